@@ -1,0 +1,117 @@
+//! The language table, and one file of rules for each language.
+//!
+//! Rules are plain functions over the nodes that one cursor pass reaches. That pass is needed
+//! anyway to find comments and strings, and unlike a tree-sitter query it has nothing to compile
+//! before the first answer.
+
+mod csharp;
+mod python;
+#[cfg(test)]
+mod tests;
+mod typescript;
+
+use tree_sitter::Node;
+
+use super::grammar::Role;
+use super::outliner::Outliner;
+
+pub(super) struct Language {
+    /// Part of the key of stored entries.
+    pub(super) name: &'static str,
+    /// The name that settings and the server catalogue use.
+    pub(super) language: &'static str,
+    pub(super) extensions: &'static [&'static str],
+    pub(super) file_names: &'static [&'static str],
+    pub(super) parser: Option<fn() -> tree_sitter::Language>,
+    pub(super) rules: Option<&'static Rules>,
+}
+
+/// Kinds of node by the part they play, and the function that reads declarations.
+pub(super) struct Rules {
+    pub(super) comments: &'static [&'static str],
+    /// Strings and other text that is not code.
+    pub(super) literals: &'static [&'static str],
+    /// Code inside a literal.
+    pub(super) interpolations: &'static [&'static str],
+    pub(super) imports: &'static [&'static str],
+    /// Attributes that the grammar puts beside their declaration rather than in it.
+    pub(super) attributes: &'static [&'static str],
+    /// The nodes that `declare` is called with. It returns early for those that declare nothing.
+    pub(super) declarations: &'static [&'static str],
+    pub(super) declare: for<'t> fn(&mut Outliner<'t>, Node<'t>) -> Option<()>,
+    /// How comments that document the declaration below them begin.
+    pub(super) doc_prefixes: &'static [&'static str],
+    pub(super) name_characters: &'static [char],
+    /// The token in which the grammar hides `#else` branches, if it does.
+    pub(super) opaque_branch: Option<&'static str>,
+}
+
+impl Rules {
+    const NONE: Rules = Rules {
+        comments: &[],
+        literals: &[],
+        interpolations: &[],
+        imports: &[],
+        attributes: &[],
+        declarations: &[],
+        declare: |_, _| None,
+        doc_prefixes: &[],
+        name_characters: &[],
+        opaque_branch: None,
+    };
+
+    pub(super) fn kinds_by_role(&self) -> [(Role, &'static [&'static str]); 6] {
+        [
+            (Role::Comment, self.comments),
+            (Role::Literal, self.literals),
+            (Role::Interpolation, self.interpolations),
+            (Role::Import, self.imports),
+            (Role::Attribute, self.attributes),
+            (Role::Declaration, self.declarations),
+        ]
+    }
+}
+
+impl Language {
+    /// Files that can use the language's names, but that no grammar here can read.
+    const fn unparsed(name: &'static str, language: &'static str, extensions: &'static [&'static str]) -> Self {
+        Self { name, language, extensions, file_names: &[], parser: None, rules: None }
+    }
+
+    const fn parsed(
+        name: &'static str,
+        extensions: &'static [&'static str],
+        parser: fn() -> tree_sitter::Language,
+        rules: &'static Rules,
+    ) -> Self {
+        Self { name, language: name, extensions, file_names: &[], parser: Some(parser), rules: Some(rules) }
+    }
+
+    const fn served_as(self, language: &'static str) -> Self {
+        Self { language, ..self }
+    }
+}
+
+pub(super) const ALL: &[Language] = &[
+    // First, as `Grammar::PLAIN`.
+    Language::unparsed("plain", "", &[]),
+    Language::parsed("csharp", &["cs", "csx"], || tree_sitter_c_sharp::LANGUAGE.into(), &csharp::RULES),
+    Language::parsed(
+        "typescript",
+        &["ts", "mts", "cts"],
+        || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        &typescript::RULES,
+    ),
+    Language::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into(), &typescript::RULES)
+        .served_as("typescript"),
+    Language::parsed(
+        "javascript",
+        &["js", "jsx", "mjs", "cjs"],
+        || tree_sitter_javascript::LANGUAGE.into(),
+        &typescript::RULES,
+    )
+    .served_as("typescript"),
+    Language::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into(), &python::RULES),
+    Language::unparsed("dotnet-other", "csharp", &["razor", "cshtml", "xaml", "axaml", "aspx", "ascx", "vb", "fs"]),
+    Language::unparsed("web-component", "typescript", &["vue", "svelte", "astro"]),
+];

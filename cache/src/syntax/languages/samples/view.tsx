@@ -1,0 +1,3 @@
+export default function View({ title }: Props) {
+  return <p title="needle">needle {needle} <needle.Item /></p>;
+}
