@@ -72,6 +72,11 @@ impl Kind {
         matches!(self, Kind::Module | Kind::Namespace | Kind::Package)
     }
 
+    /// Whether it is a container that files share, rather than one with an identity of its own.
+    pub fn is_namespace(self) -> bool {
+        matches!(self, Kind::Namespace | Kind::Package)
+    }
+
     pub fn is_type(self) -> bool {
         matches!(self, Kind::Class | Kind::Enum | Kind::Interface | Kind::Struct | Kind::Type)
     }

@@ -47,8 +47,8 @@ pub(crate) struct Summary {
     pub(crate) names: String,
     pub(crate) words: WordFilter,
     pub(crate) skip: Option<Skip>,
-    /// Whether the grammar met syntax that it could not make sense of.
-    pub(crate) is_damaged: bool,
+    /// The words on the lines that the grammar could not make sense of, if there are any.
+    pub(crate) damaged_words: Option<WordFilter>,
 }
 
 /// Outlines a text. One that has to be skipped has no symbols, but its words are still known.
@@ -71,12 +71,24 @@ pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
         code_start = prose.end as usize;
     }
     words.add_text(text.get(code_start..).unwrap_or_default());
-    Summary {
-        names: distinct_names(outline.symbols.iter()),
-        words: words.into_filter(),
-        skip: outline.skip,
-        is_damaged: !outline.damage.is_empty(),
+    let names = distinct_names(outline.symbols.iter());
+    // A quoted name, such as a module's, is declared without being a word of the code.
+    words.add_text(&names);
+    Summary { names, words: words.into_filter(), skip: outline.skip, damaged_words: damaged_words(outline, source) }
+}
+
+fn damaged_words(outline: &Outline, source: &Source) -> Option<WordFilter> {
+    let lines = source.lines();
+    let mut words = WordSet::default();
+    let mut next_line = 0;
+    for damage in &outline.damage {
+        let last = lines.line_of(damage.end);
+        (lines.line_of(damage.start).max(next_line)..=last)
+            .filter_map(|line| source.line(line))
+            .for_each(|it| words.add_text(it));
+        next_line = next_line.max(last + 1);
     }
+    (!outline.damage.is_empty()).then(|| words.into_filter())
 }
 
 pub(crate) fn distinct_names<'a>(symbols: impl Iterator<Item = &'a Symbol>) -> String {

@@ -170,6 +170,7 @@ impl Outline {
     pub(super) fn arrange(&mut self, source: &Source) -> Result<(), Skip> {
         let lines = source.lines();
         self.line_count = lines.count(source.text());
+        self.damage.sort_unstable();
         self.symbols.sort_by_key(|symbol| (symbol.extent.start, std::cmp::Reverse(symbol.extent.end)));
         let mut open: Vec<SymbolId> = Vec::new();
         for id in 0..self.symbols.len() {

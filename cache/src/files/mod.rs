@@ -1,0 +1,11 @@
+//! Which files a project has, and what has changed. Nothing here reads a source file.
+
+mod ignore_rules;
+mod stamp;
+mod tree;
+mod walk;
+mod watch;
+
+pub(crate) use stamp::Stamp;
+pub(crate) use tree::FileTree;
+pub use tree::{Change, ChangeKind, Freshness, Revision};

@@ -1,0 +1,119 @@
+//! File events that can be asked for at the moment of a call.
+//!
+//! The kernel queues an inotify event before the system call that caused it returns, so draining
+//! the queue sees every finished change. A watcher thread, and the event services of other
+//! systems, deliver some time later; there, stamps are compared instead.
+
+use std::collections::BTreeSet;
+
+use crate::text::RelPath;
+
+pub(super) enum Events {
+    /// Only these entries can have changed.
+    At(BTreeSet<RelPath>),
+    /// The queue overflowed; later events will be whole again.
+    Lost,
+    /// Not every folder can be watched.
+    Unavailable(&'static str),
+}
+
+pub(super) use platform::Watcher;
+
+#[cfg(target_os = "linux")]
+mod platform {
+    use std::io::ErrorKind;
+    use std::path::Path;
+
+    use inotify::{EventMask, Inotify, WatchMask};
+    use parking_lot::Mutex;
+    use rustc_hash::FxHashMap;
+
+    use super::{BTreeSet, Events, RelPath};
+
+    /// File systems that another machine can write to: NFS, SMB, CIFS, SMB2, 9p, FUSE and virtiofs,
+    /// VirtualBox, Ceph and AFS.
+    const SHARED_FILE_SYSTEMS: [u32; 9] =
+        [0x6969, 0x517B, 0xFF53_4D42, 0xFE53_4D42, 0x0102_1997, 0x6573_5546, 0x786F_4256, 0x00C3_6400, 0x5346_414F];
+
+    pub(in crate::files) struct Watcher {
+        inotify: Inotify,
+        /// By watch number. A moved folder keeps its number and is entered again under its new name.
+        folders: Mutex<FxHashMap<i32, RelPath>>,
+        is_exhausted: Mutex<bool>,
+    }
+
+    impl Watcher {
+        pub(in crate::files) fn new(root: &Path) -> Result<Self, &'static str> {
+            if rustix::fs::statfs(root).is_ok_and(|it| SHARED_FILE_SYSTEMS.contains(&(it.f_type as u32))) {
+                return Err("the project is on a shared file system");
+            }
+            let inotify = Inotify::init().map_err(|_| "fs.inotify.max_user_instances is used up")?;
+            Ok(Self { inotify, folders: Mutex::default(), is_exhausted: Mutex::default() })
+        }
+
+        pub(in crate::files) fn watch(&self, folder: &RelPath, absolute: &Path) {
+            let entries = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE;
+            let contents = WatchMask::MODIFY | WatchMask::CLOSE_WRITE | WatchMask::ATTRIB;
+            let mask = entries | contents | WatchMask::DELETE_SELF | WatchMask::ONLYDIR | WatchMask::EXCL_UNLINK;
+            match self.inotify.watches().add(absolute, mask) {
+                Ok(watch) => drop(self.folders.lock().insert(watch.get_watch_descriptor_id(), folder.clone())),
+                // Such a folder cannot be listed either, and its parent reports when that changes.
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied
+                    ) => {}
+                Err(_) => *self.is_exhausted.lock() = true,
+            }
+        }
+
+        pub(in crate::files) fn drain(&mut self) -> Events {
+            if *self.is_exhausted.get_mut() {
+                return Events::Unavailable("fs.inotify.max_user_watches is used up");
+            }
+            let folders = self.folders.get_mut();
+            let (mut touched, mut is_whole) = (BTreeSet::new(), true);
+            let mut buffer = [0; 16 << 10];
+            loop {
+                let events = match self.inotify.read_events(&mut buffer) {
+                    Ok(events) => events,
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                    Err(_) => return Events::Lost,
+                };
+                for event in events {
+                    let number = event.wd.get_watch_descriptor_id();
+                    is_whole &= !event.mask.contains(EventMask::Q_OVERFLOW);
+                    touched.extend(folders.get(&number).map(|folder| match event.name.and_then(|it| it.to_str()) {
+                        Some(name) => folder.child(name),
+                        None => folder.clone(),
+                    }));
+                    if event.mask.contains(EventMask::IGNORED) {
+                        folders.remove(&number);
+                    }
+                }
+            }
+            if is_whole { Events::At(touched) } else { Events::Lost }
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod platform {
+    use std::path::Path;
+
+    use super::{Events, RelPath};
+
+    pub(in crate::files) enum Watcher {}
+
+    impl Watcher {
+        pub(in crate::files) fn new(_: &Path) -> Result<Self, &'static str> {
+            Err("this system's file events arrive late")
+        }
+
+        pub(in crate::files) fn watch(&self, _: &RelPath, _: &Path) {}
+
+        pub(in crate::files) fn drain(&mut self) -> Events {
+            match *self {}
+        }
+    }
+}

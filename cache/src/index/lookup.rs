@@ -1,0 +1,176 @@
+//! Finds the files that matter to a question, without waiting for the rest to be indexed.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+
+use super::table::Task;
+use super::{Index, IndexedFile};
+use crate::syntax::{Skip, TOP_LEVEL_NAME};
+use crate::text::words::{WordProbe, words};
+use crate::text::{ReadError, RelPath, Source};
+
+/// How long a lookup may spend parsing files that are not indexed yet.
+#[derive(Clone, Copy)]
+pub struct Patience<'a> {
+    pub parsing: Duration,
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
+}
+
+pub enum NameQuery<'a> {
+    Exact(&'a str),
+    Matching {
+        matches: &'a dyn Fn(&str) -> bool,
+        /// Text that every match holds, in any case; may be empty.
+        fragment: &'a str,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct Lookup {
+    /// In path order. A few may turn out not to match.
+    pub files: Vec<IndexedFile>,
+    pub gaps: Gaps,
+}
+
+/// The files that might matter but could not be looked into.
+#[derive(Debug, Default)]
+pub struct Gaps {
+    /// How many there was no time to parse.
+    pub unparsed: usize,
+    pub skipped: Vec<(RelPath, Skip)>,
+    /// Those that no grammar reads, or that may hold the name where the grammar met errors.
+    pub incomplete: Vec<IndexedFile>,
+}
+
+impl Index {
+    /// The files in `scope` that declare a matching name and hold all of `context` as words.
+    pub fn declaring(
+        &self,
+        query: &NameQuery<'_>,
+        context: &[&str],
+        scope: &RelPath,
+        patience: Patience<'_>,
+    ) -> Lookup {
+        let (text, is_exact) = match *query {
+            NameQuery::Exact(TOP_LEVEL_NAME) => ("", false),
+            NameQuery::Exact(name) => (name, true),
+            NameQuery::Matching { fragment, .. } => (fragment, false),
+        };
+        let mut needles: Vec<_> = words(text).map(|word| Needle::new(word, is_exact)).collect();
+        needles.extend(context.iter().flat_map(|name| words(name)).map(|word| Needle::new(word, true)));
+        let unparsed = self.settle(scope, &needles, patience);
+
+        let table = &self.recalled_state().table;
+        let mut ids: Vec<_> = match query {
+            NameQuery::Exact(name) => table.names.files_declaring(name).collect(),
+            NameQuery::Matching { matches, .. } => table.names.files_declaring_any(matches).collect(),
+        };
+        ids.sort_unstable();
+        ids.dedup();
+        let by_name = WordProbe::new(if is_exact { text } else { "" });
+        let in_context = WordProbe::new(&context.join(" "));
+        let in_full = WordProbe::new(&format!("{} {}", if is_exact { text } else { "" }, context.join(" ")));
+        Lookup {
+            files: table.files(ids.into_iter(), scope, |words| words.may_hold(&in_context)),
+            gaps: Gaps {
+                unparsed,
+                skipped: table.skipped(scope, |words| words.may_hold(&in_full)),
+                incomplete: table.files(table.incomplete_ids(|words| words.may_hold(&by_name)), scope, |words| {
+                    words.may_hold(&in_full)
+                }),
+            },
+        }
+    }
+
+    /// The files in `scope` whose code may hold `name`.
+    pub fn holding(&self, name: &str, scope: &RelPath, patience: Patience<'_>) -> Lookup {
+        let needles: Vec<_> = words(name).map(|word| Needle::new(word, true)).collect();
+        let unparsed = self.settle(scope, &needles, patience);
+        let (table, probe) = (&self.recalled_state().table, WordProbe::new(name));
+        let skipped = table.skipped(scope, |words| words.may_hold(&probe));
+        let files = table.files(table.all_ids(), scope, |words| words.may_hold(&probe));
+        let incomplete = table.files(table.incomplete_ids(|words| words.may_hold(&probe)), scope, |_| true);
+        Lookup { files, gaps: Gaps { unparsed, skipped, incomplete } }
+    }
+
+    /// Every source file in `scope`.
+    pub fn sources(&self, scope: &RelPath, patience: Patience<'_>) -> Lookup {
+        self.holding("", scope, patience)
+    }
+
+    /// Indexes as much of `scope` as `patience` allows.
+    pub fn warm_up(&self, scope: &RelPath, patience: Patience<'_>) {
+        self.settle(scope, &[], patience);
+    }
+
+    /// Shows `visit` every name declared in the files indexed so far, and some that no longer are.
+    pub fn visit_names(&self, visit: impl FnMut(&str)) {
+        self.recalled_state().table.names.names().for_each(visit);
+    }
+
+    /// Indexes the pending files in `scope` that hold all `needles`, likeliest first. Returns how
+    /// many there was no time for.
+    fn settle(&self, scope: &RelPath, needles: &[Needle], patience: Patience<'_>) -> usize {
+        let pending = self.recalled_state().table.pending_in(scope);
+        if pending.is_empty() {
+            return 0;
+        }
+        let is_hit =
+            |bytes: &mut Vec<u8>, task: &Task| (patience.is_cancelled)() || self.may_hold(task, needles, bytes);
+        let scanned = pending.into_par_iter().map_init(Vec::new, |bytes, task| is_hit(bytes, &task).then_some(task));
+        let mut hits: Vec<Task> = scanned.flatten().collect();
+        let is_named_so = |task: &Task| needles.iter().any(|it| task.path.stem().eq_ignore_ascii_case(&it.word));
+        hits.sort_by_cached_key(|task| (!is_named_so(task), task.stamp.size));
+
+        let deadline = Instant::now() + patience.parsing;
+        let unparsed = AtomicUsize::new(0);
+        hits.iter().par_bridge().for_each(|task| {
+            if Instant::now() >= deadline || (patience.is_cancelled)() {
+                unparsed.fetch_add(1, Ordering::Relaxed);
+            } else {
+                self.index_file(task, !needles.is_empty());
+            }
+        });
+        unparsed.into_inner()
+    }
+
+    fn may_hold(&self, task: &Task, needles: &[Needle], bytes: &mut Vec<u8>) -> bool {
+        if needles.is_empty() {
+            return true;
+        }
+        let mut read = || -> Result<(), ReadError> {
+            Source::read_bytes(&task.path.under(&self.root), task.stamp.size, bytes)?;
+            if !Source::keeps_ascii(bytes) || needles.iter().any(|needle| !needle.word.is_ascii()) {
+                *bytes = Source::decode(std::mem::take(bytes), self.encoding)?.text().into();
+            }
+            Ok(())
+        };
+        // Indexing a file that cannot be read records why.
+        read().is_err() || needles.iter().all(|needle| needle.is_in(bytes))
+    }
+}
+
+struct Needle {
+    word: String,
+    finder: Finder<'static>,
+    /// If not, it matches inside longer words and in any ASCII case.
+    is_exact: bool,
+}
+
+impl Needle {
+    fn new(word: &str, is_exact: bool) -> Self {
+        let word = if is_exact { word.to_owned() } else { word.to_ascii_lowercase() };
+        Self { finder: Finder::new(&word).into_owned(), word, is_exact }
+    }
+
+    fn is_in(&self, bytes: &[u8]) -> bool {
+        if !self.is_exact {
+            return self.finder.find(&bytes.to_ascii_lowercase()).is_some();
+        }
+        let joins = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+        self.finder.find_iter(bytes).any(|at| !joins(at.wrapping_sub(1)) && !joins(at + self.word.len()))
+    }
+}

@@ -1,0 +1,25 @@
+//! Stored values: a checksum, then LZ4 of postcard. SQLite does not notice damage inside a value.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// LZ4 cannot expand by more, so a larger claimed size is forged.
+const MAX_EXPANSION: usize = 255;
+
+pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+    let packed = lz4_flex::compress_prepend_size(&postcard::to_stdvec(value).unwrap_or_default());
+    [&xxh3_64(&packed).to_le_bytes()[..], &packed].concat()
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (size, body) = checked(bytes)?.split_first_chunk()?;
+    let size = Some(u32::from_le_bytes(*size) as usize).filter(|&size| size <= body.len() * MAX_EXPANSION)?;
+    postcard::from_bytes(&lz4_flex::decompress(body, size).ok()?).ok()
+}
+
+/// What follows the checksum, if it matches.
+pub(super) fn checked(bytes: &[u8]) -> Option<&[u8]> {
+    let (checksum, packed) = bytes.split_first_chunk()?;
+    (u64::from_le_bytes(*checksum) == xxh3_64(packed)).then_some(packed)
+}

@@ -1,0 +1,245 @@
+//! Outlines and `documentSymbol` answers in SQLite, keyed by content and shared by all projects.
+//!
+//! The store is disposable. A failure in it is never an error to the caller, only a miss.
+
+mod blob;
+mod database;
+mod eviction;
+mod transfer;
+
+pub use transfer::TransferError;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rusqlite::{OptionalExtension, params};
+use rustc_hash::FxHashMap;
+
+use crate::syntax::{EXTRACTOR_VERSION, Grammar, Outline, ReportedSymbol, Summary};
+use crate::text::{ContentHash, RelPath};
+use database::Database;
+
+pub const DEFAULT_LIMIT_BYTES: u64 = 2 << 30;
+
+const MEMORY_CACHE_BYTES: u64 = 16 << 20;
+/// Entries are written in batches of this many, which is also the most that an interrupt loses.
+const BATCH: usize = 256;
+
+pub struct Store {
+    database: Database,
+    limit_bytes: u64,
+    outlines: moka::sync::Cache<Key, Arc<Outline>>,
+    unwritten: Mutex<Batch>,
+}
+
+/// One text, read one way.
+pub(crate) type Key = (ContentHash, Grammar);
+
+/// A project's folder, as the store knows it: by a hash, so that no absolute path is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ProjectId(pub(crate) i64);
+
+/// What a file held when it last had the stamp `digest`.
+pub(crate) struct Remembered<'a> {
+    pub(crate) path: &'a str,
+    pub(crate) digest: u64,
+    pub(crate) hash: ContentHash,
+    /// The grammar of an entry for that content, and the entry's summary if it was asked for.
+    pub(crate) grammar: &'a str,
+    pub(crate) summary: Option<Summary>,
+}
+
+#[derive(Default)]
+struct Batch {
+    entries: Vec<(Key, Vec<u8>, Vec<u8>)>,
+    files: Vec<(ProjectId, RelPath, Option<StampedContent>)>,
+}
+
+/// A stamp's digest, and what the file held under it.
+type StampedContent = (u64, ContentHash);
+
+impl Store {
+    /// The store in `folder`. It is opened, and created, on first use.
+    pub fn new(folder: &Path, limit_bytes: u64) -> Self {
+        let outlines = moka::sync::Cache::builder()
+            .max_capacity(MEMORY_CACHE_BYTES)
+            .eviction_policy(moka::policy::EvictionPolicy::lru())
+            .weigher(|_, outline: &Arc<Outline>| outline.weight().try_into().unwrap_or(u32::MAX));
+        Self { database: Database::new(folder), limit_bytes, outlines: outlines.build(), unwritten: Mutex::default() }
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.database.path.clone()
+    }
+
+    /// The latest thing that went wrong with the store, and what became of it.
+    pub fn notice(&self) -> Option<String> {
+        self.database.notice()
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.database.is_usable()
+    }
+
+    /// Looks through the whole store for damage, and rebuilds it if there is any.
+    pub fn check(&self) {
+        self.database.check();
+    }
+
+    /// A small fact that is costly to find out again, such as a server's version.
+    pub fn memo(&self, key: &str) -> Option<String> {
+        let sql = "SELECT value FROM memos WHERE key = ?1";
+        self.database.read(|db| db.query_row(sql, [key], |row| row.get(0)).optional())?
+    }
+
+    pub fn set_memo(&self, key: &str, value: &str) {
+        self.database.write(|db| db.execute("INSERT OR REPLACE INTO memos VALUES (?1, ?2)", [key, value]));
+    }
+
+    /// Whether `producer`, or with `None` any server, has answered for this content.
+    pub fn has_reported(&self, hash: ContentHash, producer: Option<&str>) -> bool {
+        let sql = "SELECT 1 FROM reported WHERE hash = ?1 AND (?2 IS NULL OR producer = ?2)";
+        self.database.read(|db| db.prepare_cached(sql)?.exists(params![hash.0, producer])).unwrap_or(false)
+    }
+
+    /// Writes what is waiting to be written.
+    pub fn flush(&self) {
+        let batch = std::mem::take(&mut *self.unwritten.lock());
+        if batch.entries.is_empty() && batch.files.is_empty() {
+            return;
+        }
+        self.database.write(|db| {
+            for (key, summary, outline) in &batch.entries {
+                insert_entry(db, (key.0.0, key.1.name(), EXTRACTOR_VERSION), summary, outline)?;
+            }
+            let mut remember = db.prepare_cached("INSERT OR REPLACE INTO files VALUES (?1, ?2, ?3, ?4)")?;
+            let mut forget = db.prepare_cached("DELETE FROM files WHERE project = ?1 AND path = ?2")?;
+            for (project, path, content) in &batch.files {
+                match content {
+                    Some((digest, hash)) => {
+                        remember.execute(params![project.0, path.as_str(), *digest as i64, hash.0])?
+                    }
+                    None => forget.execute(params![project.0, path.as_str()])?,
+                };
+            }
+            Ok(())
+        });
+    }
+
+    pub(crate) fn summary(&self, key: Key) -> Option<Summary> {
+        self.entry_part("SELECT summary FROM entries WHERE hash = ?1 AND version = ?2 AND grammar = ?3", key)
+    }
+
+    /// The outline from the grammar alone.
+    pub(crate) fn outline(&self, key: Key) -> Option<Outline> {
+        let sql =
+            "SELECT outline FROM entries JOIN outlines USING (id) WHERE hash = ?1 AND version = ?2 AND grammar = ?3";
+        self.entry_part(sql, key)
+    }
+
+    pub(crate) fn outline_in_memory(&self, key: Key) -> Option<Arc<Outline>> {
+        self.outlines.get(&key)
+    }
+
+    pub(crate) fn keep_in_memory(&self, key: Key, outline: Arc<Outline>) {
+        self.outlines.insert(key, outline);
+    }
+
+    pub(crate) fn add(&self, key: Key, summary: &Summary, outline: &Outline) {
+        let entry = (key, blob::encode(summary), blob::encode(outline));
+        self.unwritten.lock().entries.push(entry);
+    }
+
+    /// Records what a file holds, or with `None` that it is gone.
+    pub(crate) fn remember(&self, project: ProjectId, path: &RelPath, content: Option<StampedContent>) {
+        self.unwritten.lock().files.push((project, path.clone(), content));
+    }
+
+    pub(crate) fn flush_if_due(&self) {
+        let unwritten = self.unwritten.lock();
+        let is_due = unwritten.entries.len().max(unwritten.files.len()) >= BATCH;
+        drop(unwritten);
+        if is_due {
+            self.flush();
+        }
+    }
+
+    /// Visits a project's remembered files; one whose entry is gone comes with an empty grammar.
+    pub(crate) fn recall(&self, project: ProjectId, with_summaries: bool, mut visit: impl FnMut(Remembered<'_>)) {
+        let summary = if with_summaries { "summary" } else { "NULL" };
+        let sql = format!(
+            "SELECT path, stamp, files.hash, grammar, {summary} FROM files \
+             LEFT JOIN entries ON entries.hash = files.hash AND version = ?2 WHERE project = ?1"
+        );
+        self.database.read(|db| {
+            let mut statement = db.prepare(&sql)?;
+            let mut rows = statement.query(params![project.0, EXTRACTOR_VERSION])?;
+            while let Some(row) = rows.next()? {
+                visit(Remembered {
+                    path: row.get_ref(0)?.as_str()?,
+                    digest: row.get::<_, i64>(1)? as u64,
+                    hash: ContentHash(row.get(2)?),
+                    grammar: row.get_ref(3)?.as_str_or_null()?.unwrap_or_default(),
+                    summary: row.get_ref(4)?.as_blob_or_null()?.and_then(blob::decode),
+                });
+            }
+            Ok(())
+        });
+    }
+
+    /// Keeps a server's answer, with the `names` that it adds to the grammar's outline.
+    pub(crate) fn add_reported(&self, key: Key, producer: &str, symbols: &[ReportedSymbol], names: &str) {
+        let row = (key.0.0, producer.to_owned(), names.to_owned(), blob::encode(&symbols));
+        self.database.write(|db| insert_reported(db, &row));
+        self.outlines.invalidate(&key);
+    }
+
+    /// The latest answer that adds to the outline of this content, and the names that it adds.
+    pub(crate) fn additions(&self, hash: ContentHash) -> Option<(String, Vec<ReportedSymbol>)> {
+        let sql = "SELECT names, symbols FROM reported WHERE hash = ?1 AND names != '' ORDER BY id DESC LIMIT 1";
+        let read = |row: &rusqlite::Row<'_>| Ok(Some(row.get(0)?).zip(blob::decode(row.get_ref(1)?.as_blob()?)));
+        self.database.read(|db| db.prepare_cached(sql)?.query_row([hash.0], read).optional())??
+    }
+
+    /// The names that servers have added, for all content.
+    pub(crate) fn added_names(&self) -> FxHashMap<ContentHash, String> {
+        let sql = "SELECT hash, group_concat(names, char(10)) FROM reported WHERE names != '' GROUP BY hash";
+        let read = |row: &rusqlite::Row<'_>| Ok((ContentHash(row.get(0)?), row.get(1)?));
+        self.database.read(|db| db.prepare(sql)?.query_map([], read)?.collect()).unwrap_or_default()
+    }
+
+    fn entry_part<T: serde::de::DeserializeOwned>(&self, sql: &str, (hash, grammar): Key) -> Option<T> {
+        let key = params![hash.0, EXTRACTOR_VERSION, grammar.name()];
+        let bytes: Vec<u8> =
+            self.database.read(|db| db.prepare_cached(sql)?.query_row(key, |row| row.get(0)).optional())??;
+        blob::decode(&bytes)
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+/// Replaces any entry with the same key, which is how a damaged one heals.
+fn insert_entry(
+    db: &rusqlite::Connection,
+    (hash, grammar, version): ([u8; 16], &str, u32),
+    summary: &[u8],
+    outline: &[u8],
+) -> rusqlite::Result<()> {
+    let sql = "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET summary = ?4 RETURNING id";
+    let id: i64 = db.prepare_cached(sql)?.query_row(params![hash, version, grammar, summary], |row| row.get(0))?;
+    db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?1, ?2)")?.execute(params![id, outline])?;
+    Ok(())
+}
+
+/// A row of `reported`: hash, producer, added names and encoded symbols.
+type Reported = ([u8; 16], String, String, Vec<u8>);
+
+fn insert_reported(db: &rusqlite::Connection, (hash, producer, names, symbols): &Reported) -> rusqlite::Result<()> {
+    let sql = "INSERT OR REPLACE INTO reported VALUES (NULL, ?1, ?2, ?3, ?4)";
+    db.prepare_cached(sql)?.execute(params![hash, producer, names, symbols]).map(drop)
+}
