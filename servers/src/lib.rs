@@ -1,1 +1,21 @@
+//! Every child process: finding, starting, supervising and talking to language servers.
+//!
+//! This is the only crate that knows the Language Server Protocol. Callers give it documents and
+//! byte offsets, and get paths and spans back.
 
+pub mod catalog;
+mod dialect;
+mod environment;
+mod error;
+mod installed;
+pub mod process;
+mod rpc;
+mod session;
+mod supervisor;
+
+pub use dialect::DotnetProjects;
+pub use environment::Environment;
+pub use error::ServerError;
+pub use installed::Installed;
+pub use session::{Location, Session, Target};
+pub use supervisor::{Launch, Limits, Server, State, Status, Supervisor};

@@ -1,0 +1,151 @@
+//! Keeps a server's view of the files equal to the disk's.
+//!
+//! File events are not acknowledged, but an open buffer is in force for the very next request. So
+//! a changed source file is both announced and opened. A new session starts from the disk, and each
+//! request opens what it needs, so nothing has to be replayed after a restart.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use symbridge_cache::files::{Change, ChangeKind, Revision};
+use symbridge_cache::index::Document;
+use symbridge_cache::text::{ContentHash, RelPath, Source};
+
+use super::Session;
+use crate::dialect;
+
+/// Past this many changed sources, as after a branch switch, a restart is quicker and surer.
+const MAX_CHANGES: usize = 200;
+const MAX_OPEN: usize = 400;
+
+pub(super) struct Documents {
+    pub(super) synced: Revision,
+    open: HashMap<RelPath, Buffer>,
+    /// Serves as both the documents' version and the time of their last use.
+    clock: i32,
+}
+
+struct Buffer {
+    hash: ContentHash,
+    last_used: i32,
+}
+
+impl Documents {
+    pub(super) fn new(synced: Revision) -> Self {
+        Self { synced, open: HashMap::new(), clock: 0 }
+    }
+}
+
+/// Closes a document that was opened for one request, unless another request has used it since.
+pub(super) struct BrieflyOpen<'a> {
+    session: &'a Session,
+    path: &'a RelPath,
+    opened_at: i32,
+}
+
+impl Session {
+    /// Tells the server of the changes that the index has seen. Returns `false` if only a restart
+    /// can take them in.
+    pub(crate) fn catch_up(&self) -> bool {
+        let (index, language) = (&self.launch.index, &self.launch.language);
+        let mut documents = self.documents.lock();
+        let (revision, mut changes) = index.changes_since(documents.synced);
+        if changes.iter().any(|change| language.restarts_on(change.path.file_name())) {
+            return false;
+        }
+        changes.retain(|change| self.launch.is_source(&change.path));
+        if changes.len() > MAX_CHANGES {
+            return false;
+        }
+        documents.synced = revision;
+        if changes.is_empty() {
+            return true;
+        }
+        let mut events: Vec<Value> = changes.iter().map(|change| self.event(change)).collect();
+        events.extend(dialect::implied_changes(&self.launch, &changes).iter().map(|change| self.event(change)));
+        for change in changes.iter().filter(|change| change.kind == ChangeKind::Deleted) {
+            self.close(&mut documents, &change.path);
+        }
+        self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
+        for change in changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
+            match index.read_source(&change.path) {
+                Ok(source) => self.open(&mut documents, &change.path, &source),
+                Err(_) => self.close(&mut documents, &change.path),
+            }
+        }
+        true
+    }
+
+    /// Makes sure that the next request about `document` is answered for its text.
+    pub(super) fn show(&self, document: &Document) {
+        let mut documents = self.documents.lock();
+        if self.launch.installed.spec.needs_open || documents.open.contains_key(&document.path) {
+            self.open(&mut documents, &document.path, &document.source);
+        }
+    }
+
+    pub(super) fn open_briefly<'a>(&'a self, document: &'a Document) -> Option<BrieflyOpen<'a>> {
+        let mut documents = self.documents.lock();
+        let was_open = documents.open.contains_key(&document.path);
+        self.open(&mut documents, &document.path, &document.source);
+        // Closing the last open file makes some servers unload its project.
+        let may_close = !was_open && documents.open.len() > 1;
+        may_close.then(|| BrieflyOpen { session: self, path: &document.path, opened_at: documents.clock })
+    }
+
+    fn open(&self, documents: &mut Documents, path: &RelPath, source: &Source) {
+        documents.clock = documents.clock.wrapping_add(1);
+        let (hash, last_used) = (source.hash(), documents.clock);
+        if let Some(buffer) = documents.open.get_mut(path).filter(|buffer| buffer.hash == hash) {
+            buffer.last_used = last_used;
+            return;
+        }
+        // Closing and opening works everywhere; a change without a range kills some servers.
+        self.close(documents, path);
+        if documents.open.len() >= MAX_OPEN {
+            let stalest =
+                documents.open.iter().min_by_key(|(_, buffer)| buffer.last_used).map(|(path, _)| path.clone());
+            stalest.into_iter().for_each(|path| self.close(documents, &path));
+        }
+        documents.open.insert(path.clone(), Buffer { hash, last_used });
+        let language = language_id(path, &self.launch.language.name);
+        let item =
+            json!({ "uri": self.uri(path), "languageId": language, "version": last_used, "text": source.text() });
+        self.connection.notify("textDocument/didOpen", json!({ "textDocument": item }));
+    }
+
+    fn close(&self, documents: &mut Documents, path: &RelPath) {
+        if documents.open.remove(path).is_some() {
+            self.connection.notify("textDocument/didClose", json!({ "textDocument": { "uri": self.uri(path) } }));
+        }
+    }
+
+    fn event(&self, change: &Change) -> Value {
+        let kind = match change.kind {
+            ChangeKind::Created => lsp_types::FileChangeType::CREATED,
+            ChangeKind::Modified => lsp_types::FileChangeType::CHANGED,
+            ChangeKind::Deleted => lsp_types::FileChangeType::DELETED,
+        };
+        json!({ "uri": self.uri(&change.path), "type": kind })
+    }
+}
+
+impl Drop for BrieflyOpen<'_> {
+    fn drop(&mut self) {
+        let mut documents = self.session.documents.lock();
+        if documents.open.get(self.path).is_some_and(|buffer| buffer.last_used == self.opened_at) {
+            self.session.close(&mut documents, self.path);
+        }
+    }
+}
+
+fn language_id<'a>(path: &RelPath, language: &'a str) -> &'a str {
+    match (language, path.extension()) {
+        ("typescript", "tsx") => "typescriptreact",
+        ("typescript", "jsx") => "javascriptreact",
+        ("typescript", "js" | "mjs" | "cjs") => "javascript",
+        ("cpp", "c") => "c",
+        ("bash", _) => "shellscript",
+        _ => language,
+    }
+}

@@ -1,0 +1,171 @@
+//! One run of one server: its handshake, its open documents, and the questions we ask it.
+
+mod documents;
+mod handshake;
+mod load;
+mod location;
+mod symbols;
+
+pub(crate) use handshake::Responder;
+pub(crate) use load::Load;
+pub(crate) use location::file_uri;
+pub use location::{Location, Target};
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use symbridge_cache::files::Revision;
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::ReportedSymbol;
+use symbridge_cache::text::{RelPath, Source, Span};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::rpc::Connection;
+use crate::{Launch, ServerError};
+use documents::Documents;
+use location::Positions;
+
+/// The codes with which a server says that it was busy with something newer: ContentModified,
+/// ServerCancelled and RequestCancelled.
+const TRANSIENT_CODES: [i32; 3] = [-32801, -32802, -32800];
+const MAX_ATTEMPTS: u32 = 6;
+const FIRST_RETRY_DELAY: Duration = Duration::from_millis(50);
+
+pub struct Session {
+    pub(crate) launch: Arc<Launch>,
+    pub(crate) connection: Connection,
+    pub(crate) load: watch::Sender<Load>,
+    /// As raw JSON, since lsp-types drops the capabilities that it does not know.
+    capabilities: OnceLock<Value>,
+    documents: Mutex<Documents>,
+    activity: Mutex<Activity>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Activity {
+    pub(crate) last_used: Instant,
+    pub(crate) has_answered: bool,
+}
+
+impl Session {
+    pub(crate) fn new(
+        launch: Arc<Launch>,
+        connection: Connection,
+        load: watch::Sender<Load>,
+        revision: Revision,
+    ) -> Self {
+        let activity = Mutex::new(Activity { last_used: Instant::now(), has_answered: false });
+        let documents = Mutex::new(Documents::new(revision));
+        Self { launch, connection, load, capabilities: OnceLock::new(), documents, activity }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.launch.installed.spec.name
+    }
+
+    /// Whether `path` is a source file in this server's language.
+    pub fn reads(&self, path: &RelPath) -> bool {
+        self.launch.is_source(path)
+    }
+
+    /// The state of the files that the server has been told of.
+    pub fn revision(&self) -> Revision {
+        self.documents.lock().synced
+    }
+
+    /// What went wrong while loading.
+    pub fn warnings(&self) -> Vec<String> {
+        self.load.borrow().warnings.clone()
+    }
+
+    /// The uses of the symbol at `offset`, without its declarations.
+    pub async fn references(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
+        let mut params = self.at(document, offset);
+        params["context"] = json!({ "includeDeclaration": false });
+        self.locations("textDocument/references", params).await
+    }
+
+    pub async fn definition(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
+        self.locations("textDocument/definition", self.at(document, offset)).await
+    }
+
+    pub async fn document_symbols(&self, document: &Document) -> Result<Vec<ReportedSymbol>, ServerError> {
+        // A file outside the loaded projects is known to a server only while it is open.
+        let _opened = self.open_briefly(document);
+        let params = json!({ "textDocument": { "uri": self.uri(&document.path) } });
+        let method = "textDocument/documentSymbol";
+        let answer = self.request(method, params).await?;
+        symbols::read(&answer, &self.positions(&document.source))
+            .ok_or_else(|| ServerError::Malformed { method: method.into(), problem: "it is not a list".into() })
+    }
+
+    /// Where `locations` lie in `source`, the text of the file that they name. `None` for one that
+    /// does not fit it.
+    pub fn spans<'a>(&self, source: &Source, locations: impl IntoIterator<Item = &'a Location>) -> Vec<Option<Span>> {
+        let positions = self.positions(source);
+        locations.into_iter().map(|location| positions.span(location.range)).collect()
+    }
+
+    pub(crate) fn activity(&self) -> Activity {
+        *self.activity.lock()
+    }
+
+    pub(crate) fn touch(&self) {
+        self.activity.lock().last_used = Instant::now();
+    }
+
+    /// An answer that came while the server was loading again is asked for anew.
+    pub(crate) async fn request(&self, method: &str, params: Value) -> Result<Value, ServerError> {
+        let mut delay = FIRST_RETRY_DELAY;
+        for attempts_left in (0..MAX_ATTEMPTS).rev() {
+            let loads_before = self.loaded().await?;
+            self.touch();
+            match self.connection.request(method, params.clone(), self.launch.limits.request).await {
+                Ok(_) if self.load.borrow().loads_begun != loads_before => {}
+                Ok(answer) => {
+                    *self.activity.lock() = Activity { last_used: Instant::now(), has_answered: true };
+                    return Ok(answer);
+                }
+                Err(ServerError::Rejected { code, .. }) if attempts_left > 0 && TRANSIENT_CODES.contains(&code) => {
+                    tokio::time::sleep(delay).await;
+                    delay *= 2;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Err(ServerError::Loading("it keeps starting to load again".into()))
+    }
+
+    /// Waits until the server says that it has loaded, and returns how many loads it has begun.
+    pub(crate) async fn loaded(&self) -> Result<u64, ServerError> {
+        let mut load = self.load.subscribe();
+        tokio::select! {
+            biased;
+            _ = self.connection.closed() => Err(ServerError::Stopped),
+            load = load.wait_for(Load::is_done) => load.map(|it| it.loads_begun).map_err(|_| ServerError::Stopped),
+        }
+    }
+
+    async fn locations(&self, method: &str, params: Value) -> Result<Vec<Location>, ServerError> {
+        let answer = self.request(method, params).await?;
+        location::read_all(answer, self.launch.index.root())
+            .map_err(|error| ServerError::Malformed { method: method.into(), problem: error.to_string() })
+    }
+
+    fn at(&self, document: &Document, offset: u32) -> Value {
+        self.show(document);
+        let position = self.positions(&document.source).position(offset);
+        json!({ "textDocument": { "uri": self.uri(&document.path) }, "position": position })
+    }
+
+    fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
+        Positions::new(source, self.launch.language.has_unicode_line_breaks)
+    }
+
+    fn uri(&self, path: &RelPath) -> String {
+        file_uri(&path.under(self.launch.index.root()))
+    }
+}

@@ -1,0 +1,157 @@
+//! One run of a server's process, from preparing for it to collecting its remains.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::server::{Life, Phase};
+use crate::process::{DRAIN_TIME, ProcessTree, Tail};
+use crate::rpc::Connection;
+use crate::session::{Load, Responder};
+use crate::{Launch, ServerError, Session, dialect};
+
+const QUOTED_STDERR_LINES: usize = 6;
+/// Folders left by runs that were killed are removed once they are this old.
+const SCRATCH_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+
+#[derive(Default)]
+pub(super) struct Ending {
+    /// `None` if we stopped it.
+    pub(super) failure: Option<String>,
+    pub(super) had_loaded: bool,
+    pub(super) had_answered: bool,
+}
+
+pub(super) async fn run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &CancellationToken) -> Ending {
+    try_run(launch, life, stop).await.unwrap_or_else(|error| {
+        let failure = Some(format!("{} could not be started: {error}", launch.installed.program.display()));
+        Ending { failure, ..Ending::default() }
+    })
+}
+
+async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &CancellationToken) -> io::Result<Ending> {
+    let state = state_folder(&launch.scratch)?;
+    let mut load = Load::new(&launch.installed.spec);
+    let announce = || life.send_modify(|life| life.phase = Phase::Preparing("restoring packages"));
+    match stop.run_until_cancelled(dialect::restore_if_needed(launch, state.path(), announce)).await {
+        Some(problem) => problem.iter().for_each(|problem| load.warn(problem)),
+        None => return Ok(Ending::default()),
+    }
+    // The server reads the disk as it is from here on; later changes are sent to it.
+    let index = launch.index.clone();
+    let revision = tokio::task::spawn_blocking(move || index.refresh()).await?;
+
+    tracing::info!("starting {}", launch.installed.program.display());
+    let (mut tree, pipes) = ProcessTree::spawn(command(launch, state.path())?)?;
+    let stderr = Tail::default();
+    let stderr_read = stderr.follow(pipes.stderr);
+    let load = watch::Sender::new(load);
+    let connection =
+        Connection::new(pipes.stdout, pipes.stdin, Responder { launch: launch.clone(), load: load.clone() });
+    let session = Arc::new(Session::new(launch.clone(), connection, load, revision));
+    life.send_modify(|life| life.phase = Phase::Running { session: session.clone(), process: tree.id() });
+
+    let mut had_loaded = false;
+    let failure = tokio::select! {
+        () = stop.cancelled() => None,
+        failure = serve(&session, &mut had_loaded) => failure,
+        cause = session.connection.closed() => Some(cause),
+        // A grandchild can hold the pipes open after the server has gone.
+        _ = async { (tree.wait().await, tokio::time::sleep(DRAIN_TIME).await) } => Some("it exited".into()),
+    };
+    let failure = match failure {
+        Some(cause) => Some(exit_status(&mut tree).await.unwrap_or(cause)),
+        None => {
+            ask_to_exit(&session, &mut tree).await;
+            None
+        }
+    };
+    session.connection.close("it was stopped");
+    tree.kill().await;
+    let _ = timeout(DRAIN_TIME, stderr_read).await;
+    let own_account = session.load.borrow().failure.clone();
+    let failure = failure.map(|cause| with_stderr(own_account.unwrap_or(cause), &stderr));
+    Ok(Ending { failure, had_loaded, had_answered: session.activity().has_answered })
+}
+
+fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {
+    let spec = &launch.installed.spec;
+    let mut command = launch.environment.command(&launch.installed.program, launch.index.root(), &spec.env);
+    command.args(spec.args.iter().map(|argument| argument.replace("{state}", &state.to_string_lossy())));
+    command.args(dialect::arguments(launch, state)?);
+    Ok(command)
+}
+
+/// Loads, and then waits until the server is no longer wanted (`None`) or says that it has failed.
+async fn serve(session: &Session, had_loaded: &mut bool) -> Option<String> {
+    let limits = session.launch.limits;
+    let load_then_idle = async {
+        let load = async {
+            session.initialize().await?;
+            session.loaded().await
+        };
+        match timeout(limits.load, load).await {
+            Ok(Ok(_)) => *had_loaded = true,
+            // The connection knows the cause.
+            Ok(Err(ServerError::Stopped)) => return Some(session.connection.closed().await),
+            Ok(Err(error)) => return Some(format!("it {error}")),
+            Err(_) => return Some(format!("it did not finish loading within {} s", limits.load.as_secs())),
+        }
+        session.touch();
+        while let Some(idle_at) = Some(session.activity().last_used + limits.idle).filter(|at| *at > Instant::now()) {
+            sleep_until(idle_at).await;
+        }
+        None
+    };
+    let mut load = session.load.subscribe();
+    tokio::select! {
+        ending = load_then_idle => ending,
+        failed = load.wait_for(|load| load.failure.is_some()) => failed.ok()?.failure.clone(),
+    }
+}
+
+async fn ask_to_exit(session: &Session, tree: &mut ProcessTree) {
+    let limit = session.launch.limits.shutdown;
+    let is_initialized = session.load.borrow().is_initialized;
+    let exchange = async {
+        if is_initialized && session.connection.request("shutdown", Value::Null, limit).await.is_ok() {
+            session.connection.notify("exit", Value::Null);
+            // It has saved what it wanted to; some never exit while their input is open.
+            let _ = timeout(DRAIN_TIME, tree.wait()).await;
+        }
+    };
+    let _ = timeout(limit, exchange).await;
+}
+
+/// A closed pipe is usually the first sign of an exit, whose status says more.
+async fn exit_status(tree: &mut ProcessTree) -> Option<String> {
+    let status = timeout(DRAIN_TIME, tree.wait()).await.ok()?.ok()?;
+    Some(format!("it exited ({status})"))
+}
+
+fn with_stderr(cause: String, stderr: &Tail) -> String {
+    match stderr.last(QUOTED_STDERR_LINES).join(" | ") {
+        lines if lines.is_empty() => cause,
+        lines => format!("{cause}; its last output: {lines}"),
+    }
+}
+
+fn state_folder(scratch: &Path) -> io::Result<tempfile::TempDir> {
+    let is_old = |entry: &std::fs::DirEntry| {
+        entry
+            .metadata()
+            .and_then(|it| it.modified())
+            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > SCRATCH_LIFETIME))
+    };
+    for leftover in scratch.read_dir().into_iter().flatten().flatten().filter(is_old) {
+        let _ = std::fs::remove_dir_all(leftover.path());
+    }
+    // A read-only home is no reason to do without the server.
+    std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempdir_in(scratch)).or_else(|_| tempfile::tempdir())
+}

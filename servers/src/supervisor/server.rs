@@ -1,0 +1,198 @@
+//! One language's server across its runs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use super::run::{Ending, run};
+use crate::process::resident_bytes;
+use crate::{Launch, ServerError, Session};
+
+/// The wait after the second failure in a row. It doubles with each further one.
+const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
+const MAX_BACK_OFF: Duration = Duration::from_secs(60);
+/// A call sits out a back-off only if it is this short; otherwise it gets the failure at once.
+const SHORT_BACK_OFF: Duration = Duration::from_secs(2);
+
+pub struct Server {
+    launch: Arc<Launch>,
+    life: watch::Sender<Life>,
+    retired: CancellationToken,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Life {
+    pub(super) phase: Phase,
+    runs: u64,
+    failures_in_a_row: u32,
+    /// Ends the current run.
+    stop: CancellationToken,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Phase {
+    #[default]
+    Stopped,
+    Preparing(&'static str),
+    Running {
+        session: Arc<Session>,
+        process: Option<u32>,
+    },
+    Failed {
+        cause: String,
+        retry_at: Instant,
+        had_loaded: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    NotStarted,
+    Loading,
+    Ready,
+    /// Loaded, with warnings.
+    Partial,
+    Failed,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub state: State,
+    /// What it is doing, or why it failed.
+    pub detail: Option<String>,
+    /// Loaded and expected, for servers that say.
+    pub projects: Option<(usize, usize)>,
+    pub warnings: Vec<String>,
+    pub process: Option<u32>,
+    pub resident_bytes: Option<u64>,
+    pub restarts: u64,
+}
+
+impl Server {
+    pub(super) fn new(launch: Launch) -> Self {
+        Self { launch: Arc::new(launch), life: watch::Sender::default(), retired: CancellationToken::new() }
+    }
+
+    pub fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    /// A session that has loaded and has been told of every change that the index has seen.
+    /// Past `deadline` the answer is [`ServerError::Loading`], and the load goes on.
+    pub async fn ready(&self, deadline: Instant) -> Result<Arc<Session>, ServerError> {
+        let loading = || ServerError::Loading(self.status().detail.unwrap_or_else(|| "starting".into()));
+        timeout_at(deadline, self.ready_when_loaded()).await.unwrap_or_else(|_| Err(loading()))
+    }
+
+    pub fn status(&self) -> Status {
+        let Life { phase, runs, .. } = self.life.borrow().clone();
+        let status = Status { restarts: runs.saturating_sub(1), ..Status::default() };
+        match phase {
+            Phase::Stopped => status,
+            Phase::Preparing(step) => Status { state: State::Loading, detail: Some(step.into()), ..status },
+            Phase::Failed { cause, .. } => Status { state: State::Failed, detail: Some(cause), ..status },
+            Phase::Running { session, process } => {
+                let load = session.load.borrow().clone();
+                let expected = self.launch.dotnet.projects.len();
+                let (state, detail) = match (load.is_done(), load.warnings.is_empty()) {
+                    (false, _) => (State::Loading, Some(load.activity.unwrap_or_else(|| "loading the project".into()))),
+                    (true, true) => (State::Ready, None),
+                    (true, false) => (State::Partial, None),
+                };
+                let projects = (expected > 0 && !load.projects.is_empty()).then_some((load.projects.len(), expected));
+                let resident_bytes = process.and_then(resident_bytes);
+                Status { state, detail, projects, warnings: load.warnings, process, resident_bytes, ..status }
+            }
+        }
+    }
+
+    pub(super) fn retire(&self) {
+        self.retired.cancel();
+    }
+
+    pub(super) async fn ended(&self) {
+        let mut life = self.life.subscribe();
+        let _ = life.wait_for(|life| matches!(life.phase, Phase::Stopped | Phase::Failed { .. })).await;
+    }
+
+    /// As [`Server::ready`], but waits as long as the load may take.
+    pub async fn ready_when_loaded(&self) -> Result<Arc<Session>, ServerError> {
+        let mut lives = self.life.subscribe();
+        let mut has_seen_start = false;
+        loop {
+            let life = lives.borrow_and_update().clone();
+            if self.retired.is_cancelled() {
+                return Err(ServerError::Stopped);
+            }
+            match life.phase {
+                Phase::Stopped => self.start(life.runs),
+                Phase::Preparing(_) => has_seen_start = true,
+                Phase::Failed { cause, retry_at, had_loaded } => {
+                    let wait = retry_at.saturating_duration_since(Instant::now());
+                    if has_seen_start && !had_loaded {
+                        return Err(ServerError::Failed(cause));
+                    } else if wait > SHORT_BACK_OFF {
+                        let seconds = wait.as_secs() + 1;
+                        return Err(ServerError::Failed(format!("{cause} (it will be tried again in {seconds} s)")));
+                    }
+                    sleep_until(retry_at).await;
+                    self.start(life.runs);
+                }
+                Phase::Running { session, .. } => {
+                    has_seen_start = true;
+                    if !life.stop.is_cancelled() && session.loaded().await.is_ok() {
+                        session.touch();
+                        let catching_up = session.clone();
+                        if tokio::task::spawn_blocking(move || catching_up.catch_up()).await.unwrap_or(false) {
+                            return Ok(session);
+                        }
+                        life.stop.cancel();
+                    }
+                }
+            }
+            has_seen_start |= self.life.borrow().runs != life.runs;
+            // The sender is ours, so this cannot fail.
+            let _ = lives.changed().await;
+        }
+    }
+
+    /// Starts a run, unless a caller that saw the same `runs` has done so already.
+    fn start(&self, runs: u64) {
+        let stop = self.retired.child_token();
+        let is_ours = self.life.send_if_modified(|life| {
+            let is_ours = life.runs == runs;
+            if is_ours {
+                (life.phase, life.runs, life.stop) = (Phase::Preparing("starting"), runs + 1, stop.clone());
+            }
+            is_ours
+        });
+        if is_ours {
+            let (launch, life) = (self.launch.clone(), self.life.clone());
+            tokio::spawn(async move {
+                let ending = run(&launch, &life, &stop).await;
+                life.send_modify(|life| life.end(ending, &launch.installed.spec.name));
+            });
+        }
+    }
+}
+
+impl Life {
+    fn end(&mut self, ending: Ending, name: &str) {
+        let Some(cause) = ending.failure else {
+            tracing::info!("{name} stopped");
+            (self.phase, self.failures_in_a_row) = (Phase::Stopped, 0);
+            return;
+        };
+        tracing::warn!("{name} failed: {cause}");
+        self.failures_in_a_row = if ending.had_answered { 1 } else { self.failures_in_a_row.saturating_add(1) };
+        let back_off = match self.failures_in_a_row.checked_sub(2) {
+            None => Duration::ZERO,
+            Some(doublings) => (FIRST_BACK_OFF * (1 << doublings.min(10))).min(MAX_BACK_OFF),
+        };
+        self.phase = Phase::Failed { cause, retry_at: Instant::now() + back_off, had_loaded: ending.had_loaded };
+    }
+}
