@@ -1,1 +1,13 @@
+//! The product. A call flows one way: `mcp` or `cli`, the dispatcher in `tools`, a feature, the
+//! `cache` and `servers` crates, and `render`.
 
+mod app;
+pub mod cli;
+mod dotnet;
+mod error;
+mod mcp;
+mod navigate;
+mod render;
+mod settings;
+mod tools;
+mod workspace;

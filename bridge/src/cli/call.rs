@@ -1,0 +1,75 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use super::{Failure, process};
+use crate::tools::{ToolSet, dispatch};
+use crate::workspace::Client;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The tool; `symbridge tools --tools all` lists them
+    tool: String,
+    /// Its arguments. A list is comma-separated, or JSON
+    #[arg(value_name = "NAME=VALUE")]
+    pairs: Vec<String>,
+    /// Its arguments as a JSON object
+    #[arg(long, value_name = "JSON")]
+    args: Option<String>,
+    /// The repository's root [default: the repository around the working folder]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Print {"tool", "is_error", "code", "text"}
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
+    let interruption = process::interruption();
+    let tools = ToolSet::everything();
+    tools.get(&arguments.tool).map_err(|error| Failure::Usage(error.message))?;
+    let given = tool_arguments(&arguments)?;
+    let start = process::start(arguments.project.as_deref(), false)?;
+    let client = Client::new(start.app.clone(), tools, start.working_folder, start.root);
+    let progress = |message: String| {
+        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            process::print_error(&message);
+        }
+    };
+    let outcome = tokio::select! {
+        result = dispatch(&client, &arguments.tool, given, Arc::new(progress)) => report(&arguments, result),
+        () = interruption => Err(Failure::Interrupted),
+    };
+    start.app.shut_down().await;
+    outcome
+}
+
+fn tool_arguments(arguments: &Arguments) -> Result<Map<String, Value>, Failure> {
+    let mut given: Map<String, Value> = serde_json::from_str(arguments.args.as_deref().unwrap_or("{}"))
+        .map_err(|error| Failure::Usage(format!("--args must be a JSON object: {error}")))?;
+    for pair in &arguments.pairs {
+        let (name, value) = pair.split_once('=').ok_or_else(|| {
+            Failure::Usage(format!(
+                "{pair:?} is not NAME=VALUE. For example: symbridge call find_symbol name_path=Order"
+            ))
+        })?;
+        if given.insert(name.to_owned(), value.into()).is_some() {
+            return Err(Failure::Usage(format!("{name} is given twice. Give it once; a list is comma-separated")));
+        }
+    }
+    Ok(given)
+}
+
+fn report(arguments: &Arguments, result: crate::error::Result<String>) -> Result<(), Failure> {
+    let code = result.as_ref().err().map(|error| error.code.to_string());
+    let text = result.unwrap_or_else(|error| error.to_string());
+    if arguments.json {
+        process::print(
+            &json!({ "tool": arguments.tool, "is_error": code.is_some(), "code": code, "text": text }).to_string(),
+        )?;
+    } else {
+        process::print(&text)?;
+    }
+    code.map_or(Ok(()), |_| Err(Failure::Reported))
+}

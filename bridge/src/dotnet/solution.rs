@@ -1,0 +1,51 @@
+//! The C# projects that a `.sln`, `.slnx` or `.slnf` lists.
+
+use symbridge_cache::index::Index;
+use symbridge_cache::text::RelPath;
+
+use super::{locate, parse_xml, read};
+
+/// Fails with a phrase that follows the file's name. A project file lists itself.
+pub(super) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
+    let text = read(index, file)?;
+    let (base, written) = match file.extension().to_ascii_lowercase().as_str() {
+        "sln" => (file.clone(), classic(&text)?),
+        "slnx" => (file.clone(), xml(&text)?),
+        "slnf" => {
+            let (solution, projects) = filter(&text)?;
+            (locate(index, &file.parent(), &solution), projects)
+        }
+        _ => return Ok(vec![file.clone()]),
+    };
+    let projects = written.iter().map(|path| locate(index, &base.parent(), path));
+    Ok(projects.filter(|path| path.has_extension(&["csproj"])).collect())
+}
+
+/// Reads lines such as `Project("{type}") = "Name", "src\App.csproj", "{id}"`.
+fn classic(text: &str) -> Result<Vec<String>, String> {
+    if !text.contains("Solution File") {
+        return Err("has no `Microsoft Visual Studio Solution File` header".into());
+    }
+    let entries = text.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("Project("));
+    Ok(entries.filter_map(|line| Some(line.split('"').nth(5)?.to_owned())).collect())
+}
+
+fn xml(text: &str) -> Result<Vec<String>, String> {
+    let document = parse_xml(text)?;
+    let projects = document.descendants().filter(|node| node.tag_name().name() == "Project");
+    Ok(projects.filter_map(|node| Some(node.attribute("Path")?.to_owned())).collect())
+}
+
+/// The solution that is filtered, and the projects as that solution writes them.
+fn filter(text: &str) -> Result<(String, Vec<String>), String> {
+    // Visual Studio writes strict JSON; MSBuild also takes comment lines and trailing commas.
+    let lenient = || {
+        let lines: Vec<&str> = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//")).collect();
+        serde_saphyr::from_str(&lines.join("\n").replace('\t', " ")).ok()
+    };
+    let json: serde_json::Value =
+        serde_json::from_str(text).or_else(|error| lenient().ok_or(format!("is not valid JSON: {error}")))?;
+    let solution = json["solution"]["path"].as_str().ok_or("has no `solution.path`")?;
+    let projects = json["solution"]["projects"].as_array().into_iter().flatten();
+    Ok((solution.to_owned(), projects.filter_map(|it| Some(it.as_str()?.to_owned())).collect()))
+}

@@ -1,0 +1,68 @@
+use std::fmt;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure as an agent reads it: a code, what is wrong, and what to do next.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{code}: {message}")]
+pub(crate) struct Error {
+    pub(crate) code: Code,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Code {
+    InvalidArgument,
+    NotFound,
+    Ambiguous,
+    OutsideProject,
+    Conflict,
+    Refused,
+    Loading,
+    Timeout,
+    Unavailable,
+    TooLarge,
+    Internal,
+}
+
+impl Code {
+    pub(crate) fn error(self, message: impl Into<String>) -> Error {
+        Error { code: self, message: message.into() }
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::InvalidArgument => "invalid_argument",
+            Self::NotFound => "not_found",
+            Self::Ambiguous => "ambiguous",
+            Self::OutsideProject => "outside_project",
+            Self::Conflict => "conflict",
+            Self::Refused => "refused",
+            Self::Loading => "loading",
+            Self::Timeout => "timeout",
+            Self::Unavailable => "unavailable",
+            Self::TooLarge => "too_large",
+            Self::Internal => "internal",
+        })
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Code::Internal.error(format!("{error}. This is a bug in symbridge; other calls still work, so try another way"))
+    }
+}
+
+/// The one of `known` that `typed` is most likely a slip for.
+pub(crate) fn likely_meant<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    scored.filter(|(score, _)| *score > 0.85).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// ` Did you mean X?`, or nothing.
+pub(crate) fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    likely_meant(typed, known).map(|name| format!(" Did you mean {name}?")).unwrap_or_default()
+}

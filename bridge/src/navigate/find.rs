@@ -1,0 +1,155 @@
+//! Finds the declarations that a name path matches, best first.
+
+use rayon::prelude::*;
+use symbridge_cache::index::{IndexedFile, Lookup, NameQuery};
+use symbridge_cache::syntax::{Kind, Outline, SymbolId, Visibility};
+use symbridge_cache::text::RelPath;
+
+use super::Query;
+use super::coverage::Coverage;
+use super::name_path::{Fit, NamePath, Spelling};
+use super::server_outline::note_damage;
+use crate::error::Result;
+use crate::workspace::Place;
+
+/// Fewer outlines than this are read faster on one thread than they can be shared out.
+const PARALLEL_FROM: usize = 16;
+
+pub(crate) struct Found {
+    pub(crate) matches: Vec<Match>,
+    pub(crate) coverage: Coverage,
+}
+
+/// Outlines are not kept, since a wildcard can match a million symbols.
+#[derive(Clone, Debug)]
+pub(crate) struct Match {
+    pub(crate) file: IndexedFile,
+    pub(crate) id: SymbolId,
+    pub(crate) fit: Fit,
+    rank: Rank,
+}
+
+/// Less comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    spelling: Spelling,
+    is_peripheral: bool,
+    kind: u8,
+    skips_type_parameters: bool,
+    is_hidden: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KindFilter {
+    pub(crate) include: Option<Vec<Kind>>,
+    pub(crate) exclude: Vec<Kind>,
+}
+
+impl KindFilter {
+    /// `None` stands for code outside every declaration.
+    pub(crate) fn accepts(&self, kind: Option<Kind>) -> bool {
+        let is_in = |kinds: &Vec<Kind>| kind.is_some_and(|kind| kinds.contains(&kind));
+        self.include.as_ref().is_none_or(is_in) && !is_in(&self.exclude)
+    }
+}
+
+pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &KindFilter) -> Result<Found> {
+    let index = &query.workspace.index;
+    let mut coverage = Coverage::syntax();
+    let mut matches = if place.is_file {
+        let document = query.workspace.read(&place.path)?;
+        let matches = matches_in(&document.file(), &document.outline, pattern, kinds);
+        if matches.is_empty() {
+            note_damage(index, &document, &mut coverage);
+        }
+        matches
+    } else {
+        let Lookup { files, gaps } = candidates(query, pattern, &place.path);
+        let in_file = |file: &IndexedFile| {
+            let outline = index.outline(file).filter(|_| !query.cancelled.is_cancelled());
+            outline.map(|outline| matches_in(file, &outline, pattern, kinds)).unwrap_or_default()
+        };
+        let matches: Vec<Match> = if files.len() < PARALLEL_FROM {
+            files.iter().flat_map(in_file).collect()
+        } else {
+            files.par_iter().filter(|_| !query.cancelled.is_cancelled()).flat_map_iter(in_file).collect()
+        };
+        coverage.note_unseen(&gaps);
+        coverage.note_unread(index, &gaps, !matches.is_empty());
+        matches
+    };
+    // Ruby's `valid?` is a name before it is a pattern.
+    if pattern.leaf_name().ends_with('?') && matches.iter().any(|it| it.fit.spelling == Spelling::Exact) {
+        matches.retain(|it| it.fit.spelling == Spelling::Exact);
+    }
+    Ok(Found { matches: best_first(matches), coverage })
+}
+
+fn candidates(query: &Query, pattern: &NamePath, scope: &RelPath) -> Lookup {
+    let matches = |name: &str| pattern.matches_leaf(name);
+    let loosely = NameQuery::Matching { matches: &matches, fragment: pattern.leaf_fragment() };
+    let names = pattern.exact_leaf().map_or(loosely, NameQuery::Exact);
+    query.patiently(|patience| query.workspace.index.declaring(&names, &pattern.context(), scope, patience))
+}
+
+fn matches_in(file: &IndexedFile, outline: &Outline, pattern: &NamePath, kinds: &KindFilter) -> Vec<Match> {
+    let is_peripheral = is_peripheral(&file.path);
+    let as_match = |(id, symbol): (SymbolId, &symbridge_cache::syntax::Symbol)| {
+        let fit = pattern.fit(file.grammar, outline, id).filter(|_| kinds.accepts(Some(symbol.kind)))?;
+        let rank = Rank {
+            spelling: fit.spelling,
+            is_peripheral,
+            kind: kind_rank(symbol.kind),
+            skips_type_parameters: fit.skips_type_parameters,
+            is_hidden: symbol.visibility != Visibility::Public,
+        };
+        Some(Match { file: file.clone(), id, fit, rank })
+    };
+    outline.symbols.iter().enumerate().filter_map(as_match).collect()
+}
+
+/// Orders files by their best match, and keeps each file's matches together and in file order.
+fn best_first(matches: Vec<Match>) -> Vec<Match> {
+    let mut by_file: Vec<&[Match]> = matches.chunk_by(|a, b| a.file.path == b.file.path).collect();
+    by_file.sort_by_cached_key(|group| {
+        (group.iter().map(|it| it.rank).min(), group[0].file.path.as_str().matches('/').count())
+    });
+    by_file.concat()
+}
+
+fn kind_rank(kind: Kind) -> u8 {
+    match kind {
+        kind if kind.is_type() => 0,
+        Kind::Function | Kind::Method | Kind::Module => 1,
+        Kind::Namespace | Kind::Package | Kind::Extension => 3,
+        _ => 2,
+    }
+}
+
+/// Tests, samples, generated and vendored code: rarely what a bare name is meant to find.
+pub(crate) fn is_peripheral(path: &RelPath) -> bool {
+    const WORDS: [&str; 18] = [
+        "benchmarks",
+        "designer",
+        "example",
+        "examples",
+        "external",
+        "fixtures",
+        "g",
+        "generated",
+        "min",
+        "mocks",
+        "sample",
+        "samples",
+        "spec",
+        "specs",
+        "test",
+        "testdata",
+        "tests",
+        "vendor",
+    ];
+    let is_marker = |word: &str| {
+        WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)) || word.ends_with("Tests") || word.ends_with("Test")
+    };
+    path.as_str().split(['/', '.', '_', '-']).any(is_marker)
+}

@@ -1,0 +1,118 @@
+//! Regular expressions over the project's files, as their decoded text.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use grep_matcher::Matcher;
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use rayon::prelude::*;
+use symbridge_cache::index::Gaps;
+use symbridge_cache::syntax::{Grammar, Skip};
+use symbridge_cache::text::{ContentHash, ReadError, RelPath};
+
+use super::Query;
+use super::coverage::Coverage;
+use crate::error::{Code, Result};
+use crate::workspace::Place;
+
+pub(crate) struct Search {
+    matcher: RegexMatcher,
+    include: GlobSet,
+    exclude: GlobSet,
+    is_code_only: bool,
+}
+
+pub(crate) struct FileHits {
+    pub(crate) path: RelPath,
+    pub(crate) hash: ContentHash,
+    pub(crate) count: usize,
+    /// In order, and no two on one line.
+    pub(crate) hits: Vec<Hit>,
+}
+
+pub(crate) struct Hit {
+    pub(crate) offset: u32,
+    /// The first and the last, counted from 0.
+    pub(crate) lines: (u32, u32),
+}
+
+impl Search {
+    pub(crate) fn new(pattern: &str, include: &str, exclude: &str, is_code_only: bool) -> Result<Self> {
+        let mut builder = RegexMatcherBuilder::new();
+        builder.multi_line(true).dot_matches_new_line(true).crlf(true).line_terminator(None);
+        let matcher = builder.build(pattern).map_err(|error| {
+            let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+            Code::InvalidArgument.error(format!("substring_pattern is not a valid regular expression: {cause}. Put a backslash before characters that are meant literally"))
+        })?;
+        Ok(Self {
+            matcher,
+            include: globs("paths_include_glob", include)?,
+            exclude: globs("paths_exclude_glob", exclude)?,
+            is_code_only,
+        })
+    }
+
+    pub(crate) fn run(&self, query: &Query, place: &Place) -> (Vec<FileHits>, Coverage) {
+        let index = &query.workspace.index;
+        let paths = if place.is_file { vec![place.path.clone()] } else { index.paths(&place.path, |_| true) };
+        let wanted =
+            paths.par_iter().filter(|path| self.wants(path, index.grammar_of(path)) && !query.cancelled.is_cancelled());
+        let results: Vec<_> = wanted.filter_map(|path| self.search_file(query, path).transpose()).collect();
+        let (mut files, mut gaps) = (Vec::new(), Gaps::default());
+        for result in results {
+            match result {
+                Ok(hits) => files.push(hits),
+                Err(skipped) => gaps.skipped.push(skipped),
+            }
+        }
+        let mut coverage = Coverage::complete();
+        coverage.note_unseen(&gaps);
+        (files, coverage)
+    }
+
+    fn wants(&self, path: &RelPath, grammar: Option<Grammar>) -> bool {
+        (self.include.is_empty() || self.include.is_match(path.as_str()))
+            && !self.exclude.is_match(path.as_str())
+            && (grammar.is_some() || !self.is_code_only)
+    }
+
+    fn search_file(&self, query: &Query, path: &RelPath) -> Result<Option<FileHits>, (RelPath, Skip)> {
+        let source = match query.workspace.index.read_source(path) {
+            Ok(source) => source,
+            Err(ReadError::Binary) => return Ok(None),
+            Err(ReadError::TooLarge) => return Err((path.clone(), Skip::TooLarge)),
+            Err(ReadError::Io(_)) => return Err((path.clone(), Skip::Unreadable)),
+        };
+        let (mut count, mut hits) = (0, Vec::<Hit>::new());
+        let Ok(()) = self.matcher.find_iter(source.text().as_bytes(), |found| {
+            let (start, end, lines) = (found.start() as u32, found.end() as u32, source.lines());
+            let (first, last) = (lines.line_of(start), lines.line_of(end.saturating_sub(1).max(start)));
+            // An empty match also comes after the final line end, where there is no line.
+            if first < lines.count(source.text()) {
+                count += 1;
+                match hits.last_mut().filter(|hit| hit.lines.1 >= first) {
+                    Some(hit) => hit.lines.1 = last,
+                    None => hits.push(Hit { offset: start, lines: (first, last) }),
+                }
+            }
+            true
+        }) else {
+            return Err((path.clone(), Skip::Unreadable));
+        };
+        Ok((count > 0).then(|| FileHits { path: path.clone(), hash: source.hash(), count, hits }))
+    }
+}
+
+/// As in `.gitignore`, a glob without a slash is for names at any depth, and a folder stands for
+/// all that is in it.
+fn globs(parameter: &str, glob: &str) -> Result<GlobSet> {
+    let invalid = |error: globset::Error| {
+        Code::InvalidArgument.error(format!("{parameter}: {error}. Use a glob such as src/**/*.{{ts,tsx}}"))
+    };
+    let glob = glob.trim().replace('\\', "/");
+    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    let anchored = if glob.contains('/') { glob.trim_start_matches('/').to_owned() } else { format!("**/{glob}") };
+    let mut set = GlobSetBuilder::new();
+    for pattern in [format!("{anchored}/**"), anchored].iter().filter(|_| !glob.is_empty()) {
+        set.add(GlobBuilder::new(pattern).literal_separator(true).build().map_err(invalid)?);
+    }
+    set.build().map_err(invalid)
+}

@@ -1,0 +1,84 @@
+//! Turns to a language server for the outline of a file that the grammar cannot read.
+
+use symbridge_cache::index::{Document, Index};
+use symbridge_servers::{ServerError, State};
+
+use super::coverage::Coverage;
+use super::{Query, explain};
+use crate::error::{Code, Result};
+use crate::render::listed;
+use crate::workspace::Place;
+
+/// With less of a file damaged than this, the outline is worth more than the wait for a server.
+const HOPELESS_PERCENT: usize = 30;
+
+/// Fills in the outline of the file at `place`, if it needs that and a server can do it. Fails only
+/// if there is no outline at all without the server.
+pub(crate) async fn complete_outline(query: &Query, place: &Place) -> Result<()> {
+    if !place.is_file {
+        return Ok(());
+    }
+    let (workspace, path) = (&query.workspace, place.path.clone());
+    let document = query.blocking(move |query| query.workspace.read(&path)).await?;
+    let is_whole =
+        document.grammar.can_parse() && document.outline.damage.is_empty() && document.outline.skip.is_none();
+    if is_whole || workspace.index.store().has_reported(document.source.hash(), None) {
+        return Ok(());
+    }
+    match ask_server(query, &document).await {
+        Err(error) if !document.grammar.can_parse() => Err(error),
+        _ => Ok(()),
+    }
+}
+
+async fn ask_server(query: &Query, document: &Document) -> Result<()> {
+    let (workspace, path) = (&query.workspace, &document.path);
+    let unknown =
+        || Code::Unavailable.error(format!("no grammar or language server reads {path}. Read it as text instead"));
+    let server = workspace.server(&workspace.language_of(path).filter(|it| !it.is_empty()).ok_or_else(unknown)?)?;
+    let is_running = matches!(server.status().state, State::Ready | State::Partial);
+    if !server.launch().is_source(path) || !(is_running || is_hopeless(document)) {
+        return Err(unknown());
+    }
+    let failed = |error: ServerError| {
+        let code = match error {
+            ServerError::Loading(_) => Code::Loading,
+            ServerError::TimedOut { .. } => Code::Timeout,
+            _ => Code::Unavailable,
+        };
+        code.error(explain(&server, &error))
+    };
+    let ask = async || query.session(&server).await?.document_symbols(document).await;
+    let symbols = match ask().await {
+        Err(ServerError::Stopped) => ask().await,
+        answer => answer,
+    };
+    let symbols = symbols.map_err(failed)?;
+    let producer = server.launch().installed.producer(&workspace.machine.environment, &workspace.machine.store).await;
+    let document = document.clone();
+    query
+        .blocking(move |query| {
+            query.workspace.index.add_reported(&document, &producer, &symbols);
+            Ok(())
+        })
+        .await
+}
+
+fn is_hopeless(document: &Document) -> bool {
+    let widest = document.outline.damage.iter().map(|span| span.range().len()).max().unwrap_or_default();
+    !document.grammar.can_parse()
+        || document.outline.skip.is_none() && widest * 100 > document.source.text().len() * HOPELESS_PERCENT
+}
+
+/// Notes what the outline of `document` may lack.
+pub(crate) fn note_damage(index: &Index, document: &Document, coverage: &mut Coverage) {
+    let outline = &document.outline;
+    if let Some(skip) = outline.skip {
+        coverage.lacks(format!("the file is {skip}"));
+    } else if !outline.damage.is_empty() && !index.store().has_reported(document.source.hash(), None) {
+        let mut lines: Vec<u32> =
+            outline.damage.iter().map(|span| document.source.lines().line_of(span.start) + 1).collect();
+        lines.dedup();
+        coverage.lacks(format!("syntax errors may hide declarations, from line {}", listed(&lines, 5)));
+    }
+}

@@ -1,0 +1,54 @@
+//! Lines of code, as rows show them.
+
+use std::ops::RangeInclusive;
+
+use symbridge_cache::text::Source;
+
+/// Minified files have lines of megabytes.
+const MAX_LINE_BYTES: usize = 240;
+
+/// The line, counted from 0, trimmed; if it is very long, only the part around `focus`.
+pub(crate) fn excerpt(source: &Source, line: u32, focus: u32) -> String {
+    let text = source.line(line).unwrap_or_default();
+    if text.trim().len() <= MAX_LINE_BYTES {
+        return text.trim().to_owned();
+    }
+    let column = focus.saturating_sub(source.lines().start_of(line).unwrap_or_default()) as usize;
+    let start = text.floor_char_boundary(column.min(text.len()).saturating_sub(MAX_LINE_BYTES / 3));
+    let end = text.floor_char_boundary(start + MAX_LINE_BYTES);
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", mark(start > 0), text[start..end].trim(), mark(end < text.len()))
+}
+
+/// Rows for the lines around a match. A `-` after the number tells them from the match.
+pub(crate) fn context(source: &Source, lines: RangeInclusive<u32>) -> impl Iterator<Item = String> {
+    let count = source.lines().count(source.text());
+    lines
+        .take_while(move |&line| line < count)
+        .map(|line| format!("  {}- {}", line + 1, excerpt(source, line, 0)).trim_end().to_owned())
+}
+
+/// How much context to show around rows, without repeating a line that a neighbouring row shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Context {
+    pub(crate) before: u32,
+    pub(crate) after: u32,
+}
+
+impl Context {
+    /// Puts the context around `rows`, which show `own` lines. `previous` is the last line of the
+    /// row before in the same file, and `next` the first of the row after.
+    pub(crate) fn around(
+        self,
+        source: &Source,
+        own: (u32, u32),
+        rows: String,
+        previous: Option<u32>,
+        next: Option<u32>,
+    ) -> String {
+        let first = own.0.saturating_sub(self.before).max(previous.map_or(0, |line| line + self.after + 1));
+        let last = (own.1 + self.after).min(next.map_or(u32::MAX, |line| line.saturating_sub(1)));
+        let before = own.0.checked_sub(1).into_iter().flat_map(|end| context(source, first..=end));
+        before.chain([rows]).chain(context(source, own.1 + 1..=last)).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,26 @@
+//! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
+
+pub(crate) mod lines;
+pub(crate) mod page;
+pub(crate) mod symbols;
+
+use std::fmt::Display;
+
+/// `1 file`, `2 files`, `3 matches`.
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// `a, b, c and 4 more`.
+pub(crate) fn listed(items: &[impl Display], most: usize) -> String {
+    let shown: Vec<String> = items.iter().take(most).map(ToString::to_string).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}

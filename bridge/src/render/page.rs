@@ -1,0 +1,104 @@
+use std::fmt::Write;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::{Code, Result};
+
+pub(crate) const LIST_BUDGET: usize = 8_000;
+pub(crate) const SOURCE_BUDGET: usize = 30_000;
+/// Kept free for the line that says how to go on.
+const FOOTER_CHARS: usize = 90;
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub(crate) struct Paging {
+    /// Most rows to show.
+    #[schemars(range(min = 1))]
+    pub(crate) limit: Option<usize>,
+    /// From a cut answer, to get the next page.
+    pub(crate) cursor: Option<String>,
+    /// Answer size. Default 8000, or 30000 with source; -1 is the default.
+    #[schemars(range(min = -1))]
+    pub(crate) max_answer_chars: Option<i64>,
+}
+
+/// One entry of a list, of one or more lines.
+pub(crate) struct Row {
+    /// The headings above it, outermost first. Each is printed when it differs from the last row's.
+    pub(crate) headings: Vec<String>,
+    pub(crate) text: String,
+}
+
+impl Row {
+    pub(crate) fn under(heading: impl ToString, text: String) -> Self {
+        Self { headings: vec![heading.to_string()], text }
+    }
+}
+
+pub(crate) struct Page {
+    pub(crate) text: String,
+    pub(crate) shown: std::ops::Range<usize>,
+}
+
+impl Paging {
+    pub(crate) fn budget(&self, default: usize) -> usize {
+        self.max_answer_chars
+            .and_then(|chars| usize::try_from(chars).ok())
+            .filter(|&chars| chars > 0)
+            .unwrap_or(default)
+    }
+
+    /// `header`, and as many of `total` rows as fit. Only the rows that are shown are made. There is
+    /// always at least one, so that paging gets somewhere.
+    pub(crate) fn page(
+        &self,
+        header: &str,
+        total: usize,
+        budget: usize,
+        mut row: impl FnMut(usize) -> Result<Row>,
+    ) -> Result<Page> {
+        let (start, former_total) = self.read_cursor()?;
+        let mut text = header.to_owned();
+        if former_total.is_some_and(|former| former != total) {
+            text.push_str("\nThe list has changed since the last page, so rows may be repeated or missed; ask without cursor to start again");
+        } else if start > 0 && start >= total {
+            return Err(
+                Code::InvalidArgument.error(format!("the cursor is past the last of {total} rows. Ask without cursor"))
+            );
+        }
+        let (mut end, mut headings) = (start, Vec::new());
+        let mut used = text.chars().count();
+        while end < total && self.limit.is_none_or(|limit| end - start < limit) {
+            let next = row(end)?;
+            let same = headings.iter().zip(&next.headings).take_while(|(a, b)| a == b).count();
+            let lines = next.headings[same..].iter().chain([&next.text]).filter(|line| !line.is_empty());
+            let addition: String = lines.flat_map(|line| ["\n", line]).collect();
+            used += addition.chars().count();
+            if end > start && used + if end + 1 < total { FOOTER_CHARS } else { 0 } > budget {
+                break;
+            }
+            text.push_str(&addition);
+            (end, headings) = (end + 1, next.headings);
+        }
+        if end < total {
+            let _ =
+                write!(text, "\n{} more of {total} rows: repeat the call with cursor=\"{end}/{total}\"", total - end);
+        }
+        Ok(Page { text, shown: start..end })
+    }
+
+    /// The row to start at, and how many rows there were when the cursor was made.
+    fn read_cursor(&self) -> Result<(usize, Option<usize>)> {
+        let cursor = self.cursor.as_deref().unwrap_or_default().trim().trim_matches('"');
+        let read = || match cursor.split_once('/') {
+            _ if cursor.is_empty() => Some((0, None)),
+            Some((start, total)) => Some((start.parse().ok()?, Some(total.parse().ok()?))),
+            None => Some((cursor.parse().ok()?, None)),
+        };
+        read().ok_or_else(|| {
+            Code::InvalidArgument.error(format!(
+                "the cursor {cursor:?} is not one that an answer gave. Copy it as printed, or leave it out"
+            ))
+        })
+    }
+}

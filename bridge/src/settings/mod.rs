@@ -1,0 +1,33 @@
+//! What users configure: per project, per user, and through environment variables.
+
+mod choices;
+mod project;
+mod tuning;
+mod yaml_edit;
+
+pub(crate) use choices::{chosen_solutions, save_solutions};
+pub(crate) use project::{ProjectSettings, SETTINGS_FILES, ServerSettings};
+pub(crate) use tuning::Tuning;
+
+use std::path::PathBuf;
+
+/// Where per-user state goes.
+#[derive(Clone, Debug)]
+pub(crate) struct Folders {
+    pub(crate) config: PathBuf,
+    /// Everything in here can be deleted.
+    pub(crate) cache: PathBuf,
+    pub(crate) logs: PathBuf,
+    pub(crate) user_home: Option<PathBuf>,
+}
+
+impl Folders {
+    /// Reads a path as people type one: from `base`, or from their home folder after `~`.
+    pub(crate) fn expand(&self, typed: &str, base: &std::path::Path) -> PathBuf {
+        let below_home = typed.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+        match below_home.zip(self.user_home.as_ref()) {
+            Some((rest, home)) => home.join(rest.trim_start_matches(['/', '\\'])),
+            None => base.join(typed),
+        }
+    }
+}

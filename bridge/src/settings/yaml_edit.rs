@@ -1,0 +1,86 @@
+//! Sets one list in a YAML text and leaves every other line as it is.
+
+use serde_json::Value;
+
+use super::project::read_yaml;
+
+/// `text` with `items` under the nested `keys`. `None` if its layout defeats a line-wise edit,
+/// which is found out by reading the result back.
+pub(super) fn with_list(text: &str, keys: &[&str], items: &[String]) -> Option<String> {
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
+    if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
+        last.push_str(newline);
+    }
+    let (mut block, mut indent) = (0..lines.len(), 0);
+    for (level, key) in keys.iter().enumerate() {
+        indent = lines[block.clone()].iter().find_map(|line| indentation(line)).unwrap_or(indent);
+        let is_key =
+            |line: &String| indentation(line) == Some(indent) && line.trim_start().starts_with(&format!("{key}:"));
+        let at = lines[block.clone()].iter().position(is_key).map(|at| block.start + at).unwrap_or_else(|| {
+            lines.insert(block.end, format!("{:indent$}{key}:{newline}", ""));
+            block.end
+        });
+        block = at + 1..end_of_value(&lines, at, indent);
+        if level + 1 == keys.len() {
+            let comment =
+                lines[at].split_once(" #").map(|(_, comment)| format!(" #{}", comment.trim_end())).unwrap_or_default();
+            // JSON is YAML, and quotes any file name safely.
+            lines[at] = format!("{:indent$}{key}: {}{comment}{newline}", "", Value::from(items));
+            let comments: Vec<String> =
+                lines[block.clone()].iter().filter(|it| indentation(it).is_none()).cloned().collect();
+            lines.splice(block.clone(), comments);
+        }
+        indent += 2;
+    }
+    let edited = lines.concat();
+    let mut expected = read_yaml(text).ok()?;
+    let slot = keys
+        .iter()
+        .try_fold(&mut expected, |value, key| (value.is_null() || value.is_object()).then(|| &mut value[key]))?;
+    *slot = items.into();
+    (read_yaml(&edited).ok()? == expected).then_some(edited)
+}
+
+/// `None` for blank lines and comments.
+fn indentation(line: &str) -> Option<usize> {
+    let content = line.trim_start();
+    (!content.is_empty() && !content.starts_with('#')).then(|| line.len() - content.len())
+}
+
+/// One past the last line of the value whose key is on line `at`. List items may stand level with it.
+fn end_of_value(lines: &[String], at: usize, indent: usize) -> usize {
+    let content =
+        lines.iter().enumerate().skip(at + 1).filter_map(|(number, line)| Some((number, indentation(line)?, line)));
+    let inside =
+        content.take_while(|(_, own, line)| *own > indent || *own == indent && line.trim_start().starts_with('-'));
+    inside.last().map_or(at, |(number, ..)| number) + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(text: &str) -> Option<String> {
+        with_list(text, &["csharp", "scope", "solutions"], &["a: b.sln".into()])
+    }
+
+    #[test]
+    fn missing_keys_are_added_and_line_ends_kept() {
+        let expected = "# mine\r\nname: x\r\ncsharp:\r\n  scope:\r\n    solutions: [\"a: b.sln\"]\r\n";
+        assert_eq!(set("# mine\r\nname: x").unwrap(), expected);
+    }
+
+    #[test]
+    fn an_old_list_is_replaced_and_its_neighbours_stay() {
+        let text = "csharp:\n    scope:\n        solutions: # why\n        # note\n        - Old.sln\n        other: 1\n\nlast: 2\n";
+        let expected = "csharp:\n    scope:\n        solutions: [\"a: b.sln\"] # why\n        # note\n        other: 1\n\nlast: 2\n";
+        assert_eq!(set(text).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_layout_that_cannot_be_edited_safely_is_left_alone() {
+        assert_eq!(set("csharp: { scope: { solutions: [Old.sln] }, other: 1 }\n"), None);
+        assert_eq!(set("csharp: 3\n"), None);
+    }
+}

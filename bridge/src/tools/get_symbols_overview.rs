@@ -1,0 +1,143 @@
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use symbridge_cache::index::Lookup;
+
+use super::common::{in_place, outlined_place};
+use super::{Call, Effect, Set, Tool};
+use crate::error::Result;
+use crate::navigate::Query;
+use crate::navigate::coverage::Coverage;
+use crate::navigate::map::{Area, SourceFile, areas};
+use crate::navigate::server_outline::note_damage;
+use crate::render::page::{LIST_BUDGET, Paging, Row};
+use crate::render::symbols::{tree, tree_row};
+use crate::render::{listed, plural};
+use crate::workspace::Place;
+
+/// A folder with more source files gets a map, unless a depth is given.
+const MAX_OUTLINED_FILES: usize = 40;
+const CHARS_PER_AREA: usize = 160;
+const NAMED_FILES_PER_AREA: usize = 4;
+
+pub(super) struct GetSymbolsOverview;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    /// A file, a folder, or "." for a map of the repository.
+    relative_path: String,
+    /// Levels of members to show. Default 1 for a file and 0 for a folder; a large folder gives a map unless this is set.
+    depth: Option<usize>,
+    /// Do not count namespaces, packages and modules as a level.
+    #[serde(default = "yes")]
+    auto_descend_containers: bool,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Tool for GetSymbolsOverview {
+    const NAME: &str = "get_symbols_overview";
+    const SET: Set = Set::Navigate;
+    const EFFECT: Effect = Effect::Read;
+    const IS_CORE: bool = true;
+    const DESCRIPTION: &str = "Outline a file or folder: each declaration's line range and signature, with (+N) for members \
+        not shown. Use it before reading a file or listing folders: it costs a fraction of the tokens and says which \
+        lines to read. \".\" gives a map of the repository.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+        let query = call.query().await?;
+        let place = outlined_place(&query, &arguments.relative_path).await?;
+        query
+            .blocking(move |query| {
+                if place.is_file {
+                    return file(query, &place, &arguments);
+                }
+                let files = query.workspace.index.source_sizes(&place.path);
+                if files.len() > MAX_OUTLINED_FILES && arguments.depth.is_none() {
+                    map(&place, files, &arguments.paging)
+                } else {
+                    folder(query, &place, &arguments)
+                }
+            })
+            .await
+    }
+}
+
+fn file(query: &Query, place: &Place, arguments: &Arguments) -> Result<String> {
+    let document = query.workspace.read(&place.path)?;
+    let outline = &document.outline;
+    let nodes = tree(outline, None, arguments.depth.unwrap_or(1), arguments.auto_descend_containers);
+    let mut coverage = Coverage::syntax();
+    note_damage(&query.workspace.index, &document, &mut coverage);
+    let ignored = if place.is_ignored { " of an ignored file" } else { "" };
+    let (symbols, lines) = (plural(nodes.len(), "symbol"), plural(outline.line_count as usize, "line"));
+    let header = format!("{symbols} in {lines}{ignored}, hash={} {coverage}", document.source.hash().short());
+    let row = |at: usize| {
+        Ok(Row::under(&place.path, tree_row(outline, nodes[at].id, nodes[at].level, nodes[at].hides_members)))
+    };
+    Ok(arguments.paging.page(&header, nodes.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
+}
+
+fn folder(query: &Query, place: &Place, arguments: &Arguments) -> Result<String> {
+    let workspace = &query.workspace;
+    let Lookup { files, gaps } = query.patiently(|patience| workspace.index.sources(&place.path, patience));
+    let mut coverage = Coverage::syntax();
+    coverage.note_unseen(&gaps);
+    coverage.note_unread(&workspace.index, &gaps, false);
+    let mut rows = Vec::new();
+    for file in files.iter().take_while(|_| !query.cancelled.is_cancelled()) {
+        let outline = workspace.outline(file)?;
+        let nodes = tree(&outline, None, arguments.depth.unwrap_or(0), arguments.auto_descend_containers);
+        // Repeating each file's namespace would double the answer.
+        let is_shown = |id: usize| !arguments.auto_descend_containers || !outline.symbols[id].kind.is_namespace();
+        let before = rows.len();
+        rows.extend(nodes.into_iter().filter(|node| is_shown(node.id)).map(|node| (file, Some(node))));
+        rows.extend((rows.len() == before).then_some((file, None)));
+    }
+    let symbols = plural(rows.iter().filter(|(_, node)| node.is_some()).count(), "symbol");
+    let header = format!("{symbols} in {}{} {coverage}", plural(files.len(), "source file"), in_place(place));
+    let row = |at: usize| {
+        let (file, node) = rows[at];
+        let outline = workspace.outline(file)?;
+        Ok(Row::under(
+            &file.path,
+            node.map(|it| tree_row(&outline, it.id, it.level, it.hides_members)).unwrap_or_default(),
+        ))
+    };
+    Ok(arguments.paging.page(&header, rows.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
+}
+
+fn map(place: &Place, files: Vec<SourceFile>, paging: &Paging) -> Result<String> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for (path, grammar, _) in &files {
+        *counts.entry(if grammar.can_parse() { grammar.language() } else { path.extension() }).or_default() += 1;
+    }
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
+    let header = format!(
+        "{}{}: {} (syntax)\nFolders, with their largest files; ** includes subfolders. Ask for one to see more.",
+        plural(files.len(), "source file"),
+        in_place(place),
+        listed(&languages, 8),
+    );
+    let budget = paging.budget(LIST_BUDGET);
+    let areas = areas(&place.path, files, budget / CHARS_PER_AREA);
+    let row = |at: usize| {
+        let Area { folder, has_subfolders, files } = &areas[at];
+        let names: Vec<&str> = files.iter().take(NAMED_FILES_PER_AREA).map(|file| file.file_name()).collect();
+        let below = if *has_subfolders { "**" } else { "" };
+        Ok(Row {
+            headings: Vec::new(),
+            text: format!("{folder}/{below} {}: {}", plural(files.len(), "file"), names.join(" ")),
+        })
+    };
+    Ok(paging.page(&header, areas.len(), budget, row)?.text)
+}

@@ -1,0 +1,127 @@
+//! The list of tools, and choosing from it.
+
+use std::sync::LazyLock;
+
+use futures::future::BoxFuture;
+use serde_json::{Map, Value};
+
+use super::{Call, Effect, Set, Tool, schema};
+use crate::error::{Code, Result, did_you_mean};
+
+pub(crate) struct Descriptor {
+    pub(crate) name: &'static str,
+    pub(crate) set: Set,
+    pub(crate) effect: Effect,
+    pub(crate) description: &'static str,
+    pub(crate) is_core: bool,
+    pub(crate) aliases: &'static [(&'static str, &'static str)],
+    /// With bounds and defaults as keywords, for checking arguments.
+    pub(super) schema: Map<String, Value>,
+    pub(super) run: fn(Call, Map<String, Value>) -> BoxFuture<'static, Result<String>>,
+}
+
+/// In the order in which they are listed.
+fn all() -> &'static [Descriptor] {
+    static ALL: LazyLock<Vec<Descriptor>> = LazyLock::new(|| {
+        vec![
+            describe::<super::get_symbols_overview::GetSymbolsOverview>(),
+            describe::<super::find_symbol::FindSymbol>(),
+            describe::<super::find_referencing_symbols::FindReferencingSymbols>(),
+            describe::<super::activate_project::ActivateProject>(),
+            describe::<super::get_language_server_status::GetLanguageServerStatus>(),
+            describe::<super::search_for_pattern::SearchForPattern>(),
+        ]
+    });
+    &ALL
+}
+
+fn describe<T: Tool + 'static>() -> Descriptor {
+    Descriptor {
+        name: T::NAME,
+        set: T::SET,
+        effect: T::EFFECT,
+        description: T::DESCRIPTION,
+        is_core: T::IS_CORE,
+        aliases: T::ALIASES,
+        schema: schema::flat::<T::Arguments>(),
+        run: |call, arguments| {
+            Box::pin(async {
+                let arguments = serde_json::from_value(Value::Object(arguments));
+                T::call(
+                    call,
+                    arguments
+                        .map_err(|error| Code::InvalidArgument.error(format!("{error}. Correct that argument")))?,
+                )
+                .await
+            })
+        },
+    }
+}
+
+impl Descriptor {
+    /// The schema as every client accepts it.
+    pub(crate) fn public_schema(&self) -> Map<String, Value> {
+        schema::public(&self.schema)
+    }
+
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.effect == Effect::Read
+    }
+}
+
+/// The tools that one client may call.
+#[derive(Clone, Debug)]
+pub(crate) struct ToolSet(Vec<&'static str>);
+
+impl ToolSet {
+    /// Reads comma-separated names of sets and tools. If the first has a `+` or `-`, they change
+    /// the default.
+    pub(crate) fn parse(selection: &str) -> Result<Self, String> {
+        let items: Vec<&str> = selection.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
+        let from_default = items.first().is_none_or(|first| first.starts_with(['+', '-']));
+        let mut names = if from_default { Self::named("default") } else { Vec::new() };
+        for item in items {
+            let name = item.trim_start_matches(['+', '-']);
+            let named = Self::named(name);
+            if named.is_empty() {
+                let known = all().iter().flat_map(|tool| [tool.name, tool.set.name()]);
+                return Err(format!(
+                    "there is no tool or set {name:?}.{} `symbridge tools --tools all` lists them",
+                    did_you_mean(name, known)
+                ));
+            }
+            names.retain(|it| !named.contains(it));
+            names.extend(named.into_iter().filter(|_| !item.starts_with('-')));
+        }
+        Ok(Self(names))
+    }
+
+    pub(crate) fn everything() -> Self {
+        Self(Self::named("all"))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Descriptor> {
+        all().iter().filter(|tool| self.0.contains(&tool.name))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Result<&'static Descriptor> {
+        self.iter().find(|tool| tool.name == name).ok_or_else(|| {
+            Code::NotFound.error(if all().iter().any(|tool| tool.name == name) {
+                format!("{name} is not enabled. Start symbridge with --tools +{name}")
+            } else {
+                format!(
+                    "there is no tool {name:?}.{} The tools are: {}",
+                    did_you_mean(name, self.0.clone()),
+                    self.0.join(", ")
+                )
+            })
+        })
+    }
+
+    fn named(name: &str) -> Vec<&'static str> {
+        let is_named = |tool: &&Descriptor| {
+            [tool.name, tool.set.name(), "all"].contains(&name) || name == "default" && tool.set.is_default()
+        };
+        all().iter().filter(is_named).map(|tool| tool.name).collect()
+    }
+}

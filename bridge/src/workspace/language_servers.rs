@@ -1,0 +1,159 @@
+//! Which server answers for a file, given the catalogue, the settings and what is installed.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use symbridge_cache::text::RelPath;
+use symbridge_servers::catalog::{self, Language, ServerSpec};
+use symbridge_servers::{DotnetProjects, Installed, Launch, Server};
+
+use super::Workspace;
+use crate::error::{Code, Result};
+use crate::settings::ServerSettings;
+
+impl Workspace {
+    /// The built-in languages, and then those that only the settings know.
+    pub(crate) fn languages(&self) -> Vec<Language> {
+        let settings = self.settings();
+        let added =
+            settings.servers.iter().filter(|(name, it)| catalog::language(name).is_none() && !it.extensions.is_empty());
+        catalog::languages().iter().cloned().chain(added.map(|(name, _)| added_language(name))).collect()
+    }
+
+    /// The name of the language that `path` is written in or can use names of.
+    pub(crate) fn language_of(&self, path: &RelPath) -> Option<String> {
+        let settings = self.settings();
+        let configured = settings.servers.iter().find(|(_, server)| path.has_extension(&server.extensions));
+        configured.map(|(name, _)| name.clone()).or_else(|| Some(self.index.grammar_of(path)?.language().to_owned()))
+    }
+
+    /// How many source files each language has, most first.
+    pub(crate) fn files_by_language(&self) -> Vec<(String, usize)> {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for (path, grammar, _) in self.index.source_sizes(&RelPath::root()) {
+            let language = self.language_of(&path).filter(|it| grammar.can_parse() || it != grammar.language());
+            language.into_iter().for_each(|language| *counts.entry(language).or_default() += 1);
+        }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        counts
+    }
+
+    /// The server for `language`, which may not have been started. The error says what is missing.
+    pub(crate) fn server(&self, language: &str) -> Result<Arc<Server>> {
+        let launch = self.launch(language).inspect_err(|_| self.supervisor.retire(language))?;
+        Ok(self.supervisor.server(launch))
+    }
+
+    pub(crate) fn launch(&self, name: &str) -> Result<Launch> {
+        let language = catalog::language(name).cloned().unwrap_or_else(|| added_language(name));
+        let settings = self.settings();
+        if !settings.enables(name) {
+            return Err(Code::Unavailable
+                .error(format!("{name} is not among the `languages` in the project's settings. Add it there")));
+        }
+        let installed = self.installed(&language)?;
+        let mut dotnet = DotnetProjects::default();
+        if name == "csharp" {
+            let scope = self.dotnet_scope();
+            if scope.projects.is_empty() {
+                return Err(Code::Unavailable.error(scope.summary.clone()));
+            }
+            dotnet = scope.for_server(&self.index, self.machine.tuning.may_restore);
+        }
+        Ok(Launch {
+            extensions: settings.servers.get(name).map(|server| server.extensions.clone()).unwrap_or_default(),
+            language,
+            installed,
+            dotnet,
+            index: self.index.clone(),
+            environment: self.machine.environment.clone(),
+            scratch: self.machine.folders.cache.join("servers"),
+            limits: self.machine.tuning.server_limits,
+        })
+    }
+
+    pub(crate) fn installed(&self, language: &Language) -> Result<Installed> {
+        let configured = self.trusted_settings(&language.name);
+        let key = format!("ls_specific_settings.{}", language.name);
+        let mut servers = language.servers.clone();
+        if let Some(wanted) = &configured.server {
+            servers.retain(|server| server.name.eq_ignore_ascii_case(wanted));
+            if servers.is_empty() {
+                let known: Vec<_> = language.servers.iter().map(|server| server.name.as_str()).collect();
+                return Err(Code::InvalidArgument
+                    .error(format!("{key}.server is {wanted:?}. Set it to one of: {}", known.join(", "))));
+            }
+        }
+        let mut installed = match &configured.server_path {
+            Some(path) => self.installed_at(path, &servers).ok_or_else(|| {
+                Code::Unavailable.error(format!(
+                    "{key}.server_path is {path}, which is not a program that can be run. Correct or remove it"
+                ))
+            })?,
+            None => Installed::find(&servers, &self.machine.environment).ok_or_else(|| {
+                let how = servers
+                    .first()
+                    .map_or(format!("Set {key}.server_path"), |it| format!("Install it: {}", it.install));
+                let distrust = self.distrust().map(|it| format!(" ({it})")).unwrap_or_default();
+                Code::Unavailable.error(format!("no {} language server is installed{distrust}. {how}", language.title))
+            })?,
+        };
+        let spec = &mut installed.spec;
+        spec.args = configured.args.unwrap_or_else(|| spec.args.clone());
+        merge(&mut spec.initialization_options, configured.initialization_options);
+        merge(&mut spec.settings, configured.settings);
+        Ok(installed)
+    }
+
+    /// Says so if the settings name programs that will not be run.
+    pub(crate) fn distrust(&self) -> Option<&'static str> {
+        let is_cut = |(name, server): (&String, &ServerSettings)| *server != self.trusted_settings(name);
+        self.settings().servers.iter().any(is_cut).then_some(
+            "the settings' server paths and options are not used, because only a project named on symbridge's command line may choose what runs",
+        )
+    }
+
+    /// Arguments and options can load code just as a path can.
+    fn trusted_settings(&self, language: &str) -> ServerSettings {
+        let configured = self.settings().servers.get(language).cloned().unwrap_or_default();
+        if self.machine.trusted_roots.iter().any(|root| root == self.root()) {
+            configured
+        } else {
+            ServerSettings { server: configured.server, extensions: configured.extensions, ..ServerSettings::default() }
+        }
+    }
+
+    /// The program at `typed`, taken for whichever of `servers` has its name, else for the first.
+    fn installed_at(&self, typed: &str, servers: &[ServerSpec]) -> Option<Installed> {
+        let environment = &self.machine.environment;
+        let is_bare = !typed.contains(['/', '\\']);
+        let on_path = is_bare.then(|| environment.find(typed)).flatten();
+        let program = on_path.or_else(|| environment.find(self.machine.folders.expand(typed, self.root())))?;
+        let is_namesake =
+            |name: &String| [program.file_name(), program.file_stem()].contains(&Path::new(name).file_name());
+        let spec = servers.iter().find(|server| server.programs.iter().any(is_namesake)).or(servers.first());
+        let unknown = || ServerSpec {
+            name: program.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            needs_open: true,
+            ..ServerSpec::default()
+        };
+        Some(Installed { spec: spec.cloned().unwrap_or_else(unknown), program })
+    }
+}
+
+fn added_language(name: &str) -> Language {
+    Language { name: name.to_owned(), title: name.to_owned(), ..Language::default() }
+}
+
+/// Objects are merged key by key, so that one option does not undo ours.
+fn merge(base: &mut serde_json::Value, extra: serde_json::Value) {
+    match extra {
+        serde_json::Value::Null => {}
+        serde_json::Value::Object(entries) if base.is_object() => {
+            entries.into_iter().for_each(|(key, it)| merge(&mut base[key], it))
+        }
+        extra => *base = extra,
+    }
+}

@@ -1,0 +1,153 @@
+//! A project as all its clients share it, and one client's view of it.
+
+mod client;
+mod language_servers;
+mod paths;
+
+pub(crate) use client::{Client, project_root};
+pub(crate) use paths::{Place, changed_meanwhile};
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use symbridge_cache::files::{Freshness, Revision};
+use symbridge_cache::index::{Index, Options};
+use symbridge_cache::text::RelPath;
+use symbridge_servers::Supervisor;
+
+use crate::app::Machine;
+use crate::dotnet::{self, Scope};
+use crate::error::{Code, Result};
+use crate::navigate::AuditCache;
+use crate::render::listed;
+use crate::settings::{self, ProjectSettings};
+
+pub(crate) struct Workspace {
+    pub(crate) machine: Arc<Machine>,
+    pub(crate) index: Arc<Index>,
+    pub(crate) supervisor: Supervisor,
+    pub(crate) audits: AuditCache,
+    settings: Mutex<Arc<ProjectSettings>>,
+    scope: Mutex<Option<ResolvedScope>>,
+}
+
+struct ResolvedScope {
+    scope: Arc<Scope>,
+    chosen: Vec<String>,
+    revision: Revision,
+}
+
+impl Workspace {
+    pub(crate) fn open(machine: Arc<Machine>, root: &Path, settings: Arc<ProjectSettings>) -> Self {
+        let options = Options {
+            ignored_paths: settings.ignored_paths.clone(),
+            encoding: settings.encoding,
+            plain_extensions: settings.plain_extensions(),
+            freshness: if machine.is_long_lived {
+                machine.tuning.freshness
+            } else {
+                Freshness::Stamps("this process ends after one command")
+            },
+        };
+        let index = Arc::new(Index::new(root.to_owned(), machine.store.clone(), options));
+        if machine.is_long_lived {
+            index.start_background();
+        }
+        let (supervisor, audits) = Default::default();
+        Self { machine, index, supervisor, audits, settings: Mutex::new(settings), scope: Mutex::default() }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.index.root()
+    }
+
+    pub(crate) fn settings(&self) -> Arc<ProjectSettings> {
+        self.settings.lock().clone()
+    }
+
+    /// Switches to `settings`, unless they change what the index holds.
+    pub(crate) fn adopt(&self, settings: &Arc<ProjectSettings>) -> bool {
+        let mut current = self.settings.lock();
+        let for_index = |it: &ProjectSettings| (it.ignored_paths.clone(), it.encoding, it.plain_extensions());
+        let fits = Arc::ptr_eq(&current, settings) || for_index(&current) == for_index(settings);
+        if fits {
+            *current = settings.clone();
+        }
+        fits
+    }
+
+    /// Takes in every change that has finished, to sources and to solutions. Blocks.
+    pub(crate) fn refresh(&self) {
+        let mut resolved = self.scope.lock();
+        let revision = self.index.refresh();
+        let chosen = settings::chosen_solutions(&self.machine.folders, self.root(), &self.settings());
+        if let Some(known) = resolved.as_mut().filter(|known| known.chosen == chosen) {
+            let (latest, changes) = self.index.changes_since(known.revision);
+            if !changes.iter().any(|change| dotnet::is_choosable(&change.path)) {
+                known.revision = latest;
+                return;
+            }
+        }
+        let scope = Arc::new(Scope::resolve(&self.index, &chosen));
+        if self.index.set_outside(scope.outside_paths()) {
+            self.index.refresh();
+        }
+        *resolved = Some(ResolvedScope { scope, chosen, revision });
+    }
+
+    /// The C# projects to load, as of the last refresh.
+    pub(crate) fn dotnet_scope(&self) -> Arc<Scope> {
+        self.scope.lock().as_ref().map(|resolved| resolved.scope.clone()).unwrap_or_default()
+    }
+
+    /// What is wrong with the settings, the solution or the store.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let of_files = self.settings().warnings.clone().into_iter().chain(self.dotnet_scope().warnings.clone());
+        of_files.chain(self.distrust().map(str::to_owned)).chain(self.machine.store.notice()).collect()
+    }
+
+    /// Makes `files` the solutions or projects to load, now and in later runs. Returns where that
+    /// was saved. Blocks.
+    pub(crate) fn choose_solutions(&self, files: &[PathBuf]) -> Result<PathBuf> {
+        let mut chosen = Vec::new();
+        for file in files {
+            let real = dunce::canonicalize(file).unwrap_or_else(|_| file.clone());
+            let path = RelPath::between(self.root(), &real).filter(|path| !path.is_outside()).ok_or_else(|| {
+                Code::OutsideProject.error(format!(
+                    "{} is not in {}. Use a folder that holds it as the project",
+                    file.display(),
+                    self.root().display()
+                ))
+            })?;
+            Scope::check_choice(&self.index, &path).map_err(|problem| self.bad_choice(&path, &problem))?;
+            chosen.push(path.to_string());
+        }
+        let saved = settings::save_solutions(&self.machine.folders, self.root(), &self.settings(), &chosen).map_err(
+            |error| {
+                Code::Unavailable.error(format!(
+                    "the choice cannot be saved: {error}. Set SYMBRIDGE_HOME to a folder that can be written"
+                ))
+            },
+        )?;
+        self.adopt(&ProjectSettings::load(self.root(), None)?);
+        Ok(saved)
+    }
+
+    fn bad_choice(&self, path: &RelPath, problem: &str) -> crate::error::Error {
+        self.index.refresh();
+        let mut choices = self.index.paths(&RelPath::root(), dotnet::is_choosable);
+        choices.sort_by_key(|it| (it.has_extension(&["csproj"]), it.as_str().matches('/').count()));
+        let code = if path.under(self.root()).exists() { Code::InvalidArgument } else { Code::NotFound };
+        code.error(match choices.as_slice() {
+            [] => format!("{path} {problem}. The project has no solution or project file; leave the choice out"),
+            choices => format!("{path} {problem}. Choose from: {}", listed(choices, 12)),
+        })
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        self.index.stop_background();
+    }
+}

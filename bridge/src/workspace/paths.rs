@@ -1,0 +1,98 @@
+//! Turns the `relative_path` of a call into a place in the project.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use symbridge_cache::index::{Document, IndexedFile};
+use symbridge_cache::syntax::Outline;
+use symbridge_cache::text::{ReadError, RelPath};
+
+use super::Workspace;
+use crate::error::{Code, Error, Result, likely_meant};
+use crate::render::listed;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub(crate) path: RelPath,
+    pub(crate) is_file: bool,
+    /// A file that ignore rules keep out of the index. It is read all the same when named.
+    pub(crate) is_ignored: bool,
+}
+
+impl Workspace {
+    /// Empty text is the root. Links are followed, but only as far as the project reaches.
+    pub(crate) fn place(&self, typed: &str) -> Result<Place> {
+        let typed = typed.trim();
+        if typed.is_empty() {
+            return Ok(Place { path: RelPath::root(), is_file: false, is_ignored: false });
+        }
+        let absolute = match Path::new(typed) {
+            path if path.is_absolute() => path.to_owned(),
+            _ => RelPath::parse(typed).under(self.root()),
+        };
+        let real = dunce::canonicalize(&absolute);
+        let path = RelPath::between(self.root(), real.as_ref().unwrap_or(&absolute));
+        let Some(path) = path.filter(|path| !path.is_outside() || self.index.contains(path)) else {
+            let root = self.root().display();
+            return Err(Code::OutsideProject.error(format!(
+                "{typed} is not in the project {root}. Give a path from that root, or call activate_project for another project"
+            )));
+        };
+        let Ok(real) = real else { return Err(self.missing(typed, &path)) };
+        let (is_file, is_ignored) = (!real.is_dir(), !self.index.contains(&path));
+        if is_ignored && !is_file {
+            return Err(Code::Refused.error(format!(
+                "{path} is ignored (by .gitignore, ignored_paths, or as build output or dependencies), so it is not indexed. \
+                 Name a file in it, or add a negated pattern to ignored_paths"
+            )));
+        }
+        Ok(Place { path, is_file, is_ignored })
+    }
+
+    pub(crate) fn read(&self, path: &RelPath) -> Result<Document> {
+        self.index.read(path).map_err(|error| {
+            let code = match &error {
+                ReadError::TooLarge => Code::TooLarge,
+                ReadError::Binary => Code::InvalidArgument,
+                // It was there when the call began.
+                ReadError::Io(error) if error.kind() == std::io::ErrorKind::NotFound => return changed_meanwhile(path),
+                ReadError::Io(_) => Code::Unavailable,
+            };
+            code.error(format!("{path} cannot be read: {error}. Use another tool on this file"))
+        })
+    }
+
+    /// The text that `file` was indexed from, with its outline.
+    pub(crate) fn document(&self, file: &IndexedFile) -> Result<Document> {
+        Some(self.read(&file.path)?)
+            .filter(|it| it.source.hash() == file.hash)
+            .ok_or_else(|| changed_meanwhile(&file.path))
+    }
+
+    pub(crate) fn outline(&self, file: &IndexedFile) -> Result<Arc<Outline>> {
+        self.index.outline(file).ok_or_else(|| changed_meanwhile(&file.path))
+    }
+
+    fn missing(&self, typed: &str, path: &RelPath) -> Error {
+        let mut near = self.index.paths(&RelPath::root(), |it| it.file_name().eq_ignore_ascii_case(path.file_name()));
+        if near.is_empty() {
+            let folder = path.parent();
+            let beside = self.index.paths(&folder, |it| it.parent() == folder);
+            near.extend(
+                likely_meant(path.file_name(), beside.iter().map(RelPath::file_name)).map(|name| folder.child(name)),
+            );
+        }
+        Code::NotFound.error(match near.as_slice() {
+            [] => format!(
+                "{typed} does not exist. Paths start at {}; get_symbols_overview of \".\" shows the folders",
+                self.root().display()
+            ),
+            near => format!("{typed} does not exist. Try {}", listed(near, 5)),
+        })
+    }
+}
+
+/// The dispatcher starts a read again when it ends with this.
+pub(crate) fn changed_meanwhile(path: &RelPath) -> Error {
+    Code::Conflict.error(format!("{path} keeps changing while it is being read. Ask again when it has been written"))
+}
