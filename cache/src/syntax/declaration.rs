@@ -1,5 +1,6 @@
 //! What a language's rules say about one declaration, and helpers for reading nodes.
 
+use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::outliner::one_line;
@@ -16,17 +17,49 @@ pub(super) struct Declaration {
     pub(super) header_end: Option<u32>,
     /// Shown after the header, such as a property's accessors.
     pub(super) header_suffix: String,
+    pub(super) members: Members,
+}
+
+/// What rules remember about a type while they read its members.
+#[derive(Default)]
+pub(super) struct Members {
+    /// Set by the last label such as `private:`.
+    pub(super) section: Visibility,
+    /// Names that the type settles somewhere other than at the node being read.
+    pub(super) known: FxHashMap<Box<str>, Visibility>,
 }
 
 impl Declaration {
     pub(super) fn new(kind: Kind, extent: Span, name: &str, name_span: Span) -> Self {
         let symbol = Symbol::new(&one_line(name), kind, extent, name_span);
-        Self { symbol, shared_header: Span::default(), header_end: None, header_suffix: String::new() }
+        Self {
+            symbol,
+            shared_header: Span::default(),
+            header_end: None,
+            header_suffix: String::new(),
+            members: Members::default(),
+        }
     }
 
     /// Ends the signature where `body` begins.
     pub(super) fn body(mut self, body: Option<Node<'_>>) -> Self {
         self.header_end = body.map(|body| body.start_byte() as u32).or(self.header_end);
+        self
+    }
+
+    /// Ends the signature with `last`.
+    pub(super) fn header_through(mut self, last: Node<'_>) -> Self {
+        self.header_end = Some(last.span().end);
+        self
+    }
+
+    /// Drops the quotes or sigil that are written around a name but are no part of it.
+    pub(super) fn trim_name(mut self, prefix: &str, suffix: &str) -> Self {
+        if let Some(bare) = self.symbol.name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix)) {
+            self.symbol.name_span.start += prefix.len() as u32;
+            self.symbol.name_span.end -= suffix.len() as u32;
+            self.symbol.name = bare.into();
+        }
         self
     }
 
@@ -119,6 +152,8 @@ pub(super) trait NodeExt<'t>: Sized {
     fn field(self, name: &str) -> Option<Node<'t>>;
     /// All children, tokens included.
     fn parts(self) -> Vec<Node<'t>>;
+    /// The named children in a field that can repeat.
+    fn fields(self, name: &str) -> Vec<Node<'t>>;
 
     /// The named children other than comments.
     fn items(self) -> Vec<Node<'t>> {
@@ -149,5 +184,9 @@ impl<'t> NodeExt<'t> for Node<'t> {
 
     fn parts(self) -> Vec<Node<'t>> {
         self.children(&mut self.walk()).collect()
+    }
+
+    fn fields(self, name: &str) -> Vec<Node<'t>> {
+        self.children_by_field_name(name, &mut self.walk()).filter(Node::is_named).collect()
     }
 }

@@ -190,6 +190,17 @@ impl<'t> Outliner<'t> {
         }
     }
 
+    /// Marks text that the grammar has no node for as prose. Spans must come in file order.
+    pub(super) fn add_prose(&mut self, span: Span) {
+        self.outline.prose.push(span);
+    }
+
+    /// What rules have noted about the innermost type or module around the current node.
+    pub(super) fn members(&mut self) -> Option<&mut super::declaration::Members> {
+        let owner = *self.scopes.iter().rfind(|&&scope| self.declarations[scope].symbol.kind.has_members())?;
+        Some(&mut self.declarations[owner].members)
+    }
+
     fn close_scopes(&mut self, at: u32) {
         while self.scopes().next().is_some_and(|scope| scope.extent.end <= at) {
             self.scopes.pop();

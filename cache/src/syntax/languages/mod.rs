@@ -4,6 +4,7 @@
 //! anyway to find comments and strings, and unlike a tree-sitter query it has nothing to compile
 //! before the first answer.
 
+mod common;
 mod csharp;
 mod python;
 #[cfg(test)]
@@ -90,28 +91,49 @@ impl Language {
     const fn served_as(self, language: &'static str) -> Self {
         Self { language, ..self }
     }
+
+    const fn with_file_names(self, file_names: &'static [&'static str]) -> Self {
+        Self { file_names, ..self }
+    }
 }
 
-pub(super) const ALL: &[Language] = &[
-    // First, as `Grammar::PLAIN`.
-    Language::unparsed("plain", "", &[]),
-    Language::parsed("csharp", &["cs", "csx"], || tree_sitter_c_sharp::LANGUAGE.into(), &csharp::RULES),
-    Language::parsed(
-        "typescript",
-        &["ts", "mts", "cts"],
-        || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-        &typescript::RULES,
-    ),
-    Language::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into(), &typescript::RULES)
+pub(super) const ALL: &[Language] =
+    &[
+        // First, as `Grammar::PLAIN`.
+        Language::unparsed("plain", "", &[]),
+        Language::parsed("csharp", &["cs", "csx"], || tree_sitter_c_sharp::LANGUAGE.into(), &csharp::RULES),
+        Language::parsed(
+            "typescript",
+            &["ts", "mts", "cts"],
+            || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            &typescript::RULES,
+        ),
+        Language::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into(), &typescript::RULES)
+            .served_as("typescript"),
+        Language::parsed(
+            "javascript",
+            &["js", "jsx", "mjs", "cjs"],
+            || tree_sitter_javascript::LANGUAGE.into(),
+            &typescript::RULES,
+        )
         .served_as("typescript"),
-    Language::parsed(
-        "javascript",
-        &["js", "jsx", "mjs", "cjs"],
-        || tree_sitter_javascript::LANGUAGE.into(),
-        &typescript::RULES,
-    )
-    .served_as("typescript"),
-    Language::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into(), &python::RULES),
-    Language::unparsed("dotnet-other", "csharp", &["razor", "cshtml", "xaml", "axaml", "aspx", "ascx", "vb", "fs"]),
-    Language::unparsed("web-component", "typescript", &["vue", "svelte", "astro"]),
-];
+        Language::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into(), &python::RULES),
+        Language::parsed("rust", &["rs"], || tree_sitter_rust::LANGUAGE.into(), &rust::RULES),
+        Language::parsed("go", &["go"], || tree_sitter_go::LANGUAGE.into(), &go::RULES),
+        Language::parsed("java", &["java"], || tree_sitter_java::LANGUAGE.into(), &java::RULES),
+        Language::parsed("kotlin", &["kt", "kts"], || tree_sitter_kotlin_ng::LANGUAGE.into(), &kotlin::RULES),
+        Language::parsed("ruby", &["rb", "rake", "gemspec", "ru"], || tree_sitter_ruby::LANGUAGE.into(), &ruby::RULES)
+            .with_file_names(&["Rakefile", "Gemfile", "Guardfile", "Podfile", "Vagrantfile", "Brewfile", "Fastfile"]),
+        Language::parsed("php", &["php", "phtml"], || tree_sitter_php::LANGUAGE_PHP.into(), &php::RULES),
+        Language::parsed("bash", &["sh", "bash"], || tree_sitter_bash::LANGUAGE.into(), &bash::RULES)
+            .with_file_names(&[".bashrc", ".bash_profile", ".bash_aliases", ".bash_logout", ".profile", "PKGBUILD"]),
+        Language::parsed("dart", &["dart"], || tree_sitter_dart::LANGUAGE.into(), &dart::RULES),
+        Language::parsed("elixir", &["ex", "exs"], || tree_sitter_elixir::LANGUAGE.into(), &elixir::RULES),
+        Language::unparsed("dotnet-other", "csharp", &["razor", "cshtml", "xaml", "axaml", "aspx", "ascx", "vb", "fs"]),
+        Language::unparsed("web-component", "typescript", &["vue", "svelte", "astro"]),
+        Language::unparsed("go-template", "go", &["gohtml", "gotmpl", "templ"]),
+        Language::unparsed("java-template", "java", &["jsp", "jspx", "jspf"]),
+        Language::unparsed("ruby-template", "ruby", &["erb", "haml", "slim", "jbuilder"]),
+        Language::unparsed("php-template", "php", &["twig", "latte"]),
+        Language::unparsed("elixir-template", "elixir", &["heex", "eex", "leex"]),
+    ];
