@@ -7,6 +7,7 @@
 mod common;
 mod csharp;
 mod python;
+mod rust;
 #[cfg(test)]
 mod tests;
 mod typescript;
