@@ -6,6 +6,7 @@
 
 mod common;
 mod csharp;
+mod go;
 mod python;
 mod rust;
 #[cfg(test)]
