@@ -7,6 +7,7 @@
 mod common;
 mod csharp;
 mod go;
+mod java;
 mod python;
 mod rust;
 #[cfg(test)]
