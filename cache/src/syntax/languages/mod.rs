@@ -8,6 +8,7 @@ mod common;
 mod csharp;
 mod go;
 mod java;
+mod kotlin;
 mod python;
 mod rust;
 #[cfg(test)]
