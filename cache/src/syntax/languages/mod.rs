@@ -10,6 +10,7 @@ mod go;
 mod java;
 mod kotlin;
 mod python;
+mod ruby;
 mod rust;
 #[cfg(test)]
 mod tests;
