@@ -9,6 +9,7 @@ mod csharp;
 mod go;
 mod java;
 mod kotlin;
+mod php;
 mod python;
 mod ruby;
 mod rust;
