@@ -4,6 +4,7 @@
 //! anyway to find comments and strings, and unlike a tree-sitter query it has nothing to compile
 //! before the first answer.
 
+mod bash;
 mod common;
 mod csharp;
 mod go;
