@@ -7,6 +7,7 @@
 mod bash;
 mod common;
 mod csharp;
+mod dart;
 mod go;
 mod java;
 mod kotlin;
