@@ -8,6 +8,7 @@ mod bash;
 mod common;
 mod csharp;
 mod dart;
+mod elixir;
 mod go;
 mod java;
 mod kotlin;
