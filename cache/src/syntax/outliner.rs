@@ -141,12 +141,6 @@ impl<'t> Outliner<'t> {
         self.scope_kind().is_some_and(|kind| !kind.has_members())
     }
 
-    /// Whether the innermost type around the current node already declares `name`.
-    pub(super) fn declared_in_type(&self, name: &str) -> bool {
-        let owner = self.scopes.iter().rfind(|&&scope| self.declarations[scope].symbol.kind.has_members());
-        owner.is_some_and(|&owner| self.declarations[owner + 1..].iter().any(|it| &*it.symbol.name == name))
-    }
-
     /// The attributes that stand just before `node`, with only comments between them.
     /// `Node::prev_sibling` would search from the first sibling each time.
     pub(super) fn attributes_before(&self, node: Node<'_>) -> Vec<Node<'t>> {

@@ -11,7 +11,10 @@ const MAX_SHOWN_VALUE_BYTES: usize = 60;
 
 /// Whether a value is too long for a signature, which then ends before it.
 pub(super) fn is_long(cx: &Outliner<'_>, value: Node<'_>) -> bool {
-    let text = cx.text(value);
+    is_long_text(cx.text(value))
+}
+
+pub(super) fn is_long_text(text: &str) -> bool {
     text.len() > MAX_SHOWN_VALUE_BYTES || text.contains('\n')
 }
 
@@ -63,4 +66,10 @@ pub(super) fn add_with_hash_doc(cx: &mut Outliner<'_>, declaration: Declaration)
     let start = if shared_header.is_empty() { symbol.extent.start } else { shared_header.start };
     let doc = hash_comments_above(cx, start);
     cx.add(declaration.doc(doc));
+}
+
+/// Notes that the type around the current node has a member `name`; false if it had one already.
+pub(super) fn claim_member(cx: &mut Outliner<'_>, name: Node<'_>) -> bool {
+    let name = cx.text(name).into();
+    cx.members().is_some_and(|members| members.known.insert(name, Visibility::Public).is_none())
 }

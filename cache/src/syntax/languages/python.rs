@@ -1,6 +1,7 @@
 use tree_sitter::Node;
 
 use super::Rules;
+use super::common::{claim_member, is_long, items_of};
 use crate::syntax::declaration::NodeExt;
 use crate::syntax::outliner::Outliner;
 use crate::syntax::{Kind, Visibility};
@@ -63,8 +64,17 @@ fn definition<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         let parameters = list.items().into_iter().filter_map(|parameter| parameter_type(cx, parameter));
         declaration = declaration.parameters(parameters.filter(|it| !matches!(*it, "self" | "cls")));
     }
+    if kind.is_type() {
+        let names = items_of(node.field("body")).into_iter().filter_map(declared_name);
+        declaration.members.known.extend(names.map(|name| (cx.text(name).into(), Visibility::Public)));
+    }
     cx.add(declaration);
     Some(())
+}
+
+fn declared_name(statement: Node<'_>) -> Option<Node<'_>> {
+    let inner = if statement.kind() == "expression_statement" { statement.named_child(0)? } else { statement };
+    inner.field("definition").unwrap_or(inner).field("name").or_else(|| inner.field("left"))
 }
 
 fn is_enum_base(base: &str) -> bool {
@@ -93,13 +103,14 @@ fn assignment<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     let is_chained = cx.ancestor_kind(0) == "assignment";
     let starts_chain = node.field("right").is_some_and(|right| right.kind() == "assignment");
     let scope = cx.scope_kind();
+    let initializes = cx.scopes().next().is_some_and(|it| matches!(&*it.name, "__init__" | "__post_init__"));
     for &target in &targets {
         let (name, kind) = match (target.kind(), scope) {
             ("identifier", Some(Kind::Enum)) => (target, Kind::EnumMember),
             ("identifier", None | Some(Kind::Class)) if is_upper_case(cx.text(target)) => (target, Kind::Constant),
             ("identifier", Some(Kind::Class)) => (target, Kind::Field),
             ("identifier", None) => (target, Kind::Variable),
-            ("attribute", Some(Kind::Constructor)) if cx.text(target.field("object")?) == "self" => {
+            ("attribute", _) if initializes && cx.text(target.field("object")?) == "self" => {
                 (target.field("attribute")?, Kind::Field)
             }
             _ => continue,
@@ -108,9 +119,9 @@ fn assignment<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         let mut declaration = cx
             .declaration(kind, if is_shared { target } else { node }, name)
             .visibility(visibility(cx.text(name)))
-            .body(node.field("right").filter(|value| !is_short(cx, *value)));
-        if scope == Some(Kind::Constructor) {
-            if cx.declared_in_type(cx.text(name)) {
+            .body(node.field("right").filter(|value| is_long(cx, *value)));
+        if initializes {
+            if !claim_member(cx, name) {
                 continue;
             }
             declaration = declaration.member_of_type();
@@ -118,11 +129,6 @@ fn assignment<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         cx.add(declaration);
     }
     Some(())
-}
-
-fn is_short(cx: &Outliner<'_>, value: Node<'_>) -> bool {
-    let text = cx.text(value);
-    text.len() <= 60 && !text.contains('\n')
 }
 
 fn is_upper_case(name: &str) -> bool {

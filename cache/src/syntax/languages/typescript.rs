@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::Rules;
+use super::common::{claim_member, is_long, items_of};
 use crate::syntax::declaration::{Declaration, NodeExt};
 use crate::syntax::outliner::Outliner;
 use crate::syntax::{Kind, Visibility};
@@ -90,7 +91,7 @@ fn statement<'t>(cx: &mut Outliner<'t>, node: Node<'t>, kind: Kind) -> Option<()
 }
 
 fn named(cx: &Outliner<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
-    Declaration::new(kind, node.span(), cx.text(name).trim_matches(['"', '\'']), name.span())
+    cx.declaration(kind, node, name).trim_name("\"", "\"").trim_name("'", "'")
 }
 
 fn bases<'t>(cx: &Outliner<'t>, node: Node<'t>) -> Vec<&'t str> {
@@ -123,6 +124,13 @@ fn is_function(value: Node<'_>) -> bool {
     matches!(value.kind(), "arrow_function" | "function_expression" | "generator_function")
 }
 
+/// Whether a value is an object with members that are listed in their own right.
+fn has_methods(value: Node<'_>) -> bool {
+    let is_method = |it: &Node<'_>| it.kind() == "method_definition" || it.field("value").is_some_and(is_function);
+    let object = if value.kind().ends_with("_expression") { value.named_child(0) } else { Some(value) };
+    object.is_some_and(|it| it.kind() == "object" && it.items().iter().any(is_method))
+}
+
 /// Takes kind, header and parameters from the value that a name is bound to.
 fn with_value<'t>(
     cx: &Outliner<'t>,
@@ -137,7 +145,7 @@ fn with_value<'t>(
     } else if value.kind() == "class" {
         declaration.symbol.kind = Kind::Class;
         declaration.body(value.field("body")).bases(bases(cx, value))
-    } else if cx.text(value).len() > 60 || cx.text(value).contains('\n') {
+    } else if is_long(cx, value) || has_methods(value) {
         declaration.body(Some(value))
     } else {
         declaration
@@ -196,7 +204,7 @@ fn assignment<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     let (left, value) = (node.field("left")?, node.field("right")?);
     let (owner, name) = (cx.text(left.field("object")?), left.field("property")?);
     let declaration = if owner == "this" {
-        if cx.scope_kind() != Some(Kind::Constructor) || cx.declared_in_type(cx.text(name)) {
+        if cx.scope_kind() != Some(Kind::Constructor) || !claim_member(cx, name) {
             return None;
         }
         with_value(cx, named(cx, Kind::Field, whole, name).member_of_type(), Some(value), Kind::Method)
@@ -260,9 +268,20 @@ fn member<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     }
     cx.add(with_value(cx, with_parameters(cx, declaration, node), node.field("value"), Kind::Method));
     if kind == Kind::Constructor {
+        claim_declared_members(cx, name);
         parameter_properties(cx, node.field("parameters")?);
     }
     Some(())
+}
+
+/// Keeps a constructor's `this.size = ...` from repeating a member that the class body declares.
+fn claim_declared_members<'t>(cx: &mut Outliner<'t>, constructor: Node<'t>) {
+    if claim_member(cx, constructor) {
+        let members = items_of(cx.ancestor(0)).into_iter();
+        for name in members.filter_map(|member| member.field("name").or_else(|| member.field("property"))) {
+            claim_member(cx, name);
+        }
+    }
 }
 
 /// `constructor(private readonly size: number)` declares a field too.
@@ -271,6 +290,7 @@ fn parameter_properties<'t>(cx: &mut Outliner<'t>, list: Node<'t>) {
         let is_field =
             parameter.parts().iter().any(|part| matches!(part.kind(), "accessibility_modifier" | "readonly"));
         if let Some(name) = parameter.field("pattern").filter(|_| is_field) {
+            claim_member(cx, name);
             let declaration = named(cx, Kind::Field, parameter, name).attributes(parameter.parts_of_kind("decorator"));
             cx.add(declaration.visibility(member_visibility(cx, parameter, name)).member_of_type());
         }

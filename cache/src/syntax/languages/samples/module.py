@@ -16,6 +16,7 @@ class Order(Base, metaclass=Meta):
     def __init__(self, size: int, *rest, flag=False):
         self.size = size
         self.status = "made"
+        self.total, self.size, self._note = 0, 1, ""
         local = f"needle {needle}"  # needle
 
     @property
