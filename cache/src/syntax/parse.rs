@@ -35,7 +35,9 @@ pub(super) fn parse(grammar: Grammar, text: &str, old: Option<&Tree>) -> Result<
     PARSER.with_borrow_mut(|parser| {
         // Setting the language also drops what an abandoned parse left behind.
         parser.set_language(&language.language).map_err(|_| Skip::Unreadable)?;
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        let masked = language.rules.mask.map(|mask| mask(text));
+        let bytes = masked.as_deref().unwrap_or(text.as_bytes());
+        let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
         let options = ParseOptions::new().progress_callback(&mut watch_rate);
         parser.parse_with_options(&mut read, old, Some(options)).ok_or_else(|| {
             *parser = Parser::new();

@@ -6,6 +6,8 @@
 
 mod bash;
 mod common;
+mod cpp;
+mod cpp_mask;
 mod csharp;
 mod dart;
 mod elixir;
@@ -18,6 +20,7 @@ mod ruby;
 mod rust;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod typescript;
 
 use tree_sitter::Node;
@@ -54,6 +57,8 @@ pub(super) struct Rules {
     pub(super) name_characters: &'static [char],
     /// The token in which the grammar hides `#else` branches, if it does.
     pub(super) opaque_branch: Option<&'static str>,
+    /// Overwrites what would mislead the grammar, without moving a byte. Rules see the real text.
+    pub(super) mask: Option<fn(&str) -> Vec<u8>>,
 }
 
 impl Rules {
@@ -68,6 +73,7 @@ impl Rules {
         doc_prefixes: &[],
         name_characters: &[],
         opaque_branch: None,
+        mask: None,
     };
 
     pub(super) fn kinds_by_role(&self) -> [(Role, &'static [&'static str]); 6] {
@@ -131,6 +137,13 @@ pub(super) const ALL: &[Language] =
         Language::parsed("go", &["go"], || tree_sitter_go::LANGUAGE.into(), &go::RULES),
         Language::parsed("java", &["java"], || tree_sitter_java::LANGUAGE.into(), &java::RULES),
         Language::parsed("kotlin", &["kt", "kts"], || tree_sitter_kotlin_ng::LANGUAGE.into(), &kotlin::RULES),
+        Language::parsed("c", &["c"], || tree_sitter_c::LANGUAGE.into(), &cpp::RULES).served_as("cpp"),
+        Language::parsed(
+            "cpp",
+            &["cpp", "cc", "cxx", "c++", "h", "hpp", "hh", "hxx", "h++", "inl", "ipp", "tcc", "tpp"],
+            || tree_sitter_cpp::LANGUAGE.into(),
+            &cpp::RULES,
+        ),
         Language::parsed("ruby", &["rb", "rake", "gemspec", "ru"], || tree_sitter_ruby::LANGUAGE.into(), &ruby::RULES)
             .with_file_names(&["Rakefile", "Gemfile", "Guardfile", "Podfile", "Vagrantfile", "Brewfile", "Fastfile"]),
         Language::parsed("php", &["php", "phtml"], || tree_sitter_php::LANGUAGE_PHP.into(), &php::RULES),
