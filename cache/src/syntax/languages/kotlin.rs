@@ -2,6 +2,8 @@ use tree_sitter::Node;
 
 use super::Rules;
 use super::common::{is_long, items_of, package, texts, visibility_keyword};
+use super::kotlin_mask::{leading_annotations, mask};
+use super::tokens::add_prose_within;
 use crate::syntax::Kind;
 use crate::syntax::declaration::{Declaration, NodeExt};
 use crate::syntax::outliner::Outliner;
@@ -18,6 +20,7 @@ pub(super) const RULES: Rules = Rules {
         "companion_object",
         "enum_entry",
         "function_declaration",
+        "inheritance_modifier",
         "object_declaration",
         "package_header",
         "property_declaration",
@@ -27,12 +30,17 @@ pub(super) const RULES: Rules = Rules {
     ],
     declare,
     doc_prefixes: &["/**"],
+    mask: Some(mask),
     ..Rules::NONE
 };
 
 fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     if node.kind() == "string_content" {
         cx.add_prose(without_leading_name(cx, node));
+        return None;
+    }
+    if node.kind() == "inheritance_modifier" {
+        masked_annotations(cx, node).into_iter().for_each(|annotation| add_prose_within(cx, annotation));
         return None;
     }
     let is_member = matches!(cx.ancestor_kind(0), "class_body" | "enum_class_body");
@@ -73,10 +81,17 @@ fn without_leading_name(cx: &Outliner<'_>, content: Node<'_>) -> Span {
 
 fn named<'t>(cx: &Outliner<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
     let modifiers = items_of(node.part_of_kind("modifiers"));
-    cx.declaration(kind, node, name)
-        .trim_name("`", "`")
+    let mut declaration = cx.declaration(kind, node, name).trim_name("`", "`");
+    declaration.symbol.attributes.extend(modifiers.iter().flat_map(|it| masked_annotations(cx, *it)));
+    declaration
         .visibility(modifiers.iter().find_map(|it| visibility_keyword(cx.text(*it))).unwrap_or_default())
         .attributes(modifiers.into_iter().filter(|it| it.kind() == "annotation"))
+}
+
+/// The annotations that the grammar was shown as this modifier.
+fn masked_annotations(cx: &Outliner<'_>, modifier: Node<'_>) -> Vec<Span> {
+    let is_mask = modifier.kind() == "inheritance_modifier" && cx.text(modifier).starts_with('@');
+    is_mask.then(|| leading_annotations(cx.source(), modifier.start_byte())).flatten().unwrap_or_default()
 }
 
 fn has_modifier(cx: &Outliner<'_>, node: Node<'_>, word: &str) -> bool {

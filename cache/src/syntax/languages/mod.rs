@@ -14,6 +14,7 @@ mod elixir;
 mod go;
 mod java;
 mod kotlin;
+mod kotlin_mask;
 mod php;
 mod python;
 mod ruby;

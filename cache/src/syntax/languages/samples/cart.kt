@@ -41,4 +41,16 @@ enum class Color(val code: Int) {
 
 object Registry : Sized
 
+@Target(CLASS) annotation class Marker
+
+@Service
+@Named("needle", needle)
+class Till {}
+
+class Store
+@Inject
+internal constructor(val name: String) {
+    fun price() = $$"$1"
+}
+
 private fun String.`shout it`(times: Int) = this
