@@ -1,0 +1,53 @@
+//! Timing commands, and what Linux's `/proc` says about a running one.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+/// Runs a command that must succeed; returns its seconds and its standard output.
+pub(super) fn timed(command: &mut Command) -> Result<(f64, String)> {
+    let started = Instant::now();
+    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;
+    let seconds = started.elapsed().as_secs_f64();
+    ensure!(output.status.success(), "{command:?}: {}: {}", output.status, String::from_utf8_lossy(&output.stderr));
+    Ok((seconds, String::from_utf8_lossy(&output.stdout).into_owned()))
+}
+
+/// The most memory that was ever resident (`VmHWM`), in millions of bytes.
+pub(super) fn peak_megabytes(id: u32) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{id}/status")).context("measuring memory needs Linux")?;
+    let value = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("the process has ended")?;
+    Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
+}
+
+pub(super) fn descendants(id: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
+    let lists: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let children = lists.split_whitespace().filter_map(|child| child.parse().ok());
+    children.flat_map(|child| std::iter::once(child).chain(descendants(child))).collect()
+}
+
+/// Waits until the process has done no work for a second.
+pub(super) fn wait_until_idle(id: u32, limit: Duration) -> Result<()> {
+    let started = Instant::now();
+    let mut before = processor_ticks(id)?;
+    loop {
+        std::thread::sleep(Duration::from_secs(1));
+        let now = processor_ticks(id)?;
+        // One tick is left for timers.
+        if now <= before + 1 {
+            return Ok(());
+        }
+        ensure!(started.elapsed() < limit, "still busy after {limit:?}");
+        before = now;
+    }
+}
+
+fn processor_ticks(id: u32) -> Result<u64> {
+    let stat = fs::read_to_string(format!("/proc/{id}/stat")).context("watching a process needs Linux")?;
+    let (_, after_name) = stat.rsplit_once(')').context("unreadable process state")?;
+    // Time in user mode and in the kernel.
+    after_name.split_whitespace().skip(11).take(2).map(|ticks| Ok(ticks.parse::<u64>()?)).sum()
+}

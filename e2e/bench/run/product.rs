@@ -1,0 +1,110 @@
+//! Runs symbridge with its state in a temporary home.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::mcp::{Answer, Session};
+use super::process;
+use super::questions::Question;
+
+pub(super) struct Symbridge {
+    binary: PathBuf,
+    /// Whether `serve` would otherwise hand its work to a shared host, whose memory is not ours to see.
+    can_stand_alone: bool,
+}
+
+/// A `SYMBRIDGE_HOME`, empty at first, for one project.
+pub(super) struct Home<'a> {
+    symbridge: &'a Symbridge,
+    project: &'a Path,
+    folder: TempDir,
+}
+
+impl Symbridge {
+    pub(super) fn new(binary: &Path) -> Result<Self> {
+        let (_, help) = process::timed(Command::new(binary).args(["serve", "--help"]))?;
+        Ok(Self { binary: binary.into(), can_stand_alone: help.contains("--standalone") })
+    }
+
+    pub(super) fn empty_home<'a>(&'a self, project: &'a Path) -> Result<Home<'a>> {
+        Ok(Home { symbridge: self, project, folder: tempfile::tempdir()? })
+    }
+}
+
+impl Home<'_> {
+    pub(super) fn serve(&self) -> Result<Session> {
+        let standalone = self.symbridge.can_stand_alone.then_some("--standalone");
+        Session::start(self.command().args(["serve", "--project"]).arg(self.project).args(standalone))
+    }
+
+    /// Returns the seconds that it took.
+    pub(super) fn index(&self) -> Result<f64> {
+        Ok(process::timed(self.command().arg("index").arg(self.project).arg("--syntax-only"))?.0)
+    }
+
+    pub(super) fn megabytes(&self) -> f64 {
+        let entries = ignore::WalkBuilder::new(self.folder.path()).standard_filters(false).build().flatten();
+        entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum::<u64>() as f64 / 1e6
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.symbridge.binary);
+        command.env("SYMBRIDGE_HOME", self.folder.path()).env("SYMBRIDGE_AUTO_INSTALL", "0");
+        command
+    }
+}
+
+/// Fails unless the answer has a row for the declaration's lines under its path. Its time is
+/// that of all its pages.
+pub(super) fn find_symbol(session: &mut Session, question: &Question) -> Result<Answer> {
+    let pages = all_pages(session, "find_symbol", json!({"name_path_pattern": question.name}))?;
+    let is_right = |page: &Answer| !page.is_error && has_row(&page.text, &question.path, question.line);
+    ensure!(pages.iter().any(is_right), "symbridge did not find {question}: {}", pages[0].text);
+    let seconds = pages.iter().map(|page| page.seconds).sum();
+    Ok(Answer { seconds, ..pages.into_iter().last().context("no answer")? })
+}
+
+/// Follows the cursor of each answer that was cut. There is at least one page.
+pub(super) fn all_pages(session: &mut Session, tool: &str, mut arguments: Value) -> Result<Vec<Answer>> {
+    let mut pages = Vec::new();
+    loop {
+        let page = session.call(tool, &arguments)?;
+        let cursor = next_cursor(&page.text).map(Value::from);
+        pages.push(page);
+        let Some(cursor) = cursor else { return Ok(pages) };
+        ensure!(arguments["cursor"] != cursor, "{tool} gives the same cursor again for {arguments}");
+        arguments["cursor"] = cursor;
+    }
+}
+
+/// Rows of code are indented, so a `cursor=` in them is not taken for the answer's own.
+fn next_cursor(answer: &str) -> Option<&str> {
+    let mut notes = answer.lines().rev().filter(|line| !line.starts_with(' '));
+    let (_, after) = notes.find_map(|line| line.split_once("cursor=").or_else(|| line.split_once("\"cursor\":")))?;
+    let cursor = after.trim_start_matches([' ', '"']).split([' ', '"', '`', ',', ')', '}', ']']).next()?;
+    Some(cursor.trim_end_matches('.'))
+}
+
+/// Whether a row under `path` begins with `line`, or with a range that holds it.
+pub(super) fn has_row(answer: &str, path: &str, line: u32) -> bool {
+    let holds_line = |row: &str| {
+        let range = row.split_whitespace().next()?;
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        Some((first.parse().ok()?..=last.parse().ok()?).contains(&line))
+    };
+    let mut is_under_path = false;
+    answer.lines().any(|row| {
+        if !row.starts_with(' ') {
+            is_under_path = is_heading_for(row, path);
+        }
+        is_under_path && holds_line(row) == Some(true)
+    })
+}
+
+pub(super) fn is_heading_for(row: &str, path: &str) -> bool {
+    row.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+}
