@@ -4,11 +4,10 @@
 //! first branch, and rewriting the next directive as `#if`, makes the second branch the first
 //! without moving a byte. Repeating this reaches every branch, each in its real surroundings.
 
-use rustc_hash::FxHashSet;
 use tree_sitter::{InputEdit, Point, Tree};
 
 use super::parse::parse;
-use super::{Grammar, Outline, Skip, outliner};
+use super::{Grammar, Outline, Skip, Symbol, outliner};
 use crate::text::{LineIndex, Span, any_holds};
 
 /// Each round reparses the file. The longest `#elif` chains in real code are a few dozen.
@@ -118,13 +117,10 @@ impl Switch {
 
 fn absorb(outline: &mut Outline, found: Outline, revealed: &[Span]) {
     let is_new = |span: &Span| any_holds(revealed, span.start);
-    // A header repeated in each branch, above one shared body, is one declaration.
-    let known: FxHashSet<_> = outline.symbols.iter().map(|it| (it.name.clone(), it.kind, it.extent.end)).collect();
+    // Headers in several branches above one body are all kept: their parameters, bases or
+    // namespaces differ. The body's members fall to the last, whose extent is the nearest.
     let symbols = found.symbols.into_iter().filter(|it| is_new(&it.name_span));
-    for mut symbol in symbols.filter(|it| !known.contains(&(it.name.clone(), it.kind, it.extent.end))) {
-        symbol.is_alternative = true;
-        outline.symbols.push(symbol);
-    }
+    outline.symbols.extend(symbols.map(|symbol| Symbol { is_alternative: true, ..symbol }));
     outline.prose.extend(found.prose.into_iter().filter(is_new));
     outline.imports.extend(found.imports.into_iter().filter(is_new));
     outline.damage.extend(found.damage.into_iter().filter(is_new));

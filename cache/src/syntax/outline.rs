@@ -224,7 +224,7 @@ impl Outline {
 fn nests(outer: &Symbol, inner: &Symbol) -> bool {
     let is_rival_header = (inner.is_alternative || outer.is_alternative)
         && inner.extent.end == outer.extent.end
-        && inner.kind == outer.kind;
+        && (inner.kind == outer.kind || inner.kind.is_type() && outer.kind.is_type());
     let is_twin = outer.extent == inner.extent && !outer.is_transparent;
     outer.extent.covers(inner.extent) && !is_twin && !is_rival_header
 }

@@ -44,19 +44,28 @@ pub(super) fn walk(compiled: &Compiled, text: &str, tree: &Tree, within: &[Span]
     };
     let has_errors = tree.root_node().has_error();
     let mut outliner = Outliner::new(text);
+    let mut markers = Markers::new(text, compiled.rules.markers);
+    let opaque_kind = compiled.rules.opaque_branch.map(|kind| compiled.language.id_for_node_kind(kind, true));
     let mut cursor = tree.walk();
     loop {
         let node = cursor.node();
-        if is_whole || is_wanted(node.span()) {
+        if is_whole || is_wanted(node.span()) || outliner.is_in_header(node.span().start) {
             if has_errors && (node.is_error() || node.is_missing()) {
                 outliner.outline.damage.push(node.span());
             }
             let role = compiled.role(node);
             outliner.enter(node, role, compiled);
+            if opaque_kind.is_some_and(|kind| kind == node.kind_id()) {
+                // Kept out of signatures as a comment is. What is prose in it is found later.
+                outliner.comments.push(node.span());
+            }
             if outliner.ancestors.len() > MAX_TREE_DEPTH || outliner.scopes.len() > MAX_NESTING {
                 return Err(Skip::TooDeep);
             }
-            if role != Role::Comment && cursor.goto_first_child() {
+            let is_always_entered = role == Role::Declaration || outliner.ancestors.is_empty();
+            let mut may_hold_more =
+                || is_always_entered || markers.any_in(node.span()) || has_errors && node.has_error();
+            if role != Role::Comment && may_hold_more() && cursor.goto_first_child() {
                 outliner.ancestors.push((node, role));
                 continue;
             }
@@ -69,6 +78,38 @@ pub(super) fn walk(compiled: &Compiled, text: &str, tree: &Tree, within: &[Span]
             cursor.goto_parent();
             outliner.leave(parent, role);
         }
+    }
+}
+
+/// Finds a language's markers for spans that come in the order of their starts, reading each
+/// byte once at most.
+struct Markers<'t> {
+    text: &'t [u8],
+    markers: &'static [&'static str],
+    is_first_byte: [bool; 256],
+    /// No marker begins between the last span's start and here.
+    clear_until: usize,
+}
+
+impl<'t> Markers<'t> {
+    fn new(text: &'t str, markers: &'static [&'static str]) -> Self {
+        let mut is_first_byte = [false; 256];
+        markers.iter().for_each(|marker| is_first_byte[usize::from(marker.as_bytes()[0])] = true);
+        Self { text: text.as_bytes(), markers, is_first_byte, clear_until: 0 }
+    }
+
+    fn any_in(&mut self, span: Span) -> bool {
+        if self.markers.is_empty() {
+            return true;
+        }
+        let is_marker = |&at: &usize| {
+            self.is_first_byte[usize::from(self.text[at])]
+                && self.markers.iter().any(|marker| self.text[at..].iter().take(marker.len()).eq(marker.as_bytes()))
+        };
+        let (start, end) = (self.clear_until.max(span.start as usize), self.text.len().min(span.end as usize));
+        let found = (start..end).find(is_marker);
+        self.clear_until = found.unwrap_or(start.max(end));
+        found.is_some()
     }
 }
 
@@ -206,7 +247,12 @@ impl<'t> Outliner<'t> {
             Role::Code => {}
             Role::Comment => {
                 // Some grammars count the line end as part of a line comment.
-                let span = Span::new(node.start_byte(), node.start_byte() + self.text(node).trim_end().len());
+                let mut span = Span::new(node.start_byte(), node.start_byte() + self.text(node).trim_end().len());
+                // C#'s grammar leaves the `#` outside a directive's node.
+                if compiled.rules.opaque_branch.is_some() && !self.text(node).starts_with('/') {
+                    let before = self.text[..node.start_byte()].trim_end_matches([' ', '\t']);
+                    span.start = before.strip_suffix('#').map_or(span.start, |rest| rest.len() as u32);
+                }
                 self.comments.push(span);
                 if self.literal_start.is_none() {
                     self.outline.prose.push(span);
@@ -230,6 +276,12 @@ impl<'t> Outliner<'t> {
             let was_in_literal = self.was_in_literal.pop().unwrap_or_default();
             self.set_in_literal(was_in_literal, node.span().end);
         }
+    }
+
+    /// A header can run past the branch that it begins in, and its comments must still be cut.
+    fn is_in_header(&self, at: u32) -> bool {
+        let mut open = self.scopes.iter().map(|&scope| &self.declarations[scope]);
+        open.any(|it| at < it.header_end.unwrap_or(it.symbol.extent.end))
     }
 
     fn set_in_literal(&mut self, is_in_literal: bool, at: u32) {
@@ -302,7 +354,7 @@ pub(super) fn one_line(text: &str) -> String {
         if word.starts_with(')') && line.ends_with(',') {
             line.pop();
         }
-        if !line.is_empty() && !line.ends_with('(') && !word.starts_with(')') {
+        if !line.is_empty() && !line.ends_with('(') && !word.starts_with([')', ',']) {
             line.push(' ');
         }
         line.push_str(&word[..word.floor_char_boundary(MAX_SIGNATURE_CHARS + 1)]);

@@ -7,6 +7,8 @@ use crate::syntax::{Kind, TOP_LEVEL_NAME, Visibility};
 use crate::text::Span;
 
 pub(super) const RULES: Rules = Rules {
+    // Members lie between braces, a local function has a body, and the rest begin prose.
+    markers: &["{", "=>", "\"", "'", "/", "#"],
     comments: &[
         "comment",
         "documentation_comment",
@@ -61,8 +63,42 @@ pub(super) const RULES: Rules = Rules {
     declare,
     doc_prefixes: &["///", "/**"],
     opaque_branch: Some("preproc_else"),
+    mask: Some(mask),
     ..Rules::NONE
 };
+
+/// Respells valid C# that the grammar rejects, since recovering can cost it the whole class.
+/// No change begins or ends a comment or a string, so it does no harm inside one.
+fn mask(text: &str) -> Vec<u8> {
+    let mut masked = text.as_bytes().to_vec();
+    let mut respell = |old: &str, new: &str, is_meant: &dyn Fn(&str, &str) -> bool| {
+        for at in memchr::memmem::find_iter(text.as_bytes(), old) {
+            if is_meant(&text[..at], &text[at + old.len()..]) {
+                masked[at..at + new.len()].copy_from_slice(new.as_bytes());
+            }
+        }
+    };
+    // Contextual keywords as names: `if (async)`, `System.nint`.
+    respell("async", "_", &|_, after| after.trim_start().starts_with(|c| ")],;.:=!?&|^+-<>}".contains(c)));
+    for native in ["nint", "nuint"] {
+        respell(native, "_", &|before, after| before.ends_with('.') || after.trim_start().starts_with('('));
+    }
+    // Pointer expressions: `*++p`, `*--p`, `*p++ = 0`, `*(int*)-1`.
+    respell("*++", "*  ", &|_, _| true);
+    respell("*--", "*  ", &|_, _| true);
+    for step in ["++", "--"] {
+        respell(step, "  ", &|_, after| {
+            ["=", "+=", "-=", "|=", "&=", "^="].iter().any(|it| after.trim_start().starts_with(it))
+        });
+    }
+    for (cast, operand) in [("*)", "*)_"), ("*) ", "*) _")] {
+        let is_number = |text: &str| text.strip_prefix('-').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit());
+        respell(cast, operand, &|_, after| is_number(after));
+    }
+    // Inside `#if`, the grammar's scanner takes this for the start of a verbatim string.
+    respell("\"@\"", "\"_", &|_, _| true);
+    masked
+}
 
 /// A declaration's children, sorted out in one pass.
 #[derive(Default)]

@@ -42,6 +42,9 @@ pub(super) struct Language {
 
 /// Kinds of node by the part they play, and the function that reads declarations.
 pub(super) struct Rules {
+    /// A node whose text has none of these has nothing of interest below it, and is not entered
+    /// unless it is the root or a declaration. Without any, every node is entered.
+    pub(super) markers: &'static [&'static str],
     pub(super) comments: &'static [&'static str],
     /// Strings and other text that is not code.
     pub(super) literals: &'static [&'static str],
@@ -64,6 +67,7 @@ pub(super) struct Rules {
 
 impl Rules {
     const NONE: Rules = Rules {
+        markers: &[],
         comments: &[],
         literals: &[],
         interpolations: &[],

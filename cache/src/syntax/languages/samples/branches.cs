@@ -37,3 +37,40 @@ namespace Shop
 #endregion
     }
 }
+
+#if STANDALONE
+namespace Vendor.Tracing
+#else
+namespace Shop.Tracing
+#endif
+{
+#if VALUE
+    public struct Marker
+#else
+    internal class Marker
+#endif
+    {
+        public
+#  if STATIC
+        static
+#  else
+        virtual
+#  endif
+        void Log(string text
+#if NET
+            , int level
+#endif
+            ) { }
+
+#if NET
+        public Marker(int size)
+        {
+            Check(size);
+#else
+        private Marker()
+        {
+#endif
+            void Local() { }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+namespace Shop;
+
+using System;
+
+record Order(int Id);
+
+class Empty;
