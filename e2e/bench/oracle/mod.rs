@@ -3,10 +3,12 @@
 mod compare;
 mod roslyn;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
+use symbridge_cache::text::ContentHash;
 
 use crate::corpus::Corpus;
 use compare::{Comparison, Difference};
@@ -41,20 +43,21 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let answer_folder = arguments.answers.as_deref().unwrap_or(temporary.path());
     std::fs::create_dir_all(answer_folder)?;
     let only = arguments.only.as_ref().map(std::fs::read_to_string).transpose()?;
-    let only: Option<std::collections::HashSet<_>> = only.as_deref().map(|list| list.lines().collect());
+    let only: Option<HashSet<_>> = only.as_deref().map(|list| list.lines().collect());
 
     let mut results = Vec::new();
     for folder in &arguments.folders {
         let mut corpus = Corpus::whole(folder)?;
         corpus.files.retain(|file| file.relative.extension() == "cs");
         ensure!(!corpus.files.is_empty(), "{} has no C# files", folder.display());
-        let root_hash = symbridge_cache::text::ContentHash::of(corpus.root.as_os_str().as_encoded_bytes());
+        let root_hash = ContentHash::of(corpus.root.as_os_str().as_encoded_bytes());
         let answers = answer_folder.join(format!("{}-{}.tsv", corpus.name, root_hash.short()));
         if !answers.exists() {
             roslyn::run(&corpus, &answers)?;
         }
         let reports = roslyn::read(&answers)?;
         corpus.files.retain(|file| only.as_ref().is_none_or(|only| only.contains(file.relative.as_str())));
+        ensure!(!corpus.files.is_empty(), "--only lists no file of {}", folder.display());
         let files = corpus.files.par_iter().map(|file| {
             let path = file.relative.as_str();
             let report = reports.get(path).with_context(|| format!("{} lacks {path}", answers.display()))?;

@@ -1,9 +1,9 @@
 //! A seeded sample of names to look up, with what a right answer must hold.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use symbridge_cache::syntax::{Kind, outline};
 use symbridge_cache::text::words::words;
@@ -36,7 +36,7 @@ impl Questions {
     pub(super) fn sample(corpus: &Corpus, language: &str, count: usize, seed: u64) -> Result<Self> {
         let mut random = fastrand::Rng::with_seed(seed);
         let files = shuffled_files(corpus, language, &mut random);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let classes = files.into_iter().filter_map(|file| any_class(file, &mut random));
         // Enough for some to be rare.
         let candidates: Vec<_> = classes.filter(|it| seen.insert(it.name.clone())).take(count.max(100) + 1).collect();
@@ -48,7 +48,7 @@ impl Questions {
         // Every session opens with the first rare name, which is then no longer new to it.
         varied.retain(|it| it.name != first.name);
         varied.truncate(count);
-        anyhow::ensure!(!varied.is_empty(), "{} has too few {language} classes", corpus.name);
+        ensure!(!varied.is_empty(), "{} has too few {language} classes", corpus.name);
         Ok(Self { rare, varied })
     }
 }
