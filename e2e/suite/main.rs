@@ -1,0 +1,6 @@
+//! Tests against real language servers, the real `dotnet` and a real MCP client.
+//! `e2e/run-tests.sh` installs them.
+
+#![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
+
+mod support;

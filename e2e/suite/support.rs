@@ -1,0 +1,42 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use symbridge_tests::Sandbox;
+
+pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_symbridge-end-to-end");
+
+pub(crate) fn folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// A copy of a fixture, with this machine's servers in reach.
+pub(crate) fn fixture(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new(PROGRAM).with_real_servers().with_copy_of(&folder("fixtures").join(name));
+    // A slow machine must not turn an answer into "still loading".
+    sandbox.with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").with_env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280")
+}
+
+/// Whether one of `programs` is installed. If not, the calling test must return: it has been
+/// named as skipped, or has failed if skips are forbidden.
+pub(crate) fn has_any(programs: &[&str]) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_found =
+        std::env::split_paths(&path).any(|folder| programs.iter().any(|program| folder.join(program).is_file()));
+    is_found || skip(&format!("{} is not installed", programs.join(" or ")))
+}
+
+pub(crate) fn has_csharp_server() -> bool {
+    has_any(&["dotnet"]) && has_any(&["roslyn-language-server", "csharp-ls", "OmniSharp"])
+}
+
+/// Always `false`.
+pub(crate) fn skip(why: &str) -> bool {
+    let line = format!("SKIPPED {}: {why}\n", std::thread::current().name().unwrap_or_default());
+    assert!(std::env::var_os("E2E_NO_SKIPS").is_none(), "{line}");
+    // Written past the harness, which shows nothing of a test that passes.
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+    if let Some(list) = std::env::var_os("E2E_SKIP_LIST") {
+        std::fs::OpenOptions::new().append(true).open(list).unwrap().write_all(line.as_bytes()).unwrap();
+    }
+    false
+}

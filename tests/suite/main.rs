@@ -1,0 +1,9 @@
+//! Tests of the whole program that need nothing installed.
+
+#![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
+
+use symbridge_tests::Sandbox;
+
+fn sandbox(files: &[(&str, &str)]) -> Sandbox {
+    Sandbox::new(env!("CARGO_BIN_EXE_symbridge-under-test")).with_files(files)
+}
