@@ -65,8 +65,8 @@ pub(super) fn savings(bench: &Bench, report: &mut Report) -> Result<()> {
     let vocabulary = tiktoken_rs::o200k_base()?;
     let sorts: [(&str, MakeTask); 3] = [("outlines", overview), ("symbol info", info), ("references", references)];
     let mut details = String::from(
-        "| Tokens, medians | Answer | Reading | grep | Saving | Lowest tenth | grep's saving | Under 90% | Paged | Faulty |\n\
-         |---|---|---|---|---|---|---|---|---|---|",
+        "| Tokens, medians | Answer | Reading | grep | Saving | Of the sum | Lowest tenth | grep's saving | Under 90% | Paged | Faulty |\n\
+         |---|---|---|---|---|---|---|---|---|---|---|",
     );
     let mut weak_cases = String::from("| Weakest cases | Question | Answer | Pages | Reading | grep | Saving |\n");
     weak_cases.push_str("|---|---|---|---|---|---|---|");
@@ -98,6 +98,7 @@ pub(super) fn savings(bench: &Bench, report: &mut Report) -> Result<()> {
 
 fn summarize(title: &str, counts: &[Count], report: &mut Report, details: &mut String) -> std::fmt::Result {
     let each = |value: fn(&Count) -> f64| counts.iter().map(value).collect::<Vec<_>>();
+    let sum = |value| each(value).iter().sum::<f64>();
     let how_many = |is_counted: fn(&Count) -> bool| counts.iter().filter(|it| is_counted(it)).count();
     let (answer, reading) = (median(&each(|it| it.answer as f64)), median(&each(|it| it.reading as f64)));
     let savings = each(Count::saving);
@@ -112,9 +113,10 @@ fn summarize(title: &str, counts: &[Count], report: &mut Report, details: &mut S
     report.row(cells, Some(saving >= TARGET_SAVING));
     write!(
         details,
-        "\n| {title} | {answer:.0} | {reading:.0} | {:.0} | {} | {} | {} | {} of {} | {} | {} |",
+        "\n| {title} | {answer:.0} | {reading:.0} | {:.0} | {} | {} | {} | {} | {} of {} | {} | {} |",
         median(&each(|it| it.grep as f64)),
         percent(saving),
+        percent(sum(|it| it.saving() * it.reading as f64) / sum(|it| it.reading as f64)),
         percent(quantile(&savings, 0.1)),
         percent(median(&each(|it| 1.0 - it.grep as f64 / it.reading as f64))),
         how_many(|it| it.saving() < TARGET_SAVING),
