@@ -1,4 +1,4 @@
-//! Languages and their servers as data, read from `catalog.toml`.
+//! Languages and their servers as data, one file each in `catalog/`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -18,6 +18,7 @@ pub struct Language {
     pub restart_on: Vec<String>,
     /// Whether its compiler also ends lines at U+2028 and U+2029, and for C# at U+0085.
     pub has_unicode_line_breaks: bool,
+    /// Best first.
     pub servers: Vec<ServerSpec>,
 }
 
@@ -29,6 +30,9 @@ pub struct ServerSpec {
     pub programs: Vec<String>,
     /// What to tell someone who lacks it.
     pub install: String,
+    /// How symbridge installs it by itself, if it can.
+    pub package: Option<Package>,
+    /// `{state}` stands for a folder that is private to one run.
     pub args: Vec<String>,
     /// Arguments with which it prints its version and exits.
     pub version_args: Vec<String>,
@@ -44,6 +48,14 @@ pub struct ServerSpec {
     pub loads_in_initialize: bool,
     /// If none means `ready`, the server holds requests back by itself until it can answer them.
     pub signals: Vec<Signal>,
+}
+
+/// Pinned to versions that are known to work together.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Package {
+    Npm(Vec<String>),
+    DotnetTool { name: String, version: String },
 }
 
 /// What data cannot say about a server.
@@ -79,13 +91,15 @@ pub enum Meaning {
 }
 
 pub fn languages() -> &'static [Language] {
-    #[derive(Deserialize)]
-    struct Catalog {
-        languages: Vec<Language>,
-    }
-    static CATALOG: LazyLock<Catalog> =
-        LazyLock::new(|| toml::from_str(include_str!("../catalog.toml")).expect("the built-in catalogue is valid"));
-    &CATALOG.languages
+    const FILES: &[&str] = &[
+        include_str!("../catalog/csharp.toml"),
+        include_str!("../catalog/typescript.toml"),
+        include_str!("../catalog/python.toml"),
+    ];
+    static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
+        FILES.iter().map(|file| toml::from_str(file).expect("the built-in catalogue is valid")).collect()
+    });
+    &LANGUAGES
 }
 
 /// Finds a language by any of its spellings, in any case.
