@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use symbridge_cache::store::Store;
-use symbridge_servers::Environment;
+use symbridge_servers::{Environment, Installer};
 
 use crate::error::Result;
 use crate::settings::{Folders, ProjectSettings, Tuning};
@@ -21,6 +21,7 @@ pub(crate) struct Machine {
     pub(crate) folders: Folders,
     pub(crate) tuning: Tuning,
     pub(crate) environment: Arc<Environment>,
+    pub(crate) installer: Installer,
     pub(crate) store: Arc<Store>,
     /// Whether the process outlives one call, so that watching and indexing ahead pay off.
     pub(crate) is_long_lived: bool,

@@ -4,7 +4,7 @@ use std::time::Instant;
 use serde::Serialize;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::catalog::{self, Language};
-use symbridge_servers::{Installed, Server, ServerError};
+use symbridge_servers::{Server, ServerError};
 
 use super::Failure;
 use super::process::{self, print};
@@ -23,6 +23,9 @@ pub(super) struct Arguments {
     /// Also start each server that this project needs, and ask it a real question
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
+    /// Install missing C#, TypeScript and Python servers: those that the project needs, or all three
+    #[arg(long)]
+    install: bool,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -44,7 +47,7 @@ struct Report {
 struct Finding {
     language: String,
     needed: bool,
-    /// `found`, `missing`, and for a needed language `ok` or `failed`.
+    /// `found` or `missing`; `ok` or `failed` once it has been tried, or `failed` if it could not be installed.
     status: &'static str,
     server: Option<String>,
     version: Option<String>,
@@ -60,7 +63,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let root = start.root.as_ref().filter(|_| arguments.project.is_some());
     let workspace = root.map(|root| start.app.workspace(root)).transpose()?;
     let report = tokio::select! {
-        report = examine(&start.app.machine, workspace.as_deref()) => Some(report),
+        report = examine(&start.app.machine, workspace.as_deref(), arguments.install) => Some(report),
         () = interruption => None,
     };
     start.app.shut_down().await;
@@ -69,21 +72,39 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     if report.ok { Ok(()) } else { Err(Failure::Reported) }
 }
 
-async fn examine(machine: &Machine, workspace: Option<&Workspace>) -> Report {
+async fn examine(machine: &Machine, workspace: Option<&Workspace>, may_install: bool) -> Report {
     machine.store.check();
     workspace.inspect(|workspace| workspace.refresh());
     let needed = workspace.map(needed_languages).unwrap_or_default();
     let mut languages = Vec::new();
     for language in workspace.map_or_else(|| catalog::languages().to_vec(), Workspace::languages) {
-        let mut finding = locate(machine, workspace, &language).await;
-        finding.needed = needed.contains(&language.name);
+        let is_needed = needed.contains(&language.name);
+        let missing = match workspace {
+            Some(workspace) => workspace.installable(&language.name).filter(|_| is_needed),
+            None => language
+                .servers
+                .iter()
+                .find(|it| it.package.is_some() && machine.installer.find(&language.servers).is_none())
+                .cloned(),
+        };
+        let installed = match missing.filter(|_| may_install) {
+            None => Ok(()),
+            Some(_) if !machine.tuning.may_install => {
+                Err("it was not installed, because SYMBRIDGE_AUTO_INSTALL is 0".to_owned())
+            }
+            Some(spec) => machine.installer.install(&spec).await,
+        };
+        let mut finding = Finding { needed: is_needed, ..locate(machine, workspace, &language).await };
+        if let Err(why) = installed {
+            (finding.status, finding.detail) = ("failed", Some(why));
+        }
         if let Some(workspace) = workspace.filter(|_| finding.needed && finding.server.is_some()) {
             try_out(workspace, &mut finding).await;
         }
         languages.push(finding);
     }
     Report {
-        ok: languages.iter().all(|it| !it.needed || it.status == "ok"),
+        ok: languages.iter().all(|it| it.status == "ok" || !it.needed && it.status != "failed"),
         version: env!("CARGO_PKG_VERSION"),
         project: workspace.map(|workspace| workspace.root().display().to_string()),
         cache: machine.store.path().display().to_string(),
@@ -108,7 +129,7 @@ async fn locate(machine: &Machine, workspace: Option<&Workspace>, language: &Lan
     let install = language.servers.first().map(|server| server.install.clone());
     let found = match workspace {
         Some(workspace) => workspace.installed(language).map_err(|error| Some(error.message)),
-        None => Installed::find(&language.servers, &machine.environment).ok_or(None),
+        None => machine.installer.find(&language.servers).ok_or(None),
     };
     let finding = Finding { language: language.name.clone(), ..Finding::default() };
     match found {
@@ -200,7 +221,10 @@ fn describe(report: &Report) -> String {
     }
     lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
     if !report.ok {
-        lines.push("\nA server that this project needs is missing or failed. Declarations are still found without it; references are by name only.".into());
+        lines.push(
+            "\nA server is missing or failed. Declarations are still found without it; references are by name only."
+                .into(),
+        );
     }
     lines.join("\n")
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use symbridge_cache::store::Store;
-use symbridge_servers::Environment;
+use symbridge_servers::{Environment, Installer};
 
 use super::{Failure, logging};
 use crate::app::{App, Machine};
@@ -32,8 +32,10 @@ pub(super) fn start(named_project: Option<&Path>, is_long_lived: bool) -> Result
     let named = named_project.map(|path| project_root(&expand(path))).transpose()?;
     let root = named.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref()));
     let known_folders_home = folders.user_home.as_deref().filter(|_| tuning.searches_known_folders);
+    let environment = Arc::new(Environment::new(std::env::vars_os(), known_folders_home));
     let app = App::new(Machine {
-        environment: Arc::new(Environment::new(std::env::vars_os(), known_folders_home)),
+        installer: Installer::new(folders.servers.clone(), environment.clone()),
+        environment,
         store: Arc::new(Store::new(&folders.cache, tuning.cache_limit_bytes)),
         trusted_roots: named.into_iter().collect(),
         folders,
@@ -64,6 +66,7 @@ fn folders(working_folder: &Path) -> Folders {
         config: home.join("config"),
         cache: home.join("cache"),
         logs: home.join("logs"),
+        servers: home.join("servers"),
         user_home: user_home.clone(),
     };
     if let Some(home) = std::env::var_os("SYMBRIDGE_HOME").filter(|home| !home.is_empty()) {
@@ -76,6 +79,7 @@ fn folders(working_folder: &Path) -> Folders {
         config: standard.config_dir().to_owned(),
         cache: standard.cache_dir().to_owned(),
         logs: standard.state_dir().unwrap_or(standard.data_local_dir()).join("logs"),
+        servers: standard.data_local_dir().join("servers"),
         user_home,
     }
 }

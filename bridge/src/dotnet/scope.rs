@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use symbridge_cache::index::Index;
+use symbridge_cache::index::{Index, IndexedFile};
 use symbridge_cache::text::RelPath;
 use symbridge_servers::DotnetProjects;
 
@@ -31,7 +31,8 @@ pub(crate) struct Scope {
     pub(crate) is_dotnet: bool,
     exact_solution: Option<RelPath>,
     restorable: Vec<RelPath>,
-    linked: BTreeSet<RelPath>,
+    /// The projects' folders, and the sources that are linked into them.
+    parts: BTreeSet<RelPath>,
 }
 
 pub(crate) fn is_choosable(path: &RelPath) -> bool {
@@ -70,14 +71,20 @@ impl Scope {
 
     /// Whether `file` is in a loaded project's folder or is linked into one.
     pub(crate) fn covers(&self, file: &RelPath) -> bool {
-        self.folders().any(|folder| folder.holds(file) && (folder.is_outside() || !file.is_outside()))
+        let mut around = std::iter::successors(Some(file.clone()), |it| (!it.is_root()).then(|| it.parent()));
+        around.any(|path| self.parts.contains(&path) && path.is_outside() == file.is_outside())
+    }
+
+    /// Whether the server has `file`, as far as the choice of projects decides that.
+    pub(crate) fn loads(&self, file: &IndexedFile) -> bool {
+        file.grammar.language() != "csharp" || self.covers(&file.path)
     }
 
     /// The folders and files beyond the root that the projects are made of.
     pub(crate) fn outside_paths(&self) -> Vec<RelPath> {
         // A folder above the root would bring the root in a second time.
         let outside: BTreeSet<RelPath> =
-            self.folders().filter(|it| it.is_outside() && it.file_name() != "..").collect();
+            self.parts.iter().filter(|it| it.is_outside() && it.file_name() != "..").cloned().collect();
         outside
             .iter()
             .filter(|path| !outside.iter().any(|other| other != *path && other.holds(path)))
@@ -92,10 +99,6 @@ impl Scope {
             solution: self.exact_solution.as_ref().map(|path| path.under(index.root())),
             restorable: if may_restore { absolute(&self.restorable) } else { Vec::new() },
         }
-    }
-
-    fn folders(&self) -> impl Iterator<Item = RelPath> {
-        self.projects.iter().map(RelPath::parent).chain(self.linked.iter().cloned())
     }
 
     /// The projects of `files` and, transitively, those that they refer to.
@@ -113,7 +116,7 @@ impl Scope {
             match Project::read(index, &file, known) {
                 Ok(project) => {
                     pending.extend(project.references.into_iter().filter(|it| seen.insert(it.clone())));
-                    scope.linked.extend(project.linked);
+                    scope.parts.extend(project.linked.into_iter().chain([file.parent()]));
                     scope.restorable.extend(project.is_restorable.then(|| file.clone()));
                     scope.projects.push(file);
                 }

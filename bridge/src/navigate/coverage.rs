@@ -38,6 +38,10 @@ impl Coverage {
         }
     }
 
+    pub(crate) fn extend(&mut self, other: Coverage) {
+        other.gaps.into_iter().for_each(|why| self.lacks(why));
+    }
+
     /// Notes the files that a lookup could not see into.
     pub(crate) fn note_unseen(&mut self, gaps: &Gaps) {
         if gaps.unparsed > 0 {

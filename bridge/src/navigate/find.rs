@@ -7,7 +7,9 @@ use symbridge_cache::text::RelPath;
 
 use super::Query;
 use super::coverage::Coverage;
-use super::name_path::{Fit, NamePath, Spelling};
+use super::name_path::{Fit, NamePath, Spelling, quoted_if_needed};
+use super::occurrences::Site;
+use super::resolve::Target;
 use super::server_outline::note_damage;
 use crate::error::Result;
 use crate::workspace::Place;
@@ -83,6 +85,19 @@ pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &Kin
         matches.retain(|it| it.fit.spelling == Spelling::Exact);
     }
     Ok(Found { matches: best_first(matches), coverage })
+}
+
+/// The names of the declarations called `name` in the language of `like`, in file order. Blocks.
+pub(super) fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl Fn(Kind) -> bool) -> Result<Vec<Site>> {
+    let Ok(pattern) = NamePath::parse(&quoted_if_needed(name)) else { return Ok(Vec::new()) };
+    let kinds = KindFilter { include: Some(Kind::all().filter(|kind| accepts(*kind)).collect()), exclude: Vec::new() };
+    let mut matches = find(query, &pattern, &Place::everywhere(), &kinds)?.matches;
+    matches.retain(|found| found.file.grammar.language() == like.document().grammar.language());
+    let site = |found: &Match| {
+        let document = query.workspace.document(&found.file)?;
+        Ok(Site::at(&document, document.outline.symbols[found.id].name_span.start))
+    };
+    matches.iter().map(site).collect()
 }
 
 fn candidates(query: &Query, pattern: &NamePath, scope: &RelPath) -> Lookup {

@@ -1,24 +1,32 @@
 //! Questions about declarations and their uses. Everything here returns plain values.
 
+mod aliases;
 mod audit;
+mod calls;
 pub(crate) mod coverage;
 pub(crate) mod find;
+pub(crate) mod graph;
+mod hierarchy;
+pub(crate) mod implementations;
+pub(crate) mod info;
 pub(crate) mod map;
+mod meanings;
 pub(crate) mod name_path;
 pub(crate) mod nearest;
 pub(crate) mod occurrences;
 pub(crate) mod references;
 pub(crate) mod resolve;
 pub(crate) mod search;
+mod semantic;
 pub(crate) mod server_outline;
 
-pub(crate) use audit::AuditCache;
+pub(crate) use meanings::MeaningCache;
+pub(crate) use semantic::explain;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use symbridge_cache::index::Patience;
-use symbridge_servers::{Server, ServerError, Session};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -27,9 +35,6 @@ use crate::workspace::Workspace;
 
 /// The most that one lookup spends parsing files that the index has not reached.
 const PARSING_PATIENCE: Duration = Duration::from_secs(5);
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
-/// Kept back from the tool's deadline, to give what is known instead of a timeout.
-const TIME_TO_ANSWER: Duration = Duration::from_millis(500);
 
 /// Tells the client that a call is still being worked on.
 pub(crate) type Progress = Arc<dyn Fn(String) + Send + Sync>;
@@ -38,12 +43,23 @@ pub(crate) type Progress = Arc<dyn Fn(String) + Send + Sync>;
 #[derive(Clone)]
 pub(crate) struct Query {
     pub(crate) workspace: Arc<Workspace>,
-    pub(crate) deadline: Instant,
     pub(crate) cancelled: CancellationToken,
-    pub(crate) progress: Progress,
+    deadline: Instant,
+    progress: Progress,
+    /// When the call first held a server's answer against the index.
+    audit_start: Arc<OnceLock<Instant>>,
 }
 
 impl Query {
+    pub(crate) fn new(
+        workspace: Arc<Workspace>,
+        deadline: Instant,
+        cancelled: CancellationToken,
+        progress: Progress,
+    ) -> Self {
+        Self { workspace, cancelled, deadline, progress, audit_start: Arc::default() }
+    }
+
     /// Runs index work off the async threads, with background indexing standing aside.
     pub(crate) async fn blocking<T: Send + 'static>(
         &self,
@@ -61,32 +77,4 @@ impl Query {
         let parsing = PARSING_PATIENCE.min(self.deadline.saturating_duration_since(Instant::now()) / 2);
         lookup(Patience { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
     }
-
-    /// The last moment at which waiting for a server may end.
-    pub(crate) fn server_deadline(&self) -> Instant {
-        self.deadline - TIME_TO_ANSWER
-    }
-
-    /// Starts `server` if need be, and waits for its load as long as a call may.
-    pub(crate) async fn session(&self, server: &Server) -> Result<Arc<Session>, ServerError> {
-        let deadline = self.server_deadline().min(Instant::now() + self.workspace.machine.tuning.load_wait);
-        let mut ready = std::pin::pin!(server.ready(deadline));
-        loop {
-            if let Ok(result) = tokio::time::timeout(PROGRESS_INTERVAL, &mut ready).await {
-                return result;
-            }
-            let activity = server.status().detail.unwrap_or_default();
-            (self.progress)(format!("{}: {activity}", server.launch().installed.spec.name));
-        }
-    }
-}
-
-/// A sentence on what went wrong with `server`, and on what to do next.
-pub(crate) fn explain(server: &Server, error: &ServerError) -> String {
-    let next = match error {
-        ServerError::Loading(_) => "Ask again soon",
-        ServerError::TimedOut { .. } | ServerError::Stopped => "Ask again",
-        _ => "Run `symbridge doctor --project` to check it",
-    };
-    format!("{} {error}. {next}", server.launch().installed.spec.name)
 }

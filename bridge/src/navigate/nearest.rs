@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use symbridge_cache::index::Patience;
-use symbridge_cache::text::RelPath;
 
 use super::Query;
 use super::find::{KindFilter, Match, find};
@@ -19,7 +18,7 @@ const WARM_UP: Duration = Duration::from_millis(300);
 
 /// The same last name in another place or overload; failing that, names that are spelt alike.
 pub(crate) fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
-    let everywhere = Place { path: RelPath::root(), is_file: false, is_ignored: false };
+    let everywhere = Place::everywhere();
     let found =
         |pattern: &NamePath, place: &Place| find(query, pattern, place, &KindFilter::default()).map(|it| it.matches);
     let mut offers = found(&pattern.with_leaf(pattern.leaf_name()), place)?;

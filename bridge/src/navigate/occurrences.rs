@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::syntax::{Kind, SymbolId};
-use symbridge_cache::text::{RelPath, Span};
+use symbridge_cache::text::{RelPath, Span, any_holds};
 
 use super::Query;
 use super::coverage::Coverage;
@@ -16,13 +16,34 @@ pub(crate) struct Site {
     /// Counted from 0.
     pub(crate) line: u32,
     pub(crate) enclosing: Option<(SymbolId, Kind)>,
+    /// It is the name of the enclosing symbol.
+    pub(crate) is_declaration: bool,
+    /// The enclosing symbol has no name to ask a server about, as top-level statements have none.
+    pub(crate) is_in_nameless: bool,
+    pub(crate) is_import: bool,
+    pub(crate) is_prose: bool,
 }
 
 impl Site {
     pub(crate) fn at(document: &Document, offset: u32) -> Self {
         let outline = &document.outline;
-        let enclosing = outline.enclosing(offset).map(|id| (id, outline.symbols[id].kind));
-        Self { file: document.file(), offset, line: document.source.lines().line_of(offset), enclosing }
+        let declared = outline.declared_at(offset);
+        let enclosing = declared.or_else(|| outline.enclosing(offset));
+        Self {
+            file: document.file(),
+            offset,
+            line: document.source.lines().line_of(offset),
+            enclosing: enclosing.map(|id| (id, outline.symbols[id].kind)),
+            is_declaration: declared.is_some(),
+            is_in_nameless: enclosing.is_some_and(|id| outline.symbols[id].name_span.is_empty()),
+            is_import: any_holds(&outline.imports, offset),
+            is_prose: any_holds(&outline.prose, offset),
+        }
+    }
+
+    /// The symbol that it is in, unless that is only a namespace.
+    pub(crate) fn symbol(&self) -> Option<SymbolId> {
+        self.enclosing.filter(|(_, kind)| self.is_declaration || !kind.is_namespace()).map(|(id, _)| id)
     }
 
     pub(crate) fn key(&self) -> (RelPath, u32) {
@@ -30,30 +51,28 @@ impl Site {
     }
 }
 
-/// The places where one of `names` is used rather than declared, in the files that `includes`
-/// accepts, in order.
+/// The places where `name` is used rather than declared, in the files that `includes` accepts, in order.
 pub(crate) fn occurrences(
     query: &Query,
-    names: &[String],
+    name: &str,
     includes: impl Fn(&RelPath) -> bool + Sync,
     coverage: &mut Coverage,
 ) -> Vec<Site> {
     let index = &query.workspace.index;
-    let mut sites = Vec::new();
-    for name in names {
-        let mut lookup = query.patiently(|patience| index.holding(name, &RelPath::root(), patience));
-        lookup.gaps.skipped.retain(|(path, _)| includes(path));
-        coverage.note_unseen(&lookup.gaps);
-        let wanted = lookup.files.par_iter().filter(|file| includes(&file.path) && !query.cancelled.is_cancelled());
-        // A file that cannot be read now has just been deleted.
-        sites.par_extend(wanted.filter_map(|file| index.read(&file.path).ok()).flat_map_iter(|document| {
-            let spans = document.outline.occurrences(document.grammar, document.source.text(), name);
-            let uses = spans.into_iter().filter(|span| !is_declaration(&document, *span));
-            uses.map(|span| Site::at(&document, span.start)).collect::<Vec<_>>()
-        }));
-    }
-    sites.sort_by_cached_key(Site::key);
-    sites
+    let mut lookup = query.patiently(|patience| index.holding(name, &RelPath::root(), patience));
+    lookup.gaps.skipped.retain(|(path, _)| includes(path));
+    coverage.note_unseen(&lookup.gaps);
+    let wanted = lookup.files.par_iter().filter(|file| includes(&file.path) && !query.cancelled.is_cancelled());
+    let sites_in = |document: Document| {
+        let spans = document.outline.occurrences(document.grammar, document.source.text(), name);
+        spans
+            .into_iter()
+            .filter(|span| !is_declaration(&document, *span))
+            .map(|span| Site::at(&document, span.start))
+            .collect::<Vec<_>>()
+    };
+    // A file that cannot be read now has just been deleted.
+    wanted.filter_map(|file| index.read(&file.path).ok()).flat_map_iter(sites_in).collect()
 }
 
 /// The name of an `impl` block is a use of its type.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
+use symbridge_cache::syntax::{Grammar, Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 
 use super::Query;
@@ -11,12 +11,15 @@ use super::coverage::Coverage;
 use super::find::{Found, KindFilter, Match, find};
 use super::name_path::{self, NamePath};
 use super::nearest::nearest;
+use super::occurrences::Site;
 use crate::error::Result;
-use crate::workspace::Place;
+use crate::workspace::{Place, Workspace, changed_meanwhile};
 
-/// Languages in which two callables of one name are two symbols. Elsewhere they are signatures of
-/// one function, a getter and its setter, or alternatives.
-const OVERLOADING_LANGUAGES: [&str; 6] = ["cpp", "csharp", "elixir", "java", "kotlin", "rust"];
+/// Whether two callables of one name are two symbols. Elsewhere they are signatures of one
+/// function, a getter and its setter, or alternatives.
+pub(super) fn has_overloads(grammar: Grammar) -> bool {
+    matches!(grammar.language(), "cpp" | "csharp" | "elixir" | "java" | "kotlin" | "rust")
+}
 
 pub(crate) enum Resolution {
     One(Target),
@@ -32,6 +35,41 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// The symbol that `site` is in, with its other parts if it is partial. Blocks.
+    pub(crate) fn around(query: &Query, site: &Site) -> Result<Self> {
+        let document = query.workspace.document(&site.file)?;
+        let id = site
+            .symbol()
+            .filter(|&id| id < document.outline.symbols.len())
+            .ok_or_else(|| changed_meanwhile(&document.path))?;
+        let whole_path = document.outline.symbols[id].is_partial.then(|| name_path::print_whole(&document.outline, id));
+        if let Some(pattern) = whole_path.and_then(|path| NamePath::parse(&path).ok())
+            && let Resolution::One(whole) = resolve(query, &pattern, &Place::everywhere())?
+        {
+            return Ok(whole);
+        }
+        Ok(Self { declarations: vec![(document, id)] })
+    }
+
+    /// Where to ask a server about it. Any part of a partial type will do, but it has to be a loaded one.
+    pub(crate) fn loaded_name(&self, workspace: &Workspace) -> (&Document, u32) {
+        let scope = workspace.dotnet_scope();
+        let loaded = self.declarations.iter().find(|(document, _)| scope.loads(&document.file()));
+        let (document, id) = loaded.unwrap_or(&self.declarations[0]);
+        (document, document.outline.symbols[*id].name_span.start)
+    }
+
+    /// Whether `site` is its name in one of its declarations. A type's constructors count, since
+    /// they are what `new Order()` resolves to.
+    pub(crate) fn is_declared_at(&self, site: &Site) -> bool {
+        let Some((at, kind)) = site.enclosing.filter(|_| site.is_declaration) else { return false };
+        self.declarations.iter().filter(|(document, _)| document.path == site.file.path).any(|(document, id)| {
+            let is_namesake =
+                || document.outline.symbols.get(at).is_some_and(|it| it.name == document.outline.symbols[*id].name);
+            at == *id || kind == Kind::Constructor && document.outline.parent(at) == Some(*id) && is_namesake()
+        })
+    }
+
     pub(crate) fn document(&self) -> &Document {
         &self.declarations[0].0
     }
@@ -92,7 +130,7 @@ struct Identity {
 
 fn identity(found: &Match, outline: &Outline) -> Identity {
     let (symbol, language) = (&outline.symbols[found.id], found.file.grammar.language());
-    let overloads = OVERLOADING_LANGUAGES.contains(&language);
+    let overloads = has_overloads(found.file.grammar);
     let is_spread = symbol.is_partial || symbol.kind.is_namespace() || language == "cpp" || language == "ruby";
     let mut path = name_path::print_whole(outline, found.id);
     if symbol.overload.is_some() {

@@ -1,10 +1,12 @@
 //! Turns to a language server for the outline of a file that the grammar cannot read.
 
-use symbridge_cache::index::{Document, Index};
-use symbridge_servers::{ServerError, State};
+use std::sync::Arc;
 
+use symbridge_cache::index::{Document, Index};
+use symbridge_servers::{Session, State};
+
+use super::Query;
 use super::coverage::Coverage;
-use super::{Query, explain};
 use crate::error::{Code, Result};
 use crate::render::listed;
 use crate::workspace::Place;
@@ -35,26 +37,19 @@ async fn ask_server(query: &Query, document: &Document) -> Result<()> {
     let (workspace, path) = (&query.workspace, &document.path);
     let unknown =
         || Code::Unavailable.error(format!("no grammar or language server reads {path}. Read it as text instead"));
-    let server = workspace.server(&workspace.language_of(path).filter(|it| !it.is_empty()).ok_or_else(unknown)?)?;
-    let is_running = matches!(server.status().state, State::Ready | State::Partial);
-    if !server.launch().is_source(path) || !(is_running || is_hopeless(document)) {
+    let language = workspace.language_of(path).filter(|it| !it.is_empty()).ok_or_else(unknown)?;
+    let is_running = workspace
+        .supervisor
+        .existing(&language)
+        .is_some_and(|it| matches!(it.status().state, State::Ready | State::Partial));
+    let is_template = !document.grammar.can_parse() && document.grammar.language() == language;
+    if is_template || !(is_running || is_hopeless(document)) {
         return Err(unknown());
     }
-    let failed = |error: ServerError| {
-        let code = match error {
-            ServerError::Loading(_) => Code::Loading,
-            ServerError::TimedOut { .. } => Code::Timeout,
-            _ => Code::Unavailable,
-        };
-        code.error(explain(&server, &error))
-    };
-    let ask = async || query.session(&server).await?.document_symbols(document).await;
-    let symbols = match ask().await {
-        Err(ServerError::Stopped) => ask().await,
-        answer => answer,
-    };
-    let symbols = symbols.map_err(failed)?;
-    let producer = server.launch().installed.producer(&workspace.machine.environment, &workspace.machine.store).await;
+    let ask = |session: Arc<Session>| async move { Ok(query.in_time(session.document_symbols(document)).await?) };
+    let symbols = query.with_server(&language, ask).await??;
+    let machine = &workspace.machine;
+    let producer = workspace.launch(&language)?.installed.producer(&machine.environment, &machine.store).await;
     let document = document.clone();
     query
         .blocking(move |query| {

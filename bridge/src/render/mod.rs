@@ -1,10 +1,14 @@
 //! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
 
 pub(crate) mod lines;
+pub(crate) mod links;
 pub(crate) mod page;
 pub(crate) mod symbols;
 
 use std::fmt::Display;
+
+/// The line above the rows that no server has confirmed.
+pub(crate) const UNVERIFIED: &str = "unverified, by name only:";
 
 /// `1 file`, `2 files`, `3 matches`.
 pub(crate) fn plural(count: usize, noun: &str) -> String {

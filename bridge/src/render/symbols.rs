@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Outline, Symbol, SymbolId};
+use symbridge_cache::syntax::{Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::words;
 
 use super::page::Row;
@@ -83,13 +83,34 @@ pub(crate) struct TreeNode {
 pub(crate) fn info(document: &Document, id: SymbolId) -> String {
     let (symbol, text) = (&document.outline.symbols[id], document.source.text());
     let attributes: Vec<&str> = symbol.attributes.iter().flat_map(|span| span.of(text).split_whitespace()).collect();
+    let is_in_namespace =
+        document.outline.ancestors(id).any(|outer| document.outline.symbols[outer].kind.is_namespace());
+    let unless_shown = |facts: &[&str]| {
+        if facts.iter().all(|it| symbol.signature.contains(it)) { String::new() } else { facts.join(", ") }
+    };
+    let visibility = Some(symbol.visibility).filter(|it| *it != Visibility::Public).map(Visibility::name);
     let facts = [
-        ("path", format!("{} ({})", name_path::print_whole(&document.outline, id), symbol.visibility.name())),
-        ("bases", symbol.bases.join(", ")),
+        ("path", if is_in_namespace { name_path::print_whole(&document.outline, id) } else { String::new() }),
+        ("visibility", unless_shown(visibility.as_slice())),
+        ("bases", unless_shown(&symbol.bases.iter().map(|base| &**base).collect::<Vec<_>>())),
         ("attributes", shortened(&attributes.join(" "))),
         ("doc", symbol.doc.map(|span| shortened(&prose(span.of(text)))).unwrap_or_default()),
     ];
     facts.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("\n    {name}: {value}")).collect()
+}
+
+/// A server's hover text as its code and its prose, each on one line.
+pub(crate) fn hover_parts(markdown: &str) -> (String, String) {
+    let (mut code, mut prose) = (Vec::new(), Vec::new());
+    // Between fences, every other part is code, and begins with its language's name.
+    for (number, part) in markdown.split("```").enumerate() {
+        match number % 2 {
+            1 => code.extend(part.split_once('\n').map_or(part, |(_, code)| code).split_whitespace()),
+            _ => prose.extend(part.split_whitespace().filter(|word| *word != "---")),
+        }
+    }
+    let (code, prose) = (code.join(" "), prose.join(" ").replace("&nbsp;", " ").replace('\\', ""));
+    if code.is_empty() { (shortened(&prose), String::new()) } else { (shortened(&code), shortened(&prose)) }
 }
 
 /// A doc comment on one line, without its comment marks.

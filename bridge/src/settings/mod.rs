@@ -18,6 +18,8 @@ pub(crate) struct Folders {
     /// Everything in here can be deleted.
     pub(crate) cache: PathBuf,
     pub(crate) logs: PathBuf,
+    /// The language servers that symbridge has installed.
+    pub(crate) servers: PathBuf,
     pub(crate) user_home: Option<PathBuf>,
 }
 

@@ -1,8 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use symbridge_cache::text::RelPath;
 
-use super::{Call, Effect, Set, Tool};
+use super::{Call, Effect, Set, Tool, solutions};
 use crate::error::{Code, Result};
 use crate::render::{listed, plural};
 
@@ -34,13 +33,8 @@ impl Tool for ActivateProject {
         let query = call.query_of(call.client.find_project(arguments.project.trim())?).await?;
         let answer = query.blocking(move |query| {
             let workspace = &query.workspace;
-            let located = |path: &String| match std::path::Path::new(path) {
-                absolute if absolute.is_absolute() => absolute.to_owned(),
-                _ => RelPath::parse(path).under(workspace.root()),
-            };
-            let solutions: Vec<_> = arguments.solution_paths.iter().map(located).collect();
-            let saved = if solutions.is_empty() { None } else { Some(workspace.choose_solutions(&solutions)?) };
-            workspace.refresh();
+            let paths = &arguments.solution_paths;
+            let choice = if paths.is_empty() { None } else { Some(solutions::choose(workspace, paths)?) };
             let counts = workspace.files_by_language();
             let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
             let files = plural(counts.iter().map(|(_, count)| count).sum(), "source file");
@@ -50,8 +44,7 @@ impl Tool for ActivateProject {
                     .to_owned(),
             ];
             let scope = workspace.dotnet_scope();
-            lines.extend(scope.is_dotnet.then(|| format!("C#: {}", scope.describe())));
-            lines.extend(saved.map(|file| format!("The choice is saved in {}", file.display())));
+            lines.extend(choice.or_else(|| scope.is_dotnet.then(|| format!("C#: {}", scope.describe()))));
             lines.extend(workspace.warnings().iter().map(|warning| format!("warning: {warning}")));
             Ok(lines.join("\n"))
         });

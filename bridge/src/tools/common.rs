@@ -18,6 +18,27 @@ use crate::workspace::Place;
 const LISTED_IN_ERRORS: usize = 20;
 const LSP_KINDS: std::ops::RangeInclusive<i64> = 1..=26;
 
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NoArguments {}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct OneSymbol {
+    /// The symbol: Method, Class/Method, Method[1] or Method(int, string).
+    pub(super) name_path: String,
+    /// The file or folder that declares it, if the name is not enough.
+    #[serde(default)]
+    pub(super) relative_path: String,
+}
+
+impl OneSymbol {
+    pub(super) const ALIASES: &[(&str, &str)] = &[("name_path_pattern", "name_path")];
+
+    pub(super) async fn resolve(&self, query: &Query) -> Result<Target> {
+        let (place, text) = (outlined_place(query, &self.relative_path).await?, self.name_path.clone());
+        query.blocking(move |query| one_symbol(query, &text, &place)).await
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct Kinds {
     /// Only these kinds, such as class, interface, method, function, property, field; or LSP numbers.
@@ -113,7 +134,7 @@ pub(super) fn one_symbol(query: &Query, text: &str, place: &Place) -> Result<Tar
         Resolution::None { nearest, coverage } => {
             let header = format!("no symbol {text}{} {coverage}", in_place(place));
             Err(Code::NotFound.error(match nearest.as_slice() {
-                [] => format!("{header}. Look for it with find_symbol and substring_matching=true; a library's names are not declared in the project"),
+                [] => format!("{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"),
                 nearest => format!("{}\n{NEXT}", list_matches(query, &format!("{header}. Nearest:"), nearest)?),
             }))
         }

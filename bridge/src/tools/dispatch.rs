@@ -32,7 +32,7 @@ impl Call {
 
     pub(crate) async fn query_of(&self, workspace: Arc<Workspace>) -> Result<Query> {
         let Self { deadline, cancelled, progress, .. } = self.clone();
-        let query = Query { workspace, deadline, cancelled, progress };
+        let query = Query::new(workspace, deadline, cancelled, progress);
         query
             .blocking(|query| {
                 query.workspace.refresh();

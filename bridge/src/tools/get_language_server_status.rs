@@ -1,8 +1,7 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
 use symbridge_cache::files::Freshness;
 use symbridge_servers::Status;
 
+use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
 use crate::error::Result;
 use crate::render::plural;
@@ -12,9 +11,6 @@ const NAMED_SKIPS: usize = 20;
 
 pub(super) struct GetLanguageServerStatus;
 
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct Arguments {}
-
 impl Tool for GetLanguageServerStatus {
     const NAME: &str = "get_language_server_status";
     const SET: Set = Set::Workspace;
@@ -23,9 +19,9 @@ impl Tool for GetLanguageServerStatus {
         Failed), with loaded projects, skipped files, warnings and memory. Use it to learn why an answer was partial. It \
         starts nothing.";
 
-    type Arguments = Arguments;
+    type Arguments = NoArguments;
 
-    async fn call(call: Call, _: Arguments) -> Result<String> {
+    async fn call(call: Call, _: NoArguments) -> Result<String> {
         let query = call.query().await?;
         query
             .blocking(|query| {
@@ -71,6 +67,9 @@ fn index_lines(workspace: &Workspace) -> Vec<String> {
 fn server_lines(workspace: &Workspace, language: &str, files: usize) -> Vec<String> {
     let heading = format!("{language} ({})", plural(files, "file"));
     let mut lines = match workspace.server(language) {
+        Err(_) if workspace.machine.tuning.may_install && workspace.installable(language).is_some() => {
+            vec![format!("{heading}: NotStarted, and its server will be installed when it is first needed")]
+        }
         Err(error) => vec![format!("{heading}: NotStarted, and cannot start: {}", error.message)],
         Ok(server) => {
             let Status { state, detail, projects, warnings, process, resident_bytes, restarts } = server.status();

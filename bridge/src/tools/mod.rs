@@ -5,13 +5,18 @@ mod activate_project;
 mod arguments;
 mod common;
 mod dispatch;
+mod find_implementations;
 mod find_referencing_symbols;
 mod find_symbol;
 mod get_language_server_status;
+mod get_symbol_info;
 mod get_symbols_overview;
+mod graphs;
 mod registry;
 mod schema;
 mod search_for_pattern;
+mod server_control;
+mod solutions;
 
 pub(crate) use dispatch::{Call, dispatch};
 pub(crate) use registry::{Descriptor, ToolSet};
@@ -27,6 +32,8 @@ symbridge gives a compiler's view of this repository. Prefer it to grep and to r
 - Where is X declared, what is its signature or code? find_symbol. Milliseconds, and no hits in comments, strings or call sites. include_body=true gives just that declaration.
 - What is in this file, folder or repository? get_symbols_overview: signatures and line ranges for a fraction of the tokens. Start with \".\" in a new repository.
 - Who uses X? find_referencing_symbols. It tells overloads and same-named symbols apart and follows aliases, which grep cannot. The first call starts a language server; mode=syntax answers at once by name.
+- What implements this, who calls it, what does it derive from? find_implementations, get_call_graph, get_type_hierarchy.
+- What is this name on this line, or this library symbol? get_symbol_info.
 Grep is still right for strings, comments and configuration.
 No set-up call is needed, and answers always reflect the files as they are on disk now.
 The first line of each answer says how far to trust it: (syntax) is from the index, (complete) is confirmed by the compiler everywhere the name occurs, (partial: why) may lack something. Rows under `unverified` match by name only.
@@ -52,6 +59,7 @@ pub(crate) enum Set {
     Navigate,
     Workspace,
     Files,
+    Project,
 }
 
 impl Set {
@@ -60,12 +68,12 @@ impl Set {
             Self::Navigate => "navigate",
             Self::Workspace => "workspace",
             Self::Files => "files",
+            Self::Project => "project",
         }
     }
 
-    /// Most clients bring their own file tools.
     pub(crate) fn is_default(self) -> bool {
-        self != Self::Files
+        matches!(self, Self::Navigate | Self::Workspace)
     }
 }
 

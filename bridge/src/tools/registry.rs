@@ -26,10 +26,19 @@ fn all() -> &'static [Descriptor] {
         vec![
             describe::<super::get_symbols_overview::GetSymbolsOverview>(),
             describe::<super::find_symbol::FindSymbol>(),
+            describe::<super::get_symbol_info::GetSymbolInfo>(),
             describe::<super::find_referencing_symbols::FindReferencingSymbols>(),
+            describe::<super::find_implementations::FindImplementations>(),
+            describe::<super::graphs::GetCallGraph>(),
+            describe::<super::graphs::GetTypeHierarchy>(),
             describe::<super::activate_project::ActivateProject>(),
             describe::<super::get_language_server_status::GetLanguageServerStatus>(),
             describe::<super::search_for_pattern::SearchForPattern>(),
+            describe::<super::solutions::SetActiveSolution>(),
+            describe::<super::solutions::ClearActiveSolution>(),
+            describe::<super::server_control::WarmLanguageServer>(),
+            describe::<super::server_control::RestartLanguageServer>(),
+            describe::<super::server_control::KillLanguageServer>(),
         ]
     });
     &ALL

@@ -46,6 +46,18 @@ impl Workspace {
         Ok(self.supervisor.server(launch))
     }
 
+    /// The server that symbridge could install for `name`, if that is all that is missing.
+    pub(crate) fn installable(&self, name: &str) -> Option<ServerSpec> {
+        let (language, configured) = (catalog::language(name)?, self.trusted_settings(name));
+        let spec = language.servers.iter().find(|server| server.package.is_some())?;
+        let is_wanted = self.settings().enables(name)
+            && configured.server_path.is_none()
+            && configured.server.is_none_or(|wanted| wanted.eq_ignore_ascii_case(&spec.name))
+            && (name != "csharp" || !self.dotnet_scope().projects.is_empty());
+        let is_running = self.supervisor.existing(name).is_some();
+        (is_wanted && !is_running && self.installed(language).is_err()).then(|| spec.clone())
+    }
+
     pub(crate) fn launch(&self, name: &str) -> Result<Launch> {
         let language = catalog::language(name).cloned().unwrap_or_else(|| added_language(name));
         let settings = self.settings();
@@ -69,7 +81,7 @@ impl Workspace {
             dotnet,
             index: self.index.clone(),
             environment: self.machine.environment.clone(),
-            scratch: self.machine.folders.cache.join("servers"),
+            scratch: self.machine.folders.cache.join("runs"),
             limits: self.machine.tuning.server_limits,
         })
     }
@@ -92,7 +104,7 @@ impl Workspace {
                     "{key}.server_path is {path}, which is not a program that can be run. Correct or remove it"
                 ))
             })?,
-            None => Installed::find(&servers, &self.machine.environment).ok_or_else(|| {
+            None => self.machine.installer.find(&servers).ok_or_else(|| {
                 let how = servers
                     .first()
                     .map_or(format!("Set {key}.server_path"), |it| format!("Install it: {}", it.install));

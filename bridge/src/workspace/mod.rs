@@ -19,7 +19,7 @@ use symbridge_servers::Supervisor;
 use crate::app::Machine;
 use crate::dotnet::{self, Scope};
 use crate::error::{Code, Result};
-use crate::navigate::AuditCache;
+use crate::navigate::MeaningCache;
 use crate::render::listed;
 use crate::settings::{self, ProjectSettings};
 
@@ -27,7 +27,7 @@ pub(crate) struct Workspace {
     pub(crate) machine: Arc<Machine>,
     pub(crate) index: Arc<Index>,
     pub(crate) supervisor: Supervisor,
-    pub(crate) audits: AuditCache,
+    pub(crate) meanings: MeaningCache,
     settings: Mutex<Arc<ProjectSettings>>,
     scope: Mutex<Option<ResolvedScope>>,
 }
@@ -54,8 +54,8 @@ impl Workspace {
         if machine.is_long_lived {
             index.start_background();
         }
-        let (supervisor, audits) = Default::default();
-        Self { machine, index, supervisor, audits, settings: Mutex::new(settings), scope: Mutex::default() }
+        let (supervisor, meanings) = Default::default();
+        Self { machine, index, supervisor, meanings, settings: Mutex::new(settings), scope: Mutex::default() }
     }
 
     pub(crate) fn root(&self) -> &Path {

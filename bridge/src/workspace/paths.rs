@@ -19,12 +19,18 @@ pub(crate) struct Place {
     pub(crate) is_ignored: bool,
 }
 
+impl Place {
+    pub(crate) fn everywhere() -> Self {
+        Self { path: RelPath::root(), is_file: false, is_ignored: false }
+    }
+}
+
 impl Workspace {
     /// Empty text is the root. Links are followed, but only as far as the project reaches.
     pub(crate) fn place(&self, typed: &str) -> Result<Place> {
         let typed = typed.trim();
         if typed.is_empty() {
-            return Ok(Place { path: RelPath::root(), is_file: false, is_ignored: false });
+            return Ok(Place::everywhere());
         }
         let absolute = match Path::new(typed) {
             path if path.is_absolute() => path.to_owned(),

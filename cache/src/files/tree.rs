@@ -149,6 +149,10 @@ impl FileTree {
         changed.map(change).collect()
     }
 
+    pub(crate) fn was_deleted(&self, path: &RelPath) -> bool {
+        self.history.contains_key(path) && !self.files.contains_key(path)
+    }
+
     pub(crate) fn stamp(&self, path: &RelPath) -> Option<Stamp> {
         self.files.get(path).copied()
     }

@@ -147,6 +147,11 @@ impl Index {
         self.state.lock().tree.contains(path)
     }
 
+    /// Whether `path` was one of the project's files earlier in this run, and is not now.
+    pub fn was_deleted(&self, path: &RelPath) -> bool {
+        self.state.lock().tree.was_deleted(path)
+    }
+
     /// The files of any type at or below `scope` that `keep` accepts, in order.
     pub fn paths(&self, scope: &RelPath, keep: impl Fn(&RelPath) -> bool) -> Vec<RelPath> {
         self.state.lock().tree.files(scope).filter(|path| keep(path)).cloned().collect()

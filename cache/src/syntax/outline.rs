@@ -154,7 +154,12 @@ impl Outline {
 
     /// Where `name` stands as an identifier in `text`, which must be the text that was outlined.
     pub fn occurrences(&self, grammar: Grammar, text: &str, name: &str) -> Vec<Span> {
-        words::find_whole(text, name, grammar.name_characters())
+        self.occurrences_in(grammar, text, Span::new(0, text.len()), name)
+    }
+
+    pub fn occurrences_in(&self, grammar: Grammar, text: &str, within: Span, name: &str) -> Vec<Span> {
+        words::find_whole(within.of(text), name, grammar.name_characters())
+            .map(|at| within.start as usize + at)
             .filter(|&at| !any_holds(&self.prose, at as u32))
             .map(|at| Span::new(at, at + name.len()))
             .collect()

@@ -4,12 +4,21 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Span;
+
 pub fn is_word_char(c: char) -> bool {
     c == '_' || c.is_alphanumeric()
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+}
+
+pub fn word_spans(text: &str) -> impl Iterator<Item = Span> {
+    words(text).map(|word| {
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        Span::new(start, start + word.len())
+    })
 }
 
 /// The offsets at which `name` stands alone. `also_joins` lists the other characters that the

@@ -3,9 +3,11 @@
 mod dotnet;
 mod omnisharp;
 mod roslyn;
+mod virtual_documents;
 
 pub use dotnet::DotnetProjects;
 pub(crate) use dotnet::restore_if_needed;
+pub(crate) use virtual_documents::text_requests;
 
 use std::ffi::OsString;
 use std::io;

@@ -44,6 +44,7 @@ fn client_capabilities() -> Value {
         "workspace": {
             "configuration": true,
             "workspaceFolders": true,
+            "textDocumentContent": {},
             // Without this, servers watch for themselves and can use up the system's watches.
             "didChangeWatchedFiles": { "dynamicRegistration": true, "relativePatternSupport": true },
         },
@@ -55,6 +56,10 @@ fn client_capabilities() -> Value {
             },
             "definition": {},
             "references": {},
+            "implementation": {},
+            "hover": { "contentFormat": ["markdown", "plaintext"] },
+            "callHierarchy": {},
+            "typeHierarchy": {},
         },
     })
 }

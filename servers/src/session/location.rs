@@ -35,6 +35,14 @@ pub(crate) fn file_uri(path: &Path) -> String {
 
 /// Reads any of the shapes in which locations come: none, one, a list, or a list of links.
 pub(super) fn read_all(answer: Value, root: &Path) -> serde_json::Result<Vec<Location>> {
+    match answer {
+        Value::Null => Ok(Vec::new()),
+        Value::Array(items) => items.into_iter().map(|item| read(item, root)).collect(),
+        one => Ok(vec![read(one, root)?]),
+    }
+}
+
+pub(super) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
     #[derive(Deserialize)]
     struct Wire {
         #[serde(alias = "targetUri")]
@@ -42,16 +50,8 @@ pub(super) fn read_all(answer: Value, root: &Path) -> serde_json::Result<Vec<Loc
         #[serde(alias = "targetSelectionRange")]
         range: Range,
     }
-    let items = match answer {
-        Value::Null => Vec::new(),
-        Value::Array(items) => items,
-        one => vec![one],
-    };
-    let read = |item| {
-        let Wire { uri, range } = serde_json::from_value(item)?;
-        Ok(Location { target: target(uri, root), range })
-    };
-    items.into_iter().map(read).collect()
+    let Wire { uri, range } = serde_json::from_value(item)?;
+    Ok(Location { target: target(uri, root), range })
 }
 
 fn target(uri: String, root: &Path) -> Target {

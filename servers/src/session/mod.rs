@@ -4,21 +4,21 @@ mod documents;
 mod handshake;
 mod load;
 mod location;
+mod questions;
 mod symbols;
 
 pub(crate) use handshake::Responder;
 pub(crate) use load::Load;
 pub(crate) use location::file_uri;
 pub use location::{Location, Target};
+pub use questions::{Relation, Relative};
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 use symbridge_cache::files::Revision;
-use symbridge_cache::index::Document;
-use symbridge_cache::syntax::ReportedSymbol;
 use symbridge_cache::text::{RelPath, Source, Span};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -81,27 +81,6 @@ impl Session {
         self.load.borrow().warnings.clone()
     }
 
-    /// The uses of the symbol at `offset`, without its declarations.
-    pub async fn references(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
-        let mut params = self.at(document, offset);
-        params["context"] = json!({ "includeDeclaration": false });
-        self.locations("textDocument/references", params).await
-    }
-
-    pub async fn definition(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
-        self.locations("textDocument/definition", self.at(document, offset)).await
-    }
-
-    pub async fn document_symbols(&self, document: &Document) -> Result<Vec<ReportedSymbol>, ServerError> {
-        // A file outside the loaded projects is known to a server only while it is open.
-        let _opened = self.open_briefly(document);
-        let params = json!({ "textDocument": { "uri": self.uri(&document.path) } });
-        let method = "textDocument/documentSymbol";
-        let answer = self.request(method, params).await?;
-        symbols::read(&answer, &self.positions(&document.source))
-            .ok_or_else(|| ServerError::Malformed { method: method.into(), problem: "it is not a list".into() })
-    }
-
     /// Where `locations` lie in `source`, the text of the file that they name. `None` for one that
     /// does not fit it.
     pub fn spans<'a>(&self, source: &Source, locations: impl IntoIterator<Item = &'a Location>) -> Vec<Option<Span>> {
@@ -147,18 +126,6 @@ impl Session {
             _ = self.connection.closed() => Err(ServerError::Stopped),
             load = load.wait_for(Load::is_done) => load.map(|it| it.loads_begun).map_err(|_| ServerError::Stopped),
         }
-    }
-
-    async fn locations(&self, method: &str, params: Value) -> Result<Vec<Location>, ServerError> {
-        let answer = self.request(method, params).await?;
-        location::read_all(answer, self.launch.index.root())
-            .map_err(|error| ServerError::Malformed { method: method.into(), problem: error.to_string() })
-    }
-
-    fn at(&self, document: &Document, offset: u32) -> Value {
-        self.show(document);
-        let position = self.positions(&document.source).position(offset);
-        json!({ "textDocument": { "uri": self.uri(&document.path) }, "position": position })
     }
 
     fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {

@@ -114,7 +114,8 @@ impl Server {
         self.retired.cancel();
     }
 
-    pub(super) async fn ended(&self) {
+    /// Waits until it has no process.
+    pub async fn ended(&self) {
         let mut life = self.life.subscribe();
         let _ = life.wait_for(|life| matches!(life.phase, Phase::Stopped | Phase::Failed { .. })).await;
     }

@@ -80,7 +80,7 @@ async fn ask_all(workspace: &Workspace, server: &Server, mut files: Vec<&Indexed
             Err(ServerError::Stopped | ServerError::TimedOut { .. }) if failures_in_a_row < MAX_FAILURES_IN_A_ROW => {
                 failures_in_a_row += 1
             }
-            Err(error) => return Err(explain(server, &error)),
+            Err(error) => return Err(explain(server, &error).message),
         }
     }
     let answered = plural(files.len() - unanswered.len(), "file");

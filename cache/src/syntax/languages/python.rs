@@ -13,6 +13,7 @@ pub(super) const RULES: Rules = Rules {
     interpolations: &["interpolation"],
     imports: &["import_statement", "import_from_statement", "future_import_statement"],
     declarations: &["assignment", "class_definition", "function_definition", "type_alias_statement"],
+    markers: &["\"", "'", "#", "=", ":", "import"],
     declare,
     ..Rules::NONE
 };

@@ -1,0 +1,168 @@
+//! What the name at a place means, by the server's word. Answers are kept until a file changes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use futures::StreamExt;
+use parking_lot::Mutex;
+use symbridge_cache::files::Revision;
+use symbridge_cache::index::{Document, Index};
+use symbridge_cache::text::{RelPath, any_holds};
+use symbridge_servers::{Location, ServerError, Session, Target as Where};
+use tokio::time::{Instant, timeout_at};
+
+use super::Query;
+use super::aliases::aliased_name;
+use super::occurrences::Site;
+use super::semantic::Setback;
+
+const REQUESTS_IN_FLIGHT: usize = 8;
+
+/// Where something is declared.
+#[derive(Clone, Debug)]
+pub(crate) enum Definition {
+    /// In the project: a symbol of an outline, or a local.
+    Own(Site),
+    /// In a library, or in generated code.
+    Foreign(Location),
+}
+
+/// Empty if the server cannot resolve the name.
+pub(super) type Meaning = Vec<Definition>;
+
+/// By server, the meanings found so far.
+#[derive(Default)]
+pub(crate) struct MeaningCache(Mutex<HashMap<String, Arc<Known>>>);
+
+struct Known {
+    session: Weak<Session>,
+    revision: Revision,
+    at: Mutex<HashMap<(RelPath, u32), Meaning>>,
+}
+
+impl MeaningCache {
+    fn for_session(&self, session: &Arc<Session>) -> Arc<Known> {
+        let (mut all, revision) = (self.0.lock(), session.revision());
+        let is_current = |it: &&Arc<Known>| it.revision == revision && it.session.as_ptr() == Arc::as_ptr(session);
+        let fresh = || Arc::new(Known { session: Arc::downgrade(session), revision, at: Mutex::default() });
+        let known = all.get(session.name()).filter(is_current).cloned().unwrap_or_else(fresh);
+        all.insert(session.name().to_owned(), known.clone());
+        known
+    }
+}
+
+pub(super) struct Meanings {
+    /// One for each site asked about; `None` where there was no time, or the server reads no such file.
+    pub(super) found: Vec<Option<Meaning>>,
+    /// Whether any took a request.
+    pub(super) has_asked: bool,
+}
+
+/// Asks about `sites`, which are grouped by file, until `deadline`.
+pub(super) async fn meanings(
+    query: &Query,
+    session: &Arc<Session>,
+    sites: &[Site],
+    deadline: Instant,
+) -> Result<Meanings, Setback> {
+    let known = query.workspace.meanings.for_session(session);
+    let is_new = |site: &&Site| session.reads(&site.file.path) && !known.at.lock().contains_key(&site.key());
+    let unknown: Vec<&Site> = sites.iter().filter(is_new).collect();
+    for sites in unknown.chunk_by(|a, b| a.file.path == b.file.path).collect::<Vec<_>>() {
+        if Instant::now() >= deadline {
+            break;
+        }
+        let file = sites[0].file.clone();
+        let document = query.blocking(move |query| query.workspace.document(&file)).await?;
+        let answers = ask(session, &document, sites.iter().map(|site| site.offset).collect(), deadline).await?;
+        let (session, known) = (session.clone(), known.clone());
+        let note = move |query: &Query| {
+            let mut reader = Reader { index: &query.workspace.index, session: &session, last: Some(document.clone()) };
+            for (offset, locations) in answers {
+                let meaning = locations.iter().filter_map(|location| reader.definition(location)).collect();
+                known.at.lock().insert((document.path.clone(), offset), meaning);
+            }
+            Ok(())
+        };
+        query.blocking(note).await?;
+    }
+    let at = known.at.lock();
+    Ok(Meanings {
+        found: sites.iter().map(|site| at.get(&site.key()).cloned()).collect(),
+        has_asked: !unknown.is_empty(),
+    })
+}
+
+async fn ask(
+    session: &Session,
+    document: &Document,
+    offsets: Vec<u32>,
+    deadline: Instant,
+) -> Result<Vec<(u32, Vec<Location>)>, ServerError> {
+    let requests =
+        offsets.into_iter().map(|offset| async move { (offset, definition(session, document, offset).await) });
+    let mut pending = futures::stream::iter(requests).buffer_unordered(REQUESTS_IN_FLIGHT);
+    let mut answers = Vec::new();
+    while let Ok(Some((offset, answer))) = timeout_at(deadline, pending.next()).await {
+        match answer {
+            Err(ServerError::Stopped) => return Err(ServerError::Stopped),
+            Err(ServerError::TimedOut { .. } | ServerError::Loading(_)) => {}
+            answer => answers.push((offset, answer.unwrap_or_default())),
+        }
+    }
+    Ok(answers)
+}
+
+/// Some servers stop at the import that gives an alias, so that is asked about in turn.
+async fn definition(session: &Session, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
+    let locations = session.definition(document, offset).await?;
+    let here = locations.first().filter(|it| matches!(&it.target, Where::File(path) if *path == document.path));
+    match here.and_then(|it| aliased_name(document, session.spans(&document.source, [it]).pop()??.start)) {
+        Some(original) => session.definition(document, original).await,
+        None => Ok(locations),
+    }
+}
+
+/// Turns a server's locations into definitions. Blocks.
+pub(super) struct Reader<'a> {
+    pub(super) index: &'a Index,
+    pub(super) session: &'a Session,
+    pub(super) last: Option<Document>,
+}
+
+impl Reader<'_> {
+    /// `None` for a place that is only as far as the server got: an import that it could not
+    /// follow, or a built copy of the project's own declarations.
+    pub(super) fn definition(&mut self, location: &Location) -> Option<Definition> {
+        let path = match &location.target {
+            Where::File(path) if self.index.contains(path) => path,
+            Where::File(path) if is_built_copy(path) || self.index.was_deleted(path) => return None,
+            _ => return Some(Definition::Foreign(location.clone())),
+        };
+        let document = self.last.take().filter(|last| last.path == *path).or_else(|| self.index.read(path).ok())?;
+        let document = self.last.insert(document);
+        let offset = self.session.spans(&document.source, [location]).pop()??.start;
+        let outline = &document.outline;
+        // Servers point at the name, or at the start of the declaration or of its doc comment.
+        let starts_here = |symbol: &&symbridge_cache::syntax::Symbol| {
+            !symbol.is_transparent
+                && (symbol.extent.start == offset || symbol.doc.is_some_and(|doc| doc.start == offset))
+        };
+        let begun = outline.declared_at(offset).is_none().then(|| outline.symbols.iter().rfind(starts_here)).flatten();
+        let offset = begun.map_or(offset, |symbol| symbol.name_span.start);
+        (!any_holds(&outline.imports, offset)).then(|| Definition::Own(Site::at(document, offset)))
+    }
+}
+
+fn is_built_copy(path: &RelPath) -> bool {
+    !path.is_outside() && path.as_str().ends_with(".d.ts") && !path.as_str().contains("node_modules/")
+}
+
+/// How an answer names a file or URI outside the project.
+pub(crate) fn foreign_place(index: &Index, target: &Where) -> String {
+    match target {
+        Where::File(path) if path.is_outside() => path.under(index.root()).display().to_string(),
+        Where::File(path) => path.to_string(),
+        Where::Virtual(uri) => uri.split('?').next().unwrap_or_default().replace("file:///%24metadata%24", "metadata:"),
+    }
+}

@@ -1,0 +1,144 @@
+//! Getting a ready server for a question, and trying again if it dies under it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use symbridge_servers::{Server, ServerError, Session};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::Query;
+use super::coverage::Coverage;
+use super::resolve::Target;
+use crate::error::{Code, Error, Result};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+/// Kept back from the tool's deadline, to give what is known instead of a timeout.
+const TIME_TO_ANSWER: Duration = Duration::from_millis(500);
+const AUDIT_TIME: Duration = Duration::from_secs(20);
+/// A server may die under a request, and its successor too; a third time it is a crash loop.
+const MAX_ATTEMPTS: usize = 3;
+
+/// Why a question to a server was not answered.
+pub(crate) enum Setback {
+    /// The index can still answer in part.
+    Server(ServerError),
+    /// The whole call fails.
+    Call(Error),
+}
+
+impl From<ServerError> for Setback {
+    fn from(error: ServerError) -> Self {
+        Self::Server(error)
+    }
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Call(error)
+    }
+}
+
+impl Query {
+    /// Runs `ask` with the ready server of `language`, which is installed and started if need be.
+    /// The inner error says why the server gave no answer, and what to do about that.
+    pub(crate) async fn with_server<T, F>(&self, language: &str, ask: impl Fn(Arc<Session>) -> F) -> Result<Result<T>>
+    where
+        F: Future<Output = Result<T, Setback>>,
+    {
+        let wait_until = self.server_deadline().min(Instant::now() + self.workspace.machine.tuning.load_wait);
+        let mut attempts = 0;
+        loop {
+            let server = match self.server(language, wait_until).await {
+                Ok(server) => server,
+                Err(error) => return Ok(Err(error)),
+            };
+            let activity =
+                || format!("{}: {}", server.launch().installed.spec.name, server.status().detail.unwrap_or_default());
+            attempts += 1;
+            match async { ask(self.reporting(server.ready(wait_until), activity).await?).await }.await {
+                Ok(answer) => return Ok(Ok(answer)),
+                Err(Setback::Call(error)) => return Err(error),
+                Err(Setback::Server(ServerError::Stopped)) if attempts < MAX_ATTEMPTS => {}
+                Err(Setback::Server(error)) => return Ok(Err(explain(&server, &error))),
+            }
+        }
+    }
+
+    /// Runs `ask` with the server for `target`; failing that, without one, and says why.
+    pub(super) async fn by_server_or_name<T, F>(
+        &self,
+        target: &Target,
+        ask: impl Fn(Option<Arc<Session>>) -> F,
+    ) -> Result<(T, Coverage)>
+    where
+        F: Future<Output = Result<(T, Coverage), Setback>>,
+    {
+        let language = self.workspace.language_of(&target.document().path).unwrap_or_default();
+        let why = match self.with_server(&language, |session| ask(Some(session))).await? {
+            Ok(answer) => return Ok(answer),
+            Err(why) => why,
+        };
+        match ask(None).await {
+            Ok((answer, mut coverage)) => {
+                coverage.lacks(why.message);
+                Ok((answer, coverage))
+            }
+            Err(Setback::Call(error)) => Err(error),
+            Err(Setback::Server(_)) => Err(why),
+        }
+    }
+
+    /// When a call stops checking places and following links. The next call goes on from there.
+    pub(super) fn audit_deadline(&self) -> Instant {
+        self.server_deadline().min(*self.audit_start.get_or_init(Instant::now) + AUDIT_TIME)
+    }
+
+    /// The server of `language`, not started yet. If it has to be installed, that is waited for
+    /// until `wait_until`, and goes on after it.
+    pub(crate) async fn server(&self, language: &str, wait_until: Instant) -> Result<Arc<Server>> {
+        let machine = &self.workspace.machine;
+        if let Some(spec) = self.workspace.installable(language).filter(|_| machine.tuning.may_install) {
+            let installing = self.reporting(machine.installer.install(&spec), || format!("installing {}", spec.name));
+            let not_yet = |_| Code::Loading.error(format!("{} is being installed. Ask again soon", spec.name));
+            timeout_at(wait_until, installing).await.map_err(not_yet)?.map_err(|why| Code::Unavailable.error(why))?;
+        }
+        self.workspace.server(language)
+    }
+
+    /// The last moment at which waiting for a server may end.
+    fn server_deadline(&self) -> Instant {
+        self.deadline - TIME_TO_ANSWER
+    }
+
+    /// Gives up on `request` while there is still time to answer from the index.
+    pub(crate) async fn in_time<T>(
+        &self,
+        request: impl Future<Output = Result<T, ServerError>>,
+    ) -> Result<T, ServerError> {
+        let started = Instant::now();
+        let request = self.reporting(request, || "waiting for the language server's answer".into());
+        let timed_out = |_| Err(ServerError::TimedOut { method: "the request".into(), after: started.elapsed() });
+        timeout_at(self.server_deadline(), request).await.unwrap_or_else(timed_out)
+    }
+
+    async fn reporting<T>(&self, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
+        let mut work = std::pin::pin!(work);
+        loop {
+            match timeout(PROGRESS_INTERVAL, &mut work).await {
+                Ok(result) => return result,
+                Err(_) => (self.progress)(activity()),
+            }
+        }
+    }
+}
+
+/// What went wrong with `server`, and what to do next.
+pub(crate) fn explain(server: &Server, error: &ServerError) -> Error {
+    let (code, next) = match error {
+        ServerError::Loading(_) => (Code::Loading, "Ask again soon"),
+        ServerError::TimedOut { .. } => (Code::Timeout, "Ask again"),
+        ServerError::Stopped => (Code::Unavailable, "Ask again"),
+        _ => (Code::Unavailable, "Run `symbridge doctor --project` to check it"),
+    };
+    code.error(format!("{} {error}. {next}", server.launch().installed.spec.name))
+}

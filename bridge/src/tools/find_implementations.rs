@@ -1,0 +1,43 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::common::OneSymbol;
+use super::{Call, Effect, Set, Tool};
+use crate::error::Result;
+use crate::navigate::implementations::implementations;
+use crate::render::links;
+use crate::render::page::Paging;
+
+pub(super) struct FindImplementations;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    #[serde(flatten)]
+    symbol: OneSymbol,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl Tool for FindImplementations {
+    const NAME: &str = "find_implementations";
+    const SET: Set = Set::Navigate;
+    const EFFECT: Effect = Effect::Read;
+    const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
+    const DESCRIPTION: &str = "Find what implements an interface or overrides a member, and all that derives from a type. Use it \
+        instead of grep to get from an abstraction to the code that runs: it follows inheritance through every level and \
+        leaves out unrelated members of the same name.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+        let query = call.query().await?;
+        let target = arguments.symbol.resolve(&query).await?;
+        let (found, coverage) = implementations(&query, &target).await?;
+        let header = format!("{} of {} {coverage}", links::count(found.iter(), "implementation"), target.name_path());
+        query
+            .blocking(move |query| {
+                links::page(&query.workspace, &header, &[(String::new(), &found)], &arguments.paging)
+            })
+            .await
+    }
+}

@@ -1,0 +1,70 @@
+//! `set_active_solution` and `clear_active_solution`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use symbridge_cache::text::RelPath;
+
+use super::common::NoArguments;
+use super::{Call, Effect, Set, Tool};
+use crate::error::{Code, Result};
+use crate::workspace::Workspace;
+
+pub(super) struct SetActiveSolution;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    /// A .sln, .slnx, .slnf or .csproj file, from the project's root.
+    #[serde(default)]
+    solution_path: String,
+    /// Several such files; used instead of solution_path.
+    #[serde(default)]
+    solution_paths: Vec<String>,
+}
+
+impl Tool for SetActiveSolution {
+    const NAME: &str = "set_active_solution";
+    const SET: Set = Set::Project;
+    const EFFECT: Effect = Effect::Configure;
+    const DESCRIPTION: &str =
+        "Choose which C# solutions or projects the language server loads. The choice is remembered.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, Arguments { solution_path, mut solution_paths }: Arguments) -> Result<String> {
+        solution_paths.extend(Some(solution_path).filter(|path| solution_paths.is_empty() && !path.trim().is_empty()));
+        if solution_paths.is_empty() {
+            return Err(
+                Code::InvalidArgument.error("no solution is named. Give solution_path, or use clear_active_solution")
+            );
+        }
+        call.query().await?.blocking(move |query| choose(&query.workspace, &solution_paths)).await
+    }
+}
+
+pub(super) struct ClearActiveSolution;
+
+impl Tool for ClearActiveSolution {
+    const NAME: &str = "clear_active_solution";
+    const SET: Set = Set::Project;
+    const EFFECT: Effect = Effect::Configure;
+    const DESCRIPTION: &str = "Forget the chosen C# solution, and go back to the one that symbridge picks by itself.";
+
+    type Arguments = NoArguments;
+
+    async fn call(call: Call, _: NoArguments) -> Result<String> {
+        call.query().await?.blocking(|query| choose(&query.workspace, &[])).await
+    }
+}
+
+/// Saves the choice, and says what will be loaded. Blocks.
+pub(super) fn choose(workspace: &Workspace, paths: &[String]) -> Result<String> {
+    let located = |path: &String| match std::path::Path::new(path.trim()) {
+        absolute if absolute.is_absolute() => absolute.to_owned(),
+        _ => RelPath::parse(path.trim()).under(workspace.root()),
+    };
+    let saved = workspace.choose_solutions(&paths.iter().map(located).collect::<Vec<_>>())?;
+    workspace.refresh();
+    // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
+    let _ = workspace.server("csharp");
+    Ok(format!("C#: {}\nThe choice is saved in {}", workspace.dotnet_scope().describe(), saved.display()))
+}

@@ -1,0 +1,125 @@
+//! Installs a server into a folder of our own, for users who have none.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use parking_lot::Mutex;
+use symbridge_cache::text::ContentHash;
+
+use crate::catalog::{Package, ServerSpec};
+use crate::{Environment, Installed, process};
+
+const INSTALL_TIMEOUT: Duration = Duration::from_secs(600);
+/// A failure stands for this long, so that each call of someone who is offline does not try again.
+const RETRY_AFTER: Duration = Duration::from_secs(300);
+
+pub struct Installer {
+    folder: PathBuf,
+    environment: Arc<Environment>,
+    attempts: Mutex<HashMap<PathBuf, Attempt>>,
+}
+
+/// Ends with the time and the cause of its failure, if it failed.
+type Attempt = Shared<BoxFuture<'static, Result<(), (Instant, String)>>>;
+
+impl Installer {
+    pub fn new(folder: PathBuf, environment: Arc<Environment>) -> Self {
+        Self { folder, environment, attempts: Mutex::default() }
+    }
+
+    /// The first of `servers` that the user has, else the first that we have installed.
+    pub fn find(&self, servers: &[ServerSpec]) -> Option<Installed> {
+        Installed::find(servers, &self.environment).or_else(|| {
+            servers.iter().find_map(|spec| {
+                let home = self.home_of(spec)?;
+                let mut candidates =
+                    spec.programs.iter().flat_map(|name| [home.join("node_modules/.bin").join(name), home.join(name)]);
+                Some(Installed {
+                    spec: spec.clone(),
+                    program: candidates.find_map(|path| self.environment.find(path))?,
+                })
+            })
+        })
+    }
+
+    /// Installs `spec`, once however many ask. It goes on if the future is dropped. Fails with a
+    /// sentence that ends in the manual command.
+    pub async fn install(&self, spec: &ServerSpec) -> Result<(), String> {
+        let failed = |cause: &str| {
+            format!("{} could not be installed: {cause}. Install it yourself: {}", spec.name, spec.install)
+        };
+        let (home, package) =
+            self.home_of(spec).zip(spec.package.clone()).ok_or_else(|| failed("symbridge has no package for it"))?;
+        let attempt = {
+            let mut attempts = self.attempts.lock();
+            let stands = |attempt: &&Attempt| {
+                attempt.peek().is_none_or(|it| it.as_ref().is_err_and(|(at, _)| at.elapsed() < RETRY_AFTER))
+            };
+            attempts.get(&home).filter(stands).cloned().unwrap_or_else(|| {
+                let work = install(package, home.clone(), self.environment.clone());
+                let attempt = work.map(|result| result.map_err(|cause| (Instant::now(), cause))).boxed().shared();
+                tokio::spawn(attempt.clone());
+                attempts.entry(home).insert_entry(attempt).get().clone()
+            })
+        };
+        attempt.await.map_err(|(_, cause)| failed(&cause))
+    }
+
+    /// Named after the pinned versions, so that releases with different pins do not share it.
+    fn home_of(&self, spec: &ServerSpec) -> Option<PathBuf> {
+        let pins = match spec.package.as_ref()? {
+            Package::Npm(packages) => packages.join(" "),
+            Package::DotnetTool { name, version } => format!("{name}@{version}"),
+        };
+        Some(self.folder.join(format!("{}-{}", spec.name, ContentHash::of(pins.as_bytes()).short())))
+    }
+}
+
+/// Installs beside `home` and then renames, so that `home` is whole or absent.
+async fn install(package: Package, home: PathBuf, environment: Arc<Environment>) -> Result<(), String> {
+    let folder = home.parent().unwrap_or(&home);
+    let draft = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder));
+    let draft = draft.map_err(|error| format!("{} cannot be written: {error}", folder.display()))?;
+    let command = install_command(&package, draft.path(), &environment)?;
+    tracing::info!("installing {package:?} into {}", home.display());
+    let finished = process::run(command, INSTALL_TIMEOUT).await.map_err(|error| error.to_string())?;
+    if !finished.succeeded {
+        let lines = finished.output.lines().map(str::trim).filter(|line| !line.contains(" warn "));
+        return Err(lines.take(3).collect::<Vec<_>>().join(" | "));
+    }
+    // Another process may have been quicker.
+    std::fs::rename(draft.path(), &home).or_else(|error| if home.is_dir() { Ok(()) } else { Err(error.to_string()) })
+}
+
+/// It runs in `into`, so that no repository's configuration chooses the registry.
+fn install_command(
+    package: &Package,
+    into: &Path,
+    environment: &Environment,
+) -> Result<tokio::process::Command, String> {
+    let program = if matches!(package, Package::Npm(_)) { "npm" } else { "dotnet" };
+    let found = environment.find(program).ok_or_else(|| format!("{program} is not on PATH"))?;
+    let mut command = environment.command(&found, into, &BTreeMap::new());
+    match package {
+        Package::Npm(packages) => {
+            // Without retries, being offline shows at once.
+            command.args([
+                "install",
+                "--ignore-scripts",
+                "--no-audit",
+                "--no-fund",
+                "--fetch-retries=0",
+                "--fetch-timeout=60000",
+            ]);
+            command.arg("--prefix").arg(into).args(packages)
+        }
+        Package::DotnetTool { name, version } => {
+            command.args(["tool", "install", name, "--version", version, "--tool-path"]).arg(into)
+        }
+    };
+    Ok(command)
+}
