@@ -3,4 +3,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+mod csharp;
+mod installing;
+mod main_job;
+mod navigation;
 mod support;

@@ -11,7 +11,11 @@ pub(crate) fn folder(name: &str) -> PathBuf {
 
 /// A copy of a fixture, with this machine's servers in reach.
 pub(crate) fn fixture(name: &str) -> Sandbox {
-    let sandbox = Sandbox::new(PROGRAM).with_real_servers().with_copy_of(&folder("fixtures").join(name));
+    fixture_for(Path::new(PROGRAM), name)
+}
+
+pub(crate) fn fixture_for(program: &Path, name: &str) -> Sandbox {
+    let sandbox = Sandbox::new(program).with_real_servers().with_copy_of(&folder("fixtures").join(name));
     // A slow machine must not turn an answer into "still loading".
     sandbox.with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").with_env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280")
 }

@@ -2,6 +2,16 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+mod command_line;
+mod finding;
+mod freshness;
+mod odd_files;
+mod protocol;
+mod searching;
+mod solutions;
+mod store;
+mod without_server;
+
 use symbridge_tests::Sandbox;
 
 fn sandbox(files: &[(&str, &str)]) -> Sandbox {

@@ -27,6 +27,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use symbridge_cache::index::Patience;
+use symbridge_cache::text::RelPath;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -35,6 +36,7 @@ use crate::workspace::Workspace;
 
 /// The most that one lookup spends parsing files that the index has not reached.
 const PARSING_PATIENCE: Duration = Duration::from_secs(5);
+const WARM_UP: Duration = Duration::from_millis(300);
 
 /// Tells the client that a call is still being worked on.
 pub(crate) type Progress = Arc<dyn Fn(String) + Send + Sync>;
@@ -71,6 +73,11 @@ impl Query {
             work(&query)
         })
         .await?
+    }
+
+    /// Spends a moment on a cold index, which is enough for all of a small project.
+    pub(crate) fn warm_up(&self, scope: &RelPath) {
+        self.patiently(|patience| self.workspace.index.warm_up(scope, Patience { parsing: WARM_UP, ..patience }));
     }
 
     pub(crate) fn patiently<T>(&self, lookup: impl FnOnce(Patience<'_>) -> T) -> T {

@@ -1,9 +1,5 @@
 //! What to offer when a name path matches nothing.
 
-use std::time::Duration;
-
-use symbridge_cache::index::Patience;
-
 use super::Query;
 use super::find::{KindFilter, Match, find};
 use super::name_path::NamePath;
@@ -13,8 +9,6 @@ use crate::workspace::Place;
 const MAX_OFFERS: usize = 8;
 const MAX_NAMES: usize = 5;
 const MIN_LIKENESS: f64 = 0.6;
-/// Spent on a cold index so that there are names to compare with; enough for a small project.
-const WARM_UP: Duration = Duration::from_millis(300);
 
 /// The same last name in another place or overload; failing that, names that are spelt alike.
 pub(crate) fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
@@ -22,10 +16,8 @@ pub(crate) fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Resul
     let found =
         |pattern: &NamePath, place: &Place| find(query, pattern, place, &KindFilter::default()).map(|it| it.matches);
     let mut offers = found(&pattern.with_leaf(pattern.leaf_name()), place)?;
-    let index = &query.workspace.index;
     let alike = if offers.is_empty() {
-        let is_cancelled = &|| query.cancelled.is_cancelled();
-        index.warm_up(&place.path, Patience { parsing: WARM_UP, is_cancelled });
+        query.warm_up(&place.path);
         alike_names(query, pattern.leaf_name())
     } else {
         Vec::new()

@@ -130,10 +130,13 @@ impl ServerSettings {
 }
 
 pub(super) fn read_yaml(text: &str) -> Result<Value, String> {
-    // The parser's message goes on to draw the text around the fault.
-    let first_line =
-        |error: serde_saphyr::Error| error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
-    serde_saphyr::from_str::<Option<Value>>(text).map(Option::unwrap_or_default).map_err(first_line)
+    serde_saphyr::from_str::<Option<Value>>(text).map(Option::unwrap_or_default).map_err(|error| {
+        // The parser's message goes on to advise programmers, and to draw the text around the fault.
+        let message = error.to_string().replacen("error: ", "", 1);
+        let fault = message.lines().next().and_then(|line| line.split(", set ").next()).unwrap_or_default();
+        let is_unquoted = fault.contains("anchor") || fault.contains("quoted scalar");
+        format!("{fault}{}", if is_unquoted { " (put text with * or \\ in single quotes)" } else { "" })
+    })
 }
 
 fn language_name(spelling: &str) -> String {
@@ -215,7 +218,13 @@ mod tests {
         let fault = |text| ProjectSettings::parse(text).unwrap_err();
         assert_eq!(fault("a: 1\nencoding: klingon"), "line 2: encoding is not a known encoding");
         assert_eq!(fault("csharp:\n  scope: [App.sln]"), "line 2: csharp.scope must hold `key: value` lines");
-        assert!(fault("a: 1\nb: [1,\nc: }").contains("line 3"));
+        assert_eq!(fault("a: 1\na: 2"), "line 2 column 1: duplicate mapping key: a");
+        for unquoted in ["ignored_paths:\n  - *.g.cs", "a: 1\npath: \"C:\\tools\\x\""] {
+            assert!(
+                fault(unquoted).starts_with("line 2") && fault(unquoted).ends_with("in single quotes)"),
+                "{unquoted}"
+            );
+        }
         assert!(fault("version: 2").contains("upgrade symbridge"));
     }
 }

@@ -1,4 +1,5 @@
 use symbridge_cache::files::Freshness;
+use symbridge_cache::text::RelPath;
 use symbridge_servers::Status;
 
 use super::common::NoArguments;
@@ -26,6 +27,7 @@ impl Tool for GetLanguageServerStatus {
         query
             .blocking(|query| {
                 let workspace = &query.workspace;
+                query.warm_up(&RelPath::root());
                 let mut lines = vec![format!("project: {}", workspace.root().display())];
                 lines.extend(index_lines(workspace));
                 lines.extend(

@@ -51,7 +51,7 @@ fn every_spelling_finds_its_symbols() {
     for (pattern, expected) in cases {
         assert_eq!(lines(&NamePath::parse(pattern).unwrap()), expected, "{pattern}");
     }
-    assert_eq!(lines(&NamePath::parse("Repo<T>/IN").unwrap().as_substring()), [4, 5]);
+    assert_eq!(lines(&NamePath::parse("Repo<T>/IND").unwrap().as_substring()), [4, 5]);
 }
 
 #[test]

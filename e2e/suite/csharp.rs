@@ -1,0 +1,80 @@
+//! Solutions, `index` and `doctor` against whichever C# server is installed.
+
+use serde_json::json;
+use symbridge_tests::{assert_holds, assert_lacks, places};
+
+use crate::main_job::USES_OF_FIND_BY_NAME;
+use crate::support::{fixture, has_csharp_server};
+
+const FIND_BY_NAME: &str = "OrderService/Find(string)";
+
+#[test]
+fn every_kind_of_solution_loads_and_what_it_leaves_out_is_unverified() {
+    if !has_csharp_server() {
+        return;
+    }
+    let sandbox = fixture("csharp").with_files(&[
+        ("other dir/Api.slnx", r#"<Solution><Project Path="../src/Api/Api.csproj" /></Solution>"#),
+        ("Api.slnf", r#"{ "solution": { "path": "Shop.sln", "projects": ["src\\Api\\Api.csproj"] } }"#),
+    ]);
+    let mut mcp = sandbox.serve();
+    for file in ["other dir/Api.slnx", "Api.slnf", "src/Api/Api.csproj"] {
+        mcp.call("set_active_solution", json!({ "solution_path": file }));
+        let answer = mcp.call("find_referencing_symbols", json!({ "name_path": FIND_BY_NAME }));
+        let (confirmed, unverified) = places(&answer);
+        assert_holds(&answer, "(partial: 2 places outside the loaded projects)");
+        assert_eq!(confirmed, USES_OF_FIND_BY_NAME[..3], "{file}");
+        assert_eq!(unverified, ["tests/Core.Tests/OrderTests.cs:5", "tests/Core.Tests/OrderTests.cs:7"]);
+    }
+    assert!(sandbox.root.join("src/Core/obj/project.assets.json").exists(), "it was restored");
+}
+
+#[test]
+fn a_broken_project_is_named_and_spoils_only_the_answers_that_it_touches() {
+    if !has_csharp_server() {
+        return;
+    }
+    let broken = r#"<Project Sdk="Microsoft.NET.Sdk"><Import Project="Missing.targets" /></Project>"#;
+    let sandbox = fixture("csharp").with_files(&[("tests/Core.Tests/Core.Tests.csproj", broken)]);
+    let mut mcp = sandbox.serve();
+    let unrelated = mcp.call("find_referencing_symbols", json!({ "name_path": "Order/Name" }));
+    assert_holds(&unrelated, "1 reference to Order/Name in 1 file (complete)");
+    let touched = mcp.call("find_referencing_symbols", json!({ "name_path": FIND_BY_NAME }));
+    assert_eq!(places(&touched).0, USES_OF_FIND_BY_NAME[..3]);
+    assert!(places(&touched).1.contains(&USES_OF_FIND_BY_NAME[3].to_owned()), "{touched}");
+    let status = mcp.status();
+    assert!(status.contains("Partial") && status.contains("Core.Tests.csproj"), "{status}");
+}
+
+#[test]
+fn uses_that_the_compiler_does_not_see_are_listed_as_unverified() {
+    if !has_csharp_server() {
+        return;
+    }
+    let sandbox = fixture("csharp").with_files(&[("src/Api/Page.razor", "<button @onclick=\"orders.Archive\" />")]);
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "Archive" }));
+    assert_eq!(places(&answer), (vec![], vec!["src/Api/Page.razor:1".into(), "src/Core/Checkout.cs:17".into()]));
+}
+
+#[test]
+fn index_asks_the_server_once_and_doctor_gets_a_real_answer() {
+    if !has_csharp_server() {
+        return;
+    }
+    let extension = "static class Text { extension(string text) { public bool IsBlank => text.Length == 0; } }";
+    let sandbox = fixture("csharp").with_files(&[("src/Core/Text.cs", extension)]);
+    let all_symbols = || sandbox.call("find_symbol", json!({ "name_path": "*" }));
+    let before = all_symbols();
+    let first = sandbox.run(&["index", "."]);
+    assert_eq!((first.code, &*first.stderr), (Some(0), ""));
+    assert_holds(&first.stdout, " outlined ");
+    assert_eq!(all_symbols(), before);
+    assert_holds(&sandbox.run(&["index", "."]).stdout, "csharp: up to date");
+    sandbox.write("src/Core/Extra.cs", "class Extra { }");
+    assert_holds(&sandbox.run(&["index", "."]).stdout, "outlined 1 file in");
+
+    let doctor = sandbox.run(&["doctor", "--project", "."]);
+    assert_eq!(doctor.code, Some(0), "{doctor:?}");
+    assert_holds(&doctor.stdout, "loaded 3 projects from Shop.sln");
+    assert_lacks(&doctor.stdout, "warning");
+}

@@ -1,0 +1,105 @@
+//! Installing symbridge, and symbridge installing servers.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+use symbridge_tests::{Sandbox, assert_holds, places};
+
+use crate::main_job::{USES_OF_FIND_BY_NAME, has_sdk, main_job};
+use crate::support::{fixture, fixture_for, folder, has_any, has_csharp_server, skip};
+
+fn checkout() -> PathBuf {
+    folder("..").canonicalize().unwrap()
+}
+
+/// Both ways build without optimisation and reuse the tests' dependencies, to take a minute, not ten.
+#[test]
+fn both_ways_of_installing_give_a_program_that_does_the_main_job() {
+    if !(has_sdk() && has_csharp_server() && (checkout().join(".git").exists() || skip("this is not a git checkout"))) {
+        return;
+    }
+    let mut script = Command::new(checkout().join("install.sh"));
+    script.args(["--debug", "--prefix"]);
+    let mut cargo = Command::new("cargo");
+    cargo.args([
+        "install",
+        "--debug",
+        "--locked",
+        "--git",
+        &format!("file://{}", checkout().display()),
+        "symbridge",
+        "--root",
+    ]);
+    for mut installer in [script, cargo] {
+        let prefix = tempfile::Builder::new().prefix("my tools").tempdir().unwrap();
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+        let output =
+            installer.arg(prefix.path()).current_dir(prefix.path()).env("CARGO_TARGET_DIR", target).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+
+        let program = prefix.path().join("bin/symbridge");
+        let sandbox = fixture_for(&program, "csharp");
+        assert_holds(&sandbox.run(&["index", "."]).stdout, "outlined 5 files");
+        main_job(&sandbox, program.to_str().unwrap(), "legacy", "OrderService/Find[1]", &USES_OF_FIND_BY_NAME);
+    }
+}
+
+/// A machine that has Node and npm, and no language server.
+fn with_only_node(language: &str) -> Sandbox {
+    let sandbox = fixture(language);
+    let path = std::env::var_os("PATH").unwrap();
+    for program in ["node", "npm", "sh", "env"] {
+        let found = std::env::split_paths(&path).map(|folder| folder.join(program)).find(|it| it.is_file()).unwrap();
+        std::os::unix::fs::symlink(found, sandbox.bin().join(program)).unwrap();
+    }
+    let bin = sandbox.bin();
+    sandbox.with_env("PATH", bin).with_env("SYMBRIDGE_AUTO_INSTALL", "1")
+}
+
+#[test]
+fn a_missing_server_is_installed_when_it_is_first_needed() {
+    if !has_any(&["npm"]) {
+        return;
+    }
+    let sandbox = with_only_node("python");
+    let mut mcp = sandbox.serve();
+    mcp.call("find_symbol", json!({ "name_path": "total" }));
+    assert_holds(&mcp.status(), "will be installed when it is first needed");
+    assert!(!sandbox.home().join("servers").exists());
+    let racing = ["OrderService/find", "UserService/find"]
+        .map(|name| mcp.start_call("find_referencing_symbols", json!({ "name_path": name })));
+    assert_eq!(places(&mcp.answer(racing[0]).text).0, ["main.py:3", "shop/checkout.py:7"]);
+    assert_holds(&mcp.answer(racing[1]).text, "(complete)");
+    assert_eq!(sandbox.home().join("servers").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn doctor_installs_what_the_project_needs() {
+    if !has_any(&["npm"]) {
+        return;
+    }
+    let sandbox = with_only_node("typescript");
+    assert_eq!(sandbox.run(&["doctor", "--project", "."]).code, Some(1));
+    let output = sandbox.run(&["doctor", "--project", ".", "--install"]);
+    assert_eq!(output.code, Some(0), "{output:?}");
+    assert_holds(
+        &output.stdout,
+        &format!("typescript-language-server 5.3.0 at {}", sandbox.home().join("servers").display()),
+    );
+    assert_eq!(sandbox.home().join("servers").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn offline_the_install_fails_with_the_manual_command_and_leaves_nothing() {
+    if !has_any(&["npm"]) {
+        return;
+    }
+    let sandbox = with_only_node("python");
+    let empty_cache = sandbox.outside().join("npm-cache");
+    let sandbox = sandbox.with_env("npm_config_offline", "true").with_env("npm_config_cache", empty_cache);
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "total" }));
+    assert_holds(&answer, "(partial: pyright could not be installed: npm");
+    assert_holds(&answer, "Install it yourself: npm install --global pyright@");
+    assert_eq!(sandbox.home().join("servers").read_dir().unwrap().count(), 0);
+}

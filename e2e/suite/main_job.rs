@@ -1,0 +1,99 @@
+//! The main job, driven by the official MCP SDK: declarations with no server, references from a
+//! real one, and the right answer again after that server is killed.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+use symbridge_tests::{Sandbox, assert_holds, eventually, places, processes};
+
+use crate::support::{PROGRAM, fixture, folder, has_any, has_csharp_server, skip};
+
+pub(crate) const USES_OF_FIND_BY_NAME: [&str; 4] =
+    ["shared/Audit.cs:5", "src/Api/Program.cs:4", "src/Core/Checkout.cs:8", "tests/Core.Tests/OrderTests.cs:7"];
+
+struct SdkClient {
+    node: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl SdkClient {
+    fn read(&mut self) -> Value {
+        serde_json::from_str(&self.lines.next().expect("the SDK client is alive").unwrap()).unwrap()
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> String {
+        writeln!(self.node.stdin.as_ref().unwrap(), "{}", json!({ "name": tool, "arguments": arguments })).unwrap();
+        let result = self.read();
+        assert!(result["isError"] != true && result.get("structuredContent").is_none(), "{result}");
+        result["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+}
+
+pub(crate) fn has_sdk() -> bool {
+    has_any(&["node"]) && (std::env::var_os("E2E_NODE_PACKAGES").is_some() || skip("the MCP SDK is not installed"))
+}
+
+/// `revision` is `legacy` for the `initialize` handshake.
+pub(crate) fn main_job(sandbox: &Sandbox, program: &str, revision: &str, name_path: &str, expected: &[&str]) {
+    let mut node = sandbox.other_command("node");
+    node.arg(folder("client/sdk-client.mjs")).args([revision, program, "serve", "--project", "."]);
+    let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut client = SdkClient { lines: BufReader::new(node.stdout.take().unwrap()).lines(), node };
+    let connection = client.read();
+    assert_eq!(connection["revision"], if revision == "legacy" { "2025-11-25" } else { revision });
+    assert!(connection["tools"].as_array().unwrap().contains(&json!("find_symbol")));
+    let symbridge = connection["pid"].as_u64().unwrap() as u32;
+
+    let found = client.call("find_symbol", json!({ "name_path_pattern": name_path }));
+    assert_holds(&found, &format!("1 match for {name_path} (syntax)"));
+    assert_eq!(processes::descendants(symbridge), [0; 0]);
+
+    let mut servers = Vec::new();
+    for is_last in [false, true] {
+        let answer = client.call("find_referencing_symbols", json!({ "name_path": name_path }));
+        assert!(answer.lines().next().unwrap().ends_with("(complete)"), "{answer}");
+        assert_eq!(places(&answer).0, expected);
+        let status = client.call("get_language_server_status", json!({}));
+        assert_holds(&status, "Ready");
+        servers.extend(processes::descendants(symbridge));
+        if !is_last {
+            let server = status.split_once("pid ").unwrap().1.split([',', '\n']).next().unwrap();
+            processes::signal(server.parse().unwrap(), "KILL");
+        } else {
+            assert_holds(&status, "1 restart");
+        }
+    }
+    drop(client.node.stdin.take());
+    assert!(client.node.wait().unwrap().success());
+    eventually("every server process ended", || !processes::any_alive(&servers));
+}
+
+#[test]
+fn csharp() {
+    if has_sdk() && has_csharp_server() {
+        main_job(&fixture("csharp"), PROGRAM, "legacy", "OrderService/Find(string)", &USES_OF_FIND_BY_NAME);
+    }
+}
+
+#[test]
+fn typescript() {
+    if has_sdk() && has_any(&["typescript-language-server"]) {
+        main_job(
+            &fixture("typescript"),
+            PROGRAM,
+            "2026-07-28",
+            "OrderService/find",
+            &["src/checkout.ts:5", "src/main.ts:3"],
+        );
+    }
+}
+
+#[test]
+fn python() {
+    if has_sdk() && has_any(&["pyright-langserver"]) {
+        for revision in ["legacy", "2026-07-28"] {
+            main_job(&fixture("python"), PROGRAM, revision, "OrderService/find", &["main.py:3", "shop/checkout.py:7"]);
+        }
+    }
+}
