@@ -47,6 +47,27 @@ fn a_broken_project_is_named_and_spoils_only_the_answers_that_it_touches() {
 }
 
 #[test]
+fn a_use_through_a_built_assembly_is_not_taken_for_another_symbol() {
+    if !has_csharp_server() {
+        return;
+    }
+    let by_assembly = r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><Reference Include="../../out/Core.dll" /></ItemGroup></Project>"#;
+    let sandbox = fixture("csharp").with_files(&[("tests/Core.Tests/Core.Tests.csproj", by_assembly)]);
+    assert!(
+        sandbox
+            .other_command("dotnet")
+            .args(["build", "src/Core", "--output", "out"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": FIND_BY_NAME }));
+    let (confirmed, unverified) = places(&answer);
+    assert!([confirmed, unverified].concat().contains(&USES_OF_FIND_BY_NAME[3].to_owned()), "{answer}");
+}
+
+#[test]
 fn uses_that_the_compiler_does_not_see_are_listed_as_unverified() {
     if !has_csharp_server() {
         return;

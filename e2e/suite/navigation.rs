@@ -154,13 +154,17 @@ fn a_typescript_monorepo_without_references_is_searched_package_by_package() {
     let sandbox = fixture("typescript").with_files(&[
         ("near/tsconfig.json", "{}"),
         ("near/use.ts", "import { total } from '../src/orders';\ntotal([]);"),
+        (".gitignore", "dist"),
+        ("dist/orders.d.ts", "export declare function total(orders: unknown[]): number;"),
+        ("built/tsconfig.json", "{}"),
+        ("built/use.ts", "import * as orders from '../dist/orders';\norders.total([]);"),
         ("far/tsconfig.json", "{}"),
         ("far/use.ts", "import { total } from '@shop/orders';\ntotal([]);"),
     ]);
     let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "total" }));
     let (confirmed, unverified) = places(&answer);
     assert_eq!(confirmed, ["near/use.ts:1", "near/use.ts:2", "src/checkout.ts:1", "src/checkout.ts:6"], "{answer}");
-    assert_eq!(unverified, ["far/use.ts:1", "far/use.ts:2"]);
+    assert_eq!(unverified, ["built/use.ts:2", "far/use.ts:1", "far/use.ts:2"]);
 }
 
 #[test]

@@ -103,9 +103,14 @@ fn skipped_files_are_named_in_the_status_and_where_they_could_matter() {
     assert_lacks(&mcp.call("find_symbol", json!({ "name_path": "Good" })), "partial");
     assert_holds(
         &mcp.call("find_symbol", json!({ "name_path": "Huge" })),
-        "(partial: not indexed: huge.cs is larger than 8 MB)",
+        "(partial: skipped: huge.cs is larger than 8 MB)",
     );
     assert_holds(&mcp.call("find_symbol", json!({ "name_path": "Deep" })), "deep.cs is nested too deeply");
+    assert_holds(
+        &mcp.call("search_for_pattern", json!({ "substring_pattern": "Good" })),
+        "1 match in 1 file (complete)",
+    );
+    assert_holds(&mcp.call("search_for_pattern", json!({ "substring_pattern": "Hu.e" })), "(partial: skipped: huge.cs");
     assert!(mcp.error("get_symbols_overview", json!({ "relative_path": "huge.cs" })).starts_with("too_large: "));
 }
 

@@ -45,6 +45,12 @@ fn every_answer_is_by_name_and_says_what_to_install() {
 }
 
 #[test]
+fn uses_from_the_other_jvm_language_are_listed() {
+    let sandbox = sandbox(&[("Cart.java", "class Cart { }"), ("Shop.kt", "val cart = Cart()"), ("cart.py", "Cart()")]);
+    assert_eq!(places(&sandbox.call("find_referencing_symbols", json!({ "name_path": "Cart" }))).1, ["Shop.kt:1"]);
+}
+
+#[test]
 fn a_declaration_is_described_from_the_index() {
     let sandbox = shapes();
     let expected = "method Square/area (syntax)\nshapes.py\n  5 def area(self)";

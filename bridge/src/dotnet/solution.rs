@@ -23,7 +23,7 @@ pub(super) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>,
 
 /// Reads lines such as `Project("{type}") = "Name", "src\App.csproj", "{id}"`.
 fn classic(text: &str) -> Result<Vec<String>, String> {
-    if !text.contains("Solution File") {
+    if !text.contains("Solution") && !text.contains("Project(") {
         return Err("has no `Microsoft Visual Studio Solution File` header".into());
     }
     let entries = text.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("Project("));

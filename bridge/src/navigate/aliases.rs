@@ -16,8 +16,10 @@ const MAX_ALIASES: usize = 24;
 /// it, in order. Blocks.
 pub(super) fn mentions(query: &Query, target: &Target, coverage: &mut Coverage) -> Vec<Site> {
     let (workspace, mut names) = (&query.workspace, own_names(target));
-    let language = workspace.language_of(&target.document().path);
-    let includes = |path: &RelPath| workspace.language_of(path) == language;
+    // Java and Kotlin use each other's symbols, and neither's server sees the other's files.
+    let family = |path: &RelPath| workspace.language_of(path).map(|it| if it == "kotlin" { "java".into() } else { it });
+    let own_family = family(&target.document().path);
+    let includes = |path: &RelPath| family(path) == own_family;
     let (mut sites, mut next) = (Vec::new(), 0);
     while let Some(name) = names.get(next).cloned() {
         let found = occurrences(query, &name, includes, coverage);

@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use symbridge_servers::Session;
+use symbridge_cache::syntax::Symbol;
+use symbridge_servers::{Session, Target as Where};
 
 use super::Query;
 use super::coverage::Coverage;
-use super::meanings::{Definition, Meaning, meanings};
+use super::meanings::{Definition, Meaning, foreign_place, meanings};
 use super::occurrences::Site;
 use super::resolve::Target;
 use super::semantic::Setback;
@@ -21,6 +22,7 @@ pub(crate) enum Doubt {
     NotLoaded,
     NotSource,
     Unresolved,
+    BuiltCopy,
     Unchecked,
     /// It has the right name and place, and the server cannot say more.
     ByShape,
@@ -54,11 +56,43 @@ pub(super) async fn audit(
             }
             // A file in no project is compiled alone, so what it resolves says little.
             Ok(_) if !scope.loads(&site.file) => audit.doubted.push((site, Doubt::NotLoaded)),
+            Ok(meaning) if meaning.iter().any(|it| is_built_copy(query, it, target)) => {
+                audit.doubted.push((site, Doubt::BuiltCopy))
+            }
             Ok(_) => {}
             Err(doubt) => audit.doubted.push((site, doubt)),
         }
     }
     Ok(audit)
+}
+
+/// Whether `definition` is in the project's own code as another project sees it: through an
+/// assembly, a declaration file or an installed package.
+fn is_built_copy(query: &Query, definition: &Definition, target: &Target) -> bool {
+    let Definition::Foreign(location) = definition else { return false };
+    let (index, (document, id)) = (&query.workspace.index, &target.declarations[0]);
+    let place = foreign_place(index, &location.target).replace('\\', "/");
+    if document.grammar.language() != "csharp" {
+        let tail = format!("/{}/{}", document.path.parent().file_name(), document.path.file_name());
+        let is_declaration_file =
+            place.ends_with(".d.ts") && !place.starts_with('/') && !place.contains("node_modules/");
+        return place.ends_with(&tail) || is_declaration_file;
+    }
+    // Decompiled files are named after their outermost type, and some servers add its namespace.
+    let path: Vec<&Symbol> = document.outline.path(*id).into_iter().map(|id| &document.outline.symbols[id]).collect();
+    let (namespaces, types) = path.split_at(path.iter().take_while(|it| it.kind.is_namespace()).count());
+    let names: Vec<&str> =
+        namespaces.iter().flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|it| &**it).collect();
+    let (namespace, place) = (names.join("."), place.replace('/', "."));
+    let declares_namespace = || match &location.target {
+        Where::File(path) => {
+            index.read_source(path).is_ok_and(|it| it.text().contains(&format!("namespace {namespace}")))
+        }
+        Where::Virtual(_) => place.contains(&format!(".{namespace}.")),
+    };
+    types.first().is_some_and(|it| place.ends_with(&format!(".{}.cs", it.name)))
+        && !namespace.is_empty()
+        && declares_namespace()
 }
 
 /// For each of `sites` what it means, never empty, or why that is not known; and whether that
@@ -91,6 +125,7 @@ pub(super) fn note_doubts(doubts: impl IntoIterator<Item = Doubt>, coverage: &mu
             Doubt::Unresolved => {
                 "where the server cannot resolve the name: an unknown type, a broken import or inactive code"
             }
+            Doubt::BuiltCopy => "where the name means a built or installed copy of this code",
             Doubt::Unchecked => "not checked in time. Ask again to go on",
             Doubt::ByShape => "matched by name and shape, which the server cannot confirm",
             Doubt::Unasked => continue,

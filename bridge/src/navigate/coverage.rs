@@ -53,7 +53,7 @@ impl Coverage {
         let skipped = gaps.skipped.iter().filter(|(_, skip)| *skip != Skip::Binary);
         let skipped: Vec<String> = skipped.map(|(path, skip)| format!("{path} is {skip}")).collect();
         if !skipped.is_empty() {
-            self.lacks(format!("not indexed: {}", listed(&skipped, NAMED_FILES)));
+            self.lacks(format!("skipped: {}", listed(&skipped, NAMED_FILES)));
         }
     }
 

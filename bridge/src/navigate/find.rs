@@ -16,13 +16,16 @@ use crate::workspace::Place;
 
 /// Fewer outlines than this are read faster on one thread than they can be shared out.
 const PARALLEL_FROM: usize = 16;
+const FILES_AT_ONCE: usize = 256;
+/// Bounds the memory that a bare wildcard takes in a very large repository.
+const MAX_MATCHES: usize = 100_000;
 
 pub(crate) struct Found {
     pub(crate) matches: Vec<Match>,
     pub(crate) coverage: Coverage,
 }
 
-/// Outlines are not kept, since a wildcard can match a million symbols.
+/// Outlines are not kept, since a wildcard can match most of them.
 #[derive(Clone, Debug)]
 pub(crate) struct Match {
     pub(crate) file: IndexedFile,
@@ -68,14 +71,22 @@ pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &Kin
     } else {
         let Lookup { files, gaps } = candidates(query, pattern, &place.path);
         let in_file = |file: &IndexedFile| {
-            let outline = index.outline(file).filter(|_| !query.cancelled.is_cancelled());
-            outline.map(|outline| matches_in(file, &outline, pattern, kinds)).unwrap_or_default()
+            index.outline(file).map(|outline| matches_in(file, &outline, pattern, kinds)).unwrap_or_default()
         };
-        let matches: Vec<Match> = if files.len() < PARALLEL_FROM {
-            files.iter().flat_map(in_file).collect()
-        } else {
-            files.par_iter().filter(|_| !query.cancelled.is_cancelled()).flat_map_iter(in_file).collect()
-        };
+        let mut matches: Vec<Match> = Vec::new();
+        for files in files.chunks(FILES_AT_ONCE).take_while(|_| !query.cancelled.is_cancelled()) {
+            if matches.len() >= MAX_MATCHES {
+                coverage.lacks(format!(
+                    "there are more; the search stopped at {}. Narrow the pattern or the path",
+                    files[0].path
+                ));
+                break;
+            } else if files.len() < PARALLEL_FROM {
+                matches.extend(files.iter().flat_map(in_file));
+            } else {
+                matches.par_extend(files.par_iter().flat_map_iter(in_file));
+            }
+        }
         coverage.note_unseen(&gaps);
         coverage.note_unread(index, &gaps, !matches.is_empty());
         matches

@@ -132,11 +132,11 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     /// `None` for a place that is only as far as the server got: an import that it could not
-    /// follow, or a built copy of the project's own declarations.
+    /// follow, or a file that has been deleted since.
     pub(super) fn definition(&mut self, location: &Location) -> Option<Definition> {
         let path = match &location.target {
             Where::File(path) if self.index.contains(path) => path,
-            Where::File(path) if is_built_copy(path) || self.index.was_deleted(path) => return None,
+            Where::File(path) if self.index.was_deleted(path) => return None,
             _ => return Some(Definition::Foreign(location.clone())),
         };
         let document = self.last.take().filter(|last| last.path == *path).or_else(|| self.index.read(path).ok())?;
@@ -152,10 +152,6 @@ impl Reader<'_> {
         let offset = begun.map_or(offset, |symbol| symbol.name_span.start);
         (!any_holds(&outline.imports, offset)).then(|| Definition::Own(Site::at(document, offset)))
     }
-}
-
-fn is_built_copy(path: &RelPath) -> bool {
-    !path.is_outside() && path.as_str().ends_with(".d.ts") && !path.as_str().contains("node_modules/")
 }
 
 /// How an answer names a file or URI outside the project.

@@ -1,17 +1,25 @@
 //! Regular expressions over the project's files, as their decoded text.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_searcher::{SearcherBuilder, sinks};
 use rayon::prelude::*;
 use symbridge_cache::index::Gaps;
 use symbridge_cache::syntax::{Grammar, Skip};
-use symbridge_cache::text::{ContentHash, ReadError, RelPath};
+use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source};
 
 use super::Query;
 use super::coverage::Coverage;
 use crate::error::{Code, Result};
 use crate::workspace::Place;
+
+const SNIFFED_BYTES: u64 = 8 << 10;
+const MAX_SEARCHED_BYTES: usize = 64 << 20;
 
 pub(crate) struct Search {
     matcher: RegexMatcher,
@@ -74,10 +82,27 @@ impl Search {
             && (grammar.is_some() || !self.is_code_only)
     }
 
+    /// For a file that is too large to show lines of, whether the answer has to mention it.
+    fn may_match(&self, file: &Path) -> bool {
+        let mut head = Vec::new();
+        let is_read = File::open(file).and_then(|it| it.take(SNIFFED_BYTES).read_to_end(&mut head)).is_ok();
+        if is_read && matches!(Source::decode(head, Encoding::default()), Err(ReadError::Binary)) {
+            return false;
+        }
+        let mut has_match = false;
+        let stop_at_first = sinks::Bytes(|_, _| {
+            has_match = true;
+            Ok(false)
+        });
+        let mut searcher = SearcherBuilder::new().multi_line(true).heap_limit(Some(MAX_SEARCHED_BYTES)).build();
+        searcher.search_path(&self.matcher, file, stop_at_first).is_err() || has_match
+    }
+
     fn search_file(&self, query: &Query, path: &RelPath) -> Result<Option<FileHits>, (RelPath, Skip)> {
         let source = match query.workspace.index.read_source(path) {
             Ok(source) => source,
             Err(ReadError::Binary) => return Ok(None),
+            Err(ReadError::TooLarge) if !self.may_match(&path.under(query.workspace.root())) => return Ok(None),
             Err(ReadError::TooLarge) => return Err((path.clone(), Skip::TooLarge)),
             Err(ReadError::Io(_)) => return Err((path.clone(), Skip::Unreadable)),
         };

@@ -130,13 +130,16 @@ impl ServerSettings {
 }
 
 pub(super) fn read_yaml(text: &str) -> Result<Value, String> {
-    serde_saphyr::from_str::<Option<Value>>(text).map(Option::unwrap_or_default).map_err(|error| {
-        // The parser's message goes on to advise programmers, and to draw the text around the fault.
-        let message = error.to_string().replacen("error: ", "", 1);
-        let fault = message.lines().next().and_then(|line| line.split(", set ").next()).unwrap_or_default();
-        let is_unquoted = fault.contains("anchor") || fault.contains("quoted scalar");
-        format!("{fault}{}", if is_unquoted { " (put text with * or \\ in single quotes)" } else { "" })
-    })
+    // Text copied from a web page has no-break spaces.
+    serde_saphyr::from_str::<Option<Value>>(&text.replace('\u{a0}', " ")).map(Option::unwrap_or_default).map_err(
+        |error| {
+            // The parser's message goes on to advise programmers, and to draw the text around the fault.
+            let message = error.to_string().replacen("error: ", "", 1);
+            let fault = message.lines().next().and_then(|line| line.split(", set ").next()).unwrap_or_default();
+            let is_unquoted = fault.contains("anchor") || fault.contains("quoted scalar");
+            format!("{fault}{}", if is_unquoted { " (put text with * or \\ in single quotes)" } else { "" })
+        },
+    )
 }
 
 fn language_name(spelling: &str) -> String {
@@ -199,9 +202,11 @@ mod tests {
 
     #[test]
     fn every_spelling_of_languages_is_read() {
-        for text in
-            ["languages: [C#, JavaScript]", "language: CSharp, ts\r\nother: 1", "language_servers:\n- csharp\n- js"]
-        {
+        for text in [
+            "languages:\u{a0}[C#, JavaScript]",
+            "language: CSharp, ts\r\nother: 1",
+            "language_servers:\n- csharp\n- js",
+        ] {
             assert_eq!(ProjectSettings::parse(text).unwrap().languages, ["csharp", "typescript"], "{text}");
         }
     }

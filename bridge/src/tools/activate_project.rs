@@ -38,11 +38,8 @@ impl Tool for ActivateProject {
             let counts = workspace.files_by_language();
             let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
             let files = plural(counts.iter().map(|(_, count)| count).sum(), "source file");
-            let mut lines = vec![
-                format!("Activated {}: {files} {}", workspace.root().display(), listed(&languages, 8))
-                    .trim_end()
-                    .to_owned(),
-            ];
+            let mut lines = vec![format!("Activated {}: {files}", workspace.root().display())];
+            lines.extend((!languages.is_empty()).then(|| format!("Languages: {}", listed(&languages, 8))));
             let scope = workspace.dotnet_scope();
             lines.extend(choice.or_else(|| scope.is_dotnet.then(|| format!("C#: {}", scope.describe()))));
             lines.extend(workspace.warnings().iter().map(|warning| format!("warning: {warning}")));

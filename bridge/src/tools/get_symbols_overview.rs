@@ -26,6 +26,7 @@ pub(super) struct GetSymbolsOverview;
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
     /// A file, a folder, or "." for a map of the repository.
+    #[serde(default)]
     relative_path: String,
     /// Levels of members to show. Default 1 for a file and 0 for a folder; a large folder gives a map unless this is set.
     depth: Option<usize>,

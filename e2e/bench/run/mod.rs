@@ -1,5 +1,6 @@
 //! The benchmark: symbridge and its peers in one run, over MCP on stdio.
 
+mod bare_lsp;
 mod baselines;
 mod indexing;
 mod latency;
@@ -9,6 +10,7 @@ mod process;
 mod product;
 mod questions;
 mod report;
+mod semantic;
 mod serena;
 mod subject;
 mod tokens;
@@ -33,7 +35,7 @@ pub(crate) struct Arguments {
     /// The `serena` command of serena-agent
     #[arg(long, value_name = "BIN")]
     serena: PathBuf,
-    /// `pyright-langserver`, for Serena
+    /// `pyright-langserver`
     #[arg(long, value_name = "BIN")]
     pyright: PathBuf,
     #[arg(long, value_name = "DIR")]
@@ -71,6 +73,7 @@ enum Measure {
     Warm,
     Memory,
     Tokens,
+    Semantic,
 }
 
 /// What the measures share, so that nothing slow is done twice.
@@ -83,7 +86,7 @@ struct Bench<'a> {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let symbridge = Symbridge::new(&arguments.symbridge)?;
+    let symbridge = Symbridge::new(&arguments.symbridge);
     let bench = Bench {
         arguments,
         django: Subject::new(arguments, &symbridge, &arguments.django, "python", arguments.repeats)?,
@@ -104,6 +107,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             Measure::Warm => latency::warm,
             Measure::Memory => memory::peaks,
             Measure::Tokens => tokens::savings,
+            Measure::Semantic => semantic::overhead,
         };
         if let Err(error) = take(&bench, &mut report) {
             report.failure(&format!("{measure:?}"), &error);

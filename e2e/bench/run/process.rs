@@ -31,11 +31,16 @@ pub(super) fn descendants(id: u32) -> Vec<u32> {
 
 /// Waits until the process has done no work for a second.
 pub(super) fn wait_until_idle(id: u32, limit: Duration) -> Result<()> {
+    wait_until_all_idle(&[id], limit)
+}
+
+pub(super) fn wait_until_all_idle(ids: &[u32], limit: Duration) -> Result<()> {
+    let ticks = || ids.iter().map(|&id| processor_ticks(id)).sum::<Result<u64>>();
     let started = Instant::now();
-    let mut before = processor_ticks(id)?;
+    let mut before = ticks()?;
     loop {
         std::thread::sleep(Duration::from_secs(1));
-        let now = processor_ticks(id)?;
+        let now = ticks()?;
         // One tick is left for timers.
         if now <= before + 1 {
             return Ok(());

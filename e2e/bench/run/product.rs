@@ -13,8 +13,6 @@ use super::questions::Question;
 
 pub(super) struct Symbridge {
     binary: PathBuf,
-    /// Whether `serve` would otherwise hand its work to a shared host, whose memory is not ours to see.
-    can_stand_alone: bool,
 }
 
 /// A `SYMBRIDGE_HOME`, empty at first, for one project.
@@ -25,9 +23,8 @@ pub(super) struct Home<'a> {
 }
 
 impl Symbridge {
-    pub(super) fn new(binary: &Path) -> Result<Self> {
-        let (_, help) = process::timed(Command::new(binary).args(["serve", "--help"]))?;
-        Ok(Self { binary: binary.into(), can_stand_alone: help.contains("--standalone") })
+    pub(super) fn new(binary: &Path) -> Self {
+        Self { binary: binary.into() }
     }
 
     pub(super) fn empty_home<'a>(&'a self, project: &'a Path) -> Result<Home<'a>> {
@@ -37,8 +34,15 @@ impl Symbridge {
 
 impl Home<'_> {
     pub(super) fn serve(&self) -> Result<Session> {
-        let standalone = self.symbridge.can_stand_alone.then_some("--standalone");
-        Session::start(self.command().args(["serve", "--project"]).arg(self.project).args(standalone))
+        Session::start(self.command().args(["serve", "--project"]).arg(self.project))
+    }
+
+    /// With the folder of `language_server` first on `PATH`.
+    pub(super) fn serve_with(&self, language_server: &Path) -> Result<Session> {
+        let folder = std::path::absolute(language_server)?.parent().map(Path::to_owned);
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths(folder.into_iter().chain(std::env::split_paths(&path)))?;
+        Session::start(self.command().env("PATH", path).args(["serve", "--project"]).arg(self.project))
     }
 
     /// Returns the seconds that it took.

@@ -167,8 +167,8 @@ fn info(_: &Corpus, pick: &Pick) -> Task {
     let line = pick.source.lines().line_of(pick.outline.symbols[pick.id].name_span.start) + 1;
     Task {
         label: pick.name_path(),
-        tool: "find_symbol",
-        arguments: json!({"name_path_pattern": pick.name_path(), "relative_path": pick.path(), "include_info": true}),
+        tool: "get_symbol_info",
+        arguments: json!({"name_path": pick.name_path(), "relative_path": pick.path()}),
         expected: vec![Expected::Row(pick.path().into(), line)],
         texts_to_read: vec![pick.source.text().into()],
         grep_arguments: ["-w", "-C3", pick.name(), pick.path()].map(String::from).into(),
