@@ -76,6 +76,31 @@ fn every_way_of_narrowing_works_cold_and_warm() {
 }
 
 #[test]
+fn a_large_file_answers_the_same_from_its_slices() {
+    let class = |n: usize| {
+        format!(
+            "class C{n}<T> {{ class Inner {{ void Run() {{ }} }} void Run() {{ }} void Run(int a) {{ }} int F{n}; }}\n"
+        )
+    };
+    let text = format!("namespace Big.Api {{\n{}}}", (0..200).map(class).collect::<String>());
+    let (builder, sandbox) = (sandbox(&[("big.cs", &text)]), sandbox(&[("big.cs", &text)]));
+    let export = builder.outside().join("export");
+    builder.run(&["index", "--syntax-only", "--export", export.to_str().unwrap()]);
+    sandbox.run(&["index", "--syntax-only", "--import", export.to_str().unwrap()]);
+    let mut mcp = sandbox.serve();
+    for name in ["C7", "Api/C199<T>/Run", "Inner/Run", "F1?", "C42/Run(int)", "Big/Api"] {
+        let mut rows = |path: &str| {
+            let answer = mcp.call(
+                "find_symbol",
+                json!({ "name_path": name, "relative_path": path, "limit": 9, "include_body": true }),
+            );
+            answer.split_once('\n').unwrap().1.to_owned()
+        };
+        assert_eq!(rows("."), rows("big.cs"), "{name}");
+    }
+}
+
+#[test]
 fn no_match_offers_the_nearest_names() {
     let sandbox = shop();
     let offered = |name: &str| places(&sandbox.call("find_symbol", json!({ "name_path": name }))).0;

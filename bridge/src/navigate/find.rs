@@ -1,8 +1,11 @@
 //! Finds the declarations that a name path matches, best first.
 
+use std::cell::LazyCell;
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use symbridge_cache::index::{IndexedFile, Lookup, NameQuery};
-use symbridge_cache::syntax::{Kind, Outline, SymbolId, Visibility};
+use symbridge_cache::index::{Index, IndexedFile, Lookup, NameQuery};
+use symbridge_cache::syntax::{Excerpt, Kind, NameKey, Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::RelPath;
 
 use super::Query;
@@ -12,7 +15,7 @@ use super::occurrences::Site;
 use super::resolve::Target;
 use super::server_outline::note_damage;
 use crate::error::Result;
-use crate::workspace::Place;
+use crate::workspace::{Place, Workspace};
 
 /// Fewer outlines than this are read faster on one thread than they can be shared out.
 const PARALLEL_FROM: usize = 16;
@@ -32,6 +35,18 @@ pub(crate) struct Match {
     pub(crate) id: SymbolId,
     pub(crate) fit: Fit,
     rank: Rank,
+    /// The slice of a large outline that it was found in, and its id there.
+    excerpt: Option<(Arc<Excerpt>, SymbolId)>,
+}
+
+impl Match {
+    /// Shows `view` an outline that has the symbol, its ancestors and its namesakes, and its id there.
+    pub(crate) fn view<T>(&self, workspace: &Workspace, view: impl FnOnce(&Outline, SymbolId) -> T) -> Result<T> {
+        Ok(match &self.excerpt {
+            Some((excerpt, id)) => view(&excerpt.outline, *id),
+            None => view(&*workspace.outline(&self.file)?, self.id),
+        })
+    }
 }
 
 /// Less comes first.
@@ -69,9 +84,10 @@ pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &Kin
         }
         matches
     } else {
-        let Lookup { files, gaps } = candidates(query, pattern, &place.path);
+        let Lookup { files, gaps, names } = candidates(query, pattern, &place.path);
         let in_file = |file: &IndexedFile| {
-            index.outline(file).map(|outline| matches_in(file, &outline, pattern, kinds)).unwrap_or_default()
+            let in_slices = names.as_ref().and_then(|names| matches_in_excerpts(index, file, names, pattern, kinds));
+            in_slices.or_else(|| Some(matches_in(file, &*index.outline(file)?, pattern, kinds))).unwrap_or_default()
         };
         let mut matches: Vec<Match> = Vec::new();
         for files in files.chunks(FILES_AT_ONCE).take_while(|_| !query.cancelled.is_cancelled()) {
@@ -118,18 +134,42 @@ fn candidates(query: &Query, pattern: &NamePath, scope: &RelPath) -> Lookup {
     query.patiently(|patience| query.workspace.index.declaring(&names, &pattern.context(), scope, patience))
 }
 
+/// `None` if the file's outline is not stored in slices.
+fn matches_in_excerpts(
+    index: &Index,
+    file: &IndexedFile,
+    names: &[NameKey],
+    pattern: &NamePath,
+    kinds: &KindFilter,
+) -> Option<Vec<Match>> {
+    let mut matches = Vec::new();
+    for &name in names {
+        let excerpt = Arc::new(index.excerpt(file, name)?);
+        let found = matches_in(file, &excerpt.outline, pattern, kinds);
+        for found in found.into_iter().filter(|it| NameKey::of(&excerpt.outline.symbols[it.id].name) == name) {
+            matches.push(Match {
+                id: excerpt.id_in_file(found.id)?,
+                excerpt: Some((excerpt.clone(), found.id)),
+                ..found
+            });
+        }
+    }
+    matches.sort_by_key(|found| found.id);
+    Some(matches)
+}
+
 fn matches_in(file: &IndexedFile, outline: &Outline, pattern: &NamePath, kinds: &KindFilter) -> Vec<Match> {
-    let is_peripheral = is_peripheral(&file.path);
-    let as_match = |(id, symbol): (SymbolId, &symbridge_cache::syntax::Symbol)| {
+    let is_peripheral = LazyCell::new(|| is_peripheral(&file.path));
+    let as_match = |(id, symbol): (SymbolId, &Symbol)| {
         let fit = pattern.fit(file.grammar, outline, id).filter(|_| kinds.accepts(Some(symbol.kind)))?;
         let rank = Rank {
             spelling: fit.spelling,
-            is_peripheral,
+            is_peripheral: *is_peripheral,
             kind: kind_rank(symbol.kind),
             skips_type_parameters: fit.skips_type_parameters,
             is_hidden: symbol.visibility != Visibility::Public,
         };
-        Some(Match { file: file.clone(), id, fit, rank })
+        Some(Match { file: file.clone(), id, fit, rank, excerpt: None })
     };
     outline.symbols.iter().enumerate().filter_map(as_match).collect()
 }

@@ -36,7 +36,8 @@ pub(crate) fn areas(scope: &RelPath, mut files: Vec<SourceFile>, wanted: usize) 
         areas.remove(&folder);
         for (part, files) in parts {
             if part != folder {
-                let weight = files.len() / if is_peripheral(&part) { 20 } else { 1 };
+                let weight =
+                    files.len() / if is_peripheral(&part) { 20 } else { 1 + part.as_str().matches('/').count() };
                 largest.push((weight, part.clone()));
             }
             areas.insert(part, files);

@@ -1,5 +1,7 @@
 //! What to offer when a name path matches nothing.
 
+use symbridge_cache::syntax::Kind;
+
 use super::Query;
 use super::find::{KindFilter, Match, find};
 use super::name_path::NamePath;
@@ -13,8 +15,10 @@ const MIN_LIKENESS: f64 = 0.6;
 /// The same last name in another place or overload; failing that, names that are spelt alike.
 pub(crate) fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
     let everywhere = Place::everywhere();
-    let found =
-        |pattern: &NamePath, place: &Place| find(query, pattern, place, &KindFilter::default()).map(|it| it.matches);
+    let found = |pattern: &NamePath, place: &Place| {
+        find(query, pattern, place, &KindFilter { include: None, exclude: vec![Kind::Constructor] })
+            .map(|it| it.matches)
+    };
     let mut offers = found(&pattern.with_leaf(pattern.leaf_name()), place)?;
     let alike = if offers.is_empty() {
         query.warm_up(&place.path);

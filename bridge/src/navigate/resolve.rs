@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use symbridge_cache::index::Document;
+use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::syntax::{Grammar, Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 
@@ -98,8 +98,9 @@ pub(crate) fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Resul
     matches.retain(|it| it.fit == best);
     let mut described = Vec::new();
     for found in matches {
-        let outline = query.workspace.outline(&found.file)?;
-        described.push((outline.symbols[found.id].kind, identity(&found, &outline), found));
+        let (kind, identity) = found
+            .view(&query.workspace, |outline, id| (outline.symbols[id].kind, identity(&found.file, outline, id)))?;
+        described.push((kind, identity, found));
     }
     if described.iter().any(|(kind, ..)| kind.is_type()) {
         described.retain(|(kind, ..)| !matches!(kind, Kind::Constructor | Kind::Extension));
@@ -128,11 +129,11 @@ struct Identity {
     place: Option<(RelPath, Option<u32>)>,
 }
 
-fn identity(found: &Match, outline: &Outline) -> Identity {
-    let (symbol, language) = (&outline.symbols[found.id], found.file.grammar.language());
-    let overloads = has_overloads(found.file.grammar);
+fn identity(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Identity {
+    let (symbol, language) = (&outline.symbols[id], file.grammar.language());
+    let overloads = has_overloads(file.grammar);
     let is_spread = symbol.is_partial || symbol.kind.is_namespace() || language == "cpp" || language == "ruby";
-    let mut path = name_path::print_whole(outline, found.id);
+    let mut path = name_path::print_whole(outline, id);
     if symbol.overload.is_some() {
         path.truncate(path.rfind('[').unwrap_or(path.len()));
     }
@@ -140,6 +141,6 @@ fn identity(found: &Match, outline: &Outline) -> Identity {
         language,
         path,
         parameters: symbol.parameters.clone().filter(|_| overloads && !symbol.kind.is_type()),
-        place: (!is_spread).then(|| (found.file.path.clone(), symbol.overload.filter(|_| overloads))),
+        place: (!is_spread).then(|| (file.path.clone(), symbol.overload.filter(|_| overloads))),
     }
 }

@@ -24,9 +24,10 @@ pub(crate) fn range(symbol: &Symbol) -> String {
 
 /// A row that says in full which symbol it is.
 pub(crate) fn match_row(workspace: &Workspace, found: &Match) -> Result<Row> {
-    let outline = workspace.outline(&found.file)?;
-    let (symbol, path) = (&outline.symbols[found.id], name_path::print(found.file.grammar, &outline, found.id));
-    Ok(Row::under(&found.file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature)))
+    found.view(workspace, |outline, id| {
+        let (symbol, path) = (&outline.symbols[id], name_path::print(found.file.grammar, outline, id));
+        Row::under(&found.file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
+    })
 }
 
 /// A row in a tree, where the signature is enough to tell the name.

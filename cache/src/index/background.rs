@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 
 use super::Index;
+use super::ingest::release_freed_memory;
 
 /// More would only take cores from the user's builds.
 const MAX_WORKERS: usize = 4;
@@ -84,6 +85,7 @@ impl Index {
             } else if std::mem::take(&mut has_news) {
                 self.store.flush();
                 self.store.tidy(self.project);
+                release_freed_memory();
             }
         }
     }

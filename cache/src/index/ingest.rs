@@ -15,7 +15,7 @@ use crate::text::{ContentHash, ReadError, Source};
 
 /// A syntax tree takes some fifty times the memory of its text, so only one of these is parsed at
 /// a time.
-const LARGE_FILE_BYTES: usize = 512 << 10;
+pub(super) const LARGE_FILE_BYTES: u64 = 256 << 10;
 /// Up to this size, the words of a file that is too large to parse are still collected.
 const MAX_SCANNED_BYTES: u64 = 64 << 20;
 
@@ -75,9 +75,9 @@ impl Index {
     /// Parses `source` and stores the result.
     pub(super) fn extract(&self, grammar: Grammar, source: &Source) -> (Summary, Outline) {
         static LARGE_FILE: Mutex<()> = Mutex::new(());
-        let turn = (source.text().len() > LARGE_FILE_BYTES).then(|| LARGE_FILE.lock());
+        let turn = (source.text().len() as u64 > LARGE_FILE_BYTES).then(|| LARGE_FILE.lock());
         let outline = syntax::outline(grammar, source);
-        drop(turn);
+        turn.iter().for_each(|_| release_freed_memory());
         let summary = syntax::summarize(&outline, source);
         self.store.add((source.hash(), grammar), &summary, &outline);
         (summary, outline)
@@ -120,3 +120,14 @@ impl Index {
         Some(words.into_filter())
     }
 }
+
+/// glibc keeps what a thread has freed for that thread, so each would hold on to its largest tree.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+pub(super) fn release_freed_memory() {
+    // SAFETY: it takes no pointers, and may be called from any thread at any time.
+    unsafe { libc::malloc_trim(0) };
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub(super) fn release_freed_memory() {}

@@ -1,5 +1,6 @@
 //! Finds the files that matter to a question, without waiting for the rest to be indexed.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -8,9 +9,11 @@ use rayon::prelude::*;
 
 use super::table::Task;
 use super::{Index, IndexedFile};
-use crate::syntax::{Skip, TOP_LEVEL_NAME};
+use crate::syntax::{NameKey, Skip, TOP_LEVEL_NAME};
 use crate::text::words::{WordProbe, words};
 use crate::text::{ReadError, RelPath, Source};
+
+const FEW_NAMES: usize = 32;
 
 /// How long a lookup may spend parsing files that are not indexed yet.
 #[derive(Clone, Copy)]
@@ -33,6 +36,8 @@ pub struct Lookup {
     /// In path order. A few may turn out not to match.
     pub files: Vec<IndexedFile>,
     pub gaps: Gaps,
+    /// The keys of the names that matched, if those are few.
+    pub names: Option<Vec<NameKey>>,
 }
 
 /// The files that might matter but could not be looked into.
@@ -64,16 +69,19 @@ impl Index {
         let unparsed = self.settle(scope, &needles, patience);
 
         let table = &self.recalled_state().table;
-        let mut ids: Vec<_> = match query {
-            NameQuery::Exact(name) => table.names.files_declaring(name).collect(),
-            NameQuery::Matching { matches, .. } => table.names.files_declaring_any(matches).collect(),
+        let names: Vec<&str> = match query {
+            NameQuery::Exact(name) => vec![name],
+            NameQuery::Matching { matches, .. } => table.names.names().filter(|name| matches(name)).collect(),
         };
+        let mut ids: Vec<_> = names.iter().flat_map(|name| table.names.files_declaring(name)).collect();
         ids.sort_unstable();
         ids.dedup();
         let by_name = WordProbe::new(if is_exact { text } else { "" });
         let in_context = WordProbe::new(&context.join(" "));
         let in_full = WordProbe::new(&format!("{} {}", if is_exact { text } else { "" }, context.join(" ")));
         Lookup {
+            names: (names.len() <= FEW_NAMES)
+                .then(|| names.iter().map(|name| NameKey::of(name)).collect::<BTreeSet<_>>().into_iter().collect()),
             files: table.files(ids.into_iter(), scope, |words| words.may_hold(&in_context)),
             gaps: Gaps {
                 unparsed,
@@ -93,7 +101,7 @@ impl Index {
         let skipped = table.skipped(scope, |words| words.may_hold(&probe));
         let files = table.files(table.all_ids(), scope, |words| words.may_hold(&probe));
         let incomplete = table.files(table.incomplete_ids(|words| words.may_hold(&probe)), scope, |_| true);
-        Lookup { files, gaps: Gaps { unparsed, skipped, incomplete } }
+        Lookup { files, gaps: Gaps { unparsed, skipped, incomplete }, names: None }
     }
 
     /// Every source file in `scope`.

@@ -23,7 +23,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::files::{Change, ChangeKind, FileTree, Freshness, Revision};
 use crate::store::{ProjectId, Store};
-use crate::syntax::{self, Grammar, Outline, ReportedSymbol, Skip};
+use crate::syntax::{self, Excerpt, Grammar, NameKey, Outline, ReportedSymbol, Skip};
 use crate::text::{ContentHash, Encoding, ReadError, RelPath, Source};
 use table::Table;
 
@@ -202,6 +202,12 @@ impl Index {
         }
     }
 
+    /// The part of a large outline that has the symbols called `name`. `None` means that
+    /// [`Index::outline`] is the quicker way to them.
+    pub fn excerpt(&self, file: &IndexedFile, name: NameKey) -> Option<Excerpt> {
+        self.store.excerpt((file.hash, file.grammar), name)
+    }
+
     /// Whether `file` is in the store and was not skipped.
     pub fn is_outlined(&self, file: &IndexedFile) -> bool {
         self.store.summary((file.hash, file.grammar)).is_some_and(|summary| summary.skip.is_none())
@@ -247,7 +253,11 @@ impl Index {
     }
 
     fn grammar_outline(&self, grammar: Grammar, source: &Source) -> Outline {
-        self.store.outline((source.hash(), grammar)).unwrap_or_else(|| self.extract(grammar, source).1)
+        self.store.outline((source.hash(), grammar)).unwrap_or_else(|| {
+            let (_, outline) = self.extract(grammar, source);
+            self.store.flush_if_due();
+            outline
+        })
     }
 
     /// The state, once the summaries of files that have not changed since an earlier run are in it.

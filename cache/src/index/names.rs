@@ -44,10 +44,6 @@ impl NameIndex {
         self.names.get(name).into_iter().flat_map(|name| self.files_of(name))
     }
 
-    pub(super) fn files_declaring_any(&self, matches: impl Fn(&str) -> bool) -> impl Iterator<Item = FileId> {
-        self.names.iter().filter(move |(_, name)| matches(name)).flat_map(|(name, _)| self.files_of(name))
-    }
-
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(|(_, name)| name)
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::IndexedFile;
+use super::ingest::LARGE_FILE_BYTES;
 use super::names::NameIndex;
 use crate::files::Stamp;
 use crate::syntax::{Grammar, Skip, Summary};
@@ -21,8 +22,9 @@ pub(super) struct Table {
     pub(super) names: NameIndex,
     /// Files whose content is not known.
     pending: BTreeSet<FileId>,
-    /// The pending files that no background worker has taken.
-    queued: BTreeSet<FileId>,
+    /// The pending files that no background worker has taken. The largest go first, so that their
+    /// syntax trees have come and gone before the tables are large.
+    queued: BTreeSet<(bool, FileId)>,
     skipped: BTreeMap<FileId, Skip>,
     /// Files that a grammar has not read in full, because it met errors or there is none, with the
     /// words of the unread part.
@@ -65,7 +67,8 @@ impl Table {
         self.skipped.remove(&id);
         self.incomplete.remove(&id);
         self.pending.insert(id);
-        self.queued.insert(id);
+        self.unqueue(id);
+        self.queued.insert((stamp.size <= LARGE_FILE_BYTES, id));
     }
 
     pub(super) fn remove(&mut self, path: &RelPath) {
@@ -75,7 +78,7 @@ impl Table {
         self.skipped.remove(&id);
         self.incomplete.remove(&id);
         self.pending.remove(&id);
-        self.queued.remove(&id);
+        self.unqueue(id);
     }
 
     /// Records what `task` found, unless the file has changed again meanwhile.
@@ -85,7 +88,7 @@ impl Table {
         let unread = if task.grammar.can_parse() { summary.damaged_words } else { Some(summary.words.clone()) };
         entry.content = Some((hash, summary.words));
         self.pending.remove(&task.id);
-        self.queued.remove(&task.id);
+        self.unqueue(task.id);
         self.skipped.extend(summary.skip.map(|skip| (task.id, skip)));
         self.incomplete.extend(unread.map(|words| (task.id, words)));
         self.names.add(task.id, &summary.names);
@@ -103,7 +106,7 @@ impl Table {
     }
 
     pub(super) fn take_queued(&mut self) -> Option<Task> {
-        let id = self.queued.pop_first()?;
+        let (_, id) = self.queued.pop_first()?;
         Some(self.entry(id)?.task.clone())
     }
 
@@ -171,6 +174,11 @@ impl Table {
             .filter_map(|id| self.entry(id))
             .filter(|entry| entry.task.grammar.can_parse())
             .count()
+    }
+
+    fn unqueue(&mut self, id: FileId) {
+        self.queued.remove(&(false, id));
+        self.queued.remove(&(true, id));
     }
 
     fn entry(&self, id: FileId) -> Option<&Entry> {

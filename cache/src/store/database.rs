@@ -19,8 +19,10 @@ pub(super) const CONTENT_TABLES: &str = "
     CREATE TABLE reported (id INTEGER PRIMARY KEY, hash BLOB NOT NULL, producer TEXT NOT NULL,
         names TEXT NOT NULL, symbols BLOB NOT NULL, UNIQUE (hash, producer));";
 
+/// What is about this machine, or can be derived from the content tables.
 const LOCAL_TABLES: &str = "
     CREATE INDEX additions ON reported (hash) WHERE names != '';
+    CREATE TABLE excerpts (entry INTEGER, last_key INTEGER, excerpt BLOB NOT NULL, PRIMARY KEY (entry, last_key));
     CREATE TABLE files (project INTEGER, path TEXT, stamp INTEGER NOT NULL, hash BLOB NOT NULL,
         PRIMARY KEY (project, path)) WITHOUT ROWID;
     CREATE TABLE projects (id INTEGER PRIMARY KEY, last_used INTEGER NOT NULL);

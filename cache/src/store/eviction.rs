@@ -54,6 +54,7 @@ fn drop_unused_content(db: &Connection, target: u64) -> Result<bool> {
         }
         for id in ids {
             db.prepare_cached("DELETE FROM entries WHERE id = ?1")?.execute([id])?;
+            db.prepare_cached("DELETE FROM excerpts WHERE entry = ?1")?.execute([id])?;
             db.prepare_cached("DELETE FROM outlines WHERE id = ?1")?.execute([id])?;
         }
     }

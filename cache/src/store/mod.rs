@@ -5,6 +5,7 @@
 mod blob;
 mod database;
 mod eviction;
+mod rows;
 mod transfer;
 
 pub use transfer::TransferError;
@@ -16,15 +17,17 @@ use parking_lot::Mutex;
 use rusqlite::{OptionalExtension, params};
 use rustc_hash::FxHashMap;
 
-use crate::syntax::{EXTRACTOR_VERSION, Grammar, Outline, ReportedSymbol, Summary};
+use crate::syntax::{EXTRACTOR_VERSION, Excerpt, Grammar, NameKey, Outline, ReportedSymbol, Summary};
 use crate::text::{ContentHash, RelPath};
 use database::Database;
+use rows::{Entry, insert_reported};
 
 pub const DEFAULT_LIMIT_BYTES: u64 = 2 << 30;
 
 const MEMORY_CACHE_BYTES: u64 = 16 << 20;
-/// Entries are written in batches of this many, which is also the most that an interrupt loses.
-const BATCH: usize = 256;
+/// A batch is written once it is this large, which is also the most that a kill loses.
+const BATCH_FILES: usize = 256;
+const BATCH_BYTES: usize = 2 << 20;
 
 pub struct Store {
     database: Database,
@@ -52,7 +55,8 @@ pub(crate) struct Remembered<'a> {
 
 #[derive(Default)]
 struct Batch {
-    entries: Vec<(Key, Vec<u8>, Vec<u8>)>,
+    entries: Vec<Entry>,
+    bytes: usize,
     files: Vec<(ProjectId, RelPath, Option<StampedContent>)>,
 }
 
@@ -110,9 +114,7 @@ impl Store {
             return;
         }
         self.database.write(|db| {
-            for (key, summary, outline) in &batch.entries {
-                insert_entry(db, (key.0.0, key.1.name(), EXTRACTOR_VERSION), summary, outline)?;
-            }
+            batch.entries.iter().try_for_each(|entry| entry.insert(db))?;
             let mut remember = db.prepare_cached("INSERT OR REPLACE INTO files VALUES (?1, ?2, ?3, ?4)")?;
             let mut forget = db.prepare_cached("DELETE FROM files WHERE project = ?1 AND path = ?2")?;
             for (project, path, content) in &batch.files {
@@ -138,17 +140,34 @@ impl Store {
         self.entry_part(sql, key)
     }
 
+    /// `None` if the outline is not stored in slices, or a server has added to it.
+    pub(crate) fn excerpt(&self, (hash, grammar): Key, name: NameKey) -> Option<Excerpt> {
+        let sql = "SELECT excerpt FROM excerpts WHERE last_key >= ?4 \
+                   AND entry = (SELECT id FROM entries WHERE hash = ?1 AND version = ?2 AND grammar = ?3) \
+                   AND NOT EXISTS (SELECT 1 FROM reported WHERE hash = ?1 AND names != '') ORDER BY last_key LIMIT 1";
+        self.decoded(sql, params![hash.0, EXTRACTOR_VERSION, grammar.name(), name.0])
+    }
+
     pub(crate) fn outline_in_memory(&self, key: Key) -> Option<Arc<Outline>> {
         self.outlines.get(&key)
     }
 
     pub(crate) fn keep_in_memory(&self, key: Key, outline: Arc<Outline>) {
-        self.outlines.insert(key, outline);
+        let weight = outline.weight() as u64;
+        if weight <= MEMORY_CACHE_BYTES / 4 {
+            self.outlines.insert(key, outline);
+        }
+        // moka evicts only every few dozen writes, which large outlines cannot wait for.
+        if weight > MEMORY_CACHE_BYTES / 128 {
+            self.outlines.run_pending_tasks();
+        }
     }
 
     pub(crate) fn add(&self, key: Key, summary: &Summary, outline: &Outline) {
-        let entry = (key, blob::encode(summary), blob::encode(outline));
-        self.unwritten.lock().entries.push(entry);
+        let entry = Entry::new(key, summary, outline);
+        let mut unwritten = self.unwritten.lock();
+        unwritten.bytes += entry.size();
+        unwritten.entries.push(entry);
     }
 
     /// Records what a file holds, or with `None` that it is gone.
@@ -158,7 +177,7 @@ impl Store {
 
     pub(crate) fn flush_if_due(&self) {
         let unwritten = self.unwritten.lock();
-        let is_due = unwritten.entries.len().max(unwritten.files.len()) >= BATCH;
+        let is_due = unwritten.files.len() >= BATCH_FILES || unwritten.bytes >= BATCH_BYTES;
         drop(unwritten);
         if is_due {
             self.flush();
@@ -210,7 +229,10 @@ impl Store {
     }
 
     fn entry_part<T: serde::de::DeserializeOwned>(&self, sql: &str, (hash, grammar): Key) -> Option<T> {
-        let key = params![hash.0, EXTRACTOR_VERSION, grammar.name()];
+        self.decoded(sql, params![hash.0, EXTRACTOR_VERSION, grammar.name()])
+    }
+
+    fn decoded<T: serde::de::DeserializeOwned>(&self, sql: &str, key: &[&dyn rusqlite::ToSql]) -> Option<T> {
         let bytes: Vec<u8> =
             self.database.read(|db| db.prepare_cached(sql)?.query_row(key, |row| row.get(0)).optional())??;
         blob::decode(&bytes)
@@ -221,25 +243,4 @@ impl Drop for Store {
     fn drop(&mut self) {
         self.flush();
     }
-}
-
-/// Replaces any entry with the same key, which is how a damaged one heals.
-fn insert_entry(
-    db: &rusqlite::Connection,
-    (hash, grammar, version): ([u8; 16], &str, u32),
-    summary: &[u8],
-    outline: &[u8],
-) -> rusqlite::Result<()> {
-    let sql = "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET summary = ?4 RETURNING id";
-    let id: i64 = db.prepare_cached(sql)?.query_row(params![hash, version, grammar, summary], |row| row.get(0))?;
-    db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?1, ?2)")?.execute(params![id, outline])?;
-    Ok(())
-}
-
-/// A row of `reported`: hash, producer, added names and encoded symbols.
-type Reported = ([u8; 16], String, String, Vec<u8>);
-
-fn insert_reported(db: &rusqlite::Connection, (hash, producer, names, symbols): &Reported) -> rusqlite::Result<()> {
-    let sql = "INSERT OR REPLACE INTO reported VALUES (NULL, ?1, ?2, ?3, ?4)";
-    db.prepare_cached(sql)?.execute(params![hash, producer, names, symbols]).map(drop)
 }

@@ -4,17 +4,15 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags, Result};
 
+use super::Store;
 use super::database::{CONTENT_TABLES, FORMAT_VERSION};
-use super::{Reported, Store, blob, insert_entry, insert_reported};
+use super::rows::{Entry, SELECT_ENTRIES, SELECT_REPORTED, insert_reported, read_reported};
 use crate::syntax::EXTRACTOR_VERSION;
 use crate::text::ContentHash;
 
 /// "SYMB", in the header field that SQLite keeps for telling applications' files apart.
 const APPLICATION_ID: i32 = 0x5359_4D42;
-const ROWS_PER_TRANSACTION: usize = 2000;
-
-const SELECT_ENTRIES: &str = "SELECT hash, grammar, version, summary, outline FROM entries JOIN outlines USING (id)";
-const SELECT_REPORTED: &str = "SELECT hash, producer, names, symbols FROM reported";
+const ROWS_PER_TRANSACTION: usize = 500;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TransferError {
@@ -30,12 +28,6 @@ pub enum TransferError {
     Damaged(PathBuf, String),
     #[error("cannot write {0}: {1}")]
     Unwritable(PathBuf, String),
-}
-
-struct Entry {
-    key: ([u8; 16], String, u32),
-    summary: Vec<u8>,
-    outline: Vec<u8>,
 }
 
 impl Store {
@@ -69,10 +61,14 @@ impl Store {
         let damaged = |error: rusqlite::Error| TransferError::Damaged(file.to_owned(), error.to_string());
         let mut entries = export.prepare(SELECT_ENTRIES).map_err(damaged)?;
         let mut usable = 0;
-        self.import_rows(entries.query_map([], read_entry).map_err(damaged)?, file, |db, entry| {
-            usable += usize::from(entry.key.2 == EXTRACTOR_VERSION);
-            write_entry(db, entry)
-        })?;
+        self.import_rows(
+            entries.query_map([], |row| Entry::read(row).map(Entry::with_excerpts)).map_err(damaged)?,
+            file,
+            |db, entry| {
+                usable += usize::from(entry.is_current());
+                entry.insert(db)
+            },
+        )?;
         let mut reported = export.prepare(SELECT_REPORTED).map_err(damaged)?;
         self.import_rows(reported.query_map([], read_reported).map_err(damaged)?, file, insert_reported)?;
         Ok(usable)
@@ -91,14 +87,14 @@ impl Store {
         for hash in hashes {
             let rows = self.database.read(|db| {
                 let entries: Vec<_> =
-                    db.prepare_cached(&entries_sql)?.query_map([hash.0], read_entry)?.flatten().collect();
+                    db.prepare_cached(&entries_sql)?.query_map([hash.0], Entry::read)?.flatten().collect();
                 let reported: Vec<_> =
                     db.prepare_cached(&reported_sql)?.query_map([hash.0], read_reported)?.flatten().collect();
                 Ok((entries, reported))
             });
             let (entries, reported) = rows.unwrap_or_default();
             count += entries.len();
-            entries.iter().try_for_each(|entry| write_entry(&export, entry))?;
+            entries.iter().try_for_each(|entry| entry.insert(&export))?;
             reported.iter().try_for_each(|row| insert_reported(&export, row))?;
         }
         export.commit().map(|()| count)
@@ -142,26 +138,4 @@ fn open_export(file: &Path) -> Result<(Connection, u32), TransferError> {
         }
         _ => Err(TransferError::NotAnExport(file.to_owned())),
     }
-}
-
-fn read_entry(row: &rusqlite::Row<'_>) -> Result<Entry> {
-    Ok(Entry { key: (row.get(0)?, row.get(1)?, row.get(2)?), summary: read_blob(row, 3)?, outline: read_blob(row, 4)? })
-}
-
-fn read_reported(row: &rusqlite::Row<'_>) -> Result<Reported> {
-    Ok((row.get(0)?, row.get(1)?, row.get(2)?, read_blob(row, 3)?))
-}
-
-fn read_blob(row: &rusqlite::Row<'_>, column: usize) -> Result<Vec<u8>> {
-    let bytes: Vec<u8> = row.get(column)?;
-    match blob::checked(&bytes) {
-        Some(_) => Ok(bytes),
-        None => {
-            Err(rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Blob, "wrong checksum".into()))
-        }
-    }
-}
-
-fn write_entry(db: &Connection, entry: &Entry) -> Result<()> {
-    insert_entry(db, (entry.key.0, &entry.key.1, entry.key.2), &entry.summary, &entry.outline)
 }

@@ -2,6 +2,7 @@
 
 mod conditional;
 mod declaration;
+mod excerpt;
 mod grammar;
 mod kind;
 mod languages;
@@ -10,6 +11,7 @@ mod outline;
 mod outliner;
 mod parse;
 
+pub use excerpt::{Excerpt, NameKey};
 pub use grammar::Grammar;
 pub use kind::Kind;
 pub use merge::ReportedSymbol;
