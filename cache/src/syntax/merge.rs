@@ -29,14 +29,23 @@ impl Outline {
         let known: FxHashSet<&str> = self.symbols.iter().map(|symbol| &*symbol.name).collect();
         let mut additions = Vec::new();
         let mut body = Span::default();
-        for entry in reported {
+        for &entry in &reported {
             if body.covers(entry.extent) {
                 continue;
             }
             if !entry.kind.has_members() {
                 body = entry.extent;
             }
-            additions.extend(self.missed(entry, &known, source.text()));
+            if let Some(mut symbol) = self.missed(entry, &known, source.text()) {
+                // Roslyn reports constructors as methods.
+                let owner = || reported.iter().rfind(|it| it.kind.is_type() && it.extent.covers(entry.extent));
+                if symbol.kind == Kind::Method
+                    && owner().is_some_and(|it| it.selection.of(source.text()) == &*symbol.name)
+                {
+                    symbol.kind = Kind::Constructor;
+                }
+                additions.push(symbol);
+            }
         }
         if additions.is_empty() {
             return None;
@@ -48,9 +57,15 @@ impl Outline {
     }
 
     fn missed(&self, entry: &ReportedSymbol, known: &FxHashSet<&str>, text: &str) -> Option<Symbol> {
-        let name_span = name_span(entry, text)?;
-        let (name, at) = (name_span.of(text), name_span.start);
-        if self.declared_at(at).is_some() || any_holds(&self.imports, at) || any_holds(&self.prose, at) {
+        let Name { name, qualifiers, span: name_span } = name(entry, text)?;
+        let at = name_span.start;
+        // Servers and grammars take different tokens of an operator for its name.
+        let is_known_operator = self.enclosing(at).is_some_and(|id| self.symbols[id].kind == Kind::Operator);
+        if is_known_operator
+            || self.declared_at(at).is_some()
+            || any_holds(&self.imports, at)
+            || any_holds(&self.prose, at)
+        {
             return None;
         }
         let overlaps = |damage: &Span| damage.start <= entry.extent.end && entry.extent.start <= damage.end;
@@ -61,15 +76,52 @@ impl Outline {
                 return None;
             }
         }
-        let extent = Span { start: entry.extent.start.min(at), end: entry.extent.end.max(name_span.end) };
+        let extent =
+            Span { start: self.first_code(entry.extent.start, at, text), end: entry.extent.end.max(name_span.end) };
         let header = extent.of(text).split(['\n', '\r', '{']).next().unwrap_or_default();
-        Some(Symbol { signature: one_line(header).into(), ..Symbol::new(name, entry.kind, extent, name_span) })
+        Some(Symbol {
+            signature: one_line(header).into(),
+            qualifiers,
+            ..Symbol::new(name, entry.kind, extent, name_span)
+        })
+    }
+
+    /// csharp-ls begins a range with the comments and blank lines above the declaration.
+    fn first_code(&self, start: u32, name_start: u32, text: &str) -> u32 {
+        let is_code = |&at: &u32| !text.as_bytes()[at as usize].is_ascii_whitespace() && !any_holds(&self.prose, at);
+        (start..name_start).find(is_code).unwrap_or(name_start)
     }
 
     fn would_adopt_symbols(&self, extent: Span) -> bool {
         let next = self.symbols.partition_point(|symbol| symbol.extent.start < extent.start);
         self.symbols.get(next).is_some_and(|symbol| extent.covers(symbol.extent))
     }
+}
+
+/// A name as the grammars spell it.
+struct Name<'a> {
+    name: &'a str,
+    qualifiers: Vec<Box<str>>,
+    span: Span,
+}
+
+fn name<'a>(entry: &'a ReportedSymbol, text: &'a str) -> Option<Name<'a>> {
+    let head = entry.label.split('(').next()?.trim_end();
+    let operator = head.find("operator ").filter(|_| entry.kind == Kind::Operator).map(|at| &head[at..]);
+    if let Some(name) = operator.or(head.starts_with('~').then_some(head)) {
+        return Some(Name { name, qualifiers: Vec::new(), span: entry.selection });
+    }
+    // For `namespace A.B`, Roslyn selects `A`, and csharp-ls's label is `B`.
+    let start = entry.selection.start as usize;
+    let dotted = text.get(start..)?.split(|c| !words::is_word_char(c) && c != '.').next()?;
+    if entry.kind.is_namespace()
+        && let Some((path, name)) = dotted.rsplit_once('.').filter(|(_, name)| !name.is_empty() && head.ends_with(name))
+    {
+        let span = Span::new(start + path.len() + 1, start + dotted.len());
+        return Some(Name { name, qualifiers: path.split('.').map(Box::from).collect(), span });
+    }
+    let span = name_span(entry, text)?;
+    Some(Name { name: span.of(text), qualifiers: Vec::new(), span })
 }
 
 /// Finds the label's name in the text. Labels made up by the server, such as `map() callback` or
@@ -86,4 +138,80 @@ fn name_span(entry: &ReportedSymbol, text: &str) -> Option<Span> {
     }
     let start = entry.selection.start as usize + words::find_whole(selected, bare, &[]).next()?;
     Some(Span::new(start, start + bare.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::{Grammar, outline};
+
+    /// A line of C#, its kind, and then the label and the selected text of Roslyn and of csharp-ls.
+    type Row = (&'static str, Kind, [(&'static str, &'static str); 2]);
+
+    const ROWS: [Row; 13] = [
+        ("namespace Shop.Core;", Kind::Namespace, [("Shop.Core", "Shop"), ("Core", "Shop.Core")]),
+        ("class Repo<T> {", Kind::Class, [("Repo<T>", "Repo"); 2]),
+        ("Repo(int n) { }", Kind::Method, [("Repo(int)", "Repo"), ("Repo(int n)", "Repo")]),
+        ("~Repo() { }", Kind::Method, [("~Repo()", "Repo"); 2]),
+        ("T Get<U>(ref U x) => default;", Kind::Method, [("Get<U>(U) : T", "Get"), ("Get<U>(ref U x)", "Get")]),
+        ("(int a, int b) Pair { get; }", Kind::Property, [("Pair : (int a, int b)", "Pair"), ("Pair", "Pair")]),
+        ("int this[int i] => i;", Kind::Property, [("this[int] : int", "this"), ("this[int i]", "this")]),
+        ("void IFoo.Go() { }", Kind::Method, [("Go() : void", "Go"), ("IFoo.Go()", "Go")]),
+        ("void @event() { }", Kind::Method, [("event() : void", "@event"), ("@event()", "event")]),
+        ("event Action Moved;", Kind::Event, [("Moved : Action", "Moved"), ("Moved", "Moved")]),
+        (
+            "public static int operator +(Repo<T> a, int b) => b;",
+            Kind::Operator,
+            [("operator +(Repo<T>, int) : int", "+"), ("operator +(Repo<T> a, int b)", "+")],
+        ),
+        (
+            "public static implicit operator long(Repo<T> a) => 0;",
+            Kind::Operator,
+            [("implicit operator long(Repo<T>)", "long"), ("implicit operator long(Repo<T> a)", "long")],
+        ),
+        ("const int Max = 1; }", Kind::Constant, [("Max : int", "Max"), ("Max", "Max")]),
+    ];
+
+    fn sample(server: usize) -> (Source, Vec<ReportedSymbol>) {
+        let text: String = ROWS.iter().map(|(line, ..)| format!("// A remark.\n{line}\n")).collect();
+        let report = |(line, kind, spellings): &Row| {
+            let ((label, selected), start) = (spellings[server], text.find(line).unwrap());
+            let end = if kind.has_members() {
+                text.len() - 1
+            } else {
+                start + line.len() - usize::from(*kind == Kind::Constant) * 2
+            };
+            let at = start + line.find(selected).unwrap();
+            let extent = Span::new(start - server * "// A remark.\n".len(), end);
+            ReportedSymbol { label: label.into(), kind: *kind, extent, selection: Span::new(at, at + selected.len()) }
+        };
+        let reported = ROWS.iter().map(report).collect();
+        (Source::new(text), reported)
+    }
+
+    fn damaged_outline(source: &Source) -> Outline {
+        let csharp = Grammar::all().find(|it| it.can_parse() && it.language() == "csharp").unwrap();
+        Outline { damage: vec![Span::new(0, source.text().len())], ..outline(csharp, source) }
+    }
+
+    #[test]
+    fn no_csharp_spelling_repeats_what_the_grammar_found() {
+        for (source, reported) in [0, 1].map(sample) {
+            let merged = damaged_outline(&source).merged_with(&reported, &source);
+            assert!(merged.is_none(), "{merged:#?}");
+        }
+    }
+
+    #[test]
+    fn what_the_grammar_missed_is_named_as_it_would_have_been() {
+        let describe = |outline: &Outline| -> Vec<_> {
+            let symbols = outline.symbols.iter();
+            symbols.map(|it| (it.qualifiers.clone(), it.name.clone(), it.kind, it.parent, it.lines.0)).collect()
+        };
+        for (source, reported) in [0, 1].map(sample) {
+            let own = damaged_outline(&source);
+            let merged = Outline { symbols: Vec::new(), ..own.clone() }.merged_with(&reported, &source).unwrap();
+            assert_eq!(describe(&merged), describe(&own));
+        }
+    }
 }
