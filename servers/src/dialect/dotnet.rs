@@ -63,9 +63,14 @@ pub(crate) async fn restore_if_needed(launch: &Launch, state: &Path, on_start: i
     }
 }
 
+/// The file in which a restore lists the project's packages.
+pub(super) fn assets_of(project: &Path) -> PathBuf {
+    project.with_file_name("obj").join("project.assets.json")
+}
+
 fn needs_restore(project: &Path) -> bool {
     let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
-    let Some(restored) = modified(&project.with_file_name("obj").join("project.assets.json")) else { return true };
+    let Some(restored) = modified(&assets_of(project)) else { return true };
     let shared = ["Directory.Packages.props", "Directory.Build.props"];
     let shared = project.ancestors().skip(1).flat_map(|folder| shared.map(|name| folder.join(name)));
     shared.chain([project.to_owned()]).any(|input| modified(&input).is_some_and(|changed| changed > restored))

@@ -1,12 +1,15 @@
 //! What the catalogue cannot say as data. So far that is all about .NET.
 
 mod dotnet;
+mod follower;
 mod omnisharp;
 mod roslyn;
 mod virtual_documents;
 
 pub use dotnet::DotnetProjects;
 pub(crate) use dotnet::restore_if_needed;
+pub(crate) use follower::{Follower, Standing};
+pub(crate) use roslyn::Reload;
 pub(crate) use virtual_documents::text_requests;
 
 use std::ffi::OsString;
@@ -15,6 +18,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use symbridge_cache::files::Change;
+use tokio::process::Command;
 
 use crate::catalog::Dialect;
 use crate::session::Load;
@@ -28,6 +32,12 @@ pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsStrin
         Dialect::Standard | Dialect::Roslyn => return Ok(Vec::new()),
     };
     Ok(vec![flag.into(), launch.dotnet.classic_solution(state)?.into()])
+}
+
+pub(crate) fn adjust_environment(dialect: Dialect, command: &mut Command) {
+    if dialect == Dialect::Roslyn {
+        roslyn::resolve_temporary_folder(command);
+    }
 }
 
 /// Runs after `initialized`, and before any other request.
@@ -48,15 +58,18 @@ pub(crate) async fn start_loading(session: &Session) -> Result<(), ServerError> 
 }
 
 pub(crate) fn observe(dialect: Dialect, method: &str, params: &Value, load: &mut Load) {
-    if dialect == Dialect::Omnisharp {
-        omnisharp::observe(method, params, load);
+    match dialect {
+        Dialect::Omnisharp => omnisharp::observe(method, params, load),
+        Dialect::Roslyn => roslyn::observe(method, params, load),
+        _ => {}
     }
 }
 
-/// Further file events that a server needs in order to act on `changes`.
-pub(crate) fn implied_changes(launch: &Launch, changes: &[Change]) -> Vec<Change> {
-    match launch.installed.spec.dialect {
-        Dialect::Roslyn => roslyn::owning_projects(launch, changes),
+/// Further file events that a server needs in order to act on `changes`. They must be sent, since
+/// the server counts as loading until it has acted on them.
+pub(crate) fn implied_changes(session: &Session, changes: &[Change]) -> Vec<Change> {
+    match session.launch.installed.spec.dialect {
+        Dialect::Roslyn => roslyn::reload_owning_projects(session, changes),
         _ => Vec::new(),
     }
 }

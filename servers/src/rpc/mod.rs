@@ -11,7 +11,7 @@ use std::io;
 use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -30,6 +30,7 @@ use crate::ServerError;
 /// How long a server has to show any sign of life after a request timed out.
 const HANG_GRACE: Duration = Duration::from_secs(1);
 const QUEUED_MESSAGES: usize = 16;
+const SHUTDOWN: &str = "shutdown";
 
 /// What to do with the messages that a server sends unasked.
 pub(crate) trait Handler: Send + 'static {
@@ -46,6 +47,11 @@ struct Shared {
     socket: Mutex<(ServerSocket, i32)>,
     inbound: mpsc::Sender<Vec<u8>>,
     received: AtomicU64,
+    /// When a request was first given up on, if no reply of any kind has come since.
+    ignoring_since: Mutex<Option<Instant>>,
+    awaited: AtomicUsize,
+    /// From `shutdown` on, a server owes us no true answer.
+    shutting_down: CancellationToken,
     closed: CancellationToken,
     cause: Mutex<Option<String>>,
 }
@@ -63,6 +69,9 @@ impl Connection {
             socket: Mutex::new((socket, 0)),
             inbound,
             received: AtomicU64::new(0),
+            ignoring_since: Mutex::default(),
+            awaited: AtomicUsize::new(0),
+            shutting_down: CancellationToken::new(),
             closed: CancellationToken::new(),
             cause: Mutex::default(),
         }));
@@ -82,8 +91,9 @@ impl Connection {
         }
     }
 
-    /// Sends a request now. If the future is dropped or `limit` passes, the request is cancelled;
-    /// a server that is silent from then until `limit` is over is taken to hang, and is dropped.
+    /// Sends a request now. If the future is dropped or `limit` passes, the request is cancelled.
+    /// A server is taken to hang, and is dropped, if it is silent from then until `limit` is over,
+    /// or if it sends no reply through two such requests, one after the other.
     pub(crate) fn request(
         &self,
         method: &str,
@@ -92,15 +102,27 @@ impl Connection {
     ) -> impl Future<Output = Result<Value, ServerError>> + use<> {
         tracing::trace!("--> {method} {params}");
         let (sender, receiver) = oneshot::channel();
-        if let Ok(request) =
-            serde_json::from_value::<AnyRequest>(json!({ "id": 0, "method": method, "params": params }))
-        {
+        let request = serde_json::from_value::<AnyRequest>(json!({ "id": 0, "method": method, "params": params }));
+        if let Some(request) = request.ok().filter(|_| !self.0.shutting_down.is_cancelled()) {
+            self.0.awaited.fetch_add(1, Ordering::Relaxed);
             let (socket, sent) = &mut *self.0.socket.lock();
             let pending = Pending { connection: self.clone(), id: *sent, method: method.to_owned(), limit };
             *sent += 1;
             tokio::spawn(pending.see_through(socket.call(request), sender));
         }
         async { receiver.await.unwrap_or(Err(ServerError::Stopped)) }
+    }
+
+    /// Sends `shutdown`. Every other request, under way or to come, ends as [`ServerError::Stopped`].
+    pub(crate) async fn shut_down(&self, limit: Duration) -> Result<Value, ServerError> {
+        let reply = self.request(SHUTDOWN, Value::Null, limit);
+        self.0.shutting_down.cancel();
+        reply.await
+    }
+
+    /// Whether anyone is waiting for a reply.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.0.awaited.load(Ordering::Relaxed) > 0
     }
 
     pub(crate) fn close(&self, cause: impl Into<String>) {
@@ -134,7 +156,12 @@ impl Connection {
         while let Some(body) = framing::read_frame(&mut from_server).await? {
             self.0.received.fetch_add(1, Ordering::Relaxed);
             match framing::well_formed(&body) {
-                Some(message) => self.deliver(&message).await,
+                Some(message) => {
+                    if message.get("method").is_none() {
+                        *self.0.ignoring_since.lock() = None;
+                    }
+                    self.deliver(&message).await;
+                }
                 None => tracing::debug!("dropped a malformed message of {} bytes", body.len()),
             }
         }
@@ -163,22 +190,30 @@ impl Pending {
         reply: impl Future<Output = Result<Value, ResponseError>>,
         mut caller: oneshot::Sender<Result<Value, ServerError>>,
     ) {
-        let (deadline, connection) = (Instant::now() + self.limit, &self.connection);
+        let (sent_at, connection) = (Instant::now(), &self.connection);
+        let deadline = sent_at + self.limit;
         let mut reply = std::pin::pin!(reply);
         let timed_out = ServerError::TimedOut { method: self.method.clone(), after: self.limit };
-        tokio::select! {
-            result = timeout_at(deadline, &mut reply) => match result {
-                Ok(result) => return drop(caller.send(result.map_err(|error| self.explain(error)))),
-                Err(_) => drop(caller.send(Err(timed_out.clone()))),
-            },
-            () = caller.closed() => {}
+        let outcome = tokio::select! {
+            biased;
+            () = connection.0.shutting_down.cancelled(), if self.method != SHUTDOWN => Some(Err(ServerError::Stopped)),
+            result = timeout_at(deadline, &mut reply) => result.ok().map(|it| it.map_err(|error| self.explain(error))),
+            () = caller.closed() => None,
+        };
+        connection.0.awaited.fetch_sub(1, Ordering::Relaxed);
+        if let Some(outcome) = outcome {
+            return drop(caller.send(outcome));
         }
+        let ignoring_since = *connection.0.ignoring_since.lock().get_or_insert_with(Instant::now);
+        drop(caller.send(Err(timed_out.clone())));
         let received = connection.0.received.load(Ordering::Relaxed);
         connection.notify("$/cancelRequest", json!({ "id": self.id }));
         if timeout(deadline.saturating_duration_since(Instant::now()) + HANG_GRACE, reply).await.is_ok() {
             return;
         }
-        if connection.0.received.load(Ordering::Relaxed) == received {
+        let is_silent = connection.0.received.load(Ordering::Relaxed) == received;
+        let has_replied = *connection.0.ignoring_since.lock() != Some(ignoring_since);
+        if is_silent || !has_replied && sent_at > ignoring_since {
             connection.close(format!("it {timed_out}"));
         } else {
             // async-lsp keeps its entry for a request until a reply comes.

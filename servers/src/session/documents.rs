@@ -62,7 +62,7 @@ impl Session {
             return true;
         }
         let mut events: Vec<Value> = changes.iter().map(|change| self.event(change)).collect();
-        events.extend(dialect::implied_changes(&self.launch, &changes).iter().map(|change| self.event(change)));
+        events.extend(dialect::implied_changes(self, &changes).iter().map(|change| self.event(change)));
         for change in changes.iter().filter(|change| change.kind == ChangeKind::Deleted) {
             self.close(&mut documents, &change.path);
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::catalog::{Meaning, ServerSpec};
+use crate::dialect::Reload;
 
 const MAX_WARNINGS: usize = 20;
 const MAX_WARNING_CHARS: usize = 400;
@@ -21,6 +22,7 @@ pub(crate) struct Load {
     pub(crate) projects: BTreeSet<String>,
     pub(crate) warnings: Vec<String>,
     pub(crate) failure: Option<String>,
+    pub(crate) reload: Reload,
 }
 
 impl Load {
@@ -29,7 +31,11 @@ impl Load {
     }
 
     pub(crate) fn is_done(&self) -> bool {
-        self.is_initialized && !self.awaits_signal && self.busy_with.is_empty() && self.failure.is_none()
+        self.is_initialized
+            && !self.awaits_signal
+            && self.busy_with.is_empty()
+            && self.failure.is_none()
+            && self.reload != Reload::Awaited
     }
 
     pub(crate) fn warn(&mut self, warning: &str) {
@@ -64,7 +70,7 @@ impl Load {
                 }
                 Meaning::Failed => self.failure = self.failure.take().or_else(|| Some(brief(message))),
                 Meaning::Warning => self.warn(without_log_tags(message)),
-                Meaning::ProjectLoaded => self.projects.extend(project_named_in(message)),
+                Meaning::ProjectLoaded => self.projects.extend(project_named_in(without_log_tags(message))),
             }
         }
     }

@@ -6,17 +6,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
+use symbridge_cache::files::Revision;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::server::{Life, Phase};
+use crate::dialect::{Follower, Reload};
 use crate::process::{DRAIN_TIME, ProcessTree, Tail};
 use crate::rpc::Connection;
 use crate::session::{Load, Responder};
 use crate::{Launch, ServerError, Session, dialect};
 
 const QUOTED_STDERR_LINES: usize = 6;
+const QUOTED_CHARS_PER_LINE: usize = 240;
 /// Folders left by runs that were killed are removed once they are this old.
 const SCRATCH_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
@@ -26,6 +29,8 @@ pub(super) struct Ending {
     pub(super) failure: Option<String>,
     pub(super) had_loaded: bool,
     pub(super) had_answered: bool,
+    /// The state of the files that it started from, if it got that far.
+    pub(super) revision: Option<Revision>,
 }
 
 pub(super) async fn run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &CancellationToken) -> Ending {
@@ -46,6 +51,7 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
     // The server reads the disk as it is from here on; later changes are sent to it.
     let index = launch.index.clone();
     let revision = tokio::task::spawn_blocking(move || index.refresh()).await?;
+    let follower = Arc::new(Follower::new(&launch.dotnet));
 
     tracing::info!("starting {}", launch.installed.program.display());
     let (mut tree, pipes) = ProcessTree::spawn(command(launch, state.path())?)?;
@@ -55,7 +61,7 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
     let connection =
         Connection::new(pipes.stdout, pipes.stdin, Responder { launch: launch.clone(), load: load.clone() });
     let session = Arc::new(Session::new(launch.clone(), connection, load, revision));
-    life.send_modify(|life| life.phase = Phase::Running { session: session.clone(), process: tree.id() });
+    life.send_modify(|life| life.phase = Phase::Running { session: session.clone(), follower, process: tree.id() });
 
     let mut had_loaded = false;
     let failure = tokio::select! {
@@ -65,6 +71,8 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
         // A grandchild can hold the pipes open after the server has gone.
         _ = async { (tree.wait().await, tokio::time::sleep(DRAIN_TIME).await) } => Some("it exited".into()),
     };
+    // Callers now wait for the next run.
+    stop.cancel();
     let failure = match failure {
         Some(cause) => Some(exit_status(&mut tree).await.unwrap_or(cause)),
         None => {
@@ -77,7 +85,7 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
     let _ = timeout(DRAIN_TIME, stderr_read).await;
     let own_account = session.load.borrow().failure.clone();
     let failure = failure.map(|cause| with_stderr(own_account.unwrap_or(cause), &stderr));
-    Ok(Ending { failure, had_loaded, had_answered: session.activity().has_answered })
+    Ok(Ending { failure, had_loaded, had_answered: session.activity().has_answered, revision: Some(revision) })
 }
 
 fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {
@@ -85,6 +93,7 @@ fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command>
     let mut command = launch.environment.command(&launch.installed.program, launch.index.root(), &spec.env);
     command.args(spec.args.iter().map(|argument| argument.replace("{state}", &state.to_string_lossy())));
     command.args(dialect::arguments(launch, state)?);
+    dialect::adjust_environment(spec.dialect, &mut command);
     Ok(command)
 }
 
@@ -103,11 +112,10 @@ async fn serve(session: &Session, had_loaded: &mut bool) -> Option<String> {
             Ok(Err(error)) => return Some(format!("it {error}")),
             Err(_) => return Some(format!("it did not finish loading within {} s", limits.load.as_secs())),
         }
-        session.touch();
-        while let Some(idle_at) = Some(session.activity().last_used + limits.idle).filter(|at| *at > Instant::now()) {
-            sleep_until(idle_at).await;
+        tokio::select! {
+            () = idleness(session) => None,
+            limit = stalled_reload(session) => Some(format!("it did not finish loading again within {} s", limit.as_secs())),
         }
-        None
     };
     let mut load = session.load.subscribe();
     tokio::select! {
@@ -116,11 +124,38 @@ async fn serve(session: &Session, had_loaded: &mut bool) -> Option<String> {
     }
 }
 
+/// Completes once the server has not been used for the idle limit.
+async fn idleness(session: &Session) {
+    let idle_at = || session.activity().last_used + session.launch.limits.idle;
+    session.touch();
+    while idle_at() > Instant::now() {
+        sleep_until(idle_at()).await;
+        if session.connection.is_busy() || !session.load.borrow().is_done() {
+            session.touch();
+        }
+    }
+}
+
+/// Completes, with the limit that it broke, when a load after the first does not end.
+async fn stalled_reload(session: &Session) -> Duration {
+    let (limits, mut load) = (session.launch.limits, session.load.subscribe());
+    loop {
+        // The session holds the sender, so waiting cannot fail.
+        let is_ours = load.wait_for(|load| !load.is_done()).await.is_ok_and(|load| load.reload == Reload::Awaited);
+        let (limit, begun) = (if is_ours { limits.request } else { limits.load }, load.borrow().loads_begun);
+        // One of ours begins only after the last has ended, however briefly that showed.
+        let has_ended = |load: &Load| load.is_done() || is_ours && load.loads_begun != begun;
+        if timeout(limit, load.wait_for(has_ended)).await.is_err() {
+            return limit;
+        }
+    }
+}
+
 async fn ask_to_exit(session: &Session, tree: &mut ProcessTree) {
     let limit = session.launch.limits.shutdown;
     let is_initialized = session.load.borrow().is_initialized;
     let exchange = async {
-        if is_initialized && session.connection.request("shutdown", Value::Null, limit).await.is_ok() {
+        if is_initialized && session.connection.shut_down(limit).await.is_ok() {
             session.connection.notify("exit", Value::Null);
             // It has saved what it wanted to; some never exit while their input is open.
             let _ = timeout(DRAIN_TIME, tree.wait()).await;
@@ -136,7 +171,8 @@ async fn exit_status(tree: &mut ProcessTree) -> Option<String> {
 }
 
 fn with_stderr(cause: String, stderr: &Tail) -> String {
-    match stderr.last(QUOTED_STDERR_LINES).join(" | ") {
+    let cut = |line: String| line.chars().take(QUOTED_CHARS_PER_LINE).collect::<String>();
+    match stderr.last(QUOTED_STDERR_LINES).into_iter().map(cut).collect::<Vec<_>>().join(" | ") {
         lines if lines.is_empty() => cause,
         lines => format!("{cause}; its last output: {lines}"),
     }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use symbridge_cache::files::Revision;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::run::{Ending, run};
+use crate::dialect::{Follower, Standing};
 use crate::process::resident_bytes;
 use crate::{Launch, ServerError, Session};
 
@@ -28,6 +30,8 @@ pub(super) struct Life {
     pub(super) phase: Phase,
     runs: u64,
     failures_in_a_row: u32,
+    /// Why the last run ended, if it failed.
+    last_failure: Option<String>,
     /// Ends the current run.
     stop: CancellationToken,
 }
@@ -39,12 +43,14 @@ pub(super) enum Phase {
     Preparing(&'static str),
     Running {
         session: Arc<Session>,
+        follower: Arc<Follower>,
         process: Option<u32>,
     },
     Failed {
         cause: String,
         retry_at: Instant,
         had_loaded: bool,
+        revision: Option<Revision>,
     },
 }
 
@@ -95,7 +101,7 @@ impl Server {
             Phase::Stopped => status,
             Phase::Preparing(step) => Status { state: State::Loading, detail: Some(step.into()), ..status },
             Phase::Failed { cause, .. } => Status { state: State::Failed, detail: Some(cause), ..status },
-            Phase::Running { session, process } => {
+            Phase::Running { session, process, .. } => {
                 let load = session.load.borrow().clone();
                 let expected = self.launch.dotnet.projects.len();
                 let (state, detail) = match (load.is_done(), load.warnings.is_empty()) {
@@ -108,6 +114,11 @@ impl Server {
                 Status { state, detail, projects, warnings: load.warnings, process, resident_bytes, ..status }
             }
         }
+    }
+
+    /// Why the last run that has ended did so, unless we stopped it.
+    pub fn last_failure(&self) -> Option<String> {
+        self.life.borrow().last_failure.clone()
     }
 
     pub(super) fn retire(&self) {
@@ -132,7 +143,8 @@ impl Server {
             match life.phase {
                 Phase::Stopped => self.start(life.runs),
                 Phase::Preparing(_) => has_seen_start = true,
-                Phase::Failed { cause, retry_at, had_loaded } => {
+                Phase::Failed { cause, retry_at, had_loaded, revision } => {
+                    let retry_at = if self.has_project_changed(revision) { Instant::now() } else { retry_at };
                     let wait = retry_at.saturating_duration_since(Instant::now());
                     if has_seen_start && !had_loaded {
                         return Err(ServerError::Failed(cause));
@@ -143,15 +155,16 @@ impl Server {
                     sleep_until(retry_at).await;
                     self.start(life.runs);
                 }
-                Phase::Running { session, .. } => {
+                Phase::Running { session, follower, .. } => {
                     has_seen_start = true;
                     if !life.stop.is_cancelled() && session.loaded().await.is_ok() {
                         session.touch();
                         let catching_up = session.clone();
-                        if tokio::task::spawn_blocking(move || catching_up.catch_up()).await.unwrap_or(false) {
-                            return Ok(session);
+                        match tokio::task::spawn_blocking(move || follower.catch_up(&catching_up)).await {
+                            Ok(Standing::Current) => return Ok(session),
+                            Ok(Standing::Reloading) => continue,
+                            Ok(Standing::NeedsRestart) | Err(_) => life.stop.cancel(),
                         }
-                        life.stop.cancel();
                     }
                 }
             }
@@ -159,6 +172,12 @@ impl Server {
             // The sender is ours, so this cannot fail.
             let _ = lives.changed().await;
         }
+    }
+
+    /// A changed project file may be the cure for a failure, so it ends the back-off.
+    fn has_project_changed(&self, since: Option<Revision>) -> bool {
+        let changes = since.map(|since| self.launch.index.changes_since(since).1).unwrap_or_default();
+        changes.iter().any(|change| self.launch.language.restarts_on(change.path.file_name()))
     }
 
     /// Starts a run, unless a caller that saw the same `runs` has done so already.
@@ -173,9 +192,17 @@ impl Server {
         });
         if is_ours {
             let (launch, life) = (self.launch.clone(), self.life.clone());
+            let running = tokio::spawn(async move { run(&launch, &life, &stop).await });
+            let (life, name) = (self.life.clone(), self.launch.installed.spec.name.clone());
             tokio::spawn(async move {
-                let ending = run(&launch, &life, &stop).await;
-                life.send_modify(|life| life.end(ending, &launch.installed.spec.name));
+                // Without an ending, a run that panicked would seem to load for ever.
+                let panicked =
+                    |error| Ending { failure: Some(format!("supervising it failed: {error}")), ..Ending::default() };
+                let ending = match running.await {
+                    Err(error) if error.is_cancelled() => Ending::default(),
+                    ending => ending.unwrap_or_else(panicked),
+                };
+                life.send_modify(|life| life.end(ending, &name));
             });
         }
     }
@@ -183,6 +210,8 @@ impl Server {
 
 impl Life {
     fn end(&mut self, ending: Ending, name: &str) {
+        self.last_failure.clone_from(&ending.failure);
+        let Ending { had_loaded, revision, .. } = ending;
         let Some(cause) = ending.failure else {
             tracing::info!("{name} stopped");
             (self.phase, self.failures_in_a_row) = (Phase::Stopped, 0);
@@ -194,6 +223,6 @@ impl Life {
             None => Duration::ZERO,
             Some(doublings) => (FIRST_BACK_OFF * (1 << doublings.min(10))).min(MAX_BACK_OFF),
         };
-        self.phase = Phase::Failed { cause, retry_at: Instant::now() + back_off, had_loaded: ending.had_loaded };
+        self.phase = Phase::Failed { cause, retry_at: Instant::now() + back_off, had_loaded, revision };
     }
 }
