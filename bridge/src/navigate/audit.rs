@@ -106,6 +106,7 @@ pub(super) async fn resolve_all(
     let meanings = meanings(query, session, sites, query.audit_deadline()).await?;
     let scope = query.workspace.dotnet_scope();
     let verdict = |(site, meaning): (&Site, Option<Meaning>)| match meaning {
+        Some(_) if meanings.compiled_alone.contains(&site.file.path) => Err(Doubt::NotLoaded),
         Some(meaning) if !meaning.is_empty() => Ok(meaning),
         None if !session.reads(&site.file.path) => Err(Doubt::NotSource),
         None => Err(Doubt::Unchecked),

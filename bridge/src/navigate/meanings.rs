@@ -1,6 +1,6 @@
 //! What the name at a place means, by the server's word. Answers are kept until a file changes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use futures::StreamExt;
@@ -36,15 +36,24 @@ pub(crate) struct MeaningCache(Mutex<HashMap<String, Arc<Known>>>);
 
 struct Known {
     session: Weak<Session>,
-    revision: Revision,
+    state: (Revision, u64),
     at: Mutex<HashMap<(RelPath, u32), Meaning>>,
+    /// The files that the server has in none of its projects.
+    compiled_alone: Mutex<HashSet<RelPath>>,
 }
 
 impl MeaningCache {
     fn for_session(&self, session: &Arc<Session>) -> Arc<Known> {
-        let (mut all, revision) = (self.0.lock(), session.revision());
-        let is_current = |it: &&Arc<Known>| it.revision == revision && it.session.as_ptr() == Arc::as_ptr(session);
-        let fresh = || Arc::new(Known { session: Arc::downgrade(session), revision, at: Mutex::default() });
+        let (mut all, state) = (self.0.lock(), (session.revision(), session.loads_begun()));
+        let is_current = |it: &&Arc<Known>| it.state == state && it.session.as_ptr() == Arc::as_ptr(session);
+        let fresh = || {
+            Arc::new(Known {
+                session: Arc::downgrade(session),
+                state,
+                at: Mutex::default(),
+                compiled_alone: Mutex::default(),
+            })
+        };
         let known = all.get(session.name()).filter(is_current).cloned().unwrap_or_else(fresh);
         all.insert(session.name().to_owned(), known.clone());
         known
@@ -54,6 +63,7 @@ impl MeaningCache {
 pub(super) struct Meanings {
     /// One for each site asked about; `None` where there was no time, or the server reads no such file.
     pub(super) found: Vec<Option<Meaning>>,
+    pub(super) compiled_alone: HashSet<RelPath>,
     /// Whether any took a request.
     pub(super) has_asked: bool,
 }
@@ -68,13 +78,20 @@ pub(super) async fn meanings(
     let known = query.workspace.meanings.for_session(session);
     let is_new = |site: &&Site| session.reads(&site.file.path) && !known.at.lock().contains_key(&site.key());
     let unknown: Vec<&Site> = sites.iter().filter(is_new).collect();
+    let mut refused = HashSet::new();
     for sites in unknown.chunk_by(|a, b| a.file.path == b.file.path).collect::<Vec<_>>() {
         if Instant::now() >= deadline {
             break;
         }
         let file = sites[0].file.clone();
         let document = query.blocking(move |query| query.workspace.document(&file)).await?;
-        let answers = ask(session, &document, sites.iter().map(|site| site.offset).collect(), deadline).await?;
+        match timeout_at(deadline, session.compiles_alone(&document.path)).await {
+            Ok(Ok(is_alone)) => known.compiled_alone.lock().extend(is_alone.then(|| document.path.clone())),
+            Ok(Err(ServerError::Stopped)) => return Err(ServerError::Stopped.into()),
+            _ => continue,
+        }
+        let offsets = sites.iter().map(|site| site.offset).collect();
+        let answers = ask(session, &document, offsets, deadline, &mut refused).await?;
         let (session, known) = (session.clone(), known.clone());
         let note = move |query: &Query| {
             let mut reader = Reader { index: &query.workspace.index, session: &session, last: Some(document.clone()) };
@@ -88,16 +105,22 @@ pub(super) async fn meanings(
     }
     let at = known.at.lock();
     Ok(Meanings {
-        found: sites.iter().map(|site| at.get(&site.key()).cloned()).collect(),
+        found: sites
+            .iter()
+            .map(|site| at.get(&site.key()).cloned().or(refused.contains(&site.key()).then(Vec::new)))
+            .collect(),
+        compiled_alone: known.compiled_alone.lock().clone(),
         has_asked: !unknown.is_empty(),
     })
 }
 
+/// A place that gets an error is added to `refused` and not remembered, since the error may pass.
 async fn ask(
     session: &Session,
     document: &Document,
     offsets: Vec<u32>,
     deadline: Instant,
+    refused: &mut HashSet<(RelPath, u32)>,
 ) -> Result<Vec<(u32, Vec<Location>)>, ServerError> {
     let requests =
         offsets.into_iter().map(|offset| async move { (offset, definition(session, document, offset).await) });
@@ -107,7 +130,8 @@ async fn ask(
         match answer {
             Err(ServerError::Stopped) => return Err(ServerError::Stopped),
             Err(ServerError::TimedOut { .. } | ServerError::Loading(_)) => {}
-            answer => answers.push((offset, answer.unwrap_or_default())),
+            Err(_) => drop(refused.insert((document.path.clone(), offset))),
+            Ok(locations) => answers.push((offset, locations)),
         }
     }
     Ok(answers)

@@ -140,5 +140,7 @@ pub(crate) fn explain(server: &Server, error: &ServerError) -> Error {
         ServerError::Stopped => (Code::Unavailable, "Ask again"),
         _ => (Code::Unavailable, "Run `symbridge doctor --project` to check it"),
     };
-    code.error(format!("{} {error}. {next}", server.launch().installed.spec.name))
+    let earlier = server.last_failure().filter(|_| matches!(error, ServerError::Stopped));
+    let cause = earlier.map(|cause| format!("; its last failure: {cause}")).unwrap_or_default();
+    code.error(format!("{} {error}{cause}. {next}", server.launch().installed.spec.name))
 }

@@ -76,6 +76,11 @@ impl Session {
         self.documents.lock().synced
     }
 
+    /// How many times it has begun to load. Its answers may change with each, though no source has.
+    pub fn loads_begun(&self) -> u64 {
+        self.load.borrow().loads_begun
+    }
+
     /// What went wrong while loading.
     pub fn warnings(&self) -> Vec<String> {
         self.load.borrow().warnings.clone()

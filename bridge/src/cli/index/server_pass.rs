@@ -77,7 +77,9 @@ async fn ask_all(workspace: &Workspace, server: &Server, mut files: Vec<&Indexed
             Err(ServerError::Rejected { .. } | ServerError::Malformed { .. }) => {
                 machine.store.set_memo(&refusal(file), "")
             }
-            Err(ServerError::Stopped | ServerError::TimedOut { .. }) if failures_in_a_row < MAX_FAILURES_IN_A_ROW => {
+            Err(ServerError::Stopped | ServerError::TimedOut { .. })
+                if failures_in_a_row < MAX_FAILURES_IN_A_ROW.min(files.len() - 1) =>
+            {
                 failures_in_a_row += 1
             }
             Err(error) => return Err(explain(server, &error).message),
