@@ -5,6 +5,7 @@
 mod mcp;
 pub mod processes;
 mod sandbox;
+pub mod script;
 
 pub use mcp::{Answer, Mcp};
 pub use sandbox::{Output, Sandbox};
