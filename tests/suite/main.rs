@@ -7,6 +7,8 @@ mod finding;
 mod freshness;
 mod odd_files;
 mod protocol;
+#[cfg(unix)]
+mod scripted;
 mod searching;
 mod solutions;
 mod store;
