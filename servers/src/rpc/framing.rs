@@ -34,8 +34,9 @@ pub(super) async fn read_frame(input: &mut (impl AsyncBufRead + Unpin)) -> io::R
 }
 
 pub(super) fn frame(message: &Value) -> Vec<u8> {
-    let body = message.to_string();
-    format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
+    let mut frame = message.to_string();
+    frame.insert_str(0, &format!("Content-Length: {}\r\n\r\n", frame.len()));
+    frame.into_bytes()
 }
 
 /// `body` as a message that async-lsp accepts, if it is a message at all.

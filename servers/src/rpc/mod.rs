@@ -155,14 +155,17 @@ impl Connection {
         let mut from_server = BufReader::new(from_server);
         while let Some(body) = framing::read_frame(&mut from_server).await? {
             self.0.received.fetch_add(1, Ordering::Relaxed);
-            match framing::well_formed(&body) {
+            // A large message is held in as few copies at once as can be.
+            let (message, length) = (framing::well_formed(&body), body.len());
+            drop(body);
+            match message {
                 Some(message) => {
                     if message.get("method").is_none() {
                         *self.0.ignoring_since.lock() = None;
                     }
-                    self.deliver(&message).await;
+                    self.deliver(message).await;
                 }
-                None => tracing::debug!("dropped a malformed message of {} bytes", body.len()),
+                None => tracing::debug!("dropped a malformed message of {length} bytes"),
             }
         }
         // Its last words, such as why it could not load, are still on their way to the handler.
@@ -170,10 +173,12 @@ impl Connection {
         Ok(())
     }
 
-    async fn deliver(&self, message: &Value) {
+    async fn deliver(&self, message: Value) {
         tracing::trace!("<-- {message}");
+        let frame = framing::frame(&message);
+        drop(message);
         // Fails only once the connection has closed.
-        let _ = self.0.inbound.send(framing::frame(message)).await;
+        let _ = self.0.inbound.send(frame).await;
     }
 }
 
@@ -217,7 +222,7 @@ impl Pending {
             connection.close(format!("it {timed_out}"));
         } else {
             // async-lsp keeps its entry for a request until a reply comes.
-            connection.deliver(&json!({ "jsonrpc": "2.0", "id": self.id, "result": null })).await;
+            connection.deliver(json!({ "jsonrpc": "2.0", "id": self.id, "result": null })).await;
         }
     }
 
