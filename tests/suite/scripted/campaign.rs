@@ -13,7 +13,7 @@ use super::*;
 const SHORT_RUN: usize = SCENARIOS.len();
 /// They mostly wait, so they need no core each.
 const PROCESSES: usize = 4;
-const TOOL_TIMEOUT: Duration = Duration::from_secs(3);
+const TOOL_TIMEOUT: Duration = Duration::from_secs(2);
 /// For scheduling, and for the answer's way back.
 const ALLOWED_OVERSHOOT: Duration = Duration::from_millis(250);
 const ALLOWED_GROWTH_KB: u64 = 8 << 10;
@@ -84,7 +84,8 @@ fn no_fault_yields_a_wrong_complete_answer_or_leaves_a_process() {
     let (count, seed) = (number("FAULT_COUNT", SHORT_RUN), number("FAULT_SEED", 1));
     let plan = plan(Random(seed as u64), count);
     let tallies: Vec<Tally> = std::thread::scope(|scope| {
-        let start = |(share, at)| scope.spawn(move || run(share, Random((seed + at) as u64)));
+        // In every other process, the tool's deadline comes before the request's.
+        let start = |(share, at)| scope.spawn(move || run(share, Random((seed + at) as u64), 1 + at as u64 % 2));
         let threads: Vec<_> = plan.chunks(count.div_ceil(PROCESSES)).zip(1..).map(start).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     });
@@ -117,8 +118,12 @@ fn plan(mut random: Random, count: usize) -> Vec<Scenario> {
     (0..count).map(draw).collect()
 }
 
-fn run(plan: &[Scenario], mut random: Random) -> Tally {
-    let limits = [("TOOL_TIMEOUT", TOOL_TIMEOUT.as_secs()), ("LSP_REQUEST_TIMEOUT", 1), ("LSP_SHUTDOWN_TIMEOUT", 1)];
+fn run(plan: &[Scenario], mut random: Random, request_seconds: u64) -> Tally {
+    let limits = [
+        ("TOOL_TIMEOUT", TOOL_TIMEOUT.as_secs()),
+        ("LSP_REQUEST_TIMEOUT", request_seconds),
+        ("LSP_SHUTDOWN_TIMEOUT", 1),
+    ];
     let (sandbox, script) = python(&limits);
     let (mut mcp, mut tally) = (sandbox.serve(), Tally::default());
     await_complete(&mut mcp);
