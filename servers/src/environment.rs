@@ -60,6 +60,16 @@ impl Environment {
         which::which_in(program, Some(&self.search_path), std::path::MAIN_SEPARATOR_STR).ok()
     }
 
+    /// Every program of this name on the search path, in order.
+    pub(crate) fn find_all(&self, name: &str) -> Vec<PathBuf> {
+        which::which_in_global(name, Some(&self.search_path)).into_iter().flatten().collect()
+    }
+
+    /// The folder that a variable names.
+    pub(crate) fn folder(&self, variable: &str) -> Option<PathBuf> {
+        self.variables.get(OsStr::new(variable)).map(PathBuf::from)
+    }
+
     /// A command with exactly this environment, plus those of `defaults` that it lacks.
     pub fn command(&self, program: &Path, folder: &Path, defaults: &BTreeMap<String, String>) -> Command {
         let mut command = Command::new(program);

@@ -28,6 +28,10 @@ impl Session {
         let mut answer = self.connection.request("initialize", params, limit).await?;
         self.capabilities.get_or_init(|| answer.get_mut("capabilities").map(Value::take).unwrap_or_default());
         self.connection.notify("initialized", json!({}));
+        if spec.pushes_settings {
+            self.connection.notify("workspace/didChangeConfiguration", json!({ "settings": spec.settings }));
+        }
+        self.open_first_source();
         dialect::start_loading(self).await?;
         self.load.send_modify(|load| load.is_initialized = true);
         Ok(())
@@ -41,6 +45,7 @@ fn client_capabilities() -> Value {
         "general": { "positionEncodings": ["utf-16"] },
         // Without progress, pyright answers references before it has seen every file.
         "window": { "workDoneProgress": true },
+        "experimental": { "serverStatusNotification": true },
         "workspace": {
             "configuration": true,
             "workspaceFolders": true,

@@ -18,6 +18,7 @@ use crate::catalog::Language;
 use crate::{DotnetProjects, Environment, Installed};
 
 /// Everything that starting one server for one project takes.
+#[derive(Clone)]
 pub struct Launch {
     pub language: Language,
     /// Its sources' extensions, for a language that has no grammar.

@@ -42,6 +42,7 @@ pub(super) async fn run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: 
 
 async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &CancellationToken) -> io::Result<Ending> {
     let state = state_folder(&launch.scratch)?;
+    let launch = &launch.for_run(state.path());
     let mut load = Load::new(&launch.installed.spec);
     let announce = || life.send_modify(|life| life.phase = Phase::Preparing("restoring packages"));
     match stop.run_until_cancelled(dialect::restore_if_needed(launch, state.path(), announce)).await {
@@ -91,7 +92,7 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
 fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {
     let spec = &launch.installed.spec;
     let mut command = launch.environment.command(&launch.installed.program, launch.index.root(), &spec.env);
-    command.args(spec.args.iter().map(|argument| argument.replace("{state}", &state.to_string_lossy())));
+    command.args(&spec.args);
     command.args(dialect::arguments(launch, state)?);
     dialect::adjust_environment(spec.dialect, &mut command);
     Ok(command)
