@@ -1,6 +1,7 @@
 //! Languages and their servers as data, one file each in `catalog/`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -28,11 +29,14 @@ pub struct ServerSpec {
     pub name: String,
     /// The executable's names.
     pub programs: Vec<String>,
+    /// Tells the server from another program of the same name.
+    pub requires: Option<Requirement>,
     /// What to tell someone who lacks it.
     pub install: String,
     /// How symbridge installs it by itself, if it can.
     pub package: Option<Package>,
-    /// `{state}` stands for a folder that is private to one run.
+    /// Here, in `env` and in options and settings, `{state}` stands for a folder that is private to
+    /// one run, and `{cache}` for one that all runs on the project share, which the server must lock.
     pub args: Vec<String>,
     /// Arguments with which it prints its version and exits.
     pub version_args: Vec<String>,
@@ -41,13 +45,39 @@ pub struct ServerSpec {
     pub initialization_options: Value,
     /// Answers to `workspace/configuration`, by section.
     pub settings: Value,
+    /// It never asks for its settings, and has to be sent them.
+    pub pushes_settings: bool,
     pub dialect: Dialect,
     /// It answers only about files that were opened.
     pub needs_open: bool,
+    /// What depends on a changed file is brought up to date only when that file is saved.
+    pub needs_save: bool,
+    /// It looks for its project only once a file is opened.
+    pub loads_on_open: bool,
+    pub barrier: Option<Barrier>,
     /// `initialize` takes as long as loading does.
     pub loads_in_initialize: bool,
     /// If none means `ready`, the server holds requests back by itself until it can answer them.
     pub signals: Vec<Signal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Requirement {
+    /// The program belongs to this npm package, at this major version or a later one.
+    Npm { package: String, major: u32 },
+    /// rustup puts a proxy on `PATH` whether or not any toolchain has the program.
+    RustupComponent,
+}
+
+/// A request that is answered only when the server has taken in every file opened before it.
+/// Until then the server counts as loading.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Barrier {
+    pub method: String,
+    /// Part of the error with which the server gives up waiting.
+    pub ask_again_on: String,
 }
 
 /// Pinned to versions that are known to work together.
@@ -95,6 +125,16 @@ pub fn languages() -> &'static [Language] {
         include_str!("../catalog/csharp.toml"),
         include_str!("../catalog/typescript.toml"),
         include_str!("../catalog/python.toml"),
+        include_str!("../catalog/rust.toml"),
+        include_str!("../catalog/go.toml"),
+        include_str!("../catalog/java.toml"),
+        include_str!("../catalog/kotlin.toml"),
+        include_str!("../catalog/cpp.toml"),
+        include_str!("../catalog/ruby.toml"),
+        include_str!("../catalog/php.toml"),
+        include_str!("../catalog/bash.toml"),
+        include_str!("../catalog/dart.toml"),
+        include_str!("../catalog/elixir.toml"),
     ];
     static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
         FILES.iter().map(|file| toml::from_str(file).expect("the built-in catalogue is valid")).collect()
@@ -120,6 +160,27 @@ impl Language {
     }
 }
 
+impl ServerSpec {
+    /// Writes `folder` wherever `placeholder` stands. Returns whether it stood anywhere.
+    pub(crate) fn fill_in(&mut self, placeholder: &str, folder: &Path) -> bool {
+        let mut texts: Vec<&mut String> = self.args.iter_mut().chain(self.env.values_mut()).collect();
+        collect_texts(&mut self.initialization_options, &mut texts);
+        collect_texts(&mut self.settings, &mut texts);
+        texts.retain(|text| text.contains(placeholder));
+        texts.iter_mut().for_each(|text| **text = text.replace(placeholder, &folder.to_string_lossy()));
+        !texts.is_empty()
+    }
+}
+
+fn collect_texts<'a>(value: &'a mut Value, texts: &mut Vec<&'a mut String>) {
+    match value {
+        Value::String(text) => texts.push(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| collect_texts(item, texts)),
+        Value::Object(entries) => entries.values_mut().for_each(|entry| collect_texts(entry, texts)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -129,6 +190,29 @@ mod tests {
         for server in languages().iter().flat_map(|language| &language.servers) {
             assert!(!server.programs.is_empty() && !server.install.is_empty(), "{}", server.name);
         }
+    }
+
+    #[test]
+    fn every_grammar_has_a_language_and_no_spelling_has_two() {
+        for grammar in symbridge_cache::syntax::Grammar::all().filter(|grammar| grammar.can_parse()) {
+            assert!(language(grammar.language()).is_some_and(|it| !it.servers.is_empty()), "{}", grammar.name());
+        }
+        for owner in languages() {
+            owner.aliases.iter().for_each(|alias| assert_eq!(language(alias).map(|it| &it.name), Some(&owner.name)));
+        }
+    }
+
+    #[test]
+    fn folders_are_filled_in_at_any_depth() {
+        let mut spec = ServerSpec {
+            args: vec!["{state}/data".into()],
+            env: [("LOGS".into(), "{state}".into())].into(),
+            initialization_options: serde_json::json!({ "index": { "paths": ["{state}", 1] } }),
+            ..ServerSpec::default()
+        };
+        assert!(spec.fill_in("{state}", Path::new("/run")) && !spec.fill_in("{cache}", Path::new("/kept")));
+        assert_eq!([&spec.args[0], &spec.env["LOGS"]], ["/run/data", "/run"]);
+        assert_eq!(spec.initialization_options["index"]["paths"][0], "/run");
     }
 
     #[test]

@@ -1,13 +1,14 @@
 //! A server's executable on this machine, and its version.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use symbridge_cache::store::Store;
 use symbridge_cache::text::ContentHash;
 
-use crate::catalog::ServerSpec;
-use crate::{Environment, process};
+use crate::catalog::{Requirement, ServerSpec};
+use crate::{Environment, Launch, process};
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -21,7 +22,8 @@ impl Installed {
     /// The first of `servers` that is installed.
     pub fn find(servers: &[ServerSpec], environment: &Environment) -> Option<Self> {
         servers.iter().find_map(|spec| {
-            let program = spec.programs.iter().find_map(|name| environment.find(name))?;
+            let mut programs = spec.programs.iter().flat_map(|name| environment.find_all(name));
+            let program = programs.find(|it| spec.requires.as_ref().is_none_or(|need| meets(it, need, environment)))?;
             Some(Self { spec: spec.clone(), program })
         })
     }
@@ -83,6 +85,105 @@ impl Installed {
     }
 }
 
+impl Launch {
+    /// This launch with the folders of one run in place of `{state}` and `{cache}`.
+    pub(crate) fn for_run(&self, state: &Path) -> Arc<Self> {
+        let mut launch = self.clone();
+        let project = ContentHash::of(self.index.root().as_os_str().as_encoded_bytes()).short();
+        let cache = state.with_file_name(format!("{}-{project}", self.language.name));
+        launch.installed.spec.fill_in("{state}", state);
+        if launch.installed.spec.fill_in("{cache}", &cache) {
+            // Like a run's own folder, it is removed once it seems unused. The server makes it if it is missing.
+            let _ = std::fs::File::open(cache).and_then(|folder| folder.set_modified(SystemTime::now()));
+        }
+        Arc::new(launch)
+    }
+}
+
+/// Judged from files alone, because every call looks for its server anew.
+fn meets(program: &Path, requirement: &Requirement, environment: &Environment) -> bool {
+    match requirement {
+        Requirement::Npm { package, major } => npm_major(program, package).is_some_and(|found| found >= *major),
+        Requirement::RustupComponent => !is_empty_rustup_proxy(program, environment),
+    }
+}
+
+fn npm_major(program: &Path, package: &str) -> Option<u32> {
+    let (real, folder) = (program.canonicalize().ok()?, program.parent()?);
+    let linked = real.ancestors().find(|it| it.ends_with(package)).map(Path::to_owned);
+    // On Windows, and with pnpm, the program is a script near the package instead of a link into it.
+    let near = [folder.with_file_name(package), folder.join("node_modules").join(package)];
+    let manifest = linked.into_iter().chain(near).find_map(|it| read_json(&it.join("package.json")))?;
+    manifest["version"].as_str()?.split('.').next()?.parse().ok()
+}
+
+fn is_empty_rustup_proxy(program: &Path, environment: &Environment) -> bool {
+    // A proxy is a link to rustup, or a copy of it.
+    let size = |file: &Path| file.metadata().ok().map(|it| it.len());
+    let rustup = program.with_file_name(format!("rustup{}", std::env::consts::EXE_SUFFIX));
+    if size(program) != size(&rustup) {
+        return false;
+    }
+    let below_home =
+        || ["HOME", "USERPROFILE"].iter().find_map(|it| environment.folder(it)).map(|it| it.join(".rustup"));
+    let toolchains =
+        environment.folder("RUSTUP_HOME").or_else(below_home).and_then(|it| it.join("toolchains").read_dir().ok());
+    let name = program.file_name().unwrap_or_default();
+    toolchains.is_some_and(|all| !all.flatten().any(|toolchain| toolchain.path().join("bin").join(name).exists()))
+}
+
 fn read_json(file: &Path) -> Option<serde_json::Value> {
     serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    fn write(file: &Path, text: &str) {
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, text).unwrap();
+        std::fs::set_permissions(file, std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    fn found(language: &str, home: &Path, path: &[&str]) -> Option<PathBuf> {
+        let path = std::env::join_paths(path.iter().map(|folder| home.join(folder))).unwrap();
+        let environment = Environment::new([("PATH".into(), path), ("HOME".into(), home.into())], None);
+        let installed = Installed::find(&crate::catalog::language(language).unwrap().servers, &environment)?;
+        Some(installed.program.strip_prefix(home).unwrap().to_owned())
+    }
+
+    #[test]
+    fn a_tsc_without_a_server_is_passed_over() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path();
+        for (prefix, version) in [("old", "6.0.3"), ("new", "7.1.2")] {
+            let package = home.join(prefix).join("node_modules/typescript");
+            write(&package.join("package.json"), &format!(r#"{{ "version": "{version}" }}"#));
+            write(&package.join("bin/tsc"), "");
+            write(&home.join(prefix).join("node_modules/.bin/tsc"), "");
+            std::fs::create_dir(home.join(prefix).join("bin")).unwrap();
+            symlink(package.join("bin/tsc"), home.join(prefix).join("bin/tsc")).unwrap();
+        }
+        assert_eq!(found("typescript", home, &["old/bin", "old/node_modules/.bin"]), None);
+        for new in ["new/bin", "new/node_modules/.bin"] {
+            assert_eq!(found("typescript", home, &["old/bin", new]), Some(Path::new(new).join("tsc")));
+        }
+    }
+
+    #[test]
+    fn a_rustup_proxy_counts_only_with_its_component() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path();
+        write(&home.join("cargo/rustup"), "rustup");
+        symlink("rustup", home.join("cargo/rust-analyzer")).unwrap();
+        write(&home.join(".rustup/toolchains/stable/bin/rustc"), "");
+        write(&home.join("other/rust-analyzer"), "");
+        assert_eq!(found("rust", home, &["cargo"]), None);
+        assert_eq!(found("rust", home, &["cargo", "other"]), Some("other/rust-analyzer".into()));
+        write(&home.join(".rustup/toolchains/stable/bin/rust-analyzer"), "");
+        assert_eq!(found("rust", home, &["cargo", "other"]), Some("cargo/rust-analyzer".into()));
+    }
 }

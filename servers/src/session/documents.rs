@@ -12,7 +12,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::{ContentHash, RelPath, Source};
 
 use super::Session;
-use crate::dialect;
+use crate::{ServerError, dialect};
 
 /// Past this many changed sources, as after a branch switch, a restart is quicker and surer.
 const MAX_CHANGES: usize = 200;
@@ -23,6 +23,7 @@ pub(super) struct Documents {
     open: HashMap<RelPath, Buffer>,
     /// Serves as both the documents' version and the time of their last use.
     clock: i32,
+    has_opened_since_barrier: bool,
 }
 
 struct Buffer {
@@ -32,7 +33,7 @@ struct Buffer {
 
 impl Documents {
     pub(super) fn new(synced: Revision) -> Self {
-        Self { synced, open: HashMap::new(), clock: 0 }
+        Self { synced, open: HashMap::new(), clock: 0, has_opened_since_barrier: false }
     }
 }
 
@@ -69,11 +70,30 @@ impl Session {
         self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
         for change in changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
             match index.read_source(&change.path) {
-                Ok(source) => self.open(&mut documents, &change.path, &source),
+                Ok(source) => {
+                    self.open(&mut documents, &change.path, &source);
+                    self.save(&change.path);
+                }
                 Err(_) => self.close(&mut documents, &change.path),
             }
         }
+        self.raise_barrier(&mut documents);
         true
+    }
+
+    /// Sets off the load of a server that would otherwise wait for the first question.
+    pub(super) fn open_first_source(&self) {
+        if !self.launch.installed.spec.loads_on_open {
+            return;
+        }
+        let index = &self.launch.index;
+        let paths = index.source_sizes(&RelPath::root()).into_iter().map(|(path, ..)| path);
+        let Some(path) = paths.filter(|path| self.launch.is_source(path)).min() else { return };
+        if let Ok(source) = index.read_source(&path) {
+            let mut documents = self.documents.lock();
+            self.open(&mut documents, &path, &source);
+            self.raise_barrier(&mut documents);
+        }
     }
 
     /// Makes sure that the next request about `document` is answered for its text.
@@ -81,6 +101,7 @@ impl Session {
         let mut documents = self.documents.lock();
         if self.launch.installed.spec.needs_open || documents.open.contains_key(&document.path) {
             self.open(&mut documents, &document.path, &document.source);
+            self.raise_barrier(&mut documents);
         }
     }
 
@@ -112,6 +133,33 @@ impl Session {
         let item =
             json!({ "uri": self.uri(path), "languageId": language, "version": last_used, "text": source.text() });
         self.connection.notify("textDocument/didOpen", json!({ "textDocument": item }));
+        documents.has_opened_since_barrier = true;
+    }
+
+    fn save(&self, path: &RelPath) {
+        if self.launch.installed.spec.needs_save {
+            self.connection.notify("textDocument/didSave", json!({ "textDocument": { "uri": self.uri(path) } }));
+        }
+    }
+
+    /// Holds requests back until the server has taken in the files that were just opened.
+    fn raise_barrier(&self, documents: &mut Documents) {
+        let is_needed = std::mem::take(&mut documents.has_opened_since_barrier);
+        let Some(barrier) = self.launch.installed.spec.barrier.as_ref().filter(|_| is_needed).cloned() else { return };
+        let (connection, load, limit) = (self.connection.clone(), self.load.clone(), self.launch.limits.load);
+        load.send_modify(|load| load.barriers_pending += 1);
+        tokio::spawn(async move {
+            let problem = loop {
+                match connection.request(&barrier.method, Value::Null, limit).await {
+                    Err(ServerError::Rejected { message, .. }) if message.contains(&barrier.ask_again_on) => {}
+                    answer => break answer.err(),
+                }
+            };
+            load.send_modify(|load| {
+                load.barriers_pending -= 1;
+                problem.iter().for_each(|problem| load.warn(&format!("it {problem}")));
+            });
+        });
     }
 
     fn close(&self, documents: &mut Documents, path: &RelPath) {

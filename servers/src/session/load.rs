@@ -16,6 +16,7 @@ pub(crate) struct Load {
     awaits_signal: bool,
     /// The tokens of progress reports that count as loading.
     busy_with: BTreeSet<String>,
+    pub(super) barriers_pending: usize,
     pub(crate) loads_begun: u64,
     /// What the server last said it was doing.
     pub(crate) activity: Option<String>,
@@ -31,11 +32,8 @@ impl Load {
     }
 
     pub(crate) fn is_done(&self) -> bool {
-        self.is_initialized
-            && !self.awaits_signal
-            && self.busy_with.is_empty()
-            && self.failure.is_none()
-            && self.reload != Reload::Awaited
+        let is_busy = self.awaits_signal || !self.busy_with.is_empty() || self.barriers_pending > 0;
+        self.is_initialized && !is_busy && self.failure.is_none() && self.reload != Reload::Awaited
     }
 
     pub(crate) fn warn(&mut self, warning: &str) {
@@ -55,7 +53,7 @@ impl Load {
         }
         let mut signals = spec.signals.iter().filter(|signal| signal.method == method).peekable();
         let json = if signals.peek().is_some() { params.to_string() } else { return };
-        let message = params["message"].as_str().unwrap_or(&json);
+        let message = params["message"].as_str().or(params["value"]["message"].as_str()).unwrap_or(&json);
         for signal in signals.filter(|signal| signal.holds.iter().all(|text| json.contains(text))) {
             match signal.means {
                 Meaning::Ready => self.awaits_signal = false,
