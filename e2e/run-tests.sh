@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Runs every test, against real language servers where they can be installed.
 #   --no-skips   fail, rather than skip, a test whose server is missing
+#   --slow       also install and test the servers of Java, Kotlin and Dart
 # Anything else goes to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-servers=(node dotnet)
+servers=(node typescript7 dotnet rust go clangd)
 while [[ $# -gt 0 ]]; do
   case $1 in
     --no-skips) export E2E_NO_SKIPS=1 ;;
+    --slow) export E2E_SLOW=1 && servers+=(java kotlin dart) ;;
     *) break ;;
   esac
   shift
@@ -24,6 +26,6 @@ trap 'rm -f "$E2E_SKIP_LIST"' EXIT
 cargo test --workspace --locked --no-fail-fast "$@"
 
 if [[ -s $E2E_SKIP_LIST ]]; then
-  echo "These tests were skipped, although they are counted as passed above:"
+  echo "These tests did not run, although they are counted as passed above:"
   sort -u "$E2E_SKIP_LIST"
 fi
