@@ -5,6 +5,7 @@
 
 mod csharp;
 mod installing;
+mod languages;
 mod main_job;
 mod navigation;
 mod support;

@@ -37,10 +37,23 @@ pub(crate) fn has_csharp_server() -> bool {
 pub(crate) fn skip(why: &str) -> bool {
     let line = format!("SKIPPED {}: {why}\n", std::thread::current().name().unwrap_or_default());
     assert!(std::env::var_os("E2E_NO_SKIPS").is_none(), "{line}");
+    announce(&line);
+    false
+}
+
+/// Whether slow tests were asked for. If not, the calling test must return: it has been named as not run.
+pub(crate) fn wants_slow() -> bool {
+    let is_wanted = std::env::var_os("E2E_SLOW").is_some();
+    if !is_wanted {
+        announce(&format!("NOT RUN {}: it needs --slow\n", std::thread::current().name().unwrap_or_default()));
+    }
+    is_wanted
+}
+
+fn announce(line: &str) {
     // Written past the harness, which shows nothing of a test that passes.
     std::io::stderr().write_all(line.as_bytes()).unwrap();
     if let Some(list) = std::env::var_os("E2E_SKIP_LIST") {
         std::fs::OpenOptions::new().append(true).open(list).unwrap().write_all(line.as_bytes()).unwrap();
     }
-    false
 }

@@ -1,0 +1,330 @@
+//! The same questions put to every real server.
+
+use std::process::Command;
+
+use serde_json::json;
+use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks, places};
+
+use crate::support::{fixture, folder, has_any, skip, wants_slow};
+
+const SETTINGS: &str = ".symbridge/project.yml";
+
+/// A fixture, and what is true of it. Places are `path:line`, in the order of an answer.
+struct Project {
+    language: &'static str,
+    /// Written on top of the fixture.
+    extra_files: &'static [(&'static str, &'static str)],
+    /// The file that declares `symbol`, and parts of its outline.
+    file: &'static str,
+    outline: &'static [&'static str],
+    /// Another symbol has the same name, and is used too.
+    symbol: &'static str,
+    uses: &'static [&'static str],
+    /// A file, a text in it and its replacement, which moves one use and adds another.
+    change: (&'static str, &'static str, &'static str),
+    /// A new file with a use.
+    addition: (&'static str, &'static str),
+    uses_afterwards: &'static [&'static str],
+}
+
+const CSHARP: Project = Project {
+    language: "csharp",
+    extra_files: &[],
+    file: "src/Core/OrderService.cs",
+    outline: &["IPricing", "OrderService", "Find(string name)"],
+    symbol: "OrderService/Find(string)",
+    uses: &["shared/Audit.cs:5", "src/Api/Program.cs:4", "src/Core/Checkout.cs:8", "tests/Core.Tests/OrderTests.cs:7"],
+    change: ("src/Core/Checkout.cs", "// Find by", "orders.Find(\"again\");\n        // Find by"),
+    addition: (
+        "src/Core/Refund.cs",
+        "namespace Shop.Core;\nclass Refund { object? It => new OrderService().Find(\"x\"); }\n",
+    ),
+    uses_afterwards: &[
+        "shared/Audit.cs:5",
+        "src/Api/Program.cs:4",
+        "src/Core/Checkout.cs:7",
+        "src/Core/Checkout.cs:9",
+        "src/Core/Refund.cs:2",
+        "tests/Core.Tests/OrderTests.cs:7",
+    ],
+};
+
+const TYPESCRIPT: Project = Project {
+    language: "typescript",
+    extra_files: &[],
+    file: "src/orders.ts",
+    outline: &["OrderService", "UserService", "find(name: string)"],
+    symbol: "OrderService/find",
+    uses: &["src/checkout.ts:5", "src/main.ts:3"],
+    change: ("src/checkout.ts", "// find", "orders.find(\"again\");\n  // find"),
+    addition: ("src/refund.ts", "import { OrderService } from \"./orders.js\";\nnew OrderService().find(\"x\");\n"),
+    uses_afterwards: &["src/checkout.ts:4", "src/checkout.ts:6", "src/main.ts:3", "src/refund.ts:2"],
+};
+
+const PYTHON: Project = Project {
+    language: "python",
+    extra_files: &[],
+    file: "shop/orders.py",
+    outline: &["OrderService", "UserService", "find(self, name: str)"],
+    symbol: "OrderService/find",
+    uses: &["main.py:3", "shop/checkout.py:7"],
+    change: ("shop/checkout.py", "# find", "orders.find(\"again\")\n    # find"),
+    addition: ("shop/refund.py", "from shop.orders import OrderService\nOrderService().find(\"x\")\n"),
+    uses_afterwards: &["main.py:3", "shop/checkout.py:6", "shop/checkout.py:8", "shop/refund.py:2"],
+};
+
+const RUST: Project = Project {
+    language: "rust",
+    extra_files: &[],
+    file: "src/orders.rs",
+    outline: &["OrderService", "Pricing", "find(&self, name: &str)"],
+    symbol: "OrderService/find",
+    uses: &["src/checkout.rs:6", "src/lib.rs:6"],
+    change: ("src/checkout.rs", "pub fn", "mod refund;\nfn again() { OrderService.find(\"again\"); }\npub fn"),
+    addition: ("src/checkout/refund.rs", "fn refund() { crate::orders::OrderService.find(\"x\"); }\n"),
+    uses_afterwards: &["src/checkout.rs:4", "src/checkout.rs:8", "src/checkout/refund.rs:1", "src/lib.rs:6"],
+};
+
+const GO: Project = Project {
+    language: "go",
+    extra_files: &[],
+    file: "orders/orders.go",
+    outline: &["OrderService", "Pricing", "Find(name string) int"],
+    symbol: "OrderService/Find",
+    uses: &["checkout.go:8", "main.go:6"],
+    change: ("checkout.go", "// Find", "service.Find(\"again\")\n\t// Find"),
+    addition: ("orders/refund.go", "package orders\n\nvar refund = OrderService{}.Find(\"x\")\n"),
+    uses_afterwards: &["checkout.go:6", "checkout.go:9", "main.go:6", "orders/refund.go:3"],
+};
+
+const JAVA: Project = Project {
+    language: "java",
+    extra_files: &[],
+    file: "src/shop/OrderService.java",
+    outline: &["OrderService", "UserService", "find(String name)"],
+    symbol: "OrderService/find",
+    uses: &["src/shop/Checkout.java:7", "src/shop/app/Main.java:6"],
+    change: ("src/shop/Checkout.java", "// find", "orders.find(\"again\");\n        // find"),
+    addition: ("src/shop/Refund.java", "package shop;\nclass Refund { int it = new OrderService().find(\"x\"); }\n"),
+    uses_afterwards: &[
+        "src/shop/Checkout.java:5",
+        "src/shop/Checkout.java:8",
+        "src/shop/Refund.java:2",
+        "src/shop/app/Main.java:6",
+    ],
+};
+
+const KOTLIN: Project = Project {
+    language: "kotlin",
+    extra_files: &[],
+    file: "src/Orders.kt",
+    outline: &["OrderService", "Pricing", "find(name: String): Int"],
+    symbol: "OrderService/find",
+    uses: &["src/Checkout.kt:6", "src/Main.kt:3"],
+    change: ("src/Checkout.kt", "// find", "orders.find(\"again\")\n    // find"),
+    addition: ("src/Refund.kt", "package shop\nval refund = OrderService().find(\"x\")\n"),
+    uses_afterwards: &["src/Checkout.kt:4", "src/Checkout.kt:7", "src/Main.kt:3", "src/Refund.kt:2"],
+};
+
+const CPP: Project = Project {
+    language: "cpp",
+    extra_files: &[],
+    file: "include/orders.h",
+    outline: &["OrderService", "Pricing", "find(const char *name)"],
+    symbol: "OrderService/find",
+    uses: &["src/checkout.cpp:6", "src/main.cpp:4"],
+    change: ("src/checkout.cpp", "// find", "orders.find(\"again\");\n    // find"),
+    addition: ("src/refund.cpp", "#include \"orders.h\"\nint refund = OrderService().find(\"x\");\n"),
+    uses_afterwards: &["src/checkout.cpp:4", "src/checkout.cpp:7", "src/main.cpp:4", "src/refund.cpp:2"],
+};
+
+const BASH: Project = Project {
+    language: "bash",
+    extra_files: &[],
+    file: "orders.sh",
+    outline: &["find_order"],
+    symbol: "find_order",
+    uses: &["checkout.sh:6", "main.sh:4"],
+    change: ("checkout.sh", "# find", "find_order again\n  # find"),
+    addition: ("refund.sh", "source ./orders.sh\nfind_order x\n"),
+    uses_afterwards: &["checkout.sh:5", "checkout.sh:7", "main.sh:4", "refund.sh:2"],
+};
+
+const DART: Project = Project {
+    language: "dart",
+    extra_files: &[],
+    file: "lib/orders.dart",
+    outline: &["OrderService", "Pricing", "find(String name)"],
+    symbol: "OrderService/find",
+    uses: &["lib/checkout.dart:6", "lib/main.dart:3"],
+    change: ("lib/checkout.dart", "// find", "orders.find('again');\n  // find"),
+    addition: ("lib/refund.dart", "import 'orders.dart';\nfinal refund = OrderService().find('x');\n"),
+    uses_afterwards: &["lib/checkout.dart:4", "lib/checkout.dart:7", "lib/main.dart:3", "lib/refund.dart:2"],
+};
+
+macro_rules! servers {
+    ($($test:ident: $server:literal on $project:ident if $can_run:expr;)*) => {$(
+        #[test]
+        fn $test() {
+            if $can_run {
+                check($server, &$project);
+            }
+        }
+    )*};
+}
+
+servers! {
+    omnisharp: "OmniSharp" on CSHARP if has_any(&["dotnet"]) && has_any(&["OmniSharp"]);
+    typescript_language_server: "typescript-language-server" on TYPESCRIPT if has_any(&["typescript-language-server"]);
+    typescript_7: "tsc" on TYPESCRIPT if has_typescript_7();
+    pyright: "pyright" on PYTHON if has_any(&["pyright-langserver"]);
+    rust_analyzer: "rust-analyzer" on RUST if has_rust_analyzer();
+    gopls: "gopls" on GO if has_any(&["gopls"]);
+    clangd: "clangd" on CPP if has_any(&["clangd"]);
+    bash_language_server: "bash-language-server" on BASH if has_any(&["bash-language-server"]);
+    jdtls: "jdtls" on JAVA if wants_slow() && has_any(&["jdtls"]);
+    kotlin_language_server: "kotlin-language-server" on KOTLIN if wants_slow() && has_any(&["kotlin-language-server"]);
+    dart: "dart" on DART if wants_slow() && has_any(&["dart"]);
+}
+
+fn check(server: &str, project: &Project) {
+    let sandbox = offline(project.language).with_files(project.extra_files);
+    sandbox.write(SETTINGS, format!("ls_specific_settings:\n  {}:\n    server: {server}\n", project.language));
+    if project.language == "cpp" {
+        write_compile_commands(&sandbox);
+    }
+    let mut mcp = sandbox.serve();
+    let outline = mcp.call("get_symbols_overview", json!({ "relative_path": project.file, "depth": 2 }));
+    project.outline.iter().for_each(|part| assert_holds(&outline, part));
+
+    assert_complete(&references(&mut mcp, project), project.uses);
+    assert_complete(&references(&mut mcp, project), project.uses);
+    assert_holds(&mcp.status(), server);
+
+    let (changed, old, new) = project.change;
+    sandbox.write(changed, sandbox.read(changed).replacen(old, new, 1));
+    sandbox.write(project.addition.0, project.addition.1);
+    assert_complete(&references(&mut mcp, project), project.uses_afterwards);
+
+    // The files that use the symbol have not changed, but what the server knows of them has to.
+    sandbox.write(project.file, format!("\n\n{}", sandbox.read(project.file)));
+    assert_complete(&references(&mut mcp, project), project.uses_afterwards);
+    stop(mcp);
+}
+
+#[test]
+fn cpp_without_a_compilation_database_is_not_wrongly_complete() {
+    if !has_any(&["clangd"]) {
+        return;
+    }
+    // Without the database's flags, only this file finds the header.
+    let beside_header = ("include/refund.cpp", CPP.addition.1);
+    let sandbox = offline("cpp").with_files(&[beside_header]);
+    let mut mcp = sandbox.serve();
+    let answer = references(&mut mcp, &CPP);
+    assert_holds(&answer, "(partial");
+    let (confirmed, unverified) = places(&answer);
+    assert_eq!(confirmed, ["include/refund.cpp:2"], "{answer}");
+    assert_eq!(unverified, ["src/checkout.cpp:5", "src/checkout.cpp:6", "src/main.cpp:4"], "{answer}");
+
+    write_compile_commands(&sandbox);
+    assert_complete(&references(&mut mcp, &CPP), &["include/refund.cpp:2", "src/checkout.cpp:6", "src/main.cpp:4"]);
+    stop(mcp);
+}
+
+#[test]
+fn rust_without_a_manifest_is_partial_and_not_left_loading() {
+    if !has_rust_analyzer() {
+        return;
+    }
+    let sandbox = offline("rust");
+    std::fs::remove_file(sandbox.root.join("Cargo.toml")).unwrap();
+    let mut mcp = sandbox.serve();
+    let answer = references(&mut mcp, &RUST);
+    assert_holds(&answer, "(partial");
+    assert_eq!(places(&answer).1, ["src/checkout.rs:5", "src/checkout.rs:6", "src/lib.rs:6"], "{answer}");
+    assert_holds(&mcp.status(), "Partial");
+    stop(mcp);
+}
+
+#[test]
+fn each_language_of_one_repository_gets_its_own_server() {
+    if !(has_any(&["typescript-language-server"]) && has_any(&["pyright-langserver"]) && has_any(&["gopls"])) {
+        return;
+    }
+    let fixtures = folder("fixtures");
+    let sandbox = offline("go").with_copy_of(&fixtures.join("python")).with_copy_of(&fixtures.join("typescript"));
+    let mut mcp = sandbox.serve();
+    for project in [TYPESCRIPT, PYTHON, GO] {
+        assert_complete(&references(&mut mcp, &project), project.uses);
+    }
+    let status = mcp.status();
+    assert_eq!(status.matches("Ready").count(), 3, "{status}");
+    stop(mcp);
+}
+
+#[test]
+fn a_server_is_added_by_configuration_alone() {
+    if !has_any(&["bash-language-server"]) {
+        return;
+    }
+    let settings = "ls_specific_settings:\n  recipe:\n    server_path: bash-language-server\n    args: [start]\n    extensions: [recipe]\n";
+    let sandbox = offline("bash").with_files(&[
+        (SETTINGS, settings),
+        ("tea.recipe", "#!/bin/bash\nbrew() {\n  echo tea\n}\nbrew\n"),
+        ("party.recipe", "#!/bin/bash\nsource ./tea.recipe\nbrew\n"),
+    ]);
+    let mut mcp = sandbox.serve();
+    assert_holds(&mcp.call("get_symbols_overview", json!({ "relative_path": "tea.recipe" })), "brew");
+    let answer = mcp.call("find_referencing_symbols", json!({ "name_path": "brew", "relative_path": "tea.recipe" }));
+    assert_complete(&answer, &["party.recipe:3", "tea.recipe:5"]);
+    stop(mcp);
+}
+
+/// A copy of a fixture, in which no server's tools download anything.
+fn offline(name: &str) -> Sandbox {
+    let switches = [("CARGO_NET_OFFLINE", "true"), ("GOPROXY", "off"), ("GOSUMDB", "off"), ("GOTOOLCHAIN", "local")];
+    switches.into_iter().fold(fixture(name), |sandbox, (name, value)| sandbox.with_env(name, value))
+}
+
+/// The database holds absolute paths, so it cannot be part of the fixture.
+fn write_compile_commands(sandbox: &Sandbox) {
+    let entry =
+        |file| json!({ "directory": sandbox.root, "file": file, "arguments": ["c++", "-Iinclude", "-c", file] });
+    let entries = ["src/checkout.cpp", "src/main.cpp", "src/pricing.cpp"].map(entry);
+    sandbox.write("compile_commands.json", json!(entries).to_string());
+}
+
+fn references(mcp: &mut Mcp, project: &Project) -> String {
+    mcp.call("find_referencing_symbols", json!({ "name_path": project.symbol, "relative_path": project.file }))
+}
+
+#[track_caller]
+fn assert_complete(answer: &str, expected: &[&str]) {
+    assert_holds(answer, "(complete)");
+    assert_lacks(answer, "unverified");
+    assert_eq!(places(answer).0, expected, "{answer}");
+}
+
+/// Lets the servers exit before their folders are removed.
+fn stop(mut mcp: Mcp) {
+    mcp.hang_up();
+    assert!(mcp.exit_status().success());
+}
+
+fn has_typescript_7() -> bool {
+    prints("tsc", "Version 7.") || skip("TypeScript 7 is not installed")
+}
+
+/// rustup's proxy is on `PATH` even without the component.
+fn has_rust_analyzer() -> bool {
+    prints("rust-analyzer", "rust-analyzer ") || skip("rust-analyzer is not installed")
+}
+
+/// Whether any `program` on `PATH` gives a version that begins with `start`.
+fn prints(program: &str, start: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| {
+        let output = Command::new(folder.join(program)).arg("--version").output();
+        output.is_ok_and(|output| output.stdout.starts_with(start.as_bytes()))
+    })
+}
