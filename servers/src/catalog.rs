@@ -1,7 +1,6 @@
 //! Languages and their servers as data, one file each in `catalog/`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -37,6 +36,7 @@ pub struct ServerSpec {
     pub package: Option<Package>,
     /// Here, in `env` and in options and settings, `{state}` stands for a folder that is private to
     /// one run, and `{cache}` for one that all runs on the project share, which the server must lock.
+    /// `{first_source}` is the URI of one of the project's source files.
     pub args: Vec<String>,
     /// Arguments with which it prints its version and exits.
     pub version_args: Vec<String>,
@@ -52,6 +52,11 @@ pub struct ServerSpec {
     pub needs_open: bool,
     /// What depends on a changed file is brought up to date only when that file is saved.
     pub needs_save: bool,
+    /// It keeps what it has compiled until that file's own text changes, so after any change all
+    /// files are taken from it and given back.
+    pub ignores_dependents: bool,
+    /// Its references are all places with the name, whatever they mean. Only its definitions count.
+    pub matches_references_by_name: bool,
     /// It looks for its project only once a file is opened.
     pub loads_on_open: bool,
     pub barrier: Option<Barrier>,
@@ -161,13 +166,13 @@ impl Language {
 }
 
 impl ServerSpec {
-    /// Writes `folder` wherever `placeholder` stands. Returns whether it stood anywhere.
-    pub(crate) fn fill_in(&mut self, placeholder: &str, folder: &Path) -> bool {
+    /// Writes `value` wherever `placeholder` stands. Returns whether it stood anywhere.
+    pub(crate) fn fill_in(&mut self, placeholder: &str, value: &str) -> bool {
         let mut texts: Vec<&mut String> = self.args.iter_mut().chain(self.env.values_mut()).collect();
         collect_texts(&mut self.initialization_options, &mut texts);
         collect_texts(&mut self.settings, &mut texts);
         texts.retain(|text| text.contains(placeholder));
-        texts.iter_mut().for_each(|text| **text = text.replace(placeholder, &folder.to_string_lossy()));
+        texts.iter_mut().for_each(|text| **text = text.replace(placeholder, value));
         !texts.is_empty()
     }
 }
@@ -210,7 +215,7 @@ mod tests {
             initialization_options: serde_json::json!({ "index": { "paths": ["{state}", 1] } }),
             ..ServerSpec::default()
         };
-        assert!(spec.fill_in("{state}", Path::new("/run")) && !spec.fill_in("{cache}", Path::new("/kept")));
+        assert!(spec.fill_in("{state}", "/run") && !spec.fill_in("{cache}", "/kept"));
         assert_eq!([&spec.args[0], &spec.env["LOGS"]], ["/run/data", "/run"]);
         assert_eq!(spec.initialization_options["index"]["paths"][0], "/run");
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use symbridge_cache::store::Store;
-use symbridge_cache::text::ContentHash;
+use symbridge_cache::text::{ContentHash, RelPath};
 
 use crate::catalog::{Requirement, ServerSpec};
+use crate::session::file_uri;
 use crate::{Environment, Launch, process};
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
@@ -86,17 +87,25 @@ impl Installed {
 }
 
 impl Launch {
-    /// This launch with the folders of one run in place of `{state}` and `{cache}`.
+    /// This launch with the placeholders in its spec filled in for one run.
     pub(crate) fn for_run(&self, state: &Path) -> Arc<Self> {
         let mut launch = self.clone();
         let project = ContentHash::of(self.index.root().as_os_str().as_encoded_bytes()).short();
         let cache = state.with_file_name(format!("{}-{project}", self.language.name));
-        launch.installed.spec.fill_in("{state}", state);
-        if launch.installed.spec.fill_in("{cache}", &cache) {
+        let first_source = self.sources().into_iter().min().map(|path| file_uri(&path.under(self.index.root())));
+        let spec = &mut launch.installed.spec;
+        spec.fill_in("{state}", &state.to_string_lossy());
+        spec.fill_in("{first_source}", &first_source.unwrap_or_default());
+        if spec.fill_in("{cache}", &cache.to_string_lossy()) {
             // Like a run's own folder, it is removed once it seems unused. The server makes it if it is missing.
             let _ = std::fs::File::open(cache).and_then(|folder| folder.set_modified(SystemTime::now()));
         }
         Arc::new(launch)
+    }
+
+    pub(crate) fn sources(&self) -> Vec<RelPath> {
+        let paths = self.index.source_sizes(&RelPath::root()).into_iter().map(|(path, ..)| path);
+        paths.filter(|path| self.is_source(path)).collect()
     }
 }
 

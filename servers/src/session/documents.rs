@@ -12,6 +12,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::{ContentHash, RelPath, Source};
 
 use super::Session;
+use super::handshake::workspace_folders;
 use crate::{ServerError, dialect};
 
 /// Past this many changed sources, as after a branch switch, a restart is quicker and surer.
@@ -68,6 +69,9 @@ impl Session {
             self.close(&mut documents, &change.path);
         }
         self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
+        if self.launch.installed.spec.ignores_dependents {
+            self.replace_all_sources(&mut documents);
+        }
         for change in changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
             match index.read_source(&change.path) {
                 Ok(source) => {
@@ -81,15 +85,24 @@ impl Session {
         true
     }
 
+    /// They come back with their folder, as kotlin-language-server hides a "created" file from the others.
+    fn replace_all_sources(&self, documents: &mut Documents) {
+        let open: Vec<RelPath> = documents.open.keys().cloned().collect();
+        open.iter().for_each(|path| self.close(documents, path));
+        let deleted = |path| self.event(&Change { path, kind: ChangeKind::Deleted });
+        let events: Vec<Value> = self.launch.sources().into_iter().map(deleted).collect();
+        self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
+        let event = json!({ "added": workspace_folders(&self.launch), "removed": [] });
+        self.connection.notify("workspace/didChangeWorkspaceFolders", json!({ "event": event }));
+    }
+
     /// Sets off the load of a server that would otherwise wait for the first question.
     pub(super) fn open_first_source(&self) {
         if !self.launch.installed.spec.loads_on_open {
             return;
         }
-        let index = &self.launch.index;
-        let paths = index.source_sizes(&RelPath::root()).into_iter().map(|(path, ..)| path);
-        let Some(path) = paths.filter(|path| self.launch.is_source(path)).min() else { return };
-        if let Ok(source) = index.read_source(&path) {
+        let Some(path) = self.launch.sources().into_iter().min() else { return };
+        if let Ok(source) = self.launch.index.read_source(&path) {
             let mut documents = self.documents.lock();
             self.open(&mut documents, &path, &source);
             self.raise_barrier(&mut documents);

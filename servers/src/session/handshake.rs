@@ -69,7 +69,7 @@ fn client_capabilities() -> Value {
     })
 }
 
-fn workspace_folders(launch: &Launch) -> Value {
+pub(super) fn workspace_folders(launch: &Launch) -> Value {
     let root = launch.index.root();
     json!([{ "uri": file_uri(root), "name": root.file_name().unwrap_or_default().to_string_lossy() }])
 }
