@@ -209,6 +209,10 @@ fn check(server: &str, project: &Project) {
     // The files that use the symbol have not changed, but what the server knows of them has to.
     sandbox.write(project.file, format!("\n\n{}", sandbox.read(project.file)));
     assert_complete(&references(&mut mcp, project), project.uses_afterwards);
+
+    std::fs::remove_file(sandbox.root.join(project.addition.0)).unwrap();
+    let remaining = project.uses_afterwards.iter().filter(|place| !place.starts_with(project.addition.0));
+    assert_complete(&references(&mut mcp, project), &remaining.copied().collect::<Vec<_>>());
     stop(mcp);
 }
 
