@@ -26,8 +26,14 @@ pub enum Relation {
 }
 
 impl Session {
-    /// The uses of the symbol at `offset`, without its declarations.
+    /// The uses of the symbol at `offset`, without its declarations. None from a server that
+    /// cannot tell them from other uses of the name.
     pub async fn references(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
+        if self.launch.installed.spec.matches_references_by_name {
+            // The definitions that are asked for instead can lead only to a file that it has read.
+            self.show(document);
+            return Ok(Vec::new());
+        }
         let mut params = self.at(document, offset);
         params["context"] = json!({ "includeDeclaration": false });
         self.locations("textDocument/references", params).await
