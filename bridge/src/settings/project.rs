@@ -42,6 +42,8 @@ pub(crate) struct ServerSettings {
     pub(crate) extensions: Vec<String>,
     pub(crate) initialization_options: Value,
     pub(crate) settings: Value,
+    /// The notifications by which the server tells how far it has loaded, as in the catalogue.
+    pub(crate) signals: Option<Vec<catalog::Signal>>,
 }
 
 /// What is wrong, and the keys that lead to it.
@@ -118,7 +120,10 @@ impl ServerSettings {
     fn read(node: &Node<'_>) -> Result<Self, Fault> {
         let args = node.get(&["args"])?;
         let extensions = node.get(&["extensions"])?.list()?;
+        let signals = node.get(&["signals"])?;
         Ok(Self {
+            signals: serde_json::from_value(signals.value.clone())
+                .map_err(|error| signals.fault(&format!("must list `method`, `holds` and `means`: {error}")))?,
             server_path: node.get(&["server_path", "ls_path"])?.text()?,
             server: node.get(&["server"])?.text()?,
             args: if args.value.is_null() { None } else { Some(args.list()?) },

@@ -114,6 +114,7 @@ impl Workspace {
         };
         let spec = &mut installed.spec;
         spec.args = configured.args.unwrap_or_else(|| spec.args.clone());
+        spec.signals = configured.signals.unwrap_or_else(|| spec.signals.clone());
         merge(&mut spec.initialization_options, configured.initialization_options);
         merge(&mut spec.settings, configured.settings);
         Ok(installed)
