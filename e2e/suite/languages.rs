@@ -25,11 +25,16 @@ struct Project {
     /// A new file with a use.
     addition: (&'static str, &'static str),
     uses_afterwards: &'static [&'static str],
+    /// An interface and its method, each with its one implementation. `Menu` has such a method too.
+    implemented: &'static [(&'static str, &'static str)],
 }
 
 const CSHARP: Project = Project {
     language: "csharp",
-    extra_files: &[],
+    extra_files: &[(
+        "src/Core/Menu.cs",
+        "namespace Shop.Core;\nclass Menu { public decimal Price(Order order) => 2; }\n",
+    )],
     file: "src/Core/OrderService.cs",
     outline: &["IPricing", "OrderService", "Find(string name)"],
     symbol: "OrderService/Find(string)",
@@ -47,11 +52,19 @@ const CSHARP: Project = Project {
         "src/Core/Refund.cs:2",
         "tests/Core.Tests/OrderTests.cs:7",
     ],
+    implemented: &[("IPricing", "src/Core/OrderService.cs:11-26"), ("IPricing/Price", "src/Core/OrderService.cs:23")],
 };
 
 const TYPESCRIPT: Project = Project {
     language: "typescript",
-    extra_files: &[],
+    extra_files: &[
+        ("src/pricing.ts", "export interface Pricing { price(): number }\n"),
+        (
+            "src/flat.ts",
+            "import { Pricing } from \"./pricing.js\";\nclass Flat implements Pricing { price() { return 1; } }\n",
+        ),
+        ("src/menu.ts", "export class Menu { price(dish: string) { return dish; } }\n"),
+    ],
     file: "src/orders.ts",
     outline: &["OrderService", "UserService", "find(name: string)"],
     symbol: "OrderService/find",
@@ -59,11 +72,16 @@ const TYPESCRIPT: Project = Project {
     change: ("src/checkout.ts", "// find", "orders.find(\"again\");\n  // find"),
     addition: ("src/refund.ts", "import { OrderService } from \"./orders.js\";\nnew OrderService().find(\"x\");\n"),
     uses_afterwards: &["src/checkout.ts:4", "src/checkout.ts:6", "src/main.ts:3", "src/refund.ts:2"],
+    implemented: &[("Pricing", "src/flat.ts:2"), ("Pricing/price", "src/flat.ts:2")],
 };
 
 const PYTHON: Project = Project {
     language: "python",
-    extra_files: &[],
+    extra_files: &[
+        ("shop/pricing.py", "class Pricing:\n    def price(self): ...\n"),
+        ("shop/flat.py", "from shop.pricing import Pricing\nclass Flat(Pricing):\n    def price(self): return 1\n"),
+        ("shop/menu.py", "class Menu:\n    def price(self): return 2\n"),
+    ],
     file: "shop/orders.py",
     outline: &["OrderService", "UserService", "find(self, name: str)"],
     symbol: "OrderService/find",
@@ -71,6 +89,7 @@ const PYTHON: Project = Project {
     change: ("shop/checkout.py", "# find", "orders.find(\"again\")\n    # find"),
     addition: ("shop/refund.py", "from shop.orders import OrderService\nOrderService().find(\"x\")\n"),
     uses_afterwards: &["main.py:3", "shop/checkout.py:6", "shop/checkout.py:8", "shop/refund.py:2"],
+    implemented: &[("Pricing", "shop/flat.py:2-3"), ("Pricing/price", "shop/flat.py:3")],
 };
 
 const RUST: Project = Project {
@@ -83,6 +102,7 @@ const RUST: Project = Project {
     change: ("src/checkout.rs", "pub fn", "mod refund;\nfn again() { OrderService.find(\"again\"); }\npub fn"),
     addition: ("src/checkout/refund.rs", "fn refund() { crate::orders::OrderService.find(\"x\"); }\n"),
     uses_afterwards: &["src/checkout.rs:4", "src/checkout.rs:8", "src/checkout/refund.rs:1", "src/lib.rs:6"],
+    implemented: &[("Pricing", "src/pricing.rs:5-9"), ("Pricing/price", "src/pricing.rs:6-8")],
 };
 
 const GO: Project = Project {
@@ -95,6 +115,7 @@ const GO: Project = Project {
     change: ("checkout.go", "// Find", "service.Find(\"again\")\n\t// Find"),
     addition: ("orders/refund.go", "package orders\n\nvar refund = OrderService{}.Find(\"x\")\n"),
     uses_afterwards: &["checkout.go:6", "checkout.go:9", "main.go:6", "orders/refund.go:3"],
+    implemented: &[("Pricing", "pricing.go:3"), ("Pricing/Price", "pricing.go:5")],
 };
 
 const JAVA: Project = Project {
@@ -112,6 +133,7 @@ const JAVA: Project = Project {
         "src/shop/Refund.java:2",
         "src/shop/app/Main.java:6",
     ],
+    implemented: &[("Pricing", "src/shop/Flat.java:3-5"), ("Pricing/price", "src/shop/Flat.java:4")],
 };
 
 const KOTLIN: Project = Project {
@@ -124,6 +146,7 @@ const KOTLIN: Project = Project {
     change: ("src/Checkout.kt", "// find", "orders.find(\"again\")\n    // find"),
     addition: ("src/Refund.kt", "package shop\nval refund = OrderService().find(\"x\")\n"),
     uses_afterwards: &["src/Checkout.kt:4", "src/Checkout.kt:7", "src/Main.kt:3", "src/Refund.kt:2"],
+    implemented: &[("Pricing", "src/Flat.kt:3-5"), ("Pricing/price", "src/Flat.kt:4")],
 };
 
 const CPP: Project = Project {
@@ -136,6 +159,7 @@ const CPP: Project = Project {
     change: ("src/checkout.cpp", "// find", "orders.find(\"again\");\n    // find"),
     addition: ("src/refund.cpp", "#include \"orders.h\"\nint refund = OrderService().find(\"x\");\n"),
     uses_afterwards: &["src/checkout.cpp:4", "src/checkout.cpp:7", "src/main.cpp:4", "src/refund.cpp:2"],
+    implemented: &[("Pricing", "src/pricing.cpp:3-5"), ("Pricing/price", "src/pricing.cpp:4")],
 };
 
 const BASH: Project = Project {
@@ -148,6 +172,7 @@ const BASH: Project = Project {
     change: ("checkout.sh", "# find", "find_order again\n  # find"),
     addition: ("refund.sh", "source ./orders.sh\nfind_order x\n"),
     uses_afterwards: &["checkout.sh:5", "checkout.sh:7", "main.sh:4", "refund.sh:2"],
+    implemented: &[],
 };
 
 const DART: Project = Project {
@@ -160,6 +185,7 @@ const DART: Project = Project {
     change: ("lib/checkout.dart", "// find", "orders.find('again');\n  // find"),
     addition: ("lib/refund.dart", "import 'orders.dart';\nfinal refund = OrderService().find('x');\n"),
     uses_afterwards: &["lib/checkout.dart:4", "lib/checkout.dart:7", "lib/main.dart:3", "lib/refund.dart:2"],
+    implemented: &[("Pricing", "lib/pricing.dart:3-6"), ("Pricing/price", "lib/pricing.dart:4-5")],
 };
 
 macro_rules! servers {
@@ -200,6 +226,9 @@ fn check(server: &str, project: &Project) {
     assert_complete(&references(&mut mcp, project), project.uses);
     assert_complete(&references(&mut mcp, project), project.uses);
     assert_holds(&mcp.status(), server);
+    for (symbol, implementation) in project.implemented {
+        assert_complete(&mcp.call("find_implementations", json!({ "name_path": symbol })), &[implementation]);
+    }
 
     let (changed, old, new) = project.change;
     sandbox.write(changed, sandbox.read(changed).replacen(old, new, 1));
@@ -269,19 +298,38 @@ fn each_language_of_one_repository_gets_its_own_server() {
 
 #[test]
 fn a_server_is_added_by_configuration_alone() {
+    if !has_any(&["pyright-langserver"]) {
+        return;
+    }
+    let settings = "{ server_path: pyright-langserver, args: [--stdio], extensions: [recipe] }";
+    let tea = "def brew(): ...\nbrew()\n";
+    check_recipes(settings, &[("tea.recipe", tea), ("beer.recipe", tea)], &["tea.recipe:2"]);
+}
+
+#[test]
+fn an_added_server_is_waited_for_by_its_configured_signal() {
     if !has_any(&["bash-language-server"]) {
         return;
     }
-    let settings = "ls_specific_settings:\n  recipe:\n    server_path: bash-language-server\n    args: [start]\n    extensions: [recipe]\n";
-    let sandbox = offline("bash").with_files(&[
-        (SETTINGS, settings),
-        ("tea.recipe", "#!/bin/bash\nbrew() {\n  echo tea\n}\nbrew\n"),
+    // Until then this server outlines every file as empty.
+    let signal = "{ method: window/logMessage, holds: ['BackgroundAnalysis: Completed'], means: ready }";
+    let settings =
+        format!("{{ server_path: bash-language-server, args: [start], extensions: [recipe], signals: [{signal}] }}");
+    let files = [
+        ("tea.recipe", "#!/bin/bash\nbrew() { :; }\nbrew\n"),
         ("party.recipe", "#!/bin/bash\nsource ./tea.recipe\nbrew\n"),
-    ]);
+    ];
+    check_recipes(&settings, &files, &["party.recipe:3", "tea.recipe:3"]);
+}
+
+/// Asks about `brew` in `tea.recipe`, of a language that only `settings` know.
+fn check_recipes(settings: &str, files: &[(&str, &str)], uses: &[&str]) {
+    let sandbox = offline("bash").with_files(files);
+    sandbox.write(SETTINGS, format!("ls_specific_settings:\n  recipe: {settings}\n"));
     let mut mcp = sandbox.serve();
     assert_holds(&mcp.call("get_symbols_overview", json!({ "relative_path": "tea.recipe" })), "brew");
     let answer = mcp.call("find_referencing_symbols", json!({ "name_path": "brew", "relative_path": "tea.recipe" }));
-    assert_complete(&answer, &["party.recipe:3", "tea.recipe:5"]);
+    assert_complete(&answer, uses);
     stop(mcp);
 }
 
