@@ -3,7 +3,7 @@
 set -euo pipefail
 dir=${1:?usage: clangd.sh DIR}
 
-micromamba create -q -y -p "$dir/conda" -c conda-forge clang-tools=22.1.0
+micromamba create -q -y -p "$dir/conda" -c conda-forge clang-tools=22.1.0 libclang-cpp22.1=22.1.8
 
 mkdir -p "$dir/bin"
 ln -s "$dir/conda/bin/clangd" "$dir/bin"
