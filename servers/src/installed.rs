@@ -145,7 +145,8 @@ fn read_json(file: &Path) -> Option<serde_json::Value> {
     serde_json::from_slice(&std::fs::read(file).ok()?).ok()
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
