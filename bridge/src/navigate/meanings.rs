@@ -7,6 +7,7 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 use symbridge_cache::files::Revision;
 use symbridge_cache::index::{Document, Index};
+use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{RelPath, any_holds};
 use symbridge_servers::{Location, ServerError, Session, Target as Where};
 use tokio::time::{Instant, timeout_at};
@@ -96,7 +97,8 @@ pub(super) async fn meanings(
         let note = move |query: &Query| {
             let mut reader = Reader { index: &query.workspace.index, session: &session, last: Some(document.clone()) };
             for (offset, locations) in answers {
-                let meaning = locations.iter().filter_map(|location| reader.definition(location)).collect();
+                let name = word_at(&document, offset);
+                let meaning = locations.iter().filter_map(|location| reader.definition_of(name, location)).collect();
                 known.at.lock().insert((document.path.clone(), offset), meaning);
             }
             Ok(())
@@ -155,6 +157,17 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// As [`Self::definition`], but a place that declares nothing must at least hold `name`, or be
+    /// a module's start. Any other is for an older version of the text, and rules nothing out.
+    fn definition_of(&mut self, name: &str, location: &Location) -> Option<Definition> {
+        self.definition(location).filter(|definition| match (definition, &self.last) {
+            (Definition::Own(site), Some(document)) => {
+                site.is_declaration || site.offset == 0 || word_at(document, site.offset) == name
+            }
+            _ => true,
+        })
+    }
+
     /// `None` for a place that is only as far as the server got: an import that it could not
     /// follow, or a file that has been deleted since.
     pub(super) fn definition(&mut self, location: &Location) -> Option<Definition> {
@@ -176,6 +189,17 @@ impl Reader<'_> {
         let offset = begun.map_or(offset, |symbol| symbol.name_span.start);
         (!any_holds(&outline.imports, offset)).then(|| Definition::Own(Site::at(document, offset)))
     }
+}
+
+/// Sigils such as `$` and `@`, and quotes, are not part of it.
+fn word_at(document: &Document, offset: u32) -> &str {
+    let rest = document
+        .source
+        .text()
+        .get(offset as usize..)
+        .unwrap_or_default()
+        .trim_start_matches(['$', '@', '#', '"', '\'']);
+    rest.split(|c| !is_word_char(c)).next().unwrap_or_default()
 }
 
 /// How an answer names a file or URI outside the project.

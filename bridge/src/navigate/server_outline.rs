@@ -70,7 +70,13 @@ pub(crate) fn note_damage(index: &Index, document: &Document, coverage: &mut Cov
     let outline = &document.outline;
     if let Some(skip) = outline.skip {
         coverage.lacks(format!("the file is {skip}"));
-    } else if !outline.damage.is_empty() && !index.store().has_reported(document.source.hash(), None) {
+    } else if document.grammar.can_parse() && outline.damage.is_empty()
+        || index.store().has_reported(document.source.hash(), None)
+    {
+        // The outline is whole.
+    } else if outline.damage.is_empty() {
+        coverage.lacks("the server gave no symbols. If it was still loading, ask again");
+    } else {
         let mut lines: Vec<u32> =
             outline.damage.iter().map(|span| document.source.lines().line_of(span.start) + 1).collect();
         lines.dedup();

@@ -148,7 +148,7 @@ fn render(query: &Query, title: &str, meant: &Meant, coverage: &Coverage, argume
             let code = excerpt(&query.workspace.document(&site.file)?.source, site.line, site.offset);
             ("a local".into(), format!("\n{}\n  {} {code}", site.file.path, site.line + 1))
         }
-        Subject::Placeless => ("declared in no one place".into(), String::new()),
+        Subject::Placeless => ("something for which the server gives no declaration".into(), String::new()),
     };
     let mut text = if title.is_empty() {
         format!("{what} {coverage}{rows}")

@@ -214,8 +214,12 @@ impl Index {
     }
 
     /// Keeps what a ready server reported for `document`. `producer` names the server, its version
-    /// and its settings.
-    pub fn add_reported(&self, document: &Document, producer: &str, reported: &[ReportedSymbol]) {
+    /// and its settings. Returns `false` for an empty answer that no grammar can vouch for: it is
+    /// also what a server gives while it loads, so it is not kept.
+    pub fn add_reported(&self, document: &Document, producer: &str, reported: &[ReportedSymbol]) -> bool {
+        if reported.is_empty() && !document.grammar.can_parse() && !document.source.text().trim().is_empty() {
+            return false;
+        }
         let key = (document.source.hash(), document.grammar);
         let own = self.grammar_outline(document.grammar, &document.source);
         let merged = own.merged_with(reported, &document.source).unwrap_or_default();
@@ -226,6 +230,7 @@ impl Index {
             self.store.keep_in_memory(key, Arc::new(merged));
             self.state.lock().table.add_names_to_content(key.0, &names);
         }
+        true
     }
 
     pub fn status(&self) -> Status {

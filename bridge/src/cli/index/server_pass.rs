@@ -102,6 +102,9 @@ async fn ask(workspace: &Workspace, server: &Server, file: &IndexedFile, produce
         Err(ServerError::Stopped) => ask().await,
         answer => answer,
     };
-    workspace.index.add_reported(&document, producer, &symbols?);
-    Ok(())
+    if workspace.index.add_reported(&document, producer, &symbols?) {
+        Ok(())
+    } else {
+        Err(ServerError::Malformed { method: "textDocument/documentSymbol".into(), problem: "it is empty".into() })
+    }
 }

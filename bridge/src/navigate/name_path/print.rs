@@ -19,6 +19,7 @@ pub(crate) fn print(grammar: Grammar, outline: &Outline, id: SymbolId) -> String
         other != id
             && rival.name == symbol.name
             && !gives_way(rival, symbol)
+            && !(symbol.kind == Kind::Extension && gives_way(symbol, rival))
             && pattern.fit(grammar, outline, other).is_some_and(|fit| Some(fit) <= own_fit)
     };
     if own_fit.is_none() || (0..outline.symbols.len()).any(is_rival) { print_whole(outline, id) } else { short }
