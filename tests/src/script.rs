@@ -29,6 +29,7 @@ pub enum Fault {
     /// Text and frames that are no messages come before the reply.
     Junk,
     NullResult,
+    EmptyResult,
     WrongShape,
     Error,
     ContentModified,

@@ -160,14 +160,15 @@ fn several_processes_share_one_store() {
 
 #[test]
 fn unused_entries_are_evicted_and_used_ones_stay() {
-    let sandbox = sandbox(&[]).with_env("SYMBRIDGE_CACHE_LIMIT_MB", "1");
+    let sandbox = sandbox(&[]).with_env("SYMBRIDGE_CACHE_LIMIT_MB", "2");
+    // One version takes 1.2 MB, so the limit holds that and not two.
     for version in 0..8 {
         (0..20).for_each(|n| sandbox.write(&format!("m{n}.py"), bulky(version * 20 + n)));
         // A stamp is trusted, and its file remembered, only once the file has been still for a moment.
         std::thread::sleep(std::time::Duration::from_millis(60));
         index(&sandbox, &[]);
     }
-    assert!(store_file(&sandbox).metadata().unwrap().len() <= 1100 << 10);
+    assert!(store_file(&sandbox).metadata().unwrap().len() <= 2 << 20);
     assert_holds(&index(&sandbox, &[]), "0 parsed, 20 unchanged");
     sandbox.write("m0.py", bulky(0));
     assert_holds(&index(&sandbox, &[]), "1 parsed");

@@ -91,3 +91,12 @@ fn a_language_that_the_settings_leave_out_says_so() {
         "python is not among the `languages`",
     );
 }
+
+#[test]
+fn a_generic_type_does_not_derive_from_itself_through_its_namesake() {
+    let sandbox =
+        crate::sandbox(&[("a.cs", "class Repo { }\nclass Repo<T> : Repo { }\nclass Orders : Repo<int> { }\n")]);
+    let answer = sandbox.call("get_type_hierarchy", json!({ "name_path": "Repo<T>", "direction": "derived" }));
+    assert_holds(&answer, "Orders");
+    assert!(!answer.contains("cycle") && !answer.contains("\n  2 "), "{answer}");
+}

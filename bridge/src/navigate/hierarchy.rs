@@ -31,7 +31,8 @@ pub(super) async fn derived(
     let mut links = from_server(query, session, target, Relation::Subtypes).await?;
     let (mentions, unseen) = mentions_of(query, target).await?;
     coverage.extend(unseen);
-    let mut candidates = query.blocking(move |query| in_base_lists(query, mentions)).await?;
+    let base = target.clone();
+    let mut candidates = query.blocking(move |query| in_base_lists(query, mentions, &base)).await?;
     candidates.retain(|site| !links.iter().any(|link| link.key() == Link::to(End::At(site.clone()), None).key()));
     let audited = audit(query, session, target, candidates).await?;
     links.extend(audited.confirmed.into_iter().map(|site| Link::to(End::At(site), None)));
@@ -108,13 +109,24 @@ async fn impl_blocks(
 }
 
 /// Those of `mentions` that name a base of the type that they are in.
-fn in_base_lists(query: &Query, mut mentions: Vec<Site>) -> Result<Vec<Site>> {
+fn in_base_lists(query: &Query, mut mentions: Vec<Site>, target: &Target) -> Result<Vec<Site>> {
+    // In C#, `Repo` and `Repo<T>` are two types.
+    let is_csharp = target.document().grammar.language() == "csharp";
+    let (own_name, is_generic) =
+        (&*target.symbol().name, is_csharp.then(|| !target.symbol().type_parameters.is_empty()));
     mentions.retain(|site| site.enclosing.is_some_and(|(_, kind)| kind.has_members() && !kind.is_namespace()));
     let mut found = Vec::new();
     for sites in mentions.chunk_by(|a, b| a.file.path == b.file.path) {
         let document = query.workspace.document(&sites[0].file)?;
+        let fits = |name: &Span| {
+            let after = document.source.text().get(name.end as usize..).unwrap_or_default();
+            is_generic.is_none_or(|is_generic| is_generic == after.trim_start().starts_with('<'))
+                // An alias stands for a type with its arguments.
+                || name.of(document.source.text()) != own_name
+        };
         let is_base = |site: &&Site| {
-            site.symbol().is_some_and(|id| base_names(&document, id).iter().any(|it| it.start == site.offset))
+            site.symbol()
+                .is_some_and(|id| base_names(&document, id).iter().any(|it| it.start == site.offset && fits(it)))
         };
         found.extend(sites.iter().filter(is_base).cloned());
     }

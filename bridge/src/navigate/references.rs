@@ -68,6 +68,9 @@ pub(super) async fn uses(
     let Audit { confirmed, doubted, .. } = audited;
     reported.sites.extend(confirmed.into_iter().map(|site| (site.key(), site)));
     if let Some(session) = session {
+        if doubted.iter().any(|(_, doubt)| *doubt == Doubt::Unresolved) && !session.warnings().is_empty() {
+            coverage.lacks("the server loaded with warnings, which get_language_server_status shows");
+        }
         note_blind_spots(query, session, target, reported.sites.is_empty(), coverage);
     }
     let confirmed = reported.sites.into_values().filter(is_wanted).collect();

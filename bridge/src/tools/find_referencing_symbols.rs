@@ -50,7 +50,7 @@ impl Tool for FindReferencingSymbols {
     const DESCRIPTION: &str = "Find every use of a symbol, each with its line and the symbol that it is in. Use it instead of \
         grep before changing or removing something: the compiler tells overloads and same-named symbols apart and \
         follows aliases, and the answer says whether it is complete. The first call may wait for a language server. \
-        For a member that overrides or implements another, uses of that whole family count. Kind filters apply to the enclosing symbol.";
+        Calls through an interface or base member may be listed under that member only. Kind filters apply to the enclosing symbol.";
 
     type Arguments = Arguments;
 

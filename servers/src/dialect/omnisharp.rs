@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use crate::session::Load;
 use crate::{ServerError, Session};
 
+/// One missing feed gives an error for every package, which would crowd out the other projects.
+const ERRORS_PER_PROJECT: usize = 2;
+
 /// `o#/projects` answers once the load queue is empty, and tells which projects made it.
 pub(super) async fn take_stock(session: &Session) -> Result<(), ServerError> {
     let params = json!({ "ExcludeSourceFiles": true });
@@ -27,7 +30,7 @@ pub(super) async fn take_stock(session: &Session) -> Result<(), ServerError> {
 pub(super) fn observe(method: &str, params: &Value, load: &mut Load) {
     if method == "o#/msbuildprojectdiagnostics" {
         let project = params["FileName"].as_str().unwrap_or_default();
-        for error in params["Errors"].as_array().into_iter().flatten() {
+        for error in params["Errors"].as_array().into_iter().flatten().take(ERRORS_PER_PROJECT) {
             load.warn(&format!("{project}: {}", error["Text"].as_str().unwrap_or_default()));
         }
     }

@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::run::{Ending, run};
+use crate::catalog::Dialect;
 use crate::dialect::{Follower, Standing};
 use crate::process::resident_bytes;
 use crate::{Launch, ServerError, Session};
@@ -109,11 +110,17 @@ impl Server {
                     (true, true) => (State::Ready, None),
                     (true, false) => (State::Partial, None),
                 };
-                let projects = (expected > 0 && !load.projects.is_empty()).then_some((load.projects.len(), expected));
+                // Some servers never name what they load, so a count of none needs a warning to back it.
+                let is_counted = !load.projects.is_empty() || state == State::Partial && self.counts_projects();
+                let projects = (expected > 0 && is_counted).then_some((load.projects.len(), expected));
                 let resident_bytes = process.and_then(resident_bytes);
                 Status { state, detail, projects, warnings: load.warnings, process, resident_bytes, ..status }
             }
         }
+    }
+
+    fn counts_projects(&self) -> bool {
+        matches!(self.launch.installed.spec.dialect, Dialect::Roslyn | Dialect::Omnisharp)
     }
 
     /// Why the last run that has ended did so, unless we stopped it.

@@ -113,6 +113,15 @@ fn a_null_outline_is_not_stored_as_an_empty_one() {
 }
 
 #[test]
+fn an_empty_outline_that_no_grammar_backs_is_asked_for_again() {
+    let (sandbox, script) = toy("toy", &[]);
+    let overview = || sandbox.call("get_symbols_overview", json!({ "relative_path": "robot.toy" }));
+    script.once(DOCUMENT_SYMBOL, Fault::EmptyResult);
+    assert_holds(&overview(), "partial");
+    assert_holds(&overview(), "Robot");
+}
+
+#[test]
 fn name_paths_are_the_same_before_and_after_a_server_has_run() {
     let damaged = "namespace Shop.Core;\n\npublic class Draft\n{\n    // Unfinished.\n    public Draft(int size) { = }\n    public int Go(int a) { return }\n}\n";
     for (sandbox, script) in SERVERS.map(shop).into_iter().chain([python(&[])]) {

@@ -52,6 +52,7 @@ pub(crate) fn spoil(fault: Fault, truth: Value) {
             std::process::exit(4);
         }
         Fault::NullResult => instead(Ok(Value::Null)),
+        Fault::EmptyResult => instead(Ok(json!([]))),
         Fault::WrongShape => instead(Ok(json!({ "items": 7 }))),
         Fault::Error => instead(Err((-32603, "something broke\n   at Server.Handle()".into()))),
         Fault::ContentModified => instead(Err((-32801, "content modified".into()))),
