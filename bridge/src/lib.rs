@@ -4,10 +4,13 @@
 mod app;
 pub mod cli;
 mod dotnet;
+mod durable;
+mod edit;
 mod error;
 mod mcp;
 mod navigate;
 mod render;
 mod settings;
 mod tools;
+mod verify;
 mod workspace;

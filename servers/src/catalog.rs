@@ -50,6 +50,8 @@ pub struct ServerSpec {
     pub dialect: Dialect,
     /// It answers only about files that were opened.
     pub needs_open: bool,
+    /// It takes a file's text from `didChange` only, and keeps it after `didClose`.
+    pub ignores_opened_text: bool,
     /// What depends on a changed file is brought up to date only when that file is saved.
     pub needs_save: bool,
     /// It keeps what it has compiled until that file's own text changes, so after any change all
@@ -64,6 +66,37 @@ pub struct ServerSpec {
     pub loads_in_initialize: bool,
     /// If none means `ready`, the server holds requests back by itself until it can answer them.
     pub signals: Vec<Signal>,
+    pub diagnostics: Diagnostics,
+}
+
+/// How to get diagnostics that are known to be for one text, and what they are worth.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Diagnostics {
+    pub by: Channel,
+    /// For pushes that carry no version: code to put after the text, whose error names `{mark}`.
+    pub probe: Option<String>,
+    /// The sources to pull when analyzers are not wanted; by default all.
+    pub compiler_sources: Vec<String>,
+    /// Whether it runs the project's analyzers or linters too.
+    pub has_analyzers: bool,
+    /// Other files can use one that is open and not on disk.
+    pub sees_unsaved_files: bool,
+    /// Why finding no error proves nothing, if so.
+    pub caveat: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    #[default]
+    Pull,
+    Push,
+    /// tsserver's own requests, which typescript-language-server passes on.
+    Tsserver,
+    /// OmniSharp's `o#/codecheck`.
+    Codecheck,
+    None,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

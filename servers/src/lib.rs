@@ -19,5 +19,8 @@ pub use environment::Environment;
 pub use error::ServerError;
 pub use installed::Installed;
 pub use installer::Installer;
-pub use session::{Location, Relation, Relative, Session, Target};
-pub use supervisor::{Launch, Limits, Server, State, Status, Supervisor};
+pub use session::{
+    Diagnostic, Extent, FileEdit, Findings, Fix, Location, Relation, Relative, Session, Severity, Target, TextEdits,
+    Trial,
+};
+pub use supervisor::{Launch, Lease, Limits, Server, State, Status, Supervisor};

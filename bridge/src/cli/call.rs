@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Failure, process};
 use crate::tools::{ToolSet, dispatch};
-use crate::workspace::Client;
+use crate::workspace::{Client, Policy};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -31,14 +31,14 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     tools.get(&arguments.tool).map_err(|error| Failure::Usage(error.message))?;
     let given = tool_arguments(&arguments)?;
     let start = process::start(arguments.project.as_deref(), false)?;
-    let client = Client::new(start.app.clone(), tools, start.working_folder, start.root);
+    let client = Client::new(start.app.clone(), tools, Policy::default(), start.working_folder, start.root);
     let progress = |message: String| {
         if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
             process::print_error(&message);
         }
     };
     let outcome = tokio::select! {
-        result = dispatch(&client, &arguments.tool, given, Arc::new(progress)) => report(&arguments, result),
+        result = dispatch(&client, &arguments.tool, given, Arc::new(progress)) => report(&arguments, result.map(|reply| reply.text)),
         () = interruption => Err(Failure::Interrupted),
     };
     start.app.shut_down().await;
@@ -69,7 +69,7 @@ fn report(arguments: &Arguments, result: crate::error::Result<String>) -> Result
             &json!({ "tool": arguments.tool, "is_error": code.is_some(), "code": code, "text": text }).to_string(),
         )?;
     } else {
-        process::print(&text)?;
+        process::print(text.strip_suffix('\n').unwrap_or(&text))?;
     }
     code.map_or(Ok(()), |_| Err(Failure::Reported))
 }

@@ -13,9 +13,6 @@ use crate::navigate::find::is_peripheral;
 use crate::render::plural;
 use crate::workspace::Workspace;
 
-/// A language with a smaller share of the source files, such as one build script, is not needed
-/// unless the settings list it.
-const NEEDED_PERCENT: usize = 5;
 const FILES_TRIED: usize = 50;
 
 #[derive(clap::Args)]
@@ -116,12 +113,9 @@ async fn examine(machine: &Machine, workspace: Option<&Workspace>, may_install: 
 }
 
 fn needed_languages(workspace: &Workspace) -> Vec<String> {
-    let (counts, settings) = (workspace.files_by_language(), workspace.settings());
+    let counts = workspace.files_by_language();
     let total: usize = counts.iter().map(|(_, count)| count).sum();
-    let is_needed = |(language, count): &(String, usize)| match settings.languages.as_slice() {
-        [] => count * 100 >= total * NEEDED_PERCENT,
-        listed => listed.contains(language),
-    };
+    let is_needed = |(language, count): &(String, usize)| workspace.needs(language, *count, total);
     counts.into_iter().filter(is_needed).map(|(language, _)| language).collect()
 }
 

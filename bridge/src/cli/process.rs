@@ -10,7 +10,7 @@ use symbridge_servers::{Environment, Installer};
 use super::{Failure, logging};
 use crate::app::{App, Machine};
 use crate::settings::{Folders, SETTINGS_FILES, Tuning};
-use crate::workspace::{Workspace, project_root};
+use crate::workspace::{Policy, Workspace, project_root};
 
 /// What every command that works on a project begins with.
 pub(super) struct Start {
@@ -52,9 +52,15 @@ impl Start {
         Some(self.working_folder.join(file)).filter(|path| path.exists() || file.is_absolute()).unwrap_or(from_root)
     }
 
-    pub(super) fn choose_solutions(&self, workspace: &Workspace, files: &[PathBuf]) -> Result<(), Failure> {
+    pub(super) fn choose_solutions(
+        &self,
+        workspace: &Workspace,
+        files: &[PathBuf],
+        policy: Policy,
+    ) -> Result<(), Failure> {
         if !files.is_empty() {
-            workspace.choose_solutions(&files.iter().map(|file| self.locate(workspace, file)).collect::<Vec<_>>())?;
+            workspace
+                .choose_solutions(&files.iter().map(|file| self.locate(workspace, file)).collect::<Vec<_>>(), policy)?;
         }
         Ok(())
     }
@@ -66,6 +72,7 @@ fn folders(working_folder: &Path) -> Folders {
         config: home.join("config"),
         cache: home.join("cache"),
         logs: home.join("logs"),
+        state: home.join("state"),
         servers: home.join("servers"),
         user_home: user_home.clone(),
     };
@@ -79,6 +86,7 @@ fn folders(working_folder: &Path) -> Folders {
         config: standard.config_dir().to_owned(),
         cache: standard.cache_dir().to_owned(),
         logs: standard.state_dir().unwrap_or(standard.data_local_dir()).join("logs"),
+        state: standard.state_dir().unwrap_or(standard.data_local_dir()).join("projects"),
         servers: standard.data_local_dir().join("servers"),
         user_home,
     }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::{Failure, process};
 use crate::mcp;
 use crate::tools::ToolSet;
-use crate::workspace::Client;
+use crate::workspace::{Client, Policy};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -16,15 +16,23 @@ pub(super) struct Arguments {
     /// The C# solution or project to load; may be repeated, and is remembered
     #[arg(long, value_name = "FILE")]
     solution: Vec<PathBuf>,
+    /// Offer no tool that writes
+    #[arg(long)]
+    read_only: bool,
+    /// Ask the user before each write; without a yes, it is only previewed
+    #[arg(long)]
+    confirm_writes: bool,
 }
 
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let interruption = process::interruption();
     let start = process::start(arguments.project.as_deref(), true)?;
-    let client = Client::new(start.app.clone(), arguments.tools, start.working_folder.clone(), start.root.clone());
+    let policy = Policy { is_read_only: arguments.read_only, confirms_writes: arguments.confirm_writes };
+    let client =
+        Client::new(start.app.clone(), arguments.tools, policy, start.working_folder.clone(), start.root.clone());
     // Opening the project starts indexing it. What is wrong with it, each call will say.
     match client.workspace() {
-        Ok(workspace) => start.choose_solutions(&workspace, &arguments.solution)?,
+        Ok(workspace) => start.choose_solutions(&workspace, &arguments.solution, policy)?,
         Err(error) if !arguments.solution.is_empty() => return Err(error.into()),
         Err(error) => tracing::warn!("{}", error.message),
     }

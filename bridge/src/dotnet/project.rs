@@ -11,6 +11,8 @@ pub(super) struct Project {
     pub(super) references: Vec<RelPath>,
     /// Source files, and folders of them, that it compiles from elsewhere.
     pub(super) linked: Vec<RelPath>,
+    /// The assemblies that it names as analyzers by path.
+    pub(super) analyzers: Vec<RelPath>,
     /// Old-style projects keep their packages another way.
     pub(super) is_restorable: bool,
 }
@@ -34,6 +36,7 @@ impl Project {
                         project.references.extend(known.iter().filter(|it| pattern.matches(it.as_str())).cloned());
                     }
                     "ProjectReference" if path.has_extension(&["csproj"]) => project.references.push(path),
+                    "Analyzer" if !path.as_str().contains('*') => project.analyzers.push(path),
                     "Compile" => project.linked.push(before_wildcards(path)),
                     "Import" if path.has_extension(&["projitems"]) => project.linked.push(path.parent()),
                     _ => {}

@@ -31,6 +31,7 @@ pub(crate) struct Scope {
     pub(crate) is_dotnet: bool,
     exact_solution: Option<RelPath>,
     restorable: Vec<RelPath>,
+    analyzers: Vec<RelPath>,
     /// The projects' folders, and the sources that are linked into them.
     parts: BTreeSet<RelPath>,
 }
@@ -80,6 +81,11 @@ impl Scope {
         file.grammar.language() != "csharp" || self.covers(&file.path)
     }
 
+    /// Servers pass over one of these without a word.
+    pub(crate) fn missing_analyzer(&self, root: &std::path::Path) -> Option<&RelPath> {
+        self.analyzers.iter().find(|analyzer| !analyzer.under(root).exists())
+    }
+
     /// The folders and files beyond the root that the projects are made of.
     pub(crate) fn outside_paths(&self) -> Vec<RelPath> {
         // A folder above the root would bring the root in a second time.
@@ -118,6 +124,7 @@ impl Scope {
                     pending.extend(project.references.into_iter().filter(|it| seen.insert(it.clone())));
                     scope.parts.extend(project.linked.into_iter().chain([file.parent()]));
                     scope.restorable.extend(project.is_restorable.then(|| file.clone()));
+                    scope.analyzers.extend(project.analyzers);
                     scope.projects.push(file);
                 }
                 Err(problem) => scope.warnings.push(format!("{file} {problem}")),

@@ -1,5 +1,7 @@
 //! The Model Context Protocol on standard input and output. Only this module names rmcp.
 
+mod consent;
+
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -16,9 +18,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio_util::sync::CancellationToken;
 
+use crate::error::Result as ToolResult;
 use crate::navigate::Progress;
 use crate::tools::{self, Descriptor};
 use crate::workspace::Client;
+use consent::{Consent, OpenQuestions};
 
 /// How long calls that are under way may go on after the client has closed our input.
 const GRACE_AFTER_HANG_UP: Duration = Duration::from_millis(900);
@@ -28,7 +32,7 @@ pub(crate) async fn serve_stdio(client: Arc<Client>) -> io::Result<()> {
     let hung_up = CancellationToken::new();
     let input = WatchedInput { input: tokio::io::stdin(), hung_up: hung_up.clone() };
     let session = async {
-        match (Handler { client }).serve((input, tokio::io::stdout())).await {
+        match (Handler { client, questions: OpenQuestions::default() }).serve((input, tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
@@ -42,6 +46,37 @@ pub(crate) async fn serve_stdio(client: Arc<Client>) -> io::Result<()> {
 
 struct Handler {
     client: Arc<Client>,
+    questions: OpenQuestions,
+}
+
+impl Handler {
+    async fn answer(
+        &self,
+        request: CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+    ) -> ToolResult<CallToolResponse> {
+        let (mut reply, consent) = match self.questions.resume(&request) {
+            Some(resumed) => resumed,
+            None => {
+                let arguments = request.arguments.unwrap_or_default();
+                let reply = tools::dispatch(&self.client, &request.name, arguments, progress(context)).await?;
+                let patience = self.client.app.machine.tuning.confirm_timeout;
+                let consent = match &reply.proposal {
+                    Some(proposal) => self.questions.ask(context, &reply, proposal, patience).await,
+                    None => Consent::Withheld,
+                };
+                (reply, consent)
+            }
+        };
+        match (consent, reply.proposal.take()) {
+            (Consent::Deferred(question), _) => return Ok(question.into()),
+            (Consent::Given, Some(proposal)) => {
+                reply = tools::dispatch_approved(&self.client, proposal, progress(context)).await?
+            }
+            _ => {}
+        }
+        Ok(CallToolResult::success(vec![ContentBlock::text(reply.text)]).into())
+    }
 }
 
 impl ServerHandler for Handler {
@@ -64,23 +99,17 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call =
-            tools::dispatch(&self.client, &request.name, request.arguments.unwrap_or_default(), progress(&context));
-        let result =
-            context.ct.run_until_cancelled(call).await.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
-        Ok(match result {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
-        }
-        .into())
+        let answer = context.ct.run_until_cancelled(self.answer(request, &context)).await;
+        let result = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
+        Ok(result.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()))
     }
 }
 
 fn describe(descriptor: &Descriptor) -> Tool {
     let annotations = ToolAnnotations::new()
         .read_only(descriptor.is_read_only())
-        .destructive(false)
-        .idempotent(true)
+        .destructive(descriptor.writes())
+        .idempotent(!descriptor.writes())
         .open_world(false);
     let tool =
         Tool::new(descriptor.name, descriptor.description, descriptor.public_schema()).with_annotations(annotations);

@@ -58,7 +58,7 @@ pub(super) fn own_names(target: &Target) -> Vec<String> {
 }
 
 /// The new name in `name as Alias`, JavaScript's `{ name: Alias }`, or `using Alias = Some.name;`.
-fn alias_given(document: &Document, offset: u32, name: &str) -> Option<String> {
+pub(crate) fn alias_given(document: &Document, offset: u32, name: &str) -> Option<String> {
     let (imports, text) = (&document.outline.imports, document.source.text());
     let import = imports.iter().find(|import| import.holds(offset))?;
     let before = text.get(import.start as usize..offset as usize)?;

@@ -38,6 +38,10 @@ impl Coverage {
         }
     }
 
+    pub(crate) fn into_gaps(self) -> Vec<String> {
+        self.gaps
+    }
+
     pub(crate) fn extend(&mut self, other: Coverage) {
         other.gaps.into_iter().for_each(|why| self.lacks(why));
     }

@@ -115,7 +115,7 @@ pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &Kin
 }
 
 /// The names of the declarations called `name` in the language of `like`, in file order. Blocks.
-pub(super) fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl Fn(Kind) -> bool) -> Result<Vec<Site>> {
+pub(crate) fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl Fn(Kind) -> bool) -> Result<Vec<Site>> {
     let Ok(pattern) = NamePath::parse(&quoted_if_needed(name)) else { return Ok(Vec::new()) };
     let kinds = KindFilter { include: Some(Kind::all().filter(|kind| accepts(*kind)).collect()), exclude: Vec::new() };
     let mut matches = find(query, &pattern, &Place::everywhere(), &kinds)?.matches;

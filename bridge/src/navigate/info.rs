@@ -5,7 +5,7 @@ use std::sync::Arc;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{self, SymbolId};
 use symbridge_cache::text::{RelPath, Source, Span, any_holds, words};
-use symbridge_servers::{Location, Session, State, Target as Where};
+use symbridge_servers::{Location, Session, Target as Where};
 
 use super::Query;
 use super::audit::resolve_all;
@@ -127,8 +127,7 @@ pub(crate) async fn hover_if_ready(query: &Query, target: &Target) -> Option<Str
     let server = query.workspace.supervisor.existing(&query.workspace.language_of(&target.document().path)?)?;
     let (document, offset) = target.loaded_name(&query.workspace);
     let hover = async { server.ready_when_loaded().await.ok()?.hover(document, offset).await.ok()? };
-    let is_ready = matches!(server.status().state, State::Ready | State::Partial);
-    if is_ready { tokio::time::timeout(HOVER_PATIENCE, hover).await.ok()? } else { None }
+    if server.is_ready() { tokio::time::timeout(HOVER_PATIENCE, hover).await.ok()? } else { None }
 }
 
 async fn describe(query: &Query, session: &Arc<Session>, site: &Site) -> Result<Option<Meant>, Setback> {

@@ -1,11 +1,10 @@
 //! What the name at a place means, by the server's word. Answers are kept until a file changes.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use futures::StreamExt;
 use parking_lot::Mutex;
-use symbridge_cache::files::Revision;
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{RelPath, any_holds};
@@ -31,34 +30,12 @@ pub(crate) enum Definition {
 /// Empty if the server cannot resolve the name.
 pub(super) type Meaning = Vec<Definition>;
 
-/// By server, the meanings found so far.
+/// The meanings found so far.
 #[derive(Default)]
-pub(crate) struct MeaningCache(Mutex<HashMap<String, Arc<Known>>>);
-
-struct Known {
-    session: Weak<Session>,
-    state: (Revision, u64),
+pub(crate) struct KnownMeanings {
     at: Mutex<HashMap<(RelPath, u32), Meaning>>,
     /// The files that the server has in none of its projects.
     compiled_alone: Mutex<HashSet<RelPath>>,
-}
-
-impl MeaningCache {
-    fn for_session(&self, session: &Arc<Session>) -> Arc<Known> {
-        let (mut all, state) = (self.0.lock(), (session.revision(), session.loads_begun()));
-        let is_current = |it: &&Arc<Known>| it.state == state && it.session.as_ptr() == Arc::as_ptr(session);
-        let fresh = || {
-            Arc::new(Known {
-                session: Arc::downgrade(session),
-                state,
-                at: Mutex::default(),
-                compiled_alone: Mutex::default(),
-            })
-        };
-        let known = all.get(session.name()).filter(is_current).cloned().unwrap_or_else(fresh);
-        all.insert(session.name().to_owned(), known.clone());
-        known
-    }
 }
 
 pub(super) struct Meanings {

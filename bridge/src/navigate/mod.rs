@@ -20,8 +20,9 @@ pub(crate) mod search;
 mod semantic;
 pub(crate) mod server_outline;
 
-pub(crate) use meanings::MeaningCache;
-pub(crate) use semantic::explain;
+pub(crate) use aliases::alias_given;
+pub(crate) use meanings::KnownMeanings;
+pub(crate) use semantic::{Setback, explain};
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -73,6 +74,16 @@ impl Query {
             work(&query)
         })
         .await?
+    }
+
+    /// When `share` of the time that the call has left will have passed.
+    pub(crate) fn share_of_time(&self, share: f64) -> Instant {
+        Instant::now() + self.deadline.saturating_duration_since(Instant::now()).mul_f64(share)
+    }
+
+    /// The same call, with its deadline after `share` of the time left.
+    pub(crate) fn shortened(&self, share: f64) -> Self {
+        Self { deadline: self.share_of_time(share), ..self.clone() }
     }
 
     /// Spends a moment on a cold index, which is enough for all of a small project.

@@ -22,7 +22,7 @@ pub(crate) fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Resul
     let mut offers = found(&pattern.with_leaf(pattern.leaf_name()), place)?;
     let alike = if offers.is_empty() {
         query.warm_up(&place.path);
-        alike_names(query, pattern.leaf_name())
+        most_alike(pattern.leaf_name(), |visit| query.workspace.index.visit_names(visit))
     } else {
         Vec::new()
     };
@@ -42,12 +42,13 @@ pub(crate) fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Resul
     Ok(offers)
 }
 
-fn alike_names(query: &Query, typed: &str) -> Vec<String> {
+/// Those of the names that `names` shows which are spelt like `typed`, best first.
+pub(crate) fn most_alike(typed: &str, names: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<String> {
     let plain = |name: &str| name.replace(['_', '*', '?'], "").to_lowercase();
     let wanted = plain(typed);
     let wanted_letters = letters(&wanted);
     let mut scored: Vec<(f64, String)> = Vec::new();
-    query.workspace.index.visit_names(|name| {
+    names(&mut |name| {
         // There can be a million names, and edit distance is slow: most go by length and letters.
         let is_near = name.len().abs_diff(typed.len()) <= typed.len().max(3)
             && (wanted_letters & !letters(name)).count_ones() <= 2;
@@ -63,6 +64,7 @@ fn alike_names(query: &Query, typed: &str) -> Vec<String> {
         }
     });
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    scored.dedup_by(|a, b| a.1 == b.1);
     scored.into_iter().take(4 * MAX_NAMES).map(|(_, name)| name).collect()
 }
 

@@ -7,13 +7,16 @@ use symbridge_cache::syntax::{Grammar, Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 
 use super::Query;
-use super::coverage::Coverage;
 use super::find::{Found, KindFilter, Match, find};
 use super::name_path::{self, NamePath};
 use super::nearest::nearest;
 use super::occurrences::Site;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
+use crate::render::in_place;
+use crate::render::symbols::list_matches;
 use crate::workspace::{Place, Workspace, changed_meanwhile};
+
+pub(crate) const PASS_ONE: &str = "Pass one of these as name_path, with its file as relative_path";
 
 /// Whether two callables of one name are two symbols. Elsewhere they are signatures of one
 /// function, a getter and its setter, or alternatives.
@@ -23,7 +26,7 @@ pub(super) fn has_overloads(grammar: Grammar) -> bool {
 
 pub(crate) enum Resolution {
     One(Target),
-    None { nearest: Vec<Match>, coverage: Coverage },
+    None,
     Several(Vec<Match>),
 }
 
@@ -70,6 +73,16 @@ impl Target {
         })
     }
 
+    /// A write takes no wildcard's word for what it means.
+    pub(crate) fn expect_exactly(&self, typed: &str) -> Result<()> {
+        let (document, id) = &self.declarations[0];
+        match NamePath::read(typed)?.fit(document.grammar, &document.outline, *id) {
+            Some(fit) if fit.spelling == name_path::Spelling::Exact => Ok(()),
+            _ => Err(Code::NotFound
+                .error(format!("no symbol is called exactly {typed}. If you mean {}, pass that", self.name_path()))),
+        }
+    }
+
     pub(crate) fn document(&self) -> &Document {
         &self.declarations[0].0
     }
@@ -91,10 +104,8 @@ impl Target {
 }
 
 pub(crate) fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Result<Resolution> {
-    let Found { mut matches, coverage } = find(query, pattern, place, &KindFilter::default())?;
-    let Some(best) = matches.iter().map(|it| it.fit).min() else {
-        return Ok(Resolution::None { nearest: nearest(query, pattern, place)?, coverage });
-    };
+    let mut matches = find(query, pattern, place, &KindFilter::default())?.matches;
+    let Some(best) = matches.iter().map(|it| it.fit).min() else { return Ok(Resolution::None) };
     matches.retain(|it| it.fit == best);
     let mut described = Vec::new();
     for found in matches {
@@ -117,6 +128,22 @@ pub(crate) fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Resul
     };
     let declarations = parts.iter().map(|part| Ok((query.workspace.document(&part.file)?, part.id)));
     Ok(Resolution::One(Target { declarations: declarations.collect::<Result<_>>()? }))
+}
+
+/// The error for a `text` that names nothing, with what could be meant. Blocks.
+pub(crate) fn no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Place) -> Error {
+    let describe = || {
+        let Found { matches, coverage } = find(query, pattern, place, &KindFilter::default())?;
+        let header = format!("no symbol {text}{} {coverage}", in_place(place));
+        let offers = if matches.is_empty() { nearest(query, pattern, place)? } else { matches };
+        Ok(match offers.as_slice() {
+            [] => format!(
+                "{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"
+            ),
+            offers => format!("{}\n{PASS_ONE}", list_matches(query, &format!("{header}. Nearest:"), offers)?),
+        })
+    };
+    describe().map_or_else(|error| error, |message| Code::NotFound.error(message))
 }
 
 /// Equal for the declarations of one symbol.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use symbridge_servers::{Server, ServerError, Session};
+use symbridge_servers::{Lease, Server, ServerError, Session, Trial};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Query;
@@ -45,6 +45,31 @@ impl Query {
     where
         F: Future<Output = Result<T, Setback>>,
     {
+        let ask = |lease: Lease| {
+            let asking = ask(lease.clone());
+            async move { (asking.await, lease).0 }
+        };
+        self.attempting(language, |server, until| async move { server.ready(until).await }, ask).await
+    }
+
+    /// As [`Self::with_server`], with the server to itself.
+    pub(crate) async fn with_trial<T, F>(&self, language: &str, ask: impl Fn(Trial) -> F) -> Result<Result<T>>
+    where
+        F: Future<Output = Result<T, Setback>>,
+    {
+        self.attempting(language, |server, until| async move { server.trial(until).await }, ask).await
+    }
+
+    async fn attempting<S, T, A, F>(
+        &self,
+        language: &str,
+        acquire: impl Fn(Arc<Server>, Instant) -> A,
+        ask: impl Fn(S) -> F,
+    ) -> Result<Result<T>>
+    where
+        A: Future<Output = Result<S, ServerError>>,
+        F: Future<Output = Result<T, Setback>>,
+    {
         let wait_until = self.server_deadline().min(Instant::now() + self.workspace.machine.tuning.load_wait);
         let mut attempts = 0;
         loop {
@@ -55,7 +80,7 @@ impl Query {
             let activity =
                 || format!("{}: {}", server.launch().installed.spec.name, server.status().detail.unwrap_or_default());
             attempts += 1;
-            match async { ask(self.reporting(server.ready(wait_until), activity).await?).await }.await {
+            match async { ask(self.reporting(acquire(server.clone(), wait_until), activity).await?).await }.await {
                 Ok(answer) => return Ok(Ok(answer)),
                 Err(Setback::Call(error)) => return Err(error),
                 Err(Setback::Server(ServerError::Stopped)) if attempts < MAX_ATTEMPTS => {}
@@ -121,7 +146,7 @@ impl Query {
         timeout_at(self.server_deadline(), request).await.unwrap_or_else(timed_out)
     }
 
-    async fn reporting<T>(&self, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
+    pub(crate) async fn reporting<T>(&self, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
         let mut work = std::pin::pin!(work);
         loop {
             match timeout(PROGRESS_INTERVAL, &mut work).await {

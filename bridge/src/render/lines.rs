@@ -4,6 +4,11 @@ use std::ops::RangeInclusive;
 
 use symbridge_cache::text::Source;
 
+use super::LISTED_IN_ERRORS;
+use super::page::{Row, list};
+use crate::navigate::occurrences::Site;
+use crate::workspace::Workspace;
+
 /// Minified files have lines of megabytes.
 const MAX_LINE_BYTES: usize = 240;
 
@@ -18,6 +23,17 @@ pub(crate) fn excerpt(source: &Source, line: u32, focus: u32) -> String {
     let end = text.floor_char_boundary(start + MAX_LINE_BYTES);
     let mark = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{}{}", mark(start > 0), text[start..end].trim(), mark(end < text.len()))
+}
+
+/// `header`, and the lines of the first `sites`. Blocks.
+pub(crate) fn site_list(workspace: &Workspace, header: &str, sites: &[Site]) -> String {
+    let lines: Vec<&Site> =
+        sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).map(|it| &it[0]).collect();
+    let row = |site: &&Site| {
+        let code = workspace.index.read_source(&site.file.path).map(|source| excerpt(&source, site.line, site.offset));
+        Row::under(&site.file.path, format!("  {} {}", site.line + 1, code.unwrap_or_default()))
+    };
+    list(header, lines.iter().take(LISTED_IN_ERRORS).map(row).collect(), lines.len())
 }
 
 /// Rows for the lines around a match. A `-` after the number tells them from the match.

@@ -1,11 +1,18 @@
 //! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
 
+pub(crate) mod changes;
 pub(crate) mod lines;
 pub(crate) mod links;
 pub(crate) mod page;
+pub(crate) mod problems;
 pub(crate) mod symbols;
 
 use std::fmt::Display;
+
+use crate::workspace::Place;
+
+/// The most rows in a list that has no pages.
+pub(crate) const LISTED_IN_ERRORS: usize = 20;
 
 /// The line above the rows that no server has confirmed.
 pub(crate) const UNVERIFIED: &str = "unverified, by name only:";
@@ -26,5 +33,14 @@ pub(crate) fn listed(items: &[impl Display], most: usize) -> String {
     match items.len() - shown.len() {
         0 => shown.join(", "),
         rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
+/// ` in src/Core`, or nothing for the whole project.
+pub(crate) fn in_place(place: &Place) -> String {
+    match (place.path.is_root(), place.is_ignored) {
+        (true, _) => String::new(),
+        (false, false) => format!(" in {}", place.path),
+        (false, true) => format!(" in the ignored file {}", place.path),
     }
 }

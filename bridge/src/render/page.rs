@@ -33,6 +33,24 @@ impl Row {
     pub(crate) fn under(heading: impl ToString, text: String) -> Self {
         Self { headings: vec![heading.to_string()], text }
     }
+
+    /// Its lines, each after a line end, below a row that had `headings`.
+    fn after(&self, headings: &[String]) -> String {
+        let same = headings.iter().zip(&self.headings).take_while(|(a, b)| a == b).count();
+        let lines = self.headings[same..].iter().chain([&self.text]).filter(|line| !line.is_empty());
+        lines.flat_map(|line| ["\n", line]).collect()
+    }
+}
+
+/// `header` and `rows`, which are the first of `total`, with no way to page on.
+pub(crate) fn list(header: &str, rows: Vec<Row>, total: usize) -> String {
+    let (mut text, mut headings) = (header.to_owned(), Vec::new());
+    let rest = total - rows.len();
+    for row in rows {
+        text += &row.after(&headings);
+        headings = row.headings;
+    }
+    if rest > 0 { format!("{text}\nand {rest} more") } else { text }
 }
 
 pub(crate) struct Page {
@@ -70,9 +88,7 @@ impl Paging {
         let mut used = text.chars().count();
         while end < total && self.limit.is_none_or(|limit| end - start < limit) {
             let next = row(end)?;
-            let same = headings.iter().zip(&next.headings).take_while(|(a, b)| a == b).count();
-            let lines = next.headings[same..].iter().chain([&next.text]).filter(|line| !line.is_empty());
-            let addition: String = lines.flat_map(|line| ["\n", line]).collect();
+            let addition = next.after(&headings);
             used += addition.chars().count();
             if end > start && used + if end + 1 < total { FOOTER_CHARS } else { 0 } > budget {
                 break;

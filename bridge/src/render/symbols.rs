@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
-use symbridge_cache::index::Document;
+use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::syntax::{Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::words;
 
-use super::page::Row;
+use super::LISTED_IN_ERRORS;
+use super::page::{Row, list};
 use crate::error::Result;
+use crate::navigate::Query;
 use crate::navigate::find::Match;
 use crate::navigate::name_path;
 use crate::workspace::Workspace;
@@ -24,10 +26,18 @@ pub(crate) fn range(symbol: &Symbol) -> String {
 
 /// A row that says in full which symbol it is.
 pub(crate) fn match_row(workspace: &Workspace, found: &Match) -> Result<Row> {
-    found.view(workspace, |outline, id| {
-        let (symbol, path) = (&outline.symbols[id], name_path::print(found.file.grammar, outline, id));
-        Row::under(&found.file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
-    })
+    found.view(workspace, |outline, id| symbol_row(&found.file, outline, id))
+}
+
+pub(crate) fn symbol_row(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Row {
+    let (symbol, path) = (&outline.symbols[id], name_path::print(file.grammar, outline, id));
+    Row::under(&file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
+}
+
+pub(crate) fn list_matches(query: &Query, header: &str, matches: &[Match]) -> Result<String> {
+    let rows = matches.iter().take(LISTED_IN_ERRORS).map(|found| match_row(&query.workspace, found));
+    let text = list(header, rows.collect::<Result<_>>()?, matches.len());
+    Ok(if matches.len() > LISTED_IN_ERRORS { text + ", which find_symbol lists" } else { text })
 }
 
 /// A row in a tree, where the signature is enough to tell the name.

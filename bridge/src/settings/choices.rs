@@ -1,12 +1,12 @@
 //! Remembers which solutions were chosen: in the project's settings file if it has one, else per user.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use symbridge_cache::text::ContentHash;
 
-use super::{Folders, ProjectSettings, yaml_edit};
+use super::{Folders, ProjectSettings, project_key, yaml_edit};
+use crate::durable::replace;
 
 const FORMAT_VERSION: u32 = 1;
 const SOLUTIONS_KEY: [&str; 3] = ["csharp", "scope", "solutions"];
@@ -42,10 +42,13 @@ pub(crate) fn save_solutions(
     root: &Path,
     settings: &ProjectSettings,
     solutions: &[String],
+    may_edit: bool,
 ) -> io::Result<PathBuf> {
     let per_user = per_user_file(folders, root);
-    if let Some(file) =
-        settings.file.as_ref().filter(|file| settings.solutions == solutions || edit(file, root, solutions).is_some())
+    if let Some(file) = settings
+        .file
+        .as_ref()
+        .filter(|file| settings.solutions == solutions || may_edit && edit(file, root, solutions).is_some())
     {
         // Usually there is none.
         let _ = std::fs::remove_file(per_user);
@@ -61,7 +64,7 @@ pub(crate) fn save_solutions(
 }
 
 fn per_user_file(folders: &Folders, root: &Path) -> PathBuf {
-    folders.config.join("projects").join(ContentHash::of(root.as_os_str().as_encoded_bytes()).short() + ".json")
+    folders.config.join("projects").join(project_key(root) + ".json")
 }
 
 /// `None`, with the file untouched, if it is read-only, not UTF-8, a link out of the project, or
@@ -72,17 +75,4 @@ fn edit(file: &Path, root: &Path, solutions: &[String]) -> Option<()> {
         std::fs::read_to_string(&file).ok().filter(|_| file.metadata().is_ok_and(|it| !it.permissions().readonly()))?;
     let (mark, body) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     replace(&file, (mark.to_owned() + &yaml_edit::with_list(body, &SOLUTIONS_KEY, solutions)?).as_bytes()).ok()
-}
-
-/// Readers see the old content or the new, never a part.
-fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(content)?;
-    if let Ok(old) = file.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(file).map(drop).map_err(|error| error.error)
 }

@@ -27,6 +27,7 @@ pub(crate) struct ProjectSettings {
     pub(crate) solutions: Vec<String>,
     pub(crate) ignored_paths: Vec<String>,
     pub(crate) encoding: Encoding,
+    pub(crate) is_read_only: bool,
     /// What was understood but cannot be honoured.
     pub(crate) warnings: Vec<String>,
 }
@@ -94,6 +95,7 @@ impl ProjectSettings {
         let mut settings = Self {
             solutions: top.get(&["csharp"])?.get(&["scope"])?.get(&["solutions", "solution"])?.list()?,
             ignored_paths: top.get(&["ignored_paths", "exclude_patterns"])?.list()?,
+            is_read_only: top.get(&["read_only"])?.switch()?,
             ..Self::default()
         };
         let encoding = top.get(&["encoding"])?;
@@ -183,6 +185,15 @@ impl<'a> Node<'a> {
         let name = spellings.iter().find_map(|it| names.iter().find(|name| name.eq_ignore_ascii_case(it)));
         let keys = self.keys.iter().cloned().chain(name.map(|name| (*name).to_owned())).collect();
         Ok(Node { value: name.map_or(&Value::Null, |name| &self.value[name]), keys })
+    }
+
+    fn switch(&self) -> Result<bool, Fault> {
+        let word = self.value.as_str().map_or_else(|| self.value.to_string(), |it| it.trim().to_lowercase());
+        match &*word {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" | "null" => Ok(false),
+            _ => Err(self.fault("must be true or false")),
+        }
     }
 
     fn text(&self) -> Result<Option<String>, Fault> {

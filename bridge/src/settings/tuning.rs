@@ -14,6 +14,8 @@ pub(crate) struct Tuning {
     pub(crate) tool_timeout: Duration,
     /// How long a call waits for a server to load before it answers from the index.
     pub(crate) load_wait: Duration,
+    /// How long the user has to agree to a write.
+    pub(crate) confirm_timeout: Duration,
     pub(crate) server_limits: Limits,
     pub(crate) lsp_parallelism: usize,
     pub(crate) max_inline_body_bytes: usize,
@@ -47,6 +49,7 @@ impl Tuning {
         Ok(Self {
             tool_timeout: seconds("TOOL_TIMEOUT_SECONDS", 90)?,
             load_wait: seconds("LOAD_WAIT_SECONDS", 45)?,
+            confirm_timeout: seconds("CONFIRM_TIMEOUT_SECONDS", 100)?,
             server_limits: Limits {
                 request: seconds("LSP_REQUEST_TIMEOUT_SECONDS", 60)?,
                 load: seconds("LSP_LOAD_TIMEOUT_SECONDS", 600)?,

@@ -30,11 +30,12 @@ impl Tool for ActivateProject {
             return Err(Code::InvalidArgument
                 .error("project is empty. Give the path of the repository's root, or \".\" for the active one"));
         }
+        let policy = call.client.policy;
         let query = call.query_of(call.client.find_project(arguments.project.trim())?).await?;
         let answer = query.blocking(move |query| {
             let workspace = &query.workspace;
             let paths = &arguments.solution_paths;
-            let choice = if paths.is_empty() { None } else { Some(solutions::choose(workspace, paths)?) };
+            let choice = if paths.is_empty() { None } else { Some(solutions::choose(workspace, paths, policy)?) };
             let counts = workspace.files_by_language();
             let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
             let files = plural(counts.iter().map(|(_, count)| count).sum(), "source file");

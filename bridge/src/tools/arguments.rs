@@ -8,12 +8,22 @@ use crate::error::{Code, Error, Result, did_you_mean};
 const QUOTED_CHARS: usize = 60;
 
 pub(super) fn check(tool: &Descriptor, given: Map<String, Value>) -> Result<Map<String, Value>> {
+    check_object(tool, tool.name, &tool.schema, given)
+}
+
+/// `owner` names the tool, or the item of a list, that takes these arguments.
+fn check_object(
+    tool: &Descriptor,
+    owner: &str,
+    schema: &Map<String, Value>,
+    given: Map<String, Value>,
+) -> Result<Map<String, Value>> {
     let no_properties = Map::new();
-    let properties = tool.schema.get("properties").and_then(Value::as_object).unwrap_or(&no_properties);
+    let properties = schema.get("properties").and_then(Value::as_object).unwrap_or(&no_properties);
     let names = || properties.keys().map(String::as_str);
     let invalid = |problem: String| -> Error {
         let takes = if properties.is_empty() { "no arguments".into() } else { names().collect::<Vec<_>>().join(", ") };
-        Code::InvalidArgument.error(format!("{problem} {} takes {takes}", tool.name))
+        Code::InvalidArgument.error(format!("{problem} {owner} takes {takes}"))
     };
     let mut checked = Map::new();
     for (spelling, value) in given {
@@ -25,15 +35,19 @@ pub(super) fn check(tool: &Descriptor, given: Map<String, Value>) -> Result<Map<
         if value.is_null() {
             continue;
         }
-        let coerced = coerce(&value, schema).ok_or_else(|| {
+        let mut coerced = coerce(&value, schema).ok_or_else(|| {
             Code::InvalidArgument.error(format!("{spelling} is {}. Give {}", brief(&value), expected(schema)))
         })?;
+        for (at, item) in coerced.as_array_mut().into_iter().flatten().enumerate() {
+            if let (Value::Object(given), Some(schema)) = (item, schema["items"].as_object()) {
+                *given = check_object(tool, &format!("{name}[{at}]"), schema, std::mem::take(given))?;
+            }
+        }
         if checked.insert(name.to_owned(), coerced.clone()).is_some_and(|earlier| earlier != coerced) {
             return Err(invalid(format!("{name} is given twice, under two names, with different values.")));
         }
     }
-    let required =
-        tool.schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     match required.into_iter().find(|name| !checked.contains_key(*name)) {
         Some(name) => Err(invalid(format!("{name} is missing."))),
         None => Ok(checked),
@@ -61,10 +75,13 @@ fn coerce(value: &Value, schema: &Value) -> Option<Value> {
                 .then(|| whole.into())
         }
         ("array", Value::Array(items)) => items.iter().map(|item| coerce(item, &schema["items"])).collect(),
-        ("array", Value::String(text)) if text.trim_start().starts_with('[') => {
-            coerce(&serde_json::from_str(text).ok()?, schema)
+        ("array", Value::String(text)) if let Ok(list @ Value::Array(_)) = serde_json::from_str(text) => {
+            coerce(&list, schema)
         }
-        ("array", Value::String(text)) => {
+        ("object", Value::Object(_)) => Some(value.clone()),
+        ("object", Value::String(text)) => serde_json::from_str(text).ok().filter(Value::is_object),
+        // Commas in code separate nothing.
+        ("array", Value::String(text)) if !text.contains(['\n', '(', '{', '=', ';']) => {
             coerce(&text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect(), schema)
         }
         ("array", single) => coerce(&Value::Array(vec![single.clone()]), schema),
@@ -84,6 +101,7 @@ fn expected(schema: &Value) -> String {
             format!("a whole number{}{}", bound("minimum", "from"), bound("maximum", "up to"))
         }
         (Some("array"), _) => format!("a list, each item {}", expected(&schema["items"])),
+        (Some("object"), _) => "a JSON object".into(),
         _ => "a string".into(),
     }
 }

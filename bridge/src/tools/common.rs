@@ -6,16 +6,15 @@ use symbridge_cache::syntax::Kind;
 
 use crate::error::{Code, Result};
 use crate::navigate::Query;
-use crate::navigate::find::{KindFilter, Match};
+use crate::navigate::find::KindFilter;
 use crate::navigate::name_path::NamePath;
-use crate::navigate::resolve::{Resolution, Target, resolve};
+use crate::navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, resolve};
 use crate::navigate::server_outline::complete_outline;
+use crate::render::in_place;
 use crate::render::lines::Context;
-use crate::render::page::Paging;
-use crate::render::symbols::match_row;
+use crate::render::symbols::list_matches;
 use crate::workspace::Place;
 
-const LISTED_IN_ERRORS: usize = 20;
 const LSP_KINDS: std::ops::RangeInclusive<i64> = 1..=26;
 
 #[derive(Deserialize, JsonSchema)]
@@ -88,14 +87,6 @@ impl From<ContextLines> for Context {
     }
 }
 
-pub(super) fn name_path(text: &str) -> Result<NamePath> {
-    NamePath::parse(text).map_err(|problem| {
-        Code::InvalidArgument.error(format!(
-            "the name path cannot be read: {problem}. Write it like Method, Class/Method[1] or Method(int, string)"
-        ))
-    })
-}
-
 /// The place that `relative_path` names. If it is a file, its outline is as whole as it can be made.
 pub(super) async fn outlined_place(query: &Query, relative_path: &str) -> Result<Place> {
     let place = query.workspace.place(relative_path)?;
@@ -103,40 +94,15 @@ pub(super) async fn outlined_place(query: &Query, relative_path: &str) -> Result
     Ok(place)
 }
 
-/// ` in src/Core`, or nothing for the whole project.
-pub(super) fn in_place(place: &Place) -> String {
-    match (place.path.is_root(), place.is_ignored) {
-        (true, _) => String::new(),
-        (false, false) => format!(" in {}", place.path),
-        (false, true) => format!(" in the ignored file {}", place.path),
-    }
-}
-
-pub(super) fn list_matches(query: &Query, header: &str, matches: &[Match]) -> Result<String> {
-    let shown = matches.len().min(LISTED_IN_ERRORS);
-    let page = Paging::default().page(header, shown, usize::MAX, |at| match_row(&query.workspace, &matches[at]))?;
-    Ok(if shown < matches.len() {
-        format!("{}\nand {} more, which find_symbol lists", page.text, matches.len() - shown)
-    } else {
-        page.text
-    })
-}
-
 /// The one symbol that `text` names, or an error that shows what could be meant.
 pub(super) fn one_symbol(query: &Query, text: &str, place: &Place) -> Result<Target> {
-    const NEXT: &str = "Pass one of these as name_path, with its file as relative_path";
-    match resolve(query, &name_path(text)?, place)? {
+    let pattern = NamePath::read(text)?;
+    match resolve(query, &pattern, place)? {
         Resolution::One(target) => Ok(target),
         Resolution::Several(matches) => {
             let header = format!("{text} names {} symbols{}", matches.len(), in_place(place));
-            Err(Code::Ambiguous.error(format!("{}\n{NEXT}", list_matches(query, &header, &matches)?)))
+            Err(Code::Ambiguous.error(format!("{}\n{PASS_ONE}", list_matches(query, &header, &matches)?)))
         }
-        Resolution::None { nearest, coverage } => {
-            let header = format!("no symbol {text}{} {coverage}", in_place(place));
-            Err(Code::NotFound.error(match nearest.as_slice() {
-                [] => format!("{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"),
-                nearest => format!("{}\n{NEXT}", list_matches(query, &format!("{header}. Nearest:"), nearest)?),
-            }))
-        }
+        Resolution::None => Err(no_such_symbol(query, &pattern, text, place)),
     }
 }

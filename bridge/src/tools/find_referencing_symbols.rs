@@ -2,12 +2,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_cache::index::Document;
 
-use super::common::{ContextLines, Kinds, OneSymbol, name_path};
+use super::common::{ContextLines, Kinds, OneSymbol};
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::find::KindFilter;
+use crate::navigate::name_path::NamePath;
 use crate::navigate::name_path::print;
 use crate::navigate::occurrences::{Site, occurrences};
 use crate::navigate::references::{References, references};
@@ -55,7 +56,7 @@ impl Tool for FindReferencingSymbols {
     type Arguments = Arguments;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (kinds, pattern) = (arguments.kinds.filter()?, name_path(&arguments.symbol.name_path)?);
+        let (kinds, pattern) = (arguments.kinds.filter()?, NamePath::read(&arguments.symbol.name_path)?);
         let query = call.query().await?;
         if arguments.mode == Mode::Syntax {
             let name = pattern.leaf_name().to_owned();

@@ -4,15 +4,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::common::{Kinds, in_place, list_matches, name_path, outlined_place};
+use super::common::{Kinds, outlined_place};
 use super::{Call, Effect, Set, Tool};
 use crate::error::Result;
 use crate::navigate::Query;
 use crate::navigate::find::{Found, Match, find};
+use crate::navigate::name_path::NamePath;
 use crate::navigate::name_path::print;
 use crate::navigate::nearest::nearest;
+use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging, Row, SOURCE_BUDGET};
 use crate::render::plural;
+use crate::render::symbols::list_matches;
 use crate::render::symbols::{info, match_row, range, tree, tree_row};
 
 /// With bodies, the rows get this share of the budget, so that there is room for the bodies.
@@ -65,7 +68,7 @@ impl Tool for FindSymbol {
     type Arguments = Arguments;
 
     async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
-        let mut pattern = name_path(&arguments.name_path_pattern)?;
+        let mut pattern = NamePath::read(&arguments.name_path_pattern)?;
         if arguments.match_overloads {
             pattern = pattern.leaf_only();
         }

@@ -3,19 +3,21 @@ use serde::Deserialize;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
 
-use super::common::{OneSymbol, list_matches, name_path, one_symbol, outlined_place};
+use super::common::{OneSymbol, one_symbol, outlined_place};
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::find::{KindFilter, find};
 use crate::navigate::info::{Meant, Subject, foreign_symbol, hover_if_ready, meaning_at, name_on_line, uses_of_name};
+use crate::navigate::name_path::NamePath;
 use crate::navigate::name_path::{print, quoted_if_needed};
 use crate::navigate::occurrences::Site;
 use crate::navigate::resolve::Target;
 use crate::render::UNVERIFIED;
 use crate::render::lines::excerpt;
 use crate::render::page::{Paging, SOURCE_BUDGET};
+use crate::render::symbols::list_matches;
 use crate::render::symbols::{hover_parts, info, range};
 use crate::workspace::Place;
 
@@ -77,7 +79,7 @@ async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<S
         Err(error) if error.code == Code::NotFound => error,
         Err(error) => return Err(error),
     };
-    let pattern = name_path(&arguments.name_path)?;
+    let pattern = NamePath::read(&arguments.name_path)?;
     let wanted = pattern.clone();
     let uses = query.blocking(move |query| Ok(uses_of_name(query, &wanted, &place))).await?;
     match foreign_symbol(query, &pattern, uses).await? {
@@ -96,7 +98,7 @@ async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<S
 }
 
 async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Arguments) -> Result<String> {
-    let wanted = Some(arguments.name_path.trim()).filter(|it| !it.is_empty()).map(name_path).transpose()?;
+    let wanted = Some(arguments.name_path.trim()).filter(|it| !it.is_empty()).map(NamePath::read).transpose()?;
     let document = query.workspace.read(&place.path)?;
     let span = name_on_line(&document, line, arguments.column, wanted.as_ref().map(|it| it.leaf_name()))?;
     let (site, name) = (Site::at(&document, span.start), span.of(document.source.text()));
@@ -109,7 +111,7 @@ async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Argume
         Ok(None) => coverage.lacks("the server cannot resolve the name there"),
         Err(why) => coverage.lacks(why.message),
     }
-    let pattern = name_path(&quoted_if_needed(name))?;
+    let pattern = NamePath::read(&quoted_if_needed(name))?;
     let by_name = move |query: &Query| {
         let found = find(query, &pattern, &Place::everywhere(), &KindFilter::default())?;
         let section = if found.matches.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };

@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_cache::index::Lookup;
 
-use super::common::{in_place, outlined_place};
+use super::common::outlined_place;
 use super::{Call, Effect, Set, Tool};
 use crate::error::Result;
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::map::{Area, SourceFile, areas};
 use crate::navigate::server_outline::note_damage;
+use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging, Row};
 use crate::render::symbols::{tree, tree_row};
 use crate::render::{listed, plural};

@@ -2,8 +2,12 @@
 //! command line and `docs/tools.md` all derive from that.
 
 mod activate_project;
+mod apply_change;
+mod apply_edits;
 mod arguments;
+mod check_compilation;
 mod common;
+mod diagnostics;
 mod dispatch;
 mod find_implementations;
 mod find_referencing_symbols;
@@ -17,9 +21,12 @@ mod schema;
 mod search_for_pattern;
 mod server_control;
 mod solutions;
+mod symbol_edits;
+mod writing;
 
-pub(crate) use dispatch::{Call, dispatch};
+pub(crate) use dispatch::{Call, Reply, dispatch, dispatch_approved};
 pub(crate) use registry::{Descriptor, ToolSet};
+pub(crate) use writing::Proposal;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -34,6 +41,8 @@ symbridge gives a compiler's view of this repository. Prefer it to grep and to r
 - Who uses X? find_referencing_symbols. It tells overloads and same-named symbols apart and follows aliases, which grep cannot. The first call starts a language server; mode=syntax answers at once by name.
 - What implements this, who calls it, what does it derive from? find_implementations, get_call_graph, get_type_hierarchy.
 - What is this name on this line, or this library symbol? get_symbol_info.
+- To change code: replace_symbol_body, insert_after_symbol, rename_symbol, or apply_edits for several edits at once. They refuse an edit that introduces errors, and apply_change undoes them.
+- Does it compile? check_compilation, without a build.
 Grep is still right for strings, comments and configuration.
 No set-up call is needed, and answers always reflect the files as they are on disk now.
 The first line of each answer says how far to trust it: (syntax) is from the index, (complete) is confirmed by the compiler everywhere the name occurs, (partial: why) may lack something. Rows under `unverified` match by name only.
@@ -57,6 +66,8 @@ pub(crate) trait Tool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Set {
     Navigate,
+    Edit,
+    Verify,
     Workspace,
     Files,
     Project,
@@ -66,6 +77,8 @@ impl Set {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Navigate => "navigate",
+            Self::Edit => "edit",
+            Self::Verify => "verify",
             Self::Workspace => "workspace",
             Self::Files => "files",
             Self::Project => "project",
@@ -73,7 +86,7 @@ impl Set {
     }
 
     pub(crate) fn is_default(self) -> bool {
-        matches!(self, Self::Navigate | Self::Workspace)
+        matches!(self, Self::Navigate | Self::Edit | Self::Verify | Self::Workspace)
     }
 }
 
@@ -83,4 +96,6 @@ pub(crate) enum Effect {
     Read,
     /// Changes symbridge's own state or settings, never a source file.
     Configure,
+    /// Changes the project's files, through the write path.
+    Write,
 }

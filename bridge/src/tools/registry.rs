@@ -31,6 +31,16 @@ fn all() -> &'static [Descriptor] {
             describe::<super::find_implementations::FindImplementations>(),
             describe::<super::graphs::GetCallGraph>(),
             describe::<super::graphs::GetTypeHierarchy>(),
+            describe::<super::symbol_edits::ReplaceSymbolBody>(),
+            describe::<super::symbol_edits::InsertBeforeSymbol>(),
+            describe::<super::symbol_edits::InsertAfterSymbol>(),
+            describe::<super::apply_edits::ApplyEdits>(),
+            describe::<super::symbol_edits::RenameSymbol>(),
+            describe::<super::symbol_edits::SafeDeleteSymbol>(),
+            describe::<super::apply_change::ApplyChange>(),
+            describe::<super::check_compilation::CheckCompilation>(),
+            describe::<super::diagnostics::ListDiagnostics>(),
+            describe::<super::diagnostics::ApplyFixes>(),
             describe::<super::activate_project::ActivateProject>(),
             describe::<super::get_language_server_status::GetLanguageServerStatus>(),
             describe::<super::search_for_pattern::SearchForPattern>(),
@@ -76,11 +86,18 @@ impl Descriptor {
     pub(crate) fn is_read_only(&self) -> bool {
         self.effect == Effect::Read
     }
+
+    pub(crate) fn writes(&self) -> bool {
+        self.effect == Effect::Write
+    }
 }
 
 /// The tools that one client may call.
 #[derive(Clone, Debug)]
-pub(crate) struct ToolSet(Vec<&'static str>);
+pub(crate) struct ToolSet {
+    names: Vec<&'static str>,
+    is_read_only: bool,
+}
 
 impl ToolSet {
     /// Reads comma-separated names of sets and tools. If the first has a `+` or `-`, they change
@@ -102,26 +119,34 @@ impl ToolSet {
             names.retain(|it| !named.contains(it));
             names.extend(named.into_iter().filter(|_| !item.starts_with('-')));
         }
-        Ok(Self(names))
+        Ok(Self { names, is_read_only: false })
     }
 
     pub(crate) fn everything() -> Self {
-        Self(Self::named("all"))
+        Self { names: Self::named("all"), is_read_only: false }
+    }
+
+    pub(crate) fn without_writes(self) -> Self {
+        Self { names: self.iter().filter(|tool| !tool.writes()).map(|tool| tool.name).collect(), is_read_only: true }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Descriptor> {
-        all().iter().filter(|tool| self.0.contains(&tool.name))
+        all().iter().filter(|tool| self.names.contains(&tool.name))
     }
 
     pub(crate) fn get(&self, name: &str) -> Result<&'static Descriptor> {
+        if self.is_read_only && all().iter().any(|tool| tool.name == name && tool.writes()) {
+            return Err(Code::Refused
+                .error(format!("{name} writes, and symbridge runs with --read-only. Ask the user to change that")));
+        }
         self.iter().find(|tool| tool.name == name).ok_or_else(|| {
             Code::NotFound.error(if all().iter().any(|tool| tool.name == name) {
                 format!("{name} is not enabled. Start symbridge with --tools +{name}")
             } else {
                 format!(
                     "there is no tool {name:?}.{} The tools are: {}",
-                    did_you_mean(name, self.0.clone()),
-                    self.0.join(", ")
+                    did_you_mean(name, self.names.clone()),
+                    self.names.join(", ")
                 )
             })
         })

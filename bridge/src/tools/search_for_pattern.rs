@@ -2,10 +2,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_cache::text::Source;
 
-use super::common::{ContextLines, in_place};
+use super::common::ContextLines;
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Result};
 use crate::navigate::search::{FileHits, Hit, Search};
+use crate::render::in_place;
 use crate::render::lines::{Context, excerpt};
 use crate::render::page::{LIST_BUDGET, Paging, Row};
 use crate::render::plural;

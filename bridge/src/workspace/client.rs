@@ -1,21 +1,36 @@
 //! One connection: which project it works in and which tools it may call.
 
+use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::Workspace;
+use super::worktrees::project_in_worktree;
 use crate::app::App;
 use crate::error::{Code, Result};
 use crate::tools::ToolSet;
 
+const REMEMBERED_CHANGES: usize = 1000;
+
 pub(crate) struct Client {
     pub(crate) app: Arc<App>,
     pub(crate) tools: ToolSet,
+    pub(crate) policy: Policy,
     /// What the client's relative paths start from while it has no project.
     working_folder: PathBuf,
     active: Mutex<Option<Active>>,
+    /// The worktrees that its calls have led to, held to keep their servers alive.
+    others: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
+    /// The id and root of each change that it has made, newest first.
+    changes: Mutex<VecDeque<(String, PathBuf)>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Policy {
+    pub(crate) is_read_only: bool,
+    pub(crate) confirms_writes: bool,
 }
 
 struct Active {
@@ -25,9 +40,24 @@ struct Active {
 }
 
 impl Client {
-    pub(crate) fn new(app: Arc<App>, tools: ToolSet, working_folder: PathBuf, root: Option<PathBuf>) -> Arc<Self> {
+    pub(crate) fn new(
+        app: Arc<App>,
+        tools: ToolSet,
+        policy: Policy,
+        working_folder: PathBuf,
+        root: Option<PathBuf>,
+    ) -> Arc<Self> {
         let active = Mutex::new(root.map(|root| Active { root, _workspace: None }));
-        Arc::new(Self { app, tools, working_folder, active })
+        let tools = if policy.is_read_only { tools.without_writes() } else { tools };
+        Arc::new(Self {
+            app,
+            tools,
+            policy,
+            working_folder,
+            active,
+            others: Mutex::default(),
+            changes: Mutex::default(),
+        })
     }
 
     /// The active project, with its settings as they are now.
@@ -39,6 +69,33 @@ impl Client {
         let workspace = self.app.workspace(&project_root(&root)?)?;
         *active = Some(Active { root, _workspace: Some(workspace.clone()) });
         Ok(workspace)
+    }
+
+    /// The workspace at `root`, which a call has led to.
+    pub(crate) fn workspace_at(&self, root: &Path) -> Result<Arc<Workspace>> {
+        let workspace = self.app.workspace(&project_root(root)?)?;
+        if self.active.lock().as_ref().is_none_or(|active| active.root != root) {
+            self.others.lock().insert(root.to_owned(), workspace.clone());
+        }
+        Ok(workspace)
+    }
+
+    /// If `typed` lies in a linked worktree of the active project: that project's root, and the whole path.
+    pub(crate) fn worktree_of(&self, typed: &str) -> Option<(PathBuf, PathBuf)> {
+        let root = self.active.lock().as_ref()?.root.clone();
+        let path = super::paths::absolute(&root, typed);
+        Some((project_in_worktree(&root, &path)?, path))
+    }
+
+    pub(crate) fn note_change(&self, id: &str, root: &Path) {
+        let mut changes = self.changes.lock();
+        changes.truncate(REMEMBERED_CHANGES);
+        changes.push_front((id.to_owned(), root.to_owned()));
+    }
+
+    /// The id and root of this client's change `id`, or of its last.
+    pub(crate) fn change(&self, id: Option<&str>) -> Option<(String, PathBuf)> {
+        self.changes.lock().iter().find(|(own, _)| id.is_none_or(|id| id == own)).cloned()
     }
 
     /// The workspace that `project` names: a path, or the folder name of one opened before.

@@ -12,6 +12,10 @@ use super::Workspace;
 use crate::error::{Code, Result};
 use crate::settings::ServerSettings;
 
+/// A language with a smaller share of the source files, such as one build script, is not needed
+/// unless the settings list it.
+const NEEDED_PERCENT: usize = 5;
+
 impl Workspace {
     /// The built-in languages, and then those that only the settings know.
     pub(crate) fn languages(&self) -> Vec<Language> {
@@ -28,12 +32,25 @@ impl Workspace {
         configured.map(|(name, _)| name.clone()).or_else(|| Some(self.index.grammar_of(path)?.language().to_owned()))
     }
 
+    /// As [`Self::language_of`], but not for templates.
+    pub(crate) fn source_language_of(&self, path: &RelPath) -> Option<String> {
+        let grammar = self.index.grammar_of(path)?;
+        self.language_of(path).filter(|it| grammar.can_parse() || it != grammar.language())
+    }
+
+    /// Whether a language that has `count` of `total` source files is worth a server.
+    pub(crate) fn needs(&self, language: &str, count: usize, total: usize) -> bool {
+        match self.settings().languages.as_slice() {
+            [] => count * 100 >= total * NEEDED_PERCENT,
+            listed => listed.iter().any(|it| it == language),
+        }
+    }
+
     /// How many source files each language has, most first.
     pub(crate) fn files_by_language(&self) -> Vec<(String, usize)> {
         let mut counts = BTreeMap::<String, usize>::new();
-        for (path, grammar, _) in self.index.source_sizes(&RelPath::root()) {
-            let language = self.language_of(&path).filter(|it| grammar.can_parse() || it != grammar.language());
-            language.into_iter().for_each(|language| *counts.entry(language).or_default() += 1);
+        for (path, ..) in self.index.source_sizes(&RelPath::root()) {
+            self.source_language_of(&path).into_iter().for_each(|language| *counts.entry(language).or_default() += 1);
         }
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));

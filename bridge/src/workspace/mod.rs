@@ -3,9 +3,11 @@
 mod client;
 mod language_servers;
 mod paths;
+mod per_session;
+mod worktrees;
 
-pub(crate) use client::{Client, project_root};
-pub(crate) use paths::{Place, changed_meanwhile};
+pub(crate) use client::{Client, Policy, project_root};
+pub(crate) use paths::{Place, changed_meanwhile, unreadable};
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,16 +20,24 @@ use symbridge_servers::Supervisor;
 
 use crate::app::Machine;
 use crate::dotnet::{self, Scope};
+use crate::edit::{self, History};
 use crate::error::{Code, Result};
-use crate::navigate::MeaningCache;
+use crate::navigate::KnownMeanings;
 use crate::render::listed;
 use crate::settings::{self, ProjectSettings};
+use crate::verify::sweep::KnownDiagnostics;
+use per_session::PerSession;
 
 pub(crate) struct Workspace {
     pub(crate) machine: Arc<Machine>,
     pub(crate) index: Arc<Index>,
     pub(crate) supervisor: Supervisor,
-    pub(crate) meanings: MeaningCache,
+    pub(crate) meanings: PerSession<KnownMeanings>,
+    pub(crate) diagnostics: PerSession<KnownDiagnostics>,
+    /// The user's own, for this project.
+    pub(crate) state_folder: PathBuf,
+    pub(crate) history: History,
+    notices: Mutex<Vec<String>>,
     settings: Mutex<Arc<ProjectSettings>>,
     scope: Mutex<Option<ResolvedScope>>,
 }
@@ -51,11 +61,16 @@ impl Workspace {
             },
         };
         let index = Arc::new(Index::new(root.to_owned(), machine.store.clone(), options));
-        if machine.is_long_lived {
-            index.start_background();
+        let state_folder = machine.folders.state.join(settings::project_key(root));
+        let (history, settings) = (History::new(&state_folder), Mutex::new(settings));
+        let (supervisor, meanings, diagnostics, notices, scope) = Default::default();
+        let workspace =
+            Self { machine, index, supervisor, meanings, diagnostics, state_folder, history, notices, settings, scope };
+        edit::recover(&workspace);
+        if workspace.machine.is_long_lived {
+            workspace.index.start_background();
         }
-        let (supervisor, meanings) = Default::default();
-        Self { machine, index, supervisor, meanings, settings: Mutex::new(settings), scope: Mutex::default() }
+        workspace
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -79,6 +94,7 @@ impl Workspace {
 
     /// Takes in every change that has finished, to sources and to solutions. Blocks.
     pub(crate) fn refresh(&self) {
+        edit::recover(self);
         let mut resolved = self.scope.lock();
         let revision = self.index.refresh();
         let chosen = settings::chosen_solutions(&self.machine.folders, self.root(), &self.settings());
@@ -104,12 +120,25 @@ impl Workspace {
     /// What is wrong with the settings, the solution or the store.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let of_files = self.settings().warnings.clone().into_iter().chain(self.dotnet_scope().warnings.clone());
-        of_files.chain(self.distrust().map(str::to_owned)).chain(self.machine.store.notice()).collect()
+        of_files
+            .chain(self.distrust().map(str::to_owned))
+            .chain(self.machine.store.notice())
+            .chain(self.notices.lock().clone())
+            .collect()
+    }
+
+    /// Adds to the warnings something that has happened.
+    pub(crate) fn warn(&self, notice: String) {
+        let mut notices = self.notices.lock();
+        if !notices.contains(&notice) {
+            tracing::warn!("{notice}");
+            notices.push(notice);
+        }
     }
 
     /// Makes `files` the solutions or projects to load, now and in later runs. Returns where that
     /// was saved. Blocks.
-    pub(crate) fn choose_solutions(&self, files: &[PathBuf]) -> Result<PathBuf> {
+    pub(crate) fn choose_solutions(&self, files: &[PathBuf], policy: Policy) -> Result<PathBuf> {
         let mut chosen = Vec::new();
         for file in files {
             let real = dunce::canonicalize(file).unwrap_or_else(|_| file.clone());
@@ -123,13 +152,13 @@ impl Workspace {
             Scope::check_choice(&self.index, &path).map_err(|problem| self.bad_choice(&path, &problem))?;
             chosen.push(path.to_string());
         }
-        let saved = settings::save_solutions(&self.machine.folders, self.root(), &self.settings(), &chosen).map_err(
-            |error| {
-                Code::Unavailable.error(format!(
-                    "the choice cannot be saved: {error}. Set SYMBRIDGE_HOME to a folder that can be written"
-                ))
-            },
-        )?;
+        let may_edit = policy == Policy::default() && !self.settings().is_read_only;
+        let saved = settings::save_solutions(&self.machine.folders, self.root(), &self.settings(), &chosen, may_edit)
+            .map_err(|error| {
+            Code::Unavailable.error(format!(
+                "the choice cannot be saved: {error}. Set SYMBRIDGE_HOME to a folder that can be written"
+            ))
+        })?;
         self.adopt(&ProjectSettings::load(self.root(), None)?);
         Ok(saved)
     }

@@ -1,6 +1,6 @@
 //! Turns the `relative_path` of a call into a place in the project.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use symbridge_cache::index::{Document, IndexedFile};
@@ -10,6 +10,8 @@ use symbridge_cache::text::{ReadError, RelPath};
 use super::Workspace;
 use crate::error::{Code, Error, Result, likely_meant};
 use crate::render::listed;
+
+const VERSION_CONTROL: [&str; 3] = [".git", ".hg", ".svn"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
@@ -23,6 +25,10 @@ impl Place {
     pub(crate) fn everywhere() -> Self {
         Self { path: RelPath::root(), is_file: false, is_ignored: false }
     }
+
+    pub(crate) fn file(path: RelPath) -> Self {
+        Self { path, is_file: true, is_ignored: false }
+    }
 }
 
 impl Workspace {
@@ -32,18 +38,11 @@ impl Workspace {
         if typed.is_empty() {
             return Ok(Place::everywhere());
         }
-        let absolute = match Path::new(typed) {
-            path if path.is_absolute() => path.to_owned(),
-            _ => RelPath::parse(typed).under(self.root()),
-        };
+        let absolute = absolute(self.root(), typed);
         let real = dunce::canonicalize(&absolute);
         let path = RelPath::between(self.root(), real.as_ref().unwrap_or(&absolute));
-        let Some(path) = path.filter(|path| !path.is_outside() || self.index.contains(path)) else {
-            let root = self.root().display();
-            return Err(Code::OutsideProject.error(format!(
-                "{typed} is not in the project {root}. Give a path from that root, or call activate_project for another project"
-            )));
-        };
+        let path =
+            path.filter(|path| !path.is_outside() || self.index.contains(path)).ok_or_else(|| self.outside(typed))?;
         let Ok(real) = real else { return Err(self.missing(typed, &path)) };
         let (is_file, is_ignored) = (!real.is_dir(), !self.index.contains(&path));
         if is_ignored && !is_file {
@@ -56,16 +55,43 @@ impl Workspace {
     }
 
     pub(crate) fn read(&self, path: &RelPath) -> Result<Document> {
-        self.index.read(path).map_err(|error| {
-            let code = match &error {
-                ReadError::TooLarge => Code::TooLarge,
-                ReadError::Binary => Code::InvalidArgument,
-                // It was there when the call began.
-                ReadError::Io(error) if error.kind() == std::io::ErrorKind::NotFound => return changed_meanwhile(path),
-                ReadError::Io(_) => Code::Unavailable,
-            };
-            code.error(format!("{path} cannot be read: {error}. Use another tool on this file"))
-        })
+        self.index.read(path).map_err(|error| unreadable(path, &error))
+    }
+
+    /// The file that writing to `typed` would change or make.
+    pub(crate) fn typed_destination(&self, typed: &str) -> Result<RelPath> {
+        let whole = absolute(self.root(), typed.trim());
+        let path = self.destination(&RelPath::between(self.root(), &whole).ok_or_else(|| self.outside(typed))?)?;
+        match path.under(self.root()).is_dir() || typed.trim().ends_with(['/', '\\']) {
+            true => Err(Code::InvalidArgument.error(format!("{path} is a folder. Give a file as relative_path"))),
+            false => Ok(path),
+        }
+    }
+
+    /// `path` with its links followed, if a write may go there. It need not exist.
+    pub(crate) fn destination(&self, path: &RelPath) -> Result<RelPath> {
+        let whole = path.under(self.root());
+        let existing = whole.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&whole);
+        let real = dunce::canonicalize(existing).map_err(|error| {
+            Code::Refused
+                .error(format!("{path} leads through a link that cannot be followed: {error}. Give another path"))
+        })?;
+        let real = RelPath::between(self.root(), &real.join(whole.strip_prefix(existing).unwrap_or(&whole)));
+        let real = real.filter(|real| !real.is_outside()).ok_or_else(|| self.outside(path.as_str()))?;
+        let is_history =
+            |name: &str| VERSION_CONTROL.iter().any(|it| it.eq_ignore_ascii_case(name.trim_end_matches(['.', ' '])));
+        match real.as_str().split('/').any(is_history) {
+            true => Err(Code::Refused
+                .error(format!("{path} belongs to version control, which symbridge never writes. Use git"))),
+            false => Ok(real),
+        }
+    }
+
+    fn outside(&self, typed: &str) -> Error {
+        let root = self.root().display();
+        Code::OutsideProject.error(format!(
+            "{typed} is not in the project {root}. Give a path from that root, or call activate_project for another project"
+        ))
     }
 
     /// The text that `file` was indexed from, with its outline.
@@ -101,4 +127,22 @@ impl Workspace {
 /// The dispatcher starts a read again when it ends with this.
 pub(crate) fn changed_meanwhile(path: &RelPath) -> Error {
     Code::Conflict.error(format!("{path} keeps changing while it is being read. Ask again when it has been written"))
+}
+
+pub(crate) fn unreadable(path: &RelPath, error: &ReadError) -> Error {
+    let code = match error {
+        ReadError::TooLarge => Code::TooLarge,
+        ReadError::Binary => Code::InvalidArgument,
+        // It was there when the call began.
+        ReadError::Io(error) if error.kind() == std::io::ErrorKind::NotFound => return changed_meanwhile(path),
+        ReadError::Io(_) => Code::Unavailable,
+    };
+    code.error(format!("{path} cannot be read: {error}. Use another tool on this file"))
+}
+
+pub(super) fn absolute(root: &Path, typed: &str) -> PathBuf {
+    match Path::new(typed) {
+        path if path.is_absolute() => path.to_owned(),
+        _ => RelPath::parse(typed).under(root),
+    }
 }

@@ -137,8 +137,15 @@ impl Declaration {
     pub(super) fn one_of(mut self, parts: &[Node<'_>], own: Node<'_>) -> Self {
         if let [first, _, ..] = parts {
             self.shared_header = Span { start: self.symbol.extent.start, end: first.span().start };
-            self.symbol.extent = own.span();
+            return self.narrowed_to(own);
         }
+        self
+    }
+
+    /// Makes `own` the extent, in a statement that declares more than this.
+    pub(super) fn narrowed_to(mut self, own: Node<'_>) -> Self {
+        self.symbol.statement.get_or_insert(self.symbol.extent);
+        self.symbol.extent = own.span();
         self
     }
 }

@@ -46,6 +46,8 @@ pub struct Symbol {
     /// The whole declaration with its attributes, without the doc comment above it. Where one
     /// statement declares several names, only this name's part.
     pub extent: Span,
+    /// That statement, if it declares several.
+    pub statement: Option<Span>,
     pub name_span: Span,
     pub attributes: Vec<Span>,
     pub doc: Option<Span>,
@@ -97,6 +99,7 @@ impl Symbol {
             type_parameters: Vec::new(),
             bases: Vec::new(),
             extent,
+            statement: None,
             name_span,
             attributes: Vec::new(),
             doc: None,

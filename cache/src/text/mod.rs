@@ -2,11 +2,13 @@
 
 mod lines;
 mod path;
+mod saved;
 mod source;
 pub mod words;
 
 pub use lines::LineIndex;
 pub use path::RelPath;
+pub use saved::{EditError, Replacement, Saved};
 pub use source::{ContentHash, Encoding, MAX_SOURCE_BYTES, ReadError, Source};
 
 use serde::{Deserialize, Serialize};

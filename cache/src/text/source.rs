@@ -19,6 +19,14 @@ pub struct Source {
     lines: OnceLock<LineIndex>,
 }
 
+/// How a text is saved.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Form {
+    pub(super) encoding: &'static encoding_rs::Encoding,
+    /// The length of its byte order mark.
+    pub(super) mark: usize,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("it is binary")]
@@ -35,6 +43,11 @@ impl Source {
     }
 
     pub fn read(path: &Path, fallback: Encoding) -> Result<Self, ReadError> {
+        Self::decode(Self::read_file(path)?, fallback)
+    }
+
+    /// The bytes of a regular file that is not too large.
+    pub fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
         // Opening a pipe or a device could block for ever.
         let metadata = path.metadata()?;
         if !metadata.is_file() {
@@ -42,7 +55,7 @@ impl Source {
         }
         let mut bytes = Vec::new();
         Self::read_bytes(path, metadata.len(), &mut bytes)?;
-        Self::decode(bytes, fallback)
+        Ok(bytes)
     }
 
     /// Replaces `bytes` with those of a regular file last seen with `size` of them.
@@ -57,19 +70,23 @@ impl Source {
     }
 
     /// A byte order mark decides; then UTF-16 by its zero bytes, UTF-8 if valid, else `fallback`.
-    pub fn decode(mut bytes: Vec<u8>, fallback: Encoding) -> Result<Self, ReadError> {
-        let decoded = |encoding: &'static encoding_rs::Encoding, bytes: &[u8]| {
-            Self::new(encoding.decode_without_bom_handling(bytes).0.into_owned())
+    pub fn decode(bytes: Vec<u8>, fallback: Encoding) -> Result<Self, ReadError> {
+        Self::decode_with_form(bytes, fallback).map(|(source, _)| source)
+    }
+
+    pub(super) fn decode_with_form(bytes: Vec<u8>, fallback: Encoding) -> Result<(Self, Form), ReadError> {
+        let decoded = |encoding: &'static encoding_rs::Encoding, mark: usize, bytes: &[u8]| {
+            (encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned(), Form { encoding, mark })
         };
-        let source = if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes) {
-            bytes.drain(..mark);
-            decoded(encoding, &bytes)
+        let (text, form) = if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(&bytes) {
+            decoded(encoding, mark, &bytes)
         } else if let Some(encoding) = unmarked_utf16(&bytes) {
-            decoded(encoding, &bytes)
+            decoded(encoding, 0, &bytes)
         } else {
-            String::from_utf8(bytes).map_or_else(|invalid| decoded(fallback.0, invalid.as_bytes()), Self::new)
+            let plain = |text| (text, Form { encoding: encoding_rs::UTF_8, mark: 0 });
+            String::from_utf8(bytes).map_or_else(|invalid| decoded(fallback.0, 0, invalid.as_bytes()), plain)
         };
-        if looks_binary(source.text.as_bytes()) { Err(ReadError::Binary) } else { Ok(source) }
+        if looks_binary(text.as_bytes()) { Err(ReadError::Binary) } else { Ok((Self::new(text), form)) }
     }
 
     /// Whether ASCII text in this file is stored as the same bytes, so that it can be searched
@@ -128,7 +145,7 @@ fn looks_binary(text: &[u8]) -> bool {
 
 /// The encoding of files that have no byte order mark and are not UTF-8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Encoding(&'static encoding_rs::Encoding);
+pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
 
 impl Encoding {
     /// Takes WHATWG labels and Python's spellings of them, such as `latin_1` and `utf-8-sig`.

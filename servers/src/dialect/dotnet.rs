@@ -23,7 +23,7 @@ pub struct DotnetProjects {
 impl DotnetProjects {
     /// A `.sln` of the projects, for servers that read no other kind: the user's own if it will do,
     /// else one written into `state`.
-    pub(super) fn classic_solution(&self, state: &Path) -> io::Result<PathBuf> {
+    pub fn classic_solution(&self, state: &Path) -> io::Result<PathBuf> {
         match self.solution.as_ref().filter(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("sln"))) {
             Some(solution) => Ok(solution.clone()),
             None => write_solution(&self.projects, &state.join("Projects.sln")),

@@ -1,15 +1,17 @@
-//! What the catalogue cannot say as data. So far that is all about .NET.
+//! What the catalogue cannot say as data. Most of that is about .NET.
 
 mod dotnet;
 mod follower;
 mod omnisharp;
 mod roslyn;
+mod shapes;
 mod virtual_documents;
 
 pub use dotnet::DotnetProjects;
 pub(crate) use dotnet::restore_if_needed;
 pub(crate) use follower::{Follower, Standing};
 pub(crate) use roslyn::Reload;
+pub(crate) use shapes::{omnisharp_diagnostic, omnisharp_edit, tsserver_diagnostic};
 pub(crate) use virtual_documents::text_requests;
 
 use std::ffi::OsString;

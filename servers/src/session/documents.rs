@@ -4,7 +4,7 @@
 //! a changed source file is both announced and opened. A new session starts from the disk, and each
 //! request opens what it needs, so nothing has to be replayed after a restart.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 use symbridge_cache::files::{Change, ChangeKind, Revision};
@@ -25,6 +25,8 @@ pub(super) struct Documents {
     /// Serves as both the documents' version and the time of their last use.
     clock: i32,
     has_opened_since_barrier: bool,
+    /// The files whose text, as the server has it, may not be the disk's.
+    on_trial: HashSet<RelPath>,
 }
 
 struct Buffer {
@@ -34,7 +36,7 @@ struct Buffer {
 
 impl Documents {
     pub(super) fn new(synced: Revision) -> Self {
-        Self { synced, open: HashMap::new(), clock: 0, has_opened_since_barrier: false }
+        Self { synced, open: HashMap::new(), clock: 0, has_opened_since_barrier: false, on_trial: HashSet::new() }
     }
 }
 
@@ -67,6 +69,10 @@ impl Session {
         events.extend(dialect::implied_changes(self, &changes).iter().map(|change| self.event(change)));
         for change in changes.iter().filter(|change| change.kind == ChangeKind::Deleted) {
             self.close(&mut documents, &change.path);
+            // It acts on the event only some time later.
+            if self.launch.installed.spec.ignores_opened_text {
+                self.change(&mut documents, &change.path, &Source::new(String::new()));
+            }
         }
         self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
         if self.launch.installed.spec.ignores_dependents {
@@ -124,7 +130,63 @@ impl Session {
         self.open(&mut documents, &document.path, &document.source);
         // Closing the last open file makes some servers unload its project.
         let may_close = !was_open && documents.open.len() > 1;
-        may_close.then(|| BrieflyOpen { session: self, path: &document.path, opened_at: documents.clock })
+        let opened_at = documents.open.get(&document.path)?.last_used;
+        may_close.then(|| BrieflyOpen { session: self, path: &document.path, opened_at })
+    }
+
+    /// Gives the server `source` as the text of `path` until [`Session::end_trial`], anew even if it
+    /// has that text. Returns the version. A server that need not open a file for that does so only
+    /// if `must_open`.
+    pub(super) fn try_text(&self, path: &RelPath, source: &Source, must_open: bool) -> i32 {
+        let mut documents = self.documents.lock();
+        documents.on_trial.insert(path.clone());
+        self.close(&mut documents, path);
+        if self.launch.installed.spec.ignores_opened_text && !must_open {
+            self.change(&mut documents, path, source);
+        } else {
+            self.open(&mut documents, path, source);
+        }
+        documents.clock
+    }
+
+    /// As [`Session::try_text`], but leaves a file that is open with that text as it is.
+    pub(super) fn try_unless_open(&self, path: &RelPath, source: &Source) {
+        let mut documents = self.documents.lock();
+        documents.on_trial.insert(path.clone());
+        self.open(&mut documents, path, source);
+    }
+
+    pub(super) fn is_on_trial(&self, path: &RelPath) -> bool {
+        self.documents.lock().on_trial.contains(path)
+    }
+
+    /// Takes the server back to the disk's text, for `only` that file or for all.
+    pub(super) fn end_trial(&self, only: Option<&RelPath>) {
+        let mut documents = self.documents.lock();
+        let paths: Vec<RelPath> = documents.on_trial.extract_if(|path| only.is_none_or(|it| it == path)).collect();
+        for path in paths {
+            let on_disk = self.launch.index.read_source(&path);
+            match on_disk {
+                _ if self.launch.installed.spec.ignores_opened_text => {
+                    self.close(&mut documents, &path);
+                    self.change(&mut documents, &path, &on_disk.unwrap_or_else(|_| Source::new(String::new())));
+                }
+                // Some servers read a closed file again only some time later, or never.
+                Ok(source) if only.is_none() => {
+                    self.open(&mut documents, &path, &source);
+                    self.save(&path);
+                }
+                _ => self.close(&mut documents, &path),
+            }
+        }
+        self.raise_barrier(&mut documents);
+    }
+
+    fn change(&self, documents: &mut Documents, path: &RelPath, source: &Source) {
+        documents.clock = documents.clock.wrapping_add(1);
+        let document = json!({ "uri": self.uri(path), "version": documents.clock });
+        let params = json!({ "textDocument": document, "contentChanges": [{ "text": source.text() }] });
+        self.connection.notify("textDocument/didChange", params);
     }
 
     fn open(&self, documents: &mut Documents, path: &RelPath, source: &Source) {
@@ -137,8 +199,12 @@ impl Session {
         // Closing and opening works everywhere; a change without a range kills some servers.
         self.close(documents, path);
         if documents.open.len() >= MAX_OPEN {
-            let stalest =
-                documents.open.iter().min_by_key(|(_, buffer)| buffer.last_used).map(|(path, _)| path.clone());
+            let stalest = documents
+                .open
+                .iter()
+                .filter(|(path, _)| !documents.on_trial.contains(*path))
+                .min_by_key(|(_, buffer)| buffer.last_used)
+                .map(|(path, _)| path.clone());
             stalest.into_iter().for_each(|path| self.close(documents, &path));
         }
         documents.open.insert(path.clone(), Buffer { hash, last_used });
@@ -147,6 +213,9 @@ impl Session {
             json!({ "uri": self.uri(path), "languageId": language, "version": last_used, "text": source.text() });
         self.connection.notify("textDocument/didOpen", json!({ "textDocument": item }));
         documents.has_opened_since_barrier = true;
+        if self.launch.installed.spec.ignores_opened_text {
+            self.change(documents, path, source);
+        }
     }
 
     fn save(&self, path: &RelPath) {

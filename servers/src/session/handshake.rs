@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{Load, Session, file_uri};
+use super::{Load, Pushes, Session, file_uri};
 use crate::rpc::Handler;
 use crate::{Launch, ServerError, dialect};
 
@@ -38,7 +38,7 @@ impl Session {
     }
 }
 
-/// Only file events are registered dynamically: some servers leave a feature out of their
+/// Only file events and diagnostics are registered dynamically: some servers leave a feature out of their
 /// capabilities once the client offers to register it later.
 fn client_capabilities() -> Value {
     json!({
@@ -50,6 +50,7 @@ fn client_capabilities() -> Value {
             "configuration": true,
             "workspaceFolders": true,
             "textDocumentContent": {},
+            "workspaceEdit": { "documentChanges": true, "resourceOperations": ["create", "rename", "delete"] },
             // Without this, servers watch for themselves and can use up the system's watches.
             "didChangeWatchedFiles": { "dynamicRegistration": true, "relativePatternSupport": true },
         },
@@ -65,6 +66,17 @@ fn client_capabilities() -> Value {
             "hover": { "contentFormat": ["markdown", "plaintext"] },
             "callHierarchy": {},
             "typeHierarchy": {},
+            "rename": {},
+            "completion": {},
+            "publishDiagnostics": { "versionSupport": true, "dataSupport": true },
+            // Without this, pyright only pushes.
+            "diagnostic": { "dynamicRegistration": true },
+            "codeAction": {
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } },
+                "isPreferredSupport": true,
+                "dataSupport": true,
+                "resolveSupport": { "properties": ["edit"] },
+            },
         },
     })
 }
@@ -77,11 +89,15 @@ pub(super) fn workspace_folders(launch: &Launch) -> Value {
 pub(crate) struct Responder {
     pub(crate) launch: Arc<Launch>,
     pub(crate) load: watch::Sender<Load>,
+    pub(crate) pushes: Pushes,
 }
 
 impl Handler for Responder {
     fn notification(&mut self, method: &str, params: &Value) {
         let spec = &self.launch.installed.spec;
+        if method == "textDocument/publishDiagnostics" {
+            return self.pushes.deliver(self.launch.index.root(), params);
+        }
         if method == "window/logMessage" {
             tracing::debug!("{}: {}", spec.name, params["message"].as_str().unwrap_or_default());
         }

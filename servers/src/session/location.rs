@@ -54,7 +54,7 @@ pub(super) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
     Ok(Location { target: target(uri, root), range })
 }
 
-fn target(uri: String, root: &Path) -> Target {
+pub(super) fn target(uri: String, root: &Path) -> Target {
     let path = Url::parse(&uri).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
     // OmniSharp dresses up its metadata documents as files.
     let path = path.filter(|path| !path.iter().any(|part| part == "$metadata$"));

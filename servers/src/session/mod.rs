@@ -1,17 +1,26 @@
 //! One run of one server: its handshake, its open documents, and the questions we ask it.
 
+mod diagnostics;
 mod documents;
+mod edits;
+mod fixes;
 mod handshake;
 mod load;
 mod location;
 mod questions;
 mod symbols;
+mod trial;
 
+pub(crate) use diagnostics::Pushes;
+pub use diagnostics::{Diagnostic, Extent, Findings, Severity};
+pub use edits::{FileEdit, TextEdits};
+pub use fixes::Fix;
 pub(crate) use handshake::Responder;
 pub(crate) use load::Load;
 pub(crate) use location::file_uri;
 pub use location::{Location, Target};
 pub use questions::{Relation, Relative};
+pub use trial::Trial;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -41,6 +50,7 @@ pub struct Session {
     /// As raw JSON, since lsp-types drops the capabilities that it does not know.
     capabilities: OnceLock<Value>,
     documents: Mutex<Documents>,
+    pushes: Pushes,
     activity: Mutex<Activity>,
 }
 
@@ -55,15 +65,20 @@ impl Session {
         launch: Arc<Launch>,
         connection: Connection,
         load: watch::Sender<Load>,
+        pushes: Pushes,
         revision: Revision,
     ) -> Self {
         let activity = Mutex::new(Activity { last_used: Instant::now(), has_answered: false });
         let documents = Mutex::new(Documents::new(revision));
-        Self { launch, connection, load, capabilities: OnceLock::new(), documents, activity }
+        Self { launch, connection, load, capabilities: OnceLock::new(), documents, pushes, activity }
     }
 
     pub fn name(&self) -> &str {
         &self.launch.installed.spec.name
+    }
+
+    pub fn diagnostics(&self) -> &crate::catalog::Diagnostics {
+        &self.launch.installed.spec.diagnostics
     }
 
     /// Whether `path` is a source file in this server's language.

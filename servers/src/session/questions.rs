@@ -3,9 +3,13 @@
 use serde_json::{Value, json};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::ReportedSymbol;
+use symbridge_cache::text::words::words;
 
 use super::{Location, Session, location, symbols};
 use crate::{ServerError, dialect};
+
+/// The kinds of completion that are text, keywords and snippets.
+const NOT_NAMES: [u8; 3] = [1, 14, 15];
 
 /// A symbol that a hierarchy request led to.
 #[derive(Clone, Debug)]
@@ -101,6 +105,16 @@ impl Session {
         symbols::read(&answer, &self.positions(&document.source)).ok_or_else(|| malformed(method, &"it is not a list"))
     }
 
+    /// The names that could stand at `offset`.
+    pub async fn completions(&self, document: &Document, offset: u32) -> Result<Vec<String>, ServerError> {
+        let answer =
+            unless_declined(self.request("textDocument/completion", self.at(document, offset)).await.map(Some))?
+                .unwrap_or_default();
+        let items = answer.as_array().or(answer["items"].as_array()).into_iter().flatten();
+        let is_name = |item: &&Value| !NOT_NAMES.iter().any(|kind| item["kind"] == *kind);
+        Ok(items.filter(is_name).filter_map(|item| Some(words(item["label"].as_str()?).next()?.to_owned())).collect())
+    }
+
     /// The text of a generated or decompiled document.
     pub async fn virtual_text(&self, uri: &str) -> Result<Option<String>, ServerError> {
         for (method, params, field) in dialect::text_requests(self.launch.installed.spec.dialect, uri) {
@@ -141,7 +155,7 @@ impl Session {
         location::read_all(answer, self.launch.index.root()).map_err(|error| malformed(method, &error))
     }
 
-    fn at(&self, document: &Document, offset: u32) -> Value {
+    pub(super) fn at(&self, document: &Document, offset: u32) -> Value {
         self.show(document);
         let position = self.positions(&document.source).position(offset);
         json!({ "textDocument": { "uri": self.uri(&document.path) }, "position": position })
@@ -150,13 +164,13 @@ impl Session {
 
 /// Servers refuse such requests for kinds of symbol that they do not cover, and callers then have
 /// another way to the answer.
-fn unless_declined<T>(result: Result<Option<T>, ServerError>) -> Result<Option<T>, ServerError> {
+pub(super) fn unless_declined<T>(result: Result<Option<T>, ServerError>) -> Result<Option<T>, ServerError> {
     match result {
         Err(ServerError::Unsupported(_) | ServerError::Rejected { .. }) => Ok(None),
         other => other,
     }
 }
 
-fn malformed(method: &str, problem: &impl ToString) -> ServerError {
+pub(super) fn malformed(method: &str, problem: &impl ToString) -> ServerError {
     ServerError::Malformed { method: method.into(), problem: problem.to_string() }
 }

@@ -3,7 +3,7 @@
 mod run;
 mod server;
 
-pub use server::{Server, State, Status};
+pub use server::{Lease, Server, State, Status};
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

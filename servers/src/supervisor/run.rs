@@ -15,7 +15,7 @@ use super::server::{Life, Phase};
 use crate::dialect::{Follower, Reload};
 use crate::process::{DRAIN_TIME, ProcessTree, Tail};
 use crate::rpc::Connection;
-use crate::session::{Load, Responder};
+use crate::session::{Load, Pushes, Responder};
 use crate::{Launch, ServerError, Session, dialect};
 
 const QUOTED_STDERR_LINES: usize = 6;
@@ -59,9 +59,10 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
     let stderr = Tail::default();
     let stderr_read = stderr.follow(pipes.stderr);
     let load = watch::Sender::new(load);
-    let connection =
-        Connection::new(pipes.stdout, pipes.stdin, Responder { launch: launch.clone(), load: load.clone() });
-    let session = Arc::new(Session::new(launch.clone(), connection, load, revision));
+    let responder = Responder { launch: launch.clone(), load: load.clone(), pushes: Pushes::default() };
+    let pushes = responder.pushes.clone();
+    let connection = Connection::new(pipes.stdout, pipes.stdin, responder);
+    let session = Arc::new(Session::new(launch.clone(), connection, load, pushes, revision));
     life.send_modify(|life| life.phase = Phase::Running { session: session.clone(), follower, process: tree.id() });
 
     let mut had_loaded = false;

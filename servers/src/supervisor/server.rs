@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use symbridge_cache::files::Revision;
-use tokio::sync::watch;
+use tokio::sync::{OwnedRwLockReadGuard, RwLock, watch};
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -12,7 +12,7 @@ use super::run::{Ending, run};
 use crate::catalog::Dialect;
 use crate::dialect::{Follower, Standing};
 use crate::process::resident_bytes;
-use crate::{Launch, ServerError, Session};
+use crate::{Launch, ServerError, Session, Trial};
 
 /// The wait after the second failure in a row. It doubles with each further one.
 const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
@@ -24,6 +24,22 @@ pub struct Server {
     launch: Arc<Launch>,
     life: watch::Sender<Life>,
     retired: CancellationToken,
+    /// Questions share it. A trial has it alone, so that no question is answered for trial text.
+    turn: Arc<RwLock<()>>,
+}
+
+/// A session that holds the text on disk for as long as this lives.
+pub struct Lease {
+    session: Arc<Session>,
+    _turn: OwnedRwLockReadGuard<()>,
+}
+
+impl std::ops::Deref for Lease {
+    type Target = Arc<Session>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.session
+    }
 }
 
 #[derive(Clone, Default)]
@@ -81,7 +97,12 @@ pub struct Status {
 
 impl Server {
     pub(super) fn new(launch: Launch) -> Self {
-        Self { launch: Arc::new(launch), life: watch::Sender::default(), retired: CancellationToken::new() }
+        Self {
+            launch: Arc::new(launch),
+            life: watch::Sender::default(),
+            retired: CancellationToken::new(),
+            turn: Arc::default(),
+        }
     }
 
     pub fn launch(&self) -> &Launch {
@@ -90,9 +111,29 @@ impl Server {
 
     /// A session that has loaded and has been told of every change that the index has seen.
     /// Past `deadline` the answer is [`ServerError::Loading`], and the load goes on.
-    pub async fn ready(&self, deadline: Instant) -> Result<Arc<Session>, ServerError> {
-        let loading = || ServerError::Loading(self.status().detail.unwrap_or_else(|| "starting".into()));
-        timeout_at(deadline, self.ready_when_loaded()).await.unwrap_or_else(|_| Err(loading()))
+    pub async fn ready(&self, deadline: Instant) -> Result<Lease, ServerError> {
+        timeout_at(deadline, self.ready_when_loaded()).await.unwrap_or_else(|_| Err(self.not_yet()))
+    }
+
+    /// As [`Server::ready`], but waits as long as the load may take.
+    pub async fn ready_when_loaded(&self) -> Result<Lease, ServerError> {
+        let (session, turn) = self.current_session(|| self.turn.clone().read_owned()).await?;
+        Ok(Lease { session, _turn: turn })
+    }
+
+    /// As [`Server::ready`], for one caller alone.
+    pub async fn trial(&self, deadline: Instant) -> Result<Trial, ServerError> {
+        let alone = timeout_at(deadline, self.current_session(|| self.turn.clone().write_owned()));
+        alone.await.map_err(|_| self.not_yet())?.map(|(session, turn)| Trial::new(session, turn))
+    }
+
+    pub fn is_ready(&self) -> bool {
+        matches!(&self.life.borrow().phase, Phase::Running { session, .. } if session.load.borrow().is_done())
+    }
+
+    fn not_yet(&self) -> ServerError {
+        let otherwise = if self.is_ready() { "busy with another call" } else { "starting" };
+        ServerError::Loading(self.status().detail.unwrap_or_else(|| otherwise.into()))
     }
 
     pub fn status(&self) -> Status {
@@ -138,8 +179,10 @@ impl Server {
         let _ = life.wait_for(|life| matches!(life.phase, Phase::Stopped | Phase::Failed { .. })).await;
     }
 
-    /// As [`Server::ready`], but waits as long as the load may take.
-    pub async fn ready_when_loaded(&self) -> Result<Arc<Session>, ServerError> {
+    async fn current_session<T: Send + 'static, F: Future<Output = T>>(
+        &self,
+        take_turn: impl Fn() -> F,
+    ) -> Result<(Arc<Session>, T), ServerError> {
         let mut lives = self.life.subscribe();
         let mut has_seen_start = false;
         loop {
@@ -166,11 +209,11 @@ impl Server {
                     has_seen_start = true;
                     if !life.stop.is_cancelled() && session.loaded().await.is_ok() {
                         session.touch();
-                        let catching_up = session.clone();
-                        match tokio::task::spawn_blocking(move || follower.catch_up(&catching_up)).await {
-                            Ok(Standing::Current) => return Ok(session),
-                            Ok(Standing::Reloading) => continue,
-                            Ok(Standing::NeedsRestart) | Err(_) => life.stop.cancel(),
+                        let (turn, catching_up) = (take_turn().await, session.clone());
+                        match tokio::task::spawn_blocking(move || (follower.catch_up(&catching_up), turn)).await {
+                            Ok((Standing::Current, turn)) => return Ok((session, turn)),
+                            Ok((Standing::Reloading, _)) => continue,
+                            Ok((Standing::NeedsRestart, _)) | Err(_) => life.stop.cancel(),
                         }
                     }
                 }

@@ -13,6 +13,7 @@ use super::Failure;
 use super::process::{self, Start, print};
 use crate::error::Error;
 use crate::render::plural;
+use crate::workspace::Policy;
 use crate::workspace::{Workspace, project_root};
 use progress::Bar;
 
@@ -66,7 +67,7 @@ async fn index(
 ) -> Result<(), Failure> {
     let store = &workspace.machine.store;
     let transfer_failed = |error: symbridge_cache::store::TransferError| Failure::Error(error.to_string());
-    start.choose_solutions(workspace, &arguments.solution)?;
+    start.choose_solutions(workspace, &arguments.solution, Policy::default())?;
     if let Some(file) = &arguments.import {
         let count = store.import(&start.working_folder.join(file)).map_err(transfer_failed)?;
         print(&format!("Imported {} from {}", plural(count, "outline"), file.display()))?;

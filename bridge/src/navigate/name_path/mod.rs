@@ -45,6 +45,15 @@ pub(crate) enum Spelling {
 }
 
 impl NamePath {
+    /// As [`Self::parse`], for a call's argument.
+    pub(crate) fn read(text: &str) -> crate::error::Result<Self> {
+        Self::parse(text).map_err(|problem| {
+            crate::error::Code::InvalidArgument.error(format!(
+                "the name path cannot be read: {problem}. Write it like Method, Class/Method[1] or Method(int, string)"
+            ))
+        })
+    }
+
     /// Lets the last name match anywhere inside a name, in any case.
     pub(crate) fn as_substring(&self) -> Self {
         let mut leaf = self.leaf.clone();

@@ -236,7 +236,7 @@ fn declarators<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         if let Some(body) = record.and_then(|record| record.field("body")) {
             if declarators.len() > 1 || record.is_some_and(|it| it.field("name").is_some()) {
                 declaration.shared_header = Span { start: statement.span().start, end: body.span().start };
-                declaration.symbol.extent = declarator.span();
+                declaration = declaration.narrowed_to(declarator);
             } else {
                 declaration = declaration.body(Some(body));
                 declaration.header_suffix = format!(" {{…}} {}", declaration.symbol.name);

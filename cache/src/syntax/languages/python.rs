@@ -102,6 +102,8 @@ fn assignment<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     };
     // In `a = b = 1`, `b` is reached inside the extent of `a`.
     let is_chained = cx.ancestor_kind(0) == "assignment";
+    let outer = (0..).map_while(|level| cx.ancestor(level).filter(|it| it.kind() == "assignment"));
+    let statement = outer.last().unwrap_or(node);
     let starts_chain = node.field("right").is_some_and(|right| right.kind() == "assignment");
     let scope = cx.scope_kind();
     let initializes = cx.scopes().next().is_some_and(|it| matches!(&*it.name, "__init__" | "__post_init__"));
@@ -118,9 +120,12 @@ fn assignment<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         };
         let is_shared = targets.len() > 1 || is_chained || starts_chain;
         let mut declaration = cx
-            .declaration(kind, if is_shared { target } else { node }, name)
+            .declaration(kind, statement, name)
             .visibility(visibility(cx.text(name)))
             .body(node.field("right").filter(|value| is_long(cx, *value)));
+        if is_shared {
+            declaration = declaration.narrowed_to(target);
+        }
         if initializes {
             if !claim_member(cx, name) {
                 continue;

@@ -166,7 +166,7 @@ fn variables<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
             cx.add_import(declarator);
         } else if name.kind() != "identifier" {
             for bound in bound_names(name).into_iter().filter(|_| is_outermost) {
-                cx.add(named(cx, kind, bound, bound).visibility(visibility));
+                cx.add(named(cx, kind, whole, bound).narrowed_to(bound).visibility(visibility));
             }
         } else if is_outermost || value.is_some_and(|value| is_function(value) || value.kind() == "class") {
             let declaration = named(cx, kind, whole, name).one_of(&declarators, declarator).visibility(visibility);

@@ -1,0 +1,47 @@
+//! Gives new text the line ends of the place where it goes.
+
+use similar::DiffTag;
+use symbridge_cache::text::{LineIndex, Replacement, Source, Span};
+
+use super::diff::compare;
+
+/// The same edit as replacements of only the lines that change. So a line that is sent again
+/// keeps its bytes, even in a file with mixed line ends.
+pub(super) fn fitted(source: &Source, edit: &Replacement) -> Vec<Replacement> {
+    let (old, new) = (edit.span.of(source.text()), to_lf(&edit.text));
+    let ending = ending_at(source, edit.span.start);
+    let index = LineIndex::new(old);
+    let start_of = |line: usize| edit.span.start + index.start_of(line as u32).unwrap_or(old.len() as u32);
+    let old = to_lf(old);
+    let (old_lines, new_lines) = (Vec::from_iter(old.split_inclusive('\n')), Vec::from_iter(new.split_inclusive('\n')));
+    let changes = compare(&old_lines, &new_lines);
+    let changes = changes.iter().map(|it| it.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+    let mut replacements = Vec::new();
+    for (_, from, to) in changes {
+        if from.len() != to.len() {
+            let span = Span { start: start_of(from.start), end: start_of(from.end) };
+            replacements.push(Replacement::new(span, new_lines[to].concat().replace('\n', ending)));
+            continue;
+        }
+        for (line, text) in from.zip(&new_lines[to]) {
+            let span = Span { start: start_of(line), end: start_of(line + 1) };
+            replacements.push(Replacement::new(span, text.replace('\n', ending_at(source, span.start))));
+        }
+    }
+    replacements
+}
+
+pub(super) fn to_lf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// That of the line at `offset`, or of the line before if it has none.
+fn ending_at(source: &Source, offset: u32) -> &str {
+    let (lines, text) = (source.lines(), source.text());
+    let of_line = |line: u32| {
+        let span = Span { start: lines.span_of(line, text)?.end, end: lines.start_of(line + 1)? };
+        Some(span.of(text))
+    };
+    let line = lines.line_of(offset);
+    of_line(line).or_else(|| of_line(line.checked_sub(1)?)).unwrap_or("\n")
+}

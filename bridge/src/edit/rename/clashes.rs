@@ -1,0 +1,79 @@
+//! Names in use. Many languages accept a clash without an error, and change their meaning.
+
+use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
+use symbridge_cache::text::Span;
+use symbridge_cache::text::words::words;
+
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::navigate::find::namesakes;
+use crate::navigate::occurrences::Site;
+use crate::navigate::resolve::Target;
+use crate::render::lines::site_list;
+
+/// Fails if `name` is declared in the target's scope, or in a direct base or heir of its type.
+pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<()> {
+    let (own, own_id) = &target.declarations[0];
+    let derives = |heir: Option<&Symbol>, base: Option<&Symbol>| {
+        heir.zip(base).is_some_and(|(heir, base)| heir.bases.iter().any(|it| words(it).any(|word| word == &*base.name)))
+    };
+    let clashes = |site: &Site| {
+        let (Ok(other), Some(id)) = (query.workspace.document(&site.file), site.symbol()) else { return false };
+        let (is_same_file, is_same_folder) = (other.path == own.path, other.path.parent() == own.path.parent());
+        let shares_scopes = match own.grammar.language() {
+            "csharp" | "cpp" | "php" | "ruby" | "elixir" => true,
+            "go" | "java" | "kotlin" => is_same_folder,
+            _ => is_same_file,
+        };
+        let owner = other.outline.parent(id).map(|owner| &other.outline.symbols[owner]);
+        shares_scopes && scope_of(&other.outline, id) == scope_of(&own.outline, *own_id)
+            || derives(owner, target.owner())
+            || derives(target.owner(), owner)
+    };
+    let found: Vec<Site> =
+        namesakes(query, name, target, |kind| kind != Kind::Constructor)?.into_iter().filter(clashes).collect();
+    if found.is_empty() {
+        return Ok(());
+    }
+    let listed =
+        site_list(&query.workspace, &format!("{name} is in use, so {} was not renamed", target.name_path()), &found);
+    Err(Code::Refused.error(format!("{listed}\nChoose another name")))
+}
+
+/// An objection, if a renamed place can see something else called `name`, such as a local.
+pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &str) -> Option<String> {
+    let is_member = target.owner().is_some_and(|owner| owner.kind.is_type() || owner.kind == Kind::Extension)
+        || !target.symbol().qualifiers.is_empty();
+    let mut found = Vec::new();
+    for sites in renamed.chunk_by(|a, b| a.file.path == b.file.path) {
+        let document = query.workspace.document(&sites[0].file).ok()?;
+        let (outline, text) = (&document.outline, document.source.text());
+        let is_bare = |offset: u32| {
+            let before = Span { start: 0, end: offset }.of(text).trim_end();
+            !(before.ends_with('.') || before.ends_with("::") || before.ends_with("->"))
+        };
+        for site in sites.iter().filter(|site| is_bare(site.offset) && !(is_member && site.is_declaration)) {
+            let around =
+                site.symbol().filter(|_| is_member).map_or(Span::new(0, text.len()), |id| outline.symbols[id].extent);
+            let others = outline.occurrences_in(document.grammar, text, around, name).into_iter();
+            let others = others.map(|it| Site::at(&document, it.start)).filter(|it| is_bare(it.offset));
+            // A member of some other type is reached through that type.
+            let is_foreign_member = |it: &Site| {
+                let owner = it.symbol().filter(|_| it.is_declaration).and_then(|id| outline.parent(id));
+                owner.is_some_and(|owner| outline.symbols[owner].kind.is_type())
+            };
+            found.extend(others.filter(|it| !is_foreign_member(it)));
+        }
+    }
+    found.sort_by_cached_key(Site::key);
+    found.dedup_by_key(|site| site.key());
+    (!found.is_empty())
+        .then(|| site_list(&query.workspace, &format!("{name} means something else where it would be used"), &found))
+}
+
+fn scope_of(outline: &Outline, id: SymbolId) -> Vec<&str> {
+    let path = outline.path(id).into_iter().map(|id| &outline.symbols[id]);
+    let mut names: Vec<&str> = path.flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|it| &**it).collect();
+    names.pop();
+    names
+}

@@ -1,0 +1,128 @@
+//! A server's rename, held against the audited references and the index.
+
+mod clashes;
+mod leftovers;
+
+use std::sync::Arc;
+
+use symbridge_cache::text::words::is_word_char;
+use symbridge_cache::text::{RelPath, Span};
+use symbridge_servers::{FileEdit, ServerError, Session};
+
+use super::Draft;
+use crate::error::{Code, Result};
+use crate::navigate::occurrences::Site;
+use crate::navigate::references::references;
+use crate::navigate::resolve::Target;
+use crate::navigate::{Query, Setback};
+use crate::render::UNVERIFIED;
+use crate::render::lines::site_list;
+
+pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft> {
+    let (new_name, old_name) = (new_name.trim().to_owned(), target.symbol().name.to_string());
+    check_name(&target, &new_name)?;
+    {
+        let (target, new_name) = (target.clone(), new_name.clone());
+        query.blocking(move |query| clashes::check_declarations(query, &target, &new_name)).await?;
+    }
+    let language = query.workspace.language_of(&target.document().path).unwrap_or_default();
+    // Without a server there is nothing to rename by. The audit also opens the files that it must see.
+    query.with_server(&language, |_| async { Ok(()) }).await??;
+    let (found, coverage) = references(query, &target).await?;
+    let (mut draft, edited) = query.with_server(&language, |session| ask(query, session, &target, &new_name)).await??;
+    query
+        .blocking(move |query| {
+            let is_edited = |site: &Site| edited.touch(&site.file.path, Span::new(site.offset as usize, site.offset as usize + old_name.len()));
+            let declared = target.declarations.iter().map(|(it, id)| Site::at(it, it.outline.symbols[*id].name_span.start));
+            let is_spelt_so = |site: &Site| {
+                let source = query.workspace.index.read_source(&site.file.path);
+                source.is_ok_and(|it| it.text().get(site.offset as usize..).is_some_and(|it| it.starts_with(&old_name)))
+            };
+            let uses: Vec<Site> = found.confirmed.into_iter().filter(is_spelt_so).collect();
+            if draft.changed().is_empty() || !uses.is_empty() && !uses.iter().any(is_edited) {
+                let what = if draft.changed().is_empty() { "no edits" } else { "no edit for any of its uses" };
+                return Err(Code::Refused.error(format!(
+                    "the language server gave {what}, so {} was not renamed. Check that {new_name} is a valid name there, or use apply_edits",
+                    target.name_path()
+                )));
+            }
+            let (renamed, missed): (Vec<Site>, Vec<Site>) = declared.chain(uses).partition(is_edited);
+            let objections = &mut draft.about.objections;
+            if !missed.is_empty() {
+                objections.push(site_list(&query.workspace, "the language server leaves the old name in", &missed));
+            }
+            if coverage.is_partial() {
+                let doubted: Vec<Site> = found.unverified.into_iter().map(|(site, _)| site).filter(|it| !is_edited(it)).collect();
+                let section = if doubted.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };
+                objections.push(site_list(&query.workspace, &format!("not all of its uses are known {coverage}{section}"), &doubted));
+            }
+            objections.extend(clashes::captures(query, &target, &renamed, &new_name));
+            draft.about.notes.extend(leftovers::describe(query, &target, &edited)?);
+            draft.about.renamed = Some((old_name, new_name));
+            Ok(draft)
+        })
+        .await
+}
+
+/// Where a rename changes the files on disk.
+#[derive(Default)]
+struct EditedPlaces(std::collections::HashMap<RelPath, Vec<Span>>);
+
+impl EditedPlaces {
+    /// Some servers send only the letters that differ, which may be an insertion at a name's edge.
+    fn touch(&self, path: &RelPath, name: Span) -> bool {
+        self.0.get(path).is_some_and(|edits| edits.iter().any(|it| it.start <= name.end && name.start <= it.end))
+    }
+}
+
+async fn ask(
+    query: &Query,
+    session: Arc<Session>,
+    target: &Target,
+    name: &str,
+) -> Result<(Draft, EditedPlaces), Setback> {
+    let (document, offset) = target.loaded_name(&query.workspace);
+    let edits = match query.in_time(session.rename(document, offset, name)).await {
+        Err(ServerError::Rejected { message, .. }) => {
+            let problem = format!("{} will not rename it: {message}", session.name());
+            return Err(Code::Refused.error(format!("{problem}. Choose another name, or use apply_edits")).into());
+        }
+        edits => edits?,
+    };
+    let mut draft = Draft::new(query.workspace.clone(), format!("rename {} to {name}", target.name_path()));
+    let follow = move |query: &Query| {
+        let mut places = EditedPlaces::default();
+        for edit in &edits {
+            if let FileEdit::Change(path, edits) = edit
+                && let Ok(source) = query.workspace.index.read_source(path)
+            {
+                let spans = session.replacements(&source, edits).into_iter().flatten().map(|it| it.span);
+                places.0.entry(path.clone()).or_default().extend(spans);
+            }
+        }
+        draft.follow(&session, &edits)?;
+        Ok((draft, places))
+    };
+    Ok(query.blocking(follow).await?)
+}
+
+/// A keyword passes here, and is refused as a syntax error.
+fn check_name(target: &Target, name: &str) -> Result<()> {
+    let grammar = target.document().grammar;
+    let bare = match grammar.language() {
+        "csharp" => name.strip_prefix('@'),
+        "rust" => name.strip_prefix("r#"),
+        "typescript" => name.strip_prefix('#'),
+        "ruby" | "elixir" => name.strip_suffix(['?', '!']),
+        _ => None,
+    };
+    let bare = bare.unwrap_or(name);
+    let is_letter = |c: char| is_word_char(c) || grammar.name_characters().contains(&c);
+    if bare.is_empty() || bare.starts_with(char::is_numeric) || !bare.chars().all(is_letter) {
+        return Err(Code::Refused
+            .error(format!("{name:?} is not a valid name. Give one identifier, without its type or namespace")));
+    } else if name == &*target.symbol().name {
+        return Err(Code::InvalidArgument.error(format!("it is called {name} already. Give another name")));
+    }
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! From a planned change to its fate. Every tool that writes ends here.
+
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::Grammar;
+use symbridge_cache::text::{RelPath, Saved, Source};
+
+use super::change::{Change, Content, Direction, FileChange, Standing};
+use super::journal;
+use super::lock::WriteLock;
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::verify::{self, Edited, Level, Verdict};
+use crate::workspace::Workspace;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Intent {
+    pub(crate) direction: Direction,
+    pub(crate) is_preview: bool,
+    pub(crate) allows_errors: bool,
+}
+
+pub(crate) struct Outcome {
+    /// Going in the intent's direction.
+    pub(crate) change: Change,
+    pub(crate) verdict: Verdict,
+    pub(crate) fate: Fate,
+    /// Whether it would be refused without `allow_errors`.
+    pub(crate) is_objectionable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Written,
+    Previewed,
+    Refused,
+}
+
+/// Takes the lock, and then a view of the files, which no other write can outdate.
+pub(crate) async fn begin(query: Query) -> Result<(WriteLock, Query)> {
+    let waiting = WriteLock::acquire(&query.workspace, query.share_of_time(0.5));
+    let lock = query.reporting(waiting, || "waiting for another write".into()).await?;
+    let catch_up = move |query: &Query| {
+        journal::recover_locked(&query.workspace, &lock)?;
+        query.workspace.refresh();
+        Ok(lock)
+    };
+    Ok((query.blocking(catch_up).await?, query))
+}
+
+/// The kept change `id`, or the newest, if its files allow it to go in `direction`. Blocks.
+pub(crate) fn recall(workspace: &Workspace, id: Option<String>, direction: Direction) -> Result<Change> {
+    const LISTED: usize = 5;
+    let (history, root) = (&workspace.history, workspace.root());
+    let none = || Code::NotFound.error("this project has no kept change. Make an edit first");
+    let change = history.load(&id.or_else(|| history.recent().into_iter().next()).ok_or_else(none)?)?;
+    let problem = match (change.going(direction).standing(root), direction) {
+        (Standing::Before, _) => return Ok(change),
+        (Standing::After, Direction::Apply) => "is written already".into(),
+        (Standing::After, Direction::Undo) => "is not written, so there is nothing to undo".into(),
+        (Standing::Neither, _) => {
+            let files = journal::moved_on(root, &change.going(direction)).unwrap_or_default();
+            format!("would overwrite later work in {files}, so nothing was written")
+        }
+    };
+    let describe = |it: Change| {
+        let state = match it.standing(root) {
+            Standing::Before => "not written",
+            Standing::After => "written",
+            Standing::Neither => "its files have changed since",
+        };
+        format!("\n  {} {} ({state})", it.id, it.about.title)
+    };
+    let recent: String =
+        history.recent().iter().take(LISTED).filter_map(|id| history.load(id).ok()).map(describe).collect();
+    let next = "Undo later changes first, give another id, or make the edit anew";
+    Err(Code::Conflict.error(format!("change {} {problem}. The latest changes:{recent}\n{next}", change.id)))
+}
+
+/// Verifies `change`, keeps it if it is new, and writes it if that is wanted and allowed.
+pub(crate) async fn write(query: &Query, lock: WriteLock, change: Change, intent: Intent) -> Result<Outcome> {
+    let mut change = change.going(intent.direction);
+    let edited = {
+        let change = change.clone();
+        let prepare = move |query: &Query| {
+            journal::check_writable(&query.workspace, &change)?;
+            journal::check_unchanged(query.workspace.root(), &change)?;
+            Ok(change.edited(&query.workspace))
+        };
+        query.blocking(prepare).await?
+    };
+    // Some time is left for the write itself, so that its answer is never a timeout.
+    let verdict =
+        verify::verify(&query.shortened(0.9), &edited, change.about.verify, change.about.renamed.as_ref()).await?;
+    // What a compiler has refused must not slip through later, when no server happens to be running.
+    if verdict.was_compiled && !verdict.introduced.is_empty() {
+        change.about.verify = Level::Compile;
+    }
+    // An undo brings back its own files' old errors, and should.
+    let is_restored =
+        |path: &RelPath| intent.direction == Direction::Undo && change.files.iter().any(|it| it.path == *path);
+    let is_objectionable =
+        !change.about.objections.is_empty() || verdict.introduced.iter().any(|error| !is_restored(&error.path));
+    let fate = match (intent.is_preview, is_objectionable && !intent.allows_errors) {
+        (true, _) => Fate::Previewed,
+        (false, true) => Fate::Refused,
+        (false, false) => Fate::Written,
+    };
+    // This goes on to its end even if the call is cancelled meanwhile.
+    let finish = move |query: &Query| {
+        if change.id.is_empty() {
+            query.workspace.history.keep(&mut change)?;
+        }
+        if fate == Fate::Written {
+            journal::commit(&query.workspace, &lock, &change, intent.direction)?;
+        }
+        Ok(Outcome { change, verdict, fate, is_objectionable })
+    };
+    query.blocking(finish).await
+}
+
+impl Change {
+    /// Its files as documents, for checking. Blocks.
+    pub(crate) fn edited(&self, workspace: &Workspace) -> Vec<Edited> {
+        let edited = |FileChange { path, before, after, .. }: &FileChange| {
+            let document = |content: &Content| {
+                let saved = Saved::decode(content.clone()?, workspace.settings().encoding);
+                let source = saved.map_or_else(|_| Source::new(String::new()).into(), |saved| saved.source);
+                Some(Document::unsaved(
+                    path.clone(),
+                    workspace.index.grammar_of(path).unwrap_or(Grammar::PLAIN),
+                    source,
+                ))
+            };
+            Edited { path: path.clone(), before: document(before), after: document(after), bytes: after.clone() }
+        };
+        self.files.iter().map(edited).collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! Rows for errors and warnings.
+
+use symbridge_servers::Severity;
+
+use super::page::{Row, list};
+use super::{LISTED_IN_ERRORS, plural};
+use crate::verify::{Problem, Verdict};
+
+const MAX_MESSAGE_CHARS: usize = 400;
+
+/// `12:5 CS0103: message`, and below it the code.
+pub(crate) fn problem_row(problem: &Problem) -> Row {
+    let severity = if problem.severity == Severity::Error { "" } else { severity_name(problem.severity) };
+    let label = [severity, &problem.code].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
+    let mut message: String = problem.message.chars().take(MAX_MESSAGE_CHARS).collect();
+    message.extend((message.len() < problem.message.len()).then_some('…'));
+    let label = if label.is_empty() { label } else { label + ": " };
+    let mut text = format!("  {}:{} {label}{message}", problem.line + 1, problem.column + 1);
+    for detail in [Some(&problem.text), problem.hint.as_ref()].into_iter().flatten().filter(|it| !it.is_empty()) {
+        text += &format!("\n    {detail}");
+    }
+    Row::under(&problem.path, text)
+}
+
+pub(crate) fn problem_list(header: &str, problems: &[Problem]) -> String {
+    list(header, problems.iter().take(LISTED_IN_ERRORS).map(problem_row).collect(), problems.len())
+}
+
+pub(crate) fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "info",
+        Severity::Hint => "hint",
+    }
+}
+
+/// `clean`, `introduces 2 errors` or `unverified: why`, and what was checked.
+pub(crate) fn verdict(verdict: &Verdict) -> String {
+    let mut details = verdict.checks.clone();
+    details.extend(
+        (!verdict.earlier.is_empty()).then(|| format!("{} from before", plural(verdict.earlier.len(), "error"))),
+    );
+    let word = match (verdict.introduced.len(), verdict.gaps.join("; ")) {
+        (0, gaps) if gaps.is_empty() => "clean".into(),
+        (0, gaps) if verdict.was_compiled => format!("unverified: no new error was found, but {gaps}"),
+        (0, gaps) => format!("unverified: {gaps}"),
+        (count, _) => format!("introduces {}", plural(count, "error")),
+    };
+    if details.is_empty() { word } else { format!("{word} ({})", details.join("; ")) }
+}

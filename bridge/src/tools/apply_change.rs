@@ -1,0 +1,49 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::writing::Writer;
+use super::{Call, Effect, Set, Tool};
+use crate::edit::{Direction, Intent, recall};
+use crate::error::Result;
+
+pub(super) struct ApplyChange;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    /// As an earlier answer printed it. By default the last change.
+    id: Option<String>,
+    /// Take the change back. Refused if its files have changed since.
+    #[serde(default)]
+    undo: bool,
+    /// Write even if it would be refused for introducing errors.
+    #[serde(default)]
+    allow_errors: bool,
+    /// Show the diff and verdict, and write nothing.
+    #[serde(default)]
+    preview: bool,
+}
+
+impl Tool for ApplyChange {
+    const NAME: &str = "apply_change";
+    const SET: Set = Set::Edit;
+    const EFFECT: Effect = Effect::Write;
+    const DESCRIPTION: &str = "Write a change that was previewed or refused, without sending its code again; or with undo, \
+        take back one that was written. It never overwrites later work.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+        let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };
+        let intent = Intent { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
+        apply(call, arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty()), intent).await
+    }
+}
+
+pub(super) async fn apply(mut call: Call, mut id: Option<String>, intent: Intent) -> Result<String> {
+    if let Some((own, root)) = call.client.change(id.as_deref()) {
+        (id, call.root) = (Some(own), Some(root));
+    }
+    let writer = Writer::begin(call).await?;
+    let change = writer.query.blocking(move |query| recall(&query.workspace, id, intent.direction)).await?;
+    writer.write(change, intent).await
+}

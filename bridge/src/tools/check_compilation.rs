@@ -1,0 +1,141 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+use symbridge_cache::text::{Replacement, Span};
+
+use super::{Call, Effect, Set, Tool};
+use crate::edit::Draft;
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::render::in_place;
+use crate::render::page::{LIST_BUDGET, Paging};
+use crate::render::plural;
+use crate::render::problems::{problem_list, problem_row};
+use crate::verify::survey::{Selection, survey};
+use crate::verify::{self, Level, Problem, baseline};
+
+const MAX_CANDIDATES: usize = 10;
+
+pub(super) struct CheckCompilation;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    /// A file or folder. Leave out for the whole project.
+    #[serde(default)]
+    relative_path: String,
+    /// Check this as the whole text of the file relative_path, with what depends on it. Nothing is written.
+    content: Option<String>,
+    /// Up to 10 such texts, with a verdict each.
+    #[serde(default)]
+    candidates: Vec<String>,
+    /// Show only the errors that the baseline does not have.
+    #[serde(default)]
+    since_baseline: bool,
+    /// Make the present errors the baseline. It outlasts restarts.
+    #[serde(default)]
+    mark_baseline: bool,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl Tool for CheckCompilation {
+    const NAME: &str = "check_compilation";
+    const SET: Set = Set::Verify;
+    const EFFECT: Effect = Effect::Read;
+    const DESCRIPTION: &str = "Get the compiler's errors without a build: for the project, a folder, a file, or text that \
+        is not saved. Use it after editing, instead of building. The verdict is clean, broken or unknown, and an unknown \
+        name comes with the nearest real ones. The first call may wait for a language server.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
+        let texts: Vec<String> = arguments.content.take().into_iter().chain(arguments.candidates.drain(..)).collect();
+        if texts.is_empty() {
+            return on_disk(&call.query().await?, &arguments).await;
+        } else if arguments.since_baseline || arguments.mark_baseline {
+            return Err(Code::InvalidArgument
+                .error("a baseline is for the files on disk. Leave it out, or content and candidates"));
+        } else if texts.len() > MAX_CANDIDATES {
+            return Err(Code::TooLarge.error(format!("there are {} texts. Give {MAX_CANDIDATES} at most", texts.len())));
+        }
+        let (query, count) = (call.query().await?, texts.len());
+        let mut answers = Vec::new();
+        for (at, text) in texts.into_iter().enumerate() {
+            let label = if count > 1 { format!("candidate {}: ", at + 1) } else { String::new() };
+            answers.push(label + &unsaved(&query, arguments.relative_path.clone(), text).await?);
+        }
+        Ok(answers.join("\n"))
+    }
+}
+
+async fn on_disk(query: &Query, arguments: &Arguments) -> Result<String> {
+    let (workspace, place) = (&query.workspace, query.workspace.place(&arguments.relative_path)?);
+    let known = arguments.since_baseline.then(|| baseline::load(workspace, &place.path)).transpose()?;
+    let found = survey(query, &Selection::errors_in(place.clone())).await?;
+    let (mut notes, is_partial) = (found.notes, found.coverage.is_partial());
+    if arguments.mark_baseline && is_partial {
+        return Err(Code::Unavailable
+            .error(format!("no baseline was marked, as the errors are not all known {}", found.coverage)));
+    } else if arguments.mark_baseline {
+        baseline::mark(workspace, &place.path, &found.problems)?;
+        notes.push("this is now the baseline".into());
+    }
+    let (errors, counted) = match known.map(|known| baseline::delta(known, found.problems.clone())) {
+        Some(delta) => {
+            let fixed = if is_partial { String::new() } else { format!(", {} fixed", delta.fixed) };
+            let counted = format!(
+                "{} since the baseline{fixed}, {} from before,",
+                plural(delta.new.len(), "new error"),
+                delta.remaining
+            );
+            (delta.new, counted)
+        }
+        None => {
+            let counted = plural(found.problems.len(), "error");
+            (found.problems, counted)
+        }
+    };
+    let place = if place.path.is_root() { " in the project".into() } else { in_place(&place) };
+    let first = format!("{}: {counted}{place} {}", word(&errors, is_partial), found.coverage);
+    let header = [first].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
+    let paging = &arguments.paging;
+    Ok(paging.page(&header, errors.len(), paging.budget(LIST_BUDGET), |at| Ok(problem_row(&errors[at])))?.text)
+}
+
+/// All errors of the text itself count, and of other files those that it would introduce.
+async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<String> {
+    let plan = move |query: &Query| {
+        let path = query.workspace.typed_destination(&typed_path)?;
+        let mut draft = Draft::new(query.workspace.clone(), String::new());
+        if draft.exists(&path)? {
+            let whole = Span::new(0, draft.document(&path)?.source.text().len());
+            draft.replace(&path, &[Replacement::new(whole, text)])?;
+        } else {
+            draft.create(&path, &text)?;
+        }
+        Ok((draft.into_change_of(vec![path.clone()]).edited(&query.workspace), path))
+    };
+    let (files, path) = query.blocking(plan).await?;
+    let verdict = verify::verify(query, &files, Level::Compile, None).await?;
+    let own_earlier = verdict.earlier.iter().filter(|error| error.path == path);
+    let mut errors: Vec<Problem> = verdict.introduced.iter().chain(own_earlier).cloned().collect();
+    errors.sort_by(|a, b| (a.path != path, &a.path, a.span).cmp(&(b.path != path, &b.path, b.span)));
+    let mut details = verdict.checks.clone();
+    let old = errors.len() - verdict.introduced.len();
+    details.extend((old > 0).then(|| format!("{old} of them are in the saved file too")));
+    let trust =
+        if verdict.gaps.is_empty() { "complete".into() } else { format!("partial: {}", verdict.gaps.join("; ")) };
+    let first = format!(
+        "{}: {} with that text as {path} ({trust})",
+        word(&errors, !verdict.gaps.is_empty()),
+        plural(errors.len(), "error")
+    );
+    Ok(problem_list(&[first].into_iter().chain(details).collect::<Vec<_>>().join("\n"), &errors))
+}
+
+fn word(errors: &[Problem], is_partial: bool) -> &'static str {
+    match (errors.is_empty(), is_partial) {
+        (false, _) => "broken",
+        (true, true) => "unknown",
+        (true, false) => "clean",
+    }
+}

@@ -1,0 +1,100 @@
+//! What every tool that writes has in common: its options, the lock, consent, and the answer.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Call;
+use crate::edit::{self, Change, Direction, Draft, Fate, Intent, WriteLock};
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::render::changes;
+use crate::verify::Level;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct WriteOptions {
+    /// Show the diff and verdict, and write nothing.
+    #[serde(default)]
+    preview: bool,
+    /// Write even if it would be refused for introducing errors.
+    #[serde(default)]
+    allow_errors: bool,
+    /// auto checks syntax, and compiles if a server is running; compile starts one and waits; none checks nothing.
+    #[serde(default)]
+    verify: Level,
+    /// The hash= that a read printed. If the file has changed since, nothing is written.
+    pub(super) expected_hash: Option<String>,
+}
+
+/// A change that is ready to be written if the user agrees.
+#[derive(Clone, Debug)]
+pub(crate) struct Proposal {
+    pub(crate) question: String,
+    pub(crate) id: String,
+    pub(super) intent: Intent,
+}
+
+/// One write, from before its planning to its answer. No other can run in the project meanwhile.
+pub(super) struct Writer {
+    call: Call,
+    lock: WriteLock,
+    pub(super) query: Query,
+}
+
+impl Writer {
+    pub(super) async fn begin(call: Call) -> Result<Self> {
+        let workspace = call.workspace()?;
+        if workspace.settings().is_read_only {
+            return Err(Code::Refused.error("the project's settings say read_only. Ask the user to change that"));
+        }
+        let (lock, query) = edit::begin(call.unrefreshed(workspace)).await?;
+        Ok(Self { call, lock, query })
+    }
+
+    pub(super) async fn finish(self, draft: Draft, options: &WriteOptions) -> Result<String> {
+        let mut change = draft.into_change();
+        if change.files.is_empty() {
+            return Ok(format!(
+                "nothing to write: the files of {} hold that already",
+                self.query.workspace.root().display()
+            ));
+        }
+        change.about.verify = options.verify;
+        let intent =
+            Intent { direction: Direction::Apply, is_preview: options.preview, allows_errors: options.allow_errors };
+        self.write(change, intent).await
+    }
+
+    pub(super) async fn write(self, change: Change, intent: Intent) -> Result<String> {
+        let Self { call, lock, query } = self;
+        let asks_first = call.client.policy.confirms_writes && !call.is_approved && !intent.is_preview;
+        let mut outcome =
+            edit::write(&query, lock, change, Intent { is_preview: intent.is_preview || asks_first, ..intent }).await?;
+        let id = outcome.change.id.clone();
+        call.client.note_change(&id, query.workspace.root());
+        let needs_allowance = outcome.is_objectionable;
+        if asks_first && needs_allowance && !intent.allows_errors {
+            outcome.fate = Fate::Refused;
+        }
+        let undo = if intent.direction == Direction::Undo { " undo=true" } else { "" };
+        let apply = format!("apply_change id={id}{undo}{}", if needs_allowance { " allow_errors=true" } else { "" });
+        let (fate, title) = (outcome.fate, outcome.change.about.title.clone());
+        let next = match fate {
+            Fate::Refused => format!("Put that right and send the edit again, or write it as it is with {apply}"),
+            _ if asks_first => format!("The user has not agreed to it. To ask again: {apply}"),
+            _ => format!("To write it: {apply}"),
+        };
+        let describe = move |query: &Query| {
+            let text = |next: &str| changes::outcome(&query.workspace, &outcome, intent.direction, next);
+            Ok((text(&next), asks_first.then(|| text(""))))
+        };
+        let (text, for_user) = query.blocking(describe).await?;
+        if fate == Fate::Refused {
+            return Err(Code::Refused.error(text));
+        }
+        if let Some(preview) = for_user {
+            let verb = if intent.direction == Direction::Undo { "Undo" } else { "Write" };
+            call.propose(Proposal { question: format!("{verb} this change ({title})?\n\n{preview}"), id, intent });
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,181 @@
+//! `dotnet build` on a copy of the project, for when no C# server can give a verdict.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::Grammar;
+use symbridge_cache::text::{RelPath, Source, Span};
+use symbridge_servers::{DotnetProjects, process};
+use tempfile::TempDir;
+use tokio::time::Instant;
+
+use super::{Edited, Problem, Verdict, matching};
+use crate::error::Result;
+use crate::navigate::Query;
+
+const MAX_COPIED_BYTES: u64 = 2 << 30;
+/// MSBuild looks for these in every folder above a project, also above the repository.
+const INHERITED: [&str; 8] = [
+    ".editorconfig",
+    "Directory.Build.props",
+    "Directory.Build.targets",
+    "Directory.Packages.props",
+    "global.json",
+    "nuget.config",
+    "NuGet.config",
+    "NuGet.Config",
+];
+
+/// Whether `path` is an input of a build that is not source code.
+pub(super) fn reads(path: &RelPath) -> bool {
+    path.has_extension(&["csproj", "props", "targets"])
+}
+
+/// The inner error says why there is no verdict. `why` is what kept a server from giving one.
+pub(super) async fn verify(
+    query: &Query,
+    files: &[Edited],
+    renamed: Option<&(String, String)>,
+    why: &str,
+) -> Result<Result<Verdict, String>> {
+    let scope = query.workspace.dotnet_scope();
+    if let Some(stray) = files.iter().find(|file| file.path.has_extension(&["cs"]) && !scope.covers(&file.path)) {
+        return Ok(Err(format!("`dotnet build` would not compile {}", stray.path)));
+    }
+    let copy = match Copy::of(query).await? {
+        Ok(copy) => copy,
+        Err(problem) => return Ok(Err(problem)),
+    };
+    let compare = async {
+        copy.put(files.iter().map(|file| (&file.path, file.bytes.as_deref())))?;
+        let after = copy.build(query).await?;
+        let mut verdict = Verdict { was_compiled: true, ..Verdict::default() };
+        verdict.checks.push(format!("`dotnet build` ran on a copy, because {}", why.split(". ").next().unwrap_or(why)));
+        if !after.is_empty() {
+            let originals: Vec<_> =
+                files.iter().map(|it| std::fs::read(it.path.under(query.workspace.root())).ok()).collect();
+            copy.put(files.iter().zip(&originals).map(|(file, bytes)| (&file.path, bytes.as_deref())))?;
+            (verdict.introduced, verdict.earlier) = matching::split(copy.build(query).await?, after, files, renamed);
+        }
+        let hidden = |first: &Problem| {
+            format!("the build fails already ({} {}), which can hide other errors", first.code, first.message)
+        };
+        verdict.gaps.extend(verdict.earlier.first().map(hidden));
+        Ok(verdict)
+    };
+    Ok(compare.await)
+}
+
+/// The errors of the project as it is on disk.
+pub(super) async fn errors(query: &Query) -> Result<Result<Vec<Problem>, String>> {
+    Ok(match Copy::of(query).await? {
+        Ok(copy) => copy.build(query).await,
+        Err(problem) => Err(problem),
+    })
+}
+
+struct Copy {
+    folder: TempDir,
+    /// The project's root in it, as deep as the real one, so that paths which leave it still work.
+    root: PathBuf,
+    dotnet: PathBuf,
+}
+
+impl Copy {
+    async fn of(query: &Query) -> Result<Result<Self, String>> {
+        let workspace = &query.workspace;
+        let Some(dotnet) = workspace.machine.environment.find("dotnet") else {
+            return Ok(Err("dotnet is not on PATH, so it could not be built".into()));
+        };
+        if workspace.dotnet_scope().projects.is_empty() {
+            return Ok(Err("no C# project is chosen to build".into()));
+        }
+        let copied = query.blocking(move |query| Ok(Self::make(query, dotnet))).await?;
+        Ok(copied.map_err(|error| format!("the project could not be copied for `dotnet build`: {error}")))
+    }
+
+    fn make(query: &Query, dotnet: PathBuf) -> io::Result<Self> {
+        let (real_root, folder) =
+            (query.workspace.root(), tempfile::Builder::new().prefix("symbridge-build").tempdir()?);
+        let base = dunce::canonicalize(folder.path())?;
+        let mirrored = |path: &Path| {
+            base.join(path.components().filter(|it| matches!(it, Component::Normal(_))).collect::<PathBuf>())
+        };
+        let own = query.workspace.index.paths(&RelPath::root(), |_| true).into_iter().map(|path| path.under(real_root));
+        let inherited = real_root.ancestors().skip(1).flat_map(|folder| INHERITED.map(|name| folder.join(name)));
+        let mut copied = 0;
+        for file in own.chain(inherited).filter(|file| file.is_file() && !query.cancelled.is_cancelled()) {
+            let target = mirrored(&file);
+            target.parent().map(std::fs::create_dir_all).transpose()?;
+            copied += std::fs::copy(&file, target)?;
+            if copied > MAX_COPIED_BYTES {
+                return Err(io::Error::other(format!("it is larger than {} GB", MAX_COPIED_BYTES >> 30)));
+            }
+        }
+        Ok(Self { root: mirrored(real_root), folder, dotnet })
+    }
+
+    fn put<'a>(&self, files: impl Iterator<Item = (&'a RelPath, Option<&'a [u8]>)>) -> Result<(), String> {
+        let put = |(path, bytes): (&RelPath, Option<&[u8]>)| match bytes {
+            Some(bytes) => {
+                std::fs::create_dir_all(path.parent().under(&self.root))?;
+                std::fs::write(path.under(&self.root), bytes)
+            }
+            None => std::fs::remove_file(path.under(&self.root)),
+        };
+        files
+            .into_iter()
+            .try_for_each(put)
+            .map_err(|error| format!("the copy for `dotnet build` could not be changed: {error}"))
+    }
+
+    async fn build(&self, query: &Query) -> Result<Vec<Problem>, String> {
+        let failed = |error: io::Error| format!("`dotnet build` failed: {error}");
+        let projects =
+            query.workspace.dotnet_scope().projects.iter().map(|project| project.under(&self.root)).collect();
+        let solution = DotnetProjects { projects, ..DotnetProjects::default() }.classic_solution(self.folder.path());
+        let mut command = query.workspace.machine.environment.command(&self.dotnet, &self.root, &BTreeMap::new());
+        // The log's name is relative, since the logger's options cannot hold every path.
+        command.arg("build").arg(solution.map_err(failed)?).args(["--disable-build-servers", "--verbosity", "quiet"]);
+        command.arg("-flp:errorsonly;encoding=utf-8;logfile=symbridge-errors.log");
+        let running = process::run(command, query.share_of_time(0.95).saturating_duration_since(Instant::now()));
+        let finished = query.reporting(running, || "running dotnet build on a copy".into()).await.map_err(failed)?;
+        let log = Source::read(&self.root.join("symbridge-errors.log"), Default::default());
+        let mut errors: Vec<Problem> =
+            log.iter().flat_map(|log| log.text().lines()).filter_map(|line| self.read_error(query, line)).collect();
+        // Each target framework reports the same error.
+        errors.sort_by(|a, b| (&a.path, a.span, &a.message).cmp(&(&b.path, b.span, &b.message)));
+        errors.dedup_by(|a, b| (&a.path, a.span, &a.message) == (&b.path, b.span, &b.message));
+        match finished.succeeded || !errors.is_empty() {
+            true => Ok(errors),
+            false => Err(format!("`dotnet build` failed: {}", finished.output.lines().next().unwrap_or_default())),
+        }
+    }
+
+    /// Reads `path(line,column): error CODE: message [project]`.
+    fn read_error(&self, query: &Query, line: &str) -> Option<Problem> {
+        static SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            Regex::new(r"^\s*(?:[\d:]+>)?(.*?)(?:\((\d+),(\d+)[\d,]*\))?\s*: error ?(\w*): (.*?)(?: \[[^\[\]]*\])?$")
+                .ok()
+        });
+        let parts = SHAPE.as_ref()?.captures(line)?;
+        let path = RelPath::between(&self.root, Path::new(&parts[1])).unwrap_or_else(|| RelPath::parse(&parts[1]));
+        let source = Source::read(&path.under(&self.root), query.workspace.settings().encoding);
+        let source = source.unwrap_or_else(|_| Source::new(String::new()));
+        let number = |group: usize| {
+            parts.get(group).and_then(|it| it.as_str().parse::<u32>().ok()).unwrap_or(1).saturating_sub(1)
+        };
+        let line = source.lines().span_of(number(2), source.text()).unwrap_or_default();
+        let mut units = 0;
+        let before =
+            line.of(source.text()).chars().take_while(|c| (units += c.len_utf16(), units <= number(3) as usize).1);
+        let start = line.start + before.map(char::len_utf8).sum::<usize>() as u32;
+        let message = parts[5].replace(&*self.root.to_string_lossy(), ".");
+        let document = Document::unsaved(path, Grammar::PLAIN, source.into());
+        Some(Problem::error(&document, Span { start, end: start }, &parts[4], &message))
+    }
+}

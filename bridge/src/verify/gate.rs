@@ -1,0 +1,231 @@
+//! The verdict on a change: by the grammar, and by a compiler if one may be asked.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use symbridge_cache::index::Document;
+use symbridge_cache::text::words::words;
+use symbridge_cache::text::{RelPath, Source, Span};
+use symbridge_servers::{Extent, Trial};
+use tokio::time::Instant;
+
+use super::dependents::{Dependents, dependents};
+use super::sweep::{KnownDiagnostics, Swept, describe_files, sweep, sweep_disk};
+use super::{Edited, Level, Problem, Verdict, build, hints, matching};
+use crate::error::Result;
+use crate::navigate::{Query, Setback};
+use crate::render::plural;
+
+/// How long `auto` spends on dependent files.
+const BRIEF_CHECK: Duration = Duration::from_secs(10);
+const SYNTAX: &str = "syntax";
+
+type Renamed<'a> = Option<&'a (String, String)>;
+
+pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, renamed: Renamed<'_>) -> Result<Verdict> {
+    if level == Level::None {
+        return Ok(Verdict::unknown("verify=none"));
+    }
+    let mut by_language: BTreeMap<Option<String>, Vec<Edited>> = BTreeMap::new();
+    for file in files {
+        let language =
+            if build::reads(&file.path) { Some("csharp".into()) } else { query.workspace.language_of(&file.path) };
+        by_language.entry(language.filter(|it| !it.is_empty())).or_default().push(file.clone());
+    }
+    let mut verdict = Verdict::default();
+    for (language, own) in by_language {
+        let Some(language) = language else {
+            let paths: Vec<RelPath> = own.into_iter().map(|file| file.path).collect();
+            verdict.gaps.push(describe_files(&paths, "not source code that symbridge can check"));
+            continue;
+        };
+        let (mut compiled, mut is_trusted) = by_compiler(query, &language, &own, level, renamed).await?;
+        if language == "csharp" && level == Level::Compile && !is_trusted && compiled.introduced.is_empty() {
+            let why = compiled.gaps.first().cloned().unwrap_or_default();
+            match build::verify(query, files, renamed, &why).await? {
+                Ok(built) => (compiled, is_trusted) = (built, true),
+                Err(problem) => compiled.gaps.push(problem),
+            }
+        }
+        let conditional = own.iter().find(|file| is_trusted && is_in_conditional(file));
+        compiled.gaps.extend(
+            conditional.map(|it| format!("{} changes inside an #if, and only one configuration was compiled", it.path)),
+        );
+        // A grammar can be wrong, so it counts only where no compiler has read everything.
+        if compiled.introduced.is_empty() && !(is_trusted && conditional.is_none()) {
+            compiled.introduced = own.iter().flat_map(syntax_errors).collect();
+        }
+        verdict.extend(compiled);
+    }
+    Ok(verdict)
+}
+
+/// Also whether a compiler has seen all of the changed files as they would be.
+async fn by_compiler(
+    query: &Query,
+    language: &str,
+    files: &[Edited],
+    level: Level,
+    renamed: Renamed<'_>,
+) -> Result<(Verdict, bool)> {
+    let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_ready());
+    if level == Level::Auto && !is_ready {
+        let why = format!("only syntax was checked, as no {language} server is running. verify=compile starts one");
+        return Ok((Verdict::unknown(why), false));
+    }
+    let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, level, renamed).await });
+    Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(why.message), false)))
+}
+
+async fn check(
+    query: &Query,
+    trial: &Trial,
+    files: &[Edited],
+    level: Level,
+    renamed: Renamed<'_>,
+) -> Result<(Verdict, bool), Setback> {
+    let (files, unread): (Vec<Edited>, Vec<Edited>) = files.iter().cloned().partition(|file| trial.reads(&file.path));
+    let mut gaps = Vec::new();
+    if !unread.is_empty() {
+        let paths: Vec<RelPath> = unread.into_iter().map(|file| file.path).collect();
+        gaps.push(describe_files(&paths, &format!("not read by {} before it is saved", trial.name())));
+    }
+    put_all(trial, &files);
+    let documents: Vec<Document> = files.iter().filter_map(|file| file.after.clone()).collect();
+    let find = {
+        let files = files.clone();
+        async { Ok::<_, Setback>(query.blocking(move |query| Ok(dependents(query, &files))).await?) }
+    };
+    let diagnose = async { Ok(query.in_time(trial.diagnose(&documents, Extent::Compiler)).await?) };
+    let (findings, Dependents { paths, gaps: unseen }) = tokio::try_join!(diagnose, find)?;
+    let mut own = Swept::default();
+    documents.into_iter().zip(findings).for_each(|(document, findings)| own.add(document, findings));
+    gaps.extend(own.describe_unchecked());
+
+    // What is left of the time is for learning which of the errors were there before.
+    let latest = query.share_of_time(0.6);
+    let deadline = if level == Level::Auto { latest.min(Instant::now() + BRIEF_CHECK) } else { latest };
+    let others = sweep(query, trial, &paths, Extent::Compiler, deadline, &KnownDiagnostics::default()).await?;
+    let mut errors = [own.errors(), others.errors()].concat();
+    if !trial.diagnostics().sees_unsaved_files {
+        gaps.extend(excuse_new_files(&files, &mut errors).map(|paths| {
+            describe_files(&paths, &format!("new, and {} may not see a file until it is saved", trial.name()))
+        }));
+    }
+    gaps.extend(trial.diagnostics().caveat.clone());
+    let is_trusted = gaps.is_empty();
+    gaps.extend(unseen.into_iter().chain(others.describe_unchecked()).chain(unchecked_scripts(&files)));
+    if others.late > 0 {
+        let next =
+            if level == Level::Auto { "verify=compile allows more" } else { "check_compilation goes on from there" };
+        gaps.push(format!(
+            "{} of {} that may depend on it got no time; {next}",
+            others.late,
+            plural(paths.len(), "file")
+        ));
+    }
+    let checks = vec![format!("{} checked {}", trial.name(), plural(own.checked + others.checked, "file"))];
+    let mut verdict = Verdict { gaps, checks, was_compiled: true, ..Verdict::default() };
+    if !errors.is_empty() {
+        sort_out(query, trial, &files, errors, renamed, &mut verdict).await?;
+    }
+    Ok((verdict, is_trusted))
+}
+
+/// Asks what the files that have `errors` had before, and adds each error to `verdict` as new or old.
+async fn sort_out(
+    query: &Query,
+    trial: &Trial,
+    files: &[Edited],
+    mut errors: Vec<Problem>,
+    renamed: Renamed<'_>,
+    verdict: &mut Verdict,
+) -> Result<(), Setback> {
+    let is_new = |path: &RelPath| files.iter().any(|file| file.path == *path && file.before.is_none());
+    let deleted = files.iter().filter(|file| file.after.is_none()).map(|file| &file.path);
+    let mut paths: Vec<RelPath> =
+        errors.iter().map(|it| &it.path).filter(|it| !is_new(it)).chain(deleted).cloned().collect();
+    paths.dedup();
+    trial.reset();
+    let before = sweep_disk(query, trial, &paths, Extent::Compiler, query.share_of_time(0.8)).await?;
+    let untold: Vec<&RelPath> =
+        paths.iter().filter(|path| !query.workspace.diagnostics.for_session(trial).has(path)).collect();
+    let doubtful = errors.extract_if(.., |it| untold.contains(&&it.path)).count();
+    verdict.gaps.extend(
+        (doubtful > 0)
+            .then(|| format!("there was no time to learn whether {} were there before", plural(doubtful, "error"))),
+    );
+    (verdict.introduced, verdict.earlier) = matching::split(before.errors(), errors, files, renamed);
+    if verdict.introduced.iter().any(hints::is_about_unknown_name) {
+        put_all(trial, files);
+        hints::add(query, trial, files, &mut verdict.introduced).await;
+    }
+    Ok(())
+}
+
+/// No protocol takes a file away without deleting it, so a deleted one is empty.
+fn put_all(trial: &Trial, files: &[Edited]) {
+    for file in files {
+        let emptied = || Some(Document { source: Source::new(String::new()).into(), ..file.before.clone()? });
+        file.after.clone().or_else(emptied).iter().for_each(|document| trial.put(document));
+    }
+}
+
+/// Drops the errors that may only say that a new file was not found, and returns the new files.
+/// Until it is saved, one may also be compiled with other settings than its project's.
+fn excuse_new_files(files: &[Edited], errors: &mut Vec<Problem>) -> Option<Vec<RelPath>> {
+    let new: Vec<&Document> =
+        files.iter().filter(|file| file.before.is_none()).filter_map(|file| file.after.as_ref()).collect();
+    let names = |document: &'_ Document| -> Vec<String> {
+        let declared = document.outline.symbols.iter().map(|symbol| symbol.name.to_string());
+        let places = [document.path.stem().to_owned(), document.path.parent().file_name().to_owned()];
+        declared.chain(places.iter().flat_map(|it| words(it).map(str::to_owned).collect::<Vec<_>>())).collect()
+    };
+    for document in &new {
+        let names = names(document);
+        errors.retain(|it| {
+            it.path == document.path || !words(&it.message).any(|word| names.iter().any(|name| name == word))
+        });
+    }
+    (!new.is_empty()).then(|| new.iter().map(|document| document.path.clone()).collect())
+}
+
+fn unchecked_scripts(files: &[Edited]) -> Option<String> {
+    let is_unchecked = |it: &&Document| it.grammar.name() == "javascript" && !it.source.text().contains("@ts-check");
+    let paths: Vec<RelPath> =
+        files.iter().filter_map(|file| file.after.as_ref()).filter(is_unchecked).map(|it| it.path.clone()).collect();
+    (!paths.is_empty())
+        .then(|| describe_files(&paths, "JavaScript, whose names and types are checked only with checkJs"))
+}
+
+fn syntax_errors(file: &Edited) -> Vec<Problem> {
+    let errors = |document: Option<&Document>| -> Vec<Problem> {
+        let error = |it: &Document, span: &Span| Problem::error(it, *span, SYNTAX, "the code cannot be parsed here");
+        let mut all: Vec<Problem> =
+            document.iter().flat_map(|it| it.outline.damage.iter().map(|span| error(it, span))).collect();
+        all.dedup_by_key(|problem| problem.line);
+        all
+    };
+    let (before, after) = (errors(file.before.as_ref()), errors(file.after.as_ref()));
+    // How a parser recovers from an old error can shift with any edit, so only more of them count.
+    if after.len() <= before.len() {
+        return Vec::new();
+    }
+    matching::split(before, after, std::slice::from_ref(file), None).0
+}
+
+/// Whether a C# file changes between an `#if` and its `#endif`.
+fn is_in_conditional(file: &Edited) -> bool {
+    fn conditional_lines(document: Option<&Document>) -> Vec<&str> {
+        let mut depth = 0usize;
+        let is_inside = |line: &&str| {
+            let directive = line.strip_prefix('#').unwrap_or_default().trim_start();
+            depth = (depth + usize::from(directive.starts_with("if")))
+                .saturating_sub(usize::from(directive.starts_with("endif")));
+            depth > 0
+        };
+        let text = document.filter(|it| it.grammar.language() == "csharp").map_or("", |it| it.source.text());
+        text.split(['\n', '\r']).map(str::trim).filter(is_inside).collect()
+    }
+    conditional_lines(file.before.as_ref()) != conditional_lines(file.after.as_ref())
+}

@@ -1,0 +1,199 @@
+//! The diagnostics of the files as they are on disk.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use symbridge_cache::index::Document;
+use symbridge_cache::text::RelPath;
+use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
+use tokio::time::timeout_at;
+
+use super::sweep::sweep_disk;
+use super::{Problem, build, hints};
+use crate::error::{Code, Result};
+use crate::navigate::coverage::Coverage;
+use crate::navigate::{Query, Setback};
+use crate::render::plural;
+use crate::workspace::Place;
+
+/// With these the C# compiler says that an analyzer or generator did not load, or crashed.
+const ANALYZER_FAILURES: [&str; 7] = ["AD0001", "CS8032", "CS8033", "CS8034", "CS8784", "CS8785", "CS9057"];
+
+pub(crate) struct Selection {
+    pub(crate) place: Place,
+    pub(crate) extent: Extent,
+    /// The least severe that counts.
+    pub(crate) severity: Severity,
+    /// Empty for all.
+    pub(crate) ids: Vec<String>,
+    pub(crate) includes_generated: bool,
+}
+
+pub(crate) struct Survey {
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) checked: usize,
+    pub(crate) coverage: Coverage,
+    /// What checked the files, and what was left out on purpose.
+    pub(crate) notes: Vec<String>,
+    /// The codes that the server has a fix for.
+    pub(crate) fixable: BTreeSet<String>,
+}
+
+/// The source files of a place, by language.
+pub(crate) struct Sources {
+    pub(crate) checked: BTreeMap<String, Vec<RelPath>>,
+    /// Those of languages that the place has only a little of.
+    left_out: BTreeMap<String, Vec<RelPath>>,
+}
+
+impl Selection {
+    pub(crate) fn errors_in(place: Place) -> Self {
+        Self { place, extent: Extent::Compiler, severity: Severity::Error, ids: Vec::new(), includes_generated: true }
+    }
+
+    pub(crate) fn keeps(&self, document: &Document, diagnostic: &Diagnostic) -> bool {
+        // tsc prints TS2304 for what its server calls 2304.
+        let is_id = |id: &String| {
+            [id, id.trim_start_matches("TS")].iter().any(|it| it.trim().eq_ignore_ascii_case(&diagnostic.code))
+        };
+        let is_wanted =
+            if self.ids.is_empty() { diagnostic.severity <= self.severity } else { self.ids.iter().any(is_id) };
+        is_wanted && (self.includes_generated || self.place.is_file || !document.is_generated())
+    }
+}
+
+pub(crate) fn sources(query: &Query, place: &Place) -> Sources {
+    let workspace = &query.workspace;
+    let paths = if place.is_file { vec![place.path.clone()] } else { workspace.index.paths(&place.path, |_| true) };
+    let mut all: BTreeMap<String, Vec<RelPath>> = BTreeMap::new();
+    for (language, path) in paths.into_iter().filter_map(|path| Some((workspace.source_language_of(&path)?, path))) {
+        all.entry(language).or_default().push(path);
+    }
+    let total = all.values().map(Vec::len).sum();
+    let (checked, left_out) =
+        all.into_iter().partition(|(language, paths)| workspace.needs(language, paths.len(), total));
+    Sources { checked, left_out }
+}
+
+pub(crate) async fn survey(query: &Query, selection: &Selection) -> Result<Survey> {
+    let Sources { checked, left_out } = sources(query, &selection.place);
+    if checked.is_empty() {
+        let path = &selection.place.path;
+        return Err(Code::NotFound
+            .error(format!("there is no source code to check in {path}. Name a source file or its folder")));
+    }
+    let mut all = Survey::new();
+    for (language, paths) in &checked {
+        let ask = |trial| async move { of_server(query, &trial, selection, paths).await };
+        match query.with_trial(language, ask).await? {
+            Ok(found) => all.extend(found),
+            Err(why) if language == "csharp" && why.code != Code::Loading && selection.extent == Extent::Compiler => {
+                all.extend(of_build(query, selection, paths, &why.message).await?);
+            }
+            Err(why) => all.coverage.lacks(why.message),
+        }
+    }
+    let aside = left_out
+        .iter()
+        .map(|(language, paths)| format!("not checked: {}", plural(paths.len(), &format!("{language} file"))));
+    all.notes.extend(aside);
+    all.problems.sort_by(|a, b| (&a.path, a.span).cmp(&(&b.path, b.span)));
+    Ok(all)
+}
+
+async fn of_server(query: &Query, trial: &Trial, selection: &Selection, paths: &[RelPath]) -> Result<Survey, Setback> {
+    let swept = sweep_disk(query, trial, paths, selection.extent, query.share_of_time(0.7)).await?;
+    let mut survey = Survey { checked: swept.checked, ..Survey::new() };
+    survey.notes.push(format!("{} checked {}", trial.name(), plural(swept.checked, "file")));
+    let has_load_trouble = !trial.warnings().is_empty();
+    // A build would not compile a stray file either, but a project that failed to load it would.
+    for unchecked in swept.describe_unchecked() {
+        match has_load_trouble || swept.checked == 0 {
+            true => survey.coverage.lacks(unchecked),
+            false => survey.notes.push(format!("not checked: {unchecked}")),
+        }
+    }
+    if swept.late > 0 {
+        survey.coverage.lacks(format!("{} got no time. Ask again to go on", plural(swept.late, "file")));
+    }
+    trial.diagnostics().caveat.iter().for_each(|caveat| survey.coverage.lacks(caveat));
+    if has_load_trouble {
+        survey.notes.push(
+            "the server loaded with warnings, which can cause errors; get_language_server_status shows them".into(),
+        );
+    }
+    let mut asked = BTreeSet::new();
+    for (document, diagnostics) in &swept.found {
+        for diagnostic in diagnostics.iter().filter(|it| selection.keeps(document, it)) {
+            survey.problems.push(Problem::of(document, diagnostic));
+            if selection.extent == Extent::WithAnalyzers && asked.insert(&diagnostic.code) {
+                let has_fix = timeout_at(query.share_of_time(0.5), trial.has_fix(document, diagnostic)).await;
+                survey.fixable.extend(matches!(has_fix, Ok(Ok(true))).then(|| diagnostic.code.clone()));
+            }
+        }
+    }
+    if selection.extent == Extent::Compiler {
+        hints::add(query, trial, &[], &mut survey.problems).await;
+        return Ok(survey);
+    }
+    let failure = swept.found.iter().flat_map(|(_, all)| all).find(|it| ANALYZER_FAILURES.contains(&&*it.code));
+    match failure {
+        _ if !trial.diagnostics().has_analyzers => {
+            survey.notes.push(format!("no analyzers ran: {} runs none", trial.name()))
+        }
+        Some(failure) => survey.coverage.lacks(format!("an analyzer did not run: {}", failure.message)),
+        None if has_load_trouble => {
+            survey.coverage.lacks("the projects loaded with warnings, so their analyzers may not have")
+        }
+        None => match query
+            .workspace
+            .dotnet_scope()
+            .missing_analyzer(query.workspace.root())
+            .filter(|_| paths.iter().any(|it| it.has_extension(&["cs"])))
+        {
+            Some(missing) => survey.coverage.lacks(format!("the analyzer {missing} did not load, as it is not there")),
+            None => survey.notes.push("analyzers ran".into()),
+        },
+    }
+    Ok(survey)
+}
+
+async fn of_build(query: &Query, selection: &Selection, paths: &[RelPath], why: &str) -> Result<Survey> {
+    let mut survey = Survey::new();
+    match build::errors(query).await? {
+        Ok(errors) => {
+            let scope = query.workspace.dotnet_scope();
+            survey.checked = paths.iter().filter(|path| scope.covers(path)).count();
+            survey
+                .notes
+                .push(format!("`dotnet build` ran on a copy, because {}", why.split(". ").next().unwrap_or(why)));
+            if !errors.is_empty() {
+                survey.coverage.lacks("a build skips the projects that depend on one that fails");
+            } else if survey.checked == 0 {
+                survey.coverage.lacks("no chosen project compiles it");
+            }
+            survey.problems = errors.into_iter().filter(|it| selection.place.path.holds(&it.path)).collect();
+        }
+        Err(problem) => [why.to_owned(), problem].into_iter().for_each(|gap| survey.coverage.lacks(gap)),
+    }
+    Ok(survey)
+}
+
+impl Survey {
+    fn new() -> Self {
+        Self {
+            problems: Vec::new(),
+            checked: 0,
+            coverage: Coverage::complete(),
+            notes: Vec::new(),
+            fixable: BTreeSet::new(),
+        }
+    }
+
+    fn extend(&mut self, other: Survey) {
+        self.problems.extend(other.problems);
+        self.checked += other.checked;
+        self.coverage.extend(other.coverage);
+        self.notes.extend(other.notes);
+        self.fixable.extend(other.fixable);
+    }
+}

@@ -1,0 +1,127 @@
+//! Diagnostics of many files, for as long as there is time.
+
+use std::collections::{BTreeMap, HashMap};
+
+use parking_lot::Mutex;
+use symbridge_cache::index::Document;
+use symbridge_cache::text::RelPath;
+use symbridge_servers::{Diagnostic, Extent, Findings, Severity, Trial};
+use tokio::time::{Instant, timeout_at};
+
+use super::Problem;
+use crate::navigate::{Query, Setback};
+use crate::render::{listed, plural};
+
+const FILES_AT_ONCE: usize = 16;
+const NAMED_FILES: usize = 3;
+
+/// What was found in the files on disk.
+#[derive(Default)]
+pub(crate) struct KnownDiagnostics(Mutex<HashMap<(RelPath, Extent), Findings>>);
+
+impl KnownDiagnostics {
+    pub(super) fn has(&self, path: &RelPath) -> bool {
+        self.0.lock().contains_key(&(path.clone(), Extent::Compiler))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Swept {
+    /// The files that have any diagnostic.
+    pub(crate) found: Vec<(Document, Vec<Diagnostic>)>,
+    pub(crate) checked: usize,
+    /// The files that the server does not check, by the reason.
+    pub(crate) unchecked: BTreeMap<&'static str, Vec<RelPath>>,
+    /// How many there was no time for.
+    pub(crate) late: usize,
+}
+
+impl Swept {
+    pub(super) fn errors(&self) -> Vec<Problem> {
+        let in_file = |(document, all): &(Document, Vec<Diagnostic>)| {
+            all.iter()
+                .filter(|it| it.severity == Severity::Error)
+                .map(|it| Problem::of(document, it))
+                .collect::<Vec<_>>()
+        };
+        self.found.iter().flat_map(in_file).collect()
+    }
+
+    pub(super) fn describe_unchecked(&self) -> Vec<String> {
+        self.unchecked.iter().map(|(why, paths)| describe_files(paths, why)).collect()
+    }
+
+    pub(super) fn add(&mut self, document: Document, findings: Findings) {
+        match findings {
+            Ok(all) => {
+                self.checked += 1;
+                self.found.extend((!all.is_empty()).then_some((document, all)));
+            }
+            Err(why) => self.unchecked.entry(why).or_default().push(document.path),
+        }
+    }
+}
+
+/// `2 files (a.cs, b.cs) are generated`.
+pub(super) fn describe_files(paths: &[RelPath], what: &str) -> String {
+    match paths {
+        [only] => format!("{only} is {what}"),
+        _ => format!("{} ({}) are {what}", plural(paths.len(), "file"), listed(paths, NAMED_FILES)),
+    }
+}
+
+/// With nothing put in the trial. Results are kept until a file changes, so the next call goes on.
+pub(crate) async fn sweep_disk(
+    query: &Query,
+    trial: &Trial,
+    paths: &[RelPath],
+    extent: Extent,
+    deadline: Instant,
+) -> Result<Swept, Setback> {
+    sweep(query, trial, paths, extent, deadline, &query.workspace.diagnostics.for_session(trial)).await
+}
+
+/// For files that are on disk, whatever else is put in the trial.
+pub(super) async fn sweep(
+    query: &Query,
+    trial: &Trial,
+    paths: &[RelPath],
+    extent: Extent,
+    deadline: Instant,
+    known: &KnownDiagnostics,
+) -> Result<Swept, Setback> {
+    let mut swept = Swept::default();
+    let is_known_clean =
+        |path: &&RelPath| matches!(known.0.lock().get(&((*path).clone(), extent)), Some(Ok(all)) if all.is_empty());
+    let (clean, rest): (Vec<&RelPath>, Vec<&RelPath>) = paths.iter().partition(is_known_clean);
+    swept.checked = clean.len();
+    for (number, chunk) in rest.chunks(FILES_AT_ONCE).enumerate() {
+        let chunk: Vec<RelPath> = chunk.iter().copied().cloned().collect();
+        let read = move |query: &Query| {
+            Ok(chunk.into_iter().map(|it| query.workspace.index.read(&it).map_err(|_| it)).collect::<Vec<_>>())
+        };
+        let mut documents = Vec::new();
+        for document in query.blocking(read).await? {
+            match document {
+                Ok(document) => documents.push(document),
+                Err(path) => swept.unchecked.entry("unreadable").or_default().push(path),
+            }
+        }
+        let key = |document: &Document| (document.path.clone(), extent);
+        let new: Vec<Document> =
+            documents.iter().filter(|it| !known.0.lock().contains_key(&key(it))).cloned().collect();
+        let asking = query
+            .reporting(trial.diagnose(&new, extent), || format!("checked {} of {} files", swept.checked, paths.len()));
+        let Ok(findings) = timeout_at(deadline, asking).await else {
+            swept.late = rest.len() - number * FILES_AT_ONCE;
+            break;
+        };
+        let mut known = known.0.lock();
+        known.extend(new.iter().map(key).zip(findings?));
+        for document in documents {
+            let findings = known[&key(&document)].clone();
+            swept.add(document, findings);
+        }
+    }
+    Ok(swept)
+}

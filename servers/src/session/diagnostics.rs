@@ -1,0 +1,220 @@
+//! Diagnostics that are known to be for one text.
+//!
+//! A pull is answered for the text sent before it, and a push may name its version. Where neither
+//! holds, the text gets a probe: an error with a new mark, which only a fresh result can contain.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use lsp_types::Range;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use symbridge_cache::index::Document;
+use symbridge_cache::text::{RelPath, Source, Span};
+use tokio::sync::mpsc;
+
+use super::questions::malformed;
+use super::{Target, Trial, location};
+use crate::catalog::Channel;
+use crate::{ServerError, dialect};
+
+/// OmniSharp queues a changed file a moment after it has taken the change.
+const FIRST_POLL_DELAY: Duration = Duration::from_millis(2);
+const MAX_POLLS: u32 = 11;
+const IN_NO_PROJECT: &str = "in no loaded project";
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub span: Span,
+    pub severity: Severity,
+    /// Empty if the server gives none.
+    pub code: String,
+    pub message: String,
+    /// As the protocol has it, to be sent back.
+    pub(super) wire: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+    Hint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extent {
+    Compiler,
+    WithAnalyzers,
+}
+
+/// The error is a phrase for a file that the server does not check, as in "2 files are ...".
+pub type Findings = Result<Vec<Diagnostic>, &'static str>;
+
+/// Hands `publishDiagnostics` to whoever waits for that file's.
+#[derive(Clone, Default)]
+pub(crate) struct Pushes(Arc<Mutex<HashMap<RelPath, mpsc::UnboundedSender<Value>>>>);
+
+impl Pushes {
+    pub(super) fn deliver(&self, root: &Path, params: &Value) {
+        let mut waiting = self.0.lock();
+        waiting.retain(|_, sender| !sender.is_closed());
+        let uri = params["uri"].as_str().filter(|_| !waiting.is_empty());
+        if let Some(Target::File(path)) = uri.map(|uri| location::target(uri.to_owned(), root)) {
+            waiting.get(&path).map(|sender| sender.send(params.clone()));
+        }
+    }
+
+    fn subscribe(&self, path: &RelPath) -> mpsc::UnboundedReceiver<Value> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.0.lock().insert(path.clone(), sender);
+        receiver
+    }
+}
+
+impl Trial {
+    /// The diagnostics of each of `documents`, whose text is the disk's or has been put.
+    pub async fn diagnose(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
+        // Each change makes OmniSharp compile anew, so all come before the first question.
+        let mark = new_mark();
+        for document in documents.iter().filter(|_| self.diagnostics().by == Channel::Codecheck) {
+            let probed = Source::new(format!("#error {mark}\n{}", document.source.text()));
+            self.try_text(&document.path, &probed, extent == Extent::WithAnalyzers);
+        }
+        let mut all = Vec::new();
+        for document in documents {
+            let items = match self.diagnostics().by {
+                Channel::Pull => self.pull(document, extent).await?,
+                Channel::Push => Ok(self.await_push(document).await?),
+                Channel::Tsserver => Ok(self.ask_tsserver(document, extent).await?),
+                Channel::Codecheck => self.codecheck(document, &mark).await?,
+                Channel::None => return Err(ServerError::Unsupported("diagnostics for unsaved text".into())),
+            };
+            all.push(match items {
+                Ok(items) => Ok(self.read_diagnostics(items, &document.source)?),
+                Err(why) => Err(why),
+            });
+        }
+        Ok(all)
+    }
+
+    async fn pull(&self, document: &Document, extent: Extent) -> Result<Result<Vec<Value>, &'static str>, ServerError> {
+        let _opened = self.open_briefly(document);
+        if self.compiles_alone(&document.path).await? {
+            return Ok(Err(IN_NO_PROJECT));
+        }
+        let sources = self.diagnostics().compiler_sources.iter().filter(|_| extent == Extent::Compiler);
+        let mut requests: Vec<Value> = sources.map(|source| json!({ "identifier": source })).collect();
+        requests.resize(requests.len().max(1), json!({}));
+        let (method, mut items) = ("textDocument/diagnostic", Vec::new());
+        for mut params in requests {
+            params["textDocument"] = json!({ "uri": self.uri(&document.path) });
+            items.extend(list_in(self.request(method, params).await?, "/items", method)?);
+        }
+        Ok(Ok(items))
+    }
+
+    async fn await_push(&self, document: &Document) -> Result<Vec<Value>, ServerError> {
+        let (path, text, mark) = (&document.path, document.source.text(), new_mark());
+        let probe = self.diagnostics().probe.as_ref().map(|probe| format!("\n{}\n", probe.replace("{mark}", &mark)));
+        let (was_put, mut pushes) = (self.is_on_trial(path), self.pushes.subscribe(path));
+        let version = self.try_text(path, &Source::new([text, probe.as_deref().unwrap_or_default()].concat()), true);
+        let has_mark = |item: &Value| item["message"].as_str().is_some_and(|message| message.contains(&mark));
+        let current = async {
+            loop {
+                let push = pushes.recv().await?;
+                let has_probe = push["diagnostics"].as_array().is_some_and(|items| items.iter().any(has_mark));
+                if has_probe || probe.is_none() && push["version"] == version {
+                    return Some(push);
+                }
+            }
+        };
+        let (method, limit) = ("textDocument/publishDiagnostics", self.launch.limits.request);
+        let timed_out = |_| ServerError::TimedOut { method: "with diagnostics".into(), after: limit };
+        let push = tokio::select! {
+            push = tokio::time::timeout(limit, current) => push.map_err(timed_out)?,
+            _ = self.connection.closed() => None,
+        };
+        self.touch();
+        if !was_put {
+            self.end_trial(Some(path));
+        }
+        let mut items = list_in(push.ok_or(ServerError::Stopped)?, "/diagnostics", method)?;
+        let last_line = self.positions(&document.source).position(text.len() as u32).line;
+        items.retain(|item| !has_mark(item) && item["range"]["start"]["line"].as_u64() <= Some(last_line.into()));
+        Ok(items)
+    }
+
+    async fn ask_tsserver(&self, document: &Document, extent: Extent) -> Result<Vec<Value>, ServerError> {
+        let _opened = self.open_briefly(document);
+        let commands = ["syntacticDiagnosticsSync", "semanticDiagnosticsSync", "suggestionDiagnosticsSync"];
+        let (method, mut items) = ("workspace/executeCommand", Vec::new());
+        for command in commands.iter().take(if extent == Extent::Compiler { 2 } else { 3 }) {
+            let arguments = json!([command, { "file": self.uri(&document.path) }]);
+            let answer =
+                self.request(method, json!({ "command": "typescript.tsserverRequest", "arguments": arguments }));
+            items.extend(list_in(answer.await?, "/body", method)?.iter().map(dialect::tsserver_diagnostic));
+        }
+        Ok(items)
+    }
+
+    async fn codecheck(
+        &self,
+        document: &Document,
+        mark: &str,
+    ) -> Result<Result<Vec<Value>, &'static str>, ServerError> {
+        if document.is_generated() {
+            return Ok(Err("generated, which OmniSharp does not check"));
+        }
+        let (method, file) = ("o#/codecheck", document.path.under(self.launch.index.root()));
+        for poll in 0..MAX_POLLS {
+            let mut items = list_in(self.request(method, json!({ "FileName": file })).await?, "/QuickFixes", method)?;
+            if let Some(at) = items.iter().position(|it| it["Text"].as_str().is_some_and(|it| it.contains(mark))) {
+                let is_alone = items.remove(at)["Projects"][0] == "MiscellaneousFiles.csproj";
+                let read = items.iter().map(dialect::omnisharp_diagnostic).collect();
+                return Ok(if is_alone { Err(IN_NO_PROJECT) } else { Ok(read) });
+            }
+            tokio::time::sleep(FIRST_POLL_DELAY * (1 << poll)).await;
+        }
+        Ok(Err("not analysed by OmniSharp"))
+    }
+
+    fn read_diagnostics(&self, items: Vec<Value>, source: &Source) -> Result<Vec<Diagnostic>, ServerError> {
+        let (positions, end) = (self.positions(source), source.text().len());
+        let read = |wire: Value| {
+            let range = Range::deserialize(&wire["range"]).map_err(|error| malformed("for diagnostics", &error))?;
+            let severities = [Severity::Error, Severity::Error, Severity::Warning, Severity::Info];
+            Ok(Diagnostic {
+                span: positions.span(range).unwrap_or(Span::new(end, end)),
+                severity: *severities.get(wire["severity"].as_u64().unwrap_or(0) as usize).unwrap_or(&Severity::Hint),
+                code: wire["code"]
+                    .as_i64()
+                    .map_or(wire["code"].as_str().unwrap_or_default().into(), |it| it.to_string()),
+                message: wire["message"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "),
+                wire,
+            })
+        };
+        let mut all: Vec<Diagnostic> = items.into_iter().map(read).collect::<Result<_, ServerError>>()?;
+        all.sort_by(|a, b| (a.span, &a.code, &a.message).cmp(&(b.span, &b.code, &b.message)));
+        all.dedup_by(|a, b| (a.span, &a.code, &a.message) == (b.span, &b.code, &b.message));
+        Ok(all)
+    }
+}
+
+/// No list is no answer, and must not pass for "no errors".
+fn list_in(mut answer: Value, pointer: &str, method: &str) -> Result<Vec<Value>, ServerError> {
+    match answer.pointer_mut(pointer).map(Value::take) {
+        Some(Value::Array(items)) => Ok(items),
+        _ => Err(malformed(method, &"it holds no list of diagnostics")),
+    }
+}
+
+/// A valid name in any language, and no part of another mark.
+fn new_mark() -> String {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    format!("Symbridge{}Mark", COUNT.fetch_add(1, Ordering::Relaxed))
+}
