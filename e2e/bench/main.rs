@@ -1,10 +1,14 @@
-//! Measures symbridge against its peers, and its C# outline against Roslyn.
+//! Measures symbridge against its peers, its C# outline against Roslyn, and its verdicts against compilers.
 
 #![allow(clippy::print_stdout)]
 
 mod corpus;
+mod mcp;
+mod mutations;
 mod oracle;
 mod outline_cost;
+mod process;
+mod rewrites;
 mod run;
 
 use clap::Parser;
@@ -16,6 +20,10 @@ enum Command {
     Run(run::Arguments),
     /// Compare C# outlines with the declarations that Roslyn finds; needs the .NET 10 SDK
     Oracle(oracle::Arguments),
+    /// Hold the verdicts on seeded mutations against `dotnet build`, `tsc` or `pyright`, and time both
+    Mutations(mutations::Arguments),
+    /// Replace declarations with their own printed source, which must change nothing
+    Rewrites(rewrites::Arguments),
     /// Time outlining against parsing alone
     OutlineCost(outline_cost::Arguments),
 }
@@ -24,6 +32,8 @@ fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Run(arguments) => run::run(&arguments),
         Command::Oracle(arguments) => oracle::run(&arguments),
+        Command::Mutations(arguments) => mutations::run(&arguments),
+        Command::Rewrites(arguments) => rewrites::run(&arguments),
         Command::OutlineCost(arguments) => outline_cost::run(&arguments),
     }
 }

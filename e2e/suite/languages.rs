@@ -1,13 +1,10 @@
 //! The same questions put to every real server.
 
-use std::process::Command;
-
 use serde_json::json;
-use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks, places};
+use symbridge_tests::{Mcp, assert_holds, assert_lacks, places};
 
-use crate::support::{fixture, folder, has_any, skip, wants_slow};
-
-const SETTINGS: &str = ".symbridge/project.yml";
+use crate::servers::{SETTINGS, has_rust_analyzer, offline, on_every_server, served_by, stop, write_compile_commands};
+use crate::support::{folder, has_any};
 
 /// A fixture, and what is true of it. Places are `path:line`, in the order of an answer.
 struct Project {
@@ -188,37 +185,10 @@ const DART: Project = Project {
     implemented: &[("Pricing", "lib/pricing.dart:3-6"), ("Pricing/price", "lib/pricing.dart:4-5")],
 };
 
-macro_rules! servers {
-    ($($test:ident: $server:literal on $project:ident if $can_run:expr;)*) => {$(
-        #[test]
-        fn $test() {
-            if $can_run {
-                check($server, &$project);
-            }
-        }
-    )*};
-}
-
-servers! {
-    omnisharp: "OmniSharp" on CSHARP if has_any(&["dotnet"]) && has_any(&["OmniSharp"]);
-    typescript_language_server: "typescript-language-server" on TYPESCRIPT if has_any(&["typescript-language-server"]);
-    typescript_7: "tsc" on TYPESCRIPT if has_typescript_7();
-    pyright: "pyright" on PYTHON if has_any(&["pyright-langserver"]);
-    rust_analyzer: "rust-analyzer" on RUST if has_rust_analyzer();
-    gopls: "gopls" on GO if has_any(&["gopls"]);
-    clangd: "clangd" on CPP if has_any(&["clangd"]);
-    bash_language_server: "bash-language-server" on BASH if has_any(&["bash-language-server"]);
-    jdtls: "jdtls" on JAVA if wants_slow() && has_any(&["jdtls"]);
-    kotlin_language_server: "kotlin-language-server" on KOTLIN if wants_slow() && has_any(&["kotlin-language-server"]);
-    dart: "dart" on DART if wants_slow() && has_any(&["dart"]);
-}
+on_every_server!(check);
 
 fn check(server: &str, project: &Project) {
-    let sandbox = offline(project.language).with_files(project.extra_files);
-    sandbox.write(SETTINGS, format!("ls_specific_settings:\n  {}:\n    server: {server}\n", project.language));
-    if project.language == "cpp" {
-        write_compile_commands(&sandbox);
-    }
+    let sandbox = served_by(server, project.language).with_files(project.extra_files);
     let mut mcp = sandbox.serve();
     let outline = mcp.call("get_symbols_overview", json!({ "relative_path": project.file, "depth": 2 }));
     project.outline.iter().for_each(|part| assert_holds(&outline, part));
@@ -333,20 +303,6 @@ fn check_recipes(settings: &str, files: &[(&str, &str)], uses: &[&str]) {
     stop(mcp);
 }
 
-/// A copy of a fixture, in which no server's tools download anything.
-fn offline(name: &str) -> Sandbox {
-    let switches = [("CARGO_NET_OFFLINE", "true"), ("GOPROXY", "off"), ("GOSUMDB", "off"), ("GOTOOLCHAIN", "local")];
-    switches.into_iter().fold(fixture(name), |sandbox, (name, value)| sandbox.with_env(name, value))
-}
-
-/// The database holds absolute paths, so it cannot be part of the fixture.
-fn write_compile_commands(sandbox: &Sandbox) {
-    let entry =
-        |file| json!({ "directory": sandbox.root, "file": file, "arguments": ["c++", "-Iinclude", "-c", file] });
-    let entries = ["src/checkout.cpp", "src/main.cpp", "src/pricing.cpp"].map(entry);
-    sandbox.write("compile_commands.json", json!(entries).to_string());
-}
-
 fn references(mcp: &mut Mcp, project: &Project) -> String {
     mcp.call("find_referencing_symbols", json!({ "name_path": project.symbol, "relative_path": project.file }))
 }
@@ -356,27 +312,4 @@ fn assert_complete(answer: &str, expected: &[&str]) {
     assert_holds(answer, "(complete)");
     assert_lacks(answer, "unverified");
     assert_eq!(places(answer).0, expected, "{answer}");
-}
-
-/// Lets the servers exit before their folders are removed.
-fn stop(mut mcp: Mcp) {
-    mcp.hang_up();
-    assert!(mcp.exit_status().success());
-}
-
-fn has_typescript_7() -> bool {
-    prints("tsc", "Version 7.") || skip("TypeScript 7 is not installed")
-}
-
-/// rustup's proxy is on `PATH` even without the component.
-fn has_rust_analyzer() -> bool {
-    prints("rust-analyzer", "rust-analyzer ") || skip("rust-analyzer is not installed")
-}
-
-/// Whether any `program` on `PATH` gives a version that begins with `start`.
-fn prints(program: &str, start: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| {
-        let output = Command::new(folder.join(program)).arg("--version").output();
-        output.is_ok_and(|output| output.stdout.starts_with(start.as_bytes()))
-    })
 }

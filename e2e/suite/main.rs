@@ -3,9 +3,12 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+mod campaigns;
 mod csharp;
+mod editing;
 mod installing;
 mod languages;
 mod main_job;
 mod navigation;
+mod servers;
 mod support;

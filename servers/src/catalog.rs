@@ -74,7 +74,7 @@ pub struct ServerSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct Diagnostics {
     pub by: Channel,
-    /// For pushes that carry no version: code to put after the text, whose error names `{mark}`.
+    /// For results that name no version: code to put after the text, whose error names `{mark}`.
     pub probe: Option<String>,
     /// The sources to pull when analyzers are not wanted; by default all.
     pub compiler_sources: Vec<String>,

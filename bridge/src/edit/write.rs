@@ -89,8 +89,9 @@ pub(crate) async fn write(query: &Query, lock: WriteLock, change: Change, intent
         query.blocking(prepare).await?
     };
     // Some time is left for the write itself, so that its answer is never a timeout.
-    let verdict =
+    let mut verdict =
         verify::verify(&query.shortened(0.9), &edited, change.about.verify, change.about.renamed.as_ref()).await?;
+    verdict.gaps.extend(change.about.objections.first().map(|_| "see the doubts below".into()));
     // What a compiler has refused must not slip through later, when no server happens to be running.
     if verdict.was_compiled && !verdict.introduced.is_empty() {
         change.about.verify = Level::Compile;

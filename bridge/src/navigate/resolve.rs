@@ -20,7 +20,7 @@ pub(crate) const PASS_ONE: &str = "Pass one of these as name_path, with its file
 
 /// Whether two callables of one name are two symbols. Elsewhere they are signatures of one
 /// function, a getter and its setter, or alternatives.
-pub(super) fn has_overloads(grammar: Grammar) -> bool {
+pub(crate) fn has_overloads(grammar: Grammar) -> bool {
     matches!(grammar.language(), "cpp" | "csharp" | "elixir" | "java" | "kotlin" | "rust")
 }
 

@@ -52,8 +52,11 @@ pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, rename
             conditional.map(|it| format!("{} changes inside an #if, and only one configuration was compiled", it.path)),
         );
         // A grammar can be wrong, so it counts only where no compiler has read everything.
-        if compiled.introduced.is_empty() && !(is_trusted && conditional.is_none()) {
-            compiled.introduced = own.iter().flat_map(syntax_errors).collect();
+        if compiled.introduced.is_empty() {
+            let counts =
+                |file: &Edited, error: &Problem| !is_trusted || conditional.is_some() || is_cut_off(file, error);
+            let errors = |file| syntax_errors(file).into_iter().filter(move |error| counts(file, error));
+            compiled.introduced = own.iter().flat_map(errors).collect();
         }
         verdict.extend(compiled);
     }
@@ -68,9 +71,9 @@ async fn by_compiler(
     level: Level,
     renamed: Renamed<'_>,
 ) -> Result<(Verdict, bool)> {
-    let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_ready());
+    let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
     if level == Level::Auto && !is_ready {
-        let why = format!("only syntax was checked, as no {language} server is running. verify=compile starts one");
+        let why = format!("only syntax was checked, as no {language} server is ready. verify=compile waits for one");
         return Ok((Verdict::unknown(why), false));
     }
     let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, level, renamed).await });
@@ -212,6 +215,12 @@ fn syntax_errors(file: &Edited) -> Vec<Problem> {
         return Vec::new();
     }
     matching::split(before, after, std::slice::from_ref(file), None).0
+}
+
+/// A half-written last line can be completed by the probe that some servers need after the text.
+fn is_cut_off(file: &Edited, error: &Problem) -> bool {
+    let rest = file.after.as_ref().and_then(|it| it.source.text().get(error.span.start as usize..));
+    rest.is_some_and(|rest| !rest.trim_end().contains(['\n', '\r', ';', '}']))
 }
 
 /// Whether a C# file changes between an `#if` and its `#endif`.

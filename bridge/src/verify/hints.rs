@@ -58,12 +58,18 @@ pub(super) async fn add(query: &Query, trial: &Trial, files: &[Edited], problems
     for problem in problems.iter_mut().filter(|it| is_about_unknown_name(it)).take(MAX_HINTED) {
         let edited = files.iter().find(|file| file.path == problem.path).and_then(|file| file.after.clone());
         if let Some(document) = edited.or_else(|| query.workspace.index.read(&problem.path).ok()) {
-            problem.hint = timeout_at(deadline, hint(query, trial, &document, problem)).await.ok().flatten();
+            problem.hint = timeout_at(deadline, hint(query, trial, files, &document, problem)).await.ok().flatten();
         }
     }
 }
 
-async fn hint(query: &Query, trial: &Trial, document: &Document, problem: &Problem) -> Option<String> {
+async fn hint(
+    query: &Query,
+    trial: &Trial,
+    files: &[Edited],
+    document: &Document,
+    problem: &Problem,
+) -> Option<String> {
     let marked = problem.span.of(document.source.text());
     let word = word_spans(marked.split(['<', '(']).next()?).last()?;
     let (name, offset) = (word.of(marked).to_owned(), problem.span.start + word.start);
@@ -71,22 +77,32 @@ async fn hint(query: &Query, trial: &Trial, document: &Document, problem: &Probl
     let offered = trial.completions(document, offset).await.unwrap_or_default();
     let alike = most_alike(&name, |visit| offered.iter().for_each(|it| visit(it)));
     let is_member = document.source.text()[..offset as usize].trim_end().ends_with(['.', '>', ':']);
-    let grammar = document.grammar;
+    let (language, files) = (document.grammar.language(), files.to_vec());
     // The name may be right, and only its import missing.
     let declared = move |query: &Query| {
-        let pattern = NamePath::read(&name)?;
-        let matches = find(query, &pattern, &Place::everywhere(), &KindFilter::default())?.matches;
-        let importable =
-            matches.iter().filter(|it| it.file.grammar.language() == grammar.language()).filter_map(|found| {
-                let describe = |outline: &symbridge_cache::syntax::Outline, id| {
-                    let is_outermost = outline.ancestors(id).all(|outer| outline.symbols[outer].kind.is_container());
-                    is_outermost.then(|| format!("{} is in {}", print_whole(outline, id), found.file.path))
-                };
-                found.view(&query.workspace, describe).ok().flatten()
-            });
-        Ok(importable.take(MAX_NAMES).collect::<Vec<_>>())
+        let on_disk = find(query, &NamePath::read(&name)?, &Place::everywhere(), &KindFilter::default())?.matches;
+        let on_disk = on_disk.iter().filter(|it| files.iter().all(|file| file.path != it.file.path)).take(MAX_HINTED);
+        let mut documents: Vec<Document> = on_disk.filter_map(|it| query.workspace.document(&it.file).ok()).collect();
+        documents.extend(files.into_iter().filter_map(|file| file.after));
+        documents.dedup_by(|a, b| a.path == b.path);
+        let in_file = |Document { outline, path, .. }: &Document| {
+            let is_importable = |&id: &usize| {
+                *outline.symbols[id].name == name
+                    && outline.ancestors(id).all(|it| outline.symbols[it].kind.is_container())
+            };
+            (0..outline.symbols.len())
+                .find(is_importable)
+                .map(|id| format!("{} is in {path}", print_whole(outline, id)))
+        };
+        Ok(documents
+            .iter()
+            .filter(|it| it.grammar.language() == language)
+            .filter_map(in_file)
+            .take(MAX_NAMES)
+            .collect())
     };
-    let mut parts = if is_member { Vec::new() } else { query.blocking(declared).await.unwrap_or_default() };
+    let mut parts: Vec<String> =
+        if is_member { Vec::new() } else { query.blocking(declared).await.unwrap_or_default() };
     parts.extend((!alike.is_empty()).then(|| format!("nearest: {}", alike[..alike.len().min(MAX_NAMES)].join(", "))));
     (!parts.is_empty()).then(|| parts.join("; "))
 }

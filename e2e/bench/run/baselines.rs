@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use symbridge_cache::syntax::parse_only;
 
-use super::process;
 use super::questions::Question;
 use crate::corpus::Corpus;
+use crate::process;
 
 /// The seconds that `rg -w` takes to list a name's lines in the whole repository.
 pub(super) fn ripgrep_scan(corpus: &Corpus, question: &Question) -> Result<f64> {

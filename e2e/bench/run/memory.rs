@@ -5,11 +5,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::mcp::Session;
 use super::report::Figure::Megabytes;
 use super::report::{Report, Target, median};
 use super::subject::Subject;
-use super::{Bench, process, product};
+use super::{Bench, product};
+use crate::mcp::Session;
+use crate::process;
 
 const MONO_LIMIT_MEGABYTES: f64 = 200.0;
 const INDEXING_LIMIT: Duration = Duration::from_secs(900);

@@ -7,33 +7,33 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::mcp::{Answer, Session};
-use super::process;
 use super::questions::Question;
+use crate::mcp::{Answer, Session};
+use crate::process;
 
-pub(super) struct Symbridge {
+pub(crate) struct Symbridge {
     binary: PathBuf,
 }
 
 /// A `SYMBRIDGE_HOME`, empty at first, for one project.
-pub(super) struct Home<'a> {
+pub(crate) struct Home<'a> {
     symbridge: &'a Symbridge,
     project: &'a Path,
     folder: TempDir,
 }
 
 impl Symbridge {
-    pub(super) fn new(binary: &Path) -> Self {
+    pub(crate) fn new(binary: &Path) -> Self {
         Self { binary: binary.into() }
     }
 
-    pub(super) fn empty_home<'a>(&'a self, project: &'a Path) -> Result<Home<'a>> {
+    pub(crate) fn empty_home<'a>(&'a self, project: &'a Path) -> Result<Home<'a>> {
         Ok(Home { symbridge: self, project, folder: tempfile::tempdir()? })
     }
 }
 
 impl Home<'_> {
-    pub(super) fn serve(&self) -> Result<Session> {
+    pub(crate) fn serve(&self) -> Result<Session> {
         Session::start(self.command().args(["serve", "--project"]).arg(self.project))
     }
 
@@ -73,7 +73,7 @@ pub(super) fn find_symbol(session: &mut Session, question: &Question) -> Result<
 }
 
 /// Follows the cursor of each answer that was cut. There is at least one page.
-pub(super) fn all_pages(session: &mut Session, tool: &str, mut arguments: Value) -> Result<Vec<Answer>> {
+pub(crate) fn all_pages(session: &mut Session, tool: &str, mut arguments: Value) -> Result<Vec<Answer>> {
     let mut pages = Vec::new();
     loop {
         let page = session.call(tool, &arguments)?;

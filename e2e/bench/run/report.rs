@@ -89,7 +89,7 @@ fn rounded(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
-pub(super) fn median(values: &[f64]) -> f64 {
+pub(crate) fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 

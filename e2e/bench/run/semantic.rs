@@ -6,11 +6,12 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::bare_lsp::BareClient;
-use super::mcp::Session;
 use super::questions::Question;
 use super::report::Figure::Seconds;
 use super::report::{Report, Target, median};
-use super::{Bench, process, product};
+use super::{Bench, product};
+use crate::mcp::Session;
+use crate::process;
 
 const TOOL: &str = "find_referencing_symbols";
 const ALLOWED_FACTOR: f64 = 1.2;

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::mcp::{Answer, Session};
-use super::process;
 use super::questions::Question;
+use crate::mcp::{Answer, Session};
+use crate::process;
 
 pub(super) struct Serena {
     // Before its home, so that it stops before that is removed.

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::mcp::Session;
 use super::product::{self, Home, Symbridge};
 use super::questions::{Question, Questions};
 use super::report::median;
-use super::{Arguments, baselines, process, repeat};
+use super::{Arguments, baselines, repeat};
 use crate::corpus::Corpus;
+use crate::mcp::Session;
+use crate::process;
 
 const LOAD_LIMIT: Duration = Duration::from_secs(60);
 

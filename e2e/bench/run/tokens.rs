@@ -9,11 +9,11 @@ use symbridge_cache::syntax::{Kind, Outline, SymbolId, outline};
 use symbridge_cache::text::{Source, any_holds, words};
 use tiktoken_rs::CoreBPE;
 
-use super::mcp::Session;
 use super::questions::shuffled_files;
 use super::report::{Report, median, quantile};
 use super::{Bench, baselines, product};
 use crate::corpus::{Corpus, SourceFile};
+use crate::mcp::Session;
 
 const TARGET_SAVING: f64 = 0.9;
 const WEAK_CASES_SHOWN: usize = 3;

@@ -8,7 +8,7 @@ use crate::session::file_uri;
 
 /// tsserver counts lines and columns from 1.
 pub(crate) fn tsserver_diagnostic(item: &Value) -> Value {
-    let position = |at: &Value| position(&at["line"], &at["offset"], (1, 1));
+    let position = |at: &Value| position(&at["line"], &at["offset"], 1);
     json!({
         "range": { "start": position(&item["start"]), "end": position(&item["end"]) },
         "severity": severity(&item["category"], ["error", "warning", "message"]),
@@ -18,9 +18,8 @@ pub(crate) fn tsserver_diagnostic(item: &Value) -> Value {
     })
 }
 
-/// For a text that had a probe as its first line.
 pub(crate) fn omnisharp_diagnostic(item: &Value) -> Value {
-    let position = |line: &str, column: &str| position(&item[line], &item[column], (1, 0));
+    let position = |line: &str, column: &str| position(&item[line], &item[column], 0);
     json!({
         "range": { "start": position("Line", "Column"), "end": position("EndLine", "EndColumn") },
         "severity": severity(&item["LogLevel"], ["Error", "Warning", "Info"]),
@@ -31,7 +30,7 @@ pub(crate) fn omnisharp_diagnostic(item: &Value) -> Value {
 
 pub(crate) fn omnisharp_edit(answer: &Value) -> Value {
     let edit = |change: &Value| {
-        let position = |line: &str, column: &str| position(&change[line], &change[column], (0, 0));
+        let position = |line: &str, column: &str| position(&change[line], &change[column], 0);
         let range = json!({ "start": position("StartLine", "StartColumn"), "end": position("EndLine", "EndColumn") });
         json!({ "range": range, "newText": change["NewText"] })
     };
@@ -42,9 +41,9 @@ pub(crate) fn omnisharp_edit(answer: &Value) -> Value {
     json!({ "changes": answer["Changes"].as_array().into_iter().flatten().filter_map(file).collect::<Map<_, _>>() })
 }
 
-fn position(line: &Value, column: &Value, first: (u64, u64)) -> Value {
-    let from_zero = |number: &Value, first: u64| number.as_u64().unwrap_or_default().saturating_sub(first);
-    json!({ "line": from_zero(line, first.0), "character": from_zero(column, first.1) })
+fn position(line: &Value, column: &Value, first: u64) -> Value {
+    let from_zero = |number: &Value| number.as_u64().unwrap_or_default().saturating_sub(first);
+    json!({ "line": from_zero(line), "character": from_zero(column) })
 }
 
 fn severity(name: &Value, names: [&str; 3]) -> usize {

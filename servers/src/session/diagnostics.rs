@@ -1,12 +1,11 @@
 //! Diagnostics that are known to be for one text.
 //!
 //! A pull is answered for the text sent before it, and a push may name its version. Where neither
-//! holds, the text gets a probe: an error with a new mark, which only a fresh result can contain.
+//! holds, the text gets a [`Probe`].
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use lsp_types::Range;
@@ -17,6 +16,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Source, Span};
 use tokio::sync::mpsc;
 
+use super::probe::Probe;
 use super::questions::malformed;
 use super::{Target, Trial, location};
 use crate::catalog::Channel;
@@ -79,23 +79,24 @@ impl Pushes {
 impl Trial {
     /// The diagnostics of each of `documents`, whose text is the disk's or has been put.
     pub async fn diagnose(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
+        let probes: Vec<Probe> = documents.iter().map(|document| Probe::new(self.diagnostics(), document)).collect();
         // Each change makes OmniSharp compile anew, so all come before the first question.
-        let mark = new_mark();
-        for document in documents.iter().filter(|_| self.diagnostics().by == Channel::Codecheck) {
-            let probed = Source::new(format!("#error {mark}\n{}", document.source.text()));
-            self.try_text(&document.path, &probed, extent == Extent::WithAnalyzers);
+        if self.diagnostics().by == Channel::Codecheck {
+            for (document, probe) in documents.iter().zip(&probes) {
+                self.try_text(&document.path, &probe.source, extent == Extent::WithAnalyzers);
+            }
         }
         let mut all = Vec::new();
-        for document in documents {
+        for (document, probe) in documents.iter().zip(&probes) {
             let items = match self.diagnostics().by {
                 Channel::Pull => self.pull(document, extent).await?,
-                Channel::Push => Ok(self.await_push(document).await?),
+                Channel::Push => Ok(self.await_push(&document.path, probe).await?),
                 Channel::Tsserver => Ok(self.ask_tsserver(document, extent).await?),
-                Channel::Codecheck => self.codecheck(document, &mark).await?,
+                Channel::Codecheck => self.codecheck(document, probe).await?,
                 Channel::None => return Err(ServerError::Unsupported("diagnostics for unsaved text".into())),
             };
             all.push(match items {
-                Ok(items) => Ok(self.read_diagnostics(items, &document.source)?),
+                Ok(items) => Ok(probe.without_traces(self.read_diagnostics(items, &probe.source)?, extent)),
                 Err(why) => Err(why),
             });
         }
@@ -118,17 +119,15 @@ impl Trial {
         Ok(Ok(items))
     }
 
-    async fn await_push(&self, document: &Document) -> Result<Vec<Value>, ServerError> {
-        let (path, text, mark) = (&document.path, document.source.text(), new_mark());
-        let probe = self.diagnostics().probe.as_ref().map(|probe| format!("\n{}\n", probe.replace("{mark}", &mark)));
+    async fn await_push(&self, path: &RelPath, probe: &Probe) -> Result<Vec<Value>, ServerError> {
         let (was_put, mut pushes) = (self.is_on_trial(path), self.pushes.subscribe(path));
-        let version = self.try_text(path, &Source::new([text, probe.as_deref().unwrap_or_default()].concat()), true);
-        let has_mark = |item: &Value| item["message"].as_str().is_some_and(|message| message.contains(&mark));
+        let version = self.try_text(path, &probe.source, true);
         let current = async {
             loop {
                 let push = pushes.recv().await?;
-                let has_probe = push["diagnostics"].as_array().is_some_and(|items| items.iter().any(has_mark));
-                if has_probe || probe.is_none() && push["version"] == version {
+                let has_mark =
+                    push["diagnostics"].as_array().into_iter().flatten().any(|it| probe.is_in(&it["message"]));
+                if has_mark || probe.is_empty() && push["version"] == version {
                     return Some(push);
                 }
             }
@@ -139,14 +138,11 @@ impl Trial {
             push = tokio::time::timeout(limit, current) => push.map_err(timed_out)?,
             _ = self.connection.closed() => None,
         };
-        self.touch();
+        self.note_answer();
         if !was_put {
             self.end_trial(Some(path));
         }
-        let mut items = list_in(push.ok_or(ServerError::Stopped)?, "/diagnostics", method)?;
-        let last_line = self.positions(&document.source).position(text.len() as u32).line;
-        items.retain(|item| !has_mark(item) && item["range"]["start"]["line"].as_u64() <= Some(last_line.into()));
-        Ok(items)
+        list_in(push.ok_or(ServerError::Stopped)?, "/diagnostics", method)
     }
 
     async fn ask_tsserver(&self, document: &Document, extent: Extent) -> Result<Vec<Value>, ServerError> {
@@ -165,18 +161,18 @@ impl Trial {
     async fn codecheck(
         &self,
         document: &Document,
-        mark: &str,
+        probe: &Probe,
     ) -> Result<Result<Vec<Value>, &'static str>, ServerError> {
         if document.is_generated() {
             return Ok(Err("generated, which OmniSharp does not check"));
         }
         let (method, file) = ("o#/codecheck", document.path.under(self.launch.index.root()));
         for poll in 0..MAX_POLLS {
-            let mut items = list_in(self.request(method, json!({ "FileName": file })).await?, "/QuickFixes", method)?;
-            if let Some(at) = items.iter().position(|it| it["Text"].as_str().is_some_and(|it| it.contains(mark))) {
-                let is_alone = items.remove(at)["Projects"][0] == "MiscellaneousFiles.csproj";
-                let read = items.iter().map(dialect::omnisharp_diagnostic).collect();
-                return Ok(if is_alone { Err(IN_NO_PROJECT) } else { Ok(read) });
+            let items = list_in(self.request(method, json!({ "FileName": file })).await?, "/QuickFixes", method)?;
+            if items.iter().any(|it| probe.is_in(&it["Text"]) && it["Projects"][0] == "MiscellaneousFiles.csproj") {
+                return Ok(Err(IN_NO_PROJECT));
+            } else if items.iter().any(|it| probe.is_in(&it["Text"]) && it["Id"] != "CS1030") {
+                return Ok(Ok(items.iter().map(dialect::omnisharp_diagnostic).collect()));
             }
             tokio::time::sleep(FIRST_POLL_DELAY * (1 << poll)).await;
         }
@@ -211,10 +207,4 @@ fn list_in(mut answer: Value, pointer: &str, method: &str) -> Result<Vec<Value>,
         Some(Value::Array(items)) => Ok(items),
         _ => Err(malformed(method, &"it holds no list of diagnostics")),
     }
-}
-
-/// A valid name in any language, and no part of another mark.
-fn new_mark() -> String {
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-    format!("Symbridge{}Mark", COUNT.fetch_add(1, Ordering::Relaxed))
 }

@@ -7,6 +7,7 @@ mod fixes;
 mod handshake;
 mod load;
 mod location;
+mod probe;
 mod questions;
 mod symbols;
 mod trial;
@@ -116,6 +117,10 @@ impl Session {
         self.activity.lock().last_used = Instant::now();
     }
 
+    fn note_answer(&self) {
+        *self.activity.lock() = Activity { last_used: Instant::now(), has_answered: true };
+    }
+
     /// An answer that came while the server was loading again is asked for anew.
     pub(crate) async fn request(&self, method: &str, params: Value) -> Result<Value, ServerError> {
         let mut delay = FIRST_RETRY_DELAY;
@@ -125,7 +130,7 @@ impl Session {
             match self.connection.request(method, params.clone(), self.launch.limits.request).await {
                 Ok(_) if self.load.borrow().loads_begun != loads_before => {}
                 Ok(answer) => {
-                    *self.activity.lock() = Activity { last_used: Instant::now(), has_answered: true };
+                    self.note_answer();
                     return Ok(answer);
                 }
                 Err(ServerError::Rejected { code, .. }) if attempts_left > 0 && TRANSIENT_CODES.contains(&code) => {

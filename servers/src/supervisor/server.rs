@@ -131,6 +131,12 @@ impl Server {
         matches!(&self.life.borrow().phase, Phase::Running { session, .. } if session.load.borrow().is_done())
     }
 
+    /// As [`Server::is_ready`], but also while it takes in a change after its first load.
+    pub fn is_warm(&self) -> bool {
+        self.is_ready()
+            || matches!(&self.life.borrow().phase, Phase::Running { session, .. } if session.activity().has_answered)
+    }
+
     fn not_yet(&self) -> ServerError {
         let otherwise = if self.is_ready() { "busy with another call" } else { "starting" };
         ServerError::Loading(self.status().detail.unwrap_or_else(|| otherwise.into()))

@@ -8,11 +8,14 @@ use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::navigate::find::namesakes;
 use crate::navigate::occurrences::Site;
-use crate::navigate::resolve::Target;
+use crate::navigate::resolve::{Target, has_overloads};
 use crate::render::lines::site_list;
 
+const RECENT_CHANGES: usize = 20;
+
 /// Fails if `name` is declared in the target's scope, or in a direct base or heir of its type.
-pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<()> {
+/// Becoming an overload is only an objection, and none if the symbol was one until a recent rename.
+pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<Option<String>> {
     let (own, own_id) = &target.declarations[0];
     let derives = |heir: Option<&Symbol>, base: Option<&Symbol>| {
         heir.zip(base).is_some_and(|(heir, base)| heir.bases.iter().any(|it| words(it).any(|word| word == &*base.name)))
@@ -33,7 +36,26 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
     let found: Vec<Site> =
         namesakes(query, name, target, |kind| kind != Kind::Constructor)?.into_iter().filter(clashes).collect();
     if found.is_empty() {
-        return Ok(());
+        return Ok(None);
+    }
+    let is_overload = |site: &Site| {
+        let outline = query.workspace.outline(&site.file).ok();
+        let other = outline.as_ref().zip(site.symbol()).and_then(|(outline, id)| outline.symbols.get(id));
+        other.is_some_and(|it| it.kind.is_callable() && it.parameters != target.symbol().parameters)
+    };
+    if target.symbol().kind.is_callable()
+        && has_overloads(own.grammar)
+        && own.grammar.language() != "rust"
+        && found.iter().all(is_overload)
+    {
+        let (history, undone) = (&query.workspace.history, Some((name.to_owned(), target.symbol().name.to_string())));
+        let is_going_back = history
+            .recent()
+            .iter()
+            .take(RECENT_CHANGES)
+            .any(|id| history.load(id).is_ok_and(|it| it.about.renamed == undone));
+        let header = format!("{name} is in use, and calls could go to the other overload");
+        return Ok((!is_going_back).then(|| site_list(&query.workspace, &header, &found)));
     }
     let listed =
         site_list(&query.workspace, &format!("{name} is in use, so {} was not renamed", target.name_path()), &found);

@@ -21,10 +21,10 @@ use crate::render::lines::site_list;
 pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft> {
     let (new_name, old_name) = (new_name.trim().to_owned(), target.symbol().name.to_string());
     check_name(&target, &new_name)?;
-    {
+    let overloads = {
         let (target, new_name) = (target.clone(), new_name.clone());
-        query.blocking(move |query| clashes::check_declarations(query, &target, &new_name)).await?;
-    }
+        query.blocking(move |query| clashes::check_declarations(query, &target, &new_name)).await?
+    };
     let language = query.workspace.language_of(&target.document().path).unwrap_or_default();
     // Without a server there is nothing to rename by. The audit also opens the files that it must see.
     query.with_server(&language, |_| async { Ok(()) }).await??;
@@ -46,8 +46,10 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
                     target.name_path()
                 )));
             }
+            check_unescaped(&mut draft, &target, &new_name)?;
             let (renamed, missed): (Vec<Site>, Vec<Site>) = declared.chain(uses).partition(is_edited);
             let objections = &mut draft.about.objections;
+            objections.extend(overloads);
             if !missed.is_empty() {
                 objections.push(site_list(&query.workspace, "the language server leaves the old name in", &missed));
             }
@@ -104,6 +106,19 @@ async fn ask(
         Ok((draft, places))
     };
     Ok(query.blocking(follow).await?)
+}
+
+/// Some servers take a keyword and escape it, which is not the name that was asked for.
+fn check_unescaped(draft: &mut Draft, target: &Target, name: &str) -> Result<()> {
+    let (before, path) = (target.document().source.text(), &target.document().path);
+    let after = if draft.exists(path)? { draft.document(path)?.source } else { return Ok(()) };
+    let mark = if target.document().grammar.language() == "rust" { "r#" } else { "@" };
+    let escaped = format!("{mark}{name}");
+    let is_escaping = matches!(target.document().grammar.language(), "csharp" | "rust");
+    match is_escaping && after.text().matches(&escaped).count() > before.matches(&escaped).count() {
+        true => Err(Code::Refused.error(format!("{name} is a keyword. Choose another name, or give {escaped}"))),
+        false => Ok(()),
+    }
 }
 
 /// A keyword passes here, and is refused as a syntax error.

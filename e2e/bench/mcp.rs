@@ -14,25 +14,25 @@ use super::process;
 const REPLY_LIMIT: Duration = Duration::from_secs(300);
 const EXIT_LIMIT: Duration = Duration::from_secs(15);
 
-pub(super) struct Session {
+pub(crate) struct Session {
     server: Child,
     lines: Receiver<String>,
     log: NamedTempFile,
     last_id: u64,
     spawned: Instant,
     /// From spawning to the reply to `initialize`.
-    pub(super) handshake_seconds: f64,
+    pub(crate) handshake_seconds: f64,
 }
 
-pub(super) struct Answer {
-    pub(super) text: String,
-    pub(super) is_error: bool,
-    pub(super) seconds: f64,
-    pub(super) seconds_since_spawn: f64,
+pub(crate) struct Answer {
+    pub(crate) text: String,
+    pub(crate) is_error: bool,
+    pub(crate) seconds: f64,
+    pub(crate) seconds_since_spawn: f64,
 }
 
 impl Session {
-    pub(super) fn start(command: &mut Command) -> Result<Self> {
+    pub(crate) fn start(command: &mut Command) -> Result<Self> {
         let log = NamedTempFile::new()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.reopen()?);
         let spawned = Instant::now();
@@ -52,11 +52,11 @@ impl Session {
         Ok(session)
     }
 
-    pub(super) fn process_id(&self) -> u32 {
+    pub(crate) fn process_id(&self) -> u32 {
         self.server.id()
     }
 
-    pub(super) fn call(&mut self, tool: &str, arguments: &Value) -> Result<Answer> {
+    pub(crate) fn call(&mut self, tool: &str, arguments: &Value) -> Result<Answer> {
         let started = Instant::now();
         let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
         let (seconds, seconds_since_spawn) = (started.elapsed().as_secs_f64(), self.spawned.elapsed().as_secs_f64());

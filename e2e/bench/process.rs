@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 /// Runs a command that must succeed; returns its seconds and its standard output.
-pub(super) fn timed(command: &mut Command) -> Result<(f64, String)> {
+pub(crate) fn timed(command: &mut Command) -> Result<(f64, String)> {
     let started = Instant::now();
     let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;
     let seconds = started.elapsed().as_secs_f64();
@@ -16,13 +16,13 @@ pub(super) fn timed(command: &mut Command) -> Result<(f64, String)> {
 }
 
 /// The most memory that was ever resident (`VmHWM`), in millions of bytes.
-pub(super) fn peak_megabytes(id: u32) -> Result<f64> {
+pub(crate) fn peak_megabytes(id: u32) -> Result<f64> {
     let status = fs::read_to_string(format!("/proc/{id}/status")).context("measuring memory needs Linux")?;
     let value = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("the process has ended")?;
     Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
 }
 
-pub(super) fn descendants(id: u32) -> Vec<u32> {
+pub(crate) fn descendants(id: u32) -> Vec<u32> {
     let threads = fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten();
     let lists: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
     let children = lists.split_whitespace().filter_map(|child| child.parse().ok());
@@ -30,11 +30,11 @@ pub(super) fn descendants(id: u32) -> Vec<u32> {
 }
 
 /// Waits until the process has done no work for a second.
-pub(super) fn wait_until_idle(id: u32, limit: Duration) -> Result<()> {
+pub(crate) fn wait_until_idle(id: u32, limit: Duration) -> Result<()> {
     wait_until_all_idle(&[id], limit)
 }
 
-pub(super) fn wait_until_all_idle(ids: &[u32], limit: Duration) -> Result<()> {
+pub(crate) fn wait_until_all_idle(ids: &[u32], limit: Duration) -> Result<()> {
     let ticks = || ids.iter().map(|&id| processor_ticks(id)).sum::<Result<u64>>();
     let started = Instant::now();
     let mut before = ticks()?;

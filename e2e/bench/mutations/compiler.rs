@@ -1,0 +1,78 @@
+//! The compilers whose word is the truth.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use symbridge_cache::text::RelPath;
+
+use super::Language;
+
+pub(super) struct Compiler {
+    language: Language,
+    root: PathBuf,
+    /// Names our own C# compiler server, which keeps builds as quick as a developer's.
+    server_id: String,
+}
+
+impl Compiler {
+    pub(super) fn new(language: Language, root: &Path) -> Result<Self> {
+        if language == Language::Csharp {
+            let restored =
+                Command::new("dotnet").args(["restore", "--disable-build-servers"]).current_dir(root).output()?;
+            ensure!(restored.status.success(), "{}", String::from_utf8_lossy(&restored.stdout));
+        }
+        Ok(Self { language, root: root.to_owned(), server_id: format!("symbridge-bench-{}", std::process::id()) })
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        match self.language {
+            Language::Csharp => "dotnet build",
+            Language::Typescript => "tsc",
+            Language::Python => "pyright",
+        }
+    }
+
+    /// The project that a C# file is in; any other file is a unit of its own.
+    pub(super) fn unit_of(&self, path: &RelPath) -> RelPath {
+        let is_project = |folder: &RelPath| {
+            let mut entries = folder.under(&self.root).read_dir().into_iter().flatten().flatten();
+            entries.any(|entry| entry.path().extension().is_some_and(|it| it == "csproj"))
+        };
+        let mut above = std::iter::successors(Some(path.parent()), |it| (!it.is_root()).then(|| it.parent()));
+        above.find(|it| self.language == Language::Csharp && is_project(it)).unwrap_or_else(|| path.clone())
+    }
+
+    pub(super) fn broken_files(&self) -> Result<BTreeSet<RelPath>> {
+        let shared = format!("-p:SharedCompilationId={}", self.server_id);
+        let (program, arguments, mark, end): (_, &[&str], _, _) = match self.language {
+            Language::Csharp => {
+                ("dotnet", &["build", "--no-restore", "-v:q", "-m:1", "-nodeReuse:false", &shared], "): error ", '(')
+            }
+            Language::Typescript => ("tsc", &["--noEmit", "--pretty", "false"], "): error ", '('),
+            Language::Python => ("pyright", &[], " - error: ", ':'),
+        };
+        let output = Command::new(program)
+            .args(arguments)
+            .current_dir(&self.root)
+            .output()
+            .with_context(|| format!("cannot run {program}"))?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let file = |line: &str| RelPath::between(&self.root, &self.root.join(line.trim().split(end).next()?));
+        let files: BTreeSet<RelPath> = text.lines().filter(|line| line.contains(mark)).filter_map(file).collect();
+        ensure!(output.status.success() == files.is_empty(), "{program} ended with {}: {text}", output.status);
+        Ok(files)
+    }
+}
+
+impl Drop for Compiler {
+    fn drop(&mut self) {
+        let Ok(listing) = Command::new("ps").args(["-A", "-ww", "-o", "pid=,args="]).output() else { return };
+        let ours = format!("-pipename:{}", self.server_id);
+        for line in String::from_utf8_lossy(&listing.stdout).lines().filter(|line| line.split(' ').any(|it| it == ours))
+        {
+            let _ = Command::new("kill").args(line.split_whitespace().next()).output();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Short runs of the campaigns in `symbridge-bench`.
+
+use std::process::Command;
+
+use symbridge_tests::assert_holds;
+
+use crate::support::{PROGRAM, folder, has_any, has_csharp_server};
+
+/// The table that it prints.
+fn bench(command: &str, arguments: &[&str]) -> String {
+    let mut bench = Command::new(env!("CARGO_BIN_EXE_symbridge-bench"));
+    bench.args([command, "--symbridge", PROGRAM]).args(arguments).current_dir(folder("."));
+    let output =
+        bench.env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn mutations(language: &str, count: &str) -> String {
+    bench("mutations", &["--language", language, "--count", count, &format!("fixtures/ledger-{language}")])
+}
+
+#[test]
+fn verdicts_agree_with_dotnet_build() {
+    if has_csharp_server() {
+        assert_holds(&mutations("csharp", "10"), "| `dotnet build` |");
+    }
+}
+
+#[test]
+fn verdicts_agree_with_tsc() {
+    if has_any(&["tsc"]) && has_any(&["typescript-language-server"]) {
+        assert_holds(&mutations("typescript", "10"), "| `tsc` |");
+    }
+}
+
+#[test]
+fn verdicts_agree_with_pyright() {
+    if has_any(&["pyright"]) {
+        assert_holds(&mutations("python", "10"), "| `pyright` |");
+    }
+}
+
+#[test]
+fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
+    let table = bench("rewrites", &["--count", "300", "rust=../bridge/src", "csharp=fixtures", "python=fixtures"]);
+    assert_holds(&table, "| rust | src | 300 | 0 |");
+}

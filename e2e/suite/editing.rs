@@ -1,0 +1,217 @@
+//! The same edits made with every real server.
+
+use serde_json::json;
+use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
+
+use crate::servers::{on_every_server, served_by, stop};
+
+/// A fixture's `OrderService/find`, or what stands for it, and new code for it.
+struct Project {
+    language: &'static str,
+    file: &'static str,
+    symbol: &'static str,
+    harmless: &'static str,
+    /// It has another parameter, so that these other files break; none if the compiler cannot tell.
+    incompatible: &'static str,
+    callers: &'static [&'static str],
+    /// It uses `nmae` for `name`.
+    misspelt: Option<&'static str>,
+    /// It is called `spare`.
+    unused: &'static str,
+    /// The verdict on code without errors.
+    at_best: &'static str,
+}
+
+const CSHARP: Project = Project {
+    language: "csharp",
+    file: "src/Core/OrderService.cs",
+    symbol: "OrderService/Find(string)",
+    harmless: "public Order? Find(string name)\n{\n    return null;\n}",
+    incompatible: "public Order? Find(string name, int limit) => null;",
+    callers: &["shared/Audit.cs", "src/Api/Program.cs", "src/Core/Checkout.cs", "tests/Core.Tests/OrderTests.cs"],
+    misspelt: Some("public Order? Find(string name) => new(1, nmae);"),
+    unused: "public void spare() { }",
+    at_best: "clean",
+};
+
+const TYPESCRIPT: Project = Project {
+    language: "typescript",
+    file: "src/orders.ts",
+    symbol: "OrderService/find",
+    harmless: "find(name: string): Order | undefined {\n  return { name };\n}",
+    incompatible: "find(name: string, limit: number): Order | undefined { return undefined; }",
+    callers: &["src/checkout.ts", "src/main.ts"],
+    misspelt: Some("find(name: string): Order | undefined { return { name: nmae }; }"),
+    unused: "spare() {}",
+    at_best: "clean",
+};
+
+const PYTHON: Project = Project {
+    language: "python",
+    file: "shop/orders.py",
+    symbol: "OrderService/find",
+    harmless: "def find(self, name: str) -> int:\n    return len(name)",
+    incompatible: "def find(self, name: str, limit: int) -> int:\n    return limit",
+    callers: &["main.py", "shop/checkout.py"],
+    misspelt: Some("def find(self, name: str) -> int:\n    return len(nmae)"),
+    unused: "def spare(self): ...",
+    at_best: "clean",
+};
+
+const RUST: Project = Project {
+    language: "rust",
+    file: "src/orders.rs",
+    symbol: "OrderService/find",
+    harmless: "pub fn find(&self, name: &str) -> usize {\n    name.len() + 1\n}",
+    incompatible: "pub fn find(&self, name: &str, limit: usize) -> usize { limit }",
+    callers: &["src/checkout.rs", "src/lib.rs"],
+    misspelt: None,
+    unused: "pub fn spare() {}",
+    at_best: "unverified",
+};
+
+const GO: Project = Project {
+    language: "go",
+    file: "orders/orders.go",
+    symbol: "OrderService/Find",
+    harmless: "func (OrderService) Find(name string) int {\n    return len(name) + 1\n}",
+    incompatible: "func (OrderService) Find(name string, limit int) int { return limit }",
+    callers: &["checkout.go", "main.go"],
+    misspelt: Some("func (OrderService) Find(name string) int { return len(nmae) }"),
+    unused: "func spare() {}",
+    at_best: "clean",
+};
+
+const CPP: Project = Project {
+    language: "cpp",
+    file: "include/orders.h",
+    symbol: "OrderService/find",
+    harmless: "int find(const char *name) const { return name[1]; }",
+    incompatible: "int find(const char *name, int limit) const { return limit; }",
+    callers: &["src/checkout.cpp", "src/main.cpp"],
+    misspelt: Some("int find(const char *name) const { return nmae[0]; }"),
+    unused: "void spare() {}",
+    at_best: "clean",
+};
+
+const BASH: Project = Project {
+    language: "bash",
+    file: "orders.sh",
+    symbol: "find_order",
+    harmless: "find_order() {\n  echo \"$1\"\n}",
+    incompatible: "",
+    callers: &[],
+    misspelt: None,
+    unused: "spare() { :; }",
+    at_best: "unverified",
+};
+
+const JAVA: Project = Project {
+    language: "java",
+    file: "src/shop/OrderService.java",
+    symbol: "OrderService/find",
+    harmless: "public int find(String name) {\n    return 1;\n}",
+    incompatible: "public int find(String name, int limit) { return limit; }",
+    callers: &["src/shop/Checkout.java", "src/shop/app/Main.java"],
+    misspelt: Some("public int find(String name) { return nmae.length(); }"),
+    unused: "public void spare() {}",
+    at_best: "clean",
+};
+
+const KOTLIN: Project = Project {
+    language: "kotlin",
+    file: "src/Orders.kt",
+    symbol: "OrderService/find",
+    harmless: "fun find(name: String): Int = name.length + 1",
+    incompatible: "fun find(name: String, limit: Int): Int = limit",
+    callers: &["src/Checkout.kt", "src/Main.kt"],
+    misspelt: Some("fun find(name: String): Int = nmae.length"),
+    unused: "fun spare() {}",
+    at_best: "clean",
+};
+
+const DART: Project = Project {
+    language: "dart",
+    file: "lib/orders.dart",
+    symbol: "OrderService/find",
+    harmless: "int find(String name) => name.length + 1;",
+    incompatible: "int find(String name, int limit) => limit;",
+    callers: &["lib/checkout.dart", "lib/main.dart"],
+    misspelt: Some("int find(String name) => nmae.length;"),
+    unused: "void spare() {}",
+    at_best: "clean",
+};
+
+on_every_server!(check);
+
+fn check(server: &str, project: &Project) {
+    let sandbox = served_by(server, project.language);
+    let mut mcp = sandbox.serve();
+    gate(&sandbox, &mut mcp, project);
+    outside_edits(&sandbox, &mut mcp, project);
+    rename_and_back(&sandbox, &mut mcp, project);
+    deletion(&sandbox, &mut mcp, project);
+    stop(mcp);
+}
+
+fn with(project: &Project, name: &str, value: &str) -> serde_json::Value {
+    json!({ "name_path": project.symbol, "relative_path": project.file, name: value, "verify": "compile" })
+}
+
+fn gate(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
+    let original = sandbox.read(project.file);
+    if !project.callers.is_empty() {
+        let refusal = mcp.error("replace_symbol_body", with(project, "body", project.incompatible));
+        assert_holds(&refusal, ": introduces ");
+        project.callers.iter().for_each(|caller| assert_holds(&refusal, &format!("\n{caller}\n")));
+    }
+    if let Some(misspelt) = project.misspelt {
+        let refusal = mcp.error("replace_symbol_body", with(project, "body", misspelt));
+        assert!(refusal.contains(": introduces 1 error") && refusal.contains("nmae"), "{refusal}");
+    }
+    assert_eq!(sandbox.read(project.file), original);
+    // The server must have forgotten the refused texts.
+    assert_holds(&mcp.call("check_compilation", json!({})), ": 0 errors");
+    let written = mcp.call("replace_symbol_body", with(project, "body", project.harmless));
+    assert_holds(&written, &format!(": {}", project.at_best));
+    assert_ne!(sandbox.read(project.file), original);
+    mcp.call("apply_change", json!({ "undo": true }));
+    assert_eq!(sandbox.read(project.file), original);
+}
+
+/// Errors in other files follow a change at once, and never block a write that leaves them.
+fn outside_edits(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
+    let Some(caller) = project.callers.first() else { return };
+    let (original, mut forced) = (sandbox.read(project.file), with(project, "body", project.incompatible));
+    forced["verify"] = "none".into();
+    mcp.call("replace_symbol_body", forced);
+    let broken = mcp.call("check_compilation", json!({}));
+    assert!(broken.starts_with("broken") && broken.contains(caller), "{broken}");
+    let shifted =
+        json!({ "op": "replace_text", "relative_path": caller, "needle": "\\A", "repl": "\n\n", "mode": "regex" });
+    assert_holds(&mcp.call("apply_edits", json!({ "edits": [shifted] })), "1 error from before");
+    sandbox.write(project.file, original);
+    assert_holds(&mcp.call("check_compilation", json!({})), ": 0 errors");
+}
+
+fn rename_and_back(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
+    let texts = || project.callers.iter().chain([&project.file]).map(|file| sandbox.read(file)).collect::<Vec<_>>();
+    let (before, old) = (texts(), project.symbol.rsplit('/').next().unwrap().split('(').next().unwrap());
+    assert_holds(&mcp.error("rename_symbol", with(project, "new_name", "1 bad-name")), "refused:");
+    let answer = mcp.call("rename_symbol", with(project, "new_name", "Lookup"));
+    assert_holds(&answer, &format!(": {}", project.at_best));
+    texts().iter().for_each(|text| assert_holds(text, "Lookup"));
+    mcp.call("rename_symbol", json!({ "name_path": "Lookup", "new_name": old }));
+    assert_eq!(texts(), before);
+}
+
+fn deletion(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
+    let original = sandbox.read(project.file);
+    let refusal =
+        mcp.error("safe_delete_symbol", json!({ "name_path": project.symbol, "relative_path": project.file }));
+    assert_holds(&refusal, "uses, so it was not deleted");
+    mcp.call("insert_after_symbol", with(project, "body", project.unused));
+    assert_holds(&sandbox.read(project.file), "spare");
+    assert_lacks(&mcp.call("safe_delete_symbol", json!({ "name_path": "spare" })), "introduces");
+    assert_eq!(sandbox.read(project.file), original);
+}
