@@ -197,7 +197,9 @@ fn outside_edits(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
 fn rename_and_back(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
     let texts = || project.callers.iter().chain([&project.file]).map(|file| sandbox.read(file)).collect::<Vec<_>>();
     let (before, old) = (texts(), project.symbol.rsplit('/').next().unwrap().split('(').next().unwrap());
-    assert_holds(&mcp.error("rename_symbol", with(project, "new_name", "1 bad-name")), "refused:");
+    for bad_name in ["1 bad-name", "while"] {
+        assert_holds(&mcp.error("rename_symbol", with(project, "new_name", bad_name)), "refused:");
+    }
     let answer = mcp.call("rename_symbol", with(project, "new_name", "Lookup"));
     assert_holds(&answer, &format!(": {}", project.at_best));
     texts().iter().for_each(|text| assert_holds(text, "Lookup"));

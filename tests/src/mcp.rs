@@ -43,9 +43,15 @@ impl Mcp {
     }
 
     pub fn initialize(&mut self, revision: &str) -> Value {
+        self.initialize_with(revision, json!({}))
+    }
+
+    pub fn initialize_with(&mut self, revision: &str, capabilities: Value) -> Value {
         let client = json!({ "name": "test", "version": "0" });
-        let response = self
-            .request("initialize", json!({ "protocolVersion": revision, "capabilities": {}, "clientInfo": client }));
+        let response = self.request(
+            "initialize",
+            json!({ "protocolVersion": revision, "capabilities": capabilities, "clientInfo": client }),
+        );
         self.notify("notifications/initialized", json!({}));
         response["result"].clone()
     }
@@ -70,8 +76,17 @@ impl Mcp {
     }
 
     pub fn response(&mut self, id: u64) -> Value {
+        self.await_message(|message| message["id"] == id && message["method"].is_null())
+    }
+
+    /// One that the server makes of us.
+    pub fn await_request(&mut self, method: &str) -> Value {
+        self.await_message(|message| message["method"] == method)
+    }
+
+    fn await_message(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
-            if let Some(at) = self.unclaimed.iter().position(|message| message["id"] == id) {
+            if let Some(at) = self.unclaimed.iter().position(&is_wanted) {
                 return self.unclaimed.remove(at);
             }
             let line = self.lines.recv_timeout(PATIENCE).expect("a response");

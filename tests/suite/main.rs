@@ -13,6 +13,7 @@ mod searching;
 mod solutions;
 mod store;
 mod without_server;
+mod writing;
 
 use symbridge_tests::Sandbox;
 

@@ -69,7 +69,7 @@ fn tools_are_described_as_every_client_accepts() {
     }
     let core: Vec<_> =
         tools.iter().filter(|it| it["_meta"]["anthropic/alwaysLoad"] == true).map(|it| &it["name"]).collect();
-    assert_eq!(core, ["get_symbols_overview", "find_symbol", "find_referencing_symbols"]);
+    assert_eq!(core, ["get_symbols_overview", "find_symbol", "find_referencing_symbols", "replace_symbol_body"]);
 }
 
 #[test]

@@ -127,9 +127,9 @@ fn unmarked_utf16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     memchr::memchr(0, head)?;
     let zeros = |offset| head.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
     let (even, odd, units) = (zeros(0), zeros(1), head.len() / 2);
-    if odd * 2 > units && even * 20 <= units {
+    if odd * 2 > units && even * 4 <= odd {
         Some(encoding_rs::UTF_16LE)
-    } else if even * 2 > units && odd * 20 <= units {
+    } else if even * 2 > units && odd * 4 <= even {
         Some(encoding_rs::UTF_16BE)
     } else {
         None

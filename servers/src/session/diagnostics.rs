@@ -24,6 +24,7 @@ use crate::{ServerError, dialect};
 
 /// OmniSharp queues a changed file a moment after it has taken the change.
 const FIRST_POLL_DELAY: Duration = Duration::from_millis(2);
+const FIRST_RESEND_DELAY: Duration = Duration::from_secs(4);
 const MAX_POLLS: u32 = 11;
 const IN_NO_PROJECT: &str = "in no loaded project";
 
@@ -122,9 +123,18 @@ impl Trial {
     async fn await_push(&self, path: &RelPath, probe: &Probe) -> Result<Vec<Value>, ServerError> {
         let (was_put, mut pushes) = (self.is_on_trial(path), self.pushes.subscribe(path));
         let version = self.try_text(path, &probe.source, true);
+        let mut patience = FIRST_RESEND_DELAY;
         let current = async {
             loop {
-                let push = pushes.recv().await?;
+                let Ok(push) = tokio::time::timeout(patience, pushes.recv()).await else {
+                    // kotlin-language-server can lose a file that is opened while it checks another version.
+                    if !probe.is_empty() {
+                        self.try_text(path, &probe.source, true);
+                    }
+                    patience *= 2;
+                    continue;
+                };
+                let push = push?;
                 let has_mark =
                     push["diagnostics"].as_array().into_iter().flatten().any(|it| probe.is_in(&it["message"]));
                 if has_mark || probe.is_empty() && push["version"] == version {

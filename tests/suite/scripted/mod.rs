@@ -9,6 +9,7 @@ mod loading;
 mod store;
 mod strictness;
 mod transport;
+mod writing;
 
 use std::path::Path;
 

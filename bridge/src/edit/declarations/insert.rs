@@ -146,7 +146,7 @@ fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
     let is_spacious = symbol.kind.is_callable() || symbol.kind.has_members();
     let count = if layout.is_list_item(id) && !symbol.kind.is_callable() {
         above.min(1)
-    } else if is_spacious || code.contains('\n') {
+    } else if is_spacious || code.contains('\n') || code.split('=').next().is_some_and(|head| head.contains('(')) {
         let is_python_definition = layout.language() == "python" && layout.indentation(whole.start).is_empty();
         let usual = if is_python_definition && is_spacious { MAX_BLANK_LINES } else { 1 };
         Some(above.max(below).min(MAX_BLANK_LINES)).filter(|&count| count > 0).unwrap_or(usual)

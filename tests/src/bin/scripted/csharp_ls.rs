@@ -100,9 +100,11 @@ impl Persona for CsharpLs {
             "csharp/metadata" => Ok(
                 json!({ "projectName": "Core", "assemblyName": "Vendor", "symbolName": "Vendor.Ledger", "source": texts[uri] }),
             ),
-            _ => (compilation.answer(method, params).map(Ok))
-                .or_else(|| hierarchies::answer(&compilation, method, params))
-                .unwrap_or_else(|| server::unknown(method)),
+            _ => {
+                (compilation.answer(method, params).or_else(|| compilation.check(&wire.script, method, params)).map(Ok))
+                    .or_else(|| hierarchies::answer(&compilation, method, params))
+                    .unwrap_or_else(|| server::unknown(method))
+            }
         }
     }
 

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod answers;
+mod checks;
 mod csharp_ls;
 mod declarations;
 mod dotnet;

@@ -32,7 +32,11 @@ impl Persona for Plain {
         if method == "textDocument/documentSymbol" {
             return Ok(symbols::outline(uri, &texts[uri], Style::Bare));
         }
-        Compilation::of(&texts).answer(method, params).map_or_else(|| server::unknown(method), Ok)
+        let compilation = Compilation::of(&texts);
+        compilation
+            .answer(method, params)
+            .or_else(|| compilation.check(&wire.script, method, params))
+            .map_or_else(|| server::unknown(method), Ok)
     }
 
     fn notification(&mut self, _: &mut Wire, method: &str, params: &Value) {

@@ -125,6 +125,16 @@ impl Roslyn {
         }
     }
 
+    fn check(&self, wire: &Wire, method: &str, params: &Value) -> Reply {
+        let (files, uri) = (&self.solution.files, document_of(params.get("data").unwrap_or(params)));
+        // Both look like a file without errors: one that is not open, and one in no project.
+        if method == "textDocument/diagnostic" && !(files.open.contains_key(uri) && files.loaded.contains_key(uri)) {
+            return Ok(json!({ "kind": "full", "items": [] }));
+        }
+        let Some(texts) = files.around(uri) else { return thrown("Failed to find document") };
+        Compilation::of(&texts).check(&wire.script, method, params).map_or_else(|| server::unknown(method), Ok)
+    }
+
     fn project_contexts(&self, uri: &str) -> Value {
         let files = &self.solution.files;
         let is_loaded = files.loaded.contains_key(uri);
@@ -140,7 +150,7 @@ impl Roslyn {
 }
 
 impl Persona for Roslyn {
-    fn request(&mut self, _: &mut Wire, method: &str, params: &Value) -> Reply {
+    fn request(&mut self, wire: &mut Wire, method: &str, params: &Value) -> Reply {
         let has_content = self.build >= HAS_TEXT_DOCUMENT_CONTENT;
         match method {
             "initialize" => Ok(self.initialize(params)),
@@ -151,6 +161,8 @@ impl Persona for Roslyn {
             "textDocument/_vs_getProjectContexts" => {
                 Ok(self.project_contexts(params["_vs_textDocument"]["uri"].as_str().unwrap()))
             }
+            "textDocument/diagnostic" | "textDocument/rename" => self.check(wire, method, params),
+            _ if method.contains("codeAction") => self.check(wire, method, params),
             _ if method.starts_with("textDocument/") || method.contains("Hierarchy") => self.navigate(method, params),
             _ => server::unknown(method),
         }

@@ -1,0 +1,66 @@
+//! The write path, with no language server.
+
+mod bytes;
+mod consent;
+#[cfg(target_os = "linux")]
+mod crashes;
+mod edits;
+#[cfg(unix)]
+mod places;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use symbridge_tests::{Sandbox, assert_holds};
+
+use crate::sandbox;
+
+const LIMITS: (&str, &str) = ("limits.py", "LIMIT = 10\n\n\ndef check(size):\n    return size < LIMIT\n");
+
+fn raise_limit() -> Value {
+    json!({ "name_path": "LIMIT", "body": "LIMIT = 20" })
+}
+
+fn with(mut arguments: Value, name: &str, value: impl Into<Value>) -> Value {
+    arguments[name] = value.into();
+    arguments
+}
+
+fn replace_text(file: &str, needle: &str, repl: &str) -> Value {
+    json!({ "op": "replace_text", "relative_path": file, "needle": needle, "repl": repl })
+}
+
+fn create_file(file: &str, content: &str) -> Value {
+    json!({ "op": "create_file", "relative_path": file, "content": content })
+}
+
+fn id_in(answer: &str) -> String {
+    answer.split_once("change ").unwrap().1[..8].to_owned()
+}
+
+/// Every file's bytes, and every folder, below `folder`.
+fn snapshot(folder: &Path) -> BTreeMap<String, Option<Vec<u8>>> {
+    let mut all = BTreeMap::new();
+    for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            all.extend(snapshot(&entry.path()).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+        }
+        all.insert(name, std::fs::read(entry.path()).ok());
+    }
+    all
+}
+
+/// Runs the machine's git in the project, with none of the user's settings.
+fn git(sandbox: &Sandbox, arguments: &[&str]) {
+    let mut git = sandbox.other_command("git");
+    git.env("PATH", std::env::var_os("PATH").unwrap()).args([
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.com",
+    ]);
+    let output = git.args(arguments).output().unwrap();
+    assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+}
