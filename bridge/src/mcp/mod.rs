@@ -99,7 +99,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let answer = context.ct.run_until_cancelled(self.answer(request, &context)).await;
+        let answer = context.ct.run_until_cancelled(Box::pin(self.answer(request, &context))).await;
         let result = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
         Ok(result.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()))
     }

@@ -45,7 +45,7 @@ impl Compiler {
     }
 
     pub(super) fn broken_files(&self) -> Result<BTreeSet<RelPath>> {
-        let shared = format!("-p:SharedCompilationId={}", self.server_id);
+        let shared = format!("-p:UseSharedCompilation=true;SharedCompilationId={}", self.server_id);
         let (program, arguments, mark, end): (_, &[&str], _, _) = match self.language {
             Language::Csharp => {
                 ("dotnet", &["build", "--no-restore", "-v:q", "-m:1", "-nodeReuse:false", &shared], "): error ", '(')
