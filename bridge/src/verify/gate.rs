@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use symbridge_cache::index::Document;
 use symbridge_cache::text::words::words;
-use symbridge_cache::text::{RelPath, Source, Span};
+use symbridge_cache::text::{RelPath, Source};
 use symbridge_servers::{Extent, Trial};
 use tokio::time::Instant;
 
 use super::dependents::{Dependents, dependents};
 use super::sweep::{KnownDiagnostics, Swept, describe_files, sweep, sweep_disk};
+use super::syntax::{is_cut_off, is_in_conditional, syntax_errors};
 use super::{Edited, Level, Problem, Verdict, build, hints, matching};
 use crate::error::Result;
 use crate::navigate::{Query, Setback};
@@ -18,7 +19,6 @@ use crate::render::plural;
 
 /// How long `auto` spends on dependent files.
 const BRIEF_CHECK: Duration = Duration::from_secs(10);
-const SYNTAX: &str = "syntax";
 
 type Renamed<'a> = Option<&'a (String, String)>;
 
@@ -50,6 +50,12 @@ pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, rename
         let conditional = own.iter().find(|file| is_trusted && is_in_conditional(file));
         compiled.gaps.extend(
             conditional.map(|it| format!("{} changes inside an #if, and only one configuration was compiled", it.path)),
+        );
+        let is_unsure = |it: &&Document| !is_trusted && (!it.outline.damage.is_empty() || it.outline.skip.is_some());
+        let damaged = own.iter().filter_map(|file| file.before.as_ref()).find(is_unsure);
+        compiled.gaps.extend(
+            damaged
+                .map(|it| format!("{} could not be fully parsed before, which can hide a new syntax error", it.path)),
         );
         // A grammar can be wrong, so it counts only where no compiler has read everything.
         if compiled.introduced.is_empty() {
@@ -199,42 +205,4 @@ fn unchecked_scripts(files: &[Edited]) -> Option<String> {
         files.iter().filter_map(|file| file.after.as_ref()).filter(is_unchecked).map(|it| it.path.clone()).collect();
     (!paths.is_empty())
         .then(|| describe_files(&paths, "JavaScript, whose names and types are checked only with checkJs"))
-}
-
-fn syntax_errors(file: &Edited) -> Vec<Problem> {
-    let errors = |document: Option<&Document>| -> Vec<Problem> {
-        let error = |it: &Document, span: &Span| Problem::error(it, *span, SYNTAX, "the code cannot be parsed here");
-        let mut all: Vec<Problem> =
-            document.iter().flat_map(|it| it.outline.damage.iter().map(|span| error(it, span))).collect();
-        all.dedup_by_key(|problem| problem.line);
-        all
-    };
-    let (before, after) = (errors(file.before.as_ref()), errors(file.after.as_ref()));
-    // How a parser recovers from an old error can shift with any edit, so only more of them count.
-    if after.len() <= before.len() {
-        return Vec::new();
-    }
-    matching::split(before, after, std::slice::from_ref(file), None).0
-}
-
-/// A half-written last line can be completed by the probe that some servers need after the text.
-fn is_cut_off(file: &Edited, error: &Problem) -> bool {
-    let rest = file.after.as_ref().and_then(|it| it.source.text().get(error.span.start as usize..));
-    rest.is_some_and(|rest| !rest.trim_end().contains(['\n', '\r', ';', '}']))
-}
-
-/// Whether a C# file changes between an `#if` and its `#endif`.
-fn is_in_conditional(file: &Edited) -> bool {
-    fn conditional_lines(document: Option<&Document>) -> Vec<&str> {
-        let mut depth = 0usize;
-        let is_inside = |line: &&str| {
-            let directive = line.strip_prefix('#').unwrap_or_default().trim_start();
-            depth = (depth + usize::from(directive.starts_with("if")))
-                .saturating_sub(usize::from(directive.starts_with("endif")));
-            depth > 0
-        };
-        let text = document.filter(|it| it.grammar.language() == "csharp").map_or("", |it| it.source.text());
-        text.split(['\n', '\r']).map(str::trim).filter(is_inside).collect()
-    }
-    conditional_lines(file.before.as_ref()) != conditional_lines(file.after.as_ref())
 }

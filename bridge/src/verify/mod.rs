@@ -9,6 +9,7 @@ mod matching;
 mod surface;
 pub(crate) mod survey;
 pub(crate) mod sweep;
+mod syntax;
 
 pub(crate) use gate::verify;
 

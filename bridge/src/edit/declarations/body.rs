@@ -6,7 +6,6 @@ use std::collections::HashSet;
 
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Span;
-use symbridge_cache::text::words::words;
 
 use super::layout::{Layout, indentation, is_comment};
 use crate::edit::line_ends::to_lf;
@@ -46,18 +45,23 @@ pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> R
 fn base_of<'a>(first: &str, rest: &[&str], target: &'a str, old: &HashSet<&str>) -> &'a str {
     let known = |shift: &str| rest.iter().filter(|line| old.contains(&*[shift, line].concat())).count();
     let is_directive = |line: &str| line.starts_with('#') && !line.starts_with("#[");
-    let closes = |line: &str| line.trim_start().starts_with(['}', ')', ']']) || words(line).eq(["end"]);
-    let is_lead = first.starts_with(['@', '[', '#']) || first.starts_with("//");
+    let starts = |line: &&str, marks: &[char]| line.trim_start().starts_with(marks);
+    let is_opened = first.trim_end().ends_with(['(', '[', '{']);
+    // Each of these is at the declaration's own level, so unindented code would have it in column 0.
+    let has_level_line = first.starts_with(['@', '[', '#'])
+        || first.starts_with("//")
+        || first.starts_with("/*")
+        || rest.first().is_some_and(|it| starts(it, &['{']))
+        || is_opened && rest.iter().any(|it| starts(it, &[')', ']', '}']))
+        || !first.trim_end().ends_with([':', '=']) && rest.last().is_some_and(|it| ["}", "end"].contains(&it.trim()));
     let is_in_place = if rest.iter().all(|line| old.contains(line)) {
         true
     } else if rest.iter().any(|line| !line.starts_with(target) && !is_directive(line)) {
         false
-    } else if let Some(level) = rest.last().filter(|last| closes(last)).or(rest.first().filter(|_| is_lead)) {
-        level.starts_with(target)
-    } else if known("") != known(target) {
+    } else if known("") != known(target) && known("").min(known(target)) == 0 && !has_level_line {
         known("") > known(target)
     } else {
-        rest.iter().all(|line| indentation(line).len() > target.len())
+        has_level_line || rest.iter().all(|line| indentation(line).len() > target.len())
     };
     if is_in_place { target } else { "" }
 }

@@ -148,6 +148,37 @@ fn a_body_fits_however_it_was_indented() {
 }
 
 #[test]
+fn a_closing_bracket_inside_a_body_does_not_set_its_level() {
+    let old = "class C:\n    def f(self): ...\n";
+    check(
+        replace,
+        &[
+            [
+                "a.py",
+                old,
+                "f",
+                "def f(self):\n    g(\n        1\n    )",
+                "class C:\n    def f(self):\n        g(\n            1\n        )\n",
+            ],
+            [
+                "a.py",
+                old,
+                "f",
+                "def f(\n        self,\n    ):\n        g()",
+                "class C:\n    def f(\n        self,\n    ):\n        g()\n",
+            ],
+            [
+                "a.cs",
+                "class C {\n    int a;\n}",
+                "a",
+                "D a =\n    new()\n    {\n    };",
+                "class C {\n    D a =\n        new()\n        {\n        };\n}",
+            ],
+        ],
+    );
+}
+
+#[test]
 fn string_literals_are_written_as_sent() {
     check(
         replace,
