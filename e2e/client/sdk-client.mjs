@@ -11,7 +11,11 @@ const { StdioClientTransport } = require("@modelcontextprotocol/client/stdio");
 
 const [revision, command, ...args] = process.argv.slice(2);
 const mode = revision === "legacy" ? revision : { pin: revision };
-const client = new Client({ name: "symbridge-tests", version: "0" }, { versionNegotiation: { mode } });
+const capabilities = { elicitation: { form: {} } };
+const client = new Client({ name: "symbridge-tests", version: "0" }, { versionNegotiation: { mode }, capabilities });
+// The user agrees to every second question, beginning with the second.
+let questions = 0;
+client.setRequestHandler("elicitation/create", () => (++questions % 2 ? { action: "decline" } : { action: "accept", content: {} }));
 const transport = new StdioClientTransport({ command, args, env: process.env });
 await client.connect(transport);
 

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod campaigns;
+mod checking;
 mod csharp;
 mod editing;
 mod installing;

@@ -18,6 +18,13 @@ struct SdkClient {
 }
 
 impl SdkClient {
+    fn start(sandbox: &Sandbox, program: &str, revision: &str, flags: &[&str]) -> Self {
+        let mut node = sandbox.other_command("node");
+        node.arg(folder("client/sdk-client.mjs")).args([revision, program, "serve", "--project", "."]).args(flags);
+        let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { lines: BufReader::new(node.stdout.take().unwrap()).lines(), node }
+    }
+
     fn read(&mut self) -> Value {
         serde_json::from_str(&self.lines.next().expect("the SDK client is alive").unwrap()).unwrap()
     }
@@ -36,10 +43,7 @@ pub(crate) fn has_sdk() -> bool {
 
 /// `revision` is `legacy` for the `initialize` handshake.
 pub(crate) fn main_job(sandbox: &Sandbox, program: &str, revision: &str, name_path: &str, expected: &[&str]) {
-    let mut node = sandbox.other_command("node");
-    node.arg(folder("client/sdk-client.mjs")).args([revision, program, "serve", "--project", "."]);
-    let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut client = SdkClient { lines: BufReader::new(node.stdout.take().unwrap()).lines(), node };
+    let mut client = SdkClient::start(sandbox, program, revision, &[]);
     let connection = client.read();
     assert_eq!(connection["revision"], if revision == "legacy" { "2025-11-25" } else { revision });
     assert!(connection["tools"].as_array().unwrap().contains(&json!("find_symbol")));
@@ -95,5 +99,20 @@ fn python() {
         for revision in ["legacy", "2026-07-28"] {
             main_job(&fixture("python"), PROGRAM, revision, "OrderService/find", &["main.py:3", "shop/checkout.py:7"]);
         }
+    }
+}
+
+#[test]
+fn the_sdk_asks_its_user_before_a_write_in_both_generations() {
+    for revision in ["legacy", "2026-07-28"].into_iter().filter(|_| has_sdk()) {
+        let sandbox = fixture("python");
+        let mut client = SdkClient::start(&sandbox, PROGRAM, revision, &["--confirm-writes"]);
+        client.read();
+        for (answer, is_written) in [("The user has not agreed", false), ("wrote change", true)] {
+            assert_holds(&client.call("replace_symbol_body", json!({ "name_path": "TEA", "body": "TEA = 1" })), answer);
+            assert_eq!(sandbox.read("main.py").contains("TEA = 1"), is_written, "{revision}");
+        }
+        drop(client.node.stdin.take());
+        assert!(client.node.wait().unwrap().success());
     }
 }

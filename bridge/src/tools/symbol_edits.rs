@@ -32,7 +32,7 @@ impl Tool for ReplaceSymbolBody {
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
     const DESCRIPTION: &str = "Replace a whole declaration, its signature included, by name. Use it instead of a text edit \
         for a method, class or constant: you need not read the file or quote the old code, and an edit that breaks the \
-        syntax, or the build if a server is running, is refused. Attributes, decorators and the doc comment above it \
+        syntax, or the build if a server is running, is refused. Attributes, decorators and the doc comment \
         stay unless body brings its own. apply_change undoes it.";
 
     type Arguments = WithBody;

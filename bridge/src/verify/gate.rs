@@ -18,7 +18,7 @@ use crate::navigate::{Query, Setback};
 use crate::render::plural;
 
 /// How long `auto` spends on dependent files.
-const BRIEF_CHECK: Duration = Duration::from_secs(10);
+const BRIEF_CHECK: Duration = Duration::from_secs(4);
 
 type Renamed<'a> = Option<&'a (String, String)>;
 

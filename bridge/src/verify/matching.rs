@@ -1,12 +1,12 @@
 //! Tells the errors that a change introduces from those that it only moves.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
 use similar::DiffTag;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
-use symbridge_cache::text::words::find_whole;
+use symbridge_cache::text::words::{find_whole, words};
 
 use super::{Edited, Problem};
 use crate::edit::diff::compare;
@@ -26,9 +26,11 @@ pub(super) fn split(
         (problem.path.clone(), of_file.unwrap_or(Some(Stretch::Kept(problem.line as usize))))
     };
     let said = |problem: &Problem| (problem.code.clone(), comparable(&problem.message, renamed));
+    // pyright lists the members of a union in the order in which it happened to meet them.
+    let said_in_any_order = |problem: &Problem| words(&said(problem).1).map(str::to_owned).collect::<BTreeSet<_>>();
     let mut pairing = Pairing::new(before, after);
     pairing.pair_by(|it, side| (said(it), place(it, side), it.column));
-    pairing.pair_by(|it, side| (said(it), place(it, side)));
+    pairing.pair_by(|it, side| (it.code.clone(), said_in_any_order(it), place(it, side)));
     pairing.pair_by(|it, _| (said(it), comparable(&it.text, renamed)));
     // A rewritten declaration can have its old error on a new line, some way from the old one.
     pairing.pair_by(|it, side| {

@@ -12,7 +12,6 @@ use super::Problem;
 use crate::navigate::{Query, Setback};
 use crate::render::{listed, plural};
 
-const FILES_AT_ONCE: usize = 16;
 const NAMED_FILES: usize = 3;
 
 /// What was found in the files on disk.
@@ -95,7 +94,7 @@ pub(super) async fn sweep(
         |path: &&RelPath| matches!(known.0.lock().get(&((*path).clone(), extent)), Some(Ok(all)) if all.is_empty());
     let (clean, rest): (Vec<&RelPath>, Vec<&RelPath>) = paths.iter().partition(is_known_clean);
     swept.checked = clean.len();
-    for (number, chunk) in rest.chunks(FILES_AT_ONCE).enumerate() {
+    for (number, chunk) in rest.chunks(trial.files_at_once()).enumerate() {
         let chunk: Vec<RelPath> = chunk.iter().copied().cloned().collect();
         let read = move |query: &Query| {
             Ok(chunk.into_iter().map(|it| query.workspace.index.read(&it).map_err(|_| it)).collect::<Vec<_>>())
@@ -113,7 +112,7 @@ pub(super) async fn sweep(
         let asking = query
             .reporting(trial.diagnose(&new, extent), || format!("checked {} of {} files", swept.checked, paths.len()));
         let Ok(findings) = timeout_at(deadline, asking).await else {
-            swept.late = rest.len() - number * FILES_AT_ONCE;
+            swept.late = rest.len() - number * trial.files_at_once();
             break;
         };
         let mut known = known.0.lock();

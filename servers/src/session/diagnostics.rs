@@ -78,6 +78,11 @@ impl Pushes {
 }
 
 impl Trial {
+    /// How many files are best given to [`Trial::diagnose`] together.
+    pub fn files_at_once(&self) -> usize {
+        if self.diagnostics().by == Channel::Codecheck { 16 } else { 1 }
+    }
+
     /// The diagnostics of each of `documents`, whose text is the disk's or has been put.
     pub async fn diagnose(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
         let probes: Vec<Probe> = documents.iter().map(|document| Probe::new(self.diagnostics(), document)).collect();

@@ -34,6 +34,15 @@ pub(crate) fn replace(document: &Document, id: SymbolId, body: &str) -> Result<V
     };
     let new_start = new.statement.unwrap_or(new.extent).start.max(written.start);
     let lead_length = (new_start - written.start) as usize;
+    if let Some(doc) =
+        symbol.doc.filter(|doc| symbol.extent.covers(*doc) && new.doc.is_none() && layout.language() == "python")
+        && let Some(edit) = docstring_into(Layout::of(&trial), new, &to_lf(doc.of(layout.text)))
+    {
+        text.replace_range(
+            (edit.span.start - written.start) as usize..(edit.span.end - written.start) as usize,
+            &edit.text,
+        );
+    }
     if new.attributes.iter().all(|it| it.start != new.extent.start) {
         let kept = Span { end: end_of_attributes(layout, symbol), ..symbol.extent };
         text.insert_str(lead_length, &to_lf(kept.of(layout.text)));
@@ -45,6 +54,27 @@ pub(crate) fn replace(document: &Document, id: SymbolId, body: &str) -> Result<V
     };
     span.start = start_of_resent(layout, span.start, &text[..lead_length]);
     Ok(vec![Replacement { span, text }])
+}
+
+/// Makes `docstring` the first statement of a Python function or class.
+fn docstring_into(layout: Layout<'_>, symbol: &Symbol, docstring: &str) -> Option<Replacement> {
+    let (start, mut depth) = (symbol.name_span.end, 0usize);
+    let header = Span { start, ..symbol.extent }.of(layout.text).char_indices().map(|(at, it)| (start + at as u32, it));
+    let ends_header = |(_, character): &(u32, char)| {
+        depth =
+            (depth + usize::from("([{".contains(*character))).saturating_sub(usize::from(")]}".contains(*character)));
+        depth == 0 && *character == ':'
+    };
+    let (colon, _) = header.filter(|(at, _)| layout.prose_at(*at).is_none()).find(ends_header)?;
+    let first = Some(layout.next_code(colon + 1))
+        .filter(|&it| it < symbol.extent.end && (symbol.kind.is_type() || symbol.parameters.is_some()))?;
+    Some(match layout.starts_line(first) {
+        true => Replacement::insertion(layout.line(colon).end, format!("\n{}{docstring}", layout.indentation(first))),
+        false => {
+            let inner = [layout.indentation(symbol.name_span.start), layout.indentation_unit()].concat();
+            Replacement::new(Span { start: colon + 1, end: first }, format!("\n{inner}{docstring}\n{inner}"))
+        }
+    })
 }
 
 /// Where the declaration proper begins, after the attributes that lead it.

@@ -99,6 +99,9 @@ fn attributes_and_docs_stay_unless_new_ones_come() {
             ["a.cs", old, "F", "[B]\nvoid G() { }", "class C\n{\n    /// Old.\n    [B]\n    void G() { }\n}\n"],
             ["a.cs", old, "F", "/// New.\nvoid G() { }", "class C\n{\n    /// New.\n    [A]\n    void G() { }\n}\n"],
             ["a.py", "@cache\ndef f(): ...\n", "f", "def f():\n    return 1", "@cache\ndef f():\n    return 1\n"],
+            ["a.py", "def f():\n    'Doc.'\n", "f", "def f(a: int):\n    b()", "def f(a: int):\n    'Doc.'\n    b()\n"],
+            ["a.py", "def f():\n    'Doc.'\n", "f", "def f(): ...", "def f():\n    'Doc.'\n    ...\n"],
+            ["a.py", "def f():\n    'Doc.'\n", "f", "def f():\n    'New.'", "def f():\n    'New.'\n"],
             ["a.py", "# Why.\ndef f(): ...\n", "f", "# Why.\ndef g(): ...", "# Why.\ndef g(): ...\n"],
             [
                 "a.rs",
