@@ -160,7 +160,9 @@ fn with(project: &Project, name: &str, value: &str) -> serde_json::Value {
 
 fn gate(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
     let original = sandbox.read(project.file);
-    if !project.callers.is_empty() {
+    // A server that has checked the callers once may think that it need not again.
+    assert_holds(&mcp.call("check_compilation", json!({})), ": 0 errors");
+    for _ in (0..3).filter(|_| !project.callers.is_empty()) {
         let refusal = mcp.error("replace_symbol_body", with(project, "body", project.incompatible));
         assert_holds(&refusal, ": introduces ");
         project.callers.iter().for_each(|caller| assert_holds(&refusal, &format!("\n{caller}\n")));
@@ -170,7 +172,8 @@ fn gate(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
         assert!(refusal.contains(": introduces 1 error") && refusal.contains("nmae"), "{refusal}");
     }
     assert_eq!(sandbox.read(project.file), original);
-    // The server must have forgotten the refused texts.
+    // The server must have forgotten the refused texts. A new file makes symbridge ask it anew.
+    sandbox.write("notes.txt", "");
     assert_holds(&mcp.call("check_compilation", json!({})), ": 0 errors");
     let written = mcp.call("replace_symbol_body", with(project, "body", project.harmless));
     assert_holds(&written, &format!(": {}", project.at_best));

@@ -52,6 +52,8 @@ pub struct ServerSpec {
     pub needs_open: bool,
     /// It takes a file's text from `didChange` only, and keeps it after `didClose`.
     pub ignores_opened_text: bool,
+    /// What depends on a file is brought up to date by `didChange`, not by opening it with another text.
+    pub needs_change: bool,
     /// What depends on a changed file is brought up to date only when that file is saved.
     pub needs_save: bool,
     /// It keeps what it has compiled until that file's own text changes, so after any change all
@@ -78,6 +80,8 @@ pub struct Diagnostics {
     pub probe: Option<String>,
     /// The sources to pull when analyzers are not wanted; by default all.
     pub compiler_sources: Vec<String>,
+    /// Part of the error with which it answers for a file that is in no build.
+    pub stray_error: Option<String>,
     /// Whether it runs the project's analyzers or linters too.
     pub has_analyzers: bool,
     /// Other files can use one that is open and not on disk.

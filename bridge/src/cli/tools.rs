@@ -1,3 +1,5 @@
+use serde_json::Value;
+
 use super::{Failure, process};
 use crate::tools::{Descriptor, ToolSet};
 
@@ -22,19 +24,27 @@ fn summary(tool: &Descriptor) -> String {
 }
 
 fn reference(tool: &Descriptor) -> String {
-    let schema = serde_json::Value::from(tool.public_schema());
-    let mut lines = vec![format!("### {}\n\nSet `{}`. {}\n", tool.name, tool.set.name(), tool.description)];
+    let rows = parameter_rows(tool, &tool.public_schema().into(), "");
+    let table = if rows.is_empty() { "" } else { "\n| Parameter | Type | Meaning |\n|---|---|---|\n" };
+    format!("### {}\n\nSet `{}`. {}\n{table}{}", tool.name, tool.set.name(), tool.description, rows.concat())
+}
+
+/// With those of the objects in a list, as `edits[].op`.
+fn parameter_rows(tool: &Descriptor, schema: &Value, prefix: &str) -> Vec<String> {
+    let mut rows = Vec::new();
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        if lines.len() == 1 {
-            lines.push("| Parameter | Type | Meaning |\n|---|---|---|".into());
-        }
-        let aliases: String =
-            tool.aliases.iter().filter(|(_, it)| it == name).map(|(alias, _)| format!(" or `{alias}`")).collect();
+        let aliases = tool.aliases.iter().filter(|(_, it)| it == name && prefix.is_empty());
+        let aliases: String = aliases.map(|(alias, _)| format!(" or `{alias}`")).collect();
         let is_required = schema["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name));
-        let (kind, required) =
-            (property["type"].as_str().unwrap_or_default(), if is_required { ", required" } else { "" });
+        let choices = property["enum"].as_array().map(|all| all.iter().filter_map(Value::as_str).collect::<Vec<_>>());
+        let kind = choices.map_or_else(
+            || property["type"].as_str().unwrap_or_default().into(),
+            |it| format!("`{}`", it.join("`, `")),
+        );
+        let required = if is_required { ", required" } else { "" };
         let meaning = property["description"].as_str().unwrap_or_default().replace('\\', "\\\\").replace('*', "\\*");
-        lines.push(format!("| `{name}`{aliases} | {kind}{required} | {meaning} |"));
+        rows.push(format!("| `{prefix}{name}`{aliases} | {kind}{required} | {meaning} |\n"));
+        rows.extend(parameter_rows(tool, &property["items"], &format!("{name}[].")));
     }
-    lines.join("\n").trim_end().to_owned() + "\n"
+    rows
 }

@@ -6,6 +6,7 @@ pub(crate) mod diff;
 mod draft;
 pub(crate) mod fixes;
 mod history;
+mod implicit;
 mod journal;
 mod line_ends;
 mod locate;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Draft, declarations};
+use super::{Draft, declarations, implicit};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::navigate::occurrences::Site;
@@ -38,6 +38,11 @@ pub(crate) async fn plan(query: &Query, target: Target) -> Result<Draft> {
                 let header = if doubted.is_empty() { header } else { format!("{header}\n{UNVERIFIED}") };
                 draft.about.objections.push(site_list(&query.workspace, &header, &doubted));
             }
+            let unseen =
+                [implicit::reserved, implicit::called_unseen, implicit::registered, implicit::numbers_the_next]
+                    .iter()
+                    .find_map(|why| why(&target));
+            draft.about.objections.extend(unseen.map(|why| format!("no code names {name}, but {why}")));
             let mut declarations = target.declarations.clone();
             declarations.sort_by_key(|(document, id)| (document.path.clone(), Reverse(*id)));
             // From the end of each file, so that the places of those to come stay as they are.

@@ -3,19 +3,24 @@
 //! Code can depend on a declaration only by naming it, or by naming something whose own surface
 //! depends on it. So names spread from the changed declarations until no new one is reached.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use rayon::prelude::*;
+use similar::{DiffOp, DiffTag};
 use symbridge_cache::index::{Document, NameQuery};
 use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::RelPath;
-use symbridge_cache::text::words::words;
+use symbridge_cache::text::words::{find_whole, words};
 
 use super::sweep::describe_files;
 use super::{Edited, surface};
+use crate::edit::diff::compare;
 use crate::navigate::coverage::Coverage;
+use crate::navigate::find::{KindFilter, find};
+use crate::navigate::name_path::{NamePath, print_whole};
 use crate::navigate::occurrences::{Site, occurrences};
 use crate::navigate::{Query, alias_given};
+use crate::workspace::Place;
 
 /// Past this, listing every file is quicker than following the names.
 const MAX_NAMES: usize = 300;
@@ -91,16 +96,19 @@ struct Spread<'a> {
     pending: VecDeque<(String, Reach)>,
     seen: HashSet<(String, Reach)>,
     paths: Vec<RelPath>,
+    has_changed_surface: bool,
     reaches_all: bool,
     coverage: Coverage,
 }
 
-/// `files` are of one language. Blocks.
-pub(super) fn dependents(query: &Query, files: &[Edited]) -> Dependents {
+/// `files` are of one language. Names cannot show every rule of a language, so if that has at most
+/// `few` files, a changed surface reaches them all. Blocks.
+pub(super) fn dependents(query: &Query, files: &[Edited], few: usize) -> Dependents {
     let language =
         files.iter().flat_map(|it| it.after.iter().chain(&it.before)).next().map_or("", |it| it.grammar.language());
     let (pending, seen, paths, coverage) = (VecDeque::new(), HashSet::new(), Vec::new(), Coverage::complete());
-    let mut spread = Spread { query, language, pending, seen, paths, reaches_all: false, coverage };
+    let mut spread =
+        Spread { query, language, pending, seen, paths, has_changed_surface: false, reaches_all: false, coverage };
     files.iter().for_each(|file| spread.start_from(file));
     while let Some((name, reach)) = spread.pending.pop_front().filter(|_| !query.cancelled.is_cancelled()) {
         if spread.seen.len() - spread.pending.len() > MAX_NAMES {
@@ -112,7 +120,8 @@ pub(super) fn dependents(query: &Query, files: &[Edited]) -> Dependents {
     let (index, scope) = (&query.workspace.index, query.workspace.dotnet_scope());
     let is_parsed = |path: &RelPath| index.grammar_of(path).is_some_and(|it| it.can_parse());
     let is_loaded = |path: &RelPath| language != "csharp" || scope.covers(path);
-    let rest = if spread.reaches_all { spread.sources() } else { Vec::new() };
+    let rest = if spread.reaches_all || spread.has_changed_surface { spread.sources() } else { Vec::new() };
+    let rest = if spread.reaches_all || rest.len() <= few { rest } else { Vec::new() };
     let mut listed: HashSet<RelPath> = files.iter().map(|file| file.path.clone()).collect();
     let mut paths = spread.paths;
     paths.extend(rest.into_iter().filter(|path| is_parsed(path) && is_loaded(path)));
@@ -133,6 +142,12 @@ impl Spread<'_> {
         let [old_lines, new_lines] = sides.map(|it| it.map(surface::loose_lines).unwrap_or_default());
         let (removed, added) = (only_in(&old_lines, &new_lines), only_in(&new_lines, &old_lines));
         self.reaches_all |= removed.iter().chain(&added).any(|line| FAR_REACHING.iter().any(|it| line.contains(it)));
+        self.has_changed_surface |= old_lines != new_lines;
+        // Without any import or export, a TypeScript file declares globals.
+        let is_module = |it: Option<&Document>| {
+            it.is_none_or(|it| words(it.source.text()).any(|word| word == "import" || word == "export"))
+        };
+        self.reaches_all |= self.language == "typescript" && is_module(sides[0]) != is_module(sides[1]);
         // Without an import, every declaration may mean something else, and a name may be exported no more.
         let has_lost_lines = removed.iter().any(|line| words(line).next().is_some());
         if has_lost_lines && self.language != "csharp" {
@@ -145,19 +160,32 @@ impl Spread<'_> {
             self.add(module_name(&file.path), Reach::Module);
         }
         let [old, new] = sides.map(|it| it.map(surface::declarations).unwrap_or_default());
-        let mut balance: HashMap<&str, isize> = HashMap::new();
-        old.iter().for_each(|(_, surface)| *balance.entry(surface).or_default() -= 1);
-        new.iter().for_each(|(_, surface)| *balance.entry(surface).or_default() += 1);
-        for (document, declarations) in sides.into_iter().zip([&old, &new]).filter_map(|(it, all)| Some((it?, all))) {
-            for (id, surface) in declarations {
-                let (symbol, balance) = (&document.outline.symbols[*id], balance[&**surface]);
-                match symbol.kind.is_namespace() {
-                    true if balance < 0 => self.add(&symbol.name, Reach::Uses),
-                    false if balance != 0 || has_lost_lines => self.taint(document, *id, true),
-                    _ => {}
+        // Order counts, as it does for positional arguments and enum values.
+        let steps = compare(&Vec::from_iter(old.iter().map(|it| &it.1)), &Vec::from_iter(new.iter().map(|it| &it.1)));
+        for (tag, from, to) in
+            steps.iter().map(DiffOp::as_tag_tuple).filter(|it| it.0 != DiffTag::Equal || has_lost_lines)
+        {
+            for (document, changed) in
+                sides.into_iter().zip([&old[from], &new[to]]).filter_map(|(it, all)| Some((it?, all)))
+            {
+                for (id, _) in changed {
+                    self.has_changed_surface = true;
+                    if !document.outline.symbols[*id].kind.is_namespace() {
+                        self.taint(document, *id, true);
+                    } else if tag != DiffTag::Equal && !self.is_declared_elsewhere(document, *id) {
+                        self.add(&document.outline.symbols[*id].name, Reach::Uses);
+                    }
                 }
             }
         }
+    }
+
+    /// Whether another file has this namespace too, so that it neither comes nor goes.
+    fn is_declared_elsewhere(&self, document: &Document, id: SymbolId) -> bool {
+        let kinds = KindFilter { include: Some(vec![document.outline.symbols[id].kind]), exclude: Vec::new() };
+        let found = NamePath::read(&print_whole(&document.outline, id))
+            .and_then(|path| find(self.query, &path, &Place::everywhere(), &kinds));
+        found.is_ok_and(|found| found.matches.iter().any(|it| it.file.path != document.path))
     }
 
     /// Notes that the surface of `id` has changed, or if not `is_direct`, shows something that has.
@@ -186,8 +214,11 @@ impl Spread<'_> {
             self.add(&symbol.name, if shows_values { Reach::Values } else { Reach::Uses });
             symbol.name.strip_suffix("Attribute").into_iter().for_each(|short| self.add(short, Reach::Uses));
         }
+        // What a struct holds decides where it may be used.
+        let is_layout =
+            !symbol.kind.is_callable() && outline.parent(id).is_some_and(|it| outline.symbols[it].kind == Kind::Struct);
         match owner {
-            Some(owner) if is_unnamed_in_use || is_direct && !is_csharp => {
+            Some(owner) if is_unnamed_in_use || is_direct && is_layout || is_direct && !is_csharp => {
                 self.add(owner, Reach::Values);
                 owner.strip_suffix("Attribute").into_iter().for_each(|short| self.add(short, Reach::Uses));
             }
@@ -260,16 +291,26 @@ impl Spread<'_> {
         let holds = |path: &RelPath| index.read_source(path).is_ok_and(|source| source.text().contains(stem));
         let holders: Vec<RelPath> = self.sources().into_par_iter().filter(holds).collect();
         for document in holders.iter().filter_map(|path| index.read(path).ok()) {
-            let imports = document.outline.imports.iter().map(|import| import.of(document.source.text()));
-            for import in imports.filter(|import| import.contains(stem)) {
-                self.paths.push(document.path.clone());
-                let bound = words(import.split(['"', '\'', '{']).next().unwrap_or_default());
-                let bound = bound.filter(|it| !matches!(*it, "import" | "from" | "as" | "type" | "require"));
-                bound
-                    .filter(|_| self.language == "typescript")
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|it| self.add(it, Reach::Values));
+            let (outline, text) = (&document.outline, document.source.text());
+            for at in find_whole(text, stem, &[]).map(|at| at as u32) {
+                let import = outline.imports.iter().find(|import| import.holds(at));
+                let is_path = self.language == "typescript" && text[..at as usize].ends_with('/');
+                if import.is_some() || is_path {
+                    self.paths.push(document.path.clone());
+                }
+                if !is_path {
+                    continue;
+                } else if let Some(id) = Site::at(&document, at).symbol() {
+                    self.taint(&document, surface::outermost_member(outline, id), false);
+                    continue;
+                }
+                // An `export { default as A } from` has its clause noted as the import.
+                let start = outline.imports.iter().rfind(|import| import.start <= at).map_or(at, |import| import.start);
+                let statement = text[start as usize..at as usize].split(['"', '\'']).next().unwrap_or_default();
+                let (outer, inner) = statement.split_once('{').unwrap_or((statement, ""));
+                let renamed = inner.split_once("default as ").and_then(|(_, rest)| words(rest).next());
+                let bound = words(outer).filter(|it| !matches!(*it, "import" | "from" | "as" | "type" | "require"));
+                bound.chain(renamed).for_each(|name| self.add(name, Reach::Values));
             }
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use symbridge_cache::index::Document;
+use symbridge_cache::syntax::TOP_LEVEL_NAME;
 use symbridge_cache::text::words::words;
 use symbridge_cache::text::{RelPath, Source};
 use symbridge_servers::{Extent, Trial};
@@ -19,6 +20,9 @@ use crate::render::plural;
 
 /// How long `auto` spends on dependent files.
 const BRIEF_CHECK: Duration = Duration::from_secs(4);
+/// Up to this many, all files of a language are checked after any change that others can see.
+const FEW_FILES: usize = 50;
+const FEW_FILES_WHEN_COMPILING: usize = 300;
 
 type Renamed<'a> = Option<&'a (String, String)>;
 
@@ -79,7 +83,9 @@ async fn by_compiler(
 ) -> Result<(Verdict, bool)> {
     let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
     if level == Level::Auto && !is_ready {
-        let why = format!("only syntax was checked, as no {language} server is ready. verify=compile waits for one");
+        let is_parsed = files.iter().flat_map(|file| &file.after).any(|document| document.grammar.can_parse());
+        let what = if is_parsed { "only syntax" } else { "nothing" };
+        let why = format!("{what} was checked, as no {language} server is ready. verify=compile waits for one");
         return Ok((Verdict::unknown(why), false));
     }
     let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, level, renamed).await });
@@ -101,9 +107,10 @@ async fn check(
     }
     put_all(trial, &files);
     let documents: Vec<Document> = files.iter().filter_map(|file| file.after.clone()).collect();
+    let few = if level == Level::Auto { FEW_FILES } else { FEW_FILES_WHEN_COMPILING };
     let find = {
         let files = files.clone();
-        async { Ok::<_, Setback>(query.blocking(move |query| Ok(dependents(query, &files))).await?) }
+        async { Ok::<_, Setback>(query.blocking(move |query| Ok(dependents(query, &files, few))).await?) }
     };
     let diagnose = async { Ok(query.in_time(trial.diagnose(&documents, Extent::Compiler)).await?) };
     let (findings, Dependents { paths, gaps: unseen }) = tokio::try_join!(diagnose, find)?;
@@ -121,7 +128,7 @@ async fn check(
             describe_files(&paths, &format!("new, and {} may not see a file until it is saved", trial.name()))
         }));
     }
-    gaps.extend(trial.diagnostics().caveat.clone());
+    gaps.extend(trial.diagnostics().caveat.clone().into_iter().chain(changed_entry_points(&files)));
     let is_trusted = gaps.is_empty();
     gaps.extend(unseen.into_iter().chain(others.describe_unchecked()).chain(unchecked_scripts(&files)));
     if others.late > 0 {
@@ -197,6 +204,18 @@ fn excuse_new_files(files: &[Edited], errors: &mut Vec<Problem>) -> Option<Vec<R
         });
     }
     (!new.is_empty()).then(|| new.iter().map(|document| document.path.clone()).collect())
+}
+
+/// That is an error of a whole program, and servers report those of files.
+fn changed_entry_points(files: &[Edited]) -> Option<String> {
+    let entries = |side: fn(&Edited) -> &Option<Document>| {
+        let documents = files.iter().flat_map(side).filter(|it| it.grammar.language() == "csharp");
+        let symbols =
+            documents.flat_map(|it| &it.outline.symbols).filter(|it| matches!(&*it.name, "Main" | TOP_LEVEL_NAME));
+        symbols.map(|it| it.signature.clone()).collect::<Vec<_>>()
+    };
+    (entries(|it| &it.before) != entries(|it| &it.after))
+        .then(|| "an entry point changes, which only a build checks".into())
 }
 
 fn unchecked_scripts(files: &[Edited]) -> Option<String> {

@@ -14,8 +14,23 @@ pub(super) fn declarations(document: &Document) -> Vec<(SymbolId, String)> {
         let shown = if symbol.kind.is_namespace() {
             String::new()
         } else if hides_body(document, symbol) {
-            let attributes = symbol.attributes.iter().map(|it| it.of(document.source.text()));
-            attributes.chain([&*symbol.signature]).collect()
+            let text = document.source.text();
+            let whole = symbol.extent.of(text);
+            // In an interface, a member without a body has to be implemented.
+            let body = if whole.contains('{') || whole.contains("=>") { "{}" } else { "" };
+            // Any Python method can give its object an attribute.
+            let is_python = document.grammar.language() == "python";
+            let declares = |line: &&str| {
+                is_python && line.contains('=') && (line.starts_with("self.") || line.starts_with("cls."))
+            };
+            let assignments = whole.lines().map(str::trim).filter(declares);
+            symbol
+                .attributes
+                .iter()
+                .map(|it| it.of(text))
+                .chain([&*symbol.signature, body])
+                .chain(assignments)
+                .collect()
         } else {
             let members = outline.children(Some(id)).filter(|_| symbol.kind.has_members());
             let holes = members.map(|member| outline.symbols[member].extent).collect();

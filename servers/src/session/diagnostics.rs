@@ -120,7 +120,12 @@ impl Trial {
         let (method, mut items) = ("textDocument/diagnostic", Vec::new());
         for mut params in requests {
             params["textDocument"] = json!({ "uri": self.uri(&document.path) });
-            items.extend(list_in(self.request(method, params).await?, "/items", method)?);
+            let is_stray =
+                |message: &str| self.diagnostics().stray_error.as_ref().is_some_and(|it| message.contains(it));
+            match self.request(method, params).await {
+                Err(ServerError::Rejected { message, .. }) if is_stray(&message) => return Ok(Err(IN_NO_PROJECT)),
+                answer => items.extend(list_in(answer?, "/items", method)?),
+            }
         }
         Ok(Ok(items))
     }

@@ -68,11 +68,7 @@ impl Session {
         let mut events: Vec<Value> = changes.iter().map(|change| self.event(change)).collect();
         events.extend(dialect::implied_changes(self, &changes).iter().map(|change| self.event(change)));
         for change in changes.iter().filter(|change| change.kind == ChangeKind::Deleted) {
-            self.close(&mut documents, &change.path);
-            // It acts on the event only some time later.
-            if self.launch.installed.spec.ignores_opened_text {
-                self.change(&mut documents, &change.path, &Source::new(String::new()));
-            }
+            self.forget(&mut documents, &change.path);
         }
         self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
         if self.launch.installed.spec.ignores_dependents {
@@ -80,10 +76,7 @@ impl Session {
         }
         for change in changes.iter().filter(|change| change.kind != ChangeKind::Deleted) {
             match index.read_source(&change.path) {
-                Ok(source) => {
-                    self.open(&mut documents, &change.path, &source);
-                    self.save(&change.path);
-                }
+                Ok(source) => self.follow_disk(&mut documents, &change.path, &source),
                 Err(_) => self.close(&mut documents, &change.path),
             }
         }
@@ -141,19 +134,25 @@ impl Session {
         let mut documents = self.documents.lock();
         documents.on_trial.insert(path.clone());
         self.close(&mut documents, path);
-        if self.launch.installed.spec.ignores_opened_text && !must_open {
-            self.change(&mut documents, path, source);
-        } else {
+        let spec = &self.launch.installed.spec;
+        if must_open || !spec.ignores_opened_text {
             self.open(&mut documents, path, source);
+        }
+        if spec.ignores_opened_text || spec.needs_change {
+            self.change(&mut documents, path, source);
         }
         documents.clock
     }
 
     /// As [`Session::try_text`], but leaves a file that is open with that text as it is.
     pub(super) fn try_unless_open(&self, path: &RelPath, source: &Source) {
-        let mut documents = self.documents.lock();
-        documents.on_trial.insert(path.clone());
-        self.open(&mut documents, path, source);
+        let documents = self.documents.lock();
+        let is_open =
+            documents.on_trial.contains(path) && documents.open.get(path).is_some_and(|it| it.hash == source.hash());
+        drop(documents);
+        if !is_open {
+            self.try_text(path, source, true);
+        }
     }
 
     pub(super) fn is_on_trial(&self, path: &RelPath) -> bool {
@@ -165,21 +164,35 @@ impl Session {
         let mut documents = self.documents.lock();
         let paths: Vec<RelPath> = documents.on_trial.extract_if(|path| only.is_none_or(|it| it == path)).collect();
         for path in paths {
-            let on_disk = self.launch.index.read_source(&path);
-            match on_disk {
-                _ if self.launch.installed.spec.ignores_opened_text => {
-                    self.close(&mut documents, &path);
-                    self.change(&mut documents, &path, &on_disk.unwrap_or_else(|_| Source::new(String::new())));
-                }
-                // Some servers read a closed file again only some time later, or never.
-                Ok(source) if only.is_none() => {
-                    self.open(&mut documents, &path, &source);
-                    self.save(&path);
-                }
-                _ => self.close(&mut documents, &path),
+            match self.launch.index.read_source(&path) {
+                Ok(source) if only.is_none() => self.follow_disk(&mut documents, &path, &source),
+                Ok(_) => self.close(&mut documents, &path),
+                Err(_) => self.forget(&mut documents, &path),
             }
         }
         self.raise_barrier(&mut documents);
+    }
+
+    /// Some servers read a closed file again only some time later, or never.
+    fn follow_disk(&self, documents: &mut Documents, path: &RelPath, source: &Source) {
+        let spec = &self.launch.installed.spec;
+        if spec.ignores_opened_text {
+            self.close(documents, path);
+        } else {
+            self.open(documents, path, source);
+        }
+        if spec.ignores_opened_text || spec.needs_change {
+            self.change(documents, path, source);
+        }
+        self.save(path);
+    }
+
+    /// For a file that is not on disk.
+    fn forget(&self, documents: &mut Documents, path: &RelPath) {
+        self.close(documents, path);
+        if self.launch.installed.spec.ignores_opened_text {
+            self.change(documents, path, &Source::new(String::new()));
+        }
     }
 
     fn change(&self, documents: &mut Documents, path: &RelPath, source: &Source) {
@@ -213,9 +226,6 @@ impl Session {
             json!({ "uri": self.uri(path), "languageId": language, "version": last_used, "text": source.text() });
         self.connection.notify("textDocument/didOpen", json!({ "textDocument": item }));
         documents.has_opened_since_barrier = true;
-        if self.launch.installed.spec.ignores_opened_text {
-            self.change(documents, path, source);
-        }
     }
 
     fn save(&self, path: &RelPath) {

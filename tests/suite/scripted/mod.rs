@@ -4,6 +4,7 @@ mod campaign;
 mod csharp;
 mod csharp_files;
 mod csharp_navigation;
+mod dependents;
 mod lifetime;
 mod loading;
 mod store;

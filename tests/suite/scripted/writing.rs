@@ -184,6 +184,32 @@ fn unconfirmed_uses_stop_a_rename_or_a_delete_until_that_is_allowed() {
 }
 
 #[test]
+fn what_runs_without_being_named_is_not_taken_for_unused() {
+    let (sandbox, _) = python(&[]);
+    let code = "class Codec(Encoder):\n    def default(self): ...\n    def __str__(self): ...\n@route\ndef page(): ...\n@cache\ndef idle(): ...\ndef test_it(): ...\n";
+    sandbox.write("tests/a.py", code);
+    sandbox.write("a.go", "package a\nconst (\n\tNew = iota\n\tSpare\n\tPaid\n)\nfunc init() {}\n");
+    let mut mcp = sandbox.serve();
+    let reasons = [
+        ("default", "override"),
+        ("__str__", "by its name"),
+        ("page", "decorator"),
+        ("test_it", "test runner"),
+        ("Spare", "other values"),
+        ("init", "entry point"),
+    ];
+    for (name, reason) in reasons {
+        assert_holds(&mcp.error("safe_delete_symbol", json!({ "name_path": name })), reason);
+    }
+    assert_holds(
+        &mcp.error("rename_symbol", json!({ "name_path": "default", "new_name": "other" })),
+        "may have to keep its name",
+    );
+    mcp.call("safe_delete_symbol", json!({ "name_path": "idle" }));
+    assert_eq!(sandbox.read("tests/a.py"), code.replace("@cache\ndef idle(): ...\n", ""));
+}
+
+#[test]
 fn a_fix_is_found_in_its_group_and_made_for_the_whole_file() {
     let (sandbox, script) = one_find(ROSLYN);
     let good = sandbox.read("Core/Orders.cs").replace("return Find(1)", "return First(First())");

@@ -28,7 +28,7 @@ pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> R
     let is_movable = |number: usize| number > 0 && !is_literal[number] && !lines[number].trim().is_empty();
     let movable: Vec<&str> = (0..lines.len()).filter(|&it| is_movable(it)).map(|it| lines[it]).collect();
     let old: HashSet<&str> = span.of(layout.text).split(['\n', '\r']).skip(1).collect();
-    let base = if first.is_empty() { base_of(lines[0], &movable, target, &old) } else { first };
+    let base = if first.is_empty() { base_of(lines[0], &movable, target, &old, layout.language()) } else { first };
     let units = units(&movable, base, layout.indentation_unit()).filter(|_| !movable.iter().any(|it| old.contains(it)));
     let moved = |(number, line): (usize, &&str)| match line.strip_prefix(base).filter(|_| is_movable(number)) {
         Some(rest) => {
@@ -42,13 +42,16 @@ pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> R
 }
 
 /// The indentation that stands for the declaration's own level, where the first line has none.
-fn base_of<'a>(first: &str, rest: &[&str], target: &'a str, old: &HashSet<&str>) -> &'a str {
+fn base_of<'a>(first: &str, rest: &[&str], target: &'a str, old: &HashSet<&str>, language: &str) -> &'a str {
     let known = |shift: &str| rest.iter().filter(|line| old.contains(&*[shift, line].concat())).count();
     let is_directive = |line: &str| line.starts_with('#') && !line.starts_with("#[");
     let starts = |line: &&str, marks: &[char]| line.trim_start().starts_with(marks);
     let is_opened = first.trim_end().ends_with(['(', '[', '{']);
     // Each of these is at the declaration's own level, so unindented code would have it in column 0.
-    let has_level_line = first.starts_with(['@', '[', '#'])
+    let is_whole =
+        first.trim_end().ends_with([';', '}']) || language == "python" && !first.contains([':', '(', '[', '{', '\\']);
+    let has_level_line = is_whole
+        || first.starts_with(['@', '[', '#'])
         || first.starts_with("//")
         || first.starts_with("/*")
         || rest.first().is_some_and(|it| starts(it, &['{']))
@@ -61,7 +64,7 @@ fn base_of<'a>(first: &str, rest: &[&str], target: &'a str, old: &HashSet<&str>)
     } else if known("") != known(target) && known("").min(known(target)) == 0 && !has_level_line {
         known("") > known(target)
     } else {
-        has_level_line || rest.iter().all(|line| indentation(line).len() > target.len())
+        has_level_line || rest.first().is_some_and(|line| indentation(line).len() > target.len())
     };
     if is_in_place { target } else { "" }
 }

@@ -29,6 +29,10 @@ pub(crate) fn insert_before(document: &Document, id: SymbolId, body: &str) -> Re
 pub(crate) fn insert_after(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Replacement>> {
     let layout = Layout::of(document);
     let mut whole = layout.whole(id);
+    if let Some(end) = end_of_go_group(layout, id).filter(|_| begins_with(body, "func")) {
+        let code = fit(layout, Span { start: end, end }, "", body)?;
+        return Ok(vec![Replacement::insertion(end, format!("\n\n{code}"))]);
+    }
     layout.check_conditionals(whole, "")?;
     let is_last_item = layout.is_list_item(id) && !whole.of(layout.text).ends_with(',');
     // A `;` here ends the whole list, as after a Java enum's constants.
@@ -68,16 +72,29 @@ pub(crate) fn add_member(document: &Document, id: SymbolId, body: &str) -> Resul
     let last = outline.children(Some(id)).filter(is_in_body).last();
     let follows_directive =
         |end: u32| Span { start: end, end: closer.unwrap_or(end) }.of(layout.text).contains("#endif");
-    if let Some(last) = last.filter(|&last| !follows_directive(layout.whole(last).end)) {
+    // A constant is one word, perhaps with arguments. After the last, other members need a `;`.
+    let head = body.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['/', '*', '@']));
+    let is_constant = words(head.and_then(|it| it.split(['(', '{', ',']).next()).unwrap_or_default()).count() < 2;
+    let ends_constants = |last: &SymbolId| {
+        layout.symbol(*last).kind == Kind::EnumMember
+            && matches!(layout.language(), "java" | "kotlin" | "dart")
+            && !is_constant
+    };
+    let semicolon = last.filter(ends_constants).map(|last| {
+        let (start, end) = (layout.symbol(last).extent.end, layout.previous_code(closer.unwrap_or(symbol.extent.end)));
+        Replacement::new(Span { start, end: end.max(start) }, ";")
+    });
+    if let Some(last) = last.filter(|&last| semicolon.is_none() && !follows_directive(layout.whole(last).end)) {
         return insert_after(document, last, body);
     }
     let outer = layout.indentation(symbol.extent.start);
     let nested = if closer.is_none() && symbol.kind.is_namespace() { "" } else { layout.indentation_unit() };
-    let inner = last.map_or([outer, nested].concat(), |it| layout.indentation(layout.whole(it).start).to_owned());
+    let beside = last.filter(|&it| layout.starts_line(layout.whole(it).start));
+    let inner = beside.map_or([outer, nested].concat(), |it| layout.indentation(layout.whole(it).start).to_owned());
     let end = closer.unwrap_or(symbol.extent.end);
     let code = fit(layout, Span { start: end, end }, &inner, body)?;
     let blank = if last.is_some() { "\n" } else { "" };
-    Ok(vec![match closer {
+    let member = match closer {
         Some(at) if layout.starts_line(at) => {
             Replacement::insertion(layout.line(at).start, format!("{blank}{inner}{code}\n"))
         }
@@ -93,7 +110,8 @@ pub(crate) fn add_member(document: &Document, id: SymbolId, body: &str) -> Resul
             let opener = if layout.language() == "csharp" { format!("\n{outer}{{") } else { " {".into() };
             Replacement::new(Span { start, end }, format!("{opener}\n{inner}{code}\n{outer}}}"))
         }
-    }])
+    };
+    Ok(semicolon.into_iter().chain([member]).collect())
 }
 
 /// Go and Rust declare methods outside their type.
@@ -104,8 +122,7 @@ fn add_method_apart(layout: Layout<'_>, id: SymbolId, body: &str) -> Option<Resu
         ("rust", Kind::Struct | Kind::Enum) => "fn",
         _ => return None,
     };
-    let code = body.lines().filter(|line| !line.trim_start().starts_with(['/', '#']));
-    code.flat_map(|line| words(line.split(':').next().unwrap_or_default())).take(5).find(|it| *it == keyword)?;
+    begins_with(body, keyword).then_some(())?;
     let mut symbols = document.outline.symbols.iter();
     if keyword == "func" {
         return Some(insert_after(
@@ -117,6 +134,24 @@ fn add_method_apart(layout: Layout<'_>, id: SymbolId, body: &str) -> Option<Resu
     let block = symbols.position(|it| it.kind == Kind::Extension && it.name == owner.name && it.bases.is_empty());
     let missing = format!("{} has no impl block in this file. Use insert_after with a whole one", owner.name);
     Some(block.ok_or_else(|| Code::NotFound.error(missing)).and_then(|block| add_member(document, block, body)))
+}
+
+/// Whether `keyword` is among the first words of the code, which may be modifiers.
+fn begins_with(body: &str, keyword: &str) -> bool {
+    let first = body.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['/', '#']));
+    let head = first.and_then(|line| line.split([':', '=']).next()).unwrap_or_default();
+    // A Go field can have a function's type.
+    words(head).take(if keyword == "func" { 1 } else { 5 }).any(|word| word == keyword)
+}
+
+/// The end of the `type ( )`, `var ( )` or `const ( )` that `id` is in.
+fn end_of_go_group(layout: Layout<'_>, id: SymbolId) -> Option<u32> {
+    let extent = layout.symbol(id).extent;
+    let is_grouped = layout.language() == "go"
+        && layout.document.outline.parent(id).is_none()
+        && !layout.indentation(extent.start).is_empty();
+    let closer = layout.after(extent.end).find("\n)").filter(|_| is_grouped)?;
+    Some(layout.line(extent.end + closer as u32 + 1).end)
 }
 
 /// Where the `}` or `end` is that closes a type.

@@ -1,9 +1,9 @@
 //! Replaces a declaration. Attributes and a doc comment stay unless the new text brings its own.
 
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Symbol, SymbolId, TOP_LEVEL_NAME};
-use symbridge_cache::text::words::is_word_char;
-use symbridge_cache::text::{Replacement, Span};
+use symbridge_cache::syntax::{Kind, Symbol, SymbolId, TOP_LEVEL_NAME};
+use symbridge_cache::text::words::{is_word_char, word_spans};
+use symbridge_cache::text::{Replacement, Span, any_holds};
 
 use super::body::{fit, split_comment};
 use super::layout::Layout;
@@ -22,12 +22,13 @@ pub(crate) fn replace(document: &Document, id: SymbolId, body: &str) -> Result<V
     let Replacement { mut span, mut text } = with_separator(layout, symbol.extent, &code);
     let trial = layout.with(span, &text);
     let written = Span::new(span.start as usize, span.start as usize + text.len());
-    let Some(new) = trial.outline.symbols.iter().find(|it| written.holds(it.name_span.start)) else {
+    let declared: Vec<&Symbol> = trial.outline.symbols.iter().filter(|it| written.holds(it.name_span.start)).collect();
+    let Some(new) = declared.first().filter(|_| can_stand_for(symbol, &declared, &trial, written)) else {
         // A syntax error says more than this does, and the gate will show it.
         let is_excused = &*symbol.name == TOP_LEVEL_NAME || is_more_damaged(document, &trial);
         return is_excused.then(|| vec![Replacement { span, text }]).ok_or_else(|| {
             Code::InvalidArgument.error(format!(
-                "body declares nothing, so {} would be lost. Send the whole declaration, its signature included",
+                "body is no declaration that can stand for {}, which would be lost. Send the whole declaration, its signature included",
                 symbol.name
             ))
         });
@@ -54,6 +55,19 @@ pub(crate) fn replace(document: &Document, id: SymbolId, body: &str) -> Result<V
     };
     span.start = start_of_resent(layout, span.start, &text[..lead_length]);
     Ok(vec![Replacement { span, text }])
+}
+
+/// A function's statements, sent without its signature, can declare variables and even functions.
+fn can_stand_for(old: &Symbol, declared: &[&Symbol], trial: &Document, written: Span) -> bool {
+    let has_body =
+        |symbol: &Symbol| symbol.kind.is_callable() || symbol.kind.has_members() || symbol.kind == Kind::Property;
+    let is_loose = |at: u32| !any_holds(&trial.outline.prose, at) && !declared.iter().any(|it| it.extent.holds(at));
+    let mut words = word_spans(written.of(trial.source.text()))
+        .map(|it| Span { start: written.start + it.start, end: written.start + it.end });
+    let returns = words.any(|it| matches!(it.of(trial.source.text()), "return" | "yield") && is_loose(it.start));
+    !has_body(old)
+        || declared.iter().any(|it| it.name == old.name)
+        || declared.iter().any(|it| has_body(it)) && !returns
 }
 
 /// Makes `docstring` the first statement of a Python function or class.

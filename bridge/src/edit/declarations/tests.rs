@@ -64,6 +64,9 @@ fn a_body_that_is_no_declaration_is_refused() {
         replace,
         &[
             ["a.py", "def f():\n    return 1\n", "f", "print(2)", "invalid_argument:"],
+            ["a.py", "def f(): ...\n", "f", "    total = 5\n    print(total)", "invalid_argument:"],
+            ["a.py", "def f(): ...\n", "f", "def inner(): ...\nreturn inner", "invalid_argument:"],
+            ["a.ts", "export function g(a) {}\n", "g", "const b = a + 1;\nreturn b;", "invalid_argument:"],
             ["a.py", "def f():\n    return 1\n", "f", " \n", "invalid_argument:"],
         ],
     );
@@ -153,6 +156,8 @@ fn a_body_fits_however_it_was_indented() {
 #[test]
 fn a_closing_bracket_inside_a_body_does_not_set_its_level() {
     let old = "class C:\n    def f(self): ...\n";
+    let two = "def f(self):\n        g()\n\n    def h(self):\n        g()";
+    check(replace, &[["a.py", old, "f", two, &format!("class C:\n    {two}\n")]]);
     check(
         replace,
         &[
@@ -345,6 +350,15 @@ fn a_member_goes_last_in_its_type() {
                 "package a\n\ntype T struct{}\n\nfunc (T) F() {}\n",
             ],
             ["a.py", "def f(): ...\n", "f", "a = 1", "invalid_argument:"],
+            ["a.java", "enum E {\n  A,\n}", "E", "int f() {}", "enum E {\n  A;\n\n  int f() {}\n}"],
+            ["a.kt", "enum class E { A, B }", "E", "fun f() = 1", "enum class E { A, B;\n    fun f() = 1\n}"],
+            [
+                "a.go",
+                "package a\ntype (\n\tT int\n)\n",
+                "T",
+                "func (T) F() {}",
+                "package a\ntype (\n\tT int\n)\n\nfunc (T) F() {}\n",
+            ],
         ],
     );
 }

@@ -9,7 +9,7 @@ use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_servers::{FileEdit, ServerError, Session};
 
-use super::Draft;
+use super::{Draft, implicit};
 use crate::error::{Code, Result};
 use crate::navigate::occurrences::Site;
 use crate::navigate::references::references;
@@ -46,6 +46,8 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
                     target.name_path()
                 )));
             }
+            let unseen = implicit::reserved(&target).or_else(|| implicit::called_unseen(&target).filter(|_| uses.is_empty()));
+            draft.about.objections.extend(unseen.map(|why| format!("{old_name} may have to keep its name: {why}")));
             check_unescaped(&mut draft, &target, &new_name)?;
             let (renamed, missed): (Vec<Site>, Vec<Site>) = declared.chain(uses).partition(is_edited);
             let objections = &mut draft.about.objections;
