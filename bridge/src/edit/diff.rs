@@ -10,8 +10,22 @@ const CONTEXT_LINES: usize = 1;
 /// After this a diff is still right, only longer.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// Each step begins, on both sides, where the one before ended.
 pub(crate) fn compare<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + PATIENCE))
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + PATIENCE));
+    // Where `similar` has slid an insertion or a deletion along, it leaves its place on the other side stale.
+    let mut reached = (0, 0);
+    let placed = |step: DiffOp| {
+        let ((old_index, new_index), old_len, new_len) = (reached, step.old_range().len(), step.new_range().len());
+        reached = (old_index + old_len, new_index + new_len);
+        match step.tag() {
+            DiffTag::Equal => DiffOp::Equal { old_index, new_index, len: old_len },
+            DiffTag::Delete => DiffOp::Delete { old_index, old_len, new_index },
+            DiffTag::Insert => DiffOp::Insert { old_index, new_index, new_len },
+            DiffTag::Replace => DiffOp::Replace { old_index, old_len, new_index, new_len },
+        }
+    };
+    steps.into_iter().map(placed).collect()
 }
 
 /// One file's patch. As for git, a line ends at LF only.

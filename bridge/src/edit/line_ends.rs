@@ -45,3 +45,27 @@ fn ending_at(source: &Source, offset: u32) -> &str {
     let line = lines.line_of(offset);
     of_line(line).or_else(|| of_line(line.checked_sub(1)?)).unwrap_or("\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use symbridge_cache::text::{Encoding, Saved};
+
+    use super::*;
+
+    /// Repeated lines are what makes a diff's steps slide.
+    #[test]
+    fn every_short_text_of_repeated_lines_becomes_every_other() {
+        let text = |lines: u32, number: usize| -> String {
+            (0..lines).map(|line| ["a\n", "}\n", "\n"][number / 3usize.pow(line) % 3]).collect()
+        };
+        let texts: Vec<String> =
+            (0..=5).flat_map(|lines| (0..3usize.pow(lines)).map(move |it| text(lines, it))).collect();
+        for old in &texts {
+            let saved = Saved::decode(old.as_bytes().into(), Encoding::default()).unwrap();
+            for new in &texts {
+                let edits = fitted(&saved.source, &Replacement::new(Span::new(0, old.len()), new));
+                assert_eq!(saved.edited(edits).unwrap().source.text(), new, "from {old:?}");
+            }
+        }
+    }
+}
