@@ -4,18 +4,92 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use symbridge_cache::text::{Encoding, ReadError, Replacement, Saved, Source, Span};
+
+use crate::error::{Code, Error};
+
+/// A new file is for this user alone.
 pub(crate) fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+    replace_as(file, content, 0o600)
+}
+
+fn replace_as(file: &Path, content: &[u8], #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
     std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(content)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    let mut draft = builder.prefix(".symbridge-").suffix(".tmp").tempfile_in(folder)?;
     if let Ok(old) = file.metadata() {
         draft.as_file().set_permissions(old.permissions())?;
     }
+    draft.write_all(content)?;
     draft.as_file().sync_all()?;
-    draft.persist(file).map_err(|error| error.error)?;
+    // This also takes off the mark that Windows puts on a temporary file.
+    let (_, draft) = draft.keep()?;
+    patiently(|| std::fs::rename(&draft, file)).inspect_err(|_| drop(std::fs::remove_file(&draft)))?;
     sync_folder(folder);
     Ok(())
+}
+
+/// For a file that the user keeps: a link stays a link, and a read-only file stays as it is.
+pub(crate) fn replace_target(file: &Path, content: &[u8]) -> io::Result<()> {
+    if file.metadata().is_ok_and(|it| it.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only"));
+    }
+    replace_as(dunce::canonicalize(file).as_deref().unwrap_or(file), content, 0o666)
+}
+
+/// The file's new bytes, in its own encoding, or `None` if `merge` changes nothing.
+pub(crate) fn rewritten(
+    file: &Path,
+    merge: impl FnOnce(&str) -> Result<String, String>,
+) -> Result<Option<Vec<u8>>, String> {
+    let saved = match Source::read_file(file) {
+        Err(ReadError::Io(error)) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        read => read,
+    };
+    let saved =
+        saved.and_then(|bytes| Saved::decode(bytes.into(), Encoding::default())).map_err(|it| it.to_string())?;
+    let (old, new) = (saved.source.text(), merge(saved.source.text())?);
+    let edited = saved.edited(vec![Replacement::new(Span::new(0, old.len()), &new)]).map_err(|it| it.to_string())?;
+    Ok((new != old).then(|| edited.bytes().to_vec()))
+}
+
+/// On Windows a virus scanner, an indexer or a compiler that has a file open stops its renaming for a moment.
+pub(crate) fn patiently(mut operation: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    /// Access denied, sharing violation and lock violation.
+    const IN_USE: [i32; 3] = [5, 32, 33];
+    let is_in_use = |error: &io::Error| cfg!(windows) && error.raw_os_error().is_some_and(|it| IN_USE.contains(&it));
+    for doublings in 0..7 {
+        match operation() {
+            Err(error) if is_in_use(&error) => std::thread::sleep(std::time::Duration::from_millis(10 << doublings)),
+            result => return result,
+        }
+    }
+    operation()
+}
+
+pub(crate) fn unwritable(file: &Path, error: &io::Error) -> Error {
+    Code::Unavailable.error(format!("{} cannot be written: {error}. Put that right and try again", file.display()))
+}
+
+/// An empty file to take a lock on.
+pub(crate) fn lock_file(file: &Path) -> io::Result<File> {
+    std::fs::create_dir_all(file.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
+    File::options().write(true).create(true).truncate(false).open(file)
+}
+
+/// Held until the file is dropped. Blocks.
+pub(crate) fn wait_for_lock(file: &Path) -> Result<File, Error> {
+    lock_file(file).and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| unwritable(file, &error))
+}
+
+/// In hexadecimal, and fit for a secret.
+pub(crate) fn random_name(bytes: usize) -> io::Result<String> {
+    let mut random = vec![0; bytes];
+    getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(random.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 /// Makes a rename in `folder` outlast a power cut, where the system can.

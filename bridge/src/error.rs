@@ -1,16 +1,18 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure as an agent reads it: a code, what is wrong, and what to do next.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{code}: {message}")]
 pub(crate) struct Error {
     pub(crate) code: Code,
     pub(crate) message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Code {
     InvalidArgument,
     NotFound,

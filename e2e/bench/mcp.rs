@@ -20,6 +20,8 @@ pub(crate) struct Session {
     log: NamedTempFile,
     last_id: u64,
     spawned: Instant,
+    /// Runs when the server has exited.
+    pub(crate) clean_up: Option<Command>,
     /// From spawning to the reply to `initialize`.
     pub(crate) handshake_seconds: f64,
 }
@@ -41,7 +43,7 @@ impl Session {
         let (sender, lines) = channel();
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
 
-        let mut session = Self { server, lines, log, last_id: 0, spawned, handshake_seconds: 0.0 };
+        let mut session = Self { server, lines, log, last_id: 0, spawned, clean_up: None, handshake_seconds: 0.0 };
         let client = json!({"name": "symbridge-bench", "version": env!("CARGO_PKG_VERSION")});
         session.request(
             "initialize",
@@ -104,5 +106,6 @@ impl Drop for Session {
             }
             std::thread::sleep(Duration::from_millis(10));
         }
+        let _ = self.clean_up.as_mut().map(Command::output);
     }
 }

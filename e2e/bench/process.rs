@@ -29,11 +29,7 @@ pub(crate) fn descendants(id: u32) -> Vec<u32> {
     children.flat_map(|child| std::iter::once(child).chain(descendants(child))).collect()
 }
 
-/// Waits until the process has done no work for a second.
-pub(crate) fn wait_until_idle(id: u32, limit: Duration) -> Result<()> {
-    wait_until_all_idle(&[id], limit)
-}
-
+/// Waits until the processes have done no work for a second.
 pub(crate) fn wait_until_all_idle(ids: &[u32], limit: Duration) -> Result<()> {
     let ticks = || ids.iter().map(|&id| processor_ticks(id)).sum::<Result<u64>>();
     let started = Instant::now();

@@ -47,12 +47,7 @@ fn both_ways_of_installing_give_a_program_that_does_the_main_job() {
 
 /// A machine that has Node and npm, and no language server.
 fn with_only_node(language: &str) -> Sandbox {
-    let sandbox = fixture(language);
-    let path = std::env::var_os("PATH").unwrap();
-    for program in ["node", "npm", "sh", "env"] {
-        let found = std::env::split_paths(&path).map(|folder| folder.join(program)).find(|it| it.is_file()).unwrap();
-        std::os::unix::fs::symlink(found, sandbox.bin().join(program)).unwrap();
-    }
+    let sandbox = fixture(language).with_programs(&["node", "npm", "sh", "env"]);
     let bin = sandbox.bin();
     sandbox.with_env("PATH", bin).with_env("SYMBRIDGE_AUTO_INSTALL", "1")
 }

@@ -60,6 +60,11 @@ impl Environment {
         which::which_in(program, Some(&self.search_path), std::path::MAIN_SEPARATOR_STR).ok()
     }
 
+    /// As a shell would, without looking in the known folders.
+    pub fn find_on_path(&self, name: &str) -> Option<PathBuf> {
+        which::which_in_global(name, self.variables.get(OsStr::new("PATH"))).ok()?.next()
+    }
+
     /// Every program of this name on the search path, in order.
     pub(crate) fn find_all(&self, name: &str) -> Vec<PathBuf> {
         which::which_in_global(name, Some(&self.search_path)).into_iter().flatten().collect()

@@ -19,36 +19,32 @@ const RETRY_AFTER: Duration = Duration::from_secs(300);
 
 pub struct Installer {
     folder: PathBuf,
-    environment: Arc<Environment>,
-    attempts: Mutex<HashMap<PathBuf, Attempt>>,
+    attempts: Mutex<HashMap<PathBuf, (Arc<Environment>, Attempt)>>,
 }
 
 /// Ends with the time and the cause of its failure, if it failed.
 type Attempt = Shared<BoxFuture<'static, Result<(), (Instant, String)>>>;
 
 impl Installer {
-    pub fn new(folder: PathBuf, environment: Arc<Environment>) -> Self {
-        Self { folder, environment, attempts: Mutex::default() }
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, attempts: Mutex::default() }
     }
 
     /// The first of `servers` that the user has, else the first that we have installed.
-    pub fn find(&self, servers: &[ServerSpec]) -> Option<Installed> {
-        Installed::find(servers, &self.environment).or_else(|| {
+    pub fn find(&self, servers: &[ServerSpec], environment: &Environment) -> Option<Installed> {
+        Installed::find(servers, environment).or_else(|| {
             servers.iter().find_map(|spec| {
                 let home = self.home_of(spec)?;
                 let mut candidates =
                     spec.programs.iter().flat_map(|name| [home.join("node_modules/.bin").join(name), home.join(name)]);
-                Some(Installed {
-                    spec: spec.clone(),
-                    program: candidates.find_map(|path| self.environment.find(path))?,
-                })
+                Some(Installed { spec: spec.clone(), program: candidates.find_map(|path| environment.find(path))? })
             })
         })
     }
 
     /// Installs `spec`, once however many ask. It goes on if the future is dropped. Fails with a
     /// sentence that ends in the manual command.
-    pub async fn install(&self, spec: &ServerSpec) -> Result<(), String> {
+    pub async fn install(&self, spec: &ServerSpec, environment: &Arc<Environment>) -> Result<(), String> {
         let failed = |cause: &str| {
             format!("{} could not be installed: {cause}. Install it yourself: {}", spec.name, spec.install)
         };
@@ -56,14 +52,16 @@ impl Installer {
             self.home_of(spec).zip(spec.package.clone()).ok_or_else(|| failed("symbridge has no package for it"))?;
         let attempt = {
             let mut attempts = self.attempts.lock();
-            let stands = |attempt: &&Attempt| {
-                attempt.peek().is_none_or(|it| it.as_ref().is_err_and(|(at, _)| at.elapsed() < RETRY_AFTER))
+            let stands = |(tried_in, attempt): &&(Arc<Environment>, Attempt)| {
+                let is_recent = |(at, _): &(Instant, String)| at.elapsed() < RETRY_AFTER && tried_in == environment;
+                attempt.peek().is_none_or(|it| it.as_ref().is_err_and(is_recent))
             };
-            attempts.get(&home).filter(stands).cloned().unwrap_or_else(|| {
-                let work = install(package, home.clone(), self.environment.clone());
+            attempts.get(&home).filter(stands).map(|(_, attempt)| attempt.clone()).unwrap_or_else(|| {
+                let work = install(package, home.clone(), environment.clone());
                 let attempt = work.map(|result| result.map_err(|cause| (Instant::now(), cause))).boxed().shared();
                 tokio::spawn(attempt.clone());
-                attempts.entry(home).insert_entry(attempt).get().clone()
+                attempts.insert(home, (environment.clone(), attempt.clone()));
+                attempt
             })
         };
         attempt.await.map_err(|(_, cause)| failed(&cause))

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+pub mod http;
 mod mcp;
 pub mod processes;
 mod sandbox;

@@ -33,3 +33,8 @@ pub fn signal(id: u32, name: &str) {
         Command::new("sh").args(["-c", "kill -s \"$0\" \"$1\"", name, &id.to_string()]).status().unwrap().success()
     );
 }
+
+pub fn resident_kilobytes(id: u32) -> u64 {
+    let listing = Command::new("ps").args(["-o", "rss=", "-p", &id.to_string()]).output().unwrap().stdout;
+    String::from_utf8_lossy(&listing).trim().parse().unwrap()
+}

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Mcp;
 
@@ -29,8 +30,10 @@ impl Sandbox {
         let root = folder.path().canonicalize().unwrap().join("project");
         let sandbox = Self { folder, program: program.into(), variables: BTreeMap::new(), root };
         [&sandbox.root, &sandbox.bin()].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
-        let (home, bin) = (sandbox.home(), sandbox.bin());
+        let (home, bin, serena) = (sandbox.home(), sandbox.bin(), sandbox.outside().join("serena"));
         sandbox
+            .with_env("SERENA_HOME", serena)
+            .with_env("SYMBRIDGE_STANDALONE", "1")
             .with_env("SYMBRIDGE_HOME", home)
             .with_env("PATH", bin)
             .with_env("SYMBRIDGE_SEARCH_KNOWN_FOLDERS", "0")
@@ -40,6 +43,11 @@ impl Sandbox {
     pub fn with_env(mut self, name: &str, value: impl Into<OsString>) -> Self {
         self.variables.insert(name.into(), value.into());
         self
+    }
+
+    /// Calls run in a shared host, as they do for users. Without it, each process has its own servers.
+    pub fn with_hosts(self) -> Self {
+        self.with_env("SYMBRIDGE_STANDALONE", "0")
     }
 
     /// Lets the program see this machine's language servers.
@@ -113,6 +121,75 @@ impl Sandbox {
     /// `symbridge serve` on the project with every tool, after the handshake.
     pub fn serve(&self) -> Mcp {
         Mcp::connect(self.command(&["serve", "--project", ".", "--tools", "all"]))
+    }
+
+    /// What `symbridge status --json` says of each.
+    pub fn hosts(&self) -> Vec<Value> {
+        let mut status: Value = serde_json::from_str(&self.run(&["status", "--json"]).stdout).unwrap();
+        serde_json::from_value(status["hosts"].take()).unwrap()
+    }
+
+    /// The process of the only host.
+    #[track_caller]
+    pub fn host(&self) -> u32 {
+        let hosts = self.hosts();
+        assert_eq!(hosts.len(), 1, "{hosts:?}");
+        hosts[0]["pid"].as_u64().unwrap() as u32
+    }
+
+    /// What `symbridge guard` tells the agent when it is given `event`. It must always succeed.
+    #[track_caller]
+    pub fn guard(&self, event: &str) -> Option<String> {
+        let mut guard = self.command(&["guard"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        guard.stdin.take().unwrap().write_all(event.as_bytes()).unwrap();
+        let output = guard.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let told: Value = serde_json::from_slice(Some(&output.stdout).filter(|it| !it.is_empty())?).unwrap();
+        assert_eq!(told["hookSpecificOutput"]["hookEventName"], "PostToolUse");
+        Some(told["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned())
+    }
+
+    /// Edits a file and runs the hook, as Claude Code's Edit tool does.
+    #[track_caller]
+    pub fn edit_as_agent(&self, path: &str, old: &str, new: &str) -> Option<String> {
+        let before = self.read(path);
+        assert!(before.contains(old), "{old:?} is not in {path}");
+        self.write(path, before.replacen(old, new, 1));
+        let input = json!({ "file_path": self.root.join(path), "old_string": old, "new_string": new });
+        let event = json!({
+            "hook_event_name": "PostToolUse", "tool_name": "Edit", "cwd": self.root,
+            "tool_input": input, "tool_response": { "originalFile": before },
+        });
+        self.guard(&event.to_string())
+    }
+
+    /// Runs the machine's git in the project, with none of the user's settings.
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = self.other_command("git");
+        git.env("PATH", std::env::var_os("PATH").unwrap()).args(["-c", "user.name=Test", "-c", "user.email=test@test"]);
+        let output = git.args(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// Puts this machine's `programs` within the program's reach.
+    #[cfg(unix)]
+    pub fn with_programs(self, programs: &[&str]) -> Self {
+        let path = std::env::var_os("PATH").unwrap();
+        for program in programs {
+            let found = std::env::split_paths(&path).map(|folder| folder.join(program)).find(|it| it.is_file());
+            std::os::unix::fs::symlink(found.unwrap(), self.bin().join(program)).unwrap();
+        }
+        self
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        if self.home().join("hosts").exists() {
+            // A host that this misses ends by itself once its record is deleted.
+            let _ = self.command(&["stop"]).current_dir(self.outside()).output();
+        }
     }
 }
 

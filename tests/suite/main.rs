@@ -3,13 +3,21 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 mod command_line;
+mod files;
 mod finding;
 mod freshness;
+mod http;
+mod names;
+mod notes;
 mod odd_files;
+mod projects;
 mod protocol;
 #[cfg(unix)]
 mod scripted;
 mod searching;
+mod setup;
+#[cfg(unix)]
+mod shell;
 mod solutions;
 mod store;
 mod without_server;

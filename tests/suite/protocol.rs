@@ -73,6 +73,32 @@ fn tools_are_described_as_every_client_accepts() {
 }
 
 #[test]
+fn the_default_list_of_tools_is_small() {
+    let sandbox = sandbox(&[]);
+    let listed = Mcp::connect(sandbox.command(&["serve"])).request("tools/list", json!({}));
+    let (count, bytes) = (listed["result"]["tools"].as_array().unwrap().len(), listed["result"].to_string().len());
+    assert!(count <= 24 && bytes < 24_000 - 1000 * (24 - count), "{count} tools take {bytes} bytes");
+}
+
+#[test]
+fn a_prompt_is_filled_in_and_offered_only_with_its_tools() {
+    let sandbox = sandbox(&[]);
+    let names = |mcp: &mut Mcp| -> Vec<Value> {
+        let listed = mcp.request("prompts/list", json!({}));
+        listed["result"]["prompts"].as_array().unwrap().iter().map(|it| it["name"].clone()).collect()
+    };
+    assert_eq!(names(&mut Mcp::connect(sandbox.command(&["serve", "--read-only"]))), ["explore", "trace"]);
+    let mut mcp = sandbox.serve();
+    let arguments = json!({ "symbol": "A/{change}", "change": "add b" });
+    let prompt = mcp.request("prompts/get", json!({ "name": "change_signature", "arguments": arguments }));
+    assert_holds(prompt["result"]["messages"][0]["content"]["text"].as_str().unwrap(), "`A/{change}`: add b");
+    assert_holds(
+        &mcp.request("prompts/get", json!({ "name": "trace" }))["error"].to_string(),
+        "needs the argument symbol",
+    );
+}
+
+#[test]
 fn a_bad_argument_is_named_with_what_to_give() {
     let sandbox = sandbox(&[ORDER]);
     let mut mcp = sandbox.serve();

@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::{Failure, process};
+use super::Failure;
+use super::process::{self, Options};
 use crate::tools::{ToolSet, dispatch};
 use crate::workspace::{Client, Policy};
 
@@ -23,6 +24,9 @@ pub(super) struct Arguments {
     /// Print {"tool", "is_error", "code", "text"}
     #[arg(long)]
     json: bool,
+    /// Run in this process, not in the shared host
+    #[arg(long)]
+    standalone: bool,
 }
 
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
@@ -30,8 +34,8 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let tools = ToolSet::everything();
     tools.get(&arguments.tool).map_err(|error| Failure::Usage(error.message))?;
     let given = tool_arguments(&arguments)?;
-    let start = process::start(arguments.project.as_deref(), false)?;
-    let client = Client::new(start.app.clone(), tools, Policy::default(), start.working_folder, start.root);
+    let start = process::start(Options { project: arguments.project.as_deref(), ..Options::default() })?;
+    let client = Client::new(start.profile(tools, Policy::default(), arguments.standalone));
     let progress = |message: String| {
         if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
             process::print_error(&message);

@@ -7,8 +7,7 @@ use symbridge_servers::catalog::{self, Language};
 use symbridge_servers::{Server, ServerError};
 
 use super::Failure;
-use super::process::{self, print};
-use crate::app::Machine;
+use super::process::{self, Options, Start, print};
 use crate::navigate::find::is_peripheral;
 use crate::render::plural;
 use crate::workspace::Workspace;
@@ -56,11 +55,11 @@ struct Finding {
 
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let interruption = process::interruption();
-    let start = process::start(arguments.project.as_deref(), false)?;
-    let root = start.root.as_ref().filter(|_| arguments.project.is_some());
-    let workspace = root.map(|root| start.app.workspace(root)).transpose()?;
+    let start = process::start(Options { project: arguments.project.as_deref(), ..Options::default() })?;
+    let project = arguments.project.as_ref().map(|_| start.project()).transpose()?;
+    let workspace = project.as_ref().map(|project| project.workspace()).transpose()?;
     let report = tokio::select! {
-        report = examine(&start.app.machine, workspace.as_deref(), arguments.install) => Some(report),
+        report = examine(&start, workspace.as_deref(), arguments.install) => Some(report),
         () = interruption => None,
     };
     start.app.shut_down().await;
@@ -69,34 +68,35 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     if report.ok { Ok(()) } else { Err(Failure::Reported) }
 }
 
-async fn examine(machine: &Machine, workspace: Option<&Workspace>, may_install: bool) -> Report {
+async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool) -> Report {
+    let (machine, environment) = (&start.app.machine, &start.surroundings.environment);
     machine.store.check();
     workspace.inspect(|workspace| workspace.refresh());
-    let needed = workspace.map(needed_languages).unwrap_or_default();
+    let needed = workspace.map(Workspace::needed_languages).unwrap_or_default();
     let mut languages = Vec::new();
     for language in workspace.map_or_else(|| catalog::languages().to_vec(), Workspace::languages) {
         let is_needed = needed.contains(&language.name);
         let missing = match workspace {
-            Some(workspace) => workspace.installable(&language.name).filter(|_| is_needed),
+            Some(workspace) => workspace.installable(&language.name, environment).filter(|_| is_needed),
             None => language
                 .servers
                 .iter()
-                .find(|it| it.package.is_some() && machine.installer.find(&language.servers).is_none())
+                .find(|it| it.package.is_some() && machine.installer.find(&language.servers, environment).is_none())
                 .cloned(),
         };
         let installed = match missing.filter(|_| may_install) {
             None => Ok(()),
-            Some(_) if !machine.tuning.may_install => {
+            Some(_) if !start.surroundings.tuning.may_install => {
                 Err("it was not installed, because SYMBRIDGE_AUTO_INSTALL is 0".to_owned())
             }
-            Some(spec) => machine.installer.install(&spec).await,
+            Some(spec) => machine.installer.install(&spec, environment).await,
         };
-        let mut finding = Finding { needed: is_needed, ..locate(machine, workspace, &language).await };
+        let mut finding = Finding { needed: is_needed, ..locate(start, workspace, &language).await };
         if let Err(why) = installed {
             (finding.status, finding.detail) = ("failed", Some(why));
         }
         if let Some(workspace) = workspace.filter(|_| finding.needed && finding.server.is_some()) {
-            try_out(workspace, &mut finding).await;
+            try_out(start, workspace, &mut finding).await;
         }
         languages.push(finding);
     }
@@ -112,24 +112,18 @@ async fn examine(machine: &Machine, workspace: Option<&Workspace>, may_install: 
     }
 }
 
-fn needed_languages(workspace: &Workspace) -> Vec<String> {
-    let counts = workspace.files_by_language();
-    let total: usize = counts.iter().map(|(_, count)| count).sum();
-    let is_needed = |(language, count): &(String, usize)| workspace.needs(language, *count, total);
-    counts.into_iter().filter(is_needed).map(|(language, _)| language).collect()
-}
-
-async fn locate(machine: &Machine, workspace: Option<&Workspace>, language: &Language) -> Finding {
+async fn locate(start: &Start, workspace: Option<&Workspace>, language: &Language) -> Finding {
+    let (machine, environment) = (&start.app.machine, &start.surroundings.environment);
     let install = language.servers.first().map(|server| server.install.clone());
     let found = match workspace {
-        Some(workspace) => workspace.installed(language).map_err(|error| Some(error.message)),
-        None => machine.installer.find(&language.servers).ok_or(None),
+        Some(workspace) => workspace.installed(language, environment).map_err(|error| Some(error.message)),
+        None => machine.installer.find(&language.servers, environment).ok_or(None),
     };
     let finding = Finding { language: language.name.clone(), ..Finding::default() };
     match found {
         Ok(installed) => Finding {
             status: "found",
-            version: installed.version(&machine.environment, &machine.store).await,
+            version: installed.version(environment, &machine.store).await,
             server: Some(installed.spec.name),
             path: Some(installed.program.display().to_string()),
             ..finding
@@ -142,8 +136,8 @@ async fn locate(machine: &Machine, workspace: Option<&Workspace>, language: &Lan
     }
 }
 
-async fn try_out(workspace: &Workspace, finding: &mut Finding) {
-    let outcome = match workspace.server(&finding.language) {
+async fn try_out(start: &Start, workspace: &Workspace, finding: &mut Finding) {
+    let outcome = match workspace.server(&finding.language, &start.surroundings) {
         Ok(server) => {
             let outcome = question(workspace, &server).await;
             finding.warnings = server.status().warnings;

@@ -1,16 +1,21 @@
 //! The command line. Only this module reads the process's arguments, environment and working folder.
 
 mod call;
+mod config;
 mod doctor;
+mod guard;
+mod hosts;
 mod index;
 mod logging;
 mod process;
 mod serve;
+mod setup;
 mod tools;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Error;
 
@@ -33,8 +38,43 @@ enum Command {
     Call(call::Arguments),
     /// List the tools
     Tools(tools::Arguments),
+    /// Write a project's settings file, and add symbridge to a client's configuration
+    Setup(setup::Arguments),
+    /// As a hook after an agent's edit, report the compile errors that it introduced
+    Guard(guard::Arguments),
+    /// Show the running hosts and their language servers
+    Status(hosts::StatusArguments),
+    /// Stop the running hosts and their language servers
+    Stop(hosts::Selection),
+    /// Show the settings, or write the user's settings file
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Give a project a name, and let its settings choose which servers run
+    Register(config::Registration),
+    /// List the registered projects
+    ListProjects,
+    /// Serena.DotNet's spellings of `index`
+    #[command(subcommand)]
+    Project(ProjectCommand),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Print the version
     Version,
+    #[command(hide = true)]
+    Host(hosts::HostArguments),
+}
+
+#[derive(Subcommand)]
+enum ProjectCommand {
+    /// The same as `symbridge index`
+    Index(index::Arguments),
+    /// The same as `symbridge index --file`
+    IndexFile {
+        file: PathBuf,
+        /// The repository's root [default: the repository around the file]
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+    },
 }
 
 /// Why a command did not succeed, which decides the exit code.
@@ -71,7 +111,19 @@ fn run(command: Command) -> Result<(), Failure> {
     let result = runtime.block_on(async {
         match command {
             Command::Serve(arguments) => serve::run(arguments).await,
-            Command::Index(arguments) => index::run(arguments).await,
+            Command::Index(arguments) | Command::Project(ProjectCommand::Index(arguments)) => {
+                index::run(arguments).await
+            }
+            Command::Project(ProjectCommand::IndexFile { file, project }) => index::run_on_file(file, project).await,
+            Command::Setup(arguments) => setup::run(&arguments),
+            Command::Guard(arguments) => guard::run(&arguments).await,
+            Command::Status(arguments) => hosts::status(&arguments).await,
+            Command::Stop(selection) => hosts::stop(&selection).await,
+            Command::Host(arguments) => hosts::be_host(arguments).await,
+            Command::Config(command) => config::run(&command),
+            Command::Register(registration) => config::register(&registration),
+            Command::ListProjects => config::list_projects(),
+            Command::Completions { shell } => completions(shell),
             Command::Doctor(arguments) => doctor::run(arguments).await,
             Command::Call(arguments) => call::run(arguments).await,
             Command::Tools(arguments) => tools::run(&arguments),
@@ -81,4 +133,13 @@ fn run(command: Command) -> Result<(), Failure> {
     // A read of standard input cannot be interrupted, so nothing is waited for.
     runtime.shutdown_background();
     result
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let whole = Cli::command();
+    let public = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut command = clap::Command::new("symbridge").version(env!("CARGO_PKG_VERSION")).subcommands(public);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "symbridge", &mut script);
+    process::print(String::from_utf8_lossy(&script).trim_end())
 }

@@ -1,99 +1,153 @@
 //! What the commands take from, and give to, the process that they run in.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use symbridge_cache::store::Store;
-use symbridge_servers::{Environment, Installer};
+use symbridge_servers::Installer;
 
 use super::{Failure, logging};
-use crate::app::{App, Machine};
-use crate::settings::{Folders, SETTINGS_FILES, Tuning};
-use crate::workspace::{Policy, Workspace, project_root};
+use crate::app::{App, Machine, Project};
+use crate::host::Launcher;
+use crate::settings::{Folders, SETTINGS_FILES, Surroundings, UserSettings, Variables, cleaned, expand};
+use crate::tools::ToolSet;
+use crate::workspace::{Policy, Profile, project_root};
+
+const FOLDER_VARIABLES: [&str; 2] = ["SYMBRIDGE_HOME", "SERENA_HOME"];
+
+#[derive(Default)]
+pub(super) struct Options<'a> {
+    /// A path, or a registered name.
+    pub(super) project: Option<&'a Path>,
+    pub(super) is_long_lived: bool,
+    pub(super) has_clean_env: bool,
+}
 
 /// What every command that works on a project begins with.
 pub(super) struct Start {
     pub(super) app: Arc<App>,
+    pub(super) surroundings: Arc<Surroundings>,
     pub(super) working_folder: PathBuf,
-    /// The project that was named, else the repository around the working folder.
+    /// The project that was named, else the repository around the working folder, else the default one.
     pub(super) root: Option<PathBuf>,
+    has_clean_env: bool,
 }
 
-pub(super) fn start(named_project: Option<&Path>, is_long_lived: bool) -> Result<Start, Failure> {
-    // Some clients start us in a folder that is gone.
-    let working_folder = std::env::current_dir().unwrap_or_else(|_| std::env::temp_dir());
-    let folders = folders(&working_folder);
+pub(super) fn start(Options { project, is_long_lived, has_clean_env }: Options<'_>) -> Result<Start, Failure> {
+    let (working_folder, folders) = (working_folder(), folders());
     logging::start(&folders.logs, std::env::var("SYMBRIDGE_LOG").ok().as_deref());
-    let tuning = Tuning::read(|name| std::env::var(name).ok()).map_err(Failure::Usage)?;
-    // Client configurations hold `~`, with no shell to expand it.
-    let expand =
-        |path: &Path| path.to_str().map_or_else(|| working_folder.join(path), |it| folders.expand(it, &working_folder));
-    let named = named_project.map(|path| project_root(&expand(path))).transpose()?;
-    let root = named.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref()));
-    let known_folders_home = folders.user_home.as_deref().filter(|_| tuning.searches_known_folders);
-    let environment = Arc::new(Environment::new(std::env::vars_os(), known_folders_home));
+    let variables: Variables = std::env::vars_os().collect();
+    let variables = if has_clean_env { cleaned(variables) } else { variables };
+    let surroundings = Surroundings::new(variables, &folders).map_err(Failure::Usage)?;
+    let named = project.map(|typed| named_project(typed, &folders)).transpose()?;
+    let default = || {
+        let name =
+            UserSettings::load(&folders).inspect_err(|it| tracing::warn!("{}", it.message)).ok()?.default_project?;
+        named_project(name.as_ref(), &folders).inspect_err(|it| tracing::warn!("default_project: {}", it.message)).ok()
+    };
+    let root =
+        named.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref())).or_else(default);
     let app = App::new(Machine {
-        installer: Installer::new(folders.servers.clone(), environment.clone()),
-        environment,
-        store: Arc::new(Store::new(&folders.cache, tuning.cache_limit_bytes)),
-        trusted_roots: named.into_iter().collect(),
+        installer: Installer::new(folders.servers.clone()),
+        store: Arc::new(Store::new(&folders.cache, surroundings.tuning.cache_limit_bytes)),
+        named_roots: HashSet::from_iter(named).into(),
+        freshness: surroundings.tuning.freshness,
         folders,
-        tuning,
         is_long_lived,
     });
-    Ok(Start { app, working_folder, root })
+    Ok(Start { app, surroundings, working_folder, root, has_clean_env })
 }
 
 impl Start {
-    /// A file named on the command line: from the working folder if it is there, else from the root.
-    pub(super) fn locate(&self, workspace: &Workspace, file: &Path) -> PathBuf {
-        let from_root = symbridge_cache::text::RelPath::parse(&file.to_string_lossy()).under(workspace.root());
-        Some(self.working_folder.join(file)).filter(|path| path.exists() || file.is_absolute()).unwrap_or(from_root)
+    /// For a command that works on the working folder if that is in no repository.
+    pub(super) fn project(&self) -> Result<Arc<Project>, Failure> {
+        Ok(self.app.project(&self.root.clone().map_or_else(|| project_root(&self.working_folder), Ok)?))
     }
 
-    pub(super) fn choose_solutions(
-        &self,
-        workspace: &Workspace,
-        files: &[PathBuf],
-        policy: Policy,
-    ) -> Result<(), Failure> {
-        if !files.is_empty() {
-            workspace
-                .choose_solutions(&files.iter().map(|file| self.locate(workspace, file)).collect::<Vec<_>>(), policy)?;
+    pub(super) fn profile(&self, tools: ToolSet, policy: Policy, is_standalone: bool) -> Profile {
+        let is_hosted = !is_standalone && !self.surroundings.tuning.is_standalone;
+        let warn = |error: &std::io::Error| {
+            tracing::warn!("running standalone, because this program cannot be found: {error}")
+        };
+        Profile {
+            app: self.app.clone(),
+            tools,
+            policy,
+            surroundings: self.surroundings.clone(),
+            working_folder: self.working_folder.clone(),
+            root: self.root.clone(),
+            launcher: is_hosted.then(|| self.launcher().inspect_err(warn).ok()).flatten().map(Arc::new),
         }
-        Ok(())
+    }
+
+    pub(super) fn launcher(&self) -> std::io::Result<Launcher> {
+        let (mut variables, folders) = (self.surroundings.variables(), &self.app.machine.folders);
+        // The host has another working folder.
+        for (name, value) in variables.iter_mut().filter(|(name, _)| FOLDER_VARIABLES.iter().any(|it| name == it)) {
+            *value = folder_variable(name, folders.user_home.as_deref()).unwrap_or_default().into();
+        }
+        Launcher::new(std::env::current_exe()?, folders.hosts.clone(), variables, self.has_clean_env)
+    }
+
+    /// A file named on the command line: from the working folder if it is there, else from the root.
+    pub(super) fn locate(&self, root: &Path, file: &Path) -> PathBuf {
+        let from_root = symbridge_cache::text::RelPath::parse(&file.to_string_lossy()).under(root);
+        Some(self.working_folder.join(file)).filter(|path| path.exists() || file.is_absolute()).unwrap_or(from_root)
     }
 }
 
-fn folders(working_folder: &Path) -> Folders {
+/// A folder that is there comes before a registered name.
+pub(super) fn named_project(typed: &Path, folders: &Folders) -> crate::error::Result<PathBuf> {
+    let Some(text) = typed.to_str() else { return project_root(&working_folder().join(typed)) };
+    // Client configurations hold `~`, with no shell to expand it.
+    project_root(&folders.expand(text, &working_folder())).or_else(|error| {
+        match UserSettings::load(folders)?.named(text) {
+            Some(registered) => project_root(&registered.root),
+            None => Err(error),
+        }
+    })
+}
+
+pub(super) fn working_folder() -> PathBuf {
+    // Some clients start us in a folder that is gone.
+    std::env::current_dir().unwrap_or_else(|_| std::env::temp_dir())
+}
+
+pub(super) fn folders() -> Folders {
     let user_home = directories::BaseDirs::new().map(|base| base.home_dir().to_owned());
-    let under = |home: PathBuf| Folders {
-        config: home.join("config"),
-        cache: home.join("cache"),
-        logs: home.join("logs"),
-        state: home.join("state"),
-        servers: home.join("servers"),
-        user_home: user_home.clone(),
+    let [own, serena] = FOLDER_VARIABLES.map(|name| folder_variable(name.as_ref(), user_home.as_deref()));
+    let serena = serena.or_else(|| Some(user_home.as_ref()?.join(".serena")));
+    let standard = directories::ProjectDirs::from("", "", "symbridge").filter(|_| own.is_none());
+    let Some(standard) = standard else {
+        let home = own.unwrap_or_else(|| std::env::temp_dir().join("symbridge"));
+        let [config, cache, logs, state, servers, hosts] =
+            ["config", "cache", "logs", "state", "servers", "hosts"].map(|name| home.join(name));
+        return Folders { config, cache, logs, state, servers, hosts, serena, user_home };
     };
-    if let Some(home) = std::env::var_os("SYMBRIDGE_HOME").filter(|home| !home.is_empty()) {
-        return under(under(PathBuf::new()).expand(&home.to_string_lossy(), working_folder));
-    }
-    let Some(standard) = directories::ProjectDirs::from("", "", "symbridge") else {
-        return under(std::env::temp_dir().join("symbridge"));
-    };
+    let state = standard.state_dir().unwrap_or(standard.data_local_dir());
     Folders {
         config: standard.config_dir().to_owned(),
         cache: standard.cache_dir().to_owned(),
-        logs: standard.state_dir().unwrap_or(standard.data_local_dir()).join("logs"),
-        state: standard.state_dir().unwrap_or(standard.data_local_dir()).join("projects"),
+        logs: state.join("logs"),
+        state: state.join("projects"),
         servers: standard.data_local_dir().join("servers"),
+        // Not the runtime folder: a client that strips the environment would look in another.
+        hosts: state.join("hosts"),
+        serena,
         user_home,
     }
 }
 
+fn folder_variable(name: &OsStr, user_home: Option<&Path>) -> Option<PathBuf> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(expand(&value.to_string_lossy(), &working_folder(), user_home))
+}
+
 /// A home folder kept in git is not what someone who works below it means by their project.
-fn repository_around(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
+pub(super) fn repository_around(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
     let is_root =
         |folder: &&Path| SETTINGS_FILES.iter().chain(&[".git", ".hg"]).any(|marker| folder.join(marker).exists());
     project_root(folder.ancestors().find(is_root).filter(|root| Some(*root) != user_home)?).ok()

@@ -14,6 +14,7 @@ mod lock;
 pub(crate) mod operations;
 pub(crate) mod rename;
 pub(crate) mod safe_delete;
+mod text;
 mod write;
 
 pub(crate) use change::{Change, Direction};

@@ -55,7 +55,8 @@ impl OpenQuestions {
                 Consent::Withheld
             };
         }
-        let (mut open, handle) = (self.0.lock(), format!("{}-{}", proposal.id, context.id));
+        let Ok(handle) = crate::durable::random_name(12) else { return Consent::Withheld };
+        let mut open = self.0.lock();
         open.truncate(MAX_OPEN_QUESTIONS - 1);
         open.push_front((handle.clone(), reply.clone()));
         let requests = [(QUESTION_KEY.to_owned(), InputRequest::Elicitation(ElicitRequest::new(question)))];

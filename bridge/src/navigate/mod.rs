@@ -5,6 +5,7 @@ mod audit;
 mod calls;
 pub(crate) mod coverage;
 pub(crate) mod find;
+pub(crate) mod folders;
 pub(crate) mod graph;
 mod hierarchy;
 pub(crate) mod implementations;
@@ -22,7 +23,7 @@ pub(crate) mod server_outline;
 
 pub(crate) use aliases::alias_given;
 pub(crate) use meanings::KnownMeanings;
-pub(crate) use semantic::{Setback, explain};
+pub(crate) use semantic::{Setback, explain, reporting};
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -33,6 +34,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Result;
+use crate::settings::Surroundings;
 use crate::workspace::Workspace;
 
 /// The most that one lookup spends parsing files that the index has not reached.
@@ -46,6 +48,8 @@ pub(crate) type Progress = Arc<dyn Fn(String) + Send + Sync>;
 #[derive(Clone)]
 pub(crate) struct Query {
     pub(crate) workspace: Arc<Workspace>,
+    /// The calling client's.
+    pub(crate) surroundings: Arc<Surroundings>,
     pub(crate) cancelled: CancellationToken,
     deadline: Instant,
     progress: Progress,
@@ -56,11 +60,12 @@ pub(crate) struct Query {
 impl Query {
     pub(crate) fn new(
         workspace: Arc<Workspace>,
+        surroundings: Arc<Surroundings>,
         deadline: Instant,
         cancelled: CancellationToken,
         progress: Progress,
     ) -> Self {
-        Self { workspace, cancelled, deadline, progress, audit_start: Arc::default() }
+        Self { workspace, surroundings, cancelled, deadline, progress, audit_start: Arc::default() }
     }
 
     /// Runs index work off the async threads, with background indexing standing aside.

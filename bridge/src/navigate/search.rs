@@ -63,7 +63,12 @@ impl Search {
         let paths = if place.is_file { vec![place.path.clone()] } else { index.paths(&place.path, |_| true) };
         let wanted =
             paths.par_iter().filter(|path| self.wants(path, index.grammar_of(path)) && !query.cancelled.is_cancelled());
-        let results: Vec<_> = wanted.filter_map(|path| self.search_file(query, path).transpose()).collect();
+        let search = || wanted.filter_map(|path| self.search_file(query, path).transpose()).collect::<Vec<_>>();
+        let threads = query.surroundings.tuning.search_parallelism;
+        let results = match threads.and_then(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()) {
+            Some(pool) => pool.install(search),
+            None => search(),
+        };
         let (mut files, mut gaps) = (Vec::new(), Gaps::default());
         for result in results {
             match result {
@@ -128,7 +133,7 @@ impl Search {
 
 /// As in `.gitignore`, a glob without a slash is for names at any depth, and a folder stands for
 /// all that is in it.
-fn globs(parameter: &str, glob: &str) -> Result<GlobSet> {
+pub(crate) fn globs(parameter: &str, glob: &str) -> Result<GlobSet> {
     let invalid = |error: globset::Error| {
         Code::InvalidArgument.error(format!("{parameter}: {error}. Use a glob such as src/**/*.{{ts,tsx}}"))
     };

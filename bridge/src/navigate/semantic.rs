@@ -6,9 +6,9 @@ use std::time::Duration;
 use symbridge_servers::{Lease, Server, ServerError, Session, Trial};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Query;
 use super::coverage::Coverage;
 use super::resolve::Target;
+use super::{Progress, Query};
 use crate::error::{Code, Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
@@ -70,7 +70,7 @@ impl Query {
         A: Future<Output = Result<S, ServerError>>,
         F: Future<Output = Result<T, Setback>>,
     {
-        let wait_until = self.server_deadline().min(Instant::now() + self.workspace.machine.tuning.load_wait);
+        let wait_until = self.server_deadline().min(Instant::now() + self.surroundings.tuning.load_wait);
         let mut attempts = 0;
         loop {
             let server = match self.server(language, wait_until).await {
@@ -121,13 +121,16 @@ impl Query {
     /// The server of `language`, not started yet. If it has to be installed, that is waited for
     /// until `wait_until`, and goes on after it.
     pub(crate) async fn server(&self, language: &str, wait_until: Instant) -> Result<Arc<Server>> {
-        let machine = &self.workspace.machine;
-        if let Some(spec) = self.workspace.installable(language).filter(|_| machine.tuning.may_install) {
-            let installing = self.reporting(machine.installer.install(&spec), || format!("installing {}", spec.name));
+        let (installer, environment) = (&self.workspace.machine.installer, &self.surroundings.environment);
+        if let Some(spec) =
+            self.workspace.installable(language, environment).filter(|_| self.surroundings.tuning.may_install)
+        {
+            let installing =
+                self.reporting(installer.install(&spec, environment), || format!("installing {}", spec.name));
             let not_yet = |_| Code::Loading.error(format!("{} is being installed. Ask again soon", spec.name));
             timeout_at(wait_until, installing).await.map_err(not_yet)?.map_err(|why| Code::Unavailable.error(why))?;
         }
-        self.workspace.server(language)
+        self.workspace.server(language, &self.surroundings)
     }
 
     /// The last moment at which waiting for a server may end.
@@ -147,12 +150,21 @@ impl Query {
     }
 
     pub(crate) async fn reporting<T>(&self, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
-        let mut work = std::pin::pin!(work);
-        loop {
-            match timeout(PROGRESS_INTERVAL, &mut work).await {
-                Ok(result) => return result,
-                Err(_) => (self.progress)(activity()),
-            }
+        reporting(&self.progress, work, activity).await
+    }
+}
+
+/// Tells the client of `activity` for as long as `work` goes on.
+pub(crate) async fn reporting<T>(
+    progress: &Progress,
+    work: impl Future<Output = T>,
+    activity: impl Fn() -> String,
+) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        match timeout(PROGRESS_INTERVAL, &mut work).await {
+            Ok(result) => return result,
+            Err(_) => progress(activity()),
         }
     }
 }

@@ -48,8 +48,8 @@ async fn ask_server(query: &Query, document: &Document) -> Result<()> {
     }
     let ask = |session: Arc<Session>| async move { Ok(query.in_time(session.document_symbols(document)).await?) };
     let symbols = query.with_server(&language, ask).await??;
-    let machine = &workspace.machine;
-    let producer = workspace.launch(&language)?.installed.producer(&machine.environment, &machine.store).await;
+    let server = workspace.server(&language, &query.surroundings)?;
+    let producer = server.launch().installed.producer(&server.launch().environment, &workspace.machine.store).await;
     let document = document.clone();
     query
         .blocking(move |query| {

@@ -1,6 +1,6 @@
 //! Lines of code, as rows show them.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use symbridge_cache::text::Source;
 
@@ -23,6 +23,28 @@ pub(crate) fn excerpt(source: &Source, line: u32, focus: u32) -> String {
     let end = text.floor_char_boundary(start + MAX_LINE_BYTES);
     let mark = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{}{}", mark(start > 0), text[start..end].trim(), mark(end < text.len()))
+}
+
+/// As many of `lines`, counted from 0, as fit, just as they are; and where they end.
+pub(crate) fn window(source: &Source, lines: Range<u32>, budget: usize) -> (String, u32) {
+    /// Kept free for the line that says how to go on.
+    const RESERVE: usize = 100;
+    let start_of = |line| source.lines().start_of(line).map_or(source.text().len(), |at| at as usize);
+    let whole = source.text().get(start_of(lines.start)..start_of(lines.end)).unwrap_or_default();
+    if whole.chars().nth(budget).is_none() {
+        return (whole.to_owned(), lines.end);
+    }
+    let fits = whole.char_indices().nth(budget.saturating_sub(RESERVE)).map_or(0, |(at, _)| at);
+    let end = source.lines().line_of((start_of(lines.start) + fits) as u32);
+    if end == lines.start {
+        let needed = source.line(end).unwrap_or_default().chars().count() + 1000;
+        return (
+            format!("{}\nline {} is cut: repeat the call with max_answer_chars={needed}", &whole[..fits], end + 1),
+            end + 1,
+        );
+    }
+    let shown = &whole[..start_of(end) - start_of(lines.start)];
+    (format!("{shown}{} more lines: repeat the call with start_line={}", lines.end - end, end + 1), end)
 }
 
 /// `header`, and the lines of the first `sites`. Blocks.

@@ -5,6 +5,7 @@ pub(crate) mod lines;
 pub(crate) mod links;
 pub(crate) mod page;
 pub(crate) mod problems;
+pub(crate) mod settings;
 pub(crate) mod symbols;
 
 use std::fmt::Display;

@@ -34,6 +34,10 @@ impl Row {
         Self { headings: vec![heading.to_string()], text }
     }
 
+    pub(crate) fn plain(text: String) -> Self {
+        Self { headings: Vec::new(), text }
+    }
+
     /// Its lines, each after a line end, below a row that had `headings`.
     fn after(&self, headings: &[String]) -> String {
         let same = headings.iter().zip(&self.headings).take_while(|(a, b)| a == b).count();

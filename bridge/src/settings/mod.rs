@@ -1,13 +1,21 @@
 //! What users configure: per project, per user, and through environment variables.
 
 mod choices;
+mod clean_env;
 mod project;
+mod surroundings;
 mod tuning;
+mod user;
+mod yaml;
 mod yaml_edit;
 
 pub(crate) use choices::{chosen_solutions, save_solutions};
+pub(crate) use clean_env::cleaned;
 pub(crate) use project::{ProjectSettings, SETTINGS_FILES, ServerSettings};
+pub(crate) use surroundings::{Surroundings, TOKEN_VARIABLE, Variables};
 pub(crate) use tuning::Tuning;
+pub(crate) use user::{UserSettings, folder_name};
+pub(crate) use yaml::read_yaml;
 
 use std::path::{Path, PathBuf};
 
@@ -24,17 +32,25 @@ pub(crate) struct Folders {
     pub(crate) state: PathBuf,
     /// The language servers that symbridge has installed.
     pub(crate) servers: PathBuf,
+    /// The records and sockets of running hosts.
+    pub(crate) hosts: PathBuf,
+    /// Serena.DotNet's, with its settings and global memories.
+    pub(crate) serena: Option<PathBuf>,
     pub(crate) user_home: Option<PathBuf>,
 }
 
 impl Folders {
-    /// Reads a path as people type one: from `base`, or from their home folder after `~`.
     pub(crate) fn expand(&self, typed: &str, base: &Path) -> PathBuf {
-        let below_home = typed.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
-        match below_home.zip(self.user_home.as_ref()) {
-            Some((rest, home)) => home.join(rest.trim_start_matches(['/', '\\'])),
-            None => base.join(typed),
-        }
+        expand(typed, base, self.user_home.as_deref())
+    }
+}
+
+/// Reads a path as people type one: from `base`, or from their home folder after `~`.
+pub(crate) fn expand(typed: &str, base: &Path, user_home: Option<&Path>) -> PathBuf {
+    let below_home = typed.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+    match below_home.zip(user_home) {
+        Some((rest, home)) => home.join(rest.trim_start_matches(['/', '\\'])),
+        None => base.join(typed),
     }
 }
 

@@ -1,21 +1,19 @@
 //! A project's settings file. Unknown keys are ignored, since other tools share the file.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use regex::{Regex, RegexBuilder};
 use serde_json::Value;
-use symbridge_cache::text::{ContentHash, Encoding, ReadError, Source};
+use symbridge_cache::text::{ContentHash, Encoding};
 use symbridge_servers::catalog;
 
-use crate::error::{Code, Result, did_you_mean};
+use super::yaml::{self, Fault, Node};
+use crate::error::{Result, did_you_mean};
 
 /// The first that exists is read.
 pub(crate) const SETTINGS_FILES: [&str; 2] = [".symbridge/project.yml", ".serena/project.yml"];
-
-/// The version of the file's format; a file without a `version` has this one.
-const FORMAT_VERSION: u64 = 1;
 
 #[derive(Debug, Default)]
 pub(crate) struct ProjectSettings {
@@ -28,6 +26,7 @@ pub(crate) struct ProjectSettings {
     pub(crate) ignored_paths: Vec<String>,
     pub(crate) encoding: Encoding,
     pub(crate) is_read_only: bool,
+    pub(crate) denied_commands: Vec<Regex>,
     /// What was understood but cannot be honoured.
     pub(crate) warnings: Vec<String>,
 }
@@ -47,28 +46,17 @@ pub(crate) struct ServerSettings {
     pub(crate) signals: Option<Vec<catalog::Signal>>,
 }
 
-/// What is wrong, and the keys that lead to it.
-struct Fault(Vec<String>, String);
-
 impl ProjectSettings {
     /// Returns `known` itself if the file has not changed since that was read.
     pub(crate) fn load(root: &Path, known: Option<Arc<Self>>) -> Result<Arc<Self>> {
-        let mut reads = SETTINGS_FILES
-            .iter()
-            .map(|name| root.join(name))
-            .map(|file| (Source::read(&file, Encoding::default()), file));
-        let is_absent = |error: &ReadError| matches!(error, ReadError::Io(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
-        let Some((source, file)) = reads.find(|(read, _)| !read.as_ref().is_err_and(is_absent)) else {
+        let read = |name: &&str| Some(yaml::read_file(&root.join(name)).transpose()?.map(|it| (it, root.join(name))));
+        let Some((source, file)) = SETTINGS_FILES.iter().find_map(read).transpose()? else {
             return Ok(known.filter(|known| known.file.is_none()).unwrap_or_default());
         };
-        let invalid = |problem| {
-            Code::InvalidArgument.error(format!("{}: {problem}. Correct or remove that file", file.display()))
-        };
-        let source = source.map_err(|error| invalid(error.to_string()))?;
         if let Some(known) = known.filter(|it| it.hash == Some(source.hash()) && it.file.as_ref() == Some(&file)) {
             return Ok(known);
         }
-        let settings = Self::parse(source.text()).map_err(invalid)?;
+        let settings = Self::parse(source.text()).map_err(|problem| yaml::invalid(&file, &problem))?;
         Ok(Arc::new(Self { hash: Some(source.hash()), file: Some(file), ..settings }))
     }
 
@@ -81,23 +69,22 @@ impl ProjectSettings {
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        Self::from_document(&read_yaml(text)?).map_err(|Fault(keys, problem)| {
-            let line = line_of(text, &keys).map(|line| format!("line {line}: ")).unwrap_or_default();
-            format!("{line}{} {problem}", if keys.is_empty() { "it".into() } else { keys.join(".") })
-        })
+        yaml::interpret(text, Self::read)
     }
 
-    fn from_document(document: &Value) -> Result<Self, Fault> {
-        let top = Node { value: document, keys: Vec::new() };
-        if top.get(&["version"])?.value.as_u64().is_some_and(|version| version > FORMAT_VERSION) {
-            return Err(top.get(&["version"])?.fault("is newer than this symbridge reads; upgrade symbridge"));
-        }
+    fn read(top: &Node<'_>) -> Result<Self, Fault> {
+        top.check_version()?;
         let mut settings = Self {
             solutions: top.get(&["csharp"])?.get(&["scope"])?.get(&["solutions", "solution"])?.list()?,
             ignored_paths: top.get(&["ignored_paths", "exclude_patterns"])?.list()?,
             is_read_only: top.get(&["read_only"])?.switch()?,
             ..Self::default()
         };
+        let denied = top.get(&["shell_command_deny_patterns"])?;
+        for pattern in denied.list()? {
+            let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build();
+            settings.denied_commands.push(pattern.map_err(|_| denied.fault("must be regular expressions"))?);
+        }
         let encoding = top.get(&["encoding"])?;
         if let Some(label) = encoding.text()? {
             settings.encoding = Encoding::for_label(&label).ok_or_else(|| encoding.fault("is not a known encoding"))?;
@@ -106,7 +93,8 @@ impl ProjectSettings {
         for name in servers.names()? {
             settings.servers.insert(language_name(name), ServerSettings::read(&servers.get(&[name])?)?);
         }
-        let languages = top.get(&["languages", "language_servers", "language"])?.list()?;
+        let mut languages = top.get(&["languages", "language_servers", "language", "main_language"])?.list()?;
+        languages.extend(top.get(&["additional_languages"])?.list()?);
         for name in languages.iter().flat_map(|names| names.split(',')).map(language_name) {
             if catalog::language(&name).is_none() && !settings.servers.contains_key(&name) {
                 let hint = did_you_mean(&name, catalog::languages().iter().map(|it| it.name.as_str()));
@@ -136,80 +124,8 @@ impl ServerSettings {
     }
 }
 
-pub(super) fn read_yaml(text: &str) -> Result<Value, String> {
-    // Text copied from a web page has no-break spaces.
-    serde_saphyr::from_str::<Option<Value>>(&text.replace('\u{a0}', " ")).map(Option::unwrap_or_default).map_err(
-        |error| {
-            // The parser's message goes on to advise programmers, and to draw the text around the fault.
-            let message = error.to_string().replacen("error: ", "", 1);
-            let fault = message.lines().next().and_then(|line| line.split(", set ").next()).unwrap_or_default();
-            let is_unquoted = fault.contains("anchor") || fault.contains("quoted scalar");
-            format!("{fault}{}", if is_unquoted { " (put text with * or \\ in single quotes)" } else { "" })
-        },
-    )
-}
-
 fn language_name(spelling: &str) -> String {
     catalog::language(spelling).map_or_else(|| spelling.trim().to_lowercase(), |language| language.name.clone())
-}
-
-/// The line of the last of `keys`, each looked for below the one before.
-fn line_of(text: &str, keys: &[String]) -> Option<usize> {
-    let mut lines = text.lines().zip(1..);
-    let is_key =
-        |line: &str, key: &str| line.split(':').next().is_some_and(|it| it.trim().trim_matches(['"', '\'']) == key);
-    keys.iter().map_while(|key| lines.find(|(line, _)| is_key(line, key))).last().map(|(_, number)| number)
-}
-
-struct Node<'a> {
-    value: &'a Value,
-    keys: Vec<String>,
-}
-
-impl<'a> Node<'a> {
-    fn fault(&self, problem: &str) -> Fault {
-        Fault(self.keys.clone(), problem.into())
-    }
-
-    fn names(&self) -> Result<Vec<&'a str>, Fault> {
-        match self.value {
-            Value::Null => Ok(Vec::new()),
-            Value::Object(entries) => Ok(entries.keys().map(String::as_str).collect()),
-            _ => Err(self.fault("must hold `key: value` lines")),
-        }
-    }
-
-    /// The value under the first of `spellings` that is there, in any case.
-    fn get(&self, spellings: &[&str]) -> Result<Node<'a>, Fault> {
-        let names = self.names()?;
-        let name = spellings.iter().find_map(|it| names.iter().find(|name| name.eq_ignore_ascii_case(it)));
-        let keys = self.keys.iter().cloned().chain(name.map(|name| (*name).to_owned())).collect();
-        Ok(Node { value: name.map_or(&Value::Null, |name| &self.value[name]), keys })
-    }
-
-    fn switch(&self) -> Result<bool, Fault> {
-        let word = self.value.as_str().map_or_else(|| self.value.to_string(), |it| it.trim().to_lowercase());
-        match &*word {
-            "true" | "yes" | "on" | "1" => Ok(true),
-            "false" | "no" | "off" | "0" | "null" => Ok(false),
-            _ => Err(self.fault("must be true or false")),
-        }
-    }
-
-    fn text(&self) -> Result<Option<String>, Fault> {
-        match self.value {
-            Value::Null => Ok(None),
-            Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
-            Value::Number(_) | Value::Bool(_) => Ok(Some(self.value.to_string())),
-            _ => Err(self.fault("must be plain text; put quotes around it if it holds `: `")),
-        }
-    }
-
-    /// One text counts as a list of one.
-    fn list(&self) -> Result<Vec<String>, Fault> {
-        let items = self.value.as_array().map_or(std::slice::from_ref(self.value), Vec::as_slice);
-        items.iter().filter_map(|value| Node { value, keys: self.keys.clone() }.text().transpose()).collect()
-    }
 }
 
 #[cfg(test)]
@@ -221,6 +137,7 @@ mod tests {
         for text in [
             "languages:\u{a0}[C#, JavaScript]",
             "language: CSharp, ts\r\nother: 1",
+            "main_language: csharp\nadditional_languages: [TypeScript]",
             "language_servers:\n- csharp\n- js",
         ] {
             assert_eq!(ProjectSettings::parse(text).unwrap().languages, ["csharp", "typescript"], "{text}");

@@ -18,17 +18,22 @@ pub(crate) struct Tuning {
     pub(crate) confirm_timeout: Duration,
     pub(crate) server_limits: Limits,
     pub(crate) lsp_parallelism: usize,
+    /// Without it, all cores.
+    pub(crate) search_parallelism: Option<usize>,
     pub(crate) max_inline_body_bytes: usize,
     pub(crate) cache_limit_bytes: u64,
     pub(crate) may_install: bool,
     pub(crate) may_restore: bool,
     pub(crate) freshness: Freshness,
     pub(crate) searches_known_folders: bool,
+    pub(crate) is_standalone: bool,
+    /// How long a host without clients stays.
+    pub(crate) host_idle: Duration,
 }
 
 impl Tuning {
     /// Fails with a sentence that names the variable at fault.
-    pub(crate) fn read(variable: impl Fn(&str) -> Option<String>) -> Result<Self, String> {
+    pub(crate) fn read(variable: impl Fn(&str) -> Option<String>, tool_seconds: Option<u64>) -> Result<Self, String> {
         let lookup = |name: &str| {
             let spellings = [format!("SYMBRIDGE_{name}"), format!("SERENA_{name}")];
             spellings.into_iter().find_map(|name| Some((variable(&name).filter(|it| !it.trim().is_empty())?, name)))
@@ -40,14 +45,15 @@ impl Tuning {
             }),
         };
         let seconds = |name: &str, default: u64| number(name, default, SECONDS).map(Duration::from_secs);
-        let switch = |name: &str| match lookup(name).map(|(value, name)| (value.trim().to_lowercase(), name)) {
-            None => Ok(true),
-            Some((value, _)) if matches!(&*value, "1" | "true" | "yes" | "on") => Ok(true),
-            Some((value, _)) if matches!(&*value, "0" | "false" | "no" | "off") => Ok(false),
-            Some((value, name)) => Err(format!("{name} is {value:?}. Set it to 0 or 1")),
-        };
+        let switch =
+            |name: &str, default: bool| match lookup(name).map(|(value, name)| (value.trim().to_lowercase(), name)) {
+                None => Ok(default),
+                Some((value, _)) if matches!(&*value, "1" | "true" | "yes" | "on") => Ok(true),
+                Some((value, _)) if matches!(&*value, "0" | "false" | "no" | "off") => Ok(false),
+                Some((value, name)) => Err(format!("{name} is {value:?}. Set it to 0 or 1")),
+            };
         Ok(Self {
-            tool_timeout: seconds("TOOL_TIMEOUT_SECONDS", 90)?,
+            tool_timeout: seconds("TOOL_TIMEOUT_SECONDS", tool_seconds.unwrap_or(90))?,
             load_wait: seconds("LOAD_WAIT_SECONDS", 45)?,
             confirm_timeout: seconds("CONFIRM_TIMEOUT_SECONDS", 100)?,
             server_limits: Limits {
@@ -57,12 +63,19 @@ impl Tuning {
                 idle: seconds("LSP_IDLE_SECONDS", 1800)?,
             },
             lsp_parallelism: number("LSP_PARALLELISM", 2, 1..=16)? as usize,
+            search_parallelism: Some(number("SEARCH_PARALLELISM", 0, 1..=32)? as usize).filter(|it| *it > 0),
             max_inline_body_bytes: number("MAX_INLINE_BODY_BYTES", 8192, 1..=1 << 24)? as usize,
             cache_limit_bytes: number("CACHE_LIMIT_MB", DEFAULT_LIMIT_BYTES >> 20, 1..=1 << 30)? << 20,
-            may_install: switch("AUTO_INSTALL")?,
-            may_restore: switch("AUTO_RESTORE")?,
-            freshness: if switch("WATCH")? { Freshness::Events } else { Freshness::Stamps("SYMBRIDGE_WATCH is 0") },
-            searches_known_folders: switch("SEARCH_KNOWN_FOLDERS")?,
+            may_install: switch("AUTO_INSTALL", true)?,
+            may_restore: switch("AUTO_RESTORE", true)?,
+            freshness: if switch("WATCH", true)? {
+                Freshness::Events
+            } else {
+                Freshness::Stamps("SYMBRIDGE_WATCH is 0")
+            },
+            searches_known_folders: switch("SEARCH_KNOWN_FOLDERS", true)?,
+            is_standalone: switch("STANDALONE", false)?,
+            host_idle: seconds("HOST_IDLE_SECONDS", 600)?,
         })
     }
 }

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::project::read_yaml;
+use super::read_yaml;
 
 /// `text` with `items` under the nested `keys`. `None` if its layout defeats a line-wise edit,
 /// which is found out by reading the result back.
-pub(super) fn with_list(text: &str, keys: &[&str], items: &[String]) -> Option<String> {
+pub(super) fn with_list(text: &str, keys: &[&str], items: &[impl Clone + Into<Value>]) -> Option<String> {
+    let items: Vec<Value> = items.iter().cloned().map(Into::into).collect();
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
     if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
@@ -26,10 +27,13 @@ pub(super) fn with_list(text: &str, keys: &[&str], items: &[String]) -> Option<S
             let comment =
                 lines[at].split_once(" #").map(|(_, comment)| format!(" #{}", comment.trim_end())).unwrap_or_default();
             // JSON is YAML, and quotes any file name safely.
-            lines[at] = format!("{:indent$}{key}: {}{comment}{newline}", "", Value::from(items));
+            let is_tall = items.iter().any(Value::is_object);
+            let inline = if is_tall { String::new() } else { format!(" {}", Value::from(&items[..])) };
+            lines[at] = format!("{:indent$}{key}:{inline}{comment}{newline}", "");
             let comments: Vec<String> =
                 lines[block.clone()].iter().filter(|it| indentation(it).is_none()).cloned().collect();
-            lines.splice(block.clone(), comments);
+            let rows = items.iter().filter(|_| is_tall).map(|item| format!("{:indent$}  - {item}{newline}", ""));
+            lines.splice(block.clone(), comments.into_iter().chain(rows));
         }
         indent += 2;
     }
@@ -62,7 +66,7 @@ mod tests {
     use super::*;
 
     fn set(text: &str) -> Option<String> {
-        with_list(text, &["csharp", "scope", "solutions"], &["a: b.sln".into()])
+        with_list(text, &["csharp", "scope", "solutions"], &["a: b.sln"])
     }
 
     #[test]

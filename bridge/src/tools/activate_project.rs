@@ -2,14 +2,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Effect, Set, Tool, solutions};
-use crate::error::{Code, Result};
+use crate::error::Result;
+use crate::notes::Memories;
 use crate::render::{listed, plural};
 
 pub(super) struct ActivateProject;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
-    /// The path of the repository's root, or the folder name of a project opened before.
+    /// The path of the repository's root, or the name of a registered or earlier project.
+    #[expect(dead_code, reason = "routing has made it the call's root")]
     project: String,
     /// For C#: the .sln, .slnx, .slnf or .csproj files to load, from that root. The choice is remembered.
     #[serde(default)]
@@ -26,16 +28,12 @@ impl Tool for ActivateProject {
     type Arguments = Arguments;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        if arguments.project.trim().is_empty() {
-            return Err(Code::InvalidArgument
-                .error("project is empty. Give the path of the repository's root, or \".\" for the active one"));
-        }
-        let policy = call.client.policy;
-        let query = call.query_of(call.client.find_project(arguments.project.trim())?).await?;
+        let (policy, has_memories) = (call.client.policy, call.client.tools.has("read_memory"));
+        let query = call.query().await?;
         let answer = query.blocking(move |query| {
             let workspace = &query.workspace;
             let paths = &arguments.solution_paths;
-            let choice = if paths.is_empty() { None } else { Some(solutions::choose(workspace, paths, policy)?) };
+            let choice = if paths.is_empty() { None } else { Some(solutions::choose(query, paths, policy)?) };
             let counts = workspace.files_by_language();
             let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
             let files = plural(counts.iter().map(|(_, count)| count).sum(), "source file");
@@ -43,11 +41,12 @@ impl Tool for ActivateProject {
             lines.extend((!languages.is_empty()).then(|| format!("Languages: {}", listed(&languages, 8))));
             let scope = workspace.dotnet_scope();
             lines.extend(choice.or_else(|| scope.is_dotnet.then(|| format!("C#: {}", scope.describe()))));
+            let memories = Memories::new(&workspace.machine.folders, Some(workspace.clone())).names();
+            lines
+                .extend((has_memories && !memories.is_empty()).then(|| format!("Memories: {}", listed(&memories, 20))));
             lines.extend(workspace.warnings().iter().map(|warning| format!("warning: {warning}")));
             Ok(lines.join("\n"))
         });
-        let answer = answer.await?;
-        call.client.activate(query.workspace);
-        Ok(answer)
+        answer.await
     }
 }

@@ -35,15 +35,9 @@ impl Tool for ApplyChange {
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };
         let intent = Intent { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
-        apply(call, arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty()), intent).await
+        let id = arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
+        let writer = Writer::begin(call).await?;
+        let change = writer.query.blocking(move |query| recall(&query.workspace, id, direction)).await?;
+        writer.write(change, intent).await
     }
-}
-
-pub(super) async fn apply(mut call: Call, mut id: Option<String>, intent: Intent) -> Result<String> {
-    if let Some((own, root)) = call.client.change(id.as_deref()) {
-        (id, call.root) = (Some(own), Some(root));
-    }
-    let writer = Writer::begin(call).await?;
-    let change = writer.query.blocking(move |query| recall(&query.workspace, id, intent.direction)).await?;
-    writer.write(change, intent).await
 }

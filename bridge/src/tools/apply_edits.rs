@@ -3,10 +3,11 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::text_edits::Mode;
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
 use crate::edit::Draft;
-use crate::edit::operations::{Action, Operation, SymbolAction};
+use crate::edit::operations::{Action, Operation, SymbolAction, TextReplacement};
 use crate::error::{Code, Error, Result};
 use crate::navigate::Query;
 use crate::render::plural;
@@ -55,13 +56,6 @@ enum Op {
     DeleteSymbol,
     ReplaceText,
     CreateFile,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Mode {
-    Literal,
-    Regex,
 }
 
 impl Tool for ApplyEdits {
@@ -119,14 +113,14 @@ impl Edit {
                 body: if self.op == Op::DeleteSymbol { String::new() } else { required(&mut self.body, "body")? },
             },
             None if self.op == Op::CreateFile => {
-                Action::CreateFile { content: required(&mut self.content, "content")? }
+                Action::CreateFile { content: required(&mut self.content, "content")?, overwrites: false }
             }
-            None => Action::ReplaceText {
+            None => Action::ReplaceText(TextReplacement {
                 needle: required(&mut self.needle, "needle")?,
                 replacement: required(&mut self.repl, "repl")?,
                 is_regex: self.mode == Some(Mode::Regex),
                 allows_several: self.allow_multiple_occurrences == Some(true),
-            },
+            }),
         };
         let relative_path = match how {
             Some(_) => self.relative_path.unwrap_or_default(),

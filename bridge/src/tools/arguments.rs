@@ -64,6 +64,9 @@ fn coerce(value: &Value, schema: &Value) -> Option<Value> {
             None => Some(value.clone()),
         },
         ("string", Value::Number(number)) => coerce(&number.to_string().into(), schema),
+        ("string", Value::Object(_)) if schema["contentMediaType"] == "application/json" => {
+            Some(value.to_string().into())
+        }
         ("boolean", Value::Bool(_)) => Some(value.clone()),
         ("boolean", Value::String(text)) => text.trim().to_ascii_lowercase().parse::<bool>().ok().map(Value::from),
         ("integer", Value::String(text)) => coerce(&Value::Number(text.trim().parse().ok()?), schema),

@@ -1,75 +1,31 @@
-//! The one way into a tool: argument checks, the deadline, cancellation, panics and retries.
+//! The one way into a tool: the client's tool set, argument checks, and then the host or this process.
 
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use tokio::time::{Instant, timeout_at};
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
 
-use super::{Descriptor, Proposal, apply_change, arguments};
-use crate::error::{Code, Result};
-use crate::navigate::{Progress, Query};
-use crate::workspace::{Client, Workspace};
-
-/// A read that meets a file changing under it is started again this many times.
-const READ_RETRIES: usize = 2;
-
-/// What a tool is given besides its arguments.
-#[derive(Clone)]
-pub(crate) struct Call {
-    pub(crate) client: Arc<Client>,
-    deadline: Instant,
-    cancelled: CancellationToken,
-    progress: Progress,
-    /// Set where the call is for another root than the client's project.
-    pub(super) root: Option<PathBuf>,
-    pub(super) is_approved: bool,
-    proposal: Arc<OnceLock<Proposal>>,
-}
+use super::arguments;
+use super::execute::{Job, Report, execute};
+use super::registry::any_tool;
+use super::routing::{Route, route};
+use crate::error::Result;
+use crate::navigate::Progress;
+use crate::workspace::Client;
 
 #[derive(Clone)]
 pub(crate) struct Reply {
     pub(crate) text: String,
-    /// A write that waits for consent. Without that, the text is the answer.
+    /// Without consent to it, the text is the answer.
     pub(crate) proposal: Option<Proposal>,
 }
 
-impl Call {
-    fn new(client: &Arc<Client>, progress: Progress) -> Self {
-        let deadline = Instant::now() + client.app.machine.tuning.tool_timeout;
-        let (cancelled, root, is_approved, proposal) = Default::default();
-        Self { client: client.clone(), deadline, cancelled, progress, root, is_approved, proposal }
-    }
-
-    pub(super) fn workspace(&self) -> Result<Arc<Workspace>> {
-        self.root.as_ref().map_or_else(|| self.client.workspace(), |root| self.client.workspace_at(root))
-    }
-
-    pub(super) fn propose(&self, proposal: Proposal) {
-        self.proposal.get_or_init(|| proposal);
-    }
-
-    pub(super) fn unrefreshed(&self, workspace: Arc<Workspace>) -> Query {
-        Query::new(workspace, self.deadline, self.cancelled.clone(), self.progress.clone())
-    }
-
-    /// A view of the client's project in which every finished change is seen.
-    pub(crate) async fn query(&self) -> Result<Query> {
-        self.query_of(self.workspace()?).await
-    }
-
-    pub(crate) async fn query_of(&self, workspace: Arc<Workspace>) -> Result<Query> {
-        let query = self.unrefreshed(workspace);
-        query
-            .blocking(|query| {
-                query.workspace.refresh();
-                Ok(())
-            })
-            .await?;
-        Ok(query)
-    }
+/// What is ready to be done if the user agrees.
+#[derive(Clone)]
+pub(crate) struct Proposal {
+    pub(crate) question: String,
+    root: Option<PathBuf>,
+    job: Job,
 }
 
 /// Dropping the future cancels the call, and with it all of its work.
@@ -80,56 +36,36 @@ pub(crate) async fn dispatch(
     progress: Progress,
 ) -> Result<Reply> {
     let tool = client.tools.get(name)?;
-    let mut arguments = arguments::check(tool, given)?;
-    let call = Call { root: route(client, &mut arguments), ..Call::new(client, progress) };
-    supervise(name, call.clone(), run(tool, call, arguments)).await
+    let Route { root, job, activates } = route(client, tool, arguments::check(tool, given)?)?;
+    let reply = run_job(client, root.as_deref(), job, progress).await?;
+    root.filter(|_| activates).inspect(|root| client.activate(root));
+    Ok(reply)
 }
 
-/// Writes a change that the user has agreed to.
 pub(crate) async fn dispatch_approved(client: &Arc<Client>, proposal: Proposal, progress: Progress) -> Result<Reply> {
-    let call = Call { is_approved: true, ..Call::new(client, progress) };
-    let write = apply_change::apply(call.clone(), Some(proposal.id), proposal.intent);
-    supervise("the write", call, async { AbortOnDropHandle::new(tokio::spawn(write)).await? }).await
+    run_job(client, proposal.root.as_deref(), Job { is_approved: true, ..proposal.job }, progress).await
 }
 
-async fn supervise(name: &str, call: Call, work: impl Future<Output = Result<String>>) -> Result<Reply> {
-    let (started, limit) = (Instant::now(), call.client.app.machine.tuning.tool_timeout);
-    let _stops_blocking_work = call.cancelled.clone().drop_guard();
-    let result = timeout_at(call.deadline, work).await.unwrap_or_else(|_| {
-        Err(Code::Timeout.error(format!(
-            "{name} took more than {} s and was stopped. Narrow it with relative_path, or raise SYMBRIDGE_TOOL_TIMEOUT_SECONDS",
-            limit.as_secs()
-        )))
-    });
-    let outcome = result.as_ref().map_or_else(|error| error.code.to_string(), |_| "ok".into());
-    tracing::info!("{name}: {outcome} in {:.1?}", started.elapsed());
-    result.map(|text| Reply { text, proposal: call.proposal.get().cloned() })
+/// For a job that needs no checking, because it is symbridge's own.
+pub(crate) async fn run_job(client: &Arc<Client>, root: Option<&Path>, job: Job, progress: Progress) -> Result<Reply> {
+    let tool = any_tool(&job.tool)?;
+    let hosted = match root.filter(|_| !tool.is_local) {
+        Some(root) => client.links.call(client, root, tool, &job, &progress).await?,
+        None => None,
+    };
+    let Report { result, question, change } = match hosted {
+        Some(report) => report,
+        None => execute(client, root, job, progress).await,
+    };
+    change.zip(root).inspect(|(id, root)| client.note_change(id, root));
+    let proposal = question.map(|(question, job)| Proposal { question, root: root.map(Path::to_owned), job });
+    result.map(|text| Reply { text, proposal })
 }
 
-/// The root of the linked worktree that the call's paths lead to, if any. Those paths are made absolute.
-fn route(client: &Client, arguments: &mut Map<String, Value>) -> Option<PathBuf> {
-    let mut root = None;
-    for (name, value) in arguments {
-        let found = match value {
-            Value::String(typed) if name == "relative_path" => client.worktree_of(typed.trim()).map(|(root, path)| {
-                *typed = path.to_string_lossy().into_owned();
-                root
-            }),
-            Value::Array(items) => items.iter_mut().filter_map(|it| route(client, it.as_object_mut()?)).last(),
-            _ => None,
-        };
-        root = root.or(found);
-    }
-    root
-}
-
-async fn run(tool: &'static Descriptor, call: Call, arguments: Map<String, Value>) -> Result<String> {
-    let mut retries = if tool.is_read_only() { READ_RETRIES } else { 0 };
-    loop {
-        // In a task of its own, a panic becomes an error.
-        match AbortOnDropHandle::new(tokio::spawn((tool.run)(call.clone(), arguments.clone()))).await? {
-            Err(error) if error.code == Code::Conflict && retries > 0 => retries -= 1,
-            result => return result,
-        }
+/// Opens the active project ahead of the first call, which starts indexing it.
+pub(crate) async fn prepare(client: &Arc<Client>) -> Result<()> {
+    match client.active_root() {
+        Some(root) if client.links.link(client, &root).await.is_none() => client.workspace_at(&root).map(drop),
+        _ => Ok(()),
     }
 }

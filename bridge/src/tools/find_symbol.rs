@@ -12,6 +12,7 @@ use crate::navigate::find::{Found, Match, find};
 use crate::navigate::name_path::NamePath;
 use crate::navigate::name_path::print;
 use crate::navigate::nearest::nearest;
+use crate::notes::annotations::Notes;
 use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging, Row, SOURCE_BUDGET};
 use crate::render::plural;
@@ -100,8 +101,9 @@ impl Tool for FindSymbol {
 fn render(query: &Query, arguments: &Arguments, header: &str, matches: &[Match]) -> Result<String> {
     let budget = arguments.paging.budget(if arguments.include_body { SOURCE_BUDGET } else { LIST_BUDGET });
     let rows_budget = if arguments.include_body { budget / ROWS_SHARE } else { budget };
+    let notes = Notes::load(&query.workspace);
     let page = arguments.paging.page(header, matches.len(), rows_budget, |at| {
-        row(query, arguments, &matches[at], rows_budget.saturating_sub(header.len()))
+        row(query, arguments, &notes, &matches[at], rows_budget.saturating_sub(header.len()))
     })?;
     let mut text = page.text;
     if arguments.include_body {
@@ -110,12 +112,15 @@ fn render(query: &Query, arguments: &Arguments, header: &str, matches: &[Match])
     Ok(text)
 }
 
-fn row(query: &Query, arguments: &Arguments, found: &Match, budget: usize) -> Result<Row> {
+fn row(query: &Query, arguments: &Arguments, notes: &Notes, found: &Match, budget: usize) -> Result<Row> {
     /// Kept free for the line that says how to list the remaining members, and for the page's own.
     const RESERVE: usize = 250;
     let mut row = match_row(&query.workspace, found)?;
     if arguments.include_info {
         row.text += &info(&query.workspace.document(&found.file)?, found.id);
+    }
+    if !notes.all.is_empty() {
+        row.text += &notes.rows(query.workspace.root(), &query.workspace.document(&found.file)?, found.id);
     }
     // A body shows its members already.
     if let Some(depth) = arguments.depth.checked_sub(1).filter(|_| !arguments.include_body) {
@@ -138,7 +143,7 @@ fn row(query: &Query, arguments: &Arguments, found: &Match, budget: usize) -> Re
 }
 
 fn append_bodies(query: &Query, matches: &[Match], budget: usize, text: &mut String) -> Result<()> {
-    let largest = if matches.len() == 1 { usize::MAX } else { query.workspace.machine.tuning.max_inline_body_bytes };
+    let largest = if matches.len() == 1 { usize::MAX } else { query.surroundings.tuning.max_inline_body_bytes };
     let mut sections = Vec::new();
     for found in matches {
         let document = query.workspace.document(&found.file)?;

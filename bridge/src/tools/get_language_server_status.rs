@@ -5,6 +5,7 @@ use symbridge_servers::Status;
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
 use crate::error::Result;
+use crate::navigate::Query;
 use crate::render::plural;
 use crate::workspace::Workspace;
 
@@ -34,7 +35,7 @@ impl Tool for GetLanguageServerStatus {
                     workspace
                         .files_by_language()
                         .iter()
-                        .flat_map(|(language, files)| server_lines(workspace, language, *files)),
+                        .flat_map(|(language, files)| server_lines(query, language, *files)),
                 );
                 lines.extend(workspace.warnings().iter().map(|warning| format!("warning: {warning}")));
                 // Servers name files by their absolute paths.
@@ -66,10 +67,14 @@ fn index_lines(workspace: &Workspace) -> Vec<String> {
     lines
 }
 
-fn server_lines(workspace: &Workspace, language: &str, files: usize) -> Vec<String> {
+fn server_lines(query: &Query, language: &str, files: usize) -> Vec<String> {
+    let (workspace, surroundings) = (&query.workspace, &query.surroundings);
     let heading = format!("{language} ({})", plural(files, "file"));
-    let mut lines = match workspace.server(language) {
-        Err(_) if workspace.machine.tuning.may_install && workspace.installable(language).is_some() => {
+    let mut lines = match workspace.server_as_it_is(language, surroundings) {
+        Err(_)
+            if surroundings.tuning.may_install
+                && workspace.installable(language, &surroundings.environment).is_some() =>
+        {
             vec![format!("{heading}: NotStarted, and its server will be installed when it is first needed")]
         }
         Err(error) => vec![format!("{heading}: NotStarted, and cannot start: {}", error.message)],

@@ -14,6 +14,7 @@ use crate::navigate::name_path::NamePath;
 use crate::navigate::name_path::{print, quoted_if_needed};
 use crate::navigate::occurrences::Site;
 use crate::navigate::resolve::Target;
+use crate::notes::annotations::Notes;
 use crate::render::UNVERIFIED;
 use crate::render::lines::excerpt;
 use crate::render::page::{Paging, SOURCE_BUDGET};
@@ -167,6 +168,8 @@ fn render(query: &Query, title: &str, meant: &Meant, coverage: &Coverage, argume
     for (label, fact, is_news) in [("type", code, adds_type), ("doc", prose, adds_doc)] {
         text.extend((is_news && !fact.is_empty()).then(|| format!("\n    {label}: {fact}")));
     }
+    let notes = Notes::load(&query.workspace);
+    text.extend(parts.first().map(|(_, document, id)| notes.rows(query.workspace.root(), document, *id)));
     let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
     for (place, document, id) in parts.iter().filter(|_| arguments.include_body) {
         let symbol = &document.outline.symbols[*id];

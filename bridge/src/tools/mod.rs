@@ -2,6 +2,7 @@
 //! command line and `docs/tools.md` all derive from that.
 
 mod activate_project;
+mod annotate;
 mod apply_change;
 mod apply_edits;
 mod arguments;
@@ -9,44 +10,43 @@ mod check_compilation;
 mod common;
 mod diagnostics;
 mod dispatch;
+mod execute;
+mod execute_shell_command;
 mod find_implementations;
 mod find_referencing_symbols;
 mod find_symbol;
+mod get_current_config;
 mod get_language_server_status;
 mod get_symbol_info;
 mod get_symbols_overview;
 mod graphs;
+mod guard;
+mod instructions;
+mod listing;
+mod memories;
+mod onboarding;
+mod projects;
+mod read_file;
 mod registry;
+mod routing;
 mod schema;
 mod search_for_pattern;
 mod server_control;
 mod solutions;
 mod symbol_edits;
+mod text_edits;
 mod writing;
 
-pub(crate) use dispatch::{Call, Reply, dispatch, dispatch_approved};
-pub(crate) use registry::{Descriptor, ToolSet};
-pub(crate) use writing::Proposal;
+pub(crate) use dispatch::{Proposal, Reply, dispatch, dispatch_approved, prepare, run_job};
+pub(crate) use execute::{Call, Job, Report, execute};
+pub(crate) use guard::job as guard_job;
+pub(crate) use instructions::instructions;
+pub(crate) use registry::{Descriptor, ToolSet, any_tool};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::error::Result;
-
-/// Shown to the agent when it connects.
-pub(crate) const INSTRUCTIONS: &str = "\
-symbridge gives a compiler's view of this repository. Prefer it to grep and to reading whole files:
-- Where is X declared, what is its signature or code? find_symbol. Milliseconds, and no hits in comments, strings or call sites. include_body=true gives just that declaration.
-- What is in this file, folder or repository? get_symbols_overview: signatures and line ranges for a fraction of the tokens. Start with \".\" in a new repository.
-- Who uses X? find_referencing_symbols. It tells overloads and same-named symbols apart and follows aliases, which grep cannot. The first call starts a language server; mode=syntax answers at once by name.
-- What implements this, who calls it, what does it derive from? find_implementations, get_call_graph, get_type_hierarchy.
-- What is this name on this line, or this library symbol? get_symbol_info.
-- To change code: replace_symbol_body, insert_after_symbol, rename_symbol, or apply_edits for several edits at once. They refuse an edit that introduces errors, and apply_change undoes them.
-- Does it compile? check_compilation, without a build.
-Grep is still right for strings, comments and configuration.
-No set-up call is needed, and answers always reflect the files as they are on disk now.
-The first line of each answer says how far to trust it: (syntax) is from the index, (complete) is confirmed by the compiler everywhere the name occurs, (partial: why) may lack something. Rows under `unverified` match by name only.
-Lines count from 1. Name paths look like Method, Class/Method, Class/Method[1] or Method(int, string), and any printed one can be passed back.";
 
 pub(crate) trait Tool {
     const NAME: &str;
@@ -55,6 +55,8 @@ pub(crate) trait Tool {
     const DESCRIPTION: &str;
     /// Whether clients that defer tools should load this one up front.
     const IS_CORE: bool = false;
+    /// Whether it runs in the client's own process, and so opens no workspace.
+    const IS_LOCAL: bool = false;
     /// Other names for parameters, and the names that they stand for.
     const ALIASES: &[(&str, &str)] = &[];
 
@@ -70,7 +72,9 @@ pub(crate) enum Set {
     Verify,
     Workspace,
     Files,
+    Memory,
     Project,
+    Shell,
 }
 
 impl Set {
@@ -81,7 +85,9 @@ impl Set {
             Self::Verify => "verify",
             Self::Workspace => "workspace",
             Self::Files => "files",
+            Self::Memory => "memory",
             Self::Project => "project",
+            Self::Shell => "shell",
         }
     }
 
@@ -96,6 +102,8 @@ pub(crate) enum Effect {
     Read,
     /// Changes symbridge's own state or settings, never a source file.
     Configure,
-    /// Changes the project's files, through the write path.
+    /// Changes the project's files, or the user's notes.
     Write,
+    /// Runs a program that may do anything.
+    Execute,
 }

@@ -8,16 +8,29 @@ use serde_json::{Map, Value};
 use super::{Call, Effect, Set, Tool, schema};
 use crate::error::{Code, Result, did_you_mean};
 
+/// Serena.DotNet's tools.
+const SERENA: &str = "\
+    read_file create_text_file list_dir find_file search_for_pattern \
+    find_symbol get_symbols_overview find_referencing_symbols \
+    replace_symbol_body insert_before_symbol insert_after_symbol rename_symbol safe_delete_symbol \
+    insert_at_line replace_lines delete_lines replace_content \
+    read_memory write_memory list_memories delete_memory rename_memory edit_memory \
+    activate_project get_current_config set_active_solution clear_active_solution \
+    remove_project list_queryable_projects query_project \
+    warm_language_server get_language_server_status restart_language_server kill_language_server \
+    check_onboarding_performed onboarding initial_instructions execute_shell_command";
+
 pub(crate) struct Descriptor {
     pub(crate) name: &'static str,
     pub(crate) set: Set,
     pub(crate) effect: Effect,
     pub(crate) description: &'static str,
     pub(crate) is_core: bool,
+    pub(super) is_local: bool,
     pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// With bounds and defaults as keywords, for checking arguments.
     pub(super) schema: Map<String, Value>,
-    pub(super) run: fn(Call, Map<String, Value>) -> BoxFuture<'static, Result<String>>,
+    pub(super) run: fn(Call, Value) -> BoxFuture<'static, Result<String>>,
 }
 
 /// In the order in which they are listed.
@@ -43,15 +56,45 @@ fn all() -> &'static [Descriptor] {
             describe::<super::diagnostics::ApplyFixes>(),
             describe::<super::activate_project::ActivateProject>(),
             describe::<super::get_language_server_status::GetLanguageServerStatus>(),
+            describe::<super::read_file::ReadFile>(),
+            describe::<super::text_edits::CreateTextFile>(),
+            describe::<super::listing::ListDir>(),
+            describe::<super::listing::FindFile>(),
             describe::<super::search_for_pattern::SearchForPattern>(),
+            describe::<super::text_edits::ReplaceContent>(),
+            describe::<super::text_edits::InsertAtLine>(),
+            describe::<super::text_edits::ReplaceLines>(),
+            describe::<super::text_edits::DeleteLines>(),
+            describe::<super::memories::ReadMemory>(),
+            describe::<super::memories::WriteMemory>(),
+            describe::<super::memories::ListMemories>(),
+            describe::<super::memories::DeleteMemory>(),
+            describe::<super::memories::RenameMemory>(),
+            describe::<super::memories::EditMemory>(),
+            describe::<super::onboarding::CheckOnboardingPerformed>(),
+            describe::<super::onboarding::Onboarding>(),
+            describe::<super::onboarding::InitialInstructions>(),
+            describe::<super::annotate::Annotate>(),
+            describe::<super::get_current_config::GetCurrentConfig>(),
             describe::<super::solutions::SetActiveSolution>(),
             describe::<super::solutions::ClearActiveSolution>(),
+            describe::<super::projects::RemoveProject>(),
+            describe::<super::projects::ListQueryableProjects>(),
+            describe::<super::projects::QueryProject>(),
             describe::<super::server_control::WarmLanguageServer>(),
             describe::<super::server_control::RestartLanguageServer>(),
             describe::<super::server_control::KillLanguageServer>(),
+            describe::<super::execute_shell_command::ExecuteShellCommand>(),
         ]
     });
     &ALL
+}
+
+/// Whichever client may call it, or none.
+pub(crate) fn any_tool(name: &str) -> Result<&'static Descriptor> {
+    static GUARD: LazyLock<Descriptor> = LazyLock::new(describe::<super::guard::Guard>);
+    let found = all().iter().find(|tool| tool.name == name).or_else(|| (name == GUARD.name).then(|| &*GUARD));
+    found.ok_or_else(|| Code::NotFound.error(format!("there is no tool {name:?}")))
 }
 
 fn describe<T: Tool + 'static>() -> Descriptor {
@@ -61,11 +104,12 @@ fn describe<T: Tool + 'static>() -> Descriptor {
         effect: T::EFFECT,
         description: T::DESCRIPTION,
         is_core: T::IS_CORE,
+        is_local: T::IS_LOCAL,
         aliases: T::ALIASES,
         schema: schema::flat::<T::Arguments>(),
         run: |call, arguments| {
             Box::pin(async {
-                let arguments = serde_json::from_value(Value::Object(arguments));
+                let arguments = serde_json::from_value(arguments);
                 T::call(
                     call,
                     arguments
@@ -88,7 +132,11 @@ impl Descriptor {
     }
 
     pub(crate) fn writes(&self) -> bool {
-        self.effect == Effect::Write
+        matches!(self.effect, Effect::Write | Effect::Execute)
+    }
+
+    pub(crate) fn reaches_outside(&self) -> bool {
+        self.effect == Effect::Execute
     }
 }
 
@@ -110,7 +158,8 @@ impl ToolSet {
             let name = item.trim_start_matches(['+', '-']);
             let named = Self::named(name);
             if named.is_empty() {
-                let known = all().iter().flat_map(|tool| [tool.name, tool.set.name()]);
+                let known =
+                    all().iter().flat_map(|tool| [tool.name, tool.set.name()]).chain(["all", "default", "serena"]);
                 return Err(format!(
                     "there is no tool or set {name:?}.{} `symbridge tools --tools all` lists them",
                     did_you_mean(name, known)
@@ -126,12 +175,20 @@ impl ToolSet {
         Self { names: Self::named("all"), is_read_only: false }
     }
 
-    pub(crate) fn without_writes(self) -> Self {
+    pub(crate) fn only_harmless(self) -> Self {
         Self { names: self.iter().filter(|tool| !tool.writes()).map(|tool| tool.name).collect(), is_read_only: true }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Descriptor> {
         all().iter().filter(|tool| self.names.contains(&tool.name))
+    }
+
+    pub(crate) fn names(&self) -> Vec<&'static str> {
+        self.iter().map(|tool| tool.name).collect()
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.contains(&name)
     }
 
     pub(crate) fn get(&self, name: &str) -> Result<&'static Descriptor> {
@@ -154,7 +211,9 @@ impl ToolSet {
 
     fn named(name: &str) -> Vec<&'static str> {
         let is_named = |tool: &&Descriptor| {
-            [tool.name, tool.set.name(), "all"].contains(&name) || name == "default" && tool.set.is_default()
+            [tool.name, tool.set.name(), "all"].contains(&name)
+                || name == "default" && tool.set.is_default()
+                || name == "serena" && SERENA.split_whitespace().any(|it| it == tool.name)
         };
         all().iter().filter(is_named).map(|tool| tool.name).collect()
     }

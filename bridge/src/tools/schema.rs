@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-const KEPT: [&str; 6] = ["description", "enum", "required", "default", "minimum", "maximum"];
+const KEPT: [&str; 7] = ["contentMediaType", "description", "enum", "required", "default", "minimum", "maximum"];
 
 /// The flat schema of `T`, still with bounds and defaults.
 pub(super) fn flat<T: JsonSchema>() -> Map<String, Value> {
@@ -39,7 +39,7 @@ fn flatten(schema: &Value) -> Map<String, Value> {
 pub(super) fn public(schema: &Map<String, Value>) -> Map<String, Value> {
     let mut schema = schema.clone();
     let (default, maximum) = (schema.shift_remove("default"), schema.shift_remove("maximum"));
-    schema.shift_remove("minimum");
+    schema.retain(|key, _| !matches!(key.as_str(), "minimum" | "contentMediaType"));
     if let Some(Value::String(description)) = schema.get_mut("description") {
         description.extend(maximum.map(|maximum| format!(" At most {maximum}.")));
         description.extend(default.map(|it| format!(" Default {}.", it.to_string().trim_matches('"'))));

@@ -92,7 +92,7 @@ impl Tool for KillLanguageServer {
     type Arguments = AnyLanguage;
 
     async fn call(call: Call, arguments: AnyLanguage) -> Result<String> {
-        let workspace = call.client.workspace()?;
+        let workspace = call.workspace()?;
         Ok(match stop(&workspace, named(&workspace, &arguments.language)?.as_deref()).await.as_slice() {
             [] => "No such server was running".into(),
             stopped => format!("Stopped the server for {}", stopped.join(", ")),

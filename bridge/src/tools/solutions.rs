@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use symbridge_cache::text::RelPath;
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Result};
-use crate::workspace::{Policy, Workspace};
+use crate::navigate::Query;
+use crate::workspace::{Policy, absolute};
 
 pub(super) struct SetActiveSolution;
 
@@ -37,7 +37,7 @@ impl Tool for SetActiveSolution {
                 Code::InvalidArgument.error("no solution is named. Give solution_path, or use clear_active_solution")
             );
         }
-        call.query().await?.blocking(move |query| choose(&query.workspace, &solution_paths, call.client.policy)).await
+        call.query().await?.blocking(move |query| choose(query, &solution_paths, call.client.policy)).await
     }
 }
 
@@ -52,19 +52,17 @@ impl Tool for ClearActiveSolution {
     type Arguments = NoArguments;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
-        call.query().await?.blocking(move |query| choose(&query.workspace, &[], call.client.policy)).await
+        call.query().await?.blocking(move |query| choose(query, &[], call.client.policy)).await
     }
 }
 
 /// Saves the choice, and says what will be loaded. Blocks.
-pub(super) fn choose(workspace: &Workspace, paths: &[String], policy: Policy) -> Result<String> {
-    let located = |path: &String| match std::path::Path::new(path.trim()) {
-        absolute if absolute.is_absolute() => absolute.to_owned(),
-        _ => RelPath::parse(path.trim()).under(workspace.root()),
-    };
+pub(super) fn choose(query: &Query, paths: &[String], policy: Policy) -> Result<String> {
+    let workspace = &query.workspace;
+    let located = |path: &String| absolute(workspace.root(), path.trim());
     let saved = workspace.choose_solutions(&paths.iter().map(located).collect::<Vec<_>>(), policy)?;
     workspace.refresh();
     // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
-    let _ = workspace.server("csharp");
+    let _ = workspace.server_as_it_is("csharp", &query.surroundings);
     Ok(format!("C#: {}\nThe choice is saved in {}", workspace.dotnet_scope().describe(), saved.display()))
 }

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::common::OneSymbol;
-use super::writing::{WriteOptions, Writer};
+use super::writing::{WriteOptions, Writer, write_one};
 use super::{Call, Effect, Set, Tool};
-use crate::edit::operations::{Action, Operation, SymbolAction};
+use crate::edit::operations::{Action, SymbolAction};
 use crate::edit::{Draft, rename, safe_delete};
 use crate::error::Result;
 use crate::navigate::Query;
@@ -78,15 +78,8 @@ impl Tool for InsertAfterSymbol {
 
 async fn edit(call: Call, arguments: WithBody, how: SymbolAction, verb: &str) -> Result<String> {
     let WithBody { symbol: OneSymbol { name_path, relative_path }, body, options } = arguments;
-    let (writer, title) = (Writer::begin(call).await?, format!("{verb} {name_path}"));
-    let action = Action::Symbol { name_path, how, body };
-    let operation = Operation { relative_path, expected_hash: options.expected_hash.clone(), action };
-    let plan = move |query: &Query| {
-        let mut draft = Draft::new(query.workspace.clone(), title);
-        operation.apply(query, &mut draft).map(|_| draft)
-    };
-    let draft = writer.query.blocking(plan).await?;
-    writer.finish(draft, &options).await
+    let title = format!("{verb} {name_path}");
+    write_one(call, title, relative_path, Action::Symbol { name_path, how, body }, &options).await
 }
 
 pub(super) struct RenameSymbol;

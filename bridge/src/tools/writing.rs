@@ -2,12 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
-use super::Call;
+use super::apply_change::ApplyChange;
+use super::{Call, Job, Tool};
+use crate::edit::operations::{Action, Operation};
 use crate::edit::{self, Change, Direction, Draft, Fate, Intent, WriteLock};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::render::changes;
+use crate::settings::ProjectSettings;
 use crate::verify::Level;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -25,14 +29,6 @@ pub(super) struct WriteOptions {
     pub(super) expected_hash: Option<String>,
 }
 
-/// A change that is ready to be written if the user agrees.
-#[derive(Clone, Debug)]
-pub(crate) struct Proposal {
-    pub(crate) question: String,
-    pub(crate) id: String,
-    pub(super) intent: Intent,
-}
-
 /// One write, from before its planning to its answer. No other can run in the project meanwhile.
 pub(super) struct Writer {
     call: Call,
@@ -43,9 +39,7 @@ pub(super) struct Writer {
 impl Writer {
     pub(super) async fn begin(call: Call) -> Result<Self> {
         let workspace = call.workspace()?;
-        if workspace.settings().is_read_only {
-            return Err(Code::Refused.error("the project's settings say read_only. Ask the user to change that"));
-        }
+        check_writable(&workspace.settings())?;
         let (lock, query) = edit::begin(call.unrefreshed(workspace)).await?;
         Ok(Self { call, lock, query })
     }
@@ -66,11 +60,11 @@ impl Writer {
 
     pub(super) async fn write(self, change: Change, intent: Intent) -> Result<String> {
         let Self { call, lock, query } = self;
-        let asks_first = call.client.policy.confirms_writes && !call.is_approved && !intent.is_preview;
+        let asks_first = call.needs_consent() && !intent.is_preview;
         let mut outcome =
             edit::write(&query, lock, change, Intent { is_preview: intent.is_preview || asks_first, ..intent }).await?;
         let id = outcome.change.id.clone();
-        call.client.note_change(&id, query.workspace.root());
+        call.note_change(&id);
         let needs_allowance = outcome.is_objectionable;
         if asks_first && needs_allowance && !intent.allows_errors {
             outcome.fate = Fate::Refused;
@@ -93,8 +87,34 @@ impl Writer {
         }
         if let Some(preview) = for_user {
             let verb = if intent.direction == Direction::Undo { "Undo" } else { "Write" };
-            call.propose(Proposal { question: format!("{verb} this change ({title})?\n\n{preview}"), id, intent });
+            let arguments = json!({ "id": id, "undo": !undo.is_empty(), "allow_errors": intent.allows_errors });
+            call.propose(format!("{verb} this change ({title})?\n\n{preview}"), Job::new(ApplyChange::NAME, arguments));
         }
         Ok(text)
+    }
+}
+
+/// Makes one edit, as a change called `title`.
+pub(super) async fn write_one(
+    call: Call,
+    title: String,
+    relative_path: String,
+    action: Action,
+    options: &WriteOptions,
+) -> Result<String> {
+    let operation = Operation { relative_path, expected_hash: options.expected_hash.clone(), action };
+    let writer = Writer::begin(call).await?;
+    let plan = move |query: &Query| {
+        let mut draft = Draft::new(query.workspace.clone(), title);
+        operation.apply(query, &mut draft).map(|_| draft)
+    };
+    let draft = writer.query.blocking(plan).await?;
+    writer.finish(draft, options).await
+}
+
+pub(super) fn check_writable(settings: &ProjectSettings) -> Result<()> {
+    match settings.is_read_only {
+        true => Err(Code::Refused.error("the project's settings say read_only. Ask the user to change that")),
+        false => Ok(()),
     }
 }

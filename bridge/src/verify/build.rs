@@ -88,7 +88,7 @@ struct Copy {
 impl Copy {
     async fn of(query: &Query) -> Result<Result<Self, String>> {
         let workspace = &query.workspace;
-        let Some(dotnet) = workspace.machine.environment.find("dotnet") else {
+        let Some(dotnet) = query.surroundings.environment.find("dotnet") else {
             return Ok(Err("dotnet is not on PATH, so it could not be built".into()));
         };
         if workspace.dotnet_scope().projects.is_empty() {
@@ -138,7 +138,7 @@ impl Copy {
         let projects =
             query.workspace.dotnet_scope().projects.iter().map(|project| project.under(&self.root)).collect();
         let solution = DotnetProjects { projects, ..DotnetProjects::default() }.classic_solution(self.folder.path());
-        let mut command = query.workspace.machine.environment.command(&self.dotnet, &self.root, &BTreeMap::new());
+        let mut command = query.surroundings.environment.command(&self.dotnet, &self.root, &BTreeMap::new());
         // The log's name is relative, since the logger's options cannot hold every path.
         command.arg("build").arg(solution.map_err(failed)?).args(["--disable-build-servers", "--verbosity", "quiet"]);
         command.arg("-flp:errorsonly;encoding=utf-8;logfile=symbridge-errors.log");

@@ -1,6 +1,7 @@
 //! The verdict on a change: by the grammar, and by a compiler if one may be asked.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use symbridge_cache::index::Document;
@@ -11,7 +12,7 @@ use symbridge_servers::{Extent, Trial};
 use tokio::time::Instant;
 
 use super::dependents::{Dependents, dependents};
-use super::sweep::{KnownDiagnostics, Swept, describe_files, sweep, sweep_disk};
+use super::sweep::{KnownDiagnostics, Swept, describe_files, sweep};
 use super::syntax::{is_cut_off, is_in_conditional, syntax_errors};
 use super::{Edited, Level, Problem, Verdict, build, hints, matching};
 use crate::error::Result;
@@ -25,6 +26,14 @@ const FEW_FILES: usize = 50;
 const FEW_FILES_WHEN_COMPILING: usize = 300;
 
 type Renamed<'a> = Option<&'a (String, String)>;
+
+#[derive(Clone, Copy)]
+struct Manner<'a> {
+    level: Level,
+    renamed: Renamed<'a>,
+    /// Whether the disk holds the text from after the change, instead of that from before.
+    is_written: bool,
+}
 
 pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, renamed: Renamed<'_>) -> Result<Verdict> {
     if level == Level::None {
@@ -73,6 +82,18 @@ pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, rename
     Ok(verdict)
 }
 
+/// The errors that `file`, which is on disk already, has brought. Without a running server, none.
+pub(crate) async fn verify_written(query: &Query, file: &Edited) -> Result<Vec<Problem>> {
+    let language = query.workspace.language_of(&file.path).unwrap_or_default();
+    let Some(server) = query.workspace.supervisor.existing(&language).filter(|server| server.is_warm()) else {
+        return Ok(Vec::new());
+    };
+    let Ok(trial) = server.trial(query.share_of_time(0.5)).await else { return Ok(Vec::new()) };
+    let manner = Manner { level: Level::Auto, renamed: None, is_written: true };
+    let checked = check(query, &trial, std::slice::from_ref(file), manner).await;
+    Ok(checked.map(|(verdict, _)| verdict.introduced).unwrap_or_default())
+}
+
 /// Also whether a compiler has seen all of the changed files as they would be.
 async fn by_compiler(
     query: &Query,
@@ -88,7 +109,8 @@ async fn by_compiler(
         let why = format!("{what} was checked, as no {language} server is ready. verify=compile waits for one");
         return Ok((Verdict::unknown(why), false));
     }
-    let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, level, renamed).await });
+    let manner = Manner { level, renamed, is_written: false };
+    let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, manner).await });
     Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(why.message), false)))
 }
 
@@ -96,8 +118,7 @@ async fn check(
     query: &Query,
     trial: &Trial,
     files: &[Edited],
-    level: Level,
-    renamed: Renamed<'_>,
+    manner @ Manner { level, .. }: Manner<'_>,
 ) -> Result<(Verdict, bool), Setback> {
     let (files, unread): (Vec<Edited>, Vec<Edited>) = files.iter().cloned().partition(|file| trial.reads(&file.path));
     let mut gaps = Vec::new();
@@ -123,7 +144,7 @@ async fn check(
     let deadline = if level == Level::Auto { latest.min(Instant::now() + BRIEF_CHECK) } else { latest };
     let others = sweep(query, trial, &paths, Extent::Compiler, deadline, &KnownDiagnostics::default()).await?;
     let mut errors = [own.errors(), others.errors()].concat();
-    if !trial.diagnostics().sees_unsaved_files {
+    if !trial.diagnostics().sees_unsaved_files && !manner.is_written {
         gaps.extend(excuse_new_files(&files, &mut errors).map(|paths| {
             describe_files(&paths, &format!("new, and {} may not see a file until it is saved", trial.name()))
         }));
@@ -143,7 +164,7 @@ async fn check(
     let checks = vec![format!("{} checked {}", trial.name(), plural(own.checked + others.checked, "file"))];
     let mut verdict = Verdict { gaps, checks, was_compiled: true, ..Verdict::default() };
     if !errors.is_empty() {
-        sort_out(query, trial, &files, errors, renamed, &mut verdict).await?;
+        sort_out(query, trial, &files, errors, manner, &mut verdict).await?;
     }
     Ok((verdict, is_trusted))
 }
@@ -154,7 +175,7 @@ async fn sort_out(
     trial: &Trial,
     files: &[Edited],
     mut errors: Vec<Problem>,
-    renamed: Renamed<'_>,
+    Manner { renamed, is_written, .. }: Manner<'_>,
     verdict: &mut Verdict,
 ) -> Result<(), Setback> {
     let is_new = |path: &RelPath| files.iter().any(|file| file.path == *path && file.before.is_none());
@@ -163,15 +184,24 @@ async fn sort_out(
         errors.iter().map(|it| &it.path).filter(|it| !is_new(it)).chain(deleted).cloned().collect();
     paths.dedup();
     trial.reset();
-    let before = sweep_disk(query, trial, &paths, Extent::Compiler, query.share_of_time(0.8)).await?;
-    let untold: Vec<&RelPath> =
-        paths.iter().filter(|path| !query.workspace.diagnostics.for_session(trial).has(path)).collect();
+    let known = if is_written { Arc::default() } else { query.workspace.diagnostics.for_session(trial) };
+    let (deadline, mut earlier) = (query.share_of_time(0.8), Swept::default());
+    if is_written {
+        let reversed = |it: &Edited| Edited { before: it.after.clone(), after: it.before.clone(), ..it.clone() };
+        put_all(trial, &files.iter().map(reversed).collect::<Vec<_>>());
+        let documents: Vec<Document> = files.iter().filter_map(|file| file.before.clone()).collect();
+        let findings = query.in_time(trial.diagnose(&documents, Extent::Compiler)).await?;
+        documents.into_iter().zip(findings).for_each(|(document, findings)| earlier.add(document, findings));
+        paths.retain(|path| files.iter().all(|file| file.path != *path));
+    }
+    earlier.found.extend(sweep(query, trial, &paths, Extent::Compiler, deadline, &known).await?.found);
+    let untold: Vec<&RelPath> = paths.iter().filter(|path| !known.has(path)).collect();
     let doubtful = errors.extract_if(.., |it| untold.contains(&&it.path)).count();
     verdict.gaps.extend(
         (doubtful > 0)
             .then(|| format!("there was no time to learn whether {} were there before", plural(doubtful, "error"))),
     );
-    (verdict.introduced, verdict.earlier) = matching::split(before.errors(), errors, files, renamed);
+    (verdict.introduced, verdict.earlier) = matching::split(earlier.errors(), errors, files, renamed);
     if verdict.introduced.iter().any(hints::is_about_unknown_name) {
         put_all(trial, files);
         hints::add(query, trial, files, &mut verdict.introduced).await;

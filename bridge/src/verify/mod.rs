@@ -11,7 +11,7 @@ pub(crate) mod survey;
 pub(crate) mod sweep;
 mod syntax;
 
-pub(crate) use gate::verify;
+pub(crate) use gate::{verify, verify_written};
 
 use std::sync::Arc;
 

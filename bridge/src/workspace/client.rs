@@ -1,90 +1,82 @@
 //! One connection: which project it works in and which tools it may call.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use super::worktrees::project_in_worktree;
-use crate::app::App;
+use crate::app::{App, Project};
 use crate::error::{Code, Result};
+use crate::host::{Launcher, Links};
+use crate::settings::{Surroundings, UserSettings};
 use crate::tools::ToolSet;
 
 const REMEMBERED_CHANGES: usize = 1000;
+
+/// What a client begins with.
+#[derive(Clone)]
+pub(crate) struct Profile {
+    pub(crate) app: Arc<App>,
+    pub(crate) tools: ToolSet,
+    pub(crate) policy: Policy,
+    pub(crate) surroundings: Arc<Surroundings>,
+    /// What relative paths start from while there is no project.
+    pub(crate) working_folder: PathBuf,
+    pub(crate) root: Option<PathBuf>,
+    /// Without one, calls run in this process.
+    pub(crate) launcher: Option<Arc<Launcher>>,
+}
 
 pub(crate) struct Client {
     pub(crate) app: Arc<App>,
     pub(crate) tools: ToolSet,
     pub(crate) policy: Policy,
-    /// What the client's relative paths start from while it has no project.
+    pub(crate) surroundings: Arc<Surroundings>,
+    pub(crate) links: Links,
     working_folder: PathBuf,
-    active: Mutex<Option<Active>>,
-    /// The worktrees that its calls have led to, held to keep their servers alive.
-    others: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
+    active: Mutex<Option<PathBuf>>,
+    /// Every root that has been active.
+    visited: Mutex<BTreeSet<PathBuf>>,
+    /// Those that it has worked on in this process, held to keep their servers alive.
+    held: Mutex<HashMap<PathBuf, Arc<Project>>>,
     /// The id and root of each change that it has made, newest first.
     changes: Mutex<VecDeque<(String, PathBuf)>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Policy {
     pub(crate) is_read_only: bool,
     pub(crate) confirms_writes: bool,
 }
 
-struct Active {
-    root: PathBuf,
-    /// Held to keep its index and servers alive. Absent while its settings are at fault.
-    _workspace: Option<Arc<Workspace>>,
-}
-
 impl Client {
-    pub(crate) fn new(
-        app: Arc<App>,
-        tools: ToolSet,
-        policy: Policy,
-        working_folder: PathBuf,
-        root: Option<PathBuf>,
-    ) -> Arc<Self> {
-        let active = Mutex::new(root.map(|root| Active { root, _workspace: None }));
-        let tools = if policy.is_read_only { tools.without_writes() } else { tools };
+    pub(crate) fn new(profile: Profile) -> Arc<Self> {
+        let Profile { app, tools, policy, surroundings, working_folder, root, launcher } = profile;
         Arc::new(Self {
             app,
-            tools,
+            tools: if policy.is_read_only { tools.only_harmless() } else { tools },
             policy,
+            surroundings,
+            links: Links::new(launcher),
             working_folder,
-            active,
-            others: Mutex::default(),
+            visited: Mutex::new(root.iter().cloned().collect()),
+            active: Mutex::new(root),
+            held: Mutex::default(),
             changes: Mutex::default(),
         })
     }
 
-    /// The active project, with its settings as they are now.
-    pub(crate) fn workspace(&self) -> Result<Arc<Workspace>> {
-        let mut active = self.active.lock();
-        let root = active.as_ref().map(|active| active.root.clone()).ok_or_else(|| {
-            Code::Unavailable.error("no project is active. Call activate_project with the repository's absolute path, or start symbridge with --project")
-        })?;
-        let workspace = self.app.workspace(&project_root(&root)?)?;
-        *active = Some(Active { root, _workspace: Some(workspace.clone()) });
-        Ok(workspace)
+    pub(crate) fn active_root(&self) -> Option<PathBuf> {
+        self.active.lock().clone()
     }
 
-    /// The workspace at `root`, which a call has led to.
+    /// Opens the project in this process.
     pub(crate) fn workspace_at(&self, root: &Path) -> Result<Arc<Workspace>> {
-        let workspace = self.app.workspace(&project_root(root)?)?;
-        if self.active.lock().as_ref().is_none_or(|active| active.root != root) {
-            self.others.lock().insert(root.to_owned(), workspace.clone());
-        }
-        Ok(workspace)
-    }
-
-    /// If `typed` lies in a linked worktree of the active project: that project's root, and the whole path.
-    pub(crate) fn worktree_of(&self, typed: &str) -> Option<(PathBuf, PathBuf)> {
-        let root = self.active.lock().as_ref()?.root.clone();
-        let path = super::paths::absolute(&root, typed);
-        Some((project_in_worktree(&root, &path)?, path))
+        let project = self.held.lock().entry(root.to_owned()).or_insert_with(|| self.app.project(root)).clone();
+        project.workspace()
     }
 
     pub(crate) fn note_change(&self, id: &str, root: &Path) {
@@ -98,26 +90,37 @@ impl Client {
         self.changes.lock().iter().find(|(own, _)| id.is_none_or(|id| id == own)).cloned()
     }
 
-    /// The workspace that `project` names: a path, or the folder name of one opened before.
-    pub(crate) fn find_project(&self, project: &str) -> Result<Arc<Workspace>> {
-        let mut namesakes = self.app.known_roots();
-        namesakes.retain(|root| root.file_name().is_some_and(|name| name == project));
-        let base =
-            self.active.lock().as_ref().map_or_else(|| self.working_folder.clone(), |active| active.root.clone());
-        let root = match namesakes.as_slice() {
-            [] => self.app.machine.folders.expand(project, &base),
-            [only] => only.clone(),
-            _ => {
-                return Err(
-                    Code::Ambiguous.error(format!("several projects are called {project}. Give the absolute path"))
-                );
-            }
-        };
-        self.app.workspace(&project_root(&root)?)
+    pub(crate) fn visited(&self) -> BTreeSet<PathBuf> {
+        self.visited.lock().clone()
     }
 
-    pub(crate) fn activate(&self, workspace: Arc<Workspace>) {
-        *self.active.lock() = Some(Active { root: workspace.root().to_owned(), _workspace: Some(workspace) });
+    /// The root that `project` names: a registered name, the folder name of one opened before, or a path.
+    pub(crate) fn find_project(&self, project: &str) -> Result<PathBuf> {
+        if project.is_empty() {
+            return Err(Code::InvalidArgument
+                .error("project is empty. Give the path of the repository's root, or \".\" for the active one"));
+        }
+        let folders = &self.app.machine.folders;
+        let is_name = !project.contains(['/', '\\']) && !matches!(project, "." | ".." | "~");
+        if is_name && let Some(registered) = UserSettings::load(folders)?.named(project) {
+            return project_root(&registered.root);
+        }
+        let mut namesakes = self.visited().into_iter().filter(|root| root.file_name().is_some_and(|it| it == project));
+        match (namesakes.next(), namesakes.next()) {
+            (None, _) => project_root(
+                &folders.expand(project, &self.active_root().unwrap_or_else(|| self.working_folder.clone())),
+            ),
+            (Some(only), None) => project_root(&only),
+            _ => Err(Code::Ambiguous.error(format!("several projects are called {project}. Give the absolute path"))),
+        }
+    }
+
+    /// Lets go of every other project.
+    pub(crate) fn activate(&self, root: &Path) {
+        *self.active.lock() = Some(root.to_owned());
+        self.visited.lock().insert(root.to_owned());
+        self.held.lock().retain(|held, _| held == root);
+        self.links.keep_only(root);
     }
 }
 

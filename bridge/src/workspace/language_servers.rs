@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use symbridge_cache::text::RelPath;
 use symbridge_servers::catalog::{self, Language, ServerSpec};
-use symbridge_servers::{DotnetProjects, Installed, Launch, Server};
+use symbridge_servers::{DotnetProjects, Environment, Installed, Launch, Server};
 
 use super::Workspace;
 use crate::error::{Code, Result};
-use crate::settings::ServerSettings;
+use crate::settings::{ServerSettings, Surroundings};
 
 /// A language with a smaller share of the source files, such as one build script, is not needed
 /// unless the settings list it.
@@ -38,6 +38,13 @@ impl Workspace {
         self.language_of(path).filter(|it| grammar.can_parse() || it != grammar.language())
     }
 
+    pub(crate) fn needed_languages(&self) -> Vec<String> {
+        let counts = self.files_by_language();
+        let total: usize = counts.iter().map(|(_, count)| count).sum();
+        let is_needed = |(language, count): &(String, usize)| self.needs(language, *count, total);
+        counts.into_iter().filter(is_needed).map(|(language, _)| language).collect()
+    }
+
     /// Whether a language that has `count` of `total` source files is worth a server.
     pub(crate) fn needs(&self, language: &str, count: usize, total: usize) -> bool {
         match self.settings().languages.as_slice() {
@@ -58,13 +65,31 @@ impl Workspace {
     }
 
     /// The server for `language`, which may not have been started. The error says what is missing.
-    pub(crate) fn server(&self, language: &str) -> Result<Arc<Server>> {
-        let launch = self.launch(language).inspect_err(|_| self.supervisor.retire(language))?;
+    /// One that runs is shared whoever started it; any other is to start in `surroundings`.
+    pub(crate) fn server(&self, language: &str, surroundings: &Arc<Surroundings>) -> Result<Arc<Server>> {
+        let mut starters = self.starters.lock();
+        let is_running = self.supervisor.existing(language).is_some_and(|server| server.is_running());
+        if !is_running && starters.get(language).is_some_and(|starter| !starter.is_same(surroundings)) {
+            starters.remove(language);
+            self.supervisor.retire(language);
+        }
+        self.server_of(language, starters.entry(language.to_owned()).or_insert_with(|| surroundings.clone()))
+    }
+
+    /// As [`Self::server`], but one that has failed for another client stays, to be reported.
+    pub(crate) fn server_as_it_is(&self, language: &str, surroundings: &Arc<Surroundings>) -> Result<Arc<Server>> {
+        let starter = self.starters.lock().get(language).cloned();
+        let starter = starter.filter(|_| self.supervisor.existing(language).is_some());
+        self.server(language, starter.as_ref().unwrap_or(surroundings))
+    }
+
+    fn server_of(&self, language: &str, surroundings: &Surroundings) -> Result<Arc<Server>> {
+        let launch = self.launch(language, surroundings).inspect_err(|_| self.supervisor.retire(language))?;
         Ok(self.supervisor.server(launch))
     }
 
     /// The server that symbridge could install for `name`, if that is all that is missing.
-    pub(crate) fn installable(&self, name: &str) -> Option<ServerSpec> {
+    pub(crate) fn installable(&self, name: &str, environment: &Environment) -> Option<ServerSpec> {
         let (language, configured) = (catalog::language(name)?, self.trusted_settings(name));
         let spec = language.servers.iter().find(|server| server.package.is_some())?;
         let is_wanted = self.settings().enables(name)
@@ -72,24 +97,24 @@ impl Workspace {
             && configured.server.is_none_or(|wanted| wanted.eq_ignore_ascii_case(&spec.name))
             && (name != "csharp" || !self.dotnet_scope().projects.is_empty());
         let is_running = self.supervisor.existing(name).is_some();
-        (is_wanted && !is_running && self.installed(language).is_err()).then(|| spec.clone())
+        (is_wanted && !is_running && self.installed(language, environment).is_err()).then(|| spec.clone())
     }
 
-    pub(crate) fn launch(&self, name: &str) -> Result<Launch> {
+    fn launch(&self, name: &str, surroundings: &Surroundings) -> Result<Launch> {
         let language = catalog::language(name).cloned().unwrap_or_else(|| added_language(name));
         let settings = self.settings();
         if !settings.enables(name) {
             return Err(Code::Unavailable
                 .error(format!("{name} is not among the `languages` in the project's settings. Add it there")));
         }
-        let installed = self.installed(&language)?;
+        let installed = self.installed(&language, &surroundings.environment)?;
         let mut dotnet = DotnetProjects::default();
         if name == "csharp" {
             let scope = self.dotnet_scope();
             if scope.projects.is_empty() {
                 return Err(Code::Unavailable.error(scope.summary.clone()));
             }
-            dotnet = scope.for_server(&self.index, self.machine.tuning.may_restore);
+            dotnet = scope.for_server(&self.index, surroundings.tuning.may_restore);
         }
         Ok(Launch {
             extensions: settings.servers.get(name).map(|server| server.extensions.clone()).unwrap_or_default(),
@@ -97,13 +122,13 @@ impl Workspace {
             installed,
             dotnet,
             index: self.index.clone(),
-            environment: self.machine.environment.clone(),
+            environment: surroundings.environment.clone(),
             scratch: self.machine.folders.cache.join("runs"),
-            limits: self.machine.tuning.server_limits,
+            limits: surroundings.tuning.server_limits,
         })
     }
 
-    pub(crate) fn installed(&self, language: &Language) -> Result<Installed> {
+    pub(crate) fn installed(&self, language: &Language, environment: &Environment) -> Result<Installed> {
         let configured = self.trusted_settings(&language.name);
         let key = format!("ls_specific_settings.{}", language.name);
         let mut servers = language.servers.clone();
@@ -116,12 +141,12 @@ impl Workspace {
             }
         }
         let mut installed = match &configured.server_path {
-            Some(path) => self.installed_at(path, &servers).ok_or_else(|| {
+            Some(path) => self.installed_at(path, &servers, environment).ok_or_else(|| {
                 Code::Unavailable.error(format!(
                     "{key}.server_path is {path}, which is not a program that can be run. Correct or remove it"
                 ))
             })?,
-            None => self.machine.installer.find(&servers).ok_or_else(|| {
+            None => self.machine.installer.find(&servers, environment).ok_or_else(|| {
                 let how = servers
                     .first()
                     .map_or(format!("Set {key}.server_path"), |it| format!("Install it: {}", it.install));
@@ -141,14 +166,14 @@ impl Workspace {
     pub(crate) fn distrust(&self) -> Option<&'static str> {
         let is_cut = |(name, server): (&String, &ServerSettings)| *server != self.trusted_settings(name);
         self.settings().servers.iter().any(is_cut).then_some(
-            "the settings' server paths and options are not used, because only a project named on symbridge's command line may choose what runs",
+            "the settings' server paths and options are not used, because only a project that is registered, or named on symbridge's command line, may choose what runs",
         )
     }
 
     /// Arguments and options can load code just as a path can.
     fn trusted_settings(&self, language: &str) -> ServerSettings {
         let configured = self.settings().servers.get(language).cloned().unwrap_or_default();
-        if self.machine.trusted_roots.iter().any(|root| root == self.root()) {
+        if configured == ServerSettings::default() || self.machine.trusts(self.root()) {
             configured
         } else {
             ServerSettings { server: configured.server, extensions: configured.extensions, ..ServerSettings::default() }
@@ -156,8 +181,7 @@ impl Workspace {
     }
 
     /// The program at `typed`, taken for whichever of `servers` has its name, else for the first.
-    fn installed_at(&self, typed: &str, servers: &[ServerSpec]) -> Option<Installed> {
-        let environment = &self.machine.environment;
+    fn installed_at(&self, typed: &str, servers: &[ServerSpec], environment: &Environment) -> Option<Installed> {
         let is_bare = !typed.contains(['/', '\\']);
         let on_path = is_bare.then(|| environment.find(typed)).flatten();
         let program = on_path.or_else(|| environment.find(self.machine.folders.expand(typed, self.root())))?;

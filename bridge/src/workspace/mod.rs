@@ -6,14 +6,16 @@ mod paths;
 mod per_session;
 mod worktrees;
 
-pub(crate) use client::{Client, Policy, project_root};
-pub(crate) use paths::{Place, changed_meanwhile, unreadable};
+pub(crate) use client::{Client, Policy, Profile, project_root};
+pub(crate) use paths::{Place, absolute, changed_meanwhile, unreadable};
+pub(crate) use worktrees::path_in_worktree;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use symbridge_cache::files::{Freshness, Revision};
+use symbridge_cache::files::{Freshness, Revision, identity};
 use symbridge_cache::index::{Index, Options};
 use symbridge_cache::text::RelPath;
 use symbridge_servers::Supervisor;
@@ -24,7 +26,7 @@ use crate::edit::{self, History};
 use crate::error::{Code, Result};
 use crate::navigate::KnownMeanings;
 use crate::render::listed;
-use crate::settings::{self, ProjectSettings};
+use crate::settings::{self, ProjectSettings, Surroundings};
 use crate::verify::sweep::KnownDiagnostics;
 use per_session::PerSession;
 
@@ -37,7 +39,11 @@ pub(crate) struct Workspace {
     /// The user's own, for this project.
     pub(crate) state_folder: PathBuf,
     pub(crate) history: History,
+    /// By language, those of the client whose call chose its server.
+    starters: Mutex<HashMap<String, Arc<Surroundings>>>,
     notices: Mutex<Vec<String>>,
+    /// Servers would go on working in a folder that has been deleted or moved away.
+    root_identity: Option<u64>,
     settings: Mutex<Arc<ProjectSettings>>,
     scope: Mutex<Option<ResolvedScope>>,
 }
@@ -55,7 +61,7 @@ impl Workspace {
             encoding: settings.encoding,
             plain_extensions: settings.plain_extensions(),
             freshness: if machine.is_long_lived {
-                machine.tuning.freshness
+                machine.freshness
             } else {
                 Freshness::Stamps("this process ends after one command")
             },
@@ -63,9 +69,21 @@ impl Workspace {
         let index = Arc::new(Index::new(root.to_owned(), machine.store.clone(), options));
         let state_folder = machine.folders.state.join(settings::project_key(root));
         let (history, settings) = (History::new(&state_folder), Mutex::new(settings));
-        let (supervisor, meanings, diagnostics, notices, scope) = Default::default();
-        let workspace =
-            Self { machine, index, supervisor, meanings, diagnostics, state_folder, history, notices, settings, scope };
+        let (supervisor, meanings, diagnostics, starters, notices, scope) = Default::default();
+        let workspace = Self {
+            root_identity: identity(root),
+            machine,
+            index,
+            supervisor,
+            meanings,
+            diagnostics,
+            state_folder,
+            history,
+            starters,
+            notices,
+            settings,
+            scope,
+        };
         edit::recover(&workspace);
         if workspace.machine.is_long_lived {
             workspace.index.start_background();
@@ -81,11 +99,12 @@ impl Workspace {
         self.settings.lock().clone()
     }
 
-    /// Switches to `settings`, unless they change what the index holds.
+    /// Switches to `settings`, unless they change what the index holds or the root has been replaced.
     pub(crate) fn adopt(&self, settings: &Arc<ProjectSettings>) -> bool {
         let mut current = self.settings.lock();
         let for_index = |it: &ProjectSettings| (it.ignored_paths.clone(), it.encoding, it.plain_extensions());
-        let fits = Arc::ptr_eq(&current, settings) || for_index(&current) == for_index(settings);
+        let is_indexed_alike = Arc::ptr_eq(&current, settings) || for_index(&current) == for_index(settings);
+        let fits = is_indexed_alike && identity(self.root()) == self.root_identity;
         if fits {
             *current = settings.clone();
         }

@@ -34,6 +34,17 @@ impl Place {
 impl Workspace {
     /// Empty text is the root. Links are followed, but only as far as the project reaches.
     pub(crate) fn place(&self, typed: &str) -> Result<Place> {
+        match self.any_place(typed)? {
+            Place { path, is_file: false, is_ignored: true } => Err(Code::Refused.error(format!(
+                "{path} is ignored (by .gitignore, ignored_paths, or as build output or dependencies), so it is not indexed. \
+                 Name a file in it, or add a negated pattern to ignored_paths"
+            ))),
+            place => Ok(place),
+        }
+    }
+
+    /// As [`Self::place`], but it may be an ignored folder.
+    pub(crate) fn any_place(&self, typed: &str) -> Result<Place> {
         let typed = typed.trim();
         if typed.is_empty() {
             return Ok(Place::everywhere());
@@ -45,12 +56,6 @@ impl Workspace {
             path.filter(|path| !path.is_outside() || self.index.contains(path)).ok_or_else(|| self.outside(typed))?;
         let Ok(real) = real else { return Err(self.missing(typed, &path)) };
         let (is_file, is_ignored) = (!real.is_dir(), !self.index.contains(&path));
-        if is_ignored && !is_file {
-            return Err(Code::Refused.error(format!(
-                "{path} is ignored (by .gitignore, ignored_paths, or as build output or dependencies), so it is not indexed. \
-                 Name a file in it, or add a negated pattern to ignored_paths"
-            )));
-        }
         Ok(Place { path, is_file, is_ignored })
     }
 
@@ -140,7 +145,7 @@ pub(crate) fn unreadable(path: &RelPath, error: &ReadError) -> Error {
     code.error(format!("{path} cannot be read: {error}. Use another tool on this file"))
 }
 
-pub(super) fn absolute(root: &Path, typed: &str) -> PathBuf {
+pub(crate) fn absolute(root: &Path, typed: &str) -> PathBuf {
     match Path::new(typed) {
         path if path.is_absolute() => path.to_owned(),
         _ => RelPath::parse(typed).under(root),

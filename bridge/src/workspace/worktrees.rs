@@ -2,8 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+/// If `typed` lies in a linked worktree of the project at `root`: that project's root, and the whole path.
+pub(crate) fn path_in_worktree(root: &Path, typed: &str) -> Option<(PathBuf, PathBuf)> {
+    let path = super::absolute(root, typed);
+    Some((project_in_worktree(root, &path)?, path))
+}
+
 /// The project's own folder in the linked worktree that holds `path`, if that is another checkout.
-pub(super) fn project_in_worktree(root: &Path, path: &Path) -> Option<PathBuf> {
+fn project_in_worktree(root: &Path, path: &Path) -> Option<PathBuf> {
     let real = path.ancestors().find_map(|it| dunce::canonicalize(it).ok())?;
     let (own, other) = (checkout_of(root)?, checkout_of(&real)?);
     let repository = linked_repository(own).or_else(|| dunce::canonicalize(own.join(".git")).ok())?;

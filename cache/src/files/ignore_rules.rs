@@ -12,7 +12,7 @@ use crate::text::{Encoding, RelPath, Source};
 const NEVER_SOURCE: [&str; 9] =
     [".git", ".hg", ".svn", ".idea", ".serena", ".symbridge", ".vs", "__pycache__", "node_modules"];
 /// Later files override earlier ones.
-const PATTERN_FILES: [&str; 2] = [".gitignore", ".ignore"];
+const PATTERN_FILES: [&str; 3] = [".gitignore", ".ignore", ".serenaignore"];
 /// A folder that holds one of these is a build cache or a Python environment.
 const GENERATED_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 const DOTNET_PROJECT_ENDINGS: [&str; 3] = [".csproj", ".fsproj", ".vbproj"];

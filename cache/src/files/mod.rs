@@ -7,5 +7,6 @@ mod walk;
 mod watch;
 
 pub(crate) use stamp::Stamp;
+pub use stamp::identity;
 pub(crate) use tree::FileTree;
 pub use tree::{Change, ChangeKind, Freshness, Revision};

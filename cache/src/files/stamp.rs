@@ -33,14 +33,19 @@ impl Stamp {
     }
 }
 
+/// Tells a file or folder from another that has taken its place, where the system can.
+pub fn identity(path: &std::path::Path) -> Option<u64> {
+    change_time_and_identity(&path.metadata().ok()?).map(|(_, identity)| identity)
+}
+
 /// Unlike the modification time, the change time cannot be set back.
 #[cfg(unix)]
-pub(super) fn change_time_and_identity(metadata: &Metadata) -> Option<(Duration, u64)> {
+fn change_time_and_identity(metadata: &Metadata) -> Option<(Duration, u64)> {
     use std::os::unix::fs::MetadataExt;
     Some((Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32), metadata.ino()))
 }
 
 #[cfg(not(unix))]
-pub(super) fn change_time_and_identity(_: &Metadata) -> Option<(Duration, u64)> {
+fn change_time_and_identity(_: &Metadata) -> Option<(Duration, u64)> {
     None
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Stamp;
 use super::ignore_rules::{IgnoreRules, affects_rules};
-use super::stamp::change_time_and_identity;
+use super::stamp::identity;
 use super::walk::{Listing, walk};
 use super::watch::{Events, Watcher};
 use crate::text::RelPath;
@@ -173,9 +173,8 @@ impl FileTree {
 
     /// The root can be swapped for another folder, and git's excludes are in an unwatched one.
     fn look_around(&self) -> [Option<u64>; 2] {
-        let root = self.root.metadata().ok().and_then(|it| change_time_and_identity(&it));
         let excludes = self.root.join(".git/info/exclude").metadata().ok();
-        [root.map(|(_, identity)| identity), excludes.map(|it| Stamp::of(&it, SystemTime::UNIX_EPOCH).digest)]
+        [identity(&self.root), excludes.map(|it| Stamp::of(&it, SystemTime::UNIX_EPOCH).digest)]
     }
 
     fn apply(&mut self, touched: &BTreeSet<RelPath>) {

@@ -11,7 +11,11 @@ use super::{Bench, product};
 pub(super) fn handshake(bench: &Bench, report: &mut Report) -> Result<()> {
     let django = &bench.django;
     let serena = django.median_of_repeats(|_| Ok(bench.start_serena()?.session.handshake_seconds))?;
-    let ours = django.median_of_repeats(|_| Ok(django.empty_home()?.serve()?.handshake_seconds))?;
+    let ours = django.median_of_repeats(|_| {
+        let home = django.empty_home()?;
+        let mut session = home.serve()?;
+        home.processes(&mut session).map(|_| session.handshake_seconds)
+    })?;
     let measure = format!("Spawn to handshake, {}", django.corpus.name);
     report.compare(&measure, Seconds(ours), ("Serena", Seconds(serena)), Target::TimesBetter(50.0));
     Ok(())

@@ -34,7 +34,7 @@ impl Symbridge {
 
 impl Home<'_> {
     pub(crate) fn serve(&self) -> Result<Session> {
-        Session::start(self.command().args(["serve", "--project"]).arg(self.project))
+        self.start(&mut self.command())
     }
 
     /// With the folder of `language_server` first on `PATH`.
@@ -42,7 +42,15 @@ impl Home<'_> {
         let folder = std::path::absolute(language_server)?.parent().map(Path::to_owned);
         let path = std::env::var_os("PATH").unwrap_or_default();
         let path = std::env::join_paths(folder.into_iter().chain(std::env::split_paths(&path)))?;
-        Session::start(self.command().env("PATH", path).args(["serve", "--project"]).arg(self.project))
+        self.start(self.command().env("PATH", path))
+    }
+
+    /// The client's own process, and then the host's.
+    pub(super) fn processes(&self, session: &mut Session) -> Result<[u32; 2]> {
+        // Only an answer shows that the host has started.
+        session.call("get_language_server_status", &json!({}))?;
+        let status: Value = serde_json::from_str(&process::timed(self.command().args(["status", "--json"]))?.1)?;
+        Ok([session.process_id(), status["hosts"][0]["pid"].as_u64().context("no host is running")? as u32])
     }
 
     /// Returns the seconds that it took.
@@ -55,9 +63,17 @@ impl Home<'_> {
         entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum::<u64>() as f64 / 1e6
     }
 
+    /// Each session has a new host, which ends with it.
+    fn start(&self, command: &mut Command) -> Result<Session> {
+        let mut session = Session::start(command.args(["serve", "--project"]).arg(self.project))?;
+        session.clean_up.insert(self.command()).arg("stop");
+        Ok(session)
+    }
+
     fn command(&self) -> Command {
         let mut command = Command::new(&self.symbridge.binary);
         command.env("SYMBRIDGE_HOME", self.folder.path()).env("SYMBRIDGE_AUTO_INSTALL", "0");
+        command.env("SERENA_HOME", self.folder.path().join("serena")).env("SYMBRIDGE_STANDALONE", "0");
         command
     }
 }

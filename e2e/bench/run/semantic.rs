@@ -33,10 +33,11 @@ pub(super) fn overhead(bench: &Bench, report: &mut Report) -> Result<()> {
     let params = client.open(django.first_question()?)?;
     client.references_seconds(&params)?;
 
+    let [_, host] = django.indexed_home()?.processes(&mut session)?;
     let mut times: [Vec<f64>; 4] = Default::default();
     for question in questions {
         let params = client.open(question)?;
-        let mut servers = process::descendants(session.process_id());
+        let mut servers = process::descendants(host);
         servers.push(client.process_id());
         // pyright goes on checking the files that were opened, which would slow the other side.
         let settle = || process::wait_until_all_idle(&servers, SETTLING_LIMIT);

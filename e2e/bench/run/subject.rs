@@ -87,7 +87,7 @@ impl<'a> Subject<'a> {
     pub(super) fn warm_session(&self) -> Result<Session> {
         let mut session = self.indexed_home()?.serve()?;
         product::find_symbol(&mut session, self.first_question()?)?;
-        process::wait_until_idle(session.process_id(), LOAD_LIMIT)?;
+        process::wait_until_all_idle(&self.indexed_home()?.processes(&mut session)?, LOAD_LIMIT)?;
         Ok(session)
     }
 

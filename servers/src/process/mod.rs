@@ -1,8 +1,10 @@
 //! Child processes that never outlive us.
 
+mod capture;
 mod tail;
 mod tree;
 
+pub use capture::{Captured, Ending, Output, capture, shell};
 pub(crate) use tail::Tail;
 pub(crate) use tree::{ProcessTree, resident_bytes};
 

@@ -76,6 +76,10 @@ impl Supervisor {
         self.servers.lock().get(language).cloned()
     }
 
+    pub fn all(&self) -> Vec<Arc<Server>> {
+        self.servers.lock().values().cloned().collect()
+    }
+
     /// Ends the server of `language` for good; the next need makes a new one.
     pub fn retire(&self, language: &str) {
         self.servers.lock().remove(language).into_iter().for_each(|server| server.retire());

@@ -127,6 +127,10 @@ impl Server {
         alone.await.map_err(|_| self.not_yet())?.map(|(session, turn)| Trial::new(session, turn))
     }
 
+    pub fn is_running(&self) -> bool {
+        matches!(self.life.borrow().phase, Phase::Preparing(_) | Phase::Running { .. })
+    }
+
     pub fn is_ready(&self) -> bool {
         matches!(&self.life.borrow().phase, Phase::Running { session, .. } if session.load.borrow().is_done())
     }

@@ -138,7 +138,7 @@ fn run(plan: &[Scenario], mut random: Random, request_seconds: u64) -> Tally {
             let is_spent = !script.has_faults();
             ask_all(&mut mcp, &truths, &mut tally) && is_spent
         });
-        tally.resident_kb.push(resident_kb(mcp.id()).unwrap_or_default());
+        tally.resident_kb.push(processes::resident_kilobytes(mcp.id()));
         tally.open_files.push(std::fs::read_dir(format!("/proc/{}/fd", mcp.id())).map_or(0, |it| it.count() as u64));
     }
     // Only the current server, its child and their guard may be left by now.
@@ -188,11 +188,6 @@ fn ask_all(mcp: &mut Mcp, truths: &BTreeMap<&str, Vec<String>>, tally: &mut Tall
         }
     }
     tally.complete - complete_before == truths.len()
-}
-
-fn resident_kb(id: u32) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
 }
 
 fn quarterly_medians(samples: &[u64]) -> [u64; 4] {

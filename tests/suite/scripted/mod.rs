@@ -1,10 +1,13 @@
 //! The program against the scripted language server.
 
 mod campaign;
+mod crowd;
 mod csharp;
 mod csharp_files;
 mod csharp_navigation;
 mod dependents;
+mod guard;
+mod hosts;
 mod lifetime;
 mod loading;
 mod store;

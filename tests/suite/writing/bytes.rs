@@ -103,7 +103,7 @@ fn bytes_outside_an_edit_never_change_its_patch_applies_and_undo_restores() {
 
         std::fs::write(&patch_file, &answer).unwrap();
         let saved = answer.split_once("the exact patch is ").map(|(_, rest)| rest.lines().next().unwrap());
-        git(&sandbox, &["apply", "--whitespace=nowarn", saved.unwrap_or(patch_file.to_str().unwrap())]);
+        sandbox.git(&["apply", "--whitespace=nowarn", saved.unwrap_or(patch_file.to_str().unwrap())]);
         assert_eq!(on_disk(), after, "seed {seed}: {answer}");
     }
 }
@@ -125,9 +125,9 @@ fn a_patch_of_many_files_with_odd_names_applies() {
     std::fs::write(&patch, preview).unwrap();
     sandbox.call("apply_change", json!({}));
     let written = snapshot(&sandbox.root);
-    git(&sandbox, &["apply", "--reverse", patch.to_str().unwrap()]);
+    sandbox.git(&["apply", "--reverse", patch.to_str().unwrap()]);
     assert_eq!(snapshot(&sandbox.root), before);
-    git(&sandbox, &["apply", patch.to_str().unwrap()]);
+    sandbox.git(&["apply", patch.to_str().unwrap()]);
     assert_eq!(snapshot(&sandbox.root), written);
 }
 

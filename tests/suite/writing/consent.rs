@@ -4,7 +4,7 @@ use symbridge_tests::Mcp;
 
 use super::*;
 
-const WRITING: [&str; 8] = [
+const WRITING: [&str; 20] = [
     "replace_symbol_body",
     "insert_before_symbol",
     "insert_after_symbol",
@@ -13,6 +13,18 @@ const WRITING: [&str; 8] = [
     "safe_delete_symbol",
     "apply_change",
     "apply_fixes",
+    "create_text_file",
+    "replace_content",
+    "insert_at_line",
+    "replace_lines",
+    "delete_lines",
+    "write_memory",
+    "delete_memory",
+    "rename_memory",
+    "edit_memory",
+    "annotate",
+    "remove_project",
+    "execute_shell_command",
 ];
 
 fn destructive_tools(mcp: &mut Mcp) -> Vec<String> {
@@ -78,6 +90,21 @@ fn a_client_that_cannot_ask_gets_previews_even_from_apply_change() {
     assert_holds(&mcp.call("replace_symbol_body", raise_limit()), "preview of change");
     assert_holds(&mcp.call("apply_change", json!({ "allow_errors": true })), "preview of change");
     assert_eq!(sandbox.read(LIMITS.0), LIMITS.1);
+}
+
+#[test]
+fn what_has_no_preview_is_not_done_without_a_yes() {
+    let sandbox = sandbox(&[LIMITS]);
+    let mut mcp = Mcp::connect(sandbox.command(&["serve", "--project", ".", "--tools", "all", "--confirm-writes"]));
+    let before = snapshot(&sandbox.root);
+    for (tool, arguments) in [
+        ("write_memory", json!({ "memory_name": "style", "content": "tabs" })),
+        ("annotate", json!({ "action": "add", "name_path": "LIMIT", "text": "in bytes" })),
+        ("execute_shell_command", json!({ "command": "echo > made" })),
+    ] {
+        assert_holds(&mcp.call(tool, arguments), "nothing was done");
+    }
+    assert_eq!(snapshot(&sandbox.root), before);
 }
 
 #[test]

@@ -51,16 +51,3 @@ fn snapshot(folder: &Path) -> BTreeMap<String, Option<Vec<u8>>> {
     }
     all
 }
-
-/// Runs the machine's git in the project, with none of the user's settings.
-fn git(sandbox: &Sandbox, arguments: &[&str]) {
-    let mut git = sandbox.other_command("git");
-    git.env("PATH", std::env::var_os("PATH").unwrap()).args([
-        "-c",
-        "user.name=Test",
-        "-c",
-        "user.email=test@example.com",
-    ]);
-    let output = git.args(arguments).output().unwrap();
-    assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
-}

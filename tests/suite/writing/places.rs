@@ -65,10 +65,10 @@ fn one_read_only_file_stops_the_whole_change() {
 #[test]
 fn a_path_in_a_linked_worktree_is_written_there() {
     let sandbox = sandbox(&[LIMITS]);
-    [&["init"][..], &["add", "."], &["commit", "-m", "Begin"]].iter().for_each(|arguments| git(&sandbox, arguments));
+    [&["init"][..], &["add", "."], &["commit", "-m", "Begin"]].iter().for_each(|arguments| sandbox.git(arguments));
     let mut mcp = sandbox.serve();
     for (folder, typed) in [("../beside", None), (".worktrees/inside", Some(".worktrees/inside/limits.py"))] {
-        git(&sandbox, &["worktree", "add", folder]);
+        sandbox.git(&["worktree", "add", folder]);
         let root = sandbox.root.join(folder).canonicalize().unwrap();
         let file = root.join(LIMITS.0);
         let answer = mcp.call("replace_symbol_body", with(raise_limit(), "relative_path", typed.or(file.to_str())));

@@ -10,16 +10,15 @@ use symbridge_cache::text::RelPath;
 use tokio_util::sync::CancellationToken;
 
 use super::Failure;
-use super::process::{self, Start, print};
+use super::process::{self, Options, Start, print};
 use crate::error::Error;
 use crate::render::plural;
-use crate::workspace::Policy;
-use crate::workspace::{Workspace, project_root};
+use crate::workspace::{Policy, Workspace};
 use progress::Bar;
 
 const NAMED_SKIPS: usize = 10;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct Arguments {
     /// The repository's root [default: the repository around the working folder]
     dir: Option<PathBuf>,
@@ -41,10 +40,20 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
-    let interruption = process::interruption();
-    let start = process::start(arguments.dir.as_deref(), false)?;
-    let root = start.root.clone().map_or_else(|| project_root(&start.working_folder), Ok)?;
-    let workspace = start.app.workspace(&root)?;
+    run_from(process::start(Options { project: arguments.dir.as_deref(), ..Options::default() })?, arguments).await
+}
+
+pub(super) async fn run_on_file(file: PathBuf, project: Option<PathBuf>) -> Result<(), Failure> {
+    let mut start = process::start(Options { project: project.as_deref(), ..Options::default() })?;
+    let real = dunce::canonicalize(&file).ok().filter(|_| project.is_none());
+    let around = real.and_then(|it| process::repository_around(&it, start.app.machine.folders.user_home.as_deref()));
+    start.root = around.or(start.root);
+    run_from(start, Arguments { file: vec![file], ..Arguments::default() }).await
+}
+
+async fn run_from(start: Start, arguments: Arguments) -> Result<(), Failure> {
+    let (interruption, project) = (process::interruption(), start.project()?);
+    let workspace = project.workspace()?;
     let interrupted = CancellationToken::new();
     let on_signal = interrupted.clone();
     tokio::spawn(async move {
@@ -67,7 +76,10 @@ async fn index(
 ) -> Result<(), Failure> {
     let store = &workspace.machine.store;
     let transfer_failed = |error: symbridge_cache::store::TransferError| Failure::Error(error.to_string());
-    start.choose_solutions(workspace, &arguments.solution, Policy::default())?;
+    if !arguments.solution.is_empty() {
+        let files: Vec<PathBuf> = arguments.solution.iter().map(|file| start.locate(workspace.root(), file)).collect();
+        workspace.choose_solutions(&files, Policy::default())?;
+    }
     if let Some(file) = &arguments.import {
         let count = store.import(&start.working_folder.join(file)).map_err(transfer_failed)?;
         print(&format!("Imported {} from {}", plural(count, "outline"), file.display()))?;
@@ -81,7 +93,7 @@ async fn index(
     report(workspace, &built, started)?;
     if !arguments.syntax_only {
         interrupted
-            .run_until_cancelled(server_pass::run(workspace, &built.files))
+            .run_until_cancelled(server_pass::run(workspace, &start.surroundings, &built.files))
             .await
             .ok_or(Failure::Interrupted)??;
     }
@@ -103,7 +115,7 @@ async fn syntax_pass(
 ) -> Result<Built, Failure> {
     let mut only = Vec::new();
     for file in &arguments.file {
-        let place = workspace.place(&start.locate(workspace, file).to_string_lossy())?;
+        let place = workspace.place(&start.locate(workspace.root(), file).to_string_lossy())?;
         if place.is_ignored || place.is_file && workspace.index.grammar_of(&place.path).is_none() {
             return Err(Failure::Error(format!(
                 "{} is ignored or is not a source file. Name a source file of the project",

@@ -1,6 +1,7 @@
 //! Asks each language's server for the symbols of the files that it has not answered for yet.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use futures::StreamExt;
@@ -12,12 +13,17 @@ use crate::cli::Failure;
 use crate::cli::process::{print, print_error};
 use crate::navigate::explain;
 use crate::render::{listed, plural};
+use crate::settings::Surroundings;
 use crate::workspace::Workspace;
 
 /// A server that times out or dies on this many files in a row is given up on.
 const MAX_FAILURES_IN_A_ROW: usize = 4;
 
-pub(super) async fn run(workspace: &Workspace, files: &[IndexedFile]) -> Result<(), Failure> {
+pub(super) async fn run(
+    workspace: &Workspace,
+    surroundings: &Arc<Surroundings>,
+    files: &[IndexedFile],
+) -> Result<(), Failure> {
     let scope = workspace.dotnet_scope();
     let mut by_language: BTreeMap<String, Vec<&IndexedFile>> = BTreeMap::new();
     for file in files {
@@ -29,8 +35,8 @@ pub(super) async fn run(workspace: &Workspace, files: &[IndexedFile]) -> Result<
         }
     }
     for (language, files) in by_language {
-        let outcome = match workspace.server(&language) {
-            Ok(server) => ask_all(workspace, &server, files).await,
+        let outcome = match workspace.server(&language, surroundings) {
+            Ok(server) => ask_all(workspace, &server, files, surroundings.tuning.lsp_parallelism).await,
             Err(error) => Err(error.message),
         };
         match outcome {
@@ -46,10 +52,15 @@ pub(super) async fn run(workspace: &Workspace, files: &[IndexedFile]) -> Result<
     Ok(())
 }
 
-async fn ask_all(workspace: &Workspace, server: &Server, mut files: Vec<&IndexedFile>) -> Result<String, String> {
+async fn ask_all(
+    workspace: &Workspace,
+    server: &Server,
+    mut files: Vec<&IndexedFile>,
+    parallelism: usize,
+) -> Result<String, String> {
     let (machine, launch, started) = (&workspace.machine, server.launch(), Instant::now());
     let (name, producer) =
-        (&launch.installed.spec.name, launch.installed.producer(&machine.environment, &machine.store).await);
+        (&launch.installed.spec.name, launch.installed.producer(&launch.environment, &machine.store).await);
     let refusal = |file: &IndexedFile| format!("{producer} refused {}", file.hash.short());
     files.retain(|file| {
         launch.is_source(&file.path)
@@ -65,7 +76,7 @@ async fn ask_all(workspace: &Workspace, server: &Server, mut files: Vec<&Indexed
     bar.set_message("loading");
     let producer = &producer;
     let requests = files.iter().map(|&file| async move { (file, ask(workspace, server, file, producer).await) });
-    let mut answers = futures::stream::iter(requests).buffer_unordered(machine.tuning.lsp_parallelism);
+    let mut answers = futures::stream::iter(requests).buffer_unordered(parallelism);
     let (mut unanswered, mut failures_in_a_row) = (Vec::new(), 0);
     while let Some((file, answer)) = answers.next().await {
         bar.set_message("");

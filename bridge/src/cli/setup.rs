@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use super::Failure;
+use super::process::{self, Options, print};
+use crate::durable;
+use crate::setup::{self, McpClient, Plan};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The repository's root [default: the repository around the working folder, else that folder]
+    dir: Option<PathBuf>,
+    /// Also add symbridge to this client's configuration; may be repeated
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    client: Vec<McpClient>,
+    /// Write nothing, and print what would be added
+    #[arg(long)]
+    print: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let mut start = process::start(Options { project: arguments.dir.as_deref(), ..Options::default() })?;
+    if arguments.dir.is_none() {
+        // The default project is not what someone means who stands in another folder.
+        start.root = process::repository_around(&start.working_folder, start.app.machine.folders.user_home.as_deref());
+    }
+    let workspace = start.project()?.workspace()?;
+    let program =
+        std::env::current_exe().map_err(|error| Failure::Error(format!("this program cannot be found: {error}")))?;
+    let command = setup::own_command(&program, &start.surroundings.environment);
+    let user_config = directories::BaseDirs::new().map(|base| base.config_dir().to_owned());
+    // All are planned before any is written, so a file that cannot be edited stops the lot.
+    let mut plans = vec![setup::project_settings(&workspace)?];
+    for client in &arguments.client {
+        plans.push(client.plan(&workspace, &command, &program, user_config.as_deref())?);
+    }
+    if arguments.print {
+        // With a client, only what goes into its file, so that the output can be pasted there.
+        return plans[usize::from(plans.len() > 1)..].iter().try_for_each(|plan| {
+            process::print_error(&format!("For {}:", plan.file.display()));
+            print(plan.addition.trim_end())
+        });
+    }
+    for Plan { file, content, .. } in &plans {
+        let Some(content) = content else {
+            print(&format!("{} is set up already", file.display()))?;
+            continue;
+        };
+        durable::replace_target(file, content).map_err(|error| durable::unwritable(file, &error))?;
+        print(&format!("Wrote {}", file.display()))?;
+    }
+    arguments.client.iter().map(|client| client.next_step()).try_for_each(print)
+}

@@ -1,0 +1,148 @@
+//! Answers the protocol's requests, whatever carries them.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult, ListToolsResult, MetaObject,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use super::consent::{Consent, OpenQuestions};
+use super::prompts;
+use crate::error::Result as ToolResult;
+use crate::navigate::Progress;
+use crate::tools::{self, Descriptor};
+use crate::workspace::{Client, Profile};
+
+#[derive(Clone)]
+pub(super) struct Handler {
+    /// For all requests that belong to no session.
+    shared: Arc<Client>,
+    questions: Arc<OpenQuestions>,
+    /// Where there can be several sessions, each handshake makes a client of this.
+    for_sessions: Option<Profile>,
+    own: OnceLock<Arc<Client>>,
+}
+
+impl Handler {
+    pub(super) fn new(client: Arc<Client>) -> Self {
+        Self { shared: client, questions: Arc::default(), for_sessions: None, own: OnceLock::new() }
+    }
+
+    pub(super) fn with_sessions(self, profile: Profile) -> Self {
+        Self { for_sessions: Some(profile), ..self }
+    }
+
+    fn client(&self) -> &Arc<Client> {
+        self.own.get().unwrap_or(&self.shared)
+    }
+
+    async fn answer(
+        &self,
+        request: CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+    ) -> ToolResult<CallToolResponse> {
+        let (mut reply, consent) = match self.questions.resume(&request) {
+            Some(resumed) => resumed,
+            None => {
+                let arguments = request.arguments.unwrap_or_default();
+                let reply = tools::dispatch(self.client(), &request.name, arguments, progress(context)).await?;
+                let patience = self.client().surroundings.tuning.confirm_timeout;
+                let consent = match &reply.proposal {
+                    Some(proposal) => self.questions.ask(context, &reply, proposal, patience).await,
+                    None => Consent::Withheld,
+                };
+                (reply, consent)
+            }
+        };
+        match (consent, reply.proposal.take()) {
+            (Consent::Deferred(question), _) => return Ok(question.into()),
+            (Consent::Given, Some(proposal)) => {
+                reply = tools::dispatch_approved(self.client(), proposal, progress(context)).await?
+            }
+            _ => {}
+        }
+        Ok(CallToolResult::success(vec![ContentBlock::text(reply.text)]).into())
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
+            .with_server_info(Implementation::new("symbridge", env!("CARGO_PKG_VERSION")))
+            .with_instructions(tools::instructions(&self.client().tools))
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        self.for_sessions.clone().map(|profile| self.own.get_or_init(|| Client::new(profile)));
+        context.peer.set_peer_info(request.clone());
+        self.negotiate_initialize(&request)
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list(&self.client().tools)))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&self.client().tools, &request.name, &request.arguments.unwrap_or_default()).map(Into::into)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.client().tools.iter().map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let answer = context.ct.run_until_cancelled(Box::pin(self.answer(request, &context))).await;
+        let result = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
+        Ok(result.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()))
+    }
+}
+
+fn describe(descriptor: &Descriptor) -> Tool {
+    let annotations = ToolAnnotations::new()
+        .read_only(descriptor.is_read_only())
+        .destructive(descriptor.writes())
+        .idempotent(!descriptor.writes())
+        .open_world(descriptor.reaches_outside());
+    let tool =
+        Tool::new(descriptor.name, descriptor.description, descriptor.public_schema()).with_annotations(annotations);
+    if !descriptor.is_core {
+        return tool;
+    }
+    tool.with_meta(MetaObject([("anthropic/alwaysLoad".to_owned(), true.into())].into_iter().collect()))
+}
+
+fn progress(context: &RequestContext<RoleServer>) -> Progress {
+    let (token, peer, count) = (context.meta.get_progress_token(), context.peer.clone(), AtomicU32::new(1));
+    Arc::new(move |message| {
+        let Some(token) = token.clone() else { return };
+        let notification =
+            ProgressNotificationParam::new(token, count.fetch_add(1, Ordering::Relaxed).into()).with_message(message);
+        let peer = peer.clone();
+        tokio::spawn(async move { peer.notify_progress(notification).await });
+    })
+}

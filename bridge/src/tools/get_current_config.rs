@@ -1,0 +1,36 @@
+use super::common::NoArguments;
+use super::{Call, Effect, Set, Tool};
+use crate::error::Result;
+use crate::render::settings::{limit_lines, project_lines, user_lines};
+use crate::settings::{ProjectSettings, UserSettings};
+
+pub(super) struct GetCurrentConfig;
+
+impl Tool for GetCurrentConfig {
+    const NAME: &str = "get_current_config";
+    const SET: Set = Set::Project;
+    const EFFECT: Effect = Effect::Read;
+    const IS_LOCAL: bool = true;
+    const DESCRIPTION: &str =
+        "Show the active project, its settings, the registered projects, the limits and the tools.";
+
+    type Arguments = NoArguments;
+
+    async fn call(call: Call, _: NoArguments) -> Result<String> {
+        let (client, folders) = (&call.client, &call.client.app.machine.folders);
+        let mut lines = vec![concat!("symbridge ", env!("CARGO_PKG_VERSION")).to_owned()];
+        match &call.root {
+            Some(root) => {
+                lines.extend(project_lines(folders, root, &*ProjectSettings::load(root, None)?));
+                lines.push(format!("calls run {}", client.links.describe(client, root).await));
+            }
+            None => lines.push("project: none is active".into()),
+        }
+        lines.extend(client.policy.is_read_only.then(|| "writes: refused, by --read-only".into()));
+        lines.extend(client.policy.confirms_writes.then(|| "writes: the user is asked first".into()));
+        lines.extend(user_lines(folders, &UserSettings::load(folders)?));
+        lines.extend(limit_lines(&client.surroundings.tuning));
+        lines.push(format!("tools: {}", client.tools.names().join(", ")));
+        Ok(lines.join("\n"))
+    }
+}

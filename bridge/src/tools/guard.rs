@@ -1,0 +1,57 @@
+//! What `symbridge guard` asks the host. No client is offered it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use symbridge_cache::index::Document;
+use symbridge_cache::text::Source;
+
+use super::{Call, Effect, Job, Set, Tool};
+use crate::error::Result;
+use crate::navigate::Query;
+use crate::render::plural;
+use crate::render::problems::problem_list;
+use crate::verify::{Edited, verify_written};
+
+pub(super) struct Guard;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    file: String,
+    /// `None` for a new file.
+    before: Option<String>,
+    /// What the text from before is, such as "this edit".
+    since: String,
+}
+
+/// Its answer is empty unless the file's present text has errors that `before` did not.
+pub(crate) fn job(file: &str, before: Option<String>, since: &str) -> Job {
+    Job::new(Guard::NAME, serde_json::json!(Arguments { file: file.into(), before, since: since.into() }))
+}
+
+impl Tool for Guard {
+    const NAME: &str = "guard";
+    const SET: Set = Set::Verify;
+    const EFFECT: Effect = Effect::Read;
+    const DESCRIPTION: &str = "Report the errors that an edit by another tool has introduced.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, Arguments { file, before, since }: Arguments) -> Result<String> {
+        let query = call.query().await?;
+        let read = move |query: &Query| {
+            let after = query.workspace.read(&query.workspace.place(&file)?.path)?;
+            let document = |text: String| {
+                let source = Source::new(text.trim_start_matches('\u{feff}').to_owned());
+                Document::unsaved(after.path.clone(), after.grammar, source.into())
+            };
+            Ok(Edited { path: after.path.clone(), before: before.map(document), after: Some(after), bytes: None })
+        };
+        let file = query.blocking(read).await?;
+        let errors = verify_written(&query, &file).await?;
+        if errors.is_empty() {
+            return Ok(String::new());
+        }
+        let header = format!("symbridge: {} since {since} of {}", plural(errors.len(), "new compile error"), file.path);
+        Ok(problem_list(&header, &errors))
+    }
+}

@@ -1,0 +1,71 @@
+//! Many clients at once. `CROWD_CALLS` sets how many calls they make in all.
+
+use super::csharp::{ROSLYN, shop};
+use super::*;
+
+const CLIENTS: usize = 8;
+const ROUNDS: usize = 4;
+
+/// Every client has a line in one file, and counts it up.
+fn counter(client: usize, value: usize) -> String {
+    format!("COUNT_{client} = {value}")
+}
+
+struct Agent {
+    mcp: Mcp,
+    number: usize,
+    count: usize,
+    random: fastrand::Rng,
+}
+
+impl Agent {
+    fn act(&mut self) {
+        let (name, now) = (format!("COUNT_{}", self.number), counter(self.number, self.count));
+        let (mcp, next) = (&mut self.mcp, counter(self.number, self.count + 1));
+        match self.random.u8(..10) {
+            0 => drop(mcp.call("replace_symbol_body", json!({ "name_path": name, "body": next }))),
+            1 => {
+                drop(mcp.call("replace_content", json!({ "relative_path": "counts.py", "needle": now, "repl": next })))
+            }
+            2 | 3 => return assert_complete(&references(mcp), &USES_OF_FIND),
+            4 => return assert_holds(&mcp.call(FIND_REFERENCES, json!({ "name_path": "First" })), "(complete)"),
+            5 => return assert_holds(&mcp.call("check_compilation", json!({ "relative_path": "app.py" })), "clean"),
+            6 => return assert_holds(&mcp.call("search_for_pattern", json!({ "substring_pattern": name })), &now),
+            7 => {
+                return assert_holds(&mcp.call("get_symbols_overview", json!({ "relative_path": "counts.py" })), &name);
+            }
+            _ => {
+                return assert_holds(&mcp.call("find_symbol", json!({ "name_path": name, "include_body": true })), &now);
+            }
+        }
+        self.count += 1;
+    }
+}
+
+#[test]
+fn eight_clients_share_one_server_per_language_lose_no_edit_and_keep_memory_flat() {
+    let calls = std::env::var("CROWD_CALLS").map_or(800, |count| count.parse::<usize>().unwrap());
+    let counts = |values: &[usize]| -> String { (0..CLIENTS).map(|it| counter(it, values[it]) + "\n").collect() };
+    let (sandbox, roslyn) = shop(ROSLYN);
+    let sandbox = sandbox.with_hosts().with_files(&PYTHON).with_files(&[("counts.py", &counts(&[0; CLIENTS]))]);
+    let pyright = install(&sandbox, "pyright-langserver");
+    let agent =
+        |number| Agent { mcp: sandbox.serve(), number, count: 0, random: fastrand::Rng::with_seed(number as u64) };
+    let mut agents: Vec<Agent> = (0..CLIENTS).map(agent).collect();
+    let memory = [(); ROUNDS].map(|()| {
+        std::thread::scope(|scope| {
+            for agent in &mut agents {
+                scope.spawn(|| (0..calls.div_ceil(CLIENTS * ROUNDS)).for_each(|_| agent.act()));
+            }
+        });
+        processes::resident_kilobytes(sandbox.host())
+    });
+    let edits: Vec<usize> = agents.iter().map(|agent| agent.count).collect();
+    eprintln!(
+        "{calls} calls, {} edits; the host's kilobytes after each quarter: {memory:?}",
+        edits.iter().sum::<usize>()
+    );
+    assert_eq!(sandbox.read("counts.py"), counts(&edits));
+    assert_eq!((roslyn.starts(), pyright.starts(), roslyn.violations().len()), (1, 1, 0));
+    assert!(memory[ROUNDS - 1] < memory[0] + 16_000, "{memory:?}");
+}
