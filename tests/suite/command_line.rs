@@ -69,7 +69,10 @@ fn tool_sets_are_chosen_by_name_or_relative_to_the_default() {
         output.stdout.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
     };
     assert_eq!(listed("workspace,find_symbol"), ["find_symbol", "activate_project", "get_language_server_status"]);
-    assert_eq!(listed("-navigate,+files"), ["activate_project", "get_language_server_status", "search_for_pattern"]);
+    assert_eq!(
+        listed("-navigate,-edit,-verify,+shell"),
+        ["activate_project", "get_language_server_status", "execute_shell_command"]
+    );
     let unknown = sandbox.run(&["tools", "--tools", "navigat"]);
     assert_eq!(unknown.code, Some(2));
     assert_holds(&unknown.stderr, "Did you mean navigate?");

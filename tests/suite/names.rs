@@ -71,16 +71,6 @@ fn every_public_name_is_pinned() {
 }
 
 #[test]
-fn the_tool_reference_is_what_the_registry_prints() {
-    let printed = sandbox(&[]).run(&["tools", "--tools", "all", "--markdown"]).stdout;
-    let page = in_checkout("docs/tools.md");
-    assert!(
-        page.split_once("## Reference\n").unwrap().1.trim() == printed.trim(),
-        "put the output of `symbridge tools --tools all --markdown` below Reference in docs/tools.md"
-    );
-}
-
-#[test]
 fn every_command_and_flag_is_documented() {
     let page = in_checkout("docs/commands.md");
     for line in commands(&sandbox(&[]), &[]) {

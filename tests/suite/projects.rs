@@ -43,7 +43,7 @@ fn serenas_settings_and_variables_are_honoured() {
         assert!(shown.contains("77") && shown.contains("billing"), "{shown}");
     }
     assert_eq!(sandbox.run(&["project", "index", "billing", "--syntax-only"]).code, Some(0));
-    assert_holds(&sandbox.run(&["project", "index-file", OTHER.0, "--project", "billing"]).stdout, "1 file");
+    assert_holds(&sandbox.run(&["project", "index-file", OTHER.0, "--project", "billing"]).stdout, "1 source file");
 }
 
 #[test]

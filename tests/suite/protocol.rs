@@ -72,6 +72,7 @@ fn tools_are_described_as_every_client_accepts() {
     assert_eq!(core, ["get_symbols_overview", "find_symbol", "find_referencing_symbols", "replace_symbol_body"]);
 }
 
+/// The limit is 24,000 bytes for 24 tools.
 #[test]
 fn the_default_list_of_tools_is_small() {
     let sandbox = sandbox(&[]);

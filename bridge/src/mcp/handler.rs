@@ -123,11 +123,13 @@ impl ServerHandler for Handler {
 }
 
 fn describe(descriptor: &Descriptor) -> Tool {
-    let annotations = ToolAnnotations::new()
-        .read_only(descriptor.is_read_only())
-        .destructive(descriptor.writes())
-        .idempotent(!descriptor.writes())
-        .open_world(descriptor.reaches_outside());
+    let mut annotations =
+        ToolAnnotations::new().read_only(descriptor.is_read_only()).open_world(descriptor.reaches_outside());
+    // Hints that mean nothing for a read, or that repeat the protocol's default, only cost tokens.
+    if !descriptor.is_read_only() {
+        annotations.destructive_hint = Some(descriptor.writes());
+        annotations.idempotent_hint = (!descriptor.writes()).then_some(true);
+    }
     let tool =
         Tool::new(descriptor.name, descriptor.description, descriptor.public_schema()).with_annotations(annotations);
     if !descriptor.is_core {

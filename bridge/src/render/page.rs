@@ -12,12 +12,12 @@ const FOOTER_CHARS: usize = 90;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct Paging {
-    /// Most rows to show.
+    /// Most rows.
     #[schemars(range(min = 1))]
     pub(crate) limit: Option<usize>,
-    /// From a cut answer, to get the next page.
+    /// From a cut answer.
     pub(crate) cursor: Option<String>,
-    /// Answer size. Default 8000, or 30000 with source; -1 is the default.
+    /// Default 8000; 30000 with source.
     #[schemars(range(min = -1))]
     pub(crate) max_answer_chars: Option<i64>,
 }

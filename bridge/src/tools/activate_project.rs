@@ -10,10 +10,10 @@ pub(super) struct ActivateProject;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
-    /// The path of the repository's root, or the name of a registered or earlier project.
+    /// Its root's path, or its name.
     #[expect(dead_code, reason = "routing has made it the call's root")]
     project: String,
-    /// For C#: the .sln, .slnx, .slnf or .csproj files to load, from that root. The choice is remembered.
+    /// The C# solutions or projects to load; remembered.
     #[serde(default)]
     solution_paths: Vec<String>,
 }
@@ -22,8 +22,7 @@ impl Tool for ActivateProject {
     const NAME: &str = "activate_project";
     const SET: Set = Set::Workspace;
     const EFFECT: Effect = Effect::Configure;
-    const DESCRIPTION: &str = "Switch to another repository, or choose which C# solution to load. Needed only when an \
-        answer asks for it. It starts no language server.";
+    const DESCRIPTION: &str = "Switch repository, or choose a C# solution. Needed only when an answer asks for it.";
 
     type Arguments = Arguments;
 

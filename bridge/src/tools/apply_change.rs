@@ -10,15 +10,15 @@ pub(super) struct ApplyChange;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
-    /// As an earlier answer printed it. By default the last change.
+    /// By default the last change.
     id: Option<String>,
-    /// Take the change back. Refused if its files have changed since.
+    /// Take it back.
     #[serde(default)]
     undo: bool,
-    /// Write even if it would be refused for introducing errors.
+    /// Write despite new errors.
     #[serde(default)]
     allow_errors: bool,
-    /// Show the diff and verdict, and write nothing.
+    /// Only show diff and verdict.
     #[serde(default)]
     preview: bool,
 }
@@ -27,8 +27,8 @@ impl Tool for ApplyChange {
     const NAME: &str = "apply_change";
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
-    const DESCRIPTION: &str = "Write a change that was previewed or refused, without sending its code again; or with undo, \
-        take back one that was written. It never overwrites later work.";
+    const DESCRIPTION: &str = "Write a previewed or refused change without resending it, or undo one. It never \
+        overwrites later work.";
 
     type Arguments = Arguments;
 

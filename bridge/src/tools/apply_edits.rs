@@ -24,13 +24,13 @@ pub(super) struct Arguments {
 
 #[derive(Deserialize, JsonSchema)]
 struct Edit {
-    /// What to do. add_member puts body at the end of the type name_path; delete_symbol does not look for uses.
+    /// add_member appends to a type; delete_symbol does not look for uses.
     op: Op,
-    /// The symbol, for all but replace_text and create_file.
+    /// The symbol.
     name_path: Option<String>,
     /// The file. Required by replace_text and create_file.
     relative_path: Option<String>,
-    /// Whole declarations, for replace_symbol, insert_before, insert_after and add_member.
+    /// Whole declarations.
     body: Option<String>,
     /// replace_text: the text to find.
     needle: Option<String>,
@@ -38,7 +38,7 @@ struct Edit {
     repl: Option<String>,
     /// replace_text: how to read needle; literal by default.
     mode: Option<Mode>,
-    /// replace_text: replace every match, instead of requiring exactly one.
+    /// replace_text: every match.
     allow_multiple_occurrences: Option<bool>,
     /// create_file: its text.
     content: Option<String>,
@@ -63,9 +63,8 @@ impl Tool for ApplyEdits {
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
     const ALIASES: &[(&str, &str)] = &[("name_path_pattern", "name_path")];
-    const DESCRIPTION: &str = "Make several edits, in any files, as one change: verified together, written all or not at \
-        all, and undone together. Use it when the code compiles only after all of them, as with a new signature and its \
-        callers, and to replace plain text or create a file.";
+    const DESCRIPTION: &str = "Make edits in any files as one change: verified together, and written all or not at \
+        all. For a signature and its callers, plain text, or new files.";
 
     type Arguments = Arguments;
 

@@ -19,18 +19,18 @@ pub(super) struct CheckCompilation;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
-    /// A file or folder. Leave out for the whole project.
+    /// Only this file or folder.
     #[serde(default)]
     relative_path: String,
-    /// Check this as the whole text of the file relative_path, with what depends on it. Nothing is written.
+    /// Unsaved text for that file, to check with its dependents.
     content: Option<String>,
     /// Up to 10 such texts, with a verdict each.
     #[serde(default)]
     candidates: Vec<String>,
-    /// Show only the errors that the baseline does not have.
+    /// Only errors that the baseline lacks.
     #[serde(default)]
     since_baseline: bool,
-    /// Make the present errors the baseline. It outlasts restarts.
+    /// Keep the present errors as the baseline.
     #[serde(default)]
     mark_baseline: bool,
     #[serde(flatten)]
@@ -41,9 +41,8 @@ impl Tool for CheckCompilation {
     const NAME: &str = "check_compilation";
     const SET: Set = Set::Verify;
     const EFFECT: Effect = Effect::Read;
-    const DESCRIPTION: &str = "Get the compiler's errors without a build: for the project, a folder, a file, or text that \
-        is not saved. Use it after editing, instead of building. The verdict is clean, broken or unknown, and an unknown \
-        name comes with the nearest real ones. The first call may wait for a language server.";
+    const DESCRIPTION: &str = "Get the compiler's errors without a build, also for unsaved text: clean, broken or \
+        unknown. Unknown names come with the nearest real ones.";
 
     type Arguments = Arguments;
 

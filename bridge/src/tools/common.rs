@@ -22,9 +22,9 @@ pub(super) struct NoArguments {}
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct OneSymbol {
-    /// The symbol: Method, Class/Method, Method[1] or Method(int, string).
+    /// Such as Class/Method.
     pub(super) name_path: String,
-    /// The file or folder that declares it, if the name is not enough.
+    /// Its file or folder, if needed.
     #[serde(default)]
     pub(super) relative_path: String,
 }
@@ -40,7 +40,7 @@ impl OneSymbol {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct Kinds {
-    /// Only these kinds, such as class, interface, method, function, property, field; or LSP numbers.
+    /// Only these, such as class or method.
     #[serde(default)]
     include_kinds: Vec<String>,
     /// Not these kinds.
@@ -71,11 +71,11 @@ fn read_kind(spelling: &str) -> Result<Option<Kind>> {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 pub(super) struct ContextLines {
-    /// Lines to show above each row.
+    /// Lines above a row.
     #[serde(default)]
     #[schemars(range(max = 500))]
     context_lines_before: u32,
-    /// Lines to show below each row.
+    /// Lines below a row.
     #[serde(default)]
     #[schemars(range(max = 500))]
     context_lines_after: u32,

@@ -22,10 +22,10 @@ const COUNTED_IDS: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
 struct Where {
-    /// A file or folder. Leave out for the whole project.
+    /// Only this file or folder.
     #[serde(default)]
     relative_path: String,
-    /// A C# project, by name or path, in place of relative_path.
+    /// Only this C# project.
     #[serde(default)]
     project: String,
 }
@@ -80,7 +80,7 @@ pub(super) struct Listing {
     /// The least severe to list.
     #[serde(default)]
     severity: Least,
-    /// Also list those in generated files.
+    /// Also in generated files.
     #[serde(default)]
     include_generated: bool,
     #[serde(flatten)]
@@ -101,8 +101,8 @@ impl Tool for ListDiagnostics {
     const NAME: &str = "list_diagnostics";
     const SET: Set = Set::Verify;
     const EFFECT: Effect = Effect::Read;
-    const DESCRIPTION: &str = "List the compiler's and the analyzers' errors and warnings, with counts by id and which ids \
-        apply_fixes can fix. It says whether analyzers ran. For errors alone, check_compilation is quicker.";
+    const DESCRIPTION: &str = "List errors and warnings, also the analyzers', with counts by id and which are \
+        fixable. For errors alone, check_compilation is quicker.";
 
     type Arguments = Listing;
 
@@ -153,8 +153,8 @@ impl Tool for ApplyFixes {
     const NAME: &str = "apply_fixes";
     const SET: Set = Set::Verify;
     const EFFECT: Effect = Effect::Write;
-    const DESCRIPTION: &str = "Apply the language server's own fixes to every diagnostic with the given ids, as one \
-        verified change. It names the fixes that it used, and never one that only suppresses a diagnostic.";
+    const DESCRIPTION: &str = "Apply the language server's fixes to all diagnostics with these ids, as one verified \
+        change. It never just suppresses one.";
 
     type Arguments = Fixing;
 

@@ -23,9 +23,8 @@ impl Tool for FindImplementations {
     const SET: Set = Set::Navigate;
     const EFFECT: Effect = Effect::Read;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Find what implements an interface or overrides a member, and all that derives from a type. Use it \
-        instead of grep to get from an abstraction to the code that runs: it follows inheritance through every level and \
-        leaves out unrelated members of the same name.";
+    const DESCRIPTION: &str = "Find the implementers, overrides or derived types of a symbol. Unlike grep it \
+        follows every level and leaves out namesakes.";
 
     type Arguments = Arguments;
 

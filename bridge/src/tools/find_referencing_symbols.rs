@@ -23,7 +23,7 @@ pub(super) struct FindReferencingSymbols;
 pub(super) struct Arguments {
     #[serde(flatten)]
     symbol: OneSymbol,
-    /// semantic asks the compiler; syntax lists every use of the last name at once, whatever it means.
+    /// syntax: every use of the name, at once, with no compiler.
     #[serde(default)]
     mode: Mode,
     #[serde(flatten)]
@@ -48,10 +48,9 @@ impl Tool for FindReferencingSymbols {
     const EFFECT: Effect = Effect::Read;
     const IS_CORE: bool = true;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Find every use of a symbol, each with its line and the symbol that it is in. Use it instead of \
-        grep before changing or removing something: the compiler tells overloads and same-named symbols apart and \
-        follows aliases, and the answer says whether it is complete. The first call may wait for a language server. \
-        Calls through an interface or base member may be listed under that member only. Kind filters apply to the enclosing symbol.";
+    const DESCRIPTION: &str = "Find every use of a symbol. Unlike grep it tells overloads and same-named symbols \
+        apart, follows aliases, and says whether it is complete. Calls through an interface or base may be listed \
+        under that member only. Kinds filter the enclosing symbol.";
 
     type Arguments = Arguments;
 

@@ -28,10 +28,10 @@ pub(super) struct FindSymbol;
 pub(super) struct Arguments {
     /// Method, Class/Method, /Namespace/Class/Method, Method[1] or Method(int, string). * and ? are wildcards.
     name_path_pattern: String,
-    /// A file or folder to search. Leave out for the whole project.
+    /// Only this file or folder.
     #[serde(default)]
     relative_path: String,
-    /// Levels of members to list under each match.
+    /// Levels of members to list.
     #[serde(default)]
     depth: usize,
     /// Print each match's source.
@@ -40,7 +40,7 @@ pub(super) struct Arguments {
     /// Add full path, visibility, bases, attributes and doc comment.
     #[serde(default)]
     include_info: bool,
-    /// Let the last name match any part of a name, in any case.
+    /// Match any part of a name, in any case.
     #[serde(default)]
     substring_matching: bool,
     /// Match by the last name alone: every overload, in every type.
@@ -48,7 +48,7 @@ pub(super) struct Arguments {
     match_overloads: bool,
     #[serde(flatten)]
     kinds: Kinds,
-    /// The same as limit; -1 is no limit.
+    /// The same as limit.
     #[schemars(range(min = -1))]
     max_matches: Option<i64>,
     #[serde(flatten)]
@@ -61,10 +61,8 @@ impl Tool for FindSymbol {
     const EFFECT: Effect = Effect::Read;
     const IS_CORE: bool = true;
     const ALIASES: &[(&str, &str)] = &[("name_path", "name_path_pattern")];
-    const DESCRIPTION: &str = "Find where a class, method, function or other symbol is declared: its file, line range and \
-        signature, best match first, and its source with include_body. Use it instead of grep for any declaration: it \
-        answers in milliseconds, skips comments, strings and call sites, and saves reading the file. With no match it \
-        offers the nearest names.";
+    const DESCRIPTION: &str = "Find where a symbol is declared: file, lines and signature, best first; its source \
+        with include_body. Use it instead of grep: it takes milliseconds and skips comments, strings and call sites.";
 
     type Arguments = Arguments;
 

@@ -17,9 +17,8 @@ impl Tool for GetLanguageServerStatus {
     const NAME: &str = "get_language_server_status";
     const SET: Set = Set::Workspace;
     const EFFECT: Effect = Effect::Read;
-    const DESCRIPTION: &str = "Show the state of the index and of each language server (NotStarted, Loading, Ready, Partial or \
-        Failed), with loaded projects, skipped files, warnings and memory. Use it to learn why an answer was partial. It \
-        starts nothing.";
+    const DESCRIPTION: &str = "Show the state of the index and of each language server, to learn why an answer was \
+        partial. It starts nothing.";
 
     type Arguments = NoArguments;
 

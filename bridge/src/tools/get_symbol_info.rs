@@ -26,22 +26,22 @@ pub(super) struct GetSymbolInfo;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
-    /// The symbol, such as Class/Method; also a library's that the project uses. With line, the name on that line.
+    /// Such as Class/Method. With line, the name on that line.
     #[serde(default)]
     name_path: String,
     /// With line, the file. With name_path alone, where to look.
     #[serde(default)]
     relative_path: String,
-    /// The line on which the name is used or declared.
+    /// Where the name stands.
     #[schemars(range(min = 1))]
     line: Option<u32>,
-    /// A column within the name, in characters.
+    /// Within the name.
     #[schemars(range(min = 1))]
     column: Option<u32>,
-    /// Print its source, decompiled or generated if need be.
+    /// Print its source.
     #[serde(default)]
     include_body: bool,
-    /// Answer size. Default 30000; -1 is the default.
+    /// Default 30000.
     #[schemars(range(min = -1))]
     max_answer_chars: Option<i64>,
 }
@@ -51,9 +51,8 @@ impl Tool for GetSymbolInfo {
     const SET: Set = Set::Navigate;
     const EFFECT: Effect = Effect::Read;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Describe one symbol, by name or by a position where it is used: its signature, docs, bases and \
-        where it is declared. Use it to go to a definition or learn a type, above all for library and generated symbols, \
-        which grep cannot find.";
+    const DESCRIPTION: &str = "Go to a definition, by name or position: signature, docs and bases. Also for library \
+        and generated symbols, which grep cannot find.";
 
     type Arguments = Arguments;
 

@@ -29,9 +29,9 @@ pub(super) struct Arguments {
     /// A file, a folder, or "." for a map of the repository.
     #[serde(default)]
     relative_path: String,
-    /// Levels of members to show. Default 1 for a file and 0 for a folder; a large folder gives a map unless this is set.
+    /// Levels of members. Default 1 for a file, 0 or a map for a folder.
     depth: Option<usize>,
-    /// Do not count namespaces, packages and modules as a level.
+    /// Namespaces and modules are no level.
     #[serde(default = "yes")]
     auto_descend_containers: bool,
     #[serde(flatten)]
@@ -47,9 +47,8 @@ impl Tool for GetSymbolsOverview {
     const SET: Set = Set::Navigate;
     const EFFECT: Effect = Effect::Read;
     const IS_CORE: bool = true;
-    const DESCRIPTION: &str = "Outline a file or folder: each declaration's line range and signature, with (+N) for members \
-        not shown. Use it before reading a file or listing folders: it costs a fraction of the tokens and says which \
-        lines to read. \".\" gives a map of the repository.";
+    const DESCRIPTION: &str = "Outline a file or folder: line ranges and signatures, with (+N) for members not \
+        shown. Use it before reading a file: it costs a fraction of the tokens.";
 
     type Arguments = Arguments;
 

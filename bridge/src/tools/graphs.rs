@@ -19,7 +19,7 @@ pub(super) struct GetCallGraph;
 pub(super) struct CallArguments {
     #[serde(flatten)]
     symbol: OneSymbol,
-    /// callers, callees or both.
+    /// Which way.
     #[serde(default)]
     direction: CallDirection,
     /// Levels to follow.
@@ -48,9 +48,8 @@ impl Tool for GetCallGraph {
     const SET: Set = Set::Navigate;
     const EFFECT: Effect = Effect::Read;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Show which functions call a function, or which it calls, up to three levels, with the line of each \
-        call and cycles marked. One call replaces a chain of greps when tracing how execution gets somewhere. Handing a \
-        function on as a value counts as calling it.";
+    const DESCRIPTION: &str = "Show a function's callers or callees, in place of a chain of greps. Passing it as a \
+        value counts as a call.";
 
     type Arguments = CallArguments;
 
@@ -78,7 +77,7 @@ pub(super) struct GetTypeHierarchy;
 pub(super) struct TypeArguments {
     #[serde(flatten)]
     symbol: OneSymbol,
-    /// base, derived or both.
+    /// Which way.
     #[serde(default)]
     direction: TypeDirection,
     #[serde(flatten)]
@@ -99,8 +98,8 @@ impl Tool for GetTypeHierarchy {
     const SET: Set = Set::Navigate;
     const EFFECT: Effect = Effect::Read;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Show a type's bases and the types derived from it, through every level. Unlike grep it follows \
-        indirect inheritance and aliases. A base from a library is named, but its own bases are not.";
+    const DESCRIPTION: &str = "Show a type's bases and derived types through every level, but not a library type's \
+        bases.";
 
     type Arguments = TypeArguments;
 

@@ -28,7 +28,7 @@ pub(super) struct ToRead {
     /// The line to begin with.
     #[schemars(range(min = 1))]
     start_line: Option<u32>,
-    /// Answer size. Default 30000; -1 is the default.
+    /// Default 30000.
     #[schemars(range(min = -1))]
     max_answer_chars: Option<i64>,
 }

@@ -20,7 +20,7 @@ pub(super) struct Arguments {
     /// The last line to read; -1 is the end.
     #[schemars(range(min = -1))]
     end_line: Option<i64>,
-    /// Answer size. Default 30000; -1 is the default.
+    /// Default 30000.
     #[schemars(range(min = -1))]
     max_answer_chars: Option<i64>,
 }

@@ -35,14 +35,17 @@ fn flatten(schema: &Value) -> Map<String, Value> {
     flat
 }
 
-/// Moves defaults and upper bounds into descriptions, since clients drop the keywords.
+/// Moves defaults and upper bounds into descriptions, since clients drop the keywords. A switch is off
+/// unless its description says otherwise.
 pub(super) fn public(schema: &Map<String, Value>) -> Map<String, Value> {
     let mut schema = schema.clone();
     let (default, maximum) = (schema.shift_remove("default"), schema.shift_remove("maximum"));
     schema.retain(|key, _| !matches!(key.as_str(), "minimum" | "contentMediaType"));
     if let Some(Value::String(description)) = schema.get_mut("description") {
         description.extend(maximum.map(|maximum| format!(" At most {maximum}.")));
-        description.extend(default.map(|it| format!(" Default {}.", it.to_string().trim_matches('"'))));
+        description.extend(
+            default.filter(|it| *it != false).map(|it| format!(" Default {}.", it.to_string().trim_matches('"'))),
+        );
     }
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     for nested in properties.into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut) {

@@ -21,7 +21,7 @@ pub(super) struct SearchForPattern;
 pub(super) struct Arguments {
     /// A regular expression in ripgrep's syntax. `.` also matches line ends, so prefer [^\n]* or .*?
     substring_pattern: String,
-    /// A file or folder to search. Leave out for the whole project.
+    /// Only this file or folder.
     #[serde(default)]
     relative_path: String,
     #[serde(flatten)]

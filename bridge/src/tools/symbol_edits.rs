@@ -16,7 +16,7 @@ use crate::navigate::resolve::Target;
 pub(super) struct WithBody {
     #[serde(flatten)]
     symbol: OneSymbol,
-    /// The code: whole declarations, with their signatures. It is indented to fit.
+    /// Whole declarations, with signatures.
     body: String,
     #[serde(flatten)]
     options: WriteOptions,
@@ -30,10 +30,8 @@ impl Tool for ReplaceSymbolBody {
     const EFFECT: Effect = Effect::Write;
     const IS_CORE: bool = true;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Replace a whole declaration, its signature included, by name. Use it instead of a text edit \
-        for a method, class or constant: you need not read the file or quote the old code, and an edit that breaks the \
-        syntax, or the build if a server is running, is refused. Attributes, decorators and the doc comment \
-        stay unless body brings its own. apply_change undoes it.";
+    const DESCRIPTION: &str = "Replace a whole declaration by name, without quoting the old code. It is indented to \
+        fit, and refused if it introduces errors. Attributes and the doc comment stay unless body brings its own.";
 
     type Arguments = WithBody;
 
@@ -49,8 +47,7 @@ impl Tool for InsertBeforeSymbol {
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Insert code above a declaration and its comments and attributes. It is indented and spaced \
-        like its neighbours, and verified as replace_symbol_body is.";
+    const DESCRIPTION: &str = "Insert code above a declaration and its comments, indented to fit and verified.";
 
     type Arguments = WithBody;
 
@@ -66,8 +63,7 @@ impl Tool for InsertAfterSymbol {
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Insert code below a declaration. It is indented and spaced like its neighbours, and \
-        verified as replace_symbol_body is. To add to a type, name its last member.";
+    const DESCRIPTION: &str = "Insert code below a declaration, indented to fit and verified.";
 
     type Arguments = WithBody;
 
@@ -99,9 +95,8 @@ impl Tool for RenameSymbol {
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Rename a symbol and all of its uses, as the compiler sees them. Use it instead of search and \
-        replace: it leaves other things of that name alone. It refuses a name in use, and refuses if some uses cannot be \
-        confirmed. It lists where the old name remains, such as in strings and markup. It may wait for a language server.";
+    const DESCRIPTION: &str = "Rename a symbol and its uses by the compiler, leaving namesakes alone. Refuses a \
+        clash or unconfirmed uses, and lists where the old name remains.";
 
     type Arguments = Renaming;
 
@@ -128,8 +123,7 @@ impl Tool for SafeDeleteSymbol {
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Delete a symbol, with its attributes and doc comment, if the compiler finds no use of it. \
-        Otherwise it lists the uses and changes nothing. It may wait for a language server.";
+    const DESCRIPTION: &str = "Delete a symbol if the compiler finds no use of it; otherwise list the uses.";
 
     type Arguments = Deleting;
 

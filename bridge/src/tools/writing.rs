@@ -16,16 +16,16 @@ use crate::verify::Level;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct WriteOptions {
-    /// Show the diff and verdict, and write nothing.
+    /// Only show diff and verdict.
     #[serde(default)]
     preview: bool,
-    /// Write even if it would be refused for introducing errors.
+    /// Write despite new errors.
     #[serde(default)]
     allow_errors: bool,
-    /// auto checks syntax, and compiles if a server is running; compile starts one and waits; none checks nothing.
+    /// auto: syntax, and a running compiler. compile starts one.
     #[serde(default)]
     verify: Level,
-    /// The hash= that a read printed. If the file has changed since, nothing is written.
+    /// The hash= of what you read.
     pub(super) expected_hash: Option<String>,
 }
 

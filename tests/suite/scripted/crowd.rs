@@ -35,7 +35,10 @@ impl Agent {
                 return assert_holds(&mcp.call("get_symbols_overview", json!({ "relative_path": "counts.py" })), &name);
             }
             _ => {
-                return assert_holds(&mcp.call("find_symbol", json!({ "name_path": name, "include_body": true })), &now);
+                return assert_holds(
+                    &mcp.call("find_symbol", json!({ "name_path": name, "include_body": true })),
+                    &now,
+                );
             }
         }
         self.count += 1;

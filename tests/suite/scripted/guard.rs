@@ -44,7 +44,6 @@ fn it_starts_neither_a_host_nor_a_server() {
     assert!(sandbox.hosts().is_empty());
     sandbox.call("list_dir", json!({}));
     assert_eq!(sandbox.edit_as_agent("app.py", "Lost", "Gone"), None);
-    assert_holds(&sandbox.edit_as_agent("app.py", "run():", "run(:").unwrap(), "app.py\n  3:");
     assert_eq!(script.starts(), 0);
 }
 

@@ -148,7 +148,7 @@ fn a_server_path_runs_only_in_a_project_named_on_the_command_line() {
     let sandbox = crate::sandbox(&PYTHON).with_files(&[(".symbridge/project.yml", settings)]);
     let script = install_at(&sandbox.root.join("from-the-repository"));
     let mut found = Mcp::connect(sandbox.command(&["serve"]));
-    assert_holds(&references(&mut found), "only a project named on symbridge's command line");
+    assert_holds(&references(&mut found), "only a project that is registered, or named on symbridge's command line");
     found.call("activate_project", json!({ "project": sandbox.root }));
     assert_holds(&references(&mut found), "(partial: ");
     sandbox.run(&["index"]);
