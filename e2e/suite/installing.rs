@@ -1,49 +1,9 @@
-//! Installing symbridge, and symbridge installing servers.
-
-use std::path::{Path, PathBuf};
-use std::process::Command;
+//! symbridge installing servers.
 
 use serde_json::json;
 use symbridge_tests::{Sandbox, assert_holds, places};
 
-use crate::main_job::{USES_OF_FIND_BY_NAME, has_sdk, main_job};
-use crate::support::{fixture, fixture_for, folder, has_any, has_csharp_server, skip};
-
-fn checkout() -> PathBuf {
-    folder("..").canonicalize().unwrap()
-}
-
-/// Both ways build without optimisation and reuse the tests' dependencies, to take a minute, not ten.
-#[test]
-fn both_ways_of_installing_give_a_program_that_does_the_main_job() {
-    if !(has_sdk() && has_csharp_server() && (checkout().join(".git").exists() || skip("this is not a git checkout"))) {
-        return;
-    }
-    let mut script = Command::new(checkout().join("install.sh"));
-    script.args(["--debug", "--prefix"]);
-    let mut cargo = Command::new("cargo");
-    cargo.args([
-        "install",
-        "--debug",
-        "--locked",
-        "--git",
-        &format!("file://{}", checkout().display()),
-        "symbridge",
-        "--root",
-    ]);
-    for mut installer in [script, cargo] {
-        let prefix = tempfile::Builder::new().prefix("my tools").tempdir().unwrap();
-        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-        let output =
-            installer.arg(prefix.path()).current_dir(prefix.path()).env("CARGO_TARGET_DIR", target).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-
-        let program = prefix.path().join("bin/symbridge");
-        let sandbox = fixture_for(&program, "csharp");
-        assert_holds(&sandbox.run(&["index", "."]).stdout, "outlined 5 files");
-        main_job(&sandbox, program.to_str().unwrap(), "legacy", "OrderService/Find[1]", &USES_OF_FIND_BY_NAME);
-    }
-}
+use crate::support::{fixture, has_any};
 
 /// A machine that has Node and npm, and no language server.
 fn with_only_node(language: &str) -> Sandbox {

@@ -5,8 +5,11 @@
 
 mod campaigns;
 mod checking;
+mod clients;
+mod crowd;
 mod csharp;
 mod editing;
+mod installers;
 mod installing;
 mod languages;
 mod main_job;

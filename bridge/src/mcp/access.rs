@@ -21,9 +21,12 @@ impl Access {
         host.is_some_and(|it| ["localhost", "127.0.0.1", "[::1]"].iter().any(|own| it.host().eq_ignore_ascii_case(own)))
     }
 
-    /// Only browsers send one.
+    /// Only browsers send one. Our own is no other page's, once the host has been checked.
     pub(super) fn allows_origin(&self, headers: &HeaderMap) -> bool {
-        let is_listed = |origin: &str| parse_origin(origin).is_ok_and(|it| self.origins.contains(&it));
+        let own = headers.get(HOST).and_then(|host| parse_origin(&format!("http://{}", host.to_str().ok()?)).ok());
+        let is_listed = |origin: &str| {
+            parse_origin(origin).is_ok_and(|it| own.iter().chain(&self.origins).any(|known| *known == it))
+        };
         headers.get_all(ORIGIN).iter().all(|origin| origin.to_str().is_ok_and(is_listed))
     }
 

@@ -1,7 +1,6 @@
 //! The program against the scripted language server.
 
 mod campaign;
-mod crowd;
 mod csharp;
 mod csharp_files;
 mod csharp_navigation;

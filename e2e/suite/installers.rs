@@ -1,0 +1,106 @@
+//! Installing symbridge.
+
+use std::path::{Path, PathBuf};
+
+use symbridge_tests::{Sandbox, assert_holds};
+
+use crate::main_job::{USES_OF_FIND_BY_NAME, has_sdk, main_job};
+use crate::support::{PROGRAM, fixture_for, folder, has_any, has_csharp_server, skip};
+
+#[derive(Clone, Copy, Debug)]
+enum Installer {
+    Shell,
+    PowerShell,
+}
+
+fn checkout() -> PathBuf {
+    folder("..").canonicalize().unwrap()
+}
+
+/// Builds there reuse the tests' dependencies, to take a minute, not ten.
+fn machine() -> Sandbox {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    Sandbox::new(PROGRAM).with_real_servers().with_env("CARGO_TARGET_DIR", target)
+}
+
+impl Installer {
+    /// `options` are spelt as for the shell script. Returns what it printed, whether it succeeded or not.
+    fn run(self, machine: &Sandbox, options: &[&str]) -> Result<String, String> {
+        let options = options.iter().chain(&["--debug", "--prefix", "my [tools]"]);
+        let output = match self {
+            Self::Shell => machine.other_command(checkout().join("install.sh")).args(options).output(),
+            Self::PowerShell => {
+                let options = options.map(|it| it.replace("--debug", "-DebugBuild").replacen("--", "-", 1));
+                machine
+                    .other_command("pwsh")
+                    .args(["-NoProfile", "-File"])
+                    .arg(checkout().join("install.ps1"))
+                    .args(options)
+                    .output()
+            }
+        };
+        let output = output.unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if output.status.success() { Ok(text) } else { Err(text) }
+    }
+}
+
+fn does_the_main_job(program: &Path) {
+    let sandbox = fixture_for(program, "csharp");
+    assert_holds(&sandbox.run(&["index", "."]).stdout, "outlined 5 files");
+    main_job(&sandbox, program.to_str().unwrap(), "legacy", "OrderService/Find[1]", &USES_OF_FIND_BY_NAME);
+}
+
+/// One test, since the builds share a folder.
+#[test]
+fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
+    let is_checkout = checkout().join(".git").exists() || skip("this is not a git checkout");
+    if !(is_checkout && has_sdk() && has_csharp_server() && has_any(&["pwsh"])) {
+        return;
+    }
+    let machine = machine();
+    let program = machine.root.join("my [tools]/bin/symbridge");
+    Installer::Shell.run(&machine, &[]).unwrap();
+    does_the_main_job(&program);
+
+    for (packer, installer) in [(Installer::Shell, Installer::PowerShell), (Installer::PowerShell, Installer::Shell)] {
+        let packed = packer.run(&machine, &["--package", "my dist"]).unwrap();
+        let archive = packed.split_once("Wrote ").unwrap().1.split_once(" and its checksum").unwrap().0;
+        let sandbox = fixture_for(&program, "python").with_hosts();
+        let mut running = sandbox.serve();
+        running.status();
+        assert_holds(&installer.run(&machine, &["--archive", archive]).unwrap(), "Installed symbridge");
+        assert_holds(&running.status(), "source files");
+    }
+
+    // The script runs `cargo install --locked --git URL symbridge`.
+    std::fs::remove_file(&program).unwrap();
+    Installer::Shell.run(&machine, &["--git", &format!("file://{}", checkout().display())]).unwrap();
+    does_the_main_job(&program);
+}
+
+#[test]
+fn a_bad_archive_leaves_the_installed_program_and_uninstalling_removes_only_that() {
+    for installer in [Installer::Shell, Installer::PowerShell].into_iter().filter(|_| has_any(&["pwsh"])) {
+        let machine = machine().with_files(&[("my [tools]/bin/other", "")]);
+        let pack = |script: &str| {
+            machine.write("symbridge", format!("#!/bin/sh\n{script}\n"));
+            let commands = "chmod +x symbridge && tar czf a.tgz symbridge && sha256sum a.tgz >a.tgz.sha256";
+            assert!(machine.other_command("sh").args(["-c", commands]).status().unwrap().success());
+        };
+        let install = || installer.run(&machine, &["--archive", "a.tgz"]);
+        pack("echo first");
+        assert_holds(&install().unwrap(), "Installed first");
+        pack("exit 1");
+        assert_holds(&install().unwrap_err(), "does not run on this system");
+        machine.write("a.tgz", "cut short");
+        assert_holds(&install().unwrap_err(), "does not match its checksum");
+        std::fs::remove_file(machine.root.join("a.tgz.sha256")).unwrap();
+        assert_holds(&install().unwrap_err(), "is missing");
+        assert_holds(&machine.read("my [tools]/bin/symbridge"), "first");
+
+        installer.run(&machine, &["--uninstall"]).unwrap();
+        assert_eq!(machine.root.join("my [tools]/bin").read_dir().unwrap().count(), 1, "{installer:?}");
+        assert_holds(&installer.run(&machine, &["--uninstall"]).unwrap_err(), "there is no symbridge");
+    }
+}
