@@ -44,7 +44,7 @@ pub(crate) struct App {
 /// Keeps a root's index and servers alive for as long as anyone holds it.
 pub(crate) struct Project {
     machine: Arc<Machine>,
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     current: Mutex<Option<Arc<Workspace>>>,
 }
 

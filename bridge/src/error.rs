@@ -68,3 +68,12 @@ pub(crate) fn likely_meant<'a>(typed: &str, known: impl IntoIterator<Item = &'a 
 pub(crate) fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     likely_meant(typed, known).map(|name| format!(" Did you mean {name}?")).unwrap_or_default()
 }
+
+pub(crate) fn invalid_regex(parameter: &str, error: &impl std::fmt::Display) -> Error {
+    let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+    let advice = match cause.contains("not supported") {
+        true => "Match the surrounding text too, in groups",
+        false => "Put a backslash before characters that are meant literally",
+    };
+    Code::InvalidArgument.error(format!("{parameter} is not a valid regular expression: {cause}. {advice}"))
+}

@@ -185,3 +185,12 @@ fn a_server_can_be_warmed_restarted_and_killed() {
     assert_eq!(processes::descendants(mcp.id()), [0; 0]);
     assert_lacks(&mcp.status(), "pid");
 }
+
+#[test]
+fn an_alias_in_an_ignored_file_makes_the_answer_partial() {
+    if has_any(&["pyright-langserver"]) {
+        let sandbox = fixture("python").with_files(&[(".symbridge/project.yml", "ignored_paths: shop/checkout.py")]);
+        let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "total" }));
+        assert_holds(&answer, "(partial: shop/checkout.py calls it ");
+    }
+}

@@ -4,6 +4,7 @@
 
 pub mod http;
 mod mcp;
+#[cfg_attr(windows, path = "processes_windows.rs")]
 pub mod processes;
 mod sandbox;
 pub mod script;

@@ -27,8 +27,12 @@ pub struct Output {
 impl Sandbox {
     pub fn new(program: impl Into<PathBuf>) -> Self {
         let folder = tempfile::Builder::new().prefix("symbridge-test").tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("project");
-        let sandbox = Self { folder, program: program.into(), variables: BTreeMap::new(), root };
+        let root = dunce::canonicalize(folder.path()).unwrap().join("project");
+        // Windows programs cannot do without these.
+        let system = ["SystemRoot", "ComSpec", "PATHEXT", "TEMP"]
+            .iter()
+            .filter_map(|it| Some((it.into(), std::env::var_os(it)?)));
+        let sandbox = Self { folder, program: program.into(), variables: system.collect(), root };
         [&sandbox.root, &sandbox.bin()].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
         let (home, bin, serena) = (sandbox.home(), sandbox.bin(), sandbox.outside().join("serena"));
         sandbox
@@ -70,7 +74,7 @@ impl Sandbox {
 
     /// The folder that holds the project, the home and `bin`.
     pub fn outside(&self) -> PathBuf {
-        self.folder.path().canonicalize().unwrap()
+        dunce::canonicalize(self.folder.path()).unwrap()
     }
 
     pub fn home(&self) -> PathBuf {

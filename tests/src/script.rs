@@ -64,12 +64,15 @@ impl Script {
         #[cfg(unix)]
         std::os::unix::fs::symlink(server, &script.program).unwrap();
         #[cfg(not(unix))]
-        fs::copy(server, script.program.with_extension("exe")).unwrap();
+        fs::copy(server, &script.program).unwrap();
         script
     }
 
     pub fn of(program: PathBuf) -> Self {
-        Self { folder: program.with_extension("script"), program }
+        Self {
+            folder: program.with_extension("script"),
+            program: program.with_extension(std::env::consts::EXE_EXTENSION),
+        }
     }
 
     pub fn set(&self, option: &str, value: impl ToString) {

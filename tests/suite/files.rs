@@ -84,3 +84,14 @@ fn an_edit_that_does_not_fit_changes_nothing() {
     }
     assert_eq!(sandbox.read("a.py"), BEFORE);
 }
+
+#[test]
+fn a_search_that_cannot_be_what_was_meant_says_so() {
+    let sandbox = sandbox(&[("a.py", "def find(): pass")]);
+    let search = |arguments| sandbox.call("search_for_pattern", arguments);
+    assert_holds(
+        &search(json!({ "substring_pattern": "find", "paths_include_glob": "*.py,*.txt" })),
+        "matches no file",
+    );
+    assert_holds(&search(json!({ "substring_pattern": "(?<=def )find" })), "Match the surrounding text too");
+}

@@ -229,6 +229,7 @@ fn a_name_for_several_symbols_lists_them_and_each_reads_back() {
 }
 
 #[test]
+#[cfg(unix)]
 fn paths_stay_inside_the_project() {
     let sandbox = shop();
     sandbox.write("../secret/Key.cs", "class Key { }");

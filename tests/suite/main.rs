@@ -12,7 +12,6 @@ mod notes;
 mod odd_files;
 mod projects;
 mod protocol;
-#[cfg(unix)]
 mod scripted;
 mod searching;
 mod setup;

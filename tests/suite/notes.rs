@@ -43,6 +43,8 @@ fn serenas_memories_are_used_where_they_are() {
     mcp.call("write_memory", memory("new", "text"));
     assert_eq!(sandbox.read(".serena/memories/new.md"), "text");
     assert!(!sandbox.root.join(".symbridge").exists());
+    sandbox.write(".symbridge/memories/earlier.md", "not hidden");
+    assert_eq!(mcp.call("read_memory", named("earlier")), "not hidden");
 }
 
 #[test]
@@ -68,7 +70,11 @@ fn a_note_stays_with_its_overload_through_edits_and_moves() {
     assert_holds(&mcp.call("annotate", json!({ "action": "list" })), "(no such symbol now): Ignores case");
 
     sandbox.write("B.cs", "class A { void Find(string name) { } void Find(int id) { } }");
-    assert_holds(&mcp.call("find_symbol", json!({ "name_path": "Find(string)" })), "Ignores case");
+    assert_holds(
+        &mcp.call("find_symbol", json!({ "name_path": "Find(string)" })),
+        "(written for `void Find(string name)` in A.cs): Ignores case",
+    );
+    assert_holds(&mcp.call("annotate", json!({ "action": "list" })), "(now shown on `void Find(string name)` in B.cs)");
     assert_lacks(&mcp.call("find_symbol", json!({ "name_path": "Find(int)" })), "Ignores case");
     mcp.call("annotate", json!({ "action": "retract", "id": added.split(' ').nth(2).unwrap() }));
     assert_eq!(mcp.call("annotate", json!({ "action": "list" })), "0 notes");

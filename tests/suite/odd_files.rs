@@ -1,5 +1,3 @@
-use std::os::unix::fs::symlink;
-
 use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks, eventually, places};
 
@@ -71,11 +69,12 @@ fn only_what_is_not_source_is_left_out() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_and_pipes_cause_no_loop_repeat_or_wait() {
     let sandbox = sandbox(&[("src/a.py", "class Once: pass")]);
     for (target, link) in [("..", "src/up"), ("a.py", "src/twin.py"), ("self.py", "self.py"), ("gone.py", "broken.py")]
     {
-        symlink(target, sandbox.root.join(link)).unwrap();
+        std::os::unix::fs::symlink(target, sandbox.root.join(link)).unwrap();
     }
     assert!(std::process::Command::new("mkfifo").arg(sandbox.root.join("pipe.py")).status().unwrap().success());
     assert_eq!(places(&sandbox.call("find_symbol", json!({ "name_path": "Once" }))).0, ["src/a.py:1"]);

@@ -55,4 +55,5 @@ fn a_fault_in_the_users_settings_names_its_line_and_nothing_is_overwritten() {
     }
     assert_eq!(sandbox.read(CONFIG), FAULTY);
     assert_lacks(&sandbox.call("find_symbol", json!({ "name_path": "A" })), "invalid_argument");
+    assert_holds(&sandbox.call("get_language_server_status", json!({})), "line 2: tool_timeout");
 }

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use symbridge_tests::{Mcp, assert_holds, processes};
+use symbridge_tests::{Mcp, assert_holds};
 
 use crate::sandbox;
 
@@ -167,6 +167,7 @@ fn junk_from_the_client_does_not_end_the_server() {
 }
 
 #[test]
+#[cfg(unix)]
 fn it_ends_cleanly_when_its_input_closes_or_it_is_told_to() {
     let sandbox = sandbox(&[ORDER]);
     let mut hung_up = sandbox.serve();
@@ -174,7 +175,7 @@ fn it_ends_cleanly_when_its_input_closes_or_it_is_told_to() {
     assert!(hung_up.exit_status().success());
 
     let mut terminated = sandbox.serve();
-    processes::signal(terminated.id(), "TERM");
+    symbridge_tests::processes::signal(terminated.id(), "TERM");
     assert!(terminated.exit_status().success());
     assert_eq!(sandbox.run(&["serve", "--project", "."]).code, Some(0));
 }

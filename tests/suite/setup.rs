@@ -60,10 +60,16 @@ fn comments_other_entries_and_the_users_own_choices_stay() {
 }
 
 #[test]
-fn a_file_that_cannot_be_read_stops_everything() {
+fn a_file_that_cannot_be_read_or_an_entry_of_the_users_own_stops_everything() {
     for (client, file, text) in [
         ("cursor", ".cursor/mcp.json", "{\n\"mcpServers\": {"),
         ("cursor", ".cursor/mcp.json", "{ \"mcpServers\": [] }"),
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            r#"{ "mcpServers": { "symbridge": { "command": "docker", "args": ["run"] } } }"#,
+        ),
+        ("codex", ".codex/config.toml", "[mcp_servers.symbridge]\nurl = 'http://localhost:1/mcp'"),
         ("codex", ".codex/config.toml", "a = 1\n[mcp_servers"),
     ] {
         let sandbox = sandbox(&[(file, text)]);
@@ -81,4 +87,26 @@ fn print_writes_nothing_and_serenas_settings_are_not_hidden() {
     assert_lacks(&sandbox.read(".mcp.json"), "symbridge");
     set_up(&sandbox, "claude-code");
     assert!(!sandbox.root.join(".symbridge").exists());
+}
+
+#[test]
+fn in_an_entry_only_a_path_that_leads_elsewhere_changes() {
+    let json = "{ \"mcpServers\": { \"symbridge\": { \"command\": \"symbridge\", \"args\": [\n\"serve\", // why\n\"--project\", \"PATH\" // too\n] } } }";
+    let toml = "[mcp_servers.symbridge]\ncommand = 'symbridge'\nargs = [\n'serve', # why\n'--project=PATH', # too\n]\n";
+    for (client, file, text) in [("cursor", ".cursor/mcp.json", json), ("codex", ".codex/config.toml", toml)] {
+        for (path, stays) in [("${workspaceFolder}/api", true), ("/moved/away", false)] {
+            let sandbox = sandbox(&[(file, &text.replace("PATH", path))]);
+            assert_eq!(set_up(&sandbox, client).contains("no longer for /moved/away"), !stays);
+            let after = sandbox.read(file);
+            assert!(after.contains(path) == stays && after.contains(" why\n") && after.contains(" too\n"), "{after}");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_home_folder_is_refused() {
+    let sandbox = sandbox(&[("../user/.codex/config.toml", "")]);
+    assert_holds(&sandbox.run(&["setup", "../user", "--client", "codex"]).stderr, "the home folder is not a project");
+    assert_eq!(sandbox.read("../user/.codex/config.toml"), "");
 }

@@ -133,6 +133,7 @@ fn a_store_that_cannot_be_written_costs_only_speed() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupted_or_killed_run_leaves_a_sound_store() {
     for signal in ["INT", "KILL"] {
         let sandbox = sandbox(&[]);

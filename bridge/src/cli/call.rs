@@ -41,6 +41,9 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
             process::print_error(&message);
         }
     };
+    if arguments.tool == "activate_project" {
+        process::print_error("note: a project stays active for one call only. Give --project to the next");
+    }
     let outcome = tokio::select! {
         result = dispatch(&client, &arguments.tool, given, Arc::new(progress)) => report(&arguments, result.map(|reply| reply.text)),
         () = interruption => Err(Failure::Interrupted),

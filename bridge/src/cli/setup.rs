@@ -23,7 +23,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
         // The default project is not what someone means who stands in another folder.
         start.root = process::repository_around(&start.working_folder, start.app.machine.folders.user_home.as_deref());
     }
-    let workspace = start.project()?.workspace()?;
+    let project = start.project()?;
+    let user_home = start.app.machine.folders.user_home.as_ref().and_then(|home| dunce::canonicalize(home).ok());
+    if user_home.as_ref() == Some(&project.root) {
+        // There the same file names hold the clients' settings for all projects.
+        return Err(Failure::Usage("the home folder is not a project. Run this in a repository, or name one".into()));
+    }
+    let workspace = project.workspace()?;
     let program =
         std::env::current_exe().map_err(|error| Failure::Error(format!("this program cannot be found: {error}")))?;
     let command = setup::own_command(&program, &start.surroundings.environment);
@@ -40,13 +46,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
             print(plan.addition.trim_end())
         });
     }
-    for Plan { file, content, .. } in &plans {
+    for Plan { file, content, former_project, .. } in &plans {
         let Some(content) = content else {
             print(&format!("{} is set up already", file.display()))?;
             continue;
         };
         durable::replace_target(file, content).map_err(|error| durable::unwritable(file, &error))?;
         print(&format!("Wrote {}", file.display()))?;
+        former_project.iter().try_for_each(|path| print(&format!("  Its entry is no longer for {path}")))?;
     }
     arguments.client.iter().map(|client| client.next_step()).try_for_each(print)
 }

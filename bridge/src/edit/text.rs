@@ -6,7 +6,7 @@ use regex::{Captures, RegexBuilder};
 use symbridge_cache::text::{Replacement, Saved, Source, Span};
 
 use super::line_ends::{self, to_lf};
-use crate::error::{Code, Result};
+use crate::error::{Code, Result, invalid_regex};
 use crate::render::listed;
 
 const LINE_END: &str = r"(?:\r\n|\n|\r)";
@@ -67,13 +67,13 @@ fn matches(text: &str, needle: &str, replacement: &str, is_regex: bool) -> Resul
     }
     let pattern = if is_regex { any_line_end(needle) } else { regex::escape(&to_lf(needle)).replace('\n', LINE_END) };
     let mut builder = RegexBuilder::new(&pattern);
-    let regex = builder.multi_line(true).dot_matches_new_line(true).crlf(true).size_limit(1 << 28).build().map_err(
-        |error| {
-            let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-            Code::InvalidArgument
-                .error(format!("needle is not a valid regular expression: {cause}. Correct it, or use mode=literal"))
-        },
-    )?;
+    let regex = builder
+        .multi_line(true)
+        .dot_matches_new_line(true)
+        .crlf(true)
+        .size_limit(1 << 28)
+        .build()
+        .map_err(|error| invalid_regex("needle", &error))?;
     let edit = |groups: Captures<'_>| {
         let whole = groups.get_match();
         let text = if is_regex { with_groups(replacement, &groups)? } else { replacement.to_owned() };

@@ -7,7 +7,7 @@ use symbridge_cache::text::{RelPath, Span, words};
 use symbridge_servers::{Location, Relation, Session, Target as Where};
 
 use super::Query;
-use super::aliases::{aliased_name, mentions, own_names};
+use super::aliases::{alias_given, aliased_name, mentions, own_names};
 use super::audit::{Audit, Doubt, audit, note_doubts};
 use super::coverage::Coverage;
 use super::meanings::foreign_place;
@@ -71,6 +71,7 @@ pub(super) async fn uses(
         if doubted.iter().any(|(_, doubt)| *doubt == Doubt::Unresolved) && !session.warnings().is_empty() {
             coverage.lacks("the server loaded with warnings, which get_language_server_status shows");
         }
+        note_ignored_aliases(query, target, &reported, coverage);
         note_blind_spots(query, session, target, reported.sites.is_empty(), coverage);
     }
     let confirmed = reported.sites.into_values().filter(is_wanted).collect();
@@ -151,6 +152,17 @@ fn starts_token(text: &str, offset: u32) -> bool {
     let Some((before, after)) = text.split_at_checked(offset as usize) else { return false };
     let is_inside_word = before.ends_with(words::is_word_char) && after.starts_with(words::is_word_char);
     !is_inside_word && after.starts_with(|c: char| !c.is_whitespace())
+}
+
+/// An ignored file is not audited, and some servers do not follow an alias by themselves.
+fn note_ignored_aliases(query: &Query, target: &Target, reported: &Reported, coverage: &mut Coverage) {
+    let index = &query.workspace.index;
+    for ((path, offset), _) in reported.sites.iter().filter(|((path, _), site)| site.is_import && !index.contains(path))
+    {
+        if let Some(alias) = index.read(path).ok().and_then(|it| alias_given(&it, *offset, &target.symbol().name)) {
+            coverage.lacks(format!("{path} calls it {alias}, and is ignored"));
+        }
+    }
 }
 
 /// Notes the uses that hold no name, which the audit therefore cannot vouch for.

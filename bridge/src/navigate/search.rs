@@ -15,7 +15,7 @@ use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source};
 
 use super::Query;
 use super::coverage::Coverage;
-use crate::error::{Code, Result};
+use crate::error::{Code, Result, invalid_regex};
 use crate::workspace::Place;
 
 const SNIFFED_BYTES: u64 = 8 << 10;
@@ -46,10 +46,7 @@ impl Search {
     pub(crate) fn new(pattern: &str, include: &str, exclude: &str, is_code_only: bool) -> Result<Self> {
         let mut builder = RegexMatcherBuilder::new();
         builder.multi_line(true).dot_matches_new_line(true).crlf(true).line_terminator(None);
-        let matcher = builder.build(pattern).map_err(|error| {
-            let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-            Code::InvalidArgument.error(format!("substring_pattern is not a valid regular expression: {cause}. Put a backslash before characters that are meant literally"))
-        })?;
+        let matcher = builder.build(pattern).map_err(|error| invalid_regex("substring_pattern", &error))?;
         Ok(Self {
             matcher,
             include: globs("paths_include_glob", include)?,
@@ -58,9 +55,14 @@ impl Search {
         })
     }
 
-    pub(crate) fn run(&self, query: &Query, place: &Place) -> (Vec<FileHits>, Coverage) {
+    pub(crate) fn run(&self, query: &Query, place: &Place) -> Result<(Vec<FileHits>, Coverage)> {
         let index = &query.workspace.index;
         let paths = if place.is_file { vec![place.path.clone()] } else { index.paths(&place.path, |_| true) };
+        if !self.include.is_empty() && !paths.iter().any(|path| self.include.is_match(path.as_str())) {
+            return Err(Code::NotFound.error(
+                "paths_include_glob matches no file that is not ignored. It is one glob, from the root, such as *.{cs,ts}",
+            ));
+        }
         let wanted =
             paths.par_iter().filter(|path| self.wants(path, index.grammar_of(path)) && !query.cancelled.is_cancelled());
         let search = || wanted.filter_map(|path| self.search_file(query, path).transpose()).collect::<Vec<_>>();
@@ -78,7 +80,7 @@ impl Search {
         }
         let mut coverage = Coverage::complete();
         coverage.note_unseen(&gaps);
-        (files, coverage)
+        Ok((files, coverage))
     }
 
     fn wants(&self, path: &RelPath, grammar: Option<Grammar>) -> bool {

@@ -71,7 +71,9 @@ impl Notes {
 
     /// To go below the symbol's row.
     pub(crate) fn rows(&self, root: &Path, document: &Document, id: SymbolId) -> String {
-        self.on(root, document, id).map(|note| format!("\n    note {}: {}", note.id, note.indented_text())).collect()
+        let row =
+            |note: &Note| format!("\n    note {}{}: {}", note.id, note.origin(document, id), note.indented_text());
+        self.on(root, document, id).map(row).collect()
     }
 }
 
@@ -82,6 +84,17 @@ impl Note {
         self.symbol == name_of(document, id)
             && (self.path == document.path || symbol.is_partial || !self.path.under(root).exists())
             && (symbol.overload.is_none() || symbol.is_partial || self.signature == *symbol.signature)
+    }
+
+    /// Empty for the very declaration that it was written for. A namesake cannot be told from one that has moved or changed.
+    pub(crate) fn origin(&self, document: &Document, id: SymbolId) -> String {
+        let symbol = &document.outline.symbols[id];
+        let is_same = self.path == document.path && (self.signature.is_empty() || self.signature == *symbol.signature);
+        if is_same || symbol.is_partial {
+            String::new()
+        } else {
+            format!(" (written for `{}` in {})", self.signature, self.path)
+        }
     }
 
     pub(crate) fn indented_text(&self) -> String {

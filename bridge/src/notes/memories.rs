@@ -13,7 +13,7 @@ use crate::error::{Code, Error, Result, did_you_mean};
 use crate::settings::Folders;
 use crate::workspace::Workspace;
 
-/// The first that exists is used, else the last.
+/// Both are read. New ones go into the first if it exists.
 const PROJECT_FOLDERS: [&str; 2] = [".serena/memories", ".symbridge/memories"];
 const GLOBAL: &str = "global/";
 
@@ -35,7 +35,7 @@ impl<'a> Memories<'a> {
 
     pub(crate) fn names(&self) -> Vec<String> {
         let mut names = BTreeSet::new();
-        self.project_folder().iter().for_each(|folder| collect(folder, "", &mut names));
+        self.project_folders().iter().flatten().for_each(|folder| collect(folder, "", &mut names));
         names.retain(|name| !name.starts_with(GLOBAL));
         let mut global = BTreeSet::new();
         self.global_folders().iter().for_each(|folder| collect(folder, GLOBAL, &mut global));
@@ -99,27 +99,25 @@ impl<'a> Memories<'a> {
 
     fn locate(&self, typed: &str) -> Result<Memory> {
         let name = clean_name(typed)?;
-        if let Some(own) = name.strip_prefix(GLOBAL) {
-            let files: Vec<PathBuf> = self.global_folders().iter().map(|it| it.join(format!("{own}.md"))).collect();
-            let file = files.iter().find(|file| file.exists()).unwrap_or(&files[0]).clone();
-            return Ok(Memory { name, file });
-        }
-        let folder = self.project_folder()?;
-        let file = folder.join(format!("{name}.md"));
+        let global = name.strip_prefix(GLOBAL);
+        let folders = if global.is_some() { self.global_folders() } else { self.project_folders()? };
+        let file_in = |folder: &Path| folder.join(format!("{}.md", global.unwrap_or(&name)));
+        let folder = folders.iter().find(|folder| file_in(folder).exists()).unwrap_or(&folders[0]);
+        let file = file_in(folder);
         // A repository's link could lead to any file of the user's.
-        if file.ancestors().take_while(|it| *it != folder).any(Path::is_symlink) {
+        if global.is_none() && file.ancestors().take_while(|it| it != folder).any(Path::is_symlink) {
             return Err(Code::Refused.error(format!("the memory {name} is behind a symbolic link. Use another name")));
         }
         Ok(Memory { name, file })
     }
 
-    fn project_folder(&self) -> Result<PathBuf> {
+    fn project_folders(&self) -> Result<Vec<PathBuf>> {
         let no_project =
             || Code::Unavailable.error("no project is active. Call activate_project, or use a name under global/");
         let workspace = self.workspace.as_ref().ok_or_else(no_project)?;
         let [serenas, own] = PROJECT_FOLDERS.map(RelPath::parse);
-        let folder = if serenas.under(workspace.root()).is_dir() { serenas } else { own };
-        Ok(workspace.destination(&folder)?.under(workspace.root()))
+        let folders = Some(serenas).filter(|it| it.under(workspace.root()).is_dir()).into_iter().chain([own]);
+        folders.map(|folder| Ok(workspace.destination(&folder)?.under(workspace.root()))).collect()
     }
 
     /// New ones go into the first. Serena.DotNet keeps them in `memories`, and Serena in `global` below that.

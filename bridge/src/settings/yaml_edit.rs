@@ -13,6 +13,7 @@ pub(super) fn with_list(text: &str, keys: &[&str], items: &[impl Clone + Into<Va
     if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
         last.push_str(newline);
     }
+    let mut expected = read_yaml(text).ok()?;
     let (mut block, mut indent) = (0..lines.len(), 0);
     for (level, key) in keys.iter().enumerate() {
         indent = lines[block.clone()].iter().find_map(|line| indentation(line)).unwrap_or(indent);
@@ -30,20 +31,35 @@ pub(super) fn with_list(text: &str, keys: &[&str], items: &[impl Clone + Into<Va
             let is_tall = items.iter().any(Value::is_object);
             let inline = if is_tall { String::new() } else { format!(" {}", Value::from(&items[..])) };
             lines[at] = format!("{:indent$}{key}:{inline}{comment}{newline}", "");
-            let comments: Vec<String> =
-                lines[block.clone()].iter().filter(|it| indentation(it).is_none()).cloned().collect();
-            let rows = items.iter().filter(|_| is_tall).map(|item| format!("{:indent$}  - {item}{newline}", ""));
-            lines.splice(block.clone(), comments.into_iter().chain(rows));
+            let old = keys.iter().fold(&expected, |value, key| &value[key]).as_array().map_or(&[][..], Vec::as_slice);
+            let rows = rows(&lines[block.clone()], old, if is_tall { &items } else { &[] }, indent + 2, newline);
+            lines.splice(block.clone(), rows);
         }
         indent += 2;
     }
     let edited = lines.concat();
-    let mut expected = read_yaml(text).ok()?;
     let slot = keys
         .iter()
         .try_fold(&mut expected, |value, key| (value.is_null() || value.is_object()).then(|| &mut value[key]))?;
     *slot = items.into();
     (read_yaml(&edited).ok()? == expected).then_some(edited)
+}
+
+/// `block`, which held `old`, with a row for each of `items`. Comments, and the lines of items that stay, are kept.
+fn rows(block: &[String], old: &[Value], items: &[Value], indent: usize, newline: &str) -> Vec<String> {
+    let dash = |line: &String| indentation(line).filter(|_| line.trim_start().starts_with('-'));
+    let indent = block.iter().find_map(dash).unwrap_or(indent);
+    let row = |item: &Value| format!("{:indent$}- {item}{newline}", "");
+    let (mut old, mut items, mut is_kept, mut rows) = (old.iter(), items, false, Vec::new());
+    for line in block {
+        if dash(line) == Some(indent) {
+            let at = old.next().and_then(|item| items.iter().position(|it| it == item));
+            rows.extend(items[..at.unwrap_or(0)].iter().map(row));
+            (items, is_kept) = (&items[at.map_or(0, |at| at + 1)..], at.is_some());
+        }
+        rows.extend((is_kept || indentation(line).is_none()).then(|| line.clone()));
+    }
+    rows.into_iter().chain(items.iter().map(row)).collect()
 }
 
 /// `None` for blank lines and comments.
@@ -80,6 +96,14 @@ mod tests {
         let text = "csharp:\n    scope:\n        solutions: # why\n        # note\n        - Old.sln\n        other: 1\n\nlast: 2\n";
         let expected = "csharp:\n    scope:\n        solutions: [\"a: b.sln\"] # why\n        # note\n        other: 1\n\nlast: 2\n";
         assert_eq!(set(text).unwrap(), expected);
+    }
+
+    #[test]
+    fn items_that_stay_keep_their_own_lines() {
+        let text = "all:\n- { a: 1 } # why\n# note\n- a: 2\n  b: 2\n- a: 3\n  b: 3\n";
+        let items = serde_json::json!([{ "a": 1 }, { "a": 3, "b": 3 }, { "a": 4 }]);
+        let expected = "all:\n- { a: 1 } # why\n# note\n- a: 3\n  b: 3\n- {\"a\":4}\n";
+        assert_eq!(with_list(text, &["all"], items.as_array().unwrap()).unwrap(), expected);
     }
 
     #[test]

@@ -45,6 +45,7 @@ impl McpClient {
                 Self::ClaudeDesktop | Self::Vscode | Self::Cursor => program.to_string_lossy().into_owned(),
                 _ => command.to_owned(),
             },
+            root: workspace.root().to_owned(),
             project: match self {
                 Self::Vscode => "${workspaceFolder}".into(),
                 _ => workspace.root().to_string_lossy().into_owned(),
@@ -57,10 +58,18 @@ impl McpClient {
             Self::Vscode => json::merged(text, "servers", Some("stdio"), &entry),
             _ => json::merged(text, "mcpServers", None, &entry),
         };
-        let plan = || Ok(Plan { content: durable::rewritten(&file, merge)?, addition: merge("")?, file: file.clone() });
+        let plan = || {
+            let mut former_project = None;
+            let content = durable::rewritten(&file, |text| {
+                merge(text).map(|(text, former)| {
+                    former_project = former;
+                    text
+                })
+            })?;
+            Ok(Plan { content, addition: merge("")?.0, file: file.clone(), former_project })
+        };
         plan().map_err(|problem: String| {
-            Code::InvalidArgument
-                .error(format!("{}: {problem}. Nothing was written; correct that file", file.display()))
+            Code::InvalidArgument.error(format!("{}: {problem}. Nothing was written", file.display()))
         })
     }
 

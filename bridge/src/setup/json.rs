@@ -6,7 +6,13 @@ use serde_json::Value;
 
 use super::{Entry, SERVER_NAME};
 
-pub(super) fn merged(text: &str, container: &str, transport: Option<&str>, entry: &Entry) -> Result<String, String> {
+/// Also the project that the entry was for, if that changes.
+pub(super) fn merged(
+    text: &str,
+    container: &str,
+    transport: Option<&str>,
+    entry: &Entry,
+) -> Result<(String, Option<String>), String> {
     // What no client would read is reported, not built upon.
     let options = ParseOptions {
         allow_missing_commas: false,
@@ -18,20 +24,22 @@ pub(super) fn merged(text: &str, container: &str, transport: Option<&str>, entry
     let servers = member(&root.object_value_or_create().ok_or("it is not a JSON object")?, container)?;
     let ours = member(&servers, SERVER_NAME)?;
     let present = ours.to_serde_value().unwrap_or_default();
-    let set = |name: &str, wanted: Value, input: CstInputValue| match ours.get(name) {
-        Some(_) if present[name] == wanted => {}
-        Some(property) => property.set_value(input),
-        None => drop(ours.append(name, input)),
-    };
-    let arguments = entry.arguments(serde_json::from_value(present["args"].clone()).ok());
-    transport.into_iter().for_each(|it| set("type", it.into(), it.into()));
-    set("command", entry.command.as_str().into(), entry.command.as_str().into());
-    set(
-        "args",
-        arguments.clone().into(),
-        CstInputValue::Array(arguments.into_iter().map(CstInputValue::String).collect()),
-    );
-    Ok(root.to_string())
+    if ours.properties().is_empty() {
+        transport.into_iter().for_each(|it| drop(ours.append("type", it.into())));
+        ours.append("command", entry.command.as_str().into());
+        ours.append("args", CstInputValue::Array(entry.arguments().into_iter().map(Into::into).collect()));
+        return Ok((root.to_string(), None));
+    }
+    let arguments = present["args"].as_array().and_then(|all| all.iter().map(Value::as_str).collect());
+    let update = entry.update(present["command"].as_str(), arguments)?;
+    let command = update.command.map(|text| (ours.get("command").and_then(|it| it.value()), text));
+    let argument = update
+        .argument
+        .map(|(at, text)| (ours.array_value("args").and_then(|it| it.elements().get(at).cloned()), text));
+    for (node, text) in command.into_iter().chain(argument) {
+        node.and_then(|it| it.as_string_lit()).ok_or("its symbridge entry repeats a key")?.replace_with(text.into());
+    }
+    Ok((root.to_string(), update.former_project))
 }
 
 fn member(object: &CstObject, name: &str) -> Result<CstObject, String> {

@@ -23,27 +23,52 @@ pub(crate) struct Plan {
     pub(crate) content: Option<Vec<u8>>,
     /// Our part alone. The rest of a client's file may hold secrets.
     pub(crate) addition: String,
+    /// The project that the entry was for, if that changes.
+    pub(crate) former_project: Option<String>,
 }
 
 /// How a client is to start us.
 struct Entry {
     command: String,
+    root: PathBuf,
+    /// The root, as this client is to be told it.
     project: String,
     /// For a new entry only. One that is there keeps the user's choices.
     more_arguments: &'static [&'static str],
 }
 
+/// What to set in an entry that is there. Everything else in it is the user's.
+struct Update {
+    command: Option<String>,
+    /// Its place in the list, and its new text.
+    argument: Option<(usize, String)>,
+    former_project: Option<String>,
+}
+
 impl Entry {
-    /// `existing` with this entry's project, or new arguments.
-    fn arguments(&self, existing: Option<Vec<String>>) -> Vec<String> {
-        let new = || ["serve"].iter().chain(self.more_arguments).map(|it| (*it).to_owned()).collect();
-        let mut arguments = existing.filter(|it| it.first().is_some_and(|first| first == "serve")).unwrap_or_else(new);
-        match arguments.iter().position(|it| it == "--project" || it.starts_with("--project=")) {
-            Some(at) if arguments[at] != "--project" => arguments[at] = format!("--project={}", self.project),
-            Some(at) => drop(arguments.splice(at + 1..arguments.len().min(at + 2), [self.project.clone()])),
-            None => drop(arguments.splice(1..1, ["--project".to_owned(), self.project.clone()])),
-        }
-        arguments
+    fn arguments(&self) -> Vec<&str> {
+        [&["serve", "--project", &self.project], self.more_arguments].concat()
+    }
+
+    /// Fails for an entry that starts us through a wrapper or a container, or that has a URL.
+    fn update(&self, command: Option<&str>, arguments: Option<Vec<&str>>) -> Result<Update, String> {
+        let is_ours = |command: &&str| command.rsplit(['/', '\\']).next().is_some_and(|it| it.starts_with(SERVER_NAME));
+        let (command, arguments) =
+            command.filter(is_ours).zip(arguments.filter(|it| it.first() == Some(&"serve"))).ok_or(
+                "its symbridge entry does not simply run `symbridge serve`, so it is yours to keep up, or to remove",
+            )?;
+        let project = |at: usize| match arguments[at].strip_prefix("--project=") {
+            Some(path) => Some((at, "--project=", path)),
+            None => (arguments[at - 1] == "--project").then(|| (at, "", arguments[at])),
+        };
+        // A variable, a name or a folder of this project was chosen on purpose.
+        let is_elsewhere = |path: &Path| path.has_root() && !path.starts_with(&self.root);
+        let moved = (1..arguments.len()).find_map(project).filter(|it| is_elsewhere(it.2.as_ref()));
+        Ok(Update {
+            command: Some(self.command.clone()).filter(|it| it != command),
+            argument: moved.map(|(at, flag, _)| (at, format!("{flag}{}", self.project))),
+            former_project: moved.map(|it| it.2.to_owned()),
+        })
     }
 }
 
@@ -59,10 +84,13 @@ pub(crate) fn project_settings(workspace: &Workspace) -> Result<Plan> {
          ignored_paths: []\n"
     );
     Ok(match workspace.settings().file.clone() {
-        Some(file) => Plan { file, content: None, addition },
-        None => {
-            Plan { file: in_project(workspace, SETTINGS_FILES[0])?, content: Some(addition.clone().into()), addition }
-        }
+        Some(file) => Plan { file, content: None, addition, former_project: None },
+        None => Plan {
+            file: in_project(workspace, SETTINGS_FILES[0])?,
+            content: Some(addition.clone().into()),
+            addition,
+            former_project: None,
+        },
     })
 }
 

@@ -4,29 +4,36 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
 use super::{Entry, SERVER_NAME};
 
-pub(super) fn merged(text: &str, entry: &Entry) -> Result<String, String> {
+/// Also the project that the entry was for, if that changes.
+pub(super) fn merged(text: &str, entry: &Entry) -> Result<(String, Option<String>), String> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         format!("{}: {}", error.to_string().lines().next().unwrap_or_default(), error.message().trim())
     })?;
     let unedited = document.to_string();
     let is_inline = document.get("mcp_servers").is_some_and(Item::is_inline_table);
     let ours = member(member(document.as_table_mut(), "mcp_servers", false)?, SERVER_NAME, is_inline)?;
-    let present = ours.get("args").and_then(Item::as_array);
-    let present: Option<Vec<String>> =
-        present.and_then(|all| all.iter().map(|it| Some(it.as_str()?.to_owned())).collect());
-    let arguments = entry.arguments(present.clone());
-    if ours.get("command").and_then(Item::as_str) != Some(&entry.command) {
-        set(ours, "command", entry.command.as_str().into());
-    }
-    if present.as_ref() != Some(&arguments) {
-        set(ours, "args", Array::from_iter(arguments).into());
-    }
+    let former_project = if ours.is_empty() {
+        ours.insert("command", toml_edit::value(&entry.command));
+        ours.insert("args", toml_edit::value(Array::from_iter(entry.arguments())));
+        None
+    } else {
+        let arguments = ours.get("args").and_then(|all| all.as_array()?.iter().map(Value::as_str).collect());
+        let update = entry.update(ours.get("command").and_then(Item::as_str), arguments)?;
+        if let Some(text) = update.command {
+            set(ours.get_mut("command").and_then(Item::as_value_mut), text);
+        }
+        if let Some((at, text)) = update.argument {
+            set(ours.get_mut("args").and_then(|all| all.as_array_mut()?.get_mut(at)), text);
+        }
+        update.former_project
+    };
     // The library writes every line end as LF.
-    Ok(match document.to_string() {
+    let text = match document.to_string() {
         same if same == unedited => text.to_owned(),
         edited if text.contains("\r\n") => edited.replace("\r\n", "\n").replace('\n', "\r\n"),
         edited => edited,
-    })
+    };
+    Ok((text, former_project))
 }
 
 fn member<'a>(table: &'a mut dyn TableLike, name: &str, is_inline: bool) -> Result<&'a mut dyn TableLike, String> {
@@ -36,13 +43,11 @@ fn member<'a>(table: &'a mut dyn TableLike, name: &str, is_inline: bool) -> Resu
     table.entry(name).or_insert(new).as_table_like_mut().ok_or_else(|| format!("{name} is not a table"))
 }
 
-fn set(table: &mut dyn TableLike, name: &str, mut value: Value) {
-    match table.get_mut(name).and_then(Item::as_value_mut) {
-        Some(old) => {
-            // That holds the comment after it.
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        None => drop(table.insert(name, Item::Value(value))),
+fn set(old: Option<&mut Value>, text: String) {
+    if let Some(old) = old {
+        // That holds the comments around it.
+        let decor = old.decor().clone();
+        *old = text.into();
+        *old.decor_mut() = decor;
     }
 }

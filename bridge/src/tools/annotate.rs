@@ -110,19 +110,25 @@ fn list(query: &Query, target: Option<Target>, relative_path: &str, paging: &Pag
         if unread.is_empty() { String::new() } else { format!(" (partial: {} cannot be read)", listed(&unread, 5)) };
     let row = |at: usize| {
         let note = &all[at];
-        let state = if has_symbol(query, note)? { "" } else { " (no such symbol now)" };
+        let state = state(query, note)?;
         Ok(Row::under(&note.path, format!("  {} {}{state}: {}", note.id, note.symbol, note.indented_text())))
     };
     Ok(paging.page(&(plural(all.len(), "note") + &lack), all.len(), paging.budget(LIST_BUDGET), row)?.text)
 }
 
-fn has_symbol(query: &Query, note: &Note) -> Result<bool> {
-    let Ok(pattern) = NamePath::read(&note.symbol) else { return Ok(false) };
+/// Empty if its symbol is as it was.
+fn state(query: &Query, note: &Note) -> Result<String> {
+    let mut state = " (no such symbol now)".to_owned();
+    let Ok(pattern) = NamePath::read(&note.symbol) else { return Ok(state) };
     let place = query.workspace.place(note.path.as_str()).unwrap_or_else(|_| Place::everywhere());
     for found in find(query, &pattern, &place, &KindFilter::default())?.matches {
-        if note.is_on(query.workspace.root(), &query.workspace.document(&found.file)?, found.id) {
-            return Ok(true);
+        let document = query.workspace.document(&found.file)?;
+        if !note.is_on(query.workspace.root(), &document, found.id) {
+            continue;
+        } else if note.origin(&document, found.id).is_empty() {
+            return Ok(String::new());
         }
+        state = format!(" (now shown on `{}` in {})", document.outline.symbols[found.id].signature, document.path);
     }
-    Ok(false)
+    Ok(state)
 }

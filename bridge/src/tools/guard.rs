@@ -47,11 +47,14 @@ impl Tool for Guard {
             Ok(Edited { path: after.path.clone(), before: before.map(document), after: Some(after), bytes: None })
         };
         let file = query.blocking(read).await?;
-        let errors = verify_written(&query, &file).await?;
-        if errors.is_empty() {
+        let Some(verdict) = verify_written(&query, &file).await.filter(|it| !it.introduced.is_empty()) else {
             return Ok(String::new());
-        }
-        let header = format!("symbridge: {} since {since} of {}", plural(errors.len(), "new compile error"), file.path);
+        };
+        let errors = verdict.introduced;
+        let mut header =
+            format!("symbridge: {} since {since} of {}", plural(errors.len(), "new compile error"), file.path);
+        header
+            .extend((!verdict.gaps.is_empty()).then_some(" (partial: there may be more; check_compilation lists all)"));
         Ok(problem_list(&header, &errors))
     }
 }

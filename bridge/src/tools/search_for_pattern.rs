@@ -59,7 +59,7 @@ impl Tool for SearchForPattern {
         query
             .blocking(move |query| {
                 let place = query.workspace.place(&arguments.relative_path)?;
-                let (files, coverage) = search.run(query, &place);
+                let (files, coverage) = search.run(query, &place)?;
                 let count = plural(files.iter().map(|file| file.count).sum(), "match");
                 let header = format!("{count} in {}{} {coverage}", plural(files.len(), "file"), in_place(&place));
                 let rows: Vec<(&FileHits, usize)> =

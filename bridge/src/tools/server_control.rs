@@ -8,7 +8,7 @@ use symbridge_servers::{Server, State, catalog};
 use tokio::time::Instant;
 
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::navigate::Query;
 use crate::workspace::Workspace;
 
@@ -70,7 +70,9 @@ impl Tool for RestartLanguageServer {
         let stopped = stop(&query.workspace, wanted.as_deref()).await;
         let mut lines = Vec::new();
         for language in wanted.map_or(stopped, |language| vec![language]) {
-            lines.push(start(&query, &language).await?);
+            let stays_stopped =
+                |error: Error| error.code.error(format!("{language} is now stopped, and {}", error.message));
+            lines.push(start(&query, &language).await.map_err(stays_stopped)?);
         }
         Ok(if lines.is_empty() {
             "No server was running; each starts when it is needed".into()

@@ -82,16 +82,14 @@ pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, rename
     Ok(verdict)
 }
 
-/// The errors that `file`, which is on disk already, has brought. Without a running server, none.
-pub(crate) async fn verify_written(query: &Query, file: &Edited) -> Result<Vec<Problem>> {
+/// What `file`, which is on disk already, has brought. `None` if no running server can tell.
+pub(crate) async fn verify_written(query: &Query, file: &Edited) -> Option<Verdict> {
     let language = query.workspace.language_of(&file.path).unwrap_or_default();
-    let Some(server) = query.workspace.supervisor.existing(&language).filter(|server| server.is_warm()) else {
-        return Ok(Vec::new());
-    };
-    let Ok(trial) = server.trial(query.share_of_time(0.5)).await else { return Ok(Vec::new()) };
+    let server = query.workspace.supervisor.existing(&language).filter(|server| server.is_warm())?;
+    let trial = server.trial(query.share_of_time(0.5)).await.ok()?;
     let manner = Manner { level: Level::Auto, renamed: None, is_written: true };
     let checked = check(query, &trial, std::slice::from_ref(file), manner).await;
-    Ok(checked.map(|(verdict, _)| verdict.introduced).unwrap_or_default())
+    checked.ok().map(|(verdict, _)| verdict)
 }
 
 /// Also whether a compiler has seen all of the changed files as they would be.

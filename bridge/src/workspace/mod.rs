@@ -139,7 +139,12 @@ impl Workspace {
     /// What is wrong with the settings, the solution or the store.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let of_files = self.settings().warnings.clone().into_iter().chain(self.dotnet_scope().warnings.clone());
+        let [own, serenas] = settings::SETTINGS_FILES;
+        let has_both = [own, serenas].iter().all(|file| self.root().join(file).is_file());
+        let hidden = has_both.then(|| format!("{serenas} is not read, because there is {own}"));
         of_files
+            .chain(settings::UserSettings::load(&self.machine.folders).err().map(|error| error.message))
+            .chain(hidden)
             .chain(self.distrust().map(str::to_owned))
             .chain(self.machine.store.notice())
             .chain(self.notices.lock().clone())

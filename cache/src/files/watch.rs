@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use crate::text::RelPath;
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub(super) enum Events {
     /// Only these entries can have changed.
     At(BTreeSet<RelPath>),

@@ -115,6 +115,7 @@ fn roslyn_is_preferred_to_csharp_ls_and_that_to_omnisharp() {
 }
 
 #[test]
+#[cfg(unix)]
 fn roslyn_is_set_up_to_stay_offline_and_leave_nothing_behind() {
     let (sandbox, script) = shop(ROSLYN);
     let (real, link) = (sandbox.outside().join("real"), sandbox.outside().join("link"));

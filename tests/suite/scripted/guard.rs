@@ -7,7 +7,7 @@ use super::*;
 
 fn with_ready_server() -> (Sandbox, Script) {
     let (sandbox, script) = python(&[("LSP_REQUEST_TIMEOUT", 5)]);
-    let sandbox = sandbox.with_hosts().with_programs(&["git"]);
+    let sandbox = sandbox.with_hosts();
     sandbox.call(FIND_REFERENCES, of_find());
     (sandbox, script)
 }
@@ -24,8 +24,10 @@ fn it_tells_only_of_errors_that_this_edit_introduced() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_event_without_the_earlier_text_is_compared_with_the_edit_taken_back_or_the_last_commit() {
     let (sandbox, _) = with_ready_server();
+    let sandbox = sandbox.with_programs(&["git"]);
     [&["init"][..], &["add", "."], &["commit", "-m", "First"]].iter().for_each(|arguments| sandbox.git(arguments));
     sandbox.write("app.py", PYTHON[0].1.replace("find(1)", "Lost"));
     let tell = |input: Value| sandbox.guard(&json!({ "cwd": sandbox.root, "tool_input": input }).to_string()).unwrap();
@@ -59,6 +61,7 @@ fn whatever_goes_wrong_it_is_silent() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_printed_hook_runs_it() {
     let (sandbox, _) = python(&[]);
     let settings: Value = serde_json::from_str(&sandbox.run(&["guard", "--print-hook"]).stdout).unwrap();

@@ -1,7 +1,5 @@
 //! The shared host.
 
-use std::os::unix::fs::MetadataExt;
-
 use symbridge_tests::assert_lacks;
 use symbridge_tests::script::Fault;
 
@@ -91,6 +89,7 @@ fn a_read_goes_on_in_a_new_host_and_a_write_is_not_repeated() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_host_that_hangs_costs_a_deadline_and_then_the_client_runs_alone() {
     let (sandbox, _) = hosted(&[("TOOL_TIMEOUT", 3)]);
     let mut mcp = sandbox.serve();
@@ -104,11 +103,12 @@ fn a_host_that_hangs_costs_a_deadline_and_then_the_client_runs_alone() {
 }
 
 #[test]
+#[cfg(unix)]
 fn without_a_private_folder_for_its_socket_the_client_runs_alone() {
     let (sandbox, _) = hosted(&[]);
     let folder = sandbox.home().join("hosts");
     sandbox.call("list_dir", json!({}));
-    assert_eq!(folder.metadata().unwrap().mode() & 0o077, 0);
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&folder.metadata().unwrap()) & 0o077, 0);
     sandbox.run(&["stop"]);
     std::fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o777)).unwrap();
     let mut mcp = sandbox.serve();
@@ -138,6 +138,7 @@ fn changed_settings_take_effect_in_a_running_host() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_root_that_is_deleted_and_made_again_is_read_anew() {
     for is_moved in [false, true] {
         let (sandbox, script) = hosted(&[]);

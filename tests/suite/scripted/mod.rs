@@ -1,5 +1,6 @@
 //! The program against the scripted language server.
 
+#[cfg(unix)]
 mod campaign;
 mod csharp;
 mod csharp_files;
@@ -7,11 +8,14 @@ mod csharp_navigation;
 mod dependents;
 mod guard;
 mod hosts;
+#[cfg(unix)]
 mod lifetime;
 mod loading;
 mod store;
 mod strictness;
 mod transport;
+#[cfg(windows)]
+mod windows;
 mod writing;
 
 use std::path::Path;

@@ -90,6 +90,7 @@ fn a_hung_server_that_keeps_logging_is_replaced() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_stopped_server_is_replaced() {
     check_replaced(|_, _, server| processes::signal(server, "STOP"));
 }

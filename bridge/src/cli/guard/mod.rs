@@ -11,12 +11,15 @@ use tokio::io::AsyncReadExt;
 use super::Failure;
 use super::process::{self, Options, print};
 use crate::host::Link;
+use crate::settings::Surroundings;
 use crate::setup::own_command;
 use crate::tools::{ToolSet, guard_job};
-use crate::workspace::{Client, Policy};
+use crate::workspace::{Client, Policy, Profile};
 
 /// The agent stands still meanwhile.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// The host shares this out, so as to answer with what it has before our patience ends.
+const CHECK_SECONDS: &str = "8";
 /// The most that Claude Code passes on.
 const MAX_CHARS: usize = 10_000;
 
@@ -53,7 +56,10 @@ async fn report() -> Option<String> {
     // With no host there is no running server, and so nothing to ask.
     let host = start.launcher().ok()?.host_around(&file)?;
     let (before, since) = event::text_before(&event, &file, &start.surroundings.environment).await?;
-    let client = Client::new(start.profile(ToolSet::everything(), Policy::default(), true));
+    let limit = vec![("SYMBRIDGE_TOOL_TIMEOUT_SECONDS".into(), CHECK_SECONDS.into())];
+    let surroundings =
+        Surroundings::new([start.surroundings.variables(), limit].concat(), &start.app.machine.folders).ok()?;
+    let client = Client::new(Profile { surroundings, ..start.profile(ToolSet::everything(), Policy::default(), true) });
     let (link, job) = (Link::open(&host, &client).await.ok()?, guard_job(file.to_str()?, before, since));
     let report = link.run(&job, &(Arc::new(drop) as _)).await.ok()?;
     report.result.ok().filter(|text| !text.is_empty())

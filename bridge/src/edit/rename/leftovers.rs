@@ -17,7 +17,7 @@ use crate::workspace::Place;
 /// listed as unverified. Blocks.
 pub(super) fn describe(query: &Query, target: &Target, edited: &EditedPlaces) -> Result<Option<String>> {
     let (name, language) = (&*target.symbol().name, target.document().grammar.language());
-    let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere());
+    let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
     let mut left = Vec::new();
     for document in files.iter().filter_map(|file| query.workspace.index.read(&file.path).ok()) {
         let (outline, is_audited) =

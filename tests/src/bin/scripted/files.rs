@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+const URI_START: &str = if cfg!(windows) { "file:///" } else { "file://" };
+
 /// Texts by URI.
 pub(crate) type Texts = BTreeMap<String, String>;
 
@@ -75,9 +77,9 @@ pub(crate) fn below(folder: &Path) -> Vec<PathBuf> {
 
 /// Of the characters that need escaping, test projects use only the space.
 pub(crate) fn uri_of(path: &Path) -> String {
-    format!("file://{}", path.display()).replace(' ', "%20")
+    format!("{URI_START}{}", path.display()).replace(' ', "%20").replace('\\', "/")
 }
 
 pub(crate) fn path_of(uri: &str) -> Option<PathBuf> {
-    Some(uri.strip_prefix("file://")?.replace("%20", " ").into())
+    Some(uri.strip_prefix(URI_START)?.replace("%20", " ").into())
 }

@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 use symbridge_tests::script::Script;
 
 const TICK: Duration = Duration::from_millis(20);
+/// On Windows, servers that run on Node answer with another spelling than they were sent.
+const DRIVE: &str = "file:///C:";
+const ESCAPED_DRIVE: &str = "file:///c%3A";
 
 pub(crate) struct Wire {
     pub(crate) script: Script,
@@ -71,7 +74,7 @@ pub(crate) fn log(kind: u8, message: &str) {
 }
 
 pub(crate) fn send(message: &Value) {
-    let body = message.to_string();
+    let body = message.to_string().replace(DRIVE, ESCAPED_DRIVE);
     write_frame(body.len(), &body);
 }
 
@@ -99,5 +102,5 @@ fn read_message() -> Option<Value> {
     }
     let mut body = vec![0; length];
     std::io::Read::read_exact(&mut input, &mut body).ok()?;
-    Some(serde_json::from_slice(&body).unwrap())
+    Some(serde_json::from_str(&str::from_utf8(&body).unwrap().replace(ESCAPED_DRIVE, DRIVE)).unwrap())
 }
