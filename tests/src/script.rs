@@ -75,6 +75,10 @@ impl Script {
         }
     }
 
+    pub fn is(&self, server: &str) -> bool {
+        self.program.file_stem().is_some_and(|name| name == server)
+    }
+
     pub fn set(&self, option: &str, value: impl ToString) {
         self.write_whole(&self.folder.join(option), &value.to_string());
     }

@@ -22,6 +22,7 @@ fn found(mcp: &mut Mcp, name: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg(unix)]
 fn every_edit_is_seen_at_once_even_with_the_same_size_and_time() {
     both_ways(&[("a.py", "def v000(): pass")], |sandbox, mcp| {
         let file = sandbox.root.join("a.py");
@@ -99,6 +100,7 @@ fn ignore_rules_take_effect_as_they_change() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_whole_project_can_be_replaced() {
     both_ways(&[("a.py", "class First: pass")], |sandbox, mcp| {
         fs::remove_dir_all(&sandbox.root).unwrap();

@@ -1,6 +1,7 @@
 //! Tests of the whole program that need nothing installed.
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
+#![cfg_attr(windows, allow(unused_imports, reason = "some are for tests of what only Unix has"))]
 
 mod command_line;
 mod files;

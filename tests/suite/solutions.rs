@@ -111,7 +111,7 @@ fn a_choice_is_remembered_per_user_and_can_be_cleared() {
     let sandbox = projects();
     assert_holds(
         &sandbox.call("set_active_solution", json!({ "solution_path": "Tool\\Tool.csproj" })),
-        "home/config/projects/",
+        &"home/config/projects/".replace('/', std::path::MAIN_SEPARATOR_STR),
     );
     assert_holds(&scope(&sandbox), "1 project from Tool/Tool.csproj (chosen)");
     assert!(!sandbox.root.join(".symbridge").exists());

@@ -25,7 +25,7 @@ use crate::text::words::{WordFilter, WordSet};
 
 /// Raise this with any change to a grammar, to a language's rules, or to the types stored from
 /// this module: entries of other versions are never read.
-pub(crate) const EXTRACTOR_VERSION: u32 = 2;
+pub(crate) const EXTRACTOR_VERSION: u32 = 3;
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -215,15 +215,17 @@ impl Outline {
                 *paths.entry((path, name, arity)).or_insert(fresh)
             });
             path_below.push(if symbol.is_transparent { outer } else { path });
-            let is_block = symbol.kind.is_container() || symbol.kind == Kind::Extension;
+            let is_block = matches!(symbol.kind, Kind::Package | Kind::Extension);
             if !(is_block || symbol.is_partial && symbol.kind.is_type()) {
                 members.push((path, id));
             }
         }
         members.sort_unstable();
         for group in members.chunk_by(|a, b| a.0 == b.0) {
+            // Blocks of one namespace are one symbol; a namespace and an enum or function of its name are not.
+            let are_several = group.len() > 1 && group.iter().any(|&(_, id)| !self.symbols[id].kind.is_container());
             for (number, &(_, id)) in (0..).zip(group) {
-                self.symbols[id].overload = (group.len() > 1).then_some(number);
+                self.symbols[id].overload = are_several.then_some(number);
             }
         }
     }

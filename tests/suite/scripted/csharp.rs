@@ -145,7 +145,7 @@ fn every_kind_of_solution_is_opened_exactly_once() {
             assert_complete(&uses_of_find(&mut sandbox.serve()), &USES);
             let opens = ["solution/open", "project/open"].map(|method| script.received(method).len());
             let expected = if solution.is_some() { [1, 0] } else { [0, 1] };
-            assert_eq!(opens, if script.program.ends_with(ROSLYN.0) { expected } else { [0, 0] });
+            assert_eq!(opens, if script.is(ROSLYN.0) { expected } else { [0, 0] });
         });
     }
 }

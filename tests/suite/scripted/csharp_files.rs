@@ -111,7 +111,7 @@ fn a_restore_from_outside_reaches_the_server() {
         // The package brings a `Post` that is the better match.
         sandbox.write("Core/obj/project.assets.json", r#"{"libraries":{"Vendor/1.0.0":{}}}"#);
         assert_complete(&uses_of_post(), &[]);
-        let is_roslyn = script.program.ends_with(ROSLYN.0);
+        let is_roslyn = script.is(ROSLYN.0);
         assert_eq!(events(script).contains("Core/obj/project.assets.json"), is_roslyn);
         assert_eq!(script.starts(), if is_roslyn { 1 } else { 2 });
     });

@@ -41,7 +41,7 @@ fn serve(sandbox: &Sandbox) -> Mcp {
 }
 
 fn has_hierarchies(script: &Script) -> bool {
-    script.program.ends_with(CSHARP_LS.0) || script.option("build") == Some(ROSLYN.1.to_string())
+    script.is(CSHARP_LS.0) || script.option("build") == Some(ROSLYN.1.to_string())
 }
 
 /// The answer is complete, and has each of `rows` exactly once below its first line.
@@ -57,7 +57,7 @@ fn a_library_symbol_is_described_from_its_decompiled_text() {
     with_each(&SERVERS, |sandbox, script| {
         let answer = serve(sandbox).call("get_symbol_info", json!({ "name_path": "Post", "include_body": true }));
         assert_rows(&answer, &["public void Post() { }", "doc: All about Post."]);
-        assert_eq!(!script.received("csharp/metadata").is_empty(), script.program.ends_with(CSHARP_LS.0));
+        assert_eq!(!script.received("csharp/metadata").is_empty(), script.is(CSHARP_LS.0));
     });
 }
 

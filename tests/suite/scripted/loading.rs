@@ -82,7 +82,7 @@ fn a_failed_start_quotes_the_last_lines_of_stderr() {
     script.once(START, Fault::Crash);
     let mut mcp = sandbox.serve();
     for text in [references(&mut mcp), await_state(&mut mcp, "Failed")] {
-        assert_holds(&text, "exit status: 3");
+        assert_holds(&text, if cfg!(windows) { "exit code: 3" } else { "exit status: 3" });
         assert_holds(&text, "the disk is on fire");
         assert_lacks(&text, "Server.Main");
     }

@@ -109,6 +109,7 @@ fn bytes_outside_an_edit_never_change_its_patch_applies_and_undo_restores() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_patch_of_many_files_with_odd_names_applies() {
     let long: String = (0..40).map(|n| format!("line {n}\n")).collect();
     let sandbox = sandbox(&[("a b#%20é.txt", &long), ("q\"uote.txt", "no end")]);

@@ -138,7 +138,9 @@ fn processes_that_edit_one_file_at_once_lose_nothing() {
     let sandbox = sandbox(&[LIMITS]);
     let insert = |writer: usize| {
         let mut command = sandbox.command(&["serve", "--project", "."]);
-        command.env("SYMBRIDGE_HOME", sandbox.outside().join(format!("home{}", writer % 2)));
+        // Windows cannot lock a folder, so there the lock is in the home.
+        let home = if cfg!(windows) { 0 } else { writer % 2 };
+        command.env("SYMBRIDGE_HOME", sandbox.outside().join(format!("home{home}")));
         let mut mcp = symbridge_tests::Mcp::connect(command);
         let calls: Vec<u64> = (0..8)
             .map(|n| {
@@ -180,4 +182,16 @@ fn a_change_and_a_journal_of_format_1_are_read() {
     assert_eq!(sandbox.read("a.txt"), "old");
     sandbox.call("apply_change", json!({ "id": "0123abcd" }));
     assert_eq!([sandbox.read("a.txt"), sandbox.read("b.txt")], ["new", "hi"]);
+}
+
+#[test]
+fn a_namespace_and_its_namesake_can_each_be_edited() {
+    for (file, text, name, body) in [
+        ("a.ts", "enum Order { A }\nnamespace Order { }\n", "Order[0]", "enum Order { B }"),
+        ("a.rs", "mod parse {}\nfn parse() {}\n", "parse[1]", "fn parse(a: u8) {}"),
+    ] {
+        let sandbox = sandbox(&[(file, text)]);
+        assert_holds(&sandbox.call("replace_symbol_body", json!({ "name_path": name, "body": body })), "wrote change");
+        assert_eq!((sandbox.read(file).contains(body), sandbox.read(file).lines().count()), (true, 2));
+    }
 }
