@@ -4,6 +4,7 @@ use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
 
 use crate::servers::{on_every_server, served_by, stop};
+use crate::support::{fixture, has_any};
 
 /// A fixture's `OrderService/find`, or what stands for it, and new code for it.
 struct Project {
@@ -219,4 +220,20 @@ fn deletion(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
     assert_holds(&sandbox.read(project.file), "spare");
     assert_lacks(&mcp.call("safe_delete_symbol", json!({ "name_path": "spare" })), "introduces");
     assert_eq!(sandbox.read(project.file), original);
+}
+
+#[test]
+fn a_name_that_only_the_server_understands_edits_nothing_else() {
+    if !has_any(&["rust-analyzer"]) {
+        return;
+    }
+    let unstable = "pub const trait Same: [const] Other {\n    fn is(&self) -> u8 { 1 }\n}\n\
+        impl<A> const Same for &A where A: [const] Same {\n    #[inline]\n    fn is(&self) -> u8 { 2 }\n}\n";
+    let sandbox = fixture("rust").with_files(&[("src/odd.rs", unstable)]);
+    let mut mcp = sandbox.serve();
+    mcp.call("check_compilation", json!({}));
+    let listed = mcp.call("find_symbol", json!({ "name_path": "is", "relative_path": "src/odd.rs" }));
+    assert_holds(&listed, "Same/is: fn is(&self)");
+    let edit = json!({ "name_path": "Same/is", "relative_path": "src/odd.rs", "body": "fn is() {}", "verify": "none" });
+    assert_holds(&mcp.error("replace_symbol_body", edit), "refused: the grammar cannot read all of src/odd.rs");
 }

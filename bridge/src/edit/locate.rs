@@ -42,6 +42,7 @@ pub(super) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
             let problem = format!("no grammar reads {path}, so the extents of its declarations are not known");
             return Err(Code::Refused.error(format!("{problem}. Use apply_edits with replace_text")));
         }
+        check_agreement(query, &pattern, &document, text)?;
         let fit = |id| Some((pattern.fit(document.grammar, &document.outline, id)?, document.clone(), id));
         found.extend((0..document.outline.symbols.len()).filter_map(fit).filter(|it| it.0.spelling == Spelling::Exact));
     }
@@ -70,6 +71,27 @@ pub(super) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
                 .error(format!("{listed}\nPass one of these as name_path, with its file as relative_path")))
         }
     }
+}
+
+/// Answers also show what a server has added to an outline. Where that changes what a name means, the
+/// grammar alone would edit another declaration than the one that was read.
+fn check_agreement(query: &Query, pattern: &NamePath, now: &Document, text: &str) -> Result<()> {
+    let Ok(shown) = query.workspace.index.read(&now.path) else { return Ok(()) };
+    let meant = |it: &Document| -> Vec<_> {
+        let fit = |id| Some((pattern.fit(it.grammar, &it.outline, id)?, it.outline.symbols[id].name_span));
+        (0..it.outline.symbols.len()).filter_map(fit).filter(|(fit, _)| fit.spelling == Spelling::Exact).collect()
+    };
+    let by_grammar = match shown.source.hash() == now.source.hash() {
+        true => meant(now),
+        false => meant(&Document::unsaved(shown.path.clone(), shown.grammar, shown.source.clone())),
+    };
+    if meant(&shown) == by_grammar {
+        return Ok(());
+    }
+    Err(Code::Refused.error(format!(
+        "the grammar cannot read all of {}, so the extent of {text} is not known. Use apply_edits with replace_text",
+        now.path
+    )))
 }
 
 /// After an earlier edit has added or removed an overload, a number may mean the old order or the new.

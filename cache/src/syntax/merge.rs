@@ -78,7 +78,10 @@ impl Outline {
         }
         let extent =
             Span { start: self.first_code(entry.extent.start, at, text), end: entry.extent.end.max(name_span.end) };
-        let header = extent.of(text).split(['\n', '\r', '{']).next().unwrap_or_default();
+        // Attributes may stand above the line that has the name.
+        let line_start = text.get(..at as usize)?.rfind(['\n', '\r']).map_or(0, |end| end as u32 + 1);
+        let from_name_line = Span { start: extent.start.max(line_start), ..extent };
+        let header = from_name_line.of(text).split(['\n', '\r', '{']).next().unwrap_or_default();
         Some(Symbol {
             signature: one_line(header).into(),
             qualifiers,
