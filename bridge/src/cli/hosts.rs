@@ -46,7 +46,7 @@ impl Selection {
 }
 
 pub(super) async fn status(arguments: &StatusArguments) -> Result<(), Failure> {
-    let ask = async |record: Record| {
+    let ask = |record: Record| async move {
         let told = host::status(&record).await;
         let (told, error) = (told.as_ref().unwrap_or(&Value::Null), told.as_ref().err().map(ToString::to_string));
         json!({

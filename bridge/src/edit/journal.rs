@@ -145,7 +145,7 @@ fn copy_access(_: &File, _: Option<fs::Metadata>, _: Option<u32>) -> io::Result<
 
 fn put_in_place(root: &Path, file: &FileChange, staged: &Path) -> io::Result<()> {
     let target = file.path.under(root);
-    durable::patiently(|| if file.after.is_some() { fs::rename(&staged, &target) } else { fs::remove_file(&target) })
+    durable::patiently(|| if file.after.is_some() { fs::rename(staged, &target) } else { fs::remove_file(&target) })
 }
 
 /// Restores the files that hold the change's text. One that holds anything else is later work.

@@ -21,11 +21,13 @@ use crate::workspace::Client;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
+type ByJob = HashMap<u64, UnboundedSender<Step>>;
+
 pub(crate) struct Link {
     pub(super) pid: u32,
     requests: UnboundedSender<Request>,
-    /// By job. `None` once the connection has ended.
-    waiting: Arc<Mutex<Option<HashMap<u64, UnboundedSender<Step>>>>>,
+    /// `None` once the connection has ended.
+    waiting: Arc<Mutex<Option<ByJob>>>,
     sent: AtomicU64,
     _traffic: AbortOnDropHandle<()>,
 }
@@ -46,7 +48,7 @@ impl Link {
         };
         let (_, mut reader, mut writer) = greet(record, &greeting).await?;
         let (requests, mut queued) = unbounded_channel();
-        let waiting = Arc::new(Mutex::new(Some(HashMap::<u64, UnboundedSender<Step>>::new())));
+        let waiting = Arc::new(Mutex::new(Some(ByJob::new())));
         let recipients = waiting.clone();
         let traffic = async move {
             let sending = async {
@@ -59,7 +61,7 @@ impl Link {
             let receiving = async {
                 while let Ok(Event(id, step)) = reader.receive().await {
                     // A cancelled job has no recipient.
-                    let _ = recipients.lock().as_ref().and_then(|all| all.get(&id)).map(|it| it.send(step));
+                    recipients.lock().as_ref().and_then(|all| all.get(&id)?.send(step).ok());
                 }
             };
             tokio::select! { () = sending => {}, () = receiving => {} }
