@@ -201,8 +201,13 @@ fn outside_edits(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
 fn rename_and_back(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
     let texts = || project.callers.iter().chain([&project.file]).map(|file| sandbox.read(file)).collect::<Vec<_>>();
     let (before, old) = (texts(), project.symbol.rsplit('/').next().unwrap().split('(').next().unwrap());
-    for bad_name in ["1 bad-name", "while"] {
-        assert_holds(&mcp.error("rename_symbol", with(project, "new_name", bad_name)), "refused:");
+    // In TypeScript a keyword may name a method, but not a function.
+    let mut keyword = with(project, "new_name", "while");
+    if project.language == "typescript" {
+        keyword["name_path"] = "total".into();
+    }
+    for bad_rename in [with(project, "new_name", "1 bad-name"), keyword] {
+        assert_holds(&mcp.error("rename_symbol", bad_rename), "refused:");
     }
     let answer = mcp.call("rename_symbol", with(project, "new_name", "Lookup"));
     assert_holds(&answer, &format!(": {}", project.at_best));
