@@ -163,6 +163,10 @@ impl Session {
     pub(super) fn end_trial(&self, only: Option<&RelPath>) {
         let mut documents = self.documents.lock();
         let paths: Vec<RelPath> = documents.on_trial.extract_if(|path| only.is_none_or(|it| it == path)).collect();
+        if only.is_none() && !paths.is_empty() && self.launch.installed.spec.ignores_dependents {
+            // Other files may have been compiled against the trial's text.
+            self.replace_all_sources(&mut documents);
+        }
         for path in paths {
             match self.launch.index.read_source(&path) {
                 Ok(source) if only.is_none() => self.follow_disk(&mut documents, &path, &source),
