@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Folders, ProjectSettings, project_key, yaml_edit};
-use crate::durable::replace;
+use crate::durable::{replace, replace_target};
 
 const FORMAT_VERSION: u32 = 1;
 const SOLUTIONS_KEY: [&str; 3] = ["csharp", "scope", "solutions"];
@@ -71,8 +71,7 @@ fn per_user_file(folders: &Folders, root: &Path) -> PathBuf {
 /// laid out in a way that cannot be edited safely.
 fn edit(file: &Path, root: &Path, solutions: &[String]) -> Option<()> {
     let file = dunce::canonicalize(file).ok().filter(|real| real.starts_with(root))?;
-    let text =
-        std::fs::read_to_string(&file).ok().filter(|_| file.metadata().is_ok_and(|it| !it.permissions().readonly()))?;
+    let text = std::fs::read_to_string(&file).ok()?;
     let (mark, body) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
-    replace(&file, (mark.to_owned() + &yaml_edit::with_list(body, &SOLUTIONS_KEY, solutions)?).as_bytes()).ok()
+    replace_target(&file, (mark.to_owned() + &yaml_edit::with_list(body, &SOLUTIONS_KEY, solutions)?).as_bytes()).ok()
 }
