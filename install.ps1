@@ -66,12 +66,31 @@ function Expand-Release([string] $File) {
     Invoke-Tar '-xzf', 'release.tar.gz', $program
 }
 
+# Most licences of the crates that are linked in ask to be passed on with the program.
+function Copy-License([string] $Platform) {
+    $manifest = '--locked', '--manifest-path', (Join-Path $PSScriptRoot 'Cargo.toml')
+    $tree = cargo tree @manifest -p symbridge -e normal --prefix none --format '{p} {l}'
+    $metadata = cargo metadata @manifest --format-version 1 --filter-platform $Platform
+    if (-not ($tree -and $metadata)) { throw 'cargo cannot list the crates' }
+    $crates = $tree -notmatch '^symbridge' -replace ' \(\*\)$' | Sort-Object -Unique
+    $licenses = [IO.Directory]::CreateDirectory((Join-Path $built 'licenses')).FullName
+    [IO.File]::WriteAllLines((Join-Path $licenses 'CRATES.txt'), [string[]] $crates)
+    foreach ($crate in ($metadata | ConvertFrom-Json).packages) {
+        if (-not ($crates -like "$($crate.name) v$($crate.version) *")) { continue }
+        $own = [IO.Directory]::CreateDirectory((Join-Path $licenses "$($crate.name)-$($crate.version)")).FullName
+        Get-ChildItem -LiteralPath ([IO.Path]::GetDirectoryName($crate.manifest_path)) |
+            Where-Object Name -Match '^(licen[cs]e|copy|notice)' | Copy-Item -Destination $own -Recurse
+    }
+}
+
 function Compress-Release([string] $Folder) {
     $version = (& (Join-Path $built $program) version) -replace ' ', '-'
-    $name = "$version-$(((rustc -vV) -match '^host: ')[0] -replace '^host: ').tar.gz"
+    $platform = ((rustc -vV) -match '^host: ')[0] -replace '^host: '
+    $name = "$version-$platform.tar.gz"
     $extras = 'LICENSE', 'README.md', 'install.ps1'
     foreach ($extra in $extras) { [IO.File]::Copy((Join-Path $PSScriptRoot $extra), (Join-Path $built $extra)) }
-    Invoke-Tar (@('-czf', $name, $program) + $extras)
+    Copy-License $platform
+    Invoke-Tar (@('-czf', $name, $program, 'licenses') + $extras)
     $file = Join-Path ([IO.Directory]::CreateDirectory($Folder).FullName) $name
     [IO.File]::Copy((Join-Path $built $name), $file, $true)
     [IO.File]::WriteAllText("$file.sha256", "$(Get-Checksum $file)  $name`n")

@@ -47,11 +47,29 @@ build_checkout() {
   build --path "$here/bridge"
 }
 
+# Most licences of the crates that are linked in ask to be passed on with the program.
+gather_licenses() {
+  list=$work/bin/licenses/CRATES.txt
+  mkdir "$work/bin/licenses"
+  (cd "$here" && cargo tree --locked -p symbridge -e normal --prefix none --format '{p} {l}') >"$work/tree"
+  (cd "$here" && cargo metadata --locked --format-version 1 --filter-platform "$1") >"$work/metadata"
+  sed '/^symbridge/d; s/ (\*)$//' "$work/tree" | sort -u >"$list"
+  grep -o '"manifest_path":"[^"]*' "$work/metadata" | sed 's/^[^:]*:"//; s|/Cargo.toml$||' >"$work/folders"
+  while read -r crate version _; do
+    crate=$crate-${version#v}
+    mkdir "$work/bin/licenses/$crate"
+    find "$(grep "/$crate\$" "$work/folders")" -maxdepth 1 \
+      \( -iname 'licen[cs]e*' -o -iname 'copy*' -o -iname 'notice*' \) -exec cp -R {} "$work/bin/licenses/$crate" \;
+  done <"$list"
+}
+
 package() {
-  name=$("$work/bin/symbridge" version | tr ' ' -)-$(rustc -vV | sed -n 's/^host: //p').tar.gz
+  host=$(rustc -vV | sed -n 's/^host: //p')
+  name=$("$work/bin/symbridge" version | tr ' ' -)-$host.tar.gz
   cp "$here/LICENSE" "$here/README.md" "$here/install.sh" "$work/bin"
+  gather_licenses "$host"
   mkdir -p -- "$1"
-  (cd "$work/bin" && tar -czf - symbridge LICENSE README.md install.sh) >"$1/$name"
+  (cd "$work/bin" && tar -czf - symbridge LICENSE README.md install.sh licenses) >"$1/$name"
   echo "$(checksum "$1/$name")  $name" >"$1/$name.sha256"
   echo "Wrote $1/$name and its checksum"
 }

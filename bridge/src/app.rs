@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use symbridge_cache::files::Freshness;
@@ -27,6 +28,32 @@ pub(crate) struct Machine {
     pub(crate) is_long_lived: bool,
     /// The projects that the user has named on a command line.
     pub(crate) named_roots: Mutex<HashSet<PathBuf>>,
+    pub(crate) usage: Usage,
+}
+
+/// What this process has done.
+pub(crate) struct Usage {
+    pub(crate) started: Instant,
+    pub(crate) calls_begun: AtomicU64,
+    pub(crate) calls_ended: AtomicU64,
+}
+
+impl Usage {
+    pub(crate) fn new() -> Self {
+        Self { started: Instant::now(), calls_begun: 0.into(), calls_ended: 0.into() }
+    }
+
+    /// The call has ended when the result is dropped.
+    pub(crate) fn count_call(&self) -> impl Drop {
+        struct Ending<'a>(&'a AtomicU64);
+        impl Drop for Ending<'_> {
+            fn drop(&mut self) {
+                self.0.fetch_add(1, Ordering::Relaxed);
+            }
+        }
+        self.calls_begun.fetch_add(1, Ordering::Relaxed);
+        Ending(&self.calls_ended)
+    }
 }
 
 impl Machine {
@@ -39,6 +66,7 @@ impl Machine {
 pub(crate) struct App {
     pub(crate) machine: Arc<Machine>,
     projects: Mutex<HashMap<PathBuf, Weak<Project>>>,
+    builds: Mutex<HashMap<PathBuf, Arc<tokio::sync::Mutex<()>>>>,
 }
 
 /// Keeps a root's index and servers alive for as long as anyone holds it.
@@ -50,7 +78,11 @@ pub(crate) struct Project {
 
 impl App {
     pub(crate) fn new(machine: Machine) -> Arc<Self> {
-        Arc::new(Self { machine: Arc::new(machine), projects: Mutex::default() })
+        Arc::new(Self { machine: Arc::new(machine), projects: Mutex::default(), builds: Mutex::default() })
+    }
+
+    pub(crate) fn turn_to_build(&self, root: &Path) -> Arc<tokio::sync::Mutex<()>> {
+        self.builds.lock().entry(root.to_owned()).or_default().clone()
     }
 
     /// `root` must be canonical. Nothing is read yet.

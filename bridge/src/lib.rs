@@ -5,18 +5,30 @@
 #![recursion_limit = "256"]
 
 mod app;
+mod audit;
 pub mod cli;
 mod dotnet;
 mod durable;
 mod edit;
 mod error;
+mod git;
 mod host;
+mod insight;
 mod mcp;
 mod navigate;
 mod notes;
+mod packages;
+mod relations;
 mod render;
 mod settings;
 mod setup;
+mod testing;
 mod tools;
 mod verify;
+mod wiring;
 mod workspace;
+mod xml;
+
+#[cfg(test)]
+#[path = "../../tests/fuzzer.rs"]
+mod fuzzer;

@@ -58,3 +58,16 @@ impl SourceFile {
         Source::read(&self.path, Encoding::default())
     }
 }
+
+pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
+    for entry in ignore::WalkBuilder::new(from).standard_filters(false).build() {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from)?);
+        if entry.path().is_dir() {
+            std::fs::create_dir_all(target)?
+        } else {
+            std::fs::copy(entry.path(), target).map(drop)?
+        }
+    }
+    Ok(())
+}

@@ -3,13 +3,16 @@
 #![allow(clippy::print_stdout)]
 
 mod corpus;
+mod insight;
 mod mcp;
 mod mutations;
 mod oracle;
 mod outline_cost;
 mod process;
+mod refactorings;
 mod rewrites;
 mod run;
+mod selection;
 
 use clap::Parser;
 
@@ -24,6 +27,18 @@ enum Command {
     Mutations(mutations::Arguments),
     /// Replace declarations with their own printed source, which must change nothing
     Rewrites(rewrites::Arguments),
+    /// Hold the tests chosen for seeded faults against those that a full run shows failing
+    Selection(selection::Arguments),
+    /// Time the choice of tests for each of a repository's last commits
+    SelectionHistory(selection::history::Arguments),
+    /// Hold the files that get_context finds for commits' subjects against those that they changed
+    Ranking(insight::ranking::Arguments),
+    /// Delete all that find_dead_code calls dead, and build
+    DeadCode(insight::dead::Arguments),
+    /// Time the tools that answer from the relation graph against ripgrep
+    InsightSpeed(insight::speed::Arguments),
+    /// Make seeded refactorings in a C# library, each of which must build or be declined
+    Refactorings(refactorings::Arguments),
     /// Time outlining against parsing alone
     OutlineCost(outline_cost::Arguments),
 }
@@ -34,6 +49,12 @@ fn main() -> anyhow::Result<()> {
         Command::Oracle(arguments) => oracle::run(&arguments),
         Command::Mutations(arguments) => mutations::run(&arguments),
         Command::Rewrites(arguments) => rewrites::run(&arguments),
+        Command::Selection(arguments) => selection::run(&arguments),
+        Command::SelectionHistory(arguments) => selection::history::run(&arguments),
+        Command::Ranking(arguments) => insight::ranking::run(&arguments),
+        Command::DeadCode(arguments) => insight::dead::run(&arguments),
+        Command::InsightSpeed(arguments) => insight::speed::run(&arguments),
+        Command::Refactorings(arguments) => refactorings::run(&arguments),
         Command::OutlineCost(arguments) => outline_cost::run(&arguments),
     }
 }

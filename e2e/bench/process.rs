@@ -1,6 +1,7 @@
 //! Timing commands, and what Linux's `/proc` says about a running one.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,21 @@ pub(crate) fn timed(command: &mut Command) -> Result<(f64, String)> {
     let seconds = started.elapsed().as_secs_f64();
     ensure!(output.status.success(), "{command:?}: {}: {}", output.status, String::from_utf8_lossy(&output.stderr));
     Ok((seconds, String::from_utf8_lossy(&output.stdout).into_owned()))
+}
+
+/// What git prints.
+pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
+    let identity =
+        ["-c", "user.name=symbridge-bench", "-c", "user.email=bench@localhost", "-c", "commit.gpgsign=false"];
+    Ok(timed(Command::new("git").args(identity).args(arguments).current_dir(folder))?.1)
+}
+
+/// A temporary clone of `repository`, and its root.
+pub(crate) fn clone(repository: &Path) -> Result<(tempfile::TempDir, PathBuf)> {
+    let folder = tempfile::tempdir()?;
+    let root = folder.path().canonicalize()?;
+    git(&root, &["clone", "--shared", "--", &std::path::absolute(repository)?.to_string_lossy(), "."])?;
+    Ok((folder, root))
 }
 
 /// The most memory that was ever resident (`VmHWM`), in millions of bytes.

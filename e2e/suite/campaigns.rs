@@ -4,7 +4,7 @@ use std::process::Command;
 
 use symbridge_tests::assert_holds;
 
-use crate::support::{PROGRAM, folder, has_any, has_csharp_server};
+use crate::support::{PROGRAM, fixture, folder, has_any, has_csharp_server, tested_ledger};
 
 /// The table that it prints.
 fn bench(command: &str, arguments: &[&str]) -> String {
@@ -45,4 +45,41 @@ fn verdicts_agree_with_pyright() {
 fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
     let table = bench("rewrites", &["--count", "300", "rust=../bridge/src", "csharp=fixtures", "python=fixtures"]);
     assert_holds(&table, "| rust | src | 300 | 0 |");
+}
+
+#[test]
+fn seeded_refactorings_build_or_abstain() {
+    if has_csharp_server() {
+        // The fixture is full of places at which to abstain.
+        let table = bench("refactorings", &["--count", "8", "--at-least", "50", "fixtures/post-csharp"]);
+        assert_holds(&table, "| all | 8 | ");
+    }
+}
+
+fn selection(language: &str, runner: &str, count: &str) {
+    if has_any(&[runner]) {
+        let project = tested_ledger(language);
+        let table = bench("selection", &["--runner", runner, "--count", count, project.root.to_str().unwrap()]);
+        assert_holds(&table, &format!(" | {count} | "));
+    }
+}
+
+#[test]
+fn the_chosen_csharp_tests_hold_all_that_fail() {
+    selection("csharp", "dotnet", "4");
+}
+
+#[test]
+fn the_chosen_python_tests_hold_all_that_fail() {
+    selection("python", "pytest", "4");
+}
+
+#[test]
+fn the_ledger_builds_without_what_is_called_dead() {
+    if has_any(&["dotnet"]) {
+        let project = fixture("ledger-csharp");
+        project.write("Core/Spare.cs", "namespace Ledger.Core;\nclass Spare\n{\n    int Count() => Limits.Daily;\n}\n");
+        let table = bench("dead-code", &[project.root.to_str().unwrap(), "--", "dotnet", "build", "Core"]);
+        assert_holds(&table, "| 1 dead, ");
+    }
 }

@@ -99,3 +99,14 @@ fn index_asks_the_server_once_and_doctor_gets_a_real_answer() {
     assert_holds(&doctor.stdout, "loaded 3 projects from Shop.sln");
     assert_lacks(&doctor.stdout, "warning");
 }
+
+#[test]
+fn a_pinned_sdk_that_is_not_installed_is_named_without_a_stack_trace() {
+    if !has_csharp_server() {
+        return;
+    }
+    let sandbox = fixture("csharp").with_files(&[("global.json", r#"{ "sdk": { "version": "99.0.100" } }"#)]);
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": FIND_BY_NAME }));
+    assert_holds(&answer, "global.json asks for .NET SDK 99.0.100, which is not installed");
+    assert_lacks(&answer, "Exception");
+}

@@ -4,7 +4,7 @@ use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
 
 use crate::servers::{on_every_server, served_by, stop};
-use crate::support::{fixture, has_any};
+use crate::support::{fixture, has_any, has_csharp_server};
 
 /// A fixture's `OrderService/find`, or what stands for it, and new code for it.
 struct Project {
@@ -241,4 +241,40 @@ fn a_name_that_only_the_server_understands_edits_nothing_else() {
     assert_holds(&listed, "Same/is: fn is(&self)");
     let edit = json!({ "name_path": "Same/is", "relative_path": "src/odd.rs", "body": "fn is() {}", "verify": "none" });
     assert_holds(&mcp.error("replace_symbol_body", edit), "refused: the grammar cannot read all of src/odd.rs");
+}
+
+#[test]
+fn overrides_are_renamed_with_their_base() {
+    let csharp = "class Shape { public virtual int Area() => 0; }\n";
+    let square = "class Square : Shape { public override int Area() => base.Area() + 1; }\n";
+    let python = "class Shape:\n    def Area(self): ...\n";
+    let derived = "from shape import Shape\n\nclass Square(Shape):\n    def Area(self): ...\n\nSquare().Area()\n";
+    let cases = [
+        ("csharp", [("src/Core/Shape.cs", csharp), ("src/Core/Square.cs", square)]),
+        ("python", [("shape.py", python), ("square.py", derived)]),
+    ];
+    for (language, files) in cases.iter().filter(|_| has_csharp_server() && has_any(&["pyright-langserver"])) {
+        let sandbox = fixture(language).with_files(files);
+        let answer = sandbox.call("rename_symbol", json!({ "name_path": "Shape/Area", "new_name": "Size" }));
+        files.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), text.replace("Area", "Size"), "{answer}"));
+        let answer = sandbox.call("rename_symbol", json!({ "name_path": "Square/Size", "new_name": "Area" }));
+        files.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), *text, "{answer}"));
+    }
+}
+
+#[test]
+fn a_use_that_the_server_confirms_but_does_not_rename_is_renamed() {
+    if !has_any(&["pyright-langserver"]) {
+        return;
+    }
+    let files = [
+        ("kit/__init__.py", "from .text import wrap_it as wrap_it\n"),
+        ("kit/text.py", "def wrap_it():\n    pass\n\n\nwrap_it()\n"),
+        ("through_package.py", "import kit\n\nkit.text.wrap_it()\n"),
+        ("aliased.py", "from kit.text import wrap_it as wrap_it_too\n\nwrap_it_too()\n"),
+    ];
+    let sandbox = fixture("python").with_files(&files);
+    let answer = sandbox.call("rename_symbol", json!({ "name_path": "kit.text.wrap_it", "new_name": "fill" }));
+    assert_eq!(sandbox.read("through_package.py"), "import kit\n\nkit.text.fill()\n", "{answer}");
+    assert_eq!(sandbox.read("aliased.py"), "from kit.text import fill as wrap_it_too\n\nwrap_it_too()\n");
 }

@@ -66,6 +66,11 @@ fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
     for (packer, installer) in [(Installer::Shell, Installer::PowerShell), (Installer::PowerShell, Installer::Shell)] {
         let packed = packer.run(&machine, &["--package", "my dist"]).unwrap();
         let archive = packed.split_once("Wrote ").unwrap().1.split_once(" and its checksum").unwrap().0;
+        let listing = machine.other_command("tar").args(["-tzf", archive]).output().unwrap().stdout;
+        let listing = String::from_utf8(listing).unwrap();
+        let has = |start: &str, end: &str| listing.lines().any(|it| it.starts_with(start) && it.ends_with(end));
+        assert!(has("licenses/CRATES.txt", "") && has("licenses/dotscope-", "/NOTICE"), "{packer:?}: {listing}");
+        assert!(has("licenses/tokio-1", "/LICENSE") && !has("licenses/insta-", ""), "{packer:?}: {listing}");
         let sandbox = fixture_for(&program, "python").with_hosts();
         let mut running = sandbox.serve();
         running.status();

@@ -14,6 +14,15 @@ pub(crate) fn fixture(name: &str) -> Sandbox {
     fixture_for(Path::new(PROGRAM), name)
 }
 
+/// The ledger in `language` with its tests, as a repository.
+pub(crate) fn tested_ledger(language: &str) -> Sandbox {
+    let sandbox =
+        fixture(&format!("ledger-{language}")).with_copy_of(&folder(&format!("fixtures/ledger-{language}-tests")));
+    sandbox.write(".gitignore", "bin/\nobj/\n");
+    sandbox.commit_all();
+    sandbox
+}
+
 pub(crate) fn fixture_for(program: &Path, name: &str) -> Sandbox {
     let sandbox = Sandbox::new(program).with_real_servers().with_copy_of(&folder("fixtures").join(name));
     // A slow machine must not turn an answer into "still loading".
@@ -56,4 +65,12 @@ fn announce(line: &str) {
     if let Some(list) = std::env::var_os("E2E_SKIP_LIST") {
         std::fs::OpenOptions::new().append(true).open(list).unwrap().write_all(line.as_bytes()).unwrap();
     }
+}
+
+/// What it prints. It must succeed.
+pub(crate) fn dotnet(sandbox: &Sandbox, arguments: &[&str]) -> String {
+    let output = sandbox.other_command("dotnet").args(arguments).output().unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{printed}{}", String::from_utf8_lossy(&output.stderr));
+    printed
 }

@@ -71,7 +71,7 @@ impl Environment {
     }
 
     /// The folder that a variable names.
-    pub(crate) fn folder(&self, variable: &str) -> Option<PathBuf> {
+    pub fn folder(&self, variable: &str) -> Option<PathBuf> {
         self.variables.get(OsStr::new(variable)).map(PathBuf::from)
     }
 
@@ -80,5 +80,23 @@ impl Environment {
         let mut command = Command::new(program);
         command.current_dir(folder).env_clear().envs(defaults).envs(&self.variables).env("PATH", &self.search_path);
         command
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_program_is_found_where_it_installs_itself_though_path_is_bare() {
+        let home = tempfile::tempdir().unwrap();
+        let program = home.path().join(".dotnet/tools/some-server");
+        std::fs::create_dir_all(program.parent().unwrap()).unwrap();
+        std::fs::write(&program, "").unwrap();
+        std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+        let find = |home| Environment::new([("PATH".into(), "/usr/bin".into())], home).find("some-server");
+        assert_eq!((find(Some(home.path())), find(None)), (Some(program), None));
     }
 }

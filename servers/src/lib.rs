@@ -14,6 +14,10 @@ mod rpc;
 mod session;
 mod supervisor;
 
+#[cfg(test)]
+#[path = "../../tests/fuzzer.rs"]
+mod fuzzer;
+
 pub use dialect::DotnetProjects;
 pub use environment::Environment;
 pub use error::ServerError;

@@ -157,8 +157,7 @@ impl Sandbox {
     #[track_caller]
     pub fn edit_as_agent(&self, path: &str, old: &str, new: &str) -> Option<String> {
         let before = self.read(path);
-        assert!(before.contains(old), "{old:?} is not in {path}");
-        self.write(path, before.replacen(old, new, 1));
+        self.replace(path, old, new);
         let input = json!({ "file_path": self.root.join(path), "old_string": old, "new_string": new });
         let event = json!({
             "hook_event_name": "PostToolUse", "tool_name": "Edit", "cwd": self.root,
@@ -174,6 +173,21 @@ impl Sandbox {
         git.env("PATH", std::env::var_os("PATH").unwrap()).args(["-c", "user.name=Test", "-c", "user.email=test@test"]);
         let output = git.args(arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// Commits every file, in a new repository if there is none.
+    #[track_caller]
+    pub fn commit_all(&self) {
+        self.git(&["init", "--initial-branch=main"]);
+        self.git(&["add", "."]);
+        self.git(&["commit", "--message=Next"]);
+    }
+
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        let before = self.read(path);
+        assert!(before.contains(old), "{old:?} is not in {path}");
+        self.write(path, before.replacen(old, new, 1));
     }
 
     /// Puts this machine's `programs` within the program's reach.

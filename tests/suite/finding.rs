@@ -258,3 +258,28 @@ fn syntax_errors_are_admitted_where_they_could_hide_a_match() {
         "(partial: syntax errors may hide",
     );
 }
+
+#[test]
+fn a_module_may_stand_before_a_name_where_no_type_does() {
+    let sandbox = sandbox(&[
+        ("src/lines.rs", "pub fn count() {}\n"),
+        ("src/words/mod.rs", "pub fn count() {}\n"),
+        ("shop/orders.py", "class Cart:\n    def count(self): ...\n"),
+        ("one/utils.py", "def count(): ...  # utils\n"),
+        ("two/utils.py", "def count(): ...\n"),
+        ("Cart.py", "def count(): ...\n"),
+    ]);
+    let files = |name: &str| {
+        let answer = sandbox.call("find_symbol", json!({ "name_path": name }));
+        answer.lines().skip(1).filter(|it| !it.starts_with(' ')).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(files("lines::count"), "src/lines.rs");
+    assert_eq!(files("crate::words::count"), "src/words/mod.rs");
+    assert_eq!(files("shop.orders.Cart.count"), "shop/orders.py");
+    assert_eq!(files("utils.count"), "one/utils.py two/utils.py");
+    assert_eq!(files("Cart.count"), "shop/orders.py");
+    let replace = |name| sandbox.call("replace_symbol_body", json!({ "name_path": name, "body": "def count(): pass" }));
+    assert_holds(&replace("utils.count"), "ambiguous:");
+    replace("two.utils.count");
+    assert_eq!(sandbox.read("two/utils.py"), "def count(): pass\n");
+}

@@ -10,7 +10,7 @@ use symbridge_cache::store::Store;
 use symbridge_servers::Installer;
 
 use super::{Failure, logging};
-use crate::app::{App, Machine, Project};
+use crate::app::{App, Machine, Project, Usage};
 use crate::host::Launcher;
 use crate::settings::{Folders, SETTINGS_FILES, Surroundings, UserSettings, Variables, cleaned, expand};
 use crate::tools::ToolSet;
@@ -57,6 +57,7 @@ pub(super) fn start(Options { project, is_long_lived, has_clean_env }: Options<'
         freshness: surroundings.tuning.freshness,
         folders,
         is_long_lived,
+        usage: Usage::new(),
     });
     Ok(Start { app, surroundings, working_folder, root, has_clean_env })
 }

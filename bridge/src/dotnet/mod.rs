@@ -1,13 +1,28 @@
-//! Solutions and projects, read as files. MSBuild is never run to evaluate them.
+//! Solutions and projects, read as files, and the `dotnet` command.
 
+pub(crate) mod cli;
+pub(crate) mod log;
+mod msbuild;
+pub(crate) mod outdated;
 mod project;
+mod projects;
 mod scope;
 mod solution;
 
+pub(crate) use project::{PROJECT_EXTENSIONS, Project};
+pub(crate) use projects::Projects;
 pub(crate) use scope::{Scope, is_choosable};
+pub(crate) use solution::projects_of;
 
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
+
+/// Whether a change to `path` can change what projects there are, or what they say.
+pub(crate) fn shapes_projects(path: &RelPath) -> bool {
+    is_choosable(path)
+        || path.has_extension(&PROJECT_EXTENSIONS)
+        || path.has_extension(&["props", "targets", "projitems"])
+}
 
 /// Fails with a phrase that follows the file's name.
 fn read(index: &Index, file: &RelPath) -> Result<String, String> {
@@ -16,10 +31,6 @@ fn read(index: &Index, file: &RelPath) -> Result<String, String> {
         Err(_) if !file.under(index.root()).exists() => Err("does not exist".into()),
         Err(error) => Err(format!("cannot be read: {error}")),
     }
-}
-
-fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>, String> {
-    roxmltree::Document::parse(text.trim_start()).map_err(|error| format!("is not valid XML: {error}"))
 }
 
 /// A path as a solution or project in `folder` writes it.

@@ -1,56 +1,167 @@
-//! What a `.csproj` pulls in from outside its own folder.
+//! What a project file says, with the files that it imports.
 
-use symbridge_cache::index::Index;
+use std::collections::BTreeSet;
+
 use symbridge_cache::text::RelPath;
 use wildmatch::WildMatch;
 
-use super::{locate, parse_xml, read};
+use super::locate;
+use super::msbuild::{Evaluated, Evaluator, Item};
+
+pub(crate) const PROJECT_EXTENSIONS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
+const TEST_PACKAGES: [&str; 6] =
+    ["Microsoft.NET.Test.Sdk", "MSTest", "NUnit3TestAdapter", "TUnit", "xunit.v3", "xunit.runner.visualstudio"];
 
 #[derive(Debug, Default)]
-pub(super) struct Project {
-    pub(super) references: Vec<RelPath>,
+pub(crate) struct Project {
+    pub(crate) path: RelPath,
+    pub(crate) references: Vec<RelPath>,
+    /// Those of `references` that it runs as analyzers, generators or tools, and does not call.
+    pub(crate) tools: Vec<RelPath>,
+    /// References whose paths only a build can work out, as they are written.
+    pub(crate) unknown_references: Vec<String>,
+    pub(crate) packages: Vec<Package>,
+    pub(crate) package_id: String,
+    pub(crate) frameworks: Vec<String>,
+    /// A condition may give it others.
+    pub(crate) has_doubtful_frameworks: bool,
     /// Source files, and folders of them, that it compiles from elsewhere.
-    pub(super) linked: Vec<RelPath>,
+    pub(crate) linked: Vec<RelPath>,
+    /// Other files and folders that it copies or embeds from elsewhere.
+    pub(crate) content: Vec<RelPath>,
+    pub(crate) imports: BTreeSet<RelPath>,
+    pub(crate) usings: Vec<Using>,
     /// The assemblies that it names as analyzers by path.
     pub(super) analyzers: Vec<RelPath>,
     /// Old-style projects keep their packages another way.
     pub(super) is_restorable: bool,
+    /// `None` if nothing in its files says.
+    pub(crate) is_test: Option<bool>,
+    /// It has `dotnet test` in VSTest mode hand over to Microsoft.Testing.Platform.
+    pub(crate) bridges_to_platform: bool,
+    pub(crate) pins_transitively: bool,
+    pub(crate) sdks: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Package {
+    pub(crate) id: String,
+    pub(crate) version: String,
+    /// The version is from `Directory.Packages.props`.
+    pub(crate) is_central: bool,
+    pub(crate) is_conditional: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Using {
+    pub(crate) name: String,
+    pub(crate) alias: Option<String>,
+    pub(crate) is_static: bool,
 }
 
 impl Project {
-    /// Conditions count as true, and paths that need other properties than the file's own folder
-    /// are left to the server. `known` are the projects that a wildcard can match.
-    pub(super) fn read(index: &Index, file: &RelPath, known: &[RelPath]) -> Result<Self, String> {
-        let text = read(index, file)?;
-        let document = parse_xml(&text)?;
-        let folder = file.parent();
-        let mut project = Self::default();
-        for node in document.descendants() {
-            let name = node.tag_name().name();
-            project.is_restorable |= node.has_attribute("Sdk") || matches!(name, "Sdk" | "PackageReference");
-            let written = node.attribute(if name == "Import" { "Project" } else { "Include" }).unwrap_or_default();
-            for path in written.split(';').filter_map(expand).map(|path| locate(index, &folder, &path)) {
-                match name {
-                    "ProjectReference" if path.as_str().contains('*') => {
-                        let pattern = WildMatch::new(&path.as_str().replace("**/", "*"));
-                        project.references.extend(known.iter().filter(|it| pattern.matches(it.as_str())).cloned());
-                    }
-                    "ProjectReference" if path.has_extension(&["csproj"]) => project.references.push(path),
-                    "Analyzer" if !path.as_str().contains('*') => project.analyzers.push(path),
-                    "Compile" => project.linked.push(before_wildcards(path)),
-                    "Import" if path.has_extension(&["projitems"]) => project.linked.push(path.parent()),
-                    _ => {}
-                }
+    /// A condition that cannot be decided counts as true. `known` are the projects that a wildcard can match.
+    pub(super) fn read(evaluator: &mut Evaluator<'_>, file: &RelPath, known: &[RelPath]) -> Result<Self, String> {
+        let (found, folder) = (evaluator.evaluate(file)?, file.parent());
+        let mut project = Self { path: file.clone(), packages: packages(&found), ..Self::default() };
+        for (item, written) in found.items.iter().flat_map(|item| item.list("include").map(move |it| (item, it))) {
+            if written.contains("$(") || written.contains("@(") {
+                project.unknown_references.extend((item.kind == "ProjectReference").then(|| written.to_owned()));
+            } else {
+                project.add(item, written, locate(evaluator.index, &folder, &written.replace("%20", " ")), known);
             }
         }
-        project.linked.retain(|path| !folder.holds(path) || path.is_outside() && folder.is_root());
-        Ok(project)
+        let shared = found.imports.iter().filter(|it| it.has_extension(&["projitems"]));
+        project.linked.extend(shared.map(RelPath::parent));
+        for paths in [&mut project.linked, &mut project.content] {
+            paths.retain(|path| !folder.holds(path) || path.is_outside() && folder.is_root());
+        }
+        project.references.sort_unstable();
+        project.references.dedup();
+        let first_set = |names: [&str; 2]| names.into_iter().map(|it| found.property(it)).find(|it| !it.is_empty());
+        let frameworks =
+            first_set(["targetframeworks", "targetframework"]).unwrap_or(found.property("targetframeworkversion"));
+        let uses_test_sdk = found.sdks.iter().any(|sdk| sdk.starts_with("MSTest.Sdk"));
+        let has_runner =
+            project.packages.iter().any(|it| TEST_PACKAGES.iter().any(|id| id.eq_ignore_ascii_case(&it.id)));
+        Ok(Self {
+            package_id: first_set(["packageid", "assemblyname"]).unwrap_or(file.stem()).to_owned(),
+            frameworks: frameworks.split(';').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect(),
+            has_doubtful_frameworks: found.doubted.iter().any(|it| it == "targetframework" || it == "targetframeworks"),
+            is_restorable: !found.sdks.is_empty() || !project.packages.is_empty(),
+            is_test: match found.property("istestproject") {
+                "" => (uses_test_sdk || has_runner).then_some(true),
+                _ if found.doubted.contains("istestproject") => None,
+                _ => Some(found.is_true("istestproject")),
+            },
+            bridges_to_platform: found.is_true("testingplatformdotnettestsupport")
+                || uses_test_sdk && !found.is_true("usevstest"),
+            pins_transitively: found.is_true("centralpackagetransitivepinningenabled"),
+            imports: found.imports,
+            sdks: found.sdks,
+            ..project
+        })
+    }
+
+    fn add(&mut self, item: &Item, written: &str, path: RelPath, known: &[RelPath]) {
+        match item.kind.as_str() {
+            "ProjectReference" if written.contains('*') => {
+                let pattern = WildMatch::new(&path.as_str().replace("**/", "*"));
+                self.references.extend(known.iter().filter(|it| pattern.matches(it.as_str())).cloned());
+            }
+            "ProjectReference" if path.has_extension(&PROJECT_EXTENSIONS) => {
+                let is_tool = !item.get("outputitemtype").is_empty()
+                    || item.get("referenceoutputassembly").eq_ignore_ascii_case("false");
+                self.tools.extend(is_tool.then(|| path.clone()));
+                self.references.push(path);
+            }
+            "Analyzer" if !written.contains('*') => self.analyzers.push(path),
+            "Compile" => self.linked.push(before_wildcards(path)),
+            "None" | "Content" | "EmbeddedResource" | "AdditionalFiles" | "Protobuf" if item.get("pack").is_empty() => {
+                self.content.push(before_wildcards(path));
+            }
+            "Using" => self.usings.push(Using {
+                name: written.to_owned(),
+                alias: item.list("alias").next().map(str::to_owned),
+                is_static: item.get("static").eq_ignore_ascii_case("true"),
+            }),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.path.stem()
+    }
+
+    pub(crate) fn is_csharp(&self) -> bool {
+        self.path.has_extension(&["csproj"])
     }
 }
 
-fn expand(written: &str) -> Option<String> {
-    let path = written.trim().replace("$(MSBuildThisFileDirectory)", "./").replace("$(MSBuildProjectDirectory)", ".");
-    (!path.is_empty() && !path.contains("$(") && !path.contains("@(")).then(|| path.replace("%20", " "))
+fn packages(found: &Evaluated) -> Vec<Package> {
+    let of_kind = |kind: &'static str| found.items.iter().filter(move |item| item.kind == kind);
+    let names = |item: &Item, key: &str, id: &str| item.list(key).any(|it| it.eq_ignore_ascii_case(id));
+    let package = |item: &Item, id: &str| {
+        let updates = of_kind("PackageReference").filter(|it| names(it, "update", id) && !it.is_conditional);
+        let stated = std::iter::once(item)
+            .chain(updates.map(|it| it as &Item))
+            .flat_map(|it| [it.get("version"), it.get("versionoverride")]);
+        let own = stated.rev().find(|it| !it.is_empty());
+        let central = of_kind("PackageVersion").filter(|it| names(it, "include", id) || names(it, "update", id));
+        let mut central: Vec<&str> = central.map(|it| it.get("version")).collect();
+        central.dedup();
+        Package {
+            id: id.to_owned(),
+            is_central: own.is_none() && !central.is_empty() || item.kind == "GlobalPackageReference",
+            version: own.map_or_else(|| central.join(" or "), str::to_owned),
+            is_conditional: item.is_conditional,
+        }
+    };
+    let included = of_kind("PackageReference").chain(of_kind("GlobalPackageReference"));
+    included
+        .flat_map(|item| item.list("include").map(move |id| (item, id)))
+        .map(|(item, id)| package(item, id))
+        .collect()
 }
 
 fn before_wildcards(mut path: RelPath) -> RelPath {

@@ -7,6 +7,7 @@ use symbridge_cache::index::{Index, IndexedFile};
 use symbridge_cache::text::RelPath;
 use symbridge_servers::DotnetProjects;
 
+use super::msbuild::Evaluator;
 use super::project::Project;
 use super::solution::projects_of;
 use crate::render::{listed, plural};
@@ -22,6 +23,8 @@ const HOW_TO_CHOOSE: &str =
 pub(crate) struct Scope {
     /// The solution or project files that it comes from, and why those; or why nothing is loaded.
     pub(crate) summary: String,
+    /// Those files.
+    pub(crate) sources: Vec<RelPath>,
     /// Empty if nothing can be loaded.
     pub(crate) projects: Vec<RelPath>,
     pub(crate) warnings: Vec<String>,
@@ -109,7 +112,7 @@ impl Scope {
 
     /// The projects of `files` and, transitively, those that they refer to.
     fn expand(index: &Index, files: &[RelPath], summary: String, known: &[RelPath]) -> Self {
-        let mut scope = Self { summary, ..Self::default() };
+        let mut scope = Self { summary, sources: files.to_vec(), ..Self::default() };
         let mut listed = BTreeSet::new();
         for file in files {
             match projects_of(index, file) {
@@ -118,10 +121,16 @@ impl Scope {
             }
         }
         let (mut seen, mut pending) = (listed.clone(), listed.iter().cloned().collect::<VecDeque<_>>());
+        let mut evaluator = Evaluator::new(index);
         while let Some(file) = pending.pop_front() {
-            match Project::read(index, &file, known) {
+            match Project::read(&mut evaluator, &file, known) {
                 Ok(project) => {
-                    pending.extend(project.references.into_iter().filter(|it| seen.insert(it.clone())));
+                    pending.extend(
+                        project
+                            .references
+                            .into_iter()
+                            .filter(|it| it.has_extension(&["csproj"]) && seen.insert(it.clone())),
+                    );
                     scope.parts.extend(project.linked.into_iter().chain([file.parent()]));
                     scope.restorable.extend(project.is_restorable.then(|| file.clone()));
                     scope.analyzers.extend(project.analyzers);

@@ -3,10 +3,10 @@
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 
-use super::{locate, parse_xml, read};
+use super::{locate, read};
 
 /// Fails with a phrase that follows the file's name. A project file lists itself.
-pub(super) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
+pub(crate) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
     let text = read(index, file)?;
     let (base, written) = match file.extension().to_ascii_lowercase().as_str() {
         "sln" => (file.clone(), classic(&text)?),
@@ -31,7 +31,7 @@ fn classic(text: &str) -> Result<Vec<String>, String> {
 }
 
 fn xml(text: &str) -> Result<Vec<String>, String> {
-    let document = parse_xml(text)?;
+    let document = crate::xml::parse(text)?;
     let projects = document.descendants().filter(|node| node.tag_name().name() == "Project");
     Ok(projects.filter_map(|node| Some(node.attribute("Path")?.to_owned())).collect())
 }
@@ -48,4 +48,23 @@ fn filter(text: &str) -> Result<(String, Vec<String>), String> {
     let solution = json["solution"]["path"].as_str().ok_or("has no `solution.path`")?;
     let projects = json["solution"]["projects"].as_array().into_iter().flatten();
     Ok((solution.to_owned(), projects.filter_map(|it| Some(it.as_str()?.to_owned())).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_solutions_are_read_or_refused() {
+        let seeds = [
+            "Microsoft Visual Studio Solution File\r\nProject(\"{1}\") = \"A\", \"src\\A.csproj\", \"{2}\"\r\nEndProject",
+            "<Solution><Folder Name='/a/'><Project Path='../src/A.csproj'/></Folder></Solution>",
+            "// Filter\n{ \"solution\": { \"path\": \"A.sln\", \"projects\": [\"src\\\\A.csproj\",] } }",
+        ];
+        crate::fuzzer::fuzz(&seeds, |text| {
+            for path in [classic(text), xml(text), filter(text).map(|(_, it)| it)].iter().flatten().flatten() {
+                RelPath::parse("a/b").resolve(path).has_extension(&["csproj"]);
+            }
+        });
+    }
 }

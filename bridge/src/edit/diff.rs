@@ -7,6 +7,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 
 /// The least with which `git apply` needs no flag.
 const CONTEXT_LINES: usize = 1;
+const USUAL_CONTEXT_LINES: usize = 3;
 /// After this a diff is still right, only longer.
 const PATIENCE: Duration = Duration::from_millis(500);
 
@@ -30,6 +31,44 @@ pub(crate) fn compare<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
 
 /// One file's patch. As for git, a line ends at LF only.
 pub(crate) fn patch(path: &str, before: Option<&[u8]>, after: Option<&[u8]>, mode: Option<u32>) -> Vec<u8> {
+    let hunks = similar::group_diff_ops(compare(&lines(before), &lines(after)), CONTEXT_LINES);
+    written(path, before, after, mode, hunks)
+}
+
+/// The differences between lines that do not count.
+#[derive(Clone, Copy)]
+pub(crate) struct Leniency {
+    pub(crate) ignores_whitespace: bool,
+    pub(crate) ignores_case: bool,
+}
+
+/// `None` if no difference counts. Lines that count as the same stay as `before` has them.
+pub(crate) fn of_texts(path: &str, before: &str, after: &str, leniency: Leniency) -> Option<String> {
+    // Whether a line is ended always counts if another follows it, or the two would be joined.
+    let keys = |text: &str, is_end_free: bool| -> Vec<String> {
+        let key = |line: &str| {
+            let line = if leniency.ignores_case { line.to_lowercase() } else { line.to_owned() };
+            line.replace(|c: char| leniency.ignores_whitespace && c.is_whitespace() && (c != '\n' || is_end_free), "")
+        };
+        text.split_inclusive('\n').map(key).collect()
+    };
+    if keys(before, true) == keys(after, true) {
+        return None;
+    }
+    let hunks = similar::group_diff_ops(compare(&keys(before, false), &keys(after, false)), USUAL_CONTEXT_LINES);
+    Some(
+        String::from_utf8_lossy(&written(path, Some(before.as_bytes()), Some(after.as_bytes()), None, hunks))
+            .into_owned(),
+    )
+}
+
+fn written(
+    path: &str,
+    before: Option<&[u8]>,
+    after: Option<&[u8]>,
+    mode: Option<u32>,
+    hunks: Vec<Vec<DiffOp>>,
+) -> Vec<u8> {
     let (old_name, new_name) = (quoted("a/", path), quoted("b/", path));
     let mode = if mode.is_some_and(|mode| mode & 0o100 != 0) { "100755" } else { "100644" };
     let mut header = format!("diff --git {old_name} {new_name}\n");
@@ -39,7 +78,6 @@ pub(crate) fn patch(path: &str, before: Option<&[u8]>, after: Option<&[u8]>, mod
         _ => {}
     }
     let (old, new) = (lines(before), lines(after));
-    let hunks = similar::group_diff_ops(compare(&old, &new), CONTEXT_LINES);
     if !hunks.is_empty() {
         let name = |content: Option<&[u8]>, name: String| content.map_or("/dev/null".into(), |_| name);
         header += &format!("--- {}\n+++ {}\n", name(before, old_name), name(after, new_name));

@@ -133,15 +133,20 @@ impl Draft {
         Change { id: String::new(), files, about: About { new_folders, ..self.about } }
     }
 
-    fn rename(&mut self, from: &RelPath, to: &RelPath) -> Result<()> {
+    pub(super) fn rename(&mut self, from: &RelPath, to: &RelPath) -> Result<()> {
         if from.under(self.workspace.root()).is_dir() {
             return Err(Code::Refused.error(format!("that would move the folder {from}. Move it another way")));
         }
+        self.copy(from, to)?;
+        self.set(from, None)
+    }
+
+    /// The copy has the encoding and the permissions of `from`.
+    pub(super) fn copy(&mut self, from: &RelPath, to: &RelPath) -> Result<()> {
         self.expect_absent(to)?;
         let (saved, mode) = (self.saved(from)?.clone(), self.file(from)?.mode);
         self.file(to)?.mode = mode;
-        self.set(to, Some(saved))?;
-        self.set(from, None)
+        self.set(to, Some(saved))
     }
 
     fn expect_absent(&mut self, path: &RelPath) -> Result<()> {

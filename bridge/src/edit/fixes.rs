@@ -114,7 +114,7 @@ async fn remaining(
     Ok(findings.into_iter().flatten().flatten().filter(|it| selection.keeps(&document, it)).collect())
 }
 
-fn show(trial: &Trial, draft: &mut Draft) -> Result<()> {
+pub(super) fn show(trial: &Trial, draft: &mut Draft) -> Result<()> {
     for path in draft.changed() {
         if draft.exists(&path)? && trial.reads(&path) {
             trial.offer(&draft.document(&path)?);

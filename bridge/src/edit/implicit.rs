@@ -7,13 +7,31 @@ use crate::navigate::find::is_peripheral;
 use crate::navigate::resolve::Target;
 
 /// Attributes that make no framework call anything.
-const INERT_ATTRIBUTES: [&str; 20] = [
+const INERT_ATTRIBUTES: [&str; 38] = [
+    "CLSCompliant",
+    "Conditional",
+    "DebuggerHidden",
+    "DebuggerStepThrough",
     "Deprecated",
+    "DoesNotReturn",
+    "EditorBrowsable",
+    "ExcludeFromCodeCoverage",
+    "MaybeNull",
+    "MemberNotNull",
+    "MemberNotNullWhen",
     "MethodImpl",
+    "NotNull",
+    "NotNullIfNotNull",
     "Obsolete",
     "Pure",
+    "RequiresDynamicCode",
+    "RequiresUnreferencedCode",
+    "SecurityCritical",
+    "SecuritySafeCritical",
+    "StackTraceHidden",
     "SuppressMessage",
     "SuppressWarnings",
+    "UnconditionalSuppressMessage",
     "allow",
     "cache",
     "cached_property",
@@ -69,7 +87,8 @@ pub(super) fn registered(target: &Target) -> Option<&'static str> {
     let (document, symbol) = (target.document(), target.symbol());
     let mut attributes = symbol.attributes.iter().map(|it| it.of(document.source.text()));
     let is_inert = |attribute: &str| {
-        words(attribute.split('(').next().unwrap_or_default()).any(|it| INERT_ATTRIBUTES.contains(&it) || it == "doc")
+        let names = words(attribute.split('(').next().unwrap_or_default());
+        names.map(|it| it.trim_end_matches("Attribute")).any(|it| INERT_ATTRIBUTES.contains(&it) || it == "doc")
     };
     (!attributes.all(is_inert)).then_some("a framework may find it by its attribute or decorator")
 }

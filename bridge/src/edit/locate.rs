@@ -43,7 +43,7 @@ pub(super) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
             return Err(Code::Refused.error(format!("{problem}. Use apply_edits with replace_text")));
         }
         check_agreement(query, &pattern, &document, text)?;
-        let fit = |id| Some((pattern.fit(document.grammar, &document.outline, id)?, document.clone(), id));
+        let fit = |id| Some((pattern.fit_in(path, document.grammar, &document.outline, id)?, document.clone(), id));
         found.extend((0..document.outline.symbols.len()).filter_map(fit).filter(|it| it.0.spelling == Spelling::Exact));
     }
     let best = found.iter().map(|(fit, ..)| *fit).min();
@@ -78,7 +78,7 @@ pub(super) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
 fn check_agreement(query: &Query, pattern: &NamePath, now: &Document, text: &str) -> Result<()> {
     let Ok(shown) = query.workspace.index.read(&now.path) else { return Ok(()) };
     let meant = |it: &Document| -> Vec<_> {
-        let fit = |id| Some((pattern.fit(it.grammar, &it.outline, id)?, it.outline.symbols[id].name_span));
+        let fit = |id| Some((pattern.fit_in(&it.path, it.grammar, &it.outline, id)?, it.outline.symbols[id].name_span));
         (0..it.outline.symbols.len()).filter_map(fit).filter(|(fit, _)| fit.spelling == Spelling::Exact).collect()
     };
     let by_grammar = match shown.source.hash() == now.source.hash() {

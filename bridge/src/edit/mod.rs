@@ -12,6 +12,8 @@ mod line_ends;
 mod locate;
 mod lock;
 pub(crate) mod operations;
+mod redacted;
+pub(crate) mod refactor;
 pub(crate) mod rename;
 pub(crate) mod safe_delete;
 mod text;

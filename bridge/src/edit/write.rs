@@ -7,6 +7,7 @@ use symbridge_cache::text::{RelPath, Saved, Source};
 use super::change::{Change, Content, Direction, FileChange, Standing};
 use super::journal;
 use super::lock::WriteLock;
+use super::redacted::check_no_marker_added;
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::verify::{self, Edited, Level, Verdict};
@@ -84,7 +85,11 @@ pub(crate) async fn write(query: &Query, lock: WriteLock, change: Change, intent
         let prepare = move |query: &Query| {
             journal::check_writable(&query.workspace, &change)?;
             journal::check_unchanged(query.workspace.root(), &change)?;
-            Ok(change.edited(&query.workspace))
+            let edited = change.edited(&query.workspace);
+            if intent.direction == Direction::Apply {
+                check_no_marker_added(&edited)?;
+            }
+            Ok(edited)
         };
         query.blocking(prepare).await?
     };

@@ -14,7 +14,6 @@ use hyper::{Method, Request, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use symbridge_cache::text::MAX_SOURCE_BYTES;
 use tokio::net::TcpListener;
 
 use super::access::Access;
@@ -48,7 +47,7 @@ impl HttpServer {
     pub(crate) async fn run(self, profile: Profile, client: Arc<Client>) {
         let (handler, mut sessions) = (Handler::new(client).with_sessions(profile), LocalSessionManager::default());
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
-        let config = StreamableHttpServerConfig::default().with_max_request_body_bytes(4 * MAX_SOURCE_BYTES as usize);
+        let config = StreamableHttpServerConfig::default().with_max_request_body_bytes(super::MAX_MESSAGE_BYTES);
         let service = Service::new(move || Ok(handler.clone()), sessions.into(), config);
         loop {
             let Ok((stream, _)) = self.listener.accept().await else {

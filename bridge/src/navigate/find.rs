@@ -74,6 +74,19 @@ impl KindFilter {
 }
 
 pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &KindFilter) -> Result<Found> {
+    let mut found = find_among(query, pattern, &pattern.context(), place, kinds)?;
+    if found.matches.iter().any(|it| !it.fit.is_by_module) {
+        found.matches.retain(|it| !it.fit.is_by_module);
+    } else if !pattern.context().is_empty() && !place.is_file {
+        // A module need not hold its own name.
+        let wider = find_among(query, pattern, &[], place, kinds)?;
+        found = if wider.matches.is_empty() { found } else { wider };
+    }
+    Ok(found)
+}
+
+/// In the files that hold all the words of `context`.
+fn find_among(query: &Query, pattern: &NamePath, context: &[&str], place: &Place, kinds: &KindFilter) -> Result<Found> {
     let index = &query.workspace.index;
     let mut coverage = Coverage::syntax();
     let mut matches = if place.is_file {
@@ -84,7 +97,7 @@ pub(crate) fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &Kin
         }
         matches
     } else {
-        let Lookup { files, gaps, names } = candidates(query, pattern, &place.path);
+        let Lookup { files, gaps, names } = candidates(query, pattern, context, &place.path);
         let in_file = |file: &IndexedFile| {
             let in_slices = names.as_ref().and_then(|names| matches_in_excerpts(index, file, names, pattern, kinds));
             in_slices.or_else(|| Some(matches_in(file, &*index.outline(file)?, pattern, kinds))).unwrap_or_default()
@@ -127,11 +140,11 @@ pub(crate) fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl 
     matches.iter().map(site).collect()
 }
 
-fn candidates(query: &Query, pattern: &NamePath, scope: &RelPath) -> Lookup {
+fn candidates(query: &Query, pattern: &NamePath, context: &[&str], scope: &RelPath) -> Lookup {
     let matches = |name: &str| pattern.matches_leaf(name);
     let loosely = NameQuery::Matching { matches: &matches, fragment: pattern.leaf_fragment() };
     let names = pattern.exact_leaf().map_or(loosely, NameQuery::Exact);
-    query.patiently(|patience| query.workspace.index.declaring(&names, &pattern.context(), scope, patience))
+    query.patiently(|patience| query.workspace.index.declaring(&names, context, scope, patience))
 }
 
 /// `None` if the file's outline is not stored in slices.
@@ -161,7 +174,7 @@ fn matches_in_excerpts(
 fn matches_in(file: &IndexedFile, outline: &Outline, pattern: &NamePath, kinds: &KindFilter) -> Vec<Match> {
     let is_peripheral = LazyCell::new(|| is_peripheral(&file.path));
     let as_match = |(id, symbol): (SymbolId, &Symbol)| {
-        let fit = pattern.fit(file.grammar, outline, id).filter(|_| kinds.accepts(Some(symbol.kind)))?;
+        let fit = pattern.fit_in(&file.path, file.grammar, outline, id).filter(|_| kinds.accepts(Some(symbol.kind)))?;
         let rank = Rank {
             spelling: fit.spelling,
             is_peripheral: *is_peripheral,

@@ -83,7 +83,7 @@ pub(super) fn merged(mut links: Vec<Link>) -> Vec<Link> {
 
 /// Follows `relation` from `target`, breadth first and through each symbol once. Unverified links
 /// are followed only in a hierarchy, where they are few, and what lies beyond them stays unverified.
-pub(super) async fn explore(
+pub(crate) async fn explore(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
@@ -183,7 +183,7 @@ pub(super) fn end_of(definition: Definition, name: &str) -> Option<End> {
 }
 
 /// `Repo` in `Shop.Repo<T>`, `Repo[T]` or `Repo(1)`.
-pub(super) fn head_name(written: &str) -> &str {
+pub(crate) fn head_name(written: &str) -> &str {
     let head = written.split(['<', '[', '(']).find(|part| !part.trim().is_empty()).unwrap_or(written);
     symbridge_cache::text::words::words(head).last().unwrap_or(written)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BinaryHeap};
 
 use symbridge_cache::syntax::Grammar;
-use symbridge_cache::text::RelPath;
+use symbridge_cache::text::{MAX_SOURCE_BYTES, RelPath};
 
 use super::find::is_peripheral;
 
@@ -12,6 +12,11 @@ const MAX_PARTS: usize = 30;
 const MIN_FILES_TO_SPLIT: usize = 12;
 
 pub(crate) type SourceFile = (RelPath, Grammar, u64);
+
+/// Without the files that are too large to be read.
+pub(crate) fn readable_bytes(files: &[SourceFile]) -> u64 {
+    files.iter().map(|(.., size)| *size).filter(|&size| size <= MAX_SOURCE_BYTES).sum()
+}
 
 /// A folder with all below it, or only a folder's own files.
 pub(crate) struct Area {

@@ -28,7 +28,7 @@ pub(crate) enum Definition {
 }
 
 /// Empty if the server cannot resolve the name.
-pub(super) type Meaning = Vec<Definition>;
+pub(crate) type Meaning = Vec<Definition>;
 
 /// The meanings found so far.
 #[derive(Default)]
@@ -38,16 +38,16 @@ pub(crate) struct KnownMeanings {
     compiled_alone: Mutex<HashSet<RelPath>>,
 }
 
-pub(super) struct Meanings {
+pub(crate) struct Meanings {
     /// One for each site asked about; `None` where there was no time, or the server reads no such file.
-    pub(super) found: Vec<Option<Meaning>>,
-    pub(super) compiled_alone: HashSet<RelPath>,
+    pub(crate) found: Vec<Option<Meaning>>,
+    pub(crate) compiled_alone: HashSet<RelPath>,
     /// Whether any took a request.
     pub(super) has_asked: bool,
 }
 
 /// Asks about `sites`, which are grouped by file, until `deadline`.
-pub(super) async fn meanings(
+pub(crate) async fn meanings(
     query: &Query,
     session: &Arc<Session>,
     sites: &[Site],

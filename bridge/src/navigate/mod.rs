@@ -11,7 +11,7 @@ mod hierarchy;
 pub(crate) mod implementations;
 pub(crate) mod info;
 pub(crate) mod map;
-mod meanings;
+pub(crate) mod meanings;
 pub(crate) mod name_path;
 pub(crate) mod nearest;
 pub(crate) mod occurrences;
@@ -89,6 +89,11 @@ impl Query {
     /// The same call, with its deadline after `share` of the time left.
     pub(crate) fn shortened(&self, share: f64) -> Self {
         Self { deadline: self.share_of_time(share), ..self.clone() }
+    }
+
+    /// The same call, for one that has no use for a partial answer: it checks places for as long as it has time.
+    pub(crate) fn thorough(&self) -> Self {
+        Self { audit_start: Arc::new(self.deadline.into()), ..self.clone() }
     }
 
     /// Spends a moment on a cold index, which is enough for all of a small project.

@@ -8,13 +8,14 @@ use symbridge_servers::{Location, Relation, Session, Target as Where};
 
 use super::Query;
 use super::aliases::{alias_given, aliased_name, mentions, own_names};
-use super::audit::{Audit, Doubt, audit, note_doubts};
+use super::audit::{Audit, Doubt, audit, note_doubts, resolve_all};
 use super::coverage::Coverage;
-use super::meanings::foreign_place;
+use super::graph::End;
+use super::meanings::{Definition, foreign_place};
 use super::occurrences::{Site, is_declaration};
 use super::resolve::Target;
 use super::semantic::Setback;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::render::plural;
 
 #[derive(Default)]
@@ -33,15 +34,48 @@ pub(super) enum Uses {
     InCode,
 }
 
+impl References {
+    /// Adds the unverified places to what `coverage` lacks.
+    pub(crate) fn weigh(&self, coverage: &mut Coverage) {
+        note_doubts(self.unverified.iter().map(|(_, doubt)| *doubt), coverage);
+    }
+}
+
 pub(crate) async fn references(query: &Query, target: &Target) -> Result<(References, Coverage)> {
-    let (found, mut coverage) = query
+    let (found, mut coverage) = unweighed_references(query, target).await?;
+    found.weigh(&mut coverage);
+    Ok((found, coverage))
+}
+
+/// For a caller that can rule out some of the unverified places, and then weighs the rest.
+pub(crate) async fn unweighed_references(query: &Query, target: &Target) -> Result<(References, Coverage)> {
+    query
         .by_server_or_name(target, |session| async move {
             let mut coverage = Coverage::complete();
             Ok((uses(query, session.as_ref(), target, Uses::All, &mut coverage).await?, coverage))
         })
-        .await?;
-    note_doubts(found.unverified.iter().map(|(_, doubt)| *doubt), &mut coverage);
-    Ok((found, coverage))
+        .await
+}
+
+/// What each of `sites`, which are in file order, means. `None` where the server cannot say.
+pub(crate) async fn definitions(
+    query: &Query,
+    session: &Arc<Session>,
+    sites: &[Site],
+) -> Result<Vec<Option<End>>, Setback> {
+    let (meanings, _) = resolve_all(query, Some(session), sites).await?;
+    if meanings.iter().any(|it| matches!(it, Err(Doubt::Unchecked))) {
+        return Err(Code::Timeout
+            .error("the language server did not resolve all names in time. Ask again to go on")
+            .into());
+    }
+    let end = |definition| match definition {
+        Definition::Own(site) => End::At(site),
+        Definition::Foreign(it) => {
+            End::Foreign(format!("{}:{}", foreign_place(&query.workspace.index, &it.target), it.line()))
+        }
+    };
+    Ok(meanings.into_iter().map(|it| it.ok()?.into_iter().next().map(end)).collect())
 }
 
 pub(super) async fn uses(

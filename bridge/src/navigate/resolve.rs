@@ -76,7 +76,7 @@ impl Target {
     /// A write takes no wildcard's word for what it means.
     pub(crate) fn expect_exactly(&self, typed: &str) -> Result<()> {
         let (document, id) = &self.declarations[0];
-        match NamePath::read(typed)?.fit(document.grammar, &document.outline, *id) {
+        match NamePath::read(typed)?.fit_in(&document.path, document.grammar, &document.outline, *id) {
             Some(fit) if fit.spelling == name_path::Spelling::Exact => Ok(()),
             _ => Err(Code::NotFound
                 .error(format!("no symbol is called exactly {typed}. If you mean {}, pass that", self.name_path()))),

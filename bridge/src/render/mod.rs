@@ -1,12 +1,18 @@
 //! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
 
+pub(crate) mod builds;
 pub(crate) mod changes;
+pub(crate) mod context;
 pub(crate) mod lines;
 pub(crate) mod links;
+pub(crate) mod metrics;
 pub(crate) mod page;
 pub(crate) mod problems;
+pub(crate) mod review;
 pub(crate) mod settings;
 pub(crate) mod symbols;
+pub(crate) mod tests;
+pub(crate) mod tokens;
 
 use std::fmt::Display;
 
@@ -26,6 +32,11 @@ pub(crate) fn plural(count: usize, noun: &str) -> String {
         _ => "s",
     };
     format!("{count} {noun}{ending}")
+}
+
+/// `text`, with `…` for all past `most` characters.
+pub(crate) fn cut(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
 }
 
 /// `a, b, c and 4 more`.

@@ -1,5 +1,3 @@
-use std::fmt::Write;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -7,8 +5,9 @@ use crate::error::{Code, Result};
 
 pub(crate) const LIST_BUDGET: usize = 8_000;
 pub(crate) const SOURCE_BUDGET: usize = 30_000;
-/// Kept free for the line that says how to go on.
-const FOOTER_CHARS: usize = 90;
+/// Room is kept for a line like this.
+const LONGEST_FOOTER: &str =
+    "\n1000000000 more of 1000000000 rows: repeat the call with cursor=\"1000000000/1000000000\"";
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct Paging {
@@ -23,6 +22,7 @@ pub(crate) struct Paging {
 }
 
 /// One entry of a list, of one or more lines.
+#[derive(Clone)]
 pub(crate) struct Row {
     /// The headings above it, outermost first. Each is printed when it differs from the last row's.
     pub(crate) headings: Vec<String>,
@@ -36,6 +36,12 @@ impl Row {
 
     pub(crate) fn plain(text: String) -> Self {
         Self { headings: Vec::new(), text }
+    }
+
+    /// `rows`, with `title` above their own headings.
+    pub(crate) fn section(title: &str, mut rows: Vec<Self>) -> Vec<Self> {
+        rows.iter_mut().for_each(|row| row.headings.insert(0, title.to_owned()));
+        rows
     }
 
     /// Its lines, each after a line end, below a row that had `headings`.
@@ -77,34 +83,63 @@ impl Paging {
         header: &str,
         total: usize,
         budget: usize,
+        row: impl FnMut(usize) -> Result<Row>,
+    ) -> Result<Page> {
+        self.page_by(|text| text.chars().count(), header, total, budget, row)
+    }
+
+    /// With `budget` in the unit of `size`.
+    pub(crate) fn page_by(
+        &self,
+        size: fn(&str) -> usize,
+        header: &str,
+        total: usize,
+        budget: usize,
         mut row: impl FnMut(usize) -> Result<Row>,
     ) -> Result<Page> {
-        let (start, former_total) = self.read_cursor()?;
-        let mut text = header.to_owned();
-        if former_total.is_some_and(|former| former != total) {
-            text.push_str("\nThe list has changed since the last page, so rows may be repeated or missed; ask without cursor to start again");
-        } else if start > 0 && start >= total {
-            return Err(
-                Code::InvalidArgument.error(format!("the cursor is past the last of {total} rows. Ask without cursor"))
-            );
-        }
-        let (mut end, mut headings) = (start, Vec::new());
-        let mut used = text.chars().count();
+        let (start, mut text) = self.start(header, total)?;
+        let (mut end, mut headings, mut used) = (start, Vec::new(), size(&text));
         while end < total && self.limit.is_none_or(|limit| end - start < limit) {
             let next = row(end)?;
             let addition = next.after(&headings);
-            used += addition.chars().count();
-            if end > start && used + if end + 1 < total { FOOTER_CHARS } else { 0 } > budget {
+            used += size(&addition);
+            if end > start && used + if end + 1 < total { size(LONGEST_FOOTER) } else { 0 } > budget {
                 break;
             }
             text.push_str(&addition);
             (end, headings) = (end + 1, next.headings);
         }
-        if end < total {
-            let _ =
-                write!(text, "\n{} more of {total} rows: repeat the call with cursor=\"{end}/{total}\"", total - end);
+        Ok(Page { text: text + &Self::footer(end, total), shown: start..end })
+    }
+
+    /// The first row of this page, and the text above it.
+    pub(super) fn start(&self, header: &str, total: usize) -> Result<(usize, String)> {
+        match self.read_cursor()? {
+            (start, Some(former)) if former != total => Ok((
+                start,
+                format!(
+                    "{header}\nThe list has changed since the last page, so rows may be repeated or missed; ask without cursor to start again"
+                ),
+            )),
+            (start, _) if start > 0 && start >= total => {
+                Err(Code::InvalidArgument
+                    .error(format!("the cursor is past the last of {total} rows. Ask without cursor")))
+            }
+            (start, _) => Ok((start, header.to_owned())),
         }
-        Ok(Page { text, shown: start..end })
+    }
+
+    /// Empty on the last page.
+    pub(super) fn footer(end: usize, total: usize) -> String {
+        match total.saturating_sub(end) {
+            0 => String::new(),
+            rest => format!("\n{rest} more of {total} rows: repeat the call with cursor=\"{end}/{total}\""),
+        }
+    }
+
+    /// A page of rows that are all made already.
+    pub(crate) fn of_rows(&self, header: &str, rows: Vec<Row>, default_budget: usize) -> Result<String> {
+        Ok(self.page(header, rows.len(), self.budget(default_budget), |at| Ok(rows[at].clone()))?.text)
     }
 
     /// The row to start at, and how many rows there were when the cursor was made.

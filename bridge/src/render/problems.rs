@@ -12,8 +12,7 @@ const MAX_MESSAGE_CHARS: usize = 400;
 pub(crate) fn problem_row(problem: &Problem) -> Row {
     let severity = if problem.severity == Severity::Error { "" } else { severity_name(problem.severity) };
     let label = [severity, &problem.code].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
-    let mut message: String = problem.message.chars().take(MAX_MESSAGE_CHARS).collect();
-    message.extend((message.len() < problem.message.len()).then_some('…'));
+    let message = super::cut(&problem.message, MAX_MESSAGE_CHARS);
     let label = if label.is_empty() { label } else { label + ": " };
     let mut text = format!("  {}:{} {label}{message}", problem.line + 1, problem.column + 1);
     for detail in [Some(&problem.text), problem.hint.as_ref()].into_iter().flatten().filter(|it| !it.is_empty()) {

@@ -165,4 +165,19 @@ mod tests {
         }
         assert!(fault("version: 2").contains("upgrade symbridge"));
     }
+
+    #[test]
+    fn fuzzed_settings_are_read_or_refused_and_edited_truly_or_not_at_all() {
+        let seeds = [
+            "version: 1\nlanguages: [C#, ts]\nencoding: utf-8\nread_only: no\nignored_paths:\n  - '*.g.cs' # made\n",
+            "csharp:\r\n  scope:\r\n    solutions:\r\n    - A.sln\r\nshell_command_deny_patterns: 'a\\s+b'\r\n",
+            "ls_specific_settings:\n  zig: &z { server_path: zls, extensions: [.zig], arguments: |\n    -v }\n  go: *z\n",
+        ];
+        crate::fuzzer::fuzz(&seeds, |text| {
+            drop(ProjectSettings::parse(text));
+            let edited = crate::settings::yaml_edit::with_list(text, &["csharp", "scope", "solutions"], &["B.sln"]);
+            let read = edited.map(|it| crate::settings::yaml::read_yaml(&it).unwrap());
+            assert!(read.is_none_or(|it| it["csharp"]["scope"]["solutions"][0] == "B.sln"));
+        });
+    }
 }

@@ -81,6 +81,14 @@ fn coerce(value: &Value, schema: &Value) -> Option<Value> {
         ("array", Value::String(text)) if let Ok(list @ Value::Array(_)) = serde_json::from_str(text) => {
             coerce(&list, schema)
         }
+        ("array", Value::Object(pairs))
+            if schema["description"].as_str().is_some_and(|it| it.contains("Name=Value")) =>
+        {
+            let pair = |(name, value): (&String, &Value)| {
+                format!("{name}={}", value.as_str().map_or(value.to_string(), str::to_owned))
+            };
+            Some(pairs.iter().map(pair).collect())
+        }
         ("object", Value::Object(_)) => Some(value.clone()),
         ("object", Value::String(text)) => serde_json::from_str(text).ok().filter(Value::is_object),
         // Commas in code separate nothing.
@@ -110,6 +118,5 @@ fn expected(schema: &Value) -> String {
 }
 
 fn brief(value: &Value) -> String {
-    let text = value.to_string();
-    text.char_indices().nth(QUOTED_CHARS).map_or(text.clone(), |(at, _)| format!("{}…", &text[..at]))
+    crate::render::cut(&value.to_string(), QUOTED_CHARS)
 }

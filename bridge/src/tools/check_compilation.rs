@@ -49,7 +49,7 @@ impl Tool for CheckCompilation {
     async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
         let texts: Vec<String> = arguments.content.take().into_iter().chain(arguments.candidates.drain(..)).collect();
         if texts.is_empty() {
-            return on_disk(&call.query().await?, &arguments).await;
+            return on_disk(&call, &arguments).await;
         } else if arguments.since_baseline || arguments.mark_baseline {
             return Err(Code::InvalidArgument
                 .error("a baseline is for the files on disk. Leave it out, or content and candidates"));
@@ -57,16 +57,22 @@ impl Tool for CheckCompilation {
             return Err(Code::TooLarge.error(format!("there are {} texts. Give {MAX_CANDIDATES} at most", texts.len())));
         }
         let (query, count) = (call.query().await?, texts.len());
-        let mut answers = Vec::new();
+        let (mut answers, mut are_all_broken) = (Vec::new(), true);
         for (at, text) in texts.into_iter().enumerate() {
             let label = if count > 1 { format!("candidate {}: ", at + 1) } else { String::new() };
-            answers.push(label + &unsaved(&query, arguments.relative_path.clone(), text).await?);
+            let (answer, is_broken) = unsaved(&query, arguments.relative_path.clone(), text).await?;
+            answers.push(label + &answer);
+            are_all_broken &= is_broken;
+        }
+        if are_all_broken {
+            call.note_failure();
         }
         Ok(answers.join("\n"))
     }
 }
 
-async fn on_disk(query: &Query, arguments: &Arguments) -> Result<String> {
+async fn on_disk(call: &Call, arguments: &Arguments) -> Result<String> {
+    let query = &call.query().await?;
     let (workspace, place) = (&query.workspace, query.workspace.place(&arguments.relative_path)?);
     let known = arguments.since_baseline.then(|| baseline::load(workspace, &place.path)).transpose()?;
     let found = survey(query, &Selection::errors_in(place.clone())).await?;
@@ -93,6 +99,9 @@ async fn on_disk(query: &Query, arguments: &Arguments) -> Result<String> {
             (found.problems, counted)
         }
     };
+    if !errors.is_empty() {
+        call.note_failure();
+    }
     let place = if place.path.is_root() { " in the project".into() } else { in_place(&place) };
     let first = format!("{}: {counted}{place} {}", word(&errors, is_partial), found.coverage);
     let header = [first].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
@@ -100,8 +109,8 @@ async fn on_disk(query: &Query, arguments: &Arguments) -> Result<String> {
     Ok(paging.page(&header, errors.len(), paging.budget(LIST_BUDGET), |at| Ok(problem_row(&errors[at])))?.text)
 }
 
-/// All errors of the text itself count, and of other files those that it would introduce.
-async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<String> {
+/// All errors of the text itself count, and of other files those that it would introduce. Also says if there are any.
+async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<(String, bool)> {
     let plan = move |query: &Query| {
         let path = query.workspace.typed_destination(&typed_path)?;
         let mut draft = Draft::new(query.workspace.clone(), String::new());
@@ -128,7 +137,7 @@ async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<Stri
         word(&errors, !verdict.gaps.is_empty()),
         plural(errors.len(), "error")
     );
-    Ok(problem_list(&[first].into_iter().chain(details).collect::<Vec<_>>().join("\n"), &errors))
+    Ok((problem_list(&[first].into_iter().chain(details).collect::<Vec<_>>().join("\n"), &errors), !errors.is_empty()))
 }
 
 fn word(errors: &[Problem], is_partial: bool) -> &'static str {

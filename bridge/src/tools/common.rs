@@ -12,7 +12,9 @@ use crate::navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, res
 use crate::navigate::server_outline::complete_outline;
 use crate::render::in_place;
 use crate::render::lines::Context;
+use crate::render::page::{Paging, Row};
 use crate::render::symbols::list_matches;
+use crate::render::tokens::tokens;
 use crate::workspace::Place;
 
 const LSP_KINDS: std::ops::RangeInclusive<i64> = 1..=26;
@@ -85,6 +87,40 @@ impl From<ContextLines> for Context {
     fn from(lines: ContextLines) -> Self {
         Self { before: lines.context_lines_before, after: lines.context_lines_after }
     }
+}
+
+/// The budget of an answer that is meant to be read whole.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(super) struct Tokens {
+    /// Answer size.
+    #[serde(default = "six_thousand")]
+    #[schemars(range(min = 200))]
+    pub(super) max_tokens: usize,
+    /// From a cut answer.
+    cursor: Option<String>,
+}
+
+fn six_thousand() -> usize {
+    6000
+}
+
+impl Tokens {
+    pub(super) fn paging(&self) -> Paging {
+        Paging { cursor: self.cursor.clone(), ..Paging::default() }
+    }
+
+    pub(super) fn page(&self, header: &str, rows: Vec<Row>) -> Result<String> {
+        Ok(self.paging().page_by(tokens, header, rows.len(), self.max_tokens, |at| Ok(rows[at].clone()))?.text)
+    }
+}
+
+pub(super) fn ten_minutes() -> u64 {
+    600
+}
+
+/// The answer of a tool that only symbridge calls.
+pub(super) fn to_json(answer: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(answer).map_err(|error| Code::Internal.error(format!("{error}. This is a bug in symbridge")))
 }
 
 /// The place that `relative_path` names. If it is a file, its outline is as whole as it can be made.

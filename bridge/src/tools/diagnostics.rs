@@ -21,7 +21,7 @@ use crate::workspace::Place;
 const COUNTED_IDS: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
-struct Where {
+pub(super) struct Where {
     /// Only this file or folder.
     #[serde(default)]
     relative_path: String,
@@ -31,7 +31,7 @@ struct Where {
 }
 
 impl Where {
-    fn place(&self, query: &Query) -> Result<Place> {
+    pub(super) fn place(&self, query: &Query) -> Result<Place> {
         let (workspace, wanted) = (&query.workspace, self.project.trim().replace('\\', "/"));
         if wanted.is_empty() {
             return workspace.place(&self.relative_path);
@@ -89,12 +89,23 @@ pub(super) struct Listing {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Least {
+pub(super) enum Least {
     Error,
     #[default]
     Warning,
     Info,
     Hint,
+}
+
+impl From<Least> for Severity {
+    fn from(least: Least) -> Self {
+        match least {
+            Least::Error => Self::Error,
+            Least::Warning => Self::Warning,
+            Least::Info => Self::Info,
+            Least::Hint => Self::Hint,
+        }
+    }
 }
 
 impl Tool for ListDiagnostics {
@@ -108,12 +119,7 @@ impl Tool for ListDiagnostics {
 
     async fn call(call: Call, arguments: Listing) -> Result<String> {
         let query = call.query().await?;
-        let severity = match arguments.severity {
-            Least::Error => Severity::Error,
-            Least::Warning => Severity::Warning,
-            Least::Info => Severity::Info,
-            Least::Hint => Severity::Hint,
-        };
+        let severity = arguments.severity.into();
         let (place, includes_generated) = (arguments.place.place(&query)?, arguments.include_generated);
         let selection =
             Selection { place, extent: Extent::WithAnalyzers, severity, ids: arguments.ids, includes_generated };

@@ -18,6 +18,7 @@ pub(crate) struct Reply {
     pub(crate) text: String,
     /// Without consent to it, the text is the answer.
     pub(crate) proposal: Option<Proposal>,
+    pub(super) is_bad_news: bool,
 }
 
 /// What is ready to be done if the user agrees.
@@ -53,13 +54,13 @@ pub(crate) async fn run_job(client: &Arc<Client>, root: Option<&Path>, job: Job,
         Some(root) => client.links.call(client, root, tool, &job, &progress).await?,
         None => None,
     };
-    let Report { result, question, change } = match hosted {
+    let Report { result, question, change, is_bad_news } = match hosted {
         Some(report) => report,
         None => execute(client, root, job, progress).await,
     };
     change.zip(root).inspect(|(id, root)| client.note_change(id, root));
     let proposal = question.map(|(question, job)| Proposal { question, root: root.map(Path::to_owned), job });
-    result.map(|text| Reply { text, proposal })
+    result.map(|text| Reply { text, proposal, is_bad_news })
 }
 
 /// Opens the active project ahead of the first call, which starts indexing it.

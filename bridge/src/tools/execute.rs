@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Descriptor;
 use super::registry::any_tool;
+use super::{Descriptor, Tool, run_job};
 use crate::error::{Code, Result};
-use crate::navigate::{Progress, Query};
+use crate::navigate::{Progress, Query, reporting};
 use crate::settings::Tuning;
 use crate::workspace::{Client, Workspace};
 
@@ -37,6 +39,8 @@ pub(crate) struct Report {
     pub(super) question: Option<(String, Job)>,
     /// The id of the change that was kept, whether it was written or not.
     pub(super) change: Option<String>,
+    /// The answer is that a build, a check, a test or a command has failed.
+    pub(super) is_bad_news: bool,
 }
 
 /// What a tool is given besides its arguments.
@@ -50,6 +54,7 @@ pub(crate) struct Call {
     cancelled: CancellationToken,
     question: Arc<OnceLock<(String, Job)>>,
     change: Arc<OnceLock<String>>,
+    failure: Arc<OnceLock<()>>,
 }
 
 impl Job {
@@ -72,12 +77,13 @@ impl Job {
 pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job, progress: Progress) -> Report {
     let tool = match any_tool(&job.tool) {
         Ok(tool) => tool,
-        Err(error) => return Report { result: Err(error), question: None, change: None },
+        Err(error) => return Report { result: Err(error), question: None, change: None, is_bad_news: false },
     };
     let (started, limit) = (Instant::now(), job.time_limit(tool, &client.surroundings.tuning));
-    let (cancelled, question, change) = Default::default();
+    let (cancelled, question, change, failure) = Default::default();
+    let _counted = client.app.machine.usage.count_call();
     let (client, root, deadline) = (client.clone(), root.map(Path::to_owned), started + limit);
-    let call = Call { client, root, progress, job: job.into(), deadline, cancelled, question, change };
+    let call = Call { client, root, progress, job: job.into(), deadline, cancelled, question, change, failure };
     let _stops_blocking_work = call.cancelled.clone().drop_guard();
     let result = timeout_at(deadline, run(tool, &call)).await.unwrap_or_else(|_| {
         Err(Code::Timeout.error(format!(
@@ -88,7 +94,12 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
     });
     let outcome = result.as_ref().map_or_else(|error| error.code.to_string(), |_| "ok".into());
     tracing::info!("{}: {outcome} in {:.1?}", tool.name, started.elapsed());
-    Report { result, question: call.question.get().cloned(), change: call.change.get().cloned() }
+    Report {
+        result,
+        question: call.question.get().cloned(),
+        change: call.change.get().cloned(),
+        is_bad_news: call.failure.get().is_some(),
+    }
 }
 
 async fn run(tool: &'static Descriptor, call: &Call) -> Result<String> {
@@ -131,6 +142,29 @@ impl Call {
 
     pub(super) fn note_change(&self, id: &str) {
         self.change.get_or_init(|| id.to_owned());
+    }
+
+    /// Marks the answer as one that later steps of a workflow must not build on.
+    pub(super) fn note_failure(&self) {
+        self.failure.get_or_init(|| ());
+    }
+
+    /// For a tool that runs in the client's process: the JSON answer of one that has the workspace.
+    pub(super) async fn ask_host<T: Tool, A: DeserializeOwned>(&self, arguments: &T::Arguments) -> Result<A>
+    where
+        T::Arguments: Serialize,
+    {
+        let job = Job::new(T::NAME, serde_json::json!(arguments));
+        let reply = run_job(&self.client, Some(self.root()?), job, self.progress.clone()).await?;
+        serde_json::from_str(&reply.text).map_err(|error| {
+            Code::Internal.error(format!("the host's answer cannot be read: {error}. Run `symbridge stop`"))
+        })
+    }
+
+    /// Two builds of one project at once would lock each other's files.
+    pub(super) async fn turn_to_build(&self) -> Result<OwnedMutexGuard<()>> {
+        let turn = self.client.app.turn_to_build(self.root()?).lock_owned();
+        Ok(reporting(&self.progress, turn, || "waiting for another build or test run".into()).await)
     }
 
     pub(super) fn unrefreshed(&self, workspace: Arc<Workspace>) -> Query {

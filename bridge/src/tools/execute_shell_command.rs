@@ -78,6 +78,9 @@ impl Tool for ExecuteShellCommand {
             Code::Unavailable.error(format!("the shell cannot be started: {error}. Put that right"))
         })?;
         let output = sections(&ran.stdout, Some(&ran.stderr).filter(|_| arguments.capture_stderr), budget);
+        if !matches!(ran.ending, Ending::Exited(0)) {
+            call.note_failure();
+        }
         match ran.ending {
             Ending::Exited(code) => Ok(format!("exit code {code}{output}")),
             Ending::Killed => Ok(format!("it was ended by a signal{output}")),

@@ -6,7 +6,7 @@ const OPENING: &str =
     "symbridge gives a compiler's view of this repository. Prefer it to grep and to reading whole files:";
 
 /// A need, the tools that meet it, and more about them.
-const ADVICE: [(&str, &[&str], &str); 8] = [
+const ADVICE: [(&str, &[&str], &str); 12] = [
     (
         "Where is X declared, what is its signature or code?",
         &["find_symbol"],
@@ -36,6 +36,10 @@ const ADVICE: [(&str, &[&str], &str); 8] = [
     ),
     ("To undo one:", &["apply_change"], ""),
     ("Does it compile?", &["check_compilation"], ", without a build"),
+    ("Do the tests pass?", &["run_tests"], ": affected=true runs only those that the changes reach"),
+    ("Where do I start on this task?", &["get_context"], ""),
+    ("What would a change break, and what have I changed?", &["get_impact", "review_changes"], ""),
+    ("What serves this ASP.NET route, service or option?", &["find_wiring"], ""),
 ];
 
 const CLOSING: &str = "\

@@ -2,23 +2,36 @@
 //! command line and `docs/tools.md` all derive from that.
 
 mod activate_project;
+mod analyze_solution;
 mod annotate;
 mod apply_change;
 mod apply_edits;
 mod arguments;
 mod check_compilation;
 mod common;
+mod create_patch;
 mod diagnostics;
+mod diff_package_api;
 mod dispatch;
+mod dotnet_build;
 mod execute;
 mod execute_shell_command;
+mod execute_workflow;
+mod find_dead_code;
 mod find_implementations;
 mod find_referencing_symbols;
 mod find_symbol;
+mod find_wiring;
+mod get_context;
 mod get_current_config;
+mod get_impact;
 mod get_language_server_status;
+mod get_metrics;
+mod get_project_graph;
+mod get_resource_metrics;
 mod get_symbol_info;
 mod get_symbols_overview;
+mod git;
 mod graphs;
 mod guard;
 mod instructions;
@@ -27,12 +40,18 @@ mod memories;
 mod onboarding;
 mod projects;
 mod read_file;
+mod reduce_source;
+mod refactor;
 mod registry;
+mod review_changes;
 mod routing;
+mod run_tests;
 mod schema;
 mod search_for_pattern;
 mod server_control;
+mod snapshot;
 mod solutions;
+mod suggest_fix_examples;
 mod symbol_edits;
 mod text_edits;
 mod writing;
@@ -70,10 +89,16 @@ pub(crate) enum Set {
     Navigate,
     Edit,
     Verify,
+    Insight,
     Workspace,
     Files,
     Memory,
     Project,
+    Refactor,
+    Audit,
+    Dotnet,
+    Workflow,
+    Git,
     Shell,
 }
 
@@ -83,16 +108,22 @@ impl Set {
             Self::Navigate => "navigate",
             Self::Edit => "edit",
             Self::Verify => "verify",
+            Self::Insight => "insight",
             Self::Workspace => "workspace",
             Self::Files => "files",
             Self::Memory => "memory",
             Self::Project => "project",
+            Self::Refactor => "refactor",
+            Self::Audit => "audit",
+            Self::Dotnet => "dotnet",
+            Self::Workflow => "workflow",
+            Self::Git => "git",
             Self::Shell => "shell",
         }
     }
 
     pub(crate) fn is_default(self) -> bool {
-        matches!(self, Self::Navigate | Self::Edit | Self::Verify | Self::Workspace)
+        matches!(self, Self::Navigate | Self::Edit | Self::Verify | Self::Insight | Self::Workspace)
     }
 }
 

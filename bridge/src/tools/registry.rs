@@ -54,6 +54,11 @@ fn all() -> &'static [Descriptor] {
             describe::<super::check_compilation::CheckCompilation>(),
             describe::<super::diagnostics::ListDiagnostics>(),
             describe::<super::diagnostics::ApplyFixes>(),
+            describe::<super::run_tests::RunTests>(),
+            describe::<super::get_context::GetContext>(),
+            describe::<super::get_impact::GetImpact>(),
+            describe::<super::review_changes::ReviewChanges>(),
+            describe::<super::find_wiring::FindWiring>(),
             describe::<super::activate_project::ActivateProject>(),
             describe::<super::get_language_server_status::GetLanguageServerStatus>(),
             describe::<super::read_file::ReadFile>(),
@@ -84,6 +89,20 @@ fn all() -> &'static [Descriptor] {
             describe::<super::server_control::WarmLanguageServer>(),
             describe::<super::server_control::RestartLanguageServer>(),
             describe::<super::server_control::KillLanguageServer>(),
+            describe::<super::refactor::Refactor>(),
+            describe::<super::suggest_fix_examples::SuggestFixExamples>(),
+            describe::<super::create_patch::CreatePatch>(),
+            describe::<super::find_dead_code::FindDeadCode>(),
+            describe::<super::get_metrics::GetMetrics>(),
+            describe::<super::reduce_source::ReduceSource>(),
+            describe::<super::snapshot::Snapshot>(),
+            describe::<super::analyze_solution::AnalyzeSolution>(),
+            describe::<super::dotnet_build::DotnetBuild>(),
+            describe::<super::get_project_graph::GetProjectGraph>(),
+            describe::<super::diff_package_api::DiffPackageApi>(),
+            describe::<super::execute_workflow::ExecuteWorkflow>(),
+            describe::<super::get_resource_metrics::GetResourceMetrics>(),
+            describe::<super::git::GitTool>(),
             describe::<super::execute_shell_command::ExecuteShellCommand>(),
         ]
     });
@@ -92,8 +111,14 @@ fn all() -> &'static [Descriptor] {
 
 /// Whichever client may call it, or none.
 pub(crate) fn any_tool(name: &str) -> Result<&'static Descriptor> {
-    static GUARD: LazyLock<Descriptor> = LazyLock::new(describe::<super::guard::Guard>);
-    let found = all().iter().find(|tool| tool.name == name).or_else(|| (name == GUARD.name).then(|| &*GUARD));
+    static HIDDEN: LazyLock<[Descriptor; 3]> = LazyLock::new(|| {
+        [
+            describe::<super::guard::Guard>(),
+            describe::<super::run_tests::PlanTests>(),
+            describe::<super::dotnet_build::FindTargets>(),
+        ]
+    });
+    let found = all().iter().find(|tool| tool.name == name).or_else(|| HIDDEN.iter().find(|tool| tool.name == name));
     found.ok_or_else(|| Code::NotFound.error(format!("there is no tool {name:?}")))
 }
 

@@ -136,7 +136,7 @@ impl Tool for SafeDeleteSymbol {
 }
 
 /// The symbol, if it is named exactly and its file is as expected.
-async fn expected(query: &Query, symbol: &OneSymbol, options: &WriteOptions) -> Result<Target> {
+pub(super) async fn expected(query: &Query, symbol: &OneSymbol, options: &WriteOptions) -> Result<Target> {
     let (target, hash, typed) = (symbol.resolve(query).await?, options.expected_hash.clone(), symbol.name_path.clone());
     query
         .blocking(move |query| {

@@ -29,6 +29,13 @@ pub(super) struct WriteOptions {
     pub(super) expected_hash: Option<String>,
 }
 
+impl WriteOptions {
+    /// For a change that is only as good as the compiler's word on it.
+    pub(super) fn compiling(self) -> Self {
+        Self { verify: if self.verify == Level::Auto { Level::Compile } else { self.verify }, ..self }
+    }
+}
+
 /// One write, from before its planning to its answer. No other can run in the project meanwhile.
 pub(super) struct Writer {
     call: Call,

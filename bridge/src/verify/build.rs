@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{RelPath, Source, Span};
@@ -14,6 +12,7 @@ use tempfile::TempDir;
 use tokio::time::Instant;
 
 use super::{Edited, Problem, Verdict, matching};
+use crate::dotnet::log::{self, Message};
 use crate::error::Result;
 use crate::navigate::Query;
 
@@ -145,37 +144,19 @@ impl Copy {
         let running = process::run(command, query.share_of_time(0.95).saturating_duration_since(Instant::now()));
         let finished = query.reporting(running, || "running dotnet build on a copy".into()).await.map_err(failed)?;
         let log = Source::read(&self.root.join("symbridge-errors.log"), Default::default());
-        let mut errors: Vec<Problem> =
-            log.iter().flat_map(|log| log.text().lines()).filter_map(|line| self.read_error(query, line)).collect();
-        // Each target framework reports the same error.
-        errors.sort_by(|a, b| (&a.path, a.span, &a.message).cmp(&(&b.path, b.span, &b.message)));
-        errors.dedup_by(|a, b| (&a.path, a.span, &a.message) == (&b.path, b.span, &b.message));
+        let (errors, _) = log::read(log.as_ref().map_or("", Source::text), &self.root);
+        let errors: Vec<Problem> = errors.into_iter().map(|error| self.problem(query, error)).collect();
         match finished.succeeded || !errors.is_empty() {
             true => Ok(errors),
             false => Err(format!("`dotnet build` failed: {}", finished.output.lines().next().unwrap_or_default())),
         }
     }
 
-    /// Reads `path(line,column): error CODE: message [project]`.
-    fn read_error(&self, query: &Query, line: &str) -> Option<Problem> {
-        static SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"^\s*(?:[\d:]+>)?(.*?)(?:\((\d+),(\d+)[\d,]*\))?\s*: error ?(\w*): (.*?)(?: \[[^\[\]]*\])?$")
-                .ok()
-        });
-        let parts = SHAPE.as_ref()?.captures(line)?;
-        let path = RelPath::between(&self.root, Path::new(&parts[1])).unwrap_or_else(|| RelPath::parse(&parts[1]));
-        let source = Source::read(&path.under(&self.root), query.workspace.settings().encoding);
+    fn problem(&self, query: &Query, error: Message) -> Problem {
+        let source = Source::read(&error.origin.under(&self.root), query.workspace.settings().encoding);
         let source = source.unwrap_or_else(|_| Source::new(String::new()));
-        let number = |group: usize| {
-            parts.get(group).and_then(|it| it.as_str().parse::<u32>().ok()).unwrap_or(1).saturating_sub(1)
-        };
-        let line = source.lines().span_of(number(2), source.text()).unwrap_or_default();
-        let mut units = 0;
-        let before =
-            line.of(source.text()).chars().take_while(|c| (units += c.len_utf16(), units <= number(3) as usize).1);
-        let start = line.start + before.map(char::len_utf8).sum::<usize>() as u32;
-        let message = parts[5].replace(&*self.root.to_string_lossy(), ".");
-        let document = Document::unsaved(path, Grammar::PLAIN, source.into());
-        Some(Problem::error(&document, Span { start, end: start }, &parts[4], &message))
+        let start = error.offset_in(&source);
+        let document = Document::unsaved(error.origin, Grammar::PLAIN, source.into());
+        Problem::error(&document, Span { start, end: start }, &error.code, &error.text)
     }
 }

@@ -39,6 +39,19 @@ pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, rename
     if level == Level::None {
         return Ok(Verdict::unknown("verify=none"));
     }
+    judge(query, files, Manner { level, renamed, is_written: false }).await
+}
+
+/// What `files`, which are on disk already, have brought. It waits for their servers.
+pub(crate) async fn verify_saved(query: &Query, files: &[Edited]) -> Result<Verdict> {
+    judge(query, files, Manner { level: Level::Compile, renamed: None, is_written: true }).await
+}
+
+async fn judge(
+    query: &Query,
+    files: &[Edited],
+    manner @ Manner { level, renamed, is_written }: Manner<'_>,
+) -> Result<Verdict> {
     let mut by_language: BTreeMap<Option<String>, Vec<Edited>> = BTreeMap::new();
     for file in files {
         let language =
@@ -52,8 +65,13 @@ pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, rename
             verdict.gaps.push(describe_files(&paths, "not source code that symbridge can check"));
             continue;
         };
-        let (mut compiled, mut is_trusted) = by_compiler(query, &language, &own, level, renamed).await?;
-        if language == "csharp" && level == Level::Compile && !is_trusted && compiled.introduced.is_empty() {
+        let (mut compiled, mut is_trusted) = by_compiler(query, &language, &own, manner).await?;
+        if language == "csharp"
+            && level == Level::Compile
+            && !is_trusted
+            && !is_written
+            && compiled.introduced.is_empty()
+        {
             let why = compiled.gaps.first().cloned().unwrap_or_default();
             match build::verify(query, files, renamed, &why).await? {
                 Ok(built) => (compiled, is_trusted) = (built, true),
@@ -93,21 +111,14 @@ pub(crate) async fn verify_written(query: &Query, file: &Edited) -> Option<Verdi
 }
 
 /// Also whether a compiler has seen all of the changed files as they would be.
-async fn by_compiler(
-    query: &Query,
-    language: &str,
-    files: &[Edited],
-    level: Level,
-    renamed: Renamed<'_>,
-) -> Result<(Verdict, bool)> {
+async fn by_compiler(query: &Query, language: &str, files: &[Edited], manner: Manner<'_>) -> Result<(Verdict, bool)> {
     let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
-    if level == Level::Auto && !is_ready {
+    if manner.level == Level::Auto && !is_ready {
         let is_parsed = files.iter().flat_map(|file| &file.after).any(|document| document.grammar.can_parse());
         let what = if is_parsed { "only syntax" } else { "nothing" };
         let why = format!("{what} was checked, as no {language} server is ready. verify=compile waits for one");
         return Ok((Verdict::unknown(why), false));
     }
-    let manner = Manner { level, renamed, is_written: false };
     let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, manner).await });
     Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(why.message), false)))
 }

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 mod build;
 mod dependents;
+pub(crate) mod examples;
 mod gate;
 mod hints;
 mod matching;
@@ -11,7 +12,7 @@ pub(crate) mod survey;
 pub(crate) mod sweep;
 mod syntax;
 
-pub(crate) use gate::{verify, verify_written};
+pub(crate) use gate::{verify, verify_saved, verify_written};
 
 use std::sync::Arc;
 

@@ -7,7 +7,7 @@ mod per_session;
 mod worktrees;
 
 pub(crate) use client::{Client, Policy, Profile, project_root};
-pub(crate) use paths::{Place, absolute, changed_meanwhile, unreadable};
+pub(crate) use paths::{Place, absolute, changed_meanwhile, skip_of, unreadable};
 pub(crate) use worktrees::path_in_worktree;
 
 use std::collections::HashMap;
@@ -21,13 +21,16 @@ use symbridge_cache::text::RelPath;
 use symbridge_servers::Supervisor;
 
 use crate::app::Machine;
-use crate::dotnet::{self, Scope};
+use crate::dotnet::{self, Projects, Scope};
 use crate::edit::{self, History};
 use crate::error::{Code, Result};
+use crate::insight::context::KnownTerms;
 use crate::navigate::KnownMeanings;
+use crate::relations::Graphs;
 use crate::render::listed;
 use crate::settings::{self, ProjectSettings, Surroundings};
 use crate::verify::sweep::KnownDiagnostics;
+use crate::wiring::Wirings;
 use per_session::PerSession;
 
 pub(crate) struct Workspace {
@@ -36,6 +39,9 @@ pub(crate) struct Workspace {
     pub(crate) supervisor: Supervisor,
     pub(crate) meanings: PerSession<KnownMeanings>,
     pub(crate) diagnostics: PerSession<KnownDiagnostics>,
+    pub(crate) graphs: Graphs,
+    pub(crate) terms: KnownTerms,
+    pub(crate) wirings: Wirings,
     /// The user's own, for this project.
     pub(crate) state_folder: PathBuf,
     pub(crate) history: History,
@@ -50,6 +56,8 @@ pub(crate) struct Workspace {
 
 struct ResolvedScope {
     scope: Arc<Scope>,
+    /// Read when first needed.
+    projects: Option<Arc<Projects>>,
     chosen: Vec<String>,
     revision: Revision,
 }
@@ -69,7 +77,7 @@ impl Workspace {
         let index = Arc::new(Index::new(root.to_owned(), machine.store.clone(), options));
         let state_folder = machine.folders.state.join(settings::project_key(root));
         let (history, settings) = (History::new(&state_folder), Mutex::new(settings));
-        let (supervisor, meanings, diagnostics, starters, notices, scope) = Default::default();
+        let (supervisor, meanings, diagnostics, graphs, starters, notices, scope) = Default::default();
         let workspace = Self {
             root_identity: identity(root),
             machine,
@@ -77,6 +85,9 @@ impl Workspace {
             supervisor,
             meanings,
             diagnostics,
+            graphs,
+            terms: KnownTerms::default(),
+            wirings: Wirings::default(),
             state_folder,
             history,
             starters,
@@ -119,7 +130,7 @@ impl Workspace {
         let chosen = settings::chosen_solutions(&self.machine.folders, self.root(), &self.settings());
         if let Some(known) = resolved.as_mut().filter(|known| known.chosen == chosen) {
             let (latest, changes) = self.index.changes_since(known.revision);
-            if !changes.iter().any(|change| dotnet::is_choosable(&change.path)) {
+            if !changes.iter().any(|change| dotnet::shapes_projects(&change.path)) {
                 known.revision = latest;
                 return;
             }
@@ -128,12 +139,20 @@ impl Workspace {
         if self.index.set_outside(scope.outside_paths()) {
             self.index.refresh();
         }
-        *resolved = Some(ResolvedScope { scope, chosen, revision });
+        *resolved = Some(ResolvedScope { scope, projects: None, chosen, revision });
     }
 
     /// The C# projects to load, as of the last refresh.
     pub(crate) fn dotnet_scope(&self) -> Arc<Scope> {
         self.scope.lock().as_ref().map(|resolved| resolved.scope.clone()).unwrap_or_default()
+    }
+
+    /// Every .NET project, chosen or not, as of the last refresh. Blocks.
+    pub(crate) fn dotnet_projects(&self) -> Arc<Projects> {
+        let read = |known: &mut ResolvedScope| {
+            known.projects.get_or_insert_with(|| Projects::read(&self.index).into()).clone()
+        };
+        self.scope.lock().as_mut().map(read).unwrap_or_default()
     }
 
     /// What is wrong with the settings, the solution or the store.

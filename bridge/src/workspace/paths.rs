@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::syntax::Outline;
+use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::{ReadError, RelPath};
 
 use super::Workspace;
@@ -143,6 +144,15 @@ pub(crate) fn unreadable(path: &RelPath, error: &ReadError) -> Error {
         ReadError::Io(_) => Code::Unavailable,
     };
     code.error(format!("{path} cannot be read: {error}. Use another tool on this file"))
+}
+
+/// For an answer about many files, which goes on without this one.
+pub(crate) fn skip_of(error: &ReadError) -> Skip {
+    match error {
+        ReadError::Binary => Skip::Binary,
+        ReadError::TooLarge => Skip::TooLarge,
+        ReadError::Io(_) => Skip::Unreadable,
+    }
 }
 
 pub(crate) fn absolute(root: &Path, typed: &str) -> PathBuf {

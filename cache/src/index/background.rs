@@ -5,10 +5,11 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 
 use super::Index;
-use super::ingest::release_freed_memory;
+use super::allocator::{release_freed_memory, return_large_blocks};
 
 /// More would only take cores from the user's builds.
 const MAX_WORKERS: usize = 4;
+const FILES_BETWEEN_RELEASES: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Control {
@@ -51,6 +52,7 @@ impl Drop for Pause<'_> {
 impl Index {
     /// Lists the project and indexes it, now and as it changes, until [`Index::stop_background`].
     pub fn start_background(self: &Arc<Self>) {
+        return_large_blocks();
         let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
         for _ in 0..workers {
             let index = Arc::clone(self);
@@ -75,13 +77,16 @@ impl Index {
         self.refresh();
         drop(self.recalled_state());
         lower_priority();
-        let (mut idle_since, mut has_news) = (None, true);
+        let (mut idle_since, mut has_news, mut indexed) = (None, true, 0);
         while let Some(wakes) = self.background.next_turn(idle_since) {
             let task = self.state.lock().table.take_queued();
             idle_since = task.is_none().then_some(wakes);
             if let Some(task) = task {
                 self.index_file(&task, false);
-                has_news = true;
+                (has_news, indexed) = (true, indexed + 1);
+                if indexed % FILES_BETWEEN_RELEASES == 0 {
+                    release_freed_memory();
+                }
             } else if std::mem::take(&mut has_news) {
                 self.store.flush();
                 self.store.tidy(self.project);

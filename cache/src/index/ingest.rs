@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Index;
+use super::allocator::release_freed_memory;
 use super::table::{Table, Task};
 use crate::store::Remembered;
 use crate::syntax::{self, Grammar, Outline, Skip, Summary};
@@ -120,14 +121,3 @@ impl Index {
         Some(words.into_filter())
     }
 }
-
-/// glibc keeps what a thread has freed for that thread, so each would hold on to its largest tree.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[allow(unsafe_code)]
-pub(super) fn release_freed_memory() {
-    // SAFETY: it takes no pointers, and may be called from any thread at any time.
-    unsafe { libc::malloc_trim(0) };
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(super) fn release_freed_memory() {}

@@ -3,6 +3,7 @@
 //! In memory the index keeps only which files declare, or may hold, each name. Outlines come from
 //! the store. Every method blocks; [`Index::refresh`] comes first in each call from a client.
 
+mod allocator;
 mod background;
 mod build;
 mod ingest;
@@ -186,8 +187,19 @@ impl Index {
         Grammar::for_path(path).or_else(|| path.has_extension(&self.plain_extensions).then_some(Grammar::PLAIN))
     }
 
+    pub fn revision(&self) -> Revision {
+        self.state.lock().tree.revision()
+    }
+
     pub fn read_source(&self, path: &RelPath) -> Result<Source, ReadError> {
         Source::read(&path.under(&self.root), self.encoding)
+    }
+
+    /// A version of `path` from elsewhere, such as from history. Its outline is stored as any other.
+    pub fn document_of(&self, path: &RelPath, bytes: Vec<u8>) -> Result<Document, ReadError> {
+        let grammar = self.grammar_of(path).unwrap_or(Grammar::PLAIN);
+        let source = Arc::new(Source::decode(bytes, self.encoding)?);
+        Ok(Document { path: path.clone(), grammar, outline: self.outline_of_source(grammar, &source), source })
     }
 
     /// Reads any file now, ignored or not.

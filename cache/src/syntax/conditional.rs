@@ -50,7 +50,7 @@ pub(super) fn add_later_branches(
         }
     }
     outline.damage.extend(switches.iter().map(|switch| switch.rest));
-    for spans in [&mut outline.prose, &mut outline.imports] {
+    for spans in [&mut outline.prose, &mut outline.comments, &mut outline.imports] {
         spans.sort_unstable();
         spans.dedup_by(|later, earlier| later.start < earlier.end);
     }
@@ -122,6 +122,7 @@ fn absorb(outline: &mut Outline, found: Outline, revealed: &[Span]) {
     let symbols = found.symbols.into_iter().filter(|it| is_new(&it.name_span));
     outline.symbols.extend(symbols.map(|symbol| Symbol { is_alternative: true, ..symbol }));
     outline.prose.extend(found.prose.into_iter().filter(is_new));
+    outline.comments.extend(found.comments.into_iter().filter(is_new));
     outline.imports.extend(found.imports.into_iter().filter(is_new));
     outline.damage.extend(found.damage.into_iter().filter(is_new));
 }

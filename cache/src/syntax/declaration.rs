@@ -154,7 +154,7 @@ fn one_line_each<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> Vec<Box<s
     texts.into_iter().map(|text| one_line(text.as_ref()).into()).collect()
 }
 
-pub(super) trait NodeExt<'t>: Sized {
+pub trait NodeExt<'t>: Sized {
     fn span(self) -> Span;
     fn field(self, name: &str) -> Option<Node<'t>>;
     /// All children, tokens included.

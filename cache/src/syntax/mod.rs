@@ -11,12 +11,14 @@ mod outline;
 mod outliner;
 mod parse;
 
+pub use declaration::NodeExt;
 pub use excerpt::{Excerpt, NameKey};
 pub use grammar::Grammar;
 pub use kind::Kind;
 pub use merge::ReportedSymbol;
 pub use outline::{Outline, Symbol, SymbolId, TOP_LEVEL_NAME, Visibility};
-pub use parse::parse_only;
+pub use parse::{parse_only, tree};
+pub use tree_sitter::{Node, Tree};
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +27,7 @@ use crate::text::words::{WordFilter, WordSet};
 
 /// Raise this with any change to a grammar, to a language's rules, or to the types stored from
 /// this module: entries of other versions are never read.
-pub(crate) const EXTRACTOR_VERSION: u32 = 3;
+pub(crate) const EXTRACTOR_VERSION: u32 = 5;
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -20,6 +20,8 @@ pub struct Outline {
     pub symbols: Vec<Symbol>,
     /// Comments and the literal parts of strings; sorted and disjoint.
     pub prose: Vec<Span>,
+    /// Those of `prose` that are comments or, in C#, directives.
+    pub comments: Vec<Span>,
     /// Statements that only bring names in from other files; sorted and disjoint.
     pub imports: Vec<Span>,
     /// Where the grammar could not make sense of the text.
@@ -171,7 +173,7 @@ impl Outline {
     /// Roughly how many bytes of memory it holds.
     pub(crate) fn weight(&self) -> usize {
         let symbol = |it: &Symbol| size_of::<Symbol>() + it.name.len() + 2 * it.signature.len() + 64;
-        size_of::<Self>() + self.symbols.iter().map(symbol).sum::<usize>() + size_of_val(&*self.prose)
+        size_of::<Self>() + self.symbols.iter().map(symbol).sum::<usize>() + 2 * size_of_val(&*self.prose)
     }
 
     /// Derives order, parents, lines and overload numbers from the symbols' extents.

@@ -24,6 +24,7 @@ pub(super) fn extract(grammar: Grammar, text: &str) -> Result<Outline, Skip> {
     if let Some(opaque) = compiled.rules.opaque_branch {
         conditional::add_later_branches(grammar, opaque, &text, tree, &mut outline)?;
     }
+    (compiled.rules.settle)(&text, &mut outline);
     Ok(outline)
 }
 
@@ -50,7 +51,8 @@ pub(super) fn walk(compiled: &Compiled, text: &str, tree: &Tree, within: &[Span]
     loop {
         let node = cursor.node();
         if is_whole || is_wanted(node.span()) || outliner.is_in_header(node.span().start) {
-            if has_errors && (node.is_error() || node.is_missing()) {
+            // A missing name may be a hidden token, which shows only as an empty node.
+            if has_errors && (node.is_error() || node.is_missing() || node.span().is_empty() && node.has_error()) {
                 outliner.outline.damage.push(node.span());
             }
             let role = compiled.role(node);
@@ -256,6 +258,7 @@ impl<'t> Outliner<'t> {
                 self.comments.push(span);
                 if self.literal_start.is_none() {
                     self.outline.prose.push(span);
+                    self.outline.comments.push(span);
                 }
             }
             Role::Literal | Role::Interpolation => {

@@ -46,6 +46,11 @@ pub(super) fn parse(grammar: Grammar, text: &str, old: Option<&Tree>) -> Result<
     })
 }
 
+/// For what an outline does not say. Of each `#if`, it has only the first branch.
+pub fn tree(grammar: Grammar, text: &str) -> Result<Tree, Skip> {
+    parse(grammar, text, None)
+}
+
 /// Parses and keeps nothing: the floor that indexing speed is measured against.
 pub fn parse_only(grammar: Grammar, text: &str) -> bool {
     parse(grammar, text, None).is_ok()

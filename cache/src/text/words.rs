@@ -14,6 +14,27 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
 }
 
+/// `HTTP`, `Server` and `2` in `HTTPServer_2`.
+pub fn pieces(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let mut chars = rest.char_indices().peekable();
+            let (mut end, mut last) = (rest.len(), chars.next()?.1);
+            while let Some((at, c)) = chars.next() {
+                let starts_word = !last.is_uppercase() || chars.peek().is_some_and(|(_, next)| next.is_lowercase());
+                if c.is_uppercase() && starts_word || c.is_numeric() != last.is_numeric() {
+                    end = at;
+                    break;
+                }
+                last = c;
+            }
+            let piece;
+            (piece, rest) = rest.split_at(end);
+            Some(piece)
+        })
+    })
+}
+
 pub fn word_spans(text: &str) -> impl Iterator<Item = Span> {
     words(text).map(|word| {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
@@ -30,6 +51,16 @@ pub fn find_whole<'a>(text: &'a str, name: &'a str, also_joins: &'a [char]) -> i
         let joined_after = name.ends_with(joins) && text[at + name.len()..].starts_with(joins);
         !name.is_empty() && !joined_before && !joined_after
     })
+}
+
+/// A word as a number, for tables of millions of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Word(u64);
+
+impl Word {
+    pub fn of(text: &str) -> Self {
+        Self(xxh3_64(text.as_bytes()))
+    }
 }
 
 /// A Bloom filter of a file's words. It never misses one, and wrongly claims about 1 in 1,000.
@@ -101,6 +132,11 @@ mod tests {
         let found = |text, joins| find_whole(text, "Find", joins).collect::<Vec<_>>();
         assert_eq!(found("Find Finder _Find éFind a.Find(", &[]), [0, 27]);
         assert_eq!(found("$Find Find", &['$']), [6]);
+    }
+
+    #[test]
+    fn a_name_splits_where_a_reader_would() {
+        assert_eq!(pieces("_IHTTPServer2_éÉcole.x").collect::<Vec<_>>(), ["IHTTP", "Server", "2", "é", "École", "x"]);
     }
 
     #[test]

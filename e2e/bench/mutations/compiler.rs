@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 use symbridge_cache::text::RelPath;
 
 use super::Language;
 
-pub(super) struct Compiler {
+pub(crate) struct Compiler {
     language: Language,
     root: PathBuf,
     /// Names our own C# compiler server, which keeps builds as quick as a developer's.
@@ -17,7 +17,7 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    pub(super) fn new(language: Language, root: &Path) -> Result<Self> {
+    pub(crate) fn new(language: Language, root: &Path) -> Result<Self> {
         if language == Language::Csharp {
             let restored =
                 Command::new("dotnet").args(["restore", "--disable-build-servers"]).current_dir(root).output()?;
@@ -35,7 +35,7 @@ impl Compiler {
     }
 
     /// The project that a C# file is in; any other file is a unit of its own.
-    pub(super) fn unit_of(&self, path: &RelPath) -> RelPath {
+    pub(crate) fn unit_of(&self, path: &RelPath) -> RelPath {
         let is_project = |folder: &RelPath| {
             let mut entries = folder.under(&self.root).read_dir().into_iter().flatten().flatten();
             entries.any(|entry| entry.path().extension().is_some_and(|it| it == "csproj"))
@@ -44,20 +44,20 @@ impl Compiler {
         above.find(|it| self.language == Language::Csharp && is_project(it)).unwrap_or_else(|| path.clone())
     }
 
-    pub(super) fn broken_files(&self) -> Result<BTreeSet<RelPath>> {
+    pub(crate) fn run(&self) -> Result<Output> {
         let shared = format!("-p:UseSharedCompilation=true;SharedCompilationId={}", self.server_id);
-        let (program, arguments, mark, end): (_, &[&str], _, _) = match self.language {
-            Language::Csharp => {
-                ("dotnet", &["build", "--no-restore", "-v:q", "-m:1", "-nodeReuse:false", &shared], "): error ", '(')
-            }
-            Language::Typescript => ("tsc", &["--noEmit", "--pretty", "false"], "): error ", '('),
-            Language::Python => ("pyright", &[], " - error: ", ':'),
+        let (program, arguments): (_, &[&str]) = match self.language {
+            Language::Csharp => ("dotnet", &["build", "--no-restore", "-v:q", "-m:1", "-nodeReuse:false", &shared]),
+            Language::Typescript => ("tsc", &["--noEmit", "--pretty", "false"]),
+            Language::Python => ("pyright", &[]),
         };
-        let output = Command::new(program)
-            .args(arguments)
-            .current_dir(&self.root)
-            .output()
-            .with_context(|| format!("cannot run {program}"))?;
+        let output = Command::new(program).args(arguments).current_dir(&self.root).output();
+        output.with_context(|| format!("cannot run {program}"))
+    }
+
+    pub(crate) fn broken_files(&self) -> Result<BTreeSet<RelPath>> {
+        let (mark, end) = if self.language == Language::Python { (" - error: ", ':') } else { ("): error ", '(') };
+        let (program, output) = (self.name(), self.run()?);
         let text = String::from_utf8_lossy(&output.stdout);
         let file = |line: &str| RelPath::between(&self.root, &self.root.join(line.trim().split(end).next()?));
         let files: BTreeSet<RelPath> = text.lines().filter(|line| line.contains(mark)).filter_map(file).collect();

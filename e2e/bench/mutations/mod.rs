@@ -1,6 +1,6 @@
 //! Writes seeded mutations into a copy of a project, and holds each verdict against the compiler's.
 
-mod compiler;
+pub(crate) mod compiler;
 mod operators;
 
 use std::collections::{BTreeSet, HashSet};
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use symbridge_cache::index::Document;
 
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, copy};
 use crate::mcp::Session;
 use crate::run::product::Symbridge;
 use crate::run::report::median;
@@ -37,7 +37,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Language {
+pub(crate) enum Language {
     Csharp,
     Typescript,
     Python,
@@ -127,7 +127,7 @@ fn judge(
     Ok(())
 }
 
-fn warm_up(session: &mut Session) -> Result<()> {
+pub(crate) fn warm_up(session: &mut Session) -> Result<()> {
     for _ in 0..10 {
         let answer = session.call("check_compilation", &json!({}))?.text;
         if !answer.starts_with("unknown") || !answer.contains("Ask again") {
@@ -152,22 +152,9 @@ fn report(tally: &Tally, compiler: &str) {
     );
 }
 
-fn read(root: &Path, language: Language) -> Result<Vec<Document>> {
+pub(crate) fn read(root: &Path, language: Language) -> Result<Vec<Document>> {
     let name = clap::ValueEnum::to_possible_value(&language).context("a language without a name")?;
     let files = Corpus::visible(root)?.files.into_iter();
     let own = files.filter(|it| it.grammar.language() == name.get_name() && !it.relative.as_str().contains("obj/"));
     own.map(|file| Ok(Document::unsaved(file.relative.clone(), file.grammar, file.read()?.into()))).collect()
-}
-
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    for entry in ignore::WalkBuilder::new(from).standard_filters(false).build() {
-        let entry = entry?;
-        let target = to.join(entry.path().strip_prefix(from)?);
-        if entry.path().is_dir() {
-            std::fs::create_dir_all(target)?
-        } else {
-            std::fs::copy(entry.path(), target).map(drop)?
-        }
-    }
-    Ok(())
 }

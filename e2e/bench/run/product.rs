@@ -34,7 +34,11 @@ impl Symbridge {
 
 impl Home<'_> {
     pub(crate) fn serve(&self) -> Result<Session> {
-        self.start(&mut self.command())
+        self.start(&mut self.command(), &[])
+    }
+
+    pub(crate) fn serve_all_tools(&self) -> Result<Session> {
+        self.start(&mut self.command(), &["--tools", "all"])
     }
 
     /// With the folder of `language_server` first on `PATH`.
@@ -42,7 +46,7 @@ impl Home<'_> {
         let folder = std::path::absolute(language_server)?.parent().map(Path::to_owned);
         let path = std::env::var_os("PATH").unwrap_or_default();
         let path = std::env::join_paths(folder.into_iter().chain(std::env::split_paths(&path)))?;
-        self.start(self.command().env("PATH", path))
+        self.start(self.command().env("PATH", path), &[])
     }
 
     /// The client's own process, and then the host's.
@@ -64,13 +68,13 @@ impl Home<'_> {
     }
 
     /// Each session has a new host, which ends with it.
-    fn start(&self, command: &mut Command) -> Result<Session> {
-        let mut session = Session::start(command.args(["serve", "--project"]).arg(self.project))?;
+    fn start(&self, command: &mut Command, flags: &[&str]) -> Result<Session> {
+        let mut session = Session::start(command.args(["serve", "--project"]).arg(self.project).args(flags))?;
         session.clean_up.insert(self.command()).arg("stop");
         Ok(session)
     }
 
-    fn command(&self) -> Command {
+    pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.symbridge.binary);
         command.env("SYMBRIDGE_HOME", self.folder.path()).env("SYMBRIDGE_AUTO_INSTALL", "0");
         command.env("SERENA_HOME", self.folder.path().join("serena")).env("SYMBRIDGE_STANDALONE", "0");

@@ -98,3 +98,10 @@ fn write_solution(projects: &[PathBuf], file: &Path) -> io::Result<PathBuf> {
     text += "\tEndGlobalSection\nEndGlobal\n";
     std::fs::write(file, text).map(|()| file.to_owned())
 }
+
+/// The cause in plain words, if .NET's host has written that it lacks the SDK which a project pins.
+pub(crate) fn missing_sdk(stderr: &[String]) -> Option<String> {
+    let after = |label: &str| stderr.iter().find_map(|line| line.trim().strip_prefix(label));
+    let (version, file) = (after("Requested SDK version: ")?, after("global.json file: ")?);
+    Some(format!("{file} asks for .NET SDK {version}, which is not installed. Install it, or change that file"))
+}

@@ -8,7 +8,7 @@ mod shapes;
 mod virtual_documents;
 
 pub use dotnet::DotnetProjects;
-pub(crate) use dotnet::restore_if_needed;
+pub(crate) use dotnet::{missing_sdk, restore_if_needed};
 pub(crate) use follower::{Follower, Standing};
 pub(crate) use roslyn::Reload;
 pub(crate) use shapes::{omnisharp_diagnostic, omnisharp_edit, tsserver_diagnostic};

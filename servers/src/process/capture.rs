@@ -5,12 +5,17 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::{DRAIN_TIME, ProcessTree};
 use crate::Environment;
+
+/// Which tree holds a server cannot be told, so the last ones are all kept.
+const MAX_SPARED: usize = 32;
+static SPARED: Mutex<VecDeque<ProcessTree>> = Mutex::new(VecDeque::new());
 
 pub struct Captured {
     pub ending: Ending,
@@ -45,6 +50,15 @@ pub fn shell(environment: &Environment, text: &str, folder: &Path) -> Command {
 
 /// Keeps up to `kept_bytes` from each end of each stream. All that it started is killed when it ends.
 pub async fn capture(command: Command, limit: Duration, kept_bytes: usize) -> io::Result<Captured> {
+    run(command, limit, kept_bytes, false).await
+}
+
+/// As [`capture`], but if the command exits by itself, a server that it has started lives until we end.
+pub async fn capture_sparing_servers(command: Command, limit: Duration, kept_bytes: usize) -> io::Result<Captured> {
+    run(command, limit, kept_bytes, true).await
+}
+
+async fn run(command: Command, limit: Duration, kept_bytes: usize, spares_servers: bool) -> io::Result<Captured> {
     let (mut tree, pipes) = ProcessTree::spawn(command)?;
     drop(pipes.stdin);
     let (mut stdout, mut stderr) = (Output::default(), Output::default());
@@ -56,7 +70,13 @@ pub async fn capture(command: Command, limit: Duration, kept_bytes: usize) -> io
             status = timeout(limit, tree.wait()) => status,
             never = async { (reading.as_mut().await, std::future::pending().await).1 } => never,
         };
-        tree.kill().await;
+        if spares_servers && matches!(status, Ok(Ok(_))) {
+            let mut spared = SPARED.lock();
+            spared.truncate(MAX_SPARED - 1);
+            spared.push_front(tree);
+        } else {
+            tree.kill().await;
+        }
         let _ = timeout(DRAIN_TIME, reading).await;
         status
     };
@@ -90,6 +110,13 @@ impl Output {
             self.length - bytes,
             text(&last)
         )
+    }
+
+    /// Its last whole lines within `bytes`.
+    pub fn last(&self, bytes: usize) -> String {
+        let last: Vec<u8> = self.last.iter().skip(self.last.len().saturating_sub(bytes)).copied().collect();
+        let text = String::from_utf8_lossy(&last);
+        text.split_once('\n').filter(|_| last.len() < self.length).map_or(&*text, |(_, rest)| rest).to_owned()
     }
 
     async fn follow(&mut self, mut stream: impl AsyncRead + Unpin, kept_bytes: usize) {

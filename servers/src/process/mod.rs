@@ -1,17 +1,20 @@
 //! Child processes that never outlive us.
 
 mod capture;
+mod exchange;
 mod tail;
 mod tree;
 
-pub use capture::{Captured, Ending, Output, capture, shell};
+pub use capture::{Captured, Ending, Output, capture, capture_sparing_servers, shell};
+pub use exchange::{Reply, exchange};
 pub(crate) use tail::Tail;
-pub(crate) use tree::{ProcessTree, resident_bytes};
+pub(crate) use tree::ProcessTree;
+pub use tree::{own_resident_bytes, resident_bytes};
 
 use std::io;
 use std::time::Duration;
 
-use tokio::process::Command;
+pub use tokio::process::Command;
 
 /// How long to go on reading after an exit; a daemon that it left behind may hold the pipes open.
 pub(crate) const DRAIN_TIME: Duration = Duration::from_millis(200);

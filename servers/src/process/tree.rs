@@ -116,12 +116,16 @@ mod platform {
 }
 
 /// The memory of a process and its descendants, where `/proc` tells.
-pub(crate) fn resident_bytes(id: u32) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().trim_end_matches(" kB");
+pub fn resident_bytes(id: u32) -> Option<u64> {
     let threads = std::fs::read_dir(format!("/proc/{id}/task")).ok()?.flatten();
     let children: String =
         threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
     let below: u64 = children.split_whitespace().filter_map(|child| resident_bytes(child.parse().ok()?)).sum();
-    Some(kilobytes.parse::<u64>().ok()? * 1024 + below)
+    Some(own_resident_bytes(id)? + below)
+}
+
+pub fn own_resident_bytes(id: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().trim_end_matches(" kB");
+    Some(kilobytes.parse::<u64>().ok()? * 1024)
 }

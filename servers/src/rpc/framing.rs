@@ -96,7 +96,7 @@ mod tests {
     async fn bodies(mut stream: &[u8]) -> io::Result<Vec<String>> {
         let mut bodies = Vec::new();
         while let Some(body) = read_frame(&mut stream).await? {
-            bodies.push(String::from_utf8(body).unwrap());
+            bodies.push(String::from_utf8_lossy(&body).into_owned());
         }
         Ok(bodies)
     }
@@ -133,5 +133,24 @@ mod tests {
         for dropped in ["null", "[]", "{", r#"{"id":null,"error":{"code":1,"message":""}}"#, "\"\\"] {
             assert_eq!(check(dropped), None, "{dropped}");
         }
+    }
+
+    #[test]
+    fn fuzzed_output_gives_only_messages_that_can_be_handled() {
+        let messages = [
+            json!({ "id": "7", "result": "\\ud83d" }),
+            json!({ "method": "a", "params": [1] }),
+            json!({ "id": 1, "error": { "code": 2 } }),
+        ];
+        let stream = String::from_utf8(messages.iter().flat_map(frame).collect()).unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        crate::fuzzer::fuzz(&[&stream, r#"{"id":2,"result":"\ud83d\u00e9"}"#], |text| {
+            let found = runtime.block_on(bodies(text.as_bytes())).unwrap_or_default();
+            for message in found.iter().map(String::as_bytes).chain([text.as_bytes()]).filter_map(well_formed) {
+                assert!(
+                    message["method"].is_string() || message.get("result").is_some() != message.get("error").is_some()
+                );
+            }
+        });
     }
 }

@@ -39,6 +39,13 @@ pub struct Diagnostic {
     pub(super) wire: Value,
 }
 
+impl Diagnostic {
+    /// The page about its rule, if the server names one.
+    pub fn help_link(&self) -> Option<&str> {
+        self.wire["codeDescription"]["href"].as_str()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     Error,

@@ -38,6 +38,11 @@ impl Trial {
                 return Ok(Some(fix));
             }
         }
+        self.fix_here(document, diagnostic).await
+    }
+
+    /// The first action that the server offers at the diagnostic's place. OmniSharp's may be for something else.
+    pub async fn fix_here(&self, document: &Document, diagnostic: &Diagnostic) -> Result<Option<Fix>, ServerError> {
         let actions = self.actions(document, diagnostic).await?;
         let Some(best) = actions.iter().find(|it| !is_fix_all(it)) else { return Ok(None) };
         let title = best["title"].as_str().unwrap_or_default().to_owned();

@@ -43,6 +43,17 @@ impl Session {
         self.locations("textDocument/references", params).await
     }
 
+    /// Its uses and declarations, with those of the members that it overrides or implements, or that do so to it.
+    pub async fn references_with_declarations(
+        &self,
+        document: &Document,
+        offset: u32,
+    ) -> Result<Vec<Location>, ServerError> {
+        let mut params = self.at(document, offset);
+        params["context"] = json!({ "includeDeclaration": true });
+        self.locations("textDocument/references", params).await
+    }
+
     pub async fn definition(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
         self.locations("textDocument/definition", self.at(document, offset)).await
     }

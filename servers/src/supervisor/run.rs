@@ -173,6 +173,9 @@ async fn exit_status(tree: &mut ProcessTree) -> Option<String> {
 }
 
 fn with_stderr(cause: String, stderr: &Tail) -> String {
+    if let Some(plain) = dialect::missing_sdk(&stderr.last(usize::MAX)) {
+        return plain;
+    }
     let cut = |line: String| line.chars().take(QUOTED_CHARS_PER_LINE).collect::<String>();
     match stderr.last(QUOTED_STDERR_LINES).into_iter().map(cut).collect::<Vec<_>>().join(" | ") {
         lines if lines.is_empty() => cause,
@@ -192,4 +195,16 @@ fn state_folder(scratch: &Path) -> io::Result<tempfile::TempDir> {
     }
     // A read-only home is no reason to do without the server.
     std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempdir_in(scratch)).or_else(|_| tempfile::tempdir())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_runs_on_one_project_share_no_folder() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [first, second] = [(); 2].map(|()| state_folder(scratch.path()).unwrap());
+        assert!(first.path() != second.path() && first.path().is_dir());
+    }
 }

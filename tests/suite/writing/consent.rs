@@ -4,7 +4,7 @@ use symbridge_tests::Mcp;
 
 use super::*;
 
-const WRITING: [&str; 20] = [
+const WRITING: [&str; 26] = [
     "replace_symbol_body",
     "insert_before_symbol",
     "insert_after_symbol",
@@ -13,6 +13,7 @@ const WRITING: [&str; 20] = [
     "safe_delete_symbol",
     "apply_change",
     "apply_fixes",
+    "run_tests",
     "create_text_file",
     "replace_content",
     "insert_at_line",
@@ -24,6 +25,11 @@ const WRITING: [&str; 20] = [
     "edit_memory",
     "annotate",
     "remove_project",
+    "refactor",
+    "analyze_solution",
+    "dotnet_build",
+    "execute_workflow",
+    "git",
     "execute_shell_command",
 ];
 

@@ -85,6 +85,20 @@ fn a_name_must_mean_exactly_one_declaration() {
 }
 
 #[test]
+fn overloads_and_definitions_in_branches_are_each_addressed() {
+    let text = "@overload\ndef read(a: int): ...\n@overload\ndef read(a: str): ...\ndef read(a): ...\n\n\
+        if WINDOWS:\n    def home(): return 1\nelse:\n    def home(): return 2\n";
+    let sandbox = sandbox(&[("a.py", text)]);
+    let mut mcp = sandbox.serve();
+    for (name, count, body) in [("read", 3, "def read(a: bytes): ..."), ("home", 2, "def home(): return 3")] {
+        let refusal = mcp.error("replace_symbol_body", json!({ "name_path": name, "body": body }));
+        assert_holds(&refusal, &format!("ambiguous: {name} names {count} declarations"));
+        mcp.call("replace_symbol_body", json!({ "name_path": format!("{name}[1]"), "body": body }));
+    }
+    assert_eq!(sandbox.read("a.py"), text.replace("str", "bytes").replace('2', "3"));
+}
+
+#[test]
 fn lines_added_from_outside_do_not_misplace_an_edit() {
     let sandbox = sandbox(&[LIMITS]);
     let mut mcp = sandbox.serve();

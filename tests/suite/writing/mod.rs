@@ -7,6 +7,7 @@ mod crashes;
 mod edits;
 #[cfg(unix)]
 mod places;
+mod redacted;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -34,8 +34,14 @@ pub(crate) fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacemen
             return Ok(vec![Replacement::new(with_comma(layout, span), "")]);
         }
     }
+    Ok(vec![delete_span(document, span)?])
+}
+
+pub(crate) fn delete_span(document: &Document, span: Span) -> Result<Replacement> {
+    let layout = Layout::of(document);
+    layout.check_conditionals(span, "")?;
     let is_alone = layout.starts_line(span.start) && layout.ends_line(span.end);
-    Ok(vec![Replacement::new(if is_alone { whole_lines(layout, span) } else { with_spaces(layout, span) }, "")])
+    Ok(Replacement::new(if is_alone { whole_lines(layout, span) } else { with_spaces(layout, span) }, ""))
 }
 
 /// A list's item with the comma after it, or else the one before it.

@@ -10,6 +10,6 @@ mod replace;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use delete::delete;
+pub(crate) use delete::{delete, delete_span};
 pub(crate) use insert::{add_member, insert_after, insert_before};
 pub(crate) use replace::replace;

@@ -1,12 +1,13 @@
 //! A server's rename, held against the audited references and the index.
 
 mod clashes;
+mod family;
 mod leftovers;
+mod places;
 
 use std::sync::Arc;
 
 use symbridge_cache::text::words::is_word_char;
-use symbridge_cache::text::{RelPath, Span};
 use symbridge_servers::{FileEdit, ServerError, Session};
 
 use super::{Draft, implicit};
@@ -17,6 +18,7 @@ use crate::navigate::resolve::Target;
 use crate::navigate::{Query, Setback};
 use crate::render::UNVERIFIED;
 use crate::render::lines::site_list;
+use places::EditedPlaces;
 
 pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft> {
     let (new_name, old_name) = (new_name.trim().to_owned(), target.symbol().name.to_string());
@@ -28,18 +30,22 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
     let language = query.workspace.language_of(&target.document().path).unwrap_or_default();
     // Without a server there is nothing to rename by. The audit also opens the files that it must see.
     query.with_server(&language, |_| async { Ok(()) }).await??;
-    let (found, coverage) = references(query, &target).await?;
-    let (mut draft, edited) = query.with_server(&language, |session| ask(query, session, &target, &new_name)).await??;
+    let (found, mut coverage) = references(query, &target).await?;
+    let (mut draft, mut edited) =
+        query.with_server(&language, |session| ask(query, session, &target, &new_name)).await??;
+    let relatives = family::left_behind(query, &target, &new_name, &edited, &mut coverage).await?;
     query
         .blocking(move |query| {
-            let is_edited = |site: &Site| edited.touch(&site.file.path, Span::new(site.offset as usize, site.offset as usize + old_name.len()));
             let declared = target.declarations.iter().map(|(it, id)| Site::at(it, it.outline.symbols[*id].name_span.start));
             let is_spelt_so = |site: &Site| {
                 let source = query.workspace.index.read_source(&site.file.path);
-                source.is_ok_and(|it| it.text().get(site.offset as usize..).is_some_and(|it| it.starts_with(&old_name)))
+                source.is_ok_and(|it| {
+                    let after = it.text().get(site.offset as usize..).and_then(|it| it.strip_prefix(&old_name));
+                    after.is_some_and(|it| !it.starts_with(is_word_char))
+                })
             };
-            let uses: Vec<Site> = found.confirmed.into_iter().filter(is_spelt_so).collect();
-            if draft.changed().is_empty() || !uses.is_empty() && !uses.iter().any(is_edited) {
+            let mut uses: Vec<Site> = found.confirmed.into_iter().filter(is_spelt_so).collect();
+            if draft.changed().is_empty() || !uses.is_empty() && !uses.iter().any(|it| edited.has(it)) {
                 let what = if draft.changed().is_empty() { "no edits" } else { "no edit for any of its uses" };
                 return Err(Code::Refused.error(format!(
                     "the language server gave {what}, so {} was not renamed. Check that {new_name} is a valid name there, or use apply_edits",
@@ -47,8 +53,14 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
                 )));
             }
             let unseen = implicit::reserved(&target).or_else(|| implicit::called_unseen(&target).filter(|_| uses.is_empty()));
+            uses.extend(relatives.into_iter().filter(is_spelt_so));
+            // pyright passes over files that reach a module through its package.
+            if edited.is_plain && !uses.iter().all(|it| edited.has(it)) {
+                draft = edited.complete(query, &uses, empty_draft(query, &target, &new_name))?;
+            }
             draft.about.objections.extend(unseen.map(|why| format!("{old_name} may have to keep its name: {why}")));
             check_unescaped(&mut draft, &target, &new_name)?;
+            let is_edited = |site: &Site| edited.has(site);
             let (renamed, missed): (Vec<Site>, Vec<Site>) = declared.chain(uses).partition(is_edited);
             let objections = &mut draft.about.objections;
             objections.extend(overloads);
@@ -68,15 +80,8 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
         .await
 }
 
-/// Where a rename changes the files on disk.
-#[derive(Default)]
-struct EditedPlaces(std::collections::HashMap<RelPath, Vec<Span>>);
-
-impl EditedPlaces {
-    /// Some servers send only the letters that differ, which may be an insertion at a name's edge.
-    fn touch(&self, path: &RelPath, name: Span) -> bool {
-        self.0.get(path).is_some_and(|edits| edits.iter().any(|it| it.start <= name.end && name.start <= it.end))
-    }
+fn empty_draft(query: &Query, target: &Target, name: &str) -> Draft {
+    Draft::new(query.workspace.clone(), format!("rename {} to {name}", target.name_path()))
 }
 
 async fn ask(
@@ -93,15 +98,15 @@ async fn ask(
         }
         edits => edits?,
     };
-    let mut draft = Draft::new(query.workspace.clone(), format!("rename {} to {name}", target.name_path()));
+    let (mut draft, mut places) = (empty_draft(query, target, name), EditedPlaces::new(&target.symbol().name, name));
     let follow = move |query: &Query| {
-        let mut places = EditedPlaces::default();
         for edit in &edits {
             if let FileEdit::Change(path, edits) = edit
                 && let Ok(source) = query.workspace.index.read_source(path)
             {
-                let spans = session.replacements(&source, edits).into_iter().flatten().map(|it| it.span);
-                places.0.entry(path.clone()).or_default().extend(spans);
+                places.add(path, &source, &session.replacements(&source, edits).unwrap_or_default());
+            } else {
+                places.is_plain = false;
             }
         }
         draft.follow(&session, &edits)?;

@@ -8,6 +8,7 @@ mod tests;
 pub(crate) use print::{print, print_whole, quoted_if_needed};
 
 use symbridge_cache::syntax::{Grammar, Outline, Symbol, SymbolId};
+use symbridge_cache::text::RelPath;
 use wildmatch::WildMatch;
 
 #[derive(Clone, Debug)]
@@ -32,6 +33,8 @@ struct Segment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Fit {
     pub(crate) spelling: Spelling,
+    /// Its first names are those of the file or its folders.
+    pub(crate) is_by_module: bool,
     /// A type on its path has type parameters that were not written, as `Repo<T>` for `Repo`.
     pub(crate) skips_type_parameters: bool,
 }
@@ -112,8 +115,36 @@ impl NamePath {
                 skips_type_parameters |= segment.type_arguments.is_none() && is_generic_type(symbol);
             }
         }
-        Some(Fit { spelling, skips_type_parameters })
+        Some(Fit { spelling, is_by_module: false, skips_type_parameters })
     }
+
+    /// As [`Self::fit`], and where files are modules, the path may begin with theirs: `lines::count`.
+    pub(crate) fn fit_in(&self, file: &RelPath, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
+        let by_module = || {
+            self.leaf.spelling(&outline.symbols[id].name).filter(|_| !self.outer.is_empty())?;
+            let module = module_path(file, grammar);
+            let after = |count: usize| {
+                let (own, rest) = self.outer.split_at(count);
+                let names = own.iter().map(|it| it.name.clone()).filter(|it| it != "crate").collect::<Vec<_>>();
+                let inner = Self { is_absolute: true, outer: rest.to_vec(), leaf: self.leaf.clone() };
+                inner.fit(grammar, outline, id).filter(|_| !names.is_empty() && module.ends_with(&names))
+            };
+            Some(Fit { is_by_module: true, ..(1..=self.outer.len().min(module.len() + 1)).find_map(after)? })
+        };
+        self.fit(grammar, outline, id).or_else(by_module)
+    }
+}
+
+/// The names that code reaches the file by, outermost first.
+fn module_path(file: &RelPath, grammar: Grammar) -> Vec<String> {
+    let folder = file.parent();
+    let stem = match grammar.language() {
+        "python" | "rust" | "typescript" => Some(file.stem()),
+        "go" => None,
+        _ => return Vec::new(),
+    };
+    let stem = stem.filter(|it| !["__init__", "index", "lib", "mod"].contains(it));
+    folder.as_str().split('/').filter(|it| *it != "src").chain(stem).map(str::to_owned).collect()
 }
 
 /// One name on a symbol's path, and the symbol unless the name is only a qualifier.

@@ -99,3 +99,22 @@ fn malformed_paths_are_refused() {
         assert!(NamePath::parse(text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn fuzzed_name_paths_are_matched_or_refused() {
+    let (grammar, outline) = outlined("a.cs", SHOP);
+    let seeds = [
+        "/Shop/Core/Repo<T>/Find[1]",
+        "Repo::Find(System.String? a, ref List<(int, *)>)",
+        "R*.operator /",
+        "`a``/b`/F?nd",
+    ];
+    crate::fuzzer::fuzz(&seeds, |text| {
+        for pattern in
+            NamePath::read(text).iter().flat_map(|it| [it.as_substring(), it.leaf_only(), it.with_leaf("Find")])
+        {
+            (0..outline.symbols.len()).for_each(|id| _ = pattern.fit(grammar, &outline, id));
+            pattern.leaf_fragment();
+        }
+    });
+}

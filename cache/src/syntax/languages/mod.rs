@@ -26,6 +26,7 @@ mod typescript;
 
 use tree_sitter::Node;
 
+use super::Outline;
 use super::grammar::Role;
 use super::outliner::Outliner;
 
@@ -63,6 +64,8 @@ pub(super) struct Rules {
     pub(super) opaque_branch: Option<&'static str>,
     /// Overwrites what would mislead the grammar, without moving a byte. Rules see the real text.
     pub(super) mask: Option<fn(&str) -> Vec<u8>>,
+    /// Corrects symbols by what stands elsewhere in the text.
+    pub(super) settle: fn(&str, &mut Outline),
 }
 
 impl Rules {
@@ -79,6 +82,7 @@ impl Rules {
         name_characters: &[],
         opaque_branch: None,
         mask: None,
+        settle: |_, _| {},
     };
 
     pub(super) fn kinds_by_role(&self) -> [(Role, &'static [&'static str]); 6] {

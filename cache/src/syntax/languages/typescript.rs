@@ -1,12 +1,14 @@
 //! TypeScript, TSX and JavaScript, whose grammars share their kinds of node.
 
+use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::Rules;
 use super::common::{claim_member, is_long, items_of};
 use crate::syntax::declaration::{Declaration, NodeExt};
 use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::syntax::{Kind, Outline, Visibility};
+use crate::text::any_holds;
 
 pub(super) const RULES: Rules = Rules {
     comments: &["comment", "html_comment"],
@@ -40,6 +42,7 @@ pub(super) const RULES: Rules = Rules {
     declare,
     doc_prefixes: &["/**"],
     name_characters: &['$'],
+    settle: export_by_name,
     ..Rules::NONE
 };
 
@@ -67,6 +70,21 @@ fn exported<'t>(cx: &Outliner<'t>, node: Node<'t>) -> (Node<'t>, Visibility) {
     match (0..2).map_while(|level| cx.ancestor(level).filter(is_wrapper)).last() {
         Some(wrapper) => (wrapper, Visibility::Public),
         None => (node, Visibility::Internal),
+    }
+}
+
+/// `export { a, b as c }`, `export default a` and `module.exports = { a }` make public what is declared elsewhere.
+fn export_by_name(text: &str, outline: &mut Outline) {
+    let lists = outline.imports.iter().map(|it| it.of(text)).filter(|it| it.starts_with('{'));
+    let after = |start: &'static str| text.match_indices(start).map(move |(at, _)| (at, &text[at + start.len()..]));
+    let values = ["export default ", "export = ", "module.exports = "].into_iter().flat_map(after);
+    let values = values.filter(|(at, _)| !any_holds(&outline.prose, *at as u32));
+    let values =
+        values.filter_map(|(_, rest)| rest.split(if rest.starts_with('{') { &['}'][..] } else { &[';', '\n'] }).next());
+    let items = lists.chain(values).flat_map(|it| it.trim_matches(['{', '}']).split(','));
+    let names: FxHashSet<&str> = items.filter_map(|it| it.split(" as ").next()?.split_whitespace().last()).collect();
+    for symbol in outline.symbols.iter_mut().filter(|it| it.parent.is_none() && names.contains(&*it.name)) {
+        symbol.visibility = Visibility::Public;
     }
 }
 

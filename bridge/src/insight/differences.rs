@@ -1,0 +1,209 @@
+//! What differs between two states of a project, by declaration, with moves between files found.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
+use symbridge_cache::text::RelPath;
+
+use super::api::{self, Api};
+use super::changed::{Changed, Text};
+use super::delta::{Change, Delta, delta, has_same_header, unnumbered_path};
+use crate::relations::family_of;
+
+#[derive(Default)]
+pub(crate) struct Differences {
+    /// By file, in the order of its text, removals last.
+    pub(crate) symbols: Vec<Difference>,
+    /// What else has happened to a file.
+    pub(crate) files: Vec<(RelPath, &'static str)>,
+    /// The names that a file has begun or ceased to pass on.
+    pub(crate) exports: Vec<(RelPath, String, Api)>,
+    /// How many files differ in nothing but layout and comments.
+    pub(crate) cosmetic: usize,
+}
+
+pub(crate) struct Difference {
+    pub(crate) what: What,
+    /// As it is, or was if it is removed.
+    pub(crate) now: Declared,
+    pub(crate) before: Option<Declared>,
+    pub(crate) is_moved: bool,
+    pub(crate) api: Option<Api>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum What {
+    Added,
+    Removed,
+    Signature,
+    Body,
+    /// It has only moved.
+    Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct Declared {
+    pub(crate) document: Document,
+    pub(crate) id: SymbolId,
+    digest: u64,
+}
+
+impl Declared {
+    pub(crate) fn symbol(&self) -> &Symbol {
+        &self.document.outline.symbols[self.id]
+    }
+
+    /// What follows a callable's header, without its layout.
+    pub(crate) fn body(&self) -> Option<String> {
+        let (symbol, text) = (self.symbol(), self.document.source.text());
+        let rest = text
+            .get(symbol.name_span.end as usize..symbol.extent.end as usize)
+            .filter(|_| symbol.kind.is_callable())?;
+        let (mut depth, is_python) = (0, self.document.grammar.language() == "python");
+        let start = rest.find(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth == 0 && if is_python { c == ':' } else { c == '{' || c == '=' }
+        })?;
+        Some(rest[start..].split_whitespace().collect())
+    }
+
+    fn both(&self) -> (&Document, SymbolId) {
+        (&self.document, self.id)
+    }
+
+    /// How code elsewhere names it.
+    fn address(&self) -> (String, RelPath) {
+        let place = match family_of(self.document.grammar) {
+            "csharp" | "java" | "php" | "cpp" | "ruby" | "elixir" => RelPath::root(),
+            "go" => self.document.path.parent(),
+            _ => self.document.path.clone(),
+        };
+        (unnumbered_path(&self.document, self.id), place)
+    }
+
+    fn path_in_namespace(&self) -> String {
+        let outline = &self.document.outline;
+        let symbols = outline.path(self.id).into_iter().map(|it| &outline.symbols[it]);
+        symbols.filter(|it| !it.kind.is_namespace()).flat_map(|it| ["/", &it.name]).collect()
+    }
+}
+
+/// `is_test` says which files have no public API.
+pub(crate) fn differences(files: &[Changed], is_test: impl Fn(&RelPath) -> bool) -> Differences {
+    let deltas: Vec<Delta> = files.par_iter().map(|it| delta(it.before.document(), it.after.document())).collect();
+    let mut found = Differences::default();
+    for (file, delta) in files.iter().zip(&deltas) {
+        let [old, new] = [&file.before, &file.after]
+            .map(|it| it.document().filter(|it| !is_test(&it.path)).map(api::passed_on).unwrap_or_default());
+        let exports = old
+            .difference(&new)
+            .map(|it| (it, Api::Breaking))
+            .chain(new.difference(&old).map(|it| (it, Api::Additive)));
+        found.exports.extend(exports.map(|(name, api)| (file.path.clone(), (*name).to_owned(), api)));
+        match remark(file, delta) {
+            Some(remark) => found.files.push((file.path.clone(), remark)),
+            None => found.cosmetic += usize::from(delta.changes.is_empty()),
+        }
+        if ![&file.before, &file.after].iter().any(|it| matches!(it, Text::Unread)) {
+            found.symbols.extend(delta.changes.iter().filter_map(|change| difference(file, delta, *change)));
+        }
+    }
+    find_moves(&mut found.symbols);
+    for it in &mut found.symbols {
+        it.api = match (&it.before, it.what) {
+            (Some(before), _) if is_test(&before.document.path) => None,
+            (None, _) if is_test(&it.now.document.path) => None,
+            (Some(before), _) => api::of_change(before.both(), it.now.both(), before.address() == it.now.address()),
+            (None, What::Added) => api::of_addition(&it.now.document, it.now.id),
+            (None, _) => api::of_removal(&it.now.document, it.now.id),
+        };
+    }
+    fold_members(&mut found.symbols);
+    found
+}
+
+fn remark(file: &Changed, delta: &Delta) -> Option<&'static str> {
+    let is_readable = |it: &Document| it.grammar.can_parse() && it.outline.skip.is_none();
+    match (&file.before, &file.after) {
+        (Text::Absent, _) => Some("new file"),
+        (_, Text::Absent) => Some("deleted file"),
+        (Text::Read(old), Text::Read(new)) if is_readable(old) && is_readable(new) => {
+            let has_other_imports = !delta.added_imports.is_empty() || !delta.removed_imports.is_empty();
+            let remarks = [
+                (
+                    new.outline.damage.len() > old.outline.damage.len(),
+                    "has a syntax error, so its changes may be misread",
+                ),
+                (delta.is_loose_code_changed, "code outside declarations changed"),
+                (has_other_imports && delta.changes.is_empty(), "imports changed"),
+            ];
+            remarks.iter().find(|(applies, _)| *applies).map(|(_, remark)| *remark)
+        }
+        _ => Some("changed"),
+    }
+}
+
+fn difference(file: &Changed, delta: &Delta, change: Change) -> Option<Difference> {
+    let declared = |text: &Text, digests: &HashMap<SymbolId, u64>, id| {
+        Some(Declared { document: text.document()?.clone(), id, digest: *digests.get(&id)? })
+    };
+    let (old, new) =
+        (|id| declared(&file.before, &delta.old_digests, id), |id| declared(&file.after, &delta.new_digests, id));
+    let (what, before, now) = match change {
+        Change::Added(id) => (What::Added, None, new(id)?),
+        Change::Removed(id) => (What::Removed, None, old(id)?),
+        Change::Signature(former, id) => (What::Signature, old(former), new(id)?),
+        Change::Body(former, id) => (What::Body, old(former), new(id)?),
+    };
+    let is_mere_block = now.symbol().kind == Kind::Extension && now.symbol().bases.is_empty() && before.is_none();
+    (!is_mere_block).then_some(Difference { what, now, before, is_moved: false, api: None })
+}
+
+/// Joins a removal and an addition that are alone in being alike, by ever looser likeness.
+fn find_moves(all: &mut Vec<Difference>) {
+    let likenesses: [fn(&Declared) -> String; 4] = [
+        |it| format!("{} {} {}", it.document.path.file_name(), it.path_in_namespace(), it.digest),
+        |it| format!("{} {:?}", it.path_in_namespace(), it.symbol().parameters),
+        Declared::path_in_namespace,
+        |it| format!("{} {}", it.symbol().name, it.digest),
+    ];
+    let mut taken = HashSet::new();
+    for likeness in likenesses {
+        let mut alike = HashMap::<_, (Vec<usize>, Vec<usize>)>::new();
+        for (at, it) in all.iter().enumerate().filter(|(at, it)| it.before.is_none() && !taken.contains(at)) {
+            let key = (family_of(it.now.document.grammar), it.now.symbol().kind, likeness(&it.now));
+            let (removed, added) = alike.entry(key).or_default();
+            if it.what == What::Removed { removed.push(at) } else { added.push(at) }
+        }
+        for (removed, added) in alike.into_values() {
+            let (&[old], &[new]) = (removed.as_slice(), added.as_slice()) else { continue };
+            let (before, it) = (all[old].now.clone(), &mut all[new]);
+            it.what = match has_same_header(before.both(), it.now.both()) {
+                true if before.digest == it.now.digest => What::Place,
+                true => What::Body,
+                false => What::Signature,
+            };
+            (it.before, it.is_moved) = (Some(before), true);
+            taken.insert(old);
+        }
+    }
+    let mut places = 0..;
+    all.retain(|_| places.next().is_some_and(|at| !taken.contains(&at)));
+}
+
+/// The members of a type that was added, removed or moved go without saying.
+fn fold_members(all: &mut Vec<Difference>) {
+    let fate = |it: &Difference| (it.now.document.path.clone(), it.what == What::Removed, it.is_moved);
+    let is_whole = |it: &&Difference| {
+        let symbol = it.now.symbol();
+        it.is_moved || it.before.is_none() && !symbol.is_partial && (symbol.kind.is_type() || !symbol.bases.is_empty())
+    };
+    let wholes: HashSet<_> = all.iter().filter(is_whole).map(|it| (fate(it), it.now.id)).collect();
+    all.retain_mut(|it| {
+        let is_covered = it.now.document.outline.ancestors(it.now.id).any(|id| wholes.contains(&(fate(it), id)));
+        it.is_moved &= !is_covered;
+        !is_covered || matches!(it.what, What::Signature | What::Body)
+    });
+}

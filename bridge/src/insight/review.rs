@@ -1,0 +1,90 @@
+//! A change as a reviewer needs it: what differs, what that reaches, and which tests run it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use symbridge_cache::text::RelPath;
+use symbridge_cache::text::words::Word;
+
+use super::changed::Changed;
+use super::differences::{Difference, Differences, What, differences};
+use super::impact::wiring_of;
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::navigate::coverage::Coverage;
+use crate::relations::confirm::deadline;
+use crate::relations::neighbours::{Edge, settle};
+use crate::relations::test_cases::is_among_tests;
+use crate::relations::{Form, Graph, Habits, NodeId, View};
+use crate::testing::plan::Plan;
+use crate::testing::{Basis, Request, select};
+use crate::wiring::Link;
+
+pub(crate) struct Review {
+    pub(crate) differences: Differences,
+    pub(crate) reaches: Vec<Reach>,
+    pub(crate) tests: Plan,
+    pub(crate) coverage: Coverage,
+}
+
+/// What the change does to one language's code that it has not touched.
+pub(crate) struct Reach {
+    pub(crate) graph: Arc<Graph>,
+    /// Into changed declarations.
+    pub(crate) edges: Vec<Edge>,
+    /// By the name of something removed, of which no namesake is left, what still names it.
+    pub(crate) dangling: BTreeMap<String, BTreeSet<NodeId>>,
+    pub(crate) wiring: Vec<Link>,
+}
+
+/// `view` is of the state that `files` lead to.
+pub(crate) async fn review(query: &Query, files: Vec<Changed>, view: View) -> Result<Review> {
+    let own_view = view.clone();
+    let compare = move |query: &Query| {
+        let projects = query.workspace.dotnet_projects();
+        let (found, mut coverage) = (differences(&files, |path| is_among_tests(&projects, path)), Coverage::syntax());
+        let mut reaches = Vec::new();
+        for habits in Habits::all() {
+            let is_own =
+                |it: &&Difference| Habits::of(it.now.document.grammar).is_some_and(|it| it.language == habits.language);
+            let own: Vec<&Difference> = found.symbols.iter().filter(is_own).collect();
+            match (!own.is_empty()).then(|| own_view.graph(query, habits)).transpose() {
+                Err(error) if error.code == Code::TooLarge => coverage.lacks(error.message),
+                graph => reaches.extend(graph?.map(|graph| reach(query, graph, &own)).transpose()?),
+            }
+        }
+        Ok((files, found, reaches, coverage))
+    };
+    let (files, differences, mut reaches, mut coverage) = query.blocking(compare).await?;
+    let deadline = deadline(query);
+    for reach in &mut reaches {
+        reach.edges = settle(query, &reach.graph, std::mem::take(&mut reach.edges), deadline).await?;
+        coverage.extend(reach.graph.coverage.clone());
+    }
+    let basis = Basis::Changes(files, String::new());
+    let tests = select(query, Request { basis, view, within: RelPath::root(), max_depth: usize::MAX }).await?;
+    Ok(Review { differences, reaches, tests, coverage })
+}
+
+fn reach(query: &Query, graph: Arc<Graph>, differences: &[&Difference]) -> Result<Reach> {
+    let (removed, present): (Vec<&Difference>, Vec<_>) = differences.iter().partition(|it| it.what == What::Removed);
+    let node = |it: &&Difference| graph.node_of(&it.now.document, it.now.id);
+    let touched: Vec<NodeId> = present.iter().filter_map(node).collect();
+    let changed: Vec<NodeId> = present.iter().filter(|it| it.before.is_some()).filter_map(node).collect();
+    let new: FxHashSet<NodeId> = present.iter().filter(|it| it.what == What::Added).filter_map(node).collect();
+    let is_touched = FxHashSet::from_iter(touched.iter().copied());
+    let mut edges = graph.edges_into(&changed);
+    edges.retain(|edge| !is_touched.contains(&edge.user) && !graph.outwards(edge.user).any(|it| new.contains(&it)));
+
+    let names = removed.iter().map(|it| &*it.now.symbol().name).map(|name| (Word::of(name), name));
+    let gone: FxHashMap<Word, &str> = names.filter(|(word, _)| graph.named(*word).is_empty()).collect();
+    let mut dangling = BTreeMap::<String, BTreeSet<NodeId>>::new();
+    for user in (0..graph.nodes.len()).filter(|_| !gone.is_empty()) {
+        let mentions = graph.unit(user).mentions.iter().filter(|(it, _)| it.form != Form::Module);
+        for name in mentions.filter_map(|(it, _)| gone.get(&it.name)) {
+            dangling.entry((*name).to_owned()).or_default().insert(user);
+        }
+    }
+    Ok(Reach { wiring: wiring_of(query, &graph, &touched)?, graph, edges, dangling })
+}

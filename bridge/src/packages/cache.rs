@@ -1,0 +1,173 @@
+//! The folder into which NuGet unpacks what it restores.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use symbridge_cache::text::{RelPath, Source};
+
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::render::listed;
+use crate::xml;
+
+/// A `PackageDownload` only fills the cache.
+const REFERENCES: [&str; 3] = ["PackageReference", "PackageVersion", "GlobalPackageReference"];
+
+pub(super) struct Package {
+    pub(super) version: String,
+    folder: PathBuf,
+}
+
+impl Package {
+    pub(super) fn find(query: &Query, name: &str, version: &str) -> Result<Self> {
+        // Both become part of a path, and of a command that is suggested.
+        let is_plain = |text: &str| {
+            text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c))
+        };
+        if !is_plain(name) {
+            return Err(
+                Code::InvalidArgument.error(format!("package is {name:?}. Give its id, such as Newtonsoft.Json"))
+            );
+        } else if !is_plain(version) || !version.starts_with(|c: char| c.is_ascii_digit()) {
+            return Err(Code::InvalidArgument.error(format!("{version:?} is not one version. Give one such as 13.0.3")));
+        }
+        let (cache, version) = (cache_folder(query)?, normalized(version));
+        let versions = cache.join(name.to_lowercase());
+        if versions.join(&version).is_dir() {
+            return Ok(Self { folder: versions.join(&version), version });
+        }
+        let present = match entries(&versions).as_slice() {
+            [] => "no version of it".into(),
+            all => format!("only {}", listed(all, 30)),
+        };
+        Err(Code::NotFound.error(format!(
+            "{name} {version} is not in the NuGet cache {}, which has {present}. Get it with \
+             `dotnet new classlib -o scratch && dotnet add scratch package {name} --version {version}`, \
+             delete scratch, and ask again",
+            cache.display()
+        )))
+    }
+
+    /// Those that have assemblies, newest first.
+    pub(super) fn frameworks(&self) -> Vec<String> {
+        let named =
+            ["ref", "lib"].into_iter().flat_map(|it| entries(&self.folder.join(it))).map(|it| it.to_lowercase());
+        let mut all = Vec::from_iter(named.filter(|it| !self.assemblies(it).is_empty()).collect::<BTreeSet<_>>());
+        all.sort_by_cached_key(|it| Reverse(recency(it)));
+        all
+    }
+
+    /// Compilers see the reference assemblies, if there are any.
+    pub(super) fn assemblies(&self, framework: &str) -> Vec<PathBuf> {
+        let under = |kind: &str| {
+            let folder = self.folder.join(kind);
+            let folder = folder.join(entries(&folder).into_iter().find(|it| it.eq_ignore_ascii_case(framework))?);
+            let files = entries(&folder).into_iter().filter(|it| RelPath::parse(it).has_extension(&["dll", "exe"]));
+            Some(files.map(|it| folder.join(it)).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+        };
+        under("ref").or_else(|| under("lib")).unwrap_or_default()
+    }
+}
+
+fn entries(folder: &Path) -> Vec<String> {
+    let names = folder.read_dir().into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
+    Vec::from_iter(names.collect::<BTreeSet<_>>())
+}
+
+/// As NuGet names its folders: `1.02` and `1.2.0.0+abc` are `1.2.0`.
+fn normalized(version: &str) -> String {
+    let version = version.split('+').next().unwrap_or_default().to_lowercase();
+    let (numbers, label) = version.split_at(version.find('-').unwrap_or(version.len()));
+    let mut parts: Vec<String> =
+        numbers.split('.').map(|it| it.parse::<u64>().map_or(it.into(), |it| it.to_string())).collect();
+    parts.resize(parts.len().max(3), "0".into());
+    parts.truncate(if parts.len() == 4 && parts[3] == "0" { 3 } else { parts.len() });
+    parts.join(".") + label
+}
+
+/// One for every system comes before one for a single system.
+fn recency(framework: &str) -> (u8, bool, Vec<u32>) {
+    let (base, system) = framework.split_once('-').unwrap_or((framework, ""));
+    let (family, version) = base.split_at(base.find(|c: char| c.is_ascii_digit()).unwrap_or(base.len()));
+    let rank = match family {
+        "net" if version.contains('.') => 4,
+        "netcoreapp" => 3,
+        "netstandard" => 2,
+        _ => u8::from(family == "net"),
+    };
+    let numbers = if rank == 1 {
+        version.chars().filter_map(|it| it.to_digit(10)).collect()
+    } else {
+        version.split('.').filter_map(|it| it.parse().ok()).collect()
+    };
+    (rank, system.is_empty(), numbers)
+}
+
+fn cache_folder(query: &Query) -> Result<PathBuf> {
+    let variables = query.surroundings.variables();
+    let variable = |name: &str| {
+        variables.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, it)| PathBuf::from(it))
+    };
+    let (root, home) = (query.workspace.root(), query.workspace.machine.folders.user_home.as_deref());
+    let home = variable("DOTNET_CLI_HOME").or(home.map(Path::to_owned));
+    let users = variable("APPDATA").or(home.as_ref().map(|it| it.join(".nuget"))).map(|it| it.join("NuGet"));
+    let configured = || root.ancestors().chain(users.as_deref()).find_map(configured_in);
+    let found = variable("NUGET_PACKAGES").or_else(configured).or(home.map(|it| it.join(".nuget").join("packages")));
+    found.ok_or_else(|| {
+        Code::Unavailable.error("there is no home folder to find the NuGet cache in. Set NUGET_PACKAGES")
+    })
+}
+
+fn configured_in(folder: &Path) -> Option<PathBuf> {
+    let read = |name: &str| Source::read(&folder.join(name), Default::default()).ok();
+    let source = ["nuget.config", "NuGet.config", "NuGet.Config"].into_iter().find_map(read)?;
+    let document = xml::parse(source.text()).ok()?;
+    let is_it =
+        |it: &roxmltree::Node| it.attribute("key").is_some_and(|key| key.eq_ignore_ascii_case("globalPackagesFolder"));
+    Some(folder.join(document.descendants().find(is_it)?.attribute("value")?.replace('\\', "/")))
+}
+
+/// The one version that the repository's project files give for the package.
+pub(super) fn referenced_version(query: &Query, name: &str) -> Result<String> {
+    let (index, mut versions) = (&query.workspace.index, BTreeSet::new());
+    for path in index.paths(&RelPath::root(), |it| it.has_extension(&["csproj", "props", "targets"])) {
+        let Ok(source) = index.read_source(&path) else { continue };
+        let Ok(document) = xml::parse(source.text()) else { continue };
+        for node in document.descendants().filter(|it| REFERENCES.contains(&it.tag_name().name())) {
+            if node
+                .attribute("Include")
+                .or(node.attribute("Update"))
+                .is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
+            {
+                let element = || node.children().find(|it| it.has_tag_name("Version"))?.text();
+                let version = node.attribute("VersionOverride").or(node.attribute("Version")).or_else(element);
+                versions.extend(version.map(|it| it.trim().trim_matches(['[', ']']).to_owned()));
+            }
+        }
+    }
+    match Vec::from_iter(versions).as_slice() {
+        [] => Err(Code::InvalidArgument.error(format!("no project file gives a version of {name}. Give from_version"))),
+        [only] if !only.contains(['$', '*', ',']) => Ok(only.clone()),
+        all => {
+            Err(Code::Ambiguous
+                .error(format!("the project files have {name} as {}. Give from_version", all.join(" and "))))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_and_frameworks_are_read_as_nuget_does() {
+        assert_eq!(
+            ["1", "1.02", "1.2.3.0+abc", "1.2.3.4", "2.0-RC.1"].map(normalized),
+            ["1.0.0", "1.2.0", "1.2.3", "1.2.3.4", "2.0.0-rc.1"]
+        );
+        let oldest_first =
+            ["portable-net45", "net462", "net48", "netstandard2.0", "netcoreapp3.1", "net8.0", "net10.0"];
+        assert!(oldest_first.map(recency).is_sorted());
+    }
+}

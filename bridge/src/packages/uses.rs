@@ -1,0 +1,76 @@
+//! The places in the repository that name what an upgrade breaks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use symbridge_cache::text::RelPath;
+use symbridge_cache::text::words::words;
+
+use super::Difference;
+use crate::error::Result;
+use crate::navigate::Query;
+use crate::navigate::coverage::Coverage;
+use crate::navigate::graph::End;
+use crate::navigate::occurrences::{Site, occurrences};
+use crate::navigate::references::definitions;
+use crate::render::plural;
+
+pub(crate) struct Uses {
+    pub(crate) confirmed: Vec<Site>,
+    /// They have the name, and no server has said what it means there.
+    pub(crate) unverified: Vec<Site>,
+    pub(crate) coverage: Coverage,
+}
+
+/// A server is started only if some file has one of the names.
+pub(crate) async fn uses(query: &Query, breaking: &[Difference], asks_server: bool) -> Result<Uses> {
+    let mut owners: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (name, owner) in breaking.iter().map(|it| &it.named) {
+        for name in
+            [Some(name.as_str()), name.strip_suffix("Attribute")].into_iter().flatten().filter(|it| !it.is_empty())
+        {
+            owners.entry(name.to_owned()).or_default().insert(owner.clone());
+        }
+    }
+    let find = move |query: &Query| {
+        let mut coverage = if asks_server { Coverage::complete() } else { Coverage::syntax() };
+        let is_csharp = |path: &RelPath| query.workspace.language_of(path).is_some_and(|it| it == "csharp");
+        let mut named = Vec::new();
+        for (name, owners) in owners {
+            named.extend(
+                occurrences(query, &name, is_csharp, &mut coverage).into_iter().map(|site| (site, owners.clone())),
+            );
+        }
+        named.sort_by_cached_key(|(site, _)| site.key());
+        Ok((named.into_iter().unzip(), coverage))
+    };
+    let ((sites, owners), mut coverage): ((Vec<Site>, Vec<BTreeSet<String>>), _) = query.blocking(find).await?;
+    if !asks_server || sites.is_empty() {
+        return Ok(Uses { confirmed: Vec::new(), unverified: sites, coverage });
+    }
+    let asked = &sites;
+    let answer = query.with_server("csharp", |session| async move { definitions(query, &session, asked).await }).await;
+    let meanings = match answer.and_then(|it| it) {
+        Ok(meanings) => meanings,
+        Err(why) => {
+            coverage.lacks(why.message);
+            return Ok(Uses { confirmed: Vec::new(), unverified: sites, coverage });
+        }
+    };
+    let (mut confirmed, mut unverified) = (Vec::new(), Vec::new());
+    for ((site, owners), meaning) in sites.into_iter().zip(owners).zip(meanings) {
+        match meaning {
+            // Decompiled files are named after their outermost type.
+            Some(End::Foreign(place))
+                if words(place.rsplit(['/', '\\']).next().unwrap_or_default()).any(|it| owners.contains(it)) =>
+            {
+                confirmed.push(site)
+            }
+            Some(_) => {}
+            None => unverified.push(site),
+        }
+    }
+    if !unverified.is_empty() {
+        coverage.lacks(format!("the server cannot resolve the name in {}", plural(unverified.len(), "place")));
+    }
+    Ok(Uses { confirmed, unverified, coverage })
+}

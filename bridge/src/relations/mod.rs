@@ -1,0 +1,164 @@
+//! One graph of what may use what, for each language, from the index alone.
+//!
+//! It errs one way only: a name is linked to every declaration that it could mean. A ready server
+//! can take links away, and nothing adds any.
+
+mod build;
+mod cargo;
+pub(crate) mod confirm;
+mod facts;
+mod habits;
+mod hierarchy;
+pub(crate) mod implicit;
+mod links;
+mod mentions;
+pub(crate) mod neighbours;
+pub(crate) mod reach;
+mod resolve;
+mod store;
+pub(crate) mod test_cases;
+pub(crate) mod units;
+mod view;
+
+pub(crate) use facts::{FileFacts, Unit, arity};
+pub(crate) use habits::{Habits, family_of};
+pub(crate) use links::{How, Links, Use};
+pub(crate) use mentions::Form;
+pub(crate) use store::{Graphs, all_graphs, graph, locate, locate_line};
+pub(crate) use view::View;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
+use symbridge_cache::text::RelPath;
+use symbridge_cache::text::words::Word;
+
+use crate::dotnet::Projects;
+use crate::navigate::coverage::Coverage;
+use crate::navigate::name_path;
+use hierarchy::Hierarchy;
+use test_cases::TestCase;
+
+/// A declaration that is no local, or a file's code outside all declarations.
+pub(crate) type NodeId = usize;
+
+pub(crate) struct Graph {
+    pub(crate) habits: &'static Habits,
+    /// In path order.
+    pub(crate) files: Vec<File>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) links: Links,
+    pub(crate) tests: Vec<TestCase>,
+    pub(crate) projects: Arc<Projects>,
+    pub(crate) coverage: Coverage,
+    pub(crate) hierarchy: Hierarchy,
+    /// Only then can a server be asked about it.
+    pub(crate) is_of_disk: bool,
+    named: FxHashMap<Word, Vec<NodeId>>,
+    homes: Homes,
+    known_runs: reach::KnownRuns,
+}
+
+pub(crate) struct File {
+    pub(crate) facts: Arc<FileFacts>,
+    /// The first stands for the file itself.
+    pub(crate) nodes: Range<NodeId>,
+    home: usize,
+}
+
+pub(crate) struct Node {
+    pub(crate) file: usize,
+    /// The type or module that it is a member of.
+    pub(crate) owner: Option<NodeId>,
+    /// The type that has to be in use for it to run.
+    pub(crate) gate: Option<NodeId>,
+}
+
+/// The distinct sets of .NET projects that compile a file, and the Cargo packages. A file of none
+/// sees all, and all see it.
+#[derive(Default)]
+struct Homes {
+    projects: Vec<Vec<usize>>,
+    /// Whose declarations its code can name. A Rust macro can name those of its user.
+    sees: Vec<Vec<bool>>,
+    /// Whose code is in the program that runs its tests.
+    runs: Vec<Vec<bool>>,
+}
+
+impl Graph {
+    pub(crate) fn facts(&self, node: NodeId) -> &FileFacts {
+        &self.file_of(node).facts
+    }
+
+    pub(crate) fn file_of(&self, node: NodeId) -> &File {
+        &self.files[self.nodes[node].file]
+    }
+
+    pub(crate) fn path(&self, node: NodeId) -> &RelPath {
+        &self.facts(node).file.path
+    }
+
+    pub(crate) fn unit(&self, node: NodeId) -> &Unit {
+        let file = self.file_of(node);
+        &file.facts.units[node - file.nodes.start]
+    }
+
+    pub(crate) fn symbol(&self, node: NodeId) -> Option<&Symbol> {
+        self.unit(node).symbol.map(|id| &self.facts(node).outline.symbols[id])
+    }
+
+    pub(crate) fn kind(&self, node: NodeId) -> Option<Kind> {
+        self.symbol(node).map(|symbol| symbol.kind)
+    }
+
+    pub(crate) fn name(&self, node: NodeId) -> &str {
+        self.symbol(node).map_or_else(|| self.path(node).file_name(), |symbol| &symbol.name)
+    }
+
+    /// Its name path, or for a file its path.
+    pub(crate) fn title(&self, node: NodeId) -> String {
+        let facts = self.facts(node);
+        match self.unit(node).symbol {
+            Some(id) => name_path::print(facts.file.grammar, &facts.outline, id),
+            None => facts.file.path.to_string(),
+        }
+    }
+
+    /// `node`, and then what it is a member of, innermost first.
+    pub(crate) fn outwards(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].owner)
+    }
+
+    pub(crate) fn named(&self, name: Word) -> &[NodeId] {
+        self.named.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn file(&self, path: &RelPath) -> Option<&File> {
+        self.files.binary_search_by(|file| file.facts.file.path.cmp(path)).ok().map(|at| &self.files[at])
+    }
+
+    /// The node that is the symbol or holds it. `None` if the graph was made from another text.
+    pub(crate) fn node_of(&self, document: &Document, id: SymbolId) -> Option<NodeId> {
+        self.file(&document.path).filter(|file| file.facts.file.hash == document.source.hash())?.node_of(id).into()
+    }
+
+    /// The .NET projects that compile the file of `node`.
+    pub(crate) fn projects_of(&self, node: NodeId) -> &[usize] {
+        &self.homes.projects[self.file_of(node).home]
+    }
+
+    /// Whether the code of `user` is compiled with that of `used` in sight.
+    pub(crate) fn sees(&self, user: NodeId, used: NodeId) -> bool {
+        self.homes.sees[self.file_of(user).home][self.file_of(used).home]
+    }
+}
+
+impl File {
+    pub(crate) fn node_of(&self, id: SymbolId) -> NodeId {
+        let unit = |id| self.facts.units.binary_search_by_key(&Some(id), |unit| unit.symbol).ok();
+        self.nodes.start + std::iter::once(id).chain(self.facts.outline.ancestors(id)).find_map(unit).unwrap_or(0)
+    }
+}

@@ -1,0 +1,133 @@
+//! Keeps each language's graph until a file that it rests on changes.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use symbridge_cache::files::Revision;
+use symbridge_cache::index::{Document, Gaps, Index};
+use symbridge_cache::syntax::Skip;
+use symbridge_cache::text::{ReadError, RelPath};
+
+use super::build::build;
+use super::{FileFacts, Graph, Habits, NodeId, View, family_of};
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::navigate::coverage::Coverage;
+use crate::navigate::map::readable_bytes;
+use crate::navigate::resolve::Target;
+use crate::render::plural;
+use crate::workspace::changed_meanwhile;
+
+/// A graph takes about four times the memory of its sources.
+const MAX_LANGUAGE_BYTES: u64 = 100 << 20;
+
+#[derive(Default)]
+pub(crate) struct Graphs {
+    on_disk: Mutex<FxHashMap<&'static str, (Revision, Arc<Graph>)>>,
+    /// The commit that was last asked about, since the next page of the answer needs it again.
+    last_commit: Mutex<Option<(String, Revision, View)>>,
+}
+
+impl Graphs {
+    /// That of `commit`, if it was made while the files on disk were at `revision`.
+    pub(crate) fn kept_view(&self, commit: &str, revision: Revision) -> Option<View> {
+        let last = self.last_commit.lock();
+        last.as_ref().filter(|(id, known, _)| id == commit && *known == revision).map(|(.., view)| view.clone())
+    }
+
+    pub(crate) fn keep_view(&self, commit: &str, revision: Revision, view: &View) {
+        *self.last_commit.lock() = Some((commit.to_owned(), revision, view.clone()));
+    }
+}
+
+/// It reads every file of the language that has changed since the last call. Blocks.
+pub(crate) fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>> {
+    let (workspace, index) = (&query.workspace, &query.workspace.index);
+    // Held throughout, so that racing calls build it once.
+    let mut graphs = workspace.graphs.on_disk.lock();
+    let (revision, earlier) = (index.revision(), graphs.get(habits.language).cloned());
+    let stale = match &earlier {
+        Some((known, graph)) if *known == revision => return Ok(graph.clone()),
+        Some((known, _)) => index.changes_since(*known).1.into_iter().map(|change| change.path).collect(),
+        None => FxHashSet::default(),
+    };
+    let mut sources = index.source_sizes(&RelPath::root());
+    sources.retain(|(_, grammar, _)| family_of(*grammar) == habits.language);
+    if readable_bytes(&sources) > MAX_LANGUAGE_BYTES {
+        return Err(Code::TooLarge.error(format!(
+            "the project has over {} MB of {}, which is too much to relate. Leave parts out with ignored_paths",
+            MAX_LANGUAGE_BYTES >> 20,
+            habits.language
+        )));
+    }
+    let kept = |path: &RelPath| Some(earlier.as_ref().filter(|_| !stale.contains(path))?.1.file(path)?.facts.clone());
+    let wanted = sources.par_iter().filter(|_| !query.cancelled.is_cancelled());
+    let read: Vec<_> = wanted.map(|(path, ..)| kept(path).map_or_else(|| facts(index, path, habits), Ok)).collect();
+    if query.cancelled.is_cancelled() {
+        return Err(Code::Timeout.error("reading the project was stopped. Ask again to go on"));
+    }
+    let (mut facts, mut gaps, mut coverage) = (Vec::new(), Gaps::default(), Coverage::syntax());
+    read.into_iter().for_each(|it| it.map_or_else(|skip| gaps.skipped.push(skip), |it| facts.push(it)));
+    facts.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+    coverage.note_unseen(&gaps);
+    let projects = if habits.is_csharp() { workspace.dotnet_projects() } else { Arc::default() };
+    let graph = Arc::new(build(habits, facts, projects, index, coverage));
+    graphs.insert(habits.language, (revision, graph.clone()));
+    Ok(graph)
+}
+
+/// Those of all the project's languages, and what they lack. Blocks.
+pub(crate) fn all_graphs(query: &Query) -> Result<(Vec<Arc<Graph>>, Coverage)> {
+    let (mut graphs, mut coverage) = (Vec::new(), Coverage::syntax());
+    for habits in View::default().languages(query) {
+        match graph(query, habits) {
+            Err(error) if error.code == Code::TooLarge => coverage.lacks(error.message),
+            built => graphs.push(built?),
+        }
+    }
+    graphs.iter().for_each(|graph| coverage.extend(graph.coverage.clone()));
+    Ok((graphs, coverage))
+}
+
+/// The graph that has `target`, and a node for each of its declarations. Blocks.
+pub(crate) fn locate(query: &Query, target: &Target) -> Result<(Arc<Graph>, Vec<NodeId>)> {
+    let graph = graph_of(query, target.document())?;
+    let node =
+        |(document, id): &(Document, _)| graph.node_of(document, *id).ok_or_else(|| changed_meanwhile(&document.path));
+    let nodes = target.declarations.iter().map(node).collect::<Result<_>>()?;
+    Ok((graph, nodes))
+}
+
+/// The innermost declaration that holds a line, counted from 1; else, and for 0, the file. Blocks.
+pub(crate) fn locate_line(query: &Query, path: &RelPath, line: u32) -> Result<(Arc<Graph>, NodeId)> {
+    let document = query.workspace.read(path)?;
+    let (graph, lines) = (graph_of(query, &document)?, document.outline.line_count);
+    if line > lines {
+        return Err(
+            Code::InvalidArgument.error(format!("{path} has {}. Give one of them", plural(lines as usize, "line")))
+        );
+    }
+    let nodes = graph.file(path).ok_or_else(|| changed_meanwhile(path))?.nodes.clone();
+    let holds = |&node: &NodeId| graph.symbol(node).is_some_and(|it| (it.lines.0..=it.lines.1).contains(&line));
+    let node = nodes.clone().rfind(holds).unwrap_or(nodes.start);
+    Ok((graph, node))
+}
+
+fn graph_of(query: &Query, document: &Document) -> Result<Arc<Graph>> {
+    let habits = Habits::of(document.grammar).filter(|_| query.workspace.index.contains(&document.path));
+    let unknown = || {
+        Code::Unavailable.error(format!("{} is not among the indexed sources. Start from one of those", document.path))
+    };
+    graph(query, habits.ok_or_else(unknown)?)
+}
+
+fn facts(index: &Index, path: &RelPath, habits: &Habits) -> Result<Arc<FileFacts>, (RelPath, Skip)> {
+    match index.read(path) {
+        Ok(document) => Ok(FileFacts::of(&document, habits).into()),
+        Err(ReadError::Binary) => Err((path.clone(), Skip::Binary)),
+        Err(ReadError::TooLarge) => Err((path.clone(), Skip::TooLarge)),
+        Err(ReadError::Io(_)) => Err((path.clone(), Skip::Unreadable)),
+    }
+}

@@ -1,0 +1,172 @@
+//! A review as rows, and as the body of a pull request.
+
+use std::collections::BTreeMap;
+
+use super::page::Row;
+use super::symbols::range;
+use super::tests::test_rows;
+use super::{listed, plural};
+use crate::insight::api::Api;
+use crate::insight::differences::{Declared, Difference, Differences, What};
+use crate::insight::review::{Reach, Review};
+use crate::insight::secrets::redact;
+use crate::navigate::name_path;
+use crate::relations::NodeId;
+use crate::relations::neighbours::{Certainty, Edge};
+
+const NAMED_USERS: usize = 5;
+const MAX_BULLETS: usize = 30;
+
+/// `since` is such as ` since HEAD`.
+pub(crate) fn header(review: &Review, files: usize, since: &str) -> String {
+    let found = &review.differences;
+    let count = |api| api_rows(found, Some(api)).len();
+    let api = match (count(Api::Breaking), count(Api::Additive)) {
+        (0, 0) => "public API unchanged".into(),
+        (breaking, additive) => format!("public API: {breaking} breaking, {additive} additive"),
+    };
+    let cosmetic =
+        if found.cosmetic > 0 { format!(", {} only in layout and comments", found.cosmetic) } else { String::new() };
+    let symbols = plural(found.symbols.len(), "changed declaration");
+    format!("{symbols} in {}{since}{cosmetic}; {api} {}", plural(files, "file"), review.coverage)
+}
+
+/// The public API first, and the tests last.
+pub(crate) fn rows(review: &Review) -> Vec<Row> {
+    let (found, tests) = (&review.differences, &review.tests);
+    let symbols = |api| api_rows(found, api).into_iter();
+    let mut other: Vec<Row> =
+        found.files.iter().map(|(path, remark)| Row::under(path, format!("  {remark}"))).collect();
+    other.extend(symbols(None));
+    other.sort_by(|a, b| a.headings.cmp(&b.headings));
+    let of_all = |rows: fn(&Reach) -> Vec<Row>| review.reaches.iter().flat_map(rows).collect::<Vec<_>>();
+    let notes = tests.notes.iter().map(|note| Row::plain(note.clone()));
+    let sections = [
+        ("breaking:".to_owned(), symbols(Some(Api::Breaking)).collect()),
+        ("additive:".to_owned(), symbols(Some(Api::Additive)).collect()),
+        ("removed, and still named:".to_owned(), of_all(dangling_rows)),
+        ("other changes:".to_owned(), other),
+        ("used by code that has not changed:".to_owned(), of_all(user_rows)),
+        ("wiring:".to_owned(), of_all(|it| it.wiring.iter().map(wiring_row).collect())),
+        (
+            format!("tests: {}", tests.summary),
+            [Row::plain(String::new())].into_iter().chain(notes).chain(test_rows(tests)).collect(),
+        ),
+    ];
+    let rows = sections.into_iter().flat_map(|(title, rows): (String, Vec<Row>)| Row::section(&title, rows));
+    rows.map(|row| Row { text: redact(&row.text).into_owned(), ..row }).collect()
+}
+
+pub(crate) fn wiring_row(link: &crate::wiring::Link) -> Row {
+    Row::under(&link.path, format!("  {} {}", link.line, link.text))
+}
+
+fn api_rows(found: &Differences, api: Option<Api>) -> Vec<Row> {
+    let verb = if api == Some(Api::Breaking) { "no longer" } else { "now" };
+    let exports = found.exports.iter().filter(|(.., own)| Some(*own) == api);
+    let exports = exports.map(|(path, name, _)| Row::under(path, format!("  {name} is {verb} exported")));
+    found.symbols.iter().filter(|it| it.api == api).map(difference_row).chain(exports).collect()
+}
+
+fn title(it: &Declared) -> String {
+    name_path::print(it.document.grammar, &it.document.outline, it.id)
+}
+
+fn difference_row(it: &Difference) -> Row {
+    let (symbol, before) = (it.now.symbol(), it.before.as_ref());
+    let origin = before.filter(|_| it.is_moved).map(|before| match before.document.path == it.now.document.path {
+        true => format!("moved from {}", name_path::print_whole(&before.document.outline, before.id)),
+        false if title(before) == title(&it.now) => format!("moved from {}", before.document.path),
+        false => format!("moved from {} in {}", title(before), before.document.path),
+    });
+    let change = match (it.what, before.map(|it| &it.symbol().signature)) {
+        (What::Added, _) => Some(format!("added: {}", symbol.signature)),
+        (What::Removed, _) => Some(format!("removed from these lines: {}", symbol.signature)),
+        (What::Signature, Some(old)) if *old != symbol.signature => {
+            Some(format!("signature: {old} -> {}", symbol.signature))
+        }
+        (What::Signature, _) => Some("attributes, parameters or visibility changed".into()),
+        (What::Body, _) => Some("body changed".into()),
+        (What::Place, _) => None,
+    };
+    let has_other_body = it.what == What::Signature && before.is_some_and(|before| before.body() != it.now.body());
+    let said: Vec<String> =
+        origin.into_iter().chain(change).chain(has_other_body.then(|| "and body changed".into())).collect();
+    Row::under(&it.now.document.path, format!("  {} {} {}", range(symbol), title(&it.now), said.join(", ")))
+}
+
+fn dangling_rows(reach: &Reach) -> Vec<Row> {
+    let row = |(name, users): (&String, &std::collections::BTreeSet<NodeId>)| {
+        let places: Vec<String> = users.iter().map(|&it| place(reach, it)).collect();
+        Row::plain(format!("  {name}, by name: {}", listed(&places, NAMED_USERS)))
+    };
+    reach.dangling.iter().map(row).collect()
+}
+
+fn place(reach: &Reach, node: NodeId) -> String {
+    let (graph, path) = (&reach.graph, reach.graph.path(node));
+    graph.symbol(node).map_or(path.to_string(), |it| format!("{} ({path}:{})", graph.title(node), it.lines.0))
+}
+
+fn user_rows(reach: &Reach) -> Vec<Row> {
+    let (graph, mut by_used) = (&reach.graph, BTreeMap::<NodeId, Vec<&Edge>>::new());
+    reach.edges.iter().for_each(|edge| by_used.entry(edge.used).or_default().push(edge));
+    let row = |(used, edges): (NodeId, Vec<&Edge>)| {
+        let part = |(certainty, label): (Certainty, &str)| {
+            let users: Vec<NodeId> = edges.iter().filter(|it| it.certainty == certainty).map(|it| it.user).collect();
+            let titles: Vec<String> = users.iter().take(NAMED_USERS).map(|&it| graph.title(it)).collect();
+            let more = if users.len() > titles.len() { ", …" } else { "" };
+            (!users.is_empty()).then(|| match certainty {
+                Certainty::Possible if edges.len() > NAMED_USERS => format!("{} {label}", users.len()),
+                _ => format!("{} {label}: {}{more}", users.len(), titles.join(", ")),
+            })
+        };
+        let labels = [
+            (Certainty::Confirmed, "confirmed"),
+            (Certainty::Likely, "by name"),
+            (Certainty::Possible, "by a common name"),
+        ];
+        let parts: Vec<String> = labels.into_iter().filter_map(part).collect();
+        let lines = graph.symbol(used).map(range).unwrap_or_default();
+        Row::under(graph.path(used), format!("  {lines} {}, {}", graph.title(used), parts.join("; ")))
+    };
+    by_used.into_iter().map(row).collect()
+}
+
+/// Markdown. `verdict` is what the compiler says.
+pub(crate) fn pull_request(review: &Review, header: &str, verdict: &str) -> String {
+    let found = &review.differences;
+    let bullets = |api| -> Vec<String> {
+        let bullet = |row: Row| {
+            format!(
+                "- `{}`: ``{} ``",
+                row.headings[0],
+                row.text.trim_start_matches(|c: char| c.is_ascii_digit() || " -".contains(c))
+            )
+        };
+        api_rows(found, api).into_iter().map(bullet).collect()
+    };
+    let files = found.files.iter().map(|(path, remark)| format!("- `{path}`: {remark}"));
+    let dangling = review
+        .reaches
+        .iter()
+        .flat_map(dangling_rows)
+        .map(|row| format!("- Removed, and still named: {}", row.text.trim()));
+    let notes = review.tests.notes.iter().map(|note| format!("- {note}"));
+    let checks =
+        [format!("- Compiler: {verdict}"), format!("- Tests, not run for this summary: {}", review.tests.summary)];
+    let sections = [
+        ("Breaking changes", bullets(Some(Api::Breaking))),
+        ("Additions to the public API", bullets(Some(Api::Additive))),
+        ("Other changes", bullets(None).into_iter().chain(files).collect()),
+        ("Checks", checks.into()),
+        ("Risks", dangling.chain(notes).collect()),
+    ];
+    let mut text = format!("## Summary\n\n{header}");
+    for (title, mut lines) in sections.into_iter().filter(|(_, lines): &(_, Vec<String>)| !lines.is_empty()) {
+        let rest = lines.drain(MAX_BULLETS.min(lines.len())..).count();
+        lines.extend((rest > 0).then(|| format!("- and {rest} more")));
+        text += &format!("\n\n## {title}\n\n{}", lines.join("\n"));
+    }
+    redact(&text).into_owned()
+}

@@ -1,0 +1,178 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use symbridge_cache::text::RelPath;
+use symbridge_servers::Extent;
+
+use super::diagnostics::Least;
+use super::{Call, Effect, Set, Tool};
+use crate::audit::clone::{Checkout, is_http, shown};
+use crate::audit::metrics::measure;
+use crate::dotnet::is_choosable;
+use crate::error::{Code, Result};
+use crate::insight::secrets::redact;
+use crate::navigate::{Query, reporting};
+use crate::render::metrics::{by_language, function_row, ranked, totals};
+use crate::render::page::{Row, list};
+use crate::render::problems::problem_row;
+use crate::render::{listed, plural};
+use crate::settings::ProjectSettings;
+use crate::verify::survey::{Selection, survey};
+use crate::wiring::{Kind, select, wiring};
+use crate::workspace::{Place, Workspace};
+
+const FUNCTIONS: usize = 10;
+const PROJECTS: usize = 30;
+const SERVER_EXIT: Duration = Duration::from_secs(2);
+
+pub(super) struct AnalyzeSolution;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Arguments {
+    /// A folder, a solution or project file, or an http(s) git URL.
+    path_or_git: String,
+    /// A branch or tag, for a URL.
+    #[serde(default)]
+    branch: String,
+    /// Also list diagnostics. This runs the repository's build logic.
+    #[serde(default)]
+    compile: bool,
+    /// The least severe to list.
+    #[serde(default)]
+    severity: Least,
+    /// Most diagnostics.
+    #[serde(default = "hundred")]
+    #[schemars(range(min = 1, max = 1000))]
+    limit: usize,
+}
+
+fn hundred() -> usize {
+    100
+}
+
+impl Tool for AnalyzeSolution {
+    const NAME: &str = "analyze_solution";
+    const SET: Set = Set::Audit;
+    const EFFECT: Effect = Effect::Execute;
+    const IS_LOCAL: bool = true;
+    const DESCRIPTION: &str = "Summarize any folder or remote repository: size, complexity, .NET projects and wiring, \
+        and on request diagnostics. A URL is cloned shallowly, and removed afterwards.";
+
+    type Arguments = Arguments;
+
+    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+        let (typed, branch) = (arguments.path_or_git.trim(), arguments.branch.trim());
+        let (name, is_remote) = (shown(typed), is_http(typed));
+        if !is_remote && (typed.contains("://") || typed.starts_with("git@")) {
+            return Err(Code::InvalidArgument
+                .error(format!("{name} is no http(s) URL. Give one, or clone it and give the folder")));
+        } else if !is_remote && !branch.is_empty() {
+            return Err(Code::InvalidArgument.error("branch is only for a URL. Leave it out"));
+        }
+        let question =
+            || format!("{} {name}?", if arguments.compile { "Analyze, and run the build logic of," } else { "Clone" });
+        if let Some(answer) = (is_remote || arguments.compile).then(|| call.ask_first(question)).flatten() {
+            return Ok(answer);
+        }
+        if !is_remote {
+            let (root, solution) = locate(&call, typed)?;
+            return analyze(&call, &root.display().to_string(), root.clone(), solution, &arguments).await;
+        }
+        let parent = call.client.app.machine.folders.cache.join("clones");
+        let cloning = Checkout::of(typed, branch, &parent, &call.client.surroundings.environment);
+        let checkout = reporting(&call.progress, cloning, || format!("cloning {name}")).await?;
+        let (title, root) = (format!("{name} at {:.10}", checkout.commit), checkout.root.clone());
+        let report = analyze(&call, &title, root.clone(), None, &arguments).await;
+        match tokio::task::spawn_blocking(|| checkout.remove()).await? {
+            Ok(()) => report,
+            Err(error) => Ok(format!("{}\nthe clone in {} could not be removed: {error}", report?, root.display())),
+        }
+    }
+}
+
+/// A folder, and the solution in it if that is what was named.
+fn locate(call: &Call, typed: &str) -> Result<(PathBuf, Option<String>)> {
+    let (folder, file) = typed.rfind(['/', '\\']).map_or((".", typed), |at| typed.split_at(at + 1));
+    if !is_choosable(&RelPath::parse(file)) {
+        return Ok((call.client.find_project(if typed.is_empty() { "." } else { typed })?, None));
+    }
+    match call.client.find_project(folder)? {
+        root if root.join(file).is_file() => Ok((root, Some(file.to_owned()))),
+        root => Err(Code::NotFound.error(format!("there is no {file} in {}. Check the path", root.display()))),
+    }
+}
+
+/// In a workspace of its own, whose servers end with it.
+async fn analyze(
+    call: &Call,
+    title: &str,
+    root: PathBuf,
+    solution: Option<String>,
+    arguments: &Arguments,
+) -> Result<String> {
+    let machine = call.client.app.machine.clone();
+    let open = move || -> Result<_> {
+        let mut settings = ProjectSettings::load(&root, None)?;
+        if let Some((settings, solution)) = Arc::get_mut(&mut settings).zip(solution) {
+            settings.solutions = vec![solution];
+        }
+        let workspace = Workspace::open(machine, &root, settings);
+        workspace.refresh();
+        Ok(Arc::new(workspace))
+    };
+    let query = call.unrefreshed(tokio::task::spawn_blocking(open).await??);
+    let report = async {
+        Ok(format!("{title}: {}\n{}", query.blocking(overview).await?, diagnostics(&query, arguments).await?))
+    };
+    let report: Result<String> = report.await;
+    query.workspace.index.stop_background();
+    query.workspace.supervisor.shut_down(SERVER_EXIT).await;
+    report
+}
+
+fn overview(query: &Query) -> Result<String> {
+    let mut scan = measure(query, &Place::everywhere(), false)?;
+    let (projects, mut lines) = (query.workspace.dotnet_projects(), Vec::new());
+    if !projects.all.is_empty() {
+        let names: Vec<&str> = projects.all.iter().map(|it| it.name()).collect();
+        lines.push(format!("{}: {}", plural(names.len(), ".NET project"), listed(&names, PROJECTS)));
+        let cycle = |it: &Vec<usize>| it.iter().chain(&it[..1]).map(|&it| names[it]).collect::<Vec<_>>().join(" -> ");
+        lines.extend(projects.cycles().iter().map(|it| format!("cycle: {}", cycle(it))));
+        let wiring = wiring(query, query.share_of_time(0.5))?;
+        let counts = Kind::ALL.map(|kind| (select(&wiring, kind, "").entries.len(), kind.noun()));
+        let counts: Vec<String> =
+            counts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| plural(count, noun)).collect();
+        lines.extend((!counts.is_empty()).then(|| format!("wiring: {}", counts.join(", "))));
+        scan.coverage.extend(wiring.coverage.clone());
+    }
+    let worst = ranked(&scan.files, |it| it.complexity).into_iter().take(FUNCTIONS);
+    let worst: Vec<Row> = worst.map(function_row).collect();
+    let count = worst.len();
+    lines.extend((count > 0).then(|| list("most complex:", worst, count)));
+    let rest: String = lines.iter().flat_map(|it| ["\n", it]).collect();
+    Ok(format!("{} {}{}{rest}", totals(&Vec::from_iter(&scan.files)), scan.trust(), by_language(&scan.files)))
+}
+
+async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<String> {
+    if !arguments.compile {
+        return Ok(
+            "not compiled: compile=true lists diagnostics, and runs the repository's build logic for that".into()
+        );
+    }
+    let everything = Selection::errors_in(Place::everywhere());
+    let selection = Selection {
+        extent: Extent::WithAnalyzers,
+        severity: arguments.severity.into(),
+        includes_generated: false,
+        ..everything
+    };
+    let mut found = survey(query, &selection).await?;
+    found.problems.sort_by_key(|it| it.severity);
+    let notes: String = found.notes.iter().flat_map(|it| ["\n", it]).collect();
+    let header = format!("{} {}{notes}", plural(found.problems.len(), "diagnostic"), found.coverage);
+    let rows = found.problems.iter().take(arguments.limit).map(problem_row).collect();
+    Ok(redact(&list(&header, rows, found.problems.len())).into_owned())
+}

@@ -1,0 +1,113 @@
+//! Keeps the wiring until a file that it rests on changes, and what each file says until its content does.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use symbridge_cache::files::Revision;
+use symbridge_cache::index::{Gaps, Index};
+use symbridge_cache::syntax::Skip;
+use symbridge_cache::text::RelPath;
+use tokio::time::Instant;
+
+use super::Wiring;
+use super::program::Program;
+use super::razor::{RazorFile, is_razor_file};
+use super::read::Facts;
+use super::settings_files::{SettingsFile, is_settings_file};
+use crate::dotnet::Projects;
+use crate::error::{Code, Result};
+use crate::navigate::Query;
+use crate::navigate::coverage::Coverage;
+use crate::render::listed;
+use crate::workspace::skip_of;
+
+const NAMED_FILES: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Wirings(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    revision: Option<Revision>,
+    files: FxHashMap<RelPath, Result<Arc<Facts>, Skip>>,
+    /// With the projects that it was worked out for.
+    wiring: Option<(Arc<Wiring>, Arc<Projects>)>,
+}
+
+/// Reads the C# files that have changed since the last call, until `deadline` at most. Blocks.
+pub(crate) fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
+    let (index, projects) = (&query.workspace.index, query.workspace.dotnet_projects());
+    // Held throughout, so that racing calls work it out once.
+    let known = &mut *query.workspace.wirings.0.lock();
+    let (revision, changes) =
+        known.revision.map_or_else(|| (index.revision(), Vec::new()), |it| index.changes_since(it));
+    known.revision = Some(revision);
+    let mut former = FxHashMap::default();
+    for change in
+        changes.into_iter().filter(|it| is_csharp(&it.path) || is_settings_file(&it.path) || is_razor_file(&it.path))
+    {
+        former.extend(known.files.remove_entry(&change.path));
+        known.wiring = None;
+    }
+    if let Some((wiring, _)) = known.wiring.as_ref().filter(|(_, used)| Arc::ptr_eq(used, &projects)) {
+        return Ok(wiring.clone());
+    }
+    let paths = index.paths(&RelPath::root(), is_csharp);
+    let goes_on = || !query.cancelled.is_cancelled() && Instant::now() < deadline;
+    let wanted = paths.par_iter().filter(|path| !known.files.contains_key(*path) && goes_on());
+    let read: Vec<_> = wanted.map(|path| (path.clone(), facts(index, path, former.get(path)))).collect();
+    known.files.extend(read);
+    if query.cancelled.is_cancelled() {
+        return Err(Code::Timeout.error("reading the project was stopped. Ask again to go on"));
+    }
+    let (mut files, mut gaps, mut coverage) = (Vec::new(), Gaps::default(), Coverage::syntax());
+    for path in &paths {
+        match known.files.get(path) {
+            Some(Ok(facts)) => files.push(facts.clone()),
+            Some(Err(skip)) => gaps.skipped.push((path.clone(), *skip)),
+            None => gaps.unparsed += 1,
+        }
+    }
+    coverage.note_unseen(&gaps);
+    let unread: Vec<_> =
+        files.iter().filter_map(|it| Some(format!("{}:{}", it.path, it.code.unread.first()?))).collect();
+    if !unread.is_empty() {
+        coverage
+            .lacks(format!("an #else branch or a syntax error may hide wiring at {}", listed(&unread, NAMED_FILES)));
+    }
+    let settings = settings_files(index, &mut coverage);
+    let pages = index.paths(&RelPath::root(), is_razor_file);
+    let pages: Vec<_> = pages.iter().filter_map(|it| Some(RazorFile::read(it, &index.read_source(it).ok()?))).collect();
+    let wiring = Wiring::of(&Program::new(files, projects.clone()), &settings, &pages, coverage);
+    let wiring = Arc::new(Wiring { is_whole: gaps.unparsed == 0, ..wiring });
+    known.wiring = wiring.is_whole.then(|| (wiring.clone(), projects));
+    Ok(wiring)
+}
+
+fn is_csharp(path: &RelPath) -> bool {
+    path.has_extension(&["cs"])
+}
+
+fn facts(index: &Index, path: &RelPath, former: Option<&Result<Arc<Facts>, Skip>>) -> Result<Arc<Facts>, Skip> {
+    let document = index.read(path).map_err(|error| skip_of(&error))?;
+    match former {
+        Some(Ok(facts)) if facts.hash == document.source.hash() => Ok(facts.clone()),
+        _ => Facts::of(&document).map(Arc::new),
+    }
+}
+
+fn settings_files(index: &Index, coverage: &mut Coverage) -> Vec<SettingsFile> {
+    let (mut files, mut unread) = (Vec::new(), Vec::new());
+    for path in index.paths(&RelPath::root(), is_settings_file) {
+        match index.read_source(&path).ok().and_then(|it| SettingsFile::read(&path, &it)) {
+            Some(file) => files.push(file),
+            None => unread.push(path),
+        }
+    }
+    if !unread.is_empty() {
+        coverage.lacks(format!("not JSON: {}", listed(&unread, NAMED_FILES)));
+    }
+    files
+}

@@ -1,0 +1,36 @@
+//! `get_project_graph`, from project files alone.
+
+use serde_json::json;
+use symbridge_tests::{assert_holds, assert_lacks};
+
+fn project(frameworks: &str, items: &str) -> String {
+    format!(
+        "<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><TargetFrameworks>{frameworks}</TargetFrameworks></PropertyGroup>\
+         <ItemGroup>{items}</ItemGroup></Project>"
+    )
+}
+
+#[test]
+fn it_shows_references_versions_and_cycles() {
+    let central = r#"<Project><PropertyGroup><JsonVersion>2.0</JsonVersion></PropertyGroup>
+        <ItemGroup><PackageVersion Include="Json" Version="$(JsonVersion)"/></ItemGroup></Project>"#;
+    let sandbox = crate::sandbox(&[
+        ("Directory.Packages.props", central),
+        (
+            "A/A.csproj",
+            &project(
+                "net8.0;net10.0",
+                r#"<ProjectReference Include="..\B\B.csproj"/><PackageReference Include="Json"/>"#,
+            ),
+        ),
+        ("B/B.csproj", &project("net8.0", r#"<ProjectReference Include="../A/A.csproj;../Gone/Gone.csproj"/>"#)),
+        ("C/C.csproj", &project("net8.0", r#"<PackageReference Include="Json" VersionOverride="1.0"/>"#)),
+    ]);
+    let all = sandbox.call("get_project_graph", json!({}));
+    assert_holds(&all, "3 projects, 1 package, 1 cycle");
+    assert_holds(&all, "\ncycle: A -> B -> A\nversions differ: Json 1.0, 2.0\n");
+    assert_holds(&all, "A/A.csproj\n  frameworks: net8.0, net10.0\n  projects: B\n  central packages: Json 2.0\n");
+    assert_holds(&all, "  projects: A, Gone/Gone.csproj (not found)\n");
+    assert_lacks(&sandbox.call("get_project_graph", json!({ "relative_path": "A" })), "C.csproj");
+    assert_holds(&crate::sandbox(&[]).call("get_project_graph", json!({})), "not_found:");
+}
