@@ -26,6 +26,9 @@ jobs:
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
+      - name: Allow the user namespace that one test makes
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Lint, and test with real servers
         if: runner.os == 'Linux'
         shell: bash -el {0}
