@@ -2,6 +2,7 @@
 //!
 //! Nothing here starts a process or knows a protocol. [`index::Index`] is the way in.
 
+pub mod allocator;
 pub mod files;
 pub mod index;
 pub mod store;

@@ -93,6 +93,7 @@ impl From<Error> for Failure {
 }
 
 pub fn main() -> ExitCode {
+    symbridge_cache::allocator::return_large_blocks();
     let result = run(Cli::parse().command);
     if let Err(Failure::Error(message) | Failure::Usage(message)) = &result {
         process::print_error(&format!("error: {message}"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 
 use super::Index;
-use super::allocator::{release_freed_memory, return_large_blocks};
+use crate::allocator::release_freed_memory;
 
 /// More would only take cores from the user's builds.
 const MAX_WORKERS: usize = 4;
@@ -52,7 +52,6 @@ impl Drop for Pause<'_> {
 impl Index {
     /// Lists the project and indexes it, now and as it changes, until [`Index::stop_background`].
     pub fn start_background(self: &Arc<Self>) {
-        return_large_blocks();
         let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
         for _ in 0..workers {
             let index = Arc::clone(self);

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Index;
-use super::allocator::release_freed_memory;
 use super::table::{Table, Task};
+use crate::allocator::release_freed_memory;
 use crate::store::Remembered;
 use crate::syntax::{self, Grammar, Outline, Skip, Summary};
 use crate::text::words::{WordFilter, WordSet};

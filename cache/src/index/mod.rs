@@ -3,7 +3,6 @@
 //! In memory the index keeps only which files declare, or may hold, each name. Outlines come from
 //! the store. Every method blocks; [`Index::refresh`] comes first in each call from a client.
 
-mod allocator;
 mod background;
 mod build;
 mod ingest;

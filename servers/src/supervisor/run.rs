@@ -173,11 +173,12 @@ async fn exit_status(tree: &mut ProcessTree) -> Option<String> {
 }
 
 fn with_stderr(cause: String, stderr: &Tail) -> String {
-    if let Some(plain) = dialect::missing_sdk(&stderr.last(usize::MAX)) {
+    let cut = |line: String| line.chars().take(QUOTED_CHARS_PER_LINE).collect::<String>();
+    let last = |count| stderr.last(count).into_iter().map(cut).collect::<Vec<_>>();
+    if let Some(plain) = dialect::missing_sdk(&last(usize::MAX)) {
         return plain;
     }
-    let cut = |line: String| line.chars().take(QUOTED_CHARS_PER_LINE).collect::<String>();
-    match stderr.last(QUOTED_STDERR_LINES).into_iter().map(cut).collect::<Vec<_>>().join(" | ") {
+    match last(QUOTED_STDERR_LINES).join(" | ") {
         lines if lines.is_empty() => cause,
         lines => format!("{cause}; its last output: {lines}"),
     }

@@ -125,8 +125,6 @@ fn run(plan: &[Scenario], mut random: Random, request_seconds: u64) -> Tally {
         ("LSP_SHUTDOWN_TIMEOUT", 1),
     ];
     let (sandbox, script) = python(&limits);
-    // Otherwise glibc keeps freed huge frames for a while, and that would hide or mimic a leak.
-    let sandbox = sandbox.with_env("MALLOC_MMAP_THRESHOLD_", "131072");
     let (mut mcp, mut tally) = (sandbox.serve(), Tally::default());
     await_complete(&mut mcp);
     for (round, &(method, fault, times)) in plan.iter().enumerate() {

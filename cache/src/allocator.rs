@@ -3,8 +3,8 @@
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 mod platform {
-    /// Setting a limit also stops glibc from raising it, up to 32 MB, as large blocks are freed.
-    pub(in crate::index) fn return_large_blocks() {
+    /// For the whole process. Setting a limit also stops glibc from raising it, up to 32 MB, as large blocks are freed.
+    pub fn return_large_blocks() {
         // SAFETY: it takes no pointers, and locks what it changes.
         unsafe {
             libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
@@ -12,7 +12,7 @@ mod platform {
         }
     }
 
-    pub(in crate::index) fn release_freed_memory() {
+    pub(crate) fn release_freed_memory() {
         // SAFETY: it takes no pointers, and may be called from any thread at any time.
         unsafe { libc::malloc_trim(0) };
     }
@@ -20,9 +20,10 @@ mod platform {
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 mod platform {
-    pub(in crate::index) fn return_large_blocks() {}
+    pub fn return_large_blocks() {}
 
-    pub(in crate::index) fn release_freed_memory() {}
+    pub(crate) fn release_freed_memory() {}
 }
 
-pub(super) use platform::{release_freed_memory, return_large_blocks};
+pub(crate) use platform::release_freed_memory;
+pub use platform::return_large_blocks;
