@@ -21,6 +21,7 @@ fn refactorings_keep_what_a_program_prints_or_abstain() {
     assert_holds(&printed, "cold van Rome 7 True");
     let mut mcp = sandbox.serve();
     abstentions(&sandbox, &mut mcp);
+    options(&mut mcp);
     fix_examples(&mut mcp);
     signatures(&sandbox, &mut mcp);
     moves(&sandbox, &mut mcp);
@@ -75,6 +76,26 @@ fn abstentions(sandbox: &Sandbox, mcp: &mut Mcp) {
         assert_holds(&answer, place);
     }
     sandbox.git(&["diff", "--exit-code"]);
+}
+
+fn options(mcp: &mut Mcp) {
+    let mut preview = |operation, name_path, mut rest: Value| {
+        rest["preview"] = true.into();
+        let answer = mcp.call("refactor", request(operation, name_path, rest));
+        assert_holds(&answer, ": clean");
+        answer
+    };
+    let first = json!({ "parameter_name": "tries", "parameter_type": "int", "argument": "3", "position": 1 });
+    let answer = preview("add_parameter", "ICarrier/Ship", first);
+    ["Ship(int tries, string to, int grams", "=> Ship(3, to, 1)"].iter().for_each(|it| assert_holds(&answer, it));
+
+    let optional = json!({ "parameter_name": "floor", "parameter_type": "int", "default_value": "0" });
+    assert_holds(&preview("add_parameter", "Depot/Keep", optional), "int shelf = 1, int floor = 0)");
+
+    let narrow = json!({ "members": ["Gates"], "new_name": "IGated", "target_path": "Core/Ports/Gated.cs" });
+    let answer = preview("extract_interface", "Depot", narrow);
+    ["Core/Ports/Gated.cs", "interface IGated", "int Gates();"].iter().for_each(|it| assert_holds(&answer, it));
+    assert_lacks(&answer, "int Count { get; }");
 }
 
 fn fix_examples(mcp: &mut Mcp) {

@@ -95,3 +95,19 @@ fn a_search_that_cannot_be_what_was_meant_says_so() {
     );
     assert_holds(&search(json!({ "substring_pattern": "(?<=def )find" })), "Match the surrounding text too");
 }
+
+#[test]
+fn a_listing_leaves_out_ignored_files_when_recursive_or_asked_to() {
+    let sandbox = sandbox(&[(".gitignore", "*.log\n"), ("kept.txt", ""), ("made.log", "")]);
+    let mut mcp = sandbox.serve();
+    for (arguments, is_listed) in [
+        (json!({}), true),
+        (json!({ "skip_ignored_files": true }), false),
+        (json!({ "recursive": true }), false),
+        (json!({ "recursive": true, "skip_ignored_files": false }), true),
+    ] {
+        let listing = mcp.call("list_dir", arguments.clone());
+        assert_holds(&listing, "kept.txt");
+        assert_eq!(listing.contains("made.log"), is_listed, "{arguments}: {listing}");
+    }
+}

@@ -24,6 +24,9 @@ fn work_goes_from_a_branch_to_a_remote() {
     assert_holds(&mcp.call("git", json!({ "action": "diff", "paths": ["a.txt"] })), "-one\n+uno");
     mcp.call("git", json!({ "action": "stage", "paths": ["-b.txt"] }));
     assert_eq!(mcp.call("git", json!({ "action": "status" })), "## work\nM  -b.txt\n M a.txt");
+    let staged = mcp.call("git", json!({ "action": "diff", "staged": true }));
+    assert_holds(&staged, "-two\n+dos");
+    assert_lacks(&staged, "uno");
     mcp.call("git", json!({ "action": "commit", "message": "--amend" }));
     let log = mcp.call("git", json!({ "action": "log", "git_base": "main" }));
     assert!(log.ends_with("Test: --amend") && log.lines().count() == 1, "{log}");

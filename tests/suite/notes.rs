@@ -35,6 +35,26 @@ fn a_memory_is_a_markdown_file_and_its_earlier_text_is_kept() {
 }
 
 #[test]
+fn memories_are_limited_in_length_listed_by_topic_and_edited_throughout() {
+    let sandbox = sandbox(&[(".symbridge/memories/api/verbs.md", "a.b a.b"), (".symbridge/memories/style.md", "tabs")]);
+    let mut mcp = sandbox.serve();
+    let at_most = |max_chars: i32| json!({ "memory_name": "style", "content": "größe", "max_chars": max_chars });
+    assert_holds(&mcp.error("write_memory", at_most(4)), "too_large:");
+    assert_eq!(mcp.call("read_memory", named("style")), "tabs");
+    for max_chars in [5, -1] {
+        mcp.call("write_memory", at_most(max_chars));
+    }
+    assert_eq!(mcp.call("read_memory", named("style")), "größe");
+    assert_eq!(mcp.call("list_memories", json!({ "topic": "api" })), "1 memory\napi/verbs");
+
+    let mut edit = json!({ "memory_name": "api/verbs", "needle": ".", "repl": "-", "mode": "literal" });
+    assert_holds(&mcp.error("edit_memory", edit.clone()), "ambiguous:");
+    edit["allow_multiple_occurrences"] = true.into();
+    mcp.call("edit_memory", edit);
+    assert_eq!(mcp.call("read_memory", named("api/verbs")), "a-b a-b");
+}
+
+#[test]
 fn serenas_memories_are_used_where_they_are() {
     let sandbox = sandbox(&[(".serena/memories/old.md", "\u{feff}kept"), ("../serena/memories/mine.md", "everywhere")]);
     let mut mcp = sandbox.serve();

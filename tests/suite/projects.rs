@@ -23,6 +23,10 @@ fn a_registered_project_is_known_by_name_until_it_is_removed() {
     let ask =
         |tool: &str| json!({ "project": "billing: #1", "tool_name": tool, "tool_params": { "name_path": "Invoice" } });
     assert_holds(&mcp.call("query_project", ask("find_symbol")), "1 match");
+    let as_serena_asks = json!({
+        "project_name": "billing: #1", "tool_name": "find_symbol", "tool_params_json": r#"{ "name_path": "Invoice" }"#
+    });
+    assert_holds(&mcp.call("query_project", as_serena_asks), "1 match");
     assert_holds(&mcp.error("query_project", ask("safe_delete_symbol")), "refused:");
     assert_holds(&mcp.call("find_symbol", json!({ "name_path": "Invoice" })), "0 matches");
     mcp.call("remove_project", json!({ "project": "billing: #1" }));

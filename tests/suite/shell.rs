@@ -19,6 +19,8 @@ fn it_gives_the_exit_code_and_both_ends_of_the_output() {
     let mut mcp = sandbox.serve();
     let ran = mcp.call(SHELL, json!({ "command": "cat - a.txt; echo no >&2; exit 3", "cwd": "src" }));
     assert_eq!(ran, "exit code 3\nstdout:\ninside\nstderr:\nno");
+    let quiet = mcp.call(SHELL, json!({ "command": "echo yes; echo no >&2", "capture_stderr": false }));
+    assert_eq!(quiet, "exit code 0\nstdout:\nyes");
     let long = mcp.call(SHELL, command("seq 1000000"));
     assert!(long.len() <= 8000 && long.contains("stdout:\n1\n") && long.ends_with("\n1000000"), "{long}");
     assert_holds(&mcp.error(SHELL, json!({ "command": "true", "cwd": ".." })), "outside_project:");

@@ -145,6 +145,15 @@ mod tests {
     }
 
     #[test]
+    fn both_spellings_of_a_servers_path_are_read() {
+        for key in ["server_path", "ls_path"] {
+            let settings =
+                ProjectSettings::parse(&format!("ls_specific_settings:\n  go:\n    {key}: bin/gopls")).unwrap();
+            assert_eq!(settings.servers["go"].server_path.as_deref(), Some("bin/gopls"), "{key}");
+        }
+    }
+
+    #[test]
     fn an_empty_file_is_the_defaults() {
         for text in ["", "# nothing\n", "languages:\ncsharp:\n"] {
             assert!(ProjectSettings::parse(text).unwrap().enables("python"), "{text}");

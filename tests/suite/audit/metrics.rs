@@ -80,4 +80,6 @@ a.py
     assert_eq!(sandbox.call("get_metrics", json!({})), expected);
     let by_lines = sandbox.call("get_metrics", json!({ "sort_by": "lines", "limit": 1, "include_generated": true }));
     assert_holds(&by_lines, "a.py\n  3-6 long: complexity 1, 4 lines, 2 parameters\n2 more of 3 rows");
+    let by_parameters = sandbox.call("get_metrics", json!({ "sort_by": "parameters", "limit": 1 }));
+    assert_holds(&by_parameters, "a.py\n  3-6 long: ");
 }

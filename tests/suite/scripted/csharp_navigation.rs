@@ -99,6 +99,8 @@ fn the_call_graph_is_the_same_with_and_without_the_servers_hierarchy() {
         let callers = mcp.call("get_call_graph", json!({ "name_path": "Store/Flush" }));
         assert_rows(&callees, &["Store/Flush"]);
         assert_rows(&callers, &["Store/Save"]);
+        let both = mcp.call("get_call_graph", json!({ "name_path": "Store/Save", "direction": "both" }));
+        ["callers", "callees", "Store/Flush"].iter().for_each(|it| assert_holds(&both, it));
         assert_eq!(!script.received("callHierarchy/outgoingCalls").is_empty(), has_hierarchies(script));
         answers.borrow_mut().push(callees + &callers);
     });

@@ -209,3 +209,25 @@ fn a_namespace_and_its_namesake_can_each_be_edited() {
         assert_eq!((sandbox.read(file).contains(body), sandbox.read(file).lines().count()), (true, 2));
     }
 }
+
+#[test]
+fn text_that_stands_twice_is_replaced_only_when_all_of_it_is_asked_for() {
+    for tool in ["replace_content", "apply_edits"] {
+        let sandbox = crate::sandbox(&[("a.txt", "a.b a.b axb\n")]);
+        let mut mcp = sandbox.serve();
+        let arguments = |allows_all: bool| {
+            let mut edit = json!({
+                "relative_path": "a.txt", "needle": "a.b", "repl": "$!1", "allow_multiple_occurrences": allows_all
+            });
+            if tool == "apply_edits" {
+                edit["op"] = "replace_text".into();
+                edit = json!({ "edits": [edit] });
+            }
+            edit
+        };
+        assert_holds(&mcp.error(tool, arguments(false)), "ambiguous:");
+        assert_eq!(sandbox.read("a.txt"), "a.b a.b axb\n");
+        mcp.call(tool, arguments(true));
+        assert_eq!(sandbox.read("a.txt"), "$!1 $!1 axb\n");
+    }
+}
