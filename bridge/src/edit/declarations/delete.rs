@@ -1,7 +1,7 @@
 //! Removes a declaration with its attributes and doc comment, and closes the gap.
 
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::SymbolId;
+use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::{Replacement, Span};
 
 use super::layout::Layout;
@@ -20,6 +20,10 @@ pub(crate) fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacemen
             )));
         }
         return Ok(vec![Replacement::new(span, "")]);
+    }
+    if is_dart_representation(layout, symbol) {
+        let name = &symbol.name;
+        return Err(Code::Refused.error(format!("an extension type cannot do without {name}. Delete the type instead")));
     }
     let mut span = Span { start: layout.start_with_doc(id), ..layout.whole(id) };
     layout.check_conditionals(span, "")?;
@@ -79,6 +83,12 @@ fn whole_lines(layout: Layout<'_>, span: Span) -> Span {
     } else {
         Span { start: blanks_start, end }
     }
+}
+
+/// The one field in the header of an extension type.
+fn is_dart_representation(layout: Layout<'_>, symbol: &Symbol) -> bool {
+    let is_before_parenthesis = || layout.after(layout.next_code(symbol.extent.end)).starts_with(')');
+    layout.language() == "dart" && symbol.kind == Kind::Field && is_before_parenthesis()
 }
 
 fn is_all_of_python_block(layout: Layout<'_>, span: Span) -> bool {

@@ -379,6 +379,7 @@ fn a_deletion_closes_its_gap() {
             ["a.py", "class C:\n    def f(self): ...\nx = 1\n", "f", "", "class C:\n    pass\nx = 1\n"],
             ["a.py", "a = 1\nb = 2", "b", "", "a = 1"],
             ["a.py", "a, b = 1, 2\n", "a", "", "refused:"],
+            ["a.dart", "extension type Id(int value) {}", "value", "", "refused:"],
             ["a.ts", "export const f = () => 1;\nlet g;\n", "f", "", "let g;\n"],
             [
                 "a.go",
