@@ -1,6 +1,7 @@
 //! What differs between two states of a project, by declaration, with moves between files found.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use rayon::prelude::*;
 use symbridge_cache::index::Document;
@@ -30,6 +31,8 @@ pub(crate) struct Difference {
     pub(crate) now: Declared,
     pub(crate) before: Option<Declared>,
     pub(crate) is_moved: bool,
+    /// For a removal: the addition that has its body, as after a rename.
+    pub(crate) heir: Option<Declared>,
     pub(crate) api: Option<Api>,
 }
 
@@ -121,6 +124,7 @@ pub(crate) fn differences(files: &[Changed], is_test: impl Fn(&RelPath) -> bool)
         };
     }
     fold_members(&mut found.symbols);
+    find_heirs(&mut found.symbols);
     found
 }
 
@@ -158,7 +162,7 @@ fn difference(file: &Changed, delta: &Delta, change: Change) -> Option<Differenc
         Change::Body(former, id) => (What::Body, old(former), new(id)?),
     };
     let is_mere_block = now.symbol().kind == Kind::Extension && now.symbol().bases.is_empty() && before.is_none();
-    (!is_mere_block).then_some(Difference { what, now, before, is_moved: false, api: None })
+    (!is_mere_block).then_some(Difference { what, now, before, is_moved: false, heir: None, api: None })
 }
 
 /// Joins a removal and an addition that are alone in being alike, by ever looser likeness.
@@ -171,14 +175,8 @@ fn find_moves(all: &mut Vec<Difference>) {
     ];
     let mut taken = HashSet::new();
     for likeness in likenesses {
-        let mut alike = HashMap::<_, (Vec<usize>, Vec<usize>)>::new();
-        for (at, it) in all.iter().enumerate().filter(|(at, it)| it.before.is_none() && !taken.contains(at)) {
-            let key = (family_of(it.now.document.grammar), it.now.symbol().kind, likeness(&it.now));
-            let (removed, added) = alike.entry(key).or_default();
-            if it.what == What::Removed { removed.push(at) } else { added.push(at) }
-        }
-        for (removed, added) in alike.into_values() {
-            let (&[old], &[new]) = (removed.as_slice(), added.as_slice()) else { continue };
+        let key = |at, it: &Declared| (!taken.contains(&at)).then(|| likeness(it));
+        for (old, new) in lone_pairs(all, key) {
             let (before, it) = (all[old].now.clone(), &mut all[new]);
             it.what = match has_same_header(before.both(), it.now.both()) {
                 true if before.digest == it.now.digest => What::Place,
@@ -191,6 +189,26 @@ fn find_moves(all: &mut Vec<Difference>) {
     }
     let mut places = 0..;
     all.retain(|_| places.next().is_some_and(|at| !taken.contains(&at)));
+}
+
+/// A rename stays a removal and an addition, since it breaks what a removal does.
+fn find_heirs(all: &mut [Difference]) {
+    for (old, new) in lone_pairs(all, |_, it| Some((it.document.path.clone(), it.body()?))) {
+        all[old].heir = Some(all[new].now.clone());
+    }
+}
+
+/// The places of each removal and addition that are the only ones of their language, kind and key.
+fn lone_pairs<K: Hash + Eq>(all: &[Difference], key: impl Fn(usize, &Declared) -> Option<K>) -> Vec<(usize, usize)> {
+    let mut alike = HashMap::<_, (Vec<usize>, Vec<usize>)>::new();
+    for (at, it) in all.iter().enumerate().filter(|(_, it)| it.before.is_none()) {
+        let Some(key) = key(at, &it.now) else { continue };
+        let (removed, added) =
+            alike.entry((family_of(it.now.document.grammar), it.now.symbol().kind, key)).or_default();
+        if it.what == What::Removed { removed.push(at) } else { added.push(at) }
+    }
+    let lone = alike.into_values().filter(|(removed, added)| removed.len() == 1 && added.len() == 1);
+    lone.map(|(removed, added)| (removed[0], added[0])).collect()
 }
 
 /// The members of a type that was added, removed or moved go without saying.

@@ -90,8 +90,9 @@ fn difference_row(it: &Difference) -> Row {
         (What::Place, _) => None,
     };
     let has_other_body = it.what == What::Signature && before.is_some_and(|before| before.body() != it.now.body());
+    let heir = it.heir.as_ref().map(|heir| format!("and {} has its body", title(heir)));
     let said: Vec<String> =
-        origin.into_iter().chain(change).chain(has_other_body.then(|| "and body changed".into())).collect();
+        [origin, change, has_other_body.then(|| "and body changed".into()), heir].into_iter().flatten().collect();
     Row::under(&it.now.document.path, format!("  {} {} {}", range(symbol), title(&it.now), said.join(", ")))
 }
 

@@ -22,6 +22,17 @@ fn a_change_comes_with_its_users_and_tests_and_layout_is_no_change() {
 }
 
 #[test]
+fn a_removed_function_names_the_only_new_one_that_has_its_body() {
+    let shop = shop();
+    shop.replace("src/Prices.cs", "Discounted", "Reduced");
+    assert_holds(&shop.call(REVIEW, json!({})), ", and Prices/Reduced has its body");
+    shop.replace("src/Prices.cs", "- 7", "- 8");
+    let review = shop.call(REVIEW, json!({}));
+    assert_holds(&review, "Prices/Discounted removed");
+    assert_lacks(&review, "has its body");
+}
+
+#[test]
 fn each_change_to_the_public_api_is_marked() {
     let cases = [
         ("cs", "public class A { public void M() {} }", "public class A { }", "1 breaking, 0 additive"),
