@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout)]
 
+mod chart;
 mod corpus;
 mod insight;
 mod mcp;
@@ -41,6 +42,8 @@ enum Command {
     Refactorings(refactorings::Arguments),
     /// Time outlining against parsing alone
     OutlineCost(outline_cost::Arguments),
+    /// Print the README's figures as an SVG chart
+    Chart(chart::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -56,5 +59,6 @@ fn main() -> anyhow::Result<()> {
         Command::InsightSpeed(arguments) => insight::speed::run(&arguments),
         Command::Refactorings(arguments) => refactorings::run(&arguments),
         Command::OutlineCost(arguments) => outline_cost::run(&arguments),
+        Command::Chart(arguments) => chart::run(&arguments),
     }
 }

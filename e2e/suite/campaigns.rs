@@ -83,3 +83,12 @@ fn the_ledger_builds_without_what_is_called_dead() {
         assert_holds(&table, "| 1 dead, ");
     }
 }
+
+#[test]
+fn the_chart_shows_the_readmes_figures() {
+    let mut bench = Command::new(env!("CARGO_BIN_EXE_symbridge-bench"));
+    let drawn = bench.arg("chart").arg(folder("../README.md")).output().unwrap().stdout;
+    let kept = std::fs::read_to_string(folder("../docs/figures.svg")).unwrap();
+    let advice = "run `symbridge-bench chart README.md > docs/figures.svg`";
+    assert!(String::from_utf8(drawn).unwrap().lines().eq(kept.lines()), "{advice}");
+}

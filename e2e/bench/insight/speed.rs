@@ -1,5 +1,7 @@
 //! Times warm answers from the index against a ripgrep scan of the same repository.
 
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -9,7 +11,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Kind;
 
 use crate::corpus::Corpus;
-use crate::process::{git, timed};
+use crate::process::{clone, git, timed};
 use crate::run::product::Symbridge;
 use crate::run::report::median;
 
@@ -19,12 +21,13 @@ const QUESTIONS: usize = 20;
 pub(crate) struct Arguments {
     #[arg(long, value_name = "BIN")]
     symbridge: PathBuf,
-    /// A git repository, which is only read
+    /// It is cloned, and never changed
     repository: PathBuf,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let corpus = Corpus::visible(&arguments.repository)?;
+    let (_folder, root) = clone(&arguments.repository)?;
+    let corpus = Corpus::visible(&root)?;
     let (symbols, log) = (
         symbols(&corpus)?,
         git(&corpus.root, &["log", "--no-merges", "--format=%h %s", "-n", &QUESTIONS.to_string(), "--", "*.cs"])?,
@@ -53,6 +56,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let symbridge = Symbridge::new(&arguments.symbridge);
     let home = symbridge.empty_home(&corpus.root)?;
     timed(home.command().args(["index", "--syntax-only"]).arg(&corpus.root))?;
+    // Until git has seen that a new checkout is unchanged, each `git diff` reads its files.
+    git(&root, &["status"])?;
     let mut session = home.serve_all_tools()?;
     println!(
         "| Call | First | A new question | Asked again | Slowest again | `rg -w` | That, in scans |\n|---|---|---|---|---|---|---|"
@@ -76,6 +81,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         let times = [new[0], median(&new), median(&seconds), slowest, scan].map(|it| format!("{:.0} ms", it * 1000.0));
         println!("| `{tool}`{sort} | {} | {:.1} |", times.join(" | "), slowest / scan);
     }
+    let after_an_edit = |(path, name): &(String, String)| {
+        writeln!(OpenOptions::new().append(true).open(root.join(path))?)?;
+        let answer = session.call("get_impact", &json!({ "name_path": name, "relative_path": path }))?;
+        ensure!(!answer.is_error, "get_impact {name}: {}", answer.text);
+        Ok(answer.seconds)
+    };
+    let seconds = symbols.iter().map(after_an_edit).collect::<Result<Vec<_>>>()?;
+    println!("\nThe first `get_impact` after an edit takes {:.0} ms.", median(&seconds) * 1000.0);
     Ok(())
 }
 
