@@ -20,6 +20,22 @@ const HOME_FOLDERS: [&str; 9] = [
 ];
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/local/bin", "/opt/homebrew/bin", "/usr/local/share/dotnet", "/usr/local/go/bin"];
+/// Where installers and package managers put .NET.
+const DOTNET_FOLDERS: [&str; 10] = [
+    "/usr/share/dotnet",
+    "/usr/lib/dotnet",
+    "/usr/lib64/dotnet",
+    "/usr/local/share/dotnet/x64",
+    "/opt/dotnet",
+    "/opt/homebrew/opt/dotnet/libexec",
+    "/usr/local/opt/dotnet/libexec",
+    "/home/linuxbrew/.linuxbrew/opt/dotnet/libexec",
+    "/run/current-system/sw/bin",
+    "/snap/bin",
+];
+/// Where .NET is installed for one user, besides `.dotnet`.
+const DOTNET_HOME_FOLDERS: [&str; 3] =
+    ["AppData/Local/Microsoft/dotnet", ".local/share/mise/dotnet-root", "scoop/apps/dotnet-sdk/current"];
 
 /// Keeps `dotnet` from leaving nodes that hold our pipes open, and its messages in English.
 const DOTNET_DEFAULTS: [(&str, &str); 4] = [
@@ -49,6 +65,13 @@ impl Environment {
             folders.extend(variable("DOTNET_CLI_HOME").map(|it| Path::new(it).join(".dotnet/tools")));
             folders.extend(HOME_FOLDERS.map(|folder| home.join(folder)));
             folders.extend(SYSTEM_FOLDERS.map(PathBuf::from));
+            folders.extend(DOTNET_HOME_FOLDERS.map(|folder| home.join(folder)));
+            folders.extend(registered_dotnet_folders(Path::new("/etc/dotnet")));
+            folders.extend(DOTNET_FOLDERS.map(PathBuf::from));
+            if cfg!(windows) {
+                let programs = variable("PROGRAMFILES").map_or(Path::new(r"C:\Program Files"), Path::new);
+                folders.push(programs.join("dotnet"));
+            }
         }
         // A relative entry would run a program from the repository.
         folders.retain(|folder| folder.is_absolute() && std::env::join_paths([folder]).is_ok());
@@ -58,6 +81,16 @@ impl Environment {
     /// Finds a bare name on the search path, or checks that an absolute path can be run.
     pub fn find(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
         which::which_in(program, Some(&self.search_path), std::path::MAIN_SEPARATOR_STR).ok()
+    }
+
+    /// The first `dotnet` that may have an SDK. An install with only a runtime is passed over, since it cannot build.
+    pub fn dotnet(&self) -> Option<PathBuf> {
+        let mut candidates = which::which_in_global("dotnet", Some(&self.search_path)).ok()?;
+        candidates.find(|dotnet| match install_root(dotnet) {
+            Some(root) => has_sdk(&root),
+            // It is a shim or wrapper script, and only running it would tell.
+            None => true,
+        })
     }
 
     /// As a shell would, without looking in the known folders.
@@ -75,12 +108,56 @@ impl Environment {
         self.variables.get(OsStr::new(variable)).map(PathBuf::from)
     }
 
-    /// A command with exactly this environment, plus those of `defaults` that it lacks.
+    /// A command with exactly this environment, plus those of `defaults` that it lacks, and `DOTNET_ROOT`.
     pub fn command(&self, program: &Path, folder: &Path, defaults: &BTreeMap<String, String>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(folder).env_clear().envs(defaults).envs(&self.variables).env("PATH", &self.search_path);
+        // A .NET tool looks for its runtime there and in the system's own place, but never on `PATH`.
+        if let Some(root) = self.missing_dotnet_root() {
+            command.env("DOTNET_ROOT", root);
+        }
         command
     }
+
+    /// What `DOTNET_ROOT` should be, if the user has not set it and files alone tell.
+    fn missing_dotnet_root(&self) -> Option<PathBuf> {
+        if self.variables.get(OsStr::new("DOTNET_ROOT")).is_some_and(|it| !it.is_empty()) {
+            return None;
+        }
+        install_root(&self.dotnet()?)
+    }
+}
+
+/// The folders that .NET's installers have noted in `registry`, the one for this processor first.
+fn registered_dotnet_folders(registry: &Path) -> Vec<PathBuf> {
+    let architecture = match std::env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let mut folders = Vec::new();
+    for name in [&format!("install_location_{architecture}"), "install_location"] {
+        if let Ok(text) = std::fs::read_to_string(registry.join(name))
+            && let Some(line) = text.lines().next()
+        {
+            folders.push(PathBuf::from(line.trim()));
+        }
+    }
+    folders
+}
+
+/// The install of which `dotnet` is the host, or a link to the host. `None` for a shim.
+fn install_root(dotnet: &Path) -> Option<PathBuf> {
+    // Links are resolved only if there is one: on Windows that gives a `\\?\` path, which not every tool takes.
+    let host = if dotnet.is_symlink() { dotnet.canonicalize().ok()? } else { dotnet.to_owned() };
+    let root = host.parent()?;
+    root.join("host").is_dir().then(|| root.to_owned())
+}
+
+fn has_sdk(root: &Path) -> bool {
+    // Removing an SDK can leave its folder behind.
+    let mut versions = root.join("sdk").read_dir().into_iter().flatten().flatten();
+    versions.any(|version| version.path().join("dotnet.dll").is_file())
 }
 
 #[cfg(all(test, unix))]
@@ -89,13 +166,67 @@ mod tests {
 
     use super::*;
 
+    fn write_program(program: &Path) {
+        std::fs::create_dir_all(program.parent().unwrap()).unwrap();
+        std::fs::write(program, "").unwrap();
+        std::fs::set_permissions(program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Has the folders `runtime`, `full`, `shim` and `link`, each with a `dotnet` of that kind.
+    fn installs() -> tempfile::TempDir {
+        let installs = tempfile::tempdir_in(std::env::temp_dir().canonicalize().unwrap()).unwrap();
+        let path = |relative: &str| installs.path().join(relative);
+        for folder in ["runtime/host", "runtime/sdk/8.0.100", "full/host", "link"] {
+            std::fs::create_dir_all(path(folder)).unwrap();
+        }
+        for file in ["runtime/dotnet", "full/dotnet", "full/sdk/10.0.100/dotnet.dll", "shim/dotnet"] {
+            write_program(&path(file));
+        }
+        std::os::unix::fs::symlink(path("full/dotnet"), path("link/dotnet")).unwrap();
+        installs
+    }
+
+    fn searching(installs: &Path, folders: &[&str], dotnet_root: &str) -> Environment {
+        let path = std::env::join_paths(folders.iter().map(|it| installs.join(it))).unwrap();
+        Environment::new([("PATH".into(), path), ("DOTNET_ROOT".into(), dotnet_root.into())], None)
+    }
+
+    #[test]
+    fn a_dotnet_with_only_a_runtime_is_passed_over() {
+        let installs = installs();
+        let dotnet = |folders| searching(installs.path(), folders, "").dotnet();
+        assert_eq!(dotnet(&["runtime", "full"]), Some(installs.path().join("full/dotnet")));
+        assert_eq!(dotnet(&["runtime", "shim", "full"]), Some(installs.path().join("shim/dotnet")));
+        assert_eq!(dotnet(&["runtime"]), None);
+    }
+
+    #[test]
+    fn children_get_dotnet_root_unless_the_user_has_set_it_or_a_shim_hides_it() {
+        let installs = installs();
+        let passed = |folders, own| {
+            let environment = searching(installs.path(), folders, own);
+            let command = environment.command(Path::new("child"), installs.path(), &BTreeMap::new());
+            let (_, value) = command.as_std().get_envs().find(|(name, _)| *name == "DOTNET_ROOT").unwrap();
+            PathBuf::from(value.unwrap())
+        };
+        assert_eq!(passed(&["runtime", "link"], ""), installs.path().join("full"));
+        assert_eq!(passed(&["full"], "/chosen"), Path::new("/chosen"));
+        assert_eq!(passed(&["shim", "full"], ""), Path::new(""));
+    }
+
+    #[test]
+    fn a_registered_install_is_searched() {
+        let registry = tempfile::tempdir().unwrap();
+        assert!(registered_dotnet_folders(registry.path()).is_empty());
+        std::fs::write(registry.path().join("install_location"), "/srv/my dotnet\n").unwrap();
+        assert_eq!(registered_dotnet_folders(registry.path()), [Path::new("/srv/my dotnet")]);
+    }
+
     #[test]
     fn a_program_is_found_where_it_installs_itself_though_path_is_bare() {
         let home = tempfile::tempdir().unwrap();
         let program = home.path().join(".dotnet/tools/some-server");
-        std::fs::create_dir_all(program.parent().unwrap()).unwrap();
-        std::fs::write(&program, "").unwrap();
-        std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+        write_program(&program);
         let find = |home| Environment::new([("PATH".into(), "/usr/bin".into())], home).find("some-server");
         assert_eq!((find(Some(home.path())), find(None)), (Some(program), None));
     }

@@ -3,6 +3,7 @@
 //! This is the only crate that knows the Language Server Protocol. Callers give it documents and
 //! byte offsets, and get paths and spans back.
 
+mod built_in;
 pub mod catalog;
 mod dialect;
 mod environment;
@@ -18,6 +19,7 @@ mod supervisor;
 #[path = "../../tests/fuzzer.rs"]
 mod fuzzer;
 
+pub use built_in::{Program, Sdk, SdkError};
 pub use dialect::DotnetProjects;
 pub use environment::Environment;
 pub use error::ServerError;

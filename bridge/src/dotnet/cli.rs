@@ -49,7 +49,7 @@ impl Dotnet {
     pub(crate) fn at(root: &Path, environment: &Arc<Environment>) -> Result<Self> {
         let missing = || Code::Unavailable.error("dotnet is not on PATH. Install the .NET SDK");
         Ok(Self {
-            program: environment.find("dotnet").ok_or_else(missing)?,
+            program: environment.dotnet().ok_or_else(missing)?,
             root: root.to_owned(),
             environment: environment.clone(),
         })

@@ -87,7 +87,7 @@ struct Copy {
 impl Copy {
     async fn of(query: &Query) -> Result<Result<Self, String>> {
         let workspace = &query.workspace;
-        let Some(dotnet) = query.surroundings.environment.find("dotnet") else {
+        let Some(dotnet) = query.surroundings.environment.dotnet() else {
             return Ok(Err("dotnet is not on PATH, so it could not be built".into()));
         };
         if workspace.dotnet_scope().projects.is_empty() {

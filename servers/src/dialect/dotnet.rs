@@ -38,7 +38,7 @@ pub(crate) async fn restore_if_needed(launch: &Launch, state: &Path, on_start: i
     if stale.is_empty() {
         return None;
     }
-    let Some(dotnet) = launch.environment.find("dotnet") else {
+    let Some(dotnet) = launch.environment.dotnet() else {
         return Some("the projects need `dotnet restore`, and dotnet is not on PATH".into());
     };
     on_start();
