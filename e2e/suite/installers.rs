@@ -69,7 +69,7 @@ fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
         let listing = machine.other_command("tar").args(["-tzf", archive]).output().unwrap().stdout;
         let listing = String::from_utf8(listing).unwrap();
         let has = |start: &str, end: &str| listing.lines().any(|it| it.starts_with(start) && it.ends_with(end));
-        assert!(has("licenses/CRATES.txt", "") && has("licenses/dotscope-", "/NOTICE"), "{packer:?}: {listing}");
+        assert!(has("licenses/CRATES.txt", "") && has("licenses/moka-", "/NOTICE"), "{packer:?}: {listing}");
         assert!(has("licenses/tokio-1", "/LICENSE") && !has("licenses/insta-", ""), "{packer:?}: {listing}");
         let sandbox = fixture_for(&program, "python").with_hosts();
         let mut running = sandbox.serve();

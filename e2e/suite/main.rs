@@ -8,6 +8,7 @@ mod checking;
 mod clients;
 mod crowd;
 mod csharp;
+mod csharp_program;
 mod editing;
 mod inner_loop;
 mod insight;

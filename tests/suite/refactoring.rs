@@ -124,7 +124,7 @@ fn a_package_and_its_versions_are_names_and_never_paths() {
 }
 
 #[test]
-fn a_damaged_assembly_is_not_an_empty_api() {
+fn without_an_sdk_comparing_packages_says_what_to_install() {
     let sandbox = shop();
     let store = sandbox.root.join("store");
     let sandbox = sandbox.with_env("NUGET_PACKAGES", store).with_files(&[
@@ -133,5 +133,5 @@ fn a_damaged_assembly_is_not_an_empty_api() {
     ]);
     let answer = sandbox.call("diff_package_api", upgrade("Acme.Scales", "2.0"));
     assert!(answer.starts_with("unavailable:"), "{answer}");
-    assert_holds(&answer, "Scales.dll is no readable assembly");
+    assert_holds(&answer, "no .NET SDK is installed. Install version 8 or newer");
 }

@@ -1,11 +1,14 @@
-//! Packages in the local NuGet cache, and how their public APIs differ. Nothing here downloads or runs anything.
+//! Packages in the local NuGet cache, and how their public APIs differ. Nothing here downloads a package or runs its code.
 
 mod cache;
 mod compare;
+mod facts;
 mod members;
-mod metadata;
+mod reader;
 mod surface;
 pub(crate) mod uses;
+
+use std::path::PathBuf;
 
 pub(crate) use compare::Difference;
 
@@ -13,6 +16,7 @@ use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::render::listed;
 use cache::Package;
+use reader::Reader;
 use surface::Surface;
 
 pub(crate) struct Upgrade {
@@ -25,44 +29,72 @@ pub(crate) struct Upgrade {
     pub(crate) gaps: Vec<String>,
 }
 
-/// An empty `from` is the version that the repository references. Blocks.
-pub(crate) fn upgrade(query: &Query, name: &str, from: &str, to: &str, framework: &str) -> Result<Upgrade> {
+/// One version of a package, as it is built for one framework.
+pub(crate) struct Build {
+    version: String,
+    framework: String,
+    assemblies: Vec<PathBuf>,
+    /// All that the version is built for.
+    frameworks: Vec<String>,
+}
+
+/// The old and the new build. An empty `from` is the version that the repository references, and an empty `framework`
+/// the newest that both versions have. Blocks.
+pub(crate) fn builds(query: &Query, name: &str, from: &str, to: &str, framework: &str) -> Result<(Build, Build)> {
     let from = if from.is_empty() { cache::referenced_version(query, name)? } else { from.to_owned() };
-    let (old, new) = (Package::find(query, name, &from)?, Package::find(query, name, to)?);
-    let (had, has) = (old.frameworks(), new.frameworks());
-    let common = had.iter().find(|it| has.contains(it));
-    let choose = |package: &Package, own: &[String]| match (framework.to_lowercase(), own) {
-        (_, []) => Err(Code::NotFound.error(format!(
-            "{name} {} has no assembly to compile against. If it only gathers other packages, compare those",
-            package.version
-        ))),
-        (wanted, [newest, ..]) if wanted.is_empty() => Ok(common.unwrap_or(newest).clone()),
-        (wanted, _) if own.contains(&wanted) => Ok(wanted),
-        _ => Err(Code::NotFound.error(format!(
-            "{name} {} has no {framework}. Choose from: {}",
-            package.version,
-            own.join(", ")
-        ))),
-    };
-    let (old_framework, new_framework) = (choose(&old, &had)?, choose(&new, &has)?);
-    let (before, after) =
-        (Surface::of(&old.assemblies(&old_framework))?, Surface::of(&new.assemblies(&new_framework))?);
-    let (breaking, additive, forwarded) = compare::compare(&before, &after);
-    let dropped: Vec<&String> = had.iter().filter(|it| !has.contains(it)).collect();
-    let mut gaps = [before.unread, after.unread].concat();
-    gaps.extend((!forwarded.is_empty()).then(|| {
-        format!(
-            "these types now live in another package, so their members were not compared: {}",
-            listed(&forwarded, 10)
-        )
-    }));
-    Ok(Upgrade {
-        versions: format!("{} ({old_framework}) to {} ({new_framework})", old.version, new.version),
-        breaking,
-        additive,
-        notes: Vec::from_iter(
-            (!dropped.is_empty()).then(|| format!("{} is no longer built for {}", new.version, listed(&dropped, 10))),
-        ),
-        gaps,
-    })
+    let old = Package::find(query, name, &from)?;
+    let new = Package::find(query, name, to)?;
+
+    let mut wanted = framework.to_lowercase();
+    if wanted.is_empty() {
+        let has = new.frameworks();
+        wanted = old.frameworks().into_iter().find(|it| has.contains(it)).unwrap_or_default();
+    }
+    Ok((Build::of(name, old, &wanted)?, Build::of(name, new, &wanted)?))
+}
+
+pub(crate) async fn upgrade(query: &Query, old: Build, new: Build) -> Result<Upgrade> {
+    let reader = Reader::new(query).await?;
+    let (before, after) = tokio::try_join!(reader.read(&old.assemblies), reader.read(&new.assemblies))?;
+    query.blocking(move |_| Ok(Upgrade::between(&old, &Surface::of(before)?, &new, &Surface::of(after)?))).await
+}
+
+impl Build {
+    /// An empty `framework` is the package's newest.
+    fn of(name: &str, package: Package, framework: &str) -> Result<Self> {
+        let version = package.version.clone();
+        let frameworks = package.frameworks();
+        let Some(newest) = frameworks.first() else {
+            return Err(Code::NotFound.error(format!(
+                "{name} {version} has no assembly to compile against. If it only gathers other packages, compare those"
+            )));
+        };
+        let framework = if framework.is_empty() { newest.clone() } else { framework.to_owned() };
+        if !frameworks.contains(&framework) {
+            let choices = frameworks.join(", ");
+            return Err(Code::NotFound.error(format!("{name} {version} has no {framework}. Choose from: {choices}")));
+        }
+        Ok(Self { version, assemblies: package.assemblies(&framework), framework, frameworks })
+    }
+}
+
+impl Upgrade {
+    fn between(old: &Build, before: &Surface, new: &Build, after: &Surface) -> Self {
+        let (breaking, additive, forwarded) = compare::compare(before, after);
+
+        let mut notes = Vec::new();
+        let dropped: Vec<&String> = old.frameworks.iter().filter(|it| !new.frameworks.contains(it)).collect();
+        if !dropped.is_empty() {
+            notes.push(format!("{} is no longer built for {}", new.version, listed(&dropped, 10)));
+        }
+
+        let mut gaps = [before.unread.as_slice(), after.unread.as_slice()].concat();
+        if !forwarded.is_empty() {
+            let types = listed(&forwarded, 10);
+            gaps.push(format!("these types now live in another package, so their members were not compared: {types}"));
+        }
+
+        let versions = format!("{} ({}) to {} ({})", old.version, old.framework, new.version, new.framework);
+        Self { versions, breaking, additive, notes, gaps }
+    }
 }

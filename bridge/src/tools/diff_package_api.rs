@@ -52,10 +52,11 @@ impl Tool for DiffPackageApi {
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (query, name) = (call.query().await?, arguments.package.trim().to_owned());
         let Arguments { package, from_version, to_version, framework, mode, paging } = arguments;
-        let read = move |query: &Query| {
-            packages::upgrade(query, package.trim(), from_version.trim(), to_version.trim(), framework.trim())
+        let find = move |query: &Query| {
+            packages::builds(query, package.trim(), from_version.trim(), to_version.trim(), framework.trim())
         };
-        let upgrade = query.blocking(read).await?;
+        let (old, new) = query.blocking(find).await?;
+        let upgrade = packages::upgrade(&query, old, new).await?;
         let found = uses(&query, &upgrade.breaking, matches!(mode, Mode::Semantic)).await?;
         query.blocking(move |query| answer(query, &name, &upgrade, found, &paging)).await
     }
