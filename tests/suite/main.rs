@@ -21,6 +21,7 @@ mod odd_files;
 mod project_graph;
 mod projects;
 mod protocol;
+mod razor;
 mod refactoring;
 mod scripted;
 mod searching;

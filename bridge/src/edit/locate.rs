@@ -38,7 +38,7 @@ pub(super) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
     let mut found = Vec::new();
     for path in &paths {
         let document = draft.document(path)?;
-        if !document.grammar.can_parse() && place.is_file {
+        if !document.grammar.has_outline() && place.is_file {
             let problem = format!("no grammar reads {path}, so the extents of its declarations are not known");
             return Err(Code::Refused.error(format!("{problem}. Use apply_edits with replace_text")));
         }

@@ -134,7 +134,7 @@ fn squeezed(text: &str) -> String {
 
 impl<'a> Side<'a> {
     fn of(document: &'a Document) -> Self {
-        let (outline, units) = (&document.outline, Units::of(&document.outline));
+        let (outline, units) = (&document.outline, Units::of(document));
         let mut hashers = vec![DefaultHasher::new(); units.symbols.len()];
         for (offset, token) in tokens(document).into_iter().filter(|(offset, _)| !any_holds(&outline.imports, *offset))
         {

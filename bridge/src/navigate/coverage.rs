@@ -64,10 +64,10 @@ impl Coverage {
     /// Notes the files that may declare a name although their outlines do not show it. Templates
     /// mostly use names, so they count only when nothing else was found.
     pub(crate) fn note_unread(&mut self, index: &Index, gaps: &Gaps, has_matches: bool) {
-        let counts = |grammar: Grammar| grammar.can_parse() || grammar == Grammar::PLAIN || !has_matches;
+        let counts = |grammar: Grammar| grammar.has_outline() || grammar == Grammar::PLAIN || !has_matches;
         let unread =
             gaps.incomplete.iter().filter(|file| counts(file.grammar) && !index.store().has_reported(file.hash, None));
-        let (damaged, unparsed): (Vec<_>, Vec<_>) = unread.partition(|file| file.grammar.can_parse());
+        let (damaged, unparsed): (Vec<_>, Vec<_>) = unread.partition(|file| file.grammar.has_outline());
         for (files, why) in [(damaged, "syntax errors may hide a match in"), (unparsed, "no grammar reads")] {
             if !files.is_empty() {
                 let paths: Vec<_> = files.iter().map(|file| &file.path).collect();

@@ -23,7 +23,7 @@ pub(crate) mod server_outline;
 
 pub(crate) use aliases::alias_given;
 pub(crate) use meanings::KnownMeanings;
-pub(crate) use semantic::{Setback, explain, reporting};
+pub(crate) use semantic::{Setback, explain, reporting, unread_by};
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;

@@ -159,7 +159,9 @@ struct Identity {
 fn identity(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Identity {
     let (symbol, language) = (&outline.symbols[id], file.grammar.language());
     let overloads = has_overloads(file.grammar);
-    let is_spread = symbol.is_partial || symbol.kind.is_namespace() || language == "cpp" || language == "ruby";
+    // The path leaves out a type that the file's name declares, so it says nothing across files.
+    let has_parts = symbol.is_partial && file.grammar.implied_type(&file.path).is_none();
+    let is_spread = has_parts || symbol.kind.is_namespace() || language == "cpp" || language == "ruby";
     let mut path = name_path::print_whole(outline, id);
     if symbol.overload.is_some() {
         path.truncate(path.rfind('[').unwrap_or(path.len()));

@@ -99,9 +99,16 @@ impl Query {
         F: Future<Output = Result<(T, Coverage), Setback>>,
     {
         let language = self.workspace.language_of(&target.document().path).unwrap_or_default();
-        let why = match self.with_server(&language, |session| ask(Some(session))).await? {
-            Ok(answer) => return Ok(answer),
-            Err(why) => why,
+        let ask = &ask;
+        let ask_if_read = |session: Arc<Session>| async move {
+            match unread_by(&session, target) {
+                Some(why) => Ok(Err(why)),
+                None => ask(Some(session)).await.map(Ok),
+            }
+        };
+        let why = match self.with_server(&language, ask_if_read).await? {
+            Ok(Ok(answer)) => return Ok(answer),
+            Ok(Err(why)) | Err(why) => why,
         };
         match ask(None).await {
             Ok((answer, mut coverage)) => {
@@ -152,6 +159,15 @@ impl Query {
     pub(crate) async fn reporting<T>(&self, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
         reporting(&self.progress, work, activity).await
     }
+}
+
+/// The error for a target in a template that the server does not read. It would take the markup for code.
+pub(crate) fn unread_by(session: &Session, target: &Target) -> Option<Error> {
+    let document = target.document();
+    if document.grammar.implied_type(&document.path).is_none() || session.reads(&document.path) {
+        return None;
+    }
+    Some(Code::Unavailable.error(format!("{} does not read {}", session.name(), document.path)))
 }
 
 /// Tells the client of `activity` for as long as `work` goes on.

@@ -23,12 +23,12 @@ pub(crate) async fn complete_outline(query: &Query, place: &Place) -> Result<()>
     let (workspace, path) = (&query.workspace, place.path.clone());
     let document = query.blocking(move |query| query.workspace.read(&path)).await?;
     let is_whole =
-        document.grammar.can_parse() && document.outline.damage.is_empty() && document.outline.skip.is_none();
+        document.grammar.has_outline() && document.outline.damage.is_empty() && document.outline.skip.is_none();
     if is_whole || workspace.index.store().has_reported(document.source.hash(), None) {
         return Ok(());
     }
     match ask_server(query, &document).await {
-        Err(error) if !document.grammar.can_parse() => Err(error),
+        Err(error) if !document.grammar.has_outline() => Err(error),
         _ => Ok(()),
     }
 }
@@ -68,17 +68,17 @@ fn is_hopeless(document: &Document) -> bool {
 /// Notes what the outline of `document` may lack.
 pub(crate) fn note_damage(index: &Index, document: &Document, coverage: &mut Coverage) {
     let outline = &document.outline;
+    let misread = outline.misread();
     if let Some(skip) = outline.skip {
         coverage.lacks(format!("the file is {skip}"));
-    } else if document.grammar.can_parse() && outline.damage.is_empty()
+    } else if document.grammar.has_outline() && misread.is_empty()
         || index.store().has_reported(document.source.hash(), None)
     {
         // The outline is whole.
-    } else if outline.damage.is_empty() {
+    } else if misread.is_empty() {
         coverage.lacks("the server gave no symbols. If it was still loading, ask again");
     } else {
-        let mut lines: Vec<u32> =
-            outline.damage.iter().map(|span| document.source.lines().line_of(span.start) + 1).collect();
+        let mut lines: Vec<u32> = misread.iter().map(|span| document.source.lines().line_of(span.start) + 1).collect();
         lines.dedup();
         coverage.lacks(format!("syntax errors may hide declarations, from line {}", listed(&lines, 5)));
     }

@@ -49,7 +49,7 @@ pub(crate) struct Unit {
 
 impl FileFacts {
     pub(super) fn of(document: &Document, habits: &Habits) -> Self {
-        let (outline, layout) = (&document.outline, Units::of(&document.outline));
+        let (outline, layout) = (&document.outline, Units::of(document));
         let mut units: Vec<Unit> = std::iter::zip(&layout.symbols, &layout.owners)
             .map(|(&symbol, &owner)| Unit { symbol, owner, ..describe(document, habits, symbol) })
             .collect();
@@ -70,7 +70,10 @@ impl FileFacts {
         let (file, is_generated, outline) = (document.file(), document.is_generated(), outline.clone());
         let (imported, aliases, opened) = Default::default();
         let mut facts = Self { file, outline, units, is_generated, imported, sees_all: true, aliases, opened };
-        facts.read_imports(document, habits);
+        // A template also gets imports from other files, and its own are among its mentions.
+        if document.grammar.can_parse() {
+            facts.read_imports(document, habits);
+        }
         facts
     }
 

@@ -1,6 +1,7 @@
 //! Divides a file's text among its declarations. Locals count as part of what they are in.
 
-use symbridge_cache::syntax::{Outline, SymbolId};
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::Span;
 
 /// The first unit is the file itself, and has whatever no declaration does.
@@ -13,8 +14,14 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    pub(crate) fn of(outline: &Outline) -> Self {
+    pub(crate) fn of(document: &Document) -> Self {
+        let outline = &document.outline;
         let mut units = Self { symbols: vec![None], owners: vec![None], stretches: vec![(0, 0)] };
+        // Markup and its framework use a component's members in ways that no rule here follows, so
+        // a component is used, and changes, as a whole.
+        if document.grammar.implied_type(&document.path).is_some() {
+            return units;
+        }
         let mut open: Vec<(Span, usize)> = Vec::new();
         for (id, symbol) in outline.symbols.iter().enumerate() {
             if symbol.kind.is_namespace() || outline.ancestors(id).any(|it| !outline.symbols[it].kind.has_members()) {

@@ -36,16 +36,24 @@ impl Tool for GetImpact {
     async fn call(call: Call, Arguments { symbol, paging }: Arguments) -> Result<String> {
         let query = call.query().await?;
         let target = symbol.resolve(&query).await?;
-        let (name, found) = (target.name_path(), impact(&query, target).await?);
+        let name = target.name_path();
+        let home = target.document().file();
+        let found = impact(&query, target).await?;
+        let mut coverage = found.graph.coverage.clone();
+        if home.grammar.implied_type(&home.path).is_some() {
+            coverage.lacks(format!(
+                "this is for {} as a whole. find_referencing_symbols gives the member's own uses",
+                home.path
+            ));
+        }
         let confirmed = found.users.iter().filter(|it| it.certainty == Certainty::Confirmed).count();
         let header = format!(
-            "{name} is {}public API: {} ({confirmed} confirmed), {}, {} of wiring, {} {}",
+            "{name} is {}public API: {} ({confirmed} confirmed), {}, {} of wiring, {} {coverage}",
             if found.is_public { "" } else { "not " },
             plural(found.users.len(), "user"),
             plural(found.relatives.len(), "related declaration"),
             plural(found.wiring.len(), "piece"),
             plural(found.tests.suites.iter().map(|it| it.tests.len()).sum(), "test"),
-            found.graph.coverage,
         );
         query.blocking(move |_| paging.of_rows(&header, rows(&found), LIST_BUDGET)).await
     }

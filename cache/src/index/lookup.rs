@@ -51,7 +51,8 @@ pub struct Gaps {
 }
 
 impl Index {
-    /// The files in `scope` that declare a matching name and hold all of `context` as words.
+    /// The files in `scope` that declare a matching name and hold all of `context` as words, or
+    /// are named after a type in it.
     pub fn declaring(
         &self,
         query: &NameQuery<'_>,
@@ -79,10 +80,16 @@ impl Index {
         let by_name = WordProbe::new(if is_exact { text } else { "" });
         let in_context = WordProbe::new(&context.join(" "));
         let in_full = WordProbe::new(&format!("{} {}", if is_exact { text } else { "" }, context.join(" ")));
+        let (named, others): (Vec<_>, Vec<_>) = ids.into_iter().partition(|&id| table.implies_type(id, context));
+        let mut files = table.files(others.into_iter(), scope, |words| words.may_hold(&in_context));
+        if !named.is_empty() {
+            files.extend(table.files(named.into_iter(), scope, |_| true));
+            files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        }
         Lookup {
             names: (names.len() <= FEW_NAMES)
                 .then(|| names.iter().map(|name| NameKey::of(name)).collect::<BTreeSet<_>>().into_iter().collect()),
-            files: table.files(ids.into_iter(), scope, |words| words.may_hold(&in_context)),
+            files,
             gaps: Gaps {
                 unparsed,
                 skipped: table.skipped(scope, |words| words.may_hold(&in_full)),
@@ -157,7 +164,7 @@ impl Index {
             Ok(())
         };
         // Indexing a file that cannot be read records why.
-        read().is_err() || needles.iter().all(|needle| needle.is_in(bytes))
+        read().is_err() || needles.iter().all(|it| it.is_in(bytes) || task.implied_type() == Some(it.word.as_str()))
     }
 }
 

@@ -48,6 +48,10 @@ pub(super) struct Task {
 }
 
 impl Task {
+    pub(super) fn implied_type(&self) -> Option<&str> {
+        self.grammar.implied_type(&self.path)
+    }
+
     pub(super) fn with_hash(&self, hash: ContentHash) -> IndexedFile {
         IndexedFile { path: self.path.clone(), grammar: self.grammar, hash }
     }
@@ -85,7 +89,7 @@ impl Table {
     pub(super) fn complete(&mut self, task: &Task, hash: ContentHash, summary: Summary) {
         let is_awaited = |entry: &&mut Entry| entry.task.version == task.version && entry.content.is_none();
         let Some(entry) = self.entries[task.id as usize].as_mut().filter(is_awaited) else { return };
-        let unread = if task.grammar.can_parse() { summary.damaged_words } else { Some(summary.words.clone()) };
+        let unread = if task.grammar.has_outline() { summary.damaged_words } else { Some(summary.words.clone()) };
         entry.content = Some((hash, summary.words));
         self.pending.remove(&task.id);
         self.unqueue(task.id);
@@ -139,6 +143,11 @@ impl Table {
         let mut files: Vec<_> = ids.filter_map(file).collect();
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         files
+    }
+
+    /// Whether the file's own name declares a type that is one of `names`.
+    pub(super) fn implies_type(&self, id: FileId, names: &[&str]) -> bool {
+        self.entry(id).and_then(|entry| entry.task.implied_type()).is_some_and(|it| names.contains(&it))
     }
 
     pub(super) fn all_ids(&self) -> impl Iterator<Item = FileId> {

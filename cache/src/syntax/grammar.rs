@@ -1,6 +1,7 @@
 use std::sync::OnceLock;
 
 use super::languages::{ALL, Language, Rules};
+use super::{Outline, Skip, outliner};
 use crate::text::RelPath;
 
 /// A way of reading source files: one row of the language table.
@@ -29,6 +30,7 @@ pub(super) struct Compiled {
 impl Grammar {
     /// For files that are searched for names but not parsed.
     pub const PLAIN: Grammar = Grammar(0);
+    pub(super) const CSHARP: Grammar = Grammar(1);
 
     pub fn all() -> impl Iterator<Item = Grammar> {
         (0..ALL.len() as u8).map(Grammar)
@@ -53,8 +55,28 @@ impl Grammar {
         self.row().language
     }
 
+    /// Whether all of a file is read as code. In any other file, every word may be a use of a name.
     pub fn can_parse(self) -> bool {
         self.row().rules.is_some()
+    }
+
+    /// Whether its files' declarations are known. A Razor file's are, although its markup is not parsed.
+    pub fn has_outline(self) -> bool {
+        self.can_parse() || self.row().members.is_some()
+    }
+
+    /// The type that the outermost symbols of the file at `path` are members of, if the file's name
+    /// declares one: `Cart` for `Cart.razor`.
+    pub fn implied_type(self, path: &RelPath) -> Option<&str> {
+        self.row().members.is_some().then(|| path.stem())
+    }
+
+    /// The outline of `text`, not yet arranged.
+    pub(super) fn extract(self, text: &str) -> Result<Outline, Skip> {
+        match self.row().members {
+            Some(members) => members(text),
+            None => outliner::extract(self, text),
+        }
     }
 
     /// What names may hold besides letters, digits and underscores.

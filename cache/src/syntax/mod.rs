@@ -10,6 +10,7 @@ mod merge;
 mod outline;
 mod outliner;
 mod parse;
+mod razor;
 
 pub use declaration::NodeExt;
 pub use excerpt::{Excerpt, NameKey};
@@ -27,7 +28,7 @@ use crate::text::words::{WordFilter, WordSet};
 
 /// Raise this with any change to a grammar, to a language's rules, or to the types stored from
 /// this module: entries of other versions are never read.
-pub(crate) const EXTRACTOR_VERSION: u32 = 5;
+pub(crate) const EXTRACTOR_VERSION: u32 = 6;
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -57,8 +58,8 @@ pub(crate) struct Summary {
 
 /// Outlines a text. One that has to be skipped has no symbols, but its words are still known.
 pub fn outline(grammar: Grammar, source: &Source) -> Outline {
-    let mut outline = outliner::extract(grammar, source.text())
-        .unwrap_or_else(|skip| Outline { skip: Some(skip), ..Outline::default() });
+    let mut outline =
+        grammar.extract(source.text()).unwrap_or_else(|skip| Outline { skip: Some(skip), ..Outline::default() });
     if let Err(skip) = outline.arrange(source) {
         outline.symbols.clear();
         outline.skip = Some(skip);
@@ -85,14 +86,15 @@ fn damaged_words(outline: &Outline, source: &Source) -> Option<WordFilter> {
     let lines = source.lines();
     let mut words = WordSet::default();
     let mut next_line = 0;
-    for damage in &outline.damage {
+    let misread = outline.misread();
+    for damage in &misread {
         let last = lines.line_of(damage.end);
         (lines.line_of(damage.start).max(next_line)..=last)
             .filter_map(|line| source.line(line))
             .for_each(|it| words.add_text(it));
         next_line = next_line.max(last + 1);
     }
-    (!outline.damage.is_empty()).then(|| words.into_filter())
+    (!misread.is_empty()).then(|| words.into_filter())
 }
 
 pub(crate) fn distinct_names<'a>(symbols: impl Iterator<Item = &'a Symbol>) -> String {

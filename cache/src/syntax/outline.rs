@@ -26,6 +26,9 @@ pub struct Outline {
     pub imports: Vec<Span>,
     /// Where the grammar could not make sense of the text.
     pub damage: Vec<Span>,
+    /// As `damage`, in code that is embedded in a template. The grammar does not know the template's
+    /// own syntax, so this is no sign of an error.
+    pub unread: Vec<Span>,
     pub line_count: u32,
     pub skip: Option<Skip>,
 }
@@ -117,6 +120,13 @@ impl Symbol {
 }
 
 impl Outline {
+    /// The places where a declaration may have been missed, in order.
+    pub fn misread(&self) -> Vec<Span> {
+        let mut spans = [&self.damage[..], &self.unread[..]].concat();
+        spans.sort_unstable();
+        spans
+    }
+
     pub fn parent(&self, id: SymbolId) -> Option<SymbolId> {
         // The bound keeps a forged store entry from making a cycle.
         self.symbols.get(id)?.parent.map(|parent| parent as usize).filter(|&parent| parent < id)

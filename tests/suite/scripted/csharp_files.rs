@@ -129,6 +129,20 @@ fn roslyn_hears_of_razor_files_and_is_never_sent_their_text() {
 }
 
 #[test]
+fn a_server_that_does_not_read_razor_is_not_asked_about_its_members() {
+    with_each(&[ROSLYN], |sandbox, script| {
+        sandbox.write("Api/Page.razor", "<p>@clicks</p>\n@code { int clicks; }\n");
+        let mut mcp = loaded(sandbox);
+        let answer = mcp.call("find_referencing_symbols", json!({ "name_path": "Page/clicks" }));
+        assert_holds(&answer, "does not read Api/Page.razor");
+        assert_holds(&answer, "unverified, by name only:\nApi/Page.razor");
+        let refusal = mcp.error("rename_symbol", json!({ "name_path": "Page/clicks", "new_name": "taps" }));
+        assert_holds(&refusal, "cannot rename there");
+        assert!(script.received("textDocument/didOpen").is_empty());
+    });
+}
+
+#[test]
 fn a_change_to_a_solution_project_or_shared_props_restarts_the_server() {
     with_each(&[ROSLYN, CSHARP_LS], |sandbox, script| {
         sandbox.write("Directory.Build.props", "<Project></Project>");

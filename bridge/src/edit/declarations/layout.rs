@@ -209,6 +209,7 @@ pub(super) fn indentation(line: &str) -> &str {
 pub(super) fn is_comment(prose: &str) -> bool {
     let is_line = |line: &str| line.trim_start().starts_with("//") || line.trim_start().starts_with('#');
     prose.starts_with("/*") && prose.ends_with("*/")
+        || prose.starts_with("@*") && prose.ends_with("*@")
         || prose.starts_with(['/', '#']) && prose.lines().all(is_line) && !prose.ends_with('\n')
 }
 

@@ -24,6 +24,9 @@ pub(crate) struct Code {
 
 impl Code {
     pub(crate) fn of(document: Document) -> Result<Self> {
+        if !document.grammar.can_parse() {
+            return Err(refusal(format!("{} is not plain C#", document.path)));
+        }
         let text = document.source.text();
         let tree =
             syntax::tree(document.grammar, text).map_err(|why| refusal(format!("{} is {why}", document.path)))?;

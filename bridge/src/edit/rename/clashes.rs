@@ -1,8 +1,9 @@
 //! Names in use. Many languages accept a clash without an error, and change their meaning.
 
+use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::Span;
-use symbridge_cache::text::words::words;
+use symbridge_cache::text::words::{is_word_char, words};
 
 use crate::error::{Code, Result};
 use crate::navigate::Query;
@@ -29,9 +30,13 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
             _ => is_same_file,
         };
         let owner = other.outline.parent(id).map(|owner| &other.outline.symbols[owner]);
-        shares_scopes && scope_of(&other.outline, id) == scope_of(&own.outline, *own_id)
-            || derives(owner, target.owner())
-            || derives(target.owner(), owner)
+        let is_same_scope = if implied_type(own).is_some() || implied_type(&other).is_some() {
+            // A component's namespace comes from its folder, which also holds the class's other part.
+            is_same_folder && types_around(&other, id) == types_around(own, *own_id)
+        } else {
+            shares_scopes && scope_of(&other.outline, id) == scope_of(&own.outline, *own_id)
+        };
+        is_same_scope || derives(owner, target.owner()) || derives(target.owner(), owner)
     };
     let found: Vec<Site> =
         namesakes(query, name, target, |kind| kind != Kind::Constructor)?.into_iter().filter(clashes).collect();
@@ -65,13 +70,17 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
 /// An objection, if a renamed place can see something else called `name`, such as a local.
 pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &str) -> Option<String> {
     let is_member = target.owner().is_some_and(|owner| owner.kind.is_type() || owner.kind == Kind::Extension)
-        || !target.symbol().qualifiers.is_empty();
+        || !target.symbol().qualifiers.is_empty()
+        || implied_type(target.document()).is_some();
     let mut found = Vec::new();
     for sites in renamed.chunk_by(|a, b| a.file.path == b.file.path) {
         let document = query.workspace.document(&sites[0].file).ok()?;
         let (outline, text) = (&document.outline, document.source.text());
         let is_bare = |offset: u32| {
             let before = Span { start: 0, end: offset }.of(text).trim_end();
+            if implied_type(&document).is_some() && is_tag_or_attribute(text, offset) {
+                return false;
+            }
             !(before.ends_with('.') || before.ends_with("::") || before.ends_with("->"))
         };
         for site in sites.iter().filter(|site| is_bare(site.offset) && !(is_member && site.is_declaration)) {
@@ -91,6 +100,32 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
     found.dedup_by_key(|site| site.key());
     (!found.is_empty())
         .then(|| site_list(&query.workspace, &format!("{name} means something else where it would be used"), &found))
+}
+
+/// Whether the name at `offset` is written as in `<Name>`, `Name="value"` or `@bind-Name`. There
+/// it is a parameter of the component that is being used, which nothing in this file can capture.
+fn is_tag_or_attribute(text: &str, offset: u32) -> bool {
+    let Some((before, rest)) = text.split_at_checked(offset as usize) else { return false };
+    let after = rest.trim_start_matches(is_word_char);
+    let is_opening_tag = before.strip_suffix('<').is_some_and(|it| !it.ends_with(is_word_char));
+    let has_value = ["=\"", "='", "=@"].iter().any(|it| after.starts_with(it));
+    is_opening_tag || has_value || before.ends_with("</") || before.ends_with("@bind-")
+}
+
+fn implied_type(document: &Document) -> Option<&str> {
+    document.grammar.implied_type(&document.path)
+}
+
+/// The names around `id` without namespaces, outermost first.
+fn types_around(document: &Document, id: SymbolId) -> Vec<&str> {
+    let mut names = Vec::from_iter(implied_type(document));
+    for outer in document.outline.path(id) {
+        let symbol = &document.outline.symbols[outer];
+        if outer != id && !symbol.kind.is_namespace() {
+            names.push(&symbol.name);
+        }
+    }
+    names
 }
 
 fn scope_of(outline: &Outline, id: SymbolId) -> Vec<&str> {

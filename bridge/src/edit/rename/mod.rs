@@ -15,7 +15,7 @@ use crate::error::{Code, Result};
 use crate::navigate::occurrences::Site;
 use crate::navigate::references::references;
 use crate::navigate::resolve::Target;
-use crate::navigate::{Query, Setback};
+use crate::navigate::{Query, Setback, unread_by};
 use crate::render::UNVERIFIED;
 use crate::render::lines::site_list;
 use places::EditedPlaces;
@@ -90,6 +90,9 @@ async fn ask(
     target: &Target,
     name: &str,
 ) -> Result<(Draft, EditedPlaces), Setback> {
+    if let Some(why) = unread_by(&session, target) {
+        return Err(Code::Refused.error(format!("{}, so it cannot rename there. Use apply_edits", why.message)).into());
+    }
     let (document, offset) = target.loaded_name(&query.workspace);
     let edits = match query.in_time(session.rename(document, offset, name)).await {
         Err(ServerError::Rejected { message, .. }) => {

@@ -103,8 +103,14 @@ impl NamePath {
     }
 
     pub(crate) fn fit(&self, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
+        self.fit_below(None, grammar, outline, id)
+    }
+
+    /// `owner` is a type around the whole outline.
+    fn fit_below(&self, owner: Option<&str>, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
         let spelling = self.leaf.spelling(&outline.symbols[id].name)?;
-        let parts: Vec<Part<'_>> = outline.path(id).into_iter().flat_map(|id| parts(&outline.symbols[id])).collect();
+        let written = outline.path(id).into_iter().flat_map(|id| parts(&outline.symbols[id]));
+        let parts: Vec<Part<'_>> = owner.map(|name| (name, None)).into_iter().chain(written).collect();
         let skipped =
             parts.len().checked_sub(self.outer.len() + 1).filter(|&skipped| skipped == 0 || !self.is_absolute)?;
         let mut skips_type_parameters = false;
@@ -119,6 +125,7 @@ impl NamePath {
     }
 
     /// As [`Self::fit`], and where files are modules, the path may begin with theirs: `lines::count`.
+    /// Where a file's name declares a type, it may begin with that: `Cart/Increment` in `Cart.razor`.
     pub(crate) fn fit_in(&self, file: &RelPath, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
         let by_module = || {
             self.leaf.spelling(&outline.symbols[id].name).filter(|_| !self.outer.is_empty())?;
@@ -131,7 +138,9 @@ impl NamePath {
             };
             Some(Fit { is_by_module: true, ..(1..=self.outer.len().min(module.len() + 1)).find_map(after)? })
         };
-        self.fit(grammar, outline, id).or_else(by_module)
+        // An absolute path begins at the top of the file's text, as it is printed.
+        let owner = if self.is_absolute { None } else { grammar.implied_type(file) };
+        self.fit_below(owner, grammar, outline, id).or_else(by_module)
     }
 }
 

@@ -26,9 +26,9 @@ mod typescript;
 
 use tree_sitter::Node;
 
-use super::Outline;
 use super::grammar::Role;
 use super::outliner::Outliner;
+use super::{Outline, Skip, razor};
 
 pub(super) struct Language {
     /// Part of the key of stored entries.
@@ -39,7 +39,11 @@ pub(super) struct Language {
     pub(super) file_names: &'static [&'static str],
     pub(super) parser: Option<fn() -> tree_sitter::Language>,
     pub(super) rules: Option<&'static Rules>,
+    /// For a template that is compiled to a type named after its file: outlines that type's members.
+    pub(super) members: Option<Extractor>,
 }
+
+type Extractor = fn(&str) -> Result<Outline, Skip>;
 
 /// Kinds of node by the part they play, and the function that reads declarations.
 pub(super) struct Rules {
@@ -100,7 +104,7 @@ impl Rules {
 impl Language {
     /// Files that can use the language's names, but that no grammar here can read.
     const fn unparsed(name: &'static str, language: &'static str, extensions: &'static [&'static str]) -> Self {
-        Self { name, language, extensions, file_names: &[], parser: None, rules: None }
+        Self { name, language, extensions, file_names: &[], parser: None, rules: None, members: None }
     }
 
     const fn parsed(
@@ -109,7 +113,19 @@ impl Language {
         parser: fn() -> tree_sitter::Language,
         rules: &'static Rules,
     ) -> Self {
-        Self { name, language: name, extensions, file_names: &[], parser: Some(parser), rules: Some(rules) }
+        Self {
+            name,
+            language: name,
+            extensions,
+            file_names: &[],
+            parser: Some(parser),
+            rules: Some(rules),
+            members: None,
+        }
+    }
+
+    const fn with_members(self, members: Extractor) -> Self {
+        Self { members: Some(members), ..self }
     }
 
     const fn served_as(self, language: &'static str) -> Self {
@@ -123,7 +139,7 @@ impl Language {
 
 pub(super) const ALL: &[Language] =
     &[
-        // First, as `Grammar::PLAIN`.
+        // These two come first, as `Grammar::PLAIN` and `Grammar::CSHARP`.
         Language::unparsed("plain", "", &[]),
         Language::parsed("csharp", &["cs", "csx"], || tree_sitter_c_sharp::LANGUAGE.into(), &csharp::RULES),
         Language::parsed(
@@ -160,7 +176,8 @@ pub(super) const ALL: &[Language] =
             .with_file_names(&[".bashrc", ".bash_profile", ".bash_aliases", ".bash_logout", ".profile", "PKGBUILD"]),
         Language::parsed("dart", &["dart"], || tree_sitter_dart::LANGUAGE.into(), &dart::RULES),
         Language::parsed("elixir", &["ex", "exs"], || tree_sitter_elixir::LANGUAGE.into(), &elixir::RULES),
-        Language::unparsed("dotnet-other", "csharp", &["razor", "cshtml", "xaml", "axaml", "aspx", "ascx", "vb", "fs"]),
+        Language::unparsed("razor", "csharp", &["razor", "cshtml"]).with_members(razor::extract),
+        Language::unparsed("dotnet-other", "csharp", &["xaml", "axaml", "aspx", "ascx", "vb", "fs"]),
         Language::unparsed("web-component", "typescript", &["vue", "svelte", "astro"]),
         Language::unparsed("go-template", "go", &["gohtml", "gotmpl", "templ"]),
         Language::unparsed("java-template", "java", &["jsp", "jspx", "jspf"]),

@@ -32,7 +32,7 @@ fn describe(grammar: Grammar, text: &str) -> String {
     };
     writeln!(shown, "needle in code: {:?}", lines(&outline.occurrences(grammar, text, "needle"))).unwrap();
     writeln!(shown, "imports: {:?}", lines(&outline.imports)).unwrap();
-    writeln!(shown, "damage: {:?}", lines(&outline.damage)).unwrap();
+    writeln!(shown, "damage: {:?}", lines(&outline.misread())).unwrap();
     shown
 }
 
@@ -69,7 +69,7 @@ fn samples_match_their_snapshots() {
 fn every_grammar_has_a_sample() {
     let sampled: Vec<_> = samples().iter().map(|(name, _)| grammar(name)).collect();
     let missing: Vec<_> =
-        Grammar::all().filter(|it| it.can_parse() && !sampled.contains(it)).map(Grammar::name).collect();
+        Grammar::all().filter(|it| it.has_outline() && !sampled.contains(it)).map(Grammar::name).collect();
     assert_eq!(missing, [""; 0]);
 }
 
