@@ -4,6 +4,7 @@
 
 mod chart;
 mod corpus;
+mod csharp_servers;
 mod insight;
 mod mcp;
 mod mutations;
@@ -26,6 +27,8 @@ enum Command {
     Oracle(oracle::Arguments),
     /// Hold the verdicts on seeded mutations against `dotnet build`, `tsc` or `pyright`, and time both
     Mutations(mutations::Arguments),
+    /// Time two C# servers to their first complete references, and weigh them; needs Linux
+    CsharpServers(csharp_servers::Arguments),
     /// Replace declarations with their own printed source, which must change nothing
     Rewrites(rewrites::Arguments),
     /// Hold the tests chosen for seeded faults against those that a full run shows failing
@@ -51,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Oracle(arguments) => oracle::run(&arguments),
         Command::Mutations(arguments) => mutations::run(&arguments),
+        Command::CsharpServers(arguments) => csharp_servers::run(&arguments),
         Command::Rewrites(arguments) => rewrites::run(&arguments),
         Command::Selection(arguments) => selection::run(&arguments),
         Command::SelectionHistory(arguments) => selection::history::run(&arguments),

@@ -33,8 +33,17 @@ pub(crate) fn clone(repository: &Path) -> Result<(tempfile::TempDir, PathBuf)> {
 
 /// The most memory that was ever resident (`VmHWM`), in millions of bytes.
 pub(crate) fn peak_megabytes(id: u32) -> Result<f64> {
+    megabytes(id, "VmHWM:")
+}
+
+/// The memory that is resident now, in millions of bytes.
+pub(crate) fn resident_megabytes(id: u32) -> Result<f64> {
+    megabytes(id, "VmRSS:")
+}
+
+fn megabytes(id: u32, field: &str) -> Result<f64> {
     let status = fs::read_to_string(format!("/proc/{id}/status")).context("measuring memory needs Linux")?;
-    let value = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("the process has ended")?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field)).context("the process has ended")?;
     Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use symbridge_cache::text::RelPath;
 
 use super::Language;
+use super::errors::Errors;
 
 pub(crate) struct Compiler {
     language: Language,
@@ -34,11 +35,11 @@ impl Compiler {
         }
     }
 
-    /// The project that a C# file is in; any other file is a unit of its own.
+    /// The project that a .NET file is in; any other file is a unit of its own.
     pub(crate) fn unit_of(&self, path: &RelPath) -> RelPath {
         let is_project = |folder: &RelPath| {
             let mut entries = folder.under(&self.root).read_dir().into_iter().flatten().flatten();
-            entries.any(|entry| entry.path().extension().is_some_and(|it| it == "csproj"))
+            entries.any(|entry| entry.path().extension().is_some_and(|it| it == "csproj" || it == "vbproj"))
         };
         let mut above = std::iter::successors(Some(path.parent()), |it| (!it.is_root()).then(|| it.parent()));
         above.find(|it| self.language == Language::Csharp && is_project(it)).unwrap_or_else(|| path.clone())
@@ -55,14 +56,17 @@ impl Compiler {
         output.with_context(|| format!("cannot run {program}"))
     }
 
+    /// A project file stands for the errors that are in none of its sources.
     pub(crate) fn broken_files(&self) -> Result<BTreeSet<RelPath>> {
-        let (mark, end) = if self.language == Language::Python { (" - error: ", ':') } else { ("): error ", '(') };
-        let (program, output) = (self.name(), self.run()?);
+        Ok(self.errors()?.places().cloned().collect())
+    }
+
+    pub(super) fn errors(&self) -> Result<Errors> {
+        let output = self.run()?;
         let text = String::from_utf8_lossy(&output.stdout);
-        let file = |line: &str| RelPath::between(&self.root, &self.root.join(line.trim().split(end).next()?));
-        let files: BTreeSet<RelPath> = text.lines().filter(|line| line.contains(mark)).filter_map(file).collect();
-        ensure!(output.status.success() == files.is_empty(), "{program} ended with {}: {text}", output.status);
-        Ok(files)
+        let errors = Errors::read(&text, &self.root, self.language);
+        ensure!(output.status.success() == errors.is_empty(), "{} ended with {}: {text}", self.name(), output.status);
+        Ok(errors)
     }
 }
 

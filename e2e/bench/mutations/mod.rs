@@ -1,9 +1,13 @@
 //! Writes seeded mutations into a copy of a project, and holds each verdict against the compiler's.
 
+mod bulk;
 pub(crate) mod compiler;
+mod dotnet;
+mod errors;
 mod operators;
+mod sources;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -13,10 +17,12 @@ use symbridge_cache::index::Document;
 
 use crate::corpus::{Corpus, copy};
 use crate::mcp::Session;
-use crate::run::product::Symbridge;
-use crate::run::report::median;
+use crate::run::product::{Symbridge, choose_csharp_server};
+use crate::run::report::{median, quantile};
 use compiler::Compiler;
+use errors::Errors;
 use operators::Mutation;
+use sources::Sources;
 
 /// For each mutation wanted, how many may be drawn in vain.
 const DRAWS: usize = 200;
@@ -32,6 +38,12 @@ pub(crate) struct Arguments {
     count: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Add this many seeded classes to one project of the fixture depot-csharp
+    #[arg(long, value_name = "FILES", default_value_t = 0)]
+    bulk: usize,
+    /// The C# server to use, if not the default one
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
     /// It must compile. It is copied, and never changed
     project: PathBuf,
 }
@@ -47,7 +59,10 @@ pub(crate) enum Language {
 struct Tally {
     /// By the compiler: those that compile, that break where they are made, and only elsewhere.
     kinds: [usize; 3],
-    faults: Vec<String>,
+    disagreements: usize,
+    /// How many were made by each operator, and how many in each type of file.
+    operators: BTreeMap<String, usize>,
+    extensions: BTreeMap<String, usize>,
     check_seconds: Vec<f64>,
     build_seconds: Vec<f64>,
 }
@@ -56,9 +71,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let root = folder.path().canonicalize()?;
     copy(&arguments.project, &root)?;
+    bulk::write(&root, arguments.bulk, arguments.seed)?;
+    if let Some(server) = &arguments.server {
+        choose_csharp_server(&root, server)?;
+    }
     let compiler = Compiler::new(arguments.language, &root)?;
-    ensure!(compiler.broken_files()?.is_empty(), "the project does not compile to begin with");
-    let documents = read(&root, arguments.language)?;
+    let errors = compiler.errors()?;
+    ensure!(errors.is_empty(), "the project does not compile to begin with: {:#?}", errors.lines);
+    let sources = Sources::read(&root, arguments.language)?;
     let symbridge = Symbridge::new(&arguments.symbridge);
     let home = symbridge.empty_home(&root)?;
     let mut session = home.serve()?;
@@ -73,16 +93,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             break;
         }
         let is_for_elsewhere = tally.kinds[2] < half && (!lacks_others || random.bool());
-        let mutation = operators::draw(&mut random, &documents, arguments.language, is_for_elsewhere, &|path| {
+        let mutation = operators::draw(&mut random, &sources, arguments.language, is_for_elsewhere, &|path| {
             compiler.unit_of(path)
         });
         if let Some(mutation) = mutation.filter(|it| seen.insert(it.texts.clone())) {
-            judge(&mut session, &compiler, &documents, &mutation, &mut tally)?;
+            judge(&mut session, &compiler, &sources.documents, &mutation, &mut tally)?;
         }
     }
     report(&tally, compiler.name());
     ensure!(tally.kinds[2] >= half, "too few mutations break only another part");
-    ensure!(tally.faults.is_empty(), "{}", tally.faults.join("\n\n"));
+    ensure!(tally.disagreements == 0, "{} verdicts disagree; both sides are printed above", tally.disagreements);
     Ok(())
 }
 
@@ -101,30 +121,46 @@ fn judge(
     let answer = session.call("apply_edits", &json!({ "edits": edits, "verify": "compile", "allow_errors": true }))?;
     ensure!(!answer.is_error, "{}: {}", mutation.title, answer.text);
     let started = Instant::now();
-    let broken = compiler.broken_files()?;
+    let errors = compiler.errors()?;
     tally.build_seconds.push(started.elapsed().as_secs_f64());
     tally.check_seconds.push(answer.seconds);
     let undone = session.call("apply_change", &json!({ "undo": true }))?;
     ensure!(!undone.is_error, "{}: {}", mutation.title, undone.text);
 
-    let own = compiler.unit_of(&documents[mutation.texts[0].0].path);
-    tally.kinds
-        [if broken.is_empty() { 0 } else { 1 + usize::from(broken.iter().all(|it| compiler.unit_of(it) != own)) }] += 1;
-    let listing = answer.text.split("\ndiff --git").next().unwrap_or_default();
-    let (first, named): (&str, BTreeSet<&str>) =
-        (listing.lines().next().unwrap_or_default(), listing.lines().collect());
-    let is_cut = named.iter().any(|line| line.starts_with("and "));
-    let agrees = match broken.is_empty() {
-        true => first.contains(": clean"),
-        false => first.contains(": introduces") && (is_cut || broken.iter().all(|path| named.contains(path.as_str()))),
+    let path = &documents[mutation.texts[0].0].path;
+    let own = compiler.unit_of(path);
+    let kind = if errors.is_empty() {
+        0
+    } else if errors.places().any(|it| compiler.unit_of(it) == own) {
+        1
+    } else {
+        2
     };
-    tally.faults.extend(
-        (!agrees).then(|| {
-            format!("{}: the compiler rejects {broken:?}, and symbridge says\n{}", mutation.title, answer.text)
-        }),
-    );
-    eprint!("{}", if agrees { '.' } else { 'X' });
+    tally.kinds[kind] += 1;
+    *tally.operators.entry(mutation.title.split(' ').next().unwrap_or_default().to_owned()).or_default() += 1;
+    *tally.extensions.entry(format!(".{}", path.extension())).or_default() += 1;
+    if agrees(&answer.text, &errors) {
+        eprint!(".");
+    } else {
+        // At once, since a long run may be stopped before its end.
+        tally.disagreements += 1;
+        let lines = Vec::from_iter(errors.lines);
+        let verdict = if lines.is_empty() { "no errors".to_owned() } else { lines.join("\n") };
+        eprintln!("\n=== {}\n--- {}\n{verdict}\n--- symbridge\n{}", mutation.title, compiler.name(), answer.text);
+    }
     Ok(())
+}
+
+/// Both accept, or both reject and symbridge lists every source that the compiler does.
+fn agrees(answer: &str, errors: &Errors) -> bool {
+    let listing = answer.split("\ndiff --git").next().unwrap_or_default();
+    let verdict = listing.lines().next().unwrap_or_default();
+    if errors.is_empty() {
+        return verdict.contains(": clean");
+    }
+    let named: BTreeSet<&str> = listing.lines().collect();
+    let is_cut = named.iter().any(|line| line.starts_with("and "));
+    verdict.contains(": introduces") && (is_cut || errors.files.iter().all(|path| named.contains(path.as_str())))
 }
 
 pub(crate) fn warm_up(session: &mut Session) -> Result<()> {
@@ -139,17 +175,31 @@ pub(crate) fn warm_up(session: &mut Session) -> Result<()> {
 }
 
 fn report(tally: &Tally, compiler: &str) {
-    let ([clean, here, elsewhere], total) = (tally.kinds, tally.check_seconds.len());
-    let (check, build) = (median(&tally.check_seconds), median(&tally.build_seconds));
+    let [clean, here, elsewhere] = tally.kinds;
+    let total = tally.check_seconds.len();
+    let check = median(&tally.check_seconds);
+    let build = median(&tally.build_seconds);
+    let slow_check = quantile(&tally.check_seconds, 0.9);
+    let slow_build = quantile(&tally.build_seconds, 0.9);
     println!(
-        "\n| Against | Mutations | Compile | Break where made | Break only elsewhere | Agree | Verified write | Compiler | Ratio |\n|---|---|---|---|---|---|---|---|---|"
+        "\n| Against | Mutations | Compile | Break where made | Break only elsewhere | Agree | Verified write | Compiler \
+         | Ratio | Ratio of totals | 90th percentiles |\n|---|---|---|---|---|---|---|---|---|---|---|"
     );
     println!(
-        "| `{compiler}` | {total} | {clean} | {here} | {elsewhere} | {} | {:.0} ms | {build:.2} s | 1/{:.1} |",
-        total - tally.faults.len(),
+        "| `{compiler}` | {total} | {clean} | {here} | {elsewhere} | {} | {:.0} ms | {build:.2} s | 1/{:.1} | 1/{:.1} \
+         | {:.0} ms and {slow_build:.2} s: 1/{:.1} |",
+        total - tally.disagreements,
         check * 1e3,
         build / check,
+        tally.build_seconds.iter().sum::<f64>() / tally.check_seconds.iter().sum::<f64>(),
+        slow_check * 1e3,
+        slow_build / slow_check,
     );
+    println!("\nBy operator: {}.\nBy type of file: {}.", counted(&tally.operators), counted(&tally.extensions));
+}
+
+fn counted(counts: &BTreeMap<String, usize>) -> String {
+    counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
 }
 
 pub(crate) fn read(root: &Path, language: Language) -> Result<Vec<Document>> {

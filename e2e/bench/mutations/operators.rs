@@ -6,7 +6,8 @@ use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_cache::text::words::{find_whole, word_spans};
 use symbridge_cache::text::{RelPath, Span, any_holds};
 
-use super::Language;
+use super::sources::Sources;
+use super::{Language, dotnet};
 
 pub(super) struct Mutation {
     pub(super) title: String,
@@ -37,12 +38,20 @@ const OF_BODY: [Operator; 5] = [Retype, Misspell, DropLine, Comment, ChangeNumbe
 /// `None` if the drawn operator does not apply to the drawn symbol.
 pub(super) fn draw(
     random: &mut Rng,
-    documents: &[Document],
+    sources: &Sources,
     language: Language,
     is_for_elsewhere: bool,
     unit_of: &dyn Fn(&RelPath) -> RelPath,
 ) -> Option<Mutation> {
-    let file = random.usize(..documents.len());
+    if language == Language::Csharp {
+        // These nearly always apply. The others seldom do when they are to break another project.
+        let (operators, odds) = if is_for_elsewhere { (dotnet::OF_SURFACE, 60) } else { (dotnet::OF_BODY, 3) };
+        if random.usize(..odds) == 0 {
+            return dotnet::draw(random, sources, operators);
+        }
+    }
+    let documents = &sources.documents;
+    let file = sources.draw(random)?;
     let (document, text) = (&documents[file], documents[file].source.text());
     let symbol = random.choice(&document.outline.symbols).filter(|it| !it.kind.is_namespace())?;
     let operator = *random.choice(if is_for_elsewhere { &OF_SURFACE[..] } else { &OF_BODY[..] })?;

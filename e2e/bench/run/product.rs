@@ -41,6 +41,15 @@ impl Home<'_> {
         self.start(&mut self.command(), &["--tools", "all"])
     }
 
+    /// Without a shared host, so that the language servers are the session's own descendants. A call
+    /// waits for them nearly as long as the session waits for its reply.
+    pub(crate) fn serve_alone_and_patiently(&self) -> Result<Session> {
+        let mut command = self.command();
+        command.env("SYMBRIDGE_STANDALONE", "1").env("DOTNET_CLI_TELEMETRY_OPTOUT", "1");
+        command.env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280");
+        self.start(&mut command, &["--tools", "all"])
+    }
+
     /// With the folder of `language_server` first on `PATH`.
     pub(super) fn serve_with(&self, language_server: &Path) -> Result<Session> {
         let folder = std::path::absolute(language_server)?.parent().map(Path::to_owned);
@@ -80,6 +89,13 @@ impl Home<'_> {
         command.env("SERENA_HOME", self.folder.path().join("serena")).env("SYMBRIDGE_STANDALONE", "0");
         command
     }
+}
+
+/// Replaces the settings of the project at `root`, which must be a copy.
+pub(crate) fn choose_csharp_server(root: &Path, server: &str) -> Result<()> {
+    let folder = root.join(".symbridge");
+    std::fs::create_dir_all(&folder)?;
+    Ok(std::fs::write(folder.join("project.yml"), format!("ls_specific_settings:\n  csharp:\n    server: {server}\n"))?)
 }
 
 /// Fails unless the answer has a row for the declaration's lines under its path. Its time is

@@ -94,7 +94,7 @@ pub(crate) fn median(values: &[f64]) -> f64 {
 }
 
 /// Interpolates between neighbours; not a number if there are no values.
-pub(super) fn quantile(values: &[f64], share: f64) -> f64 {
+pub(crate) fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
