@@ -1,6 +1,6 @@
 using System;
 using System.Runtime.CompilerServices;
-using System.Threading.Tasks;
+using Symbridge.CSharp.Describing;
 using Symbridge.CSharp.Packages;
 
 namespace Symbridge.CSharp;
@@ -13,7 +13,7 @@ internal static class Program
 {
     private const int UsageError = 2;
 
-    private static async Task<int> Main(string[] args)
+    private static int Main(string[] args)
     {
         if (args is not [var sdkFolder, var verb, .. var arguments])
         {
@@ -31,21 +31,25 @@ internal static class Program
             SdkAssemblies.ResolveRoslyn(sdkFolder);
         }
 
-        return await Run(verb, arguments);
+        return Run(sdkFolder, verb, arguments);
     }
 
     // The runtime loads the assemblies that a method names before it runs the method. Inlined into Main, this would
     // need the SDK's assemblies before they can be found.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static Task<int> Run(string verb, string[] arguments)
+    private static int Run(string sdkFolder, string verb, string[] arguments)
     {
-        switch (verb)
+        switch (verb, arguments)
         {
-            case "surface":
-                return Task.FromResult(SurfaceCommand.Run(arguments));
+            case ("serve", [var stateFolder, .. var analyzerPaths]):
+                return Server.Run(sdkFolder, stateFolder, analyzerPaths);
+            case ("describe", [var orderFile]):
+                return DescribeCommand.Run(sdkFolder, orderFile);
+            case ("surface", _):
+                return SurfaceCommand.Run(arguments);
             default:
-                Console.Error.WriteLine($"there is no verb {verb}");
-                return Task.FromResult(UsageError);
+                Console.Error.WriteLine($"there is no verb {verb} with such arguments");
+                return UsageError;
         }
     }
 }

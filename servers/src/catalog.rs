@@ -48,6 +48,8 @@ pub struct ServerSpec {
     /// It never asks for its settings, and has to be sent them.
     pub pushes_settings: bool,
     pub dialect: Dialect,
+    /// The extensions of files that it compiles besides the language's own sources.
+    pub also_reads: Vec<String>,
     /// It answers only about files that were opened.
     pub needs_open: bool,
     /// It takes a file's text from `didChange` only, and keeps it after `didClose`.
@@ -136,6 +138,8 @@ pub enum Package {
 pub enum Dialect {
     #[default]
     Standard,
+    /// Our own C# server, whose program is `dotnet`.
+    BuiltIn,
     Roslyn,
     CsharpLs,
     Omnisharp,

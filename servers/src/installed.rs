@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use symbridge_cache::store::Store;
 use symbridge_cache::text::{ContentHash, RelPath};
 
-use crate::catalog::{Requirement, ServerSpec};
+use crate::catalog::{Dialect, Requirement, ServerSpec};
 use crate::session::file_uri;
 use crate::{Environment, Launch, process};
 
@@ -23,6 +23,9 @@ impl Installed {
     /// The first of `servers` that is installed.
     pub fn find(servers: &[ServerSpec], environment: &Environment) -> Option<Self> {
         servers.iter().find_map(|spec| {
+            if spec.dialect == Dialect::BuiltIn {
+                return Some(Self { spec: spec.clone(), program: environment.dotnet()? });
+            }
             let mut programs = spec.programs.iter().flat_map(|name| environment.find_all(name));
             let program = programs.find(|it| spec.requires.as_ref().is_none_or(|need| meets(it, need, environment)))?;
             Some(Self { spec: spec.clone(), program })
@@ -32,6 +35,10 @@ impl Installed {
     /// Read from the installation's own files where possible. Otherwise the program is asked, once
     /// for each build of it.
     pub async fn version(&self, environment: &Environment, store: &Store) -> Option<String> {
+        // An SDK can be added or removed without any change to `dotnet` itself.
+        if self.spec.dialect == Dialect::BuiltIn {
+            return self.printed_version(environment).await;
+        }
         let real = self.program.canonicalize().ok()?;
         if let Some(version) = self.npm_version(&real).or_else(|| self.dotnet_version(&real)) {
             return Some(version);

@@ -26,7 +26,8 @@ pub use error::ServerError;
 pub use installed::Installed;
 pub use installer::Installer;
 pub use session::{
-    Diagnostic, Extent, FileEdit, Findings, Fix, Location, Relation, Relative, Session, Severity, Target, TextEdits,
-    Trial,
+    Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, Extent, FileChange, FileEdit, FileName,
+    Finding, Findings, Fix, LibrarySymbol, LoadedTarget, Location, Relation, Relative, Session, Severity, Shortfall,
+    Surveyed, Target, TargetState, TextEdits, Trial, Unresolved,
 };
 pub use supervisor::{Launch, Lease, Limits, Server, State, Status, Supervisor};

@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     /// Also start each server that this project needs, and ask it a real question
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
-    /// Install missing C#, TypeScript and Python servers: those that the project needs, or all three
+    /// Install missing TypeScript and Python servers: those that the project needs, or both
     #[arg(long)]
     install: bool,
     /// Print the report as JSON
@@ -80,8 +80,8 @@ async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool
             Some(workspace) => workspace.installable(&language.name, environment).filter(|_| is_needed),
             None => language
                 .servers
-                .iter()
-                .find(|it| it.package.is_some() && machine.installer.find(&language.servers, environment).is_none())
+                .first()
+                .filter(|it| it.package.is_some() && machine.installer.find(&language.servers, environment).is_none())
                 .cloned(),
         };
         let installed = match missing.filter(|_| may_install) {
@@ -137,13 +137,18 @@ async fn locate(start: &Start, workspace: Option<&Workspace>, language: &Languag
 }
 
 async fn try_out(start: &Start, workspace: &Workspace, finding: &mut Finding) {
-    let outcome = match workspace.server(&finding.language, &start.surroundings) {
-        Ok(server) => {
-            let outcome = question(workspace, &server).await;
-            finding.warnings = server.status().warnings;
-            outcome.unwrap_or_else(|error| Err(format!("it {error}")))
+    let outcome = loop {
+        let server = match workspace.server(&finding.language, &start.surroundings) {
+            Ok(server) => server,
+            Err(error) => break Err(error.message),
+        };
+        let outcome = question(workspace, &server).await;
+        if workspace.pass_over(&server) {
+            *finding = Finding { needed: true, ..locate(start, Some(workspace), &server.launch().language).await };
+            continue;
         }
-        Err(error) => Err(error.message),
+        finding.warnings = workspace.stand_in_notice(&server).into_iter().chain(server.status().warnings).collect();
+        break outcome.unwrap_or_else(|error| Err(format!("it {error}")));
     };
     workspace.supervisor.retire(&finding.language);
     finding.status = if outcome.is_ok() { "ok" } else { "failed" };

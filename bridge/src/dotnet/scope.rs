@@ -1,7 +1,7 @@
 //! Which C# projects are loaded. Loading everything in a large repository takes minutes and
 //! gigabytes, so where there is no clear answer nothing is loaded until someone chooses.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use symbridge_cache::index::{Index, IndexedFile};
 use symbridge_cache::text::RelPath;
@@ -9,7 +9,7 @@ use symbridge_servers::DotnetProjects;
 
 use super::msbuild::Evaluator;
 use super::project::Project;
-use super::solution::projects_of;
+use super::solution::{projects_in_any_language, projects_of};
 use crate::render::{listed, plural};
 
 const MAX_UNSCOPED_PROJECTS: usize = 50;
@@ -33,6 +33,10 @@ pub(crate) struct Scope {
     /// Whether the repository has any solution or project.
     pub(crate) is_dotnet: bool,
     exact_solution: Option<RelPath>,
+    /// They can use the C# projects, and be used by them.
+    pub(crate) visual_basic: Vec<RelPath>,
+    /// What each project refers to. `None` where only a build can work that out.
+    references: BTreeMap<RelPath, Option<Vec<RelPath>>>,
     restorable: Vec<RelPath>,
     analyzers: Vec<RelPath>,
     /// The projects' folders, and the sources that are linked into them.
@@ -41,6 +45,10 @@ pub(crate) struct Scope {
 
 pub(crate) fn is_choosable(path: &RelPath) -> bool {
     path.has_extension(&SOLUTION_EXTENSIONS) || path.has_extension(&["csproj"])
+}
+
+fn is_compiled_by_roslyn(project: &RelPath) -> bool {
+    project.has_extension(&["csproj", "vbproj"])
 }
 
 impl Scope {
@@ -103,7 +111,16 @@ impl Scope {
 
     pub(crate) fn for_server(&self, index: &Index, may_restore: bool) -> DotnetProjects {
         let absolute = |paths: &[RelPath]| paths.iter().map(|path| path.under(index.root())).collect();
+        let all: Vec<RelPath> = self.references.keys().cloned().collect();
+        let mut references = BTreeMap::new();
+        for (project, others) in &self.references {
+            references.insert(project.under(index.root()), absolute(others.as_ref().unwrap_or(&all)));
+        }
         DotnetProjects {
+            visual_basic: absolute(&self.visual_basic),
+            references,
+            chosen: self.sources.first().map(|path| path.under(index.root())),
+            extra_analyzers: Vec::new(),
             projects: absolute(&self.projects),
             solution: self.exact_solution.as_ref().map(|path| path.under(index.root())),
             restorable: if may_restore { absolute(&self.restorable) } else { Vec::new() },
@@ -115,8 +132,10 @@ impl Scope {
         let mut scope = Self { summary, sources: files.to_vec(), ..Self::default() };
         let mut listed = BTreeSet::new();
         for file in files {
-            match projects_of(index, file) {
-                Ok(projects) => listed.extend(projects),
+            match projects_in_any_language(index, file) {
+                Ok(projects) => {
+                    listed.extend(projects.into_iter().filter(|it| it == file || is_compiled_by_roslyn(it)))
+                }
                 Err(problem) => scope.warnings.push(format!("{file} {problem}")),
             }
         }
@@ -125,23 +144,25 @@ impl Scope {
         while let Some(file) = pending.pop_front() {
             match Project::read(&mut evaluator, &file, known) {
                 Ok(project) => {
-                    pending.extend(
-                        project
-                            .references
-                            .into_iter()
-                            .filter(|it| it.has_extension(&["csproj"]) && seen.insert(it.clone())),
-                    );
+                    let others = project.references.iter().filter(|it| is_compiled_by_roslyn(it));
+                    pending.extend(others.filter(|&it| seen.insert(it.clone())).cloned());
+                    let are_known = project.unknown_references.is_empty();
+                    scope.references.insert(file.clone(), are_known.then_some(project.references));
                     scope.parts.extend(project.linked.into_iter().chain([file.parent()]));
                     scope.restorable.extend(project.is_restorable.then(|| file.clone()));
                     scope.analyzers.extend(project.analyzers);
-                    scope.projects.push(file);
+                    if file.has_extension(&["vbproj"]) {
+                        scope.visual_basic.push(file);
+                    } else {
+                        scope.projects.push(file);
+                    }
                 }
                 Err(problem) => scope.warnings.push(format!("{file} {problem}")),
             }
         }
         scope.projects.sort_unstable();
         if let [file] = files {
-            let is_exact = file.has_extension(&SOLUTION_EXTENSIONS) && listed.iter().eq(&scope.projects);
+            let is_exact = file.has_extension(&SOLUTION_EXTENSIONS) && listed.iter().eq(scope.references.keys());
             scope.exact_solution = is_exact.then(|| file.clone());
         }
         if scope.projects.is_empty() {
@@ -190,7 +211,8 @@ fn starting_points(
             nearest_first(projects)
         ))
     } else {
-        Ok((projects.to_vec(), "all project files (there is no solution)".into()))
+        let visual_basic = index.paths(&RelPath::root(), |it| it.has_extension(&["vbproj"]) && !it.is_outside());
+        Ok(([projects, &visual_basic].concat(), "all project files (there is no solution)".into()))
     }
 }
 

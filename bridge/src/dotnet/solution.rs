@@ -1,12 +1,18 @@
-//! The C# projects that a `.sln`, `.slnx` or `.slnf` lists.
+//! The projects that a `.sln`, `.slnx` or `.slnf` lists.
 
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 
 use super::{locate, read};
 
-/// Fails with a phrase that follows the file's name. A project file lists itself.
+/// The C# ones. Fails with a phrase that follows the file's name. A project file lists itself.
 pub(crate) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
+    let mut projects = projects_in_any_language(index, file)?;
+    projects.retain(|path| path == file || path.has_extension(&["csproj"]));
+    Ok(projects)
+}
+
+pub(super) fn projects_in_any_language(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
     let text = read(index, file)?;
     let (base, written) = match file.extension().to_ascii_lowercase().as_str() {
         "sln" => (file.clone(), classic(&text)?),
@@ -17,8 +23,7 @@ pub(crate) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>,
         }
         _ => return Ok(vec![file.clone()]),
     };
-    let projects = written.iter().map(|path| locate(index, &base.parent(), path));
-    Ok(projects.filter(|path| path.has_extension(&["csproj"])).collect())
+    Ok(written.iter().map(|path| locate(index, &base.parent(), path)).collect())
 }
 
 /// Reads lines such as `Project("{type}") = "Name", "src\App.csproj", "{id}"`.

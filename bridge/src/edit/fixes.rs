@@ -10,6 +10,7 @@ use super::Draft;
 use crate::error::{Code, Result};
 use crate::navigate::{Query, Setback};
 use crate::render::{listed, plural};
+use crate::verify::solution_survey;
 use crate::verify::survey::{Selection, sources};
 use crate::verify::sweep::sweep_disk;
 
@@ -56,7 +57,16 @@ async fn fix_files(
     deadline: Instant,
 ) -> Result<Progress, Setback> {
     let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-    let swept = sweep_disk(query, &trial, paths, Extent::WithAnalyzers, halfway).await?;
+    let mut paths = paths.to_vec();
+    if trial.holds_whole_solution() {
+        // One run of the chosen rules over each project is far quicker than all rules on each file.
+        let found = solution_survey::survey(&query.shortened(0.4), &trial, selection, &paths).await?;
+        paths.retain(|path| found.problems.iter().any(|it| it.path == *path));
+        if found.coverage.is_partial() {
+            progress.draft.about.notes.push(format!("there may be more {}", found.coverage));
+        }
+    }
+    let swept = sweep_disk(query, &trial, &paths, Extent::WithAnalyzers, halfway).await?;
     let mut late = swept.late;
     for (document, diagnostics) in &swept.found {
         if diagnostics.iter().any(|it| selection.keeps(document, it)) {

@@ -49,13 +49,14 @@ pub(super) async fn audit(
     let (verdicts, has_asked) = resolve_all(query, session, &sites).await?;
     let mut audit = Audit { has_asked, ..Audit::default() };
     let scope = query.workspace.dotnet_scope();
+    let compiles_strays = session.is_some_and(|it| !it.holds_whole_solution());
     for (site, verdict) in sites.into_iter().zip(verdicts) {
         match verdict {
             Ok(meaning) if meaning.iter().any(|it| matches!(it, Definition::Own(at) if target.is_declared_at(at))) => {
                 audit.confirmed.push(site)
             }
             // A file in no project is compiled alone, so what it resolves says little.
-            Ok(_) if !scope.loads(&site.file) => audit.doubted.push((site, Doubt::NotLoaded)),
+            Ok(_) if compiles_strays && !scope.loads(&site.file) => audit.doubted.push((site, Doubt::NotLoaded)),
             Ok(meaning) if meaning.iter().any(|it| is_built_copy(query, it, target)) => {
                 audit.doubted.push((site, Doubt::BuiltCopy))
             }

@@ -3,13 +3,14 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::{Relation, Relative, Session};
 use tokio::time::Instant;
 
 use super::audit::Doubt;
 use super::coverage::Coverage;
-use super::meanings::{Definition, Reader};
+use super::meanings::{Definition, Reader, foreign_place};
 use super::occurrences::Site;
 use super::resolve::Target;
 use super::semantic::Setback;
@@ -174,11 +175,23 @@ pub(super) async fn server_relatives(
     Ok(query.blocking(read).await?)
 }
 
+impl End {
+    /// One outside the project is named by its place.
+    pub(super) fn of(index: &Index, definition: Definition) -> Self {
+        match definition {
+            Definition::Own(site) => Self::At(site),
+            Definition::Foreign(it) => Self::Foreign(format!("{}:{}", foreign_place(index, &it.target), it.line())),
+            Definition::NotCode => Self::Foreign("markup".into()),
+        }
+    }
+}
+
 /// `None` for a local.
 pub(super) fn end_of(definition: Definition, name: &str) -> Option<End> {
     match definition {
         Definition::Own(site) => site.is_declaration.then_some(End::At(site)),
         Definition::Foreign(_) => Some(End::Foreign(name.to_owned())),
+        Definition::NotCode => None,
     }
 }
 

@@ -10,7 +10,7 @@ use super::audit::{Doubt, note_doubts};
 use super::coverage::Coverage;
 use super::find::namesakes;
 use super::graph::{End, Link, explore, head_name, merged};
-use super::meanings::{Definition, Reader, foreign_place};
+use super::meanings::Reader;
 use super::occurrences::Site;
 use super::resolve::{Target, has_overloads};
 use super::semantic::Setback;
@@ -76,13 +76,8 @@ async fn ask(query: &Query, session: Option<&Arc<Session>>, target: &Target) -> 
     let read = move |query: &Query| {
         let index = &query.workspace.index;
         let mut reader = Reader { index, session: &session, last: None };
-        let end = |definition| match definition {
-            Definition::Own(site) => End::At(site),
-            Definition::Foreign(location) => {
-                End::Foreign(format!("{}:{}", foreign_place(index, &location.target), location.line()))
-            }
-        };
-        Ok(Some(locations.iter().filter_map(|it| reader.definition(it)).map(|it| Link::to(end(it), None)).collect()))
+        let definitions = locations.iter().filter_map(|it| reader.definition(it));
+        Ok(Some(definitions.map(|it| Link::to(End::of(index, it), None)).collect()))
     };
     Ok(query.blocking(read).await?)
 }

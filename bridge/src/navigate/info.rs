@@ -147,7 +147,7 @@ async fn describe(query: &Query, session: &Arc<Session>, site: &Site) -> Result<
         None if hover.as_ref().is_some_and(|it| !words::words(it).any(|word| matches!(word, "any" | "Unknown"))) => {
             Subject::Placeless
         }
-        None => return Ok(None),
+        None | Some(Definition::NotCode) => return Ok(None),
     };
     Ok(Some(Meant { subject, hover }))
 }

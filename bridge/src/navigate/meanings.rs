@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{RelPath, any_holds};
-use symbridge_servers::{Location, ServerError, Session, Target as Where};
+use symbridge_servers::{Binding, Location, ServerError, Session, Target as Where};
 use tokio::time::{Instant, timeout_at};
 
 use super::Query;
@@ -17,6 +17,8 @@ use super::occurrences::Site;
 use super::semantic::Setback;
 
 const REQUESTS_IN_FLIGHT: usize = 8;
+/// Nearly every audit fits into one request. A larger one is cut up, so that a call which runs out of time keeps its progress.
+const FILES_PER_REQUEST: usize = 200;
 
 /// Where something is declared.
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub(crate) enum Definition {
     Own(Site),
     /// In a library, or in generated code.
     Foreign(Location),
+    /// The word is no name at all, but markup or the like.
+    NotCode,
 }
 
 /// Empty if the server cannot resolve the name.
@@ -57,7 +61,11 @@ pub(crate) async fn meanings(
     let is_new = |site: &&Site| session.reads(&site.file.path) && !known.at.lock().contains_key(&site.key());
     let unknown: Vec<&Site> = sites.iter().filter(is_new).collect();
     let mut refused = HashSet::new();
-    for sites in unknown.chunk_by(|a, b| a.file.path == b.file.path).collect::<Vec<_>>() {
+    let mut by_file: Vec<&[&Site]> = unknown.chunk_by(|a, b| a.file.path == b.file.path).collect();
+    if session.holds_whole_solution() {
+        bind_all(query, session, &known, &std::mem::take(&mut by_file), deadline).await?;
+    }
+    for sites in by_file {
         if Instant::now() >= deadline {
             break;
         }
@@ -91,6 +99,56 @@ pub(crate) async fn meanings(
         compiled_alone: known.compiled_alone.lock().clone(),
         has_asked: !unknown.is_empty(),
     })
+}
+
+/// Asks about many files in each request, and adds the answers to `known`.
+async fn bind_all(
+    query: &Query,
+    session: &Arc<Session>,
+    known: &Arc<KnownMeanings>,
+    by_file: &[&[&Site]],
+    deadline: Instant,
+) -> Result<(), Setback> {
+    for batch in by_file.chunks(FILES_PER_REQUEST) {
+        let mut wanted = Vec::new();
+        for sites in batch {
+            wanted.push((sites[0].file.clone(), sites.iter().map(|site| site.offset).collect::<Vec<u32>>()));
+        }
+        let read = move |query: &Query| {
+            let with_text = |(file, offsets)| Ok((query.workspace.document(&file)?, offsets));
+            wanted.into_iter().map(with_text).collect::<crate::error::Result<Vec<_>>>()
+        };
+        let documents = query.blocking(read).await?;
+        let answers = match timeout_at(deadline, session.bind(&documents)).await {
+            Err(_) | Ok(Err(ServerError::TimedOut { .. } | ServerError::Loading(_))) => break,
+            Ok(answers) => answers?,
+        };
+
+        let session = session.clone();
+        let known = known.clone();
+        let note = move |query: &Query| {
+            let mut reader = Reader { index: &query.workspace.index, session: &session, last: None };
+            for ((document, offsets), bindings) in documents.iter().zip(answers) {
+                if !bindings.is_compiled {
+                    known.compiled_alone.lock().insert(document.path.clone());
+                }
+                for (&offset, binding) in offsets.iter().zip(bindings.places) {
+                    let name = word_at(document, offset);
+                    let meaning = match binding {
+                        Binding::Declarations(all) => {
+                            all.iter().filter_map(|it| reader.definition_of(name, it)).collect()
+                        }
+                        Binding::NotCode => vec![Definition::NotCode],
+                        Binding::Unknown => Vec::new(),
+                    };
+                    known.at.lock().insert((document.path.clone(), offset), meaning);
+                }
+            }
+            Ok(())
+        };
+        query.blocking(note).await?;
+    }
+    Ok(())
 }
 
 /// A place that gets an error is added to `refused` and not remembered, since the error may pass.

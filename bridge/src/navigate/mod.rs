@@ -10,6 +10,7 @@ pub(crate) mod graph;
 mod hierarchy;
 pub(crate) mod implementations;
 pub(crate) mod info;
+pub(crate) mod library;
 pub(crate) mod map;
 pub(crate) mod meanings;
 pub(crate) mod name_path;
@@ -55,6 +56,8 @@ pub(crate) struct Query {
     progress: Progress,
     /// When the call first held a server's answer against the index.
     audit_start: Arc<OnceLock<Instant>>,
+    /// For the answer to mention, whatever the tool.
+    notice: Arc<OnceLock<String>>,
 }
 
 impl Query {
@@ -64,8 +67,9 @@ impl Query {
         deadline: Instant,
         cancelled: CancellationToken,
         progress: Progress,
+        notice: Arc<OnceLock<String>>,
     ) -> Self {
-        Self { workspace, surroundings, cancelled, deadline, progress, audit_start: Arc::default() }
+        Self { workspace, surroundings, cancelled, deadline, progress, audit_start: Arc::default(), notice }
     }
 
     /// Runs index work off the async threads, with background indexing standing aside.

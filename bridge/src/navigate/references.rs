@@ -11,7 +11,7 @@ use super::aliases::{alias_given, aliased_name, mentions, own_names};
 use super::audit::{Audit, Doubt, audit, note_doubts, resolve_all};
 use super::coverage::Coverage;
 use super::graph::End;
-use super::meanings::{Definition, foreign_place};
+use super::meanings::foreign_place;
 use super::occurrences::{Site, is_declaration};
 use super::resolve::Target;
 use super::semantic::Setback;
@@ -69,12 +69,7 @@ pub(crate) async fn definitions(
             .error("the language server did not resolve all names in time. Ask again to go on")
             .into());
     }
-    let end = |definition| match definition {
-        Definition::Own(site) => End::At(site),
-        Definition::Foreign(it) => {
-            End::Foreign(format!("{}:{}", foreign_place(&query.workspace.index, &it.target), it.line()))
-        }
-    };
+    let end = |definition| End::of(&query.workspace.index, definition);
     Ok(meanings.into_iter().map(|it| it.ok()?.into_iter().next().map(end)).collect())
 }
 
@@ -86,6 +81,7 @@ pub(super) async fn uses(
     coverage: &mut Coverage,
 ) -> Result<References, Setback> {
     let is_wanted = |site: &Site| wanted == Uses::All || !(site.is_import || site.is_prose);
+    let loads_begun = session.map(|it| it.loads_begun());
     // The index is read while the server thinks.
     let (by_name, mut reported) = tokio::try_join!(mentions_of(query, target), ask(query, session, target, wanted))?;
     let (mut candidates, unseen) = by_name;
@@ -94,8 +90,9 @@ pub(super) async fn uses(
     let left_out =
         |reported: &Reported| candidates.iter().filter(|it| !reported.sites.contains_key(&it.key())).cloned().collect();
     let mut audited = audit(query, session, target, left_out(&reported)).await?;
+    let has_loaded_more = session.map(|it| it.loads_begun()) != loads_begun;
     // Opening the files that the server had missed can show it more, such as uses without the name.
-    if audited.has_asked && !audited.confirmed.is_empty() {
+    if audited.has_asked && !audited.confirmed.is_empty() || has_loaded_more {
         reported = ask(query, session, target, wanted).await?;
         audited = audit(query, session, target, left_out(&reported)).await?;
     }

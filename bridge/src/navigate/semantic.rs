@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use symbridge_cache::text::RelPath;
 use symbridge_servers::{Lease, Server, ServerError, Session, Trial};
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -45,11 +46,24 @@ impl Query {
     where
         F: Future<Output = Result<T, Setback>>,
     {
+        self.with_server_for(language, None, ask).await
+    }
+
+    /// As [`Self::with_server`], for a question about a symbol of `file`, whose project is then loaded first.
+    async fn with_server_for<T, F>(
+        &self,
+        language: &str,
+        file: Option<&RelPath>,
+        ask: impl Fn(Arc<Session>) -> F,
+    ) -> Result<Result<T>>
+    where
+        F: Future<Output = Result<T, Setback>>,
+    {
         let ask = |lease: Lease| {
             let asking = ask(lease.clone());
             async move { (asking.await, lease).0 }
         };
-        self.attempting(language, |server, until| async move { server.ready(until).await }, ask).await
+        self.attempting(language, |server, until| async move { server.ready_for(file, until).await }, ask).await
     }
 
     /// As [`Self::with_server`], with the server to itself.
@@ -84,6 +98,7 @@ impl Query {
                 Ok(answer) => return Ok(Ok(answer)),
                 Err(Setback::Call(error)) => return Err(error),
                 Err(Setback::Server(ServerError::Stopped)) if attempts < MAX_ATTEMPTS => {}
+                Err(Setback::Server(ServerError::Failed(_))) if self.workspace.pass_over(&server) => {}
                 Err(Setback::Server(error)) => return Ok(Err(explain(&server, &error))),
             }
         }
@@ -106,7 +121,7 @@ impl Query {
                 None => ask(Some(session)).await.map(Ok),
             }
         };
-        let why = match self.with_server(&language, ask_if_read).await? {
+        let why = match self.with_server_for(&language, Some(&target.document().path), ask_if_read).await? {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(why)) | Err(why) => why,
         };
@@ -137,7 +152,11 @@ impl Query {
             let not_yet = |_| Code::Loading.error(format!("{} is being installed. Ask again soon", spec.name));
             timeout_at(wait_until, installing).await.map_err(not_yet)?.map_err(|why| Code::Unavailable.error(why))?;
         }
-        self.workspace.server(language, &self.surroundings)
+        let server = self.workspace.server(language, &self.surroundings)?;
+        if let Some(notice) = self.workspace.stand_in_notice(&server) {
+            self.notice.get_or_init(|| notice);
+        }
+        Ok(server)
     }
 
     /// The last moment at which waiting for a server may end.

@@ -9,6 +9,8 @@ use symbridge_cache::text::{RelPath, Source};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::render::listed;
+use crate::settings::Surroundings;
+use crate::workspace::Workspace;
 use crate::xml;
 
 /// A `PackageDownload` only fills the cache.
@@ -19,8 +21,26 @@ pub(super) struct Package {
     folder: PathBuf,
 }
 
+/// Where a package is unpacked. An empty `version` is the newest that the cache has.
+pub(crate) fn folder_of(
+    workspace: &Workspace,
+    surroundings: &Surroundings,
+    name: &str,
+    version: &str,
+) -> Result<PathBuf> {
+    if !version.is_empty() {
+        return Ok(Package::find(workspace, surroundings, name, version)?.folder);
+    }
+    let numbers = |version: &String| version.split(['.', '-']).map_while(|it| it.parse().ok()).collect::<Vec<u64>>();
+    let versions = entries(&cache_folder(workspace, surroundings)?.join(name.to_lowercase()));
+    let newest = versions.into_iter().max_by_key(|version| (numbers(version), !version.contains('-')));
+    let absent =
+        || Code::NotFound.error(format!("{name} is not in the NuGet cache. Add it to any project, and restore that"));
+    Ok(Package::find(workspace, surroundings, name, &newest.ok_or_else(absent)?)?.folder)
+}
+
 impl Package {
-    pub(super) fn find(query: &Query, name: &str, version: &str) -> Result<Self> {
+    pub(super) fn find(workspace: &Workspace, surroundings: &Surroundings, name: &str, version: &str) -> Result<Self> {
         // Both become part of a path, and of a command that is suggested.
         let is_plain = |text: &str| {
             text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c))
@@ -32,7 +52,7 @@ impl Package {
         } else if !is_plain(version) || !version.starts_with(|c: char| c.is_ascii_digit()) {
             return Err(Code::InvalidArgument.error(format!("{version:?} is not one version. Give one such as 13.0.3")));
         }
-        let (cache, version) = (cache_folder(query)?, normalized(version));
+        let (cache, version) = (cache_folder(workspace, surroundings)?, normalized(version));
         let versions = cache.join(name.to_lowercase());
         if versions.join(&version).is_dir() {
             return Ok(Self { folder: versions.join(&version), version });
@@ -104,12 +124,12 @@ fn recency(framework: &str) -> (u8, bool, Vec<u32>) {
     (rank, system.is_empty(), numbers)
 }
 
-fn cache_folder(query: &Query) -> Result<PathBuf> {
-    let variables = query.surroundings.variables();
+fn cache_folder(workspace: &Workspace, surroundings: &Surroundings) -> Result<PathBuf> {
+    let variables = surroundings.variables();
     let variable = |name: &str| {
         variables.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, it)| PathBuf::from(it))
     };
-    let (root, home) = (query.workspace.root(), query.workspace.machine.folders.user_home.as_deref());
+    let (root, home) = (workspace.root(), workspace.machine.folders.user_home.as_deref());
     let home = variable("DOTNET_CLI_HOME").or(home.map(Path::to_owned));
     let users = variable("APPDATA").or(home.as_ref().map(|it| it.join(".nuget"))).map(|it| it.join("NuGet"));
     let configured = || root.ancestors().chain(users.as_deref()).find_map(configured_in);

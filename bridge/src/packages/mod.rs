@@ -10,6 +10,7 @@ pub(crate) mod uses;
 
 use std::path::PathBuf;
 
+pub(crate) use cache::folder_of;
 pub(crate) use compare::Difference;
 
 use crate::error::{Code, Result};
@@ -42,8 +43,8 @@ pub(crate) struct Build {
 /// the newest that both versions have. Blocks.
 pub(crate) fn builds(query: &Query, name: &str, from: &str, to: &str, framework: &str) -> Result<(Build, Build)> {
     let from = if from.is_empty() { cache::referenced_version(query, name)? } else { from.to_owned() };
-    let old = Package::find(query, name, &from)?;
-    let new = Package::find(query, name, to)?;
+    let old = Package::find(&query.workspace, &query.surroundings, name, &from)?;
+    let new = Package::find(&query.workspace, &query.surroundings, name, to)?;
 
     let mut wanted = framework.to_lowercase();
     if wanted.is_empty() {

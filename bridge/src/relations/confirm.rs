@@ -113,6 +113,8 @@ pub(crate) fn places(query: &Query, graph: &Graph, (node, at): UseId) -> Vec<Sit
 fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> bool {
     let site = match meant {
         Definition::Own(site) => site,
+        // Only a name in a string or in markup is no code, and the graph has its own reasons to link that.
+        Definition::NotCode => return true,
         // Another project may be known to the server only by its assembly.
         Definition::Foreign(location) => {
             let outermost = graph.outwards(target).last().map_or("", |it| graph.name(it));

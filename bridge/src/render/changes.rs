@@ -4,7 +4,7 @@ use symbridge_cache::text::Source;
 
 use super::page::LIST_BUDGET;
 use super::plural;
-use super::problems::{problem_list, verdict};
+use super::problems::{lesser_problems, problem_list, verdict};
 use crate::edit::{Change, Direction, Fate, Outcome, diff};
 use crate::workspace::Workspace;
 
@@ -25,6 +25,7 @@ pub(crate) fn outcome(workspace: &Workspace, outcome: &Outcome, direction: Direc
     if !found.introduced.is_empty() && found.was_compiled {
         parts.extend(found.gaps.iter().map(|gap| format!("There may be more: {gap}")));
     }
+    parts.extend(lesser_problems(found));
     parts.extend(change.about.objections.iter().cloned());
     if *fate != Fate::Refused {
         parts.extend(change.about.notes.iter().cloned());

@@ -3,6 +3,7 @@
 pub(crate) mod builds;
 pub(crate) mod changes;
 pub(crate) mod context;
+pub(crate) mod library;
 pub(crate) mod lines;
 pub(crate) mod links;
 pub(crate) mod metrics;

@@ -25,6 +25,19 @@ pub(crate) fn problem_list(header: &str, problems: &[Problem]) -> String {
     list(header, problems.iter().take(LISTED_IN_ERRORS).map(problem_row).collect(), problems.len())
 }
 
+/// The sections for what a change brings that does not make it broken.
+pub(crate) fn lesser_problems(verdict: &Verdict) -> Vec<String> {
+    let mut sections = Vec::new();
+    if !verdict.doubted.is_empty() {
+        sections.push(problem_list("errors that may only be for what is missing:", &verdict.doubted));
+    }
+    // Beside errors, warnings are mostly their echo.
+    if !verdict.warnings.is_empty() && verdict.introduced.is_empty() {
+        sections.push(problem_list(&format!("{}:", plural(verdict.warnings.len(), "new warning")), &verdict.warnings));
+    }
+    sections
+}
+
 pub(crate) fn severity_name(severity: Severity) -> &'static str {
     match severity {
         Severity::Error => "error",
@@ -42,7 +55,9 @@ pub(crate) fn verdict(verdict: &Verdict) -> String {
     );
     let word = match (verdict.introduced.len(), verdict.gaps.join("; ")) {
         (0, gaps) if gaps.is_empty() => "clean".into(),
-        (0, gaps) if verdict.was_compiled => format!("unverified: no new error was found, but {gaps}"),
+        (0, gaps) if verdict.was_compiled && verdict.doubted.is_empty() => {
+            format!("unverified: no new error was found, but {gaps}")
+        }
         (0, gaps) => format!("unverified: {gaps}"),
         (count, _) => format!("introduces {}", plural(count, "error")),
     };

@@ -23,6 +23,8 @@ pub(crate) struct ProjectSettings {
     pub(crate) languages: Vec<String>,
     pub(crate) servers: BTreeMap<String, ServerSettings>,
     pub(crate) solutions: Vec<String>,
+    /// Assemblies and NuGet packages whose analyzers run beside the C# projects' own.
+    pub(crate) analyzers: Vec<String>,
     pub(crate) ignored_paths: Vec<String>,
     pub(crate) encoding: Encoding,
     pub(crate) is_read_only: bool,
@@ -76,6 +78,7 @@ impl ProjectSettings {
         top.check_version()?;
         let mut settings = Self {
             solutions: top.get(&["csharp"])?.get(&["scope"])?.get(&["solutions", "solution"])?.list()?,
+            analyzers: top.get(&["csharp"])?.get(&["analyzers"])?.list()?,
             ignored_paths: top.get(&["ignored_paths", "exclude_patterns"])?.list()?,
             is_read_only: top.get(&["read_only"])?.switch()?,
             ..Self::default()

@@ -9,7 +9,7 @@ use crate::navigate::Query;
 use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging};
 use crate::render::plural;
-use crate::render::problems::{problem_list, problem_row};
+use crate::render::problems::{lesser_problems, problem_list, problem_row};
 use crate::verify::survey::{Selection, survey};
 use crate::verify::{self, Level, Problem, baseline};
 
@@ -137,7 +137,9 @@ async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<(Str
         word(&errors, !verdict.gaps.is_empty()),
         plural(errors.len(), "error")
     );
-    Ok((problem_list(&[first].into_iter().chain(details).collect::<Vec<_>>().join("\n"), &errors), !errors.is_empty()))
+    let mut sections = vec![problem_list(&[vec![first], details].concat().join("\n"), &errors)];
+    sections.extend(lesser_problems(&verdict));
+    Ok((sections.join("\n"), !errors.is_empty()))
 }
 
 fn word(errors: &[Problem], is_partial: bool) -> &'static str {

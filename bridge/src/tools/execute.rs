@@ -55,6 +55,7 @@ pub(crate) struct Call {
     question: Arc<OnceLock<(String, Job)>>,
     change: Arc<OnceLock<String>>,
     failure: Arc<OnceLock<()>>,
+    notice: Arc<OnceLock<String>>,
 }
 
 impl Job {
@@ -80,18 +81,21 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
         Err(error) => return Report { result: Err(error), question: None, change: None, is_bad_news: false },
     };
     let (started, limit) = (Instant::now(), job.time_limit(tool, &client.surroundings.tuning));
-    let (cancelled, question, change, failure) = Default::default();
+    let (cancelled, question, change, failure, notice) = Default::default();
     let _counted = client.app.machine.usage.count_call();
     let (client, root, deadline) = (client.clone(), root.map(Path::to_owned), started + limit);
-    let call = Call { client, root, progress, job: job.into(), deadline, cancelled, question, change, failure };
+    let call = Call { client, root, progress, job: job.into(), deadline, cancelled, question, change, failure, notice };
     let _stops_blocking_work = call.cancelled.clone().drop_guard();
-    let result = timeout_at(deadline, run(tool, &call)).await.unwrap_or_else(|_| {
+    let mut result = timeout_at(deadline, run(tool, &call)).await.unwrap_or_else(|_| {
         Err(Code::Timeout.error(format!(
             "{} took more than {} s and was stopped. Narrow it with relative_path, or raise SYMBRIDGE_TOOL_TIMEOUT_SECONDS",
             tool.name,
             limit.as_secs()
         )))
     });
+    if let Some(notice) = call.notice.get() {
+        add_notice(result.as_mut().unwrap_or_else(|error| &mut error.message), notice);
+    }
     let outcome = result.as_ref().map_or_else(|error| error.code.to_string(), |_| "ok".into());
     tracing::info!("{}: {outcome} in {:.1?}", tool.name, started.elapsed());
     Report {
@@ -100,6 +104,12 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
         change: call.change.get().cloned(),
         is_bad_news: call.failure.get().is_some(),
     }
+}
+
+/// It goes below the first line, which is the answer in short, and not last, where a diff may be.
+fn add_notice(text: &mut String, notice: &str) {
+    let end_of_first_line = text.find('\n').unwrap_or(text.len());
+    text.insert_str(end_of_first_line, &format!("\nnote: {notice}"));
 }
 
 async fn run(tool: &'static Descriptor, call: &Call) -> Result<String> {
@@ -169,7 +179,14 @@ impl Call {
 
     pub(super) fn unrefreshed(&self, workspace: Arc<Workspace>) -> Query {
         let surroundings = self.client.surroundings.clone();
-        Query::new(workspace, surroundings, self.deadline, self.cancelled.clone(), self.progress.clone())
+        Query::new(
+            workspace,
+            surroundings,
+            self.deadline,
+            self.cancelled.clone(),
+            self.progress.clone(),
+            self.notice.clone(),
+        )
     }
 
     /// A view of the project in which every finished change is seen.

@@ -88,7 +88,8 @@ fn server_lines(query: &Query, language: &str, files: usize) -> Vec<String> {
                 detail,
             ];
             let summary = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-            std::iter::once(summary).chain(warnings.iter().map(|warning| format!("  warning: {warning}"))).collect()
+            let warnings = workspace.stand_in_notice(&server).into_iter().chain(warnings);
+            std::iter::once(summary).chain(warnings.map(|warning| format!("  warning: {warning}"))).collect()
         }
     };
     let scope = workspace.dotnet_scope();

@@ -2,22 +2,25 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
+use symbridge_servers::catalog::Dialect;
 
 use super::common::{OneSymbol, one_symbol, outlined_place};
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::find::{KindFilter, find};
 use crate::navigate::info::{Meant, Subject, foreign_symbol, hover_if_ready, meaning_at, name_on_line, uses_of_name};
+use crate::navigate::library::library_symbols;
 use crate::navigate::name_path::NamePath;
 use crate::navigate::name_path::{print, quoted_if_needed};
 use crate::navigate::occurrences::Site;
 use crate::navigate::resolve::Target;
 use crate::notes::annotations::Notes;
 use crate::render::UNVERIFIED;
+use crate::render::library::library_answer;
 use crate::render::lines::excerpt;
-use crate::render::page::{Paging, SOURCE_BUDGET};
+use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
 use crate::render::symbols::list_matches;
 use crate::render::symbols::{hover_parts, info, range};
 use crate::workspace::Place;
@@ -82,19 +85,47 @@ async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<S
     let pattern = NamePath::read(&arguments.name_path)?;
     let wanted = pattern.clone();
     let uses = query.blocking(move |query| Ok(uses_of_name(query, &wanted, &place))).await?;
+    if may_be_in_dotnet_library(query, &uses) {
+        match library_symbols(query, &pattern).await? {
+            Ok(symbols) if symbols.is_empty() => {}
+            Ok(symbols) => {
+                let paging = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() };
+                return Ok(library_answer(arguments.name_path.trim(), &symbols, paging.budget(LIST_BUDGET)));
+            }
+            Err(why) if uses.is_empty() => {
+                let message = format!("{}\nLibraries were not searched: {}", not_found.message, why.message);
+                return Err(not_found.code.error(message));
+            }
+            Err(why) => return Err(needs_server(&pattern, arguments, &why)),
+        }
+    }
     match foreign_symbol(query, &pattern, uses).await? {
         Ok(Some((site, meant))) => {
             let title = format!("{}, as used at {}:{}", pattern.leaf_name(), site.file.path, site.line + 1);
             render(query, &title, &meant, &Coverage::complete(), arguments)
         }
         Ok(None) => Err(not_found),
-        Err(why) => Err(why.code.error(format!(
-            "the project uses {} but declares no {}, and only a server can look further: {}",
-            pattern.leaf_name(),
-            arguments.name_path,
-            why.message
-        ))),
+        Err(why) => Err(needs_server(&pattern, arguments, &why)),
     }
+}
+
+fn needs_server(pattern: &NamePath, arguments: &Arguments, why: &Error) -> Error {
+    why.code.error(format!(
+        "the project uses {} but declares no {}, and only a server can look further: {}",
+        pattern.leaf_name(),
+        arguments.name_path,
+        why.message
+    ))
+}
+
+/// Whether to ask the built-in C# server about a name that the project does not declare, and has in `uses`.
+fn may_be_in_dotnet_library(query: &Query, uses: &[Site]) -> bool {
+    let is_of_csharp = match uses.first() {
+        Some(site) => site.file.grammar.language() == "csharp",
+        None => query.workspace.needed_languages().iter().any(|language| language == "csharp"),
+    };
+    let server = || query.workspace.server("csharp", &query.surroundings);
+    is_of_csharp && server().is_ok_and(|it| it.launch().installed.spec.dialect == Dialect::BuiltIn)
 }
 
 async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Arguments) -> Result<String> {

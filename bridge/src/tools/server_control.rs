@@ -68,6 +68,9 @@ impl Tool for RestartLanguageServer {
         let query = call.query().await?;
         let wanted = named(&query.workspace, &arguments.language)?;
         let stopped = stop(&query.workspace, wanted.as_deref()).await;
+        if wanted.as_deref().is_none_or(|language| language == "csharp") {
+            query.workspace.forget_built_in_failure();
+        }
         let mut lines = Vec::new();
         for language in wanted.map_or(stopped, |language| vec![language]) {
             let stays_stopped =

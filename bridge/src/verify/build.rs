@@ -31,7 +31,7 @@ const INHERITED: [&str; 8] = [
 
 /// Whether `path` is an input of a build that is not source code.
 pub(super) fn reads(path: &RelPath) -> bool {
-    path.has_extension(&["csproj", "props", "targets"])
+    path.has_extension(&["csproj", "vbproj", "props", "targets"])
 }
 
 /// The inner error says why there is no verdict. `why` is what kept a server from giving one.
@@ -134,8 +134,8 @@ impl Copy {
 
     async fn build(&self, query: &Query) -> Result<Vec<Problem>, String> {
         let failed = |error: io::Error| format!("`dotnet build` failed: {error}");
-        let projects =
-            query.workspace.dotnet_scope().projects.iter().map(|project| project.under(&self.root)).collect();
+        let scope = query.workspace.dotnet_scope();
+        let projects = scope.projects.iter().chain(&scope.visual_basic).map(|it| it.under(&self.root)).collect();
         let solution = DotnetProjects { projects, ..DotnetProjects::default() }.classic_solution(self.folder.path());
         let mut command = query.surroundings.environment.command(&self.dotnet, &self.root, &BTreeMap::new());
         // The log's name is relative, since the logger's options cannot hold every path.

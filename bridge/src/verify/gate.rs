@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::dependents::{Dependents, dependents};
 use super::sweep::{KnownDiagnostics, Swept, describe_files, sweep};
 use super::syntax::{is_cut_off, is_in_conditional, syntax_errors};
-use super::{Edited, Level, Problem, Verdict, build, hints, matching};
+use super::{Edited, Level, Problem, Verdict, build, hints, matching, solution_check};
 use crate::error::Result;
 use crate::navigate::{Query, Setback};
 use crate::render::plural;
@@ -28,11 +28,22 @@ const FEW_FILES_WHEN_COMPILING: usize = 300;
 type Renamed<'a> = Option<&'a (String, String)>;
 
 #[derive(Clone, Copy)]
-struct Manner<'a> {
-    level: Level,
-    renamed: Renamed<'a>,
+pub(super) struct Manner<'a> {
+    pub(super) level: Level,
+    pub(super) renamed: Renamed<'a>,
     /// Whether the disk holds the text from after the change, instead of that from before.
     is_written: bool,
+}
+
+/// How much of the changed files, as they would be, a compiler has seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    /// Not all of them, or none.
+    Part,
+    /// All, with one set of preprocessor symbols.
+    OneConfiguration,
+    /// All, for each target framework. The verdict itself says what that leaves out.
+    AllConfigurations,
 }
 
 pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, renamed: Renamed<'_>) -> Result<Verdict> {
@@ -65,7 +76,12 @@ async fn judge(
             verdict.gaps.push(describe_files(&paths, "not source code that symbridge can check"));
             continue;
         };
-        let (mut compiled, mut is_trusted) = by_compiler(query, &language, &own, manner).await?;
+        let (mut compiled, reading) = by_compiler(query, &language, &own, manner).await?;
+        if reading == Reading::AllConfigurations {
+            verdict.extend(compiled);
+            continue;
+        }
+        let mut is_trusted = reading == Reading::OneConfiguration;
         if language == "csharp"
             && level == Level::Compile
             && !is_trusted
@@ -110,17 +126,21 @@ pub(crate) async fn verify_written(query: &Query, file: &Edited) -> Option<Verdi
     checked.ok().map(|(verdict, _)| verdict)
 }
 
-/// Also whether a compiler has seen all of the changed files as they would be.
-async fn by_compiler(query: &Query, language: &str, files: &[Edited], manner: Manner<'_>) -> Result<(Verdict, bool)> {
+async fn by_compiler(
+    query: &Query,
+    language: &str,
+    files: &[Edited],
+    manner: Manner<'_>,
+) -> Result<(Verdict, Reading)> {
     let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
     if manner.level == Level::Auto && !is_ready {
         let is_parsed = files.iter().flat_map(|file| &file.after).any(|document| document.grammar.can_parse());
         let what = if is_parsed { "only syntax" } else { "nothing" };
         let why = format!("{what} was checked, as no {language} server is ready. verify=compile waits for one");
-        return Ok((Verdict::unknown(why), false));
+        return Ok((Verdict::unknown(why), Reading::Part));
     }
     let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, manner).await });
-    Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(why.message), false)))
+    Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(why.message), Reading::Part)))
 }
 
 async fn check(
@@ -128,7 +148,10 @@ async fn check(
     trial: &Trial,
     files: &[Edited],
     manner @ Manner { level, .. }: Manner<'_>,
-) -> Result<(Verdict, bool), Setback> {
+) -> Result<(Verdict, Reading), Setback> {
+    if trial.holds_whole_solution() {
+        return solution_check::check(query, trial, files, manner).await;
+    }
     let (files, unread): (Vec<Edited>, Vec<Edited>) = files.iter().cloned().partition(|file| trial.reads(&file.path));
     let mut gaps = Vec::new();
     if !unread.is_empty() {
@@ -159,7 +182,7 @@ async fn check(
         }));
     }
     gaps.extend(trial.diagnostics().caveat.clone().into_iter().chain(changed_entry_points(&files)));
-    let is_trusted = gaps.is_empty();
+    let reading = if gaps.is_empty() { Reading::OneConfiguration } else { Reading::Part };
     gaps.extend(unseen.into_iter().chain(others.describe_unchecked()).chain(unchecked_scripts(&files)));
     if others.late > 0 {
         let next =
@@ -175,7 +198,7 @@ async fn check(
     if !errors.is_empty() {
         sort_out(query, trial, &files, errors, manner, &mut verdict).await?;
     }
-    Ok((verdict, is_trusted))
+    Ok((verdict, reading))
 }
 
 /// Asks what the files that have `errors` had before, and adds each error to `verdict` as new or old.
@@ -211,7 +234,7 @@ async fn sort_out(
             .then(|| format!("there was no time to learn whether {} were there before", plural(doubtful, "error"))),
     );
     (verdict.introduced, verdict.earlier) = matching::split(earlier.errors(), errors, files, renamed);
-    if verdict.introduced.iter().any(hints::is_about_unknown_name) {
+    if verdict.introduced.iter().any(hints::can_be_given) {
         put_all(trial, files);
         hints::add(query, trial, files, &mut verdict.introduced).await;
     }
@@ -219,7 +242,7 @@ async fn sort_out(
 }
 
 /// No protocol takes a file away without deleting it, so a deleted one is empty.
-fn put_all(trial: &Trial, files: &[Edited]) {
+pub(super) fn put_all(trial: &Trial, files: &[Edited]) {
     for file in files {
         let emptied = || Some(Document { source: Source::new(String::new()).into(), ..file.before.clone()? });
         file.after.clone().or_else(emptied).iter().for_each(|document| trial.put(document));

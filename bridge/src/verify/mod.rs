@@ -4,9 +4,12 @@ pub(crate) mod baseline;
 mod build;
 mod dependents;
 pub(crate) mod examples;
+mod findings;
 mod gate;
 mod hints;
 mod matching;
+mod solution_check;
+pub(crate) mod solution_survey;
 mod surface;
 pub(crate) mod survey;
 pub(crate) mod sweep;
@@ -49,6 +52,10 @@ pub(crate) struct Verdict {
     pub(crate) introduced: Vec<Problem>,
     /// The errors in the checked files that were there before.
     pub(crate) earlier: Vec<Problem>,
+    /// New errors that may only be for what a project lacks on this machine. A gap says so.
+    pub(crate) doubted: Vec<Problem>,
+    /// New ones, which block nothing.
+    pub(crate) warnings: Vec<Problem>,
     pub(crate) gaps: Vec<String>,
     /// What did the checking, and of how much.
     pub(crate) checks: Vec<String>,
@@ -100,6 +107,8 @@ impl Verdict {
     fn extend(&mut self, other: Verdict) {
         self.introduced.extend(other.introduced);
         self.earlier.extend(other.earlier);
+        self.doubted.extend(other.doubted);
+        self.warnings.extend(other.warnings);
         self.gaps.extend(other.gaps);
         self.checks.extend(other.checks);
         self.was_compiled |= other.was_compiled;

@@ -7,16 +7,16 @@ use symbridge_cache::text::RelPath;
 use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
 use tokio::time::timeout_at;
 
-use super::sweep::sweep_disk;
-use super::{Problem, build, hints};
+use super::sweep::{describe_files, sweep_disk};
+use super::{Problem, build, findings, hints, solution_survey};
 use crate::error::{Code, Result};
 use crate::navigate::coverage::Coverage;
 use crate::navigate::{Query, Setback};
 use crate::render::plural;
 use crate::workspace::Place;
 
-/// With these the C# compiler says that an analyzer or generator did not load, or crashed.
-const ANALYZER_FAILURES: [&str; 7] = ["AD0001", "CS8032", "CS8033", "CS8034", "CS8784", "CS8785", "CS9057"];
+/// What a C# solution compiles besides its sources.
+const COMPILED_WITH_CSHARP: [&str; 3] = ["razor", "cshtml", "vb"];
 
 pub(crate) struct Selection {
     pub(crate) place: Place,
@@ -51,13 +51,15 @@ impl Selection {
     }
 
     pub(crate) fn keeps(&self, document: &Document, diagnostic: &Diagnostic) -> bool {
+        self.keeps_finding(&diagnostic.code, diagnostic.severity, document.is_generated())
+    }
+
+    pub(super) fn keeps_finding(&self, code: &str, severity: Severity, is_in_generated_file: bool) -> bool {
         // tsc prints TS2304 for what its server calls 2304.
-        let is_id = |id: &String| {
-            [id, id.trim_start_matches("TS")].iter().any(|it| it.trim().eq_ignore_ascii_case(&diagnostic.code))
-        };
-        let is_wanted =
-            if self.ids.is_empty() { diagnostic.severity <= self.severity } else { self.ids.iter().any(is_id) };
-        is_wanted && (self.includes_generated || self.place.is_file || !document.is_generated())
+        let is_id =
+            |id: &String| [id, id.trim_start_matches("TS")].iter().any(|it| it.trim().eq_ignore_ascii_case(code));
+        let is_wanted = if self.ids.is_empty() { severity <= self.severity } else { self.ids.iter().any(is_id) };
+        is_wanted && (self.includes_generated || self.place.is_file || !is_in_generated_file)
     }
 }
 
@@ -75,7 +77,12 @@ pub(crate) fn sources(query: &Query, place: &Place) -> Sources {
 }
 
 pub(crate) async fn survey(query: &Query, selection: &Selection) -> Result<Survey> {
-    let Sources { checked, left_out } = sources(query, &selection.place);
+    let Sources { mut checked, left_out } = sources(query, &selection.place);
+    if !left_out.contains_key("csharp") && query.workspace.dotnet_scope().is_dotnet {
+        for path in query.workspace.index.paths(&selection.place.path, |it| it.has_extension(&COMPILED_WITH_CSHARP)) {
+            checked.entry("csharp".into()).or_default().push(path);
+        }
+    }
     if checked.is_empty() {
         let path = &selection.place.path;
         return Err(Code::NotFound
@@ -101,8 +108,15 @@ pub(crate) async fn survey(query: &Query, selection: &Selection) -> Result<Surve
 }
 
 async fn of_server(query: &Query, trial: &Trial, selection: &Selection, paths: &[RelPath]) -> Result<Survey, Setback> {
-    let swept = sweep_disk(query, trial, paths, selection.extent, query.share_of_time(0.7)).await?;
+    if trial.holds_whole_solution() {
+        return solution_survey::survey(query, trial, selection, paths).await;
+    }
+    let (paths, unread): (Vec<RelPath>, Vec<RelPath>) = paths.iter().cloned().partition(|path| trial.reads(path));
+    let swept = sweep_disk(query, trial, &paths, selection.extent, query.share_of_time(0.7)).await?;
     let mut survey = Survey { checked: swept.checked, ..Survey::new() };
+    if !unread.is_empty() {
+        survey.coverage.lacks(describe_files(&unread, &format!("not read by {}", trial.name())));
+    }
     survey.notes.push(format!("{} checked {}", trial.name(), plural(swept.checked, "file")));
     let has_load_trouble = !trial.warnings().is_empty();
     // A build would not compile a stray file either, but a project that failed to load it would.
@@ -135,7 +149,7 @@ async fn of_server(query: &Query, trial: &Trial, selection: &Selection, paths: &
         hints::add(query, trial, &[], &mut survey.problems).await;
         return Ok(survey);
     }
-    let failure = swept.found.iter().flat_map(|(_, all)| all).find(|it| ANALYZER_FAILURES.contains(&&*it.code));
+    let failure = swept.found.iter().flat_map(|(_, all)| all).find(|it| findings::is_analyzer_failure(&it.code));
     match failure {
         _ if !trial.diagnostics().has_analyzers => {
             survey.notes.push(format!("no analyzers ran: {} runs none", trial.name()))
@@ -179,7 +193,7 @@ async fn of_build(query: &Query, selection: &Selection, paths: &[RelPath], why: 
 }
 
 impl Survey {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             problems: Vec::new(),
             checked: 0,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use symbridge_cache::text::RelPath;
-use symbridge_servers::catalog::{self, Language, ServerSpec};
+use symbridge_servers::catalog::{self, Dialect, Language, ServerSpec};
 use symbridge_servers::{DotnetProjects, Environment, Installed, Launch, Server};
 
 use super::Workspace;
@@ -88,13 +88,44 @@ impl Workspace {
         Ok(self.supervisor.server(launch))
     }
 
+    /// Makes the next server in line the one to use, if `server` is the built-in one, cannot be compiled or started,
+    /// and was not chosen by name. Returns whether it did.
+    pub(crate) fn pass_over(&self, server: &Server) -> bool {
+        let launch = server.launch();
+        let Some(cause) = server.why_unusable() else { return false };
+        let others: Vec<ServerSpec> = launch.language.servers.iter().filter(|it| !is_built_in(it)).cloned().collect();
+        let is_chosen = self.trusted_settings(&launch.language.name).server.is_some();
+        if is_chosen || self.machine.installer.find(&others, &launch.environment).is_none() {
+            return false;
+        }
+        *self.built_in_failure.lock() = Some(cause);
+        true
+    }
+
+    /// Lets the built-in C# server be tried again.
+    pub(crate) fn forget_built_in_failure(&self) {
+        *self.built_in_failure.lock() = None;
+    }
+
+    /// Says so if `server` is used only because the built-in one failed.
+    pub(crate) fn stand_in_notice(&self, server: &Server) -> Option<String> {
+        let launch = server.launch();
+        let cause = self.built_in_failure.lock().clone()?;
+        if !launch.language.servers.iter().any(is_built_in) || is_built_in(&launch.installed.spec) {
+            return None;
+        }
+        Some(format!("{} stands in for the built-in C# server, which failed: {cause}", launch.installed.spec.name))
+    }
+
     /// The server that symbridge could install for `name`, if that is all that is missing.
     pub(crate) fn installable(&self, name: &str, environment: &Environment) -> Option<ServerSpec> {
         let (language, configured) = (catalog::language(name)?, self.trusted_settings(name));
         let spec = language.servers.iter().find(|server| server.package.is_some())?;
+        // One that is not its language's first choice is installed only for those who name it.
+        let chosen = configured.server.as_deref().unwrap_or(&language.servers.first()?.name);
         let is_wanted = self.settings().enables(name)
             && configured.server_path.is_none()
-            && configured.server.is_none_or(|wanted| wanted.eq_ignore_ascii_case(&spec.name))
+            && chosen.eq_ignore_ascii_case(&spec.name)
             && (name != "csharp" || !self.dotnet_scope().projects.is_empty());
         let is_running = self.supervisor.existing(name).is_some();
         (is_wanted && !is_running && self.installed(language, environment).is_err()).then(|| spec.clone())
@@ -115,6 +146,7 @@ impl Workspace {
                 return Err(Code::Unavailable.error(scope.summary.clone()));
             }
             dotnet = scope.for_server(&self.index, surroundings.tuning.may_restore);
+            dotnet.extra_analyzers = self.extra_analyzers(surroundings).paths;
         }
         Ok(Launch {
             extensions: settings.servers.get(name).map(|server| server.extensions.clone()).unwrap_or_default(),
@@ -123,7 +155,7 @@ impl Workspace {
             dotnet,
             index: self.index.clone(),
             environment: surroundings.environment.clone(),
-            scratch: self.machine.folders.cache.join("runs"),
+            cache: self.machine.folders.cache.clone(),
             limits: surroundings.tuning.server_limits,
         })
     }
@@ -140,6 +172,11 @@ impl Workspace {
                     .error(format!("{key}.server is {wanted:?}. Set it to one of: {}", known.join(", "))));
             }
         }
+        // A path names another program than ours, even if that is `dotnet` with an assembly among its arguments.
+        let is_passed_over = configured.server_path.is_some() || self.built_in_failure.lock().is_some();
+        if configured.server.is_none() && is_passed_over {
+            servers.retain(|server| !is_built_in(server));
+        }
         let mut installed = match &configured.server_path {
             Some(path) => self.installed_at(path, &servers, environment).ok_or_else(|| {
                 Code::Unavailable.error(format!(
@@ -155,6 +192,9 @@ impl Workspace {
             })?,
         };
         let spec = &mut installed.spec;
+        if is_built_in(spec) {
+            return Ok(installed);
+        }
         spec.args = configured.args.unwrap_or_else(|| spec.args.clone());
         spec.signals = configured.signals.unwrap_or_else(|| spec.signals.clone());
         merge(&mut spec.initialization_options, configured.initialization_options);
@@ -195,6 +235,10 @@ impl Workspace {
         };
         Some(Installed { spec: spec.cloned().unwrap_or_else(unknown), program })
     }
+}
+
+fn is_built_in(server: &ServerSpec) -> bool {
+    server.dialect == Dialect::BuiltIn
 }
 
 fn added_language(name: &str) -> Language {

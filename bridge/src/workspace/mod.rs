@@ -1,5 +1,6 @@
 //! A project as all its clients share it, and one client's view of it.
 
+mod analyzers;
 mod client;
 mod language_servers;
 mod paths;
@@ -47,6 +48,8 @@ pub(crate) struct Workspace {
     pub(crate) history: History,
     /// By language, those of the client whose call chose its server.
     starters: Mutex<HashMap<String, Arc<Surroundings>>>,
+    /// Why the built-in C# server is passed over, once it has failed to compile or to start.
+    built_in_failure: Mutex<Option<String>>,
     notices: Mutex<Vec<String>>,
     /// Servers would go on working in a folder that has been deleted or moved away.
     root_identity: Option<u64>,
@@ -91,6 +94,7 @@ impl Workspace {
             state_folder,
             history,
             starters,
+            built_in_failure: Mutex::default(),
             notices,
             settings,
             scope,

@@ -26,7 +26,7 @@ struct Compiled {
 impl Program {
     /// Takes the program from the folder `cache`, or else compiles it, which takes seconds, and leaves it there.
     pub async fn compiled(sdk: Sdk, environment: &Environment, cache: &Path) -> Result<Self, String> {
-        let identity = format!("{}-{}", sdk.version, compiler::hash_of_inputs(&sdk));
+        let identity = Self::identity_for(&sdk);
         let programs = cache.join("csharp-server");
         let mut folder = programs.join(&identity);
         let mut temporary = None;
@@ -61,6 +61,11 @@ impl Program {
         // MSBuild finds the host through the second when it starts tools.
         command.env("DOTNET_ROOT", &sdk.root).env("DOTNET_HOST_PATH", &sdk.dotnet);
         command
+    }
+
+    /// What [`Self::identity`] will be, known before it is compiled.
+    pub(super) fn identity_for(sdk: &Sdk) -> String {
+        format!("{}-{}", sdk.version, compiler::hash_of_inputs(sdk))
     }
 
     /// The folder that holds the assembly.

@@ -1,6 +1,6 @@
 //! Getting .NET projects into a state in which a server can load them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,9 +18,36 @@ pub struct DotnetProjects {
     pub solution: Option<PathBuf>,
     /// Those of the projects that `dotnet restore` applies to; empty if restoring is switched off.
     pub restorable: Vec<PathBuf>,
+    /// The Visual Basic projects beside them, which only the built-in server loads.
+    pub visual_basic: Vec<PathBuf>,
+    /// For each of both kinds, the projects that it may refer to, as far as that is known without MSBuild.
+    pub references: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// The solution or project that was chosen, or the first of them.
+    pub chosen: Option<PathBuf>,
+    /// Assemblies, and folders of NuGet packages, whose analyzers the settings add.
+    pub extra_analyzers: Vec<PathBuf>,
 }
 
 impl DotnetProjects {
+    pub(crate) fn all_projects(&self) -> Vec<PathBuf> {
+        [&self.projects[..], &self.visual_basic[..]].concat()
+    }
+
+    /// Whether `project` is one of `others`, or refers to one, directly or not.
+    fn leads_to(&self, project: &PathBuf, others: &BTreeSet<&PathBuf>) -> bool {
+        let mut seen = BTreeSet::from([project]);
+        let mut pending = vec![project];
+        while let Some(next) = pending.pop() {
+            pending.extend(self.references.get(next).into_iter().flatten().filter(|&it| seen.insert(it)));
+        }
+        !seen.is_disjoint(others)
+    }
+
+    /// Where `dotnet` is to run, since the `global.json` that counts is found from there.
+    pub(crate) fn folder<'a>(&'a self, root: &'a Path) -> &'a Path {
+        self.chosen.as_deref().and_then(Path::parent).unwrap_or(root)
+    }
+
     /// A `.sln` of the projects, for servers that read no other kind: the user's own if it will do,
     /// else one written into `state`.
     pub fn classic_solution(&self, state: &Path) -> io::Result<PathBuf> {
@@ -31,35 +58,55 @@ impl DotnetProjects {
     }
 }
 
-/// Restores the projects whose assets are missing or out of date. Returns what went wrong, since
-/// a server can still load an unrestored project, only without its packages.
-pub(crate) async fn restore_if_needed(launch: &Launch, state: &Path, on_start: impl FnOnce()) -> Option<String> {
-    let stale: Vec<PathBuf> = launch.dotnet.restorable.iter().filter(|it| needs_restore(it)).cloned().collect();
-    if stale.is_empty() {
+/// Restores `projects`. Returns what went wrong, since a server can still load an unrestored project, only without
+/// its packages.
+pub(crate) async fn restore(
+    launch: &Launch,
+    state: &Path,
+    projects: Vec<PathBuf>,
+    on_start: impl FnOnce(),
+) -> Option<String> {
+    if projects.is_empty() {
         return None;
     }
     let Some(dotnet) = launch.environment.dotnet() else {
         return Some("the projects need `dotnet restore`, and dotnet is not on PATH".into());
     };
     on_start();
-    let restore = async {
-        let solution = match &launch.dotnet.solution {
-            Some(solution) => solution.clone(),
-            None => write_solution(&stale, &state.join("Restore.sln"))?,
-        };
-        let mut command = launch.environment.command(&dotnet, launch.index.root(), &BTreeMap::new());
+    let run = async |target: io::Result<PathBuf>| {
+        let mut command =
+            launch.environment.command(&dotnet, launch.dotnet.folder(launch.index.root()), &BTreeMap::new());
         // The path is absolute, so it cannot be taken for an option.
-        command.arg("restore").arg(solution).args(["--verbosity", "quiet"]);
+        command.arg("restore").arg(target?).args(["--verbosity", "quiet"]);
         process::run(command, launch.limits.load).await
     };
-    match restore.await {
-        Ok(finished) if finished.succeeded => None,
-        Ok(finished) => {
-            let lines = || finished.output.lines();
-            let cause = lines().find(|line| line.contains("error")).or(lines().next()).unwrap_or_default();
-            Some(format!("`dotnet restore` failed: {}", cause.trim()))
+    let listing = |projects: &[PathBuf]| write_solution(projects, &state.join("Restore.sln"));
+
+    let mut output = match run(launch.dotnet.solution.clone().map_or_else(|| listing(&projects), Ok)).await {
+        Ok(finished) if finished.succeeded => return None,
+        Ok(finished) => finished.output,
+        Err(error) => return Some(format!("`dotnet restore` failed: {error}")),
+    };
+    let cause = output.lines().find(|line| line.contains("error")).or(output.lines().next()).unwrap_or_default();
+    let problem = format!("`dotnet restore` failed: {}", cause.trim());
+
+    // One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn.
+    // So those that it did not blame, and that do not depend on one that it did, are restored again without them.
+    let mut blamed = BTreeSet::new();
+    // The user's solution can also hold kinds of project that are not known here.
+    let mut last_tried = if launch.dotnet.solution.is_some() { Vec::new() } else { projects.clone() };
+    loop {
+        blamed.extend(launch.dotnet.references.keys().filter(|it| output.contains(&*it.to_string_lossy())));
+        let is_left = |project: &&PathBuf| needs_restore(project) && !launch.dotnet.leads_to(project, &blamed);
+        let left: Vec<PathBuf> = projects.iter().filter(is_left).cloned().collect();
+        if left.is_empty() || left == last_tried {
+            return Some(problem);
         }
-        Err(error) => Some(format!("`dotnet restore` failed: {error}")),
+        match run(listing(&left)).await {
+            Ok(finished) if !finished.succeeded => output = finished.output,
+            _ => return Some(problem),
+        }
+        last_tried = left;
     }
 }
 
@@ -68,7 +115,8 @@ pub(super) fn assets_of(project: &Path) -> PathBuf {
     project.with_file_name("obj").join("project.assets.json")
 }
 
-fn needs_restore(project: &Path) -> bool {
+/// Whether its assets are missing or out of date.
+pub(crate) fn needs_restore(project: &Path) -> bool {
     let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     let Some(restored) = modified(&assets_of(project)) else { return true };
     let shared = ["Directory.Packages.props", "Directory.Build.props"];

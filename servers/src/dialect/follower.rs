@@ -10,7 +10,7 @@ use super::{DotnetProjects, Reload, dotnet, roslyn};
 use crate::Session;
 use crate::catalog::Dialect;
 
-type Stamp = Option<(u64, SystemTime)>;
+pub(crate) type Stamp = Option<(u64, SystemTime)>;
 
 pub(crate) struct Follower {
     assets: Mutex<Vec<(PathBuf, Stamp)>>,
@@ -31,6 +31,9 @@ impl Follower {
 
     /// Blocks.
     pub(crate) fn catch_up(&self, session: &Session) -> Standing {
+        if let Some(loader) = &session.loader {
+            return if session.catch_up_built_in(loader) { Standing::Current } else { Standing::NeedsRestart };
+        }
         // The end of a reload does not say which one it is, so only one may be under way.
         let mut assets = self.assets.lock();
         if let standing @ (Standing::Reloading | Standing::NeedsRestart) = standing(session) {
@@ -71,7 +74,7 @@ fn standing(session: &Session) -> Standing {
     }
 }
 
-fn stamp(file: &Path) -> Stamp {
+pub(crate) fn stamp(file: &Path) -> Stamp {
     let metadata = file.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -8,8 +8,8 @@ mod shapes;
 mod virtual_documents;
 
 pub use dotnet::DotnetProjects;
-pub(crate) use dotnet::{missing_sdk, restore_if_needed};
-pub(crate) use follower::{Follower, Standing};
+pub(crate) use dotnet::{missing_sdk, needs_restore, restore};
+pub(crate) use follower::{Follower, Stamp, Standing, stamp};
 pub(crate) use roslyn::Reload;
 pub(crate) use shapes::{omnisharp_diagnostic, omnisharp_edit, tsserver_diagnostic};
 pub(crate) use virtual_documents::text_requests;
@@ -31,7 +31,7 @@ pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsStrin
     let flag = match launch.installed.spec.dialect {
         Dialect::Omnisharp => "-s",
         Dialect::CsharpLs => "--solution",
-        Dialect::Standard | Dialect::Roslyn => return Ok(Vec::new()),
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn => return Ok(Vec::new()),
     };
     Ok(vec![flag.into(), launch.dotnet.classic_solution(state)?.into()])
 }
@@ -45,7 +45,10 @@ pub(crate) fn adjust_environment(dialect: Dialect, command: &mut Command) {
 /// Runs after `initialized`, and before any other request.
 pub(crate) async fn start_loading(session: &Session) -> Result<(), ServerError> {
     match session.launch.installed.spec.dialect {
-        Dialect::Standard => Ok(()),
+        Dialect::Standard | Dialect::BuiltIn => match &session.loader {
+            Some(loader) => loader.load_first(session).await,
+            None => Ok(()),
+        },
         Dialect::Roslyn => {
             roslyn::open_projects(session);
             Ok(())

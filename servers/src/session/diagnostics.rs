@@ -54,6 +54,22 @@ pub enum Severity {
     Hint,
 }
 
+impl Severity {
+    /// By the protocol's numbers. A diagnostic that has none counts as an error.
+    pub(super) fn from_number(number: u64) -> Self {
+        match number {
+            0 | 1 => Self::Error,
+            2 => Self::Warning,
+            3 => Self::Info,
+            _ => Self::Hint,
+        }
+    }
+
+    pub(super) fn number(self) -> u64 {
+        self as u64 + 1
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     Compiler,
@@ -210,10 +226,9 @@ impl Trial {
         let (positions, end) = (self.positions(source), source.text().len());
         let read = |wire: Value| {
             let range = Range::deserialize(&wire["range"]).map_err(|error| malformed("for diagnostics", &error))?;
-            let severities = [Severity::Error, Severity::Error, Severity::Warning, Severity::Info];
             Ok(Diagnostic {
                 span: positions.span(range).unwrap_or(Span::new(end, end)),
-                severity: *severities.get(wire["severity"].as_u64().unwrap_or(0) as usize).unwrap_or(&Severity::Hint),
+                severity: Severity::from_number(wire["severity"].as_u64().unwrap_or(0)),
                 code: wire["code"]
                     .as_i64()
                     .map_or(wire["code"].as_str().unwrap_or_default().into(), |it| it.to_string()),

@@ -11,8 +11,9 @@ use symbridge_cache::files::{Change, ChangeKind, Revision};
 use symbridge_cache::index::Document;
 use symbridge_cache::text::{ContentHash, RelPath, Source};
 
-use super::Session;
 use super::handshake::workspace_folders;
+use super::{Session, file_uri};
+use crate::built_in::{self, Loader};
 use crate::{ServerError, dialect};
 
 /// Past this many changed sources, as after a branch switch, a restart is quicker and surer.
@@ -84,6 +85,36 @@ impl Session {
         true
     }
 
+    /// As [`Self::catch_up`], for the built-in server. It has read a changed file by the next request, however many
+    /// there are, and knows best which files matter to it.
+    pub(crate) fn catch_up_built_in(&self, loader: &Loader) -> bool {
+        let mut documents = self.documents.lock();
+        let (revision, changes) = self.launch.index.changes_since(documents.synced);
+        let needs_msbuild = |change: &Change| {
+            self.launch.language.restarts_on(change.path.file_name())
+                || change.kind != ChangeKind::Modified && built_in::shapes_projects(&change.path)
+        };
+        if changes.iter().any(needs_msbuild) || loader.watched.has_input_changed() {
+            return false;
+        }
+        documents.synced = revision;
+
+        let mut events = Vec::new();
+        for change in &changes {
+            self.close(&mut documents, &change.path);
+            events.push(self.event(change));
+        }
+        for file in loader.watched.take_changed_sources() {
+            events.push(json!({ "uri": file_uri(&file), "type": lsp_types::FileChangeType::CHANGED }));
+            // The index has no new revision for it, and what was learnt from the server must not be kept.
+            self.load.send_modify(|load| load.loads_begun += 1);
+        }
+        if !events.is_empty() {
+            self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
+        }
+        true
+    }
+
     /// They come back with their folder, as kotlin-language-server hides a "created" file from the others.
     fn replace_all_sources(&self, documents: &mut Documents) {
         let open: Vec<RelPath> = documents.open.keys().cloned().collect();
@@ -122,7 +153,7 @@ impl Session {
         let was_open = documents.open.contains_key(&document.path);
         self.open(&mut documents, &document.path, &document.source);
         // Closing the last open file makes some servers unload its project.
-        let may_close = !was_open && documents.open.len() > 1;
+        let may_close = !was_open && (documents.open.len() > 1 || self.holds_whole_solution());
         let opened_at = documents.open.get(&document.path)?.last_used;
         may_close.then(|| BrieflyOpen { session: self, path: &document.path, opened_at })
     }
@@ -180,7 +211,7 @@ impl Session {
     /// Some servers read a closed file again only some time later, or never.
     fn follow_disk(&self, documents: &mut Documents, path: &RelPath, source: &Source) {
         let spec = &self.launch.installed.spec;
-        if spec.ignores_opened_text {
+        if spec.ignores_opened_text || self.holds_whole_solution() {
             self.close(documents, path);
         } else {
             self.open(documents, path, source);

@@ -24,6 +24,8 @@ pub(crate) struct Load {
     pub(crate) warnings: Vec<String>,
     pub(crate) failure: Option<String>,
     pub(crate) reload: Reload,
+    /// It has loaded what the first question needs, and is loading the other projects.
+    pub(crate) has_more_projects: bool,
 }
 
 impl Load {

@@ -10,7 +10,9 @@ mod location;
 mod probe;
 mod questions;
 mod symbols;
+mod targets;
 mod trial;
+mod whole_solution;
 
 pub(crate) use diagnostics::Pushes;
 pub use diagnostics::{Diagnostic, Extent, Findings, Severity};
@@ -20,8 +22,14 @@ pub(crate) use handshake::Responder;
 pub(crate) use load::Load;
 pub(crate) use location::file_uri;
 pub use location::{Location, Target};
+pub(crate) use questions::malformed;
 pub use questions::{Relation, Relative};
+pub use targets::{LoadedTarget, Shortfall, TargetState};
 pub use trial::Trial;
+pub use whole_solution::{
+    Alternatives, Binding, Bindings, CheckedChange, Documentation, FileChange, FileName, Finding, LibrarySymbol,
+    Surveyed, Unresolved,
+};
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -33,6 +41,7 @@ use symbridge_cache::text::{RelPath, Source, Span};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use crate::built_in::Loader;
 use crate::rpc::Connection;
 use crate::{Launch, ServerError};
 use documents::Documents;
@@ -48,6 +57,8 @@ pub struct Session {
     pub(crate) launch: Arc<Launch>,
     pub(crate) connection: Connection,
     pub(crate) load: watch::Sender<Load>,
+    /// Present for the built-in C# server.
+    pub(crate) loader: Option<Loader>,
     /// As raw JSON, since lsp-types drops the capabilities that it does not know.
     capabilities: OnceLock<Value>,
     documents: Mutex<Documents>,
@@ -68,10 +79,11 @@ impl Session {
         load: watch::Sender<Load>,
         pushes: Pushes,
         revision: Revision,
+        loader: Option<Loader>,
     ) -> Self {
         let activity = Mutex::new(Activity { last_used: Instant::now(), has_answered: false });
         let documents = Mutex::new(Documents::new(revision));
-        Self { launch, connection, load, capabilities: OnceLock::new(), documents, pushes, activity }
+        Self { launch, connection, load, loader, capabilities: OnceLock::new(), documents, pushes, activity }
     }
 
     pub fn name(&self) -> &str {
@@ -82,9 +94,9 @@ impl Session {
         &self.launch.installed.spec.diagnostics
     }
 
-    /// Whether `path` is a source file in this server's language.
+    /// Whether `path` is a source file in this server's language, or of another kind that it compiles.
     pub fn reads(&self, path: &RelPath) -> bool {
-        self.launch.is_source(path)
+        self.launch.is_source(path) || path.has_extension(&self.launch.installed.spec.also_reads)
     }
 
     /// The state of the files that the server has been told of.
@@ -151,6 +163,22 @@ impl Session {
             _ = self.connection.closed() => Err(ServerError::Stopped),
             load = load.wait_for(Load::is_done) => load.map(|it| it.loads_begun).map_err(|_| ServerError::Stopped),
         }
+    }
+
+    /// As [`Self::loaded`], and also for the projects that were put off.
+    pub(crate) async fn all_projects_loaded(&self) -> Result<(), ServerError> {
+        let mut load = self.load.subscribe();
+        tokio::select! {
+            biased;
+            _ = self.connection.closed() => Err(ServerError::Stopped),
+            done = load.wait_for(|it| it.is_done() && !it.has_more_projects) => done.map(drop).map_err(|_| ServerError::Stopped),
+        }
+    }
+
+    /// Waits until a question about the symbols of `file`, or without one any question, can be answered.
+    pub(crate) async fn loaded_for(&self, file: Option<&RelPath>) -> Result<(), ServerError> {
+        let is_focus = file.is_some() && self.loader.as_ref().is_some_and(|loader| loader.focus.as_ref() == file);
+        if is_focus { self.loaded().await.map(drop) } else { self.all_projects_loaded().await }
     }
 
     fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {

@@ -182,6 +182,6 @@ pub(super) fn unless_declined<T>(result: Result<Option<T>, ServerError>) -> Resu
     }
 }
 
-pub(super) fn malformed(method: &str, problem: &impl ToString) -> ServerError {
+pub(crate) fn malformed(method: &str, problem: &impl ToString) -> ServerError {
     ServerError::Malformed { method: method.into(), problem: problem.to_string() }
 }

@@ -27,8 +27,8 @@ pub struct Launch {
     pub dotnet: DotnetProjects,
     pub index: Arc<Index>,
     pub environment: Arc<Environment>,
-    /// Each run gets a folder of its own in here, so that no two share a single-writer one.
-    pub scratch: PathBuf,
+    /// symbridge's cache folder.
+    pub cache: PathBuf,
     pub limits: Limits,
 }
 

@@ -7,11 +7,14 @@ use std::time::Duration;
 
 use serde_json::Value;
 use symbridge_cache::files::Revision;
+use symbridge_cache::text::RelPath;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::server::{Life, Phase};
+use crate::built_in::{Loader, Obstacle};
+use crate::catalog::Dialect;
 use crate::dialect::{Follower, Reload};
 use crate::process::{DRAIN_TIME, ProcessTree, Tail};
 use crate::rpc::Connection;
@@ -29,25 +32,46 @@ pub(super) struct Ending {
     pub(super) failure: Option<String>,
     pub(super) had_loaded: bool,
     pub(super) had_answered: bool,
+    /// The built-in server could not be compiled or started, so another one should be tried.
+    pub(super) is_unusable: bool,
     /// The state of the files that it started from, if it got that far.
     pub(super) revision: Option<Revision>,
 }
 
-pub(super) async fn run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &CancellationToken) -> Ending {
-    try_run(launch, life, stop).await.unwrap_or_else(|error| {
+/// `focus` is the file that the first question is about.
+pub(super) async fn run(
+    launch: &Arc<Launch>,
+    life: &watch::Sender<Life>,
+    stop: &CancellationToken,
+    focus: Option<RelPath>,
+) -> Ending {
+    try_run(launch, life, stop, focus).await.unwrap_or_else(|error| {
         let failure = Some(format!("{} could not be started: {error}", launch.installed.program.display()));
-        Ending { failure, ..Ending::default() }
+        Ending { failure, is_unusable: launch.installed.spec.dialect == Dialect::BuiltIn, ..Ending::default() }
     })
 }
 
-async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &CancellationToken) -> io::Result<Ending> {
-    let state = state_folder(&launch.scratch)?;
+async fn try_run(
+    launch: &Arc<Launch>,
+    life: &watch::Sender<Life>,
+    stop: &CancellationToken,
+    focus: Option<RelPath>,
+) -> io::Result<Ending> {
+    // Each run gets a folder of its own, so that no two share a single-writer one.
+    let state = state_folder(&launch.cache.join("runs"))?;
     let launch = &launch.for_run(state.path());
     let mut load = Load::new(&launch.installed.spec);
-    let announce = || life.send_modify(|life| life.phase = Phase::Preparing("restoring packages"));
-    match stop.run_until_cancelled(dialect::restore_if_needed(launch, state.path(), announce)).await {
-        Some(problem) => problem.iter().for_each(|problem| load.warn(problem)),
+    let announce = |step| life.send_modify(|life| life.phase = Phase::Preparing(step));
+    let (loader, problem) = match stop.run_until_cancelled(prepare(launch, state.path(), focus, announce)).await {
+        Some(Ok(prepared)) => prepared,
+        Some(Err(Obstacle { cause, is_own })) => {
+            let revision = Some(launch.index.revision());
+            return Ok(Ending { failure: Some(cause), is_unusable: is_own, revision, ..Ending::default() });
+        }
         None => return Ok(Ending::default()),
+    };
+    if let Some(problem) = problem {
+        load.warn(&problem);
     }
     // The server reads the disk as it is from here on; later changes are sent to it.
     let index = launch.index.clone();
@@ -55,14 +79,18 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
     let follower = Arc::new(Follower::new(&launch.dotnet));
 
     tracing::info!("starting {}", launch.installed.program.display());
-    let (mut tree, pipes) = ProcessTree::spawn(command(launch, state.path())?)?;
+    let command = match &loader {
+        Some(loader) => loader.command(launch),
+        None => command(launch, state.path())?,
+    };
+    let (mut tree, pipes) = ProcessTree::spawn(command)?;
     let stderr = Tail::default();
     let stderr_read = stderr.follow(pipes.stderr);
     let load = watch::Sender::new(load);
     let responder = Responder { launch: launch.clone(), load: load.clone(), pushes: Pushes::default() };
     let pushes = responder.pushes.clone();
     let connection = Connection::new(pipes.stdout, pipes.stdin, responder);
-    let session = Arc::new(Session::new(launch.clone(), connection, load, pushes, revision));
+    let session = Arc::new(Session::new(launch.clone(), connection, load, pushes, revision, loader));
     life.send_modify(|life| life.phase = Phase::Running { session: session.clone(), follower, process: tree.id() });
 
     let mut had_loaded = false;
@@ -87,7 +115,25 @@ async fn try_run(launch: &Arc<Launch>, life: &watch::Sender<Life>, stop: &Cancel
     let _ = timeout(DRAIN_TIME, stderr_read).await;
     let own_account = session.load.borrow().failure.clone();
     let failure = failure.map(|cause| with_stderr(own_account.unwrap_or(cause), &stderr));
-    Ok(Ending { failure, had_loaded, had_answered: session.activity().has_answered, revision: Some(revision) })
+    let is_unusable = session.holds_whole_solution() && failure.is_some() && !had_loaded;
+    let had_answered = session.activity().has_answered;
+    Ok(Ending { failure, had_loaded, had_answered, is_unusable, revision: Some(revision) })
+}
+
+/// Does what has to come before the server's process. Also returns what went wrong with restoring.
+async fn prepare(
+    launch: &Arc<Launch>,
+    state: &Path,
+    focus: Option<RelPath>,
+    announce: impl Fn(&'static str),
+) -> Result<(Option<Loader>, Option<String>), Obstacle> {
+    if launch.installed.spec.dialect == Dialect::BuiltIn {
+        let (loader, problem) = Loader::prepare(launch, state, focus, announce).await?;
+        return Ok((Some(loader), problem));
+    }
+    let mut unrestored = launch.dotnet.restorable.clone();
+    unrestored.retain(|project| launch.dotnet.projects.contains(project) && dialect::needs_restore(project));
+    Ok((None, dialect::restore(launch, state, unrestored, || announce("restoring packages")).await))
 }
 
 fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {
@@ -113,6 +159,13 @@ async fn serve(session: &Session, had_loaded: &mut bool) -> Option<String> {
             Ok(Err(ServerError::Stopped)) => return Some(session.connection.closed().await),
             Ok(Err(error)) => return Some(format!("it {error}")),
             Err(_) => return Some(format!("it did not finish loading within {} s", limits.load.as_secs())),
+        }
+        if let Some(loader) = &session.loader {
+            match loader.load_rest(session).await {
+                Ok(()) => {}
+                Err(ServerError::Stopped) => return Some(session.connection.closed().await),
+                Err(error) => return Some(format!("it {error}")),
+            }
         }
         tokio::select! {
             () = idleness(session) => None,

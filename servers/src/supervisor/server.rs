@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use symbridge_cache::files::Revision;
+use symbridge_cache::text::RelPath;
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, watch};
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -12,6 +13,7 @@ use super::run::{Ending, run};
 use crate::catalog::Dialect;
 use crate::dialect::{Follower, Standing};
 use crate::process::resident_bytes;
+use crate::session::Load;
 use crate::{Launch, ServerError, Session, Trial};
 
 /// The wait after the second failure in a row. It doubles with each further one.
@@ -49,6 +51,7 @@ pub(super) struct Life {
     failures_in_a_row: u32,
     /// Why the last run ended, if it failed.
     last_failure: Option<String>,
+    is_unusable: bool,
     /// Ends the current run.
     stop: CancellationToken,
 }
@@ -112,18 +115,28 @@ impl Server {
     /// A session that has loaded and has been told of every change that the index has seen.
     /// Past `deadline` the answer is [`ServerError::Loading`], and the load goes on.
     pub async fn ready(&self, deadline: Instant) -> Result<Lease, ServerError> {
-        timeout_at(deadline, self.ready_when_loaded()).await.unwrap_or_else(|_| Err(self.not_yet()))
+        self.ready_for(None, deadline).await
+    }
+
+    /// As [`Server::ready`], for a question about a symbol of `file`. Projects that have no bearing on that may still
+    /// be loading.
+    pub async fn ready_for(&self, file: Option<&RelPath>, deadline: Instant) -> Result<Lease, ServerError> {
+        timeout_at(deadline, self.lease(file)).await.unwrap_or_else(|_| Err(self.not_yet()))
     }
 
     /// As [`Server::ready`], but waits as long as the load may take.
     pub async fn ready_when_loaded(&self) -> Result<Lease, ServerError> {
-        let (session, turn) = self.current_session(|| self.turn.clone().read_owned()).await?;
+        self.lease(None).await
+    }
+
+    async fn lease(&self, file: Option<&RelPath>) -> Result<Lease, ServerError> {
+        let (session, turn) = self.current_session(file, || self.turn.clone().read_owned()).await?;
         Ok(Lease { session, _turn: turn })
     }
 
     /// As [`Server::ready`], for one caller alone.
     pub async fn trial(&self, deadline: Instant) -> Result<Trial, ServerError> {
-        let alone = timeout_at(deadline, self.current_session(|| self.turn.clone().write_owned()));
+        let alone = timeout_at(deadline, self.current_session(None, || self.turn.clone().write_owned()));
         alone.await.map_err(|_| self.not_yet())?.map(|(session, turn)| Trial::new(session, turn))
     }
 
@@ -132,7 +145,8 @@ impl Server {
     }
 
     pub fn is_ready(&self) -> bool {
-        matches!(&self.life.borrow().phase, Phase::Running { session, .. } if session.load.borrow().is_done())
+        let has_loaded = |load: &Load| load.is_done() && !load.has_more_projects;
+        matches!(&self.life.borrow().phase, Phase::Running { session, .. } if has_loaded(&session.load.borrow()))
     }
 
     /// As [`Server::is_ready`], but also while it takes in a change after its first load.
@@ -156,7 +170,7 @@ impl Server {
             Phase::Running { session, process, .. } => {
                 let load = session.load.borrow().clone();
                 let expected = self.launch.dotnet.projects.len();
-                let (state, detail) = match (load.is_done(), load.warnings.is_empty()) {
+                let (state, detail) = match (load.is_done() && !load.has_more_projects, load.warnings.is_empty()) {
                     (false, _) => (State::Loading, Some(load.activity.unwrap_or_else(|| "loading the project".into()))),
                     (true, true) => (State::Ready, None),
                     (true, false) => (State::Partial, None),
@@ -171,12 +185,18 @@ impl Server {
     }
 
     fn counts_projects(&self) -> bool {
-        matches!(self.launch.installed.spec.dialect, Dialect::Roslyn | Dialect::Omnisharp)
+        matches!(self.launch.installed.spec.dialect, Dialect::BuiltIn | Dialect::Roslyn | Dialect::Omnisharp)
     }
 
     /// Why the last run that has ended did so, unless we stopped it.
     pub fn last_failure(&self) -> Option<String> {
         self.life.borrow().last_failure.clone()
+    }
+
+    /// Why the built-in server could not be compiled or started, if another server may still work.
+    pub fn why_unusable(&self) -> Option<String> {
+        let life = self.life.borrow();
+        if life.is_unusable { life.last_failure.clone() } else { None }
     }
 
     pub(super) fn retire(&self) {
@@ -191,6 +211,7 @@ impl Server {
 
     async fn current_session<T: Send + 'static, F: Future<Output = T>>(
         &self,
+        file: Option<&RelPath>,
         take_turn: impl Fn() -> F,
     ) -> Result<(Arc<Session>, T), ServerError> {
         let mut lives = self.life.subscribe();
@@ -201,7 +222,7 @@ impl Server {
                 return Err(ServerError::Stopped);
             }
             match life.phase {
-                Phase::Stopped => self.start(life.runs),
+                Phase::Stopped => self.start(life.runs, file),
                 Phase::Preparing(_) => has_seen_start = true,
                 Phase::Failed { cause, retry_at, had_loaded, revision } => {
                     let retry_at = if self.has_project_changed(revision) { Instant::now() } else { retry_at };
@@ -213,11 +234,11 @@ impl Server {
                         return Err(ServerError::Failed(format!("{cause} (it will be tried again in {seconds} s)")));
                     }
                     sleep_until(retry_at).await;
-                    self.start(life.runs);
+                    self.start(life.runs, file);
                 }
                 Phase::Running { session, follower, .. } => {
                     has_seen_start = true;
-                    if !life.stop.is_cancelled() && session.loaded().await.is_ok() {
+                    if !life.stop.is_cancelled() && session.loaded_for(file).await.is_ok() {
                         session.touch();
                         let (turn, catching_up) = (take_turn().await, session.clone());
                         match tokio::task::spawn_blocking(move || (follower.catch_up(&catching_up), turn)).await {
@@ -241,7 +262,7 @@ impl Server {
     }
 
     /// Starts a run, unless a caller that saw the same `runs` has done so already.
-    fn start(&self, runs: u64) {
+    fn start(&self, runs: u64, focus: Option<&RelPath>) {
         let stop = self.retired.child_token();
         let is_ours = self.life.send_if_modified(|life| {
             let is_ours = life.runs == runs;
@@ -252,7 +273,8 @@ impl Server {
         });
         if is_ours {
             let (launch, life) = (self.launch.clone(), self.life.clone());
-            let running = tokio::spawn(async move { run(&launch, &life, &stop).await });
+            let focus = focus.cloned();
+            let running = tokio::spawn(async move { run(&launch, &life, &stop, focus).await });
             let (life, name) = (self.life.clone(), self.launch.installed.spec.name.clone());
             tokio::spawn(async move {
                 // Without an ending, a run that panicked would seem to load for ever.
@@ -271,6 +293,7 @@ impl Server {
 impl Life {
     fn end(&mut self, ending: Ending, name: &str) {
         self.last_failure.clone_from(&ending.failure);
+        self.is_unusable = ending.is_unusable;
         let Ending { had_loaded, revision, .. } = ending;
         let Some(cause) = ending.failure else {
             tracing::info!("{name} stopped");

@@ -35,9 +35,18 @@ pub(super) async fn run(
         }
     }
     for (language, files) in by_language {
-        let outcome = match workspace.server(&language, surroundings) {
-            Ok(server) => ask_all(workspace, &server, files, surroundings.tuning.lsp_parallelism).await,
-            Err(error) => Err(error.message),
+        let outcome = loop {
+            let server = match workspace.server(&language, surroundings) {
+                Ok(server) => server,
+                Err(error) => break Err(error.message),
+            };
+            if let Some(notice) = workspace.stand_in_notice(&server) {
+                print_error(&format!("warning: {notice}"));
+            }
+            let outcome = ask_all(workspace, &server, files.clone(), surroundings.tuning.lsp_parallelism).await;
+            if !workspace.pass_over(&server) {
+                break outcome;
+            }
         };
         match outcome {
             Ok(summary) => print(&format!("{language}: {summary}"))?,

@@ -172,8 +172,9 @@ pub(super) async fn needless(
     trial: &Trial,
     documents: &[Document],
 ) -> Result<Vec<Result<Vec<Diagnostic>, &'static str>>, Setback> {
-    // Only OmniSharp passes on the compiler's hidden diagnostic; the others have an analyzer for it.
-    let extent = if trial.diagnostics().by == Channel::Codecheck { Extent::Compiler } else { Extent::WithAnalyzers };
+    // Some servers pass on the compiler's hidden diagnostic; the others have an analyzer for it.
+    let has_hidden_ones = trial.holds_whole_solution() || trial.diagnostics().by == Channel::Codecheck;
+    let extent = if has_hidden_ones { Extent::Compiler } else { Extent::WithAnalyzers };
     let sift = |all: Vec<Diagnostic>| {
         let (found, rest): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| NEEDLESS.contains(&&*it.code));
         // A name that does not resolve uses no directive, although it needs one.

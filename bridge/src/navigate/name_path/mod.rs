@@ -102,6 +102,16 @@ impl NamePath {
         self.outer.iter().filter(|segment| segment.wildcard.is_none()).map(|segment| segment.name.as_str()).collect()
     }
 
+    /// Whether the last segment's type arguments and parameters, if it gives any, fit a symbol that has these.
+    pub(crate) fn accepts_shape(&self, arity: usize, parameters: Option<&[String]>) -> bool {
+        let has_parameters = |typed: &Vec<String>| {
+            parameters
+                .is_some_and(|it| it.len() == typed.len() && typed.iter().zip(it).all(|(a, b)| is_same_type(a, b)))
+        };
+        self.leaf.type_arguments.is_none_or(|count| count == arity)
+            && self.leaf.parameters.as_ref().is_none_or(has_parameters)
+    }
+
     pub(crate) fn fit(&self, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
         self.fit_below(None, grammar, outline, id)
     }

@@ -1,0 +1,124 @@
+//! What the built-in C# server reports, as problems in files, and what its projects lack, as gaps.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::Grammar;
+use symbridge_cache::text::words::words;
+use symbridge_cache::text::{RelPath, Source, Span};
+use symbridge_servers::{Finding, Session, Shortfall, TargetState};
+
+use super::Problem;
+use crate::navigate::Query;
+use crate::render::listed;
+
+/// With these the C# compiler says that an analyzer or generator did not load, or crashed.
+const ANALYZER_FAILURES: [&str; 7] = ["AD0001", "CS8032", "CS8033", "CS8034", "CS8784", "CS8785", "CS9057"];
+
+/// The errors that sound code gets when an assembly or a generator is missing: unknown types, members and
+/// components, overrides of unknown bases, and partial methods that nothing completes.
+const ERRORS_OF_ABSENCE: [&str; 22] = [
+    "CS0012", "CS0103", "CS0115", "CS0117", "CS0118", "CS0234", "CS0246", "CS0400", "CS0426", "CS0518", "CS0534",
+    "CS0538", "CS0539", "CS0616", "CS1061", "CS1069", "CS1929", "CS8795", "CS9248", "RZ10012", "BC30002", "BC30451",
+];
+const NAMED: usize = 3;
+
+pub(super) struct Reported {
+    pub(super) problem: Problem,
+    /// The name that it is about, if it marks one.
+    pub(super) name: String,
+    pub(super) is_generated: bool,
+    project: PathBuf,
+}
+
+impl Reported {
+    /// Whether it may be no fault of the code, but of what its project lacks here.
+    pub(super) fn may_be_false(&self, targets: &[TargetState]) -> bool {
+        let lacks_something = |target: &TargetState| target.project == self.project && !target.shortfalls().is_empty();
+        ERRORS_OF_ABSENCE.contains(&self.problem.code.as_str()) && targets.iter().any(lacks_something)
+    }
+}
+
+pub(super) fn is_analyzer_failure(code: &str) -> bool {
+    ANALYZER_FAILURES.contains(&code)
+}
+
+/// In the order of their places. `documents` stand in for the files on disk. Blocks.
+pub(super) fn locate(query: &Query, session: &Session, findings: &[Finding], documents: &[Document]) -> Vec<Reported> {
+    let mut by_file: HashMap<RelPath, Vec<&Finding>> = HashMap::new();
+    for finding in findings {
+        by_file.entry(session.path_of(&finding.file)).or_default().push(finding);
+    }
+    let mut all = Vec::new();
+    for (path, findings) in by_file {
+        let given = documents.iter().find(|it| it.path == path).cloned();
+        let document = given.or_else(|| query.workspace.index.read(&path).ok());
+        let unreadable = || Document::unsaved(path.clone(), Grammar::PLAIN, Source::new(String::new()).into());
+        let document = document.unwrap_or_else(unreadable);
+        let locations: Vec<_> = findings.iter().map(|finding| finding.location()).collect();
+        for (finding, span) in findings.iter().zip(session.spans(&document.source, &locations)) {
+            all.push(report(&document, span.unwrap_or_default(), finding));
+        }
+    }
+    all.sort_by(|a, b| {
+        (&a.problem.path, a.problem.span, &a.problem.code).cmp(&(&b.problem.path, b.problem.span, &b.problem.code))
+    });
+    all
+}
+
+fn report(document: &Document, span: Span, finding: &Finding) -> Reported {
+    let message = finding.message.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut problem = Problem::error(document, span, &finding.code, &message);
+    problem.severity = finding.severity();
+    // What has no place of its own is put at the very start of its project or Razor file.
+    if span == Span::default() {
+        problem.text.clear();
+    }
+    if let Some(generated) = &finding.generated_file {
+        problem.hint = Some(format!("in the generated {generated}"));
+    } else if let Some(frameworks) = &finding.frameworks {
+        problem.hint = Some(format!("only for {}", frameworks.join(", ")));
+    }
+    let marked = span.of(document.source.text()).split(['<', '(']).next().unwrap_or_default();
+    let name = words(marked).last().unwrap_or_default().to_owned();
+    let is_generated = finding.generated_file.is_some() || document.is_generated();
+    Reported { problem, name, is_generated, project: finding.project.clone() }
+}
+
+pub(super) fn crashed_analyzer(reported: &[Reported]) -> Option<String> {
+    let failure = reported.iter().find(|it| is_analyzer_failure(&it.problem.code))?;
+    Some(format!("an analyzer or generator did not run: {}", crate::render::cut(&failure.problem.message, 200)))
+}
+
+pub(super) fn failed_projects(session: &Session) -> Option<String> {
+    let names: Vec<String> = session.failed_projects().iter().map(|project| file_name(project)).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!("{} did not load; get_language_server_status says why", listed(&names, NAMED)))
+}
+
+/// One gap for each kind of shortfall. It names the first project that has it, and counts the others.
+pub(super) fn describe_shortfalls(by_project: BTreeMap<&PathBuf, Vec<Shortfall>>) -> Vec<String> {
+    let mut kinds: Vec<(&PathBuf, Shortfall, usize)> = Vec::new();
+    for (project, shortfalls) in by_project {
+        for shortfall in shortfalls {
+            let kind = std::mem::discriminant(&shortfall);
+            match kinds.iter_mut().find(|(_, first, _)| std::mem::discriminant(first) == kind) {
+                Some((.., others)) => *others += 1,
+                None => kinds.push((project, shortfall, 0)),
+            }
+        }
+    }
+    let mut gaps = Vec::new();
+    for (project, shortfall, others) in kinds {
+        let others = if others == 0 { String::new() } else { format!(" (like {others} more)") };
+        gaps.push(format!("{}{others} {shortfall}", file_name(project)));
+    }
+    gaps
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

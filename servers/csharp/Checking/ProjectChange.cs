@@ -1,0 +1,210 @@
+using System.Collections.Generic;
+using System.Linq;
+using System.Runtime.CompilerServices;
+using System.Threading;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
+
+namespace Symbridge.CSharp.Checking;
+
+/// <summary>One target before and after a change, and the files whose diagnostics can differ between the two.</summary>
+internal sealed class ProjectChange
+{
+    private static readonly ConditionalWeakTable<SyntaxTree, HashSet<string>> Identifiers = [];
+
+    private readonly Dictionary<string, SyntaxTree> oldTrees;
+    private readonly Dictionary<string, SyntaxTree> newTrees;
+    private readonly List<Declaration> declarations = [];
+    private readonly Queue<string> pending = [];
+
+    /// <param name="inherited">What has changed in the projects that it refers to.</param>
+    public ProjectChange(Compilation before, Compilation after, Impact inherited, CancellationToken cancel)
+    {
+        Before = before;
+        After = after;
+        Impact.Add(inherited);
+        oldTrees = ByPath(before);
+        newTrees = ByPath(after);
+        Edited = [.. oldTrees.Keys.Union(newTrees.Keys).Where(IsEdited)];
+        if (after.Language != LanguageNames.CSharp)
+        {
+            // The rules below are C#'s.
+            NeedsWholeCheck = true;
+            Impact.ReachesAll = true;
+            Affected.UnionWith(newTrees.Keys);
+            return;
+        }
+        Edited.ForEach(Affect);
+        CompareWhatAllFilesSee();
+        Spread(cancel);
+    }
+
+    public Compilation Before { get; }
+
+    public Compilation After { get; }
+
+    /// <summary>The paths of the files whose text differs, generated ones included.</summary>
+    public List<string> Edited { get; }
+
+    /// <summary>Those, and the files that can depend on a declaration that differs.</summary>
+    public HashSet<string> Affected { get; } = [];
+
+    /// <summary>What projects that refer to this one have to reckon with.</summary>
+    public Impact Impact { get; } = new();
+
+    /// <summary>Whether something can differ that only a check of the whole project reports.</summary>
+    public bool NeedsWholeCheck { get; private set; }
+
+    public SyntaxTree? Old(string path) => oldTrees.GetValueOrDefault(path);
+
+    public SyntaxTree? New(string path) => newTrees.GetValueOrDefault(path);
+
+    public static HashSet<string> IdentifiersIn(SyntaxTree tree) => Identifiers.GetValue(tree, _ => IdentifiersIn(tree.GetRoot()));
+
+    public static HashSet<string> IdentifiersIn(SyntaxNode node) =>
+        [.. node.DescendantTokens(descendIntoTrivia: true).Where(it => it.IsKind(SyntaxKind.IdentifierToken)).Select(it => it.ValueText)];
+
+    private static Dictionary<string, SyntaxTree> ByPath(Compilation compilation) =>
+        compilation.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
+
+    private bool IsEdited(string path) =>
+        Old(path) is not { } old || New(path) is not { } now || (old != now && !old.GetText().ContentEquals(now.GetText()));
+
+    private void Affect(string path)
+    {
+        if (Affected.Add(path))
+        {
+            pending.Enqueue(path);
+        }
+    }
+
+    private void AffectAll()
+    {
+        NeedsWholeCheck = true;
+        foreach (string path in newTrees.Keys)
+        {
+            Affect(path);
+        }
+    }
+
+    /// <summary>Global usings, the assembly's attributes, namespaces, and the entry point.</summary>
+    private void CompareWhatAllFilesSee()
+    {
+        List<CompilationUnitSyntax> oldRoots = [.. Edited.Select(Old).OfType<SyntaxTree>().Select(tree => tree.GetCompilationUnitRoot())];
+        List<CompilationUnitSyntax> newRoots = [.. Edited.Select(New).OfType<SyntaxTree>().Select(tree => tree.GetCompilationUnitRoot())];
+        if (!oldRoots.SelectMany(GlobalUsings).Select(it => it.ToString()).SequenceEqual(newRoots.SelectMany(GlobalUsings).Select(it => it.ToString())))
+        {
+            AffectAll();
+        }
+        if (!oldRoots.SelectMany(it => it.AttributeLists).Select(it => it.ToString()).SequenceEqual(newRoots.SelectMany(it => it.AttributeLists).Select(it => it.ToString())))
+        {
+            Impact.ReachesAll = true;
+        }
+        NeedsWholeCheck |= oldRoots.Count(HasStatements) != newRoots.Count(HasStatements);
+
+        foreach (CompilationUnitSyntax root in oldRoots.Concat(newRoots))
+        {
+            foreach (BaseNamespaceDeclarationSyntax declaration in root.DescendantNodes(it => it is not BaseTypeDeclarationSyntax).OfType<BaseNamespaceDeclarationSyntax>())
+            {
+                IEnumerable<BaseNamespaceDeclarationSyntax> nesting = declaration.AncestorsAndSelf().OfType<BaseNamespaceDeclarationSyntax>().Reverse();
+                CompareNamespace([.. nesting.SelectMany(it => it.Name.DescendantTokens()).Where(it => it.IsKind(SyntaxKind.IdentifierToken)).Select(it => it.ValueText)]);
+            }
+        }
+    }
+
+    /// <summary>A namespace that comes, goes or is emptied changes what its name means.</summary>
+    private void CompareNamespace(string[] names)
+    {
+        INamespaceSymbol? old = Before.Assembly.GlobalNamespace;
+        INamespaceSymbol? now = After.Assembly.GlobalNamespace;
+        foreach (string name in names)
+        {
+            old = old?.GetMembers(name).OfType<INamespaceSymbol>().FirstOrDefault();
+            now = now?.GetMembers(name).OfType<INamespaceSymbol>().FirstOrDefault();
+            if (old is null || now is null || EmptyNamespaces.IsEmpty(old) != EmptyNamespaces.IsEmpty(now))
+            {
+                Impact.Names.Add(name);
+                Impact.Changed.Add(name);
+            }
+        }
+    }
+
+    /// <summary>Goes on until no affected file has a declaration that adds to the impact.</summary>
+    private void Spread(CancellationToken cancel)
+    {
+        int size;
+        do
+        {
+            size = Impact.Size;
+            AffectUsers(cancel);
+            while (pending.TryDequeue(out string? path))
+            {
+                cancel.ThrowIfCancellationRequested();
+                CompareDeclarations(path);
+            }
+            declarations.ForEach(Impact.Follow);
+        }
+        while (Impact.Size > size);
+        NeedsWholeCheck |= Impact.Changed.Contains("Main");
+    }
+
+    private void AffectUsers(CancellationToken cancel)
+    {
+        if (Impact.IsEmpty)
+        {
+            return;
+        }
+        foreach ((string path, SyntaxTree tree) in newTrees)
+        {
+            cancel.ThrowIfCancellationRequested();
+            HashSet<string> identifiers = IdentifiersIn(tree);
+            bool namesAnything = identifiers.Overlaps(Impact.Names);
+            bool namesBase = identifiers.Overlaps(Impact.Bases);
+            // A global alias passes a type on under another name.
+            if (Impact.ReachesAll || ((namesAnything || namesBase) && GlobalUsings(tree.GetCompilationUnitRoot(cancel)).Any(ChangesMeaning)))
+            {
+                AffectAll();
+                return;
+            }
+            if (namesAnything || (namesBase && !Affected.Contains(path) && Declaration.TypesIn(After.GetSemanticModel(tree)).Any(Impact.IsHeir)))
+            {
+                Affect(path);
+            }
+        }
+    }
+
+    private bool ChangesMeaning(UsingDirectiveSyntax directive)
+    {
+        HashSet<string> identifiers = IdentifiersIn(directive);
+        return identifiers.Overlaps(Impact.Names) || (directive.Alias is not null && identifiers.Overlaps(Impact.Bases));
+    }
+
+    private void CompareDeclarations(string path)
+    {
+        List<Declaration> old = Old(path) is { } oldTree ? Declaration.AllIn(Before.GetSemanticModel(oldTree)) : [];
+        List<Declaration> now = New(path) is { } newTree ? Declaration.AllIn(After.GetSemanticModel(newTree)) : [];
+        foreach (IGrouping<string, Declaration> same in old.Concat(now).GroupBy(it => it.Description))
+        {
+            // Counting also finds a member that is now declared twice.
+            int inOld = same.Count(it => SymbolEqualityComparer.Default.Equals(it.Symbol.ContainingAssembly, Before.Assembly));
+            if (inOld * 2 != same.Count())
+            {
+                Impact.AddChanged(same.First().Symbol);
+            }
+        }
+        declarations.AddRange(now);
+
+        // An error about one part of a type can be reported in another, such as a field that no constructor sets.
+        IEnumerable<ISymbol> types = old.Concat(now).Select(it => it.Symbol).OfType<INamedTypeSymbol>();
+        foreach (SyntaxReference part in types.SelectMany(type => type.DeclaringSyntaxReferences))
+        {
+            Affect(part.SyntaxTree.FilePath);
+        }
+    }
+
+    private static IEnumerable<UsingDirectiveSyntax> GlobalUsings(CompilationUnitSyntax root) =>
+        root.Usings.Where(directive => directive.GlobalKeyword.IsKind(SyntaxKind.GlobalKeyword));
+
+    private static bool HasStatements(CompilationUnitSyntax root) => root.Members.Any(member => member is GlobalStatementSyntax);
+}
