@@ -18,7 +18,7 @@ namespace Symbridge.CSharp;
 /// The verb <c>serve</c>: reads messages in order. A notification changes the workspace, and a request is answered
 /// on another thread from the snapshot of that moment. <c>docs/csharp.md</c> describes the requests of our own.
 /// </summary>
-internal sealed class Server(Connection connection, WorkspaceState workspace)
+internal sealed class Server(Connection connection, WorkspaceState workspace, StartupProfile profile)
 {
     private sealed record LoadParams(ProjectDescription[] Projects);
 
@@ -28,10 +28,12 @@ internal sealed class Server(Connection connection, WorkspaceState workspace)
 
     private readonly ConcurrentDictionary<int, CancellationTokenSource> running = new();
     private readonly CodeFixes fixes = new();
+    private int hasAnswered;
 
     /// <param name="stateFolder">Private to this run.</param>
     public static int Run(string sdkFolder, string stateFolder, string[] analyzerPaths)
     {
+        var profile = new StartupProfile(stateFolder);
         var connection = new Connection(new BufferedStream(Console.OpenStandardInput()), Console.OpenStandardOutput());
         // Analyzers and generators run in this process, and some of them print.
         Console.SetOut(Console.Error);
@@ -39,7 +41,7 @@ internal sealed class Server(Connection connection, WorkspaceState workspace)
         string[] extraAnalyzers = [.. analyzerPaths.SelectMany(AnalyzerPackages.Assemblies)];
         Array.ForEach(extraAnalyzers, analyzers.AddDependencyLocation);
         var toolbox = new Toolbox(sdkFolder, analyzers, new ToolBuilder(analyzers, Path.Combine(stateFolder, "tools")), extraAnalyzers);
-        var server = new Server(connection, new WorkspaceState(toolbox));
+        var server = new Server(connection, new WorkspaceState(toolbox), profile);
         while (connection.Read() is { Method: not "exit" } message)
         {
             if (message.Id is int id)
@@ -133,7 +135,13 @@ internal sealed class Server(Connection connection, WorkspaceState workspace)
         {
             if (Answer(message, source.Token) is { } answer)
             {
-                connection.Reply(id, await answer);
+                object? result = await answer;
+                // Before the reply, after which a client that has one question may end us at once.
+                if (message.Method is "textDocument/references" or "symbridge/check" && Interlocked.Exchange(ref hasAnswered, 1) == 0)
+                {
+                    profile.Publish();
+                }
+                connection.Reply(id, result);
             }
             else
             {

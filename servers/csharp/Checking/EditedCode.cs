@@ -28,12 +28,17 @@ internal sealed record EditedCode(SemanticModel Model, List<SyntaxNode> Members)
     }
 
     /// <summary>The types here that the compiler cannot find. It reports no error about what is done with their values.</summary>
-    public IEnumerable<string> UnresolvedTypes()
+    /// <param name="hasErrors">Whether the file has any. If not, a name without a symbol is a word such as <c>nameof</c>.</param>
+    public IEnumerable<string> UnresolvedTypes(bool hasErrors)
     {
         var types = new List<ITypeSymbol?>();
         foreach (SimpleNameSyntax name in Members.SelectMany(member => member.DescendantNodes()).OfType<SimpleNameSyntax>())
         {
             ISymbol? symbol = Model.GetSymbolInfo(name).Symbol;
+            if (symbol is null && (!hasErrors || name.Identifier.ValueText is "nameof" or "var" or "_"))
+            {
+                continue;
+            }
             types.Add(symbol as ITypeSymbol ?? Model.GetTypeInfo(name).Type);
             if (symbol is IMethodSymbol method)
             {

@@ -79,10 +79,11 @@ internal sealed class TargetCheck(Diagnoser old, Diagnoser now, Impact inherited
         }
         foreach (SyntaxTree tree in AffectedTrees)
         {
-            List<string> types = Change.Edited.Contains(tree.FilePath) ? [.. EditedAfter(tree).UnresolvedTypes()] : [];
-            if (lacksReferences || After.Any(it => IsError(it) && it.Location.SourceTree == tree))
+            bool hasErrors = After.Any(it => IsError(it) && it.Location.SourceTree == tree);
+            List<string> types = Change.Edited.Contains(tree.FilePath) ? [.. EditedAfter(tree).UnresolvedTypes(hasErrors)] : [];
+            if (lacksReferences || hasErrors)
             {
-                types.AddRange(EditedCode.Where(now.Compilation, tree, UsesWhatChanged).UnresolvedTypes());
+                types.AddRange(EditedCode.Where(now.Compilation, tree, UsesWhatChanged).UnresolvedTypes(hasErrors));
             }
             if (types.Count > 0)
             {

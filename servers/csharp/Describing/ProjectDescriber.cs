@@ -71,7 +71,7 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
 
     private static TargetDescription DescribeTarget(Project project, ProjectInstance built, string[] errors)
     {
-        string[] arguments = [.. Includes(built, "CscCommandLineArgs"), .. Includes(built, "VbcCommandLineArgs")];
+        string[] arguments = [.. Includes(built, "CscCommandLineArgs"), .. Includes(built, "VbcCommandLineArgs").Select(WithEscapedQuotes)];
         if (arguments.Length == 0)
         {
             arguments = ArgumentsWithoutBuild(built);
@@ -99,6 +99,10 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
             Assets.MissingPackages(built.GetPropertyValue("ProjectAssetsFile"), Includes(built, "PackageReference")),
             [.. errors.Distinct()]);
     }
+
+    /// <summary>Outside Windows, MSBuild turns each backslash into a slash, also in Visual Basic's <c>CONFIG=\"Debug\"</c>.</summary>
+    private static string WithEscapedQuotes(string argument) =>
+        argument.StartsWith("/define:", StringComparison.Ordinal) ? argument.Replace("/\"", "\\\"", StringComparison.Ordinal) : argument;
 
     /// <summary>Enough to navigate a project whose build stops early, as it does without its workload.</summary>
     private static string[] ArgumentsWithoutBuild(ProjectInstance built) =>

@@ -28,6 +28,7 @@ internal sealed class References(Snapshot snapshot, CancellationToken cancel)
     /// <summary><c>textDocument/references</c>.</summary>
     public static async Task<object?> Find(Snapshot snapshot, Params request, CancellationToken cancel)
     {
+        Prefetch.Begin(snapshot, request.TextDocument.Path, cancel);
         var references = new References(snapshot, cancel);
         foreach ((_, ISymbol symbol) in await new Binder(snapshot, cancel).SymbolsAt(request.TextDocument.Path, request.Position))
         {

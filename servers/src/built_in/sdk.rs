@@ -44,9 +44,18 @@ impl Sdk {
     /// `dotnet` itself is asked, since it knows the rules of `global.json`, and may be a shim for an install elsewhere.
     pub async fn select(environment: &Environment, dotnet: &Path, folder: &Path) -> Result<Self, SdkError> {
         let ask = |option| ask(environment, dotnet, folder, option);
-        let (selected, listed) = tokio::try_join!(ask("--version"), ask("--list-sdks"))?;
+        let listed = ask("--list-sdks").await?;
         let installed = installed_sdks(&String::from_utf8_lossy(&listed.stdout));
+        // Listing takes milliseconds, and `--version` a quarter of a second, which is needless where there is no choice.
+        if let [(version, sdk_folder)] = Vec::from_iter(&installed)[..]
+            && major_of(version) >= OLDEST_MAJOR_VERSION
+            && !folder.ancestors().any(|it| it.join("global.json").exists())
+            && let Some(sdk) = Self::in_folder(version, sdk_folder.clone())
+        {
+            return Ok(sdk);
+        }
 
+        let selected = ask("--version").await?;
         if !selected.succeeded {
             let complaints: Vec<String> = selected.stderr.lines().map(str::to_owned).collect();
             if let Some(sentence) = dialect::missing_sdk(&complaints) {

@@ -8,6 +8,7 @@ use symbridge_cache::text::words::{is_word_char, words};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::navigate::find::namesakes;
+use crate::navigate::meanings::{Definition, meanings};
 use crate::navigate::occurrences::Site;
 use crate::navigate::resolve::{Target, has_overloads};
 use crate::render::lines::site_list;
@@ -67,14 +68,14 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
     Err(Code::Refused.error(format!("{listed}\nChoose another name")))
 }
 
-/// An objection, if a renamed place can see something else called `name`, such as a local.
-pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &str) -> Option<String> {
+/// The places where a renamed one can see something else called `name`, such as a local. Blocks.
+pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &str) -> Vec<Site> {
     let is_member = target.owner().is_some_and(|owner| owner.kind.is_type() || owner.kind == Kind::Extension)
         || !target.symbol().qualifiers.is_empty()
         || implied_type(target.document()).is_some();
     let mut found = Vec::new();
     for sites in renamed.chunk_by(|a, b| a.file.path == b.file.path) {
-        let document = query.workspace.document(&sites[0].file).ok()?;
+        let Ok(document) = query.workspace.document(&sites[0].file) else { continue };
         let (outline, text) = (&document.outline, document.source.text());
         let is_bare = |offset: u32| {
             let before = Span { start: 0, end: offset }.of(text).trim_end();
@@ -98,8 +99,28 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
     }
     found.sort_by_cached_key(Site::key);
     found.dedup_by_key(|site| site.key());
-    (!found.is_empty())
-        .then(|| site_list(&query.workspace, &format!("{name} means something else where it would be used"), &found))
+    found
+}
+
+/// An objection, if any of `captured` is code. In a Razor file a word can be mere markup, which only a server can tell.
+pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name: &str) -> Result<Option<String>> {
+    let (mut code, in_templates): (Vec<Site>, Vec<Site>) =
+        captured.into_iter().partition(|site| site.file.grammar.can_parse());
+    if let Some(first) = in_templates.first() {
+        let sites = &in_templates;
+        let ask = |session| async move { meanings(query, &session, sites, query.share_of_time(0.3)).await };
+        let found = query.with_server(first.file.grammar.language(), ask).await??.found;
+        for (site, meaning) in in_templates.into_iter().zip(found) {
+            if !matches!(meaning.as_deref(), Some([Definition::NotCode])) {
+                code.push(site);
+            }
+        }
+    }
+    if code.is_empty() {
+        return Ok(None);
+    }
+    let header = format!("{name} means something else where it would be used");
+    query.blocking(move |query| Ok(Some(site_list(&query.workspace, &header, &code)))).await
 }
 
 /// Whether the name at `offset` is written as in `<Name>`, `Name="value"` or `@bind-Name`. There

@@ -2,6 +2,7 @@
 
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{Span, any_holds};
+use symbridge_servers::Session;
 
 use super::EditedPlaces;
 use crate::error::Result;
@@ -15,13 +16,13 @@ use crate::workspace::Place;
 
 /// Other places in the language's code were shown by the audit to mean something else, or are
 /// listed as unverified. Blocks.
-pub(super) fn describe(query: &Query, target: &Target, edited: &EditedPlaces) -> Result<Option<String>> {
+pub(super) fn describe(query: &Query, session: &Session, target: &Target, edited: &EditedPlaces) -> Result<Option<String>> {
     let (name, language) = (&*target.symbol().name, target.document().grammar.language());
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
     let mut left = Vec::new();
     for document in files.iter().filter_map(|file| query.workspace.index.read(&file.path).ok()) {
-        let (outline, is_audited) =
-            (&document.outline, document.grammar.can_parse() && document.grammar.language() == language);
+        let outline = &document.outline;
+        let is_audited = document.grammar.language() == language && session.reads(&document.path);
         // It may override or implement the renamed member, or be what that overrides.
         let is_relative = |offset: u32| {
             let owners = outline.declared_at(offset).and_then(|id| outline.parent(id)).zip(target.owner());

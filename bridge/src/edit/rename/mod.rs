@@ -29,12 +29,13 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
     };
     let language = query.workspace.language_of(&target.document().path).unwrap_or_default();
     // Without a server there is nothing to rename by. The audit also opens the files that it must see.
-    query.with_server(&language, |_| async { Ok(()) }).await??;
+    let session = query.with_server(&language, |session| async { Ok(session) }).await??;
     let (found, mut coverage) = references(query, &target).await?;
     let (mut draft, mut edited) =
         query.with_server(&language, |session| ask(query, session, &target, &new_name)).await??;
     let relatives = family::left_behind(query, &target, &new_name, &edited, &mut coverage).await?;
-    query
+    let name = new_name.clone();
+    let (mut draft, captured) = query
         .blocking(move |query| {
             let declared = target.declarations.iter().map(|(it, id)| Site::at(it, it.outline.symbols[*id].name_span.start));
             let is_spelt_so = |site: &Site| {
@@ -72,12 +73,14 @@ pub(crate) async fn plan(query: &Query, target: Target, new_name: &str) -> Resul
                 let section = if doubted.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };
                 objections.push(site_list(&query.workspace, &format!("not all of its uses are known {coverage}{section}"), &doubted));
             }
-            objections.extend(clashes::captures(query, &target, &renamed, &new_name));
-            draft.about.notes.extend(leftovers::describe(query, &target, &edited)?);
+            let captured = clashes::captures(query, &target, &renamed, &new_name);
+            draft.about.notes.extend(leftovers::describe(query, &session, &target, &edited)?);
             draft.about.renamed = Some((old_name, new_name));
-            Ok(draft)
+            Ok((draft, captured))
         })
-        .await
+        .await?;
+    draft.about.objections.extend(clashes::object_to_captures(query, captured, &name).await?);
+    Ok(draft)
 }
 
 fn empty_draft(query: &Query, target: &Target, name: &str) -> Draft {
