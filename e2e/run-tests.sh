@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs every test, against real language servers where they can be installed.
 #   --no-skips   fail, rather than skip, a test whose server is missing
-#   --slow       also install and test the servers of Java, Kotlin and Dart
+#   --slow       also install and test the servers of Java, Kotlin and Dart, and more .NET SDKs
 # Anything else goes to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -10,7 +10,7 @@ servers=(node typescript7 dotnet rust go clangd pytest mcp-tools tools)
 while [[ $# -gt 0 ]]; do
   case $1 in
     --no-skips) export E2E_NO_SKIPS=1 ;;
-    --slow) export E2E_SLOW=1 && servers+=(java kotlin dart) ;;
+    --slow) export E2E_SLOW=1 && servers+=(java kotlin dart sdks) ;;
     *) break ;;
   esac
   shift

@@ -4,7 +4,8 @@ use std::process::Command;
 
 use symbridge_tests::assert_holds;
 
-use crate::support::{PROGRAM, fixture, folder, has_any, has_csharp_server, tested_ledger};
+use crate::servers::{on_csharp_servers, with_csharp_server};
+use crate::support::{PROGRAM, fixture, folder, has_any, tested_ledger};
 
 /// The table that it prints.
 fn bench(command: &str, arguments: &[&str]) -> String {
@@ -20,10 +21,18 @@ fn mutations(language: &str, count: &str) -> String {
     bench("mutations", &["--language", language, "--count", count, &format!("fixtures/ledger-{language}")])
 }
 
+on_csharp_servers!(verdicts_agree_with_dotnet_build);
+
+fn verdicts_agree_with_dotnet_build(server: &str) {
+    let arguments = ["--language", "csharp", "--count", "10", "--server", server, "fixtures/ledger-csharp"];
+    assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
+}
+
 #[test]
-fn verdicts_agree_with_dotnet_build() {
-    if has_csharp_server() {
-        assert_holds(&mutations("csharp", "10"), "| `dotnet build` |");
+fn verdicts_on_razor_generators_and_two_targets_agree_with_dotnet_build() {
+    if has_any(&["dotnet"]) {
+        let arguments = ["--language", "csharp", "--count", "10", "--bulk", "40", "fixtures/depot-csharp"];
+        assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
     }
 }
 
@@ -47,13 +56,13 @@ fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
     assert_holds(&table, "| rust | src | 300 | 0 |");
 }
 
-#[test]
-fn seeded_refactorings_build_or_abstain() {
-    if has_csharp_server() {
-        // The fixture is full of places at which to abstain.
-        let table = bench("refactorings", &["--count", "8", "--at-least", "50", "fixtures/post-csharp"]);
-        assert_holds(&table, "| all | 8 | ");
-    }
+on_csharp_servers!(seeded_refactorings_build_or_abstain);
+
+fn seeded_refactorings_build_or_abstain(server: &str) {
+    let project = with_csharp_server(fixture("post-csharp"), server);
+    // The fixture is full of places at which to abstain.
+    let table = bench("refactorings", &["--count", "8", "--at-least", "50", project.root.to_str().unwrap()]);
+    assert_holds(&table, "| all | 8 | ");
 }
 
 fn selection(language: &str, runner: &str, count: &str) {

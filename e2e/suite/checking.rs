@@ -3,15 +3,13 @@
 use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks};
 
-use crate::servers::{SETTINGS, served_by};
-use crate::support::{fixture, has_any, has_csharp_server};
+use crate::servers::{SETTINGS, on_csharp_servers, served_by, with_csharp_server};
+use crate::support::{fixture, has_any};
 
-#[test]
-fn csharp_errors_are_found_wherever_they_are_and_come_with_real_names() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("csharp");
+on_csharp_servers!(csharp_errors_are_found_wherever_they_are_and_come_with_real_names);
+
+fn csharp_errors_are_found_wherever_they_are_and_come_with_real_names(server: &str) {
+    let sandbox = with_csharp_server(fixture("csharp"), server);
     let mut mcp = sandbox.serve();
     let mut check =
         |file: &str, text: &str| mcp.call("check_compilation", json!({ "relative_path": file, "content": text }));
@@ -33,13 +31,11 @@ fn csharp_errors_are_found_wherever_they_are_and_come_with_real_names() {
     assert_holds(&mcp.call("check_compilation", json!({})), "clean: 0 errors");
 }
 
-#[test]
-fn csharp_analyzers_are_listed_and_fixed_and_a_missing_one_is_named() {
-    if !(has_any(&["dotnet"]) && has_any(&["OmniSharp"])) {
-        return;
-    }
+on_csharp_servers!(csharp_analyzers_are_listed_and_fixed_and_a_missing_one_is_named);
+
+fn csharp_analyzers_are_listed_and_fixed_and_a_missing_one_is_named(server: &str) {
     let noisy = "namespace Shop.Core;\r\n\r\npublic class Noisy\r\n{\r\n    public void Run()\r\n    {\r\n        int a;\r\n        int b;\r\n    }\r\n}\r\n";
-    let sandbox = served_by("OmniSharp", "csharp").with_files(&[("src/Core/Noisy.cs", noisy)]);
+    let sandbox = served_by(server, "csharp").with_files(&[("src/Core/Noisy.cs", noisy)]);
     let mut mcp = sandbox.serve();
     let listed = mcp.call("list_diagnostics", json!({ "project": "Core", "severity": "info" }));
     ["analyzers ran", "CS0168 warning ×2 (fixable)", "CA1822 info"].iter().for_each(|part| assert_holds(&listed, part));
@@ -57,7 +53,8 @@ fn csharp_analyzers_are_listed_and_fixed_and_a_missing_one_is_named() {
         "src/Core/Core.csproj",
         r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><Analyzer Include="Gone.dll" /></ItemGroup></Project>"#,
     );
-    assert_holds(&mcp.call("list_diagnostics", json!({})), "(partial: the analyzer src/Core/Gone.dll did not load");
+    let listed = mcp.call("list_diagnostics", json!({}));
+    assert_holds(listed.split_once("(partial: ").unwrap().1.lines().next().unwrap(), "Gone.dll");
 }
 
 #[test]

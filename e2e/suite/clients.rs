@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use symbridge_tests::http::HttpServer;
 use symbridge_tests::{Sandbox, assert_holds, assert_lacks};
 
-use crate::support::{PROGRAM, fixture, folder, has_any, has_csharp_server, skip};
+use crate::servers::{on_csharp_servers, served_by};
+use crate::support::{PROGRAM, fixture, folder, has_any, skip};
 
 const TOKEN: &str = "sesame";
 
@@ -103,8 +104,8 @@ fn the_conformance_suite_passes_for_what_is_declared() {
 }
 
 /// `harmless` and `breaking` are edits to `file`. The second breaks only `elsewhere`.
-fn check_guard(language: &str, file: &str, [harmless, breaking]: [(&str, &str); 2], elsewhere: &str) {
-    let sandbox = fixture(language).with_hosts();
+fn check_guard(sandbox: Sandbox, file: &str, [harmless, breaking]: [(&str, &str); 2], elsewhere: &str) {
+    let sandbox = sandbox.with_hosts();
     assert_holds(&sandbox.call("check_compilation", json!({})), "clean");
     assert_eq!(sandbox.edit_as_agent(file, harmless.0, harmless.1), None);
     let told = sandbox.edit_as_agent(file, breaking.0, breaking.1).unwrap();
@@ -114,17 +115,21 @@ fn check_guard(language: &str, file: &str, [harmless, breaking]: [(&str, &str); 
     assert_eq!(sandbox.edit_as_agent(file, breaking.1, breaking.0), None);
 }
 
-#[test]
-fn guard_reports_a_break_in_another_csharp_project() {
-    if has_csharp_server() {
-        let edits = [("namespace", "// Shifted\nnamespace"), ("Find(string name)", "Find(string name, int more)")];
-        check_guard("csharp", "src/Core/OrderService.cs", edits, "src/Api/Program.cs");
-    }
+on_csharp_servers!(guard_reports_a_break_in_another_csharp_project);
+
+fn guard_reports_a_break_in_another_csharp_project(server: &str) {
+    let edits = [("namespace", "// Shifted\nnamespace"), ("Find(string name)", "Find(string name, int more)")];
+    check_guard(served_by(server, "csharp"), "src/Core/OrderService.cs", edits, "src/Api/Program.cs");
 }
 
 #[test]
 fn guard_reports_a_break_in_another_python_file() {
     if has_any(&["pyright-langserver"]) {
-        check_guard("python", "shop/orders.py", [("class ", "# Shifted\nclass "), ("def find", "def seek")], "main.py");
+        check_guard(
+            fixture("python"),
+            "shop/orders.py",
+            [("class ", "# Shifted\nclass "), ("def find", "def seek")],
+            "main.py",
+        );
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox, assert_holds, places, processes};
 
 use crate::main_job::USES_OF_FIND_BY_NAME;
-use crate::support::{fixture, folder, has_any, has_csharp_server};
+use crate::support::{fixture, folder, has_any};
 
 const CLIENTS: usize = 8;
 const ROUNDS: usize = 4;
@@ -63,7 +63,7 @@ impl Agent {
 
 #[test]
 fn eight_clients_share_one_server_per_language_lose_no_edit_and_keep_memory_flat() {
-    if !(has_csharp_server() && has_any(&["pyright-langserver"])) {
+    if !(has_any(&["dotnet"]) && has_any(&["pyright-langserver"])) {
         return;
     }
     let calls = std::env::var("CROWD_CALLS").map_or(400, |count| count.parse::<usize>().unwrap());

@@ -1,19 +1,18 @@
-//! Solutions, `index` and `doctor` against whichever C# server is installed.
+//! Solutions, `index` and `doctor` against both real C# servers.
 
 use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks, places};
 
 use crate::main_job::USES_OF_FIND_BY_NAME;
-use crate::support::{fixture, has_csharp_server};
+use crate::servers::{on_csharp_servers, with_csharp_server};
+use crate::support::fixture;
 
 const FIND_BY_NAME: &str = "OrderService/Find(string)";
 
-#[test]
-fn every_kind_of_solution_loads_and_what_it_leaves_out_is_unverified() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("csharp").with_files(&[
+on_csharp_servers!(every_kind_of_solution_loads_and_what_it_leaves_out_is_unverified);
+
+fn every_kind_of_solution_loads_and_what_it_leaves_out_is_unverified(server: &str) {
+    let sandbox = with_csharp_server(fixture("csharp"), server).with_files(&[
         ("other dir/Api.slnx", r#"<Solution><Project Path="../src/Api/Api.csproj" /></Solution>"#),
         ("Api.slnf", r#"{ "solution": { "path": "Shop.sln", "projects": ["src\\Api\\Api.csproj"] } }"#),
     ]);
@@ -29,13 +28,12 @@ fn every_kind_of_solution_loads_and_what_it_leaves_out_is_unverified() {
     assert!(sandbox.root.join("src/Core/obj/project.assets.json").exists(), "it was restored");
 }
 
-#[test]
-fn a_broken_project_is_named_and_spoils_only_the_answers_that_it_touches() {
-    if !has_csharp_server() {
-        return;
-    }
+on_csharp_servers!(a_broken_project_is_named_and_spoils_only_the_answers_that_it_touches);
+
+fn a_broken_project_is_named_and_spoils_only_the_answers_that_it_touches(server: &str) {
     let broken = r#"<Project Sdk="Microsoft.NET.Sdk"><Import Project="Missing.targets" /></Project>"#;
-    let sandbox = fixture("csharp").with_files(&[("tests/Core.Tests/Core.Tests.csproj", broken)]);
+    let sandbox =
+        with_csharp_server(fixture("csharp"), server).with_files(&[("tests/Core.Tests/Core.Tests.csproj", broken)]);
     let mut mcp = sandbox.serve();
     let unrelated = mcp.call("find_referencing_symbols", json!({ "name_path": "Order/Name" }));
     assert_holds(&unrelated, "1 reference to Order/Name in 1 file (complete)");
@@ -46,13 +44,12 @@ fn a_broken_project_is_named_and_spoils_only_the_answers_that_it_touches() {
     assert!(status.contains("Partial") && status.contains("Core.Tests.csproj"), "{status}");
 }
 
-#[test]
-fn a_use_through_a_built_assembly_is_not_taken_for_another_symbol() {
-    if !has_csharp_server() {
-        return;
-    }
+on_csharp_servers!(a_use_through_a_built_assembly_is_not_taken_for_another_symbol);
+
+fn a_use_through_a_built_assembly_is_not_taken_for_another_symbol(server: &str) {
     let by_assembly = r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><Reference Include="../../out/Core.dll" /></ItemGroup></Project>"#;
-    let sandbox = fixture("csharp").with_files(&[("tests/Core.Tests/Core.Tests.csproj", by_assembly)]);
+    let sandbox = with_csharp_server(fixture("csharp"), server)
+        .with_files(&[("tests/Core.Tests/Core.Tests.csproj", by_assembly)]);
     assert!(
         sandbox
             .other_command("dotnet")
@@ -67,23 +64,20 @@ fn a_use_through_a_built_assembly_is_not_taken_for_another_symbol() {
     assert!([confirmed, unverified].concat().contains(&USES_OF_FIND_BY_NAME[3].to_owned()), "{answer}");
 }
 
-#[test]
-fn uses_that_the_compiler_does_not_see_are_listed_as_unverified() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("csharp").with_files(&[("src/Api/Page.razor", "<button @onclick=\"orders.Archive\" />")]);
+on_csharp_servers!(uses_that_the_compiler_does_not_see_are_listed_as_unverified);
+
+fn uses_that_the_compiler_does_not_see_are_listed_as_unverified(server: &str) {
+    let sandbox = with_csharp_server(fixture("csharp"), server)
+        .with_files(&[("src/Api/Page.razor", "<button @onclick=\"orders.Archive\" />")]);
     let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "Archive" }));
     assert_eq!(places(&answer), (vec![], vec!["src/Api/Page.razor:1".into(), "src/Core/Checkout.cs:17".into()]));
 }
 
-#[test]
-fn index_asks_the_server_once_and_doctor_gets_a_real_answer() {
-    if !has_csharp_server() {
-        return;
-    }
+on_csharp_servers!(index_asks_the_server_once_and_doctor_gets_a_real_answer);
+
+fn index_asks_the_server_once_and_doctor_gets_a_real_answer(server: &str) {
     let extension = "static class Text { extension(string text) { public bool IsBlank => text.Length == 0; } }";
-    let sandbox = fixture("csharp").with_files(&[("src/Core/Text.cs", extension)]);
+    let sandbox = with_csharp_server(fixture("csharp"), server).with_files(&[("src/Core/Text.cs", extension)]);
     let all_symbols = || sandbox.call("find_symbol", json!({ "name_path": "*" }));
     let before = all_symbols();
     let first = sandbox.run(&["index", "."]);
@@ -100,12 +94,11 @@ fn index_asks_the_server_once_and_doctor_gets_a_real_answer() {
     assert_lacks(&doctor.stdout, "warning");
 }
 
-#[test]
-fn a_pinned_sdk_that_is_not_installed_is_named_without_a_stack_trace() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("csharp").with_files(&[("global.json", r#"{ "sdk": { "version": "99.0.100" } }"#)]);
+on_csharp_servers!(a_pinned_sdk_that_is_not_installed_is_named_without_a_stack_trace);
+
+fn a_pinned_sdk_that_is_not_installed_is_named_without_a_stack_trace(server: &str) {
+    let sandbox = with_csharp_server(fixture("csharp"), server)
+        .with_files(&[("global.json", r#"{ "sdk": { "version": "99.0.100" } }"#)]);
     let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": FIND_BY_NAME }));
     assert_holds(&answer, "global.json asks for .NET SDK 99.0.100, which is not installed");
     assert_lacks(&answer, "Exception");

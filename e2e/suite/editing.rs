@@ -3,8 +3,8 @@
 use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
 
-use crate::servers::{on_every_server, served_by, stop};
-use crate::support::{fixture, has_any, has_csharp_server};
+use crate::servers::{on_csharp_servers, on_every_server, served_by, stop};
+use crate::support::{fixture, has_any};
 
 /// A fixture's `OrderService/find`, or what stands for it, and new code for it.
 struct Project {
@@ -243,23 +243,30 @@ fn a_name_that_only_the_server_understands_edits_nothing_else() {
     assert_holds(&mcp.error("replace_symbol_body", edit), "refused: the grammar cannot read all of src/odd.rs");
 }
 
+on_csharp_servers!(csharp_overrides_are_renamed_with_their_base);
+
+fn csharp_overrides_are_renamed_with_their_base(server: &str) {
+    let base = "class Shape { public virtual int Area() => 0; }\n";
+    let derived = "class Square : Shape { public override int Area() => base.Area() + 1; }\n";
+    let files = [("src/Core/Shape.cs", base), ("src/Core/Square.cs", derived)];
+    rename_overrides_and_back(served_by(server, "csharp"), &files);
+}
+
 #[test]
-fn overrides_are_renamed_with_their_base() {
-    let csharp = "class Shape { public virtual int Area() => 0; }\n";
-    let square = "class Square : Shape { public override int Area() => base.Area() + 1; }\n";
-    let python = "class Shape:\n    def Area(self): ...\n";
-    let derived = "from shape import Shape\n\nclass Square(Shape):\n    def Area(self): ...\n\nSquare().Area()\n";
-    let cases = [
-        ("csharp", [("src/Core/Shape.cs", csharp), ("src/Core/Square.cs", square)]),
-        ("python", [("shape.py", python), ("square.py", derived)]),
-    ];
-    for (language, files) in cases.iter().filter(|_| has_csharp_server() && has_any(&["pyright-langserver"])) {
-        let sandbox = fixture(language).with_files(files);
-        let answer = sandbox.call("rename_symbol", json!({ "name_path": "Shape/Area", "new_name": "Size" }));
-        files.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), text.replace("Area", "Size"), "{answer}"));
-        let answer = sandbox.call("rename_symbol", json!({ "name_path": "Square/Size", "new_name": "Area" }));
-        files.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), *text, "{answer}"));
+fn python_overrides_are_renamed_with_their_base() {
+    if has_any(&["pyright-langserver"]) {
+        let base = "class Shape:\n    def Area(self): ...\n";
+        let derived = "from shape import Shape\n\nclass Square(Shape):\n    def Area(self): ...\n\nSquare().Area()\n";
+        rename_overrides_and_back(fixture("python"), &[("shape.py", base), ("square.py", derived)]);
     }
+}
+
+fn rename_overrides_and_back(sandbox: Sandbox, files: &[(&str, &str)]) {
+    let sandbox = sandbox.with_files(files);
+    let answer = sandbox.call("rename_symbol", json!({ "name_path": "Shape/Area", "new_name": "Size" }));
+    files.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), text.replace("Area", "Size"), "{answer}"));
+    let answer = sandbox.call("rename_symbol", json!({ "name_path": "Square/Size", "new_name": "Area" }));
+    files.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), *text, "{answer}"));
 }
 
 #[test]

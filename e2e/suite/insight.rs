@@ -3,14 +3,13 @@
 use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks};
 
-use crate::support::{has_csharp_server, tested_ledger};
+use crate::servers::{on_csharp_servers, with_csharp_server};
+use crate::support::tested_ledger;
 
-#[test]
-fn a_ready_server_confirms_users_narrows_tests_and_guards_the_handoff() {
-    if !has_csharp_server() {
-        return;
-    }
-    let ledger = tested_ledger("csharp");
+on_csharp_servers!(a_ready_server_confirms_users_narrows_tests_and_guards_the_handoff);
+
+fn a_ready_server_confirms_users_narrows_tests_and_guards_the_handoff(server: &str) {
+    let ledger = with_csharp_server(tested_ledger("csharp"), server);
     ledger.write(
         "Tests/Texts.cs",
         "public class Texts { [Fact] public void Cuts() => Same(Money.Euro, \"EUR R\".Split(' ')[0]); }",

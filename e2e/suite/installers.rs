@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use symbridge_tests::{Sandbox, assert_holds};
 
 use crate::main_job::{USES_OF_FIND_BY_NAME, has_sdk, main_job};
-use crate::support::{PROGRAM, fixture_for, folder, has_any, has_csharp_server, skip};
+use crate::support::{PROGRAM, fixture_for, folder, has_any, skip};
 
 #[derive(Clone, Copy, Debug)]
 enum Installer {
@@ -55,7 +55,7 @@ fn does_the_main_job(program: &Path) {
 #[test]
 fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
     let is_checkout = checkout().join(".git").exists() || skip("this is not a git checkout");
-    if !(is_checkout && has_sdk() && has_csharp_server() && has_any(&["pwsh"])) {
+    if !(is_checkout && has_sdk() && has_any(&["dotnet"]) && has_any(&["pwsh"])) {
         return;
     }
     let machine = machine();

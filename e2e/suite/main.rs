@@ -3,12 +3,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
+#[cfg(unix)]
+mod built_in;
 mod campaigns;
 mod checking;
 mod clients;
 mod crowd;
 mod csharp;
-mod csharp_program;
 mod editing;
 mod inner_loop;
 mod insight;

@@ -7,7 +7,8 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::{Value, json};
 use symbridge_tests::{Sandbox, assert_holds, eventually, places, processes};
 
-use crate::support::{PROGRAM, fixture, folder, has_any, has_csharp_server, skip};
+use crate::servers::{on_csharp_servers, served_by};
+use crate::support::{PROGRAM, fixture, folder, has_any, skip};
 
 pub(crate) const USES_OF_FIND_BY_NAME: [&str; 4] =
     ["shared/Audit.cs:5", "src/Api/Program.cs:4", "src/Core/Checkout.cs:8", "tests/Core.Tests/OrderTests.cs:7"];
@@ -73,10 +74,11 @@ pub(crate) fn main_job(sandbox: &Sandbox, program: &str, revision: &str, name_pa
     eventually("every server process ended", || !processes::any_alive(&servers));
 }
 
-#[test]
-fn csharp() {
-    if has_sdk() && has_csharp_server() {
-        main_job(&fixture("csharp"), PROGRAM, "legacy", "OrderService/Find(string)", &USES_OF_FIND_BY_NAME);
+on_csharp_servers!(csharp);
+
+fn csharp(server: &str) {
+    if has_sdk() {
+        main_job(&served_by(server, "csharp"), PROGRAM, "legacy", "OrderService/Find(string)", &USES_OF_FIND_BY_NAME);
     }
 }
 

@@ -3,7 +3,8 @@
 use serde_json::json;
 use symbridge_tests::{Mcp, assert_holds, assert_lacks, places, processes};
 
-use crate::support::{fixture, has_any, has_csharp_server};
+use crate::servers::{on_csharp_servers, with_csharp_server};
+use crate::support::{fixture, has_any};
 
 const CSHARP_SHAPES: &str = "using Base = Shop.Core.Shape;
 public interface IShape { double Area(); }
@@ -50,12 +51,10 @@ fn lines(mcp: &mut Mcp, tool: &str, arguments: serde_json::Value) -> Vec<String>
     places(&answer).0.iter().map(|place| place.rsplit_once(':').unwrap().1.to_owned()).collect()
 }
 
-#[test]
-fn csharp_hierarchies_calls_and_library_symbols() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("csharp").with_files(&[("src/Core/Shapes.cs", CSHARP_SHAPES)]);
+on_csharp_servers!(csharp_hierarchies_calls_and_library_symbols);
+
+fn csharp_hierarchies_calls_and_library_symbols(server: &str) {
+    let sandbox = with_csharp_server(fixture("csharp"), server).with_files(&[("src/Core/Shapes.cs", CSHARP_SHAPES)]);
     let mcp = &mut sandbox.serve();
     assert_eq!(lines(mcp, "get_type_hierarchy", json!({ "name_path": "IShape" })), ["12", "3-9", "10"]);
     assert_eq!(

@@ -3,8 +3,8 @@
 use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks};
 
-use crate::servers::stop;
-use crate::support::{dotnet, fixture, has_csharp_server};
+use crate::servers::{on_csharp_servers, stop, with_csharp_server};
+use crate::support::{dotnet, fixture};
 
 const DIFFERENCES: &str = "\
 breaking:
@@ -44,12 +44,10 @@ Acme.Scale
 Acme.Unit
   added static Unit Ounce";
 
-#[test]
-fn an_upgrade_shows_what_it_breaks_and_where() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("scales-csharp");
+on_csharp_servers!(an_upgrade_shows_what_it_breaks_and_where);
+
+fn an_upgrade_shows_what_it_breaks_and_where(server: &str) {
+    let sandbox = with_csharp_server(fixture("scales-csharp"), server);
     let cache = sandbox.outside().join("packages");
     let sandbox = sandbox.with_env("NUGET_PACKAGES", cache);
     std::fs::create_dir(sandbox.outside().join("feed")).unwrap();

@@ -3,16 +3,14 @@
 use serde_json::{Value, json};
 use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
 
-use crate::servers::stop;
-use crate::support::{dotnet, fixture, has_csharp_server};
+use crate::servers::{on_csharp_servers, stop, with_csharp_server};
+use crate::support::{dotnet, fixture};
+
+on_csharp_servers!(refactorings_keep_what_a_program_prints_or_abstain);
 
 /// One server serves all parts, since its start takes longer than they do.
-#[test]
-fn refactorings_keep_what_a_program_prints_or_abstain() {
-    if !has_csharp_server() {
-        return;
-    }
-    let sandbox = fixture("post-csharp");
+fn refactorings_keep_what_a_program_prints_or_abstain(server: &str) {
+    let sandbox = with_csharp_server(fixture("post-csharp"), server);
     sandbox.write("Core/Depot.cs", format!("\u{feff}{}", sandbox.read("Core/Depot.cs").replace('\n', "\r\n")));
     sandbox.write(".gitignore", "bin/\nobj/\n");
     sandbox.commit_all();

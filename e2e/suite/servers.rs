@@ -14,6 +14,7 @@ macro_rules! on_every_server {
     ($check:ident) => {
         use crate::support::{has_any as has, wants_slow};
         on_every_server! { $check,
+            built_in: "built-in" on CSHARP if has(&["dotnet"]);
             omnisharp: "OmniSharp" on CSHARP if has(&["dotnet"]) && has(&["OmniSharp"]);
             typescript_language_server: "typescript-language-server" on TYPESCRIPT if has(&["typescript-language-server"]);
             typescript_7: "tsc" on TYPESCRIPT if crate::servers::has_typescript_7();
@@ -37,6 +38,36 @@ macro_rules! on_every_server {
     )*};
 }
 pub(crate) use on_every_server;
+
+/// Two tests in a module named after `$check`, which call it with the name of each real C# server.
+macro_rules! on_csharp_servers {
+    ($check:ident) => {
+        mod $check {
+            use crate::support::has_any;
+
+            #[test]
+            fn built_in() {
+                if has_any(&["dotnet"]) {
+                    super::$check("built-in");
+                }
+            }
+
+            #[test]
+            fn omnisharp() {
+                if has_any(&["dotnet"]) && has_any(&["OmniSharp"]) {
+                    super::$check("OmniSharp");
+                }
+            }
+        }
+    };
+}
+pub(crate) use on_csharp_servers;
+
+/// Chosen by name, so that no other server can stand in for it.
+pub(crate) fn with_csharp_server(sandbox: Sandbox, server: &str) -> Sandbox {
+    sandbox.write(SETTINGS, format!("ls_specific_settings:\n  csharp:\n    server: {server}\n"));
+    sandbox
+}
 
 pub(crate) fn served_by(server: &str, language: &str) -> Sandbox {
     let sandbox = offline(language);

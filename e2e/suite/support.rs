@@ -24,7 +24,14 @@ pub(crate) fn tested_ledger(language: &str) -> Sandbox {
 }
 
 pub(crate) fn fixture_for(program: &Path, name: &str) -> Sandbox {
-    let sandbox = Sandbox::new(program).with_real_servers().with_copy_of(&folder("fixtures").join(name));
+    patient(Sandbox::new(program).with_real_servers().with_copy_of(&folder("fixtures").join(name)))
+}
+
+pub(crate) fn without_fixture() -> Sandbox {
+    patient(Sandbox::new(PROGRAM).with_real_servers())
+}
+
+fn patient(sandbox: Sandbox) -> Sandbox {
     // A slow machine must not turn an answer into "still loading".
     sandbox.with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").with_env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280")
 }
@@ -36,10 +43,6 @@ pub(crate) fn has_any(programs: &[&str]) -> bool {
     let is_found =
         std::env::split_paths(&path).any(|folder| programs.iter().any(|program| folder.join(program).is_file()));
     is_found || skip(&format!("{} is not installed", programs.join(" or ")))
-}
-
-pub(crate) fn has_csharp_server() -> bool {
-    has_any(&["dotnet"]) && has_any(&["roslyn-language-server", "csharp-ls", "OmniSharp"])
 }
 
 /// Always `false`.

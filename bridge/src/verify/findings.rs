@@ -18,9 +18,10 @@ const ANALYZER_FAILURES: [&str; 7] = ["AD0001", "CS8032", "CS8033", "CS8034", "C
 
 /// The errors that sound code gets when an assembly or a generator is missing: unknown types, members and
 /// components, overrides of unknown bases, and partial methods that nothing completes.
-const ERRORS_OF_ABSENCE: [&str; 22] = [
+const ERRORS_OF_ABSENCE: [&str; 24] = [
     "CS0012", "CS0103", "CS0115", "CS0117", "CS0118", "CS0234", "CS0246", "CS0400", "CS0426", "CS0518", "CS0534",
     "CS0538", "CS0539", "CS0616", "CS1061", "CS1069", "CS1929", "CS8795", "CS9248", "RZ10012", "BC30002", "BC30451",
+    "BC30456", "BC31519",
 ];
 const NAMED: usize = 3;
 

@@ -63,8 +63,10 @@ internal sealed record AnalyzerChoice(DiagnosticSeverity Severity, string Ids = 
                 return ids.Contains(rule.Id, StringComparer.OrdinalIgnoreCase);
             }
             // A style option can carry its own severity, as in `csharp_prefer_braces = true:error`.
+            // Many are suggestions by default, although their rule says that they are hidden.
+            bool isOfStyleOption = rule.CustomTags.Contains("CustomSeverityConfigurable");
             return samples.Any(tree => Severities.Of(project, compilation, tree, rule) is { } severity
-                && (severity >= Severity || (rule.CustomTags.Contains("CustomSeverityConfigurable") && HasSevereStyleOption(provider.GetOptions(tree)))));
+                && (severity >= Severity || (isOfStyleOption && (Severity <= DiagnosticSeverity.Info || HasSevereStyleOption(provider.GetOptions(tree))))));
         }
 
         IEnumerable<AnalyzerReference> references = IsBeyondBuild ? AllReferences(project, snapshot.Toolbox) : project.AnalyzerReferences;

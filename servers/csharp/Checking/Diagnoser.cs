@@ -92,7 +92,8 @@ internal sealed class Diagnoser
     {
         IEnumerable<Diagnostic> found = Compilation.Emit(Stream.Null, cancellationToken: cancel).Diagnostics;
         // Warnings that are errors have been reported already, unless a suppressor took them away.
-        return Task.FromResult(found.Where(it => it.DefaultSeverity == DiagnosticSeverity.Error).ToImmutableArray());
+        // CS7038 only says that a project which this one refers to has errors.
+        return Task.FromResult(found.Where(it => it.DefaultSeverity == DiagnosticSeverity.Error && it.Id != "CS7038").ToImmutableArray());
     }, cancel);
 
     public async Task<bool> HasAnalyzerOfWholeProject(AnalyzerChoice choice, IEnumerable<SyntaxTree> trees, CancellationToken cancel)

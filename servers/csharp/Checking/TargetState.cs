@@ -9,6 +9,7 @@ namespace Symbridge.CSharp.Checking;
 
 /// <summary>What keeps a target's diagnostics from being those of its build. All lists are empty if nothing does.</summary>
 /// <param name="BuildErrors">What MSBuild reported on the way to the compiler.</param>
+/// <param name="UnreadProjects">Projects in another language that Roslyn failed to show it, as SDK 9's does outside Windows.</param>
 /// <param name="UnbuiltTools">The solution's own analyzers and generators that do not compile.</param>
 /// <param name="AnalyzerFailures">Why analyzers or generators did not load, among those that were needed so far.</param>
 internal sealed record TargetState(
@@ -19,6 +20,7 @@ internal sealed record TargetState(
     string[] MissingFrameworks,
     string[] MissingFiles,
     string[] BuildErrors,
+    string[] UnreadProjects,
     string[] UnbuiltTools,
     string[] AnalyzerFailures)
 {
@@ -34,8 +36,21 @@ internal sealed record TargetState(
             [.. target.MissingFrameworks],
             [.. target.MissingFiles],
             target.Description.Errors,
+            Unread(project),
             await snapshot.Toolbox.Builder.Unbuilt(snapshot.Solution, target),
             [.. snapshot.Toolbox.Analyzers.Failures(AnalyzerChoice.AllReferences(project, snapshot.Toolbox))]);
+    }
+
+    private static string[] Unread(Project project)
+    {
+        if (!project.TryGetCompilation(out Compilation? compilation))
+        {
+            return [];
+        }
+        IEnumerable<Project> referenced = project.ProjectReferences.Select(it => project.Solution.GetProject(it.ProjectId)!);
+        return [.. referenced
+            .Where(other => other.Language != project.Language && compilation.SourceModule.ReferencedAssemblySymbols.All(it => it.Name != other.AssemblyName))
+            .Select(other => other.FilePath!)];
     }
 
     /// <summary><c>symbridge/projects</c>: each loaded target, with the files that it compiles or gives to generators.</summary>

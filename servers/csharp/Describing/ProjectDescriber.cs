@@ -136,9 +136,11 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
         // The SDK's own files change only with its version.
         string dotnetRoot = Path.GetFullPath(Path.Combine(sdkFolder, "..", "..")) + Path.DirectorySeparatorChar;
         IEnumerable<string> imports = project.Imports.Select(import => import.ImportedProject.FullPath);
+        // SDKs list sources and content again for other purposes, such as `dotnet watch`.
+        HashSet<string> passive = [.. project.GetItems("Compile").Concat(project.GetItems("Content")).Select(item => item.EvaluatedInclude)];
         IEnumerable<string> turnedIntoCode = project.Items
-            .Where(item => !PassiveItems.Contains(item.ItemType) || item.EvaluatedInclude.EndsWith(".resx", StringComparison.OrdinalIgnoreCase))
-            .Where(item => !item.ItemType.StartsWith('_'))
+            .Where(item => item.EvaluatedInclude.EndsWith(".resx", StringComparison.OrdinalIgnoreCase)
+                || !(PassiveItems.Contains(item.ItemType) || item.ItemType.StartsWith('_') || passive.Contains(item.EvaluatedInclude)))
             .Select(item => Path.GetFullPath(item.EvaluatedInclude.Replace('\\', '/'), project.DirectoryPath))
             .Where(File.Exists);
         // What a build writes for itself is no input.

@@ -57,16 +57,7 @@ internal static class FixProviders
 
     private static CodeFixProvider[] Create(Assembly assembly)
     {
-        Type?[] types;
-        try
-        {
-            types = assembly.GetTypes();
-        }
-        catch (ReflectionTypeLoadException partly)
-        {
-            types = partly.Types;
-        }
-        return [.. types.OfType<Type>()
+        return [.. LoadableTypes.In(assembly)
             .Where(type => type.IsSubclassOf(typeof(CodeFixProvider)) && !type.IsAbstract && !type.ContainsGenericParameters)
             .Where(type => type.GetCustomAttribute<ExportCodeFixProviderAttribute>()?.Languages.Contains(LanguageNames.CSharp) == true)
             // The few others need services that only an editor has.

@@ -1,5 +1,6 @@
 using System.Collections.Generic;
 using System.Collections.Immutable;
+using System.Composition.Hosting;
 using System.Linq;
 using System.Reflection;
 using System.Threading.Tasks;
@@ -94,7 +95,8 @@ internal sealed class WorkspaceState
         {
             names.AddRange(["Microsoft.CodeAnalysis.Features", "Microsoft.CodeAnalysis.CSharp.Features"]);
         }
-        var workspace = new AdhocWorkspace(MefHostServices.Create(names.Select(Assembly.Load)));
+        CompositionHost parts = new ContainerConfiguration().WithParts(names.Select(Assembly.Load).SelectMany(LoadableTypes.In)).CreateContainer();
+        var workspace = new AdhocWorkspace(MefHostServices.Create(parts));
         return new Snapshot(workspace.CurrentSolution, ImmutableDictionary<ProjectId, Target>.Empty, toolbox);
     }
 

@@ -22,13 +22,15 @@ pub(super) const RUNTIME_CONFIG: &str = "symbridge-csharp.runtimeconfig.json";
 const SOURCE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/csharp_source.rs"));
 
 /// Below the SDK's folder.
-const SDK_REFERENCES: [&str; 8] = [
+const SDK_REFERENCES: [&str; 10] = [
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.dll",
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.CSharp.dll",
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.Workspaces.dll",
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.CSharp.Workspaces.dll",
     "DotnetTools/dotnet-format/System.Composition.AttributedModel.dll",
+    "DotnetTools/dotnet-format/System.Composition.Hosting.dll",
     "DotnetTools/dotnet-format/System.Composition.Runtime.dll",
+    "DotnetTools/dotnet-format/System.Composition.TypedParts.dll",
     "Microsoft.Build.dll",
     "Microsoft.Build.Framework.dll",
 ];

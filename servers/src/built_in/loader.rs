@@ -1,6 +1,6 @@
 //! Gets one run of the built-in server ready, and gives it its projects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -15,6 +15,8 @@ use super::watched::Watched;
 use super::{Program, Sdk, SdkError, order};
 use crate::session::{LoadedTarget, malformed};
 use crate::{Launch, ServerError, Session, dialect};
+
+const WARNINGS_OF_A_KIND: usize = 3;
 
 pub(crate) struct Loader {
     program: Program,
@@ -206,12 +208,18 @@ impl Loader {
                     load.warn(&format!("{}: it did not load: {error}", description.path.display()));
                 }
             }
+            let mut counts = HashMap::new();
             for LoadedTarget { state, .. } in targets {
                 if session.launch.dotnet.projects.contains(&state.project) {
                     load.projects.insert(state.project.to_string_lossy().into_owned());
                 }
                 for shortfall in state.shortfalls() {
-                    load.warn(&format!("{}: it {shortfall}", state.project.display()));
+                    // With no feed, every project lacks packages, which must not crowd out the other warnings.
+                    let count = counts.entry(std::mem::discriminant(&shortfall)).or_insert(0);
+                    *count += 1;
+                    if *count <= WARNINGS_OF_A_KIND {
+                        load.warn(&format!("{}: it {shortfall}", state.project.display()));
+                    }
                 }
             }
         });

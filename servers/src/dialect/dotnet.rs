@@ -5,8 +5,10 @@ use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Launch, process};
+use crate::Launch;
+use crate::process::{self, Ending};
 
+const KEPT_OUTPUT_BYTES: usize = 1 << 20;
 const CSHARP_PROJECT_TYPE: &str = "{9A19103F-16F7-4668-BE54-9A1E7A4F7556}";
 
 /// What a C# server is to load. Paths are absolute.
@@ -73,21 +75,30 @@ pub(crate) async fn restore(
         return Some("the projects need `dotnet restore`, and dotnet is not on PATH".into());
     };
     on_start();
+    // Gives what it printed, if it failed.
     let run = async |target: io::Result<PathBuf>| {
         let mut command =
             launch.environment.command(&dotnet, launch.dotnet.folder(launch.index.root()), &BTreeMap::new());
         // The path is absolute, so it cannot be taken for an option.
         command.arg("restore").arg(target?).args(["--verbosity", "quiet"]);
-        process::run(command, launch.limits.load).await
+        // The ends of its lines name the projects, so they must not be cut.
+        let ran = process::capture(command, launch.limits.load, KEPT_OUTPUT_BYTES).await?;
+        match ran.ending {
+            Ending::Exited(0) => Ok(None),
+            Ending::TimedOut => Err(io::Error::other(format!("it ran for over {} s", launch.limits.load.as_secs()))),
+            _ => Ok(Some(ran.stdout.ends(KEPT_OUTPUT_BYTES) + &ran.stderr.ends(KEPT_OUTPUT_BYTES))),
+        }
     };
     let listing = |projects: &[PathBuf]| write_solution(projects, &state.join("Restore.sln"));
 
     let mut output = match run(launch.dotnet.solution.clone().map_or_else(|| listing(&projects), Ok)).await {
-        Ok(finished) if finished.succeeded => return None,
-        Ok(finished) => finished.output,
+        Ok(None) => return None,
+        Ok(Some(output)) => output,
         Err(error) => return Some(format!("`dotnet restore` failed: {error}")),
     };
     let cause = output.lines().find(|line| line.contains("error")).or(output.lines().next()).unwrap_or_default();
+    // What comes before the error is the place in the SDK that raised it.
+    let cause = cause.split_once("): error ").map_or(cause, |(_, error)| error);
     let problem = format!("`dotnet restore` failed: {}", cause.trim());
 
     // One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn.
@@ -103,7 +114,7 @@ pub(crate) async fn restore(
             return Some(problem);
         }
         match run(listing(&left)).await {
-            Ok(finished) if !finished.succeeded => output = finished.output,
+            Ok(Some(next)) => output = next,
             _ => return Some(problem),
         }
         last_tried = left;

@@ -24,6 +24,7 @@ pub struct TargetState {
     missing_frameworks: Vec<String>,
     missing_files: Vec<PathBuf>,
     build_errors: Vec<String>,
+    unread_projects: Vec<PathBuf>,
     unbuilt_tools: Vec<PathBuf>,
     analyzer_failures: Vec<String>,
 }
@@ -38,6 +39,8 @@ pub enum Shortfall {
     Files(Vec<String>),
     /// What MSBuild reported on the way to the compiler.
     BuildError(String),
+    /// Projects in another language.
+    Projects(Vec<String>),
     /// Analyzers or generators of the solution that do not compile.
     Tools(Vec<String>),
     Analyzer(String),
@@ -61,6 +64,9 @@ impl TargetState {
             let first_sentence = error.lines().next().and_then(|line| line.split(". ").next()).unwrap_or(error);
             all.push(Shortfall::BuildError(first_sentence.to_owned()));
         }
+        if !self.unread_projects.is_empty() {
+            all.push(Shortfall::Projects(file_names(&self.unread_projects)));
+        }
         if !self.unbuilt_tools.is_empty() {
             all.push(Shortfall::Tools(file_names(&self.unbuilt_tools)));
         }
@@ -78,6 +84,9 @@ impl fmt::Display for Shortfall {
             }
             Self::Files(names) => write!(f, "refers to assemblies that are not there: {}", some_of(names)),
             Self::BuildError(error) => write!(f, "fails before it is compiled: {error}"),
+            Self::Projects(names) => {
+                write!(f, "uses projects that this SDK's Roslyn cannot show it: {}", some_of(names))
+            }
             Self::Tools(names) => write!(f, "runs analyzers or generators that do not compile: {}", some_of(names)),
             Self::Analyzer(why) => write!(f, "has an analyzer that did not load: {why}"),
         }

@@ -16,7 +16,12 @@ use crate::workspace::Place;
 
 /// Other places in the language's code were shown by the audit to mean something else, or are
 /// listed as unverified. Blocks.
-pub(super) fn describe(query: &Query, session: &Session, target: &Target, edited: &EditedPlaces) -> Result<Option<String>> {
+pub(super) fn describe(
+    query: &Query,
+    session: &Session,
+    target: &Target,
+    edited: &EditedPlaces,
+) -> Result<Option<String>> {
     let (name, language) = (&*target.symbol().name, target.document().grammar.language());
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
     let mut left = Vec::new();
