@@ -77,6 +77,12 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
             arguments = ArgumentsWithoutBuild(built);
             errors = errors.Length > 0 ? errors : ["the build did not reach the compiler"];
         }
+        // A design-time build passes over this without a word.
+        if (built.GetItems("MissingWorkloadPack").Count > 0)
+        {
+            errors = ["it needs a workload, which `dotnet workload restore` installs", .. errors];
+        }
+        string assets = built.GetPropertyValue("ProjectAssetsFile");
         string[] given = [.. built.GetItems("Compile").Concat(built.GetItems("AdditionalFiles")).Select(FullPath)];
         string intermediate = FullPath(built, built.GetPropertyValue("IntermediateOutputPath"));
         IEnumerable<string> generated = given
@@ -96,7 +102,8 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
             [.. generated],
             wildcards,
             [.. wildcards.SelectMany(wildcard => wildcard.Expand()).Except(given)],
-            Assets.MissingPackages(built.GetPropertyValue("ProjectAssetsFile"), Includes(built, "PackageReference")),
+            built.GetPropertyValue("UsingMicrosoftNETSdk") == "true" && !File.Exists(assets),
+            Assets.MissingPackages(assets, Includes(built, "PackageReference")),
             [.. errors.Distinct()]);
     }
 

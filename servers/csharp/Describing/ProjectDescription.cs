@@ -25,5 +25,6 @@ internal sealed record TargetDescription(
     string[] GeneratedFiles,
     Wildcard[] Wildcards,
     string[] LeftOut,
+    bool IsUnrestored,
     string[] MissingPackages,
     string[] Errors);

@@ -98,8 +98,8 @@ internal sealed class ProjectLoader(AnalyzerLoader analyzers)
             }
         }
 
-        // After a failed restore or build, the command line lacks projects: above all the indirect ones.
-        bool isCommandLineWhole = target.Description.Errors.Length == 0 && target.Description.MissingPackages.Length == 0;
+        // Without a sound restore and build, the command line lacks projects: above all the indirect ones.
+        bool isCommandLineWhole = target.Description is { IsUnrestored: false, Errors: [], MissingPackages: [] };
         var pending = new Queue<string>(target.Description.Libraries);
         var seen = new HashSet<string>();
         while (pending.TryDequeue(out string? path))
@@ -111,7 +111,7 @@ internal sealed class ProjectLoader(AnalyzerLoader analyzers)
             references.TryAdd(path, new ProjectReference(first.Id));
             Target library = byProject[path].First(it => it.Id == references[path].ProjectId);
             target.MissingPackages.UnionWith(library.Description.MissingPackages);
-            if (!isCommandLineWhole || library.Description.MissingPackages.Length > 0)
+            if (!isCommandLineWhole)
             {
                 Array.ForEach(library.Description.Libraries, pending.Enqueue);
             }

@@ -1,6 +1,6 @@
 //! Getting .NET projects into a state in which a server can load them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,8 @@ use crate::Launch;
 use crate::process::{self, Ending};
 
 const KEPT_OUTPUT_BYTES: usize = 1 << 20;
+/// NuGet gives these for a package or a feed, when it has read every project.
+const FEED_ERRORS: [&str; 5] = ["error NU1100", "error NU1101", "error NU1102", "error NU1103", "error NU13"];
 const CSHARP_PROJECT_TYPE: &str = "{9A19103F-16F7-4668-BE54-9A1E7A4F7556}";
 
 /// What a C# server is to load. Paths are absolute.
@@ -33,16 +35,6 @@ pub struct DotnetProjects {
 impl DotnetProjects {
     pub(crate) fn all_projects(&self) -> Vec<PathBuf> {
         [&self.projects[..], &self.visual_basic[..]].concat()
-    }
-
-    /// Whether `project` is one of `others`, or refers to one, directly or not.
-    fn leads_to(&self, project: &PathBuf, others: &BTreeSet<&PathBuf>) -> bool {
-        let mut seen = BTreeSet::from([project]);
-        let mut pending = vec![project];
-        while let Some(next) = pending.pop() {
-            pending.extend(self.references.get(next).into_iter().flatten().filter(|&it| seen.insert(it)));
-        }
-        !seen.is_disjoint(others)
     }
 
     /// Where `dotnet` is to run, since the `global.json` that counts is found from there.
@@ -81,7 +73,6 @@ pub(crate) async fn restore(
             launch.environment.command(&dotnet, launch.dotnet.folder(launch.index.root()), &BTreeMap::new());
         // The path is absolute, so it cannot be taken for an option.
         command.arg("restore").arg(target?).args(["--verbosity", "quiet"]);
-        // The ends of its lines name the projects, so they must not be cut.
         let ran = process::capture(command, launch.limits.load, KEPT_OUTPUT_BYTES).await?;
         match ran.ending {
             Ending::Exited(0) => Ok(None),
@@ -91,7 +82,7 @@ pub(crate) async fn restore(
     };
     let listing = |projects: &[PathBuf]| write_solution(projects, &state.join("Restore.sln"));
 
-    let mut output = match run(launch.dotnet.solution.clone().map_or_else(|| listing(&projects), Ok)).await {
+    let output = match run(launch.dotnet.solution.clone().map_or_else(|| listing(&projects), Ok)).await {
         Ok(None) => return None,
         Ok(Some(output)) => output,
         Err(error) => return Some(format!("`dotnet restore` failed: {error}")),
@@ -101,24 +92,24 @@ pub(crate) async fn restore(
     let cause = cause.split_once("): error ").map_or(cause, |(_, error)| error);
     let problem = format!("`dotnet restore` failed: {}", cause.trim());
 
-    // One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn.
-    // So those that it did not blame, and that do not depend on one that it did, are restored again without them.
-    let mut blamed = BTreeSet::new();
-    // The user's solution can also hold kinds of project that are not known here.
-    let mut last_tried = if launch.dotnet.solution.is_some() { Vec::new() } else { projects.clone() };
-    loop {
-        blamed.extend(launch.dotnet.references.keys().filter(|it| output.contains(&*it.to_string_lossy())));
-        let is_left = |project: &&PathBuf| needs_restore(project) && !launch.dotnet.leads_to(project, &blamed);
-        let left: Vec<PathBuf> = projects.iter().filter(is_left).cloned().collect();
-        if left.is_empty() || left == last_tried {
-            return Some(problem);
+    // One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn, and
+    // the error may not say which it is. So what is left is halved until only such projects fail.
+    let mut failed = vec![(projects, output)];
+    while let Some((mut group, output)) = failed.pop() {
+        let has_tried_all = FEED_ERRORS.iter().any(|code| output.contains(code));
+        group.retain(|project| needs_restore(project));
+        if has_tried_all || group.is_empty() {
+            continue;
         }
-        match run(listing(&left)).await {
-            Ok(Some(next)) => output = next,
-            _ => return Some(problem),
+        for half in group.chunks(group.len().div_ceil(2)) {
+            if let Ok(Some(output)) = run(listing(half)).await
+                && half.len() > 1
+            {
+                failed.push((half.to_vec(), output));
+            }
         }
-        last_tried = left;
     }
+    Some(problem)
 }
 
 /// The file in which a restore lists the project's packages.
