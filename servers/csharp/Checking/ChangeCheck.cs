@@ -72,33 +72,48 @@ internal sealed class ChangeCheck(Snapshot before, Snapshot after)
     private static KeyValuePair<string, SourceText?> Text(string uri, string? text) =>
         new(FileUri.ToPath(uri), text is null ? null : SourceText.From(text));
 
+    /// <summary>Each target waits only to learn the impact on those that it refers to, so all cores are kept busy.</summary>
     private async Task CheckTargets(CancellationToken cancel)
     {
         HashSet<ProjectId> edited = [.. after.Solution.GetChanges(before.Solution).GetProjectChanges().Select(it => it.ProjectId)];
+        var begun = new Dictionary<ProjectId, Task<TargetCheck?>>();
         foreach (ProjectId id in after.Solution.GetProjectDependencyGraph().GetTopologicallySortedProjects(cancel))
         {
-            var inherited = new Impact();
-            HashSet<ProjectId> referenced = [.. after.Solution.GetProject(id)!.ProjectReferences.Select(it => it.ProjectId)];
-            foreach (TargetCheck earlier in checks.Where(check => referenced.Contains(check.Id)))
-            {
-                inherited.Add(earlier.Change.Impact);
-            }
-            if (edited.Contains(id) || !inherited.IsEmpty)
-            {
-                var check = new TargetCheck(await Diagnoser.Of(before, id, cancel), await Diagnoser.Of(after, id, cancel), inherited, cancel);
-                checks.Add(check);
-                await check.RunCompiler(cancel);
-            }
+            Task<TargetCheck?>[] referenced = [.. after.Solution.GetProject(id)!.ProjectReferences.Select(it => begun[it.ProjectId])];
+            begun[id] = Task.Run(() => Begin(id, edited.Contains(id), referenced, cancel), cancel);
         }
+        await Task.WhenAll(begun.Values.Select(async beginning =>
+        {
+            if (await beginning is { } check)
+            {
+                lock (checks)
+                {
+                    checks.Add(check);
+                }
+                await Task.Run(() => check.RunCompiler(cancel), cancel);
+            }
+        }));
         // The rest is slower, and a change that has more errors than before is broken whatever it finds.
         if (!checks.Any(check => check.HasMoreErrors))
         {
-            foreach (TargetCheck check in checks)
-            {
-                await check.RunTheRest(cancel);
-            }
+            await Task.WhenAll(checks.Select(check => Task.Run(() => check.RunTheRest(cancel), cancel)));
             ranAnalyzers = true;
         }
+    }
+
+    /// <summary>Null if the change does not reach the target.</summary>
+    private async Task<TargetCheck?> Begin(ProjectId id, bool isEdited, Task<TargetCheck?>[] referenced, CancellationToken cancel)
+    {
+        var inherited = new Impact();
+        foreach (TargetCheck earlier in (await Task.WhenAll(referenced)).OfType<TargetCheck>())
+        {
+            inherited.Add(earlier.Change.Impact);
+        }
+        if (!isEdited && inherited.IsEmpty)
+        {
+            return null;
+        }
+        return new TargetCheck(await Diagnoser.Of(before, id, cancel), await Diagnoser.Of(after, id, cancel), inherited, cancel);
     }
 
     private async Task<Answer> Report(List<string> paths, bool isFinished, CancellationToken cancel)
@@ -109,7 +124,7 @@ internal sealed class ChangeCheck(Snapshot before, Snapshot after)
         var files = new HashSet<string>();
         var unresolved = new List<Unresolved>();
         var states = new List<TargetState>();
-        foreach (TargetCheck check in checks)
+        foreach (TargetCheck check in checks.OrderBy(it => after.Solution.GetProject(it.Id)!.Name, StringComparer.Ordinal))
         {
             await old.Add(check.Id, check.Before);
             await now.Add(check.Id, check.After);

@@ -115,9 +115,10 @@ internal sealed class Diagnoser
             return [];
         }
         CompilationWithAnalyzers analysis = Compilation.WithAnalyzers([.. analyzers, .. Suppressors()], Project.AnalyzerOptions);
-        AnalysisResult syntax = await analysis.GetAnalysisResultAsync(tree, cancel);
-        AnalysisResult semantics = await analysis.GetAnalysisResultAsync(analysis.Compilation.GetSemanticModel(tree), null, cancel);
-        return [.. syntax.GetAllDiagnostics().Concat(semantics.GetAllDiagnostics()).Where(it => !it.IsSuppressed)];
+        AnalysisResult[] results = await Task.WhenAll(
+            Task.Run(() => analysis.GetAnalysisResultAsync(tree, cancel), cancel),
+            Task.Run(() => analysis.GetAnalysisResultAsync(analysis.Compilation.GetSemanticModel(tree), null, cancel), cancel));
+        return [.. results.SelectMany(result => result.GetAllDiagnostics()).Where(it => !it.IsSuppressed)];
     }
 
     /// <summary>The build finds needless usings only if it writes a documentation file. We always parse those comments.</summary>

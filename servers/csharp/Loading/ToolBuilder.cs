@@ -35,7 +35,11 @@ internal sealed class ToolBuilder(AnalyzerLoader analyzers, string folder)
                     references.Add(built);
                 }
             }
-            solution = solution.WithProjectAnalyzerReferences(target.Id, references);
+            // Roslyn would take even the same list for a change, and compile the project and its dependents anew.
+            if (!references.SequenceEqual(project.AnalyzerReferences))
+            {
+                solution = solution.WithProjectAnalyzerReferences(target.Id, references);
+            }
         }
         return solution;
     }
