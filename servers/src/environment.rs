@@ -160,7 +160,8 @@ fn has_sdk(root: &Path) -> bool {
     versions.any(|version| version.path().join("dotnet.dll").is_file())
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
 

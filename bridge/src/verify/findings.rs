@@ -1,6 +1,6 @@
 //! What the built-in C# server reports, as problems in files, and what its projects lack, as gaps.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use symbridge_cache::index::Document;
@@ -34,11 +34,19 @@ pub(super) struct Reported {
 }
 
 impl Reported {
-    /// Whether it may be no fault of the code, but of what its project lacks here.
-    pub(super) fn may_be_false(&self, targets: &[TargetState]) -> bool {
+    /// Whether it may be no fault of the code, but of what its project lacks here. That includes an error such as
+    /// "cannot convert to INotification", if that is among the `unknown_types`.
+    pub(super) fn may_be_false(&self, targets: &[TargetState], unknown_types: &HashSet<String>) -> bool {
         let lacks_something = |target: &TargetState| target.project == self.project && !target.shortfalls().is_empty();
-        ERRORS_OF_ABSENCE.contains(&self.problem.code.as_str()) && targets.iter().any(lacks_something)
+        let is_of_absence = ERRORS_OF_ABSENCE.contains(&self.problem.code.as_str())
+            || words(&self.problem.message).any(|word| unknown_types.contains(word));
+        is_of_absence && targets.iter().any(lacks_something)
     }
+}
+
+/// The names that the compiler could not find as types or namespaces.
+pub(super) fn unknown_types(reported: &[Reported]) -> HashSet<String> {
+    reported.iter().filter(|it| it.problem.code == "CS0246").map(|it| it.name.clone()).collect()
 }
 
 pub(super) fn is_analyzer_failure(code: &str) -> bool {

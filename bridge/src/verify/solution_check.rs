@@ -88,9 +88,13 @@ fn judge(
     (verdict.introduced, verdict.earlier) = compare(Severity::Error);
     verdict.warnings = compare(Severity::Warning).0;
 
+    let mut unknown_types = findings::unknown_types(&before);
+    unknown_types.extend(checked.unresolved.iter().flat_map(|it| it.types.iter().cloned()));
+    unknown_types.retain(|name| !checked.changed_names.contains(name));
+
     // A name that this change has taken away is unknown whatever else is missing.
     let mut doubtful = HashSet::new();
-    for reported in after.iter().filter(|it| it.may_be_false(&checked.targets)) {
+    for reported in after.iter().filter(|it| it.may_be_false(&checked.targets, &unknown_types)) {
         if !checked.changed_names.contains(&reported.name) {
             doubtful.insert((&reported.problem.path, reported.problem.span));
         }

@@ -28,6 +28,7 @@ pub(crate) async fn survey(
     let reported = query.blocking(move |query| Ok(findings::locate(query, &session, &found, &[]))).await?;
 
     let mut gaps = Vec::from_iter(findings::crashed_analyzer(&reported));
+    let unknown_types = findings::unknown_types(&reported);
     let mut doubted = 0;
     for reported in reported {
         let problem = &reported.problem;
@@ -36,7 +37,7 @@ pub(crate) async fn survey(
         if !is_inside || !selection.keeps_finding(&problem.code, problem.severity, reported.is_generated) {
             continue;
         }
-        if selection.extent == Extent::Compiler && reported.may_be_false(&targets) {
+        if selection.extent == Extent::Compiler && reported.may_be_false(&targets, &unknown_types) {
             doubted += 1;
         } else {
             survey.problems.push(reported.problem);

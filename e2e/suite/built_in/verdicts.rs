@@ -133,6 +133,9 @@ fn code_that_leans_on_a_missing_package_is_unverified() {
     assert_holds(&more, "unverified: 1 error below may only be for what is missing");
     assert_holds(&more, "CS0246");
 
+    let derived = "class Wide : Acme.Sheets.Sheet { Book Open() => new Book(new Wide()); }";
+    assert_holds(&try_file(&mut mcp, "Lib/Wide.cs", derived), ": unverified: ");
+
     // What does not depend on the package is known.
     assert_clean(&try_edit(&mut mcp, "Lib/Sums.cs", "n * 2", "n + n"));
     assert_breaks(&try_edit(&mut mcp, "Lib/Sums.cs", "Twice", "Double"), "App/Use.cs", "CS0117");

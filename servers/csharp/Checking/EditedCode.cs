@@ -34,7 +34,8 @@ internal sealed record EditedCode(SemanticModel Model, List<SyntaxNode> Members)
         var types = new List<ITypeSymbol?>();
         foreach (SimpleNameSyntax name in Members.SelectMany(member => member.DescendantNodes()).OfType<SimpleNameSyntax>())
         {
-            ISymbol? symbol = Model.GetSymbolInfo(name).Symbol;
+            SymbolInfo info = Model.GetSymbolInfo(name);
+            ISymbol? symbol = info.Symbol ?? info.CandidateSymbols.FirstOrDefault();
             if (symbol is null && (!hasErrors || name.Identifier.ValueText is "nameof" or "var" or "_"))
             {
                 continue;

@@ -146,7 +146,8 @@ pub(super) fn major_of(version: &str) -> u32 {
     version.split_once('.').and_then(|(major, _)| major.parse().ok()).unwrap_or(0)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

@@ -92,8 +92,8 @@ pub(crate) async fn restore(
     let cause = cause.split_once("): error ").map_or(cause, |(_, error)| error);
     let problem = format!("`dotnet restore` failed: {}", cause.trim());
 
-    // One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn, and
-    // the error may not say which it is. So what is left is halved until only such projects fail.
+    // One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn. The
+    // others are restored again without those that the errors name, or in halves where they name none.
     let mut failed = vec![(projects, output)];
     while let Some((mut group, output)) = failed.pop() {
         let has_tried_all = FEED_ERRORS.iter().any(|code| output.contains(code));
@@ -101,11 +101,14 @@ pub(crate) async fn restore(
         if has_tried_all || group.is_empty() {
             continue;
         }
-        for half in group.chunks(group.len().div_ceil(2)) {
-            if let Ok(Some(output)) = run(listing(half)).await
-                && half.len() > 1
+        let count = group.len();
+        group.retain(|project| !output.contains(&*project.to_string_lossy()));
+        let part_size = if group.len() < count { count } else { count.div_ceil(2) };
+        for part in group.chunks(part_size) {
+            if let Ok(Some(output)) = run(listing(part)).await
+                && part.len() > 1
             {
-                failed.push((half.to_vec(), output));
+                failed.push((part.to_vec(), output));
             }
         }
     }
