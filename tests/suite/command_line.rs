@@ -102,7 +102,7 @@ fn doctor_names_the_install_command_and_fails_only_for_a_needed_server() {
     let sandbox = sandbox(&[("app.py", "def run(): pass")]);
     let alone = sandbox.run(&["doctor"]);
     assert_eq!(alone.code, Some(0));
-    assert_holds(&alone.stdout, "to install: dotnet tool install --global roslyn-language-server --prerelease");
+    assert_holds(&alone.stdout, "to install: the .NET SDK, version 8 or newer");
 
     let output = sandbox.run(&["doctor", "--project", ".", "--json"]);
     assert_eq!(output.code, Some(1));

@@ -35,7 +35,11 @@ impl Stamp {
 
 /// Tells a file or folder from another that has taken its place, where the system can.
 pub fn identity(path: &std::path::Path) -> Option<u64> {
-    change_time_and_identity(&path.metadata().ok()?).map(|(_, identity)| identity)
+    let metadata = path.metadata().ok()?;
+    let (_, inode) = change_time_and_identity(&metadata)?;
+    // A file system gives a deleted folder's number to the next one that is made.
+    let born = metadata.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    Some(inode ^ born.unwrap_or_default().as_nanos() as u64)
 }
 
 /// Unlike the modification time, the change time cannot be set back.

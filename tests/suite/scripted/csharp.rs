@@ -65,6 +65,7 @@ pub(super) fn shop((program, build): Server) -> (Sandbox, Script) {
         ("Core/Orders.cs", ORDERS),
         ("Core/Users.cs", USERS),
     ]);
+    sandbox.write(".symbridge/project.yml", format!("ls_specific_settings:\n  csharp:\n    server: {program}\n"));
     install(&sandbox, "dotnet");
     let script = install(&sandbox, program);
     script.set("build", build);
