@@ -32,15 +32,20 @@ internal sealed record EditedCode(SemanticModel Model, List<SyntaxNode> Members)
     public IEnumerable<string> UnresolvedTypes(bool hasErrors)
     {
         var types = new List<ITypeSymbol?>();
-        foreach (SimpleNameSyntax name in Members.SelectMany(member => member.DescendantNodes()).OfType<SimpleNameSyntax>())
+        foreach (SyntaxNode node in Members.SelectMany(member => member.DescendantNodes()))
         {
-            SymbolInfo info = Model.GetSymbolInfo(name);
-            ISymbol? symbol = info.Symbol ?? info.CandidateSymbols.FirstOrDefault();
-            if (symbol is null && (!hasErrors || name.Identifier.ValueText is "nameof" or "var" or "_"))
+            // A constructor is called without a name of its own.
+            if (node is not (SimpleNameSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax))
             {
                 continue;
             }
-            types.Add(symbol as ITypeSymbol ?? Model.GetTypeInfo(name).Type);
+            SymbolInfo info = Model.GetSymbolInfo(node);
+            ISymbol? symbol = info.Symbol ?? info.CandidateSymbols.FirstOrDefault();
+            if (symbol is null && (!hasErrors || node is SimpleNameSyntax { Identifier.ValueText: "nameof" or "var" or "_" }))
+            {
+                continue;
+            }
+            types.Add(symbol as ITypeSymbol ?? Model.GetTypeInfo(node).Type);
             if (symbol is IMethodSymbol method)
             {
                 types.Add(method.ReturnType);
