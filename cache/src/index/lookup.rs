@@ -5,15 +5,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use memchr::memmem::Finder;
+use parking_lot::MutexGuard;
 use rayon::prelude::*;
 
 use super::table::Task;
-use super::{Index, IndexedFile};
+use super::{Index, IndexedFile, State};
 use crate::syntax::{NameKey, Skip, TOP_LEVEL_NAME};
 use crate::text::words::{WordProbe, words};
 use crate::text::{ReadError, RelPath, Source};
 
 const FEW_NAMES: usize = 32;
+/// Files that still change after this many rounds of indexing count as not indexed.
+const SETTLING_ROUNDS: usize = 4;
 
 /// How long a lookup may spend parsing files that are not indexed yet.
 #[derive(Clone, Copy)]
@@ -67,9 +70,9 @@ impl Index {
         };
         let mut needles: Vec<_> = words(text).map(|word| Needle::new(word, is_exact)).collect();
         needles.extend(context.iter().flat_map(|name| words(name)).map(|word| Needle::new(word, true)));
-        let unparsed = self.settle(scope, &needles, patience);
+        let (state, unparsed) = self.settle(scope, &needles, patience);
 
-        let table = &self.recalled_state().table;
+        let table = &state.table;
         let names: Vec<&str> = match query {
             NameQuery::Exact(name) => vec![name],
             NameQuery::Matching { matches, .. } => table.names.names().filter(|name| matches(name)).collect(),
@@ -103,8 +106,9 @@ impl Index {
     /// The files in `scope` whose code may hold `name`.
     pub fn holding(&self, name: &str, scope: &RelPath, patience: Patience<'_>) -> Lookup {
         let needles: Vec<_> = words(name).map(|word| Needle::new(word, true)).collect();
-        let unparsed = self.settle(scope, &needles, patience);
-        let (table, probe) = (&self.recalled_state().table, WordProbe::new(name));
+        let (state, unparsed) = self.settle(scope, &needles, patience);
+        let table = &state.table;
+        let probe = WordProbe::new(name);
         let skipped = table.skipped(scope, |words| words.may_hold(&probe));
         let files = table.files(table.all_ids(), scope, |words| words.may_hold(&probe));
         let incomplete = table.files(table.incomplete_ids(|words| words.may_hold(&probe)), scope, |_| true);
@@ -118,7 +122,7 @@ impl Index {
 
     /// Indexes as much of `scope` as `patience` allows.
     pub fn warm_up(&self, scope: &RelPath, patience: Patience<'_>) {
-        self.settle(scope, &[], patience);
+        drop(self.settle(scope, &[], patience));
     }
 
     /// Shows `visit` every name declared in the files indexed so far, and some that no longer are.
@@ -126,13 +130,27 @@ impl Index {
         self.recalled_state().table.names.names().for_each(visit);
     }
 
-    /// Indexes the pending files in `scope` that hold all `needles`, likeliest first. Returns how
-    /// many there was no time for.
-    fn settle(&self, scope: &RelPath, needles: &[Needle], patience: Patience<'_>) -> usize {
-        let pending = self.recalled_state().table.pending_in(scope);
-        if pending.is_empty() {
-            return 0;
+    /// Indexes the pending files in `scope` that hold all `needles`. Returns the state, still locked, and
+    /// how many such files it lacks.
+    ///
+    /// Another call's refresh can make a file pending again meanwhile, which would hide it without a word.
+    fn settle(&self, scope: &RelPath, needles: &[Needle], patience: Patience<'_>) -> (MutexGuard<'_, State>, usize) {
+        let mut state = self.recalled_state();
+        let mut pending = state.table.pending_in(scope);
+        let mut unparsed = 0;
+        for _ in 0..SETTLING_ROUNDS {
+            if pending.is_empty() {
+                break;
+            }
+            let seen = state.table.latest_version();
+            unparsed += MutexGuard::unlocked(&mut state, || self.index_likely(pending, needles, patience));
+            pending = state.table.pending_since(seen, scope);
         }
+        (state, unparsed + pending.len())
+    }
+
+    /// Indexes those of `pending` that hold all `needles`, likeliest first. Returns how many there was no time for.
+    fn index_likely(&self, pending: Vec<Task>, needles: &[Needle], patience: Patience<'_>) -> usize {
         let is_hit =
             |bytes: &mut Vec<u8>, task: &Task| (patience.is_cancelled)() || self.may_hold(task, needles, bytes);
         let scanned = pending.into_par_iter().map_init(Vec::new, |bytes, task| is_hit(bytes, &task).then_some(task));

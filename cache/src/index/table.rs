@@ -105,6 +105,21 @@ impl Table {
         }
     }
 
+    /// Grows whenever a file becomes pending.
+    pub(super) fn latest_version(&self) -> u64 {
+        self.versions
+    }
+
+    /// The pending files in `scope` that became so after `version`.
+    pub(super) fn pending_since(&self, version: u64, scope: &RelPath) -> Vec<Task> {
+        if version == self.versions {
+            return Vec::new();
+        }
+        let mut tasks = self.pending_in(scope);
+        tasks.retain(|task| task.version > version);
+        tasks
+    }
+
     pub(super) fn has_queued(&self) -> bool {
         !self.queued.is_empty()
     }
