@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs every test, against real language servers where they can be installed.
 #   --no-skips   fail, rather than skip, a test whose server is missing
-#   --slow       also install and test the servers of Java, Kotlin and Dart, and more .NET SDKs
+#   --slow       also test the servers of Java, Kotlin and Dart, more .NET SDKs, and long runs on OmniSharp
 # Anything else goes to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -5,7 +5,7 @@ use std::process::Command;
 use symbridge_tests::assert_holds;
 
 use crate::servers::{on_csharp_servers, with_csharp_server};
-use crate::support::{PROGRAM, fixture, folder, has_any, tested_ledger};
+use crate::support::{PROGRAM, fixture, folder, has_any, tested_ledger, wants_slow};
 
 /// The table that it prints.
 fn bench(command: &str, arguments: &[&str]) -> String {
@@ -24,6 +24,9 @@ fn mutations(language: &str, count: &str) -> String {
 on_csharp_servers!(verdicts_agree_with_dotnet_build);
 
 fn verdicts_agree_with_dotnet_build(server: &str) {
+    if server == "OmniSharp" && !wants_slow() {
+        return;
+    }
     let arguments = ["--language", "csharp", "--count", "10", "--server", server, "fixtures/ledger-csharp"];
     assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
 }
@@ -59,6 +62,9 @@ fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
 on_csharp_servers!(seeded_refactorings_build_or_abstain);
 
 fn seeded_refactorings_build_or_abstain(server: &str) {
+    if server == "OmniSharp" && !wants_slow() {
+        return;
+    }
     let project = with_csharp_server(fixture("post-csharp"), server);
     // The fixture is full of places at which to abstain.
     let table = bench("refactorings", &["--count", "8", "--at-least", "50", project.root.to_str().unwrap()]);
