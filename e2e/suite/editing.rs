@@ -189,7 +189,13 @@ fn outside_edits(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
     let (original, mut forced) = (sandbox.read(project.file), with(project, "body", project.incompatible));
     forced["verify"] = "none".into();
     mcp.call("replace_symbol_body", forced);
-    let broken = mcp.call("check_compilation", json!({}));
+    let mut broken = mcp.call("check_compilation", json!({}));
+    // On a busy machine clangd is still indexing the change, and the answer says to ask again.
+    for _ in 0..5 {
+        if broken.contains("is still loading") {
+            broken = mcp.call("check_compilation", json!({}));
+        }
+    }
     assert!(broken.starts_with("broken") && broken.contains(caller), "{broken}");
     let shifted =
         json!({ "op": "replace_text", "relative_path": caller, "needle": "\\A", "repl": "\n\n", "mode": "regex" });

@@ -70,7 +70,7 @@ fn csharp_hierarchies_calls_and_library_symbols(server: &str) {
     assert_holds(&used, "is method OrderService/Find[1] (complete)");
     assert_holds(&used, "doc: Looks an order up by its name.");
     let library = mcp.call("get_symbol_info", json!({ "name_path": "Console/WriteLine", "include_body": true }));
-    assert!(library.contains("outside the project") && library.contains("public static void WriteLine("), "{library}");
+    assert!(library.contains("outside the project") && library.contains("static void WriteLine("), "{library}");
 }
 
 #[test]

@@ -38,9 +38,13 @@ impl Reported {
     /// "cannot convert to INotification", if that is among the `unknown_types`.
     pub(super) fn may_be_false(&self, targets: &[TargetState], unknown_types: &HashSet<String>) -> bool {
         let lacks_something = |target: &TargetState| target.project == self.project && !target.shortfalls().is_empty();
-        let is_of_absence = ERRORS_OF_ABSENCE.contains(&self.problem.code.as_str())
-            || words(&self.problem.message).any(|word| unknown_types.contains(word));
-        is_of_absence && targets.iter().any(lacks_something)
+        let names_unknown_type = words(&self.problem.message).any(|word| unknown_types.contains(word));
+        (self.is_of_absence() || names_unknown_type) && targets.iter().any(lacks_something)
+    }
+
+    /// Whether it says that something does not exist.
+    pub(super) fn is_of_absence(&self) -> bool {
+        ERRORS_OF_ABSENCE.contains(&self.problem.code.as_str())
     }
 }
 

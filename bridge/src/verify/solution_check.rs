@@ -95,7 +95,8 @@ fn judge(
     // A name that this change has taken away is unknown whatever else is missing.
     let mut doubtful = HashSet::new();
     for reported in after.iter().filter(|it| it.may_be_false(&checked.targets, &unknown_types)) {
-        if !checked.changed_names.contains(&reported.name) {
+        let was_taken_away = reported.is_of_absence() && checked.changed_names.contains(&reported.name);
+        if !was_taken_away {
             doubtful.insert((&reported.problem.path, reported.problem.span));
         }
     }
