@@ -134,7 +134,8 @@ fn squeezed(text: &str) -> String {
 
 impl<'a> Side<'a> {
     fn of(document: &'a Document) -> Self {
-        let (outline, units) = (&document.outline, Units::of(document));
+        let outline = &document.outline;
+        let units = Units::of(document);
         let mut hashers = vec![DefaultHasher::new(); units.symbols.len()];
         for (offset, token) in tokens(document).into_iter().filter(|(offset, _)| !any_holds(&outline.imports, *offset))
         {

@@ -52,7 +52,8 @@ impl Package {
         } else if !is_plain(version) || !version.starts_with(|c: char| c.is_ascii_digit()) {
             return Err(Code::InvalidArgument.error(format!("{version:?} is not one version. Give one such as 13.0.3")));
         }
-        let (cache, version) = (cache_folder(workspace, surroundings)?, normalized(version));
+        let cache = cache_folder(workspace, surroundings)?;
+        let version = normalized(version);
         let versions = cache.join(name.to_lowercase());
         if versions.join(&version).is_dir() {
             return Ok(Self { folder: versions.join(&version), version });
@@ -129,7 +130,8 @@ fn cache_folder(workspace: &Workspace, surroundings: &Surroundings) -> Result<Pa
     let variable = |name: &str| {
         variables.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, it)| PathBuf::from(it))
     };
-    let (root, home) = (workspace.root(), workspace.machine.folders.user_home.as_deref());
+    let root = workspace.root();
+    let home = workspace.machine.folders.user_home.as_deref();
     let home = variable("DOTNET_CLI_HOME").or(home.map(Path::to_owned));
     let users = variable("APPDATA").or(home.as_ref().map(|it| it.join(".nuget"))).map(|it| it.join("NuGet"));
     let configured = || root.ancestors().chain(users.as_deref()).find_map(configured_in);

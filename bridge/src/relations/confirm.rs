@@ -100,7 +100,8 @@ pub(crate) fn places(query: &Query, graph: &Graph, (node, at): UseId) -> Vec<Sit
     let rest = text.get(offset as usize..).unwrap_or_default();
     let name = word_spans(rest).next().map_or("", |span| span.of(rest));
     let within = graph.symbol(node).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
-    let (units, own) = (Units::of(&document), node - graph.file_of(node).nodes.start);
+    let units = Units::of(&document);
+    let own = node - graph.file_of(node).nodes.start;
     let is_own =
         |span: &Span| span.start == offset || units.at(span.start) == own && !any_holds(&outline.imports, span.start);
     let spans = outline.occurrences_in(document.grammar, text, within, name).into_iter().filter(is_own);

@@ -49,7 +49,8 @@ pub(crate) struct Unit {
 
 impl FileFacts {
     pub(super) fn of(document: &Document, habits: &Habits) -> Self {
-        let (outline, layout) = (&document.outline, Units::of(document));
+        let outline = &document.outline;
+        let layout = Units::of(document);
         let mut units: Vec<Unit> = std::iter::zip(&layout.symbols, &layout.owners)
             .map(|(&symbol, &owner)| Unit { symbol, owner, ..describe(document, habits, symbol) })
             .collect();

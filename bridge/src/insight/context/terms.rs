@@ -76,7 +76,9 @@ fn terms_of(name: &str) -> Vec<Word> {
 
 impl Terms {
     fn of(document: &Document) -> Self {
-        let (text, outline, units) = (document.source.text(), &document.outline, Units::of(document));
+        let text = document.source.text();
+        let outline = &document.outline;
+        let units = Units::of(document);
         let sorted = |name: &str| Vec::from_iter(std::collections::BTreeSet::from_iter(terms_of(name)));
         let mut terms = Self {
             of_file_name: sorted(document.path.stem()),
