@@ -13,7 +13,7 @@ use symbridge_servers::Installer;
 
 use crate::error::Result;
 use crate::settings::{Folders, ProjectSettings, UserSettings};
-use crate::workspace::{Workspace, project_root};
+use crate::workspace::{Workspace, is_same_project, project_root};
 
 /// Clients expect us to be gone soon after they hang up; servers that take longer are killed.
 const EXIT_PATIENCE: Duration = Duration::from_millis(600);
@@ -59,7 +59,13 @@ impl Usage {
 impl Machine {
     /// Whether the settings in `root` may name programs to run.
     pub(crate) fn trusts(&self, root: &Path) -> bool {
-        self.named_roots.lock().contains(root) || UserSettings::load(&self.folders).is_ok_and(|it| it.registers(root))
+        let is_registered = |settings: UserSettings| settings.projects.iter().any(|it| is_same_project(&it.root, root));
+        self.was_named(root) || UserSettings::load(&self.folders).is_ok_and(is_registered)
+    }
+
+    /// Whether the user has named `root`, or the project that it is a worktree of, on a command line.
+    pub(crate) fn was_named(&self, root: &Path) -> bool {
+        self.named_roots.lock().iter().any(|named| is_same_project(named, root))
     }
 }
 

@@ -55,6 +55,7 @@ fn a_token_is_made_once_and_kept_private() {
 fn each_session_has_its_own_active_project() {
     let files = [("Order.cs", "class Order { }"), ("../other/invoice.py", "class Invoice: pass")];
     let sandbox = sandbox(&files).with_env("SYMBRIDGE_HTTP_TOKEN", "sesame");
+    sandbox.run(&["register", "../other"]);
     let server = HttpServer::start(sandbox.command(&["serve", "--project", "."]));
     let post = |session: &str, body: Value| server.send("POST", &[TOKEN, ("Mcp-Session-Id", session)], &body).text;
     let [first, second] = [(); 2].map(|()| {

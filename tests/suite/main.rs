@@ -22,9 +22,12 @@ mod project_graph;
 mod projects;
 mod protocol;
 mod razor;
+#[cfg(unix)]
+mod reach;
 mod refactoring;
 mod scripted;
 mod searching;
+mod secrets;
 mod setup;
 #[cfg(unix)]
 mod shell;

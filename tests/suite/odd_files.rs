@@ -7,28 +7,20 @@ use crate::sandbox;
 fn files_are_read_however_they_were_saved() {
     let text = |ending: &str| ["// é", "class Café", "{", "    int Size;", "}"].join(ending);
     let marked = format!("\u{feff}{}", text("\r\n"));
-    let saved: [(&str, Vec<u8>); 6] = [
+    let saved: [(&str, Vec<u8>); 5] = [
         ("bom.cs", marked.clone().into()),
         ("cr.cs", text("\r").into()),
         ("latin.cs", text("\n").chars().map(|c| c as u8).collect()),
         ("utf16be.cs", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ("utf16le.cs", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("utf16raw.cs", text("\n").encode_utf16().flat_map(u16::to_le_bytes).collect()),
     ];
     for (name, line) in [("Café", "2-5"), ("Size", "4")] {
-        let sandbox = sandbox(&[]);
+        let sandbox = sandbox(&[(".symbridge/project.yml", "encoding: latin-1")]);
         saved.iter().for_each(|(path, bytes)| sandbox.write(path, bytes));
         let expected: Vec<_> = saved.iter().map(|(path, _)| format!("{path}:{line}")).collect();
         assert_eq!(places(&sandbox.call("find_symbol", json!({ "name_path": name }))).0, expected);
-        assert_holds(&sandbox.call("search_for_pattern", json!({ "substring_pattern": name })), "6 matches in 6 files");
+        assert_holds(&sandbox.call("search_for_pattern", json!({ "substring_pattern": name })), "5 matches in 5 files");
     }
-}
-
-#[test]
-fn the_encoding_setting_decides_for_files_that_are_not_unicode() {
-    let sandbox = sandbox(&[(".symbridge/project.yml", "encoding: windows-1251")]);
-    sandbox.write("a.py", b"class \xc4\xee\xec: pass");
-    assert_holds(&sandbox.call("find_symbol", json!({ "name_path": "Дом" })), "1 match");
 }
 
 #[test]

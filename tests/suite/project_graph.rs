@@ -34,3 +34,24 @@ fn it_shows_references_versions_and_cycles() {
     assert_lacks(&sandbox.call("get_project_graph", json!({ "relative_path": "A" })), "C.csproj");
     assert_holds(&crate::sandbox(&[]).call("get_project_graph", json!({})), "not_found:");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_solutions_entry_that_is_not_found_is_reported() {
+    let sln = "Microsoft Visual Studio Solution File\n\
+        Project(\"{1}\") = \"Docs\", \"Docs\", \"{2}\"\n\
+        Project(\"{1}\") = \"Lib\", \"lib\\Lib.csproj\", \"{3}\"\n\
+        Project(\"{1}\") = \"Gone\", \"Gone\\Gone.fsproj\", \"{4}\"\n";
+    let slnx = "<Solution><Project Path='lib/Lib.csproj'/><Project Path='Gone/Gone.fsproj'/></Solution>";
+    for (name, text) in [("All.sln", sln), ("All.slnx", slnx)] {
+        let sandbox = crate::sandbox(&[(name, text), ("Lib/Lib.csproj", "<Project />"), ("Lib/A.cs", "class A { }")]);
+        let reported = format!(
+            "{name} lists lib/Lib.csproj, which is spelled Lib/Lib.csproj on disk; {name} lists Gone/Gone.fsproj, which does not exist"
+        );
+        for place in ["", name] {
+            let answer = sandbox.call("get_project_graph", json!({ "relative_path": place }));
+            assert_holds(&answer, &format!("1 project, 0 packages, 0 cycles (partial: {reported})"));
+        }
+        assert_holds(&sandbox.call("check_compilation", json!({})), &reported);
+    }
+}

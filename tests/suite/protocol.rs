@@ -144,7 +144,7 @@ fn a_tool_that_is_not_listed_cannot_be_called() {
 
 #[test]
 fn without_a_project_tools_say_to_activate_one() {
-    let sandbox = sandbox(&[ORDER, ("../other/Invoice.py", "class Invoice: pass")]);
+    let sandbox = sandbox(&[ORDER, ("../other/Invoice.py", "class Invoice: pass"), ("../other/.git/HEAD", "")]);
     let mut mcp = Mcp::connect(sandbox.command(&["serve"]));
     assert_holds(&mcp.error("find_symbol", json!({ "name_path": "Order" })), "Call activate_project");
     assert_holds(&mcp.call("activate_project", json!({ "project": sandbox.root })), "1 source file");

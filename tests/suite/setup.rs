@@ -28,11 +28,19 @@ fn what_is_written_for_each_client_starts_a_working_server() {
         let file = said.lines().filter_map(|line| line.strip_prefix("Wrote ")).next_back().unwrap();
         let config: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
         let entry = &config[if client == "vscode" { "servers" } else { "mcpServers" }]["symbridge"];
-        let mut command = sandbox.other_command(entry["command"].as_str().unwrap());
+        let program = entry["command"].as_str().unwrap();
+        let is_shared = client != "claude-desktop";
+        assert_eq!(program == "symbridge", is_shared);
+        assert_eq!(said.contains("on PATH"), is_shared);
+        assert_eq!(sandbox.read(file).contains("symbridge-test"), !is_shared);
+        let mut command = if is_shared { sandbox.command(&[]) } else { sandbox.other_command(program) };
         for argument in entry["args"].as_array().unwrap() {
             command.arg(argument.as_str().unwrap().replace("${workspaceFolder}", sandbox.root.to_str().unwrap()));
         }
-        command.current_dir(sandbox.outside());
+        // These two start a server in the project.
+        if !["claude-code", "gemini"].contains(&client) {
+            command.current_dir(sandbox.outside());
+        }
         let mut mcp = Mcp::connect(command);
         assert_holds(&mcp.call("find_symbol", json!({ "name_path": "Order" })), "1 match");
         assert_eq!(mcp.try_call("list_dir", json!({})).is_error, client != "claude-desktop");
@@ -90,17 +98,49 @@ fn print_writes_nothing_and_serenas_settings_are_not_hidden() {
 }
 
 #[test]
-fn in_an_entry_only_a_path_that_leads_elsewhere_changes() {
-    let json = "{ \"mcpServers\": { \"symbridge\": { \"command\": \"symbridge\", \"args\": [\n\"serve\", // why\n\"--project\", \"PATH\" // too\n] } } }";
+#[cfg(unix)]
+fn in_an_entry_only_the_paths_of_this_machine_change() {
+    let json = "{ \"mcpServers\": { \"symbridge\": { \"command\": \"symbridge\", \"args\": [\n\"serve\", // why\n\"--project\", \"PATH\",\n\"--read-only\" // too\n] } } }";
     let toml = "[mcp_servers.symbridge]\ncommand = 'symbridge'\nargs = [\n'serve', # why\n'--project=PATH', # too\n]\n";
-    for (client, file, text) in [("cursor", ".cursor/mcp.json", json), ("codex", ".codex/config.toml", toml)] {
-        for (path, stays) in [("${workspaceFolder}/api", true), ("/moved/away", false)] {
-            let sandbox = sandbox(&[(file, &text.replace("PATH", path))]);
-            assert_eq!(set_up(&sandbox, client).contains("no longer for /moved/away"), !stays);
+    for (client, file, text, subfolder) in [
+        ("cursor", ".cursor/mcp.json", json, "\"${workspaceFolder}/api\""),
+        ("claude-code", ".mcp.json", json, "\"api\""),
+        ("codex", ".codex/config.toml", toml, "--project=api"),
+    ] {
+        for path in ["${workspaceFolder}/web", "/moved/away", "ROOT", "ROOT/api"] {
+            let sandbox = sandbox(&[]);
+            let root = sandbox.root.to_str().unwrap();
+            sandbox.write(file, text.replace("PATH", &path.replace("ROOT", root)));
+            assert_eq!(set_up(&sandbox, client).contains("no longer for /moved/away"), path == "/moved/away");
             let after = sandbox.read(file);
-            assert!(after.contains(path) == stays && after.contains(" why\n") && after.contains(" too\n"), "{after}");
+            assert!(after.contains(" why\n") && after.contains(" too\n") && !after.contains(root), "{after}");
+            match path {
+                "ROOT/api" => assert_holds(&after, subfolder),
+                "ROOT" | "/moved/away" => assert_eq!(after.contains("--project"), client == "cursor", "{after}"),
+                _ => assert_holds(&after, path),
+            }
+            assert_lacks(&set_up(&sandbox, client), "Wrote");
         }
     }
+}
+
+#[test]
+fn codex_is_told_to_wait_for_a_test_run_unless_the_user_has_chosen() {
+    let own = "[mcp_servers.symbridge]\ncommand = 'symbridge'\nargs = ['serve']\ntool_timeout_sec = 5\n";
+    for (before, expected) in [("", "tool_timeout_sec = 660"), (own, own)] {
+        let sandbox = sandbox(&[(".codex/config.toml", before)]);
+        set_up(&sandbox, "codex");
+        assert_holds(&sandbox.read(".codex/config.toml"), expected);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_packaged_claude_desktop_gets_its_entry_in_the_packages_folder() {
+    let file = "../user/.local/share/Packages/Claude_abc/LocalCache/Roaming/Claude/claude_desktop_config.json";
+    let sandbox = sandbox(&[(file, "{}")]);
+    set_up(&sandbox, "claude-desktop");
+    assert_holds(&sandbox.read(file), "symbridge");
 }
 
 #[test]

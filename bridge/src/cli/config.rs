@@ -1,11 +1,11 @@
 //! `config`, `register` and `list-projects`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::process::{self, Options, print};
 use crate::render::settings::{limit_lines, project_lines, user_lines};
-use crate::settings::{ProjectSettings, UserSettings, folder_name};
+use crate::settings::{Folders, ProjectSettings, UserSettings, folder_name};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -53,7 +53,11 @@ pub(super) fn register(Registration { dir, name }: &Registration) -> Result<(), 
     if name.trim_matches(['.', '~']).is_empty() || name.contains(['/', '\\']) {
         return Err(Failure::Usage(format!("{name:?} could be taken for a path. Give another name with --name")));
     }
-    UserSettings::register(&folders, &name, &root)?;
+    register_as(&folders, &name, &root)
+}
+
+pub(super) fn register_as(folders: &Folders, name: &str, root: &Path) -> Result<(), Failure> {
+    UserSettings::register(folders, name, root)?;
     print(&format!("Registered {} as {name}. Its settings may now choose which servers run", root.display()))
 }
 

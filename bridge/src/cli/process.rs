@@ -12,11 +12,15 @@ use symbridge_servers::Installer;
 use super::{Failure, logging};
 use crate::app::{App, Machine, Project, Usage};
 use crate::host::Launcher;
-use crate::settings::{Folders, SETTINGS_FILES, Surroundings, UserSettings, Variables, cleaned, expand};
+use crate::settings::{Folders, Surroundings, UserSettings, Variables, cleaned, expand};
 use crate::tools::ToolSet;
-use crate::workspace::{Policy, Profile, project_root};
+use crate::workspace::{
+    Origin, Policy, Profile, project_in_other_checkout, project_of_client, project_root, repository_around,
+};
 
 const FOLDER_VARIABLES: [&str; 2] = ["SYMBRIDGE_HOME", "SERENA_HOME"];
+/// In this, Claude Code tells the servers that it starts where its project is.
+const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 
 #[derive(Default)]
 pub(super) struct Options<'a> {
@@ -24,6 +28,8 @@ pub(super) struct Options<'a> {
     pub(super) project: Option<&'a Path>,
     pub(super) is_long_lived: bool,
     pub(super) has_clean_env: bool,
+    /// Whether an MCP client has started us, with arguments from its settings.
+    pub(super) is_for_client: bool,
 }
 
 /// What every command that works on a project begins with.
@@ -33,23 +39,25 @@ pub(super) struct Start {
     pub(super) working_folder: PathBuf,
     /// The project that was named, else the repository around the working folder, else the default one.
     pub(super) root: Option<PathBuf>,
+    origin: Origin,
     has_clean_env: bool,
 }
 
-pub(super) fn start(Options { project, is_long_lived, has_clean_env }: Options<'_>) -> Result<Start, Failure> {
-    let (working_folder, folders) = (working_folder(), folders());
+pub(super) fn start(options: Options<'_>) -> Result<Start, Failure> {
+    let Options { project, is_long_lived, has_clean_env, is_for_client } = options;
+    let working_folder = working_folder();
+    let folders = folders();
     logging::start(&folders.logs, std::env::var("SYMBRIDGE_LOG").ok().as_deref());
     let variables: Variables = std::env::vars_os().collect();
     let variables = if has_clean_env { cleaned(variables) } else { variables };
     let surroundings = Surroundings::new(variables, &folders).map_err(Failure::Usage)?;
     let named = project.map(|typed| named_project(typed, &folders)).transpose()?;
-    let default = || {
-        let name =
-            UserSettings::load(&folders).inspect_err(|it| tracing::warn!("{}", it.message)).ok()?.default_project?;
-        named_project(name.as_ref(), &folders).inspect_err(|it| tracing::warn!("default_project: {}", it.message)).ok()
+    let (root, origin) = if is_for_client {
+        clients_project(project, named.clone(), &working_folder, &folders)
+    } else {
+        (named.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref())), Origin::Command)
     };
-    let root =
-        named.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref())).or_else(default);
+    let root = root.or_else(|| default_project(&folders));
     let app = App::new(Machine {
         installer: Installer::new(folders.servers.clone()),
         store: Arc::new(Store::new(&folders.cache, surroundings.tuning.cache_limit_bytes)),
@@ -59,7 +67,34 @@ pub(super) fn start(Options { project, is_long_lived, has_clean_env }: Options<'
         is_long_lived,
         usage: Usage::new(),
     });
-    Ok(Start { app, surroundings, working_folder, root, has_clean_env })
+    Ok(Start { app, surroundings, working_folder, root, origin, has_clean_env })
+}
+
+/// `named` is the root that `typed`, the value of `--project`, stands for.
+fn clients_project(
+    typed: Option<&Path>,
+    named: Option<PathBuf>,
+    working_folder: &Path,
+    folders: &Folders,
+) -> (Option<PathBuf>, Origin) {
+    if typed.is_some_and(|path| !path.is_absolute()) {
+        return (named, Origin::Named);
+    }
+    let user_home = folders.user_home.as_deref();
+    let told = folder_variable(PROJECT_VARIABLE.as_ref(), user_home).and_then(|it| project_of_client(&it, user_home));
+    let origin = if named.is_some() { Origin::AbsolutePath } else { Origin::Found };
+    let Some(project) = named.or(told.clone()).or_else(|| repository_around(working_folder, user_home)) else {
+        return (None, Origin::Nothing);
+    };
+    // Whatever the settings or the variable say, a client that works in another checkout means that one.
+    let mut places = std::iter::once(working_folder).chain(told.as_deref());
+    let counterpart = places.find_map(|place| project_in_other_checkout(&project, place));
+    (Some(counterpart.unwrap_or(project)), origin)
+}
+
+fn default_project(folders: &Folders) -> Option<PathBuf> {
+    let name = UserSettings::load(folders).inspect_err(|it| tracing::warn!("{}", it.message)).ok()?.default_project?;
+    named_project(name.as_ref(), folders).inspect_err(|it| tracing::warn!("default_project: {}", it.message)).ok()
 }
 
 impl Start {
@@ -80,6 +115,7 @@ impl Start {
             surroundings: self.surroundings.clone(),
             working_folder: self.working_folder.clone(),
             root: self.root.clone(),
+            origin: self.origin,
             launcher: is_hosted.then(|| self.launcher().inspect_err(warn).ok()).flatten().map(Arc::new),
         }
     }
@@ -145,13 +181,6 @@ pub(super) fn folders() -> Folders {
 fn folder_variable(name: &OsStr, user_home: Option<&Path>) -> Option<PathBuf> {
     let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
     Some(expand(&value.to_string_lossy(), &working_folder(), user_home))
-}
-
-/// A home folder kept in git is not what someone who works below it means by their project.
-pub(super) fn repository_around(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
-    let is_root =
-        |folder: &&Path| SETTINGS_FILES.iter().chain(&[".git", ".hg"]).any(|marker| folder.join(marker).exists());
-    project_root(folder.ancestors().find(is_root).filter(|root| Some(*root) != user_home)?).ok()
 }
 
 /// Completes when the user, or whoever started us, asks us to end.

@@ -12,7 +12,7 @@ use crate::workspace::{Client, Policy, Profile};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The repository's root [default: the repository around the working folder]
+    /// The repository's root [default: where the client works]
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Sets and tools to offer, comma-separated; +name and -name change the default
@@ -44,7 +44,8 @@ pub(super) struct Arguments {
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let interruption = process::interruption();
     let project = arguments.project.as_deref();
-    let start = process::start(Options { project, is_long_lived: true, has_clean_env: arguments.clean_env })?;
+    let options = Options { project, is_long_lived: true, has_clean_env: arguments.clean_env, is_for_client: true };
+    let start = process::start(options)?;
     let policy = Policy { is_read_only: arguments.read_only, confirms_writes: arguments.confirm_writes };
     let profile = start.profile(arguments.tools.clone(), policy, arguments.standalone);
     let client = Client::new(profile.clone());

@@ -1,9 +1,12 @@
 use std::path::PathBuf;
 
 use super::Failure;
+use super::config::register_as;
 use super::process::{self, Options, print};
 use crate::durable;
-use crate::setup::{self, McpClient, Plan};
+use crate::settings::UserSettings;
+use crate::setup::{self, McpClient, Plan, Program};
+use crate::workspace::{holds_home, is_same_project, repository_around};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -21,23 +24,23 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut start = process::start(Options { project: arguments.dir.as_deref(), ..Options::default() })?;
     if arguments.dir.is_none() {
         // The default project is not what someone means who stands in another folder.
-        start.root = process::repository_around(&start.working_folder, start.app.machine.folders.user_home.as_deref());
+        start.root = repository_around(&start.working_folder, start.app.machine.folders.user_home.as_deref());
     }
     let project = start.project()?;
-    let user_home = start.app.machine.folders.user_home.as_ref().and_then(|home| dunce::canonicalize(home).ok());
-    if user_home.as_ref() == Some(&project.root) {
+    let folders = &start.app.machine.folders;
+    if holds_home(&project.root, folders.user_home.as_deref()) {
         // There the same file names hold the clients' settings for all projects.
         return Err(Failure::Usage("the home folder is not a project. Run this in a repository, or name one".into()));
     }
     let workspace = project.workspace()?;
     let program =
         std::env::current_exe().map_err(|error| Failure::Error(format!("this program cannot be found: {error}")))?;
-    let command = setup::own_command(&program, &start.surroundings.environment);
-    let user_config = directories::BaseDirs::new().map(|base| base.config_dir().to_owned());
+    let program = Program::at(program, &start.surroundings.environment);
+    let user_settings = UserSettings::load(folders)?;
     // All are planned before any is written, so a file that cannot be edited stops the lot.
     let mut plans = vec![setup::project_settings(&workspace)?];
     for client in &arguments.client {
-        plans.push(client.plan(&workspace, &command, &program, user_config.as_deref())?);
+        plans.push(client.plan(&workspace, &program)?);
     }
     if arguments.print {
         // With a client, only what goes into its file, so that the output can be pasted there.
@@ -45,6 +48,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
             process::print_error(&format!("For {}:", plan.file.display()));
             print(plan.addition.trim_end())
         });
+    }
+    // The clients' files do not name the project, so this is what lets its settings choose servers.
+    if !user_settings.projects.iter().any(|it| is_same_project(&it.root, &project.root)) {
+        register_as(folders, &user_settings.free_name(&project.root), &project.root)?;
     }
     for Plan { file, content, former_project, .. } in &plans {
         let Some(content) = content else {
@@ -54,6 +61,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
         durable::replace_target(file, content).map_err(|error| durable::unwritable(file, &error))?;
         print(&format!("Wrote {}", file.display()))?;
         former_project.iter().try_for_each(|path| print(&format!("  Its entry is no longer for {path}")))?;
+    }
+    if !program.is_on_path && arguments.client.iter().any(|client| client.project_file().is_some()) {
+        print(&format!("Put {} on PATH: a file that a team shares can only name it", program.path.display()))?;
     }
     arguments.client.iter().map(|client| client.next_step()).try_for_each(print)
 }

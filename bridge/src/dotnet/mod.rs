@@ -12,7 +12,7 @@ mod solution;
 pub(crate) use project::{PROJECT_EXTENSIONS, Project};
 pub(crate) use projects::Projects;
 pub(crate) use scope::{Scope, is_choosable};
-pub(crate) use solution::projects_of;
+pub(crate) use solution::{missing_entries, projects_of};
 
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
@@ -39,4 +39,18 @@ fn locate(index: &Index, folder: &RelPath, written: &str) -> RelPath {
     let path = absolute.map_or_else(|| folder.resolve(written.trim()).under(index.root()), |path| path.to_owned());
     // Going through the absolute path brings `../this-repository/App` back inside.
     RelPath::between(index.root(), &path).unwrap_or_else(|| folder.resolve(written.trim()))
+}
+
+/// Of any language, as `.csproj` and `.vcxproj` are.
+fn is_project_file(path: &RelPath) -> bool {
+    path.extension().to_ascii_lowercase().ends_with("proj")
+}
+
+/// A project file's path in the case that it has on disk. Where case does not matter, nobody mends it.
+fn respelled(index: &Index, path: RelPath) -> RelPath {
+    if !is_project_file(&path) || index.contains(&path) {
+        return path;
+    }
+    let mut alike = index.paths(&RelPath::root(), |it| it.as_str().eq_ignore_ascii_case(path.as_str()));
+    if alike.len() == 1 { alike.remove(0) } else { path }
 }

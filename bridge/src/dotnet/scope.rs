@@ -9,7 +9,7 @@ use symbridge_servers::DotnetProjects;
 
 use super::msbuild::Evaluator;
 use super::project::Project;
-use super::solution::{projects_in_any_language, projects_of};
+use super::solution::{missing_entries, projects_in_any_language, projects_of};
 use crate::render::{listed, plural};
 
 const MAX_UNSCOPED_PROJECTS: usize = 50;
@@ -28,6 +28,8 @@ pub(crate) struct Scope {
     /// Empty if nothing can be loaded.
     pub(crate) projects: Vec<RelPath>,
     pub(crate) warnings: Vec<String>,
+    /// The solution's entries that a build would fail on, a sentence each.
+    pub(crate) missing: Vec<String>,
     /// How many of the repository's projects are not among them.
     pub(crate) left_out: usize,
     /// Whether the repository has any solution or project.
@@ -132,6 +134,7 @@ impl Scope {
         let mut scope = Self { summary, sources: files.to_vec(), ..Self::default() };
         let mut listed = BTreeSet::new();
         for file in files {
+            scope.missing.extend(missing_entries(index, file));
             match projects_in_any_language(index, file) {
                 Ok(projects) => {
                     listed.extend(projects.into_iter().filter(|it| it == file || is_compiled_by_roslyn(it)))

@@ -3,7 +3,7 @@
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 
-use super::{locate, read};
+use super::{is_project_file, locate, read, respelled};
 
 /// The C# ones. Fails with a phrase that follows the file's name. A project file lists itself.
 pub(crate) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
@@ -13,6 +13,26 @@ pub(crate) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>,
 }
 
 pub(super) fn projects_in_any_language(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
+    Ok(entries(index, file)?.into_iter().map(|path| respelled(index, path)).collect())
+}
+
+/// A sentence for each project that the solution `file` lists, and that a build here would not find.
+pub(crate) fn missing_entries(index: &Index, file: &RelPath) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for path in entries(index, file).unwrap_or_default() {
+        // The other entries are solution folders and web sites.
+        if path == *file || !is_project_file(&path) || path.under(index.root()).exists() {
+            continue;
+        }
+        let real = respelled(index, path.clone());
+        let problem = if real == path { "does not exist".to_owned() } else { format!("is spelled {real} on disk") };
+        sentences.push(format!("{file} lists {path}, which {problem}"));
+    }
+    sentences
+}
+
+/// The paths as the solution spells them.
+fn entries(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
     let text = read(index, file)?;
     let (base, written) = match file.extension().to_ascii_lowercase().as_str() {
         "sln" => (file.clone(), classic(&text)?),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use symbridge_cache::text::{ReadError, RelPath, Source};
 
+use crate::durable::access::Access;
 use crate::verify::Level;
 
 /// `None` where there is no file.
@@ -39,8 +40,8 @@ pub(crate) struct FileChange {
     pub(crate) path: RelPath,
     pub(crate) before: Content,
     pub(crate) after: Content,
-    /// Unix permissions, for a file that is moved or brought back.
-    pub(crate) mode: Option<u32>,
+    /// For a file that is moved or brought back.
+    pub(crate) access: Access,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

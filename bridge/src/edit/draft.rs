@@ -11,7 +11,8 @@ use symbridge_servers::{FileEdit, Session};
 
 use super::change::{self, About, Change, Content, FileChange};
 use super::line_ends;
-use crate::error::{Code, Result};
+use crate::durable::access::Access;
+use crate::error::{Code, Error, Result};
 use crate::workspace::{Workspace, unreadable};
 
 /// Every method blocks.
@@ -28,7 +29,7 @@ struct File {
     current: Option<Saved>,
     /// Of the current text, once it is asked for.
     document: Option<Document>,
-    mode: Option<u32>,
+    access: Access,
 }
 
 impl Draft {
@@ -69,24 +70,18 @@ impl Draft {
     pub(crate) fn replace(&mut self, path: &RelPath, edits: &[Replacement]) -> Result<()> {
         let saved = self.saved(path)?;
         let fitted = edits.iter().flat_map(|edit| line_ends::fitted(&saved.source, edit)).collect();
-        let edited = saved.edited(fitted).map_err(|error| {
-            let (code, next) = match error {
-                EditError::TooLarge => (Code::TooLarge, "Split the file"),
-                EditError::Misplaced => (Code::Conflict, "Ask again"),
-                _ => (Code::Refused, "Write such characters as escapes, or convert the file to UTF-8 first"),
-            };
-            code.error(format!("{path} cannot be changed: {error}. {next}"))
-        })?;
+        let edited = saved.edited(fitted).map_err(|error| unchangeable(path, &error))?;
         self.set(path, Some(edited))
     }
 
-    /// Makes a file that is not there, in UTF-8 and with the line ends of `text`.
+    /// Makes a file that is not there, with the line ends of `text`.
     pub(crate) fn create(&mut self, path: &RelPath, text: &str) -> Result<()> {
         self.expect_absent(path)?;
-        let saved = match text.len() as u64 > MAX_SOURCE_BYTES {
-            true => Err(ReadError::TooLarge),
-            false => Saved::decode(text.as_bytes().into(), self.workspace.settings().encoding),
-        };
+        if text.len() as u64 > MAX_SOURCE_BYTES {
+            return Err(unreadable(path, &ReadError::TooLarge));
+        }
+        let bytes = Saved::bytes_of_new(path.file_name(), text).map_err(|error| unchangeable(path, &error))?;
+        let saved = Saved::decode(path.file_name(), bytes.into(), self.workspace.settings().encoding);
         self.set(path, Some(saved.map_err(|error| unreadable(path, &error))?))
     }
 
@@ -121,8 +116,8 @@ impl Draft {
     pub(crate) fn into_change_of(mut self, paths: Vec<RelPath>) -> Change {
         let root = self.workspace.root().to_owned();
         let as_change = |path: RelPath| {
-            let File { original, current, mode, .. } = self.files.remove(&path)?;
-            Some(FileChange { path, before: content(&original), after: content(&current), mode })
+            let File { original, current, access, .. } = self.files.remove(&path)?;
+            Some(FileChange { path, before: content(&original), after: content(&current), access })
         };
         let files: Vec<FileChange> = paths.into_iter().filter_map(as_change).collect();
         let folders = files.iter().flat_map(|file| {
@@ -144,8 +139,8 @@ impl Draft {
     /// The copy has the encoding and the permissions of `from`.
     pub(super) fn copy(&mut self, from: &RelPath, to: &RelPath) -> Result<()> {
         self.expect_absent(to)?;
-        let (saved, mode) = (self.saved(from)?.clone(), self.file(from)?.mode);
-        self.file(to)?.mode = mode;
+        let saved = self.saved(from)?.clone();
+        self.file(to)?.access = self.file(from)?.access.clone();
         self.set(to, Some(saved))
     }
 
@@ -171,10 +166,16 @@ impl Draft {
         Ok(match self.files.entry(path.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let (absolute, encoding) = (path.under(self.workspace.root()), self.workspace.settings().encoding);
-                let decode = |bytes: Content| bytes.map(|bytes| Saved::decode(bytes, encoding)).transpose();
+                let absolute = path.under(self.workspace.root());
+                let encoding = self.workspace.settings().encoding;
+                let decode = |bytes: Content| bytes.map(|it| Saved::decode(path.file_name(), it, encoding)).transpose();
                 let original = change::read(&absolute).and_then(decode).map_err(|error| unreadable(path, &error))?;
-                place.insert(File { current: original.clone(), original, document: None, mode: mode_of(&absolute) })
+                place.insert(File {
+                    current: original.clone(),
+                    original,
+                    document: None,
+                    access: Access::of(&absolute),
+                })
             }
         })
     }
@@ -184,12 +185,12 @@ fn content(saved: &Option<Saved>) -> Content {
     saved.as_ref().map(|saved| saved.bytes().clone())
 }
 
-#[cfg(unix)]
-fn mode_of(file: &std::path::Path) -> Option<u32> {
-    Some(std::os::unix::fs::PermissionsExt::mode(&file.metadata().ok()?.permissions()))
-}
-
-#[cfg(not(unix))]
-fn mode_of(_: &std::path::Path) -> Option<u32> {
-    None
+fn unchangeable(path: &RelPath, error: &EditError) -> Error {
+    let (code, next) = match error {
+        EditError::TooLarge => (Code::TooLarge, "Split the file"),
+        EditError::Misplaced => (Code::Conflict, "Ask again"),
+        EditError::UnknownEncoding => (Code::Refused, "Set that, or change only ASCII"),
+        _ => (Code::Refused, "Write such characters as escapes, or convert the file to UTF-8 first"),
+    };
+    code.error(format!("{path} cannot be changed: {error}. {next}"))
 }

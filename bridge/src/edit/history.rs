@@ -10,14 +10,16 @@ use symbridge_cache::text::{ContentHash, RelPath};
 
 use super::change::{About, Change, Content, Direction, FileChange};
 use super::diff;
-use crate::durable;
+use crate::durable::{self, access::Access};
 use crate::error::{Code, Error, Result};
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 1 lacks a file's `attributes`, and `began` in the pending write.
+const FORMAT_VERSION: u32 = 2;
 const ID_LENGTH: usize = 8;
 const MAX_CHANGES: usize = 200;
 const MAX_BYTES: u64 = 256 << 20;
 const PENDING: &str = "pending.json";
+const NOTICE: &str = "notice.txt";
 
 pub(crate) struct History {
     folder: PathBuf,
@@ -37,7 +39,8 @@ struct Entry {
     path: String,
     before: Option<usize>,
     after: Option<usize>,
-    mode: Option<u32>,
+    #[serde(flatten)]
+    access: Access,
 }
 
 /// A write that has begun and not ended.
@@ -46,6 +49,8 @@ pub(super) struct Pending {
     version: u32,
     pub(super) id: String,
     pub(super) direction: Direction,
+    /// Each file that the write puts in place gets this as its time.
+    pub(super) began: Option<SystemTime>,
 }
 
 impl History {
@@ -62,7 +67,7 @@ impl History {
             path: it.path.to_string(),
             before: length(&it.before),
             after: length(&it.after),
-            mode: it.mode,
+            access: it.access.clone(),
         };
         let header = Header {
             version: FORMAT_VERSION,
@@ -81,9 +86,12 @@ impl History {
         save().map_err(|error| self.unwritable(&error))
     }
 
+    pub(crate) fn has(&self, id: &str) -> bool {
+        is_id(id) && self.record(id).exists()
+    }
+
     pub(crate) fn load(&self, id: &str) -> Result<Change> {
-        let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let read = if is_id { fs::read(self.record(id)) } else { Err(ErrorKind::NotFound.into()) };
+        let read = if is_id(id) { fs::read(self.record(id)) } else { Err(ErrorKind::NotFound.into()) };
         let record = match read {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 let problem = format!("there is no change {id:?} in this project; the last {MAX_CHANGES} are kept");
@@ -105,14 +113,42 @@ impl History {
 
     /// Saves the exact patch of `change`, for when an answer cannot hold it.
     pub(crate) fn save_patch(&self, change: &Change, direction: Direction) -> io::Result<PathBuf> {
-        let patch = |it: &FileChange| diff::patch(it.path.as_str(), it.before.as_deref(), it.after.as_deref(), it.mode);
+        let mut patch = Vec::new();
+        for FileChange { path, before, after, access } in &change.files {
+            patch.extend(diff::patch(path.as_str(), before.as_deref(), after.as_deref(), access.mode));
+        }
         let file = self.patch_file(&change.id, direction);
-        fs::write(&file, change.files.iter().flat_map(patch).collect::<Vec<u8>>()).map(|()| file)
+        fs::write(&file, patch).map(|()| file)
     }
 
-    pub(super) fn begin(&self, id: &str, direction: Direction) -> io::Result<()> {
-        let pending = Pending { version: FORMAT_VERSION, id: id.to_owned(), direction };
-        durable::replace(&self.folder.join(PENDING), &serde_json::to_vec(&pending)?)
+    /// Notes that a write begins, and returns when.
+    pub(super) fn begin(&self, id: &str, direction: Direction) -> io::Result<SystemTime> {
+        let began = SystemTime::now();
+        let pending = Pending { version: FORMAT_VERSION, id: id.to_owned(), direction, began: Some(began) };
+        durable::replace(&self.folder.join(PENDING), &serde_json::to_vec(&pending)?)?;
+        Ok(began)
+    }
+
+    /// Ends the pending write as one that stays half done.
+    pub(super) fn set_aside(&self, id: &str) -> io::Result<()> {
+        fs::rename(self.folder.join(PENDING), self.interrupted_file(id))
+    }
+
+    pub(super) fn is_set_aside(&self, id: &str) -> bool {
+        self.interrupted_file(id).exists()
+    }
+
+    /// For the next answer, which another process may give.
+    pub(super) fn leave_notice(&self, notice: &str) -> io::Result<()> {
+        durable::replace(&self.folder.join(NOTICE), notice.as_bytes())
+    }
+
+    pub(crate) fn take_notice(&self) -> Option<String> {
+        let file = self.folder.join(NOTICE);
+        let notice = fs::read_to_string(&file).ok()?;
+        // At worst it is given twice.
+        let _ = fs::remove_file(file);
+        Some(notice)
     }
 
     pub(super) fn end(&self) {
@@ -152,6 +188,10 @@ impl History {
         self.folder.join(format!("{id}.change"))
     }
 
+    fn interrupted_file(&self, id: &str) -> PathBuf {
+        self.folder.join(format!("{id}.interrupted"))
+    }
+
     fn patch_file(&self, id: &str, direction: Direction) -> PathBuf {
         self.folder.join(format!("{id}{}.patch", if direction == Direction::Undo { "-undo" } else { "" }))
     }
@@ -175,10 +215,16 @@ impl History {
             total += size;
             if newer + 1 >= MAX_CHANGES || total > MAX_BYTES && newer > 0 {
                 let patches = [Direction::Apply, Direction::Undo].map(|direction| self.patch_file(&id, direction));
-                patches.into_iter().chain([self.record(&id)]).for_each(|file| drop(fs::remove_file(file)));
+                for file in patches.into_iter().chain([self.interrupted_file(&id), self.record(&id)]) {
+                    let _ = fs::remove_file(file);
+                }
             }
         }
     }
+}
+
+fn is_id(text: &str) -> bool {
+    text.len() == ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn read_record(id: &str, record: &[u8]) -> Option<Change> {
@@ -190,7 +236,7 @@ fn read_record(id: &str, record: &[u8]) -> Option<Change> {
     };
     let file = |it: &Entry| {
         let path = it.path.split('/').fold(RelPath::root(), |folder, name| folder.child(name));
-        Some(FileChange { path, before: take(it.before)?, after: take(it.after)?, mode: it.mode })
+        Some(FileChange { path, before: take(it.before)?, after: take(it.after)?, access: it.access.clone() })
     };
     let files = header.files.iter().map(file).collect::<Option<_>>()?;
     rest.is_empty().then(|| Change { id: id.to_owned(), files, about: header.about })

@@ -61,7 +61,7 @@ mod tests {
         let texts: Vec<String> =
             (0..=5).flat_map(|lines| (0..3usize.pow(lines)).map(move |it| text(lines, it))).collect();
         for old in &texts {
-            let saved = Saved::decode(old.as_bytes().into(), Encoding::default()).unwrap();
+            let saved = Saved::decode("a.txt", old.as_bytes().into(), Encoding::default()).unwrap();
             for new in &texts {
                 let edits = fitted(&saved.source, &Replacement::new(Span::new(0, old.len()), new));
                 assert_eq!(saved.edited(edits).unwrap().source.text(), new, "from {old:?}");

@@ -5,9 +5,9 @@ use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{RelPath, Saved, Source};
 
 use super::change::{Change, Content, Direction, FileChange, Standing};
-use super::journal;
 use super::lock::WriteLock;
-use super::redacted::check_no_marker_added;
+use super::placeholders::{check_no_marker_added, check_no_undecoded_text_copied};
+use super::{hard_links, journal, recovery};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::verify::{self, Edited, Level, Verdict};
@@ -41,23 +41,27 @@ pub(crate) async fn begin(query: Query) -> Result<(WriteLock, Query)> {
     let waiting = WriteLock::acquire(&query.workspace, query.share_of_time(0.5));
     let lock = query.reporting(waiting, || "waiting for another write".into()).await?;
     let catch_up = move |query: &Query| {
-        journal::recover_locked(&query.workspace, &lock)?;
+        recovery::recover_locked(&query.workspace, &lock)?;
         query.workspace.refresh();
         Ok(lock)
     };
     Ok((query.blocking(catch_up).await?, query))
 }
 
-/// The kept change `id`, or the newest, if its files allow it to go in `direction`. Blocks.
-pub(crate) fn recall(workspace: &Workspace, id: Option<String>, direction: Direction) -> Result<Change> {
+/// The kept change `id`, or the newest, if its files allow it to go in `direction`. For one that a crash has left
+/// half written, it is a new change, which goes forward. Blocks.
+pub(crate) fn recall(workspace: &Workspace, id: Option<String>, direction: Direction) -> Result<(Change, Direction)> {
     const LISTED: usize = 5;
     let (history, root) = (&workspace.history, workspace.root());
     let none = || Code::NotFound.error("this project has no kept change. Make an edit first");
     let change = history.load(&id.or_else(|| history.recent().into_iter().next()).ok_or_else(none)?)?;
     let problem = match (change.going(direction).standing(root), direction) {
-        (Standing::Before, _) => return Ok(change),
+        (Standing::Before, _) => return Ok((change, direction)),
         (Standing::After, Direction::Apply) => "is written already".into(),
         (Standing::After, Direction::Undo) => "is not written, so there is nothing to undo".into(),
+        (Standing::Neither, _) if history.is_set_aside(&change.id) => {
+            return Ok((recovery::rest_of(root, &change, direction)?, Direction::Apply));
+        }
         (Standing::Neither, _) => {
             let files = journal::moved_on(root, &change.going(direction)).unwrap_or_default();
             format!("would overwrite later work in {files}, so nothing was written")
@@ -79,20 +83,22 @@ pub(crate) fn recall(workspace: &Workspace, id: Option<String>, direction: Direc
 
 /// Verifies `change`, keeps it if it is new, and writes it if that is wanted and allowed.
 pub(crate) async fn write(query: &Query, lock: WriteLock, change: Change, intent: Intent) -> Result<Outcome> {
-    let mut change = change.going(intent.direction);
-    let edited = {
-        let change = change.clone();
-        let prepare = move |query: &Query| {
-            journal::check_writable(&query.workspace, &change)?;
-            journal::check_unchanged(query.workspace.root(), &change)?;
-            let edited = change.edited(&query.workspace);
-            if intent.direction == Direction::Apply {
-                check_no_marker_added(&edited)?;
-            }
-            Ok(edited)
-        };
-        query.blocking(prepare).await?
+    let prepare = move |query: &Query| {
+        let workspace = &query.workspace;
+        let mut change = change.going(intent.direction);
+        if change.id.is_empty() {
+            hard_links::add_other_names(workspace, &mut change)?;
+        }
+        journal::check_writable(workspace, &change)?;
+        journal::check_unchanged(workspace.root(), &change)?;
+        let edited = change.edited(workspace);
+        if intent.direction == Direction::Apply {
+            check_no_marker_added(&edited)?;
+            check_no_undecoded_text_copied(&change, workspace.settings().encoding)?;
+        }
+        Ok((change, edited))
     };
+    let (mut change, edited) = query.blocking(prepare).await?;
     // Some time is left for the write itself, so that its answer is never a timeout.
     let mut verdict =
         verify::verify(&query.shortened(0.9), &edited, change.about.verify, change.about.renamed.as_ref()).await?;
@@ -129,7 +135,7 @@ impl Change {
     pub(crate) fn edited(&self, workspace: &Workspace) -> Vec<Edited> {
         let edited = |FileChange { path, before, after, .. }: &FileChange| {
             let document = |content: &Content| {
-                let saved = Saved::decode(content.clone()?, workspace.settings().encoding);
+                let saved = Saved::decode(path.file_name(), content.clone()?, workspace.settings().encoding);
                 let source = saved.map_or_else(|_| Source::new(String::new()).into(), |saved| saved.source);
                 Some(Document::unsaved(
                     path.clone(),

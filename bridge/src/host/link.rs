@@ -39,7 +39,7 @@ pub(crate) struct Lost {
 
 impl Link {
     pub(crate) async fn open(record: &Record, client: &Client) -> io::Result<Self> {
-        let has_named_root = client.app.machine.named_roots.lock().contains(&record.root);
+        let has_named_root = client.app.machine.was_named(&record.root);
         let greeting = Greeting::Client {
             tools: client.tools.names().join(","),
             policy: client.policy,

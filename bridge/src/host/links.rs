@@ -48,7 +48,7 @@ impl Links {
     ) -> Result<Option<Report>> {
         let limit = job.time_limit(tool, &client.surroundings.tuning) + LATENESS;
         let next = if tool.writes() {
-            "Either all of it was written or none. Read the files before you repeat it"
+            "It may have been done in part. Do not repeat it yet: the next answer says if it left an edit half written"
         } else {
             "Ask again"
         };

@@ -21,7 +21,7 @@ use super::wire::{self, Event, Greeting, Reader, Request, Step, Writer};
 use crate::app::{App, Project};
 use crate::settings::Surroundings;
 use crate::tools::{Job, ToolSet, any_tool, execute};
-use crate::workspace::{Client, Profile};
+use crate::workspace::{Client, Origin, Profile};
 
 const TICK: Duration = Duration::from_secs(1);
 
@@ -121,6 +121,7 @@ impl Shared {
                     surroundings: Surroundings::new(variables, &machine.folders).map_err(io::Error::other)?,
                     working_folder: root.clone(),
                     root: Some(root.clone()),
+                    origin: Origin::Named,
                     launcher: None,
                 });
                 writer.send(&Value::Null).await?;

@@ -1,4 +1,4 @@
-//! Asks the user before a write. Anything but a yes leaves the change a preview.
+//! Asks the user before a write, or before a folder is opened. Anything but a yes is a no.
 //!
 //! Clients with a handshake are sent a request. For later ones the call ends with the question,
 //! and is made again with the answer.

@@ -8,14 +8,15 @@ use rmcp::model::{
     Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult, ListToolsResult, MetaObject,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::consent::{Consent, OpenQuestions};
 use super::prompts;
+use super::roots::Roots;
 use crate::error::Result as ToolResult;
 use crate::navigate::Progress;
-use crate::tools::{self, Descriptor};
+use crate::tools::{self, Descriptor, Reply};
 use crate::workspace::{Client, Profile};
 
 #[derive(Clone)]
@@ -26,11 +27,19 @@ pub(super) struct Handler {
     /// Where there can be several sessions, each handshake makes a client of this.
     for_sessions: Option<Profile>,
     own: OnceLock<Arc<Client>>,
+    /// For a client that has declared roots in its handshake.
+    roots: OnceLock<Arc<Roots>>,
 }
 
 impl Handler {
     pub(super) fn new(client: Arc<Client>) -> Self {
-        Self { shared: client, questions: Arc::default(), for_sessions: None, own: OnceLock::new() }
+        Self {
+            shared: client,
+            questions: Arc::default(),
+            for_sessions: None,
+            own: OnceLock::new(),
+            roots: OnceLock::new(),
+        }
     }
 
     pub(super) fn with_sessions(self, profile: Profile) -> Self {
@@ -46,27 +55,37 @@ impl Handler {
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> ToolResult<CallToolResponse> {
-        let (mut reply, consent) = match self.questions.resume(&request) {
+        if let Some(roots) = self.roots.get() {
+            roots.learn(&context.peer, self.client()).await;
+        }
+        let (mut reply, mut consent) = match self.questions.resume(&request) {
             Some(resumed) => resumed,
             None => {
                 let arguments = request.arguments.unwrap_or_default();
                 let reply = tools::dispatch(self.client(), &request.name, arguments, progress(context)).await?;
-                let patience = self.client().surroundings.tuning.confirm_timeout;
-                let consent = match &reply.proposal {
-                    Some(proposal) => self.questions.ask(context, &reply, proposal, patience).await,
-                    None => Consent::Withheld,
-                };
+                let consent = self.ask(context, &reply).await;
                 (reply, consent)
             }
         };
-        match (consent, reply.proposal.take()) {
-            (Consent::Deferred(question), _) => return Ok(question.into()),
-            (Consent::Given, Some(proposal)) => {
-                reply = tools::dispatch_approved(self.client(), proposal, progress(context)).await?
-            }
-            _ => {}
+        // Leave to open a folder may be followed by a question about what is to be done there.
+        while let (Consent::Given, Some(proposal)) = (&consent, reply.proposal.clone()) {
+            reply = tools::dispatch_approved(self.client(), proposal, progress(context)).await?;
+            consent = self.ask(context, &reply).await;
         }
-        Ok(CallToolResult::success(vec![ContentBlock::text(reply.text)]).into())
+        if let Consent::Deferred(question) = consent {
+            return Ok(question.into());
+        }
+        let is_refusal = reply.is_refusal();
+        let content = vec![ContentBlock::text(reply.text)];
+        Ok(if is_refusal { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+    }
+
+    async fn ask(&self, context: &RequestContext<RoleServer>, reply: &Reply) -> Consent {
+        let patience = self.client().surroundings.tuning.confirm_timeout;
+        match &reply.proposal {
+            Some(proposal) => self.questions.ask(context, reply, proposal, patience).await,
+            None => Consent::Withheld,
+        }
     }
 }
 
@@ -83,8 +102,27 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         self.for_sessions.clone().map(|profile| self.own.get_or_init(|| Client::new(profile)));
+        if request.capabilities.roots.is_some() {
+            self.roots.get_or_init(Arc::default);
+        }
         context.peer.set_peer_info(request.clone());
         self.negotiate_initialize(&request)
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let Some(roots) = self.roots.get().cloned() else { return };
+        let client = self.client().clone();
+        // The project that they name is indexed ahead of the first call, which will say what is wrong with it.
+        tokio::spawn(async move {
+            roots.learn(&context.peer, &client).await;
+            tools::prepare(&client).await
+        });
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        if let Some(roots) = self.roots.get() {
+            roots.forget().await;
+        }
     }
 
     async fn list_prompts(

@@ -5,6 +5,7 @@ mod consent;
 mod handler;
 mod http;
 mod prompts;
+mod roots;
 mod stdio;
 
 pub(crate) use access::{kept_token, parse_origin};

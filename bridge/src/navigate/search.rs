@@ -11,21 +11,25 @@ use grep_searcher::{SearcherBuilder, sinks};
 use rayon::prelude::*;
 use symbridge_cache::index::Gaps;
 use symbridge_cache::syntax::{Grammar, Skip};
-use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source};
+use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source, without_zeros};
 
 use super::Query;
 use super::coverage::Coverage;
 use crate::error::{Code, Result, invalid_regex};
-use crate::workspace::Place;
+use crate::workspace::{Place, skip_of};
 
 const SNIFFED_BYTES: u64 = 8 << 10;
 const MAX_SEARCHED_BYTES: usize = 64 << 20;
+/// These name characters by their number or their script.
+const CHARACTER_ESCAPES: [&str; 4] = [r"\x", r"\u", r"\U", r"\p"];
 
 pub(crate) struct Search {
     matcher: RegexMatcher,
     include: GlobSet,
     exclude: GlobSet,
     is_code_only: bool,
+    /// Whether the pattern names a character beyond ASCII, so that a file's encoding matters.
+    is_beyond_ascii: bool,
 }
 
 pub(crate) struct FileHits {
@@ -52,6 +56,7 @@ impl Search {
             include: globs("paths_include_glob", include)?,
             exclude: globs("paths_exclude_glob", exclude)?,
             is_code_only,
+            is_beyond_ascii: !pattern.is_ascii() || CHARACTER_ESCAPES.iter().any(|it| pattern.contains(it)),
         })
     }
 
@@ -65,7 +70,7 @@ impl Search {
         }
         let wanted =
             paths.par_iter().filter(|path| self.wants(path, index.grammar_of(path)) && !query.cancelled.is_cancelled());
-        let search = || wanted.filter_map(|path| self.search_file(query, path).transpose()).collect::<Vec<_>>();
+        let search = || wanted.flat_map_iter(|path| self.search_file(query, path)).collect::<Vec<_>>();
         let threads = query.surroundings.tuning.search_parallelism;
         let results = match threads.and_then(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()) {
             Some(pool) => pool.install(search),
@@ -93,7 +98,7 @@ impl Search {
     fn may_match(&self, file: &Path) -> bool {
         let mut head = Vec::new();
         let is_read = File::open(file).and_then(|it| it.take(SNIFFED_BYTES).read_to_end(&mut head)).is_ok();
-        if is_read && matches!(Source::decode(head, Encoding::default()), Err(ReadError::Binary)) {
+        if is_read && matches!(Source::decode("", &head, Encoding::default()), Err(ReadError::Binary)) {
             return false;
         }
         let mut has_match = false;
@@ -105,14 +110,29 @@ impl Search {
         searcher.search_path(&self.matcher, file, stop_at_first).is_err() || has_match
     }
 
-    fn search_file(&self, query: &Query, path: &RelPath) -> Result<Option<FileHits>, (RelPath, Skip)> {
+    /// The file's hits, and why there may be more.
+    fn search_file(&self, query: &Query, path: &RelPath) -> Vec<Result<FileHits, (RelPath, Skip)>> {
+        let file = path.under(query.workspace.root());
         let source = match query.workspace.index.read_source(path) {
             Ok(source) => source,
-            Err(ReadError::Binary) => return Ok(None),
-            Err(ReadError::TooLarge) if !self.may_match(&path.under(query.workspace.root())) => return Ok(None),
-            Err(ReadError::TooLarge) => return Err((path.clone(), Skip::TooLarge)),
-            Err(ReadError::Io(_)) => return Err((path.clone(), Skip::Unreadable)),
+            Err(ReadError::Binary) => return Vec::new(),
+            Err(ReadError::TooLarge) if !self.may_match(&file) => return Vec::new(),
+            Err(ReadError::UnknownEncoding) if !self.may_match_undecoded(&file) => return Vec::new(),
+            Err(error) => return vec![Err((path.clone(), skip_of(&error)))],
         };
+        let mut results = Vec::from_iter(self.hits_in(path, &source).transpose());
+        if self.is_beyond_ascii && !source.is_encoding_known() {
+            results.push(Err((path.clone(), Skip::UnknownEncoding)));
+        }
+        results
+    }
+
+    fn may_match_undecoded(&self, file: &Path) -> bool {
+        let Ok(bytes) = Source::read_file(file) else { return true };
+        self.is_beyond_ascii || self.matcher.is_match(without_zeros(&bytes).as_bytes()).unwrap_or(true)
+    }
+
+    fn hits_in(&self, path: &RelPath, source: &Source) -> Result<Option<FileHits>, (RelPath, Skip)> {
         let (mut count, mut hits) = (0, Vec::<Hit>::new());
         let Ok(()) = self.matcher.find_iter(source.text().as_bytes(), |found| {
             let (start, end, lines) = (found.start() as u32, found.end() as u32, source.lines());

@@ -144,7 +144,8 @@ impl<'a> Memories<'a> {
 
 impl Memory {
     fn read(&self) -> Result<Saved> {
-        let saved = Source::read_file(&self.file).and_then(|bytes| Saved::decode(bytes.into(), Encoding::default()));
+        let saved = Source::read_file(&self.file)
+            .and_then(|bytes| Saved::decode("memory.md", bytes.into(), Encoding::default()));
         saved.map_err(|error| self.unreadable(&error))
     }
 

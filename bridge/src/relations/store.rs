@@ -127,6 +127,7 @@ fn facts(index: &Index, path: &RelPath, habits: &Habits) -> Result<Arc<FileFacts
     match index.read(path) {
         Ok(document) => Ok(FileFacts::of(&document, habits).into()),
         Err(ReadError::Binary) => Err((path.clone(), Skip::Binary)),
+        Err(ReadError::UnknownEncoding) => Err((path.clone(), Skip::UnknownEncoding)),
         Err(ReadError::TooLarge) => Err((path.clone(), Skip::TooLarge)),
         Err(ReadError::Io(_)) => Err((path.clone(), Skip::Unreadable)),
     }

@@ -1,17 +1,26 @@
 //! The answer to a write: its fate and verdict, and last its diff, so that `git apply` can read it all.
 
-use symbridge_cache::text::Source;
+use symbridge_cache::text::{RelPath, Source};
 
 use super::page::LIST_BUDGET;
-use super::plural;
 use super::problems::{lesser_problems, problem_list, verdict};
+use super::{listed, plural};
 use crate::edit::{Change, Direction, Fate, Outcome, diff};
+use crate::insight::secrets::Exposure;
 use crate::workspace::Workspace;
 
 const HASHED_FILES: usize = 10;
 
-/// `next` tells what to do with a change that was not written. Blocks.
-pub(crate) fn outcome(workspace: &Workspace, outcome: &Outcome, direction: Direction, next: &str) -> String {
+#[derive(Clone, Copy)]
+pub(crate) enum Reader<'a> {
+    /// With what it is to do about a change that was not written.
+    Agent { next: &'a str },
+    /// Who is asked for consent, and so is shown everything.
+    User,
+}
+
+/// Blocks.
+pub(crate) fn outcome(workspace: &Workspace, outcome: &Outcome, direction: Direction, reader: Reader<'_>) -> String {
     let Outcome { change, verdict: found, fate, .. } = outcome;
     let (id, files, root) = (&change.id, plural(change.files.len(), "file"), workspace.root().display());
     let undoing = if direction == Direction::Undo { "undoing " } else { "" };
@@ -30,49 +39,75 @@ pub(crate) fn outcome(workspace: &Workspace, outcome: &Outcome, direction: Direc
     if *fate != Fate::Refused {
         parts.extend(change.about.notes.iter().cloned());
     }
-    match fate {
-        Fate::Written => parts.extend(hashes(workspace, change)),
-        Fate::Previewed | Fate::Refused => parts.push(next.to_owned()),
+    if *fate == Fate::Written {
+        parts.extend(hashes(workspace, change));
+    } else if let Reader::Agent { next } = reader {
+        parts.push(next.to_owned());
     }
     if *fate != Fate::Refused {
-        parts.push(patches(workspace, change, direction));
+        parts.push(patches(workspace, change, direction, reader));
     }
     parts.join("\n")
 }
 
 fn hashes(workspace: &Workspace, change: &Change) -> Vec<String> {
     let hashed = change.files.iter().filter(|_| change.files.len() <= HASHED_FILES).filter_map(|file| {
-        let source = Source::decode(file.after.as_ref()?.to_vec(), workspace.settings().encoding).ok()?;
+        let source = Source::decode(file.path.file_name(), file.after.as_ref()?, workspace.settings().encoding).ok()?;
         Some(format!("{} hash={}", file.path, source.hash().short()))
     });
     hashed.collect()
 }
 
 /// Whole files' patches, as many as fit. An answer is UTF-8, so another encoding can only be pictured.
-fn patches(workspace: &Workspace, change: &Change, direction: Direction) -> String {
-    let (mut text, mut shown, mut is_exact) = (String::new(), 0, true);
+fn patches(workspace: &Workspace, change: &Change, direction: Direction, reader: Reader<'_>) -> String {
+    let mut text = String::new();
+    let mut too_large = 0;
+    let mut withheld = Vec::new();
+    let mut is_exact = true;
     for file in &change.files {
         let contents = [&file.before, &file.after].map(Option::as_deref);
         let is_utf8 = contents.iter().flatten().all(|bytes| str::from_utf8(bytes).is_ok_and(|it| !it.contains('\0')));
-        let readable = |bytes: &[u8]| match Source::decode(bytes.to_vec(), workspace.settings().encoding) {
-            Ok(source) if !is_utf8 => source.text().as_bytes().to_vec(),
-            _ => bytes.to_vec(),
+        let readable = |bytes: &[u8]| match Source::decode(file.path.file_name(), bytes, workspace.settings().encoding)
+        {
+            Ok(source) if !is_utf8 => source.text().to_owned(),
+            _ => String::from_utf8_lossy(bytes).into_owned(),
         };
-        let [before, after] = contents.map(|content| content.map(readable));
-        let patch = diff::patch(file.path.as_str(), before.as_deref(), after.as_deref(), file.mode);
+        let texts = contents.map(|content| content.map(readable));
+        let [before, after] = texts.each_ref().map(|text| text.as_deref().map(str::as_bytes));
+        let patch = diff::patch(file.path.as_str(), before, after, file.access.mode);
+        let patch = String::from_utf8_lossy(&patch);
         if text.len() + patch.len() > LIST_BUDGET {
-            continue;
+            too_large += 1;
+        } else if matches!(reader, Reader::Agent { .. }) && may_show_secret(workspace, &file.path, &texts, &patch) {
+            withheld.push(&file.path);
+        } else {
+            text.push_str(&patch);
+            is_exact &= is_utf8;
         }
-        text.push_str(&String::from_utf8_lossy(&patch));
-        (shown, is_exact) = (shown + 1, is_exact && is_utf8);
     }
-    let lack = match change.files.len() - shown {
-        0 if is_exact => return text,
-        0 => "The diff is shown decoded".to_owned(),
-        rest => format!("The diff leaves out {}, for its size", plural(rest, "file")),
+    let mut left_out = Vec::new();
+    if too_large > 0 {
+        left_out.push(format!("{}, for its size", plural(too_large, "file")));
+    }
+    if !withheld.is_empty() {
+        left_out.push(format!("{}, where it could show secrets", listed(&withheld, HASHED_FILES)));
+    }
+    let lack = if !left_out.is_empty() {
+        format!("The diff leaves out {}", left_out.join(", and "))
+    } else if !is_exact {
+        "The diff is shown decoded".to_owned()
+    } else {
+        return text;
     };
     match workspace.history.save_patch(change, direction) {
         Ok(file) => format!("{lack}; the exact patch is {}\n{text}", file.display()),
         Err(error) => format!("{lack}, and the exact patch could not be saved: {error}\n{text}"),
     }
+}
+
+/// Such a patch is left out whole. With markers in it, `git apply` would write those.
+fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &[Option<String>], patch: &str) -> bool {
+    // What a project keeps out of version control is often kept out for that reason.
+    let is_ignored = texts.iter().all(Option::is_some) && !workspace.index.contains(path);
+    is_ignored || Exposure::of(&workspace.index, path, texts.iter().flatten().map(String::as_str)).may_be_in(patch)
 }

@@ -1,16 +1,20 @@
 //! Lines of code, as rows show them.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use symbridge_cache::text::Source;
+use symbridge_cache::index::Index;
+use symbridge_cache::text::{RelPath, Source};
 
 use super::LISTED_IN_ERRORS;
 use super::page::{Row, list};
+use crate::insight::secrets::{Exposure, HIDDEN_LINE};
 use crate::navigate::occurrences::Site;
 use crate::workspace::Workspace;
 
 /// Minified files have lines of megabytes.
 const MAX_LINE_BYTES: usize = 240;
+/// More than a private key has.
+const KEY_LINES: u32 = 120;
 
 /// The line, counted from 0, trimmed; if it is very long, only the part around `focus`.
 pub(crate) fn excerpt(source: &Source, line: u32, focus: u32) -> String {
@@ -59,11 +63,15 @@ pub(crate) fn site_list(workspace: &Workspace, header: &str, sites: &[Site]) -> 
 }
 
 /// Rows for the lines around a match. A `-` after the number tells them from the match.
-pub(crate) fn context(source: &Source, lines: RangeInclusive<u32>) -> impl Iterator<Item = String> {
-    let count = source.lines().count(source.text());
-    lines
-        .take_while(move |&line| line < count)
-        .map(|line| format!("  {}- {}", line + 1, excerpt(source, line, 0)).trim_end().to_owned())
+fn context(source: &Source, lines: Range<u32>, exposure: &Exposure<'_>) -> Vec<String> {
+    let mut rows = Vec::new();
+    for line in lines.start..lines.end.min(source.lines().count(source.text())) {
+        let text = source.line(line).unwrap_or_default();
+        let is_hidden = !text.trim().is_empty() && exposure.may_be_in(text);
+        let shown = if is_hidden { HIDDEN_LINE.to_owned() } else { excerpt(source, line, 0) };
+        rows.push(format!("  {}- {shown}", line + 1).trim_end().to_owned());
+    }
+    rows
 }
 
 /// How much context to show around rows, without repeating a line that a neighbouring row shows.
@@ -78,15 +86,24 @@ impl Context {
     /// row before in the same file, and `next` the first of the row after.
     pub(crate) fn around(
         self,
-        source: &Source,
+        index: &Index,
+        (path, source): (&RelPath, &Source),
         own: (u32, u32),
         rows: String,
         previous: Option<u32>,
         next: Option<u32>,
     ) -> String {
+        if self.before == 0 && self.after == 0 {
+            return rows;
+        }
         let first = own.0.saturating_sub(self.before).max(previous.map_or(0, |line| line + self.after + 1));
-        let last = (own.1 + self.after).min(next.map_or(u32::MAX, |line| line.saturating_sub(1)));
-        let before = own.0.checked_sub(1).into_iter().flat_map(|end| context(source, first..=end));
-        before.chain([rows]).chain(context(source, own.1 + 1..=last)).collect::<Vec<_>>().join("\n")
+        let end = (own.1 + self.after + 1).min(next.unwrap_or(u32::MAX));
+        // Only the text nearby is searched, since a large file may have a hundred rows.
+        let start_of = |line| source.lines().start_of(line).map_or(source.text().len(), |at| at as usize);
+        let nearby = &source.text()[start_of(own.0.saturating_sub(self.before + KEY_LINES))..start_of(end.max(own.1))];
+        let exposure = Exposure::of(index, path, [nearby]);
+        let before = context(source, first..own.0, &exposure);
+        let after = context(source, own.1 + 1..end, &exposure);
+        [before, vec![rows], after].concat().join("\n")
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn project_lines(folders: &Folders, root: &Path, settings: &ProjectSe
         ("solutions", chosen_solutions(folders, root, settings).join(", ")),
         ("servers", settings.servers.iter().filter_map(server).collect::<Vec<_>>().join(", ")),
         ("ignored_paths", settings.ignored_paths.join(", ")),
-        ("encoding", format!("{}, for files that are not Unicode", settings.encoding.name())),
+        ("encoding", settings.encoding.name().unwrap_or_default().to_owned()),
         ("read_only", settings.is_read_only.to_string()),
     ];
     let facts = facts.into_iter().chain(settings.warnings.iter().map(|it| ("warning", it.clone())));
@@ -29,6 +29,7 @@ pub(crate) fn user_lines(folders: &Folders, settings: &UserSettings) -> Vec<Stri
         false => format!("user settings: {}", files.join(", ")),
     }];
     lines.extend(settings.default_project.as_ref().map(|name| format!("  default_project: {name}")));
+    lines.extend(settings.allowed_folders.iter().map(|folder| format!("  allowed folder: {}", folder.display())));
     lines.extend(settings.distinct().map(|it| format!("  project {}: {}", it.name, it.root.display())));
     lines
 }

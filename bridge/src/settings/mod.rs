@@ -43,6 +43,11 @@ impl Folders {
     pub(crate) fn expand(&self, typed: &str, base: &Path) -> PathBuf {
         expand(typed, base, self.user_home.as_deref())
     }
+
+    /// The user's own folder for the project at `root`.
+    pub(crate) fn project_state(&self, root: &Path) -> PathBuf {
+        self.state.join(project_key(root))
+    }
 }
 
 /// Reads a path as people type one: from `base`, or from their home folder after `~`.

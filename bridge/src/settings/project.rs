@@ -58,7 +58,11 @@ impl ProjectSettings {
         if let Some(known) = known.filter(|it| it.hash == Some(source.hash()) && it.file.as_ref() == Some(&file)) {
             return Ok(known);
         }
-        let settings = Self::parse(source.text()).map_err(|problem| yaml::invalid(&file, &problem))?;
+        let mut settings = Self::parse(source.text()).map_err(|problem| yaml::invalid(&file, &problem))?;
+        // Serena writes `encoding: utf-8` into every project's file, so there it says nothing about the sources.
+        if !file.ends_with(SETTINGS_FILES[0]) && settings.encoding.name() == Some("UTF-8") {
+            settings.encoding = Encoding::default();
+        }
         Ok(Arc::new(Self { hash: Some(source.hash()), file: Some(file), ..settings }))
     }
 

@@ -15,6 +15,8 @@ version: 1
 # default_project: shop
 # Seconds that one call may take.
 # tool_timeout: 90
+# Folders in which an agent may open any project without asking.
+# allowed_folders: [~/src]
 ";
 
 #[derive(Debug, Default)]
@@ -22,6 +24,8 @@ pub(crate) struct UserSettings {
     pub(crate) projects: Vec<Registered>,
     pub(crate) default_project: Option<String>,
     pub(crate) tool_timeout: Option<u64>,
+    /// An agent may open these, and any folder in them. Canonical, if they exist.
+    pub(crate) allowed_folders: Vec<PathBuf>,
     /// Those that were read.
     pub(crate) files: Vec<PathBuf>,
 }
@@ -61,6 +65,18 @@ impl UserSettings {
     pub(crate) fn named(&self, name: &str) -> Option<&Registered> {
         let exact = self.projects.iter().find(|it| it.name == name);
         exact.or_else(|| self.projects.iter().find(|it| it.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// The folder's name, with a number if another project has that already.
+    pub(crate) fn free_name(&self, root: &Path) -> String {
+        let plain = folder_name(root);
+        let mut name = plain.clone();
+        let mut number = 1;
+        while self.named(&name).is_some() {
+            number += 1;
+            name = format!("{plain}-{number}");
+        }
+        name
     }
 
     /// Each name once.
@@ -107,14 +123,18 @@ impl UserSettings {
         top.check_version()?;
         self.default_project = self.default_project.take().or(top.get(&["default_project"])?.text()?);
         self.tool_timeout = self.tool_timeout.or(top.get(&["tool_timeout"])?.seconds()?);
+        let locate = |path: &str| {
+            let folder = folders.expand(path, file.parent().unwrap_or(file));
+            dunce::canonicalize(&folder).unwrap_or(folder)
+        };
+        self.allowed_folders.extend(top.get(&["allowed_folders"])?.list()?.iter().map(|path| locate(path)));
         for (number, entry) in top.get(&["projects"])?.items().enumerate() {
             let (name, path) = match entry.value {
                 Value::Object(_) => (entry.get(&["name"])?.text()?, entry.get(&["path"])?.text()?),
                 _ => (None, entry.text()?),
             };
             let path = path.ok_or_else(|| entry.fault("must give each project a `path`"))?;
-            let root = folders.expand(&path, file.parent().unwrap_or(file));
-            let root = dunce::canonicalize(&root).unwrap_or(root);
+            let root = locate(&path);
             let name = name.unwrap_or_else(|| folder_name(&root));
             self.projects.push(Registered { name, root, file: file.to_owned(), number });
         }

@@ -1,13 +1,16 @@
 //! Where each MCP client keeps its servers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Entry, Plan, in_project, json, toml};
+use clap::ValueEnum;
+
+use super::entry::Entry;
+use super::{Plan, Program, in_project, json, toml};
 use crate::durable;
 use crate::error::{Code, Result};
 use crate::workspace::Workspace;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum McpClient {
     #[value(alias = "claude")]
     ClaudeCode,
@@ -21,37 +24,34 @@ pub(crate) enum McpClient {
 }
 
 impl McpClient {
-    /// `command` starts `program` from a shell. `user_config` is the system's folder for settings.
-    pub(crate) fn plan(
-        self,
-        workspace: &Workspace,
-        command: &str,
-        program: &Path,
-        user_config: Option<&Path>,
-    ) -> Result<Plan> {
-        let no_home =
-            || Code::Unavailable.error("there is no home folder to find Claude Desktop's settings in. Set HOME");
-        let file = match self {
-            Self::ClaudeCode => in_project(workspace, ".mcp.json")?,
-            Self::ClaudeDesktop => user_config.ok_or_else(no_home)?.join("Claude").join("claude_desktop_config.json"),
-            Self::Vscode => in_project(workspace, ".vscode/mcp.json")?,
-            Self::Cursor => in_project(workspace, ".cursor/mcp.json")?,
-            Self::Codex => in_project(workspace, ".codex/config.toml")?,
-            Self::Gemini => in_project(workspace, ".gemini/settings.json")?,
+    /// Where in a project the clients keep their servers.
+    pub(crate) fn project_files() -> impl Iterator<Item = &'static str> {
+        Self::value_variants().iter().filter_map(|client| client.project_file())
+    }
+
+    /// `None` for a client that has only the user's own file.
+    pub(crate) fn project_file(self) -> Option<&'static str> {
+        match self {
+            Self::ClaudeCode => Some(".mcp.json"),
+            Self::ClaudeDesktop => None,
+            Self::Vscode => Some(".vscode/mcp.json"),
+            Self::Cursor => Some(".cursor/mcp.json"),
+            Self::Codex => Some(".codex/config.toml"),
+            Self::Gemini => Some(".gemini/settings.json"),
+        }
+    }
+
+    pub(crate) fn plan(self, workspace: &Workspace, program: &Program) -> Result<Plan> {
+        let file = match self.project_file() {
+            Some(path) => in_project(workspace, path)?,
+            None => claude_desktop_folder()?.join("claude_desktop_config.json"),
         };
-        let entry = Entry {
-            // A program with a window need not have the shell's PATH.
-            command: match self {
-                Self::ClaudeDesktop | Self::Vscode | Self::Cursor => program.to_string_lossy().into_owned(),
-                _ => command.to_owned(),
-            },
-            root: workspace.root().to_owned(),
-            project: match self {
-                Self::Vscode => "${workspaceFolder}".into(),
-                _ => workspace.root().to_string_lossy().into_owned(),
-            },
-            // It has no file tools of its own.
-            more_arguments: if self == Self::ClaudeDesktop { &["--tools", "+files"] } else { &[] },
+        let entry = match self {
+            // It has no working folder of ours, no PATH to rely on, and no file tools of its own.
+            Self::ClaudeDesktop => Entry::for_user(workspace.root(), program, &["--tools", "+files"]),
+            // They may start a server in any folder, but fill in this variable.
+            Self::Vscode | Self::Cursor => Entry::for_team(workspace.root(), program, Some("${workspaceFolder}")),
+            Self::ClaudeCode | Self::Codex | Self::Gemini => Entry::for_team(workspace.root(), program, None),
         };
         let merge = |text: &str| match self {
             Self::Codex => toml::merged(text, &entry),
@@ -85,4 +85,18 @@ impl McpClient {
             Self::Gemini => "Start Gemini CLI in the project",
         }
     }
+}
+
+fn claude_desktop_folder() -> Result<PathBuf> {
+    let base = directories::BaseDirs::new().ok_or_else(|| {
+        Code::Unavailable.error("there is no home folder to find Claude Desktop's settings in. Set HOME")
+    })?;
+    Ok(packaged_claude_folder(base.data_local_dir()).unwrap_or_else(|| base.config_dir().join("Claude")))
+}
+
+/// Installed on Windows as an MSIX package, it reads a private copy of the roaming folder.
+fn packaged_claude_folder(local_data: &Path) -> Option<PathBuf> {
+    let packages = local_data.join("Packages").read_dir().ok()?.flatten();
+    let own = packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
+    own.map(|package| package.path().join("LocalCache").join("Roaming").join("Claude")).find(|folder| folder.is_dir())
 }

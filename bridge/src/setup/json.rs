@@ -1,10 +1,11 @@
 //! Puts our entry into a JSON file, and leaves its comments and layout.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{Entry, SERVER_NAME};
+use super::SERVER_NAME;
+use super::entry::Entry;
 
 /// Also the project that the entry was for, if that changes.
 pub(super) fn merged(
@@ -32,12 +33,17 @@ pub(super) fn merged(
     }
     let arguments = present["args"].as_array().and_then(|all| all.iter().map(Value::as_str).collect());
     let update = entry.update(present["command"].as_str(), arguments)?;
-    let command = update.command.map(|text| (ours.get("command").and_then(|it| it.value()), text));
-    let argument = update
-        .argument
-        .map(|(at, text)| (ours.array_value("args").and_then(|it| it.elements().get(at).cloned()), text));
-    for (node, text) in command.into_iter().chain(argument) {
-        node.and_then(|it| it.as_string_lit()).ok_or("its symbridge entry repeats a key")?.replace_with(text.into());
+    let string =
+        |node: Option<CstNode>| node.and_then(|it| it.as_string_lit()).ok_or("its symbridge entry repeats a key");
+    if let Some(text) = update.command {
+        string(ours.get("command").and_then(|it| it.value()))?.replace_with(text.into());
+    }
+    for (at, text) in update.arguments {
+        let argument = string(ours.array_value("args").and_then(|it| it.elements().get(at).cloned()))?;
+        match text {
+            Some(text) => drop(argument.replace_with(text.into())),
+            None => argument.remove(),
+        }
     }
     Ok((root.to_string(), update.former_project))
 }

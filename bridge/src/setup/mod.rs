@@ -1,6 +1,7 @@
 //! Plans the files that `symbridge setup` writes. Nothing here writes.
 
 mod clients;
+mod entry;
 mod json;
 mod toml;
 
@@ -27,48 +28,23 @@ pub(crate) struct Plan {
     pub(crate) former_project: Option<String>,
 }
 
-/// How a client is to start us.
-struct Entry {
-    command: String,
-    root: PathBuf,
-    /// The root, as this client is to be told it.
-    project: String,
-    /// For a new entry only. One that is there keeps the user's choices.
-    more_arguments: &'static [&'static str],
+/// This program.
+pub(crate) struct Program {
+    pub(crate) path: PathBuf,
+    /// Whether its bare name starts it.
+    pub(crate) is_on_path: bool,
 }
 
-/// What to set in an entry that is there. Everything else in it is the user's.
-struct Update {
-    command: Option<String>,
-    /// Its place in the list, and its new text.
-    argument: Option<(usize, String)>,
-    former_project: Option<String>,
-}
-
-impl Entry {
-    fn arguments(&self) -> Vec<&str> {
-        [&["serve", "--project", &self.project], self.more_arguments].concat()
+impl Program {
+    pub(crate) fn at(path: PathBuf, environment: &Environment) -> Self {
+        let real = |path: &Path| dunce::canonicalize(path).ok();
+        let is_on_path = environment.find_on_path(SERVER_NAME).is_some_and(|found| real(&found) == real(&path));
+        Self { path, is_on_path }
     }
 
-    /// Fails for an entry that starts us through a wrapper or a container, or that has a URL.
-    fn update(&self, command: Option<&str>, arguments: Option<Vec<&str>>) -> Result<Update, String> {
-        let is_ours = |command: &&str| command.rsplit(['/', '\\']).next().is_some_and(|it| it.starts_with(SERVER_NAME));
-        let (command, arguments) =
-            command.filter(is_ours).zip(arguments.filter(|it| it.first() == Some(&"serve"))).ok_or(
-                "its symbridge entry does not simply run `symbridge serve`, so it is yours to keep up, or to remove",
-            )?;
-        let project = |at: usize| match arguments[at].strip_prefix("--project=") {
-            Some(path) => Some((at, "--project=", path)),
-            None => (arguments[at - 1] == "--project").then(|| (at, "", arguments[at])),
-        };
-        // A variable, a name or a folder of this project was chosen on purpose.
-        let is_elsewhere = |path: &Path| path.has_root() && !path.starts_with(&self.root);
-        let moved = (1..arguments.len()).find_map(project).filter(|it| is_elsewhere(it.2.as_ref()));
-        Ok(Update {
-            command: Some(self.command.clone()).filter(|it| it != command),
-            argument: moved.map(|(at, flag, _)| (at, format!("{flag}{}", self.project))),
-            former_project: moved.map(|it| it.2.to_owned()),
-        })
+    /// The bare name if that will do, since it also works on a teammate's machine.
+    pub(crate) fn command(&self) -> String {
+        if self.is_on_path { SERVER_NAME.into() } else { self.path.to_string_lossy().into_owned() }
     }
 }
 
@@ -92,15 +68,6 @@ pub(crate) fn project_settings(workspace: &Workspace) -> Result<Plan> {
             former_project: None,
         },
     })
-}
-
-/// The bare name if that starts `program`, since it also works on a teammate's machine.
-pub(crate) fn own_command(program: &Path, environment: &Environment) -> String {
-    let real = |path: &Path| dunce::canonicalize(path).ok();
-    match environment.find_on_path(SERVER_NAME).is_some_and(|found| real(&found) == real(program)) {
-        true => SERVER_NAME.into(),
-        false => program.to_string_lossy().into_owned(),
-    }
 }
 
 /// A repository's link must not lead a write out of it.

@@ -2,7 +2,11 @@
 
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{Entry, SERVER_NAME};
+use super::SERVER_NAME;
+use super::entry::Entry;
+
+/// Codex gives up on a call after a minute or two, and `run_tests` may take ten.
+const TOOL_TIMEOUT_SECONDS: i64 = 660;
 
 /// Also the project that the entry was for, if that changes.
 pub(super) fn merged(text: &str, entry: &Entry) -> Result<(String, Option<String>), String> {
@@ -22,11 +26,17 @@ pub(super) fn merged(text: &str, entry: &Entry) -> Result<(String, Option<String
         if let Some(text) = update.command {
             set(ours.get_mut("command").and_then(Item::as_value_mut), text);
         }
-        if let Some((at, text)) = update.argument {
-            set(ours.get_mut("args").and_then(|all| all.as_array_mut()?.get_mut(at)), text);
+        if let Some(arguments) = ours.get_mut("args").and_then(Item::as_array_mut) {
+            for (at, text) in update.arguments {
+                match text {
+                    Some(text) => set(arguments.get_mut(at), text),
+                    None => remove(arguments, at),
+                }
+            }
         }
         update.former_project
     };
+    ours.entry("tool_timeout_sec").or_insert(toml_edit::value(TOOL_TIMEOUT_SECONDS));
     // The library writes every line end as LF.
     let text = match document.to_string() {
         same if same == unedited => text.to_owned(),
@@ -49,5 +59,20 @@ fn set(old: Option<&mut Value>, text: String) {
         let decor = old.decor().clone();
         *old = text.into();
         *old.decor_mut() = decor;
+    }
+}
+
+/// A comment after the value before is part of this one's prefix, and is handed on.
+fn remove(array: &mut Array, at: usize) {
+    let removed = array.remove(at);
+    let Some(comment) = removed.decor().prefix().and_then(|it| it.as_str()).filter(|it| it.contains('#')) else {
+        return;
+    };
+    match array.get_mut(at) {
+        Some(next) => {
+            let own = next.decor().prefix().and_then(|it| it.as_str()).unwrap_or_default().to_owned();
+            next.decor_mut().set_prefix(format!("{comment}{}", own.trim_start()));
+        }
+        None => array.set_trailing(format!("{comment}{}", array.trailing().as_str().unwrap_or_default().trim_start())),
     }
 }

@@ -22,7 +22,7 @@ use crate::render::{listed, plural};
 use crate::settings::ProjectSettings;
 use crate::verify::survey::{Selection, survey};
 use crate::wiring::{Kind, select, wiring};
-use crate::workspace::{Place, Workspace};
+use crate::workspace::{Client, Place, Workspace};
 
 const FUNCTIONS: usize = 10;
 const PROJECTS: usize = 30;
@@ -58,7 +58,7 @@ impl Tool for AnalyzeSolution {
     const SET: Set = Set::Audit;
     const EFFECT: Effect = Effect::Execute;
     const IS_LOCAL: bool = true;
-    const DESCRIPTION: &str = "Summarize any folder or remote repository: size, complexity, .NET projects and wiring, \
+    const DESCRIPTION: &str = "Summarize a folder or remote repository: size, complexity, .NET projects and wiring, \
         and on request diagnostics. A URL is cloned shallowly, and removed afterwards.";
 
     type Arguments = Arguments;
@@ -66,7 +66,7 @@ impl Tool for AnalyzeSolution {
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (typed, branch) = (arguments.path_or_git.trim(), arguments.branch.trim());
         let (name, is_remote) = (shown(typed), is_http(typed));
-        if !is_remote && (typed.contains("://") || typed.starts_with("git@")) {
+        if !is_remote && is_url(typed) {
             return Err(Code::InvalidArgument
                 .error(format!("{name} is no http(s) URL. Give one, or clone it and give the folder")));
         } else if !is_remote && !branch.is_empty() {
@@ -78,7 +78,7 @@ impl Tool for AnalyzeSolution {
             return Ok(answer);
         }
         if !is_remote {
-            let (root, solution) = locate(&call, typed)?;
+            let (root, solution) = locate(&call.client, typed)?;
             return analyze(&call, &root.display().to_string(), root.clone(), solution, &arguments).await;
         }
         let parent = call.client.app.machine.folders.cache.join("clones");
@@ -93,13 +93,22 @@ impl Tool for AnalyzeSolution {
     }
 }
 
+fn is_url(typed: &str) -> bool {
+    typed.contains("://") || typed.starts_with("git@")
+}
+
+/// The folder of this machine that `path_or_git` stands for, if it is no URL.
+pub(super) fn local_folder(client: &Client, typed: &str) -> Result<Option<PathBuf>> {
+    if is_url(typed) { Ok(None) } else { Ok(Some(locate(client, typed)?.0)) }
+}
+
 /// A folder, and the solution in it if that is what was named.
-fn locate(call: &Call, typed: &str) -> Result<(PathBuf, Option<String>)> {
+fn locate(client: &Client, typed: &str) -> Result<(PathBuf, Option<String>)> {
     let (folder, file) = typed.rfind(['/', '\\']).map_or((".", typed), |at| typed.split_at(at + 1));
     if !is_choosable(&RelPath::parse(file)) {
-        return Ok((call.client.find_project(if typed.is_empty() { "." } else { typed })?, None));
+        return Ok((client.find_project(if typed.is_empty() { "." } else { typed })?, None));
     }
-    match call.client.find_project(folder)? {
+    match client.find_project(folder)? {
         root if root.join(file).is_file() => Ok((root, Some(file.to_owned()))),
         root => Err(Code::NotFound.error(format!("there is no {file} in {}. Check the path", root.display()))),
     }

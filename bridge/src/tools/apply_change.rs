@@ -34,10 +34,10 @@ impl Tool for ApplyChange {
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };
-        let intent = Intent { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
         let id = arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
         let writer = Writer::begin(call).await?;
-        let change = writer.query.blocking(move |query| recall(&query.workspace, id, direction)).await?;
+        let (change, direction) = writer.query.blocking(move |query| recall(&query.workspace, id, direction)).await?;
+        let intent = Intent { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
         writer.write(change, intent).await
     }
 }

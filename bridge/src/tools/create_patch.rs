@@ -36,6 +36,7 @@ impl Tool for CreatePatch {
     const NAME: &str = "create_patch";
     const SET: Set = Set::Refactor;
     const EFFECT: Effect = Effect::Read;
+    const IS_VERBATIM: bool = true;
     const IS_LOCAL: bool = true;
     const DESCRIPTION: &str =
         "Make a unified diff of two texts, which `git apply` accepts. It reads and writes no file.";

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::arguments;
-use super::execute::{Job, Report, execute};
+use super::execute::{Job, Report, add_notice, execute};
 use super::registry::any_tool;
 use super::routing::{Route, route};
+use crate::edit::History;
 use crate::error::Result;
+use crate::insight::secrets::redact;
 use crate::navigate::Progress;
-use crate::workspace::Client;
+use crate::workspace::{Client, Leave, refusal};
 
 #[derive(Clone)]
 pub(crate) struct Reply {
@@ -25,8 +27,28 @@ pub(crate) struct Reply {
 #[derive(Clone)]
 pub(crate) struct Proposal {
     pub(crate) question: String,
-    root: Option<PathBuf>,
-    job: Job,
+    deed: Deed,
+}
+
+#[derive(Clone)]
+enum Deed {
+    Run {
+        root: Option<PathBuf>,
+        job: Job,
+    },
+    /// Let the agent into `folder`, and make its call again.
+    Open {
+        folder: PathBuf,
+        tool: &'static str,
+        given: Map<String, Value>,
+    },
+}
+
+impl Reply {
+    /// Whether the text, which is the answer without consent, is an error.
+    pub(crate) fn is_refusal(&self) -> bool {
+        self.proposal.as_ref().is_some_and(|it| matches!(it.deed, Deed::Open { .. }))
+    }
 }
 
 /// Dropping the future cancels the call, and with it all of its work.
@@ -37,14 +59,52 @@ pub(crate) async fn dispatch(
     progress: Progress,
 ) -> Result<Reply> {
     let tool = client.tools.get(name)?;
-    let Route { root, job, activates } = route(client, tool, arguments::check(tool, given)?)?;
-    let reply = run_job(client, root.as_deref(), job, progress).await?;
-    root.filter(|_| activates).inspect(|root| client.activate(root));
+    let Route { root, job, activates, named } = route(client, tool, arguments::check(tool, given.clone())?)?;
+    if let Some(folder) = named
+        && client.leave_for(&folder)? == Leave::Needed
+    {
+        let text = refusal(&folder, &client.app.machine.folders).to_string();
+        let question = format!(
+            "Let the agent open {}? It could then read and change the files there, and run their build logic.",
+            folder.display()
+        );
+        let proposal = Proposal { question, deed: Deed::Open { folder, tool: tool.name, given } };
+        return Ok(Reply { text, proposal: Some(proposal), is_bad_news: true });
+    }
+    let reply = answer(client, root.as_deref(), job, progress).await?;
+    if activates && let Some(root) = root {
+        client.activate(&root);
+    }
     Ok(reply)
 }
 
 pub(crate) async fn dispatch_approved(client: &Arc<Client>, proposal: Proposal, progress: Progress) -> Result<Reply> {
-    run_job(client, proposal.root.as_deref(), Job { is_approved: true, ..proposal.job }, progress).await
+    match proposal.deed {
+        Deed::Run { root, job } => answer(client, root.as_deref(), Job { is_approved: true, ..job }, progress).await,
+        Deed::Open { folder, tool, given } => {
+            client.grant(&folder);
+            dispatch(client, tool, given, progress).await
+        }
+    }
+}
+
+/// Runs `job` for an agent: with no secret that it did not ask for, and with what a crash has left to be told.
+async fn answer(client: &Arc<Client>, root: Option<&Path>, job: Job, progress: Progress) -> Result<Reply> {
+    let is_verbatim = any_tool(&job.tool)?.is_verbatim || job.arguments["include_body"] == true;
+    let mut result = run_job(client, root, job, progress).await;
+    let text = match &mut result {
+        Ok(reply) => &mut reply.text,
+        Err(error) => &mut error.message,
+    };
+    if !is_verbatim {
+        *text = redact(text).into_owned();
+    }
+    if let Some(root) = root
+        && let Some(notice) = History::new(&client.app.machine.folders.project_state(root)).take_notice()
+    {
+        add_notice(text, &notice);
+    }
+    result
 }
 
 /// For a job that needs no checking, because it is symbridge's own.
@@ -59,7 +119,8 @@ pub(crate) async fn run_job(client: &Arc<Client>, root: Option<&Path>, job: Job,
         None => execute(client, root, job, progress).await,
     };
     change.zip(root).inspect(|(id, root)| client.note_change(id, root));
-    let proposal = question.map(|(question, job)| Proposal { question, root: root.map(Path::to_owned), job });
+    let root = root.map(Path::to_owned);
+    let proposal = question.map(|(question, job)| Proposal { question, deed: Deed::Run { root, job } });
     result.map(|text| Reply { text, proposal, is_bad_news })
 }
 

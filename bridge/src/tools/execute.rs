@@ -107,7 +107,7 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
 }
 
 /// It goes below the first line, which is the answer in short, and not last, where a diff may be.
-fn add_notice(text: &mut String, notice: &str) {
+pub(super) fn add_notice(text: &mut String, notice: &str) {
     let end_of_first_line = text.find('\n').unwrap_or(text.len());
     text.insert_str(end_of_first_line, &format!("\nnote: {notice}"));
 }

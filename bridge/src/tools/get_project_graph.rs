@@ -8,7 +8,7 @@ use super::dotnet_build::targets;
 use super::{Call, Effect, Set, Tool};
 use crate::dotnet::cli::Dotnet;
 use crate::dotnet::outdated::{Outdated, outdated};
-use crate::dotnet::{Project, Projects, projects_of};
+use crate::dotnet::{Project, Projects, is_choosable, missing_entries, projects_of};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
@@ -64,6 +64,9 @@ impl Tool for GetProjectGraph {
                 shown.iter().flat_map(|&it| &projects.all[it].packages).map(|it| it.id.to_lowercase()).collect();
             let mut coverage = Coverage::syntax();
             projects.warnings.iter().for_each(|warning| coverage.lacks(warning));
+            for solution in solutions(query, &typed)? {
+                missing_entries(&query.workspace.index, &solution).into_iter().for_each(|it| coverage.lacks(it));
+            }
             let (count, packages) = (plural(shown.len(), "project"), plural(packages.len(), "package"));
             let header = format!("{count}, {packages}{behind}, {} {coverage}", plural(cycles.len(), "cycle"));
             arguments.paging.of_rows(&header, rows, LIST_BUDGET)
@@ -80,6 +83,12 @@ async fn ask_feeds(query: &Query, typed: String) -> Result<Outdated> {
         own.into_iter().for_each(|(package, users)| found.entry(package).or_default().extend(users));
     }
     Ok(found)
+}
+
+/// The solutions that the answer is about.
+fn solutions(query: &Query, typed: &str) -> Result<Vec<RelPath>> {
+    let place = query.workspace.place(typed)?;
+    Ok(query.workspace.index.paths(&place.path, |path| is_choosable(path) && !path.has_extension(&["csproj"])))
 }
 
 fn shown(query: &Query, projects: &Projects, typed: &str) -> Result<Vec<usize>> {

@@ -37,6 +37,7 @@ impl Tool for ReadMemory {
     const NAME: &str = "read_memory";
     const SET: Set = Set::Memory;
     const EFFECT: Effect = Effect::Read;
+    const IS_VERBATIM: bool = true;
     const ALIASES: &[(&str, &str)] = NAME_ALIASES;
     const DESCRIPTION: &str = "Read a memory: something written down about this project for later sessions. Read those whose \
         names bear on your task.";

@@ -76,6 +76,8 @@ pub(crate) trait Tool {
     const IS_CORE: bool = false;
     /// Whether it runs in the client's own process, and so opens no workspace.
     const IS_LOCAL: bool = false;
+    /// Whether its answer is text that was asked for as it is, so that no secret in it is hidden.
+    const IS_VERBATIM: bool = matches!(Self::EFFECT, Effect::Execute);
     /// Other names for parameters, and the names that they stand for.
     const ALIASES: &[(&str, &str)] = &[];
 

@@ -1,5 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_cache::text::UNKNOWN_ENCODING;
 
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Result};
@@ -29,7 +30,8 @@ impl Tool for ReadFile {
     const NAME: &str = "read_file";
     const SET: Set = Set::Files;
     const EFFECT: Effect = Effect::Read;
-    const DESCRIPTION: &str = "Read a text file, or some of its lines, in any encoding. For one declaration, find_symbol with \
+    const IS_VERBATIM: bool = true;
+    const DESCRIPTION: &str = "Read a text file, or some of its lines. For one declaration, find_symbol with \
         include_body takes fewer tokens.";
 
     type Arguments = Arguments;
@@ -56,7 +58,9 @@ fn read(query: &Query, arguments: &Arguments) -> Result<String> {
         return Err(Code::InvalidArgument.error(problem));
     }
     let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
-    let heading = |last: u32| format!("{path} {first}-{last} of {count} hash={hash}\n");
+    let caveat =
+        if source.is_encoding_known() { String::new() } else { format!(" (partial: it is {UNKNOWN_ENCODING})") };
+    let heading = |last: u32| format!("{path} {first}-{last} of {count} hash={hash}{caveat}\n");
     let (text, end) = window(&source, first - 1..last, budget.saturating_sub(heading(last).len()));
     Ok(heading(end) + &text)
 }

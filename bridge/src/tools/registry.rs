@@ -27,6 +27,7 @@ pub(crate) struct Descriptor {
     pub(crate) description: &'static str,
     pub(crate) is_core: bool,
     pub(super) is_local: bool,
+    pub(super) is_verbatim: bool,
     pub(crate) aliases: &'static [(&'static str, &'static str)],
     /// With bounds and defaults as keywords, for checking arguments.
     pub(super) schema: Map<String, Value>,
@@ -130,6 +131,7 @@ fn describe<T: Tool + 'static>() -> Descriptor {
         description: T::DESCRIPTION,
         is_core: T::IS_CORE,
         is_local: T::IS_LOCAL,
+        is_verbatim: T::IS_VERBATIM,
         aliases: T::ALIASES,
         schema: schema::flat::<T::Arguments>(),
         run: |call, arguments| {

@@ -5,37 +5,57 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::activate_project::ActivateProject;
+use super::analyze_solution::{AnalyzeSolution, local_folder};
 use super::apply_change::ApplyChange;
 use super::execute::Job;
 use super::projects::QueryProject;
 use super::{Descriptor, Tool, arguments};
+use crate::edit::History;
 use crate::error::{Code, Result};
-use crate::workspace::{Client, path_in_worktree};
+use crate::workspace::{Client, path_in_worktree, worktrees_of};
 
 pub(super) struct Route {
     pub(super) root: Option<PathBuf>,
     pub(super) job: Job,
     /// Whether the root becomes the active one if the job succeeds.
     pub(super) activates: bool,
+    /// The project that the agent has named, which it needs the user's leave for.
+    pub(super) named: Option<PathBuf>,
 }
 
 pub(super) fn route(client: &Client, tool: &Descriptor, mut arguments: Map<String, Value>) -> Result<Route> {
     let text = |name: &str| arguments.get(name).and_then(Value::as_str).unwrap_or_default().trim().to_owned();
+    let activates = tool.name == ActivateProject::NAME;
+    let mut named = None;
     let root = match tool.name {
-        ActivateProject::NAME => Some(client.find_project(&text("project"))?),
+        ActivateProject::NAME => Some(named.insert(client.find_project(&text("project"))?).clone()),
         QueryProject::NAME => return elsewhere(client, &text("project"), &text("tool_name"), &text("tool_params")),
-        ApplyChange::NAME => {
-            match client.change(Some(text("id").to_lowercase()).filter(|it| !it.is_empty()).as_deref()) {
-                Some((id, root)) => {
-                    arguments.insert("id".into(), id.into());
-                    Some(root)
-                }
-                None => client.active_root(),
-            }
+        AnalyzeSolution::NAME => {
+            named = local_folder(client, &text("path_or_git"))?;
+            client.active_root()
         }
+        ApplyChange::NAME => match change(client, &text("id").to_lowercase()) {
+            Some((id, root)) => {
+                arguments.insert("id".into(), id.into());
+                Some(root)
+            }
+            None => client.active_root(),
+        },
         _ => client.active_root().map(|root| worktree(&root, &mut arguments).unwrap_or(root)),
     };
-    Ok(Route { root, job: Job::new(tool.name, arguments.into()), activates: tool.name == ActivateProject::NAME })
+    Ok(Route { root, job: Job::new(tool.name, arguments.into()), activates, named })
+}
+
+/// The id and root of the client's own change `id`, of its last one, or of one that a worktree keeps.
+fn change(client: &Client, id: &str) -> Option<(String, PathBuf)> {
+    if id.is_empty() {
+        return client.change(None);
+    }
+    client.change(Some(id)).or_else(|| {
+        let keeps = |root: &PathBuf| History::new(&client.app.machine.folders.project_state(root)).has(id);
+        let active = client.active_root().filter(|root| !keeps(root))?;
+        Some((id.to_owned(), worktrees_of(&active).into_iter().find(keeps)?))
+    })
 }
 
 fn elsewhere(client: &Client, project: &str, name: &str, parameters: &str) -> Result<Route> {
@@ -48,7 +68,8 @@ fn elsewhere(client: &Client, project: &str, name: &str, parameters: &str) -> Re
         Code::InvalidArgument.error(format!("tool_params is not a JSON object: {error}. Correct it"))
     })?;
     let job = Job::new(tool.name, arguments::check(tool, given)?.into());
-    Ok(Route { root: Some(client.find_project(project)?), job, activates: false })
+    let root = Some(client.find_project(project)?);
+    Ok(Route { named: root.clone(), root, job, activates: false })
 }
 
 /// The root of the linked worktree that the call's paths lead to, if any. Those paths are made absolute.

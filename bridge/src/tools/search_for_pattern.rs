@@ -1,5 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_cache::index::Index;
 use symbridge_cache::text::Source;
 
 use super::common::ContextLines;
@@ -43,7 +44,8 @@ impl Tool for SearchForPattern {
     const NAME: &str = "search_for_pattern";
     const SET: Set = Set::Files;
     const EFFECT: Effect = Effect::Read;
-    const DESCRIPTION: &str = "Search the text of all files that are not ignored, in any encoding. Use it for strings, comments \
+    const IS_VERBATIM: bool = true;
+    const DESCRIPTION: &str = "Search the text of all files that are not ignored. Use it for strings, comments \
         and configuration; for declarations and their uses, find_symbol and find_referencing_symbols are more exact.";
 
     type Arguments = Arguments;
@@ -64,15 +66,16 @@ impl Tool for SearchForPattern {
                 let header = format!("{count} in {}{} {coverage}", plural(files.len(), "file"), in_place(&place));
                 let rows: Vec<(&FileHits, usize)> =
                     files.iter().flat_map(|file| (0..file.hits.len()).map(move |at| (file, at))).collect();
+                let index = &query.workspace.index;
                 let mut source: Option<Source> = None;
                 let row = |at: usize| {
                     let (file, at) = rows[at];
                     let read = source
                         .take()
                         .filter(|it| it.hash() == file.hash)
-                        .or_else(|| query.workspace.index.read_source(&file.path).ok());
+                        .or_else(|| index.read_source(&file.path).ok());
                     let read = read.filter(|it| it.hash() == file.hash).ok_or_else(|| changed_meanwhile(&file.path))?;
-                    Ok(Row::under(&file.path, hit_rows(source.insert(read), &file.hits, at, arguments.context.into())))
+                    Ok(Row::under(&file.path, hit_rows(index, source.insert(read), file, at, arguments.context.into())))
                 };
                 Ok(arguments.paging.page(&header, rows.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
             })
@@ -80,7 +83,8 @@ impl Tool for SearchForPattern {
     }
 }
 
-fn hit_rows(source: &Source, hits: &[Hit], at: usize, context: Context) -> String {
+fn hit_rows(index: &Index, source: &Source, file: &FileHits, at: usize, context: Context) -> String {
+    let hits = &file.hits;
     let Hit { offset, lines: (first, last) } = hits[at];
     let shown = (first..=last).take(MAX_LINES_PER_MATCH as usize);
     let mut rows: Vec<String> = shown.map(|line| format!("  {} {}", line + 1, excerpt(source, line, offset))).collect();
@@ -88,5 +92,5 @@ fn hit_rows(source: &Source, hits: &[Hit], at: usize, context: Context) -> Strin
         rows.push(format!("  {}-{} … the match goes on", first + MAX_LINES_PER_MATCH + 1, last + 1));
     }
     let (previous, next) = (hits.get(at.wrapping_sub(1)).map(|it| it.lines.1), hits.get(at + 1).map(|it| it.lines.0));
-    context.around(source, (first, last), rows.join("\n"), previous, next)
+    context.around(index, (&file.path, source), (first, last), rows.join("\n"), previous, next)
 }

@@ -10,7 +10,7 @@ use crate::edit::operations::{Action, Operation};
 use crate::edit::{self, Change, Direction, Draft, Fate, Intent, WriteLock};
 use crate::error::{Code, Result};
 use crate::navigate::Query;
-use crate::render::changes;
+use crate::render::changes::{self, Reader};
 use crate::settings::ProjectSettings;
 use crate::verify::Level;
 
@@ -85,8 +85,8 @@ impl Writer {
             _ => format!("To write it: {apply}"),
         };
         let describe = move |query: &Query| {
-            let text = |next: &str| changes::outcome(&query.workspace, &outcome, intent.direction, next);
-            Ok((text(&next), asks_first.then(|| text(""))))
+            let text = |reader: Reader<'_>| changes::outcome(&query.workspace, &outcome, intent.direction, reader);
+            Ok((text(Reader::Agent { next: &next }), asks_first.then(|| text(Reader::User))))
         };
         let (text, for_user) = query.blocking(describe).await?;
         if fate == Fate::Refused {

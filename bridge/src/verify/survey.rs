@@ -89,6 +89,9 @@ pub(crate) async fn survey(query: &Query, selection: &Selection) -> Result<Surve
             .error(format!("there is no source code to check in {path}. Name a source file or its folder")));
     }
     let mut all = Survey::new();
+    if selection.place.path.is_root() && checked.contains_key("csharp") {
+        query.workspace.dotnet_scope().missing.iter().for_each(|entry| all.coverage.lacks(entry));
+    }
     for (language, paths) in &checked {
         let ask = |trial| async move { of_server(query, &trial, selection, paths).await };
         match query.with_trial(language, ask).await? {

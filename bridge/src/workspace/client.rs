@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::Workspace;
+use super::reach::{Leave, Reach};
+use super::{Origin, Workspace, project_root};
 use crate::app::{App, Project};
 use crate::error::{Code, Result};
 use crate::host::{Launcher, Links};
@@ -26,6 +28,7 @@ pub(crate) struct Profile {
     /// What relative paths start from while there is no project.
     pub(crate) working_folder: PathBuf,
     pub(crate) root: Option<PathBuf>,
+    pub(crate) origin: Origin,
     /// Without one, calls run in this process.
     pub(crate) launcher: Option<Arc<Launcher>>,
 }
@@ -38,6 +41,9 @@ pub(crate) struct Client {
     pub(crate) links: Links,
     working_folder: PathBuf,
     active: Mutex<Option<PathBuf>>,
+    /// Whether the active project is still the one that it was given, and not one that an agent chose.
+    is_at_first: AtomicBool,
+    reach: Mutex<Reach>,
     /// Every root that has been active.
     visited: Mutex<BTreeSet<PathBuf>>,
     /// Those that it has worked on in this process, held to keep their servers alive.
@@ -54,14 +60,16 @@ pub(crate) struct Policy {
 
 impl Client {
     pub(crate) fn new(profile: Profile) -> Arc<Self> {
-        let Profile { app, tools, policy, surroundings, working_folder, root, launcher } = profile;
+        let Profile { app, tools, policy, surroundings, working_folder, root, origin, launcher } = profile;
         Arc::new(Self {
             app,
             tools: if policy.is_read_only { tools.only_harmless() } else { tools },
             policy,
             surroundings,
             links: Links::new(launcher),
+            reach: Mutex::new(Reach::new(origin, root.clone(), &working_folder)),
             working_folder,
+            is_at_first: AtomicBool::new(true),
             visited: Mutex::new(root.iter().cloned().collect()),
             active: Mutex::new(root),
             held: Mutex::default(),
@@ -115,26 +123,35 @@ impl Client {
         }
     }
 
-    /// Lets go of every other project.
+    pub(crate) fn leave_for(&self, root: &Path) -> Result<Leave> {
+        self.reach.lock().leave_for(root, &self.app.machine.folders)
+    }
+
+    /// The user has agreed that the agent may open `root`, for as long as this connection lasts.
+    pub(crate) fn grant(&self, root: &Path) {
+        self.reach.lock().grant(root);
+    }
+
+    /// Takes in the client's MCP roots, which may show that its project is another one.
+    pub(crate) fn set_roots(&self, roots: Vec<PathBuf>) {
+        let meant = self.reach.lock().set_roots(roots, self.app.machine.folders.user_home.as_deref());
+        if let Some(root) = meant
+            && self.is_at_first.load(Ordering::Relaxed)
+        {
+            self.switch_to(&root);
+        }
+    }
+
     pub(crate) fn activate(&self, root: &Path) {
+        self.is_at_first.store(false, Ordering::Relaxed);
+        self.switch_to(root);
+    }
+
+    /// Lets go of every other project.
+    fn switch_to(&self, root: &Path) {
         *self.active.lock() = Some(root.to_owned());
         self.visited.lock().insert(root.to_owned());
         self.held.lock().retain(|held, _| held == root);
         self.links.keep_only(root);
-    }
-}
-
-/// The canonical form of the absolute `path`, if it is a folder.
-pub(crate) fn project_root(path: &Path) -> Result<PathBuf> {
-    match dunce::canonicalize(path) {
-        Ok(root) if root.is_dir() => Ok(root),
-        Ok(_) => Err(Code::InvalidArgument.error(format!(
-            "the project {} is a file. Give the repository's folder; a solution is chosen apart, with --solution or solution_paths",
-            path.display()
-        ))),
-        Err(error) => Err(Code::NotFound.error(format!(
-            "the project folder {} cannot be opened: {error}. Give the path of the repository's root folder",
-            path.display()
-        ))),
     }
 }

@@ -5,11 +5,17 @@ mod client;
 mod language_servers;
 mod paths;
 mod per_session;
+mod reach;
+mod roots;
 mod worktrees;
 
-pub(crate) use client::{Client, Policy, Profile, project_root};
+pub(crate) use client::{Client, Policy, Profile};
 pub(crate) use paths::{Place, absolute, changed_meanwhile, skip_of, unreadable};
-pub(crate) use worktrees::path_in_worktree;
+pub(crate) use reach::{Leave, refusal};
+pub(crate) use roots::{
+    Origin, holds_home, project_in_other_checkout, project_of_client, project_root, repository_around,
+};
+pub(crate) use worktrees::{is_same_project, path_in_worktree, worktrees_of};
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -78,7 +84,7 @@ impl Workspace {
             },
         };
         let index = Arc::new(Index::new(root.to_owned(), machine.store.clone(), options));
-        let state_folder = machine.folders.state.join(settings::project_key(root));
+        let state_folder = machine.folders.project_state(root);
         let (history, settings) = (History::new(&state_folder), Mutex::new(settings));
         let (supervisor, meanings, diagnostics, graphs, starters, notices, scope) = Default::default();
         let workspace = Self {

@@ -9,10 +9,9 @@ use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::{ReadError, RelPath};
 
 use super::Workspace;
+use super::roots::is_version_control;
 use crate::error::{Code, Error, Result, likely_meant};
 use crate::render::listed;
-
-const VERSION_CONTROL: [&str; 3] = [".git", ".hg", ".svn"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
@@ -84,9 +83,7 @@ impl Workspace {
         })?;
         let real = RelPath::between(self.root(), &real.join(whole.strip_prefix(existing).unwrap_or(&whole)));
         let real = real.filter(|real| !real.is_outside()).ok_or_else(|| self.outside(path.as_str()))?;
-        let is_history =
-            |name: &str| VERSION_CONTROL.iter().any(|it| it.eq_ignore_ascii_case(name.trim_end_matches(['.', ' '])));
-        match real.as_str().split('/').any(is_history) {
+        match real.as_str().split('/').any(is_version_control) {
             true => Err(Code::Refused
                 .error(format!("{path} belongs to version control, which symbridge never writes. Use git"))),
             false => Ok(real),
@@ -138,7 +135,7 @@ pub(crate) fn changed_meanwhile(path: &RelPath) -> Error {
 pub(crate) fn unreadable(path: &RelPath, error: &ReadError) -> Error {
     let code = match error {
         ReadError::TooLarge => Code::TooLarge,
-        ReadError::Binary => Code::InvalidArgument,
+        ReadError::Binary | ReadError::UnknownEncoding => Code::InvalidArgument,
         // It was there when the call began.
         ReadError::Io(error) if error.kind() == std::io::ErrorKind::NotFound => return changed_meanwhile(path),
         ReadError::Io(_) => Code::Unavailable,
@@ -150,6 +147,7 @@ pub(crate) fn unreadable(path: &RelPath, error: &ReadError) -> Error {
 pub(crate) fn skip_of(error: &ReadError) -> Skip {
     match error {
         ReadError::Binary => Skip::Binary,
+        ReadError::UnknownEncoding => Skip::UnknownEncoding,
         ReadError::TooLarge => Skip::TooLarge,
         ReadError::Io(_) => Skip::Unreadable,
     }

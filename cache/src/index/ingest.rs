@@ -12,7 +12,7 @@ use crate::allocator::release_freed_memory;
 use crate::store::Remembered;
 use crate::syntax::{self, Grammar, Outline, Skip, Summary};
 use crate::text::words::{WordFilter, WordSet};
-use crate::text::{ContentHash, ReadError, Source};
+use crate::text::{ContentHash, ReadError, Source, without_zeros};
 
 /// A syntax tree takes some fifty times the memory of its text, so only one of these is parsed at
 /// a time.
@@ -43,7 +43,8 @@ impl Index {
     pub(super) fn ingest(&self, task: &Task) -> Ingested {
         let stand_in = || ContentHash::of(format!("{}\0{}", task.path, task.stamp.digest).as_bytes());
         let skipped = |skip, words| {
-            let summary = Summary { skip: Some(skip), words, ..Summary::default() };
+            let has_replacement_character = skip == Skip::UnknownEncoding;
+            let summary = Summary { skip: Some(skip), words, has_replacement_character, ..Summary::default() };
             Ingested { hash: stand_in(), summary, outline: None }
         };
         let ingested = match self.read_source(&task.path) {
@@ -57,10 +58,10 @@ impl Index {
             // Not remembered: the cause may pass.
             Err(ReadError::Io(_)) => return skipped(Skip::Unreadable, WordFilter::everything()),
             Err(error) => {
+                let words = || self.scan_words(task).unwrap_or_else(WordFilter::everything);
                 let ingested = match error {
-                    ReadError::TooLarge => {
-                        skipped(Skip::TooLarge, self.scan_words(task).unwrap_or_else(WordFilter::everything))
-                    }
+                    ReadError::TooLarge => skipped(Skip::TooLarge, words()),
+                    ReadError::UnknownEncoding => skipped(Skip::UnknownEncoding, words()),
                     _ => skipped(Skip::Binary, WordFilter::default()),
                 };
                 self.store.add((ingested.hash, task.grammar), &ingested.summary, &Outline::default());
@@ -112,10 +113,11 @@ impl Index {
         let mut file = File::open(task.path.under(&self.root)).ok().filter(|_| task.stamp.size <= MAX_SCANNED_BYTES)?;
         let (mut words, mut bytes) = (WordSet::default(), Vec::new());
         while file.by_ref().take(CHUNK).read_to_end(&mut bytes).ok()? > 0 {
-            if !Source::keeps_ascii(&bytes) {
+            // Beyond ASCII, the words of UTF-16 cannot be had this way.
+            if Source::is_marked_utf16(&bytes) {
                 return None;
             }
-            words.add_text(&String::from_utf8_lossy(&bytes));
+            words.add_text(&without_zeros(&bytes));
             bytes.drain(..bytes.len().saturating_sub(OVERLAP));
         }
         Some(words.into_filter())

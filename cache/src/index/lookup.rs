@@ -89,7 +89,7 @@ impl Index {
             files.extend(table.files(named.into_iter(), scope, |_| true));
             files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         }
-        Lookup {
+        let mut lookup = Lookup {
             names: (names.len() <= FEW_NAMES)
                 .then(|| names.iter().map(|name| NameKey::of(name)).collect::<BTreeSet<_>>().into_iter().collect()),
             files,
@@ -100,7 +100,9 @@ impl Index {
                     words.may_hold(&in_full)
                 }),
             },
-        }
+        };
+        self.note_undecoded(state, &needles, scope, &mut lookup.gaps);
+        lookup
     }
 
     /// The files in `scope` whose code may hold `name`.
@@ -112,7 +114,29 @@ impl Index {
         let skipped = table.skipped(scope, |words| words.may_hold(&probe));
         let files = table.files(table.all_ids(), scope, |words| words.may_hold(&probe));
         let incomplete = table.files(table.incomplete_ids(|words| words.may_hold(&probe)), scope, |_| true);
-        Lookup { files, gaps: Gaps { unparsed, skipped, incomplete }, names: None }
+        let mut gaps = Gaps { unparsed, skipped, incomplete };
+        self.note_undecoded(state, &needles, scope, &mut gaps);
+        Lookup { files, gaps, names: None }
+    }
+
+    /// A name beyond ASCII may be in any file whose encoding is not known.
+    fn note_undecoded(&self, state: MutexGuard<'_, State>, needles: &[Needle], scope: &RelPath, gaps: &mut Gaps) {
+        if is_ascii(needles) {
+            return;
+        }
+        let candidates = state.table.maybe_undecoded(scope);
+        drop(state);
+        for path in candidates {
+            let is_unknown = match self.read_source(&path) {
+                Ok(source) => !source.is_encoding_known(),
+                Err(error) => matches!(error, ReadError::UnknownEncoding),
+            };
+            if is_unknown {
+                gaps.skipped.push((path, Skip::UnknownEncoding));
+            }
+        }
+        gaps.skipped.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        gaps.skipped.dedup();
     }
 
     /// Every source file in `scope`.
@@ -174,16 +198,22 @@ impl Index {
         if needles.is_empty() {
             return true;
         }
-        let mut read = || -> Result<(), ReadError> {
-            Source::read_bytes(&task.path.under(&self.root), task.stamp.size, bytes)?;
-            if !Source::keeps_ascii(bytes) || needles.iter().any(|needle| !needle.word.is_ascii()) {
-                *bytes = Source::decode(std::mem::take(bytes), self.encoding)?.text().into();
+        // Indexing a file that cannot be read or decoded records that.
+        if Source::read_bytes(&task.path.under(&self.root), task.stamp.size, bytes).is_err() {
+            return true;
+        }
+        if !Source::keeps_ascii(bytes) || !is_ascii(needles) {
+            match Source::decode(task.path.file_name(), bytes, self.encoding) {
+                Ok(source) if source.is_encoding_known() => *bytes = source.text().into(),
+                _ => return true,
             }
-            Ok(())
-        };
-        // Indexing a file that cannot be read records why.
-        read().is_err() || needles.iter().all(|it| it.is_in(bytes) || task.implied_type() == Some(it.word.as_str()))
+        }
+        needles.iter().all(|it| it.is_in(bytes) || task.implied_type() == Some(it.word.as_str()))
     }
+}
+
+fn is_ascii(needles: &[Needle]) -> bool {
+    needles.iter().all(|needle| needle.word.is_ascii())
 }
 
 struct Needle {

@@ -107,7 +107,8 @@ impl Index {
     /// `root` must be canonical. Nothing is read yet.
     pub fn new(root: PathBuf, store: Arc<Store>, options: Options) -> Self {
         // The same bytes are another text under another encoding.
-        let identity = [root.as_os_str().as_encoded_bytes(), options.encoding.name().as_bytes()].join(&0);
+        let encoding = options.encoding.name().unwrap_or_default();
+        let identity = [root.as_os_str().as_encoded_bytes(), encoding.as_bytes()].join(&0);
         let tree = FileTree::new(root.clone(), options.ignored_paths, options.freshness);
         Self {
             root,
@@ -197,7 +198,7 @@ impl Index {
     /// A version of `path` from elsewhere, such as from history. Its outline is stored as any other.
     pub fn document_of(&self, path: &RelPath, bytes: Vec<u8>) -> Result<Document, ReadError> {
         let grammar = self.grammar_of(path).unwrap_or(Grammar::PLAIN);
-        let source = Arc::new(Source::decode(bytes, self.encoding)?);
+        let source = Arc::new(Source::decode(path.file_name(), &bytes, self.encoding)?);
         Ok(Document { path: path.clone(), grammar, outline: self.outline_of_source(grammar, &source), source })
     }
 

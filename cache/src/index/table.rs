@@ -29,6 +29,7 @@ pub(super) struct Table {
     /// Files that a grammar has not read in full, because it met errors or there is none, with the
     /// words of the unread part.
     incomplete: BTreeMap<FileId, WordFilter>,
+    maybe_undecoded: BTreeSet<FileId>,
     versions: u64,
 }
 
@@ -70,6 +71,7 @@ impl Table {
         self.entries[id as usize] = Some(Entry { task, content: None });
         self.skipped.remove(&id);
         self.incomplete.remove(&id);
+        self.maybe_undecoded.remove(&id);
         self.pending.insert(id);
         self.unqueue(id);
         self.queued.insert((stamp.size <= LARGE_FILE_BYTES, id));
@@ -81,6 +83,7 @@ impl Table {
         self.vacant.push(id);
         self.skipped.remove(&id);
         self.incomplete.remove(&id);
+        self.maybe_undecoded.remove(&id);
         self.pending.remove(&id);
         self.unqueue(id);
     }
@@ -95,6 +98,9 @@ impl Table {
         self.unqueue(task.id);
         self.skipped.extend(summary.skip.map(|skip| (task.id, skip)));
         self.incomplete.extend(unread.map(|words| (task.id, words)));
+        if summary.has_replacement_character {
+            self.maybe_undecoded.insert(task.id);
+        }
         self.names.add(task.id, &summary.names);
         self.names.compact_if_due();
     }
@@ -181,6 +187,12 @@ impl Table {
         let mut files: Vec<_> = self.skipped.iter().filter_map(file).collect();
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         files
+    }
+
+    /// The files in `scope` whose text holds U+FFFD.
+    pub(super) fn maybe_undecoded(&self, scope: &RelPath) -> Vec<RelPath> {
+        let paths = self.maybe_undecoded.iter().filter_map(|&id| Some(&self.entry(id)?.task.path));
+        paths.filter(|path| scope.holds(path)).cloned().collect()
     }
 
     pub(super) fn count_by_grammar(&self) -> BTreeMap<Grammar, usize> {

@@ -28,7 +28,7 @@ use crate::text::words::{WordFilter, WordSet};
 
 /// Raise this with any change to a grammar, to a language's rules, or to the types stored from
 /// this module: entries of other versions are never read.
-pub(crate) const EXTRACTOR_VERSION: u32 = 6;
+pub(crate) const EXTRACTOR_VERSION: u32 = 7;
 
 /// Why a source file has no outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -43,6 +43,8 @@ pub enum Skip {
     TooSlow,
     #[error("unreadable")]
     Unreadable,
+    #[error("{}", crate::text::UNKNOWN_ENCODING)]
+    UnknownEncoding,
 }
 
 /// The little that the index keeps in memory about each file.
@@ -54,6 +56,8 @@ pub(crate) struct Summary {
     pub(crate) skip: Option<Skip>,
     /// The words on the lines that the grammar could not make sense of, if there are any.
     pub(crate) damaged_words: Option<WordFilter>,
+    /// Whether the text holds U+FFFD, as that of a file in an unknown encoding does.
+    pub(crate) has_replacement_character: bool,
 }
 
 /// Outlines a text. One that has to be skipped has no symbols, but its words are still known.
@@ -79,7 +83,13 @@ pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
     let names = distinct_names(outline.symbols.iter());
     // A quoted name, such as a module's, is declared without being a word of the code.
     words.add_text(&names);
-    Summary { names, words: words.into_filter(), skip: outline.skip, damaged_words: damaged_words(outline, source) }
+    Summary {
+        names,
+        words: words.into_filter(),
+        skip: outline.skip,
+        damaged_words: damaged_words(outline, source),
+        has_replacement_character: text.contains(char::REPLACEMENT_CHARACTER),
+    }
 }
 
 fn damaged_words(outline: &Outline, source: &Source) -> Option<WordFilter> {

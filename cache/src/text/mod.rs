@@ -1,15 +1,17 @@
 //! Paths, decoded text and positions in it.
 
+mod encoding;
 mod lines;
 mod path;
 mod saved;
 mod source;
 pub mod words;
 
+pub use encoding::Encoding;
 pub use lines::LineIndex;
 pub use path::RelPath;
 pub use saved::{EditError, Replacement, Saved};
-pub use source::{ContentHash, Encoding, MAX_SOURCE_BYTES, ReadError, Source};
+pub use source::{ContentHash, MAX_SOURCE_BYTES, ReadError, Source, UNKNOWN_ENCODING, without_zeros};
 
 use serde::{Deserialize, Serialize};
 

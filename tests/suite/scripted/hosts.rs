@@ -78,10 +78,7 @@ fn a_read_goes_on_in_a_new_host_and_a_write_is_not_repeated() {
         eventually("the server hung", || !script.has_faults());
         let servers = script.processes();
         processes::signal(sandbox.host(), "KILL");
-        assert_holds(
-            &mcp.answer(call).text,
-            if is_write { "Either all of it was written or none" } else { "(complete)" },
-        );
+        assert_holds(&mcp.answer(call).text, if is_write { "It may have been done in part" } else { "(complete)" });
         await_end_of(&servers);
         assert_complete(&references(&mut mcp), &USES_OF_FIND);
         assert_eq!(sandbox.read("app.py"), PYTHON[0].1);

@@ -13,13 +13,11 @@ enum Saving {
     Utf8Marked,
     Utf16Le,
     Utf16Be,
-    Utf16Unmarked,
     Latin1,
 }
 
 impl Saving {
-    const ALL: [Self; 6] =
-        [Self::Utf8, Self::Utf8Marked, Self::Utf16Le, Self::Utf16Be, Self::Utf16Unmarked, Self::Latin1];
+    const ALL: [Self; 5] = [Self::Utf8, Self::Utf8Marked, Self::Utf16Le, Self::Utf16Be, Self::Latin1];
 
     fn bytes(self, text: &str) -> Vec<u8> {
         let marked = format!("\u{feff}{text}");
@@ -28,7 +26,6 @@ impl Saving {
             Self::Utf8Marked => marked.into(),
             Self::Utf16Le => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Utf16Be => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Self::Utf16Unmarked => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Latin1 => text.chars().map(|c| c as u8).collect(),
         }
     }
@@ -90,7 +87,7 @@ fn case(seed: u64) -> Case {
 
 #[test]
 fn bytes_outside_an_edit_never_change_its_patch_applies_and_undo_restores() {
-    let sandbox = sandbox(&[]);
+    let sandbox = sandbox(&[(".symbridge/project.yml", "encoding: windows-1252")]);
     let (mut mcp, patch_file) = (sandbox.serve(), sandbox.outside().join("answer.patch"));
     for seed in 0..CASES {
         let Case { file, before, edit, after } = case(seed);
@@ -130,13 +127,4 @@ fn a_patch_of_many_files_with_odd_names_applies() {
     assert_eq!(snapshot(&sandbox.root), before);
     sandbox.git(&["apply", patch.to_str().unwrap()]);
     assert_eq!(snapshot(&sandbox.root), written);
-}
-
-#[test]
-fn text_that_the_encoding_cannot_hold_is_refused() {
-    let sandbox = sandbox(&[]);
-    sandbox.write("a.py", b"NAME = 'caf\xe9'\n");
-    let answer = sandbox.call("replace_symbol_body", json!({ "name_path": "NAME", "body": "NAME = 'café 😀'" }));
-    assert_holds(&answer, "refused: a.py cannot be changed: its encoding, windows-1252, cannot hold '😀'");
-    assert_eq!(snapshot(&sandbox.root)["a.py"].as_deref(), Some(&b"NAME = 'caf\xe9'\n"[..]));
 }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
+use symbridge_tests::assert_lacks;
+
 use super::*;
 
 static STRIKER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -18,12 +20,25 @@ static STRIKER: LazyLock<PathBuf> = LazyLock::new(|| {
     library
 });
 
+const FILES: [&str; 4] = ["a.txt", "src/b.txt", "y.txt", "z.txt"];
+
+/// `y.txt` has a second name, and so is written in place.
 fn project() -> Sandbox {
-    sandbox(&[("a.txt", "old a"), ("src/b.txt", "old b"), ("z.txt", "old z")])
+    let sandbox = sandbox(&[("a.txt", "old a"), ("src/b.txt", "old b"), ("y.txt", "old y"), ("z.txt", "old z")]);
+    std::fs::hard_link(sandbox.root.join("y.txt"), sandbox.outside().join("twin.txt")).unwrap();
+    sandbox
+}
+
+fn texts(sandbox: &Sandbox) -> [String; 4] {
+    FILES.map(|file| sandbox.read(file))
+}
+
+fn has_staged_files(sandbox: &Sandbox) -> bool {
+    snapshot(&sandbox.root).keys().any(|path| path.contains(".symbridge-"))
 }
 
 fn edits() -> Value {
-    let edits = ["a.txt", "src/b.txt", "z.txt"].map(|file| replace_text(file, "old", "new"));
+    let edits = FILES.map(|file| replace_text(file, "old", "newer"));
     json!({ "edits": ([&edits[..], &[create_file("new/deep/c.txt", "c")]].concat()) })
 }
 
@@ -93,10 +108,10 @@ fn one_failure_at_any_step_leaves_all_or_nothing() {
     assert_eq!(at_every_step("once", false), 0);
 }
 
-/// A project in which the first file has been replaced and the last has not.
+/// A project in which `a.txt` and `y.txt` have been written, and the others have not.
 fn half_written() -> Sandbox {
     let killed_at = |at| Some(project()).filter(|it| strike(it, "kill", at, "apply_edits", &edits()).0).unwrap();
-    (1..).map(killed_at).find(|it| it.read("src/b.txt") == "new b").unwrap()
+    (1..).map(killed_at).find(|it| it.read("a.txt") == "newer a").unwrap()
 }
 
 #[test]
@@ -109,9 +124,96 @@ fn recovery_can_itself_be_killed_again_and_again() {
 }
 
 #[test]
-fn recovery_spares_what_was_edited_after_the_crash() {
+fn the_next_answer_says_that_a_write_was_taken_back_and_it_can_be_made_again() {
     let sandbox = half_written();
-    sandbox.write("a.txt", "mine");
-    assert_holds(&restart(&sandbox), "has been taken back, except in a.txt");
-    assert_eq!(["a.txt", "src/b.txt", "z.txt"].map(|file| sandbox.read(file)), ["mine", "old b", "old z"]);
+    // Neither a command nor a process that gives no answer uses the notice up.
+    sandbox.run(&["index", "--syntax-only"]);
+    let answer = sandbox.call("find_symbol", json!({ "name_path": "x" }));
+    assert_holds(&answer, "was interrupted and has been taken back");
+    assert_lacks(&sandbox.call("find_symbol", json!({ "name_path": "x" })), "interrupted");
+    sandbox.call("apply_change", json!({ "id": id_in(&answer) }));
+    assert_eq!(texts(&sandbox), ["newer a", "newer b", "newer y", "newer z"]);
+}
+
+#[test]
+fn after_any_later_work_recovery_touches_no_source() {
+    let later_works: [fn(&Sandbox); 6] = [
+        |it| it.write("a.txt", "mine"),
+        |it| it.write("z.txt", "mine"),
+        // The change itself, carried on by hand or begun to be undone.
+        |it| it.write("src/b.txt", "newer b"),
+        |it| it.write("z.txt", "newer z"),
+        |it| it.write("a.txt", "old a"),
+        |it| std::fs::remove_file(it.root.join("a.txt")).unwrap(),
+    ];
+    for (number, work) in later_works.iter().enumerate() {
+        let sandbox = half_written();
+        work(&sandbox);
+        let mut expected = snapshot(&sandbox.root);
+        expected.retain(|path, _| !path.contains(".symbridge-"));
+        let answer = sandbox.call("find_symbol", json!({ "name_path": "x" }));
+        assert_holds(&answer, "so they were left as they are");
+        assert_eq!(snapshot(&sandbox.root), expected, "work {number}");
+        assert_holds(&sandbox.call("apply_edits", json!({ "edits": [create_file("next.txt", "")] })), "wrote change");
+    }
+}
+
+#[test]
+fn a_write_that_was_left_half_done_can_be_finished_or_taken_back_around_the_later_work() {
+    for (is_undo, expected) in
+        [(false, ["mine", "newer b", "newer y", "newer z"]), (true, ["mine", "old b", "old y", "old z"])]
+    {
+        let sandbox = half_written();
+        sandbox.write("a.txt", "mine");
+        let id = id_in(&sandbox.call("find_symbol", json!({ "name_path": "x" })));
+        assert!(!has_staged_files(&sandbox));
+        assert_holds(&sandbox.call("apply_change", json!({ "id": id, "undo": is_undo })), "later work in it: a.txt");
+        assert_eq!(texts(&sandbox), expected);
+        assert_eq!(sandbox.root.join("new/deep/c.txt").exists(), !is_undo);
+    }
+}
+
+#[test]
+fn a_linked_file_that_was_overwritten_in_part_is_restored() {
+    let old = "old\n".repeat(3000);
+    let arguments =
+        json!({ "edits": [with(replace_text("y.txt", "old", "newer"), "allow_multiple_occurrences", true)] });
+    let sandbox = project();
+    sandbox.write("y.txt", &old);
+    // The first strike that leaves a pending write comes before the file is written.
+    (1..).find(|&at| {
+        strike(&sandbox, "kill", at, "apply_edits", &arguments).0 && journal(&sandbox).join("pending.json").exists()
+    });
+    sandbox.write("y.txt", "newer\n".repeat(3000)[..4096].to_owned() + &old[4096..]);
+    assert_holds(&restart(&sandbox), "has been taken back");
+    assert_eq!(sandbox.read("../twin.txt"), old);
+}
+
+fn journal(sandbox: &Sandbox) -> PathBuf {
+    let projects = sandbox.home().join("state").read_dir().into_iter().flatten();
+    projects.map(|entry| entry.unwrap().path().join("changes")).next().unwrap_or_default()
+}
+
+#[test]
+fn a_crash_that_was_recorded_in_format_1_is_recovered_by_the_same_rule() {
+    const RECORD: &str = concat!(
+        r#"{"version":1,"title":"edit","verify":"auto","objections":[],"notes":[],"renamed":null,"new_folders":[],"#,
+        r#""files":[{"path":"a.txt","before":5,"after":5,"mode":33188},{"path":"z.txt","before":5,"after":5,"mode":33188}]}"#,
+        "\nold anew aold znew z"
+    );
+    for has_later_work in [false, true] {
+        let sandbox = project();
+        sandbox.call("apply_edits", json!({ "edits": [create_file("first.txt", "")] }));
+        std::fs::write(journal(&sandbox).join("0123abcd.change"), RECORD).unwrap();
+        std::fs::write(journal(&sandbox).join("pending.json"), r#"{"version":1,"id":"0123abcd","direction":"apply"}"#)
+            .unwrap();
+        sandbox.write("a.txt", "new a");
+        sandbox.write(".symbridge-0123abcd-1.tmp", "new z");
+        if has_later_work {
+            sandbox.write("z.txt", "mine");
+        }
+        assert_holds(&restart(&sandbox), "change 0123abcd was interrupted");
+        assert_eq!(sandbox.read("a.txt"), if has_later_work { "new a" } else { "old a" });
+        assert!(!has_staged_files(&sandbox));
+    }
 }

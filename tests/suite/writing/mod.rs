@@ -1,10 +1,13 @@
 //! The write path, with no language server.
 
+#[cfg(target_os = "linux")]
+mod access;
 mod bytes;
 mod consent;
 #[cfg(target_os = "linux")]
 mod crashes;
 mod edits;
+mod encodings;
 #[cfg(unix)]
 mod places;
 mod redacted;

@@ -1,6 +1,6 @@
 // Preloaded into symbridge, this strikes at the STRIKE_AT-th call that changes something below
 // STRIKE_IN or in the undo journal. STRIKE is "kill", "once" for one failure, or "full" for a disk
-// on which nothing more can be written from then on.
+// on which no file can be made or grow from then on.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -28,14 +28,17 @@ static int fails(const char *path, int needs_room) {
     return is_failing;
 }
 
-static int descriptor_fails(int descriptor) {
+static int descriptor_fails(int descriptor, size_t count) {
     char link[64], path[4096] = {0};
+    struct stat file;
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return readlink(link, path, sizeof path - 1) > 0 && fails(path, 1);
+    if (readlink(link, path, sizeof path - 1) <= 0 || fstat(descriptor, &file) != 0) return 0;
+    int grows = lseek(descriptor, 0, SEEK_CUR) + (off_t)count > file.st_size;
+    return fails(path, grows || strstr(path, ".tmp") != NULL);
 }
 
-ssize_t write(int to, const void *bytes, size_t count) { return descriptor_fails(to) ? -1 : REAL(write)(to, bytes, count); }
-int fsync(int file) { return descriptor_fails(file) ? -1 : REAL(fsync)(file); }
+ssize_t write(int to, const void *bytes, size_t count) { return descriptor_fails(to, count) ? -1 : REAL(write)(to, bytes, count); }
+int fsync(int file) { return descriptor_fails(file, 0) ? -1 : REAL(fsync)(file); }
 int mkdir(const char *path, mode_t mode) { return fails(path, 1) ? -1 : REAL(mkdir)(path, mode); }
 int rename(const char *from, const char *to) { return fails(to, 0) ? -1 : REAL(rename)(from, to); }
 int unlink(const char *path) { return fails(path, 0) ? -1 : REAL(unlink)(path); }

@@ -12,7 +12,7 @@ use super::Failure;
 use super::process::{self, Options, print};
 use crate::host::Link;
 use crate::settings::Surroundings;
-use crate::setup::own_command;
+use crate::setup::Program;
 use crate::tools::{ToolSet, guard_job};
 use crate::workspace::{Client, Policy, Profile};
 
@@ -33,7 +33,8 @@ pub(super) struct Arguments {
 pub(super) async fn run(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.print_hook {
         let start = process::start(Options::default())?;
-        let program = own_command(&std::env::current_exe().unwrap_or_default(), &start.surroundings.environment);
+        let program =
+            Program::at(std::env::current_exe().unwrap_or_default(), &start.surroundings.environment).command();
         let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
         let quoted = if is_plain { program } else { format!("'{}'", program.replace('\'', r"'\''")) };
         let hook =

@@ -13,6 +13,7 @@ use super::Failure;
 use super::process::{self, Options, Start, print};
 use crate::error::Error;
 use crate::render::plural;
+use crate::workspace::repository_around;
 use crate::workspace::{Policy, Workspace};
 use progress::Bar;
 
@@ -46,7 +47,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
 pub(super) async fn run_on_file(file: PathBuf, project: Option<PathBuf>) -> Result<(), Failure> {
     let mut start = process::start(Options { project: project.as_deref(), ..Options::default() })?;
     let real = dunce::canonicalize(&file).ok().filter(|_| project.is_none());
-    let around = real.and_then(|it| process::repository_around(&it, start.app.machine.folders.user_home.as_deref()));
+    let around = real.and_then(|it| repository_around(&it, start.app.machine.folders.user_home.as_deref()));
     start.root = around.or(start.root);
     run_from(start, Arguments { file: vec![file], ..Arguments::default() }).await
 }

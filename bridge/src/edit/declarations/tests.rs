@@ -19,7 +19,7 @@ fn document(file: &str, text: &str) -> Document {
 }
 
 fn edited(document: &Document, id: SymbolId, edit: Edit, body: &str) -> Result<String> {
-    let saved = Saved::decode(document.source.text().as_bytes().into(), Encoding::default()).unwrap();
+    let saved = Saved::decode("a.txt", document.source.text().as_bytes().into(), Encoding::default()).unwrap();
     let edits = edit(document, id, body)?.iter().flat_map(|it| fitted(&document.source, it)).collect();
     Ok(saved.edited(edits).unwrap().source.text().to_owned())
 }

@@ -1,4 +1,8 @@
-//! Hides credentials in source that an answer prints in bulk.
+//! Finds credentials, so that an answer shows none that were not asked for.
+
+mod exposure;
+
+pub(crate) use exposure::Exposure;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,6 +11,8 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 
 const MARKER_START: &str = "[REDACTED:";
+/// What stands for a whole line that may hold a secret.
+pub(crate) const HIDDEN_LINE: &str = "[REDACTED:secret]";
 const SECRET_NAME: &str = r"(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|secret|private|signing|account|auth|license)[_-]?key)";
 
 /// The secret is the pattern's only group, or without one all of the match.
@@ -63,17 +69,23 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     rules.into_iter().flatten().collect()
 });
 
-/// `text` with a marker in place of each secret. It has as many lines as before.
-pub(crate) fn redact(text: &str) -> Cow<'_, str> {
-    let mut found: Vec<(Range<usize>, &str)> = Vec::new();
+/// Where the secrets in `text` are, in order, and of what kind.
+fn find_secrets(text: &str) -> Vec<(Range<usize>, &'static str)> {
+    let mut found = Vec::new();
     for rule in RULES.iter() {
         let secrets = rule.pattern.captures_iter(text).filter_map(|it| it.get(1).or(it.get(0)));
         found.extend(secrets.filter(|it| (rule.is_secret)(it.as_str())).map(|it| (it.range(), rule.kind)));
     }
+    found.sort_by_key(|(range, _)| range.start);
+    found
+}
+
+/// `text` with a marker in place of each secret. It has as many lines as before.
+pub(crate) fn redact(text: &str) -> Cow<'_, str> {
+    let found = find_secrets(text);
     if found.is_empty() {
         return text.into();
     }
-    found.sort_by_key(|(range, _)| range.start);
     let (mut shown, mut done) = (String::with_capacity(text.len()), 0);
     for (range, kind) in found {
         if range.start >= done {

@@ -1,43 +1,75 @@
-//! Writing symbridge's own files so that a crash leaves the old content or the new, never a part.
+//! Writing files so that a crash leaves the old content or the new, never a part.
+
+pub(crate) mod access;
 
 use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::SystemTime;
 
 use symbridge_cache::text::{Encoding, ReadError, Replacement, Saved, Source, Span};
+use tempfile::NamedTempFile;
 
 use crate::error::{Code, Error};
 
-/// A new file is for this user alone.
+/// For a file of symbridge's own, which is for this user alone.
 pub(crate) fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
-    replace_as(file, content, 0o600)
+    rename_over(draft_beside(file, 0o600)?, file, content)
 }
 
-fn replace_as(file: &Path, content: &[u8], #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<()> {
+/// For a file that the user keeps. It keeps its links and [its access](access), and a read-only one stays as it is.
+pub(crate) fn replace_target(file: &Path, content: &[u8]) -> io::Result<()> {
+    let Ok(file) = dunce::canonicalize(file) else { return rename_over(draft_beside(file, 0o666)?, file, content) };
+    if file.metadata()?.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    if access::is_replaceable(&file) {
+        let draft = draft_beside(&file, 0o600)?;
+        if access::copy_access(&file, draft.as_file()).is_ok() {
+            return rename_over(draft, &file, content);
+        }
+    }
+    let old = std::fs::read(&file)?;
+    overwrite(&file, content, SystemTime::now()).inspect_err(|_| drop(overwrite(&file, &old, SystemTime::now())))
+}
+
+fn draft_beside(file: &Path, #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<NamedTempFile> {
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
     std::fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    let mut draft = builder.prefix(".symbridge-").suffix(".tmp").tempfile_in(folder)?;
-    if let Ok(old) = file.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
+    builder.prefix(".symbridge-").suffix(".tmp").tempfile_in(folder)
+}
+
+fn rename_over(mut draft: NamedTempFile, file: &Path, content: &[u8]) -> io::Result<()> {
     draft.write_all(content)?;
-    draft.as_file().sync_all()?;
+    sync(draft.as_file())?;
     // This also takes off the mark that Windows puts on a temporary file.
     let (_, draft) = draft.keep()?;
     patiently(|| std::fs::rename(&draft, file)).inspect_err(|_| drop(std::fs::remove_file(&draft)))?;
-    sync_folder(folder);
+    sync_folder(file.parent().unwrap_or(file));
     Ok(())
 }
 
-/// For a file that the user keeps: a link stays a link, and a read-only file stays as it is.
-pub(crate) fn replace_target(file: &Path, content: &[u8]) -> io::Result<()> {
-    if file.metadata().is_ok_and(|it| it.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    replace_as(dunce::canonicalize(file).as_deref().unwrap_or(file), content, 0o666)
+/// Writes into the file itself. It is cut to length last, so that the room for its old content is never given up early.
+pub(crate) fn overwrite(file: &Path, content: &[u8], modified: SystemTime) -> io::Result<()> {
+    patiently(|| {
+        let mut output = File::options().write(true).open(file)?;
+        output.write_all(content)?;
+        output.set_len(content.len() as u64)?;
+        // Only a file's owner may choose its time.
+        let _ = output.set_modified(modified);
+        sync(&output)
+    })
+}
+
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    // On macOS `sync_all` asks the drive itself to flush, which SMB and FUSE mounts refuse.
+    #[cfg(target_os = "macos")]
+    return file.sync_all().or_else(|_| Ok(rustix::fs::fsync(file)?));
+    #[cfg(not(target_os = "macos"))]
+    file.sync_all()
 }
 
 /// The file's new bytes, in its own encoding, or `None` if `merge` changes nothing.
@@ -49,9 +81,10 @@ pub(crate) fn rewritten(
         Err(ReadError::Io(error)) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         read => read,
     };
-    let saved =
-        saved.and_then(|bytes| Saved::decode(bytes.into(), Encoding::default())).map_err(|it| it.to_string())?;
-    let (old, new) = (saved.source.text(), merge(saved.source.text())?);
+    let saved = saved.and_then(|bytes| Saved::decode("", bytes.into(), Encoding::default()));
+    let saved = saved.map_err(|it| it.to_string())?;
+    let old = saved.source.text();
+    let new = merge(old)?;
     let edited = saved.edited(vec![Replacement::new(Span::new(0, old.len()), &new)]).map_err(|it| it.to_string())?;
     Ok((new != old).then(|| edited.bytes().to_vec()))
 }

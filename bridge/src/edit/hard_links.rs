@@ -1,0 +1,37 @@
+//! A file with several names in the project changes under all of them.
+
+use std::collections::HashMap;
+
+use symbridge_cache::text::RelPath;
+
+use super::change::{Change, FileChange};
+use crate::durable::access::shared_identity;
+use crate::error::{Code, Result};
+use crate::workspace::Workspace;
+
+/// Adds the edited files' other names to `change`, so that they are checked, reported and indexed too. Blocks.
+pub(super) fn add_other_names(workspace: &Workspace, change: &mut Change) -> Result<()> {
+    let identity = |path: &RelPath| shared_identity(&path.under(workspace.root()));
+    let mut linked: HashMap<_, FileChange> = HashMap::new();
+    for file in change.files.iter().filter(|file| file.after.is_some()) {
+        let Some(identity) = identity(&file.path) else { continue };
+        let first = linked.entry(identity).or_insert_with(|| file.clone());
+        if first.after != file.after {
+            return Err(Code::Conflict.error(format!(
+                "{} and {} are hard links to one file, and would get different texts. Edit only one of them",
+                first.path, file.path
+            )));
+        }
+    }
+    if linked.is_empty() {
+        return Ok(());
+    }
+    for path in workspace.index.paths(&RelPath::root(), |path| !path.is_outside()) {
+        if let Some(twin) = identity(&path).and_then(|it| linked.get(&it))
+            && change.files.iter().all(|file| file.path != path)
+        {
+            change.files.push(FileChange { path, ..twin.clone() });
+        }
+    }
+    Ok(())
+}

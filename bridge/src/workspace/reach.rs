@@ -1,0 +1,102 @@
+//! The folders that an agent may open as a project: those that the user has opened for it.
+
+use std::path::{Path, PathBuf};
+
+use super::roots::{Origin, holds_home, is_repository_root, project_in_other_checkout, project_of_client};
+use super::worktrees::project_in_worktree;
+use crate::error::{Code, Error, Result};
+use crate::settings::{Folders, UserSettings};
+
+pub(crate) struct Reach {
+    origin: Origin,
+    /// The project that the client began with.
+    first: Option<PathBuf>,
+    working_folder: PathBuf,
+    /// The client's MCP roots.
+    roots: Vec<PathBuf>,
+    /// Those that the user has agreed to when asked.
+    granted: Vec<PathBuf>,
+}
+
+#[derive(PartialEq, Eq)]
+pub(crate) enum Leave {
+    Given,
+    /// The user has to be asked.
+    Needed,
+}
+
+impl Reach {
+    pub(super) fn new(origin: Origin, first: Option<PathBuf>, working_folder: &Path) -> Self {
+        let working_folder = dunce::canonicalize(working_folder).unwrap_or_default();
+        Self { origin, first, working_folder, roots: Vec::new(), granted: Vec::new() }
+    }
+
+    /// Fails for a folder that not even the user's yes would open. `folder` must be canonical.
+    pub(super) fn leave_for(&self, folder: &Path, folders: &Folders) -> Result<Leave> {
+        if self.origin == Origin::Command || self.first.as_deref() == Some(folder) {
+            return Ok(Leave::Given);
+        }
+        if holds_home(folder, folders.user_home.as_deref()) {
+            return Err(Code::Refused.error(format!(
+                "{} holds all of the user's files, so it cannot be a project. Give a repository's root",
+                folder.display()
+            )));
+        }
+        let is_within = |opened: &PathBuf| {
+            folder.starts_with(opened) || project_in_worktree(opened, folder).is_some_and(|it| folder.starts_with(it))
+        };
+        if self.first.iter().chain(&self.roots).chain(&self.granted).any(is_within) {
+            return Ok(Leave::Given);
+        }
+        if self.origin == Origin::Nothing && (is_repository_root(folder) || folder == self.working_folder) {
+            return Ok(Leave::Given);
+        }
+        let settings = UserSettings::load(folders)?;
+        let mut listed = settings.projects.iter().map(|it| &it.root).chain(&settings.allowed_folders);
+        Ok(if listed.any(is_within) { Leave::Given } else { Leave::Needed })
+    }
+
+    pub(super) fn grant(&mut self, folder: &Path) {
+        self.granted.push(folder.to_owned());
+    }
+
+    /// Returns the first project if `roots`, which are canonical, show that it is another one.
+    pub(super) fn set_roots(&mut self, roots: Vec<PathBuf>, user_home: Option<&Path>) -> Option<PathBuf> {
+        self.roots = roots;
+        let meant = self.meant_by_roots(user_home).filter(|it| Some(it) != self.first.as_ref())?;
+        self.origin = Origin::Found;
+        self.first = Some(meant.clone());
+        Some(meant)
+    }
+
+    fn meant_by_roots(&self, user_home: Option<&Path>) -> Option<PathBuf> {
+        let first_root = || self.roots.iter().find_map(|root| project_of_client(root, user_home));
+        let project = match (self.origin, &self.first) {
+            (Origin::Command | Origin::Named, _) => return None,
+            (Origin::Nothing, _) | (_, None) => return first_root(),
+            (_, Some(project)) => project,
+        };
+        let mut counterpart = None;
+        for root in &self.roots {
+            // A worktree may lie inside the checkout that it belongs to, so that is asked first.
+            if let Some(other) = project_in_other_checkout(project, root) {
+                counterpart = counterpart.or(Some(other));
+            } else if root.starts_with(project) || project.starts_with(root) {
+                return None;
+            } else if project_in_worktree(root, project).is_some() {
+                // The client names the main checkout, and has started us in its worktree.
+                return None;
+            }
+        }
+        if self.origin == Origin::AbsolutePath { counterpart } else { counterpart.or_else(first_root) }
+    }
+}
+
+/// The answer to a call that the user has not given leave for.
+pub(crate) fn refusal(folder: &Path, folders: &Folders) -> Error {
+    Code::OutsideProject.error(format!(
+        "{} is outside what the user has opened. Ask the user to run `symbridge register` on it, or to list it under allowed_folders in {}",
+        folder.display(),
+        UserSettings::own_file(folders).display()
+    ))
+}

@@ -1,0 +1,201 @@
+//! Which encoding a file is in. Nothing is guessed: it is what the file declares, or UTF-8, or what
+//! the settings say.
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// The files whose language reads a `coding` comment. A script may have no extension.
+const WITH_CODING_LINE: [&str; 5] = ["py", "pyi", "pyw", "rb", ""];
+/// How much of a file is looked at to tell whether it is text.
+const HEAD_BYTES: usize = 8 << 10;
+
+/// The `encoding` setting, for files that declare none and are not UTF-8. By default it names none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Encoding(Option<Charset>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Charset {
+    pub(super) table: &'static encoding_rs::Encoding,
+    pub(super) subset: Subset,
+}
+
+/// The library reads ASCII and some ISO encodings with the Windows table that extends them. The
+/// extensions must not be written, since the file's other readers lack them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Subset {
+    All,
+    Ascii,
+    /// All but the bytes from 0x80 to 0x9F.
+    Iso,
+}
+
+/// How one file is saved.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Form {
+    pub(super) charset: Charset,
+    /// The length of its byte order mark.
+    pub(super) mark: usize,
+    /// If not, it is read as UTF-8, which is right for its ASCII only.
+    pub(super) is_known: bool,
+}
+
+impl Encoding {
+    pub fn for_label(label: &str) -> Option<Self> {
+        Charset::for_label(label).map(|charset| Self(Some(charset)))
+    }
+
+    pub fn name(self) -> Option<&'static str> {
+        self.0.map(|charset| charset.table.name())
+    }
+}
+
+impl Charset {
+    fn whole(table: &'static encoding_rs::Encoding) -> Self {
+        Self { table, subset: Subset::All }
+    }
+
+    /// Takes WHATWG labels and Python's spellings of them, such as `latin_1` and `utf-8-sig`.
+    fn for_label(label: &str) -> Option<Self> {
+        let lowercase = label.to_ascii_lowercase().replace('_', "-");
+        let label = match lowercase.trim_end_matches("-sig") {
+            "cp874" => "windows-874",
+            "cp932" | "shift-jis" => "shift_jis",
+            "cp936" => "gbk",
+            "cp949" => "euc-kr",
+            "cp950" => "big5",
+            "utf-16-le" => "utf-16le",
+            "utf-16-be" => "utf-16be",
+            other => other,
+        };
+        let find = |spelling: &str| encoding_rs::Encoding::for_label_no_replacement(spelling.as_bytes());
+        let table = find(label).or_else(|| find(&label.replace('-', "")))?;
+        let subset = if label.ends_with("ascii") {
+            Subset::Ascii
+        } else if table.name().strip_prefix("windows-").is_some_and(|number| !label.ends_with(number)) {
+            Subset::Iso
+        } else {
+            Subset::All
+        };
+        Some(Self { table, subset })
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self.subset {
+            Subset::All => self.table.name(),
+            Subset::Ascii => "ASCII",
+            Subset::Iso => "ISO 8859",
+        }
+    }
+
+    /// `None` if it cannot hold all of `text`.
+    pub(super) fn encode(self, text: &str) -> Option<Vec<u8>> {
+        // The library decodes UTF-16, but does not encode it.
+        if self.table == UTF_16LE {
+            return Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        }
+        if self.table == UTF_16BE {
+            return Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        }
+        let (bytes, _, has_gaps) = self.table.encode(text);
+        let fits = match self.subset {
+            Subset::All => true,
+            Subset::Ascii => bytes.is_ascii(),
+            Subset::Iso => !bytes.iter().any(|byte| (0x80..=0x9F).contains(byte)),
+        };
+        if has_gaps || !fits { None } else { Some(bytes.into_owned()) }
+    }
+
+    fn is_utf16(self) -> bool {
+        self.table == UTF_16LE || self.table == UTF_16BE
+    }
+}
+
+impl Form {
+    /// The form of the file called `name` that holds `bytes`.
+    pub(super) fn of(name: &str, bytes: &[u8], setting: Encoding) -> Self {
+        let unmarked = |charset: Option<Charset>| Self {
+            charset: charset.unwrap_or(Charset::whole(UTF_8)),
+            mark: 0,
+            is_known: charset.is_some(),
+        };
+        if let Some((table, mark)) = encoding_rs::Encoding::for_bom(bytes) {
+            return Self { charset: Charset::whole(table), mark, is_known: true };
+        }
+        if let Some(label) = coding_line(name, bytes) {
+            return unmarked(Charset::for_label(label));
+        }
+        // The zero bytes of UTF-16 are valid in UTF-8, but make no text there.
+        let is_set_utf16 = setting.0.is_some_and(Charset::is_utf16) && looks_binary(bytes);
+        if !is_set_utf16 && str::from_utf8(bytes).is_ok() {
+            return unmarked(Some(Charset::whole(UTF_8)));
+        }
+        unmarked(setting.0)
+    }
+}
+
+/// The label in a comment such as `# -*- coding: cp1251 -*-` on the first or second line, as in PEP 263.
+fn coding_line<'a>(name: &str, bytes: &'a [u8]) -> Option<&'a str> {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if !WITH_CODING_LINE.contains(&extension) || extension.is_empty() && !bytes.starts_with(b"#!") {
+        return None;
+    }
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    for line in head.split(|&byte| byte == b'\n').take(2) {
+        let line = line.trim_ascii();
+        if !line.is_empty() && !line.starts_with(b"#") {
+            return None;
+        }
+        for at in memchr::memmem::find_iter(line, "coding") {
+            let [b':' | b'=', rest @ ..] = &line[at + "coding".len()..] else { continue };
+            let is_in_label = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+            let label = rest.trim_ascii_start().split(|byte| !is_in_label(byte)).next()?;
+            if !label.is_empty() {
+                return str::from_utf8(label).ok();
+            }
+        }
+    }
+    None
+}
+
+/// One zero byte in a string literal does not make a source file binary; many controls do.
+pub(super) fn looks_binary(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    head.contains(&0) && has_many_controls(head)
+}
+
+/// Whether only its zero bytes make it look binary, as with UTF-16 that has no byte order mark.
+pub(super) fn is_text_but_for_zeros(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    let rest: Vec<u8> = head.iter().copied().filter(|&byte| byte != 0).collect();
+    rest.len() * 4 > head.len() && !has_many_controls(&rest)
+}
+
+fn has_many_controls(bytes: &[u8]) -> bool {
+    let controls = bytes.iter().filter(|byte| **byte < 0x20 && !byte.is_ascii_whitespace()).count();
+    controls * 50 > bytes.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encodings_are_found_by_their_usual_spellings() {
+        let name = |label| Encoding::for_label(label).and_then(Encoding::name);
+        assert_eq!(name("Shift_JIS"), Some("Shift_JIS"));
+        assert_eq!(name("cp932"), Some("Shift_JIS"));
+        assert_eq!(name("latin_1"), Some("windows-1252"));
+        assert_eq!(name("iso8859_5"), Some("ISO-8859-5"));
+        assert_eq!(name("utf-8-sig"), Some("UTF-8"));
+        assert_eq!(name("klingon"), None);
+    }
+
+    #[test]
+    fn a_coding_line_counts_only_where_python_reads_it() {
+        let label = |name: &str, text: &'static str| coding_line(name, text.as_bytes());
+        assert_eq!(label("a.py", "# -*- coding: cp1251 -*-\n"), Some("cp1251"));
+        assert_eq!(label("run", "#!/usr/bin/python\r\n# vim: set fileencoding=koi8-r :\r\n"), Some("koi8-r"));
+        assert_eq!(label("a.py", "\n\n# coding: cp1251\n"), None);
+        assert_eq!(label("a.py", "import os\n# coding: cp1251\n"), None);
+        assert_eq!(label("project.yml", "# encoding: cp1251\n"), None);
+    }
+}
