@@ -11,6 +11,8 @@ pub(crate) struct Stamp {
     /// False if the file changed within a clock tick of being looked at: another write in the same
     /// tick would leave the stamp as it is.
     pub(crate) is_reliable: bool,
+    /// Whether it has other names, through which it can be written without an event.
+    pub(crate) is_linked: bool,
 }
 
 const FINE_TICK: Duration = Duration::from_millis(50);
@@ -29,6 +31,10 @@ impl Stamp {
             size: metadata.len(),
             digest: xxh3_64(fields.map(u64::to_le_bytes).as_flattened()),
             is_reliable: since_epoch(now).abs_diff(changed) > tick,
+            #[cfg(unix)]
+            is_linked: std::os::unix::fs::MetadataExt::nlink(metadata) > 1,
+            #[cfg(not(unix))]
+            is_linked: false,
         }
     }
 }

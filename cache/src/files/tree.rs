@@ -55,6 +55,8 @@ pub(crate) struct FileTree {
     history: FxHashMap<RelPath, (Revision, Revision)>,
     /// Paths to look at in the next refresh whatever the events say.
     suspects: BTreeSet<RelPath>,
+    /// The files with several hard links, whose stamps are compared whatever the events say.
+    linked: BTreeSet<RelPath>,
     found: Vec<Change>,
 }
 
@@ -76,6 +78,7 @@ impl FileTree {
             revision: Revision::default(),
             history: FxHashMap::default(),
             suspects: BTreeSet::new(),
+            linked: BTreeSet::new(),
             found: Vec::new(),
         }
     }
@@ -97,7 +100,11 @@ impl FileTree {
             false
         };
         self.apply(&touched);
-        if !(has_events && is_in_place) {
+        if has_events && is_in_place {
+            for path in self.linked.clone() {
+                self.check(&path, false);
+            }
+        } else {
             self.relist(&RelPath::root());
         }
         for path in self.outside.clone() {
@@ -241,6 +248,7 @@ impl FileTree {
         let gone = at_or_below(&self.files, scope).filter(is_covered).filter(|path| !listed.contains_key(*path));
         for path in gone.cloned().collect::<Vec<_>>() {
             self.files.remove(&path);
+            self.linked.remove(&path);
             self.found.push(Change { path, kind: ChangeKind::Deleted });
         }
         listed.retain(|path, stamp| {
@@ -250,6 +258,11 @@ impl FileTree {
                 Some(_) => return false,
             };
             self.found.push(Change { path: path.clone(), kind });
+            if stamp.is_linked {
+                self.linked.insert(path.clone());
+            } else {
+                self.linked.remove(path);
+            }
             true
         });
         if self.files.is_empty() {

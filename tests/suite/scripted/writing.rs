@@ -147,6 +147,22 @@ fn a_rename_follows_minimal_edits_and_moves_the_file() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_private_file_stays_private_when_it_is_moved_and_brought_back() {
+    use crate::writing::access::{ACCESS_LIST, access, private_but_for_one_user};
+
+    let (sandbox, _script) = one_find(ROSLYN);
+    let file = sandbox.root.join("Core/Orders.cs");
+    xattr::set(&file, ACCESS_LIST, &private_but_for_one_user()).unwrap();
+    let before = access(&file);
+    let mut mcp = sandbox.serve();
+    mcp.call("rename_symbol", json!({ "name_path": "Orders", "new_name": "OrdersStore" }));
+    assert_eq!(access(&file.with_file_name("OrdersStore.cs")), before);
+    mcp.call("apply_change", json!({ "undo": true }));
+    assert_eq!(access(&file), before);
+}
+
+#[test]
 fn a_rename_that_falls_short_or_clashes_is_refused() {
     let (sandbox, script) = one_find(ROSLYN);
     let (mut mcp, before) = (sandbox.serve(), sandbox.read("Core/Orders.cs"));

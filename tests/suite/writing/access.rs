@@ -5,10 +5,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::*;
 
-const ACCESS_LIST: &str = "system.posix_acl_access";
+pub(crate) const ACCESS_LIST: &str = "system.posix_acl_access";
 
 /// The kernel's form of the list that `chmod 600` and `setfacl -m u:1234:rw` leave.
-fn private_but_for_one_user() -> Vec<u8> {
+pub(crate) fn private_but_for_one_user() -> Vec<u8> {
     const NOBODY: u32 = u32::MAX;
     let entries: [(u16, u16, u32); 5] =
         [(1, 6, NOBODY), (2, 6, 1234), (4, 0, NOBODY), (0x10, 6, NOBODY), (0x20, 0, NOBODY)];
@@ -21,7 +21,7 @@ fn private_but_for_one_user() -> Vec<u8> {
     list
 }
 
-fn access(file: &Path) -> (u32, Option<Vec<u8>>) {
+pub(crate) fn access(file: &Path) -> (u32, Option<Vec<u8>>) {
     (file.metadata().unwrap().mode(), xattr::get(file, ACCESS_LIST).unwrap())
 }
 
@@ -47,18 +47,6 @@ fn a_file_does_not_gain_its_folders_default_list() {
     xattr::set(&sandbox.root, "system.posix_acl_default", &private_but_for_one_user()).unwrap();
     assert_holds(&sandbox.call("replace_symbol_body", raise_limit()), "wrote change");
     assert_eq!(access(&file), (0o100640, None));
-}
-
-#[test]
-fn a_private_file_stays_private_when_it_is_moved_and_brought_back() {
-    let sandbox = sandbox(&[("Old.cs", "class Key { }\n"), ("A.csproj", "<Project Sdk='Microsoft.NET.Sdk' />")]);
-    xattr::set(sandbox.root.join("Old.cs"), ACCESS_LIST, &private_but_for_one_user()).unwrap();
-    let before = access(&sandbox.root.join("Old.cs"));
-    let arguments = json!({ "operation": "move_type", "name_path": "Key", "verify": "none" });
-    assert_holds(&sandbox.call("refactor", arguments), "wrote change");
-    assert_eq!(access(&sandbox.root.join("Key.cs")), before);
-    assert_holds(&sandbox.call("apply_change", json!({ "undo": true })), "undid change");
-    assert_eq!(access(&sandbox.root.join("Old.cs")), before);
 }
 
 #[test]

@@ -150,7 +150,8 @@ fn after_any_later_work_recovery_touches_no_source() {
         let sandbox = half_written();
         work(&sandbox);
         let mut expected = snapshot(&sandbox.root);
-        expected.retain(|path, _| !path.contains(".symbridge-"));
+        // What the write had staged goes, with the folders that it had made for that.
+        expected.retain(|path, _| !path.contains(".symbridge-") && !path.starts_with("new"));
         let answer = sandbox.call("find_symbol", json!({ "name_path": "x" }));
         assert_holds(&answer, "so they were left as they are");
         assert_eq!(snapshot(&sandbox.root), expected, "work {number}");

@@ -1,7 +1,7 @@
 //! The write path, with no language server.
 
 #[cfg(target_os = "linux")]
-mod access;
+pub(crate) mod access;
 mod bytes;
 mod consent;
 #[cfg(target_os = "linux")]

@@ -32,6 +32,7 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let key_body = r#"([A-Za-z0-9+/]{40,}(?:[\s"'+,.\\]*[A-Za-z0-9+/=]+)*)"#;
     let server = r"(?:server|host|data source|database|user id|uid|user(?:name)?|accountname|endpoint)";
     let setting = r#"(?:password|pwd|accountkey|sharedaccesskey) ?= ?((?u:[^;"'\s\\]+))"#;
+    let assigned = r#"["'\]]{0,2}(?: ?: ?[&\w]+)? *(?::=|=>|=|:| value=) *@?["'`]"#;
     let rules = [
         rule(
             "private-key",
@@ -51,12 +52,11 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         rule("password", r#"://[\w.%-]*:((?u:[^\s/@"']{3,}))@[\w\[]"#, is_literal),
         rule("password", &format!(r"(?i)\b{server} ?=(?u:[^\r\n]*?); ?{setting}"), is_literal),
         rule("password", &format!(r"(?i)\b{setting}; ?{server} ?="), is_literal),
+        rule("secret", &format!(r#"(?i){SECRET_NAME}{assigned}([!#-&(-_a-~]{{8,}})["'`]"#), is_chosen),
         rule(
-            "secret",
-            &format!(
-                r#"(?i){SECRET_NAME}["'\]]{{0,2}}(?: ?: ?[&\w]+)? *(?::=|=>|=|:| value=) *@?["'`]([!#-&(-_a-~]{{8,}})["'`]"#
-            ),
-            is_chosen,
+            "password",
+            &format!(r#"(?i)(?:password|passwd|passphrase|pwd){assigned}([!#-&(-_a-~]{{4,}})["'`]"#),
+            is_password,
         ),
         rule(
             "secret",
@@ -113,11 +113,20 @@ fn is_literal(text: &str) -> bool {
         && !STAND_INS.iter().any(|it| it.eq_ignore_ascii_case(text))
 }
 
+/// A password can read like any word, but for the names of a field or setting that holds one.
+fn is_password(text: &str) -> bool {
+    let lowercase = text.to_ascii_lowercase();
+    is_literal(text) && !is_path(text) && !["passw", "passphrase", "pwd"].iter().any(|name| lowercase.contains(name))
+}
+
+fn is_path(text: &str) -> bool {
+    text.contains("://") || text.starts_with(['/', '.', '~', '^']) || text.contains('\\')
+}
+
 /// Unlike the name of a setting, a header or a file, it mixes letters and digits.
 fn is_chosen(text: &str) -> bool {
-    let is_path = text.contains("://") || text.starts_with(['/', '.', '~', '^']) || text.contains('\\');
     let is_mixed = text.contains(|c: char| c.is_ascii_digit()) && text.contains(|c: char| c.is_ascii_alphabetic());
-    is_literal(text) && !is_path && (is_mixed || text.len() >= 20 && is_random(text))
+    is_literal(text) && !is_path(text) && (is_mixed || text.len() >= 20 && is_random(text))
 }
 
 /// Names, paths and alphabets stay in one class of characters for long. Random text does not.

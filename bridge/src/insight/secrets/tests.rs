@@ -24,6 +24,7 @@ fn each_kind_of_secret_gives_way_to_its_marker() {
         ("\"Server=é;User Id=sa;Password=§;Pooling=true\"", fake(8) + "é", "password"),
         ("\"Pwd=§; Host=db\"", fake(8), "password"),
         ("const string DbPassword = \"§\";", fake(8) + "1!", "secret"),
+        ("password = '§'", "sesame".into(), "password"),
         ("const API_KEY: &str = \"§\";", fake(8) + "1", "secret"),
         ("{ \"client_secret\": \"§\" }", fake(8) + "1", "secret"),
         ("<add key=\"ApiKey\" value=\"§\" />", fake(8) + "1", "secret"),
@@ -55,6 +56,7 @@ fn ordinary_code_is_left_alone() {
     let ordinary = r#"
         var token = await GetTokenAsync(cancellationToken); password = sha256Password
         const string Token = "access_token", ApiKey = "X-Api-Key", Secret = "Jwt:Secret";
+        const string Password = "user_password", pwd = "/home/me";
         var text = $"Host={host};Password={password}" + "Server=db;Password=" + password;
         var url = "https://user:password@host/" + `redis://:${secret}@host` + "http://host:8080/a@b";
         if (line.StartsWith("-----BEGIN PRIVATE KEY-----")) { Read(line); }
