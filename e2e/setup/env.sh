@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Source this, with the names of scripts in this folder, to put their pinned servers on PATH.
 # Each is installed once, into a cache folder named after the script's content. One that cannot be
-# installed here is left out, and the tests that need it are skipped by name.
+# installed here is left out, and the tests that need it are reported as ignored.
 
 use_servers() {
   local setup cache name dir

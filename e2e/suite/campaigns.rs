@@ -5,7 +5,7 @@ use std::process::Command;
 use symbridge_tests::assert_holds;
 
 use crate::servers::{on_csharp_servers, with_csharp_server};
-use crate::support::{PROGRAM, fixture, folder, has_any, tested_ledger, wants_slow};
+use crate::support::{PROGRAM, fixture, folder, tested_ledger};
 
 /// The table that it prints.
 fn bench(command: &str, arguments: &[&str]) -> String {
@@ -21,36 +21,33 @@ fn mutations(language: &str, count: &str) -> String {
     bench("mutations", &["--language", language, "--count", count, &format!("fixtures/ledger-{language}")])
 }
 
-on_csharp_servers!(verdicts_agree_with_dotnet_build);
+on_csharp_servers!(verdicts_agree_with_dotnet_build, slow on OmniSharp);
 
 fn verdicts_agree_with_dotnet_build(server: &str) {
-    if server == "OmniSharp" && !wants_slow() {
-        return;
-    }
     let arguments = ["--language", "csharp", "--count", "10", "--server", server, "fixtures/ledger-csharp"];
     assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn verdicts_on_razor_generators_and_two_targets_agree_with_dotnet_build() {
-    if has_any(&["dotnet"]) {
-        let arguments = ["--language", "csharp", "--count", "10", "--bulk", "40", "fixtures/depot-csharp"];
-        assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
-    }
+    let arguments = ["--language", "csharp", "--count", "10", "--bulk", "40", "fixtures/depot-csharp"];
+    assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
 }
 
 #[test]
+#[cfg_attr(
+    any(lacks = "tsc", lacks = "typescript-language-server"),
+    ignore = "needs tsc and typescript-language-server"
+)]
 fn verdicts_agree_with_tsc() {
-    if has_any(&["tsc"]) && has_any(&["typescript-language-server"]) {
-        assert_holds(&mutations("typescript", "10"), "| `tsc` |");
-    }
+    assert_holds(&mutations("typescript", "10"), "| `tsc` |");
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn verdicts_agree_with_pyright() {
-    if has_any(&["pyright"]) {
-        assert_holds(&mutations("python", "10"), "| `pyright` |");
-    }
+    assert_holds(&mutations("python", "10"), "| `pyright` |");
 }
 
 #[test]
@@ -59,12 +56,9 @@ fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
     assert_holds(&table, "| rust | src | 300 | 0 |");
 }
 
-on_csharp_servers!(seeded_refactorings_build_or_abstain);
+on_csharp_servers!(seeded_refactorings_build_or_abstain, slow on OmniSharp);
 
 fn seeded_refactorings_build_or_abstain(server: &str) {
-    if server == "OmniSharp" && !wants_slow() {
-        return;
-    }
     let project = with_csharp_server(fixture("post-csharp"), server);
     // The fixture is full of places at which to abstain.
     let table = bench("refactorings", &["--count", "8", "--at-least", "50", project.root.to_str().unwrap()]);
@@ -72,31 +66,30 @@ fn seeded_refactorings_build_or_abstain(server: &str) {
 }
 
 fn selection(language: &str, runner: &str, count: &str) {
-    if has_any(&[runner]) {
-        let project = tested_ledger(language);
-        let table = bench("selection", &["--runner", runner, "--count", count, project.root.to_str().unwrap()]);
-        assert_holds(&table, &format!(" | {count} | "));
-    }
+    let project = tested_ledger(language);
+    let table = bench("selection", &["--runner", runner, "--count", count, project.root.to_str().unwrap()]);
+    assert_holds(&table, &format!(" | {count} | "));
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn the_chosen_csharp_tests_hold_all_that_fail() {
     selection("csharp", "dotnet", "4");
 }
 
 #[test]
+#[cfg_attr(lacks = "pytest", ignore = "needs pytest")]
 fn the_chosen_python_tests_hold_all_that_fail() {
     selection("python", "pytest", "4");
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn the_ledger_builds_without_what_is_called_dead() {
-    if has_any(&["dotnet"]) {
-        let project = fixture("ledger-csharp");
-        project.write("Core/Spare.cs", "namespace Ledger.Core;\nclass Spare\n{\n    int Count() => Limits.Daily;\n}\n");
-        let table = bench("dead-code", &[project.root.to_str().unwrap(), "--", "dotnet", "build", "Core"]);
-        assert_holds(&table, "| 1 dead, ");
-    }
+    let project = fixture("ledger-csharp");
+    project.write("Core/Spare.cs", "namespace Ledger.Core;\nclass Spare\n{\n    int Count() => Limits.Daily;\n}\n");
+    let table = bench("dead-code", &[project.root.to_str().unwrap(), "--", "dotnet", "build", "Core"]);
+    assert_holds(&table, "| 1 dead, ");
 }
 
 #[test]

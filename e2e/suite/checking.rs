@@ -4,7 +4,7 @@ use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks};
 
 use crate::servers::{SETTINGS, on_csharp_servers, served_by, with_csharp_server};
-use crate::support::{fixture, has_any};
+use crate::support::fixture;
 
 on_csharp_servers!(csharp_errors_are_found_wherever_they_are_and_come_with_real_names);
 
@@ -58,10 +58,8 @@ fn csharp_analyzers_are_listed_and_fixed_and_a_missing_one_is_named(server: &str
 }
 
 #[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
 fn typescript_gets_its_missing_import() {
-    if !has_any(&["typescript-language-server"]) {
-        return;
-    }
     let sandbox = served_by("typescript-language-server", "typescript")
         .with_files(&[("src/sum.ts", "export const sum = total([]);\n")]);
     let mut mcp = sandbox.serve();
@@ -72,10 +70,8 @@ fn typescript_gets_its_missing_import() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn a_new_module_and_its_first_use_are_not_refused() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let sandbox = served_by("pyright", "python");
     let edits = json!([
         { "op": "create_file", "relative_path": "shop/tax.py", "content": "RATE = 2\n" },
@@ -87,10 +83,8 @@ fn a_new_module_and_its_first_use_are_not_refused() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn without_a_server_dotnet_builds_a_copy() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox =
         fixture("csharp").with_files(&[(SETTINGS, "ls_specific_settings:\n  csharp:\n    server_path: absent\n")]);
     let replace = |body: &str| {

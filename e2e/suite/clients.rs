@@ -8,7 +8,7 @@ use symbridge_tests::http::HttpServer;
 use symbridge_tests::{Sandbox, assert_holds, assert_lacks};
 
 use crate::servers::{on_csharp_servers, served_by};
-use crate::support::{PROGRAM, fixture, folder, has_any, skip};
+use crate::support::{PROGRAM, fixture, folder};
 
 const TOKEN: &str = "sesame";
 
@@ -34,14 +34,13 @@ const NOT_DECLARED: [&str; 4] = [
 ];
 
 /// The Python fixture, with both programs and the Node that they need first on `PATH`.
-fn with_mcp_tools() -> Option<Sandbox> {
-    let tools = std::env::var_os("E2E_MCP_TOOLS").map(PathBuf::from);
-    let tools = tools.or_else(|| skip("MCP Inspector is not installed").then(PathBuf::new))?;
+fn with_mcp_tools() -> Sandbox {
+    let tools = PathBuf::from(std::env::var_os("E2E_MCP_TOOLS").expect("MCP Inspector is not installed"));
     let (own, path) = (["conda/bin", "node_modules/.bin"].map(|it| tools.join(it)), std::env::var_os("PATH").unwrap());
     let path = std::env::join_paths(own.into_iter().chain(std::env::split_paths(&path))).unwrap();
     let sandbox = fixture("python").with_hosts().with_env("PATH", path).with_env("SYMBRIDGE_HTTP_TOKEN", TOKEN);
     let home = sandbox.outside();
-    Some(sandbox.with_env("HOME", home))
+    sandbox.with_env("HOME", home)
 }
 
 #[track_caller]
@@ -52,8 +51,9 @@ fn output_of(command: &mut Command) -> String {
 }
 
 #[test]
+#[cfg_attr(lacks = "mcp-tools", ignore = "needs mcp-tools")]
 fn inspector_lists_calls_and_prompts_on_both_transports_and_generations() {
-    let Some(sandbox) = with_mcp_tools() else { return };
+    let sandbox = with_mcp_tools();
     let http = HttpServer::start(sandbox.command(&["serve", "--project", "."]));
     let env = json!({ "SYMBRIDGE_HOME": sandbox.home() });
     let stdio =
@@ -75,8 +75,9 @@ fn inspector_lists_calls_and_prompts_on_both_transports_and_generations() {
 }
 
 #[test]
+#[cfg_attr(lacks = "mcp-tools", ignore = "needs mcp-tools")]
 fn the_conformance_suite_passes_for_what_is_declared() {
-    let Some(sandbox) = with_mcp_tools() else { return };
+    let sandbox = with_mcp_tools();
     let http = HttpServer::start(sandbox.command(&["serve", "--project", "."]));
     for (revision, scenarios) in SCENARIOS {
         let results = sandbox.outside().join(revision);
@@ -123,13 +124,12 @@ fn guard_reports_a_break_in_another_csharp_project(server: &str) {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn guard_reports_a_break_in_another_python_file() {
-    if has_any(&["pyright-langserver"]) {
-        check_guard(
-            fixture("python"),
-            "shop/orders.py",
-            [("class ", "# Shifted\nclass "), ("def find", "def seek")],
-            "main.py",
-        );
-    }
+    check_guard(
+        fixture("python"),
+        "shop/orders.py",
+        [("class ", "# Shifted\nclass "), ("def find", "def seek")],
+        "main.py",
+    );
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox, assert_holds, places, processes};
 
 use crate::main_job::USES_OF_FIND_BY_NAME;
-use crate::support::{fixture, folder, has_any};
+use crate::support::{fixture, folder};
 
 const CLIENTS: usize = 8;
 const ROUNDS: usize = 4;
@@ -62,10 +62,8 @@ impl Agent {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "dotnet", lacks = "pyright"), ignore = "needs dotnet and pyright")]
 fn eight_clients_share_one_server_per_language_lose_no_edit_and_keep_memory_flat() {
-    if !(has_any(&["dotnet"]) && has_any(&["pyright-langserver"])) {
-        return;
-    }
     let calls = std::env::var("CROWD_CALLS").map_or(400, |count| count.parse::<usize>().unwrap());
     let counts = |values: &[usize]| -> String { (0..CLIENTS).map(|it| counter(it, values[it]) + "\n").collect() };
     let sandbox = fixture("csharp").with_copy_of(&folder("fixtures/python")).with_hosts();

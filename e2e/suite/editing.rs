@@ -4,7 +4,7 @@ use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
 
 use crate::servers::{on_csharp_servers, on_every_server, served_by, stop};
-use crate::support::{fixture, has_any};
+use crate::support::fixture;
 
 /// A fixture's `OrderService/find`, or what stands for it, and new code for it.
 struct Project {
@@ -234,10 +234,8 @@ fn deletion(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
 }
 
 #[test]
+#[cfg_attr(lacks = "rust-analyzer", ignore = "needs rust-analyzer")]
 fn a_name_that_only_the_server_understands_edits_nothing_else() {
-    if !has_any(&["rust-analyzer"]) {
-        return;
-    }
     let unstable = "pub const trait Same: [const] Other {\n    fn is(&self) -> u8 { 1 }\n}\n\
         impl<A> const Same for &A where A: [const] Same {\n    #[inline]\n    fn is(&self) -> u8 { 2 }\n}\n";
     let sandbox = fixture("rust").with_files(&[("src/odd.rs", unstable)]);
@@ -259,12 +257,11 @@ fn csharp_overrides_are_renamed_with_their_base(server: &str) {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn python_overrides_are_renamed_with_their_base() {
-    if has_any(&["pyright-langserver"]) {
-        let base = "class Shape:\n    def Area(self): ...\n";
-        let derived = "from shape import Shape\n\nclass Square(Shape):\n    def Area(self): ...\n\nSquare().Area()\n";
-        rename_overrides_and_back(fixture("python"), &[("shape.py", base), ("square.py", derived)]);
-    }
+    let base = "class Shape:\n    def Area(self): ...\n";
+    let derived = "from shape import Shape\n\nclass Square(Shape):\n    def Area(self): ...\n\nSquare().Area()\n";
+    rename_overrides_and_back(fixture("python"), &[("shape.py", base), ("square.py", derived)]);
 }
 
 fn rename_overrides_and_back(sandbox: Sandbox, files: &[(&str, &str)]) {
@@ -276,10 +273,8 @@ fn rename_overrides_and_back(sandbox: Sandbox, files: &[(&str, &str)]) {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn a_use_that_the_server_confirms_but_does_not_rename_is_renamed() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let files = [
         ("kit/__init__.py", "from .text import wrap_it as wrap_it\n"),
         ("kit/text.py", "def wrap_it():\n    pass\n\n\nwrap_it()\n"),

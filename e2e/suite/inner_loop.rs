@@ -3,13 +3,11 @@
 use serde_json::json;
 use symbridge_tests::{Sandbox, assert_holds, assert_lacks};
 
-use crate::support::{PROGRAM, has_any, tested_ledger};
+use crate::support::{PROGRAM, tested_ledger};
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn dotnet_gives_back_only_what_went_wrong() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let ledger = tested_ledger("csharp");
     let mut mcp = ledger.serve();
     let all = mcp.call("run_tests", json!({}));
@@ -37,10 +35,8 @@ fn dotnet_gives_back_only_what_went_wrong() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn outdated_packages_come_from_the_projects_own_feed() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let project = |items: &str| {
         format!(
             "<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>\
@@ -72,10 +68,8 @@ fn outdated_packages_come_from_the_projects_own_feed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pytest", ignore = "needs pytest")]
 fn pytest_gives_back_only_what_went_wrong() {
-    if !has_any(&["pytest"]) {
-        return;
-    }
     let ledger = tested_ledger("python");
     let mut mcp = ledger.serve();
     assert!(mcp.call("run_tests", json!({})).starts_with("6 passed in "));

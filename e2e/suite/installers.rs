@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use symbridge_tests::{Sandbox, assert_holds};
 
-use crate::main_job::{USES_OF_FIND_BY_NAME, has_sdk, main_job};
-use crate::support::{PROGRAM, fixture_for, folder, has_any, skip};
+use crate::main_job::{USES_OF_FIND_BY_NAME, main_job};
+use crate::support::{PROGRAM, fixture_for, folder};
 
 #[derive(Clone, Copy, Debug)]
 enum Installer {
@@ -53,11 +53,11 @@ fn does_the_main_job(program: &Path) {
 
 /// One test, since the builds share a folder.
 #[test]
+#[cfg_attr(
+    any(lacks = "git-checkout", lacks = "mcp-sdk", lacks = "dotnet", lacks = "pwsh"),
+    ignore = "needs git-checkout, mcp-sdk, dotnet and pwsh"
+)]
 fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
-    let is_checkout = checkout().join(".git").exists() || skip("this is not a git checkout");
-    if !(is_checkout && has_sdk() && has_any(&["dotnet"]) && has_any(&["pwsh"])) {
-        return;
-    }
     let machine = machine();
     let program = machine.root.join("my [tools]/bin/symbridge");
     Installer::Shell.run(&machine, &[]).unwrap();
@@ -85,8 +85,9 @@ fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pwsh", ignore = "needs pwsh")]
 fn a_bad_archive_leaves_the_installed_program_and_uninstalling_removes_only_that() {
-    for installer in [Installer::Shell, Installer::PowerShell].into_iter().filter(|_| has_any(&["pwsh"])) {
+    for installer in [Installer::Shell, Installer::PowerShell] {
         let machine = machine().with_files(&[("my [tools]/bin/other", "")]);
         let pack = |script: &str| {
             machine.write("symbridge", format!("#!/bin/sh\n{script}\n"));

@@ -3,7 +3,7 @@
 use serde_json::json;
 use symbridge_tests::{Sandbox, assert_holds, places};
 
-use crate::support::{fixture, has_any};
+use crate::support::fixture;
 
 /// A machine that has Node and npm, and no language server.
 fn with_only_node(language: &str) -> Sandbox {
@@ -13,10 +13,8 @@ fn with_only_node(language: &str) -> Sandbox {
 }
 
 #[test]
+#[cfg_attr(lacks = "npm", ignore = "needs npm")]
 fn a_missing_server_is_installed_when_it_is_first_needed() {
-    if !has_any(&["npm"]) {
-        return;
-    }
     let sandbox = with_only_node("python");
     let mut mcp = sandbox.serve();
     mcp.call("find_symbol", json!({ "name_path": "total" }));
@@ -30,10 +28,8 @@ fn a_missing_server_is_installed_when_it_is_first_needed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "npm", ignore = "needs npm")]
 fn doctor_installs_what_the_project_needs() {
-    if !has_any(&["npm"]) {
-        return;
-    }
     let sandbox = with_only_node("typescript");
     assert_eq!(sandbox.run(&["doctor", "--project", "."]).code, Some(1));
     let output = sandbox.run(&["doctor", "--project", ".", "--install"]);
@@ -46,10 +42,8 @@ fn doctor_installs_what_the_project_needs() {
 }
 
 #[test]
+#[cfg_attr(lacks = "npm", ignore = "needs npm")]
 fn offline_the_install_fails_with_the_manual_command_and_leaves_nothing() {
-    if !has_any(&["npm"]) {
-        return;
-    }
     let sandbox = with_only_node("python");
     let empty_cache = sandbox.outside().join("npm-cache");
     let sandbox = sandbox.with_env("npm_config_offline", "true").with_env("npm_config_cache", empty_cache);

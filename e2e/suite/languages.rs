@@ -3,8 +3,8 @@
 use serde_json::json;
 use symbridge_tests::{Mcp, assert_holds, assert_lacks, places};
 
-use crate::servers::{SETTINGS, has_rust_analyzer, offline, on_every_server, served_by, stop, write_compile_commands};
-use crate::support::{folder, has_any};
+use crate::servers::{SETTINGS, offline, on_every_server, served_by, stop, write_compile_commands};
+use crate::support::folder;
 
 /// A fixture, and what is true of it. Places are `path:line`, in the order of an answer.
 struct Project {
@@ -216,10 +216,8 @@ fn check(server: &str, project: &Project) {
 }
 
 #[test]
+#[cfg_attr(lacks = "clangd", ignore = "needs clangd")]
 fn cpp_without_a_compilation_database_is_not_wrongly_complete() {
-    if !has_any(&["clangd"]) {
-        return;
-    }
     // Without the database's flags, only this file finds the header.
     let beside_header = ("include/refund.cpp", CPP.addition.1);
     let sandbox = offline("cpp").with_files(&[beside_header]);
@@ -236,10 +234,8 @@ fn cpp_without_a_compilation_database_is_not_wrongly_complete() {
 }
 
 #[test]
+#[cfg_attr(lacks = "rust-analyzer", ignore = "needs rust-analyzer")]
 fn rust_without_a_manifest_is_partial_and_not_left_loading() {
-    if !has_rust_analyzer() {
-        return;
-    }
     let sandbox = offline("rust");
     std::fs::remove_file(sandbox.root.join("Cargo.toml")).unwrap();
     let mut mcp = sandbox.serve();
@@ -251,10 +247,11 @@ fn rust_without_a_manifest_is_partial_and_not_left_loading() {
 }
 
 #[test]
+#[cfg_attr(
+    any(lacks = "typescript-language-server", lacks = "pyright", lacks = "gopls"),
+    ignore = "needs typescript-language-server, pyright and gopls"
+)]
 fn each_language_of_one_repository_gets_its_own_server() {
-    if !(has_any(&["typescript-language-server"]) && has_any(&["pyright-langserver"]) && has_any(&["gopls"])) {
-        return;
-    }
     let fixtures = folder("fixtures");
     let sandbox = offline("go").with_copy_of(&fixtures.join("python")).with_copy_of(&fixtures.join("typescript"));
     let mut mcp = sandbox.serve();
@@ -267,20 +264,16 @@ fn each_language_of_one_repository_gets_its_own_server() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn a_server_is_added_by_configuration_alone() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let settings = "{ server_path: pyright-langserver, args: [--stdio], extensions: [recipe] }";
     let tea = "def brew(): ...\nbrew()\n";
     check_recipes(settings, &[("tea.recipe", tea), ("beer.recipe", tea)], &["tea.recipe:2"]);
 }
 
 #[test]
+#[cfg_attr(lacks = "bash-language-server", ignore = "needs bash-language-server")]
 fn an_added_server_is_waited_for_by_its_configured_signal() {
-    if !has_any(&["bash-language-server"]) {
-        return;
-    }
     // Until then this server outlines every file as empty.
     let signal = "{ method: window/logMessage, holds: ['BackgroundAnalysis: Completed'], means: ready }";
     let settings =

@@ -1,5 +1,5 @@
 //! Tests against real language servers, the real `dotnet` and a real MCP client.
-//! `e2e/run-tests.sh` installs them.
+//! `e2e/run-tests.sh` installs them, and `build.rs` has a test ignored if what it needs is missing.
 
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 

@@ -7,8 +7,8 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::{Value, json};
 use symbridge_tests::{Sandbox, assert_holds, eventually, places, processes};
 
-use crate::servers::{on_csharp_servers, served_by};
-use crate::support::{PROGRAM, fixture, folder, has_any, skip};
+use crate::servers::served_by;
+use crate::support::{PROGRAM, fixture, folder};
 
 pub(crate) const USES_OF_FIND_BY_NAME: [&str; 4] =
     ["shared/Audit.cs:5", "src/Api/Program.cs:4", "src/Core/Checkout.cs:8", "tests/Core.Tests/OrderTests.cs:7"];
@@ -36,10 +36,6 @@ impl SdkClient {
         assert!(result["isError"] != true && result.get("structuredContent").is_none(), "{result}");
         result["content"][0]["text"].as_str().unwrap().to_owned()
     }
-}
-
-pub(crate) fn has_sdk() -> bool {
-    has_any(&["node"]) && (std::env::var_os("E2E_NODE_PACKAGES").is_some() || skip("the MCP SDK is not installed"))
 }
 
 /// `revision` is `legacy` for the `initialize` handshake.
@@ -74,39 +70,49 @@ pub(crate) fn main_job(sandbox: &Sandbox, program: &str, revision: &str, name_pa
     eventually("every server process ended", || !processes::any_alive(&servers));
 }
 
-on_csharp_servers!(csharp);
+#[test]
+#[cfg_attr(any(lacks = "mcp-sdk", lacks = "dotnet"), ignore = "needs mcp-sdk and dotnet")]
+fn csharp_on_the_built_in_server() {
+    csharp("built-in");
+}
+
+#[test]
+#[cfg_attr(any(lacks = "mcp-sdk", lacks = "OmniSharp"), ignore = "needs mcp-sdk and OmniSharp")]
+fn csharp_on_omnisharp() {
+    csharp("OmniSharp");
+}
 
 fn csharp(server: &str) {
-    if has_sdk() {
-        main_job(&served_by(server, "csharp"), PROGRAM, "legacy", "OrderService/Find(string)", &USES_OF_FIND_BY_NAME);
-    }
+    main_job(&served_by(server, "csharp"), PROGRAM, "legacy", "OrderService/Find(string)", &USES_OF_FIND_BY_NAME);
 }
 
 #[test]
+#[cfg_attr(
+    any(lacks = "mcp-sdk", lacks = "typescript-language-server"),
+    ignore = "needs mcp-sdk and typescript-language-server"
+)]
 fn typescript() {
-    if has_sdk() && has_any(&["typescript-language-server"]) {
-        main_job(
-            &fixture("typescript"),
-            PROGRAM,
-            "2026-07-28",
-            "OrderService/find",
-            &["src/checkout.ts:5", "src/main.ts:3"],
-        );
-    }
+    main_job(
+        &fixture("typescript"),
+        PROGRAM,
+        "2026-07-28",
+        "OrderService/find",
+        &["src/checkout.ts:5", "src/main.ts:3"],
+    );
 }
 
 #[test]
+#[cfg_attr(any(lacks = "mcp-sdk", lacks = "pyright"), ignore = "needs mcp-sdk and pyright")]
 fn python() {
-    if has_sdk() && has_any(&["pyright-langserver"]) {
-        for revision in ["legacy", "2026-07-28"] {
-            main_job(&fixture("python"), PROGRAM, revision, "OrderService/find", &["main.py:3", "shop/checkout.py:7"]);
-        }
+    for revision in ["legacy", "2026-07-28"] {
+        main_job(&fixture("python"), PROGRAM, revision, "OrderService/find", &["main.py:3", "shop/checkout.py:7"]);
     }
 }
 
 #[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs mcp-sdk")]
 fn the_sdk_asks_its_user_before_a_write_in_both_generations() {
-    for revision in ["legacy", "2026-07-28"].into_iter().filter(|_| has_sdk()) {
+    for revision in ["legacy", "2026-07-28"] {
         let sandbox = fixture("python");
         let mut client = SdkClient::start(&sandbox, PROGRAM, revision, &["--confirm-writes"]);
         client.read();

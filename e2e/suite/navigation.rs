@@ -4,7 +4,7 @@ use serde_json::json;
 use symbridge_tests::{Mcp, assert_holds, assert_lacks, places, processes};
 
 use crate::servers::{on_csharp_servers, with_csharp_server};
-use crate::support::{fixture, has_any};
+use crate::support::fixture;
 
 const CSHARP_SHAPES: &str = "using Base = Shop.Core.Shape;
 public interface IShape { double Area(); }
@@ -74,10 +74,8 @@ fn csharp_hierarchies_calls_and_library_symbols(server: &str) {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn python_hierarchies_calls_and_library_symbols() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let sandbox = fixture("python").with_files(&[("shapes.py", PYTHON_SHAPES)]);
     let mcp = &mut sandbox.serve();
     assert_eq!(lines(mcp, "get_type_hierarchy", json!({ "name_path": "Square" })), ["2-3", "6-7"]);
@@ -95,10 +93,8 @@ fn python_hierarchies_calls_and_library_symbols() {
 }
 
 #[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
 fn typescript_hierarchies_calls_and_library_symbols() {
-    if !has_any(&["typescript-language-server"]) {
-        return;
-    }
     let sandbox = fixture("typescript").with_files(&[("src/shapes.ts", TYPESCRIPT_SHAPES)]);
     let mcp = &mut sandbox.serve();
     assert_eq!(lines(mcp, "get_type_hierarchy", json!({ "name_path": "Square" })), ["1", "5"]);
@@ -116,10 +112,8 @@ fn typescript_hierarchies_calls_and_library_symbols() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn python_aliases_are_followed_and_a_broken_import_is_unverified() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let sandbox = fixture("python");
     let mut mcp = sandbox.serve();
     assert_eq!(lines(&mut mcp, "find_referencing_symbols", json!({ "name_path": "total" })), ["2", "8"]);
@@ -133,10 +127,8 @@ fn python_aliases_are_followed_and_a_broken_import_is_unverified() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn a_python_project_rooted_inside_its_own_package_is_never_wrongly_complete() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let mut sandbox = fixture("python");
     sandbox.root.push("shop");
     let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "OrderService" }));
@@ -146,10 +138,8 @@ fn a_python_project_rooted_inside_its_own_package_is_never_wrongly_complete() {
 }
 
 #[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
 fn a_typescript_monorepo_without_references_is_searched_package_by_package() {
-    if !has_any(&["typescript-language-server"]) {
-        return;
-    }
     let sandbox = fixture("typescript").with_files(&[
         ("near/tsconfig.json", "{}"),
         ("near/use.ts", "import { total } from '../src/orders';\ntotal([]);"),
@@ -167,10 +157,8 @@ fn a_typescript_monorepo_without_references_is_searched_package_by_package() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn a_server_can_be_warmed_restarted_and_killed() {
-    if !has_any(&["pyright-langserver"]) {
-        return;
-    }
     let sandbox = fixture("python");
     let mut mcp = sandbox.serve();
     assert_holds(&mcp.call("restart_language_server", json!({})), "No server was running");
@@ -186,10 +174,9 @@ fn a_server_can_be_warmed_restarted_and_killed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn an_alias_in_an_ignored_file_makes_the_answer_partial() {
-    if has_any(&["pyright-langserver"]) {
-        let sandbox = fixture("python").with_files(&[(".symbridge/project.yml", "ignored_paths: shop/checkout.py")]);
-        let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "total" }));
-        assert_holds(&answer, "(partial: shop/checkout.py calls it ");
-    }
+    let sandbox = fixture("python").with_files(&[(".symbridge/project.yml", "ignored_paths: shop/checkout.py")]);
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "total" }));
+    assert_holds(&answer, "(partial: shop/checkout.py calls it ");
 }

@@ -1,39 +1,38 @@
 //! The real servers, and a fixture for each.
 
-use std::process::Command;
-
 use serde_json::json;
 use symbridge_tests::{Mcp, Sandbox};
 
-use crate::support::{fixture, skip};
+use crate::support::fixture;
 
 pub(crate) const SETTINGS: &str = ".symbridge/project.yml";
 
 /// A test for each server, which calls `$check` with its name and the caller's constant for its language.
 macro_rules! on_every_server {
     ($check:ident) => {
-        use crate::support::{has_any as has, wants_slow};
         on_every_server! { $check,
-            built_in: "built-in" on CSHARP if has(&["dotnet"]);
-            omnisharp: "OmniSharp" on CSHARP if has(&["dotnet"]) && has(&["OmniSharp"]);
-            typescript_language_server: "typescript-language-server" on TYPESCRIPT if has(&["typescript-language-server"]);
-            typescript_7: "tsc" on TYPESCRIPT if crate::servers::has_typescript_7();
-            pyright: "pyright" on PYTHON if has(&["pyright-langserver"]);
-            rust_analyzer: "rust-analyzer" on RUST if crate::servers::has_rust_analyzer();
-            gopls: "gopls" on GO if has(&["gopls"]);
-            clangd: "clangd" on CPP if has(&["clangd"]);
-            bash_language_server: "bash-language-server" on BASH if has(&["bash-language-server"]);
-            jdtls: "jdtls" on JAVA if wants_slow() && has(&["jdtls"]);
-            kotlin_language_server: "kotlin-language-server" on KOTLIN if wants_slow() && has(&["kotlin-language-server"]);
-            dart: "dart" on DART if wants_slow() && has(&["dart"]);
+            built_in: "built-in" on CSHARP, ignored if (lacks = "dotnet"), "needs dotnet";
+            omnisharp: "OmniSharp" on CSHARP, ignored if (lacks = "OmniSharp"), "needs OmniSharp";
+            typescript_language_server: "typescript-language-server" on TYPESCRIPT,
+                ignored if (lacks = "typescript-language-server"), "needs typescript-language-server";
+            typescript_7: "tsc" on TYPESCRIPT, ignored if (lacks = "tsc"), "needs tsc";
+            pyright: "pyright" on PYTHON, ignored if (lacks = "pyright"), "needs pyright";
+            rust_analyzer: "rust-analyzer" on RUST, ignored if (lacks = "rust-analyzer"), "needs rust-analyzer";
+            gopls: "gopls" on GO, ignored if (lacks = "gopls"), "needs gopls";
+            clangd: "clangd" on CPP, ignored if (lacks = "clangd"), "needs clangd";
+            bash_language_server: "bash-language-server" on BASH,
+                ignored if (lacks = "bash-language-server"), "needs bash-language-server";
+            jdtls: "jdtls" on JAVA, ignored if (lacks = "--slow", lacks = "jdtls"), "needs --slow and jdtls";
+            kotlin_language_server: "kotlin-language-server" on KOTLIN,
+                ignored if (lacks = "--slow", lacks = "kotlin-language-server"), "needs --slow and kotlin-language-server";
+            dart: "dart" on DART, ignored if (lacks = "--slow", lacks = "dart"), "needs --slow and dart";
         }
     };
-    ($check:ident, $($test:ident: $server:literal on $project:ident if $can_run:expr;)*) => {$(
+    ($check:ident, $($test:ident: $server:literal on $project:ident, ignored if $lacks:tt, $why:literal;)*) => {$(
         #[test]
+        #[cfg_attr(any $lacks, ignore = $why)]
         fn $test() {
-            if $can_run {
-                $check($server, &$project);
-            }
+            $check($server, &$project);
         }
     )*};
 }
@@ -43,20 +42,31 @@ pub(crate) use on_every_server;
 macro_rules! on_csharp_servers {
     ($check:ident) => {
         mod $check {
-            use crate::support::has_any;
-
             #[test]
+            #[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
             fn built_in() {
-                if has_any(&["dotnet"]) {
-                    super::$check("built-in");
-                }
+                super::$check("built-in");
             }
 
             #[test]
+            #[cfg_attr(lacks = "OmniSharp", ignore = "needs OmniSharp")]
             fn omnisharp() {
-                if has_any(&["dotnet"]) && has_any(&["OmniSharp"]) {
-                    super::$check("OmniSharp");
-                }
+                super::$check("OmniSharp");
+            }
+        }
+    };
+    ($check:ident, slow on OmniSharp) => {
+        mod $check {
+            #[test]
+            #[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+            fn built_in() {
+                super::$check("built-in");
+            }
+
+            #[test]
+            #[cfg_attr(any(lacks = "--slow", lacks = "OmniSharp"), ignore = "needs --slow and OmniSharp")]
+            fn omnisharp() {
+                super::$check("OmniSharp");
             }
         }
     };
@@ -96,21 +106,4 @@ pub(crate) fn write_compile_commands(sandbox: &Sandbox) {
 pub(crate) fn stop(mut mcp: Mcp) {
     mcp.hang_up();
     assert!(mcp.exit_status().success());
-}
-
-pub(crate) fn has_typescript_7() -> bool {
-    prints("tsc", "Version 7.") || skip("TypeScript 7 is not installed")
-}
-
-/// rustup's proxy is on `PATH` even without the component.
-pub(crate) fn has_rust_analyzer() -> bool {
-    prints("rust-analyzer", "rust-analyzer ") || skip("rust-analyzer is not installed")
-}
-
-/// Whether any `program` on `PATH` gives a version that begins with `start`.
-fn prints(program: &str, start: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| {
-        let output = Command::new(folder.join(program)).arg("--version").output();
-        output.is_ok_and(|output| output.stdout.starts_with(start.as_bytes()))
-    })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{fixture, has_any};
+use crate::support::fixture;
 
 const REQUESTS: [&str; 20] = [
     "GET /",
@@ -28,10 +28,8 @@ const REQUESTS: [&str; 20] = [
 ];
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn services_routes_and_urls_agree_with_the_running_application() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = fixture("wiring");
     let dotnet = |arguments: &[&str]| {
         let output = sandbox.other_command("dotnet").args(arguments).output().unwrap();

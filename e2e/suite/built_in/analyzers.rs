@@ -5,7 +5,7 @@ use symbridge_tests::{assert_holds, assert_lacks};
 
 use super::{assert_breaks, assert_clean, project, repository, try_edit};
 use crate::servers::{SETTINGS, stop};
-use crate::support::{dotnet, has_any};
+use crate::support::dotnet;
 
 const ROSLYN: &str = r#"<Reference Include="$(MSBuildToolsPath)/DotnetTools/dotnet-format/Microsoft.CodeAnalysis.dll" Private="false" />
     <Reference Include="$(MSBuildToolsPath)/DotnetTools/dotnet-format/Microsoft.CodeAnalysis.Workspaces.dll" Private="false" />
@@ -66,10 +66,8 @@ public class SetByFramework : DiagnosticSuppressor
 "#;
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn the_sdks_rules_are_listed_and_fixed() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("App.csproj", &project("<EnforceCodeStyleInBuild>true</EnforceCodeStyleInBuild>", "")),
         (
@@ -100,10 +98,8 @@ fn the_sdks_rules_are_listed_and_fixed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn a_projects_own_rules_and_suppressors_decide_as_in_the_build() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let rules = r#"<ProjectReference Include="../Rules/Rules.csproj" OutputItemType="Analyzer" ReferenceOutputAssembly="false" />"#;
     let sandbox = repository(&[
         ("Rules/Rules.csproj", &project("", ROSLYN)),
@@ -132,10 +128,8 @@ fn a_projects_own_rules_and_suppressors_decide_as_in_the_build() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn the_settings_add_analyzers_without_touching_the_project() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[("Rules/Rules.csproj", &project("", ROSLYN)), ("Rules/Rules.cs", RULES)]);
     let cache = sandbox.outside().join("packages");
     let sandbox = sandbox.with_env("NUGET_PACKAGES", &cache);

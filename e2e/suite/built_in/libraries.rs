@@ -5,7 +5,7 @@ use symbridge_tests::{assert_holds, assert_lacks};
 
 use super::{assert_breaks, assert_clean, project, repository, try_edit};
 use crate::servers::stop;
-use crate::support::{dotnet, has_any};
+use crate::support::dotnet;
 
 const PACKAGE: &str = "namespace Acme.Units;
 /// <summary>A length on a road.</summary>
@@ -20,10 +20,8 @@ public sealed class Distance
 ";
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn a_package_from_a_feed_is_restored_compiled_against_and_described() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         (
             "nuget.config",

@@ -9,7 +9,7 @@ use symbridge_tests::{Sandbox, assert_holds, assert_lacks, eventually, places};
 use super::{OWN_FRAMEWORK, assert_breaks, assert_clean, assert_uses, project, references, repository, try_edit};
 use crate::main_job::USES_OF_FIND_BY_NAME;
 use crate::servers::stop;
-use crate::support::{dotnet, fixture, has_any};
+use crate::support::{dotnet, fixture};
 
 const TO_LIB: &str = r#"<ProjectReference Include="../Lib/Lib.csproj" />"#;
 const TAX: &str = "public static class Tax { public static int Rate() => 1; }\n";
@@ -34,10 +34,8 @@ fn dotnet_root() -> PathBuf {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn msbuild_runs_again_only_for_projects_whose_inputs_changed() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("Directory.Build.targets", NOTING_RUNS),
         ("Lib/Lib.csproj", &project("", "")),
@@ -87,10 +85,8 @@ fn msbuild_runs_again_only_for_projects_whose_inputs_changed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn inputs_and_sources_that_the_index_ignores_are_followed() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let importing = project("", "").replace("</Project>", r#"<Import Project="local/settings.xml" /></Project>"#);
     let sandbox = repository(&[
         (".gitignore", "bin/\nobj/\nlocal/\n"),
@@ -113,10 +109,8 @@ fn inputs_and_sources_that_the_index_ignores_are_followed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn a_project_that_cannot_load_stops_no_other() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let old_style = r#"<Project ToolsVersion="15.0" xmlns="http://schemas.microsoft.com/developer/msbuild/2003">
         <PropertyGroup><OutputType>Library</OutputType><OutputPath>bin\</OutputPath><TargetFrameworkVersion>v4.7.2</TargetFrameworkVersion></PropertyGroup>
         <ItemGroup><Compile Include="Forms\Till.cs" /><Compile Include="Sums.cs" /></ItemGroup>
@@ -167,10 +161,8 @@ fn with_bare_environment(sandbox: &Sandbox, arguments: &[&str], searches: &str) 
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn an_sdk_is_all_that_the_readmes_example_needs() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = fixture("csharp");
     let call = ["call", "find_referencing_symbols", "name_path=OrderService/Find(string)", "--project", "."];
     std::fs::create_dir(sandbox.outside().join("user")).unwrap();
@@ -194,10 +186,8 @@ fn link_all(from: &Path, to: &Path, left_out: &str) {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "dotnet", lacks = "OmniSharp"), ignore = "needs dotnet and OmniSharp")]
 fn omnisharp_stands_in_if_the_sdk_cannot_compile_the_server() {
-    if !(has_any(&["dotnet"]) && has_any(&["OmniSharp"])) {
-        return;
-    }
     // A `dotnet` that works, but lists an SDK which has no `dotnet format`, and so none of Roslyn's workspaces.
     let sandbox = fixture("csharp");
     let real = dotnet_root();

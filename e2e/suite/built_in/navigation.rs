@@ -5,13 +5,11 @@ use symbridge_tests::{assert_holds, assert_lacks};
 
 use super::{assert_clean, assert_uses, depot};
 use crate::servers::stop;
-use crate::support::{dotnet, has_any};
+use crate::support::dotnet;
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn uses_are_found_once_in_the_file_that_a_person_edits() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = depot();
     let mut mcp = sandbox.serve();
     let server = &mut mcp;
@@ -37,10 +35,8 @@ fn uses_are_found_once_in_the_file_that_a_person_edits() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn renames_reach_all_of_them_and_the_result_builds() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = depot();
     sandbox.write(
         "Web/Components/Field.razor",

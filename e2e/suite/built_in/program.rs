@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use symbridge_tests::{Sandbox, assert_holds, assert_lacks};
 
-use crate::support::{PROGRAM, dotnet, has_any};
+use crate::support::{PROGRAM, dotnet};
 
 /// Has no project. The packages go into its folder `store`.
 fn sandbox() -> Sandbox {
@@ -24,10 +24,8 @@ fn compiled_programs(cache: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn the_program_is_compiled_once_and_again_if_it_is_damaged() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = sandbox().with_files(&[
         ("store/acme/1.0.0/lib/net8.0/Acme.dll", "MZ and no more"),
         ("store/acme/2.0.0/lib/net8.0/Acme.dll", ""),
@@ -84,10 +82,8 @@ public struct Point { public required int X { get; init; } [System.Obsolete(\"no
 ";
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn forwarded_types_and_those_of_other_packages_are_understood() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let project = |items: &str| {
         let framework = "<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>";
         format!(r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>{framework}</PropertyGroup>{items}</Project>"#)

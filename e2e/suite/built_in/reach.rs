@@ -6,7 +6,6 @@ use symbridge_tests::assert_holds;
 
 use super::{assert_breaks, assert_clean, project, repository, try_edit};
 use crate::servers::stop;
-use crate::support::has_any;
 
 struct Case {
     name: &'static str,
@@ -202,10 +201,8 @@ const CASES: &[Case] = &[
 const STRICT: &str = "<Nullable>enable</Nullable><WarningsAsErrors>nullable;CS8509</WarningsAsErrors>";
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn a_change_reaches_files_that_do_not_name_it() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("Lib/Lib.csproj", &project(STRICT, "")),
         ("App/App.csproj", &project(STRICT, r#"<ProjectReference Include="../Lib/Lib.csproj" />"#)),
@@ -231,10 +228,8 @@ fn a_change_reaches_files_that_do_not_name_it() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn what_every_file_sees_reaches_every_file() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("Lib/Lib.csproj", &project(STRICT, "")),
         ("Lib/Usings.cs", "global using System.Text;\nglobal using Id = Keys.Key;\n"),

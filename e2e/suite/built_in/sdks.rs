@@ -9,7 +9,7 @@ use super::{
     OWN_FRAMEWORK, WEB_SDK, assert_breaks, assert_uses, project, project_on, references, repository, try_edit,
 };
 use crate::servers::stop;
-use crate::support::{dotnet, skip, wants_slow};
+use crate::support::dotnet;
 
 const TO_LIB: &str = r#"<ProjectReference Include="../Lib/Lib.csproj" />"#;
 const LIBRARY: &str = "namespace Lib;
@@ -24,13 +24,7 @@ public class Basket
 ";
 
 fn check(name: &str, version: &str) {
-    if !wants_slow() {
-        return;
-    }
-    let Some(root) = std::env::var_os(format!("E2E_DOTNET_{name}")).map(PathBuf::from) else {
-        skip("that SDK is not installed");
-        return;
-    };
+    let root = PathBuf::from(std::env::var_os(format!("E2E_DOTNET_{name}")).expect("that SDK is not installed"));
     let two_targets = format!("<TargetFrameworks>{OWN_FRAMEWORK};{OWN_FRAMEWORK}-windows</TargetFrameworks>");
     let listed = ["Lib/Lib.csproj", "Desk/Desk.csproj", "Web/Web.csproj", "Report/Report.vbproj"];
     let solution: String = listed.iter().map(|path| format!("<Project Path=\"{path}\" />")).collect();
@@ -98,16 +92,19 @@ fn check(name: &str, version: &str) {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "--slow", lacks = "more-sdks"), ignore = "needs --slow and more-sdks")]
 fn sdk_8() {
     check("8", "8.0.");
 }
 
 #[test]
+#[cfg_attr(any(lacks = "--slow", lacks = "more-sdks"), ignore = "needs --slow and more-sdks")]
 fn sdk_9() {
     check("9", "9.0.");
 }
 
 #[test]
+#[cfg_attr(any(lacks = "--slow", lacks = "more-sdks"), ignore = "needs --slow and more-sdks")]
 fn the_newest_sdk_10() {
     check("10", "10.0.4");
 }

@@ -5,13 +5,10 @@ use symbridge_tests::{assert_holds, assert_lacks};
 
 use super::{WEB_SDK, assert_breaks, assert_clean, depot, project, project_on, repository, try_edit, try_file};
 use crate::servers::stop;
-use crate::support::has_any;
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn every_target_language_generator_and_analyzer_counts() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = depot();
     let mut mcp = sandbox.serve();
     let server = &mut mcp;
@@ -68,10 +65,8 @@ fn every_target_language_generator_and_analyzer_counts() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn new_files_are_checked_like_any_others() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("App.csproj", &project_on(WEB_SDK, "", r#"<Compile Remove="Attic/**" />"#)),
         ("Program.cs", "WebApplication.Create().Run();\n"),
@@ -103,10 +98,8 @@ fn new_files_are_checked_like_any_others() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn code_that_leans_on_a_missing_package_is_unverified() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("Lib/Lib.csproj", &project("", r#"<PackageReference Include="Acme.Sheets" Version="1.0.0" />"#)),
         (
@@ -148,10 +141,8 @@ fn code_that_leans_on_a_missing_package_is_unverified() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn an_error_names_the_overloads_or_the_using() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("App.csproj", &project("", "")),
         (
@@ -172,10 +163,8 @@ fn an_error_names_the_overloads_or_the_using() {
 }
 
 #[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn code_that_is_not_loaded_and_may_depend_on_a_change_is_named() {
-    if !has_any(&["dotnet"]) {
-        return;
-    }
     let sandbox = repository(&[
         ("All.slnx", r#"<Solution><Project Path="Lib/Lib.csproj" /></Solution>"#),
         ("Lib/Lib.csproj", &project("", "")),
