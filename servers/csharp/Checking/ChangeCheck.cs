@@ -151,7 +151,7 @@ internal sealed class ChangeCheck(Snapshot before, Snapshot after)
             }
         }
         int count = files.Count(path => after.Documents(path).Count > 0);
-        IEnumerable<string> reached = impact.Names.Union(impact.Bases);
+        IEnumerable<string> reached = impact.AllNames.Union(impact.Bases);
         return new Answer(old.ToList(), now.ToList(), count, isFinished, ranAnalyzers, notCompiled, inactive, impact.Changed, reached, impact.ReachesAll, unresolved, states);
     }
 

@@ -10,7 +10,8 @@ namespace Symbridge.CSharp.Checking;
 /// from the member's type, or the language calls the member for it on a value of that type. And it can get such a
 /// value only by naming the type, or something that has the type in its signature.
 /// </summary>
-internal sealed class Impact
+/// <param name="owners">Null in the impact that itself stands for <see cref="Owners"/>.</param>
+internal sealed class Impact(Impact? owners)
 {
     /// <summary>The members that the language calls by their shape, in <c>foreach</c>, <c>await</c>, queries and the like.</summary>
     private static readonly HashSet<string> CalledByShape =
@@ -22,8 +23,19 @@ internal sealed class Impact
         "AwaitOnCompleted", "AwaitUnsafeOnCompleted", "SetException", "SetResult", "SetStateMachine",
     ];
 
+    public Impact()
+        : this(new Impact(owners: null))
+    {
+    }
+
     /// <summary>A file that has one of these identifiers is affected.</summary>
     public HashSet<string> Names { get; } = [];
+
+    /// <summary>A file that has one of these is affected if it can also get at one of their <see cref="Owners"/>.</summary>
+    public HashSet<string> Members { get; } = [];
+
+    /// <summary>The types of <see cref="Members"/>. Its names are all that leads to one, or to a value of one.</summary>
+    public Impact Owners => owners ?? this;
 
     /// <summary>The types that behave differently even where none of their members is named.</summary>
     public HashSet<string> Types { get; } = [];
@@ -39,16 +51,24 @@ internal sealed class Impact
     public bool IsEmpty => Size == 0;
 
     /// <summary>Grows with every addition.</summary>
-    public int Size => Names.Count + Types.Count + Bases.Count + (ReachesAll ? 1 : 0);
+    public int Size => Names.Count + Members.Count + Types.Count + Bases.Count + (ReachesAll ? 1 : 0) + (owners?.Size ?? 0);
+
+    public IEnumerable<string> AllNames => Names.Union(Members);
 
     public void Add(Impact other)
     {
         Names.UnionWith(other.Names);
+        Members.UnionWith(other.Members);
+        owners?.Add(other.Owners);
         Types.UnionWith(other.Types);
         Bases.UnionWith(other.Bases);
         Changed.UnionWith(other.Changed);
         ReachesAll |= other.ReachesAll;
     }
+
+    /// <summary>Whether a file with these identifiers can name something that has changed.</summary>
+    public bool IsNamedBy(HashSet<string> identifiers) =>
+        identifiers.Overlaps(Names) || (identifiers.Overlaps(Members) && (Owners.ReachesAll || identifiers.Overlaps(Owners.Names)));
 
     /// <summary>For a declaration that only one of the two versions has.</summary>
     public void AddChanged(ISymbol symbol)
@@ -89,15 +109,20 @@ internal sealed class Impact
         {
             AddType(type);
         }
-        else if (IsPrivate(symbol))
+        else if (IsPrivate(symbol) && (owners is not null || symbol.ContainingType.DeclaringSyntaxReferences.Length == 1))
         {
-            // Only the other parts of its type can use it, and those are always checked together.
+            // Only the other parts of its type can use it, and where it has changed those are checked together.
         }
-        else if (!IsUsedUnnamed(symbol))
+        else if (!IsUsedUnnamed(symbol) && (owners is null || IsExtension(symbol)))
         {
             Names.Add(symbol.Name);
         }
-        else if (symbol is IMethodSymbol { IsExtensionMethod: true } || !symbol.ContainingType.CanBeReferencedByName)
+        else if (!IsUsedUnnamed(symbol))
+        {
+            Members.Add(symbol.Name);
+            Owners.AddType(symbol.ContainingType);
+        }
+        else if (IsExtension(symbol))
         {
             // It applies to values of some other type, which can come from anywhere.
             ReachesAll = true;
@@ -122,6 +147,9 @@ internal sealed class Impact
             Names.Add(type.Name[..^"Attribute".Length]);
         }
     }
+
+    private static bool IsExtension(ISymbol member) =>
+        member is IMethodSymbol { IsExtensionMethod: true } || !member.ContainingType.CanBeReferencedByName;
 
     private static bool IsPrivate(ISymbol member) =>
         member.DeclaredAccessibility == Accessibility.Private && !IsLayout(member) && !IsExplicitImplementation(member);

@@ -11,12 +11,18 @@ namespace Symbridge.CSharp.Checking;
 /// <summary>One target before and after a change, and the files whose diagnostics can differ between the two.</summary>
 internal sealed class ProjectChange
 {
+    /// <summary>A type that more files name is at hand almost everywhere, and tracing it would cost more than it saves.</summary>
+    private const int MostFilesTraced = 32;
+
     private static readonly ConditionalWeakTable<SyntaxTree, HashSet<string>> Identifiers = [];
 
     private readonly Dictionary<string, SyntaxTree> oldTrees;
     private readonly Dictionary<string, SyntaxTree> newTrees;
     private readonly List<Declaration> declarations = [];
     private readonly Queue<string> pending = [];
+
+    /// <summary>The declarations of the files that name one of the impact's owners.</summary>
+    private readonly Dictionary<SyntaxTree, List<Declaration>> traced = [];
 
     /// <param name="inherited">What has changed in the projects that it refers to.</param>
     public ProjectChange(Compilation before, Compilation after, Impact inherited, CancellationToken cancel)
@@ -137,6 +143,8 @@ internal sealed class ProjectChange
         do
         {
             size = Impact.Size;
+            Impact.ReachesAll |= Impact.Types.Count > 0 && HasLibraryThatUsesProject();
+            TraceOwners(cancel);
             AffectUsers(cancel);
             while (pending.TryDequeue(out string? path))
             {
@@ -149,6 +157,41 @@ internal sealed class ProjectChange
         NeedsWholeCheck |= Impact.Changed.Contains("Main");
     }
 
+    /// <summary>Finds the names that lead to the types with changed members. Where it cannot tell, any name may.</summary>
+    private void TraceOwners(CancellationToken cancel)
+    {
+        Impact owners = Impact.Owners;
+        int size = 0;
+        while (owners.Size > size && !owners.ReachesAll)
+        {
+            size = owners.Size;
+            List<SyntaxTree> naming = [.. newTrees.Values.Where(tree => IdentifiersIn(tree).Overlaps(owners.Types))];
+            // A global using passes a type's members on to files that never name it.
+            bool isGlobal = naming.Any(tree => GlobalUsings(tree.GetCompilationUnitRoot(cancel)).Any(it => IdentifiersIn(it).Overlaps(owners.Types)));
+            if (isGlobal || naming.Count > MostFilesTraced || HasLibraryThatUsesProject())
+            {
+                owners.ReachesAll = true;
+                return;
+            }
+            foreach (SyntaxTree tree in naming.Where(it => !traced.ContainsKey(it)))
+            {
+                traced[tree] = Declaration.AllIn(After.GetSemanticModel(tree));
+            }
+            foreach (Declaration declaration in traced.Values.SelectMany(it => it))
+            {
+                owners.Follow(declaration);
+            }
+        }
+    }
+
+    /// <summary>Such a library's signatures can hold the solution's types, and no file shows them.</summary>
+    private bool HasLibraryThatUsesProject()
+    {
+        ILookup<bool, IAssemblySymbol> byHavingSource = After.SourceModule.ReferencedAssemblySymbols.ToLookup(it => it.Locations[0].IsInSource);
+        HashSet<string> projects = [.. byHavingSource[true].Select(it => it.Name), After.Assembly.Name];
+        return byHavingSource[false].SelectMany(it => it.Modules).SelectMany(it => it.ReferencedAssemblies).Any(it => projects.Contains(it.Name));
+    }
+
     private void AffectUsers(CancellationToken cancel)
     {
         if (Impact.IsEmpty)
@@ -159,7 +202,7 @@ internal sealed class ProjectChange
         {
             cancel.ThrowIfCancellationRequested();
             HashSet<string> identifiers = IdentifiersIn(tree);
-            bool namesAnything = identifiers.Overlaps(Impact.Names);
+            bool namesAnything = Impact.IsNamedBy(identifiers);
             bool namesBase = identifiers.Overlaps(Impact.Bases);
             // A global alias passes a type on under another name.
             if (Impact.ReachesAll || ((namesAnything || namesBase) && GlobalUsings(tree.GetCompilationUnitRoot(cancel)).Any(ChangesMeaning)))
@@ -177,7 +220,7 @@ internal sealed class ProjectChange
     private bool ChangesMeaning(UsingDirectiveSyntax directive)
     {
         HashSet<string> identifiers = IdentifiersIn(directive);
-        return identifiers.Overlaps(Impact.Names) || (directive.Alias is not null && identifiers.Overlaps(Impact.Bases));
+        return Impact.IsNamedBy(identifiers) || (directive.Alias is not null && identifiers.Overlaps(Impact.Bases));
     }
 
     private void CompareDeclarations(string path)

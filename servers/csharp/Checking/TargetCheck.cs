@@ -92,7 +92,7 @@ internal sealed class TargetCheck(Diagnoser old, Diagnoser now, Impact inherited
         }
     }
 
-    private bool UsesWhatChanged(SyntaxNode member) => Change.Impact.ReachesAll || ProjectChange.IdentifiersIn(member).Overlaps(Change.Impact.Names);
+    private bool UsesWhatChanged(SyntaxNode member) => Change.Impact.ReachesAll || ProjectChange.IdentifiersIn(member).Overlaps(Change.Impact.AllNames);
 
     private EditedCode EditedAfter(SyntaxTree tree) => EditedCode.Between(now.Compilation, tree, Change.Old(tree.FilePath));
 
