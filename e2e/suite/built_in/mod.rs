@@ -3,6 +3,8 @@
 mod analyzers;
 mod libraries;
 mod loading;
+mod members;
+mod moving;
 mod navigation;
 mod program;
 mod reach;

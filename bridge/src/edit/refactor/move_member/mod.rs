@@ -2,6 +2,7 @@
 
 mod access;
 mod checks;
+mod extensions;
 mod rewrite;
 mod scopes;
 
@@ -9,7 +10,7 @@ use symbridge_cache::syntax::NodeExt;
 
 use super::code::{Code, descendants};
 use super::names::{is_unqualified, last_name, qualifier};
-use super::{LANGUAGE, unknown_uses, usings};
+use super::{LANGUAGE, about_sites, unknown_uses, usings};
 use crate::edit::Draft;
 use crate::error::Result;
 use crate::navigate::Query;
@@ -41,6 +42,8 @@ pub(crate) async fn plan(query: &Query, member: Target, mut destination: Target)
     let meanings =
         query.with_server(LANGUAGE, |session| async move { definitions(query, &session, asked).await }).await??;
     let (mut found, coverage) = unweighed_references(query, &member).await?;
+    let destination_file = destination.document().clone();
+    let member_name = member.symbol().name.clone();
     let write = move |query: &Query| {
         found.unverified.retain(|(site, _)| is_static && may_mean(query, site, &member));
         let title = format!("move {} to {}", member.name_path(), destination.name_path());
@@ -56,7 +59,11 @@ pub(crate) async fn plan(query: &Query, member: Target, mut destination: Target)
     };
     let (draft, on_trial, path, choices) = query.blocking(write).await?;
     let draft = usings::add_choices(query, draft, &path, choices).await?;
-    usings::prune(query, draft, on_trial).await
+    let mut draft = usings::prune(query, draft, on_trial).await?;
+    let redirected = extensions::redirected_calls(query, &draft, &destination_file, &member_name).await?;
+    let why = "with the usings that it brings along, these calls would go to another extension method";
+    draft.about.objections.extend(query.blocking(move |query| Ok(about_sites(query, why, redirected))).await?);
+    Ok(draft)
 }
 
 fn names_in(member: &Target) -> Result<Vec<Site>> {
