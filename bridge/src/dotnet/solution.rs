@@ -1,7 +1,7 @@
 //! The projects that a `.sln`, `.slnx` or `.slnf` lists.
 
 use symbridge_cache::index::Index;
-use symbridge_cache::text::RelPath;
+use symbridge_cache::text::{RelPath, UNKNOWN_ENCODING};
 
 use super::{is_project_file, locate, read, respelled};
 
@@ -16,16 +16,27 @@ pub(super) fn projects_in_any_language(index: &Index, file: &RelPath) -> Result<
     Ok(entries(index, file)?.into_iter().map(|path| respelled(index, path)).collect())
 }
 
-/// A sentence for each project that the solution `file` lists, and that a build here would not find.
+/// A sentence for each project that the solution `file` lists, and that a build here would not find, or one for why
+/// it cannot be read.
 pub(crate) fn missing_entries(index: &Index, file: &RelPath) -> Vec<String> {
     let mut sentences = Vec::new();
-    for path in entries(index, file).unwrap_or_default() {
+    let paths = match entries(index, file) {
+        Ok(paths) => paths,
+        Err(problem) => return vec![format!("{file} {problem}")],
+    };
+    for path in paths {
         // The other entries are solution folders and web sites.
         if path == *file || !is_project_file(&path) || path.under(index.root()).exists() {
             continue;
         }
         let real = respelled(index, path.clone());
-        let problem = if real == path { "does not exist".to_owned() } else { format!("is spelled {real} on disk") };
+        let problem = if real != path {
+            format!("is spelled {real} on disk")
+        } else if path.as_str().contains(char::REPLACEMENT_CHARACTER) {
+            format!("is {UNKNOWN_ENCODING}")
+        } else {
+            "does not exist".to_owned()
+        };
         sentences.push(format!("{file} lists {path}, which {problem}"));
     }
     sentences

@@ -51,7 +51,7 @@ impl Notes {
         for entry in folder.and_then(|it| it.read_dir().ok()).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let Some(id) = name.strip_suffix(".md") else { continue };
-            match Note::read(id, &entry.path()) {
+            match Note::read(id, &entry.path(), workspace.settings().encoding) {
                 Some(note) => notes.all.push(note),
                 None => notes.unread.push(format!("{FOLDER}/{name}")),
             }
@@ -101,8 +101,8 @@ impl Note {
         self.text.lines().collect::<Vec<_>>().join("\n      ")
     }
 
-    fn read(id: &str, file: &Path) -> Option<Self> {
-        let source = Source::read(Some(file).filter(|it| !it.is_symlink())?, Encoding::default()).ok()?;
+    fn read(id: &str, file: &Path, encoding: Encoding) -> Option<Self> {
+        let source = Source::read(Some(file).filter(|it| !it.is_symlink())?, encoding).ok()?;
         let mut lines = (0..).map_while(|line| source.line(line));
         let is_fence = |line: &&str| line.trim_end() == "---";
         lines.next().filter(is_fence)?;

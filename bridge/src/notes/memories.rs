@@ -26,6 +26,7 @@ pub(crate) struct Memories<'a> {
 struct Memory {
     name: String,
     file: PathBuf,
+    encoding: Encoding,
 }
 
 impl<'a> Memories<'a> {
@@ -108,7 +109,8 @@ impl<'a> Memories<'a> {
         if global.is_none() && file.ancestors().take_while(|it| it != folder).any(Path::is_symlink) {
             return Err(Code::Refused.error(format!("the memory {name} is behind a symbolic link. Use another name")));
         }
-        Ok(Memory { name, file })
+        let encoding = self.workspace.as_ref().map(|it| it.settings().encoding).unwrap_or_default();
+        Ok(Memory { name, file, encoding })
     }
 
     fn project_folders(&self) -> Result<Vec<PathBuf>> {
@@ -144,8 +146,8 @@ impl<'a> Memories<'a> {
 
 impl Memory {
     fn read(&self) -> Result<Saved> {
-        let saved = Source::read_file(&self.file)
-            .and_then(|bytes| Saved::decode("memory.md", bytes.into(), Encoding::default()));
+        let saved =
+            Source::read_file(&self.file).and_then(|bytes| Saved::decode("memory.md", bytes.into(), self.encoding));
         saved.map_err(|error| self.unreadable(&error))
     }
 

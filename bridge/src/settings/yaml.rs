@@ -92,6 +92,9 @@ impl<'a> Node<'a> {
     pub(super) fn text(&self) -> Result<Option<String>, Fault> {
         match self.value {
             Value::Null => Ok(None),
+            Value::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(self.fault("has bytes that are not UTF-8; save the file as UTF-8"))
+            }
             Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
             Value::Number(_) | Value::Bool(_) => Ok(Some(self.value.to_string())),
             _ => Err(self.fault("must be plain text; put quotes around it if it holds `: `")),

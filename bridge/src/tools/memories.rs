@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_cache::text::UNKNOWN_ENCODING;
 
 use super::text_edits::NeedleAndReplacement;
 use super::writing::check_writable;
@@ -47,7 +48,8 @@ impl Tool for ReadMemory {
     async fn call(call: Call, ToRead { memory, start_line, max_answer_chars }: ToRead) -> Result<String> {
         let source = with_memories(&call, move |all| all.read(&memory.memory_name)).await?;
         let budget = Paging { max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
-        Ok(window(&source, start_line.unwrap_or(1) - 1..source.lines().count(source.text()), budget).0)
+        let (text, _) = window(&source, start_line.unwrap_or(1) - 1..source.lines().count(source.text()), budget);
+        Ok(if source.is_encoding_known() { text } else { format!("(partial: it is {UNKNOWN_ENCODING})\n{text}") })
     }
 }
 

@@ -9,6 +9,8 @@ mod ingest;
 mod lookup;
 mod names;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use background::Pause;
 pub use build::{BuildProgress, Built};

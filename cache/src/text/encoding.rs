@@ -123,6 +123,10 @@ impl Form {
         if let Some(label) = coding_line(name, bytes) {
             return unmarked(Charset::for_label(label));
         }
+        // A declaration that can be read as ASCII is wrong if it says UTF-16, which .NET's writers often leave.
+        if let Some(charset) = xml_declaration(bytes).and_then(Charset::for_label).filter(|it| !it.is_utf16()) {
+            return unmarked(Some(charset));
+        }
         // The zero bytes of UTF-16 are valid in UTF-8, but make no text there.
         let is_set_utf16 = setting.0.is_some_and(Charset::is_utf16) && looks_binary(bytes);
         if !is_set_utf16 && str::from_utf8(bytes).is_ok() {
@@ -156,6 +160,13 @@ fn coding_line<'a>(name: &str, bytes: &'a [u8]) -> Option<&'a str> {
     None
 }
 
+/// The label in `<?xml version="1.0" encoding="windows-1252"?>`, as older project files begin.
+fn xml_declaration(bytes: &[u8]) -> Option<&str> {
+    let rest = bytes.strip_prefix(b"<?xml ")?;
+    let declaration = str::from_utf8(rest.split(|&byte| byte == b'>').next()?).ok()?;
+    declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
+}
+
 /// One zero byte in a string literal does not make a source file binary; many controls do.
 pub(super) fn looks_binary(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
@@ -187,6 +198,16 @@ mod tests {
         assert_eq!(name("iso8859_5"), Some("ISO-8859-5"));
         assert_eq!(name("utf-8-sig"), Some("UTF-8"));
         assert_eq!(name("klingon"), None);
+    }
+
+    #[test]
+    fn xml_is_in_the_encoding_that_it_declares_unless_that_cannot_be() {
+        let table = |label: &str| {
+            let text = format!("<?xml version='1.0' encoding = \"{label}\"?><Project />");
+            Form::of("A.csproj", text.as_bytes(), Encoding::default()).charset.table
+        };
+        assert_eq!(table("Windows-1251"), encoding_rs::WINDOWS_1251);
+        assert_eq!(table("utf-16"), UTF_8);
     }
 
     #[test]

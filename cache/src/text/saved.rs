@@ -144,8 +144,12 @@ impl<'a> Offsets<'a> {
             let (result, taken, written) = decoder.decode_to_utf8_without_replacement(byte, &mut [0; 32], is_last);
             self.read += taken;
             self.decoded += written;
-            if matches!(result, encoding_rs::DecoderResult::Malformed(..)) {
+            if let encoding_rs::DecoderResult::Malformed(_, read_ahead) = result {
                 self.decoded += char::REPLACEMENT_CHARACTER.len_utf8();
+                if read_ahead > 0 {
+                    self.read -= usize::from(read_ahead);
+                    *decoder = form.charset.table.new_decoder_without_bom_handling();
+                }
             }
         }
         if self.decoded != offset {

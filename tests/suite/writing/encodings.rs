@@ -87,6 +87,22 @@ fn a_stray_byte_stays_and_the_rest_is_utf8() {
 }
 
 #[test]
+fn settings_solutions_and_memories_say_so_too() {
+    let sandbox = sandbox(&[("Büro/A.csproj", "<Project />")]);
+    sandbox.write("All.slnx", b"<Solution><Project Path='B\xfcro/A.csproj'/></Solution>");
+    sandbox.write(".symbridge/memories/style.md", b"B\xfcro");
+    let graph = || sandbox.call("get_project_graph", json!({}));
+    let memory = || sandbox.call("read_memory", json!({ "memory_name": "style" }));
+    assert_holds(&graph(), NAMES_THE_SETTING);
+    assert_holds(&memory(), NAMES_THE_SETTING);
+    sandbox.write(SETTINGS, b"# B\xfcro\nencoding: cp1252\n");
+    assert_lacks(&graph(), "partial");
+    assert_eq!(memory(), "Büro");
+    sandbox.write(SETTINGS, b"ignored_paths: B\xfcro\n");
+    assert_holds(&graph(), "line 1: ignored_paths has bytes that are not UTF-8");
+}
+
+#[test]
 fn undecoded_text_is_not_carried_into_another_file() {
     let sandbox = sandbox(&[("b.txt", "here")]);
     sandbox.write("a.txt", b"caf\xe9\nrest\n");
