@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.CompilerServices;
+using System.Text;
 using Symbridge.CSharp.Describing;
 using Symbridge.CSharp.Packages;
 
@@ -31,6 +32,8 @@ internal static class Program
             SdkAssemblies.ResolveRoslyn(sdkFolder);
         }
 
+        // .NET knows only Unicode and Latin-1 without it.
+        Encoding.RegisterProvider(CodePagesEncodingProvider.Instance);
         return Run(sdkFolder, verb, arguments);
     }
 

@@ -172,6 +172,30 @@ fn an_entry_that_names_one_checkout_does_not_edit_it_from_another() {
 }
 
 #[test]
+fn a_clone_is_known_after_the_original_has_changed_its_entry_and_for_a_subfolder() {
+    let sandbox = machine().with_files(&[("lib/a.py", "NAME = 1\n")]);
+    let named = sandbox.root.join("lib");
+    let arguments = ["--project", named.to_str().unwrap()];
+    sandbox.write(".mcp.json", json!({ "mcpServers": { "symbridge": { "args": arguments } } }).to_string());
+    sandbox.commit_all();
+    sandbox.git(&["clone", ".", "../clone"]);
+    sandbox.write(".mcp.json", "{}");
+    let mut mcp = serve_in(&sandbox, "../clone", &arguments);
+    mcp.initialize("2025-11-25");
+    mcp.call("replace_symbol_body", edit());
+    assert_eq!([sandbox.read("lib/a.py"), sandbox.read("../clone/lib/a.py")], ["NAME = 1\n", "NAME = 2\n"]);
+}
+
+#[test]
+fn a_submodules_worktree_is_open() {
+    let sandbox = machine();
+    // That leaves a `.git` file in the checkout, as a submodule has.
+    sandbox.git(&["init", "--separate-git-dir", "../history"]);
+    sandbox.git(&["worktree", "add", "../tree"]);
+    assert_holds(&open(&mut sandbox.serve(), "../tree"), "Activated");
+}
+
+#[test]
 fn a_project_that_is_named_from_an_unrelated_repository_is_the_project() {
     let sandbox = machine();
     let mut mcp = serve_in(&sandbox, "../other", &["--project", sandbox.root.to_str().unwrap()]);

@@ -68,6 +68,25 @@ fn the_lines_around_a_match_are_hidden_and_the_match_is_not() {
 }
 
 #[test]
+#[cfg(unix)]
+fn reduced_source_and_gits_diff_hide_them() {
+    let sandbox = crate::repository(&[("a.txt", "")]);
+    for (file, text) in files() {
+        sandbox.write(file, text);
+        let reduced = sandbox.call("reduce_source", json!({ "relative_path": file, "level": "none" }));
+        assert_holds(&reduced, "[REDACTED:");
+        assert_no_secret(&reduced);
+    }
+    sandbox.commit_all();
+    for (file, _) in files() {
+        sandbox.replace(file, "DEBUG", "TRACE");
+    }
+    let diff = sandbox.call("git", json!({ "action": "diff" }));
+    assert_holds(&diff, "+TRACE = 1");
+    assert_no_secret(&diff);
+}
+
+#[test]
 fn signatures_and_uses_hide_it_until_the_body_is_asked_for() {
     const VALUE: &str = "made-up-Pw-91x";
     let code = format!(

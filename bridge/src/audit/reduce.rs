@@ -10,7 +10,7 @@ use symbridge_cache::text::{RelPath, Source, Span, any_holds};
 
 use super::{Scan, scan};
 use crate::error::Result;
-use crate::insight::secrets::redact;
+use crate::insight::secrets::redact_file;
 use crate::navigate::Query;
 use crate::render::listed;
 use crate::render::symbols::tree_row;
@@ -60,7 +60,7 @@ impl Scan<Reduced> {
 
 pub(crate) fn reduce(original: &Document, level: Level) -> Result<Reduced, Skip> {
     original.outline.skip.filter(|_| level.needs_outline()).map_or(Ok(()), Err)?;
-    let document = match redact(original.source.text()) {
+    let document = match redact_file(&original.path, original.source.text()) {
         Cow::Borrowed(_) => original.clone(),
         Cow::Owned(text) => Document::unsaved(original.path.clone(), original.grammar, Source::new(text).into()),
     };

@@ -12,7 +12,7 @@ use super::lock::WriteLock;
 use super::step::Step;
 use crate::error::{Code, Result};
 use crate::render::{listed, plural};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, head_moved_at};
 
 /// Does nothing while a live process holds the lock. Blocks.
 pub(crate) fn recover(workspace: &Workspace) {
@@ -46,7 +46,7 @@ pub(super) fn recover_locked(workspace: &Workspace, _: &WriteLock) -> Result<()>
     let notice = match change.standing(root) {
         Standing::After => format!("{what}, but all of its files hold its result"),
         Standing::Before => format!("{what}, and none of it is written. {again}"),
-        Standing::Neither if is_as_left(&steps, &pending, &history.pending_file()) => {
+        Standing::Neither if is_as_left(root, &steps, &pending, &history.pending_file()) => {
             // The restored files get a new time, or a build of the half-written ones would count as newer.
             let time = history.begin(&change.id, pending.direction).map_err(|error| stuck(error.to_string()))?;
             journal::take_back(&steps, steps.len(), time).map_err(|error| stuck(error.to_string()))?;
@@ -64,14 +64,16 @@ pub(super) fn recover_locked(workspace: &Workspace, _: &WriteLock) -> Result<()>
     Ok(())
 }
 
-fn is_as_left(steps: &[Step<'_>], pending: &Pending, pending_file: &Path) -> bool {
+fn is_as_left(root: &Path, steps: &[Step<'_>], pending: &Pending, pending_file: &Path) -> bool {
     // Version 1 has no time. It made its own files before it replaced any source, so the last of those tells.
     let last_own_file = || {
         let noted_at = pending_file.metadata().and_then(|it| it.modified()).ok();
         steps.iter().filter_map(Step::staged_at).chain(noted_at).max()
     };
-    let began = pending.began.or_else(last_own_file);
-    began.is_some_and(|began| steps.iter().all(|step| step.is_untouched_since(began)))
+    let Some(began) = pending.began.or_else(last_own_file) else { return false };
+    // Whoever has committed the half-written files may have built on them.
+    let has_head_moved = head_moved_at(root).is_some_and(|moved| moved > began);
+    !has_head_moved && steps.iter().all(|step| step.is_untouched_since(began))
 }
 
 fn describe_half_done(change: &Change, steps: &[Step<'_>], direction: Direction) -> String {
@@ -88,7 +90,7 @@ fn describe_half_done(change: &Change, steps: &[Step<'_>], direction: Direction)
     }
     let back = if direction == Direction::Apply { Direction::Undo } else { Direction::Apply };
     format!(
-        "Its files have been worked on since, so they were left as they are: {}. To finish it: {}. To take it back: {}",
+        "There has been other work since, so its files were left as they are: {}. To finish it: {}. To take it back: {}",
         groups.join(", "),
         call_for(change, direction),
         call_for(change, back)

@@ -6,7 +6,7 @@ use super::page::LIST_BUDGET;
 use super::problems::{lesser_problems, problem_list, verdict};
 use super::{listed, plural};
 use crate::edit::{Change, Direction, Fate, Outcome, diff};
-use crate::insight::secrets::Exposure;
+use crate::insight::secrets::{Exposure, redact};
 use crate::workspace::Workspace;
 
 const HASHED_FILES: usize = 10;
@@ -109,5 +109,6 @@ fn patches(workspace: &Workspace, change: &Change, direction: Direction, reader:
 fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &[Option<String>], patch: &str) -> bool {
     // What a project keeps out of version control is often kept out for that reason.
     let is_ignored = texts.iter().all(Option::is_some) && !workspace.index.contains(path);
-    is_ignored || Exposure::of(&workspace.index, path, texts.iter().flatten().map(String::as_str)).may_be_in(patch)
+    let exposure = Exposure::of(path, texts.iter().flatten().map(String::as_str));
+    is_ignored || exposure.may_be_in(patch) || redact(patch) != patch
 }

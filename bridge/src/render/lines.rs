@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use symbridge_cache::index::Index;
 use symbridge_cache::text::{RelPath, Source};
 
 use super::LISTED_IN_ERRORS;
@@ -86,8 +85,8 @@ impl Context {
     /// row before in the same file, and `next` the first of the row after.
     pub(crate) fn around(
         self,
-        index: &Index,
-        (path, source): (&RelPath, &Source),
+        path: &RelPath,
+        source: &Source,
         own: (u32, u32),
         rows: String,
         previous: Option<u32>,
@@ -101,7 +100,7 @@ impl Context {
         // Only the text nearby is searched, since a large file may have a hundred rows.
         let start_of = |line| source.lines().start_of(line).map_or(source.text().len(), |at| at as usize);
         let nearby = &source.text()[start_of(own.0.saturating_sub(self.before + KEY_LINES))..start_of(end.max(own.1))];
-        let exposure = Exposure::of(index, path, [nearby]);
+        let exposure = Exposure::of(path, [nearby]);
         let before = context(source, first..own.0, &exposure);
         let after = context(source, own.1 + 1..end, &exposure);
         [before, vec![rows], after].concat().join("\n")

@@ -50,8 +50,8 @@ impl McpClient {
             // It has no working folder of ours, no PATH to rely on, and no file tools of its own.
             Self::ClaudeDesktop => Entry::for_user(workspace.root(), program, &["--tools", "+files"]),
             // They may start a server in any folder, but fill in this variable.
-            Self::Vscode | Self::Cursor => Entry::for_team(workspace.root(), program, Some("${workspaceFolder}")),
-            Self::ClaudeCode | Self::Codex | Self::Gemini => Entry::for_team(workspace.root(), program, None),
+            Self::Vscode | Self::Cursor => Entry::for_team(workspace.root(), Some("${workspaceFolder}")),
+            Self::ClaudeCode | Self::Codex | Self::Gemini => Entry::for_team(workspace.root(), None),
         };
         let merge = |text: &str| match self {
             Self::Codex => toml::merged(text, &entry),

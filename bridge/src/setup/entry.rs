@@ -8,8 +8,6 @@ use super::{Program, SERVER_NAME};
 
 pub(super) struct Entry {
     pub(super) command: String,
-    /// Whether `command` is known to start this program, and so may replace one that is there.
-    does_command_work: bool,
     root: PathBuf,
     /// The root, as this client is to be told it. Without it, symbridge finds where the client works.
     project: Option<String>,
@@ -29,10 +27,9 @@ pub(super) struct Update {
 
 impl Entry {
     /// For a file in the project. `variable` is what the client replaces with the project's root.
-    pub(super) fn for_team(root: &Path, program: &Program, variable: Option<&str>) -> Self {
+    pub(super) fn for_team(root: &Path, variable: Option<&str>) -> Self {
         Self {
             command: SERVER_NAME.into(),
-            does_command_work: program.is_on_path,
             root: root.to_owned(),
             project: variable.map(str::to_owned),
             is_shared: true,
@@ -43,7 +40,6 @@ impl Entry {
     pub(super) fn for_user(root: &Path, program: &Program, more_arguments: &'static [&'static str]) -> Self {
         Self {
             command: program.path.to_string_lossy().into_owned(),
-            does_command_work: true,
             root: root.to_owned(),
             project: Some(root.to_string_lossy().into_owned()),
             is_shared: false,
@@ -68,7 +64,8 @@ impl Entry {
                 "its symbridge entry does not simply run `symbridge serve`, so it is yours to keep up, or to remove",
             )?;
         let mut update = Update { command: None, arguments: Vec::new(), former_project: None };
-        if self.does_command_work && command != self.command {
+        // In a shared file, a command that holds no path of this machine was chosen on purpose.
+        if command != self.command && (!self.is_shared || Path::new(command).has_root()) {
             update.command = Some(self.command.clone());
         }
         for at in 1..arguments.len() {

@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use symbridge_cache::index::{Document, Index};
+use symbridge_cache::index::Document;
 
 use super::common::{ContextLines, Kinds, OneSymbol};
 use super::{Call, Effect, Set, Tool};
@@ -136,7 +136,7 @@ fn render(query: &Query, header: &str, found: &Found, arguments: &Arguments) -> 
         let file = &sites[at].file;
         let current =
             document.take().filter(|it| it.path == file.path).map_or_else(|| query.workspace.document(file), Ok)?;
-        let text = site_rows(&query.workspace.index, document.insert(current), sites, at, arguments.context.into());
+        let text = site_rows(document.insert(current), sites, at, arguments.context.into());
         Ok(Row { headings: vec![section.to_owned(), file.path.to_string()], text })
     };
     let paging = &arguments.paging;
@@ -147,12 +147,18 @@ fn one_per_line(sites: &[Site]) -> Vec<&Site> {
     sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).map(|line| &line[0]).collect()
 }
 
-fn site_rows(index: &Index, document: &Document, sites: &[&Site], at: usize, context: Context) -> String {
+fn site_rows(document: &Document, sites: &[&Site], at: usize, context: Context) -> String {
     let site = sites[at];
     let enclosing = site.symbol().filter(|&id| id < document.outline.symbols.len());
     let label = enclosing.map(|id| print(document.grammar, &document.outline, id) + ": ").unwrap_or_default();
     let row = format!("  {} {label}{}", site.line + 1, excerpt(&document.source, site.line, site.offset));
     let neighbour = |at: usize| sites.get(at).filter(|it| it.file.path == site.file.path).map(|it| it.line);
-    let file = (&document.path, &*document.source);
-    context.around(index, file, (site.line, site.line), row, neighbour(at.wrapping_sub(1)), neighbour(at + 1))
+    context.around(
+        &document.path,
+        &document.source,
+        (site.line, site.line),
+        row,
+        neighbour(at.wrapping_sub(1)),
+        neighbour(at + 1),
+    )
 }

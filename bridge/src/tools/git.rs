@@ -9,6 +9,7 @@ use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Result};
 use crate::git::{Git, plain};
+use crate::insight::secrets::redact_diff;
 use crate::navigate::reporting;
 use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
 use crate::settings::ProjectSettings;
@@ -125,6 +126,7 @@ impl Tool for GitTool {
                 Ok(format!("git {} shows nothing", words[0]))
             }
             (Ending::Exited(0), "") => Ok(format!("git {} is done", words[0])),
+            (Ending::Exited(0), text) if action == Action::Diff => Ok(redact_diff(text)),
             (Ending::Exited(0), text) => Ok(text.to_owned()),
             (Ending::TimedOut, text) => {
                 Err(Code::Timeout.error(format!("git {} was killed\n{text}\nRaise timeout_seconds", words[0])))

@@ -1,6 +1,5 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use symbridge_cache::index::Index;
 use symbridge_cache::text::Source;
 
 use super::common::ContextLines;
@@ -75,7 +74,7 @@ impl Tool for SearchForPattern {
                         .filter(|it| it.hash() == file.hash)
                         .or_else(|| index.read_source(&file.path).ok());
                     let read = read.filter(|it| it.hash() == file.hash).ok_or_else(|| changed_meanwhile(&file.path))?;
-                    Ok(Row::under(&file.path, hit_rows(index, source.insert(read), file, at, arguments.context.into())))
+                    Ok(Row::under(&file.path, hit_rows(source.insert(read), file, at, arguments.context.into())))
                 };
                 Ok(arguments.paging.page(&header, rows.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
             })
@@ -83,7 +82,7 @@ impl Tool for SearchForPattern {
     }
 }
 
-fn hit_rows(index: &Index, source: &Source, file: &FileHits, at: usize, context: Context) -> String {
+fn hit_rows(source: &Source, file: &FileHits, at: usize, context: Context) -> String {
     let hits = &file.hits;
     let Hit { offset, lines: (first, last) } = hits[at];
     let shown = (first..=last).take(MAX_LINES_PER_MATCH as usize);
@@ -92,5 +91,5 @@ fn hit_rows(index: &Index, source: &Source, file: &FileHits, at: usize, context:
         rows.push(format!("  {}-{} … the match goes on", first + MAX_LINES_PER_MATCH + 1, last + 1));
     }
     let (previous, next) = (hits.get(at.wrapping_sub(1)).map(|it| it.lines.1), hits.get(at + 1).map(|it| it.lines.0));
-    context.around(index, (&file.path, source), (first, last), rows.join("\n"), previous, next)
+    context.around(&file.path, source, (first, last), rows.join("\n"), previous, next)
 }

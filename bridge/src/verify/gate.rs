@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::TOP_LEVEL_NAME;
-use symbridge_cache::text::words::words;
 use symbridge_cache::text::{RelPath, Source};
+use symbridge_cache::text::{UNKNOWN_ENCODING, words::words};
 use symbridge_servers::{Extent, Trial};
 use tokio::time::Instant;
 
@@ -70,6 +70,11 @@ async fn judge(
         by_language.entry(language.filter(|it| !it.is_empty())).or_default().push(file.clone());
     }
     let mut verdict = Verdict::default();
+    for document in files.iter().filter_map(|file| file.after.as_ref()) {
+        if !document.source.is_encoding_known() && document.source.may_be_misread() {
+            verdict.gaps.push(format!("{} is {UNKNOWN_ENCODING}", document.path));
+        }
+    }
     for (language, own) in by_language {
         let Some(language) = language else {
             let paths: Vec<RelPath> = own.into_iter().map(|file| file.path).collect();

@@ -15,7 +15,7 @@ pub(crate) use reach::{Leave, refusal};
 pub(crate) use roots::{
     Origin, holds_home, project_in_other_checkout, project_of_client, project_root, repository_around,
 };
-pub(crate) use worktrees::{is_same_project, path_in_worktree, worktrees_of};
+pub(crate) use worktrees::{head_moved_at, is_same_project, path_in_worktree, worktrees_of};
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

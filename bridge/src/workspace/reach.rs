@@ -63,33 +63,39 @@ impl Reach {
     /// Returns the first project if `roots`, which are canonical, show that it is another one.
     pub(super) fn set_roots(&mut self, roots: Vec<PathBuf>, user_home: Option<&Path>) -> Option<PathBuf> {
         self.roots = roots;
-        let meant = self.meant_by_roots(user_home).filter(|it| Some(it) != self.first.as_ref())?;
+        let meant = self.meant_by_roots(user_home)?;
+        if self.first.as_ref() == Some(&meant) {
+            return None;
+        }
         self.origin = Origin::Found;
         self.first = Some(meant.clone());
         Some(meant)
     }
 
+    /// The project that a client with these roots means, if any.
     fn meant_by_roots(&self, user_home: Option<&Path>) -> Option<PathBuf> {
-        let first_root = || self.roots.iter().find_map(|root| project_of_client(root, user_home));
-        let project = match (self.origin, &self.first) {
-            (Origin::Command | Origin::Named, _) => return None,
-            (Origin::Nothing, _) | (_, None) => return first_root(),
-            (_, Some(project)) => project,
-        };
-        let mut counterpart = None;
-        for root in &self.roots {
-            // A worktree may lie inside the checkout that it belongs to, so that is asked first.
-            if let Some(other) = project_in_other_checkout(project, root) {
-                counterpart = counterpart.or(Some(other));
-            } else if root.starts_with(project) || project.starts_with(root) {
-                return None;
-            } else if project_in_worktree(root, project).is_some() {
-                // The client names the main checkout, and has started us in its worktree.
-                return None;
-            }
+        let first_root = self.roots.iter().find_map(|root| project_of_client(root, user_home));
+        if self.origin == Origin::Nothing {
+            return first_root;
         }
-        if self.origin == Origin::AbsolutePath { counterpart } else { counterpart.or_else(first_root) }
+        let project = self.first.clone()?;
+        let is_deliberate = matches!(self.origin, Origin::Command | Origin::Named);
+        if is_deliberate || self.roots.iter().any(|root| is_place_of(&project, root)) {
+            return Some(project);
+        }
+        let counterpart = self.roots.iter().find_map(|root| project_in_other_checkout(&project, root));
+        if self.origin == Origin::AbsolutePath { counterpart } else { counterpart.or(first_root) }
     }
+}
+
+/// Whether a client with this `root` works in `project`.
+fn is_place_of(project: &Path, root: &Path) -> bool {
+    // A worktree may lie inside the checkout that it belongs to.
+    if project_in_other_checkout(project, root).is_some() {
+        return false;
+    }
+    // A client may name the main checkout, although it has started us in a worktree.
+    root.starts_with(project) || project.starts_with(root) || project_in_worktree(root, project).is_some()
 }
 
 /// The answer to a call that the user has not given leave for.

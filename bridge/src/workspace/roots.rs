@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::worktrees::project_in_worktree;
+use super::worktrees::{checkout_of, project_in_worktree, repository_of};
 use crate::error::{Code, Result};
 use crate::settings::SETTINGS_FILES;
 use crate::setup::McpClient;
@@ -72,17 +72,41 @@ pub(crate) fn project_of_client(folder: &Path, user_home: Option<&Path>) -> Opti
     Some(repository_around(&folder, user_home).unwrap_or(folder))
 }
 
-/// The counterpart of `project` in the checkout that holds `folder`, if that is a worktree or a copy of it.
+/// The counterpart of `project` in the checkout that holds `folder`, if that is a worktree or a clone of it.
 pub(crate) fn project_in_other_checkout(project: &Path, folder: &Path) -> Option<PathBuf> {
-    if let Some(counterpart) = project_in_worktree(project, folder) {
-        return Some(counterpart);
-    }
-    // A clone is known by the client's file that both have, and that names the original.
-    let copy = repository_around(folder, None).filter(|copy| copy != project)?;
+    project_in_worktree(project, folder).or_else(|| project_in_clone(project, folder))
+}
+
+/// A clone counts only if a client's file in it names `project`, since otherwise the user has named that on purpose.
+fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
+    let folder = dunce::canonicalize(folder).ok()?;
+    let original = checkout_of(project)?;
+    let clone = checkout_of(&folder).filter(|clone| *clone != original)?;
+    let counterpart: PathBuf = clone.join(project.strip_prefix(original).ok()?).components().collect();
     let quoted = serde_json::to_string(project).ok()?;
-    let is_shared = |file: &str| {
-        let read = |root: &Path| std::fs::read_to_string(root.join(file)).ok();
-        read(&copy).is_some_and(|text| text.contains(&quoted) && Some(text) == read(project))
-    };
-    if McpClient::project_files().any(is_shared) { Some(copy) } else { None }
+    let origins = origins_of(original);
+    let is_related = origins_of(clone).iter().any(|it| origins.contains(it));
+    for file in McpClient::project_files() {
+        for (here, there) in [(clone, original), (&counterpart, project)] {
+            let Ok(text) = std::fs::read_to_string(here.join(file)) else { continue };
+            // A plain copy of a repository without remotes has only that in common with it.
+            let is_same_file = std::fs::read_to_string(there.join(file)).is_ok_and(|it| it == text);
+            if text.contains(&quoted) && (is_related || is_same_file) {
+                return Some(counterpart.clone());
+            }
+        }
+    }
+    None
+}
+
+/// A checkout's own path, and the addresses of its remotes.
+fn origins_of(checkout: &Path) -> Vec<PathBuf> {
+    let config = repository_of(checkout).and_then(|it| std::fs::read_to_string(it.join("config")).ok());
+    let mut origins = vec![checkout.to_owned()];
+    for line in config.iter().flat_map(|text| text.lines()) {
+        if let Some(address) = line.trim().strip_prefix("url = ") {
+            origins.push(address.trim_start_matches("file://").trim_end_matches(".git").into());
+        }
+    }
+    origins
 }

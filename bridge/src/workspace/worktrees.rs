@@ -1,6 +1,7 @@
 //! A project's linked git worktrees.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 /// If `typed` lies in a linked worktree of the project at `root`: that project's root, and the whole path.
 pub(crate) fn path_in_worktree(root: &Path, typed: &str) -> Option<(PathBuf, PathBuf)> {
@@ -33,12 +34,23 @@ pub(super) fn project_in_worktree(root: &Path, path: &Path) -> Option<PathBuf> {
     (own != other && linked_repository(other)? == repository).then(|| project.components().collect())
 }
 
-fn checkout_of(path: &Path) -> Option<&Path> {
+pub(super) fn checkout_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-fn repository_of(checkout: &Path) -> Option<PathBuf> {
-    linked_repository(checkout).or_else(|| dunce::canonicalize(checkout.join(".git")).ok())
+/// The folder that holds the history.
+pub(super) fn repository_of(checkout: &Path) -> Option<PathBuf> {
+    linked_repository(checkout).or_else(|| git_folder(checkout))
+}
+
+/// In a submodule or a worktree, `.git` is a file that leads to it.
+fn git_folder(checkout: &Path) -> Option<PathBuf> {
+    follow(checkout, ".git", "gitdir:").or_else(|| dunce::canonicalize(checkout.join(".git")).ok())
+}
+
+/// When the last commit, checkout or reset was made in the checkout that holds `root`.
+pub(crate) fn head_moved_at(root: &Path) -> Option<SystemTime> {
+    git_folder(checkout_of(root)?)?.join("logs/HEAD").metadata().ok()?.modified().ok()
 }
 
 /// Anyone can write a `.git` file, so the repository must name the worktree too.

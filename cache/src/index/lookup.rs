@@ -119,12 +119,10 @@ impl Index {
         Lookup { files, gaps, names: None }
     }
 
-    /// A name beyond ASCII may be in any file whose encoding is not known.
+    /// Adds the files that may hide a match because their encoding is not known.
     fn note_undecoded(&self, state: MutexGuard<'_, State>, needles: &[Needle], scope: &RelPath, gaps: &mut Gaps) {
-        if is_ascii(needles) {
-            return;
-        }
-        let candidates = state.table.maybe_undecoded(scope);
+        let words: Vec<&str> = needles.iter().map(|needle| needle.word.as_str()).collect();
+        let candidates = state.table.maybe_undecoded(scope, &words.join(" "));
         drop(state);
         for path in candidates {
             let is_unknown = match self.read_source(&path) {

@@ -127,6 +127,10 @@ impl Index {
         &self.root
     }
 
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
     pub fn store(&self) -> &Store {
         &self.store
     }

@@ -9,7 +9,7 @@ use super::ingest::LARGE_FILE_BYTES;
 use super::names::NameIndex;
 use crate::files::Stamp;
 use crate::syntax::{Grammar, Skip, Summary};
-use crate::text::words::WordFilter;
+use crate::text::words::{WordFilter, WordProbe};
 use crate::text::{ContentHash, RelPath};
 
 pub(super) type FileId = u32;
@@ -29,7 +29,8 @@ pub(super) struct Table {
     /// Files that a grammar has not read in full, because it met errors or there is none, with the
     /// words of the unread part.
     incomplete: BTreeMap<FileId, WordFilter>,
-    maybe_undecoded: BTreeSet<FileId>,
+    /// Files whose text holds U+FFFD, and whether even their ASCII may be misread.
+    maybe_undecoded: BTreeMap<FileId, bool>,
     versions: u64,
 }
 
@@ -99,7 +100,7 @@ impl Table {
         self.skipped.extend(summary.skip.map(|skip| (task.id, skip)));
         self.incomplete.extend(unread.map(|words| (task.id, words)));
         if summary.has_replacement_character {
-            self.maybe_undecoded.insert(task.id);
+            self.maybe_undecoded.insert(task.id, summary.may_be_misread);
         }
         self.names.add(task.id, &summary.names);
         self.names.compact_if_due();
@@ -189,10 +190,17 @@ impl Table {
         files
     }
 
-    /// The files in `scope` whose text holds U+FFFD.
-    pub(super) fn maybe_undecoded(&self, scope: &RelPath) -> Vec<RelPath> {
-        let paths = self.maybe_undecoded.iter().filter_map(|&id| Some(&self.entry(id)?.task.path));
-        paths.filter(|path| scope.holds(path)).cloned().collect()
+    /// The files in `scope` whose text holds U+FFFD, so that they may hide `name`.
+    pub(super) fn maybe_undecoded(&self, scope: &RelPath, name: &str) -> Vec<RelPath> {
+        let probe = WordProbe::new(name);
+        let mut paths = Vec::new();
+        for (&id, &may_be_misread) in &self.maybe_undecoded {
+            let Some(Entry { task, content: Some((_, words)) }) = self.entry(id) else { continue };
+            if scope.holds(&task.path) && (!name.is_ascii() || may_be_misread && words.may_hold(&probe)) {
+                paths.push(task.path.clone());
+            }
+        }
+        paths
     }
 
     pub(super) fn count_by_grammar(&self) -> BTreeMap<Grammar, usize> {

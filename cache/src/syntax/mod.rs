@@ -58,6 +58,7 @@ pub(crate) struct Summary {
     pub(crate) damaged_words: Option<WordFilter>,
     /// Whether the text holds U+FFFD, as that of a file in an unknown encoding does.
     pub(crate) has_replacement_character: bool,
+    pub(crate) may_be_misread: bool,
 }
 
 /// Outlines a text. One that has to be skipped has no symbols, but its words are still known.
@@ -75,7 +76,10 @@ pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
     let text = source.text();
     let mut words = WordSet::default();
     let mut code_start = 0;
-    for prose in &outline.prose {
+    let may_be_misread = source.may_be_misread();
+    // What seems to be a string may then be code.
+    let prose = if may_be_misread { &[] } else { outline.prose.as_slice() };
+    for prose in prose {
         words.add_text(text.get(code_start..prose.start as usize).unwrap_or_default());
         code_start = prose.end as usize;
     }
@@ -88,6 +92,7 @@ pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
         words: words.into_filter(),
         skip: outline.skip,
         damaged_words: damaged_words(outline, source),
+        may_be_misread,
         has_replacement_character: text.contains(char::REPLACEMENT_CHARACTER),
     }
 }

@@ -17,6 +17,7 @@ pub const UNKNOWN_ENCODING: &str = "in an unknown encoding, which `encoding` in 
 pub struct Source {
     text: String,
     is_encoding_known: bool,
+    is_unicode: bool,
     hash: OnceLock<ContentHash>,
     lines: OnceLock<LineIndex>,
 }
@@ -36,7 +37,7 @@ pub enum ReadError {
 
 impl Source {
     pub fn new(text: String) -> Self {
-        Self { text, is_encoding_known: true, hash: OnceLock::new(), lines: OnceLock::new() }
+        Self { text, is_encoding_known: true, is_unicode: true, hash: OnceLock::new(), lines: OnceLock::new() }
     }
 
     pub fn read(path: &Path, setting: Encoding) -> Result<Self, ReadError> {
@@ -75,7 +76,8 @@ impl Source {
     pub(super) fn decode_as(form: Form, bytes: &[u8]) -> Result<Self, ReadError> {
         let (text, _) = form.charset.table.decode_without_bom_handling(&bytes[form.mark..]);
         if !looks_binary(text.as_bytes()) {
-            return Ok(Self { is_encoding_known: form.is_known, ..Self::new(text.into_owned()) });
+            let is_unicode = form.is_known && form.charset.table.output_encoding() == encoding_rs::UTF_8;
+            return Ok(Self { is_encoding_known: form.is_known, is_unicode, ..Self::new(text.into_owned()) });
         }
         Err(if is_text_but_for_zeros(bytes) { ReadError::UnknownEncoding } else { ReadError::Binary })
     }
@@ -93,6 +95,19 @@ impl Source {
     /// If not, only the ASCII in its text is sure to be right.
     pub fn is_encoding_known(&self) -> bool {
         self.is_encoding_known
+    }
+
+    /// If not, a program that reads the file for itself may count other columns than we do.
+    pub fn is_unicode(&self) -> bool {
+        self.is_unicode
+    }
+
+    /// Whether even its ASCII may be misread. In Shift-JIS, GBK and Big5 a character can end in the byte of a
+    /// backslash, which then seems to escape the quote after it.
+    pub fn may_be_misread(&self) -> bool {
+        let follows_other_text = |(at, _): (usize, &str)| self.text[..at].ends_with(|c: char| !c.is_ascii());
+        self.text.contains(char::REPLACEMENT_CHARACTER)
+            && ["\\\"", "\\'"].iter().any(|escape| self.text.match_indices(escape).any(follows_other_text))
     }
 
     pub fn text(&self) -> &str {

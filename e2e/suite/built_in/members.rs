@@ -103,3 +103,18 @@ fn a_library_that_was_built_against_the_project_can_lead_to_its_types() {
     assert_breaks(&remove_size(&mut mcp, "Far"), "App/User.cs", "CS1061");
     stop(mcp);
 }
+
+#[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+fn a_private_member_reaches_the_links_to_it() {
+    let strict =
+        "<GenerateDocumentationFile>true</GenerateDocumentationFile><WarningsAsErrors>CS1574</WarningsAsErrors>";
+    let sandbox = repository(&[
+        ("Lib.csproj", &project(strict, "")),
+        ("Clock.cs", "class Clock { void Tick() { } }\n"),
+        ("Manual.cs", "/// <summary>See <see cref=\"Clock.Tick\"/>.</summary>\nclass Manual { }\n"),
+    ]);
+    let mut mcp = sandbox.serve();
+    assert_breaks(&try_edit(&mut mcp, "Clock.cs", "Tick", "Tock"), "Manual.cs", "CS1574");
+    stop(mcp);
+}

@@ -1,6 +1,7 @@
 //! What only the built-in C# server does, with the real SDK.
 
 mod analyzers;
+mod encodings;
 mod libraries;
 mod loading;
 mod members;

@@ -196,6 +196,46 @@ const CASES: &[Case] = &[
         user: "async Task F() => await Timing.Soon();",
         code: "CS0122",
     },
+    Case {
+        name: "ExtensionClass",
+        changed: "public static class Maths { public static int Twice(this int it) => 2 * it; }",
+        edit: ("public static class", "internal static class"),
+        between: "",
+        user: "int F() => 3.Twice();",
+        code: "CS1061",
+    },
+    Case {
+        name: "Span",
+        changed: "public static class Words { public static string Head(string it) => it; }",
+        edit: ("string Head", "ReadOnlySpan<char> Head"),
+        between: "",
+        user: "async Task<int> F() { var head = Words.Head(\"a\"); await Task.Yield(); return head.Length; }",
+        code: "CS4007",
+    },
+    Case {
+        name: "Event",
+        changed: "public struct Bell { public int Rings; }",
+        edit: ("Rings;", "Rings; public event Action? Rung;"),
+        between: "public static class Tower { public static Bell Make() => new(); public static void Copy<T>(T it) where T : unmanaged { } }",
+        user: "void F() => Tower.Copy(Tower.Make());",
+        code: "CS8377",
+    },
+    Case {
+        name: "Builder",
+        changed: "public static class Packer { public static Bag Create(ReadOnlySpan<int> items) => new(); }",
+        edit: ("<int> items", "<string> items"),
+        between: "[System.Runtime.CompilerServices.CollectionBuilder(typeof(Packer), \"Create\")] public class Bag { public IEnumerator<int> GetEnumerator() => null!; }",
+        user: "Bag F() => [1, 2];",
+        code: "CS9187",
+    },
+    Case {
+        name: "Block",
+        changed: "public static class Nil { extension<T>(T it) where T : class { public bool IsNil => it is null; } }",
+        edit: ("T : class", "T : class, IDisposable"),
+        between: "",
+        user: "bool F() => \"a\".IsNil;",
+        code: "CS9286",
+    },
 ];
 
 const STRICT: &str = "<Nullable>enable</Nullable><WarningsAsErrors>nullable;CS8509</WarningsAsErrors>";
@@ -233,7 +273,8 @@ fn what_every_file_sees_reaches_every_file() {
     let sandbox = repository(&[
         ("Lib/Lib.csproj", &project(STRICT, "")),
         ("Lib/Usings.cs", "global using System.Text;\nglobal using Id = Keys.Key;\n"),
-        ("Lib/Friends.cs", "[assembly: System.Runtime.CompilerServices.InternalsVisibleTo(\"App\")]\n"),
+        ("Lib/Friends.cs", "[assembly: System.Runtime.CompilerServices.InternalsVisibleTo(Names.Friend)]\n"),
+        ("Lib/Names.cs", "static class Names { public const string Friend = \"App\"; }\n"),
         ("Lib/Key.cs", "namespace Keys;\npublic class Key { public Key() { } }\n"),
         (
             "Lib/Text.cs",
@@ -253,7 +294,8 @@ fn what_every_file_sees_reaches_every_file() {
     let mcp = &mut mcp;
     assert_breaks(&try_edit(mcp, "Lib/Usings.cs", "global using System.Text;", ""), "Lib/Text.cs", "CS0246");
     assert_breaks(&try_edit(mcp, "Lib/Key.cs", "Key()", "Key(int number)"), "Lib/Text.cs", "CS7036");
-    assert_breaks(&try_edit(mcp, "Lib/Friends.cs", "App", "Other"), "App/Program.cs", "CS0122");
+    assert_breaks(&try_edit(mcp, "Lib/Friends.cs", "Names.Friend", "\"Other\""), "App/Program.cs", "CS0122");
+    assert_breaks(&try_edit(mcp, "Lib/Names.cs", "App", "Other"), "App/Program.cs", "CS0122");
     assert_breaks(&try_edit(mcp, "Lib/Only.cs", "public class Only { }", ""), "App/Program.cs", "CS0246");
     assert_breaks(&try_edit(mcp, "Lib/Half.cs", "{ }", "{ public string Name; }"), "Lib/OtherHalf.cs", "CS8618");
     assert_breaks(&try_edit(mcp, "App/Program.cs", "Main", "Begin"), "App/App.csproj", "CS5001");

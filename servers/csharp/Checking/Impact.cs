@@ -10,32 +10,15 @@ namespace Symbridge.CSharp.Checking;
 /// from the member's type, or the language calls the member for it on a value of that type. And it can get such a
 /// value only by naming the type, or something that has the type in its signature.
 /// </summary>
-/// <param name="owners">Null in the impact that itself stands for <see cref="Owners"/>.</param>
-internal sealed class Impact(Impact? owners)
+internal sealed class Impact
 {
-    /// <summary>The members that the language calls by their shape, in <c>foreach</c>, <c>await</c>, queries and the like.</summary>
-    private static readonly HashSet<string> CalledByShape =
-    [
-        "Add", "AppendFormatted", "AppendLiteral", "Cast", "Count", "Current", "Deconstruct", "Dispose", "DisposeAsync",
-        "GetAsyncEnumerator", "GetAwaiter", "GetEnumerator", "GetPinnableReference", "GetResult", "GroupBy", "GroupJoin",
-        "Invoke", "IsCompleted", "Join", "Length", "MoveNext", "MoveNextAsync", "OnCompleted", "OrderBy",
-        "OrderByDescending", "Select", "SelectMany", "Slice", "ThenBy", "ThenByDescending", "Where",
-        "AwaitOnCompleted", "AwaitUnsafeOnCompleted", "SetException", "SetResult", "SetStateMachine",
-    ];
-
-    public Impact()
-        : this(new Impact(owners: null))
-    {
-    }
-
     /// <summary>A file that has one of these identifiers is affected.</summary>
     public HashSet<string> Names { get; } = [];
 
     /// <summary>A file that has one of these is affected if it can also get at one of their <see cref="Owners"/>.</summary>
     public HashSet<string> Members { get; } = [];
 
-    /// <summary>The types of <see cref="Members"/>. Its names are all that leads to one, or to a value of one.</summary>
-    public Impact Owners => owners ?? this;
+    public Owners Owners { get; } = new();
 
     /// <summary>The types that behave differently even where none of their members is named.</summary>
     public HashSet<string> Types { get; } = [];
@@ -51,7 +34,7 @@ internal sealed class Impact(Impact? owners)
     public bool IsEmpty => Size == 0;
 
     /// <summary>Grows with every addition.</summary>
-    public int Size => Names.Count + Members.Count + Types.Count + Bases.Count + (ReachesAll ? 1 : 0) + (owners?.Size ?? 0);
+    public int Size => Names.Count + Members.Count + Types.Count + Bases.Count + (ReachesAll ? 1 : 0) + Owners.Size;
 
     public IEnumerable<string> AllNames => Names.Union(Members);
 
@@ -59,7 +42,7 @@ internal sealed class Impact(Impact? owners)
     {
         Names.UnionWith(other.Names);
         Members.UnionWith(other.Members);
-        owners?.Add(other.Owners);
+        Owners.Add(other.Owners);
         Types.UnionWith(other.Types);
         Bases.UnionWith(other.Bases);
         Changed.UnionWith(other.Changed);
@@ -68,7 +51,7 @@ internal sealed class Impact(Impact? owners)
 
     /// <summary>Whether a file with these identifiers can name something that has changed.</summary>
     public bool IsNamedBy(HashSet<string> identifiers) =>
-        identifiers.Overlaps(Names) || (identifiers.Overlaps(Members) && (Owners.ReachesAll || identifiers.Overlaps(Owners.Names)));
+        identifiers.Overlaps(Names) || (identifiers.Overlaps(Members) && Owners.AreAtHandWith(identifiers));
 
     /// <summary>For a declaration that only one of the two versions has.</summary>
     public void AddChanged(ISymbol symbol)
@@ -80,7 +63,7 @@ internal sealed class Impact(Impact? owners)
             string space = type.ContainingNamespace.ToDisplayString() + ".";
             ReachesAll |= space.StartsWith("System.", StringComparison.Ordinal) || space == "Microsoft.CodeAnalysis.";
         }
-        else if (!IsPrivate(symbol))
+        else if (!Usage.IsPrivate(symbol))
         {
             Bases.Add(symbol.ContainingType.Name);
         }
@@ -108,26 +91,24 @@ internal sealed class Impact(Impact? owners)
         if (symbol is INamedTypeSymbol type)
         {
             AddType(type);
+            foreach (ISymbol extension in Usage.ExtensionsIn(type))
+            {
+                AddUsersOf(extension);
+            }
+            return;
         }
-        else if (IsPrivate(symbol) && (owners is not null || symbol.ContainingType.DeclaringSyntaxReferences.Length == 1))
+        // The other parts of its type are always checked together.
+        if (Usage.IsPrivate(symbol))
         {
-            // Only the other parts of its type can use it, and where it has changed those are checked together.
+            return;
         }
-        else if (!IsUsedUnnamed(symbol) && (owners is null || IsExtension(symbol)))
+        if (Usage.IsExtension(symbol))
         {
+            // The values that it applies to can come from anywhere.
             Names.Add(symbol.Name);
+            ReachesAll |= Usage.IsUsedUnnamed(symbol);
         }
-        else if (!IsUsedUnnamed(symbol))
-        {
-            Members.Add(symbol.Name);
-            Owners.AddType(symbol.ContainingType);
-        }
-        else if (IsExtension(symbol))
-        {
-            // It applies to values of some other type, which can come from anywhere.
-            ReachesAll = true;
-        }
-        else
+        else if (Usage.IsUsedUnnamed(symbol))
         {
             AddType(symbol.ContainingType);
             // With `using static`, a static member is used without its type's name.
@@ -136,34 +117,16 @@ internal sealed class Impact(Impact? owners)
                 Names.Add(symbol.Name);
             }
         }
+        else
+        {
+            Members.Add(symbol.Name);
+            Owners.Add(symbol.ContainingType);
+        }
     }
 
     private void AddType(INamedTypeSymbol type)
     {
         Types.Add(type.Name);
-        Names.Add(type.Name);
-        if (type.Name.EndsWith("Attribute", StringComparison.Ordinal))
-        {
-            Names.Add(type.Name[..^"Attribute".Length]);
-        }
+        Names.UnionWith(Usage.NamesOf(type));
     }
-
-    private static bool IsExtension(ISymbol member) =>
-        member is IMethodSymbol { IsExtensionMethod: true } || !member.ContainingType.CanBeReferencedByName;
-
-    private static bool IsPrivate(ISymbol member) =>
-        member.DeclaredAccessibility == Accessibility.Private && !IsLayout(member) && !IsExplicitImplementation(member);
-
-    private static bool IsUsedUnnamed(ISymbol member) =>
-        !member.CanBeReferencedByName || CalledByShape.Contains(member.Name) || IsLayout(member)
-        || member is IPropertySymbol { IsRequired: true } or IFieldSymbol { IsRequired: true };
-
-    /// <summary>A struct's fields decide where it may be used, and an enum's whether a <c>switch</c> covers it.</summary>
-    private static bool IsLayout(ISymbol member) =>
-        member is IFieldSymbol field && (field.ContainingType.TypeKind == TypeKind.Enum || (field.ContainingType.IsValueType && !field.IsStatic));
-
-    private static bool IsExplicitImplementation(ISymbol member) =>
-        member is IMethodSymbol { ExplicitInterfaceImplementations.IsEmpty: false }
-            or IPropertySymbol { ExplicitInterfaceImplementations.IsEmpty: false }
-            or IEventSymbol { ExplicitInterfaceImplementations.IsEmpty: false };
 }

@@ -15,6 +15,7 @@ internal sealed class ProjectChange
     private const int MostFilesTraced = 32;
 
     private static readonly ConditionalWeakTable<SyntaxTree, HashSet<string>> Identifiers = [];
+    private static readonly ConditionalWeakTable<SyntaxTree, HashSet<string>> LinkedNames = [];
 
     private readonly Dictionary<string, SyntaxTree> oldTrees;
     private readonly Dictionary<string, SyntaxTree> newTrees;
@@ -94,7 +95,7 @@ internal sealed class ProjectChange
         }
     }
 
-    /// <summary>Global usings, the assembly's attributes, namespaces, and the entry point.</summary>
+    /// <summary>Global usings, namespaces, and the entry point.</summary>
     private void CompareWhatAllFilesSee()
     {
         List<CompilationUnitSyntax> oldRoots = [.. Edited.Select(Old).OfType<SyntaxTree>().Select(tree => tree.GetCompilationUnitRoot())];
@@ -102,10 +103,6 @@ internal sealed class ProjectChange
         if (!oldRoots.SelectMany(GlobalUsings).Select(it => it.ToString()).SequenceEqual(newRoots.SelectMany(GlobalUsings).Select(it => it.ToString())))
         {
             AffectAll();
-        }
-        if (!oldRoots.SelectMany(it => it.AttributeLists).Select(it => it.ToString()).SequenceEqual(newRoots.SelectMany(it => it.AttributeLists).Select(it => it.ToString())))
-        {
-            Impact.ReachesAll = true;
         }
         NeedsWholeCheck |= oldRoots.Count(HasStatements) != newRoots.Count(HasStatements);
 
@@ -160,9 +157,9 @@ internal sealed class ProjectChange
     /// <summary>Finds the names that lead to the types with changed members. Where it cannot tell, any name may.</summary>
     private void TraceOwners(CancellationToken cancel)
     {
-        Impact owners = Impact.Owners;
+        Owners owners = Impact.Owners;
         int size = 0;
-        while (owners.Size > size && !owners.ReachesAll)
+        while (owners.Size > size && !owners.AreEverywhere)
         {
             size = owners.Size;
             List<SyntaxTree> naming = [.. newTrees.Values.Where(tree => IdentifiersIn(tree).Overlaps(owners.Types))];
@@ -170,7 +167,7 @@ internal sealed class ProjectChange
             bool isGlobal = naming.Any(tree => GlobalUsings(tree.GetCompilationUnitRoot(cancel)).Any(it => IdentifiersIn(it).Overlaps(owners.Types)));
             if (isGlobal || naming.Count > MostFilesTraced || HasLibraryThatUsesProject())
             {
-                owners.ReachesAll = true;
+                owners.AreEverywhere = true;
                 return;
             }
             foreach (SyntaxTree tree in naming.Where(it => !traced.ContainsKey(it)))
@@ -210,6 +207,8 @@ internal sealed class ProjectChange
                 AffectAll();
                 return;
             }
+            // The language calls a builder's members wherever a collection or an async method needs it.
+            Impact.ReachesAll |= (namesAnything || namesBase) && identifiers.Overlaps(Usage.BuilderAttributes);
             if (namesAnything || (namesBase && !Affected.Contains(path) && Declaration.TypesIn(After.GetSemanticModel(tree)).Any(Impact.IsHeir)))
             {
                 Affect(path);
@@ -234,9 +233,16 @@ internal sealed class ProjectChange
             if (inOld * 2 != same.Count())
             {
                 Impact.AddChanged(same.First().Symbol);
+                AffectLinksTo(same.First().Symbol);
             }
         }
         declarations.AddRange(now);
+
+        // Their arguments can be constants from other files, so their text does not tell.
+        if (HasAssemblyAttributes(Old(path)) || HasAssemblyAttributes(New(path)))
+        {
+            Impact.ReachesAll |= !AssemblyAttributes(Before).SequenceEqual(AssemblyAttributes(After));
+        }
 
         // An error about one part of a type can be reported in another, such as a field that no constructor sets.
         IEnumerable<ISymbol> types = old.Concat(now).Select(it => it.Symbol).OfType<INamedTypeSymbol>();
@@ -245,6 +251,34 @@ internal sealed class ProjectChange
             Affect(part.SyntaxTree.FilePath);
         }
     }
+
+    /// <summary>A <c>cref</c> can name a private member from anywhere in its project.</summary>
+    private void AffectLinksTo(ISymbol symbol)
+    {
+        if (symbol is INamedTypeSymbol || !Usage.IsPrivate(symbol))
+        {
+            return;
+        }
+        string name = symbol.CanBeReferencedByName ? symbol.Name : symbol.ContainingType.Name;
+        foreach ((string path, SyntaxTree tree) in newTrees)
+        {
+            if (IdentifiersIn(tree).Contains(name) && LinkedNames.GetValue(tree, NamesInLinks).Contains(name))
+            {
+                Affect(path);
+            }
+        }
+    }
+
+    private static HashSet<string> NamesInLinks(SyntaxTree tree)
+    {
+        IEnumerable<SyntaxNode> nodes = tree.GetRoot().DescendantNodes(descendIntoTrivia: true);
+        return [.. nodes.OfType<XmlCrefAttributeSyntax>().SelectMany(IdentifiersIn)];
+    }
+
+    private static bool HasAssemblyAttributes(SyntaxTree? tree) => tree?.GetCompilationUnitRoot().AttributeLists.Count > 0;
+
+    private static IEnumerable<string?> AssemblyAttributes(Compilation compilation) =>
+        compilation.Assembly.GetAttributes().Concat(compilation.SourceModule.GetAttributes()).Select(it => it.ToString()).Order();
 
     private static IEnumerable<UsingDirectiveSyntax> GlobalUsings(CompilationUnitSyntax root) =>
         root.Usings.Where(directive => directive.GlobalKeyword.IsKind(SyntaxKind.GlobalKeyword));

@@ -61,7 +61,7 @@ internal sealed class TargetCheck(Diagnoser old, Diagnoser now, Impact inherited
         {
             await Compare(async (diagnoser, trees) => await diagnoser.OfAnalyzers(AnalyzerChoice.Errors, trees, cancel), others);
         }
-        if (!After.Any(IsError) && EditedTrees.Any(tree => EditedAfter(tree).MayFailInEmit()))
+        if (!After.Any(IsError) && AffectedTrees.Any(MayFailInEmit))
         {
             await Compare(async (diagnoser, _) => await diagnoser.OfEmit(cancel), [.. now.Compilation.SyntaxTrees]);
         }
@@ -90,6 +90,13 @@ internal sealed class TargetCheck(Diagnoser old, Diagnoser now, Impact inherited
                 yield return (tree, [.. types.Distinct()]);
             }
         }
+    }
+
+    /// <summary>A changed signature can turn a <c>var</c> in any affected file into a ref struct.</summary>
+    private bool MayFailInEmit(SyntaxTree tree)
+    {
+        bool hasOnlyNewBodies = Change.Impact.Changed.Count == 0 && Change.Edited.Contains(tree.FilePath);
+        return (hasOnlyNewBodies ? EditedAfter(tree) : EditedCode.Where(now.Compilation, tree, _ => true)).MayFailInEmit();
     }
 
     private bool UsesWhatChanged(SyntaxNode member) => Change.Impact.ReachesAll || ProjectChange.IdentifiersIn(member).Overlaps(Change.Impact.AllNames);

@@ -82,12 +82,12 @@ internal static class ProjectFiles
     public static IEnumerable<string> Lost(Project project, Target target) =>
         target.SavedSources.Except(project.Documents.Select(it => it.FilePath!)).Where(path => target.WildcardFor(path) is null);
 
-    /// <summary>The file's text as the compiler decodes it, or null if it is gone.</summary>
+    /// <summary>The file's text, or null if it is gone.</summary>
     public static async Task<SourceText?> Read(Target target, string path)
     {
         try
         {
-            var loader = new FileTextLoader(path, target.Arguments.Encoding);
+            TextLoader loader = SourceFile.For(target, path);
             return (await loader.LoadTextAndVersionAsync(new LoadTextOptions(SourceHashAlgorithm.Sha256), default)).Text;
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException or InvalidDataException)
@@ -112,7 +112,7 @@ internal static class ProjectFiles
         {
             return InMemory(target, path, SourceText.From(File.ReadAllText(path)));
         }
-        return Document(target, path, new FileTextLoader(path, target.Arguments.Encoding));
+        return Document(target, path, SourceFile.For(target, path));
     }
 
     private static DocumentInfo InMemory(Target target, string path, SourceText text) =>

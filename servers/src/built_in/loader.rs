@@ -73,6 +73,9 @@ impl Loader {
     pub(crate) fn command(&self, launch: &Launch) -> Command {
         let mut command = self.program.command(&launch.environment, launch.index.root(), "serve");
         command.arg(&self.state).args(&launch.dotnet.extra_analyzers);
+        if let Some(encoding) = launch.index.encoding().name() {
+            command.env("SYMBRIDGE_SOURCE_ENCODING", encoding);
+        }
         command
     }
 

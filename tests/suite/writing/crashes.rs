@@ -153,10 +153,19 @@ fn after_any_later_work_recovery_touches_no_source() {
         // What the write had staged goes, with the folders that it had made for that.
         expected.retain(|path, _| !path.contains(".symbridge-") && !path.starts_with("new"));
         let answer = sandbox.call("find_symbol", json!({ "name_path": "x" }));
-        assert_holds(&answer, "so they were left as they are");
+        assert_holds(&answer, "so its files were left as they are");
         assert_eq!(snapshot(&sandbox.root), expected, "work {number}");
         assert_holds(&sandbox.call("apply_edits", json!({ "edits": [create_file("next.txt", "")] })), "wrote change");
     }
+}
+
+#[test]
+fn half_written_files_that_have_been_committed_stay() {
+    let sandbox = half_written();
+    let before = texts(&sandbox);
+    sandbox.commit_all();
+    assert_holds(&restart(&sandbox), "so its files were left as they are");
+    assert_eq!(texts(&sandbox), before);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod places;
 use std::sync::Arc;
 
 use symbridge_cache::text::words::is_word_char;
+use symbridge_cache::text::{Source, Span};
 use symbridge_servers::{FileEdit, ServerError, Session};
 
 use super::{Draft, implicit};
@@ -105,12 +106,20 @@ async fn ask(
         edits => edits?,
     };
     let (mut draft, mut places) = (empty_draft(query, target, name), EditedPlaces::new(&target.symbol().name, name));
+    let old_name = target.symbol().name.clone();
     let follow = move |query: &Query| {
         for edit in &edits {
             if let FileEdit::Change(path, edits) = edit
                 && let Ok(source) = query.workspace.index.read_source(path)
             {
-                places.add(path, &source, &session.replacements(&source, edits).unwrap_or_default());
+                let replacements = session.replacements(&source, edits).unwrap_or_default();
+                if !source.is_unicode() && !replacements.iter().all(|it| lies_on(&source, it.span, &old_name)) {
+                    return Err(Code::Refused.error(format!(
+                        "{} reads {path} in another encoding than symbridge, so its edits do not fit. Check `encoding` in .symbridge/project.yml, or use apply_edits",
+                        session.name()
+                    )));
+                }
+                places.add(path, &source, &replacements);
             } else {
                 places.is_plain = false;
             }
@@ -119,6 +128,19 @@ async fn ask(
         Ok((draft, places))
     };
     Ok(query.blocking(follow).await?)
+}
+
+/// Whether `span` is within the word `name`. Only after text beyond ASCII on its line can it have slipped.
+fn lies_on(source: &Source, span: Span, name: &str) -> bool {
+    let text = source.text();
+    let before = &text[..span.start as usize];
+    let after = &text[span.end as usize..];
+    if before.rsplit(['\n', '\r']).next().is_some_and(str::is_ascii) {
+        return true;
+    }
+    let start = before.trim_end_matches(is_word_char).len();
+    let end = text.len() - after.trim_start_matches(is_word_char).len();
+    &text[start..end] == name
 }
 
 /// Some servers take a keyword and escape it, which is not the name that was asked for.

@@ -1,8 +1,9 @@
 //! Finds credentials, so that an answer shows none that were not asked for.
 
+mod assignments;
 mod exposure;
 
-pub(crate) use exposure::Exposure;
+pub(crate) use exposure::{Exposure, redact_diff, redact_file};
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,7 +14,7 @@ use regex::{Regex, RegexBuilder};
 const MARKER_START: &str = "[REDACTED:";
 /// What stands for a whole line that may hold a secret.
 pub(crate) const HIDDEN_LINE: &str = "[REDACTED:secret]";
-const SECRET_NAME: &str = r"(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|secret|private|signing|account|auth|license)[_-]?key)";
+const ASSIGNED: &str = "secret";
 
 /// The secret is the pattern's only group, or without one all of the match.
 struct Rule {
@@ -32,7 +33,6 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let key_body = r#"([A-Za-z0-9+/]{40,}(?:[\s"'+,.\\]*[A-Za-z0-9+/=]+)*)"#;
     let server = r"(?:server|host|data source|database|user id|uid|user(?:name)?|accountname|endpoint)";
     let setting = r#"(?:password|pwd|accountkey|sharedaccesskey) ?= ?((?u:[^;"'\s\\]+))"#;
-    let assigned = r#"["'\]]{0,2}(?: ?: ?[&\w]+)? *(?::=|=>|=|:| value=) *@?["'`]"#;
     let rules = [
         rule(
             "private-key",
@@ -52,37 +52,31 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         rule("password", r#"://[\w.%-]*:((?u:[^\s/@"']{3,}))@[\w\[]"#, is_literal),
         rule("password", &format!(r"(?i)\b{server} ?=(?u:[^\r\n]*?); ?{setting}"), is_literal),
         rule("password", &format!(r"(?i)\b{setting}; ?{server} ?="), is_literal),
-        rule("secret", &format!(r#"(?i){SECRET_NAME}{assigned}([!#-&(-_a-~]{{8,}})["'`]"#), is_chosen),
-        rule(
-            "password",
-            &format!(r#"(?i)(?:password|passwd|passphrase|pwd){assigned}([!#-&(-_a-~]{{4,}})["'`]"#),
-            is_password,
-        ),
-        rule(
-            "secret",
-            &format!(r"(?mR)^[ \t]*(?:export )?[A-Z0-9_]*{}=([!#-&(-~]{{8,}})$", SECRET_NAME.to_uppercase()),
-            is_chosen,
-        ),
-        rule("secret", &format!(r"(?imR){SECRET_NAME} ?[:=] ?([\w+/=-]{{16,}})$"), is_random),
+        // From the middle of a key, alone on a line or in a diff.
+        rule("private-key", r"(?mR)^[ +-]?([A-Za-z0-9+/]{64,76})$", |text| is_random(text) && entropy(text) >= 4.5),
         rule("random-text", r#"["'`]([\w+/-]{32,128}={0,2})["'`]"#, |text| is_random(text) && entropy(text) >= 4.5),
     ];
     rules.into_iter().flatten().collect()
 });
 
 /// Where the secrets in `text` are, in order, and of what kind.
-fn find_secrets(text: &str) -> Vec<(Range<usize>, &'static str)> {
+fn find_secrets(text: &str, is_settings: bool) -> Vec<(Range<usize>, &'static str)> {
     let mut found = Vec::new();
     for rule in RULES.iter() {
         let secrets = rule.pattern.captures_iter(text).filter_map(|it| it.get(1).or(it.get(0)));
         found.extend(secrets.filter(|it| (rule.is_secret)(it.as_str())).map(|it| (it.range(), rule.kind)));
     }
+    found.extend(assignments::assigned_secrets(text, is_settings).into_iter().map(|range| (range, ASSIGNED)));
     found.sort_by_key(|(range, _)| range.start);
     found
 }
 
 /// `text` with a marker in place of each secret. It has as many lines as before.
 pub(crate) fn redact(text: &str) -> Cow<'_, str> {
-    let found = find_secrets(text);
+    hide(text, find_secrets(text, false))
+}
+
+fn hide<'a>(text: &'a str, found: Vec<(Range<usize>, &str)>) -> Cow<'a, str> {
     if found.is_empty() {
         return text.into();
     }
@@ -100,8 +94,8 @@ pub(crate) fn redact(text: &str) -> Cow<'_, str> {
 
 /// How many markers `text` holds.
 pub(crate) fn count_markers(text: &str) -> usize {
-    let is_marker =
-        |rest: &&str| RULES.iter().any(|it| rest.strip_prefix(it.kind).is_some_and(|it| it.starts_with(']')));
+    let kinds = || RULES.iter().map(|rule| rule.kind).chain([ASSIGNED]);
+    let is_marker = |rest: &&str| kinds().any(|kind| rest.strip_prefix(kind).is_some_and(|it| it.starts_with(']')));
     text.split(MARKER_START).skip(1).filter(is_marker).count()
 }
 
@@ -111,22 +105,6 @@ fn is_literal(text: &str) -> bool {
     !text.starts_with(['$', '%', '<', '{', '*', '[', '#', '(', '@'])
         && !text.contains(['{', '}'])
         && !STAND_INS.iter().any(|it| it.eq_ignore_ascii_case(text))
-}
-
-/// A password can read like any word, but for the names of a field or setting that holds one.
-fn is_password(text: &str) -> bool {
-    let lowercase = text.to_ascii_lowercase();
-    is_literal(text) && !is_path(text) && !["passw", "passphrase", "pwd"].iter().any(|name| lowercase.contains(name))
-}
-
-fn is_path(text: &str) -> bool {
-    text.contains("://") || text.starts_with(['/', '.', '~', '^']) || text.contains('\\')
-}
-
-/// Unlike the name of a setting, a header or a file, it mixes letters and digits.
-fn is_chosen(text: &str) -> bool {
-    let is_mixed = text.contains(|c: char| c.is_ascii_digit()) && text.contains(|c: char| c.is_ascii_alphabetic());
-    is_literal(text) && !is_path(text) && (is_mixed || text.len() >= 20 && is_random(text))
 }
 
 /// Names, paths and alphabets stay in one class of characters for long. Random text does not.

@@ -24,7 +24,14 @@ fn each_kind_of_secret_gives_way_to_its_marker() {
         ("\"Server=é;User Id=sa;Password=§;Pooling=true\"", fake(8) + "é", "password"),
         ("\"Pwd=§; Host=db\"", fake(8), "password"),
         ("const string DbPassword = \"§\";", fake(8) + "1!", "secret"),
-        ("password = '§'", "sesame".into(), "password"),
+        ("password\t=\t'§'", "sesame".into(), "secret"),
+        ("public string Password { get; set; } = \"§\";", "open sesame".into(), "secret"),
+        ("DB_PASS = os.getenv(\"PW\", \"§\")", "$esame1".into(), "secret"),
+        ("dbPassword = process.env.PW ?? '§'", "#sesame".into(), "secret"),
+        ("SECRET_KEY_BASE = b'§'", "sesame".into(), "secret"),
+        ("\"Jwt\": { \"Key\": \"§\" }", fake(16) + "1", "secret"),
+        ("+      POSTGRES_PASSWORD: §\n", "sesame".into(), "secret"),
+        ("<Password>§</Password>", "sesame".into(), "secret"),
         ("const API_KEY: &str = \"§\";", fake(8) + "1", "secret"),
         ("{ \"client_secret\": \"§\" }", fake(8) + "1", "secret"),
         ("<add key=\"ApiKey\" value=\"§\" />", fake(8) + "1", "secret"),
@@ -57,6 +64,10 @@ fn ordinary_code_is_left_alone() {
         var token = await GetTokenAsync(cancellationToken); password = sha256Password
         const string Token = "access_token", ApiKey = "X-Api-Key", Secret = "Jwt:Secret";
         const string Password = "user_password", pwd = "/home/me";
+        token = "NUMBER"; errors = { password: "Required", newPassword: "string", pwd: "Wrong password" }
+        id-token: write
+        password: str
+        self.password = entered
         var text = $"Host={host};Password={password}" + "Server=db;Password=" + password;
         var url = "https://user:password@host/" + `redis://:${secret}@host` + "http://host:8080/a@b";
         if (line.StartsWith("-----BEGIN PRIVATE KEY-----")) { Read(line); }
