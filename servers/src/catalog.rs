@@ -63,6 +63,8 @@ pub struct ServerSpec {
     pub ignores_dependents: bool,
     /// Its references are all places with the name, whatever they mean. Only its definitions count.
     pub matches_references_by_name: bool,
+    /// Where it does not know a receiver's type, it gives several methods of that name as the definition.
+    pub guesses_methods: bool,
     /// It looks for its project only once a file is opened.
     pub loads_on_open: bool,
     pub barrier: Option<Barrier>,

@@ -55,7 +55,12 @@ impl Session {
     }
 
     pub async fn definition(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
-        self.locations("textDocument/definition", self.at(document, offset)).await
+        let locations = self.locations("textDocument/definition", self.at(document, offset)).await?;
+        // A guess neither confirms a use nor rules one out.
+        if self.launch.installed.spec.guesses_methods && locations.len() > 1 && may_be_method(document, offset) {
+            return Ok(Vec::new());
+        }
+        Ok(locations)
     }
 
     pub async fn implementations(
@@ -171,6 +176,12 @@ impl Session {
         let position = self.positions(&document.source).position(offset);
         json!({ "textDocument": { "uri": self.uri(&document.path) }, "position": position })
     }
+}
+
+/// A Ruby constant or instance variable, which can rightly have several definitions, begins with a capital or `@`.
+fn may_be_method(document: &Document, offset: u32) -> bool {
+    let Some((before, name)) = document.source.text().split_at_checked(offset as usize) else { return false };
+    !before.ends_with('@') && !name.starts_with(|c: char| c.is_uppercase() || c == '@')
 }
 
 /// Servers refuse such requests for kinds of symbol that they do not cover, and callers then have

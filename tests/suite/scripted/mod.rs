@@ -11,6 +11,7 @@ mod hosts;
 #[cfg(unix)]
 mod lifetime;
 mod loading;
+mod other_servers;
 mod store;
 mod strictness;
 mod transport;
