@@ -39,8 +39,10 @@ pub(crate) struct Project {
     pub(crate) is_test: Option<bool>,
     /// It has `dotnet test` in VSTest mode hand over to Microsoft.Testing.Platform.
     pub(crate) bridges_to_platform: bool,
+    /// MSTest.Sdk adds these extensions of Microsoft.Testing.Platform to it.
+    pub(crate) sdk_adds_trx: bool,
+    pub(crate) sdk_adds_hang_dump: bool,
     pub(crate) pins_transitively: bool,
-    pub(crate) sdks: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -96,9 +98,10 @@ impl Project {
             },
             bridges_to_platform: found.is_true("testingplatformdotnettestsupport")
                 || uses_test_sdk && !found.is_true("usevstest"),
+            sdk_adds_trx: uses_test_sdk && has_extension(&found, "trxreport", &["", "Default", "AllMicrosoft"]),
+            sdk_adds_hang_dump: uses_test_sdk && has_extension(&found, "hangdump", &["AllMicrosoft"]),
             pins_transitively: found.is_true("centralpackagetransitivepinningenabled"),
             imports: found.imports,
-            sdks: found.sdks,
             ..project
         })
     }
@@ -136,6 +139,16 @@ impl Project {
     pub(crate) fn is_csharp(&self) -> bool {
         self.path.has_extension(&["csproj"])
     }
+}
+
+/// Whether MSTest.Sdk adds the extension `name`, which is part of `profiles`. Its own switch overrules the profile.
+fn has_extension(found: &Evaluated, name: &str, profiles: &[&str]) -> bool {
+    let switch = format!("enablemicrosofttestingextensions{name}");
+    if found.property(&switch).is_empty() {
+        let chosen = found.property("testingextensionsprofile");
+        return profiles.iter().any(|profile| profile.eq_ignore_ascii_case(chosen));
+    }
+    found.is_true(&switch)
 }
 
 fn packages(found: &Evaluated) -> Vec<Package> {

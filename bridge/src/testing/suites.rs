@@ -12,6 +12,9 @@ use crate::dotnet::Project;
 use crate::relations::test_cases::{PYTEST_SETTINGS, TestCase};
 use crate::relations::{Graph, NodeId};
 
+/// These bring TUnit's runner and TRX reports. Its other packages, such as its assertions, serve any test framework.
+const TUNIT_PACKAGES: [&str; 5] = ["TUnit", "TUnit.AspNetCore", "TUnit.Aspire", "TUnit.FsCheck", "TUnit.Playwright"];
+
 /// By the project file or the folder that they run from, places in [`Graph::tests`].
 pub(super) fn by_place(index: &Index, graph: &Graph) -> BTreeMap<RelPath, Vec<usize>> {
     let mut suites = BTreeMap::<RelPath, Vec<usize>>::new();
@@ -128,22 +131,36 @@ pub(super) fn platform(index: &Index, project: &Project) -> Platform {
     let is_native = settings.is_some_and(|it| {
         it["test"]["runner"].as_str().is_some_and(|it| it.eq_ignore_ascii_case("Microsoft.Testing.Platform"))
     });
-    let has = |prefix: &str| {
-        let mut names = project.packages.iter().map(|it| &it.id).chain(&project.sdks);
-        names.any(|name| name.to_ascii_lowercase().starts_with(prefix))
+    let has = |id: &str| project.packages.iter().any(|package| package.id.eq_ignore_ascii_case(id));
+    let has_whole_tunit = TUNIT_PACKAGES.into_iter().any(has);
+    let framework = if project.packages.iter().any(|package| is_xunit_v3_runner(&package.id)) {
+        Framework::XunitV3
+    } else if has_whole_tunit || has("TUnit.Engine") {
+        Framework::TUnit
+    } else {
+        Framework::Other
     };
-    let has_mstest = has("mstest.sdk") || project.packages.iter().any(|it| it.id.eq_ignore_ascii_case("MSTest"));
+    let mode = if is_native {
+        Mode::Native
+    } else if project.bridges_to_platform || framework == Framework::TUnit {
+        Mode::Bridged
+    } else {
+        Mode::VsTest
+    };
     Platform {
-        mode: match (is_native, project.bridges_to_platform || has("tunit")) {
-            (true, _) => Mode::Native,
-            (false, true) => Mode::Bridged,
-            (false, false) => Mode::VsTest,
-        },
-        framework: [("xunit.v3", Framework::XunitV3), ("tunit", Framework::TUnit)]
-            .into_iter()
-            .find(|(it, _)| has(it))
-            .map_or(Framework::Other, |(_, it)| it),
-        has_trx: has("microsoft.testing.extensions.trxreport") || has("tunit") || has_mstest,
-        has_hang_dump: has("microsoft.testing.extensions.hangdump"),
+        mode,
+        framework,
+        has_trx: project.sdk_adds_trx
+            || has_whole_tunit
+            || has("MSTest")
+            || has("Microsoft.Testing.Extensions.TrxReport"),
+        has_hang_dump: project.sdk_adds_hang_dump || has("Microsoft.Testing.Extensions.HangDump"),
     }
+}
+
+/// The runner comes in many variants. The three libraries beside it can be used with any test framework.
+fn is_xunit_v3_runner(package: &str) -> bool {
+    let package = package.to_ascii_lowercase();
+    let Some(variant) = package.strip_prefix("xunit.v3") else { return false };
+    ![".assert", ".common", ".extensibility"].iter().any(|library| variant.starts_with(library))
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use symbridge_tests::{Sandbox, assert_holds, eventually, processes};
+use symbridge_tests::{Sandbox, assert_holds, assert_lacks, eventually, processes};
 
 use super::{LIBRARY, test_project};
 use crate::repository;
@@ -63,6 +63,73 @@ fn behind_the_older_command_the_platform_gets_its_options_after_two_hyphens() {
     sandbox.replace("Tests/Tests.csproj", "</PropertyGroup>", bridge);
     assert_holds(&sandbox.call("run_tests", near()), "1 project passed uncounted");
     assert_holds(&asked(&sandbox), "--no-build\n--\n--results-directory\n");
+}
+
+#[test]
+fn behind_the_older_command_an_argument_with_a_space_is_quoted() {
+    let sandbox = project(&["TUnit"], "");
+    let temporary = sandbox.outside().join("my files");
+    std::fs::create_dir(&temporary).unwrap();
+    let sandbox = sandbox.with_env("TMPDIR", &temporary);
+    sandbox.call("run_tests", near());
+    let asked = asked(&sandbox);
+    assert_holds(&asked, &format!("--\n--results-directory\n\"{}/", temporary.display()));
+    assert_holds(&asked, "\"\n--report-trx\n");
+}
+
+#[test]
+fn tunit_is_given_nested_and_generic_classes_by_its_own_names() {
+    let sandbox = project(&["TUnit"], "");
+    let nested = "public class T { public class In { [Test] public void Near() => A.One(); } }";
+    let generic = "public class G<X> { [Test] public void Near() => A.One(); [Test] public void Far() { } }";
+    sandbox.write("Tests/T.cs", format!("namespace N;\n{nested}\n{generic}\n"));
+    sandbox.call("run_tests", near());
+    assert_holds(&asked(&sandbox), "--treenode-filter\n/*/*/(G*)|(In)|(T+In)/*\n");
+}
+
+#[test]
+fn a_library_of_a_test_framework_is_not_taken_for_its_runner() {
+    for library in ["TUnit.Assertions", "TUnit.Mocks", "xunit.v3.assert"] {
+        let sandbox = project(&["NUnit3TestAdapter", library], "");
+        sandbox.call("run_tests", near());
+        assert_holds(&asked(&sandbox), "--logger\ntrx\n");
+        sandbox.write("global.json", NATIVE);
+        sandbox.call("run_tests", near());
+        assert_holds(&asked(&sandbox), "--filter\n(FullyQualifiedName=N.T.Near)\n");
+        assert_lacks(&asked(&sandbox), "trx");
+    }
+}
+
+#[test]
+fn mstest_sdk_is_asked_only_for_the_extensions_that_it_adds() {
+    let profile = |name: &str| format!("<TestingExtensionsProfile>{name}</TestingExtensionsProfile>");
+    let trx = |value: &str| {
+        format!("<EnableMicrosoftTestingExtensionsTrxReport>{value}</EnableMicrosoftTestingExtensionsTrxReport>")
+    };
+    for (properties, has_trx, has_hang_dump) in [
+        (String::new(), true, false),
+        (profile("None"), false, false),
+        (profile("None") + &trx("true"), true, false),
+        (profile("AllMicrosoft") + &trx("false"), false, true),
+    ] {
+        let sandbox = project(&[], "");
+        sandbox.replace("Tests/Tests.csproj", "Microsoft.NET.Sdk", "MSTest.Sdk/3.8.3");
+        sandbox.replace("Tests/Tests.csproj", "</PropertyGroup>", &format!("{properties}</PropertyGroup>"));
+        sandbox.call("run_tests", near());
+        assert_eq!(asked(&sandbox).contains("--report-trx\n"), has_trx, "{properties}");
+        assert_eq!(asked(&sandbox).contains("--hangdump\n"), has_hang_dump, "{properties}");
+    }
+}
+
+#[test]
+fn chosen_tests_that_the_platform_does_not_find_leave_the_run_unfinished() {
+    let sandbox = project(&["MSTest"], "echo 'Zero tests ran'; exit 8");
+    sandbox.write("global.json", NATIVE);
+    let answer = sandbox.call("run_tests", near());
+    assert!(answer.starts_with("not finished: no test ran"), "{answer}");
+    assert_holds(&answer, "Tests ran none of its chosen tests. Its output ends:\nZero tests ran");
+    let filtered = sandbox.call("run_tests", json!({ "filter": "Category=Absent", "no_build": true }));
+    assert!(filtered.starts_with("no test ran"), "{filtered}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{Outcome, Run, name, read_report, trx};
 use crate::dotnet::cli::{Dotnet, escaped, scratch_folder, tail};
 use crate::error::{Code, Result};
 use crate::testing::filter::{Choice, by_name};
-use crate::testing::plan::{Framework, Mode, Platform, Suite, Test};
+use crate::testing::plan::{Framework, Mode, Naming, Platform, Suite, Test};
 
 const OVERHEAD: usize = "FullyQualifiedName=|".len();
 /// Microsoft.Testing.Platform's exit code for a run in which no test matched.
@@ -19,6 +19,7 @@ const NO_TESTS: i32 = 8;
 
 pub(super) fn shown(run: &Run<'_>, suite: &Suite, platform: Platform) -> Result<Vec<String>> {
     let filter = filter(run, suite, platform)?.unwrap_or_default();
+    let filter = filter.iter().map(|word| for_runner(word, platform)).collect();
     Ok([vec!["dotnet".into()], opening(run, &suite.place, platform, &[]), filter].concat())
 }
 
@@ -40,11 +41,20 @@ pub(super) async fn run(run: &Run<'_>, suite: &Suite, platform: Platform) -> Res
     let mut command = dotnet.command(&project);
     command
         .args(opening(run, &dotnet.path(&project).to_string_lossy(), platform, &["--no-build"]))
-        .args(options)
-        .args(filter);
+        .args(options.iter().map(|word| for_runner(word, platform)))
+        .args(filter.iter().map(|word| for_runner(word, platform)));
     command.envs([("TESTINGPLATFORM_TELEMETRY_OPTOUT", "1"), ("MSBUILDTERMINALLOGGER", "off")]);
     let ran = dotnet.run(command, run.deadline).await?;
     let mut outcome = read(run.root, &name(suite), &files_in(scratch.path()), &ran);
+    // Only the caller's own filter may match nothing. The code is also given if all tests were skipped.
+    let expects_tests = run.filter.is_none() && !suite.tests.is_empty();
+    if expects_tests && matches!(ran.ending, Ending::Exited(NO_TESTS)) && outcome.results() == 0 {
+        outcome.troubles.push(format!(
+            "{} ran none of its chosen tests. Its output ends:\n{}",
+            name(suite),
+            tail(&ran)
+        ));
+    }
     outcome.notes.extend(Choice::of(suite, OVERHEAD).note(suite, &name(suite)));
     outcome.find_tests(suite, |test| test.id.clone());
     Ok(outcome)
@@ -60,16 +70,20 @@ fn opening(run: &Run<'_>, project: &str, platform: Platform, more: &[&str]) -> V
     words.into_iter().map(str::to_owned).collect()
 }
 
+/// The bridge to Microsoft.Testing.Platform joins the runner's arguments with spaces, and quotes none of them.
+fn for_runner(word: &str, platform: Platform) -> String {
+    if platform.mode == Mode::Bridged && word.contains(char::is_whitespace) {
+        return format!("\"{word}\"");
+    }
+    word.to_owned()
+}
+
 /// `None` if it is known that no test would run.
 fn filter(run: &Run<'_>, suite: &Suite, platform: Platform) -> Result<Option<Vec<String>>> {
     if platform.mode == Mode::VsTest || platform.framework == Framework::Other {
         // Such text would not stay one argument on its way through MSBuild to the test program.
-        if platform.mode != Mode::VsTest
-            && run.filter.is_some_and(|it| {
-                it.contains(['"', ';', '%', '\n']) || platform.mode == Mode::Bridged && it.contains(' ')
-            })
-        {
-            return Err(Code::InvalidArgument.error("filter holds a quote, semicolon, percent sign or space, which Microsoft.Testing.Platform cannot be given. Leave it out"));
+        if platform.mode != Mode::VsTest && run.filter.is_some_and(|it| it.contains(['"', ';', '%', '\n'])) {
+            return Err(Code::InvalidArgument.error("filter holds a quote, semicolon or percent sign, which Microsoft.Testing.Platform cannot be given. Leave it out"));
         }
         let parts = Choice::of(suite, OVERHEAD).expression().into_iter().chain(run.filter.map(str::to_owned));
         let expression = parts.map(|it| format!("({it})")).collect::<Vec<_>>().join("&");
@@ -96,15 +110,24 @@ fn filter(run: &Run<'_>, suite: &Suite, platform: Platform) -> Result<Option<Vec
             Some(option("--filter-method", tests.iter().map(|it| it.id.as_str()).collect()))
         }
         (Choice::Groups(classes), Framework::XunitV3) => Some(option("--filter-class", classes)),
-        _ => {
-            let classes =
-                narrowed.tests.iter().map(|it| format!("({})", it.group.rsplit(['.', '+']).next().unwrap_or_default()));
-            Some(vec![
-                "--treenode-filter".into(),
-                format!("/*/*/{}/*", Vec::from_iter(classes.collect::<BTreeSet<_>>()).join("|")),
-            ])
-        }
+        _ => Some(vec!["--treenode-filter".into(), tunit_filter(&narrowed.tests)]),
     })
+}
+
+/// Chooses the classes of `tests`, in the path `/assembly/namespace/class/method`.
+fn tunit_filter(tests: &[Test]) -> String {
+    let mut classes = BTreeSet::new();
+    for test in tests {
+        let class = test.group.rsplit('.').next().unwrap_or_default();
+        // A generic class has more after its name.
+        let rest = if test.naming == Naming::Free { "*" } else { "" };
+        classes.insert(format!("({class}{rest})"));
+        // TUnit calls a nested class `Outer+Inner`. Its older versions call it `Inner`.
+        if let Some((_, inner)) = class.rsplit_once('+') {
+            classes.insert(format!("({inner}{rest})"));
+        }
+    }
+    format!("/*/*/{}/*", Vec::from_iter(classes).join("|"))
 }
 
 fn read(root: &Path, name: &str, files: &[PathBuf], ran: &Captured) -> Outcome {
