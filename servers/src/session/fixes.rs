@@ -75,26 +75,23 @@ impl Trial {
         });
         let answer =
             unless_declined(self.request("textDocument/codeAction", params).await.map(Some))?.unwrap_or_default();
-        let is_fix = |action: &&Value| {
-            let title = action["title"].as_str().unwrap_or_default().to_lowercase();
-            let diagnostics = action["diagnostics"].as_array().filter(|it| !it.is_empty());
-            // Roslyn finds actions by range, and names the diagnostic only on those that fix it.
-            let is_ours = diagnostics.map_or(self.launch.installed.spec.dialect != Dialect::Roslyn, |all| {
-                all.iter().any(|it| it["code"] == diagnostic.wire["code"])
-            });
-            action["kind"].as_str().is_some_and(|kind| kind.starts_with("quickfix"))
-                && action["disabled"].is_null()
-                && is_ours
-                && !EVASIONS
-                    .iter()
-                    .any(|word| title.starts_with(word) || word.contains(['#', '@', ':']) && title.contains(word))
-        };
-        let leaves = |action: &Value| {
+        let mut actions = Vec::new();
+        let mut grouped = Vec::new();
+        for action in answer.as_array().into_iter().flatten().filter(|action| is_real_fix(action)) {
             let nested = action["data"]["NestedCodeActions"].as_array().filter(|nested| !nested.is_empty());
-            nested.cloned().unwrap_or_else(|| vec![action.clone()])
-        };
-        let mut actions: Vec<Value> = answer.as_array().into_iter().flatten().filter(is_fix).flat_map(leaves).collect();
+            let leaves = nested.map_or(std::slice::from_ref(action), Vec::as_slice);
+            let named = action["diagnostics"].as_array().map(Vec::as_slice).unwrap_or_default();
+            // Roslyn finds actions by range, and names the diagnostic only on those that fix it.
+            let is_roslyn = self.launch.installed.spec.dialect == Dialect::Roslyn;
+            if named.iter().any(|it| it["code"] == diagnostic.wire["code"]) || named.is_empty() && !is_roslyn {
+                actions.extend_from_slice(leaves);
+            } else if nested.is_some() && action["diagnostics"].is_null() {
+                // It names none on a group, which may be for another diagnostic at this place, and so comes last.
+                grouped.extend_from_slice(leaves);
+            }
+        }
         actions.sort_by_key(|action| action["isPreferred"] != true);
+        actions.append(&mut grouped);
         Ok(actions)
     }
 
@@ -112,6 +109,16 @@ impl Trial {
         self.offer(document);
         json!({ "FileName": document.path.under(self.launch.index.root()), "Scope": 0 })
     }
+}
+
+/// Whether it is a quick fix that can be applied, and does more than hide its diagnostic.
+fn is_real_fix(action: &Value) -> bool {
+    let title = action["title"].as_str().unwrap_or_default().to_lowercase();
+    let is_evasion =
+        EVASIONS.iter().any(|word| title.starts_with(word) || word.contains(['#', '@', ':']) && title.contains(word));
+    action["kind"].as_str().is_some_and(|kind| kind.starts_with("quickfix"))
+        && action["disabled"].is_null()
+        && !is_evasion
 }
 
 fn is_fix_all(action: &Value) -> bool {

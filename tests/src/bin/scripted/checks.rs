@@ -72,15 +72,16 @@ fn diagnostic(word: &Word<'_>) -> Value {
     json!({ "range": word.range(), "severity": 1, "code": "CS0103", "message": message, "tags": [2147483642] })
 }
 
-/// Roslyn lists a refactoring, a way to suppress, and the fix inside a group.
+/// Roslyn lists the fix for another diagnostic, a way to suppress, and the fix inside a group. Neither a group nor
+/// its members name a diagnostic.
 fn actions(params: &Value) -> Value {
     let action = |title: &str, mut data: Value| {
         data["textDocument"] = params["textDocument"].clone();
-        json!({ "title": title, "kind": "quickfix", "diagnostics": params["context"]["diagnostics"], "data": data })
+        json!({ "title": title, "kind": "quickfix", "data": data })
     };
     let for_all = action(&format!("Fix All: {FIX}"), json!({ "FixAllFlavors": ["Document", "Project", "Solution"] }));
     json!([
-        { "title": "Use block body", "kind": "quickfix" },
+        { "title": "Use block body", "kind": "quickfix", "diagnostics": [] },
         action("Suppress or configure issues", json!({ "NestedCodeActions": [action("in Source", json!({}))] })),
         action("Fix typo", json!({ "NestedCodeActions": [action(FIX, json!({})), for_all] })),
     ])
