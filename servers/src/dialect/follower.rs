@@ -13,7 +13,13 @@ use crate::catalog::Dialect;
 pub(crate) type Stamp = Option<(u64, SystemTime)>;
 
 pub(crate) struct Follower {
-    assets: Mutex<Vec<(PathBuf, Stamp)>>,
+    assets: Mutex<Vec<Assets>>,
+}
+
+struct Assets {
+    project: PathBuf,
+    file: PathBuf,
+    stamp: Stamp,
 }
 
 pub(crate) enum Standing {
@@ -25,8 +31,12 @@ pub(crate) enum Standing {
 
 impl Follower {
     pub(crate) fn new(dotnet: &DotnetProjects) -> Self {
-        let files = dotnet.projects.iter().map(|project| dotnet::assets_of(project));
-        Self { assets: Mutex::new(files.map(|file| (file.clone(), stamp(&file))).collect()) }
+        let mut assets = Vec::new();
+        for project in &dotnet.projects {
+            let file = dotnet::assets_of(project);
+            assets.push(Assets { project: project.clone(), stamp: stamp(&file), file });
+        }
+        Self { assets: Mutex::new(assets) }
     }
 
     /// Blocks.
@@ -39,8 +49,19 @@ impl Follower {
         if let standing @ (Standing::Reloading | Standing::NeedsRestart) = standing(session) {
             return standing;
         }
-        let restored: Vec<_> =
-            assets.iter_mut().map(|entry| (stamp(&entry.0), entry)).filter(|(now, (_, known))| now != known).collect();
+        let mut restored = Vec::new();
+        for Assets { project, file, stamp: known } in assets.iter_mut() {
+            let now = stamp(file);
+            if now == *known {
+                continue;
+            }
+            // A new start restores what has been deleted.
+            if now.is_none() {
+                return Standing::NeedsRestart;
+            }
+            *known = now;
+            restored.push(project.clone());
+        }
         if restored.is_empty() {
             return catch_up_with_sources(session);
         }
@@ -48,8 +69,7 @@ impl Follower {
         if session.launch.installed.spec.dialect != Dialect::Roslyn || !session.warnings().is_empty() {
             return Standing::NeedsRestart;
         }
-        roslyn::reload_assets(session, &Vec::from_iter(restored.iter().map(|(_, (file, _))| file.as_path())));
-        restored.into_iter().for_each(|(now, (_, known))| *known = now);
+        roslyn::reload_projects(session, &restored);
         // The sources are still to be caught up with, even if the reload is over already.
         Standing::Reloading
     }

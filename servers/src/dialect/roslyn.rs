@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lsp_types::FileChangeType;
 use serde_json::{Value, json};
@@ -54,6 +54,11 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut Load) {
     if message.contains(END_OF_BATCH) && load.reload != Reload::Impossible {
         load.reload = Reload::Settled;
     }
+    if let Some((_, rest)) = message.split_once("Error while loading ")
+        && let Some((stem, _)) = rest.split_once(".csproj: ")
+    {
+        load.failed_projects.insert(format!("{stem}.csproj").into());
+    }
     // One project's error has the same tag as the exception after which no signal will come.
     let first_line = message.lines().next().unwrap_or_default();
     let is_of_one_project = PROJECT_EXTENSIONS.iter().any(|extension| first_line.contains(extension));
@@ -66,7 +71,9 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut Load) {
 /// A created or deleted source joins or leaves its project only once the project seems changed too.
 pub(super) fn reload_owning_projects(session: &Session, changes: &[Change]) -> Vec<Change> {
     let launch = &session.launch;
-    let projects = launch.dotnet.projects.iter().filter_map(|project| RelPath::between(launch.index.root(), project));
+    let failed = session.load.borrow().failed_projects.clone();
+    let loaded = launch.dotnet.projects.iter().filter(|project| !failed.contains(*project));
+    let projects = loaded.filter_map(|project| RelPath::between(launch.index.root(), project));
     let is_affected = |project: &RelPath| {
         changes.iter().any(|change| change.kind != ChangeKind::Modified && project.parent().holds(&change.path))
     };
@@ -77,9 +84,10 @@ pub(super) fn reload_owning_projects(session: &Session, changes: &[Change]) -> V
     events
 }
 
-pub(super) fn reload_assets(session: &Session, files: &[&Path]) {
+/// For projects that were restored. An event for the assets file would do nothing if its content is as before.
+pub(super) fn reload_projects(session: &Session, projects: &[PathBuf]) {
     expect_reload(session);
-    announce(session, files.iter().map(|file| event(file, ChangeKind::Modified)).collect());
+    announce(session, projects.iter().map(|project| event(project, ChangeKind::Modified)).collect());
 }
 
 /// It compiles Razor files too, though we never ask about them.

@@ -1,6 +1,7 @@
 //! How far a server has loaded, by its own word.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -21,6 +22,8 @@ pub(crate) struct Load {
     /// What the server last said it was doing.
     pub(crate) activity: Option<String>,
     pub(crate) projects: BTreeSet<String>,
+    /// The projects that Roslyn could not load. It acts on no event for these.
+    pub(crate) failed_projects: BTreeSet<PathBuf>,
     pub(crate) warnings: Vec<String>,
     pub(crate) failure: Option<String>,
     pub(crate) reload: Reload,

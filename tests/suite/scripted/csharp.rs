@@ -131,6 +131,7 @@ fn roslyn_is_set_up_to_stay_offline_and_leave_nothing_behind() {
     let options = &script.await_received("configured")["params"];
     assert_eq!(options["projects.dotnet_enable_automatic_restore"], false);
     assert_eq!(options["projects.dotnet_enable_file_based_programs"], false);
+    assert_eq!(options["projects.dotnet_load_on_demand"], false);
     let client = &script.await_received("initialize")["params"];
     assert!(client["processId"].is_u64() && client["locale"] == "en-US");
     assert_eq!(client["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"], true);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::csharp::{CSHARP_LS, ROSLYN, SERVERS, USES, shop, uses_of_find, with_each};
+use super::csharp::{CSHARP_LS, ROSLYN, SERVERS, USES, dotnet, shop, uses_of_find, with_each};
 use super::*;
 
 const REPORT: &str = "public class Report\n{\n    public int Run(Orders orders) { return orders.Find(3); }\n}\n";
@@ -112,8 +112,42 @@ fn a_restore_from_outside_reaches_the_server() {
         sandbox.write("Core/obj/project.assets.json", r#"{"libraries":{"Vendor/1.0.0":{}}}"#);
         assert_complete(&uses_of_post(), &[]);
         let is_roslyn = script.is(ROSLYN.0);
-        assert_eq!(events(script).contains("Core/obj/project.assets.json"), is_roslyn);
+        assert_eq!(events(script).contains("Core/Core.csproj"), is_roslyn);
         assert_eq!(script.starts(), if is_roslyn { 1 } else { 2 });
+    });
+}
+
+#[test]
+fn roslyn_is_not_left_waiting_by_assets_that_are_written_again_or_deleted() {
+    with_each(&[ROSLYN], |sandbox, script| {
+        let mut mcp = loaded(sandbox);
+        let assets =
+            std::fs::File::options().write(true).open(sandbox.root.join("Core/obj/project.assets.json")).unwrap();
+        for seconds in [10, 20] {
+            assets.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(seconds)).unwrap();
+            assert_complete(&uses_of_find(&mut mcp), &USES);
+        }
+        drop(assets);
+        assert_eq!(script.starts(), 1);
+
+        std::fs::remove_dir_all(sandbox.root.join("Core/obj")).unwrap();
+        assert_complete(&uses_of_find(&mut mcp), &USES);
+        assert_eq!(dotnet(sandbox).received("restore").len(), 2);
+    });
+}
+
+#[test]
+fn roslyn_is_not_expected_to_reload_a_project_that_failed() {
+    with_each(&[ROSLYN], |sandbox, script| {
+        sandbox.write("Api/Api.csproj", r#"<Project Sdk="Missing.Sdk"></Project>"#);
+        let mut mcp = sandbox.serve();
+        uses_of_find(&mut mcp);
+        sandbox.write("Api/Report.cs", REPORT);
+        let answer = uses_of_find(&mut mcp);
+        let (confirmed, unverified) = places(&answer);
+        assert_eq!(confirmed, USES_WITH_REPORT[2..], "{answer}");
+        assert_eq!(unverified, USES_WITH_REPORT[..2], "{answer}");
+        assert_eq!(script.starts(), 1);
     });
 }
 

@@ -23,9 +23,10 @@ const SURVIVES_BAD_URIS: u32 = 7;
 const TAKES_CHANGES_WITHOUT_RANGE: u32 = 11;
 const NEWEST: u32 = 12;
 
-const SECTIONS: [&str; 5] = [
+const SECTIONS: [&str; 6] = [
     "projects.dotnet_enable_automatic_restore",
     "projects.dotnet_enable_file_based_programs",
+    "projects.dotnet_load_on_demand",
     "navigation.dotnet_navigate_to_decompiled_sources",
     "csharp|background_analysis.dotnet_compiler_diagnostics_scope",
     "visual_basic|symbol_search.dotnet_search_reference_assemblies",

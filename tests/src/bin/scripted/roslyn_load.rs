@@ -1,7 +1,7 @@
 //! How Roslyn loads projects: in batches, some time after it was told to, and only on the events
 //! that the real one acts on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -24,7 +24,8 @@ pub(crate) struct Solution {
     pub(crate) restores_by_itself: bool,
     pub(crate) reports_progress: bool,
     build: u32,
-    projects: BTreeSet<PathBuf>,
+    /// The loaded projects, each with its assets as they were at their last event.
+    watched: BTreeMap<PathBuf, Vec<u8>>,
     queued_projects: BTreeSet<PathBuf>,
     queued_sources: BTreeSet<PathBuf>,
     due: Option<Instant>,
@@ -47,16 +48,26 @@ impl Solution {
 
     pub(crate) fn open(&mut self, method: &str, projects: Vec<PathBuf>) {
         if !projects.is_empty() {
-            self.projects.extend(projects.clone());
             self.queued_projects.extend(projects);
             (self.opened_by, self.due) = (Some(method.to_owned()), Some(Instant::now()));
         }
     }
 
-    /// A source that was created or deleted changes nothing until its project is loaded again.
+    /// A source that was created or deleted changes nothing until its project is loaded again. Only a project that
+    /// has loaded is watched, and its assets only for new content.
     pub(crate) fn notice(&mut self, file: &Path, is_change: bool) {
-        let owner = self.projects.iter().find(|it| *it == file || Project::read(it).assets() == file);
-        self.queued_projects.extend(owner.cloned());
+        for (project, known_assets) in &mut self.watched {
+            let mut is_changed = project == file;
+            if Project::read(project).assets() == file
+                && let Ok(assets) = std::fs::read(file)
+            {
+                is_changed = assets != *known_assets;
+                *known_assets = assets;
+            }
+            if is_changed {
+                self.queued_projects.insert(project.clone());
+            }
+        }
         if is_change && self.files.loaded.contains_key(&uri_of(file)) {
             self.queued_sources.insert(file.to_owned());
         }
@@ -106,6 +117,7 @@ impl Solution {
             let message = format!("There were problems loading project {path}. See log for details.");
             return wire::notify("window/_roslyn_showToast", json!({ "messageType": 1, "message": message }));
         }
+        self.watched.entry(project.file.clone()).or_default();
         let watchers = [json!({ "globPattern": { "baseUri": folder, "pattern": "**/*{.cs,.razor,.cshtml}" } })];
         for id in (0..WATCHERS_PER_PROJECT).map(|number| number.to_string()) {
             let options = json!({ "watchers": watchers });
