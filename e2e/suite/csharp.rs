@@ -73,6 +73,29 @@ fn uses_that_the_compiler_does_not_see_are_listed_as_unverified(server: &str) {
     assert_eq!(places(&answer), (vec![], vec!["src/Api/Page.razor:1".into(), "src/Core/Checkout.cs:17".into()]));
 }
 
+on_csharp_servers!(an_edit_that_only_a_generator_objects_to_is_not_called_clean);
+
+fn an_edit_that_only_a_generator_objects_to_is_not_called_clean(server: &str) {
+    let log = "using Microsoft.Extensions.Logging;
+static partial class Log
+{
+    [LoggerMessage(Level = LogLevel.Debug, Message = \"Sent {To}\")]
+    public static partial void Sent(ILogger logger, string to);
+}
+";
+    let sandbox = with_csharp_server(fixture("csharp"), server).with_files(&[("src/Api/Log.cs", log)]);
+    let framework = r#"<ItemGroup><FrameworkReference Include="Microsoft.AspNetCore.App" /></ItemGroup></Project>"#;
+    sandbox.replace("src/Api/Api.csproj", "</Project>", framework);
+    let mut mcp = sandbox.serve();
+    let mut preview = |old: &str, new: &str| {
+        let edit = json!({ "op": "replace_text", "relative_path": "src/Api/Log.cs", "needle": old, "repl": new });
+        mcp.call("apply_edits", json!({ "edits": [edit], "verify": "compile", "preview": true }))
+    };
+    // OmniSharp drops that error, so there `dotnet build` has to find it.
+    assert_holds(&preview("{To}", "{Whom}"), "SYSLIB1014");
+    assert_holds(&preview("LogLevel.Debug", "LogLevel.Loud"), "CS0117");
+}
+
 on_csharp_servers!(index_asks_the_server_once_and_doctor_gets_a_real_answer);
 
 fn index_asks_the_server_once_and_doctor_gets_a_real_answer(server: &str) {

@@ -84,6 +84,10 @@ pub struct Diagnostics {
     pub probe: Option<String>,
     /// The sources to pull when analyzers are not wanted; by default all.
     pub compiler_sources: Vec<String>,
+    /// A further source to pull then, of which only the errors that would fail a build count.
+    pub build_errors_source: Option<String>,
+    /// It runs source generators, but drops the errors that they report.
+    pub drops_generator_errors: bool,
     /// Part of the error with which it answers for a file that is in no build.
     pub stray_error: Option<String>,
     /// Whether it runs the project's analyzers or linters too.

@@ -1,5 +1,6 @@
 //! What the catalogue cannot say as data. Most of that is about .NET.
 
+mod csharp_ls;
 mod dotnet;
 mod follower;
 mod omnisharp;

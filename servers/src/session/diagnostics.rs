@@ -124,10 +124,16 @@ impl Trial {
                 Channel::Codecheck => self.codecheck(document, probe).await?,
                 Channel::None => return Err(ServerError::Unsupported("diagnostics for unsaved text".into())),
             };
-            all.push(match items {
+            let mut findings = match items {
                 Ok(items) => Ok(probe.without_traces(self.read_diagnostics(items, &probe.source)?, extent)),
                 Err(why) => Err(why),
-            });
+            };
+            let seems_clean = findings.as_ref().is_ok_and(|all| all.iter().all(|it| it.severity != Severity::Error));
+            let may_miss_errors = self.diagnostics().drops_generator_errors && may_feed_generator(document);
+            if extent == Extent::Compiler && seems_clean && may_miss_errors {
+                findings = Err("possible input to a source generator, whose errors this server does not report");
+            }
+            all.push(findings);
         }
         Ok(all)
     }
@@ -137,18 +143,30 @@ impl Trial {
         if self.compiles_alone(&document.path).await? {
             return Ok(Err(IN_NO_PROJECT));
         }
-        let sources = self.diagnostics().compiler_sources.iter().filter(|_| extent == Extent::Compiler);
-        let mut requests: Vec<Value> = sources.map(|source| json!({ "identifier": source })).collect();
-        requests.resize(requests.len().max(1), json!({}));
-        let (method, mut items) = ("textDocument/diagnostic", Vec::new());
-        for mut params in requests {
-            params["textDocument"] = json!({ "uri": self.uri(&document.path) });
-            let is_stray =
-                |message: &str| self.diagnostics().stray_error.as_ref().is_some_and(|it| message.contains(it));
-            match self.request(method, params).await {
-                Err(ServerError::Rejected { message, .. }) if is_stray(&message) => return Ok(Err(IN_NO_PROJECT)),
-                answer => items.extend(list_in(answer?, "/items", method)?),
+        if self.is_unknown_to_csharp_ls(&document.path).await? {
+            return Ok(Err("not in exactly one project and target framework, as csharp-ls needs"));
+        }
+        let spec = self.diagnostics();
+        let mut sources = vec![None];
+        if extent == Extent::Compiler && !spec.compiler_sources.is_empty() {
+            sources = spec.compiler_sources.iter().chain(&spec.build_errors_source).map(Some).collect();
+        }
+        let method = "textDocument/diagnostic";
+        let is_stray = |message: &str| spec.stray_error.as_ref().is_some_and(|it| message.contains(it));
+        let mut items = Vec::new();
+        for source in sources {
+            let mut params = json!({ "textDocument": { "uri": self.uri(&document.path) } });
+            if let Some(source) = source {
+                params["identifier"] = source.as_str().into();
             }
+            let mut found = match self.request(method, params).await {
+                Err(ServerError::Rejected { message, .. }) if is_stray(&message) => return Ok(Err(IN_NO_PROJECT)),
+                answer => list_in(answer?, "/items", method)?,
+            };
+            if source.is_some() && source == spec.build_errors_source.as_ref() {
+                found.retain(fails_build);
+            }
+            items.append(&mut found);
         }
         Ok(Ok(items))
     }
@@ -241,6 +259,20 @@ impl Trial {
         all.dedup_by(|a, b| (a.span, &a.code, &a.message) == (b.span, &b.code, &b.message));
         Ok(all)
     }
+}
+
+/// A generator is set off by an attribute, and can add only to what is partial.
+fn may_feed_generator(document: &Document) -> bool {
+    let outline = &document.outline;
+    outline.symbols.iter().enumerate().any(|(id, symbol)| {
+        let is_in_partial = outline.parent(id).is_some_and(|parent| outline.symbols[parent].is_partial);
+        !symbol.attributes.is_empty() && (symbol.is_partial || is_in_partial)
+    })
+}
+
+/// The editor's own rules, whose codes begin with `IDE`, are not part of a build unless the project asks for that.
+fn fails_build(diagnostic: &Value) -> bool {
+    diagnostic["severity"] == 1 && !diagnostic["code"].as_str().is_some_and(|code| code.starts_with("IDE"))
 }
 
 /// No list is no answer, and must not pass for "no errors".

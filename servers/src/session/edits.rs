@@ -7,7 +7,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Replacement, Source};
 
 use super::questions::malformed;
-use super::{Session, Target, location};
+use super::{Location, Session, Target, location};
 use crate::ServerError;
 
 /// One step of an edit. Each is for the files as the steps before it leave them.
@@ -21,6 +21,17 @@ pub enum FileEdit {
 
 #[derive(Clone, Debug)]
 pub struct TextEdits(Vec<TextEdit>);
+
+impl FileEdit {
+    /// Drops the changes to text that touch none of `places`. Returns whether anything is left.
+    pub(crate) fn narrow_to(&mut self, places: &[Location]) -> bool {
+        let Self::Change(path, TextEdits(edits)) = self else { return true };
+        let file = Target::File(path.clone());
+        let ranges: Vec<_> = places.iter().filter(|place| place.target == file).map(|place| place.range).collect();
+        edits.retain(|edit| ranges.iter().any(|it| it.start <= edit.range.end && edit.range.start <= it.end));
+        !edits.is_empty()
+    }
+}
 
 impl Session {
     pub async fn rename(&self, document: &Document, offset: u32, name: &str) -> Result<Vec<FileEdit>, ServerError> {

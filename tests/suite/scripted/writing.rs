@@ -3,7 +3,7 @@
 use symbridge_tests::assert_lacks;
 use symbridge_tests::script::Fault;
 
-use super::csharp::{ROSLYN, SERVERS, shop};
+use super::csharp::{CSHARP_LS, ROSLYN, SERVERS, shop};
 use super::*;
 
 const DIAGNOSTIC: &str = "textDocument/diagnostic";
@@ -31,6 +31,43 @@ fn a_change_that_breaks_another_project_is_refused_and_leaves_no_trace() {
         assert_holds(&mcp.call("replace_symbol_body", replace("First", "public int First() { return 1; }")), ": clean");
         assert_eq!(script.violations(), [""; 0]);
     }
+}
+
+#[test]
+fn a_file_that_csharp_ls_has_twice_does_not_count_as_checked() {
+    let (sandbox, script) = one_find(CSHARP_LS);
+    script.set("no-shared-framework", "");
+    let frameworks = "<PropertyGroup><TargetFrameworks>net8.0;net9.0</TargetFrameworks></PropertyGroup></Project>";
+    sandbox.replace("Core/Core.csproj", "</Project>", frameworks);
+    let mut mcp = sandbox.serve();
+    let answer = mcp.call("replace_symbol_body", replace("First", "public int First() { return Lost; }"));
+    assert_holds(&answer, "`dotnet build` ran on a copy, because Core/Orders.cs is not in exactly one project");
+    let whole = mcp.call("check_compilation", json!({}));
+    assert!(whole.starts_with("unknown: 0 errors"), "{whole}");
+}
+
+#[test]
+fn of_roslyns_analyzer_findings_only_those_that_fail_a_build_count() {
+    let (sandbox, _) = one_find(ROSLYN);
+    let mut mcp = sandbox.serve();
+    let refusal = mcp.error("replace_symbol_body", replace("First", "public int First() { return bad_template; }"));
+    assert_holds(&refusal, "SYSLIB1014");
+    let harmless = "public int First() { return could_be_static + bad_style; }";
+    assert_holds(&mcp.call("replace_symbol_body", replace("First", harmless)), ": clean");
+}
+
+#[test]
+fn csharp_ls_renames_one_overload_only() {
+    let (sandbox, _) = one_find(CSHARP_LS);
+    sandbox.replace(
+        "Core/Orders.cs",
+        "    public int First",
+        "    public int Find(string name) { return 0; }\n    public int First",
+    );
+    let expected = sandbox.read("Core/Orders.cs").replace("Find(int", "Seek(int").replace("Find(1", "Seek(1");
+    let answer = sandbox.call("rename_symbol", json!({ "name_path": "Orders/Find(int)", "new_name": "Seek" }));
+    assert_eq!(sandbox.read("Core/Orders.cs"), expected, "{answer}");
+    assert_holds(&sandbox.read("Api/Endpoint.cs"), "orders.Seek(2)");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod places;
 
 use std::sync::Arc;
 
+use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{Source, Span};
 use symbridge_servers::{FileEdit, ServerError, Session};
@@ -98,7 +99,12 @@ async fn ask(
         return Err(Code::Refused.error(format!("{}, so it cannot rename there. Use apply_edits", why.message)).into());
     }
     let (document, offset) = target.loaded_name(&query.workspace);
-    let edits = match query.in_time(session.rename(document, offset, name)).await {
+    let edits = if target.symbol().kind == Kind::Method {
+        query.in_time(session.rename_method(document, offset, name)).await
+    } else {
+        query.in_time(session.rename(document, offset, name)).await
+    };
+    let edits = match edits {
         Err(ServerError::Rejected { message, .. }) => {
             let problem = format!("{} will not rename it: {message}", session.name());
             return Err(Code::Refused.error(format!("{problem}. Choose another name, or use apply_edits")).into());

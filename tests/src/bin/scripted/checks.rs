@@ -14,6 +14,10 @@ impl<'a> Compilation<'a> {
     /// `None` for a method of another sort.
     pub(crate) fn check(&self, script: &Script, method: &str, params: &Value) -> Option<Value> {
         Some(match method {
+            "textDocument/diagnostic" if params["identifier"] == "DocumentAnalyzerSemantic" => {
+                let in_file = self.words.iter().filter(|word| word.uri == document_of(params));
+                json!({ "kind": "full", "items": in_file.filter_map(analyzer_diagnostic).collect::<Value>() })
+            }
             "textDocument/diagnostic" => {
                 // Any other identifier silently gives nothing.
                 let is_semantic = params["identifier"].as_str().is_none_or(|it| it == "DocumentCompilerSemantic");
@@ -47,11 +51,16 @@ impl<'a> Compilation<'a> {
 
     fn rename(&self, script: &Script, params: &Value) -> Option<Value> {
         let (declaration, name) = (self.meaning(&self.word_at(params)?)?, params["newName"].as_str()?);
-        let uses = match script.option("rename").as_deref() {
+        let mut uses = match script.option("rename").as_deref() {
             Some("nothing") => return None,
             Some(_) => Vec::new(),
             None => self.uses(&declaration),
         };
+        if script.is("csharp-ls") {
+            let namesakes = self.declarations.iter().filter(|it| it.name.text == declaration.name.text);
+            let overloads = namesakes.filter(|it| it.name.uri == declaration.name.uri && **it != declaration);
+            uses.extend(overloads.map(|it| it.name));
+        }
         // As Roslyn does, it sends only the letters that differ.
         let edit = |word: &Word<'_>| {
             let shared = word.text.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
@@ -70,6 +79,17 @@ impl<'a> Compilation<'a> {
 fn diagnostic(word: &Word<'_>) -> Value {
     let message = format!("The name '{}' does not exist in the current context", word.text);
     json!({ "range": word.range(), "severity": 1, "code": "CS0103", "message": message, "tags": [2147483642] })
+}
+
+/// Some words stand for what a generator, an analyzer and a rule of the editor object to.
+fn analyzer_diagnostic(word: &Word<'_>) -> Option<Value> {
+    let (code, severity) = match word.text {
+        "bad_template" => ("SYSLIB1014", 1),
+        "could_be_static" => ("CA1822", 2),
+        "bad_style" => ("IDE1006", 1),
+        _ => return None,
+    };
+    Some(json!({ "range": word.range(), "severity": severity, "code": code, "message": word.text }))
 }
 
 /// Roslyn lists the fix for another diagnostic, a way to suppress, and the fix inside a group. Neither a group nor

@@ -1,4 +1,6 @@
 //! csharp-ls 0.26. It loads when the first request comes, and holds that request back until then.
+//!
+//! It loads one target framework if all projects share one. The option `no-shared-framework` says that they do not.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,6 +19,8 @@ use crate::wire::{self, Wire};
 pub(crate) struct CsharpLs {
     solution: PathBuf,
     files: Files,
+    /// The files of several compilations, which it does not find by their URI.
+    ambiguous: Vec<String>,
     has_loaded: bool,
     uses_metadata_uris: bool,
 }
@@ -59,6 +63,9 @@ impl CsharpLs {
                 continue;
             }
             project.sources().iter().for_each(|file| self.files.load(file));
+            if project.frameworks() > 1 && wire.script.option("no-shared-framework").is_some() {
+                self.ambiguous.extend(project.sources().iter().map(|file| files::uri_of(file)));
+            }
             if self.uses_metadata_uris && project.has_library() {
                 let uri = || format!("csharp:{path}/decompiled/Vendor.Ledger.cs");
                 if !self.files.loaded.keys().any(|uri| uri.contains("/decompiled/")) {
@@ -90,6 +97,10 @@ impl Persona for CsharpLs {
             self.load(wire);
         }
         let uri = document_of(params);
+        if self.ambiguous.iter().any(|it| it == uri) {
+            let is_pull = method == "textDocument/diagnostic";
+            return Ok(if is_pull { json!({ "kind": "full", "items": [] }) } else { Value::Null });
+        }
         let Some(texts) = self.files.around(uri) else {
             return Ok(if method == "workspace/symbol" { json!([]) } else { Value::Null });
         };
