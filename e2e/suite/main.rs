@@ -21,6 +21,7 @@ mod main_job;
 mod navigation;
 mod packages;
 mod refactoring;
+mod restoring;
 mod servers;
 mod support;
 mod wiring;

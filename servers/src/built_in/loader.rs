@@ -185,6 +185,9 @@ impl Loader {
             let mut saved = Saved::new(&launch, program.identity());
             for description in &described {
                 saved.keep(description, started);
+                if let Some(assets) = description.inputs.iter().find(|it| it.ends_with(dialect::ASSETS_FILE)) {
+                    dialect::note_assets(&launch, &description.path, assets);
+                }
             }
             saved.remove_old();
             described
@@ -229,12 +232,18 @@ impl Loader {
     }
 }
 
-/// The projects to restore. One whose description still holds has been restored, or has been tried lately. Blocks.
+/// The projects to restore. One whose description still holds has been restored, or has been tried lately. But a
+/// description does not depend on the packages of the projects that it refers to. Blocks.
 fn unrestored(launch: &Launch, identity: &str) -> Vec<PathBuf> {
     let mut saved = Saved::new(launch, identity);
+    let mut restores = dialect::Restores::new(launch);
     let mut projects = Vec::new();
     for project in &launch.dotnet.restorable {
-        if saved.current(project).is_none() && (dialect::needs_restore(project) || saved.lacked_packages(project)) {
+        let is_needed = match saved.current(project) {
+            Some(_) => restores.has_changed_reference(project),
+            None => restores.is_needed(project) || saved.lacked_packages(project),
+        };
+        if is_needed {
             projects.push(project.clone());
         }
     }

@@ -1,25 +1,29 @@
 //! Brings a server up to date with the sources, and with what `dotnet restore` has written since it
-//! started. That lies in `obj`, where the index does not look.
+//! started. That lies in a folder such as `obj`, where the index does not look.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
+use symbridge_cache::text::ContentHash;
 
-use super::{DotnetProjects, Reload, dotnet, roslyn};
-use crate::Session;
+use super::assets::assets_of;
+use super::{Reload, roslyn};
 use crate::catalog::Dialect;
+use crate::{Launch, Session};
 
 pub(crate) type Stamp = Option<(u64, SystemTime)>;
 
 pub(crate) struct Follower {
-    assets: Mutex<Vec<Assets>>,
+    /// For each project, its assets.
+    assets: Mutex<Vec<(PathBuf, Followed)>>,
 }
 
-struct Assets {
-    project: PathBuf,
+/// A file that the server has read. Tools often write such a file again as it was, which is no change.
+struct Followed {
     file: PathBuf,
     stamp: Stamp,
+    content: Option<ContentHash>,
 }
 
 pub(crate) enum Standing {
@@ -30,11 +34,13 @@ pub(crate) enum Standing {
 }
 
 impl Follower {
-    pub(crate) fn new(dotnet: &DotnetProjects) -> Self {
+    pub(crate) fn new(launch: &Launch) -> Self {
         let mut assets = Vec::new();
-        for project in &dotnet.projects {
-            let file = dotnet::assets_of(project);
-            assets.push(Assets { project: project.clone(), stamp: stamp(&file), file });
+        // The built-in server's loader follows all inputs of the projects, and these among them.
+        if launch.installed.spec.dialect != Dialect::BuiltIn {
+            for project in &launch.dotnet.projects {
+                assets.push((project.clone(), Followed::new(assets_of(launch, project))));
+            }
         }
         Self { assets: Mutex::new(assets) }
     }
@@ -50,16 +56,14 @@ impl Follower {
             return standing;
         }
         let mut restored = Vec::new();
-        for Assets { project, file, stamp: known } in assets.iter_mut() {
-            let now = stamp(file);
-            if now == *known {
+        for (project, assets) in assets.iter_mut() {
+            if !assets.take_change() {
                 continue;
             }
             // A new start restores what has been deleted.
-            if now.is_none() {
+            if assets.content.is_none() {
                 return Standing::NeedsRestart;
             }
-            *known = now;
             restored.push(project.clone());
         }
         if restored.is_empty() {
@@ -72,6 +76,25 @@ impl Follower {
         roslyn::reload_projects(session, &restored);
         // The sources are still to be caught up with, even if the reload is over already.
         Standing::Reloading
+    }
+}
+
+impl Followed {
+    fn new(file: PathBuf) -> Self {
+        let mut followed = Self { file, stamp: None, content: None };
+        followed.take_change();
+        followed
+    }
+
+    /// Whether it has been created, deleted or given other content since this was last asked.
+    fn take_change(&mut self) -> bool {
+        let now = stamp(&self.file);
+        if now == self.stamp {
+            return false;
+        }
+        self.stamp = now;
+        let content = std::fs::read(&self.file).ok().map(|bytes| ContentHash::of(&bytes));
+        std::mem::replace(&mut self.content, content) != content
     }
 }
 

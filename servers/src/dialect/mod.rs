@@ -1,16 +1,20 @@
 //! What the catalogue cannot say as data. Most of that is about .NET.
 
+mod assets;
 mod csharp_ls;
 mod dotnet;
 mod follower;
 mod omnisharp;
+mod restore;
 mod roslyn;
 mod shapes;
 mod virtual_documents;
 
+pub(crate) use assets::{ASSETS_FILE, Restores, note_assets};
 pub use dotnet::DotnetProjects;
-pub(crate) use dotnet::{missing_sdk, needs_restore, restore};
+pub(crate) use dotnet::missing_sdk;
 pub(crate) use follower::{Follower, Stamp, Standing, stamp};
+pub(crate) use restore::{restore, restore_as_needed};
 pub(crate) use roslyn::Reload;
 pub(crate) use shapes::{omnisharp_diagnostic, omnisharp_edit, tsserver_diagnostic};
 pub(crate) use virtual_documents::text_requests;

@@ -84,7 +84,7 @@ pub(super) fn reload_owning_projects(session: &Session, changes: &[Change]) -> V
     events
 }
 
-/// For projects that were restored. An event for the assets file would do nothing if its content is as before.
+/// For projects that were restored. Some builds do nothing on an event for the assets file.
 pub(super) fn reload_projects(session: &Session, projects: &[PathBuf]) {
     expect_reload(session);
     announce(session, projects.iter().map(|project| event(project, ChangeKind::Modified)).collect());

@@ -76,7 +76,7 @@ async fn try_run(
     // The server reads the disk as it is from here on; later changes are sent to it.
     let index = launch.index.clone();
     let revision = tokio::task::spawn_blocking(move || index.refresh()).await?;
-    let follower = Arc::new(Follower::new(&launch.dotnet));
+    let follower = Arc::new(Follower::new(launch));
 
     tracing::info!("starting {}", launch.installed.program.display());
     let command = match &loader {
@@ -131,9 +131,7 @@ async fn prepare(
         let (loader, problem) = Loader::prepare(launch, state, focus, announce).await?;
         return Ok((Some(loader), problem));
     }
-    let mut unrestored = launch.dotnet.restorable.clone();
-    unrestored.retain(|project| launch.dotnet.projects.contains(project) && dialect::needs_restore(project));
-    Ok((None, dialect::restore(launch, state, unrestored, || announce("restoring packages")).await))
+    Ok((None, dialect::restore_as_needed(launch, state, || announce("restoring packages")).await))
 }
 
 fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {

@@ -197,8 +197,23 @@ fn a_failed_restore_is_a_warning_until_the_user_restores() {
         assert_complete(&uses_of_find(&mut mcp), &USES);
         assert_holds(&await_state(&mut mcp, "Partial"), "NU1301");
 
-        ["Api", "Core"].iter().for_each(|project| sandbox.write(&format!("{project}/obj/project.assets.json"), "{}"));
+        dotnet(sandbox).unset("offline");
+        let mut restore = sandbox.other_command(dotnet(sandbox).program);
+        assert!(restore.args(["restore", "Shop.sln"]).status().unwrap().success());
         assert_complete(&uses_of_find(&mut mcp), &USES);
+        assert_lacks(&mcp.status(), "warning");
+    });
+}
+
+#[test]
+fn a_failed_restore_is_tried_again_at_the_next_start() {
+    with_each(&[ROSLYN, CSHARP_LS], |sandbox, _| {
+        dotnet(sandbox).set("offline", "");
+        uses_of_find(&mut sandbox.serve());
+        dotnet(sandbox).unset("offline");
+        let mut mcp = sandbox.serve();
+        assert_complete(&uses_of_find(&mut mcp), &USES);
+        assert_holds(&sandbox.read("Core/obj/project.assets.json"), "Vendor");
         assert_lacks(&mcp.status(), "warning");
     });
 }

@@ -69,13 +69,21 @@ pub(crate) fn projects_of(script: &Script, solution: &Path) -> Option<Vec<PathBu
 
 pub(crate) fn run(script: &Script, arguments: &[String]) {
     script.record_event(&arguments[0], json!(arguments[1..]));
-    if script.option("offline").is_some() {
-        eprintln!("App.csproj : error NU1301: Unable to load the service index");
-        std::process::exit(1);
+    if arguments[0] != "restore" {
+        return;
     }
+    // Like the real one, it writes its files whether or not it got the packages.
+    let is_offline = script.option("offline").is_some();
+    let libraries = if is_offline { json!({}) } else { json!({ "Vendor/1.0.0": {} }) };
     for project in projects_of(script, Path::new(&arguments[1])).unwrap() {
         let assets = Project::read(&project).assets();
         std::fs::create_dir_all(assets.parent().unwrap()).unwrap();
-        std::fs::write(assets, r#"{"libraries":{"Vendor/1.0.0":{}}}"#).unwrap();
+        std::fs::write(&assets, json!({ "libraries": libraries }).to_string()).unwrap();
+        let outcome = json!({ "version": 2, "success": !is_offline });
+        std::fs::write(assets.with_file_name("project.nuget.cache"), outcome.to_string()).unwrap();
+    }
+    if is_offline {
+        eprintln!("App.csproj : error NU1301: Unable to load the service index");
+        std::process::exit(1);
     }
 }
