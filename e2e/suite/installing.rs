@@ -1,9 +1,12 @@
 //! symbridge installing servers.
 
+use std::path::Path;
+
 use serde_json::json;
 use symbridge_tests::{Sandbox, assert_holds, places};
 
-use crate::support::fixture;
+use crate::servers::with_csharp_server;
+use crate::support::{dotnet, fixture};
 
 /// A machine that has Node and npm, and no language server.
 fn with_only_node(language: &str) -> Sandbox {
@@ -51,4 +54,34 @@ fn offline_the_install_fails_with_the_manual_command_and_leaves_nothing() {
     assert_holds(&answer, "(partial: pyright could not be installed: npm");
     assert_holds(&answer, "Install it yourself: npm install --global pyright@");
     assert_eq!(sandbox.home().join("servers").read_dir().unwrap().count(), 0);
+}
+
+/// A tool for this platform alone, as roslyn-language-server is, and under its name and pinned version.
+const STAND_IN_TOOL: &str = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+    <TargetFramework>net10.0</TargetFramework><OutputType>Exe</OutputType><Version>5.12.0-1.26426.8</Version>
+    <PackAsTool>true</PackAsTool><RuntimeIdentifiers>$(NETCoreSdkRuntimeIdentifier)</RuntimeIdentifiers>
+    <DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads>
+    <EnableRuntimePackDownload>false</EnableRuntimePackDownload>
+</PropertyGroup></Project>"#;
+
+#[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+fn a_dotnet_tool_is_installed_at_a_short_path_and_starts_there() {
+    let sandbox = with_csharp_server(fixture("csharp"), "roslyn-language-server").with_files(&[
+        ("../nuget.config", r#"<configuration><packageSources><clear /><add key="feed" value="feed" /></packageSources></configuration>"#),
+        ("../feed/empty", ""),
+        ("../tool/roslyn-language-server.csproj", STAND_IN_TOOL),
+        ("../tool/Program.cs", r#"System.Console.Error.WriteLine("started as " + System.Environment.ProcessPath);"#),
+    ]);
+    let outside = sandbox.outside();
+    let sandbox = sandbox.with_env("DOTNET_CLI_HOME", &outside).with_env("SYMBRIDGE_AUTO_INSTALL", "1");
+    dotnet(&sandbox, &["pack", "../tool", "-o", "../feed"]);
+
+    let doctor = sandbox.run(&["doctor", "--project", ".", "--install", "--json"]);
+    let report: serde_json::Value = serde_json::from_str(&doctor.stdout).unwrap();
+    let csharp = &report["languages"][0];
+    let program = Path::new(csharp["path"].as_str().expect(&doctor.stdout));
+    assert_eq!(csharp["version"], "5.12.0-1.26426.8");
+    // No link to a deeper place was followed.
+    assert_holds(csharp["detail"].as_str().unwrap(), &format!("started as {}", program.display()));
 }

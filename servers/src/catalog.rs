@@ -135,7 +135,12 @@ pub struct Barrier {
 #[serde(rename_all = "snake_case")]
 pub enum Package {
     Npm(Vec<String>),
-    DotnetTool { name: String, version: String },
+    /// `sdk` is the oldest major version of the .NET SDK that can install and run it.
+    DotnetTool {
+        name: String,
+        version: String,
+        sdk: u32,
+    },
 }
 
 /// What data cannot say about a server.

@@ -113,18 +113,16 @@ impl Environment {
         let mut command = Command::new(program);
         command.current_dir(folder).env_clear().envs(defaults).envs(&self.variables).env("PATH", &self.search_path);
         // A .NET tool looks for its runtime there and in the system's own place, but never on `PATH`.
-        if let Some(root) = self.missing_dotnet_root() {
+        if let Some(root) = self.dotnet_root() {
             command.env("DOTNET_ROOT", root);
         }
         command
     }
 
-    /// What `DOTNET_ROOT` should be, if the user has not set it and files alone tell.
-    fn missing_dotnet_root(&self) -> Option<PathBuf> {
-        if self.variables.get(OsStr::new("DOTNET_ROOT")).is_some_and(|it| !it.is_empty()) {
-            return None;
-        }
-        install_root(&self.dotnet()?)
+    /// The user's `DOTNET_ROOT`, or else what it should be, if files alone tell.
+    pub(crate) fn dotnet_root(&self) -> Option<PathBuf> {
+        let chosen = self.folder("DOTNET_ROOT").filter(|root| !root.as_os_str().is_empty());
+        chosen.or_else(|| install_root(&self.dotnet()?))
     }
 }
 

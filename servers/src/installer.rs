@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use symbridge_cache::text::ContentHash;
 
 use crate::catalog::{Package, ServerSpec};
-use crate::{Environment, Installed, process};
+use crate::{Environment, Installed, Sdk, process};
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(600);
 /// A failure stands for this long, so that each call of someone who is offline does not try again.
@@ -57,7 +57,7 @@ impl Installer {
                 attempt.peek().is_none_or(|it| it.as_ref().is_err_and(is_recent))
             };
             attempts.get(&home).filter(stands).map(|(_, attempt)| attempt.clone()).unwrap_or_else(|| {
-                let work = install(package, home.clone(), environment.clone());
+                let work = install(package, spec.programs.clone(), home.clone(), environment.clone());
                 let attempt = work.map(|result| result.map_err(|cause| (Instant::now(), cause))).boxed().shared();
                 tokio::spawn(attempt.clone());
                 attempts.insert(home, (environment.clone(), attempt.clone()));
@@ -71,17 +71,29 @@ impl Installer {
     fn home_of(&self, spec: &ServerSpec) -> Option<PathBuf> {
         let pins = match spec.package.as_ref()? {
             Package::Npm(packages) => packages.join(" "),
-            Package::DotnetTool { name, version } => format!("{name}@{version}"),
+            Package::DotnetTool { name, version, .. } => format!("{name}@{version}"),
         };
         Some(self.folder.join(format!("{}-{}", spec.name, ContentHash::of(pins.as_bytes()).short())))
     }
 }
 
 /// Installs beside `home` and then renames, so that `home` is whole or absent.
-async fn install(package: Package, home: PathBuf, environment: Arc<Environment>) -> Result<(), String> {
+async fn install(
+    package: Package,
+    programs: Vec<String>,
+    home: PathBuf,
+    environment: Arc<Environment>,
+) -> Result<(), String> {
     let folder = home.parent().unwrap_or(&home);
     let draft = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder));
     let draft = draft.map_err(|error| format!("{} cannot be written: {error}", folder.display()))?;
+    // An older SDK would say that the package is not a tool.
+    if let Package::DotnetTool { sdk: needed, .. } = package
+        && let Some(sdk) = Sdk::newest(&environment, draft.path()).await
+        && sdk.major_version() < needed
+    {
+        return Err(format!("it needs the .NET SDK {needed} or newer, and the newest here is {}", sdk.version));
+    }
     let command = install_command(&package, draft.path(), &environment)?;
     tracing::info!("installing {package:?} into {}", home.display());
     let finished = process::run(command, INSTALL_TIMEOUT).await.map_err(|error| error.to_string())?;
@@ -89,8 +101,21 @@ async fn install(package: Package, home: PathBuf, environment: Arc<Environment>)
         let lines = finished.output.lines().map(str::trim).filter(|line| !line.contains(" warn "));
         return Err(lines.take(3).collect::<Vec<_>>().join(" | "));
     }
+    // A .NET tool is unpacked so deep that Windows cannot start it there, so only its own folder is kept.
+    let is_tool = |folder: &Path| programs.iter().any(|name| environment.find(folder.join(name)).is_some());
+    let kept = find_folder(&draft.path().join(".store"), &is_tool).unwrap_or_else(|| draft.path().to_owned());
     // Another process may have been quicker.
-    std::fs::rename(draft.path(), &home).or_else(|error| if home.is_dir() { Ok(()) } else { Err(error.to_string()) })
+    std::fs::rename(kept, &home).or_else(|error| if home.is_dir() { Ok(()) } else { Err(error.to_string()) })
+}
+
+/// The first folder at or below `folder` that `is_wanted`. Links are not followed.
+fn find_folder(folder: &Path, is_wanted: &impl Fn(&Path) -> bool) -> Option<PathBuf> {
+    let entries = folder.read_dir().ok()?;
+    if is_wanted(folder) {
+        return Some(folder.to_owned());
+    }
+    let mut below = entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    below.find_map(|entry| find_folder(&entry.path(), is_wanted))
 }
 
 /// It runs in `into`, so that no repository's configuration chooses the registry.
@@ -99,8 +124,10 @@ fn install_command(
     into: &Path,
     environment: &Environment,
 ) -> Result<tokio::process::Command, String> {
-    let program = if matches!(package, Package::Npm(_)) { "npm" } else { "dotnet" };
-    let found = environment.find(program).ok_or_else(|| format!("{program} is not on PATH"))?;
+    let found = match package {
+        Package::Npm(_) => environment.find("npm").ok_or("npm is not on PATH")?,
+        Package::DotnetTool { .. } => environment.dotnet().ok_or("no .NET SDK is installed")?,
+    };
     let mut command = environment.command(&found, into, &BTreeMap::new());
     match package {
         Package::Npm(packages) => {
@@ -115,7 +142,7 @@ fn install_command(
             ]);
             command.arg("--prefix").arg(into).args(packages)
         }
-        Package::DotnetTool { name, version } => {
+        Package::DotnetTool { name, version, .. } => {
             command.args(["tool", "install", name, "--version", version, "--tool-path"]).arg(into)
         }
     };

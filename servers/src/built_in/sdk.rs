@@ -89,6 +89,14 @@ impl Sdk {
         sdk.ok_or_else(|| SdkError::Unusable(format!("{} does not say where SDK {version} is", dotnet.display())))
     }
 
+    /// The SDK with the highest major version, whatever any `global.json` selects.
+    pub(crate) async fn newest(environment: &Environment, folder: &Path) -> Option<Self> {
+        let listed = ask(environment, &environment.dotnet()?, folder, "--list-sdks").await.ok()?;
+        let installed = installed_sdks(&String::from_utf8_lossy(&listed.stdout));
+        let (version, sdk_folder) = installed.into_iter().max_by_key(|(version, _)| major_of(version))?;
+        Self::in_folder(&version, sdk_folder)
+    }
+
     /// Such as 10.
     pub fn major_version(&self) -> u32 {
         major_of(&self.version)

@@ -29,7 +29,7 @@ use tokio::process::Command;
 
 use crate::catalog::Dialect;
 use crate::session::Load;
-use crate::{Launch, ServerError, Session};
+use crate::{Launch, Sdk, ServerError, Session};
 
 /// Arguments that depend on the project. Files that they name go in `state`.
 pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsString>> {
@@ -41,9 +41,18 @@ pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsStrin
     Ok(vec![flag.into(), launch.dotnet.classic_solution(state)?.into()])
 }
 
-pub(crate) fn adjust_environment(dialect: Dialect, command: &mut Command) {
+pub(crate) async fn adjust_environment(launch: &Launch, command: &mut Command) {
+    let dialect = launch.installed.spec.dialect;
     if dialect == Dialect::Roslyn {
         roslyn::resolve_temporary_folder(command);
+    }
+    // These are .NET programs, which need `DOTNET_ROOT`. Behind a wrapper script, such as Homebrew's, only `dotnet`
+    // can say what it is.
+    if matches!(dialect, Dialect::Roslyn | Dialect::CsharpLs | Dialect::Omnisharp)
+        && launch.environment.dotnet_root().is_none()
+        && let Some(sdk) = Sdk::newest(&launch.environment, launch.index.root()).await
+    {
+        command.env("DOTNET_ROOT", sdk.root);
     }
 }
 

@@ -81,7 +81,7 @@ async fn try_run(
     tracing::info!("starting {}", launch.installed.program.display());
     let command = match &loader {
         Some(loader) => loader.command(launch),
-        None => command(launch, state.path())?,
+        None => command(launch, state.path()).await?,
     };
     let (mut tree, pipes) = ProcessTree::spawn(command)?;
     let stderr = Tail::default();
@@ -134,12 +134,12 @@ async fn prepare(
     Ok((None, dialect::restore_as_needed(launch, state, || announce("restoring packages")).await))
 }
 
-fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {
+async fn command(launch: &Launch, state: &Path) -> io::Result<tokio::process::Command> {
     let spec = &launch.installed.spec;
     let mut command = launch.environment.command(&launch.installed.program, launch.index.root(), &spec.env);
     command.args(&spec.args);
     command.args(dialect::arguments(launch, state)?);
-    dialect::adjust_environment(spec.dialect, &mut command);
+    dialect::adjust_environment(launch, &mut command).await;
     Ok(command)
 }
 

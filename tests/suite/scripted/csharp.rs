@@ -137,6 +137,37 @@ fn roslyn_is_set_up_to_stay_offline_and_leave_nothing_behind() {
     assert_eq!(client["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"], true);
 }
 
+/// Makes the scripted `dotnet` a wrapper for an install with these SDKs, and returns that install's root.
+fn list_sdks(sandbox: &Sandbox, versions: &[&str]) -> std::path::PathBuf {
+    let root = sandbox.outside().join("libexec");
+    let mut list = String::new();
+    for version in versions {
+        std::fs::create_dir_all(root.join("sdk").join(version)).unwrap();
+        list += &format!("{version} [{}]\n", root.join("sdk").display());
+    }
+    dotnet(sandbox).set("sdks", list);
+    root
+}
+
+#[test]
+fn a_server_is_told_where_dotnet_is_also_behind_a_wrapper() {
+    with_each(&[ROSLYN, CSHARP_LS], |sandbox, script| {
+        let root = list_sdks(sandbox, &["10.0.100"]);
+        uses_of_find(&mut sandbox.serve());
+        assert_eq!(script.await_received(START)["params"]["environment"]["DOTNET_ROOT"], json!(root));
+    });
+}
+
+#[test]
+fn an_sdk_that_is_too_old_for_roslyn_is_named_as_the_cause() {
+    let (sandbox, script) = shop(ROSLYN);
+    std::fs::remove_file(script.program).unwrap();
+    list_sdks(&sandbox, &["8.0.408", "9.0.203"]);
+    let sandbox = sandbox.with_env("SYMBRIDGE_AUTO_INSTALL", "1");
+    assert_holds(&uses_of_find(&mut sandbox.serve()), "needs the .NET SDK 10 or newer, and the newest here is 9.0.203");
+    assert!(dotnet(&sandbox).received("tool").is_empty());
+}
+
 #[test]
 fn every_kind_of_solution_is_opened_exactly_once() {
     let slnx = r#"<Solution><Project Path="Api/Api.csproj" /><Project Path="Core/Core.csproj" /></Solution>"#;

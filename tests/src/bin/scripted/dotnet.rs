@@ -1,11 +1,12 @@
-//! Solutions and projects as the C# servers see them, and a `dotnet` that only restores.
+//! Solutions and projects as the C# servers see them, and a `dotnet` that only restores, and lists
+//! its option `sdks`.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use symbridge_tests::script::Script;
 
-use crate::files;
+use crate::{files, wire};
 
 /// The one type of a package. It resolves only in a restored project.
 pub(crate) const LIBRARY_TEXT: &str = "namespace Vendor;\n\npublic class Ledger\n{\n    public void Post() { }\n}\n";
@@ -69,6 +70,9 @@ pub(crate) fn projects_of(script: &Script, solution: &Path) -> Option<Vec<PathBu
 
 pub(crate) fn run(script: &Script, arguments: &[String]) {
     script.record_event(&arguments[0], json!(arguments[1..]));
+    if arguments[0] == "--list-sdks" {
+        wire::write_raw(script.option("sdks").unwrap_or_default().as_bytes());
+    }
     if arguments[0] != "restore" {
         return;
     }
