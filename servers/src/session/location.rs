@@ -18,8 +18,18 @@ pub struct Location {
 pub enum Target {
     /// A file on disk, which may lie outside the project.
     File(RelPath),
-    /// Generated or decompiled text that only the server has. The URI is kept byte for byte.
+    /// Generated or decompiled text that only the server has, or a file on another drive. The URI is kept byte for byte.
     Virtual(String),
+}
+
+impl Target {
+    /// The file, if it is on disk but has no path from the project, as on another drive of Windows.
+    pub fn distant_file(&self) -> Option<PathBuf> {
+        match self {
+            Self::File(_) => None,
+            Self::Virtual(uri) => path_in(uri),
+        }
+    }
 }
 
 impl Location {
@@ -55,10 +65,13 @@ pub(super) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
 }
 
 pub(super) fn target(uri: String, root: &Path) -> Target {
-    let path = Url::parse(&uri).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
+    path_in(&uri).and_then(|path| relative(root, path)).map_or(Target::Virtual(uri), Target::File)
+}
+
+pub(super) fn path_in(uri: &str) -> Option<PathBuf> {
+    let path = Url::parse(uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()?;
     // OmniSharp dresses up its metadata documents as files.
-    let path = path.filter(|path| !path.iter().any(|part| part == "$metadata$"));
-    path.and_then(|path| relative(root, path)).map_or(Target::Virtual(uri), Target::File)
+    if path.iter().any(|part| part == "$metadata$") { None } else { Some(path) }
 }
 
 fn relative(root: &Path, path: PathBuf) -> Option<RelPath> {
@@ -134,6 +147,16 @@ mod tests {
             assert_eq!(target(file_uri(&path.under(root)), root), Target::File(path));
         }
         assert_eq!(target("file:///w/my%20repo%231/c%3A.cs".into(), root), Target::File(RelPath::parse("c:.cs")));
+    }
+
+    #[test]
+    fn a_file_that_shares_no_root_with_the_project_is_still_a_file() {
+        let file = std::env::temp_dir().join("MetadataAsSource").join("Ledger.cs");
+        let distant = target(file_uri(&file), Path::new("another drive"));
+        assert_eq!(distant.distant_file(), Some(file));
+        for uri in ["csharp:/Ledger.cs", "file:///%24metadata%24/Ledger.cs"] {
+            assert_eq!(Target::Virtual(uri.into()).distant_file(), None);
+        }
     }
 
     #[test]

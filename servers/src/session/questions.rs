@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::ReportedSymbol;
+use symbridge_cache::text::Source;
 use symbridge_cache::text::words::words;
 
 use super::{Location, Session, location, symbols};
@@ -133,6 +134,10 @@ impl Session {
 
     /// The text of a generated or decompiled document.
     pub async fn virtual_text(&self, uri: &str) -> Result<Option<String>, ServerError> {
+        // Roslyn decompiles into the temporary folder, which may be on another drive than the project.
+        if let Some(file) = location::path_in(uri) {
+            return Ok(Source::read(&file, Default::default()).ok().map(|source| source.text().to_owned()));
+        }
         for (method, params, field) in dialect::text_requests(self.launch.installed.spec.dialect, uri) {
             let answer = unless_declined(self.request(method, params).await.map(Some))?.unwrap_or_default();
             if let Some(text) = answer.pointer(field).and_then(Value::as_str) {
