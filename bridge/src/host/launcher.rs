@@ -127,7 +127,25 @@ fn build_of(program: &Path) -> io::Result<String> {
 /// Machines and containers can share a home folder, but not a socket.
 #[cfg(unix)]
 fn machine_name() -> String {
+    #[cfg(target_os = "macos")]
+    if let Some(id) = mac_hardware_id() {
+        return format!("{id:x}");
+    }
     rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// A Mac takes its host name from the network that it is on, and each new name would start a second host.
+#[cfg(target_os = "macos")]
+#[allow(unsafe_code)]
+fn mac_hardware_id() -> Option<u128> {
+    unsafe extern "C" {
+        fn gethostuuid(id: *mut u8, wait: *const [i64; 2]) -> std::ffi::c_int;
+    }
+    let mut id = [0; 16];
+    let one_second = [1, 0];
+    // SAFETY: it writes 16 bytes, and reads a `timespec`, which on every Mac is two 64-bit integers.
+    let status = unsafe { gethostuuid(id.as_mut_ptr(), &one_second) };
+    (status == 0).then_some(u128::from_be_bytes(id))
 }
 
 #[cfg(not(unix))]
@@ -148,5 +166,16 @@ fn keep_own_streams() {
     for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
         // SAFETY: it only clears a flag, and fails harmlessly for a handle that is not valid.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+}
+
+#[cfg(test)]
+#[cfg(target_os = "macos")]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mac_is_known_by_its_hardware_and_not_by_its_host_name() {
+        assert_eq!(u128::from_str_radix(&machine_name(), 16).ok(), Some(mac_hardware_id().unwrap()));
     }
 }
