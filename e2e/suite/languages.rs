@@ -1,5 +1,8 @@
 //! The same questions put to every real server.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use serde_json::json;
 use symbridge_tests::{Mcp, assert_holds, assert_lacks, places};
 
@@ -189,6 +192,7 @@ on_every_server!(check);
 
 fn check(server: &str, project: &Project) {
     let sandbox = served_by(server, project.language).with_files(project.extra_files);
+    let files_before = files_below(&sandbox.root);
     let mut mcp = sandbox.serve();
     let outline = mcp.call("get_symbols_overview", json!({ "relative_path": project.file, "depth": 2 }));
     project.outline.iter().for_each(|part| assert_holds(&outline, part));
@@ -213,6 +217,59 @@ fn check(server: &str, project: &Project) {
     let remaining = project.uses_afterwards.iter().filter(|place| !place.starts_with(project.addition.0));
     assert_complete(&references(&mut mcp, project), &remaining.copied().collect::<Vec<_>>());
     stop(mcp);
+    assert_eq!(files_below(&sandbox.root), files_before, "the server has left files in the project");
+}
+
+/// Without `obj` and `bin`, which MSBuild makes for a restore and a build alike.
+fn files_below(folder: &Path) -> BTreeSet<PathBuf> {
+    let mut files = BTreeSet::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_file() {
+            files.insert(path);
+        } else if !path.ends_with("obj") && !path.ends_with("bin") {
+            files.extend(files_below(&path));
+        }
+    }
+    files
+}
+
+#[test]
+#[cfg_attr(lacks = "clangd", ignore = "needs clangd")]
+fn clangd_gets_each_files_own_command_and_leaves_no_index_in_the_project() {
+    let guarded =
+        |name: &str| format!("#include \"orders.h\"\n#ifdef {name}\nint a = OrderService().find(\"x\");\n#endif\n");
+    let sandbox = offline("cpp").with_files(&[
+        (".gitignore", "build/\nout/\n"),
+        ("nested/use.cpp", &guarded("NESTED")),
+        ("chosen/use.cpp", &guarded("CHOSEN")),
+        ("chosen/.clangd", "CompileFlags:\n  CompilationDatabase: out/debug\n"),
+        ("flagged/use.cpp", &guarded("FLAGGED")),
+        ("flagged/compile_flags.txt", "-I../include\n-DFLAGGED\n"),
+    ]);
+    let write_database = |folder: &str, flag: &str, files: &[&str]| {
+        let command = |file| json!({ "directory": sandbox.root, "file": file, "arguments": ["c++", "-Iinclude", flag, "-c", file] });
+        let commands: Vec<_> = files.iter().map(command).collect();
+        sandbox.write(&format!("{folder}/compile_commands.json"), json!(commands).to_string());
+    };
+    // The outermost also lists a file that has a nearer one.
+    write_database("build", "-DOUTER", &["src/checkout.cpp", "src/main.cpp", "src/pricing.cpp", "nested/use.cpp"]);
+    write_database("nested", "-DNESTED", &["nested/use.cpp"]);
+    write_database("chosen/out/debug", "-DOTHER", &["chosen/use.cpp"]);
+    let files_before = files_below(&sandbox.root);
+    let uses = ["chosen/use.cpp:3", "flagged/use.cpp:3", "nested/use.cpp:3", "src/checkout.cpp:6", "src/main.cpp:4"];
+
+    let mut mcp = sandbox.serve();
+    let answer = references(&mut mcp, &CPP);
+    let (confirmed, unverified) = places(&answer);
+    assert_eq!(confirmed, uses[1..], "{answer}");
+    assert_eq!(unverified, uses[..1], "{answer}");
+
+    // The index does not see this file.
+    write_database("chosen/out/debug", "-DCHOSEN", &["chosen/use.cpp"]);
+    assert_complete(&references(&mut mcp, &CPP), &uses);
+    stop(mcp);
+    assert_eq!(files_below(&sandbox.root), files_before);
 }
 
 #[test]

@@ -154,6 +154,7 @@ pub enum Dialect {
     Roslyn,
     CsharpLs,
     Omnisharp,
+    Clangd,
 }
 
 /// A notification that says something about loading.

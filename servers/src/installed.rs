@@ -97,8 +97,7 @@ impl Launch {
     /// This launch with the placeholders in its spec filled in for one run.
     pub(crate) fn for_run(&self, state: &Path) -> Arc<Self> {
         let mut launch = self.clone();
-        let project = ContentHash::of(self.index.root().as_os_str().as_encoded_bytes()).short();
-        let cache = state.with_file_name(format!("{}-{project}", self.language.name));
+        let cache = self.shared_folder(state);
         let first_source = self.sources().into_iter().min().map(|path| file_uri(&path.under(self.index.root())));
         let spec = &mut launch.installed.spec;
         spec.fill_in("{state}", &state.to_string_lossy());
@@ -108,6 +107,12 @@ impl Launch {
             let _ = std::fs::File::open(cache).and_then(|folder| folder.set_modified(SystemTime::now()));
         }
         Arc::new(launch)
+    }
+
+    /// The folder that all runs of this server on this project share. It lies beside `state`, a run's own.
+    pub(crate) fn shared_folder(&self, state: &Path) -> PathBuf {
+        let project = ContentHash::of(self.index.root().as_os_str().as_encoded_bytes()).short();
+        state.with_file_name(format!("{}-{project}", self.language.name))
     }
 
     pub(crate) fn sources(&self) -> Vec<RelPath> {

@@ -1,5 +1,5 @@
-//! Brings a server up to date with the sources, and with what `dotnet restore` has written since it
-//! started. That lies in a folder such as `obj`, where the index does not look.
+//! Brings a server up to date with the sources, and with what tools such as `dotnet restore` and CMake have written
+//! since it started. That lies in folders such as `obj`, where the index does not look.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -17,10 +17,12 @@ pub(crate) type Stamp = Option<(u64, SystemTime)>;
 pub(crate) struct Follower {
     /// For each project, its assets.
     assets: Mutex<Vec<(PathBuf, Followed)>>,
+    /// A change to any of these takes a new start.
+    inputs: Mutex<Vec<Followed>>,
 }
 
 /// A file that the server has read. Tools often write such a file again as it was, which is no change.
-struct Followed {
+pub(crate) struct Followed {
     file: PathBuf,
     stamp: Stamp,
     content: Option<ContentHash>,
@@ -34,7 +36,7 @@ pub(crate) enum Standing {
 }
 
 impl Follower {
-    pub(crate) fn new(launch: &Launch) -> Self {
+    pub(crate) fn new(launch: &Launch, inputs: Vec<Followed>) -> Self {
         let mut assets = Vec::new();
         // The built-in server's loader follows all inputs of the projects, and these among them.
         if launch.installed.spec.dialect != Dialect::BuiltIn {
@@ -42,13 +44,16 @@ impl Follower {
                 assets.push((project.clone(), Followed::new(assets_of(launch, project))));
             }
         }
-        Self { assets: Mutex::new(assets) }
+        Self { assets: Mutex::new(assets), inputs: Mutex::new(inputs) }
     }
 
     /// Blocks.
     pub(crate) fn catch_up(&self, session: &Session) -> Standing {
         if let Some(loader) = &session.loader {
             return if session.catch_up_built_in(loader) { Standing::Current } else { Standing::NeedsRestart };
+        }
+        if self.inputs.lock().iter_mut().any(Followed::take_change) {
+            return Standing::NeedsRestart;
         }
         // The end of a reload does not say which one it is, so only one may be under way.
         let mut assets = self.assets.lock();
@@ -80,7 +85,7 @@ impl Follower {
 }
 
 impl Followed {
-    fn new(file: PathBuf) -> Self {
+    pub(super) fn new(file: PathBuf) -> Self {
         let mut followed = Self { file, stamp: None, content: None };
         followed.take_change();
         followed

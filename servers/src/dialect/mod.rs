@@ -1,6 +1,7 @@
 //! What the catalogue cannot say as data. Most of that is about .NET.
 
 mod assets;
+mod clangd;
 mod csharp_ls;
 mod dotnet;
 mod follower;
@@ -11,6 +12,7 @@ mod shapes;
 mod virtual_documents;
 
 pub(crate) use assets::{ASSETS_FILE, Restores, note_assets};
+pub(crate) use clangd::{SharedDatabase, share_database};
 pub use dotnet::DotnetProjects;
 pub(crate) use dotnet::missing_sdk;
 pub(crate) use follower::{Follower, Stamp, Standing, stamp};
@@ -36,7 +38,7 @@ pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsStrin
     let flag = match launch.installed.spec.dialect {
         Dialect::Omnisharp => "-s",
         Dialect::CsharpLs => "--solution",
-        Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn => return Ok(Vec::new()),
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn | Dialect::Clangd => return Ok(Vec::new()),
     };
     Ok(vec![flag.into(), launch.dotnet.classic_solution(state)?.into()])
 }
@@ -59,7 +61,7 @@ pub(crate) async fn adjust_environment(launch: &Launch, command: &mut Command) {
 /// Runs after `initialized`, and before any other request.
 pub(crate) async fn start_loading(session: &Session) -> Result<(), ServerError> {
     match session.launch.installed.spec.dialect {
-        Dialect::Standard | Dialect::BuiltIn => match &session.loader {
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => match &session.loader {
             Some(loader) => loader.load_first(session).await,
             None => Ok(()),
         },

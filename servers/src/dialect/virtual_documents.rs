@@ -10,7 +10,7 @@ pub(crate) fn text_requests(dialect: Dialect, uri: &str) -> Vec<(&'static str, V
     let document = json!({ "textDocument": { "uri": uri } });
     match dialect {
         Dialect::Standard if uri.starts_with("jdt:") => vec![("java/classFileContents", json!({ "uri": uri }), "")],
-        Dialect::Standard | Dialect::BuiltIn => vec![standard],
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => vec![standard],
         Dialect::Roslyn => vec![standard, ("sourceGeneratedDocument/_roslyn_getText", document, "/text")],
         Dialect::CsharpLs => vec![("csharp/metadata", document, "/source")],
         Dialect::Omnisharp => Vec::from_iter(omnisharp_metadata(uri).map(|params| ("o#/metadata", params, "/Source"))),

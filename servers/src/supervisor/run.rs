@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::server::{Life, Phase};
 use crate::built_in::{Loader, Obstacle};
 use crate::catalog::Dialect;
-use crate::dialect::{Follower, Reload};
+use crate::dialect::{Follower, Reload, SharedDatabase};
 use crate::process::{DRAIN_TIME, ProcessTree, Tail};
 use crate::rpc::Connection;
 use crate::session::{Load, Pushes, Responder};
@@ -76,13 +76,20 @@ async fn try_run(
     // The server reads the disk as it is from here on; later changes are sent to it.
     let index = launch.index.clone();
     let revision = tokio::task::spawn_blocking(move || index.refresh()).await?;
-    let follower = Arc::new(Follower::new(launch));
+    let mut database = SharedDatabase::default();
+    if launch.installed.spec.dialect == Dialect::Clangd {
+        let launch = launch.clone();
+        let folder = launch.shared_folder(state.path());
+        database = tokio::task::spawn_blocking(move || dialect::share_database(&launch, &folder)).await?;
+    }
+    let follower = Arc::new(Follower::new(launch, database.inputs));
 
     tracing::info!("starting {}", launch.installed.program.display());
-    let command = match &loader {
+    let mut command = match &loader {
         Some(loader) => loader.command(launch),
         None => command(launch, state.path()).await?,
     };
+    command.args(database.argument);
     let (mut tree, pipes) = ProcessTree::spawn(command)?;
     let stderr = Tail::default();
     let stderr_read = stderr.follow(pipes.stderr);
