@@ -94,6 +94,10 @@ static partial class Log
     // OmniSharp drops that error, so there `dotnet build` has to find it.
     assert_holds(&preview("{To}", "{Whom}"), "SYSLIB1014");
     assert_holds(&preview("LogLevel.Debug", "LogLevel.Loud"), "CS0117");
+
+    sandbox.replace("src/Api/Log.cs", "{To}", "{Whom}");
+    let on_disk = mcp.call("check_compilation", json!({}));
+    assert!(on_disk.starts_with(if server == "built-in" { "broken" } else { "unknown" }), "{on_disk}");
 }
 
 on_csharp_servers!(index_asks_the_server_once_and_doctor_gets_a_real_answer);

@@ -27,7 +27,7 @@ pub use installed::Installed;
 pub use installer::Installer;
 pub use session::{
     Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, Extent, FileChange, FileEdit, FileName,
-    Finding, Findings, Fix, LibrarySymbol, LoadedTarget, Location, Relation, Relative, Session, Severity, Shortfall,
-    Surveyed, Target, TargetState, TextEdits, Trial, Unresolved,
+    Finding, Findings, Fix, IN_NO_PROJECT, LibrarySymbol, LoadedTarget, Location, Relation, Relative, Session,
+    Severity, Shortfall, Surveyed, Target, TargetState, TextEdits, Trial, Unresolved,
 };
 pub use supervisor::{Launch, Lease, Limits, Server, State, Status, Supervisor};

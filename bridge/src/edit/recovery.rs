@@ -15,11 +15,20 @@ use crate::render::{listed, plural};
 use crate::workspace::{Workspace, head_moved_at};
 
 /// Does nothing while a live process holds the lock. Blocks.
-pub(crate) fn recover(workspace: &Workspace) {
-    if workspace.history.has_pending()
-        && let Ok(Some(lock)) = WriteLock::try_acquire(workspace)
-        && let Err(error) = recover_locked(workspace, &lock)
-    {
+pub(crate) fn recover(workspace: &Workspace, is_read_only: bool) {
+    if !workspace.history.has_pending() {
+        return;
+    }
+    let Ok(Some(lock)) = WriteLock::try_acquire(workspace) else { return };
+    if is_read_only {
+        // The write may have ended just before the lock was taken.
+        if workspace.history.has_pending() {
+            tell(
+                workspace,
+                "a write was interrupted, so files may be half changed. A client that may write settles that".into(),
+            );
+        }
+    } else if let Err(error) = recover_locked(workspace, &lock) {
         tell(workspace, error.message);
     }
 }

@@ -89,7 +89,10 @@ fn is_built_copy(query: &Query, definition: &Definition, target: &Target) -> boo
         Where::File(path) => {
             index.read_source(path).is_ok_and(|it| it.text().contains(&format!("namespace {namespace}")))
         }
-        Where::Virtual(_) => place.contains(&format!(".{namespace}.")),
+        Where::Virtual(_) => match location.target.distant_file() {
+            Some(file) => std::fs::read_to_string(file).is_ok_and(|it| it.contains(&format!("namespace {namespace}"))),
+            None => place.contains(&format!(".{namespace}.")),
+        },
     };
     types.first().is_some_and(|it| place.ends_with(&format!(".{}.cs", it.name)))
         && !namespace.is_empty()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
+use symbridge_servers::{Diagnostic, Extent, IN_NO_PROJECT, Severity, Trial};
 use tokio::time::timeout_at;
 
 use super::sweep::{describe_files, sweep_disk};
@@ -123,10 +123,11 @@ async fn of_server(query: &Query, trial: &Trial, selection: &Selection, paths: &
     survey.notes.push(format!("{} checked {}", trial.name(), plural(swept.checked, "file")));
     let has_load_trouble = !trial.warnings().is_empty();
     // A build would not compile a stray file either, but a project that failed to load it would.
-    for unchecked in swept.describe_unchecked() {
-        match has_load_trouble || swept.checked == 0 {
-            true => survey.coverage.lacks(unchecked),
-            false => survey.notes.push(format!("not checked: {unchecked}")),
+    for (&why, paths) in &swept.unchecked {
+        if why == IN_NO_PROJECT && !has_load_trouble && swept.checked > 0 {
+            survey.notes.push(format!("not checked: {}", describe_files(paths, why)));
+        } else {
+            survey.coverage.lacks(describe_files(paths, why));
         }
     }
     if swept.late > 0 {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::reach::{Leave, Reach};
 use super::{Origin, Workspace, project_root};
 use crate::app::{App, Project};
+use crate::edit;
 use crate::error::{Code, Result};
 use crate::host::{Launcher, Links};
 use crate::settings::{Surroundings, UserSettings};
@@ -81,10 +82,12 @@ impl Client {
         self.active.lock().clone()
     }
 
-    /// Opens the project in this process.
+    /// Opens the project in this process, and settles a write that a crash has left there.
     pub(crate) fn workspace_at(&self, root: &Path) -> Result<Arc<Workspace>> {
         let project = self.held.lock().entry(root.to_owned()).or_insert_with(|| self.app.project(root)).clone();
-        project.workspace()
+        let workspace = project.workspace()?;
+        edit::recover(&workspace, self.policy.is_read_only || workspace.settings().is_read_only);
+        Ok(workspace)
     }
 
     pub(crate) fn note_change(&self, id: &str, root: &Path) {

@@ -29,7 +29,7 @@ use symbridge_servers::Supervisor;
 
 use crate::app::Machine;
 use crate::dotnet::{self, Projects, Scope};
-use crate::edit::{self, History};
+use crate::edit::History;
 use crate::error::{Code, Result};
 use crate::insight::context::KnownTerms;
 use crate::navigate::KnownMeanings;
@@ -105,7 +105,6 @@ impl Workspace {
             settings,
             scope,
         };
-        edit::recover(&workspace);
         if workspace.machine.is_long_lived {
             workspace.index.start_background();
         }
@@ -134,7 +133,6 @@ impl Workspace {
 
     /// Takes in every change that has finished, to sources and to solutions. Blocks.
     pub(crate) fn refresh(&self) {
-        edit::recover(self);
         let mut resolved = self.scope.lock();
         let revision = self.index.refresh();
         let chosen = settings::chosen_solutions(&self.machine.folders, self.root(), &self.settings());

@@ -26,7 +26,8 @@ use crate::{ServerError, dialect};
 const FIRST_POLL_DELAY: Duration = Duration::from_millis(2);
 const FIRST_RESEND_DELAY: Duration = Duration::from_secs(4);
 const MAX_POLLS: u32 = 11;
-const IN_NO_PROJECT: &str = "in no loaded project";
+/// The one reason for leaving a file unchecked that holds for its build too.
+pub const IN_NO_PROJECT: &str = "in no loaded project";
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {

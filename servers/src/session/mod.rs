@@ -15,7 +15,7 @@ mod trial;
 mod whole_solution;
 
 pub(crate) use diagnostics::Pushes;
-pub use diagnostics::{Diagnostic, Extent, Findings, Severity};
+pub use diagnostics::{Diagnostic, Extent, Findings, IN_NO_PROJECT, Severity};
 pub use edits::{FileEdit, TextEdits};
 pub use fixes::Fix;
 pub(crate) use handshake::Responder;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use symbridge_tests::assert_lacks;
+use symbridge_tests::{Mcp, assert_lacks};
 
 use super::*;
 
@@ -126,8 +126,6 @@ fn recovery_can_itself_be_killed_again_and_again() {
 #[test]
 fn the_next_answer_says_that_a_write_was_taken_back_and_it_can_be_made_again() {
     let sandbox = half_written();
-    // Neither a command nor a process that gives no answer uses the notice up.
-    sandbox.run(&["index", "--syntax-only"]);
     let answer = sandbox.call("find_symbol", json!({ "name_path": "x" }));
     assert_holds(&answer, "was interrupted and has been taken back");
     assert_lacks(&sandbox.call("find_symbol", json!({ "name_path": "x" })), "interrupted");
@@ -157,6 +155,15 @@ fn after_any_later_work_recovery_touches_no_source() {
         assert_eq!(snapshot(&sandbox.root), expected, "work {number}");
         assert_holds(&sandbox.call("apply_edits", json!({ "edits": [create_file("next.txt", "")] })), "wrote change");
     }
+}
+
+#[test]
+fn a_read_only_client_is_told_of_the_crash_and_writes_nothing() {
+    let sandbox = half_written();
+    let before = snapshot(&sandbox.root);
+    let mut mcp = Mcp::connect(sandbox.command(&["serve", "--project", ".", "--read-only"]));
+    assert_holds(&mcp.call("find_symbol", json!({ "name_path": "x" })), "files may be half changed");
+    assert_eq!(snapshot(&sandbox.root), before);
 }
 
 #[test]
