@@ -2,11 +2,14 @@
 //! what only a binary would notice, as a constant's value, is no change.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::words::{is_word_char, words};
 
+use super::differences::Declared;
 use crate::relations::arity;
 use crate::relations::implicit::has_word;
 
@@ -19,27 +22,66 @@ pub(crate) enum Api {
     Additive,
 }
 
-pub(crate) fn is_public(outline: &Outline, id: SymbolId) -> bool {
-    let is_open = |symbol: &Symbol| symbol.visibility <= Visibility::Protected;
-    // A block of methods is as open as the type that it is for.
-    let is_type_open =
-        |name: &str| outline.symbols.iter().filter(|it| it.kind.is_type() && *it.name == *name).all(is_open);
-    let passes = |symbol: &Symbol| {
-        let extended = if symbol.kind == Kind::Extension { Some(&symbol.name) } else { symbol.qualifiers.last() };
-        symbol.kind.is_namespace() || is_open(symbol) && extended.is_none_or(|name| is_type_open(name))
-    };
-    let mut around = outline.ancestors(id).map(|it| &outline.symbols[it]);
-    passes(&outline.symbols[id]) && around.all(|it| it.kind.has_members() && passes(it))
+/// Which of a file's declarations are public.
+pub(crate) struct Surface {
+    outline: Arc<Outline>,
+    /// The names of its types that are not open to other code.
+    closed_types: FxHashSet<Box<str>>,
 }
 
-pub(super) fn of_addition(document: &Document, id: SymbolId) -> Option<Api> {
-    let (outline, symbol) = (&document.outline, &document.outline.symbols[id]);
+impl Surface {
+    pub(crate) fn of(outline: &Arc<Outline>) -> Self {
+        let closed_types = outline.symbols.iter().filter(|it| it.kind.is_type() && !is_open(it));
+        Self { outline: outline.clone(), closed_types: closed_types.map(|it| it.name.clone()).collect() }
+    }
+
+    pub(crate) fn has(&self, id: SymbolId) -> bool {
+        let outline = &self.outline;
+        let passes = |symbol: &Symbol| {
+            // A block of methods is as open as the type that it is for.
+            let extended = if symbol.kind == Kind::Extension { Some(&symbol.name) } else { symbol.qualifiers.last() };
+            symbol.kind.is_namespace() || is_open(symbol) && extended.is_none_or(|it| !self.closed_types.contains(it))
+        };
+        let mut around = outline.ancestors(id).map(|it| &outline.symbols[it]);
+        passes(&outline.symbols[id]) && around.all(|it| it.kind.has_members() && passes(it))
+    }
+}
+
+/// How many of a declaration's members are of some sorts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MemberCounts {
+    constructors: usize,
+    not_public: usize,
+}
+
+/// By each declaration that has members.
+pub(super) fn member_counts(outline: &Outline) -> FxHashMap<SymbolId, MemberCounts> {
+    let mut all = FxHashMap::<SymbolId, MemberCounts>::default();
+    for (id, symbol) in outline.symbols.iter().enumerate() {
+        if let Some(parent) = outline.parent(id) {
+            let counts = all.entry(parent).or_default();
+            counts.constructors += usize::from(symbol.kind == Kind::Constructor);
+            counts.not_public += usize::from(symbol.visibility != Visibility::Public);
+        }
+    }
+    all
+}
+
+fn is_open(symbol: &Symbol) -> bool {
+    symbol.visibility <= Visibility::Protected
+}
+
+pub(super) fn of_addition(added: &Declared) -> Option<Api> {
+    let (document, id) = added.both();
+    let outline = &document.outline;
+    let symbol = added.symbol();
     let Some((parent, owner)) =
         outline.parent(id).map(|it| (it, &outline.symbols[it])).filter(|_| !symbol.kind.is_type())
     else {
-        return is_own_api(outline, id).then_some(Api::Additive);
+        return is_own_api(added).then_some(Api::Additive);
     };
-    let others = || outline.children(Some(parent)).filter(|&it| it != id).map(|it| &outline.symbols[it]);
+    let members = added.file.member_counts.get(&parent).copied().unwrap_or_default();
+    let are_others_public = members.not_public == usize::from(symbol.visibility != Visibility::Public);
     let is_optional = symbol.signature.contains(&format!("{}?", symbol.name)) || has_word(symbol, "static");
     let is_demanded =
         owner.kind == Kind::Interface && !has_body(document, symbol) && !is_optional || has_word(symbol, "abstract");
@@ -49,16 +91,15 @@ pub(super) fn of_addition(document: &Document, id: SymbolId) -> Option<Api> {
         && arity(symbol).0 > 0
         && !owner.is_partial
         && owner.parameters.is_none()
-        && others().all(|it| it.kind != Kind::Constructor);
+        && members.constructors == 1;
     // Rust code may list all variants or fields.
     let is_listed = document.grammar.language() == "rust"
         && !attribute_words(document, owner).contains("non_exhaustive")
-        && (symbol.kind == Kind::EnumMember
-            || symbol.kind == Kind::Field && others().all(|it| it.visibility == Visibility::Public));
-    if (ends_default || is_listed) && is_public(outline, parent) {
+        && (symbol.kind == Kind::EnumMember || symbol.kind == Kind::Field && are_others_public);
+    if (ends_default || is_listed) && added.file.surface.has(parent) {
         return Some(Api::Breaking);
     }
-    is_own_api(outline, id).then_some(if is_demanded { Api::Breaking } else { Api::Additive })
+    is_own_api(added).then_some(if is_demanded { Api::Breaking } else { Api::Additive })
 }
 
 fn has_body(document: &Document, symbol: &Symbol) -> bool {
@@ -90,9 +131,9 @@ pub(super) fn passed_on(document: &Document) -> BTreeSet<&str> {
         _ => language == "typescript" && it.starts_with('{'),
     };
     let items = document.outline.imports.iter().map(|it| it.of(text)).filter(is_export).flat_map(|it| it.split(','));
-    let is_declared =
-        |name: &str| document.outline.children(None).any(|it| *document.outline.symbols[it].name == *name);
-    let names = items.filter_map(|it| words(it).last()).filter(|it| !it.starts_with('_') && !is_declared(it));
+    let declared: FxHashSet<&str> =
+        document.outline.children(None).map(|it| &*document.outline.symbols[it].name).collect();
+    let names = items.filter_map(|it| words(it).last()).filter(|it| !it.starts_with('_') && !declared.contains(it));
     names
         .chain(
             text.lines()
@@ -102,32 +143,30 @@ pub(super) fn passed_on(document: &Document) -> BTreeSet<&str> {
         .collect()
 }
 
-pub(super) fn of_removal(document: &Document, id: SymbolId) -> Option<Api> {
-    let symbol = &document.outline.symbols[id];
+pub(super) fn of_removal(removed: &Declared) -> Option<Api> {
+    let symbol = removed.symbol();
     // Other parts may remain. What this one declared is judged by itself.
-    (is_own_api(&document.outline, id) && !(symbol.is_partial && symbol.bases.is_empty())).then_some(Api::Breaking)
+    (is_own_api(removed) && !(symbol.is_partial && symbol.bases.is_empty())).then_some(Api::Breaking)
 }
 
 /// An override is there for callers with or without it.
-fn is_own_api(outline: &Outline, id: SymbolId) -> bool {
-    is_public(outline, id) && !has_word(&outline.symbols[id], "override")
+fn is_own_api(declared: &Declared) -> bool {
+    declared.is_public() && !has_word(declared.symbol(), "override")
 }
 
 /// `is_at_same_address` says that code names it as before.
-pub(super) fn of_change(
-    (before, old_id): (&Document, SymbolId),
-    (after, id): (&Document, SymbolId),
-    is_at_same_address: bool,
-) -> Option<Api> {
-    let (old, new) = (&before.outline.symbols[old_id], &after.outline.symbols[id]);
-    match (is_public(&before.outline, old_id), is_public(&after.outline, id)) {
+pub(super) fn of_change(before: &Declared, after: &Declared, is_at_same_address: bool) -> Option<Api> {
+    let (old, new) = (before.symbol(), after.symbol());
+    match (before.is_public(), after.is_public()) {
         (false, false) => return None,
         (false, true) => return Some(Api::Additive),
         (true, true)
-            if is_at_same_address && new.visibility <= old.visibility && !loses_more((before, old), (after, id)) => {}
+            if is_at_same_address
+                && new.visibility <= old.visibility
+                && !loses_more((&before.document, old), after.both()) => {}
         (true, _) => return Some(Api::Breaking),
     }
-    let is_csharp = after.grammar.language() == "csharp";
+    let is_csharp = after.document.grammar.language() == "csharp";
     let (old_shape, new_shape) = (shape(old, is_csharp), shape(new, is_csharp));
     let without = |word: &str| new_shape.iter().copied().filter(|it| *it != word).collect::<Vec<_>>();
     let gains_bases =

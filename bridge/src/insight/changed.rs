@@ -3,11 +3,13 @@
 use rayon::prelude::*;
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::RelPath;
+use tokio_util::sync::CancellationToken;
 
+use super::delta::{Delta, delta};
 use crate::dotnet::shapes_projects;
 use crate::error::Result;
 use crate::git::{ChangedFile, Git, State};
-use crate::navigate::Query;
+use crate::navigate::{Cancellation, Query};
 
 pub(crate) struct Changed {
     pub(crate) path: RelPath,
@@ -70,17 +72,27 @@ pub(crate) async fn read_both(query: &Query, git: &Git, files: Vec<ChangedFile>)
             State::Submodule => Text::Unread,
             State::OnDisk => Text::on_disk(index, path),
             State::Blob(id) => {
-                let bytes = blobs.get(id).cloned().flatten().filter(|_| !query.cancelled.is_cancelled());
+                let bytes = blobs.get(id).cloned().flatten();
                 bytes.and_then(|it| index.document_of(path, it).ok()).map_or(Text::Unread, Text::Read)
             }
         };
         let both = |file: &ChangedFile| {
+            query.cancelled.check()?;
             let (before, after) = rayon::join(|| text(&file.path, &file.before), || text(&file.path, &file.after));
-            Changed { path: file.path.clone(), before, after }
+            Ok(Changed { path: file.path.clone(), before, after })
         };
-        Ok(files.par_iter().map(both).collect())
+        files.par_iter().map(both).collect()
     };
     query.blocking(read).await
+}
+
+/// One for each of `files`. Blocks.
+pub(crate) fn deltas(files: &[Changed], cancelled: &CancellationToken) -> Result<Vec<Delta>> {
+    let compare = |file: &Changed| {
+        cancelled.check()?;
+        Ok(delta(file.before.document(), file.after.document()))
+    };
+    files.par_iter().map(compare).collect()
 }
 
 pub(super) fn is_worth_reading(index: &Index, path: &RelPath) -> bool {

@@ -2,15 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
-use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
+use tokio_util::sync::CancellationToken;
 
-use super::api::{self, Api};
-use super::changed::{Changed, Text};
-use super::delta::{Change, Delta, delta, has_same_header, unnumbered_path};
+use super::api::{self, Api, MemberCounts, Surface};
+use super::changed::{Changed, Text, deltas};
+use super::delta::{Change, Delta, has_same_header, unnumbered_path};
+use crate::error::Result;
+use crate::navigate::Cancellation;
+use crate::navigate::name_path::Printer;
 use crate::relations::family_of;
 
 #[derive(Default)]
@@ -50,10 +55,27 @@ pub(crate) enum What {
 pub(crate) struct Declared {
     pub(crate) document: Document,
     pub(crate) id: SymbolId,
+    pub(super) file: Arc<FileTables>,
     digest: u64,
 }
 
+/// What is worked out once for all the declarations of one text.
+pub(super) struct FileTables {
+    pub(super) surface: Surface,
+    pub(super) member_counts: FxHashMap<SymbolId, MemberCounts>,
+    printer: Printer,
+}
+
 impl Declared {
+    /// Its name path.
+    pub(crate) fn title(&self) -> String {
+        self.file.printer.print(self.id)
+    }
+
+    pub(super) fn is_public(&self) -> bool {
+        self.file.surface.has(self.id)
+    }
+
     pub(crate) fn symbol(&self) -> &Symbol {
         &self.document.outline.symbols[self.id]
     }
@@ -72,7 +94,7 @@ impl Declared {
         Some(rest[start..].split_whitespace().collect())
     }
 
-    fn both(&self) -> (&Document, SymbolId) {
+    pub(super) fn both(&self) -> (&Document, SymbolId) {
         (&self.document, self.id)
     }
 
@@ -94,10 +116,14 @@ impl Declared {
 }
 
 /// `is_test` says which files have no public API.
-pub(crate) fn differences(files: &[Changed], is_test: impl Fn(&RelPath) -> bool) -> Differences {
-    let deltas: Vec<Delta> = files.par_iter().map(|it| delta(it.before.document(), it.after.document())).collect();
+pub(crate) fn differences(
+    files: &[Changed],
+    is_test: impl Fn(&RelPath) -> bool,
+    cancelled: &CancellationToken,
+) -> Result<Differences> {
     let mut found = Differences::default();
-    for (file, delta) in files.iter().zip(&deltas) {
+    for (file, delta) in files.iter().zip(&deltas(files, cancelled)?) {
+        cancelled.check()?;
         let [old, new] = [&file.before, &file.after]
             .map(|it| it.document().filter(|it| !is_test(&it.path)).map(api::passed_on).unwrap_or_default());
         let exports = old
@@ -110,22 +136,23 @@ pub(crate) fn differences(files: &[Changed], is_test: impl Fn(&RelPath) -> bool)
             None => found.cosmetic += usize::from(delta.changes.is_empty()),
         }
         if ![&file.before, &file.after].iter().any(|it| matches!(it, Text::Unread)) {
-            found.symbols.extend(delta.changes.iter().filter_map(|change| difference(file, delta, *change)));
+            found.symbols.extend(of_file(file, delta));
         }
     }
     find_moves(&mut found.symbols);
     for it in &mut found.symbols {
+        cancelled.check()?;
         it.api = match (&it.before, it.what) {
             (Some(before), _) if is_test(&before.document.path) => None,
             (None, _) if is_test(&it.now.document.path) => None,
-            (Some(before), _) => api::of_change(before.both(), it.now.both(), before.address() == it.now.address()),
-            (None, What::Added) => api::of_addition(&it.now.document, it.now.id),
-            (None, _) => api::of_removal(&it.now.document, it.now.id),
+            (Some(before), _) => api::of_change(before, &it.now, before.address() == it.now.address()),
+            (None, What::Added) => api::of_addition(&it.now),
+            (None, _) => api::of_removal(&it.now),
         };
     }
     fold_members(&mut found.symbols);
     find_heirs(&mut found.symbols);
-    found
+    Ok(found)
 }
 
 fn remark(file: &Changed, delta: &Delta) -> Option<&'static str> {
@@ -149,12 +176,30 @@ fn remark(file: &Changed, delta: &Delta) -> Option<&'static str> {
     }
 }
 
-fn difference(file: &Changed, delta: &Delta, change: Change) -> Option<Difference> {
-    let declared = |text: &Text, digests: &HashMap<SymbolId, u64>, id| {
-        Some(Declared { document: text.document()?.clone(), id, digest: *digests.get(&id)? })
+fn of_file(file: &Changed, delta: &Delta) -> Vec<Difference> {
+    let old = declarations(&file.before, &delta.old_digests);
+    let new = declarations(&file.after, &delta.new_digests);
+    delta.changes.iter().filter_map(|change| difference(*change, &old, &new)).collect()
+}
+
+/// Gives the declaration that a symbol of `text` is.
+fn declarations(text: &Text, digests: &HashMap<SymbolId, u64>) -> impl Fn(SymbolId) -> Option<Declared> {
+    let tables = |it: &Document| {
+        Arc::new(FileTables {
+            surface: Surface::of(&it.outline),
+            member_counts: api::member_counts(&it.outline),
+            printer: Printer::new(it),
+        })
     };
-    let (old, new) =
-        (|id| declared(&file.before, &delta.old_digests, id), |id| declared(&file.after, &delta.new_digests, id));
+    let file = text.document().map(tables);
+    move |id| Some(Declared { document: text.document()?.clone(), id, file: file.clone()?, digest: *digests.get(&id)? })
+}
+
+fn difference(
+    change: Change,
+    old: impl Fn(SymbolId) -> Option<Declared>,
+    new: impl Fn(SymbolId) -> Option<Declared>,
+) -> Option<Difference> {
     let (what, before, now) = match change {
         Change::Added(id) => (What::Added, None, new(id)?),
         Change::Removed(id) => (What::Removed, None, old(id)?),

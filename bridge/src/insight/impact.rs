@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use symbridge_cache::text::RelPath;
 
-use super::api::is_public;
+use super::api::Surface;
 use crate::error::Result;
 use crate::navigate::Query;
 use crate::navigate::resolve::Target;
@@ -31,10 +31,10 @@ pub(crate) async fn impact(query: &Query, target: Target) -> Result<Impact> {
     let by_name = move |query: &Query| {
         let ((graph, nodes), (document, id)) = (locate(query, &own)?, &own.declarations[0]);
         Ok(Impact {
-            is_public: is_public(&document.outline, *id) && !is_among_tests(&graph.projects, &document.path),
+            is_public: Surface::of(&document.outline).has(*id) && !is_among_tests(&graph.projects, &document.path),
             relatives: graph.relatives(nodes[0]),
             wiring: wiring_of(query, &graph, &nodes)?,
-            users: graph.edges_into(&nodes),
+            users: graph.edges_into(&nodes, &query.cancelled)?,
             tests: Plan::default(),
             graph,
         })
@@ -54,17 +54,13 @@ pub(super) fn wiring_of(query: &Query, graph: &Graph, nodes: &[NodeId]) -> Resul
     if !graph.habits.is_csharp() || !graph.is_of_disk || nodes.is_empty() {
         return Ok(Vec::new());
     }
-    let all = wiring::links(query)?;
-    let mut own: Vec<Link> = nodes.iter().flat_map(|&node| links_to(&all, graph, node)).cloned().collect();
-    own.sort_by(|a, b| (&a.path, a.line, &a.text).cmp(&(&b.path, b.line, &b.text)));
-    own.dedup_by(|a, b| (&a.path, a.line, &a.text) == (&b.path, b.line, &b.text));
-    Ok(own)
+    let targets = nodes.iter().map(|&node| linked_name(graph, node)).collect();
+    Ok(wiring::whole(query)?.links_to(&targets))
 }
 
-/// `all` is sorted by name.
-pub(super) fn links_to<'a>(all: &'a [Link], graph: &'a Graph, node: NodeId) -> impl Iterator<Item = &'a Link> {
-    let (name, is_type) = (graph.name(node), graph.kind(node).is_some_and(|it| it.is_type()));
-    let owner = graph.nodes[node].owner.filter(|_| !is_type).map(|it| graph.name(it));
-    let named = all[all.partition_point(|it| *it.name < *name)..].iter().take_while(move |it| it.name == name);
-    named.filter(move |it| it.owner.as_deref() == owner)
+/// What a [`Link`] to `node` has as its target.
+pub(super) fn linked_name(graph: &Graph, node: NodeId) -> (&str, Option<&str>) {
+    let is_type = graph.kind(node).is_some_and(|it| it.is_type());
+    let owner = if is_type { None } else { graph.nodes[node].owner };
+    (graph.name(node), owner.map(|it| graph.name(it)))
 }

@@ -3,6 +3,7 @@
 mod aliases;
 mod audit;
 mod calls;
+mod cancellation;
 pub(crate) mod coverage;
 pub(crate) mod find;
 pub(crate) mod folders;
@@ -23,6 +24,7 @@ mod semantic;
 pub(crate) mod server_outline;
 
 pub(crate) use aliases::alias_given;
+pub(crate) use cancellation::Cancellation;
 pub(crate) use meanings::KnownMeanings;
 pub(crate) use semantic::{Setback, explain, reporting, unread_by};
 
@@ -72,13 +74,15 @@ impl Query {
         Self { workspace, surroundings, cancelled, deadline, progress, audit_start: Arc::default(), notice }
     }
 
-    /// Runs index work off the async threads, with background indexing standing aside.
+    /// Runs index work off the async threads, with background indexing standing aside. Long work has to
+    /// check `cancelled` as it goes.
     pub(crate) async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Query) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let query = self.clone();
         tokio::task::spawn_blocking(move || {
+            query.cancelled.check()?;
             let _pause = query.workspace.index.pause_background();
             work(&query)
         })

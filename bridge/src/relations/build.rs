@@ -2,56 +2,50 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_cache::index::Index;
 use symbridge_cache::syntax::{Kind, Visibility};
 use symbridge_cache::text::words::{Word, words};
+use tokio_util::sync::CancellationToken;
 
+use super::aliases::Aliases;
 use super::cargo::Packages;
 use super::hierarchy::{Hierarchy, has_members};
 use super::implicit::Judge;
-use super::links::LinksBuilder;
 use super::reach::KnownRuns;
 use super::resolve::Resolver;
+use super::scopes::Scopes;
+use super::sets::Sets;
 use super::test_cases::{self, Conventions};
-use super::{File, FileFacts, Form, Graph, Habits, Homes, How, Links, Node, NodeId, Unit, Use};
+use super::{File, FileFacts, Form, Graph, Habits, Homes, How, Kin, Links, Node, NodeId, Unit, Use};
 use crate::dotnet::Projects;
+use crate::error::Result;
+use crate::navigate::Cancellation;
 use crate::navigate::coverage::Coverage;
 
-/// The names that imports give, anywhere in the project: one can be exported again.
+/// What a graph rests on besides its sources.
 #[derive(Default)]
-pub(super) struct Aliases(FxHashMap<Word, Vec<Word>>);
+pub(super) struct Manifests {
+    projects: Arc<Projects>,
+    packages: Packages,
+    conventions: Conventions,
+}
 
-impl Aliases {
-    /// `name`, and those that it may stand for.
-    pub(super) fn meanings(&self, name: Word) -> impl Iterator<Item = Word> {
-        std::iter::once(name).chain(self.0.get(&name).into_iter().flatten().copied())
-    }
-
-    fn of(pairs: impl Iterator<Item = (Word, Word)>) -> Self {
-        let mut direct = FxHashMap::<Word, FxHashSet<Word>>::default();
-        pairs.for_each(|(alias, name)| _ = direct.entry(alias).or_default().insert(name));
-        let follow = |alias: Word| {
-            let (mut names, mut next) = (vec![alias], 0);
-            while let Some(further) = names.get(next).map(|name| direct.get(name)) {
-                let new: Vec<Word> = further.into_iter().flatten().filter(|it| !names.contains(it)).copied().collect();
-                names.extend(new);
-                next += 1;
-            }
-            (alias, names.split_off(1))
-        };
-        Self(direct.keys().copied().map(follow).collect())
+impl Manifests {
+    pub(super) fn read(index: &Index, habits: &Habits, projects: Arc<Projects>) -> Self {
+        let packages = if habits.language == "rust" { Packages::read(index) } else { Packages::default() };
+        Self { projects, packages, conventions: Conventions::read(index, habits) }
     }
 }
 
+/// `facts` are in path order.
 pub(super) fn build(
     habits: &'static Habits,
     facts: Vec<Arc<FileFacts>>,
-    projects: Arc<Projects>,
-    index: &Index,
+    manifests: Manifests,
     coverage: Coverage,
-) -> Graph {
+    cancelled: &CancellationToken,
+) -> Result<Graph> {
     let (files, nodes, links, tests, hierarchy, named, homes, known_runs) = Default::default();
     let mut graph = Graph {
         habits,
@@ -59,7 +53,7 @@ pub(super) fn build(
         nodes,
         links,
         tests,
-        projects,
+        projects: manifests.projects,
         coverage,
         hierarchy,
         is_of_disk: true,
@@ -68,118 +62,146 @@ pub(super) fn build(
         known_runs,
     };
     add_nodes(&mut graph, facts);
-    add_homes(&mut graph, if habits.language == "rust" { Packages::read(index) } else { Packages::default() });
+    add_homes(&mut graph, manifests.packages, cancelled)?;
     let usings = || graph.projects.all.iter().flat_map(|project| &project.usings);
     let in_projects = usings().flat_map(|using| {
         using.alias.iter().flat_map(|alias| words(&using.name).map(|name| (Word::of(alias), Word::of(name))))
     });
-    let aliases = Aliases::of(graph.files.iter().flat_map(|it| it.facts.aliases.iter().copied()).chain(in_projects));
+    let in_files = graph.files.iter().flat_map(|it| it.facts.aliases.iter().copied());
+    let aliases = Aliases::of(in_files.chain(in_projects), cancelled)?;
     let in_projects = usings().filter(|it| it.is_static).flat_map(|it| words(&it.name).map(Word::of));
     let opened = graph.files.iter().flat_map(|it| it.facts.opened.iter().copied()).chain(in_projects).collect();
     add_gates(&mut graph, &opened);
-    graph.hierarchy = Hierarchy::of(&graph, &aliases);
-    graph.tests = test_cases::find(&graph, &Conventions::read(index, habits));
-    graph.links = link(&graph, &aliases, &opened);
+    add_stand_ins(&mut graph);
+    graph.hierarchy = Hierarchy::of(&graph, &aliases, cancelled)?;
+    graph.tests = test_cases::find(&graph, &manifests.conventions, cancelled)?;
+    graph.links = link(&graph, &aliases, &opened, cancelled)?;
     graph.known_runs = KnownRuns::for_graph(&graph);
-    graph
+    Ok(graph)
 }
 
 fn add_nodes(graph: &mut Graph, facts: Vec<Arc<FileFacts>>) {
+    let mut folders = FxHashMap::default();
     for facts in facts {
         let (file, first) = (graph.files.len(), graph.nodes.len());
         for unit in &facts.units {
             unit.names.iter().for_each(|&name| graph.named.entry(name).or_default().push(graph.nodes.len()));
             graph.nodes.push(Node { file, owner: unit.owner.map(|owner| first + owner), gate: None });
         }
-        graph.files.push(File { facts, nodes: first..graph.nodes.len(), home: 0 });
+        let folder = *folders.entry(facts.file.path.parent()).or_insert(file);
+        graph.files.push(File { facts, nodes: first..graph.nodes.len(), home: 0, folder });
     }
 }
 
-fn add_homes(graph: &mut Graph, mut packages: Packages) {
+fn add_homes(graph: &mut Graph, mut packages: Packages, cancelled: &CancellationToken) -> Result<()> {
     let (mut homes, include) = (Vec::<(Vec<usize>, Option<usize>)>::new(), Word::of("include"));
+    let mut numbers = FxHashMap::default();
     for file in &mut graph.files {
+        cancelled.check()?;
         let own = (graph.projects.holding(&file.facts.file.path), packages.holding(&file.facts.file.path));
         let may_borrow_source = |unit: &Unit| {
             unit.has_attribute(&["path"])
                 || unit.mentions.iter().any(|(it, _)| it.name == include && it.form == Form::Bare)
         };
         own.1.filter(|_| file.facts.units.iter().any(may_borrow_source)).inspect(|&it| packages.open(it));
-        file.home = homes.iter().rposition(|it| *it == own).unwrap_or(homes.len());
-        homes.extend((file.home == homes.len()).then_some(own));
+        file.home = *numbers.entry(own.clone()).or_insert(homes.len());
+        if file.home == homes.len() {
+            homes.push(own);
+        }
     }
     let uses = |own: &[usize], others: &[usize]| {
         own.is_empty() || others.is_empty() || own.iter().any(|&a| others.iter().any(|&b| graph.projects.uses(a, b)))
     };
     let rows = homes.iter().map(|(projects, package)| {
+        cancelled.check()?;
         let sees: Vec<bool> = homes.iter().map(|(others, _)| uses(projects, others)).collect();
         let built = package.map(|it| packages.built_with(it));
         let is_built = |other: Option<usize>| built.as_ref().zip(other).is_none_or(|(built, other)| built[other]);
         let runs = sees.iter().zip(&homes).map(|(sees, (_, other))| *sees && is_built(*other)).collect();
-        (sees, runs)
+        Ok((sees, runs))
     });
-    let (sees, runs) = rows.unzip();
+    let (sees, runs) = rows.collect::<Result<_>>()?;
     graph.homes = Homes { projects: homes.into_iter().map(|(projects, _)| projects).collect(), sees, runs };
+    Ok(())
 }
 
 fn add_gates(graph: &mut Graph, opened: &FxHashSet<Word>) {
+    // The first type of each name in each folder, and under `None` the first of all.
+    let mut first_types = FxHashMap::<(Word, Option<usize>), NodeId>::default();
+    for node in types(graph) {
+        for &name in &graph.unit(node).names {
+            first_types.entry((name, Some(graph.file_of(node).folder))).or_insert(node);
+            first_types.entry((name, None)).or_insert(node);
+        }
+    }
+    let type_named = |name: &str, folder: Option<usize>| first_types.get(&(Word::of(name), folder)).copied();
     for node in 0..graph.nodes.len() {
         let Some(symbol) = graph.symbol(node) else { continue };
-        let types_named = |name: &str| {
-            graph.named(Word::of(name)).iter().copied().filter(|&it| graph.kind(it).is_some_and(Kind::is_type))
-        };
+        if symbol.kind.has_members() {
+            continue;
+        }
         // Go and C++ declare a method apart from its type.
-        let receiver =
-            symbol.qualifiers.last().filter(|_| !symbol.kind.has_members()).and_then(|name| {
-                types_named(name).min_by_key(|&it| graph.path(it).parent() != graph.path(node).parent())
-            });
-        let owner = receiver.or(graph.nodes[node].owner);
+        let nearest = |name: &str| type_named(name, Some(graph.file_of(node).folder)).or(type_named(name, None));
+        let owner = symbol.qualifiers.last().and_then(|name| nearest(name)).or(graph.nodes[node].owner);
         let is_gate = |&owner: &NodeId| {
-            let is_type = has_members(graph, owner) && types_named(graph.name(owner)).next().is_some();
+            let is_type = has_members(graph, owner) && type_named(graph.name(owner), None).is_some();
             is_type && graph.kind(owner) != Some(Kind::Module) && !opened.contains(&Word::of(graph.name(owner)))
         };
-        let gate =
-            owner.filter(is_gate).filter(|_| !symbol.kind.has_members() && !graph.unit(node).is_extension_method);
-        (graph.nodes[node].owner, graph.nodes[node].gate) = (owner, gate);
-    }
-    // Nothing names a block that extends a library's type, so the types in its header stand for it.
-    let is_loose_block = |&node: &NodeId| {
-        let namesakes = graph.named(Word::of(graph.name(node)));
-        graph.kind(node) == Some(Kind::Extension)
-            && !namesakes.iter().any(|&it| graph.kind(it).is_some_and(Kind::is_type))
-    };
-    let in_header = |node: NodeId| graph.unit(node).mentions.iter().map(move |(mention, _)| (mention.name, node));
-    let stand_ins: Vec<(Word, NodeId)> = (0..graph.nodes.len()).filter(is_loose_block).flat_map(in_header).collect();
-    for (name, node) in stand_ins {
-        graph
-            .named
-            .get_mut(&name)
-            .filter(|nodes| !nodes.contains(&node))
-            .into_iter()
-            .for_each(|nodes| nodes.push(node));
+        if !graph.unit(node).is_extension_method {
+            graph.nodes[node].gate = owner.filter(is_gate);
+        }
+        graph.nodes[node].owner = owner;
     }
 }
 
-fn link(graph: &Graph, aliases: &Aliases, opened: &FxHashSet<Word>) -> Links {
-    let (judge, all) = (Judge::new(graph), 0..graph.nodes.len());
-    let entrances: Vec<Vec<NodeId>> = all.clone().into_par_iter().map(|node| entrances(graph, node)).collect();
-    let resolver =
-        Resolver { graph, aliases, opened, entrances: &entrances, has_unknown_base: &judge.has_unknown_base };
-    let mut builder = LinksBuilder::default();
-    let mut uses: Vec<Vec<Use>> = Vec::with_capacity(all.len());
-    for (groups, of_file) in graph.files.par_iter().map(|file| named_uses(&resolver, file)).collect::<Vec<_>>() {
-        let numbers: Vec<u32> = groups.iter().map(|group| builder.group(group)).collect();
-        let renumber = |it: Use| Use { group: numbers[it.group as usize], ..it };
-        uses.extend(of_file.into_iter().map(|own| own.into_iter().map(renumber).collect()));
+/// Nothing names a block that extends a library's type, so the types in its header stand for it.
+fn add_stand_ins(graph: &mut Graph) {
+    let type_names: FxHashSet<Word> = types(graph).flat_map(|node| &graph.unit(node).names).copied().collect();
+    for node in 0..graph.nodes.len() {
+        if graph.kind(node) != Some(Kind::Extension) || type_names.contains(&Word::of(graph.name(node))) {
+            continue;
+        }
+        let unit = graph.unit(node);
+        let in_header = unit.mentions.iter().map(|(mention, _)| mention.name);
+        for name in in_header.filter(|name| !unit.names.contains(name)).collect::<FxHashSet<_>>() {
+            if let Some(nodes) = graph.named.get_mut(&name) {
+                nodes.push(node);
+            }
+        }
     }
-    let tests: FxHashSet<NodeId> = graph.tests.iter().flat_map(|test| &test.bodies).copied().collect();
+}
+
+fn types(graph: &Graph) -> impl Iterator<Item = NodeId> {
+    (0..graph.nodes.len()).filter(|&node| graph.kind(node).is_some_and(Kind::is_type))
+}
+
+fn link(graph: &Graph, aliases: &Aliases, opened: &FxHashSet<Word>, cancelled: &CancellationToken) -> Result<Links> {
+    let all = 0..graph.nodes.len();
+    let judge = Judge::new(graph, cancelled)?;
+    let entrances = if graph.habits.is_csharp() {
+        graph.counterparts_by_home(Kin::Family, |_| true, cancelled)?
+    } else {
+        vec![Vec::new(); all.len()]
+    };
+    let mut groups = Sets::default();
+    let mut resolver =
+        Resolver::new(Scopes { graph, opened, entrances }, aliases, &judge.has_unknown_base, &mut groups);
+    let mut uses: Vec<Vec<Use>> = Vec::with_capacity(all.len());
+    for file in &graph.files {
+        uses.extend(named_uses(graph, &mut resolver, file, cancelled)?);
+    }
+    let tests = graph.test_bodies();
     let mut implied = vec![Vec::new(); all.len()];
     for node in all.clone() {
+        cancelled.check()?;
         let Some(holder) = holder(graph, node) else { continue };
-        uses[node].push(Use { group: builder.group(&[holder]), how: How::Within, offset: 0 });
-        implied[holder].extend(judge.why(node).filter(|_| !tests.contains(&node)).map(|_| node));
+        uses[node].push(Use::new(groups.join(&[], &[holder]), How::Within, 0));
+        if judge.why(node).is_some() && !tests.contains(&node) {
+            implied[holder].push(node);
+        }
     }
     for (node, members) in implied.iter().enumerate().filter(|(_, members)| !members.is_empty()) {
-        uses[node].push(Use { group: builder.group(members), how: How::Implied, offset: 0 });
+        uses[node].push(Use::new(groups.join(&[], members), How::Implied, 0));
     }
     let is_public_data = |&node: &NodeId| {
         let symbol = graph.symbol(node).filter(|it| it.visibility == Visibility::Public);
@@ -190,14 +212,14 @@ fn link(graph: &Graph, aliases: &Aliases, opened: &FxHashSet<Word>) -> Links {
     for (calls, found) in [(graph.habits.scanners, discoverable), (graph.habits.serializers, data)] {
         // The project's own method of such a name is followed as any other.
         let calls: FxHashSet<Word> = calls.split_whitespace().map(Word::of).collect();
-        let group = builder.group(&found);
+        let group = groups.join(&[], &found);
         for node in all.clone().filter(|_| !calls.is_empty()) {
             let call =
                 graph.unit(node).mentions.iter().find(|(it, _)| it.form != Form::Text && calls.contains(&it.name));
-            uses[node].extend(call.map(|&(_, offset)| Use { group, how: How::Reflected, offset }));
+            uses[node].extend(call.map(|&(_, offset)| Use::new(group, How::Reflected, offset)));
         }
     }
-    builder.finish(uses)
+    Ok(Links::new(uses, groups))
 }
 
 /// What is in use whenever `node` is: its type, else its file, and for a Python file its package.
@@ -210,40 +232,33 @@ fn holder(graph: &Graph, node: NodeId) -> Option<NodeId> {
     graph.file(&folder.child("__init__.py")).map(|it| it.nodes.start).filter(|&package| package != node)
 }
 
-fn entrances(graph: &Graph, node: NodeId) -> Vec<NodeId> {
-    let has_family = graph.nodes[node].owner.is_some_and(|owner| graph.hierarchy.family(owner).len() > 1);
-    let mut found: Vec<NodeId> =
-        if has_family && graph.habits.is_csharp() { graph.counterparts(node).collect() } else { Vec::new() };
-    found.sort_by_key(|&it| graph.file_of(it).home);
-    found.dedup_by_key(|it| graph.file_of(*it).home);
-    found
-}
-
-/// The file's own groups, and for each of its nodes the uses of those.
-fn named_uses(resolver: &Resolver<'_>, file: &File) -> (Vec<Vec<NodeId>>, Vec<Vec<Use>>) {
-    let (graph, mut groups, mut known) = (resolver.graph, Vec::new(), FxHashMap::default());
-    let mut uses_of = |node: NodeId| {
+/// For each of the file's nodes, the uses that its names make.
+fn named_uses(
+    graph: &Graph,
+    resolver: &mut Resolver<'_>,
+    file: &File,
+    cancelled: &CancellationToken,
+) -> Result<Vec<Vec<Use>>> {
+    let mut known = FxHashMap::default();
+    let mut all = Vec::with_capacity(file.nodes.len());
+    for node in file.nodes.clone() {
+        cancelled.check()?;
         let context =
             (graph.outwards(node).find(|&it| has_members(graph, it)), graph.kind(node).is_some_and(Kind::is_callable));
         let mut uses = Vec::new();
         for (mention, offset) in &graph.unit(node).mentions {
-            if !resolver.aliases.meanings(mention.name).any(|name| graph.named.contains_key(&name)) {
+            if !resolver.may_know(mention.name) {
                 continue;
             }
-            let group = *known.entry((context, *mention)).or_insert_with(|| {
-                let meanings = Some(resolver.meanings(node, mention)).filter(|it| !it.is_empty())?;
-                groups.push(meanings);
-                Some(groups.len() as u32 - 1)
-            });
+            let group = *known.entry((context, *mention)).or_insert_with(|| resolver.meanings(node, mention));
             let how = match mention.form {
                 Form::Text => How::Spelt,
                 Form::Module => How::Imported,
                 _ => How::Named,
             };
-            uses.extend(group.map(|group| Use { group, how, offset: *offset }));
+            uses.extend(group.map(|group| Use::new(group, how, *offset)));
         }
-        uses
-    };
-    let uses = file.nodes.clone().map(&mut uses_of).collect();
-    (groups, uses)
+        all.push(uses);
+    }
+    Ok(all)
 }

@@ -12,7 +12,7 @@ use symbridge_servers::Session;
 use tokio::time::Instant;
 
 use super::units::Units;
-use super::{Graph, How, Links, NodeId};
+use super::{Graph, How, Kin, Links, NodeId};
 use crate::error::Result;
 use crate::navigate::Query;
 use crate::navigate::meanings::{Definition, Meaning, foreign_place, meanings};
@@ -26,8 +26,8 @@ const USES_AT_ONCE: usize = 40;
 /// A node, and which of its uses.
 pub(crate) type UseId = (NodeId, usize);
 
-/// For each use that the server could answer in full, those of its targets that it can mean.
-#[derive(Default)]
+/// For each use that the server could answer in full, those of its targets that it can mean, in order.
+#[derive(Clone, Default)]
 pub(crate) struct Confirmed(pub(crate) FxHashMap<UseId, Vec<NodeId>>);
 
 impl Confirmed {
@@ -41,7 +41,7 @@ impl Confirmed {
     }
 
     fn fewer(&self, links: &Links) -> impl Iterator<Item = (&UseId, &Vec<NodeId>)> {
-        self.0.iter().filter(|((node, at), left)| left.len() < links.targets(&links.uses[*node][*at]).len())
+        self.0.iter().filter(|((node, at), left)| links.few_targets(&links.uses[*node][*at], left.len()).is_none())
     }
 }
 
@@ -80,10 +80,12 @@ pub(crate) async fn confirm(
             let is_loaded = scope.loads(&graph.facts(node).file) && !answers.compiled_alone.contains(graph.path(node));
             if is_loaded && !own.is_empty() && own.iter().all(|it| it.as_ref().is_some_and(|it| !it.is_empty())) {
                 let definitions: Vec<Definition> = own.into_iter().flatten().flatten().collect();
-                let targets = graph.links.targets(&graph.links.uses[node][at]).iter().copied();
+                let targets = graph.links.targets(&graph.links.uses[node][at]);
                 confirmed.0.insert(
                     id,
                     targets
+                        .iter()
+                        .copied()
                         .filter(|&it| definitions.iter().any(|meant| can_run(&query.workspace.index, graph, meant, it)))
                         .collect(),
                 );
@@ -127,10 +129,10 @@ fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> 
     let node = file.node_of(id);
     let declared = if kind == Kind::Constructor { graph.nodes[node].owner.unwrap_or(node) } else { node };
     let is_namesake = graph.name(declared) == graph.name(target);
-    let is_part = is_namesake && graph.hierarchy.ancestors(declared).contains(&target);
+    let is_part = is_namesake && graph.hierarchy.has(Kin::Ancestors, declared, target);
     // Other `#if` branches and partial methods declare one member twice.
     let is_twin = graph.nodes[declared].owner == graph.nodes[target].owner
         && is_namesake
         && graph.symbol(declared).map(|it| &it.parameters) == graph.symbol(target).map(|it| &it.parameters);
-    declared == target || is_part || is_twin || graph.counterparts(declared).any(|it| it == target)
+    declared == target || is_part || is_twin || graph.is_counterpart(Kin::Family, declared, target)
 }

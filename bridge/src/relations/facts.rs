@@ -11,10 +11,12 @@ use symbridge_cache::text::{RelPath, Span, any_holds};
 use super::Habits;
 use super::mentions::{self, ANY_COUNT, Form, Mention, module_name};
 use super::units::Units;
+use crate::navigate::name_path::Printer;
 
 pub(crate) struct FileFacts {
     pub(crate) file: IndexedFile,
     pub(crate) outline: Arc<Outline>,
+    pub(super) printer: Printer,
     pub(crate) units: Vec<Unit>,
     pub(crate) is_generated: bool,
     /// The words of its imports.
@@ -41,6 +43,8 @@ pub(crate) struct Unit {
     /// It is a value, and working that out takes running code.
     pub(crate) is_computed: bool,
     pub(crate) is_extension_method: bool,
+    /// It is a type that declares a constructor with parameters.
+    pub(crate) is_built_with_arguments: bool,
     /// It looks up members of its own object by a name that it works out.
     pub(super) dispatches_by_name: bool,
     /// A pytest fixture that no test has to ask for.
@@ -54,6 +58,14 @@ impl FileFacts {
         let mut units: Vec<Unit> = std::iter::zip(&layout.symbols, &layout.owners)
             .map(|(&symbol, &owner)| Unit { symbol, owner, ..describe(document, habits, symbol) })
             .collect();
+        for (id, owner) in std::iter::zip(&layout.symbols, &layout.owners) {
+            let constructor = id.map(|id| &outline.symbols[id]).filter(|it| it.kind == Kind::Constructor);
+            if let Some(owner) = *owner
+                && constructor.is_some_and(takes_arguments)
+            {
+                units[owner].is_built_with_arguments = true;
+            }
+        }
         let mut seen = FxHashSet::default();
         mentions::scan(document, habits, |span, mention| {
             let unit = layout.at(span.start);
@@ -68,14 +80,32 @@ impl FileFacts {
                 }
             }
         });
-        let (file, is_generated, outline) = (document.file(), document.is_generated(), outline.clone());
-        let (imported, aliases, opened) = Default::default();
-        let mut facts = Self { file, outline, units, is_generated, imported, sees_all: true, aliases, opened };
+        let mut facts = Self {
+            file: document.file(),
+            outline: outline.clone(),
+            printer: Printer::new(document),
+            units,
+            is_generated: document.is_generated(),
+            imported: FxHashSet::default(),
+            sees_all: true,
+            aliases: Vec::new(),
+            opened: Vec::new(),
+        };
         // A template also gets imports from other files, and its own are among its mentions.
         if document.grammar.can_parse() {
             facts.read_imports(document, habits);
         }
         facts
+    }
+
+    /// The name of each of its mentions.
+    pub(crate) fn mentioned(&self) -> impl Iterator<Item = Word> {
+        self.units.iter().flat_map(|unit| &unit.mentions).map(|(mention, _)| mention.name)
+    }
+
+    /// All that it declares or names.
+    pub(crate) fn words(&self) -> impl Iterator<Item = Word> {
+        self.mentioned().chain(self.units.iter().flat_map(|unit| &unit.names).copied())
     }
 
     fn read_imports(&mut self, document: &Document, habits: &Habits) {
@@ -186,6 +216,10 @@ pub(crate) fn arity(symbol: &Symbol) -> (u8, u8) {
     let is_open = find_whole(&symbol.signature, "params", &[]).next().is_some();
     let optional = symbol.signature.matches('=').count() + usize::from(is_open) + usize::from(has_receiver(symbol));
     (count.saturating_sub(u8::try_from(optional).unwrap_or(u8::MAX)), if is_open { u8::MAX } else { count })
+}
+
+pub(crate) fn takes_arguments(symbol: &Symbol) -> bool {
+    symbol.parameters.as_ref().is_some_and(|it| !it.is_empty())
 }
 
 fn has_receiver(symbol: &Symbol) -> bool {

@@ -1,104 +1,139 @@
 //! Which types derive from which, by the names in their base lists.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::Word;
+use tokio_util::sync::CancellationToken;
 
-use super::build::Aliases;
+use super::aliases::Aliases;
+use super::bases::Bases;
+use super::components::components;
+use super::sets::{SetId, Sets};
 use super::{Graph, NodeId};
-use crate::navigate::graph::head_name;
+use crate::error::Result;
+use crate::navigate::Cancellation;
 
-/// Each list is sorted and holds the type itself, with its other parts.
+/// A set of the types that one type is related to.
+#[derive(Clone, Copy)]
+pub(crate) enum Kin {
+    /// The type itself, its other parts, and all that it derives from.
+    Ancestors,
+    /// Without the type and its other parts.
+    ProperAncestors,
+    /// The type itself, its other parts, and all that derives from it.
+    Descendants,
+    /// Without the type and its other parts.
+    ProperDescendants,
+    /// The types that one object can be together with it: the ancestors of its descendants.
+    Family,
+}
+
+/// By [`Kin`].
+type Kinship = [SetId; 5];
+
 #[derive(Default)]
 pub(crate) struct Hierarchy {
-    ancestors: FxHashMap<NodeId, Vec<NodeId>>,
-    descendants: FxHashMap<NodeId, Vec<NodeId>>,
-    family: FxHashMap<NodeId, Vec<NodeId>>,
+    pub(super) sets: Sets,
+    empty: SetId,
+    kinships: FxHashMap<NodeId, Kinship>,
+    /// For each name that nothing but types and their parts have, all their families together.
+    families_by_name: FxHashMap<Word, SetId>,
     foreign_bases: FxHashMap<NodeId, Vec<Box<str>>>,
 }
 
+/// Types that are all each other's ancestors: the parts of one type, or a cycle.
+#[derive(Default)]
+struct Component {
+    types: Vec<NodeId>,
+    bases: Vec<usize>,
+    derived: Vec<usize>,
+}
+
 impl Hierarchy {
-    pub(super) fn of(graph: &Graph, aliases: &Aliases) -> Self {
-        let types: Vec<NodeId> = (0..graph.nodes.len()).filter(|&node| has_members(graph, node)).collect();
-        let mut hierarchy = Self::default();
-        let bases: FxHashMap<NodeId, Vec<NodeId>> =
-            types.iter().map(|&node| (node, hierarchy.direct_bases(graph, aliases, node))).collect();
-        for &node in &types {
-            let (mut seen, mut pending) = (FxHashSet::from_iter([node]), vec![node]);
-            while let Some(next) = pending.pop() {
-                pending.extend(bases[&next].iter().filter(|&&base| seen.insert(base)));
+    pub(super) fn of(graph: &Graph, aliases: &Aliases, cancelled: &CancellationToken) -> Result<Self> {
+        let bases = Bases::of(graph, aliases, cancelled)?;
+        let components = condense(&bases);
+        let mut hierarchy = Self { foreign_bases: bases.foreign, ..Self::default() };
+        hierarchy.empty = hierarchy.sets.join(&[], &[]);
+        hierarchy.add_kinships(&components, cancelled)?;
+        for (&name, nodes) in &graph.named {
+            if nodes.iter().all(|&node| has_members(graph, node) && graph.kind(node) != Some(Kind::Type)) {
+                cancelled.check()?;
+                let families: Vec<SetId> = nodes.iter().map(|&node| hierarchy.set(Kin::Family, node)).collect();
+                hierarchy.families_by_name.insert(name, hierarchy.sets.join(&families, &[]));
             }
-            seen.iter().for_each(|&base| hierarchy.descendants.entry(base).or_default().push(node));
-            hierarchy.ancestors.insert(node, sorted(seen));
         }
-        for &node in &types {
-            let family = hierarchy.descendants(node).iter().flat_map(|&it| hierarchy.ancestors(it)).copied().collect();
-            hierarchy.family.insert(node, sorted(family));
-        }
-        hierarchy
+        hierarchy.sets.shrink();
+        Ok(hierarchy)
     }
 
-    fn direct_bases(&mut self, graph: &Graph, aliases: &Aliases, node: NodeId) -> Vec<NodeId> {
-        let Some(symbol) = graph.symbol(node) else { return Vec::new() };
-        let types_named = |name: Word| {
-            let named = aliases.meanings(name).flat_map(|name| graph.named(name)).copied();
-            named.filter(move |&it| it != node && has_members(graph, it) && graph.sees(node, it))
+    /// Each set is made of those of the components next to it, and so shares their parts.
+    fn add_kinships(&mut self, components: &[Component], cancelled: &CancellationToken) -> Result<()> {
+        let mut all: Vec<Kinship> = vec![[self.empty; 5]; components.len()];
+        let mut join = |all: &[Kinship], kin: Kin, others: &[usize], types: &[NodeId]| {
+            let sets: Vec<SetId> = others.iter().map(|&other| all[other][kin as usize]).collect();
+            self.sets.join(&sets, types)
         };
-        let arity = |node| graph.symbol(node).map(|it| it.type_parameters.len());
-        let is_part = |&other: &NodeId| match graph.habits.language {
-            "csharp" => symbol.is_partial && arity(other) == arity(node) && graph.sees(other, node),
-            "ruby" => true,
-            _ => [node, other].iter().any(|&it| graph.kind(it) == Some(Kind::Extension)),
-        };
-        let mut bases: Vec<NodeId> = types_named(Word::of(&symbol.name)).filter(is_part).collect();
-        for written in &symbol.bases {
-            let (known, name) = (bases.len(), head_name(written));
-            let is_alias = aliases.meanings(Word::of(name)).count() > 1;
-            let fits = |&base: &NodeId| {
-                !graph.habits.is_strict || is_alias || written.contains('<') == (arity(base) > Some(0))
+        for (at, Component { types, bases, .. }) in components.iter().enumerate() {
+            cancelled.check()?;
+            all[at][Kin::ProperAncestors as usize] = join(&all, Kin::Ancestors, bases, &[]);
+            all[at][Kin::Ancestors as usize] = join(&all, Kin::ProperAncestors, &[at], types);
+        }
+        for (at, Component { types, derived, .. }) in components.iter().enumerate().rev() {
+            cancelled.check()?;
+            all[at][Kin::ProperDescendants as usize] = join(&all, Kin::Descendants, derived, &[]);
+            all[at][Kin::Descendants as usize] = join(&all, Kin::ProperDescendants, &[at], types);
+            // The family of a derived type has this one's ancestors in it already.
+            all[at][Kin::Family as usize] = if derived.is_empty() {
+                all[at][Kin::Ancestors as usize]
+            } else {
+                join(&all, Kin::Family, derived, &[])
             };
-            bases.extend(types_named(Word::of(name)).filter(fits));
-            if bases.len() == known {
-                self.foreign_bases.entry(node).or_default().push(name.into());
-            }
         }
-        bases
+        for (component, kinship) in components.iter().zip(all) {
+            self.kinships.extend(component.types.iter().map(|&node| (node, kinship)));
+        }
+        Ok(())
     }
 
-    pub(crate) fn ancestors(&self, node: NodeId) -> &[NodeId] {
-        self.ancestors.get(&node).map_or(&[], Vec::as_slice)
+    /// It is empty for a node that has no members.
+    pub(super) fn set(&self, kin: Kin, node: NodeId) -> SetId {
+        self.kinships.get(&node).map_or(self.empty, |kinship| kinship[kin as usize])
     }
 
-    pub(crate) fn descendants(&self, node: NodeId) -> &[NodeId] {
-        self.descendants.get(&node).map_or(&[], Vec::as_slice)
+    /// `None` unless nothing but types have `name`.
+    pub(super) fn family_named(&self, name: Word) -> Option<SetId> {
+        self.families_by_name.get(&name).copied()
     }
 
-    /// The types that one object can be together with `node`.
-    pub(crate) fn family(&self, node: NodeId) -> &[NodeId] {
-        self.family.get(&node).map_or(&[], Vec::as_slice)
+    /// In order. There can be thousands, so to ask about every node, use [`Graph::with_kin`].
+    pub(crate) fn list(&self, kin: Kin, node: NodeId) -> Cow<'_, [NodeId]> {
+        self.sets.nodes(self.set(kin, node))
     }
 
-    pub(crate) fn are_related(&self, one: NodeId, other: NodeId) -> bool {
-        self.family(one).binary_search(&other).is_ok()
+    /// Whether `other` is among the `kin` of `node`.
+    pub(crate) fn has(&self, kin: Kin, node: NodeId, other: NodeId) -> bool {
+        self.sets.contains(self.set(kin, node), other)
     }
 
-    /// The bases of `types` that the project does not declare.
-    pub(crate) fn foreign_bases<'a>(&'a self, types: &'a [NodeId]) -> impl Iterator<Item = &'a str> {
-        types.iter().filter_map(|node| self.foreign_bases.get(node)).flatten().map(|name| &**name)
+    /// The bases of `node` itself that the project does not declare.
+    pub(crate) fn foreign_bases(&self, node: NodeId) -> impl Iterator<Item = &str> {
+        self.foreign_bases.get(&node).into_iter().flatten().map(|name| &**name)
     }
 }
 
 impl Graph {
-    /// The members of related types that a call of `member` can run instead, or be made through.
-    pub(crate) fn counterparts(&self, member: NodeId) -> impl Iterator<Item = NodeId> {
-        let owner = self.nodes[member].owner;
-        let namesakes = self.unit(member).names.first().map_or(&[][..], |&name| self.named(name));
-        namesakes.iter().copied().filter(move |&other| {
-            let owners = owner.zip(self.nodes[other].owner).filter(|(own, others)| own != others);
-            owners.is_some_and(|(own, others)| self.hierarchy.are_related(own, others))
-                && self.kind(other).map(Kind::is_type) == Some(false)
-                && (!self.habits.is_strict || self.unit(other).arity.1 == self.unit(member).arity.1)
-        })
+    /// By node, whether any of its `kin` is one that `is_wanted` accepts.
+    pub(crate) fn with_kin(&self, kin: Kin, is_wanted: impl Fn(NodeId) -> bool) -> Vec<bool> {
+        let by_set = self.hierarchy.sets.having(is_wanted);
+        (0..self.nodes.len()).map(|node| by_set[self.hierarchy.set(kin, node)]).collect()
+    }
+
+    /// By node, whether any of its `kin` derives from a library's type whose name `is_wanted` accepts.
+    pub(crate) fn with_foreign_base(&self, kin: Kin, is_wanted: impl Fn(&str) -> bool) -> Vec<bool> {
+        self.with_kin(kin, |node| self.hierarchy.foreign_bases(node).any(&is_wanted))
     }
 }
 
@@ -106,8 +141,22 @@ pub(super) fn has_members(graph: &Graph, node: NodeId) -> bool {
     graph.kind(node).is_some_and(Kind::has_members)
 }
 
-fn sorted(nodes: FxHashSet<NodeId>) -> Vec<NodeId> {
-    let mut nodes = Vec::from_iter(nodes);
-    nodes.sort_unstable();
-    nodes
+/// Each comes after its bases.
+fn condense(bases: &Bases) -> Vec<Component> {
+    let vertices = components(&bases.edges);
+    let mut component_of = vec![0; bases.edges.len()];
+    let mut all: Vec<Component> = Vec::with_capacity(vertices.len());
+    for (at, own) in vertices.iter().enumerate() {
+        own.iter().for_each(|&vertex| component_of[vertex] = at);
+        let types = own.iter().filter_map(|&vertex| bases.types.get(vertex)).copied().collect();
+        all.push(Component { types, ..Component::default() });
+        for &base in own.iter().flat_map(|&vertex| &bases.edges[vertex]) {
+            let base = component_of[base];
+            if base != at {
+                all[at].bases.push(base);
+                all[base].derived.push(at);
+            }
+        }
+    }
+    all
 }

@@ -3,8 +3,10 @@
 use rustc_hash::FxHashSet;
 use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_cache::text::words::find_whole;
+use tokio_util::sync::CancellationToken;
 
-use super::{Graph, NodeId};
+use super::{Graph, Kin, NodeId};
+use crate::error::Result;
 
 /// Why a declaration may run whenever its type is in use, or its file is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,28 +26,28 @@ pub(crate) struct Judge<'a> {
     graph: &'a Graph,
     protocol: FxHashSet<&'static str>,
     quiet_attributes: FxHashSet<&'static str>,
+    /// By node, and so are the next.
     pub(crate) has_unknown_base: Vec<bool>,
     is_dynamic: Vec<bool>,
+    /// A type that its own derives from declares it, and not as an override.
+    is_declared_above: Vec<bool>,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(graph: &'a Graph) -> Self {
-        let (habits, hierarchy) = (graph.habits, &graph.hierarchy);
+    pub(crate) fn new(graph: &'a Graph, cancelled: &CancellationToken) -> Result<Self> {
         let set = |list: &'static str| list.split_whitespace().collect::<FxHashSet<_>>();
-        let quiet_bases = set(habits.quiet_bases);
-        let is_unknown = |node| hierarchy.foreign_bases(hierarchy.family(node)).any(|it| !quiet_bases.contains(it));
-        let mut is_dynamic = vec![false; graph.nodes.len()];
+        let quiet_bases = set(graph.habits.quiet_bases);
         let dispatchers = (0..graph.nodes.len()).filter(|&node| graph.unit(node).dispatches_by_name);
-        for owner in dispatchers.filter_map(|node| graph.nodes[node].owner) {
-            hierarchy.family(owner).iter().for_each(|&it| is_dynamic[it] = true);
-        }
-        Self {
+        let dispatching_types: FxHashSet<NodeId> = dispatchers.filter_map(|node| graph.nodes[node].owner).collect();
+        let is_original = |node| graph.symbol(node).is_some_and(|it| !has_word(it, "override"));
+        Ok(Self {
             graph,
-            protocol: set(habits.protocol),
-            quiet_attributes: set(habits.quiet_attributes),
-            has_unknown_base: (0..graph.nodes.len()).map(is_unknown).collect(),
-            is_dynamic,
-        }
+            protocol: set(graph.habits.protocol),
+            quiet_attributes: set(graph.habits.quiet_attributes),
+            has_unknown_base: graph.with_foreign_base(Kin::Family, |base| !quiet_bases.contains(base)),
+            is_dynamic: graph.with_kin(Kin::Family, |node| dispatching_types.contains(&node)),
+            is_declared_above: graph.with_counterpart(Kin::Ancestors, is_original, cancelled)?,
+        })
     }
 
     pub(crate) fn why(&self, node: NodeId) -> Option<Implicit> {
@@ -93,10 +95,6 @@ impl<'a> Judge<'a> {
 
     fn is_for_library(&self, node: NodeId, symbol: &Symbol, owner: NodeId) -> bool {
         let graph = self.graph;
-        let is_above = |other: NodeId| {
-            let declares = graph.symbol(other).is_some_and(|it| !has_word(it, "override"));
-            declares && graph.nodes[other].owner.is_some_and(|it| graph.hierarchy.ancestors(owner).contains(&it))
-        };
         let is_override = has_word(symbol, "override") || !symbol.bases.is_empty() && !symbol.kind.is_type();
         let is_exposed = symbol.visibility == Visibility::Public
             || !graph.habits.is_strict && symbol.visibility != Visibility::Private;
@@ -105,10 +103,10 @@ impl<'a> Judge<'a> {
         } else if graph.habits.is_structural {
             symbol.visibility == Visibility::Public
         } else if graph.kind(owner) == Some(Kind::Extension) {
-            graph.hierarchy.foreign_bases(&[owner]).next().is_some()
+            graph.hierarchy.foreign_bases(owner).next().is_some()
         } else {
             let is_controller = graph.name(owner).ends_with("Controller");
-            is_override && !graph.counterparts(node).any(is_above)
+            is_override && !self.is_declared_above[node]
                 || is_exposed && (self.has_unknown_base[owner] || is_controller)
         }
     }

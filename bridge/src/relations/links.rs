@@ -1,23 +1,29 @@
-//! The graph's edges. A use leads to a group, since thousands of places share one list of meanings.
+//! The graph's edges. A use leads to a group, since thousands of places share one set of meanings.
+//!
+//! Groups in turn share their parts. A walk over the graph goes through each part once, and never
+//! through the targets of each use, which would take quadratic time.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 use super::NodeId;
+use super::sets::{PartId, SetId, Sets, Union, sort_and_dedup};
 
 #[derive(Clone, Default)]
 pub(crate) struct Links {
     /// By node.
     pub(crate) uses: Vec<Vec<Use>>,
-    pub(crate) groups: Vec<Vec<NodeId>>,
-    /// By group, each node that uses it, and which of that node's uses it is.
+    pub(crate) groups: Sets,
+    /// By group.
     users: Vec<Vec<(NodeId, usize)>>,
+    /// By part.
+    groups_with: Vec<Vec<SetId>>,
     /// By node.
-    memberships: Vec<Vec<usize>>,
+    parts_with: Vec<Vec<PartId>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Use {
-    pub(crate) group: u32,
+    group: u32,
     pub(crate) how: How,
     /// Its first place in the user's file, if it has one.
     pub(crate) offset: u32,
@@ -38,64 +44,77 @@ pub(crate) enum How {
     Within,
 }
 
-#[derive(Default)]
-pub(super) struct LinksBuilder {
-    links: Links,
-    numbers: FxHashMap<Vec<NodeId>, u32>,
-}
-
-impl LinksBuilder {
-    pub(super) fn group(&mut self, nodes: &[NodeId]) -> u32 {
-        self.numbers.get(nodes).copied().unwrap_or_else(|| {
-            let number = self.links.groups.len() as u32;
-            self.links.groups.push(nodes.to_vec());
-            self.numbers.insert(nodes.to_vec(), number);
-            number
-        })
+impl Use {
+    pub(super) fn new(group: SetId, how: How, offset: u32) -> Self {
+        Self { group: group as u32, how, offset }
     }
 
-    /// `uses` are by node.
-    pub(super) fn finish(self, uses: Vec<Vec<Use>>) -> Links {
-        Links { uses, ..self.links }.indexed()
+    pub(crate) fn group(&self) -> SetId {
+        self.group as SetId
     }
 }
 
 impl Links {
-    fn indexed(mut self) -> Self {
-        (self.users, self.memberships) = (vec![Vec::new(); self.groups.len()], vec![Vec::new(); self.uses.len()]);
-        for (node, uses) in self.uses.iter().enumerate() {
-            uses.iter().enumerate().for_each(|(at, it)| self.users[it.group as usize].push((node, at)));
+    /// `uses` are by node.
+    pub(super) fn new(uses: Vec<Vec<Use>>, mut groups: Sets) -> Self {
+        groups.shrink();
+        let mut users = vec![Vec::new(); groups.set_count()];
+        for (node, own) in uses.iter().enumerate() {
+            own.iter().enumerate().for_each(|(at, it)| users[it.group()].push((node, at)));
         }
-        for (group, nodes) in self.groups.iter().enumerate() {
-            nodes.iter().for_each(|&node| self.memberships[node].push(group));
+        let mut groups_with = vec![Vec::new(); groups.part_count()];
+        for group in 0..groups.set_count() {
+            groups.parts_of(group).iter().for_each(|&part| groups_with[part].push(group));
         }
-        self
+        let mut parts_with = vec![Vec::new(); uses.len()];
+        for part in (0..groups.part_count()).filter(|&part| !groups_with[part].is_empty()) {
+            groups.part(part).iter().for_each(|&node| parts_with[node].push(part));
+        }
+        Self { uses, groups, users, groups_with, parts_with }
     }
 
-    pub(crate) fn targets(&self, used: &Use) -> &[NodeId] {
-        &self.groups[used.group as usize]
+    /// In order.
+    pub(crate) fn targets(&self, used: &Use) -> Cow<'_, [NodeId]> {
+        self.groups.nodes(used.group())
     }
 
-    pub(super) fn groups_of(&self, node: NodeId) -> &[usize] {
-        &self.memberships[node]
+    /// `None` if it has more than `most`.
+    pub(crate) fn few_targets(&self, used: &Use, most: usize) -> Option<Cow<'_, [NodeId]>> {
+        self.groups.at_most(used.group(), most)
     }
 
-    pub(super) fn users_of_group(&self, group: usize) -> &[(NodeId, usize)] {
+    /// By node, whether it is the target of any use of this sort.
+    pub(crate) fn used(&self, how: How) -> Vec<bool> {
+        let is_so = |&(node, at): &(NodeId, usize)| self.uses[node][at].how == how;
+        let by_group: Vec<bool> = self.users.iter().map(|users| users.iter().any(is_so)).collect();
+        let by_part: Vec<bool> = self.groups_with.iter().map(|groups| groups.iter().any(|&it| by_group[it])).collect();
+        self.parts_with.iter().map(|parts| parts.iter().any(|&part| by_part[part])).collect()
+    }
+
+    pub(crate) fn parts_with(&self, node: NodeId) -> &[PartId] {
+        &self.parts_with[node]
+    }
+
+    /// The groups that have any of `parts`, in order.
+    pub(crate) fn groups_with(&self, parts: &[PartId]) -> Vec<SetId> {
+        let mut groups = parts.iter().flat_map(|&part| &self.groups_with[part]).copied().collect();
+        sort_and_dedup(&mut groups);
+        groups
+    }
+
+    /// Each node that uses it, and which of that node's uses that is.
+    pub(crate) fn users_of_group(&self, group: SetId) -> &[(NodeId, usize)] {
         &self.users[group]
-    }
-
-    /// Each node that may use `node`, and which of its uses that is.
-    pub(crate) fn users(&self, node: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
-        self.memberships[node].iter().flat_map(|&group| &self.users[group]).copied()
     }
 
     /// With other targets for some uses.
     pub(super) fn narrowed(&self, changes: impl IntoIterator<Item = ((NodeId, usize), Vec<NodeId>)>) -> Self {
-        let mut links = Self { uses: self.uses.clone(), groups: self.groups.clone(), ..Self::default() };
+        let mut uses = self.uses.clone();
+        let mut groups = self.groups.clone();
         for ((node, at), targets) in changes {
-            links.uses[node][at].group = links.groups.len() as u32;
-            links.groups.push(targets);
+            let Use { how, offset, .. } = uses[node][at];
+            uses[node][at] = Use::new(groups.add(Union::of(targets)), how, offset);
         }
-        links.indexed()
+        Self::new(uses, groups)
     }
 }

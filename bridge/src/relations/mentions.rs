@@ -43,6 +43,14 @@ impl Mention {
         self.arguments.is_some()
     }
 
+    /// The capitalised name before its dot.
+    pub(super) fn receiver(&self) -> Option<Word> {
+        match self.form {
+            Form::Of(name) | Form::OfStatic(name) => Some(name),
+            _ => None,
+        }
+    }
+
     pub(super) fn plain(name: Word, form: Form) -> Self {
         Self { name, form, arguments: None, is_generic: false }
     }

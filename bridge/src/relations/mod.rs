@@ -3,9 +3,14 @@
 //! It errs one way only: a name is linked to every declaration that it could mean. A ready server
 //! can take links away, and nothing adds any.
 
+mod aliases;
+mod bases;
+mod batch;
 mod build;
 mod cargo;
+mod components;
 pub(crate) mod confirm;
+mod counterparts;
 mod facts;
 mod habits;
 mod hierarchy;
@@ -13,17 +18,27 @@ pub(crate) mod implicit;
 mod links;
 mod mentions;
 pub(crate) mod neighbours;
+mod odds;
 pub(crate) mod reach;
 mod resolve;
+mod scopes;
+mod sets;
+mod starts;
 mod store;
+mod test_bodies;
 pub(crate) mod test_cases;
+#[cfg(test)]
+mod tests;
 pub(crate) mod units;
+pub(crate) mod usage;
 mod view;
 
-pub(crate) use facts::{FileFacts, Unit, arity};
+pub(crate) use facts::{FileFacts, Unit, arity, takes_arguments};
 pub(crate) use habits::{Habits, family_of};
+pub(crate) use hierarchy::Kin;
 pub(crate) use links::{How, Links, Use};
 pub(crate) use mentions::Form;
+pub(crate) use sets::{PartId, SetId};
 pub(crate) use store::{Graphs, all_graphs, graph, locate, locate_line};
 pub(crate) use view::View;
 
@@ -38,7 +53,6 @@ use symbridge_cache::text::words::Word;
 
 use crate::dotnet::Projects;
 use crate::navigate::coverage::Coverage;
-use crate::navigate::name_path;
 use hierarchy::Hierarchy;
 use test_cases::TestCase;
 
@@ -67,6 +81,8 @@ pub(crate) struct File {
     /// The first stands for the file itself.
     pub(crate) nodes: Range<NodeId>,
     home: usize,
+    /// Files in one folder have the same number.
+    folder: usize,
 }
 
 pub(crate) struct Node {
@@ -122,7 +138,7 @@ impl Graph {
     pub(crate) fn title(&self, node: NodeId) -> String {
         let facts = self.facts(node);
         match self.unit(node).symbol {
-            Some(id) => name_path::print(facts.file.grammar, &facts.outline, id),
+            Some(id) => facts.printer.print(id),
             None => facts.file.path.to_string(),
         }
     }

@@ -1,21 +1,21 @@
 //! What uses a declaration and what it uses, each with how sure that is.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_cache::syntax::Kind;
-use symbridge_cache::text::words::{Word, pieces};
+use tokio_util::sync::CancellationToken;
 
-use super::confirm::{UseId, confirm};
+use super::confirm::{Confirmed, UseId, confirm};
+use super::odds::{FEW_MEANINGS, Odds};
+use super::sets::{SetId, sort_and_dedup};
 use super::test_cases::is_among_tests;
-use super::{Graph, How, NodeId};
+use super::{Graph, How, Kin, NodeId};
 use crate::error::Result;
-use crate::navigate::Query;
+use crate::navigate::{Cancellation, Query};
 
-/// A name with more meanings than this says little about which is meant.
-const FEW_MEANINGS: usize = 3;
-/// A single word that is shorter is often a library's name too.
-const LONG_NAME: usize = 9;
+const FEW_DECLARATIONS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Certainty {
@@ -31,67 +31,102 @@ pub(crate) struct Edge {
     pub(crate) user: NodeId,
     pub(crate) used: NodeId,
     pub(crate) certainty: Certainty,
-    id: UseId,
+    pub(super) id: UseId,
+}
+
+impl Edge {
+    /// How sure it is after a server's answers. `None` if they rule it out.
+    pub(super) fn after(&self, graph: &Graph, answers: &Confirmed) -> Option<Certainty> {
+        let named = graph.named_as(self.used);
+        let Some(meant) = answers.0.get(&self.id) else { return Some(self.certainty) };
+        if meant.binary_search(&named).is_err() {
+            // Elsewhere a server guesses at types, so its no is not sure.
+            return if graph.habits.is_nominal { None } else { Some(self.certainty) };
+        }
+        // That a type is used does not show that its constructor or operator is.
+        Some(if named == self.used { Certainty::Confirmed } else { self.certainty })
+    }
 }
 
 impl Graph {
-    /// By names alone. What has no name, as a constructor, is used by whatever uses its type.
-    pub(crate) fn edges_into(&self, nodes: &[NodeId]) -> Vec<Edge> {
-        let mut judge = Odds { graph: self, words: FxHashMap::default() };
-        let mut edges = Vec::new();
-        for &used in nodes {
-            let named = self.named_as(used);
-            let outside = self.links.users(named).filter(|&(user, _)| !self.outwards(user).any(|it| it == named));
-            edges.extend(outside.filter_map(|id| Some(Edge { used, ..judge.edge(id, named)? })));
+    /// By names alone, into the declarations of one symbol. It may have thousands, which differ to a
+    /// user only by being in its file or not, so a few of each sort stand for the rest.
+    pub(crate) fn edges_into(&self, declarations: &[NodeId], cancelled: &CancellationToken) -> Result<Vec<Edge>> {
+        let mut by_group = BTreeMap::<SetId, Vec<NodeId>>::new();
+        let mut by_group_and_file = FxHashMap::<(SetId, usize), Vec<NodeId>>::default();
+        for &used in declarations {
+            cancelled.check()?;
+            for group in self.links.groups_with(self.links.parts_with(self.named_as(used))) {
+                by_group.entry(group).or_default().push(used);
+                by_group_and_file.entry((group, self.nodes[used].file)).or_default().push(used);
+            }
         }
-        edges
+        let mut odds = Odds::new(self);
+        let mut edges = Vec::new();
+        for (group, anywhere) in by_group {
+            for &id in self.links.users_of_group(group) {
+                edges.extend(anywhere.iter().take(FEW_DECLARATIONS).filter_map(|&used| odds.edge_into(id, used)));
+                if anywhere.len() > FEW_DECLARATIONS {
+                    let in_file = by_group_and_file.get(&(group, self.nodes[id.0].file)).into_iter().flatten();
+                    edges.extend(in_file.take(FEW_DECLARATIONS).filter_map(|&used| odds.edge_into(id, used)));
+                }
+            }
+        }
+        Ok(edges)
     }
 
-    /// By names alone, in the order of the text.
-    pub(crate) fn edges_out_of(&self, user: NodeId) -> Vec<Edge> {
-        let mut judge = Odds { graph: self, words: FxHashMap::default() };
-        let uses = self.links.uses[user].iter().enumerate().filter(|(_, it)| it.how == How::Named);
-        let all = uses.flat_map(|(at, it)| self.links.targets(it).iter().map(move |&used| ((user, at), used)));
-        all.filter(|&(_, used)| !self.outwards(user).any(|it| it == used))
-            .filter_map(|(id, used)| judge.edge(id, used))
-            .collect()
+    /// By names alone, out of the declarations of one symbol, in the order of the text.
+    pub(crate) fn edges_out_of(&self, declarations: &[NodeId], cancelled: &CancellationToken) -> Result<Vec<Edge>> {
+        let mut odds = Odds::new(self);
+        let mut edges = Vec::new();
+        for (number, &user) in declarations.iter().enumerate() {
+            for (at, link) in self.links.uses[user].iter().enumerate().filter(|(_, it)| it.how == How::Named) {
+                cancelled.check()?;
+                // Each part of a type names all the parts, which the first has shown already.
+                if number > 0 && self.links.groups.contains(link.group(), user) {
+                    continue;
+                }
+                let targets = self.links.targets(link);
+                let outside = targets.iter().filter(|&&used| !self.outwards(user).any(|it| it == used));
+                edges.extend(outside.filter_map(|&used| odds.edge((user, at), used)));
+            }
+        }
+        Ok(edges)
     }
 
-    /// Drops what `user` uses only by a guess: one of many namesakes outside its own type, or a test's code.
-    pub(crate) fn drop_guesses(&self, user: NodeId, edges: &mut Vec<Edge>) {
+    /// Drops what a symbol uses only by a guess: one of many namesakes outside its own type, or a test's code.
+    pub(crate) fn drop_guesses(&self, declarations: &FxHashSet<NodeId>, edges: &mut Vec<Edge>) {
         let mut meanings = FxHashMap::<UseId, usize>::default();
         edges.iter().for_each(|edge| *meanings.entry(edge.id).or_default() += 1);
         let tests: FxHashSet<NodeId> = self.tests.iter().map(|test| test.node).collect();
         let is_of_tests = |node| tests.contains(&node) || is_among_tests(&self.projects, self.path(node));
-        let around: Vec<&str> = self.outwards(user).skip(1).map(|it| self.name(it)).collect();
-        let is_own = |used: NodeId| self.nodes[used].owner.is_some_and(|it| around.contains(&self.name(it)));
+        let is_own = |edge: &Edge| {
+            let owner = self.nodes[edge.used].owner.map(|it| self.name(it));
+            self.outwards(edge.user).skip(1).any(|it| Some(self.name(it)) == owner)
+        };
         edges.retain(|edge| match edge.certainty {
             Certainty::Confirmed => true,
-            Certainty::Likely if edge.user != user => true,
-            Certainty::Likely if is_of_tests(edge.used) && !is_of_tests(user) => false,
-            Certainty::Likely => meanings[&edge.id] <= FEW_MEANINGS || is_own(edge.used),
+            Certainty::Likely if !declarations.contains(&edge.user) => true,
+            Certainty::Likely if is_of_tests(edge.used) && !is_of_tests(edge.user) => false,
+            Certainty::Likely => meanings[&edge.id] <= FEW_MEANINGS || is_own(edge),
             Certainty::Possible => false,
         });
     }
 
-    fn named_as(&self, node: NodeId) -> NodeId {
+    /// What has no name, as a constructor, is used by whatever uses its type.
+    pub(super) fn named_as(&self, node: NodeId) -> NodeId {
         self.nodes[node].owner.filter(|_| self.unit(node).names.is_empty()).unwrap_or(node)
     }
 
     /// What implements, overrides or derives from `node`, and for a member what it implements or overrides.
     pub(crate) fn relatives(&self, node: NodeId) -> Vec<NodeId> {
-        let owner = self.nodes[node].owner.unwrap_or(node);
-        let is_in_line = |&other: &NodeId| {
-            let types = [self.hierarchy.ancestors(owner), self.hierarchy.descendants(owner)];
-            self.nodes[other].owner.is_some_and(|it| types.iter().any(|types| types.contains(&it)))
-        };
-        match self.kind(node).is_some_and(Kind::has_members) {
-            true => {
-                let is_derived = |it: &NodeId| !self.hierarchy.ancestors(node).contains(it);
-                self.hierarchy.descendants(node).iter().copied().filter(is_derived).collect()
-            }
-            false => self.counterparts(node).filter(is_in_line).collect(),
+        if self.kind(node).is_some_and(Kind::has_members) {
+            return self.hierarchy.list(Kin::ProperDescendants, node).into_owned();
         }
+        let mut found =
+            self.counterparts(Kin::Ancestors, node).chain(self.counterparts(Kin::Descendants, node)).collect();
+        sort_and_dedup(&mut found);
+        found
     }
 }
 
@@ -105,53 +140,13 @@ pub(crate) async fn settle(
     edges.sort_by_key(|edge| edge.certainty);
     let mut asked = FxHashSet::default();
     let ids = edges.iter().map(|edge| edge.id).filter(|&id| asked.insert(id)).collect();
-    let answers = confirm(query, graph, ids, deadline).await?.0;
-    edges.retain_mut(|edge| match answers.get(&edge.id) {
-        Some(meant) if meant.contains(&graph.named_as(edge.used)) => {
-            // That a type is used does not show that its constructor or operator is.
-            edge.certainty = if graph.named_as(edge.used) == edge.used { Certainty::Confirmed } else { edge.certainty };
-            true
-        }
-        // Elsewhere a server guesses at types, so its no is not sure.
-        Some(_) => !graph.habits.is_nominal,
-        None => true,
-    });
-    edges.sort_by_key(|edge| edge.certainty);
-    let mut seen = FxHashSet::default();
-    edges.retain(|edge| seen.insert((edge.user, edge.used)));
+    apply(graph, &confirm(query, graph, ids, deadline).await?, &mut edges);
     Ok(edges)
 }
 
-struct Odds<'a> {
-    graph: &'a Graph,
-    /// By file, all that it declares or names.
-    words: FxHashMap<usize, FxHashSet<Word>>,
-}
-
-impl Odds<'_> {
-    fn edge(&mut self, id @ (user, at): UseId, used: NodeId) -> Option<Edge> {
-        let (graph, link) = (self.graph, &self.graph.links.uses[user][at]);
-        let is_rare = graph.links.targets(link).len() <= FEW_MEANINGS;
-        let is_telling = pieces(graph.name(used)).nth(1).is_some() || graph.name(used).len() >= LONG_NAME;
-        let owner = graph.nodes[used].owner.filter(|&it| graph.kind(it) != Some(Kind::Module));
-        let is_likely = match (link.how, owner) {
-            (How::Named, Some(owner)) if !graph.unit(used).is_extension_method => {
-                is_rare && is_telling || self.names_kin_of(user, owner)
-            }
-            (How::Named, _) => is_rare || graph.nodes[user].file == graph.nodes[used].file,
-            (How::Spelt, _) if is_telling || !graph.facts(user).file.grammar.can_parse() => false,
-            _ => return None,
-        };
-        Some(Edge { user, used, id, certainty: if is_likely { Certainty::Likely } else { Certainty::Possible } })
-    }
-
-    fn names_kin_of(&mut self, user: NodeId, owner: NodeId) -> bool {
-        let graph = self.graph;
-        let words = self.words.entry(graph.nodes[user].file).or_insert_with(|| {
-            let units = graph.facts(user).units.iter();
-            units.flat_map(|it| it.mentions.iter().map(|(it, _)| it.name).chain(it.names.iter().copied())).collect()
-        });
-        let mut kin = graph.hierarchy.ancestors(owner).iter().chain(graph.hierarchy.descendants(owner));
-        kin.any(|&it| words.contains(&Word::of(graph.name(it))))
-    }
+pub(super) fn apply(graph: &Graph, answers: &Confirmed, edges: &mut Vec<Edge>) {
+    *edges = edges.iter().filter_map(|edge| Some(Edge { certainty: edge.after(graph, answers)?, ..*edge })).collect();
+    edges.sort_by_key(|edge| edge.certainty);
+    let mut seen = FxHashSet::default();
+    edges.retain(|edge| seen.insert((edge.user, edge.used)));
 }

@@ -1,51 +1,111 @@
 //! Every declaration that a mention could mean.
+//!
+//! Thousands of places may mention a name that thousands of declarations have, so no place goes
+//! through the declarations. They are sorted once by the conditions on which they are meant, and each
+//! place looks up those whose conditions it meets.
 
-use rustc_hash::FxHashSet;
-use symbridge_cache::syntax::{Kind, Visibility};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::Word;
 
-use super::build::Aliases;
+use super::aliases::Aliases;
 use super::habits::BareNames;
 use super::hierarchy::has_members;
 use super::mentions::{Form, Mention};
-use super::{Graph, NodeId};
+use super::scopes::{Conditions, Question, Receiver, Scopes};
+use super::sets::{NodesByKey, PartId, SMALL, SetId, Sets, Union};
+use super::{Graph, Kin, NodeId};
 
 pub(super) struct Resolver<'a> {
-    pub(super) graph: &'a Graph,
-    pub(super) aliases: &'a Aliases,
-    /// The types whose members some import makes usable without a receiver.
-    pub(super) opened: &'a FxHashSet<Word>,
-    /// By node, one member for each other set of projects through whose types it can be called.
-    pub(super) entrances: &'a [Vec<NodeId>],
+    graph: &'a Graph,
+    scopes: Scopes<'a>,
+    aliases: &'a Aliases,
     /// By node, whether it is a type with a base that may bring members that the project does not declare.
-    pub(super) has_unknown_base: &'a [bool],
+    has_unknown_base: &'a [bool],
+    groups: &'a mut Sets,
+    /// For the names that many declarations have.
+    candidates: FxHashMap<Question, Rc<Candidates>>,
+    indexes: FxHashMap<(PartId, Key), NodesByKey>,
+    /// By a part of `groups` and a part of the hierarchy, the members in the one of the types in the other.
+    members: FxHashMap<(PartId, Key, PartId), Union>,
+    /// By a part of `groups`, those of its nodes that are in one file or folder.
+    locals: FxHashMap<(PartId, Key, usize), Union>,
 }
 
-/// Whose members a mention can mean.
-#[derive(PartialEq)]
-enum Receiver {
-    Any,
-    /// Those of the types around it.
-    Own,
-    Types(Vec<NodeId>),
-    None,
+type Candidates = Vec<(Conditions, Union)>;
+
+/// What declarations are looked up by.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    File,
+    Folder,
+    Owner,
+    /// The owner, and if that is a block of extensions also the class around it, to which its members belong.
+    Host,
 }
 
-impl Resolver<'_> {
-    /// In order. It depends on `user` only by its file, its type, and whether it is callable.
-    pub(super) fn meanings(&self, user: NodeId, mention: &Mention) -> Vec<NodeId> {
-        let mut found = Vec::new();
-        for name in self.aliases.meanings(mention.name) {
-            let (candidates, is_alias) = (self.graph.named(name), name != mention.name);
-            if !candidates.is_empty() {
-                let receiver = self.receiver(user, mention);
-                found
-                    .extend(candidates.iter().filter(|&&node| self.can_mean(user, mention, &receiver, is_alias, node)));
-            }
+impl<'a> Resolver<'a> {
+    pub(super) fn new(
+        scopes: Scopes<'a>,
+        aliases: &'a Aliases,
+        has_unknown_base: &'a [bool],
+        groups: &'a mut Sets,
+    ) -> Self {
+        Self {
+            graph: scopes.graph,
+            scopes,
+            aliases,
+            has_unknown_base,
+            groups,
+            candidates: FxHashMap::default(),
+            indexes: FxHashMap::default(),
+            members: FxHashMap::default(),
+            locals: FxHashMap::default(),
         }
-        found.sort_unstable();
-        found.dedup();
-        found
+    }
+
+    /// Whether any declaration may go by `name`.
+    pub(super) fn may_know(&self, name: Word) -> bool {
+        self.graph.named.contains_key(&name) || self.aliases.has(name)
+    }
+
+    /// `None` if there are none. It depends on `user` only by its file, its type, and whether it is callable.
+    pub(super) fn meanings(&mut self, user: NodeId, mention: &Mention) -> Option<SetId> {
+        let graph = self.graph;
+        let question = self.question(user, mention);
+        let mut all = Union::default();
+        for (conditions, candidates) in self.candidates(&question).iter() {
+            let mut left = candidates.clone();
+            if conditions.same_file {
+                left = self.keep_local(left, Key::File, graph.nodes[user].file);
+            }
+            if conditions.same_folder {
+                left = self.keep_local(left, Key::Folder, graph.file_of(user).folder);
+            }
+            if conditions.inside_owner {
+                let families: Vec<SetId> =
+                    graph.outwards(user).map(|it| graph.hierarchy.set(Kin::Family, it)).collect();
+                left = self.keep_members(left, Key::Host, &families);
+            }
+            if conditions.through_owner {
+                left = self.keep_members(left, Key::Owner, self.family_before_dot(mention).as_slice());
+            }
+            all.add(&left);
+        }
+        if all.is_empty() { None } else { Some(self.groups.add(all)) }
+    }
+
+    fn question(&self, user: NodeId, mention: &Mention) -> Question {
+        let facts = self.graph.facts(user);
+        let form = if mention.receiver().is_some() { Form::Member } else { mention.form };
+        Question {
+            mention: Mention { form, ..*mention },
+            receiver: self.receiver(user, mention),
+            home: self.graph.file_of(user).home,
+            is_imported: facts.sees_all || facts.imported.contains(&mention.name),
+        }
     }
 
     fn receiver(&self, user: NodeId, mention: &Mention) -> Receiver {
@@ -60,95 +120,104 @@ impl Resolver<'_> {
             (Form::Bare | Form::Assigned, BareNames::Imported | BareNames::OfFolder | BareNames::NoMembers) => {
                 Receiver::None
             }
-            (Form::Of(name) | Form::OfStatic(name), _) if graph.habits.is_nominal => {
-                let named = graph.named(name);
-                let is_plain_type = |&node: &NodeId| has_members(graph, node) && graph.kind(node) != Some(Kind::Type);
-                let is_library_type =
-                    || matches!(mention.form, Form::OfStatic(_)) && !types_around().any(|it| self.has_unknown_base[it]);
-                match named {
-                    _ if self.aliases.meanings(name).count() > 1 => Receiver::Any,
-                    [] if is_library_type() => Receiver::None,
-                    [_, ..] if named.iter().all(is_plain_type) => Receiver::Types(named.to_vec()),
-                    _ => Receiver::Any,
+            (Form::Of(name) | Form::OfStatic(name), _) if graph.habits.is_nominal && !self.aliases.has(name) => {
+                let is_library_type = graph.named(name).is_empty()
+                    && matches!(mention.form, Form::OfStatic(_))
+                    && !types_around().any(|it| self.has_unknown_base[it]);
+                if is_library_type {
+                    Receiver::None
+                } else if self.family_before_dot(mention).is_some() {
+                    Receiver::Named
+                } else {
+                    Receiver::Any
                 }
             }
             _ => Receiver::Any,
         }
     }
 
-    fn can_mean(&self, user: NodeId, mention: &Mention, receiver: &Receiver, is_alias: bool, node: NodeId) -> bool {
-        let (graph, unit) = (self.graph, self.graph.unit(node));
-        let Some(symbol) = graph.symbol(node) else {
-            return !graph.habits.is_script || matches!(mention.form, Form::Module | Form::Text);
-        };
-        match mention.form {
-            Form::Module => return false,
-            Form::Text => return true,
-            _ => {}
+    fn family_before_dot(&self, mention: &Mention) -> Option<SetId> {
+        self.graph.hierarchy.family_named(mention.receiver()?)
+    }
+
+    fn candidates(&mut self, question: &Question) -> Rc<Candidates> {
+        if let Some(known) = self.candidates.get(question) {
+            return known.clone();
         }
-        if !(graph.sees(user, node) || self.entrances[node].iter().any(|&it| graph.sees(user, it))) {
-            return false;
-        }
-        if symbol.name.starts_with('#') && graph.nodes[user].file != graph.nodes[node].file {
-            return false;
-        }
-        let owner = graph.nodes[node].owner.filter(|&it| graph.kind(it) != Some(Kind::Module));
-        if graph.habits.is_strict {
-            let is_hidden = symbol.visibility == Visibility::Private && symbol.bases.is_empty();
-            if is_hidden && owner.is_some_and(|owner| !self.is_inside(user, owner)) {
-                return false;
-            }
-            let fits_call = |(least, most)| least <= unit.arity.1 && unit.arity.0 <= most;
-            if symbol.kind.is_callable() && !mention.arguments.is_none_or(fits_call) {
-                return false;
-            }
-            if symbol.kind.is_type() && !is_alias && mention.is_generic == symbol.type_parameters.is_empty() {
-                return false;
-            }
-        }
-        match owner {
-            Some(owner) if !symbol.kind.has_members() || graph.habits.is_script => {
-                let is_data = !symbol.kind.is_callable() || graph.habits.language == "typescript";
-                let is_opened = || self.opened.contains(&Word::of(graph.name(owner)));
-                let is_detached = unit.is_extension_method || graph.nodes[node].gate.is_none();
-                match (mention.form, receiver) {
-                    (_, Receiver::Any) => true,
-                    (Form::Assigned, _) if is_data => true,
-                    (Form::Bare | Form::Assigned, _) if is_opened() => true,
-                    (_, Receiver::Own) => self.is_inside(user, owner),
-                    (_, Receiver::Types(types)) => {
-                        types.iter().any(|&it| graph.hierarchy.are_related(it, owner))
-                            || is_detached && graph.kind(owner) == Some(Kind::Extension)
-                    }
-                    (_, Receiver::None) => false,
+        let own_name = question.mention.name;
+        let mut lists: Vec<(Conditions, Vec<NodeId>)> = Vec::new();
+        for name in self.aliases.meanings(own_name) {
+            for &node in self.graph.named(name) {
+                let Some(conditions) = self.scopes.conditions(question, name != own_name, node) else { continue };
+                match lists.iter_mut().find(|(own, _)| *own == conditions) {
+                    Some((_, nodes)) => nodes.push(node),
+                    None => lists.push((conditions, vec![node])),
                 }
             }
-            _ => self.is_in_reach(user, mention, node),
         }
+        let shared = lists.into_iter().map(|(conditions, nodes)| (conditions, self.groups.share(nodes)));
+        let candidates = Rc::new(Candidates::from_iter(shared));
+        if self.aliases.has(own_name) || self.graph.named(own_name).len() > SMALL {
+            self.candidates.insert(*question, candidates.clone());
+        }
+        candidates
     }
 
-    /// For a type, or what belongs to none.
-    fn is_in_reach(&self, user: NodeId, mention: &Mention, node: NodeId) -> bool {
-        let graph = self.graph;
-        let is_imported = || graph.facts(user).sees_all || graph.facts(user).imported.contains(&mention.name);
-        match (mention.form, graph.habits.bare_names) {
-            (Form::Own, BareNames::Imported) => false,
-            (Form::Bare | Form::Assigned, _) if graph.nodes[user].file == graph.nodes[node].file => true,
-            (Form::Assigned, _) if graph.habits.language == "typescript" => true,
-            (Form::Bare | Form::Assigned, BareNames::Imported) => {
-                is_imported() || graph.unit(node).has_attribute(&["fixture"])
+    /// Those of `candidates` that are in the file or folder `place`.
+    fn keep_local(&mut self, candidates: Union, key: Key, place: usize) -> Union {
+        let mut kept = Union::of(candidates.nodes);
+        kept.nodes.retain(|&node| key.of(self.graph, node).any(|it| it == place));
+        for part in candidates.parts {
+            if !self.locals.contains_key(&(part, key, place)) {
+                let found = self.look_up(part, key, &[place]);
+                self.locals.insert((part, key, place), found);
             }
-            (Form::Bare | Form::Assigned, BareNames::OfFolder) => {
-                is_imported() || graph.path(user).parent() == graph.path(node).parent()
-            }
-            _ => true,
+            kept.add(&self.locals[&(part, key, place)]);
         }
+        kept
     }
 
-    fn is_inside(&self, user: NodeId, owner: NodeId) -> bool {
+    /// Those of `candidates` that are members of a type in any of `families`.
+    fn keep_members(&mut self, candidates: Union, key: Key, families: &[SetId]) -> Union {
         let graph = self.graph;
-        // What a block of extensions declares belongs to the class around it.
-        let owners = graph.outwards(owner).take(if graph.kind(owner) == Some(Kind::Extension) { 2 } else { 1 });
-        owners.into_iter().any(|owner| graph.outwards(user).any(|it| graph.hierarchy.are_related(it, owner)))
+        let types = &graph.hierarchy.sets;
+        let is_related = |owner: NodeId| families.iter().any(|&family| types.contains(family, owner));
+        let mut kept = Union::of(candidates.nodes);
+        kept.nodes.retain(|&node| key.of(graph, node).any(is_related));
+        for part in candidates.parts {
+            for &owners in families.iter().flat_map(|&family| types.parts_of(family)) {
+                if !self.members.contains_key(&(part, key, owners)) {
+                    let found = self.look_up(part, key, types.part(owners));
+                    self.members.insert((part, key, owners), found);
+                }
+                kept.add(&self.members[&(part, key, owners)]);
+            }
+        }
+        kept
+    }
+
+    fn look_up(&mut self, part: PartId, key: Key, values: &[usize]) -> Union {
+        let graph = self.graph;
+        let index = self.indexes.entry((part, key)).or_insert_with(|| {
+            let nodes = self.groups.part(part).iter();
+            nodes.flat_map(|&node| key.of(graph, node).map(move |value| (value, node))).collect()
+        });
+        self.groups.share(index.under(values))
+    }
+}
+
+impl Key {
+    fn of(self, graph: &Graph, node: NodeId) -> impl Iterator<Item = usize> {
+        let owner = graph.nodes[node].owner;
+        let values = match self {
+            Self::File => [Some(graph.nodes[node].file), None],
+            Self::Folder => [Some(graph.file_of(node).folder), None],
+            Self::Owner => [owner, None],
+            Self::Host => {
+                let block = owner.filter(|&it| graph.kind(it) == Some(Kind::Extension));
+                [owner, block.and_then(|it| graph.nodes[it].owner)]
+            }
+        };
+        values.into_iter().flatten()
     }
 }

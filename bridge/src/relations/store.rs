@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use symbridge_cache::files::Revision;
 use symbridge_cache::index::{Document, Gaps, Index};
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::{ReadError, RelPath};
 
-use super::build::build;
+use super::build::{Manifests, build};
 use super::{FileFacts, Graph, Habits, NodeId, View, family_of};
 use crate::error::{Code, Result};
-use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::map::readable_bytes;
 use crate::navigate::resolve::Target;
+use crate::navigate::{Cancellation, Query};
 use crate::render::plural;
 use crate::workspace::changed_meanwhile;
 
@@ -25,9 +25,17 @@ const MAX_LANGUAGE_BYTES: u64 = 100 << 20;
 
 #[derive(Default)]
 pub(crate) struct Graphs {
-    on_disk: Mutex<FxHashMap<&'static str, (Revision, Arc<Graph>)>>,
+    on_disk: Mutex<FxHashMap<&'static str, Known>>,
     /// The commit that was last asked about, since the next page of the answer needs it again.
     last_commit: Mutex<Option<(String, Revision, View)>>,
+}
+
+/// Of one language.
+struct Known {
+    revision: Revision,
+    /// They are kept apart from the graph, so that the next call goes on from where one was stopped.
+    facts: FxHashMap<RelPath, Arc<FileFacts>>,
+    graph: Option<Arc<Graph>>,
 }
 
 impl Graphs {
@@ -47,12 +55,19 @@ pub(crate) fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>
     let (workspace, index) = (&query.workspace, &query.workspace.index);
     // Held throughout, so that racing calls build it once.
     let mut graphs = workspace.graphs.on_disk.lock();
-    let (revision, earlier) = (index.revision(), graphs.get(habits.language).cloned());
-    let stale = match &earlier {
-        Some((known, graph)) if *known == revision => return Ok(graph.clone()),
-        Some((known, _)) => index.changes_since(*known).1.into_iter().map(|change| change.path).collect(),
-        None => FxHashSet::default(),
-    };
+    query.cancelled.check()?;
+    let revision = index.revision();
+    let known = graphs.entry(habits.language).or_insert(Known { revision, facts: FxHashMap::default(), graph: None });
+    if known.revision != revision {
+        for change in index.changes_since(known.revision).1 {
+            known.facts.remove(&change.path);
+        }
+        known.revision = revision;
+        known.graph = None;
+    }
+    if let Some(graph) = &known.graph {
+        return Ok(graph.clone());
+    }
     let mut sources = index.source_sizes(&RelPath::root());
     sources.retain(|(_, grammar, _)| family_of(*grammar) == habits.language);
     if readable_bytes(&sources) > MAX_LANGUAGE_BYTES {
@@ -62,20 +77,23 @@ pub(crate) fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>
             habits.language
         )));
     }
-    let kept = |path: &RelPath| Some(earlier.as_ref().filter(|_| !stale.contains(path))?.1.file(path)?.facts.clone());
-    let wanted = sources.par_iter().filter(|_| !query.cancelled.is_cancelled());
-    let read: Vec<_> = wanted.map(|(path, ..)| kept(path).map_or_else(|| facts(index, path, habits), Ok)).collect();
-    if query.cancelled.is_cancelled() {
-        return Err(Code::Timeout.error("reading the project was stopped. Ask again to go on"));
+    let unread = sources.par_iter().map(|(path, ..)| path).filter(|path| !known.facts.contains_key(*path));
+    let wanted = unread.filter(|_| !query.cancelled.is_cancelled());
+    let mut gaps = Gaps::default();
+    for read in wanted.map(|path| facts(index, path, habits)).collect::<Vec<_>>() {
+        match read {
+            Ok(facts) => drop(known.facts.insert(facts.file.path.clone(), facts)),
+            Err(skip) => gaps.skipped.push(skip),
+        }
     }
-    let (mut facts, mut gaps, mut coverage) = (Vec::new(), Gaps::default(), Coverage::syntax());
-    read.into_iter().for_each(|it| it.map_or_else(|skip| gaps.skipped.push(skip), |it| facts.push(it)));
+    query.cancelled.check()?;
+    let mut facts: Vec<_> = sources.iter().filter_map(|(path, ..)| known.facts.get(path).cloned()).collect();
     facts.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+    let mut coverage = Coverage::syntax();
     coverage.note_unseen(&gaps);
     let projects = if habits.is_csharp() { workspace.dotnet_projects() } else { Arc::default() };
-    let graph = Arc::new(build(habits, facts, projects, index, coverage));
-    graphs.insert(habits.language, (revision, graph.clone()));
-    Ok(graph)
+    let graph = build(habits, facts, Manifests::read(index, habits, projects), coverage, &query.cancelled)?;
+    Ok(known.graph.insert(Arc::new(graph)).clone())
 }
 
 /// Those of all the project's languages, and what they lack. Blocks.

@@ -1,16 +1,22 @@
 //! Which declarations are tests, by each language's conventions, and what runs with each.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use symbridge_cache::index::Index;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
+use tokio_util::sync::CancellationToken;
 use wildmatch::WildMatch;
 
 use super::implicit::has_word;
-use super::{Graph, Habits, NodeId};
+use super::test_bodies::{Bodies, BodyFinder};
+use super::{Graph, Habits, Kin, NodeId, SetId};
 use crate::dotnet::Projects;
+use crate::error::Result;
+use crate::navigate::Cancellation;
 
 const TEST_ATTRIBUTES: [&str; 12] = [
     "Test",
@@ -43,10 +49,11 @@ pub(crate) struct TestCase {
     /// The class that it runs in, which may have inherited it.
     pub(crate) class: Option<NodeId>,
     /// `node`, with its overloads and overrides.
-    pub(crate) bodies: Vec<NodeId>,
+    pub(crate) bodies: Arc<Bodies>,
 }
 
 /// Where pytest looks for tests.
+#[derive(Default)]
 pub(super) struct Conventions {
     files: Vec<WildMatch>,
     classes: Vec<WildMatch>,
@@ -95,68 +102,97 @@ fn setting(text: &str, key: &str) -> Option<String> {
 }
 
 /// In the order of their classes' files.
-pub(super) fn find(graph: &Graph, conventions: &Conventions) -> Vec<TestCase> {
+pub(super) fn find(graph: &Graph, conventions: &Conventions, cancelled: &CancellationToken) -> Result<Vec<TestCase>> {
+    let mut finder = Finder::new(graph, conventions);
+    let mut bodies = BodyFinder::default();
     let mut found = BTreeMap::<(NodeId, &str), TestCase>::new();
-    for node in (0..graph.nodes.len()).filter(|&node| is_test(graph, conventions, node)) {
+    for node in 0..graph.nodes.len() {
+        if !finder.is_test(node) {
+            continue;
+        }
+        cancelled.check()?;
         let owner = graph.nodes[node].owner.filter(|&it| graph.kind(it).is_some_and(Kind::is_type));
         let classes = match owner {
-            Some(owner) => classes_running(graph, conventions, owner).map(Some).collect(),
+            Some(owner) => finder.classes_running(node, owner).into_iter().map(Some).collect(),
             None if graph.habits.language == "python" && !conventions.holds_tests(graph.path(node)) => Vec::new(),
             None => vec![None],
         };
         for class in classes {
-            let is_in_class = |&it: &NodeId| {
-                class
-                    .zip(graph.nodes[it].owner)
-                    .is_some_and(|(class, it)| graph.hierarchy.ancestors(class).contains(&it))
-            };
-            let namesakes = graph.named(Word::of(graph.name(node))).iter().copied().filter(is_in_class);
-            let bodies = std::iter::once(node).chain(namesakes.filter(|&it| it != node)).collect();
             let place = class.or(graph.nodes[node].owner).unwrap_or(graph.file_of(node).nodes.start);
-            found.entry((place, graph.name(node))).or_insert(TestCase { node, class, bodies });
+            let test = || TestCase { node, class, bodies: bodies.find(graph, node, class) };
+            found.entry((place, graph.name(node))).or_insert_with(test);
         }
     }
     let mut tests: Vec<TestCase> = found.into_values().collect();
-    let has_own = |file: usize| tests.iter().any(|test| graph.nodes[test.node].file == file);
-    let whole_files =
-        graph.files.iter().enumerate().filter(|(at, file)| is_test_file(&file.facts.file.path) && !has_own(*at));
-    let whole_files: Vec<TestCase> = whole_files
-        .map(|(_, file)| TestCase { node: file.nodes.start, class: None, bodies: file.nodes.clone().collect() })
-        .collect();
-    tests.extend(whole_files);
-    tests.extend(by_macros(graph).map(|node| TestCase { node, class: None, bodies: vec![node] }));
+    let with_own: FxHashSet<usize> = tests.iter().map(|test| graph.nodes[test.node].file).collect();
+    for (at, file) in graph.files.iter().enumerate() {
+        if is_test_file(&file.facts.file.path) && !with_own.contains(&at) {
+            let bodies = Bodies::of(graph, file.nodes.clone().collect());
+            tests.push(TestCase { node: file.nodes.start, class: None, bodies });
+        }
+    }
+    for node in by_macros(graph) {
+        tests.push(TestCase { node, class: None, bodies: Bodies::of(graph, vec![node]) });
+    }
     tests.sort_by_key(|test| (graph.nodes[test.class.unwrap_or(test.node)].file, test.class, test.node));
-    tests
+    Ok(tests)
 }
 
 /// The Rust files and modules in which a macro declares tests.
-fn by_macros(graph: &Graph) -> impl Iterator<Item = NodeId> {
-    let has = |node: NodeId, name: &str| graph.unit(node).mentions.iter().any(|(it, _)| it.name == Word::of(name));
-    let is_maker = move |&node: &NodeId| {
-        graph.symbol(node).is_some_and(|it| it.signature.starts_with("macro_rules")) && has(node, "test")
-    };
-    let has_tests = move |&node: &NodeId| {
-        let mut named = graph.unit(node).mentions.iter().flat_map(|(it, _)| graph.named(it.name));
-        graph.kind(node).is_none_or(|it| it == Kind::Module)
-            && (has(node, "proptest") || has(node, "quickcheck") || named.any(is_maker))
-    };
-    (0..if graph.habits.language == "rust" { graph.nodes.len() } else { 0 }).filter(has_tests)
+fn by_macros(graph: &Graph) -> Vec<NodeId> {
+    if graph.habits.language != "rust" {
+        return Vec::new();
+    }
+    let mentioned = |node: NodeId| graph.unit(node).mentions.iter().map(|(it, _)| it.name);
+    let mut makers = FxHashSet::from_iter(["proptest", "quickcheck"].map(Word::of));
+    for node in 0..graph.nodes.len() {
+        let is_macro = graph.symbol(node).is_some_and(|it| it.signature.starts_with("macro_rules"));
+        if is_macro && mentioned(node).any(|name| name == Word::of("test")) {
+            makers.extend(&graph.unit(node).names);
+        }
+    }
+    let modules = (0..graph.nodes.len()).filter(|&node| graph.kind(node).is_none_or(|it| it == Kind::Module));
+    modules.filter(|&node| mentioned(node).any(|name| makers.contains(&name))).collect()
 }
 
-fn is_test(graph: &Graph, conventions: &Conventions, node: NodeId) -> bool {
-    let (name, unit) = (graph.name(node), graph.unit(node));
-    let is_marker = |name: &str| TEST_ATTRIBUTES.contains(&name) || name.ends_with("Fact") || name.ends_with("Theory");
-    let derives_from_marker = |name: &str| {
-        let mut bases = graph
-            .named(Word::of(name))
-            .iter()
-            .flat_map(|&it| graph.hierarchy.foreign_bases(graph.hierarchy.ancestors(it)));
-        bases.any(|base| is_marker(base.trim_end_matches("Attribute")))
-    };
-    matches!(graph.kind(node), Some(Kind::Method | Kind::Function))
-        && match graph.habits.language {
-            "csharp" | "java" | "rust" => unit.attributes.iter().any(|it| is_marker(it) || derives_from_marker(it)),
-            "python" => conventions.functions.iter().any(|it| it.matches(name)) && !unit.has_attribute(&["fixture"]),
+struct Finder<'a> {
+    graph: &'a Graph,
+    conventions: &'a Conventions,
+    /// The names of the project's own attributes that derive from one that marks tests.
+    own_markers: FxHashSet<Word>,
+    /// By node, whether it derives from a `TestCase` of a library.
+    is_unittest: Vec<bool>,
+    /// The names of tests, each with a set of classes that have been given a test of that name.
+    inherited: FxHashSet<(&'a str, SetId)>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(graph: &'a Graph, conventions: &'a Conventions) -> Self {
+        let derives = graph.with_foreign_base(Kin::Ancestors, |base| is_marker(base.trim_end_matches("Attribute")));
+        let own_markers = graph.named.iter().filter(|(_, nodes)| nodes.iter().any(|&node| derives[node]));
+        Self {
+            graph,
+            conventions,
+            own_markers: own_markers.map(|(name, _)| *name).collect(),
+            is_unittest: graph.with_foreign_base(Kin::Ancestors, |base| base.ends_with("TestCase")),
+            inherited: FxHashSet::default(),
+        }
+    }
+
+    fn is_test(&self, node: NodeId) -> bool {
+        let graph = self.graph;
+        if !matches!(graph.kind(node), Some(Kind::Method | Kind::Function)) {
+            return false;
+        }
+        let name = graph.name(node);
+        let unit = graph.unit(node);
+        match graph.habits.language {
+            "csharp" | "java" | "rust" => {
+                unit.attributes.iter().any(|it| is_marker(it) || self.own_markers.contains(&Word::of(it)))
+            }
+            "python" => {
+                self.conventions.functions.iter().any(|it| it.matches(name)) && !unit.has_attribute(&["fixture"])
+            }
             "go" => {
                 let is_named_so =
                     ["Test", "Fuzz", "Example"].iter().any(|it| name.starts_with(it)) && name != "TestMain";
@@ -164,24 +200,37 @@ fn is_test(graph: &Graph, conventions: &Conventions, node: NodeId) -> bool {
             }
             _ => false,
         }
+    }
+
+    /// The classes in which `test`, which `owner` declares, is run. Some may be left out that have
+    /// been given a namesake of it.
+    fn classes_running(&mut self, test: NodeId, owner: NodeId) -> Vec<NodeId> {
+        let graph = self.graph;
+        let is_python = graph.habits.language == "python";
+        let heirs = if is_python { Kin::Descendants } else { Kin::ProperDescendants };
+        let mut classes = vec![owner];
+        if self.inherited.insert((graph.name(test), graph.hierarchy.set(heirs, owner))) {
+            classes.extend(graph.hierarchy.list(heirs, owner).iter());
+        }
+        classes.retain(|&class| if is_python { self.is_collected(class) } else { is_concrete(graph, class) });
+        classes
+    }
+
+    /// Whether pytest looks for tests in it.
+    fn is_collected(&self, class: NodeId) -> bool {
+        let graph = self.graph;
+        let is_named_so = |it| self.conventions.classes.iter().any(|pattern| pattern.matches(graph.name(it)));
+        self.conventions.holds_tests(graph.path(class))
+            && (self.is_unittest[class] || graph.outwards(class).all(is_named_so))
+    }
 }
 
-/// The classes in which the tests that `owner` declares are run.
-fn classes_running(graph: &Graph, conventions: &Conventions, owner: NodeId) -> impl Iterator<Item = NodeId> {
-    let hierarchy = &graph.hierarchy;
-    let is_other_part = move |class| class != owner && hierarchy.ancestors(owner).contains(&class);
-    hierarchy.descendants(owner).iter().copied().filter(move |&class| match graph.habits.language {
-        "python" => {
-            let is_unittest = hierarchy.foreign_bases(hierarchy.ancestors(class)).any(|it| it.ends_with("TestCase"));
-            let is_named_so = |it| conventions.classes.iter().any(|pattern| pattern.matches(graph.name(it)));
-            conventions.holds_tests(graph.path(class)) && (is_unittest || graph.outwards(class).all(is_named_so))
-        }
-        _ => {
-            let is_concrete =
-                graph.symbol(class).is_some_and(|it| !has_word(it, "abstract") && it.kind != Kind::Interface);
-            is_concrete && !is_other_part(class)
-        }
-    })
+fn is_concrete(graph: &Graph, class: NodeId) -> bool {
+    graph.symbol(class).is_some_and(|it| !has_word(it, "abstract") && it.kind != Kind::Interface)
+}
+
+fn is_marker(attribute: &str) -> bool {
+    TEST_ATTRIBUTES.contains(&attribute) || attribute.ends_with("Fact") || attribute.ends_with("Theory")
 }
 
 /// Whether a file is a test or a helper of tests, by its project or else by its path.

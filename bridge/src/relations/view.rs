@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 
-use super::build::build;
+use super::build::{Manifests, build};
 use super::{FileFacts, Graph, Habits, family_of, graph};
 use crate::error::Result;
-use crate::navigate::Query;
+use crate::navigate::{Cancellation, Query};
 
 /// The files on disk, with some replaced. Project files are always those on disk.
 #[derive(Clone, Default)]
@@ -44,17 +44,22 @@ impl View {
         if self.is_of_disk() {
             return Ok(on_disk);
         }
-        let make = || {
-            let gone: FxHashSet<&RelPath> = self.replaced.iter().map(|(path, _)| path).collect();
-            let own = self.replaced.par_iter().filter_map(|(_, document)| document.as_ref());
-            let own = own.filter(|it| family_of(it.grammar) == habits.language);
-            let mut facts: Vec<_> = own.map(|it| Arc::new(FileFacts::of(it, habits))).collect();
-            facts.extend(on_disk.files.iter().map(|it| it.facts.clone()).filter(|it| !gone.contains(&it.file.path)));
-            facts.sort_by(|a, b| a.file.path.cmp(&b.file.path));
-            let graph =
-                build(habits, facts, on_disk.projects.clone(), &query.workspace.index, on_disk.coverage.clone());
-            Arc::new(Graph { is_of_disk: false, ..graph })
-        };
-        Ok(self.graphs.lock().entry(habits.language).or_insert_with(make).clone())
+        // Held throughout, so that racing calls build it once.
+        let mut graphs = self.graphs.lock();
+        if let Some(known) = graphs.get(habits.language) {
+            return Ok(known.clone());
+        }
+        let gone: FxHashSet<&RelPath> = self.replaced.iter().map(|(path, _)| path).collect();
+        let own = self.replaced.par_iter().filter_map(|(_, document)| document.as_ref());
+        let own = own.filter(|it| family_of(it.grammar) == habits.language);
+        let read = |document: &Document| query.cancelled.check().map(|()| Arc::new(FileFacts::of(document, habits)));
+        let mut facts = own.map(read).collect::<Result<Vec<_>>>()?;
+        facts.extend(on_disk.files.iter().map(|it| it.facts.clone()).filter(|it| !gone.contains(&it.file.path)));
+        facts.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+        let manifests = Manifests::read(&query.workspace.index, habits, on_disk.projects.clone());
+        let graph = build(habits, facts, manifests, on_disk.coverage.clone(), &query.cancelled)?;
+        let graph = Arc::new(Graph { is_of_disk: false, ..graph });
+        graphs.insert(habits.language, graph.clone());
+        Ok(graph)
     }
 }

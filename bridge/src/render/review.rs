@@ -1,20 +1,18 @@
 //! A review as rows, and as the body of a pull request.
 
-use std::collections::BTreeMap;
-
 use super::page::Row;
 use super::symbols::range;
 use super::tests::test_rows;
 use super::{listed, plural};
 use crate::insight::api::Api;
-use crate::insight::differences::{Declared, Difference, Differences, What};
+use crate::insight::differences::{Difference, Differences, What};
 use crate::insight::review::{Reach, Review};
 use crate::insight::secrets::redact;
 use crate::navigate::name_path;
 use crate::relations::NodeId;
-use crate::relations::neighbours::{Certainty, Edge};
+use crate::relations::neighbours::Certainty;
+use crate::relations::usage::{NAMED_USERS, Usage, Users};
 
-const NAMED_USERS: usize = 5;
 const MAX_BULLETS: usize = 30;
 
 /// `since` is such as ` since HEAD`.
@@ -68,16 +66,12 @@ fn api_rows(found: &Differences, api: Option<Api>) -> Vec<Row> {
     found.symbols.iter().filter(|it| it.api == api).map(difference_row).chain(exports).collect()
 }
 
-fn title(it: &Declared) -> String {
-    name_path::print(it.document.grammar, &it.document.outline, it.id)
-}
-
 fn difference_row(it: &Difference) -> Row {
     let (symbol, before) = (it.now.symbol(), it.before.as_ref());
     let origin = before.filter(|_| it.is_moved).map(|before| match before.document.path == it.now.document.path {
         true => format!("moved from {}", name_path::print_whole(&before.document.outline, before.id)),
-        false if title(before) == title(&it.now) => format!("moved from {}", before.document.path),
-        false => format!("moved from {} in {}", title(before), before.document.path),
+        false if before.title() == it.now.title() => format!("moved from {}", before.document.path),
+        false => format!("moved from {} in {}", before.title(), before.document.path),
     });
     let change = match (it.what, before.map(|it| &it.symbol().signature)) {
         (What::Added, _) => Some(format!("added: {}", symbol.signature)),
@@ -90,10 +84,10 @@ fn difference_row(it: &Difference) -> Row {
         (What::Place, _) => None,
     };
     let has_other_body = it.what == What::Signature && before.is_some_and(|before| before.body() != it.now.body());
-    let heir = it.heir.as_ref().map(|heir| format!("and {} has its body", title(heir)));
+    let heir = it.heir.as_ref().map(|heir| format!("and {} has its body", heir.title()));
     let said: Vec<String> =
         [origin, change, has_other_body.then(|| "and body changed".into()), heir].into_iter().flatten().collect();
-    Row::under(&it.now.document.path, format!("  {} {} {}", range(symbol), title(&it.now), said.join(", ")))
+    Row::under(&it.now.document.path, format!("  {} {} {}", range(symbol), it.now.title(), said.join(", ")))
 }
 
 fn dangling_rows(reach: &Reach) -> Vec<Row> {
@@ -110,28 +104,27 @@ fn place(reach: &Reach, node: NodeId) -> String {
 }
 
 fn user_rows(reach: &Reach) -> Vec<Row> {
-    let (graph, mut by_used) = (&reach.graph, BTreeMap::<NodeId, Vec<&Edge>>::new());
-    reach.edges.iter().for_each(|edge| by_used.entry(edge.used).or_default().push(edge));
-    let row = |(used, edges): (NodeId, Vec<&Edge>)| {
-        let part = |(certainty, label): (Certainty, &str)| {
-            let users: Vec<NodeId> = edges.iter().filter(|it| it.certainty == certainty).map(|it| it.user).collect();
-            let titles: Vec<String> = users.iter().take(NAMED_USERS).map(|&it| graph.title(it)).collect();
-            let more = if users.len() > titles.len() { ", …" } else { "" };
-            (!users.is_empty()).then(|| match certainty {
-                Certainty::Possible if edges.len() > NAMED_USERS => format!("{} {label}", users.len()),
-                _ => format!("{} {label}: {}{more}", users.len(), titles.join(", ")),
-            })
+    let graph = &reach.graph;
+    let row = |Usage { used, users }: &Usage| {
+        let total: usize = users.iter().map(|it| it.count).sum();
+        let part = |Users { certainty, count, first }: &Users| {
+            let label = match certainty {
+                Certainty::Confirmed => "confirmed",
+                Certainty::Likely => "by name",
+                Certainty::Possible => "by a common name",
+            };
+            if *certainty == Certainty::Possible && total > NAMED_USERS {
+                return format!("{count} {label}");
+            }
+            let titles: Vec<String> = first.iter().map(|&it| graph.title(it)).collect();
+            let more = if *count > titles.len() { ", …" } else { "" };
+            format!("{count} {label}: {}{more}", titles.join(", "))
         };
-        let labels = [
-            (Certainty::Confirmed, "confirmed"),
-            (Certainty::Likely, "by name"),
-            (Certainty::Possible, "by a common name"),
-        ];
-        let parts: Vec<String> = labels.into_iter().filter_map(part).collect();
-        let lines = graph.symbol(used).map(range).unwrap_or_default();
-        Row::under(graph.path(used), format!("  {lines} {}, {}", graph.title(used), parts.join("; ")))
+        let parts: Vec<String> = users.iter().map(part).collect();
+        let lines = graph.symbol(*used).map(range).unwrap_or_default();
+        Row::under(graph.path(*used), format!("  {lines} {}, {}", graph.title(*used), parts.join("; ")))
     };
-    by_used.into_iter().map(row).collect()
+    reach.usages.iter().map(row).collect()
 }
 
 /// Markdown. `verdict` is what the compiler says.

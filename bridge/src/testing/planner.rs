@@ -11,8 +11,9 @@ use super::select::{NAMED, Start};
 use super::suites::{by_place, describe, platform};
 use super::trace::{Trace, via};
 use crate::dotnet::{is_choosable, projects_of};
-use crate::navigate::Query;
+use crate::error::Result;
 use crate::navigate::coverage::Coverage;
+use crate::navigate::{Cancellation, Query};
 use crate::relations::Graph;
 use crate::render::{listed, plural};
 
@@ -45,10 +46,10 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub(super) fn plan(mut self, traces: &BTreeMap<&'static str, Trace>) -> Plan {
+    pub(super) fn plan(mut self, traces: &BTreeMap<&'static str, Trace>) -> Result<Plan> {
         for (language, graph) in &self.start.graphs {
             match graph {
-                Some(graph) => self.add_language(graph, traces.get(language)),
+                Some(graph) => self.add_language(graph, traces.get(language))?,
                 None => self.add_unlisted(language),
             }
         }
@@ -76,16 +77,17 @@ impl<'a> Planner<'a> {
             cause if start.graphs.is_empty() => format!("0 tests affected by {cause} {coverage}"),
             cause => format!("{count} of {}{place} affected by {cause} {coverage}", plural(total, "test")),
         };
-        plan
+        Ok(plan)
     }
 
-    fn add_language(&mut self, graph: &Graph, trace: Option<&Trace>) {
+    fn add_language(&mut self, graph: &Graph, trace: Option<&Trace>) -> Result<()> {
         let (index, language) = (&self.query.workspace.index, graph.habits.language);
         let mut titles = HashMap::new();
         let mut title = |node| titles.entry(node).or_insert_with(|| graph.title(node)).clone();
         let reached: HashMap<usize, _> = trace.iter().flat_map(|it| &it.reach.tests).map(|it| (it.test, it)).collect();
         let mut depths = Vec::new();
         for (place, mut tests) in by_place(index, graph) {
+            self.query.cancelled.check()?;
             let (known, covers_suite) = (tests.len(), self.covers(&place));
             tests.retain(|&it| {
                 covers_suite || self.within.holds(graph.path(graph.tests[it].class.unwrap_or(graph.tests[it].node)))
@@ -121,7 +123,7 @@ impl<'a> Planner<'a> {
         }
         self.coverage.extend(graph.coverage.clone());
         graph.projects.warnings.iter().for_each(|warning| self.coverage.lacks(warning));
-        let Some(trace) = trace else { return };
+        let Some(trace) = trace else { return Ok(()) };
         let untested: Vec<String> = trace
             .reach
             .unreached
@@ -136,6 +138,7 @@ impl<'a> Planner<'a> {
             (trace.ruled_out > 0)
                 .then(|| format!("the language server ruled out {} more", plural(trace.ruled_out, "test"))),
         );
+        Ok(())
     }
 
     /// Without a graph, its suites can only run whole.

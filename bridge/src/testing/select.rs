@@ -3,19 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use symbridge_cache::text::RelPath;
 
 use super::fallback::{Fallback, fallback, is_inert};
 use super::plan::Plan;
 use super::planner::Planner;
-use super::seeds;
+use super::seeds::{self, Seeder};
 use super::trace::trace;
 use crate::error::{Code, Result};
-use crate::insight::changed::Changed;
-use crate::insight::delta::delta;
-use crate::navigate::Query;
+use crate::insight::changed::{Changed, deltas};
 use crate::navigate::resolve::Target;
+use crate::navigate::{Cancellation, Query};
 use crate::relations::{Graph, NodeId, View, family_of, locate};
 use crate::render::{listed, plural};
 use crate::workspace::changed_meanwhile;
@@ -60,7 +58,7 @@ pub(crate) async fn select(query: &Query, request: Request) -> Result<Plan> {
             traces.insert(*language, trace(query, graph, seeds.clone()).await?);
         }
     }
-    query.blocking(move |query| Ok(Planner::new(query, &start, within, max_depth).plan(&traces))).await
+    query.blocking(move |query| Planner::new(query, &start, within, max_depth).plan(&traces)).await
 }
 
 impl Start {
@@ -70,7 +68,7 @@ impl Start {
             Basis::Everything => start.load_all(query, |_| true)?,
             Basis::Symbol(target) => {
                 let (graph, nodes) = locate(query, &target)?;
-                let seeds = nodes.into_iter().flat_map(|node| seeds::whole(&graph, node)).collect();
+                let seeds = seeds::whole(&graph, &nodes);
                 start.seeds.insert(graph.habits.language, seeds);
                 start.graphs.insert(graph.habits.language, Some(graph));
                 start.cause = target.name_path();
@@ -97,10 +95,11 @@ impl Start {
         let (inert, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_inert(&projects, &file.path));
         let language_of = |file: &Changed| index.grammar_of(&file.path).map(family_of);
         self.load_all(query, |language| files.iter().any(|file| language_of(file) == Some(language)))?;
-        let deltas: Vec<_> =
-            files.par_iter().map(|file| delta(file.before.document(), file.after.document())).collect();
+        let deltas = deltas(&files, &query.cancelled)?;
+        let mut seeders = BTreeMap::new();
         let (mut declarations, mut untraced) = (0, 0);
         for (file, delta) in files.iter().zip(&deltas) {
+            query.cancelled.check()?;
             let graph = language_of(file).and_then(|it| self.graphs.get(it)?.as_ref());
             let has_tests = |graph: &&Arc<Graph>| !graph.tests.is_empty() || graph.habits.is_csharp();
             let after = file.after.document().filter(|it| it.grammar.can_parse() && it.outline.skip.is_none());
@@ -113,11 +112,12 @@ impl Start {
                 if own.facts.file.hash != after.source.hash() {
                     return Err(changed_meanwhile(&file.path));
                 }
-                let found = seeds::seeds(graph, own, file.before.document(), delta);
-                is_unchanged = found.is_empty() && graph.habits.is_csharp();
+                let seeder = seeders.entry(graph.habits.language).or_insert_with(|| Seeder::new(graph.clone()));
+                let found = seeder.seeds(own, file.before.document(), delta);
+                is_unchanged = !found.has_any && graph.habits.is_csharp();
                 declarations += delta.changes.len();
-                untraced += usize::from(delta.changes.is_empty() && !found.is_empty());
-                self.seeds.entry(graph.habits.language).or_default().extend(found);
+                untraced += usize::from(delta.changes.is_empty() && found.has_any);
+                self.seeds.entry(graph.habits.language).or_default().extend(found.nodes);
             }
             untraced += usize::from(traced.is_none());
             self.fallbacks.extend(fallback(index, &projects, file, traced.is_some()).filter(|_| !is_unchanged));

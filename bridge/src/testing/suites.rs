@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use jsonc_parser::cst::CstRootNode;
 use symbridge_cache::index::Index;
-use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
 
 use super::plan::{Framework, Mode, Naming, Platform, Test};
 use crate::dotnet::Project;
 use crate::relations::test_cases::{PYTEST_SETTINGS, TestCase};
-use crate::relations::{Graph, NodeId};
+use crate::relations::{Graph, NodeId, takes_arguments};
 
 /// These bring TUnit's runner and TRX reports. Its other packages, such as its assertions, serve any test framework.
 const TUNIT_PACKAGES: [&str; 5] = ["TUnit", "TUnit.AspNetCore", "TUnit.Aspire", "TUnit.FsCheck", "TUnit.Playwright"];
@@ -93,14 +92,9 @@ fn namespace(graph: &Graph, node: NodeId) -> Vec<String> {
 fn naming(graph: &Graph, test: &TestCase) -> Naming {
     let is_varied = |&class: &NodeId| {
         let symbol = graph.symbol(class);
-        let is_built_with_arguments = graph.file_of(class).nodes.clone().any(|it| {
-            graph.nodes[it].owner == Some(class)
-                && graph.kind(it) == Some(Kind::Constructor)
-                && graph.symbol(it).is_some_and(takes_arguments)
-        });
         symbol.is_some_and(|it| !it.type_parameters.is_empty())
             || graph.unit(class).has_attribute(&["TestFixture", "TestFixtureSource"])
-                && (is_built_with_arguments || symbol.is_some_and(takes_arguments))
+                && (graph.unit(class).is_built_with_arguments || symbol.is_some_and(takes_arguments))
     };
     let unit = graph.unit(test.node);
     let sets_name = unit.mentions.iter().any(|(it, _)| it.name == symbridge_cache::text::words::Word::of("TestName"));
@@ -108,15 +102,11 @@ fn naming(graph: &Graph, test: &TestCase) -> Naming {
         Naming::Exact
     } else if sets_name || unit.has_attribute(&["TestCaseSource"]) || test.class.as_ref().is_some_and(is_varied) {
         Naming::Free
-    } else if test.bodies.iter().any(|&it| graph.symbol(it).is_some_and(takes_arguments)) {
+    } else if test.bodies.take_arguments {
         Naming::Prefix
     } else {
         Naming::Exact
     }
-}
-
-fn takes_arguments(symbol: &symbridge_cache::syntax::Symbol) -> bool {
-    symbol.parameters.as_ref().is_some_and(|it| !it.is_empty())
 }
 
 pub(super) fn platform(index: &Index, project: &Project) -> Platform {

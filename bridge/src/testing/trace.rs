@@ -21,8 +21,12 @@ pub(crate) struct Trace {
 
 pub(crate) async fn trace(query: &Query, graph: &Arc<Graph>, seeds: Vec<NodeId>) -> Result<Trace> {
     let follow = |confirmed: &Confirmed| {
-        let (graph, seeds, narrowed) = (graph.clone(), seeds.clone(), confirmed.narrow(&graph.links));
-        query.blocking(move |_| Ok(tests_reaching(&graph, narrowed.as_ref(), &seeds)))
+        let graph = graph.clone();
+        let seeds = seeds.clone();
+        let confirmed = confirmed.clone();
+        query.blocking(move |query| {
+            tests_reaching(&graph, confirmed.narrow(&graph.links).as_ref(), &seeds, &query.cancelled)
+        })
     };
     let (mut confirmed, mut asked) = (Confirmed::default(), FxHashSet::default());
     let mut reach = follow(&confirmed).await?;
@@ -47,12 +51,12 @@ pub(crate) async fn trace(query: &Query, graph: &Arc<Graph>, seeds: Vec<NodeId>)
 pub(crate) fn via(graph: &Graph, reached: &Reached, title: &mut impl FnMut(NodeId) -> String) -> String {
     let test = &graph.tests[reached.test];
     let Some((&seed, steps)) = reached.path.split_last() else { return String::new() };
-    if steps.is_empty() && test.bodies.contains(&seed) {
+    if steps.is_empty() && test.bodies.has(seed) {
         return String::new();
     }
     // A type goes without saying before its own member.
     let is_shown = |&(at, node): &(usize, &NodeId)| {
-        !test.bodies.contains(node) && graph.nodes[reached.path[at + 1]].owner != Some(*node)
+        !test.bodies.has(*node) && graph.nodes[reached.path[at + 1]].owner != Some(*node)
     };
     let mut titles: Vec<String> =
         steps.iter().enumerate().filter(is_shown).map(|(_, &node)| node).chain([seed]).map(title).collect();

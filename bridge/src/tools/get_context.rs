@@ -69,13 +69,13 @@ impl Tool for GetContext {
             if let Some(line) = line {
                 let (graph, node) = locate_line(query, &place.path, line)?;
                 let reason = if line > 0 { format!("holds line {line}") } else { "asked for".into() };
-                asked.push(Item { graph, node, reason, wants_body: true });
+                asked.push(vec![Item { graph, node, reason, wants_body: true }]);
             }
             Ok((asked, has_task.then(|| locate_task(query, &task, &within.path)).transpose()?))
         };
         let (asked, located) = query.blocking(find).await?;
         let mut coverage = located.as_ref().map_or_else(Coverage::syntax, |it| it.coverage.clone());
-        asked.iter().for_each(|item| coverage.extend(item.graph.coverage.clone()));
+        asked.iter().flatten().for_each(|item| coverage.extend(item.graph.coverage.clone()));
         let verdict = located.as_ref().map(verdict).unwrap_or_default();
         if let Some(located) = located.as_ref().filter(|it| it.grade == Grade::Insufficient && asked.is_empty()) {
             let header =
@@ -92,18 +92,15 @@ impl Tool for GetContext {
     }
 }
 
-fn by_name(query: &Query, name_paths: &[String], place: &Place) -> Result<Vec<Item>> {
-    let mut items = Vec::new();
+/// For each symbol, its declarations.
+fn by_name(query: &Query, name_paths: &[String], place: &Place) -> Result<Vec<Vec<Item>>> {
+    let mut symbols = Vec::new();
     for typed in name_paths {
         let (graph, nodes) = locate(query, &one_symbol(query, typed, place)?)?;
-        items.extend(nodes.into_iter().map(|node| Item {
-            graph: graph.clone(),
-            node,
-            reason: "asked for".into(),
-            wants_body: true,
-        }));
+        let item = |node| Item { graph: graph.clone(), node, reason: "asked for".into(), wants_body: true };
+        symbols.push(nodes.into_iter().map(item).collect());
     }
-    Ok(items)
+    Ok(symbols)
 }
 
 fn verdict(located: &Located) -> String {

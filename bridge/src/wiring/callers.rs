@@ -1,24 +1,40 @@
 //! Which of the source's methods a call runs, for following wiring through helper methods.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
+use super::containers::Namesakes;
 use super::expression::{Call, Expr};
 use super::program::{Declared, Program, Site};
 
 pub(super) struct Callers<'p> {
     program: &'p Program,
-    calls: FxHashMap<&'p str, Vec<(&'p Call, Site)>>,
-    extensions: FxHashMap<&'p str, Vec<Declared>>,
+    calls: FxHashMap<&'p str, Calls<'p>>,
+    extensions: FxHashMap<&'p str, Namesakes<Declared>>,
+}
+
+/// Those of one name.
+#[derive(Default)]
+struct Calls<'p> {
+    all: Vec<(&'p Call, Site)>,
+    /// By method, the places in `all` of those that run it. It is worked out when first needed.
+    by_target: OnceCell<FxHashMap<Declared, Vec<usize>>>,
 }
 
 impl<'p> Callers<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
         let mut callers = Self { program, calls: FxHashMap::default(), extensions: FxHashMap::default() };
         for (call, site, _) in program.calls() {
-            callers.calls.entry(&call.name).or_default().push((call, site));
+            callers.calls.entry(&call.name).or_default().all.push((call, site));
         }
         for method in program.symbols().filter(|it| is_extension(program, *it)) {
-            callers.extensions.entry(&program.symbol(method).name).or_default().push(method);
+            let Some(class) = program.parent(method) else { continue };
+            callers
+                .extensions
+                .entry(&program.symbol(method).name)
+                .or_default()
+                .add(program.container_of(class), method);
         }
         callers
     }
@@ -30,9 +46,12 @@ impl<'p> Callers<'p> {
             None => program.members_in_scope(&call.name, site),
             Some(owner) => program.members_of(owner, &call.name, site),
         };
-        if found.is_empty() && call.receiver.is_some() {
-            let named = self.extensions.get(call.name.as_str()).into_iter().flatten();
-            found.extend(named.filter(|it| program.parent(**it).is_some_and(|it| program.is_in_scope(it, site))));
+        if found.is_empty()
+            && call.receiver.is_some()
+            && let Some(named) = self.extensions.get(call.name.as_str())
+        {
+            found = named.candidates(|| program.containers_in_sight(site, ""));
+            found.retain(|it| program.parent(*it).is_some_and(|it| program.is_in_scope(it, site)));
         }
         found.retain(|it| {
             let symbol = program.symbol(*it);
@@ -49,15 +68,25 @@ impl<'p> Callers<'p> {
     /// The calls of `method`, also those through an interface or a base class.
     pub(super) fn of(&self, method: Declared) -> Vec<(&'p Call, Site)> {
         let program = self.program;
+        let name = &*program.symbol(method).name;
+        let Some(calls) = self.calls.get(name) else { return Vec::new() };
+        let by_target = calls.by_target.get_or_init(|| {
+            let mut by_target = FxHashMap::<Declared, Vec<usize>>::default();
+            for (at, (call, site)) in calls.all.iter().enumerate() {
+                for target in self.targets(call, *site) {
+                    by_target.entry(target).or_default().push(at);
+                }
+            }
+            by_target
+        });
         let owner = program.parent(method).and_then(|it| program.declared_by(it));
         let owners = owner.map(|it| program.lineage(&it)).unwrap_or_default();
-        let is_overridden = |target: Declared| {
-            program.parent(target).is_some_and(|part| owners.iter().skip(1).any(|it| program.parts(it).contains(&part)))
-        };
-        let named = self.calls.get(&*program.symbol(method).name).into_iter().flatten().copied();
-        named
-            .filter(|(call, site)| self.targets(call, *site).into_iter().any(|it| it == method || is_overridden(it)))
-            .collect()
+        let bases = owners.iter().skip(1).flat_map(|it| program.parts(it));
+        let targets = bases.flat_map(|part| program.children_named(*part, name)).chain([method]);
+        let mut places: Vec<usize> = targets.filter_map(|it| by_target.get(&it)).flatten().copied().collect();
+        places.sort_unstable();
+        places.dedup();
+        places.into_iter().map(|at| calls.all[at]).collect()
     }
 
     /// What `call` gives for the parameter of `method` at `position`.

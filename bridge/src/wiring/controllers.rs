@@ -1,5 +1,6 @@
 //! The routes of MVC controllers, by attribute and by convention.
 
+use rustc_hash::FxHashMap;
 use symbridge_cache::syntax::Visibility;
 
 use super::Found;
@@ -42,14 +43,17 @@ pub(super) fn find(found: &mut Found<'_>, mounts: &[Mount]) {
         let Some(controller) = Controller::of(program, class, part) else { continue };
         let mounts: Vec<&Mount> = mounts.iter().filter(|it| program.sees(it.site.file, part.file)).collect();
         let methods = program.public_methods(&controller.class);
-        for (at, &method) in methods.iter().enumerate() {
+        let header = |method: Declared| (&program.symbol(method).name, &program.symbol(method).parameters);
+        // The first of each is the nearest, and hides the rest.
+        let mut alike = FxHashMap::<_, Vec<Declared>>::default();
+        for &method in &methods {
+            alike.entry(header(method)).or_default().push(method);
+        }
+        for method in methods {
             let symbol = program.symbol(method);
-            let is_same = |it: &&Declared| {
-                program.symbol(**it).name == symbol.name && program.symbol(**it).parameters == symbol.parameters
-            };
-            let is_hidden = methods[..at].iter().any(|it| is_same(&it));
-            if !is_hidden && symbol.type_parameters.is_empty() && !NO_ACTIONS.contains(&&*symbol.name) {
-                let overridden = methods[at + 1..].iter().filter(is_same).filter(|_| program.has(method, "override"));
+            let alike = &alike[&header(method)];
+            if alike[0] == method && symbol.type_parameters.is_empty() && !NO_ACTIONS.contains(&&*symbol.name) {
+                let overridden = if program.has(method, "override") { &alike[1..] } else { &[] };
                 let levels = std::iter::once(&method).chain(overridden).map(|it| program.attributes(*it).collect());
                 controller.add_action(found, method, &levels.collect::<Vec<_>>(), &mounts);
             }

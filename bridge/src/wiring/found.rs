@@ -8,13 +8,14 @@ use super::program::{Declared, Program, Site};
 use super::registrations::Registration;
 use super::types::{Origin, Type};
 use super::url::Route;
-use super::{Entry, Kind, Link, Role};
+use super::{Entry, Kind, Link, Providers, Role};
 
 pub(super) struct Found<'p> {
     pub(super) program: &'p Program,
     pub(super) callers: Callers<'p>,
     pub(super) entries: Vec<Entry>,
     pub(super) links: Vec<Link>,
+    pub(super) providers: Vec<Providers>,
     pub(super) registrations: Vec<Registration>,
     /// The types whose constructors a container fills.
     pub(super) created: FxHashSet<Origin>,
@@ -25,8 +26,18 @@ pub(super) struct Found<'p> {
 
 impl<'p> Found<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
-        let (entries, links, registrations, created, injections, data) = Default::default();
-        Self { program, callers: Callers::new(program), entries, links, registrations, created, injections, data }
+        let (entries, links, providers, registrations, created, injections, data) = Default::default();
+        Self {
+            program,
+            callers: Callers::new(program),
+            entries,
+            links,
+            providers,
+            registrations,
+            created,
+            injections,
+            data,
+        }
     }
 
     pub(super) fn add(&mut self, kind: Kind, role: Role, site: Site, text: String) -> &mut Entry {
@@ -42,8 +53,21 @@ impl<'p> Found<'p> {
         text
     }
 
+    /// Returns their place in `providers`.
+    pub(super) fn add_providers<'t>(&mut self, types: impl Iterator<Item = &'t Type>) -> usize {
+        let mut providers = Providers::default();
+        for provider in types {
+            providers.spellings.extend([provider.name.clone(), provider.to_string()]);
+            if can_be_linked(provider) {
+                providers.names.push(provider.name.clone());
+            }
+        }
+        self.providers.push(providers);
+        self.providers.len() - 1
+    }
+
     pub(super) fn link(&mut self, to: &Type, site: Site, text: &str, keeps_alive: bool) {
-        if to.origin != Origin::Parameter && !to.name.is_empty() {
+        if can_be_linked(to) {
             self.push_link(&to.name, None, site, text, keeps_alive);
         }
     }
@@ -64,10 +88,8 @@ impl<'p> Found<'p> {
     pub(super) fn link_data(&mut self, root: &Type, site: Site, text: &str) {
         self.link(root, site, text, true);
         if self.data.insert(root.origin) {
-            for part in self.program.parts_of_data(root) {
-                if self.data.insert(part.origin) {
-                    self.link(&part, site, &format!("reached from {root}: {text}"), true);
-                }
+            for part in self.program.parts_of_data(root, &mut self.data) {
+                self.link(&part, site, &format!("reached from {root}: {text}"), true);
             }
         }
     }
@@ -77,4 +99,8 @@ impl<'p> Found<'p> {
             (name.to_owned(), self.program.path(site).clone(), text.replace(char::is_control, " "));
         self.links.push(Link { name, owner, path, line: site.line, text, keeps_alive });
     }
+}
+
+fn can_be_linked(to: &Type) -> bool {
+    to.origin != Origin::Parameter && !to.name.is_empty()
 }

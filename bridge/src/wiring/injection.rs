@@ -62,7 +62,7 @@ impl Found<'_> {
 /// Adds constructors, `[Inject]` properties and calls of `GetService` to the handlers' parameters.
 pub(super) fn gather(found: &mut Found<'_>) {
     let program = found.program;
-    for id in 0..program.definitions.len() {
+    for id in program.until_cancelled(0..program.definitions.len()) {
         let class = program.defined(id);
         let manner = if found.created.contains(&class.origin) { Manner::Injected } else { Manner::Taken };
         let constructors =
@@ -91,17 +91,24 @@ pub(super) fn gather(found: &mut Found<'_>) {
     }
 }
 
+/// The implementations of one service.
+type ByKey<'r> = FxHashMap<&'r Option<Key>, Vec<&'r Type>>;
+
 pub(super) fn find(found: &mut Found<'_>, registrations: &[Registration]) {
     let injections = std::mem::take(&mut found.injections);
-    let mut by_service: FxHashMap<&Type, Vec<&Registration>> = FxHashMap::default();
+    let mut by_service: FxHashMap<&Type, ByKey<'_>> = FxHashMap::default();
     for registration in registrations {
-        registration.service.iter().for_each(|it| by_service.entry(it).or_default().push(registration));
+        if let Some(service) = &registration.service {
+            let providers = by_service.entry(service).or_default().entry(&registration.key).or_default();
+            providers.extend(&registration.implementation);
+        }
     }
-    for Injection { wanted, site, consumer, key, manner } in &injections {
+    let mut known_providers = FxHashMap::default();
+    for Injection { wanted, site, consumer, key, manner } in found.program.until_cancelled(injections.iter()) {
         let inner = wanted.arguments.last().filter(|_| wanted.is(&WRAPPERS));
         let services = || std::iter::once(wanted).chain(inner);
         let registered = services().flat_map(|it| by_service.get(it).or_else(|| by_service.get(&it.unbound())));
-        let registered: Vec<&Registration> = registered.flatten().copied().collect();
+        let registered: Vec<&ByKey<'_>> = registered.collect();
         let how = match manner {
             Manner::Inferred | Manner::Taken if registered.is_empty() => continue,
             Manner::Injected | Manner::Inferred => "injected into",
@@ -110,9 +117,9 @@ pub(super) fn find(found: &mut Found<'_>, registrations: &[Registration]) {
         };
         let keyed = key.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
         let text = format!("{wanted} {how} {consumer}{keyed}");
-        let providers = registered.iter().filter(|it| it.key == *key).flat_map(|it| &it.implementation);
-        let named: Vec<&Type> = services().chain(providers).collect();
-        found.add(Kind::Service, Role::Uses, *site, text.clone()).about(named.iter().copied());
-        named.into_iter().for_each(|it| found.link(it, *site, &text, false));
+        let providers = registered.iter().filter_map(|it| it.get(key)).flatten().copied();
+        let providers = *known_providers.entry((wanted, key)).or_insert_with(|| found.add_providers(providers));
+        found.add(Kind::Service, Role::Uses, *site, text.clone()).about(services()).providers = Some(providers);
+        services().for_each(|it| found.link(it, *site, &text, false));
     }
 }

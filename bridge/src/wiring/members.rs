@@ -1,5 +1,6 @@
 //! What a type inherits and declares.
 
+use rustc_hash::FxHashSet;
 use symbridge_cache::syntax::{Kind, Visibility};
 use symbridge_cache::text::words::find_whole;
 
@@ -7,7 +8,7 @@ use super::expression::Parameter;
 use super::program::{Declared, Program, Site};
 use super::read::Attribute;
 use super::type_name::{TypeName, split_outside_brackets};
-use super::types::Type;
+use super::types::{Origin, Type};
 
 /// Code that does not compile can inherit in a circle.
 const MAX_ANCESTORS: usize = 64;
@@ -27,7 +28,7 @@ impl Program {
         all
     }
 
-    pub(super) fn children(&self, parent: Declared) -> impl Iterator<Item = Declared> {
+    fn children(&self, parent: Declared) -> impl Iterator<Item = Declared> {
         let outline = &self.files[parent.file].outline;
         outline.children(Some(parent.symbol)).map(move |symbol| Declared { symbol, ..parent })
     }
@@ -39,7 +40,7 @@ impl Program {
 
     /// Those of the nearest type that has any of that name.
     pub(super) fn members_named(&self, of: &Type, name: &str) -> Vec<Declared> {
-        let own = |it: &Type| self.members(it).into_iter().filter(|it| *self.symbol(*it).name == *name).collect();
+        let own = |it: &Type| self.parts(it).iter().flat_map(|part| self.children_named(*part, name)).collect();
         self.lineage(of).iter().map(own).find(|it: &Vec<_>| !it.is_empty()).unwrap_or_default()
     }
 
@@ -100,15 +101,16 @@ impl Program {
         inner.map_or_else(|| self.path(site).file_name().to_owned(), |it| self.name_path(it))
     }
 
-    /// The source's types that are reached through the properties of `root`, and their bases.
-    pub(super) fn parts_of_data(&self, root: &Type) -> Vec<Type> {
+    /// The source's types that are reached through the properties of `root`, and their bases. Those
+    /// in `seen` are neither given nor followed, and the others are added to it.
+    pub(super) fn parts_of_data(&self, root: &Type, seen: &mut FxHashSet<Origin>) -> Vec<Type> {
         let (mut all, mut next) = (vec![root.unbound()], 0);
         while let Some(current) = all.get(next).cloned() {
             let properties = self.members(&current).into_iter().filter(|it| self.symbol(*it).kind == Kind::Property);
             let types: Vec<Type> =
                 properties.filter_map(|it| self.type_of_member(it)).chain(self.lineage(&current)).collect();
             for part in types.iter().flat_map(Type::flattened).filter(|it| it.is_in_source()) {
-                if all.iter().all(|it| it.origin != part.origin) {
+                if seen.insert(part.origin) {
                     all.push(part.unbound());
                 }
             }

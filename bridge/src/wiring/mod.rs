@@ -3,6 +3,7 @@
 //! It errs one way only: what the text does not decide is an entry that says so, never a guess.
 
 mod callers;
+mod containers;
 mod controllers;
 mod endpoints;
 mod entities;
@@ -31,6 +32,7 @@ pub(crate) use store::{Wirings, wiring};
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_cache::text::RelPath;
@@ -57,10 +59,21 @@ pub(crate) enum Kind {
 pub(crate) struct Wiring {
     /// In file order.
     entries: Vec<Entry>,
-    links: Arc<Vec<Link>>,
+    links: Vec<Link>,
+    providers: Vec<Providers>,
     pub(crate) coverage: Coverage,
     /// There was time to read every file.
     is_whole: bool,
+}
+
+/// The implementations of a service. They are kept apart from the entries of its consumers, since
+/// there can be thousands of both.
+#[derive(Default)]
+struct Providers {
+    /// The simple name of each.
+    names: Vec<String>,
+    /// What else finds such an entry.
+    spellings: Vec<String>,
 }
 
 pub(crate) struct Entry {
@@ -71,6 +84,8 @@ pub(crate) struct Entry {
     pub(crate) text: String,
     /// The names that find it.
     subjects: Vec<String>,
+    /// For a consumer of a service, a place in [`Wiring::providers`].
+    providers: Option<usize>,
     route: Option<url::Route>,
     is_in_test: bool,
 }
@@ -100,14 +115,35 @@ pub(crate) struct Link {
     pub(crate) keeps_alive: bool,
 }
 
-/// Sorted by name. It fails rather than leave out a file that there was no time to read. Blocks.
-pub(crate) fn links(query: &Query) -> Result<Arc<Vec<Link>>> {
+/// It fails rather than leave out a file that there was no time to read. Blocks.
+pub(crate) fn whole(query: &Query) -> Result<Arc<Wiring>> {
     let wiring = wiring(query, query.share_of_time(0.8))?;
-    let links = wiring.is_whole.then(|| wiring.links.clone());
-    links.ok_or_else(|| Code::Loading.error("the C# files are still being read. Ask again"))
+    if !wiring.is_whole {
+        return Err(Code::Loading.error("the C# files are still being read. Ask again"));
+    }
+    Ok(wiring)
 }
 
 impl Wiring {
+    pub(crate) fn links_keeping_alive(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|link| link.keeps_alive)
+    }
+
+    /// Those with any of `targets`, each place and text once, in that order.
+    pub(crate) fn links_to(&self, targets: &FxHashSet<(&str, Option<&str>)>) -> Vec<Link> {
+        let mut found: Vec<Link> = self.links.iter().filter(|link| targets.contains(&link.target())).cloned().collect();
+        let is_target = |name: &&String| targets.contains(&(name.as_str(), None));
+        let providers: Vec<Option<&String>> = self.providers.iter().map(|it| it.names.iter().find(is_target)).collect();
+        for entry in &self.entries {
+            if let Some(name) = entry.providers.and_then(|at| providers[at]) {
+                found.push(Link::at(entry, name, false));
+            }
+        }
+        found.sort_by(|a, b| (&a.path, a.line, &a.text).cmp(&(&b.path, b.line, &b.text)));
+        found.dedup_by(|a, b| (&a.path, a.line, &a.text) == (&b.path, b.line, &b.text));
+        found
+    }
+
     fn of(program: &Program, settings: &[SettingsFile], pages: &[RazorFile], coverage: Coverage) -> Self {
         let mut found = Found::new(program);
         services::find(&mut found);
@@ -119,13 +155,13 @@ impl Wiring {
         options::find(&mut found, settings);
         let registrations = std::mem::take(&mut found.registrations);
         injection::find(&mut found, &registrations);
-        pages.iter().for_each(|page| page.add_to(&mut found, &registrations));
-        let Found { mut entries, mut links, .. } = found;
+        razor::add_pages(&mut found, pages, &registrations);
+        let Found { mut entries, mut links, providers, .. } = found;
         entries.sort_by(|a, b| a.key().cmp(&b.key()));
         entries.dedup_by(|a, b| a.key() == b.key());
         links.sort();
         links.dedup();
-        Self { entries, links: links.into(), coverage, is_whole: true }
+        Self { entries, links, providers, coverage, is_whole: true }
     }
 }
 
@@ -151,6 +187,11 @@ impl Role {
 }
 
 impl Link {
+    /// Its name and owner.
+    pub(crate) fn target(&self) -> (&str, Option<&str>) {
+        (&self.name, self.owner.as_deref())
+    }
+
     fn at(entry: &Entry, name: &str, keeps_alive: bool) -> Self {
         let (name, path, text) = (name.to_owned(), entry.path.clone(), entry.text.clone());
         Self { name, owner: None, path, line: entry.line, text, keeps_alive }
@@ -160,7 +201,7 @@ impl Link {
 impl Entry {
     fn new(kind: Kind, role: Role, path: RelPath, line: u32, text: String) -> Self {
         let text = text.replace(char::is_control, " ");
-        Self { kind, role, path, line, text, subjects: Vec::new(), route: None, is_in_test: false }
+        Self { kind, role, path, line, text, subjects: Vec::new(), providers: None, route: None, is_in_test: false }
     }
 
     fn key(&self) -> (&RelPath, u32, &str) {

@@ -1,5 +1,7 @@
 //! Options: the section that a class is bound to, where that section is written, and who reads the class.
 
+use rustc_hash::FxHashMap;
+
 use super::expression::{Call, Expr, Form};
 use super::program::{Program, Site};
 use super::settings_files::SettingsFile;
@@ -46,13 +48,17 @@ pub(super) fn find(found: &mut Found<'_>, files: &[SettingsFile]) {
             found.add(Kind::Config, Role::Wires, program.site(part), text).about([&class, options.1]);
         }
     }
+    let mut sections = FxHashMap::<&Type, Vec<String>>::default();
+    for binding in &bindings {
+        sections.entry(&binding.class).or_default().extend(binding.section.clone());
+    }
     let readers = found.injections.iter().filter(|it| it.wanted.is(&READERS));
     let readers: Vec<_> = readers.map(|it| (it.wanted.clone(), it.site, it.consumer.clone())).collect();
     for (wanted, site, consumer) in readers {
         let Some(class) = wanted.arguments.first() else { continue };
         let text = format!("{class} read by {consumer} ({})", wanted.name);
-        let sections = bindings.iter().filter(|it| it.class == *class).filter_map(|it| it.section.clone());
-        found.add(Kind::Config, Role::Uses, site, text.clone()).about([class]).named(sections);
+        let own = sections.get(class).cloned().unwrap_or_default();
+        found.add(Kind::Config, Role::Uses, site, text.clone()).about([class]).named(own);
         found.link(class, site, &text, false);
     }
     for (call, site, _) in program.calls() {
@@ -62,14 +68,18 @@ pub(super) fn find(found: &mut Found<'_>, files: &[SettingsFile]) {
                 .named([key]);
         }
     }
-    files.iter().for_each(|file| add_keys(found, file, &bindings));
+    program.until_cancelled(files.iter()).for_each(|file| add_keys(found, file, &bindings));
 }
 
 fn add_keys(found: &mut Found<'_>, file: &SettingsFile, bindings: &[Binding]) {
-    let bindings: Vec<_> = bindings.iter().filter(|it| found.program.runs_with(&file.path, it.site.file)).collect();
+    let mut by_section = FxHashMap::<String, Vec<String>>::default();
+    for binding in bindings.iter().filter(|it| found.program.runs_with(&file.path, it.site.file)) {
+        if let Some(section) = &binding.section {
+            by_section.entry(section.to_ascii_lowercase()).or_default().push(binding.class.to_string());
+        }
+    }
     for (key, line) in &file.keys {
-        let bound = bindings.iter().filter(|it| it.section.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(key)));
-        let mut names: Vec<String> = bound.map(|it| it.class.to_string()).collect();
+        let mut names = by_section.get(&key.to_ascii_lowercase()).cloned().unwrap_or_default();
         names.dedup();
         let (role, text) = match names.is_empty() {
             true => (Role::Uses, format!("key {key}")),

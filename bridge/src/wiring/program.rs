@@ -6,7 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
+use symbridge_cache::text::words::Word;
+use tokio_util::sync::CancellationToken;
 
+use super::containers::Namesakes;
 use super::expression::Call;
 use super::read::{CallSite, Facts, Using};
 use super::type_name::TypeName;
@@ -30,13 +33,21 @@ const IMPLICIT_USINGS: [&str; 10] = [
 pub(super) struct Program {
     pub(super) files: Vec<Arc<Facts>>,
     pub(super) definitions: Vec<Definition>,
-    types_by_name: FxHashMap<String, Vec<usize>>,
+    /// Places in `definitions`, and so are the next.
+    types_by_name: FxHashMap<String, Namesakes<usize>>,
+    types_by_part: FxHashMap<Declared, usize>,
+    /// By file, worked out when first needed.
+    children: Vec<OnceCell<Children>>,
     projects: Arc<Projects>,
     /// By file, the projects that compile it.
     homes: Vec<Vec<usize>>,
     /// By project. `None` is for the files in no project.
     global_usings: FxHashMap<Option<usize>, Vec<Using>>,
+    cancelled: CancellationToken,
 }
+
+/// A file's symbols, by their parent and their name.
+type Children = FxHashMap<(SymbolId, Word), Vec<SymbolId>>;
 
 /// A type of the source, with all of its partial declarations.
 pub(super) struct Definition {
@@ -62,7 +73,8 @@ pub(super) struct Site {
 }
 
 impl Program {
-    pub(super) fn new(files: Vec<Arc<Facts>>, projects: Arc<Projects>) -> Self {
+    /// Once `cancelled` is set, its lists of symbols, calls and classes end early.
+    pub(super) fn new(files: Vec<Arc<Facts>>, projects: Arc<Projects>, cancelled: CancellationToken) -> Self {
         let homes: Vec<Vec<usize>> = files.iter().map(|it| projects.holding(&it.path)).collect();
         let mut global_usings: FxHashMap<_, Vec<Using>> = FxHashMap::default();
         for (at, project) in projects.all.iter().enumerate() {
@@ -75,41 +87,69 @@ impl Program {
                 global_usings.entry(home).or_default().extend(facts.usings.iter().filter(|it| it.is_global).cloned());
             }
         }
-        let (definitions, types_by_name) = Default::default();
-        let mut program = Self { files, definitions, types_by_name, projects, homes, global_usings };
-        let types: Vec<Declared> = program.symbols().filter(|it| program.symbol(*it).kind.is_type()).collect();
-        types.into_iter().for_each(|it| program.define(it));
+        let mut program = Self {
+            children: vec![OnceCell::new(); files.len()],
+            files,
+            definitions: Vec::new(),
+            types_by_name: FxHashMap::default(),
+            types_by_part: FxHashMap::default(),
+            projects,
+            homes,
+            global_usings,
+            cancelled,
+        };
+        program.define_types();
         program
     }
 
-    fn define(&mut self, part: Declared) {
-        let (symbol, container) = (self.symbol(part), self.container_of(part));
-        let is_same = |id: &usize| {
-            let (other, first) = (&self.definitions[*id], self.definitions[*id].parts[0]);
-            other.container == container
-                && self.symbol(first).type_parameters.len() == symbol.type_parameters.len()
-                && self.homes[first.file] == self.homes[part.file]
-                && (symbol.is_partial || first.file == part.file)
-        };
-        let known = self.types_named(&symbol.name).find(is_same);
-        match known {
-            Some(id) => self.definitions[id].parts.push(part),
-            None => {
-                let name = symbol.name.to_string();
-                self.types_by_name.entry(name).or_default().push(self.definitions.len());
-                self.definitions.push(Definition { container, parts: vec![part], bases: OnceCell::new() });
+    /// A partial declaration joins the first type of its name and projects, and another the first of its file.
+    fn define_types(&mut self) {
+        let parts: Vec<Declared> = self.symbols().filter(|it| self.symbol(*it).kind.is_type()).collect();
+        let mut firsts = FxHashMap::default();
+        for part in parts {
+            let symbol = &self.files[part.file].outline.symbols[part.symbol];
+            let container = self.container_of(part);
+            let key = (container.clone(), &symbol.name, symbol.type_parameters.len(), &self.homes[part.file]);
+            let fresh = self.definitions.len();
+            let (first, by_file) = firsts.entry(key).or_insert((fresh, FxHashMap::default()));
+            let id = if symbol.is_partial { *first } else { by_file.get(&part.file).copied().unwrap_or(fresh) };
+            if id == fresh {
+                by_file.insert(part.file, id);
+                self.types_by_name.entry(symbol.name.to_string()).or_default().add(container.clone(), id);
+                self.definitions.push(Definition { container, parts: Vec::new(), bases: OnceCell::new() });
             }
+            self.definitions[id].parts.push(part);
+            self.types_by_part.insert(part, id);
         }
     }
 
+    pub(super) fn until_cancelled<T>(&self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+        items.take_while(|_| !self.cancelled.is_cancelled())
+    }
+
     pub(super) fn symbols(&self) -> impl Iterator<Item = Declared> {
-        let files = self.files.iter().enumerate();
+        let files = self.until_cancelled(self.files.iter().enumerate());
         files.flat_map(|(file, it)| (0..it.outline.symbols.len()).map(move |symbol| Declared { file, symbol }))
+    }
+
+    pub(super) fn children_named(&self, parent: Declared, name: &str) -> impl Iterator<Item = Declared> {
+        let outline = &self.files[parent.file].outline;
+        let children = self.children[parent.file].get_or_init(|| {
+            let mut children = Children::default();
+            for (id, symbol) in outline.symbols.iter().enumerate() {
+                if let Some(parent) = outline.parent(id) {
+                    children.entry((parent, Word::of(&symbol.name))).or_default().push(id);
+                }
+            }
+            children
+        });
+        let named = children.get(&(parent.symbol, Word::of(name)));
+        named.into_iter().flatten().map(move |&symbol| Declared { symbol, ..parent })
     }
 
     pub(super) fn calls(&self) -> impl Iterator<Item = (&Call, Site, &CallSite)> {
         self.files.iter().enumerate().flat_map(|(file, facts)| {
-            let calls = facts.code.calls.iter();
+            let calls = self.until_cancelled(facts.code.calls.iter());
             calls.filter_map(move |it| Some((it.call.call()?, Site { file, offset: it.offset, line: it.line }, it)))
         })
     }
@@ -139,8 +179,7 @@ impl Program {
 
     /// The type that `part` declares, with its own parameters for arguments.
     pub(super) fn declared_by(&self, part: Declared) -> Option<Type> {
-        let id = self.types_named(&self.symbol(part).name).find(|id| self.definitions[*id].parts.contains(&part))?;
-        Some(self.defined(id))
+        Some(self.defined(*self.types_by_part.get(&part)?))
     }
 
     pub(super) fn defined(&self, id: usize) -> Type {
@@ -168,7 +207,7 @@ impl Program {
     /// The classes that can have instances, each with its first declaration.
     pub(super) fn classes(&self) -> impl Iterator<Item = (Type, Declared)> {
         let all = self.definitions.iter().enumerate().map(|(id, it)| (self.defined(id), it.parts[0]));
-        all.filter(|(class, _)| self.is_class_with_instances(class))
+        self.until_cancelled(all).filter(|(class, _)| self.is_class_with_instances(class))
     }
 
     pub(super) fn is_class_with_instances(&self, of: &Type) -> bool {
@@ -204,13 +243,12 @@ impl Program {
             let first = self.definitions[*id].parts[0];
             self.symbol(first).type_parameters.len() == written.arguments.len() && self.sees(site.file, first.file)
         };
-        let candidates: Vec<usize> = self.types_named(&written.name).filter(fits).collect();
-        if candidates.is_empty() {
-            return Origin::Elsewhere;
-        }
+        let Some(namesakes) = self.types_by_name.get(&written.name) else { return Origin::Elsewhere };
         let (first, rest) = written.qualifier.split_once('.').unwrap_or((&written.qualifier, ""));
         let qualifier = self.alias(first, site).map_or_else(|| written.qualifier.clone(), |it| dotted(it, rest));
         let scope = self.scope(site);
+        let mut candidates = namesakes.candidates(|| self.containers_in_sight(site, &qualifier));
+        candidates.retain(fits);
         let places =
             candidates.iter().filter_map(|id| Some((*id, outside(&self.definitions[*id].container, &qualifier)?)));
         let nearest = places.clone().filter(|it| encloses(it.1, &scope)).map(|it| it.1).max_by_key(|it| it.len());
@@ -249,11 +287,19 @@ impl Program {
         self.usings(site).find(|it| it.alias.as_deref() == Some(name)).map(|it| it.target.as_str())
     }
 
-    fn types_named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
-        self.types_by_name.get(name).into_iter().flatten().copied()
+    /// Every namespace or type that `qualifier` may mean at `site`.
+    pub(super) fn containers_in_sight(&self, site: Site, qualifier: &str) -> Vec<String> {
+        let scope = self.scope(site);
+        let mut places = Vec::from(IMPLICIT_USINGS.map(str::to_owned));
+        for end in scope.match_indices('.').map(|(at, _)| at).chain([0, scope.len()]) {
+            let outer = &scope[..end];
+            places.push(outer.to_owned());
+            places.extend(self.usings(site).map(|using| dotted(outer, &using.target)));
+        }
+        places.iter().map(|place| dotted(place, qualifier)).collect()
     }
 
-    fn container_of(&self, declared: Declared) -> String {
+    pub(super) fn container_of(&self, declared: Declared) -> String {
         let outline = &self.files[declared.file].outline;
         let path = outline.path(declared.symbol).into_iter().map(|it| &outline.symbols[it]);
         let mut names: Vec<&str> = path.flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|it| &**it).collect();

@@ -1,9 +1,11 @@
 //! The `@inject` and `@page` directives of Razor files, which no grammar reads.
 
+use rustc_hash::FxHashMap;
 use symbridge_cache::text::{RelPath, Source};
 
 use super::registrations::Registration;
 use super::type_name::TypeName;
+use super::types::Type;
 use super::url::Route;
 use super::{Entry, Found, Kind, Link, Role};
 
@@ -16,6 +18,20 @@ pub(super) struct RazorFile {
 
 pub(super) fn is_razor_file(path: &RelPath) -> bool {
     path.has_extension(&["razor", "cshtml"])
+}
+
+pub(super) fn add_pages(found: &mut Found<'_>, pages: &[RazorFile], registrations: &[Registration]) {
+    let mut by_service = FxHashMap::<String, Vec<Type>>::default();
+    for registration in registrations.iter().filter(|it| it.key.is_none()) {
+        if let (Some(service), Some(implementation)) = (&registration.service, &registration.implementation) {
+            by_service.entry(service.to_string()).or_default().push(Type::library(&implementation.name, Vec::new()));
+        }
+    }
+    let providers =
+        by_service.into_iter().map(|(service, types)| (service, found.add_providers(types.iter()))).collect();
+    for page in found.program.until_cancelled(pages.iter()) {
+        page.add_to(found, &providers);
+    }
 }
 
 impl RazorFile {
@@ -41,7 +57,7 @@ impl RazorFile {
     }
 
     /// Which type a name means is not worked out here, so it is matched as it is written.
-    pub(super) fn add_to(&self, found: &mut Found<'_>, registrations: &[Registration]) {
+    fn add_to(&self, found: &mut Found<'_>, providers: &FxHashMap<String, usize>) {
         let (path, page) = (&self.path, self.path.stem());
         for (template, line) in &self.templates {
             let route = Route::new(vec!["GET".into(), "POST".into()], template);
@@ -53,14 +69,11 @@ impl RazorFile {
         }
         for (written, line) in &self.injected {
             let wanted = written.to_string();
-            let serves =
-                |it: &&Registration| it.key.is_none() && it.service.as_ref().is_some_and(|it| it.to_string() == wanted);
-            let providers = registrations.iter().filter(serves).flat_map(|it| &it.implementation);
-            let names: Vec<String> = providers.map(|it| it.name.clone()).chain([written.name.clone()]).collect();
             let entry =
                 Entry::new(Kind::Service, Role::Uses, path.clone(), *line, format!("{wanted} injected into {page}"));
-            found.links.extend(names.iter().map(|name| Link::at(&entry, name, false)));
-            found.entries.push_mut(entry).named(names).named([wanted]);
+            found.links.push(Link::at(&entry, &written.name, false));
+            let entry = Entry { providers: providers.get(&wanted).copied(), ..entry };
+            found.entries.push_mut(entry).named([written.name.clone(), wanted]);
         }
     }
 }

@@ -31,7 +31,7 @@ pub(super) enum Maker {
     Instance,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Type(Type),
     /// A string in quotes, or the code of any other value.

@@ -1,5 +1,7 @@
 //! MediatR: who handles a request or a notification, what stands around it, and who sends it.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::program::{Declared, Site};
 use super::types::{Origin, Type};
 use super::{Found, Kind, Role};
@@ -33,7 +35,13 @@ pub(super) fn find(found: &mut Found<'_>) {
             handled.push((message, what, *part));
         }
     }
-    for (lineage, part) in &classes {
+    let mut handlers = FxHashMap::<&Type, Vec<Declared>>::default();
+    for (message, _, part) in &handled {
+        handlers.entry(message).or_default().push(*part);
+    }
+    // Whatever their type arguments.
+    let messages: FxHashSet<(Origin, &str)> = handlers.keys().map(|it| (it.origin, it.name.as_str())).collect();
+    for (lineage, part) in program.until_cancelled(classes.iter()) {
         let (class, site) = (&lineage[0], program.site(*part));
         for (message, (_, what, method)) in implemented(lineage, &STAGES) {
             let is_open = message.origin == Origin::Parameter;
@@ -43,11 +51,7 @@ pub(super) fn find(found: &mut Found<'_>) {
             let requests = handled.iter().filter(|it| is_open && it.1 != "notification" && meets(&it.2));
             found.entries.last_mut().map(|entry| entry.about(requests.map(|it| it.0)));
         }
-        let is_handled = || {
-            handled
-                .iter()
-                .any(|(message, ..)| lineage.iter().any(|it| it.origin == message.origin && it.name == message.name))
-        };
+        let is_handled = || lineage.iter().any(|it| messages.contains(&(it.origin, it.name.as_str())));
         if lineage[1..].iter().any(|it| it.is(&MESSAGES[..2])) && !is_handled() {
             found
                 .add(Kind::Request, Role::Undecided, site, format!("request {class} -> ? (no handler was found)"))
@@ -66,11 +70,11 @@ pub(super) fn find(found: &mut Found<'_>) {
         }
         let sent = call.arguments.all().next().filter(|_| SENDERS.contains(&call.name.as_str()));
         let Some(message) = sent.and_then(|it| program.type_of(it, site)) else { continue };
-        if handled.iter().any(|it| *it.0 == message) || program.lineage(&message).iter().any(|it| it.is(&MESSAGES)) {
+        if handlers.contains_key(&message) || program.lineage(&message).iter().any(|it| it.is(&MESSAGES)) {
             let verb = if call.name.starts_with("Publish") { "published" } else { "sent" };
             let text = format!("{message} {verb} in {}", program.name_around(site));
-            let handlers = handled.iter().filter(|it| *it.0 == message).filter_map(|it| program.declared_by(it.2));
-            let named: Vec<Type> = message.flattened().into_iter().cloned().chain(handlers).collect();
+            let own = handlers.get(&message).into_iter().flatten().filter_map(|it| program.declared_by(*it));
+            let named: Vec<Type> = message.flattened().into_iter().cloned().chain(own).collect();
             found.add(Kind::Request, Role::Uses, site, text.clone()).about(&named);
             named.iter().for_each(|it| found.link(it, site, &text, false));
         }

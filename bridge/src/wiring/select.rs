@@ -34,15 +34,13 @@ pub(crate) fn select<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> Selecti
     // `Class/Method` also reads as a URL, which a route that takes anything fits.
     if !query.is_empty() && (entries.is_empty() || !query.starts_with('/')) {
         let names = spellings(query);
-        let is_named =
-            |it: &&Entry| it.subjects.iter().any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)));
-        let named: Vec<&Entry> = all().filter(is_named).collect();
+        let named = with_subject(wiring, kind, |it| names.iter().any(|name| name.eq_ignore_ascii_case(it)));
         if !named.is_empty() {
             (entries, basis) = (named, Basis::Name);
         } else if entries.is_empty() {
             let part = query.to_lowercase();
-            let holds = |it: &&Entry| it.subjects.iter().any(|it| it.to_lowercase().contains(&part));
-            (entries, basis) = (all().filter(holds).collect(), Basis::PartOfName);
+            entries = with_subject(wiring, kind, |it| it.to_lowercase().contains(&part));
+            basis = Basis::PartOfName;
         }
     }
     if basis != Basis::Url {
@@ -51,6 +49,13 @@ pub(crate) fn select<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> Selecti
     let open = |it: &&Entry| it.role == Role::Undecided;
     let undecided = all().filter(open).count() - entries.iter().copied().filter(open).count();
     Selection { entries, basis, undecided }
+}
+
+fn with_subject(wiring: &Wiring, kind: Kind, is_wanted: impl Fn(&String) -> bool) -> Vec<&Entry> {
+    let by_providers: Vec<bool> = wiring.providers.iter().map(|it| it.spellings.iter().any(&is_wanted)).collect();
+    let has =
+        |entry: &&Entry| entry.subjects.iter().any(&is_wanted) || entry.providers.is_some_and(|it| by_providers[it]);
+    wiring.entries.iter().filter(|it| it.kind == kind).filter(has).collect()
 }
 
 /// As typed, without namespaces, as a name path, and as the open generic type that would serve it.

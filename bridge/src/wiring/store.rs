@@ -17,9 +17,9 @@ use super::razor::{RazorFile, is_razor_file};
 use super::read::Facts;
 use super::settings_files::{SettingsFile, is_settings_file};
 use crate::dotnet::Projects;
-use crate::error::{Code, Result};
-use crate::navigate::Query;
+use crate::error::Result;
 use crate::navigate::coverage::Coverage;
+use crate::navigate::{Cancellation, Query};
 use crate::render::listed;
 use crate::workspace::skip_of;
 
@@ -59,9 +59,7 @@ pub(crate) fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
     let wanted = paths.par_iter().filter(|path| !known.files.contains_key(*path) && goes_on());
     let read: Vec<_> = wanted.map(|path| (path.clone(), facts(index, path, former.get(path)))).collect();
     known.files.extend(read);
-    if query.cancelled.is_cancelled() {
-        return Err(Code::Timeout.error("reading the project was stopped. Ask again to go on"));
-    }
+    query.cancelled.check()?;
     let (mut files, mut gaps, mut coverage) = (Vec::new(), Gaps::default(), Coverage::syntax());
     for path in &paths {
         match known.files.get(path) {
@@ -80,7 +78,10 @@ pub(crate) fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
     let settings = settings_files(index, &mut coverage);
     let pages = index.paths(&RelPath::root(), is_razor_file);
     let pages: Vec<_> = pages.iter().filter_map(|it| Some(RazorFile::read(it, &index.read_source(it).ok()?))).collect();
-    let wiring = Wiring::of(&Program::new(files, projects.clone()), &settings, &pages, coverage);
+    let program = Program::new(files, projects.clone(), query.cancelled.clone());
+    let wiring = Wiring::of(&program, &settings, &pages, coverage);
+    // A program that is stopped leaves things out, so its wiring must not be kept.
+    query.cancelled.check()?;
     let wiring = Arc::new(Wiring { is_whole: gaps.unparsed == 0, ..wiring });
     known.wiring = wiring.is_whole.then(|| (wiring.clone(), projects));
     Ok(wiring)

@@ -11,7 +11,7 @@ use super::{Coverage, Program, Wiring};
 fn linked(text: &str) -> Vec<String> {
     let path = RelPath::parse("App.cs");
     let document = Document::unsaved(path.clone(), Grammar::for_path(&path).unwrap(), Source::new(text.into()).into());
-    let program = Program::new(vec![Facts::of(&document).unwrap().into()], Default::default());
+    let program = Program::new(vec![Facts::of(&document).unwrap().into()], Default::default(), Default::default());
     let links = Wiring::of(&program, &[], &[], Coverage::syntax()).links;
     let is_alive = |name: &str| links.iter().any(|it| it.name == name && it.keeps_alive);
     let shown = links.iter().map(|it| {

@@ -67,10 +67,7 @@ impl Program {
     pub(super) fn members_in_scope(&self, name: &str, site: Site) -> Vec<Declared> {
         let of_scope = |scope: Declared| match self.declared_by(scope) {
             Some(owner) => self.members_named(&owner, name),
-            None => {
-                let functions = self.children(scope).filter(|it| self.symbol(*it).kind == Kind::Function);
-                functions.filter(|it| *self.symbol(*it).name == *name).collect()
-            }
+            None => self.children_named(scope, name).filter(|it| self.symbol(*it).kind == Kind::Function).collect(),
         };
         // Only `using static` names a type.
         let imported = self.usings(site).filter(|it| it.alias.is_none());

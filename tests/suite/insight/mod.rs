@@ -1,6 +1,7 @@
 //! Impact, context, reviews, snapshots and dead code, from the index alone.
 
 mod context;
+mod crowds;
 mod dead;
 mod impact;
 mod review;

@@ -29,6 +29,9 @@ use crate::relations::{Graph, NodeId, all_graphs};
 const BODIES: usize = 4;
 /// Of a task's matches, this many have their neighbours shown.
 const CENTRES: usize = 2;
+/// Each declaration of a symbol has its own neighbours, unless there are more than this. They would
+/// all go through the same users, so then the symbol is taken as a whole.
+const SEPARATE_DECLARATIONS: usize = 100;
 const AREAS: usize = 10;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -87,34 +90,44 @@ pub(crate) fn locate_task(query: &Query, task: &str, within: &RelPath) -> Result
     Ok(located)
 }
 
-/// `asked` and `matches`, and after them their neighbours. Each declaration comes once.
+/// `asked` and `matches`, and after them their neighbours. Each declaration comes once. `asked` is by symbol.
 pub(crate) async fn with_neighbours(
     query: &Query,
-    asked: Vec<Item>,
+    asked: Vec<Vec<Item>>,
     matches: Vec<Item>,
     intent: Intent,
 ) -> Result<Vec<Item>> {
-    let (mut around, deadline) = (Vec::new(), deadline(query));
-    for centre in asked.iter().chain(matches.iter().take(CENTRES)) {
-        let own = centre.clone();
-        let by_name =
-            move |_: &Query| Ok([own.graph.edges_out_of(own.node), own.graph.edges_into(&[own.node])].concat());
-        let mut edges = settle(query, &centre.graph, query.blocking(by_name).await?, deadline).await?;
-        centre.graph.drop_guesses(centre.node, &mut edges);
-        around.extend(neighbours(centre, &edges, intent));
+    let deadline = deadline(query);
+    let mut centres: Vec<&[Item]> = Vec::new();
+    for declarations in &asked {
+        let together = if declarations.len() > SEPARATE_DECLARATIONS { declarations.len() } else { 1 };
+        centres.extend(declarations.chunks(together));
+    }
+    centres.extend(matches.chunks(1).take(CENTRES));
+    let mut around = Vec::new();
+    for centre in centres {
+        let graph = centre[0].graph.clone();
+        let nodes: Vec<NodeId> = centre.iter().map(|it| it.node).collect();
+        let own = FxHashSet::from_iter(nodes.iter().copied());
+        let by_name = move |query: &Query| {
+            Ok([graph.edges_out_of(&nodes, &query.cancelled)?, graph.edges_into(&nodes, &query.cancelled)?].concat())
+        };
+        let mut edges = settle(query, &centre[0].graph, query.blocking(by_name).await?, deadline).await?;
+        centre[0].graph.drop_guesses(&own, &mut edges);
+        around.extend(neighbours(&centre[0], &own, &edges, intent));
     }
     around.sort_by_key(|(turn, _)| *turn);
     let mut seen = FxHashSet::default();
-    let all = asked.into_iter().chain(matches).chain(around.into_iter().map(|(_, item)| item));
+    let all = asked.into_iter().flatten().chain(matches).chain(around.into_iter().map(|(_, item)| item));
     Ok(all.filter(|it| seen.insert((it.graph.habits.language, it.node))).collect())
 }
 
 /// Each with its turn: the sorts alternate, so that a hundred callers do not crowd out the rest.
-fn neighbours(centre: &Item, edges: &[Edge], intent: Intent) -> Vec<((usize, usize), Item)> {
+fn neighbours(centre: &Item, own: &FxHashSet<NodeId>, edges: &[Edge], intent: Intent) -> Vec<((usize, usize), Item)> {
     let (graph, node, name) = (&centre.graph, centre.node, centre.graph.name(centre.node));
     let marked =
         |edge: &Edge, text: String| if edge.certainty == Certainty::Confirmed { text } else { text + ", by name" };
-    let (out, into): (Vec<&Edge>, Vec<&Edge>) = edges.iter().partition(|edge| edge.user == node);
+    let (out, into): (Vec<&Edge>, Vec<&Edge>) = edges.iter().partition(|edge| own.contains(&edge.user));
     let (tests, users): (Vec<&Edge>, Vec<&Edge>) =
         into.iter().partition(|it| is_among_tests(&graph.projects, graph.path(it.user)));
     let reasons = |edges: &[&Edge], verb: &str, end: fn(&Edge) -> NodeId| -> Vec<_> {

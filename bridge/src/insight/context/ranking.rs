@@ -9,7 +9,7 @@ use symbridge_cache::text::RelPath;
 use super::task::{Term, named_nodes, read};
 use super::terms::{self, Terms};
 use crate::error::Result;
-use crate::navigate::Query;
+use crate::navigate::{Cancellation, Query};
 use crate::relations::test_cases::is_among_tests;
 use crate::relations::{Graph, How, NodeId};
 
@@ -82,7 +82,10 @@ pub(super) fn rank(query: &Query, graphs: &[Arc<Graph>], task: &str, within: &Re
     for (graph, index) in graphs.iter().zip(&indexes) {
         let named = named_nodes(graph, task);
         let asked = index.iter().enumerate().filter(|(file, _)| within.holds(&graph.files[*file].facts.file.path));
-        hits.extend(asked.filter_map(|(file, terms)| scorer.hit(graph, file, terms, &named)));
+        for (file, terms) in asked {
+            query.cancelled.check()?;
+            hits.extend(scorer.hit(graph, file, terms, &named));
+        }
     }
     let best_first = |hits: &mut Vec<Hit>| hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     best_first(&mut hits);
@@ -180,9 +183,8 @@ fn lift_neighbours(hits: &mut [Hit]) {
     let used_files = |hit: &Hit| -> FxHashSet<usize> {
         let (graph, nodes) = (&hit.graph, hit.graph.files[hit.file].nodes.clone());
         let links = nodes.flat_map(|node| &graph.links.uses[node]).filter(|it| it.how == How::Named);
-        let is_type = |&&it: &&NodeId| graph.nodes[it].owner.is_none();
-        let targets = links.map(|it| graph.links.targets(it)).filter(|it| it.len() <= 2).flatten().filter(is_type);
-        targets.map(|&it| graph.nodes[it].file).collect()
+        let targets = links.filter_map(|it| graph.links.few_targets(it, 2)).flat_map(|it| it.into_owned());
+        targets.filter(|&it| graph.nodes[it].owner.is_none()).map(|it| graph.nodes[it].file).collect()
     };
     let (uses, scores): (Vec<_>, Vec<f32>) = hits.iter().map(|it| (used_files(it), it.score)).unzip();
     for at in 0..hits.len() {

@@ -11,7 +11,7 @@ use symbridge_cache::text::words::{Word, pieces, word_spans};
 use symbridge_cache::text::{ContentHash, RelPath, any_holds};
 
 use crate::error::Result;
-use crate::navigate::Query;
+use crate::navigate::{Cancellation, Query};
 use crate::relations::Graph;
 use crate::relations::units::Units;
 
@@ -49,14 +49,22 @@ pub(super) struct Posting {
 pub(super) fn of_graph(query: &Query, graph: &Graph) -> Result<Vec<Arc<Terms>>> {
     let mut known = query.workspace.terms.0.lock();
     let known = known.entry(graph.habits.language).or_default();
-    let read = |file: &crate::relations::File| match known.get(&file.facts.file.path) {
-        Some((hash, terms)) if *hash == file.facts.file.hash => Ok(terms.clone()),
-        _ => Ok(Arc::new(Terms::of(&query.workspace.document(&file.facts.file)?))),
+    let read = |file: &crate::relations::File| {
+        query.cancelled.check()?;
+        match known.get(&file.facts.file.path) {
+            Some((hash, terms)) if *hash == file.facts.file.hash => Ok(terms.clone()),
+            _ => Ok(Arc::new(Terms::of(&query.workspace.document(&file.facts.file)?))),
+        }
     };
-    let all: Vec<Arc<Terms>> = graph.files.par_iter().map(read).collect::<Result<_>>()?;
-    let files = graph.files.iter().map(|it| &it.facts.file);
-    *known = files.zip(&all).map(|(file, terms)| (file.path.clone(), (file.hash, terms.clone()))).collect();
-    Ok(all)
+    let all: Vec<Result<Arc<Terms>>> = graph.files.par_iter().map(read).collect();
+    // What has been read is kept even if the call was stopped, so that the next one goes on from there.
+    known.retain(|path, _| graph.file(path).is_some());
+    for (file, terms) in graph.files.iter().map(|it| &it.facts.file).zip(&all) {
+        if let Ok(terms) = terms {
+            known.insert(file.path.clone(), (file.hash, terms.clone()));
+        }
+    }
+    all.into_iter().collect()
 }
 
 pub(super) fn stem(piece: &str) -> String {

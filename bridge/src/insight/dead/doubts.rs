@@ -1,21 +1,22 @@
 //! Why a declaration may be in use although no code names it.
 
-use std::sync::Arc;
+use std::cell::OnceCell;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use symbridge_cache::syntax::{Kind, Symbol, TOP_LEVEL_NAME, Visibility};
 use symbridge_cache::text::words::Word;
+use tokio_util::sync::CancellationToken;
 
 use super::is_data;
 use super::outside::Outside;
 use crate::error::Result;
-use crate::insight::api::is_public;
-use crate::insight::impact::links_to;
-use crate::navigate::Query;
+use crate::insight::api::Surface;
+use crate::insight::impact::linked_name;
+use crate::navigate::{Cancellation, Query};
 use crate::relations::implicit::{Implicit, Judge, has_word};
 use crate::relations::test_cases::is_among_tests;
-use crate::relations::{Form, Graph, How, NodeId, Unit};
+use crate::relations::{File, Form, Graph, How, Kin, NodeId};
 use crate::wiring::{self, Link};
 
 /// C# calls these for a query, a collection, a deconstruction or an `await`.
@@ -47,57 +48,88 @@ pub(super) struct Doubts<'a> {
     graph: &'a Graph,
     judge: Judge<'a>,
     outside: Outside,
-    wiring: Arc<Vec<Link>>,
     tests: FxHashSet<NodeId>,
     imported: FxHashSet<Word>,
     /// All that is declared or named in the files that list members by reflection.
     listed: FxHashSet<Word>,
-    /// By node.
+    /// By node, and so are the next.
     is_spelt: Vec<bool>,
     is_reflected: Vec<bool>,
+    /// A framework creates or calls it, or reads its members.
+    is_wired: Vec<bool>,
+    is_entity: Vec<bool>,
+    has_counterpart: Vec<bool>,
+    /// It implements or overrides a member of a base.
+    has_counterpart_above: Vec<bool>,
+    /// It, or a type that derives from it, is in `listed`.
+    has_listed_descendant: Vec<bool>,
+    has_foreign_base: Vec<bool>,
+    has_calling_base: Vec<bool>,
     /// The names in code that the graph has linked to no declaration of that name.
     loose_names: FxHashSet<Word>,
+}
+
+/// What is worked out once for all the declarations of a file.
+struct InFile {
+    is_test: bool,
+    surface: Surface,
+    mentioned: OnceCell<FxHashSet<Word>>,
+    /// Its partial types of which the project has no other part.
+    lone_parts: FxHashSet<NodeId>,
+}
+
+impl InFile {
+    fn of(graph: &Graph, file: &File) -> Self {
+        let is_lone_part = |&node: &NodeId| {
+            let namesakes = graph.named(Word::of(graph.name(node))).iter().copied();
+            let mut others = namesakes.filter(|&it| it != node && graph.name(it) == graph.name(node));
+            graph.symbol(node).is_some_and(|it| it.is_partial && it.kind.has_members())
+                && !others.any(|it| graph.hierarchy.has(Kin::Ancestors, node, it))
+        };
+        Self {
+            is_test: is_among_tests(&graph.projects, &file.facts.file.path),
+            surface: Surface::of(&file.facts.outline),
+            mentioned: OnceCell::new(),
+            lone_parts: file.nodes.clone().filter(is_lone_part).collect(),
+        }
+    }
 }
 
 impl<'a> Doubts<'a> {
     /// Blocks.
     pub(super) fn read(query: &Query, graph: &'a Graph) -> Result<Self> {
-        let targets = |how: How| {
-            let groups: FxHashSet<u32> =
-                graph.links.uses.iter().flatten().filter(|it| it.how == how).map(|it| it.group).collect();
-            let mut is_target = vec![false; graph.nodes.len()];
-            groups.iter().flat_map(|&it| &graph.links.groups[it as usize]).for_each(|&it| is_target[it] = true);
-            is_target
-        };
-        let (is_linked, units) = (targets(How::Named), graph.files.iter().flat_map(|it| &it.facts.units));
-        // Only C#'s scopes are modelled well enough for a name to be ruled out.
-        let mentions = units
-            .filter(|_| !graph.habits.is_strict)
-            .flat_map(|it| &it.mentions)
-            .filter(|(it, _)| it.form != Form::Module);
-        let is_loose = |&name: &Word| graph.named(name).iter().any(|&it| !is_linked[it]);
+        let cancelled = &query.cancelled;
+        let wiring = if graph.habits.is_csharp() { Some(wiring::whole(query)?) } else { None };
+        let links = || wiring.iter().flat_map(|it| it.links_keeping_alive());
+        let listed = listed(graph);
         Ok(Self {
             graph,
-            judge: Judge::new(graph),
-            outside: Outside::read(query, graph),
-            wiring: if graph.habits.is_csharp() { wiring::links(query)? } else { Arc::default() },
-            tests: graph.tests.iter().flat_map(|it| it.bodies.iter().copied().chain(it.class)).collect(),
+            judge: Judge::new(graph, cancelled)?,
+            outside: Outside::read(query, graph)?,
+            tests: graph.tests.iter().filter_map(|it| it.class).chain(graph.test_bodies()).collect(),
             imported: graph.files.iter().flat_map(|it| &it.facts.imported).copied().collect(),
-            listed: listed(graph),
-            is_spelt: targets(How::Spelt),
-            is_reflected: targets(How::Reflected),
-            loose_names: mentions.map(|(it, _)| it.name).filter(is_loose).collect(),
+            is_spelt: graph.links.used(How::Spelt),
+            is_reflected: graph.links.used(How::Reflected),
+            is_wired: linked(graph, links()),
+            is_entity: linked(graph, links().filter(|it| it.text.contains("entity"))),
+            has_counterpart: graph.with_counterpart(Kin::Family, |_| true, cancelled)?,
+            has_counterpart_above: graph.with_counterpart(Kin::ProperAncestors, |_| true, cancelled)?,
+            has_listed_descendant: graph.with_kin(Kin::Descendants, |it| listed.contains(&Word::of(graph.name(it)))),
+            has_foreign_base: graph.with_foreign_base(Kin::Ancestors, |_| true),
+            has_calling_base: graph.with_foreign_base(Kin::Ancestors, |base| holds(CALLING_BASES, base)),
+            loose_names: loose_names(graph),
+            listed,
         })
     }
 
     /// By node.
-    pub(super) fn of_all(&self) -> Vec<Option<Doubt>> {
+    pub(super) fn of_all(&self, cancelled: &CancellationToken) -> Result<Vec<Option<Doubt>>> {
         let graph = self.graph;
-        let of_file = |file: &crate::relations::File| {
-            let is_test = is_among_tests(&graph.projects, &file.facts.file.path);
-            file.nodes.clone().map(|node| self.of(node, is_test)).collect::<Vec<_>>()
+        let of_file = |file: &File| {
+            let in_file = InFile::of(graph, file);
+            file.nodes.clone().map(|node| cancelled.check().map(|()| self.of(node, &in_file))).collect()
         };
-        let mut all: Vec<Option<Doubt>> = graph.files.par_iter().flat_map_iter(of_file).collect();
+        let mut all = graph.files.par_iter().map(of_file).collect::<Result<Vec<Vec<Option<Doubt>>>>>()?.concat();
         // What is found without its type being named keeps that type.
         for node in 0..all.len() {
             let is_found = self.is_entry(node)
@@ -110,7 +142,7 @@ impl<'a> Doubts<'a> {
                 graph.outwards(node).skip(1).for_each(|owner| all[owner] = all[owner].or(Some(why)));
             }
         }
-        all
+        Ok(all)
     }
 
     fn is_entry(&self, node: NodeId) -> bool {
@@ -119,7 +151,7 @@ impl<'a> Doubts<'a> {
             || graph.kind(node).is_some_and(Kind::is_callable) && matches!(graph.name(node), "Main" | "main")
     }
 
-    fn of(&self, node: NodeId, is_test: bool) -> Option<Doubt> {
+    fn of(&self, node: NodeId, in_file: &InFile) -> Option<Doubt> {
         let (graph, facts) = (self.graph, self.graph.facts(node));
         let Some((symbol, id)) = graph.symbol(node).zip(graph.unit(node).symbol) else { return Some(Doubt::Runs) };
         let implicit = self.judge.why(node);
@@ -131,15 +163,8 @@ impl<'a> Doubts<'a> {
             _ => false,
         };
         // Whether it is used is told of the member that it implements.
-        let is_above = |other: NodeId| {
-            let owners = graph.nodes[node].owner.zip(graph.nodes[other].owner);
-            owners.is_some_and(|(own, others)| {
-                !graph.hierarchy.ancestors(others).contains(&own) && graph.hierarchy.ancestors(own).contains(&others)
-            })
-        };
-        let runs = runs || !symbol.kind.has_members() && graph.counterparts(node).any(is_above);
+        let runs = runs || !symbol.kind.has_members() && self.has_counterpart_above[node];
         let is_block = symbol.kind.is_container() || symbol.kind == Kind::Extension;
-        let is_wired = || links_to(&self.wiring, graph, node).any(|it| it.keeps_alive);
         let is_of_trait = graph.nodes[node]
             .owner
             .and_then(|it| graph.symbol(it))
@@ -149,14 +174,14 @@ impl<'a> Doubts<'a> {
             || is_block
             || self.is_entry(node)
             || matches!(&*symbol.name, TOP_LEVEL_NAME | "_")
-            || is_wired()
+            || self.is_wired[node]
         {
             Some(Doubt::Runs)
         } else if facts.is_generated {
             Some(Doubt::Generated)
-        } else if is_test {
+        } else if in_file.is_test {
             Some(Doubt::Test)
-        } else if is_public(&facts.outline, id) {
+        } else if in_file.surface.has(id) {
             Some(Doubt::Public)
         } else if !facts.outline.damage.is_empty() {
             Some(Doubt::Unresolved("its file could not be fully parsed"))
@@ -166,8 +191,9 @@ impl<'a> Doubts<'a> {
             let why = self
                 .by_name(node)
                 .or_else(|| self.by_role(node, symbol, implicit))
-                .or_else(|| self.by_language(node, symbol));
-            why.or_else(|| self.by_dotnet(node, symbol).filter(|_| graph.habits.is_csharp())).map(Doubt::Uncertain)
+                .or_else(|| self.by_language(node, symbol, in_file));
+            why.or_else(|| self.by_dotnet(node, symbol, in_file).filter(|_| graph.habits.is_csharp()))
+                .map(Doubt::Uncertain)
         }
     }
 
@@ -175,9 +201,7 @@ impl<'a> Doubts<'a> {
         let (graph, owner) = (self.graph, self.graph.nodes[node].owner);
         // What belongs to no type is found only from its own file.
         let is_listed = match owner {
-            Some(owner) => {
-                graph.hierarchy.descendants(owner).iter().any(|&it| self.listed.contains(&Word::of(graph.name(it))))
-            }
+            Some(owner) => self.has_listed_descendant[owner],
             None => graph.habits.is_script && self.listed.contains(&Word::of(graph.name(node))),
         };
         let is_in = |names: &FxHashSet<Word>| self.graph.unit(node).names.iter().any(|it| names.contains(it));
@@ -196,9 +220,8 @@ impl<'a> Doubts<'a> {
         let is_marked = owner.is_some_and(|it| self.judge.has_telling_attribute(it));
         let is_exposed = symbol.visibility != Visibility::Private && owner.is_some();
         let is_computed = graph.unit(node).is_computed && !graph.habits.is_csharp();
-        let has_foreign_base = graph.hierarchy.foreign_bases(graph.hierarchy.ancestors(node)).next().is_some();
         first(&[
-            (!symbol.kind.is_type() && graph.counterparts(node).next().is_some(), "a related type declares it too"),
+            (!symbol.kind.is_type() && self.has_counterpart[node], "a related type declares it too"),
             (self.judge.has_telling_attribute(node), "a framework may find it by its attribute"),
             (implicit == Some(Implicit::Foreign), "a library's base type may call it"),
             (implicit == Some(Implicit::Dynamic), "its type looks members up by name"),
@@ -208,15 +231,18 @@ impl<'a> Doubts<'a> {
             (implicit == Some(Implicit::Initializer) || is_computed, "it is set, and that may have effects"),
             (owner_kind == Some(Kind::Interface), "what implements its interface may need it"),
             (self.is_reflected[node], "a scan of the assembly may find it"),
-            (has_foreign_base && self.judge.has_unknown_base[node], "a framework may find it by its base type"),
+            (
+                self.has_foreign_base[node] && self.judge.has_unknown_base[node],
+                "a framework may find it by its base type",
+            ),
             (symbol.kind.is_callable() && is_marked && graph.habits.is_script, "its type's decorator may call it"),
         ])
     }
 
-    fn by_language(&self, node: NodeId, symbol: &Symbol) -> Option<&'static str> {
+    fn by_language(&self, node: NodeId, symbol: &Symbol, in_file: &InFile) -> Option<&'static str> {
         let (graph, name) = (self.graph, &*symbol.name);
         let file_has = |word: &str| {
-            graph.facts(node).units.iter().flat_map(|it| &it.mentions).any(|(it, _)| it.name == Word::of(word))
+            in_file.mentioned.get_or_init(|| graph.facts(node).mentioned().collect()).contains(&Word::of(word))
         };
         match graph.habits.language {
             "cpp" => Some("a macro, a template or the linker may use it unnamed"),
@@ -239,20 +265,11 @@ impl<'a> Doubts<'a> {
         }
     }
 
-    fn by_dotnet(&self, node: NodeId, symbol: &Symbol) -> Option<&'static str> {
+    fn by_dotnet(&self, node: NodeId, symbol: &Symbol, in_file: &InFile) -> Option<&'static str> {
         let (graph, owner, outline) = (self.graph, self.graph.nodes[node].owner, &self.graph.facts(node).outline);
-        let holds = |list: &str, name: &str| list.split_whitespace().any(|it| it == name);
         let is_shared =
             graph.outwards(node).all(|it| graph.symbol(it).is_some_and(|it| it.visibility != Visibility::Private));
-        let is_partial = symbol.is_partial || owner.and_then(|it| graph.symbol(it)).is_some_and(|it| it.is_partial);
-        let parts = graph
-            .hierarchy
-            .ancestors(owner.unwrap_or(node))
-            .iter()
-            .filter(|&&it| graph.name(it) == graph.name(owner.unwrap_or(node)));
-        let is_entity = owner
-            .is_some_and(|it| links_to(&self.wiring, graph, it).any(|it| it.keeps_alive && it.text.contains("entity")));
-        let mut bases = graph.hierarchy.foreign_bases(owner.map_or(&[][..], |it| graph.hierarchy.ancestors(it)));
+        let is_in_lone_part = owner.is_some_and(|it| in_file.lone_parts.contains(&it));
         let outermost =
             graph.unit(node).symbol.and_then(|id| outline.ancestors(id).last()).map(|it| &outline.symbols[it]);
         let is_polyfill = outermost
@@ -263,13 +280,13 @@ impl<'a> Doubts<'a> {
                 is_shared && graph.projects_of(node).iter().any(|it| self.outside.befriended.contains(it)),
                 "InternalsVisibleTo shows it to another assembly",
             ),
-            (is_entity && is_data(symbol.kind), "EF may map it"),
+            (owner.is_some_and(|it| self.is_entity[it]) && is_data(symbol.kind), "EF may map it"),
             (name.starts_with("ShouldSerialize") || name.ends_with("Specified"), "a serializer may call it"),
-            (symbol.is_partial || is_partial && parts.count() < 2, "a generated part may use it"),
+            (symbol.is_partial || is_in_lone_part, "a generated part may use it"),
             (holds(PATTERNS, name), "the compiler may call it"),
             (is_polyfill && is_shared, "the compiler may need it"),
             (
-                symbol.kind.is_callable() && bases.any(|it| holds(CALLING_BASES, it)),
+                symbol.kind.is_callable() && owner.is_some_and(|it| self.has_calling_base[it]),
                 "its base type calls methods by name",
             ),
         ])
@@ -278,9 +295,31 @@ impl<'a> Doubts<'a> {
 
 fn listed(graph: &Graph) -> FxHashSet<Word> {
     let listers: FxHashSet<Word> = LISTERS.split_whitespace().map(Word::of).collect();
-    let lists = |unit: &Unit| unit.mentions.iter().any(|(it, _)| listers.contains(&it.name));
-    let units = graph.files.iter().filter(|file| file.facts.units.iter().any(lists)).flat_map(|file| &file.facts.units);
-    units.flat_map(|unit| unit.mentions.iter().map(|(it, _)| it.name).chain(unit.names.iter().copied())).collect()
+    let files = graph.files.iter().filter(|file| file.facts.mentioned().any(|name| listers.contains(&name)));
+    files.flat_map(|file| file.facts.words()).collect()
+}
+
+fn loose_names(graph: &Graph) -> FxHashSet<Word> {
+    // Only C#'s scopes are modelled well enough for a name to be ruled out.
+    if graph.habits.is_strict {
+        return FxHashSet::default();
+    }
+    let is_linked = graph.links.used(How::Named);
+    let mentions = graph.files.iter().flat_map(|it| &it.facts.units).flat_map(|it| &it.mentions);
+    let mut names: FxHashSet<Word> =
+        mentions.filter(|(it, _)| it.form != Form::Module).map(|(it, _)| it.name).collect();
+    names.retain(|&name| graph.named(name).iter().any(|&it| !is_linked[it]));
+    names
+}
+
+/// By node, whether one of `links` is to it.
+fn linked<'l>(graph: &Graph, links: impl Iterator<Item = &'l Link>) -> Vec<bool> {
+    let targets: FxHashSet<_> = links.map(Link::target).collect();
+    (0..graph.nodes.len()).map(|node| targets.contains(&linked_name(graph, node))).collect()
+}
+
+fn holds(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|it| it == name)
 }
 
 fn first(reasons: &[(bool, &'static str)]) -> Option<&'static str> {

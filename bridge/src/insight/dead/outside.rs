@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::{Word, words};
 
-use crate::navigate::Query;
+use crate::error::Result;
+use crate::navigate::{Cancellation, Query};
 use crate::relations::Graph;
 
 /// Files in which a framework or another compiler may find a name.
@@ -28,16 +29,18 @@ pub(super) struct Outside {
 
 impl Outside {
     /// Blocks.
-    pub(super) fn read(query: &Query, graph: &Graph) -> Self {
+    pub(super) fn read(query: &Query, graph: &Graph) -> Result<Self> {
         let (index, extensions) = (&query.workspace.index, Vec::from_iter(NAMING_EXTENSIONS.split_whitespace()));
         let paths = index.paths(&RelPath::root(), |path| path.has_extension(&extensions));
         let friend = Word::of("InternalsVisibleTo");
         let grants = |file: &&crate::relations::File| {
             graph.habits.is_csharp() && file.facts.units[0].mentions.iter().any(|(it, _)| it.name == friend)
         };
-        let sources: Vec<RelPath> = graph.files.iter().filter(grants).map(|it| it.facts.file.path.clone()).collect();
+        let sources: FxHashSet<RelPath> =
+            graph.files.iter().filter(grants).map(|it| it.facts.file.path.clone()).collect();
         let read = |path: &RelPath| {
-            let Ok(source) = index.read_source(path) else { return Self::default() };
+            query.cancelled.check()?;
+            let Ok(source) = index.read_source(path) else { return Ok(Self::default()) };
             let names = words(source.text()).filter(|_| !sources.contains(path)).map(Word::of);
             let has_stranger =
                 (path.has_extension(&["cs", "csproj", "props", "targets"])) && has_stranger(graph, source.text());
@@ -47,7 +50,7 @@ impl Outside {
                     path.parent().holds(&graph.projects.all[it].path) || graph.projects.all[it].imports.contains(path)
                 })
                 .collect();
-            Self {
+            Ok(Self {
                 names: names.filter(|&it| !graph.named(it).is_empty()).collect(),
                 befriended: has_stranger
                     .then(|| graph.projects.holding(path))
@@ -55,12 +58,12 @@ impl Outside {
                     .flatten()
                     .chain(below)
                     .collect(),
-            }
+            })
         };
-        paths.par_iter().chain(&sources).map(read).reduce(Self::default, |mut all, own| {
+        paths.par_iter().chain(&sources).map(read).try_reduce(Self::default, |mut all, own| {
             all.names.extend(own.names);
             all.befriended.extend(own.befriended);
-            all
+            Ok(all)
         })
     }
 }

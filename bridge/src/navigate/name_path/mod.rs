@@ -5,7 +5,7 @@ mod print;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use print::{print, print_whole, quoted_if_needed};
+pub(crate) use print::{Printer, print, print_whole, quoted_if_needed};
 
 use symbridge_cache::syntax::{Grammar, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;

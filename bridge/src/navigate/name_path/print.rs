@@ -1,17 +1,73 @@
 use std::fmt::Write;
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Grammar, Kind, Outline, Symbol, SymbolId};
 
 use super::parse::{operator_length, plain_length};
 use super::{NamePath, is_generic_type, parts};
 
+/// A file with fewer symbols is searched faster than it is indexed.
+const INDEXED_FROM: usize = 256;
+
+/// As [`print`], for many symbols of one file: it does not go through all the others for each.
+pub(crate) struct Printer {
+    grammar: Grammar,
+    outline: Arc<Outline>,
+    /// By a hash of the last names of a path and of an overload's number, the symbols that fit those.
+    endings: OnceLock<FxHashMap<u64, Vec<SymbolId>>>,
+}
+
+impl Printer {
+    pub(crate) fn new(document: &Document) -> Self {
+        Self { grammar: document.grammar, outline: document.outline.clone(), endings: OnceLock::new() }
+    }
+
+    pub(crate) fn print(&self, id: SymbolId) -> String {
+        let outline = &*self.outline;
+        if outline.symbols.len() < INDEXED_FROM {
+            return print(self.grammar, outline, id);
+        }
+        let ending = FxBuildHasher.hash_one((names(outline, &short_path(outline, id)), outline.symbols[id].overload));
+        let alike = self.endings.get_or_init(|| endings(outline)).get(&ending);
+        print_among(self.grammar, outline, id, alike.into_iter().flatten().copied())
+    }
+}
+
+fn endings(outline: &Outline) -> FxHashMap<u64, Vec<SymbolId>> {
+    let mut endings = FxHashMap::<u64, Vec<SymbolId>>::default();
+    for (id, symbol) in outline.symbols.iter().enumerate() {
+        let names = names(outline, &outline.path(id));
+        for start in 0..names.len() {
+            // A path without a number fits every overload.
+            for overload in [None, Some(symbol.overload.unwrap_or(0))] {
+                endings.entry(FxBuildHasher.hash_one((&names[start..], overload))).or_default().push(id);
+            }
+        }
+    }
+    endings
+}
+
+fn names<'a>(outline: &'a Outline, path: &[SymbolId]) -> Vec<&'a str> {
+    path.iter().flat_map(|&id| parts(&outline.symbols[id])).map(|(name, _)| name).collect()
+}
+
 /// The shortest usual path that names only `id` in its file: without namespaces if that will do.
 pub(crate) fn print(grammar: Grammar, outline: &Outline, id: SymbolId) -> String {
+    print_among(grammar, outline, id, 0..outline.symbols.len())
+}
+
+/// `others` has every symbol that the short path of `id` could name.
+fn print_among(
+    grammar: Grammar,
+    outline: &Outline,
+    id: SymbolId,
+    mut others: impl Iterator<Item = SymbolId>,
+) -> String {
     let symbol = &outline.symbols[id];
-    let is_namespace = |id: &SymbolId| outline.symbols[*id].kind.is_namespace();
-    let mut path = outline.path(id);
-    path.retain(|part| *part == id || !is_namespace(part));
-    let short = write_path(outline, &path);
+    let short = write_path(outline, &short_path(outline, id));
     let Ok(pattern) = NamePath::parse(&short) else { return print_whole(outline, id) };
     let own_fit = pattern.fit(grammar, outline, id);
     let is_rival = |other: SymbolId| {
@@ -22,7 +78,14 @@ pub(crate) fn print(grammar: Grammar, outline: &Outline, id: SymbolId) -> String
             && !(symbol.kind == Kind::Extension && gives_way(symbol, rival))
             && pattern.fit(grammar, outline, other).is_some_and(|fit| Some(fit) <= own_fit)
     };
-    if own_fit.is_none() || (0..outline.symbols.len()).any(is_rival) { print_whole(outline, id) } else { short }
+    if own_fit.is_none() || others.any(is_rival) { print_whole(outline, id) } else { short }
+}
+
+/// Without the namespaces around it.
+fn short_path(outline: &Outline, id: SymbolId) -> Vec<SymbolId> {
+    let mut path = outline.path(id);
+    path.retain(|&part| part == id || !outline.symbols[part].kind.is_namespace());
+    path
 }
 
 /// The path from the top of the file.
