@@ -8,12 +8,12 @@ use symbridge_cache::index::{Index, IndexedFile, Lookup, NameQuery};
 use symbridge_cache::syntax::{Excerpt, Kind, NameKey, Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::RelPath;
 
-use super::Query;
 use super::coverage::Coverage;
 use super::name_path::{Fit, NamePath, Spelling, quoted_if_needed};
 use super::occurrences::Site;
 use super::resolve::Target;
 use super::server_outline::note_damage;
+use super::{Cancellation, Query};
 use crate::error::Result;
 use crate::workspace::{Place, Workspace};
 
@@ -103,7 +103,8 @@ fn find_among(query: &Query, pattern: &NamePath, context: &[&str], place: &Place
             in_slices.or_else(|| Some(matches_in(file, &*index.outline(file)?, pattern, kinds))).unwrap_or_default()
         };
         let mut matches: Vec<Match> = Vec::new();
-        for files in files.chunks(FILES_AT_ONCE).take_while(|_| !query.cancelled.is_cancelled()) {
+        for files in files.chunks(FILES_AT_ONCE) {
+            query.cancelled.check()?;
             if matches.len() >= MAX_MATCHES {
                 coverage.lacks(format!(
                     "there are more; the search stopped at {}. Narrow the pattern or the path",
@@ -134,6 +135,7 @@ pub(crate) fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl 
     let mut matches = find(query, &pattern, &Place::everywhere(), &kinds)?.matches;
     matches.retain(|found| found.file.grammar.language() == like.document().grammar.language());
     let site = |found: &Match| {
+        query.cancelled.check()?;
         let document = query.workspace.document(&found.file)?;
         Ok(Site::at(&document, document.outline.symbols[found.id].name_span.start))
     };

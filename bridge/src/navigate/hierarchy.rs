@@ -8,7 +8,6 @@ use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::Span;
 use symbridge_servers::{Relation, Session};
 
-use super::Query;
 use super::audit::{audit, resolve_all};
 use super::coverage::Coverage;
 use super::find::namesakes;
@@ -17,6 +16,7 @@ use super::occurrences::Site;
 use super::references::mentions_of;
 use super::resolve::Target;
 use super::semantic::Setback;
+use super::{Cancellation, Query};
 use crate::error::Result;
 
 pub(super) async fn derived(
@@ -117,6 +117,7 @@ fn in_base_lists(query: &Query, mut mentions: Vec<Site>, target: &Target) -> Res
     mentions.retain(|site| site.enclosing.is_some_and(|(_, kind)| kind.has_members() && !kind.is_namespace()));
     let mut found = Vec::new();
     for sites in mentions.chunk_by(|a, b| a.file.path == b.file.path) {
+        query.cancelled.check()?;
         let document = query.workspace.document(&sites[0].file)?;
         let fits = |name: &Span| {
             let after = document.source.text().get(name.end as usize..).unwrap_or_default();

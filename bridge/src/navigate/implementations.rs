@@ -5,7 +5,6 @@ use std::sync::Arc;
 use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_servers::{Relation, Session};
 
-use super::Query;
 use super::audit::{Doubt, note_doubts};
 use super::coverage::Coverage;
 use super::find::namesakes;
@@ -14,6 +13,7 @@ use super::meanings::Reader;
 use super::occurrences::Site;
 use super::resolve::{Target, has_overloads};
 use super::semantic::Setback;
+use super::{Cancellation, Query};
 use crate::error::Result;
 
 pub(crate) async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link>, Coverage)> {
@@ -97,6 +97,7 @@ fn members_in(query: &Query, target: &Target, types: &[Link], is_served: bool) -
         (target.symbol(), has_overloads(target.document().grammar) && target.document().grammar.language() != "rust");
     let mut links = Vec::new();
     for link in types {
+        query.cancelled.check()?;
         let End::At(site) = &link.end else { continue };
         for (document, id) in Target::around(query, site)?.declarations {
             let members = document.outline.children(Some(id)).map(|id| &document.outline.symbols[id]);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use symbridge_cache::text::{RelPath, Span, words};
 use symbridge_servers::{Location, Relation, Session, Target as Where};
 
-use super::Query;
 use super::aliases::{alias_given, aliased_name, mentions, own_names};
 use super::audit::{Audit, Doubt, audit, note_doubts, resolve_all};
 use super::coverage::Coverage;
@@ -15,6 +14,7 @@ use super::meanings::foreign_place;
 use super::occurrences::{Site, is_declaration};
 use super::resolve::Target;
 use super::semantic::Setback;
+use super::{Cancellation, Query};
 use crate::error::{Code, Result};
 use crate::render::plural;
 
@@ -142,14 +142,15 @@ async fn ask(
         None => query.in_time(session.references(document, offset)).await?,
     };
     let name = target.symbol().name.clone();
-    Ok(query.blocking(move |query| Ok(locate(query, &session, &name, locations))).await?)
+    Ok(query.blocking(move |query| locate(query, &session, &name, locations)).await?)
 }
 
-fn locate(query: &Query, session: &Session, name: &str, mut locations: Vec<Location>) -> Reported {
+fn locate(query: &Query, session: &Session, name: &str, mut locations: Vec<Location>) -> Result<Reported> {
     let index = &query.workspace.index;
     let mut reported = Reported::default();
     locations.sort_by(|a, b| a.target.cmp(&b.target));
     for group in locations.chunk_by(|a, b| a.target == b.target) {
+        query.cancelled.check()?;
         let document = match &group[0].target {
             // The server has not noticed yet.
             Where::File(path) if index.was_deleted(path) => continue,
@@ -174,7 +175,7 @@ fn locate(query: &Query, session: &Session, name: &str, mut locations: Vec<Locat
             }
         }
     }
-    reported
+    Ok(reported)
 }
 
 /// A place in the middle of a word, or in a gap, is for another version of the text. If it was

@@ -6,11 +6,11 @@ use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::syntax::{Grammar, Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 
-use super::Query;
 use super::find::{Found, KindFilter, Match, find};
 use super::name_path::{self, NamePath};
 use super::nearest::nearest;
 use super::occurrences::Site;
+use super::{Cancellation, Query};
 use crate::error::{Code, Error, Result};
 use crate::render::in_place;
 use crate::render::symbols::list_matches;
@@ -109,6 +109,7 @@ pub(crate) fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Resul
     matches.retain(|it| it.fit == best);
     let mut described = Vec::new();
     for found in matches {
+        query.cancelled.check()?;
         let (kind, identity) = found
             .view(&query.workspace, |outline, id| (outline.symbols[id].kind, identity(&found.file, outline, id)))?;
         described.push((kind, identity, found));

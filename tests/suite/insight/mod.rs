@@ -6,6 +6,8 @@ mod dead;
 mod impact;
 mod review;
 mod snapshots;
+#[cfg(target_os = "linux")]
+mod stopping;
 
 use symbridge_tests::Sandbox;
 
