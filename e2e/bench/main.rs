@@ -41,6 +41,8 @@ enum Command {
     DeadCode(insight::dead::Arguments),
     /// Time the tools that answer from the relation graph against ripgrep
     InsightSpeed(insight::speed::Arguments),
+    /// Measure how those tools' processor time and memory grow with generated projects; needs Linux
+    Scaling(insight::scaling::Arguments),
     /// Make seeded refactorings in a C# library, each of which must build or be declined
     Refactorings(refactorings::Arguments),
     /// Time outlining against parsing alone
@@ -61,6 +63,7 @@ fn main() -> anyhow::Result<()> {
         Command::Ranking(arguments) => insight::ranking::run(&arguments),
         Command::DeadCode(arguments) => insight::dead::run(&arguments),
         Command::InsightSpeed(arguments) => insight::speed::run(&arguments),
+        Command::Scaling(arguments) => insight::scaling::run(&arguments),
         Command::Refactorings(arguments) => refactorings::run(&arguments),
         Command::OutlineCost(arguments) => outline_cost::run(&arguments),
         Command::Chart(arguments) => chart::run(&arguments),

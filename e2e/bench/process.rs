@@ -71,6 +71,12 @@ pub(crate) fn wait_until_all_idle(ids: &[u32], limit: Duration) -> Result<()> {
     }
 }
 
+/// Of all its threads so far, without its children's.
+pub(crate) fn processor_seconds(id: u32) -> Result<f64> {
+    // Linux gives these in hundredths of a second, whatever its own clock.
+    Ok(processor_ticks(id)? as f64 / 100.0)
+}
+
 fn processor_ticks(id: u32) -> Result<u64> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).context("watching a process needs Linux")?;
     let (_, after_name) = stat.rsplit_once(')').context("unreadable process state")?;

@@ -2,4 +2,5 @@
 
 pub(crate) mod dead;
 pub(crate) mod ranking;
+pub(crate) mod scaling;
 pub(crate) mod speed;

@@ -67,7 +67,7 @@ impl Home<'_> {
     }
 
     /// Returns the seconds that it took.
-    pub(super) fn index(&self) -> Result<f64> {
+    pub(crate) fn index(&self) -> Result<f64> {
         Ok(process::timed(self.command().arg("index").arg(self.project).arg("--syntax-only"))?.0)
     }
 
