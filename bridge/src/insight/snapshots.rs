@@ -17,6 +17,7 @@ use super::changed::{Changed, Text, is_worth_reading};
 use crate::durable;
 use crate::error::{Code, Error, Result, did_you_mean};
 use crate::navigate::map::readable_bytes;
+use crate::navigate::{Cancellation, Query};
 use crate::workspace::Workspace;
 
 const FORMAT_VERSION: u32 = 1;
@@ -103,16 +104,17 @@ pub(crate) fn load(workspace: &Workspace, name: &str) -> Result<State> {
 }
 
 /// The files that differ, in path order. Blocks.
-pub(crate) fn changes(workspace: &Workspace, before: &State, after: &State) -> Vec<Changed> {
+pub(crate) fn changes(query: &Query, before: &State, after: &State) -> Result<Vec<Changed>> {
     let paths: BTreeSet<&String> =
         before.keys().chain(after.keys()).filter(|&it| before.get(it) != after.get(it)).collect();
     let both = |key: &&String| {
+        query.cancelled.check()?;
         let path = RelPath::parse(key);
-        let grammar = workspace.index.grammar_of(&path).unwrap_or(Grammar::PLAIN);
+        let grammar = query.workspace.index.grammar_of(&path).unwrap_or(Grammar::PLAIN);
         let read =
             |text: &String| Text::Read(Document::unsaved(path.clone(), grammar, Source::new(text.clone()).into()));
         let [before, after] = [before, after].map(|state| state.get(*key).map_or(Text::Absent, read));
-        Changed { path, before, after }
+        Ok(Changed { path, before, after })
     };
     Vec::from_iter(paths).par_iter().map(both).collect()
 }

@@ -120,7 +120,7 @@ impl Search {
             Err(ReadError::UnknownEncoding) if !self.may_match_undecoded(&file) => return Vec::new(),
             Err(error) => return vec![Err((path.clone(), skip_of(&error)))],
         };
-        let mut results = Vec::from_iter(self.hits_in(path, &source).transpose());
+        let mut results = Vec::from_iter(self.hits_in(query, path, &source).transpose());
         if self.is_beyond_ascii && !source.is_encoding_known() {
             results.push(Err((path.clone(), Skip::UnknownEncoding)));
         }
@@ -132,7 +132,7 @@ impl Search {
         self.is_beyond_ascii || self.matcher.is_match(without_zeros(&bytes).as_bytes()).unwrap_or(true)
     }
 
-    fn hits_in(&self, path: &RelPath, source: &Source) -> Result<Option<FileHits>, (RelPath, Skip)> {
+    fn hits_in(&self, query: &Query, path: &RelPath, source: &Source) -> Result<Option<FileHits>, (RelPath, Skip)> {
         let (mut count, mut hits) = (0, Vec::<Hit>::new());
         let Ok(()) = self.matcher.find_iter(source.text().as_bytes(), |found| {
             let (start, end, lines) = (found.start() as u32, found.end() as u32, source.lines());
@@ -145,7 +145,7 @@ impl Search {
                     None => hits.push(Hit { offset: start, lines: (first, last) }),
                 }
             }
-            true
+            !query.cancelled.is_cancelled()
         }) else {
             return Err((path.clone(), Skip::Unreadable));
         };

@@ -100,10 +100,10 @@ async fn diff(query: &Query, name: String, to: String, limits: Limits) -> Result
         let workspace = &query.workspace;
         let (before, on_disk) = (load(workspace, &name)?, present(workspace)?);
         if to.is_empty() {
-            return Ok((changes(workspace, &before, &on_disk), View::default()));
+            return Ok((changes(query, &before, &on_disk)?, View::default()));
         }
         let after = load(workspace, &to)?;
-        Ok((changes(workspace, &before, &after), view_of(changes(workspace, &after, &on_disk))))
+        Ok((changes(query, &before, &after)?, view_of(changes(query, &after, &on_disk)?)))
     };
     let (files, view) = query.blocking(compare).await?;
     match limits.listing(files.iter().map(|it| &it.path).collect(), &since)? {

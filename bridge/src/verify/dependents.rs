@@ -288,7 +288,10 @@ impl Spread<'_> {
     /// The index knows no words in strings, so the texts are searched.
     fn follow_module(&mut self, stem: &str) {
         let index = &self.query.workspace.index;
-        let holds = |path: &RelPath| index.read_source(path).is_ok_and(|source| source.text().contains(stem));
+        let cancelled = &self.query.cancelled;
+        let holds = |path: &RelPath| {
+            !cancelled.is_cancelled() && index.read_source(path).is_ok_and(|source| source.text().contains(stem))
+        };
         let holders: Vec<RelPath> = self.sources().into_par_iter().filter(holds).collect();
         for document in holders.iter().filter_map(|path| index.read(path).ok()) {
             let (outline, text) = (&document.outline, document.source.text());
