@@ -11,7 +11,7 @@ use super::registry::any_tool;
 use super::routing::{Route, route};
 use crate::edit::History;
 use crate::error::Result;
-use crate::insight::secrets::redact;
+use crate::insight::secrets::{self, redact};
 use crate::navigate::Progress;
 use crate::workspace::{Client, Leave, refusal};
 
@@ -91,6 +91,7 @@ pub(crate) async fn dispatch_approved(client: &Arc<Client>, proposal: Proposal, 
 /// Runs `job` for an agent: with no secret that it did not ask for, and with what a crash has left to be told.
 async fn answer(client: &Arc<Client>, root: Option<&Path>, job: Job, progress: Progress) -> Result<Reply> {
     let is_verbatim = any_tool(&job.tool)?.is_verbatim || job.arguments["include_body"] == true;
+    secrets::prepare();
     let mut result = run_job(client, root, job, progress).await;
     let text = match &mut result {
         Ok(reply) => &mut reply.text,

@@ -5,6 +5,7 @@
 mod blob;
 mod database;
 mod eviction;
+mod memory;
 mod rows;
 mod transfer;
 
@@ -20,11 +21,11 @@ use rustc_hash::FxHashMap;
 use crate::syntax::{EXTRACTOR_VERSION, Excerpt, Grammar, NameKey, Outline, ReportedSymbol, Summary};
 use crate::text::{ContentHash, RelPath};
 use database::Database;
+use memory::Outlines;
 use rows::{Entry, insert_reported};
 
 pub const DEFAULT_LIMIT_BYTES: u64 = 2 << 30;
 
-const MEMORY_CACHE_BYTES: u64 = 16 << 20;
 /// A batch is written once it is this large, which is also the most that a kill loses.
 const BATCH_FILES: usize = 256;
 const BATCH_BYTES: usize = 2 << 20;
@@ -32,7 +33,7 @@ const BATCH_BYTES: usize = 2 << 20;
 pub struct Store {
     database: Database,
     limit_bytes: u64,
-    outlines: moka::sync::Cache<Key, Arc<Outline>>,
+    outlines: Outlines,
     unwritten: Mutex<Batch>,
 }
 
@@ -66,11 +67,7 @@ type StampedContent = (u64, ContentHash);
 impl Store {
     /// The store in `folder`. It is opened, and created, on first use.
     pub fn new(folder: &Path, limit_bytes: u64) -> Self {
-        let outlines = moka::sync::Cache::builder()
-            .max_capacity(MEMORY_CACHE_BYTES)
-            .eviction_policy(moka::policy::EvictionPolicy::lru())
-            .weigher(|_, outline: &Arc<Outline>| outline.weight().try_into().unwrap_or(u32::MAX));
-        Self { database: Database::new(folder), limit_bytes, outlines: outlines.build(), unwritten: Mutex::default() }
+        Self { database: Database::new(folder), limit_bytes, outlines: Outlines::new(), unwritten: Mutex::default() }
     }
 
     pub fn path(&self) -> PathBuf {
@@ -149,18 +146,11 @@ impl Store {
     }
 
     pub(crate) fn outline_in_memory(&self, key: Key) -> Option<Arc<Outline>> {
-        self.outlines.get(&key)
+        self.outlines.get(key)
     }
 
     pub(crate) fn keep_in_memory(&self, key: Key, outline: Arc<Outline>) {
-        let weight = outline.weight() as u64;
-        if weight <= MEMORY_CACHE_BYTES / 4 {
-            self.outlines.insert(key, outline);
-        }
-        // moka evicts only every few dozen writes, which large outlines cannot wait for.
-        if weight > MEMORY_CACHE_BYTES / 128 {
-            self.outlines.run_pending_tasks();
-        }
+        self.outlines.insert(key, outline);
     }
 
     pub(crate) fn add(&self, key: Key, summary: &Summary, outline: &Outline) {
@@ -211,7 +201,7 @@ impl Store {
     pub(crate) fn add_reported(&self, key: Key, producer: &str, symbols: &[ReportedSymbol], names: &str) {
         let row = (key.0.0, producer.to_owned(), names.to_owned(), blob::encode(&symbols));
         self.database.write(|db| insert_reported(db, &row));
-        self.outlines.invalidate(&key);
+        self.outlines.remove(key);
     }
 
     /// The latest answer that adds to the outline of this content, and the names that it adds.

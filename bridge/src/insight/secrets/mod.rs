@@ -7,7 +7,7 @@ pub(crate) use exposure::{Exposure, redact_diff, redact_file};
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
 use regex::{Regex, RegexBuilder};
 
@@ -58,6 +58,12 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     ];
     rules.into_iter().flatten().collect()
 });
+
+/// Compiles the patterns on another thread, so that the first answer does not wait for that.
+pub(crate) fn prepare() {
+    static BEGUN: Once = Once::new();
+    BEGUN.call_once(|| drop(tokio::task::spawn_blocking(|| find_secrets("", false))));
+}
 
 /// Where the secrets in `text` are, in order, and of what kind.
 fn find_secrets(text: &str, is_settings: bool) -> Vec<(Range<usize>, &'static str)> {

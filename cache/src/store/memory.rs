@@ -1,0 +1,83 @@
+//! The outlines that are at hand without the database: those used lately, and those that someone still holds.
+
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::Key;
+use crate::syntax::Outline;
+
+const RECENT_BYTES: u64 = 16 << 20;
+/// A table this small is not worth clearing out.
+const FEW_ENTRIES: usize = 1024;
+
+pub(super) struct Outlines {
+    recent: moka::sync::Cache<Key, Arc<Outline>>,
+    held: Mutex<Held>,
+}
+
+/// The graph of uses holds every outline of a project, far more than count as recent. They need no second copy.
+#[derive(Default)]
+struct Held {
+    outlines: FxHashMap<Key, Weak<Outline>>,
+    /// How many were still held when the others were last removed.
+    survivors: usize,
+}
+
+impl Outlines {
+    pub(super) fn new() -> Self {
+        let recent = moka::sync::Cache::builder()
+            .max_capacity(RECENT_BYTES)
+            .eviction_policy(moka::policy::EvictionPolicy::lru())
+            .weigher(|_, outline: &Arc<Outline>| outline.weight().try_into().unwrap_or(u32::MAX));
+        Self { recent: recent.build(), held: Mutex::default() }
+    }
+
+    pub(super) fn get(&self, key: Key) -> Option<Arc<Outline>> {
+        self.recent.get(&key).or_else(|| self.held.lock().outlines.get(&key)?.upgrade())
+    }
+
+    pub(super) fn insert(&self, key: Key, outline: Arc<Outline>) {
+        let mut held = self.held.lock();
+        held.outlines.insert(key, Arc::downgrade(&outline));
+        if held.outlines.len() > FEW_ENTRIES.max(2 * held.survivors) {
+            held.outlines.retain(|_, outline| outline.strong_count() > 0);
+            held.survivors = held.outlines.len();
+        }
+        drop(held);
+
+        let weight = outline.weight() as u64;
+        if weight <= RECENT_BYTES / 4 {
+            self.recent.insert(key, outline);
+        }
+        // moka evicts only every few dozen writes, which large outlines cannot wait for.
+        if weight > RECENT_BYTES / 128 {
+            self.recent.run_pending_tasks();
+        }
+    }
+
+    pub(super) fn remove(&self, key: Key) {
+        self.recent.invalidate(&key);
+        self.held.lock().outlines.remove(&key);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::Grammar;
+    use crate::text::ContentHash;
+
+    #[test]
+    fn an_outline_that_is_no_longer_recent_is_found_for_as_long_as_it_is_held() {
+        let outlines = Outlines::new();
+        let key = (ContentHash::of(b"a"), Grammar::PLAIN);
+        let outline = Arc::new(Outline::default());
+        outlines.insert(key, outline.clone());
+        outlines.recent.invalidate(&key);
+        assert!(outlines.get(key).is_some_and(|found| Arc::ptr_eq(&found, &outline)));
+        outlines.remove(key);
+        assert!(outlines.get(key).is_none());
+    }
+}
