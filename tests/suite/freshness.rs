@@ -123,11 +123,11 @@ fn a_write_that_raises_no_event_is_caught_when_the_file_is_read() {
 
 #[test]
 fn a_write_through_another_name_of_a_linked_file_is_seen() {
-    let sandbox = sandbox(&[("../shared.py", "class Old: pass")]);
-    fs::hard_link(sandbox.outside().join("shared.py"), sandbox.root.join("a.py")).unwrap();
+    let sandbox = sandbox(&[("../outer.py", "class Old: pass")]);
+    fs::hard_link(sandbox.outside().join("outer.py"), sandbox.root.join("a.py")).unwrap();
     let mut mcp = sandbox.serve();
     assert_eq!(found(&mut mcp, "Old"), ["a.py:1"]);
-    sandbox.write("../shared.py", "class Newer: pass");
+    sandbox.write("../outer.py", "class Newer: pass");
     assert_eq!(found(&mut mcp, "Newer"), ["a.py:1"]);
 }
 

@@ -1,6 +1,6 @@
 //! A file with several names in the project changes under all of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use symbridge_cache::text::RelPath;
 
@@ -26,10 +26,9 @@ pub(super) fn add_other_names(workspace: &Workspace, change: &mut Change) -> Res
     if linked.is_empty() {
         return Ok(());
     }
-    for path in workspace.index.paths(&RelPath::root(), |path| !path.is_outside()) {
-        if let Some(twin) = identity(&path).and_then(|it| linked.get(&it))
-            && change.files.iter().all(|file| file.path != path)
-        {
+    let edited: HashSet<RelPath> = change.files.iter().map(|file| file.path.clone()).collect();
+    for path in workspace.index.paths(&RelPath::root(), |path| !path.is_outside() && !edited.contains(path)) {
+        if let Some(twin) = identity(&path).and_then(|it| linked.get(&it)) {
             change.files.push(FileChange { path, ..twin.clone() });
         }
     }

@@ -156,7 +156,8 @@ fn is_own_api(declared: &Declared) -> bool {
 
 /// `is_at_same_address` says that code names it as before.
 pub(super) fn of_change(before: &Declared, after: &Declared, is_at_same_address: bool) -> Option<Api> {
-    let (old, new) = (before.symbol(), after.symbol());
+    let old = before.symbol();
+    let new = after.symbol();
     match (before.is_public(), after.is_public()) {
         (false, false) => return None,
         (false, true) => return Some(Api::Additive),

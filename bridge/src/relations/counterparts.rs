@@ -67,7 +67,7 @@ impl Graph {
 
     /// A nested type stands in for nothing.
     fn owner_as_counterpart(&self, node: NodeId) -> Option<NodeId> {
-        self.nodes[node].owner.filter(|_| self.kind(node).is_some_and(|kind| !kind.is_type()))
+        if self.kind(node)?.is_type() { None } else { self.nodes[node].owner }
     }
 
     /// Members that differ in this are different overloads.

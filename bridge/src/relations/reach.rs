@@ -65,9 +65,9 @@ pub(crate) fn tests_reaching(
     let may_reach =
         |test: &Start| test.class.is_some_and(|it| leads_there[it]) || test.lists().any(|it| list_leads_there[it]);
     let follow = |(number, batch): (usize, &[Start])| {
-        let runs = match graph.known_runs.0.get(number).filter(|_| narrowed.is_none()) {
-            Some(known) => Cow::Borrowed(walk.spread_once(batch, known)?),
-            None => Cow::Owned(walk.spread(batch)?),
+        let runs = match graph.known_runs.0.get(number) {
+            Some(known) if narrowed.is_none() => Cow::Borrowed(walk.spread_once(batch, known)?),
+            _ => Cow::Owned(walk.spread(batch)?),
         };
         let run: Vec<NodeId> = seeds.iter().copied().filter(|&seed| runs.get(seed) != Tests::NONE).collect();
         let mut trails = walk.back_from(&run, &runs)?;

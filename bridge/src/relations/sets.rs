@@ -98,8 +98,8 @@ impl Sets {
     pub(super) fn join(&mut self, sets: &[SetId], nodes: &[NodeId]) -> SetId {
         let mut sets = sets.to_vec();
         sort_and_dedup(&mut sets);
-        if let ([only], []) = (&sets[..], nodes) {
-            return *only;
+        if sets.len() == 1 && nodes.is_empty() {
+            return sets[0];
         }
         let parts = sets.iter().flat_map(|&set| self.parts_of(set)).copied().collect();
         self.add(Union { nodes: nodes.to_vec(), parts })

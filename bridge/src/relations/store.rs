@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use symbridge_cache::files::Revision;
 use symbridge_cache::index::{Document, Gaps, Index};
 use symbridge_cache::syntax::Skip;
-use symbridge_cache::text::{ReadError, RelPath};
+use symbridge_cache::text::RelPath;
 
 use super::build::{Manifests, build};
 use super::{FileFacts, Graph, Habits, NodeId, View, family_of};
@@ -18,7 +18,7 @@ use crate::navigate::map::readable_bytes;
 use crate::navigate::resolve::Target;
 use crate::navigate::{Cancellation, Query};
 use crate::render::plural;
-use crate::workspace::changed_meanwhile;
+use crate::workspace::{changed_meanwhile, skip_of};
 
 /// A graph takes about four times the memory of its sources.
 const MAX_LANGUAGE_BYTES: u64 = 100 << 20;
@@ -77,8 +77,8 @@ pub(crate) fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>
             habits.language
         )));
     }
-    let unread = sources.par_iter().map(|(path, ..)| path).filter(|path| !known.facts.contains_key(*path));
-    let wanted = unread.filter(|_| !query.cancelled.is_cancelled());
+    let is_wanted = |path: &&RelPath| !known.facts.contains_key(*path) && !query.cancelled.is_cancelled();
+    let wanted = sources.par_iter().map(|(path, ..)| path).filter(is_wanted);
     let mut gaps = Gaps::default();
     for read in wanted.map(|path| facts(index, path, habits)).collect::<Vec<_>>() {
         match read {
@@ -144,9 +144,6 @@ fn graph_of(query: &Query, document: &Document) -> Result<Arc<Graph>> {
 fn facts(index: &Index, path: &RelPath, habits: &Habits) -> Result<Arc<FileFacts>, (RelPath, Skip)> {
     match index.read(path) {
         Ok(document) => Ok(FileFacts::of(&document, habits).into()),
-        Err(ReadError::Binary) => Err((path.clone(), Skip::Binary)),
-        Err(ReadError::UnknownEncoding) => Err((path.clone(), Skip::UnknownEncoding)),
-        Err(ReadError::TooLarge) => Err((path.clone(), Skip::TooLarge)),
-        Err(ReadError::Io(_)) => Err((path.clone(), Skip::Unreadable)),
+        Err(error) => Err((path.clone(), skip_of(&error))),
     }
 }

@@ -67,10 +67,12 @@ fn patches(workspace: &Workspace, change: &Change, direction: Direction, reader:
     for file in &change.files {
         let contents = [&file.before, &file.after].map(Option::as_deref);
         let is_utf8 = contents.iter().flatten().all(|bytes| str::from_utf8(bytes).is_ok_and(|it| !it.contains('\0')));
-        let readable = |bytes: &[u8]| match Source::decode(file.path.file_name(), bytes, workspace.settings().encoding)
-        {
-            Ok(source) if !is_utf8 => source.text().to_owned(),
-            _ => String::from_utf8_lossy(bytes).into_owned(),
+        let readable = |bytes: &[u8]| {
+            if !is_utf8 && let Ok(source) = Source::decode(file.path.file_name(), bytes, workspace.settings().encoding)
+            {
+                return source.text().to_owned();
+            }
+            String::from_utf8_lossy(bytes).into_owned()
         };
         let texts = contents.map(|content| content.map(readable));
         let [before, after] = texts.each_ref().map(|text| text.as_deref().map(str::as_bytes));
@@ -109,6 +111,9 @@ fn patches(workspace: &Workspace, change: &Change, direction: Direction, reader:
 fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &[Option<String>], patch: &str) -> bool {
     // What a project keeps out of version control is often kept out for that reason.
     let is_ignored = texts.iter().all(Option::is_some) && !workspace.index.contains(path);
+    if is_ignored {
+        return true;
+    }
     let exposure = Exposure::of(path, texts.iter().flatten().map(String::as_str));
-    is_ignored || exposure.may_be_in(patch) || redact(patch) != patch
+    exposure.may_be_in(patch) || redact(patch) != patch
 }

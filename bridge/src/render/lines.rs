@@ -32,7 +32,7 @@ pub(crate) fn excerpt(source: &Source, line: u32, focus: u32) -> String {
 pub(crate) fn window(source: &Source, lines: Range<u32>, budget: usize) -> (String, u32) {
     /// Kept free for the line that says how to go on.
     const RESERVE: usize = 100;
-    let start_of = |line| source.lines().start_of(line).map_or(source.text().len(), |at| at as usize);
+    let start_of = |line| start_of_line(source, line);
     let whole = source.text().get(start_of(lines.start)..start_of(lines.end)).unwrap_or_default();
     if whole.chars().nth(budget).is_none() {
         return (whole.to_owned(), lines.end);
@@ -48,6 +48,11 @@ pub(crate) fn window(source: &Source, lines: Range<u32>, budget: usize) -> (Stri
     }
     let shown = &whole[..start_of(end) - start_of(lines.start)];
     (format!("{shown}{} more lines: repeat the call with start_line={}", lines.end - end, end + 1), end)
+}
+
+/// The end of the text for a line past the last.
+fn start_of_line(source: &Source, line: u32) -> usize {
+    source.lines().start_of(line).map_or(source.text().len(), |at| at as usize)
 }
 
 /// `header`, and the lines of the first `sites`. Blocks.
@@ -98,7 +103,7 @@ impl Context {
         let first = own.0.saturating_sub(self.before).max(previous.map_or(0, |line| line + self.after + 1));
         let end = (own.1 + self.after + 1).min(next.unwrap_or(u32::MAX));
         // Only the text nearby is searched, since a large file may have a hundred rows.
-        let start_of = |line| source.lines().start_of(line).map_or(source.text().len(), |at| at as usize);
+        let start_of = |line| start_of_line(source, line);
         let nearby = &source.text()[start_of(own.0.saturating_sub(self.before + KEY_LINES))..start_of(end.max(own.1))];
         let exposure = Exposure::of(path, [nearby]);
         let before = context(source, first..own.0, &exposure);

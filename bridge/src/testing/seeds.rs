@@ -95,8 +95,11 @@ impl Seeder {
 
     fn sources(&self, file: &File, before: Option<&Document>, delta: &Delta) -> Vec<Source> {
         let graph = &*self.graph;
-        let has_new_damage = file.facts.outline.damage.len() > before.map_or(0, |it| it.outline.damage.len());
-        let Some(before) = before.filter(|_| !has_new_damage) else { return vec![Source::Nodes(file.nodes.clone())] };
+        let whole_file = || vec![Source::Nodes(file.nodes.clone())];
+        let Some(before) = before else { return whole_file() };
+        if file.facts.outline.damage.len() > before.outline.damage.len() {
+            return whole_file();
+        }
         let mut sources = Vec::new();
         if delta.is_loose_code_changed {
             sources.push(Source::node(file.nodes.start));

@@ -28,7 +28,10 @@ pub(super) fn route(client: &Client, tool: &Descriptor, mut arguments: Map<Strin
     let activates = tool.name == ActivateProject::NAME;
     let mut named = None;
     let root = match tool.name {
-        ActivateProject::NAME => Some(named.insert(client.find_project(&text("project"))?).clone()),
+        ActivateProject::NAME => {
+            named = Some(client.find_project(&text("project"))?);
+            named.clone()
+        }
         QueryProject::NAME => return elsewhere(client, &text("project"), &text("tool_name"), &text("tool_params")),
         AnalyzeSolution::NAME => {
             named = local_folder(client, &text("path_or_git"))?;

@@ -192,8 +192,10 @@ impl<'a> Doubts<'a> {
                 .by_name(node)
                 .or_else(|| self.by_role(node, symbol, implicit))
                 .or_else(|| self.by_language(node, symbol, in_file));
-            why.or_else(|| self.by_dotnet(node, symbol, in_file).filter(|_| graph.habits.is_csharp()))
-                .map(Doubt::Uncertain)
+            if why.is_none() && graph.habits.is_csharp() {
+                return self.by_dotnet(node, symbol, in_file).map(Doubt::Uncertain);
+            }
+            why.map(Doubt::Uncertain)
         }
     }
 
