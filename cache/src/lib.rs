@@ -5,6 +5,7 @@
 pub mod allocator;
 pub mod files;
 pub mod index;
+pub mod languages;
 pub mod store;
 pub mod syntax;
 pub mod text;

@@ -46,7 +46,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     for corpus in &arguments.corpora {
         let (language, root) = corpus.split_once('=').context("a corpus is LANGUAGE=DIR")?;
         let mut corpus = Corpus::visible(root.as_ref())?;
-        corpus.files.retain(|file| file.grammar.language() == language);
+        corpus.files.retain(|file| file.grammar.language_name() == language);
         let mut random = fastrand::Rng::with_seed(arguments.seed);
         random.shuffle(&mut corpus.files);
         let home = symbridge.empty_home(&corpus.root)?;

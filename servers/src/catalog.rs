@@ -253,7 +253,7 @@ mod tests {
     #[test]
     fn every_grammar_has_a_language_and_no_spelling_has_two() {
         for grammar in symbridge_cache::syntax::Grammar::all().filter(|grammar| grammar.can_parse()) {
-            assert!(language(grammar.language()).is_some_and(|it| !it.servers.is_empty()), "{}", grammar.name());
+            assert!(language(grammar.language_name()).is_some_and(|it| !it.servers.is_empty()), "{}", grammar.name());
         }
         for owner in languages() {
             owner.aliases.iter().for_each(|alias| assert_eq!(language(alias).map(|it| &it.name), Some(&owner.name)));

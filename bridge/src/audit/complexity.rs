@@ -73,7 +73,7 @@ const ELIXIR_FORKS: [&str; 4] = ["if", "unless", "for", "with"];
 
 /// The offset of each fork.
 pub(super) fn forks(document: &Document) -> Result<Vec<u32>, Skip> {
-    let (text, language) = (document.source.text(), document.grammar.language());
+    let (text, language) = (document.source.text(), document.grammar.language_name());
     let tree = tree(document.grammar, text)?;
     let (mut cursor, mut parents, mut forks) = (tree.walk(), vec![""], Vec::new());
     loop {

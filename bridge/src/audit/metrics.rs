@@ -65,7 +65,7 @@ fn of_document(document: &Document) -> Result<FileMetrics, Skip> {
     });
     Ok(FileMetrics {
         path: document.path.clone(),
-        language: document.grammar.language(),
+        language: document.grammar.language_name(),
         code_lines,
         comment_lines: filled_lines.saturating_sub(code_lines),
         blank_lines: text.lines().count() - filled_lines,

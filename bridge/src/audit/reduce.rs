@@ -81,7 +81,7 @@ pub(crate) fn reduce(original: &Document, level: Level) -> Result<Reduced, Skip>
 /// Comments, and doc strings. They are sorted by their starts.
 pub(super) fn remarks(document: &Document) -> Vec<Span> {
     let (text, outline) = (document.source.text(), &document.outline);
-    let own = DIRECTIVES.iter().filter(|it| it.0 == document.grammar.language()).flat_map(|it| it.1);
+    let own = DIRECTIVES.iter().filter(|it| it.0 == document.grammar.language_name()).flat_map(|it| it.1);
     let is_directive = |span: &Span| own.clone().chain(&["#!"]).any(|it| span.of(text).trim_start().starts_with(it));
     let docs = outline.symbols.iter().filter_map(|it| it.doc);
     // In Go a doc comment can hold a directive, and is among the comments anyway.

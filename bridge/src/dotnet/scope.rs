@@ -91,7 +91,7 @@ impl Scope {
 
     /// Whether the server has `file`, as far as the choice of projects decides that.
     pub(crate) fn loads(&self, file: &IndexedFile) -> bool {
-        file.grammar.language() != "csharp" || self.covers(&file.path)
+        file.grammar.language_name() != "csharp" || self.covers(&file.path)
     }
 
     /// Servers pass over one of these without a word.

@@ -50,7 +50,7 @@ const INERT_ATTRIBUTES: [&str; 38] = [
 
 /// Why the language itself looks for this very name, if it does.
 pub(super) fn reserved(target: &Target) -> Option<&'static str> {
-    let (symbol, language) = (target.symbol(), target.document().grammar.language());
+    let (symbol, language) = (target.symbol(), target.document().grammar.language_name());
     let is_entry = matches!(
         (&*symbol.name, language),
         ("Main", "csharp") | ("init", "go") | ("main", "go" | "rust" | "cpp" | "java" | "kotlin" | "dart")
@@ -66,7 +66,7 @@ pub(super) fn reserved(target: &Target) -> Option<&'static str> {
 /// Why a symbol without references may be called all the same, by way of its name.
 pub(super) fn called_unseen(target: &Target) -> Option<&'static str> {
     let (document, symbol) = (target.document(), target.symbol());
-    let language = document.grammar.language();
+    let language = document.grammar.language_name();
     let is_visible_member =
         matches!(symbol.kind, Kind::Method | Kind::Property | Kind::Field) && symbol.visibility != Visibility::Private;
     // These need no keyword to override, or to implement.
@@ -98,7 +98,7 @@ pub(super) fn numbers_the_next(target: &Target) -> Option<&'static str> {
     let (document, id) = &target.declarations[0];
     let (symbol, outline, text) = (target.symbol(), &document.outline, document.source.text());
     let next = outline.children(outline.parent(*id)).find(|next| next > id).map(|next| &outline.symbols[next])?;
-    let is_counted = match (symbol.kind, document.grammar.language()) {
+    let is_counted = match (symbol.kind, document.grammar.language_name()) {
         (Kind::EnumMember, "csharp" | "cpp" | "typescript") => !next.extent.of(text).contains('='),
         (Kind::Constant, "go") => {
             !next.signature.starts_with("const") && (next.signature.contains("iota") || !next.signature.contains('='))

@@ -93,7 +93,7 @@ pub(super) fn of_addition(added: &Declared) -> Option<Api> {
         && owner.parameters.is_none()
         && members.constructors == 1;
     // Rust code may list all variants or fields.
-    let is_listed = document.grammar.language() == "rust"
+    let is_listed = document.grammar.language_name() == "rust"
         && !attribute_words(document, owner).contains("non_exhaustive")
         && (symbol.kind == Kind::EnumMember || symbol.kind == Kind::Field && are_others_public);
     if (ends_default || is_listed) && added.file.surface.has(parent) {
@@ -124,7 +124,7 @@ fn loses_more((before, old): (&Document, &Symbol), (after, id): (&Document, Symb
 
 /// The names that a file passes on from other files.
 pub(super) fn passed_on(document: &Document) -> BTreeSet<&str> {
-    let (text, language) = (document.source.text(), document.grammar.language());
+    let (text, language) = (document.source.text(), document.grammar.language_name());
     let is_export = |it: &&str| match language {
         "python" => document.path.stem() == "__init__" && it.starts_with("from ") && !it.contains("__future__"),
         "rust" => it.starts_with("pub use"),
@@ -167,7 +167,7 @@ pub(super) fn of_change(before: &Declared, after: &Declared, is_at_same_address:
                 && !loses_more((&before.document, old), after.both()) => {}
         (true, _) => return Some(Api::Breaking),
     }
-    let is_csharp = after.document.grammar.language() == "csharp";
+    let is_csharp = after.document.grammar.language_name() == "csharp";
     let (old_shape, new_shape) = (shape(old, is_csharp), shape(new, is_csharp));
     let without = |word: &str| new_shape.iter().copied().filter(|it| *it != word).collect::<Vec<_>>();
     let gains_bases =

@@ -143,7 +143,7 @@ impl<'a> Side<'a> {
             // What only parts members comes and goes with them.
             let holds_members = units.symbols[unit].is_none_or(|id| outline.symbols[id].kind.has_members());
             let is_brace =
-                matches!(token, Token::Text("{" | "}")) && (unit > 0 || document.grammar.language() == "csharp");
+                matches!(token, Token::Text("{" | "}")) && (unit > 0 || document.grammar.language_name() == "csharp");
             if !(holds_members && (is_brace || matches!(token, Token::Text("," | ";" | "\n")))) {
                 token.hash(&mut hashers[unit]);
             }

@@ -86,7 +86,7 @@ impl Declared {
         let rest = text
             .get(symbol.name_span.end as usize..symbol.extent.end as usize)
             .filter(|_| symbol.kind.is_callable())?;
-        let (mut depth, is_python) = (0, self.document.grammar.language() == "python");
+        let (mut depth, is_python) = (0, self.document.grammar.language_name() == "python");
         let start = rest.find(|c| {
             depth += i32::from(c == '(') - i32::from(c == ')');
             depth == 0 && if is_python { c == ':' } else { c == '{' || c == '=' }

@@ -16,7 +16,7 @@ pub(super) enum Token<'a> {
 
 /// Each with its offset.
 pub(super) fn tokens(document: &Document) -> Vec<(u32, Token<'_>)> {
-    let (text, outline, language) = (document.source.text(), &document.outline, document.grammar.language());
+    let (text, outline, language) = (document.source.text(), &document.outline, document.grammar.language_name());
     let (mut tokens, mut prose) = (Vec::new(), outline.prose.iter().peekable());
     let (mut at, mut brackets, mut indents, mut line_start) = (0, 0_usize, vec![0], Some(0));
     while let Some(c) = text.get(at..).and_then(|rest| rest.chars().next()) {

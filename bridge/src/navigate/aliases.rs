@@ -43,7 +43,7 @@ pub(super) fn mentions(query: &Query, target: &Target, coverage: &mut Coverage) 
 
 /// Operators, indexers and the like have none.
 pub(super) fn own_names(target: &Target) -> Vec<String> {
-    let (symbol, is_csharp) = (target.symbol(), target.document().grammar.language() == "csharp");
+    let (symbol, is_csharp) = (target.symbol(), target.document().grammar.language_name() == "csharp");
     let is_spelt_out = symbol.kind != Kind::Operator
         && words::words(&symbol.name).next().is_some()
         && !(is_csharp && matches!(&*symbol.name, "this" | "extension"));

@@ -73,7 +73,7 @@ fn is_built_copy(query: &Query, definition: &Definition, target: &Target) -> boo
     let Definition::Foreign(location) = definition else { return false };
     let (index, (document, id)) = (&query.workspace.index, &target.declarations[0]);
     let place = foreign_place(index, &location.target).replace('\\', "/");
-    if document.grammar.language() != "csharp" {
+    if document.grammar.language_name() != "csharp" {
         let tail = format!("/{}/{}", document.path.parent().file_name(), document.path.file_name());
         let is_declaration_file =
             place.ends_with(".d.ts") && !place.starts_with('/') && !place.contains("node_modules/");

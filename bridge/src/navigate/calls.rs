@@ -87,7 +87,7 @@ fn callee_among(mut definitions: Vec<Definition>, name: &str) -> End {
 fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
     let (outline, text) = (&document.outline, document.source.text());
     let symbol = &outline.symbols[id];
-    let has_bare_calls = BARE_CALL_LANGUAGES.contains(&document.grammar.language());
+    let has_bare_calls = BARE_CALL_LANGUAGES.contains(&document.grammar.language_name());
     let is_declared = |name: &str| {
         let lookup = |patience: Patience<'_>| {
             query.workspace.index.declaring(&NameQuery::Exact(name), &[], &RelPath::root(), patience)

@@ -133,7 +133,7 @@ pub(crate) fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl 
     let Ok(pattern) = NamePath::parse(&quoted_if_needed(name)) else { return Ok(Vec::new()) };
     let kinds = KindFilter { include: Some(Kind::all().filter(|kind| accepts(*kind)).collect()), exclude: Vec::new() };
     let mut matches = find(query, &pattern, &Place::everywhere(), &kinds)?.matches;
-    matches.retain(|found| found.file.grammar.language() == like.document().grammar.language());
+    matches.retain(|found| found.file.grammar.language_name() == like.document().grammar.language_name());
     let site = |found: &Match| {
         query.cancelled.check()?;
         let document = query.workspace.document(&found.file)?;

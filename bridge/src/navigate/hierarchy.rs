@@ -97,7 +97,7 @@ async fn impl_blocks(
     session: Option<&Arc<Session>>,
     target: &Target,
 ) -> Result<Vec<(Document, SymbolId)>, Setback> {
-    if target.document().grammar.language() != "rust" {
+    if target.document().grammar.language_name() != "rust" {
         return Ok(Vec::new());
     }
     let own = target.clone();
@@ -111,7 +111,7 @@ async fn impl_blocks(
 /// Those of `mentions` that name a base of the type that they are in.
 fn in_base_lists(query: &Query, mut mentions: Vec<Site>, target: &Target) -> Result<Vec<Site>> {
     // In C#, `Repo` and `Repo<T>` are two types.
-    let is_csharp = target.document().grammar.language() == "csharp";
+    let is_csharp = target.document().grammar.language_name() == "csharp";
     let (own_name, is_generic) =
         (&*target.symbol().name, is_csharp.then(|| !target.symbol().type_parameters.is_empty()));
     mentions.retain(|site| site.enclosing.is_some_and(|(_, kind)| kind.has_members() && !kind.is_namespace()));
@@ -148,7 +148,7 @@ fn base_names(document: &Document, id: SymbolId) -> Vec<Span> {
             .filter(|it| !taken.contains(it) && outline.enclosing(it.start) == Some(id))
             .collect::<Vec<_>>();
         // One in brackets is a type argument or a parameter's type.
-        own.sort_by_key(|it| is_in_brackets(Span { start, end: it.start }.of(text), document.grammar.language()));
+        own.sort_by_key(|it| is_in_brackets(Span { start, end: it.start }.of(text), document.grammar.language_name()));
         taken.extend(own.first());
     }
     taken.split_off(1)

@@ -84,7 +84,7 @@ async fn ask(query: &Query, session: Option<&Arc<Session>>, target: &Target) -> 
 
 /// Whether other types can satisfy `base` without naming it, unseen by the server.
 fn is_structural(base: &Target, is_served: bool) -> bool {
-    match base.document().grammar.language() {
+    match base.document().grammar.language_name() {
         "python" => base.symbol().bases.iter().any(|it| head_name(it) == "Protocol"),
         "go" => base.symbol().kind == Kind::Interface && !is_served,
         _ => false,
@@ -93,8 +93,10 @@ fn is_structural(base: &Target, is_served: bool) -> bool {
 
 /// The members of `types` that stand in for `target`.
 fn members_in(query: &Query, target: &Target, types: &[Link], is_served: bool) -> Result<Vec<Link>> {
-    let (wanted, overloads) =
-        (target.symbol(), has_overloads(target.document().grammar) && target.document().grammar.language() != "rust");
+    let (wanted, overloads) = (
+        target.symbol(),
+        has_overloads(target.document().grammar) && target.document().grammar.language_name() != "rust",
+    );
     let mut links = Vec::new();
     for link in types {
         query.cancelled.check()?;

@@ -207,7 +207,7 @@ fn note_blind_spots(query: &Query, session: &Session, target: &Target, found_non
         let unchecked = "its uses hold no name to check by";
         if !session.warnings().is_empty() {
             coverage.lacks(format!("{unchecked}, and the server loaded with warnings"));
-        } else if target.document().grammar.language() == "csharp" && scope.left_out > 0 {
+        } else if target.document().grammar.language_name() == "csharp" && scope.left_out > 0 {
             coverage.lacks(format!("{unchecked}, and the solution leaves out {}", plural(scope.left_out, "project")));
         }
     }

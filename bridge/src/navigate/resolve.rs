@@ -21,7 +21,7 @@ pub(crate) const PASS_ONE: &str = "Pass one of these as name_path, with its file
 /// Whether two callables of one name are two symbols. Elsewhere they are signatures of one
 /// function, a getter and its setter, or alternatives.
 pub(crate) fn has_overloads(grammar: Grammar) -> bool {
-    matches!(grammar.language(), "cpp" | "csharp" | "elixir" | "java" | "kotlin" | "rust")
+    matches!(grammar.language_name(), "cpp" | "csharp" | "elixir" | "java" | "kotlin" | "rust")
 }
 
 pub(crate) enum Resolution {
@@ -158,7 +158,7 @@ struct Identity {
 }
 
 fn identity(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Identity {
-    let (symbol, language) = (&outline.symbols[id], file.grammar.language());
+    let (symbol, language) = (&outline.symbols[id], file.grammar.language_name());
     let overloads = has_overloads(file.grammar);
     // The path leaves out a type that the file's name declares, so it says nothing across files.
     let has_parts = symbol.is_partial && file.grammar.implied_type(&file.path).is_none();

@@ -42,7 +42,7 @@ async fn ask_server(query: &Query, document: &Document) -> Result<()> {
         .supervisor
         .existing(&language)
         .is_some_and(|it| matches!(it.status().state, State::Ready | State::Partial));
-    let is_template = !document.grammar.can_parse() && document.grammar.language() == language;
+    let is_template = !document.grammar.can_parse() && document.grammar.language_name() == language;
     if is_template || !(is_running || is_hopeless(document)) {
         return Err(unknown());
     }

@@ -240,7 +240,7 @@ fn is_computed(symbol: &Symbol, after_name: &str) -> bool {
 /// In a script, decorators, bases, values and default arguments are worked out when the file loads.
 fn runs_on_load(document: &Document, symbol: &Symbol, at: Span, mention: &Mention) -> bool {
     let (text, is_call) = (document.source.text(), mention.arguments.is_some());
-    let is_instance_field = symbol.kind == Kind::Field && document.grammar.language() != "python";
+    let is_instance_field = symbol.kind == Kind::Field && document.grammar.language_name() != "python";
     let is_in_header = || {
         let before = Span { start: symbol.name_span.end, end: at.start }.of(text);
         before.len() < 2 * symbol.signature.len()
@@ -254,7 +254,7 @@ fn runs_on_load(document: &Document, symbol: &Symbol, at: Span, mention: &Mentio
     }
     match symbol.kind {
         Kind::Function | Kind::Method | Kind::Constructor => {
-            is_call && document.grammar.language() == "python" && is_in_header()
+            is_call && document.grammar.language_name() == "python" && is_in_header()
         }
         Kind::Property | Kind::Operator => false,
         _ => is_call && !is_instance_field,

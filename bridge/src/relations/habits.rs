@@ -160,7 +160,7 @@ const ALL: [Habits; 12] = [
 
 /// The name of the graph that holds such files. Java and Kotlin use each other's declarations.
 pub(crate) fn family_of(grammar: Grammar) -> &'static str {
-    match grammar.language() {
+    match grammar.language_name() {
         "kotlin" => "java",
         language => language,
     }

@@ -123,7 +123,9 @@ fn without_prose(document: &Document) -> String {
         };
         code.push_str(before);
         let is_comment = any_holds(&outline.comments, span.start);
-        code.extend((prose.starts_with('#') && is_comment && document.grammar.language() == "csharp").then_some('#'));
+        code.extend(
+            (prose.starts_with('#') && is_comment && document.grammar.language_name() == "csharp").then_some('#'),
+        );
         code.extend(std::iter::repeat_n(if is_comment { ' ' } else { '"' }, span.end as usize - code.len()));
     }
     code.push_str(&text[code.len()..]);

@@ -121,7 +121,7 @@ fn needs_server(pattern: &NamePath, arguments: &Arguments, why: &Error) -> Error
 /// Whether to ask the built-in C# server about a name that the project does not declare, and has in `uses`.
 fn may_be_in_dotnet_library(query: &Query, uses: &[Site]) -> bool {
     let is_of_csharp = match uses.first() {
-        Some(site) => site.file.grammar.language() == "csharp",
+        Some(site) => site.file.grammar.language_name() == "csharp",
         None => query.workspace.needed_languages().iter().any(|language| language == "csharp"),
     };
     let server = || query.workspace.server("csharp", &query.surroundings);
@@ -158,7 +158,7 @@ async fn declared(query: &Query, target: Target, arguments: &Arguments) -> Resul
 
 /// Where types are written out, the signature says it all.
 fn has_inferred_type(target: &Target) -> bool {
-    let is_always_written = matches!(target.document().grammar.language(), "cpp" | "csharp" | "java" | "rust");
+    let is_always_written = matches!(target.document().grammar.language_name(), "cpp" | "csharp" | "java" | "rust");
     !target.symbol().kind.has_members() && (!is_always_written || target.symbol().signature.starts_with("var "))
 }
 

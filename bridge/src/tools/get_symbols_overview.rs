@@ -118,7 +118,7 @@ fn folder(query: &Query, place: &Place, arguments: &Arguments) -> Result<String>
 fn map(place: &Place, files: Vec<SourceFile>, paging: &Paging) -> Result<String> {
     let mut counts = BTreeMap::<&str, usize>::new();
     for (path, grammar, _) in &files {
-        *counts.entry(if grammar.can_parse() { grammar.language() } else { path.extension() }).or_default() += 1;
+        *counts.entry(if grammar.can_parse() { grammar.language_name() } else { path.extension() }).or_default() += 1;
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));

@@ -104,8 +104,11 @@ struct Spread<'a> {
 /// `files` are of one language. Names cannot show every rule of a language, so if that has at most
 /// `few` files, a changed surface reaches them all. Blocks.
 pub(super) fn dependents(query: &Query, files: &[Edited], few: usize) -> Dependents {
-    let language =
-        files.iter().flat_map(|it| it.after.iter().chain(&it.before)).next().map_or("", |it| it.grammar.language());
+    let language = files
+        .iter()
+        .flat_map(|it| it.after.iter().chain(&it.before))
+        .next()
+        .map_or("", |it| it.grammar.language_name());
     let (pending, seen, paths, coverage) = (VecDeque::new(), HashSet::new(), Vec::new(), Coverage::complete());
     let mut spread =
         Spread { query, language, pending, seen, paths, has_changed_surface: false, reaches_all: false, coverage };
@@ -243,7 +246,7 @@ impl Spread<'_> {
         }
         let (query, language) = (self.query, self.language);
         let is_ours =
-            |path: &RelPath| query.workspace.index.grammar_of(path).is_some_and(|it| it.language() == language);
+            |path: &RelPath| query.workspace.index.grammar_of(path).is_some_and(|it| it.language_name() == language);
         if reach != Reach::Uses {
             // The other parts of a partial type, and whatever it may now collide with.
             let declaring = query.patiently(|patience| {
@@ -320,7 +323,7 @@ impl Spread<'_> {
 
     fn sources(&self) -> Vec<RelPath> {
         let all = self.query.workspace.index.source_sizes(&RelPath::root()).into_iter();
-        all.filter(|(_, grammar, _)| grammar.language() == self.language).map(|(path, ..)| path).collect()
+        all.filter(|(_, grammar, _)| grammar.language_name() == self.language).map(|(path, ..)| path).collect()
     }
 }
 

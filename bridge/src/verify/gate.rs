@@ -276,7 +276,7 @@ fn excuse_new_files(files: &[Edited], errors: &mut Vec<Problem>) -> Option<Vec<R
 /// That is an error of a whole program, and servers report those of files.
 fn changed_entry_points(files: &[Edited]) -> Option<String> {
     let entries = |side: fn(&Edited) -> &Option<Document>| {
-        let documents = files.iter().flat_map(side).filter(|it| it.grammar.language() == "csharp");
+        let documents = files.iter().flat_map(side).filter(|it| it.grammar.language_name() == "csharp");
         let symbols =
             documents.flat_map(|it| &it.outline.symbols).filter(|it| matches!(&*it.name, "Main" | TOP_LEVEL_NAME));
         symbols.map(|it| it.signature.clone()).collect::<Vec<_>>()

@@ -113,7 +113,7 @@ async fn real_names(
     };
     let alike = most_alike(&name, |visit| offered.names.iter().for_each(|it| visit(it)));
     let is_member = document.source.text()[..offset as usize].trim_end().ends_with(['.', '>', ':']);
-    let (language, files) = (document.grammar.language(), files.to_vec());
+    let (language, files) = (document.grammar.language_name(), files.to_vec());
     // The name may be right, and only its import missing.
     let declared = move |query: &Query| {
         let on_disk = find(query, &NamePath::read(&name)?, &Place::everywhere(), &KindFilter::default())?.matches;
@@ -132,7 +132,7 @@ async fn real_names(
         };
         Ok(documents
             .iter()
-            .filter(|it| it.grammar.language() == language)
+            .filter(|it| it.grammar.language_name() == language)
             .filter_map(in_file)
             .take(MAX_NAMES)
             .collect())

@@ -171,7 +171,7 @@ fn unloaded_dependents(query: &Query, session: &Session, files: &[Edited], check
     let workspace = &query.workspace;
     let scope = workspace.dotnet_scope();
     let is_unloaded = |path: &RelPath| {
-        let is_dotnet = workspace.index.grammar_of(path).is_some_and(|it| it.language() == "csharp");
+        let is_dotnet = workspace.index.grammar_of(path).is_some_and(|it| it.language_name() == "csharp");
         is_dotnet && !(session.reads(path) && scope.covers(path)) && files.iter().all(|file| file.path != *path)
     };
     let mut paths = workspace.index.paths(&RelPath::root(), is_unloaded);

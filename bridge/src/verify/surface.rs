@@ -19,7 +19,7 @@ pub(super) fn declarations(document: &Document) -> Vec<(SymbolId, String)> {
             // In an interface, a member without a body has to be implemented.
             let body = if whole.contains('{') || whole.contains("=>") { "{}" } else { "" };
             // Any Python method can give its object an attribute.
-            let is_python = document.grammar.language() == "python";
+            let is_python = document.grammar.language_name() == "python";
             let declares = |line: &&str| {
                 is_python && line.contains('=') && (line.starts_with("self.") || line.starts_with("cls."))
             };
@@ -57,7 +57,7 @@ pub(super) fn outermost_member(outline: &Outline, id: SymbolId) -> SymbolId {
 /// Whether its signature says all that a caller's compiler needs. An inferred type does not.
 pub(super) fn hides_body(document: &Document, symbol: &Symbol) -> bool {
     let after_parameters = symbol.signature.rsplit_once(')').map_or("", |(_, rest)| rest.trim_start());
-    let states_type = match document.grammar.language() {
+    let states_type = match document.grammar.language_name() {
         "csharp" | "java" | "go" => true,
         "rust" => !symbol.signature.contains("impl ") && !symbol.signature.starts_with("macro_rules"),
         "python" => after_parameters.starts_with("->"),

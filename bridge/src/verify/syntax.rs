@@ -34,7 +34,7 @@ pub(super) fn is_in_conditional(file: &Edited) -> bool {
                 .saturating_sub(usize::from(directive.starts_with("endif")));
             depth > 0
         };
-        let text = document.filter(|it| it.grammar.language() == "csharp").map_or("", |it| it.source.text());
+        let text = document.filter(|it| it.grammar.language_name() == "csharp").map_or("", |it| it.source.text());
         text.split(['\n', '\r']).map(str::trim).filter(is_inside).collect()
     }
     conditional_lines(file.before.as_ref()) != conditional_lines(file.after.as_ref())
@@ -44,7 +44,7 @@ fn errors(document: &Document) -> Vec<Problem> {
     let error = |span: &Span| Problem::error(document, *span, CODE, "the code cannot be parsed here");
     let mut all: Vec<Problem> = document.outline.damage.iter().map(error).collect();
     all.dedup_by_key(|problem| problem.line);
-    if all.is_empty() && document.grammar.language() == "python" {
+    if all.is_empty() && document.grammar.language_name() == "python" {
         all.extend(misindented(document).map(|(span, what)| Problem::error(document, span, CODE, what)));
     }
     all
@@ -107,6 +107,6 @@ mod tests {
             assert!(!is_valid(text), "{text:?}");
         }
         let valid = "def f(a,\n  b):  # c:\n\n# d\n    s = f\'\'\'{a}#:\n(\'\'\' + \\\n  ':'\n    return {\n      1:\n     2}\nif a: b\n";
-        assert!(is_valid(valid) && is_valid(include_str!("../../../cache/src/syntax/languages/samples/module.py")));
+        assert!(is_valid(valid) && is_valid(include_str!("../../../cache/src/languages/samples/module.py")));
     }
 }

@@ -29,13 +29,15 @@ impl Workspace {
     pub(crate) fn language_of(&self, path: &RelPath) -> Option<String> {
         let settings = self.settings();
         let configured = settings.servers.iter().find(|(_, server)| path.has_extension(&server.extensions));
-        configured.map(|(name, _)| name.clone()).or_else(|| Some(self.index.grammar_of(path)?.language().to_owned()))
+        configured
+            .map(|(name, _)| name.clone())
+            .or_else(|| Some(self.index.grammar_of(path)?.language_name().to_owned()))
     }
 
     /// As [`Self::language_of`], but not for templates.
     pub(crate) fn source_language_of(&self, path: &RelPath) -> Option<String> {
         let grammar = self.index.grammar_of(path)?;
-        self.language_of(path).filter(|it| grammar.can_parse() || it != grammar.language())
+        self.language_of(path).filter(|it| grammar.can_parse() || it != grammar.language_name())
     }
 
     pub(crate) fn needed_languages(&self) -> Vec<String> {

@@ -6,8 +6,9 @@
 
 use tree_sitter::{InputEdit, Point, Tree};
 
+use super::grammar::Compiled;
 use super::parse::parse;
-use super::{Grammar, Outline, Skip, Symbol, outliner};
+use super::{Outline, Skip, Symbol, outliner};
 use crate::text::{LineIndex, Span, any_holds};
 
 /// Each round reparses the file. The longest `#elif` chains in real code are a few dozen.
@@ -24,13 +25,12 @@ struct Switch {
 }
 
 pub(super) fn add_later_branches(
-    grammar: Grammar,
+    compiled: &Compiled,
     opaque_kind: &str,
     text: &str,
     mut tree: Tree,
     outline: &mut Outline,
 ) -> Result<(), Skip> {
-    let Some(compiled) = grammar.compiled() else { return Ok(()) };
     let mut switches = next_switches(text, &tree, opaque_kind);
     if switches.is_empty() {
         return Ok(());
@@ -41,7 +41,7 @@ pub(super) fn add_later_branches(
         for switch in &switches {
             switch.apply(&mut text, &mut tree, &lines);
         }
-        tree = parse(grammar, &text, Some(&tree))?;
+        tree = parse(compiled, &text, Some(&tree))?;
         let revealed: Vec<Span> = switches.iter().map(|switch| switch.rest).collect();
         absorb(outline, outliner::walk(compiled, &text, &tree, &revealed)?, &revealed);
         switches = next_switches(&text, &tree, opaque_kind);

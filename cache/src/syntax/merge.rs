@@ -193,7 +193,7 @@ mod tests {
     }
 
     fn damaged_outline(source: &Source) -> Outline {
-        let csharp = Grammar::all().find(|it| it.can_parse() && it.language() == "csharp").unwrap();
+        let csharp = Grammar::all().find(|it| it.can_parse() && it.language_name() == "csharp").unwrap();
         Outline { damage: vec![Span::new(0, source.text().len())], ..outline(csharp, source) }
     }
 

@@ -1,16 +1,15 @@
 //! From a text to its declarations and the places where its names occur.
 
 mod conditional;
-mod declaration;
+pub(crate) mod declaration;
 mod excerpt;
-mod grammar;
+pub(crate) mod grammar;
 mod kind;
-mod languages;
 mod merge;
 mod outline;
-mod outliner;
+pub(crate) mod outliner;
 mod parse;
-mod razor;
+pub(crate) mod rules;
 
 pub use declaration::NodeExt;
 pub use excerpt::{Excerpt, NameKey};

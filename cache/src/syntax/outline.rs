@@ -65,10 +65,10 @@ pub struct Symbol {
     /// Its name is left out of its children's paths.
     pub is_transparent: bool,
     /// Found in a later `#if` branch, where it may share its end with a rival header.
-    pub(super) is_alternative: bool,
+    pub(crate) is_alternative: bool,
     /// It belongs to the type around the method that it stands in.
-    pub(super) is_hoisted: bool,
-    pub(super) parent: Option<u32>,
+    pub(crate) is_hoisted: bool,
+    pub(crate) parent: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use super::declaration::{Declaration, NodeExt};
 use super::grammar::{Compiled, Role};
 use super::outline::MAX_NESTING;
 use super::parse::parse;
-use super::{Grammar, Kind, Outline, Skip, Symbol, conditional};
+use super::{Kind, Outline, Skip, Symbol, conditional};
 use crate::text::Span;
 
 /// Long chains of operators or calls are a few thousand levels deep at most.
@@ -16,13 +16,12 @@ const MAX_TREE_DEPTH: usize = 20_000;
 const MAX_SIGNATURE_CHARS: usize = 300;
 
 /// The outline of `text`, not yet arranged.
-pub(super) fn extract(grammar: Grammar, text: &str) -> Result<Outline, Skip> {
-    let Some(compiled) = grammar.compiled() else { return Ok(Outline::default()) };
+pub(crate) fn extract(compiled: &Compiled, text: &str) -> Result<Outline, Skip> {
     let text = without_lone_returns(text);
-    let tree = parse(grammar, &text, None)?;
+    let tree = parse(compiled, &text, None)?;
     let mut outline = walk(compiled, &text, &tree, &[Span::new(0, text.len())])?;
     if let Some(opaque) = compiled.rules.opaque_branch {
-        conditional::add_later_branches(grammar, opaque, &text, tree, &mut outline)?;
+        conditional::add_later_branches(compiled, opaque, &text, tree, &mut outline)?;
     }
     (compiled.rules.settle)(&text, &mut outline);
     Ok(outline)
@@ -38,7 +37,7 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
 }
 
 /// Outlines the nodes that touch `within`, which is sorted and disjoint.
-pub(super) fn walk(compiled: &Compiled, text: &str, tree: &Tree, within: &[Span]) -> Result<Outline, Skip> {
+pub(crate) fn walk(compiled: &Compiled, text: &str, tree: &Tree, within: &[Span]) -> Result<Outline, Skip> {
     let is_whole = within == [Span::new(0, text.len())];
     let is_wanted = |span: Span| {
         within.get(within.partition_point(|it| it.end <= span.start)).is_some_and(|it| it.start < span.end)
@@ -116,7 +115,7 @@ impl<'t> Markers<'t> {
 }
 
 /// What a language's rules see of the pass, and where they put what they find.
-pub(super) struct Outliner<'t> {
+pub(crate) struct Outliner<'t> {
     text: &'t str,
     ancestors: Vec<(Node<'t>, Role)>,
     /// The attributes met so far, in grammars that put them beside their declarations.
@@ -147,46 +146,46 @@ impl<'t> Outliner<'t> {
         }
     }
 
-    pub(super) fn source(&self) -> &'t str {
+    pub(crate) fn source(&self) -> &'t str {
         self.text
     }
 
-    pub(super) fn text(&self, node: Node<'_>) -> &'t str {
+    pub(crate) fn text(&self, node: Node<'_>) -> &'t str {
         node.span().of(self.text)
     }
 
     /// The current node's parent for 0, its grandparent for 1. `Node::parent` searches from the
     /// root each time.
-    pub(super) fn ancestor(&self, level: usize) -> Option<Node<'t>> {
+    pub(crate) fn ancestor(&self, level: usize) -> Option<Node<'t>> {
         self.ancestors.iter().rev().nth(level).map(|(node, _)| *node)
     }
 
-    pub(super) fn ancestor_kind(&self, level: usize) -> &'t str {
+    pub(crate) fn ancestor_kind(&self, level: usize) -> &'t str {
         self.ancestor(level).map_or("", |node| node.kind())
     }
 
     /// The declarations around the current node, innermost first.
-    pub(super) fn scopes(&self) -> impl Iterator<Item = &Symbol> {
+    pub(crate) fn scopes(&self) -> impl Iterator<Item = &Symbol> {
         self.scopes.iter().rev().map(|&scope| &self.declarations[scope].symbol)
     }
 
-    pub(super) fn scope_kind(&self) -> Option<Kind> {
+    pub(crate) fn scope_kind(&self) -> Option<Kind> {
         self.scopes().next().map(|scope| scope.kind)
     }
 
     /// Whether the innermost declaration around the current node is a type or extends one.
-    pub(super) fn is_in_type(&self) -> bool {
+    pub(crate) fn is_in_type(&self) -> bool {
         self.scope_kind().is_some_and(|kind| kind.is_type() || kind == Kind::Extension)
     }
 
     /// Whether the current node is in the body of a function, or in a variable's value.
-    pub(super) fn is_in_body(&self) -> bool {
+    pub(crate) fn is_in_body(&self) -> bool {
         self.scope_kind().is_some_and(|kind| !kind.has_members())
     }
 
     /// The attributes that stand just before `node`, with only comments between them.
     /// `Node::prev_sibling` would search from the first sibling each time.
-    pub(super) fn attributes_before(&self, node: Node<'_>) -> Vec<Node<'t>> {
+    pub(crate) fn attributes_before(&self, node: Node<'_>) -> Vec<Node<'t>> {
         let mut start = node.span().start;
         let mut comments = self.comments.iter().rev().peekable();
         let is_blank = |from: u32, to: u32| Span { start: from, end: to }.of(self.text).trim_start().is_empty();
@@ -203,11 +202,11 @@ impl<'t> Outliner<'t> {
     }
 
     /// A declaration that covers `node` and is named by the text of `name`.
-    pub(super) fn declaration(&self, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
+    pub(crate) fn declaration(&self, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
         Declaration::new(kind, node.span(), self.text(name), name.span())
     }
 
-    pub(super) fn add(&mut self, mut declaration: Declaration) {
+    pub(crate) fn add(&mut self, mut declaration: Declaration) {
         let extent = &mut declaration.symbol.extent;
         extent.end = extent.start + extent.of(self.text).trim_end().len() as u32;
         // Error recovery invents empty names.
@@ -221,19 +220,19 @@ impl<'t> Outliner<'t> {
     }
 
     /// Marks `node` as an import, for languages in which only its contents tell.
-    pub(super) fn add_import(&mut self, node: Node<'_>) {
+    pub(crate) fn add_import(&mut self, node: Node<'_>) {
         if self.outline.imports.last().is_none_or(|last| last.end <= node.span().start) {
             self.outline.imports.push(node.span());
         }
     }
 
     /// Marks text that the grammar has no node for as prose. Spans must come in file order.
-    pub(super) fn add_prose(&mut self, span: Span) {
+    pub(crate) fn add_prose(&mut self, span: Span) {
         self.outline.prose.push(span);
     }
 
     /// What rules have noted about the innermost type or module around the current node.
-    pub(super) fn members(&mut self) -> Option<&mut super::declaration::Members> {
+    pub(crate) fn members(&mut self) -> Option<&mut super::declaration::Members> {
         let owner = *self.scopes.iter().rfind(|&&scope| self.declarations[scope].symbol.kind.has_members())?;
         Some(&mut self.declarations[owner].members)
     }
@@ -351,7 +350,7 @@ impl<'t> Outliner<'t> {
 }
 
 /// `text` with each run of white space as one space, cut to the length of a signature.
-pub(super) fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len().min(MAX_SIGNATURE_CHARS));
     for word in text.split_whitespace() {
         if word.starts_with(')') && line.ends_with(',') {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use super::grammar::Compiled;
 use super::{Grammar, Skip};
 
 /// Real code takes about 0.5 µs a byte.
@@ -19,8 +20,7 @@ thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
-pub(super) fn parse(grammar: Grammar, text: &str, old: Option<&Tree>) -> Result<Tree, Skip> {
-    let language = grammar.compiled().ok_or(Skip::Unreadable)?;
+pub(super) fn parse(language: &Compiled, text: &str, old: Option<&Tree>) -> Result<Tree, Skip> {
     let started = work_clock();
     let mut reports = 0;
     let mut watch_rate = |state: &ParseState| {
@@ -48,12 +48,12 @@ pub(super) fn parse(grammar: Grammar, text: &str, old: Option<&Tree>) -> Result<
 
 /// For what an outline does not say. Of each `#if`, it has only the first branch.
 pub fn tree(grammar: Grammar, text: &str) -> Result<Tree, Skip> {
-    parse(grammar, text, None)
+    parse(grammar.compiled().ok_or(Skip::Unreadable)?, text, None)
 }
 
 /// Parses and keeps nothing: the floor that indexing speed is measured against.
 pub fn parse_only(grammar: Grammar, text: &str) -> bool {
-    parse(grammar, text, None).is_ok()
+    tree(grammar, text).is_ok()
 }
 
 /// This thread's processor time, so that a busy machine does not make a file look slow.

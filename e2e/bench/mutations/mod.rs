@@ -205,6 +205,7 @@ fn counted(counts: &BTreeMap<String, usize>) -> String {
 pub(crate) fn read(root: &Path, language: Language) -> Result<Vec<Document>> {
     let name = clap::ValueEnum::to_possible_value(&language).context("a language without a name")?;
     let files = Corpus::visible(root)?.files.into_iter();
-    let own = files.filter(|it| it.grammar.language() == name.get_name() && !it.relative.as_str().contains("obj/"));
+    let own =
+        files.filter(|it| it.grammar.language_name() == name.get_name() && !it.relative.as_str().contains("obj/"));
     own.map(|file| Ok(Document::unsaved(file.relative.clone(), file.grammar, file.read()?.into()))).collect()
 }

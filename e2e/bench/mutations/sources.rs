@@ -57,7 +57,7 @@ fn read_neighbours(root: &Path) -> Result<Vec<Document>> {
         let entry = entry?;
         let path = RelPath::between(root, entry.path()).context("a walked file is outside its root")?;
         let Some(grammar) = Grammar::for_path(&path) else { continue };
-        let is_neighbour = grammar.language() == "csharp" && !grammar.can_parse();
+        let is_neighbour = grammar.language_name() == "csharp" && !grammar.can_parse();
         if is_neighbour && entry.path().is_file() && !path.as_str().contains("obj/") {
             let source = Source::read(entry.path(), Encoding::default())?;
             documents.push(Document::unsaved(path, grammar, source.into()));

@@ -58,7 +58,7 @@ pub(super) fn shuffled_files<'a>(
     language: &str,
     random: &mut fastrand::Rng,
 ) -> Vec<&'a SourceFile> {
-    let mut files: Vec<_> = corpus.files.iter().filter(|file| file.grammar.language() == language).collect();
+    let mut files: Vec<_> = corpus.files.iter().filter(|file| file.grammar.language_name() == language).collect();
     random.shuffle(&mut files);
     files
 }

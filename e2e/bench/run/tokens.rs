@@ -149,7 +149,7 @@ fn overview(_: &Corpus, pick: &Pick) -> Task {
     let symbols = &pick.outline.symbols;
     let is_outermost = |&id: &SymbolId| pick.outline.ancestors(id).all(|outer| symbols[outer].kind.is_container());
     let outermost = (0..symbols.len()).filter(is_outermost).map(|id| &symbols[id]);
-    let declaration_pattern = match pick.file.grammar.language() {
+    let declaration_pattern = match pick.file.grammar.language_name() {
         "python" => r"^\s*(class|def|async def) ",
         _ => r"^\s*(namespace|public|protected|internal|private) ",
     };

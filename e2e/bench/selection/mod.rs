@@ -46,7 +46,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let failing_anyway = runner.failures(&root, true)?.context("the tests do not run to begin with")?;
     let mut files = Corpus::visible(&root)?.files;
     files.retain(|it| {
-        it.grammar.language() == runner.language() && !it.relative.as_str().to_lowercase().contains("test")
+        it.grammar.language_name() == runner.language() && !it.relative.as_str().to_lowercase().contains("test")
     });
     let sites = faults::all(&files)?;
     let symbridge = Symbridge::new(&arguments.symbridge);

@@ -45,7 +45,7 @@ pub struct Limits {
 impl Launch {
     pub fn is_source(&self, path: &RelPath) -> bool {
         let grammar = self.index.grammar_of(path);
-        grammar.is_some_and(|it| it.can_parse() && it.language() == self.language.name)
+        grammar.is_some_and(|it| it.can_parse() && it.language_name() == self.language.name)
             || path.has_extension(&self.extensions)
     }
 }

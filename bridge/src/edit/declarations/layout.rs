@@ -20,7 +20,7 @@ impl<'a> Layout<'a> {
     }
 
     pub(super) fn language(self) -> &'static str {
-        self.document.grammar.language()
+        self.document.grammar.language_name()
     }
 
     pub(super) fn symbol(self, id: SymbolId) -> &'a Symbol {

@@ -394,7 +394,7 @@ fn a_deletion_closes_its_gap() {
 
 /// The outliner's samples hold every form of declaration that it knows, in every language.
 fn samples() -> impl Iterator<Item = Document> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../cache/src/syntax/languages/samples");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../cache/src/languages/samples");
     let read = |entry: std::fs::DirEntry| {
         document(entry.file_name().to_str().unwrap(), &std::fs::read_to_string(entry.path()).unwrap())
     };

@@ -38,7 +38,7 @@ impl Code {
     /// The file of `site`, if the grammar can read it.
     pub(super) fn at(query: &Query, site: &Site) -> Option<Self> {
         let document = query.workspace.document(&site.file).ok()?;
-        Self::of(Some(document).filter(|it| it.grammar.can_parse() && it.grammar.language() == LANGUAGE)?).ok()
+        Self::of(Some(document).filter(|it| it.grammar.can_parse() && it.grammar.language_name() == LANGUAGE)?).ok()
     }
 
     pub(crate) fn source(&self) -> &str {

@@ -40,7 +40,7 @@ pub(crate) const LANGUAGE: &str = "csharp";
 /// Fails unless `target` is C#, and a compiler is ready that has it.
 pub(crate) async fn expect_compiled(query: &Query, target: &Target) -> Result<()> {
     let (document, scope) = (target.document(), query.workspace.dotnet_scope());
-    if document.grammar.language() != LANGUAGE {
+    if document.grammar.language_name() != LANGUAGE {
         return Err(
             Code::InvalidArgument.error(format!("refactor is for C#, and {} is not. Use apply_edits", document.path))
         );

@@ -25,7 +25,7 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
     let clashes = |site: &Site| {
         let (Ok(other), Some(id)) = (query.workspace.document(&site.file), site.symbol()) else { return false };
         let (is_same_file, is_same_folder) = (other.path == own.path, other.path.parent() == own.path.parent());
-        let shares_scopes = match own.grammar.language() {
+        let shares_scopes = match own.grammar.language_name() {
             "csharp" | "cpp" | "php" | "ruby" | "elixir" => true,
             "go" | "java" | "kotlin" => is_same_folder,
             _ => is_same_file,
@@ -51,7 +51,7 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
     };
     if target.symbol().kind.is_callable()
         && has_overloads(own.grammar)
-        && own.grammar.language() != "rust"
+        && own.grammar.language_name() != "rust"
         && found.iter().all(is_overload)
     {
         let (history, undone) = (&query.workspace.history, Some((name.to_owned(), target.symbol().name.to_string())));
@@ -109,7 +109,7 @@ pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name:
     if let Some(first) = in_templates.first() {
         let sites = &in_templates;
         let ask = |session| async move { meanings(query, &session, sites, query.share_of_time(0.3)).await };
-        let found = query.with_server(first.file.grammar.language(), ask).await??.found;
+        let found = query.with_server(first.file.grammar.language_name(), ask).await??.found;
         for (site, meaning) in in_templates.into_iter().zip(found) {
             if !matches!(meaning.as_deref(), Some([Definition::NotCode])) {
                 code.push(site);

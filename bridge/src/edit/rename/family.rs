@@ -27,7 +27,7 @@ pub(super) async fn left_behind(
     let (document, symbol) = (target.document(), target.symbol());
     let owner = target.owner().filter(|it| it.kind.is_type() && !symbol.kind.has_members());
     // Names that begin so are private to their class, or Python's own.
-    let Some(owner) = owner.filter(|_| document.grammar.language() == "python" && !symbol.name.starts_with("__"))
+    let Some(owner) = owner.filter(|_| document.grammar.language_name() == "python" && !symbol.name.starts_with("__"))
     else {
         return Ok(Vec::new());
     };

@@ -22,12 +22,12 @@ pub(super) fn describe(
     target: &Target,
     edited: &EditedPlaces,
 ) -> Result<Option<String>> {
-    let (name, language) = (&*target.symbol().name, target.document().grammar.language());
+    let (name, language) = (&*target.symbol().name, target.document().grammar.language_name());
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
     let mut left = Vec::new();
     for document in files.iter().filter_map(|file| query.workspace.index.read(&file.path).ok()) {
         let outline = &document.outline;
-        let is_audited = document.grammar.language() == language && session.reads(&document.path);
+        let is_audited = document.grammar.language_name() == language && session.reads(&document.path);
         // It may override or implement the renamed member, or be what that overrides.
         let is_relative = |offset: u32| {
             let owners = outline.declared_at(offset).and_then(|id| outline.parent(id)).zip(target.owner());
@@ -42,7 +42,7 @@ pub(super) fn describe(
         let places = places.filter(|it| !is_audited || any_holds(&outline.prose, it.start) || is_relative(it.start));
         left.extend(places.map(|it| Site::at(&document, it.start)));
     }
-    left.sort_by_key(|site| (!site.is_declaration, !site.file.grammar.language().eq(language)));
+    left.sort_by_key(|site| (!site.is_declaration, !site.file.grammar.language_name().eq(language)));
     let header = format!("{name} remains in {}, which may mean it", plural(left.len(), "place"));
     Ok((!left.is_empty()).then(|| site_list(&query.workspace, &header, &left)))
 }

@@ -153,9 +153,9 @@ fn lies_on(source: &Source, span: Span, name: &str) -> bool {
 fn check_unescaped(draft: &mut Draft, target: &Target, name: &str) -> Result<()> {
     let (before, path) = (target.document().source.text(), &target.document().path);
     let after = if draft.exists(path)? { draft.document(path)?.source } else { return Ok(()) };
-    let mark = if target.document().grammar.language() == "rust" { "r#" } else { "@" };
+    let mark = if target.document().grammar.language_name() == "rust" { "r#" } else { "@" };
     let escaped = format!("{mark}{name}");
-    let is_escaping = matches!(target.document().grammar.language(), "csharp" | "rust");
+    let is_escaping = matches!(target.document().grammar.language_name(), "csharp" | "rust");
     match is_escaping && after.text().matches(&escaped).count() > before.matches(&escaped).count() {
         true => Err(Code::Refused.error(format!("{name} is a keyword. Choose another name, or give {escaped}"))),
         false => Ok(()),
@@ -165,7 +165,7 @@ fn check_unescaped(draft: &mut Draft, target: &Target, name: &str) -> Result<()>
 /// A keyword passes here, and is refused as a syntax error.
 fn check_name(target: &Target, name: &str) -> Result<()> {
     let grammar = target.document().grammar;
-    let bare = match grammar.language() {
+    let bare = match grammar.language_name() {
         "csharp" => name.strip_prefix('@'),
         "rust" => name.strip_prefix("r#"),
         "typescript" => name.strip_prefix('#'),

@@ -70,7 +70,7 @@ pub(crate) fn redact_diff(diff: &str) -> String {
 
 /// In a shell script too, a value needs no quotes.
 fn is_settings(path: &RelPath) -> bool {
-    Grammar::for_path(path).is_none_or(|grammar| grammar.language() == "bash")
+    Grammar::for_path(path).is_none_or(|grammar| grammar.language_name() == "bash")
 }
 
 fn is_secret_file(path: &RelPath) -> bool {

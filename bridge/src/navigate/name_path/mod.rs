@@ -157,7 +157,7 @@ impl NamePath {
 /// The names that code reaches the file by, outermost first.
 fn module_path(file: &RelPath, grammar: Grammar) -> Vec<String> {
     let folder = file.parent();
-    let stem = match grammar.language() {
+    let stem = match grammar.language_name() {
         "python" | "rust" | "typescript" => Some(file.stem()),
         "go" => None,
         _ => return Vec::new(),
@@ -204,7 +204,7 @@ impl Segment {
 
     fn accepts(&self, grammar: Grammar, symbol: &Symbol) -> bool {
         // Only C# has types that differ by nothing but their number of type parameters.
-        let has_arity = |count| grammar.language() != "csharp" || symbol.type_parameters.len() == count;
+        let has_arity = |count| grammar.language_name() != "csharp" || symbol.type_parameters.len() == count;
         let has_parameters = |typed: &Vec<String>| {
             let declared = symbol.parameters.as_deref();
             declared.is_some_and(|it| it.len() == typed.len() && typed.iter().zip(it).all(|(a, b)| is_same_type(a, b)))

@@ -1,0 +1,83 @@
+//! The languages that are understood, each as one [`Language`] value in a file of its own.
+//!
+//! To add a language, write its file, declare its module here, and add it to `LANGUAGES`.
+
+mod bash;
+mod common;
+mod cpp;
+mod cpp_mask;
+mod csharp;
+mod dart;
+mod elixir;
+mod file_type;
+mod go;
+mod java;
+mod kotlin;
+mod kotlin_mask;
+mod language;
+mod php;
+mod python;
+mod razor;
+mod ruby;
+pub mod rules;
+mod rust;
+mod staged;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod typescript;
+
+pub(crate) use file_type::{FileType, Reader};
+pub use language::Language;
+pub use rules::checking::CheckingRules;
+pub use rules::editing::EditingRules;
+pub use rules::linking::LinkingRules;
+pub use rules::navigation::NavigationRules;
+pub use rules::projects::ProjectRules;
+pub use rules::review::ReviewRules;
+pub use rules::testing::TestingRules;
+
+use crate::syntax::rules::SyntaxRules;
+
+/// Every language. `PLAIN` comes first, which is how `Grammar::PLAIN` finds it.
+pub(crate) static LANGUAGES: &[&Language] = &[
+    &PLAIN,
+    &csharp::LANGUAGE,
+    &typescript::LANGUAGE,
+    &python::LANGUAGE,
+    &rust::LANGUAGE,
+    &go::LANGUAGE,
+    &java::LANGUAGE,
+    &kotlin::LANGUAGE,
+    &cpp::LANGUAGE,
+    &ruby::LANGUAGE,
+    &php::LANGUAGE,
+    &bash::LANGUAGE,
+    &dart::LANGUAGE,
+    &elixir::LANGUAGE,
+];
+
+/// Stands for the files of no known language. They are searched for names, but not parsed.
+static PLAIN: Language = Language { file_types: &[FileType::unparsed("plain", &[])], ..Language::DEFAULT };
+
+impl Language {
+    /// Every known language, which leaves out [`Language::plain`].
+    pub fn all() -> impl Iterator<Item = &'static Language> {
+        LANGUAGES.iter().copied().filter(|language| !language.is_plain())
+    }
+
+    /// The language whose [`Language::name`] is exactly `name`.
+    pub fn named(name: &str) -> Option<&'static Language> {
+        Self::all().find(|language| language.name == name)
+    }
+
+    /// The value for files of no known language. It has an empty name and the default rules.
+    pub fn plain() -> &'static Language {
+        &PLAIN
+    }
+
+    /// Whether this is [`Language::plain`].
+    pub fn is_plain(&self) -> bool {
+        self == &PLAIN
+    }
+}

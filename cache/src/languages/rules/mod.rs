@@ -1,0 +1,9 @@
+//! The questions that features ask of a language, in one struct for each group of features.
+
+pub mod checking;
+pub mod editing;
+pub mod linking;
+pub mod navigation;
+pub mod projects;
+pub mod review;
+pub mod testing;

@@ -1,0 +1,107 @@
+//! Each file in `samples/` is outlined and compared with its snapshot. In a sample, the word
+//! `needle` marks code and `needle` in a comment or string must not count.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::syntax::{Grammar, Outline, Skip, outline};
+use crate::text::{RelPath, Source};
+
+fn grammar(name: &str) -> Grammar {
+    Grammar::for_path(&RelPath::parse(name)).expect("a known extension")
+}
+
+fn samples() -> Vec<(String, String)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/languages/samples");
+    let read = |entry: std::fs::DirEntry| {
+        let text = std::fs::read_to_string(entry.path()).unwrap();
+        (entry.file_name().into_string().unwrap(), text.replace("\r\n", "\n"))
+    };
+    folder.read_dir().unwrap().map(|entry| read(entry.unwrap())).collect()
+}
+
+fn describe(grammar: Grammar, text: &str) -> String {
+    let source = Source::new(text.to_owned());
+    let outline = outline(grammar, &source);
+    let mut shown = String::new();
+    for id in 0..outline.symbols.len() {
+        describe_symbol(&outline, id, text, &mut shown).unwrap();
+    }
+    let lines = |spans: &[crate::text::Span]| -> Vec<u32> {
+        spans.iter().map(|span| source.lines().line_of(span.start) + 1).collect()
+    };
+    writeln!(shown, "needle in code: {:?}", lines(&outline.occurrences(grammar, text, "needle"))).unwrap();
+    writeln!(shown, "imports: {:?}", lines(&outline.imports)).unwrap();
+    writeln!(shown, "damage: {:?}", lines(&outline.misread())).unwrap();
+    shown
+}
+
+fn describe_symbol(outline: &Outline, id: usize, text: &str, out: &mut String) -> std::fmt::Result {
+    let symbol = &outline.symbols[id];
+    let indent = "  ".repeat(outline.ancestors(id).count());
+    let (first, last) = symbol.lines;
+    write!(out, "{indent}{first}-{last} {} {} ", symbol.visibility.name(), symbol.kind.name())?;
+    symbol.qualifiers.iter().try_for_each(|qualifier| write!(out, "{qualifier}/"))?;
+    write!(out, "{}", symbol.name)?;
+    symbol.overload.iter().try_for_each(|number| write!(out, "[{number}]"))?;
+    symbol.parameters.iter().try_for_each(|types| write!(out, "({})", types.join(", ")))?;
+    write!(out, " `{}`", symbol.signature)?;
+    if !symbol.bases.is_empty() {
+        write!(out, " bases={:?}", symbol.bases)?;
+    }
+    symbol.attributes.iter().try_for_each(|span| write!(out, " attribute={:?}", span.of(text)))?;
+    symbol.doc.iter().try_for_each(|span| {
+        write!(out, " doc={:?}", span.of(text).split_whitespace().collect::<Vec<_>>().join(" "))
+    })?;
+    writeln!(out, "{}", if symbol.is_partial { " partial" } else { "" })
+}
+
+#[test]
+fn samples_match_their_snapshots() {
+    for (name, text) in samples() {
+        insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(name.as_str(), describe(grammar(&name), &text));
+        });
+    }
+}
+
+#[test]
+fn every_grammar_has_a_sample() {
+    let sampled: Vec<_> = samples().iter().map(|(name, _)| grammar(name)).collect();
+    let missing: Vec<_> =
+        Grammar::all().filter(|it| it.has_outline() && !sampled.contains(it)).map(Grammar::name).collect();
+    assert_eq!(missing, [""; 0]);
+}
+
+#[test]
+fn line_ends_do_not_change_an_outline() {
+    let shape = |name: &str, text: String| -> Vec<_> {
+        let symbols = outline(grammar(name), &Source::new(text)).symbols;
+        symbols.into_iter().map(|it| (it.name, it.lines, it.signature, it.doc.is_some())).collect()
+    };
+    for (name, text) in samples() {
+        for ending in ["\r\n", "\r"] {
+            assert_eq!(shape(&name, text.replace('\n', ending)), shape(&name, text.clone()), "{name} with {ending:?}");
+        }
+    }
+}
+
+#[test]
+fn half_written_files_give_spans_that_fit() {
+    for (name, text) in samples() {
+        for cut in (0..text.len()).step_by(41).filter(|&cut| text.is_char_boundary(cut)) {
+            for part in [&text[..cut], &text[cut..]] {
+                let outline = outline(grammar(&name), &Source::new(part.to_owned()));
+                assert!(outline.symbols.iter().all(|it| part.get(it.extent.range()).is_some()), "{name} cut at {cut}");
+                assert!(outline.prose.is_sorted_by(|a, b| a.end <= b.start), "{name} cut at {cut}");
+            }
+        }
+    }
+}
+
+#[test]
+fn pathological_nesting_is_skipped() {
+    let skip = |name, text: String| outline(grammar(name), &Source::new(text)).skip;
+    assert_eq!(skip("a.cs", "class A {".repeat(500) + &"}".repeat(500)), Some(Skip::TooDeep));
+    assert_eq!(skip("a.js", "[".repeat(50_000) + &"]".repeat(50_000)), Some(Skip::TooDeep));
+}
