@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure as an agent reads it: a code, what is wrong, and what to do next.
-#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("{code}: {message}")]
 pub(crate) struct Error {
     pub(crate) code: Code,

@@ -11,6 +11,7 @@ mod dotnet;
 mod durable;
 mod edit;
 mod error;
+mod gap;
 mod git;
 mod host;
 mod insight;

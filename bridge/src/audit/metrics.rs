@@ -8,8 +8,8 @@ use super::complexity::forks;
 use super::reduce::{remarks, without};
 use super::{Scan, scan};
 use crate::error::{Code, Result};
+use crate::gap::{Gap, Sought};
 use crate::navigate::{Query, name_path};
-use crate::render::listed;
 use crate::workspace::Place;
 
 pub(crate) struct FileMetrics {
@@ -38,9 +38,9 @@ pub(crate) fn measure(query: &Query, place: &Place, includes_generated: bool) ->
         return Err(Code::InvalidArgument.error(format!("no grammar reads {}. Name a source file", place.path)));
     }
     let mut scan = scan(query, place, includes_generated, of_document)?;
-    let damaged: Vec<&RelPath> = scan.files.iter().filter(|it| it.is_damaged).map(|it| &it.path).collect();
+    let damaged: Vec<RelPath> = scan.files.iter().filter(|it| it.is_damaged).map(|file| file.path.clone()).collect();
     if !damaged.is_empty() {
-        scan.coverage.lacks(format!("syntax errors may hide functions in {}", listed(&damaged, 3)));
+        scan.coverage.add(Gap::SyntaxErrors { sought: Sought::Functions, paths: damaged });
     }
     Ok(scan)
 }

@@ -12,6 +12,7 @@ use symbridge_cache::text::RelPath;
 use tokio::time::Instant;
 
 use crate::error::{Code, Result};
+use crate::gap::Gap;
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::render::{in_place, plural};
@@ -78,7 +79,7 @@ fn scan<T: Send>(
     }
     scan.coverage.note_unseen(&gaps);
     if late > 0 {
-        scan.coverage.lacks(format!("there was no time for {}. Name a smaller folder", plural(late, "file")));
+        scan.coverage.add(Gap::ScanOutOfTime { count: late });
     }
     Ok(scan)
 }

@@ -10,9 +10,9 @@ use symbridge_cache::text::{RelPath, Source, Span, any_holds};
 
 use super::{Scan, scan};
 use crate::error::Result;
+use crate::gap::{Gap, Sought};
 use crate::insight::secrets::redact_file;
 use crate::navigate::Query;
-use crate::render::listed;
 use crate::render::symbols::tree_row;
 use crate::workspace::Place;
 
@@ -50,9 +50,10 @@ pub(crate) fn reduce_place(query: &Query, place: &Place, level: Level) -> Result
 
 impl Scan<Reduced> {
     pub(crate) fn noting_damage(mut self) -> Self {
-        let damaged: Vec<&RelPath> = self.files.iter().filter(|it| it.is_damaged).map(|it| &it.path).collect();
+        let damaged: Vec<RelPath> =
+            self.files.iter().filter(|it| it.is_damaged).map(|file| file.path.clone()).collect();
         if !damaged.is_empty() {
-            self.coverage.lacks(format!("syntax errors may hide declarations in {}", listed(&damaged, 3)));
+            self.coverage.add(Gap::SyntaxErrors { sought: Sought::Declarations, paths: damaged });
         }
         self
     }

@@ -7,13 +7,14 @@ use symbridge_cache::text::RelPath;
 
 use super::msbuild::Evaluator;
 use super::project::{PROJECT_EXTENSIONS, Project};
+use crate::gap::Gap;
 
 #[derive(Debug, Default)]
 pub(crate) struct Projects {
     /// In path order.
     pub(crate) all: Vec<Project>,
     /// Those that cannot be read, each with why. They are in `all`, empty.
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Gap>,
     /// By project, itself and all that it may use, directly or not.
     used: Vec<BTreeSet<usize>>,
 }
@@ -24,7 +25,7 @@ impl Projects {
         let (mut projects, mut evaluator) = (Self::default(), Evaluator::new(index));
         for path in paths.iter().collect::<BTreeSet<_>>() {
             projects.all.push(Project::read(&mut evaluator, path, &paths).unwrap_or_else(|problem| {
-                projects.warnings.push(format!("{path} {problem}"));
+                projects.warnings.push(Gap::UnreadableProjectFile { path: path.clone(), message: problem });
                 Project { path: path.clone(), ..Project::default() }
             }));
         }

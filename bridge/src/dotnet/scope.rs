@@ -10,6 +10,7 @@ use symbridge_servers::DotnetProjects;
 use super::msbuild::Evaluator;
 use super::project::Project;
 use super::solution::{missing_entries, projects_in_any_language, projects_of};
+use crate::gap::Gap;
 use crate::render::{listed, plural};
 
 const MAX_UNSCOPED_PROJECTS: usize = 50;
@@ -29,7 +30,7 @@ pub(crate) struct Scope {
     pub(crate) projects: Vec<RelPath>,
     pub(crate) warnings: Vec<String>,
     /// The solution's entries that a build would fail on, a sentence each.
-    pub(crate) missing: Vec<String>,
+    pub(crate) missing: Vec<Gap>,
     /// How many of the repository's projects are not among them.
     pub(crate) left_out: usize,
     /// Whether the repository has any solution or project.

@@ -1,9 +1,10 @@
 //! The projects that a `.sln`, `.slnx` or `.slnf` lists.
 
 use symbridge_cache::index::Index;
-use symbridge_cache::text::{RelPath, UNKNOWN_ENCODING};
+use symbridge_cache::text::RelPath;
 
 use super::{is_project_file, locate, read, respelled};
+use crate::gap::Gap;
 
 /// The C# ones. Fails with a phrase that follows the file's name. A project file lists itself.
 pub(crate) fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
@@ -16,13 +17,13 @@ pub(super) fn projects_in_any_language(index: &Index, file: &RelPath) -> Result<
     Ok(entries(index, file)?.into_iter().map(|path| respelled(index, path)).collect())
 }
 
-/// A sentence for each project that the solution `file` lists, and that a build here would not find, or one for why
+/// A gap for each project that the solution `file` lists, and that a build here would not find, or one for why
 /// it cannot be read.
-pub(crate) fn missing_entries(index: &Index, file: &RelPath) -> Vec<String> {
-    let mut sentences = Vec::new();
+pub(crate) fn missing_entries(index: &Index, file: &RelPath) -> Vec<Gap> {
+    let mut gaps = Vec::new();
     let paths = match entries(index, file) {
         Ok(paths) => paths,
-        Err(problem) => return vec![format!("{file} {problem}")],
+        Err(message) => return vec![Gap::UnreadableProjectFile { path: file.clone(), message }],
     };
     for path in paths {
         // The other entries are solution folders and web sites.
@@ -30,16 +31,17 @@ pub(crate) fn missing_entries(index: &Index, file: &RelPath) -> Vec<String> {
             continue;
         }
         let real = respelled(index, path.clone());
-        let problem = if real != path {
-            format!("is spelled {real} on disk")
+        let solution = file.clone();
+        let gap = if real != path {
+            Gap::MisspelledProject { solution, project: path, on_disk: real }
         } else if path.as_str().contains(char::REPLACEMENT_CHARACTER) {
-            format!("is {UNKNOWN_ENCODING}")
+            Gap::UndecodedProjectPath { solution, project: path }
         } else {
-            "does not exist".to_owned()
+            Gap::MissingProject { solution, project: path }
         };
-        sentences.push(format!("{file} lists {path}, which {problem}"));
+        gaps.push(gap);
     }
-    sentences
+    gaps
 }
 
 /// The paths as the solution spells them.

@@ -9,6 +9,7 @@ use super::lock::WriteLock;
 use super::placeholders::{check_no_marker_added, check_no_undecoded_text_copied};
 use super::{hard_links, journal, recovery};
 use crate::error::{Code, Result};
+use crate::gap::Gap;
 use crate::navigate::Query;
 use crate::verify::{self, Edited, Level, Verdict};
 use crate::workspace::Workspace;
@@ -102,7 +103,9 @@ pub(crate) async fn write(query: &Query, lock: WriteLock, change: Change, intent
     // Some time is left for the write itself, so that its answer is never a timeout.
     let mut verdict =
         verify::verify(&query.shortened(0.9), &edited, change.about.verify, change.about.renamed.as_ref()).await?;
-    verdict.gaps.extend(change.about.objections.first().map(|_| "see the doubts below".into()));
+    if !change.about.objections.is_empty() {
+        verdict.gaps.push(Gap::Objections);
+    }
     // What a compiler has refused must not slip through later, when no server happens to be running.
     if verdict.was_compiled && !verdict.introduced.is_empty() {
         change.about.verify = Level::Compile;

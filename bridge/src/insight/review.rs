@@ -11,6 +11,7 @@ use super::changed::Changed;
 use super::differences::{Difference, Differences, What, differences};
 use super::impact::wiring_of;
 use crate::error::{Code, Result};
+use crate::gap::Gap;
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::relations::confirm::deadline;
@@ -59,7 +60,7 @@ pub(crate) async fn review(query: &Query, files: Vec<Changed>, view: View) -> Re
                 |it: &&Difference| Habits::of(it.now.document.grammar).is_some_and(|it| it.language == habits.language);
             let own: Vec<&Difference> = found.symbols.iter().filter(is_own).collect();
             match (!own.is_empty()).then(|| own_view.graph(query, habits)).transpose() {
-                Err(error) if error.code == Code::TooLarge => coverage.lacks(error.message),
+                Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
                 graph => reaches.extend(graph?.map(|graph| reach(query, graph, &own)).transpose()?),
             }
         }

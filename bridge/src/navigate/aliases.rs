@@ -8,6 +8,7 @@ use super::Query;
 use super::coverage::Coverage;
 use super::occurrences::{Site, occurrences};
 use super::resolve::Target;
+use crate::gap::Gap;
 
 /// An alias can be exported again under another, but not for long.
 const MAX_ALIASES: usize = 24;
@@ -33,7 +34,7 @@ pub(super) fn mentions(query: &Query, target: &Target, coverage: &mut Coverage) 
         sites.extend(found.into_iter().filter(|site| !(is_alias && site.is_import)));
         next += 1;
         if next == MAX_ALIASES && names.len() > next {
-            coverage.lacks(format!("imports give it over {MAX_ALIASES} other names, and not all were followed"));
+            coverage.add(Gap::TooManyAliases { limit: MAX_ALIASES });
             break;
         }
     }

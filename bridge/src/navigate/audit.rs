@@ -15,7 +15,7 @@ use super::meanings::{Definition, Meaning, foreign_place, meanings};
 use super::occurrences::Site;
 use super::resolve::Target;
 use super::semantic::Setback;
-use crate::render::plural;
+use crate::gap::{Gap, Unconfirmed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Doubt {
@@ -124,17 +124,15 @@ pub(super) fn note_doubts(doubts: impl IntoIterator<Item = Doubt>, coverage: &mu
     let mut counts = BTreeMap::<Doubt, usize>::new();
     doubts.into_iter().for_each(|doubt| *counts.entry(doubt).or_default() += 1);
     for (doubt, count) in counts {
-        let why = match doubt {
-            Doubt::NotLoaded => "outside the loaded projects",
-            Doubt::NotSource => "in files that the server does not read",
-            Doubt::Unresolved => {
-                "where the server cannot resolve the name: an unknown type, a broken import or inactive code"
-            }
-            Doubt::BuiltCopy => "where the name means a built or installed copy of this code",
-            Doubt::Unchecked => "not checked in time. Ask again to go on",
-            Doubt::ByShape => "matched by name and shape, which the server cannot confirm",
+        let reason = match doubt {
+            Doubt::NotLoaded => Unconfirmed::NotLoaded,
+            Doubt::NotSource => Unconfirmed::NotRead,
+            Doubt::Unresolved => Unconfirmed::Unresolved,
+            Doubt::BuiltCopy => Unconfirmed::BuiltCopy,
+            Doubt::Unchecked => Unconfirmed::OutOfTime,
+            Doubt::ByShape => Unconfirmed::ByShape,
             Doubt::Unasked => continue,
         };
-        coverage.lacks(format!("{} {why}", plural(count, "place")));
+        coverage.add(Gap::UnconfirmedPlaces { count, reason });
     }
 }

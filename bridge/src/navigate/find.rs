@@ -15,6 +15,7 @@ use super::resolve::Target;
 use super::server_outline::note_damage;
 use super::{Cancellation, Query};
 use crate::error::Result;
+use crate::gap::Gap;
 use crate::workspace::{Place, Workspace};
 
 /// Fewer outlines than this are read faster on one thread than they can be shared out.
@@ -106,10 +107,7 @@ fn find_among(query: &Query, pattern: &NamePath, context: &[&str], place: &Place
         for files in files.chunks(FILES_AT_ONCE) {
             query.cancelled.check()?;
             if matches.len() >= MAX_MATCHES {
-                coverage.lacks(format!(
-                    "there are more; the search stopped at {}. Narrow the pattern or the path",
-                    files[0].path
-                ));
+                coverage.add(Gap::TooManyMatches { stopped_at: files[0].path.clone() });
                 break;
             } else if files.len() < PARALLEL_FROM {
                 matches.extend(files.iter().flat_map(in_file));

@@ -15,7 +15,7 @@ use super::occurrences::Site;
 use super::resolve::Target;
 use super::semantic::Setback;
 use super::{Query, calls, hierarchy};
-use crate::render::plural;
+use crate::gap::Gap;
 
 /// Each one costs a search of the project, and an answer this large is read by nobody.
 const MAX_EXPANDED: usize = 300;
@@ -100,10 +100,7 @@ pub(crate) async fn explore(
     let mut steps = Vec::new();
     while let Some((key, symbol, inherited, level)) = pending.pop_front() {
         if !steps.is_empty() && (steps.len() >= MAX_EXPANDED || Instant::now() >= query.audit_deadline()) {
-            coverage.lacks(format!(
-                "{} not followed further. Ask about them directly",
-                plural(pending.len() + 1, "symbol")
-            ));
+            coverage.add(Gap::SymbolsNotFollowed { count: pending.len() + 1 });
             break;
         }
         let from = match symbol {

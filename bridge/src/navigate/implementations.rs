@@ -15,6 +15,7 @@ use super::resolve::{Target, has_overloads};
 use super::semantic::Setback;
 use super::{Cancellation, Query};
 use crate::error::Result;
+use crate::gap::Gap;
 
 pub(crate) async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link>, Coverage)> {
     let find = |session: Option<Arc<Session>>| async move {
@@ -48,7 +49,7 @@ async fn find(
     if is_type {
         links.extend(derived);
         if is_structural {
-            coverage.lacks("types can satisfy it without naming it. Ask about one of its members to find those");
+            coverage.add(Gap::StructuralType);
         }
     } else {
         let target = target.clone();

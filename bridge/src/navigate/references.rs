@@ -16,7 +16,7 @@ use super::resolve::Target;
 use super::semantic::Setback;
 use super::{Cancellation, Query};
 use crate::error::{Code, Result};
-use crate::render::plural;
+use crate::gap::Gap;
 
 #[derive(Default)]
 pub(crate) struct References {
@@ -100,7 +100,7 @@ pub(super) async fn uses(
     reported.sites.extend(confirmed.into_iter().map(|site| (site.key(), site)));
     if let Some(session) = session {
         if doubted.iter().any(|(_, doubt)| *doubt == Doubt::Unresolved) && !session.warnings().is_empty() {
-            coverage.lacks("the server loaded with warnings, which get_language_server_status shows");
+            coverage.add(Gap::LoadWarnings);
         }
         note_ignored_aliases(query, target, &reported, coverage);
         note_blind_spots(query, session, target, reported.sites.is_empty(), coverage);
@@ -192,7 +192,7 @@ fn note_ignored_aliases(query: &Query, target: &Target, reported: &Reported, cov
     for ((path, offset), _) in reported.sites.iter().filter(|((path, _), site)| site.is_import && !index.contains(path))
     {
         if let Some(alias) = index.read(path).ok().and_then(|it| alias_given(&it, *offset, &target.symbol().name)) {
-            coverage.lacks(format!("{path} calls it {alias}, and is ignored"));
+            coverage.add(Gap::AliasInIgnoredFile { path: path.clone(), alias });
         }
     }
 }
@@ -201,14 +201,13 @@ fn note_ignored_aliases(query: &Query, target: &Target, reported: &Reported, cov
 fn note_blind_spots(query: &Query, session: &Session, target: &Target, found_none: bool, coverage: &mut Coverage) {
     let scope = query.workspace.dotnet_scope();
     if found_none && !target.declarations.iter().any(|(document, _)| scope.loads(&document.file())) {
-        coverage.lacks(format!("its file is outside the loaded projects, {}", scope.summary));
+        coverage.add(Gap::DeclarationNotLoaded { scope: scope.summary.clone() });
     }
     if own_names(target).is_empty() {
-        let unchecked = "its uses hold no name to check by";
         if !session.warnings().is_empty() {
-            coverage.lacks(format!("{unchecked}, and the server loaded with warnings"));
+            coverage.add(Gap::NamelessUsesWithLoadWarnings);
         } else if target.document().grammar.language_name() == "csharp" && scope.left_out > 0 {
-            coverage.lacks(format!("{unchecked}, and the solution leaves out {}", plural(scope.left_out, "project")));
+            coverage.add(Gap::NamelessUsesWithProjectsLeftOut { count: scope.left_out });
         }
     }
 }

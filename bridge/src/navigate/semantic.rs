@@ -11,6 +11,7 @@ use super::coverage::Coverage;
 use super::resolve::Target;
 use super::{Progress, Query};
 use crate::error::{Code, Error, Result};
+use crate::gap::Gap;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 /// Kept back from the tool's deadline, to give what is known instead of a timeout.
@@ -127,7 +128,7 @@ impl Query {
         };
         match ask(None).await {
             Ok((answer, mut coverage)) => {
-                coverage.lacks(why.message);
+                coverage.add(Gap::NoServerAnswer { error: why });
                 Ok((answer, coverage))
             }
             Err(Setback::Call(error)) => Err(error),

@@ -8,7 +8,7 @@ use symbridge_servers::{Session, State};
 use super::Query;
 use super::coverage::Coverage;
 use crate::error::{Code, Result};
-use crate::render::listed;
+use crate::gap::Gap;
 use crate::workspace::Place;
 
 /// With less of a file damaged than this, the outline is worth more than the wait for a server.
@@ -70,16 +70,16 @@ pub(crate) fn note_damage(index: &Index, document: &Document, coverage: &mut Cov
     let outline = &document.outline;
     let misread = outline.misread();
     if let Some(skip) = outline.skip {
-        coverage.lacks(format!("the file is {skip}"));
+        coverage.add(Gap::NoOutline { reason: skip });
     } else if document.grammar.has_outline() && misread.is_empty()
         || index.store().has_reported(document.source.hash(), None)
     {
         // The outline is whole.
     } else if misread.is_empty() {
-        coverage.lacks("the server gave no symbols. If it was still loading, ask again");
+        coverage.add(Gap::NoSymbols);
     } else {
         let mut lines: Vec<u32> = misread.iter().map(|span| document.source.lines().line_of(span.start) + 1).collect();
         lines.dedup();
-        coverage.lacks(format!("syntax errors may hide declarations, from line {}", listed(&lines, 5)));
+        coverage.add(Gap::SyntaxErrorsAtLines { lines });
     }
 }

@@ -14,6 +14,7 @@ pub(crate) use cache::folder_of;
 pub(crate) use compare::Difference;
 
 use crate::error::{Code, Result};
+use crate::gap::Gap;
 use crate::navigate::Query;
 use crate::render::listed;
 use cache::Package;
@@ -27,7 +28,7 @@ pub(crate) struct Upgrade {
     pub(crate) additive: Vec<Difference>,
     pub(crate) notes: Vec<String>,
     /// Why there may be more.
-    pub(crate) gaps: Vec<String>,
+    pub(crate) gaps: Vec<Gap>,
 }
 
 /// One version of a package, as it is built for one framework.
@@ -91,8 +92,7 @@ impl Upgrade {
 
         let mut gaps = [before.unread.as_slice(), after.unread.as_slice()].concat();
         if !forwarded.is_empty() {
-            let types = listed(&forwarded, 10);
-            gaps.push(format!("these types now live in another package, so their members were not compared: {types}"));
+            gaps.push(Gap::TypesForwarded { types: forwarded });
         }
 
         let versions = format!("{} ({}) to {} ({})", old.version, old.framework, new.version, new.framework);

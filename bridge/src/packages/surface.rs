@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::facts::{self, Modifier, Obsolete, TypeParameter, Variance};
 use super::members::{is_sealed, members_of};
 use crate::error::{Code, Result};
+use crate::gap::{Gap, sentences};
 
 /// Every type of its kind has these, so they are no news.
 const IMPLIED_BASES: [&str; 4] = ["System.Object", "System.ValueType", "System.Enum", "System.MulticastDelegate"];
@@ -15,7 +16,7 @@ pub(super) struct Surface {
     pub(super) types: BTreeMap<String, Type>,
     /// The types for which it points to another assembly.
     pub(super) forwarded: BTreeSet<String>,
-    pub(super) unread: Vec<String>,
+    pub(super) unread: Vec<Gap>,
 }
 
 pub(super) struct Type {
@@ -56,7 +57,7 @@ impl Surface {
         let count = assemblies.len();
         for assembly in assemblies {
             if let Some(why) = assembly.error {
-                surface.unread.push(format!("{} is no readable assembly ({why})", assembly.file));
+                surface.unread.push(Gap::UnreadableAssembly { file: assembly.file, message: why });
                 continue;
             }
             for definition in &assembly.types {
@@ -66,7 +67,7 @@ impl Surface {
         }
         if surface.unread.len() == count {
             return Err(Code::Unavailable
-                .error(format!("{}. Delete that version's folder and restore it again", surface.unread.join("; "))));
+                .error(format!("{}. Delete that version's folder and restore it again", sentences(&surface.unread))));
         }
         Ok(surface)
     }

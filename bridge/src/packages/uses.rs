@@ -7,12 +7,12 @@ use symbridge_cache::text::words::words;
 
 use super::Difference;
 use crate::error::Result;
+use crate::gap::Gap;
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::graph::End;
 use crate::navigate::occurrences::{Site, occurrences};
 use crate::navigate::references::definitions;
-use crate::render::plural;
 
 pub(crate) struct Uses {
     pub(crate) confirmed: Vec<Site>,
@@ -52,7 +52,7 @@ pub(crate) async fn uses(query: &Query, breaking: &[Difference], asks_server: bo
     let meanings = match answer.and_then(|it| it) {
         Ok(meanings) => meanings,
         Err(why) => {
-            coverage.lacks(why.message);
+            coverage.add(Gap::NoServerAnswer { error: why });
             return Ok(Uses { confirmed: Vec::new(), unverified: sites, coverage });
         }
     };
@@ -70,7 +70,7 @@ pub(crate) async fn uses(query: &Query, breaking: &[Difference], asks_server: bo
         }
     }
     if !unverified.is_empty() {
-        coverage.lacks(format!("the server cannot resolve the name in {}", plural(unverified.len(), "place")));
+        coverage.add(Gap::UnresolvedPackageUses { count: unverified.len() });
     }
     Ok(Uses { confirmed, unverified, coverage })
 }

@@ -13,6 +13,7 @@ use symbridge_cache::text::RelPath;
 use super::build::{Manifests, build};
 use super::{FileFacts, Graph, Habits, NodeId, View, family_of};
 use crate::error::{Code, Result};
+use crate::gap::Gap;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::map::readable_bytes;
 use crate::navigate::resolve::Target;
@@ -101,7 +102,7 @@ pub(crate) fn all_graphs(query: &Query) -> Result<(Vec<Arc<Graph>>, Coverage)> {
     let (mut graphs, mut coverage) = (Vec::new(), Coverage::syntax());
     for habits in View::default().languages(query) {
         match graph(query, habits) {
-            Err(error) if error.code == Code::TooLarge => coverage.lacks(error.message),
+            Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
             built => graphs.push(built?),
         }
     }

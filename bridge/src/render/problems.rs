@@ -4,6 +4,7 @@ use symbridge_servers::Severity;
 
 use super::page::{Row, list};
 use super::{LISTED_IN_ERRORS, plural};
+use crate::gap::sentences;
 use crate::verify::{Problem, Verdict};
 
 const MAX_MESSAGE_CHARS: usize = 400;
@@ -53,7 +54,7 @@ pub(crate) fn verdict(verdict: &Verdict) -> String {
     details.extend(
         (!verdict.earlier.is_empty()).then(|| format!("{} from before", plural(verdict.earlier.len(), "error"))),
     );
-    let word = match (verdict.introduced.len(), verdict.gaps.join("; ")) {
+    let word = match (verdict.introduced.len(), sentences(&verdict.gaps)) {
         (0, gaps) if gaps.is_empty() => "clean".into(),
         (0, gaps) if verdict.was_compiled && verdict.doubted.is_empty() => {
             format!("unverified: no new error was found, but {gaps}")

@@ -12,6 +12,7 @@ use super::suites::{by_place, describe, platform};
 use super::trace::{Trace, via};
 use crate::dotnet::{is_choosable, projects_of};
 use crate::error::Result;
+use crate::gap::Gap;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::{Cancellation, Query};
 use crate::relations::Graph;
@@ -65,10 +66,7 @@ impl<'a> Planner<'a> {
         }
         plan.notes.extend(start.notes.iter().cloned());
         if !self.outside_solution.is_empty() {
-            coverage.lacks(format!(
-                "outside the solution, and run only if given as relative_path: {}",
-                listed(&self.outside_solution, NAMED)
-            ));
+            coverage.add(Gap::TestsOutsideSolution { paths: self.outside_solution.clone() });
         }
         let count: usize = plan.suites.iter().map(|suite| suite.tests.len()).sum();
         let place = if self.within.is_root() { String::new() } else { format!(" in {}", self.within) };
@@ -114,15 +112,11 @@ impl<'a> Planner<'a> {
                 self.add_suite(language, &place, covers_suite && tests.len() == known, tests);
             }
         }
-        if let Some(deepest) = depths.iter().max() {
-            self.coverage.lacks(format!(
-                "left out {} over {} calls away; max_depth={deepest} takes them in",
-                plural(depths.len(), "test"),
-                self.max_depth
-            ));
+        if let Some(&deepest) = depths.iter().max() {
+            self.coverage.add(Gap::TestsTooDeep { count: depths.len(), max_depth: self.max_depth, deepest });
         }
         self.coverage.extend(graph.coverage.clone());
-        graph.projects.warnings.iter().for_each(|warning| self.coverage.lacks(warning));
+        self.coverage.add_all(graph.projects.warnings.iter().cloned());
         let Some(trace) = trace else { return Ok(()) };
         let untested: Vec<String> = trace
             .reach
@@ -146,7 +140,7 @@ impl<'a> Planner<'a> {
         let projects = self.query.workspace.dotnet_projects();
         let test_projects = projects.all.iter().filter(|it| it.is_test == Some(true)).map(|it| it.path.clone());
         let places: Vec<RelPath> = if language == "csharp" { test_projects.collect() } else { vec![RelPath::root()] };
-        self.coverage.lacks(format!("the {language} tests are not counted"));
+        self.coverage.add(Gap::TestsNotCounted { language });
         for place in places {
             if self.covers(&place) && self.is_wide(language, &place, true) && !self.is_outside_solution(&place) {
                 self.add_suite(language, &place, true, Vec::new());

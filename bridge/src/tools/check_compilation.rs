@@ -5,6 +5,7 @@ use symbridge_cache::text::{Replacement, Span};
 use super::{Call, Effect, Set, Tool};
 use crate::edit::Draft;
 use crate::error::{Code, Result};
+use crate::gap::sentences;
 use crate::navigate::Query;
 use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging};
@@ -131,7 +132,7 @@ async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<(Str
     let old = errors.len() - verdict.introduced.len();
     details.extend((old > 0).then(|| format!("{old} of them are in the saved file too")));
     let trust =
-        if verdict.gaps.is_empty() { "complete".into() } else { format!("partial: {}", verdict.gaps.join("; ")) };
+        if verdict.gaps.is_empty() { "complete".into() } else { format!("partial: {}", sentences(&verdict.gaps)) };
     let first = format!(
         "{}: {} with that text as {path} ({trust})",
         word(&errors, !verdict.gaps.is_empty()),

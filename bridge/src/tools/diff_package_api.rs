@@ -64,7 +64,7 @@ impl Tool for DiffPackageApi {
 
 fn answer(query: &Query, name: &str, upgrade: &Upgrade, found: Uses, paging: &Paging) -> Result<String> {
     let Uses { mut confirmed, mut unverified, mut coverage } = found;
-    upgrade.gaps.iter().for_each(|gap| coverage.lacks(gap));
+    coverage.add_all(upgrade.gaps.iter().cloned());
     [&mut confirmed, &mut unverified]
         .into_iter()
         .for_each(|it| it.dedup_by(|a, b| a.file.path == b.file.path && a.line == b.line));

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use super::common::OneSymbol;
 use super::{Call, Effect, Set, Tool};
 use crate::error::Result;
+use crate::gap::Gap;
 use crate::insight::impact::{Impact, impact};
 use crate::relations::NodeId;
 use crate::relations::neighbours::Certainty;
@@ -41,10 +42,7 @@ impl Tool for GetImpact {
         let found = impact(&query, target).await?;
         let mut coverage = found.graph.coverage.clone();
         if home.grammar.implied_type(&home.path).is_some() {
-            coverage.lacks(format!(
-                "this is for {} as a whole. find_referencing_symbols gives the member's own uses",
-                home.path
-            ));
+            coverage.add(Gap::WholeFileImpact { path: home.path.clone() });
         }
         let confirmed = found.users.iter().filter(|it| it.certainty == Certainty::Confirmed).count();
         let header = format!(

@@ -63,9 +63,9 @@ impl Tool for GetProjectGraph {
             let packages: BTreeSet<String> =
                 shown.iter().flat_map(|&it| &projects.all[it].packages).map(|it| it.id.to_lowercase()).collect();
             let mut coverage = Coverage::syntax();
-            projects.warnings.iter().for_each(|warning| coverage.lacks(warning));
+            coverage.add_all(projects.warnings.iter().cloned());
             for solution in solutions(query, &typed)? {
-                missing_entries(&query.workspace.index, &solution).into_iter().for_each(|it| coverage.lacks(it));
+                coverage.add_all(missing_entries(&query.workspace.index, &solution));
             }
             let (count, packages) = (plural(shown.len(), "project"), plural(packages.len(), "package"));
             let header = format!("{count}, {packages}{behind}, {} {coverage}", plural(cycles.len(), "cycle"));

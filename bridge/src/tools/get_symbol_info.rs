@@ -7,6 +7,7 @@ use symbridge_servers::catalog::Dialect;
 use super::common::{OneSymbol, one_symbol, outlined_place};
 use super::{Call, Effect, Set, Tool};
 use crate::error::{Code, Error, Result};
+use crate::gap::Gap;
 use crate::navigate::Query;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::find::{KindFilter, find};
@@ -139,8 +140,8 @@ async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Argume
     let (title, mut coverage) = (format!("{name} at {}:{line}", place.path), Coverage::complete());
     match meaning_at(query, &site).await? {
         Ok(Some(meant)) => return render(query, &title, &meant, &coverage, arguments),
-        Ok(None) => coverage.lacks("the server cannot resolve the name there"),
-        Err(why) => coverage.lacks(why.message),
+        Ok(None) => coverage.add(Gap::UnresolvedName),
+        Err(why) => coverage.add(Gap::NoServerAnswer { error: why }),
     }
     let pattern = NamePath::read(&quoted_if_needed(name))?;
     let by_name = move |query: &Query| {

@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use super::{Edited, Problem, Verdict, matching};
 use crate::dotnet::log::{self, Message};
 use crate::error::Result;
+use crate::gap::Gap;
 use crate::navigate::Query;
 
 const MAX_COPIED_BYTES: u64 = 2 << 30;
@@ -40,10 +41,10 @@ pub(super) async fn verify(
     files: &[Edited],
     renamed: Option<&(String, String)>,
     why: &str,
-) -> Result<Result<Verdict, String>> {
+) -> Result<Result<Verdict, Gap>> {
     let scope = query.workspace.dotnet_scope();
     if let Some(stray) = files.iter().find(|file| file.path.has_extension(&["cs"]) && !scope.covers(&file.path)) {
-        return Ok(Err(format!("`dotnet build` would not compile {}", stray.path)));
+        return Ok(Err(Gap::ChangeOutsideBuild { path: stray.path.clone() }));
     }
     let copy = match Copy::of(query).await? {
         Ok(copy) => copy,
@@ -60,17 +61,16 @@ pub(super) async fn verify(
             copy.put(files.iter().zip(&originals).map(|(file, bytes)| (&file.path, bytes.as_deref())))?;
             (verdict.introduced, verdict.earlier) = matching::split(copy.build(query).await?, after, files, renamed);
         }
-        let hidden = |first: &Problem| {
-            format!("the build fails already ({} {}), which can hide other errors", first.code, first.message)
-        };
-        verdict.gaps.extend(verdict.earlier.first().map(hidden));
+        if let Some(first) = verdict.earlier.first() {
+            verdict.gaps.push(Gap::BuildAlreadyFails { code: first.code.clone(), message: first.message.clone() });
+        }
         Ok(verdict)
     };
     Ok(compare.await)
 }
 
 /// The errors of the project as it is on disk.
-pub(super) async fn errors(query: &Query) -> Result<Result<Vec<Problem>, String>> {
+pub(super) async fn errors(query: &Query) -> Result<Result<Vec<Problem>, Gap>> {
     Ok(match Copy::of(query).await? {
         Ok(copy) => copy.build(query).await,
         Err(problem) => Err(problem),
@@ -85,22 +85,22 @@ struct Copy {
 }
 
 impl Copy {
-    async fn of(query: &Query) -> Result<Result<Self, String>> {
+    async fn of(query: &Query) -> Result<Result<Self, Gap>> {
         let workspace = &query.workspace;
         let Some(dotnet) = query.surroundings.environment.dotnet() else {
-            return Ok(Err("dotnet is not on PATH, so it could not be built".into()));
+            return Ok(Err(Gap::DotnetMissing));
         };
         if workspace.dotnet_scope().projects.is_empty() {
-            return Ok(Err("no C# project is chosen to build".into()));
+            return Ok(Err(Gap::NoProjectChosen));
         }
-        let copied = query.blocking(move |query| Ok(Self::make(query, dotnet))).await?;
-        Ok(copied.map_err(|error| format!("the project could not be copied for `dotnet build`: {error}")))
+        query.blocking(move |query| Ok(Self::make(query, dotnet))).await
     }
 
-    fn make(query: &Query, dotnet: PathBuf) -> io::Result<Self> {
+    fn make(query: &Query, dotnet: PathBuf) -> Result<Self, Gap> {
+        let failed = |error: io::Error| Gap::BuildCopyFailed { message: error.to_string() };
         let (real_root, folder) =
-            (query.workspace.root(), tempfile::Builder::new().prefix("symbridge-build").tempdir()?);
-        let base = dunce::canonicalize(folder.path())?;
+            (query.workspace.root(), tempfile::Builder::new().prefix("symbridge-build").tempdir().map_err(failed)?);
+        let base = dunce::canonicalize(folder.path()).map_err(failed)?;
         let mirrored = |path: &Path| {
             base.join(path.components().filter(|it| matches!(it, Component::Normal(_))).collect::<PathBuf>())
         };
@@ -109,16 +109,16 @@ impl Copy {
         let mut copied = 0;
         for file in own.chain(inherited).filter(|file| file.is_file() && !query.cancelled.is_cancelled()) {
             let target = mirrored(&file);
-            target.parent().map(std::fs::create_dir_all).transpose()?;
-            copied += std::fs::copy(&file, target)?;
+            target.parent().map(std::fs::create_dir_all).transpose().map_err(failed)?;
+            copied += std::fs::copy(&file, target).map_err(failed)?;
             if copied > MAX_COPIED_BYTES {
-                return Err(io::Error::other(format!("it is larger than {} GB", MAX_COPIED_BYTES >> 30)));
+                return Err(Gap::BuildCopyTooLarge { limit_bytes: MAX_COPIED_BYTES });
             }
         }
         Ok(Self { root: mirrored(real_root), folder, dotnet })
     }
 
-    fn put<'a>(&self, files: impl Iterator<Item = (&'a RelPath, Option<&'a [u8]>)>) -> Result<(), String> {
+    fn put<'a>(&self, files: impl Iterator<Item = (&'a RelPath, Option<&'a [u8]>)>) -> Result<(), Gap> {
         let put = |(path, bytes): (&RelPath, Option<&[u8]>)| match bytes {
             Some(bytes) => {
                 std::fs::create_dir_all(path.parent().under(&self.root))?;
@@ -126,14 +126,11 @@ impl Copy {
             }
             None => std::fs::remove_file(path.under(&self.root)),
         };
-        files
-            .into_iter()
-            .try_for_each(put)
-            .map_err(|error| format!("the copy for `dotnet build` could not be changed: {error}"))
+        files.into_iter().try_for_each(put).map_err(|error| Gap::BuildCopyNotChanged { message: error.to_string() })
     }
 
-    async fn build(&self, query: &Query) -> Result<Vec<Problem>, String> {
-        let failed = |error: io::Error| format!("`dotnet build` failed: {error}");
+    async fn build(&self, query: &Query) -> Result<Vec<Problem>, Gap> {
+        let failed = |error: io::Error| Gap::BuildFailed { message: error.to_string() };
         let scope = query.workspace.dotnet_scope();
         let projects = scope.projects.iter().chain(&scope.visual_basic).map(|it| it.under(&self.root)).collect();
         let solution = DotnetProjects { projects, ..DotnetProjects::default() }.classic_solution(self.folder.path());
@@ -148,7 +145,7 @@ impl Copy {
         let errors: Vec<Problem> = errors.into_iter().map(|error| self.problem(query, error)).collect();
         match finished.succeeded || !errors.is_empty() {
             true => Ok(errors),
-            false => Err(format!("`dotnet build` failed: {}", finished.output.lines().next().unwrap_or_default())),
+            false => Err(Gap::BuildFailed { message: finished.output.lines().next().unwrap_or_default().to_owned() }),
         }
     }
 

@@ -12,9 +12,9 @@ use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::{find_whole, words};
 
-use super::sweep::describe_files;
 use super::{Edited, surface};
 use crate::edit::diff::compare;
+use crate::gap::Gap;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::find::{KindFilter, find};
 use crate::navigate::name_path::{NamePath, print_whole};
@@ -74,7 +74,7 @@ const CALLED_BY_SHAPE: [&str; 29] = [
 pub(super) struct Dependents {
     /// Nearest first, without the changed files.
     pub(super) paths: Vec<RelPath>,
-    pub(super) gaps: Vec<String>,
+    pub(super) gaps: Vec<Gap>,
 }
 
 /// What has changed about a name.
@@ -132,8 +132,11 @@ pub(super) fn dependents(query: &Query, files: &[Edited], few: usize) -> Depende
     let templates: Vec<RelPath> = paths.extract_if(.., |path| !is_parsed(path)).collect();
     let unloaded: Vec<RelPath> = paths.extract_if(.., |path| !is_loaded(path)).collect();
     let mut gaps = spread.coverage.into_gaps();
-    for (paths, what) in [(templates, "not read by the server"), (unloaded, "outside the loaded projects")] {
-        gaps.extend((!paths.is_empty()).then(|| describe_files(&paths, &format!("{what} and may depend on it"))));
+    if !templates.is_empty() {
+        gaps.push(Gap::DependentsNotRead { paths: templates });
+    }
+    if !unloaded.is_empty() {
+        gaps.push(Gap::DependentsNotLoaded { paths: unloaded });
     }
     Dependents { paths, gaps }
 }

@@ -10,8 +10,8 @@ use symbridge_cache::text::{RelPath, Source, Span};
 use symbridge_servers::{Finding, Session, Shortfall, TargetState};
 
 use super::Problem;
+use crate::gap::Gap;
 use crate::navigate::Query;
-use crate::render::listed;
 
 /// With these the C# compiler says that an analyzer or generator did not load, or crashed.
 const ANALYZER_FAILURES: [&str; 7] = ["AD0001", "CS8032", "CS8033", "CS8034", "CS8784", "CS8785", "CS9057"];
@@ -23,7 +23,6 @@ const ERRORS_OF_ABSENCE: [&str; 24] = [
     "CS0538", "CS0539", "CS0616", "CS1061", "CS1069", "CS1929", "CS8795", "CS9248", "RZ10012", "BC30002", "BC30451",
     "BC30456", "BC31519",
 ];
-const NAMED: usize = 3;
 
 pub(super) struct Reported {
     pub(super) problem: Problem,
@@ -99,21 +98,21 @@ fn report(document: &Document, span: Span, finding: &Finding) -> Reported {
     Reported { problem, name, is_generated, project: finding.project.clone() }
 }
 
-pub(super) fn crashed_analyzer(reported: &[Reported]) -> Option<String> {
+pub(super) fn crashed_analyzer(reported: &[Reported]) -> Option<Gap> {
     let failure = reported.iter().find(|it| is_analyzer_failure(&it.problem.code))?;
-    Some(format!("an analyzer or generator did not run: {}", crate::render::cut(&failure.problem.message, 200)))
+    Some(Gap::AnalyzerOrGeneratorFailed { message: failure.problem.message.clone() })
 }
 
-pub(super) fn failed_projects(session: &Session) -> Option<String> {
+pub(super) fn failed_projects(session: &Session) -> Option<Gap> {
     let names: Vec<String> = session.failed_projects().iter().map(|project| file_name(project)).collect();
     if names.is_empty() {
         return None;
     }
-    Some(format!("{} did not load; get_language_server_status says why", listed(&names, NAMED)))
+    Some(Gap::ProjectsFailedToLoad { projects: names })
 }
 
 /// One gap for each kind of shortfall. It names the first project that has it, and counts the others.
-pub(super) fn describe_shortfalls(by_project: BTreeMap<&PathBuf, Vec<Shortfall>>) -> Vec<String> {
+pub(super) fn shortfall_gaps(by_project: BTreeMap<&PathBuf, Vec<Shortfall>>) -> Vec<Gap> {
     let mut kinds: Vec<(&PathBuf, Shortfall, usize)> = Vec::new();
     for (project, shortfalls) in by_project {
         for shortfall in shortfalls {
@@ -126,8 +125,7 @@ pub(super) fn describe_shortfalls(by_project: BTreeMap<&PathBuf, Vec<Shortfall>>
     }
     let mut gaps = Vec::new();
     for (project, shortfall, others) in kinds {
-        let others = if others == 0 { String::new() } else { format!(" (like {others} more)") };
-        gaps.push(format!("{}{others} {shortfall}", file_name(project)));
+        gaps.push(Gap::ProjectShortfall { project: file_name(project), others, shortfall });
     }
     gaps
 }

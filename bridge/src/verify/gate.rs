@@ -6,16 +6,17 @@ use std::time::Duration;
 
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::TOP_LEVEL_NAME;
+use symbridge_cache::text::words::words;
 use symbridge_cache::text::{RelPath, Source};
-use symbridge_cache::text::{UNKNOWN_ENCODING, words::words};
 use symbridge_servers::{Extent, Trial};
 use tokio::time::Instant;
 
 use super::dependents::{Dependents, dependents};
-use super::sweep::{KnownDiagnostics, Swept, describe_files, sweep};
+use super::sweep::{KnownDiagnostics, Swept, sweep};
 use super::syntax::{is_cut_off, is_in_conditional, syntax_errors};
 use super::{Edited, Level, Problem, Verdict, build, hints, matching, solution_check};
 use crate::error::Result;
+use crate::gap::Gap;
 use crate::navigate::{Query, Setback};
 use crate::render::plural;
 
@@ -48,7 +49,7 @@ pub(super) enum Reading {
 
 pub(crate) async fn verify(query: &Query, files: &[Edited], level: Level, renamed: Renamed<'_>) -> Result<Verdict> {
     if level == Level::None {
-        return Ok(Verdict::unknown("verify=none"));
+        return Ok(Verdict::unknown(Gap::CheckTurnedOff));
     }
     judge(query, files, Manner { level, renamed, is_written: false }).await
 }
@@ -72,13 +73,13 @@ async fn judge(
     let mut verdict = Verdict::default();
     for document in files.iter().filter_map(|file| file.after.as_ref()) {
         if !document.source.is_encoding_known() && document.source.may_be_misread() {
-            verdict.gaps.push(format!("{} is {UNKNOWN_ENCODING}", document.path));
+            verdict.gaps.push(Gap::UnknownEncoding { path: document.path.clone() });
         }
     }
     for (language, own) in by_language {
         let Some(language) = language else {
             let paths: Vec<RelPath> = own.into_iter().map(|file| file.path).collect();
-            verdict.gaps.push(describe_files(&paths, "not source code that symbridge can check"));
+            verdict.gaps.push(Gap::NotSourceCode { paths });
             continue;
         };
         let (mut compiled, reading) = by_compiler(query, &language, &own, manner).await?;
@@ -93,22 +94,21 @@ async fn judge(
             && !is_written
             && compiled.introduced.is_empty()
         {
-            let why = compiled.gaps.first().cloned().unwrap_or_default();
+            let why = compiled.gaps.first().map(Gap::to_string).unwrap_or_default();
             match build::verify(query, files, renamed, &why).await? {
                 Ok(built) => (compiled, is_trusted) = (built, true),
                 Err(problem) => compiled.gaps.push(problem),
             }
         }
         let conditional = own.iter().find(|file| is_trusted && is_in_conditional(file));
-        compiled.gaps.extend(
-            conditional.map(|it| format!("{} changes inside an #if, and only one configuration was compiled", it.path)),
-        );
+        if let Some(file) = conditional {
+            compiled.gaps.push(Gap::OneConfiguration { path: file.path.clone() });
+        }
         let is_unsure = |it: &&Document| !is_trusted && (!it.outline.damage.is_empty() || it.outline.skip.is_some());
         let damaged = own.iter().filter_map(|file| file.before.as_ref()).find(is_unsure);
-        compiled.gaps.extend(
-            damaged
-                .map(|it| format!("{} could not be fully parsed before, which can hide a new syntax error", it.path)),
-        );
+        if let Some(document) = damaged {
+            compiled.gaps.push(Gap::EarlierSyntaxErrors { path: document.path.clone() });
+        }
         // A grammar can be wrong, so it counts only where no compiler has read everything.
         if compiled.introduced.is_empty() {
             let counts =
@@ -140,12 +140,11 @@ async fn by_compiler(
     let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
     if manner.level == Level::Auto && !is_ready {
         let is_parsed = files.iter().flat_map(|file| &file.after).any(|document| document.grammar.can_parse());
-        let what = if is_parsed { "only syntax" } else { "nothing" };
-        let why = format!("{what} was checked, as no {language} server is ready. verify=compile waits for one");
+        let why = Gap::ServerNotReady { language: language.to_owned(), checked_syntax: is_parsed };
         return Ok((Verdict::unknown(why), Reading::Part));
     }
     let checked = query.with_trial(language, |trial| async move { check(query, &trial, files, manner).await });
-    Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(why.message), Reading::Part)))
+    Ok(checked.await?.unwrap_or_else(|why| (Verdict::unknown(Gap::NoServerAnswer { error: why }), Reading::Part)))
 }
 
 async fn check(
@@ -161,7 +160,7 @@ async fn check(
     let mut gaps = Vec::new();
     if !unread.is_empty() {
         let paths: Vec<RelPath> = unread.into_iter().map(|file| file.path).collect();
-        gaps.push(describe_files(&paths, &format!("not read by {} before it is saved", trial.name())));
+        gaps.push(Gap::UnsavedFiles { server: trial.name().to_owned(), paths });
     }
     put_all(trial, &files);
     let documents: Vec<Document> = files.iter().filter_map(|file| file.after.clone()).collect();
@@ -174,29 +173,27 @@ async fn check(
     let (findings, Dependents { paths, gaps: unseen }) = tokio::try_join!(diagnose, find)?;
     let mut own = Swept::default();
     documents.into_iter().zip(findings).for_each(|(document, findings)| own.add(document, findings));
-    gaps.extend(own.describe_unchecked());
+    gaps.extend(own.unchecked_gaps());
 
     // What is left of the time is for learning which of the errors were there before.
     let latest = query.share_of_time(0.6);
     let deadline = if level == Level::Auto { latest.min(Instant::now() + BRIEF_CHECK) } else { latest };
     let others = sweep(query, trial, &paths, Extent::Compiler, deadline, &KnownDiagnostics::default()).await?;
     let mut errors = [own.errors(), others.errors()].concat();
-    if !trial.diagnostics().sees_unsaved_files && !manner.is_written {
-        gaps.extend(excuse_new_files(&files, &mut errors).map(|paths| {
-            describe_files(&paths, &format!("new, and {} may not see a file until it is saved", trial.name()))
-        }));
+    if !trial.diagnostics().sees_unsaved_files
+        && !manner.is_written
+        && let Some(paths) = excuse_new_files(&files, &mut errors)
+    {
+        gaps.push(Gap::NewFiles { server: trial.name().to_owned(), paths });
     }
-    gaps.extend(trial.diagnostics().caveat.clone().into_iter().chain(changed_entry_points(&files)));
+    if let Some(caveat) = &trial.diagnostics().caveat {
+        gaps.push(Gap::ServerCaveat { caveat: caveat.clone() });
+    }
+    gaps.extend(changed_entry_points(&files));
     let reading = if gaps.is_empty() { Reading::OneConfiguration } else { Reading::Part };
-    gaps.extend(unseen.into_iter().chain(others.describe_unchecked()).chain(unchecked_scripts(&files)));
+    gaps.extend(unseen.into_iter().chain(others.unchecked_gaps()).chain(unchecked_scripts(&files)));
     if others.late > 0 {
-        let next =
-            if level == Level::Auto { "verify=compile allows more" } else { "check_compilation goes on from there" };
-        gaps.push(format!(
-            "{} of {} that may depend on it got no time; {next}",
-            others.late,
-            plural(paths.len(), "file")
-        ));
+        gaps.push(Gap::DependentsOutOfTime { count: others.late, total: paths.len(), time_limit: level.time_limit() });
     }
     let checks = vec![format!("{} checked {}", trial.name(), plural(own.checked + others.checked, "file"))];
     let mut verdict = Verdict { gaps, checks, was_compiled: true, ..Verdict::default() };
@@ -234,10 +231,9 @@ async fn sort_out(
     earlier.found.extend(sweep(query, trial, &paths, Extent::Compiler, deadline, &known).await?.found);
     let untold: Vec<&RelPath> = paths.iter().filter(|path| !known.has(path)).collect();
     let doubtful = errors.extract_if(.., |it| untold.contains(&&it.path)).count();
-    verdict.gaps.extend(
-        (doubtful > 0)
-            .then(|| format!("there was no time to learn whether {} were there before", plural(doubtful, "error"))),
-    );
+    if doubtful > 0 {
+        verdict.gaps.push(Gap::ErrorsNotCompared { count: doubtful });
+    }
     (verdict.introduced, verdict.earlier) = matching::split(earlier.errors(), errors, files, renamed);
     if verdict.introduced.iter().any(hints::can_be_given) {
         put_all(trial, files);
@@ -274,21 +270,25 @@ fn excuse_new_files(files: &[Edited], errors: &mut Vec<Problem>) -> Option<Vec<R
 }
 
 /// That is an error of a whole program, and servers report those of files.
-fn changed_entry_points(files: &[Edited]) -> Option<String> {
+fn changed_entry_points(files: &[Edited]) -> Option<Gap> {
     let entries = |side: fn(&Edited) -> &Option<Document>| {
         let documents = files.iter().flat_map(side).filter(|it| it.grammar.language_name() == "csharp");
         let symbols =
             documents.flat_map(|it| &it.outline.symbols).filter(|it| matches!(&*it.name, "Main" | TOP_LEVEL_NAME));
         symbols.map(|it| it.signature.clone()).collect::<Vec<_>>()
     };
-    (entries(|it| &it.before) != entries(|it| &it.after))
-        .then(|| "an entry point changes, which only a build checks".into())
+    if entries(|file| &file.before) == entries(|file| &file.after) {
+        return None;
+    }
+    Some(Gap::EntryPointChanged)
 }
 
-fn unchecked_scripts(files: &[Edited]) -> Option<String> {
+fn unchecked_scripts(files: &[Edited]) -> Option<Gap> {
     let is_unchecked = |it: &&Document| it.grammar.name() == "javascript" && !it.source.text().contains("@ts-check");
     let paths: Vec<RelPath> =
         files.iter().filter_map(|file| file.after.as_ref()).filter(is_unchecked).map(|it| it.path.clone()).collect();
-    (!paths.is_empty())
-        .then(|| describe_files(&paths, "JavaScript, whose names and types are checked only with checkJs"))
+    if paths.is_empty() {
+        return None;
+    }
+    Some(Gap::UncheckedJavascript { paths })
 }

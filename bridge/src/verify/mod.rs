@@ -25,6 +25,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_servers::{Diagnostic, Severity};
 
+use crate::gap::{Gap, TimeLimit};
 use crate::render::lines::excerpt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +35,13 @@ pub(crate) enum Level {
     Auto,
     Compile,
     None,
+}
+
+impl Level {
+    /// Returns the time limit that a check at this level has.
+    fn time_limit(self) -> TimeLimit {
+        if self == Self::Auto { TimeLimit::Brief } else { TimeLimit::Call }
+    }
 }
 
 /// One file of a change; `None` where there is no file.
@@ -56,7 +64,7 @@ pub(crate) struct Verdict {
     pub(crate) doubted: Vec<Problem>,
     /// New ones, which block nothing.
     pub(crate) warnings: Vec<Problem>,
-    pub(crate) gaps: Vec<String>,
+    pub(crate) gaps: Vec<Gap>,
     /// What did the checking, and of how much.
     pub(crate) checks: Vec<String>,
     pub(crate) was_compiled: bool,
@@ -114,7 +122,7 @@ impl Verdict {
         self.was_compiled |= other.was_compiled;
     }
 
-    fn unknown(why: impl Into<String>) -> Self {
-        Self { gaps: vec![why.into()], ..Self::default() }
+    fn unknown(gap: Gap) -> Self {
+        Self { gaps: vec![gap], ..Self::default() }
     }
 }

@@ -10,17 +10,16 @@ use tokio::time::Instant;
 
 use super::findings::{self, Reported};
 use super::gate::{Manner, Reading, put_all};
-use super::sweep::describe_files;
 use super::syntax::syntax_errors;
 use super::{Edited, Level, Problem, Verdict, hints, matching};
+use crate::gap::Gap;
 use crate::navigate::coverage::Coverage;
 use crate::navigate::occurrences::occurrences;
 use crate::navigate::{Query, Setback};
-use crate::render::{listed, plural};
+use crate::render::plural;
 
 /// How long `auto` waits. The first check after a start also has the compiler to warm up.
 const BRIEF_CHECK: Duration = Duration::from_secs(15);
-const NAMED: usize = 3;
 
 pub(super) async fn check(
     query: &Query,
@@ -31,7 +30,7 @@ pub(super) async fn check(
     // A changed project file can be the very thing that makes the changed sources compile.
     let unread: Vec<RelPath> = files.iter().map(|file| file.path.clone()).filter(|path| !trial.reads(path)).collect();
     if !unread.is_empty() {
-        let why = describe_files(&unread, "checked only by a build");
+        let why = Gap::NeedsBuild { paths: unread };
         return Ok((Verdict::unknown(why), Reading::Part));
     }
 
@@ -103,23 +102,25 @@ fn judge(
     verdict.doubted = verdict.introduced.extract_if(.., |it| doubtful.contains(&(&it.path, it.span))).collect();
 
     let paths = |names: &[FileName]| -> Vec<RelPath> { names.iter().map(|name| session.path_of(name)).collect() };
-    for (paths, what) in [
-        (paths(&checked.not_compiled), "in no loaded project"),
-        (paths(&checked.inactive), "changed in an #if branch that no target framework compiles"),
-    ] {
-        if !paths.is_empty() {
-            verdict.gaps.push(describe_files(&paths, what));
-            // There the grammar's word is all that there is.
-            verdict.introduced.extend(files.iter().filter(|file| paths.contains(&file.path)).flat_map(syntax_errors));
-        }
+    // In these files the grammar's word is all that there is.
+    let syntax_errors_in = |paths: &[RelPath]| -> Vec<Problem> {
+        files.iter().filter(|file| paths.contains(&file.path)).flat_map(syntax_errors).collect()
+    };
+    let not_compiled = paths(&checked.not_compiled);
+    if !not_compiled.is_empty() {
+        verdict.introduced.extend(syntax_errors_in(&not_compiled));
+        verdict.gaps.push(Gap::InNoProject { paths: not_compiled });
+    }
+    let inactive = paths(&checked.inactive);
+    if !inactive.is_empty() {
+        verdict.introduced.extend(syntax_errors_in(&inactive));
+        verdict.gaps.push(Gap::InactiveCode { paths: inactive });
     }
 
     if !checked.is_finished {
-        let next =
-            if level == Level::Auto { "verify=compile allows more" } else { "check_compilation goes on from there" };
-        verdict.gaps.push(format!("not all that may depend on it got time; {next}"));
+        verdict.gaps.push(Gap::CheckUnfinished { time_limit: level.time_limit() });
     } else if !checked.ran_analyzers && verdict.introduced.is_empty() && verdict.doubted.is_empty() {
-        verdict.gaps.push("an error from before now shows in more places, so no analyzer was run".into());
+        verdict.gaps.push(Gap::AnalyzersSkipped);
     }
     if verdict.introduced.is_empty() {
         verdict.gaps.extend(unresolved_code(session, checked, &verdict.doubted));
@@ -131,24 +132,23 @@ fn judge(
     verdict
 }
 
-fn unresolved_code(session: &Session, checked: &CheckedChange, doubted: &[Problem]) -> Option<String> {
+fn unresolved_code(session: &Session, checked: &CheckedChange, doubted: &[Problem]) -> Option<Gap> {
     if !doubted.is_empty() {
-        return Some(format!("{} below may only be for what is missing", plural(doubted.len(), "error")));
+        return Some(Gap::DoubtedErrors { count: doubted.len() });
     }
     let paths: BTreeSet<RelPath> = checked.unresolved.iter().map(|it| session.path_of(&it.file)).collect();
     let names: BTreeSet<&String> = checked.unresolved.iter().flat_map(|it| &it.types).collect();
     // The compiler calls the type of a value that comes from an unknown one `var`, or nothing.
-    let names: Vec<&String> = names.into_iter().filter(|it| !["", "?", "var"].contains(&it.as_str())).collect();
-    let which = if names.is_empty() { String::new() } else { format!(" ({})", listed(&names, NAMED)) };
+    let types = names.into_iter().filter(|name| !["", "?", "var"].contains(&name.as_str())).cloned().collect();
     let paths = Vec::from_iter(paths);
     if paths.is_empty() {
         return None;
     }
-    Some(format!("it touches code with unknown types{which} in {}", listed(&paths, NAMED)))
+    Some(Gap::UnknownTypes { types, paths })
 }
 
 /// What the projects that the change reaches lack, where that can have hidden an error.
-fn shortfalls(checked: &CheckedChange, has_doubted_errors: bool) -> Vec<String> {
+fn shortfalls(checked: &CheckedChange, has_doubted_errors: bool) -> Vec<Gap> {
     let mut relevant = BTreeMap::new();
     for target in &checked.targets {
         let has_unresolved_code = checked.unresolved.iter().any(|it| it.project == target.project);
@@ -158,11 +158,11 @@ fn shortfalls(checked: &CheckedChange, has_doubted_errors: bool) -> Vec<String> 
         own.retain(|it| do_packages_matter || !matches!(it, Shortfall::Packages(_)));
         relevant.insert(&target.project, own);
     }
-    findings::describe_shortfalls(relevant)
+    findings::shortfall_gaps(relevant)
 }
 
 /// The code that the server does not have, and that can depend on a declaration which differs. Blocks.
-fn unloaded_dependents(query: &Query, session: &Session, files: &[Edited], checked: &CheckedChange) -> Vec<String> {
+fn unloaded_dependents(query: &Query, session: &Session, files: &[Edited], checked: &CheckedChange) -> Vec<Gap> {
     if checked.reached_names.is_empty() && !checked.reaches_all {
         return Vec::new();
     }
@@ -185,7 +185,7 @@ fn unloaded_dependents(query: &Query, session: &Session, files: &[Edited], check
         paths = Vec::from_iter(naming);
     }
     if !paths.is_empty() {
-        gaps.push(describe_files(&paths, "not compiled with the loaded projects and may depend on it"));
+        gaps.push(Gap::DependentsNotCompiled { paths });
     }
     gaps
 }

@@ -10,7 +10,7 @@ use tokio::time::timeout_at;
 use super::findings;
 use super::hints;
 use super::survey::{Selection, Survey};
-use super::sweep::describe_files;
+use crate::gap::{Gap, Unit};
 use crate::navigate::{Query, Setback};
 use crate::render::plural;
 
@@ -44,11 +44,10 @@ pub(crate) async fn survey(
         }
     }
     if doubted > 0 {
-        let errors = plural(doubted, "error");
-        gaps.push(format!("{errors} about unknown names may only be for what is missing; list_diagnostics has them"));
+        gaps.push(Gap::DoubtedErrorsLeftOut { count: doubted });
     }
     let shortfalls: BTreeMap<_, _> = targets.iter().map(|target| (&target.project, target.shortfalls())).collect();
-    gaps.extend(findings::describe_shortfalls(shortfalls));
+    gaps.extend(findings::shortfall_gaps(shortfalls));
     if !selection.place.is_file {
         gaps.extend(findings::failed_projects(trial));
     }
@@ -62,9 +61,7 @@ pub(crate) async fn survey(
             survey.notes.push("analyzers ran".into());
         }
     }
-    for gap in gaps {
-        survey.coverage.lacks(gap);
-    }
+    survey.coverage.add_all(gaps);
     Ok(survey)
 }
 
@@ -107,8 +104,7 @@ async fn ask(
                 checked.extend(files);
             }
             Err(_) | Ok(Err(ServerError::TimedOut { .. })) => {
-                let late = plural(units.len() - done, "project");
-                survey.coverage.lacks(format!("{late} got no time. Ask again to go on"));
+                survey.coverage.add(Gap::OutOfTime { count: units.len() - done, unit: Unit::Project });
                 break;
             }
             Ok(Err(error)) => return Err(error.into()),
@@ -121,9 +117,9 @@ async fn ask(
     let stray: Vec<RelPath> = paths.iter().filter(|path| !is_compiled(path)).cloned().collect();
     if !stray.is_empty() {
         // A build would not compile them either.
-        let unchecked = describe_files(&stray, "in no loaded project");
+        let unchecked = Gap::InNoProject { paths: stray };
         if units.is_empty() {
-            survey.coverage.lacks(unchecked);
+            survey.coverage.add(unchecked);
         } else {
             survey.notes.push(format!("not checked: {unchecked}"));
         }

@@ -7,9 +7,10 @@ use symbridge_cache::text::RelPath;
 use symbridge_servers::{Diagnostic, Extent, IN_NO_PROJECT, Severity, Trial};
 use tokio::time::timeout_at;
 
-use super::sweep::{describe_files, sweep_disk};
+use super::sweep::{sweep_disk, unchecked_gap};
 use super::{Problem, build, findings, hints, solution_survey};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
+use crate::gap::{Gap, Unit};
 use crate::navigate::coverage::Coverage;
 use crate::navigate::{Query, Setback};
 use crate::render::plural;
@@ -90,16 +91,16 @@ pub(crate) async fn survey(query: &Query, selection: &Selection) -> Result<Surve
     }
     let mut all = Survey::new();
     if selection.place.path.is_root() && checked.contains_key("csharp") {
-        query.workspace.dotnet_scope().missing.iter().for_each(|entry| all.coverage.lacks(entry));
+        all.coverage.add_all(query.workspace.dotnet_scope().missing.iter().cloned());
     }
     for (language, paths) in &checked {
         let ask = |trial| async move { of_server(query, &trial, selection, paths).await };
         match query.with_trial(language, ask).await? {
             Ok(found) => all.extend(found),
             Err(why) if language == "csharp" && why.code != Code::Loading && selection.extent == Extent::Compiler => {
-                all.extend(of_build(query, selection, paths, &why.message).await?);
+                all.extend(of_build(query, selection, paths, why).await?);
             }
-            Err(why) => all.coverage.lacks(why.message),
+            Err(why) => all.coverage.add(Gap::NoServerAnswer { error: why }),
         }
     }
     let aside = left_out
@@ -118,22 +119,24 @@ async fn of_server(query: &Query, trial: &Trial, selection: &Selection, paths: &
     let swept = sweep_disk(query, trial, &paths, selection.extent, query.share_of_time(0.7)).await?;
     let mut survey = Survey { checked: swept.checked, ..Survey::new() };
     if !unread.is_empty() {
-        survey.coverage.lacks(describe_files(&unread, &format!("not read by {}", trial.name())));
+        survey.coverage.add(Gap::NotReadByServer { server: trial.name().to_owned(), paths: unread });
     }
     survey.notes.push(format!("{} checked {}", trial.name(), plural(swept.checked, "file")));
     let has_load_trouble = !trial.warnings().is_empty();
     // A build would not compile a stray file either, but a project that failed to load it would.
     for (&why, paths) in &swept.unchecked {
         if why == IN_NO_PROJECT && !has_load_trouble && swept.checked > 0 {
-            survey.notes.push(format!("not checked: {}", describe_files(paths, why)));
+            survey.notes.push(format!("not checked: {}", unchecked_gap(why, paths)));
         } else {
-            survey.coverage.lacks(describe_files(paths, why));
+            survey.coverage.add(unchecked_gap(why, paths));
         }
     }
     if swept.late > 0 {
-        survey.coverage.lacks(format!("{} got no time. Ask again to go on", plural(swept.late, "file")));
+        survey.coverage.add(Gap::OutOfTime { count: swept.late, unit: Unit::File });
     }
-    trial.diagnostics().caveat.iter().for_each(|caveat| survey.coverage.lacks(caveat));
+    if let Some(caveat) = &trial.diagnostics().caveat {
+        survey.coverage.add(Gap::ServerCaveat { caveat: caveat.clone() });
+    }
     if has_load_trouble {
         survey.notes.push(
             "the server loaded with warnings, which can cause errors; get_language_server_status shows them".into(),
@@ -158,40 +161,37 @@ async fn of_server(query: &Query, trial: &Trial, selection: &Selection, paths: &
         _ if !trial.diagnostics().has_analyzers => {
             survey.notes.push(format!("no analyzers ran: {} runs none", trial.name()))
         }
-        Some(failure) => survey.coverage.lacks(format!("an analyzer did not run: {}", failure.message)),
-        None if has_load_trouble => {
-            survey.coverage.lacks("the projects loaded with warnings, so their analyzers may not have")
-        }
+        Some(failure) => survey.coverage.add(Gap::AnalyzerFailed { message: failure.message.clone() }),
+        None if has_load_trouble => survey.coverage.add(Gap::AnalyzersMayNotHaveLoaded),
         None => match query
             .workspace
             .dotnet_scope()
             .missing_analyzer(query.workspace.root())
             .filter(|_| paths.iter().any(|it| it.has_extension(&["cs"])))
         {
-            Some(missing) => survey.coverage.lacks(format!("the analyzer {missing} did not load, as it is not there")),
+            Some(missing) => survey.coverage.add(Gap::AnalyzerMissing { path: missing.clone() }),
             None => survey.notes.push("analyzers ran".into()),
         },
     }
     Ok(survey)
 }
 
-async fn of_build(query: &Query, selection: &Selection, paths: &[RelPath], why: &str) -> Result<Survey> {
+async fn of_build(query: &Query, selection: &Selection, paths: &[RelPath], why: Error) -> Result<Survey> {
     let mut survey = Survey::new();
     match build::errors(query).await? {
         Ok(errors) => {
             let scope = query.workspace.dotnet_scope();
             survey.checked = paths.iter().filter(|path| scope.covers(path)).count();
-            survey
-                .notes
-                .push(format!("`dotnet build` ran on a copy, because {}", why.split(". ").next().unwrap_or(why)));
+            let cause = why.message.split(". ").next().unwrap_or(&why.message);
+            survey.notes.push(format!("`dotnet build` ran on a copy, because {cause}"));
             if !errors.is_empty() {
-                survey.coverage.lacks("a build skips the projects that depend on one that fails");
+                survey.coverage.add(Gap::BuildSkipsDependents);
             } else if survey.checked == 0 {
-                survey.coverage.lacks("no chosen project compiles it");
+                survey.coverage.add(Gap::PlaceOutsideBuild);
             }
             survey.problems = errors.into_iter().filter(|it| selection.place.path.holds(&it.path)).collect();
         }
-        Err(problem) => [why.to_owned(), problem].into_iter().for_each(|gap| survey.coverage.lacks(gap)),
+        Err(problem) => survey.coverage.add_all([Gap::NoServerAnswer { error: why }, problem]),
     }
     Ok(survey)
 }

@@ -5,14 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use parking_lot::Mutex;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Diagnostic, Extent, Findings, Severity, Trial};
+use symbridge_servers::{Diagnostic, Extent, Findings, IN_NO_PROJECT, Severity, Trial};
 use tokio::time::{Instant, timeout_at};
 
 use super::Problem;
+use crate::gap::Gap;
 use crate::navigate::{Query, Setback};
-use crate::render::{listed, plural};
-
-const NAMED_FILES: usize = 3;
 
 /// What was found in the files on disk.
 #[derive(Default)]
@@ -46,8 +44,8 @@ impl Swept {
         self.found.iter().flat_map(in_file).collect()
     }
 
-    pub(super) fn describe_unchecked(&self) -> Vec<String> {
-        self.unchecked.iter().map(|(why, paths)| describe_files(paths, why)).collect()
+    pub(super) fn unchecked_gaps(&self) -> Vec<Gap> {
+        self.unchecked.iter().map(|(why, paths)| unchecked_gap(why, paths)).collect()
     }
 
     pub(super) fn add(&mut self, document: Document, findings: Findings) {
@@ -61,12 +59,10 @@ impl Swept {
     }
 }
 
-/// `2 files (a.cs, b.cs) are generated`.
-pub(super) fn describe_files(paths: &[RelPath], what: &str) -> String {
-    match paths {
-        [only] => format!("{only} is {what}"),
-        _ => format!("{} ({}) are {what}", plural(paths.len(), "file"), listed(paths, NAMED_FILES)),
-    }
+/// Returns the gap for files that were not checked. `reason` is a key of `Swept::unchecked`.
+pub(super) fn unchecked_gap(reason: &'static str, paths: &[RelPath]) -> Gap {
+    let paths = paths.to_vec();
+    if reason == IN_NO_PROJECT { Gap::InNoProject { paths } } else { Gap::FilesNotChecked { reason, paths } }
 }
 
 /// With nothing put in the trial. Results are kept until a file changes, so the next call goes on.

@@ -18,12 +18,10 @@ use super::read::Facts;
 use super::settings_files::{SettingsFile, is_settings_file};
 use crate::dotnet::Projects;
 use crate::error::Result;
+use crate::gap::{FileLine, Gap};
 use crate::navigate::coverage::Coverage;
 use crate::navigate::{Cancellation, Query};
-use crate::render::listed;
 use crate::workspace::skip_of;
-
-const NAMED_FILES: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Wirings(Mutex<Known>);
@@ -69,11 +67,12 @@ pub(crate) fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
         }
     }
     coverage.note_unseen(&gaps);
-    let unread: Vec<_> =
-        files.iter().filter_map(|it| Some(format!("{}:{}", it.path, it.code.unread.first()?))).collect();
+    let unread: Vec<_> = files
+        .iter()
+        .filter_map(|it| Some(FileLine { path: it.path.clone(), line: *it.code.unread.first()? }))
+        .collect();
     if !unread.is_empty() {
-        coverage
-            .lacks(format!("an #else branch or a syntax error may hide wiring at {}", listed(&unread, NAMED_FILES)));
+        coverage.add(Gap::WiringUnread { places: unread });
     }
     let settings = settings_files(index, &mut coverage);
     let pages = index.paths(&RelPath::root(), is_razor_file);
@@ -108,7 +107,7 @@ fn settings_files(index: &Index, coverage: &mut Coverage) -> Vec<SettingsFile> {
         }
     }
     if !unread.is_empty() {
-        coverage.lacks(format!("not JSON: {}", listed(&unread, NAMED_FILES)));
+        coverage.add(Gap::InvalidJson { paths: unread });
     }
     files
 }

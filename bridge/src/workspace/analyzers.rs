@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Workspace;
+use crate::gap::Gap;
 use crate::packages;
 use crate::settings::Surroundings;
 
@@ -11,7 +12,7 @@ pub(crate) struct ExtraAnalyzers {
     /// Assemblies, and the folders of packages.
     pub(crate) paths: Vec<PathBuf>,
     /// Why some of those that the settings name will not run.
-    pub(crate) problems: Vec<String>,
+    pub(crate) problems: Vec<Gap>,
 }
 
 impl Workspace {
@@ -19,8 +20,7 @@ impl Workspace {
         let mut found = ExtraAnalyzers::default();
         let settings = self.settings();
         if !settings.analyzers.is_empty() && !self.machine.trusts(self.root()) {
-            let who = "only a project that is registered, or named on symbridge's command line, may choose what runs";
-            found.problems.push(format!("csharp.analyzers is not used, because {who}"));
+            found.problems.push(Gap::ExtraAnalyzersUntrusted);
             return found;
         }
         for typed in &settings.analyzers {
@@ -29,14 +29,14 @@ impl Workspace {
                 if file.is_file() {
                     found.paths.push(file);
                 } else {
-                    found.problems.push(format!("csharp.analyzers names {typed}, which is not there"));
+                    found.problems.push(Gap::ExtraAnalyzerMissing { entry: typed.clone() });
                 }
                 continue;
             }
             let (id, version) = typed.split_once(['/', '@']).unwrap_or((typed, ""));
             match packages::folder_of(self, surroundings, id.trim(), version.trim()) {
                 Ok(folder) => found.paths.push(folder),
-                Err(error) => found.problems.push(format!("csharp.analyzers: {}", error.message)),
+                Err(error) => found.problems.push(Gap::ExtraAnalyzerPackageMissing { error }),
             }
         }
         found

@@ -30,7 +30,8 @@ pub struct TargetState {
 }
 
 /// A way in which what the server compiles differs from what the build would. It reads as what a project does.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(tag = "kind", content = "details", rename_all = "snake_case")]
 pub enum Shortfall {
     Packages(Vec<String>),
     /// The reference assemblies of these target frameworks.

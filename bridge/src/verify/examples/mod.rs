@@ -16,12 +16,13 @@ use super::survey::{Selection, sources};
 use super::sweep::sweep_disk;
 use crate::edit::refactor::{LANGUAGE, ParsedFile};
 use crate::error::{Code, Result};
+use crate::gap::{Gap, Unit};
 use crate::navigate::coverage::Coverage;
 use crate::navigate::graph::End;
 use crate::navigate::occurrences::Site;
 use crate::navigate::references::definitions;
 use crate::navigate::{Query, Setback};
-use crate::render::{in_place, listed, plural};
+use crate::render::{in_place, listed};
 use crate::workspace::Place;
 use shape::{Likeness, Shape};
 
@@ -166,7 +167,7 @@ fn candidates(
         Reverse(it.as_str().split('/').zip(origin.path.as_str().split('/')).take_while(|(a, b)| a == b).count())
     });
     if paths.len() > MAX_FILES {
-        coverage.lacks(format!("only the nearest {MAX_FILES} of {} files were searched", paths.len()));
+        coverage.add(Gap::TooManyFiles { searched: MAX_FILES, total: paths.len() });
         paths.truncate(MAX_FILES);
     }
     let in_file = |path: &RelPath| {
@@ -202,9 +203,7 @@ async fn confirm(
         if found.examples.len() >= wanted.limit {
             break;
         } else if Instant::now() >= deadline {
-            found
-                .coverage
-                .lacks(format!("{} got no time. Ask again to go on", plural(candidates.len() - tried, "place")));
+            found.coverage.add(Gap::OutOfTime { count: candidates.len() - tried, unit: Unit::Place });
             break;
         }
         let (text, lines) = (document.source.text(), document.source.lines());
