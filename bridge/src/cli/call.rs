@@ -2,11 +2,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
+use symbridge_base::policy::Policy;
 
-use super::Failure;
-use super::process::{self, Options};
+use super::process::Options;
+use super::{Failure, process};
+use crate::client::Client;
 use crate::tools::{ToolSet, dispatch};
-use crate::workspace::{Client, Policy};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -68,7 +69,7 @@ fn tool_arguments(arguments: &Arguments) -> Result<Map<String, Value>, Failure> 
     Ok(given)
 }
 
-fn report(arguments: &Arguments, result: crate::error::Result<String>) -> Result<(), Failure> {
+fn report(arguments: &Arguments, result: symbridge_base::error::Result<String>) -> Result<(), Failure> {
     let code = result.as_ref().err().map(|error| error.code.to_string());
     let text = result.unwrap_or_else(|error| error.to_string());
     if arguments.json {

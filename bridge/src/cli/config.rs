@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
-use super::process::{self, Options, print};
+use symbridge_base::settings::{Folders, ProjectSettings, UserSettings, folder_name};
+
+use super::process::{Options, print};
+use super::{Failure, process};
 use crate::render::settings::{limit_lines, project_lines, user_lines};
-use crate::settings::{Folders, ProjectSettings, UserSettings, folder_name};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -41,7 +42,7 @@ pub(super) fn run(command: &Command) -> Result<(), Failure> {
     if let Some(root) = &start.root {
         lines.extend(project_lines(&folders, root, &*ProjectSettings::load(root, None)?));
     }
-    lines.extend(limit_lines(&start.surroundings.tuning));
+    lines.extend(limit_lines(&start.client_env.tuning));
     print(&lines.join("\n"))
 }
 

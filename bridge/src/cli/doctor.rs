@@ -2,15 +2,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::Serialize;
+use symbridge_base::phrases::plural;
 use symbridge_cache::text::RelPath;
+use symbridge_navigate::find::is_peripheral;
 use symbridge_servers::catalog::{self, Language};
 use symbridge_servers::{Server, ServerError};
+use symbridge_workspace::Workspace;
 
-use super::Failure;
-use super::process::{self, Options, Start, print};
-use crate::navigate::find::is_peripheral;
-use crate::render::plural;
-use crate::workspace::Workspace;
+use super::process::{Options, Start, print};
+use super::{Failure, process};
 
 const FILES_TRIED: usize = 50;
 
@@ -69,7 +69,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
 }
 
 async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool) -> Report {
-    let (machine, environment) = (&start.app.machine, &start.surroundings.environment);
+    let (machine, environment) = (&start.app.machine, &start.client_env.environment);
     machine.store.check();
     workspace.inspect(|workspace| workspace.refresh());
     let needed = workspace.map(Workspace::needed_languages).unwrap_or_default();
@@ -86,7 +86,7 @@ async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool
         };
         let installed = match missing.filter(|_| may_install) {
             None => Ok(()),
-            Some(_) if !start.surroundings.tuning.may_install => {
+            Some(_) if !start.client_env.tuning.may_install => {
                 Err("it was not installed, because SYMBRIDGE_AUTO_INSTALL is 0".to_owned())
             }
             Some(spec) => machine.installer.install(&spec, environment).await,
@@ -113,7 +113,7 @@ async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool
 }
 
 async fn locate(start: &Start, workspace: Option<&Workspace>, language: &Language) -> Finding {
-    let (machine, environment) = (&start.app.machine, &start.surroundings.environment);
+    let (machine, environment) = (&start.app.machine, &start.client_env.environment);
     let install = language.servers.first().map(|server| server.install.clone());
     let found = match workspace {
         Some(workspace) => workspace.installed(language, environment).map_err(|error| Some(error.message)),
@@ -138,7 +138,7 @@ async fn locate(start: &Start, workspace: Option<&Workspace>, language: &Languag
 
 async fn try_out(start: &Start, workspace: &Workspace, finding: &mut Finding) {
     let outcome = loop {
-        let server = match workspace.server(&finding.language, &start.surroundings) {
+        let server = match workspace.server(&finding.language, &start.client_env) {
             Ok(server) => server,
             Err(error) => break Err(error.message),
         };

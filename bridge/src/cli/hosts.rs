@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use futures::future::join_all;
 use serde_json::{Value, json};
+use symbridge_base::phrases::plural;
 
-use super::Failure;
-use super::process::{self, Options, print};
-use crate::host::{self, Host, Record};
-use crate::render::plural;
+use super::process::{Options, print};
+use super::{Failure, process};
+use crate::host;
+use crate::host::{Host, Record};
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
@@ -109,7 +110,7 @@ pub(super) async fn be_host(HostArguments { root, key, detach }: HostArguments) 
     match Host::bind(&start.app, &root, &key) {
         Ok(Some(host)) => {
             print(host::READY)?;
-            host.run(start.surroundings.tuning.host_idle, interruption).await;
+            host.run(start.client_env.tuning.host_idle, interruption).await;
             Ok(())
         }
         Ok(None) => print(host::BUSY),

@@ -16,8 +16,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::error::Error;
+use symbridge_base::error::Error;
 
 #[derive(Parser)]
 #[command(name = "symbridge", version, about)]

@@ -6,17 +6,20 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use symbridge_base::policy::Policy;
+use symbridge_base::settings::{ClientEnv, Folders, UserSettings, Variables, cleaned, expand};
 use symbridge_cache::store::Store;
 use symbridge_servers::Installer;
+use symbridge_workspace::app::{App, Project};
+use symbridge_workspace::machine::{Machine, Usage};
+use symbridge_workspace::roots::{
+    Origin, project_in_other_checkout, project_of_client, project_root, repository_around,
+};
 
 use super::{Failure, logging};
-use crate::app::{App, Machine, Project, Usage};
+use crate::client::Profile;
 use crate::host::Launcher;
-use crate::settings::{Folders, Surroundings, UserSettings, Variables, cleaned, expand};
 use crate::tools::ToolSet;
-use crate::workspace::{
-    Origin, Policy, Profile, project_in_other_checkout, project_of_client, project_root, repository_around,
-};
 
 const FOLDER_VARIABLES: [&str; 2] = ["SYMBRIDGE_HOME", "SERENA_HOME"];
 /// In this, Claude Code tells the servers that it starts where its project is.
@@ -35,7 +38,7 @@ pub(super) struct Options<'a> {
 /// What every command that works on a project begins with.
 pub(super) struct Start {
     pub(super) app: Arc<App>,
-    pub(super) surroundings: Arc<Surroundings>,
+    pub(super) client_env: Arc<ClientEnv>,
     pub(super) working_folder: PathBuf,
     /// The project that was named, else the repository around the working folder, else the default one.
     pub(super) root: Option<PathBuf>,
@@ -50,7 +53,7 @@ pub(super) fn start(options: Options<'_>) -> Result<Start, Failure> {
     logging::start(&folders.logs, std::env::var("SYMBRIDGE_LOG").ok().as_deref());
     let variables: Variables = std::env::vars_os().collect();
     let variables = if has_clean_env { cleaned(variables) } else { variables };
-    let surroundings = Surroundings::new(variables, &folders).map_err(Failure::Usage)?;
+    let client_env = ClientEnv::new(variables, &folders).map_err(Failure::Usage)?;
     let named = project.map(|typed| named_project(typed, &folders)).transpose()?;
     let (root, origin) = if is_for_client {
         clients_project(project, named.clone(), &working_folder, &folders)
@@ -60,14 +63,14 @@ pub(super) fn start(options: Options<'_>) -> Result<Start, Failure> {
     let root = root.or_else(|| default_project(&folders));
     let app = App::new(Machine {
         installer: Installer::new(folders.servers.clone()),
-        store: Arc::new(Store::new(&folders.cache, surroundings.tuning.cache_limit_bytes)),
+        store: Arc::new(Store::new(&folders.cache, client_env.tuning.cache_limit_bytes)),
         named_roots: HashSet::from_iter(named).into(),
-        freshness: surroundings.tuning.freshness,
+        freshness: client_env.tuning.freshness,
         folders,
         is_long_lived,
         usage: Usage::new(),
     });
-    Ok(Start { app, surroundings, working_folder, root, origin, has_clean_env })
+    Ok(Start { app, client_env, working_folder, root, origin, has_clean_env })
 }
 
 /// `named` is the root that `typed`, the value of `--project`, stands for.
@@ -104,7 +107,7 @@ impl Start {
     }
 
     pub(super) fn profile(&self, tools: ToolSet, policy: Policy, is_standalone: bool) -> Profile {
-        let is_hosted = !is_standalone && !self.surroundings.tuning.is_standalone;
+        let is_hosted = !is_standalone && !self.client_env.tuning.is_standalone;
         let warn = |error: &std::io::Error| {
             tracing::warn!("running standalone, because this program cannot be found: {error}")
         };
@@ -112,7 +115,7 @@ impl Start {
             app: self.app.clone(),
             tools,
             policy,
-            surroundings: self.surroundings.clone(),
+            client_env: self.client_env.clone(),
             working_folder: self.working_folder.clone(),
             root: self.root.clone(),
             origin: self.origin,
@@ -121,7 +124,7 @@ impl Start {
     }
 
     pub(super) fn launcher(&self) -> std::io::Result<Launcher> {
-        let (mut variables, folders) = (self.surroundings.variables(), &self.app.machine.folders);
+        let (mut variables, folders) = (self.client_env.variables(), &self.app.machine.folders);
         // The host has another working folder.
         for (name, value) in variables.iter_mut().filter(|(name, _)| FOLDER_VARIABLES.iter().any(|it| name == it)) {
             *value = folder_variable(name, folders.user_home.as_deref()).unwrap_or_default().into();
@@ -137,7 +140,7 @@ impl Start {
 }
 
 /// A folder that is there comes before a registered name.
-pub(super) fn named_project(typed: &Path, folders: &Folders) -> crate::error::Result<PathBuf> {
+pub(super) fn named_project(typed: &Path, folders: &Folders) -> symbridge_base::error::Result<PathBuf> {
     let Some(text) = typed.to_str() else { return project_root(&working_folder().join(typed)) };
     // Client configurations hold `~`, with no shell to expand it.
     project_root(&folders.expand(text, &working_folder())).or_else(|error| {

@@ -2,13 +2,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
+use symbridge_base::policy::Policy;
+use symbridge_base::settings::TOKEN_VARIABLE;
 
-use super::Failure;
-use super::process::{self, Options, Start};
+use super::process::{Options, Start};
+use super::{Failure, process};
+use crate::client::{Client, Profile};
 use crate::mcp;
-use crate::settings::TOKEN_VARIABLE;
 use crate::tools::{Job, ToolSet, prepare, run_job};
-use crate::workspace::{Client, Policy, Profile};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

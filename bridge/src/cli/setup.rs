@@ -1,12 +1,15 @@
 use std::path::PathBuf;
 
-use super::Failure;
+use symbridge_base::durable;
+use symbridge_base::settings::UserSettings;
+use symbridge_workspace::roots::{holds_home, repository_around};
+use symbridge_workspace::worktrees::is_same_project;
+
 use super::config::register_as;
-use super::process::{self, Options, print};
-use crate::durable;
-use crate::settings::UserSettings;
-use crate::setup::{self, McpClient, Plan, Program};
-use crate::workspace::{holds_home, is_same_project, repository_around};
+use super::process::{Options, print};
+use super::{Failure, process};
+use crate::setup;
+use crate::setup::{McpClient, Plan, Program};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -35,7 +38,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let workspace = project.workspace()?;
     let program =
         std::env::current_exe().map_err(|error| Failure::Error(format!("this program cannot be found: {error}")))?;
-    let program = Program::at(program, &start.surroundings.environment);
+    let program = Program::at(program, &start.client_env.environment);
     let user_settings = UserSettings::load(folders)?;
     // All are planned before any is written, so a file that cannot be edited stops the lot.
     let mut plans = vec![setup::project_settings(&workspace)?];

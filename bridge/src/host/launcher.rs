@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
+use symbridge_base::settings::Variables;
 use symbridge_cache::text::ContentHash;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::link::Link;
 use super::records::Record;
-use crate::settings::Variables;
-use crate::workspace::Client;
+use crate::client::Client;
 
 /// The line that a starting host prints. Any other says why it failed.
 pub(crate) const READY: &str = "ready";

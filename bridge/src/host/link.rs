@@ -8,16 +8,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use symbridge_base::progress::Progress;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::records::Record;
-use super::socket;
-use super::wire::{self, Event, Greeting, Reader, Request, Step, Welcome, Writer};
-use crate::navigate::Progress;
+use super::wire::{Event, Greeting, Reader, Request, Step, Welcome, Writer};
+use super::{socket, wire};
+use crate::client::Client;
 use crate::tools::{Job, Report};
-use crate::workspace::Client;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -43,7 +43,7 @@ impl Link {
         let greeting = Greeting::Client {
             tools: client.tools.names().join(","),
             policy: client.policy,
-            variables: client.surroundings.variables(),
+            variables: client.client_env.variables(),
             has_named_root,
         };
         let (_, mut reader, mut writer) = greet(record, &greeting).await?;

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::progress::Progress;
+use symbridge_workspace::roots::project_root;
 
 use super::{Launcher, Link};
-use crate::error::{Code, Result};
-use crate::navigate::Progress;
+use crate::client::Client;
 use crate::tools::{Descriptor, Job, Report};
-use crate::workspace::{Client, project_root};
 
 /// A third host that dies under one job has most likely died of it.
 const MAX_ATTEMPTS: usize = 3;
@@ -46,7 +47,7 @@ impl Links {
         job: &Job,
         progress: &Progress,
     ) -> Result<Option<Report>> {
-        let limit = job.time_limit(tool, &client.surroundings.tuning) + LATENESS;
+        let limit = job.time_limit(tool, &client.client_env.tuning) + LATENESS;
         let next = if tool.writes() {
             "It may have been done in part. Do not repeat it yet: the next answer says if it left an edit half written"
         } else {

@@ -5,8 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-
-use crate::durable;
+use symbridge_base::durable;
 
 /// Other builds read it too, so fields may only be added.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

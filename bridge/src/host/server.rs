@@ -8,7 +8,10 @@ use std::time::Duration;
 
 use interprocess::local_socket::traits::tokio::Listener as _;
 use serde_json::{Value, json};
+use symbridge_base::settings::ClientEnv;
 use symbridge_servers::{Server, State};
+use symbridge_workspace::app::{App, Project};
+use symbridge_workspace::roots::Origin;
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
@@ -16,12 +19,11 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::records::{Claim, Record};
-use super::socket::{self, Listener, Stream};
-use super::wire::{self, Event, Greeting, Reader, Request, Step, Writer};
-use crate::app::{App, Project};
-use crate::settings::Surroundings;
+use super::socket::{Listener, Stream};
+use super::wire::{Event, Greeting, Reader, Request, Step, Writer};
+use super::{socket, wire};
+use crate::client::{Client, Profile};
 use crate::tools::{Job, ToolSet, any_tool, execute};
-use crate::workspace::{Client, Origin, Profile};
 
 const TICK: Duration = Duration::from_secs(1);
 
@@ -118,7 +120,7 @@ impl Shared {
                     app: self.app.clone(),
                     tools: ToolSet::parse(&tools).map_err(io::Error::other)?,
                     policy,
-                    surroundings: Surroundings::new(variables, &machine.folders).map_err(io::Error::other)?,
+                    client_env: ClientEnv::new(variables, &machine.folders).map_err(io::Error::other)?,
                     working_folder: root.clone(),
                     root: Some(root.clone()),
                     origin: Origin::Named,

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::Path;
 
-pub(super) use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::traits::tokio::Stream as _;
 use interprocess::local_socket::{GenericFilePath, ListenerOptions, ToFsName};
+
+pub(super) use interprocess::local_socket::tokio::{Listener, Stream};
 
 pub(super) async fn connect(address: &Path) -> io::Result<Stream> {
     Stream::connect(address.to_fs_name::<GenericFilePath>()?).await
@@ -17,7 +18,7 @@ pub(super) fn listen(private_folder: &Path) -> io::Result<(Listener, std::path::
     use std::os::unix::fs::PermissionsExt;
     /// The least that any system allows.
     const MAX_ADDRESS_BYTES: usize = 100;
-    let name = format!("{}.sock", crate::durable::random_name(8)?);
+    let name = format!("{}.sock", symbridge_base::durable::random_name(8)?);
     let mut address = private_folder.join(&name);
     if address.as_os_str().len() > MAX_ADDRESS_BYTES {
         let short = Path::new("/tmp").join(format!("symbridge-{}", rustix::process::geteuid().as_raw()));
@@ -34,7 +35,8 @@ pub(super) fn listen(_: &Path) -> io::Result<(Listener, std::path::PathBuf)> {
     use interprocess::os::windows::local_socket::ListenerOptionsExt;
     use interprocess::os::windows::security_descriptor::SecurityDescriptor;
     let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
-    let address = std::path::PathBuf::from(format!(r"\\.\pipe\symbridge-{}", crate::durable::random_name(16)?));
+    let address =
+        std::path::PathBuf::from(format!(r"\\.\pipe\symbridge-{}", symbridge_base::durable::random_name(16)?));
     let options = ListenerOptions::new().name(address.as_path().to_fs_name::<GenericFilePath>()?);
     Ok((options.security_descriptor(owner_only).create_tokio()?, address))
 }

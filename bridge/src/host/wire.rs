@@ -5,12 +5,12 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use symbridge_base::policy::Policy;
+use symbridge_base::settings::Variables;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, ReadHalf, WriteHalf};
 
 use super::socket::Stream;
-use crate::settings::Variables;
 use crate::tools::{Job, Report};
-use crate::workspace::Policy;
 
 /// The first line. `status` and `stop` also go to hosts of other builds, so they must not change.
 #[derive(Serialize, Deserialize)]

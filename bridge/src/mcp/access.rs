@@ -4,10 +4,9 @@ use std::path::Path;
 
 use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
 use hyper::{HeaderMap, Uri};
+use symbridge_base::durable;
+use symbridge_base::error::Result;
 use symbridge_cache::text::ContentHash;
-
-use crate::durable;
-use crate::error::Result;
 
 pub(super) struct Access {
     pub(super) token: String,

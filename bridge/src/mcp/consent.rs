@@ -55,7 +55,7 @@ impl OpenQuestions {
                 Consent::Withheld
             };
         }
-        let Ok(handle) = crate::durable::random_name(12) else { return Consent::Withheld };
+        let Ok(handle) = symbridge_base::durable::random_name(12) else { return Consent::Withheld };
         let mut open = self.0.lock();
         open.truncate(MAX_OPEN_QUESTIONS - 1);
         open.push_front((handle.clone(), reply.clone()));

@@ -10,14 +10,15 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use symbridge_base::error::Result as ToolResult;
+use symbridge_base::progress::Progress;
 
 use super::consent::{Consent, OpenQuestions};
 use super::prompts;
 use super::roots::Roots;
-use crate::error::Result as ToolResult;
-use crate::navigate::Progress;
-use crate::tools::{self, Descriptor, Reply};
-use crate::workspace::{Client, Profile};
+use crate::client::{Client, Profile};
+use crate::tools;
+use crate::tools::{Descriptor, Reply};
 
 #[derive(Clone)]
 pub(super) struct Handler {
@@ -81,7 +82,7 @@ impl Handler {
     }
 
     async fn ask(&self, context: &RequestContext<RoleServer>, reply: &Reply) -> Consent {
-        let patience = self.client().surroundings.tuning.confirm_timeout;
+        let patience = self.client().client_env.tuning.confirm_timeout;
         match &reply.proposal {
             Some(proposal) => self.questions.ask(context, reply, proposal, patience).await,
             None => Consent::Withheld,

@@ -18,7 +18,7 @@ use tokio::net::TcpListener;
 
 use super::access::Access;
 use super::handler::Handler;
-use crate::workspace::{Client, Profile};
+use crate::client::{Client, Profile};
 
 const PATH: &str = "/mcp";
 /// An agent can sit through its user's lunch.

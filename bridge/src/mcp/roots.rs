@@ -9,7 +9,7 @@ use rmcp::{Peer, RoleServer};
 use tokio::sync::Mutex;
 use url::Url;
 
-use crate::workspace::Client;
+use crate::client::Client;
 
 /// Some clients declare roots and never answer.
 const PATIENCE: Duration = Duration::from_secs(3);

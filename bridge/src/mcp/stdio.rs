@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::MAX_MESSAGE_BYTES;
 use super::handler::Handler;
-use crate::workspace::Client;
+use crate::client::Client;
 
 /// How long calls that are under way may go on after the client has closed our input.
 const GRACE_AFTER_HANG_UP: Duration = Duration::from_millis(900);

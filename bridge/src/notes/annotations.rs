@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
+use symbridge_base::durable;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::settings::read_yaml;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::{ContentHash, Encoding, RelPath, Source};
-
-use crate::durable;
-use crate::error::{Code, Result};
-use crate::navigate::name_path::print_whole;
-use crate::settings::read_yaml;
-use crate::workspace::Workspace;
+use symbridge_navigate::name_path::print_whole;
+use symbridge_workspace::Workspace;
 
 const FOLDER: &str = ".symbridge/annotations";
 const FORMAT_VERSION: u32 = 1;

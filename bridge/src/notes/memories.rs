@@ -5,13 +5,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use symbridge_base::durable;
+use symbridge_base::error::{Code, Error, Result, did_you_mean};
+use symbridge_base::settings::Folders;
 use symbridge_cache::text::{Encoding, MAX_SOURCE_BYTES, RelPath, Saved, Source};
-
-use crate::durable;
-use crate::edit::operations::TextReplacement;
-use crate::error::{Code, Error, Result, did_you_mean};
-use crate::settings::Folders;
-use crate::workspace::Workspace;
+use symbridge_edit::operations::TextReplacement;
+use symbridge_workspace::Workspace;
 
 /// Both are read. New ones go into the first if it exists.
 const PROJECT_FOLDERS: [&str; 2] = [".serena/memories", ".symbridge/memories"];

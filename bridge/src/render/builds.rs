@@ -1,12 +1,13 @@
 //! What a build said.
 
+use symbridge_base::error::Result;
+use symbridge_base::phrases::{cut, plural};
+use symbridge_base::rows::Row;
+use symbridge_dotnet::cli::Built;
 use symbridge_servers::process::Ending;
+use symbridge_verify::build_log::Message;
 
-use super::page::{LIST_BUDGET, Paging, Row};
-use super::plural;
-use crate::dotnet::cli::Built;
-use crate::dotnet::log::Message;
-use crate::error::Result;
+use super::page::{LIST_BUDGET, Paging};
 
 const MAX_MESSAGE_CHARS: usize = 400;
 
@@ -41,7 +42,7 @@ pub(crate) fn page(header: &str, errors: &[Message], warnings: &[Message], pagin
         let label = format!("{severity} {}", message.code);
         Ok(Row::under(
             &message.origin,
-            format!("  {place}{}: {}{more}", label.trim_end(), super::cut(&message.text, MAX_MESSAGE_CHARS)),
+            format!("  {place}{}: {}{more}", label.trim_end(), cut(&message.text, MAX_MESSAGE_CHARS)),
         ))
     };
     Ok(paging.page(header, errors.len() + kinds.len(), paging.budget(LIST_BUDGET), row)?.text)

@@ -1,13 +1,14 @@
 //! The answer to a write: its fate and verdict, and last its diff, so that `git apply` can read it all.
 
+use symbridge_base::diff;
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::secrets::{Exposure, redact};
 use symbridge_cache::text::{RelPath, Source};
+use symbridge_edit::{Change, Direction, Fate, History, Outcome};
+use symbridge_workspace::Workspace;
 
 use super::page::LIST_BUDGET;
 use super::problems::{lesser_problems, problem_list, verdict};
-use super::{listed, plural};
-use crate::edit::{Change, Direction, Fate, Outcome, diff};
-use crate::insight::secrets::{Exposure, redact};
-use crate::workspace::Workspace;
 
 const HASHED_FILES: usize = 10;
 
@@ -101,7 +102,7 @@ fn patches(workspace: &Workspace, change: &Change, direction: Direction, reader:
     } else {
         return text;
     };
-    match workspace.history.save_patch(change, direction) {
+    match History::of(workspace).save_patch(change, direction) {
         Ok(file) => format!("{lack}; the exact patch is {}\n{text}", file.display()),
         Err(error) => format!("{lack}, and the exact patch could not be saved: {error}\n{text}"),
     }

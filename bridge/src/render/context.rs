@@ -1,16 +1,18 @@
 //! Declarations with their reasons, as many as a budget of tokens holds.
 
+use symbridge_base::error::Result;
+use symbridge_base::rows::{Row, list};
+use symbridge_base::secrets::redact;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::{RelPath, Span};
+use symbridge_insight::context::Item;
+use symbridge_navigate::listing::{range, tree_row};
+use symbridge_workspace::Workspace;
 
-use super::page::{Paging, Row, list};
-use super::symbols::{range, tree, tree_row};
+use super::page::Paging;
+use super::symbols::tree;
 use super::tokens::tokens;
-use crate::error::Result;
-use crate::insight::context::Item;
-use crate::insight::secrets::redact;
-use crate::workspace::Workspace;
 
 /// A longer type is shown as its members' signatures.
 const MAX_TYPE_LINES: u32 = 50;

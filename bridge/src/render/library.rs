@@ -1,8 +1,7 @@
 //! Library symbols: all of their signatures, and as much of their documentation as the budget leaves room for.
 
+use symbridge_base::phrases::plural;
 use symbridge_servers::LibrarySymbol;
-
-use super::plural;
 
 const ROOM_FOR_FOOTER: usize = 120;
 

@@ -2,31 +2,12 @@
 
 use std::ops::Range;
 
+use symbridge_base::rows::excerpt;
+use symbridge_base::secrets::{Exposure, HIDDEN_LINE};
 use symbridge_cache::text::{RelPath, Source};
 
-use super::LISTED_IN_ERRORS;
-use super::page::{Row, list};
-use crate::insight::secrets::{Exposure, HIDDEN_LINE};
-use crate::navigate::occurrences::Site;
-use crate::workspace::Workspace;
-
-/// Minified files have lines of megabytes.
-const MAX_LINE_BYTES: usize = 240;
 /// More than a private key has.
 const KEY_LINES: u32 = 120;
-
-/// The line, counted from 0, trimmed; if it is very long, only the part around `focus`.
-pub(crate) fn excerpt(source: &Source, line: u32, focus: u32) -> String {
-    let text = source.line(line).unwrap_or_default();
-    if text.trim().len() <= MAX_LINE_BYTES {
-        return text.trim().to_owned();
-    }
-    let column = focus.saturating_sub(source.lines().start_of(line).unwrap_or_default()) as usize;
-    let start = text.floor_char_boundary(column.min(text.len()).saturating_sub(MAX_LINE_BYTES / 3));
-    let end = text.floor_char_boundary(start + MAX_LINE_BYTES);
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{}{}", mark(start > 0), text[start..end].trim(), mark(end < text.len()))
-}
 
 /// As many of `lines`, counted from 0, as fit, just as they are; and where they end.
 pub(crate) fn window(source: &Source, lines: Range<u32>, budget: usize) -> (String, u32) {
@@ -53,17 +34,6 @@ pub(crate) fn window(source: &Source, lines: Range<u32>, budget: usize) -> (Stri
 /// The end of the text for a line past the last.
 fn start_of_line(source: &Source, line: u32) -> usize {
     source.lines().start_of(line).map_or(source.text().len(), |at| at as usize)
-}
-
-/// `header`, and the lines of the first `sites`. Blocks.
-pub(crate) fn site_list(workspace: &Workspace, header: &str, sites: &[Site]) -> String {
-    let lines: Vec<&Site> =
-        sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).map(|it| &it[0]).collect();
-    let row = |site: &&Site| {
-        let code = workspace.index.read_source(&site.file.path).map(|source| excerpt(&source, site.line, site.offset));
-        Row::under(&site.file.path, format!("  {} {}", site.line + 1, code.unwrap_or_default()))
-    };
-    list(header, lines.iter().take(LISTED_IN_ERRORS).map(row).collect(), lines.len())
 }
 
 /// Rows for the lines around a match. A `-` after the number tells them from the match.

@@ -1,13 +1,14 @@
 //! Rows for symbols that are related to another: callers, callees, bases, implementations.
 
-use super::lines::excerpt;
-use super::listed;
-use super::page::{LIST_BUDGET, Paging, Row};
-use super::symbols::range;
-use crate::error::Result;
-use crate::navigate::graph::{End, Link};
-use crate::navigate::name_path::print;
-use crate::workspace::Workspace;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::{Row, UNVERIFIED, excerpt};
+use symbridge_navigate::graph::{End, Link};
+use symbridge_navigate::listing::range;
+use symbridge_navigate::name_path::print;
+use symbridge_workspace::Workspace;
+
+use super::page::{LIST_BUDGET, Paging};
 
 const LISTED_CALL_LINES: usize = 8;
 
@@ -23,7 +24,7 @@ pub(crate) fn page(
     rows.sort_by_key(|(_, link)| link.doubt.is_some());
     let row = |at: usize| {
         let (title, link) = rows[at];
-        let section = if link.doubt.is_some() { super::UNVERIFIED } else { "" };
+        let section = if link.doubt.is_some() { UNVERIFIED } else { "" };
         let (place, text) = link_row(workspace, link)?;
         Ok(Row { headings: vec![section.to_owned(), title.to_owned(), place], text })
     };
@@ -36,8 +37,8 @@ pub(crate) fn count<'a>(links: impl Iterator<Item = &'a Link>, noun: &str) -> St
     links.for_each(|link| *confirmed.entry(link.key()).or_insert(false) |= link.doubt.is_none());
     let sure = confirmed.values().filter(|is_sure| **is_sure).count();
     match confirmed.len() - sure {
-        0 => super::plural(sure, noun),
-        rest => format!("{} and {rest} unverified", super::plural(sure, noun)),
+        0 => plural(sure, noun),
+        rest => format!("{} and {rest} unverified", plural(sure, noun)),
     }
 }
 

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::page::Row;
-use super::plural;
-use crate::audit::metrics::{FileMetrics, Function};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
+use symbridge_insight::audit::metrics::{FileMetrics, Function};
 
 pub(crate) fn totals(files: &[&FileMetrics]) -> String {
     let code = files.iter().map(|it| it.code_lines).sum();

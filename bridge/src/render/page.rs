@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::error::{Code, Result};
+use symbridge_base::error::{Code, Result};
+use symbridge_base::rows::Row;
 
 pub(crate) const LIST_BUDGET: usize = 8_000;
 pub(crate) const SOURCE_BUDGET: usize = 30_000;
@@ -19,48 +19,6 @@ pub(crate) struct Paging {
     /// Default 8000; 30000 with source.
     #[schemars(range(min = -1))]
     pub(crate) max_answer_chars: Option<i64>,
-}
-
-/// One entry of a list, of one or more lines.
-#[derive(Clone)]
-pub(crate) struct Row {
-    /// The headings above it, outermost first. Each is printed when it differs from the last row's.
-    pub(crate) headings: Vec<String>,
-    pub(crate) text: String,
-}
-
-impl Row {
-    pub(crate) fn under(heading: impl ToString, text: String) -> Self {
-        Self { headings: vec![heading.to_string()], text }
-    }
-
-    pub(crate) fn plain(text: String) -> Self {
-        Self { headings: Vec::new(), text }
-    }
-
-    /// `rows`, with `title` above their own headings.
-    pub(crate) fn section(title: &str, mut rows: Vec<Self>) -> Vec<Self> {
-        rows.iter_mut().for_each(|row| row.headings.insert(0, title.to_owned()));
-        rows
-    }
-
-    /// Its lines, each after a line end, below a row that had `headings`.
-    fn after(&self, headings: &[String]) -> String {
-        let same = headings.iter().zip(&self.headings).take_while(|(a, b)| a == b).count();
-        let lines = self.headings[same..].iter().chain([&self.text]).filter(|line| !line.is_empty());
-        lines.flat_map(|line| ["\n", line]).collect()
-    }
-}
-
-/// `header` and `rows`, which are the first of `total`, with no way to page on.
-pub(crate) fn list(header: &str, rows: Vec<Row>, total: usize) -> String {
-    let (mut text, mut headings) = (header.to_owned(), Vec::new());
-    let rest = total - rows.len();
-    for row in rows {
-        text += &row.after(&headings);
-        headings = row.headings;
-    }
-    if rest > 0 { format!("{text}\nand {rest} more") } else { text }
 }
 
 pub(crate) struct Page {

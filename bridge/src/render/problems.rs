@@ -1,11 +1,10 @@
 //! Rows for errors and warnings.
 
+use symbridge_base::gap::sentences;
+use symbridge_base::phrases::{cut, plural};
+use symbridge_base::rows::{LISTED_IN_ERRORS, Row, list};
 use symbridge_servers::Severity;
-
-use super::page::{Row, list};
-use super::{LISTED_IN_ERRORS, plural};
-use crate::gap::sentences;
-use crate::verify::{Problem, Verdict};
+use symbridge_verify::{Problem, Verdict};
 
 const MAX_MESSAGE_CHARS: usize = 400;
 
@@ -13,7 +12,7 @@ const MAX_MESSAGE_CHARS: usize = 400;
 pub(crate) fn problem_row(problem: &Problem) -> Row {
     let severity = if problem.severity == Severity::Error { "" } else { severity_name(problem.severity) };
     let label = [severity, &problem.code].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
-    let message = super::cut(&problem.message, MAX_MESSAGE_CHARS);
+    let message = cut(&problem.message, MAX_MESSAGE_CHARS);
     let label = if label.is_empty() { label } else { label + ": " };
     let mut text = format!("  {}:{} {label}{message}", problem.line + 1, problem.column + 1);
     for detail in [Some(&problem.text), problem.hint.as_ref()].into_iter().flatten().filter(|it| !it.is_empty()) {

@@ -1,17 +1,18 @@
 //! A review as rows, and as the body of a pull request.
 
-use super::page::Row;
-use super::symbols::range;
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::Row;
+use symbridge_base::secrets::redact;
+use symbridge_graph::NodeId;
+use symbridge_graph::neighbours::Certainty;
+use symbridge_graph::usage::{NAMED_USERS, Usage, Users};
+use symbridge_insight::api::Api;
+use symbridge_insight::differences::{Difference, Differences, What};
+use symbridge_insight::review::{Reach, Review};
+use symbridge_navigate::listing::range;
+use symbridge_navigate::name_path;
+
 use super::tests::test_rows;
-use super::{listed, plural};
-use crate::insight::api::Api;
-use crate::insight::differences::{Difference, Differences, What};
-use crate::insight::review::{Reach, Review};
-use crate::insight::secrets::redact;
-use crate::navigate::name_path;
-use crate::relations::NodeId;
-use crate::relations::neighbours::Certainty;
-use crate::relations::usage::{NAMED_USERS, Usage, Users};
 
 const MAX_BULLETS: usize = 30;
 
@@ -55,7 +56,7 @@ pub(crate) fn rows(review: &Review) -> Vec<Row> {
     rows.map(|row| Row { text: redact(&row.text).into_owned(), ..row }).collect()
 }
 
-pub(crate) fn wiring_row(link: &crate::wiring::Link) -> Row {
+pub(crate) fn wiring_row(link: &symbridge_dotnet::wiring::Link) -> Row {
     Row::under(&link.path, format!("  {} {}", link.line, link.text))
 }
 

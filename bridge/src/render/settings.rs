@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::settings::{Folders, ProjectSettings, Tuning, UserSettings, chosen_solutions};
+use symbridge_base::settings::{Folders, ProjectSettings, Tuning, UserSettings, chosen_solutions};
 
 pub(crate) fn project_lines(folders: &Folders, root: &Path, settings: &ProjectSettings) -> Vec<String> {
-    let server = |(language, server): (&String, &crate::settings::ServerSettings)| {
+    let server = |(language, server): (&String, &symbridge_base::settings::ServerSettings)| {
         Some(format!("{language}={}", server.server_path.as_ref().or(server.server.as_ref())?))
     };
     let facts = [

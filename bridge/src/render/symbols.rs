@@ -1,62 +1,10 @@
 //! Rows for declarations.
 
-use std::fmt::Write;
-
-use symbridge_cache::index::{Document, IndexedFile};
-use symbridge_cache::syntax::{Outline, Symbol, SymbolId, Visibility};
-use symbridge_cache::text::words;
-
-use super::LISTED_IN_ERRORS;
-use super::page::{Row, list};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::navigate::find::Match;
-use crate::navigate::name_path;
-use crate::workspace::Workspace;
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::{Outline, SymbolId, Visibility};
+use symbridge_navigate::name_path;
 
 const MAX_DOC_CHARS: usize = 600;
-
-/// `20-24`, or `20` for one line.
-pub(crate) fn range(symbol: &Symbol) -> String {
-    match symbol.lines {
-        (first, last) if first == last => first.to_string(),
-        (first, last) => format!("{first}-{last}"),
-    }
-}
-
-/// A row that says in full which symbol it is.
-pub(crate) fn match_row(workspace: &Workspace, found: &Match) -> Result<Row> {
-    found.view(workspace, |outline, id| symbol_row(&found.file, outline, id))
-}
-
-pub(crate) fn symbol_row(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Row {
-    let (symbol, path) = (&outline.symbols[id], name_path::print(file.grammar, outline, id));
-    Row::under(&file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
-}
-
-pub(crate) fn list_matches(query: &Query, header: &str, matches: &[Match]) -> Result<String> {
-    let rows = matches.iter().take(LISTED_IN_ERRORS).map(|found| match_row(&query.workspace, found));
-    let text = list(header, rows.collect::<Result<_>>()?, matches.len());
-    Ok(if matches.len() > LISTED_IN_ERRORS { text + ", which find_symbol lists" } else { text })
-}
-
-/// A row in a tree, where the signature is enough to tell the name.
-pub(crate) fn tree_row(outline: &Outline, id: SymbolId, level: usize, hides_members: bool) -> String {
-    let symbol = &outline.symbols[id];
-    let name = name_path::quoted_if_needed(&symbol.name);
-    let mut row = format!("{}{} ", "  ".repeat(level + 1), range(symbol));
-    match symbol.overload {
-        Some(number) => row += &format!("{name}[{number}]: "),
-        None if words::find_whole(&symbol.signature, &name, &[]).next().is_none() => row += &format!("{name}: "),
-        None => {}
-    }
-    row.push_str(&symbol.signature);
-    let members = if hides_members && symbol.kind.has_members() { outline.children(Some(id)).count() } else { 0 };
-    if members > 0 {
-        let _ = write!(row, " (+{members})");
-    }
-    row
-}
 
 /// The symbols below `parent` with their levels, `depth` levels below the first. With
 /// `sees_through_containers`, namespaces take up no level.

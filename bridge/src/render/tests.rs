@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::page::{LIST_BUDGET, Paging, Row};
-use super::{cut, plural};
-use crate::error::Result;
-use crate::testing::plan::{Plan, Test};
-use crate::testing::run::{Failure, Outcome};
+use symbridge_base::error::Result;
+use symbridge_base::phrases::{cut, plural};
+use symbridge_base::rows::Row;
+use symbridge_insight::testing::plan::{Plan, Test};
+use symbridge_insight::testing::run::{Failure, Outcome};
+
+use super::page::{LIST_BUDGET, Paging};
 
 const MAX_MESSAGE_CHARS: usize = 700;
 const MAX_NAMED_TESTS: usize = 12;

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use symbridge_base::durable;
+use symbridge_base::error::{Code, Result};
+use symbridge_workspace::{Workspace, client_files};
 
 use super::entry::Entry;
 use super::{Plan, Program, in_project, json, toml};
-use crate::durable;
-use crate::error::{Code, Result};
-use crate::workspace::Workspace;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum McpClient {
@@ -24,20 +24,15 @@ pub(crate) enum McpClient {
 }
 
 impl McpClient {
-    /// Where in a project the clients keep their servers.
-    pub(crate) fn project_files() -> impl Iterator<Item = &'static str> {
-        Self::value_variants().iter().filter_map(|client| client.project_file())
-    }
-
     /// `None` for a client that has only the user's own file.
     pub(crate) fn project_file(self) -> Option<&'static str> {
         match self {
-            Self::ClaudeCode => Some(".mcp.json"),
+            Self::ClaudeCode => Some(client_files::CLAUDE_CODE),
             Self::ClaudeDesktop => None,
-            Self::Vscode => Some(".vscode/mcp.json"),
-            Self::Cursor => Some(".cursor/mcp.json"),
-            Self::Codex => Some(".codex/config.toml"),
-            Self::Gemini => Some(".gemini/settings.json"),
+            Self::Vscode => Some(client_files::VSCODE),
+            Self::Cursor => Some(client_files::CURSOR),
+            Self::Codex => Some(client_files::CODEX),
+            Self::Gemini => Some(client_files::GEMINI),
         }
     }
 

@@ -9,12 +9,11 @@ pub(crate) use clients::McpClient;
 
 use std::path::{Path, PathBuf};
 
+use symbridge_base::error::Result;
+use symbridge_base::settings::SETTINGS_FILES;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::Environment;
-
-use crate::error::Result;
-use crate::settings::SETTINGS_FILES;
-use crate::workspace::Workspace;
+use symbridge_workspace::Workspace;
 
 const SERVER_NAME: &str = "symbridge";
 

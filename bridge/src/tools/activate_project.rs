@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::{listed, plural};
 
 use super::{Call, Effect, Set, Tool, solutions};
-use crate::error::Result;
 use crate::notes::Memories;
-use crate::render::{listed, plural};
 
 pub(super) struct ActivateProject;
 

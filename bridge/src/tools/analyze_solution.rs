@@ -4,25 +4,26 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::progress::reporting;
+use symbridge_base::rows::{Row, list};
+use symbridge_base::secrets::redact;
+use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
+use symbridge_dotnet::wiring::{Kind, select, wiring};
+use symbridge_insight::audit::clone::{Checkout, is_http, shown};
+use symbridge_insight::audit::metrics::measure;
 use symbridge_servers::Extent;
+use symbridge_verify::survey::{Selection, survey};
+use symbridge_workspace::projects::is_choosable;
+use symbridge_workspace::{Place, Query, Workspace};
 
 use super::diagnostics::Least;
 use super::{Call, Effect, Set, Tool};
-use crate::audit::clone::{Checkout, is_http, shown};
-use crate::audit::metrics::measure;
-use crate::dotnet::is_choosable;
-use crate::error::{Code, Result};
-use crate::insight::secrets::redact;
-use crate::navigate::{Query, reporting};
+use crate::client::Client;
 use crate::render::metrics::{by_language, function_row, ranked, totals};
-use crate::render::page::{Row, list};
 use crate::render::problems::problem_row;
-use crate::render::{listed, plural};
-use crate::settings::ProjectSettings;
-use crate::verify::survey::{Selection, survey};
-use crate::wiring::{Kind, select, wiring};
-use crate::workspace::{Client, Place, Workspace};
 
 const FUNCTIONS: usize = 10;
 const PROJECTS: usize = 30;
@@ -82,7 +83,7 @@ impl Tool for AnalyzeSolution {
             return analyze(&call, &root.display().to_string(), root.clone(), solution, &arguments).await;
         }
         let parent = call.client.app.machine.folders.cache.join("clones");
-        let cloning = Checkout::of(typed, branch, &parent, &call.client.surroundings.environment);
+        let cloning = Checkout::of(typed, branch, &parent, &call.client.client_env.environment);
         let checkout = reporting(&call.progress, cloning, || format!("cloning {name}")).await?;
         let (title, root) = (format!("{name} at {:.10}", checkout.commit), checkout.root.clone());
         let report = analyze(&call, &title, root.clone(), None, &arguments).await;

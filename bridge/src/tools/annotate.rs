@@ -1,18 +1,19 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::Row;
+use symbridge_navigate::find::{KindFilter, find};
+use symbridge_navigate::name_path::NamePath;
+use symbridge_navigate::resolve::Target;
+use symbridge_workspace::{Place, Query};
 
 use super::common::OneSymbol;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::navigate::find::{KindFilter, find};
-use crate::navigate::name_path::NamePath;
-use crate::navigate::resolve::Target;
-use crate::notes::annotations::{self, Note, Notes};
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::{listed, plural};
-use crate::workspace::Place;
+use crate::notes::annotations;
+use crate::notes::annotations::{Note, Notes};
+use crate::render::page::{LIST_BUDGET, Paging};
 
 /// A note is printed with its symbol every time.
 const MAX_NOTE_CHARS: usize = 2000;

@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_edit::{Direction, Intent, recall};
 
 use super::writing::Writer;
 use super::{Call, Effect, Set, Tool};
-use crate::edit::{Direction, Intent, recall};
-use crate::error::Result;
 
 pub(super) struct ApplyChange;
 

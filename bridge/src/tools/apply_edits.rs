@@ -2,15 +2,15 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Error, Result};
+use symbridge_base::phrases::plural;
+use symbridge_edit::Draft;
+use symbridge_edit::operations::{Action, Operation, SymbolAction, TextReplacement};
+use symbridge_workspace::Query;
 
 use super::text_edits::Mode;
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
-use crate::edit::Draft;
-use crate::edit::operations::{Action, Operation, SymbolAction, TextReplacement};
-use crate::error::{Code, Error, Result};
-use crate::navigate::Query;
-use crate::render::plural;
 
 pub(super) struct ApplyEdits;
 

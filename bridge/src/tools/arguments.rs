@@ -1,9 +1,9 @@
 //! Checks a call's arguments against its tool's schema, and puts near misses right.
 
 use serde_json::{Map, Value};
+use symbridge_base::error::{Code, Error, Result, did_you_mean};
 
 use super::Descriptor;
-use crate::error::{Code, Error, Result, did_you_mean};
 
 const QUOTED_CHARS: usize = 60;
 
@@ -118,5 +118,5 @@ fn expected(schema: &Value) -> String {
 }
 
 fn brief(value: &Value) -> String {
-    crate::render::cut(&value.to_string(), QUOTED_CHARS)
+    symbridge_base::phrases::cut(&value.to_string(), QUOTED_CHARS)
 }

@@ -1,18 +1,18 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::gap::sentences;
+use symbridge_base::phrases::plural;
 use symbridge_cache::text::{Replacement, Span};
+use symbridge_edit::Draft;
+use symbridge_verify as verify;
+use symbridge_verify::survey::{Selection, survey};
+use symbridge_verify::{Level, Problem, baseline};
+use symbridge_workspace::{Query, in_place};
 
 use super::{Call, Effect, Set, Tool};
-use crate::edit::Draft;
-use crate::error::{Code, Result};
-use crate::gap::sentences;
-use crate::navigate::Query;
-use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging};
-use crate::render::plural;
 use crate::render::problems::{lesser_problems, problem_list, problem_row};
-use crate::verify::survey::{Selection, survey};
-use crate::verify::{self, Level, Problem, baseline};
 
 const MAX_CANDIDATES: usize = 10;
 

@@ -2,20 +2,19 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::rows::Row;
 use symbridge_cache::syntax::Kind;
+use symbridge_navigate::find::KindFilter;
+use symbridge_navigate::listing::list_matches;
+use symbridge_navigate::name_path::NamePath;
+use symbridge_navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, resolve};
+use symbridge_navigate::server_outline::complete_outline;
+use symbridge_workspace::{Place, Query, in_place};
 
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::navigate::find::KindFilter;
-use crate::navigate::name_path::NamePath;
-use crate::navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, resolve};
-use crate::navigate::server_outline::complete_outline;
-use crate::render::in_place;
 use crate::render::lines::Context;
-use crate::render::page::{Paging, Row};
-use crate::render::symbols::list_matches;
+use crate::render::page::Paging;
 use crate::render::tokens::tokens;
-use crate::workspace::Place;
 
 const LSP_KINDS: std::ops::RangeInclusive<i64> = 1..=26;
 

@@ -2,13 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::diff;
+use symbridge_base::diff::Leniency;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
 use symbridge_cache::text::{MAX_SOURCE_BYTES, RelPath};
 
 use super::{Call, Effect, Set, Tool};
-use crate::edit::diff::{self, Leniency};
-use crate::error::{Code, Result};
 use crate::render::page::{Paging, SOURCE_BUDGET};
-use crate::render::plural;
 
 pub(super) struct CreatePatch;
 

@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::{listed, plural};
+use symbridge_edit::fixes;
 use symbridge_servers::{Extent, Severity};
+use symbridge_verify::survey::{Selection, survey};
+use symbridge_workspace::{Place, Query, in_place};
 
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
-use crate::edit::fixes;
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::render::in_place;
 use crate::render::page::{LIST_BUDGET, Paging};
 use crate::render::problems::{problem_row, severity_name};
-use crate::render::{listed, plural};
-use crate::verify::survey::{Selection, survey};
-use crate::workspace::Place;
 
 const COUNTED_IDS: usize = 40;
 

@@ -2,17 +2,18 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, UNVERIFIED, excerpt};
+use symbridge_dotnet::packages;
+use symbridge_dotnet::packages::uses::{Uses, uses};
+use symbridge_dotnet::packages::{Difference, Upgrade};
+use symbridge_navigate::occurrences::Site;
+use symbridge_workspace::Query;
 
 use super::find_referencing_symbols::Mode;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::navigate::occurrences::Site;
-use crate::packages::uses::{Uses, uses};
-use crate::packages::{self, Difference, Upgrade};
-use crate::render::lines::excerpt;
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::{UNVERIFIED, plural};
+use crate::render::page::{LIST_BUDGET, Paging};
 
 pub(super) struct DiffPackageApi;
 

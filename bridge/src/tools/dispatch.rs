@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use symbridge_base::error::Result;
+use symbridge_base::progress::Progress;
+use symbridge_base::secrets;
+use symbridge_base::secrets::redact;
+use symbridge_edit::History;
+use symbridge_workspace::reach::{Leave, refusal};
 
 use super::arguments;
 use super::execute::{Job, Report, add_notice, execute};
 use super::registry::any_tool;
 use super::routing::{Route, route};
-use crate::edit::History;
-use crate::error::Result;
-use crate::insight::secrets::{self, redact};
-use crate::navigate::Progress;
-use crate::workspace::{Client, Leave, refusal};
+use crate::client::Client;
 
 #[derive(Clone)]
 pub(crate) struct Reply {

@@ -2,20 +2,22 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::listed;
+use symbridge_base::progress::reporting;
+use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
+use symbridge_dotnet::cli::{Dotnet, moniker, property};
 use symbridge_servers::process::Ending;
+use symbridge_workspace::Query;
+use symbridge_workspace::projects::{PROJECT_EXTENSIONS, is_choosable};
 use tokio::time::Instant;
 
 use super::common::{ten_minutes, to_json};
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::dotnet::cli::{Dotnet, moniker, property};
-use crate::dotnet::{PROJECT_EXTENSIONS, is_choosable};
-use crate::error::{Code, Result};
-use crate::navigate::{Query, reporting};
+use crate::render::builds;
 use crate::render::page::Paging;
-use crate::render::{builds, listed};
-use crate::settings::ProjectSettings;
 
 pub(super) struct DotnetBuild;
 
@@ -73,7 +75,7 @@ impl Tool for DotnetBuild {
         let (root, started) = (call.root()?, Instant::now());
         check_writable(&*ProjectSettings::load(root, None)?)?;
         let (verb, properties) = (["build", "restore", "clean"][arguments.action as usize], properties(&arguments)?);
-        let dotnet = Dotnet::at(root, &call.client.surroundings.environment)?;
+        let dotnet = Dotnet::at(root, &call.client.client_env.environment)?;
         let targets: Vec<String> = call.ask_host::<FindTargets, _>(&arguments.target).await?;
         let what = format!("dotnet {verb} {}", listed(&targets, 5));
         if let Some(answer) =

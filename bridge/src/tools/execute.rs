@@ -7,6 +7,10 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::progress::{Progress, reporting};
+use symbridge_base::settings::Tuning;
+use symbridge_workspace::{Query, Workspace};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -14,10 +18,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::registry::any_tool;
 use super::{Descriptor, Tool, run_job};
-use crate::error::{Code, Result};
-use crate::navigate::{Progress, Query, reporting};
-use crate::settings::Tuning;
-use crate::workspace::{Client, Workspace};
+use crate::client::Client;
 
 /// A read that meets a file changing under it is started again this many times.
 const READ_RETRIES: usize = 2;
@@ -80,7 +81,7 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
         Ok(tool) => tool,
         Err(error) => return Report { result: Err(error), question: None, change: None, is_bad_news: false },
     };
-    let (started, limit) = (Instant::now(), job.time_limit(tool, &client.surroundings.tuning));
+    let (started, limit) = (Instant::now(), job.time_limit(tool, &client.client_env.tuning));
     let (cancelled, question, change, failure, notice) = Default::default();
     let _counted = client.app.machine.usage.count_call();
     let (client, root, deadline) = (client.clone(), root.map(Path::to_owned), started + limit);
@@ -178,10 +179,10 @@ impl Call {
     }
 
     pub(super) fn unrefreshed(&self, workspace: Arc<Workspace>) -> Query {
-        let surroundings = self.client.surroundings.clone();
+        let client_env = self.client.client_env.clone();
         Query::new(
             workspace,
-            surroundings,
+            client_env,
             self.deadline,
             self.cancelled.clone(),
             self.progress.clone(),

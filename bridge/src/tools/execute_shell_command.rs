@@ -3,15 +3,15 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::progress::reporting;
+use symbridge_base::settings::ProjectSettings;
 use symbridge_servers::process::{Ending, Output, capture, shell};
+use symbridge_workspace::absolute;
 
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::reporting;
 use crate::render::page::{LIST_BUDGET, Paging};
-use crate::settings::ProjectSettings;
-use crate::workspace::absolute;
 
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 
@@ -71,7 +71,7 @@ impl Tool for ExecuteShellCommand {
             return Ok(answer);
         }
         let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(LIST_BUDGET);
-        let (command, limit) = (shell(&call.client.surroundings.environment, text, &folder), arguments.timeout_seconds);
+        let (command, limit) = (shell(&call.client.client_env.environment, text, &folder), arguments.timeout_seconds);
         let running = capture(command, Duration::from_secs(limit), budget.min(MAX_OUTPUT_BYTES));
         let ran = reporting(&call.progress, running, || "the command is running".into()).await;
         let ran = ran.map_err(|error| {

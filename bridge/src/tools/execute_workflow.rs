@@ -7,12 +7,12 @@ use futures::stream::FuturesUnordered;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use symbridge_base::error::{Code, Result, did_you_mean};
+use symbridge_base::phrases::plural;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Call, Effect, Set, Tool, arguments, dispatch};
-use crate::error::{Code, Result, did_you_mean};
 use crate::render::page::{Paging, SOURCE_BUDGET};
-use crate::render::plural;
 
 const MAX_STEPS: usize = 100;
 

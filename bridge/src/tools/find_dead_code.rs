@@ -1,15 +1,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
+use symbridge_graph::{Graph, all_graphs};
+use symbridge_insight::dead::{Doubt, Unused, unused};
+use symbridge_navigate::listing::range;
+use symbridge_workspace::{Query, in_place};
 
 use super::common::Kinds;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::insight::dead::{Doubt, Unused, unused};
-use crate::navigate::Query;
-use crate::relations::{Graph, all_graphs};
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::symbols::range;
-use crate::render::{in_place, plural};
+use crate::render::page::{LIST_BUDGET, Paging};
 
 const STATUSES: [&str; 3] = ["dead", "unresolved", "uncertain"];
 

@@ -1,10 +1,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_navigate::implementations::implementations;
 
 use super::common::OneSymbol;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::navigate::implementations::implementations;
 use crate::render::links;
 use crate::render::page::Paging;
 

@@ -1,21 +1,21 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, UNVERIFIED, excerpt};
 use symbridge_cache::index::Document;
+use symbridge_navigate::find::KindFilter;
+use symbridge_navigate::name_path::{NamePath, print};
+use symbridge_navigate::occurrences::{Site, occurrences};
+use symbridge_navigate::references::{References, references};
+use symbridge_navigate::resolve::Target;
+use symbridge_workspace::Query;
 
 use super::common::{ContextLines, Kinds, OneSymbol};
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::navigate::coverage::Coverage;
-use crate::navigate::find::KindFilter;
-use crate::navigate::name_path::NamePath;
-use crate::navigate::name_path::print;
-use crate::navigate::occurrences::{Site, occurrences};
-use crate::navigate::references::{References, references};
-use crate::navigate::resolve::Target;
-use crate::render::lines::{Context, excerpt};
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::{UNVERIFIED, plural};
+use crate::render::lines::Context;
+use crate::render::page::{LIST_BUDGET, Paging};
 
 pub(super) struct FindReferencingSymbols;
 

@@ -3,21 +3,20 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
+use symbridge_navigate::find::{Found, Match, find};
+use symbridge_navigate::listing::{list_matches, match_row, range, tree_row};
+use symbridge_navigate::name_path::{NamePath, print};
+use symbridge_navigate::nearest::nearest;
+use symbridge_workspace::{Query, in_place};
 
 use super::common::{Kinds, outlined_place};
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::navigate::find::{Found, Match, find};
-use crate::navigate::name_path::NamePath;
-use crate::navigate::name_path::print;
-use crate::navigate::nearest::nearest;
 use crate::notes::annotations::Notes;
-use crate::render::in_place;
-use crate::render::page::{LIST_BUDGET, Paging, Row, SOURCE_BUDGET};
-use crate::render::plural;
-use crate::render::symbols::list_matches;
-use crate::render::symbols::{info, match_row, range, tree, tree_row};
+use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
+use crate::render::symbols::{info, tree};
 
 /// With bodies, the rows get this share of the budget, so that there is room for the bodies.
 const ROWS_SHARE: usize = 8;
@@ -141,7 +140,7 @@ fn row(query: &Query, arguments: &Arguments, notes: &Notes, found: &Match, budge
 }
 
 fn append_bodies(query: &Query, matches: &[Match], budget: usize, text: &mut String) -> Result<()> {
-    let largest = if matches.len() == 1 { usize::MAX } else { query.surroundings.tuning.max_inline_body_bytes };
+    let largest = if matches.len() == 1 { usize::MAX } else { query.client_env.tuning.max_inline_body_bytes };
     let mut sections = Vec::new();
     for found in matches {
         let document = query.workspace.document(&found.file)?;

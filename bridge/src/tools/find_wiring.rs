@@ -1,14 +1,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
+use symbridge_base::secrets::redact;
+use symbridge_dotnet::wiring::{Basis, Kind, Role, select, wiring};
+use symbridge_workspace::Query;
 use tokio::time::Instant;
 
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::insight::secrets::redact;
-use crate::navigate::Query;
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::plural;
-use crate::wiring::{Basis, Kind, Role, select, wiring};
+use crate::render::page::{LIST_BUDGET, Paging};
 
 pub(super) struct FindWiring;
 

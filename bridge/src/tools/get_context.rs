@@ -1,17 +1,17 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
+use symbridge_graph::{locate, locate_line};
+use symbridge_insight::context::{Grade, Intent, Item, Located, locate_task, with_neighbours};
+use symbridge_workspace::{Place, Query};
 
 use super::common::{Tokens, one_symbol, outlined_place};
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::insight::context::{Grade, Intent, Item, Located, locate_task, with_neighbours};
-use crate::navigate::Query;
-use crate::navigate::coverage::Coverage;
-use crate::relations::{locate, locate_line};
-use crate::render::page::Row;
-use crate::render::{context, listed, plural};
-use crate::workspace::Place;
+use crate::render::context;
 
 const MAX_SYMBOLS: usize = 20;
 

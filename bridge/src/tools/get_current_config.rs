@@ -1,8 +1,9 @@
+use symbridge_base::error::Result;
+use symbridge_base::settings::{ProjectSettings, UserSettings};
+
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
 use crate::render::settings::{limit_lines, project_lines, user_lines};
-use crate::settings::{ProjectSettings, UserSettings};
 
 pub(super) struct GetCurrentConfig;
 
@@ -29,7 +30,7 @@ impl Tool for GetCurrentConfig {
         lines.extend(client.policy.is_read_only.then(|| "writes: refused, by --read-only".into()));
         lines.extend(client.policy.confirms_writes.then(|| "writes: the user is asked first".into()));
         lines.extend(user_lines(folders, &UserSettings::load(folders)?));
-        lines.extend(limit_lines(&client.surroundings.tuning));
+        lines.extend(limit_lines(&client.client_env.tuning));
         lines.push(format!("tools: {}", client.tools.names().join(", ")));
         Ok(lines.join("\n"))
     }

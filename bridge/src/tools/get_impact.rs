@@ -1,18 +1,19 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_base::gap::Gap;
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, UNVERIFIED};
+use symbridge_graph::NodeId;
+use symbridge_graph::neighbours::Certainty;
+use symbridge_insight::impact::{Impact, impact};
+use symbridge_navigate::listing::range;
 
 use super::common::OneSymbol;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::gap::Gap;
-use crate::insight::impact::{Impact, impact};
-use crate::relations::NodeId;
-use crate::relations::neighbours::Certainty;
-use crate::render::page::{LIST_BUDGET, Paging, Row};
+use crate::render::page::{LIST_BUDGET, Paging};
 use crate::render::review::wiring_row;
-use crate::render::symbols::range;
 use crate::render::tests::test_rows;
-use crate::render::{UNVERIFIED, plural};
 
 pub(super) struct GetImpact;
 

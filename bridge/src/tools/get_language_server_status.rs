@@ -1,13 +1,12 @@
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
 use symbridge_cache::files::Freshness;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::Status;
+use symbridge_workspace::{Query, Workspace};
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::render::plural;
-use crate::workspace::Workspace;
 
 const NAMED_SKIPS: usize = 20;
 
@@ -67,12 +66,11 @@ fn index_lines(workspace: &Workspace) -> Vec<String> {
 }
 
 fn server_lines(query: &Query, language: &str, files: usize) -> Vec<String> {
-    let (workspace, surroundings) = (&query.workspace, &query.surroundings);
+    let (workspace, client_env) = (&query.workspace, &query.client_env);
     let heading = format!("{language} ({})", plural(files, "file"));
-    let mut lines = match workspace.server_as_it_is(language, surroundings) {
+    let mut lines = match workspace.server_as_it_is(language, client_env) {
         Err(_)
-            if surroundings.tuning.may_install
-                && workspace.installable(language, &surroundings.environment).is_some() =>
+            if client_env.tuning.may_install && workspace.installable(language, &client_env.environment).is_some() =>
         {
             vec![format!("{heading}: NotStarted, and its server will be installed when it is first needed")]
         }

@@ -1,11 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::error::Result;
+use symbridge_insight::audit::metrics::{Function, measure};
+use symbridge_workspace::{Query, in_place};
 
 use super::{Call, Effect, Set, Tool};
-use crate::audit::metrics::{Function, measure};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::render::in_place;
 use crate::render::metrics::{by_language, function_row, ranked, totals};
 use crate::render::page::{LIST_BUDGET, Paging};
 

@@ -2,18 +2,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
+use symbridge_dotnet::cli::Dotnet;
+use symbridge_dotnet::outdated::{Outdated, outdated};
+use symbridge_workspace::Query;
+use symbridge_workspace::projects::{Project, Projects, is_choosable, missing_entries, projects_of};
 
 use super::dotnet_build::targets;
 use super::{Call, Effect, Set, Tool};
-use crate::dotnet::cli::Dotnet;
-use crate::dotnet::outdated::{Outdated, outdated};
-use crate::dotnet::{Project, Projects, is_choosable, missing_entries, projects_of};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::navigate::coverage::Coverage;
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::{listed, plural};
+use crate::render::page::{LIST_BUDGET, Paging};
 
 pub(super) struct GetProjectGraph;
 
@@ -76,7 +77,7 @@ impl Tool for GetProjectGraph {
 }
 
 async fn ask_feeds(query: &Query, typed: String) -> Result<Outdated> {
-    let dotnet = Dotnet::at(query.workspace.root(), &query.surroundings.environment)?;
+    let dotnet = Dotnet::at(query.workspace.root(), &query.client_env.environment)?;
     let mut found = Outdated::new();
     for target in query.blocking(move |query| targets(query, &typed)).await? {
         let own = query.reporting(outdated(&dotnet, &target), || format!("asking the feeds of {target}")).await?;

@@ -1,12 +1,12 @@
 use std::sync::atomic::Ordering;
 
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
 use symbridge_servers::process::own_resident_bytes;
+use symbridge_workspace::Query;
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::render::plural;
 
 pub(super) struct GetResourceMetrics;
 
@@ -39,7 +39,7 @@ fn lines(query: &Query) -> Vec<String> {
         format!(
             "store, for all projects: {:.1} MB of {}",
             store as f64 / f64::from(1 << 20),
-            query.surroundings.tuning.cache_limit_bytes >> 20
+            query.client_env.tuning.cache_limit_bytes >> 20
         ),
     ];
     for server in workspace.supervisor.all() {

@@ -1,30 +1,29 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::{Code, Error, Result};
+use symbridge_base::gap::Gap;
+use symbridge_base::rows::{UNVERIFIED, excerpt};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
+use symbridge_navigate::find::{KindFilter, find};
+use symbridge_navigate::info::{
+    Meant, Subject, foreign_symbol, hover_if_ready, meaning_at, name_on_line, uses_of_name,
+};
+use symbridge_navigate::library::library_symbols;
+use symbridge_navigate::listing::{list_matches, range};
+use symbridge_navigate::name_path::{NamePath, print, quoted_if_needed};
+use symbridge_navigate::occurrences::Site;
+use symbridge_navigate::resolve::Target;
 use symbridge_servers::catalog::Dialect;
+use symbridge_workspace::{Place, Query};
 
 use super::common::{OneSymbol, one_symbol, outlined_place};
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Error, Result};
-use crate::gap::Gap;
-use crate::navigate::Query;
-use crate::navigate::coverage::Coverage;
-use crate::navigate::find::{KindFilter, find};
-use crate::navigate::info::{Meant, Subject, foreign_symbol, hover_if_ready, meaning_at, name_on_line, uses_of_name};
-use crate::navigate::library::library_symbols;
-use crate::navigate::name_path::NamePath;
-use crate::navigate::name_path::{print, quoted_if_needed};
-use crate::navigate::occurrences::Site;
-use crate::navigate::resolve::Target;
 use crate::notes::annotations::Notes;
-use crate::render::UNVERIFIED;
 use crate::render::library::library_answer;
-use crate::render::lines::excerpt;
 use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
-use crate::render::symbols::list_matches;
-use crate::render::symbols::{hover_parts, info, range};
-use crate::workspace::Place;
+use crate::render::symbols::{hover_parts, info};
 
 pub(super) struct GetSymbolInfo;
 
@@ -125,7 +124,7 @@ fn may_be_in_dotnet_library(query: &Query, uses: &[Site]) -> bool {
         Some(site) => site.file.grammar.language_name() == "csharp",
         None => query.workspace.needed_languages().iter().any(|language| language == "csharp"),
     };
-    let server = || query.workspace.server("csharp", &query.surroundings);
+    let server = || query.workspace.server("csharp", &query.client_env);
     is_of_csharp && server().is_ok_and(|it| it.launch().installed.spec.dialect == Dialect::BuiltIn)
 }
 

@@ -2,20 +2,20 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::Result;
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::Row;
 use symbridge_cache::index::Lookup;
+use symbridge_navigate::listing::tree_row;
+use symbridge_navigate::map::{Area, SourceFile, areas};
+use symbridge_navigate::server_outline::note_damage;
+use symbridge_workspace::{Place, Query, in_place};
 
 use super::common::outlined_place;
 use super::{Call, Effect, Set, Tool};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::navigate::coverage::Coverage;
-use crate::navigate::map::{Area, SourceFile, areas};
-use crate::navigate::server_outline::note_damage;
-use crate::render::in_place;
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::symbols::{tree, tree_row};
-use crate::render::{listed, plural};
-use crate::workspace::Place;
+use crate::render::page::{LIST_BUDGET, Paging};
+use crate::render::symbols::tree;
 
 /// A folder with more source files gets a map, unless a depth is given.
 const MAX_OUTLINED_FILES: usize = 40;

@@ -2,18 +2,18 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::progress::reporting;
+use symbridge_base::secrets::redact_diff;
+use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::process::{Ending, capture};
+use symbridge_workspace::absolute;
+use symbridge_workspace::git::{Git, plain};
 
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::git::{Git, plain};
-use crate::insight::secrets::redact_diff;
-use crate::navigate::reporting;
 use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
-use crate::settings::ProjectSettings;
-use crate::workspace::absolute;
 
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 
@@ -93,7 +93,7 @@ impl Tool for GitTool {
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (root, action) = (call.root()?, arguments.action);
-        let git = Git::at(root, &call.client.surroundings.environment)?;
+        let git = Git::at(root, &call.client.client_env.environment)?;
         check_fit(&arguments)?;
         git.text(&["rev-parse", "--git-dir"]).await?;
         let mut words = command(&git, &arguments).await?;

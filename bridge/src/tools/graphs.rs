@@ -2,14 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::error::{Code, Result};
+use symbridge_navigate::graph::{Step, graph};
+use symbridge_navigate::resolve::Target;
 use symbridge_servers::Relation;
+use symbridge_workspace::Query;
 
 use super::common::OneSymbol;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::navigate::graph::{Step, graph};
-use crate::navigate::resolve::Target;
 use crate::render::links;
 use crate::render::page::Paging;
 

@@ -2,15 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::error::Result;
+use symbridge_base::phrases::plural;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Source;
+use symbridge_verify::{Edited, verify_written};
+use symbridge_workspace::Query;
 
 use super::{Call, Effect, Job, Set, Tool};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::render::plural;
 use crate::render::problems::problem_list;
-use crate::verify::{Edited, verify_written};
 
 pub(super) struct Guard;
 

@@ -2,14 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
+use symbridge_navigate::folders::{MAX_ENTRIES, entries};
+use symbridge_navigate::search::globs;
+use symbridge_workspace::{Query, in_place};
 
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::navigate::folders::{MAX_ENTRIES, entries};
-use crate::navigate::search::globs;
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::{in_place, plural};
+use crate::render::page::{LIST_BUDGET, Paging};
 
 pub(super) struct ListDir;
 

@@ -2,15 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::rows::Row;
 use symbridge_cache::text::UNKNOWN_ENCODING;
 
 use super::text_edits::NeedleAndReplacement;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
 use crate::notes::Memories;
 use crate::render::lines::window;
-use crate::render::page::{LIST_BUDGET, Paging, Row, SOURCE_BUDGET};
+use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Named {

@@ -64,8 +64,7 @@ pub(crate) use registry::{Descriptor, ToolSet, any_tool};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-
-use crate::error::Result;
+use symbridge_base::error::Result;
 
 pub(crate) trait Tool {
     const NAME: &str;

@@ -1,11 +1,12 @@
 //! The tools by which Serena's users begin a session.
 
+use symbridge_base::error::Result;
+use symbridge_base::phrases::listed;
+
 use super::common::NoArguments;
 use super::memories::with_memories;
 use super::{Call, Effect, Set, Tool, instructions};
-use crate::error::Result;
 use crate::notes::Memories;
-use crate::render::listed;
 
 const NAMED_MEMORIES: usize = 50;
 

@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result, did_you_mean};
+use symbridge_base::phrases::plural;
+use symbridge_base::settings::{UserSettings, folder_name};
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result, did_you_mean};
-use crate::render::plural;
-use crate::settings::{UserSettings, folder_name};
 
 pub(super) struct RemoveProject;
 

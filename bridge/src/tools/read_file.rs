@@ -1,13 +1,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
 use symbridge_cache::text::UNKNOWN_ENCODING;
+use symbridge_workspace::{Query, unreadable};
 
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
 use crate::render::lines::window;
 use crate::render::page::{Paging, SOURCE_BUDGET};
-use crate::workspace::unreadable;
 
 pub(super) struct ReadFile;
 

@@ -1,18 +1,19 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::{cut, plural};
+use symbridge_base::rows::Row;
+use symbridge_base::secrets::count_markers;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{RelPath, Source};
+use symbridge_insight::audit::Scan;
+use symbridge_insight::audit::reduce::{Level, Reduced, reduce, reduce_place};
+use symbridge_workspace::Query;
 
 use super::{Call, Effect, Set, Tool};
-use crate::audit::Scan;
-use crate::audit::reduce::{Level, Reduced, reduce, reduce_place};
-use crate::error::{Code, Result};
-use crate::insight::secrets::count_markers;
-use crate::navigate::Query;
-use crate::navigate::coverage::Coverage;
-use crate::render::page::{Paging, Row, SOURCE_BUDGET};
-use crate::render::{cut, plural};
+use crate::render::page::{Paging, SOURCE_BUDGET};
 
 /// A row is lines up to about this size, and no line is longer.
 const ROW_CHARS: usize = 1000;

@@ -2,15 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_dotnet::refactor;
+use symbridge_dotnet::refactor::{Alteration, NewParameter};
+use symbridge_edit::Draft;
+use symbridge_workspace::Query;
 
 use super::common::OneSymbol;
 use super::symbol_edits::expected;
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
-use crate::edit::Draft;
-use crate::edit::refactor::{self, Alteration, NewParameter};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
 
 pub(super) struct Refactor;
 

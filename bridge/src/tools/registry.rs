@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
+use symbridge_base::error::{Code, Result, did_you_mean};
 
 use super::{Call, Effect, Set, Tool, schema};
-use crate::error::{Code, Result, did_you_mean};
 
 /// Serena.DotNet's tools.
 const SERENA: &str = "\

@@ -1,19 +1,20 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
+use symbridge_graph::{Graphs, View};
+use symbridge_insight::changed::{Changed, changed_files, read_both};
+use symbridge_insight::review::review;
+use symbridge_verify::{Edited, verify_saved};
+use symbridge_workspace::Query;
+use symbridge_workspace::git::Git;
 
 use super::common::Tokens;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::git::Git;
-use crate::insight::changed::{Changed, changed_files, read_both};
-use crate::insight::review::review;
-use crate::navigate::Query;
-use crate::relations::View;
-use crate::render::page::Row;
 use crate::render::problems::{problem_list, verdict};
-use crate::render::{plural, review as render};
-use crate::verify::{Edited, verify_saved};
+use crate::render::review as render;
 
 pub(super) struct ReviewChanges;
 
@@ -57,7 +58,7 @@ impl Tool for ReviewChanges {
 
     async fn call(call: Call, Arguments { git_base, git_head, handoff, limits }: Arguments) -> Result<String> {
         let query = &call.query().await?;
-        let git = Git::at(query.workspace.root(), &query.surroundings.environment)?;
+        let git = Git::at(query.workspace.root(), &query.client_env.environment)?;
         let (base, head) = (Some(git_base.trim()).filter(|it| !it.is_empty()).unwrap_or("HEAD"), git_head.trim());
         let since = if head.is_empty() { format!(" since {base}") } else { format!(" from {base} to {head}") };
         let head = if head.is_empty() { None } else { Some(git.commit("git_head", head).await?) };
@@ -114,7 +115,7 @@ impl Limits {
 }
 
 async fn view_of_commit(query: &Query, git: &Git, commit: &str) -> Result<View> {
-    let (graphs, revision) = (&query.workspace.graphs, query.workspace.index.revision());
+    let (graphs, revision) = (query.workspace.slot::<Graphs>(), query.workspace.index.revision());
     if let Some(view) = graphs.kept_view(commit, revision) {
         return Ok(view);
     }

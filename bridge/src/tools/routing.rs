@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
+use symbridge_base::error::{Code, Result};
+use symbridge_edit::History;
+use symbridge_workspace::worktrees::{path_in_worktree, worktrees_of};
 
 use super::activate_project::ActivateProject;
 use super::analyze_solution::{AnalyzeSolution, local_folder};
@@ -10,9 +13,7 @@ use super::apply_change::ApplyChange;
 use super::execute::Job;
 use super::projects::QueryProject;
 use super::{Descriptor, Tool, arguments};
-use crate::edit::History;
-use crate::error::{Code, Result};
-use crate::workspace::{Client, path_in_worktree, worktrees_of};
+use crate::client::Client;
 
 pub(super) struct Route {
     pub(super) root: Option<PathBuf>,

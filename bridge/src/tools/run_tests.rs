@@ -4,25 +4,25 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use symbridge_base::error::{Code, Result};
+use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
+use symbridge_dotnet::cli::moniker;
+use symbridge_graph::View;
+use symbridge_insight::changed::{Changed, Text, changed_files, read_both};
+use symbridge_insight::testing::filter::by_name;
+use symbridge_insight::testing::plan::{Plan, Runner};
+use symbridge_insight::testing::run::Run;
+use symbridge_insight::testing::{Basis, Request, select};
+use symbridge_workspace::Query;
+use symbridge_workspace::git::Git;
 use tokio::time::Instant;
 
 use super::common::{OneSymbol, ten_minutes, to_json};
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::dotnet::cli::moniker;
-use crate::error::{Code, Result};
-use crate::git::Git;
-use crate::insight::changed::{Changed, Text, changed_files, read_both};
-use crate::navigate::Query;
-use crate::relations::View;
 use crate::render::page::Paging;
 use crate::render::{builds, tests};
-use crate::settings::ProjectSettings;
-use crate::testing::filter::by_name;
-use crate::testing::plan::{Plan, Runner};
-use crate::testing::run::Run;
-use crate::testing::{Basis, Request, select};
 
 pub(super) struct RunTests;
 
@@ -93,7 +93,7 @@ impl Tool for RunTests {
         let (root, started, paging) = (call.root()?, Instant::now(), &arguments.paging);
         let run = Run {
             root,
-            environment: &call.client.surroundings.environment,
+            environment: &call.client.client_env.environment,
             progress: &call.progress,
             deadline: started + Duration::from_secs(arguments.timeout_seconds),
             filter: Some(arguments.filter.trim()).filter(|it| !it.is_empty()),
@@ -208,7 +208,7 @@ async fn changes(query: &Query, choice: &Choice) -> Result<Basis> {
     let named =
         choice.changed_files.iter().map(|typed| workspace.typed_destination(typed)).collect::<Result<Vec<_>>>()?;
     let by_git = async {
-        let git = Git::at(workspace.root(), &query.surroundings.environment)?;
+        let git = Git::at(workspace.root(), &query.client_env.environment)?;
         let mut files =
             changed_files(query, &git, &git.fork_point(base.unwrap_or("HEAD"), "HEAD").await?, None).await?;
         files.retain(|file| named.is_empty() || named.contains(&file.path));

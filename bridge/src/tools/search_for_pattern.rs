@@ -1,16 +1,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, excerpt};
 use symbridge_cache::text::Source;
+use symbridge_navigate::search::{FileHits, Hit, Search};
+use symbridge_workspace::{changed_meanwhile, in_place};
 
 use super::common::ContextLines;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::search::{FileHits, Hit, Search};
-use crate::render::in_place;
-use crate::render::lines::{Context, excerpt};
-use crate::render::page::{LIST_BUDGET, Paging, Row};
-use crate::render::plural;
-use crate::workspace::changed_meanwhile;
+use crate::render::lines::Context;
+use crate::render::page::{LIST_BUDGET, Paging};
 
 /// A greedy `.*` can match a whole file.
 const MAX_LINES_PER_MATCH: u32 = 20;

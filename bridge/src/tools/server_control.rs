@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Error, Result};
 use symbridge_servers::{Server, State, catalog};
+use symbridge_workspace::{Query, Workspace};
 use tokio::time::Instant;
 
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Error, Result};
-use crate::navigate::Query;
-use crate::workspace::Workspace;
 
 const POLL: &str = "get_language_server_status shows when it is ready; calls that need it wait for it";
 

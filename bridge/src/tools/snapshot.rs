@@ -1,14 +1,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
+use symbridge_graph::View;
+use symbridge_insight::snapshots::{changes, delete, load, names, now, open, present, save};
+use symbridge_workspace::Query;
 
 use super::review_changes::{Limits, view_of};
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::insight::snapshots::{changes, delete, load, names, now, open, present, save};
-use crate::navigate::Query;
-use crate::relations::View;
-use crate::render::page::Row;
-use crate::render::plural;
 
 pub(super) struct Snapshot;
 

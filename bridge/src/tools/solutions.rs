@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::policy::Policy;
+use symbridge_workspace::{Query, absolute};
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::workspace::{Policy, absolute};
 
 pub(super) struct SetActiveSolution;
 
@@ -63,6 +63,6 @@ pub(super) fn choose(query: &Query, paths: &[String], policy: Policy) -> Result<
     let saved = workspace.choose_solutions(&paths.iter().map(located).collect::<Vec<_>>(), policy)?;
     workspace.refresh();
     // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
-    let _ = workspace.server_as_it_is("csharp", &query.surroundings);
+    let _ = workspace.server_as_it_is("csharp", &query.client_env);
     Ok(format!("C#: {}\nThe choice is saved in {}", workspace.dotnet_scope().describe(), saved.display()))
 }

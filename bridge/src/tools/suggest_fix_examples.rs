@@ -2,14 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, list};
+use symbridge_dotnet::examples::{Example, Examples, Wanted, examples};
 
 use super::diagnostics::Where;
 use super::{Call, Effect, Set, Tool};
-use crate::error::{Code, Result};
-use crate::render::page::{Row, list};
-use crate::render::plural;
 use crate::render::problems::problem_row;
-use crate::verify::examples::{Example, Examples, Wanted, examples};
 
 const MAX_LINES: usize = 12;
 const MAX_LINE_CHARS: usize = 200;

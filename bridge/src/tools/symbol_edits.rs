@@ -2,15 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::Result;
+use symbridge_edit::operations::{Action, SymbolAction};
+use symbridge_edit::{Draft, rename, safe_delete};
+use symbridge_navigate::resolve::Target;
+use symbridge_workspace::Query;
 
 use super::common::OneSymbol;
 use super::writing::{WriteOptions, Writer, write_one};
 use super::{Call, Effect, Set, Tool};
-use crate::edit::operations::{Action, SymbolAction};
-use crate::edit::{Draft, rename, safe_delete};
-use crate::error::Result;
-use crate::navigate::Query;
-use crate::navigate::resolve::Target;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct WithBody {

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::error::{Code, Result};
+use symbridge_edit::operations::{Action, TextReplacement};
 
 use super::writing::{WriteOptions, write_one};
 use super::{Call, Effect, Set, Tool};
-use crate::edit::operations::{Action, TextReplacement};
-use crate::error::{Code, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct InFile<T> {

@@ -3,16 +3,18 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
+use symbridge_base::error::{Code, Result};
+use symbridge_base::settings::ProjectSettings;
+use symbridge_edit as edit;
+use symbridge_edit::operations::{Action, Operation};
+use symbridge_edit::{Change, Direction, Draft, Fate, Intent, WriteLock};
+use symbridge_verify::Level;
+use symbridge_workspace::Query;
 
 use super::apply_change::ApplyChange;
 use super::{Call, Job, Tool};
-use crate::edit::operations::{Action, Operation};
-use crate::edit::{self, Change, Direction, Draft, Fate, Intent, WriteLock};
-use crate::error::{Code, Result};
-use crate::navigate::Query;
-use crate::render::changes::{self, Reader};
-use crate::settings::ProjectSettings;
-use crate::verify::Level;
+use crate::render::changes;
+use crate::render::changes::Reader;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct WriteOptions {

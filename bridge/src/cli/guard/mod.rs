@@ -6,15 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use symbridge_base::policy::Policy;
+use symbridge_base::settings::ClientEnv;
 use tokio::io::AsyncReadExt;
 
-use super::Failure;
-use super::process::{self, Options, print};
+use super::process::{Options, print};
+use super::{Failure, process};
+use crate::client::{Client, Profile};
 use crate::host::Link;
-use crate::settings::Surroundings;
 use crate::setup::Program;
 use crate::tools::{ToolSet, guard_job};
-use crate::workspace::{Client, Policy, Profile};
 
 /// The agent stands still meanwhile.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -33,8 +34,7 @@ pub(super) struct Arguments {
 pub(super) async fn run(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.print_hook {
         let start = process::start(Options::default())?;
-        let program =
-            Program::at(std::env::current_exe().unwrap_or_default(), &start.surroundings.environment).command();
+        let program = Program::at(std::env::current_exe().unwrap_or_default(), &start.client_env.environment).command();
         let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
         let quoted = if is_plain { program } else { format!("'{}'", program.replace('\'', r"'\''")) };
         let hook =
@@ -56,11 +56,10 @@ async fn report() -> Option<String> {
     let (file, start) = (event::edited_file(&event)?, process::start(Options::default()).ok()?);
     // With no host there is no running server, and so nothing to ask.
     let host = start.launcher().ok()?.host_around(&file)?;
-    let (before, since) = event::text_before(&event, &file, &start.surroundings.environment).await?;
+    let (before, since) = event::text_before(&event, &file, &start.client_env.environment).await?;
     let limit = vec![("SYMBRIDGE_TOOL_TIMEOUT_SECONDS".into(), CHECK_SECONDS.into())];
-    let surroundings =
-        Surroundings::new([start.surroundings.variables(), limit].concat(), &start.app.machine.folders).ok()?;
-    let client = Client::new(Profile { surroundings, ..start.profile(ToolSet::everything(), Policy::default(), true) });
+    let client_env = ClientEnv::new([start.client_env.variables(), limit].concat(), &start.app.machine.folders).ok()?;
+    let client = Client::new(Profile { client_env, ..start.profile(ToolSet::everything(), Policy::default(), true) });
     let (link, job) = (Link::open(&host, &client).await.ok()?, guard_job(file.to_str()?, before, since));
     let report = link.run(&job, &(Arc::new(drop) as _)).await.ok()?;
     report.result.ok().filter(|text| !text.is_empty())

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use symbridge_base::error::Error;
+use symbridge_base::phrases::plural;
+use symbridge_base::policy::Policy;
 use symbridge_cache::index::Built;
 use symbridge_cache::text::RelPath;
+use symbridge_workspace::Workspace;
+use symbridge_workspace::roots::repository_around;
 use tokio_util::sync::CancellationToken;
 
-use super::Failure;
-use super::process::{self, Options, Start, print};
-use crate::error::Error;
-use crate::render::plural;
-use crate::workspace::repository_around;
-use crate::workspace::{Policy, Workspace};
+use super::process::{Options, Start, print};
+use super::{Failure, process};
 use progress::Bar;
 
 const NAMED_SKIPS: usize = 10;
@@ -94,7 +95,7 @@ async fn index(
     report(workspace, &built, started)?;
     if !arguments.syntax_only {
         interrupted
-            .run_until_cancelled(server_pass::run(workspace, &start.surroundings, &built.files))
+            .run_until_cancelled(server_pass::run(workspace, &start.client_env, &built.files))
             .await
             .ok_or(Failure::Interrupted)??;
     }

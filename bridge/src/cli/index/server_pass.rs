@@ -5,23 +5,22 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::StreamExt;
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::settings::ClientEnv;
 use symbridge_cache::index::IndexedFile;
 use symbridge_servers::{Server, ServerError};
+use symbridge_workspace::{Workspace, explain};
 
 use super::progress;
 use crate::cli::Failure;
 use crate::cli::process::{print, print_error};
-use crate::navigate::explain;
-use crate::render::{listed, plural};
-use crate::settings::Surroundings;
-use crate::workspace::Workspace;
 
 /// A server that times out or dies on this many files in a row is given up on.
 const MAX_FAILURES_IN_A_ROW: usize = 4;
 
 pub(super) async fn run(
     workspace: &Workspace,
-    surroundings: &Arc<Surroundings>,
+    client_env: &Arc<ClientEnv>,
     files: &[IndexedFile],
 ) -> Result<(), Failure> {
     let scope = workspace.dotnet_scope();
@@ -36,14 +35,14 @@ pub(super) async fn run(
     }
     for (language, files) in by_language {
         let outcome = loop {
-            let server = match workspace.server(&language, surroundings) {
+            let server = match workspace.server(&language, client_env) {
                 Ok(server) => server,
                 Err(error) => break Err(error.message),
             };
             if let Some(notice) = workspace.stand_in_notice(&server) {
                 print_error(&format!("warning: {notice}"));
             }
-            let outcome = ask_all(workspace, &server, files.clone(), surroundings.tuning.lsp_parallelism).await;
+            let outcome = ask_all(workspace, &server, files.clone(), client_env.tuning.lsp_parallelism).await;
             if !workspace.pass_over(&server) {
                 break outcome;
             }

@@ -1,0 +1,157 @@
+//! How far an answer can be trusted.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use symbridge_cache::index::{Gaps, Index};
+use symbridge_cache::syntax::{Grammar, Skip};
+
+use crate::gap::{Gap, SkippedFile, Sought, sentences};
+
+/// Where an answer comes from, and what it may lack.
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    source: Source,
+    gaps: Vec<Gap>,
+}
+
+/// What an answer is called if it has no gap.
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Syntax,
+    Complete,
+}
+
+impl Coverage {
+    /// For an answer from the index.
+    pub fn syntax() -> Self {
+        Self { source: Source::Syntax, gaps: Vec::new() }
+    }
+
+    /// For an answer that nothing further could add to.
+    pub fn complete() -> Self {
+        Self { source: Source::Complete, gaps: Vec::new() }
+    }
+
+    pub fn is_partial(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
+    /// Adds `gap`, unless one that reads the same is there already.
+    pub fn add(&mut self, gap: Gap) {
+        // Gaps that differ can read the same, since a text names only the first few items of a list.
+        let text = gap.to_string();
+        if !self.gaps.iter().any(|known| known.to_string() == text) {
+            self.gaps.push(gap);
+        }
+    }
+
+    pub fn add_all(&mut self, gaps: impl IntoIterator<Item = Gap>) {
+        for gap in gaps {
+            self.add(gap);
+        }
+    }
+
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+
+    pub fn into_gaps(self) -> Vec<Gap> {
+        self.gaps
+    }
+
+    pub fn extend(&mut self, other: Coverage) {
+        self.add_all(other.gaps);
+    }
+
+    fn status(&self) -> &'static str {
+        match self.source {
+            _ if self.is_partial() => "partial",
+            Source::Syntax => "syntax",
+            Source::Complete => "complete",
+        }
+    }
+
+    /// Notes the files that a lookup could not see into.
+    pub fn note_unseen(&mut self, gaps: &Gaps) {
+        if gaps.unparsed > 0 {
+            self.add(Gap::NotIndexed { count: gaps.unparsed });
+        }
+        let skipped = gaps.skipped.iter().filter(|(_, skip)| *skip != Skip::Binary);
+        let skipped: Vec<_> = skipped.map(|(path, skip)| SkippedFile { path: path.clone(), reason: *skip }).collect();
+        if !skipped.is_empty() {
+            self.add(Gap::FilesSkipped { files: skipped });
+        }
+    }
+
+    /// Notes the files that may declare a name although their outlines do not show it. Templates
+    /// mostly use names, so they count only when nothing else was found.
+    pub fn note_unread(&mut self, index: &Index, gaps: &Gaps, has_matches: bool) {
+        let counts = |grammar: Grammar| grammar.has_outline() || grammar == Grammar::PLAIN || !has_matches;
+        let unread =
+            gaps.incomplete.iter().filter(|file| counts(file.grammar) && !index.store().has_reported(file.hash, None));
+        let (damaged, unparsed): (Vec<_>, Vec<_>) = unread.partition(|file| file.grammar.has_outline());
+        if !damaged.is_empty() {
+            let paths = damaged.iter().map(|file| file.path.clone()).collect();
+            self.add(Gap::SyntaxErrors { sought: Sought::Match, paths });
+        }
+        if !unparsed.is_empty() {
+            let paths = unparsed.iter().map(|file| file.path.clone()).collect();
+            self.add(Gap::NoGrammar { paths });
+        }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_partial() {
+            write!(f, "(partial: {})", sentences(self.gaps()))
+        } else {
+            write!(f, "({})", self.status())
+        }
+    }
+}
+
+/// Writes the status, and each gap with its text beside its fields.
+impl Serialize for Coverage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Shown<'a> {
+            status: &'static str,
+            gaps: Vec<GapWithText<'a>>,
+        }
+
+        #[derive(Serialize)]
+        struct GapWithText<'a> {
+            #[serde(flatten)]
+            gap: &'a Gap,
+            text: String,
+        }
+
+        let gaps = self.gaps.iter().map(|gap| GapWithText { gap, text: gap.to_string() }).collect();
+        Shown { status: self.status(), gaps }.serialize(serializer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use symbridge_cache::text::RelPath;
+
+    use super::*;
+
+    #[test]
+    fn gaps_serialize_with_their_kind_fields_and_text() {
+        let mut coverage = Coverage::syntax();
+        assert_eq!(json!(coverage), json!({"status": "syntax", "gaps": []}));
+
+        coverage.add(Gap::NoGrammar { paths: vec![RelPath::parse("a.x")] });
+        coverage.add(Gap::CheckTurnedOff);
+        coverage.add(Gap::CheckTurnedOff);
+        let gaps = json!([
+            {"kind": "no_grammar", "paths": ["a.x"], "text": "no grammar reads a.x"},
+            {"kind": "check_turned_off", "text": "verify=none"},
+        ]);
+        assert_eq!(json!(coverage), json!({"status": "partial", "gaps": gaps}));
+    }
+}

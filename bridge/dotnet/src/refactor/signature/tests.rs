@@ -1,0 +1,151 @@
+//! The rewriting alone. Every `M` is taken for a use of the first one declared.
+
+use super::rewrite::{Findings, edits_in};
+use super::*;
+use crate::refactor::code::parsed;
+
+/// The new members of the class, or the obstacles.
+fn changed(members: &str, alteration: Alteration) -> String {
+    let text = format!("static class C {{\n{members}\n}}");
+    let code = parsed(&text);
+    let document = &code.document;
+    let id = document.outline.symbols.iter().position(|it| &*it.name == "M").unwrap();
+    let shape = match Shape::new(vec![Parameter::all(&code, id).unwrap()], alteration) {
+        Ok(shape) => shape,
+        Err(error) => return error.message,
+    };
+    let sites = symbridge_cache::text::words::find_whole(&text, "M", &[]).map(|at| Site::at(document, at as u32));
+    let (family, mut findings) = (Target { declarations: vec![(document.clone(), id)] }, Findings::default());
+    let mut edits =
+        edits_in(&code, sites.filter(|it| !it.is_declaration).collect(), &family, &shape, &mut findings).unwrap();
+    match findings.obstacles.into_keys().collect::<Vec<_>>().as_slice() {
+        [] => edits.take(symbridge_cache::text::Span::new(text.find('\n').unwrap() + 1, text.len() - 2), &text),
+        obstacles => obstacles.join("; "),
+    }
+}
+
+/// What becomes of `calls` to a method with `parameters`.
+fn calls(parameters: &str, calls: &str, alteration: Alteration) -> String {
+    let text = changed(&format!("int M({parameters}) => 0;\nvoid U() {{ {calls} }}"), alteration);
+    text.split_once("void U() { ").map_or(&*text, |(_, calls)| calls.strip_suffix(" }").unwrap()).to_owned()
+}
+
+fn order(names: &str) -> Alteration {
+    Alteration::Reorder(names.split(' ').map(str::to_owned).collect())
+}
+
+fn new(argument: Option<&str>, default_value: Option<&str>, position: Option<usize>) -> NewParameter {
+    let (argument, default_value) = (argument.map(str::to_owned), default_value.map(str::to_owned));
+    NewParameter { name: "n".into(), written_type: "int".into(), argument, default_value, position }
+}
+
+fn add() -> Alteration {
+    Alteration::Add(new(Some("9"), None, None))
+}
+
+fn remove(name: &str) -> Alteration {
+    Alteration::Remove(name.into())
+}
+
+#[test]
+fn a_new_argument_finds_its_place_among_named_optional_and_spread_ones() {
+    assert_eq!(calls("", "M(); x?.M(); x.y?.z.M<int>();", add()), "M(9); x?.M(9); x.y?.z.M<int>(9);");
+    assert_eq!(
+        calls("int a, int b = 0", "M(1); M(1, 2); M(1, b: 2); M(b: 2, a: 1);", add()),
+        "M(1, 9); M(1, 9, 2); M(1, 9, b: 2); M(b: 2, a: 1, n: 9);"
+    );
+    assert_eq!(calls("int a, params int[] r", "M(1); M(1, 2, 3);", add()), "M(1, 9); M(1, 9, 2, 3);");
+    assert_eq!(calls("int a = 0", "M(); M(1);", Alteration::Add(new(Some("9"), Some("0"), None))), "M(n: 9); M(1, 9);");
+    assert_eq!(
+        calls("int a = 0", "M(); M(1); M(a: 1);", Alteration::Add(new(None, Some("7"), Some(1)))),
+        "M(); M(7, 1); M(a: 1);"
+    );
+}
+
+#[test]
+fn an_extension_method_is_called_in_both_ways() {
+    assert_eq!(
+        calls("this int a, int b, int c", "x.M(1, 2); C.M(x, 1, 2); M(x, 1, 2);", order("a c b")),
+        "x.M(2, 1); C.M(x, 2, 1); M(x, 2, 1);"
+    );
+    assert!(calls("this int a, int b", "", remove("a")).starts_with("the `this` parameter"));
+}
+
+#[test]
+fn side_effects_keep_their_order() {
+    let reordered = |text| calls("int a, int b", text, order("b a"));
+    assert_eq!(reordered("M(x, y.Z); M(F(), 1); M(1, b: 2);"), "M(y.Z, x); M(1, F()); M(a: 1, b: 2);");
+    assert_eq!(
+        reordered("M(F(), G()); M(i++, i); M(M(x, y), z);"),
+        "M(a: F(), b: G()); M(a: i++, b: i); M(a: M(y, x), b: z);"
+    );
+    assert_eq!(
+        calls("int a, int b, params int[] r", "M(F(), G(), 1);", order("b a r")).split(',').next(),
+        Some("these calls would need named arguments")
+    );
+    assert_eq!(calls("int a, int b", "M(F(), 1);", remove("a")), arguments::DROPS_EFFECT);
+}
+
+#[test]
+fn layout_and_comments_stay() {
+    let call = "M(\n  x, // first\n  /* second */ y);";
+    assert_eq!(calls("int a, int b", call, order("b a")), "M(\n  /* second */ y,\n  x // first\n  );");
+    assert_eq!(calls("int a, int b", call, add()), "M(\n  x, // first\n  /* second */ y,\n  9);");
+    assert_eq!(
+        calls("int a, int b", "M( x, y ); M(\n#if A\n1\n#else\nM(2, 3)\n#endif\n, 4);", add()).split(' ').nth(4),
+        Some("#if")
+    );
+    assert_eq!(
+        calls("int a, int b", "\n#if A\nM( 1, 2 );\n#else\nM(3, 4);\n#endif\n", remove("a")),
+        "\n#if A\nM( 2 );\n#else\nM(4);\n#endif\n"
+    );
+}
+
+#[test]
+fn what_cannot_be_rewritten_is_an_obstacle() {
+    assert!(calls("int a", "Run(M);", add()).contains("as a delegate"));
+    assert_eq!(calls("int a", "Log(nameof(M), nameof(C.M));", add()), "Log(nameof(M), nameof(C.M));");
+    assert_eq!(changed("int M(int a) => a;", remove("a")), "the parameter is still used");
+    assert_eq!(changed("int M(int a) => this.a + M(a) + F(a: 1);", remove("a")), "int M() => this.a + M() + F(a: 1);");
+    assert!(changed("int n; int M() => n;", add()).contains("means something else"));
+    assert!(calls("int a, int b = 0", "", order("b a")).starts_with("an optional parameter"));
+    for text in ["1, 2", "1); Run(2", "1 //", "n: 1"] {
+        assert!(calls("", "", Alteration::Add(new(Some(text), None, None))).starts_with("argument is"), "{text}");
+    }
+}
+
+#[test]
+fn an_unresolved_name_is_ruled_out_by_its_syntax() {
+    let text =
+        "class C { public static int M(int a) => 0; void U() { M(1); Run(M); M(1, 2); M.X(1); S.M.X(); F().M(1); } }";
+    let code = parsed(text);
+    let family = Target { declarations: vec![(code.document.clone(), 1)] };
+    let shape = Shape::new(vec![Parameter::all(&code, 1).unwrap()], add()).unwrap();
+    let uses = symbridge_cache::text::words::find_whole(text, "M", &[]).skip(1);
+    let verdicts: Vec<bool> = uses.map(|at| calls::may_mean(&code, at as u32, &family, &shape)).collect();
+    assert_eq!(verdicts, [true, true, false, false, false, false]);
+}
+
+#[test]
+fn a_call_gets_the_nearest_token_that_it_can_see() {
+    let token = Alteration::AddToken(NewParameter { name: "t".into(), ..NewParameter::default() });
+    let before = "void M() => M();\nvoid A(CancellationToken a) { M(); var b = cts.Token; Run(() => M()); Run(static () => M()); Run(ct => M()); }\n\
+        void B(CancellationToken? c) { var d = parser.Token; M(); }";
+    let after = "void M(CancellationToken t = default) => M(t);\nvoid A(CancellationToken a) { M(a); var b = cts.Token; Run(() => M(b)); Run(static () => M()); Run(ct => M(ct)); }\n\
+        void B(CancellationToken? c) { var d = parser.Token; M(); }";
+    assert_eq!(changed(before, token), after);
+}
+
+#[test]
+fn doc_comments_follow() {
+    let before = "/// <paramref name=\"a\"/>\n/// <param name=\"a\">A,\n/// long</param>\n/// <param name=\"b\">As <see cref=\"M(int, Map{K, V})\"/></param>\nvoid M(int a, Map<K, V> b) { }";
+    assert_eq!(
+        changed(before, remove("a")),
+        "/// <c>a</c>\n/// <param name=\"b\">As <see cref=\"M(Map{K, V})\"/></param>\nvoid M(Map<K, V> b) { }"
+    );
+    assert!(
+        changed(before, order("b a"))
+            .contains("\"M(Map{K, V}, int)\"/></param>\n/// <param name=\"a\">A,\n/// long</param>\nvoid")
+    );
+    assert!(changed(before, add()).contains("Map{K, V}, int)\"/></param>\n/// <param name=\"n\"></param>\nvoid"));
+}

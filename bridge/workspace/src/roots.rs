@@ -1,0 +1,113 @@
+//! Which folders can be a project, and which project a client means.
+
+use std::path::{Path, PathBuf};
+
+use symbridge_base::error::{Code, Result};
+use symbridge_base::settings::SETTINGS_FILES;
+
+use crate::client_files;
+use crate::worktrees::{checkout_of, project_in_worktree, repository_of};
+
+const VERSION_CONTROL: [&str; 3] = [".git", ".hg", ".svn"];
+
+/// How a client came by its first project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The call itself is on a command line, so whatever folder it names is the user's choice.
+    Command,
+    /// `--project` gave an absolute path, which may have been committed for another checkout.
+    AbsolutePath,
+    /// `--project` gave a relative path or a name.
+    Named,
+    /// It is where the client works.
+    Found,
+    /// There is none, or only the user's default one.
+    Nothing,
+}
+
+/// Windows takes `.git.` and `.GIT` for `.git`.
+pub(crate) fn is_version_control(name: &str) -> bool {
+    VERSION_CONTROL.iter().any(|it| it.eq_ignore_ascii_case(name.trim_end_matches(['.', ' '])))
+}
+
+/// The canonical form of the absolute `path`, if it is a folder that can be a project.
+pub fn project_root(path: &Path) -> Result<PathBuf> {
+    let shown = path.display();
+    let root = dunce::canonicalize(path).map_err(|error| {
+        Code::NotFound.error(format!(
+            "the project folder {shown} cannot be opened: {error}. Give the path of the repository's root folder"
+        ))
+    })?;
+    if !root.is_dir() {
+        return Err(Code::InvalidArgument.error(format!(
+            "the project {shown} is a file. Give the repository's folder; a solution is chosen apart, with --solution or solution_paths"
+        )));
+    }
+    if root.iter().any(|name| is_version_control(&name.to_string_lossy())) {
+        return Err(Code::Refused.error(format!(
+            "{shown} belongs to version control, and cannot be a project. Give the repository's root folder"
+        )));
+    }
+    Ok(root)
+}
+
+pub(crate) fn is_repository_root(folder: &Path) -> bool {
+    SETTINGS_FILES.iter().chain(&[".git", ".hg"]).any(|marker| folder.join(marker).exists())
+}
+
+/// Whether the canonical `folder` is the user's home folder, or holds it.
+pub fn holds_home(folder: &Path, user_home: Option<&Path>) -> bool {
+    let home = user_home.and_then(|home| dunce::canonicalize(home).ok());
+    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+}
+
+/// A home folder kept in git is not what someone who works below it means by their project.
+pub fn repository_around(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
+    let root = project_root(folder.ancestors().find(|it| is_repository_root(it))?).ok()?;
+    if holds_home(&root, user_home) { None } else { Some(root) }
+}
+
+/// The project of a client that says it works in `folder`. That need not be a repository.
+pub fn project_of_client(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
+    let folder = project_root(folder).ok().filter(|it| !holds_home(it, user_home))?;
+    Some(repository_around(&folder, user_home).unwrap_or(folder))
+}
+
+/// The counterpart of `project` in the checkout that holds `folder`, if that is a worktree or a clone of it.
+pub fn project_in_other_checkout(project: &Path, folder: &Path) -> Option<PathBuf> {
+    project_in_worktree(project, folder).or_else(|| project_in_clone(project, folder))
+}
+
+/// A clone counts only if a client's file in it names `project`, since otherwise the user has named that on purpose.
+fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
+    let folder = dunce::canonicalize(folder).ok()?;
+    let original = checkout_of(project)?;
+    let clone = checkout_of(&folder).filter(|clone| *clone != original)?;
+    let counterpart: PathBuf = clone.join(project.strip_prefix(original).ok()?).components().collect();
+    let quoted = serde_json::to_string(project).ok()?;
+    let origins = origins_of(original);
+    let is_related = origins_of(clone).iter().any(|it| origins.contains(it));
+    for file in client_files::ALL {
+        for (here, there) in [(clone, original), (&counterpart, project)] {
+            let Ok(text) = std::fs::read_to_string(here.join(file)) else { continue };
+            // A plain copy of a repository without remotes has only that in common with it.
+            let is_same_file = std::fs::read_to_string(there.join(file)).is_ok_and(|it| it == text);
+            if text.contains(&quoted) && (is_related || is_same_file) {
+                return Some(counterpart.clone());
+            }
+        }
+    }
+    None
+}
+
+/// A checkout's own path, and the addresses of its remotes.
+fn origins_of(checkout: &Path) -> Vec<PathBuf> {
+    let config = repository_of(checkout).and_then(|it| std::fs::read_to_string(it.join("config")).ok());
+    let mut origins = vec![checkout.to_owned()];
+    for line in config.iter().flat_map(|text| text.lines()) {
+        if let Some(address) = line.trim().strip_prefix("url = ") {
+            origins.push(address.trim_start_matches("file://").trim_end_matches(".git").into());
+        }
+    }
+    origins
+}
