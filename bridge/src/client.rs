@@ -12,7 +12,7 @@ use symbridge_base::settings::{ClientEnv, UserSettings};
 use symbridge_edit as edit;
 use symbridge_workspace::Workspace;
 use symbridge_workspace::app::{App, Project};
-use symbridge_workspace::reach::{Leave, Reach};
+use symbridge_workspace::folder_access::{FolderAccess, Permission};
 use symbridge_workspace::roots::{Origin, project_root};
 
 use crate::host::{Launcher, Links};
@@ -45,7 +45,7 @@ pub(crate) struct Client {
     active: Mutex<Option<PathBuf>>,
     /// Whether the active project is still the one that it was given, and not one that an agent chose.
     is_at_first: AtomicBool,
-    reach: Mutex<Reach>,
+    reach: Mutex<FolderAccess>,
     /// Every root that has been active.
     visited: Mutex<BTreeSet<PathBuf>>,
     /// Those that it has worked on in this process, held to keep their servers alive.
@@ -63,7 +63,7 @@ impl Client {
             policy,
             client_env,
             links: Links::new(launcher),
-            reach: Mutex::new(Reach::new(origin, root.clone(), &working_folder)),
+            reach: Mutex::new(FolderAccess::new(origin, root.clone(), &working_folder)),
             working_folder,
             is_at_first: AtomicBool::new(true),
             visited: Mutex::new(root.iter().cloned().collect()),
@@ -121,8 +121,8 @@ impl Client {
         }
     }
 
-    pub(crate) fn leave_for(&self, root: &Path) -> Result<Leave> {
-        self.reach.lock().leave_for(root, &self.app.machine.folders)
+    pub(crate) fn permission_for(&self, root: &Path) -> Result<Permission> {
+        self.reach.lock().permission_for(root, &self.app.machine.folders)
     }
 
     /// The user has agreed that the agent may open `root`, for as long as this connection lasts.

@@ -55,7 +55,7 @@ impl<'a> Step<'a> {
     pub(crate) fn take(&self, time: SystemTime) -> io::Result<()> {
         match &self.file.after {
             Some(content) => self.put_in_place(content, time),
-            None => durable::patiently(|| fs::rename(&self.target, &self.staged)),
+            None => durable::retry_while_busy(|| fs::rename(&self.target, &self.staged)),
         }
     }
 
@@ -68,8 +68,8 @@ impl<'a> Step<'a> {
         };
         match (&self.file.before, &self.file.after) {
             _ if !is_ours => Ok(()),
-            (None, _) => durable::patiently(|| fs::remove_file(&self.target)),
-            (Some(_), None) => durable::patiently(|| fs::rename(&self.staged, &self.target)),
+            (None, _) => durable::retry_while_busy(|| fs::remove_file(&self.target)),
+            (Some(_), None) => durable::retry_while_busy(|| fs::rename(&self.staged, &self.target)),
             (Some(content), Some(_)) => {
                 self.stage_content(content, time)?;
                 self.put_in_place(content, time)
@@ -129,7 +129,7 @@ impl<'a> Step<'a> {
 
     fn put_in_place(&self, content: &[u8], time: SystemTime) -> io::Result<()> {
         if self.staged.exists() {
-            return durable::patiently(|| fs::rename(&self.staged, &self.target));
+            return durable::retry_while_busy(|| fs::rename(&self.staged, &self.target));
         }
         self.is_overwriting.set(true);
         durable::overwrite(&self.target, content, time)?;

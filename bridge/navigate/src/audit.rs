@@ -106,7 +106,7 @@ pub(crate) async fn resolve_all(
     sites: &[Site],
 ) -> Result<(Vec<Result<Meaning, Doubt>>, bool), RequestError> {
     let Some(session) = session else { return Ok((vec![Err(Doubt::Unasked); sites.len()], false)) };
-    let meanings = meanings(query, session, sites, query.audit_deadline()).await?;
+    let meanings = meanings(query, session, sites, query.cross_check_deadline()).await?;
     let scope = query.workspace.dotnet_scope();
     let verdict = |(site, meaning): (&Site, Option<Meaning>)| match meaning {
         Some(_) if meanings.compiled_alone.contains(&site.file.path) => Err(Doubt::NotLoaded),

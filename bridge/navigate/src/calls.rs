@@ -91,7 +91,7 @@ fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
         let lookup = |patience: Patience<'_>| {
             query.workspace.index.declaring(&NameQuery::Exact(name), &[], &RelPath::root(), patience)
         };
-        query.patiently(lookup).files.iter().any(|file| file.grammar == document.grammar)
+        query.with_parse_budget(lookup).files.iter().any(|file| file.grammar == document.grammar)
     };
     let body = Span { start: symbol.name_span.end, ..symbol.extent };
     let is_call = |span: &Span| {

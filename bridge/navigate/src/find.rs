@@ -144,7 +144,7 @@ fn candidates(query: &Query, pattern: &NamePath, context: &[&str], scope: &RelPa
     let matches = |name: &str| pattern.matches_leaf(name);
     let loosely = NameQuery::Matching { matches: &matches, fragment: pattern.leaf_fragment() };
     let names = pattern.exact_leaf().map_or(loosely, NameQuery::Exact);
-    query.patiently(|patience| query.workspace.index.declaring(&names, context, scope, patience))
+    query.with_parse_budget(|patience| query.workspace.index.declaring(&names, context, scope, patience))
 }
 
 /// `None` if the file's outline is not stored in slices.

@@ -100,7 +100,7 @@ pub async fn explore(
     let mut pending = VecDeque::from([(key_of(target), Pending::Root, None, 1)]);
     let mut steps = Vec::new();
     while let Some((key, symbol, inherited, level)) = pending.pop_front() {
-        if !steps.is_empty() && (steps.len() >= MAX_EXPANDED || Instant::now() >= query.audit_deadline()) {
+        if !steps.is_empty() && (steps.len() >= MAX_EXPANDED || Instant::now() >= query.cross_check_deadline()) {
             coverage.add(Gap::SymbolsNotFollowed { count: pending.len() + 1 });
             break;
         }

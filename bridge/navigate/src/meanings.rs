@@ -9,7 +9,7 @@ use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{RelPath, any_holds};
 use symbridge_servers::{Binding, Location, ServerError, Session, Target as Where};
-use symbridge_workspace::per_session::PerSession;
+use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::{Instant, timeout_at};
 

@@ -58,7 +58,7 @@ pub fn occurrences(
     coverage: &mut Coverage,
 ) -> Vec<Site> {
     let index = &query.workspace.index;
-    let mut lookup = query.patiently(|patience| index.holding(name, &RelPath::root(), patience));
+    let mut lookup = query.with_parse_budget(|patience| index.holding(name, &RelPath::root(), patience));
     lookup.gaps.skipped.retain(|(path, _)| includes(path));
     coverage.note_unseen(&lookup.gaps);
     let wanted = lookup.files.par_iter().filter(|file| includes(&file.path) && !query.cancelled.is_cancelled());

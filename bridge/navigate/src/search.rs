@@ -69,7 +69,7 @@ impl Search {
         let wanted =
             paths.par_iter().filter(|path| self.wants(path, index.grammar_of(path)) && !query.cancelled.is_cancelled());
         let search = || wanted.flat_map_iter(|path| self.search_file(query, path)).collect::<Vec<_>>();
-        let threads = query.client_env.tuning.search_parallelism;
+        let threads = query.client_env.options.search_parallelism;
         let results = match threads.and_then(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()) {
             Some(pool) => pool.install(search),
             None => search(),

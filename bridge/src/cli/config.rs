@@ -42,7 +42,7 @@ pub(super) fn run(command: &Command) -> Result<(), Failure> {
     if let Some(root) = &start.root {
         lines.extend(project_lines(&folders, root, &*ProjectSettings::load(root, None)?));
     }
-    lines.extend(limit_lines(&start.client_env.tuning));
+    lines.extend(limit_lines(&start.client_env.options));
     print(&lines.join("\n"))
 }
 

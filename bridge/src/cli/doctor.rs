@@ -86,7 +86,7 @@ async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool
         };
         let installed = match missing.filter(|_| may_install) {
             None => Ok(()),
-            Some(_) if !start.client_env.tuning.may_install => {
+            Some(_) if !start.client_env.options.may_install => {
                 Err("it was not installed, because SYMBRIDGE_AUTO_INSTALL is 0".to_owned())
             }
             Some(spec) => machine.installer.install(&spec, environment).await,
@@ -143,11 +143,11 @@ async fn try_out(start: &Start, workspace: &Workspace, finding: &mut Finding) {
             Err(error) => break Err(error.message),
         };
         let outcome = question(workspace, &server).await;
-        if workspace.pass_over(&server) {
+        if workspace.fall_back_from(&server) {
             *finding = Finding { needed: true, ..locate(start, Some(workspace), &server.launch().language).await };
             continue;
         }
-        finding.warnings = workspace.stand_in_notice(&server).into_iter().chain(server.status().warnings).collect();
+        finding.warnings = workspace.fallback_notice(&server).into_iter().chain(server.status().warnings).collect();
         break outcome.unwrap_or_else(|error| Err(format!("it {error}")));
     };
     workspace.supervisor.retire(&finding.language);

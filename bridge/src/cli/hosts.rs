@@ -110,7 +110,7 @@ pub(super) async fn be_host(HostArguments { root, key, detach }: HostArguments) 
     match Host::bind(&start.app, &root, &key) {
         Ok(Some(host)) => {
             print(host::READY)?;
-            host.run(start.client_env.tuning.host_idle, interruption).await;
+            host.run(start.client_env.options.host_idle, interruption).await;
             Ok(())
         }
         Ok(None) => print(host::BUSY),

@@ -63,12 +63,12 @@ pub(super) fn start(options: Options<'_>) -> Result<Start, Failure> {
     let root = root.or_else(|| default_project(&folders));
     let app = App::new(Machine {
         installer: Installer::new(folders.servers.clone()),
-        store: Arc::new(Store::new(&folders.cache, client_env.tuning.cache_limit_bytes)),
+        store: Arc::new(Store::new(&folders.cache, client_env.options.cache_limit_bytes)),
         named_roots: HashSet::from_iter(named).into(),
-        freshness: client_env.tuning.freshness,
+        freshness: client_env.options.freshness,
         folders,
         is_long_lived,
-        usage: Usage::new(),
+        usage: Usage::default(),
     });
     Ok(Start { app, client_env, working_folder, root, origin, has_clean_env })
 }
@@ -107,7 +107,7 @@ impl Start {
     }
 
     pub(super) fn profile(&self, tools: ToolSet, policy: Policy, is_standalone: bool) -> Profile {
-        let is_hosted = !is_standalone && !self.client_env.tuning.is_standalone;
+        let is_hosted = !is_standalone && !self.client_env.options.is_standalone;
         let warn = |error: &std::io::Error| {
             tracing::warn!("running standalone, because this program cannot be found: {error}")
         };

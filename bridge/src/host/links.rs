@@ -47,7 +47,7 @@ impl Links {
         job: &Job,
         progress: &Progress,
     ) -> Result<Option<Report>> {
-        let limit = job.time_limit(tool, &client.client_env.tuning) + LATENESS;
+        let limit = job.time_limit(tool, &client.client_env.options) + LATENESS;
         let next = if tool.writes() {
             "It may have been done in part. Do not repeat it yet: the next answer says if it left an edit half written"
         } else {

@@ -82,7 +82,7 @@ impl Handler {
     }
 
     async fn ask(&self, context: &RequestContext<RoleServer>, reply: &Reply) -> Consent {
-        let patience = self.client().client_env.tuning.confirm_timeout;
+        let patience = self.client().client_env.options.confirm_timeout;
         match &reply.proposal {
             Some(proposal) => self.questions.ask(context, reply, proposal, patience).await,
             None => Consent::Withheld,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use symbridge_base::settings::{Folders, ProjectSettings, Tuning, UserSettings, chosen_solutions};
+use symbridge_base::settings::{EnvOptions, Folders, ProjectSettings, UserSettings, chosen_solutions};
 
 pub(crate) fn project_lines(folders: &Folders, root: &Path, settings: &ProjectSettings) -> Vec<String> {
     let server = |(language, server): (&String, &symbridge_base::settings::ServerSettings)| {
@@ -34,20 +34,20 @@ pub(crate) fn user_lines(folders: &Folders, settings: &UserSettings) -> Vec<Stri
     lines
 }
 
-pub(crate) fn limit_lines(tuning: &Tuning) -> [String; 2] {
+pub(crate) fn limit_lines(options: &EnvOptions) -> [String; 2] {
     let seconds = [
-        ("a call", tuning.tool_timeout),
-        ("its wait for a loading server", tuning.load_wait),
-        ("a request to a server", tuning.server_limits.request),
-        ("an unused server", tuning.server_limits.idle),
+        ("a call", options.tool_timeout),
+        ("its wait for a loading server", options.load_wait),
+        ("a request to a server", options.server_limits.request),
+        ("an unused server", options.server_limits.idle),
     ];
     let yes_or_no = |is_allowed| if is_allowed { "yes" } else { "no" };
     [
         format!("limits: {}", seconds.map(|(what, limit)| format!("{what} {} s", limit.as_secs())).join(", ")),
         format!(
             "may install servers: {}; may restore: {}",
-            yes_or_no(tuning.may_install),
-            yes_or_no(tuning.may_restore)
+            yes_or_no(options.may_install),
+            yes_or_no(options.may_restore)
         ),
     ]
 }

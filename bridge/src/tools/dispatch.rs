@@ -9,7 +9,7 @@ use symbridge_base::progress::Progress;
 use symbridge_base::secrets;
 use symbridge_base::secrets::redact;
 use symbridge_edit::History;
-use symbridge_workspace::reach::{Leave, refusal};
+use symbridge_workspace::folder_access::{Permission, refusal};
 
 use super::arguments;
 use super::execute::{Job, Report, add_notice, execute};
@@ -63,7 +63,7 @@ pub(crate) async fn dispatch(
     let tool = client.tools.get(name)?;
     let Route { root, job, activates, named } = route(client, tool, arguments::check(tool, given.clone())?)?;
     if let Some(folder) = named
-        && client.leave_for(&folder)? == Leave::Needed
+        && client.permission_for(&folder)? == Permission::MustAsk
     {
         let text = refusal(&folder, &client.app.machine.folders).to_string();
         let question = format!(

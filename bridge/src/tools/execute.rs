@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::progress::{Progress, reporting};
-use symbridge_base::settings::Tuning;
+use symbridge_base::settings::EnvOptions;
 use symbridge_workspace::{Query, Workspace};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, timeout_at};
@@ -68,10 +68,10 @@ impl Job {
         &self.tool
     }
 
-    pub(crate) fn time_limit(&self, tool: &Descriptor, tuning: &Tuning) -> Duration {
+    pub(crate) fn time_limit(&self, tool: &Descriptor, options: &EnvOptions) -> Duration {
         let default = || tool.schema["properties"]["timeout_seconds"]["default"].as_u64();
         let own = self.arguments["timeout_seconds"].as_u64().or_else(default);
-        own.map_or(tuning.tool_timeout, |seconds| Duration::from_secs(seconds) + TIME_TO_REPORT)
+        own.map_or(options.tool_timeout, |seconds| Duration::from_secs(seconds) + TIME_TO_REPORT)
     }
 }
 
@@ -81,7 +81,7 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
         Ok(tool) => tool,
         Err(error) => return Report { result: Err(error), question: None, change: None, is_bad_news: false },
     };
-    let (started, limit) = (Instant::now(), job.time_limit(tool, &client.client_env.tuning));
+    let (started, limit) = (Instant::now(), job.time_limit(tool, &client.client_env.options));
     let (cancelled, question, change, failure, notice) = Default::default();
     let _counted = client.app.machine.usage.count_call();
     let (client, root, deadline) = (client.clone(), root.map(Path::to_owned), started + limit);
@@ -174,7 +174,7 @@ impl Call {
 
     /// Two builds of one project at once would lock each other's files.
     pub(super) async fn turn_to_build(&self) -> Result<OwnedMutexGuard<()>> {
-        let turn = self.client.app.turn_to_build(self.root()?).lock_owned();
+        let turn = self.client.app.build_lock(self.root()?).lock_owned();
         Ok(reporting(&self.progress, turn, || "waiting for another build or test run".into()).await)
     }
 

@@ -140,7 +140,7 @@ fn row(query: &Query, arguments: &Arguments, notes: &Notes, found: &Match, budge
 }
 
 fn append_bodies(query: &Query, matches: &[Match], budget: usize, text: &mut String) -> Result<()> {
-    let largest = if matches.len() == 1 { usize::MAX } else { query.client_env.tuning.max_inline_body_bytes };
+    let largest = if matches.len() == 1 { usize::MAX } else { query.client_env.options.max_inline_body_bytes };
     let mut sections = Vec::new();
     for found in matches {
         let document = query.workspace.document(&found.file)?;

@@ -40,7 +40,7 @@ impl Tool for FindWiring {
 
 fn answer(query: &Query, Arguments { kind, query: text, paging }: &Arguments) -> Result<String> {
     // A process that ends after this call keeps nothing for the next, so it reads on.
-    let patience = query.workspace.machine.is_long_lived.then(|| query.patiently(|patience| patience.parsing));
+    let patience = query.workspace.machine.is_long_lived.then(|| query.with_parse_budget(|patience| patience.parsing));
     let wiring = wiring(query, patience.map_or_else(|| query.share_of_time(0.8), |it| Instant::now() + it))?;
     let (found, text) = (select(&wiring, *kind, text), text.trim());
     let count = |role: Role| found.entries.iter().filter(|it| it.role == role).count();

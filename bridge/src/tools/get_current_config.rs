@@ -30,7 +30,7 @@ impl Tool for GetCurrentConfig {
         lines.extend(client.policy.is_read_only.then(|| "writes: refused, by --read-only".into()));
         lines.extend(client.policy.confirms_writes.then(|| "writes: the user is asked first".into()));
         lines.extend(user_lines(folders, &UserSettings::load(folders)?));
-        lines.extend(limit_lines(&client.client_env.tuning));
+        lines.extend(limit_lines(&client.client_env.options));
         lines.push(format!("tools: {}", client.tools.names().join(", ")));
         Ok(lines.join("\n"))
     }

@@ -68,9 +68,9 @@ fn index_lines(workspace: &Workspace) -> Vec<String> {
 fn server_lines(query: &Query, language: &str, files: usize) -> Vec<String> {
     let (workspace, client_env) = (&query.workspace, &query.client_env);
     let heading = format!("{language} ({})", plural(files, "file"));
-    let mut lines = match workspace.server_as_it_is(language, client_env) {
+    let mut lines = match workspace.server_for_status(language, client_env) {
         Err(_)
-            if client_env.tuning.may_install && workspace.installable(language, &client_env.environment).is_some() =>
+            if client_env.options.may_install && workspace.installable(language, &client_env.environment).is_some() =>
         {
             vec![format!("{heading}: NotStarted, and its server will be installed when it is first needed")]
         }
@@ -86,7 +86,7 @@ fn server_lines(query: &Query, language: &str, files: usize) -> Vec<String> {
                 detail,
             ];
             let summary = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-            let warnings = workspace.stand_in_notice(&server).into_iter().chain(warnings);
+            let warnings = workspace.fallback_notice(&server).into_iter().chain(warnings);
             std::iter::once(summary).chain(warnings.map(|warning| format!("  warning: {warning}"))).collect()
         }
     };

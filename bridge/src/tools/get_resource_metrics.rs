@@ -39,7 +39,7 @@ fn lines(query: &Query) -> Vec<String> {
         format!(
             "store, for all projects: {:.1} MB of {}",
             store as f64 / f64::from(1 << 20),
-            query.client_env.tuning.cache_limit_bytes >> 20
+            query.client_env.options.cache_limit_bytes >> 20
         ),
     ];
     for server in workspace.supervisor.all() {

@@ -88,7 +88,7 @@ fn file(query: &Query, place: &Place, arguments: &Arguments) -> Result<String> {
 
 fn folder(query: &Query, place: &Place, arguments: &Arguments) -> Result<String> {
     let workspace = &query.workspace;
-    let Lookup { files, gaps, .. } = query.patiently(|patience| workspace.index.sources(&place.path, patience));
+    let Lookup { files, gaps, .. } = query.with_parse_budget(|patience| workspace.index.sources(&place.path, patience));
     let mut coverage = Coverage::syntax();
     coverage.note_unseen(&gaps);
     coverage.note_unread(&workspace.index, &gaps, false);

@@ -63,6 +63,6 @@ pub(super) fn choose(query: &Query, paths: &[String], policy: Policy) -> Result<
     let saved = workspace.choose_solutions(&paths.iter().map(located).collect::<Vec<_>>(), policy)?;
     workspace.refresh();
     // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
-    let _ = workspace.server_as_it_is("csharp", &query.client_env);
+    let _ = workspace.server_for_status("csharp", &query.client_env);
     Ok(format!("C#: {}\nThe choice is saved in {}", workspace.dotnet_scope().describe(), saved.display()))
 }

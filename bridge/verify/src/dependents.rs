@@ -252,7 +252,7 @@ impl Spread<'_> {
             |path: &RelPath| query.workspace.index.grammar_of(path).is_some_and(|it| it.language_name() == language);
         if reach != Reach::Uses {
             // The other parts of a partial type, and whatever it may now collide with.
-            let declaring = query.patiently(|patience| {
+            let declaring = query.with_parse_budget(|patience| {
                 query.workspace.index.declaring(&NameQuery::Exact(name), &[], &RelPath::root(), patience)
             });
             self.paths.extend(declaring.files.into_iter().map(|file| file.path).filter(is_ours));

@@ -12,7 +12,7 @@ use symbridge_cache::syntax::TOP_LEVEL_NAME;
 use symbridge_cache::text::words::words;
 use symbridge_cache::text::{RelPath, Source};
 use symbridge_servers::{Extent, Trial};
-use symbridge_workspace::per_session::PerSession;
+use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 

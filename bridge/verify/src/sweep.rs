@@ -7,7 +7,7 @@ use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::{Diagnostic, Extent, Findings, IN_NO_PROJECT, Severity, Trial};
-use symbridge_workspace::per_session::PerSession;
+use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::{Instant, timeout_at};
 

@@ -34,7 +34,7 @@ impl App {
         Arc::new(Self { machine: Arc::new(machine), projects: Mutex::default(), builds: Mutex::default() })
     }
 
-    pub fn turn_to_build(&self, root: &Path) -> Arc<tokio::sync::Mutex<()>> {
+    pub fn build_lock(&self, root: &Path) -> Arc<tokio::sync::Mutex<()>> {
         self.builds.lock().entry(root.to_owned()).or_default().clone()
     }
 

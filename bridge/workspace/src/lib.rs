@@ -1,20 +1,27 @@
 //! A project as all its clients share it, and one call's view of it. It knows no feature.
 
 pub mod app;
+pub mod caches;
 pub mod client_files;
+pub mod folder_access;
 pub mod git;
 pub mod machine;
-pub mod per_session;
 pub mod projects;
 mod query;
-pub mod reach;
 pub mod roots;
 mod workspace;
 pub mod worktrees;
 
-pub use query::{Query, RequestError, explain};
+pub use query::{Query, RequestError, ServerAnswer, explain};
 pub use workspace::{Place, Workspace, absolute, changed_meanwhile, in_place, nuget, skip_of, unreadable};
 
+// The fixture crate depends on this one, so the tests here compile its source as a module instead.
+#[cfg(test)]
+extern crate self as symbridge_workspace;
+#[cfg(test)]
+#[allow(dead_code, unreachable_pub)]
+#[path = "../../fixture/src/lib.rs"]
+mod fixture;
 #[cfg(test)]
 #[path = "../../../tests/fuzzer.rs"]
 mod fuzzer;

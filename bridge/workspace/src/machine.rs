@@ -34,11 +34,13 @@ pub struct Usage {
     pub calls_ended: AtomicU64,
 }
 
-impl Usage {
-    pub fn new() -> Self {
+impl Default for Usage {
+    fn default() -> Self {
         Self { started: Instant::now(), calls_begun: 0.into(), calls_ended: 0.into() }
     }
+}
 
+impl Usage {
     /// The call has ended when the result is dropped.
     pub fn count_call(&self) -> impl Drop {
         struct Ending<'a>(&'a AtomicU64);

@@ -47,14 +47,14 @@ fn rename_over(mut draft: NamedTempFile, file: &Path, content: &[u8]) -> io::Res
     sync(draft.as_file())?;
     // This also takes off the mark that Windows puts on a temporary file.
     let (_, draft) = draft.keep()?;
-    patiently(|| std::fs::rename(&draft, file)).inspect_err(|_| drop(std::fs::remove_file(&draft)))?;
+    retry_while_busy(|| std::fs::rename(&draft, file)).inspect_err(|_| drop(std::fs::remove_file(&draft)))?;
     sync_folder(file.parent().unwrap_or(file));
     Ok(())
 }
 
 /// Writes into the file itself. It is cut to length last, so that the room for its old content is never given up early.
 pub fn overwrite(file: &Path, content: &[u8], modified: SystemTime) -> io::Result<()> {
-    patiently(|| {
+    retry_while_busy(|| {
         let mut output = File::options().write(true).open(file)?;
         output.write_all(content)?;
         output.set_len(content.len() as u64)?;
@@ -87,7 +87,7 @@ pub fn rewritten(file: &Path, merge: impl FnOnce(&str) -> Result<String, String>
 }
 
 /// On Windows a virus scanner, an indexer or a compiler that has a file open stops its renaming for a moment.
-pub fn patiently(mut operation: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+pub fn retry_while_busy(mut operation: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     /// Access denied, sharing violation and lock violation.
     const IN_USE: [i32; 3] = [5, 32, 33];
     let is_in_use = |error: &io::Error| cfg!(windows) && error.raw_os_error().is_some_and(|it| IN_USE.contains(&it));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use symbridge_servers::Environment;
 
-use super::{Folders, Tuning, UserSettings};
+use super::{EnvOptions, Folders, UserSettings};
 
 pub type Variables = Vec<(OsString, OsString)>;
 
@@ -15,7 +15,7 @@ pub const TOKEN_VARIABLE: &str = "SYMBRIDGE_HTTP_TOKEN";
 const VOLATILE: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 
 pub struct ClientEnv {
-    pub tuning: Tuning,
+    pub options: EnvOptions,
     pub environment: Arc<Environment>,
     variables: BTreeMap<OsString, OsString>,
 }
@@ -27,9 +27,10 @@ impl ClientEnv {
         variables.retain(|name, _| name != TOKEN_VARIABLE && !VOLATILE.iter().any(|it| name == it));
         // Whatever needs the user's settings reports a fault in them.
         let tool_timeout = UserSettings::load(folders).ok().and_then(|it| it.tool_timeout);
-        let tuning = Tuning::read(|name| Some(variables.get(OsStr::new(name))?.to_str()?.to_owned()), tool_timeout)?;
-        let home = folders.user_home.as_deref().filter(|_| tuning.searches_known_folders);
-        Ok(Arc::new(Self { environment: Environment::new(variables.clone(), home).into(), tuning, variables }))
+        let options =
+            EnvOptions::read(|name| Some(variables.get(OsStr::new(name))?.to_str()?.to_owned()), tool_timeout)?;
+        let home = folders.user_home.as_deref().filter(|_| options.searches_known_folders);
+        Ok(Arc::new(Self { environment: Environment::new(variables.clone(), home).into(), options, variables }))
     }
 
     pub fn variables(&self) -> Variables {

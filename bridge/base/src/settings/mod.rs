@@ -3,8 +3,8 @@
 mod choices;
 mod clean_env;
 mod client_env;
+mod env_options;
 mod project;
-mod tuning;
 mod user;
 mod yaml;
 mod yaml_edit;
@@ -12,8 +12,8 @@ mod yaml_edit;
 pub use choices::{chosen_solutions, save_solutions};
 pub use clean_env::cleaned;
 pub use client_env::{ClientEnv, TOKEN_VARIABLE, Variables};
+pub use env_options::EnvOptions;
 pub use project::{ProjectSettings, SETTINGS_FILES, ServerSettings};
-pub use tuning::Tuning;
 pub use user::{UserSettings, folder_name};
 pub use yaml::read_yaml;
 

@@ -155,7 +155,7 @@ fn candidates(
     let (index, scope) = (&query.workspace.index, query.workspace.dotnet_scope());
     let mut paths = match &shape.key {
         Some((name, _)) => {
-            let lookup = query.patiently(|patience| index.holding(name, &RelPath::root(), patience));
+            let lookup = query.with_parse_budget(|patience| index.holding(name, &RelPath::root(), patience));
             coverage.note_unseen(&lookup.gaps);
             lookup.files.into_iter().map(|it| it.path).collect()
         }

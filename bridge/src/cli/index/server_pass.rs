@@ -39,11 +39,11 @@ pub(super) async fn run(
                 Ok(server) => server,
                 Err(error) => break Err(error.message),
             };
-            if let Some(notice) = workspace.stand_in_notice(&server) {
+            if let Some(notice) = workspace.fallback_notice(&server) {
                 print_error(&format!("warning: {notice}"));
             }
-            let outcome = ask_all(workspace, &server, files.clone(), client_env.tuning.lsp_parallelism).await;
-            if !workspace.pass_over(&server) {
+            let outcome = ask_all(workspace, &server, files.clone(), client_env.options.lsp_parallelism).await;
+            if !workspace.fall_back_from(&server) {
                 break outcome;
             }
         };

@@ -2,7 +2,7 @@
 
 mod servers;
 
-pub use servers::{RequestError, explain};
+pub use servers::{RequestError, ServerAnswer, explain};
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -32,7 +32,7 @@ pub struct Query {
     deadline: Instant,
     progress: Progress,
     /// When the call first held a server's answer against the index.
-    audit_start: Arc<OnceLock<Instant>>,
+    cross_check_start: Arc<OnceLock<Instant>>,
     /// For the answer to mention, whatever the tool.
     notice: Arc<OnceLock<String>>,
 }
@@ -46,7 +46,7 @@ impl Query {
         progress: Progress,
         notice: Arc<OnceLock<String>>,
     ) -> Self {
-        Self { workspace, client_env, cancelled, deadline, progress, audit_start: Arc::default(), notice }
+        Self { workspace, client_env, cancelled, deadline, progress, cross_check_start: Arc::default(), notice }
     }
 
     /// Runs index work off the async threads, with background indexing standing aside. Long work has to
@@ -76,15 +76,17 @@ impl Query {
 
     /// The same call, for one that has no use for a partial answer: it checks places for as long as it has time.
     pub fn thorough(&self) -> Self {
-        Self { audit_start: Arc::new(self.deadline.into()), ..self.clone() }
+        Self { cross_check_start: Arc::new(self.deadline.into()), ..self.clone() }
     }
 
     /// Spends a moment on a cold index, which is enough for all of a small project.
     pub fn warm_up(&self, scope: &RelPath) {
-        self.patiently(|patience| self.workspace.index.warm_up(scope, Patience { parsing: WARM_UP, ..patience }));
+        self.with_parse_budget(|patience| {
+            self.workspace.index.warm_up(scope, Patience { parsing: WARM_UP, ..patience })
+        });
     }
 
-    pub fn patiently<T>(&self, lookup: impl FnOnce(Patience<'_>) -> T) -> T {
+    pub fn with_parse_budget<T>(&self, lookup: impl FnOnce(Patience<'_>) -> T) -> T {
         let parsing = PARSING_PATIENCE.min(self.deadline.saturating_duration_since(Instant::now()) / 2);
         lookup(Patience { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
     }

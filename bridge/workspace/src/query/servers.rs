@@ -17,6 +17,12 @@ const AUDIT_TIME: Duration = Duration::from_secs(20);
 /// A server may die under a request, and its successor too; a third time it is a crash loop.
 const MAX_ATTEMPTS: usize = 3;
 
+/// A language server's answer, or else why it gave none and what to do about that.
+///
+/// This failure need not end the call, since the index may still answer in part. A caller that cannot do without the
+/// server passes it on with a second `?`.
+pub type ServerAnswer<T> = Result<T>;
+
 /// Why a question to a server was not answered.
 pub enum RequestError {
     /// The index can still answer in part.
@@ -40,7 +46,7 @@ impl From<Error> for RequestError {
 impl Query {
     /// Runs `ask` with the ready server of `language`, which is installed and started if need be.
     /// The inner error says why the server gave no answer, and what to do about that.
-    pub async fn with_server<T, F>(&self, language: &str, ask: impl Fn(Arc<Session>) -> F) -> Result<Result<T>>
+    pub async fn with_server<T, F>(&self, language: &str, ask: impl Fn(Arc<Session>) -> F) -> Result<ServerAnswer<T>>
     where
         F: Future<Output = Result<T, RequestError>>,
     {
@@ -53,7 +59,7 @@ impl Query {
         language: &str,
         file: Option<&RelPath>,
         ask: impl Fn(Arc<Session>) -> F,
-    ) -> Result<Result<T>>
+    ) -> Result<ServerAnswer<T>>
     where
         F: Future<Output = Result<T, RequestError>>,
     {
@@ -65,7 +71,7 @@ impl Query {
     }
 
     /// As [`Self::with_server`], with the server to itself.
-    pub async fn with_trial<T, F>(&self, language: &str, ask: impl Fn(Trial) -> F) -> Result<Result<T>>
+    pub async fn with_trial<T, F>(&self, language: &str, ask: impl Fn(Trial) -> F) -> Result<ServerAnswer<T>>
     where
         F: Future<Output = Result<T, RequestError>>,
     {
@@ -77,12 +83,12 @@ impl Query {
         language: &str,
         acquire: impl Fn(Arc<Server>, Instant) -> A,
         ask: impl Fn(S) -> F,
-    ) -> Result<Result<T>>
+    ) -> Result<ServerAnswer<T>>
     where
         A: Future<Output = Result<S, ServerError>>,
         F: Future<Output = Result<T, RequestError>>,
     {
-        let wait_until = self.server_deadline().min(Instant::now() + self.client_env.tuning.load_wait);
+        let wait_until = self.server_deadline().min(Instant::now() + self.client_env.options.load_wait);
         let mut attempts = 0;
         loop {
             let server = match self.server(language, wait_until).await {
@@ -96,15 +102,15 @@ impl Query {
                 Ok(answer) => return Ok(Ok(answer)),
                 Err(RequestError::Call(error)) => return Err(error),
                 Err(RequestError::Server(ServerError::Stopped)) if attempts < MAX_ATTEMPTS => {}
-                Err(RequestError::Server(ServerError::Failed(_))) if self.workspace.pass_over(&server) => {}
+                Err(RequestError::Server(ServerError::Failed(_))) if self.workspace.fall_back_from(&server) => {}
                 Err(RequestError::Server(error)) => return Ok(Err(explain(&server, &error))),
             }
         }
     }
 
     /// When a call stops checking places and following links. The next call goes on from there.
-    pub fn audit_deadline(&self) -> Instant {
-        self.server_deadline().min(*self.audit_start.get_or_init(Instant::now) + AUDIT_TIME)
+    pub fn cross_check_deadline(&self) -> Instant {
+        self.server_deadline().min(*self.cross_check_start.get_or_init(Instant::now) + AUDIT_TIME)
     }
 
     /// The server of `language`, not started yet. If it has to be installed, that is waited for
@@ -112,7 +118,7 @@ impl Query {
     pub async fn server(&self, language: &str, wait_until: Instant) -> Result<Arc<Server>> {
         let (installer, environment) = (&self.workspace.machine.installer, &self.client_env.environment);
         if let Some(spec) =
-            self.workspace.installable(language, environment).filter(|_| self.client_env.tuning.may_install)
+            self.workspace.installable(language, environment).filter(|_| self.client_env.options.may_install)
         {
             let installing =
                 self.reporting(installer.install(&spec, environment), || format!("installing {}", spec.name));
@@ -120,7 +126,7 @@ impl Query {
             timeout_at(wait_until, installing).await.map_err(not_yet)?.map_err(|why| Code::Unavailable.error(why))?;
         }
         let server = self.workspace.server(language, &self.client_env)?;
-        if let Some(notice) = self.workspace.stand_in_notice(&server) {
+        if let Some(notice) = self.workspace.fallback_notice(&server) {
             self.notice.get_or_init(|| notice);
         }
         Ok(server)

@@ -79,7 +79,7 @@ impl Workspace {
     }
 
     /// As [`Self::server`], but one that has failed for another client stays, to be reported.
-    pub fn server_as_it_is(&self, language: &str, client_env: &Arc<ClientEnv>) -> Result<Arc<Server>> {
+    pub fn server_for_status(&self, language: &str, client_env: &Arc<ClientEnv>) -> Result<Arc<Server>> {
         let starter = self.starters.lock().get(language).cloned();
         let starter = starter.filter(|_| self.supervisor.existing(language).is_some());
         self.server(language, starter.as_ref().unwrap_or(client_env))
@@ -92,7 +92,7 @@ impl Workspace {
 
     /// Makes the next server in line the one to use, if `server` is the built-in one, cannot be compiled or started,
     /// and was not chosen by name. Returns whether it did.
-    pub fn pass_over(&self, server: &Server) -> bool {
+    pub fn fall_back_from(&self, server: &Server) -> bool {
         let launch = server.launch();
         let Some(cause) = server.why_unusable() else { return false };
         let others: Vec<ServerSpec> = launch.language.servers.iter().filter(|it| !is_built_in(it)).cloned().collect();
@@ -110,7 +110,7 @@ impl Workspace {
     }
 
     /// Says so if `server` is used only because the built-in one failed.
-    pub fn stand_in_notice(&self, server: &Server) -> Option<String> {
+    pub fn fallback_notice(&self, server: &Server) -> Option<String> {
         let launch = server.launch();
         let cause = self.built_in_failure.lock().clone()?;
         if !launch.language.servers.iter().any(is_built_in) || is_built_in(&launch.installed.spec) {
@@ -147,7 +147,7 @@ impl Workspace {
             if scope.projects.is_empty() {
                 return Err(Code::Unavailable.error(scope.summary.clone()));
             }
-            dotnet = scope.for_server(&self.index, client_env.tuning.may_restore);
+            dotnet = scope.for_server(&self.index, client_env.options.may_restore);
             dotnet.extra_analyzers = self.extra_analyzers(client_env).paths;
         }
         Ok(Launch {
@@ -158,7 +158,7 @@ impl Workspace {
             index: self.index.clone(),
             environment: client_env.environment.clone(),
             cache: self.machine.folders.cache.clone(),
-            limits: client_env.tuning.server_limits,
+            limits: client_env.options.server_limits,
         })
     }
 
@@ -189,7 +189,7 @@ impl Workspace {
                 let how = servers
                     .first()
                     .map_or(format!("Set {key}.server_path"), |it| format!("Install it: {}", it.install));
-                let distrust = self.distrust().map(|it| format!(" ({it})")).unwrap_or_default();
+                let distrust = self.untrusted_settings_warning().map(|it| format!(" ({it})")).unwrap_or_default();
                 Code::Unavailable.error(format!("no {} language server is installed{distrust}. {how}", language.title))
             })?,
         };
@@ -205,7 +205,7 @@ impl Workspace {
     }
 
     /// Says so if the settings name programs that will not be run.
-    pub fn distrust(&self) -> Option<&'static str> {
+    pub fn untrusted_settings_warning(&self) -> Option<&'static str> {
         let is_cut = |(name, server): (&String, &ServerSettings)| *server != self.trusted_settings(name);
         self.settings().servers.iter().any(is_cut).then_some(
             "the settings' server paths and options are not used, because only a project that is registered, or named on symbridge's command line, may choose what runs",

@@ -20,6 +20,7 @@ use symbridge_base::settings;
 use symbridge_base::settings::{ClientEnv, ProjectSettings};
 use symbridge_cache::files::{Freshness, Revision, identity};
 use symbridge_cache::index::{Index, Options};
+use symbridge_cache::languages::Language;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::Supervisor;
 
@@ -93,7 +94,12 @@ impl Workspace {
 
     /// The workspace's one value of type `T`, in which a feature keeps what it has derived.
     pub fn slot<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        self.slots.get()
+        self.slots.get(None)
+    }
+
+    /// As [`Self::slot`], with a separate value for each language.
+    pub fn language_slot<T: Default + Send + Sync + 'static>(&self, language: &'static Language) -> Arc<T> {
+        self.slots.get(Some(language))
     }
 
     pub fn settings(&self) -> Arc<ProjectSettings> {
@@ -153,7 +159,7 @@ impl Workspace {
         of_files
             .chain(settings::UserSettings::load(&self.machine.folders).err().map(|error| error.message))
             .chain(hidden)
-            .chain(self.distrust().map(str::to_owned))
+            .chain(self.untrusted_settings_warning().map(str::to_owned))
             .chain(self.machine.store.notice())
             .chain(self.notices.lock().clone())
             .collect()

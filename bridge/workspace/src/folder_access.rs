@@ -8,7 +8,7 @@ use symbridge_base::settings::{Folders, UserSettings};
 use crate::roots::{Origin, holds_home, is_repository_root, project_in_other_checkout, project_of_client};
 use crate::worktrees::project_in_worktree;
 
-pub struct Reach {
+pub struct FolderAccess {
     origin: Origin,
     /// The project that the client began with.
     first: Option<PathBuf>,
@@ -20,22 +20,22 @@ pub struct Reach {
 }
 
 #[derive(PartialEq, Eq)]
-pub enum Leave {
-    Given,
+pub enum Permission {
+    Granted,
     /// The user has to be asked.
-    Needed,
+    MustAsk,
 }
 
-impl Reach {
+impl FolderAccess {
     pub fn new(origin: Origin, first: Option<PathBuf>, working_folder: &Path) -> Self {
         let working_folder = dunce::canonicalize(working_folder).unwrap_or_default();
         Self { origin, first, working_folder, roots: Vec::new(), granted: Vec::new() }
     }
 
     /// Fails for a folder that not even the user's yes would open. `folder` must be canonical.
-    pub fn leave_for(&self, folder: &Path, folders: &Folders) -> Result<Leave> {
+    pub fn permission_for(&self, folder: &Path, folders: &Folders) -> Result<Permission> {
         if self.origin == Origin::Command || self.first.as_deref() == Some(folder) {
-            return Ok(Leave::Given);
+            return Ok(Permission::Granted);
         }
         if holds_home(folder, folders.user_home.as_deref()) {
             return Err(Code::Refused.error(format!(
@@ -47,14 +47,14 @@ impl Reach {
             folder.starts_with(opened) || project_in_worktree(opened, folder).is_some_and(|it| folder.starts_with(it))
         };
         if self.first.iter().chain(&self.roots).chain(&self.granted).any(is_within) {
-            return Ok(Leave::Given);
+            return Ok(Permission::Granted);
         }
         if self.origin == Origin::Nothing && (is_repository_root(folder) || folder == self.working_folder) {
-            return Ok(Leave::Given);
+            return Ok(Permission::Granted);
         }
         let settings = UserSettings::load(folders)?;
         let mut listed = settings.projects.iter().map(|it| &it.root).chain(&settings.allowed_folders);
-        Ok(if listed.any(is_within) { Leave::Given } else { Leave::Needed })
+        Ok(if listed.any(is_within) { Permission::Granted } else { Permission::MustAsk })
     }
 
     pub fn grant(&mut self, folder: &Path) {

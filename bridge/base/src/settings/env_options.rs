@@ -10,7 +10,7 @@ use symbridge_servers::Limits;
 const SECONDS: RangeInclusive<u64> = 1..=31 * 24 * 3600;
 
 #[derive(Clone, Debug)]
-pub struct Tuning {
+pub struct EnvOptions {
     pub tool_timeout: Duration,
     /// How long a call waits for a server to load before it answers from the index.
     pub load_wait: Duration,
@@ -31,7 +31,7 @@ pub struct Tuning {
     pub host_idle: Duration,
 }
 
-impl Tuning {
+impl EnvOptions {
     /// Fails with a sentence that names the variable at fault.
     pub fn read(variable: impl Fn(&str) -> Option<String>, tool_seconds: Option<u64>) -> Result<Self, String> {
         let lookup = |name: &str| {
