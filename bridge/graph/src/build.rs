@@ -7,6 +7,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Index;
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::{Kind, Visibility};
 use symbridge_cache::text::words::{Word, words};
 use symbridge_workspace::projects::Projects;
@@ -20,7 +21,7 @@ use crate::reach::KnownRuns;
 use crate::resolve::Resolver;
 use crate::scopes::Scopes;
 use crate::sets::Sets;
-use crate::test_cases::Conventions;
+use crate::test_patterns::TestPatterns;
 use crate::{File, FileFacts, Form, Graph, Habits, Homes, How, Kin, Links, Node, NodeId, Unit, Use, test_cases};
 
 /// What a graph rests on besides its sources.
@@ -28,13 +29,14 @@ use crate::{File, FileFacts, Form, Graph, Habits, Homes, How, Kin, Links, Node, 
 pub(crate) struct Manifests {
     projects: Arc<Projects>,
     packages: Packages,
-    conventions: Conventions,
+    test_patterns: TestPatterns,
 }
 
 impl Manifests {
     pub(crate) fn read(index: &Index, habits: &Habits, projects: Arc<Projects>) -> Self {
         let packages = if habits.language == "rust" { Packages::read(index) } else { Packages::default() };
-        Self { projects, packages, conventions: Conventions::read(index, habits) }
+        let language = Language::named(habits.language).unwrap_or(Language::plain());
+        Self { projects, packages, test_patterns: TestPatterns::read(index, language) }
     }
 }
 
@@ -74,7 +76,7 @@ pub(crate) fn build(
     add_gates(&mut graph, &opened);
     add_stand_ins(&mut graph);
     graph.hierarchy = Hierarchy::of(&graph, &aliases, cancelled)?;
-    graph.tests = test_cases::find(&graph, &manifests.conventions, cancelled)?;
+    graph.tests = test_cases::find(&graph, &manifests.test_patterns, cancelled)?;
     graph.links = link(&graph, &aliases, &opened, cancelled)?;
     graph.known_runs = KnownRuns::for_graph(&graph);
     Ok(graph)

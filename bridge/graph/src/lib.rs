@@ -27,6 +27,7 @@ mod starts;
 mod store;
 mod test_bodies;
 pub mod test_cases;
+mod test_patterns;
 #[cfg(test)]
 mod tests;
 pub mod units;

@@ -13,7 +13,6 @@ use tokio_util::sync::CancellationToken;
 use crate::confirm::{Confirmed, UseId, confirm};
 use crate::odds::{FEW_MEANINGS, Odds};
 use crate::sets::{SetId, sort_and_dedup};
-use crate::test_cases::is_among_tests;
 use crate::{Graph, How, Kin, NodeId};
 
 const FEW_DECLARATIONS: usize = 8;
@@ -100,7 +99,7 @@ impl Graph {
         let mut meanings = FxHashMap::<UseId, usize>::default();
         edges.iter().for_each(|edge| *meanings.entry(edge.id).or_default() += 1);
         let tests: FxHashSet<NodeId> = self.tests.iter().map(|test| test.node).collect();
-        let is_of_tests = |node| tests.contains(&node) || is_among_tests(&self.projects, self.path(node));
+        let is_of_tests = |node| tests.contains(&node) || self.projects.is_test_code(self.path(node));
         let is_own = |edge: &Edge| {
             let owner = self.nodes[edge.used].owner.map(|it| self.name(it));
             self.outwards(edge.user).skip(1).any(|it| Some(self.name(it)) == owner)

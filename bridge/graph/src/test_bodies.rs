@@ -1,4 +1,4 @@
-//! The code that may run as one test: its function, with the overloads and overrides of that.
+//! Finds the code that may run as one test: its function, with that function's overloads and overrides.
 
 use std::sync::Arc;
 
@@ -9,11 +9,13 @@ use crate::facts::takes_arguments;
 use crate::sets::{NodesByKey, sort_and_dedup};
 use crate::{Graph, Kin, NodeId, PartId};
 
-/// Tests share one, since thousands of classes may inherit the same thousands of namesakes.
+/// The functions that may run as one test.
+///
+/// Tests share these lists, since thousands of classes may inherit the same thousands of methods of one name.
 pub struct Bodies {
-    /// In order.
+    /// The functions, sorted.
     pub(crate) nodes: Vec<NodeId>,
-    /// Any of them does.
+    /// Whether any of them has parameters.
     pub take_arguments: bool,
 }
 
@@ -24,47 +26,63 @@ impl Bodies {
         Arc::new(Self { nodes, take_arguments })
     }
 
+    /// Whether `node` is one of the functions.
     pub fn has(&self, node: NodeId) -> bool {
         self.nodes.binary_search(&node).is_ok()
     }
 }
 
 impl Graph {
-    /// Those of all its tests.
+    /// All the functions that may run as a test.
     pub fn test_bodies(&self) -> FxHashSet<NodeId> {
-        let mut seen = FxHashSet::default();
-        let distinct = self.tests.iter().filter(|test| seen.insert(Arc::as_ptr(&test.bodies)));
-        distinct.flat_map(|test| &test.bodies.nodes).copied().collect()
+        let mut seen_lists = FxHashSet::default();
+        let mut nodes = FxHashSet::default();
+        for test in &self.tests {
+            if seen_lists.insert(Arc::as_ptr(&test.bodies)) {
+                nodes.extend(&test.bodies.nodes);
+            }
+        }
+        nodes
     }
 }
 
+/// Finds the [`Bodies`] of many tests, and shares them wherever it can.
 #[derive(Default)]
 pub(crate) struct BodyFinder {
-    /// By name, the members that have it, under their types.
-    namesakes: FxHashMap<Word, NodesByKey>,
-    /// Those of them whose types are in a part of the hierarchy.
-    in_parts: FxHashMap<(Word, PartId), Arc<Bodies>>,
+    /// For each name, the members that have it, keyed by their types.
+    members_by_name: FxHashMap<Word, NodesByKey>,
+    /// For a name and a part of the hierarchy, the members of that name whose types are in that part.
+    members_in_part: FxHashMap<(Word, PartId), Arc<Bodies>>,
 }
 
 impl BodyFinder {
-    /// `test`, and its namesakes in `class` and in what that derives from.
+    /// The function `test`, with the members of its name in `class` and in what that derives from.
     pub(crate) fn find(&mut self, graph: &Graph, test: NodeId, class: Option<NodeId>) -> Arc<Bodies> {
         let Some(class) = class else { return Bodies::of(graph, vec![test]) };
         let name = Word::of(graph.name(test));
-        let by_owner = || graph.named(name).iter().filter_map(|&it| Some((graph.nodes[it].owner?, it))).collect();
-        let namesakes = self.namesakes.entry(name).or_insert_with(by_owner);
+        let members = self.members_by_name.entry(name).or_insert_with(|| members_named(graph, name));
+
         let sets = &graph.hierarchy.sets;
-        let mut found = Vec::new();
+        let mut lists = Vec::new();
         for &part in sets.parts_of(graph.hierarchy.set(Kin::Ancestors, class)) {
-            let in_part = self.in_parts.entry((name, part));
-            let in_part = in_part.or_insert_with(|| Bodies::of(graph, namesakes.under(sets.part(part))));
-            if !in_part.nodes.is_empty() {
-                found.push(in_part.clone());
+            let list = self.members_in_part.entry((name, part));
+            let list = list.or_insert_with(|| Bodies::of(graph, members.under(sets.part(part))));
+            if !list.nodes.is_empty() {
+                lists.push(list.clone());
             }
         }
-        match &found[..] {
-            [only] if only.has(test) => only.clone(),
-            _ => Bodies::of(graph, found.iter().flat_map(|it| &it.nodes).copied().chain([test]).collect()),
+
+        if let [only] = &lists[..]
+            && only.has(test)
+        {
+            return only.clone();
         }
+        let mut nodes: Vec<NodeId> = lists.iter().flat_map(|list| &list.nodes).copied().collect();
+        nodes.push(test);
+        Bodies::of(graph, nodes)
     }
+}
+
+fn members_named(graph: &Graph, name: Word) -> NodesByKey {
+    graph.named(name).iter().filter_map(|&member| Some((graph.nodes[member].owner?, member))).collect()
 }

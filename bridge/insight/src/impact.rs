@@ -8,12 +8,11 @@ use symbridge_dotnet::wiring;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
 use symbridge_graph::neighbours::{Edge, settle};
-use symbridge_graph::test_cases::is_among_tests;
 use symbridge_graph::{Graph, NodeId, View, locate};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
-use crate::api::Surface;
+use crate::diff::api::Surface;
 use crate::testing::plan::Plan;
 use crate::testing::{Basis, Request, select};
 
@@ -32,7 +31,7 @@ pub async fn impact(query: &Query, target: Target) -> Result<Impact> {
     let by_name = move |query: &Query| {
         let ((graph, nodes), (document, id)) = (locate(query, &own)?, &own.declarations[0]);
         Ok(Impact {
-            is_public: Surface::of(&document.outline).has(*id) && !is_among_tests(&graph.projects, &document.path),
+            is_public: Surface::of(&document.outline).has(*id) && !graph.projects.is_test_code(&document.path),
             relatives: graph.relatives(nodes[0]),
             wiring: wiring_of(query, &graph, &nodes)?,
             users: graph.edges_into(&nodes, &query.cancelled)?,

@@ -1,17 +1,16 @@
 //! Answers about a project as a whole, and about what has changed in it.
 
-pub mod api;
-pub mod audit;
-pub mod changed;
+pub mod checkout;
 pub mod context;
-pub mod dead;
-pub mod delta;
-pub mod differences;
+pub mod dead_code;
+pub mod diff;
 pub mod impact;
+pub mod metrics;
+pub mod reduce;
 pub mod review;
+pub mod scan;
 pub mod snapshots;
 pub mod testing;
-mod tokens;
 
 #[cfg(test)]
 #[path = "../../../tests/fuzzer.rs"]

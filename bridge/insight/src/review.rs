@@ -11,19 +11,18 @@ use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
-use symbridge_graph::test_cases::is_among_tests;
 use symbridge_graph::usage::{Usage, usages};
 use symbridge_graph::{Form, Graph, Habits, NodeId, View};
 use symbridge_workspace::Query;
 
-use crate::changed::Changed;
-use crate::differences::{Difference, Differences, What, differences};
+use crate::diff::project_diff::{ChangeKind, ProjectDiff, SymbolChange, differences};
+use crate::diff::versions::FileVersions;
 use crate::impact::wiring_of;
 use crate::testing::plan::Plan;
 use crate::testing::{Basis, Request, select};
 
 pub struct Review {
-    pub differences: Differences,
+    pub differences: ProjectDiff,
     pub reaches: Vec<Reach>,
     pub tests: Plan,
     pub coverage: Coverage,
@@ -48,17 +47,18 @@ struct Uncounted {
 }
 
 /// `view` is of the state that `files` lead to.
-pub async fn review(query: &Query, files: Vec<Changed>, view: View) -> Result<Review> {
+pub async fn review(query: &Query, files: Vec<FileVersions>, view: View) -> Result<Review> {
     let own_view = view.clone();
     let compare = move |query: &Query| {
         let projects = query.workspace.dotnet_projects();
-        let found = differences(&files, |path| is_among_tests(&projects, path), &query.cancelled)?;
+        let found = differences(&files, |path| projects.is_test_code(path), &query.cancelled)?;
         let mut coverage = Coverage::syntax();
         let mut reaches = Vec::new();
         for habits in Habits::all() {
-            let is_own =
-                |it: &&Difference| Habits::of(it.now.document.grammar).is_some_and(|it| it.language == habits.language);
-            let own: Vec<&Difference> = found.symbols.iter().filter(is_own).collect();
+            let is_own = |it: &&SymbolChange| {
+                Habits::of(it.now.document.grammar).is_some_and(|it| it.language == habits.language)
+            };
+            let own: Vec<&SymbolChange> = found.symbols.iter().filter(is_own).collect();
             match (!own.is_empty()).then(|| own_view.graph(query, habits)).transpose() {
                 Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
                 graph => reaches.extend(graph?.map(|graph| reach(query, graph, &own)).transpose()?),
@@ -79,12 +79,13 @@ pub async fn review(query: &Query, files: Vec<Changed>, view: View) -> Result<Re
     Ok(Review { differences, reaches, tests, coverage })
 }
 
-fn reach(query: &Query, graph: Arc<Graph>, differences: &[&Difference]) -> Result<Uncounted> {
-    let (removed, present): (Vec<&Difference>, Vec<_>) = differences.iter().partition(|it| it.what == What::Removed);
-    let node = |it: &&Difference| graph.node_of(&it.now.document, it.now.id);
+fn reach(query: &Query, graph: Arc<Graph>, differences: &[&SymbolChange]) -> Result<Uncounted> {
+    let (removed, present): (Vec<&SymbolChange>, Vec<_>) =
+        differences.iter().partition(|it| it.what == ChangeKind::Removed);
+    let node = |it: &&SymbolChange| graph.node_of(&it.now.document, it.now.id);
     let touched: Vec<NodeId> = present.iter().filter_map(node).collect();
     let changed: Vec<NodeId> = present.iter().filter(|it| it.before.is_some()).filter_map(node).collect();
-    let new: FxHashSet<NodeId> = present.iter().filter(|it| it.what == What::Added).filter_map(node).collect();
+    let new: FxHashSet<NodeId> = present.iter().filter(|it| it.what == ChangeKind::Added).filter_map(node).collect();
     let is_touched = FxHashSet::from_iter(touched.iter().copied());
     let is_untouched = |user: NodeId| !is_touched.contains(&user) && !graph.outwards(user).any(|it| new.contains(&it));
     let is_untouched = (0..graph.nodes.len()).map(is_untouched).collect();

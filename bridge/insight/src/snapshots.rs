@@ -18,7 +18,7 @@ use symbridge_cache::text::{RelPath, Source};
 use symbridge_navigate::map::readable_bytes;
 use symbridge_workspace::{Query, Workspace};
 
-use crate::changed::{Changed, Text, is_worth_reading};
+use crate::diff::versions::{FileVersions, Version, is_worth_reading};
 
 const FORMAT_VERSION: u32 = 1;
 const EXTENSION: &str = "snapshot";
@@ -104,7 +104,7 @@ pub fn load(workspace: &Workspace, name: &str) -> Result<State> {
 }
 
 /// The files that differ, in path order. Blocks.
-pub fn changes(query: &Query, before: &State, after: &State) -> Result<Vec<Changed>> {
+pub fn changes(query: &Query, before: &State, after: &State) -> Result<Vec<FileVersions>> {
     let paths: BTreeSet<&String> =
         before.keys().chain(after.keys()).filter(|&it| before.get(it) != after.get(it)).collect();
     let both = |key: &&String| {
@@ -112,9 +112,9 @@ pub fn changes(query: &Query, before: &State, after: &State) -> Result<Vec<Chang
         let path = RelPath::parse(key);
         let grammar = query.workspace.index.grammar_of(&path).unwrap_or(Grammar::PLAIN);
         let read =
-            |text: &String| Text::Read(Document::unsaved(path.clone(), grammar, Source::new(text.clone()).into()));
-        let [before, after] = [before, after].map(|state| state.get(*key).map_or(Text::Absent, read));
-        Ok(Changed { path, before, after })
+            |text: &String| Version::Read(Document::unsaved(path.clone(), grammar, Source::new(text.clone()).into()));
+        let [before, after] = [before, after].map(|state| state.get(*key).map_or(Version::Absent, read));
+        Ok(FileVersions { path, before, after })
     };
     Vec::from_iter(paths).par_iter().map(both).collect()
 }

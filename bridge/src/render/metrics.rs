@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
-use symbridge_insight::audit::metrics::{FileMetrics, Function};
+use symbridge_insight::metrics::{FileMetrics, Function};
 
 pub(crate) fn totals(files: &[&FileMetrics]) -> String {
     let code = files.iter().map(|it| it.code_lines).sum();

@@ -6,8 +6,8 @@ use symbridge_base::secrets::redact;
 use symbridge_graph::NodeId;
 use symbridge_graph::neighbours::Certainty;
 use symbridge_graph::usage::{NAMED_USERS, Usage, Users};
-use symbridge_insight::api::Api;
-use symbridge_insight::differences::{Difference, Differences, What};
+use symbridge_insight::diff::api::ApiChange;
+use symbridge_insight::diff::project_diff::{ChangeKind, ProjectDiff, SymbolChange};
 use symbridge_insight::review::{Reach, Review};
 use symbridge_navigate::listing::range;
 use symbridge_navigate::name_path;
@@ -20,7 +20,7 @@ const MAX_BULLETS: usize = 30;
 pub(crate) fn header(review: &Review, files: usize, since: &str) -> String {
     let found = &review.differences;
     let count = |api| api_rows(found, Some(api)).len();
-    let api = match (count(Api::Breaking), count(Api::Additive)) {
+    let api = match (count(ApiChange::Breaking), count(ApiChange::Additive)) {
         (0, 0) => "public API unchanged".into(),
         (breaking, additive) => format!("public API: {breaking} breaking, {additive} additive"),
     };
@@ -41,8 +41,8 @@ pub(crate) fn rows(review: &Review) -> Vec<Row> {
     let of_all = |rows: fn(&Reach) -> Vec<Row>| review.reaches.iter().flat_map(rows).collect::<Vec<_>>();
     let notes = tests.notes.iter().map(|note| Row::plain(note.clone()));
     let sections = [
-        ("breaking:".to_owned(), symbols(Some(Api::Breaking)).collect()),
-        ("additive:".to_owned(), symbols(Some(Api::Additive)).collect()),
+        ("breaking:".to_owned(), symbols(Some(ApiChange::Breaking)).collect()),
+        ("additive:".to_owned(), symbols(Some(ApiChange::Additive)).collect()),
         ("removed, and still named:".to_owned(), of_all(dangling_rows)),
         ("other changes:".to_owned(), other),
         ("used by code that has not changed:".to_owned(), of_all(user_rows)),
@@ -60,14 +60,14 @@ pub(crate) fn wiring_row(link: &symbridge_dotnet::wiring::Link) -> Row {
     Row::under(&link.path, format!("  {} {}", link.line, link.text))
 }
 
-fn api_rows(found: &Differences, api: Option<Api>) -> Vec<Row> {
-    let verb = if api == Some(Api::Breaking) { "no longer" } else { "now" };
+fn api_rows(found: &ProjectDiff, api: Option<ApiChange>) -> Vec<Row> {
+    let verb = if api == Some(ApiChange::Breaking) { "no longer" } else { "now" };
     let exports = found.exports.iter().filter(|(.., own)| Some(*own) == api);
     let exports = exports.map(|(path, name, _)| Row::under(path, format!("  {name} is {verb} exported")));
     found.symbols.iter().filter(|it| it.api == api).map(difference_row).chain(exports).collect()
 }
 
-fn difference_row(it: &Difference) -> Row {
+fn difference_row(it: &SymbolChange) -> Row {
     let (symbol, before) = (it.now.symbol(), it.before.as_ref());
     let origin = before.filter(|_| it.is_moved).map(|before| match before.document.path == it.now.document.path {
         true => format!("moved from {}", name_path::print_whole(&before.document.outline, before.id)),
@@ -75,16 +75,17 @@ fn difference_row(it: &Difference) -> Row {
         false => format!("moved from {} in {}", before.title(), before.document.path),
     });
     let change = match (it.what, before.map(|it| &it.symbol().signature)) {
-        (What::Added, _) => Some(format!("added: {}", symbol.signature)),
-        (What::Removed, _) => Some(format!("removed from these lines: {}", symbol.signature)),
-        (What::Signature, Some(old)) if *old != symbol.signature => {
+        (ChangeKind::Added, _) => Some(format!("added: {}", symbol.signature)),
+        (ChangeKind::Removed, _) => Some(format!("removed from these lines: {}", symbol.signature)),
+        (ChangeKind::Signature, Some(old)) if *old != symbol.signature => {
             Some(format!("signature: {old} -> {}", symbol.signature))
         }
-        (What::Signature, _) => Some("attributes, parameters or visibility changed".into()),
-        (What::Body, _) => Some("body changed".into()),
-        (What::Place, _) => None,
+        (ChangeKind::Signature, _) => Some("attributes, parameters or visibility changed".into()),
+        (ChangeKind::Body, _) => Some("body changed".into()),
+        (ChangeKind::Place, _) => None,
     };
-    let has_other_body = it.what == What::Signature && before.is_some_and(|before| before.body() != it.now.body());
+    let has_other_body =
+        it.what == ChangeKind::Signature && before.is_some_and(|before| before.body() != it.now.body());
     let heir = it.heir.as_ref().map(|heir| format!("and {} has its body", heir.title()));
     let said: Vec<String> =
         [origin, change, has_other_body.then(|| "and body changed".into()), heir].into_iter().flatten().collect();
@@ -151,8 +152,8 @@ pub(crate) fn pull_request(review: &Review, header: &str, verdict: &str) -> Stri
     let checks =
         [format!("- Compiler: {verdict}"), format!("- Tests, not run for this summary: {}", review.tests.summary)];
     let sections = [
-        ("Breaking changes", bullets(Some(Api::Breaking))),
-        ("Additions to the public API", bullets(Some(Api::Additive))),
+        ("Breaking changes", bullets(Some(ApiChange::Breaking))),
+        ("Additions to the public API", bullets(Some(ApiChange::Additive))),
         ("Other changes", bullets(None).into_iter().chain(files).collect()),
         ("Checks", checks.into()),
         ("Risks", dangling.chain(notes).collect()),

@@ -4,7 +4,7 @@ use symbridge_base::error::Result;
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
 use symbridge_graph::{Graph, all_graphs};
-use symbridge_insight::dead::{Doubt, Unused, unused};
+use symbridge_insight::dead_code::{KeepReason, Unused, unused};
 use symbridge_navigate::listing::range;
 use symbridge_workspace::{Query, in_place};
 
@@ -59,11 +59,11 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<String> {
         let is_asked = |it: &Unused| place.path.holds(graph.path(it.node)) && kinds.accepts(graph.kind(it.node));
         for it in unused(query, graph)?.into_iter().filter(is_asked) {
             match it.doubt {
-                Some(Doubt::Public) if !arguments.include_public => public += 1,
-                Some(Doubt::Test) if !arguments.include_tests => {}
-                Some(Doubt::Generated) if !arguments.include_generated => {}
+                Some(KeepReason::Public) if !arguments.include_public => public += 1,
+                Some(KeepReason::Test) if !arguments.include_tests => {}
+                Some(KeepReason::Generated) if !arguments.include_generated => {}
                 None => found.push((0, graph, it)),
-                Some(Doubt::Unresolved(_)) => found.push((1, graph, it)),
+                Some(KeepReason::Unresolved(_)) => found.push((1, graph, it)),
                 Some(_) => found.push((2, graph, it)),
             }
         }
@@ -87,10 +87,10 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<String> {
 
 fn text(graph: &Graph, unused: &Unused) -> String {
     let why = match (unused.doubt, unused.dead_user) {
-        (Some(Doubt::Uncertain(why) | Doubt::Unresolved(why)), _) => format!(": {why}"),
-        (Some(Doubt::Public), _) => ": it is public API".into(),
-        (Some(Doubt::Test), _) => ": it is test code".into(),
-        (Some(Doubt::Generated), _) => ": it is generated".into(),
+        (Some(KeepReason::Uncertain(why) | KeepReason::Unresolved(why)), _) => format!(": {why}"),
+        (Some(KeepReason::Public), _) => ": it is public API".into(),
+        (Some(KeepReason::Test), _) => ": it is test code".into(),
+        (Some(KeepReason::Generated), _) => ": it is generated".into(),
         (_, Some(user)) => format!(": only dead code uses it, as {} does", graph.title(user)),
         _ => String::new(),
     };

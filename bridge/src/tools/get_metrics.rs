@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::error::Result;
-use symbridge_insight::audit::metrics::{Function, measure};
+use symbridge_insight::metrics::{Function, measure};
 use symbridge_workspace::{Query, in_place};
 
 use super::{Call, Effect, Set, Tool};

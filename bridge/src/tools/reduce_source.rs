@@ -8,8 +8,8 @@ use symbridge_base::secrets::count_markers;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{RelPath, Source};
-use symbridge_insight::audit::Scan;
-use symbridge_insight::audit::reduce::{Level, Reduced, reduce, reduce_place};
+use symbridge_insight::reduce::{Level, Reduced, reduce, reduce_place};
+use symbridge_insight::scan::Scan;
 use symbridge_workspace::Query;
 
 use super::{Call, Effect, Set, Tool};

@@ -5,7 +5,7 @@ use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
 use symbridge_graph::{Graphs, View};
-use symbridge_insight::changed::{Changed, changed_files, read_both};
+use symbridge_insight::diff::versions::{FileVersions, changed_files, read_both};
 use symbridge_insight::review::review;
 use symbridge_verify::{Edited, verify_saved};
 use symbridge_workspace::Query;
@@ -107,7 +107,13 @@ impl Limits {
         self.budget.page(&header, paths.iter().map(|path| Row::plain(path.to_string())).collect()).map(Some)
     }
 
-    pub(super) async fn review(self, query: &Query, files: Vec<Changed>, view: View, since: &str) -> Result<String> {
+    pub(super) async fn review(
+        self,
+        query: &Query,
+        files: Vec<FileVersions>,
+        view: View,
+        since: &str,
+    ) -> Result<String> {
         let (count, found) = (files.len(), review(query, files, view).await?);
         let header = render::header(&found, count, since);
         query.blocking(move |_| self.budget.page(&header, render::rows(&found))).await
@@ -125,13 +131,13 @@ async fn view_of_commit(query: &Query, git: &Git, commit: &str) -> Result<View> 
 }
 
 /// Of the state from which `changes` lead to the files on disk.
-pub(super) fn view_of(changes: Vec<Changed>) -> View {
+pub(super) fn view_of(changes: Vec<FileVersions>) -> View {
     View::with(changes.into_iter().map(|it| (it.path, it.before.document().cloned())).collect())
 }
 
 /// The verdict in words. Errors that the change has brought are a refusal.
-async fn compile(query: &Query, files: &[Changed]) -> Result<String> {
-    let edited = |it: &Changed| Edited {
+async fn compile(query: &Query, files: &[FileVersions]) -> Result<String> {
+    let edited = |it: &FileVersions| Edited {
         path: it.path.clone(),
         before: it.before.document().cloned(),
         after: it.after.document().cloned(),

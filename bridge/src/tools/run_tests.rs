@@ -9,7 +9,7 @@ use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::moniker;
 use symbridge_graph::View;
-use symbridge_insight::changed::{Changed, Text, changed_files, read_both};
+use symbridge_insight::diff::versions::{FileVersions, Version, changed_files, read_both};
 use symbridge_insight::testing::filter::by_name;
 use symbridge_insight::testing::plan::{Plan, Runner};
 use symbridge_insight::testing::run::Run;
@@ -230,7 +230,11 @@ async fn changes(query: &Query, choice: &Choice) -> Result<Basis> {
     for path in named {
         if !files.iter().any(|file| file.path == path) {
             workspace.place(path.as_str())?;
-            files.push(Changed { before: Text::Absent, after: Text::on_disk(&workspace.index, &path), path });
+            files.push(FileVersions {
+                before: Version::Absent,
+                after: Version::on_disk(&workspace.index, &path),
+                path,
+            });
         }
     }
     Ok(Basis::Changes(files, since))

@@ -18,7 +18,6 @@ use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
 use symbridge_graph::confirm::deadline;
 use symbridge_graph::neighbours::{Certainty, Edge, settle};
-use symbridge_graph::test_cases::is_among_tests;
 use symbridge_graph::{Graph, NodeId, all_graphs};
 use symbridge_navigate::map::areas;
 use symbridge_workspace::Query;
@@ -127,7 +126,7 @@ fn neighbours(centre: &Item, own: &FxHashSet<NodeId>, edges: &[Edge], intent: In
         |edge: &Edge, text: String| if edge.certainty == Certainty::Confirmed { text } else { text + ", by name" };
     let (out, into): (Vec<&Edge>, Vec<&Edge>) = edges.iter().partition(|edge| own.contains(&edge.user));
     let (tests, users): (Vec<&Edge>, Vec<&Edge>) =
-        into.iter().partition(|it| is_among_tests(&graph.projects, graph.path(it.user)));
+        into.iter().partition(|it| graph.projects.is_test_code(graph.path(it.user)));
     let reasons = |edges: &[&Edge], verb: &str, end: fn(&Edge) -> NodeId| -> Vec<_> {
         edges.iter().map(|edge| (end(edge), marked(edge, format!("{verb} {name}")))).collect()
     };

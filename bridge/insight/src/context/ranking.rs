@@ -7,7 +7,6 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
-use symbridge_graph::test_cases::is_among_tests;
 use symbridge_graph::{Graph, How, NodeId};
 use symbridge_workspace::Query;
 
@@ -149,7 +148,7 @@ impl Scorer<'_> {
         units.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let (best, best_score, best_matched) = units.first().cloned().unwrap_or_default();
         let facts = &graph.files[file].facts;
-        let is_aside = !self.wants_tests && is_among_tests(&graph.projects, &facts.file.path);
+        let is_aside = !self.wants_tests && graph.projects.is_test_code(&facts.file.path);
         let prior = if facts.is_generated {
             GENERATED_PRIOR
         } else if is_aside {

@@ -7,7 +7,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_graph::Habits;
 use symbridge_workspace::projects::{Projects, is_choosable, projects_of, shapes_projects};
 
-use crate::changed::{Changed, Text};
+use crate::diff::versions::{FileVersions, Version};
 
 /// Each applies to every project below it.
 const DOTNET_SETTINGS: [&str; 5] = ["global.json", "nuget.config", ".editorconfig", ".globalconfig", "testconfig.json"];
@@ -53,7 +53,7 @@ pub(super) fn is_inert(projects: &Projects, path: &RelPath) -> bool {
 }
 
 /// `is_traced` says that its declarations are followed in a language that has tests.
-pub(super) fn fallback(index: &Index, projects: &Projects, file: &Changed, is_traced: bool) -> Option<Fallback> {
+pub(super) fn fallback(index: &Index, projects: &Projects, file: &FileVersions, is_traced: bool) -> Option<Fallback> {
     let (path, habits) = (&file.path, index.grammar_of(&file.path).and_then(Habits::of));
     let holders = projects.holding(path);
     let is_data = path.parent().as_str().split('/').any(|it| DATA_FOLDERS.contains(&it));
@@ -80,13 +80,13 @@ pub(super) fn fallback(index: &Index, projects: &Projects, file: &Changed, is_tr
         return found(why, own, Vec::new());
     }
     let why = match (&file.after, habits) {
-        (Text::Absent, _) => "was deleted",
-        (Text::Read(document), Some(_)) if !document.grammar.can_parse() => "is markup",
+        (Version::Absent, _) => "was deleted",
+        (Version::Read(document), Some(_)) if !document.grammar.can_parse() => "is markup",
         (_, Some(_)) => "cannot be traced to tests",
         (_, None) => "is no source file",
     };
     let by_name = MANIFESTS.iter().find(|(_, names)| names.split(' ').any(|it| path.file_name().starts_with(it)));
-    let is_deleted_source = matches!(file.after, Text::Absent) || why == "is markup";
+    let is_deleted_source = matches!(file.after, Version::Absent) || why == "is markup";
     let language =
         habits.filter(|it| is_deleted_source && !it.is_csharp()).map(|it| it.language).or(by_name.map(|(it, _)| *it));
     if language.is_none() && holders.is_empty() {
@@ -113,7 +113,7 @@ fn beyond_csharp(projects: &Projects, holders: &[usize]) -> Option<(&'static str
     }
 }
 
-fn dotnet_settings(index: &Index, projects: &Projects, file: &Changed) -> Option<(&'static str, Vec<usize>)> {
+fn dotnet_settings(index: &Index, projects: &Projects, file: &FileVersions) -> Option<(&'static str, Vec<usize>)> {
     let (path, all) = (&file.path, 0..projects.all.len());
     let is_setting = DOTNET_SETTINGS.iter().any(|it| it.eq_ignore_ascii_case(path.file_name()))
         || path.has_extension(&["runsettings", "snk"]);

@@ -10,7 +10,7 @@ use symbridge_cache::syntax::{Kind, SymbolId, Visibility};
 use symbridge_cache::text::words::{Word, words};
 use symbridge_graph::{File, Graph, NodeId, arity};
 
-use crate::delta::{Change, Delta};
+use crate::diff::file_diff::{Change, FileDiff};
 
 /// For all the changed files of one language.
 pub(super) struct Seeder {
@@ -59,7 +59,7 @@ impl Seeder {
     }
 
     /// `file` is the graph's for the text that `delta` leads to.
-    pub(super) fn seeds(&mut self, file: &File, before: Option<&Document>, delta: &Delta) -> Seeds {
+    pub(super) fn seeds(&mut self, file: &File, before: Option<&Document>, delta: &FileDiff) -> Seeds {
         let mut seeds = Seeds::default();
         for source in self.sources(file, before, delta) {
             if let Some(gave_any) = self.followed.get(&source) {
@@ -93,7 +93,7 @@ impl Seeder {
         }
     }
 
-    fn sources(&self, file: &File, before: Option<&Document>, delta: &Delta) -> Vec<Source> {
+    fn sources(&self, file: &File, before: Option<&Document>, delta: &FileDiff) -> Vec<Source> {
         let graph = &*self.graph;
         let whole_file = || vec![Source::Nodes(file.nodes.clone())];
         let Some(before) = before else { return whole_file() };
@@ -138,7 +138,7 @@ impl Seeder {
         sources
     }
 
-    fn by_imports(&self, file: &File, delta: &Delta) -> Vec<Source> {
+    fn by_imports(&self, file: &File, delta: &FileDiff) -> Vec<Source> {
         let graph = &*self.graph;
         let changed: Vec<&String> = delta.added_imports.iter().chain(&delta.removed_imports).collect();
         let is_swap = !delta.added_imports.is_empty() && !delta.removed_imports.is_empty();

@@ -17,7 +17,7 @@ use super::planner::Planner;
 use super::seeds;
 use super::seeds::Seeder;
 use super::trace::trace;
-use crate::changed::{Changed, deltas};
+use crate::diff::versions::{FileVersions, deltas};
 
 pub(super) const NAMED: usize = 5;
 
@@ -34,7 +34,7 @@ pub enum Basis {
     Everything,
     Symbol(Target),
     /// With the words for since when.
-    Changes(Vec<Changed>, String),
+    Changes(Vec<FileVersions>, String),
 }
 
 /// What is to be followed, and what cannot be.
@@ -91,10 +91,10 @@ impl Start {
         Ok(())
     }
 
-    fn follow(&mut self, query: &Query, files: Vec<Changed>, since: &str) -> Result<()> {
+    fn follow(&mut self, query: &Query, files: Vec<FileVersions>, since: &str) -> Result<()> {
         let (index, projects) = (&query.workspace.index, query.workspace.dotnet_projects());
         let (inert, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_inert(&projects, &file.path));
-        let language_of = |file: &Changed| index.grammar_of(&file.path).map(family_of);
+        let language_of = |file: &FileVersions| index.grammar_of(&file.path).map(family_of);
         self.load_all(query, |language| files.iter().any(|file| language_of(file) == Some(language)))?;
         let deltas = deltas(&files, &query.cancelled)?;
         let mut seeders = BTreeMap::new();

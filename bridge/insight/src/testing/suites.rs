@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jsonc_parser::cst::CstRootNode;
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
-use symbridge_graph::test_cases::{PYTEST_SETTINGS, TestCase};
+use symbridge_graph::test_cases::TestCase;
 use symbridge_graph::{Graph, NodeId, takes_arguments};
 use symbridge_workspace::projects::Project;
 
@@ -19,18 +19,8 @@ pub(super) fn by_place(index: &Index, graph: &Graph) -> BTreeMap<RelPath, Vec<us
     let mut suites = BTreeMap::<RelPath, Vec<usize>>::new();
     let projects = graph.projects.all.iter();
     suites.extend(projects.filter(|it| it.is_test == Some(true)).map(|it| (it.path.clone(), Vec::new())));
-    let markers: &[&str] = match graph.habits.language {
-        "python" => &PYTEST_SETTINGS,
-        "typescript" => &["package.json"],
-        "rust" => &["Cargo.toml"],
-        "go" => &["go.mod"],
-        "java" => &["pom.xml", "settings.gradle", "settings.gradle.kts"],
-        "ruby" => &["Gemfile"],
-        "php" => &["composer.json"],
-        "dart" => &["pubspec.yaml"],
-        "elixir" => &["mix.exs"],
-        _ => &[],
-    };
+    let markers = symbridge_cache::languages::Language::named(graph.habits.language)
+        .map_or(&[][..], |it| it.testing.suite_markers);
     for (at, test) in graph.tests.iter().enumerate() {
         let home = test.class.unwrap_or(test.node);
         if graph.habits.is_csharp() {

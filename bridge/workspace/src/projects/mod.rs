@@ -5,6 +5,7 @@ mod project;
 mod projects;
 mod scope;
 mod solution;
+mod test_code;
 
 pub use project::{PROJECT_EXTENSIONS, Project};
 pub use projects::Projects;

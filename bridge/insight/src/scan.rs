@@ -1,10 +1,5 @@
 //! Source in bulk: how much of it there is, how it branches, and shorter forms of it.
 
-pub mod clone;
-mod complexity;
-pub mod metrics;
-pub mod reduce;
-
 use rayon::prelude::*;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
@@ -35,7 +30,7 @@ enum Outcome<T> {
 }
 
 /// Applies `work` to the file `place`, or to each file below it that a grammar reads. Blocks.
-fn scan<T: Send>(
+pub(crate) fn scan<T: Send>(
     query: &Query,
     place: &Place,
     includes_generated: bool,

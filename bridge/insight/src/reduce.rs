@@ -13,7 +13,7 @@ use symbridge_cache::text::{RelPath, Source, Span, any_holds};
 use symbridge_navigate::listing::tree_row;
 use symbridge_workspace::{Place, Query};
 
-use super::{Scan, scan};
+use crate::scan::{Scan, scan};
 
 /// By language, the comments that change what the code means.
 const DIRECTIVES: [(&str, &[&str]); 2] =
@@ -79,7 +79,7 @@ pub fn reduce(original: &Document, level: Level) -> Result<Reduced, Skip> {
 }
 
 /// Comments, and doc strings. They are sorted by their starts.
-pub(super) fn remarks(document: &Document) -> Vec<Span> {
+pub(crate) fn remarks(document: &Document) -> Vec<Span> {
     let (text, outline) = (document.source.text(), &document.outline);
     let own = DIRECTIVES.iter().filter(|it| it.0 == document.grammar.language_name()).flat_map(|it| it.1);
     let is_directive = |span: &Span| own.clone().chain(&["#!"]).any(|it| span.of(text).trim_start().starts_with(it));
@@ -92,7 +92,7 @@ pub(super) fn remarks(document: &Document) -> Vec<Span> {
 }
 
 /// `text` with only the line ends of `spans`, which are sorted by their starts.
-pub(super) fn without(text: &str, spans: &[Span]) -> String {
+pub(crate) fn without(text: &str, spans: &[Span]) -> String {
     let (mut rest, mut done) = (String::with_capacity(text.len()), 0);
     for span in spans {
         let (start, end) = ((span.start as usize).max(done), (span.end as usize).max(done));

@@ -15,12 +15,12 @@ use tokio_util::sync::CancellationToken;
 
 use doubts::Doubts;
 
-pub use doubts::Doubt;
+pub use doubts::KeepReason;
 
 pub struct Unused {
     pub node: NodeId,
     /// `None` if it is dead.
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<KeepReason>,
     /// The dead declaration that has to go with it, because it uses it.
     pub dead_user: Option<NodeId>,
 }
@@ -36,7 +36,7 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
     };
     let outermost_dead = |node| graph.outwards(node).filter(|&it| !is_kept[it] && is_inside(node, it)).last();
     // A type that is in doubt stands for its members.
-    let is_listed = |it: NodeId| !is_named[it] && doubts[it].is_some_and(|it| it != Doubt::Runs);
+    let is_listed = |it: NodeId| !is_named[it] && doubts[it].is_some_and(|it| it != KeepReason::Runs);
     let mut dead_users = FxHashMap::default();
     let mut found = Vec::new();
     for node in 0..graph.nodes.len() {
@@ -90,7 +90,11 @@ struct Unmarked {
 }
 
 /// By node: whether it has to stay, and whether something that stays uses it or a member of it.
-fn spread(graph: &Graph, doubts: &[Option<Doubt>], cancelled: &CancellationToken) -> Result<(Vec<bool>, Vec<bool>)> {
+fn spread(
+    graph: &Graph,
+    doubts: &[Option<KeepReason>],
+    cancelled: &CancellationToken,
+) -> Result<(Vec<bool>, Vec<bool>)> {
     let count = graph.nodes.len();
     let (mut is_kept, mut is_named, mut is_wanted) = (vec![false; count], vec![false; count], vec![false; count]);
     let mut members = vec![Vec::new(); count];

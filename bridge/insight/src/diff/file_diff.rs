@@ -9,10 +9,10 @@ use symbridge_cache::text::{Span, any_holds};
 use symbridge_graph::units::Units;
 use symbridge_navigate::name_path::print_whole;
 
-use crate::tokens::{Token, tokens};
+use crate::diff::tokens::{Token, tokens};
 
 #[derive(Default)]
-pub struct Delta {
+pub struct FileDiff {
     pub changes: Vec<Change>,
     /// Whether the code outside all declarations and imports differs.
     pub is_loose_code_changed: bool,
@@ -42,7 +42,7 @@ struct Side<'a> {
 }
 
 /// Where a file is absent, it declares nothing.
-pub fn delta(before: Option<&Document>, after: Option<&Document>) -> Delta {
+pub fn delta(before: Option<&Document>, after: Option<&Document>) -> FileDiff {
     let (old, new) = match (before.map(Side::of), after.map(Side::of)) {
         (Some(old), Some(new)) => (old, new),
         (old, new) => {
@@ -52,12 +52,12 @@ pub fn delta(before: Option<&Document>, after: Option<&Document>) -> Delta {
             let changes = ids(&old).into_iter().map(Change::Removed).chain(ids(&new).into_iter().map(Change::Added));
             let [old_digests, new_digests] =
                 [&old, &new].map(|it| it.as_ref().map(Side::by_symbol).unwrap_or_default());
-            return Delta {
+            return FileDiff {
                 changes: changes.collect(),
                 is_loose_code_changed: true,
                 old_digests,
                 new_digests,
-                ..Delta::default()
+                ..FileDiff::default()
             };
         }
     };
@@ -83,7 +83,7 @@ pub fn delta(before: Option<&Document>, after: Option<&Document>) -> Delta {
     }
     let gone = old.units.symbols.iter().enumerate().filter(|(unit, _)| !kept.contains(unit));
     changes.extend(gone.filter_map(|(_, id)| id.map(Change::Removed)));
-    Delta {
+    FileDiff {
         changes,
         is_loose_code_changed: old.digests[0] != new.digests[0] || reordered.contains(&0),
         removed_imports: old.imports.difference(&new.imports).cloned().collect(),

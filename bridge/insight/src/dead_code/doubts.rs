@@ -11,14 +11,13 @@ use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::implicit::{Implicit, Judge, has_word};
-use symbridge_graph::test_cases::is_among_tests;
 use symbridge_graph::{File, Form, Graph, How, Kin, NodeId};
 use symbridge_workspace::Query;
 use tokio_util::sync::CancellationToken;
 
 use super::is_data;
 use super::outside::Outside;
-use crate::api::Surface;
+use crate::diff::api::Surface;
 use crate::impact::linked_name;
 
 /// C# calls these for a query, a collection, a deconstruction or an `await`.
@@ -35,7 +34,7 @@ const LISTERS: &str = "GetMethods GetMethod GetMembers GetMember GetFields GetFi
     getDeclaredFields getDeclaredField getmembers globals eval MethodByName get_class_methods instance_methods";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum KeepReason {
     /// It is known to run with its type or file, so it is not worth listing.
     Runs,
     Generated,
@@ -89,7 +88,7 @@ impl InFile {
                 && !others.any(|it| graph.hierarchy.has(Kin::Ancestors, node, it))
         };
         Self {
-            is_test: is_among_tests(&graph.projects, &file.facts.file.path),
+            is_test: graph.projects.is_test_code(&file.facts.file.path),
             surface: Surface::of(&file.facts.outline),
             mentioned: OnceCell::new(),
             lone_parts: file.nodes.clone().filter(is_lone_part).collect(),
@@ -125,13 +124,13 @@ impl<'a> Doubts<'a> {
     }
 
     /// By node.
-    pub(super) fn of_all(&self, cancelled: &CancellationToken) -> Result<Vec<Option<Doubt>>> {
+    pub(super) fn of_all(&self, cancelled: &CancellationToken) -> Result<Vec<Option<KeepReason>>> {
         let graph = self.graph;
         let of_file = |file: &File| {
             let in_file = InFile::of(graph, file);
             file.nodes.clone().map(|node| cancelled.check().map(|()| self.of(node, &in_file))).collect()
         };
-        let mut all = graph.files.par_iter().map(of_file).collect::<Result<Vec<Vec<Option<Doubt>>>>>()?.concat();
+        let mut all = graph.files.par_iter().map(of_file).collect::<Result<Vec<Vec<Option<KeepReason>>>>>()?.concat();
         // What is found without its type being named keeps that type.
         for node in 0..all.len() {
             let is_found = self.is_entry(node)
@@ -139,8 +138,11 @@ impl<'a> Doubts<'a> {
             if all[node].is_some()
                 && (is_found || graph.unit(node).is_extension_method || graph.kind(node).is_some_and(Kind::is_type))
             {
-                let why =
-                    if self.is_entry(node) { Doubt::Runs } else { Doubt::Uncertain("what it declares may be in use") };
+                let why = if self.is_entry(node) {
+                    KeepReason::Runs
+                } else {
+                    KeepReason::Uncertain("what it declares may be in use")
+                };
                 graph.outwards(node).skip(1).for_each(|owner| all[owner] = all[owner].or(Some(why)));
             }
         }
@@ -153,9 +155,9 @@ impl<'a> Doubts<'a> {
             || graph.kind(node).is_some_and(Kind::is_callable) && matches!(graph.name(node), "Main" | "main")
     }
 
-    fn of(&self, node: NodeId, in_file: &InFile) -> Option<Doubt> {
+    fn of(&self, node: NodeId, in_file: &InFile) -> Option<KeepReason> {
         let (graph, facts) = (self.graph, self.graph.facts(node));
-        let Some((symbol, id)) = graph.symbol(node).zip(graph.unit(node).symbol) else { return Some(Doubt::Runs) };
+        let Some((symbol, id)) = graph.symbol(node).zip(graph.unit(node).symbol) else { return Some(KeepReason::Runs) };
         let implicit = self.judge.why(node);
         let is_override = has_word(symbol, "override") || !symbol.bases.is_empty() && !symbol.kind.has_members();
         let is_in_foreign_block = graph.nodes[node].owner.is_some_and(|it| graph.kind(it) == Some(Kind::Extension));
@@ -178,26 +180,26 @@ impl<'a> Doubts<'a> {
             || matches!(&*symbol.name, TOP_LEVEL_NAME | "_")
             || self.is_wired[node]
         {
-            Some(Doubt::Runs)
+            Some(KeepReason::Runs)
         } else if facts.is_generated {
-            Some(Doubt::Generated)
+            Some(KeepReason::Generated)
         } else if in_file.is_test {
-            Some(Doubt::Test)
+            Some(KeepReason::Test)
         } else if in_file.surface.has(id) {
-            Some(Doubt::Public)
+            Some(KeepReason::Public)
         } else if !facts.outline.damage.is_empty() {
-            Some(Doubt::Unresolved("its file could not be fully parsed"))
+            Some(KeepReason::Unresolved("its file could not be fully parsed"))
         } else if graph.coverage.is_partial() && symbol.visibility != Visibility::Private {
-            Some(Doubt::Unresolved("a file that could use it was not read"))
+            Some(KeepReason::Unresolved("a file that could use it was not read"))
         } else {
             let why = self
                 .by_name(node)
                 .or_else(|| self.by_role(node, symbol, implicit))
                 .or_else(|| self.by_language(node, symbol, in_file));
             if why.is_none() && graph.habits.is_csharp() {
-                return self.by_dotnet(node, symbol, in_file).map(Doubt::Uncertain);
+                return self.by_dotnet(node, symbol, in_file).map(KeepReason::Uncertain);
             }
-            why.map(Doubt::Uncertain)
+            why.map(KeepReason::Uncertain)
         }
     }
 

@@ -1,5 +1,7 @@
 //! The size of files, and the size and cyclomatic complexity of functions.
 
+mod complexity;
+
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::{Gap, Sought};
 use symbridge_cache::index::Document;
@@ -8,9 +10,9 @@ use symbridge_cache::text::RelPath;
 use symbridge_navigate::name_path;
 use symbridge_workspace::{Place, Query};
 
-use super::complexity::forks;
-use super::reduce::{remarks, without};
-use super::{Scan, scan};
+use crate::reduce::{remarks, without};
+use crate::scan::{Scan, scan};
+use complexity::forks;
 
 pub struct FileMetrics {
     pub path: RelPath,

@@ -11,13 +11,13 @@ use symbridge_cache::text::words::{is_word_char, words};
 use symbridge_graph::arity;
 use symbridge_graph::implicit::has_word;
 
-use crate::differences::Declared;
+use crate::diff::project_diff::Declared;
 
 /// No caller can tell whether these are there. Visibility is compared by itself.
 const UNSEEN_WORDS: [&str; 7] = ["public", "protected", "internal", "partial", "extern", "new", "override"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Api {
+pub enum ApiChange {
     Breaking,
     Additive,
 }
@@ -71,14 +71,14 @@ fn is_open(symbol: &Symbol) -> bool {
     symbol.visibility <= Visibility::Protected
 }
 
-pub(crate) fn of_addition(added: &Declared) -> Option<Api> {
+pub(crate) fn of_addition(added: &Declared) -> Option<ApiChange> {
     let (document, id) = added.both();
     let outline = &document.outline;
     let symbol = added.symbol();
     let Some((parent, owner)) =
         outline.parent(id).map(|it| (it, &outline.symbols[it])).filter(|_| !symbol.kind.is_type())
     else {
-        return is_own_api(added).then_some(Api::Additive);
+        return is_own_api(added).then_some(ApiChange::Additive);
     };
     let members = added.file.member_counts.get(&parent).copied().unwrap_or_default();
     let are_others_public = members.not_public == usize::from(symbol.visibility != Visibility::Public);
@@ -97,9 +97,9 @@ pub(crate) fn of_addition(added: &Declared) -> Option<Api> {
         && !attribute_words(document, owner).contains("non_exhaustive")
         && (symbol.kind == Kind::EnumMember || symbol.kind == Kind::Field && are_others_public);
     if (ends_default || is_listed) && added.file.surface.has(parent) {
-        return Some(Api::Breaking);
+        return Some(ApiChange::Breaking);
     }
-    is_own_api(added).then_some(if is_demanded { Api::Breaking } else { Api::Additive })
+    is_own_api(added).then_some(if is_demanded { ApiChange::Breaking } else { ApiChange::Additive })
 }
 
 fn has_body(document: &Document, symbol: &Symbol) -> bool {
@@ -143,10 +143,10 @@ pub(crate) fn passed_on(document: &Document) -> BTreeSet<&str> {
         .collect()
 }
 
-pub(crate) fn of_removal(removed: &Declared) -> Option<Api> {
+pub(crate) fn of_removal(removed: &Declared) -> Option<ApiChange> {
     let symbol = removed.symbol();
     // Other parts may remain. What this one declared is judged by itself.
-    (is_own_api(removed) && !(symbol.is_partial && symbol.bases.is_empty())).then_some(Api::Breaking)
+    (is_own_api(removed) && !(symbol.is_partial && symbol.bases.is_empty())).then_some(ApiChange::Breaking)
 }
 
 /// An override is there for callers with or without it.
@@ -155,17 +155,17 @@ fn is_own_api(declared: &Declared) -> bool {
 }
 
 /// `is_at_same_address` says that code names it as before.
-pub(crate) fn of_change(before: &Declared, after: &Declared, is_at_same_address: bool) -> Option<Api> {
+pub(crate) fn of_change(before: &Declared, after: &Declared, is_at_same_address: bool) -> Option<ApiChange> {
     let old = before.symbol();
     let new = after.symbol();
     match (before.is_public(), after.is_public()) {
         (false, false) => return None,
-        (false, true) => return Some(Api::Additive),
+        (false, true) => return Some(ApiChange::Additive),
         (true, true)
             if is_at_same_address
                 && new.visibility <= old.visibility
                 && !loses_more((&before.document, old), after.both()) => {}
-        (true, _) => return Some(Api::Breaking),
+        (true, _) => return Some(ApiChange::Breaking),
     }
     let is_csharp = after.document.grammar.language_name() == "csharp";
     let (old_shape, new_shape) = (shape(old, is_csharp), shape(new, is_csharp));
@@ -174,15 +174,15 @@ pub(crate) fn of_change(before: &Declared, after: &Declared, is_at_same_address:
         new.kind != Kind::Interface && new.bases.len() > old.bases.len() && new_shape.starts_with(&old_shape);
     let gains_accessor = new.kind == Kind::Property && ["set", "init"].iter().any(|it| without(it) == old_shape);
     if old_shape == new_shape && old.parameters == new.parameters {
-        (new.visibility < old.visibility).then_some(Api::Additive)
+        (new.visibility < old.visibility).then_some(ApiChange::Additive)
     } else if gains_bases
         || gains_accessor
         || without("virtual") == old_shape
         || !is_csharp && gains_options(&old_shape, &new_shape)
     {
-        Some(Api::Additive)
+        Some(ApiChange::Additive)
     } else {
-        Some(Api::Breaking)
+        Some(ApiChange::Breaking)
     }
 }
 

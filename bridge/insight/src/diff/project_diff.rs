@@ -14,36 +14,36 @@ use symbridge_graph::family_of;
 use symbridge_navigate::name_path::Printer;
 use tokio_util::sync::CancellationToken;
 
-use crate::api;
-use crate::api::{Api, MemberCounts, Surface};
-use crate::changed::{Changed, Text, deltas};
-use crate::delta::{Change, Delta, has_same_header, unnumbered_path};
+use crate::diff::api;
+use crate::diff::api::{ApiChange, MemberCounts, Surface};
+use crate::diff::file_diff::{Change, FileDiff, has_same_header, unnumbered_path};
+use crate::diff::versions::{FileVersions, Version, deltas};
 
 #[derive(Default)]
-pub struct Differences {
+pub struct ProjectDiff {
     /// By file, in the order of its text, removals last.
-    pub symbols: Vec<Difference>,
+    pub symbols: Vec<SymbolChange>,
     /// What else has happened to a file.
     pub files: Vec<(RelPath, &'static str)>,
     /// The names that a file has begun or ceased to pass on.
-    pub exports: Vec<(RelPath, String, Api)>,
+    pub exports: Vec<(RelPath, String, ApiChange)>,
     /// How many files differ in nothing but layout and comments.
     pub cosmetic: usize,
 }
 
-pub struct Difference {
-    pub what: What,
+pub struct SymbolChange {
+    pub what: ChangeKind,
     /// As it is, or was if it is removed.
     pub now: Declared,
     pub before: Option<Declared>,
     pub is_moved: bool,
     /// For a removal: the addition that has its body, as after a rename.
     pub heir: Option<Declared>,
-    pub api: Option<Api>,
+    pub api: Option<ApiChange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum What {
+pub enum ChangeKind {
     Added,
     Removed,
     Signature,
@@ -118,25 +118,25 @@ impl Declared {
 
 /// `is_test` says which files have no public API.
 pub fn differences(
-    files: &[Changed],
+    files: &[FileVersions],
     is_test: impl Fn(&RelPath) -> bool,
     cancelled: &CancellationToken,
-) -> Result<Differences> {
-    let mut found = Differences::default();
+) -> Result<ProjectDiff> {
+    let mut found = ProjectDiff::default();
     for (file, delta) in files.iter().zip(&deltas(files, cancelled)?) {
         cancelled.check()?;
         let [old, new] = [&file.before, &file.after]
             .map(|it| it.document().filter(|it| !is_test(&it.path)).map(api::passed_on).unwrap_or_default());
         let exports = old
             .difference(&new)
-            .map(|it| (it, Api::Breaking))
-            .chain(new.difference(&old).map(|it| (it, Api::Additive)));
+            .map(|it| (it, ApiChange::Breaking))
+            .chain(new.difference(&old).map(|it| (it, ApiChange::Additive)));
         found.exports.extend(exports.map(|(name, api)| (file.path.clone(), (*name).to_owned(), api)));
         match remark(file, delta) {
             Some(remark) => found.files.push((file.path.clone(), remark)),
             None => found.cosmetic += usize::from(delta.changes.is_empty()),
         }
-        if ![&file.before, &file.after].iter().any(|it| matches!(it, Text::Unread)) {
+        if ![&file.before, &file.after].iter().any(|it| matches!(it, Version::Unread)) {
             found.symbols.extend(of_file(file, delta));
         }
     }
@@ -147,7 +147,7 @@ pub fn differences(
             (Some(before), _) if is_test(&before.document.path) => None,
             (None, _) if is_test(&it.now.document.path) => None,
             (Some(before), _) => api::of_change(before, &it.now, before.address() == it.now.address()),
-            (None, What::Added) => api::of_addition(&it.now),
+            (None, ChangeKind::Added) => api::of_addition(&it.now),
             (None, _) => api::of_removal(&it.now),
         };
     }
@@ -156,12 +156,12 @@ pub fn differences(
     Ok(found)
 }
 
-fn remark(file: &Changed, delta: &Delta) -> Option<&'static str> {
+fn remark(file: &FileVersions, delta: &FileDiff) -> Option<&'static str> {
     let is_readable = |it: &Document| it.grammar.can_parse() && it.outline.skip.is_none();
     match (&file.before, &file.after) {
-        (Text::Absent, _) => Some("new file"),
-        (_, Text::Absent) => Some("deleted file"),
-        (Text::Read(old), Text::Read(new)) if is_readable(old) && is_readable(new) => {
+        (Version::Absent, _) => Some("new file"),
+        (_, Version::Absent) => Some("deleted file"),
+        (Version::Read(old), Version::Read(new)) if is_readable(old) && is_readable(new) => {
             let has_other_imports = !delta.added_imports.is_empty() || !delta.removed_imports.is_empty();
             let remarks = [
                 (
@@ -177,14 +177,14 @@ fn remark(file: &Changed, delta: &Delta) -> Option<&'static str> {
     }
 }
 
-fn of_file(file: &Changed, delta: &Delta) -> Vec<Difference> {
+fn of_file(file: &FileVersions, delta: &FileDiff) -> Vec<SymbolChange> {
     let old = declarations(&file.before, &delta.old_digests);
     let new = declarations(&file.after, &delta.new_digests);
     delta.changes.iter().filter_map(|change| difference(*change, &old, &new)).collect()
 }
 
 /// Gives the declaration that a symbol of `text` is.
-fn declarations(text: &Text, digests: &HashMap<SymbolId, u64>) -> impl Fn(SymbolId) -> Option<Declared> {
+fn declarations(text: &Version, digests: &HashMap<SymbolId, u64>) -> impl Fn(SymbolId) -> Option<Declared> {
     let tables = |it: &Document| {
         Arc::new(FileTables {
             surface: Surface::of(&it.outline),
@@ -200,19 +200,19 @@ fn difference(
     change: Change,
     old: impl Fn(SymbolId) -> Option<Declared>,
     new: impl Fn(SymbolId) -> Option<Declared>,
-) -> Option<Difference> {
+) -> Option<SymbolChange> {
     let (what, before, now) = match change {
-        Change::Added(id) => (What::Added, None, new(id)?),
-        Change::Removed(id) => (What::Removed, None, old(id)?),
-        Change::Signature(former, id) => (What::Signature, old(former), new(id)?),
-        Change::Body(former, id) => (What::Body, old(former), new(id)?),
+        Change::Added(id) => (ChangeKind::Added, None, new(id)?),
+        Change::Removed(id) => (ChangeKind::Removed, None, old(id)?),
+        Change::Signature(former, id) => (ChangeKind::Signature, old(former), new(id)?),
+        Change::Body(former, id) => (ChangeKind::Body, old(former), new(id)?),
     };
     let is_mere_block = now.symbol().kind == Kind::Extension && now.symbol().bases.is_empty() && before.is_none();
-    (!is_mere_block).then_some(Difference { what, now, before, is_moved: false, heir: None, api: None })
+    (!is_mere_block).then_some(SymbolChange { what, now, before, is_moved: false, heir: None, api: None })
 }
 
 /// Joins a removal and an addition that are alone in being alike, by ever looser likeness.
-fn find_moves(all: &mut Vec<Difference>) {
+fn find_moves(all: &mut Vec<SymbolChange>) {
     let likenesses: [fn(&Declared) -> String; 4] = [
         |it| format!("{} {} {}", it.document.path.file_name(), it.path_in_namespace(), it.digest),
         |it| format!("{} {:?}", it.path_in_namespace(), it.symbol().parameters),
@@ -225,9 +225,9 @@ fn find_moves(all: &mut Vec<Difference>) {
         for (old, new) in lone_pairs(all, key) {
             let (before, it) = (all[old].now.clone(), &mut all[new]);
             it.what = match has_same_header(before.both(), it.now.both()) {
-                true if before.digest == it.now.digest => What::Place,
-                true => What::Body,
-                false => What::Signature,
+                true if before.digest == it.now.digest => ChangeKind::Place,
+                true => ChangeKind::Body,
+                false => ChangeKind::Signature,
             };
             (it.before, it.is_moved) = (Some(before), true);
             taken.insert(old);
@@ -238,29 +238,29 @@ fn find_moves(all: &mut Vec<Difference>) {
 }
 
 /// A rename stays a removal and an addition, since it breaks what a removal does.
-fn find_heirs(all: &mut [Difference]) {
+fn find_heirs(all: &mut [SymbolChange]) {
     for (old, new) in lone_pairs(all, |_, it| Some((it.document.path.clone(), it.body()?))) {
         all[old].heir = Some(all[new].now.clone());
     }
 }
 
 /// The places of each removal and addition that are the only ones of their language, kind and key.
-fn lone_pairs<K: Hash + Eq>(all: &[Difference], key: impl Fn(usize, &Declared) -> Option<K>) -> Vec<(usize, usize)> {
+fn lone_pairs<K: Hash + Eq>(all: &[SymbolChange], key: impl Fn(usize, &Declared) -> Option<K>) -> Vec<(usize, usize)> {
     let mut alike = HashMap::<_, (Vec<usize>, Vec<usize>)>::new();
     for (at, it) in all.iter().enumerate().filter(|(_, it)| it.before.is_none()) {
         let Some(key) = key(at, &it.now) else { continue };
         let (removed, added) =
             alike.entry((family_of(it.now.document.grammar), it.now.symbol().kind, key)).or_default();
-        if it.what == What::Removed { removed.push(at) } else { added.push(at) }
+        if it.what == ChangeKind::Removed { removed.push(at) } else { added.push(at) }
     }
     let lone = alike.into_values().filter(|(removed, added)| removed.len() == 1 && added.len() == 1);
     lone.map(|(removed, added)| (removed[0], added[0])).collect()
 }
 
 /// The members of a type that was added, removed or moved go without saying.
-fn fold_members(all: &mut Vec<Difference>) {
-    let fate = |it: &Difference| (it.now.document.path.clone(), it.what == What::Removed, it.is_moved);
-    let is_whole = |it: &&Difference| {
+fn fold_members(all: &mut Vec<SymbolChange>) {
+    let fate = |it: &SymbolChange| (it.now.document.path.clone(), it.what == ChangeKind::Removed, it.is_moved);
+    let is_whole = |it: &&SymbolChange| {
         let symbol = it.now.symbol();
         it.is_moved || it.before.is_none() && !symbol.is_partial && (symbol.kind.is_type() || !symbol.bases.is_empty())
     };
@@ -268,6 +268,6 @@ fn fold_members(all: &mut Vec<Difference>) {
     all.retain_mut(|it| {
         let is_covered = it.now.document.outline.ancestors(it.now.id).any(|id| wholes.contains(&(fate(it), id)));
         it.is_moved &= !is_covered;
-        !is_covered || matches!(it.what, What::Signature | What::Body)
+        !is_covered || matches!(it.what, ChangeKind::Signature | ChangeKind::Body)
     });
 }

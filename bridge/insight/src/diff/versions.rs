@@ -10,22 +10,22 @@ use symbridge_workspace::git::{ChangedFile, Git, State};
 use symbridge_workspace::projects::shapes_projects;
 use tokio_util::sync::CancellationToken;
 
-use crate::delta::{Delta, delta};
+use crate::diff::file_diff::{FileDiff, delta};
 
-pub struct Changed {
+pub struct FileVersions {
     pub path: RelPath,
-    pub before: Text,
-    pub after: Text,
+    pub before: Version,
+    pub after: Version,
 }
 
-pub enum Text {
+pub enum Version {
     Absent,
     /// It is no source, or could not be read as one.
     Unread,
     Read(Document),
 }
 
-impl Text {
+impl Version {
     pub fn document(&self) -> Option<&Document> {
         if let Self::Read(document) = self { Some(document) } else { None }
     }
@@ -54,7 +54,7 @@ fn is_above(path: &RelPath) -> bool {
     path.parent().as_str().split('/').all(|name| name == "..")
 }
 
-pub async fn read_both(query: &Query, git: &Git, files: Vec<ChangedFile>) -> Result<Vec<Changed>> {
+pub async fn read_both(query: &Query, git: &Git, files: Vec<ChangedFile>) -> Result<Vec<FileVersions>> {
     let wanted = files.iter().filter(|file| is_worth_reading(&query.workspace.index, &file.path));
     let states = wanted.flat_map(|file| [&file.before, &file.after]);
     let ids: Vec<&str> =
@@ -64,18 +64,18 @@ pub async fn read_both(query: &Query, git: &Git, files: Vec<ChangedFile>) -> Res
     let read = move |query: &Query| {
         let index = &query.workspace.index;
         let text = |path: &RelPath, state: &State| match state {
-            State::Absent => Text::Absent,
-            State::Submodule => Text::Unread,
-            State::OnDisk => Text::on_disk(index, path),
+            State::Absent => Version::Absent,
+            State::Submodule => Version::Unread,
+            State::OnDisk => Version::on_disk(index, path),
             State::Blob(id) => {
                 let bytes = blobs.get(id).cloned().flatten();
-                bytes.and_then(|it| index.document_of(path, it).ok()).map_or(Text::Unread, Text::Read)
+                bytes.and_then(|it| index.document_of(path, it).ok()).map_or(Version::Unread, Version::Read)
             }
         };
         let both = |file: &ChangedFile| {
             query.cancelled.check()?;
             let (before, after) = rayon::join(|| text(&file.path, &file.before), || text(&file.path, &file.after));
-            Ok(Changed { path: file.path.clone(), before, after })
+            Ok(FileVersions { path: file.path.clone(), before, after })
         };
         files.par_iter().map(both).collect()
     };
@@ -83,8 +83,8 @@ pub async fn read_both(query: &Query, git: &Git, files: Vec<ChangedFile>) -> Res
 }
 
 /// One for each of `files`. Blocks.
-pub fn deltas(files: &[Changed], cancelled: &CancellationToken) -> Result<Vec<Delta>> {
-    let compare = |file: &Changed| {
+pub fn deltas(files: &[FileVersions], cancelled: &CancellationToken) -> Result<Vec<FileDiff>> {
+    let compare = |file: &FileVersions| {
         cancelled.check()?;
         Ok(delta(file.before.document(), file.after.document()))
     };

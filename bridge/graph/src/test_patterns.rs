@@ -1,0 +1,91 @@
+//! Reads the patterns by which a runner such as pytest collects tests from a project's settings.
+
+use symbridge_cache::index::Index;
+use symbridge_cache::languages::Language;
+use symbridge_cache::languages::rules::testing::{Collection, PatternSetting, TestFunctions};
+use symbridge_cache::text::RelPath;
+use wildmatch::WildMatch;
+
+/// Where the runner looks for tests. It is empty for a language whose tests are not collected by patterns.
+#[derive(Default)]
+pub(crate) struct TestPatterns {
+    files: Vec<WildMatch>,
+    classes: Vec<WildMatch>,
+    functions: Vec<WildMatch>,
+    /// With none, the whole project is searched.
+    folders: Vec<RelPath>,
+}
+
+impl TestPatterns {
+    /// Reads the settings files at the project's root.
+    pub(crate) fn read(index: &Index, language: &Language) -> Self {
+        let TestFunctions::Collected(collection) = &language.testing.test_functions else {
+            return Self::default();
+        };
+        let paths = collection.settings_files.iter().map(|name| RelPath::parse(name));
+        let sources: Vec<_> = paths.filter_map(|path| index.read_source(&path).ok()).collect();
+        let texts: Vec<&str> = sources.iter().map(|source| source.text()).collect();
+
+        let folders = list_setting(&texts, collection.folders_key).unwrap_or_default();
+        Self {
+            files: patterns(&texts, collection, &collection.files),
+            classes: patterns(&texts, collection, &collection.classes),
+            functions: patterns(&texts, collection, &collection.functions),
+            folders: folders.into_iter().map(RelPath::parse).filter(|folder| index.contains(folder)).collect(),
+        }
+    }
+
+    pub(crate) fn collects_file(&self, path: &RelPath) -> bool {
+        let is_searched = self.folders.is_empty() || self.folders.iter().any(|folder| folder.holds(path));
+        is_searched && (any_matches(&self.files, path.file_name()) || any_matches(&self.files, path.as_str()))
+    }
+
+    pub(crate) fn collects_class(&self, name: &str) -> bool {
+        any_matches(&self.classes, name)
+    }
+
+    pub(crate) fn collects_function(&self, name: &str) -> bool {
+        any_matches(&self.functions, name)
+    }
+}
+
+fn any_matches(patterns: &[WildMatch], name: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.matches(name))
+}
+
+fn patterns(texts: &[&str], collection: &Collection, setting: &PatternSetting) -> Vec<WildMatch> {
+    let mut patterns = Vec::new();
+    for written in list_setting(texts, setting.key).unwrap_or_else(|| setting.default.to_vec()) {
+        let is_prefix = !written.contains(['*', '?']) && !written.ends_with(collection.file_ending);
+        patterns.push(if is_prefix { WildMatch::new(&format!("{written}*")) } else { WildMatch::new(written) });
+    }
+    patterns
+}
+
+/// The items of `key` in the first of some INI or TOML `texts` that has it.
+fn list_setting<'a>(texts: &[&'a str], key: &str) -> Option<Vec<&'a str>> {
+    texts.iter().find_map(|text| list_in(text, key))
+}
+
+/// The items that follow `key =`, on its line and on the indented lines below it.
+fn list_in<'a>(text: &'a str, key: &str) -> Option<Vec<&'a str>> {
+    let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+    let first = lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix('='))?;
+    let continued = lines.take_while(|line| line.starts_with([' ', '\t']));
+
+    let is_separator = |c: char| c.is_whitespace() || "[],\"'".contains(c);
+    let items = std::iter::once(first).chain(continued).flat_map(|line| line.split(is_separator));
+    Some(items.filter(|item| !item.is_empty()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_read_from_ini_and_from_toml() {
+        assert_eq!(list_in("paths = a b # c\n  d\nother = e\n", "paths"), Some(vec!["a", "b", "d"]));
+        assert_eq!(list_in("paths = [\n  \"a\",\n  'b',\n]\n", "paths"), Some(vec!["a", "b"]));
+        assert_eq!(list_in("paths_too = a\n", "paths"), None);
+    }
+}
