@@ -6,6 +6,8 @@ pub mod allocator;
 pub mod files;
 pub mod index;
 pub mod languages;
+mod outline;
+mod outliner;
 pub mod store;
 pub mod syntax;
 pub mod text;

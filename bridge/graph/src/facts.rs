@@ -111,7 +111,7 @@ impl FileFacts {
     fn read_imports(&mut self, document: &Document, habits: &Habits) {
         let (text, mut imported) = (document.source.text(), FxHashSet::default());
         let mut sees_all = self.outline.imports.is_empty();
-        for import in &self.outline.imports {
+        for import in self.outline.imports.iter().map(|import| import.span) {
             let statement = import.of(text);
             let is_code = |span: &Span| !any_holds(&self.outline.prose, import.start + span.start);
             let spans: Vec<Span> = word_spans(statement).filter(is_code).collect();

@@ -111,9 +111,11 @@ pub(crate) fn without(text: &str, spans: &[Span]) -> String {
 fn code_only(document: &Document) -> String {
     let (text, outline) = (document.source.text(), &document.outline);
     // What a file passes on to others is not an import to its readers.
-    let imports =
-        outline.imports.iter().filter(|it| !["pub", "export", "{"].iter().any(|start| it.of(text).starts_with(start)));
-    let mut removed: Vec<Span> = remarks(document).into_iter().chain(imports.copied()).collect();
+    let imports = outline
+        .imports
+        .iter()
+        .filter(|it| !["pub", "export", "{"].iter().any(|start| it.span.of(text).starts_with(start)));
+    let mut removed: Vec<Span> = remarks(document).into_iter().chain(imports.map(|import| import.span)).collect();
     removed.sort_unstable();
     // An import can hold comments.
     removed.dedup_by(|inner, outer| outer.covers(*inner));

@@ -60,8 +60,8 @@ pub(crate) fn own_names(target: &Target) -> Vec<String> {
 
 /// The new name in `name as Alias`, JavaScript's `{ name: Alias }`, or `using Alias = Some.name;`.
 pub fn alias_given(document: &Document, offset: u32, name: &str) -> Option<String> {
-    let (imports, text) = (&document.outline.imports, document.source.text());
-    let import = imports.iter().find(|import| import.holds(offset))?;
+    let text = document.source.text();
+    let import = document.outline.import_at(offset)?.span;
     let before = text.get(import.start as usize..offset as usize)?;
     let after = text.get(offset as usize + name.len()..import.end as usize)?.trim_start();
     let renamed = after.strip_prefix("as").filter(|rest| rest.starts_with(char::is_whitespace));
@@ -77,7 +77,7 @@ pub fn alias_given(document: &Document, offset: u32, name: &str) -> Option<Strin
 /// If an import introduces an alias at `offset`, where the name that it stands for is.
 pub(crate) fn aliased_name(document: &Document, offset: u32) -> Option<u32> {
     let text = document.source.text();
-    let import = document.outline.imports.iter().find(|import| import.holds(offset))?;
+    let import = document.outline.import_at(offset)?.span;
     let before = text.get(import.start as usize..offset as usize)?.trim_end();
     if let Some(original) = before.strip_suffix("as").filter(|it| it.ends_with(char::is_whitespace)) {
         return Some(import.start + words::word_spans(original).last()?.start);

@@ -302,7 +302,7 @@ impl Spread<'_> {
         for document in holders.iter().filter_map(|path| index.read(path).ok()) {
             let (outline, text) = (&document.outline, document.source.text());
             for at in find_whole(text, stem, &[]).map(|at| at as u32) {
-                let import = outline.imports.iter().find(|import| import.holds(at));
+                let import = outline.import_at(at);
                 let is_path = self.language == "typescript" && text[..at as usize].ends_with('/');
                 if import.is_some() || is_path {
                     self.paths.push(document.path.clone());
@@ -314,7 +314,11 @@ impl Spread<'_> {
                     continue;
                 }
                 // An `export { default as A } from` has its clause noted as the import.
-                let start = outline.imports.iter().rfind(|import| import.start <= at).map_or(at, |import| import.start);
+                let start = outline
+                    .imports
+                    .iter()
+                    .rfind(|import| import.span.start <= at)
+                    .map_or(at, |import| import.span.start);
                 let statement = text[start as usize..at as usize].split(['"', '\'']).next().unwrap_or_default();
                 let (outer, inner) = statement.split_once('{').unwrap_or((statement, ""));
                 let renamed = inner.split_once("default as ").and_then(|(_, rest)| words(rest).next());

@@ -1,11 +1,13 @@
+//! The rules for Bash and POSIX shell scripts.
+
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
-use super::common::{add_with_hash_doc, is_long};
+use super::common::{add_with_hash_doc, if_long};
+use super::imports::import_of;
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::Kind;
-use crate::syntax::declaration::NodeExt;
-use crate::syntax::outliner::Outliner;
+use crate::outline::{Kind, Modifiers};
+use crate::outliner::{Collector, NodeExt};
 
 pub(super) static LANGUAGE: Language =
     Language {
@@ -31,56 +33,71 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+/// The nodes whose assignments are made in the shell that runs the script, and once at most.
+const GLOBAL_CONTEXTS: &[&str] = &[
+    "program",
+    "case_item",
+    "case_statement",
+    "compound_statement",
+    "elif_clause",
+    "else_clause",
+    "if_statement",
+    "list",
+    "redirected_statement",
+    "variable_assignments",
+    "ERROR",
+];
+
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {
-        "program" => globals(cx, node),
+        "program" => add_globals(cx, node),
         "function_definition" => {
-            add_with_hash_doc(cx, cx.declaration(Kind::Function, node, node.field("name")?).body(node.field("body")));
+            let function = cx.declaration(Kind::Function, node, node.field("name")?).body(node.field("body"));
+            add_with_hash_doc(cx, function);
         }
-        _ if matches!(cx.text(node.field("name")?), "source" | ".") => cx.add_import(node),
+        _ if matches!(cx.field_text(node, "name")?, "source" | ".") => {
+            cx.add_import(import_of(cx, node, node.field("argument")));
+        }
         _ => {}
     }
     Some(())
 }
 
-/// A variable is declared by its first assignment outside any function, loop or subshell.
-fn globals<'t>(cx: &mut Outliner<'t>, program: Node<'t>) {
+/// Adds each variable at its first assignment outside any function, loop or subshell.
+fn add_globals<'t>(cx: &mut Collector<'t>, program: Node<'t>) {
     let mut seen = FxHashSet::default();
     let mut pending = vec![program];
     while let Some(node) = pending.pop() {
-        let (kind, assignments) = match node.kind() {
-            "variable_assignment" => (Kind::Variable, vec![node]),
-            "declaration_command" => {
-                let kind = if is_read_only(cx, node) { Kind::Constant } else { Kind::Variable };
-                (kind, node.parts_of_kind("variable_assignment"))
-            }
-            "program"
-            | "case_item"
-            | "case_statement"
-            | "compound_statement"
-            | "elif_clause"
-            | "else_clause"
-            | "if_statement"
-            | "list"
-            | "redirected_statement"
-            | "variable_assignments"
-            | "ERROR" => {
+        let assignments = match node.kind() {
+            "variable_assignment" => vec![node],
+            "declaration_command" => node.parts_of_kind("variable_assignment"),
+            kind if GLOBAL_CONTEXTS.contains(&kind) => {
                 pending.extend(node.items().into_iter().rev());
                 continue;
             }
             _ => continue,
         };
+        let is_constant = node.kind() == "declaration_command" && makes_read_only(cx, node);
+        let kind = if is_constant { Kind::Constant } else { Kind::Variable };
+
         for &assignment in &assignments {
-            let name = assignment.field("name").filter(|name| name.kind() == "variable_name");
-            if let Some(name) = name.filter(|name| seen.insert(cx.text(*name))) {
-                let hidden = assignment.field("value").filter(|value| is_long(cx, *value));
-                add_with_hash_doc(cx, cx.declaration(kind, node, name).one_of(&assignments, assignment).body(hidden));
+            let Some(name) = assignment.field("name") else { continue };
+            // An assignment to an element, as in `sizes[0]=1`, declares nothing.
+            if name.kind() != "variable_name" || !seen.insert(cx.text(name)) {
+                continue;
             }
+            let declaration = cx
+                .declaration(kind, node, name)
+                .one_of(&assignments, assignment)
+                .modifiers(if is_constant { Modifiers::READONLY } else { Modifiers::NONE })
+                .body(if_long(cx, assignment.field("value")));
+            add_with_hash_doc(cx, declaration);
         }
     }
 }
 
-fn is_read_only(cx: &Outliner<'_>, command: Node<'_>) -> bool {
-    let mut words = command.parts().into_iter().map(|part| cx.text(part));
-    words.any(|word| word == "readonly" || word.starts_with('-') && word.contains('r'))
+/// Whether `command` is `readonly`, or has an option with `r` as `declare -r` does.
+fn makes_read_only<'t>(cx: &Collector<'t>, command: Node<'t>) -> bool {
+    let words = cx.texts(command.parts());
+    words.iter().any(|word| *word == "readonly" || (word.starts_with('-') && word.contains('r')))
 }

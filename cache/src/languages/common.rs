@@ -1,25 +1,24 @@
-//! What the rules of several languages share.
+//! Helpers for reading declarations, which the rules of several languages share.
 
 use tree_sitter::Node;
 
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Kind, Modifiers, Visibility};
+use crate::outliner::{Collector, Declaration, NodeExt};
 use crate::text::Span;
 
 const MAX_SHOWN_VALUE_BYTES: usize = 60;
 
-/// Whether a value is too long for a signature, which then ends before it.
-pub(super) fn is_long(cx: &Outliner<'_>, value: Node<'_>) -> bool {
-    is_long_text(cx.text(value))
+/// A language's modifier keywords, each with its meaning.
+pub(super) type Keywords = &'static [(&'static str, Modifiers)];
+
+/// `value`, if it is too long for a signature. Passed to [`Declaration::body`], it ends the signature.
+pub(super) fn if_long<'t>(cx: &Collector<'_>, value: Option<Node<'t>>) -> Option<Node<'t>> {
+    value.filter(|value| is_long(cx.text(*value)))
 }
 
-pub(super) fn is_long_text(text: &str) -> bool {
-    text.len() > MAX_SHOWN_VALUE_BYTES || text.contains('\n')
-}
-
-pub(super) fn texts<'t>(cx: &Outliner<'t>, nodes: impl IntoIterator<Item = Node<'t>>) -> Vec<&'t str> {
-    nodes.into_iter().map(|node| cx.text(node)).collect()
+/// Whether the text of a value is too long for a signature.
+pub(super) fn is_long(value: &str) -> bool {
+    value.len() > MAX_SHOWN_VALUE_BYTES || value.contains('\n')
 }
 
 /// The items of a list that may be absent.
@@ -31,7 +30,22 @@ pub(super) fn items_of(list: Option<Node<'_>>) -> Vec<Node<'_>> {
 pub(super) fn siblings_after<'t>(parent: Node<'t>, child: Node<'t>) -> impl Iterator<Item = Node<'t>> {
     let mut cursor = parent.walk();
     let is_found = cursor.goto_first_child_for_byte(child.start_byte()).is_some();
-    std::iter::from_fn(move || (is_found && cursor.goto_next_sibling()).then(|| cursor.node()))
+    std::iter::from_fn(move || if is_found && cursor.goto_next_sibling() { Some(cursor.node()) } else { None })
+}
+
+/// The modifiers that those of `nodes` which are `keywords` stand for.
+pub(super) fn modifiers_among(cx: &Collector<'_>, nodes: &[Node<'_>], keywords: Keywords) -> Modifiers {
+    let mut modifiers = Modifiers::NONE;
+    for &node in nodes {
+        let text = cx.text(node);
+        let Some(&(_, modifier)) = keywords.iter().find(|(keyword, _)| *keyword == text) else { continue };
+        // Many keywords are allowed as names too, as in `static() {}`.
+        let is_name = node.kind().ends_with("identifier") || node.kind() == "name";
+        if !is_name {
+            modifiers |= modifier;
+        }
+    }
+    modifiers
 }
 
 pub(super) fn visibility_keyword(word: &str) -> Option<Visibility> {
@@ -44,32 +58,39 @@ pub(super) fn visibility_keyword(word: &str) -> Option<Visibility> {
     }
 }
 
-/// A statement such as `package shop.core`, which holds the rest of its file.
-pub(super) fn package(cx: &Outliner<'_>, node: Node<'_>, name: Node<'_>) -> Declaration {
+/// The declaration for a statement such as `package shop.core`, which holds the rest of its file.
+pub(super) fn package(cx: &Collector<'_>, node: Node<'_>, name: Node<'_>) -> Declaration {
     let mut declaration = cx.declaration(Kind::Package, node, name).split_name(".").header_through(name);
     declaration.symbol.extent.end = cx.source().len() as u32;
     declaration
 }
 
-/// The `#` lines just above `start`, less those that are meant for the interpreter.
-fn hash_comments_above(cx: &Outliner<'_>, start: u32) -> Option<Span> {
-    let before = Span { start: 0, end: start }.of(cx.source()).trim_end_matches([' ', '\t']).strip_suffix('\n')?;
-    let is_directive = |line: &str| line.starts_with("#!") || line.starts_with("# frozen_string_literal");
-    let is_doc = |line: &&str| line.trim_start().starts_with('#') && !is_directive(line);
-    let length: usize = before.rsplit('\n').take_while(is_doc).map(|line| line.len() + 1).sum();
-    let doc = before.get(before.len() + 1 - length..)?.trim_start();
-    Some(Span::new(before.len() - doc.len(), before.trim_end().len()))
+/// Notes that the type around the current node has a member `name`. Returns false if it had one already.
+pub(super) fn claim_member(cx: &mut Collector<'_>, name: Node<'_>) -> bool {
+    let name = cx.text(name).into();
+    let Some(members) = cx.members() else { return false };
+    members.known.insert(name, Visibility::Public).is_none()
 }
 
-pub(super) fn add_with_hash_doc(cx: &mut Outliner<'_>, declaration: Declaration) {
-    let Declaration { symbol, shared_header, .. } = &declaration;
-    let start = if shared_header.is_empty() { symbol.extent.start } else { shared_header.start };
-    let doc = hash_comments_above(cx, start);
+/// Adds `declaration`, with the `#` comments just above it as its documentation.
+pub(super) fn add_with_hash_doc(cx: &mut Collector<'_>, declaration: Declaration) {
+    let doc = hash_comments_above(cx.source(), declaration.statement_start());
     cx.add(declaration.doc(doc));
 }
 
-/// Notes that the type around the current node has a member `name`; false if it had one already.
-pub(super) fn claim_member(cx: &mut Outliner<'_>, name: Node<'_>) -> bool {
-    let name = cx.text(name).into();
-    cx.members().is_some_and(|members| members.known.insert(name, Visibility::Public).is_none())
+/// The `#` lines just above `start`, less those that are meant for the interpreter.
+fn hash_comments_above(text: &str, start: u32) -> Option<Span> {
+    let above = Span { start: 0, end: start }.of(text).trim_end_matches([' ', '\t']).strip_suffix('\n')?;
+    let mut doc_start = None;
+    let mut line_end = above.len();
+    for line in above.rsplit('\n') {
+        let is_for_interpreter = line.starts_with("#!") || line.starts_with("# frozen_string_literal");
+        let comment = line.trim_start();
+        if !comment.starts_with('#') || is_for_interpreter {
+            break;
+        }
+        doc_start = Some(line_end - comment.len());
+        line_end = line_end.saturating_sub(line.len() + 1);
+    }
+    Some(Span::new(doc_start?, above.trim_end().len()))
 }

@@ -1,14 +1,14 @@
-//! C and C++, whose grammars share their kinds of node.
+//! The rules for C and C++, whose grammars share their kinds of node.
 
 use tree_sitter::Node;
 
-use super::common::{is_long, is_long_text, items_of, texts, visibility_keyword};
-use super::cpp_mask::{is_macro, mask};
-use super::tokens::{add_prose_within, tokens};
+use super::common::{Keywords, if_long, is_long, items_of, modifiers_among, visibility_keyword};
+use super::imports::import_of;
+use super::lexer::{add_prose_within, tokens};
+use super::masks::cpp::{is_macro, mask};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::{Outliner, one_line};
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Import, Kind, Modifiers, Visibility};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
 
 pub(super) static LANGUAGE: Language = Language {
@@ -35,6 +35,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
     literals: &["char_literal", "raw_string_literal", "string_literal", "system_lib_string"],
     imports: &["preproc_include", "using_declaration"],
+    read_import,
     declarations: &[
         "access_specifier",
         "alias_declaration",
@@ -55,300 +56,442 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ],
     declare,
     doc_prefixes: &["//", "/*"],
+    has_preprocessor: true,
     mask: Some(mask),
     ..SyntaxRules::DEFAULT
 };
 
+/// `const` is missing, since whether it makes a constant depends on the declarator.
+const KEYWORDS: Keywords = &[
+    ("constexpr", Modifiers::CONST),
+    ("extern", Modifiers::EXTERN),
+    ("final", Modifiers::SEALED),
+    ("override", Modifiers::OVERRIDE),
+    ("static", Modifiers::STATIC),
+    ("virtual", Modifiers::VIRTUAL),
+];
+
 /// Templates of members of templates nest a level or two.
 const MAX_WRAPPERS: usize = 8;
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    let declaration = match node.kind() {
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
+    match node.kind() {
         "access_specifier" if cx.ancestor_kind(0) != "base_class_clause" => {
             cx.members()?.section = visibility_keyword(cx.text(node))?;
-            return None;
         }
         // A macro's body is one token to the grammar.
-        "preproc_arg" => {
-            add_prose_within(cx, node.span());
-            return None;
+        "preproc_arg" => add_prose_within(cx, node.span()),
+        "declaration" | "field_declaration" | "function_definition" | "type_definition" => add_declarators(cx, node),
+        _ => {
+            let declaration = read_declaration(cx, node)?;
+            cx.add(declaration);
         }
-        "declaration" | "field_declaration" | "function_definition" | "type_definition" => {
-            return declarators(cx, node);
-        }
-        "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => record(cx, node)?,
-        "preproc_def" | "preproc_function_def" => macro_definition(cx, node)?,
-        "alias_declaration" => whole(cx, Kind::Type, node, node.field("name")?),
-        "concept_definition" => {
-            let name = node.field("name")?;
-            whole(cx, Kind::Interface, node, name).header_through(name)
-        }
-        "enumerator" if !is_in_function(cx) => {
-            let visibility =
-                if cx.scope_kind() == Some(Kind::Enum) { Visibility::Public } else { visibility(cx, node) };
-            cx.declaration(Kind::EnumMember, node, node.field("name")?).visibility(visibility)
-        }
-        "namespace_definition" => {
-            cx.declaration(Kind::Namespace, node, node.field("name")?).split_name("::").body(node.field("body"))
-        }
-        _ => return None,
-    };
-    cx.add(declaration);
+    }
     Some(())
 }
 
-fn macro_definition<'t>(cx: &Outliner<'t>, node: Node<'t>) -> Option<Declaration> {
-    let (name, value) = (node.field("name")?, node.field("value"));
-    let mut declaration = match node.field("parameters") {
-        Some(list) => {
-            cx.declaration(Kind::Function, node, name).header_through(list).parameters(texts(cx, list.items()))
+/// Reads the kinds of declaration that have one name and no declarator.
+fn read_declaration<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<Declaration> {
+    match node.kind() {
+        "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => record(cx, node),
+        "preproc_def" | "preproc_function_def" => macro_definition(cx, node),
+        "alias_declaration" => Some(named(cx, Kind::Type, node, node.field("name")?)),
+        "concept_definition" => {
+            let name = node.field("name")?;
+            Some(named(cx, Kind::Interface, node, name).header_through(name))
         }
-        None => cx.declaration(Kind::Constant, node, name),
-    };
-    // A comment after the value is in the value's token.
-    let code = value.and_then(|value| {
-        let last = tokens(cx.text(value)).filter(|token| !token.is_comment()).last()?;
-        Some(value.span().start + last.span.end)
-    });
-    let end = code.unwrap_or(declaration.header_end.unwrap_or(name.span().end));
-    declaration.symbol.extent.end = end;
-    if declaration.header_end.is_none() && is_long_text(Span { start: name.span().end, end }.of(cx.source())) {
-        declaration = declaration.header_through(name);
+        "enumerator" if !is_in_function(cx) => {
+            // The members of an enum without a name belong to the scope around it.
+            let visibility =
+                if cx.scope_kind() == Some(Kind::Enum) { Visibility::Public } else { visibility(cx, node) };
+            let modifiers = if node.field("value").is_none() { Modifiers::AUTO_NUMBERED } else { Modifiers::NONE };
+            Some(
+                cx.declaration(Kind::EnumMember, node, node.field("name")?).visibility(visibility).modifiers(modifiers),
+            )
+        }
+        "namespace_definition" => {
+            Some(cx.declaration(Kind::Namespace, node, node.field("name")?).split_name("::").body(node.field("body")))
+        }
+        _ => None,
     }
-    Some(declaration)
 }
 
-/// The current node with the `template <...>`, `friend` or `extern "C"` before it, and its depth.
-fn wrapped<'t>(cx: &Outliner<'t>, node: Node<'t>) -> (Node<'t>, usize) {
-    let is_wrapper =
-        |it: &Node<'_>| matches!(it.kind(), "template_declaration" | "friend_declaration" | "linkage_specification");
-    (0..MAX_WRAPPERS)
-        .map_while(|level| Some((cx.ancestor(level).filter(is_wrapper)?, level + 1)))
-        .last()
-        .unwrap_or((node, 0))
-}
-
-fn whole<'t>(cx: &mut Outliner<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
+/// Begins a declaration of the current node, with its wrappers and its visibility.
+fn named<'t>(cx: &mut Collector<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
     let visibility = visibility(cx, node);
-    cx.declaration(kind, wrapped(cx, node).0, name).visibility(visibility)
+    cx.declaration(kind, with_wrappers(cx, node), name).visibility(visibility)
 }
 
-fn visibility<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Visibility {
+/// How many of `template <...>`, `friend` and `extern "C"` stand before the current node.
+fn wrapper_count(cx: &Collector<'_>) -> usize {
+    let is_wrapper = |kind| matches!(kind, "template_declaration" | "friend_declaration" | "linkage_specification");
+    (0..MAX_WRAPPERS).take_while(|&level| is_wrapper(cx.ancestor_kind(level))).count()
+}
+
+/// The outermost wrapper of the current node, or `node` itself if it has none.
+fn with_wrappers<'t>(cx: &Collector<'t>, node: Node<'t>) -> Node<'t> {
+    wrapper_count(cx).checked_sub(1).and_then(|level| cx.ancestor(level)).unwrap_or(node)
+}
+
+fn visibility<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Visibility {
     if cx.is_in_type() {
         return cx.members().map(|members| members.section).unwrap_or_default();
     }
-    let namespace = cx.ancestor(wrapped(cx, node).1 + 1).filter(|it| it.kind() == "namespace_definition");
-    let is_static = node.parts_of_kind("storage_class_specifier").into_iter().any(|it| cx.text(it) == "static");
-    let is_local_to_file = is_static || namespace.is_some_and(|it| it.field("name").is_none());
-    if is_local_to_file { Visibility::Internal } else { Visibility::Public }
+    // A namespace's list of declarations lies between it and the wrappers.
+    let holder = cx.ancestor(wrapper_count(cx) + 1);
+    let is_in_unnamed_namespace =
+        holder.is_some_and(|holder| holder.kind() == "namespace_definition" && holder.field("name").is_none());
+    let is_static = cx.texts(node.parts_of_kind("storage_class_specifier")).contains(&"static");
+    if is_static || is_in_unnamed_namespace { Visibility::Internal } else { Visibility::Public }
 }
 
 fn attributes(node: Node<'_>) -> Vec<Node<'_>> {
-    let is_attribute =
-        |it: &Node<'_>| matches!(it.kind(), "attribute_declaration" | "attribute_specifier" | "ms_declspec_modifier");
-    node.items().into_iter().filter(is_attribute).collect()
+    let mut items = node.items();
+    items
+        .retain(|item| matches!(item.kind(), "attribute_declaration" | "attribute_specifier" | "ms_declspec_modifier"));
+    items
 }
 
-/// A class, struct, union or enum with a body. One without a name takes that of its `typedef`.
-fn record<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<Declaration> {
+/// Unlike [`Collector::is_in_body`], this is false in the nameless type of a variable.
+fn is_in_function(cx: &Collector<'_>) -> bool {
+    cx.scope_kind().is_some_and(Kind::is_callable)
+}
+
+fn macro_definition<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
+    let name = node.field("name")?;
+    let list = node.field("parameters");
+    let header_end = list.unwrap_or(name).span().end;
+    let end = node.field("value").and_then(|value| end_of_code(cx, value)).unwrap_or(header_end);
+
+    let mut declaration = match list {
+        Some(list) => {
+            let mut parameters = Parameters::default();
+            for parameter in list.items() {
+                parameters.add(cx.text(parameter), Takes::One);
+            }
+            if list.has_part("...") {
+                parameters.count(Takes::Many);
+            }
+            cx.declaration(Kind::Function, node, name).header_through(list).parameters(Some(parameters))
+        }
+        None if is_long(Span { start: header_end, end }.of(cx.source())) => {
+            cx.declaration(Kind::Constant, node, name).header_through(name)
+        }
+        None => cx.declaration(Kind::Constant, node, name),
+    };
+    declaration.symbol.extent.end = end;
+    Some(declaration.modifiers(Modifiers::MACRO))
+}
+
+/// Where a macro's value ends. A comment after the value is in the value's token.
+fn end_of_code(cx: &Collector<'_>, value: Node<'_>) -> Option<u32> {
+    let last = tokens(cx.text(value)).filter(|token| !token.is_comment()).last()?;
+    Some(value.span().start + last.span.end)
+}
+
+/// Reads a class, struct, union or enum that has a body. One without a name takes that of its `typedef`.
+fn record<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<Declaration> {
     let body = node.field("body")?;
-    let statement =
-        cx.ancestor(0).filter(|it| matches!(it.kind(), "declaration" | "field_declaration" | "type_definition"));
-    let declarators = statement.map(|it| it.fields("declarator")).unwrap_or_default();
-    let alias = statement.filter(|it| it.kind() == "type_definition").and_then(|it| own_alias(cx, it));
-    let name = Declarator::of(node.field("name").or(alias)?)?;
+    let alias = cx.parent_of_kind("type_definition").and_then(|typedef| own_alias(cx, typedef));
+    let Declarator { name, scopes, .. } = Declarator::of(node.field("name").or(alias)?)?;
     let kind = match node.kind() {
         "class_specifier" => Kind::Class,
         "enum_specifier" => Kind::Enum,
         _ => Kind::Struct,
     };
-    let bases =
-        items_of(node.part_of_kind("base_class_clause")).into_iter().filter(|it| it.kind() != "access_specifier");
-    let mut declaration = whole(cx, kind, node, name.name).body(Some(body));
-    let extent = &mut declaration.symbol.extent;
-    match statement {
-        Some(statement) if declarators.len() == usize::from(alias.is_some()) => *extent = statement.span(),
-        Some(statement) => *extent = Span { start: statement.span().start, end: alias.unwrap_or(node).span().end },
-        None if cx.source().as_bytes().get(extent.end as usize) == Some(&b';') => extent.end += 1,
-        None => {}
-    }
-    if let Some(alias) = alias.filter(|_| node.field("name").is_none()) {
+    let mut bases = items_of(node.part_of_kind("base_class_clause"));
+    bases.retain(|base| base.kind() != "access_specifier");
+
+    let mut declaration = named(cx, kind, node, name).body(Some(body));
+    declaration.symbol.extent = record_extent(cx, node, alias, declaration.symbol.extent);
+    if let Some(alias) = alias
+        && node.field("name").is_none()
+    {
         declaration.header_suffix = format!(" {{…}} {}", cx.text(alias));
     }
     if kind == Kind::Class {
         declaration.members.section = Visibility::Private;
     }
-    Some(declaration.attributes(attributes(node)).qualifiers(texts(cx, name.scopes)).bases(texts(cx, bases)))
+    let declaration = declaration
+        .attributes(attributes(node))
+        .modifiers(modifiers_among(cx, &node.parts(), KEYWORDS))
+        .qualifiers(cx.texts(scopes))
+        .bases(cx.texts(bases));
+    Some(declaration)
+}
+
+/// Widens the `extent` of the record at the current node to as much of its statement as is its own.
+fn record_extent<'t>(cx: &Collector<'t>, record: Node<'t>, alias: Option<Node<'t>>, extent: Span) -> Span {
+    let is_statement =
+        |parent: &Node<'_>| matches!(parent.kind(), "declaration" | "field_declaration" | "type_definition");
+    let Some(statement) = cx.ancestor(0).filter(is_statement) else {
+        let has_semicolon = cx.source().as_bytes().get(extent.end as usize) == Some(&b';');
+        return Span { start: extent.start, end: extent.end + u32::from(has_semicolon) };
+    };
+    // In `struct Cart {...} cart;`, the variable is a symbol of its own.
+    let declares_more = statement.fields("declarator").len() != usize::from(alias.is_some());
+    let last = if declares_more { alias.unwrap_or(record) } else { statement };
+    Span { start: statement.span().start, end: last.span().end }
 }
 
 /// The `Cart` at the end of `typedef struct {...} Cart` or `typedef struct Cart {...} Cart`, which is
 /// one symbol with the struct.
-fn own_alias<'t>(cx: &Outliner<'t>, typedef: Node<'t>) -> Option<Node<'t>> {
-    let record = typedef.field("type").filter(|it| it.field("body").is_some())?;
-    let alias = typedef.field("declarator").filter(|it| it.named_child_count() == 0)?;
-    record.field("name").is_none_or(|name| cx.text(name) == cx.text(alias)).then_some(alias)
+fn own_alias<'t>(cx: &Collector<'t>, typedef: Node<'t>) -> Option<Node<'t>> {
+    let record = record_in(typedef)?;
+    let alias = typedef.field("declarator")?;
+    let is_bare_name = alias.named_child_count() == 0;
+    let has_other_name = cx.field_text(record, "name").is_some_and(|name| name != cx.text(alias));
+    if is_bare_name && !has_other_name { Some(alias) } else { None }
 }
 
-/// What lies inside a declarator such as `*Cart::find(int id)`.
-struct Declarator<'t> {
-    name: Node<'t>,
-    scopes: Vec<Node<'t>>,
-    /// The parameter list, if the name is a function's rather than a pointer's to one.
-    parameters: Option<Node<'t>>,
-    is_pointer: bool,
+/// The type of `statement`, if its body is written there.
+fn record_in(statement: Node<'_>) -> Option<Node<'_>> {
+    statement.field("type").filter(|written| written.field("body").is_some())
 }
 
-impl<'t> Declarator<'t> {
-    fn of(node: Node<'t>) -> Option<Self> {
-        let mut found = Self { name: node, scopes: Vec::new(), parameters: None, is_pointer: false };
-        loop {
-            let node = found.name;
-            found.name = match node.kind() {
-                "function_declarator" => {
-                    found.parameters = node.field("parameters");
-                    node.field("declarator")?
-                }
-                "pointer_declarator" | "pointer_type_declarator" | "reference_declarator" => {
-                    (found.parameters, found.is_pointer) = (None, true);
-                    node.items().pop()?
-                }
-                "array_declarator" | "init_declarator" => node.field("declarator")?,
-                "attributed_declarator" | "variadic_declarator" => node.named_child(0)?,
-                "parenthesized_declarator" => node.items().pop()?,
-                "qualified_identifier" => {
-                    found.scopes.extend(node.field("scope").map(|scope| scope.field("name").unwrap_or(scope)));
-                    node.fields("name").pop()?
-                }
-                "template_function" | "template_method" | "template_type" => node.field("name")?,
-                "operator_cast" => {
-                    let inner = |it: &Node<'t>| it.field("declarator").or_else(|| it.named_child(0));
-                    found.parameters = std::iter::successors(Some(node), inner).find_map(|it| it.field("parameters"));
-                    return Some(found);
-                }
-                _ => return (!node.kind().ends_with("_declarator")).then_some(found),
-            };
-        }
+/// Adds the functions, prototypes, variables, fields or typedefs of one statement.
+fn add_declarators<'t>(cx: &mut Collector<'t>, node: Node<'t>) {
+    if !is_listed(cx, node) {
+        return;
     }
-}
-
-/// Functions, prototypes, variables, fields and typedefs.
-fn declarators<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    let (statement, depth) = wrapped(cx, node);
-    let is_friend = cx.ancestor_kind(0) == "friend_declaration";
-    let is_listed = match node.kind() {
-        "function_definition" => !is_in_function(cx),
-        "field_declaration" => !is_in_function(cx) && cx.scope_kind().is_some_and(|kind| !kind.is_container()),
-        "type_definition" => true,
-        _ => !is_friend && !cx.is_in_body() && is_declaration_list(cx.ancestor_kind(depth)),
-    };
-    if !is_listed {
-        return None;
-    }
-    let shared = Shared::of(cx, node, is_friend);
-    let record = node.field("type").filter(|it| it.field("body").is_some());
-    let alias = own_alias(cx, node).filter(|_| node.kind() == "type_definition");
+    let statement = Statement::of(cx, node);
+    let record = record_in(node);
+    let alias = if node.kind() == "type_definition" { own_alias(cx, node) } else { None };
     let mut declarators = node.fields("declarator");
-    declarators.retain(|it| it.kind() != "gnu_asm_expression");
-    for &declarator in declarators.iter().filter(|it| Some(**it) != alias) {
-        let Some(mut declaration) = shared.declaration(cx, statement, declarator) else { continue };
-        declaration = declaration.one_of(&declarators, declarator);
-        // After a type's body, the declarator stands beside the type, or holds its fields if it has no name.
-        if let Some(body) = record.and_then(|record| record.field("body")) {
-            if declarators.len() > 1 || record.is_some_and(|it| it.field("name").is_some()) {
-                declaration.shared_header = Span { start: statement.span().start, end: body.span().start };
+    declarators.retain(|declarator| declarator.kind() != "gnu_asm_expression");
+
+    for &declarator in &declarators {
+        if Some(declarator) == alias {
+            continue;
+        }
+        let Some(declaration) = statement.declaration(cx, declarator) else { continue };
+        let mut declaration = declaration.one_of(&declarators, declarator);
+        if let Some(record) = record
+            && let Some(body) = record.field("body")
+        {
+            if declarators.len() > 1 || record.field("name").is_some() {
+                // The declarator is a symbol beside the type.
+                declaration.shared_header = Span { start: statement.whole.span().start, end: body.span().start };
                 declaration = declaration.narrowed_to(declarator);
             } else {
+                // The type has no name, so its only declarator holds its fields.
                 declaration = declaration.body(Some(body));
                 declaration.header_suffix = format!(" {{…}} {}", declaration.symbol.name);
             }
         }
-        cx.add(declaration.attributes(shared.attributes.iter().copied()));
+        cx.add(declaration.attributes(statement.attributes.iter().copied()));
     }
-    Some(())
 }
 
-/// Unlike `is_in_body`, false in the nameless type of a variable.
-fn is_in_function(cx: &Outliner<'_>) -> bool {
-    cx.scope_kind().is_some_and(Kind::is_callable)
+/// Whether the statement at the current node belongs in an outline, as locals and friends' prototypes do not.
+fn is_listed(cx: &Collector<'_>, node: Node<'_>) -> bool {
+    match node.kind() {
+        "function_definition" => !is_in_function(cx),
+        "field_declaration" => !is_in_function(cx) && cx.scope_kind().is_some_and(|kind| !kind.is_container()),
+        "type_definition" => true,
+        _ => {
+            let holder = cx.ancestor_kind(wrapper_count(cx));
+            let is_in_list =
+                matches!(holder, "translation_unit" | "declaration_list" | "field_declaration_list" | "ERROR");
+            is_in_list && !is_friend(cx) && !cx.is_in_body()
+        }
+    }
 }
 
-fn is_declaration_list(kind: &str) -> bool {
-    matches!(kind, "translation_unit" | "declaration_list" | "field_declaration_list" | "ERROR")
+fn is_friend(cx: &Collector<'_>) -> bool {
+    cx.ancestor_kind(0) == "friend_declaration"
 }
 
 /// What the declarators of one statement have in common.
-struct Shared<'t> {
+struct Statement<'t> {
+    /// The statement with its wrappers.
+    whole: Node<'t>,
     /// The name of the type that they are members of.
     owner: Option<Box<str>>,
     /// The kind of those that are not functions.
     kind: Kind,
     is_constant: bool,
     has_type: bool,
+    /// Whether it ends in `= 0`, which makes a function pure virtual.
+    ends_in_zero: bool,
     visibility: Visibility,
+    modifiers: Modifiers,
     attributes: Vec<Node<'t>>,
     body: Option<Node<'t>>,
 }
 
-impl<'t> Shared<'t> {
-    fn of(cx: &mut Outliner<'t>, node: Node<'t>, is_friend: bool) -> Self {
-        let owner = cx.scopes().next().filter(|_| cx.is_in_type() && !is_friend).map(|owner| owner.name.clone());
-        let has = |word: &str| node.parts().into_iter().any(|part| cx.text(part) == word);
+impl<'t> Statement<'t> {
+    fn of(cx: &mut Collector<'t>, node: Node<'t>) -> Self {
         let kind = match node.kind() {
             "type_definition" => Kind::Type,
             "field_declaration" => Kind::Field,
             _ => Kind::Variable,
         };
-        let long_value = node.field("default_value").filter(|value| is_long(cx, *value));
+        let parts = node.parts();
+        let modifiers = modifiers_among(cx, &parts, KEYWORDS);
+        // A `const` field can differ between objects, unless it is static.
+        let has_one_value = kind != Kind::Field || modifiers.contains(Modifiers::STATIC);
+        let has_const = parts.iter().any(|part| cx.text(*part) == "const");
+        let is_member = cx.is_in_type() && !is_friend(cx);
+        let value = node.field("default_value");
         Self {
-            owner,
+            whole: with_wrappers(cx, node),
+            owner: if is_member { cx.scope().map(|owner| owner.name.clone()) } else { None },
             kind,
-            is_constant: kind != Kind::Type
-                && (has("constexpr") || has("const") && (kind != Kind::Field || has("static"))),
+            is_constant: kind != Kind::Type && (modifiers.contains(Modifiers::CONST) || (has_const && has_one_value)),
             has_type: node.field("type").is_some(),
-            visibility: if is_friend { Visibility::Public } else { visibility(cx, node) },
+            ends_in_zero: value.is_some_and(|value| cx.text(value) == "0") || node.has_part("pure_virtual_clause"),
+            visibility: if is_friend(cx) { Visibility::Public } else { visibility(cx, node) },
+            modifiers,
             attributes: attributes(node),
-            body: node.part_of_kind("field_initializer_list").or(node.field("body")).or(long_value),
+            body: node.part_of_kind("field_initializer_list").or(node.field("body")).or(if_long(cx, value)),
         }
     }
 
-    fn declaration(&self, cx: &Outliner<'t>, statement: Node<'t>, node: Node<'t>) -> Option<Declaration> {
-        let Declarator { name, scopes, parameters, is_pointer } = Declarator::of(node)?;
-        let parameters = parameters.filter(|_| self.kind != Kind::Type);
-        let owner = scopes.last().map(|scope| cx.text(*scope)).or(self.owner.as_deref());
-        let kind = match name.kind() {
-            _ if parameters.is_none() && self.is_constant && !is_pointer => Kind::Constant,
-            _ if parameters.is_none() => self.kind,
-            "operator_name" | "operator_cast" => Kind::Operator,
-            _ if owner == Some(cx.text(name)) => Kind::Constructor,
-            // A macro that is called as a statement.
-            _ if !self.has_type && self.body.is_none() && is_macro(cx.text(name)) => return None,
-            _ if owner.is_some() => Kind::Method,
-            _ => Kind::Function,
-        };
-        let mut name_span = name.span();
-        if let Some(list) = parameters.filter(|_| name.kind() == "operator_cast") {
+    fn declaration(&self, cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
+        let mut declarator = Declarator::of(node)?;
+        // The typedef of a function type is a type, and is not called.
+        if self.kind == Kind::Type {
+            declarator.function = None;
+        }
+        let kind = self.kind_of(cx, &declarator)?;
+        let list = declarator.function.and_then(|function| function.field("parameters"));
+
+        let mut name_span = declarator.name.span();
+        // The node of `operator int()` holds its parameters too.
+        if declarator.name.kind() == "operator_cast"
+            && let Some(list) = list
+        {
             name_span.end = list.span().start;
         }
-        let declaration = Declaration::new(kind, statement.span(), name_span.of(cx.source()), name_span)
-            .body(node.field("value").filter(|value| is_long(cx, *value)).or(self.body))
+
+        let mut modifiers = self.modifiers;
+        if let Some(function) = declarator.function {
+            modifiers |= modifiers_among(cx, &function.parts(), KEYWORDS);
+            if self.ends_in_zero {
+                modifiers |= Modifiers::ABSTRACT;
+            }
+        } else if kind == Kind::Constant {
+            modifiers |= Modifiers::CONST;
+        }
+
+        let declaration = Declaration::new(kind, self.whole.span(), name_span.of(cx.source()), name_span)
+            .body(if_long(cx, node.field("value")).or(self.body))
             .visibility(self.visibility)
-            .qualifiers(texts(cx, scopes));
-        Some(match parameters {
-            Some(list) => declaration.parameters(parameter_types(cx, list)),
-            None => declaration,
-        })
+            .modifiers(modifiers)
+            .qualifiers(cx.texts(declarator.scopes))
+            .parameters(list.map(|list| parameters(cx, list)));
+        Some(declaration)
+    }
+
+    /// What `declarator` declares, or `None` if it is a macro that is called as a statement.
+    fn kind_of(&self, cx: &Collector<'t>, declarator: &Declarator<'t>) -> Option<Kind> {
+        if declarator.function.is_none() {
+            // In `const char *name`, only what is pointed to is constant.
+            return Some(if self.is_constant && !declarator.is_pointer { Kind::Constant } else { self.kind });
+        }
+        let name = cx.text(declarator.name);
+        let owner = declarator.scopes.last().map(|scope| cx.text(*scope)).or(self.owner.as_deref());
+        if matches!(declarator.name.kind(), "operator_name" | "operator_cast") {
+            Some(Kind::Operator)
+        } else if owner == Some(name) {
+            Some(Kind::Constructor)
+        } else if !self.has_type && self.body.is_none() && is_macro(name) {
+            None
+        } else if owner.is_some() {
+            Some(Kind::Method)
+        } else {
+            Some(Kind::Function)
+        }
     }
 }
 
-/// Each parameter as it is written, without its name and default value.
-fn parameter_types<'t>(cx: &Outliner<'t>, list: Node<'t>) -> Vec<String> {
-    let without_name = |parameter: Node<'t>| {
-        let end = parameter.part_of_kind("=").map_or(parameter.span().end, |equals| equals.span().start);
-        let name = parameter.field("declarator").and_then(Declarator::of).map(|it| it.name.span());
-        let name = name.unwrap_or(Span { start: end, end });
-        let before = Span { start: parameter.span().start, end: name.start }.of(cx.source());
-        one_line(&format!("{}{}", before.trim_end(), Span { start: name.end, end }.of(cx.source())))
+/// What lies inside a declarator such as `*Cart::find(int id)`.
+struct Declarator<'t> {
+    name: Node<'t>,
+    /// The names before `::`.
+    scopes: Vec<Node<'t>>,
+    /// The node that has the parameters, if the name is a function's rather than a pointer's to one.
+    function: Option<Node<'t>>,
+    is_pointer: bool,
+}
+
+impl<'t> Declarator<'t> {
+    /// Peels `node` from the outside in, down to the name. Returns `None` if it has no name.
+    fn of(node: Node<'t>) -> Option<Self> {
+        let mut found = Self { name: node, scopes: Vec::new(), function: None, is_pointer: false };
+        loop {
+            let node = found.name;
+            found.name = match node.kind() {
+                "function_declarator" => {
+                    found.function = Some(node);
+                    node.field("declarator")?
+                }
+                "pointer_declarator" | "pointer_type_declarator" | "reference_declarator" => {
+                    found.function = None;
+                    found.is_pointer = true;
+                    node.items().pop()?
+                }
+                "array_declarator" | "init_declarator" => node.field("declarator")?,
+                "attributed_declarator" | "variadic_declarator" => node.named_child(0)?,
+                "parenthesized_declarator" => node.items().pop()?,
+                "qualified_identifier" => {
+                    if let Some(scope) = node.field("scope") {
+                        // `Cart<T>::` is the scope `Cart`.
+                        found.scopes.push(scope.field("name").unwrap_or(scope));
+                    }
+                    node.fields("name").pop()?
+                }
+                "template_function" | "template_method" | "template_type" => node.field("name")?,
+                "operator_cast" => {
+                    let inner = |outer: &Node<'t>| outer.field("declarator").or_else(|| outer.named_child(0));
+                    let mut layers = std::iter::successors(Some(node), inner);
+                    found.function = layers.find(|layer| layer.field("parameters").is_some());
+                    return Some(found);
+                }
+                kind if kind.ends_with("_declarator") => return None,
+                _ => return Some(found),
+            };
+        }
+    }
+}
+
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for part in list.parts() {
+        let takes = match part.kind() {
+            "..." | "variadic_parameter" | "variadic_parameter_declaration" => Takes::Many,
+            _ if !part.is_named() || part.is_extra() => continue,
+            "optional_parameter_declaration" => Takes::Optional,
+            _ => Takes::One,
+        };
+        let written = parameter_type(cx, part);
+        // `(void)` is an empty list.
+        if written.trim() != "void" {
+            parameters.add(&written, takes);
+        }
+    }
+    parameters
+}
+
+/// A parameter as it is written, without its name and default value: `int (*)(char)` for `int (*run)(char)`.
+fn parameter_type<'t>(cx: &Collector<'t>, parameter: Node<'t>) -> String {
+    let end = parameter.part_of_kind("=").map_or(parameter.span().end, |equals| equals.span().start);
+    let name = match parameter.field("declarator").and_then(Declarator::of) {
+        Some(declarator) => declarator.name.span(),
+        None => Span { start: end, end },
     };
-    let parameters = list.parts().into_iter().filter(|it| it.is_named() && !it.is_extra() || it.kind() == "...");
-    parameters.map(without_name).filter(|written| written != "void").collect()
+    let before = Span { start: parameter.span().start, end: name.start }.of(cx.source());
+    let after = Span { start: name.end, end }.of(cx.source());
+    format!("{}{after}", before.trim_end())
+}
+
+/// Reads an `#include` or a `using` declaration.
+fn read_import<'t>(cx: &Collector<'t>, node: Node<'t>) -> Import {
+    let mut import = import_of(cx, node, node.field("path").or_else(|| node.items().pop()));
+    if let Some(header) = import.target.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
+        import.target = header.into();
+    }
+    import.is_wildcard = node.has_part("namespace");
+    import
 }

@@ -1,9 +1,12 @@
+//! The rules for C#, and for the other files of a .NET project that can use its names.
+
 use tree_sitter::Node;
 
-use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, TOP_LEVEL_NAME, Visibility};
+use super::common::{Keywords, items_of, modifiers_among};
+use super::imports::alias;
+use super::{FileType, Language, SyntaxRules, masks, staged};
+use crate::outline::{Import, Kind, Modifiers, TOP_LEVEL_NAME, Visibility, one_line};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
 
 pub(super) static LANGUAGE: Language = Language {
@@ -51,6 +54,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ],
     interpolations: &["interpolation"],
     imports: &["using_directive"],
+    read_import,
     declarations: &[
         "class_declaration",
         "compilation_unit",
@@ -79,99 +83,36 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ],
     declare,
     doc_prefixes: &["///", "/**"],
+    has_preprocessor: true,
     opaque_branch: Some("preproc_else"),
-    mask: Some(mask),
+    mask: Some(masks::csharp::mask),
     ..SyntaxRules::DEFAULT
 };
 
-/// Respells valid C# that the grammar rejects, since recovering can cost it the whole class.
-/// No change begins or ends a comment or a string, so it does no harm inside one.
-fn mask(text: &str) -> Vec<u8> {
-    let mut masked = text.as_bytes().to_vec();
-    let mut respell = |old: &str, new: &str, is_meant: &dyn Fn(&str, &str) -> bool| {
-        for at in memchr::memmem::find_iter(text.as_bytes(), old) {
-            if is_meant(&text[..at], &text[at + old.len()..]) {
-                masked[at..at + new.len()].copy_from_slice(new.as_bytes());
-            }
-        }
-    };
-    // Contextual keywords as names: `if (async)`, `System.nint`.
-    respell("async", "_", &|_, after| after.trim_start().starts_with(|c| ")],;.:=!?&|^+-<>}".contains(c)));
-    for native in ["nint", "nuint"] {
-        respell(native, "_", &|before, after| before.ends_with('.') || after.trim_start().starts_with('('));
-    }
-    // Pointer expressions: `*++p`, `*--p`, `*p++ = 0`, `*(int*)-1`.
-    respell("*++", "*  ", &|_, _| true);
-    respell("*--", "*  ", &|_, _| true);
-    for step in ["++", "--"] {
-        respell(step, "  ", &|_, after| {
-            ["=", "+=", "-=", "|=", "&=", "^="].iter().any(|it| after.trim_start().starts_with(it))
-        });
-    }
-    for (cast, operand) in [("*)", "*)_"), ("*) ", "*) _")] {
-        let is_number = |text: &str| text.strip_prefix('-').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit());
-        respell(cast, operand, &|_, after| is_number(after));
-    }
-    // Inside `#if`, the grammar's scanner takes this for the start of a verbatim string.
-    respell("\"@\"", "\"_", &|_, _| true);
-    masked
-}
+const KEYWORDS: Keywords = &[
+    ("abstract", Modifiers::ABSTRACT),
+    ("async", Modifiers::ASYNC),
+    ("const", Modifiers::CONST),
+    ("extern", Modifiers::EXTERN),
+    ("override", Modifiers::OVERRIDE),
+    ("readonly", Modifiers::READONLY),
+    ("required", Modifiers::REQUIRED),
+    ("sealed", Modifiers::SEALED),
+    ("static", Modifiers::STATIC),
+    ("unsafe", Modifiers::UNSAFE),
+    ("virtual", Modifiers::VIRTUAL),
+];
 
-/// A declaration's children, sorted out in one pass.
-#[derive(Default)]
-struct Parts<'t> {
-    attributes: Vec<Node<'t>>,
-    modifiers: Vec<&'t str>,
-    parameters: Option<Node<'t>>,
-    type_parameters: Option<Node<'t>>,
-    bases: Option<Node<'t>>,
-    interface: Option<Node<'t>>,
-    variables: Option<Node<'t>>,
-    body: Option<Node<'t>>,
-    keyword: Option<Node<'t>>,
-}
-
-impl<'t> Parts<'t> {
-    fn of(cx: &Outliner<'t>, node: Node<'t>) -> Self {
-        let mut parts = Self::default();
-        for part in node.parts() {
-            match part.kind() {
-                "attribute_list" => parts.attributes.push(part),
-                "modifier" => parts.modifiers.push(cx.text(part)),
-                "parameter_list" | "bracketed_parameter_list" => parts.parameters = Some(part),
-                "type_parameter_list" => parts.type_parameters = Some(part),
-                "base_list" => parts.bases = Some(part),
-                "explicit_interface_specifier" => parts.interface = Some(part),
-                "variable_declaration" => parts.variables = Some(part),
-                "this" | "operator" | "extension" | "struct" => parts.keyword = parts.keyword.or(Some(part)),
-                "accessor_list"
-                | "arrow_expression_clause"
-                | "block"
-                | "constructor_initializer"
-                | "declaration_list"
-                | "enum_member_declaration_list"
-                | "extension_body" => parts.body = parts.body.or(Some(part)),
-                _ => {}
-            }
-        }
-        parts
-    }
-
-    fn has(&self, modifier: &str) -> bool {
-        self.modifiers.contains(&modifier)
-    }
-}
-
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let kind = match node.kind() {
-        "compilation_unit" => return top_level_statements(cx, node),
+        "compilation_unit" => return add_top_level_statements(cx, node),
         "global_statement" => {
-            let statement = node.part_of_kind("local_declaration_statement")?;
-            return variables(cx, statement, Kind::Variable);
+            return add_variables(cx, node.part_of_kind("local_declaration_statement")?, Kind::Variable);
         }
-        "namespace_declaration" | "file_scoped_namespace_declaration" => return namespace(cx, node),
-        "field_declaration" => return variables(cx, node, Kind::Field),
-        "event_field_declaration" => return variables(cx, node, Kind::Event),
+        "namespace_declaration" | "file_scoped_namespace_declaration" => return add_namespace(cx, node),
+        "field_declaration" => return add_variables(cx, node, Kind::Field),
+        "event_field_declaration" => return add_variables(cx, node, Kind::Event),
+        "record_declaration" if node.has_part("struct") => Kind::Struct,
         "class_declaration" | "record_declaration" => Kind::Class,
         "struct_declaration" | "union_declaration" => Kind::Struct,
         "interface_declaration" => Kind::Interface,
@@ -187,59 +128,115 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         "event_declaration" => Kind::Event,
         _ => return None,
     };
-    let parts = Parts::of(cx, node);
-    let is_record = node.kind() == "record_declaration";
-    let kind = if is_record && parts.keyword.is_some() { Kind::Struct } else { kind };
-    let (name, name_node) = name(cx, node, &parts)?;
-    let type_parameters = parts.type_parameters.map(NodeExt::items).unwrap_or_default();
-    let bases = parts.bases.or(parts.interface).map(NodeExt::items).unwrap_or_default();
-    let mut declaration = Declaration::new(kind, node.span(), &name, name_node.span())
+    add_type_or_member(cx, node, kind)
+}
+
+fn add_type_or_member<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
+    let parts = Parts::of(node);
+    let (name, name_token) = name_of(cx, node, &parts)?;
+    let type_parameters = items_of(parts.type_parameters);
+    let bases = items_of(parts.bases.or(parts.explicit_interface));
+    let mut declaration = Declaration::new(kind, node.span(), &name, name_token.span())
         .body(parts.body)
         .attributes(parts.attributes.iter().copied())
         .visibility(visibility(cx, kind, &parts))
-        .type_parameters(type_parameters.iter().filter_map(|it| Some(cx.text(it.field("name")?))))
+        .modifiers(modifiers(cx, node, kind, &parts))
+        .type_parameters(type_parameters.iter().filter_map(|parameter| cx.field_text(*parameter, "name")))
         .bases(bases.into_iter().filter_map(|base| base_type(cx, base)))
-        .partial(parts.has("partial"));
-    if let Some(list) = parts.parameters {
-        declaration = declaration.parameters(parameter_types(cx, list));
-    }
+        .parameters(parts.parameters.map(|list| parameters(cx, list)))
+        .written_type(cx.field_text(node, "returns").or_else(|| cx.field_text(node, "type")));
+    declaration.symbol.is_partial = parts.has_modifier(cx, "partial");
     match kind {
         Kind::Extension => declaration = declaration.transparent(),
         Kind::Property => declaration.header_suffix = accessors(cx, parts.body),
         _ => {}
     }
+
+    let is_record = declaration.symbol.has(Modifiers::RECORD);
     cx.add(declaration);
     if is_record {
-        positional_members(cx, parts.parameters?);
+        add_positional_properties(cx, parts.parameters?);
     }
     Some(())
 }
 
-/// The name, and the token at which a language server finds the symbol.
-fn name<'t>(cx: &Outliner<'t>, node: Node<'t>, parts: &Parts<'t>) -> Option<(String, Node<'t>)> {
-    let checked = || if node.part_of_kind("checked").is_some() { "checked " } else { "" };
-    Some(match node.kind() {
-        "indexer_declaration" => ("this".into(), parts.keyword?),
-        "extension_declaration" => ("extension".into(), parts.keyword?),
+/// A declaration's children, sorted out in one pass.
+#[derive(Default)]
+struct Parts<'t> {
+    attributes: Vec<Node<'t>>,
+    modifiers: Vec<Node<'t>>,
+    parameters: Option<Node<'t>>,
+    type_parameters: Option<Node<'t>>,
+    bases: Option<Node<'t>>,
+    explicit_interface: Option<Node<'t>>,
+    variables: Option<Node<'t>>,
+    body: Option<Node<'t>>,
+    /// The keyword that stands where the name would, in a declaration that has none.
+    name_keyword: Option<Node<'t>>,
+}
+
+impl<'t> Parts<'t> {
+    fn of(node: Node<'t>) -> Self {
+        let mut parts = Self::default();
+        for part in node.parts() {
+            match part.kind() {
+                "attribute_list" => parts.attributes.push(part),
+                "modifier" => parts.modifiers.push(part),
+                "parameter_list" | "bracketed_parameter_list" => parts.parameters = Some(part),
+                "type_parameter_list" => parts.type_parameters = Some(part),
+                "base_list" => parts.bases = Some(part),
+                "explicit_interface_specifier" => parts.explicit_interface = Some(part),
+                "variable_declaration" => parts.variables = Some(part),
+                "this" | "operator" | "extension" => parts.name_keyword = parts.name_keyword.or(Some(part)),
+                "accessor_list"
+                | "arrow_expression_clause"
+                | "block"
+                | "constructor_initializer"
+                | "declaration_list"
+                | "enum_member_declaration_list"
+                | "extension_body" => parts.body = parts.body.or(Some(part)),
+                _ => {}
+            }
+        }
+        parts
+    }
+
+    fn has_modifier(&self, cx: &Collector<'_>, word: &str) -> bool {
+        self.modifiers.iter().any(|modifier| cx.text(*modifier) == word)
+    }
+}
+
+/// The declaration's name, and the token at which a language server finds the symbol.
+fn name_of<'t>(cx: &Collector<'t>, node: Node<'t>, parts: &Parts<'t>) -> Option<(String, Node<'t>)> {
+    let operator_name = |token: Node<'t>| {
+        let checked = if node.has_part("checked") { "checked " } else { "" };
+        format!("operator {checked}{}", cx.text(token))
+    };
+    match node.kind() {
+        "indexer_declaration" => Some(("this".into(), parts.name_keyword?)),
+        "extension_declaration" => Some(("extension".into(), parts.name_keyword?)),
         "operator_declaration" => {
             let token = node.field("operator")?;
-            (format!("operator {}{}", checked(), cx.text(token)), token)
+            Some((operator_name(token), token))
         }
-        "conversion_operator_declaration" => {
-            (format!("operator {}{}", checked(), cx.text(node.field("type")?)), parts.keyword?)
-        }
+        "conversion_operator_declaration" => Some((operator_name(node.field("type")?), parts.name_keyword?)),
         kind => {
             let name = node.field("name")?;
             let tilde = if kind == "destructor_declaration" { "~" } else { "" };
-            (format!("{tilde}{}", cx.text(name).trim_start_matches('@')), name)
+            Some((format!("{tilde}{}", unescaped(cx, name)), name))
         }
-    })
+    }
 }
 
-fn namespace<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+/// A name without the `@` that lets a keyword be one.
+fn unescaped<'t>(cx: &Collector<'t>, name: Node<'t>) -> &'t str {
+    cx.text(name).trim_start_matches('@')
+}
+
+fn add_namespace<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let name = node.field("name")?;
-    let mut declaration = cx.declaration(Kind::Namespace, node, name).split_name(".");
-    declaration.header_end = Some(name.span().end);
+    let mut declaration = cx.declaration(Kind::Namespace, node, name).split_name(".").header_through(name);
+    // A file-scoped namespace holds the rest of its file.
     if node.field("body").is_none() {
         declaration.symbol.extent.end = cx.source().len() as u32;
     }
@@ -247,58 +244,72 @@ fn namespace<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     Some(())
 }
 
-fn top_level_statements<'t>(cx: &mut Outliner<'t>, unit: Node<'t>) -> Option<()> {
-    let statements = unit.parts_of_kind("global_statement");
+/// Adds one symbol that holds all of a file's top-level statements.
+fn add_top_level_statements<'t>(cx: &mut Collector<'t>, file: Node<'t>) -> Option<()> {
+    let statements = file.parts_of_kind("global_statement");
     // Error recovery also reads stray members as statements, but never before the first type.
-    let first = statements.first().filter(|first| !first.has_error())?.span();
-    let next_type = unit.items().into_iter().find(|item| item.kind().ends_with("_declaration"));
-    let limit = next_type.map_or(u32::MAX, |it| it.span().start);
-    let end = statements.iter().map(|it| it.span().end).take_while(|&end| end <= limit).last()?;
-    let extent = Span { start: first.start, end };
+    let start = statements.first().filter(|first| !first.has_error())?.span().start;
+    let first_type = file.items().into_iter().find(|item| item.kind().ends_with("_declaration"));
+    let limit = first_type.map_or(u32::MAX, |first_type| first_type.span().start);
+    let end = statements.iter().map(|statement| statement.span().end).take_while(|&end| end <= limit).last()?;
+
+    let name_span = Span { start, end: start };
     let mut declaration =
-        Declaration::new(Kind::Function, extent, TOP_LEVEL_NAME, Span { end: first.start, ..first }).transparent();
-    declaration.header_end = Some(first.start);
+        Declaration::new(Kind::Function, Span { start, end }, TOP_LEVEL_NAME, name_span).transparent();
+    declaration.header_end = Some(start);
     declaration.header_suffix = "top-level statements".into();
     cx.add(declaration);
     Some(())
 }
 
-fn variables<'t>(cx: &mut Outliner<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
-    let parts = Parts::of(cx, node);
-    let kind = if parts.has("const") { Kind::Constant } else { kind };
-    let declarators = parts.variables?.parts_of_kind("variable_declarator");
+/// Adds each name of a statement such as `private int a, b;`.
+fn add_variables<'t>(cx: &mut Collector<'t>, statement: Node<'t>, kind: Kind) -> Option<()> {
+    let parts = Parts::of(statement);
+    let modifiers = modifiers_among(cx, &parts.modifiers, KEYWORDS);
+    let kind = if modifiers.contains(Modifiers::CONST) { Kind::Constant } else { kind };
+    let variables = parts.variables?;
+    let written_type = cx.field_text(variables, "type").filter(|written| *written != "var");
+
+    let declarators = variables.parts_of_kind("variable_declarator");
     for &declarator in &declarators {
         let Some(name) = declarator.field("name") else { continue };
-        let mut declaration = Declaration::new(kind, node.span(), cx.text(name).trim_start_matches('@'), name.span())
+        let mut declaration = Declaration::new(kind, statement.span(), unescaped(cx, name), name.span())
             .one_of(&declarators, declarator)
             .attributes(parts.attributes.iter().copied())
-            .visibility(visibility(cx, kind, &parts));
+            .visibility(visibility(cx, kind, &parts))
+            .modifiers(modifiers)
+            .written_type(written_type);
+        // Only a constant shows its value in its signature.
         if kind != Kind::Constant {
-            declaration.header_end = Some(name.span().end);
+            declaration = declaration.header_through(name);
         }
         cx.add(declaration);
     }
     Some(())
 }
 
-fn positional_members<'t>(cx: &mut Outliner<'t>, list: Node<'t>) {
+/// Each parameter of `record Point(int X, int Y)` declares a property.
+fn add_positional_properties<'t>(cx: &mut Collector<'t>, list: Node<'t>) {
     for parameter in list.parts_of_kind("parameter") {
         let Some(name) = parameter.field("name") else { continue };
-        let name_text = cx.text(name).trim_start_matches('@');
-        let declaration = Declaration::new(Kind::Property, parameter.span(), name_text, name.span());
-        cx.add(declaration.attributes(parameter.parts_of_kind("attribute_list")));
+        let property = Declaration::new(Kind::Property, parameter.span(), unescaped(cx, name), name.span())
+            .attributes(parameter.parts_of_kind("attribute_list"))
+            .written_type(cx.field_text(parameter, "type"));
+        cx.add(property);
     }
 }
 
-fn visibility(cx: &Outliner<'_>, kind: Kind, parts: &Parts<'_>) -> Visibility {
+fn visibility(cx: &Collector<'_>, kind: Kind, parts: &Parts<'_>) -> Visibility {
+    let has = |word| parts.has_modifier(cx, word);
     let is_public_by_place = matches!(cx.scope_kind(), Some(Kind::Interface | Kind::Enum)) || kind == Kind::Extension;
-    if parts.has("public") {
+    if has("public") {
         Visibility::Public
-    } else if parts.has("protected") {
-        if parts.has("private") { Visibility::Internal } else { Visibility::Protected }
-    } else if parts.has("internal") {
+    } else if has("protected") {
+        // `private protected` does not reach beyond the assembly.
+        if has("private") { Visibility::Internal } else { Visibility::Protected }
+    } else if has("internal") {
         Visibility::Internal
-    } else if parts.has("private") || parts.has("file") {
+    } else if has("private") || has("file") {
         Visibility::Private
     } else if is_public_by_place {
         Visibility::Public
@@ -309,7 +320,57 @@ fn visibility(cx: &Outliner<'_>, kind: Kind, parts: &Parts<'_>) -> Visibility {
     }
 }
 
-fn base_type<'t>(cx: &Outliner<'t>, base: Node<'t>) -> Option<&'t str> {
+fn modifiers(cx: &Collector<'_>, node: Node<'_>, kind: Kind, parts: &Parts<'_>) -> Modifiers {
+    let mut modifiers = modifiers_among(cx, &parts.modifiers, KEYWORDS);
+    if node.kind() == "record_declaration" {
+        modifiers |= Modifiers::RECORD;
+    }
+    if parts.explicit_interface.is_some() {
+        modifiers |= Modifiers::EXPLICIT_IMPLEMENTATION;
+    }
+    if kind == Kind::EnumMember && !node.has_part("=") {
+        modifiers |= Modifiers::AUTO_NUMBERED;
+    }
+    let first_parameter = parts.parameters.and_then(|list| list.part_of_kind("parameter"));
+    if first_parameter.is_some_and(|parameter| is_receiver(cx, parameter)) {
+        modifiers |= Modifiers::EXTENSION;
+    }
+    modifiers
+}
+
+/// Whether `parameter` is the `this` parameter of an extension method.
+fn is_receiver(cx: &Collector<'_>, parameter: Node<'_>) -> bool {
+    parameter.parts_of_kind("modifier").into_iter().any(|modifier| cx.text(modifier) == "this")
+}
+
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for parameter in list.parts_of_kind("parameter") {
+        let Some(written) = cx.field_text(parameter, "type") else { continue };
+        let mut takes = Takes::One;
+        let mut passing = None;
+        for part in parameter.parts() {
+            match cx.text(part) {
+                "=" | "this" => takes = Takes::Optional,
+                word @ ("ref" | "out" | "in") => passing = Some(word),
+                _ => {}
+            }
+        }
+        // `ref`, `out` and `in` stay with the type, since they tell overloads apart.
+        match passing {
+            Some(word) => parameters.add(&format!("{word} {written}"), takes),
+            None => parameters.add(written, takes),
+        }
+    }
+    // The grammar gives a `params` parameter no node of its own.
+    if let Some(written) = cx.field_text(list, "type") {
+        parameters.add(written, Takes::Many);
+    }
+    parameters
+}
+
+/// The type in an entry of a base list, without the arguments that a primary constructor passes to it.
+fn base_type<'t>(cx: &Collector<'t>, base: Node<'t>) -> Option<&'t str> {
     match base.kind() {
         "argument_list" => None,
         "primary_constructor_base_type" => Some(cx.text(*base.items().first()?)),
@@ -317,23 +378,8 @@ fn base_type<'t>(cx: &Outliner<'t>, base: Node<'t>) -> Option<&'t str> {
     }
 }
 
-/// `ref`, `out` and `in` stay with the type, since they tell overloads apart.
-fn parameter_types<'t>(cx: &Outliner<'t>, list: Node<'t>) -> Vec<String> {
-    let mut types = Vec::new();
-    for parameter in list.parts_of_kind("parameter") {
-        let Some(written) = parameter.field("type") else { continue };
-        let before = Span { start: parameter.span().start, end: written.span().start }.of(cx.source());
-        match before.split_whitespace().find(|word| matches!(*word, "ref" | "out" | "in")) {
-            Some(modifier) => types.push(format!("{modifier} {}", cx.text(written))),
-            None => types.push(cx.text(written).to_owned()),
-        }
-    }
-    // The grammar gives a `params` parameter no node of its own.
-    types.extend(list.field("type").map(|written| cx.text(written).to_owned()));
-    types
-}
-
-fn accessors<'t>(cx: &Outliner<'t>, body: Option<Node<'t>>) -> String {
+/// A property's accessors without their bodies, such as ` { get; private set; }`.
+fn accessors<'t>(cx: &Collector<'t>, body: Option<Node<'t>>) -> String {
     let Some(list) = body.filter(|body| body.kind() == "accessor_list") else { return " { get; }".into() };
     let mut shown = String::from(" {");
     for accessor in list.parts_of_kind("accessor_declaration") {
@@ -344,4 +390,16 @@ fn accessors<'t>(cx: &Outliner<'t>, body: Option<Node<'t>>) -> String {
         shown.push(';');
     }
     shown + " }"
+}
+
+fn read_import<'t>(cx: &Collector<'t>, directive: Node<'t>) -> Import {
+    let mut import = Import::at(directive.span());
+    import.is_global = directive.has_part("global");
+    import.is_static = directive.has_part("static");
+    let Some(target) = directive.items().pop() else { return import };
+    import.target = one_line(cx.text(target).trim_start_matches("global::")).into();
+    if let Some(name) = directive.field("name") {
+        import.aliases.push(alias(cx, name, target));
+    }
+    import
 }

@@ -1,10 +1,12 @@
+//! The rules for Dart.
+
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, texts};
+use super::common::{Keywords, if_long, modifiers_among};
+use super::imports::{descendants, implied_alias, import_of};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Alias, Import, Kind, Modifiers, Visibility};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
 pub(super) static LANGUAGE: Language = Language {
     name: "dart",
@@ -24,6 +26,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     literals: &["string_literal"],
     interpolations: &["template_substitution"],
     imports: &["import_or_export", "part_directive", "part_of_directive"],
+    read_import,
     declarations: &[
         "class_declaration",
         "enum_declaration",
@@ -48,7 +51,21 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+const TYPE_KEYWORDS: Keywords =
+    &[("abstract", Modifiers::ABSTRACT), ("final", Modifiers::SEALED), ("sealed", Modifiers::SEALED)];
+
+/// The keywords of functions and variables.
+const KEYWORDS: Keywords = &[
+    ("abstract", Modifiers::ABSTRACT),
+    ("async", Modifiers::ASYNC),
+    ("async*", Modifiers::ASYNC),
+    ("const", Modifiers::CONST),
+    ("external", Modifiers::EXTERN),
+    ("final", Modifiers::READONLY),
+    ("static", Modifiers::STATIC),
+];
+
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let parts = flat_parts(node);
     let kind = match node.kind() {
         "class_declaration" | "mixin_declaration" | "extension_type_declaration" => Kind::Class,
@@ -56,29 +73,15 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         "enum_entry" => Kind::EnumMember,
         "extension_declaration" => Kind::Extension,
         "type_alias" => Kind::Type,
-        _ => return function(cx, node, &parts).or_else(|| variables(cx, node, &parts)),
+        _ => return add_function(cx, node, &parts).or_else(|| add_variables(cx, node, &parts)),
     };
-    let name = node.field("name").map(|name| name.part_of_kind("identifier").unwrap_or(name));
-    let name = name.or_else(|| first_of(&parts, &["identifier", "type_identifier", "extension"]))?;
-    let declaration = named(cx, kind, node, name)
-        .attributes(annotations(&parts))
-        .body(node.field("body").or_else(|| first_of(&parts, &["arguments"]).filter(|it| is_long(cx, *it))));
-    let has_bases = matches!(kind, Kind::Class | Kind::Enum | Kind::Extension);
-    cx.add(
-        declaration
-            .bases(texts(cx, parts.into_iter().filter(|part| has_bases && part.is_named() && part.kind() == "type"))),
-    );
-    let representation = node.field("representation")?;
-    let name = representation.field("name")?;
-    let mut field = named(cx, Kind::Field, name, name);
-    field.symbol.extent.start = representation.field("type").unwrap_or(name).span().start;
-    cx.add(field);
-    Some(())
+    add_type_or_enum_entry(cx, node, &parts, kind)
 }
 
-/// The children, with those that only group others replaced by their own.
+/// The children of `node`, with those that only group others replaced by their own children.
 fn flat_parts(node: Node<'_>) -> Vec<Node<'_>> {
-    let (mut parts, mut pending) = (Vec::new(), node.parts());
+    let mut parts = Vec::new();
+    let mut pending = node.parts();
     pending.reverse();
     while let Some(part) = pending.pop() {
         match part.kind() {
@@ -100,16 +103,44 @@ fn first_of<'t>(parts: &[Node<'t>], kinds: &[&str]) -> Option<Node<'t>> {
     parts.iter().copied().find(|part| kinds.contains(&part.kind()))
 }
 
-fn annotations<'t>(parts: &[Node<'t>]) -> Vec<Node<'t>> {
-    parts.iter().copied().filter(|part| part.kind() == "annotation").collect()
+/// The named nodes of this kind. The keyword `type` has the same kind as a type has.
+fn all_of<'t>(parts: &[Node<'t>], kind: &str) -> Vec<Node<'t>> {
+    parts.iter().copied().filter(|part| part.is_named() && part.kind() == kind).collect()
 }
 
-fn named(cx: &Outliner<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
+/// Begins a declaration, which is private if its name begins with an underscore.
+fn named(cx: &Collector<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
     let visibility = if cx.text(name).starts_with('_') { Visibility::Private } else { Visibility::Public };
     cx.declaration(kind, node, name).visibility(visibility)
 }
 
-fn function<'t>(cx: &mut Outliner<'t>, node: Node<'t>, parts: &[Node<'t>]) -> Option<()> {
+fn add_type_or_enum_entry<'t>(cx: &mut Collector<'t>, node: Node<'t>, parts: &[Node<'t>], kind: Kind) -> Option<()> {
+    let name = match node.field("name") {
+        Some(name) => name.part_of_kind("identifier").unwrap_or(name),
+        // An extension without a name goes by its keyword.
+        None => first_of(parts, &["identifier", "type_identifier", "extension"])?,
+    };
+    let mut declaration = named(cx, kind, node, name)
+        .attributes(all_of(parts, "annotation"))
+        .modifiers(modifiers_among(cx, parts, TYPE_KEYWORDS))
+        .body(node.field("body").or_else(|| if_long(cx, first_of(parts, &["arguments"]))));
+    if matches!(kind, Kind::Class | Kind::Enum | Kind::Extension) {
+        declaration = declaration.bases(cx.texts(all_of(parts, "type")));
+    }
+    cx.add(declaration);
+
+    // `extension type Id(int value)` declares a field too.
+    if let Some(representation) = node.field("representation") {
+        let name = representation.field("name")?;
+        let mut field = named(cx, Kind::Field, name, name).written_type(cx.field_text(representation, "type"));
+        field.symbol.extent.start = representation.field("type").unwrap_or(name).span().start;
+        cx.add(field);
+    }
+    Some(())
+}
+
+/// Adds a function, constructor, accessor or operator. Returns `None` if `node` is none of those.
+fn add_function<'t>(cx: &mut Collector<'t>, node: Node<'t>, parts: &[Node<'t>]) -> Option<()> {
     let signature = *parts.iter().find(|part| part.kind().ends_with("_signature"))?;
     let kind = match signature.kind() {
         "getter_signature" | "setter_signature" => Kind::Property,
@@ -120,36 +151,83 @@ fn function<'t>(cx: &mut Outliner<'t>, node: Node<'t>, parts: &[Node<'t>]) -> Op
     };
     // `Cart.empty` is named `empty`.
     let name = signature.field("operator").or_else(|| signature.fields("name").pop())?;
-    let mut declaration = named(cx, kind, node, name).attributes(annotations(parts)).header_through(signature);
+    // A constructor's `const` begins its signature, and `async` begins the body.
+    let mut keywords = parts.to_vec();
+    keywords.extend(signature.child(0));
+    keywords.extend(first_of(parts, &["function_body"]).and_then(|body| body.child(0)));
+
+    let mut declaration = named(cx, kind, node, name)
+        .attributes(all_of(parts, "annotation"))
+        .header_through(signature)
+        .modifiers(modifiers_among(cx, &keywords, KEYWORDS))
+        .parameters(signature.part_of_kind("formal_parameter_list").map(|list| parameters(cx, list)))
+        .written_type(cx.field_text(signature, "return_type"));
     if kind == Kind::Operator {
         declaration.symbol.name = format!("operator {}", cx.text(name)).into();
-    }
-    if let Some(list) = signature.part_of_kind("formal_parameter_list") {
-        let parameters = list.items().into_iter().flat_map(|item| match item.kind() {
-            "optional_formal_parameters" => item.parts_of_kind("formal_parameter"),
-            _ => vec![item],
-        });
-        declaration = declaration.parameters(texts(cx, parameters.map(|it| it.part_of_kind("type").unwrap_or(it))));
     }
     cx.add(declaration);
     Some(())
 }
 
-fn variables<'t>(cx: &mut Outliner<'t>, node: Node<'t>, parts: &[Node<'t>]) -> Option<()> {
-    let lists = ["identifier_list", "initialized_identifier_list", "static_final_declaration_list"];
-    let declarators = items_of(first_of(parts, &lists));
-    let kind = match node.kind() {
-        _ if first_of(parts, &["const"]).is_some() => Kind::Constant,
-        "member_declaration" => Kind::Field,
-        _ => Kind::Variable,
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let shown = |parameter: Node<'t>| cx.text(parameter.part_of_kind("type").unwrap_or(parameter));
+    let mut parameters = Parameters::default();
+    for item in list.items() {
+        if item.kind() != "optional_formal_parameters" {
+            parameters.add(shown(item), Takes::One);
+            continue;
+        }
+        // Between `[]` or `{}`, a parameter is optional unless `required` stands before it.
+        let mut takes = Takes::Optional;
+        for part in item.parts() {
+            match part.kind() {
+                "required" => takes = Takes::One,
+                "formal_parameter" => {
+                    parameters.add(shown(part), takes);
+                    takes = Takes::Optional;
+                }
+                _ => {}
+            }
+        }
+    }
+    parameters
+}
+
+/// Adds each name of a statement such as `final int a = 1, b = 2;`.
+fn add_variables<'t>(cx: &mut Collector<'t>, statement: Node<'t>, parts: &[Node<'t>]) -> Option<()> {
+    let list = first_of(parts, &["identifier_list", "initialized_identifier_list", "static_final_declaration_list"])?;
+    let modifiers = modifiers_among(cx, parts, KEYWORDS);
+    let kind = if modifiers.contains(Modifiers::CONST) {
+        Kind::Constant
+    } else if statement.kind() == "member_declaration" {
+        Kind::Field
+    } else {
+        Kind::Variable
     };
-    let annotations = annotations(parts);
+    let annotations = all_of(parts, "annotation");
+    let written_type = first_of(parts, &["type"]).map(|written| cx.text(written));
+
+    let declarators = list.items();
     for &declarator in &declarators {
-        let declaration = named(cx, kind, node, declarator.field("name").unwrap_or(declarator))
+        let declaration = named(cx, kind, statement, declarator.field("name").unwrap_or(declarator))
             .one_of(&declarators, declarator)
             .attributes(annotations.iter().copied())
-            .body(declarator.field("value").filter(|value| is_long(cx, *value)));
+            .modifiers(modifiers)
+            .written_type(written_type)
+            .body(if_long(cx, declarator.field("value")));
         cx.add(declaration);
     }
     Some(())
+}
+
+fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
+    let inner = descendants(statement);
+    let mut import = import_of(cx, statement, first_of(&inner, &["uri"]));
+    import.is_export = first_of(&inner, &["library_export"]).is_some();
+    if let Some(specification) = first_of(&inner, &["import_specification"])
+        && let Some(name) = specification.field("alias")
+    {
+        import.aliases.push(implied_alias(cx, name, Alias::WHOLE_MODULE));
+    }
+    import
 }

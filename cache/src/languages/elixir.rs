@@ -1,13 +1,16 @@
-//! Elixir's declarations are ordinary calls, and what belongs to one stands beside it. So a whole
-//! block of statements is read at once.
+//! The rules for Elixir.
+//!
+//! Its declarations are ordinary calls, and what belongs to one stands beside it. So a whole block
+//! of statements is read at once.
 
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, texts};
+use super::common::{if_long, items_of};
+use super::imports::{alias, import_of};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Import, Kind, Modifiers, Visibility};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
+use crate::text::Span;
 
 pub(super) static LANGUAGE: Language = Language {
     name: "elixir",
@@ -59,11 +62,11 @@ const DIRECTIVES: &[&str] = &[
     "vsn",
 ];
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     if node.kind() != "call" {
-        block(cx, node);
-    } else if matches!(cx.text(node.field("target")?), "alias" | "import" | "require" | "use") {
-        cx.add_import(node);
+        add_block(cx, node);
+    } else if matches!(cx.field_text(node, "target")?, "alias" | "import" | "require" | "use") {
+        cx.add_import(read_import(cx, &Statement::of(cx, node)?));
     }
     Some(())
 }
@@ -71,14 +74,16 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
 /// A call such as `def run(job)`, or an attribute such as `@limit 10`.
 struct Statement<'t> {
     node: Node<'t>,
+    /// The name that is called: `def` or `limit`.
     target: Node<'t>,
+    /// The text of `target`.
     word: &'t str,
     is_attribute: bool,
     arguments: Vec<Node<'t>>,
 }
 
 impl<'t> Statement<'t> {
-    fn of(cx: &Outliner<'t>, node: Node<'t>) -> Option<Self> {
+    fn of(cx: &Collector<'t>, node: Node<'t>) -> Option<Self> {
         let is_attribute = node.kind() == "unary_operator" && cx.text(node).starts_with('@');
         let call = if is_attribute { node.field("operand")? } else { node };
         let target = call.field("target").filter(|target| target.kind() == "identifier")?;
@@ -86,133 +91,199 @@ impl<'t> Statement<'t> {
         Some(Self { node, target, word: cx.text(target), is_attribute, arguments })
     }
 
+    /// Whether it is documentation, which `@doc false` is not.
     fn is_doc(&self) -> bool {
         self.is_attribute
             && matches!(self.word, "doc" | "typedoc" | "moduledoc")
             && self.arguments.first().is_some_and(|text| matches!(text.kind(), "string" | "sigil"))
     }
 
-    fn option(&self, cx: &Outliner<'t>, key: &str) -> Option<Node<'t>> {
+    /// The value of a keyword argument, such as `for:`.
+    fn option(&self, cx: &Collector<'t>, key: &str) -> Option<Node<'t>> {
         let pairs = self.arguments.last()?.parts_of_kind("pair");
-        pairs.into_iter().find(|pair| pair.field("key").is_some_and(|it| cx.text(it).trim_end() == key))?.field("value")
+        let pair = pairs.into_iter().find(|pair| cx.field_text(*pair, "key").map(str::trim_end) == Some(key))?;
+        pair.field("value")
     }
 }
 
-fn block<'t>(cx: &mut Outliner<'t>, node: Node<'t>) {
+/// Adds what the statements directly inside `block` declare.
+fn add_block<'t>(cx: &mut Collector<'t>, block: Node<'t>) {
     let mut found: Vec<Declaration> = Vec::new();
     let mut annotations = Vec::new();
     let mut follows_clause = false;
-    for item in node.items() {
-        let statement = Statement::of(cx, item);
-        if statement.as_ref().is_some_and(|it| it.is_attribute && ANNOTATIONS.contains(&it.word)) {
-            annotations.extend(statement);
-            continue;
-        }
-        let declaration = statement.as_ref().and_then(|it| declaration(cx, it));
-        let is_clause = declaration.as_ref().is_some_and(|it| it.symbol.kind == Kind::Function);
-        match (declaration, found.last_mut()) {
-            (Some(next), Some(first)) if is_clause && follows_clause && is_same_function(first, &next) => {
-                first.symbol.extent.end = next.symbol.extent.end;
+    for item in block.items() {
+        let mut is_clause = false;
+        if let Some(statement) = Statement::of(cx, item) {
+            if statement.is_attribute && ANNOTATIONS.contains(&statement.word) {
+                annotations.push(statement);
+                continue;
             }
-            (Some(declaration), _) => found.push(annotated(declaration, &annotations)),
-            (None, _) => found.extend(statement.iter().flat_map(|it| struct_fields(cx, it))),
+            if let Some(declaration) = read_declaration(cx, &statement) {
+                is_clause = declaration.symbol.kind == Kind::Function;
+                match found.last_mut() {
+                    // Adjacent clauses of one function are one symbol.
+                    Some(first) if is_clause && follows_clause && is_same_function(first, &declaration) => {
+                        first.symbol.extent.end = declaration.symbol.extent.end;
+                    }
+                    _ => found.push(annotated(declaration, &annotations)),
+                }
+            } else if matches!(statement.word, "defstruct" | "defexception") {
+                found.extend(struct_fields(cx, &statement));
+            }
         }
         annotations.clear();
         follows_clause = is_clause;
     }
-    found.into_iter().for_each(|declaration| cx.add(declaration));
+    for declaration in found {
+        cx.add(declaration);
+    }
 }
 
 fn is_same_function(first: &Declaration, next: &Declaration) -> bool {
-    let arity = |it: &Declaration| it.symbol.parameters.as_ref().map(Vec::len);
-    first.symbol.name == next.symbol.name && arity(first) == arity(next)
+    let parameter_count = |clause: &Declaration| clause.symbol.parameters.as_ref().map(Vec::len);
+    first.symbol.name == next.symbol.name && parameter_count(first) == parameter_count(next)
 }
 
-/// A leading `@doc` stays outside the extent, as a doc comment does.
+/// Gives `declaration` the annotations above it. A leading `@doc` stays outside the extent, as a doc comment does.
 fn annotated(declaration: Declaration, annotations: &[Statement<'_>]) -> Declaration {
-    let doc = annotations.iter().find(|it| it.is_doc()).map(|it| it.node.span()).or(declaration.symbol.doc);
-    declaration.attributes(annotations.iter().skip_while(|it| it.is_doc()).map(|it| it.node)).doc(doc)
+    let doc = annotations.iter().find(|annotation| annotation.is_doc()).map(|doc| doc.node.span());
+    let doc = doc.or(declaration.symbol.doc);
+    let attributes = annotations.iter().skip_while(|annotation| annotation.is_doc());
+    declaration.attributes(attributes.map(|annotation| annotation.node)).doc(doc)
 }
 
-fn declaration<'t>(cx: &Outliner<'t>, statement: &Statement<'t>) -> Option<Declaration> {
-    let first = *statement.arguments.first()?;
-    let (kind, visibility) = match (statement.is_attribute, statement.word) {
-        (false, "defmodule") => return module(cx, statement, Kind::Module),
-        (false, "defprotocol") => return module(cx, statement, Kind::Interface),
-        (false, "defimpl") => return module(cx, statement, Kind::Extension),
-        (false, "def" | "defmacro" | "defguard" | "defdelegate") => (Kind::Function, Visibility::Public),
-        (false, "defp" | "defmacrop" | "defguardp") => (Kind::Function, Visibility::Private),
-        (true, "callback" | "macrocallback") => (Kind::Method, Visibility::Public),
-        (true, "type" | "opaque") => (Kind::Type, Visibility::Public),
-        (true, "typep") => (Kind::Type, Visibility::Private),
-        (true, word) if !DIRECTIVES.contains(&word) => {
-            let constant = cx.declaration(Kind::Constant, statement.node, statement.target);
-            return Some(constant.body(Some(first).filter(|it| is_long(cx, *it))).visibility(Visibility::Private));
-        }
-        _ => return None,
-    };
-    let (name, parameters) = head(cx, first)?;
-    let declaration = cx.declaration(kind, statement.node, name).visibility(visibility);
-    Some(match kind {
-        Kind::Type => declaration.body(first.field("right").filter(|value| is_long(cx, *value))),
-        _ => declaration.header_through(first).parameters(texts(cx, parameters)),
-    })
-}
-
-/// The name and parameters in `run(job) when ready`, `run(job) :: result` or `left <> right`.
-fn head<'t>(cx: &Outliner<'t>, mut node: Node<'t>) -> Option<(Node<'t>, Vec<Node<'t>>)> {
-    let operator = |node: Node<'t>| node.field("operator").map(|it| cx.text(it));
-    while matches!(operator(node), Some("when" | "::")) {
-        node = node.field("left")?;
+fn read_declaration<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Option<Declaration> {
+    if statement.is_attribute {
+        return match statement.word {
+            "callback" | "macrocallback" => function(cx, statement, Kind::Method),
+            "type" | "opaque" => type_definition(cx, statement),
+            "typep" => Some(type_definition(cx, statement)?.visibility(Visibility::Private)),
+            word if DIRECTIVES.contains(&word) => None,
+            _ => {
+                let value = *statement.arguments.first()?;
+                let constant = cx.declaration(Kind::Constant, statement.node, statement.target);
+                Some(constant.body(if_long(cx, Some(value))).visibility(Visibility::Private))
+            }
+        };
     }
-    let (name, parameters) = match node.kind() {
-        "identifier" => (node, Vec::new()),
-        "call" => {
-            (node.field("target").filter(|it| it.kind() == "identifier")?, items_of(node.part_of_kind("arguments")))
+    match statement.word {
+        "defmodule" => module(cx, statement, Kind::Module),
+        "defprotocol" => module(cx, statement, Kind::Interface),
+        "defimpl" => module(cx, statement, Kind::Extension),
+        "def" | "defmacro" | "defguard" | "defdelegate" => function(cx, statement, Kind::Function),
+        "defp" | "defmacrop" | "defguardp" => {
+            Some(function(cx, statement, Kind::Function)?.visibility(Visibility::Private))
         }
-        _ => (node.field("operator")?, node.items()),
-    };
-    let shown = |parameter: Node<'t>| match operator(parameter) {
-        Some("\\\\") => parameter.field("left"),
-        Some("::") => parameter.field("right"),
-        _ => Some(parameter),
+        _ => None,
+    }
+}
+
+fn function<'t>(cx: &Collector<'t>, statement: &Statement<'t>, kind: Kind) -> Option<Declaration> {
+    let head = *statement.arguments.first()?;
+    let (name, nodes) = name_and_parameters(cx, head)?;
+    let mut parameters = Parameters::default();
+    for parameter in nodes {
+        let (shown, takes) = match cx.field_text(parameter, "operator") {
+            Some("\\\\") => (parameter.field("left"), Takes::Optional),
+            Some("::") => (parameter.field("right"), Takes::One),
+            _ => (Some(parameter), Takes::One),
+        };
+        if let Some(shown) = shown {
+            parameters.add(cx.text(shown), takes);
+        }
+    }
+
+    let is_macro = matches!(statement.word, "defmacro" | "defmacrop");
+    let declaration = cx
+        .declaration(kind, statement.node, name)
+        .header_through(head)
+        .modifiers(if is_macro { Modifiers::MACRO } else { Modifiers::NONE })
+        .parameters(Some(parameters));
+    Some(declaration)
+}
+
+fn type_definition<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Option<Declaration> {
+    let definition = *statement.arguments.first()?;
+    let (name, _) = name_and_parameters(cx, definition)?;
+    Some(cx.declaration(Kind::Type, statement.node, name).body(if_long(cx, definition.field("right"))))
+}
+
+/// Takes apart a head such as `run(job) when ready`, `run(job) :: result` or `left <> right`.
+fn name_and_parameters<'t>(cx: &Collector<'t>, mut head: Node<'t>) -> Option<(Node<'t>, Vec<Node<'t>>)> {
+    while matches!(cx.field_text(head, "operator"), Some("when" | "::")) {
+        head = head.field("left")?;
+    }
+    let (name, parameters) = match head.kind() {
+        "identifier" => (head, Vec::new()),
+        "call" => {
+            let name = head.field("target").filter(|target| target.kind() == "identifier")?;
+            (name, items_of(head.part_of_kind("arguments")))
+        }
+        _ => (head.field("operator")?, head.items()),
     };
     // The name of `def unquote(name)` is known only when it is compiled.
-    (cx.text(name) != "unquote").then(|| (name, parameters.into_iter().filter_map(shown).collect()))
+    if cx.text(name) == "unquote" { None } else { Some((name, parameters)) }
 }
 
-/// An implementation is named after the type that it is for, if it states one.
-fn module<'t>(cx: &Outliner<'t>, statement: &Statement<'t>, kind: Kind) -> Option<Declaration> {
+/// Reads a module, a protocol or the implementation of one.
+fn module<'t>(cx: &Collector<'t>, statement: &Statement<'t>, kind: Kind) -> Option<Declaration> {
     let first = *statement.arguments.first()?;
-    let name = statement.option(cx, "for:").filter(|it| it.kind() == "alias").unwrap_or(first);
+    // An implementation is named after the type that it is for, if it states one.
+    let name = statement.option(cx, "for:").filter(|implementer| implementer.kind() == "alias").unwrap_or(first);
+    if !matches!(name.kind(), "alias" | "atom" | "dot") {
+        return None;
+    }
+
+    let mut bases = Vec::new();
+    if kind == Kind::Extension {
+        bases.push(first);
+    }
+    let mut doc = None;
     let body = statement.node.part_of_kind("do_block");
-    let inner: Vec<_> = items_of(body).into_iter().filter_map(|item| Statement::of(cx, item)).collect();
-    let behaviours = inner.iter().filter(|it| it.is_attribute && it.word == "behaviour");
-    let protocol = Some(first).filter(|_| kind == Kind::Extension);
-    let bases = protocol.into_iter().chain(behaviours.filter_map(|it| it.arguments.first().copied()));
-    let doc = inner.iter().find(|it| it.word == "moduledoc" && it.is_doc()).map(|it| it.node.span());
-    let declaration = cx.declaration(kind, statement.node, name).split_name(".");
-    matches!(name.kind(), "alias" | "atom" | "dot").then(|| declaration.body(body).bases(texts(cx, bases)).doc(doc))
+    for inner in items_of(body).into_iter().filter_map(|item| Statement::of(cx, item)) {
+        if inner.is_attribute && inner.word == "behaviour" {
+            bases.extend(inner.arguments.first());
+        } else if inner.word == "moduledoc" && inner.is_doc() {
+            doc.get_or_insert(inner.node.span());
+        }
+    }
+    Some(cx.declaration(kind, statement.node, name).split_name(".").body(body).bases(cx.texts(bases)).doc(doc))
 }
 
-fn struct_fields<'t>(cx: &Outliner<'t>, statement: &Statement<'t>) -> Vec<Declaration> {
-    if !matches!(statement.word, "defstruct" | "defexception") {
-        return Vec::new();
-    }
-    let opened = |kind: &'static str| move |node: Node<'t>| if node.kind() == kind { node.items() } else { vec![node] };
-    let field = |entry: Node<'t>| {
-        let name = entry.field("key").or(Some(entry).filter(|it| it.kind() == "atom"))?;
+/// The fields in `defstruct [:name, size: 0]`, which may also be written without the brackets.
+fn struct_fields<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Vec<Declaration> {
+    let entries = flatten(&flatten(&statement.arguments, "list"), "keywords");
+    let mut fields = Vec::new();
+    for entry in entries {
+        let name = match entry.field("key") {
+            Some(key) => key,
+            None if entry.kind() == "atom" => entry,
+            None => continue,
+        };
         let mut field = cx.declaration(Kind::Field, entry, name);
         // A key's token takes in the space after it.
         field.symbol.name_span.end = name.span().start + field.symbol.name.len() as u32;
-        Some(field.trim_name(":", "").trim_name("", ":").body(entry.field("value").filter(|it| is_long(cx, *it))))
-    };
-    statement
-        .arguments
-        .iter()
-        .copied()
-        .flat_map(opened("list"))
-        .flat_map(opened("keywords"))
-        .filter_map(field)
-        .collect()
+        fields.push(field.trim_name(":", "").trim_name("", ":").body(if_long(cx, entry.field("value"))));
+    }
+    fields
+}
+
+/// `nodes`, with each one of this kind replaced by its items.
+fn flatten<'t>(nodes: &[Node<'t>], kind: &str) -> Vec<Node<'t>> {
+    nodes.iter().flat_map(|&node| if node.kind() == kind { node.items() } else { vec![node] }).collect()
+}
+
+fn read_import<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Import {
+    let module = statement.arguments.first().copied().filter(|module| matches!(module.kind(), "alias" | "atom"));
+    let mut import = import_of(cx, statement.node, module);
+    if let (Some(module), Some(name)) = (module, statement.option(cx, "as:")) {
+        let mut alias = alias(cx, name, module);
+        // The grammar has all of `Shop.Cart` as one token.
+        if let Some((_, last)) = cx.text(module).rsplit_once('.') {
+            alias.original = last.into();
+            alias.original_span = Some(Span::new(module.end_byte() - last.len(), module.end_byte()));
+        }
+        import.aliases.push(alias);
+    }
+    import
 }

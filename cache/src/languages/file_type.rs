@@ -1,7 +1,7 @@
 //! The kinds of file that a language has, and how each kind is read.
 
-use crate::syntax::grammar::Compiled;
-use crate::syntax::{Outline, Skip};
+use crate::outline::{Outline, Skip};
+use crate::outliner::Parser;
 
 /// One kind of file of a language, such as TypeScript's `.tsx` files.
 pub(crate) struct FileType {
@@ -25,7 +25,7 @@ pub(crate) enum Reader {
     Words,
 }
 
-type OutlineTemplate = fn(&Compiled, &str) -> Result<Outline, Skip>;
+type OutlineTemplate = fn(&Parser, &str) -> Result<Outline, Skip>;
 
 impl FileType {
     /// Files that a tree-sitter grammar parses.

@@ -1,10 +1,13 @@
+//! The rules for Go.
+
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, texts};
+use super::common::{if_long, items_of};
+use super::imports::{descendants, implied_alias, import_of};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::{Outliner, one_line};
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Alias, Import, Kind, Modifiers, Visibility, one_line};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
+use crate::text::words::words;
 
 pub(super) static LANGUAGE: Language = Language {
     name: "go",
@@ -26,6 +29,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
     literals: &["interpreted_string_literal", "raw_string_literal", "rune_literal"],
     imports: &["import_declaration"],
+    read_import,
     declarations: &[
         "const_spec",
         "field_declaration",
@@ -41,90 +45,136 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {
-        "type_spec" | "type_alias" => named_type(cx, node),
-        "const_spec" | "var_spec" if !(1..3).any(|level| cx.ancestor_kind(level) == "source_file") => None,
-        "const_spec" => values(cx, node, Kind::Constant),
-        "var_spec" => values(cx, node, Kind::Variable),
-        "field_declaration" => {
-            let is_listed = is_type_statement(cx.ancestor_kind(2)) || cx.scope_kind() == Some(Kind::Field);
-            is_listed.then(|| values(cx, node, Kind::Field))?
+        "type_spec" | "type_alias" => add_type(cx, node),
+        "const_spec" if is_at_top_level(cx) => add_values(cx, node, Kind::Constant),
+        "var_spec" if is_at_top_level(cx) => add_values(cx, node, Kind::Variable),
+        // The members of a type without a name are listed only if it is the type of a listed field.
+        "field_declaration" if names_type(cx.ancestor_kind(2)) || cx.scope_kind() == Some(Kind::Field) => {
+            add_values(cx, node, Kind::Field)
         }
-        "method_elem" => is_type_statement(cx.ancestor_kind(1)).then(|| function(cx, node, Kind::Method))?,
-        "method_declaration" => function(cx, node, Kind::Method),
-        _ => function(cx, node, Kind::Function),
+        "method_elem" if names_type(cx.ancestor_kind(1)) => add_function(cx, node, Kind::Method),
+        "method_declaration" => add_function(cx, node, Kind::Method),
+        "function_declaration" => add_function(cx, node, Kind::Function),
+        _ => None,
     }
 }
 
-fn is_type_statement(kind: &str) -> bool {
+/// Whether the current line of a `const` or `var` is outside any function. A group adds a level to the tree.
+fn is_at_top_level(cx: &Collector<'_>) -> bool {
+    cx.ancestor_kind(1) == "source_file" || cx.ancestor_kind(2) == "source_file"
+}
+
+fn names_type(kind: &str) -> bool {
     matches!(kind, "type_spec" | "type_alias")
 }
 
-fn named(cx: &Outliner<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
+/// Begins a declaration, which is public if its name begins with a capital.
+fn named(cx: &Collector<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
     let is_exported = cx.text(name).starts_with(char::is_uppercase);
     cx.declaration(kind, node, name).visibility(if is_exported { Visibility::Public } else { Visibility::Internal })
 }
 
-/// The node with its keyword, unless it is one line of a group in parentheses.
-fn with_keyword<'t>(cx: &Outliner<'t>, node: Node<'t>) -> Node<'t> {
-    let is_own = |parent: &Node<'_>| parent.kind().ends_with("_declaration") && parent.end_byte() == node.end_byte();
-    cx.ancestor(0).filter(is_own).unwrap_or(node)
+/// The current node with its keyword, unless it is one line of a group in parentheses.
+fn with_keyword<'t>(cx: &Collector<'t>, node: Node<'t>) -> Node<'t> {
+    match cx.ancestor(0) {
+        Some(parent) if parent.kind().ends_with("_declaration") && parent.end_byte() == node.end_byte() => parent,
+        _ => node,
+    }
 }
 
-fn named_type<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+/// Adds a named type. The types that it embeds are its bases.
+fn add_type<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let written = node.field("type")?;
-    let (kind, body, embedded): (_, _, Vec<_>) = match written.kind() {
+    let name = node.field("name")?;
+    let whole = with_keyword(cx, node);
+    let declaration = match written.kind() {
         "struct_type" => {
             let body = written.part_of_kind("field_declaration_list");
-            let unnamed = items_of(body).into_iter().filter(|field| field.field("name").is_none());
-            (Kind::Struct, body, unnamed.filter_map(|field| field.field("type")).collect())
+            let embedded = items_of(body).into_iter().filter(|field| field.field("name").is_none());
+            let bases = embedded.filter_map(|field| cx.field_text(field, "type"));
+            named(cx, Kind::Struct, whole, name).body(body).bases(bases)
         }
         "interface_type" => {
-            let is_name = |element: &Node<'_>| !cx.text(*element).contains(['|', '~']);
-            let embedded = written.parts_of_kind("type_elem").into_iter().filter(is_name);
-            (Kind::Interface, written.part_of_kind("{"), embedded.collect())
+            let mut bases = cx.texts(written.parts_of_kind("type_elem"));
+            // `int | ~string` constrains a type parameter, and embeds nothing.
+            bases.retain(|element| !element.contains(['|', '~']));
+            named(cx, Kind::Interface, whole, name).body(written.part_of_kind("{")).bases(bases)
         }
-        _ => (Kind::Type, None, Vec::new()),
+        _ => named(cx, Kind::Type, whole, name),
     };
-    cx.add(named(cx, kind, with_keyword(cx, node), node.field("name")?).body(body).bases(texts(cx, embedded)));
+    cx.add(declaration);
     Some(())
 }
 
-/// Constants, variables and fields. An embedded field is named after its type.
-fn values<'t>(cx: &mut Outliner<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
+/// Adds the constants, variables or fields of one line. An embedded field is named after its type.
+fn add_values<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
     let written = node.field("type");
     let mut names = node.fields("name");
     if names.is_empty() {
         names.push(type_name(written?)?);
     }
     let whole = with_keyword(cx, node);
-    let long_type = written.filter(|it| is_long(cx, *it));
-    let hidden = long_type.or(node.field("tag")).or(node.field("value").filter(|value| is_long(cx, *value)));
+    let long_type = if_long(cx, written);
+    let hidden = long_type.or(node.field("tag")).or(if_long(cx, node.field("value")));
+
+    let mut modifiers = Modifiers::NONE;
+    if kind == Kind::Constant {
+        modifiers |= Modifiers::CONST;
+        let is_in_group = whole == node;
+        if is_in_group && cx.field_text(node, "value").is_none_or(|value| words(value).any(|word| word == "iota")) {
+            modifiers |= Modifiers::AUTO_NUMBERED;
+        }
+    }
+
     for &name in &names {
-        let mut declaration = named(cx, kind, whole, name).one_of(&names, name).body(hidden);
-        if let Some(written) = written.filter(|_| names.len() > 1 && long_type.is_none()) {
+        if cx.text(name) == "_" {
+            continue;
+        }
+        let mut declaration = named(cx, kind, whole, name)
+            .one_of(&names, name)
+            .body(hidden)
+            .modifiers(modifiers)
+            .written_type(cx.field_text(node, "type"));
+        // In `a, b int`, the type comes after the last name and belongs to each.
+        if names.len() > 1
+            && long_type.is_none()
+            && let Some(written) = written
+        {
             declaration.header_suffix = format!(" {}", one_line(cx.text(written)));
         }
-        if cx.text(name) != "_" {
-            cx.add(declaration);
-        }
+        cx.add(declaration);
     }
     Some(())
 }
 
-fn function<'t>(cx: &mut Outliner<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
-    let receiver = items_of(node.field("receiver")).first().and_then(|it| type_name(it.field("type")?));
-    let mut parameters = Vec::new();
-    for parameter in node.field("parameters")?.items() {
-        let Some(written) = parameter.field("type") else { continue };
-        let dots = if parameter.kind() == "variadic_parameter_declaration" { "..." } else { "" };
-        let shown = format!("{dots}{}", one_line(cx.text(written)));
-        parameters.extend(std::iter::repeat_n(shown, parameter.fields("name").len().max(1)));
-    }
-    let declaration = named(cx, kind, node, node.field("name")?).body(node.field("body"));
-    cx.add(declaration.qualifiers(texts(cx, receiver)).parameters(parameters));
+fn add_function<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
+    let receivers = items_of(node.field("receiver"));
+    let owner = receivers.first().and_then(|receiver| type_name(receiver.field("type")?));
+    let declaration = named(cx, kind, node, node.field("name")?)
+        .body(node.field("body"))
+        .qualifiers(cx.texts(owner))
+        .parameters(Some(parameters(cx, node.field("parameters")?)))
+        .written_type(cx.field_text(node, "result"));
+    cx.add(declaration);
     Some(())
+}
+
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for group in list.items() {
+        let Some(written) = cx.field_text(group, "type") else { continue };
+        if group.kind() == "variadic_parameter_declaration" {
+            parameters.add(&format!("...{written}"), Takes::Many);
+            continue;
+        }
+        // `a, b int` is two parameters, and a lone `int` is one.
+        for _ in 0..group.fields("name").len().max(1) {
+            parameters.add(written, Takes::One);
+        }
+    }
+    parameters
 }
 
 /// `Cart` in `*shop.Cart[T]`.
@@ -133,4 +183,20 @@ fn type_name(mut written: Node<'_>) -> Option<Node<'_>> {
         written = written.field("name").or_else(|| written.named_child(0))?;
     }
     Some(written)
+}
+
+fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
+    let mut lines = descendants(statement);
+    lines.retain(|node| node.kind() == "import_spec");
+    let target = if let [only] = lines[..] { only.field("path") } else { None };
+
+    let mut import = import_of(cx, statement, target);
+    for name in lines.into_iter().filter_map(|line| line.field("name")) {
+        match name.kind() {
+            "dot" => import.is_wildcard = true,
+            "package_identifier" => import.aliases.push(implied_alias(cx, name, Alias::WHOLE_MODULE)),
+            _ => {}
+        }
+    }
+    import
 }

@@ -1,10 +1,12 @@
+//! The rules for Java.
+
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, package, texts, visibility_keyword};
+use super::common::{Keywords, if_long, items_of, modifiers_among, package, visibility_keyword};
+use super::imports::import_of;
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Import, Kind, Modifiers, Visibility};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
 pub(super) static LANGUAGE: Language = Language {
     name: "java",
@@ -27,6 +29,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     literals: &["character_literal", "string_literal"],
     interpolations: &["string_interpolation"],
     imports: &["import_declaration"],
+    read_import,
     declarations: &[
         "annotation_type_declaration",
         "annotation_type_element_declaration",
@@ -49,7 +52,18 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+/// The keywords of types and methods.
+const KEYWORDS: Keywords = &[
+    ("abstract", Modifiers::ABSTRACT),
+    ("final", Modifiers::SEALED),
+    ("native", Modifiers::EXTERN),
+    ("sealed", Modifiers::SEALED),
+    ("static", Modifiers::STATIC),
+];
+
+const FIELD_KEYWORDS: Keywords = &[("final", Modifiers::READONLY), ("static", Modifiers::STATIC)];
+
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     // In an initializer block, an anonymous class's members would pass for those of the named one.
     if cx.ancestor_kind(1) == "object_creation_expression" && cx.is_in_type() {
         return None;
@@ -64,7 +78,7 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
             cx.add(module.body(node.field("body")).attributes(annotations(node)));
             return Some(());
         }
-        "field_declaration" | "constant_declaration" => return fields(cx, node),
+        "field_declaration" | "constant_declaration" => return add_fields(cx, node),
         "class_declaration" | "record_declaration" => Kind::Class,
         "interface_declaration" | "annotation_type_declaration" => Kind::Interface,
         "enum_declaration" => Kind::Enum,
@@ -72,69 +86,95 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         "constructor_declaration" | "compact_constructor_declaration" => Kind::Constructor,
         _ => Kind::Method,
     };
-    let mut declaration = modified(cx, cx.declaration(kind, node, node.field("name")?), &Modifiers::of(node))
-        .body(node.field("body"))
-        .body(node.field("arguments").filter(|arguments| is_long(cx, *arguments)))
-        .bases(texts(cx, bases(node)));
-    if let Some(list) = node.field("parameters") {
-        declaration = declaration.parameters(list.items().into_iter().filter_map(|it| parameter_type(cx, it)));
+    add_type_or_method(cx, node, kind)
+}
+
+fn add_type_or_method<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
+    let declaration = ModifierList::of(cx, node, KEYWORDS)
+        .apply(cx, cx.declaration(kind, node, node.field("name")?))
+        .body(if_long(cx, node.field("arguments")).or(node.field("body")))
+        .bases(cx.texts(bases(node)))
+        .parameters(node.field("parameters").map(|list| parameters(cx, list)))
+        .written_type(cx.field_text(node, "type"));
+    if node.kind() != "record_declaration" {
+        cx.add(declaration);
+        return Some(());
     }
-    cx.add(declaration);
-    if node.kind() == "record_declaration" {
-        for component in node.field("parameters")?.items() {
-            let holder = component.part_of_kind("variable_declarator").unwrap_or(component);
-            let field = cx.declaration(Kind::Field, component, holder.field("name")?);
-            cx.add(field.attributes(Modifiers::of(component).annotations));
-        }
+
+    cx.add(declaration.modifiers(Modifiers::RECORD));
+    for component in node.field("parameters")?.items() {
+        // A component such as `int... sizes` has its name in a declarator.
+        let holder = component.part_of_kind("variable_declarator").unwrap_or(component);
+        let field = cx
+            .declaration(Kind::Field, component, holder.field("name")?)
+            .attributes(ModifierList::of(cx, component, FIELD_KEYWORDS).annotations)
+            .written_type(cx.field_text(component, "type"));
+        cx.add(field);
     }
     Some(())
 }
 
-#[derive(Default)]
-struct Modifiers<'t> {
-    annotations: Vec<Node<'t>>,
-    visibility: Option<Visibility>,
-    is_static_final: bool,
+/// Adds each name of a statement such as `private int a, b;`.
+fn add_fields<'t>(cx: &mut Collector<'t>, statement: Node<'t>) -> Option<()> {
+    let list = ModifierList::of(cx, statement, FIELD_KEYWORDS);
+    let is_constant =
+        list.modifiers.contains(Modifiers::STATIC | Modifiers::READONLY) || statement.kind() == "constant_declaration";
+    let kind = if is_constant { Kind::Constant } else { Kind::Field };
+
+    // All are read before any is added, while the type is still the innermost scope.
+    let declarators = statement.fields("declarator");
+    let mut fields = Vec::new();
+    for &declarator in &declarators {
+        let Some(name) = declarator.field("name") else { continue };
+        // Only a constant shows its value in its signature.
+        let value = declarator.field("value");
+        let field = cx
+            .declaration(kind, statement, name)
+            .one_of(&declarators, declarator)
+            .body(if is_constant { if_long(cx, value) } else { value })
+            .written_type(cx.field_text(statement, "type"));
+        fields.push(list.apply(cx, field));
+    }
+    for field in fields {
+        cx.add(field);
+    }
+    Some(())
 }
 
-impl<'t> Modifiers<'t> {
-    fn of(node: Node<'t>) -> Self {
+/// The annotations and keywords before a declaration.
+#[derive(Default)]
+struct ModifierList<'t> {
+    annotations: Vec<Node<'t>>,
+    visibility: Option<Visibility>,
+    modifiers: Modifiers,
+}
+
+impl<'t> ModifierList<'t> {
+    fn of(cx: &Collector<'t>, node: Node<'t>, keywords: Keywords) -> Self {
         let Some(list) = node.part_of_kind("modifiers") else { return Self::default() };
+        let parts = list.parts();
         Self {
             annotations: annotations(list),
-            visibility: list.parts().iter().find_map(|part| visibility_keyword(part.kind())),
-            is_static_final: list.part_of_kind("static").and(list.part_of_kind("final")).is_some(),
+            visibility: parts.iter().find_map(|part| visibility_keyword(part.kind())),
+            modifiers: modifiers_among(cx, &parts, keywords),
         }
+    }
+
+    fn apply(&self, cx: &Collector<'_>, declaration: Declaration) -> Declaration {
+        let default_visibility = match (cx.scope_kind(), declaration.symbol.kind) {
+            (Some(Kind::Interface), _) | (_, Kind::EnumMember) => Visibility::Public,
+            (Some(Kind::Enum), Kind::Constructor) => Visibility::Private,
+            _ => Visibility::Internal,
+        };
+        declaration
+            .attributes(self.annotations.iter().copied())
+            .visibility(self.visibility.unwrap_or(default_visibility))
+            .modifiers(self.modifiers)
     }
 }
 
 fn annotations(holder: Node<'_>) -> Vec<Node<'_>> {
     holder.items().into_iter().filter(|item| item.kind().ends_with("annotation")).collect()
-}
-
-fn modified(cx: &Outliner<'_>, declaration: Declaration, modifiers: &Modifiers<'_>) -> Declaration {
-    let by_place = match (cx.scope_kind(), declaration.symbol.kind) {
-        (Some(Kind::Interface), _) | (_, Kind::EnumMember) => Visibility::Public,
-        (Some(Kind::Enum), Kind::Constructor) => Visibility::Private,
-        _ => Visibility::Internal,
-    };
-    declaration.attributes(modifiers.annotations.iter().copied()).visibility(modifiers.visibility.unwrap_or(by_place))
-}
-
-fn fields<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    let modifiers = Modifiers::of(node);
-    let is_constant = modifiers.is_static_final || node.kind() == "constant_declaration";
-    let kind = if is_constant { Kind::Constant } else { Kind::Field };
-    let declarators = node.fields("declarator");
-    let field = |&declarator: &Node<'t>| {
-        let hidden = declarator.field("value").filter(|value| !is_constant || is_long(cx, *value));
-        let declaration = cx.declaration(kind, node, declarator.field("name")?).one_of(&declarators, declarator);
-        Some(modified(cx, declaration.body(hidden), &modifiers))
-    };
-    // All are read before any is added, while the type is still the innermost scope.
-    let fields: Vec<_> = declarators.iter().filter_map(field).collect();
-    fields.into_iter().for_each(|field| cx.add(field));
-    Some(())
 }
 
 fn bases(node: Node<'_>) -> Vec<Node<'_>> {
@@ -144,11 +184,24 @@ fn bases(node: Node<'_>) -> Vec<Node<'_>> {
     bases
 }
 
-fn parameter_type<'t>(cx: &Outliner<'t>, parameter: Node<'t>) -> Option<String> {
-    if parameter.kind() == "spread_parameter" {
-        let written = parameter.items().into_iter().find(|item| item.kind() != "modifiers")?;
-        return Some(format!("{}...", cx.text(written)));
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for parameter in list.items() {
+        if parameter.kind() == "spread_parameter" {
+            let Some(written) = parameter.items().into_iter().find(|item| item.kind() != "modifiers") else { continue };
+            parameters.add(&format!("{}...", cx.text(written)), Takes::Many);
+        } else if let Some(written) = cx.field_text(parameter, "type") {
+            // In `int sizes[]`, part of the type follows the name.
+            let dimensions = cx.field_text(parameter, "dimensions").unwrap_or_default();
+            parameters.add(&format!("{written}{dimensions}"), Takes::One);
+        }
     }
-    let dimensions = parameter.field("dimensions").map_or("", |it| cx.text(it));
-    Some(format!("{}{dimensions}", cx.text(parameter.field("type")?)))
+    parameters
+}
+
+fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
+    let mut import = import_of(cx, statement, statement.items().first().copied());
+    import.is_static = statement.has_part("static");
+    import.is_wildcard = statement.has_part("asterisk");
+    import
 }

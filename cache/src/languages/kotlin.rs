@@ -1,12 +1,14 @@
+//! The rules for Kotlin.
+
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, package, texts, visibility_keyword};
-use super::kotlin_mask::{leading_annotations, mask};
-use super::tokens::add_prose_within;
+use super::common::{Keywords, if_long, items_of, modifiers_among, package, visibility_keyword};
+use super::imports::{alias, import_of};
+use super::lexer::add_prose_within;
+use super::masks::kotlin::{leading_annotations, mask};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::Kind;
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
+use crate::outline::{Import, Kind, Modifiers};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
 use crate::text::words::is_word_char;
 
@@ -27,6 +29,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["block_comment", "line_comment", "shebang"],
     literals: &["character_literal", "escape_sequence"],
     imports: &["import"],
+    read_import,
     declarations: &[
         "class_declaration",
         "class_parameter",
@@ -47,130 +50,207 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    if node.kind() == "string_content" {
-        cx.add_prose(without_leading_name(cx, node));
-        return None;
+const KEYWORDS: Keywords = &[
+    ("abstract", Modifiers::ABSTRACT),
+    ("const", Modifiers::CONST),
+    ("data", Modifiers::RECORD),
+    ("external", Modifiers::EXTERN),
+    ("final", Modifiers::SEALED),
+    ("open", Modifiers::VIRTUAL),
+    ("override", Modifiers::OVERRIDE),
+    ("sealed", Modifiers::SEALED),
+    ("suspend", Modifiers::ASYNC),
+];
+
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
+    match node.kind() {
+        "string_content" => cx.add_prose(without_leading_name(cx, node)),
+        // The grammar was not shown the strings and comments in masked annotations.
+        "inheritance_modifier" => {
+            for annotation in masked_annotations(cx, node) {
+                add_prose_within(cx, annotation);
+            }
+        }
+        _ => cx.add(read_declaration(cx, node)?),
     }
-    if node.kind() == "inheritance_modifier" {
-        masked_annotations(cx, node).into_iter().for_each(|annotation| add_prose_within(cx, annotation));
-        return None;
-    }
-    let is_member = matches!(cx.ancestor_kind(0), "class_body" | "enum_class_body");
+    Some(())
+}
+
+fn read_declaration<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
     // Outside a function or property, an object literal's members would pass for the class's own.
     if cx.ancestor_kind(1) == "object_literal" && !cx.is_in_body() {
         return None;
     }
-    let declaration = match node.kind() {
-        "package_header" => package(cx, node, node.part_of_kind("qualified_identifier")?),
-        "class_declaration" | "object_declaration" | "companion_object" => class(cx, node)?,
-        "type_alias" => named(cx, Kind::Type, node, node.field("type")?),
-        "enum_entry" => named(cx, Kind::EnumMember, node, node.part_of_kind("identifier")?)
-            .body(node.part_of_kind("class_body"))
-            .body(node.part_of_kind("value_arguments").filter(|arguments| is_long(cx, *arguments))),
-        "class_parameter" => {
-            node.part_of_kind("val").or_else(|| node.part_of_kind("var"))?;
-            named(cx, Kind::Property, node, node.part_of_kind("identifier")?).body(long_value(cx, node))
+    let is_member = matches!(cx.ancestor_kind(0), "class_body" | "enum_class_body");
+    match node.kind() {
+        "package_header" => Some(package(cx, node, node.part_of_kind("qualified_identifier")?)),
+        "class_declaration" | "object_declaration" | "companion_object" => class(cx, node),
+        "type_alias" => Some(named(cx, Kind::Type, node, node.field("type")?)),
+        "enum_entry" => {
+            let body = if_long(cx, node.part_of_kind("value_arguments")).or(node.part_of_kind("class_body"));
+            Some(named(cx, Kind::EnumMember, node, node.part_of_kind("identifier")?).body(body))
         }
-        "property_declaration" if is_member || cx.ancestor_kind(0) == "source_file" => property(cx, node, is_member)?,
-        "secondary_constructor" => function(cx, Kind::Constructor, node, node.part_of_kind("constructor")?)?,
-        "function_declaration" => {
-            function(cx, if is_member { Kind::Method } else { Kind::Function }, node, node.field("name")?)?
+        "class_parameter" if node.has_part("val") || node.has_part("var") => {
+            let property = named(cx, Kind::Property, node, node.part_of_kind("identifier")?);
+            Some(property.body(long_value(cx, node)).written_type(type_after_colon(cx, node)))
         }
-        _ => return None,
-    };
-    cx.add(declaration);
-    Some(())
+        "property_declaration" if is_member => property(cx, node, Kind::Property),
+        "property_declaration" if cx.ancestor_kind(0) == "source_file" => property(cx, node, Kind::Variable),
+        "secondary_constructor" => {
+            let list = node.part_of_kind("function_value_parameters")?;
+            let constructor = named(cx, Kind::Constructor, node, node.part_of_kind("constructor")?);
+            Some(constructor.parameters(Some(parameters(cx, list))).header_through(list))
+        }
+        "function_declaration" => function(cx, node, if is_member { Kind::Method } else { Kind::Function }),
+        _ => None,
+    }
 }
 
-/// The grammar reads `"$size kg"` as the texts `$` and `size kg`.
-fn without_leading_name(cx: &Outliner<'_>, content: Node<'_>) -> Span {
-    let before = Span { start: 0, end: content.span().start }.of(cx.source());
-    let is_escaped = |rest: &str| (rest.len() - rest.trim_end_matches('\\').len()) % 2 == 1;
-    let is_template = before.strip_suffix('$').is_some_and(|rest| !is_escaped(rest));
-    let prose = cx.text(content).trim_start_matches(|c| is_template && is_word_char(c));
-    Span::new(content.end_byte() - prose.len(), content.end_byte())
-}
-
-fn named<'t>(cx: &Outliner<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
+/// Begins a declaration with its annotations and modifiers. Its name may be in backticks.
+fn named<'t>(cx: &Collector<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
     let modifiers = items_of(node.part_of_kind("modifiers"));
+    let visibility = modifiers.iter().find_map(|modifier| visibility_keyword(cx.text(*modifier)));
     let mut declaration = cx.declaration(kind, node, name).trim_name("`", "`");
-    declaration.symbol.attributes.extend(modifiers.iter().flat_map(|it| masked_annotations(cx, *it)));
+    for &modifier in &modifiers {
+        declaration.symbol.attributes.extend(masked_annotations(cx, modifier));
+    }
+    // The dot follows a receiver type, as in `fun String.shout()`.
+    if node.has_part(".") {
+        declaration = declaration.modifiers(Modifiers::EXTENSION);
+    }
     declaration
-        .visibility(modifiers.iter().find_map(|it| visibility_keyword(cx.text(*it))).unwrap_or_default())
-        .attributes(modifiers.into_iter().filter(|it| it.kind() == "annotation"))
+        .visibility(visibility.unwrap_or_default())
+        .modifiers(modifiers_among(cx, &modifiers, KEYWORDS))
+        .attributes(modifiers.into_iter().filter(|modifier| modifier.kind() == "annotation"))
 }
 
 /// The annotations that the grammar was shown as this modifier.
-fn masked_annotations(cx: &Outliner<'_>, modifier: Node<'_>) -> Vec<Span> {
-    let is_mask = modifier.kind() == "inheritance_modifier" && cx.text(modifier).starts_with('@');
-    is_mask.then(|| leading_annotations(cx.source(), modifier.start_byte())).flatten().unwrap_or_default()
+fn masked_annotations(cx: &Collector<'_>, modifier: Node<'_>) -> Vec<Span> {
+    if modifier.kind() != "inheritance_modifier" || !cx.text(modifier).starts_with('@') {
+        return Vec::new();
+    }
+    leading_annotations(cx.source(), modifier.start_byte()).unwrap_or_default()
 }
 
-fn has_modifier(cx: &Outliner<'_>, node: Node<'_>, word: &str) -> bool {
+fn has_modifier(cx: &Collector<'_>, node: Node<'_>, word: &str) -> bool {
     items_of(node.part_of_kind("modifiers")).into_iter().any(|modifier| cx.text(modifier) == word)
 }
 
-fn class<'t>(cx: &Outliner<'t>, node: Node<'t>) -> Option<Declaration> {
-    let kind = if node.part_of_kind("interface").is_some() {
+fn class<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
+    let kind = if node.has_part("interface") {
         Kind::Interface
     } else if has_modifier(cx, node, "enum") {
         Kind::Enum
     } else {
         Kind::Class
     };
+    let declaration = match node.field("name") {
+        Some(name) => named(cx, kind, node, name),
+        // The members of a companion without a name are used as members of the class around it.
+        None => named(cx, kind, node, node.part_of_kind("companion")?).transparent(),
+    };
+
     let bases = items_of(node.part_of_kind("delegation_specifiers")).into_iter().filter_map(base_type);
-    let mut declaration = named(cx, kind, node, node.field("name").or_else(|| node.part_of_kind("companion"))?)
-        .body(node.part_of_kind("class_body").or_else(|| node.part_of_kind("enum_class_body")))
-        .bases(texts(cx, bases));
-    if let Some(list) = node.part_of_kind("primary_constructor").and_then(|it| it.part_of_kind("class_parameters")) {
-        declaration = declaration.parameters(parameter_types(cx, list.parts_of_kind("class_parameter")));
-    }
-    Some(if node.field("name").is_none() { declaration.transparent() } else { declaration })
+    let constructor = node.part_of_kind("primary_constructor");
+    let list = constructor.and_then(|constructor| constructor.part_of_kind("class_parameters"));
+    let body = node.part_of_kind("class_body").or_else(|| node.part_of_kind("enum_class_body"));
+    Some(declaration.body(body).bases(cx.texts(bases)).parameters(list.map(|list| parameters(cx, list))))
 }
 
 /// `Base` in `Base(1)` and in `Base by other`.
 fn base_type(specifier: Node<'_>) -> Option<Node<'_>> {
     let base = specifier.items().pop()?;
-    if matches!(base.kind(), "constructor_invocation" | "explicit_delegation") {
-        base.named_child(0)
-    } else {
-        Some(base)
+    match base.kind() {
+        "constructor_invocation" | "explicit_delegation" => base.named_child(0),
+        _ => Some(base),
     }
 }
 
-fn function<'t>(cx: &Outliner<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Option<Declaration> {
+fn function<'t>(cx: &Collector<'t>, node: Node<'t>, kind: Kind) -> Option<Declaration> {
     let list = node.part_of_kind("function_value_parameters")?;
-    let declaration = named(cx, kind, node, name).parameters(parameter_types(cx, list.parts_of_kind("parameter")));
-    Some(match kind {
-        Kind::Constructor => declaration.header_through(list),
-        _ => declaration.body(node.part_of_kind("function_body")),
-    })
+    let declaration = named(cx, kind, node, node.field("name")?)
+        .parameters(Some(parameters(cx, list)))
+        .written_type(type_after_colon(cx, node))
+        .body(node.part_of_kind("function_body"));
+    Some(declaration)
 }
 
-fn parameter_types<'t>(cx: &Outliner<'t>, parameters: Vec<Node<'t>>) -> Vec<&'t str> {
-    let written = |parameter: Node<'t>| {
-        let after_colon = parameter.parts().into_iter().skip_while(|part| part.kind() != ":");
-        after_colon.take_while(|part| part.kind() != "=").filter(|part| !part.is_extra()).last()
-    };
-    texts(cx, parameters.into_iter().filter_map(written))
+/// Reads the parameters of a function or of a primary constructor.
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parts = list.parts();
+    parts.retain(|part| !part.is_extra());
+    let mut parameters = Parameters::default();
+    let mut follows_vararg = false;
+    for (position, &part) in parts.iter().enumerate() {
+        // A function's parameter has its modifiers and default beside it, and a class's has them inside.
+        match part.kind() {
+            "parameter_modifiers" => follows_vararg = cx.texts(part.items()).contains(&"vararg"),
+            "parameter" | "class_parameter" => {
+                let has_default = part.has_part("=") || parts.get(position + 1).is_some_and(|next| next.kind() == "=");
+                let takes = if follows_vararg || has_modifier(cx, part, "vararg") {
+                    Takes::Many
+                } else if has_default {
+                    Takes::Optional
+                } else {
+                    Takes::One
+                };
+                follows_vararg = false;
+                if let Some(written) = type_after_colon(cx, part) {
+                    parameters.add(written, takes);
+                }
+            }
+            _ => {}
+        }
+    }
+    parameters
 }
 
-fn property<'t>(cx: &Outliner<'t>, node: Node<'t>, is_member: bool) -> Option<Declaration> {
-    let kind = match (has_modifier(cx, node, "const"), is_member) {
-        (true, _) => Kind::Constant,
-        (false, true) => Kind::Property,
-        (false, false) => Kind::Variable,
-    };
-    let name = node.part_of_kind("variable_declaration")?.part_of_kind("identifier")?;
+/// The type that follows the `:` of a parameter, a variable or a function.
+fn type_after_colon<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<&'t str> {
+    let after_colon = node.parts().into_iter().skip_while(|part| part.kind() != ":");
+    let before_rest = after_colon.take_while(|part| !matches!(part.kind(), "=" | "function_body" | "type_constraints"));
+    let written = before_rest.filter(|part| !part.is_extra()).last()?;
+    Some(cx.text(written))
+}
+
+fn property<'t>(cx: &Collector<'t>, node: Node<'t>, kind: Kind) -> Option<Declaration> {
+    let kind = if has_modifier(cx, node, "const") { Kind::Constant } else { kind };
+    let variable = node.part_of_kind("variable_declaration")?;
     let is_hidden = |part: &Node<'_>| match part.kind() {
-        "property_delegate" => is_long(cx, *part),
-        kind => matches!(kind, "getter" | "setter"),
+        "property_delegate" => if_long(cx, Some(*part)).is_some(),
+        "getter" | "setter" => true,
+        _ => false,
     };
-    Some(named(cx, kind, node, name).body(long_value(cx, node).or_else(|| node.parts().into_iter().find(is_hidden))))
+    let hidden = long_value(cx, node).or_else(|| node.parts().into_iter().find(is_hidden));
+    let declaration = named(cx, kind, node, variable.part_of_kind("identifier")?);
+    Some(declaration.body(hidden).written_type(type_after_colon(cx, variable)))
 }
 
-fn long_value<'t>(cx: &Outliner<'t>, node: Node<'t>) -> Option<Node<'t>> {
+/// The value after the `=` of `node`, if it is too long for a signature.
+fn long_value<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Node<'t>> {
     let mut after_equals = node.parts().into_iter().skip_while(|part| part.kind() != "=").skip(1);
-    after_equals.find(|part| !part.is_extra()).filter(|value| is_long(cx, *value))
+    if_long(cx, after_equals.find(|part| !part.is_extra()))
+}
+
+/// The prose in a piece of a string. The grammar reads `"$size kg"` as the pieces `$` and `size kg`.
+fn without_leading_name(cx: &Collector<'_>, piece: Node<'_>) -> Span {
+    let before = Span { start: 0, end: piece.span().start }.of(cx.source());
+    let Some(before_dollar) = before.strip_suffix('$') else { return piece.span() };
+    let backslashes = before_dollar.len() - before_dollar.trim_end_matches('\\').len();
+    let is_escaped = backslashes % 2 == 1;
+    if is_escaped {
+        return piece.span();
+    }
+    let prose = cx.text(piece).trim_start_matches(is_word_char);
+    Span::new(piece.end_byte() - prose.len(), piece.end_byte())
+}
+
+fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
+    let items = statement.items();
+    let mut import = import_of(cx, statement, items.first().copied());
+    import.is_wildcard = statement.has_part("*");
+    if let [original, name] = items[..] {
+        import.aliases.push(alias(cx, name, original));
+    }
+    import
 }

@@ -12,7 +12,7 @@ use super::rules::navigation::NavigationRules;
 use super::rules::projects::ProjectRules;
 use super::rules::review::ReviewRules;
 use super::rules::testing::TestingRules;
-use crate::syntax::rules::SyntaxRules;
+use crate::outliner::SyntaxRules;
 
 /// Everything that differs between languages. Features read these rules, and never compare names.
 ///

@@ -5,16 +5,17 @@
 mod bash;
 mod common;
 mod cpp;
-mod cpp_mask;
 mod csharp;
 mod dart;
 mod elixir;
 mod file_type;
 mod go;
+mod imports;
 mod java;
 mod kotlin;
-mod kotlin_mask;
 mod language;
+mod lexer;
+mod masks;
 mod php;
 mod python;
 mod razor;
@@ -24,7 +25,6 @@ mod rust;
 mod staged;
 #[cfg(test)]
 mod tests;
-mod tokens;
 mod typescript;
 
 pub(crate) use file_type::{FileType, Reader};
@@ -37,7 +37,7 @@ pub use rules::projects::ProjectRules;
 pub use rules::review::ReviewRules;
 pub use rules::testing::TestingRules;
 
-use crate::syntax::rules::SyntaxRules;
+use crate::outliner::SyntaxRules;
 
 /// Every language. `PLAIN` comes first, which is how `Grammar::PLAIN` finds it.
 pub(crate) static LANGUAGES: &[&Language] = &[

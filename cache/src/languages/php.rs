@@ -1,10 +1,12 @@
+//! The rules for PHP.
+
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, siblings_after, texts, visibility_keyword};
+use super::common::{Keywords, if_long, items_of, modifiers_among, siblings_after, visibility_keyword};
+use super::imports::{alias, descendants, import_of};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::Kind;
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
+use crate::outline::{Import, Kind, Modifiers};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
 pub(super) static LANGUAGE: Language = Language {
     name: "php",
@@ -33,6 +35,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
         "require_expression",
         "require_once_expression",
     ],
+    read_import,
     declarations: &[
         "class_declaration",
         "const_declaration",
@@ -52,87 +55,161 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+const KEYWORDS: Keywords = &[
+    ("abstract", Modifiers::ABSTRACT),
+    ("const", Modifiers::CONST),
+    ("final", Modifiers::SEALED),
+    ("readonly", Modifiers::READONLY),
+    ("static", Modifiers::STATIC),
+];
+
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let kind = match node.kind() {
-        "namespace_definition" => return namespace(cx, node),
-        "function_call_expression" => return defined_constant(cx, node),
-        "const_declaration" => return elements(cx, node, Kind::Constant, "const_element"),
-        "property_declaration" => return elements(cx, node, Kind::Property, "property_element"),
-        "property_promotion_parameter" => {
-            let name = node.field("name")?;
-            let property = cx.declaration(Kind::Property, node, name.part_of_kind("variable_name").unwrap_or(name));
-            cx.add(modified(cx, property, node).body(node.part_of_kind("property_hook_list")).member_of_type());
-            return Some(());
-        }
+        "namespace_definition" => return add_namespace(cx, node),
+        "function_call_expression" => return add_defined_constant(cx, node),
+        "const_declaration" => return add_elements(cx, node, Kind::Constant, "const_element"),
+        "property_declaration" => return add_elements(cx, node, Kind::Property, "property_element"),
+        "property_promotion_parameter" => return add_promoted_property(cx, node),
         "class_declaration" | "trait_declaration" => Kind::Class,
         "interface_declaration" => Kind::Interface,
         "enum_declaration" => Kind::Enum,
         "enum_case" => Kind::EnumMember,
         "function_definition" => Kind::Function,
-        _ if cx.text(node.field("name")?) == "__construct" => Kind::Constructor,
+        _ if cx.field_text(node, "name")? == "__construct" => Kind::Constructor,
         _ => Kind::Method,
     };
-    let mut declaration = modified(cx, cx.declaration(kind, node, node.field("name")?), node).body(node.field("body"));
+    let mut declaration = named(cx, kind, node, node.field("name")?)
+        .body(node.field("body"))
+        .parameters(node.field("parameters").map(|list| parameters(cx, list)));
     if kind.is_type() {
-        declaration = declaration.bases(texts(cx, bases(node)));
-    }
-    if let Some(list) = node.field("parameters") {
-        let parameters = list.items().into_iter().filter_map(|it| it.field("type").or_else(|| it.field("name")));
-        declaration = declaration.parameters(texts(cx, parameters));
+        declaration = declaration.bases(cx.texts(bases(node)));
     }
     cx.add(declaration);
     Some(())
 }
 
-/// A property loses its `$`, which `$this->size` does not have.
-fn modified(cx: &Outliner<'_>, declaration: Declaration, node: Node<'_>) -> Declaration {
-    let modifiers = node.parts_of_kind("visibility_modifier");
-    let visibility = modifiers.into_iter().find_map(|modifier| visibility_keyword(cx.text(modifier)));
-    declaration
+/// Begins a declaration with its attributes, modifiers and type.
+fn named(cx: &Collector<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Declaration {
+    let written_type = node.field("return_type").or_else(|| node.field("type"));
+    let mut parts = node.parts();
+    // `static` can be a return type too.
+    parts.retain(|part| Some(*part) != written_type);
+    let mut visibilities = parts.iter().filter(|part| part.kind() == "visibility_modifier");
+    let visibility = visibilities.find_map(|modifier| visibility_keyword(cx.text(*modifier)));
+    cx.declaration(kind, node, name)
+        // A property loses its `$`, which `$this->size` does not have.
         .trim_name("$", "")
         .attributes(items_of(node.field("attributes")))
         .visibility(visibility.unwrap_or_default())
+        .modifiers(modifiers_among(cx, &parts, KEYWORDS))
+        .written_type(written_type.map(|written| cx.text(written)))
 }
 
 /// What a type extends and implements, and the traits that it uses.
-fn bases(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let clauses = node.items().into_iter().chain(items_of(node.field("body")));
-    clauses
-        .filter(|it| matches!(it.kind(), "base_clause" | "class_interface_clause" | "use_declaration"))
-        .flat_map(NodeExt::items)
-        .filter(|it| it.kind() != "use_list")
+fn bases(node: Node<'_>) -> Vec<Node<'_>> {
+    let mut bases = Vec::new();
+    for clause in node.items().into_iter().chain(items_of(node.field("body"))) {
+        if matches!(clause.kind(), "base_clause" | "class_interface_clause" | "use_declaration") {
+            bases.extend(clause.items().into_iter().filter(|item| item.kind() != "use_list"));
+        }
+    }
+    bases
 }
 
-fn namespace<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for parameter in list.items() {
+        let Some(shown) = parameter.field("type").or_else(|| parameter.field("name")) else { continue };
+        let takes = if parameter.kind() == "variadic_parameter" {
+            Takes::Many
+        } else if parameter.field("default_value").is_some() {
+            Takes::Optional
+        } else {
+            Takes::One
+        };
+        parameters.add(cx.text(shown), takes);
+    }
+    parameters
+}
+
+fn add_namespace<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let name = node.field("name")?;
     let mut declaration = cx.declaration(Kind::Namespace, node, name).split_name("\\").header_through(name);
+    // Without braces, a namespace holds the statements up to the next namespace.
     if node.field("body").is_none() {
-        let statements = siblings_after(cx.ancestor(0)?, node).take_while(|it| it.kind() != node.kind());
-        declaration.symbol.extent.end = statements.filter(|it| !it.is_extra()).last().unwrap_or(node).span().end;
+        let held = siblings_after(cx.ancestor(0)?, node).take_while(|sibling| sibling.kind() != node.kind());
+        let last = held.filter(|sibling| !sibling.is_extra()).last().unwrap_or(node);
+        declaration.symbol.extent.end = last.span().end;
     }
     cx.add(declaration);
     Some(())
 }
 
-fn elements<'t>(cx: &mut Outliner<'t>, node: Node<'t>, kind: Kind, element_kind: &str) -> Option<()> {
-    let elements = node.parts_of_kind(element_kind);
-    let shared = modified(cx, cx.declaration(kind, node, node), node).symbol;
-    let hooks = node.part_of_kind("property_hook_list");
+/// Adds each name of a statement such as `const A = 1, B = 2;` or `public $a, $b;`.
+fn add_elements<'t>(cx: &mut Collector<'t>, statement: Node<'t>, kind: Kind, element_kind: &str) -> Option<()> {
+    let elements = statement.parts_of_kind(element_kind);
+    // The statement is read once, since it can have very many elements.
+    let shared = named(cx, kind, statement, statement).symbol;
+    let hooks = statement.part_of_kind("property_hook_list");
     for &element in &elements {
         let items = element.items();
-        let hidden = items.get(1).copied().filter(|value| is_long(cx, *value)).or(hooks);
-        let mut declaration = cx.declaration(kind, node, *items.first()?).trim_name("$", "").one_of(&elements, element);
+        let name = *items.first()?;
+        let value = items.get(1).copied();
+        let mut declaration = cx
+            .declaration(kind, statement, name)
+            .trim_name("$", "")
+            .one_of(&elements, element)
+            .body(if_long(cx, value).or(hooks))
+            .visibility(shared.visibility)
+            .modifiers(shared.modifiers)
+            .written_type(shared.written_type.as_deref());
         declaration.symbol.attributes.clone_from(&shared.attributes);
-        cx.add(declaration.body(hidden).visibility(shared.visibility));
+        cx.add(declaration);
     }
     Some(())
 }
 
-/// `define('LIMIT', 10);`
-fn defined_constant<'t>(cx: &mut Outliner<'t>, call: Node<'t>) -> Option<()> {
-    call.field("function").filter(|function| matches!(cx.text(*function), "define" | "\\define"))?;
-    let whole = cx.ancestor(0).filter(|parent| parent.kind() == "expression_statement").unwrap_or(call);
-    let string = call.field("arguments")?.named_child(0)?.named_child(0).filter(|it| it.named_child_count() == 1)?;
-    cx.add(cx.declaration(Kind::Constant, whole, string.part_of_kind("string_content")?));
+/// `__construct(private int $size)` declares a property too.
+fn add_promoted_property<'t>(cx: &mut Collector<'t>, parameter: Node<'t>) -> Option<()> {
+    let name = parameter.field("name")?;
+    // A parameter that is passed by reference has its name one level down.
+    let name = name.part_of_kind("variable_name").unwrap_or(name);
+    let property = named(cx, Kind::Property, parameter, name);
+    cx.add(property.body(parameter.part_of_kind("property_hook_list")).member_of_type());
     Some(())
+}
+
+/// Adds `define('LIMIT', 10);`.
+fn add_defined_constant<'t>(cx: &mut Collector<'t>, call: Node<'t>) -> Option<()> {
+    if !matches!(cx.field_text(call, "function")?, "define" | "\\define") {
+        return None;
+    }
+    let string = call.field("arguments")?.named_child(0)?.named_child(0)?;
+    // A string of several pieces is known only when the code runs.
+    if string.named_child_count() != 1 {
+        return None;
+    }
+    let statement = cx.parent_of_kind("expression_statement").unwrap_or(call);
+    cx.add(cx.declaration(Kind::Constant, statement, string.part_of_kind("string_content")?));
+    Some(())
+}
+
+/// Reads a `use` statement, or an `include` or `require` expression.
+fn read_import<'t>(cx: &Collector<'t>, node: Node<'t>) -> Import {
+    if node.kind() != "namespace_use_declaration" {
+        let path = node.named_child(0).filter(|path| matches!(path.kind(), "string" | "encapsed_string"));
+        return import_of(cx, node, path);
+    }
+
+    let mut clauses = descendants(node);
+    clauses.retain(|clause| clause.kind() == "namespace_use_clause");
+    let only_name = if let [only] = clauses[..] { only.named_child(0) } else { None };
+    // `use Shop\{Cart, Item}` names the prefix of its group.
+    let mut import = import_of(cx, node, node.part_of_kind("namespace_name").or(only_name));
+    for clause in clauses {
+        if let (Some(original), Some(name)) = (clause.named_child(0), clause.field("alias")) {
+            import.aliases.push(alias(cx, name, original));
+        }
+    }
+    import
 }

@@ -1,10 +1,12 @@
+//! The rules for Ruby.
+
 use tree_sitter::Node;
 
-use super::common::{add_with_hash_doc, is_long, items_of, siblings_after, texts, visibility_keyword};
+use super::common::{add_with_hash_doc, if_long, items_of, siblings_after, visibility_keyword};
+use super::imports::import_of;
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::{Declaration, NodeExt};
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Kind, Visibility};
+use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
 pub(super) static LANGUAGE: Language = Language {
     name: "ruby",
@@ -44,44 +46,50 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {
-        "identifier" => section(cx, node),
-        "call" => call(cx, node),
-        "assignment" => constant(cx, node),
+        "identifier" => begin_section(cx, node),
+        "call" => add_from_call(cx, node),
+        "assignment" => add_constant(cx, node),
         "alias" => {
             let alias = member(cx, Kind::Method, node, node.field("name")?);
             add_with_hash_doc(cx, alias);
             Some(())
         }
-        "method" | "singleton_method" => method(cx, node),
-        _ => class(cx, node),
+        "method" | "singleton_method" => add_method(cx, node),
+        _ => add_class(cx, node),
     }
 }
 
-/// A bare `private` holds for the methods after it.
-fn section(cx: &mut Outliner<'_>, word: Node<'_>) -> Option<()> {
-    let visibility = access(cx.text(word)).filter(|_| cx.ancestor_kind(0) == "body_statement" && !cx.is_in_body())?;
-    cx.members()?.section = visibility;
+/// Notes a bare `private` or the like, which holds for the methods after it.
+fn begin_section(cx: &mut Collector<'_>, word: Node<'_>) -> Option<()> {
+    let visibility = visibility_set_by(cx.text(word))?;
+    if cx.ancestor_kind(0) == "body_statement" && !cx.is_in_body() {
+        cx.members()?.section = visibility;
+    }
     Some(())
 }
 
-fn access(word: &str) -> Option<Visibility> {
-    match word {
+/// The visibility that a call of this method sets.
+fn visibility_set_by(method: &str) -> Option<Visibility> {
+    match method {
         "private_class_method" | "private_constant" => Some(Visibility::Private),
         "module_function" => Some(Visibility::Public),
         "internal" => None,
-        _ => visibility_keyword(word),
+        _ => visibility_keyword(method),
     }
 }
 
-/// The method and arguments of a call that has no receiver.
-fn command<'t>(cx: &Outliner<'t>, node: Node<'t>) -> Option<(&'t str, Option<Node<'t>>)> {
-    let method = node.field("method").filter(|_| node.field("receiver").is_none())?;
-    Some((cx.text(method), node.field("arguments")))
+/// The name of the method that `node` calls, if it is a call without a receiver.
+fn called_method<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<&'t str> {
+    if node.field("receiver").is_some() {
+        return None;
+    }
+    cx.field_text(node, "method")
 }
 
-fn class<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+/// Adds a class, a module or a `class << self` block.
+fn add_class<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let superclass = node.field("superclass").and_then(|clause| clause.named_child(0));
     let name = node.field("name").or_else(|| node.field("value"))?;
     let declaration = match node.kind() {
@@ -94,64 +102,100 @@ fn class<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     Some(())
 }
 
-/// Reads ahead for mixins, and for calls such as `private :load`, which follow what they name.
-fn add_with_body<'t>(cx: &mut Outliner<'t>, mut class: Declaration, base: Option<Node<'t>>, body: Option<Node<'t>>) {
-    let mut bases = texts(cx, base);
-    for (method, arguments) in items_of(body).into_iter().filter_map(|statement| command(cx, statement)) {
-        let arguments = texts(cx, items_of(arguments));
+/// Adds `class`, after reading ahead in its body for mixins and for calls such as `private :load`,
+/// which follow what they name.
+fn add_with_body<'t>(cx: &mut Collector<'t>, mut class: Declaration, base: Option<Node<'t>>, body: Option<Node<'t>>) {
+    let mut bases = cx.texts(base);
+    for statement in items_of(body) {
+        let Some(method) = called_method(cx, statement) else { continue };
+        let arguments = cx.texts(items_of(statement.field("arguments")));
         if matches!(method, "include" | "extend" | "prepend") {
-            bases.extend(arguments.into_iter().filter(|it| *it != "self"));
-        } else if let Some(visibility) = access(method) {
+            bases.extend(arguments.into_iter().filter(|mixin| *mixin != "self"));
+        } else if let Some(visibility) = visibility_set_by(method) {
+            // A class method and an instance method may have the same name.
             let owner = if method == "private_class_method" { "self." } else { "" };
-            let names = arguments.into_iter().filter_map(|it| it.strip_prefix(':'));
-            class.members.known.extend(names.map(|name| (format!("{owner}{name}").into(), visibility)));
+            for name in arguments.into_iter().filter_map(|argument| argument.strip_prefix(':')) {
+                class.members.known.insert(format!("{owner}{name}").into(), visibility);
+            }
         }
     }
     let visibility = stated_visibility(cx, &class.symbol.name).unwrap_or_default();
     add_with_hash_doc(cx, class.bases(bases).visibility(visibility));
 }
 
-fn stated_visibility(cx: &mut Outliner<'_>, name: &str) -> Option<Visibility> {
+/// The visibility that a call such as `private :load` gives to `name` in the class around the current node.
+fn stated_visibility(cx: &mut Collector<'_>, name: &str) -> Option<Visibility> {
     cx.members()?.known.get(name).copied()
 }
 
-/// Takes in the `private` of `private def load`, or else the section's.
-fn member<'t>(cx: &mut Outliner<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
-    let is_sole_argument = |_: &Node<'_>| cx.ancestor(0).is_some_and(|list| list.named_child_count() == 1);
-    let wrapper = cx.ancestor(1).filter(|_| cx.ancestor_kind(0) == "argument_list").filter(is_sole_argument);
-    let inline = wrapper.and_then(|call| Some((call, access(command(cx, call)?.0)?)));
+/// Begins the declaration of a method or attribute, with its visibility.
+fn member<'t>(cx: &mut Collector<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
     let kind = if kind == Kind::Method && cx.scope_kind().is_none() { Kind::Function } else { kind };
-    let declaration = cx.declaration(kind, inline.map_or(node, |(call, _)| call), name).trim_name(":", "");
-    let by_place = if node.kind() == "singleton_method" {
+    if let Some((call, visibility)) = visibility_call_around(cx) {
+        return cx.declaration(kind, call, name).trim_name(":", "").visibility(visibility);
+    }
+
+    let declaration = cx.declaration(kind, node, name).trim_name(":", "");
+    let visibility = if node.kind() == "singleton_method" {
+        // A section does not hold for class methods.
         stated_visibility(cx, &format!("self.{}", declaration.symbol.name))
     } else {
         stated_visibility(cx, &declaration.symbol.name).or_else(|| Some(cx.members()?.section))
     };
-    declaration.visibility(inline.map(|(_, visibility)| visibility).or(by_place).unwrap_or_default())
+    declaration.visibility(visibility.unwrap_or_default())
 }
 
-fn method<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    let (name, list) = (node.field("name")?, node.field("parameters"));
+/// The call that has the current node as its only argument and sets its visibility, as in `private def load`.
+fn visibility_call_around<'t>(cx: &Collector<'t>) -> Option<(Node<'t>, Visibility)> {
+    if cx.parent_of_kind("argument_list")?.named_child_count() != 1 {
+        return None;
+    }
+    let call = cx.ancestor(1)?;
+    Some((call, visibility_set_by(called_method(cx, call)?)?))
+}
+
+fn add_method<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
+    let name = node.field("name")?;
+    let list = node.field("parameters");
     let kind = match name.kind() {
         "operator" => Kind::Operator,
         _ if cx.text(name) == "initialize" => Kind::Constructor,
         _ => Kind::Method,
     };
-    let parameters = items_of(list).into_iter().map(|parameter| match parameter.kind() {
-        "optional_parameter" | "keyword_parameter" => parameter.field("name").unwrap_or(parameter),
-        _ => parameter,
-    });
+    // `def Cart.build` is qualified by `Cart`, but `def self.build` needs no qualifier.
     let owner = node.field("object").filter(|object| object.kind() == "constant");
-    let declaration = member(cx, kind, node, name).header_through(list.unwrap_or(name));
-    add_with_hash_doc(cx, declaration.parameters(texts(cx, parameters)).qualifiers(texts(cx, owner)));
+    let declaration = member(cx, kind, node, name)
+        .header_through(list.unwrap_or(name))
+        .parameters(Some(parameters(cx, list)))
+        .qualifiers(cx.texts(owner));
+    add_with_hash_doc(cx, declaration);
     Some(())
 }
 
-fn call<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    let (method, list) = command(cx, node)?;
+fn parameters<'t>(cx: &Collector<'t>, list: Option<Node<'t>>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for parameter in items_of(list) {
+        let whole = cx.text(parameter);
+        match parameter.kind() {
+            "optional_parameter" | "keyword_parameter" => {
+                let takes = if parameter.field("value").is_some() { Takes::Optional } else { Takes::One };
+                parameters.add(cx.field_text(parameter, "name").unwrap_or(whole), takes);
+            }
+            "splat_parameter" | "hash_splat_parameter" | "forward_parameter" => parameters.add(whole, Takes::Many),
+            "block_parameter" | "hash_splat_nil" => parameters.add(whole, Takes::Nothing),
+            _ => parameters.add(whole, Takes::One),
+        }
+    }
+    parameters
+}
+
+/// Adds what a call such as `attr_reader :size` declares, or what `require` imports.
+fn add_from_call<'t>(cx: &mut Collector<'t>, call: Node<'t>) -> Option<()> {
+    let method = called_method(cx, call)?;
+    let arguments = call.field("arguments");
     let kind = match method {
         "require" | "require_relative" => {
-            cx.add_import(node);
+            cx.add_import(import_of(cx, call, arguments.and_then(|list| list.part_of_kind("string"))));
             return Some(());
         }
         "attr" | "attr_accessor" | "attr_reader" | "attr_writer" | "cattr_accessor" | "class_attribute"
@@ -159,20 +203,24 @@ fn call<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         "alias_method" | "define_method" => Kind::Method,
         _ => return None,
     };
-    let mut names = list?.items();
+
+    let mut names = arguments?.items();
+    // In `alias_method :new, :old`, only the first argument is declared.
     if kind == Kind::Method {
         names.truncate(1);
     }
     names.retain(|name| name.kind() == "simple_symbol");
     for &name in &names {
-        let declaration = member(cx, kind, node, name).one_of(&names, name).body(node.field("block"));
+        let declaration = member(cx, kind, call, name).one_of(&names, name).body(call.field("block"));
         add_with_hash_doc(cx, declaration);
     }
     Some(())
 }
 
-fn constant<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
-    let (left, value) = (node.field("left")?, node.field("right")?);
+/// Adds the constants that an assignment declares. One whose value makes a class is a class.
+fn add_constant<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
+    let left = node.field("left")?;
+    let value = node.field("right")?;
     if left.kind() == "left_assignment_list" {
         for name in left.parts_of_kind("constant") {
             add_with_hash_doc(cx, cx.declaration(Kind::Constant, name, name));
@@ -181,20 +229,26 @@ fn constant<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
     if !matches!(left.kind(), "constant" | "scope_resolution") {
         return None;
     }
-    let mut declaration = cx.declaration(Kind::Constant, node, left).split_name("::");
+
     if ["Struct.new", "Class.new", "Data.define"].iter().any(|maker| cx.text(value).starts_with(maker)) {
-        declaration.symbol.kind = Kind::Class;
         let block = value.field("block");
-        let base = items_of(value.field("arguments")).into_iter().find(|_| cx.text(value).starts_with("Class"));
-        add_with_body(cx, declaration.body(block), base, block.and_then(|block| block.field("body")));
+        let class = cx.declaration(Kind::Class, node, left).split_name("::").body(block);
+        // Only `Class.new` takes a superclass. The others take the names of fields.
+        let has_base = cx.text(value).starts_with("Class");
+        let base = if has_base { items_of(value.field("arguments")).first().copied() } else { None };
+        add_with_body(cx, class, base, block.and_then(|block| block.field("body")));
         return Some(());
     }
+
+    let mut declaration = cx.declaration(Kind::Constant, node, left).split_name("::");
     // The text of a heredoc follows the statement that opens it.
-    if let Some(text) = siblings_after(cx.ancestor(0)?, node).next().filter(|it| it.kind() == "heredoc_body") {
+    if let Some(next) = siblings_after(cx.ancestor(0)?, node).next()
+        && next.kind() == "heredoc_body"
+    {
         declaration = declaration.header_through(node);
-        declaration.symbol.extent.end = text.span().end;
+        declaration.symbol.extent.end = next.span().end;
     }
     let visibility = stated_visibility(cx, &declaration.symbol.name).unwrap_or_default();
-    add_with_hash_doc(cx, declaration.body(Some(value).filter(|value| is_long(cx, *value))).visibility(visibility));
+    add_with_hash_doc(cx, declaration.body(if_long(cx, Some(value))).visibility(visibility));
     Some(())
 }

@@ -1,10 +1,12 @@
+//! The rules for Rust.
+
 use tree_sitter::Node;
 
-use super::common::{is_long, items_of, texts};
+use super::common::{Keywords, if_long, items_of, modifiers_among};
+use super::imports::{alias_in_fields, descendants, import_of};
 use super::{FileType, Language, SyntaxRules, staged};
-use crate::syntax::declaration::NodeExt;
-use crate::syntax::outliner::Outliner;
-use crate::syntax::{Kind, Visibility};
+use crate::outline::{Import, Kind, Modifiers, Visibility};
+use crate::outliner::{Collector, NodeExt, Parameters, Takes};
 use crate::text::Span;
 use crate::text::words::is_word_char;
 
@@ -23,8 +25,10 @@ pub(super) static LANGUAGE: Language = Language {
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["block_comment", "line_comment"],
+    // Strings are among the declarations, since only part of a format string is prose.
     literals: &["char_literal"],
     imports: &["extern_crate_declaration", "use_declaration"],
+    read_import,
     attributes: &["attribute_item"],
     declarations: &[
         "associated_type",
@@ -50,9 +54,20 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     ..SyntaxRules::DEFAULT
 };
 
-fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
+const KEYWORDS: Keywords = &[
+    ("async", Modifiers::ASYNC),
+    ("const", Modifiers::CONST),
+    ("macro_rules!", Modifiers::MACRO),
+    ("static", Modifiers::STATIC),
+    ("unsafe", Modifiers::UNSAFE),
+];
+
+fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let kind = match node.kind() {
-        "string_literal" | "raw_string_literal" => return string(cx, node),
+        "string_literal" | "raw_string_literal" => {
+            add_string(cx, node);
+            return None;
+        }
         "const_item" | "static_item" if cx.is_in_body() => return None,
         "const_item" => Kind::Constant,
         "static_item" => Kind::Variable,
@@ -67,27 +82,31 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
         "function_item" | "function_signature_item" if cx.is_in_type() => Kind::Method,
         _ => Kind::Function,
     };
+    add_item(cx, node, kind)
+}
+
+fn add_item<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
+    // An `impl` block is named after its type.
     let name = if kind == Kind::Extension { type_name(node.field("type")?) } else { node.field("name")? };
     if cx.text(name) == "_" {
         return None;
     }
     let attributes = cx.attributes_before(node);
-    let is_exported_macro = attributes.iter().any(|it| cx.text(*it).starts_with("#[macro_export"));
-    let bounds = items_of(node.field("bounds").filter(|_| kind == Kind::Interface));
-    let bases = bounds.into_iter().filter(|it| it.kind() != "lifetime").chain(node.field("trait"));
+    let is_exported_macro = attributes.iter().any(|attribute| cx.text(*attribute).starts_with("#[macro_export"));
+    // The fields of a tuple struct have no names to be listed by, so they stay in its signature.
     let body = node.field("body").filter(|body| body.kind() != "ordered_field_declaration_list");
+    let type_field = if matches!(kind, Kind::Constant | Kind::Variable | Kind::Field) { "type" } else { "return_type" };
+
     let mut declaration = cx
         .declaration(kind, node, name)
         .trim_name("r#", "")
-        .body(body.or(node.field("value").filter(|value| is_long(cx, *value))))
+        .body(body.or(if_long(cx, node.field("value"))))
         .attributes(attributes)
         .visibility(if is_exported_macro { Visibility::Public } else { visibility(cx, node, kind) })
-        .bases(texts(cx, bases));
-    if let Some(list) = node.field("parameters") {
-        let is_receiver = |it: &Node<'_>| it.field("pattern").is_some_and(|pattern| pattern.kind() == "self");
-        let parameters = list.parts_of_kind("parameter").into_iter().filter(|it| !is_receiver(it));
-        declaration = declaration.parameters(texts(cx, parameters.filter_map(|it| it.field("type"))));
-    }
+        .modifiers(modifiers(cx, node))
+        .bases(cx.texts(bases(node, kind)))
+        .parameters(node.field("parameters").map(|list| parameters(cx, list)))
+        .written_type(cx.field_text(node, type_field));
     if node.kind() == "macro_definition" {
         declaration = declaration.header_through(name);
     }
@@ -96,23 +115,33 @@ fn declare<'t>(cx: &mut Outliner<'t>, node: Node<'t>) -> Option<()> {
 }
 
 /// `Cart` in `&'a shop::Cart<T>`.
-fn type_name(written: Node<'_>) -> Node<'_> {
-    let inner = |node: &Node<'_>| match node.kind() {
-        "generic_type" | "reference_type" | "pointer_type" => Some("type"),
-        "scoped_type_identifier" | "scoped_identifier" => Some("name"),
-        "dynamic_type" => Some("trait"),
-        _ => None,
-    };
-    let peel = |node: &_| inner(node).map_or_else(|| first_bound(*node), |field| node.field(field));
-    std::iter::successors(Some(written), peel).last().unwrap_or(written)
+fn type_name(mut written: Node<'_>) -> Node<'_> {
+    loop {
+        let inner = match written.kind() {
+            "generic_type" | "reference_type" | "pointer_type" => written.field("type"),
+            "scoped_type_identifier" | "scoped_identifier" => written.field("name"),
+            "dynamic_type" => written.field("trait"),
+            "bounded_type" => written.named_child(0),
+            _ => None,
+        };
+        let Some(inner) = inner else { return written };
+        written = inner;
+    }
 }
 
-fn first_bound(node: Node<'_>) -> Option<Node<'_>> {
-    node.named_child(0).filter(|_| node.kind() == "bounded_type")
+/// A trait's supertraits, or the trait that an `impl` block implements.
+fn bases(node: Node<'_>, kind: Kind) -> Vec<Node<'_>> {
+    if kind != Kind::Interface {
+        return Vec::from_iter(node.field("trait"));
+    }
+    let mut bounds = items_of(node.field("bounds"));
+    bounds.retain(|bound| bound.kind() != "lifetime");
+    bounds
 }
 
-fn visibility(cx: &Outliner<'_>, node: Node<'_>, kind: Kind) -> Visibility {
-    let follows_owner = cx.scopes().next().is_some_and(|owner| match owner.kind {
+fn visibility(cx: &Collector<'_>, node: Node<'_>, kind: Kind) -> Visibility {
+    // What is in a trait, in an enum or in the `impl` of a trait is as visible as that is.
+    let follows_owner = cx.scope().is_some_and(|owner| match owner.kind {
         Kind::Interface | Kind::Enum | Kind::EnumMember => true,
         Kind::Extension => !owner.bases.is_empty(),
         _ => false,
@@ -125,27 +154,87 @@ fn visibility(cx: &Outliner<'_>, node: Node<'_>, kind: Kind) -> Visibility {
     }
 }
 
-/// A string is prose, except for the names that a macro may capture from it, as in `"{name:?}"`.
-fn string(cx: &mut Outliner<'_>, node: Node<'_>) -> Option<()> {
-    let mut prose = node.span();
-    if cx.ancestor_kind(0) == "token_tree" {
-        for capture in captures(cx.text(node)) {
-            cx.add_prose(Span { end: node.span().start + capture.start, ..prose });
-            prose.start = node.span().start + capture.end;
-        }
+fn modifiers(cx: &Collector<'_>, node: Node<'_>) -> Modifiers {
+    // Only a function has its modifiers in a node of their own.
+    let parts = node.part_of_kind("function_modifiers").unwrap_or(node).parts();
+    let mut modifiers = modifiers_among(cx, &parts, KEYWORDS);
+    if parts.iter().any(|part| part.kind() == "extern_modifier") {
+        modifiers |= Modifiers::EXTERN;
     }
-    cx.add_prose(prose);
-    Some(())
+    modifiers
 }
 
-fn captures(format: &str) -> impl Iterator<Item = Span> {
+fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
+    let mut parameters = Parameters::default();
+    for parameter in list.items() {
+        let is_typed_receiver = parameter.field("pattern").is_some_and(|pattern| pattern.kind() == "self");
+        if parameter.kind() == "variadic_parameter" {
+            parameters.count(Takes::Many);
+        } else if parameter.kind() == "parameter"
+            && !is_typed_receiver
+            && let Some(written) = cx.field_text(parameter, "type")
+        {
+            parameters.add(written, Takes::One);
+        }
+    }
+    parameters
+}
+
+/// Marks a string as prose, except for the names that a macro may capture from it, as in `"{name:?}"`.
+fn add_string(cx: &mut Collector<'_>, string: Node<'_>) {
+    let mut rest = string.span();
+    let is_macro_argument = cx.ancestor_kind(0) == "token_tree";
+    if is_macro_argument {
+        for capture in captured_names(cx.text(string)) {
+            let capture = capture.shifted(string.span().start);
+            cx.add_prose(Span { start: rest.start, end: capture.start });
+            rest.start = capture.end;
+        }
+    }
+    cx.add_prose(rest);
+}
+
+/// Where a format string has a name between braces.
+fn captured_names(format: &str) -> Vec<Span> {
+    let mut names = Vec::new();
     let mut is_open = false;
-    format.match_indices('{').filter_map(move |(brace, _)| {
-        // A second brace escapes the first.
-        is_open = !(is_open && format[..brace].ends_with('{'));
-        let rest = &format[brace + 1..];
-        let length = rest.find(|c| !is_word_char(c))?;
-        let is_capture = is_open && length > 0 && rest[length..].starts_with(['}', ':']);
-        (is_capture && !format[..brace].ends_with("\\u")).then(|| Span::new(brace + 1, brace + 1 + length))
-    })
+    for (brace, _) in format.match_indices('{') {
+        let before = &format[..brace];
+        let after = &format[brace + 1..];
+        // A second brace escapes the first, and `\u{..}` is a character.
+        is_open = !(is_open && before.ends_with('{'));
+        if !is_open || before.ends_with("\\u") {
+            continue;
+        }
+        let length = after.find(|c| !is_word_char(c)).unwrap_or(after.len());
+        if length > 0 && after[length..].starts_with(['}', ':']) {
+            names.push(Span::new(brace + 1, brace + 1 + length));
+        }
+    }
+    names
+}
+
+fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
+    let target = match statement.field("argument") {
+        Some(tree) => match tree.kind() {
+            "scoped_use_list" | "use_as_clause" => tree.field("path"),
+            "use_wildcard" => tree.named_child(0),
+            "use_list" => None,
+            _ => Some(tree),
+        },
+        None => statement.field("name"),
+    };
+    let mut import = import_of(cx, statement, target);
+    import.is_export = statement.has_part("visibility_modifier");
+
+    // `extern crate a as b` has its alias in the statement itself.
+    import.aliases.extend(alias_in_fields(cx, statement, "name"));
+    for node in descendants(statement) {
+        match node.kind() {
+            "use_as_clause" => import.aliases.extend(alias_in_fields(cx, node, "path")),
+            "use_wildcard" => import.is_wildcard = true,
+            _ => {}
+        }
+    }
+    import
 }

@@ -1,10 +1,13 @@
-//! Each file in `samples/` is outlined and compared with its snapshot. In a sample, the word
-//! `needle` marks code and `needle` in a comment or string must not count.
+//! Outlines each file in `samples/` and compares the result with its snapshot.
+//!
+//! A sample has the word `needle` in code, comments and strings. Only those in code may be listed.
+
+mod facts;
 
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::syntax::{Grammar, Outline, Skip, outline};
+use crate::syntax::{Grammar, Outline, Skip, Symbol, outline};
 use crate::text::{RelPath, Source};
 
 fn grammar(name: &str) -> Grammar {
@@ -31,7 +34,8 @@ fn describe(grammar: Grammar, text: &str) -> String {
         spans.iter().map(|span| source.lines().line_of(span.start) + 1).collect()
     };
     writeln!(shown, "needle in code: {:?}", lines(&outline.occurrences(grammar, text, "needle"))).unwrap();
-    writeln!(shown, "imports: {:?}", lines(&outline.imports)).unwrap();
+    let imports: Vec<_> = outline.imports.iter().map(|import| import.span).collect();
+    writeln!(shown, "imports: {:?}", lines(&imports)).unwrap();
     writeln!(shown, "damage: {:?}", lines(&outline.misread())).unwrap();
     shown
 }
@@ -41,19 +45,48 @@ fn describe_symbol(outline: &Outline, id: usize, text: &str, out: &mut String) -
     let indent = "  ".repeat(outline.ancestors(id).count());
     let (first, last) = symbol.lines;
     write!(out, "{indent}{first}-{last} {} {} ", symbol.visibility.name(), symbol.kind.name())?;
-    symbol.qualifiers.iter().try_for_each(|qualifier| write!(out, "{qualifier}/"))?;
+    for qualifier in &symbol.qualifiers {
+        write!(out, "{qualifier}/")?;
+    }
     write!(out, "{}", symbol.name)?;
-    symbol.overload.iter().try_for_each(|number| write!(out, "[{number}]"))?;
-    symbol.parameters.iter().try_for_each(|types| write!(out, "({})", types.join(", ")))?;
+    if let Some(number) = symbol.overload {
+        write!(out, "[{number}]")?;
+    }
+    if let Some(types) = &symbol.parameters {
+        write!(out, "({})", types.join(", "))?;
+    }
     write!(out, " `{}`", symbol.signature)?;
     if !symbol.bases.is_empty() {
         write!(out, " bases={:?}", symbol.bases)?;
     }
-    symbol.attributes.iter().try_for_each(|span| write!(out, " attribute={:?}", span.of(text)))?;
-    symbol.doc.iter().try_for_each(|span| {
-        write!(out, " doc={:?}", span.of(text).split_whitespace().collect::<Vec<_>>().join(" "))
-    })?;
-    writeln!(out, "{}", if symbol.is_partial { " partial" } else { "" })
+    for attribute in &symbol.attributes {
+        write!(out, " attribute={:?}", attribute.of(text))?;
+    }
+    if let Some(doc) = symbol.doc {
+        write!(out, " doc={:?}", doc.of(text).split_whitespace().collect::<Vec<_>>().join(" "))?;
+    }
+    if symbol.is_partial {
+        write!(out, " partial")?;
+    }
+    describe_facts(symbol, out)?;
+    writeln!(out)
+}
+
+/// Writes a symbol's modifiers, arity and written type, as in ` is=[static] takes=1..2 type=int`.
+fn describe_facts(symbol: &Symbol, out: &mut String) -> std::fmt::Result {
+    if !symbol.modifiers.is_empty() {
+        write!(out, " is=[{:?}]", symbol.modifiers)?;
+    }
+    match symbol.arity {
+        Some(arity) if arity.is_variadic() => write!(out, " takes={}..", arity.least)?,
+        Some(arity) if arity.least == arity.most => write!(out, " takes={}", arity.least)?,
+        Some(arity) => write!(out, " takes={}..{}", arity.least, arity.most)?,
+        None => {}
+    }
+    if let Some(written) = &symbol.written_type {
+        write!(out, " type={written}")?;
+    }
+    Ok(())
 }
 
 #[test]
@@ -68,8 +101,10 @@ fn samples_match_their_snapshots() {
 #[test]
 fn every_grammar_has_a_sample() {
     let sampled: Vec<_> = samples().iter().map(|(name, _)| grammar(name)).collect();
-    let missing: Vec<_> =
-        Grammar::all().filter(|it| it.has_outline() && !sampled.contains(it)).map(Grammar::name).collect();
+    let missing: Vec<_> = Grammar::all()
+        .filter(|grammar| grammar.has_outline() && !sampled.contains(grammar))
+        .map(Grammar::name)
+        .collect();
     assert_eq!(missing, [""; 0]);
 }
 
@@ -77,7 +112,7 @@ fn every_grammar_has_a_sample() {
 fn line_ends_do_not_change_an_outline() {
     let shape = |name: &str, text: String| -> Vec<_> {
         let symbols = outline(grammar(name), &Source::new(text)).symbols;
-        symbols.into_iter().map(|it| (it.name, it.lines, it.signature, it.doc.is_some())).collect()
+        symbols.into_iter().map(|symbol| (symbol.name, symbol.lines, symbol.signature, symbol.doc.is_some())).collect()
     };
     for (name, text) in samples() {
         for ending in ["\r\n", "\r"] {
@@ -92,7 +127,10 @@ fn half_written_files_give_spans_that_fit() {
         for cut in (0..text.len()).step_by(41).filter(|&cut| text.is_char_boundary(cut)) {
             for part in [&text[..cut], &text[cut..]] {
                 let outline = outline(grammar(&name), &Source::new(part.to_owned()));
-                assert!(outline.symbols.iter().all(|it| part.get(it.extent.range()).is_some()), "{name} cut at {cut}");
+                assert!(
+                    outline.symbols.iter().all(|symbol| part.get(symbol.extent.range()).is_some()),
+                    "{name} cut at {cut}"
+                );
                 assert!(outline.prose.is_sorted_by(|a, b| a.end <= b.start), "{name} cut at {cut}");
             }
         }

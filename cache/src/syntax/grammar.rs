@@ -2,9 +2,9 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::rules::SyntaxRules;
-use super::{Outline, Skip, outliner};
 use crate::languages::{FileType, LANGUAGES, Language, Reader};
+use crate::outline::{Outline, Skip};
+use crate::outliner::{self, Parser};
 use crate::text::RelPath;
 
 /// A way of reading source files: one file type of one language.
@@ -14,25 +14,6 @@ use crate::text::RelPath;
 pub struct Grammar {
     language: u8,
     file_type: u8,
-}
-
-/// What the outliner does on reaching a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Code,
-    Comment,
-    Literal,
-    Interpolation,
-    Import,
-    Attribute,
-    Declaration,
-}
-
-/// A language's rules, looked up by the numbers that tree-sitter gives to kinds of node.
-pub(crate) struct Compiled {
-    pub(crate) language: tree_sitter::Language,
-    pub(crate) rules: &'static SyntaxRules,
-    roles: Vec<Role>,
 }
 
 impl Grammar {
@@ -97,42 +78,27 @@ impl Grammar {
     pub(super) fn extract(self, text: &str) -> Result<Outline, Skip> {
         if let Reader::Template(outline_template) = self.file_type().reader {
             let code = Grammar { file_type: 0, ..self };
-            return outline_template(code.compiled().ok_or(Skip::Unreadable)?, text);
+            return outline_template(code.parser().ok_or(Skip::Unreadable)?, text);
         }
-        match self.compiled() {
-            Some(compiled) => outliner::extract(compiled, text),
+        match self.parser() {
+            Some(parser) => outliner::extract(parser, text),
             None => Ok(Outline::default()),
         }
     }
 
     /// The parser for these files, which is prepared when it is first needed.
-    pub(super) fn compiled(self) -> Option<&'static Compiled> {
-        static COMPILED: LazyLock<Vec<Vec<OnceLock<Compiled>>>> = LazyLock::new(|| {
+    pub(super) fn parser(self) -> Option<&'static Parser> {
+        static PARSERS: LazyLock<Vec<Vec<OnceLock<Parser>>>> = LazyLock::new(|| {
             let slots = |language: &&Language| language.file_types.iter().map(|_| OnceLock::new()).collect();
             LANGUAGES.iter().map(slots).collect()
         });
         let Reader::Grammar(load) = self.file_type().reader else { return None };
-        let slot = &COMPILED[usize::from(self.language)][usize::from(self.file_type)];
-        Some(slot.get_or_init(|| Compiled::new(load(), &self.language().syntax)))
+        let slot = &PARSERS[usize::from(self.language)][usize::from(self.file_type)];
+        Some(slot.get_or_init(|| Parser::new(load(), &self.language().syntax)))
     }
 
     fn file_type(self) -> &'static FileType {
         &self.language().file_types[usize::from(self.file_type)]
-    }
-}
-
-impl Compiled {
-    fn new(language: tree_sitter::Language, rules: &'static SyntaxRules) -> Self {
-        let role_of = |id: u16| {
-            let kind = language.node_kind_for_id(id).filter(|_| language.node_kind_is_named(id))?;
-            rules.kinds_by_role().into_iter().find(|(_, kinds)| kinds.contains(&kind)).map(|(role, _)| role)
-        };
-        let roles = (0..language.node_kind_count() as u16).map(|id| role_of(id).unwrap_or(Role::Code)).collect();
-        Self { language, rules, roles }
-    }
-
-    pub(super) fn role(&self, node: tree_sitter::Node<'_>) -> Role {
-        self.roles.get(usize::from(node.kind_id())).copied().unwrap_or(Role::Code)
     }
 }
 
@@ -143,13 +109,27 @@ mod tests {
     /// A misspelt kind, or one that a grammar's next release renames, would silently match nothing.
     #[test]
     fn every_kind_that_rules_name_exists_in_a_grammar_that_uses_them() {
-        let compiled: Vec<_> = Grammar::all().filter_map(|grammar| Some((grammar, grammar.compiled()?))).collect();
-        for (grammar, own) in &compiled {
-            for kind in own.rules.kinds_by_role().into_iter().flat_map(|(_, kinds)| kinds) {
-                let mut sharing = compiled.iter().filter(|(other, _)| other.language_name() == grammar.language_name());
-                let exists = sharing.any(|(_, other)| other.language.id_for_node_kind(kind, true) != 0);
-                assert!(exists, "{} has no node kind {kind}", grammar.name());
+        for language in Language::all() {
+            let own = Grammar::all().filter(|grammar| grammar.language() == language);
+            let parsers: Vec<_> = own.filter_map(Grammar::parser).collect();
+            for (_, kinds) in language.syntax.kinds_by_role() {
+                for kind in kinds {
+                    let exists = parsers.iter().any(|parser| parser.kind_id(kind) != 0);
+                    assert!(exists, "{language} has no node kind {kind}");
+                }
             }
         }
+    }
+
+    #[test]
+    fn each_language_and_each_grammar_is_found_by_its_name() {
+        for language in Language::all() {
+            assert_eq!(Language::named(language.name), Some(language));
+        }
+        for grammar in Grammar::all() {
+            assert_eq!(Grammar::all().find(|other| other.name() == grammar.name()), Some(grammar));
+        }
+        assert!(Grammar::PLAIN.language().is_plain());
+        assert_eq!(Language::named(""), None);
     }
 }

@@ -69,7 +69,7 @@ async fn prunable(query: &Query, draft: &Draft, path: &RelPath) -> Result<Vec<St
             let Some(first) = code.document.outline.symbols.iter().find(|it| !it.kind.is_namespace()) else {
                 return Ok(Vec::new());
             };
-            let start = code.document.outline.imports.last().map_or(0, |it| it.end).min(first.extent.start);
+            let start = code.document.outline.imports.last().map_or(0, |it| it.span.end).min(first.extent.start);
             let is_certain = !code.has_conditional_in(Span::new(start as usize, code.source().len()));
             Ok(if is_certain { usings::in_force(&code, first.name_span.start) } else { Vec::new() })
         })

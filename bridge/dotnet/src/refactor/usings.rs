@@ -28,7 +28,7 @@ pub(super) fn of_namespace(namespace: &str) -> String {
 /// Every directive of the file, on one line.
 pub(super) fn all(document: &Document) -> Vec<(Span, String)> {
     let written = |span: &Span| span.of(document.source.text()).split_whitespace().collect::<Vec<_>>().join(" ");
-    document.outline.imports.iter().map(|span| (*span, written(span))).collect()
+    document.outline.imports.iter().map(|import| (import.span, written(&import.span))).collect()
 }
 
 pub(super) fn is_global(directive: &str) -> bool {
@@ -100,7 +100,7 @@ pub(super) fn choices(code: &Code, offset: u32) -> Vec<String> {
     let is_choice = |span: &Span| {
         let mut lines = span.of(code.source()).lines().map(str::trim).filter(|it| !it.is_empty());
         let is_import = |line: &str| line.starts_with("using ") && line.ends_with(';');
-        code.document.outline.imports.iter().any(|it| span.covers(*it))
+        code.document.outline.imports.iter().any(|import| span.covers(import.span))
             && lines.all(|it| is_import(it) || matches!(keyword(it), "if" | "elif" | "else" | "endif"))
     };
     let mut spans: Vec<Span> = Conditional::all(code.source()).iter().map(Conditional::span).collect();

@@ -130,7 +130,8 @@ pub(crate) fn passed_on(document: &Document) -> BTreeSet<&str> {
         "rust" => it.starts_with("pub use"),
         _ => language == "typescript" && it.starts_with('{'),
     };
-    let items = document.outline.imports.iter().map(|it| it.of(text)).filter(is_export).flat_map(|it| it.split(','));
+    let items =
+        document.outline.imports.iter().map(|it| it.span.of(text)).filter(is_export).flat_map(|it| it.split(','));
     let declared: FxHashSet<&str> =
         document.outline.children(None).map(|it| &*document.outline.symbols[it].name).collect();
     let names = items.filter_map(|it| words(it).last()).filter(|it| !it.starts_with('_') && !declared.contains(it));

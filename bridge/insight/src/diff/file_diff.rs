@@ -149,7 +149,7 @@ impl<'a> Side<'a> {
             }
         }
         let statement = |span: &Span| span.of(document.source.text()).split_whitespace().collect::<Vec<_>>().join(" ");
-        let imports = outline.imports.iter().map(statement).collect();
+        let imports = outline.imports.iter().map(|import| statement(&import.span)).collect();
         Self { document, digests: hashers.iter().map(Hasher::finish).collect(), units, imports }
     }
 

@@ -9,44 +9,65 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-use crate::syntax::grammar::Compiled;
-use crate::syntax::{Outline, Skip, Symbol, outliner};
-use crate::text::Span;
 use scan::Block;
 
-/// What makes a block's members valid C#. The line end closes a `//` comment at the block's end.
+use crate::outline::{Import, Outline, Skip, Symbol};
+use crate::outliner::{self, Parser};
+use crate::text::{Span, sort_and_drop_overlaps};
+
+/// The text before a block's members that makes them valid C#.
 const OPENING: &str = "class C{";
+/// The text after them. Its line end closes a `//` comment at the block's end.
 const CLOSING: &str = "\n}";
 
 /// The outline of `text`, not yet arranged.
-pub(super) fn extract(csharp: &Compiled, text: &str) -> Result<Outline, Skip> {
+pub(super) fn extract(csharp: &Parser, text: &str) -> Result<Outline, Skip> {
     let found = scan::scan(text);
-    let mut outline = Outline {
-        prose: found.comments.clone(),
-        comments: found.comments,
-        imports: found.imports,
-        ..Outline::default()
-    };
+    let mut outline = Outline { prose: found.comments.clone(), comments: found.comments, ..Outline::default() };
+    for span in found.imports {
+        outline.imports.push(read_import(csharp, text, span));
+    }
     for block in &found.blocks {
         add_block(csharp, &mut outline, block)?;
     }
-    for spans in [&mut outline.prose, &mut outline.comments] {
-        spans.sort_unstable();
-        // In a half-written block, the grammar can take a Razor comment for part of a string.
-        spans.dedup_by(|later, earlier| later.start < earlier.end);
-    }
+    // In a half-written block, the grammar can take a Razor comment for part of a string.
+    sort_and_drop_overlaps(&mut outline.prose);
+    sort_and_drop_overlaps(&mut outline.comments);
     Ok(outline)
 }
 
-fn add_block(csharp: &Compiled, outline: &mut Outline, block: &Block) -> Result<(), Skip> {
+/// Reads the `using ...` at `span` as a C# directive, which differs only in needing a semicolon.
+fn read_import(csharp: &Parser, text: &str, span: Span) -> Import {
+    let directive = format!("{};", span.of(text).trim_end_matches(';'));
+    let parsed = outliner::extract(csharp, &directive).unwrap_or_default();
+    let mut import = parsed.imports.into_iter().next().unwrap_or_default();
+    import.span = span;
+    for alias in &mut import.aliases {
+        alias.name_span = alias.name_span.shifted(span.start);
+        alias.original_span = alias.original_span.map(|original| original.shifted(span.start));
+    }
+    import
+}
+
+fn add_block(csharp: &Parser, outline: &mut Outline, block: &Block) -> Result<(), Skip> {
     let class = [OPENING, &block.code, CLOSING].concat();
     let inner = outliner::extract(csharp, &class)?;
-    for symbol in inner.symbols {
+    for mut symbol in inner.symbols {
         // This leaves out the wrapping class, and what error recovery makes of it.
         let is_member = symbol.extent.start as usize >= OPENING.len() && !symbol.name_span.is_empty();
         if is_member {
-            outline.symbols.push(block.place_symbol(symbol));
+            block.place_symbol(&mut symbol);
+            outline.symbols.push(symbol);
         }
+    }
+    for mut conditional in inner.conditionals {
+        conditional.end = block.place(conditional.end);
+        for branch in &mut conditional.branches {
+            branch.directive.span = block.place(branch.directive.span);
+            branch.directive.argument = block.place(branch.directive.argument);
+            branch.body = block.place(branch.body);
+        }
+        outline.conditionals.push(conditional);
     }
     outline.prose.extend(inner.prose.into_iter().map(|span| block.place(span)));
     outline.comments.extend(inner.comments.into_iter().map(|span| block.place(span)));
@@ -61,14 +82,13 @@ impl Block {
         Span::new(in_file(span.start), in_file(span.end))
     }
 
-    fn place_symbol(&self, symbol: Symbol) -> Symbol {
-        Symbol {
-            extent: self.place(symbol.extent),
-            statement: symbol.statement.map(|span| self.place(span)),
-            name_span: self.place(symbol.name_span),
-            attributes: symbol.attributes.iter().map(|&span| self.place(span)).collect(),
-            doc: symbol.doc.map(|span| self.place(span)),
-            ..symbol
+    fn place_symbol(&self, symbol: &mut Symbol) {
+        symbol.extent = self.place(symbol.extent);
+        symbol.statement = symbol.statement.map(|span| self.place(span));
+        symbol.name_span = self.place(symbol.name_span);
+        symbol.doc = symbol.doc.map(|span| self.place(span));
+        for attribute in &mut symbol.attributes {
+            *attribute = self.place(*attribute);
         }
     }
 }

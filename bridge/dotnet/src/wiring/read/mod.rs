@@ -85,7 +85,7 @@ impl Facts {
             path: document.path.clone(),
             outline: outline.clone(),
             lines: outline.symbols.iter().map(|symbol| lines.line_of(symbol.name_span.start) + 1).collect(),
-            usings: outline.imports.iter().filter_map(|span| using(span.of(text))).collect(),
+            usings: outline.imports.iter().filter_map(|import| using(import.span.of(text))).collect(),
             parameters: symbols
                 .filter_map(|(id, it)| Some((id, parameters::of_symbol(it, &document.source)?)))
                 .collect(),

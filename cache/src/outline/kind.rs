@@ -1,3 +1,5 @@
+//! The kinds of declaration, and the groups that features sort them into.
+
 use serde::{Deserialize, Serialize};
 
 /// What a declaration is. The numbers are those of the Language Server Protocol.
@@ -53,16 +55,18 @@ impl Kind {
         NAMES.iter().map(|(kind, _)| *kind)
     }
 
+    /// The kind that the Language Server Protocol gives this number.
     pub fn from_number(number: i64) -> Option<Kind> {
         Self::all().find(|kind| *kind as i64 == number)
     }
 
-    /// Takes `enum_member`, `EnumMember` and `enum member` alike.
+    /// The kind with this name. It takes `enum_member`, `EnumMember` and `enum member` alike.
     pub fn from_name(name: &str) -> Option<Kind> {
         let bare = |name: &str| name.replace(['_', ' ', '-'], "").to_ascii_lowercase();
         Self::all().find(|kind| bare(kind.name()) == bare(name))
     }
 
+    /// The name that tools show, such as `enum_member`.
     pub fn name(self) -> &'static str {
         NAMES.iter().find(|(kind, _)| *kind == self).map_or("", |(_, name)| name)
     }
@@ -77,10 +81,12 @@ impl Kind {
         matches!(self, Kind::Namespace | Kind::Package)
     }
 
+    /// Whether it declares a type, which includes an alias.
     pub fn is_type(self) -> bool {
         matches!(self, Kind::Class | Kind::Enum | Kind::Interface | Kind::Struct | Kind::Type)
     }
 
+    /// Whether it is a function of some sort. A property is not, even if it has code.
     pub fn is_callable(self) -> bool {
         matches!(self, Kind::Method | Kind::Constructor | Kind::Function | Kind::Operator)
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::tokens::{Token, bracket_step, tokens};
+use crate::languages::lexer::{Token, bracket_step, tokens};
 use crate::text::Span;
 
 /// How far ahead the end of a macro's arguments, or of a qualified name, is looked for.
@@ -64,7 +64,7 @@ const OPERATORS: &[&str] = &[
     "while",
 ];
 
-pub(super) fn mask(text: &str) -> Vec<u8> {
+pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
     let mut masked = text.as_bytes().to_vec();
     let code = without_directives(text, &mut masked);
     hide_macros(&code, &mut masked);
@@ -154,7 +154,7 @@ fn is_name(token: &str) -> bool {
     is_word(token) && !SPECIFIERS.contains(&token) && !OPERATORS.contains(&token)
 }
 
-pub(super) fn is_macro(token: &str) -> bool {
+pub(in crate::languages) fn is_macro(token: &str) -> bool {
     token.len() > 2 && is_word(token) && !token.contains(char::is_lowercase)
 }
 

@@ -1,0 +1,54 @@
+//! Respells valid C# that the grammar rejects, since recovering from it can cost a whole class.
+
+/// No change begins or ends a comment or a string, so none does harm inside one.
+pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
+    let mut mask = Mask { text, bytes: text.as_bytes().to_vec() };
+
+    // Contextual keywords as names: `if (async)`, `System.nint`.
+    mask.respell_if("async", "_", |_, after| after.trim_start().starts_with(|c| ")],;.:=!?&|^+-<>}".contains(c)));
+    for native in ["nint", "nuint"] {
+        mask.respell_if(native, "_", |before, after| before.ends_with('.') || after.trim_start().starts_with('('));
+    }
+
+    // Pointer expressions: `*++p`, `*--p`, `*p++ = 0`, `*(int*)-1`.
+    mask.respell("*++", "*  ");
+    mask.respell("*--", "*  ");
+    for step in ["++", "--"] {
+        mask.respell_if(step, "  ", |_, after| starts_with_assignment(after));
+    }
+    mask.respell_if("*)", "*)_", |_, after| starts_with_number(after));
+    mask.respell_if("*) ", "*) _", |_, after| starts_with_number(after));
+
+    // Inside `#if`, the grammar's scanner takes this for the start of a verbatim string.
+    mask.respell("\"@\"", "\"_");
+    mask.bytes
+}
+
+fn starts_with_assignment(text: &str) -> bool {
+    ["=", "+=", "-=", "|=", "&=", "^="].iter().any(|operator| text.trim_start().starts_with(operator))
+}
+
+fn starts_with_number(text: &str) -> bool {
+    text.strip_prefix('-').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit())
+}
+
+struct Mask<'t> {
+    text: &'t str,
+    bytes: Vec<u8>,
+}
+
+impl Mask<'_> {
+    /// Writes `new` over the start of each `old`.
+    fn respell(&mut self, old: &str, new: &str) {
+        self.respell_if(old, new, |_, _| true);
+    }
+
+    /// Like [`Self::respell`], but only where `is_meant` accepts the text before and after `old`.
+    fn respell_if(&mut self, old: &str, new: &str, is_meant: impl Fn(&str, &str) -> bool) {
+        for at in memchr::memmem::find_iter(self.text.as_bytes(), old) {
+            if is_meant(&self.text[..at], &self.text[at + old.len()..]) {
+                self.bytes[at..at + new.len()].copy_from_slice(new.as_bytes());
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Rewrites the common Kotlin that the grammar misreads.
+
+use crate::languages::lexer::{bracket_step, tokens};
+use crate::text::Span;
+
+/// The words that a declaration can go on with after its annotations.
+const OPENING_WORDS: &[&str] = &[
+    "abstract",
+    "actual",
+    "annotation",
+    "class",
+    "const",
+    "data",
+    "enum",
+    "expect",
+    "external",
+    "fun",
+    "infix",
+    "inline",
+    "interface",
+    "internal",
+    "lateinit",
+    "object",
+    "open",
+    "operator",
+    "private",
+    "public",
+    "sealed",
+    "suspend",
+    "tailrec",
+    "typealias",
+    "val",
+    "value",
+    "var",
+];
+
+/// A modifier that any declaration may have, and that stands in for its annotations.
+const STAND_IN: &[u8] = b"open";
+
+pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
+    let mut masked = text.as_bytes().to_vec();
+    // The grammar does not know the prefix of `$$"..."`.
+    for (at, _) in text.match_indices("$$\"") {
+        masked[at..at + 2].fill(b' ');
+    }
+    hide_annotations(text, &mut masked);
+    join_constructors(text, &mut masked);
+    masked
+}
+
+/// Outside a class, `@Service @Named("cart") class Cart {}` is read as an expression. Shown as a
+/// modifier, the annotations still lie inside the declaration's node.
+fn hide_annotations(text: &str, masked: &mut [u8]) {
+    let mut end = 0;
+    for (start, _) in text.match_indices('@') {
+        // Only a declaration that is not indented is taken to be outside a class.
+        let starts_line = start == 0 || text[..start].ends_with('\n');
+        if !starts_line || start < end {
+            continue;
+        }
+        let Some(annotations) = leading_annotations(text, start) else { return };
+        end = annotations.last().map_or(start, |last| last.end as usize);
+        let next = tokens(&text[end..]).find(|token| !token.is_comment());
+        if end - start >= STAND_IN.len() && next.is_some_and(|next| OPENING_WORDS.contains(&next.text)) {
+            masked[start..end].fill(b' ');
+            masked[start..start + STAND_IN.len()].copy_from_slice(STAND_IN);
+        }
+    }
+}
+
+/// The run of annotations that begins at `start`, or `None` if it lasts to the end of the text.
+pub(in crate::languages) fn leading_annotations(text: &str, start: usize) -> Option<Vec<Span>> {
+    let mut annotations: Vec<Span> = Vec::new();
+    let mut depth = 0;
+    for token in tokens(text.get(start..)?) {
+        let span = token.span.shifted(start as u32);
+        if depth == 0 && token.text == "@" {
+            annotations.push(span);
+        } else if let Some(last) = annotations.last_mut()
+            // Outside its parentheses, an annotation goes on until the first blank or comment.
+            && (depth > 0 || (last.end == span.start && !token.is_comment()))
+        {
+            last.end = span.end;
+        } else {
+            return Some(annotations);
+        }
+        depth += bracket_step(token.text);
+    }
+    None
+}
+
+/// Blanks the line ends between a class's name and its `constructor`, which would end the class.
+fn join_constructors(text: &str, masked: &mut [u8]) {
+    let mut line_start = 0;
+    // The end of a line such as `class Cart`, while only annotations have followed it.
+    let mut header_end: Option<usize> = None;
+    for line in text.split_inclusive('\n') {
+        let code = line.trim();
+        let is_constructor = code.split_once("constructor(").is_some_and(|(before, _)| !before.contains("class "));
+        if is_constructor && let Some(header_end) = header_end {
+            for byte in &mut masked[header_end..line_start] {
+                if byte.is_ascii_whitespace() {
+                    *byte = b' ';
+                }
+            }
+        }
+
+        if code.contains("class ") && !code.contains(['{', '/', '*']) && !code.ends_with([')', '(']) {
+            header_end = Some(line_start + line.trim_end().len());
+        } else if is_constructor || !code.starts_with('@') || code.contains("//") {
+            header_end = None;
+        }
+        line_start += line.len();
+    }
+}

@@ -1,0 +1,80 @@
+//! Boils an outline down to the little that the index keeps in memory about each file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::outline::{Outline, Skip, Symbol};
+use crate::text::Source;
+use crate::text::words::{WordFilter, WordSet};
+
+/// What the index needs to tell whether a file may declare or use a name, without opening it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    /// The distinct names that the file declares, one a line.
+    pub(crate) names: String,
+    /// The words of its code, which leaves out comments and strings.
+    pub(crate) words: WordFilter,
+    pub(crate) skip: Option<Skip>,
+    /// The words on the lines that the grammar could not make sense of, if there are such lines.
+    pub(crate) damaged_words: Option<WordFilter>,
+    /// Whether the text holds U+FFFD, as that of a file in an unknown encoding does.
+    pub(crate) has_replacement_character: bool,
+    /// See [`Source::may_be_misread`].
+    pub(crate) may_be_misread: bool,
+}
+
+pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
+    let text = source.text();
+    let may_be_misread = source.may_be_misread();
+    // In a text that may have been decoded wrongly, what seems to be a string may be code.
+    let prose = if may_be_misread { &[] } else { outline.prose.as_slice() };
+
+    let mut words = WordSet::default();
+    let mut code_start = 0;
+    for span in prose {
+        words.add_text(text.get(code_start..span.start as usize).unwrap_or_default());
+        code_start = span.end as usize;
+    }
+    words.add_text(text.get(code_start..).unwrap_or_default());
+
+    // A quoted name, such as a module's, is declared without being a word of the code.
+    let names = distinct_names(outline.symbols.iter());
+    words.add_text(&names);
+
+    Summary {
+        names,
+        words: words.into_filter(),
+        skip: outline.skip,
+        damaged_words: damaged_words(outline, source),
+        may_be_misread,
+        has_replacement_character: text.contains(char::REPLACEMENT_CHARACTER),
+    }
+}
+
+/// The names of `symbols`, sorted, one a line and each once.
+pub(crate) fn distinct_names<'a>(symbols: impl Iterator<Item = &'a Symbol>) -> String {
+    let mut names: Vec<&str> = symbols.map(|symbol| &*symbol.name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.join("\n")
+}
+
+fn damaged_words(outline: &Outline, source: &Source) -> Option<WordFilter> {
+    let misread = outline.misread();
+    if misread.is_empty() {
+        return None;
+    }
+
+    let lines = source.lines();
+    let mut words = WordSet::default();
+    // Damaged spans can overlap, and no line needs reading twice.
+    let mut next_unread = 0;
+    for damage in &misread {
+        let first = lines.line_of(damage.start).max(next_unread);
+        let last = lines.line_of(damage.end);
+        for line in first..=last {
+            words.add_text(source.line(line).unwrap_or_default());
+        }
+        next_unread = next_unread.max(last + 1);
+    }
+    Some(words.into_filter())
+}
