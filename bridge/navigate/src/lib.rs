@@ -21,6 +21,7 @@ pub mod references;
 pub mod resolve;
 pub mod search;
 pub mod server_outline;
+pub mod supertypes;
 
 pub use aliases::alias_given;
 
