@@ -5,7 +5,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::Word;
-use symbridge_navigate::graph::head_name;
+use symbridge_navigate::supertypes::base_name;
 use tokio_util::sync::CancellationToken;
 
 use crate::aliases::Aliases;
@@ -50,7 +50,7 @@ impl Bases {
     fn add_type(&mut self, graph: &Graph, aliases: &Aliases, vertex: usize) {
         let node = self.types[vertex];
         let Some(symbol) = graph.symbol(node) else { return };
-        let parts = match graph.habits.language {
+        let parts = match graph.language.name {
             "csharp" if symbol.is_partial => Some(Wanted::Part(symbol.type_parameters.len())),
             "csharp" => None,
             "ruby" => Some(Wanted::Any),
@@ -61,8 +61,8 @@ impl Bases {
             self.link(graph, aliases, vertex, Word::of(&symbol.name), wanted);
         }
         for written in &symbol.bases {
-            let name = head_name(written);
-            let is_exact = graph.habits.is_strict && !aliases.has(Word::of(name));
+            let name = base_name(written);
+            let is_exact = graph.rules().has_strict_lookup && !aliases.has(Word::of(name));
             let wanted = if is_exact { Wanted::Generic(written.contains('<')) } else { Wanted::Any };
             if !self.link(graph, aliases, vertex, Word::of(name), wanted) {
                 self.foreign.entry(node).or_default().push(name.into());

@@ -16,13 +16,15 @@ use tokio_util::sync::CancellationToken;
 use crate::aliases::Aliases;
 use crate::cargo::Packages;
 use crate::hierarchy::{Hierarchy, has_members};
-use crate::implicit::Judge;
+use crate::implicit::ImplicitUses;
 use crate::reach::KnownRuns;
 use crate::resolve::Resolver;
 use crate::scopes::Scopes;
 use crate::sets::Sets;
 use crate::test_patterns::TestPatterns;
-use crate::{File, FileFacts, Form, Graph, Habits, Homes, How, Kin, Links, Node, NodeId, Unit, Use, test_cases};
+use crate::{
+    File, FileFacts, Graph, Homes, Links, MentionKind, Node, NodeFacts, NodeId, TypeRelation, Use, UseKind, test_cases,
+};
 
 /// What a graph rests on besides its sources.
 #[derive(Default)]
@@ -33,16 +35,15 @@ pub(crate) struct Manifests {
 }
 
 impl Manifests {
-    pub(crate) fn read(index: &Index, habits: &Habits, projects: Arc<Projects>) -> Self {
-        let packages = if habits.language == "rust" { Packages::read(index) } else { Packages::default() };
-        let language = Language::named(habits.language).unwrap_or(Language::plain());
+    pub(crate) fn read(index: &Index, language: &Language, projects: Arc<Projects>) -> Self {
+        let packages = if language.name == "rust" { Packages::read(index) } else { Packages::default() };
         Self { projects, packages, test_patterns: TestPatterns::read(index, language) }
     }
 }
 
 /// `facts` are in path order.
 pub(crate) fn build(
-    habits: &'static Habits,
+    language: &'static Language,
     facts: Vec<Arc<FileFacts>>,
     manifests: Manifests,
     coverage: Coverage,
@@ -50,7 +51,7 @@ pub(crate) fn build(
 ) -> Result<Graph> {
     let (files, nodes, links, tests, hierarchy, named, homes, known_runs) = Default::default();
     let mut graph = Graph {
-        habits,
+        language,
         files,
         nodes,
         links,
@@ -86,9 +87,9 @@ fn add_nodes(graph: &mut Graph, facts: Vec<Arc<FileFacts>>) {
     let mut folders = FxHashMap::default();
     for facts in facts {
         let (file, first) = (graph.files.len(), graph.nodes.len());
-        for unit in &facts.units {
+        for unit in &facts.nodes {
             unit.names.iter().for_each(|&name| graph.named.entry(name).or_default().push(graph.nodes.len()));
-            graph.nodes.push(Node { file, owner: unit.owner.map(|owner| first + owner), gate: None });
+            graph.nodes.push(Node { file, owner: unit.owner.map(|owner| first + owner), required_type: None });
         }
         let folder = *folders.entry(facts.file.path.parent()).or_insert(file);
         graph.files.push(File { facts, nodes: first..graph.nodes.len(), home: 0, folder });
@@ -101,11 +102,11 @@ fn add_homes(graph: &mut Graph, mut packages: Packages, cancelled: &Cancellation
     for file in &mut graph.files {
         cancelled.check()?;
         let own = (graph.projects.holding(&file.facts.file.path), packages.holding(&file.facts.file.path));
-        let may_borrow_source = |unit: &Unit| {
+        let may_borrow_source = |unit: &NodeFacts| {
             unit.has_attribute(&["path"])
-                || unit.mentions.iter().any(|(it, _)| it.name == include && it.form == Form::Bare)
+                || unit.mentions.iter().any(|(it, _)| it.name == include && it.kind == MentionKind::Bare)
         };
-        own.1.filter(|_| file.facts.units.iter().any(may_borrow_source)).inspect(|&it| packages.open(it));
+        own.1.filter(|_| file.facts.nodes.iter().any(may_borrow_source)).inspect(|&it| packages.open(it));
         file.home = *numbers.entry(own.clone()).or_insert(homes.len());
         if file.home == homes.len() {
             homes.push(own);
@@ -131,7 +132,7 @@ fn add_gates(graph: &mut Graph, opened: &FxHashSet<Word>) {
     // The first type of each name in each folder, and under `None` the first of all.
     let mut first_types = FxHashMap::<(Word, Option<usize>), NodeId>::default();
     for node in types(graph) {
-        for &name in &graph.unit(node).names {
+        for &name in &graph.node_facts(node).names {
             first_types.entry((name, Some(graph.file_of(node).folder))).or_insert(node);
             first_types.entry((name, None)).or_insert(node);
         }
@@ -149,8 +150,8 @@ fn add_gates(graph: &mut Graph, opened: &FxHashSet<Word>) {
             let is_type = has_members(graph, owner) && type_named(graph.name(owner), None).is_some();
             is_type && graph.kind(owner) != Some(Kind::Module) && !opened.contains(&Word::of(graph.name(owner)))
         };
-        if !graph.unit(node).is_extension_method {
-            graph.nodes[node].gate = owner.filter(is_gate);
+        if !graph.node_facts(node).is_extension_method {
+            graph.nodes[node].required_type = owner.filter(is_gate);
         }
         graph.nodes[node].owner = owner;
     }
@@ -158,12 +159,12 @@ fn add_gates(graph: &mut Graph, opened: &FxHashSet<Word>) {
 
 /// Nothing names a block that extends a library's type, so the types in its header stand for it.
 fn add_stand_ins(graph: &mut Graph) {
-    let type_names: FxHashSet<Word> = types(graph).flat_map(|node| &graph.unit(node).names).copied().collect();
+    let type_names: FxHashSet<Word> = types(graph).flat_map(|node| &graph.node_facts(node).names).copied().collect();
     for node in 0..graph.nodes.len() {
         if graph.kind(node) != Some(Kind::Extension) || type_names.contains(&Word::of(graph.name(node))) {
             continue;
         }
-        let unit = graph.unit(node);
+        let unit = graph.node_facts(node);
         let in_header = unit.mentions.iter().map(|(mention, _)| mention.name);
         for name in in_header.filter(|name| !unit.names.contains(name)).collect::<FxHashSet<_>>() {
             if let Some(nodes) = graph.named.get_mut(&name) {
@@ -179,9 +180,9 @@ fn types(graph: &Graph) -> impl Iterator<Item = NodeId> {
 
 fn link(graph: &Graph, aliases: &Aliases, opened: &FxHashSet<Word>, cancelled: &CancellationToken) -> Result<Links> {
     let all = 0..graph.nodes.len();
-    let judge = Judge::new(graph, cancelled)?;
-    let entrances = if graph.habits.is_csharp() {
-        graph.counterparts_by_home(Kin::Family, |_| true, cancelled)?
+    let judge = ImplicitUses::new(graph, cancelled)?;
+    let entrances = if graph.language.name == "csharp" {
+        graph.counterparts_by_home(TypeRelation::Family, |_| true, cancelled)?
     } else {
         vec![Vec::new(); all.len()]
     };
@@ -197,13 +198,13 @@ fn link(graph: &Graph, aliases: &Aliases, opened: &FxHashSet<Word>, cancelled: &
     for node in all.clone() {
         cancelled.check()?;
         let Some(holder) = holder(graph, node) else { continue };
-        uses[node].push(Use::new(groups.join(&[], &[holder]), How::Within, 0));
-        if judge.why(node).is_some() && !tests.contains(&node) {
+        uses[node].push(Use::new(groups.join(&[], &[holder]), UseKind::Within, 0));
+        if judge.reason(node).is_some() && !tests.contains(&node) {
             implied[holder].push(node);
         }
     }
     for (node, members) in implied.iter().enumerate().filter(|(_, members)| !members.is_empty()) {
-        uses[node].push(Use::new(groups.join(&[], members), How::Implied, 0));
+        uses[node].push(Use::new(groups.join(&[], members), UseKind::Implied, 0));
     }
     let is_public_data = |&node: &NodeId| {
         let symbol = graph.symbol(node).filter(|it| it.visibility == Visibility::Public);
@@ -211,14 +212,17 @@ fn link(graph: &Graph, aliases: &Aliases, opened: &FxHashSet<Word>, cancelled: &
     };
     let discoverable: Vec<NodeId> = all.clone().filter(|&node| judge.is_discoverable(node)).collect();
     let data: Vec<NodeId> = all.clone().filter(is_public_data).collect();
-    for (calls, found) in [(graph.habits.scanners, discoverable), (graph.habits.serializers, data)] {
+    for (calls, found) in [(graph.rules().type_scanners, discoverable), (graph.rules().serializers, data)] {
         // The project's own method of such a name is followed as any other.
-        let calls: FxHashSet<Word> = calls.split_whitespace().map(Word::of).collect();
+        let calls: FxHashSet<Word> = calls.iter().copied().map(Word::of).collect();
         let group = groups.join(&[], &found);
         for node in all.clone().filter(|_| !calls.is_empty()) {
-            let call =
-                graph.unit(node).mentions.iter().find(|(it, _)| it.form != Form::Text && calls.contains(&it.name));
-            uses[node].extend(call.map(|&(_, offset)| Use::new(group, How::Reflected, offset)));
+            let call = graph
+                .node_facts(node)
+                .mentions
+                .iter()
+                .find(|(it, _)| it.kind != MentionKind::Text && calls.contains(&it.name));
+            uses[node].extend(call.map(|&(_, offset)| Use::new(group, UseKind::Reflected, offset)));
         }
     }
     Ok(Links::new(uses, groups))
@@ -245,20 +249,22 @@ fn named_uses(
     let mut all = Vec::with_capacity(file.nodes.len());
     for node in file.nodes.clone() {
         cancelled.check()?;
-        let context =
-            (graph.outwards(node).find(|&it| has_members(graph, it)), graph.kind(node).is_some_and(Kind::is_callable));
+        let context = (
+            graph.self_and_owners(node).find(|&it| has_members(graph, it)),
+            graph.kind(node).is_some_and(Kind::is_callable),
+        );
         let mut uses = Vec::new();
-        for (mention, offset) in &graph.unit(node).mentions {
+        for (mention, offset) in &graph.node_facts(node).mentions {
             if !resolver.may_know(mention.name) {
                 continue;
             }
             let group = *known.entry((context, *mention)).or_insert_with(|| resolver.meanings(node, mention));
-            let how = match mention.form {
-                Form::Text => How::Spelt,
-                Form::Module => How::Imported,
-                _ => How::Named,
+            let kind = match mention.kind {
+                MentionKind::Text => UseKind::InString,
+                MentionKind::Module => UseKind::Imported,
+                _ => UseKind::Named,
             };
-            uses.extend(group.map(|group| Use::new(group, how, *offset)));
+            uses.extend(group.map(|group| Use::new(group, kind, *offset)));
         }
         all.push(uses);
     }

@@ -15,8 +15,8 @@ use symbridge_servers::Session;
 use symbridge_workspace::Query;
 use tokio::time::Instant;
 
-use crate::units::Units;
-use crate::{Graph, How, Kin, Links, NodeId};
+use crate::units::NodeLayout;
+use crate::{Graph, Links, NodeId, TypeRelation, UseKind};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 /// More than a server answers in that time.
@@ -53,12 +53,11 @@ pub fn deadline(query: &Query) -> Instant {
 /// Goes through `uses` in order, for as long as there is time.
 pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, deadline: Instant) -> Result<Confirmed> {
     let mut confirmed = Confirmed::default();
-    let server =
-        query.workspace.supervisor.existing(graph.habits.language).filter(|it| graph.is_of_disk && it.is_warm());
+    let server = query.workspace.supervisor.existing(graph.language.name).filter(|it| graph.is_of_disk && it.is_warm());
     let Some(server) = server else { return Ok(confirmed) };
     let Ok(lease) = server.ready(deadline).await else { return Ok(confirmed) };
     let session: Arc<Session> = lease.clone();
-    uses.retain(|&(node, at)| graph.links.uses[node][at].how == How::Named);
+    uses.retain(|&(node, at)| graph.links.uses[node][at].kind == UseKind::Named);
     uses.truncate(MAX_USES);
     for batch in uses.chunks(USES_AT_ONCE).take_while(|_| Instant::now() < deadline) {
         let (own_graph, mut batch) = (graph.clone(), batch.to_vec());
@@ -97,7 +96,7 @@ pub fn places(query: &Query, graph: &Graph, (node, at): UseId) -> Vec<Site> {
     let rest = text.get(offset as usize..).unwrap_or_default();
     let name = word_spans(rest).next().map_or("", |span| span.of(rest));
     let within = graph.symbol(node).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
-    let units = Units::of(&document);
+    let units = NodeLayout::of(&document);
     let own = node - graph.file_of(node).nodes.start;
     let is_own =
         |span: &Span| span.start == offset || units.at(span.start) == own && !any_holds(&outline.imports, span.start);
@@ -115,7 +114,7 @@ fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> 
         Definition::NotCode => return true,
         // Another project may be known to the server only by its assembly.
         Definition::Foreign(location) => {
-            let outermost = graph.outwards(target).last().map_or("", |it| graph.name(it));
+            let outermost = graph.self_and_owners(target).last().map_or("", |it| graph.name(it));
             return foreign_place(index, &location.target).contains(outermost);
         }
     };
@@ -124,10 +123,10 @@ fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> 
     let node = file.node_of(id);
     let declared = if kind == Kind::Constructor { graph.nodes[node].owner.unwrap_or(node) } else { node };
     let is_namesake = graph.name(declared) == graph.name(target);
-    let is_part = is_namesake && graph.hierarchy.has(Kin::Ancestors, declared, target);
+    let is_part = is_namesake && graph.hierarchy.has(TypeRelation::Ancestors, declared, target);
     // Other `#if` branches and partial methods declare one member twice.
     let is_twin = graph.nodes[declared].owner == graph.nodes[target].owner
         && is_namesake
         && graph.symbol(declared).map(|it| &it.parameters) == graph.symbol(target).map(|it| &it.parameters);
-    declared == target || is_part || is_twin || graph.is_counterpart(Kin::Family, declared, target)
+    declared == target || is_part || is_twin || graph.is_counterpart(TypeRelation::Family, declared, target)
 }

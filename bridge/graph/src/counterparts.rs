@@ -7,23 +7,23 @@ use symbridge_cache::text::words::Word;
 use tokio_util::sync::CancellationToken;
 
 use crate::sets::{NodesByKey, PartId};
-use crate::{Graph, Kin, NodeId};
+use crate::{Graph, NodeId, TypeRelation};
 
 impl Graph {
     /// Those in the `kin` of its type. It goes through all namesakes, so to ask about every node, use
     /// [`Self::counterparts_by_home`].
-    pub(crate) fn counterparts(&self, kin: Kin, member: NodeId) -> impl Iterator<Item = NodeId> {
-        let namesakes = self.unit(member).names.first().map_or(&[][..], |&name| self.named(name));
+    pub(crate) fn counterparts(&self, kin: TypeRelation, member: NodeId) -> impl Iterator<Item = NodeId> {
+        let namesakes = self.node_facts(member).names.first().map_or(&[][..], |&name| self.named(name));
         namesakes.iter().copied().filter(move |&other| self.is_counterpart(kin, member, other))
     }
 
     /// Whether `other` is one of `member`, in the `kin` of its type.
-    pub(crate) fn is_counterpart(&self, kin: Kin, member: NodeId, other: NodeId) -> bool {
+    pub(crate) fn is_counterpart(&self, kin: TypeRelation, member: NodeId, other: NodeId) -> bool {
         let (Some(owner), Some(other_owner)) = (self.nodes[member].owner, self.owner_as_counterpart(other)) else {
             return false;
         };
         owner != other_owner
-            && self.unit(member).names.first().is_some_and(|name| self.unit(other).names.contains(name))
+            && self.node_facts(member).names.first().is_some_and(|name| self.node_facts(other).names.contains(name))
             && self.overload_key(member) == self.overload_key(other)
             && self.hierarchy.has(kin, owner, other_owner)
     }
@@ -31,7 +31,7 @@ impl Graph {
     /// By node, whether it has one that `is_wanted` accepts in the `kin` of its type.
     pub fn with_counterpart(
         &self,
-        kin: Kin,
+        kin: TypeRelation,
         is_wanted: impl Fn(NodeId) -> bool,
         cancelled: &CancellationToken,
     ) -> Result<Vec<bool>> {
@@ -41,7 +41,7 @@ impl Graph {
     /// By node, of those that `is_wanted` accepts in the `kin` of its type, one for each home that has any.
     pub(crate) fn counterparts_by_home(
         &self,
-        kin: Kin,
+        kin: TypeRelation,
         is_wanted: impl Fn(NodeId) -> bool,
         cancelled: &CancellationToken,
     ) -> Result<Vec<Vec<NodeId>>> {
@@ -62,7 +62,7 @@ impl Graph {
     }
 
     fn is_known_as(&self, node: NodeId, name: Word) -> bool {
-        self.unit(node).names.first() == Some(&name)
+        self.node_facts(node).names.first() == Some(&name)
     }
 
     /// A nested type stands in for nothing.
@@ -72,7 +72,7 @@ impl Graph {
 
     /// Members that differ in this are different overloads.
     fn overload_key(&self, node: NodeId) -> u8 {
-        if self.habits.is_strict { self.unit(node).arity.1 } else { 0 }
+        if self.rules().has_strict_lookup { self.node_facts(node).arity.1 } else { 0 }
     }
 }
 
@@ -96,7 +96,7 @@ impl<'a> Candidates<'a> {
         Self { graph, by_owner: entries.into_values().collect(), samples: FxHashMap::default() }
     }
 
-    fn by_home(&mut self, kin: Kin, member: NodeId) -> Vec<NodeId> {
+    fn by_home(&mut self, kin: TypeRelation, member: NodeId) -> Vec<NodeId> {
         let graph = self.graph;
         let Some(owner) = graph.nodes[member].owner else { return Vec::new() };
         let sets = &graph.hierarchy.sets;

@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use symbridge_cache::index::{Document, IndexedFile};
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId, TOP_LEVEL_NAME};
 use symbridge_cache::text::words::{Word, find_whole, is_word_char, word_spans, words};
 use symbridge_cache::text::{RelPath, Span, any_holds};
 use symbridge_navigate::name_path::Printer;
 
-use crate::mentions::{ANY_COUNT, Form, Mention, module_name};
-use crate::units::Units;
-use crate::{Habits, mentions};
+use crate::mentions;
+use crate::mentions::{ANY_COUNT, Mention, MentionKind, module_name};
+use crate::units::NodeLayout;
 
 pub struct FileFacts {
     pub file: IndexedFile,
     pub outline: Arc<Outline>,
     pub(crate) printer: Printer,
-    pub units: Vec<Unit>,
+    pub nodes: Vec<NodeFacts>,
     pub is_generated: bool,
     /// The words of its imports.
     pub imported: FxHashSet<Word>,
@@ -30,7 +31,7 @@ pub struct FileFacts {
 }
 
 #[derive(Default)]
-pub struct Unit {
+pub struct NodeFacts {
     pub symbol: Option<SymbolId>,
     pub(crate) owner: Option<usize>,
     /// What code calls it.
@@ -52,11 +53,11 @@ pub struct Unit {
 }
 
 impl FileFacts {
-    pub(crate) fn of(document: &Document, habits: &Habits) -> Self {
+    pub(crate) fn of(document: &Document, language: &Language) -> Self {
         let outline = &document.outline;
-        let layout = Units::of(document);
-        let mut units: Vec<Unit> = std::iter::zip(&layout.symbols, &layout.owners)
-            .map(|(&symbol, &owner)| Unit { symbol, owner, ..describe(document, habits, symbol) })
+        let layout = NodeLayout::of(document);
+        let mut units: Vec<NodeFacts> = std::iter::zip(&layout.symbols, &layout.owners)
+            .map(|(&symbol, &owner)| NodeFacts { symbol, owner, ..describe(document, language, symbol) })
             .collect();
         for (id, owner) in std::iter::zip(&layout.symbols, &layout.owners) {
             let constructor = id.map(|id| &outline.symbols[id]).filter(|it| it.kind == Kind::Constructor);
@@ -67,13 +68,14 @@ impl FileFacts {
             }
         }
         let mut seen = FxHashSet::default();
-        mentions::scan(document, habits, |span, mention| {
+        mentions::scan(document, language, |span, mention| {
             let unit = layout.at(span.start);
             let symbol = layout.symbols[unit].map(|id| &outline.symbols[id]);
             if symbol.is_some_and(|it| it.name_span.holds(span.start) && !it.is_partial && it.kind != Kind::Extension) {
                 return;
             }
-            let runs_on_load = habits.is_script && symbol.is_some_and(|it| runs_on_load(document, it, span, &mention));
+            let runs_on_load =
+                language.linking.is_script && symbol.is_some_and(|it| runs_on_load(document, it, span, &mention));
             for unit in std::iter::once(unit).chain(runs_on_load.then_some(0)) {
                 if seen.insert((unit, mention)) {
                     units[unit].mentions.push((mention, span.start));
@@ -84,7 +86,7 @@ impl FileFacts {
             file: document.file(),
             outline: outline.clone(),
             printer: Printer::new(document),
-            units,
+            nodes: units,
             is_generated: document.is_generated(),
             imported: FxHashSet::default(),
             sees_all: true,
@@ -93,22 +95,22 @@ impl FileFacts {
         };
         // A template also gets imports from other files, and its own are among its mentions.
         if document.grammar.can_parse() {
-            facts.read_imports(document, habits);
+            facts.read_imports(document, language);
         }
         facts
     }
 
     /// The name of each of its mentions.
     pub fn mentioned(&self) -> impl Iterator<Item = Word> {
-        self.units.iter().flat_map(|unit| &unit.mentions).map(|(mention, _)| mention.name)
+        self.nodes.iter().flat_map(|unit| &unit.mentions).map(|(mention, _)| mention.name)
     }
 
     /// All that it declares or names.
     pub fn words(&self) -> impl Iterator<Item = Word> {
-        self.mentioned().chain(self.units.iter().flat_map(|unit| &unit.names).copied())
+        self.mentioned().chain(self.nodes.iter().flat_map(|unit| &unit.names).copied())
     }
 
-    fn read_imports(&mut self, document: &Document, habits: &Habits) {
+    fn read_imports(&mut self, document: &Document, language: &Language) {
         let (text, mut imported) = (document.source.text(), FxHashSet::default());
         let mut sees_all = self.outline.imports.is_empty();
         for import in self.outline.imports.iter().map(|import| import.span) {
@@ -124,16 +126,17 @@ impl FileFacts {
                 self.aliases.extend(words(meaning).map(|name| (Word::of(alias), Word::of(name))));
             }
             // `import own from './file'` gives a name to that file's default export.
-            let source = statement.split(['"', '\'']).nth(1).filter(|_| habits.language == "typescript");
+            let source = statement.split(['"', '\'']).nth(1).filter(|_| language.name == "typescript");
             let own = spans.get(1).filter(|it| !statement[..it.start as usize].contains(['{', '*']));
             self.aliases.extend(
                 own.zip(source).map(|(own, file)| (Word::of(own.of(statement)), default_export(&RelPath::parse(file)))),
             );
             let has_path_after = |span: &&Span| statement[span.end as usize..].starts_with(['.', ':']);
-            if habits.is_script {
-                let modules = names.iter().map(|name| (Mention::plain(Word::of(name), Form::Module), import.start));
-                self.units[0].mentions.extend(modules);
-            } else if !habits.is_csharp() {
+            if language.linking.is_script {
+                let modules =
+                    names.iter().map(|name| (Mention::plain(Word::of(name), MentionKind::Module), import.start));
+                self.nodes[0].mentions.extend(modules);
+            } else if language.name != "csharp" {
                 self.opened.extend(spans.iter().filter(has_path_after).map(|span| Word::of(span.of(statement))));
             } else if names.contains(&"static") {
                 self.opened.extend(names.iter().map(|name| Word::of(name)));
@@ -143,23 +146,26 @@ impl FileFacts {
     }
 }
 
-impl Unit {
+impl NodeFacts {
     pub fn has_attribute(&self, names: &[&str]) -> bool {
         self.attributes.iter().any(|it| names.contains(&&**it))
     }
 }
 
-fn describe(document: &Document, habits: &Habits, id: Option<SymbolId>) -> Unit {
+fn describe(document: &Document, language: &Language, id: Option<SymbolId>) -> NodeFacts {
     let (text, outline) = (document.source.text(), &document.outline);
     let Some(symbol) = id.map(|id| &outline.symbols[id]) else {
-        let is_named = habits.is_script || !document.grammar.can_parse();
-        return Unit { names: is_named.then(|| module_name(&document.path)).into_iter().collect(), ..Unit::default() };
+        let is_named = language.linking.is_script || !document.grammar.can_parse();
+        return NodeFacts {
+            names: is_named.then(|| module_name(&document.path)).into_iter().collect(),
+            ..NodeFacts::default()
+        };
     };
     let mut attributes: Vec<Box<str>> = symbol.attributes.iter().flat_map(|it| attribute_names(it.of(text))).collect();
     // Go's attributes are comments.
     let line_above = || text[..symbol.extent.start as usize].trim_end().rsplit('\n').next().unwrap_or_default();
     let is_exported =
-        habits.language == "go" && ["//export ", "//go:linkname "].iter().any(|it| line_above().starts_with(it));
+        language.name == "go" && ["//export ", "//go:linkname "].iter().any(|it| line_above().starts_with(it));
     attributes.extend(is_exported.then(|| "export".into()));
     let is_fixture = attributes.iter().any(|it| &**it == "fixture");
     let mut names = match (&*symbol.name, symbol.kind) {
@@ -175,15 +181,15 @@ fn describe(document: &Document, habits: &Habits, id: Option<SymbolId>) -> Unit 
     names.extend(attributes.iter().any(|it| &**it == "CollectionDefinition").then_some("Collection"));
     let is_default = symbol.signature.starts_with("export default");
     let body = Span { start: symbol.name_span.end, ..symbol.extent }.of(text);
-    Unit {
+    NodeFacts {
         names: names.into_iter().map(Word::of).chain(is_default.then(|| default_export(&document.path))).collect(),
         arity: arity(symbol),
         is_computed: is_computed(symbol, body),
-        is_extension_method: habits.is_csharp() && symbol.kind == Kind::Method && has_receiver(symbol),
-        dispatches_by_name: habits.is_script && symbol.kind.is_callable() && dispatches_by_name(body),
+        is_extension_method: language.name == "csharp" && symbol.kind == Kind::Method && has_receiver(symbol),
+        dispatches_by_name: language.linking.is_script && symbol.kind.is_callable() && dispatches_by_name(body),
         is_autouse: is_fixture && in_attributes().any(|it| it.contains("autouse")),
         attributes,
-        ..Unit::default()
+        ..NodeFacts::default()
     }
 }
 

@@ -11,13 +11,13 @@ use tokio_util::sync::CancellationToken;
 
 use crate::aliases::Aliases;
 use crate::bases::Bases;
-use crate::components::components;
 use crate::sets::{SetId, Sets};
 use crate::{Graph, NodeId};
+use symbridge_navigate::supertypes::{Component, condense};
 
 /// A set of the types that one type is related to.
 #[derive(Clone, Copy)]
-pub enum Kin {
+pub enum TypeRelation {
     /// The type itself, its other parts, and all that it derives from.
     Ancestors,
     /// Without the type and its other parts.
@@ -30,7 +30,7 @@ pub enum Kin {
     Family,
 }
 
-/// By [`Kin`].
+/// By [`TypeRelation`].
 type Kinship = [SetId; 5];
 
 #[derive(Default)]
@@ -43,25 +43,21 @@ pub struct Hierarchy {
     foreign_bases: FxHashMap<NodeId, Vec<Box<str>>>,
 }
 
-/// Types that are all each other's ancestors: the parts of one type, or a cycle.
-#[derive(Default)]
-struct Component {
-    types: Vec<NodeId>,
-    bases: Vec<usize>,
-    derived: Vec<usize>,
-}
-
 impl Hierarchy {
     pub(crate) fn of(graph: &Graph, aliases: &Aliases, cancelled: &CancellationToken) -> Result<Self> {
         let bases = Bases::of(graph, aliases, cancelled)?;
-        let components = condense(&bases);
+        let mut components = condense(&bases.edges);
+        for component in &mut components {
+            component.types = component.types.iter().filter_map(|&it| bases.types.get(it)).copied().collect();
+        }
         let mut hierarchy = Self { foreign_bases: bases.foreign, ..Self::default() };
         hierarchy.empty = hierarchy.sets.join(&[], &[]);
         hierarchy.add_kinships(&components, cancelled)?;
         for (&name, nodes) in &graph.named {
             if nodes.iter().all(|&node| has_members(graph, node) && graph.kind(node) != Some(Kind::Type)) {
                 cancelled.check()?;
-                let families: Vec<SetId> = nodes.iter().map(|&node| hierarchy.set(Kin::Family, node)).collect();
+                let families: Vec<SetId> =
+                    nodes.iter().map(|&node| hierarchy.set(TypeRelation::Family, node)).collect();
                 hierarchy.families_by_name.insert(name, hierarchy.sets.join(&families, &[]));
             }
         }
@@ -72,24 +68,24 @@ impl Hierarchy {
     /// Each set is made of those of the components next to it, and so shares their parts.
     fn add_kinships(&mut self, components: &[Component], cancelled: &CancellationToken) -> Result<()> {
         let mut all: Vec<Kinship> = vec![[self.empty; 5]; components.len()];
-        let mut join = |all: &[Kinship], kin: Kin, others: &[usize], types: &[NodeId]| {
+        let mut join = |all: &[Kinship], kin: TypeRelation, others: &[usize], types: &[NodeId]| {
             let sets: Vec<SetId> = others.iter().map(|&other| all[other][kin as usize]).collect();
             self.sets.join(&sets, types)
         };
         for (at, Component { types, bases, .. }) in components.iter().enumerate() {
             cancelled.check()?;
-            all[at][Kin::ProperAncestors as usize] = join(&all, Kin::Ancestors, bases, &[]);
-            all[at][Kin::Ancestors as usize] = join(&all, Kin::ProperAncestors, &[at], types);
+            all[at][TypeRelation::ProperAncestors as usize] = join(&all, TypeRelation::Ancestors, bases, &[]);
+            all[at][TypeRelation::Ancestors as usize] = join(&all, TypeRelation::ProperAncestors, &[at], types);
         }
         for (at, Component { types, derived, .. }) in components.iter().enumerate().rev() {
             cancelled.check()?;
-            all[at][Kin::ProperDescendants as usize] = join(&all, Kin::Descendants, derived, &[]);
-            all[at][Kin::Descendants as usize] = join(&all, Kin::ProperDescendants, &[at], types);
+            all[at][TypeRelation::ProperDescendants as usize] = join(&all, TypeRelation::Descendants, derived, &[]);
+            all[at][TypeRelation::Descendants as usize] = join(&all, TypeRelation::ProperDescendants, &[at], types);
             // The family of a derived type has this one's ancestors in it already.
-            all[at][Kin::Family as usize] = if derived.is_empty() {
-                all[at][Kin::Ancestors as usize]
+            all[at][TypeRelation::Family as usize] = if derived.is_empty() {
+                all[at][TypeRelation::Ancestors as usize]
             } else {
-                join(&all, Kin::Family, derived, &[])
+                join(&all, TypeRelation::Family, derived, &[])
             };
         }
         for (component, kinship) in components.iter().zip(all) {
@@ -99,7 +95,7 @@ impl Hierarchy {
     }
 
     /// It is empty for a node that has no members.
-    pub(crate) fn set(&self, kin: Kin, node: NodeId) -> SetId {
+    pub(crate) fn set(&self, kin: TypeRelation, node: NodeId) -> SetId {
         self.kinships.get(&node).map_or(self.empty, |kinship| kinship[kin as usize])
     }
 
@@ -108,13 +104,13 @@ impl Hierarchy {
         self.families_by_name.get(&name).copied()
     }
 
-    /// In order. There can be thousands, so to ask about every node, use [`Graph::with_kin`].
-    pub fn list(&self, kin: Kin, node: NodeId) -> Cow<'_, [NodeId]> {
+    /// In order. There can be thousands, so to ask about every node, use [`Graph::with_relative`].
+    pub fn list(&self, kin: TypeRelation, node: NodeId) -> Cow<'_, [NodeId]> {
         self.sets.nodes(self.set(kin, node))
     }
 
     /// Whether `other` is among the `kin` of `node`.
-    pub fn has(&self, kin: Kin, node: NodeId, other: NodeId) -> bool {
+    pub fn has(&self, kin: TypeRelation, node: NodeId, other: NodeId) -> bool {
         self.sets.contains(self.set(kin, node), other)
     }
 
@@ -126,37 +122,17 @@ impl Hierarchy {
 
 impl Graph {
     /// By node, whether any of its `kin` is one that `is_wanted` accepts.
-    pub fn with_kin(&self, kin: Kin, is_wanted: impl Fn(NodeId) -> bool) -> Vec<bool> {
+    pub fn with_relative(&self, kin: TypeRelation, is_wanted: impl Fn(NodeId) -> bool) -> Vec<bool> {
         let by_set = self.hierarchy.sets.having(is_wanted);
         (0..self.nodes.len()).map(|node| by_set[self.hierarchy.set(kin, node)]).collect()
     }
 
     /// By node, whether any of its `kin` derives from a library's type whose name `is_wanted` accepts.
-    pub fn with_foreign_base(&self, kin: Kin, is_wanted: impl Fn(&str) -> bool) -> Vec<bool> {
-        self.with_kin(kin, |node| self.hierarchy.foreign_bases(node).any(&is_wanted))
+    pub fn with_foreign_base(&self, kin: TypeRelation, is_wanted: impl Fn(&str) -> bool) -> Vec<bool> {
+        self.with_relative(kin, |node| self.hierarchy.foreign_bases(node).any(&is_wanted))
     }
 }
 
 pub(crate) fn has_members(graph: &Graph, node: NodeId) -> bool {
     graph.kind(node).is_some_and(Kind::has_members)
-}
-
-/// Each comes after its bases.
-fn condense(bases: &Bases) -> Vec<Component> {
-    let vertices = components(&bases.edges);
-    let mut component_of = vec![0; bases.edges.len()];
-    let mut all: Vec<Component> = Vec::with_capacity(vertices.len());
-    for (at, own) in vertices.iter().enumerate() {
-        own.iter().for_each(|&vertex| component_of[vertex] = at);
-        let types = own.iter().filter_map(|&vertex| bases.types.get(vertex)).copied().collect();
-        all.push(Component { types, ..Component::default() });
-        for &base in own.iter().flat_map(|&vertex| &bases.edges[vertex]) {
-            let base = component_of[base];
-            if base != at {
-                all[at].bases.push(base);
-                all[base].derived.push(at);
-            }
-        }
-    }
-    all
 }

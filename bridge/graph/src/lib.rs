@@ -8,13 +8,12 @@ mod bases;
 mod batch;
 mod build;
 mod cargo;
-mod components;
 pub mod confirm;
 mod counterparts;
 mod facts;
-mod habits;
 mod hierarchy;
 pub mod implicit;
+mod languages;
 mod links;
 mod mentions;
 pub mod neighbours;
@@ -30,18 +29,19 @@ pub mod test_cases;
 mod test_patterns;
 #[cfg(test)]
 mod tests;
-pub mod units;
+mod units;
 pub mod usage;
 mod view;
 
-pub use facts::{FileFacts, Unit, arity, takes_arguments};
-pub use habits::{Habits, family_of};
-pub use hierarchy::Kin;
-pub use links::{How, Links, Use};
-pub use mentions::Form;
+pub use facts::{FileFacts, NodeFacts, arity, takes_arguments};
+pub use hierarchy::TypeRelation;
+pub use languages::{family_of, graph_language, graph_languages};
+pub use links::{Links, Use, UseKind};
+pub use mentions::MentionKind;
 pub use sets::{PartId, SetId};
 pub use store::{Graphs, all_graphs, graph, locate, locate_line};
-pub use view::View;
+pub use units::NodeLayout;
+pub use view::Overlay;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -49,6 +49,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
@@ -61,7 +62,7 @@ use test_cases::TestCase;
 pub type NodeId = usize;
 
 pub struct Graph {
-    pub habits: &'static Habits,
+    pub language: &'static Language,
     /// In path order.
     pub files: Vec<File>,
     pub nodes: Vec<Node>,
@@ -91,7 +92,7 @@ pub struct Node {
     /// The type or module that it is a member of.
     pub owner: Option<NodeId>,
     /// The type that has to be in use for it to run.
-    pub gate: Option<NodeId>,
+    pub required_type: Option<NodeId>,
 }
 
 /// The distinct sets of .NET projects that compile a file, and the Cargo packages. A file of none
@@ -106,6 +107,10 @@ struct Homes {
 }
 
 impl Graph {
+    pub fn rules(&self) -> &'static symbridge_cache::languages::LinkingRules {
+        &self.language.linking
+    }
+
     pub fn facts(&self, node: NodeId) -> &FileFacts {
         &self.file_of(node).facts
     }
@@ -118,13 +123,13 @@ impl Graph {
         &self.facts(node).file.path
     }
 
-    pub fn unit(&self, node: NodeId) -> &Unit {
+    pub fn node_facts(&self, node: NodeId) -> &NodeFacts {
         let file = self.file_of(node);
-        &file.facts.units[node - file.nodes.start]
+        &file.facts.nodes[node - file.nodes.start]
     }
 
     pub fn symbol(&self, node: NodeId) -> Option<&Symbol> {
-        self.unit(node).symbol.map(|id| &self.facts(node).outline.symbols[id])
+        self.node_facts(node).symbol.map(|id| &self.facts(node).outline.symbols[id])
     }
 
     pub fn kind(&self, node: NodeId) -> Option<Kind> {
@@ -138,14 +143,14 @@ impl Graph {
     /// Its name path, or for a file its path.
     pub fn title(&self, node: NodeId) -> String {
         let facts = self.facts(node);
-        match self.unit(node).symbol {
+        match self.node_facts(node).symbol {
             Some(id) => facts.printer.print(id),
             None => facts.file.path.to_string(),
         }
     }
 
     /// `node`, and then what it is a member of, innermost first.
-    pub fn outwards(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn self_and_owners(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| self.nodes[node].owner)
     }
 
@@ -175,7 +180,7 @@ impl Graph {
 
 impl File {
     pub fn node_of(&self, id: SymbolId) -> NodeId {
-        let unit = |id| self.facts.units.binary_search_by_key(&Some(id), |unit| unit.symbol).ok();
+        let unit = |id| self.facts.nodes.binary_search_by_key(&Some(id), |unit| unit.symbol).ok();
         self.nodes.start + std::iter::once(id).chain(self.facts.outline.ancestors(id)).find_map(unit).unwrap_or(0)
     }
 }

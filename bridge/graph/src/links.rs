@@ -24,17 +24,17 @@ pub struct Links {
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
     group: u32,
-    pub how: How,
+    pub kind: UseKind,
     /// Its first place in the user's file, if it has one.
     pub offset: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum How {
+pub enum UseKind {
     /// By a name in code.
     Named,
     /// By a name in a string or a template.
-    Spelt,
+    InString,
     Imported,
     /// A scanner or serializer may come upon it.
     Reflected,
@@ -45,8 +45,8 @@ pub enum How {
 }
 
 impl Use {
-    pub(crate) fn new(group: SetId, how: How, offset: u32) -> Self {
-        Self { group: group as u32, how, offset }
+    pub(crate) fn new(group: SetId, kind: UseKind, offset: u32) -> Self {
+        Self { group: group as u32, kind, offset }
     }
 
     pub fn group(&self) -> SetId {
@@ -84,8 +84,8 @@ impl Links {
     }
 
     /// By node, whether it is the target of any use of this sort.
-    pub fn used(&self, how: How) -> Vec<bool> {
-        let is_so = |&(node, at): &(NodeId, usize)| self.uses[node][at].how == how;
+    pub fn used(&self, kind: UseKind) -> Vec<bool> {
+        let is_so = |&(node, at): &(NodeId, usize)| self.uses[node][at].kind == kind;
         let by_group: Vec<bool> = self.users.iter().map(|users| users.iter().any(is_so)).collect();
         let by_part: Vec<bool> = self.groups_with.iter().map(|groups| groups.iter().any(|&it| by_group[it])).collect();
         self.parts_with.iter().map(|parts| parts.iter().any(|&part| by_part[part])).collect()
@@ -112,8 +112,8 @@ impl Links {
         let mut uses = self.uses.clone();
         let mut groups = self.groups.clone();
         for ((node, at), targets) in changes {
-            let Use { how, offset, .. } = uses[node][at];
-            uses[node][at] = Use::new(groups.add(Union::of(targets)), how, offset);
+            let Use { kind, offset, .. } = uses[node][at];
+            uses[node][at] = Use::new(groups.add(Union::of(targets)), kind, offset);
         }
         Self::new(uses, groups)
     }

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::Language;
 use symbridge_cache::text::words::{Word, is_word_char, word_spans, words};
 use symbridge_cache::text::{RelPath, Span, any_holds};
-
-use crate::Habits;
 
 /// A longer string is text, not a name or a path.
 const MAX_NAMING_STRING: u32 = 160;
@@ -14,14 +13,14 @@ pub(crate) const ANY_COUNT: (u8, u8) = (0, u8::MAX);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mention {
     pub name: Word,
-    pub form: Form,
+    pub kind: MentionKind,
     /// The least and most arguments that it may be called with here.
     pub(crate) arguments: Option<(u8, u8)>,
     pub(crate) is_generic: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Form {
+pub enum MentionKind {
     Bare,
     /// Before `=` or `:`, as in an initializer or a pattern.
     Assigned,
@@ -45,28 +44,29 @@ impl Mention {
 
     /// The capitalised name before its dot.
     pub(crate) fn receiver(&self) -> Option<Word> {
-        match self.form {
-            Form::Of(name) | Form::OfStatic(name) => Some(name),
+        match self.kind {
+            MentionKind::Of(name) | MentionKind::OfStatic(name) => Some(name),
             _ => None,
         }
     }
 
-    pub(crate) fn plain(name: Word, form: Form) -> Self {
-        Self { name, form, arguments: None, is_generic: false }
+    pub(crate) fn plain(name: Word, kind: MentionKind) -> Self {
+        Self { name, kind, arguments: None, is_generic: false }
     }
 }
 
 /// Shows `found` each mention outside comments and imports, with its place.
-pub(crate) fn scan(document: &Document, habits: &Habits, mut found: impl FnMut(Span, Mention)) {
+pub(crate) fn scan(document: &Document, language: &Language, mut found: impl FnMut(Span, Mention)) {
     let (text, outline) = (document.source.text(), &document.outline);
     let names = |code| word_spans(code).filter(|span| !code.as_bytes()[span.start as usize].is_ascii_digit());
     if !document.grammar.can_parse() || outline.skip.is_some() {
-        return names(text).for_each(|span| found(span, Mention::plain(Word::of(span.of(text)), Form::Text)));
+        return names(text).for_each(|span| found(span, Mention::plain(Word::of(span.of(text)), MentionKind::Text)));
     }
     let code = without_prose(document);
-    let calls = if habits.is_strict { argument_counts(code.as_bytes()) } else { Vec::new() };
+    let calls = if language.linking.has_strict_lookup { argument_counts(code.as_bytes()) } else { Vec::new() };
     let is_receiver = |span: &Span| code[span.end as usize..].trim_start().starts_with('.');
-    let capitalised = names(&code).filter(|span| habits.is_strict && span.of(&code).starts_with(char::is_uppercase));
+    let capitalised = names(&code)
+        .filter(|span| language.linking.has_strict_lookup && span.of(&code).starts_with(char::is_uppercase));
     let values: FxHashSet<&str> = capitalised.filter(|span| !is_receiver(span)).map(|span| span.of(&code)).collect();
     for span in names(&code).filter(|span| !any_holds(&outline.imports, span.start)) {
         let (before, after) = (code[..span.start as usize].trim_end(), code[span.end as usize..].trim_start());
@@ -75,20 +75,20 @@ pub(crate) fn scan(document: &Document, habits: &Habits, mut found: impl FnMut(S
             let at = calls.binary_search_by_key(&(code.len() - past_types.len()), |(at, _)| *at);
             at.map_or(ANY_COUNT, |at| calls[at].1)
         });
-        let (name, form) = (Word::of(span.of(&code)), form(habits, before, after, &values));
-        found(span, Mention { name, form, arguments, is_generic: after.starts_with('<') });
+        let (name, kind) = (Word::of(span.of(&code)), form(language, before, after, &values));
+        found(span, Mention { name, kind, arguments, is_generic: after.starts_with('<') });
     }
     for string in outline.prose.iter().filter(|it| !any_holds(&outline.comments, it.start)) {
         let content = unquoted(string.of(text));
         if content.contains(char::is_whitespace) || string.end - string.start > MAX_NAMING_STRING {
-            placeholders(content).for_each(|word| found(*string, Mention::plain(Word::of(word), Form::Text)));
+            placeholders(content).for_each(|word| found(*string, Mention::plain(Word::of(word), MentionKind::Text)));
             continue;
         }
-        if habits.is_script {
-            found(*string, Mention::plain(module_name(&RelPath::parse(content)), Form::Module));
+        if language.linking.is_script {
+            found(*string, Mention::plain(module_name(&RelPath::parse(content)), MentionKind::Module));
         }
         if !content.contains('/') && !any_holds(&outline.imports, string.start) {
-            words(content).for_each(|word| found(*string, Mention::plain(Word::of(word), Form::Text)));
+            words(content).for_each(|word| found(*string, Mention::plain(Word::of(word), MentionKind::Text)));
         }
     }
 }
@@ -132,27 +132,31 @@ fn without_prose(document: &Document) -> String {
     code
 }
 
-fn form(habits: &Habits, before: &str, after: &str, values: &FxHashSet<&str>) -> Form {
+fn form(language: &Language, before: &str, after: &str, values: &FxHashSet<&str>) -> MentionKind {
     // The mark of a private name, as in `this.#size`.
-    let before = before.strip_suffix('#').filter(|_| habits.language == "typescript").unwrap_or(before);
+    let before = before.strip_suffix('#').filter(|_| language.name == "typescript").unwrap_or(before);
     let strip_access = |text| [".", "->", "::"].iter().find_map(|access| str::strip_suffix(text, access));
     let Some(rest) = strip_access(before).filter(|_| !before.ends_with("..")) else {
         let is_assigned = after.starts_with(['=', ':']) && !["==", "=>", "::"].iter().any(|it| after.starts_with(it));
-        let is_destructured = !habits.is_strict && before.ends_with(['{', ',']) && after.starts_with([',', '}']);
-        return if is_assigned || is_destructured { Form::Assigned } else { Form::Bare };
+        let is_destructured =
+            !language.linking.has_strict_lookup && before.ends_with(['{', ',']) && after.starts_with([',', '}']);
+        return if is_assigned || is_destructured { MentionKind::Assigned } else { MentionKind::Bare };
     };
     let rest = rest.trim_end();
     let earlier = rest.trim_end_matches(is_word_char);
     match &rest[earlier.len()..] {
-        "" => Form::Member,
-        _ if strip_access(earlier.trim_end()).is_some() => Form::Member,
-        "self" | "this" | "cls" if habits.is_script => Form::Own,
-        "base" if habits.is_csharp() => Form::Own,
-        name if habits.is_strict && name.starts_with(char::is_uppercase) && !values.contains(name) => {
-            Form::OfStatic(Word::of(name))
+        "" => MentionKind::Member,
+        _ if strip_access(earlier.trim_end()).is_some() => MentionKind::Member,
+        "self" | "this" | "cls" if language.linking.is_script => MentionKind::Own,
+        "base" if language.name == "csharp" => MentionKind::Own,
+        name if language.linking.has_strict_lookup
+            && name.starts_with(char::is_uppercase)
+            && !values.contains(name) =>
+        {
+            MentionKind::OfStatic(Word::of(name))
         }
-        name if name.starts_with(char::is_uppercase) => Form::Of(Word::of(name)),
-        _ => Form::Member,
+        name if name.starts_with(char::is_uppercase) => MentionKind::Of(Word::of(name)),
+        _ => MentionKind::Member,
     }
 }
 

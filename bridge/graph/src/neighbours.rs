@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::confirm::{Confirmed, UseId, confirm};
 use crate::odds::{FEW_MEANINGS, Odds};
 use crate::sets::{SetId, sort_and_dedup};
-use crate::{Graph, How, Kin, NodeId};
+use crate::{Graph, NodeId, TypeRelation, UseKind};
 
 const FEW_DECLARATIONS: usize = 8;
 
@@ -41,7 +41,7 @@ impl Edge {
         let Some(meant) = answers.0.get(&self.id) else { return Some(self.certainty) };
         if meant.binary_search(&named).is_err() {
             // Elsewhere a server guesses at types, so its no is not sure.
-            return if graph.habits.is_nominal { None } else { Some(self.certainty) };
+            return if graph.rules().has_nominal_types { None } else { Some(self.certainty) };
         }
         // That a type is used does not show that its constructor or operator is.
         Some(if named == self.used { Certainty::Confirmed } else { self.certainty })
@@ -80,14 +80,14 @@ impl Graph {
         let mut odds = Odds::new(self);
         let mut edges = Vec::new();
         for (number, &user) in declarations.iter().enumerate() {
-            for (at, link) in self.links.uses[user].iter().enumerate().filter(|(_, it)| it.how == How::Named) {
+            for (at, link) in self.links.uses[user].iter().enumerate().filter(|(_, it)| it.kind == UseKind::Named) {
                 cancelled.check()?;
                 // Each part of a type names all the parts, which the first has shown already.
                 if number > 0 && self.links.groups.contains(link.group(), user) {
                     continue;
                 }
                 let targets = self.links.targets(link);
-                let outside = targets.iter().filter(|&&used| !self.outwards(user).any(|it| it == used));
+                let outside = targets.iter().filter(|&&used| !self.self_and_owners(user).any(|it| it == used));
                 edges.extend(outside.filter_map(|&used| odds.edge((user, at), used)));
             }
         }
@@ -102,7 +102,7 @@ impl Graph {
         let is_of_tests = |node| tests.contains(&node) || self.projects.is_test_code(self.path(node));
         let is_own = |edge: &Edge| {
             let owner = self.nodes[edge.used].owner.map(|it| self.name(it));
-            self.outwards(edge.user).skip(1).any(|it| Some(self.name(it)) == owner)
+            self.self_and_owners(edge.user).skip(1).any(|it| Some(self.name(it)) == owner)
         };
         edges.retain(|edge| match edge.certainty {
             Certainty::Confirmed => true,
@@ -115,23 +115,25 @@ impl Graph {
 
     /// What has no name, as a constructor, is used by whatever uses its type.
     pub(crate) fn named_as(&self, node: NodeId) -> NodeId {
-        self.nodes[node].owner.filter(|_| self.unit(node).names.is_empty()).unwrap_or(node)
+        self.nodes[node].owner.filter(|_| self.node_facts(node).names.is_empty()).unwrap_or(node)
     }
 
     /// What implements, overrides or derives from `node`, and for a member what it implements or overrides.
     pub fn relatives(&self, node: NodeId) -> Vec<NodeId> {
         if self.kind(node).is_some_and(Kind::has_members) {
-            return self.hierarchy.list(Kin::ProperDescendants, node).into_owned();
+            return self.hierarchy.list(TypeRelation::ProperDescendants, node).into_owned();
         }
-        let mut found =
-            self.counterparts(Kin::Ancestors, node).chain(self.counterparts(Kin::Descendants, node)).collect();
+        let mut found = self
+            .counterparts(TypeRelation::Ancestors, node)
+            .chain(self.counterparts(TypeRelation::Descendants, node))
+            .collect();
         sort_and_dedup(&mut found);
         found
     }
 }
 
 /// Lets a ready server confirm edges or take them away. Each pair is left once, the surest first.
-pub async fn settle(
+pub async fn confirm_edges(
     query: &Query,
     graph: &Arc<Graph>,
     mut edges: Vec<Edge>,

@@ -7,7 +7,7 @@ use symbridge_cache::text::words::{Word, pieces};
 use crate::confirm::UseId;
 use crate::neighbours::{Certainty, Edge};
 use crate::sets::SMALL;
-use crate::{Graph, How, Kin, NodeId, PartId};
+use crate::{Graph, NodeId, PartId, TypeRelation, UseKind};
 
 /// A name with more meanings than this says little about which is meant.
 pub(crate) const FEW_MEANINGS: usize = 3;
@@ -37,7 +37,7 @@ impl<'a> Odds<'a> {
     /// Code inside a declaration is no user of it.
     pub(crate) fn edge_into(&mut self, id @ (user, _): UseId, used: NodeId) -> Option<Edge> {
         let named = self.graph.named_as(used);
-        if self.graph.outwards(user).any(|it| it == named) {
+        if self.graph.self_and_owners(user).any(|it| it == named) {
             return None;
         }
         Some(Edge { used, ..self.edge(id, named)? })
@@ -46,13 +46,13 @@ impl<'a> Odds<'a> {
     pub(crate) fn edge(&mut self, id @ (user, at): UseId, used: NodeId) -> Option<Edge> {
         let graph = self.graph;
         let link = &graph.links.uses[user][at];
-        let is_likely = match link.how {
-            How::Named => {
+        let is_likely = match link.kind {
+            UseKind::Named => {
                 let is_rare = graph.links.few_targets(link, FEW_MEANINGS).is_some();
                 is_rare && (self.owner(used).is_none() || is_telling(graph.name(used)))
                     || self.is_near(graph.nodes[user].file, used)
             }
-            How::Spelt if is_telling(graph.name(used)) || !graph.facts(user).file.grammar.can_parse() => false,
+            UseKind::InString if is_telling(graph.name(used)) || !graph.facts(user).file.grammar.can_parse() => false,
             _ => return None,
         };
         Some(Edge { user, used, id, certainty: if is_likely { Certainty::Likely } else { Certainty::Possible } })
@@ -61,7 +61,7 @@ impl<'a> Odds<'a> {
     /// The type that `used` is called on.
     pub(crate) fn owner(&self, used: NodeId) -> Option<NodeId> {
         let graph = self.graph;
-        if graph.unit(used).is_extension_method {
+        if graph.node_facts(used).is_extension_method {
             return None;
         }
         graph.nodes[used].owner.filter(|&it| graph.kind(it) != Some(Kind::Module))
@@ -71,7 +71,7 @@ impl<'a> Odds<'a> {
     pub(crate) fn is_near(&mut self, file: usize, used: NodeId) -> bool {
         let graph = self.graph;
         let Some(owner) = self.owner(used) else { return file == graph.nodes[used].file };
-        let kin = [Kin::Ancestors, Kin::Descendants].map(|kin| graph.hierarchy.set(kin, owner));
+        let kin = [TypeRelation::Ancestors, TypeRelation::Descendants].map(|kin| graph.hierarchy.set(kin, owner));
         kin.iter().flat_map(|&set| graph.hierarchy.sets.parts_of(set)).any(|&part| self.names_any(file, part))
     }
 

@@ -18,7 +18,7 @@ use crate::batch::{BATCH, TestTable, Tests};
 use crate::confirm::UseId;
 use crate::sets::sort_and_dedup;
 use crate::starts::{Start, Starts};
-use crate::{Graph, How, Links, NodeId};
+use crate::{Graph, Links, NodeId, UseKind};
 
 const MAX_KEPT_BYTES: usize = 32 << 20;
 
@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
     fn new(graph: &'a Graph, links: &'a Links, cancelled: &'a CancellationToken) -> Self {
         let mut gated = vec![Vec::new(); graph.nodes.len()];
         for (id, node) in graph.nodes.iter().enumerate() {
-            if let Some(gate) = node.gate {
+            if let Some(gate) = node.required_type {
                 gated[gate].push(id);
             }
         }
@@ -165,7 +165,8 @@ impl<'a> Walk<'a> {
                 touched.extend(sets.part(part).iter().filter(|&&node| names.add(node, by_part.get(part))));
             }
             for node in touched {
-                let allowed = graph.nodes[node].gate.map_or(in_sight[graph.file_of(node).home], |gate| runs.get(gate));
+                let allowed =
+                    graph.nodes[node].required_type.map_or(in_sight[graph.file_of(node).home], |gate| runs.get(gate));
                 if runs.add(node, names.get(node).and(allowed)) {
                     due.push(node);
                 }
@@ -280,7 +281,7 @@ impl Trails {
             uses.push((node, at));
             path.push(next);
         }
-        let depth = uses.iter().filter(|&&(node, at)| walk.links.uses[node][at].how == How::Named).count();
+        let depth = uses.iter().filter(|&&(node, at)| walk.links.uses[node][at].kind == UseKind::Named).count();
         Some(Reached { test: start.test, path, uses, depth })
     }
 }

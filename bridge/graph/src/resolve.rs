@@ -11,12 +11,12 @@ use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::Word;
 
 use crate::aliases::Aliases;
-use crate::habits::BareNames;
 use crate::hierarchy::has_members;
-use crate::mentions::{Form, Mention};
+use crate::mentions::{Mention, MentionKind};
 use crate::scopes::{Conditions, Question, Receiver, Scopes};
 use crate::sets::{NodesByKey, PartId, SMALL, SetId, Sets, Union};
-use crate::{Graph, Kin, NodeId};
+use crate::{Graph, NodeId, TypeRelation};
+use symbridge_cache::languages::rules::linking::BareNames;
 
 pub(crate) struct Resolver<'a> {
     graph: &'a Graph,
@@ -86,7 +86,7 @@ impl<'a> Resolver<'a> {
             }
             if conditions.inside_owner {
                 let families: Vec<SetId> =
-                    graph.outwards(user).map(|it| graph.hierarchy.set(Kin::Family, it)).collect();
+                    graph.self_and_owners(user).map(|it| graph.hierarchy.set(TypeRelation::Family, it)).collect();
                 left = self.keep_members(left, Key::Host, &families);
             }
             if conditions.through_owner {
@@ -99,9 +99,9 @@ impl<'a> Resolver<'a> {
 
     fn question(&self, user: NodeId, mention: &Mention) -> Question {
         let facts = self.graph.facts(user);
-        let form = if mention.receiver().is_some() { Form::Member } else { mention.form };
+        let kind = if mention.receiver().is_some() { MentionKind::Member } else { mention.kind };
         Question {
-            mention: Mention { form, ..*mention },
+            mention: Mention { kind, ..*mention },
             receiver: self.receiver(user, mention),
             home: self.graph.file_of(user).home,
             is_imported: facts.sees_all || facts.imported.contains(&mention.name),
@@ -110,19 +110,24 @@ impl<'a> Resolver<'a> {
 
     fn receiver(&self, user: NodeId, mention: &Mention) -> Receiver {
         let graph = self.graph;
-        let types_around = || graph.outwards(user).filter(|&node| has_members(graph, node));
-        match (mention.form, graph.habits.bare_names) {
-            (Form::Own, _) if types_around().next().is_some() => Receiver::Own,
-            (Form::Bare | Form::Assigned, BareNames::OwnMembers) => Receiver::Own,
-            (Form::Bare | Form::Assigned, BareNames::Imported) if !graph.kind(user).is_some_and(Kind::is_callable) => {
+        let types_around = || graph.self_and_owners(user).filter(|&node| has_members(graph, node));
+        match (mention.kind, graph.rules().bare_names) {
+            (MentionKind::Own, _) if types_around().next().is_some() => Receiver::Own,
+            (MentionKind::Bare | MentionKind::Assigned, BareNames::OwnMembers) => Receiver::Own,
+            (MentionKind::Bare | MentionKind::Assigned, BareNames::Imported)
+                if !graph.kind(user).is_some_and(Kind::is_callable) =>
+            {
                 Receiver::Own
             }
-            (Form::Bare | Form::Assigned, BareNames::Imported | BareNames::OfFolder | BareNames::NoMembers) => {
-                Receiver::None
-            }
-            (Form::Of(name) | Form::OfStatic(name), _) if graph.habits.is_nominal && !self.aliases.has(name) => {
+            (
+                MentionKind::Bare | MentionKind::Assigned,
+                BareNames::Imported | BareNames::OfFolder | BareNames::NoMembers,
+            ) => Receiver::None,
+            (MentionKind::Of(name) | MentionKind::OfStatic(name), _)
+                if graph.rules().has_nominal_types && !self.aliases.has(name) =>
+            {
                 let is_library_type = graph.named(name).is_empty()
-                    && matches!(mention.form, Form::OfStatic(_))
+                    && matches!(mention.kind, MentionKind::OfStatic(_))
                     && !types_around().any(|it| self.has_unknown_base[it]);
                 if is_library_type {
                     Receiver::None

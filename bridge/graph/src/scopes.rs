@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use symbridge_cache::syntax::{Kind, Visibility};
 use symbridge_cache::text::words::Word;
 
-use crate::habits::BareNames;
-use crate::mentions::{Form, Mention};
+use crate::mentions::{Mention, MentionKind};
 use crate::{Graph, NodeId};
+use symbridge_cache::languages::rules::linking::BareNames;
 
 /// A mention, with what thousands of places have in common about it. It leaves out the file, the
 /// type around it and the name before its dot, so that the rules need not be applied for each place.
@@ -56,12 +56,13 @@ impl Scopes<'_> {
         let mention = &question.mention;
         let mut conditions = Conditions::default();
         let Some(symbol) = graph.symbol(node) else {
-            let means_file = !graph.habits.is_script || matches!(mention.form, Form::Module | Form::Text);
+            let means_file =
+                !graph.rules().is_script || matches!(mention.kind, MentionKind::Module | MentionKind::Text);
             return means_file.then_some(conditions);
         };
-        match mention.form {
-            Form::Module => return None,
-            Form::Text => return Some(conditions),
+        match mention.kind {
+            MentionKind::Module => return None,
+            MentionKind::Text => return Some(conditions),
             _ => {}
         }
         let is_in_sight = |&node: &NodeId| graph.homes.sees[question.home][graph.file_of(node).home];
@@ -70,8 +71,8 @@ impl Scopes<'_> {
         }
         conditions.same_file = symbol.name.starts_with('#');
         let owner = graph.nodes[node].owner.filter(|&it| graph.kind(it) != Some(Kind::Module));
-        if graph.habits.is_strict {
-            let (least_taken, most_taken) = graph.unit(node).arity;
+        if graph.rules().has_strict_lookup {
+            let (least_taken, most_taken) = graph.node_facts(node).arity;
             let fits_call = |(least, most)| least <= most_taken && least_taken <= most;
             if symbol.kind.is_callable() && !mention.arguments.is_none_or(fits_call) {
                 return None;
@@ -83,7 +84,7 @@ impl Scopes<'_> {
             conditions.inside_owner = is_hidden && owner.is_some();
         }
         match owner {
-            Some(owner) if !symbol.kind.has_members() || graph.habits.is_script => {
+            Some(owner) if !symbol.kind.has_members() || graph.rules().is_script => {
                 self.as_member(question, node, owner, conditions)
             }
             _ => self.as_free(question, node, conditions),
@@ -98,13 +99,13 @@ impl Scopes<'_> {
         conditions: Conditions,
     ) -> Option<Conditions> {
         let graph = self.graph;
-        let is_data = !graph.kind(node).is_some_and(Kind::is_callable) || graph.habits.language == "typescript";
+        let is_data = !graph.kind(node).is_some_and(Kind::is_callable) || graph.language.name == "typescript";
         let is_opened = || self.opened.contains(&Word::of(graph.name(owner)));
-        let is_detached = graph.unit(node).is_extension_method || graph.nodes[node].gate.is_none();
-        match (question.mention.form, question.receiver) {
+        let is_detached = graph.node_facts(node).is_extension_method || graph.nodes[node].required_type.is_none();
+        match (question.mention.kind, question.receiver) {
             (_, Receiver::Any) => Some(conditions),
-            (Form::Assigned, _) if is_data => Some(conditions),
-            (Form::Bare | Form::Assigned, _) if is_opened() => Some(conditions),
+            (MentionKind::Assigned, _) if is_data => Some(conditions),
+            (MentionKind::Bare | MentionKind::Assigned, _) if is_opened() => Some(conditions),
             (_, Receiver::Own) => Some(Conditions { inside_owner: true, ..conditions }),
             (_, Receiver::Named) if is_detached && graph.kind(owner) == Some(Kind::Extension) => Some(conditions),
             (_, Receiver::Named) => Some(Conditions { through_owner: true, ..conditions }),
@@ -115,14 +116,18 @@ impl Scopes<'_> {
     /// For a type, or what belongs to none.
     fn as_free(&self, question: &Question, node: NodeId, conditions: Conditions) -> Option<Conditions> {
         let graph = self.graph;
-        match (question.mention.form, graph.habits.bare_names) {
-            (Form::Own, BareNames::Imported) => None,
+        match (question.mention.kind, graph.rules().bare_names) {
+            (MentionKind::Own, BareNames::Imported) => None,
             _ if question.is_imported => Some(conditions),
-            (Form::Assigned, _) if graph.habits.language == "typescript" => Some(conditions),
-            (Form::Bare | Form::Assigned, BareNames::Imported) if !graph.unit(node).has_attribute(&["fixture"]) => {
+            (MentionKind::Assigned, _) if graph.language.name == "typescript" => Some(conditions),
+            (MentionKind::Bare | MentionKind::Assigned, BareNames::Imported)
+                if !graph.node_facts(node).has_attribute(&["fixture"]) =>
+            {
                 Some(Conditions { same_file: true, ..conditions })
             }
-            (Form::Bare | Form::Assigned, BareNames::OfFolder) => Some(Conditions { same_folder: true, ..conditions }),
+            (MentionKind::Bare | MentionKind::Assigned, BareNames::OfFolder) => {
+                Some(Conditions { same_folder: true, ..conditions })
+            }
             _ => Some(conditions),
         }
     }

@@ -12,6 +12,7 @@ use symbridge_base::gap::Gap;
 use symbridge_base::phrases::plural;
 use symbridge_cache::files::Revision;
 use symbridge_cache::index::{Document, Gaps, Index};
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::map::readable_bytes;
@@ -19,7 +20,7 @@ use symbridge_navigate::resolve::Target;
 use symbridge_workspace::{Query, changed_meanwhile, skip_of};
 
 use crate::build::{Manifests, build};
-use crate::{FileFacts, Graph, Habits, NodeId, View, family_of};
+use crate::{FileFacts, Graph, NodeId, Overlay, family_of};
 
 /// A graph takes about four times the memory of its sources.
 const MAX_LANGUAGE_BYTES: u64 = 100 << 20;
@@ -28,7 +29,7 @@ const MAX_LANGUAGE_BYTES: u64 = 100 << 20;
 pub struct Graphs {
     on_disk: Mutex<FxHashMap<&'static str, Known>>,
     /// The commit that was last asked about, since the next page of the answer needs it again.
-    last_commit: Mutex<Option<(String, Revision, View)>>,
+    last_commit: Mutex<Option<(String, Revision, Overlay)>>,
 }
 
 /// Of one language.
@@ -41,25 +42,25 @@ struct Known {
 
 impl Graphs {
     /// That of `commit`, if it was made while the files on disk were at `revision`.
-    pub fn kept_view(&self, commit: &str, revision: Revision) -> Option<View> {
+    pub fn kept_overlay(&self, commit: &str, revision: Revision) -> Option<Overlay> {
         let last = self.last_commit.lock();
         last.as_ref().filter(|(id, known, _)| id == commit && *known == revision).map(|(.., view)| view.clone())
     }
 
-    pub fn keep_view(&self, commit: &str, revision: Revision, view: &View) {
+    pub fn keep_overlay(&self, commit: &str, revision: Revision, view: &Overlay) {
         *self.last_commit.lock() = Some((commit.to_owned(), revision, view.clone()));
     }
 }
 
 /// It reads every file of the language that has changed since the last call. Blocks.
-pub fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>> {
+pub fn graph(query: &Query, language: &'static Language) -> Result<Arc<Graph>> {
     let (workspace, index) = (&query.workspace, &query.workspace.index);
     // Held throughout, so that racing calls build it once.
     let slot = workspace.slot::<Graphs>();
     let mut graphs = slot.on_disk.lock();
     query.cancelled.check()?;
     let revision = index.revision();
-    let known = graphs.entry(habits.language).or_insert(Known { revision, facts: FxHashMap::default(), graph: None });
+    let known = graphs.entry(language.name).or_insert(Known { revision, facts: FxHashMap::default(), graph: None });
     if known.revision != revision {
         for change in index.changes_since(known.revision).1 {
             known.facts.remove(&change.path);
@@ -71,18 +72,18 @@ pub fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>> {
         return Ok(graph.clone());
     }
     let mut sources = index.source_sizes(&RelPath::root());
-    sources.retain(|(_, grammar, _)| family_of(*grammar) == habits.language);
+    sources.retain(|(_, grammar, _)| family_of(*grammar) == language.name);
     if readable_bytes(&sources) > MAX_LANGUAGE_BYTES {
         return Err(Code::TooLarge.error(format!(
             "the project has over {} MB of {}, which is too much to relate. Leave parts out with ignored_paths",
             MAX_LANGUAGE_BYTES >> 20,
-            habits.language
+            language.name
         )));
     }
     let is_wanted = |path: &&RelPath| !known.facts.contains_key(*path) && !query.cancelled.is_cancelled();
     let wanted = sources.par_iter().map(|(path, ..)| path).filter(is_wanted);
     let mut gaps = Gaps::default();
-    for read in wanted.map(|path| facts(index, path, habits)).collect::<Vec<_>>() {
+    for read in wanted.map(|path| facts(index, path, language)).collect::<Vec<_>>() {
         match read {
             Ok(facts) => drop(known.facts.insert(facts.file.path.clone(), facts)),
             Err(skip) => gaps.skipped.push(skip),
@@ -93,16 +94,16 @@ pub fn graph(query: &Query, habits: &'static Habits) -> Result<Arc<Graph>> {
     facts.sort_by(|a, b| a.file.path.cmp(&b.file.path));
     let mut coverage = Coverage::syntax();
     coverage.note_unseen(&gaps);
-    let projects = if habits.is_csharp() { workspace.dotnet_projects() } else { Arc::default() };
-    let graph = build(habits, facts, Manifests::read(index, habits, projects), coverage, &query.cancelled)?;
+    let projects = if language.name == "csharp" { workspace.dotnet_projects() } else { Arc::default() };
+    let graph = build(language, facts, Manifests::read(index, language, projects), coverage, &query.cancelled)?;
     Ok(known.graph.insert(Arc::new(graph)).clone())
 }
 
 /// Those of all the project's languages, and what they lack. Blocks.
 pub fn all_graphs(query: &Query) -> Result<(Vec<Arc<Graph>>, Coverage)> {
     let (mut graphs, mut coverage) = (Vec::new(), Coverage::syntax());
-    for habits in View::default().languages(query) {
-        match graph(query, habits) {
+    for language in Overlay::default().languages(query) {
+        match graph(query, language) {
             Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
             built => graphs.push(built?),
         }
@@ -136,16 +137,16 @@ pub fn locate_line(query: &Query, path: &RelPath, line: u32) -> Result<(Arc<Grap
 }
 
 fn graph_of(query: &Query, document: &Document) -> Result<Arc<Graph>> {
-    let habits = Habits::of(document.grammar).filter(|_| query.workspace.index.contains(&document.path));
+    let language = crate::graph_language(document.grammar).filter(|_| query.workspace.index.contains(&document.path));
     let unknown = || {
         Code::Unavailable.error(format!("{} is not among the indexed sources. Start from one of those", document.path))
     };
-    graph(query, habits.ok_or_else(unknown)?)
+    graph(query, language.ok_or_else(unknown)?)
 }
 
-fn facts(index: &Index, path: &RelPath, habits: &Habits) -> Result<Arc<FileFacts>, (RelPath, Skip)> {
+fn facts(index: &Index, path: &RelPath, language: &Language) -> Result<Arc<FileFacts>, (RelPath, Skip)> {
     match index.read(path) {
-        Ok(document) => Ok(FileFacts::of(&document, habits).into()),
+        Ok(document) => Ok(FileFacts::of(&document, language).into()),
         Err(error) => Err((path.clone(), skip_of(&error))),
     }
 }

@@ -7,7 +7,7 @@ use symbridge_cache::text::words::Word;
 
 use crate::facts::takes_arguments;
 use crate::sets::{NodesByKey, sort_and_dedup};
-use crate::{Graph, Kin, NodeId, PartId};
+use crate::{Graph, NodeId, PartId, TypeRelation};
 
 /// The functions that may run as one test.
 ///
@@ -64,7 +64,7 @@ impl BodyFinder {
 
         let sets = &graph.hierarchy.sets;
         let mut lists = Vec::new();
-        for &part in sets.parts_of(graph.hierarchy.set(Kin::Ancestors, class)) {
+        for &part in sets.parts_of(graph.hierarchy.set(TypeRelation::Ancestors, class)) {
             let list = self.members_in_part.entry((name, part));
             let list = list.or_insert_with(|| Bodies::of(graph, members.under(sets.part(part))));
             if !list.nodes.is_empty() {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
+use symbridge_cache::languages::TestingRules;
 use symbridge_cache::languages::rules::testing::{SetupScope, TestFunctions};
-use symbridge_cache::languages::{Language, TestingRules};
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::implicit::has_word;
 use crate::test_bodies::{Bodies, BodyFinder};
 use crate::test_patterns::TestPatterns;
-use crate::{Graph, Kin, NodeId, SetId};
+use crate::{Graph, NodeId, SetId, TypeRelation};
 
 /// One test, as its runner counts it. A method that two classes inherit is two tests.
 pub struct TestCase {
@@ -36,7 +36,7 @@ impl TestCase {
 }
 
 fn rules(graph: &Graph) -> &'static TestingRules {
-    &Language::named(graph.habits.language).unwrap_or(Language::plain()).testing
+    &graph.language.testing
 }
 
 /// All the tests of `graph`, in the order of their classes' files.
@@ -69,7 +69,7 @@ pub(crate) fn ambient(graph: &Graph) -> Vec<(NodeId, RelPath)> {
     for node in 0..graph.nodes.len() {
         let name = graph.symbol(node).map(|symbol| &*symbol.name);
         let is_marked = match name {
-            Some(_) => graph.unit(node).has_attribute(setup.attributes),
+            Some(_) => graph.node_facts(node).has_attribute(setup.attributes),
             None => setup.file_keywords.iter().any(|keyword| mentions(graph, node, Word::of(keyword))),
         };
         let scope = if is_marked { Some(SetupScope::AllTests) } else { (setup.by_name)(graph.path(node), name) };
@@ -103,14 +103,14 @@ impl<'a> Finder<'a> {
         match functions {
             TestFunctions::Marked(attributes) => {
                 let marks_tests = |base: &str| attributes.contains(base.trim_end_matches("Attribute"));
-                let derives_from_marker = graph.with_foreign_base(Kin::Ancestors, marks_tests);
+                let derives_from_marker = graph.with_foreign_base(TypeRelation::Ancestors, marks_tests);
                 for node in (0..graph.nodes.len()).filter(|&node| derives_from_marker[node]) {
-                    own_attributes.extend(&graph.unit(node).names);
+                    own_attributes.extend(&graph.node_facts(node).names);
                 }
             }
             TestFunctions::Collected(collection) => {
                 let is_test_base = |base: &str| base.ends_with(collection.base_class_ending);
-                has_test_base = graph.with_foreign_base(Kin::Ancestors, is_test_base);
+                has_test_base = graph.with_foreign_base(TypeRelation::Ancestors, is_test_base);
             }
             TestFunctions::None | TestFunctions::Named(_) => {}
         }
@@ -144,7 +144,7 @@ impl<'a> Finder<'a> {
         match self.functions {
             TestFunctions::None => false,
             TestFunctions::Marked(markers) => {
-                let mut attributes = graph.unit(node).attributes.iter();
+                let mut attributes = graph.node_facts(node).attributes.iter();
                 attributes.any(|name| markers.contains(name) || self.own_attributes.contains(&Word::of(name)))
             }
             TestFunctions::Named(is_test) => {
@@ -152,7 +152,7 @@ impl<'a> Finder<'a> {
             }
             TestFunctions::Collected(collection) => {
                 self.patterns.collects_function(graph.name(node))
-                    && !graph.unit(node).has_attribute(collection.excluding_attributes)
+                    && !graph.node_facts(node).has_attribute(collection.excluding_attributes)
             }
         }
     }
@@ -167,7 +167,7 @@ impl<'a> Finder<'a> {
             return if is_run { vec![None] } else { Vec::new() };
         };
 
-        let heirs = if is_collected { Kin::Descendants } else { Kin::ProperDescendants };
+        let heirs = if is_collected { TypeRelation::Descendants } else { TypeRelation::ProperDescendants };
         let mut classes = vec![owner];
         if self.inherited.insert((graph.name(test), graph.hierarchy.set(heirs, owner))) {
             classes.extend(graph.hierarchy.list(heirs, owner).iter());
@@ -182,7 +182,8 @@ impl<'a> Finder<'a> {
         if !self.patterns.collects_file(graph.path(class)) {
             return false;
         }
-        self.has_test_base[class] || graph.outwards(class).all(|outer| self.patterns.collects_class(graph.name(outer)))
+        self.has_test_base[class]
+            || graph.self_and_owners(class).all(|outer| self.patterns.collects_class(graph.name(outer)))
     }
 }
 
@@ -202,16 +203,17 @@ fn modules_with_test_macros(graph: &Graph) -> Vec<NodeId> {
         for node in 0..graph.nodes.len() {
             let is_macro = graph.symbol(node).is_some_and(|symbol| symbol.signature.starts_with("macro_rules"));
             if is_macro && attributes.names.iter().any(|name| mentions(graph, node, Word::of(name))) {
-                macros.extend(&graph.unit(node).names);
+                macros.extend(&graph.node_facts(node).names);
             }
         }
     }
 
     let is_module = |node: NodeId| graph.kind(node).is_none_or(|kind| kind == Kind::Module);
-    let uses_macro = |node: NodeId| graph.unit(node).mentions.iter().any(|(mention, _)| macros.contains(&mention.name));
+    let uses_macro =
+        |node: NodeId| graph.node_facts(node).mentions.iter().any(|(mention, _)| macros.contains(&mention.name));
     (0..graph.nodes.len()).filter(|&node| is_module(node) && uses_macro(node)).collect()
 }
 
 fn mentions(graph: &Graph, node: NodeId, name: Word) -> bool {
-    graph.unit(node).mentions.iter().any(|(mention, _)| mention.name == name)
+    graph.node_facts(node).mentions.iter().any(|(mention, _)| mention.name == name)
 }

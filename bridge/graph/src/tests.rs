@@ -14,7 +14,7 @@ use crate::confirm::Confirmed;
 use crate::neighbours::{Edge, apply};
 use crate::reach::tests_reaching;
 use crate::usage::{Census, NAMED_USERS};
-use crate::{FileFacts, Graph, Habits, How, Kin, NodeId};
+use crate::{FileFacts, Graph, NodeId, TypeRelation, UseKind};
 
 /// An extension, and code in which `$n` is the number of its file and `$p` that of the one before.
 type Shape = (&'static str, &'static str);
@@ -43,13 +43,13 @@ const SHAPES: [Shape; 8] = [
 
 fn try_graph((extension, code): Shape, files: usize, cancelled: &CancellationToken) -> Result<Graph> {
     let grammar = Grammar::for_path(&RelPath::parse(&format!("a.{extension}"))).unwrap();
-    let habits = Habits::of(grammar).unwrap();
+    let language = crate::graph_language(grammar).unwrap();
     let facts = |number: usize| {
         let text = code.replace("$n", &number.to_string()).replace("$p", &number.saturating_sub(1).to_string());
         let path = RelPath::parse(&format!("f{number:05}.{extension}"));
-        Arc::new(FileFacts::of(&Document::unsaved(path, grammar, Source::new(text).into()), habits))
+        Arc::new(FileFacts::of(&Document::unsaved(path, grammar, Source::new(text).into()), language))
     };
-    build(habits, (0..files).map(facts).collect(), Manifests::default(), Coverage::syntax(), cancelled)
+    build(language, (0..files).map(facts).collect(), Manifests::default(), Coverage::syntax(), cancelled)
 }
 
 fn graph(shape: Shape, files: usize) -> Graph {
@@ -62,7 +62,7 @@ fn node(graph: &Graph, title: &str) -> NodeId {
 
 /// The members called `name` that the code of `user` may mean.
 fn meanings(graph: &Graph, user: &str, name: &str) -> Vec<String> {
-    let named = graph.links.uses[node(graph, user)].iter().filter(|it| it.how == How::Named);
+    let named = graph.links.uses[node(graph, user)].iter().filter(|it| it.kind == UseKind::Named);
     let targets = named.flat_map(|it| graph.links.targets(it).into_owned());
     targets.filter(|&it| graph.name(it) == name).map(|it| graph.title(it)).collect()
 }
@@ -97,8 +97,8 @@ fn a_shared_name_keeps_every_meaning_and_gains_none() {
 fn a_long_line_of_bases_is_followed_to_both_ends() {
     let graph = graph(CHAIN, 1500);
     let middle = node(&graph, "C1200");
-    assert_eq!(graph.hierarchy.list(Kin::ProperAncestors, middle).len(), 1200);
-    assert_eq!(graph.hierarchy.list(Kin::ProperDescendants, middle).len(), 299);
+    assert_eq!(graph.hierarchy.list(TypeRelation::ProperAncestors, middle).len(), 1200);
+    assert_eq!(graph.hierarchy.list(TypeRelation::ProperDescendants, middle).len(), 299);
     assert_eq!(meanings(&graph, "C1200/Go", "Run").len(), 1500);
 }
 
@@ -106,7 +106,7 @@ fn a_long_line_of_bases_is_followed_to_both_ends() {
 fn counterparts_are_the_same_for_all_nodes_at_once_as_for_each() {
     for shape in SHAPES {
         let graph = graph(shape, 50);
-        for kin in [Kin::Ancestors, Kin::ProperAncestors, Kin::Family] {
+        for kin in [TypeRelation::Ancestors, TypeRelation::ProperAncestors, TypeRelation::Family] {
             let singly: Vec<bool> =
                 (0..graph.nodes.len()).map(|it| graph.counterparts(kin, it).next().is_some()).collect();
             assert_eq!(graph.with_counterpart(kin, |_| true, &CancellationToken::new()).unwrap(), singly, "{shape:?}");
@@ -124,7 +124,7 @@ fn users_that_are_counted_together_are_those_of_the_edges() {
         let mut answers = Confirmed::default();
         for (user, uses) in graph.links.uses.iter().enumerate() {
             for (at, link) in uses.iter().enumerate() {
-                if link.how == How::Named && random.u8(..8) == 0 {
+                if link.kind == UseKind::Named && random.u8(..8) == 0 {
                     answers.0.insert(
                         (user, at),
                         graph.links.targets(link).iter().copied().filter(|_| random.bool()).collect(),

@@ -5,7 +5,7 @@ use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::Span;
 
 /// The first unit is the file itself, and has whatever no declaration does.
-pub struct Units {
+pub struct NodeLayout {
     pub symbols: Vec<Option<SymbolId>>,
     /// For each, the unit that it is a member of.
     pub owners: Vec<Option<usize>>,
@@ -13,7 +13,7 @@ pub struct Units {
     stretches: Vec<(u32, usize)>,
 }
 
-impl Units {
+impl NodeLayout {
     pub fn of(document: &Document) -> Self {
         let outline = &document.outline;
         let mut units = Self { symbols: vec![None], owners: vec![None], stretches: vec![(0, 0)] };

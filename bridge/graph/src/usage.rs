@@ -187,7 +187,7 @@ struct Audience<'a> {
 impl<'a> Audience<'a> {
     fn of(graph: &'a Graph, answers: &Confirmed, uses: &[UseId]) -> Self {
         let files: FxHashSet<usize> = uses.iter().map(|&(user, _)| graph.nodes[user].file).collect();
-        let holders = uses.iter().flat_map(|&(user, _)| graph.outwards(user)).collect();
+        let holders = uses.iter().flat_map(|&(user, _)| graph.self_and_owners(user)).collect();
         let mut meant_by = FxHashMap::<NodeId, Vec<UseId>>::default();
         for id in uses {
             for &meant in answers.0.get(id).into_iter().flatten() {

@@ -7,8 +7,8 @@ use symbridge_cache::text::RelPath;
 use symbridge_dotnet::wiring;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
-use symbridge_graph::neighbours::{Edge, settle};
-use symbridge_graph::{Graph, NodeId, View, locate};
+use symbridge_graph::neighbours::{Edge, confirm_edges};
+use symbridge_graph::{Graph, NodeId, Overlay, locate};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
@@ -40,18 +40,18 @@ pub async fn impact(query: &Query, target: Target) -> Result<Impact> {
         })
     };
     let mut impact = query.blocking(by_name).await?;
-    let mut users = settle(query, &impact.graph, impact.users, deadline(query)).await?;
+    let mut users = confirm_edges(query, &impact.graph, impact.users, deadline(query)).await?;
     users.sort_by_key(|edge| (edge.user, edge.certainty));
     users.dedup_by_key(|edge| edge.user);
     users.sort_by_key(|edge| edge.certainty);
-    let (basis, view) = (Basis::Symbol(target), View::default());
+    let (basis, view) = (Basis::Symbol(target), Overlay::default());
     impact.tests = select(query, Request { basis, view, within: RelPath::root(), max_depth: usize::MAX }).await?;
     Ok(Impact { users, ..impact })
 }
 
 /// What frameworks do with `nodes`. Blocks.
 pub(crate) fn wiring_of(query: &Query, graph: &Graph, nodes: &[NodeId]) -> Result<Vec<Link>> {
-    if !graph.habits.is_csharp() || !graph.is_of_disk || nodes.is_empty() {
+    if graph.language.name != "csharp" || !graph.is_of_disk || nodes.is_empty() {
         return Ok(Vec::new());
     }
     let targets = nodes.iter().map(|&node| linked_name(graph, node)).collect();

@@ -12,7 +12,7 @@ use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
 use symbridge_graph::usage::{Usage, usages};
-use symbridge_graph::{Form, Graph, Habits, NodeId, View};
+use symbridge_graph::{Graph, MentionKind, NodeId, Overlay};
 use symbridge_workspace::Query;
 
 use crate::diff::project_diff::{ChangeKind, ProjectDiff, SymbolChange, differences};
@@ -47,17 +47,15 @@ struct Uncounted {
 }
 
 /// `view` is of the state that `files` lead to.
-pub async fn review(query: &Query, files: Vec<FileVersions>, view: View) -> Result<Review> {
+pub async fn review(query: &Query, files: Vec<FileVersions>, view: Overlay) -> Result<Review> {
     let own_view = view.clone();
     let compare = move |query: &Query| {
         let projects = query.workspace.dotnet_projects();
         let found = differences(&files, |path| projects.is_test_code(path), &query.cancelled)?;
         let mut coverage = Coverage::syntax();
         let mut reaches = Vec::new();
-        for habits in Habits::all() {
-            let is_own = |it: &&SymbolChange| {
-                Habits::of(it.now.document.grammar).is_some_and(|it| it.language == habits.language)
-            };
+        for habits in symbridge_graph::graph_languages() {
+            let is_own = |it: &&SymbolChange| symbridge_graph::graph_language(it.now.document.grammar) == Some(habits);
             let own: Vec<&SymbolChange> = found.symbols.iter().filter(is_own).collect();
             match (!own.is_empty()).then(|| own_view.graph(query, habits)).transpose() {
                 Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
@@ -87,14 +85,15 @@ fn reach(query: &Query, graph: Arc<Graph>, differences: &[&SymbolChange]) -> Res
     let changed: Vec<NodeId> = present.iter().filter(|it| it.before.is_some()).filter_map(node).collect();
     let new: FxHashSet<NodeId> = present.iter().filter(|it| it.what == ChangeKind::Added).filter_map(node).collect();
     let is_touched = FxHashSet::from_iter(touched.iter().copied());
-    let is_untouched = |user: NodeId| !is_touched.contains(&user) && !graph.outwards(user).any(|it| new.contains(&it));
+    let is_untouched =
+        |user: NodeId| !is_touched.contains(&user) && !graph.self_and_owners(user).any(|it| new.contains(&it));
     let is_untouched = (0..graph.nodes.len()).map(is_untouched).collect();
 
     let names = removed.iter().map(|it| &*it.now.symbol().name).map(|name| (Word::of(name), name));
     let gone: FxHashMap<Word, &str> = names.filter(|(word, _)| graph.named(*word).is_empty()).collect();
     let mut dangling = BTreeMap::<String, BTreeSet<NodeId>>::new();
     for user in (0..graph.nodes.len()).filter(|_| !gone.is_empty()) {
-        let mentions = graph.unit(user).mentions.iter().filter(|(it, _)| it.form != Form::Module);
+        let mentions = graph.node_facts(user).mentions.iter().filter(|(it, _)| it.kind != MentionKind::Module);
         for name in mentions.filter_map(|(it, _)| gone.get(&it.name)) {
             dangling.entry((*name).to_owned()).or_default().insert(user);
         }

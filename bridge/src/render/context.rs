@@ -42,7 +42,7 @@ pub(crate) fn page(
             is_small
                 && outer.wants_body
                 && outer.graph.path(outer.node) == path
-                && item.graph.outwards(item.node).skip(1).any(|it| it == outer.node)
+                && item.graph.self_and_owners(item.node).skip(1).any(|it| it == outer.node)
         };
         let text =
             row(workspace, item, if items[start..end].iter().any(is_shown) { 0 } else { room - kept }, end == start)?;
@@ -65,7 +65,7 @@ pub(crate) fn page(
 /// With the body if that is wanted and takes at most `room`; `may_cut` allows a part of it.
 fn row(workspace: &Workspace, item: &Item, room: usize, may_cut: bool) -> Result<String> {
     let (graph, node) = (&item.graph, item.node);
-    let (symbol, id) = (graph.symbol(node), graph.unit(node).symbol);
+    let (symbol, id) = (graph.symbol(node), graph.node_facts(node).symbol);
     let head = match symbol {
         Some(symbol) => format!("  {} {} ({})", range(symbol), graph.title(node), item.reason),
         None => format!("  1-{} the file's own code ({})", graph.facts(node).outline.line_count.max(1), item.reason),

@@ -4,7 +4,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
-use symbridge_graph::{Graphs, View};
+use symbridge_graph::{Graphs, Overlay};
 use symbridge_insight::diff::versions::{FileVersions, changed_files, read_both};
 use symbridge_insight::review::review;
 use symbridge_verify::{Edited, verify_saved};
@@ -76,7 +76,7 @@ impl Tool for ReviewChanges {
         let files = read_both(query, &git, files).await?;
         let view = match &head {
             Some(head) => view_of_commit(query, &git, head).await?,
-            None => View::default(),
+            None => Overlay::default(),
         };
         if !handoff {
             return limits.review(query, files, view, &since).await;
@@ -111,7 +111,7 @@ impl Limits {
         self,
         query: &Query,
         files: Vec<FileVersions>,
-        view: View,
+        view: Overlay,
         since: &str,
     ) -> Result<String> {
         let (count, found) = (files.len(), review(query, files, view).await?);
@@ -120,19 +120,19 @@ impl Limits {
     }
 }
 
-async fn view_of_commit(query: &Query, git: &Git, commit: &str) -> Result<View> {
+async fn view_of_commit(query: &Query, git: &Git, commit: &str) -> Result<Overlay> {
     let (graphs, revision) = (query.workspace.slot::<Graphs>(), query.workspace.index.revision());
-    if let Some(view) = graphs.kept_view(commit, revision) {
+    if let Some(view) = graphs.kept_overlay(commit, revision) {
         return Ok(view);
     }
     let view = view_of(read_both(query, git, changed_files(query, git, commit, None).await?).await?);
-    graphs.keep_view(commit, revision, &view);
+    graphs.keep_overlay(commit, revision, &view);
     Ok(view)
 }
 
 /// Of the state from which `changes` lead to the files on disk.
-pub(super) fn view_of(changes: Vec<FileVersions>) -> View {
-    View::with(changes.into_iter().map(|it| (it.path, it.before.document().cloned())).collect())
+pub(super) fn view_of(changes: Vec<FileVersions>) -> Overlay {
+    Overlay::with(changes.into_iter().map(|it| (it.path, it.before.document().cloned())).collect())
 }
 
 /// The verdict in words. Errors that the change has brought are a refusal.

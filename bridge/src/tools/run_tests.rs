@@ -8,7 +8,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::moniker;
-use symbridge_graph::View;
+use symbridge_graph::Overlay;
 use symbridge_insight::diff::versions::{FileVersions, Version, changed_files, read_both};
 use symbridge_insight::testing::filter::by_name;
 use symbridge_insight::testing::plan::{Plan, Runner};
@@ -199,7 +199,9 @@ impl Tool for PlanTests {
                 )
             }
         };
-        to_json(&select(&query, Request { basis, view: View::default(), within, max_depth: choice.max_depth }).await?)
+        to_json(
+            &select(&query, Request { basis, view: Overlay::default(), within, max_depth: choice.max_depth }).await?,
+        )
     }
 }
 

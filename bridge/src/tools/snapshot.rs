@@ -3,7 +3,7 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
-use symbridge_graph::View;
+use symbridge_graph::Overlay;
 use symbridge_insight::snapshots::{changes, delete, load, names, now, open, present, save};
 use symbridge_workspace::Query;
 
@@ -100,7 +100,7 @@ async fn diff(query: &Query, name: String, to: String, limits: Limits) -> Result
         let workspace = &query.workspace;
         let (before, on_disk) = (load(workspace, &name)?, present(workspace)?);
         if to.is_empty() {
-            return Ok((changes(query, &before, &on_disk)?, View::default()));
+            return Ok((changes(query, &before, &on_disk)?, Overlay::default()));
         }
         let after = load(workspace, &to)?;
         Ok((changes(query, &before, &after)?, view_of(changes(query, &after, &on_disk)?)))

@@ -17,7 +17,7 @@ use symbridge_base::error::Result;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
 use symbridge_graph::confirm::deadline;
-use symbridge_graph::neighbours::{Certainty, Edge, settle};
+use symbridge_graph::neighbours::{Certainty, Edge, confirm_edges};
 use symbridge_graph::{Graph, NodeId, all_graphs};
 use symbridge_navigate::map::areas;
 use symbridge_workspace::Query;
@@ -109,14 +109,14 @@ pub async fn with_neighbours(
         let by_name = move |query: &Query| {
             Ok([graph.edges_out_of(&nodes, &query.cancelled)?, graph.edges_into(&nodes, &query.cancelled)?].concat())
         };
-        let mut edges = settle(query, &centre[0].graph, query.blocking(by_name).await?, deadline).await?;
+        let mut edges = confirm_edges(query, &centre[0].graph, query.blocking(by_name).await?, deadline).await?;
         centre[0].graph.drop_guesses(&own, &mut edges);
         around.extend(neighbours(&centre[0], &own, &edges, intent));
     }
     around.sort_by_key(|(turn, _)| *turn);
     let mut seen = FxHashSet::default();
     let all = asked.into_iter().flatten().chain(matches).chain(around.into_iter().map(|(_, item)| item));
-    Ok(all.filter(|it| seen.insert((it.graph.habits.language, it.node))).collect())
+    Ok(all.filter(|it| seen.insert((it.graph.language.name, it.node))).collect())
 }
 
 /// Each with its turn: the sorts alternate, so that a hundred callers do not crowd out the rest.

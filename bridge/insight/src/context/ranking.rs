@@ -7,7 +7,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
-use symbridge_graph::{Graph, How, NodeId};
+use symbridge_graph::{Graph, NodeId, UseKind};
 use symbridge_workspace::Query;
 
 use super::task::{Term, named_nodes, read};
@@ -183,7 +183,7 @@ impl Scorer<'_> {
 fn lift_neighbours(hits: &mut [Hit]) {
     let used_files = |hit: &Hit| -> FxHashSet<usize> {
         let (graph, nodes) = (&hit.graph, hit.graph.files[hit.file].nodes.clone());
-        let links = nodes.flat_map(|node| &graph.links.uses[node]).filter(|it| it.how == How::Named);
+        let links = nodes.flat_map(|node| &graph.links.uses[node]).filter(|it| it.kind == UseKind::Named);
         let targets = links.filter_map(|it| graph.links.few_targets(it, 2)).flat_map(|it| it.into_owned());
         targets.filter(|&it| graph.nodes[it].owner.is_none()).map(|it| graph.nodes[it].file).collect()
     };

@@ -12,7 +12,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::words::{Word, pieces, word_spans};
 use symbridge_cache::text::{ContentHash, RelPath, any_holds};
 use symbridge_graph::Graph;
-use symbridge_graph::units::Units;
+use symbridge_graph::NodeLayout;
 use symbridge_workspace::Query;
 
 /// Longer runs are data.
@@ -49,7 +49,7 @@ pub(super) struct Posting {
 pub(super) fn of_graph(query: &Query, graph: &Graph) -> Result<Vec<Arc<Terms>>> {
     let terms = query.workspace.slot::<KnownTerms>();
     let mut known = terms.0.lock();
-    let known = known.entry(graph.habits.language).or_default();
+    let known = known.entry(graph.language.name).or_default();
     let read = |file: &symbridge_graph::File| {
         query.cancelled.check()?;
         match known.get(&file.facts.file.path) {
@@ -87,7 +87,7 @@ impl Terms {
     fn of(document: &Document) -> Self {
         let text = document.source.text();
         let outline = &document.outline;
-        let units = Units::of(document);
+        let units = NodeLayout::of(document);
         let sorted = |name: &str| Vec::from_iter(std::collections::BTreeSet::from_iter(terms_of(name)));
         let mut terms = Self {
             of_file_name: sorted(document.path.stem()),

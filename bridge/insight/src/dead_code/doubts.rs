@@ -10,8 +10,8 @@ use symbridge_cache::syntax::{Kind, Symbol, TOP_LEVEL_NAME, Visibility};
 use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring;
 use symbridge_dotnet::wiring::Link;
-use symbridge_graph::implicit::{Implicit, Judge, has_word};
-use symbridge_graph::{File, Form, Graph, How, Kin, NodeId};
+use symbridge_graph::implicit::{Implicit, ImplicitUses, has_word};
+use symbridge_graph::{File, Graph, MentionKind, NodeId, TypeRelation, UseKind};
 use symbridge_workspace::Query;
 use tokio_util::sync::CancellationToken;
 
@@ -47,7 +47,7 @@ pub enum KeepReason {
 
 pub(super) struct Doubts<'a> {
     graph: &'a Graph,
-    judge: Judge<'a>,
+    judge: ImplicitUses<'a>,
     outside: Outside,
     tests: FxHashSet<NodeId>,
     imported: FxHashSet<Word>,
@@ -85,7 +85,7 @@ impl InFile {
             let namesakes = graph.named(Word::of(graph.name(node))).iter().copied();
             let mut others = namesakes.filter(|&it| it != node && graph.name(it) == graph.name(node));
             graph.symbol(node).is_some_and(|it| it.is_partial && it.kind.has_members())
-                && !others.any(|it| graph.hierarchy.has(Kin::Ancestors, node, it))
+                && !others.any(|it| graph.hierarchy.has(TypeRelation::Ancestors, node, it))
         };
         Self {
             is_test: graph.projects.is_test_code(&file.facts.file.path),
@@ -100,24 +100,25 @@ impl<'a> Doubts<'a> {
     /// Blocks.
     pub(super) fn read(query: &Query, graph: &'a Graph) -> Result<Self> {
         let cancelled = &query.cancelled;
-        let wiring = if graph.habits.is_csharp() { Some(wiring::whole(query)?) } else { None };
+        let wiring = if graph.language.name == "csharp" { Some(wiring::whole(query)?) } else { None };
         let links = || wiring.iter().flat_map(|it| it.links_keeping_alive());
         let listed = listed(graph);
         Ok(Self {
             graph,
-            judge: Judge::new(graph, cancelled)?,
+            judge: ImplicitUses::new(graph, cancelled)?,
             outside: Outside::read(query, graph)?,
             tests: graph.tests.iter().filter_map(|it| it.class).chain(graph.test_bodies()).collect(),
             imported: graph.files.iter().flat_map(|it| &it.facts.imported).copied().collect(),
-            is_spelt: graph.links.used(How::Spelt),
-            is_reflected: graph.links.used(How::Reflected),
+            is_spelt: graph.links.used(UseKind::InString),
+            is_reflected: graph.links.used(UseKind::Reflected),
             is_wired: linked(graph, links()),
             is_entity: linked(graph, links().filter(|it| it.text.contains("entity"))),
-            has_counterpart: graph.with_counterpart(Kin::Family, |_| true, cancelled)?,
-            has_counterpart_above: graph.with_counterpart(Kin::ProperAncestors, |_| true, cancelled)?,
-            has_listed_descendant: graph.with_kin(Kin::Descendants, |it| listed.contains(&Word::of(graph.name(it)))),
-            has_foreign_base: graph.with_foreign_base(Kin::Ancestors, |_| true),
-            has_calling_base: graph.with_foreign_base(Kin::Ancestors, |base| holds(CALLING_BASES, base)),
+            has_counterpart: graph.with_counterpart(TypeRelation::Family, |_| true, cancelled)?,
+            has_counterpart_above: graph.with_counterpart(TypeRelation::ProperAncestors, |_| true, cancelled)?,
+            has_listed_descendant: graph
+                .with_relative(TypeRelation::Descendants, |it| listed.contains(&Word::of(graph.name(it)))),
+            has_foreign_base: graph.with_foreign_base(TypeRelation::Ancestors, |_| true),
+            has_calling_base: graph.with_foreign_base(TypeRelation::Ancestors, |base| holds(CALLING_BASES, base)),
             loose_names: loose_names(graph),
             listed,
         })
@@ -134,16 +135,18 @@ impl<'a> Doubts<'a> {
         // What is found without its type being named keeps that type.
         for node in 0..all.len() {
             let is_found = self.is_entry(node)
-                || self.judge.has_telling_attribute(node) && graph.kind(node).is_some_and(Kind::is_callable);
+                || self.judge.has_framework_attribute(node) && graph.kind(node).is_some_and(Kind::is_callable);
             if all[node].is_some()
-                && (is_found || graph.unit(node).is_extension_method || graph.kind(node).is_some_and(Kind::is_type))
+                && (is_found
+                    || graph.node_facts(node).is_extension_method
+                    || graph.kind(node).is_some_and(Kind::is_type))
             {
                 let why = if self.is_entry(node) {
                     KeepReason::Runs
                 } else {
                     KeepReason::Uncertain("what it declares may be in use")
                 };
-                graph.outwards(node).skip(1).for_each(|owner| all[owner] = all[owner].or(Some(why)));
+                graph.self_and_owners(node).skip(1).for_each(|owner| all[owner] = all[owner].or(Some(why)));
             }
         }
         Ok(all)
@@ -157,8 +160,10 @@ impl<'a> Doubts<'a> {
 
     fn of(&self, node: NodeId, in_file: &InFile) -> Option<KeepReason> {
         let (graph, facts) = (self.graph, self.graph.facts(node));
-        let Some((symbol, id)) = graph.symbol(node).zip(graph.unit(node).symbol) else { return Some(KeepReason::Runs) };
-        let implicit = self.judge.why(node);
+        let Some((symbol, id)) = graph.symbol(node).zip(graph.node_facts(node).symbol) else {
+            return Some(KeepReason::Runs);
+        };
+        let implicit = self.judge.reason(node);
         let is_override = has_word(symbol, "override") || !symbol.bases.is_empty() && !symbol.kind.has_members();
         let is_in_foreign_block = graph.nodes[node].owner.is_some_and(|it| graph.kind(it) == Some(Kind::Extension));
         let runs = match implicit {
@@ -196,7 +201,7 @@ impl<'a> Doubts<'a> {
                 .by_name(node)
                 .or_else(|| self.by_role(node, symbol, implicit))
                 .or_else(|| self.by_language(node, symbol, in_file));
-            if why.is_none() && graph.habits.is_csharp() {
+            if why.is_none() && graph.language.name == "csharp" {
                 return self.by_dotnet(node, symbol, in_file).map(KeepReason::Uncertain);
             }
             why.map(KeepReason::Uncertain)
@@ -208,9 +213,9 @@ impl<'a> Doubts<'a> {
         // What belongs to no type is found only from its own file.
         let is_listed = match owner {
             Some(owner) => self.has_listed_descendant[owner],
-            None => graph.habits.is_script && self.listed.contains(&Word::of(graph.name(node))),
+            None => graph.rules().is_script && self.listed.contains(&Word::of(graph.name(node))),
         };
-        let is_in = |names: &FxHashSet<Word>| self.graph.unit(node).names.iter().any(|it| names.contains(it));
+        let is_in = |names: &FxHashSet<Word>| self.graph.node_facts(node).names.iter().any(|it| names.contains(it));
         first(&[
             (is_in(&self.outside.names), "markup or settings hold its name"),
             (self.is_spelt[node], "a string holds its name"),
@@ -223,12 +228,12 @@ impl<'a> Doubts<'a> {
     fn by_role(&self, node: NodeId, symbol: &Symbol, implicit: Option<Implicit>) -> Option<&'static str> {
         let (graph, owner) = (self.graph, self.graph.nodes[node].owner);
         let owner_kind = owner.and_then(|it| graph.kind(it));
-        let is_marked = owner.is_some_and(|it| self.judge.has_telling_attribute(it));
+        let is_marked = owner.is_some_and(|it| self.judge.has_framework_attribute(it));
         let is_exposed = symbol.visibility != Visibility::Private && owner.is_some();
-        let is_computed = graph.unit(node).is_computed && !graph.habits.is_csharp();
+        let is_computed = graph.node_facts(node).is_computed && graph.language.name != "csharp";
         first(&[
             (!symbol.kind.is_type() && self.has_counterpart[node], "a related type declares it too"),
-            (self.judge.has_telling_attribute(node), "a framework may find it by its attribute"),
+            (self.judge.has_framework_attribute(node), "a framework may find it by its attribute"),
             (implicit == Some(Implicit::Foreign), "a library's base type may call it"),
             (implicit == Some(Implicit::Dynamic), "its type looks members up by name"),
             (symbol.kind == Kind::EnumMember, "its value may be cast or stored"),
@@ -241,7 +246,7 @@ impl<'a> Doubts<'a> {
                 self.has_foreign_base[node] && self.judge.has_unknown_base[node],
                 "a framework may find it by its base type",
             ),
-            (symbol.kind.is_callable() && is_marked && graph.habits.is_script, "its type's decorator may call it"),
+            (symbol.kind.is_callable() && is_marked && graph.rules().is_script, "its type's decorator may call it"),
         ])
     }
 
@@ -250,7 +255,7 @@ impl<'a> Doubts<'a> {
         let file_has = |word: &str| {
             in_file.mentioned.get_or_init(|| graph.facts(node).mentioned().collect()).contains(&Word::of(word))
         };
-        match graph.habits.language {
+        match graph.language.name {
             "cpp" => Some("a macro, a template or the linker may use it unnamed"),
             "go" => first(&[
                 (symbol.kind == Kind::Constant && file_has("iota"), "its place may give other constants their values"),
@@ -273,11 +278,12 @@ impl<'a> Doubts<'a> {
 
     fn by_dotnet(&self, node: NodeId, symbol: &Symbol, in_file: &InFile) -> Option<&'static str> {
         let (graph, owner, outline) = (self.graph, self.graph.nodes[node].owner, &self.graph.facts(node).outline);
-        let is_shared =
-            graph.outwards(node).all(|it| graph.symbol(it).is_some_and(|it| it.visibility != Visibility::Private));
+        let is_shared = graph
+            .self_and_owners(node)
+            .all(|it| graph.symbol(it).is_some_and(|it| it.visibility != Visibility::Private));
         let is_in_lone_part = owner.is_some_and(|it| in_file.lone_parts.contains(&it));
         let outermost =
-            graph.unit(node).symbol.and_then(|id| outline.ancestors(id).last()).map(|it| &outline.symbols[it]);
+            graph.node_facts(node).symbol.and_then(|id| outline.ancestors(id).last()).map(|it| &outline.symbols[it]);
         let is_polyfill = outermost
             .is_some_and(|it| it.kind.is_namespace() && **it.qualifiers.first().unwrap_or(&it.name) == *"System");
         let name = &*symbol.name;
@@ -307,13 +313,13 @@ fn listed(graph: &Graph) -> FxHashSet<Word> {
 
 fn loose_names(graph: &Graph) -> FxHashSet<Word> {
     // Only C#'s scopes are modelled well enough for a name to be ruled out.
-    if graph.habits.is_strict {
+    if graph.rules().has_strict_lookup {
         return FxHashSet::default();
     }
-    let is_linked = graph.links.used(How::Named);
-    let mentions = graph.files.iter().flat_map(|it| &it.facts.units).flat_map(|it| &it.mentions);
+    let is_linked = graph.links.used(UseKind::Named);
+    let mentions = graph.files.iter().flat_map(|it| &it.facts.nodes).flat_map(|it| &it.mentions);
     let mut names: FxHashSet<Word> =
-        mentions.filter(|(it, _)| it.form != Form::Module).map(|(it, _)| it.name).collect();
+        mentions.filter(|(it, _)| it.kind != MentionKind::Module).map(|(it, _)| it.name).collect();
     names.retain(|&name| graph.named(name).iter().any(|&it| !is_linked[it]));
     names
 }

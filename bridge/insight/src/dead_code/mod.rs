@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::Kind;
-use symbridge_graph::{Graph, How, NodeId, PartId, SetId};
+use symbridge_graph::{Graph, NodeId, PartId, SetId, UseKind};
 use symbridge_workspace::Query;
 use tokio_util::sync::CancellationToken;
 
@@ -34,7 +34,7 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
             graph.symbol(outer).zip(graph.symbol(node)).map(|(outer, inner)| outer.extent.covers(inner.extent));
         graph.nodes[node].file == graph.nodes[outer].file && extents == Some(true)
     };
-    let outermost_dead = |node| graph.outwards(node).filter(|&it| !is_kept[it] && is_inside(node, it)).last();
+    let outermost_dead = |node| graph.self_and_owners(node).filter(|&it| !is_kept[it] && is_inside(node, it)).last();
     // A type that is in doubt stands for its members.
     let is_listed = |it: NodeId| !is_named[it] && doubts[it].is_some_and(|it| it != KeepReason::Runs);
     let mut dead_users = FxHashMap::default();
@@ -42,7 +42,7 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
     for node in 0..graph.nodes.len() {
         query.cancelled.check()?;
         if is_kept[node] {
-            if is_listed(node) && !graph.outwards(node).skip(1).any(is_listed) {
+            if is_listed(node) && !graph.self_and_owners(node).skip(1).any(is_listed) {
                 found.push(Unused { node, doubt: doubts[node], dead_user: None });
             }
         } else if outermost_dead(node) == Some(node) {
@@ -68,7 +68,8 @@ fn first_dead_users(
     let links = &graph.links;
     let mut found = Vec::new();
     for group in links.groups_with(&[part]) {
-        let named = links.users_of_group(group).iter().filter(|&&(user, at)| links.uses[user][at].how == How::Named);
+        let named =
+            links.users_of_group(group).iter().filter(|&&(user, at)| links.uses[user][at].kind == UseKind::Named);
         for dead in named.filter_map(|&(user, _)| outermost_dead(user)) {
             if found.iter().all(|&(_, other)| other != dead) {
                 found.push((group, dead));
@@ -100,7 +101,7 @@ fn spread(
     let mut members = vec![Vec::new(); count];
     (0..count).for_each(|node| graph.nodes[node].owner.into_iter().for_each(|owner| members[owner].push(node)));
     // A member is of no use while its type is not, but a type's static side needs no object.
-    let is_free = |node: NodeId| graph.nodes[node].gate.is_none();
+    let is_free = |node: NodeId| graph.nodes[node].required_type.is_none();
     let is_outermost = |node: NodeId| graph.nodes[node].owner.is_none();
     let mut due: Vec<NodeId> = (0..count).filter(|&it| is_outermost(it) && doubts[it].is_some()).collect();
     let groups = &graph.links.groups;
@@ -112,8 +113,8 @@ fn spread(
         }
         due.extend(graph.nodes[node].owner);
         due.extend(members[node].iter().filter(|&&it| is_wanted[it] || doubts[it].is_some()));
-        let is_around = |it: NodeId| graph.outwards(node).any(|own| own == it);
-        let named = graph.links.uses[node].iter().filter(|it| it.how == How::Named);
+        let is_around = |it: NodeId| graph.self_and_owners(node).any(|own| own == it);
+        let named = graph.links.uses[node].iter().filter(|it| it.kind == UseKind::Named);
         for &part in named.flat_map(|link| groups.parts_of(link.group())) {
             let all = || Unmarked { targets: groups.part(part).to_vec(), holders: Vec::new() };
             let Unmarked { targets, holders } = unmarked.entry(part).or_insert_with(all);
@@ -124,9 +125,9 @@ fn spread(
                 is_wanted[used] = true;
                 is_named[used] = true;
                 if is_free(used) {
-                    holders.extend(graph.outwards(used).skip(1));
+                    holders.extend(graph.self_and_owners(used).skip(1));
                 }
-                if graph.nodes[used].gate.is_none_or(|gate| is_kept[gate]) {
+                if graph.nodes[used].required_type.is_none_or(|gate| is_kept[gate]) {
                     due.push(used);
                 }
             }

@@ -34,7 +34,7 @@ impl Outside {
         let paths = index.paths(&RelPath::root(), |path| path.has_extension(&extensions));
         let friend = Word::of("InternalsVisibleTo");
         let grants = |file: &&symbridge_graph::File| {
-            graph.habits.is_csharp() && file.facts.units[0].mentions.iter().any(|(it, _)| it.name == friend)
+            graph.language.name == "csharp" && file.facts.nodes[0].mentions.iter().any(|(it, _)| it.name == friend)
         };
         let sources: FxHashSet<RelPath> =
             graph.files.iter().filter(grants).map(|it| it.facts.file.path.clone()).collect();

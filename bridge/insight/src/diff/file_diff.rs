@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::{Span, any_holds};
-use symbridge_graph::units::Units;
+use symbridge_graph::NodeLayout;
 use symbridge_navigate::name_path::print_whole;
 
 use crate::diff::tokens::{Token, tokens};
@@ -36,7 +36,7 @@ pub enum Change {
 /// One text, with a digest of each unit's tokens.
 struct Side<'a> {
     document: &'a Document,
-    units: Units,
+    units: NodeLayout,
     digests: Vec<u64>,
     imports: BTreeSet<String>,
 }
@@ -135,7 +135,7 @@ fn squeezed(text: &str) -> String {
 impl<'a> Side<'a> {
     fn of(document: &'a Document) -> Self {
         let outline = &document.outline;
-        let units = Units::of(document);
+        let units = NodeLayout::of(document);
         let mut hashers = vec![DefaultHasher::new(); units.symbols.len()];
         for (offset, token) in tokens(document).into_iter().filter(|(offset, _)| !any_holds(&outline.imports, *offset))
         {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::RelPath;
-use symbridge_graph::Habits;
+use symbridge_graph::{graph_language, graph_languages};
 use symbridge_workspace::projects::{Projects, is_choosable, projects_of, shapes_projects};
 
 use crate::diff::versions::{FileVersions, Version};
@@ -54,7 +54,7 @@ pub(super) fn is_inert(projects: &Projects, path: &RelPath) -> bool {
 
 /// `is_traced` says that its declarations are followed in a language that has tests.
 pub(super) fn fallback(index: &Index, projects: &Projects, file: &FileVersions, is_traced: bool) -> Option<Fallback> {
-    let (path, habits) = (&file.path, index.grammar_of(&file.path).and_then(Habits::of));
+    let (path, habits) = (&file.path, index.grammar_of(&file.path).and_then(graph_language));
     let holders = projects.holding(path);
     let is_data = path.parent().as_str().split('/').any(|it| DATA_FOLDERS.contains(&it));
     let found = |why, own: Vec<usize>, languages| {
@@ -64,12 +64,12 @@ pub(super) fn fallback(index: &Index, projects: &Projects, file: &FileVersions, 
         found(
             why,
             (0..projects.all.len()).collect(),
-            Habits::all().map(|it| it.language).filter(|it| *it != "csharp").collect(),
+            graph_languages().map(|it| it.name).filter(|it| *it != "csharp").collect(),
         )
     };
-    if is_traced && habits.is_some_and(Habits::is_csharp) && !holders.is_empty() {
+    if is_traced && habits.is_some_and(|it| it.name == "csharp") && !holders.is_empty() {
         return beyond_csharp(projects, &holders).and_then(|(why, users)| found(why, users, Vec::new()));
-    } else if is_traced && !habits.is_some_and(Habits::is_csharp) {
+    } else if is_traced && !habits.is_some_and(|it| it.name == "csharp") {
         let in_project = (!holders.is_empty()).then_some("is in a .NET project, and no C#");
         return if is_data {
             everything("may be read by tests")
@@ -88,7 +88,7 @@ pub(super) fn fallback(index: &Index, projects: &Projects, file: &FileVersions, 
     let by_name = MANIFESTS.iter().find(|(_, names)| names.split(' ').any(|it| path.file_name().starts_with(it)));
     let is_deleted_source = matches!(file.after, Version::Absent) || why == "is markup";
     let language =
-        habits.filter(|it| is_deleted_source && !it.is_csharp()).map(|it| it.language).or(by_name.map(|(it, _)| *it));
+        habits.filter(|it| is_deleted_source && it.name != "csharp").map(|it| it.name).or(by_name.map(|(it, _)| *it));
     if language.is_none() && holders.is_empty() {
         everything(why)
     } else {

@@ -80,7 +80,7 @@ impl<'a> Planner<'a> {
     }
 
     fn add_language(&mut self, graph: &Graph, trace: Option<&Trace>) -> Result<()> {
-        let (index, language) = (&self.query.workspace.index, graph.habits.language);
+        let (index, language) = (&self.query.workspace.index, graph.language.name);
         let mut titles = HashMap::new();
         let mut title = |node| titles.entry(node).or_insert_with(|| graph.title(node)).clone();
         let reached: HashMap<usize, _> = trace.iter().flat_map(|it| &it.reach.tests).map(|it| (it.test, it)).collect();

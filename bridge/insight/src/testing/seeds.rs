@@ -117,19 +117,20 @@ impl Seeder {
             let symbol = &file.facts.outline.symbols[id];
             // Callers that no longer fit are not linked to it.
             let refuses_calls = old.is_some_and(|old| {
-                graph.habits.is_strict && (arity(symbol).0 > arity(old).0 || arity(symbol).1 < arity(old).1)
+                graph.rules().has_strict_lookup && (arity(symbol).0 > arity(old).0 || arity(symbol).1 < arity(old).1)
             });
             let is_hidden = old.is_some_and(|old| symbol.visibility > old.visibility);
             sources.push(Source::node(node));
             if symbol.kind == Kind::EnumMember || refuses_calls || is_hidden {
                 sources.extend(graph.nodes[node].owner.map(Source::node));
             }
-            if refuses_calls && graph.unit(node).is_extension_method {
+            if refuses_calls && graph.node_facts(node).is_extension_method {
                 sources.extend(Source::naming(0..graph.nodes.len(), &symbol.name));
             }
             let is_data = !symbol.kind.is_callable() && symbol.kind != Kind::Property;
-            let runs_on_load =
-                graph.habits.is_script && is_data && graph.unit(node).mentions.iter().any(|(it, _)| it.is_call());
+            let runs_on_load = graph.rules().is_script
+                && is_data
+                && graph.node_facts(node).mentions.iter().any(|(it, _)| it.is_call());
             if runs_on_load {
                 sources.push(Source::node(file.nodes.start));
             }
@@ -143,10 +144,10 @@ impl Seeder {
         let changed: Vec<&String> = delta.added_imports.iter().chain(&delta.removed_imports).collect();
         let is_swap = !delta.added_imports.is_empty() && !delta.removed_imports.is_empty();
         let has = |statement: &str, word: &str| words(statement).any(|it| it == word);
-        let is_sweeping = |statement: &&String| match graph.habits.language {
+        let is_sweeping = |statement: &&String| match graph.language.name {
             "csharp" => is_swap || has(statement, "static") || statement.contains('='),
             "java" | "rust" => {
-                statement.contains('*') || statement.starts_with("pub") || is_swap && graph.habits.language == "rust"
+                statement.contains('*') || statement.starts_with("pub") || is_swap && graph.language.name == "rust"
             }
             _ => true,
         };
@@ -156,7 +157,7 @@ impl Seeder {
         if changed.iter().any(is_sweeping) {
             return vec![Source::node(file.nodes.start)];
         }
-        if !graph.habits.is_csharp() {
+        if graph.language.name != "csharp" {
             let names = changed.iter().flat_map(|it| words(it));
             return names.filter_map(|name| Source::naming(file.nodes.clone(), name)).collect();
         }
@@ -192,9 +193,9 @@ fn left_behind(graph: &Graph, file: &File, before: &Document, old: SymbolId) -> 
             let mut sources = Vec::from_iter(everywhere(&symbol.name));
             // What a framework finds by itself is named nowhere, and what it found can no longer be seen.
             if !symbol.bases.is_empty() {
-                sources.extend(graph.habits.scanners.split_whitespace().filter_map(everywhere));
+                sources.extend(graph.rules().type_scanners.iter().copied().filter_map(everywhere));
             }
-            if !symbol.attributes.is_empty() && graph.habits.is_script {
+            if !symbol.attributes.is_empty() && graph.rules().is_script {
                 sources.push(Source::node(file.nodes.start));
             }
             sources
@@ -205,7 +206,7 @@ fn left_behind(graph: &Graph, file: &File, before: &Document, old: SymbolId) -> 
 fn mentioners(graph: &Graph) -> FxHashMap<Word, Vec<NodeId>> {
     let mut by_name = FxHashMap::<Word, Vec<NodeId>>::default();
     for node in 0..graph.nodes.len() {
-        for (mention, _) in &graph.unit(node).mentions {
+        for (mention, _) in &graph.node_facts(node).mentions {
             by_name.entry(mention.name).or_default().push(node);
         }
     }
@@ -215,7 +216,8 @@ fn mentioners(graph: &Graph) -> FxHashMap<Word, Vec<NodeId>> {
 fn extensions(graph: &Graph) -> FxHashMap<Word, Vec<NodeId>> {
     let mut by_namespace = FxHashMap::<Word, Vec<NodeId>>::default();
     for file in &graph.files {
-        let methods: Vec<NodeId> = file.nodes.clone().filter(|&node| graph.unit(node).is_extension_method).collect();
+        let methods: Vec<NodeId> =
+            file.nodes.clone().filter(|&node| graph.node_facts(node).is_extension_method).collect();
         let namespaces = file.facts.outline.symbols.iter().filter(|it| it.kind.is_namespace());
         for name in namespaces.map(|it| Word::of(&it.name)).collect::<FxHashSet<_>>() {
             by_namespace.entry(name).or_default().extend(&methods);
@@ -232,7 +234,7 @@ pub(super) fn whole(graph: &Graph, declarations: &[NodeId]) -> Vec<NodeId> {
     for &declaration in declarations.iter().filter(|&&it| seen_files.insert(graph.nodes[it].file)) {
         let own = graph.file_of(declaration).nodes.clone();
         let is_wanted = |it: NodeId| wanted.contains(&it) && own.contains(&it);
-        nodes.extend(own.clone().filter(|&node| graph.outwards(node).any(is_wanted)));
+        nodes.extend(own.clone().filter(|&node| graph.self_and_owners(node).any(is_wanted)));
     }
     nodes
 }

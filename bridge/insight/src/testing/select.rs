@@ -7,7 +7,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::{listed, plural};
 use symbridge_cache::text::RelPath;
-use symbridge_graph::{Graph, NodeId, View, family_of, locate};
+use symbridge_graph::{Graph, NodeId, Overlay, family_of, locate};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::{Query, changed_meanwhile};
 
@@ -24,7 +24,7 @@ pub(super) const NAMED: usize = 5;
 pub struct Request {
     pub basis: Basis,
     /// The state that the tests are chosen in.
-    pub view: View,
+    pub view: Overlay,
     /// A file, folder, project or solution that the tests are in.
     pub within: RelPath,
     pub max_depth: usize,
@@ -47,7 +47,7 @@ pub(super) struct Start {
     /// What the tests are chosen for; empty if they are all wanted.
     pub(super) cause: String,
     pub(super) notes: Vec<String>,
-    view: View,
+    view: Overlay,
 }
 
 pub async fn select(query: &Query, request: Request) -> Result<Plan> {
@@ -63,15 +63,15 @@ pub async fn select(query: &Query, request: Request) -> Result<Plan> {
 }
 
 impl Start {
-    fn of(query: &Query, basis: Basis, view: View) -> Result<Self> {
+    fn of(query: &Query, basis: Basis, view: Overlay) -> Result<Self> {
         let mut start = Self { view, ..Self::default() };
         match basis {
             Basis::Everything => start.load_all(query, |_| true)?,
             Basis::Symbol(target) => {
                 let (graph, nodes) = locate(query, &target)?;
                 let seeds = seeds::whole(&graph, &nodes);
-                start.seeds.insert(graph.habits.language, seeds);
-                start.graphs.insert(graph.habits.language, Some(graph));
+                start.seeds.insert(graph.language.name, seeds);
+                start.graphs.insert(graph.language.name, Some(graph));
                 start.cause = target.name_path();
             }
             Basis::Changes(files, since) => start.follow(query, files, &since)?,
@@ -80,12 +80,12 @@ impl Start {
     }
 
     fn load_all(&mut self, query: &Query, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
-        for habits in self.view.languages(query).filter(|it| is_wanted(it.language)) {
+        for habits in self.view.languages(query).filter(|it| is_wanted(it.name)) {
             match self.view.graph(query, habits) {
                 Err(error) if error.code == Code::TooLarge => {
-                    self.notes.extend(self.graphs.insert(habits.language, None).is_none().then_some(error.message));
+                    self.notes.extend(self.graphs.insert(habits.name, None).is_none().then_some(error.message));
                 }
-                built => drop(self.graphs.insert(habits.language, Some(built?))),
+                built => drop(self.graphs.insert(habits.name, Some(built?))),
             }
         }
         Ok(())
@@ -102,7 +102,7 @@ impl Start {
         for (file, delta) in files.iter().zip(&deltas) {
             query.cancelled.check()?;
             let graph = language_of(file).and_then(|it| self.graphs.get(it)?.as_ref());
-            let has_tests = |graph: &&Arc<Graph>| !graph.tests.is_empty() || graph.habits.is_csharp();
+            let has_tests = |graph: &&Arc<Graph>| !graph.tests.is_empty() || graph.language.name == "csharp";
             let after = file.after.document().filter(|it| it.grammar.can_parse() && it.outline.skip.is_none());
             let traced = graph
                 .filter(has_tests)
@@ -113,12 +113,12 @@ impl Start {
                 if own.facts.file.hash != after.source.hash() {
                     return Err(changed_meanwhile(&file.path));
                 }
-                let seeder = seeders.entry(graph.habits.language).or_insert_with(|| Seeder::new(graph.clone()));
+                let seeder = seeders.entry(graph.language.name).or_insert_with(|| Seeder::new(graph.clone()));
                 let found = seeder.seeds(own, file.before.document(), delta);
-                is_unchanged = !found.has_any && graph.habits.is_csharp();
+                is_unchanged = !found.has_any && graph.language.name == "csharp";
                 declarations += delta.changes.len();
                 untraced += usize::from(delta.changes.is_empty() && found.has_any);
-                self.seeds.entry(graph.habits.language).or_default().extend(found.nodes);
+                self.seeds.entry(graph.language.name).or_default().extend(found.nodes);
             }
             untraced += usize::from(traced.is_none());
             self.fallbacks.extend(fallback(index, &projects, file, traced.is_some()).filter(|_| !is_unchanged));

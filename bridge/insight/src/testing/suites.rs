@@ -19,11 +19,11 @@ pub(super) fn by_place(index: &Index, graph: &Graph) -> BTreeMap<RelPath, Vec<us
     let mut suites = BTreeMap::<RelPath, Vec<usize>>::new();
     let projects = graph.projects.all.iter();
     suites.extend(projects.filter(|it| it.is_test == Some(true)).map(|it| (it.path.clone(), Vec::new())));
-    let markers = symbridge_cache::languages::Language::named(graph.habits.language)
-        .map_or(&[][..], |it| it.testing.suite_markers);
+    let markers =
+        symbridge_cache::languages::Language::named(graph.language.name).map_or(&[][..], |it| it.testing.suite_markers);
     for (at, test) in graph.tests.iter().enumerate() {
         let home = test.class.unwrap_or(test.node);
-        if graph.habits.is_csharp() {
+        if graph.language.name == "csharp" {
             let projects = graph.projects_of(home).iter().map(|&it| &graph.projects.all[it]);
             projects
                 .filter(|it| it.is_test != Some(false))
@@ -42,14 +42,14 @@ pub(super) fn describe(graph: &Graph, test: &TestCase, place: &RelPath, via: Str
     let (home, name) = (test.class.unwrap_or(test.node), graph.name(test.node));
     let is_inherited = test.class.is_some_and(|class| graph.nodes[class].file != graph.nodes[test.node].file);
     let mut classes: Vec<&str> =
-        test.class.into_iter().flat_map(|it| graph.outwards(it)).map(|it| graph.name(it)).collect();
+        test.class.into_iter().flat_map(|it| graph.self_and_owners(it)).map(|it| graph.name(it)).collect();
     classes.reverse();
     let file = graph.path(home).to_string();
     let from_place = file.strip_prefix(&format!("{}/", place.as_str())).unwrap_or(&file).to_owned();
-    let (group, id) = match graph.habits.language {
+    let (group, id) = match graph.language.name {
         _ if graph.symbol(test.node).is_none() => (from_place.clone(), from_place),
         "csharp" | "java" => {
-            let nesting = if graph.habits.is_csharp() { "+" } else { "$" };
+            let nesting = if graph.language.name == "csharp" { "+" } else { "$" };
             let group = [namespace(graph, home), vec![classes.join(nesting)]].concat().join(".");
             (group.clone(), format!("{group}.{name}"))
         }
@@ -73,7 +73,7 @@ pub(super) fn describe(graph: &Graph, test: &TestCase, place: &RelPath, via: Str
 
 fn namespace(graph: &Graph, node: NodeId) -> Vec<String> {
     let outline = &graph.facts(node).outline;
-    let path = graph.unit(node).symbol.map(|id| outline.path(id)).unwrap_or_default();
+    let path = graph.node_facts(node).symbol.map(|id| outline.path(id)).unwrap_or_default();
     let namespaces = path.into_iter().map(|id| &outline.symbols[id]).filter(|it| it.kind.is_namespace());
     namespaces.flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|name| name.to_string()).collect()
 }
@@ -83,12 +83,12 @@ fn naming(graph: &Graph, test: &TestCase) -> Naming {
     let is_varied = |&class: &NodeId| {
         let symbol = graph.symbol(class);
         symbol.is_some_and(|it| !it.type_parameters.is_empty())
-            || graph.unit(class).has_attribute(&["TestFixture", "TestFixtureSource"])
-                && (graph.unit(class).is_built_with_arguments || symbol.is_some_and(takes_arguments))
+            || graph.node_facts(class).has_attribute(&["TestFixture", "TestFixtureSource"])
+                && (graph.node_facts(class).is_built_with_arguments || symbol.is_some_and(takes_arguments))
     };
-    let unit = graph.unit(test.node);
+    let unit = graph.node_facts(test.node);
     let sets_name = unit.mentions.iter().any(|(it, _)| it.name == symbridge_cache::text::words::Word::of("TestName"));
-    if !graph.habits.is_csharp() {
+    if graph.language.name != "csharp" {
         Naming::Exact
     } else if sets_name || unit.has_attribute(&["TestCaseSource"]) || test.class.as_ref().is_some_and(is_varied) {
         Naming::Free

@@ -31,7 +31,7 @@ pub async fn trace(query: &Query, graph: &Arc<Graph>, seeds: Vec<NodeId>) -> Res
     let mut reach = follow(&confirmed).await?;
     let (by_name, deadline) = (reach.tests.len(), deadline(query));
     // Only the links on the paths found are worth asking about. Cutting one may leave another path.
-    while graph.habits.is_nominal && Instant::now() < deadline {
+    while graph.rules().has_nominal_types && Instant::now() < deadline {
         let mut links: Vec<(usize, UseId)> =
             reach.tests.iter().flat_map(|it| it.uses.iter().rev().copied().enumerate()).collect();
         links.sort_unstable();

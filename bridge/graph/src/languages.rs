@@ -1,0 +1,23 @@
+//! Says which graph holds a file. Mostly each language has its own, but Java and Kotlin share one.
+
+use symbridge_cache::languages::Language;
+use symbridge_cache::syntax::Grammar;
+
+/// The language whose graph holds the files of `grammar`. A file of no known language is in no graph.
+pub fn graph_language(grammar: Grammar) -> Option<&'static Language> {
+    let language = grammar.language();
+    if language.is_plain() {
+        return None;
+    }
+    Some(language.linking.shares_graph_with.unwrap_or(language))
+}
+
+/// Every language that has a graph of its own.
+pub fn graph_languages() -> impl Iterator<Item = &'static Language> {
+    Language::all().filter(|language| language.linking.shares_graph_with.is_none())
+}
+
+/// The name of [`graph_language`], which is empty for a file of no known language.
+pub fn family_of(grammar: Grammar) -> &'static str {
+    graph_language(grammar).map_or("", |language| language.name)
+}
