@@ -1,4 +1,4 @@
-//! A change: the bytes of some files before and after it.
+//! This module defines a change, which is the bytes of some files before and after it.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -6,43 +6,43 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use symbridge_base::durable::access::Access;
-use symbridge_cache::text::{ReadError, RelPath, Source};
-use symbridge_verify::Level;
+use symbridge_cache::index::Document;
+use symbridge_cache::syntax::Grammar;
+use symbridge_cache::text::{ReadError, RelPath, Saved, Source};
+use symbridge_verify::{EditedFile, Level, Rename};
+use symbridge_workspace::Workspace;
 
-/// `None` where there is no file.
+use crate::remarks::{Note, Objection};
+
+/// The bytes of a file, or `None` where there is no file.
 pub(crate) type Content = Option<Arc<[u8]>>;
 
+/// A change to some files, with all that is needed to check and report it again as it first was.
 #[derive(Clone, Debug, Default)]
 pub struct Change {
+    /// It is empty until the history has kept the change.
     pub id: String,
-    pub files: Vec<FileChange>,
-    pub about: About,
-}
-
-/// What a kept change needs besides its files, to be verified and reported as it first was.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct About {
     pub title: String,
-    pub verify: Level,
-    /// Why it may be wrong although it compiles. It is refused as if it introduced errors.
-    pub objections: Vec<String>,
-    pub notes: Vec<String>,
-    /// The old and the new name, by which errors that were there before are known again.
-    pub renamed: Option<(String, String)>,
-    /// The folders that it makes, outermost first.
-    pub new_folders: Vec<String>,
+    pub files: Vec<FileChange>,
+    pub check_level: Level,
+    pub objections: Vec<Objection>,
+    pub notes: Vec<Note>,
+    pub(crate) renamed: Option<Rename>,
+    /// The folders that the change makes, outermost first.
+    pub(crate) new_folders: Vec<String>,
 }
 
+/// One file of a change.
 #[derive(Clone, Debug)]
 pub struct FileChange {
     pub path: RelPath,
     pub before: Content,
     pub after: Content,
-    /// For a file that is moved or brought back.
+    /// The permissions that the file gets if it is moved here, or brought back by an undo.
     pub access: Access,
 }
 
+/// Says whether a change is made or taken back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
@@ -50,45 +50,81 @@ pub enum Direction {
     Undo,
 }
 
+/// Says which side of a change the disk holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum DiskState {
     Before,
     After,
-    /// Someone else has changed it.
+    /// The disk holds something else: other text in a file, or some files from each side.
     Neither,
 }
 
 impl Change {
-    pub fn going(&self, direction: Direction) -> Self {
+    /// Returns the change's files as documents, for checking. Blocks.
+    pub fn edited_files(&self, workspace: &Workspace) -> Vec<EditedFile> {
+        self.files.iter().map(|file| file.as_edited(workspace)).collect()
+    }
+
+    /// Returns the change as it goes in `direction`. For an undo, before and after change places.
+    pub(crate) fn directed(&self, direction: Direction) -> Self {
         let mut change = self.clone();
         if direction == Direction::Undo {
-            change.files.iter_mut().for_each(|file| std::mem::swap(&mut file.before, &mut file.after));
-            change.about.renamed = change.about.renamed.map(|(old, new)| (new, old));
-            (change.about.objections, change.about.notes) = Default::default();
+            for file in &mut change.files {
+                std::mem::swap(&mut file.before, &mut file.after);
+            }
+            if let Some(rename) = &mut change.renamed {
+                std::mem::swap(&mut rename.old, &mut rename.new);
+            }
+            // They are about making the change.
+            change.objections.clear();
+            change.notes.clear();
         }
         change
     }
 
-    /// How all of its files stand, if they stand alike.
-    pub fn standing(&self, root: &Path) -> Standing {
-        let standings = self.files.iter().map(|file| file.standing(root));
-        standings.reduce(|a, b| if a == b { a } else { Standing::Neither }).unwrap_or(Standing::Before)
+    /// Returns the state that all of its files are in, or `Neither` if they differ. Blocks.
+    pub(crate) fn disk_state(&self, root: &Path) -> DiskState {
+        let mut states = self.files.iter().map(|file| file.disk_state(root));
+        let first = states.next().unwrap_or(DiskState::Before);
+        if states.all(|state| state == first) { first } else { DiskState::Neither }
     }
 }
 
 impl FileChange {
-    pub fn standing(&self, root: &Path) -> Standing {
-        match read(&self.path.under(root)) {
-            Ok(now) if now == self.before => Standing::Before,
-            Ok(now) if now == self.after => Standing::After,
-            _ => Standing::Neither,
+    /// Compares the file on disk with both sides of the change. Blocks.
+    pub(crate) fn disk_state(&self, root: &Path) -> DiskState {
+        match read_content(&self.path.under(root)) {
+            Ok(content) if content == self.before => DiskState::Before,
+            Ok(content) if content == self.after => DiskState::After,
+            _ => DiskState::Neither,
         }
+    }
+
+    fn as_edited(&self, workspace: &Workspace) -> EditedFile {
+        EditedFile {
+            path: self.path.clone(),
+            before: self.before.clone().map(|bytes| self.document_of(workspace, bytes)),
+            after: self.after.clone().map(|bytes| self.document_of(workspace, bytes)),
+            bytes: self.after.clone(),
+        }
+    }
+
+    /// Parses one side of the file. Bytes that are no text give an empty document.
+    fn document_of(&self, workspace: &Workspace, bytes: Arc<[u8]>) -> Document {
+        let source = match Saved::decode(self.path.file_name(), bytes, workspace.settings().encoding) {
+            Ok(saved) => saved.source,
+            Err(_) => Source::new(String::new()).into(),
+        };
+        let grammar = workspace.index.grammar_of(&self.path).unwrap_or(Grammar::PLAIN);
+        Document::unsaved(self.path.clone(), grammar, source)
     }
 }
 
-pub(crate) fn read(file: &Path) -> Result<Content, ReadError> {
+/// Reads `file`. It is no error if there is none.
+pub(crate) fn read_content(file: &Path) -> Result<Content, ReadError> {
     match Source::read_file(file) {
+        Ok(bytes) => Ok(Some(bytes.into())),
         Err(ReadError::Io(error)) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => read.map(|bytes| Some(bytes.into())),
+        Err(error) => Err(error),
     }
 }

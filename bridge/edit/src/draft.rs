@@ -9,10 +9,12 @@ use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{EditError, MAX_SOURCE_BYTES, ReadError, RelPath, Replacement, Saved};
-use symbridge_servers::{FileEdit, Session};
+use symbridge_servers::{FileEdit, Session, Trial};
+use symbridge_verify::{Level, Rename};
 use symbridge_workspace::{Workspace, unreadable};
 
-use crate::change::{About, Change, Content, FileChange};
+use crate::change::{Change, Content, FileChange};
+use crate::remarks::{Note, Objection};
 use crate::{change, line_ends};
 
 /// Every method blocks.
@@ -20,7 +22,10 @@ use crate::{change, line_ends};
 pub struct Draft {
     workspace: Arc<Workspace>,
     files: BTreeMap<RelPath, File>,
-    pub about: About,
+    title: String,
+    pub objections: Vec<Objection>,
+    pub notes: Vec<Note>,
+    pub(crate) renamed: Option<Rename>,
 }
 
 #[derive(Clone)]
@@ -34,7 +39,7 @@ struct File {
 
 impl Draft {
     pub fn new(workspace: Arc<Workspace>, title: String) -> Self {
-        Self { workspace, files: BTreeMap::new(), about: About { title, ..About::default() } }
+        Self { workspace, files: BTreeMap::new(), title, objections: Vec::new(), notes: Vec::new(), renamed: None }
     }
 
     /// The file as it stands in the draft, with the grammar's own outline.
@@ -86,7 +91,7 @@ impl Draft {
     }
 
     /// Makes the edits that a server proposes.
-    pub fn follow(&mut self, session: &Session, edits: &[FileEdit]) -> Result<()> {
+    pub fn apply_server_edits(&mut self, session: &Session, edits: &[FileEdit]) -> Result<()> {
         for edit in edits {
             match edit {
                 FileEdit::Change(path, edits) => {
@@ -101,6 +106,16 @@ impl Draft {
                 FileEdit::Rename { from, to } => {
                     self.rename(&self.workspace.destination(from)?, &self.workspace.destination(to)?)?;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows the server the changed files as they stand in the draft.
+    pub fn open_in(&mut self, trial: &Trial) -> Result<()> {
+        for path in self.changed() {
+            if self.exists(&path)? && trial.reads(&path) {
+                trial.offer(&self.document(&path)?);
             }
         }
         Ok(())
@@ -125,7 +140,16 @@ impl Draft {
             above.take_while(|folder| !folder.is_root() && !folder.under(&root).exists())
         });
         let new_folders = folders.collect::<BTreeSet<_>>().iter().map(RelPath::to_string).collect();
-        Change { id: String::new(), files, about: About { new_folders, ..self.about } }
+        Change {
+            id: String::new(),
+            files,
+            new_folders,
+            title: self.title,
+            check_level: Level::default(),
+            objections: self.objections,
+            notes: self.notes,
+            renamed: self.renamed,
+        }
     }
 
     pub fn rename(&mut self, from: &RelPath, to: &RelPath) -> Result<()> {
@@ -169,7 +193,8 @@ impl Draft {
                 let absolute = path.under(self.workspace.root());
                 let encoding = self.workspace.settings().encoding;
                 let decode = |bytes: Content| bytes.map(|it| Saved::decode(path.file_name(), it, encoding)).transpose();
-                let original = change::read(&absolute).and_then(decode).map_err(|error| unreadable(path, &error))?;
+                let original =
+                    change::read_content(&absolute).and_then(decode).map_err(|error| unreadable(path, &error))?;
                 place.insert(File {
                     current: original.clone(),
                     original,

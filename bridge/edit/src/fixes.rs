@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::{listed, plural};
+use symbridge_base::phrases::plural;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::{Diagnostic, Extent, Trial};
+use symbridge_verify::diagnose_saved_files;
 use symbridge_verify::solution_survey;
-use symbridge_verify::survey::{Selection, sources};
-use symbridge_verify::sweep::sweep_disk;
+use symbridge_verify::{Selection, source_files};
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::{Instant, timeout_at};
 
-use crate::Draft;
+use crate::{AppliedFix, Draft, Note};
 
 #[derive(Clone)]
 struct Progress {
@@ -28,23 +28,26 @@ pub async fn plan(query: &Query, selection: &Selection) -> Result<Draft> {
     let mut progress = Progress { draft, fixed: BTreeMap::new(), unfixable: 0 };
     // The rest of the time is for verifying the result.
     let deadline = query.share_of_time(0.6);
-    for (language, paths) in sources(query, &selection.place).checked {
+    for (language, paths) in source_files(query, &selection.place).checked {
         let ask = |trial| fix_files(query, trial, selection, &paths, progress.clone(), deadline);
         progress = query.with_trial(&language, ask).await??;
     }
     let Progress { mut draft, fixed, unfixable } = progress;
     if fixed.is_empty() {
-        let why = match (unfixable, draft.about.notes.first()) {
-            (0, Some(note)) => format!("no {ids} was fixed: {note}"),
-            (0, None) => format!("there is no {ids} there. list_diagnostics shows the ids, and which have a fix"),
+        let why = match (unfixable, draft.notes.first()) {
+            (0, Some(Note::MayBeMoreToFix { coverage })) => format!("no {ids} was fixed: there may be more {coverage}"),
+            (0, Some(Note::FixesOutOfTime { files })) => format!(
+                "no {ids} was fixed: {} could not be gone through in time. Ask again to go on",
+                plural(*files, "file")
+            ),
+            (0, _) => format!("there is no {ids} there. list_diagnostics shows the ids, and which have a fix"),
             _ => format!("the language server has no fix for {ids} ({}). Use apply_edits", plural(unfixable, "place")),
         };
         return Err(Code::NotFound.error(why));
     }
-    let done: Vec<String> =
-        fixed.iter().map(|((code, title), count)| format!("{count} {code} by \"{title}\"")).collect();
-    draft.about.notes.insert(0, format!("fixed {}", listed(&done, 10)));
-    draft.about.notes.extend((unfixable > 0).then(|| format!("{unfixable} more have no fix that removes them")));
+    let fixes = fixed.into_iter().map(|((code, title), count)| AppliedFix { code, title, count }).collect();
+    draft.notes.insert(0, Note::Fixed { fixes });
+    draft.notes.extend((unfixable > 0).then_some(Note::Unfixable { count: unfixable }));
     Ok(draft)
 }
 
@@ -63,11 +66,11 @@ async fn fix_files(
         let found = solution_survey::survey(&query.shortened(0.4), &trial, selection, &paths).await?;
         paths.retain(|path| found.problems.iter().any(|it| it.path == *path));
         if found.coverage.is_partial() {
-            progress.draft.about.notes.push(format!("there may be more {}", found.coverage));
+            progress.draft.notes.push(Note::MayBeMoreToFix { coverage: found.coverage });
         }
     }
-    let swept = sweep_disk(query, &trial, &paths, Extent::WithAnalyzers, halfway).await?;
-    let mut late = swept.late;
+    let swept = diagnose_saved_files(query, &trial, &paths, Extent::WithAnalyzers, halfway).await?;
+    let mut late = swept.out_of_time;
     for (document, diagnostics) in &swept.found {
         if diagnostics.iter().any(|it| selection.keeps(document, it)) {
             match timeout_at(deadline, fix_file(query, &trial, selection, &document.path, &mut progress)).await {
@@ -76,8 +79,8 @@ async fn fix_files(
             }
         }
     }
-    let note = || format!("{} could not be gone through in time. Ask again to go on", plural(late, "file"));
-    progress.draft.about.notes.extend((late > 0).then(note));
+    let note = || Note::FixesOutOfTime { files: late };
+    progress.draft.notes.extend((late > 0).then(note));
     Ok(progress)
 }
 
@@ -97,7 +100,7 @@ async fn fix_file(
             continue;
         };
         let mut draft = progress.draft.clone();
-        draft.follow(trial, &fix.edits)?;
+        draft.apply_server_edits(trial, &fix.edits)?;
         let left = remaining(trial, selection, &mut draft, path).await?;
         if left.len() < wanted.len() {
             *progress.fixed.entry((diagnostic.code, fix.title)).or_default() += wanted.len() - left.len();
@@ -105,7 +108,7 @@ async fn fix_file(
         } else {
             skipped += 1;
             trial.reset();
-            show(trial, &mut progress.draft)?;
+            progress.draft.open_in(trial)?;
         }
     }
     progress.unfixable += wanted.len();
@@ -118,17 +121,8 @@ async fn remaining(
     draft: &mut Draft,
     path: &RelPath,
 ) -> Result<Vec<Diagnostic>, RequestError> {
-    show(trial, draft)?;
+    draft.open_in(trial)?;
     let document = draft.document(path)?;
     let findings = trial.diagnose(std::slice::from_ref(&document), Extent::WithAnalyzers).await?;
     Ok(findings.into_iter().flatten().flatten().filter(|it| selection.keeps(&document, it)).collect())
-}
-
-pub fn show(trial: &Trial, draft: &mut Draft) -> Result<()> {
-    for path in draft.changed() {
-        if draft.exists(&path)? && trial.reads(&path) {
-            trial.offer(&draft.document(&path)?);
-        }
-    }
-    Ok(())
 }

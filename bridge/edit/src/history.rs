@@ -10,9 +10,11 @@ use symbridge_base::durable::access::Access;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::{diff, durable};
 use symbridge_cache::text::{ContentHash, RelPath};
+use symbridge_verify::{Level, Rename};
 use symbridge_workspace::Workspace;
 
-use crate::change::{About, Change, Content, Direction, FileChange};
+use crate::change::{Change, Content, Direction, FileChange};
+use crate::remarks::{Note, Objection, Wording};
 
 /// Version 1 lacks a file's `attributes`, and `began` in the pending write.
 const FORMAT_VERSION: u32 = 2;
@@ -32,6 +34,17 @@ struct Header {
     #[serde(flatten)]
     about: About,
     files: Vec<Entry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct About {
+    title: String,
+    verify: Level,
+    objections: Vec<String>,
+    notes: Vec<String>,
+    renamed: Option<(String, String)>,
+    new_folders: Vec<String>,
 }
 
 /// The lengths of a file's contents, which follow the header in this order.
@@ -64,8 +77,8 @@ impl History {
     }
 
     /// Gives `change` its id and saves it. The write lock must be held.
-    pub(crate) fn keep(&self, change: &mut Change) -> Result<()> {
-        let seed = format!("{:?} {} {}", SystemTime::now(), std::process::id(), change.about.title);
+    pub(crate) fn keep(&self, change: &mut Change, wording: Wording) -> Result<()> {
+        let seed = format!("{:?} {} {}", SystemTime::now(), std::process::id(), change.title);
         change.id = ContentHash::of(seed.as_bytes()).short()[..ID_LENGTH].to_owned();
         let length = |content: &Content| content.as_ref().map(|bytes| bytes.len());
         let entry = |it: &FileChange| Entry {
@@ -76,7 +89,14 @@ impl History {
         };
         let header = Header {
             version: FORMAT_VERSION,
-            about: change.about.clone(),
+            about: About {
+                title: change.title.clone(),
+                verify: change.check_level,
+                objections: change.objections.iter().map(wording.objection).collect(),
+                notes: change.notes.iter().map(wording.note).collect(),
+                renamed: change.renamed.clone().map(|rename| (rename.old, rename.new)),
+                new_folders: change.new_folders.clone(),
+            },
             files: change.files.iter().map(entry).collect(),
         };
         let save = || {
@@ -244,5 +264,15 @@ fn read_record(id: &str, record: &[u8]) -> Option<Change> {
         Some(FileChange { path, before: take(it.before)?, after: take(it.after)?, access: it.access.clone() })
     };
     let files = header.files.iter().map(file).collect::<Option<_>>()?;
-    rest.is_empty().then(|| Change { id: id.to_owned(), files, about: header.about })
+    let about = header.about;
+    rest.is_empty().then(|| Change {
+        id: id.to_owned(),
+        files,
+        title: about.title,
+        check_level: about.verify,
+        objections: about.objections.into_iter().map(|text| Objection::Recorded { text }).collect(),
+        notes: about.notes.into_iter().map(|text| Note::Recorded { text }).collect(),
+        renamed: about.renamed.map(|(old, new)| Rename { old, new }),
+        new_folders: about.new_folders,
+    })
 }

@@ -5,6 +5,8 @@ use symbridge_cache::text::words::words;
 use symbridge_navigate::find::is_peripheral;
 use symbridge_navigate::resolve::Target;
 
+use crate::remarks::ImplicitUse;
+
 /// Attributes that make no framework call anything.
 const INERT_ATTRIBUTES: [&str; 38] = [
     "CLSCompliant",
@@ -48,7 +50,7 @@ const INERT_ATTRIBUTES: [&str; 38] = [
 ];
 
 /// Why the language itself looks for this very name, if it does.
-pub fn reserved(target: &Target) -> Option<&'static str> {
+pub fn by_language(target: &Target) -> Option<ImplicitUse> {
     let (symbol, language) = (target.symbol(), target.document().grammar.language_name());
     let is_entry = matches!(
         (&*symbol.name, language),
@@ -56,14 +58,14 @@ pub fn reserved(target: &Target) -> Option<&'static str> {
     );
     let is_special = symbol.name.starts_with("__") && (symbol.name.ends_with("__") || language == "php");
     match (is_entry && symbol.kind.is_callable(), is_special) {
-        (true, _) => Some("it is an entry point"),
-        (_, true) => Some("the language uses it by its name"),
+        (true, _) => Some(ImplicitUse::EntryPoint),
+        (_, true) => Some(ImplicitUse::SpecialName),
         _ => None,
     }
 }
 
 /// Why a symbol without references may be called all the same, by way of its name.
-pub(crate) fn called_unseen(target: &Target) -> Option<&'static str> {
+pub(crate) fn called_unseen(target: &Target) -> Option<ImplicitUse> {
     let (document, symbol) = (target.document(), target.symbol());
     let language = document.grammar.language_name();
     let is_visible_member =
@@ -76,24 +78,24 @@ pub(crate) fn called_unseen(target: &Target) -> Option<&'static str> {
     };
     let is_test = ["test", "benchmark", "example", "fuzz"].iter().any(|it| symbol.name.to_lowercase().starts_with(it));
     if may_override || words(&symbol.signature).any(|word| word == "override") {
-        Some("it may override or implement a member that a library calls")
+        Some(ImplicitUse::Override)
     } else {
-        (is_test && is_peripheral(&document.path)).then_some("a test runner finds it by its name")
+        (is_test && is_peripheral(&document.path)).then_some(ImplicitUse::Test)
     }
 }
 
-pub fn registered(target: &Target) -> Option<&'static str> {
+pub fn by_attribute(target: &Target) -> Option<ImplicitUse> {
     let (document, symbol) = (target.document(), target.symbol());
     let mut attributes = symbol.attributes.iter().map(|it| it.of(document.source.text()));
     let is_inert = |attribute: &str| {
         let names = words(attribute.split('(').next().unwrap_or_default());
         names.map(|it| it.trim_end_matches("Attribute")).any(|it| INERT_ATTRIBUTES.contains(&it) || it == "doc")
     };
-    (!attributes.all(is_inert)).then_some("a framework may find it by its attribute or decorator")
+    (!attributes.all(is_inert)).then_some(ImplicitUse::Attribute)
 }
 
 /// Whether the member after it takes its value from its place.
-pub(crate) fn numbers_the_next(target: &Target) -> Option<&'static str> {
+pub(crate) fn numbers_the_next(target: &Target) -> Option<ImplicitUse> {
     let (document, id) = &target.declarations[0];
     let (symbol, outline, text) = (target.symbol(), &document.outline, document.source.text());
     let next = outline.children(outline.parent(*id)).find(|next| next > id).map(|next| &outline.symbols[next])?;
@@ -104,5 +106,5 @@ pub(crate) fn numbers_the_next(target: &Target) -> Option<&'static str> {
         }
         _ => false,
     };
-    (is_counted && next.kind == symbol.kind).then_some("the members after it would get other values")
+    (is_counted && next.kind == symbol.kind).then_some(ImplicitUse::NumbersLaterMembers)
 }

@@ -15,7 +15,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_workspace::Workspace;
 
 use crate::History;
-use crate::change::{Change, Direction, FileChange, Standing};
+use crate::change::{Change, Direction, DiskState, FileChange};
 use crate::lock::WriteLock;
 use crate::step::Step;
 
@@ -88,7 +88,7 @@ pub(crate) fn tidy(root: &Path, change: &Change, steps: &[Step<'_>]) {
         // One that stays makes the write no less whole.
         let _ = step.remove_staged();
     }
-    for folder in change.about.new_folders.iter().rev().map(|it| RelPath::parse(it)) {
+    for folder in change.new_folders.iter().rev().map(|it| RelPath::parse(it)) {
         if !folder.is_outside() {
             let _ = fs::remove_dir(folder.under(root));
         }
@@ -108,7 +108,7 @@ pub(crate) fn check_unchanged(root: &Path, change: &Change) -> Result<()> {
 }
 
 pub(crate) fn moved_on(root: &Path, change: &Change) -> Option<String> {
-    let others = change.files.iter().filter(|file| file.standing(root) != Standing::Before);
+    let others = change.files.iter().filter(|file| file.disk_state(root) != DiskState::Before);
     let paths: Vec<_> = others.map(|file| &file.path).collect();
     (!paths.is_empty()).then(|| listed(&paths, NAMED_FILES))
 }

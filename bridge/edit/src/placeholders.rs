@@ -5,12 +5,12 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::secrets::count_markers;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::{Encoding, Saved, UNKNOWN_ENCODING};
-use symbridge_verify::Edited;
+use symbridge_verify::EditedFile;
 
 use crate::change::{Change, Content, FileChange};
 
 /// Fails if a file would hold more markers than it does.
-pub(crate) fn check_no_marker_added(files: &[Edited]) -> Result<()> {
+pub(crate) fn check_no_marker_added(files: &[EditedFile]) -> Result<()> {
     let count = |document: &Option<Document>| document.as_ref().map_or(0, |it| count_markers(it.source.text()));
     // A file that is moved takes its markers along.
     let moved: usize = files.iter().filter(|it| it.after.is_none()).map(|it| count(&it.before)).sum();

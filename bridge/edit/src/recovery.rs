@@ -10,7 +10,7 @@ use symbridge_base::phrases::{listed, plural};
 use symbridge_workspace::Workspace;
 use symbridge_workspace::worktrees::head_moved_at;
 
-use crate::change::{Change, Direction, FileChange, Standing};
+use crate::change::{Change, Direction, DiskState, FileChange};
 use crate::history::Pending;
 use crate::journal::NAMED_FILES;
 use crate::lock::WriteLock;
@@ -49,22 +49,22 @@ pub(crate) fn recover_locked(workspace: &Workspace, _: &WriteLock) -> Result<()>
         ))
     };
     let pending = history.pending().map_err(|error| stuck(error.message))?;
-    let change = history.load(&pending.id).map_err(|error| stuck(error.message))?.going(pending.direction);
+    let change = history.load(&pending.id).map_err(|error| stuck(error.message))?.directed(pending.direction);
     let steps = Step::all(root, &change);
     let undoing = if pending.direction == Direction::Undo { "undoing " } else { "" };
     let what = format!("{undoing}change {} was interrupted", change.id);
-    let again = format!("To make it ({}) after all: {}", change.about.title, call_for(&change, pending.direction));
+    let again = format!("To make it ({}) after all: {}", change.title, call_for(&change, pending.direction));
 
-    let notice = match change.standing(root) {
-        Standing::After => format!("{what}, but all of its files hold its result"),
-        Standing::Before => format!("{what}, and none of it is written. {again}"),
-        Standing::Neither if is_as_left(root, &steps, &pending, &history.pending_file()) => {
+    let notice = match change.disk_state(root) {
+        DiskState::After => format!("{what}, but all of its files hold its result"),
+        DiskState::Before => format!("{what}, and none of it is written. {again}"),
+        DiskState::Neither if is_as_left(root, &steps, &pending, &history.pending_file()) => {
             // The restored files get a new time, or a build of the half-written ones would count as newer.
             let time = history.begin(&change.id, pending.direction).map_err(|error| stuck(error.to_string()))?;
             journal::take_back(&steps, steps.len(), time).map_err(|error| stuck(error.to_string()))?;
             format!("{what} and has been taken back. {again}")
         }
-        Standing::Neither => {
+        DiskState::Neither => {
             tell(workspace, format!("{what}. {}", describe_half_done(&change, &steps, pending.direction)));
             journal::tidy(root, &change, &steps);
             return history.set_aside(&change.id).map_err(|error| stuck(error.to_string()));
@@ -89,10 +89,10 @@ fn is_as_left(root: &Path, steps: &[Step<'_>], pending: &Pending, pending_file: 
 }
 
 fn describe_half_done(change: &Change, steps: &[Step<'_>], direction: Direction) -> String {
-    let standings: Vec<Standing> = steps.iter().map(Step::standing).collect();
+    let standings: Vec<DiskState> = steps.iter().map(Step::disk_state).collect();
     let mut groups = Vec::new();
     for (standing, label) in
-        [(Standing::After, "written"), (Standing::Before, "not written"), (Standing::Neither, "with other text")]
+        [(DiskState::After, "written"), (DiskState::Before, "not written"), (DiskState::Neither, "with other text")]
     {
         let paths: Vec<_> =
             steps.iter().zip(&standings).filter(|(_, it)| **it == standing).map(|(step, _)| &step.file.path).collect();
@@ -121,21 +121,21 @@ fn tell(workspace: &Workspace, notice: String) {
 
 /// A new change that brings a half-written one to its end in `direction`. It spares files with other text. Blocks.
 pub(crate) fn rest_of(root: &Path, interrupted: &Change, direction: Direction) -> Result<Change> {
-    let change = interrupted.going(direction);
+    let change = interrupted.directed(direction);
     let mut files = Vec::new();
     let mut spared = Vec::new();
     for step in Step::all(root, &change) {
-        match step.standing() {
-            Standing::After => {}
-            Standing::Before => files.push(step.file.clone()),
-            Standing::Neither => match change::read(&step.file.path.under(root)) {
+        match step.disk_state() {
+            DiskState::After => {}
+            DiskState::Before => files.push(step.file.clone()),
+            DiskState::Neither => match change::read_content(&step.file.path.under(root)) {
                 Ok(before) if step.is_torn() => files.push(FileChange { before, ..step.file.clone() }),
                 _ => spared.push(step.file.path.clone()),
             },
         }
     }
     let id = &change.id;
-    let mut about = change.about.clone();
+    let mut about = change.clone();
     let later_work = listed(&spared, NAMED_FILES);
     if files.is_empty() {
         return Err(Code::Conflict.error(format!(
@@ -143,8 +143,8 @@ pub(crate) fn rest_of(root: &Path, interrupted: &Change, direction: Direction) -
         )));
     }
     if !spared.is_empty() {
-        about.notes.push(format!("Left as it is, for the later work in it: {later_work}"));
+        about.notes.push(crate::Note::SparedLaterWork { paths: spared });
     }
     about.title = format!("{} change {id}", if direction == Direction::Undo { "take back" } else { "finish" });
-    Ok(Change { id: String::new(), files, about })
+    Ok(Change { id: String::new(), files, ..about })
 }

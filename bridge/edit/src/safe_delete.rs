@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 
 use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::plural;
-use symbridge_base::rows::UNVERIFIED;
 use symbridge_navigate::listing::site_list;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::references;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
-use crate::{Draft, declarations, implicit};
+use crate::{Draft, Objection, SiteLines, declarations, implicit};
 
 /// All of its declarations go: the parts of a partial type, a function's prototype and body.
 pub async fn plan(query: &Query, target: Target) -> Result<Draft> {
@@ -36,15 +35,14 @@ pub async fn plan(query: &Query, target: Target) -> Result<Draft> {
             }
             let mut draft = Draft::new(query.workspace.clone(), format!("delete {name}"));
             if coverage.is_partial() {
-                let header = format!("{name} may still be used {coverage}");
-                let header = if doubted.is_empty() { header } else { format!("{header}\n{UNVERIFIED}") };
-                draft.about.objections.push(site_list(&query.workspace, &header, &doubted));
+                let unverified = SiteLines::of(&query.workspace, &doubted);
+                draft.objections.push(Objection::MayStillBeUsed { name_path: name.clone(), coverage, unverified });
             }
             let unseen =
-                [implicit::reserved, implicit::called_unseen, implicit::registered, implicit::numbers_the_next]
+                [implicit::by_language, implicit::called_unseen, implicit::by_attribute, implicit::numbers_the_next]
                     .iter()
                     .find_map(|why| why(&target));
-            draft.about.objections.extend(unseen.map(|why| format!("no code names {name}, but {why}")));
+            draft.objections.extend(unseen.map(|reason| Objection::UsedImplicitly { name_path: name.clone(), reason }));
             let mut declarations = target.declarations.clone();
             declarations.sort_by_key(|(document, id)| (document.path.clone(), Reverse(*id)));
             // From the end of each file, so that the places of those to come stay as they are.

@@ -10,7 +10,7 @@ use symbridge_base::durable;
 use symbridge_base::durable::access;
 
 use crate::change;
-use crate::change::{Change, FileChange, Standing};
+use crate::change::{Change, DiskState, FileChange};
 
 /// A write into a file that is cut short ends at a multiple of this.
 const PAGE_BYTES: usize = 4096;
@@ -36,8 +36,8 @@ impl<'a> Step<'a> {
         steps
     }
 
-    pub(crate) fn standing(&self) -> Standing {
-        self.file.standing(self.root)
+    pub(crate) fn disk_state(&self) -> DiskState {
+        self.file.disk_state(self.root)
     }
 
     pub(crate) fn stage(&self, time: SystemTime) -> io::Result<()> {
@@ -61,10 +61,10 @@ impl<'a> Step<'a> {
 
     /// Does nothing to a file that holds what someone else has written.
     pub(crate) fn take_back(&self, time: SystemTime) -> io::Result<()> {
-        let is_ours = match self.standing() {
-            Standing::Before => false,
-            Standing::After => true,
-            Standing::Neither => self.is_overwriting.get() || self.is_torn(),
+        let is_ours = match self.disk_state() {
+            DiskState::Before => false,
+            DiskState::After => true,
+            DiskState::Neither => self.is_overwriting.get() || self.is_torn(),
         };
         match (&self.file.before, &self.file.after) {
             _ if !is_ours => Ok(()),
@@ -89,18 +89,20 @@ impl<'a> Step<'a> {
     /// since whoever finishes a rename by hand writes the very same bytes.
     pub(crate) fn is_untouched_since(&self, began: SystemTime) -> bool {
         let modified = self.target.metadata().and_then(|it| it.modified());
-        match (self.standing(), modified) {
-            (Standing::Neither, _) => self.is_torn(),
+        match (self.disk_state(), modified) {
+            (DiskState::Neither, _) => self.is_torn(),
             (_, Ok(modified)) => modified <= began,
-            (Standing::Before, Err(_)) => true,
-            (Standing::After, Err(_)) => change::read(&self.staged).is_ok_and(|moved| moved == self.file.before),
+            (DiskState::Before, Err(_)) => true,
+            (DiskState::After, Err(_)) => {
+                change::read_content(&self.staged).is_ok_and(|moved| moved == self.file.before)
+            }
         }
     }
 
     /// Whether it holds the start of one content and the rest of the other, as an overwrite that was cut short leaves it.
     pub(crate) fn is_torn(&self) -> bool {
         let (Some(before), Some(after)) = (&self.file.before, &self.file.after) else { return false };
-        let Ok(Some(now)) = change::read(&self.target) else { return false };
+        let Ok(Some(now)) = change::read_content(&self.target) else { return false };
         !access::is_replaceable(&self.target) && (is_splice(&now, after, before) || is_splice(&now, before, after))
     }
 

@@ -4,9 +4,10 @@ use symbridge_base::diff;
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::secrets::{Exposure, redact};
 use symbridge_cache::text::{RelPath, Source};
-use symbridge_edit::{Change, Direction, Fate, History, Outcome};
+use symbridge_edit::{Change, Direction, History, WriteOutcome, WriteStatus};
 use symbridge_workspace::Workspace;
 
+use super::draft_notes;
 use super::page::LIST_BUDGET;
 use super::problems::{lesser_problems, problem_list, verdict};
 
@@ -21,31 +22,36 @@ pub(crate) enum Reader<'a> {
 }
 
 /// Blocks.
-pub(crate) fn outcome(workspace: &Workspace, outcome: &Outcome, direction: Direction, reader: Reader<'_>) -> String {
-    let Outcome { change, verdict: found, fate, .. } = outcome;
+pub(crate) fn outcome(
+    workspace: &Workspace,
+    outcome: &WriteOutcome,
+    direction: Direction,
+    reader: Reader<'_>,
+) -> String {
+    let WriteOutcome { change, verdict: found, status: fate, .. } = outcome;
     let (id, files, root) = (&change.id, plural(change.files.len(), "file"), workspace.root().display());
     let undoing = if direction == Direction::Undo { "undoing " } else { "" };
     let what = match fate {
-        Fate::Written if direction == Direction::Undo => format!("undid change {id} in {files} of {root}"),
-        Fate::Written => format!("wrote change {id} to {files} of {root}"),
-        Fate::Previewed => format!("preview of {undoing}change {id}, not written to {files} of {root}"),
-        Fate::Refused => format!("{undoing}change {id} was not written to {root}"),
+        WriteStatus::Written if direction == Direction::Undo => format!("undid change {id} in {files} of {root}"),
+        WriteStatus::Written => format!("wrote change {id} to {files} of {root}"),
+        WriteStatus::Previewed => format!("preview of {undoing}change {id}, not written to {files} of {root}"),
+        WriteStatus::Refused => format!("{undoing}change {id} was not written to {root}"),
     };
     let mut parts = vec![problem_list(&format!("{what}: {}", verdict(found)), &found.introduced)];
     if !found.introduced.is_empty() && found.was_compiled {
         parts.extend(found.gaps.iter().map(|gap| format!("There may be more: {gap}")));
     }
     parts.extend(lesser_problems(found));
-    parts.extend(change.about.objections.iter().cloned());
-    if *fate != Fate::Refused {
-        parts.extend(change.about.notes.iter().cloned());
+    parts.extend(change.objections.iter().map(draft_notes::objection));
+    if *fate != WriteStatus::Refused {
+        parts.extend(change.notes.iter().map(draft_notes::note));
     }
-    if *fate == Fate::Written {
+    if *fate == WriteStatus::Written {
         parts.extend(hashes(workspace, change));
     } else if let Reader::Agent { next } = reader {
         parts.push(next.to_owned());
     }
-    if *fate != Fate::Refused {
+    if *fate != WriteStatus::Refused {
         parts.push(patches(workspace, change, direction, reader));
     }
     parts.join("\n")

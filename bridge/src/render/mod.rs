@@ -3,6 +3,7 @@
 pub(crate) mod builds;
 pub(crate) mod changes;
 pub(crate) mod context;
+pub(crate) mod draft_notes;
 pub(crate) mod library;
 pub(crate) mod lines;
 pub(crate) mod links;
@@ -14,3 +15,4 @@ pub(crate) mod settings;
 pub(crate) mod symbols;
 pub(crate) mod tests;
 pub(crate) mod tokens;
+pub(crate) mod verdict_notes;

@@ -6,6 +6,8 @@ use symbridge_base::rows::{LISTED_IN_ERRORS, Row, list};
 use symbridge_servers::Severity;
 use symbridge_verify::{Problem, Verdict};
 
+use super::verdict_notes;
+
 const MAX_MESSAGE_CHARS: usize = 400;
 
 /// `12:5 CS0103: message`, and below it the code.
@@ -15,7 +17,7 @@ pub(crate) fn problem_row(problem: &Problem) -> Row {
     let message = cut(&problem.message, MAX_MESSAGE_CHARS);
     let label = if label.is_empty() { label } else { label + ": " };
     let mut text = format!("  {}:{} {label}{message}", problem.line + 1, problem.column + 1);
-    for detail in [Some(&problem.text), problem.hint.as_ref()].into_iter().flatten().filter(|it| !it.is_empty()) {
+    for detail in [&problem.text, &verdict_notes::hints(&problem.hints)].into_iter().filter(|it| !it.is_empty()) {
         text += &format!("\n    {detail}");
     }
     Row::under(&problem.path, text)
@@ -28,8 +30,8 @@ pub(crate) fn problem_list(header: &str, problems: &[Problem]) -> String {
 /// The sections for what a change brings that does not make it broken.
 pub(crate) fn lesser_problems(verdict: &Verdict) -> Vec<String> {
     let mut sections = Vec::new();
-    if !verdict.doubted.is_empty() {
-        sections.push(problem_list("errors that may only be for what is missing:", &verdict.doubted));
+    if !verdict.uncertain.is_empty() {
+        sections.push(problem_list("errors that may only be for what is missing:", &verdict.uncertain));
     }
     // Beside errors, warnings are mostly their echo.
     if !verdict.warnings.is_empty() && verdict.introduced.is_empty() {
@@ -49,13 +51,14 @@ pub(crate) fn severity_name(severity: Severity) -> &'static str {
 
 /// `clean`, `introduces 2 errors` or `unverified: why`, and what was checked.
 pub(crate) fn verdict(verdict: &Verdict) -> String {
-    let mut details = verdict.checks.clone();
+    let mut details = verdict_notes::checks(&verdict.checks);
     details.extend(
-        (!verdict.earlier.is_empty()).then(|| format!("{} from before", plural(verdict.earlier.len(), "error"))),
+        (!verdict.preexisting.is_empty())
+            .then(|| format!("{} from before", plural(verdict.preexisting.len(), "error"))),
     );
     let word = match (verdict.introduced.len(), sentences(&verdict.gaps)) {
         (0, gaps) if gaps.is_empty() => "clean".into(),
-        (0, gaps) if verdict.was_compiled && verdict.doubted.is_empty() => {
+        (0, gaps) if verdict.was_compiled && verdict.uncertain.is_empty() => {
             format!("unverified: no new error was found, but {gaps}")
         }
         (0, gaps) => format!("unverified: {gaps}"),

@@ -15,7 +15,7 @@ use symbridge_dotnet::wiring::{Kind, select, wiring};
 use symbridge_insight::checkout::{Checkout, is_http, shown};
 use symbridge_insight::metrics::measure;
 use symbridge_servers::Extent;
-use symbridge_verify::survey::{Selection, survey};
+use symbridge_verify::{Selection, check_project};
 use symbridge_workspace::projects::is_choosable;
 use symbridge_workspace::{Place, Query, Workspace};
 
@@ -179,9 +179,10 @@ async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<String> {
         includes_generated: false,
         ..everything
     };
-    let mut found = survey(query, &selection).await?;
+    let mut found = check_project(query, &selection).await?;
     found.problems.sort_by_key(|it| it.severity);
-    let notes: String = found.notes.iter().flat_map(|it| ["\n", it]).collect();
+    let notes: String =
+        crate::render::verdict_notes::report_notes(&found.notes).iter().flat_map(|it| ["\n", it]).collect();
     let header = format!("{} {}{notes}", plural(found.problems.len(), "diagnostic"), found.coverage);
     let rows = found.problems.iter().take(arguments.limit).map(problem_row).collect();
     Ok(redact(&list(&header, rows, found.problems.len())).into_owned())

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
-use symbridge_edit::{Direction, Intent, recall};
+use symbridge_edit::{Direction, WriteRequest, load_change};
 
 use super::writing::Writer;
 use super::{Call, Effect, Set, Tool};
@@ -36,8 +36,9 @@ impl Tool for ApplyChange {
         let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };
         let id = arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
         let writer = Writer::begin(call).await?;
-        let (change, direction) = writer.query.blocking(move |query| recall(&query.workspace, id, direction)).await?;
-        let intent = Intent { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
+        let (change, direction) =
+            writer.query.blocking(move |query| load_change(&query.workspace, id, direction)).await?;
+        let intent = WriteRequest { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
         writer.write(change, intent).await
     }
 }

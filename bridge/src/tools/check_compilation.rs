@@ -6,13 +6,14 @@ use symbridge_base::phrases::plural;
 use symbridge_cache::text::{Replacement, Span};
 use symbridge_edit::Draft;
 use symbridge_verify as verify;
-use symbridge_verify::survey::{Selection, survey};
 use symbridge_verify::{Level, Problem, baseline};
+use symbridge_verify::{Selection, check_project};
 use symbridge_workspace::{Query, in_place};
 
 use super::{Call, Effect, Set, Tool};
 use crate::render::page::{LIST_BUDGET, Paging};
 use crate::render::problems::{lesser_problems, problem_list, problem_row};
+use crate::render::verdict_notes;
 
 const MAX_CANDIDATES: usize = 10;
 
@@ -76,8 +77,8 @@ async fn on_disk(call: &Call, arguments: &Arguments) -> Result<String> {
     let query = &call.query().await?;
     let (workspace, place) = (&query.workspace, query.workspace.place(&arguments.relative_path)?);
     let known = arguments.since_baseline.then(|| baseline::load(workspace, &place.path)).transpose()?;
-    let found = survey(query, &Selection::errors_in(place.clone())).await?;
-    let (mut notes, is_partial) = (found.notes, found.coverage.is_partial());
+    let found = check_project(query, &Selection::errors_in(place.clone())).await?;
+    let (mut notes, is_partial) = (verdict_notes::report_notes(&found.notes), found.coverage.is_partial());
     if arguments.mark_baseline && is_partial {
         return Err(Code::Unavailable
             .error(format!("no baseline was marked, as the errors are not all known {}", found.coverage)));
@@ -121,14 +122,14 @@ async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<(Str
         } else {
             draft.create(&path, &text)?;
         }
-        Ok((draft.into_change_of(vec![path.clone()]).edited(&query.workspace), path))
+        Ok((draft.into_change_of(vec![path.clone()]).edited_files(&query.workspace), path))
     };
     let (files, path) = query.blocking(plan).await?;
-    let verdict = verify::verify(query, &files, Level::Compile, None).await?;
-    let own_earlier = verdict.earlier.iter().filter(|error| error.path == path);
+    let verdict = verify::check_edit(query, &files, Level::Compile, None).await?;
+    let own_earlier = verdict.preexisting.iter().filter(|error| error.path == path);
     let mut errors: Vec<Problem> = verdict.introduced.iter().chain(own_earlier).cloned().collect();
     errors.sort_by(|a, b| (a.path != path, &a.path, a.span).cmp(&(b.path != path, &b.path, b.span)));
-    let mut details = verdict.checks.clone();
+    let mut details = verdict_notes::checks(&verdict.checks);
     let old = errors.len() - verdict.introduced.len();
     details.extend((old > 0).then(|| format!("{old} of them are in the saved file too")));
     let trust =

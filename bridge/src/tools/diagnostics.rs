@@ -8,7 +8,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::{listed, plural};
 use symbridge_edit::fixes;
 use symbridge_servers::{Extent, Severity};
-use symbridge_verify::survey::{Selection, survey};
+use symbridge_verify::{Selection, check_project};
 use symbridge_workspace::{Place, Query, in_place};
 
 use super::writing::{WriteOptions, Writer};
@@ -121,7 +121,7 @@ impl Tool for ListDiagnostics {
         let (place, includes_generated) = (arguments.place.place(&query)?, arguments.include_generated);
         let selection =
             Selection { place, extent: Extent::WithAnalyzers, severity, ids: arguments.ids, includes_generated };
-        let found = survey(&query, &selection).await?;
+        let found = check_project(&query, &selection).await?;
         let mut counts = BTreeMap::<(Severity, &str), usize>::new();
         found.problems.iter().for_each(|it| *counts.entry((it.severity, &it.code)).or_default() += 1);
         let count = |((severity, code), count): (&(Severity, &str), &usize)| {
@@ -134,7 +134,9 @@ impl Tool for ListDiagnostics {
             in_place(&selection.place),
             found.coverage
         )];
-        lines.extend((!found.notes.is_empty()).then(|| found.notes.join("; ")));
+        lines.extend(
+            (!found.notes.is_empty()).then(|| crate::render::verdict_notes::report_notes(&found.notes).join("; ")),
+        );
         lines.extend((!counts.is_empty()).then(|| listed(&counts.iter().map(count).collect::<Vec<_>>(), COUNTED_IDS)));
         let (paging, row) = (&arguments.paging, |at: usize| Ok(problem_row(&found.problems[at])));
         Ok(paging.page(&lines.join("\n"), found.problems.len(), paging.budget(LIST_BUDGET), row)?.text)

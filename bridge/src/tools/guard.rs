@@ -6,7 +6,7 @@ use symbridge_base::error::Result;
 use symbridge_base::phrases::plural;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Source;
-use symbridge_verify::{Edited, verify_written};
+use symbridge_verify::{EditedFile, check_saved_file};
 use symbridge_workspace::Query;
 
 use super::{Call, Effect, Job, Set, Tool};
@@ -44,10 +44,10 @@ impl Tool for Guard {
                 let source = Source::new(text.trim_start_matches('\u{feff}').to_owned());
                 Document::unsaved(after.path.clone(), after.grammar, source.into())
             };
-            Ok(Edited { path: after.path.clone(), before: before.map(document), after: Some(after), bytes: None })
+            Ok(EditedFile { path: after.path.clone(), before: before.map(document), after: Some(after), bytes: None })
         };
         let file = query.blocking(read).await?;
-        let Some(verdict) = verify_written(&query, &file).await.filter(|it| !it.introduced.is_empty()) else {
+        let Some(verdict) = check_saved_file(&query, &file).await.filter(|it| !it.introduced.is_empty()) else {
             return Ok(String::new());
         };
         let errors = verdict.introduced;

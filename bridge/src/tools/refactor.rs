@@ -88,7 +88,8 @@ impl Tool for Refactor {
         let writer = Writer::begin(call).await?;
         let options = arguments.options.clone().compiling();
         let draft = Box::pin(plan(&writer.query.thorough(), arguments)).await?;
-        let notes: String = draft.about.notes.iter().flat_map(|note| ["\n", note]).collect();
+        let notes: String =
+            draft.notes.iter().map(|note| format!("\n{}", crate::render::draft_notes::note(note))).collect();
         let is_empty = draft.changed().is_empty();
         Ok(writer.finish(draft, &options).await? + if is_empty { &notes } else { "" })
     }

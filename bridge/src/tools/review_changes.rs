@@ -7,7 +7,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_graph::{Graphs, Overlay};
 use symbridge_insight::diff::versions::{FileVersions, changed_files, read_both};
 use symbridge_insight::review::review;
-use symbridge_verify::{Edited, verify_saved};
+use symbridge_verify::{EditedFile, check_saved_edit};
 use symbridge_workspace::Query;
 use symbridge_workspace::git::Git;
 
@@ -137,18 +137,18 @@ pub(super) fn view_of(changes: Vec<FileVersions>) -> Overlay {
 
 /// The verdict in words. Errors that the change has brought are a refusal.
 async fn compile(query: &Query, files: &[FileVersions]) -> Result<String> {
-    let edited = |it: &FileVersions| Edited {
+    let edited = |it: &FileVersions| EditedFile {
         path: it.path.clone(),
         before: it.before.document().cloned(),
         after: it.after.document().cloned(),
         bytes: None,
     };
-    let mut sources: Vec<Edited> = files.iter().map(edited).collect();
+    let mut sources: Vec<EditedFile> = files.iter().map(edited).collect();
     sources.retain(|it| it.before.is_some() || it.after.is_some());
     if sources.is_empty() {
         return Ok("no code has changed".into());
     }
-    let found = verify_saved(query, &sources).await?;
+    let found = check_saved_edit(query, &sources).await?;
     if found.introduced.is_empty() {
         return Ok(verdict(&found));
     }

@@ -7,14 +7,14 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::settings::ProjectSettings;
 use symbridge_edit as edit;
 use symbridge_edit::operations::{Action, Operation};
-use symbridge_edit::{Change, Direction, Draft, Fate, Intent, WriteLock};
+use symbridge_edit::{Change, Direction, Draft, WriteLock, WriteRequest, WriteStatus};
 use symbridge_verify::Level;
 use symbridge_workspace::Query;
 
 use super::apply_change::ApplyChange;
 use super::{Call, Job, Tool};
-use crate::render::changes;
 use crate::render::changes::Reader;
+use crate::render::{changes, draft_notes};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(super) struct WriteOptions {
@@ -49,7 +49,7 @@ impl Writer {
     pub(super) async fn begin(call: Call) -> Result<Self> {
         let workspace = call.workspace()?;
         check_writable(&workspace.settings())?;
-        let (lock, query) = edit::begin(call.unrefreshed(workspace)).await?;
+        let (lock, query) = edit::begin_write(call.unrefreshed(workspace)).await?;
         Ok(Self { call, lock, query })
     }
 
@@ -61,28 +61,39 @@ impl Writer {
                 self.query.workspace.root().display()
             ));
         }
-        change.about.verify = options.verify;
-        let intent =
-            Intent { direction: Direction::Apply, is_preview: options.preview, allows_errors: options.allow_errors };
+        change.check_level = options.verify;
+        let intent = WriteRequest {
+            direction: Direction::Apply,
+            is_preview: options.preview,
+            allows_errors: options.allow_errors,
+        };
         self.write(change, intent).await
     }
 
-    pub(super) async fn write(self, change: Change, intent: Intent) -> Result<String> {
+    pub(super) async fn write(self, change: Change, intent: WriteRequest) -> Result<String> {
         let Self { call, lock, query } = self;
         let asks_first = call.needs_consent() && !intent.is_preview;
-        let mut outcome =
-            edit::write(&query, lock, change, Intent { is_preview: intent.is_preview || asks_first, ..intent }).await?;
+        let mut outcome = edit::write_change(
+            &query,
+            lock,
+            change,
+            WriteRequest { is_preview: intent.is_preview || asks_first, ..intent },
+            draft_notes::WORDING,
+        )
+        .await?;
         let id = outcome.change.id.clone();
         call.note_change(&id);
-        let needs_allowance = outcome.is_objectionable;
+        let needs_allowance = outcome.needs_allow_errors;
         if asks_first && needs_allowance && !intent.allows_errors {
-            outcome.fate = Fate::Refused;
+            outcome.status = WriteStatus::Refused;
         }
         let undo = if intent.direction == Direction::Undo { " undo=true" } else { "" };
         let apply = format!("apply_change id={id}{undo}{}", if needs_allowance { " allow_errors=true" } else { "" });
-        let (fate, title) = (outcome.fate, outcome.change.about.title.clone());
+        let (fate, title) = (outcome.status, outcome.change.title.clone());
         let next = match fate {
-            Fate::Refused => format!("Put that right and send the edit again, or write it as it is with {apply}"),
+            WriteStatus::Refused => {
+                format!("Put that right and send the edit again, or write it as it is with {apply}")
+            }
             _ if asks_first => format!("The user has not agreed to it. To ask again: {apply}"),
             _ => format!("To write it: {apply}"),
         };
@@ -91,7 +102,7 @@ impl Writer {
             Ok((text(Reader::Agent { next: &next }), asks_first.then(|| text(Reader::User))))
         };
         let (text, for_user) = query.blocking(describe).await?;
-        if fate == Fate::Refused {
+        if fate == WriteStatus::Refused {
             return Err(Code::Refused.error(text));
         }
         if let Some(preview) = for_user {

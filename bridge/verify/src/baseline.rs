@@ -79,7 +79,7 @@ pub fn load(workspace: &Workspace, place: &RelPath) -> Result<Vec<Problem>> {
         code,
         message,
         text,
-        hint: None,
+        hints: Vec::new(),
     };
     Ok(baseline.errors.into_iter().map(problem).filter(|it| place.holds(&it.path)).collect())
 }

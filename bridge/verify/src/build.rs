@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use tokio::time::Instant;
 
 use crate::build_log::Message;
-use crate::{Edited, Problem, Verdict, build_log as log, matching};
+use crate::{EditedFile, Problem, Rename, Verdict, build_log as log, matching};
 
 const MAX_COPIED_BYTES: u64 = 2 << 30;
 /// MSBuild looks for these in every folder above a project, also above the repository.
@@ -38,9 +38,9 @@ pub(crate) fn reads(path: &RelPath) -> bool {
 /// The inner error says why there is no verdict. `why` is what kept a server from giving one.
 pub(crate) async fn verify(
     query: &Query,
-    files: &[Edited],
-    renamed: Option<&(String, String)>,
-    why: &str,
+    files: &[EditedFile],
+    renamed: Option<&Rename>,
+    reason: Gap,
 ) -> Result<Result<Verdict, Gap>> {
     let scope = query.workspace.dotnet_scope();
     if let Some(stray) = files.iter().find(|file| file.path.has_extension(&["cs"]) && !scope.covers(&file.path)) {
@@ -54,14 +54,15 @@ pub(crate) async fn verify(
         copy.put(files.iter().map(|file| (&file.path, file.bytes.as_deref())))?;
         let after = copy.build(query).await?;
         let mut verdict = Verdict { was_compiled: true, ..Verdict::default() };
-        verdict.checks.push(format!("`dotnet build` ran on a copy, because {}", why.split(". ").next().unwrap_or(why)));
+        verdict.checks.push(crate::Check::Build { reason });
         if !after.is_empty() {
             let originals: Vec<_> =
                 files.iter().map(|it| std::fs::read(it.path.under(query.workspace.root())).ok()).collect();
             copy.put(files.iter().zip(&originals).map(|(file, bytes)| (&file.path, bytes.as_deref())))?;
-            (verdict.introduced, verdict.earlier) = matching::split(copy.build(query).await?, after, files, renamed);
+            (verdict.introduced, verdict.preexisting) =
+                matching::split(copy.build(query).await?, after, files, renamed);
         }
-        if let Some(first) = verdict.earlier.first() {
+        if let Some(first) = verdict.preexisting.first() {
             verdict.gaps.push(Gap::BuildAlreadyFails { code: first.code.clone(), message: first.message.clone() });
         }
         Ok(verdict)

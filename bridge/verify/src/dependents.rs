@@ -20,7 +20,7 @@ use symbridge_navigate::name_path::{NamePath, print_whole};
 use symbridge_navigate::occurrences::{Site, occurrences};
 use symbridge_workspace::{Place, Query};
 
-use crate::{Edited, surface};
+use crate::{EditedFile, surface};
 
 /// Past this, listing every file is quicker than following the names.
 const MAX_NAMES: usize = 300;
@@ -103,7 +103,7 @@ struct Spread<'a> {
 
 /// `files` are of one language. Names cannot show every rule of a language, so if that has at most
 /// `few` files, a changed surface reaches them all. Blocks.
-pub(crate) fn dependents(query: &Query, files: &[Edited], few: usize) -> Dependents {
+pub(crate) fn dependents(query: &Query, files: &[EditedFile], few: usize) -> Dependents {
     let language = files
         .iter()
         .flat_map(|it| it.after.iter().chain(&it.before))
@@ -142,7 +142,7 @@ pub(crate) fn dependents(query: &Query, files: &[Edited], few: usize) -> Depende
 }
 
 impl Spread<'_> {
-    fn start_from(&mut self, file: &Edited) {
+    fn start_from(&mut self, file: &EditedFile) {
         let sides = [&file.before, &file.after].map(Option::as_ref);
         self.reaches_all |= sides.iter().flatten().any(|it| !it.grammar.can_parse() || it.outline.skip.is_some());
         let [old_lines, new_lines] = sides.map(|it| it.map(surface::loose_lines).unwrap_or_default());

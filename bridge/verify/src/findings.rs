@@ -11,7 +11,7 @@ use symbridge_cache::text::{RelPath, Source, Span};
 use symbridge_servers::{Finding, Session, Shortfall, TargetState};
 use symbridge_workspace::Query;
 
-use crate::Problem;
+use crate::{Hint, Problem};
 
 /// With these the C# compiler says that an analyzer or generator did not load, or crashed.
 const ANALYZER_FAILURES: [&str; 7] = ["AD0001", "CS8032", "CS8033", "CS8034", "CS8784", "CS8785", "CS9057"];
@@ -88,9 +88,9 @@ fn report(document: &Document, span: Span, finding: &Finding) -> Reported {
         problem.text.clear();
     }
     if let Some(generated) = &finding.generated_file {
-        problem.hint = Some(format!("in the generated {generated}"));
+        problem.hints.push(Hint::InGeneratedFile { file: generated.clone() });
     } else if let Some(frameworks) = &finding.frameworks {
-        problem.hint = Some(format!("only for {}", frameworks.join(", ")));
+        problem.hints.push(Hint::OnlyForFrameworks { frameworks: frameworks.clone() });
     }
     let marked = span.of(document.source.text()).split(['<', '(']).next().unwrap_or_default();
     let name = words(marked).last().unwrap_or_default().to_owned();

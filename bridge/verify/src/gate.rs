@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
-use symbridge_base::phrases::plural;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::TOP_LEVEL_NAME;
 use symbridge_cache::text::words::words;
@@ -17,9 +16,9 @@ use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 
 use crate::dependents::{Dependents, dependents};
-use crate::sweep::{KnownDiagnostics, Swept, sweep};
+use crate::sweep::{FileDiagnostics, KnownDiagnostics, sweep};
 use crate::syntax::{is_cut_off, is_in_conditional, syntax_errors};
-use crate::{Edited, Level, Problem, Verdict, build, hints, matching, solution_check};
+use crate::{EditedFile, Level, Problem, Verdict, build, hints, matching, solution_check};
 
 /// How long `auto` spends on dependent files.
 const BRIEF_CHECK: Duration = Duration::from_secs(4);
@@ -27,7 +26,7 @@ const BRIEF_CHECK: Duration = Duration::from_secs(4);
 const FEW_FILES: usize = 50;
 const FEW_FILES_WHEN_COMPILING: usize = 300;
 
-type Renamed<'a> = Option<&'a (String, String)>;
+type Renamed<'a> = Option<&'a crate::Rename>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Manner<'a> {
@@ -48,7 +47,7 @@ pub(crate) enum Reading {
     AllConfigurations,
 }
 
-pub async fn verify(query: &Query, files: &[Edited], level: Level, renamed: Renamed<'_>) -> Result<Verdict> {
+pub async fn check_edit(query: &Query, files: &[EditedFile], level: Level, renamed: Renamed<'_>) -> Result<Verdict> {
     if level == Level::None {
         return Ok(Verdict::unknown(Gap::CheckTurnedOff));
     }
@@ -56,16 +55,16 @@ pub async fn verify(query: &Query, files: &[Edited], level: Level, renamed: Rena
 }
 
 /// What `files`, which are on disk already, have brought. It waits for their servers.
-pub async fn verify_saved(query: &Query, files: &[Edited]) -> Result<Verdict> {
+pub async fn check_saved_edit(query: &Query, files: &[EditedFile]) -> Result<Verdict> {
     judge(query, files, Manner { level: Level::Compile, renamed: None, is_written: true }).await
 }
 
 async fn judge(
     query: &Query,
-    files: &[Edited],
+    files: &[EditedFile],
     manner @ Manner { level, renamed, is_written }: Manner<'_>,
 ) -> Result<Verdict> {
-    let mut by_language: BTreeMap<Option<String>, Vec<Edited>> = BTreeMap::new();
+    let mut by_language: BTreeMap<Option<String>, Vec<EditedFile>> = BTreeMap::new();
     for file in files {
         let language =
             if build::reads(&file.path) { Some("csharp".into()) } else { query.workspace.language_of(&file.path) };
@@ -94,9 +93,9 @@ async fn judge(
             && !is_trusted
             && !is_written
             && compiled.introduced.is_empty()
+            && let Some(why) = compiled.gaps.first().cloned()
         {
-            let why = compiled.gaps.first().map(Gap::to_string).unwrap_or_default();
-            match build::verify(query, files, renamed, &why).await? {
+            match build::verify(query, files, renamed, why).await? {
                 Ok(built) => (compiled, is_trusted) = (built, true),
                 Err(problem) => compiled.gaps.push(problem),
             }
@@ -113,7 +112,7 @@ async fn judge(
         // A grammar can be wrong, so it counts only where no compiler has read everything.
         if compiled.introduced.is_empty() {
             let counts =
-                |file: &Edited, error: &Problem| !is_trusted || conditional.is_some() || is_cut_off(file, error);
+                |file: &EditedFile, error: &Problem| !is_trusted || conditional.is_some() || is_cut_off(file, error);
             let errors = |file| syntax_errors(file).into_iter().filter(move |error| counts(file, error));
             compiled.introduced = own.iter().flat_map(errors).collect();
         }
@@ -123,7 +122,7 @@ async fn judge(
 }
 
 /// What `file`, which is on disk already, has brought. `None` if no running server can tell.
-pub async fn verify_written(query: &Query, file: &Edited) -> Option<Verdict> {
+pub async fn check_saved_file(query: &Query, file: &EditedFile) -> Option<Verdict> {
     let language = query.workspace.language_of(&file.path).unwrap_or_default();
     let server = query.workspace.supervisor.existing(&language).filter(|server| server.is_warm())?;
     let trial = server.trial(query.share_of_time(0.5)).await.ok()?;
@@ -135,7 +134,7 @@ pub async fn verify_written(query: &Query, file: &Edited) -> Option<Verdict> {
 async fn by_compiler(
     query: &Query,
     language: &str,
-    files: &[Edited],
+    files: &[EditedFile],
     manner: Manner<'_>,
 ) -> Result<(Verdict, Reading)> {
     let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
@@ -151,13 +150,14 @@ async fn by_compiler(
 async fn check(
     query: &Query,
     trial: &Trial,
-    files: &[Edited],
+    files: &[EditedFile],
     manner @ Manner { level, .. }: Manner<'_>,
 ) -> Result<(Verdict, Reading), RequestError> {
     if trial.holds_whole_solution() {
         return solution_check::check(query, trial, files, manner).await;
     }
-    let (files, unread): (Vec<Edited>, Vec<Edited>) = files.iter().cloned().partition(|file| trial.reads(&file.path));
+    let (files, unread): (Vec<EditedFile>, Vec<EditedFile>) =
+        files.iter().cloned().partition(|file| trial.reads(&file.path));
     let mut gaps = Vec::new();
     if !unread.is_empty() {
         let paths: Vec<RelPath> = unread.into_iter().map(|file| file.path).collect();
@@ -172,7 +172,7 @@ async fn check(
     };
     let diagnose = async { Ok(query.in_time(trial.diagnose(&documents, Extent::Compiler)).await?) };
     let (findings, Dependents { paths, gaps: unseen }) = tokio::try_join!(diagnose, find)?;
-    let mut own = Swept::default();
+    let mut own = FileDiagnostics::default();
     documents.into_iter().zip(findings).for_each(|(document, findings)| own.add(document, findings));
     gaps.extend(own.unchecked_gaps());
 
@@ -193,10 +193,14 @@ async fn check(
     gaps.extend(changed_entry_points(&files));
     let reading = if gaps.is_empty() { Reading::OneConfiguration } else { Reading::Part };
     gaps.extend(unseen.into_iter().chain(others.unchecked_gaps()).chain(unchecked_scripts(&files)));
-    if others.late > 0 {
-        gaps.push(Gap::DependentsOutOfTime { count: others.late, total: paths.len(), time_limit: level.time_limit() });
+    if others.out_of_time > 0 {
+        gaps.push(Gap::DependentsOutOfTime {
+            count: others.out_of_time,
+            total: paths.len(),
+            time_limit: level.time_limit(),
+        });
     }
-    let checks = vec![format!("{} checked {}", trial.name(), plural(own.checked + others.checked, "file"))];
+    let checks = vec![crate::Check::Server { server: trial.name().to_owned(), files: own.checked + others.checked }];
     let mut verdict = Verdict { gaps, checks, was_compiled: true, ..Verdict::default() };
     if !errors.is_empty() {
         sort_out(query, trial, &files, errors, manner, &mut verdict).await?;
@@ -208,7 +212,7 @@ async fn check(
 async fn sort_out(
     query: &Query,
     trial: &Trial,
-    files: &[Edited],
+    files: &[EditedFile],
     mut errors: Vec<Problem>,
     Manner { renamed, is_written, .. }: Manner<'_>,
     verdict: &mut Verdict,
@@ -224,9 +228,10 @@ async fn sort_out(
     } else {
         query.workspace.slot::<PerSession<KnownDiagnostics>>().for_session(trial)
     };
-    let (deadline, mut earlier) = (query.share_of_time(0.8), Swept::default());
+    let (deadline, mut earlier) = (query.share_of_time(0.8), FileDiagnostics::default());
     if is_written {
-        let reversed = |it: &Edited| Edited { before: it.after.clone(), after: it.before.clone(), ..it.clone() };
+        let reversed =
+            |it: &EditedFile| EditedFile { before: it.after.clone(), after: it.before.clone(), ..it.clone() };
         put_all(trial, &files.iter().map(reversed).collect::<Vec<_>>());
         let documents: Vec<Document> = files.iter().filter_map(|file| file.before.clone()).collect();
         let findings = query.in_time(trial.diagnose(&documents, Extent::Compiler)).await?;
@@ -239,7 +244,7 @@ async fn sort_out(
     if doubtful > 0 {
         verdict.gaps.push(Gap::ErrorsNotCompared { count: doubtful });
     }
-    (verdict.introduced, verdict.earlier) = matching::split(earlier.errors(), errors, files, renamed);
+    (verdict.introduced, verdict.preexisting) = matching::split(earlier.errors(), errors, files, renamed);
     if verdict.introduced.iter().any(hints::can_be_given) {
         put_all(trial, files);
         hints::add(query, trial, files, &mut verdict.introduced).await;
@@ -248,7 +253,7 @@ async fn sort_out(
 }
 
 /// No protocol takes a file away without deleting it, so a deleted one is empty.
-pub(crate) fn put_all(trial: &Trial, files: &[Edited]) {
+pub(crate) fn put_all(trial: &Trial, files: &[EditedFile]) {
     for file in files {
         let emptied = || Some(Document { source: Source::new(String::new()).into(), ..file.before.clone()? });
         file.after.clone().or_else(emptied).iter().for_each(|document| trial.put(document));
@@ -257,7 +262,7 @@ pub(crate) fn put_all(trial: &Trial, files: &[Edited]) {
 
 /// Drops the errors that may only say that a new file was not found, and returns the new files.
 /// Until it is saved, one may also be compiled with other settings than its project's.
-fn excuse_new_files(files: &[Edited], errors: &mut Vec<Problem>) -> Option<Vec<RelPath>> {
+fn excuse_new_files(files: &[EditedFile], errors: &mut Vec<Problem>) -> Option<Vec<RelPath>> {
     let new: Vec<&Document> =
         files.iter().filter(|file| file.before.is_none()).filter_map(|file| file.after.as_ref()).collect();
     let names = |document: &'_ Document| -> Vec<String> {
@@ -275,8 +280,8 @@ fn excuse_new_files(files: &[Edited], errors: &mut Vec<Problem>) -> Option<Vec<R
 }
 
 /// That is an error of a whole program, and servers report those of files.
-fn changed_entry_points(files: &[Edited]) -> Option<Gap> {
-    let entries = |side: fn(&Edited) -> &Option<Document>| {
+fn changed_entry_points(files: &[EditedFile]) -> Option<Gap> {
+    let entries = |side: fn(&EditedFile) -> &Option<Document>| {
         let documents = files.iter().flat_map(side).filter(|it| it.grammar.language_name() == "csharp");
         let symbols =
             documents.flat_map(|it| &it.outline.symbols).filter(|it| matches!(&*it.name, "Main" | TOP_LEVEL_NAME));
@@ -288,7 +293,7 @@ fn changed_entry_points(files: &[Edited]) -> Option<Gap> {
     Some(Gap::EntryPointChanged)
 }
 
-fn unchecked_scripts(files: &[Edited]) -> Option<Gap> {
+fn unchecked_scripts(files: &[EditedFile]) -> Option<Gap> {
     let is_unchecked = |it: &&Document| it.grammar.name() == "javascript" && !it.source.text().contains("@ts-check");
     let paths: Vec<RelPath> =
         files.iter().filter_map(|file| file.after.as_ref()).filter(is_unchecked).map(|it| it.path.clone()).collect();

@@ -13,7 +13,7 @@ use symbridge_servers::{Alternatives, Trial};
 use symbridge_workspace::{Place, Query};
 use tokio::time::{Instant, timeout_at};
 
-use crate::{Edited, Problem};
+use crate::{EditedFile, Hint, Problem};
 
 const MAX_HINTED: usize = 8;
 const MAX_NAMES: usize = 3;
@@ -59,7 +59,7 @@ pub(crate) fn can_be_given(problem: &Problem) -> bool {
 }
 
 /// The trial must hold `files` as they are after the change. A hint that fails is left out.
-pub(crate) async fn add(query: &Query, trial: &Trial, files: &[Edited], problems: &mut [Problem]) {
+pub(crate) async fn add(query: &Query, trial: &Trial, files: &[EditedFile], problems: &mut [Problem]) {
     let deadline = query.share_of_time(0.5).min(Instant::now() + PATIENCE);
     let mut given = HashSet::new();
     for problem in problems.iter_mut().filter(|it| can_be_given(it)).take(MAX_HINTED) {
@@ -68,39 +68,35 @@ pub(crate) async fn add(query: &Query, trial: &Trial, files: &[Edited], problems
         let hint = if MISFIT_CALL_CODES.contains(&&*problem.code) {
             let overloads = timeout_at(deadline, overloads(trial, &document, problem)).await.ok().flatten();
             // A changed signature breaks many calls in the same way.
-            overloads.filter(|it| given.insert(it.clone()))
+            Vec::from_iter(overloads.filter(|it| given.insert(it.clone())))
         } else {
-            timeout_at(deadline, real_names(query, trial, files, &document, problem)).await.ok().flatten()
+            timeout_at(deadline, real_names(query, trial, files, &document, problem))
+                .await
+                .ok()
+                .flatten()
+                .unwrap_or_default()
         };
-        problem.hint = match (problem.hint.take(), hint) {
-            (Some(earlier), Some(hint)) => Some(format!("{earlier}; {hint}")),
-            (earlier, hint) => earlier.or(hint),
-        };
+        problem.hints.extend(hint);
     }
 }
 
-async fn overloads(trial: &Trial, document: &Document, problem: &Problem) -> Option<String> {
+async fn overloads(trial: &Trial, document: &Document, problem: &Problem) -> Option<Hint> {
     if !trial.holds_whole_solution() {
         return None;
     }
     let signatures = trial.alternatives(document, problem.span.start).await.ok()?.overloads;
-    let mut lines: Vec<String> = Vec::new();
-    for signature in signatures.iter().take(MAX_OVERLOADS) {
-        lines.push(format!("\n      {}", signature.strip_prefix("public ").unwrap_or(signature)));
-    }
-    if signatures.len() > MAX_OVERLOADS {
-        lines.push(format!("\n      and {} more, which get_symbol_info lists", signatures.len() - MAX_OVERLOADS));
-    }
-    if lines.is_empty() { None } else { Some(format!("overloads:{}", lines.concat())) }
+    let more = signatures.len().saturating_sub(MAX_OVERLOADS);
+    let shown = signatures.iter().take(MAX_OVERLOADS).map(|it| it.strip_prefix("public ").unwrap_or(it).to_owned());
+    if signatures.is_empty() { None } else { Some(Hint::Overloads { signatures: shown.collect(), more }) }
 }
 
 async fn real_names(
     query: &Query,
     trial: &Trial,
-    files: &[Edited],
+    files: &[EditedFile],
     document: &Document,
     problem: &Problem,
-) -> Option<String> {
+) -> Option<Vec<Hint>> {
     let marked = problem.span.of(document.source.text());
     let word = word_spans(marked.split(['<', '(']).next()?).last()?;
     let (name, offset) = (word.of(marked).to_owned(), problem.span.start + word.start);
@@ -127,7 +123,7 @@ async fn real_names(
             };
             (0..outline.symbols.len())
                 .find(is_importable)
-                .map(|id| format!("{} is in {path}", print_whole(outline, id)))
+                .map(|id| Hint::DeclaredIn { name_path: print_whole(outline, id), path: path.clone() })
         };
         Ok(documents
             .iter()
@@ -136,13 +132,12 @@ async fn real_names(
             .take(MAX_NAMES)
             .collect())
     };
-    let mut parts: Vec<String> =
-        if is_member { Vec::new() } else { query.blocking(declared).await.unwrap_or_default() };
-    let usings: Vec<String> = offered.namespaces.iter().take(MAX_NAMES).map(|it| format!("`using {it};`")).collect();
+    let mut parts: Vec<Hint> = if is_member { Vec::new() } else { query.blocking(declared).await.unwrap_or_default() };
+    let usings: Vec<String> = offered.namespaces.iter().take(MAX_NAMES).cloned().collect();
     if !usings.is_empty() {
-        parts.push(format!("add {}", usings.join(" or ")));
+        parts.push(Hint::AddUsing { namespaces: usings });
     } else if !alike.is_empty() {
-        parts.push(format!("nearest: {}", alike[..alike.len().min(MAX_NAMES)].join(", ")));
+        parts.push(Hint::Nearest { names: alike[..alike.len().min(MAX_NAMES)].to_vec() });
     }
-    (!parts.is_empty()).then(|| parts.join("; "))
+    Some(parts)
 }

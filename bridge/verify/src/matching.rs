@@ -9,16 +9,16 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::{find_whole, words};
 
-use crate::{Edited, Problem};
+use crate::{EditedFile, Problem, Rename};
 
 /// Splits `after` into the introduced and the earlier. Each error from before excuses one at most.
 pub(crate) fn split(
     before: Vec<Problem>,
     after: Vec<Problem>,
-    files: &[Edited],
-    renamed: Option<&(String, String)>,
+    files: &[EditedFile],
+    renamed: Option<&Rename>,
 ) -> (Vec<Problem>, Vec<Problem>) {
-    let has_errors = |file: &&Edited| before.iter().any(|it| it.path == file.path);
+    let has_errors = |file: &&EditedFile| before.iter().any(|it| it.path == file.path);
     let stretches: HashMap<&RelPath, _> = files.iter().filter(has_errors).map(|it| (&it.path, stretches(it))).collect();
     // Where an error is, in terms that are the same for both texts.
     let place = |problem: &Problem, side: usize| {
@@ -71,7 +71,7 @@ enum Stretch {
 }
 
 /// For each line before, and each line after.
-fn stretches(file: &Edited) -> [Vec<Stretch>; 2] {
+fn stretches(file: &EditedFile) -> [Vec<Stretch>; 2] {
     fn lines(document: Option<&Document>) -> Vec<&str> {
         document.into_iter().flat_map(|it| (0..).map_while(|line| it.source.line(line))).map(str::trim).collect()
     }
@@ -87,9 +87,9 @@ fn stretches(file: &Edited) -> [Vec<Stretch>; 2] {
 }
 
 /// `text` without what a harmless change alters: a renamed name, and line numbers such as `a.go:12`.
-fn comparable(text: &str, renamed: Option<&(String, String)>) -> String {
+fn comparable(text: &str, renamed: Option<&Rename>) -> String {
     let mut text = text.to_owned();
-    if let Some((old, new)) = renamed {
+    if let Some(Rename { old, new }) = renamed {
         for at in find_whole(&text, new, &[]).collect::<Vec<_>>().into_iter().rev() {
             text.replace_range(at..at + new.len(), old);
         }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::gap::Gap;
-use symbridge_base::phrases::plural;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::occurrences::occurrences;
@@ -16,7 +15,7 @@ use tokio::time::Instant;
 use crate::findings::Reported;
 use crate::gate::{Manner, Reading, put_all};
 use crate::syntax::syntax_errors;
-use crate::{Edited, Level, Problem, Verdict, findings, hints, matching};
+use crate::{EditedFile, Level, Problem, Rename, Verdict, findings, hints, matching};
 
 /// How long `auto` waits. The first check after a start also has the compiler to warm up.
 const BRIEF_CHECK: Duration = Duration::from_secs(15);
@@ -24,7 +23,7 @@ const BRIEF_CHECK: Duration = Duration::from_secs(15);
 pub(crate) async fn check(
     query: &Query,
     trial: &Trial,
-    files: &[Edited],
+    files: &[EditedFile],
     manner: Manner<'_>,
 ) -> Result<(Verdict, Reading), RequestError> {
     // A changed project file can be the very thing that makes the changed sources compile.
@@ -48,15 +47,15 @@ pub(crate) async fn check(
     let judge = move |query: &Query| Ok(judge(query, &session, &own_files, renamed.as_ref(), &checked, level));
     let mut verdict = query.blocking(judge).await?;
 
-    if verdict.introduced.iter().chain(&verdict.doubted).any(hints::can_be_given) {
+    if verdict.introduced.iter().chain(&verdict.uncertain).any(hints::can_be_given) {
         put_all(trial, files);
         hints::add(query, trial, files, &mut verdict.introduced).await;
-        hints::add(query, trial, files, &mut verdict.doubted).await;
+        hints::add(query, trial, files, &mut verdict.uncertain).await;
     }
     Ok((verdict, Reading::AllConfigurations))
 }
 
-fn as_change(file: &Edited) -> FileChange<'_> {
+fn as_change(file: &EditedFile) -> FileChange<'_> {
     fn text(document: &Option<Document>) -> Option<&str> {
         document.as_ref().map(|it| it.source.text())
     }
@@ -67,8 +66,8 @@ fn as_change(file: &Edited) -> FileChange<'_> {
 fn judge(
     query: &Query,
     session: &Session,
-    files: &[Edited],
-    renamed: Option<&(String, String)>,
+    files: &[EditedFile],
+    renamed: Option<&Rename>,
     checked: &CheckedChange,
     level: Level,
 ) -> Verdict {
@@ -83,8 +82,8 @@ fn judge(
         |severity| matching::split(of_severity(&before, severity), of_severity(&after, severity), files, renamed);
 
     let mut verdict = Verdict { was_compiled: true, ..Verdict::default() };
-    verdict.checks.push(format!("{} checked {}", session.name(), plural(checked.checked_files, "file")));
-    (verdict.introduced, verdict.earlier) = compare(Severity::Error);
+    verdict.checks.push(crate::Check::Server { server: session.name().to_owned(), files: checked.checked_files });
+    (verdict.introduced, verdict.preexisting) = compare(Severity::Error);
     verdict.warnings = compare(Severity::Warning).0;
 
     let mut unknown_types = findings::unknown_types(&before);
@@ -99,7 +98,7 @@ fn judge(
             doubtful.insert((&reported.problem.path, reported.problem.span));
         }
     }
-    verdict.doubted = verdict.introduced.extract_if(.., |it| doubtful.contains(&(&it.path, it.span))).collect();
+    verdict.uncertain = verdict.introduced.extract_if(.., |it| doubtful.contains(&(&it.path, it.span))).collect();
 
     let paths = |names: &[FileName]| -> Vec<RelPath> { names.iter().map(|name| session.path_of(name)).collect() };
     // In these files the grammar's word is all that there is.
@@ -119,14 +118,14 @@ fn judge(
 
     if !checked.is_finished {
         verdict.gaps.push(Gap::CheckUnfinished { time_limit: level.time_limit() });
-    } else if !checked.ran_analyzers && verdict.introduced.is_empty() && verdict.doubted.is_empty() {
+    } else if !checked.ran_analyzers && verdict.introduced.is_empty() && verdict.uncertain.is_empty() {
         verdict.gaps.push(Gap::AnalyzersSkipped);
     }
     if verdict.introduced.is_empty() {
-        verdict.gaps.extend(unresolved_code(session, checked, &verdict.doubted));
+        verdict.gaps.extend(unresolved_code(session, checked, &verdict.uncertain));
         verdict.gaps.extend(findings::crashed_analyzer(&after));
     }
-    verdict.gaps.extend(shortfalls(checked, !verdict.doubted.is_empty()));
+    verdict.gaps.extend(shortfalls(checked, !verdict.uncertain.is_empty()));
     verdict.gaps.extend(unloaded_dependents(query, session, files, checked));
     verdict.warnings.retain(|warning| !findings::is_analyzer_failure(&warning.code));
     verdict
@@ -162,7 +161,7 @@ fn shortfalls(checked: &CheckedChange, has_doubted_errors: bool) -> Vec<Gap> {
 }
 
 /// The code that the server does not have, and that can depend on a declaration which differs. Blocks.
-fn unloaded_dependents(query: &Query, session: &Session, files: &[Edited], checked: &CheckedChange) -> Vec<Gap> {
+fn unloaded_dependents(query: &Query, session: &Session, files: &[EditedFile], checked: &CheckedChange) -> Vec<Gap> {
     if checked.reached_names.is_empty() && !checked.reaches_all {
         return Vec::new();
     }

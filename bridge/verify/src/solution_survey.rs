@@ -10,7 +10,7 @@ use symbridge_servers::{Extent, Finding, ServerError, Severity, TargetState, Tri
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::timeout_at;
 
-use crate::survey::{Selection, Survey};
+use crate::report::{ProjectReport, ReportNote, Selection};
 use crate::{findings, hints};
 
 /// `paths` are the files of the selected place that a project may compile.
@@ -19,8 +19,8 @@ pub async fn survey(
     trial: &Trial,
     selection: &Selection,
     paths: &[RelPath],
-) -> Result<Survey, RequestError> {
-    let mut survey = Survey::new();
+) -> Result<ProjectReport, RequestError> {
+    let mut survey = ProjectReport::empty();
     let (found, targets) = ask(query, trial, selection, paths, &mut survey).await?;
     let fixable = found.iter().filter(|it| it.has_fix).map(|it| it.code.clone()).collect();
     let session = (*trial).clone();
@@ -33,7 +33,10 @@ pub async fn survey(
         let problem = &reported.problem;
         // A project also compiles files from beyond the root.
         let is_inside = selection.place.path.is_root() || selection.place.path.holds(&problem.path);
-        if !is_inside || !selection.keeps_finding(&problem.code, problem.severity, reported.is_generated) {
+        if !is_inside
+            || !selection.keeps_kind(&problem.code, problem.severity)
+            || reported.is_generated && !selection.keeps_generated_files()
+        {
             continue;
         }
         if selection.extent == Extent::Compiler && reported.may_be_false(&targets, &unknown_types) {
@@ -57,7 +60,7 @@ pub async fn survey(
         survey.fixable = fixable;
         gaps.extend(query.workspace.extra_analyzers(&query.client_env).problems);
         if gaps.is_empty() {
-            survey.notes.push("analyzers ran".into());
+            survey.notes.push(ReportNote::AnalyzersRan);
         }
     }
     survey.coverage.add_all(gaps);
@@ -70,7 +73,7 @@ async fn ask(
     trial: &Trial,
     selection: &Selection,
     paths: &[RelPath],
-    survey: &mut Survey,
+    survey: &mut ProjectReport,
 ) -> Result<(Vec<Finding>, Vec<TargetState>), RequestError> {
     let root = query.workspace.root();
     let wanted: HashSet<PathBuf> = paths.iter().map(|path| path.under(root)).collect();
@@ -109,8 +112,7 @@ async fn ask(
             Ok(Err(error)) => return Err(error.into()),
         }
     }
-    survey.checked = checked.len();
-    survey.notes.push(format!("{} checked {}", trial.name(), plural(survey.checked, "file")));
+    survey.note_checked(trial.name(), checked.len());
 
     let is_compiled = |path: &&RelPath| units.iter().any(|(_, files)| files.contains(&path.under(root)));
     let stray: Vec<RelPath> = paths.iter().filter(|path| !is_compiled(path)).cloned().collect();
@@ -120,7 +122,7 @@ async fn ask(
         if units.is_empty() {
             survey.coverage.add(unchecked);
         } else {
-            survey.notes.push(format!("not checked: {unchecked}"));
+            survey.notes.push(ReportNote::StrayFiles { reason: unchecked });
         }
     }
     Ok((found, targets))

@@ -15,7 +15,7 @@ use crate::Problem;
 
 /// What was found in the files on disk.
 #[derive(Default)]
-pub struct KnownDiagnostics(Mutex<HashMap<(RelPath, Extent), Findings>>);
+pub(crate) struct KnownDiagnostics(Mutex<HashMap<(RelPath, Extent), Findings>>);
 
 impl KnownDiagnostics {
     pub(crate) fn has(&self, path: &RelPath) -> bool {
@@ -24,17 +24,17 @@ impl KnownDiagnostics {
 }
 
 #[derive(Default)]
-pub struct Swept {
+pub struct FileDiagnostics {
     /// The files that have any diagnostic.
     pub found: Vec<(Document, Vec<Diagnostic>)>,
     pub checked: usize,
     /// The files that the server does not check, by the reason.
     pub unchecked: BTreeMap<&'static str, Vec<RelPath>>,
     /// How many there was no time for.
-    pub late: usize,
+    pub out_of_time: usize,
 }
 
-impl Swept {
+impl FileDiagnostics {
     pub(crate) fn errors(&self) -> Vec<Problem> {
         let in_file = |(document, all): &(Document, Vec<Diagnostic>)| {
             all.iter()
@@ -60,20 +60,20 @@ impl Swept {
     }
 }
 
-/// Returns the gap for files that were not checked. `reason` is a key of `Swept::unchecked`.
+/// Returns the gap for files that were not checked. `reason` is a key of `FileDiagnostics::unchecked`.
 pub(crate) fn unchecked_gap(reason: &'static str, paths: &[RelPath]) -> Gap {
     let paths = paths.to_vec();
     if reason == IN_NO_PROJECT { Gap::InNoProject { paths } } else { Gap::FilesNotChecked { reason, paths } }
 }
 
 /// With nothing put in the trial. Results are kept until a file changes, so the next call goes on.
-pub async fn sweep_disk(
+pub async fn diagnose_saved_files(
     query: &Query,
     trial: &Trial,
     paths: &[RelPath],
     extent: Extent,
     deadline: Instant,
-) -> Result<Swept, RequestError> {
+) -> Result<FileDiagnostics, RequestError> {
     sweep(
         query,
         trial,
@@ -93,8 +93,8 @@ pub(crate) async fn sweep(
     extent: Extent,
     deadline: Instant,
     known: &KnownDiagnostics,
-) -> Result<Swept, RequestError> {
-    let mut swept = Swept::default();
+) -> Result<FileDiagnostics, RequestError> {
+    let mut swept = FileDiagnostics::default();
     let is_known_clean =
         |path: &&RelPath| matches!(known.0.lock().get(&((*path).clone(), extent)), Some(Ok(all)) if all.is_empty());
     let (clean, rest): (Vec<&RelPath>, Vec<&RelPath>) = paths.iter().partition(is_known_clean);
@@ -117,7 +117,7 @@ pub(crate) async fn sweep(
         let asking = query
             .reporting(trial.diagnose(&new, extent), || format!("checked {} of {} files", swept.checked, paths.len()));
         let Ok(findings) = timeout_at(deadline, asking).await else {
-            swept.late = rest.len() - number * trial.files_at_once();
+            swept.out_of_time = rest.len() - number * trial.files_at_once();
             break;
         };
         let mut known = known.0.lock();

@@ -3,12 +3,12 @@
 use symbridge_cache::index::Document;
 use symbridge_cache::text::{Span, any_holds};
 
-use crate::{Edited, Problem, matching};
+use crate::{EditedFile, Problem, matching};
 
 const CODE: &str = "syntax";
 
 /// Those that the change introduces.
-pub(crate) fn syntax_errors(file: &Edited) -> Vec<Problem> {
+pub(crate) fn syntax_errors(file: &EditedFile) -> Vec<Problem> {
     let (before, after) =
         (file.before.as_ref().map(errors).unwrap_or_default(), file.after.as_ref().map(errors).unwrap_or_default());
     // How a parser recovers from an old error can shift with any edit, so only more of them count.
@@ -19,13 +19,13 @@ pub(crate) fn syntax_errors(file: &Edited) -> Vec<Problem> {
 }
 
 /// A half-written last line can be completed by the probe that some servers need after the text.
-pub(crate) fn is_cut_off(file: &Edited, error: &Problem) -> bool {
+pub(crate) fn is_cut_off(file: &EditedFile, error: &Problem) -> bool {
     let rest = file.after.as_ref().and_then(|it| it.source.text().get(error.span.start as usize..));
     rest.is_some_and(|rest| !rest.trim_end().contains(['\n', '\r', ';', '}']))
 }
 
 /// Whether a C# file changes between an `#if` and its `#endif`.
-pub(crate) fn is_in_conditional(file: &Edited) -> bool {
+pub(crate) fn is_in_conditional(file: &EditedFile) -> bool {
     fn conditional_lines(document: Option<&Document>) -> Vec<&str> {
         let mut depth = 0usize;
         let is_inside = |line: &&str| {

@@ -17,8 +17,8 @@ use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::definitions;
 use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
 use symbridge_verify::Problem;
-use symbridge_verify::survey::{Selection, sources};
-use symbridge_verify::sweep::sweep_disk;
+use symbridge_verify::diagnose_saved_files;
+use symbridge_verify::{Selection, source_files};
 use symbridge_workspace::{Place, Query, RequestError, in_place};
 use tokio::time::Instant;
 
@@ -59,7 +59,7 @@ pub struct Example {
 }
 
 pub async fn examples(query: &Query, wanted: &Wanted) -> Result<Examples> {
-    let Some(paths) = sources(query, &wanted.place).checked.remove(LANGUAGE) else {
+    let Some(paths) = source_files(query, &wanted.place).checked.remove(LANGUAGE) else {
         return Err(
             Code::NotFound.error(format!("there is no C#{}. Name a C# file or its folder", in_place(&wanted.place)))
         );
@@ -114,8 +114,8 @@ async fn occurrence(
     };
     let mut elsewhere = Vec::new();
     for chunk in paths.chunks(trial.files_at_once()) {
-        let swept = sweep_disk(query, trial, chunk, extent, deadline).await?;
-        if swept.late > 0 {
+        let swept = diagnose_saved_files(query, trial, chunk, extent, deadline).await?;
+        if swept.out_of_time > 0 {
             return Err(Code::Timeout
                 .error(format!("no {id} has been found yet. Ask again to go on, or give its file as relative_path"))
                 .into());
@@ -219,7 +219,8 @@ async fn confirm(
         }
         if !checked.contains_key(&document.path) {
             let mut swept =
-                sweep_disk(query, trial, std::slice::from_ref(&document.path), extent_for(&code), deadline).await?;
+                diagnose_saved_files(query, trial, std::slice::from_ref(&document.path), extent_for(&code), deadline)
+                    .await?;
             let diagnostics = (swept.checked > 0).then(|| swept.found.pop().map(|(_, all)| all).unwrap_or_default());
             checked.insert(document.path.clone(), diagnostics);
         }

@@ -61,7 +61,7 @@ fn about_sites(query: &Query, header: &str, mut sites: Vec<Site>) -> Option<Stri
 }
 
 /// The objections to changing all uses of a symbol, if `found` may not be all. Blocks.
-fn unknown_uses(query: &Query, found: &References, mut coverage: Coverage) -> Vec<String> {
+fn unknown_uses(query: &Query, found: &References, mut coverage: Coverage) -> Vec<symbridge_edit::Objection> {
     found.weigh(&mut coverage);
     let doubted: Vec<Site> = found.unverified.iter().map(|(site, _)| site.clone()).collect();
     let section = if doubted.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };
@@ -69,7 +69,7 @@ fn unknown_uses(query: &Query, found: &References, mut coverage: Coverage) -> Ve
     let generated: Vec<String> = found.elsewhere.iter().map(|(place, line)| format!("{place}:{line}")).collect();
     let partial = coverage.is_partial().then(|| site_list(&query.workspace, &header, &doubted));
     let unwritable = (!generated.is_empty()).then(|| format!("generated code uses it: {}", listed(&generated, 5)));
-    partial.into_iter().chain(unwritable).collect()
+    partial.into_iter().chain(unwritable).map(Into::into).collect()
 }
 
 /// Makes `edits`, which were planned on `document`, and returns the file that they went to. Blocks.
@@ -79,7 +79,7 @@ fn apply(query: &Query, draft: &mut Draft, document: &Document, edits: &[Replace
         return Err(changed_meanwhile(&path));
     }
     if document.is_generated() && !edits.is_empty() {
-        draft.about.notes.push(format!("{path} is generated, so its generator needs the same change"));
+        draft.notes.push(format!("{path} is generated, so its generator needs the same change").into());
     }
     draft.replace(&path, edits).map(|()| path)
 }

@@ -46,7 +46,7 @@ fn split(query: &Query, target: &Target, target_path: &str) -> Result<(Draft, Op
     let is_other = |it: &&symbridge_cache::syntax::Symbol| !it.kind.is_namespace() && !symbol.extent.covers(it.extent);
     if !outline.symbols.iter().any(|it| is_other(&it)) {
         new_file::expect_free(&mut draft, &new)?;
-        draft.about.objections.extend(new_file::left_out_of_project(query, &old, &new));
+        draft.objections.extend(new_file::left_out_of_project(query, &old, &new).map(Into::into));
         draft.rename(&old, &new)?;
         return Ok((draft, None, new));
     }

@@ -40,7 +40,7 @@ pub(super) fn create(
 ) -> Result<()> {
     expect_free(draft, path)?;
     draft.copy(&query.workspace.destination(&code.document.path)?, path)?;
-    draft.about.objections.extend(left_out_of_project(query, &code.document.path, path));
+    draft.objections.extend(left_out_of_project(query, &code.document.path, path).map(Into::into));
     draft.replace(path, &[Replacement::new(Span::new(0, code.source().len()), text_with(code, id, content)?)])
 }
 

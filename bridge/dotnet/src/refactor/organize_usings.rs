@@ -9,7 +9,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::Draft;
 use symbridge_servers::{Diagnostic, Trial};
-use symbridge_verify::survey::sources;
+use symbridge_verify::source_files;
 use symbridge_workspace::{Place, Query, RequestError};
 use tokio::time::Instant;
 
@@ -20,7 +20,7 @@ use super::{LANGUAGE, usings};
 type Kept = BTreeMap<&'static str, Vec<RelPath>>;
 
 pub async fn plan(query: &Query, place: Place) -> Result<Draft> {
-    let Some(paths) = sources(query, &place).checked.remove(LANGUAGE) else {
+    let Some(paths) = source_files(query, &place).checked.remove(LANGUAGE) else {
         return Err(error::Code::NotFound.error(format!("there is no C# in {}. Name a file or its folder", place.path)));
     };
     let draft = Draft::new(query.workspace.clone(), format!("organize usings in {}", place.path));
@@ -44,7 +44,7 @@ async fn organize(
     for chunk in documents.chunks(trial.files_at_once()) {
         if done > 0 && Instant::now() > deadline {
             let late = plural(documents.len() - done, "file");
-            draft.about.notes.push(format!("{late} from {} on got no time. Name a smaller folder", chunk[0].path));
+            draft.notes.push(format!("{late} from {} on got no time. Name a smaller folder", chunk[0].path).into());
             break;
         }
         for (document, found) in chunk.iter().zip(usings::needless(query, &trial, chunk).await?) {
@@ -62,7 +62,7 @@ async fn organize(
     let note = |(why, paths): (&&str, &Vec<RelPath>)| {
         format!("no using was removed from what is {why}: {}", listed(paths, 10))
     };
-    draft.about.notes.extend(kept.iter().map(note));
+    draft.notes.extend(kept.iter().map(note).map(Into::into));
     Ok(draft)
 }
 
@@ -84,7 +84,7 @@ async fn remove_needless(
     }
     let action = if has_global { None } else { query.in_time(trial.fix_here(document, first)).await? };
     match action.filter(|it| it.title.to_lowercase().starts_with("remove unnecessary usings")) {
-        Some(action) => draft.follow(trial, &action.edits)?,
+        Some(action) => draft.apply_server_edits(trial, &action.edits)?,
         None => {
             let path = query.workspace.destination(&document.path)?;
             usings::remove(draft, &path, spare.into_iter().map(|(span, _)| span).collect())?;

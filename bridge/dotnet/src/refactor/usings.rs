@@ -6,7 +6,7 @@ use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::NodeExt;
 use symbridge_cache::text::{RelPath, Replacement, Span};
-use symbridge_edit::{Draft, declarations, fixes};
+use symbridge_edit::{Draft, declarations};
 use symbridge_servers::catalog::Channel;
 use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
 use symbridge_workspace::{Query, RequestError};
@@ -126,7 +126,7 @@ pub(super) async fn add_choices(
     }
     let (tried, documents) = (&draft, std::slice::from_ref(&document));
     let ask = |trial: Trial| async move {
-        fixes::show(&trial, &mut tried.clone())?;
+        tried.clone().open_in(&trial)?;
         Ok(needless(query, &trial, documents).await?.iter().all(Result::is_ok))
     };
     if query.with_trial(LANGUAGE, ask).await?? {
@@ -154,7 +154,7 @@ pub(super) async fn prune(query: &Query, draft: Draft, mut on_trial: OnTrial) ->
     let (draft, on_trial) = (&draft, &on_trial);
     let ask = |trial: Trial| async move {
         let mut draft = draft.clone();
-        fixes::show(&trial, &mut draft)?;
+        draft.open_in(&trial)?;
         let documents = on_trial.iter().map(|(path, _)| draft.document(path)).collect::<Result<Vec<_>>>()?;
         for ((path, directives), found) in on_trial.iter().zip(needless(query, &trial, &documents).await?) {
             let (found, mut spare) = (found.unwrap_or_default(), all(&draft.document(path)?));

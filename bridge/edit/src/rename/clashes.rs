@@ -12,13 +12,13 @@ use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::{Target, has_overloads};
 use symbridge_workspace::Query;
 
-use crate::History;
+use crate::{History, Objection, SiteLines};
 
 const RECENT_CHANGES: usize = 20;
 
 /// Fails if `name` is declared in the target's scope, or in a direct base or heir of its type.
 /// Becoming an overload is only an objection, and none if the symbol was one until a recent rename.
-pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<Option<String>> {
+pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<Option<Objection>> {
     let (own, own_id) = &target.declarations[0];
     let derives = |heir: Option<&Symbol>, base: Option<&Symbol>| {
         heir.zip(base).is_some_and(|(heir, base)| heir.bases.iter().any(|it| words(it).any(|word| word == &*base.name)))
@@ -55,15 +55,19 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
         && own.grammar.language_name() != "rust"
         && found.iter().all(is_overload)
     {
-        let (history, undone) =
-            (History::of(&query.workspace), Some((name.to_owned(), target.symbol().name.to_string())));
+        let (history, undone) = (
+            History::of(&query.workspace),
+            Some(symbridge_verify::Rename { old: name.to_owned(), new: target.symbol().name.to_string() }),
+        );
         let is_going_back = history
             .recent()
             .iter()
             .take(RECENT_CHANGES)
-            .any(|id| history.load(id).is_ok_and(|it| it.about.renamed == undone));
-        let header = format!("{name} is in use, and calls could go to the other overload");
-        return Ok((!is_going_back).then(|| site_list(&query.workspace, &header, &found)));
+            .any(|id| history.load(id).is_ok_and(|it| it.renamed == undone));
+        return Ok((!is_going_back).then(|| Objection::BecomesOverload {
+            name: name.to_owned(),
+            sites: SiteLines::of(&query.workspace, &found),
+        }));
     }
     let listed =
         site_list(&query.workspace, &format!("{name} is in use, so {} was not renamed", target.name_path()), &found);
@@ -105,7 +109,7 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
 }
 
 /// An objection, if any of `captured` is code. In a Razor file a word can be mere markup, which only a server can tell.
-pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name: &str) -> Result<Option<String>> {
+pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name: &str) -> Result<Option<Objection>> {
     let (mut code, in_templates): (Vec<Site>, Vec<Site>) =
         captured.into_iter().partition(|site| site.file.grammar.can_parse());
     if let Some(first) = in_templates.first() {
@@ -121,8 +125,12 @@ pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name:
     if code.is_empty() {
         return Ok(None);
     }
-    let header = format!("{name} means something else where it would be used");
-    query.blocking(move |query| Ok(Some(site_list(&query.workspace, &header, &code)))).await
+    let name = name.to_owned();
+    query
+        .blocking(move |query| {
+            Ok(Some(Objection::NameCaptured { name, sites: SiteLines::of(&query.workspace, &code) }))
+        })
+        .await
 }
 
 /// Whether the name at `offset` is written as in `<Name>`, `Name="value"` or `@bind-Name`. There

@@ -1,10 +1,8 @@
 //! What a rename leaves of the old name: in strings, comments, markup, and members of related types.
 
 use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{Span, any_holds};
-use symbridge_navigate::listing::site_list;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
 use symbridge_navigate::search::Search;
@@ -12,6 +10,7 @@ use symbridge_servers::Session;
 use symbridge_workspace::{Place, Query};
 
 use super::EditedPlaces;
+use crate::{Note, SiteLines};
 
 /// Other places in the language's code were shown by the audit to mean something else, or are
 /// listed as unverified. Blocks.
@@ -20,7 +19,7 @@ pub(super) fn describe(
     session: &Session,
     target: &Target,
     edited: &EditedPlaces,
-) -> Result<Option<String>> {
+) -> Result<Option<Note>> {
     let (name, language) = (&*target.symbol().name, target.document().grammar.language_name());
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
     let mut left = Vec::new();
@@ -42,6 +41,9 @@ pub(super) fn describe(
         left.extend(places.map(|it| Site::at(&document, it.start)));
     }
     left.sort_by_key(|site| (!site.is_declaration, !site.file.grammar.language_name().eq(language)));
-    let header = format!("{name} remains in {}, which may mean it", plural(left.len(), "place"));
-    Ok((!left.is_empty()).then(|| site_list(&query.workspace, &header, &left)))
+    Ok((!left.is_empty()).then(|| Note::OldNameRemains {
+        name: name.to_owned(),
+        count: left.len(),
+        sites: SiteLines::of(&query.workspace, &left),
+    }))
 }

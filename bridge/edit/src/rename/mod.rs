@@ -8,19 +8,17 @@ mod places;
 use std::sync::Arc;
 
 use symbridge_base::error::{Code, Result};
-use symbridge_base::rows::UNVERIFIED;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{Source, Span};
 use symbridge_navigate::fallback::unread_by;
-use symbridge_navigate::listing::site_list;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::references;
 use symbridge_navigate::resolve::Target;
 use symbridge_servers::{FileEdit, ServerError, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::{Draft, implicit};
+use crate::{Draft, Objection, SiteLines, implicit};
 use places::EditedPlaces;
 
 pub async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft> {
@@ -56,33 +54,32 @@ pub async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft
                     target.name_path()
                 )));
             }
-            let unseen = implicit::reserved(&target).or_else(|| implicit::called_unseen(&target).filter(|_| uses.is_empty()));
+            let unseen = implicit::by_language(&target).or_else(|| implicit::called_unseen(&target).filter(|_| uses.is_empty()));
             uses.extend(relatives.into_iter().filter(is_spelt_so));
             // pyright passes over files that reach a module through its package.
             if edited.is_plain && !uses.iter().all(|it| edited.has(it)) {
                 draft = edited.complete(query, &uses, empty_draft(query, &target, &new_name))?;
             }
-            draft.about.objections.extend(unseen.map(|why| format!("{old_name} may have to keep its name: {why}")));
+            draft.objections.extend(unseen.map(|reason| Objection::MayHaveToKeepName { name: old_name.clone(), reason }));
             check_unescaped(&mut draft, &target, &new_name)?;
             let is_edited = |site: &Site| edited.has(site);
             let (renamed, missed): (Vec<Site>, Vec<Site>) = declared.chain(uses).partition(is_edited);
-            let objections = &mut draft.about.objections;
+            let objections = &mut draft.objections;
             objections.extend(overloads);
             if !missed.is_empty() {
-                objections.push(site_list(&query.workspace, "the language server leaves the old name in", &missed));
+                objections.push(Objection::UsesNotRenamed { sites: SiteLines::of(&query.workspace, &missed) });
             }
             if coverage.is_partial() {
                 let doubted: Vec<Site> = found.unverified.into_iter().map(|(site, _)| site).filter(|it| !is_edited(it)).collect();
-                let section = if doubted.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };
-                objections.push(site_list(&query.workspace, &format!("not all of its uses are known {coverage}{section}"), &doubted));
+                objections.push(Objection::UnknownUses { coverage, unverified: SiteLines::of(&query.workspace, &doubted) });
             }
             let captured = clashes::captures(query, &target, &renamed, &new_name);
-            draft.about.notes.extend(leftovers::describe(query, &session, &target, &edited)?);
-            draft.about.renamed = Some((old_name, new_name));
+            draft.notes.extend(leftovers::describe(query, &session, &target, &edited)?);
+            draft.renamed = Some(symbridge_verify::Rename { old: old_name, new: new_name });
             Ok((draft, captured))
         })
         .await?;
-    draft.about.objections.extend(clashes::object_to_captures(query, captured, &name).await?);
+    draft.objections.extend(clashes::object_to_captures(query, captured, &name).await?);
     Ok(draft)
 }
 
@@ -131,7 +128,7 @@ async fn ask(
                 places.is_plain = false;
             }
         }
-        draft.follow(&session, &edits)?;
+        draft.apply_server_edits(&session, &edits)?;
         Ok((draft, places))
     };
     Ok(query.blocking(follow).await?)

@@ -4,7 +4,7 @@ use symbridge_base::error;
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::{Kind, NodeExt, Symbol};
 use symbridge_cache::text::Span;
-use symbridge_edit::{Draft, implicit};
+use symbridge_edit::{Draft, Objection, implicit};
 use symbridge_navigate::find::namesakes;
 use symbridge_navigate::graph::End;
 use symbridge_navigate::occurrences::Site;
@@ -100,24 +100,23 @@ fn derives(query: &Query, heir: &Target, base: &str) -> Result<bool> {
 }
 
 pub(super) fn note_hazards(query: &Query, moving: &Move, draft: &mut Draft) -> Result<()> {
-    let (symbol, objections) = (moving.member.symbol(), &mut draft.about.objections);
-    let unseen = implicit::reserved(&moving.member)
-        .or_else(|| implicit::registered(&moving.member).filter(|_| moving.is_static));
-    objections.extend(unseen.map(|why| format!("{} may have to stay: {why}", symbol.name)));
+    let (symbol, objections) = (moving.member.symbol(), &mut draft.objections);
+    let unseen = implicit::by_language(&moving.member)
+        .or_else(|| implicit::by_attribute(&moving.member).filter(|_| moving.is_static));
+    objections.extend(unseen.map(|reason| Objection::MayHaveToStay { name: symbol.name.to_string(), reason }));
     let there = moving.destination.name_path();
     let captured = [captured_names(query, moving)?, scopes::captured_names(query, moving)?, bases(moving)?].concat();
-    objections.extend(about_sites(
-        query,
-        &format!("these names would mean something else once it is in {there}"),
-        captured,
-    ));
+    objections.extend(
+        about_sites(query, &format!("these names would mean something else once it is in {there}"), captured)
+            .map(Into::into),
+    );
     let header = "it uses these members of its own type, which the base class lacks";
-    objections.extend(about_sites(query, header, left_behind(query, moving)));
+    objections.extend(about_sites(query, header, left_behind(query, moving)).map(Into::into));
     let calls = Span { start: symbol.name_span.end, ..symbol.extent }.of(moving.member.document().source.text());
     if matches!(symbol.kind, Kind::Field | Kind::Property)
         && calls.split_once('=').is_some_and(|(_, it)| it.contains('(') && !it.starts_with('>'))
     {
-        draft.about.notes.push(format!("its initializer now runs with those of {there}"));
+        draft.notes.push(format!("its initializer now runs with those of {there}").into());
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::NodeExt;
 use symbridge_cache::text::{Span, any_holds};
-use symbridge_edit::{Draft, fixes};
+use symbridge_edit::Draft;
 use symbridge_navigate::occurrences::Site;
 use symbridge_servers::{Location, Target, Trial};
 use symbridge_workspace::{Query, RequestError};
@@ -29,7 +29,7 @@ pub(super) async fn redirected_calls(query: &Query, draft: &Draft, old: &Documen
         for (offset, _) in pairs {
             meanings.push(query.in_time(trial.definition(old, *offset)).await?);
         }
-        fixes::show(&trial, &mut draft.clone())?;
+        draft.clone().open_in(&trial)?;
         let mut redirected = Vec::new();
         for ((old_offset, new_offset), before) in pairs.iter().zip(meanings) {
             let after = query.in_time(trial.definition(new, *new_offset)).await?;

@@ -48,7 +48,7 @@ pub async fn plan(query: &Query, member: Target, mut destination: Target) -> Res
         found.unverified.retain(|(site, _)| is_static && may_mean(query, site, &member));
         let title = format!("move {} to {}", member.name_path(), destination.name_path());
         let mut draft = Draft::new(query.workspace.clone(), title);
-        draft.about.objections = unknown_uses(query, &found, coverage);
+        draft.objections = unknown_uses(query, &found, coverage);
         let names = names.into_iter().zip(meanings).collect();
         let moving = Move { member, destination, is_static, uses: found.confirmed, names };
         checks::note_hazards(query, &moving, &mut draft)?;
@@ -62,7 +62,9 @@ pub async fn plan(query: &Query, member: Target, mut destination: Target) -> Res
     let mut draft = usings::prune(query, draft, on_trial).await?;
     let redirected = extensions::redirected_calls(query, &draft, &destination_file, &member_name).await?;
     let why = "with the usings that it brings along, these calls would go to another extension method";
-    draft.about.objections.extend(query.blocking(move |query| Ok(about_sites(query, why, redirected))).await?);
+    draft
+        .objections
+        .extend(query.blocking(move |query| Ok(about_sites(query, why, redirected))).await?.map(Into::into));
     Ok(draft)
 }
 

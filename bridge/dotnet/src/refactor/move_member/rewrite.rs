@@ -68,7 +68,9 @@ pub(super) fn write(query: &Query, moving: &Move, draft: &mut Draft) -> Result<u
         on_trial.push((path.clone(), usings::add(draft, &path, end, &[usings::of_namespace(&namespace)])?));
     }
     let widened = Vec::from_iter(widened);
-    draft.about.notes.extend((!widened.is_empty()).then(|| format!("made more visible: {}", listed(&widened, 20))));
+    draft
+        .notes
+        .extend((!widened.is_empty()).then(|| format!("made more visible: {}", listed(&widened, 20))).map(Into::into));
     Ok(on_trial)
 }
 

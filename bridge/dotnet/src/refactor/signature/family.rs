@@ -9,7 +9,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::find_whole;
-use symbridge_edit::{Draft, fixes};
+use symbridge_edit::Draft;
 use symbridge_navigate::find::namesakes;
 use symbridge_navigate::name_path::print;
 use symbridge_navigate::occurrences::Site;
@@ -92,7 +92,7 @@ impl Family {
         trial: Trial,
         mut draft: Draft,
     ) -> Result<Option<String>, RequestError> {
-        fixes::show(&trial, &mut draft)?;
+        draft.open_in(&trial)?;
         let changed = draft.changed().into_iter().map(|path| Ok((path.clone(), draft.document(&path)?)));
         let (changed, mut after) = (changed.collect::<Result<HashMap<_, _>>>()?, Places::new());
         for (old, id) in &self.telling {

@@ -16,7 +16,7 @@ use symbridge_base::error;
 use symbridge_base::error::Result;
 use symbridge_base::rows::UNVERIFIED;
 use symbridge_cache::syntax::{Kind, Symbol};
-use symbridge_edit::{Draft, implicit};
+use symbridge_edit::{Draft, ImplicitUse, Objection, implicit};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::{References, unweighed_references};
 use symbridge_navigate::resolve::Target;
@@ -73,20 +73,20 @@ pub async fn plan(query: &Query, target: Target, alteration: Alteration) -> Resu
         let mut draft = Draft::new(query.workspace.clone(), shape.title(&name));
         let staying = sift_unresolved(query, &mut found, &family.members, &shape);
         let header = format!("these may be calls too, and fit the new parameters as they stand\n{UNVERIFIED}");
-        draft.about.notes.extend(about_sites(query, &header, staying));
-        draft.about.objections = unknown_uses(query, &found, coverage);
+        draft.notes.extend(about_sites(query, &header, staying).map(Into::into));
+        draft.objections = unknown_uses(query, &found, coverage);
         note_unseen_callers(query, &family, &shape, &mut draft)?;
         let uses = found.confirmed.into_iter().chain(family.uses()).collect();
         let on_trial = rewrite::write(query, &members, uses, &shape, &mut draft)?;
         let header = "these overrides are not compiled here, and were changed by their syntax alone";
-        draft.about.notes.extend(about_sites(query, header, family.inactive.clone()));
+        draft.notes.extend(about_sites(query, header, family.inactive.clone()).map(Into::into));
         Ok((draft, on_trial, family))
     };
     let (draft, on_trial, family) = query.blocking(write).await?;
     let mut draft = usings::prune(query, draft, on_trial).await?;
-    if draft.about.objections.is_empty() {
+    if draft.objections.is_empty() {
         let rebound = query.with_trial(LANGUAGE, |trial| family.rebound(query, trial, draft.clone())).await??;
-        draft.about.objections.extend(rebound);
+        draft.objections.extend(rebound.map(Into::into));
     }
     Ok(draft)
 }
@@ -132,16 +132,16 @@ fn note_unseen_callers(query: &Query, family: &Family, shape: &Shape, draft: &mu
     let name = &family.members.symbol().name;
     let why = |declaration: &(_, _)| {
         let member = Target { declarations: vec![declaration.clone()] };
-        let native = says(member.symbol(), "extern").then_some("code outside C# implements it");
+        let native = says(member.symbol(), "extern").then_some(ImplicitUse::External);
         // Frameworks that call a method by its attribute can pass a token.
-        implicit::reserved(&member)
+        implicit::by_language(&member)
             .or(native)
-            .or_else(|| implicit::registered(&member).filter(|_| !shape.threads_token))
+            .or_else(|| implicit::by_attribute(&member).filter(|_| !shape.threads_token))
     };
     let unseen = family.members.declarations.iter().find_map(why);
-    draft.about.objections.extend(unseen.map(|why| format!("{name} may have to keep its parameters: {why}")));
+    draft.objections.extend(unseen.map(|reason| Objection::MayHaveToKeepParameters { name: name.to_string(), reason }));
     let header = "these declarations are not compiled here, and may have to change with it";
-    draft.about.objections.extend(about_sites(query, header, family.uncompiled.clone()));
+    draft.objections.extend(about_sites(query, header, family.uncompiled.clone()).map(Into::into));
     let quoted = format!(r#""{0}"|\bGetMethod\(\s*nameof\([\w.]*\b{0}\)"#, regex::escape(name));
     let (files, _) = Search::new(&quoted, "**/*.cs", "", false)?.run(query, &Place::everywhere())?;
     let mut sites = Vec::new();
@@ -149,6 +149,6 @@ fn note_unseen_callers(query: &Query, family: &Family, shape: &Shape, draft: &mu
         let document = query.workspace.read(&file.path)?;
         sites.extend(file.hits.iter().map(|hit| Site::at(&document, hit.offset)));
     }
-    draft.about.notes.extend(about_sites(query, "reflection may call it by its name here", sites));
+    draft.notes.extend(about_sites(query, "reflection may call it by its name here", sites).map(Into::into));
     Ok(())
 }

@@ -69,14 +69,15 @@ pub(super) fn write(
     {
         return Err(error::Code::InvalidArgument.error(format!("{calls}\nGive argument, or default_value")));
     }
-    let about = &mut draft.about;
-    about.objections.splice(0..0, obstacles.into_iter().filter_map(|(why, sites)| about_sites(query, why, sites)));
-    about.notes.insert(
+    draft
+        .objections
+        .splice(0..0, obstacles.into_iter().filter_map(|(why, sites)| about_sites(query, why, sites)).map(Into::into));
+    draft.notes.insert(
         0,
-        format!("it has {} and {}", plural(members.declarations.len(), "declaration"), plural(calls, "call")),
+        format!("it has {} and {}", plural(members.declarations.len(), "declaration"), plural(calls, "call")).into(),
     );
     let header = "no token is in scope at these calls, so they cannot be cancelled";
-    about.notes.extend(about_sites(query, header, without_value).filter(|_| shape.threads_token));
+    draft.notes.extend(about_sites(query, header, without_value).filter(|_| shape.threads_token).map(Into::into));
     Ok(on_trial)
 }
 

@@ -1,0 +1,142 @@
+//! This module defines what a planned change says about itself: notes, which inform, and objections, which block it.
+
+use serde::Serialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_base::rows::{LISTED_IN_ERRORS, excerpt};
+use symbridge_cache::text::RelPath;
+use symbridge_navigate::occurrences::Site;
+use symbridge_workspace::Workspace;
+
+/// Something that the agent should know about a change. It does not keep the change from being written.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Note {
+    /// A note that was read back from the history, which keeps only the words.
+    Recorded { text: String },
+    /// The server's fixes removed these diagnostics.
+    Fixed { fixes: Vec<AppliedFix> },
+    /// This many selected diagnostics are left, because no fix removes them.
+    Unfixable { count: usize },
+    /// The search for diagnostics to fix was partial.
+    MayBeMoreToFix { coverage: Coverage },
+    /// There was no time to look for fixes in this many files.
+    FixesOutOfTime { files: usize },
+    /// After a rename, the old name is still in `count` places that may mean the symbol, such as strings.
+    OldNameRemains { name: String, count: usize, sites: SiteLines },
+    /// These files of a half-written change were left alone, because someone has worked on them since.
+    SparedLaterWork { paths: Vec<RelPath> },
+}
+
+/// A reason why a change may be wrong although it compiles. The change is refused as if it introduced errors.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Objection {
+    /// An objection that was read back from the history, which keeps only the words.
+    Recorded { text: String },
+    /// The search for the uses of the changed symbol was partial. The `unverified` places only have its name.
+    UnknownUses { coverage: Coverage, unverified: SiteLines },
+    /// The search for the uses of the deleted symbol was partial.
+    MayStillBeUsed { name_path: String, coverage: Coverage, unverified: SiteLines },
+    /// No code names the deleted symbol, but it matters all the same.
+    UsedImplicitly { name_path: String, reason: ImplicitUse },
+    /// Something other than code may find the renamed symbol by its old name.
+    MayHaveToKeepName { name: String, reason: ImplicitUse },
+    /// The new name makes the symbol an overload of these declarations, so calls could go to the wrong one.
+    BecomesOverload { name: String, sites: SiteLines },
+    /// The server did not rename these uses.
+    UsesNotRenamed { sites: SiteLines },
+    /// At these places the new name means something else, such as a local, which would capture a renamed use.
+    NameCaptured { name: String, sites: SiteLines },
+    /// Something other than code may look for the moved member where it is.
+    MayHaveToStay { name: String, reason: ImplicitUse },
+    /// Something other than code may call the method with its present parameters.
+    MayHaveToKeepParameters { name: String, reason: ImplicitUse },
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self::Recorded { text }
+    }
+}
+
+impl From<String> for Objection {
+    fn from(text: String) -> Self {
+        Self::Recorded { text }
+    }
+}
+
+/// A way in which a symbol matters although no code names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImplicitUse {
+    /// The program starts there, as at `main`.
+    EntryPoint,
+    /// The language looks for this very name, as Python does for `__eq__`.
+    SpecialName,
+    /// It may override or implement a member that a library calls.
+    Override,
+    /// A test runner finds it by its name.
+    Test,
+    /// A framework may find it by its attribute or decorator.
+    Attribute,
+    /// The members after it take their values from their positions, as those of an enum do.
+    NumbersLaterMembers,
+    /// Code in another language implements it.
+    External,
+}
+
+/// One of a server's fixes, and how many diagnostics it removed.
+#[derive(Clone, Debug, Serialize)]
+pub struct AppliedFix {
+    pub code: String,
+    pub title: String,
+    pub count: usize,
+}
+
+/// The lines of code that a note or an objection points to.
+#[derive(Clone, Debug, Serialize)]
+pub struct SiteLines {
+    /// The first of them, as many as an answer lists.
+    pub first: Vec<SiteLine>,
+    pub total: usize,
+}
+
+/// One line of code, as it is on disk when the change is planned.
+#[derive(Clone, Debug, Serialize)]
+pub struct SiteLine {
+    pub path: RelPath,
+    /// The line's number, counted from 1.
+    pub line: u32,
+    pub text: String,
+}
+
+impl SiteLines {
+    /// Reads the lines that `sites` are on. Sites that follow each other on one line count once. Blocks.
+    pub fn of(workspace: &Workspace, sites: &[Site]) -> Self {
+        let mut lines = Self { first: Vec::new(), total: 0 };
+        for on_one_line in sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line) {
+            lines.total += 1;
+            if lines.first.len() < LISTED_IN_ERRORS {
+                lines.first.push(SiteLine::of(workspace, &on_one_line[0]));
+            }
+        }
+        lines
+    }
+}
+
+impl SiteLine {
+    fn of(workspace: &Workspace, site: &Site) -> Self {
+        let text = match workspace.index.read_source(&site.file.path) {
+            Ok(source) => excerpt(&source, site.line, site.offset),
+            Err(_) => String::new(),
+        };
+        Self { path: site.file.path.clone(), line: site.line + 1, text }
+    }
+}
+
+/// Puts notes and objections into words. The history keeps them as text, to show them again with the change.
+#[derive(Clone, Copy)]
+pub struct Wording {
+    pub note: fn(&Note) -> String,
+    pub objection: fn(&Objection) -> String,
+}

@@ -1,0 +1,49 @@
+//! This module defines the edit that is to be checked, and how thoroughly.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use symbridge_base::gap::TimeLimit;
+use symbridge_cache::index::Document;
+use symbridge_cache::text::RelPath;
+
+/// One file of an edit.
+#[derive(Clone)]
+pub struct EditedFile {
+    pub path: RelPath,
+    /// The file before the edit, or `None` if the edit creates it.
+    pub before: Option<Document>,
+    /// The file after the edit, or `None` if the edit deletes it.
+    pub after: Option<Document>,
+    /// The bytes that would be written. Only `dotnet build` needs them.
+    pub bytes: Option<Arc<[u8]>>,
+}
+
+/// The old and the new name of a symbol that an edit renames. An error from before the edit is recognised afterwards
+/// although its message has the new name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rename {
+    pub old: String,
+    pub new: String,
+}
+
+// How thoroughly an edit is checked. A doc comment here would become part of every writing tool's schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    // The grammar checks, and so does a compiler if one is running.
+    #[default]
+    Auto,
+    // A compiler is started if need be, and gets as long as the call has.
+    Compile,
+    // Nothing is checked.
+    None,
+}
+
+impl Level {
+    /// Returns the time limit that a check at this level has.
+    pub(crate) fn time_limit(self) -> TimeLimit {
+        if self == Self::Auto { TimeLimit::Brief } else { TimeLimit::Call }
+    }
+}
