@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer};
-use symbridge_cache::index::{Gaps, Index};
+use symbridge_cache::index::{Index, LookupGaps};
 use symbridge_cache::syntax::{Grammar, Skip};
 
 use crate::gap::{Gap, SkippedFile, Sought, sentences};
@@ -73,7 +73,7 @@ impl Coverage {
     }
 
     /// Notes the files that a lookup could not see into.
-    pub fn note_unseen(&mut self, gaps: &Gaps) {
+    pub fn note_unseen(&mut self, gaps: &LookupGaps) {
         if gaps.unparsed > 0 {
             self.add(Gap::NotIndexed { count: gaps.unparsed });
         }
@@ -86,7 +86,7 @@ impl Coverage {
 
     /// Notes the files that may declare a name although their outlines do not show it. Templates
     /// mostly use names, so they count only when nothing else was found.
-    pub fn note_unread(&mut self, index: &Index, gaps: &Gaps, has_matches: bool) {
+    pub fn note_unread(&mut self, index: &Index, gaps: &LookupGaps, has_matches: bool) {
         let counts = |grammar: Grammar| grammar.has_outline() || grammar == Grammar::PLAIN || !has_matches;
         let unread =
             gaps.incomplete.iter().filter(|file| counts(file.grammar) && !index.store().has_reported(file.hash, None));

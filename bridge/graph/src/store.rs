@@ -11,7 +11,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::Gap;
 use symbridge_base::phrases::plural;
 use symbridge_cache::files::Revision;
-use symbridge_cache::index::{Document, Gaps, Index};
+use symbridge_cache::index::{Document, Index, LookupGaps};
 use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
@@ -82,7 +82,7 @@ pub fn graph(query: &Query, language: &'static Language) -> Result<Arc<Graph>> {
     }
     let is_wanted = |path: &&RelPath| !known.facts.contains_key(*path) && !query.cancelled.is_cancelled();
     let wanted = sources.par_iter().map(|(path, ..)| path).filter(is_wanted);
-    let mut gaps = Gaps::default();
+    let mut gaps = LookupGaps::default();
     for read in wanted.map(|path| facts(index, path, language)).collect::<Vec<_>>() {
         match read {
             Ok(facts) => drop(known.facts.insert(facts.file.path.clone(), facts)),

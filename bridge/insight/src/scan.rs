@@ -5,7 +5,7 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::Gap;
 use symbridge_base::phrases::plural;
-use symbridge_cache::index::{Document, Gaps};
+use symbridge_cache::index::{Document, LookupGaps};
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::{Place, Query, in_place, skip_of, unreadable};
@@ -38,7 +38,7 @@ pub(crate) fn scan<T: Send>(
 ) -> Result<Scan<T>> {
     let index = &query.workspace.index;
     let (mut scan, mut gaps) =
-        (Scan { files: Vec::new(), coverage: Coverage::syntax(), generated: 0 }, Gaps::default());
+        (Scan { files: Vec::new(), coverage: Coverage::syntax(), generated: 0 }, LookupGaps::default());
     if place.is_file {
         let document = index.read(&place.path).map_err(|error| unreadable(&place.path, &error))?;
         let why = |skip| Code::Unavailable.error(format!("{} is {skip}. Use read_file", place.path));

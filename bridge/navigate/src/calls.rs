@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
-use symbridge_cache::index::{Document, NameQuery, Patience};
+use symbridge_cache::index::{Document, NameQuery, ParseBudget};
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::{RelPath, Span, any_holds, words};
 use symbridge_servers::{Relation, Session};
@@ -88,7 +88,7 @@ fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
     let symbol = &outline.symbols[id];
     let has_bare_calls = BARE_CALL_LANGUAGES.contains(&document.grammar.language_name());
     let is_declared = |name: &str| {
-        let lookup = |patience: Patience<'_>| {
+        let lookup = |patience: ParseBudget<'_>| {
             query.workspace.index.declaring(&NameQuery::Exact(name), &[], &RelPath::root(), patience)
         };
         query.with_parse_budget(lookup).files.iter().any(|file| file.grammar == document.grammar)

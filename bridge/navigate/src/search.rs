@@ -11,7 +11,7 @@ use grep_searcher::{SearcherBuilder, sinks};
 use rayon::prelude::*;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result, invalid_regex};
-use symbridge_cache::index::Gaps;
+use symbridge_cache::index::LookupGaps;
 use symbridge_cache::syntax::{Grammar, Skip};
 use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source, without_zeros};
 use symbridge_workspace::{Place, Query, skip_of};
@@ -74,7 +74,7 @@ impl Search {
             Some(pool) => pool.install(search),
             None => search(),
         };
-        let (mut files, mut gaps) = (Vec::new(), Gaps::default());
+        let (mut files, mut gaps) = (Vec::new(), LookupGaps::default());
         for result in results {
             match result {
                 Ok(hits) => files.push(hits),

@@ -20,7 +20,7 @@ const SETTLING_ROUNDS: usize = 4;
 
 /// How long a lookup may spend parsing files that are not indexed yet.
 #[derive(Clone, Copy)]
-pub struct Patience<'a> {
+pub struct ParseBudget<'a> {
     pub parsing: Duration,
     pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
@@ -38,14 +38,14 @@ pub enum NameQuery<'a> {
 pub struct Lookup {
     /// In path order. A few may turn out not to match.
     pub files: Vec<IndexedFile>,
-    pub gaps: Gaps,
+    pub gaps: LookupGaps,
     /// The keys of the names that matched, if those are few.
     pub names: Option<Vec<NameKey>>,
 }
 
 /// The files that might matter but could not be looked into.
 #[derive(Debug, Default)]
-pub struct Gaps {
+pub struct LookupGaps {
     /// How many there was no time to parse.
     pub unparsed: usize,
     pub skipped: Vec<(RelPath, Skip)>,
@@ -61,7 +61,7 @@ impl Index {
         query: &NameQuery<'_>,
         context: &[&str],
         scope: &RelPath,
-        patience: Patience<'_>,
+        budget: ParseBudget<'_>,
     ) -> Lookup {
         let (text, is_exact) = match *query {
             NameQuery::Exact(TOP_LEVEL_NAME) => ("", false),
@@ -70,7 +70,7 @@ impl Index {
         };
         let mut needles: Vec<_> = words(text).map(|word| Needle::new(word, is_exact)).collect();
         needles.extend(context.iter().flat_map(|name| words(name)).map(|word| Needle::new(word, true)));
-        let (state, unparsed) = self.settle(scope, &needles, patience);
+        let (state, unparsed) = self.settle(scope, &needles, budget);
 
         let table = &state.table;
         let names: Vec<&str> = match query {
@@ -93,7 +93,7 @@ impl Index {
             names: (names.len() <= FEW_NAMES)
                 .then(|| names.iter().map(|name| NameKey::of(name)).collect::<BTreeSet<_>>().into_iter().collect()),
             files,
-            gaps: Gaps {
+            gaps: LookupGaps {
                 unparsed,
                 skipped: table.skipped(scope, |words| words.may_hold(&in_full)),
                 incomplete: table.files(table.incomplete_ids(|words| words.may_hold(&by_name)), scope, |words| {
@@ -106,21 +106,21 @@ impl Index {
     }
 
     /// The files in `scope` whose code may hold `name`.
-    pub fn holding(&self, name: &str, scope: &RelPath, patience: Patience<'_>) -> Lookup {
+    pub fn holding(&self, name: &str, scope: &RelPath, budget: ParseBudget<'_>) -> Lookup {
         let needles: Vec<_> = words(name).map(|word| Needle::new(word, true)).collect();
-        let (state, unparsed) = self.settle(scope, &needles, patience);
+        let (state, unparsed) = self.settle(scope, &needles, budget);
         let table = &state.table;
         let probe = WordProbe::new(name);
         let skipped = table.skipped(scope, |words| words.may_hold(&probe));
         let files = table.files(table.all_ids(), scope, |words| words.may_hold(&probe));
         let incomplete = table.files(table.incomplete_ids(|words| words.may_hold(&probe)), scope, |_| true);
-        let mut gaps = Gaps { unparsed, skipped, incomplete };
+        let mut gaps = LookupGaps { unparsed, skipped, incomplete };
         self.note_undecoded(state, &needles, scope, &mut gaps);
         Lookup { files, gaps, names: None }
     }
 
     /// Adds the files that may hide a match because their encoding is not known.
-    fn note_undecoded(&self, state: MutexGuard<'_, State>, needles: &[Needle], scope: &RelPath, gaps: &mut Gaps) {
+    fn note_undecoded(&self, state: MutexGuard<'_, State>, needles: &[Needle], scope: &RelPath, gaps: &mut LookupGaps) {
         let words: Vec<&str> = needles.iter().map(|needle| needle.word.as_str()).collect();
         let candidates = state.table.maybe_undecoded(scope, &words.join(" "));
         drop(state);
@@ -138,13 +138,13 @@ impl Index {
     }
 
     /// Every source file in `scope`.
-    pub fn sources(&self, scope: &RelPath, patience: Patience<'_>) -> Lookup {
-        self.holding("", scope, patience)
+    pub fn sources(&self, scope: &RelPath, budget: ParseBudget<'_>) -> Lookup {
+        self.holding("", scope, budget)
     }
 
-    /// Indexes as much of `scope` as `patience` allows.
-    pub fn warm_up(&self, scope: &RelPath, patience: Patience<'_>) {
-        drop(self.settle(scope, &[], patience));
+    /// Indexes as much of `scope` as `budget` allows.
+    pub fn warm_up(&self, scope: &RelPath, budget: ParseBudget<'_>) {
+        drop(self.settle(scope, &[], budget));
     }
 
     /// Shows `visit` every name declared in the files indexed so far, and some that no longer are.
@@ -156,7 +156,7 @@ impl Index {
     /// how many such files it lacks.
     ///
     /// Another call's refresh can make a file pending again meanwhile, which would hide it without a word.
-    fn settle(&self, scope: &RelPath, needles: &[Needle], patience: Patience<'_>) -> (MutexGuard<'_, State>, usize) {
+    fn settle(&self, scope: &RelPath, needles: &[Needle], budget: ParseBudget<'_>) -> (MutexGuard<'_, State>, usize) {
         let mut state = self.recalled_state();
         let mut pending = state.table.pending_in(scope);
         let mut unparsed = 0;
@@ -165,25 +165,24 @@ impl Index {
                 break;
             }
             let seen = state.table.latest_version();
-            unparsed += MutexGuard::unlocked(&mut state, || self.index_likely(pending, needles, patience));
+            unparsed += MutexGuard::unlocked(&mut state, || self.index_likely(pending, needles, budget));
             pending = state.table.pending_since(seen, scope);
         }
         (state, unparsed + pending.len())
     }
 
     /// Indexes those of `pending` that hold all `needles`, likeliest first. Returns how many there was no time for.
-    fn index_likely(&self, pending: Vec<Task>, needles: &[Needle], patience: Patience<'_>) -> usize {
-        let is_hit =
-            |bytes: &mut Vec<u8>, task: &Task| (patience.is_cancelled)() || self.may_hold(task, needles, bytes);
+    fn index_likely(&self, pending: Vec<Task>, needles: &[Needle], budget: ParseBudget<'_>) -> usize {
+        let is_hit = |bytes: &mut Vec<u8>, task: &Task| (budget.is_cancelled)() || self.may_hold(task, needles, bytes);
         let scanned = pending.into_par_iter().map_init(Vec::new, |bytes, task| is_hit(bytes, &task).then_some(task));
         let mut hits: Vec<Task> = scanned.flatten().collect();
         let is_named_so = |task: &Task| needles.iter().any(|it| task.path.stem().eq_ignore_ascii_case(&it.word));
         hits.sort_by_cached_key(|task| (!is_named_so(task), task.stamp.size));
 
-        let deadline = Instant::now() + patience.parsing;
+        let deadline = Instant::now() + budget.parsing;
         let unparsed = AtomicUsize::new(0);
         hits.iter().par_bridge().for_each(|task| {
-            if Instant::now() >= deadline || (patience.is_cancelled)() {
+            if Instant::now() >= deadline || (budget.is_cancelled)() {
                 unparsed.fetch_add(1, Ordering::Relaxed);
             } else {
                 self.index_file(task, !needles.is_empty());

@@ -14,7 +14,7 @@ mod tests;
 
 pub use background::Pause;
 pub use build::{BuildProgress, Built};
-pub use lookup::{Gaps, Lookup, NameQuery, Patience};
+pub use lookup::{Lookup, LookupGaps, NameQuery, ParseBudget};
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -27,8 +27,8 @@ fn a_file_that_another_call_finds_changed_during_a_lookup_is_not_left_out() {
         });
         false
     };
-    let patience = Patience { parsing: Duration::from_secs(60), is_cancelled: &other_call };
-    let found = index.declaring(&NameQuery::Exact("Cart"), &[], &RelPath::root(), patience);
+    let budget = ParseBudget { parsing: Duration::from_secs(60), is_cancelled: &other_call };
+    let found = index.declaring(&NameQuery::Exact("Cart"), &[], &RelPath::root(), budget);
     assert!(once.is_completed());
     assert_eq!(found.files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>(), ["a.py"]);
 }

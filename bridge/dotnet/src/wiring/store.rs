@@ -10,7 +10,7 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::{FileLine, Gap};
 use symbridge_cache::files::Revision;
-use symbridge_cache::index::{Gaps, Index};
+use symbridge_cache::index::{Index, LookupGaps};
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::projects::Projects;
@@ -59,7 +59,7 @@ pub fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
     let read: Vec<_> = wanted.map(|path| (path.clone(), facts(index, path, former.get(path)))).collect();
     known.files.extend(read);
     query.cancelled.check()?;
-    let (mut files, mut gaps, mut coverage) = (Vec::new(), Gaps::default(), Coverage::syntax());
+    let (mut files, mut gaps, mut coverage) = (Vec::new(), LookupGaps::default(), Coverage::syntax());
     for path in &paths {
         match known.files.get(path) {
             Some(Ok(facts)) => files.push(facts.clone()),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::files::Revision;
-use symbridge_cache::index::{Document, Gaps, Index, IndexedFile};
+use symbridge_cache::index::{Document, Index, IndexedFile, LookupGaps};
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::{ContentHash, RelPath};
 use tokio::time::Instant;
@@ -28,7 +28,7 @@ pub struct FileSet<T> {
     /// The files that have been read, in the order in which they were listed.
     pub files: Vec<(RelPath, Arc<T>)>,
     /// The files that were skipped, and how many were not reached before the deadline.
-    pub gaps: Gaps,
+    pub gaps: LookupGaps,
 }
 
 struct State<T> {
@@ -185,7 +185,7 @@ impl<T> State<T> {
     fn publish(&mut self, paths: Vec<RelPath>) -> Arc<FileSet<T>> {
         let mut former = std::mem::take(&mut self.entries);
         self.entries.reserve(paths.len());
-        let mut set = FileSet { files: Vec::with_capacity(paths.len()), gaps: Gaps::default() };
+        let mut set = FileSet { files: Vec::with_capacity(paths.len()), gaps: LookupGaps::default() };
         for path in paths {
             let Some(mut entry) = former.remove(&path) else {
                 set.gaps.unparsed += 1;

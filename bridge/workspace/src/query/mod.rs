@@ -11,7 +11,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_base::progress::Progress;
 use symbridge_base::settings::ClientEnv;
-use symbridge_cache::index::Patience;
+use symbridge_cache::index::ParseBudget;
 use symbridge_cache::text::RelPath;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -82,12 +82,12 @@ impl Query {
     /// Spends a moment on a cold index, which is enough for all of a small project.
     pub fn warm_up(&self, scope: &RelPath) {
         self.with_parse_budget(|patience| {
-            self.workspace.index.warm_up(scope, Patience { parsing: WARM_UP, ..patience })
+            self.workspace.index.warm_up(scope, ParseBudget { parsing: WARM_UP, ..patience })
         });
     }
 
-    pub fn with_parse_budget<T>(&self, lookup: impl FnOnce(Patience<'_>) -> T) -> T {
+    pub fn with_parse_budget<T>(&self, lookup: impl FnOnce(ParseBudget<'_>) -> T) -> T {
         let parsing = PARSING_PATIENCE.min(self.deadline.saturating_duration_since(Instant::now()) / 2);
-        lookup(Patience { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
+        lookup(ParseBudget { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
     }
 }
