@@ -1,4 +1,4 @@
-//! One connection: which project it works in and which tools it may call.
+//! One connected client: which project it works in, which tools it may call and which folders it may open.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
@@ -15,12 +15,13 @@ use symbridge_workspace::app::{App, Project};
 use symbridge_workspace::folder_access::{FolderAccess, Permission};
 use symbridge_workspace::roots::{Origin, project_root};
 
-use crate::host::{Launcher, Links};
-use crate::tools::ToolSet;
+use crate::link::{Identity, Launcher, Links};
+use crate::tool_set::ToolSet;
 
+/// How many of its own changes a client can name by id from any project.
 const REMEMBERED_CHANGES: usize = 1000;
 
-/// What a client begins with.
+/// What a client is made from. Over HTTP, each session gets a client of its own from one profile.
 #[derive(Clone)]
 pub(crate) struct Profile {
     pub(crate) app: Arc<App>,
@@ -29,6 +30,7 @@ pub(crate) struct Profile {
     pub(crate) client_env: Arc<ClientEnv>,
     /// What relative paths start from while there is no project.
     pub(crate) working_folder: PathBuf,
+    /// The project to begin in, if there is one.
     pub(crate) root: Option<PathBuf>,
     pub(crate) origin: Origin,
     /// Without one, calls run in this process.
@@ -42,44 +44,56 @@ pub(crate) struct Client {
     pub(crate) client_env: Arc<ClientEnv>,
     pub(crate) links: Links,
     working_folder: PathBuf,
-    active: Mutex<Option<PathBuf>>,
-    /// Whether the active project is still the one that it was given, and not one that an agent chose.
-    is_at_first: AtomicBool,
-    reach: Mutex<FolderAccess>,
+    active_root: Mutex<Option<PathBuf>>,
+    /// Whether the agent has chosen the active project. From then on, MCP roots do not change it.
+    has_agent_chosen: AtomicBool,
+    folder_access: Mutex<FolderAccess>,
     /// Every root that has been active.
     visited: Mutex<BTreeSet<PathBuf>>,
-    /// Those that it has worked on in this process, held to keep their servers alive.
-    held: Mutex<HashMap<PathBuf, Arc<Project>>>,
-    /// The id and root of each change that it has made, newest first.
-    changes: Mutex<VecDeque<(String, PathBuf)>>,
+    /// The projects that it has worked on in this process. Holding them keeps their servers alive.
+    open_projects: Mutex<HashMap<PathBuf, Arc<Project>>>,
+    /// Newest first.
+    changes: Mutex<VecDeque<OwnChange>>,
+}
+
+/// A change that a client has made or previewed, and the project that keeps it.
+#[derive(Clone)]
+pub(crate) struct OwnChange {
+    pub(crate) id: String,
+    pub(crate) root: PathBuf,
 }
 
 impl Client {
     pub(crate) fn new(profile: Profile) -> Arc<Self> {
         let Profile { app, tools, policy, client_env, working_folder, root, origin, launcher } = profile;
+        let identity =
+            Identity { machine: app.machine.clone(), tools: tools.clone(), policy, client_env: client_env.clone() };
         Arc::new(Self {
             app,
-            tools: if policy.is_read_only { tools.only_harmless() } else { tools },
+            tools,
             policy,
             client_env,
-            links: Links::new(launcher),
-            reach: Mutex::new(FolderAccess::new(origin, root.clone(), &working_folder)),
+            links: Links::new(launcher, identity),
+            folder_access: Mutex::new(FolderAccess::new(origin, root.clone(), &working_folder)),
             working_folder,
-            is_at_first: AtomicBool::new(true),
-            visited: Mutex::new(root.iter().cloned().collect()),
-            active: Mutex::new(root),
-            held: Mutex::default(),
+            has_agent_chosen: AtomicBool::new(false),
+            visited: Mutex::new(BTreeSet::from_iter(root.clone())),
+            active_root: Mutex::new(root),
+            open_projects: Mutex::default(),
             changes: Mutex::default(),
         })
     }
 
     pub(crate) fn active_root(&self) -> Option<PathBuf> {
-        self.active.lock().clone()
+        self.active_root.lock().clone()
     }
 
-    /// Opens the project in this process, and settles a write that a crash has left there.
+    /// Opens the project in this process, and recovers from a write that a crash has interrupted there.
     pub(crate) fn workspace_at(&self, root: &Path) -> Result<Arc<Workspace>> {
-        let project = self.held.lock().entry(root.to_owned()).or_insert_with(|| self.app.project(root)).clone();
+        let mut open_projects = self.open_projects.lock();
+        let project = open_projects.entry(root.to_owned()).or_insert_with(|| self.app.project(root)).clone();
+        drop(open_projects);
+
         let workspace = project.workspace()?;
         edit::recover(&workspace, self.policy.is_read_only || workspace.settings().is_read_only);
         Ok(workspace)
@@ -88,12 +102,15 @@ impl Client {
     pub(crate) fn note_change(&self, id: &str, root: &Path) {
         let mut changes = self.changes.lock();
         changes.truncate(REMEMBERED_CHANGES);
-        changes.push_front((id.to_owned(), root.to_owned()));
+        changes.push_front(OwnChange { id: id.to_owned(), root: root.to_owned() });
     }
 
-    /// The id and root of this client's change `id`, or of its last.
-    pub(crate) fn change(&self, id: Option<&str>) -> Option<(String, PathBuf)> {
-        self.changes.lock().iter().find(|(own, _)| id.is_none_or(|id| id == own)).cloned()
+    pub(crate) fn change(&self, id: &str) -> Option<OwnChange> {
+        self.changes.lock().iter().find(|change| change.id == id).cloned()
+    }
+
+    pub(crate) fn last_change(&self) -> Option<OwnChange> {
+        self.changes.lock().front().cloned()
     }
 
     pub(crate) fn visited(&self) -> BTreeSet<PathBuf> {
@@ -111,45 +128,51 @@ impl Client {
         if is_name && let Some(registered) = UserSettings::load(folders)?.named(project) {
             return project_root(&registered.root);
         }
-        let mut namesakes = self.visited().into_iter().filter(|root| root.file_name().is_some_and(|it| it == project));
-        match (namesakes.next(), namesakes.next()) {
-            (None, _) => project_root(
-                &folders.expand(project, &self.active_root().unwrap_or_else(|| self.working_folder.clone())),
-            ),
-            (Some(only), None) => project_root(&only),
-            _ => Err(Code::Ambiguous.error(format!("several projects are called {project}. Give the absolute path"))),
+
+        let mut visited = self.visited();
+        visited.retain(|root| root.file_name().is_some_and(|name| name == project));
+        if visited.len() > 1 {
+            return Err(Code::Ambiguous.error(format!("several projects are called {project}. Give the absolute path")));
         }
+        if let Some(root) = visited.first() {
+            return project_root(root);
+        }
+
+        let base = self.active_root().unwrap_or_else(|| self.working_folder.clone());
+        project_root(&folders.expand(project, &base))
     }
 
+    /// Whether the agent may open `root` without the user being asked.
     pub(crate) fn permission_for(&self, root: &Path) -> Result<Permission> {
-        self.reach.lock().permission_for(root, &self.app.machine.folders)
+        self.folder_access.lock().permission_for(root, &self.app.machine.folders)
     }
 
     /// The user has agreed that the agent may open `root`, for as long as this connection lasts.
     pub(crate) fn grant(&self, root: &Path) {
-        self.reach.lock().grant(root);
+        self.folder_access.lock().grant(root);
     }
 
-    /// Takes in the client's MCP roots, which may show that its project is another one.
+    /// Takes in the client's MCP roots, which may show that the user works in another project than the active one.
     pub(crate) fn set_roots(&self, roots: Vec<PathBuf>) {
-        let meant = self.reach.lock().set_roots(roots, self.app.machine.folders.user_home.as_deref());
+        let meant = self.folder_access.lock().set_roots(roots, self.app.machine.folders.user_home.as_deref());
         if let Some(root) = meant
-            && self.is_at_first.load(Ordering::Relaxed)
+            && !self.has_agent_chosen.load(Ordering::Relaxed)
         {
             self.switch_to(&root);
         }
     }
 
+    /// Switches to the project that the agent has chosen.
     pub(crate) fn activate(&self, root: &Path) {
-        self.is_at_first.store(false, Ordering::Relaxed);
+        self.has_agent_chosen.store(true, Ordering::Relaxed);
         self.switch_to(root);
     }
 
-    /// Lets go of every other project.
+    /// Makes `root` the active project, and lets go of every other.
     fn switch_to(&self, root: &Path) {
-        *self.active.lock() = Some(root.to_owned());
+        *self.active_root.lock() = Some(root.to_owned());
         self.visited.lock().insert(root.to_owned());
-        self.held.lock().retain(|held, _| held == root);
+        self.open_projects.lock().retain(|open_root, _| open_root == root);
         self.links.keep_only(root);
     }
 }

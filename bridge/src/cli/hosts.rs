@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use futures::future::join_all;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 use symbridge_base::phrases::plural;
 
 use super::process::{Options, print};
 use super::{Failure, process};
-use crate::host;
-use crate::host::{Host, Record};
+use crate::host::Host;
+use crate::link;
+use crate::link::records::Record;
+use crate::link::wire::ServerStatus;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
@@ -30,7 +33,9 @@ pub(super) struct StatusArguments {
 #[derive(clap::Args)]
 pub(super) struct HostArguments {
     root: PathBuf,
+    /// The name of its lock and record
     key: String,
+    /// Start the host as another process, and end
     #[arg(long)]
     detach: bool,
 }
@@ -38,82 +43,126 @@ pub(super) struct HostArguments {
 impl Selection {
     fn hosts(&self) -> Result<Vec<Record>, Failure> {
         let folders = process::folders();
-        let root = self.project.as_ref().map(|typed| process::named_project(typed, &folders)).transpose()?;
-        Ok(Record::living(&folders.hosts)
-            .into_iter()
-            .filter(|it| root.as_ref().is_none_or(|root| it.root == *root))
-            .collect())
+        let Some(typed) = &self.project else { return Ok(Record::living(&folders.hosts)) };
+        let root = process::named_project(typed, &folders)?;
+        let mut records = Record::living(&folders.hosts);
+        records.retain(|record| record.root == root);
+        Ok(records)
     }
+}
+
+/// One host as `status --json` prints it.
+#[derive(Serialize)]
+struct HostReport {
+    project: PathBuf,
+    pid: u32,
+    version: String,
+    /// Why it could not be asked. Then nothing more is known of it.
+    error: Option<String>,
+    clients: Option<usize>,
+    uptime_seconds: Option<u64>,
+    servers: Vec<ServerStatus>,
 }
 
 pub(super) async fn status(arguments: &StatusArguments) -> Result<(), Failure> {
-    let ask = |record: Record| async move {
-        let told = host::status(&record).await;
-        let (told, error) = (told.as_ref().unwrap_or(&Value::Null), told.as_ref().err().map(ToString::to_string));
-        json!({
-            "project": record.root, "pid": record.pid, "version": record.version, "error": error,
-            "clients": told["clients"], "uptime_seconds": told["uptime_seconds"],
-            "servers": told["servers"].as_array().cloned().unwrap_or_default(),
-        })
-    };
-    let hosts = join_all(arguments.selection.hosts()?.into_iter().map(ask)).await;
-    match (arguments.json, hosts.is_empty()) {
-        (true, _) => print(&format!("{:#}", json!({ "hosts": hosts }))),
-        (false, true) => print("No host is running"),
-        (false, false) => hosts.iter().try_for_each(|host| print(&describe(host))),
+    let records = arguments.selection.hosts()?;
+    let hosts = join_all(records.into_iter().map(ask_host)).await;
+    if arguments.json {
+        return print(&format!("{:#}", json!({ "hosts": hosts })));
     }
+    if hosts.is_empty() {
+        return print("No host is running");
+    }
+    for host in &hosts {
+        print(&describe(host))?;
+    }
+    Ok(())
 }
 
-fn describe(host: &Value) -> String {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let number = |value: &Value| value.as_u64().unwrap_or_default() as usize;
-    let state = host["error"].as_str().map(str::to_owned).unwrap_or_else(|| {
-        format!("{}, up {} min", plural(number(&host["clients"]), "client"), number(&host["uptime_seconds"]) / 60)
-    });
-    let server = |it: &Value| {
-        let process = it["pid"].as_u64().map(|id| format!(", pid {id}")).unwrap_or_default();
-        let memory = it["memory_bytes"].as_u64().map(|bytes| format!(", {} MB", bytes >> 20)).unwrap_or_default();
-        format!("\n  {}: {}, {}{process}{memory}", text(&it["language"]), text(&it["state"]), text(&it["server"]))
+async fn ask_host(record: Record) -> HostReport {
+    let answer = link::status(&record).await;
+    let mut report = HostReport {
+        project: record.root,
+        pid: record.pid,
+        version: record.version,
+        error: None,
+        clients: None,
+        uptime_seconds: None,
+        servers: Vec::new(),
     };
-    let servers: String = host["servers"].as_array().into_iter().flatten().map(server).collect();
-    format!("{}: symbridge {}, pid {}, {state}{servers}", text(&host["project"]), text(&host["version"]), host["pid"])
+    match answer {
+        Ok(status) => {
+            report.clients = Some(status.clients);
+            report.uptime_seconds = Some(status.uptime_seconds);
+            report.servers = status.servers;
+        }
+        Err(error) => report.error = Some(error.to_string()),
+    }
+    report
+}
+
+/// A line for the host, and one below it for each of its language servers.
+fn describe(host: &HostReport) -> String {
+    let state = match &host.error {
+        Some(error) => error.clone(),
+        None => {
+            let minutes = host.uptime_seconds.unwrap_or_default() / 60;
+            format!("{}, up {minutes} min", plural(host.clients.unwrap_or_default(), "client"))
+        }
+    };
+    let mut text = format!("{}: symbridge {}, pid {}, {state}", host.project.display(), host.version, host.pid);
+    for server in &host.servers {
+        text += &format!("\n  {}: {}, {}", server.language, server.state, server.server);
+        if let Some(pid) = server.pid {
+            text += &format!(", pid {pid}");
+        }
+        if let Some(bytes) = server.memory_bytes {
+            text += &format!(", {} MB", bytes >> 20);
+        }
+    }
+    text
 }
 
 pub(super) async fn stop(selection: &Selection) -> Result<(), Failure> {
-    let (hosts, folder) = (selection.hosts()?, process::folders().hosts);
-    let results = join_all(hosts.iter().map(|record| host::stop(record, &folder))).await;
-    for (Record { root, pid, .. }, result) in hosts.iter().zip(&results) {
+    let records = selection.hosts()?;
+    if records.is_empty() {
+        return print("No host is running");
+    }
+    let folder = process::folders().hosts;
+    let results = join_all(records.iter().map(|record| link::stop(record, &folder))).await;
+
+    let mut outcome = Ok(());
+    for (record, result) in records.iter().zip(results) {
+        let root = record.root.display();
         match result {
-            Ok(()) => print(&format!("Stopped the host of {}", root.display()))?,
-            Err(error) => process::print_error(&format!(
-                "error: the host of {} did not stop: {error}. Kill process {pid}; its servers end with it",
-                root.display()
-            )),
+            Ok(()) => print(&format!("Stopped the host of {root}"))?,
+            Err(error) => {
+                let advice = format!("Kill process {}; its servers end with it", record.pid);
+                process::print_error(&format!("error: the host of {root} did not stop: {error}. {advice}"));
+                outcome = Err(Failure::Reported);
+            }
         }
     }
-    match results.iter().all(Result::is_ok) {
-        true if hosts.is_empty() => print("No host is running"),
-        true => Ok(()),
-        false => Err(Failure::Reported),
-    }
+    outcome
 }
 
-/// Whoever starts it reads one line of its output, and nothing of its errors.
+/// Runs this process as a host. The client that starts it reads one line of its output and none of its errors, so a
+/// failure is printed as that line.
 pub(super) async fn be_host(HostArguments { root, key, detach }: HostArguments) -> Result<(), Failure> {
     if detach {
         let arguments = ["host".into(), root.into(), key.into()];
-        let started = std::env::current_exe().and_then(|program| host::detach(&program, &arguments));
+        let started = std::env::current_exe().and_then(|program| link::detach(&program, &arguments));
         return started.or_else(|error| print(&error.to_string()));
     }
     let interruption = process::interruption();
     let start = process::start(Options { is_long_lived: true, ..Options::default() })?;
     match Host::bind(&start.app, &root, &key) {
         Ok(Some(host)) => {
-            print(host::READY)?;
+            print(link::READY)?;
             host.run(start.client_env.options.host_idle, interruption).await;
             Ok(())
         }
-        Ok(None) => print(host::BUSY),
+        Ok(None) => print(link::BUSY),
         Err(error) => print(&error.to_string()),
     }
 }

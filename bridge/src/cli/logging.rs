@@ -13,17 +13,24 @@ use tracing_subscriber::{Layer, fmt};
 
 /// At this size the file replaces the one before it, so the two together stay under twice this.
 const MAX_FILE_BYTES: u64 = 2 << 20;
+/// A longer line is cut.
+const MAX_LINE_BYTES: usize = 16 << 10;
 
-/// By default warnings go to standard error, and calls and server starts to the file too.
+/// Starts logging. By default warnings go to standard error, and the file also gets calls and server starts.
+/// `level`, such as `debug`, replaces both defaults.
 pub(super) fn start(folder: &Path, level: Option<&str>) {
     let level = level.and_then(|level| level.parse::<LevelFilter>().ok());
-    let ours = |default| Targets::new().with_target("symbridge", level.unwrap_or(default));
+    // A target is a prefix, so this takes in all of our crates and none of their dependencies.
+    let our_events = |default| Targets::new().with_target("symbridge", level.unwrap_or(default));
+
     let file = BoundedFile { path: folder.join("symbridge.log"), file: None };
     let to_file = fmt::layer().with_target(false).log_internal_errors(false).with_writer(Mutex::new(file));
     let to_stderr = fmt::layer().with_target(false).without_time().log_internal_errors(false).with_writer(io::stderr);
-    let layers = tracing_subscriber::registry().with(to_file.with_filter(ours(LevelFilter::INFO)));
-    // Fails only if logging has been started already.
-    let _ = layers.with(to_stderr.with_filter(ours(LevelFilter::WARN))).try_init();
+    // This fails only if logging has been started already.
+    let _ = tracing_subscriber::registry()
+        .with(to_file.with_filter(our_events(LevelFilter::INFO)))
+        .with(to_stderr.with_filter(our_events(LevelFilter::WARN)))
+        .try_init();
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
 }
 
@@ -34,22 +41,33 @@ struct BoundedFile {
 }
 
 impl BoundedFile {
-    fn open(&self) -> io::Result<File> {
-        self.path.parent().map(std::fs::create_dir_all).transpose()?;
-        if self.path.metadata().is_ok_and(|it| it.len() >= MAX_FILE_BYTES) {
+    /// The open file, or a fresh one if that is full.
+    fn file_with_room(&mut self) -> io::Result<&mut File> {
+        if let Some(file) = self.file.take()
+            && file.metadata().is_ok_and(|metadata| metadata.len() < MAX_FILE_BYTES)
+        {
+            return Ok(self.file.insert(file));
+        }
+        if let Some(folder) = self.path.parent() {
+            std::fs::create_dir_all(folder)?;
+        }
+        // Another process may have moved the full file aside already.
+        if self.path.metadata().is_ok_and(|metadata| metadata.len() >= MAX_FILE_BYTES) {
             std::fs::rename(&self.path, self.path.with_extension("old.log"))?;
         }
-        OpenOptions::new().create(true).append(true).open(&self.path)
+        let file = OpenOptions::new().create(true).append(true).open(&self.path)?;
+        Ok(self.file.insert(file))
     }
 }
 
 impl Write for BoundedFile {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        const MAX_LINE_BYTES: usize = 16 << 10;
-        let has_room = |file: &File| file.metadata().is_ok_and(|it| it.len() < MAX_FILE_BYTES);
-        let file = self.file.take().filter(has_room).map_or_else(|| self.open(), Ok)?;
-        let cut = line.get(..MAX_LINE_BYTES).map(|start| [start, b"\n"].concat());
-        self.file.insert(file).write_all(cut.as_deref().unwrap_or(line)).map(|()| line.len())
+        let file = self.file_with_room()?;
+        match line.get(..MAX_LINE_BYTES) {
+            Some(start) => file.write_all(&[start, b"\n"].concat())?,
+            None => file.write_all(line)?,
+        }
+        Ok(line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -65,7 +83,9 @@ mod tests {
     fn the_log_stays_bounded_and_keeps_its_end() {
         let folder = tempfile::tempdir().unwrap();
         let mut log = BoundedFile { path: folder.path().join("symbridge.log"), file: None };
-        (0..1000).for_each(|_| log.write_all(&[b'x'; 100_000]).unwrap());
+        for _ in 0..1000 {
+            log.write_all(&[b'x'; 100_000]).unwrap();
+        }
         log.write_all(b"last").unwrap();
         let total: u64 = folder.path().read_dir().unwrap().map(|it| it.unwrap().metadata().unwrap().len()).sum();
         assert!(total < 2 * MAX_FILE_BYTES + 40_000, "{total}");

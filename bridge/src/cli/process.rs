@@ -9,6 +9,7 @@ use std::sync::Arc;
 use symbridge_base::policy::Policy;
 use symbridge_base::settings::{ClientEnv, Folders, UserSettings, Variables, cleaned, expand};
 use symbridge_cache::store::Store;
+use symbridge_cache::text::RelPath;
 use symbridge_servers::Installer;
 use symbridge_workspace::app::{App, Project};
 use symbridge_workspace::machine::{Machine, Usage};
@@ -18,8 +19,9 @@ use symbridge_workspace::roots::{
 
 use super::{Failure, logging};
 use crate::client::Profile;
-use crate::host::Launcher;
-use crate::tools::ToolSet;
+use crate::link::Launcher;
+use crate::tool_set::ToolSet;
+use crate::tools::selection;
 
 const FOLDER_VARIABLES: [&str; 2] = ["SYMBRIDGE_HOME", "SERENA_HOME"];
 /// In this, Claude Code tells the servers that it starts where its project is.
@@ -29,7 +31,9 @@ const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 pub(super) struct Options<'a> {
     /// A path, or a registered name.
     pub(super) project: Option<&'a Path>,
+    /// Whether the process serves many calls, so that watching files and indexing ahead pay off.
     pub(super) is_long_lived: bool,
+    /// Whether child processes get only the variables that toolchains need.
     pub(super) has_clean_env: bool,
     /// Whether an MCP client has started us, with arguments from its settings.
     pub(super) is_for_client: bool,
@@ -46,25 +50,32 @@ pub(super) struct Start {
     has_clean_env: bool,
 }
 
+/// Starts logging, reads the environment and finds the project.
 pub(super) fn start(options: Options<'_>) -> Result<Start, Failure> {
     let Options { project, is_long_lived, has_clean_env, is_for_client } = options;
     let working_folder = working_folder();
     let folders = folders();
     logging::start(&folders.logs, std::env::var("SYMBRIDGE_LOG").ok().as_deref());
-    let variables: Variables = std::env::vars_os().collect();
-    let variables = if has_clean_env { cleaned(variables) } else { variables };
+
+    let mut variables: Variables = std::env::vars_os().collect();
+    if has_clean_env {
+        variables = cleaned(variables);
+    }
     let client_env = ClientEnv::new(variables, &folders).map_err(Failure::Usage)?;
-    let named = project.map(|typed| named_project(typed, &folders)).transpose()?;
+
+    let named_root = project.map(|typed| named_project(typed, &folders)).transpose()?;
     let (root, origin) = if is_for_client {
-        clients_project(project, named.clone(), &working_folder, &folders)
+        project_of_mcp_client(project, named_root.clone(), &working_folder, &folders)
     } else {
-        (named.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref())), Origin::Command)
+        let root = named_root.clone().or_else(|| repository_around(&working_folder, folders.user_home.as_deref()));
+        (root, Origin::Command)
     };
     let root = root.or_else(|| default_project(&folders));
+
     let app = App::new(Machine {
         installer: Installer::new(folders.servers.clone()),
         store: Arc::new(Store::new(&folders.cache, client_env.options.cache_limit_bytes)),
-        named_roots: HashSet::from_iter(named).into(),
+        named_roots: HashSet::from_iter(named_root).into(),
         freshness: client_env.options.freshness,
         folders,
         is_long_lived,
@@ -73,82 +84,102 @@ pub(super) fn start(options: Options<'_>) -> Result<Start, Failure> {
     Ok(Start { app, client_env, working_folder, root, origin, has_clean_env })
 }
 
-/// `named` is the root that `typed`, the value of `--project`, stands for.
-fn clients_project(
+/// The project that an MCP client means, and how that is known. `typed` is the value of `--project`, and
+/// `named_root` the root that it stands for.
+fn project_of_mcp_client(
     typed: Option<&Path>,
-    named: Option<PathBuf>,
+    named_root: Option<PathBuf>,
     working_folder: &Path,
     folders: &Folders,
 ) -> (Option<PathBuf>, Origin) {
     if typed.is_some_and(|path| !path.is_absolute()) {
-        return (named, Origin::Named);
+        return (named_root, Origin::Named);
     }
     let user_home = folders.user_home.as_deref();
-    let told = folder_variable(PROJECT_VARIABLE.as_ref(), user_home).and_then(|it| project_of_client(&it, user_home));
-    let origin = if named.is_some() { Origin::AbsolutePath } else { Origin::Found };
-    let Some(project) = named.or(told.clone()).or_else(|| repository_around(working_folder, user_home)) else {
+    let origin = if named_root.is_some() { Origin::AbsolutePath } else { Origin::Found };
+    let announced = folder_variable(PROJECT_VARIABLE.as_ref(), user_home);
+    let announced = announced.and_then(|folder| project_of_client(&folder, user_home));
+    let Some(project) = named_root.or(announced.clone()).or_else(|| repository_around(working_folder, user_home))
+    else {
         return (None, Origin::Nothing);
     };
-    // Whatever the settings or the variable say, a client that works in another checkout means that one.
-    let mut places = std::iter::once(working_folder).chain(told.as_deref());
-    let counterpart = places.find_map(|place| project_in_other_checkout(&project, place));
+
+    // An absolute path may have been committed for another checkout. A client that works in a worktree or a clone
+    // means that one, whatever its settings or the variable say.
+    let counterpart = project_in_other_checkout(&project, working_folder)
+        .or_else(|| project_in_other_checkout(&project, announced.as_deref()?));
     (Some(counterpart.unwrap_or(project)), origin)
 }
 
+/// The `default_project` of the user's settings. A fault there is only logged, since a command may need no project.
 fn default_project(folders: &Folders) -> Option<PathBuf> {
-    let name = UserSettings::load(folders).inspect_err(|it| tracing::warn!("{}", it.message)).ok()?.default_project?;
-    named_project(name.as_ref(), folders).inspect_err(|it| tracing::warn!("default_project: {}", it.message)).ok()
+    let settings = UserSettings::load(folders).inspect_err(|error| tracing::warn!("{}", error.message)).ok()?;
+    let root = named_project(settings.default_project?.as_ref(), folders);
+    root.inspect_err(|error| tracing::warn!("default_project: {}", error.message)).ok()
 }
 
 impl Start {
-    /// For a command that works on the working folder if that is in no repository.
+    /// The project, for a command that works on the working folder if that is in no repository.
     pub(super) fn project(&self) -> Result<Arc<Project>, Failure> {
-        Ok(self.app.project(&self.root.clone().map_or_else(|| project_root(&self.working_folder), Ok)?))
+        match &self.root {
+            Some(root) => Ok(self.app.project(root)),
+            None => Ok(self.app.project(&project_root(&self.working_folder)?)),
+        }
     }
 
-    pub(super) fn profile(&self, tools: ToolSet, policy: Policy, is_standalone: bool) -> Profile {
-        let is_hosted = !is_standalone && !self.client_env.options.is_standalone;
-        let warn = |error: &std::io::Error| {
-            tracing::warn!("running standalone, because this program cannot be found: {error}")
-        };
+    pub(super) fn profile(&self, tools: &ToolSet, policy: Policy, is_standalone: bool) -> Profile {
+        let mut launcher = None;
+        if !is_standalone && !self.client_env.options.is_standalone {
+            match self.launcher() {
+                Ok(found) => launcher = Some(Arc::new(found)),
+                Err(error) => tracing::warn!("running standalone, because this program cannot be found: {error}"),
+            }
+        }
         Profile {
             app: self.app.clone(),
-            tools,
+            tools: selection::allowed_by(policy, tools),
             policy,
             client_env: self.client_env.clone(),
             working_folder: self.working_folder.clone(),
             root: self.root.clone(),
             origin: self.origin,
-            launcher: is_hosted.then(|| self.launcher().inspect_err(warn).ok()).flatten().map(Arc::new),
+            launcher,
         }
     }
 
     pub(super) fn launcher(&self) -> std::io::Result<Launcher> {
-        let (mut variables, folders) = (self.client_env.variables(), &self.app.machine.folders);
-        // The host has another working folder.
-        for (name, value) in variables.iter_mut().filter(|(name, _)| FOLDER_VARIABLES.iter().any(|it| name == it)) {
-            *value = folder_variable(name, folders.user_home.as_deref()).unwrap_or_default().into();
+        let folders = &self.app.machine.folders;
+        let mut variables = self.client_env.variables();
+        // The host has another working folder, so relative paths in these variables are made absolute.
+        for (name, value) in &mut variables {
+            if FOLDER_VARIABLES.iter().any(|variable| name == variable) {
+                *value = folder_variable(name, folders.user_home.as_deref()).unwrap_or_default().into();
+            }
         }
         Launcher::new(std::env::current_exe()?, folders.hosts.clone(), variables, self.has_clean_env)
     }
 
-    /// A file named on the command line: from the working folder if it is there, else from the root.
+    /// Finds a file that was named on the command line: from the working folder if it is there, else from `root`.
     pub(super) fn locate(&self, root: &Path, file: &Path) -> PathBuf {
-        let from_root = symbridge_cache::text::RelPath::parse(&file.to_string_lossy()).under(root);
-        Some(self.working_folder.join(file)).filter(|path| path.exists() || file.is_absolute()).unwrap_or(from_root)
+        let from_working_folder = self.working_folder.join(file);
+        if file.is_absolute() || from_working_folder.exists() {
+            return from_working_folder;
+        }
+        RelPath::parse(&file.to_string_lossy()).under(root)
     }
 }
 
-/// A folder that is there comes before a registered name.
+/// The root that `typed` names. A folder that exists comes before a registered project of that name.
 pub(super) fn named_project(typed: &Path, folders: &Folders) -> symbridge_base::error::Result<PathBuf> {
     let Some(text) = typed.to_str() else { return project_root(&working_folder().join(typed)) };
     // Client configurations hold `~`, with no shell to expand it.
-    project_root(&folders.expand(text, &working_folder())).or_else(|error| {
-        match UserSettings::load(folders)?.named(text) {
-            Some(registered) => project_root(&registered.root),
-            None => Err(error),
-        }
-    })
+    let as_folder = project_root(&folders.expand(text, &working_folder()));
+    if as_folder.is_err()
+        && let Some(registered) = UserSettings::load(folders)?.named(text)
+    {
+        return project_root(&registered.root);
+    }
+    as_folder
 }
 
 pub(super) fn working_folder() -> PathBuf {
@@ -156,17 +187,18 @@ pub(super) fn working_folder() -> PathBuf {
     std::env::current_dir().unwrap_or_else(|_| std::env::temp_dir())
 }
 
+/// The user's folders: those below `SYMBRIDGE_HOME` if that is set, and otherwise the system's usual ones.
 pub(super) fn folders() -> Folders {
     let user_home = directories::BaseDirs::new().map(|base| base.home_dir().to_owned());
-    let [own, serena] = FOLDER_VARIABLES.map(|name| folder_variable(name.as_ref(), user_home.as_deref()));
-    let serena = serena.or_else(|| Some(user_home.as_ref()?.join(".serena")));
-    let standard = directories::ProjectDirs::from("", "", "symbridge").filter(|_| own.is_none());
-    let Some(standard) = standard else {
-        let home = own.unwrap_or_else(|| std::env::temp_dir().join("symbridge"));
-        let [config, cache, logs, state, servers, hosts] =
-            ["config", "cache", "logs", "state", "servers", "hosts"].map(|name| home.join(name));
-        return Folders { config, cache, logs, state, servers, hosts, serena, user_home };
+    let [own_home, serena_home] = FOLDER_VARIABLES.map(|name| folder_variable(name.as_ref(), user_home.as_deref()));
+    let serena = serena_home.or_else(|| Some(user_home.as_ref()?.join(".serena")));
+    if let Some(home) = own_home {
+        return folders_below(&home, serena, user_home);
+    }
+    let Some(standard) = directories::ProjectDirs::from("", "", "symbridge") else {
+        return folders_below(&std::env::temp_dir().join("symbridge"), serena, user_home);
     };
+
     let state = standard.state_dir().unwrap_or(standard.data_local_dir());
     Folders {
         config: standard.config_dir().to_owned(),
@@ -181,12 +213,27 @@ pub(super) fn folders() -> Folders {
     }
 }
 
+fn folders_below(home: &Path, serena: Option<PathBuf>, user_home: Option<PathBuf>) -> Folders {
+    Folders {
+        config: home.join("config"),
+        cache: home.join("cache"),
+        logs: home.join("logs"),
+        state: home.join("state"),
+        servers: home.join("servers"),
+        hosts: home.join("hosts"),
+        serena,
+        user_home,
+    }
+}
+
+/// The absolute path of the folder that an environment variable names.
 fn folder_variable(name: &OsStr, user_home: Option<&Path>) -> Option<PathBuf> {
     let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
     Some(expand(&value.to_string_lossy(), &working_folder(), user_home))
 }
 
-/// Completes when the user, or whoever started us, asks us to end.
+/// Completes when the user, or whoever started us, asks us to end. Signals are caught from this call on, and not
+/// only once the future is awaited.
 pub(super) fn interruption() -> impl Future<Output = ()> {
     #[cfg(unix)]
     let signals = {

@@ -1,3 +1,5 @@
+//! `symbridge serve`, which runs the MCP server on standard input and output or on a local port.
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,8 +10,10 @@ use symbridge_base::settings::TOKEN_VARIABLE;
 use super::process::{Options, Start};
 use super::{Failure, process};
 use crate::client::{Client, Profile};
+use crate::job::Job;
 use crate::mcp;
-use crate::tools::{Job, ToolSet, prepare, run_job};
+use crate::tool_set::ToolSet;
+use crate::tools::{prepare, run_job, selection};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -17,7 +21,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Sets and tools to offer, comma-separated; +name and -name change the default
-    #[arg(long, value_name = "SETS", default_value = "default", value_parser = ToolSet::parse, allow_hyphen_values = true)]
+    #[arg(long, value_name = "SETS", default_value = "default", value_parser = selection::parse, allow_hyphen_values = true)]
     tools: ToolSet,
     /// The C# solution or project to load; may be repeated, and is remembered
     #[arg(long, value_name = "FILE")]
@@ -48,7 +52,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let options = Options { project, is_long_lived: true, has_clean_env: arguments.clean_env, is_for_client: true };
     let start = process::start(options)?;
     let policy = Policy { is_read_only: arguments.read_only, confirms_writes: arguments.confirm_writes };
-    let profile = start.profile(arguments.tools.clone(), policy, arguments.standalone);
+    let profile = start.profile(&arguments.tools, policy, arguments.standalone);
     let client = Client::new(profile.clone());
     let result = tokio::select! {
         result = serve(&arguments, &start, profile, &client) => result,
@@ -60,30 +64,52 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
 
 async fn serve(arguments: &Arguments, start: &Start, profile: Profile, client: &Arc<Client>) -> Result<(), Failure> {
     if !arguments.solution.is_empty() {
-        let root = start.root.as_ref().unwrap_or(&start.working_folder);
-        let files = arguments.solution.iter().map(|file| start.locate(root, file).to_string_lossy().into_owned());
-        let job = Job::new("set_active_solution", json!({ "solution_paths": files.collect::<Vec<_>>() }));
-        run_job(client, start.root.as_deref(), job, Arc::new(drop)).await?;
+        choose_solutions(&arguments.solution, start, client).await?;
     }
-    let early = client.clone();
-    // The handshake waits for none of it. What is wrong with the project, each call will say.
-    tokio::spawn(async move { prepare(&early).await.inspect_err(|error| tracing::warn!("{}", error.message)) });
-    let Some(port) = arguments.http else {
-        return mcp::serve_stdio(client.clone()).await.map_err(|error| {
-            Failure::Error(format!("{error}. `symbridge serve` speaks MCP; from a shell, use `symbridge call`"))
-        });
-    };
-    let (token, source) = match std::env::var(TOKEN_VARIABLE).ok().filter(|it| !it.trim().is_empty()) {
-        Some(token) => (token.trim().to_owned(), TOKEN_VARIABLE.to_owned()),
-        None => {
-            let file = start.app.machine.folders.config.join("http-token");
-            (mcp::kept_token(&file)?, file.display().to_string())
+    // The handshake does not wait for the project to be opened. If that fails, each call will say why.
+    let early_client = client.clone();
+    tokio::spawn(async move {
+        if let Err(error) = prepare(&early_client).await {
+            tracing::warn!("{}", error.message);
         }
-    };
-    let server = mcp::HttpServer::bind(port, token, arguments.allowed_origin.clone()).await.map_err(|error| {
+    });
+
+    match arguments.http {
+        Some(port) => serve_http(port, arguments.allowed_origin.clone(), start, profile, client).await,
+        None => mcp::serve_stdio(client.clone()).await.map_err(|error| {
+            Failure::Error(format!("{error}. `symbridge serve` speaks MCP; from a shell, use `symbridge call`"))
+        }),
+    }
+}
+
+/// Saves the choice of `--solution` in the same way as an agent's call would.
+async fn choose_solutions(files: &[PathBuf], start: &Start, client: &Arc<Client>) -> Result<(), Failure> {
+    let root = start.root.as_ref().unwrap_or(&start.working_folder);
+    let paths: Vec<String> = files.iter().map(|file| start.locate(root, file).to_string_lossy().into_owned()).collect();
+    let job = Job::new("set_active_solution", json!({ "solution_paths": paths }));
+    run_job(client, start.root.as_deref(), job, Arc::new(drop)).await.output.text?;
+    Ok(())
+}
+
+async fn serve_http(
+    port: u16,
+    origins: Vec<String>,
+    start: &Start,
+    profile: Profile,
+    client: &Arc<Client>,
+) -> Result<(), Failure> {
+    let mut token = std::env::var(TOKEN_VARIABLE).unwrap_or_default().trim().to_owned();
+    let mut token_source = TOKEN_VARIABLE.to_owned();
+    if token.is_empty() {
+        let file = start.app.machine.folders.config.join("http-token");
+        token = mcp::saved_token(&file)?;
+        token_source = file.display().to_string();
+    }
+
+    let server = mcp::HttpServer::bind(port, token, origins).await.map_err(|error| {
         Failure::Error(format!("port {port} cannot be opened: {error}. Choose another, or 0 for any"))
     })?;
-    process::print_error(&format!("Serving {} with the bearer token in {source}", server.url()));
+    process::print_error(&format!("Serving {} with the bearer token in {token_source}", server.url()));
     server.run(profile, client.clone()).await;
     Ok(())
 }

@@ -2,58 +2,86 @@
 
 use std::path::Path;
 
-use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
+use hyper::header::{AUTHORIZATION, HOST, HeaderName, ORIGIN};
+use hyper::http::uri::Authority;
 use hyper::{HeaderMap, Uri};
 use symbridge_base::durable;
 use symbridge_base::error::Result;
 use symbridge_cache::text::ContentHash;
 
+const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+
 pub(super) struct Access {
+    /// The bearer token that every request must carry.
     pub(super) token: String,
+    /// The origins of the web pages that the user has allowed.
     pub(super) origins: Vec<String>,
 }
 
 impl Access {
-    /// A page on a name that has been rebound to this machine still sends that name.
+    /// Whether the request was addressed to this machine by a loopback name. That stops DNS rebinding: a page whose
+    /// own name has been pointed at this machine still sends that name.
     pub(super) fn allows_host(headers: &HeaderMap) -> bool {
-        let host = headers.get(HOST).and_then(|it| it.to_str().ok()?.parse::<hyper::http::uri::Authority>().ok());
-        host.is_some_and(|it| ["localhost", "127.0.0.1", "[::1]"].iter().any(|own| it.host().eq_ignore_ascii_case(own)))
+        let Some(host) = header_text(headers, HOST) else { return false };
+        let Ok(authority) = host.parse::<Authority>() else { return false };
+        LOOPBACK_NAMES.iter().any(|name| authority.host().eq_ignore_ascii_case(name))
     }
 
-    /// Only browsers send one. Our own is no other page's, once the host has been checked.
+    /// Whether the web page that made the request, if one did, may use the server. Only browsers send an origin.
     pub(super) fn allows_origin(&self, headers: &HeaderMap) -> bool {
-        let own = headers.get(HOST).and_then(|host| parse_origin(&format!("http://{}", host.to_str().ok()?)).ok());
-        let is_listed = |origin: &str| {
-            parse_origin(origin).is_ok_and(|it| own.iter().chain(&self.origins).any(|known| *known == it))
-        };
-        headers.get_all(ORIGIN).iter().all(|origin| origin.to_str().is_ok_and(is_listed))
+        // The host has been checked, so no other page can have the server's own origin.
+        let own_origin = header_text(headers, HOST).and_then(|host| parse_origin(&format!("http://{host}")).ok());
+        for value in headers.get_all(ORIGIN) {
+            let Ok(text) = value.to_str() else { return false };
+            let Ok(origin) = parse_origin(text) else { return false };
+            if own_origin.as_ref() != Some(&origin) && !self.origins.contains(&origin) {
+                return false;
+            }
+        }
+        true
     }
 
     pub(super) fn has_token(&self, headers: &HeaderMap) -> bool {
-        let credentials = headers.get(AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
-        // The time that comparing hashes takes tells nothing about the token.
-        let is_ours = |token: &str| ContentHash::of(token.trim().as_bytes()) == ContentHash::of(self.token.as_bytes());
-        credentials.is_some_and(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && is_ours(token))
+        let Some(credentials) = header_text(headers, AUTHORIZATION) else { return false };
+        let Some((scheme, token)) = credentials.split_once(' ') else { return false };
+        // Hashes are compared, so that the time it takes tells nothing about the token.
+        let is_ours = ContentHash::of(token.trim().as_bytes()) == ContentHash::of(self.token.as_bytes());
+        scheme.eq_ignore_ascii_case("bearer") && is_ours
     }
 }
 
-/// In the form in which browsers send it.
+fn header_text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// Brings an origin into the form in which browsers send it: in lower case, and without a default port.
 pub(crate) fn parse_origin(typed: &str) -> Result<String, String> {
-    let uri = typed.trim().to_lowercase().parse::<Uri>().ok().filter(|it| it.path() == "/" && it.query().is_none());
-    let origin = |uri: Uri| {
-        let (scheme, host) = (uri.scheme_str()?, uri.host().filter(|host| !host.contains('*'))?);
-        let port = uri.port_u16().filter(|port| !matches!((scheme, port), ("http", 80) | ("https", 443)));
-        Some(format!("{scheme}://{host}{}", port.map(|it| format!(":{it}")).unwrap_or_default()))
-    };
-    uri.and_then(origin).ok_or_else(|| "give a scheme, a host and perhaps a port, as in http://localhost:6274".into())
+    normalized_origin(typed)
+        .ok_or_else(|| "give a scheme, a host and perhaps a port, as in http://localhost:6274".into())
 }
 
-/// Made once, so that clients' configurations last.
-pub(crate) fn kept_token(file: &Path) -> Result<String> {
-    let _lock = durable::wait_for_lock(&file.with_extension("lock"))?;
-    if let Some(token) = std::fs::read_to_string(file).ok().filter(|it| !it.trim().is_empty()) {
-        return Ok(token.trim().to_owned());
+fn normalized_origin(typed: &str) -> Option<String> {
+    let uri: Uri = typed.trim().to_lowercase().parse().ok()?;
+    let scheme = uri.scheme_str()?;
+    let host = uri.host()?;
+    if uri.path() != "/" || uri.query().is_some() || host.contains('*') {
+        return None;
     }
-    let made = durable::random_name(32).and_then(|token| durable::replace(file, token.as_bytes()).map(|()| token));
-    made.map_err(|error| durable::unwritable(file, &error))
+    match (scheme, uri.port_u16()) {
+        (_, None) | ("http", Some(80)) | ("https", Some(443)) => Some(format!("{scheme}://{host}")),
+        (_, Some(port)) => Some(format!("{scheme}://{host}:{port}")),
+    }
+}
+
+/// The token that is saved in `file`. It is made on first use and then kept, so that clients' configurations last.
+pub(crate) fn saved_token(file: &Path) -> Result<String> {
+    // Two servers that start at once must not each make one.
+    let _lock = durable::wait_for_lock(&file.with_extension("lock"))?;
+    let saved = std::fs::read_to_string(file).unwrap_or_default();
+    if !saved.trim().is_empty() {
+        return Ok(saved.trim().to_owned());
+    }
+    let token = durable::random_name(32).map_err(|error| durable::unwritable(file, &error))?;
+    durable::replace(file, token.as_bytes()).map_err(|error| durable::unwritable(file, &error))?;
+    Ok(token)
 }

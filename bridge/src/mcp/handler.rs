@@ -10,52 +10,48 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use symbridge_base::error::Result as ToolResult;
 use symbridge_base::progress::Progress;
 
 use super::consent::{Consent, OpenQuestions};
 use super::prompts;
 use super::roots::Roots;
 use crate::client::{Client, Profile};
-use crate::tools;
-use crate::tools::{Descriptor, Reply};
+use crate::tools::{self, Descriptor, Reply, ToolRequest, selection};
 
+/// Over HTTP, each session has a clone of its own.
 #[derive(Clone)]
 pub(super) struct Handler {
-    /// For all requests that belong to no session.
-    shared: Arc<Client>,
+    /// The client of all requests that belong to no session.
+    shared_client: Arc<Client>,
+    /// Where there can be several sessions, each handshake makes a client from this.
+    session_profile: Option<Profile>,
+    session_client: OnceLock<Arc<Client>>,
     questions: Arc<OpenQuestions>,
-    /// Where there can be several sessions, each handshake makes a client of this.
-    for_sessions: Option<Profile>,
-    own: OnceLock<Arc<Client>>,
-    /// For a client that has declared roots in its handshake.
+    /// Set if the client has said in its handshake that it has roots.
     roots: OnceLock<Arc<Roots>>,
 }
 
 impl Handler {
     pub(super) fn new(client: Arc<Client>) -> Self {
         Self {
-            shared: client,
+            shared_client: client,
+            session_profile: None,
+            session_client: OnceLock::new(),
             questions: Arc::default(),
-            for_sessions: None,
-            own: OnceLock::new(),
             roots: OnceLock::new(),
         }
     }
 
     pub(super) fn with_sessions(self, profile: Profile) -> Self {
-        Self { for_sessions: Some(profile), ..self }
+        Self { session_profile: Some(profile), ..self }
     }
 
     fn client(&self) -> &Arc<Client> {
-        self.own.get().unwrap_or(&self.shared)
+        self.session_client.get().unwrap_or(&self.shared_client)
     }
 
-    async fn answer(
-        &self,
-        request: CallToolRequestParams,
-        context: &RequestContext<RoleServer>,
-    ) -> ToolResult<CallToolResponse> {
+    /// Runs a tool, and asks the user wherever the dispatcher wants consent.
+    async fn answer(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> CallToolResponse {
         if let Some(roots) = self.roots.get() {
             roots.learn(&context.peer, self.client()).await;
         }
@@ -63,30 +59,31 @@ impl Handler {
             Some(resumed) => resumed,
             None => {
                 let arguments = request.arguments.unwrap_or_default();
-                let reply = tools::dispatch(self.client(), &request.name, arguments, progress(context)).await?;
+                let request = ToolRequest { tool: &request.name, arguments, wants_json: false };
+                let reply = tools::dispatch(self.client(), request, progress(context)).await;
                 let consent = self.ask(context, &reply).await;
                 (reply, consent)
             }
         };
-        // Leave to open a folder may be followed by a question about what is to be done there.
-        while let (Consent::Given, Some(proposal)) = (&consent, reply.proposal.clone()) {
-            reply = tools::dispatch_approved(self.client(), proposal, progress(context)).await?;
+        // Permission to open a folder may be followed by a question about what is to be done there.
+        while let Consent::Given = consent
+            && let Some(proposal) = reply.proposal.take()
+        {
+            reply = tools::dispatch_approved(self.client(), proposal, progress(context)).await;
             consent = self.ask(context, &reply).await;
         }
+
         if let Consent::Deferred(question) = consent {
-            return Ok(question.into());
+            return question.into();
         }
-        let is_refusal = reply.is_refusal();
-        let content = vec![ContentBlock::text(reply.text)];
-        Ok(if is_refusal { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+        match reply.output.text {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]).into(),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into(),
+        }
     }
 
     async fn ask(&self, context: &RequestContext<RoleServer>, reply: &Reply) -> Consent {
-        let patience = self.client().client_env.options.confirm_timeout;
-        match &reply.proposal {
-            Some(proposal) => self.questions.ask(context, reply, proposal, patience).await,
-            None => Consent::Withheld,
-        }
+        self.questions.ask(context, reply, self.client().client_env.options.confirm_timeout).await
     }
 }
 
@@ -102,7 +99,9 @@ impl ServerHandler for Handler {
         request: InitializeRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
-        self.for_sessions.clone().map(|profile| self.own.get_or_init(|| Client::new(profile)));
+        if let Some(profile) = &self.session_profile {
+            self.session_client.get_or_init(|| Client::new(profile.clone()));
+        }
         if request.capabilities.roots.is_some() {
             self.roots.get_or_init(Arc::default);
         }
@@ -113,7 +112,7 @@ impl ServerHandler for Handler {
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let Some(roots) = self.roots.get().cloned() else { return };
         let client = self.client().clone();
-        // The project that they name is indexed ahead of the first call, which will say what is wrong with it.
+        // The project that the roots name is indexed ahead of the first call. If that fails, the call will say why.
         tokio::spawn(async move {
             roots.learn(&context.peer, &client).await;
             tools::prepare(&client).await
@@ -147,7 +146,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.client().tools.iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(selection::descriptors(&self.client().tools).map(describe).collect()))
     }
 
     async fn call_tool(
@@ -156,18 +155,20 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let answer = context.ct.run_until_cancelled(Box::pin(self.answer(request, &context))).await;
-        let result = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
-        Ok(result.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()))
+        answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))
     }
 }
 
+/// A tool as `tools/list` gives it.
 fn describe(descriptor: &Descriptor) -> Tool {
     let mut annotations =
         ToolAnnotations::new().read_only(descriptor.is_read_only()).open_world(descriptor.reaches_outside());
     // Hints that mean nothing for a read, or that repeat the protocol's default, only cost tokens.
     if !descriptor.is_read_only() {
         annotations.destructive_hint = Some(descriptor.writes());
-        annotations.idempotent_hint = (!descriptor.writes()).then_some(true);
+        if !descriptor.writes() {
+            annotations.idempotent_hint = Some(true);
+        }
     }
     let tool =
         Tool::new(descriptor.name, descriptor.description, descriptor.public_schema()).with_annotations(annotations);
@@ -177,12 +178,16 @@ fn describe(descriptor: &Descriptor) -> Tool {
     tool.with_meta(MetaObject([("anthropic/alwaysLoad".to_owned(), true.into())].into_iter().collect()))
 }
 
+/// Sends a call's progress messages to the client, if it has asked for them.
 fn progress(context: &RequestContext<RoleServer>) -> Progress {
-    let (token, peer, count) = (context.meta.get_progress_token(), context.peer.clone(), AtomicU32::new(1));
+    let token = context.meta.get_progress_token();
+    let peer = context.peer.clone();
+    // The protocol wants a number that grows with each notification.
+    let next_number = AtomicU32::new(1);
     Arc::new(move |message| {
         let Some(token) = token.clone() else { return };
-        let notification =
-            ProgressNotificationParam::new(token, count.fetch_add(1, Ordering::Relaxed).into()).with_message(message);
+        let number = next_number.fetch_add(1, Ordering::Relaxed);
+        let notification = ProgressNotificationParam::new(token, number.into()).with_message(message);
         let peer = peer.clone();
         tokio::spawn(async move { peer.notify_progress(notification).await });
     })

@@ -8,9 +8,9 @@ mod prompts;
 mod roots;
 mod stdio;
 
-pub(crate) use access::{kept_token, parse_origin};
+pub(crate) use access::{parse_origin, saved_token};
 pub(crate) use http::HttpServer;
 pub(crate) use stdio::serve_stdio;
 
-/// Room for the largest source, with JSON's escapes.
+/// The most that a client may send at once. It has room for the largest source file with JSON's escapes.
 const MAX_MESSAGE_BYTES: usize = 4 * symbridge_cache::text::MAX_SOURCE_BYTES as usize;

@@ -12,30 +12,32 @@ use url::Url;
 use crate::client::Client;
 
 /// Some clients declare roots and never answer.
-const PATIENCE: Duration = Duration::from_secs(3);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Whether the client has been asked since its roots last changed.
 #[derive(Default)]
 pub(super) struct Roots(Mutex<bool>);
 
 impl Roots {
-    /// Returns when `client` knows them, since they may decide which project a call is for.
+    /// Tells `client` its roots, unless it knows them. A call waits for this, since they may decide its project.
     pub(super) async fn learn(&self, peer: &Peer<RoleServer>, client: &Client) {
         let mut was_asked = self.0.lock().await;
         if *was_asked {
             return;
         }
-        if let Ok(Ok(answer)) = tokio::time::timeout(PATIENCE, peer.list_roots()).await {
+        if let Ok(Ok(answer)) = tokio::time::timeout(ANSWER_TIMEOUT, peer.list_roots()).await {
             client.set_roots(answer.roots.iter().filter_map(|root| folder(&root.uri)).collect());
         }
         *was_asked = true;
     }
 
+    /// Has the client asked again before the next call.
     pub(super) async fn forget(&self) {
         *self.0.lock().await = false;
     }
 }
 
+/// The canonical path of a `file:` URI.
 fn folder(uri: &str) -> Option<PathBuf> {
     let url = Url::parse(uri).ok().filter(|url| url.scheme() == "file")?;
     dunce::canonicalize(url.to_file_path().ok()?).ok()

@@ -29,37 +29,49 @@ pub(crate) async fn serve_stdio(client: Arc<Client>) -> io::Result<()> {
             Err(error) => Err(io::Error::other(error)),
         }
     };
+    let grace_is_over = async {
+        hung_up.cancelled().await;
+        tokio::time::sleep(GRACE_AFTER_HANG_UP).await;
+    };
     tokio::select! {
         result = session => result,
-        _ = async { (hung_up.cancelled().await, tokio::time::sleep(GRACE_AFTER_HANG_UP).await) } => Ok(()),
+        () = grace_is_over => Ok(()),
     }
 }
 
-/// rmcp waits for calls under way before it reports the end of its input, and keeps a line of any length.
+/// Standard input, with two things that rmcp does not do. It tells at once when the input ends, where rmcp would
+/// first wait for the calls under way. And it cuts a line that is too long, where rmcp would keep all of it.
 struct WatchedInput {
     input: tokio::io::Stdin,
     hung_up: CancellationToken,
+    /// How much has been read since the last line end.
     line_bytes: usize,
 }
 
 impl AsyncRead for WatchedInput {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
-        let (start, room) = (buffer.filled().len(), buffer.remaining());
+        let start = buffer.filled().len();
+        let had_room = buffer.remaining() > 0;
         loop {
             let result = std::task::ready!(Pin::new(&mut self.input).poll_read(cx, buffer));
-            let read = &buffer.filled()[start..];
-            if room > 0 && read.is_empty() {
-                self.hung_up.cancel();
-            }
-            let has_line_end = read.contains(&b'\n');
-            let is_dropped = self.line_bytes > MAX_MESSAGE_BYTES && !has_line_end && !read.is_empty();
-            self.line_bytes = match has_line_end {
-                true => read.iter().rev().take_while(|&&byte| byte != b'\n').count(),
-                false => self.line_bytes + read.len(),
-            };
-            if !is_dropped {
+            let chunk = &buffer.filled()[start..];
+            if chunk.is_empty() {
+                if had_room {
+                    self.hung_up.cancel();
+                }
                 return Poll::Ready(result);
             }
+            if let Some(line_end) = chunk.iter().rposition(|&byte| byte == b'\n') {
+                self.line_bytes = chunk.len() - line_end - 1;
+                return Poll::Ready(result);
+            }
+
+            let is_too_long = self.line_bytes > MAX_MESSAGE_BYTES;
+            self.line_bytes += chunk.len();
+            if !is_too_long {
+                return Poll::Ready(result);
+            }
+            // Throw the chunk away and read on. What rmcp gets of the line is then no valid message.
             buffer.set_filled(start);
         }
     }

@@ -1,5 +1,6 @@
 //! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
 
+mod answer;
 pub(crate) mod builds;
 pub(crate) mod changes;
 pub(crate) mod context;
@@ -7,6 +8,7 @@ pub(crate) mod draft_notes;
 pub(crate) mod library;
 pub(crate) mod lines;
 pub(crate) mod links;
+pub(crate) mod listing;
 pub(crate) mod metrics;
 pub(crate) mod page;
 pub(crate) mod problems;
@@ -16,3 +18,5 @@ pub(crate) mod symbols;
 pub(crate) mod tests;
 pub(crate) mod tokens;
 pub(crate) mod verdict_notes;
+
+pub(crate) use answer::Answer;

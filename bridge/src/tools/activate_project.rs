@@ -25,6 +25,7 @@ impl Tool for ActivateProject {
     const DESCRIPTION: &str = "Switch repository, or choose a C# solution. Needed only when an answer asks for it.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (policy, has_memories) = (call.client.policy, call.client.tools.has("read_memory"));

@@ -63,6 +63,7 @@ impl Tool for AnalyzeSolution {
         and on request diagnostics. A URL is cloned shallowly, and removed afterwards.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (typed, branch) = (arguments.path_or_git.trim(), arguments.branch.trim());
@@ -75,8 +76,8 @@ impl Tool for AnalyzeSolution {
         }
         let question =
             || format!("{} {name}?", if arguments.compile { "Analyze, and run the build logic of," } else { "Clone" });
-        if let Some(answer) = (is_remote || arguments.compile).then(|| call.ask_first(question)).flatten() {
-            return Ok(answer);
+        if is_remote || arguments.compile {
+            call.require_consent(question)?;
         }
         if !is_remote {
             let (root, solution) = locate(&call.client, typed)?;

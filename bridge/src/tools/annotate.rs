@@ -57,6 +57,7 @@ impl Tool for Annotate {
         and get_symbol_info print them with it. They are files in .symbridge/annotations, which can be committed.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(
         call: Call,
@@ -82,17 +83,13 @@ impl Tool for Annotate {
                     return Err(Code::InvalidArgument.error(problem));
                 }
                 let (document, at) = symbol.resolve(&query).await?.declarations.swap_remove(0);
-                if let Some(answer) = call.ask_first(|| format!("Add this note to {}?\n\n{text}", symbol.name_path)) {
-                    return Ok(answer);
-                }
+                call.require_consent(|| format!("Add this note to {}?\n\n{text}", symbol.name_path))?;
                 let id = query.blocking(move |query| annotations::add(&query.workspace, &document, at, &text)).await?;
                 Ok(format!("added note {id} to {}", symbol.name_path.trim()))
             }
             Action::Retract => {
                 required(&id, "id")?;
-                if let Some(answer) = call.ask_first(|| format!("Retract the note {id}?")) {
-                    return Ok(answer);
-                }
+                call.require_consent(|| format!("Retract the note {id}?"))?;
                 let note = query.blocking(move |query| annotations::retract(&query.workspace, &id)).await?;
                 Ok(format!("retracted note {} on {}, which said: {}", note.id, note.symbol, note.text))
             }

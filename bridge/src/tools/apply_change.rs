@@ -31,6 +31,7 @@ impl Tool for ApplyChange {
         overwrites later work.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };

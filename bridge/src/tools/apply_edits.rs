@@ -67,6 +67,7 @@ impl Tool for ApplyEdits {
         all. For a signature and its callers, plain text, or new files.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { edits, options }: Arguments) -> Result<String> {
         if edits.is_empty() {

@@ -47,6 +47,7 @@ impl Tool for CheckCompilation {
         unknown. Unknown names come with the nearest real ones.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
         let texts: Vec<String> = arguments.content.take().into_iter().chain(arguments.candidates.drain(..)).collect();

@@ -117,11 +117,6 @@ pub(super) fn ten_minutes() -> u64 {
     600
 }
 
-/// The answer of a tool that only symbridge calls.
-pub(super) fn to_json(answer: &impl serde::Serialize) -> Result<String> {
-    serde_json::to_string(answer).map_err(|error| Code::Internal.error(format!("{error}. This is a bug in symbridge")))
-}
-
 /// The place that `relative_path` names. If it is a file, its outline is as whole as it can be made.
 pub(super) async fn outlined_place(query: &Query, relative_path: &str) -> Result<Place> {
     let place = query.workspace.place(relative_path)?;

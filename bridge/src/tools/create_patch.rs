@@ -43,6 +43,7 @@ impl Tool for CreatePatch {
         "Make a unified diff of two texts, which `git apply` accepts. It reads and writes no file.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(_: Call, arguments: Arguments) -> Result<String> {
         tokio::task::spawn_blocking(move || answer(&arguments)).await?

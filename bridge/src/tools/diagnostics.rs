@@ -114,6 +114,7 @@ impl Tool for ListDiagnostics {
         fixable. For errors alone, check_compilation is quicker.";
 
     type Arguments = Listing;
+    type Output = String;
 
     async fn call(call: Call, arguments: Listing) -> Result<String> {
         let query = call.query().await?;
@@ -163,6 +164,7 @@ impl Tool for ApplyFixes {
         change. It never just suppresses one.";
 
     type Arguments = Fixing;
+    type Output = String;
 
     async fn call(call: Call, Fixing { ids, place, options }: Fixing) -> Result<String> {
         if ids.is_empty() {

@@ -49,6 +49,7 @@ impl Tool for DiffPackageApi {
         between two versions in the local cache, and the places in this repository that name something broken.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (query, name) = (call.query().await?, arguments.package.trim().to_owned());

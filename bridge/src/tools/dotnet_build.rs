@@ -13,11 +13,13 @@ use symbridge_workspace::Query;
 use symbridge_workspace::projects::{PROJECT_EXTENSIONS, is_choosable};
 use tokio::time::Instant;
 
-use super::common::{ten_minutes, to_json};
+use super::common::ten_minutes;
+use super::dispatch::ask_host;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
 use crate::render::builds;
 use crate::render::page::Paging;
+use crate::results::internal::Internal;
 
 pub(super) struct DotnetBuild;
 
@@ -70,19 +72,16 @@ impl Tool for DotnetBuild {
         project that is up to date is not compiled, and so repeats no warnings.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (root, started) = (call.root()?, Instant::now());
         check_writable(&*ProjectSettings::load(root, None)?)?;
         let (verb, properties) = (["build", "restore", "clean"][arguments.action as usize], properties(&arguments)?);
         let dotnet = Dotnet::at(root, &call.client.client_env.environment)?;
-        let targets: Vec<String> = call.ask_host::<FindTargets, _>(&arguments.target).await?;
+        let targets: Vec<String> = ask_host::<FindTargets>(&call, &arguments.target).await?.0;
         let what = format!("dotnet {verb} {}", listed(&targets, 5));
-        if let Some(answer) =
-            call.ask_first(|| format!("Run this in {}?\n\n{what} {}", root.display(), properties.join(" ")))
-        {
-            return Ok(answer);
-        }
+        call.require_consent(|| format!("Run this in {}?\n\n{what} {}", root.display(), properties.join(" ")))?;
         let (_turn, deadline) = (call.turn_to_build().await?, started + Duration::from_secs(arguments.timeout_seconds));
         let mut all = None;
         for target in targets.iter().map(|it| RelPath::parse(it)) {
@@ -127,10 +126,11 @@ impl Tool for FindTargets {
     const DESCRIPTION: &str = "Give the solutions or projects that a path means.";
 
     type Arguments = Target;
+    type Output = Internal<Vec<String>>;
 
-    async fn call(call: Call, Target { relative_path }: Target) -> Result<String> {
+    async fn call(call: Call, Target { relative_path }: Target) -> Result<Self::Output> {
         let found = call.query().await?.blocking(move |query| targets(query, &relative_path)).await?;
-        to_json(&found.iter().map(RelPath::as_str).collect::<Vec<_>>())
+        Ok(Internal(found.iter().map(RelPath::to_string).collect()))
     }
 }
 

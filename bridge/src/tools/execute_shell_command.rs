@@ -54,6 +54,7 @@ impl Tool for ExecuteShellCommand {
         start no servers. Its changes to files are neither verified nor undoable.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (root, text) = (call.root()?, arguments.command.trim());
@@ -67,9 +68,7 @@ impl Tool for ExecuteShellCommand {
             );
         }
         let folder = working_folder(root, arguments.cwd.trim())?;
-        if let Some(answer) = call.ask_first(|| format!("Run this in {}?\n\n{text}", folder.display())) {
-            return Ok(answer);
-        }
+        call.require_consent(|| format!("Run this in {}?\n\n{text}", folder.display()))?;
         let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(LIST_BUDGET);
         let (command, limit) = (shell(&call.client.client_env.environment, text, &folder), arguments.timeout_seconds);
         let running = capture(command, Duration::from_secs(limit), budget.min(MAX_OUTPUT_BYTES));

@@ -11,7 +11,8 @@ use symbridge_base::error::{Code, Result, did_you_mean};
 use symbridge_base::phrases::plural;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Call, Effect, Set, Tool, arguments, dispatch};
+use super::dispatch::arguments;
+use super::{Call, Effect, Set, Tool, ToolRequest, dispatch, selection};
 use crate::render::page::{Paging, SOURCE_BUDGET};
 
 const MAX_STEPS: usize = 100;
@@ -72,6 +73,7 @@ impl Tool for ExecuteWorkflow {
         error, a broken build, a failing test or a failing command, and that skips only the steps that depend on it.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (steps, started) = (&arguments.steps, Instant::now());
@@ -143,14 +145,11 @@ fn dependencies(steps: &[Step]) -> Result<Vec<Vec<usize>>> {
 /// Before any step runs, so that a slip in the last does not leave the work half done.
 fn checked(call: &Call, step: &Step) -> Result<Map<String, Value>> {
     let check = || {
-        let tool = call.client.tools.get(step.tool.trim())?;
+        let tool = selection::find_offered(&call.client, step.tool.trim())?;
         if tool.name == ExecuteWorkflow::NAME {
             return Err(Code::InvalidArgument.error("a workflow cannot hold another. List its steps here"));
         }
-        let text = Some(step.arguments.trim()).filter(|it| !it.is_empty()).unwrap_or("{}");
-        let not_json =
-            |error| Code::InvalidArgument.error(format!("arguments is not a JSON object: {error}. Correct it"));
-        arguments::check(tool, serde_json::from_str(text).map_err(not_json)?)
+        arguments::check(tool, arguments::parse_object("arguments", &step.arguments)?)
     };
     check().map_err(|error| {
         error.code.error(format!("nothing was run, because of the step {:?}: {}", step.name, error.message))
@@ -160,14 +159,21 @@ fn checked(call: &Call, step: &Step) -> Result<Map<String, Value>> {
 async fn run(call: &Call, step: &Step, given: Map<String, Value>) -> State {
     let (progress, name) = (call.progress.clone(), step.name.clone());
     let progress = std::sync::Arc::new(move |message| progress(format!("{name}: {message}")));
-    match dispatch(&call.client, step.tool.trim(), given, progress).await {
-        Ok(reply) if reply.proposal.is_some() => State::Failed(format!(
-            "it needs the user's consent, which a workflow cannot ask for. Call it by itself\n{}",
-            reply.text
-        )),
-        Ok(reply) if reply.is_bad_news => State::Failed(reply.text),
-        Ok(reply) => State::Succeeded(reply.text),
-        Err(error) => State::Failed(error.to_string()),
+    let request = ToolRequest { tool: step.tool.trim(), arguments: given, wants_json: call.wants_json() };
+    let reply = dispatch(&call.client, request, progress).await;
+    let text = match &reply.output.text {
+        Ok(text) => text.clone(),
+        Err(error) => error.to_string(),
+    };
+    if reply.proposal.is_some() {
+        return State::Failed(format!(
+            "it needs the user's consent, which a workflow cannot ask for. Call it by itself\n{text}"
+        ));
+    }
+    if reply.output.text.is_err() || reply.output.reports_failure {
+        State::Failed(text)
+    } else {
+        State::Succeeded(text)
     }
 }
 

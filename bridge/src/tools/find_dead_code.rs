@@ -44,6 +44,7 @@ impl Tool for FindDeadCode {
         Only the dead are safe to delete.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         call.query().await?.blocking(move |query| answer(query, &arguments)).await

@@ -27,6 +27,7 @@ impl Tool for FindImplementations {
         follows every level and leaves out namesakes.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let query = call.query().await?;

@@ -53,6 +53,7 @@ impl Tool for FindReferencingSymbols {
         under that member only. Kinds filter the enclosing symbol.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (kinds, pattern) = (arguments.kinds.filter()?, NamePath::read(&arguments.symbol.name_path)?);

@@ -64,6 +64,7 @@ impl Tool for FindSymbol {
         with include_body. Use it instead of grep: it takes milliseconds and skips comments, strings and call sites.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
         let mut pattern = NamePath::read(&arguments.name_path_pattern)?;

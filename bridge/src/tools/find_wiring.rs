@@ -32,6 +32,7 @@ impl Tool for FindWiring {
         request's handler, a URL's action, options, EF entities.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         call.query().await?.blocking(move |query| answer(query, &arguments)).await

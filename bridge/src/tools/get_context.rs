@@ -47,6 +47,7 @@ impl Tool for GetContext {
         "Start a task: get the code that matters for it or for some symbols, and their neighbours' signatures.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let query = call.query().await?;

@@ -3,6 +3,7 @@ use symbridge_base::settings::{ProjectSettings, UserSettings};
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
+use crate::link::Placement;
 use crate::render::settings::{limit_lines, project_lines, user_lines};
 
 pub(super) struct GetCurrentConfig;
@@ -16,6 +17,7 @@ impl Tool for GetCurrentConfig {
         "Show the active project, its settings, the registered projects, the limits and the tools.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         let (client, folders) = (&call.client, &call.client.app.machine.folders);
@@ -23,7 +25,13 @@ impl Tool for GetCurrentConfig {
         match &call.root {
             Some(root) => {
                 lines.extend(project_lines(folders, root, &*ProjectSettings::load(root, None)?));
-                lines.push(format!("calls run {}", client.links.describe(client, root).await));
+                lines.push(match client.links.placement(root).await {
+                    Placement::Host { pid } => format!("calls run in the shared host, pid {pid}"),
+                    Placement::Standalone { cause: None } => "calls run standalone".into(),
+                    Placement::Standalone { cause: Some(cause) } => {
+                        format!("calls run standalone, because the shared host cannot be used: {cause}")
+                    }
+                });
             }
             None => lines.push("project: none is active".into()),
         }

@@ -34,6 +34,7 @@ impl Tool for GetImpact {
         "Before changing a symbol, get its users, implementers, wiring and tests, and whether it is public API.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { symbol, paging }: Arguments) -> Result<String> {
         let query = call.query().await?;

@@ -20,6 +20,7 @@ impl Tool for GetLanguageServerStatus {
         partial. It starts nothing.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         let query = call.query().await?;

@@ -44,6 +44,7 @@ impl Tool for GetMetrics {
         "Count lines, types and functions by language, and rank functions by cyclomatic complexity or size.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         call.query().await?.blocking(move |query| answer(query, arguments)).await

@@ -38,6 +38,7 @@ impl Tool for GetProjectGraph {
         versions, and any cycle. It reads the project files, and needs no build.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (query, typed) = (call.query().await?, arguments.relative_path.clone());

@@ -18,6 +18,7 @@ impl Tool for GetResourceMetrics {
         the size of the store, and how many processors there are.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         call.query().await?.blocking(|query| Ok(lines(query).join("\n"))).await

@@ -58,6 +58,7 @@ impl Tool for GetSymbolInfo {
         and generated symbols, which grep cannot find.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let query = call.query().await?;

@@ -51,6 +51,7 @@ impl Tool for GetSymbolsOverview {
         shown. Use it before reading a file: it costs a fraction of the tokens.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let query = call.query().await?;

@@ -90,6 +90,7 @@ impl Tool for GitTool {
         fast-forwards, and push never forces. create_branch does not switch.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (root, action) = (call.root()?, arguments.action);
@@ -106,11 +107,7 @@ impl Tool for GitTool {
         words.extend((action == Action::Stage && arguments.paths.is_empty()).then(|| ".".into()));
         if !matches!(action, Action::Status | Action::Diff | Action::Log | Action::Branches) {
             check_writable(&*ProjectSettings::load(root, None)?)?;
-            if let Some(answer) =
-                call.ask_first(|| format!("Run this in {}?\n\ngit {}", root.display(), words.join(" ")))
-            {
-                return Ok(answer);
-            }
+            call.require_consent(|| format!("Run this in {}?\n\ngit {}", root.display(), words.join(" ")))?;
         }
         let paging = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() };
         let budget =

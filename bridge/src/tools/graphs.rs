@@ -52,6 +52,7 @@ impl Tool for GetCallGraph {
         value counts as a call.";
 
     type Arguments = CallArguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: CallArguments) -> Result<String> {
         let query = call.query().await?;
@@ -102,6 +103,7 @@ impl Tool for GetTypeHierarchy {
         bases.";
 
     type Arguments = TypeArguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: TypeArguments) -> Result<String> {
         let query = call.query().await?;

@@ -9,7 +9,8 @@ use symbridge_cache::text::Source;
 use symbridge_verify::{EditedFile, check_saved_file};
 use symbridge_workspace::Query;
 
-use super::{Call, Effect, Job, Set, Tool};
+use super::{Call, Effect, Set, Tool};
+use crate::job::Job;
 use crate::render::problems::problem_list;
 
 pub(super) struct Guard;
@@ -35,6 +36,7 @@ impl Tool for Guard {
     const DESCRIPTION: &str = "Report the errors that an edit by another tool has introduced.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { file, before, since }: Arguments) -> Result<String> {
         let query = call.query().await?;

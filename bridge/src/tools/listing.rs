@@ -36,6 +36,7 @@ impl Tool for ListDir {
         "List a folder. Folders end in a slash. get_symbols_overview also tells what the files declare.";
 
     type Arguments = Folder;
+    type Output = String;
 
     async fn call(
         call: Call,
@@ -84,6 +85,7 @@ impl Tool for FindFile {
     const DESCRIPTION: &str = "Find files by name, in any case, among those that are not ignored.";
 
     type Arguments = Mask;
+    type Output = String;
 
     async fn call(call: Call, Mask { file_mask, relative_path, paging }: Mask) -> Result<String> {
         let mask = file_mask.trim().to_lowercase();

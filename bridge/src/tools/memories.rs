@@ -45,6 +45,7 @@ impl Tool for ReadMemory {
         names bear on your task.";
 
     type Arguments = ToRead;
+    type Output = String;
 
     async fn call(call: Call, ToRead { memory, start_line, max_answer_chars }: ToRead) -> Result<String> {
         let source = with_memories(&call, move |all| all.read(&memory.memory_name)).await?;
@@ -76,6 +77,7 @@ impl Tool for WriteMemory {
         "Write down something about this project that later sessions would otherwise have to find out again.";
 
     type Arguments = ToWrite;
+    type Output = String;
 
     async fn call(
         call: Call,
@@ -110,6 +112,7 @@ impl Tool for ListMemories {
     const DESCRIPTION: &str = "List the names of this project's memories, and of the global ones.";
 
     type Arguments = Topic;
+    type Output = String;
 
     async fn call(call: Call, Topic { topic, paging }: Topic) -> Result<String> {
         let mut names = with_memories(&call, |all| Ok(all.names())).await?;
@@ -130,6 +133,7 @@ impl Tool for DeleteMemory {
     const DESCRIPTION: &str = "Delete a memory that is wrong or that the user wants gone.";
 
     type Arguments = Named;
+    type Output = String;
 
     async fn call(call: Call, Named { memory_name }: Named) -> Result<String> {
         change(call, format!("Delete the memory {memory_name}?"), move |all| all.delete(&memory_name)).await
@@ -153,6 +157,7 @@ impl Tool for RenameMemory {
     const DESCRIPTION: &str = "Rename a memory, or move it into or out of global/.";
 
     type Arguments = Names;
+    type Output = String;
 
     async fn call(call: Call, Names { old_name, new_name }: Names) -> Result<String> {
         change(call, format!("Rename the memory {old_name} to {new_name}?"), move |all| {
@@ -180,6 +185,7 @@ impl Tool for EditMemory {
     const DESCRIPTION: &str = "Replace text in a memory.";
 
     type Arguments = ToEdit;
+    type Output = String;
 
     async fn call(call: Call, ToEdit { memory: Named { memory_name }, text }: ToEdit) -> Result<String> {
         let text = text.into_replacement();
@@ -205,8 +211,6 @@ async fn change(
     work: impl FnOnce(&Memories<'_>) -> Result<String> + Send + 'static,
 ) -> Result<String> {
     call.root.iter().try_for_each(|_| check_writable(&call.workspace()?.settings()))?;
-    match call.ask_first(|| question) {
-        Some(answer) => Ok(answer),
-        None => with_memories(&call, work).await,
-    }
+    call.require_consent(|| question)?;
+    with_memories(&call, work).await
 }

@@ -1,12 +1,14 @@
-//! The tools. Each declares its name, set, effect and arguments once; schemas, annotations, the
-//! command line and `docs/tools.md` all derive from that.
+//! The tools, and the dispatcher that runs them.
+//!
+//! Each tool implements [`Tool`] and is listed in `registry`. Its schema, the checks of its arguments, its place on
+//! the command line and its part of `docs/tools.md` all derive from that.
 
 mod activate_project;
 mod analyze_solution;
 mod annotate;
 mod apply_change;
 mod apply_edits;
-mod arguments;
+mod call;
 mod check_compilation;
 mod common;
 mod create_patch;
@@ -14,7 +16,6 @@ mod diagnostics;
 mod diff_package_api;
 mod dispatch;
 mod dotnet_build;
-mod execute;
 mod execute_shell_command;
 mod execute_workflow;
 mod find_dead_code;
@@ -44,98 +45,23 @@ mod reduce_source;
 mod refactor;
 mod registry;
 mod review_changes;
-mod routing;
 mod run_tests;
 mod schema;
 mod search_for_pattern;
+pub(crate) mod selection;
 mod server_control;
 mod snapshot;
 mod solutions;
 mod suggest_fix_examples;
 mod symbol_edits;
 mod text_edits;
+mod tool;
 mod writing;
 
-pub(crate) use dispatch::{Proposal, Reply, dispatch, dispatch_approved, prepare, run_job};
-pub(crate) use execute::{Call, Job, Report, execute};
+pub(crate) use dispatch::{Reply, ToolRequest, dispatch, dispatch_approved, execute, prepare, run_job};
 pub(crate) use guard::job as guard_job;
 pub(crate) use instructions::instructions;
-pub(crate) use registry::{Descriptor, ToolSet, any_tool};
+pub(crate) use registry::{Descriptor, find};
 
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use symbridge_base::error::Result;
-
-pub(crate) trait Tool {
-    const NAME: &str;
-    const SET: Set;
-    const EFFECT: Effect;
-    const DESCRIPTION: &str;
-    /// Whether clients that defer tools should load this one up front.
-    const IS_CORE: bool = false;
-    /// Whether it runs in the client's own process, and so opens no workspace.
-    const IS_LOCAL: bool = false;
-    /// Whether its answer is text that was asked for as it is, so that no secret in it is hidden.
-    const IS_VERBATIM: bool = matches!(Self::EFFECT, Effect::Execute);
-    /// Other names for parameters, and the names that they stand for.
-    const ALIASES: &[(&str, &str)] = &[];
-
-    type Arguments: DeserializeOwned + JsonSchema + Send;
-
-    fn call(call: Call, arguments: Self::Arguments) -> impl Future<Output = Result<String>> + Send;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Set {
-    Navigate,
-    Edit,
-    Verify,
-    Insight,
-    Workspace,
-    Files,
-    Memory,
-    Project,
-    Refactor,
-    Audit,
-    Dotnet,
-    Workflow,
-    Git,
-    Shell,
-}
-
-impl Set {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Navigate => "navigate",
-            Self::Edit => "edit",
-            Self::Verify => "verify",
-            Self::Insight => "insight",
-            Self::Workspace => "workspace",
-            Self::Files => "files",
-            Self::Memory => "memory",
-            Self::Project => "project",
-            Self::Refactor => "refactor",
-            Self::Audit => "audit",
-            Self::Dotnet => "dotnet",
-            Self::Workflow => "workflow",
-            Self::Git => "git",
-            Self::Shell => "shell",
-        }
-    }
-
-    pub(crate) fn is_default(self) -> bool {
-        matches!(self, Self::Navigate | Self::Edit | Self::Verify | Self::Insight | Self::Workspace)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
-    /// Changes nothing, so it may be tried again.
-    Read,
-    /// Changes symbridge's own state or settings, never a source file.
-    Configure,
-    /// Changes the project's files, or the user's notes.
-    Write,
-    /// Runs a program that may do anything.
-    Execute,
-}
+use call::Call;
+use tool::{Effect, Set, Tool};

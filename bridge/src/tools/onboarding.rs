@@ -19,6 +19,7 @@ impl Tool for CheckOnboardingPerformed {
     const DESCRIPTION: &str = "Say whether this project has memories yet, and name them. No other tool depends on it.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         call.root()?;
@@ -42,6 +43,7 @@ impl Tool for Onboarding {
     const DESCRIPTION: &str = "Say what to learn about a project that has no memories yet, and where to begin.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         let counts = call.query().await?.blocking(|query| Ok(query.workspace.files_by_language())).await?;
@@ -70,6 +72,7 @@ impl Tool for InitialInstructions {
     const DESCRIPTION: &str = "Say when to use which tool, for clients that do not show the server's instructions.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         Ok(instructions(&call.client.tools))

@@ -27,6 +27,7 @@ impl Tool for RemoveProject {
         "Take a project off the user's list of registered projects. None of its files is touched.";
 
     type Arguments = Named;
+    type Output = String;
 
     async fn call(call: Call, Named { project }: Named) -> Result<String> {
         let (folders, typed) = (&call.client.app.machine.folders, project.trim());
@@ -37,9 +38,7 @@ impl Tool for RemoveProject {
             let hint = did_you_mean(typed, settings.projects.iter().map(|it| it.name.as_str()));
             Code::NotFound.error(format!("{typed} is not registered.{hint} list_queryable_projects shows what is"))
         })?;
-        if let Some(answer) = call.ask_first(|| format!("Unregister the project {}?", found.name)) {
-            return Ok(answer);
-        }
+        call.require_consent(|| format!("Unregister the project {}?", found.name))?;
         UserSettings::unregister(folders, &found.root)?;
         Ok(format!("{} ({}) is no longer registered; its files are as they were", found.name, found.root.display()))
     }
@@ -55,6 +54,7 @@ impl Tool for ListQueryableProjects {
     const DESCRIPTION: &str = "List the projects that query_project and activate_project know by name.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         let settings = UserSettings::load(&call.client.app.machine.folders)?;
@@ -97,6 +97,7 @@ impl Tool for QueryProject {
         "Call a reading tool in another project, such as a library's checkout, without leaving this one.";
 
     type Arguments = Question;
+    type Output = String;
 
     async fn call(_: Call, _: Question) -> Result<String> {
         Err(Code::Internal

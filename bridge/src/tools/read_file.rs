@@ -34,6 +34,7 @@ impl Tool for ReadFile {
         include_body takes fewer tokens.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         call.query().await?.blocking(move |query| read(query, &arguments)).await

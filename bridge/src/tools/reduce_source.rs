@@ -40,6 +40,7 @@ impl Tool for ReduceSource {
     const DESCRIPTION: &str = "Show source in fewer tokens, with secrets redacted. For reading: it may not compile.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         call.query().await?.blocking(move |query| answer(query, arguments)).await

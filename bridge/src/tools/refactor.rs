@@ -82,6 +82,7 @@ impl Tool for Refactor {
         type; usings. Where it cannot be sure, it writes nothing and lists the places in the way.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         arguments.check()?;

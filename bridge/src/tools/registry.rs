@@ -1,41 +1,38 @@
-//! The list of tools, and choosing from it.
+//! The list of all tools.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use futures::future::BoxFuture;
 use serde_json::{Map, Value};
-use symbridge_base::error::{Code, Result, did_you_mean};
+use symbridge_base::error::{Code, Result};
 
-use super::{Call, Effect, Set, Tool, schema};
+use super::call::Call;
+use super::schema;
+use super::tool::{Effect, Set, Tool};
+use crate::job::{Job, Output};
+use crate::render::Answer;
 
-/// Serena.DotNet's tools.
-const SERENA: &str = "\
-    read_file create_text_file list_dir find_file search_for_pattern \
-    find_symbol get_symbols_overview find_referencing_symbols \
-    replace_symbol_body insert_before_symbol insert_after_symbol rename_symbol safe_delete_symbol \
-    insert_at_line replace_lines delete_lines replace_content \
-    read_memory write_memory list_memories delete_memory rename_memory edit_memory \
-    activate_project get_current_config set_active_solution clear_active_solution \
-    remove_project list_queryable_projects query_project \
-    warm_language_server get_language_server_status restart_language_server kill_language_server \
-    check_onboarding_performed onboarding initial_instructions execute_shell_command";
+/// A tool that times its own work is given this much longer, so that it can say what became of the work.
+const TIME_TO_REPORT: Duration = Duration::from_secs(5);
 
+/// What a [`Tool`] declares, as a value, so that tools of different types can be in one list.
 pub(crate) struct Descriptor {
     pub(crate) name: &'static str,
     pub(crate) set: Set,
-    pub(crate) effect: Effect,
+    effect: Effect,
     pub(crate) description: &'static str,
     pub(crate) is_core: bool,
     pub(super) is_local: bool,
     pub(super) is_verbatim: bool,
     pub(crate) aliases: &'static [(&'static str, &'static str)],
-    /// With bounds and defaults as keywords, for checking arguments.
+    /// The schema of its arguments, with bounds and defaults as keywords.
     pub(super) schema: Map<String, Value>,
-    pub(super) run: fn(Call, Value) -> BoxFuture<'static, Result<String>>,
+    pub(super) run: fn(Call) -> BoxFuture<'static, Result<Output>>,
 }
 
-/// In the order in which they are listed.
-fn all() -> &'static [Descriptor] {
+/// The tools that clients can be offered, in the order in which they are listed.
+pub(super) fn all() -> &'static [Descriptor] {
     static ALL: LazyLock<Vec<Descriptor>> = LazyLock::new(|| {
         vec![
             describe::<super::get_symbols_overview::GetSymbolsOverview>(),
@@ -110,17 +107,27 @@ fn all() -> &'static [Descriptor] {
     &ALL
 }
 
-/// Whichever client may call it, or none.
-pub(crate) fn any_tool(name: &str) -> Result<&'static Descriptor> {
-    static HIDDEN: LazyLock<[Descriptor; 3]> = LazyLock::new(|| {
-        [
+/// The tools that only symbridge itself calls, from a client's process into the host.
+fn internal() -> &'static [Descriptor] {
+    static INTERNAL: LazyLock<Vec<Descriptor>> = LazyLock::new(|| {
+        vec![
             describe::<super::guard::Guard>(),
             describe::<super::run_tests::PlanTests>(),
             describe::<super::dotnet_build::FindTargets>(),
         ]
     });
-    let found = all().iter().find(|tool| tool.name == name).or_else(|| HIDDEN.iter().find(|tool| tool.name == name));
-    found.ok_or_else(|| Code::NotFound.error(format!("there is no tool {name:?}")))
+    &INTERNAL
+}
+
+/// The tool called `name`, whether or not any client is offered it.
+pub(crate) fn find(name: &str) -> Result<&'static Descriptor> {
+    if let Some(tool) = all().iter().find(|tool| tool.name == name) {
+        return Ok(tool);
+    }
+    match internal().iter().find(|tool| tool.name == name) {
+        Some(tool) => Ok(tool),
+        None => Err(Code::NotFound.error(format!("there is no tool {name:?}"))),
+    }
 }
 
 fn describe<T: Tool + 'static>() -> Descriptor {
@@ -134,22 +141,35 @@ fn describe<T: Tool + 'static>() -> Descriptor {
         is_verbatim: T::IS_VERBATIM,
         aliases: T::ALIASES,
         schema: schema::flat::<T::Arguments>(),
-        run: |call, arguments| {
-            Box::pin(async {
-                let arguments = serde_json::from_value(arguments);
-                T::call(
-                    call,
-                    arguments
-                        .map_err(|error| Code::InvalidArgument.error(format!("{error}. Correct that argument")))?,
-                )
-                .await
-            })
-        },
+        run: |call| Box::pin(run::<T>(call)),
     }
 }
 
+/// Calls the tool with its arguments read from JSON, and renders its result.
+async fn run<T: Tool>(call: Call) -> Result<Output> {
+    let arguments = serde_json::from_value(call.job.arguments.clone())
+        .map_err(|error| Code::InvalidArgument.error(format!("{error}. Correct that argument")))?;
+    let wants_json = call.wants_json();
+    let answer = T::call(call, arguments).await?;
+    output_of(&answer, wants_json)
+}
+
+pub(super) fn output_of(answer: &impl Answer, wants_json: bool) -> Result<Output> {
+    let text = match answer.error_code() {
+        Some(code) => Err(code.error(answer.text())),
+        None => Ok(answer.text()),
+    };
+    let mut json = None;
+    if wants_json {
+        let value = serde_json::to_value(answer)
+            .map_err(|error| Code::Internal.error(format!("{error}. This is a bug in symbridge")))?;
+        json = Some(value);
+    }
+    Ok(Output { text, json, reports_failure: answer.reports_failure() })
+}
+
 impl Descriptor {
-    /// The schema as every client accepts it.
+    /// The schema in the form that every MCP client accepts.
     pub(crate) fn public_schema(&self) -> Map<String, Value> {
         schema::public(&self.schema)
     }
@@ -158,90 +178,23 @@ impl Descriptor {
         self.effect == Effect::Read
     }
 
+    /// Whether it can change the user's files.
     pub(crate) fn writes(&self) -> bool {
         matches!(self.effect, Effect::Write | Effect::Execute)
     }
 
+    /// Whether it can reach beyond the project, as any program that it runs can.
     pub(crate) fn reaches_outside(&self) -> bool {
         self.effect == Effect::Execute
     }
-}
 
-/// The tools that one client may call.
-#[derive(Clone, Debug)]
-pub(crate) struct ToolSet {
-    names: Vec<&'static str>,
-    is_read_only: bool,
-}
-
-impl ToolSet {
-    /// Reads comma-separated names of sets and tools. If the first has a `+` or `-`, they change
-    /// the default.
-    pub(crate) fn parse(selection: &str) -> Result<Self, String> {
-        let items: Vec<&str> = selection.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
-        let from_default = items.first().is_none_or(|first| first.starts_with(['+', '-']));
-        let mut names = if from_default { Self::named("default") } else { Vec::new() };
-        for item in items {
-            let name = item.trim_start_matches(['+', '-']);
-            let named = Self::named(name);
-            if named.is_empty() {
-                let known =
-                    all().iter().flat_map(|tool| [tool.name, tool.set.name()]).chain(["all", "default", "serena"]);
-                return Err(format!(
-                    "there is no tool or set {name:?}.{} `symbridge tools --tools all` lists them",
-                    did_you_mean(name, known)
-                ));
-            }
-            names.retain(|it| !named.contains(it));
-            names.extend(named.into_iter().filter(|_| !item.starts_with('-')));
+    /// How long `job` may take. That is `usual_limit`, unless the tool has a `timeout_seconds` of its own.
+    pub(super) fn time_limit(&self, job: &Job, usual_limit: Duration) -> Duration {
+        let given = job.arguments["timeout_seconds"].as_u64();
+        let default = self.schema["properties"]["timeout_seconds"]["default"].as_u64();
+        match given.or(default) {
+            Some(seconds) => Duration::from_secs(seconds) + TIME_TO_REPORT,
+            None => usual_limit,
         }
-        Ok(Self { names, is_read_only: false })
-    }
-
-    pub(crate) fn everything() -> Self {
-        Self { names: Self::named("all"), is_read_only: false }
-    }
-
-    pub(crate) fn only_harmless(self) -> Self {
-        Self { names: self.iter().filter(|tool| !tool.writes()).map(|tool| tool.name).collect(), is_read_only: true }
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Descriptor> {
-        all().iter().filter(|tool| self.names.contains(&tool.name))
-    }
-
-    pub(crate) fn names(&self) -> Vec<&'static str> {
-        self.iter().map(|tool| tool.name).collect()
-    }
-
-    pub(crate) fn has(&self, name: &str) -> bool {
-        self.names.contains(&name)
-    }
-
-    pub(crate) fn get(&self, name: &str) -> Result<&'static Descriptor> {
-        if self.is_read_only && all().iter().any(|tool| tool.name == name && tool.writes()) {
-            return Err(Code::Refused
-                .error(format!("{name} writes, and symbridge runs with --read-only. Ask the user to change that")));
-        }
-        self.iter().find(|tool| tool.name == name).ok_or_else(|| {
-            Code::NotFound.error(if all().iter().any(|tool| tool.name == name) {
-                format!("{name} is not enabled. Start symbridge with --tools +{name}")
-            } else {
-                format!(
-                    "there is no tool {name:?}.{} The tools are: {}",
-                    did_you_mean(name, self.names.clone()),
-                    self.names.join(", ")
-                )
-            })
-        })
-    }
-
-    fn named(name: &str) -> Vec<&'static str> {
-        let is_named = |tool: &&Descriptor| {
-            [tool.name, tool.set.name(), "all"].contains(&name)
-                || name == "default" && tool.set.is_default()
-                || name == "serena" && SERENA.split_whitespace().any(|it| it == tool.name)
-        };
-        all().iter().filter(is_named).map(|tool| tool.name).collect()
     }
 }

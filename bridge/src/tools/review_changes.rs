@@ -55,6 +55,7 @@ impl Tool for ReviewChanges {
         "Review a diff by symbol: what changed, what breaks public API, who uses it, and its tests.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { git_base, git_head, handoff, limits }: Arguments) -> Result<String> {
         let query = &call.query().await?;

@@ -18,11 +18,13 @@ use symbridge_workspace::Query;
 use symbridge_workspace::git::Git;
 use tokio::time::Instant;
 
-use super::common::{OneSymbol, ten_minutes, to_json};
+use super::common::{OneSymbol, ten_minutes};
+use super::dispatch::ask_host;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
 use crate::render::page::Paging;
 use crate::render::{builds, tests};
+use crate::results::internal::Internal;
 
 pub(super) struct RunTests;
 
@@ -88,6 +90,7 @@ impl Tool for RunTests {
         prints the command for the rest.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let (root, started, paging) = (call.root()?, Instant::now(), &arguments.paging);
@@ -101,7 +104,7 @@ impl Tool for RunTests {
             builds: !arguments.no_build,
         };
         run.filter.map(check_brackets).transpose()?;
-        let mut plan: Plan = call.ask_host::<PlanTests, _>(&arguments.choice).await?;
+        let mut plan: Plan = ask_host::<PlanTests>(&call, &arguments.choice).await?.0;
         let commands = plan.suites.iter().map(|suite| run.command_line(suite)).collect::<Result<Vec<_>>>()?;
         let runs_any = plan.suites.iter().any(|suite| !matches!(suite.runner, Runner::Other(_)));
         if arguments.dry_run || !runs_any {
@@ -118,9 +121,7 @@ impl Tool for RunTests {
             return listing(plan, run.filter, &commands, paging);
         }
         check_writable(&*ProjectSettings::load(root, None)?)?;
-        if let Some(answer) = call.ask_first(|| format!("Build and run {} in {}?", plan.summary, root.display())) {
-            return Ok(answer);
-        }
+        call.require_consent(|| format!("Build and run {} in {}?", plan.summary, root.display()))?;
         let _turn = call.turn_to_build().await?;
         let outcome = run.all(&plan).await?;
         let is_late = outcome.is_out_of_time || !outcome.hung.is_empty();
@@ -177,8 +178,9 @@ impl Tool for PlanTests {
     const DESCRIPTION: &str = "Choose tests.";
 
     type Arguments = Choice;
+    type Output = Internal<Plan>;
 
-    async fn call(call: Call, choice: Choice) -> Result<String> {
+    async fn call(call: Call, choice: Choice) -> Result<Self::Output> {
         let query = call.query().await?;
         let follows_changes = !choice.changed_files.is_empty() || !choice.git_base.trim().is_empty();
         let mut within = query.workspace.place(&choice.relative_path)?.path;
@@ -199,9 +201,9 @@ impl Tool for PlanTests {
                 )
             }
         };
-        to_json(
-            &select(&query, Request { basis, view: Overlay::default(), within, max_depth: choice.max_depth }).await?,
-        )
+        Ok(Internal(
+            select(&query, Request { basis, view: Overlay::default(), within, max_depth: choice.max_depth }).await?,
+        ))
     }
 }
 

@@ -1,55 +1,87 @@
-//! Cuts generated schemas down to what every MCP client accepts: single types, string enums and
-//! arrays with items. No references, unions, formats or constants.
+//! Cuts generated JSON schemas down to what every MCP client accepts.
+//!
+//! That is single types, enums of strings and arrays with `items`. References, unions, formats and constants are
+//! left out.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-const KEPT: [&str; 7] = ["contentMediaType", "description", "enum", "required", "default", "minimum", "maximum"];
+const KEPT_KEYWORDS: [&str; 7] =
+    ["contentMediaType", "description", "enum", "required", "default", "minimum", "maximum"];
 
-/// The flat schema of `T`, still with bounds and defaults.
+/// The schema of `T` that arguments are checked against. It still has bounds and defaults as keywords.
 pub(super) fn flat<T: JsonSchema>() -> Map<String, Value> {
     let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = flatten(generator.into_root_schema_for::<T>().as_value());
+    // That is the doc comment of the arguments' struct, which is not written for agents.
     schema.remove("description");
     schema.entry("properties").or_insert_with(|| json!({}));
     schema
 }
 
 fn flatten(schema: &Value) -> Map<String, Value> {
-    let is_real = |kind: &&Value| *kind != "null";
-    let kind = schema["type"].as_array().map_or(Some(&schema["type"]), |kinds| kinds.iter().find(is_real));
-    let mut flat = Map::from_iter([("type".to_owned(), kind.cloned().unwrap_or_default())]);
-    let is_informative = |value: &&Value| !value.is_null() && *value != "" && **value != json!([]);
-    flat.extend(KEPT.iter().filter_map(|&key| Some((key.to_owned(), schema.get(key).filter(is_informative)?.clone()))));
+    let mut flat = Map::new();
+    flat.insert("type".into(), single_type(&schema["type"]));
+    for keyword in KEPT_KEYWORDS {
+        let value = &schema[keyword];
+        let is_empty = value.is_null() || value == "" || *value == json!([]);
+        if !is_empty {
+            flat.insert(keyword.into(), value.clone());
+        }
+    }
     if let Some(Value::String(description)) = flat.get_mut("description") {
         *description = description.replace('\n', " ");
     }
+
     if let Some(items) = schema.get("items") {
         flat.insert("items".into(), flatten(items).into());
     }
     if let Some(properties) = schema["properties"].as_object() {
-        let flattened = properties.iter().map(|(name, property)| (name.clone(), Value::from(flatten(property))));
-        flat.insert("properties".into(), flattened.collect());
+        let mut flat_properties = Map::new();
+        for (name, property) in properties {
+            flat_properties.insert(name.clone(), flatten(property).into());
+        }
+        flat.insert("properties".into(), flat_properties.into());
     }
     flat
 }
 
-/// Moves defaults and upper bounds into descriptions, since clients drop the keywords. A switch is off
-/// unless its description says otherwise.
+/// Turns the type of an optional value, such as `["string", "null"]`, into `"string"`.
+fn single_type(types: &Value) -> Value {
+    match types.as_array() {
+        Some(types) => types.iter().find(|name| *name != "null").cloned().unwrap_or_default(),
+        None => types.clone(),
+    }
+}
+
+/// The schema that clients are sent. Defaults and upper bounds move into the descriptions, since clients drop those
+/// keywords.
 pub(super) fn public(schema: &Map<String, Value>) -> Map<String, Value> {
     let mut schema = schema.clone();
-    let (default, maximum) = (schema.shift_remove("default"), schema.shift_remove("maximum"));
-    schema.retain(|key, _| !matches!(key.as_str(), "minimum" | "contentMediaType"));
+    let default = schema.shift_remove("default");
+    let maximum = schema.shift_remove("maximum");
+    schema.shift_remove("minimum");
+    schema.shift_remove("contentMediaType");
+
     if let Some(Value::String(description)) = schema.get_mut("description") {
-        description.extend(maximum.map(|maximum| format!(" At most {maximum}.")));
-        description.extend(
-            default.filter(|it| *it != false).map(|it| format!(" Default {}.", it.to_string().trim_matches('"'))),
-        );
+        if let Some(maximum) = maximum {
+            description.push_str(&format!(" At most {maximum}."));
+        }
+        // A switch is taken to be off unless its description says otherwise.
+        if let Some(default) = default
+            && default != false
+        {
+            description.push_str(&format!(" Default {}.", default.to_string().trim_matches('"')));
+        }
     }
-    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
-    for nested in properties.into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut) {
-        *nested = public(nested);
+
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        for property in properties.values_mut() {
+            if let Value::Object(nested) = property {
+                *nested = public(nested);
+            }
+        }
     }
     schema
 }

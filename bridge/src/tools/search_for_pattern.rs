@@ -48,6 +48,7 @@ impl Tool for SearchForPattern {
         and configuration; for declarations and their uses, find_symbol and find_referencing_symbols are more exact.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, arguments: Arguments) -> Result<String> {
         let Arguments { substring_pattern: pattern, paths_include_glob: include, paths_exclude_glob: exclude, .. } =

@@ -37,6 +37,7 @@ impl Tool for WarmLanguageServer {
         "Start a language server now and return at once, so that it loads while you do other things. Never required.";
 
     type Arguments = MainLanguage;
+    type Output = String;
 
     async fn call(call: Call, arguments: MainLanguage) -> Result<String> {
         let query = call.query().await?;
@@ -62,6 +63,7 @@ impl Tool for RestartLanguageServer {
         files need no restart.";
 
     type Arguments = AnyLanguage;
+    type Output = String;
 
     async fn call(call: Call, arguments: AnyLanguage) -> Result<String> {
         let query = call.query().await?;
@@ -94,6 +96,7 @@ impl Tool for KillLanguageServer {
         "Stop a language server and all that it started, to free its memory. It starts again when it is needed.";
 
     type Arguments = AnyLanguage;
+    type Output = String;
 
     async fn call(call: Call, arguments: AnyLanguage) -> Result<String> {
         let workspace = call.workspace()?;

@@ -43,6 +43,7 @@ impl Tool for Snapshot {
         review_changes does. It needs no git.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { action, name, to, limits }: Arguments) -> Result<String> {
         let (query, name, to) = (call.query().await?, name.trim().to_owned(), to.trim().to_owned());
@@ -63,14 +64,14 @@ impl Tool for Snapshot {
                 Err(Code::Refused
                     .error("symbridge was started with --read-only. Start it without, to delete a snapshot"))
             }
-            Action::Delete => match call.ask_first(|| format!("Delete the snapshot {name}?")) {
-                Some(answer) => Ok(answer),
-                None => {
+            Action::Delete => {
+                call.require_consent(|| format!("Delete the snapshot {name}?"))?;
+                {
                     query
                         .blocking(move |query| delete(&query.workspace, &name).map(|()| format!("deleted {name}")))
                         .await
                 }
-            },
+            }
             Action::Diff => diff(&query, name, to, limits).await,
         }
     }

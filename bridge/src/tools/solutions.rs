@@ -29,6 +29,7 @@ impl Tool for SetActiveSolution {
         "Choose which C# solutions or projects the language server loads. The choice is remembered.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { solution_path, mut solution_paths }: Arguments) -> Result<String> {
         solution_paths.extend(Some(solution_path).filter(|path| solution_paths.is_empty() && !path.trim().is_empty()));
@@ -50,6 +51,7 @@ impl Tool for ClearActiveSolution {
     const DESCRIPTION: &str = "Forget the chosen C# solution, and go back to the one that symbridge picks by itself.";
 
     type Arguments = NoArguments;
+    type Output = String;
 
     async fn call(call: Call, _: NoArguments) -> Result<String> {
         call.query().await?.blocking(move |query| choose(query, &[], call.client.policy)).await

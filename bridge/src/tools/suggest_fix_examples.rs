@@ -43,6 +43,7 @@ impl Tool for SuggestFixExamples {
         code of the same shape in this solution on which it does not fire, to model the fix on.";
 
     type Arguments = Arguments;
+    type Output = String;
 
     async fn call(call: Call, Arguments { id, place, line, limit }: Arguments) -> Result<String> {
         let query = call.query().await?;

@@ -34,6 +34,7 @@ impl Tool for ReplaceSymbolBody {
         fit, and refused if it introduces errors. Attributes and the doc comment stay unless body brings its own.";
 
     type Arguments = WithBody;
+    type Output = String;
 
     async fn call(call: Call, arguments: WithBody) -> Result<String> {
         edit(call, arguments, SymbolAction::Replace, "replace").await
@@ -50,6 +51,7 @@ impl Tool for InsertBeforeSymbol {
     const DESCRIPTION: &str = "Insert code above a declaration and its comments, indented to fit and verified.";
 
     type Arguments = WithBody;
+    type Output = String;
 
     async fn call(call: Call, arguments: WithBody) -> Result<String> {
         edit(call, arguments, SymbolAction::InsertBefore, "insert before").await
@@ -66,6 +68,7 @@ impl Tool for InsertAfterSymbol {
     const DESCRIPTION: &str = "Insert code below a declaration, indented to fit and verified.";
 
     type Arguments = WithBody;
+    type Output = String;
 
     async fn call(call: Call, arguments: WithBody) -> Result<String> {
         edit(call, arguments, SymbolAction::InsertAfter, "insert after").await
@@ -99,6 +102,7 @@ impl Tool for RenameSymbol {
         clash or unconfirmed uses, and lists where the old name remains.";
 
     type Arguments = Renaming;
+    type Output = String;
 
     async fn call(call: Call, Renaming { symbol, new_name, options }: Renaming) -> Result<String> {
         let writer = Writer::begin(call).await?;
@@ -126,6 +130,7 @@ impl Tool for SafeDeleteSymbol {
     const DESCRIPTION: &str = "Delete a symbol if the compiler finds no use of it; otherwise list the uses.";
 
     type Arguments = Deleting;
+    type Output = String;
 
     async fn call(call: Call, Deleting { symbol, options }: Deleting) -> Result<String> {
         let writer = Writer::begin(call).await?;

@@ -41,6 +41,7 @@ impl Tool for CreateTextFile {
         "Create a file, or replace all of its text. One that exists keeps its encoding and line ends.";
 
     type Arguments = InFile<Content>;
+    type Output = String;
 
     async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
         arguments.write(call, "write", |Content { content }| Ok(Action::CreateFile { content, overwrites: true })).await
@@ -91,6 +92,7 @@ impl Tool for ReplaceContent {
         declaration, and for files that are not code.";
 
     type Arguments = InFile<NeedleAndReplacement>;
+    type Output = String;
 
     async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
         arguments.write(call, "replace text in", |edit| Ok(Action::ReplaceText(edit.into_replacement()))).await
@@ -115,6 +117,7 @@ impl Tool for InsertAtLine {
     const DESCRIPTION: &str = "Insert lines into a file. Give expected_hash, since line numbers shift when it changes.";
 
     type Arguments = InFile<Insertion>;
+    type Output = String;
 
     async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
         let action = |Insertion { line_number, content }| {
@@ -163,6 +166,7 @@ impl Tool for ReplaceLines {
     const DESCRIPTION: &str = "Replace lines of a file. Give expected_hash, since line numbers shift when it changes.";
 
     type Arguments = InFile<NewLines>;
+    type Output = String;
 
     async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
         arguments.write(call, "replace lines of", |edit| edit.lines.replaced_by(edit.new_content)).await
@@ -178,6 +182,7 @@ impl Tool for DeleteLines {
     const DESCRIPTION: &str = "Delete lines of a file. Give expected_hash, since line numbers shift when it changes.";
 
     type Arguments = InFile<Lines>;
+    type Output = String;
 
     async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
         arguments.write(call, "delete lines of", |lines| lines.replaced_by(String::new())).await

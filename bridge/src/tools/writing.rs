@@ -12,7 +12,8 @@ use symbridge_verify::Level;
 use symbridge_workspace::Query;
 
 use super::apply_change::ApplyChange;
-use super::{Call, Job, Tool};
+use super::{Call, Tool};
+use crate::job::Job;
 use crate::render::changes::Reader;
 use crate::render::{changes, draft_notes};
 

@@ -1,4 +1,4 @@
-//! The hook that runs after an agent's own edit. Whatever goes wrong, it is silent and succeeds.
+//! `symbridge guard`, the hook that runs after an agent's own edit. Whatever goes wrong, it is silent and succeeds.
 
 mod event;
 
@@ -7,19 +7,19 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use symbridge_base::policy::Policy;
+use symbridge_base::progress::Progress;
 use symbridge_base::settings::ClientEnv;
 use tokio::io::AsyncReadExt;
 
 use super::process::{Options, print};
 use super::{Failure, process};
-use crate::client::{Client, Profile};
-use crate::host::Link;
+use crate::link::{Identity, Link};
 use crate::setup::Program;
-use crate::tools::{ToolSet, guard_job};
+use crate::tools::{guard_job, selection};
 
-/// The agent stands still meanwhile.
-const PATIENCE: Duration = Duration::from_secs(10);
-/// The host shares this out, so as to answer with what it has before our patience ends.
+/// The agent stands still while the hook runs.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// The host's time for the check. It is shorter, so that the host answers with what it has while we still wait.
 const CHECK_SECONDS: &str = "8";
 /// The most that Claude Code passes on.
 const MAX_CHARS: usize = 10_000;
@@ -33,34 +33,58 @@ pub(super) struct Arguments {
 
 pub(super) async fn run(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.print_hook {
-        let start = process::start(Options::default())?;
-        let program = Program::at(std::env::current_exe().unwrap_or_default(), &start.client_env.environment).command();
-        let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
-        let quoted = if is_plain { program } else { format!("'{}'", program.replace('\'', r"'\''")) };
-        let hook =
-            json!({ "type": "command", "command": format!("{quoted} guard"), "timeout": 2 * PATIENCE.as_secs() });
-        let entry = json!({ "matcher": "Edit|Write|MultiEdit", "hooks": [hook] });
-        return print(&format!("{:#}", json!({ "hooks": { "PostToolUse": [entry] } })));
+        return print_hook();
     }
-    let Ok(Some(report)) = tokio::time::timeout(PATIENCE, report()).await else { return Ok(()) };
-    let context: String = report.chars().take(MAX_CHARS).collect();
-    print(
-        &json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "additionalContext": context } }).to_string(),
-    )
+    let Ok(Some(errors)) = tokio::time::timeout(TIME_LIMIT, new_errors()).await else { return Ok(()) };
+    let context: String = errors.chars().take(MAX_CHARS).collect();
+    let output = json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "additionalContext": context } });
+    print(&output.to_string())
 }
 
-async fn report() -> Option<String> {
-    let mut input = Vec::new();
-    tokio::io::stdin().read_to_end(&mut input).await.ok()?;
-    let event: Value = serde_json::from_slice(input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input)).ok()?;
-    let (file, start) = (event::edited_file(&event)?, process::start(Options::default()).ok()?);
+fn print_hook() -> Result<(), Failure> {
+    let start = process::start(Options::default())?;
+    let program = Program::at(std::env::current_exe().unwrap_or_default(), &start.client_env.environment);
+    let command = format!("{} guard", quoted_for_shell(&program.command()));
+    let hook = json!({ "type": "command", "command": command, "timeout": 2 * TIME_LIMIT.as_secs() });
+    let entry = json!({ "matcher": "Edit|Write|MultiEdit", "hooks": [hook] });
+    print(&format!("{:#}", json!({ "hooks": { "PostToolUse": [entry] } })))
+}
+
+fn quoted_for_shell(word: &str) -> String {
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// The text that lists the errors which the edit on standard input has introduced, if there are any.
+async fn new_errors() -> Option<String> {
+    let event = read_event().await?;
+    let file = event::edited_file(&event)?;
+    let start = process::start(Options::default()).ok()?;
     // With no host there is no running server, and so nothing to ask.
     let host = start.launcher().ok()?.host_around(&file)?;
-    let (before, since) = event::text_before(&event, &file, &start.client_env.environment).await?;
-    let limit = vec![("SYMBRIDGE_TOOL_TIMEOUT_SECONDS".into(), CHECK_SECONDS.into())];
-    let client_env = ClientEnv::new([start.client_env.variables(), limit].concat(), &start.app.machine.folders).ok()?;
-    let client = Client::new(Profile { client_env, ..start.profile(ToolSet::everything(), Policy::default(), true) });
-    let (link, job) = (Link::open(&host, &client).await.ok()?, guard_job(file.to_str()?, before, since));
-    let report = link.run(&job, &(Arc::new(drop) as _)).await.ok()?;
-    report.result.ok().filter(|text| !text.is_empty())
+    let before = event::text_before(&event, &file, &start.client_env.environment).await?;
+
+    let mut variables = start.client_env.variables();
+    variables.push(("SYMBRIDGE_TOOL_TIMEOUT_SECONDS".into(), CHECK_SECONDS.into()));
+    let identity = Identity {
+        machine: start.app.machine.clone(),
+        tools: selection::everything(),
+        policy: Policy::default(),
+        client_env: ClientEnv::new(variables, &start.app.machine.folders).ok()?,
+    };
+    let link = Link::open(&host, &identity).await.ok()?;
+
+    let job = guard_job(file.to_str()?, before.text, before.since);
+    let no_progress: Progress = Arc::new(drop);
+    let text = link.run(&job, &no_progress).await.ok()?.output.text.ok()?;
+    if text.is_empty() { None } else { Some(text) }
+}
+
+async fn read_event() -> Option<Value> {
+    let mut input = Vec::new();
+    tokio::io::stdin().read_to_end(&mut input).await.ok()?;
+    let without_byte_order_mark = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input);
+    serde_json::from_slice(without_byte_order_mark).ok()
 }

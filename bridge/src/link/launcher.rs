@@ -10,79 +10,108 @@ use symbridge_base::settings::Variables;
 use symbridge_cache::text::ContentHash;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::link::Link;
+use super::connection::{Identity, Link};
 use super::records::Record;
-use crate::client::Client;
 
-/// The line that a starting host prints. Any other says why it failed.
+/// The line that a host prints once it listens. Any line but this and [`BUSY`] says why it has failed.
 pub(crate) const READY: &str = "ready";
+/// The line that a host prints before it ends because another process serves the project.
 pub(crate) const BUSY: &str = "busy";
 
-const PATIENCE: Duration = Duration::from_secs(8);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 pub(crate) struct Launcher {
+    /// This program, which is the host too.
     program: PathBuf,
-    build: String,
+    /// Tells this build from others, since only the same build is sure to understand our jobs.
+    build_id: String,
+    /// Where the hosts' records are.
     folder: PathBuf,
-    /// The host's own environment.
+    /// The environment that a host is started with.
     variables: Variables,
-    /// A server that has seen the secrets must not be shared with a client that is to be kept from them.
-    is_clean: bool,
+    /// Whether the client runs with `--clean-env`. Such clients have a host of their own, because a language server
+    /// that has seen the environment's secrets must not be shared with them.
+    has_clean_env: bool,
 }
 
 impl Launcher {
-    pub(crate) fn new(program: PathBuf, folder: PathBuf, variables: Variables, is_clean: bool) -> io::Result<Self> {
+    pub(crate) fn new(
+        program: PathBuf,
+        folder: PathBuf,
+        variables: Variables,
+        has_clean_env: bool,
+    ) -> io::Result<Self> {
         let program = dunce::canonicalize(program)?;
-        Ok(Self { build: build_of(&program)?, program, folder, variables, is_clean })
+        let build_id = build_id(&program)?;
+        Ok(Self { program, build_id, folder, variables, has_clean_env })
     }
 
-    /// This build's living host for the innermost root that holds `path`.
+    /// This build's living host for the innermost project that holds `path`.
     pub(crate) fn host_around(&self, path: &Path) -> Option<Record> {
-        let keys = path.ancestors().flat_map(|root| [false, true].map(|is_clean| self.key(root, is_clean)));
-        keys.filter_map(|key| Record::read(&self.folder, &key)).find(|record| record.is_alive(&self.folder))
+        for root in path.ancestors() {
+            for has_clean_env in [false, true] {
+                if let Some(record) = Record::read(&self.folder, &self.key(root, has_clean_env))
+                    && record.is_alive(&self.folder)
+                {
+                    return Some(record);
+                }
+            }
+        }
+        None
     }
 
-    pub(super) async fn connect(&self, client: &Client, root: &Path) -> io::Result<Link> {
-        let (key, mut pause) = (self.key(root, self.is_clean), FIRST_PAUSE);
+    /// Connects to the host of `root`, and starts it first if there is none.
+    pub(super) async fn connect(&self, identity: &Identity, root: &Path) -> io::Result<Link> {
+        let key = self.key(root, self.has_clean_env);
         let attempts = async {
+            let mut pause = FIRST_PAUSE;
             loop {
-                if let Some(link) = self.open(client, &key).await {
+                if let Some(link) = self.try_connect(identity, &key).await {
                     return Ok(link);
                 }
-                self.start(root, &key).await?;
-                if let Some(link) = self.open(client, &key).await {
+                self.start_host(root, &key).await?;
+                if let Some(link) = self.try_connect(identity, &key).await {
                     return Ok(link);
                 }
-                // Another is starting, or the last is still stopping.
+                // Another host holds the lock but does not listen: it is still starting, or already stopping.
                 tokio::time::sleep(pause).await;
                 pause = LONGEST_PAUSE.min(pause * 2);
             }
         };
-        tokio::time::timeout(PATIENCE, attempts).await.map_err(|_| io::Error::other("it does not answer"))?
+        tokio::time::timeout(CONNECT_TIMEOUT, attempts).await.map_err(|_| io::Error::other("it does not answer"))?
     }
 
-    async fn open(&self, client: &Client, key: &str) -> Option<Link> {
-        Link::open(&Record::read(&self.folder, key)?, client).await.ok()
+    async fn try_connect(&self, identity: &Identity, key: &str) -> Option<Link> {
+        let record = Record::read(&self.folder, key)?;
+        Link::open(&record, identity).await.ok()
     }
 
-    fn key(&self, root: &Path, is_clean: bool) -> String {
-        ContentHash::of(format!("{:?}", (root, &self.build, is_clean, machine_name())).as_bytes()).short()
+    /// A name for all that two clients must have in common to share a host.
+    fn key(&self, root: &Path, has_clean_env: bool) -> String {
+        let parts = (root, &self.build_id, has_clean_env, machine_name());
+        ContentHash::of(format!("{parts:?}").as_bytes()).short()
     }
 
-    async fn start(&self, root: &Path, key: &str) -> io::Result<()> {
-        if build_of(&self.program)? != self.build {
+    /// Starts a host, and returns when it listens or has found that another process is the host.
+    async fn start_host(&self, root: &Path, key: &str) -> io::Result<()> {
+        if build_id(&self.program)? != self.build_id {
             return Err(io::Error::other("symbridge has been upgraded since this process started"));
         }
         let mut command = tokio::process::Command::new(&self.program);
-        command.arg("host").arg(root).args([key, "--detach"]).env_clear().envs(self.variables.clone());
-        // Any other working folder could not be deleted or unmounted while the host runs.
+        command.arg("host").arg(root).args([key, "--detach"]);
+        command.env_clear().envs(self.variables.clone());
+        // A working folder cannot be deleted or unmounted while the host runs, so it is the file system's root.
         command.current_dir(self.program.ancestors().last().unwrap_or(root));
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         keep_own_streams();
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut child = command.spawn()?;
+
+        // The child only starts the host and ends. The line comes from the host, which has inherited the pipe.
+        let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let mut line = String::new();
-        BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?).read_line(&mut line).await?;
+        BufReader::new(output).read_line(&mut line).await?;
         child.wait().await?;
         match line.trim() {
             READY | BUSY => Ok(()),
@@ -92,7 +121,8 @@ impl Launcher {
     }
 }
 
-/// Starts `program` and leaves it, so that a client that kills its server's tree does not take the host along.
+/// Starts `program` apart from this process, so that an MCP client that kills its server's process tree does not take
+/// the host along.
 pub(crate) fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
     let mut command = std::process::Command::new(program);
     command.args(arguments);
@@ -119,12 +149,12 @@ pub(crate) fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
     command.spawn().map(drop)
 }
 
-fn build_of(program: &Path) -> io::Result<String> {
+fn build_id(program: &Path) -> io::Result<String> {
     let metadata = program.metadata()?;
     Ok(format!("{:?}", (program, metadata.len(), metadata.modified()?)))
 }
 
-/// Machines and containers can share a home folder, but not a socket.
+/// Tells this machine from others. Machines and containers can share a home folder, but not a socket.
 #[cfg(unix)]
 fn machine_name() -> String {
     #[cfg(target_os = "macos")]
@@ -156,7 +186,9 @@ fn machine_name() -> String {
 #[cfg(unix)]
 fn keep_own_streams() {}
 
-/// A child inherits every inheritable handle, and whoever reads our output would wait for the host to end.
+/// Keeps a child from inheriting this process's standard streams.
+///
+/// On Windows a child inherits every inheritable handle, and whoever reads our output would wait for the host to end.
 #[cfg(windows)]
 #[allow(unsafe_code)]
 fn keep_own_streams() {
