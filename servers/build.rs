@@ -12,6 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The order of a folder's entries differs between machines, and the source's hash must not.
     names.sort();
 
+    // This is the expression that `built_in/compiler.rs` includes: a slice of each file's path and text.
     let mut list = String::from("&[\n");
     for name in names {
         writeln!(list, r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/csharp/", {name:?}))),"#)?;

@@ -1,4 +1,4 @@
-//! What child processes inherit, and where their programs are looked for.
+//! Decides what child processes inherit, and where their programs are looked for.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use tokio::process::Command;
 
+use crate::disk;
+
 /// Where tools install themselves below the home folder. Some clients start us with a bare `PATH`.
-const HOME_FOLDERS: [&str; 9] = [
+const FOLDERS_IN_HOME: [&str; 9] = [
     ".dotnet/tools",
     ".dotnet",
     ".cargo/bin",
@@ -18,6 +20,7 @@ const HOME_FOLDERS: [&str; 9] = [
     ".serena-dotnet/language-servers/typescript/node_modules/.bin",
     ".serena-dotnet/language-servers/python/node_modules/.bin",
 ];
+/// Where tools install themselves for all users.
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/local/bin", "/opt/homebrew/bin", "/usr/local/share/dotnet", "/usr/local/go/bin"];
 /// Where installers and package managers put .NET.
@@ -34,10 +37,10 @@ const DOTNET_FOLDERS: [&str; 10] = [
     "/snap/bin",
 ];
 /// Where .NET is installed for one user, besides `.dotnet`.
-const DOTNET_HOME_FOLDERS: [&str; 3] =
+const DOTNET_FOLDERS_IN_HOME: [&str; 3] =
     ["AppData/Local/Microsoft/dotnet", ".local/share/mise/dotnet-root", "scoop/apps/dotnet-sdk/current"];
 
-/// Keeps `dotnet` from leaving nodes that hold our pipes open, and its messages in English.
+/// These keep `dotnet` from leaving nodes that hold our pipes open, and keep its messages in English.
 const DOTNET_DEFAULTS: [(&str, &str); 4] = [
     ("MSBUILDDISABLENODEREUSE", "1"),
     ("DOTNET_CLI_UI_LANGUAGE", "en-US"),
@@ -45,73 +48,52 @@ const DOTNET_DEFAULTS: [(&str, &str); 4] = [
     ("DOTNET_NOLOGO", "1"),
 ];
 
+type Variables = BTreeMap<OsString, OsString>;
+
+/// The variables and the search path that child processes get. It is built from what a client passed in, never from
+/// our own process's environment.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
-    variables: BTreeMap<OsString, OsString>,
+    variables: Variables,
+    /// The inherited `PATH`, followed by the folders where tools are known to install themselves.
     search_path: OsString,
 }
 
 impl Environment {
-    /// Without a `home`, nothing but `PATH` is searched.
+    /// Builds the environment from `inherited` variables. Without a `home`, nothing but `PATH` is searched.
     pub fn new(inherited: impl IntoIterator<Item = (OsString, OsString)>, home: Option<&Path>) -> Self {
-        let normalized =
-            |(name, value): (OsString, _)| (if cfg!(windows) { name.to_ascii_uppercase() } else { name }, value);
-        let mut variables: BTreeMap<_, _> = DOTNET_DEFAULTS.map(|(name, value)| (name.into(), value.into())).into();
-        variables.extend(inherited.into_iter().map(normalized));
-        let variable = |name: &str| variables.get(OsStr::new(name));
-        let mut folders: Vec<PathBuf> = variable("PATH").into_iter().flat_map(std::env::split_paths).collect();
-        if let Some(home) = home {
-            folders.extend(variable("DOTNET_ROOT").map(PathBuf::from));
-            folders.extend(variable("DOTNET_CLI_HOME").map(|it| Path::new(it).join(".dotnet/tools")));
-            folders.extend(HOME_FOLDERS.map(|folder| home.join(folder)));
-            folders.extend(SYSTEM_FOLDERS.map(PathBuf::from));
-            folders.extend(DOTNET_HOME_FOLDERS.map(|folder| home.join(folder)));
-            folders.extend(registered_dotnet_folders(Path::new("/etc/dotnet")));
-            folders.extend(DOTNET_FOLDERS.map(PathBuf::from));
+        let mut variables = Variables::new();
+        for (name, value) in DOTNET_DEFAULTS {
+            variables.insert(name.into(), value.into());
+        }
+        for (mut name, value) in inherited {
+            // Windows ignores the case of names.
             if cfg!(windows) {
-                let programs = variable("PROGRAMFILES").map_or(Path::new(r"C:\Program Files"), Path::new);
-                folders.push(programs.join("dotnet"));
+                name.make_ascii_uppercase();
             }
+            variables.insert(name, value);
+        }
+
+        let mut folders = Vec::new();
+        if let Some(path) = variables.get(OsStr::new("PATH")) {
+            folders.extend(std::env::split_paths(path));
+        }
+        if let Some(home) = home {
+            folders.extend(known_folders(&variables, home));
         }
         // A relative entry would run a program from the repository.
         folders.retain(|folder| folder.is_absolute() && std::env::join_paths([folder]).is_ok());
-        Self { search_path: std::env::join_paths(folders).unwrap_or_default(), variables }
+
+        Self { variables, search_path: std::env::join_paths(folders).unwrap_or_default() }
     }
 
-    /// Finds a bare name on the search path, or checks that an absolute path can be run.
-    pub fn find(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
-        which::which_in(program, Some(&self.search_path), std::path::MAIN_SEPARATOR_STR).ok()
-    }
-
-    /// The first `dotnet` that may have an SDK. An install with only a runtime is passed over, since it cannot build.
-    pub fn dotnet(&self) -> Option<PathBuf> {
-        let mut candidates = which::which_in_global("dotnet", Some(&self.search_path)).ok()?;
-        candidates.find(|dotnet| match install_root(dotnet) {
-            Some(root) => has_sdk(&root),
-            // It is a shim or wrapper script, and only running it would tell.
-            None => true,
-        })
-    }
-
-    /// As a shell would, without looking in the known folders.
-    pub fn find_on_path(&self, name: &str) -> Option<PathBuf> {
-        which::which_in_global(name, self.variables.get(OsStr::new("PATH"))).ok()?.next()
-    }
-
-    /// Every program of this name on the search path, in order.
-    pub(crate) fn find_all(&self, name: &str) -> Vec<PathBuf> {
-        which::which_in_global(name, Some(&self.search_path)).into_iter().flatten().collect()
-    }
-
-    /// The folder that a variable names.
-    pub fn folder(&self, variable: &str) -> Option<PathBuf> {
-        self.variables.get(OsStr::new(variable)).map(PathBuf::from)
-    }
-
-    /// A command with exactly this environment, plus those of `defaults` that it lacks, and `DOTNET_ROOT`.
+    /// A command that runs `program` in `folder`. It gets exactly this environment, plus those of `defaults` that the
+    /// environment lacks, and `DOTNET_ROOT`.
     pub fn command(&self, program: &Path, folder: &Path, defaults: &BTreeMap<String, String>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(folder).env_clear().envs(defaults).envs(&self.variables).env("PATH", &self.search_path);
+        command.current_dir(folder);
+        command.env_clear().envs(defaults).envs(&self.variables);
+        command.env("PATH", &self.search_path);
         // A .NET tool looks for its runtime there and in the system's own place, but never on `PATH`.
         if let Some(root) = self.dotnet_root() {
             command.env("DOTNET_ROOT", root);
@@ -119,11 +101,68 @@ impl Environment {
         command
     }
 
+    /// Finds a bare name on the search path, or checks that an absolute path can be run.
+    pub fn find(&self, program: impl AsRef<OsStr>) -> Option<PathBuf> {
+        which::which_in(program, Some(&self.search_path), std::path::MAIN_SEPARATOR_STR).ok()
+    }
+
+    /// Finds `name` as a shell would, without looking in the known folders.
+    pub fn find_on_path(&self, name: &str) -> Option<PathBuf> {
+        let path = self.variables.get(OsStr::new("PATH"));
+        which::which_in_global(name, path).ok()?.next()
+    }
+
+    /// Every program of this name on the search path, in order.
+    pub(crate) fn find_all(&self, name: &str) -> Vec<PathBuf> {
+        match which::which_in_global(name, Some(&self.search_path)) {
+            Ok(programs) => programs.collect(),
+            Err(_) => Vec::new(),
+        }
+    }
+
+    /// The value of `variable`, as a path.
+    pub fn folder(&self, variable: &str) -> Option<PathBuf> {
+        self.variables.get(OsStr::new(variable)).map(PathBuf::from)
+    }
+
+    /// The first `dotnet` that may have an SDK. An install with only a runtime is passed over, since it cannot build.
+    pub fn dotnet(&self) -> Option<PathBuf> {
+        let mut candidates = which::which_in_global("dotnet", Some(&self.search_path)).ok()?;
+        candidates.find(|dotnet| may_have_sdk(dotnet))
+    }
+
     /// The user's `DOTNET_ROOT`, or else what it should be, if files alone tell.
     pub(crate) fn dotnet_root(&self) -> Option<PathBuf> {
-        let chosen = self.folder("DOTNET_ROOT").filter(|root| !root.as_os_str().is_empty());
-        chosen.or_else(|| install_root(&self.dotnet()?))
+        if let Some(chosen) = self.folder("DOTNET_ROOT")
+            && !chosen.as_os_str().is_empty()
+        {
+            return Some(chosen);
+        }
+        install_root(&self.dotnet()?)
     }
+}
+
+/// The folders to search after `PATH`, in order.
+fn known_folders(variables: &Variables, home: &Path) -> Vec<PathBuf> {
+    let folder_in = |name: &str| variables.get(OsStr::new(name)).map(Path::new);
+
+    let mut folders = Vec::new();
+    if let Some(dotnet_root) = folder_in("DOTNET_ROOT") {
+        folders.push(dotnet_root.to_owned());
+    }
+    if let Some(dotnet_home) = folder_in("DOTNET_CLI_HOME") {
+        folders.push(dotnet_home.join(".dotnet/tools"));
+    }
+    folders.extend(FOLDERS_IN_HOME.map(|folder| home.join(folder)));
+    folders.extend(SYSTEM_FOLDERS.map(PathBuf::from));
+    folders.extend(DOTNET_FOLDERS_IN_HOME.map(|folder| home.join(folder)));
+    folders.extend(registered_dotnet_folders(Path::new("/etc/dotnet")));
+    folders.extend(DOTNET_FOLDERS.map(PathBuf::from));
+    if cfg!(windows) {
+        let programs = folder_in("PROGRAMFILES").unwrap_or(Path::new(r"C:\Program Files"));
+        folders.push(programs.join("dotnet"));
+    }
+    folders
 }
 
 /// The folders that .NET's installers have noted in `registry`, the one for this processor first.
@@ -144,18 +183,24 @@ fn registered_dotnet_folders(registry: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// The install of which `dotnet` is the host, or a link to the host. `None` for a shim.
+/// The root of the install whose host is `dotnet`, or is what `dotnet` links to. Returns `None` for a shim.
 fn install_root(dotnet: &Path) -> Option<PathBuf> {
     // Links are resolved only if there is one: on Windows that gives a `\\?\` path, which not every tool takes.
     let host = if dotnet.is_symlink() { dotnet.canonicalize().ok()? } else { dotnet.to_owned() };
     let root = host.parent()?;
-    root.join("host").is_dir().then(|| root.to_owned())
+    if !root.join("host").is_dir() {
+        return None;
+    }
+    Some(root.to_owned())
 }
 
-fn has_sdk(root: &Path) -> bool {
+fn may_have_sdk(dotnet: &Path) -> bool {
+    let Some(root) = install_root(dotnet) else {
+        // It is a shim or wrapper script, and only running it would tell.
+        return true;
+    };
     // Removing an SDK can leave its folder behind.
-    let mut versions = root.join("sdk").read_dir().into_iter().flatten().flatten();
-    versions.any(|version| version.path().join("dotnet.dll").is_file())
+    disk::entries(&root.join("sdk")).any(|version| version.path().join("dotnet.dll").is_file())
 }
 
 #[cfg(test)]
@@ -171,7 +216,7 @@ mod tests {
         std::fs::set_permissions(program, std::fs::Permissions::from_mode(0o755)).unwrap();
     }
 
-    /// Has the folders `runtime`, `full`, `shim` and `link`, each with a `dotnet` of that kind.
+    /// Makes the folders `runtime`, `full`, `shim` and `link`, each with a `dotnet` of that kind.
     fn installs() -> tempfile::TempDir {
         let installs = tempfile::tempdir_in(std::env::temp_dir().canonicalize().unwrap()).unwrap();
         let path = |relative: &str| installs.path().join(relative);
@@ -186,7 +231,7 @@ mod tests {
     }
 
     fn searching(installs: &Path, folders: &[&str], dotnet_root: &str) -> Environment {
-        let path = std::env::join_paths(folders.iter().map(|it| installs.join(it))).unwrap();
+        let path = std::env::join_paths(folders.iter().map(|folder| installs.join(folder))).unwrap();
         Environment::new([("PATH".into(), path), ("DOTNET_ROOT".into(), dotnet_root.into())], None)
     }
 

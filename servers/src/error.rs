@@ -1,14 +1,17 @@
+//! The ways in which a request to a server can fail.
+
 use std::time::Duration;
 
+/// Why a server gave no answer. Each message continues a sentence that begins with the server's name.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ServerError {
-    /// The load goes on.
+    /// The caller's time ran out before the server had loaded. The load goes on.
     #[error("is still loading ({0})")]
     Loading(String),
-    /// It could not start, or is waiting to be started again.
+    /// The server could not start, or is waiting to be started again.
     #[error("failed: {0}")]
     Failed(String),
-    /// It went away during a request. A read may be tried again.
+    /// The server went away during a request. A read may be tried again.
     #[error("stopped while answering")]
     Stopped,
     #[error("did not answer {method} within {} s", after.as_secs())]
@@ -19,4 +22,16 @@ pub enum ServerError {
     Rejected { method: String, code: i32, message: String },
     #[error("answered {method} with something else than the protocol allows: {problem}")]
     Malformed { method: String, problem: String },
+}
+
+impl ServerError {
+    pub(crate) fn malformed(method: &str, problem: impl ToString) -> Self {
+        Self::Malformed { method: method.into(), problem: problem.to_string() }
+    }
+
+    /// Whether the server refused the request. Servers do that for kinds of symbol that they do not cover, and callers
+    /// then have another way to the answer.
+    pub(crate) fn is_declined(&self) -> bool {
+        matches!(self, Self::Unsupported(_) | Self::Rejected { .. })
+    }
 }

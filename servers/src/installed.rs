@@ -1,18 +1,18 @@
-//! A server's executable on this machine, and its version.
+//! Finds a server's executable on this machine, and tells its version.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use symbridge_cache::store::Store;
-use symbridge_cache::text::{ContentHash, RelPath};
+use symbridge_cache::text::ContentHash;
 
 use crate::catalog::{Dialect, Requirement, ServerSpec};
-use crate::session::file_uri;
-use crate::{Environment, Launch, process};
+use crate::environment::Environment;
+use crate::{disk, process};
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// A server of the catalogue, with the executable that was found for it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Installed {
     pub spec: ServerSpec,
@@ -22,37 +22,39 @@ pub struct Installed {
 impl Installed {
     /// The first of `servers` that is installed.
     pub fn find(servers: &[ServerSpec], environment: &Environment) -> Option<Self> {
-        servers.iter().find_map(|spec| {
-            if spec.dialect == Dialect::BuiltIn {
-                return Some(Self { spec: spec.clone(), program: environment.dotnet()? });
+        for spec in servers {
+            if let Some(program) = find_program(spec, environment) {
+                return Some(Self { spec: spec.clone(), program });
             }
-            let mut programs = spec.programs.iter().flat_map(|name| environment.find_all(name));
-            let program = programs.find(|it| spec.requires.as_ref().is_none_or(|need| meets(it, need, environment)))?;
-            Some(Self { spec: spec.clone(), program })
-        })
+        }
+        None
     }
 
-    /// Read from the installation's own files where possible. Otherwise the program is asked, once
-    /// for each build of it.
+    /// The server's version, read from the installation's own files where possible. Otherwise the program is asked,
+    /// once for each build of it.
     pub async fn version(&self, environment: &Environment, store: &Store) -> Option<String> {
-        // An SDK can be added or removed without any change to `dotnet` itself.
+        // An SDK can be added or removed without any change to `dotnet` itself, so its answer cannot be kept.
         if self.spec.dialect == Dialect::BuiltIn {
             return self.printed_version(environment).await;
         }
-        let real = self.program.canonicalize().ok()?;
-        if let Some(version) = self.npm_version(&real).or_else(|| self.dotnet_version(&real)) {
-            return Some(version);
+
+        let real_program = self.program.canonicalize().ok()?;
+        let from_files = npm_version(&real_program).or_else(|| self.dotnet_version(&real_program));
+        if from_files.is_some() {
+            return from_files;
         }
+
+        // An empty memo records that the program printed no version.
         let key = format!("version of {}", self.build_id());
         if let Some(known) = store.memo(&key) {
-            return Some(known).filter(|version| !version.is_empty());
+            return if known.is_empty() { None } else { Some(known) };
         }
         let version = self.printed_version(environment).await;
         store.set_memo(&key, version.as_deref().unwrap_or_default());
         version
     }
 
-    /// Names this server, its version and its settings, for the store.
+    /// Names this server, its version and its settings. The store keeps the server's answers under that name.
     pub async fn producer(&self, environment: &Environment, store: &Store) -> String {
         let ServerSpec { name, args, initialization_options, settings, .. } = &self.spec;
         let version = self.version(environment, store).await.unwrap_or_else(|| self.build_id());
@@ -60,101 +62,113 @@ impl Installed {
         format!("{name} {version} {}", settings.short())
     }
 
+    /// A hash of the program's path, size and time, which changes when the program is replaced.
     fn build_id(&self) -> String {
-        let stamp = self.program.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        let stamp = self.program.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
         ContentHash::of(format!("{:?}{stamp:?}", self.program).as_bytes()).short()
     }
 
-    fn npm_version(&self, real: &Path) -> Option<String> {
-        let package = real.ancestors().find(|it| it.parent().is_some_and(|parent| parent.ends_with("node_modules")))?;
-        Some(read_json(&package.join("package.json"))?["version"].as_str()?.to_owned())
-    }
-
-    fn dotnet_version(&self, real: &Path) -> Option<String> {
-        let versions = self.program.parent()?.join(".store").join(&self.spec.name).read_dir();
-        let as_tool = versions.into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok()).max();
-        as_tool.or_else(|| {
-            let manifest = read_json(&real.with_extension("deps.json"))?;
-            let own = manifest["libraries"].as_object()?.keys().next()?;
-            Some(own.split_once('/')?.1.to_owned())
-        })
-    }
-
-    async fn printed_version(&self, environment: &Environment) -> Option<String> {
-        let folder = self.program.parent().filter(|_| !self.spec.version_args.is_empty())?;
-        let mut command = environment.command(&self.program, folder, &self.spec.env);
-        command.args(&self.spec.version_args);
-        let finished = process::run(command, VERSION_TIMEOUT).await.ok().filter(|it| it.succeeded)?;
-        let words = finished.output.split([' ', '\n', ',', '(', ')']).map(|word| word.trim_start_matches('v'));
-        words
-            .into_iter()
-            .find(|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.'))
-            .map(str::to_owned)
-    }
-}
-
-impl Launch {
-    /// This launch with the placeholders in its spec filled in for one run.
-    pub(crate) fn for_run(&self, state: &Path) -> Arc<Self> {
-        let mut launch = self.clone();
-        let cache = self.shared_folder(state);
-        let first_source = self.sources().into_iter().min().map(|path| file_uri(&path.under(self.index.root())));
-        let spec = &mut launch.installed.spec;
-        spec.fill_in("{state}", &state.to_string_lossy());
-        spec.fill_in("{first_source}", &first_source.unwrap_or_default());
-        if spec.fill_in("{cache}", &cache.to_string_lossy()) {
-            // Like a run's own folder, it is removed once it seems unused. The server makes it if it is missing.
-            let _ = std::fs::File::open(cache).and_then(|folder| folder.set_modified(SystemTime::now()));
+    /// The version of a .NET program, from its folder in the tool store or else from its list of dependencies.
+    fn dotnet_version(&self, real_program: &Path) -> Option<String> {
+        let versions_folder = self.program.parent()?.join(".store").join(&self.spec.name);
+        let versions = disk::entries(&versions_folder).filter_map(|entry| entry.file_name().into_string().ok());
+        if let Some(version) = versions.max() {
+            return Some(version);
         }
-        Arc::new(launch)
+
+        // The first library is the program itself, as `NAME/VERSION`.
+        let manifest = disk::read_json(&real_program.with_extension("deps.json"))?;
+        let own_library = manifest["libraries"].as_object()?.keys().next()?;
+        let (_, version) = own_library.split_once('/')?;
+        Some(version.to_owned())
     }
 
-    /// The folder that all runs of this server on this project share. It lies beside `state`, a run's own.
-    pub(crate) fn shared_folder(&self, state: &Path) -> PathBuf {
-        let project = ContentHash::of(self.index.root().as_os_str().as_encoded_bytes()).short();
-        state.with_file_name(format!("{}-{project}", self.language.name))
-    }
+    /// Runs the program with its `version_args`, and takes the first word that looks like a version.
+    async fn printed_version(&self, environment: &Environment) -> Option<String> {
+        if self.spec.version_args.is_empty() {
+            return None;
+        }
+        let mut command = environment.command(&self.program, self.program.parent()?, &self.spec.env);
+        command.args(&self.spec.version_args);
+        let finished = process::run(command, VERSION_TIMEOUT).await.ok()?;
+        if !finished.succeeded {
+            return None;
+        }
 
-    pub(crate) fn sources(&self) -> Vec<RelPath> {
-        let paths = self.index.source_sizes(&RelPath::root()).into_iter().map(|(path, ..)| path);
-        paths.filter(|path| self.is_source(path)).collect()
+        for word in finished.output.split([' ', '\n', ',', '(', ')']) {
+            let word = word.trim_start_matches('v');
+            if word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.') {
+                return Some(word.to_owned());
+            }
+        }
+        None
     }
 }
 
-/// Judged from files alone, because every call looks for its server anew.
-fn meets(program: &Path, requirement: &Requirement, environment: &Environment) -> bool {
-    match requirement {
-        Requirement::Npm { package, major } => npm_major(program, package).is_some_and(|found| found >= *major),
-        Requirement::RustupComponent => !is_empty_rustup_proxy(program, environment),
+fn find_program(spec: &ServerSpec, environment: &Environment) -> Option<PathBuf> {
+    if spec.dialect == Dialect::BuiltIn {
+        return environment.dotnet();
+    }
+    let mut candidates = spec.programs.iter().flat_map(|name| environment.find_all(name));
+    candidates.find(|program| meets_requirement(program, spec, environment))
+}
+
+/// This looks at files alone and runs nothing, because every call looks for its server anew.
+fn meets_requirement(program: &Path, spec: &ServerSpec, environment: &Environment) -> bool {
+    match &spec.requires {
+        None => true,
+        Some(Requirement::Npm { package, major }) => npm_major(program, package).is_some_and(|found| found >= *major),
+        Some(Requirement::RustupComponent) => !is_empty_rustup_proxy(program, environment),
     }
 }
 
+/// The version of the package in `node_modules` that holds `real_program`.
+fn npm_version(real_program: &Path) -> Option<String> {
+    let is_package = |folder: &&Path| folder.parent().is_some_and(|parent| parent.ends_with("node_modules"));
+    let package = real_program.ancestors().find(is_package)?;
+    let manifest = disk::read_json(&package.join("package.json"))?;
+    Some(manifest["version"].as_str()?.to_owned())
+}
+
+/// The major version of the npm `package` to which `program` belongs.
 fn npm_major(program: &Path, package: &str) -> Option<u32> {
-    let (real, folder) = (program.canonicalize().ok()?, program.parent()?);
-    let linked = real.ancestors().find(|it| it.ends_with(package)).map(Path::to_owned);
+    let real_program = program.canonicalize().ok()?;
+    let folder = program.parent()?;
+
+    let mut candidates = Vec::new();
+    if let Some(linked) = real_program.ancestors().find(|ancestor| ancestor.ends_with(package)) {
+        candidates.push(linked.to_owned());
+    }
     // On Windows, and with pnpm, the program is a script near the package instead of a link into it.
-    let near = [folder.with_file_name(package), folder.join("node_modules").join(package)];
-    let manifest = linked.into_iter().chain(near).find_map(|it| read_json(&it.join("package.json")))?;
-    manifest["version"].as_str()?.split('.').next()?.parse().ok()
+    candidates.push(folder.with_file_name(package));
+    candidates.push(folder.join("node_modules").join(package));
+
+    let manifest = candidates.iter().find_map(|candidate| disk::read_json(&candidate.join("package.json")))?;
+    let major = manifest["version"].as_str()?.split('.').next()?;
+    major.parse().ok()
 }
 
+/// Whether `program` is rustup's proxy for a component that no toolchain has.
 fn is_empty_rustup_proxy(program: &Path, environment: &Environment) -> bool {
     // A proxy is a link to rustup, or a copy of it.
-    let size = |file: &Path| file.metadata().ok().map(|it| it.len());
+    let size = |file: &Path| file.metadata().ok().map(|metadata| metadata.len());
     let rustup = program.with_file_name(format!("rustup{}", std::env::consts::EXE_SUFFIX));
     if size(program) != size(&rustup) {
         return false;
     }
-    let below_home =
-        || ["HOME", "USERPROFILE"].iter().find_map(|it| environment.folder(it)).map(|it| it.join(".rustup"));
-    let toolchains =
-        environment.folder("RUSTUP_HOME").or_else(below_home).and_then(|it| it.join("toolchains").read_dir().ok());
+
+    let Some(rustup_home) = rustup_home(environment) else { return false };
+    let Ok(toolchains) = rustup_home.join("toolchains").read_dir() else { return false };
     let name = program.file_name().unwrap_or_default();
-    toolchains.is_some_and(|all| !all.flatten().any(|toolchain| toolchain.path().join("bin").join(name).exists()))
+    !toolchains.flatten().any(|toolchain| toolchain.path().join("bin").join(name).exists())
 }
 
-fn read_json(file: &Path) -> Option<serde_json::Value> {
-    serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+fn rustup_home(environment: &Environment) -> Option<PathBuf> {
+    if let Some(chosen) = environment.folder("RUSTUP_HOME") {
+        return Some(chosen);
+    }
+    let home = environment.folder("HOME").or_else(|| environment.folder("USERPROFILE"))?;
+    Some(home.join(".rustup"))
 }
 
 #[cfg(test)]

@@ -9,84 +9,130 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use symbridge_cache::text::ContentHash;
+use tokio::process::Command;
 
 use crate::catalog::{Package, ServerSpec};
-use crate::{Environment, Installed, Sdk, process};
+use crate::dotnet::Sdk;
+use crate::environment::Environment;
+use crate::installed::Installed;
+use crate::process;
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(600);
 /// A failure stands for this long, so that each call of someone who is offline does not try again.
 const RETRY_AFTER: Duration = Duration::from_secs(300);
+const QUOTED_ERROR_LINES: usize = 3;
 
+/// Installs pinned servers below one folder, and finds them there again.
 pub struct Installer {
     folder: PathBuf,
-    attempts: Mutex<HashMap<PathBuf, (Arc<Environment>, Attempt)>>,
+    /// The latest attempt for each server's folder.
+    attempts: Mutex<HashMap<PathBuf, Attempt>>,
 }
 
-/// Ends with the time and the cause of its failure, if it failed.
-type Attempt = Shared<BoxFuture<'static, Result<(), (Instant, String)>>>;
+/// An installation that is under way or has ended.
+struct Attempt {
+    environment: Arc<Environment>,
+    outcome: Outcome,
+}
+
+/// The result of an [`Attempt`], which any number of callers can await.
+type Outcome = Shared<BoxFuture<'static, Result<(), Failure>>>;
+
+#[derive(Clone)]
+struct Failure {
+    at: Instant,
+    cause: String,
+}
 
 impl Installer {
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, attempts: Mutex::default() }
     }
 
-    /// The first of `servers` that the user has, else the first that we have installed.
+    /// The first of `servers` that the user has, or else the first that we have installed.
     pub fn find(&self, servers: &[ServerSpec], environment: &Environment) -> Option<Installed> {
-        Installed::find(servers, environment).or_else(|| {
-            servers.iter().find_map(|spec| {
-                let home = self.home_of(spec)?;
-                let mut candidates =
-                    spec.programs.iter().flat_map(|name| [home.join("node_modules/.bin").join(name), home.join(name)]);
-                Some(Installed { spec: spec.clone(), program: candidates.find_map(|path| environment.find(path))? })
-            })
+        if let Some(installed) = Installed::find(servers, environment) {
+            return Some(installed);
+        }
+        servers.iter().find_map(|spec| self.find_own(spec, environment))
+    }
+
+    /// Installs `spec`, once however many callers ask. The installation goes on if the future is dropped.
+    /// The error is a sentence that ends in the manual command.
+    pub async fn install(&self, spec: &ServerSpec, environment: &Arc<Environment>) -> Result<(), String> {
+        let result = match &spec.package {
+            Some(package) => self.join_or_start(spec, package, environment).await.map_err(|failure| failure.cause),
+            None => Err("symbridge has no package for it".to_owned()),
+        };
+        result.map_err(|cause| {
+            format!("{} could not be installed: {cause}. Install it yourself: {}", spec.name, spec.install)
         })
     }
 
-    /// Installs `spec`, once however many ask. It goes on if the future is dropped. Fails with a
-    /// sentence that ends in the manual command.
-    pub async fn install(&self, spec: &ServerSpec, environment: &Arc<Environment>) -> Result<(), String> {
-        let failed = |cause: &str| {
-            format!("{} could not be installed: {cause}. Install it yourself: {}", spec.name, spec.install)
-        };
-        let (home, package) =
-            self.home_of(spec).zip(spec.package.clone()).ok_or_else(|| failed("symbridge has no package for it"))?;
-        let attempt = {
-            let mut attempts = self.attempts.lock();
-            let stands = |(tried_in, attempt): &&(Arc<Environment>, Attempt)| {
-                let is_recent = |(at, _): &(Instant, String)| at.elapsed() < RETRY_AFTER && tried_in == environment;
-                attempt.peek().is_none_or(|it| it.as_ref().is_err_and(is_recent))
-            };
-            attempts.get(&home).filter(stands).map(|(_, attempt)| attempt.clone()).unwrap_or_else(|| {
-                let work = install(package, spec.programs.clone(), home.clone(), environment.clone());
-                let attempt = work.map(|result| result.map_err(|cause| (Instant::now(), cause))).boxed().shared();
-                tokio::spawn(attempt.clone());
-                attempts.insert(home, (environment.clone(), attempt.clone()));
-                attempt
-            })
-        };
-        attempt.await.map_err(|(_, cause)| failed(&cause))
+    fn find_own(&self, spec: &ServerSpec, environment: &Environment) -> Option<Installed> {
+        let folder = self.folder_of(spec, spec.package.as_ref()?);
+        for name in &spec.programs {
+            for candidate in [folder.join("node_modules/.bin").join(name), folder.join(name)] {
+                if let Some(program) = environment.find(candidate) {
+                    return Some(Installed { spec: spec.clone(), program });
+                }
+            }
+        }
+        None
     }
 
-    /// Named after the pinned versions, so that releases with different pins do not share it.
-    fn home_of(&self, spec: &ServerSpec) -> Option<PathBuf> {
-        let pins = match spec.package.as_ref()? {
+    /// The outcome of the latest attempt if that still stands, or else of a new one.
+    fn join_or_start(&self, spec: &ServerSpec, package: &Package, environment: &Arc<Environment>) -> Outcome {
+        let destination = self.folder_of(spec, package);
+        let mut attempts = self.attempts.lock();
+        if let Some(attempt) = attempts.get(&destination)
+            && attempt.stands_for(environment)
+        {
+            return attempt.outcome.clone();
+        }
+
+        let work = install_package(package.clone(), spec.programs.clone(), destination.clone(), environment.clone());
+        let work = work.map(|result| result.map_err(|cause| Failure { at: Instant::now(), cause }));
+        let outcome = work.boxed().shared();
+        // The task drives the installation on after its callers have given up.
+        tokio::spawn(outcome.clone());
+        attempts.insert(destination, Attempt { environment: environment.clone(), outcome: outcome.clone() });
+        outcome
+    }
+
+    /// A server's folder is named after the pinned versions, so that releases with different pins do not share it.
+    fn folder_of(&self, spec: &ServerSpec, package: &Package) -> PathBuf {
+        let pins = match package {
             Package::Npm(packages) => packages.join(" "),
             Package::DotnetTool { name, version, .. } => format!("{name}@{version}"),
         };
-        Some(self.folder.join(format!("{}-{}", spec.name, ContentHash::of(pins.as_bytes()).short())))
+        self.folder.join(format!("{}-{}", spec.name, ContentHash::of(pins.as_bytes()).short()))
     }
 }
 
-/// Installs beside `home` and then renames, so that `home` is whole or absent.
-async fn install(
+impl Attempt {
+    /// Whether a caller in `environment` should take this attempt's outcome instead of trying again.
+    fn stands_for(&self, environment: &Arc<Environment>) -> bool {
+        match self.outcome.peek() {
+            // It is still under way.
+            None => true,
+            Some(Ok(())) => false,
+            Some(Err(failure)) => failure.at.elapsed() < RETRY_AFTER && self.environment == *environment,
+        }
+    }
+}
+
+/// Installs beside `destination` and then renames, so that `destination` is whole or absent.
+async fn install_package(
     package: Package,
     programs: Vec<String>,
-    home: PathBuf,
+    destination: PathBuf,
     environment: Arc<Environment>,
 ) -> Result<(), String> {
-    let folder = home.parent().unwrap_or(&home);
-    let draft = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder));
-    let draft = draft.map_err(|error| format!("{} cannot be written: {error}", folder.display()))?;
+    let parent = destination.parent().unwrap_or(&destination);
+    let draft = std::fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent));
+    let draft = draft.map_err(|error| format!("{} cannot be written: {error}", parent.display()))?;
+
     // An older SDK would say that the package is not a tool.
     if let Package::DotnetTool { sdk: needed, .. } = package
         && let Some(sdk) = Sdk::newest(&environment, draft.path()).await
@@ -94,18 +140,26 @@ async fn install(
     {
         return Err(format!("it needs the .NET SDK {needed} or newer, and the newest here is {}", sdk.version));
     }
+
     let command = install_command(&package, draft.path(), &environment)?;
-    tracing::info!("installing {package:?} into {}", home.display());
+    tracing::info!("installing {package:?} into {}", destination.display());
     let finished = process::run(command, INSTALL_TIMEOUT).await.map_err(|error| error.to_string())?;
     if !finished.succeeded {
         let lines = finished.output.lines().map(str::trim).filter(|line| !line.contains(" warn "));
-        return Err(lines.take(3).collect::<Vec<_>>().join(" | "));
+        let quoted: Vec<&str> = lines.take(QUOTED_ERROR_LINES).collect();
+        return Err(quoted.join(" | "));
     }
+
     // A .NET tool is unpacked so deep that Windows cannot start it there, so only its own folder is kept.
-    let is_tool = |folder: &Path| programs.iter().any(|name| environment.find(folder.join(name)).is_some());
-    let kept = find_folder(&draft.path().join(".store"), &is_tool).unwrap_or_else(|| draft.path().to_owned());
-    // Another process may have been quicker.
-    std::fs::rename(kept, &home).or_else(|error| if home.is_dir() { Ok(()) } else { Err(error.to_string()) })
+    let holds_program = |folder: &Path| programs.iter().any(|name| environment.find(folder.join(name)).is_some());
+    let tool_folder = find_folder(&draft.path().join(".store"), &holds_program);
+    let kept = tool_folder.as_deref().unwrap_or(draft.path());
+    match std::fs::rename(kept, &destination) {
+        Ok(()) => Ok(()),
+        // Another process was quicker.
+        Err(_) if destination.is_dir() => Ok(()),
+        Err(error) => Err(error.to_string()),
+    }
 }
 
 /// The first folder at or below `folder` that `is_wanted`. Links are not followed.
@@ -114,37 +168,28 @@ fn find_folder(folder: &Path, is_wanted: &impl Fn(&Path) -> bool) -> Option<Path
     if is_wanted(folder) {
         return Some(folder.to_owned());
     }
-    let mut below = entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    below.find_map(|entry| find_folder(&entry.path(), is_wanted))
+    let mut subfolders = entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    subfolders.find_map(|entry| find_folder(&entry.path(), is_wanted))
 }
 
-/// It runs in `into`, so that no repository's configuration chooses the registry.
-fn install_command(
-    package: &Package,
-    into: &Path,
-    environment: &Environment,
-) -> Result<tokio::process::Command, String> {
-    let found = match package {
-        Package::Npm(_) => environment.find("npm").ok_or("npm is not on PATH")?,
-        Package::DotnetTool { .. } => environment.dotnet().ok_or("no .NET SDK is installed")?,
-    };
-    let mut command = environment.command(&found, into, &BTreeMap::new());
+/// The command that installs `package` into `folder`. It also runs there, so that no repository's configuration
+/// chooses the registry.
+fn install_command(package: &Package, folder: &Path, environment: &Environment) -> Result<Command, String> {
     match package {
         Package::Npm(packages) => {
+            let npm = environment.find("npm").ok_or("npm is not on PATH")?;
+            let mut command = environment.command(&npm, folder, &BTreeMap::new());
+            command.args(["install", "--ignore-scripts", "--no-audit", "--no-fund"]);
             // Without retries, being offline shows at once.
-            command.args([
-                "install",
-                "--ignore-scripts",
-                "--no-audit",
-                "--no-fund",
-                "--fetch-retries=0",
-                "--fetch-timeout=60000",
-            ]);
-            command.arg("--prefix").arg(into).args(packages)
+            command.args(["--fetch-retries=0", "--fetch-timeout=60000"]);
+            command.arg("--prefix").arg(folder).args(packages);
+            Ok(command)
         }
         Package::DotnetTool { name, version, .. } => {
-            command.args(["tool", "install", name, "--version", version, "--tool-path"]).arg(into)
+            let dotnet = environment.dotnet().ok_or("no .NET SDK is installed")?;
+            let mut command = environment.command(&dotnet, folder, &BTreeMap::new());
+            command.args(["tool", "install", name, "--version", version, "--tool-path"]).arg(folder);
+            Ok(command)
         }
-    };
-    Ok(command)
+    }
 }

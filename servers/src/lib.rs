@@ -2,15 +2,33 @@
 //!
 //! This is the only crate that knows the Language Server Protocol. Callers give it documents and
 //! byte offsets, and get paths and spans back.
+//!
+//! A caller describes a server with a [`Launch`] and gets a [`Server`] for it from the [`Supervisor`]. The server lends
+//! out its current [`Session`], either through a shared [`Lease`] or through an [`ExclusiveLease`].
+//!
+//! The modules form layers. Each uses only those that are named before it:
+//!
+//! 1. `error`, `disk`, `json`, `location`, `catalog`, `environment`, `process` and `rpc` are the foundations.
+//! 2. `dotnet`, `installed`, `installer` and `launch` find a server and describe how to start it.
+//! 3. `load`, `link`, `restore`, `dialect` and `built_in` get a server to load its projects.
+//! 4. `session` asks one process questions, and `supervisor` starts and stops the processes.
 
 mod built_in;
 pub mod catalog;
 mod dialect;
+mod disk;
+mod dotnet;
 mod environment;
 mod error;
 mod installed;
 mod installer;
+mod json;
+mod launch;
+mod link;
+mod load;
+mod location;
 pub mod process;
+mod restore;
 mod rpc;
 mod session;
 mod supervisor;
@@ -19,15 +37,17 @@ mod supervisor;
 #[path = "../../tests/fuzzer.rs"]
 mod fuzzer;
 
-pub use built_in::{Program, Sdk, SdkError};
-pub use dialect::DotnetProjects;
+pub use built_in::{LoadedTarget, Program, Shortfall, TargetState};
+pub use dotnet::{DotnetProjects, Sdk, SdkError};
 pub use environment::Environment;
 pub use error::ServerError;
 pub use installed::Installed;
 pub use installer::Installer;
+pub use launch::{Launch, Limits};
+pub use location::{Location, Target};
 pub use session::{
-    Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, Extent, FileChange, FileEdit, FileName,
-    Finding, Findings, Fix, IN_NO_PROJECT, LibrarySymbol, LoadedTarget, Location, Relation, Relative, Session,
-    Severity, Shortfall, Surveyed, Target, TargetState, TextEdits, Trial, Unresolved,
+    Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, ExclusiveLease, Extent, FileChange,
+    FileEdit, FileName, Finding, Findings, Fix, IN_NO_PROJECT, LibrarySymbol, Relation, Relative, Session, Severity,
+    Surveyed, TextEdits, Unresolved,
 };
-pub use supervisor::{Launch, Lease, Limits, Server, State, Status, Supervisor};
+pub use supervisor::{Lease, Server, State, Status, Supervisor};

@@ -9,7 +9,7 @@ use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{EditError, MAX_SOURCE_BYTES, ReadError, RelPath, Replacement, Saved};
-use symbridge_servers::{FileEdit, Session, Trial};
+use symbridge_servers::{ExclusiveLease, FileEdit, Session};
 use symbridge_verify::{Level, Rename};
 use symbridge_workspace::{Workspace, unreadable};
 
@@ -112,7 +112,7 @@ impl Draft {
     }
 
     /// Shows the server the changed files as they stand in the draft.
-    pub fn open_in(&mut self, trial: &Trial) -> Result<()> {
+    pub fn open_in(&mut self, trial: &ExclusiveLease) -> Result<()> {
         for path in self.changed() {
             if self.exists(&path)? && trial.reads(&path) {
                 trial.offer(&self.document(&path)?);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::plural;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Diagnostic, Extent, Trial};
+use symbridge_servers::{Diagnostic, ExclusiveLease, Extent};
 use symbridge_verify::diagnose_saved_files;
 use symbridge_verify::solution_survey;
 use symbridge_verify::{Selection, source_files};
@@ -53,7 +53,7 @@ pub async fn plan(query: &Query, selection: &Selection) -> Result<Draft> {
 
 async fn fix_files(
     query: &Query,
-    trial: Trial,
+    trial: ExclusiveLease,
     selection: &Selection,
     paths: &[RelPath],
     mut progress: Progress,
@@ -87,7 +87,7 @@ async fn fix_files(
 /// A fix is kept only if it leaves fewer of the diagnostics, so this ends.
 async fn fix_file(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     selection: &Selection,
     path: &RelPath,
     progress: &mut Progress,
@@ -116,7 +116,7 @@ async fn fix_file(
 }
 
 async fn remaining(
-    trial: &Trial,
+    trial: &ExclusiveLease,
     selection: &Selection,
     draft: &mut Draft,
     path: &RelPath,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use symbridge_base::phrases::plural;
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::find::is_peripheral;
-use symbridge_servers::catalog::{self, Language};
+use symbridge_servers::catalog::{self, CatalogEntry};
 use symbridge_servers::{Server, ServerError};
 use symbridge_workspace::Workspace;
 
@@ -112,7 +112,7 @@ async fn examine(start: &Start, workspace: Option<&Workspace>, may_install: bool
     }
 }
 
-async fn locate(start: &Start, workspace: Option<&Workspace>, language: &Language) -> Finding {
+async fn locate(start: &Start, workspace: Option<&Workspace>, language: &CatalogEntry) -> Finding {
     let (machine, environment) = (&start.app.machine, &start.client_env.environment);
     let install = language.servers.first().map(|server| server.install.clone());
     let found = match workspace {

@@ -10,7 +10,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::TOP_LEVEL_NAME;
 use symbridge_cache::text::words::words;
 use symbridge_cache::text::{RelPath, Source};
-use symbridge_servers::{Extent, Trial};
+use symbridge_servers::{ExclusiveLease, Extent};
 use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
@@ -125,7 +125,7 @@ async fn judge(
 pub async fn check_saved_file(query: &Query, file: &EditedFile) -> Option<Verdict> {
     let language = query.workspace.language_of(&file.path).unwrap_or_default();
     let server = query.workspace.supervisor.existing(&language).filter(|server| server.is_warm())?;
-    let trial = server.trial(query.share_of_time(0.5)).await.ok()?;
+    let trial = server.exclusive_lease(query.share_of_time(0.5)).await.ok()?;
     let manner = Manner { level: Level::Auto, renamed: None, is_written: true };
     let checked = check(query, &trial, std::slice::from_ref(file), manner).await;
     checked.ok().map(|(verdict, _)| verdict)
@@ -149,7 +149,7 @@ async fn by_compiler(
 
 async fn check(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     files: &[EditedFile],
     manner @ Manner { level, .. }: Manner<'_>,
 ) -> Result<(Verdict, Reading), RequestError> {
@@ -211,7 +211,7 @@ async fn check(
 /// Asks what the files that have `errors` had before, and adds each error to `verdict` as new or old.
 async fn sort_out(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     files: &[EditedFile],
     mut errors: Vec<Problem>,
     Manner { renamed, is_written, .. }: Manner<'_>,
@@ -253,7 +253,7 @@ async fn sort_out(
 }
 
 /// No protocol takes a file away without deleting it, so a deleted one is empty.
-pub(crate) fn put_all(trial: &Trial, files: &[EditedFile]) {
+pub(crate) fn put_all(trial: &ExclusiveLease, files: &[EditedFile]) {
     for file in files {
         let emptied = || Some(Document { source: Source::new(String::new()).into(), ..file.before.clone()? });
         file.after.clone().or_else(emptied).iter().for_each(|document| trial.put(document));

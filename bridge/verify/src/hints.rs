@@ -9,7 +9,7 @@ use symbridge_cache::text::words::word_spans;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::name_path::{NamePath, print_whole};
 use symbridge_navigate::nearest::most_alike;
-use symbridge_servers::{Alternatives, Trial};
+use symbridge_servers::{Alternatives, ExclusiveLease};
 use symbridge_workspace::{Place, Query};
 use tokio::time::{Instant, timeout_at};
 
@@ -59,7 +59,7 @@ pub(crate) fn can_be_given(problem: &Problem) -> bool {
 }
 
 /// The trial must hold `files` as they are after the change. A hint that fails is left out.
-pub(crate) async fn add(query: &Query, trial: &Trial, files: &[EditedFile], problems: &mut [Problem]) {
+pub(crate) async fn add(query: &Query, trial: &ExclusiveLease, files: &[EditedFile], problems: &mut [Problem]) {
     let deadline = query.share_of_time(0.5).min(Instant::now() + PATIENCE);
     let mut given = HashSet::new();
     for problem in problems.iter_mut().filter(|it| can_be_given(it)).take(MAX_HINTED) {
@@ -80,7 +80,7 @@ pub(crate) async fn add(query: &Query, trial: &Trial, files: &[EditedFile], prob
     }
 }
 
-async fn overloads(trial: &Trial, document: &Document, problem: &Problem) -> Option<Hint> {
+async fn overloads(trial: &ExclusiveLease, document: &Document, problem: &Problem) -> Option<Hint> {
     if !trial.holds_whole_solution() {
         return None;
     }
@@ -92,7 +92,7 @@ async fn overloads(trial: &Trial, document: &Document, problem: &Problem) -> Opt
 
 async fn real_names(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     files: &[EditedFile],
     document: &Document,
     problem: &Problem,

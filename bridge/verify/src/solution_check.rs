@@ -8,7 +8,7 @@ use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::occurrences::occurrences;
-use symbridge_servers::{CheckedChange, FileChange, FileName, Session, Severity, Shortfall, Trial};
+use symbridge_servers::{CheckedChange, ExclusiveLease, FileChange, FileName, Session, Severity, Shortfall};
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 
@@ -22,7 +22,7 @@ const BRIEF_CHECK: Duration = Duration::from_secs(15);
 
 pub(crate) async fn check(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     files: &[EditedFile],
     manner: Manner<'_>,
 ) -> Result<(Verdict, Reading), RequestError> {

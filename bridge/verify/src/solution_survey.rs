@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use symbridge_base::gap::{Gap, Unit};
 use symbridge_base::phrases::plural;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Extent, Finding, ServerError, Severity, TargetState, Trial};
+use symbridge_servers::{ExclusiveLease, Extent, Finding, ServerError, Severity, TargetState};
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::timeout_at;
 
@@ -16,7 +16,7 @@ use crate::{findings, hints};
 /// `paths` are the files of the selected place that a project may compile.
 pub async fn survey(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     selection: &Selection,
     paths: &[RelPath],
 ) -> Result<ProjectReport, RequestError> {
@@ -70,7 +70,7 @@ pub async fn survey(
 /// Asks about the one file, or about each project that has a file in the place, for as long as there is time.
 async fn ask(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     selection: &Selection,
     paths: &[RelPath],
     survey: &mut ProjectReport,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::gap::{Gap, Unit};
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Extent, IN_NO_PROJECT, Trial};
+use symbridge_servers::{ExclusiveLease, Extent, IN_NO_PROJECT};
 use symbridge_workspace::{Place, Query, RequestError};
 use tokio::time::timeout_at;
 
@@ -71,7 +71,7 @@ pub async fn check_project(query: &Query, selection: &Selection) -> Result<Proje
 
 async fn of_server(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     selection: &Selection,
     paths: &[RelPath],
 ) -> Result<ProjectReport, RequestError> {

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Diagnostic, Extent, Findings, IN_NO_PROJECT, Severity, Trial};
+use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Findings, IN_NO_PROJECT, Severity};
 use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::{Instant, timeout_at};
@@ -69,7 +69,7 @@ pub(crate) fn unchecked_gap(reason: &'static str, paths: &[RelPath]) -> Gap {
 /// With nothing put in the trial. Results are kept until a file changes, so the next call goes on.
 pub async fn diagnose_saved_files(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     paths: &[RelPath],
     extent: Extent,
     deadline: Instant,
@@ -88,7 +88,7 @@ pub async fn diagnose_saved_files(
 /// For files that are on disk, whatever else is put in the trial.
 pub(crate) async fn sweep(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     paths: &[RelPath],
     extent: Extent,
     deadline: Instant,

@@ -11,8 +11,9 @@ use std::{fs, io};
 use serde_json::{Value, json};
 use symbridge_cache::text::ContentHash;
 
-use super::sdk::{Sdk, major_of};
-use crate::Environment;
+use crate::disk;
+use crate::dotnet::{Sdk, major_of};
+use crate::environment::Environment;
 use crate::process::{self, Reply};
 
 pub(super) const ASSEMBLY: &str = "symbridge-csharp.dll";
@@ -21,7 +22,7 @@ pub(super) const RUNTIME_CONFIG: &str = "symbridge-csharp.runtimeconfig.json";
 /// The path and text of each C# file.
 const SOURCE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/csharp_source.rs"));
 
-/// Below the SDK's folder.
+/// The assemblies that the source refers to besides the framework's, as paths below the SDK's folder.
 const SDK_REFERENCES: [&str; 10] = [
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.dll",
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.CSharp.dll",
@@ -35,7 +36,7 @@ const SDK_REFERENCES: [&str; 10] = [
     "Microsoft.Build.Framework.dll",
 ];
 
-/// Warnings are not errors here: an SDK newer than this source may have new ones.
+/// The compiler's options. Warnings are not errors here: an SDK newer than this source may have new ones.
 const OPTIONS: [&str; 10] = [
     "-nologo",
     "-nostdlib",
@@ -56,18 +57,37 @@ const COMPILER_VARIABLES: [(&str, &str); 2] = [("DOTNET_gcServer", "0"), ("DOTNE
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
-/// Covers all that decides what [`compile`] writes, but for the SDK's own files.
+/// A hash of all that decides what [`compile`] writes, but for the SDK's own files.
 pub(super) fn hash_of_inputs(sdk: &Sdk) -> String {
     let inputs = json!([SOURCE, SDK_REFERENCES, options(sdk), runtime_properties()]);
     ContentHash::of(inputs.to_string().as_bytes()).short()
 }
 
-/// Leaves [`ASSEMBLY`] and [`RUNTIME_CONFIG`] in the empty folder `out`.
+/// Compiles the source, and leaves [`ASSEMBLY`] and [`RUNTIME_CONFIG`] in the empty folder `out`.
 pub(super) async fn compile(sdk: &Sdk, environment: &Environment, out: &Path) -> Result<(), String> {
     let config = runtime_config(sdk)?;
     fs::write(out.join(RUNTIME_CONFIG), config.to_string()).map_err(|error| error.to_string())?;
 
-    // A file holds the arguments, since they are too long for a command line on Windows.
+    let inputs = out.join("inputs");
+    write_inputs(&inputs, &arguments(sdk)?).map_err(|error| error.to_string())?;
+
+    let mut command = environment.command(&sdk.dotnet, &inputs, &BTreeMap::new());
+    command.arg("exec").arg(sdk.folder.join("Roslyn/bincore/csc.dll")).args(["-noconfig", "@arguments.rsp"]);
+    command.env("DOTNET_ROOT", &sdk.root).envs(COMPILER_VARIABLES);
+    let reply = match tokio::time::timeout(TIME_LIMIT, process::exchange(command, &[], MAX_OUTPUT_BYTES)).await {
+        Ok(Ok(reply)) => reply,
+        Ok(Err(error)) => return Err(format!("{} could not be run: {error}", sdk.dotnet.display())),
+        Err(_) => return Err(format!("the compiler ran for over {} s", TIME_LIMIT.as_secs())),
+    };
+    if !reply.succeeded {
+        return Err(first_error(&reply));
+    }
+    let _ = fs::remove_dir_all(inputs);
+    Ok(())
+}
+
+/// All arguments for a compiler that runs in the folder of the inputs.
+fn arguments(sdk: &Sdk) -> Result<Vec<String>, String> {
     let mut arguments = options(sdk);
     arguments.push(format!("-out:../{ASSEMBLY}"));
     for reference in references(sdk)? {
@@ -76,21 +96,7 @@ pub(super) async fn compile(sdk: &Sdk, environment: &Environment, out: &Path) ->
     for (name, _) in SOURCE {
         arguments.push(format!("\"{name}\""));
     }
-    let inputs = out.join("inputs");
-    write_inputs(&inputs, &arguments).map_err(|error| error.to_string())?;
-
-    let mut command = environment.command(&sdk.dotnet, &inputs, &BTreeMap::new());
-    command.arg("exec").arg(sdk.folder.join("Roslyn/bincore/csc.dll")).args(["-noconfig", "@arguments.rsp"]);
-    command.env("DOTNET_ROOT", &sdk.root).envs(COMPILER_VARIABLES);
-    let reply = tokio::time::timeout(TIME_LIMIT, process::exchange(command, &[], MAX_OUTPUT_BYTES))
-        .await
-        .map_err(|_| format!("the compiler ran for over {} s", TIME_LIMIT.as_secs()))?
-        .map_err(|error| format!("{} could not be run: {error}", sdk.dotnet.display()))?;
-    if !reply.succeeded {
-        return Err(first_error(&reply));
-    }
-    let _ = fs::remove_dir_all(inputs);
-    Ok(())
+    Ok(arguments)
 }
 
 fn options(sdk: &Sdk) -> Vec<String> {
@@ -103,28 +109,13 @@ fn options(sdk: &Sdk) -> Vec<String> {
     options
 }
 
+/// The assemblies to compile against: the framework's, and then the SDK's own.
 fn references(sdk: &Sdk) -> Result<Vec<PathBuf>, String> {
-    let major = sdk.major_version();
-    let packs = sdk.root.join("packs").join("Microsoft.NETCore.App.Ref");
-
-    // Every patch of a major version has the same API, but its previews do not. A preview's name has a dash.
-    let mut candidates = Vec::new();
-    for pack in packs.read_dir().into_iter().flatten().flatten() {
-        let version = pack.file_name().to_string_lossy().into_owned();
-        let assemblies = pack.path().join("ref").join(format!("net{major}.0"));
-        if major_of(&version) == major && assemblies.is_dir() {
-            let is_release = !version.contains('-');
-            candidates.push((is_release, version, assemblies));
-        }
-    }
-    let Some((_, _, assemblies)) = candidates.into_iter().max() else {
-        return Err(format!("{} has no version {major}. Install the .NET {major} targeting pack", packs.display()));
-    };
-
     let mut references = Vec::new();
-    for entry in assemblies.read_dir().into_iter().flatten().flatten() {
-        if entry.path().extension().is_some_and(|it| it == "dll") {
-            references.push(entry.path());
+    for entry in disk::entries(&framework_assemblies_folder(sdk)?) {
+        let file = entry.path();
+        if file.extension().is_some_and(|extension| extension == "dll") {
+            references.push(file);
         }
     }
     references.sort();
@@ -132,12 +123,44 @@ fn references(sdk: &Sdk) -> Result<Vec<PathBuf>, String> {
     Ok(references)
 }
 
-/// The program runs on the runtime that the SDK itself runs on, which is sure to be installed.
+/// The folder of reference assemblies in the best targeting pack for the SDK's major version.
+fn framework_assemblies_folder(sdk: &Sdk) -> Result<PathBuf, String> {
+    /// The fields are in the order in which they decide which pack is best.
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct Pack {
+        is_release: bool,
+        version: String,
+        assemblies: PathBuf,
+    }
+
+    let major = sdk.major_version();
+    let packs_folder = sdk.root.join("packs").join("Microsoft.NETCore.App.Ref");
+    let mut packs = Vec::new();
+    for entry in disk::entries(&packs_folder) {
+        let version = entry.file_name().to_string_lossy().into_owned();
+        let assemblies = entry.path().join("ref").join(format!("net{major}.0"));
+        if major_of(&version) == major && assemblies.is_dir() {
+            // Every patch of a major version has the same API, but its previews do not. A preview's name has a dash.
+            packs.push(Pack { is_release: !version.contains('-'), version, assemblies });
+        }
+    }
+
+    let Some(best) = packs.into_iter().max() else {
+        return Err(format!(
+            "{} has no version {major}. Install the .NET {major} targeting pack",
+            packs_folder.display()
+        ));
+    };
+    Ok(best.assemblies)
+}
+
+/// The content of [`RUNTIME_CONFIG`]. The program runs on the runtime that the SDK itself runs on, which is sure to be
+/// installed.
 fn runtime_config(sdk: &Sdk) -> Result<Value, String> {
     let file = sdk.folder.join("dotnet.runtimeconfig.json");
     let text = fs::read_to_string(&file).map_err(|error| format!("{}: {error}", file.display()))?;
-    let own: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
-    let Some(version) = own["runtimeOptions"]["framework"]["version"].as_str() else {
+    let sdk_config: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let Some(version) = sdk_config["runtimeOptions"]["framework"]["version"].as_str() else {
         return Err(format!("{} names no runtime", file.display()));
     };
     Ok(json!({
@@ -153,12 +176,14 @@ fn runtime_properties() -> Value {
     json!({ "System.GC.Concurrent": false, "System.GC.Server": false, "System.Runtime.TieredPGO": false })
 }
 
+/// Writes the source and the file of arguments into `folder`.
 fn write_inputs(folder: &Path, arguments: &[String]) -> io::Result<()> {
     for (name, text) in SOURCE {
         let file = folder.join(name);
         fs::create_dir_all(file.parent().unwrap_or(folder))?;
         fs::write(file, text)?;
     }
+    // The arguments are too long for a command line on Windows.
     fs::write(folder.join("arguments.rsp"), arguments.join("\n"))
 }
 

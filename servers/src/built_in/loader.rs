@@ -1,4 +1,7 @@
 //! Gets one run of the built-in server ready, and gives it its projects.
+//!
+//! Loading has up to two stages. [`Loader::load_first`] loads what the first question needs, after which that question
+//! is answered. [`Loader::load_rest`] loads the other projects meanwhile, and all other questions wait for it.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -6,28 +9,39 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 use symbridge_cache::text::RelPath;
 use tokio::process::Command;
+use tokio::task::spawn_blocking;
 
-use super::descriptions::{self, Description, Saved};
-use super::watched::Watched;
-use super::{Program, Sdk, SdkError, order};
-use crate::session::{LoadedTarget, malformed};
-use crate::{Launch, ServerError, Session, dialect};
+use super::description::Description;
+use super::program::Program;
+use super::saved::SavedDescriptions;
+use super::targets::LoadedTarget;
+use super::watched::WatchedFiles;
+use super::{msbuild, order};
+use crate::dotnet::{DotnetProjects, Sdk, SdkError};
+use crate::error::ServerError;
+use crate::launch::Launch;
+use crate::link::Link;
+use crate::load::LoadState;
+use crate::restore::{self, RestoreStatus};
 
+/// With no feed, every project lacks packages, which must not crowd out the other warnings.
 const WARNINGS_OF_A_KIND: usize = 3;
 
+/// Loads projects into one run of the built-in server, and remembers what that has.
 pub(crate) struct Loader {
     program: Program,
-    /// Private to this run.
+    /// The folder that is private to this run.
     state: PathBuf,
     /// The file that the first question is about.
-    pub(crate) focus: Option<RelPath>,
-    pub(crate) watched: Watched,
+    focus: Option<RelPath>,
+    pub(crate) watched: WatchedFiles,
     loaded: Mutex<Loaded>,
 }
 
+/// What the server has been given so far.
 #[derive(Default)]
 struct Loaded {
     projects: BTreeSet<PathBuf>,
@@ -36,42 +50,47 @@ struct Loaded {
     failed: Vec<PathBuf>,
 }
 
-/// Why the server cannot be started.
-pub(crate) struct Obstacle {
+/// Why the built-in server cannot be started.
+pub(crate) struct PrepareError {
     pub(crate) cause: String,
-    /// False if the projects lack their SDK, without which no other server can load them either.
-    pub(crate) is_own: bool,
+    /// This is false if the projects lack their SDK, without which no other server can load them either.
+    pub(crate) another_server_may_work: bool,
 }
 
 impl Loader {
     /// Compiles the server if need be, and meanwhile restores. Also returns what went wrong with restoring.
+    /// `announce` is told each step as it begins.
     pub(crate) async fn prepare(
         launch: &Arc<Launch>,
         state: &Path,
         focus: Option<RelPath>,
         announce: impl Fn(&'static str),
-    ) -> Result<(Self, Option<String>), Obstacle> {
-        let folder = launch.dotnet.folder(launch.index.root());
-        let sdk = Sdk::select(&launch.environment, &launch.installed.program, folder).await.map_err(|error| {
-            let is_own = matches!(error, SdkError::Unusable(_));
-            Obstacle { cause: error.to_string(), is_own }
-        })?;
+    ) -> Result<(Self, Option<String>), PrepareError> {
+        let sdk = Sdk::select(&launch.environment, &launch.installed.program, launch.dotnet_folder()).await?;
         let identity = Program::identity_for(&sdk);
-        let restore = async {
-            let launch_copy = launch.clone();
-            let unrestored = tokio::task::spawn_blocking(move || unrestored(&launch_copy, &identity)).await;
-            dialect::restore(launch, state, unrestored.unwrap_or_default(), || announce("restoring packages")).await
+
+        let compiling = Program::compiled(sdk, &launch.environment, &launch.cache);
+        let restoring = async {
+            let owned_launch = launch.clone();
+            let projects = spawn_blocking(move || projects_to_restore(&owned_launch, &identity)).await;
+            restore::restore(launch, state, projects.unwrap_or_default(), || announce("restoring packages")).await
         };
         announce("compiling the C# server");
-        let (program, problem) = tokio::join!(Program::compiled(sdk, &launch.environment, &launch.cache), restore);
-        let program = program.map_err(|cause| Obstacle { cause, is_own: true })?;
-        let loader =
-            Self { program, state: state.to_owned(), focus, watched: Watched::default(), loaded: Mutex::default() };
-        Ok((loader, problem))
+        let (program, restore_problem) = tokio::join!(compiling, restoring);
+
+        let loader = Self {
+            program: program.map_err(|cause| PrepareError { cause, another_server_may_work: true })?,
+            state: state.to_owned(),
+            focus,
+            watched: WatchedFiles::default(),
+            loaded: Mutex::default(),
+        };
+        Ok((loader, restore_problem))
     }
 
+    /// The command that starts the server.
     pub(crate) fn command(&self, launch: &Launch) -> Command {
-        let mut command = self.program.command(&launch.environment, launch.index.root(), "serve");
+        let mut command = self.program.command(&launch.environment, launch.root(), "serve");
         command.arg(&self.state).args(&launch.dotnet.extra_analyzers);
         if let Some(encoding) = launch.index.encoding().name() {
             command.env("SYMBRIDGE_SOURCE_ENCODING", encoding);
@@ -80,37 +99,40 @@ impl Loader {
     }
 
     /// Loads what the first question needs. That is everything, unless MSBuild can be put off for some projects.
-    pub(crate) async fn load_first(&self, session: &Session) -> Result<(), ServerError> {
-        let launch = &session.launch;
-        let all = launch.dotnet.all_projects();
-        let current = self.saved(launch, all.clone()).await;
-        let focus = self.focus.as_ref().map(|path| path.under(launch.index.root()));
-        let needed = focus.and_then(|file| order::needed_for(&file, &launch.dotnet));
-        let can_wait = |project: &PathBuf| {
-            let is_saved = current.iter().any(|it| it.path == *project);
-            !is_saved && needed.as_ref().is_some_and(|needed| !needed.contains(project))
-        };
-        match needed.as_ref() {
-            Some(needed) if all.iter().any(can_wait) => {
-                session.load.send_modify(|load| load.has_more_projects = true);
-                self.load(session, needed.iter().cloned().collect()).await
-            }
-            _ => self.load_with(session, all, current).await,
+    pub(crate) async fn load_first(&self, link: Link<'_>) -> Result<(), ServerError> {
+        let all = link.launch.dotnet.all_projects();
+        let saved = self.saved_descriptions(link.launch, all.clone()).await;
+
+        if let Some(focus) = &self.focus
+            && let Some(needed) = order::needed_for(&focus.under(link.launch.root()), &link.launch.dotnet)
+            && all.iter().any(|project| !needed.contains(project) && !describes(&saved, project))
+        {
+            link.load.send_modify(|load| load.has_more_projects = true);
+            return self.load(link, needed.into_iter().collect()).await;
         }
+        self.load_with(link, all, saved).await
     }
 
     /// Loads the projects that [`Self::load_first`] put off.
-    pub(crate) async fn load_rest(&self, session: &Session) -> Result<(), ServerError> {
-        if session.load.borrow().has_more_projects {
-            self.load(session, session.launch.dotnet.all_projects()).await?;
-            session.load.send_modify(|load| {
-                load.has_more_projects = false;
-                load.loads_begun += 1;
-            });
+    pub(crate) async fn load_rest(&self, link: Link<'_>) -> Result<(), ServerError> {
+        let has_more_projects = link.load.borrow().has_more_projects;
+        if !has_more_projects {
+            return Ok(());
         }
+        self.load(link, link.launch.dotnet.all_projects()).await?;
+        link.load.send_modify(|load| {
+            load.has_more_projects = false;
+            load.loads_begun += 1;
+        });
         Ok(())
     }
 
+    /// Whether `file` is the one whose projects are loaded first.
+    pub(crate) fn is_focus(&self, file: &RelPath) -> bool {
+        self.focus.as_ref() == Some(file)
+    }
+
+    /// Whether `file` belongs to a project that has been loaded.
     pub(crate) fn has_loaded(&self, file: &Path) -> bool {
         self.loaded.lock().files.contains(file)
     }
@@ -119,94 +141,111 @@ impl Loader {
         self.loaded.lock().failed.clone()
     }
 
-    async fn load(&self, session: &Session, projects: Vec<PathBuf>) -> Result<(), ServerError> {
-        let current = self.saved(&session.launch, projects.clone()).await;
-        self.load_with(session, projects, current).await
+    /// Gives the server `projects` and all that they refer to.
+    async fn load(&self, link: Link<'_>, projects: Vec<PathBuf>) -> Result<(), ServerError> {
+        let saved = self.saved_descriptions(link.launch, projects.clone()).await;
+        self.load_with(link, projects, saved).await
     }
 
-    /// Gives the server `wanted` and all that they refer to. `described` are the descriptions at hand.
+    /// As [`Self::load`], for a caller that has read the `saved` descriptions already.
     async fn load_with(
         &self,
-        session: &Session,
-        mut wanted: Vec<PathBuf>,
-        mut described: Vec<Description>,
+        link: Link<'_>,
+        projects: Vec<PathBuf>,
+        saved: Vec<Description>,
     ) -> Result<(), ServerError> {
-        let launch = &session.launch;
-        let earlier = self.loaded.lock().projects.clone();
-        described.retain(|description| !earlier.contains(&description.path));
-        loop {
-            // Only MSBuild can work out some references, so they may lead to projects that were not known.
-            let references = described.iter().flat_map(|description| &description.references);
-            wanted.extend(references.filter(|it| is_compiled_by_roslyn(it) && it.exists()).cloned());
-            wanted.retain(|project| !earlier.contains(project) && described.iter().all(|it| it.path != *project));
-            wanted.sort();
-            wanted.dedup();
-            if wanted.is_empty() {
-                break;
-            }
-            let current = self.saved(launch, wanted.clone()).await;
-            wanted.retain(|project| current.iter().all(|it| it.path != *project));
-            described.extend(current);
-            described.extend(self.describe(session, std::mem::take(&mut wanted)).await?);
-        }
+        let described = self.describe_with_references(link, projects, saved).await?;
         self.watched.add_inputs(described.iter().flat_map(|description| &description.inputs));
 
         let method = "symbridge/load";
-        let projects: Vec<_> = described.iter().map(|description| &description.whole).collect();
-        let answer = session.connection.request(method, json!({ "projects": projects }), launch.limits.load).await?;
-        let targets: Vec<LoadedTarget> = serde_json::from_value(answer).map_err(|error| malformed(method, &error))?;
-        self.note_loaded(session, &described, &targets);
+        let descriptions: Vec<&Value> = described.iter().map(|description| &description.json).collect();
+        let answer = link.request_while_loading(method, json!({ "projects": descriptions })).await?;
+        let targets: Vec<LoadedTarget> =
+            serde_json::from_value(answer).map_err(|error| ServerError::malformed(method, error))?;
+
+        self.note_loaded(link, &described, &targets);
         Ok(())
     }
 
-    async fn saved(&self, launch: &Arc<Launch>, projects: Vec<PathBuf>) -> Vec<Description> {
-        let launch = launch.clone();
-        let program = self.program.clone();
-        let read = move || {
-            let mut saved = Saved::new(&launch, program.identity());
-            projects.iter().filter_map(|project| saved.current(project)).collect()
-        };
-        tokio::task::spawn_blocking(read).await.unwrap_or_default()
+    /// Adds to `described` until it covers `wanted` and all that they refer to. It leaves out the projects that the
+    /// server has already.
+    async fn describe_with_references(
+        &self,
+        link: Link<'_>,
+        mut wanted: Vec<PathBuf>,
+        mut described: Vec<Description>,
+    ) -> Result<Vec<Description>, ServerError> {
+        let loaded_earlier = self.loaded.lock().projects.clone();
+        described.retain(|description| !loaded_earlier.contains(&description.path));
+        loop {
+            // Only MSBuild can work out some references, so they may lead to projects that were not known.
+            for reference in described.iter().flat_map(|description| &description.references) {
+                if is_compiled_by_roslyn(reference) && reference.exists() {
+                    wanted.push(reference.clone());
+                }
+            }
+            wanted.retain(|project| !loaded_earlier.contains(project) && !describes(&described, project));
+            wanted.sort();
+            wanted.dedup();
+            if wanted.is_empty() {
+                return Ok(described);
+            }
+
+            let saved = self.saved_descriptions(link.launch, wanted.clone()).await;
+            wanted.retain(|project| !describes(&saved, project));
+            described.extend(saved);
+            described.extend(self.run_msbuild(link, &wanted).await?);
+            wanted.clear();
+        }
     }
 
-    async fn describe(&self, session: &Session, projects: Vec<PathBuf>) -> Result<Vec<Description>, ServerError> {
+    /// The saved descriptions of those `projects` whose inputs have not changed.
+    async fn saved_descriptions(&self, launch: &Arc<Launch>, projects: Vec<PathBuf>) -> Vec<Description> {
+        let launch = launch.clone();
+        let program = self.program.clone();
+        let reading = spawn_blocking(move || {
+            let mut saved = SavedDescriptions::new(&launch, program.identity());
+            projects.iter().filter_map(|project| saved.current(project)).collect()
+        });
+        reading.await.unwrap_or_default()
+    }
+
+    /// Has MSBuild describe `projects`, and saves the descriptions for later runs.
+    async fn run_msbuild(&self, link: Link<'_>, projects: &[PathBuf]) -> Result<Vec<Description>, ServerError> {
         if projects.is_empty() {
             return Ok(Vec::new());
         }
         tracing::info!("running MSBuild on {projects:?}");
-        session.load.send_modify(|load| load.activity = Some("running MSBuild".into()));
+        link.load.send_modify(|load| load.activity = Some("running MSBuild".into()));
         let started = SystemTime::now();
-        let described = descriptions::describe(&session.launch, &self.program, &self.state, &projects).await;
+        let described = msbuild::describe(link.launch, &self.program, &self.state, projects).await;
         let described = described.map_err(ServerError::Failed)?;
 
-        let launch = session.launch.clone();
+        let launch = link.launch.clone();
         let program = self.program.clone();
-        let keep = move || {
-            let mut saved = Saved::new(&launch, program.identity());
-            for description in &described {
-                saved.keep(description, started);
-                if let Some(assets) = description.inputs.iter().find(|it| it.ends_with(dialect::ASSETS_FILE)) {
-                    dialect::note_assets(&launch, &description.path, assets);
-                }
-            }
-            saved.remove_old();
+        let saving = spawn_blocking(move || {
+            save_descriptions(&launch, &program, &described, started);
             described
-        };
-        tokio::task::spawn_blocking(keep).await.map_err(|error| ServerError::Failed(error.to_string()))
+        });
+        saving.await.map_err(|error| ServerError::Failed(error.to_string()))
     }
 
-    fn note_loaded(&self, session: &Session, described: &[Description], targets: &[LoadedTarget]) {
-        let index = &session.launch.index;
+    /// Records that the server has loaded the `described` projects as `targets`.
+    fn note_loaded(&self, link: Link<'_>, described: &[Description], targets: &[LoadedTarget]) {
+        let index = &link.launch.index;
         let mut loaded = self.loaded.lock();
-        let generated: BTreeSet<&PathBuf> =
-            described.iter().flat_map(|it| &it.targets).flat_map(|target| &target.generated_files).collect();
+
+        // The index tells of changes to most sources. The others have to be watched, unless MSBuild writes them.
+        let generated: BTreeSet<&PathBuf> = described.iter().flat_map(Description::generated_files).collect();
         for file in targets.iter().flat_map(|target| &target.files) {
             let is_indexed = RelPath::between(index.root(), file).is_some_and(|path| index.contains(&path));
-            if loaded.files.insert(file.clone()) && !is_indexed && !generated.contains(file) {
+            let is_new = loaded.files.insert(file.clone());
+            if is_new && !is_indexed && !generated.contains(file) {
                 self.watched.add_source(file);
             }
         }
-        session.load.send_modify(|load| {
+
+        link.load.send_modify(|load| {
             for description in described {
                 loaded.projects.insert(description.path.clone());
                 if let Some(error) = description.errors.first() {
@@ -214,42 +253,71 @@ impl Loader {
                     load.warn(&format!("{}: it did not load: {error}", description.path.display()));
                 }
             }
-            let mut counts = HashMap::new();
-            for LoadedTarget { state, .. } in targets {
-                if session.launch.dotnet.projects.contains(&state.project) {
-                    load.projects.insert(state.project.to_string_lossy().into_owned());
-                }
-                for shortfall in state.shortfalls() {
-                    // With no feed, every project lacks packages, which must not crowd out the other warnings.
-                    let count = counts.entry(std::mem::discriminant(&shortfall)).or_insert(0);
-                    *count += 1;
-                    if *count <= WARNINGS_OF_A_KIND {
-                        load.warn(&format!("{}: it {shortfall}", state.project.display()));
-                    }
-                }
-            }
+            report_targets(targets, &link.launch.dotnet, load);
         });
     }
 }
 
-/// The projects to restore. One whose description still holds has been restored, or has been tried lately. But a
-/// description does not depend on the packages of the projects that it refers to. Blocks.
-fn unrestored(launch: &Launch, identity: &str) -> Vec<PathBuf> {
-    let mut saved = Saved::new(launch, identity);
-    let mut restores = dialect::Restores::new(launch);
+impl From<SdkError> for PrepareError {
+    fn from(error: SdkError) -> Self {
+        Self { cause: error.to_string(), another_server_may_work: matches!(error, SdkError::Unusable(_)) }
+    }
+}
+
+/// The projects that need a restore before they are loaded. This blocks.
+fn projects_to_restore(launch: &Launch, identity: &str) -> Vec<PathBuf> {
+    let mut saved = SavedDescriptions::new(launch, identity);
+    let mut status = RestoreStatus::new(launch);
     let mut projects = Vec::new();
     for project in &launch.dotnet.restorable {
-        let is_needed = match saved.current(project) {
-            Some(_) => restores.has_changed_reference(project),
-            None => restores.is_needed(project) || saved.lacked_packages(project),
+        let needs_restore = match saved.current(project) {
+            // A project whose description still holds has been restored, or has been tried lately. But a description
+            // does not depend on the packages of the projects that it refers to.
+            Some(_) => status.has_changed_reference(project),
+            None => status.needs_restore(project) || saved.lacked_packages(project),
         };
-        if is_needed {
+        if needs_restore {
             projects.push(project.clone());
         }
     }
     projects
 }
 
+/// Saves what a run of MSBuild that began at `started` has said, including where the assets are. This blocks.
+fn save_descriptions(launch: &Launch, program: &Program, described: &[Description], started: SystemTime) {
+    let mut saved = SavedDescriptions::new(launch, program.identity());
+    for description in described {
+        saved.save(description, started);
+        if let Some(assets) = description.inputs.iter().find(|input| input.ends_with(restore::ASSETS_FILE)) {
+            restore::note_assets(launch, &description.path, assets);
+        }
+    }
+    saved.remove_old();
+}
+
+/// Counts the projects of `targets` as loaded, and warns of what they lack.
+fn report_targets(targets: &[LoadedTarget], dotnet: &DotnetProjects, load: &mut LoadState) {
+    let mut counts_by_kind = HashMap::new();
+    for LoadedTarget { state, .. } in targets {
+        if dotnet.projects.contains(&state.project) {
+            load.projects.insert(state.project.to_string_lossy().into_owned());
+        }
+        for shortfall in state.shortfalls() {
+            let count = counts_by_kind.entry(std::mem::discriminant(&shortfall)).or_insert(0);
+            *count += 1;
+            if *count <= WARNINGS_OF_A_KIND {
+                load.warn(&format!("{}: it {shortfall}", state.project.display()));
+            }
+        }
+    }
+}
+
+/// Whether one of `descriptions` is of `project`.
+fn describes(descriptions: &[Description], project: &Path) -> bool {
+    descriptions.iter().any(|description| description.path == project)
+}
+
 fn is_compiled_by_roslyn(project: &Path) -> bool {
-    project.extension().is_some_and(|it| it.eq_ignore_ascii_case("csproj") || it.eq_ignore_ascii_case("vbproj"))
+    let Some(extension) = project.extension() else { return false };
+    extension.eq_ignore_ascii_case("csproj") || extension.eq_ignore_ascii_case("vbproj")
 }

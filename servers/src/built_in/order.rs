@@ -1,38 +1,48 @@
-//! Which projects to load first, so that a question about one corner of a large solution does not wait for the rest.
+//! Chooses the projects to load first, so that a question about one corner of a large solution does not wait for the
+//! rest.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::DotnetProjects;
+use crate::dotnet::DotnetProjects;
 
-/// The project whose folder holds `file`, those that depend on it, and all that any of them need. `None` if no
-/// project's folder holds it.
+/// The projects that a question about `file` needs: the one whose folder holds it, those that depend on that one, and
+/// all that any of them refer to. Returns `None` if no project's folder holds the file.
 pub(super) fn needed_for(file: &Path, dotnet: &DotnetProjects) -> Option<BTreeSet<PathBuf>> {
     let folders = dotnet.references.keys().filter_map(|project| project.parent());
     let nearest = folders.filter(|folder| file.starts_with(folder)).max_by_key(|folder| folder.components().count())?;
-    let mut needed: BTreeSet<&PathBuf> = dotnet.references.keys().filter(|it| it.parent() == Some(nearest)).collect();
 
+    let mut needed = dotnet.references.keys().filter(|project| project.parent() == Some(nearest)).collect();
+    add_dependents(&mut needed, dotnet);
+    add_dependencies(&mut needed, dotnet);
+    Some(needed.into_iter().cloned().collect())
+}
+
+/// Adds every project that refers to one of `projects`, directly or not.
+fn add_dependents<'a>(projects: &mut BTreeSet<&'a PathBuf>, dotnet: &'a DotnetProjects) {
     loop {
-        let known = needed.len();
+        let count_before = projects.len();
         for (project, references) in &dotnet.references {
-            if references.iter().any(|reference| needed.contains(reference)) {
-                needed.insert(project);
+            if references.iter().any(|reference| projects.contains(reference)) {
+                projects.insert(project);
             }
         }
-        if needed.len() == known {
-            break;
+        if projects.len() == count_before {
+            return;
         }
     }
+}
 
-    let mut pending: Vec<&PathBuf> = needed.iter().copied().collect();
+/// Adds every project that one of `projects` refers to, directly or not.
+fn add_dependencies<'a>(projects: &mut BTreeSet<&'a PathBuf>, dotnet: &'a DotnetProjects) {
+    let mut pending: Vec<&PathBuf> = projects.iter().copied().collect();
     while let Some(project) = pending.pop() {
-        for reference in dotnet.references.get(project).into_iter().flatten() {
-            if needed.insert(reference) {
+        for reference in dotnet.references_of(project) {
+            if projects.insert(reference) {
                 pending.push(reference);
             }
         }
     }
-    Some(needed.into_iter().cloned().collect())
 }
 
 #[cfg(test)]
@@ -50,7 +60,8 @@ mod tests {
             ("web", &["core"]),
             ("zoo", &["mail/tests"]),
         ];
-        let references = graph.map(|(name, others)| (project(name), others.iter().map(|it| project(it)).collect()));
+        let references =
+            graph.map(|(name, others)| (project(name), others.iter().map(|other| project(other)).collect()));
         let dotnet = DotnetProjects { references: references.into(), ..DotnetProjects::default() };
 
         let expected = ["core", "mail", "mail/tests", "testkit", "zoo"].map(project);

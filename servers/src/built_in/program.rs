@@ -1,4 +1,4 @@
-//! The compiled program, and the command that runs it.
+//! Provides the compiled C# program, and the command that runs it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,8 +7,9 @@ use std::sync::Arc;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::{Sdk, compiler, store};
-use crate::Environment;
+use super::{compiler, store};
+use crate::dotnet::Sdk;
+use crate::environment::Environment;
 
 /// The C# program as one SDK compiled it. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -19,7 +20,7 @@ struct Compiled {
     sdk: Sdk,
     identity: String,
     folder: PathBuf,
-    /// Keeps `folder` in being, if the cache could not take it.
+    /// The owner of `folder` if the cache could not take the program. Dropping it removes the folder.
     _temporary: Option<TempDir>,
 }
 
@@ -50,20 +51,21 @@ impl Program {
         Ok(Self(Arc::new(Compiled { sdk, identity, folder, _temporary: temporary })))
     }
 
-    /// Runs one of the verbs of `Program.cs` in `folder`. The verb's own arguments can be added to the command.
+    /// The command that runs one of the verbs of `Program.cs` in `folder`. The caller adds the verb's own arguments.
     pub fn command(&self, environment: &Environment, folder: &Path, verb: &str) -> Command {
-        // A host can live for longer than an unused program is kept.
+        // This process can live for longer than an unused program is kept.
         store::mark_used(self.folder());
 
         let sdk = self.sdk();
         let mut command = environment.command(&sdk.dotnet, folder, &BTreeMap::new());
         command.arg("exec").arg(self.folder().join(compiler::ASSEMBLY)).arg(&sdk.folder).arg(verb);
-        // MSBuild finds the host through the second when it starts tools.
-        command.env("DOTNET_ROOT", &sdk.root).env("DOTNET_HOST_PATH", &sdk.dotnet);
+        command.env("DOTNET_ROOT", &sdk.root);
+        // MSBuild finds the host through this when it starts tools.
+        command.env("DOTNET_HOST_PATH", &sdk.dotnet);
         command
     }
 
-    /// What [`Self::identity`] will be, known before it is compiled.
+    /// The [`Self::identity`] that the program will have once `sdk` has compiled it.
     pub(super) fn identity_for(sdk: &Sdk) -> String {
         format!("{}-{}", sdk.version, compiler::hash_of_inputs(sdk))
     }
@@ -73,6 +75,7 @@ impl Program {
         &self.0.folder
     }
 
+    /// The SDK that compiled the program, and that runs it.
     pub fn sdk(&self) -> &Sdk {
         &self.0.sdk
     }

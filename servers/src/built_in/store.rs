@@ -1,6 +1,6 @@
-//! Compiled programs in the cache, a folder each.
+//! Keeps compiled programs in the cache, in a folder each.
 //!
-//! Several processes use it at once without a lock. Each compiles in a folder of its own, and files reach their place
+//! Several processes use the cache at once without a lock. Each compiles in a folder of its own, and files reach their place
 //! only by being renamed, so nobody sees half of one.
 
 use std::path::Path;
@@ -10,17 +10,19 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::compiler::{ASSEMBLY, RUNTIME_CONFIG};
+use crate::disk;
 
 const FILES: [&str; 2] = [RUNTIME_CONFIG, ASSEMBLY];
 /// An empty file, whose time of change is when the program was last used.
 const LAST_USE: &str = "last-use";
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// Whether `folder` holds every file of a program.
 pub(super) fn is_whole(folder: &Path) -> bool {
-    FILES.iter().all(|name| folder.join(name).metadata().is_ok_and(|it| it.is_file() && it.len() > 0))
+    FILES.iter().all(|name| folder.join(name).metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0))
 }
 
-/// A folder to compile in: among the `programs`, from where it can be renamed, or else a temporary one.
+/// Makes a folder to compile in. If possible it lies among the `programs`, from where it can be renamed into place.
 pub(super) fn scratch_folder(programs: &Path) -> io::Result<TempDir> {
     if fs::create_dir_all(programs).is_ok()
         && let Ok(scratch) = TempDir::with_prefix_in("compiling-", programs)
@@ -43,9 +45,14 @@ pub(super) fn publish(scratch: &Path, folder: &Path) -> io::Result<()> {
         // Another process was quicker.
         return Ok(());
     }
+    mend(scratch, folder)
+}
 
-    // The folder is damaged. It is mended in place, since removing it could take away what another process has just
-    // mended and is about to run. The files are copied, so that `scratch` stays usable if this fails.
+/// Copies the program in `scratch` over the damaged one in `folder`.
+///
+/// The folder is mended in place, since removing it could take away what another process has just mended and is about
+/// to run. The files are copied, so that `scratch` stays usable if this fails.
+fn mend(scratch: &Path, folder: &Path) -> io::Result<()> {
     for name in FILES {
         let mut copy = tempfile::NamedTempFile::new_in(folder)?;
         io::copy(&mut fs::File::open(scratch.join(name))?, &mut copy)?;
@@ -55,7 +62,7 @@ pub(super) fn publish(scratch: &Path, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Does nothing if `folder` is absent or cannot be written.
+/// Records that the program in `folder` is in use. This does nothing if `folder` is absent or cannot be written.
 pub(super) fn mark_used(folder: &Path) {
     if let Ok(file) = fs::File::create(folder.join(LAST_USE)) {
         let _ = file.set_modified(std::time::SystemTime::now());
@@ -64,11 +71,12 @@ pub(super) fn mark_used(folder: &Path) {
 
 /// Removes the programs of SDKs and releases that are no longer in use, and what killed compilers left behind.
 pub(super) fn remove_unused(programs: &Path) {
-    for entry in programs.read_dir().into_iter().flatten().flatten() {
+    for entry in disk::entries(programs) {
         let folder = entry.path();
         // A folder that has never been run from counts from when it was written.
-        let metadata = folder.join(LAST_USE).metadata().or_else(|_| folder.metadata());
-        let Ok(last_use) = metadata.and_then(|it| it.modified()) else { continue };
+        let Some(last_use) = disk::modified(&folder.join(LAST_USE)).or_else(|| disk::modified(&folder)) else {
+            continue;
+        };
         if last_use.elapsed().is_ok_and(|unused| unused > KEPT_UNUSED) {
             let _ = fs::remove_dir_all(folder);
         }

@@ -9,75 +9,108 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 
-use super::follower::Followed;
-use crate::Launch;
+use crate::disk::{self, TrackedFile};
+use crate::launch::Launch;
 
 const DATABASE: &str = "compile_commands.json";
 const FLAGS: &str = "compile_flags.txt";
 const SETTINGS: &str = ".clangd";
 const DATABASE_OPTION: &str = "--compile-commands-dir";
+/// A database that does not exist yet is watched for if its path from the root has at most this many parts.
+const MAX_LIKELY_DEPTH: usize = 3;
+/// Where the user's own settings for clangd may be, on any system: a variable, and a folder below its value.
+const USER_SETTINGS_FOLDERS: [(&str, &str); 4] =
+    [("XDG_CONFIG_HOME", ""), ("HOME", ".config"), ("HOME", "Library/Preferences"), ("LOCALAPPDATA", "")];
 
+/// The result of [`share_database`].
 #[derive(Default)]
 pub(crate) struct SharedDatabase {
-    /// Absent if clangd is left to look for itself.
+    /// The argument that points clangd to the database. It is absent if clangd is left to look for itself.
     pub(crate) argument: Option<String>,
     /// The files that it was made from, and those that would change it by appearing. Most are ignored by the index.
-    pub(crate) inputs: Vec<Followed>,
+    pub(crate) inputs: Vec<TrackedFile>,
 }
+
+/// For each database or file of flags, the sources that get their commands from it.
+type SourcesByDatabase = BTreeMap<PathBuf, Vec<PathBuf>>;
 
 /// What a `.clangd` file says about where the database is.
 #[derive(Debug, PartialEq)]
 enum Choice {
-    /// Nothing, so the folders above each source are searched.
+    /// It says nothing, so the folders above each source are searched.
     Search,
     Folder(PathBuf),
-    /// More than can be followed here, such as a folder for some files only.
+    /// It says more than can be followed here, such as a folder for some files only.
     Intricate,
 }
 
 /// Writes the database into `folder`. Where it might not give each file the command that clangd would choose,
-/// clangd is left to look for itself. Blocks.
+/// clangd is left to look for itself. This blocks.
 pub(crate) fn share_database(launch: &Launch, folder: &Path) -> SharedDatabase {
-    let has_own_option =
-        launch.installed.spec.args.iter().any(|it| it.contains(DATABASE_OPTION.trim_start_matches('-')));
-    if has_own_option || user_settings(launch).iter().any(|file| read_choice(file) != Choice::Search) {
+    if has_user_chosen_database(launch) {
         return SharedDatabase::default();
     }
-    let root = launch.index.root();
+
     let mut search = Search::default();
-    let mut sources_by_database = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
+    let mut sources_by_database = SourcesByDatabase::new();
     for source in launch.sources() {
-        let source = source.under(root);
-        if let Some(database) = source.parent().and_then(|folder| search.database_for(folder)) {
+        let source = source.under(launch.root());
+        if let Some(database) = source.parent().and_then(|parent| search.database_for(parent)) {
             sources_by_database.entry(database).or_default().push(source);
         }
     }
     if search.is_unsure {
         return SharedDatabase::default();
     }
+    let inputs = files_to_track(search.tried, launch.root());
 
-    // Every call looks at these, so of the files that are not there only the likely ones are followed.
-    let is_likely = |file: &PathBuf| file.strip_prefix(root).is_ok_and(|below| below.iter().count() <= 3);
-    let inputs = search.tried.into_iter().filter(|file| file.exists() || file.ends_with(DATABASE) && is_likely(file));
-    let inputs = inputs.map(Followed::new).collect();
-    // With flags alone it knows of no files to index, and writes nothing.
+    // With flags alone clangd knows of no files to index, and writes nothing.
     if sources_by_database.keys().all(|database| database.ends_with(FLAGS)) {
         return SharedDatabase { argument: None, inputs };
     }
-    match write_database(&sources_by_database, folder) {
-        Ok(()) => SharedDatabase { argument: Some(format!("{DATABASE_OPTION}={}", folder.display())), inputs },
-        Err(error) => {
-            tracing::warn!("clangd is left to find its compilation databases, and to index beside them: {error}");
-            SharedDatabase { argument: None, inputs }
+    if let Err(error) = write_database(&sources_by_database, folder) {
+        tracing::warn!("clangd is left to find its compilation databases, and to index beside them: {error}");
+        return SharedDatabase { argument: None, inputs };
+    }
+    SharedDatabase { argument: Some(format!("{DATABASE_OPTION}={}", folder.display())), inputs }
+}
+
+/// Whether the server's arguments, or the user's own settings for clangd, say where the database is.
+fn has_user_chosen_database(launch: &Launch) -> bool {
+    let option_name = DATABASE_OPTION.trim_start_matches('-');
+    if launch.spec().args.iter().any(|argument| argument.contains(option_name)) {
+        return true;
+    }
+    for (variable, below) in USER_SETTINGS_FOLDERS {
+        if let Some(folder) = launch.environment.folder(variable)
+            && read_choice(&folder.join(below).join("clangd/config.yaml")) != Choice::Search
+        {
+            return true;
         }
     }
+    false
+}
+
+/// Every call looks at the tracked files, so of the `tried` files that are absent only the likely ones are tracked.
+fn files_to_track(tried: BTreeSet<PathBuf>, root: &Path) -> Vec<TrackedFile> {
+    let mut tracked = Vec::new();
+    for file in tried {
+        let is_near_root = file.strip_prefix(root).is_ok_and(|below| below.iter().count() <= MAX_LIKELY_DEPTH);
+        if file.exists() || (file.ends_with(DATABASE) && is_near_root) {
+            tracked.push(TrackedFile::new(file));
+        }
+    }
+    tracked
 }
 
 /// Looks for databases as clangd does.
 #[derive(Default)]
 struct Search {
+    /// The result for each folder of sources that has been asked about.
     found: BTreeMap<PathBuf, Option<PathBuf>>,
+    /// Every file that was looked for, whether or not it exists.
     tried: BTreeSet<PathBuf>,
+    /// Some settings were too intricate to follow.
     is_unsure: bool,
 }
 
@@ -88,14 +121,13 @@ impl Search {
             return known.clone();
         }
         // The nearest settings that name a folder overrule any database that is nearer still.
-        let mut choices = folder.ancestors().map(|above| read_choice(&above.join(SETTINGS)));
-        let database = match choices.find(|choice| *choice != Choice::Search) {
-            Some(Choice::Folder(chosen)) => self.database_in(&chosen),
-            Some(_) => {
+        let database = match nearest_choice(folder) {
+            Choice::Search => folder.ancestors().find_map(|above| self.database_in(above)),
+            Choice::Folder(chosen) => self.database_in(&chosen),
+            Choice::Intricate => {
                 self.is_unsure = true;
                 None
             }
-            None => folder.ancestors().find_map(|above| self.database_in(above)),
         };
         self.found.insert(folder.to_owned(), database.clone());
         database
@@ -112,55 +144,68 @@ impl Search {
     }
 }
 
-fn read_choice(settings: &Path) -> Choice {
-    match (fs::read_to_string(settings), settings.parent()) {
-        (Ok(text), Some(folder)) => choice_in(&text, folder),
-        _ => Choice::Search,
-    }
+/// The choice of the nearest `.clangd`, at or above `folder`, that makes one.
+fn nearest_choice(folder: &Path) -> Choice {
+    let mut choices = folder.ancestors().map(|above| read_choice(&above.join(SETTINGS)));
+    choices.find(|choice| *choice != Choice::Search).unwrap_or(Choice::Search)
 }
 
-/// Only the plain form is understood: the key on a line of its own, once, in a file without conditions.
+fn read_choice(settings_file: &Path) -> Choice {
+    let Ok(settings) = fs::read_to_string(settings_file) else { return Choice::Search };
+    let Some(folder) = settings_file.parent() else { return Choice::Search };
+    choice_in(&settings, folder)
+}
+
+/// Reads the `settings` of a file in `folder`. Only the plain form is understood: the key on a line of its own, once,
+/// in a file without conditions.
 fn choice_in(settings: &str, folder: &Path) -> Choice {
-    let lines = settings.lines().map(|line| line.split(" #").next().unwrap_or_default().trim());
-    let lines: Vec<&str> = lines.filter(|line| !line.starts_with('#')).collect();
-    let mentions: Vec<&&str> = lines.iter().filter(|line| line.contains("CompilationDatabase")).collect();
+    let mut mentions = Vec::new();
+    let mut has_condition = false;
+    for line in settings.lines().map(without_comment) {
+        if line.contains("CompilationDatabase") {
+            mentions.push(line);
+        }
+        has_condition |= line.starts_with("If:");
+    }
     let line = match mentions[..] {
         [] => return Choice::Search,
-        [line] if !lines.iter().any(|line| line.starts_with("If:")) => line,
+        [line] if !has_condition => line,
         _ => return Choice::Intricate,
     };
-    let value = line.strip_prefix("CompilationDatabase:").unwrap_or_default().trim().trim_matches(['"', '\'']);
+
+    let Some(value) = line.strip_prefix("CompilationDatabase:") else { return Choice::Intricate };
+    let value = value.trim().trim_matches(['"', '\'']);
     if ["", "Ancestors", "None"].contains(&value) || value.contains(['\\', ',', '}']) {
         return Choice::Intricate;
     }
     Choice::Folder(folder.join(value))
 }
 
-/// Where the user's own settings for clangd may be, on any system.
-fn user_settings(launch: &Launch) -> Vec<PathBuf> {
-    let places = [("XDG_CONFIG_HOME", ""), ("HOME", ".config"), ("HOME", "Library/Preferences"), ("LOCALAPPDATA", "")];
-    let file = |(variable, below)| Some(launch.environment.folder(variable)?.join(below).join("clangd/config.yaml"));
-    places.into_iter().filter_map(file).collect()
+/// A line of YAML without its comment and the space around it.
+fn without_comment(line: &str) -> &str {
+    let code = line.split(" #").next().unwrap_or_default().trim();
+    if code.starts_with('#') { "" } else { code }
 }
 
-fn write_database(sources_by_database: &BTreeMap<PathBuf, Vec<PathBuf>>, folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+fn write_database(sources_by_database: &SourcesByDatabase, folder: &Path) -> io::Result<()> {
+    let databases: Vec<&PathBuf> = sources_by_database.keys().collect();
+    let content = match databases[..] {
+        [only] => fs::read(only)?,
+        _ => serde_json::to_vec(&merged_commands(sources_by_database)?)?,
+    };
     // Another run on this project may be reading the file.
-    let draft = tempfile::NamedTempFile::new_in(folder)?;
-    match Vec::from_iter(sources_by_database.keys())[..] {
-        [only] => fs::write(draft.path(), fs::read(only)?)?,
-        _ => fs::write(draft.path(), serde_json::to_vec(&merged(sources_by_database)?)?)?,
-    }
-    draft.persist(folder.join(DATABASE))?;
-    Ok(())
+    disk::write_atomically(&folder.join(DATABASE), &content)
 }
 
-/// The commands of all databases. Each source gets only those of its own.
-fn merged(sources_by_database: &BTreeMap<PathBuf, Vec<PathBuf>>) -> io::Result<Vec<Value>> {
+/// The commands of all databases. A source that several of them list gets only the commands of its own.
+fn merged_commands(sources_by_database: &SourcesByDatabase) -> io::Result<Vec<Value>> {
     let mut owners = BTreeMap::new();
     for (database, sources) in sources_by_database {
-        owners.extend(sources.iter().map(|source| (real_path(source), database)));
+        for source in sources {
+            owners.insert(real_path(source), database);
+        }
     }
+
     let mut commands = Vec::new();
     for (database, sources) in sources_by_database {
         let text = fs::read_to_string(database)?;
@@ -169,8 +214,7 @@ fn merged(sources_by_database: &BTreeMap<PathBuf, Vec<PathBuf>>) -> io::Result<V
             continue;
         }
         for command in serde_json::from_str::<Vec<Value>>(&text)? {
-            let part = |key: &str| Path::new(command[key].as_str().unwrap_or_default());
-            let owner = owners.get(&real_path(&part("directory").join(part("file"))));
+            let owner = owners.get(&compiled_file(&command));
             if owner.is_none_or(|owner| *owner == database) {
                 commands.push(command);
             }
@@ -179,12 +223,22 @@ fn merged(sources_by_database: &BTreeMap<PathBuf, Vec<PathBuf>>) -> io::Result<V
     Ok(commands)
 }
 
-fn command_from_flags(flags: &str, file: &Path, source: &Path) -> Value {
+/// The real path of the file that a database's `command` compiles.
+fn compiled_file(command: &Value) -> PathBuf {
+    let directory = command["directory"].as_str().unwrap_or_default();
+    let file = command["file"].as_str().unwrap_or_default();
+    real_path(&Path::new(directory).join(file))
+}
+
+/// The command that compiles `source` with `flags`, which are the text of `flags_file`.
+fn command_from_flags(flags: &str, flags_file: &Path, source: &Path) -> Value {
     let source = source.to_string_lossy();
     let mut arguments = vec!["clang"];
     arguments.extend(flags.lines().map(str::trim).filter(|flag| !flag.is_empty()));
     arguments.push(&source);
-    json!({ "directory": file.parent().unwrap_or(file).to_string_lossy(), "file": source, "arguments": arguments })
+
+    let directory = flags_file.parent().unwrap_or(flags_file);
+    json!({ "directory": directory.to_string_lossy(), "file": source, "arguments": arguments })
 }
 
 fn real_path(file: &Path) -> PathBuf {

@@ -1,24 +1,15 @@
-//! What the catalogue cannot say as data. Most of that is about .NET.
+//! Does for particular servers what the catalogue cannot say as data. Most of that is about .NET.
+//!
+//! The functions here are the hooks that a run calls for every server. Each does nothing for
+//! [`Dialect::Standard`].
 
-mod assets;
-mod clangd;
-mod csharp_ls;
-mod dotnet;
-mod follower;
+pub(crate) mod clangd;
+mod formats;
 mod omnisharp;
-mod restore;
-mod roslyn;
-mod shapes;
+pub(crate) mod roslyn;
 mod virtual_documents;
 
-pub(crate) use assets::{ASSETS_FILE, Restores, note_assets};
-pub(crate) use clangd::{SharedDatabase, share_database};
-pub use dotnet::DotnetProjects;
-pub(crate) use dotnet::missing_sdk;
-pub(crate) use follower::{Follower, Stamp, Standing, stamp};
-pub(crate) use restore::{restore, restore_as_needed};
-pub(crate) use roslyn::Reload;
-pub(crate) use shapes::{omnisharp_diagnostic, omnisharp_edit, tsserver_diagnostic};
+pub(crate) use formats::{omnisharp_diagnostic, omnisharp_edit, tsserver_diagnostic};
 pub(crate) use virtual_documents::text_requests;
 
 use std::ffi::OsString;
@@ -30,55 +21,55 @@ use symbridge_cache::files::Change;
 use tokio::process::Command;
 
 use crate::catalog::Dialect;
-use crate::session::Load;
-use crate::{Launch, Sdk, ServerError, Session};
+use crate::dotnet::Sdk;
+use crate::error::ServerError;
+use crate::launch::Launch;
+use crate::link::Link;
+use crate::load::LoadState;
 
-/// Arguments that depend on the project. Files that they name go in `state`.
+/// The server's arguments that depend on the project. Files that they name are written into `state`.
 pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsString>> {
-    let flag = match launch.installed.spec.dialect {
+    let flag = match launch.dialect() {
         Dialect::Omnisharp => "-s",
         Dialect::CsharpLs => "--solution",
         Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn | Dialect::Clangd => return Ok(Vec::new()),
     };
-    Ok(vec![flag.into(), launch.dotnet.classic_solution(state)?.into()])
+    let solution = launch.dotnet.classic_solution(state)?;
+    Ok(vec![flag.into(), solution.into()])
 }
 
+/// Sets the environment variables that the server's `command` needs on this machine.
 pub(crate) async fn adjust_environment(launch: &Launch, command: &mut Command) {
-    let dialect = launch.installed.spec.dialect;
-    if dialect == Dialect::Roslyn {
+    if launch.dialect() == Dialect::Roslyn {
         roslyn::resolve_temporary_folder(command);
     }
-    // These are .NET programs, which need `DOTNET_ROOT`. Behind a wrapper script, such as Homebrew's, only `dotnet`
-    // can say what it is.
-    if matches!(dialect, Dialect::Roslyn | Dialect::CsharpLs | Dialect::Omnisharp)
+
+    // A .NET program needs `DOTNET_ROOT`. Behind a wrapper script, such as Homebrew's, only `dotnet` can say what that is.
+    let is_dotnet_program = matches!(launch.dialect(), Dialect::Roslyn | Dialect::CsharpLs | Dialect::Omnisharp);
+    if is_dotnet_program
         && launch.environment.dotnet_root().is_none()
-        && let Some(sdk) = Sdk::newest(&launch.environment, launch.index.root()).await
+        && let Some(sdk) = Sdk::newest(&launch.environment, launch.root()).await
     {
         command.env("DOTNET_ROOT", sdk.root);
     }
 }
 
-/// Runs after `initialized`, and before any other request.
-pub(crate) async fn start_loading(session: &Session) -> Result<(), ServerError> {
-    match session.launch.installed.spec.dialect {
-        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => match &session.loader {
-            Some(loader) => loader.load_first(session).await,
-            None => Ok(()),
-        },
-        Dialect::Roslyn => {
-            roslyn::open_projects(session);
-            Ok(())
-        }
-        // It announces no end of loading, but holds every request back until then.
+/// Makes the server load its projects. This runs after `initialized`, and before any other request.
+pub(crate) async fn start_loading(link: Link<'_>) -> Result<(), ServerError> {
+    match link.launch.dialect() {
+        Dialect::Roslyn => roslyn::open_projects(link),
+        Dialect::Omnisharp => omnisharp::await_projects(link).await?,
         Dialect::CsharpLs => {
-            let probe = json!({ "query": "symbridge" });
-            session.connection.request("workspace/symbol", probe, session.launch.limits.load).await.map(drop)
+            // It announces no end of loading, but holds every request back until then.
+            link.request_while_loading("workspace/symbol", json!({ "query": "symbridge" })).await?;
         }
-        Dialect::Omnisharp => omnisharp::take_stock(session).await,
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => {}
     }
+    Ok(())
 }
 
-pub(crate) fn observe(dialect: Dialect, method: &str, params: &Value, load: &mut Load) {
+/// Takes in what a notification says about loading, beyond the catalogue's signals.
+pub(crate) fn observe(dialect: Dialect, method: &str, params: &Value, load: &mut LoadState) {
     match dialect {
         Dialect::Omnisharp => omnisharp::observe(method, params, load),
         Dialect::Roslyn => roslyn::observe(method, params, load),
@@ -86,11 +77,16 @@ pub(crate) fn observe(dialect: Dialect, method: &str, params: &Value, load: &mut
     }
 }
 
-/// Further file events that a server needs in order to act on `changes`. They must be sent, since
+/// The further changes that a server must be told of in order to act on `changes`. The caller has to send them, since
 /// the server counts as loading until it has acted on them.
-pub(crate) fn implied_changes(session: &Session, changes: &[Change]) -> Vec<Change> {
-    match session.launch.installed.spec.dialect {
-        Dialect::Roslyn => roslyn::reload_owning_projects(session, changes),
+pub(crate) fn implied_changes(link: Link<'_>, changes: &[Change]) -> Vec<Change> {
+    match link.launch.dialect() {
+        Dialect::Roslyn => roslyn::reload_owning_projects(link, changes),
         _ => Vec::new(),
     }
+}
+
+/// Whether the server names each project that it loads.
+pub(crate) fn names_loaded_projects(dialect: Dialect) -> bool {
+    matches!(dialect, Dialect::BuiltIn | Dialect::Roslyn | Dialect::Omnisharp)
 }

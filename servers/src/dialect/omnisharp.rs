@@ -1,23 +1,28 @@
+//! Finds out when OmniSharp has loaded, and which projects it could not load.
+
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::session::Load;
-use crate::{ServerError, Session};
+use crate::error::ServerError;
+use crate::json::list_of;
+use crate::link::Link;
+use crate::load::LoadState;
 
 /// One missing feed gives an error for every package, which would crowd out the other projects.
 const ERRORS_PER_PROJECT: usize = 2;
 
-/// `o#/projects` answers once the load queue is empty, and tells which projects made it.
-pub(super) async fn take_stock(session: &Session) -> Result<(), ServerError> {
-    let params = json!({ "ExcludeSourceFiles": true });
-    let answer = session.connection.request("o#/projects", params, session.launch.limits.load).await?;
-    let projects = answer["MsBuild"]["Projects"].as_array().into_iter().flatten();
-    let loaded: Vec<&str> = projects.filter_map(|project| project["Path"].as_str()).collect();
-    session.load.send_modify(|load| {
-        for project in &session.launch.dotnet.projects {
+/// Waits until the server has loaded, and records the result for each project.
+pub(super) async fn await_projects(link: Link<'_>) -> Result<(), ServerError> {
+    // This is answered once the load queue is empty, and lists the projects that loaded.
+    let answer = link.request_while_loading("o#/projects", json!({ "ExcludeSourceFiles": true })).await?;
+    let listed = list_of(&answer["MsBuild"]["Projects"]).iter();
+    let loaded: Vec<&Path> = listed.filter_map(|project| project["Path"].as_str()).map(Path::new).collect();
+
+    link.load.send_modify(|load| {
+        for project in &link.launch.dotnet.projects {
             let path = project.to_string_lossy();
-            if loaded.iter().any(|loaded| Path::new(loaded) == project) {
+            if loaded.contains(&project.as_path()) {
                 load.projects.insert(path.into_owned());
             } else if !load.warnings.iter().any(|warning| warning.starts_with(&*path)) {
                 load.warn(&format!("{path}: it did not load"));
@@ -27,11 +32,13 @@ pub(super) async fn take_stock(session: &Session) -> Result<(), ServerError> {
     Ok(())
 }
 
-pub(super) fn observe(method: &str, params: &Value, load: &mut Load) {
-    if method == "o#/msbuildprojectdiagnostics" {
-        let project = params["FileName"].as_str().unwrap_or_default();
-        for error in params["Errors"].as_array().into_iter().flatten().take(ERRORS_PER_PROJECT) {
-            load.warn(&format!("{project}: {}", error["Text"].as_str().unwrap_or_default()));
-        }
+/// Records MSBuild's errors for a project as warnings.
+pub(super) fn observe(method: &str, params: &Value, load: &mut LoadState) {
+    if method != "o#/msbuildprojectdiagnostics" {
+        return;
+    }
+    let project = params["FileName"].as_str().unwrap_or_default();
+    for error in list_of(&params["Errors"]).iter().take(ERRORS_PER_PROJECT) {
+        load.warn(&format!("{project}: {}", error["Text"].as_str().unwrap_or_default()));
     }
 }

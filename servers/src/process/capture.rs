@@ -1,8 +1,9 @@
-//! Runs a command whose output is the point, keeping both ends of each stream.
+//! Runs a command whose output is to be shown, keeping both ends of each stream.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::Path;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -10,25 +11,33 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use super::{DRAIN_TIME, ProcessTree};
-use crate::Environment;
+use super::tree::{DRAIN_TIME, ProcessTree};
+use crate::environment::Environment;
 
-/// Which tree holds a server cannot be told, so the last ones are all kept.
+const READ_BUFFER_BYTES: usize = 64 << 10;
 const MAX_SPARED: usize = 32;
+
+/// The trees that [`capture_sparing_servers`] has left alive, newest first. Which of them holds a server cannot be
+/// told, so the last ones are all kept. Dropping one kills it.
 static SPARED: Mutex<VecDeque<ProcessTree>> = Mutex::new(VecDeque::new());
 
+/// The result of [`capture`].
 pub struct Captured {
     pub ending: Ending,
     pub stdout: Output,
     pub stderr: Output,
 }
 
+/// How a command ended.
 pub enum Ending {
+    /// It exited with this code.
     Exited(i32),
+    /// A signal ended it.
     Killed,
     TimedOut,
 }
 
+/// The start and the end of what a command wrote to one stream.
 #[derive(Default)]
 pub struct Output {
     first: Vec<u8>,
@@ -36,7 +45,14 @@ pub struct Output {
     length: usize,
 }
 
-/// The system's shell, told to run `text`.
+/// What happens to the processes that a command leaves behind when it exits by itself.
+#[derive(Clone, Copy, PartialEq)]
+enum Descendants {
+    Kill,
+    Spare,
+}
+
+/// The command with which the system's shell runs `text` in `folder`.
 pub fn shell(environment: &Environment, text: &str, folder: &Path) -> Command {
     let program =
         if cfg!(windows) { environment.folder("COMSPEC").unwrap_or("cmd.exe".into()) } else { "/bin/sh".into() };
@@ -48,44 +64,73 @@ pub fn shell(environment: &Environment, text: &str, folder: &Path) -> Command {
     command
 }
 
-/// Keeps up to `kept_bytes` from each end of each stream. All that it started is killed when it ends.
+/// Runs `command`, and keeps up to `kept_bytes` from each end of each stream. All that it started is killed when it
+/// ends.
 pub async fn capture(command: Command, limit: Duration, kept_bytes: usize) -> io::Result<Captured> {
-    run(command, limit, kept_bytes, false).await
+    run(command, limit, kept_bytes, Descendants::Kill).await
 }
 
 /// As [`capture`], but if the command exits by itself, a server that it has started lives until we end.
 pub async fn capture_sparing_servers(command: Command, limit: Duration, kept_bytes: usize) -> io::Result<Captured> {
-    run(command, limit, kept_bytes, true).await
+    run(command, limit, kept_bytes, Descendants::Spare).await
 }
 
-async fn run(command: Command, limit: Duration, kept_bytes: usize, spares_servers: bool) -> io::Result<Captured> {
+async fn run(command: Command, limit: Duration, kept_bytes: usize, descendants: Descendants) -> io::Result<Captured> {
     let (mut tree, pipes) = ProcessTree::spawn(command)?;
     drop(pipes.stdin);
-    let (mut stdout, mut stderr) = (Output::default(), Output::default());
-    let status = {
+    let mut stdout = Output::default();
+    let mut stderr = Output::default();
+
+    let waited = {
         let reading =
             futures::future::join(stdout.follow(pipes.stdout, kept_bytes), stderr.follow(pipes.stderr, kept_bytes));
+        // It is awaited again below, whether or not it has finished by then.
         let mut reading = std::pin::pin!(futures::future::maybe_done(reading));
-        let status = tokio::select! {
-            status = timeout(limit, tree.wait()) => status,
-            never = async { (reading.as_mut().await, std::future::pending().await).1 } => never,
+
+        // The streams are read while we wait, but their end is not the command's end.
+        let keep_reading = async {
+            reading.as_mut().await;
+            std::future::pending().await
         };
-        if spares_servers && matches!(status, Ok(Ok(_))) {
-            let mut spared = SPARED.lock();
-            spared.truncate(MAX_SPARED - 1);
-            spared.push_front(tree);
+        let waited = tokio::select! {
+            waited = timeout(limit, tree.wait()) => waited,
+            never = keep_reading => never,
+        };
+
+        let has_exited = matches!(waited, Ok(Ok(_)));
+        if has_exited && descendants == Descendants::Spare {
+            spare(tree);
         } else {
             tree.kill().await;
         }
         let _ = timeout(DRAIN_TIME, reading).await;
-        status
+        waited
     };
-    let ending =
-        status.ok().transpose()?.map_or(Ending::TimedOut, |it| it.code().map_or(Ending::Killed, Ending::Exited));
+
+    let ending = match waited {
+        Ok(status) => Ending::of(status?),
+        Err(_) => Ending::TimedOut,
+    };
     Ok(Captured { ending, stdout, stderr })
 }
 
+fn spare(tree: ProcessTree) {
+    let mut spared = SPARED.lock();
+    spared.truncate(MAX_SPARED - 1);
+    spared.push_front(tree);
+}
+
+impl Ending {
+    fn of(status: ExitStatus) -> Self {
+        match status.code() {
+            Some(code) => Self::Exited(code),
+            None => Self::Killed,
+        }
+    }
+}
+
 impl Output {
+    /// The number of bytes that were written, whether or not they were kept.
     pub fn len(&self) -> usize {
         self.length
     }
@@ -94,38 +139,53 @@ impl Output {
         self.length == 0
     }
 
-    /// All of it if that is at most `bytes`, which must be no more than was kept; else its start and its end.
+    /// The whole output if that is at most `bytes`, and otherwise its start and its end. `bytes` must be no more than
+    /// was kept.
     pub fn ends(&self, bytes: usize) -> String {
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         if self.length <= bytes {
-            return text(&self.first);
+            return String::from_utf8_lossy(&self.first).into_owned();
         }
-        // Failures and summaries come last.
-        let (head, tail) = (bytes / 4, bytes - bytes / 4);
-        let last: Vec<u8> = self.last.iter().skip(self.last.len().saturating_sub(tail)).copied().collect();
-        let first = &self.first[..head.min(self.first.len())];
+
+        // The end gets the larger share, since failures and summaries come last.
+        let head_bytes = bytes / 4;
+        let head = &self.first[..head_bytes.min(self.first.len())];
+        let tail = self.last_bytes(bytes - head_bytes);
         format!(
             "{}\n… {} bytes left out; max_answer_chars shows more …\n{}",
-            text(first),
+            String::from_utf8_lossy(head),
             self.length - bytes,
-            text(&last)
+            String::from_utf8_lossy(&tail)
         )
     }
 
-    /// Its last whole lines within `bytes`.
+    /// The last whole lines that fit in `bytes`.
     pub fn last(&self, bytes: usize) -> String {
-        let last: Vec<u8> = self.last.iter().skip(self.last.len().saturating_sub(bytes)).copied().collect();
-        let text = String::from_utf8_lossy(&last);
-        text.split_once('\n').filter(|_| last.len() < self.length).map_or(&*text, |(_, rest)| rest).to_owned()
+        let tail = self.last_bytes(bytes);
+        let text = String::from_utf8_lossy(&tail);
+        let is_cut = tail.len() < self.length;
+        if is_cut && let Some((_, whole_lines)) = text.split_once('\n') {
+            return whole_lines.to_owned();
+        }
+        text.into_owned()
     }
 
+    fn last_bytes(&self, count: usize) -> Vec<u8> {
+        let skipped = self.last.len().saturating_sub(count);
+        self.last.iter().skip(skipped).copied().collect()
+    }
+
+    /// Reads `stream` to its end, and keeps `kept_bytes` from each end of it.
     async fn follow(&mut self, mut stream: impl AsyncRead + Unpin, kept_bytes: usize) {
-        let mut buffer = vec![0; 64 << 10];
+        let mut buffer = vec![0; READ_BUFFER_BYTES];
         while let Ok(read @ 1..) = stream.read(&mut buffer).await {
             self.length += read;
-            self.first.extend(&buffer[..read.min(kept_bytes - self.first.len())]);
+
+            let room = kept_bytes - self.first.len();
+            self.first.extend(&buffer[..read.min(room)]);
+
             self.last.extend(&buffer[..read]);
-            self.last.drain(..self.last.len().saturating_sub(kept_bytes));
+            let excess = self.last.len().saturating_sub(kept_bytes);
+            self.last.drain(..excess);
         }
     }
 }

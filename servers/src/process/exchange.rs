@@ -3,36 +3,47 @@
 use std::io;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::Command;
+use tokio::process::{ChildStdin, ChildStdout, Command};
 
-use super::{DRAIN_TIME, ProcessTree, Tail};
+use super::tail::Tail;
+use super::tree::{DRAIN_TIME, ProcessTree};
 
+/// The result of [`exchange`].
 pub struct Reply {
     pub succeeded: bool,
     pub stdout: Vec<u8>,
-    /// Its last lines.
+    /// The last lines of the standard error stream.
     pub stderr: String,
 }
 
-/// Fails with `FileTooLarge` past `most_bytes`. Dropping the future kills the command and all it started.
+/// Runs `command` on `input`. Fails with `FileTooLarge` if it writes more than `most_bytes`. Dropping the future kills
+/// the command and all that it started.
 pub async fn exchange(command: Command, input: &[u8], most_bytes: usize) -> io::Result<Reply> {
     let (mut tree, pipes) = ProcessTree::spawn(command)?;
-    let (tail, mut stdout, mut stdin) = (Tail::default(), Vec::new(), pipes.stdin);
-    let writing = async move {
-        // A command that stops reading says why by its status.
-        let _ = stdin.write_all(input).await;
-        Ok(())
-    };
-    let reading = async {
-        match pipes.stdout.take(most_bytes as u64 + 1).read_to_end(&mut stdout).await? > most_bytes {
-            true => Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it wrote over {} MB", most_bytes >> 20))),
-            false => Ok(()),
-        }
-    };
-    let complaints = tail.follow(pipes.stderr);
-    tokio::try_join!(writing, reading)?;
+    let stderr = Tail::default();
+    let stderr_reader = stderr.follow(pipes.stderr);
+
+    // Both go on at once, since the command may fill its output pipe before it has read all its input.
+    let ((), stdout) = tokio::try_join!(write_input(pipes.stdin, input), read_output(pipes.stdout, most_bytes))?;
     let succeeded = tree.wait().await?.success();
+
     tree.kill().await;
-    let _ = tokio::time::timeout(DRAIN_TIME, complaints).await;
-    Ok(Reply { succeeded, stdout, stderr: tail.last(usize::MAX).join("\n") })
+    let _ = tokio::time::timeout(DRAIN_TIME, stderr_reader).await;
+    Ok(Reply { succeeded, stdout, stderr: stderr.lines().join("\n") })
+}
+
+/// Writes `input` and closes the pipe.
+async fn write_input(mut stdin: ChildStdin, input: &[u8]) -> io::Result<()> {
+    // A command that stops reading says why by its status.
+    let _ = stdin.write_all(input).await;
+    Ok(())
+}
+
+async fn read_output(stdout: ChildStdout, most_bytes: usize) -> io::Result<Vec<u8>> {
+    let mut output = Vec::new();
+    stdout.take(most_bytes as u64 + 1).read_to_end(&mut output).await?;
+    if output.len() > most_bytes {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it wrote over {} MB", most_bytes >> 20)));
+    }
+    Ok(output)
 }

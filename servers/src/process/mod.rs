@@ -1,24 +1,27 @@
-//! Child processes that never outlive us.
+//! Runs child processes that never outlive us.
+//!
+//! There are three ways to run a command to its end. [`run`] keeps its last lines, for an error message. [`capture()`]
+//! keeps both ends of its output, to be shown. [`exchange()`] keeps all of it, to be parsed.
 
 mod capture;
 mod exchange;
+mod memory;
 mod tail;
 mod tree;
 
 pub use capture::{Captured, Ending, Output, capture, capture_sparing_servers, shell};
 pub use exchange::{Reply, exchange};
+pub use memory::{own_resident_bytes, resident_bytes};
 pub(crate) use tail::Tail;
-pub(crate) use tree::ProcessTree;
-pub use tree::{own_resident_bytes, resident_bytes};
+pub use tokio::process::Command;
+pub(crate) use tree::{DRAIN_TIME, Pipes, ProcessTree};
 
 use std::io;
 use std::time::Duration;
 
-pub use tokio::process::Command;
+use tokio::time::timeout;
 
-/// How long to go on reading after an exit; a daemon that it left behind may hold the pipes open.
-pub(crate) const DRAIN_TIME: Duration = Duration::from_millis(200);
-
+/// The result of [`run`].
 #[derive(Debug)]
 pub struct Finished {
     pub succeeded: bool,
@@ -26,16 +29,24 @@ pub struct Finished {
     pub output: String,
 }
 
-/// Runs `command` to its end. Dropping the future, or the timeout, kills it and all it started.
-pub async fn run(command: Command, timeout: Duration) -> io::Result<Finished> {
+/// Runs `command` to its end. If `limit` passes or the future is dropped, it is killed with all that it started.
+pub async fn run(command: Command, limit: Duration) -> io::Result<Finished> {
     let (mut tree, pipes) = ProcessTree::spawn(command)?;
     drop(pipes.stdin);
     let tail = Tail::default();
     let reading = futures::future::join(tail.follow(pipes.stdout), tail.follow(pipes.stderr));
-    let status = tokio::time::timeout(timeout, tree.wait()).await;
-    let status = status
-        .map_err(|_| io::Error::new(io::ErrorKind::TimedOut, format!("it ran for over {} s", timeout.as_secs())))??;
+
+    let Ok(status) = timeout(limit, tree.wait()).await else {
+        return Err(timed_out(limit));
+    };
+    let succeeded = status?.success();
+
     tree.kill().await;
-    let _ = tokio::time::timeout(DRAIN_TIME, reading).await;
-    Ok(Finished { succeeded: status.success(), output: tail.last(usize::MAX).join("\n") })
+    let _ = timeout(DRAIN_TIME, reading).await;
+    Ok(Finished { succeeded, output: tail.lines().join("\n") })
+}
+
+/// The error for a command that was killed after `limit`.
+pub(crate) fn timed_out(limit: Duration) -> io::Error {
+    io::Error::new(io::ErrorKind::TimedOut, format!("it ran for over {} s", limit.as_secs()))
 }

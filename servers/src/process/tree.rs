@@ -1,12 +1,20 @@
-//! A child and everything that it starts, ended together.
+//! Starts a child so that it can be ended together with everything that it starts.
+//!
+//! A tree also ends when we do, even if we are killed. On Unix a shell leads its process group and kills that group
+//! when our pipe to it closes. On Windows the tree is a job object.
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 pub(crate) use platform::ProcessTree;
 
+/// How long to go on reading after an exit. A daemon that the process left behind may hold the pipes open.
+pub(crate) const DRAIN_TIME: Duration = Duration::from_millis(200);
+
+/// Our ends of a child's standard streams.
 pub(crate) struct Pipes {
     pub(crate) stdin: ChildStdin,
     pub(crate) stdout: ChildStdout,
@@ -14,13 +22,16 @@ pub(crate) struct Pipes {
 }
 
 impl Pipes {
+    /// Makes `command` start with all three streams piped.
     fn request(command: &mut Command) {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     }
 
     fn new(stdin: Option<ChildStdin>, stdout: Option<ChildStdout>, stderr: Option<ChildStderr>) -> io::Result<Self> {
-        let pipes = || Some(Self { stdin: stdin?, stdout: stdout?, stderr: stderr? });
-        pipes().ok_or_else(|| io::Error::other("the child has no pipes"))
+        match (stdin, stdout, stderr) {
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok(Self { stdin, stdout, stderr }),
+            _ => Err(io::Error::other("the child has no pipes")),
+        }
     }
 }
 
@@ -31,12 +42,13 @@ mod platform {
 
     use super::{Command, ExitStatus, Pipes, Stdio, io};
 
-    /// Waits for its input to close, which happens however we die, and then kills its own group.
+    /// This script waits for its input to close, which happens however we die, and then kills its own group.
     const SENTINEL: &str = "trap '' HUP INT TERM; read _; kill -s KILL 0";
 
+    /// A child and its descendants. Dropping it kills them all.
     pub(crate) struct ProcessTree {
         child: Child,
-        /// Leads the group, so the group's id cannot pass to a stranger while we hold it.
+        /// The sentinel leads the group, so the group's id cannot pass to a stranger while we hold it.
         sentinel: Child,
     }
 
@@ -46,6 +58,7 @@ mod platform {
             sentinel.args(["-c", SENTINEL]).env_clear().current_dir("/").process_group(0);
             let sentinel = sentinel.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
             let group = sentinel.id().ok_or_else(|| io::Error::other("the sentinel exited"))?;
+
             Pipes::request(&mut command);
             let mut child = command.process_group(group as i32).kill_on_drop(true).spawn()?;
             let pipes = Pipes::new(child.stdin.take(), child.stdout.take(), child.stderr.take())?;
@@ -56,20 +69,22 @@ mod platform {
             self.child.id()
         }
 
+        /// Waits for the child itself to exit. Its descendants may live on.
         pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {
             self.child.wait().await
         }
 
+        /// Kills the whole tree, and waits for the child to end.
         pub(crate) async fn kill(&mut self) {
-            self.signal();
+            self.kill_group();
             // Both fail only if the process has been collected already.
             let _ = self.child.kill().await;
             let _ = self.sentinel.wait().await;
         }
 
-        fn signal(&self) {
+        fn kill_group(&self) {
             if let Some(group) = self.sentinel.id().and_then(|id| Pid::from_raw(id as i32)) {
-                // Fails only if the group is empty.
+                // This fails only if the group is empty.
                 let _ = kill_process_group(group, Signal::KILL);
             }
         }
@@ -77,7 +92,7 @@ mod platform {
 
     impl Drop for ProcessTree {
         fn drop(&mut self) {
-            self.signal();
+            self.kill_group();
         }
     }
 }
@@ -88,7 +103,7 @@ mod platform {
 
     use super::{Command, ExitStatus, Pipes, io};
 
-    /// The system kills a job when its last handle closes, which happens however we die.
+    /// A child and its descendants. The system kills a job when its last handle closes, which happens however we die.
     pub(crate) struct ProcessTree(Box<dyn ChildWrapper>);
 
     impl ProcessTree {
@@ -103,29 +118,16 @@ mod platform {
             self.0.id()
         }
 
+        /// Waits for the child itself to exit. Its descendants may live on.
         pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {
             self.0.inner_mut().wait().await
         }
 
+        /// Kills the whole tree, and waits for the child to end.
         pub(crate) async fn kill(&mut self) {
             // Both fail only if the job has ended already.
             let _ = self.0.start_kill();
             let _ = self.0.wait().await;
         }
     }
-}
-
-/// The memory of a process and its descendants, where `/proc` tells.
-pub fn resident_bytes(id: u32) -> Option<u64> {
-    let threads = std::fs::read_dir(format!("/proc/{id}/task")).ok()?.flatten();
-    let children: String =
-        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
-    let below: u64 = children.split_whitespace().filter_map(|child| resident_bytes(child.parse().ok()?)).sum();
-    Some(own_resident_bytes(id)? + below)
-}
-
-pub fn own_resident_bytes(id: u32) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().trim_end_matches(" kB");
-    Some(kilobytes.parse::<u64>().ok()? * 1024)
 }

@@ -1,92 +1,143 @@
-//! Finds messages in a server's output, whatever else it prints there.
+//! Finds messages in a server's output, whatever else it prints there, and repairs the slightly wrong ones.
 
 use std::io;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
 const MAX_FRAME_BYTES: u64 = 128 << 20;
 const MAX_LINE_BYTES: u64 = 64 << 10;
 const LENGTH_HEADER: &str = "content-length:";
+/// JSON-RPC's code for an internal error.
+const INTERNAL_ERROR: i32 = -32603;
 
-/// The next frame's body, or `None` at the end of the stream.
+/// Reads the next frame's body, or `None` at the end of the stream. Lines that belong to no frame are skipped.
 pub(super) async fn read_frame(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<Vec<u8>>> {
-    let (mut length, mut line) = (None, Vec::new());
+    let mut announced_length = None;
+    let mut line = Vec::new();
     loop {
         line.clear();
         if (&mut *input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? == 0 {
             return Ok(None);
         }
+
         let text = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // A banner without a line end runs into the header.
+        // The header need not start the line: a banner without a line end runs into it.
         if let Some((_, value)) = text.rsplit_once(LENGTH_HEADER) {
-            length = value.trim().parse::<u128>().ok();
-        } else if let Some(length) = length.filter(|_| text.trim().is_empty()) {
-            if length > MAX_FRAME_BYTES.into() {
-                return Err(io::Error::other(format!("it announced a message of {length} bytes")));
-            }
-            // Memory grows with what arrives, not with what was announced.
-            let mut body = Vec::new();
-            let read = input.take(length as u64).read_to_end(&mut body).await?;
-            return Ok((read as u128 == length).then_some(body));
+            announced_length = value.trim().parse::<u128>().ok();
+        } else if let Some(length) = announced_length
+            && text.trim().is_empty()
+        {
+            return read_body(input, length).await;
         }
     }
 }
 
+/// Reads `length` bytes, or returns `None` if the stream ends first.
+async fn read_body(input: &mut (impl AsyncBufRead + Unpin), length: u128) -> io::Result<Option<Vec<u8>>> {
+    if length > MAX_FRAME_BYTES.into() {
+        return Err(io::Error::other(format!("it announced a message of {length} bytes")));
+    }
+    // Memory grows with what arrives, not with what was announced.
+    let mut body = Vec::new();
+    let read = input.take(length as u64).read_to_end(&mut body).await?;
+    if read as u128 != length {
+        return Ok(None);
+    }
+    Ok(Some(body))
+}
+
+/// Writes `message` with its header.
 pub(super) fn frame(message: &Value) -> Vec<u8> {
     let mut frame = message.to_string();
     frame.insert_str(0, &format!("Content-Length: {}\r\n\r\n", frame.len()));
     frame.into_bytes()
 }
 
-/// `body` as a message that async-lsp accepts, if it is a message at all.
+/// Rewrites `body` as a message that async-lsp accepts. Returns `None` if it is no message at all.
 pub(super) fn well_formed(body: &[u8]) -> Option<Value> {
     let text = String::from_utf8_lossy(body);
     let parsed = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_surrogates(&text)));
-    let Value::Object(mut fields) = parsed.ok()? else { return None };
-    let is_id = |id: &Value| id.is_string() || id.as_i64().is_some_and(|number| i32::try_from(number).is_ok());
-    let mut message = json!({ "jsonrpc": "2.0" });
-    match (fields.remove("id").filter(is_id), fields.remove("method")) {
-        (id, Some(method @ Value::String(_))) => {
-            id.into_iter().for_each(|id| message["id"] = id);
-            message["method"] = method;
-            message["params"] = fields.remove("params").unwrap_or_default();
-        }
-        (Some(id), _) => {
-            // Our own ids are numbers, and some servers quote them.
-            message["id"] = id.as_str().and_then(|id| id.parse::<i32>().ok()).map_or(id, Value::from);
-            match fields.remove("error").filter(|error| !error.is_null()) {
-                None => message["result"] = fields.remove("result").unwrap_or_default(),
-                Some(error) => {
-                    let code = error["code"].as_i64().and_then(|code| i32::try_from(code).ok()).unwrap_or(-32603);
-                    let text = error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned);
-                    message["error"] = json!({ "code": code, "message": text });
-                }
-            }
-        }
-        (None, _) => return None,
+    let Ok(Value::Object(mut fields)) = parsed else { return None };
+
+    let id = fields.remove("id").filter(is_usable_id);
+    match fields.remove("method") {
+        Some(Value::String(method)) => Some(request_or_notification(id, method, fields)),
+        _ => Some(response(id?, fields)),
     }
-    Some(message)
 }
 
-/// Servers written in UTF-16 languages cut strings inside a pair. Whole pairs are lost too, but
-/// only in a message that could not be read otherwise.
+fn is_usable_id(id: &Value) -> bool {
+    id.is_string() || as_i32(id).is_some()
+}
+
+fn as_i32(value: &Value) -> Option<i32> {
+    value.as_i64()?.try_into().ok()
+}
+
+fn request_or_notification(id: Option<Value>, method: String, mut fields: Map<String, Value>) -> Value {
+    let mut message = json!({ "jsonrpc": "2.0" });
+    if let Some(id) = id {
+        message["id"] = id;
+    }
+    message["method"] = method.into();
+    message["params"] = fields.remove("params").unwrap_or_default();
+    message
+}
+
+fn response(mut id: Value, mut fields: Map<String, Value>) -> Value {
+    // Our own ids are numbers, and some servers quote them.
+    if let Some(quoted) = id.as_str()
+        && let Ok(number) = quoted.parse::<i32>()
+    {
+        id = number.into();
+    }
+
+    let mut message = json!({ "jsonrpc": "2.0", "id": id });
+    match fields.remove("error") {
+        None | Some(Value::Null) => message["result"] = fields.remove("result").unwrap_or_default(),
+        Some(error) => {
+            let code = as_i32(&error["code"]).unwrap_or(INTERNAL_ERROR);
+            let text = match error["message"].as_str() {
+                Some(text) => text.to_owned(),
+                None => error.to_string(),
+            };
+            message["error"] = json!({ "code": code, "message": text });
+        }
+    }
+    message
+}
+
+/// Replaces each escaped surrogate in `json` with U+FFFD.
+///
+/// Servers written in UTF-16 languages cut strings inside a pair. Whole pairs are lost too, but only in a message that
+/// could not be read otherwise.
 fn without_surrogates(json: &str) -> String {
     let mut cleaned = String::with_capacity(json.len());
     let mut rest = json;
     while let Some((before, escape)) = rest.split_once('\\') {
         cleaned.push_str(before);
-        let unit = escape.strip_prefix('u').and_then(|hex| u16::from_str_radix(hex.get(..4)?, 16).ok());
-        if unit.is_some_and(|unit| (0xD800..=0xDFFF).contains(&unit)) {
+        if let Some(after) = strip_surrogate(escape) {
             cleaned.push(char::REPLACEMENT_CHARACTER);
-            rest = &escape[5..];
+            rest = after;
         } else {
+            // The escaped character is copied too, so that the second half of `\\` does not start an escape.
             let (escaped, after) = escape.split_at(escape.ceil_char_boundary(1));
-            cleaned.extend(["\\", escaped]);
+            cleaned.push('\\');
+            cleaned.push_str(escaped);
             rest = after;
         }
     }
     cleaned + rest
+}
+
+/// The rest of `escape`, if that starts with a surrogate such as `ud83d`.
+fn strip_surrogate(escape: &str) -> Option<&str> {
+    let (digits, rest) = escape.strip_prefix('u')?.split_at_checked(4)?;
+    match u16::from_str_radix(digits, 16) {
+        Ok(0xD800..=0xDFFF) => Some(rest),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

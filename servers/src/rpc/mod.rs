@@ -1,21 +1,27 @@
-//! JSON-RPC with a child process, on async-lsp.
+//! Speaks JSON-RPC with a child process, on top of async-lsp.
 //!
 //! async-lsp's loop ends on any junk, allocates whatever `Content-Length` says, and stops reading
 //! while a write blocks. So our own tasks stand between it and the pipes: it reads only messages
 //! that we have checked, and writes to a queue that never blocks.
+//!
+//! ```text
+//! server's stdout -> read_all -> bounded queue -> async-lsp's loop -> unbounded queue -> write_all -> server's stdin
+//! ```
+//!
+//! When any of these three tasks ends, the connection closes and the others end too. Each request has a further task
+//! of its own, which outlives the caller, so that it can cancel the request and notice a server that hangs.
 
+mod adapters;
 mod framing;
 
-use std::future::{Ready, ready};
+pub(crate) use adapters::Handler;
+
 use std::io;
-use std::ops::ControlFlow;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::task::{Context, Poll};
 use std::time::Duration;
 
-use async_lsp::{AnyEvent, AnyNotification, AnyRequest, ErrorCode, LspService, MainLoop, ResponseError, ServerSocket};
+use async_lsp::{AnyRequest, ErrorCode, LspService, MainLoop, ResponseError, ServerSocket};
 use futures::TryStreamExt;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -25,75 +31,86 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tower_service::Service;
 
-use crate::ServerError;
+use crate::error::ServerError;
+use adapters::{QueueWriter, Router};
 
 /// How long a server has to show any sign of life after a request timed out.
 const HANG_GRACE: Duration = Duration::from_secs(1);
 const QUEUED_MESSAGES: usize = 16;
+const MAX_ERROR_CHARS: usize = 300;
 const SHUTDOWN: &str = "shutdown";
 
-/// What to do with the messages that a server sends unasked.
-pub(crate) trait Handler: Send + 'static {
-    fn notification(&mut self, method: &str, params: &Value);
-    fn request(&mut self, method: &str, params: &Value) -> Value;
-}
-
+/// The connection to one server process. Clones share it.
 #[derive(Clone)]
 pub(crate) struct Connection(Arc<Shared>);
 
 struct Shared {
-    /// async-lsp numbers requests from 0 in the order sent and keeps the numbers to itself, so
-    /// they are counted here, under the same lock as the sending.
-    socket: Mutex<(ServerSocket, i32)>,
+    outgoing: Mutex<Outgoing>,
+    /// Takes checked messages to async-lsp's loop.
     inbound: mpsc::Sender<Vec<u8>>,
-    received: AtomicU64,
+    /// The number of frames that the server has sent, well formed or not.
+    frames_received: AtomicU64,
     /// When a request was first given up on, if no reply of any kind has come since.
-    ignoring_since: Mutex<Option<Instant>>,
-    awaited: AtomicUsize,
-    /// From `shutdown` on, a server owes us no true answer.
+    unanswered_since: Mutex<Option<Instant>>,
+    /// The number of requests whose callers are still waiting.
+    requests_awaited: AtomicUsize,
+    /// Cancelled once `shutdown` has been sent. From then on, a server owes us no true answer.
     shutting_down: CancellationToken,
     closed: CancellationToken,
-    cause: Mutex<Option<String>>,
+    /// The first reason that was given for closing.
+    close_cause: Mutex<Option<String>>,
+}
+
+struct Outgoing {
+    socket: ServerSocket,
+    /// async-lsp numbers requests from 0 in the order sent and keeps the numbers to itself, so they are counted here,
+    /// under the same lock as the sending.
+    next_id: i32,
 }
 
 impl Connection {
+    /// Starts the connection's tasks on a server's pipes.
     pub(crate) fn new(
         from_server: impl AsyncRead + Send + Unpin + 'static,
         to_server: impl AsyncWrite + Send + Unpin + 'static,
         handler: impl Handler,
     ) -> Self {
-        let (main_loop, socket) = MainLoop::new_client(|socket| Router { handler, _socket: socket });
-        let (inbound, mut checked) = mpsc::channel(QUEUED_MESSAGES);
-        let (outbound, queued) = mpsc::unbounded_channel();
+        let (main_loop, socket) = MainLoop::new_client(|socket| Router::new(handler, socket));
+        let (inbound, mut checked_frames) = mpsc::channel(QUEUED_MESSAGES);
+        let (outbound, queued_bytes) = mpsc::unbounded_channel();
         let connection = Self(Arc::new(Shared {
-            socket: Mutex::new((socket, 0)),
+            outgoing: Mutex::new(Outgoing { socket, next_id: 0 }),
             inbound,
-            received: AtomicU64::new(0),
-            ignoring_since: Mutex::default(),
-            awaited: AtomicUsize::new(0),
+            frames_received: AtomicU64::new(0),
+            unanswered_since: Mutex::default(),
+            requests_awaited: AtomicUsize::new(0),
             shutting_down: CancellationToken::new(),
             closed: CancellationToken::new(),
-            cause: Mutex::default(),
+            close_cause: Mutex::default(),
         }));
-        let input =
-            futures::stream::poll_fn(move |cx| checked.poll_recv(cx).map(|frame| frame.map(Ok))).into_async_read();
-        connection.spawn(async move { main_loop.run(input, Outbox(outbound)).await.map_err(io::Error::other) });
+
+        let frames = futures::stream::poll_fn(move |cx| checked_frames.poll_recv(cx).map(|frame| frame.map(Ok)));
+        let input = frames.into_async_read();
+        connection.spawn(async move { main_loop.run(input, QueueWriter(outbound)).await.map_err(io::Error::other) });
         connection.spawn(connection.clone().read_all(from_server));
-        connection.spawn(write_all(queued, to_server));
+        connection.spawn(write_all(queued_bytes, to_server));
         connection
     }
 
+    /// Sends a notification, without blocking.
     pub(crate) fn notify(&self, method: &str, params: Value) {
         tracing::trace!("--> {method} {params}");
         if let Ok(notification) = serde_json::from_value(json!({ "method": method, "params": params })) {
-            // Fails only once the connection has closed, which the next request reports.
-            let _ = LspService::notify(&mut self.0.socket.lock().0, notification);
+            // This fails only once the connection has closed, which the next request reports.
+            let _ = LspService::notify(&mut self.0.outgoing.lock().socket, notification);
         }
     }
 
-    /// Sends a request now. If the future is dropped or `limit` passes, the request is cancelled.
-    /// A server is taken to hang, and is dropped, if it is silent from then until `limit` is over,
-    /// or if it sends no reply through two such requests, one after the other.
+    /// Sends a request now, not when the future is first polled. If the future is dropped or `limit` passes, the
+    /// request is cancelled.
+    ///
+    /// A server is taken to hang, and the connection is closed, if it is silent from then until `limit` is over, or if
+    /// it sends no reply through two such requests, one after the other.
     pub(crate) fn request(
         &self,
         method: &str,
@@ -101,16 +118,21 @@ impl Connection {
         limit: Duration,
     ) -> impl Future<Output = Result<Value, ServerError>> + use<> {
         tracing::trace!("--> {method} {params}");
-        let (sender, receiver) = oneshot::channel();
+        let (caller, outcome) = oneshot::channel();
+        // async-lsp replaces the id with its own.
         let request = serde_json::from_value::<AnyRequest>(json!({ "id": 0, "method": method, "params": params }));
-        if let Some(request) = request.ok().filter(|_| !self.0.shutting_down.is_cancelled()) {
-            self.0.awaited.fetch_add(1, Ordering::Relaxed);
-            let (socket, sent) = &mut *self.0.socket.lock();
-            let pending = Pending { connection: self.clone(), id: *sent, method: method.to_owned(), limit };
-            *sent += 1;
-            tokio::spawn(pending.see_through(socket.call(request), sender));
+        if let Ok(request) = request
+            && !self.0.shutting_down.is_cancelled()
+        {
+            self.0.requests_awaited.fetch_add(1, Ordering::Relaxed);
+            let mut outgoing = self.0.outgoing.lock();
+            let id = outgoing.next_id;
+            outgoing.next_id += 1;
+            let pending = PendingRequest { connection: self.clone(), id, method: method.to_owned(), limit };
+            tokio::spawn(pending.await_reply(outgoing.socket.call(request), caller));
         }
-        async { receiver.await.unwrap_or(Err(ServerError::Stopped)) }
+        // If nothing was sent, `caller` is dropped unused.
+        async { outcome.await.unwrap_or(Err(ServerError::Stopped)) }
     }
 
     /// Sends `shutdown`. Every other request, under way or to come, ends as [`ServerError::Stopped`].
@@ -122,129 +144,77 @@ impl Connection {
 
     /// Whether anyone is waiting for a reply.
     pub(crate) fn is_busy(&self) -> bool {
-        self.0.awaited.load(Ordering::Relaxed) > 0
+        self.0.requests_awaited.load(Ordering::Relaxed) > 0
     }
 
+    /// Ends the connection's tasks. Only the first `cause` is kept.
     pub(crate) fn close(&self, cause: impl Into<String>) {
-        self.0.cause.lock().get_or_insert_with(|| cause.into());
+        self.0.close_cause.lock().get_or_insert_with(|| cause.into());
         self.0.closed.cancel();
     }
 
-    pub(crate) fn is_closed(&self) -> bool {
-        self.0.closed.is_cancelled()
-    }
-
-    /// Waits for the end, and says what brought it.
+    /// Waits until the connection has closed, and returns the cause.
     pub(crate) async fn closed(&self) -> String {
         self.0.closed.cancelled().await;
-        self.0.cause.lock().clone().unwrap_or_default()
+        self.0.close_cause.lock().clone().unwrap_or_default()
     }
 
-    /// The end of any of the connection's tasks ends them all.
+    /// Runs `task` until the connection closes, and closes the connection if `task` ends first.
     fn spawn(&self, task: impl Future<Output = io::Result<()>> + Send + 'static) {
         let connection = self.clone();
         tokio::spawn(async move {
             let mut task = Box::pin(task);
-            if let Some(result) = connection.0.closed.run_until_cancelled(&mut task).await {
-                connection.close(result.map_or_else(|error| error.to_string(), |()| "it closed its output".into()));
+            match connection.0.closed.run_until_cancelled(&mut task).await {
+                Some(Ok(())) => connection.close("it closed its output"),
+                Some(Err(error)) => connection.close(error.to_string()),
+                None => {}
             }
         });
     }
 
+    /// Passes each well-formed message of the server on to async-lsp's loop.
     async fn read_all(self, from_server: impl AsyncRead + Unpin) -> io::Result<()> {
         let mut from_server = BufReader::new(from_server);
         while let Some(body) = framing::read_frame(&mut from_server).await? {
-            self.0.received.fetch_add(1, Ordering::Relaxed);
+            self.0.frames_received.fetch_add(1, Ordering::Relaxed);
+            let Some(message) = framing::well_formed(&body) else {
+                tracing::debug!("dropped a malformed message of {} bytes", body.len());
+                continue;
+            };
             // A large message is held in as few copies at once as can be.
-            let (message, length) = (framing::well_formed(&body), body.len());
             drop(body);
-            match message {
-                Some(message) => {
-                    if message.get("method").is_none() {
-                        *self.0.ignoring_since.lock() = None;
-                    }
-                    self.deliver(message).await;
-                }
-                None => tracing::debug!("dropped a malformed message of {length} bytes"),
+
+            let is_reply = message.get("method").is_none();
+            if is_reply {
+                *self.0.unanswered_since.lock() = None;
             }
+            self.deliver(message).await;
         }
-        // Its last words, such as why it could not load, are still on their way to the handler.
+
+        // The server's last messages, such as why it could not load, may still be on their way to the handler.
+        // Reserving the whole queue waits until it is empty.
         let _ = self.0.inbound.reserve_many(QUEUED_MESSAGES).await;
         Ok(())
     }
 
+    /// Hands `message` to async-lsp's loop as the server's.
     async fn deliver(&self, message: Value) {
         tracing::trace!("<-- {message}");
         let frame = framing::frame(&message);
         drop(message);
-        // Fails only once the connection has closed.
+        // This fails only once the connection has closed.
         let _ = self.0.inbound.send(frame).await;
     }
 }
 
-struct Pending {
-    connection: Connection,
-    id: i32,
-    method: String,
-    limit: Duration,
-}
-
-impl Pending {
-    async fn see_through(
-        self,
-        reply: impl Future<Output = Result<Value, ResponseError>>,
-        mut caller: oneshot::Sender<Result<Value, ServerError>>,
-    ) {
-        let (sent_at, connection) = (Instant::now(), &self.connection);
-        let deadline = sent_at + self.limit;
-        let mut reply = std::pin::pin!(reply);
-        let timed_out = ServerError::TimedOut { method: self.method.clone(), after: self.limit };
-        let outcome = tokio::select! {
-            biased;
-            () = connection.0.shutting_down.cancelled(), if self.method != SHUTDOWN => Some(Err(ServerError::Stopped)),
-            result = timeout_at(deadline, &mut reply) => result.ok().map(|it| it.map_err(|error| self.explain(error))),
-            () = caller.closed() => None,
-        };
-        connection.0.awaited.fetch_sub(1, Ordering::Relaxed);
-        if let Some(outcome) = outcome {
-            return drop(caller.send(outcome));
-        }
-        let ignoring_since = *connection.0.ignoring_since.lock().get_or_insert_with(Instant::now);
-        drop(caller.send(Err(timed_out.clone())));
-        let received = connection.0.received.load(Ordering::Relaxed);
-        connection.notify("$/cancelRequest", json!({ "id": self.id }));
-        if timeout(deadline.saturating_duration_since(Instant::now()) + HANG_GRACE, reply).await.is_ok() {
-            return;
-        }
-        let is_silent = connection.0.received.load(Ordering::Relaxed) == received;
-        let has_replied = *connection.0.ignoring_since.lock() != Some(ignoring_since);
-        if is_silent || !has_replied && sent_at > ignoring_since {
-            connection.close(format!("it {timed_out}"));
-        } else {
-            // async-lsp keeps its entry for a request until a reply comes.
-            connection.deliver(json!({ "jsonrpc": "2.0", "id": self.id, "result": null })).await;
-        }
-    }
-
-    fn explain(&self, error: ResponseError) -> ServerError {
-        if self.connection.is_closed() {
-            ServerError::Stopped
-        } else if error.code == ErrorCode::METHOD_NOT_FOUND {
-            ServerError::Unsupported(self.method.clone())
-        } else {
-            let message = error.message.lines().next().unwrap_or_default().chars().take(300).collect();
-            ServerError::Rejected { method: self.method.clone(), code: error.code.0, message }
-        }
-    }
-}
-
+/// Writes what async-lsp's loop has queued to the server.
 async fn write_all(
     mut queued: mpsc::UnboundedReceiver<Vec<u8>>,
     mut to_server: impl AsyncWrite + Unpin,
 ) -> io::Result<()> {
     while let Some(bytes) = queued.recv().await {
         if to_server.write_all(&bytes).await.is_err() {
-            // A server that has exited may still have output to read; its end closes the connection.
+            // A server that has exited may still have output to read, whose end closes the connection.
             tokio::time::sleep(HANG_GRACE).await;
             return Err(io::Error::other("it closed its input"));
         }
@@ -252,49 +222,77 @@ async fn write_all(
     Ok(())
 }
 
-struct Outbox(mpsc::UnboundedSender<Vec<u8>>);
-
-impl futures::AsyncWrite for Outbox {
-    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        Poll::Ready(self.0.send(bytes.to_vec()).map(|()| bytes.len()).map_err(|_| io::ErrorKind::BrokenPipe.into()))
-    }
-
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn poll_close(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.poll_flush(cx)
-    }
+/// A request that has been sent and not answered yet.
+struct PendingRequest {
+    connection: Connection,
+    id: i32,
+    method: String,
+    limit: Duration,
 }
 
-struct Router<H> {
-    handler: H,
-    /// The loop panics if every socket is dropped while it runs.
-    _socket: ServerSocket,
-}
+impl PendingRequest {
+    /// Passes the reply on to `caller`. If the time runs out or the caller goes away first, cancels the request, and
+    /// then watches whether the server hangs.
+    async fn await_reply(
+        self,
+        reply: impl Future<Output = Result<Value, ResponseError>>,
+        mut caller: oneshot::Sender<Result<Value, ServerError>>,
+    ) {
+        let shared = &self.connection.0;
+        let sent_at = Instant::now();
+        let deadline = sent_at + self.limit;
+        let mut reply = std::pin::pin!(reply);
 
-impl<H: Handler> Service<AnyRequest> for Router<H> {
-    type Response = Value;
-    type Error = ResponseError;
-    type Future = Ready<Result<Value, ResponseError>>;
+        let outcome = tokio::select! {
+            biased;
+            () = shared.shutting_down.cancelled(), if self.method != SHUTDOWN => Some(Err(ServerError::Stopped)),
+            in_time = timeout_at(deadline, &mut reply) => match in_time {
+                Ok(result) => Some(result.map_err(|error| self.explain(error))),
+                Err(_) => None,
+            },
+            () = caller.closed() => None,
+        };
+        shared.requests_awaited.fetch_sub(1, Ordering::Relaxed);
+        if let Some(outcome) = outcome {
+            let _ = caller.send(outcome);
+            return;
+        }
 
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), ResponseError>> {
-        Poll::Ready(Ok(()))
+        let unanswered_since = *shared.unanswered_since.lock().get_or_insert_with(Instant::now);
+        let _ = caller.send(Err(self.timed_out()));
+        let frames_before = shared.frames_received.load(Ordering::Relaxed);
+        self.connection.notify("$/cancelRequest", json!({ "id": self.id }));
+
+        // A caller that went away early has not used up the server's time.
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        if timeout(time_left + HANG_GRACE, reply).await.is_ok() {
+            return;
+        }
+
+        let is_silent = shared.frames_received.load(Ordering::Relaxed) == frames_before;
+        let has_replied_to_any = *shared.unanswered_since.lock() != Some(unanswered_since);
+        let is_second_in_a_row = !has_replied_to_any && sent_at > unanswered_since;
+        if is_silent || is_second_in_a_row {
+            self.connection.close(format!("it {}", self.timed_out()));
+        } else {
+            // async-lsp keeps its entry for a request until a reply comes, so we make one up.
+            self.connection.deliver(json!({ "jsonrpc": "2.0", "id": self.id, "result": null })).await;
+        }
     }
 
-    fn call(&mut self, request: AnyRequest) -> Self::Future {
-        ready(Ok(self.handler.request(&request.method, &request.params)))
-    }
-}
-
-impl<H: Handler> LspService for Router<H> {
-    fn notify(&mut self, notification: AnyNotification) -> ControlFlow<async_lsp::Result<()>> {
-        self.handler.notification(&notification.method, &notification.params);
-        ControlFlow::Continue(())
+    fn timed_out(&self) -> ServerError {
+        ServerError::TimedOut { method: self.method.clone(), after: self.limit }
     }
 
-    fn emit(&mut self, _: AnyEvent) -> ControlFlow<async_lsp::Result<()>> {
-        ControlFlow::Continue(())
+    fn explain(&self, error: ResponseError) -> ServerError {
+        if self.connection.0.closed.is_cancelled() {
+            return ServerError::Stopped;
+        }
+        if error.code == ErrorCode::METHOD_NOT_FOUND {
+            return ServerError::Unsupported(self.method.clone());
+        }
+        let first_line = error.message.lines().next().unwrap_or_default();
+        let message = first_line.chars().take(MAX_ERROR_CHARS).collect();
+        ServerError::Rejected { method: self.method.clone(), code: error.code.0, message }
     }
 }

@@ -1,40 +1,49 @@
-//! A server's own fix for a diagnostic.
+//! Gets a server's own fix for a diagnostic.
 
 use serde_json::{Value, json};
 use symbridge_cache::index::Document;
 
-use super::questions::unless_declined;
-use super::{Diagnostic, FileEdit, Trial};
+use super::diagnostics::Diagnostic;
+use super::edits::FileEdit;
+use super::exclusive::ExclusiveLease;
 use crate::catalog::Dialect;
-use crate::{ServerError, dialect};
+use crate::dialect;
+use crate::error::ServerError;
+use crate::json::list_of;
 
-/// Actions that hide a diagnostic and leave its cause.
-const EVASIONS: [&str; 7] = ["suppress", "configure", "ignore", "disable", "#pragma", "pyright: ignore", "@ts-"];
+/// An action whose title begins with one of these hides a diagnostic and leaves its cause.
+const SUPPRESSING_VERBS: [&str; 4] = ["suppress", "configure", "ignore", "disable"];
+/// So does an action whose title holds one of these anywhere.
+const SUPPRESSING_DIRECTIVES: [&str; 3] = ["#pragma", "pyright: ignore", "@ts-"];
 
+/// The edits with which a server proposes to cure a diagnostic.
 #[derive(Debug)]
 pub struct Fix {
     pub title: String,
-    /// It covers every diagnostic with that code in the file.
+    /// The fix covers every diagnostic with that code in the file.
     pub is_for_all: bool,
     pub edits: Vec<FileEdit>,
 }
 
-impl Trial {
+impl ExclusiveLease {
+    /// Whether the server has a fix for `diagnostic`.
     pub async fn has_fix(&self, document: &Document, diagnostic: &Diagnostic) -> Result<bool, ServerError> {
-        if self.launch.installed.spec.dialect != Dialect::Omnisharp {
-            return Ok(!self.actions(document, diagnostic).await?.is_empty());
+        if self.launch.dialect() != Dialect::Omnisharp {
+            return Ok(!self.quick_fixes(document, diagnostic).await?.is_empty());
         }
-        // Its actions do not say which diagnostic they are for.
-        let fixable = self.request("o#/getfixall", self.whole_file(document)).await?;
-        Ok(fixable["Items"].as_array().is_some_and(|items| items.iter().any(|it| it["Id"] == diagnostic.code)))
+        // OmniSharp's actions do not say which diagnostic they are for.
+        self.offer(document);
+        let fixable = self.request("o#/getfixall", self.omnisharp_file_params(document)).await?;
+        Ok(list_of(&fixable["Items"]).iter().any(|item| item["Id"] == diagnostic.code))
     }
 
     /// The fix that the server prefers, for the whole file where it can do that.
     pub async fn fix(&self, document: &Document, diagnostic: &Diagnostic) -> Result<Option<Fix>, ServerError> {
-        if self.launch.installed.spec.dialect == Dialect::Omnisharp {
+        if self.launch.dialect() == Dialect::Omnisharp {
             if !self.has_fix(document, diagnostic).await? {
                 return Ok(None);
-            } else if let Some(fix) = self.omnisharp_fix_all(document, &diagnostic.code).await? {
+            }
+            if let Some(fix) = self.omnisharp_fix_all(document, &diagnostic.code).await? {
                 return Ok(Some(fix));
             }
         }
@@ -43,90 +52,124 @@ impl Trial {
 
     /// The first action that the server offers at the diagnostic's place. OmniSharp's may be for something else.
     pub async fn fix_here(&self, document: &Document, diagnostic: &Diagnostic) -> Result<Option<Fix>, ServerError> {
-        let actions = self.actions(document, diagnostic).await?;
-        let Some(best) = actions.iter().find(|it| !is_fix_all(it)) else { return Ok(None) };
-        let title = best["title"].as_str().unwrap_or_default().to_owned();
-        let for_all =
-            actions.iter().find(|it| is_fix_all(it) && it["title"].as_str().is_some_and(|it| it.ends_with(&title)));
-        let (method, params) = match for_all {
-            Some(all) => {
-                ("codeAction/resolveFixAll", json!({ "title": all["title"], "data": all["data"], "scope": "Document" }))
+        let actions = self.quick_fixes(document, diagnostic).await?;
+        let Some(best) = actions.iter().find(|action| !is_fix_all(action)) else { return Ok(None) };
+        let title = best["title"].as_str().unwrap_or_default();
+
+        let for_all = actions.iter().find(|action| is_fix_all_for(action, title));
+        let edits = match for_all {
+            Some(action) => {
+                let params = json!({ "title": action["title"], "data": action["data"], "scope": "Document" });
+                self.resolve_edits("codeAction/resolveFixAll", params).await?
             }
-            None => ("codeAction/resolve", best.clone()),
+            None => self.edits_of(best).await?,
         };
-        let edit = match edit_in(best).filter(|_| for_all.is_none()) {
-            Some(edit) => edit.clone(),
-            None => {
-                let resolved = unless_declined(self.request(method, params).await.map(Some))?.unwrap_or_default();
-                edit_in(&resolved).cloned().unwrap_or_default()
-            }
-        };
-        let edits = self.read_edit(&edit, method)?;
-        Ok((!edits.is_empty()).then_some(Fix { title, is_for_all: for_all.is_some(), edits }))
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Fix { title: title.to_owned(), is_for_all: for_all.is_some(), edits }))
     }
 
-    /// Best first, with groups laid out flat.
-    async fn actions(&self, document: &Document, diagnostic: &Diagnostic) -> Result<Vec<Value>, ServerError> {
+    /// The server's quick fixes for `diagnostic`, best first, with groups laid out flat.
+    async fn quick_fixes(&self, document: &Document, diagnostic: &Diagnostic) -> Result<Vec<Value>, ServerError> {
         self.offer(document);
         let params = json!({
-            "textDocument": { "uri": self.uri(&document.path) },
+            "textDocument": { "uri": self.launch.uri(&document.path) },
             "range": diagnostic.wire["range"],
             "context": { "diagnostics": [diagnostic.wire], "only": ["quickfix"], "triggerKind": 1 },
         });
-        let answer =
-            unless_declined(self.request("textDocument/codeAction", params).await.map(Some))?.unwrap_or_default();
-        let mut actions = Vec::new();
-        let mut grouped = Vec::new();
-        for action in answer.as_array().into_iter().flatten().filter(|action| is_real_fix(action)) {
-            let nested = action["data"]["NestedCodeActions"].as_array().filter(|nested| !nested.is_empty());
-            let leaves = nested.map_or(std::slice::from_ref(action), Vec::as_slice);
-            let named = action["diagnostics"].as_array().map(Vec::as_slice).unwrap_or_default();
-            // Roslyn finds actions by range, and names the diagnostic only on those that fix it.
-            let is_roslyn = self.launch.installed.spec.dialect == Dialect::Roslyn;
-            if named.iter().any(|it| it["code"] == diagnostic.wire["code"]) || named.is_empty() && !is_roslyn {
-                actions.extend_from_slice(leaves);
-            } else if nested.is_some() && action["diagnostics"].is_null() {
-                // It names none on a group, which may be for another diagnostic at this place, and so comes last.
-                grouped.extend_from_slice(leaves);
+        let answer = self.request_or_null("textDocument/codeAction", params).await?;
+
+        let mut fixes = Vec::new();
+        let mut uncertain = Vec::new();
+        for action in list_of(&answer).iter().filter(|action| is_real_fix(action)) {
+            let nested = list_of(&action["data"]["NestedCodeActions"]);
+            let is_group = !nested.is_empty();
+            let members = if is_group { nested } else { std::slice::from_ref(action) };
+            if self.is_action_for(action, diagnostic) {
+                fixes.extend_from_slice(members);
+            } else if is_group && action["diagnostics"].is_null() {
+                // Roslyn names no diagnostic on a group, which may be for another at this place, and so comes last.
+                uncertain.extend_from_slice(members);
             }
         }
-        actions.sort_by_key(|action| action["isPreferred"] != true);
-        actions.append(&mut grouped);
-        Ok(actions)
+        fixes.sort_by_key(|action| action["isPreferred"] != true);
+        fixes.append(&mut uncertain);
+        Ok(fixes)
     }
 
+    fn is_action_for(&self, action: &Value, diagnostic: &Diagnostic) -> bool {
+        let named = list_of(&action["diagnostics"]);
+        if named.is_empty() {
+            // Roslyn finds actions by range, and names the diagnostic only on those that fix it.
+            return self.launch.dialect() != Dialect::Roslyn;
+        }
+        named.iter().any(|other| other["code"] == diagnostic.wire["code"])
+    }
+
+    /// The edits that `action` holds, or else those that the server gives when it is asked to resolve the action.
+    async fn edits_of(&self, action: &Value) -> Result<Vec<FileEdit>, ServerError> {
+        let method = "codeAction/resolve";
+        match edit_in(action) {
+            Some(edit) => self.read_edit(edit, method),
+            None => self.resolve_edits(method, action.clone()).await,
+        }
+    }
+
+    /// Sends a request that is answered with an action, and returns that action's edits.
+    async fn resolve_edits(&self, method: &str, params: Value) -> Result<Vec<FileEdit>, ServerError> {
+        let resolved = self.request_or_null(method, params).await?;
+        match edit_in(&resolved) {
+            Some(edit) => self.read_edit(edit, method),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// OmniSharp's fix for every diagnostic with `code` in `document`.
     async fn omnisharp_fix_all(&self, document: &Document, code: &str) -> Result<Option<Fix>, ServerError> {
-        let (method, mut params) = ("o#/runfixall", self.whole_file(document));
-        params["FixAllFilter"] = json!([{ "Id": code }]);
-        params["Timeout"] = (self.launch.limits.request.as_millis().min(i32::MAX as u128) as u64).into();
-        (params["ApplyChanges"], params["WantsTextChanges"]) = (false.into(), true.into());
-        let answer = unless_declined(self.request(method, params).await.map(Some))?.unwrap_or_default();
-        let edits = self.read_edit(&dialect::omnisharp_edit(&answer), method)?;
-        Ok((!edits.is_empty()).then(|| Fix { title: "Fix all".into(), is_for_all: true, edits }))
-    }
-
-    fn whole_file(&self, document: &Document) -> Value {
         self.offer(document);
-        json!({ "FileName": document.path.under(self.launch.index.root()), "Scope": 0 })
+        let method = "o#/runfixall";
+        let mut params = self.omnisharp_file_params(document);
+        params["FixAllFilter"] = json!([{ "Id": code }]);
+        params["Timeout"] = i32::try_from(self.launch.limits.request.as_millis()).unwrap_or(i32::MAX).into();
+        params["ApplyChanges"] = false.into();
+        params["WantsTextChanges"] = true.into();
+
+        let answer = self.request_or_null(method, params).await?;
+        let edits = self.read_edit(&dialect::omnisharp_edit(&answer), method)?;
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Fix { title: "Fix all".into(), is_for_all: true, edits }))
+    }
+
+    /// The parameters with which OmniSharp's requests for fixes cover all of `document`.
+    fn omnisharp_file_params(&self, document: &Document) -> Value {
+        json!({ "FileName": document.path.under(self.launch.root()), "Scope": 0 })
     }
 }
 
-/// Whether it is a quick fix that can be applied, and does more than hide its diagnostic.
+/// Whether `action` is a quick fix that can be applied, and does more than hide its diagnostic.
 fn is_real_fix(action: &Value) -> bool {
+    let is_quick_fix = action["kind"].as_str().is_some_and(|kind| kind.starts_with("quickfix"));
     let title = action["title"].as_str().unwrap_or_default().to_lowercase();
-    let is_evasion =
-        EVASIONS.iter().any(|word| title.starts_with(word) || word.contains(['#', '@', ':']) && title.contains(word));
-    action["kind"].as_str().is_some_and(|kind| kind.starts_with("quickfix"))
-        && action["disabled"].is_null()
-        && !is_evasion
+    let only_suppresses = SUPPRESSING_VERBS.iter().any(|verb| title.starts_with(verb))
+        || SUPPRESSING_DIRECTIVES.iter().any(|directive| title.contains(directive));
+    is_quick_fix && action["disabled"].is_null() && !only_suppresses
 }
 
+/// Whether `action` is one with which Roslyn applies a fix to a whole file, project or solution.
 fn is_fix_all(action: &Value) -> bool {
-    action["data"]["FixAllFlavors"].as_array().is_some_and(|scopes| !scopes.is_empty())
+    !list_of(&action["data"]["FixAllFlavors"]).is_empty()
 }
 
-/// Older servers wrap the edit in a command for the client.
+/// Whether `action` applies the fix that is called `title` to all its diagnostics.
+fn is_fix_all_for(action: &Value, title: &str) -> bool {
+    is_fix_all(action) && action["title"].as_str().is_some_and(|own_title| own_title.ends_with(title))
+}
+
+/// The `WorkspaceEdit` of `action`. Older servers wrap it in a command for the client.
 fn edit_in(action: &Value) -> Option<&Value> {
-    let is_edit = |edit: &&Value| edit["changes"].is_object() || edit["documentChanges"].is_array();
-    [&action["edit"], &action["command"]["arguments"][0]].into_iter().find(is_edit)
+    let candidates = [&action["edit"], &action["command"]["arguments"][0]];
+    candidates.into_iter().find(|edit| edit["changes"].is_object() || edit["documentChanges"].is_array())
 }

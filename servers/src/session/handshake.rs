@@ -1,44 +1,64 @@
-//! What we tell a server at its start, and how we answer what it asks of us.
-
-use std::sync::Arc;
+//! Tells a server at its start who we are and what it is to load.
 
 use serde_json::{Value, json};
-use tokio::sync::watch;
 
-use super::{Load, Pushes, Session, file_uri};
-use crate::rpc::Handler;
-use crate::{Launch, ServerError, dialect};
+use super::Session;
+use super::responder::workspace_folders;
+use crate::dialect;
+use crate::error::ServerError;
+use crate::launch::Launch;
+use crate::location::file_uri;
+
+/// The protocol numbers its kinds of symbol from 1 to this.
+const LAST_SYMBOL_KIND: u8 = 26;
 
 impl Session {
+    /// Goes through the protocol's handshake, and sets off the first load. That load may go on after this returns.
     pub(crate) async fn initialize(&self) -> Result<(), ServerError> {
-        let (launch, spec) = (&self.launch, &self.launch.installed.spec);
-        let mut params = json!({
-            "processId": std::process::id(),
-            "clientInfo": { "name": "symbridge", "version": env!("CARGO_PKG_VERSION") },
-            "locale": "en-US",
-            "rootUri": file_uri(launch.index.root()),
-            "rootPath": launch.index.root().to_string_lossy(),
-            "workspaceFolders": workspace_folders(launch),
-            "capabilities": client_capabilities(),
-        });
-        if !spec.initialization_options.is_null() {
-            params["initializationOptions"] = spec.initialization_options.clone();
-        }
-        let limit = if spec.loads_in_initialize { launch.limits.load } else { launch.limits.request };
-        let mut answer = self.connection.request("initialize", params, limit).await?;
+        let spec = self.launch.spec();
+        let limits = self.launch.limits;
+
+        let limit = if spec.loads_in_initialize { limits.load } else { limits.request };
+        let mut answer = self.connection.request("initialize", initialize_params(&self.launch), limit).await?;
         self.capabilities.get_or_init(|| answer.get_mut("capabilities").map(Value::take).unwrap_or_default());
         self.connection.notify("initialized", json!({}));
+
         if spec.pushes_settings {
             self.connection.notify("workspace/didChangeConfiguration", json!({ "settings": spec.settings }));
         }
-        self.open_first_source();
-        dialect::start_loading(self).await?;
+        if spec.loads_on_open {
+            self.open_first_source();
+        }
+        match &self.loader {
+            Some(loader) => loader.load_first(self.link()).await?,
+            None => dialect::start_loading(self.link()).await?,
+        }
+
         self.load.send_modify(|load| load.is_initialized = true);
         Ok(())
     }
 }
 
-/// Only file events and diagnostics are registered dynamically: some servers leave a feature out of their
+fn initialize_params(launch: &Launch) -> Value {
+    let mut params = json!({
+        "processId": std::process::id(),
+        "clientInfo": { "name": "symbridge", "version": env!("CARGO_PKG_VERSION") },
+        "locale": "en-US",
+        "rootUri": file_uri(launch.root()),
+        "rootPath": launch.root().to_string_lossy(),
+        "workspaceFolders": workspace_folders(launch),
+        "capabilities": client_capabilities(),
+    });
+    let options = &launch.spec().initialization_options;
+    if !options.is_null() {
+        params["initializationOptions"] = options.clone();
+    }
+    params
+}
+
+/// What we tell a server that we can do.
+///
+/// Only file events and diagnostics are registered dynamically, because some servers leave a feature out of their
 /// capabilities once the client offers to register it later.
 fn client_capabilities() -> Value {
     json!({
@@ -58,7 +78,7 @@ fn client_capabilities() -> Value {
             "synchronization": {},
             "documentSymbol": {
                 "hierarchicalDocumentSymbolSupport": true,
-                "symbolKind": { "valueSet": (1..=26).collect::<Vec<_>>() },
+                "symbolKind": { "valueSet": (1..=LAST_SYMBOL_KIND).collect::<Vec<_>>() },
             },
             "definition": {},
             "references": {},
@@ -79,51 +99,4 @@ fn client_capabilities() -> Value {
             },
         },
     })
-}
-
-pub(super) fn workspace_folders(launch: &Launch) -> Value {
-    let root = launch.index.root();
-    json!([{ "uri": file_uri(root), "name": root.file_name().unwrap_or_default().to_string_lossy() }])
-}
-
-pub(crate) struct Responder {
-    pub(crate) launch: Arc<Launch>,
-    pub(crate) load: watch::Sender<Load>,
-    pub(crate) pushes: Pushes,
-}
-
-impl Handler for Responder {
-    fn notification(&mut self, method: &str, params: &Value) {
-        let spec = &self.launch.installed.spec;
-        if method == "textDocument/publishDiagnostics" {
-            return self.pushes.deliver(self.launch.index.root(), params);
-        }
-        if method == "window/logMessage" {
-            tracing::debug!("{}: {}", spec.name, params["message"].as_str().unwrap_or_default());
-        }
-        self.load.send_modify(|load| {
-            load.observe(spec, method, params);
-            dialect::observe(spec.dialect, method, params, load);
-        });
-    }
-
-    /// Everything gets a successful reply: Roslyn stalls without one, and an error ends it.
-    fn request(&mut self, method: &str, params: &Value) -> Value {
-        match method {
-            "workspace/configuration" => {
-                let items = params["items"].as_array().into_iter().flatten();
-                items.map(|item| setting(&self.launch.installed.spec.settings, item["section"].as_str())).collect()
-            }
-            "workspace/workspaceFolders" => workspace_folders(&self.launch),
-            // Servers never write; only our own write path does.
-            "workspace/applyEdit" => json!({ "applied": false }),
-            _ => Value::Null,
-        }
-    }
-}
-
-/// A dotted section is one key if the settings have it, and a path into them otherwise.
-fn setting(settings: &Value, section: Option<&str>) -> Value {
-    let Some(section) = section.filter(|section| !section.is_empty()) else { return settings.clone() };
-    settings.get(section).unwrap_or_else(|| section.split('.').fold(settings, |value, key| &value[key])).clone()
 }

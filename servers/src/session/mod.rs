@@ -1,31 +1,37 @@
-//! One run of one server: its handshake, its open documents, and the questions we ask it.
+//! Talks to one server process: its handshake, its open documents, and the questions that we ask it.
+//!
+//! Many callers use a [`Session`] at once. Three things keep their answers true:
+//!
+//! - Every request waits until the server has loaded, and is sent again if another load began before its answer came
+//!   (see `load`).
+//! - Notifications about documents are sent under one lock, so they reach the server in the order in which they were
+//!   recorded (see `documents`).
+//! - Text that is not on disk is shown only through an [`ExclusiveLease`], which excludes all other callers.
+//!
+//! The methods of `Session` and `ExclusiveLease` are spread over this module's files by topic.
 
+mod channels;
 mod diagnostics;
 mod documents;
 mod edits;
+mod exclusive;
 mod fixes;
 mod handshake;
-mod load;
-mod location;
+mod hierarchies;
 mod probe;
+mod pushes;
 mod questions;
+mod quirks;
+mod responder;
 mod symbols;
-mod targets;
-mod trial;
+mod sync;
 mod whole_solution;
 
-pub(crate) use diagnostics::Pushes;
 pub use diagnostics::{Diagnostic, Extent, Findings, IN_NO_PROJECT, Severity};
 pub use edits::{FileEdit, TextEdits};
+pub use exclusive::ExclusiveLease;
 pub use fixes::Fix;
-pub(crate) use handshake::Responder;
-pub(crate) use load::Load;
-pub(crate) use location::file_uri;
-pub use location::{Location, Target};
-pub(crate) use questions::malformed;
-pub use questions::{Relation, Relative};
-pub use targets::{LoadedTarget, Shortfall, TargetState};
-pub use trial::Trial;
+pub use hierarchies::{Relation, Relative};
 pub use whole_solution::{
     Alternatives, Binding, Bindings, CheckedChange, Documentation, FileChange, FileName, Finding, LibrarySymbol,
     Surveyed, Unresolved,
@@ -35,17 +41,25 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use symbridge_cache::files::Revision;
+use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Source, Span};
+use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::built_in::Loader;
+use crate::catalog::Diagnostics;
+use crate::error::ServerError;
+use crate::launch::Launch;
+use crate::link::Link;
+use crate::load::LoadState;
+use crate::location::{Location, Positions};
 use crate::rpc::Connection;
-use crate::{Launch, ServerError};
 use documents::Documents;
-use location::Positions;
+use pushes::Pushes;
+use responder::Responder;
 
 /// The codes with which a server says that it was busy with something newer: ContentModified,
 /// ServerCancelled and RequestCancelled.
@@ -53,50 +67,66 @@ const TRANSIENT_CODES: [i32; 3] = [-32801, -32802, -32800];
 const MAX_ATTEMPTS: u32 = 6;
 const FIRST_RETRY_DELAY: Duration = Duration::from_millis(50);
 
+/// Our side of the conversation with one server process.
 pub struct Session {
     pub(crate) launch: Arc<Launch>,
     pub(crate) connection: Connection,
-    pub(crate) load: watch::Sender<Load>,
+    pub(crate) load: watch::Sender<LoadState>,
     /// Present for the built-in C# server.
     pub(crate) loader: Option<Loader>,
-    /// As raw JSON, since lsp-types drops the capabilities that it does not know.
+    /// The server's capabilities as raw JSON, since lsp-types drops those that it does not know.
     capabilities: OnceLock<Value>,
     documents: Mutex<Documents>,
     pushes: Pushes,
     activity: Mutex<Activity>,
 }
 
+/// What the supervisor needs to know about a session's use.
 #[derive(Clone, Copy)]
 pub(crate) struct Activity {
     pub(crate) last_used: Instant,
+    /// The server has answered at least one question.
     pub(crate) has_answered: bool,
 }
 
 impl Session {
-    pub(crate) fn new(
+    /// Connects to a process that has just started, and that reads the files as they are at `revision`.
+    pub(crate) fn connect(
         launch: Arc<Launch>,
-        connection: Connection,
-        load: watch::Sender<Load>,
-        pushes: Pushes,
+        from_server: ChildStdout,
+        to_server: ChildStdin,
+        load: LoadState,
         revision: Revision,
         loader: Option<Loader>,
     ) -> Self {
-        let activity = Mutex::new(Activity { last_used: Instant::now(), has_answered: false });
-        let documents = Mutex::new(Documents::new(revision));
-        Self { launch, connection, load, loader, capabilities: OnceLock::new(), documents, pushes, activity }
+        let load = watch::Sender::new(load);
+        let pushes = Pushes::default();
+        let responder = Responder { launch: launch.clone(), load: load.clone(), pushes: pushes.clone() };
+        Self {
+            launch,
+            connection: Connection::new(from_server, to_server, responder),
+            load,
+            loader,
+            capabilities: OnceLock::new(),
+            documents: Mutex::new(Documents::new(revision)),
+            pushes,
+            activity: Mutex::new(Activity { last_used: Instant::now(), has_answered: false }),
+        }
     }
 
+    /// The server's name in the catalogue.
     pub fn name(&self) -> &str {
-        &self.launch.installed.spec.name
+        &self.launch.spec().name
     }
 
-    pub fn diagnostics(&self) -> &crate::catalog::Diagnostics {
-        &self.launch.installed.spec.diagnostics
+    /// What the catalogue says about the server's diagnostics.
+    pub fn diagnostics(&self) -> &Diagnostics {
+        &self.launch.spec().diagnostics
     }
 
     /// Whether `path` is a source file in this server's language, or of another kind that it compiles.
     pub fn reads(&self, path: &RelPath) -> bool {
-        self.launch.is_source(path) || path.has_extension(&self.launch.installed.spec.also_reads)
+        self.launch.is_source(path) || path.has_extension(&self.launch.spec().also_reads)
     }
 
     /// The state of the files that the server has been told of.
@@ -104,7 +134,7 @@ impl Session {
         self.documents.lock().synced
     }
 
-    /// How many times it has begun to load. Its answers may change with each, though no source has.
+    /// How many times the server has begun to load. Its answers may change with each, though no source has.
     pub fn loads_begun(&self) -> u64 {
         self.load.borrow().loads_begun
     }
@@ -114,17 +144,22 @@ impl Session {
         self.load.borrow().warnings.clone()
     }
 
-    /// Where `locations` lie in `source`, the text of the file that they name. `None` for one that
-    /// does not fit it.
+    /// Where `locations` lie in `source`, the text of the file that they name. One that does not fit the text gives
+    /// `None`.
     pub fn spans<'a>(&self, source: &Source, locations: impl IntoIterator<Item = &'a Location>) -> Vec<Option<Span>> {
         let positions = self.positions(source);
         locations.into_iter().map(|location| positions.span(location.range)).collect()
+    }
+
+    pub(crate) fn link(&self) -> Link<'_> {
+        Link { launch: &self.launch, connection: &self.connection, load: &self.load }
     }
 
     pub(crate) fn activity(&self) -> Activity {
         *self.activity.lock()
     }
 
+    /// Counts the server as used just now, which puts off stopping it for being idle.
     pub(crate) fn touch(&self) {
         self.activity.lock().last_used = Instant::now();
     }
@@ -133,19 +168,23 @@ impl Session {
         *self.activity.lock() = Activity { last_used: Instant::now(), has_answered: true };
     }
 
-    /// An answer that came while the server was loading again is asked for anew.
-    pub(crate) async fn request(&self, method: &str, params: Value) -> Result<Value, ServerError> {
+    /// Sends a request once the server has loaded. It is sent again if the server was too busy for it, or began to
+    /// load again before it answered.
+    async fn request(&self, method: &str, params: Value) -> Result<Value, ServerError> {
         let mut delay = FIRST_RETRY_DELAY;
-        for attempts_left in (0..MAX_ATTEMPTS).rev() {
-            let loads_before = self.loaded().await?;
+        for attempt in 1..=MAX_ATTEMPTS {
+            let generation = self.loaded().await?;
             self.touch();
             match self.connection.request(method, params.clone(), self.launch.limits.request).await {
-                Ok(_) if self.load.borrow().loads_begun != loads_before => {}
                 Ok(answer) => {
-                    self.note_answer();
-                    return Ok(answer);
+                    if self.loads_begun() == generation {
+                        self.note_answer();
+                        return Ok(answer);
+                    }
                 }
-                Err(ServerError::Rejected { code, .. }) if attempts_left > 0 && TRANSIENT_CODES.contains(&code) => {
+                Err(ServerError::Rejected { code, .. })
+                    if attempt < MAX_ATTEMPTS && TRANSIENT_CODES.contains(&code) =>
+                {
                     tokio::time::sleep(delay).await;
                     delay *= 2;
                 }
@@ -155,37 +194,68 @@ impl Session {
         Err(ServerError::Loading("it keeps starting to load again".into()))
     }
 
+    /// As [`Self::request`], but the answer is `null` if the server declines.
+    async fn request_or_null(&self, method: &str, params: Value) -> Result<Value, ServerError> {
+        match self.request(method, params).await {
+            Err(error) if error.is_declined() => Ok(Value::Null),
+            result => result,
+        }
+    }
+
     /// Waits until the server says that it has loaded, and returns how many loads it has begun.
     pub(crate) async fn loaded(&self) -> Result<u64, ServerError> {
-        let mut load = self.load.subscribe();
+        self.wait_for_load(LoadState::is_done).await
+    }
+
+    /// As [`Self::loaded`], and also waits for the projects that were put off.
+    async fn all_projects_loaded(&self) -> Result<u64, ServerError> {
+        self.wait_for_load(LoadState::is_done_with_all_projects).await
+    }
+
+    /// Waits until a question about the symbols of `file` can be answered, or any question if there is no `file`.
+    pub(crate) async fn loaded_for(&self, file: Option<&RelPath>) -> Result<u64, ServerError> {
+        if let Some(file) = file
+            && let Some(loader) = &self.loader
+            && loader.is_focus(file)
+        {
+            return self.loaded().await;
+        }
+        self.all_projects_loaded().await
+    }
+
+    /// Waits until `is_far_enough` holds, and returns how many loads had begun by then.
+    async fn wait_for_load(&self, is_far_enough: fn(&LoadState) -> bool) -> Result<u64, ServerError> {
+        let mut updates = self.load.subscribe();
         tokio::select! {
+            // A server that has gone may still look loaded.
             biased;
             _ = self.connection.closed() => Err(ServerError::Stopped),
-            load = load.wait_for(Load::is_done) => load.map(|it| it.loads_begun).map_err(|_| ServerError::Stopped),
+            load = updates.wait_for(is_far_enough) => match load {
+                Ok(load) => Ok(load.loads_begun),
+                Err(_) => Err(ServerError::Stopped),
+            },
         }
     }
 
-    /// As [`Self::loaded`], and also for the projects that were put off.
-    pub(crate) async fn all_projects_loaded(&self) -> Result<(), ServerError> {
-        let mut load = self.load.subscribe();
-        tokio::select! {
-            biased;
-            _ = self.connection.closed() => Err(ServerError::Stopped),
-            done = load.wait_for(|it| it.is_done() && !it.has_more_projects) => done.map(drop).map_err(|_| ServerError::Stopped),
-        }
-    }
-
-    /// Waits until a question about the symbols of `file`, or without one any question, can be answered.
-    pub(crate) async fn loaded_for(&self, file: Option<&RelPath>) -> Result<(), ServerError> {
-        let is_focus = file.is_some() && self.loader.as_ref().is_some_and(|loader| loader.focus.as_ref() == file);
-        if is_focus { self.loaded().await.map(drop) } else { self.all_projects_loaded().await }
+    /// Whether the server has announced `capability`, such as `implementationProvider`.
+    fn has_capability(&self, capability: &str) -> bool {
+        let Some(capabilities) = self.capabilities.get() else { return false };
+        capabilities[capability] == true || capabilities[capability].is_object()
     }
 
     fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
         Positions::new(source, self.launch.language.has_unicode_line_breaks)
     }
 
-    fn uri(&self, path: &RelPath) -> String {
-        file_uri(&path.under(self.launch.index.root()))
+    /// The parameters of a message that only names a document.
+    fn document_params(&self, path: &RelPath) -> Value {
+        json!({ "textDocument": { "uri": self.launch.uri(path) } })
+    }
+
+    /// Shows `document` to the server, and returns the parameters of a request about the place at `offset`.
+    fn show_position(&self, document: &Document, offset: u32) -> Value {
+        self.show(document);
+        let position = self.positions(&document.source).position(offset);
+        json!({ "textDocument": { "uri": self.launch.uri(&document.path) }, "position": position })
     }
 }

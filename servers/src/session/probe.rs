@@ -1,50 +1,70 @@
-//! A text with an error added at its end. The error has a new mark, so only a result for that very
-//! text can hold it.
+//! Adds an error to the end of a text, to tell which of a server's results are for that text.
 //!
-//! It has to be an error of meaning. A syntax error would keep a compiler from reporting others.
+//! The error names a mark that has never been used before, so only a result for that very text can hold it. It has to
+//! be an error of meaning, since a syntax error would keep a compiler from reporting others.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::Value;
 use symbridge_cache::index::Document;
-use symbridge_cache::text::{Source, Span};
+use symbridge_cache::text::Source;
 
-use super::{Diagnostic, Extent, Severity};
+use super::diagnostics::{Diagnostic, Extent, Severity};
 use crate::catalog::Diagnostics;
 
-pub(super) struct Probe {
+/// The text to give a server in order to get a document's diagnostics.
+pub(super) struct ProbedText {
+    /// The document's text, followed by the probe if there is one.
     pub(super) source: Arc<Source>,
-    /// Absent for a server that needs no probe.
+    /// The name that the probe's error holds. It is absent for a server that needs no probe.
     mark: Option<String>,
-    /// The length of the text itself.
-    end: u32,
+    /// The length of the document's own text.
+    own_length: u32,
 }
 
-impl Probe {
+impl ProbedText {
     pub(super) fn new(spec: &Diagnostics, document: &Document) -> Self {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        let (text, mark) = (document.source.text(), format!("Symbridge{}Mark", COUNT.fetch_add(1, Ordering::Relaxed)));
-        let probed = |code: &String| Source::new(format!("{text}\n{}\n", code.replace("{mark}", &mark))).into();
-        let source = spec.probe.as_ref().map_or_else(|| document.source.clone(), probed);
-        Self { source, mark: spec.probe.is_some().then_some(mark), end: text.len() as u32 }
+        static MARKS_USED: AtomicU64 = AtomicU64::new(0);
+
+        let text = document.source.text();
+        let own_length = text.len() as u32;
+        let Some(template) = &spec.probe else {
+            return Self { source: document.source.clone(), mark: None, own_length };
+        };
+
+        let mark = format!("Symbridge{}Mark", MARKS_USED.fetch_add(1, Ordering::Relaxed));
+        let probe = template.replace("{mark}", &mark);
+        Self { source: Arc::new(Source::new(format!("{text}\n{probe}\n"))), mark: Some(mark), own_length }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.mark.is_none()
+    pub(super) fn has_probe(&self) -> bool {
+        self.mark.is_some()
     }
 
-    pub(super) fn is_in(&self, message: &Value) -> bool {
-        message.as_str().zip(self.mark.as_deref()).is_some_and(|(message, mark)| message.contains(mark))
+    /// Whether a diagnostic with this `message` is about the probe.
+    pub(super) fn is_named_in(&self, message: &Value) -> bool {
+        let Some(mark) = &self.mark else { return false };
+        message.as_str().is_some_and(|message| message.contains(mark))
     }
 
-    /// A compiler's error in the probe that does not name it is the text's own, such as a missing brace.
+    /// Leaves out the diagnostics that the probe has caused, and keeps the others within the document's own text.
     pub(super) fn without_traces(&self, mut diagnostics: Vec<Diagnostic>, extent: Extent) -> Vec<Diagnostic> {
-        let is_compilers = |it: &Diagnostic| it.severity == Severity::Error && extent == Extent::Compiler;
-        diagnostics.retain(|it| !self.is_in(&it.wire["message"]) && (it.span.start <= self.end || is_compilers(it)));
+        diagnostics.retain(|diagnostic| !self.has_caused(diagnostic, extent));
         for Diagnostic { span, .. } in &mut diagnostics {
-            *span = Span { start: span.start.min(self.end), end: span.end.min(self.end) };
+            span.start = span.start.min(self.own_length);
+            span.end = span.end.min(self.own_length);
         }
         diagnostics
+    }
+
+    fn has_caused(&self, diagnostic: &Diagnostic, extent: Extent) -> bool {
+        if self.is_named_in(&diagnostic.wire["message"]) {
+            return true;
+        }
+        // A compiler's error in the probe that does not name it is the text's own, such as a missing brace.
+        let is_in_probe = diagnostic.span.start > self.own_length;
+        let is_compiler_error = diagnostic.severity == Severity::Error && extent == Extent::Compiler;
+        is_in_probe && !is_compiler_error
     }
 }

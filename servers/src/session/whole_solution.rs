@@ -1,4 +1,4 @@
-//! The requests that only the built-in C# server has. `docs/csharp.md` describes them.
+//! Makes the requests that only the built-in C# server has. `docs/csharp.md` describes them.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,21 +10,30 @@ use serde_json::{Value, json};
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 
-use super::questions::malformed;
-use super::{Extent, LoadedTarget, Location, Session, Severity, Target, TargetState, file_uri, location};
-use crate::ServerError;
+use super::Session;
+use super::diagnostics::{Extent, Severity};
+use crate::built_in::{LoadedTarget, TargetState};
+use crate::error::ServerError;
+use crate::location::{self, Location, Target, file_uri};
 
-/// The meanings of some places in one file.
+/// The share of the limit for requests that a check may use, so that it answers before the request is given up on.
+const CHECK_SHARE_OF_LIMIT: f64 = 0.9;
+
+/// What the names at some places of one file stand for.
 pub struct Bindings {
+    /// Some loaded project compiles the file.
     pub is_compiled: bool,
+    /// One binding for each place that was asked about, in order.
     pub places: Vec<Binding>,
 }
 
+/// What the name at one place stands for.
 pub enum Binding {
-    /// What the name there stands for, in any target framework.
+    /// It stands for these declarations, in one target framework or another.
     Declarations(Vec<Location>),
-    /// Razor markup, or a Visual Basic comment or string.
+    /// The place is Razor markup, or a Visual Basic comment or string.
     NotCode,
+    /// The compiler cannot tell.
     Unknown,
 }
 
@@ -35,7 +44,7 @@ pub struct FileChange<'a> {
     pub after: Option<&'a str>,
 }
 
-/// `ChangeCheck.cs` has the meaning of each field.
+/// The result of [`Session::check_change`]. `ChangeCheck.cs` has the meaning of each field.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckedChange {
@@ -62,13 +71,14 @@ pub struct Unresolved {
     pub types: Vec<String>,
 }
 
+/// The result of [`Session::survey`].
 #[derive(Deserialize)]
 pub struct Surveyed {
     pub items: Vec<Finding>,
     pub targets: Vec<TargetState>,
 }
 
-/// A diagnostic anywhere in the solution. What belongs to no file is in its project's.
+/// A diagnostic anywhere in the solution. One that belongs to no source file is placed in its project's file.
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
@@ -83,7 +93,7 @@ pub struct Finding {
     pub frameworks: Option<Vec<String>>,
     /// The generated file that it is really in.
     pub generated_file: Option<String>,
-    /// Whether some fix is for its code. That is told only when analyzers beyond the build's are asked for.
+    /// Whether the server has a fix for its code. That is told only when analyzers beyond the build's are asked for.
     pub has_fix: bool,
 }
 
@@ -109,6 +119,7 @@ pub struct LibrarySymbol {
     pub members: Vec<LibrarySymbol>,
 }
 
+/// The documentation comment of a [`LibrarySymbol`].
 #[derive(Deserialize)]
 pub struct Documentation {
     pub summary: String,
@@ -132,27 +143,29 @@ impl Finding {
         Severity::from_number(self.severity)
     }
 
+    /// Its place, for [`Session::spans`]. The target is not resolved to a path, which [`Session::path_of`] does.
     pub fn location(&self) -> Location {
         Location { target: Target::Virtual(self.file.0.clone()), range: self.range }
     }
 }
 
 impl Session {
-    /// Whether it is the built-in C# server, which alone answers the requests of this file.
+    /// Whether this is the built-in C# server, which alone answers the requests of this file.
     pub fn holds_whole_solution(&self) -> bool {
         self.loader.is_some()
     }
 
+    /// The path of `file`, or the project's root if it has none.
     pub fn path_of(&self, file: &FileName) -> RelPath {
-        match location::target(file.0.clone(), self.launch.index.root()) {
-            Target::File(path) => path,
-            Target::Virtual(_) => RelPath::root(),
-        }
+        location::relative_path(&file.0, self.launch.root()).unwrap_or_else(RelPath::root)
     }
 
     /// The projects that MSBuild could not evaluate, so that nothing is known of what they compile or depend on.
     pub fn failed_projects(&self) -> Vec<PathBuf> {
-        self.loader.as_ref().map(|loader| loader.failed_projects()).unwrap_or_default()
+        match &self.loader {
+            Some(loader) => loader.failed_projects(),
+            None => Vec::new(),
+        }
     }
 
     /// What the names at some offsets of each document stand for, in one round trip.
@@ -164,47 +177,46 @@ impl Session {
             meanings: Vec<Value>,
         }
 
-        let root = self.launch.index.root();
+        let root = self.launch.root();
         let mut files = Vec::new();
         for (document, offsets) in documents {
-            if !self.loader.as_ref().is_some_and(|loader| loader.has_loaded(&document.path.under(root))) {
+            // The file may belong to one of the projects that were put off.
+            let is_loaded = self.loader.as_ref().is_some_and(|loader| loader.has_loaded(&document.path.under(root)));
+            if !is_loaded {
                 self.all_projects_loaded().await?;
             }
             self.show(document);
-            let positions = self.positions(&document.source);
-            let positions: Vec<_> = offsets.iter().map(|&offset| positions.position(offset)).collect();
-            files.push(json!({ "uri": self.uri(&document.path), "positions": positions }));
+            let converter = self.positions(&document.source);
+            let positions: Vec<_> = offsets.iter().map(|&offset| converter.position(offset)).collect();
+            files.push(json!({ "uri": self.launch.uri(&document.path), "positions": positions }));
         }
 
         let method = "symbridge/bind";
-        let mut all = Vec::new();
-        for file in self.ask::<Vec<Wire>>(method, json!({ "files": files })).await? {
+        let answer: Vec<Wire> = self.request_typed(method, json!({ "files": files })).await?;
+        let mut bindings = Vec::new();
+        for file in answer {
             let mut places = Vec::new();
             for meaning in file.meanings {
-                let is_known = !meaning.is_null();
-                let declarations = location::read_all(meaning, root).map_err(|error| malformed(method, &error))?;
-                places.push(match (is_known, declarations.is_empty()) {
-                    (false, _) => Binding::Unknown,
-                    (true, true) => Binding::NotCode,
-                    (true, false) => Binding::Declarations(declarations),
-                });
+                places.push(read_binding(meaning, root).map_err(|error| ServerError::malformed(method, error))?);
             }
-            all.push(Bindings { is_compiled: file.is_compiled, places });
+            bindings.push(Bindings { is_compiled: file.is_compiled, places });
         }
-        Ok(all)
+        Ok(bindings)
     }
 
-    /// Checks a change in forks of the solution, so the disk may hold either side of it. It stops after `limit`.
+    /// Checks a change in forks of the solution, so the disk may hold either side of it. The check stops after `limit`.
     pub async fn check_change(&self, files: &[FileChange<'_>], limit: Duration) -> Result<CheckedChange, ServerError> {
-        let change = |it: &FileChange| json!({ "uri": self.uri(it.path), "before": it.before, "after": it.after });
-        let changes: Vec<Value> = files.iter().map(change).collect();
-        // It must answer before the request is given up on.
-        let limit = limit.min(self.launch.limits.request.mul_f64(0.9));
+        let mut changes = Vec::new();
+        for file in files {
+            changes.push(json!({ "uri": self.launch.uri(file.path), "before": file.before, "after": file.after }));
+        }
+        let limit = limit.min(self.launch.limits.request.mul_f64(CHECK_SHARE_OF_LIMIT));
         let milliseconds = i32::try_from(limit.as_millis()).unwrap_or(i32::MAX);
-        self.ask("symbridge/check", json!({ "changes": changes, "milliseconds": milliseconds })).await
+        self.request_typed("symbridge/check", json!({ "changes": changes, "milliseconds": milliseconds })).await
     }
 
-    /// The diagnostics of a source file or a whole project that are at least so severe, or else have one of `ids`.
+    /// The diagnostics of a source file or a whole project that are at least as grave as `severity`, or else have one
+    /// of `ids`.
     pub async fn survey(
         &self,
         file: &Path,
@@ -218,24 +230,35 @@ impl Session {
             "ids": ids,
             "isBeyondBuild": extent == Extent::WithAnalyzers,
         });
-        self.ask("symbridge/diagnostics", params).await
+        self.request_typed("symbridge/diagnostics", params).await
     }
 
-    /// Each comes after those that it depends on.
+    /// Every target that the server has loaded. Each comes after those that it depends on.
     pub async fn loaded_targets(&self) -> Result<Vec<LoadedTarget>, ServerError> {
-        self.ask("symbridge/projects", json!({})).await
+        self.request_typed("symbridge/projects", json!({})).await
     }
 
-    /// `names` are the last parts of a full name, such as `JsonSerializer` and `Deserialize`.
+    /// The symbols of referenced assemblies whose full name ends in `names`, such as `JsonSerializer` and `Deserialize`.
     pub async fn library_symbols(&self, names: &[&str]) -> Result<Vec<LibrarySymbol>, ServerError> {
-        self.ask("symbridge/librarySymbols", json!({ "names": names })).await
+        self.request_typed("symbridge/librarySymbols", json!({ "names": names })).await
     }
 
+    /// What could stand at `offset`, where the compiler has an error.
     pub async fn alternatives(&self, document: &Document, offset: u32) -> Result<Alternatives, ServerError> {
-        self.ask("symbridge/alternatives", self.at(document, offset)).await
+        self.request_typed("symbridge/alternatives", self.show_position(document, offset)).await
     }
 
-    async fn ask<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, ServerError> {
-        serde_json::from_value(self.request(method, params).await?).map_err(|error| malformed(method, &error))
+    async fn request_typed<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, ServerError> {
+        let answer = self.request(method, params).await?;
+        serde_json::from_value(answer).map_err(|error| ServerError::malformed(method, error))
     }
+}
+
+/// The server sends `null` for a name that it cannot bind, and an empty list for a place that is not code.
+fn read_binding(meaning: Value, root: &Path) -> serde_json::Result<Binding> {
+    if meaning.is_null() {
+        return Ok(Binding::Unknown);
+    }
+    let declarations = location::read_all(meaning, root)?;
+    if declarations.is_empty() { Ok(Binding::NotCode) } else { Ok(Binding::Declarations(declarations)) }
 }

@@ -1,42 +1,55 @@
-//! One language's server across its runs.
+//! Lends one language's server to callers, and starts it when it is not running.
+//!
+//! Callers get at the session through a read-write lock:
+//!
+//! - A [`Lease`] holds the lock shared. Any number of callers ask questions at once, all about the text on disk.
+//! - An [`ExclusiveLease`] holds it alone. Its owner shows the server text that is not on disk, and no other caller can
+//!   get an answer about that text. It restores the disk's text before it releases the lock.
+//!
+//! Either way a caller first waits for the server to load, then takes the lock, and only then tells the server of the
+//! changes on disk. If that sets off a reload or needs a restart, the caller releases the lock and begins again.
+//!
+//! A run is a task of its own. A caller that gives up or is cancelled stops only its own waiting.
 
+use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
 use symbridge_cache::files::Revision;
 use symbridge_cache::text::RelPath;
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, watch};
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::run::{Ending, run};
-use crate::catalog::Dialect;
-use crate::dialect::{Follower, Standing};
-use crate::process::resident_bytes;
-use crate::session::Load;
-use crate::{Launch, ServerError, Session, Trial};
+use super::lifecycle::{Failure, Lifecycle, Phase, RunOutcome};
+use super::run::run;
+use super::status::Status;
+use super::tracker::Freshness;
+use crate::error::ServerError;
+use crate::launch::Launch;
+use crate::session::{ExclusiveLease, Session};
 
-/// The wait after the second failure in a row. It doubles with each further one.
-const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
-const MAX_BACK_OFF: Duration = Duration::from_secs(60);
-/// A call sits out a back-off only if it is this short; otherwise it gets the failure at once.
+/// A call sits out a back-off only if it is this short. Otherwise it gets the failure at once.
 const SHORT_BACK_OFF: Duration = Duration::from_secs(2);
 
+/// One language's server for one project, across all its runs.
 pub struct Server {
     launch: Arc<Launch>,
-    life: watch::Sender<Life>,
+    lifecycle: watch::Sender<Lifecycle>,
+    /// Cancelled when the server is no longer wanted. Each run's `stop` token is a child of it.
     retired: CancellationToken,
-    /// Questions share it. A trial has it alone, so that no question is answered for trial text.
-    turn: Arc<RwLock<()>>,
+    /// A [`Lease`] shares this lock, and an [`ExclusiveLease`] has it alone.
+    access: Arc<RwLock<()>>,
 }
 
-/// A session that holds the text on disk for as long as this lives.
+/// Shared use of a session. For as long as it lives, nobody can show the server unsaved text.
 pub struct Lease {
     session: Arc<Session>,
-    _turn: OwnedRwLockReadGuard<()>,
+    _access: OwnedRwLockReadGuard<()>,
 }
 
-impl std::ops::Deref for Lease {
+impl Deref for Lease {
     type Target = Arc<Session>;
 
     fn deref(&self) -> &Self::Target {
@@ -44,75 +57,17 @@ impl std::ops::Deref for Lease {
     }
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Life {
-    pub(super) phase: Phase,
-    runs: u64,
-    failures_in_a_row: u32,
-    /// Why the last run ended, if it failed.
-    last_failure: Option<String>,
-    is_unusable: bool,
-    /// Ends the current run.
-    stop: CancellationToken,
-}
-
-#[derive(Clone, Default)]
-pub(super) enum Phase {
-    #[default]
-    Stopped,
-    Preparing(&'static str),
-    Running {
-        session: Arc<Session>,
-        follower: Arc<Follower>,
-        process: Option<u32>,
-    },
-    Failed {
-        cause: String,
-        retry_at: Instant,
-        had_loaded: bool,
-        revision: Option<Revision>,
-    },
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum State {
-    #[default]
-    NotStarted,
-    Loading,
-    Ready,
-    /// Loaded, with warnings.
-    Partial,
-    Failed,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Status {
-    pub state: State,
-    /// What it is doing, or why it failed.
-    pub detail: Option<String>,
-    /// Loaded and expected, for servers that say.
-    pub projects: Option<(usize, usize)>,
-    pub warnings: Vec<String>,
-    pub process: Option<u32>,
-    pub resident_bytes: Option<u64>,
-    pub restarts: u64,
-}
-
 impl Server {
     pub(super) fn new(launch: Launch) -> Self {
         Self {
             launch: Arc::new(launch),
-            life: watch::Sender::default(),
+            lifecycle: watch::Sender::default(),
             retired: CancellationToken::new(),
-            turn: Arc::default(),
+            access: Arc::default(),
         }
     }
 
-    pub fn launch(&self) -> &Launch {
-        &self.launch
-    }
-
-    /// A session that has loaded and has been told of every change that the index has seen.
+    /// Leases a session that has loaded and has been told of every change that the index has seen.
     /// Past `deadline` the answer is [`ServerError::Loading`], and the load goes on.
     pub async fn ready(&self, deadline: Instant) -> Result<Lease, ServerError> {
         self.ready_for(None, deadline).await
@@ -121,7 +76,10 @@ impl Server {
     /// As [`Server::ready`], for a question about a symbol of `file`. Projects that have no bearing on that may still
     /// be loading.
     pub async fn ready_for(&self, file: Option<&RelPath>, deadline: Instant) -> Result<Lease, ServerError> {
-        timeout_at(deadline, self.lease(file)).await.unwrap_or_else(|_| Err(self.not_yet()))
+        match timeout_at(deadline, self.lease(file)).await {
+            Ok(result) => result,
+            Err(_) => Err(self.not_ready_error()),
+        }
     }
 
     /// As [`Server::ready`], but waits as long as the load may take.
@@ -129,183 +87,175 @@ impl Server {
         self.lease(None).await
     }
 
-    async fn lease(&self, file: Option<&RelPath>) -> Result<Lease, ServerError> {
-        let (session, turn) = self.current_session(file, || self.turn.clone().read_owned()).await?;
-        Ok(Lease { session, _turn: turn })
+    /// As [`Server::ready`], but for one caller alone, who may then show the server unsaved text.
+    pub async fn exclusive_lease(&self, deadline: Instant) -> Result<ExclusiveLease, ServerError> {
+        let acquiring = self.acquire(None, || self.access.clone().write_owned());
+        let (session, access) = timeout_at(deadline, acquiring).await.map_err(|_| self.not_ready_error())??;
+        Ok(ExclusiveLease::new(session, access))
     }
 
-    /// As [`Server::ready`], for one caller alone.
-    pub async fn trial(&self, deadline: Instant) -> Result<Trial, ServerError> {
-        let alone = timeout_at(deadline, self.current_session(None, || self.turn.clone().write_owned()));
-        alone.await.map_err(|_| self.not_yet())?.map(|(session, turn)| Trial::new(session, turn))
-    }
-
-    pub fn is_running(&self) -> bool {
-        matches!(self.life.borrow().phase, Phase::Preparing(_) | Phase::Running { .. })
-    }
-
-    pub fn is_ready(&self) -> bool {
-        let has_loaded = |load: &Load| load.is_done() && !load.has_more_projects;
-        matches!(&self.life.borrow().phase, Phase::Running { session, .. } if has_loaded(&session.load.borrow()))
-    }
-
-    /// As [`Server::is_ready`], but also while it takes in a change after its first load.
-    pub fn is_warm(&self) -> bool {
-        self.is_ready()
-            || matches!(&self.life.borrow().phase, Phase::Running { session, .. } if session.activity().has_answered)
-    }
-
-    fn not_yet(&self) -> ServerError {
-        let otherwise = if self.is_ready() { "busy with another call" } else { "starting" };
-        ServerError::Loading(self.status().detail.unwrap_or_else(|| otherwise.into()))
+    pub fn launch(&self) -> &Launch {
+        &self.launch
     }
 
     pub fn status(&self) -> Status {
-        let Life { phase, runs, .. } = self.life.borrow().clone();
-        let status = Status { restarts: runs.saturating_sub(1), ..Status::default() };
-        match phase {
-            Phase::Stopped => status,
-            Phase::Preparing(step) => Status { state: State::Loading, detail: Some(step.into()), ..status },
-            Phase::Failed { cause, .. } => Status { state: State::Failed, detail: Some(cause), ..status },
-            Phase::Running { session, process, .. } => {
-                let load = session.load.borrow().clone();
-                let expected = self.launch.dotnet.projects.len();
-                let (state, detail) = match (load.is_done() && !load.has_more_projects, load.warnings.is_empty()) {
-                    (false, _) => (State::Loading, Some(load.activity.unwrap_or_else(|| "loading the project".into()))),
-                    (true, true) => (State::Ready, None),
-                    (true, false) => (State::Partial, None),
-                };
-                // Some servers never name what they load, so a count of none needs a warning to back it.
-                let is_counted = !load.projects.is_empty() || state == State::Partial && self.counts_projects();
-                let projects = (expected > 0 && is_counted).then_some((load.projects.len(), expected));
-                let resident_bytes = process.and_then(resident_bytes);
-                Status { state, detail, projects, warnings: load.warnings, process, resident_bytes, ..status }
-            }
+        let lifecycle = self.lifecycle.borrow().clone();
+        Status::of(lifecycle, &self.launch)
+    }
+
+    /// Whether a run has begun and not ended. It may not have loaded yet.
+    pub fn is_running(&self) -> bool {
+        matches!(self.lifecycle.borrow().phase, Phase::Preparing(_) | Phase::Running { .. })
+    }
+
+    /// Whether it has loaded all its projects, and is not loading again.
+    pub fn is_ready(&self) -> bool {
+        match &self.lifecycle.borrow().phase {
+            Phase::Running { session, .. } => session.load.borrow().is_done_with_all_projects(),
+            _ => false,
         }
     }
 
-    fn counts_projects(&self) -> bool {
-        matches!(self.launch.installed.spec.dialect, Dialect::BuiltIn | Dialect::Roslyn | Dialect::Omnisharp)
+    /// As [`Server::is_ready`], but also true while it takes in a change after its first load.
+    pub fn is_warm(&self) -> bool {
+        if self.is_ready() {
+            return true;
+        }
+        match &self.lifecycle.borrow().phase {
+            Phase::Running { session, .. } => session.activity().has_answered,
+            _ => false,
+        }
     }
 
     /// Why the last run that has ended did so, unless we stopped it.
     pub fn last_failure(&self) -> Option<String> {
-        self.life.borrow().last_failure.clone()
+        self.lifecycle.borrow().last_failure.clone()
     }
 
     /// Why the built-in server could not be compiled or started, if another server may still work.
     pub fn why_unusable(&self) -> Option<String> {
-        let life = self.life.borrow();
-        if life.is_unusable { life.last_failure.clone() } else { None }
+        let lifecycle = self.lifecycle.borrow();
+        if lifecycle.is_unusable { lifecycle.last_failure.clone() } else { None }
     }
 
+    /// Waits until the server has no process.
+    pub async fn ended(&self) {
+        let mut lifecycle = self.lifecycle.subscribe();
+        let _ = lifecycle.wait_for(|lifecycle| matches!(lifecycle.phase, Phase::Stopped | Phase::Failed(_))).await;
+    }
+
+    /// Stops the current run, and refuses all later callers.
     pub(super) fn retire(&self) {
         self.retired.cancel();
     }
 
-    /// Waits until it has no process.
-    pub async fn ended(&self) {
-        let mut life = self.life.subscribe();
-        let _ = life.wait_for(|life| matches!(life.phase, Phase::Stopped | Phase::Failed { .. })).await;
+    async fn lease(&self, file: Option<&RelPath>) -> Result<Lease, ServerError> {
+        let (session, access) = self.acquire(file, || self.access.clone().read_owned()).await?;
+        Ok(Lease { session, _access: access })
     }
 
-    async fn current_session<T: Send + 'static, F: Future<Output = T>>(
+    /// Waits for a session that can answer about `file` and is up to date with the disk, starting runs as needed.
+    /// Returns it with the guard that `lock` gave.
+    async fn acquire<Guard: Send + 'static, Locking: Future<Output = Guard>>(
         &self,
         file: Option<&RelPath>,
-        take_turn: impl Fn() -> F,
-    ) -> Result<(Arc<Session>, T), ServerError> {
-        let mut lives = self.life.subscribe();
-        let mut has_seen_start = false;
+        lock: impl Fn() -> Locking,
+    ) -> Result<(Arc<Session>, Guard), ServerError> {
+        let mut updates = self.lifecycle.subscribe();
+        let mut has_seen_a_run = false;
         loop {
-            let life = lives.borrow_and_update().clone();
+            let seen = updates.borrow_and_update().clone();
             if self.retired.is_cancelled() {
                 return Err(ServerError::Stopped);
             }
-            match life.phase {
-                Phase::Stopped => self.start(life.runs, file),
-                Phase::Preparing(_) => has_seen_start = true,
-                Phase::Failed { cause, retry_at, had_loaded, revision } => {
-                    let retry_at = if self.has_project_changed(revision) { Instant::now() } else { retry_at };
-                    let wait = retry_at.saturating_duration_since(Instant::now());
-                    if has_seen_start && !had_loaded {
-                        return Err(ServerError::Failed(cause));
-                    } else if wait > SHORT_BACK_OFF {
-                        let seconds = wait.as_secs() + 1;
-                        return Err(ServerError::Failed(format!("{cause} (it will be tried again in {seconds} s)")));
-                    }
-                    sleep_until(retry_at).await;
-                    self.start(life.runs, file);
+
+            match seen.phase {
+                Phase::Stopped => self.start(seen.runs, file),
+                Phase::Preparing(_) => has_seen_a_run = true,
+                // The run that this caller waited for could not even load, so the caller is told why.
+                Phase::Failed(failure) if has_seen_a_run && !failure.had_loaded => {
+                    return Err(ServerError::Failed(failure.cause));
                 }
-                Phase::Running { session, follower, .. } => {
-                    has_seen_start = true;
-                    if !life.stop.is_cancelled() && session.loaded_for(file).await.is_ok() {
+                Phase::Failed(failure) => {
+                    self.wait_out_back_off(&failure).await?;
+                    self.start(seen.runs, file);
+                }
+                Phase::Running { session, tracker, .. } => {
+                    has_seen_a_run = true;
+                    if !seen.stop.is_cancelled() && session.loaded_for(file).await.is_ok() {
                         session.touch();
-                        let (turn, catching_up) = (take_turn().await, session.clone());
-                        match tokio::task::spawn_blocking(move || (follower.catch_up(&catching_up), turn)).await {
-                            Ok((Standing::Current, turn)) => return Ok((session, turn)),
-                            Ok((Standing::Reloading, _)) => continue,
-                            Ok((Standing::NeedsRestart, _)) | Err(_) => life.stop.cancel(),
+                        let guard = lock().await;
+                        // The guard goes with the work, so that it is held to the end even if this caller is cancelled.
+                        let owned_session = session.clone();
+                        let caught_up = spawn_blocking(move || (tracker.catch_up(&owned_session), guard)).await;
+                        match caught_up {
+                            Ok((Freshness::Current, guard)) => return Ok((session, guard)),
+                            // The phase stays the same through a reload, so there is no update to wait for.
+                            Ok((Freshness::Reloading, _)) => continue,
+                            Ok((Freshness::NeedsRestart, _)) | Err(_) => seen.stop.cancel(),
                         }
                     }
                 }
             }
-            has_seen_start |= self.life.borrow().runs != life.runs;
+
+            // A run can begin and fail between two looks at the channel.
+            has_seen_a_run |= self.lifecycle.borrow().runs != seen.runs;
             // The sender is ours, so this cannot fail.
-            let _ = lives.changed().await;
+            let _ = updates.changed().await;
         }
     }
 
-    /// A changed project file may be the cure for a failure, so it ends the back-off.
-    fn has_project_changed(&self, since: Option<Revision>) -> bool {
-        let changes = since.map(|since| self.launch.index.changes_since(since).1).unwrap_or_default();
-        changes.iter().any(|change| self.launch.language.restarts_on(change.path.file_name()))
+    /// Waits until a run may be started after `failure`, or fails at once if that would take long.
+    async fn wait_out_back_off(&self, failure: &Failure) -> Result<(), ServerError> {
+        // A changed project file may be the cure for a failure, so it ends the back-off.
+        let may_be_cured = failure.revision.is_some_and(|revision| self.has_project_changed_since(revision));
+        let retry_at = if may_be_cured { Instant::now() } else { failure.retry_at };
+
+        let wait = retry_at.saturating_duration_since(Instant::now());
+        if wait > SHORT_BACK_OFF {
+            let seconds = wait.as_secs() + 1;
+            return Err(ServerError::Failed(format!("{} (it will be tried again in {seconds} s)", failure.cause)));
+        }
+        sleep_until(retry_at).await;
+        Ok(())
     }
 
-    /// Starts a run, unless a caller that saw the same `runs` has done so already.
-    fn start(&self, runs: u64, focus: Option<&RelPath>) {
+    fn has_project_changed_since(&self, revision: Revision) -> bool {
+        let (_, changes) = self.launch.index.changes_since(revision);
+        changes.iter().any(|change| self.launch.restarts_on(&change.path))
+    }
+
+    /// Starts a run, unless another caller that saw the same number of runs has done so already.
+    fn start(&self, runs_seen: u64, focus: Option<&RelPath>) {
         let stop = self.retired.child_token();
-        let is_ours = self.life.send_if_modified(|life| {
-            let is_ours = life.runs == runs;
-            if is_ours {
-                (life.phase, life.runs, life.stop) = (Phase::Preparing("starting"), runs + 1, stop.clone());
-            }
-            is_ours
-        });
-        if is_ours {
-            let (launch, life) = (self.launch.clone(), self.life.clone());
-            let focus = focus.cloned();
-            let running = tokio::spawn(async move { run(&launch, &life, &stop, focus).await });
-            let (life, name) = (self.life.clone(), self.launch.installed.spec.name.clone());
-            tokio::spawn(async move {
-                // Without an ending, a run that panicked would seem to load for ever.
-                let panicked =
-                    |error| Ending { failure: Some(format!("supervising it failed: {error}")), ..Ending::default() };
-                let ending = match running.await {
-                    Err(error) if error.is_cancelled() => Ending::default(),
-                    ending => ending.unwrap_or_else(panicked),
-                };
-                life.send_modify(|life| life.end(ending, &name));
-            });
-        }
-    }
-}
-
-impl Life {
-    fn end(&mut self, ending: Ending, name: &str) {
-        self.last_failure.clone_from(&ending.failure);
-        self.is_unusable = ending.is_unusable;
-        let Ending { had_loaded, revision, .. } = ending;
-        let Some(cause) = ending.failure else {
-            tracing::info!("{name} stopped");
-            (self.phase, self.failures_in_a_row) = (Phase::Stopped, 0);
+        let has_begun = self.lifecycle.send_if_modified(|lifecycle| lifecycle.try_begin_run(runs_seen, &stop));
+        if !has_begun {
             return;
-        };
-        tracing::warn!("{name} failed: {cause}");
-        self.failures_in_a_row = if ending.had_answered { 1 } else { self.failures_in_a_row.saturating_add(1) };
-        let back_off = match self.failures_in_a_row.checked_sub(2) {
-            None => Duration::ZERO,
-            Some(doublings) => (FIRST_BACK_OFF * (1 << doublings.min(10))).min(MAX_BACK_OFF),
-        };
-        self.phase = Phase::Failed { cause, retry_at: Instant::now() + back_off, had_loaded, revision };
+        }
+
+        let launch = self.launch.clone();
+        let lifecycle = self.lifecycle.clone();
+        let focus = focus.cloned();
+        let running = tokio::spawn(async move { run(&launch, &lifecycle, &stop, focus).await });
+
+        // A second task records the end, since a run that panicked would otherwise seem to load for ever.
+        let lifecycle = self.lifecycle.clone();
+        let name = self.launch.spec().name.clone();
+        tokio::spawn(async move {
+            let outcome = match running.await {
+                Ok(outcome) => outcome,
+                Err(error) if error.is_cancelled() => RunOutcome::default(),
+                Err(error) => {
+                    RunOutcome { failure: Some(format!("supervising it failed: {error}")), ..RunOutcome::default() }
+                }
+            };
+            lifecycle.send_modify(|lifecycle| lifecycle.end_run(outcome, &name));
+        });
+    }
+
+    /// The error for a caller whose deadline passed while it waited.
+    fn not_ready_error(&self) -> ServerError {
+        let fallback = if self.is_ready() { "busy with another call" } else { "starting" };
+        ServerError::Loading(self.status().detail.unwrap_or_else(|| fallback.into()))
     }
 }

@@ -15,7 +15,7 @@ use symbridge_cache::text::{RelPath, Span};
 use symbridge_navigate::graph::End;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::definitions;
-use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
+use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Severity};
 use symbridge_verify::Problem;
 use symbridge_verify::diagnose_saved_files;
 use symbridge_verify::{Selection, source_files};
@@ -67,7 +67,12 @@ pub async fn examples(query: &Query, wanted: &Wanted) -> Result<Examples> {
     query.with_trial(LANGUAGE, |trial| search(query, trial, wanted, &paths)).await?
 }
 
-async fn search(query: &Query, trial: Trial, wanted: &Wanted, paths: &[RelPath]) -> Result<Examples, RequestError> {
+async fn search(
+    query: &Query,
+    trial: ExclusiveLease,
+    wanted: &Wanted,
+    paths: &[RelPath],
+) -> Result<Examples, RequestError> {
     let (document, diagnostic) = occurrence(query, &trial, wanted, paths).await?;
     let mut found = Examples {
         problem: Problem::of(&document, &diagnostic),
@@ -100,7 +105,7 @@ fn extent_for(id: &str) -> Extent {
 
 async fn occurrence(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     wanted: &Wanted,
     paths: &[RelPath],
 ) -> Result<(Document, Diagnostic), RequestError> {
@@ -189,7 +194,7 @@ fn candidates(
 /// Keeps those that mean what `key` does, are compiled, and have neither the diagnostic nor an error.
 async fn confirm(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     wanted: &Wanted,
     key: Option<Site>,
     candidates: Vec<Candidate>,

@@ -8,7 +8,7 @@ use symbridge_base::phrases::{listed, plural};
 use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::Draft;
-use symbridge_servers::{Diagnostic, Trial};
+use symbridge_servers::{Diagnostic, ExclusiveLease};
 use symbridge_verify::source_files;
 use symbridge_workspace::{Place, Query, RequestError};
 use tokio::time::Instant;
@@ -35,7 +35,7 @@ pub async fn plan(query: &Query, place: Place) -> Result<Draft> {
 
 async fn organize(
     query: &Query,
-    trial: Trial,
+    trial: ExclusiveLease,
     documents: &[Document],
     mut draft: Draft,
 ) -> Result<Draft, RequestError> {
@@ -69,7 +69,7 @@ async fn organize(
 /// Returns why it left some, if it did.
 async fn remove_needless(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     draft: &mut Draft,
     document: &Document,
     found: &[Diagnostic],

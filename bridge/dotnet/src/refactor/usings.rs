@@ -8,7 +8,7 @@ use symbridge_cache::syntax::NodeExt;
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::{Draft, declarations};
 use symbridge_servers::catalog::Channel;
-use symbridge_servers::{Diagnostic, Extent, Severity, Trial};
+use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Severity};
 use symbridge_workspace::{Query, RequestError};
 
 use super::LANGUAGE;
@@ -125,7 +125,7 @@ pub(super) async fn add_choices(
         return Ok(draft);
     }
     let (tried, documents) = (&draft, std::slice::from_ref(&document));
-    let ask = |trial: Trial| async move {
+    let ask = |trial: ExclusiveLease| async move {
         tried.clone().open_in(&trial)?;
         Ok(needless(query, &trial, documents).await?.iter().all(Result::is_ok))
     };
@@ -152,7 +152,7 @@ pub(super) async fn prune(query: &Query, draft: Draft, mut on_trial: OnTrial) ->
         return Ok(draft);
     }
     let (draft, on_trial) = (&draft, &on_trial);
-    let ask = |trial: Trial| async move {
+    let ask = |trial: ExclusiveLease| async move {
         let mut draft = draft.clone();
         draft.open_in(&trial)?;
         let documents = on_trial.iter().map(|(path, _)| draft.document(path)).collect::<Result<Vec<_>>>()?;
@@ -169,7 +169,7 @@ pub(super) async fn prune(query: &Query, draft: Draft, mut on_trial: OnTrial) ->
 /// For each file, the reports of needless directives, or a phrase for why they cannot be trusted.
 pub(super) async fn needless(
     query: &Query,
-    trial: &Trial,
+    trial: &ExclusiveLease,
     documents: &[Document],
 ) -> Result<Vec<Result<Vec<Diagnostic>, &'static str>>, RequestError> {
     // Some servers pass on the compiler's hidden diagnostic; the others have an analyzer for it.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::progress::reporting;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Lease, Server, ServerError, Session, Trial};
+use symbridge_servers::{ExclusiveLease, Lease, Server, ServerError, Session};
 use tokio::time::{Instant, timeout_at};
 
 use super::Query;
@@ -71,11 +71,11 @@ impl Query {
     }
 
     /// As [`Self::with_server`], with the server to itself.
-    pub async fn with_trial<T, F>(&self, language: &str, ask: impl Fn(Trial) -> F) -> Result<ServerAnswer<T>>
+    pub async fn with_trial<T, F>(&self, language: &str, ask: impl Fn(ExclusiveLease) -> F) -> Result<ServerAnswer<T>>
     where
         F: Future<Output = Result<T, RequestError>>,
     {
-        self.attempting(language, |server, until| async move { server.trial(until).await }, ask).await
+        self.attempting(language, |server, until| async move { server.exclusive_lease(until).await }, ask).await
     }
 
     async fn attempting<S, T, A, F>(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::settings::{ClientEnv, ServerSettings};
 use symbridge_cache::text::RelPath;
-use symbridge_servers::catalog::{self, Dialect, Language, ServerSpec};
+use symbridge_servers::catalog::{self, CatalogEntry, Dialect, ServerSpec};
 use symbridge_servers::{DotnetProjects, Environment, Installed, Launch, Server};
 
 use super::Workspace;
@@ -18,7 +18,7 @@ const NEEDED_PERCENT: usize = 5;
 
 impl Workspace {
     /// The built-in languages, and then those that only the settings know.
-    pub fn languages(&self) -> Vec<Language> {
+    pub fn languages(&self) -> Vec<CatalogEntry> {
         let settings = self.settings();
         let added =
             settings.servers.iter().filter(|(name, it)| catalog::language(name).is_none() && !it.extensions.is_empty());
@@ -162,7 +162,7 @@ impl Workspace {
         })
     }
 
-    pub fn installed(&self, language: &Language, environment: &Environment) -> Result<Installed> {
+    pub fn installed(&self, language: &CatalogEntry, environment: &Environment) -> Result<Installed> {
         let configured = self.trusted_settings(&language.name);
         let key = format!("ls_specific_settings.{}", language.name);
         let mut servers = language.servers.clone();
@@ -243,8 +243,8 @@ fn is_built_in(server: &ServerSpec) -> bool {
     server.dialect == Dialect::BuiltIn
 }
 
-fn added_language(name: &str) -> Language {
-    Language { name: name.to_owned(), title: name.to_owned(), ..Language::default() }
+fn added_language(name: &str) -> CatalogEntry {
+    CatalogEntry { name: name.to_owned(), title: name.to_owned(), ..CatalogEntry::default() }
 }
 
 /// Objects are merged key by key, so that one option does not undo ours.

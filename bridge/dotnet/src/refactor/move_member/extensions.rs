@@ -9,7 +9,7 @@ use symbridge_cache::syntax::NodeExt;
 use symbridge_cache::text::{Span, any_holds};
 use symbridge_edit::Draft;
 use symbridge_navigate::occurrences::Site;
-use symbridge_servers::{Location, Target, Trial};
+use symbridge_servers::{ExclusiveLease, Location, Target};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::refactor::code::{Code, descendants};
@@ -24,7 +24,7 @@ pub(super) async fn redirected_calls(query: &Query, draft: &Draft, old: &Documen
     }
     let pairs = &same_names(old, &new, member)?;
     let new = &new;
-    let ask = |trial: Trial| async move {
+    let ask = |trial: ExclusiveLease| async move {
         let mut meanings = Vec::new();
         for (offset, _) in pairs {
             meanings.push(query.in_time(trial.definition(old, *offset)).await?);

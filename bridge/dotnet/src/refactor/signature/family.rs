@@ -15,7 +15,7 @@ use symbridge_navigate::name_path::print;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::definitions;
 use symbridge_navigate::resolve::Target;
-use symbridge_servers::{Session, Target as Where, Trial};
+use symbridge_servers::{ExclusiveLease, Session, Target as Where};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::refactor::names::says;
@@ -89,7 +89,7 @@ impl Family {
     pub(super) async fn rebound(
         &self,
         query: &Query,
-        trial: Trial,
+        trial: ExclusiveLease,
         mut draft: Draft,
     ) -> Result<Option<String>, RequestError> {
         draft.open_in(&trial)?;

@@ -1,4 +1,4 @@
-//! The one place where URIs and UTF-16 positions meet paths and byte offsets.
+//! Converts between the protocol's URIs and UTF-16 positions and our paths and byte offsets.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -8,12 +8,14 @@ use serde::Deserialize;
 use serde_json::Value;
 use symbridge_cache::text::{LineIndex, RelPath, Source, Span};
 
+/// A place that a server has named. [`Session::spans`](crate::Session::spans) turns it into byte offsets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub target: Target,
-    pub(super) range: Range,
+    pub(crate) range: Range,
 }
 
+/// The document that a [`Location`] is in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Target {
     /// A file on disk, which may lie outside the project.
@@ -22,20 +24,20 @@ pub enum Target {
     Virtual(String),
 }
 
+impl Location {
+    /// The line on which it starts, counted from 1.
+    pub fn line(&self) -> u32 {
+        self.range.start.line.saturating_add(1)
+    }
+}
+
 impl Target {
     /// The file, if it is on disk but has no path from the project, as on another drive of Windows.
     pub fn distant_file(&self) -> Option<PathBuf> {
         match self {
             Self::File(_) => None,
-            Self::Virtual(uri) => path_in(uri),
+            Self::Virtual(uri) => absolute_path(uri),
         }
-    }
-}
-
-impl Location {
-    /// Counted from 1.
-    pub fn line(&self) -> u32 {
-        self.range.start.line.saturating_add(1)
     }
 }
 
@@ -44,7 +46,7 @@ pub(crate) fn file_uri(path: &Path) -> String {
 }
 
 /// Reads any of the shapes in which locations come: none, one, a list, or a list of links.
-pub(super) fn read_all(answer: Value, root: &Path) -> serde_json::Result<Vec<Location>> {
+pub(crate) fn read_all(answer: Value, root: &Path) -> serde_json::Result<Vec<Location>> {
     match answer {
         Value::Null => Ok(Vec::new()),
         Value::Array(items) => items.into_iter().map(|item| read(item, root)).collect(),
@@ -52,7 +54,8 @@ pub(super) fn read_all(answer: Value, root: &Path) -> serde_json::Result<Vec<Loc
     }
 }
 
-pub(super) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
+/// Reads one `Location` or `LocationLink`.
+pub(crate) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
     #[derive(Deserialize)]
     struct Wire {
         #[serde(alias = "targetUri")]
@@ -60,65 +63,97 @@ pub(super) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
         #[serde(alias = "targetSelectionRange")]
         range: Range,
     }
+
     let Wire { uri, range } = serde_json::from_value(item)?;
     Ok(Location { target: target(uri, root), range })
 }
 
-pub(super) fn target(uri: String, root: &Path) -> Target {
-    path_in(&uri).and_then(|path| relative(root, path)).map_or(Target::Virtual(uri), Target::File)
-}
-
-pub(super) fn path_in(uri: &str) -> Option<PathBuf> {
-    let path = Url::parse(uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()?;
-    // OmniSharp dresses up its metadata documents as files.
-    if path.iter().any(|part| part == "$metadata$") { None } else { Some(path) }
-}
-
-fn relative(root: &Path, path: PathBuf) -> Option<RelPath> {
-    let as_written = RelPath::between(root, &path)?;
-    if !as_written.is_outside() {
-        return Some(as_written);
+fn target(uri: String, root: &Path) -> Target {
+    match relative_path(&uri, root) {
+        Some(path) => Target::File(path),
+        None => Target::Virtual(uri),
     }
-    // It may be the project under another spelling, such as through a link.
-    let real = path.canonicalize().ok().zip(root.canonicalize().ok());
-    real.and_then(|(path, root)| RelPath::between(&root, &path)).filter(|it| !it.is_outside()).or(Some(as_written))
 }
 
-pub(super) struct Positions<'a> {
+/// The path from `root` to the file that `uri` names, or `None` if it is a [`Target::Virtual`].
+pub(crate) fn relative_path(uri: &str, root: &Path) -> Option<RelPath> {
+    let path = absolute_path(uri)?;
+    let as_written = RelPath::between(root, &path)?;
+
+    // A path that seems to lie outside may be the project under another spelling, such as through a link.
+    if as_written.is_outside()
+        && let Ok(real_path) = path.canonicalize()
+        && let Ok(real_root) = root.canonicalize()
+        && let Some(resolved) = RelPath::between(&real_root, &real_path)
+        && !resolved.is_outside()
+    {
+        return Some(resolved);
+    }
+    Some(as_written)
+}
+
+/// The file on disk that `uri` names, if it names one.
+pub(crate) fn absolute_path(uri: &str) -> Option<PathBuf> {
+    let url = Url::parse(uri).ok()?;
+    if url.scheme() != "file" {
+        return None;
+    }
+    let path = url.to_file_path().ok()?;
+    // OmniSharp gives its metadata documents `file` URIs too.
+    if path.iter().any(|part| part == "$metadata$") {
+        return None;
+    }
+    Some(path)
+}
+
+/// Converts between byte offsets and the protocol's positions in one text.
+pub(crate) struct Positions<'a> {
     text: &'a str,
     lines: Cow<'a, LineIndex>,
 }
 
 impl<'a> Positions<'a> {
-    pub(super) fn new(source: &'a Source, has_unicode_line_breaks: bool) -> Self {
+    pub(crate) fn new(source: &'a Source, has_unicode_line_breaks: bool) -> Self {
         let text = source.text();
-        if has_unicode_line_breaks && !text.is_ascii() {
-            Self { text, lines: Cow::Owned(LineIndex::with_unicode_breaks(text)) }
+        let lines = if has_unicode_line_breaks && !text.is_ascii() {
+            Cow::Owned(LineIndex::with_unicode_breaks(text))
         } else {
-            Self { text, lines: Cow::Borrowed(source.lines()) }
-        }
+            Cow::Borrowed(source.lines())
+        };
+        Self { text, lines }
     }
 
-    pub(super) fn position(&self, offset: u32) -> Position {
+    pub(crate) fn position(&self, offset: u32) -> Position {
         let line = self.lines.line_of(offset);
-        let before = Span { start: self.lines.start_of(line).unwrap_or(offset), end: offset }.of(self.text);
+        let line_start = self.lines.start_of(line).unwrap_or(offset);
+        let before = Span { start: line_start, end: offset }.of(self.text);
         Position { line, character: before.encode_utf16().count() as u32 }
     }
 
-    /// A range that ends past the text is cut there; one that starts past it does not fit.
-    pub(super) fn span(&self, range: Range) -> Option<Span> {
+    /// The bytes that `range` covers. A range that ends past the text is cut there, and one that starts past it gives
+    /// `None`.
+    pub(crate) fn span(&self, range: Range) -> Option<Span> {
         let start = self.offset(range.start)?;
-        Some(Span { start, end: self.offset(range.end).unwrap_or(self.text.len() as u32).max(start) })
+        let end = self.offset(range.end).unwrap_or(self.text.len() as u32);
+        Some(Span { start, end: end.max(start) })
     }
 
+    /// The empty span at the end of the text.
+    pub(crate) fn end(&self) -> Span {
+        Span::new(self.text.len(), self.text.len())
+    }
+
+    /// A position past the end of its line stands for that end.
     fn offset(&self, position: Position) -> Option<u32> {
         let line = self.lines.span_of(position.line, self.text)?;
-        let mut units = 0;
-        let is_reached = |(_, c): &(usize, char)| {
-            units += c.len_utf16() as u32;
-            units > position.character
-        };
-        Some(line.of(self.text).char_indices().find(is_reached).map_or(line.end, |(at, _)| line.start + at as u32))
+        let mut utf16_units = 0;
+        for (offset_in_line, character) in line.of(self.text).char_indices() {
+            utf16_units += character.len_utf16() as u32;
+            if utf16_units > position.character {
+                return Some(line.start + offset_in_line as u32);
+            }
+        }
+        Some(line.end)
     }
 }
 
@@ -131,7 +166,8 @@ mod tests {
     #[test]
     fn an_emoji_counts_as_two_units_both_ways() {
         let source = Source::new("a\r\n\"😀é\"; name".into());
-        let (positions, offset) = (Positions::new(&source, false), source.text().find("name").unwrap() as u32);
+        let positions = Positions::new(&source, false);
+        let offset = source.text().find("name").unwrap() as u32;
         assert_eq!(positions.position(offset), Position::new(1, 7));
         let span = positions.span(Range::new(Position::new(1, 7), Position::new(1, 11))).unwrap();
         assert_eq!(span.of(source.text()), "name");

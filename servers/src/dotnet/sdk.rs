@@ -1,23 +1,24 @@
-//! Which .NET SDK a folder uses, and where it is.
+//! Finds out which .NET SDK a folder uses, and where that SDK is.
 
 use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::environment::Environment;
 use crate::process::{self, Reply};
-use crate::{Environment, dialect};
 
-/// Older ones have neither C# 12 nor the parts of Roslyn that the program uses.
+/// Older SDKs have neither C# 12 nor the parts of Roslyn that the built-in server uses.
 const OLDEST_MAJOR_VERSION: u32 = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
+/// One installed version of the .NET SDK.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sdk {
-    /// Such as `10.0.100`.
+    /// The full version, such as `10.0.100`.
     pub version: String,
-    /// `sdk/VERSION` in `root`.
+    /// The folder `sdk/VERSION` in `root`.
     pub folder: PathBuf,
     /// The value for `DOTNET_ROOT`.
     pub root: PathBuf,
@@ -25,40 +26,39 @@ pub struct Sdk {
     pub dotnet: PathBuf,
 }
 
+/// Why no SDK could be selected.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SdkError {
-    /// No C# server can load the projects.
+    /// There is no SDK at all, so no C# server can load the projects.
     #[error("no .NET SDK is installed. Install version {OLDEST_MAJOR_VERSION} or newer from https://dot.net/download")]
     NotInstalled,
-    /// A `global.json` pins one that is not installed. No C# server can load the projects.
+    /// A `global.json` pins an SDK that is not installed, so no C# server can load the projects.
     #[error("{0}")]
     PinnedIsMissing(String),
-    /// It is too old, or `dotnet` gave no usable answer. Another C# server may still work.
+    /// The SDK is too old, or `dotnet` gave no usable answer. Another C# server may still work.
     #[error("{0}")]
     Unusable(String),
 }
+
+/// The folder of each installed SDK, by its version.
+type SdkFolders = BTreeMap<String, PathBuf>;
 
 impl Sdk {
     /// The SDK that `global.json` selects from `folder`.
     ///
     /// `dotnet` itself is asked, since it knows the rules of `global.json`, and may be a shim for an install elsewhere.
     pub async fn select(environment: &Environment, dotnet: &Path, folder: &Path) -> Result<Self, SdkError> {
-        let ask = |option| ask(environment, dotnet, folder, option);
-        let listed = ask("--list-sdks").await?;
-        let installed = installed_sdks(&String::from_utf8_lossy(&listed.stdout));
+        let listed = ask_dotnet(environment, dotnet, folder, "--list-sdks").await?;
+        let installed = installed_sdks(&listed);
         // Listing takes milliseconds, and `--version` a quarter of a second, which is needless where there is no choice.
-        if let [(version, sdk_folder)] = Vec::from_iter(&installed)[..]
-            && major_of(version) >= OLDEST_MAJOR_VERSION
-            && !folder.ancestors().any(|it| it.join("global.json").exists())
-            && let Some(sdk) = Self::in_folder(version, sdk_folder.clone())
-        {
+        if let Some(sdk) = Self::only_choice(&installed, folder) {
             return Ok(sdk);
         }
 
-        let selected = ask("--version").await?;
+        let selected = ask_dotnet(environment, dotnet, folder, "--version").await?;
         if !selected.succeeded {
-            let complaints: Vec<String> = selected.stderr.lines().map(str::to_owned).collect();
-            if let Some(sentence) = dialect::missing_sdk(&complaints) {
+            let complaints: Vec<&str> = selected.stderr.lines().collect();
+            if let Some(sentence) = explain_missing_sdk(&complaints) {
                 return Err(SdkError::PinnedIsMissing(sentence));
             }
             if listed.succeeded && installed.is_empty() {
@@ -67,39 +67,40 @@ impl Sdk {
             let cause = complaints.first().map_or("it did not say why", |line| line.trim());
             return Err(SdkError::Unusable(format!("`{} --version` failed: {cause}", dotnet.display())));
         }
+        let version = usable_version(&selected, dotnet)?;
 
-        // A wrapper script may print lines of its own.
-        let printed = String::from_utf8_lossy(&selected.stdout);
-        let Some(version) = printed.lines().map(str::trim).rfind(|line| is_version(line)) else {
-            return Err(SdkError::Unusable(format!("`{} --version` printed no version", dotnet.display())));
-        };
-        if major_of(version) < OLDEST_MAJOR_VERSION {
-            return Err(SdkError::Unusable(format!(
-                ".NET SDK {version} is too old. Install version {OLDEST_MAJOR_VERSION} or newer, \
-                 and let global.json select it if there is one"
-            )));
-        }
-
-        let sdk_folder = match installed.get(version) {
+        let sdk_folder = match installed.get(&version) {
             Some(sdk_folder) => Some(sdk_folder.clone()),
             // The list lacks an SDK that was found through `paths` in global.json. `--info` has it, but is slower.
-            None => base_path(&String::from_utf8_lossy(&ask("--info").await?.stdout)),
+            None => base_path(&ask_dotnet(environment, dotnet, folder, "--info").await?),
         };
-        let sdk = sdk_folder.and_then(|sdk_folder| Self::in_folder(version, sdk_folder));
+        let sdk = sdk_folder.and_then(|sdk_folder| Self::in_folder(&version, sdk_folder));
         sdk.ok_or_else(|| SdkError::Unusable(format!("{} does not say where SDK {version} is", dotnet.display())))
     }
 
     /// The SDK with the highest major version, whatever any `global.json` selects.
     pub(crate) async fn newest(environment: &Environment, folder: &Path) -> Option<Self> {
-        let listed = ask(environment, &environment.dotnet()?, folder, "--list-sdks").await.ok()?;
-        let installed = installed_sdks(&String::from_utf8_lossy(&listed.stdout));
-        let (version, sdk_folder) = installed.into_iter().max_by_key(|(version, _)| major_of(version))?;
+        let dotnet = environment.dotnet()?;
+        let listed = ask_dotnet(environment, &dotnet, folder, "--list-sdks").await.ok()?;
+        let (version, sdk_folder) = installed_sdks(&listed).into_iter().max_by_key(|(version, _)| major_of(version))?;
         Self::in_folder(&version, sdk_folder)
     }
 
-    /// Such as 10.
+    /// The first number of the version, such as 10.
     pub fn major_version(&self) -> u32 {
         major_of(&self.version)
+    }
+
+    /// The one installed SDK, if it is new enough and no `global.json` above `folder` could ask for another.
+    fn only_choice(installed: &SdkFolders, folder: &Path) -> Option<Self> {
+        let (version, sdk_folder) = installed.first_key_value()?;
+        if installed.len() > 1 || major_of(version) < OLDEST_MAJOR_VERSION {
+            return None;
+        }
+        if folder.ancestors().any(|ancestor| ancestor.join("global.json").exists()) {
+            return None;
+        }
+        Self::in_folder(version, sdk_folder.clone())
     }
 
     fn in_folder(version: &str, folder: PathBuf) -> Option<Self> {
@@ -112,22 +113,36 @@ impl Sdk {
     }
 }
 
-async fn ask(environment: &Environment, dotnet: &Path, folder: &Path, option: &str) -> Result<Reply, SdkError> {
+/// The cause in plain words, if these lines from .NET's host say that it lacks the SDK which a project pins.
+pub(crate) fn explain_missing_sdk(stderr: &[impl AsRef<str>]) -> Option<String> {
+    let value_of = |label: &str| stderr.iter().find_map(|line| line.as_ref().trim().strip_prefix(label));
+    let version = value_of("Requested SDK version: ")?;
+    let file = value_of("global.json file: ")?;
+    Some(format!("{file} asks for .NET SDK {version}, which is not installed. Install it, or change that file"))
+}
+
+/// The first number of `version`, or zero if it is no version.
+pub(crate) fn major_of(version: &str) -> u32 {
+    version.split_once('.').and_then(|(major, _)| major.parse().ok()).unwrap_or(0)
+}
+
+/// Runs `dotnet OPTION` in `folder`.
+async fn ask_dotnet(environment: &Environment, dotnet: &Path, folder: &Path, option: &str) -> Result<Reply, SdkError> {
     let mut command = environment.command(dotnet, folder, &BTreeMap::new());
     // The answer is read by its English labels, whatever language the user has chosen.
     command.arg(option).env("DOTNET_CLI_UI_LANGUAGE", "en-US");
     let cause = match tokio::time::timeout(TIME_LIMIT, process::exchange(command, &[], MAX_OUTPUT_BYTES)).await {
         Ok(Ok(reply)) => return Ok(reply),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => format!("it ran for over {} s", TIME_LIMIT.as_secs()),
+        Ok(Err(error)) => error,
+        Err(_) => process::timed_out(TIME_LIMIT),
     };
     Err(SdkError::Unusable(format!("`{} {option}` failed: {cause}", dotnet.display())))
 }
 
-/// The folder of each version, from lines such as `10.0.100 [/usr/share/dotnet/sdk]`.
-fn installed_sdks(list: &str) -> BTreeMap<String, PathBuf> {
-    let mut installed = BTreeMap::new();
-    for line in list.lines() {
+/// Reads the reply to `--list-sdks`, whose lines are like `10.0.100 [/usr/share/dotnet/sdk]`.
+fn installed_sdks(reply: &Reply) -> SdkFolders {
+    let mut installed = SdkFolders::new();
+    for line in String::from_utf8_lossy(&reply.stdout).lines() {
         if let Some((version, rest)) = line.trim().split_once(" [")
             && let Some(parent) = rest.strip_suffix(']')
             && is_version(version)
@@ -138,8 +153,25 @@ fn installed_sdks(list: &str) -> BTreeMap<String, PathBuf> {
     installed
 }
 
-/// The selected SDK's folder, from what `dotnet --info` prints.
-fn base_path(info: &str) -> Option<PathBuf> {
+/// Reads the reply to `--version`, and refuses a version that is too old.
+fn usable_version(reply: &Reply, dotnet: &Path) -> Result<String, SdkError> {
+    // A wrapper script may print lines of its own.
+    let printed = String::from_utf8_lossy(&reply.stdout);
+    let Some(version) = printed.lines().map(str::trim).rfind(|line| is_version(line)) else {
+        return Err(SdkError::Unusable(format!("`{} --version` printed no version", dotnet.display())));
+    };
+    if major_of(version) < OLDEST_MAJOR_VERSION {
+        return Err(SdkError::Unusable(format!(
+            ".NET SDK {version} is too old. Install version {OLDEST_MAJOR_VERSION} or newer, \
+             and let global.json select it if there is one"
+        )));
+    }
+    Ok(version.to_owned())
+}
+
+/// Reads the selected SDK's folder from the reply to `--info`.
+fn base_path(reply: &Reply) -> Option<PathBuf> {
+    let info = String::from_utf8_lossy(&reply.stdout);
     let path = info.lines().find_map(|line| line.trim().strip_prefix("Base Path:"))?;
     Some(PathBuf::from(path.trim().trim_end_matches(['/', '\\'])))
 }
@@ -147,11 +179,6 @@ fn base_path(info: &str) -> Option<PathBuf> {
 /// A version becomes part of a folder's name, so nothing else may pass for one.
 fn is_version(text: &str) -> bool {
     major_of(text) > 0 && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c))
-}
-
-/// Zero for what is no version.
-pub(super) fn major_of(version: &str) -> u32 {
-    version.split_once('.').and_then(|(major, _)| major.parse().ok()).unwrap_or(0)
 }
 
 #[cfg(test)]
@@ -204,7 +231,10 @@ mod tests {
     async fn a_missing_pin_is_told_from_no_sdk_at_all() {
         let refusal = "echo 'Requested SDK version: 7.0.100' >&2; echo 'global.json file: /a/global.json' >&2; exit 1";
         let error = select(refusal, LIST).await.unwrap_err();
-        assert!(matches!(&error, SdkError::PinnedIsMissing(it) if it.contains("asks for .NET SDK 7.0.100")), "{error}");
+        assert!(
+            matches!(&error, SdkError::PinnedIsMissing(text) if text.contains("asks for .NET SDK 7.0.100")),
+            "{error}"
+        );
         assert_eq!(select("exit 1", "true").await, Err(SdkError::NotInstalled));
     }
 
@@ -217,7 +247,7 @@ mod tests {
         ];
         for (on_version, expected) in cases {
             let error = select(on_version, LIST).await.unwrap_err();
-            assert!(matches!(&error, SdkError::Unusable(it) if it.contains(expected)), "{error}");
+            assert!(matches!(&error, SdkError::Unusable(text) if text.contains(expected)), "{error}");
         }
     }
 }

@@ -1,0 +1,116 @@
+//! Describes everything that it takes to start one server for one project.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use symbridge_cache::index::Index;
+use symbridge_cache::text::RelPath;
+
+use crate::catalog::{CatalogEntry, Dialect, ServerSpec};
+use crate::disk;
+use crate::dotnet::DotnetProjects;
+use crate::environment::Environment;
+use crate::installed::Installed;
+use crate::location::file_uri;
+
+/// A server, the project that it is to load, and the conditions under which it runs.
+#[derive(Clone)]
+pub struct Launch {
+    pub language: CatalogEntry,
+    /// The extensions of the language's sources, if it has no grammar.
+    pub extensions: Vec<String>,
+    pub installed: Installed,
+    /// The projects to load. This is empty unless the server is for .NET.
+    pub dotnet: DotnetProjects,
+    pub index: Arc<Index>,
+    pub environment: Arc<Environment>,
+    /// symbridge's cache folder.
+    pub cache: PathBuf,
+    pub limits: Limits,
+}
+
+/// How long a server may take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// The time for one request.
+    pub request: Duration,
+    /// The time for restoring packages, and again for loading.
+    pub load: Duration,
+    /// The time between asking a server to exit and killing it.
+    pub shutdown: Duration,
+    /// The time after which a server that nobody uses is stopped.
+    pub idle: Duration,
+}
+
+impl Launch {
+    /// Whether `path` is a source file in the server's language.
+    pub fn is_source(&self, path: &RelPath) -> bool {
+        let grammar = self.index.grammar_of(path);
+        grammar.is_some_and(|grammar| grammar.can_parse() && grammar.language_name() == self.language.name)
+            || path.has_extension(&self.extensions)
+    }
+
+    /// Every source file of the project that is in the server's language.
+    pub(crate) fn sources(&self) -> Vec<RelPath> {
+        let paths = self.index.source_sizes(&RelPath::root()).into_iter().map(|(path, ..)| path);
+        paths.filter(|path| self.is_source(path)).collect()
+    }
+
+    /// The source file whose path sorts first, for a server that needs to be shown any one.
+    pub(crate) fn first_source(&self) -> Option<RelPath> {
+        self.sources().into_iter().min()
+    }
+
+    /// A copy of this launch for the run whose private folder is `state`, with the spec's placeholders filled in.
+    pub(crate) fn for_run(&self, state: &Path) -> Arc<Self> {
+        let shared_folder = self.shared_folder(state);
+        let first_source = self.first_source().map(|path| self.uri(&path)).unwrap_or_default();
+
+        let mut launch = self.clone();
+        let spec = &mut launch.installed.spec;
+        spec.fill_in("{state}", &state.to_string_lossy());
+        spec.fill_in("{first_source}", &first_source);
+        let uses_shared_folder = spec.fill_in("{cache}", &shared_folder.to_string_lossy());
+
+        // Like a run's own folder, this one is removed once it seems unused. The server makes it if it is missing.
+        if uses_shared_folder && let Ok(folder) = File::open(shared_folder) {
+            let _ = folder.set_modified(SystemTime::now());
+        }
+        Arc::new(launch)
+    }
+
+    /// The folder that all runs of this server on this project share. It lies beside `state`, a run's own folder.
+    pub(crate) fn shared_folder(&self, state: &Path) -> PathBuf {
+        state.with_file_name(format!("{}-{}", self.language.name, disk::hash_of_path(self.root())))
+    }
+
+    /// Where `dotnet` is to run, since the `global.json` that counts is found from there.
+    pub(crate) fn dotnet_folder(&self) -> &Path {
+        self.dotnet.chosen.as_deref().and_then(Path::parent).unwrap_or(self.root())
+    }
+
+    /// Whether a change to `path` restarts the server.
+    pub(crate) fn restarts_on(&self, path: &RelPath) -> bool {
+        self.language.restarts_on(path.file_name())
+    }
+
+    pub(crate) fn spec(&self) -> &ServerSpec {
+        &self.installed.spec
+    }
+
+    pub(crate) fn dialect(&self) -> Dialect {
+        self.installed.spec.dialect
+    }
+
+    /// The project's root folder.
+    pub(crate) fn root(&self) -> &Path {
+        self.index.root()
+    }
+
+    /// The URI by which the server knows `path`.
+    pub(crate) fn uri(&self, path: &RelPath) -> String {
+        file_uri(&path.under(self.root()))
+    }
+}
