@@ -20,7 +20,8 @@ pub struct Location {
 pub enum Target {
     /// A file on disk, which may lie outside the project.
     File(RelPath),
-    /// Generated or decompiled text that only the server has, or a file on another drive. The URI is kept byte for byte.
+    /// Generated or decompiled text that only the server has, or a file on another drive. The URI is kept byte for
+    /// byte.
     Virtual(String),
 }
 

@@ -1,7 +1,7 @@
 //! Keeps compiled programs in the cache, in a folder each.
 //!
-//! Several processes use the cache at once without a lock. Each compiles in a folder of its own, and files reach their place
-//! only by being renamed, so nobody sees half of one.
+//! Several processes use the cache at once without a lock. Each compiles in a folder of its own, and files reach their
+//! place only by being renamed, so nobody sees half of one.
 
 use std::path::Path;
 use std::time::Duration;

@@ -44,7 +44,8 @@ pub(crate) async fn adjust_environment(launch: &Launch, command: &mut Command) {
         roslyn::resolve_temporary_folder(command);
     }
 
-    // A .NET program needs `DOTNET_ROOT`. Behind a wrapper script, such as Homebrew's, only `dotnet` can say what that is.
+    // A .NET program needs `DOTNET_ROOT`. Behind a wrapper script, such as Homebrew's, only `dotnet` can say what that
+    // is.
     let is_dotnet_program = matches!(launch.dialect(), Dialect::Roslyn | Dialect::CsharpLs | Dialect::Omnisharp);
     if is_dotnet_program
         && launch.environment.dotnet_root().is_none()

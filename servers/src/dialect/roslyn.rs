@@ -24,7 +24,8 @@ const ERROR_MESSAGE: u8 = 1;
 const PROJECT_EXTENSIONS: [&str; 3] = [".csproj", ".vbproj", ".fsproj"];
 const RAZOR_EXTENSIONS: [&str; 2] = ["razor", "cshtml"];
 
-/// Sets off the first load. Exactly one notification is sent, because each is answered by its own end-of-loading signal.
+/// Sets off the first load. Exactly one notification is sent, because each is answered by its own end-of-loading
+/// signal.
 pub(super) fn open_projects(link: Link<'_>) {
     let dotnet = &link.launch.dotnet;
     match &dotnet.solution {

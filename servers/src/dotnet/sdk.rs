@@ -50,7 +50,8 @@ impl Sdk {
     pub async fn select(environment: &Environment, dotnet: &Path, folder: &Path) -> Result<Self, SdkError> {
         let listed = ask_dotnet(environment, dotnet, folder, "--list-sdks").await?;
         let installed = installed_sdks(&listed);
-        // Listing takes milliseconds, and `--version` a quarter of a second, which is needless where there is no choice.
+        // Listing takes milliseconds, and `--version` a quarter of a second, which is needless where there is no
+        // choice.
         if let Some(sdk) = Self::only_choice(&installed, folder) {
             return Ok(sdk);
         }

@@ -238,7 +238,8 @@ impl Session {
         self.request_typed("symbridge/projects", json!({})).await
     }
 
-    /// The symbols of referenced assemblies whose full name ends in `names`, such as `JsonSerializer` and `Deserialize`.
+    /// The symbols of referenced assemblies whose full name ends in `names`, such as `JsonSerializer` and
+    /// `Deserialize`.
     pub async fn library_symbols(&self, names: &[&str]) -> Result<Vec<LibrarySymbol>, ServerError> {
         self.request_typed("symbridge/librarySymbols", json!({ "names": names })).await
     }
