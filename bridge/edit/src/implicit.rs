@@ -2,7 +2,7 @@
 
 use symbridge_cache::syntax::{Kind, Visibility};
 use symbridge_cache::text::words::words;
-use symbridge_navigate::find::is_peripheral;
+use symbridge_navigate::auxiliary::is_auxiliary;
 use symbridge_navigate::resolve::Target;
 
 use crate::remarks::ImplicitUse;
@@ -80,7 +80,7 @@ pub(crate) fn called_unseen(target: &Target) -> Option<ImplicitUse> {
     if may_override || words(&symbol.signature).any(|word| word == "override") {
         Some(ImplicitUse::Override)
     } else {
-        (is_test && is_peripheral(&document.path)).then_some(ImplicitUse::Test)
+        (is_test && is_auxiliary(&document.path)).then_some(ImplicitUse::Test)
     }
 }
 

@@ -7,7 +7,7 @@ use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::find::{Found, KindFilter, find};
 use symbridge_navigate::listing::symbol_row;
-use symbridge_navigate::name_path::{NamePath, Spelling, print};
+use symbridge_navigate::name_path::{NameMatch, NamePath, print};
 use symbridge_navigate::resolve::no_such_symbol;
 use symbridge_workspace::{Place, Query};
 
@@ -30,7 +30,7 @@ pub(crate) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
                 matches[0].file.path
             )));
         }
-        paths.extend(matches.into_iter().filter(|it| it.fit.spelling == Spelling::Exact).map(|it| it.file.path));
+        paths.extend(matches.into_iter().filter(|it| it.fit.name_match == NameMatch::Exact).map(|it| it.file.path));
     }
     paths.sort_unstable();
     paths.dedup();
@@ -43,7 +43,9 @@ pub(crate) fn locate(query: &Query, draft: &mut Draft, text: &str, typed_place: 
         }
         check_agreement(query, &pattern, &document, text)?;
         let fit = |id| Some((pattern.fit_in(path, document.grammar, &document.outline, id)?, document.clone(), id));
-        found.extend((0..document.outline.symbols.len()).filter_map(fit).filter(|it| it.0.spelling == Spelling::Exact));
+        found.extend(
+            (0..document.outline.symbols.len()).filter_map(fit).filter(|it| it.0.name_match == NameMatch::Exact),
+        );
     }
     let best = found.iter().map(|(fit, ..)| *fit).min();
     let kind = |(_, document, id): &(_, Document, SymbolId)| document.outline.symbols[*id].kind;
@@ -78,7 +80,7 @@ fn check_agreement(query: &Query, pattern: &NamePath, now: &Document, text: &str
     let Ok(shown) = query.workspace.index.read(&now.path) else { return Ok(()) };
     let meant = |it: &Document| -> Vec<_> {
         let fit = |id| Some((pattern.fit_in(&it.path, it.grammar, &it.outline, id)?, it.outline.symbols[id].name_span));
-        (0..it.outline.symbols.len()).filter_map(fit).filter(|(fit, _)| fit.spelling == Spelling::Exact).collect()
+        (0..it.outline.symbols.len()).filter_map(fit).filter(|(fit, _)| fit.name_match == NameMatch::Exact).collect()
     };
     let by_grammar = match shown.source.hash() == now.source.hash() {
         true => meant(now),

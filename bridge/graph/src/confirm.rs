@@ -9,7 +9,7 @@ use symbridge_cache::index::Index;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::words::word_spans;
 use symbridge_cache::text::{Span, any_holds};
-use symbridge_navigate::meanings::{Definition, Meaning, foreign_place, meanings};
+use symbridge_navigate::binding::{Binding, Definition, bind, external_path};
 use symbridge_navigate::occurrences::Site;
 use symbridge_servers::Session;
 use symbridge_workspace::Query;
@@ -67,10 +67,10 @@ pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, de
         let places = query.blocking(find).await?;
         let sites: Vec<Site> = places.iter().flat_map(|(_, sites)| sites.clone()).collect();
         // A server that fails has only not narrowed anything.
-        let Ok(answers) = meanings(query, &session, &sites, deadline).await else { break };
+        let Ok(answers) = bind(query, &session, &sites, deadline).await else { break };
         let (mut found, scope) = (answers.found.into_iter(), query.workspace.dotnet_scope());
         for (id @ (node, at), sites) in places {
-            let own: Vec<Option<Meaning>> = found.by_ref().take(sites.len()).collect();
+            let own: Vec<Option<Binding>> = found.by_ref().take(sites.len()).collect();
             let is_loaded = scope.loads(&graph.facts(node).file) && !answers.compiled_alone.contains(graph.path(node));
             if is_loaded && !own.is_empty() && own.iter().all(|it| it.as_ref().is_some_and(|it| !it.is_empty())) {
                 let definitions: Vec<Definition> = own.into_iter().flatten().flatten().collect();
@@ -109,13 +109,13 @@ pub fn places(query: &Query, graph: &Graph, (node, at): UseId) -> Vec<Site> {
 
 fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> bool {
     let site = match meant {
-        Definition::Own(site) => site,
+        Definition::Project(site) => site,
         // Only a name in a string or in markup is no code, and the graph has its own reasons to link that.
         Definition::NotCode => return true,
         // Another project may be known to the server only by its assembly.
-        Definition::Foreign(location) => {
+        Definition::External(location) => {
             let outermost = graph.self_and_owners(target).last().map_or("", |it| graph.name(it));
-            return foreign_place(index, &location.target).contains(outermost);
+            return external_path(index, &location.target).contains(outermost);
         }
     };
     let Some(file) = graph.file(&site.file.path).filter(|it| it.facts.file.hash == site.file.hash) else { return true };

@@ -15,7 +15,7 @@ use symbridge_cache::index::{Document, Index, LookupGaps};
 use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
-use symbridge_navigate::map::readable_bytes;
+use symbridge_navigate::areas::readable_bytes;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::{Query, changed_meanwhile, skip_of};
 

@@ -15,7 +15,7 @@ use symbridge_base::error::{Code, Error, Result, did_you_mean};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{RelPath, Source};
-use symbridge_navigate::map::readable_bytes;
+use symbridge_navigate::areas::readable_bytes;
 use symbridge_workspace::{Query, Workspace};
 
 use crate::diff::versions::{FileVersions, Version, is_worth_reading};

@@ -10,12 +10,12 @@ use symbridge_cache::text::{RelPath, Span, any_holds, words};
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::audit::resolve_all;
-use crate::graph::{End, Link, end_of, server_relatives};
-use crate::meanings::Definition;
+use crate::binding::Definition;
+use crate::cross_check::resolve_all;
 use crate::occurrences::Site;
 use crate::references::{Uses, uses};
 use crate::resolve::Target;
+use crate::traversal::{Endpoint, Link, end_of, server_relatives};
 
 /// Words that a parenthesis follows without their being called, in any of our languages.
 const KEYWORDS: &str = "alignof and as assert async await base case catch checked class const constexpr const_cast decltype def default \
@@ -35,8 +35,8 @@ pub(crate) async fn callers(
     let found = uses(query, session, target, Uses::InCode, coverage).await?;
     let confirmed = found.confirmed.into_iter().map(|site| (site, None));
     let sites = confirmed.chain(found.unverified.into_iter().map(|(site, doubt)| (site, Some(doubt))));
-    let own = sites.map(|(site, doubt)| Link { call_lines: vec![site.line], ..Link::to(End::At(site), doubt) });
-    Ok(own.chain(found.elsewhere.into_iter().map(|(place, _)| Link::to(End::Foreign(place), None))).collect())
+    let own = sites.map(|(site, doubt)| Link { call_lines: vec![site.line], ..Link::to(Endpoint::At(site), doubt) });
+    Ok(own.chain(found.elsewhere.into_iter().map(|(place, _)| Link::to(Endpoint::External(place), None))).collect())
 }
 
 /// The server's outgoing calls where it has them, and the definition of each call that they leave out.
@@ -66,7 +66,7 @@ pub(crate) async fn callees(
             let name = name.of(document.source.text());
             let (end, doubt) = match meaning {
                 Ok(definitions) => (callee_among(definitions, name), None),
-                Err(doubt) => (End::Foreign(name.to_owned()), Some(doubt)),
+                Err(doubt) => (Endpoint::External(name.to_owned()), Some(doubt)),
             };
             links.push(Link { call_lines: vec![site.line], ..Link::to(end, doubt) });
         }
@@ -75,11 +75,11 @@ pub(crate) async fn callees(
 }
 
 /// `new Order()` resolves to both the class and its constructor.
-fn callee_among(mut definitions: Vec<Definition>, name: &str) -> End {
-    let is_callable = |it: &Definition| matches!(it, Definition::Own(site) if site.enclosing.is_some_and(|(_, kind)| kind.is_callable()));
+fn callee_among(mut definitions: Vec<Definition>, name: &str) -> Endpoint {
+    let is_callable = |it: &Definition| matches!(it, Definition::Project(site) if site.enclosing.is_some_and(|(_, kind)| kind.is_callable()));
     definitions.sort_by_key(|definition| !is_callable(definition));
     let end = definitions.into_iter().find_map(|definition| end_of(definition, name));
-    end.unwrap_or_else(|| End::Foreign(format!("{name} (a local value)")))
+    end.unwrap_or_else(|| Endpoint::External(format!("{name} (a local value)")))
 }
 
 /// The names in the declaration that are followed by an argument list, or follow `new`.

@@ -9,13 +9,13 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::{Index, IndexedFile, Lookup, NameQuery};
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::{Excerpt, Kind, NameKey, Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::{Place, Query, Workspace};
 
-use crate::name_path::{Fit, NamePath, Spelling, quoted_if_needed};
+use crate::name_path::{Fit, NameMatch, NamePath, quoted_if_needed};
 use crate::occurrences::Site;
-use crate::resolve::Target;
 use crate::server_outline::note_damage;
 
 /// Fewer outlines than this are read faster on one thread than they can be shared out.
@@ -53,8 +53,8 @@ impl Match {
 /// Less comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    spelling: Spelling,
-    is_peripheral: bool,
+    spelling: NameMatch,
+    is_auxiliary: bool,
     kind: u8,
     skips_type_parameters: bool,
     is_hidden: bool,
@@ -120,18 +120,23 @@ fn find_among(query: &Query, pattern: &NamePath, context: &[&str], place: &Place
         matches
     };
     // Ruby's `valid?` is a name before it is a pattern.
-    if pattern.leaf_name().ends_with('?') && matches.iter().any(|it| it.fit.spelling == Spelling::Exact) {
-        matches.retain(|it| it.fit.spelling == Spelling::Exact);
+    if pattern.leaf_name().ends_with('?') && matches.iter().any(|it| it.fit.name_match == NameMatch::Exact) {
+        matches.retain(|it| it.fit.name_match == NameMatch::Exact);
     }
     Ok(Found { matches: best_first(matches), coverage })
 }
 
 /// The names of the declarations called `name` in the language of `like`, in file order. Blocks.
-pub fn namesakes(query: &Query, name: &str, like: &Target, accepts: impl Fn(Kind) -> bool) -> Result<Vec<Site>> {
+pub fn declarations_named(
+    query: &Query,
+    name: &str,
+    language: &'static Language,
+    accepts: impl Fn(Kind) -> bool,
+) -> Result<Vec<Site>> {
     let Ok(pattern) = NamePath::parse(&quoted_if_needed(name)) else { return Ok(Vec::new()) };
     let kinds = KindFilter { include: Some(Kind::all().filter(|kind| accepts(*kind)).collect()), exclude: Vec::new() };
     let mut matches = find(query, &pattern, &Place::everywhere(), &kinds)?.matches;
-    matches.retain(|found| found.file.grammar.language_name() == like.document().grammar.language_name());
+    matches.retain(|found| found.file.grammar.language() == language);
     let site = |found: &Match| {
         query.cancelled.check()?;
         let document = query.workspace.document(&found.file)?;
@@ -172,12 +177,12 @@ fn matches_in_excerpts(
 }
 
 fn matches_in(file: &IndexedFile, outline: &Outline, pattern: &NamePath, kinds: &KindFilter) -> Vec<Match> {
-    let is_peripheral = LazyCell::new(|| is_peripheral(&file.path));
+    let is_auxiliary = LazyCell::new(|| is_auxiliary(&file.path));
     let as_match = |(id, symbol): (SymbolId, &Symbol)| {
         let fit = pattern.fit_in(&file.path, file.grammar, outline, id).filter(|_| kinds.accepts(Some(symbol.kind)))?;
         let rank = Rank {
-            spelling: fit.spelling,
-            is_peripheral: *is_peripheral,
+            spelling: fit.name_match,
+            is_auxiliary: *is_auxiliary,
             kind: kind_rank(symbol.kind),
             skips_type_parameters: fit.skips_type_parameters,
             is_hidden: symbol.visibility != Visibility::Public,
@@ -206,7 +211,7 @@ fn kind_rank(kind: Kind) -> u8 {
 }
 
 /// Tests, samples, generated and vendored code: rarely what a bare name is meant to find.
-pub fn is_peripheral(path: &RelPath) -> bool {
+pub fn is_auxiliary(path: &RelPath) -> bool {
     const WORDS: [&str; 18] = [
         "benchmarks",
         "designer",

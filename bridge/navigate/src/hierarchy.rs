@@ -12,12 +12,12 @@ use symbridge_cache::text::Span;
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::audit::{audit, resolve_all};
-use crate::find::namesakes;
-use crate::graph::{End, Link, end_of, head_name, server_relatives};
+use crate::cross_check::{audit, resolve_all};
+use crate::find::declarations_named;
 use crate::occurrences::Site;
 use crate::references::mentions_of;
 use crate::resolve::Target;
+use crate::traversal::{Endpoint, Link, end_of, head_name, server_relatives};
 
 pub(crate) async fn derived(
     query: &Query,
@@ -33,10 +33,10 @@ pub(crate) async fn derived(
     coverage.extend(unseen);
     let base = target.clone();
     let mut candidates = query.blocking(move |query| in_base_lists(query, mentions, &base)).await?;
-    candidates.retain(|site| !links.iter().any(|link| link.key() == Link::to(End::At(site.clone()), None).key()));
+    candidates.retain(|site| !links.iter().any(|link| link.key() == Link::to(Endpoint::At(site.clone()), None).key()));
     let audited = audit(query, session, target, candidates).await?;
-    links.extend(audited.confirmed.into_iter().map(|site| Link::to(End::At(site), None)));
-    links.extend(audited.doubted.into_iter().map(|(site, doubt)| Link::to(End::At(site), Some(doubt))));
+    links.extend(audited.confirmed.into_iter().map(|site| Link::to(Endpoint::At(site), None)));
+    links.extend(audited.doubted.into_iter().map(|(site, doubt)| Link::to(Endpoint::At(site), Some(doubt))));
     Ok(links)
 }
 
@@ -54,16 +54,20 @@ pub(crate) async fn bases(
             match meaning {
                 // With a base's arguments after it, its name resolves to the constructor.
                 Ok(definitions) => {
-                    let end = definitions.into_iter().find_map(|it| end_of(it, &name)).unwrap_or(End::Foreign(name));
+                    let end =
+                        definitions.into_iter().find_map(|it| end_of(it, &name)).unwrap_or(Endpoint::External(name));
                     links.push(Link::to(query.blocking(move |query| type_of(query, end)).await?, None));
                 }
                 Err(doubt) => {
                     let (own, wanted) = (target.clone(), name.clone());
-                    let mut alike =
-                        query.blocking(move |query| namesakes(query, &wanted, &own, |kind| kind.is_type())).await?;
+                    let mut alike = query
+                        .blocking(move |query| {
+                            declarations_named(query, &wanted, own.language(), |kind| kind.is_type())
+                        })
+                        .await?;
                     alike.retain(|site| !target.is_declared_at(site));
-                    links.extend(alike.is_empty().then(|| Link::to(End::Foreign(name), Some(doubt))));
-                    links.extend(alike.into_iter().map(|site| Link::to(End::At(site), Some(doubt))));
+                    links.extend(alike.is_empty().then(|| Link::to(Endpoint::External(name), Some(doubt))));
+                    links.extend(alike.into_iter().map(|site| Link::to(Endpoint::At(site), Some(doubt))));
                 }
             }
         }
@@ -84,11 +88,11 @@ async fn from_server(
         .collect())
 }
 
-fn type_of(query: &Query, end: End) -> Result<End> {
-    let End::At(site @ Site { enclosing: Some((id, Kind::Constructor)), .. }) = &end else { return Ok(end) };
+fn type_of(query: &Query, end: Endpoint) -> Result<Endpoint> {
+    let Endpoint::At(site @ Site { enclosing: Some((id, Kind::Constructor)), .. }) = &end else { return Ok(end) };
     let document = query.workspace.document(&site.file)?;
     let owner = document.outline.parent(*id).map(|owner| document.outline.symbols[owner].name_span.start);
-    Ok(owner.map_or(end.clone(), |offset| End::At(Site::at(&document, offset))))
+    Ok(owner.map_or(end.clone(), |offset| Endpoint::At(Site::at(&document, offset))))
 }
 
 /// Rust says what a type implements in blocks apart from it.
@@ -101,8 +105,11 @@ async fn impl_blocks(
         return Ok(Vec::new());
     }
     let own = target.clone();
-    let blocks =
-        query.blocking(move |query| namesakes(query, &own.symbol().name, &own, |kind| kind == Kind::Extension)).await?;
+    let blocks = query
+        .blocking(move |query| {
+            declarations_named(query, &own.symbol().name, own.language(), |kind| kind == Kind::Extension)
+        })
+        .await?;
     let audited = audit(query, session, target, blocks).await?;
     let sites = audited.confirmed.into_iter().chain(audited.doubted.into_iter().map(|(site, _)| site));
     Ok(sites.filter_map(|site| Some((query.workspace.document(&site.file).ok()?, site.symbol()?))).collect())

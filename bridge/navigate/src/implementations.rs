@@ -10,13 +10,13 @@ use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::audit::{Doubt, note_doubts};
+use crate::binding::Reader;
+use crate::cross_check::{Doubt, note_doubts};
 use crate::fallback::by_server_or_name;
-use crate::find::namesakes;
-use crate::graph::{End, Link, explore, head_name, merged};
-use crate::meanings::Reader;
+use crate::find::declarations_named;
 use crate::occurrences::Site;
-use crate::resolve::{Target, has_overloads};
+use crate::resolve::Target;
+use crate::traversal::{Endpoint, Link, explore, head_name, merged};
 
 pub async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link>, Coverage)> {
     let find = |session: Option<Arc<Session>>| async move {
@@ -24,7 +24,7 @@ pub async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link
         Ok((find(query, session.as_ref(), target, &mut coverage).await?, coverage))
     };
     let (links, mut coverage) = by_server_or_name(query, target, find).await?;
-    note_doubts(links.iter().filter_map(|link| link.doubt), &mut coverage);
+    note_doubts(links.iter().filter_map(|link| link.unverified), &mut coverage);
     Ok((links, coverage))
 }
 
@@ -58,16 +58,16 @@ async fn find(
         let members = move |query: &Query| {
             let mut members = members_in(query, &target, &derived, is_served)?;
             if is_structural {
-                let alike = namesakes(query, &target.symbol().name, &target, |kind| {
+                let alike = declarations_named(query, &target.symbol().name, target.language(), |kind| {
                     !kind.has_members() && kind != Kind::Function
                 })?;
-                members.extend(alike.into_iter().map(|site| Link::to(End::At(site), Some(doubt))));
+                members.extend(alike.into_iter().map(|site| Link::to(Endpoint::At(site), Some(doubt))));
             }
             Ok(members)
         };
         links.extend(query.blocking(members).await?);
     }
-    links.retain(|link| !matches!(&link.end, End::At(site) if target.is_declared_at(site)));
+    links.retain(|link| !matches!(&link.end, Endpoint::At(site) if target.is_declared_at(site)));
     Ok(merged(links))
 }
 
@@ -83,7 +83,7 @@ async fn ask(
         let index = &query.workspace.index;
         let mut reader = Reader { index, session: &session, last: None };
         let definitions = locations.iter().filter_map(|it| reader.definition(it));
-        Ok(Some(definitions.map(|it| Link::to(End::of(index, it), None)).collect()))
+        Ok(Some(definitions.map(|it| Link::to(Endpoint::of(index, it), None)).collect()))
     };
     Ok(query.blocking(read).await?)
 }
@@ -101,24 +101,25 @@ fn is_structural(base: &Target, is_served: bool) -> bool {
 fn members_in(query: &Query, target: &Target, types: &[Link], is_served: bool) -> Result<Vec<Link>> {
     let (wanted, overloads) = (
         target.symbol(),
-        has_overloads(target.document().grammar) && target.document().grammar.language_name() != "rust",
+        target.document().grammar.language().navigation.has_overloads
+            && target.document().grammar.language_name() != "rust",
     );
     let mut links = Vec::new();
     for link in types {
         query.cancelled.check()?;
-        let End::At(site) = &link.end else { continue };
+        let Endpoint::At(site) = &link.end else { continue };
         for (document, id) in Target::around(query, site)?.declarations {
             let members = document.outline.children(Some(id)).map(|id| &document.outline.symbols[id]);
             for member in members.filter(|member| member.name == wanted.name && member.kind != Kind::Constructor) {
                 let doubt = match (overloads, likeness(wanted, member)) {
-                    (false, _) | (true, Likeness::Same) => link.doubt,
+                    (false, _) | (true, Likeness::Same) => link.unverified,
                     // The server would have reported it, had it been able to see that type.
-                    (true, Likeness::Possible) if !is_served || link.doubt.is_some() => {
-                        link.doubt.or(Some(Doubt::ByShape))
+                    (true, Likeness::Possible) if !is_served || link.unverified.is_some() => {
+                        link.unverified.or(Some(Doubt::ByShape))
                     }
                     _ => continue,
                 };
-                links.push(Link::to(End::At(Site::at(&document, member.name_span.start)), doubt));
+                links.push(Link::to(Endpoint::At(Site::at(&document, member.name_span.start)), doubt));
             }
         }
     }

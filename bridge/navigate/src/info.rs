@@ -10,8 +10,8 @@ use symbridge_cache::text::{RelPath, Source, Span, any_holds, words};
 use symbridge_servers::{Location, Session, Target as Where};
 use symbridge_workspace::{Place, Query, RequestError};
 
-use crate::audit::resolve_all;
-use crate::meanings::{Definition, foreign_place};
+use crate::binding::{Definition, external_path};
+use crate::cross_check::resolve_all;
 use crate::name_path::NamePath;
 use crate::occurrences::{Site, occurrences};
 use crate::resolve::Target;
@@ -21,7 +21,7 @@ const MAX_TRIED_USES: usize = 12;
 /// The index has the answer already, so a busy server is not waited for.
 const HOVER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 
-pub struct Meant {
+pub struct NameInfo {
     pub subject: Subject,
     pub hover: Option<String>,
 }
@@ -30,13 +30,13 @@ pub enum Subject {
     Symbol(Target),
     /// A parameter or a local variable.
     Local(Site),
-    Foreign {
+    External {
         place: String,
         line: u32,
         declaration: Option<(Document, SymbolId)>,
     },
     /// The server describes it, but knows no place for it: a keyword type, a namespace.
-    Placeless,
+    NoLocation,
 }
 
 /// The name at `line` and `column`, both counted from 1. Without a column it is `wanted`, or the
@@ -73,7 +73,7 @@ pub fn name_on_line(document: &Document, line: u32, column: Option<u32>, wanted:
 
 /// What the server makes of the name at `site`; `None` if it cannot resolve it. The inner error is
 /// for a server that gave no answer.
-pub async fn meaning_at(query: &Query, site: &Site) -> Result<Result<Option<Meant>>> {
+pub async fn describe_name(query: &Query, site: &Site) -> Result<Result<Option<NameInfo>>> {
     let language = query.workspace.language_of(&site.file.path).unwrap_or_default();
     query.with_server(&language, |session| async move { describe(query, &session, site).await }).await
 }
@@ -100,17 +100,17 @@ pub fn uses_of_name(query: &Query, pattern: &NamePath, place: &Place) -> Vec<Sit
 }
 
 /// The first of `uses` that means something outside the project which fits `pattern`.
-pub async fn foreign_symbol(
+pub async fn external_symbol(
     query: &Query,
     pattern: &NamePath,
     uses: Vec<Site>,
-) -> Result<Result<Option<(Site, Meant)>>> {
+) -> Result<Result<Option<(Site, NameInfo)>>> {
     for site in uses {
-        let meant = match meaning_at(query, &site).await? {
+        let meant = match describe_name(query, &site).await? {
             Ok(meant) => meant,
             Err(why) => return Ok(Err(why)),
         };
-        let Some(Meant { subject: Subject::Foreign { place, declaration, .. }, hover }) = &meant else { continue };
+        let Some(NameInfo { subject: Subject::External { place, declaration, .. }, hover }) = &meant else { continue };
         let path = declaration.as_ref().map(|(document, id)| super::name_path::print_whole(&document.outline, *id));
         let said = format!("{place} {} {}", path.unwrap_or_default(), hover.as_deref().unwrap_or_default());
         if pattern.context().last().is_none_or(|owner| words::words(&said).any(|word| word == *owner)) {
@@ -128,7 +128,7 @@ pub async fn hover_if_ready(query: &Query, target: &Target) -> Option<String> {
     if server.is_ready() { tokio::time::timeout(HOVER_PATIENCE, hover).await.ok()? } else { None }
 }
 
-async fn describe(query: &Query, session: &Arc<Session>, site: &Site) -> Result<Option<Meant>, RequestError> {
+async fn describe(query: &Query, session: &Arc<Session>, site: &Site) -> Result<Option<NameInfo>, RequestError> {
     if !session.reads(&site.file.path) {
         return Ok(None);
     }
@@ -136,18 +136,18 @@ async fn describe(query: &Query, session: &Arc<Session>, site: &Site) -> Result<
     let (mut meanings, _) = resolve_all(query, Some(session), std::slice::from_ref(site)).await?;
     let hover = query.in_time(session.hover(&document, site.offset)).await?;
     let subject = match meanings.pop().and_then(|meaning| meaning.ok()?.into_iter().next()) {
-        Some(Definition::Own(site)) if site.is_declaration => {
+        Some(Definition::Project(site)) if site.is_declaration => {
             Subject::Symbol(query.blocking(move |query| Target::around(query, &site)).await?)
         }
-        Some(Definition::Own(site)) => Subject::Local(site),
-        Some(Definition::Foreign(location)) => foreign(query, session, &document, location).await?,
+        Some(Definition::Project(site)) => Subject::Local(site),
+        Some(Definition::External(location)) => foreign(query, session, &document, location).await?,
         // Servers hover over what they cannot resolve too, with `any` or `Unknown`.
         None if hover.as_ref().is_some_and(|it| !words::words(it).any(|word| matches!(word, "any" | "Unknown"))) => {
-            Subject::Placeless
+            Subject::NoLocation
         }
         None | Some(Definition::NotCode) => return Ok(None),
     };
-    Ok(Some(Meant { subject, hover }))
+    Ok(Some(NameInfo { subject, hover }))
 }
 
 async fn foreign(
@@ -163,7 +163,7 @@ async fn foreign(
     let (session, asked_grammar) = (session.clone(), asked.grammar);
     let read = move |query: &Query| {
         let index = &query.workspace.index;
-        let place = foreign_place(index, &location.target);
+        let place = external_path(index, &location.target);
         let document = match &location.target {
             Where::File(path) => index.read(path).ok(),
             Where::Virtual(_) => virtual_text.map(Source::new).map(|source| Document {
@@ -180,7 +180,7 @@ async fn foreign(
             })?;
             Some((document, id))
         });
-        Ok(Subject::Foreign { place, line: location.line(), declaration })
+        Ok(Subject::External { place, line: location.line(), declaration })
     };
     Ok(query.blocking(read).await?)
 }

@@ -12,12 +12,12 @@ use symbridge_servers::{Location, Relation, Session, Target as Where};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::{alias_given, aliased_name, mentions, own_names};
-use crate::audit::{Audit, Doubt, audit, note_doubts, resolve_all};
+use crate::binding::external_path;
+use crate::cross_check::{Audit, Doubt, audit, note_doubts, resolve_all};
 use crate::fallback::by_server_or_name;
-use crate::graph::End;
-use crate::meanings::foreign_place;
 use crate::occurrences::{Site, is_declaration};
 use crate::resolve::Target;
+use crate::traversal::Endpoint;
 
 #[derive(Default)]
 pub struct References {
@@ -37,19 +37,19 @@ pub(crate) enum Uses {
 
 impl References {
     /// Adds the unverified places to what `coverage` lacks.
-    pub fn weigh(&self, coverage: &mut Coverage) {
+    pub fn note_unverified(&self, coverage: &mut Coverage) {
         note_doubts(self.unverified.iter().map(|(_, doubt)| *doubt), coverage);
     }
 }
 
 pub async fn references(query: &Query, target: &Target) -> Result<(References, Coverage)> {
-    let (found, mut coverage) = unweighed_references(query, target).await?;
-    found.weigh(&mut coverage);
+    let (found, mut coverage) = raw_references(query, target).await?;
+    found.note_unverified(&mut coverage);
     Ok((found, coverage))
 }
 
 /// For a caller that can rule out some of the unverified places, and then weighs the rest.
-pub async fn unweighed_references(query: &Query, target: &Target) -> Result<(References, Coverage)> {
+pub async fn raw_references(query: &Query, target: &Target) -> Result<(References, Coverage)> {
     by_server_or_name(query, target, |session| async move {
         let mut coverage = Coverage::complete();
         Ok((uses(query, session.as_ref(), target, Uses::All, &mut coverage).await?, coverage))
@@ -62,14 +62,14 @@ pub async fn definitions(
     query: &Query,
     session: &Arc<Session>,
     sites: &[Site],
-) -> Result<Vec<Option<End>>, RequestError> {
+) -> Result<Vec<Option<Endpoint>>, RequestError> {
     let (meanings, _) = resolve_all(query, Some(session), sites).await?;
     if meanings.iter().any(|it| matches!(it, Err(Doubt::Unchecked))) {
         return Err(Code::Timeout
             .error("the language server did not resolve all names in time. Ask again to go on")
             .into());
     }
-    let end = |definition| End::of(&query.workspace.index, definition);
+    let end = |definition| Endpoint::of(&query.workspace.index, definition);
     Ok(meanings.into_iter().map(|it| it.ok()?.into_iter().next().map(end)).collect())
 }
 
@@ -158,7 +158,7 @@ fn locate(query: &Query, session: &Session, name: &str, mut locations: Vec<Locat
             _ => None,
         };
         let Some(document) = document else {
-            reported.elsewhere.extend(group.iter().map(|it| (foreign_place(index, &it.target), it.line())));
+            reported.elsewhere.extend(group.iter().map(|it| (external_path(index, &it.target), it.line())));
             continue;
         };
         let text = document.source.text();

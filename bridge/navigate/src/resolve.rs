@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::index::{Document, IndexedFile};
-use symbridge_cache::syntax::{Grammar, Kind, Outline, Symbol, SymbolId};
+use symbridge_cache::languages::Language;
+use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::{Place, Query, Workspace, changed_meanwhile, in_place};
 
@@ -13,16 +14,10 @@ use crate::find::{Found, KindFilter, Match, find};
 use crate::listing::list_matches;
 use crate::name_path;
 use crate::name_path::NamePath;
-use crate::nearest::nearest;
 use crate::occurrences::Site;
+use crate::suggestions::suggest;
 
 pub const PASS_ONE: &str = "Pass one of these as name_path, with its file as relative_path";
-
-/// Whether two callables of one name are two symbols. Elsewhere they are signatures of one
-/// function, a getter and its setter, or alternatives.
-pub fn has_overloads(grammar: Grammar) -> bool {
-    matches!(grammar.language_name(), "cpp" | "csharp" | "elixir" | "java" | "kotlin" | "rust")
-}
 
 pub enum Resolution {
     One(Target),
@@ -77,7 +72,7 @@ impl Target {
     pub fn expect_exactly(&self, typed: &str) -> Result<()> {
         let (document, id) = &self.declarations[0];
         match NamePath::read(typed)?.fit_in(&document.path, document.grammar, &document.outline, *id) {
-            Some(fit) if fit.spelling == name_path::Spelling::Exact => Ok(()),
+            Some(fit) if fit.name_match == name_path::NameMatch::Exact => Ok(()),
             _ => Err(Code::NotFound
                 .error(format!("no symbol is called exactly {typed}. If you mean {}, pass that", self.name_path()))),
         }
@@ -85,6 +80,10 @@ impl Target {
 
     pub fn document(&self) -> &Document {
         &self.declarations[0].0
+    }
+
+    pub fn language(&self) -> &'static Language {
+        self.document().grammar.language()
     }
 
     pub fn symbol(&self) -> &Symbol {
@@ -136,7 +135,7 @@ pub fn no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Pla
     let describe = || {
         let Found { matches, coverage } = find(query, pattern, place, &KindFilter::default())?;
         let header = format!("no symbol {text}{} {coverage}", in_place(place));
-        let offers = if matches.is_empty() { nearest(query, pattern, place)? } else { matches };
+        let offers = if matches.is_empty() { suggest(query, pattern, place)? } else { matches };
         Ok(match offers.as_slice() {
             [] => format!(
                 "{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"
@@ -159,7 +158,7 @@ struct Identity {
 
 fn identity(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Identity {
     let (symbol, language) = (&outline.symbols[id], file.grammar.language_name());
-    let overloads = has_overloads(file.grammar);
+    let overloads = file.grammar.language().navigation.has_overloads;
     // The path leaves out a type that the file's name declares, so it says nothing across files.
     let has_parts = symbol.is_partial && file.grammar.implied_type(&file.path).is_none();
     let is_spread = has_parts || symbol.kind.is_namespace() || language == "cpp" || language == "ruby";

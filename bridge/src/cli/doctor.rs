@@ -4,7 +4,7 @@ use std::time::Instant;
 use serde::Serialize;
 use symbridge_base::phrases::plural;
 use symbridge_cache::text::RelPath;
-use symbridge_navigate::find::is_peripheral;
+use symbridge_navigate::auxiliary::is_auxiliary;
 use symbridge_servers::catalog::{self, CatalogEntry};
 use symbridge_servers::{Server, ServerError};
 use symbridge_workspace::Workspace;
@@ -164,7 +164,7 @@ async fn question(workspace: &Workspace, server: &Server) -> Result<Result<Strin
     let loaded = format!("loaded{scope_note} in {:.1} s", started.elapsed().as_secs_f64());
     let mut paths = workspace.index.paths(&RelPath::root(), |_| true);
     paths.retain(|path| launch.is_source(path) && (!is_csharp || scope.covers(path)));
-    paths.sort_by_cached_key(is_peripheral);
+    paths.sort_by_cached_key(is_auxiliary);
     let (mut has_asked, mut last_error) = (false, None);
     for document in paths.iter().take(FILES_TRIED).filter_map(|path| workspace.index.read(path).ok()) {
         let symbol =

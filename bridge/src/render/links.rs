@@ -3,7 +3,7 @@
 use symbridge_base::error::Result;
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::{Row, UNVERIFIED, excerpt};
-use symbridge_navigate::graph::{End, Link};
+use symbridge_navigate::links::{Endpoint, Link};
 use symbridge_navigate::listing::range;
 use symbridge_navigate::name_path::print;
 use symbridge_workspace::Workspace;
@@ -21,10 +21,10 @@ pub(crate) fn page(
 ) -> Result<String> {
     let mut rows: Vec<(&str, &Link)> =
         groups.iter().flat_map(|(title, links)| links.iter().map(move |it| (&**title, it))).collect();
-    rows.sort_by_key(|(_, link)| link.doubt.is_some());
+    rows.sort_by_key(|(_, link)| link.unverified.is_some());
     let row = |at: usize| {
         let (title, link) = rows[at];
-        let section = if link.doubt.is_some() { UNVERIFIED } else { "" };
+        let section = if link.unverified.is_some() { UNVERIFIED } else { "" };
         let (place, text) = link_row(workspace, link)?;
         Ok(Row { headings: vec![section.to_owned(), title.to_owned(), place], text })
     };
@@ -34,7 +34,7 @@ pub(crate) fn page(
 /// `3 callers`, and `, 2 unverified` if there are such. A symbol that is linked twice counts once.
 pub(crate) fn count<'a>(links: impl Iterator<Item = &'a Link>, noun: &str) -> String {
     let mut confirmed = std::collections::HashMap::new();
-    links.for_each(|link| *confirmed.entry(link.key()).or_insert(false) |= link.doubt.is_none());
+    links.for_each(|link| *confirmed.entry(link.key()).or_insert(false) |= link.unverified.is_none());
     let sure = confirmed.values().filter(|is_sure| **is_sure).count();
     match confirmed.len() - sure {
         0 => plural(sure, noun),
@@ -48,9 +48,14 @@ fn link_row(workspace: &Workspace, link: &Link) -> Result<(String, String)> {
         if lines.is_empty() { String::new() } else { format!(", call at {}", listed(&lines, LISTED_CALL_LINES)) };
     let cycle = if link.is_cycle { " (cycle)" } else { "" };
     let site = match &link.end {
-        End::At(site) => site,
-        End::Foreign(name) if link.doubt.is_some() => return Ok(("not resolved".into(), format!("  {name}{calls}"))),
-        End::Foreign(name) => return Ok(("outside the project".into(), format!("  {name}{calls}"))),
+        Endpoint::At(site) => site,
+        Endpoint::External(name) if link.unverified.is_some() => {
+            return Ok(("not resolved".into(), format!("  {name}{calls}")));
+        }
+        Endpoint::External(name) if link.is_local_value => {
+            return Ok(("outside the project".into(), format!("  {name} (a local value){calls}")));
+        }
+        Endpoint::External(name) => return Ok(("outside the project".into(), format!("  {name}{calls}"))),
     };
     let document = workspace.document(&site.file)?;
     let symbol = site.symbol().and_then(|id| Some((id, document.outline.symbols.get(id)?)));

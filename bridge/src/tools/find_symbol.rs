@@ -9,7 +9,7 @@ use symbridge_base::rows::Row;
 use symbridge_navigate::find::{Found, Match, find};
 use symbridge_navigate::listing::{list_matches, match_row, range, tree_row};
 use symbridge_navigate::name_path::{NamePath, print};
-use symbridge_navigate::nearest::nearest;
+use symbridge_navigate::suggestions::suggest;
 use symbridge_workspace::{Query, in_place};
 
 use super::common::{Kinds, outlined_place};
@@ -87,7 +87,7 @@ impl Tool for FindSymbol {
                 if !matches.is_empty() {
                     return render(query, &arguments, &header, &matches);
                 }
-                match nearest(query, &pattern, &place)?.as_slice() {
+                match suggest(query, &pattern, &place)?.as_slice() {
                     [] => Ok(header),
                     nearest => list_matches(query, &format!("{header}\nNearest:"), nearest),
                 }

@@ -8,7 +8,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::info::{
-    Meant, Subject, foreign_symbol, hover_if_ready, meaning_at, name_on_line, uses_of_name,
+    NameInfo, Subject, describe_name, external_symbol, hover_if_ready, name_on_line, uses_of_name,
 };
 use symbridge_navigate::library::library_symbols;
 use symbridge_navigate::listing::{list_matches, range};
@@ -100,7 +100,7 @@ async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<S
             Err(why) => return Err(needs_server(&pattern, arguments, &why)),
         }
     }
-    match foreign_symbol(query, &pattern, uses).await? {
+    match external_symbol(query, &pattern, uses).await? {
         Ok(Some((site, meant))) => {
             let title = format!("{}, as used at {}:{}", pattern.leaf_name(), site.file.path, site.line + 1);
             render(query, &title, &meant, &Coverage::complete(), arguments)
@@ -138,7 +138,7 @@ async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Argume
         return declared(query, query.blocking(move |query| Target::around(query, &site)).await?, arguments).await;
     }
     let (title, mut coverage) = (format!("{name} at {}:{line}", place.path), Coverage::complete());
-    match meaning_at(query, &site).await? {
+    match describe_name(query, &site).await? {
         Ok(Some(meant)) => return render(query, &title, &meant, &coverage, arguments),
         Ok(None) => coverage.add(Gap::UnresolvedName),
         Err(why) => coverage.add(Gap::NoServerAnswer { error: why }),
@@ -154,7 +154,7 @@ async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Argume
 
 async fn declared(query: &Query, target: Target, arguments: &Arguments) -> Result<String> {
     let hover = if has_inferred_type(&target) { hover_if_ready(query, &target).await } else { None };
-    render(query, "", &Meant { subject: Subject::Symbol(target), hover }, &Coverage::syntax(), arguments)
+    render(query, "", &NameInfo { subject: Subject::Symbol(target), hover }, &Coverage::syntax(), arguments)
 }
 
 /// Where types are written out, the signature says it all.
@@ -163,7 +163,7 @@ fn has_inferred_type(target: &Target) -> bool {
     !target.symbol().kind.has_members() && (!is_always_written || target.symbol().signature.starts_with("var "))
 }
 
-fn render(query: &Query, title: &str, meant: &Meant, coverage: &Coverage, arguments: &Arguments) -> Result<String> {
+fn render(query: &Query, title: &str, meant: &NameInfo, coverage: &Coverage, arguments: &Arguments) -> Result<String> {
     let named = |document: &Document, id: SymbolId| {
         format!("{} {}", document.outline.symbols[id].kind.name(), print(document.grammar, &document.outline, id))
     };
@@ -173,16 +173,18 @@ fn render(query: &Query, title: &str, meant: &Meant, coverage: &Coverage, argume
             parts.extend(target.declarations.iter().map(|(document, id)| (document.path.to_string(), document, *id)));
             (named(parts[0].1, parts[0].2), String::new())
         }
-        Subject::Foreign { place, declaration: Some((document, id)), .. } => {
+        Subject::External { place, declaration: Some((document, id)), .. } => {
             parts.push((place.clone(), document, *id));
             (format!("{}, outside the project", named(document, *id)), String::new())
         }
-        Subject::Foreign { place, line, .. } => ("declared outside the project".into(), format!("\n{place}\n  {line}")),
+        Subject::External { place, line, .. } => {
+            ("declared outside the project".into(), format!("\n{place}\n  {line}"))
+        }
         Subject::Local(site) => {
             let code = excerpt(&query.workspace.document(&site.file)?.source, site.line, site.offset);
             ("a local".into(), format!("\n{}\n  {} {code}", site.file.path, site.line + 1))
         }
-        Subject::Placeless => ("something for which the server gives no declaration".into(), String::new()),
+        Subject::NoLocation => ("something for which the server gives no declaration".into(), String::new()),
     };
     let mut text = if title.is_empty() {
         format!("{what} {coverage}{rows}")

@@ -7,8 +7,8 @@ use symbridge_base::error::Result;
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::Row;
 use symbridge_cache::index::Lookup;
+use symbridge_navigate::areas::{Area, SourceFile, areas};
 use symbridge_navigate::listing::tree_row;
-use symbridge_navigate::map::{Area, SourceFile, areas};
 use symbridge_navigate::server_outline::note_damage;
 use symbridge_workspace::{Place, Query, in_place};
 

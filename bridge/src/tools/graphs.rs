@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::error::{Code, Result};
-use symbridge_navigate::graph::{Step, graph};
 use symbridge_navigate::resolve::Target;
+use symbridge_navigate::traversal::{Step, traverse};
 use symbridge_servers::Relation;
 use symbridge_workspace::Query;
 
@@ -131,7 +131,7 @@ async fn answer(
     reach: &str,
     paging: Paging,
 ) -> Result<String> {
-    let (steps, coverage) = graph(query, target, relations, depth).await?;
+    let (steps, coverage) = traverse(query, target, relations, depth).await?;
     let count = |&relation: &Relation| {
         links::count(steps.iter().filter(|step| step.relation == relation).flat_map(|step| &step.links), noun(relation))
     };

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
-use symbridge_navigate::folders::{MAX_ENTRIES, entries};
+use symbridge_navigate::folders::{FolderListing, ListOptions, list_folder};
 use symbridge_navigate::search::globs;
 use symbridge_workspace::{Query, in_place};
 
@@ -48,15 +48,14 @@ impl Tool for ListDir {
                 return Err(Code::InvalidArgument.error(format!("{} is a file. Use read_file", place.path)));
             }
             let skips_ignored = skip_ignored_files.unwrap_or(recursive) && !place.is_ignored;
-            let (entries, lack) = entries(query, &place.path, recursive, skips_ignored);
+            let options = ListOptions { is_recursive: recursive, skips_ignored };
+            let FolderListing { entries, unreadable, is_cut_short } = list_folder(query, &place.path, options);
             let folders = entries.iter().filter(|it| it.ends_with('/')).count();
             let mut header = format!("{} and {}", plural(folders, "folder"), plural(entries.len() - folders, "file"));
             header.extend((!place.path.is_root()).then(|| format!(" in {}", place.path)));
             header.extend(skips_ignored.then_some(", without ignored ones"));
-            header.extend(lack.map(|why| format!(" (partial: {why})")));
-            header.extend(
-                (entries.len() >= MAX_ENTRIES).then_some(" (partial: there are too many; name a folder below)"),
-            );
+            header.extend(unreadable.map(|it| format!(" (partial: {}/ cannot be listed: {})", it.folder, it.error)));
+            header.extend(is_cut_short.then_some(" (partial: there are too many; name a folder below)"));
             Ok(paging
                 .page(&header, entries.len(), paging.budget(LIST_BUDGET), |at| Ok(Row::plain(entries[at].clone())))?
                 .text)

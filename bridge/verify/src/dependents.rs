@@ -14,7 +14,7 @@ use symbridge_cache::index::{Document, NameQuery};
 use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::{find_whole, words};
-use symbridge_navigate::alias_given;
+use symbridge_navigate::aliases::alias_given;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::name_path::{NamePath, print_whole};
 use symbridge_navigate::occurrences::{Site, occurrences};

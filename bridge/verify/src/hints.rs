@@ -8,7 +8,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::text::words::word_spans;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::name_path::{NamePath, print_whole};
-use symbridge_navigate::nearest::most_alike;
+use symbridge_navigate::suggestions::similar_names;
 use symbridge_servers::{Alternatives, ExclusiveLease};
 use symbridge_workspace::{Place, Query};
 use tokio::time::{Instant, timeout_at};
@@ -106,7 +106,7 @@ async fn real_names(
         trial.offer(document);
         Alternatives { names: trial.completions(document, offset).await.unwrap_or_default(), ..Alternatives::default() }
     };
-    let alike = most_alike(&name, |visit| offered.names.iter().for_each(|it| visit(it)));
+    let alike = similar_names(&name, |visit| offered.names.iter().for_each(|it| visit(it)));
     let is_member = document.source.text()[..offset as usize].trim_end().ends_with(['.', '>', ':']);
     let (language, files) = (document.grammar.language_name(), files.to_vec());
     // The name may be right, and only its import missing.

@@ -12,7 +12,7 @@ use symbridge_base::gap::{Gap, Unit};
 use symbridge_base::phrases::listed;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Span};
-use symbridge_navigate::graph::End;
+use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::definitions;
 use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Severity};
@@ -259,12 +259,12 @@ fn overlap(a: Span, b: Span) -> bool {
 }
 
 /// The type that declares it, since another overload is often the fix.
-fn declarer(query: &Query, meaning: &End) -> (String, Option<usize>) {
+fn declarer(query: &Query, meaning: &Endpoint) -> (String, Option<usize>) {
     match meaning {
-        End::Foreign(place) => {
+        Endpoint::External(place) => {
             (place.rsplit(['/', '\\']).next().and_then(|it| it.split(':').next()).unwrap_or_default().to_owned(), None)
         }
-        End::At(site) => {
+        Endpoint::At(site) => {
             let owner = query
                 .workspace
                 .outline(&site.file)

@@ -7,7 +7,7 @@ use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::words;
-use symbridge_navigate::graph::End;
+use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::{Site, occurrences};
 use symbridge_navigate::references::definitions;
 use symbridge_workspace::Query;
@@ -60,7 +60,7 @@ pub async fn uses(query: &Query, breaking: &[Difference], asks_server: bool) -> 
     for ((site, owners), meaning) in sites.into_iter().zip(owners).zip(meanings) {
         match meaning {
             // Decompiled files are named after their outermost type.
-            Some(End::Foreign(place))
+            Some(Endpoint::External(place))
                 if words(place.rsplit(['/', '\\']).next().unwrap_or_default()).any(|it| owners.contains(it)) =>
             {
                 confirmed.push(site)

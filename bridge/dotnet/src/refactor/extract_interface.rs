@@ -6,7 +6,7 @@ use symbridge_base::phrases::listed;
 use symbridge_cache::syntax::{Kind, Node, NodeExt, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::{Replacement, Span};
 use symbridge_edit::Draft;
-use symbridge_navigate::find::namesakes;
+use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
@@ -73,7 +73,7 @@ fn extract(
 
 fn check_name_is_free(query: &Query, target: &Target, name: &str) -> Result<()> {
     let namespace = namespace_at(target.document(), target.symbol().name_span.start);
-    let mut others = namesakes(query, name, target, Kind::is_type)?;
+    let mut others = declarations_named(query, name, target.language(), Kind::is_type)?;
     others.retain(|site| {
         query.workspace.document(&site.file).is_ok_and(|it| namespace_at(&it, site.offset) == namespace)
     });

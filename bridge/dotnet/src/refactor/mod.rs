@@ -62,7 +62,7 @@ fn about_sites(query: &Query, header: &str, mut sites: Vec<Site>) -> Option<Stri
 
 /// The objections to changing all uses of a symbol, if `found` may not be all. Blocks.
 fn unknown_uses(query: &Query, found: &References, mut coverage: Coverage) -> Vec<symbridge_edit::Objection> {
-    found.weigh(&mut coverage);
+    found.note_unverified(&mut coverage);
     let doubted: Vec<Site> = found.unverified.iter().map(|(site, _)| site.clone()).collect();
     let section = if doubted.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };
     let header = format!("not all of its uses are known {coverage}{section}");

@@ -5,11 +5,11 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::Span;
 use symbridge_cache::text::words::{is_word_char, words};
-use symbridge_navigate::find::namesakes;
+use symbridge_navigate::binding::{Definition, bind};
+use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::listing::site_list;
-use symbridge_navigate::meanings::{Definition, meanings};
 use symbridge_navigate::occurrences::Site;
-use symbridge_navigate::resolve::{Target, has_overloads};
+use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
 use crate::{History, Objection, SiteLines};
@@ -40,8 +40,10 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
         };
         is_same_scope || derives(owner, target.owner()) || derives(target.owner(), owner)
     };
-    let found: Vec<Site> =
-        namesakes(query, name, target, |kind| kind != Kind::Constructor)?.into_iter().filter(clashes).collect();
+    let found: Vec<Site> = declarations_named(query, name, target.language(), |kind| kind != Kind::Constructor)?
+        .into_iter()
+        .filter(clashes)
+        .collect();
     if found.is_empty() {
         return Ok(None);
     }
@@ -51,7 +53,7 @@ pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> 
         other.is_some_and(|it| it.kind.is_callable() && it.parameters != target.symbol().parameters)
     };
     if target.symbol().kind.is_callable()
-        && has_overloads(own.grammar)
+        && own.grammar.language().navigation.has_overloads
         && own.grammar.language_name() != "rust"
         && found.iter().all(is_overload)
     {
@@ -114,7 +116,7 @@ pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name:
         captured.into_iter().partition(|site| site.file.grammar.can_parse());
     if let Some(first) = in_templates.first() {
         let sites = &in_templates;
-        let ask = |session| async move { meanings(query, &session, sites, query.share_of_time(0.3)).await };
+        let ask = |session| async move { bind(query, &session, sites, query.share_of_time(0.3)).await };
         let found = query.with_server(first.file.grammar.language_name(), ask).await??.found;
         for (site, meaning) in in_templates.into_iter().zip(found) {
             if !matches!(meaning.as_deref(), Some([Definition::NotCode])) {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
-use symbridge_navigate::graph::{End, Link, explore};
 use symbridge_navigate::implementations::implementations;
+use symbridge_navigate::links::{Endpoint, Link};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::references;
 use symbridge_navigate::resolve::Target;
+use symbridge_navigate::traversal::explore;
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::Query;
 
@@ -67,8 +68,8 @@ async fn overridden(query: &Query, owner: Site, name: Box<str>) -> Result<Vec<Si
 }
 
 fn confirmed(links: Vec<Link>) -> impl Iterator<Item = Site> {
-    let sure = links.into_iter().filter(|link| link.doubt.is_none());
-    sure.filter_map(|link| if let End::At(site) = link.end { Some(site) } else { None })
+    let sure = links.into_iter().filter(|link| link.unverified.is_none());
+    sure.filter_map(|link| if let Endpoint::At(site) = link.end { Some(site) } else { None })
 }
 
 async fn symbol_at(query: &Query, site: Site) -> Result<Target> {

@@ -19,7 +19,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_graph::confirm::deadline;
 use symbridge_graph::neighbours::{Certainty, Edge, confirm_edges};
 use symbridge_graph::{Graph, NodeId, all_graphs};
-use symbridge_navigate::map::areas;
+use symbridge_navigate::areas::areas;
 use symbridge_workspace::Query;
 
 /// How many neighbours of one sort are shown with their bodies.

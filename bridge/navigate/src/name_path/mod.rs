@@ -32,7 +32,7 @@ struct Segment {
 /// How closely a symbol answers a name path; less is closer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fit {
-    pub spelling: Spelling,
+    pub name_match: NameMatch,
     /// Its first names are those of the file or its folders.
     pub is_by_module: bool,
     /// A type on its path has type parameters that were not written, as `Repo<T>` for `Repo`.
@@ -40,7 +40,7 @@ pub struct Fit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Spelling {
+pub enum NameMatch {
     Exact,
     OtherCase,
     Prefix,
@@ -131,7 +131,7 @@ impl NamePath {
                 skips_type_parameters |= segment.type_arguments.is_none() && is_generic_type(symbol);
             }
         }
-        Some(Fit { spelling, is_by_module: false, skips_type_parameters })
+        Some(Fit { name_match: spelling, is_by_module: false, skips_type_parameters })
     }
 
     /// As [`Self::fit`], and where files are modules, the path may begin with theirs: `lines::count`.
@@ -182,12 +182,12 @@ fn is_operator(name: &str) -> bool {
 }
 
 impl Segment {
-    fn spelling(&self, name: &str) -> Option<Spelling> {
+    fn spelling(&self, name: &str) -> Option<NameMatch> {
         if name == self.name || is_operator(&self.name) && squeezed(name) == squeezed(&self.name) {
-            return Some(Spelling::Exact);
+            return Some(NameMatch::Exact);
         }
         if let Some(wildcard) = &self.wildcard {
-            return wildcard.matches(name).then_some(Spelling::Loose);
+            return wildcard.matches(name).then_some(NameMatch::Loose);
         }
         let wanted = self.substring.as_ref().filter(|wanted| wanted.len() <= name.len() || !wanted.is_ascii())?;
         let at = if wanted.is_ascii() {
@@ -196,9 +196,9 @@ impl Segment {
             name.to_lowercase().find(wanted)?
         };
         Some(match at {
-            0 if name.len() == wanted.len() => Spelling::OtherCase,
-            0 => Spelling::Prefix,
-            _ => Spelling::Loose,
+            0 if name.len() == wanted.len() => NameMatch::OtherCase,
+            0 => NameMatch::Prefix,
+            _ => NameMatch::Loose,
         })
     }
 

@@ -7,7 +7,8 @@ use crate::languages::rules::navigation::*;
 pub(in crate::languages) mod csharp {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules { ..NavigationRules::DEFAULT };
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_overloads: true, ..NavigationRules::DEFAULT };
 }
 
 pub(in crate::languages) mod typescript {
@@ -25,7 +26,8 @@ pub(in crate::languages) mod python {
 pub(in crate::languages) mod rust {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules { ..NavigationRules::DEFAULT };
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_overloads: true, ..NavigationRules::DEFAULT };
 }
 
 pub(in crate::languages) mod go {
@@ -37,19 +39,22 @@ pub(in crate::languages) mod go {
 pub(in crate::languages) mod java {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules { ..NavigationRules::DEFAULT };
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_overloads: true, ..NavigationRules::DEFAULT };
 }
 
 pub(in crate::languages) mod kotlin {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules { ..NavigationRules::DEFAULT };
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_overloads: true, ..NavigationRules::DEFAULT };
 }
 
 pub(in crate::languages) mod cpp {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules { ..NavigationRules::DEFAULT };
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_overloads: true, ..NavigationRules::DEFAULT };
 }
 
 pub(in crate::languages) mod ruby {
@@ -79,5 +84,6 @@ pub(in crate::languages) mod dart {
 pub(in crate::languages) mod elixir {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules { ..NavigationRules::DEFAULT };
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_overloads: true, ..NavigationRules::DEFAULT };
 }

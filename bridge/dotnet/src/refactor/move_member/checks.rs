@@ -5,8 +5,8 @@ use symbridge_base::error::Result;
 use symbridge_cache::syntax::{Kind, NodeExt, Symbol};
 use symbridge_cache::text::Span;
 use symbridge_edit::{Draft, Objection, implicit};
-use symbridge_navigate::find::namesakes;
-use symbridge_navigate::graph::End;
+use symbridge_navigate::find::declarations_named;
+use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
@@ -92,7 +92,7 @@ fn derives(query: &Query, heir: &Target, base: &str) -> Result<bool> {
     let mut names = first_bases(heir);
     for next in 0..MAX_BASES {
         let Some(name) = names.get(next).cloned() else { break };
-        for site in namesakes(query, &name, heir, |kind| kind == Kind::Class)? {
+        for site in declarations_named(query, &name, heir.language(), |kind| kind == Kind::Class)? {
             names.extend(first_bases(&Target::around(query, &site)?));
         }
     }
@@ -133,8 +133,8 @@ fn captured_names(query: &Query, moving: &Move) -> Result<Vec<Site>> {
             let Some(name) = home.token_at(site.offset).filter(|it| is_unqualified(*it)) else { continue };
             // A member of one of the project's types gets its type's name, and a local stays a local.
             let is_safe = match meaning {
-                Some(End::At(at)) => !at.is_declaration || owner_at(query, at).is_some() || moving.holds(at),
-                Some(End::Foreign(_)) => false,
+                Some(Endpoint::At(at)) => !at.is_declaration || owner_at(query, at).is_some() || moving.holds(at),
+                Some(Endpoint::External(_)) => false,
                 None => true,
             };
             captured.extend((!is_safe && declared.iter().any(|it| &*it.name == home.text(name))).then(|| site.clone()));
@@ -162,8 +162,8 @@ fn bases(moving: &Move) -> Result<Vec<Site>> {
 /// The instance members of its own type that a member on its way to a base class uses.
 fn left_behind(query: &Query, moving: &Move) -> Vec<Site> {
     let Ok(home) = Code::of(moving.member.document().clone()) else { return Vec::new() };
-    let stays = |(site, meaning): &&(Site, Option<End>)| {
-        let Some(End::At(at)) = meaning else { return false };
+    let stays = |(site, meaning): &&(Site, Option<Endpoint>)| {
+        let Some(Endpoint::At(at)) = meaning else { return false };
         let is_own = owner_at(query, at).is_some_and(|(owner, it)| {
             Some(&owner.name) == moving.member.owner().map(|it| &it.name)
                 && !says(&it, "static")

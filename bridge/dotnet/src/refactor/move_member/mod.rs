@@ -9,9 +9,9 @@ mod scopes;
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::NodeExt;
 use symbridge_edit::Draft;
-use symbridge_navigate::graph::End;
+use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::Site;
-use symbridge_navigate::references::{definitions, unweighed_references};
+use symbridge_navigate::references::{definitions, raw_references};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
@@ -25,7 +25,7 @@ struct Move {
     is_static: bool,
     uses: Vec<Site>,
     /// The names in the member's code, and what each means where it stands now.
-    names: Vec<(Site, Option<End>)>,
+    names: Vec<(Site, Option<Endpoint>)>,
 }
 
 pub async fn plan(query: &Query, member: Target, mut destination: Target) -> Result<Draft> {
@@ -41,7 +41,7 @@ pub async fn plan(query: &Query, member: Target, mut destination: Target) -> Res
     let asked = &names;
     let meanings =
         query.with_server(LANGUAGE, |session| async move { definitions(query, &session, asked).await }).await??;
-    let (mut found, coverage) = unweighed_references(query, &member).await?;
+    let (mut found, coverage) = raw_references(query, &member).await?;
     let destination_file = destination.document().clone();
     let member_name = member.symbol().name.clone();
     let write = move |query: &Query| {

@@ -10,7 +10,7 @@ use symbridge_cache::syntax::{Kind, NodeExt, SymbolId, Visibility};
 use symbridge_cache::text::words::{is_word_char, words};
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_edit::{Draft, declarations};
-use symbridge_navigate::graph::End;
+use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::Site;
 use symbridge_workspace::Query;
 
@@ -127,7 +127,7 @@ fn redirect_uses(moving: &Move, files: &mut Files<'_>) -> Result<Vec<RelPath>> {
 fn qualify_names(moving: &Move, there: &Code, files: &mut Files<'_>) -> Result<BTreeSet<String>> {
     let (anchor, mut widened) = (moving.destination.symbol().name_span.start, BTreeSet::new());
     for (site, meaning) in &moving.names {
-        let Some(End::At(at)) = meaning else { continue };
+        let Some(Endpoint::At(at)) = meaning else { continue };
         let Some(id) = at.symbol().filter(|_| at.is_declaration && !moving.holds(at)) else { continue };
         let (code, edits) = files.get(&at.file)?;
         let (document, outline) = (code.document.clone(), &code.document.outline);

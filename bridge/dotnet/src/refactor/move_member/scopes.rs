@@ -2,8 +2,8 @@
 
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::{Kind, Symbol};
-use symbridge_navigate::find::namesakes;
-use symbridge_navigate::graph::End;
+use symbridge_navigate::find::declarations_named;
+use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::Site;
 use symbridge_workspace::Query;
 
@@ -51,11 +51,11 @@ pub(super) fn captured_names(query: &Query, moving: &Move) -> Result<Vec<Site>> 
         let Some(name) = home.token_at(site.offset) else { continue };
         let is_bare = is_unqualified(name);
         let own = match meaning {
-            Some(End::At(at)) => match providing_namespace(query, at, is_bare) {
+            Some(Endpoint::At(at)) => match providing_namespace(query, at, is_bare) {
                 None => continue,
                 namespace => namespace,
             },
-            Some(End::Foreign(_)) => None,
+            Some(Endpoint::External(_)) => None,
             None => continue,
         };
         let recedes = own.as_ref().is_some_and(|it| new.reach(it) < old.reach(it));
@@ -63,7 +63,9 @@ pub(super) fn captured_names(query: &Query, moving: &Move) -> Result<Vec<Site>> 
             own.as_ref() != Some(&rival)
                 && (new.reach(&rival) > old.reach(&rival) || recedes && new.reach(&rival) == Reach::Enclosing)
         };
-        let rivals = namesakes(query, home.text(name), &moving.member, |it| it.is_type() || it == Kind::Method)?;
+        let rivals = declarations_named(query, home.text(name), moving.member.language(), |it| {
+            it.is_type() || it == Kind::Method
+        })?;
         let is_captured = rivals.iter().filter_map(|it| providing_namespace(query, it, is_bare)).any(wins);
         captured.extend(is_captured.then(|| site.clone()));
     }

@@ -10,7 +10,7 @@ use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::find_whole;
 use symbridge_edit::Draft;
-use symbridge_navigate::find::namesakes;
+use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::name_path::print;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::definitions;
@@ -142,7 +142,8 @@ fn suspects(query: &Query, members: &Target) -> Result<Vec<Site>> {
         .filter_map(|(it, id)| Some((&it.outline.symbols[*id], &it.outline.symbols[it.outline.parent(*id)?])));
     let described: Vec<(&Symbol, &Symbol)> = described.collect();
     let is_open = described.iter().any(|(member, owner)| is_inherited(member, owner));
-    let mut sites = namesakes(query, &members.symbol().name, members, |kind| kind == members.symbol().kind)?;
+    let mut sites =
+        declarations_named(query, &members.symbol().name, members.language(), |kind| kind == members.symbol().kind)?;
     sites.retain(|site| {
         let (Ok(outline), Some(id)) = (query.workspace.outline(&site.file), site.symbol()) else { return false };
         let Some((symbol, owner)) = outline.symbols.get(id).zip(outline.parent(id).map(|it| &outline.symbols[it]))
@@ -171,7 +172,7 @@ fn overrides(query: &Query, site: &Site, members: &Target) -> bool {
     };
     says(symbol, "override")
         && members.declarations.iter().any(is_overridden)
-        && namesakes(query, base, members, Kind::is_type).is_ok_and(|it| it.len() == 1)
+        && declarations_named(query, base, members.language(), Kind::is_type).is_ok_and(|it| it.len() == 1)
 }
 
 /// The declarations and uses that the server ties to `id`, with `changed` in place of the disk's files.

@@ -18,7 +18,7 @@ use symbridge_base::rows::UNVERIFIED;
 use symbridge_cache::syntax::{Kind, Symbol};
 use symbridge_edit::{Draft, ImplicitUse, Objection, implicit};
 use symbridge_navigate::occurrences::Site;
-use symbridge_navigate::references::{References, unweighed_references};
+use symbridge_navigate::references::{References, raw_references};
 use symbridge_navigate::resolve::Target;
 use symbridge_navigate::search::Search;
 use symbridge_workspace::{Place, Query};
@@ -68,7 +68,7 @@ pub async fn plan(query: &Query, target: Target, alteration: Alteration) -> Resu
         Ok((shape_of(query, &members, alteration)?, members, family))
     };
     let (shape, members, family) = query.blocking(read).await?;
-    let (mut found, coverage) = unweighed_references(query, &family.members).await?;
+    let (mut found, coverage) = raw_references(query, &family.members).await?;
     let write = move |query: &Query| {
         let mut draft = Draft::new(query.workspace.clone(), shape.title(&name));
         let staying = sift_unresolved(query, &mut found, &family.members, &shape);

@@ -12,7 +12,7 @@ const MAX_NAMES: usize = 5;
 const MIN_LIKENESS: f64 = 0.6;
 
 /// The same last name in another place or overload; failing that, names that are spelt alike.
-pub fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
+pub fn suggest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
     let everywhere = Place::everywhere();
     let found = |pattern: &NamePath, place: &Place| {
         find(query, pattern, place, &KindFilter { include: None, exclude: vec![Kind::Constructor] })
@@ -21,7 +21,7 @@ pub fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<M
     let mut offers = found(&pattern.with_leaf(pattern.leaf_name()), place)?;
     let alike = if offers.is_empty() {
         query.warm_up(&place.path);
-        most_alike(pattern.leaf_name(), |visit| query.workspace.index.visit_names(visit))
+        similar_names(pattern.leaf_name(), |visit| query.workspace.index.visit_names(visit))
     } else {
         Vec::new()
     };
@@ -42,7 +42,7 @@ pub fn nearest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<M
 }
 
 /// Those of the names that `names` shows which are spelt like `typed`, best first.
-pub fn most_alike(typed: &str, names: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<String> {
+pub fn similar_names(typed: &str, names: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<String> {
     let plain = |name: &str| name.replace(['_', '*', '?'], "").to_lowercase();
     let wanted = plain(typed);
     let wanted_letters = letters(&wanted);

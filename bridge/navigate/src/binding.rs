@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{RelPath, any_holds};
-use symbridge_servers::{Binding, Location, ServerError, Session, Target as Where};
+use symbridge_servers::{Binding as Bound, Location, ServerError, Session, Target as Where};
 use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::{Instant, timeout_at};
@@ -24,34 +24,34 @@ const FILES_PER_REQUEST: usize = 200;
 #[derive(Clone, Debug)]
 pub enum Definition {
     /// In the project: a symbol of an outline, or a local.
-    Own(Site),
+    Project(Site),
     /// In a library, or in generated code.
-    Foreign(Location),
+    External(Location),
     /// The word is no name at all, but markup or the like.
     NotCode,
 }
 
 /// Empty if the server cannot resolve the name.
-pub type Meaning = Vec<Definition>;
+pub type Binding = Vec<Definition>;
 
 /// The meanings found so far.
 #[derive(Default)]
 pub struct KnownMeanings {
-    at: Mutex<HashMap<(RelPath, u32), Meaning>>,
+    at: Mutex<HashMap<(RelPath, u32), Binding>>,
     /// The files that the server has in none of its projects.
     compiled_alone: Mutex<HashSet<RelPath>>,
 }
 
 pub struct Meanings {
     /// One for each site asked about; `None` where there was no time, or the server reads no such file.
-    pub found: Vec<Option<Meaning>>,
+    pub found: Vec<Option<Binding>>,
     pub compiled_alone: HashSet<RelPath>,
     /// Whether any took a request.
     pub(crate) has_asked: bool,
 }
 
 /// Asks about `sites`, which are grouped by file, until `deadline`.
-pub async fn meanings(
+pub async fn bind(
     query: &Query,
     session: &Arc<Session>,
     sites: &[Site],
@@ -135,11 +135,11 @@ async fn bind_all(
                 for (&offset, binding) in offsets.iter().zip(bindings.places) {
                     let name = word_at(document, offset);
                     let meaning = match binding {
-                        Binding::Declarations(all) => {
+                        Bound::Declarations(all) => {
                             all.iter().filter_map(|it| reader.definition_of(name, it)).collect()
                         }
-                        Binding::NotCode => vec![Definition::NotCode],
-                        Binding::Unknown => Vec::new(),
+                        Bound::NotCode => vec![Definition::NotCode],
+                        Bound::Unknown => Vec::new(),
                     };
                     known.at.lock().insert((document.path.clone(), offset), meaning);
                 }
@@ -196,7 +196,7 @@ impl Reader<'_> {
     /// a module's start. Any other is for an older version of the text, and rules nothing out.
     fn definition_of(&mut self, name: &str, location: &Location) -> Option<Definition> {
         self.definition(location).filter(|definition| match (definition, &self.last) {
-            (Definition::Own(site), Some(document)) => {
+            (Definition::Project(site), Some(document)) => {
                 site.is_declaration || site.offset == 0 || word_at(document, site.offset) == name
             }
             _ => true,
@@ -209,7 +209,7 @@ impl Reader<'_> {
         let path = match &location.target {
             Where::File(path) if self.index.contains(path) => path,
             Where::File(path) if self.index.was_deleted(path) => return None,
-            _ => return Some(Definition::Foreign(location.clone())),
+            _ => return Some(Definition::External(location.clone())),
         };
         let document = self.last.take().filter(|last| last.path == *path).or_else(|| self.index.read(path).ok())?;
         let document = self.last.insert(document);
@@ -222,7 +222,7 @@ impl Reader<'_> {
         };
         let begun = outline.declared_at(offset).is_none().then(|| outline.symbols.iter().rfind(starts_here)).flatten();
         let offset = begun.map_or(offset, |symbol| symbol.name_span.start);
-        (!any_holds(&outline.imports, offset)).then(|| Definition::Own(Site::at(document, offset)))
+        (!any_holds(&outline.imports, offset)).then(|| Definition::Project(Site::at(document, offset)))
     }
 }
 
@@ -238,7 +238,7 @@ fn word_at(document: &Document, offset: u32) -> &str {
 }
 
 /// How an answer names a file or URI outside the project.
-pub fn foreign_place(index: &Index, target: &Where) -> String {
+pub fn external_path(index: &Index, target: &Where) -> String {
     match target {
         Where::File(path) if path.is_outside() => path.under(index.root()).display().to_string(),
         Where::File(path) => path.to_string(),

@@ -12,7 +12,7 @@ use symbridge_cache::syntax::Symbol;
 use symbridge_servers::{Session, Target as Where};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::meanings::{Definition, Meaning, foreign_place, meanings};
+use crate::binding::{Binding, Definition, bind, external_path};
 use crate::occurrences::Site;
 use crate::resolve::Target;
 
@@ -51,7 +51,9 @@ pub(crate) async fn audit(
     let compiles_strays = session.is_some_and(|it| !it.holds_whole_solution());
     for (site, verdict) in sites.into_iter().zip(verdicts) {
         match verdict {
-            Ok(meaning) if meaning.iter().any(|it| matches!(it, Definition::Own(at) if target.is_declared_at(at))) => {
+            Ok(meaning)
+                if meaning.iter().any(|it| matches!(it, Definition::Project(at) if target.is_declared_at(at))) =>
+            {
                 audit.confirmed.push(site)
             }
             // A file in no project is compiled alone, so what it resolves says little.
@@ -69,9 +71,9 @@ pub(crate) async fn audit(
 /// Whether `definition` is in the project's own code as another project sees it: through an
 /// assembly, a declaration file or an installed package.
 fn is_built_copy(query: &Query, definition: &Definition, target: &Target) -> bool {
-    let Definition::Foreign(location) = definition else { return false };
+    let Definition::External(location) = definition else { return false };
     let (index, (document, id)) = (&query.workspace.index, &target.declarations[0]);
-    let place = foreign_place(index, &location.target).replace('\\', "/");
+    let place = external_path(index, &location.target).replace('\\', "/");
     if document.grammar.language_name() != "csharp" {
         let tail = format!("/{}/{}", document.path.parent().file_name(), document.path.file_name());
         let is_declaration_file =
@@ -104,11 +106,11 @@ pub(crate) async fn resolve_all(
     query: &Query,
     session: Option<&Arc<Session>>,
     sites: &[Site],
-) -> Result<(Vec<Result<Meaning, Doubt>>, bool), RequestError> {
+) -> Result<(Vec<Result<Binding, Doubt>>, bool), RequestError> {
     let Some(session) = session else { return Ok((vec![Err(Doubt::Unasked); sites.len()], false)) };
-    let meanings = meanings(query, session, sites, query.cross_check_deadline()).await?;
+    let meanings = bind(query, session, sites, query.cross_check_deadline()).await?;
     let scope = query.workspace.dotnet_scope();
-    let verdict = |(site, meaning): (&Site, Option<Meaning>)| match meaning {
+    let verdict = |(site, meaning): (&Site, Option<Binding>)| match meaning {
         Some(_) if meanings.compiled_alone.contains(&site.file.path) => Err(Doubt::NotLoaded),
         Some(meaning) if !meaning.is_empty() => Ok(meaning),
         None if !session.reads(&site.file.path) => Err(Doubt::NotSource),

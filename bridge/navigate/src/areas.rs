@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{MAX_SOURCE_BYTES, RelPath};
 
-use crate::find::is_peripheral;
+use crate::find::is_auxiliary;
 
 /// A folder with more parts than this is left whole: its parts would crowd out everything else.
 const MAX_PARTS: usize = 30;
@@ -28,7 +28,7 @@ pub struct Area {
 
 /// Splits `scope` into about `wanted` areas, opening the folders with most code first.
 pub fn areas(scope: &RelPath, mut files: Vec<SourceFile>, wanted: usize) -> Vec<Area> {
-    files.sort_by_cached_key(|(path, _, size)| (is_peripheral(path), std::cmp::Reverse(*size)));
+    files.sort_by_cached_key(|(path, _, size)| (is_auxiliary(path), std::cmp::Reverse(*size)));
     let mut areas = BTreeMap::new();
     let mut largest = BinaryHeap::from([(0, scope.clone())]);
     areas.insert(scope.clone(), files.into_iter().map(|(path, ..)| path).collect::<Vec<_>>());
@@ -42,7 +42,7 @@ pub fn areas(scope: &RelPath, mut files: Vec<SourceFile>, wanted: usize) -> Vec<
         for (part, files) in parts {
             if part != folder {
                 let weight =
-                    files.len() / if is_peripheral(&part) { 20 } else { 1 + part.as_str().matches('/').count() };
+                    files.len() / if is_auxiliary(&part) { 20 } else { 1 + part.as_str().matches('/').count() };
                 largest.push((weight, part.clone()));
             }
             areas.insert(part, files);

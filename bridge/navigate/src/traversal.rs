@@ -11,9 +11,9 @@ use symbridge_servers::{Relation, Relative, Session};
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 
-use crate::audit::Doubt;
+use crate::binding::{Definition, Reader, external_path};
+use crate::cross_check::Doubt;
 use crate::fallback::by_server_or_name;
-use crate::meanings::{Definition, Reader, foreign_place};
 use crate::occurrences::Site;
 use crate::resolve::Target;
 use crate::{calls, hierarchy};
@@ -23,21 +23,22 @@ const MAX_EXPANDED: usize = 300;
 
 /// The far end of a relation.
 #[derive(Clone, Debug)]
-pub enum End {
+pub enum Endpoint {
     /// The symbol around this place; or, outside every symbol, the code there.
     At(Site),
     /// Something that the project does not declare.
-    Foreign(String),
+    External(String),
 }
 
 #[derive(Clone, Debug)]
 pub struct Link {
-    pub end: End,
+    pub end: Endpoint,
     /// The lines, counted from 0, on which the calls are made.
     pub call_lines: Vec<u32>,
-    pub doubt: Option<Doubt>,
+    pub unverified: Option<Doubt>,
     /// It leads back to a symbol on the way here.
     pub is_cycle: bool,
+    pub is_local_value: bool,
 }
 
 /// The links from one symbol.
@@ -54,24 +55,24 @@ pub enum Key {
 }
 
 impl Link {
-    pub(crate) fn to(end: End, doubt: Option<Doubt>) -> Self {
-        Self { end, call_lines: Vec::new(), doubt, is_cycle: false }
+    pub(crate) fn to(end: Endpoint, doubt: Option<Doubt>) -> Self {
+        Self { end, call_lines: Vec::new(), unverified: doubt, is_cycle: false, is_local_value: false }
     }
 
     pub fn key(&self) -> Key {
         match &self.end {
-            End::At(site) => Key::At(site.file.path.clone(), site.symbol()),
-            End::Foreign(name) => Key::Foreign(name.clone()),
+            Endpoint::At(site) => Key::At(site.file.path.clone(), site.symbol()),
+            Endpoint::External(name) => Key::Foreign(name.clone()),
         }
     }
 }
 
 /// One link for each end, in file order. An end that is confirmed once is confirmed.
 pub(crate) fn merged(mut links: Vec<Link>) -> Vec<Link> {
-    links.sort_by_cached_key(|link| (link.key(), link.doubt));
+    links.sort_by_cached_key(|link| (link.key(), link.unverified));
     links.dedup_by(|later, earlier| {
         let is_same = later.key() == earlier.key();
-        if is_same && later.doubt.is_some() == earlier.doubt.is_some() {
+        if is_same && later.unverified.is_some() == earlier.unverified.is_some() {
             earlier.call_lines.append(&mut later.call_lines);
         }
         is_same
@@ -116,14 +117,15 @@ pub async fn explore(
         };
         let mut links = merged(links);
         for link in &mut links {
-            link.doubt = link.doubt.or(inherited);
+            link.unverified = link.unverified.or(inherited);
             let mut way_here = std::iter::successors(Some(&key), |key| reached.get(key)?.as_ref());
             link.is_cycle = way_here.any(|key| *key == link.key());
-            let End::At(site) = &link.end else { continue };
-            let leads_on = site.symbol().is_some() && !site.is_in_nameless && (is_hierarchy || link.doubt.is_none());
+            let Endpoint::At(site) = &link.end else { continue };
+            let leads_on =
+                site.symbol().is_some() && !site.is_in_nameless && (is_hierarchy || link.unverified.is_none());
             if leads_on && level < depth && !reached.contains_key(&link.key()) {
                 reached.insert(link.key(), Some(key.clone()));
-                pending.push_back((link.key(), Pending::At(site.clone()), link.doubt, level + 1));
+                pending.push_back((link.key(), Pending::At(site.clone()), link.unverified, level + 1));
             }
         }
         steps.push(Step { relation, from: from.name_path(), links });
@@ -137,7 +139,7 @@ enum Pending {
 }
 
 /// The steps along each of `relations` in turn, and how far they can be trusted.
-pub async fn graph(
+pub async fn traverse(
     query: &Query,
     target: &Target,
     relations: &[Relation],
@@ -151,7 +153,10 @@ pub async fn graph(
         Ok((steps, coverage))
     };
     let (steps, mut coverage) = by_server_or_name(query, target, explore_all).await?;
-    super::audit::note_doubts(steps.iter().flat_map(|step| &step.links).filter_map(|link| link.doubt), &mut coverage);
+    super::cross_check::note_doubts(
+        steps.iter().flat_map(|step| &step.links).filter_map(|link| link.unverified),
+        &mut coverage,
+    );
     Ok((steps, coverage))
 }
 
@@ -161,7 +166,7 @@ pub(crate) async fn server_relatives(
     session: Option<&Arc<Session>>,
     target: &Target,
     relation: Relation,
-) -> Result<Vec<(End, Relative)>, RequestError> {
+) -> Result<Vec<(Endpoint, Relative)>, RequestError> {
     let Some(session) = session.cloned() else { return Ok(Vec::new()) };
     let (document, offset) = target.loaded_name(&query.workspace);
     let relatives = query.in_time(session.relatives(relation, document, offset)).await?.unwrap_or_default();
@@ -173,22 +178,22 @@ pub(crate) async fn server_relatives(
     Ok(query.blocking(read).await?)
 }
 
-impl End {
+impl Endpoint {
     /// One outside the project is named by its place.
     pub(crate) fn of(index: &Index, definition: Definition) -> Self {
         match definition {
-            Definition::Own(site) => Self::At(site),
-            Definition::Foreign(it) => Self::Foreign(format!("{}:{}", foreign_place(index, &it.target), it.line())),
-            Definition::NotCode => Self::Foreign("markup".into()),
+            Definition::Project(site) => Self::At(site),
+            Definition::External(it) => Self::External(format!("{}:{}", external_path(index, &it.target), it.line())),
+            Definition::NotCode => Self::External("markup".into()),
         }
     }
 }
 
 /// `None` for a local.
-pub(crate) fn end_of(definition: Definition, name: &str) -> Option<End> {
+pub(crate) fn end_of(definition: Definition, name: &str) -> Option<Endpoint> {
     match definition {
-        Definition::Own(site) => site.is_declaration.then_some(End::At(site)),
-        Definition::Foreign(_) => Some(End::Foreign(name.to_owned())),
+        Definition::Project(site) => site.is_declaration.then_some(Endpoint::At(site)),
+        Definition::External(_) => Some(Endpoint::External(name.to_owned())),
         Definition::NotCode => None,
     }
 }
