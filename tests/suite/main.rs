@@ -13,6 +13,7 @@ mod git;
 mod http;
 #[cfg(unix)]
 mod insight;
+mod json;
 #[cfg(target_os = "linux")]
 mod limits;
 mod names;

@@ -3,6 +3,7 @@
 mod answer;
 pub(crate) mod builds;
 pub(crate) mod changes;
+mod code;
 pub(crate) mod context;
 pub(crate) mod draft_notes;
 pub(crate) mod library;

@@ -1,25 +1,11 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::rows::Row;
 
-pub(crate) const LIST_BUDGET: usize = 8_000;
-pub(crate) const SOURCE_BUDGET: usize = 30_000;
+pub(crate) use crate::tools::paging::{LIST_BUDGET, Paging, SOURCE_BUDGET};
+
 /// Room is kept for a line like this.
 const LONGEST_FOOTER: &str =
     "\n1000000000 more of 1000000000 rows: repeat the call with cursor=\"1000000000/1000000000\"";
-
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-pub(crate) struct Paging {
-    /// Most rows.
-    #[schemars(range(min = 1))]
-    pub(crate) limit: Option<usize>,
-    /// From a cut answer.
-    pub(crate) cursor: Option<String>,
-    /// Default 8000; 30000 with source.
-    #[schemars(range(min = -1))]
-    pub(crate) max_answer_chars: Option<i64>,
-}
 
 pub(crate) struct Page {
     pub(crate) text: String,
@@ -28,10 +14,7 @@ pub(crate) struct Page {
 
 impl Paging {
     pub(crate) fn budget(&self, default: usize) -> usize {
-        self.max_answer_chars
-            .and_then(|chars| usize::try_from(chars).ok())
-            .filter(|&chars| chars > 0)
-            .unwrap_or(default)
+        self.request(default).budget
     }
 
     /// `header`, and as many of `total` rows as fit. Only the rows that are shown are made. There is
@@ -113,5 +96,16 @@ impl Paging {
                 "the cursor {cursor:?} is not one that an answer gave. Copy it as printed, or leave it out"
             ))
         })
+    }
+}
+
+impl crate::tools::paging::Tokens {
+    pub(crate) fn paging(&self) -> Paging {
+        Paging { cursor: self.cursor.clone(), ..Paging::default() }
+    }
+
+    pub(crate) fn page(&self, header: &str, rows: Vec<Row>) -> Result<String> {
+        let row = |at: usize| Ok(rows[at].clone());
+        Ok(self.paging().page_by(super::tokens::tokens, header, rows.len(), self.max_tokens, row)?.text)
     }
 }

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::rows::Row;
 use symbridge_cache::syntax::Kind;
 use symbridge_navigate::find::KindFilter;
 use symbridge_navigate::listing::list_matches;
@@ -12,9 +11,8 @@ use symbridge_navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, 
 use symbridge_navigate::server_outline::complete_outline;
 use symbridge_workspace::{Place, Query, in_place};
 
+pub(super) use super::paging::Tokens;
 use crate::render::lines::Context;
-use crate::render::page::Paging;
-use crate::render::tokens::tokens;
 
 const LSP_KINDS: std::ops::RangeInclusive<i64> = 1..=26;
 
@@ -85,31 +83,6 @@ pub(super) struct ContextLines {
 impl From<ContextLines> for Context {
     fn from(lines: ContextLines) -> Self {
         Self { before: lines.context_lines_before, after: lines.context_lines_after }
-    }
-}
-
-/// The budget of an answer that is meant to be read whole.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-pub(super) struct Tokens {
-    /// Answer size.
-    #[serde(default = "six_thousand")]
-    #[schemars(range(min = 200))]
-    pub(super) max_tokens: usize,
-    /// From a cut answer.
-    cursor: Option<String>,
-}
-
-fn six_thousand() -> usize {
-    6000
-}
-
-impl Tokens {
-    pub(super) fn paging(&self) -> Paging {
-        Paging { cursor: self.cursor.clone(), ..Paging::default() }
-    }
-
-    pub(super) fn page(&self, header: &str, rows: Vec<Row>) -> Result<String> {
-        Ok(self.paging().page_by(tokens, header, rows.len(), self.max_tokens, |at| Ok(rows[at].clone()))?.text)
     }
 }
 

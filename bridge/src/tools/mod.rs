@@ -39,6 +39,7 @@ mod instructions;
 mod listing;
 mod memories;
 mod onboarding;
+pub(crate) mod paging;
 mod projects;
 mod read_file;
 mod reduce_source;
