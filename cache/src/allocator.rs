@@ -1,9 +1,11 @@
-//! Has glibc give freed memory back. Left alone, each thread keeps the room of its largest syntax tree.
+//! Makes glibc give freed memory back. Left alone, each thread keeps the room of its largest syntax tree.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 mod platform {
-    /// For the whole process. Setting a limit also stops glibc from raising it, up to 32 MB, as large blocks are freed.
+    /// Makes the whole process return large blocks to the system as they are freed.
+    ///
+    /// Setting these limits also stops glibc from raising them, up to 32 MB, whenever a large block is freed.
     pub fn return_large_blocks() {
         // SAFETY: it takes no pointers, and locks what it changes.
         unsafe {
@@ -12,6 +14,7 @@ mod platform {
         }
     }
 
+    /// Returns the free pages of every thread's heap to the system.
     pub(crate) fn release_freed_memory() {
         // SAFETY: it takes no pointers, and may be called from any thread at any time.
         unsafe { libc::malloc_trim(0) };

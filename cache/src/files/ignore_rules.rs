@@ -1,5 +1,7 @@
-//! Which entries of a folder are not part of the project. Rules apply from the root down, so
-//! nothing above the root, and nothing in the root's own path, hides a file.
+//! Decides which entries of a folder are not part of the project.
+//!
+//! Rules apply from the root down, so nothing above the root, and nothing in the root's own path,
+//! hides a file.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,22 +11,30 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::text::{Encoding, RelPath, Source};
 
+/// The patterns that one clone of a repository adds to its `.gitignore` files, from the root.
+pub(super) const GIT_EXCLUDES: &str = ".git/info/exclude";
+
+/// The folders that hold no source of the project's own, wherever they are.
 const NEVER_SOURCE: [&str; 9] =
     [".git", ".hg", ".svn", ".idea", ".serena", ".symbridge", ".vs", "__pycache__", "node_modules"];
-/// Later files override earlier ones.
+/// The files that hold patterns. Later ones override earlier ones.
 const PATTERN_FILES: [&str; 3] = [".gitignore", ".ignore", ".serenaignore"];
 /// A folder that holds one of these is a build cache or a Python environment.
 const GENERATED_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 const DOTNET_PROJECT_ENDINGS: [&str; 3] = [".csproj", ".fsproj", ".vbproj"];
+/// The folders beside a .NET project file that its build writes to.
+const DOTNET_OUTPUT: [&str; 2] = ["bin", "obj"];
 
 /// The rules in force inside one folder.
 #[derive(Clone, Debug, Default)]
 pub(super) struct IgnoreRules {
     from_settings: Option<Arc<Gitignore>>,
+    /// The patterns of the innermost folder that has any, which link to those further out.
     layers: Option<Arc<Layer>>,
     is_dotnet_project: bool,
 }
 
+/// The patterns of one folder's pattern files.
 #[derive(Debug)]
 struct Layer {
     folder: RelPath,
@@ -35,7 +45,7 @@ struct Layer {
 impl IgnoreRules {
     /// The rules around the root: `patterns` from the settings, and git's local excludes.
     pub(super) fn outermost(root: &Path, patterns: &[String]) -> Self {
-        let excludes = compile(read(&root.join(".git/info/exclude")).lines());
+        let excludes = compile(read(&root.join(GIT_EXCLUDES)).lines());
         Self {
             from_settings: compile(patterns.iter().map(String::as_str)).map(Arc::new),
             layers: excludes.map(|patterns| Arc::new(Layer { folder: RelPath::root(), patterns, outer: None })),
@@ -43,7 +53,7 @@ impl IgnoreRules {
         }
     }
 
-    /// The rules inside `folder`, whose entries are `names`; `None` if it is ignored as a whole.
+    /// The rules inside `folder`, whose entries are `names`, or `None` if it is ignored as a whole.
     pub(super) fn enter<'a>(
         &self,
         folder: &RelPath,
@@ -51,11 +61,12 @@ impl IgnoreRules {
         names: impl Iterator<Item = &'a str>,
     ) -> Option<Self> {
         let mut markers: Vec<&str> = names.filter(|name| affects_rules(name)).collect();
+        // This puts the pattern files in the order in which they override each other.
         markers.sort_unstable();
-        let is_generated = markers.iter().any(|name| GENERATED_MARKERS.contains(name));
-        if !folder.is_root() && (is_generated || markers.contains(&".git") && is_linked_worktree(absolute)) {
+        if !folder.is_root() && is_ignored_as_a_whole(absolute, &markers) {
             return None;
         }
+
         let pattern_files = markers.iter().filter(|name| PATTERN_FILES.contains(name));
         let texts: Vec<String> = pattern_files.map(|name| read(&absolute.join(name))).collect();
         let layers = match compile(texts.iter().flat_map(|text| text.split(['\n', '\r']))) {
@@ -69,23 +80,47 @@ impl IgnoreRules {
     /// Whether `path`, an entry of the folder that these rules are for, is ignored.
     pub(super) fn ignores(&self, path: &RelPath, is_folder: bool) -> bool {
         let name = path.file_name();
-        if name == ".git" || is_folder && NEVER_SOURCE.contains(&name) {
+        // In a submodule or a linked worktree, `.git` is a file.
+        if name == ".git" || (is_folder && self.always_ignores_folder(name)) {
             return true;
         }
-        if is_folder && self.is_dotnet_project && ["bin", "obj"].iter().any(|it| it.eq_ignore_ascii_case(name)) {
-            return true;
+
+        // The first patterns that speak of the path decide: the settings', and then the nearest folder's.
+        if let Some(patterns) = &self.from_settings
+            && let Some(is_ignored) = verdict(patterns, path.as_str(), is_folder)
+        {
+            return is_ignored;
         }
-        let layers = std::iter::successors(self.layers.as_deref(), |layer| layer.outer.as_deref());
-        let from_files = layers.map(|layer| (&layer.patterns, layer.folder.as_str().len()));
-        for (patterns, folder_length) in self.from_settings.iter().map(|it| (&**it, 0)).chain(from_files) {
-            let relative = path.as_str().get(folder_length..).unwrap_or_default().trim_start_matches('/');
-            match patterns.matched(relative, is_folder) {
-                Match::None => {}
-                verdict => return verdict.is_ignore(),
+        for layer in std::iter::successors(self.layers.as_deref(), |layer| layer.outer.as_deref()) {
+            let within_layer = path.as_str().get(layer.folder.as_str().len()..).unwrap_or_default();
+            if let Some(is_ignored) = verdict(&layer.patterns, within_layer.trim_start_matches('/'), is_folder) {
+                return is_ignored;
             }
         }
         false
     }
+
+    /// Whether a folder of this name is ignored here, whatever the patterns say.
+    fn always_ignores_folder(&self, name: &str) -> bool {
+        NEVER_SOURCE.contains(&name)
+            || (self.is_dotnet_project && DOTNET_OUTPUT.iter().any(|output| output.eq_ignore_ascii_case(name)))
+    }
+}
+
+/// Whether `patterns` ignore the path or, with a `!`, keep it. It is `None` if no pattern matches.
+fn verdict(patterns: &Gitignore, relative_path: &str, is_folder: bool) -> Option<bool> {
+    match patterns.matched(relative_path, is_folder) {
+        Match::None => None,
+        Match::Ignore(_) => Some(true),
+        Match::Whitelist(_) => Some(false),
+    }
+}
+
+/// Whether the `markers` among a folder's entries show that nothing in it is the project's source.
+fn is_ignored_as_a_whole(folder: &Path, markers: &[&str]) -> bool {
+    let is_generated = markers.iter().any(|name| GENERATED_MARKERS.contains(name));
+    // Another checkout kept inside this one would declare everything twice. Submodules stay.
+    is_generated || (markers.contains(&".git") && is_linked_worktree(folder))
 }
 
 /// Whether an entry of this name can change the rules of the folder that it is in.
@@ -97,16 +132,18 @@ fn is_dotnet_project(name: &str) -> bool {
     DOTNET_PROJECT_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Another checkout kept inside this one would declare everything twice. Submodules stay.
+/// Whether the folder's `.git` is a file that reads like `gitdir: /repo/.git/worktrees/name`.
 fn is_linked_worktree(folder: &Path) -> bool {
     let pointer = read(&folder.join(".git"));
     pointer.trim_end().rsplit(['/', '\\']).nth(1) == Some("worktrees")
 }
 
+/// The text of `file`, which is empty if it cannot be read.
 fn read(file: &Path) -> String {
     Source::read(file, Encoding::default()).map(|source| source.text().to_owned()).unwrap_or_default()
 }
 
+/// Compiles lines in `.gitignore` syntax. It gives `None` if they hold no pattern.
 fn compile<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Gitignore> {
     let mut lines = lines.peekable();
     lines.peek()?;

@@ -1,12 +1,14 @@
-//! Which files a project has, and what has changed. Nothing here reads a source file.
+//! Tracks which files a project has, and which have changed. Nothing here reads a source file.
 
+mod history;
 mod ignore_rules;
 mod stamp;
 mod tree;
 mod walk;
 mod watch;
 
+pub use history::{Change, ChangeKind, Revision};
 pub(crate) use stamp::Stamp;
 pub use stamp::identity;
 pub(crate) use tree::FileTree;
-pub use tree::{Change, ChangeKind, Freshness, Revision};
+pub use tree::Freshness;

@@ -1,4 +1,7 @@
+//! Tells the versions of a file apart by its metadata, without reading it.
+
 use std::fs::Metadata;
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -7,9 +10,10 @@ use xxhash_rust::xxh3::xxh3_64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     pub(crate) size: u64,
+    /// A hash of its size, its times and its inode number.
     pub(crate) digest: u64,
-    /// False if the file changed within a clock tick of being looked at: another write in the same
-    /// tick would leave the stamp as it is.
+    /// Whether a later write is sure to change the digest. It is not if the file changed within a clock
+    /// tick of being looked at, since another write in the same tick would leave its times as they are.
     pub(crate) is_reliable: bool,
     /// Whether it has other names, through which it can be written without an event.
     pub(crate) is_linked: bool,
@@ -20,12 +24,12 @@ const FINE_TICK: Duration = Duration::from_millis(50);
 const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 impl Stamp {
-    /// `now` must have been read before `metadata`.
+    /// The stamp of a file with this `metadata`. `now` must have been read before `metadata` was.
     pub(crate) fn of(metadata: &Metadata, now: SystemTime) -> Self {
-        let since_epoch = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default();
         let modified = metadata.modified().map(since_epoch).unwrap_or_default();
-        let (changed, identity) = change_time_and_identity(metadata).unwrap_or((modified, 0));
-        let fields = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, identity];
+        let (changed, inode) = change_time_and_inode(metadata).unwrap_or((modified, 0));
+        let fields = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode];
+        // A time without a fraction of a second suggests a file system that keeps none.
         let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
         Self {
             size: metadata.len(),
@@ -39,23 +43,27 @@ impl Stamp {
     }
 }
 
-/// Tells a file or folder from another that has taken its place, where the system can.
-pub fn identity(path: &std::path::Path) -> Option<u64> {
+/// A number that tells a file or folder from another that has taken its place, where the system has one.
+pub fn identity(path: &Path) -> Option<u64> {
     let metadata = path.metadata().ok()?;
-    let (_, inode) = change_time_and_identity(&metadata)?;
+    let (_, inode) = change_time_and_inode(&metadata)?;
     // A file system gives a deleted folder's number to the next one that is made.
-    let born = metadata.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    Some(inode ^ born.unwrap_or_default().as_nanos() as u64)
+    let created = metadata.created().map(since_epoch).unwrap_or_default();
+    Some(inode ^ created.as_nanos() as u64)
+}
+
+fn since_epoch(time: SystemTime) -> Duration {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// Unlike the modification time, the change time cannot be set back.
 #[cfg(unix)]
-fn change_time_and_identity(metadata: &Metadata) -> Option<(Duration, u64)> {
+fn change_time_and_inode(metadata: &Metadata) -> Option<(Duration, u64)> {
     use std::os::unix::fs::MetadataExt;
     Some((Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32), metadata.ino()))
 }
 
 #[cfg(not(unix))]
-fn change_time_and_identity(_: &Metadata) -> Option<(Duration, u64)> {
+fn change_time_and_inode(_: &Metadata) -> Option<(Duration, u64)> {
     None
 }

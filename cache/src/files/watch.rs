@@ -1,4 +1,4 @@
-//! File events that can be asked for at the moment of a call.
+//! Collects the system's file events, so that a call can ask for them at the moment it begins.
 //!
 //! The kernel queues an inotify event before the system call that caused it returns, so draining
 //! the queue sees every finished change. A watcher thread, and the event services of other
@@ -8,13 +8,14 @@ use std::collections::BTreeSet;
 
 use crate::text::RelPath;
 
+/// What has happened since the watcher was last asked.
 #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub(super) enum Events {
     /// Only these entries can have changed.
     At(BTreeSet<RelPath>),
-    /// The queue overflowed; later events will be whole again.
+    /// The queue overflowed, so anything can have changed. Later events will be complete again.
     Lost,
-    /// Not every folder can be watched.
+    /// Not every folder can be watched, for the given reason.
     Unavailable(&'static str),
 }
 
@@ -38,26 +39,31 @@ mod platform {
 
     pub(in crate::files) struct Watcher {
         inotify: Inotify,
-        /// By watch number. A moved folder keeps its number and is entered again under its new name.
+        /// The folder of each watch number. A moved folder keeps its number, and is entered again under its new name.
         folders: Mutex<FxHashMap<i32, RelPath>>,
+        /// Whether the system has refused a watch.
         is_exhausted: Mutex<bool>,
     }
 
     impl Watcher {
+        /// A watcher with no watches yet, or the reason why events cannot be relied on.
         pub(in crate::files) fn new(root: &Path) -> Result<Self, &'static str> {
-            if rustix::fs::statfs(root).is_ok_and(|it| SHARED_FILE_SYSTEMS.contains(&(it.f_type as u32))) {
+            if rustix::fs::statfs(root).is_ok_and(|system| SHARED_FILE_SYSTEMS.contains(&(system.f_type as u32))) {
                 return Err("the project is on a shared file system");
             }
             let inotify = Inotify::init().map_err(|_| "fs.inotify.max_user_instances is used up")?;
             Ok(Self { inotify, folders: Mutex::default(), is_exhausted: Mutex::default() })
         }
 
+        /// Watches the entries of one folder, but not the folders below it.
         pub(in crate::files) fn watch(&self, folder: &RelPath, absolute: &Path) {
             let entries = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE;
             let contents = WatchMask::MODIFY | WatchMask::CLOSE_WRITE | WatchMask::ATTRIB;
             let mask = entries | contents | WatchMask::DELETE_SELF | WatchMask::ONLYDIR | WatchMask::EXCL_UNLINK;
             match self.inotify.watches().add(absolute, mask) {
-                Ok(watch) => drop(self.folders.lock().insert(watch.get_watch_descriptor_id(), folder.clone())),
+                Ok(watch) => {
+                    self.folders.lock().insert(watch.get_watch_descriptor_id(), folder.clone());
+                }
                 // Such a folder cannot be listed either, and its parent reports when that changes.
                 Err(error)
                     if matches!(
@@ -68,12 +74,14 @@ mod platform {
             }
         }
 
+        /// Takes all queued events, without waiting for more.
         pub(in crate::files) fn drain(&mut self) -> Events {
             if *self.is_exhausted.get_mut() {
                 return Events::Unavailable("fs.inotify.max_user_watches is used up");
             }
             let folders = self.folders.get_mut();
-            let (mut touched, mut is_whole) = (BTreeSet::new(), true);
+            let mut touched = BTreeSet::new();
+            let mut has_overflowed = false;
             let mut buffer = [0; 16 << 10];
             loop {
                 let events = match self.inotify.read_events(&mut buffer) {
@@ -83,17 +91,21 @@ mod platform {
                 };
                 for event in events {
                     let number = event.wd.get_watch_descriptor_id();
-                    is_whole &= !event.mask.contains(EventMask::Q_OVERFLOW);
-                    touched.extend(folders.get(&number).map(|folder| match event.name.and_then(|it| it.to_str()) {
-                        Some(name) => folder.child(name),
-                        None => folder.clone(),
-                    }));
+                    has_overflowed |= event.mask.contains(EventMask::Q_OVERFLOW);
+                    if let Some(folder) = folders.get(&number) {
+                        // An event without a usable name is taken to be about the whole folder.
+                        match event.name.and_then(|name| name.to_str()) {
+                            Some(name) => touched.insert(folder.child(name)),
+                            None => touched.insert(folder.clone()),
+                        };
+                    }
+                    // The kernel has dropped the watch, as it does when a folder is deleted.
                     if event.mask.contains(EventMask::IGNORED) {
                         folders.remove(&number);
                     }
                 }
             }
-            if is_whole { Events::At(touched) } else { Events::Lost }
+            if has_overflowed { Events::Lost } else { Events::At(touched) }
         }
     }
 }
@@ -104,6 +116,7 @@ mod platform {
 
     use super::{Events, RelPath};
 
+    /// On this system no watcher can be made.
     pub(in crate::files) enum Watcher {}
 
     impl Watcher {

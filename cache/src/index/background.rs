@@ -5,12 +5,15 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 
 use super::Index;
+use super::ingest::FreshOutline;
 use crate::allocator::release_freed_memory;
 
-/// More would only take cores from the user's builds.
+/// More workers would only take cores from the user's builds.
 const MAX_WORKERS: usize = 4;
+/// How many files a worker indexes before it gives freed memory back.
 const FILES_BETWEEN_RELEASES: usize = 1000;
 
+/// Lets other threads wake, pause and stop the workers.
 #[derive(Default)]
 pub(super) struct Control {
     signals: Mutex<Signals>,
@@ -19,6 +22,7 @@ pub(super) struct Control {
 
 #[derive(Default)]
 struct Signals {
+    /// How many [`Pause`]s are held.
     pauses: usize,
     /// Counts the times that new work was announced.
     wakes: u64,
@@ -29,16 +33,23 @@ struct Signals {
 pub struct Pause<'a>(&'a Control);
 
 impl Control {
+    /// Announces that files have been queued.
     pub(super) fn wake(&self) {
         self.signals.lock().wakes += 1;
         self.changed.notify_all();
     }
 
-    /// Waits for no pause and, given the count at which work ran out, for more. `None` means stop.
+    /// Waits until nothing is paused. A worker that ran out of work when `wakes` was `idle_since` also
+    /// waits for more. Returns the current `wakes`, or `None` if the worker is to stop.
     fn next_turn(&self, idle_since: Option<u64>) -> Option<u64> {
         let mut signals = self.signals.lock();
-        self.changed.wait_while(&mut signals, |it| !it.is_stopped && (it.pauses > 0 || Some(it.wakes) == idle_since));
-        (!signals.is_stopped).then_some(signals.wakes)
+        while !signals.is_stopped {
+            if signals.pauses == 0 && idle_since != Some(signals.wakes) {
+                return Some(signals.wakes);
+            }
+            self.changed.wait(&mut signals);
+        }
+        None
     }
 }
 
@@ -61,41 +72,54 @@ impl Index {
         }
     }
 
+    /// Makes each worker end after its current file. It does not wait for that.
     pub fn stop_background(&self) {
         self.background.signals.lock().is_stopped = true;
         self.background.changed.notify_all();
     }
 
+    /// Frees the cores for a call, until the result is dropped.
     pub fn pause_background(&self) -> Pause<'_> {
         self.background.signals.lock().pauses += 1;
         Pause(&self.background)
     }
 
+    /// The life of one worker.
     fn work(&self) {
-        // At full priority, since the first call waits for this.
+        // Listing and recalling run at full priority, since the first call waits for them.
         self.refresh();
         drop(self.recalled_state());
         lower_priority();
-        let (mut idle_since, mut has_news, mut indexed) = (None, true, 0);
+
+        let mut idle_since = None;
+        let mut needs_tidying = true;
+        let mut indexed = 0;
         while let Some(wakes) = self.background.next_turn(idle_since) {
+            // A statement of its own releases the lock before the file is read.
             let task = self.state.lock().table.take_queued();
-            idle_since = task.is_none().then_some(wakes);
-            if let Some(task) = task {
-                self.index_file(&task, false);
-                (has_news, indexed) = (true, indexed + 1);
-                if indexed % FILES_BETWEEN_RELEASES == 0 {
+            let Some(task) = task else {
+                idle_since = Some(wakes);
+                if needs_tidying {
+                    needs_tidying = false;
+                    self.store.flush();
+                    self.store.tidy(self.project);
                     release_freed_memory();
                 }
-            } else if std::mem::take(&mut has_news) {
-                self.store.flush();
-                self.store.tidy(self.project);
+                continue;
+            };
+
+            self.index_file(&task, FreshOutline::Drop);
+            idle_since = None;
+            needs_tidying = true;
+            indexed += 1;
+            if indexed % FILES_BETWEEN_RELEASES == 0 {
                 release_freed_memory();
             }
         }
     }
 }
 
-/// On Linux, niceness belongs to the thread.
+/// Lowers the priority of this thread only, since on Linux niceness belongs to the thread.
 #[cfg(target_os = "linux")]
 fn lower_priority() {
     if let Err(error) = rustix::process::nice(10) {

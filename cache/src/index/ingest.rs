@@ -1,125 +1,167 @@
-//! From a file on disk to its summary, by way of the store.
+//! Gets the summary of each file: from what an earlier run stored, or by reading and parsing it.
 
 use std::fs::File;
 use std::io::Read;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
-use super::Index;
-use super::table::{Table, Task};
+use super::table::{LARGE_FILE_BYTES, Table, Task};
+use super::{Index, State};
 use crate::allocator::release_freed_memory;
-use crate::store::Remembered;
+use crate::store::{Key, Recall, Remembered, StampedContent};
 use crate::syntax::{self, Grammar, Outline, Skip, Summary};
-use crate::text::words::{WordFilter, WordSet};
-use crate::text::{ContentHash, ReadError, Source, without_zeros};
+use crate::text::{ContentHash, ReadError, RelPath, Source, WordFilter, WordSet, without_zeros};
 
-/// A syntax tree takes some fifty times the memory of its text, so only one of these is parsed at
-/// a time.
-pub(super) const LARGE_FILE_BYTES: u64 = 256 << 10;
 /// Up to this size, the words of a file that is too large to parse are still collected.
 const MAX_SCANNED_BYTES: u64 = 64 << 20;
+const SCAN_CHUNK_BYTES: u64 = 1 << 20;
+/// This much is carried over between chunks, so that no name is cut in two.
+const SCAN_OVERLAP_BYTES: usize = 1024;
 
+/// What reading one file gave.
 pub(super) struct Ingested {
     pub(super) hash: ContentHash,
     pub(super) summary: Summary,
-    /// Present if the file had to be parsed.
+    /// The outline, if the file had to be parsed.
     pub(super) outline: Option<Outline>,
 }
 
+/// What becomes of an outline that was parsed to index a file. It is stored in either case.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FreshOutline {
+    Drop,
+    /// A caller is about to ask for it.
+    KeepInMemory,
+}
+
 impl Index {
-    /// Reads `task`'s file into the table. An outline that a caller is about to want is kept at hand.
-    pub(super) fn index_file(&self, task: &Task, is_wanted: bool) {
+    /// Reads the file of `task` into the table.
+    pub(super) fn index_file(&self, task: &Task, fresh_outline: FreshOutline) {
         let Ingested { hash, mut summary, outline } = self.ingest(task);
-        match (self.store.additions(hash), outline) {
-            (Some((names, _)), _) => summary.names = format!("{}\n{names}", summary.names),
-            (None, Some(outline)) if is_wanted => self.store.keep_in_memory((hash, task.grammar), Arc::new(outline)),
-            _ => {}
+        if let Some(additions) = self.store.additions(hash) {
+            // The outline lacks these additions, so it must not be kept in memory as it is.
+            summary.add_names(&additions.names);
+        } else if fresh_outline == FreshOutline::KeepInMemory
+            && let Some(outline) = outline
+        {
+            self.store.keep_in_memory(Key { hash, grammar: task.grammar }, Arc::new(outline));
         }
         self.state.lock().table.complete(task, hash, summary);
         self.store.flush_if_due();
     }
 
+    /// Reads the file of `task` into the store, parsing it only if its content is new there.
     pub(super) fn ingest(&self, task: &Task) -> Ingested {
-        let stand_in = || ContentHash::of(format!("{}\0{}", task.path, task.stamp.digest).as_bytes());
-        let skipped = |skip, words| {
-            let has_replacement_character = skip == Skip::UnknownEncoding;
-            let summary = Summary { skip: Some(skip), words, has_replacement_character, ..Summary::default() };
-            Ingested { hash: stand_in(), summary, outline: None }
-        };
         let ingested = match self.read_source(&task.path) {
-            Ok(source) => match self.store.summary((source.hash(), task.grammar)) {
-                Some(summary) => Ingested { hash: source.hash(), summary, outline: None },
-                None => {
-                    let (summary, outline) = self.extract(task.grammar, &source);
-                    Ingested { hash: source.hash(), summary, outline: Some(outline) }
-                }
-            },
-            // Not remembered: the cause may pass.
-            Err(ReadError::Io(_)) => return skipped(Skip::Unreadable, WordFilter::everything()),
-            Err(error) => {
-                let words = || self.scan_words(task).unwrap_or_else(WordFilter::everything);
-                let ingested = match error {
-                    ReadError::TooLarge => skipped(Skip::TooLarge, words()),
-                    ReadError::UnknownEncoding => skipped(Skip::UnknownEncoding, words()),
-                    _ => skipped(Skip::Binary, WordFilter::default()),
-                };
-                self.store.add((ingested.hash, task.grammar), &ingested.summary, &Outline::default());
-                ingested
+            Ok(source) => self.ingest_text(task.grammar, &source),
+            // This is not stored, since the cause may pass.
+            Err(ReadError::Io(_)) => return skipped(task, Skip::Unreadable, WordFilter::everything()),
+            Err(ReadError::Binary) => self.store_skipped(task, Skip::Binary, WordFilter::default()),
+            Err(ReadError::TooLarge) => self.store_skipped(task, Skip::TooLarge, self.words_without_decoding(task)),
+            Err(ReadError::UnknownEncoding) => {
+                self.store_skipped(task, Skip::UnknownEncoding, self.words_without_decoding(task))
             }
         };
         if task.stamp.is_reliable {
-            self.store.remember(self.project, &task.path, Some((task.stamp.digest, ingested.hash)));
+            let content = StampedContent { digest: task.stamp.digest, hash: ingested.hash };
+            self.store.remember(self.project, &task.path, content);
         }
         ingested
     }
 
-    /// Parses `source` and stores the result.
-    pub(super) fn extract(&self, grammar: Grammar, source: &Source) -> (Summary, Outline) {
+    fn ingest_text(&self, grammar: Grammar, source: &Source) -> Ingested {
+        let hash = source.hash();
+        if let Some(summary) = self.store.summary(Key { hash, grammar }) {
+            return Ingested { hash, summary, outline: None };
+        }
+        let (summary, outline) = self.parse_and_store(grammar, source);
+        Ingested { hash, summary, outline: Some(outline) }
+    }
+
+    pub(super) fn parse_and_store(&self, grammar: Grammar, source: &Source) -> (Summary, Outline) {
+        // To bound memory, the whole process parses only one large file at a time.
         static LARGE_FILE: Mutex<()> = Mutex::new(());
-        let turn = (source.text().len() as u64 > LARGE_FILE_BYTES).then(|| LARGE_FILE.lock());
+        let is_large = source.text().len() as u64 > LARGE_FILE_BYTES;
+        let _turn = if is_large { Some(LARGE_FILE.lock()) } else { None };
+
         let outline = syntax::outline(grammar, source);
-        turn.iter().for_each(|_| release_freed_memory());
+        if is_large {
+            release_freed_memory();
+        }
         let summary = syntax::summarize(&outline, source);
-        self.store.add((source.hash(), grammar), &summary, &outline);
+        self.store.add(Key::of(source, grammar), &summary, &outline);
         (summary, outline)
     }
 
-    /// Visits the files whose stamps are as an earlier run left them, and forgets those that are gone.
-    pub(super) fn recall(
-        &self,
-        table: &mut Table,
-        with_summaries: bool,
-        mut visit: impl FnMut(&mut Table, Task, Remembered<'_>),
-    ) {
-        self.store.recall(self.project, with_summaries, |remembered| match table.task_for(remembered.path) {
-            Some(task) if task.stamp.digest == remembered.digest && task.grammar.name() == remembered.grammar => {
-                let task = task.clone();
-                visit(table, task, remembered);
-            }
-            // Paths beyond the root join after the first listing.
-            None if !remembered.path.starts_with("../") => {
-                self.store.remember(self.project, &crate::text::RelPath::root().child(remembered.path), None);
-            }
-            _ => {}
-        });
+    fn store_skipped(&self, task: &Task, skip: Skip, words: WordFilter) -> Ingested {
+        let ingested = skipped(task, skip, words);
+        self.store.add(Key { hash: ingested.hash, grammar: task.grammar }, &ingested.summary, &Outline::default());
+        ingested
     }
 
-    /// Lets answers name a skipped file only when it could matter to them.
+    /// The words of a file that cannot be outlined. They let an answer name the file only when it could matter.
+    fn words_without_decoding(&self, task: &Task) -> WordFilter {
+        self.scan_words(task).unwrap_or_else(WordFilter::everything)
+    }
+
     fn scan_words(&self, task: &Task) -> Option<WordFilter> {
-        const CHUNK: u64 = 1 << 20;
-        /// Carried over between chunks, so that no name is cut in two.
-        const OVERLAP: usize = 1024;
-        let mut file = File::open(task.path.under(&self.root)).ok().filter(|_| task.stamp.size <= MAX_SCANNED_BYTES)?;
-        let (mut words, mut bytes) = (WordSet::default(), Vec::new());
-        while file.by_ref().take(CHUNK).read_to_end(&mut bytes).ok()? > 0 {
+        if task.stamp.size > MAX_SCANNED_BYTES {
+            return None;
+        }
+        let mut file = File::open(task.path.under(&self.root)).ok()?;
+        let mut words = WordSet::default();
+        let mut bytes = Vec::new();
+        while file.by_ref().take(SCAN_CHUNK_BYTES).read_to_end(&mut bytes).ok()? > 0 {
             // Beyond ASCII, the words of UTF-16 cannot be had this way.
             if Source::is_marked_utf16(&bytes) {
                 return None;
             }
             words.add_text(&without_zeros(&bytes));
-            bytes.drain(..bytes.len().saturating_sub(OVERLAP));
+            bytes.drain(..bytes.len().saturating_sub(SCAN_OVERLAP_BYTES));
         }
         Some(words.into_filter())
     }
+
+    /// Locks the state. The first call fills the table with the files that have not changed since an earlier run.
+    pub(super) fn recalled_state(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state.lock();
+        if state.is_recalled {
+            return state;
+        }
+        state.is_recalled = true;
+
+        let added_names = self.store.added_names();
+        self.store.recall(self.project, Recall::HashesAndSummaries, |remembered| {
+            let Some(task) = self.unchanged_task(&state.table, &remembered).cloned() else { return };
+            let Some(mut summary) = remembered.summary else { return };
+            if let Some(names) = added_names.get(&remembered.hash) {
+                summary.add_names(names);
+            }
+            state.table.complete(&task, remembered.hash, summary);
+        });
+        state
+    }
+
+    /// The task for a `remembered` file, if the file is still as an earlier run left it. A file that
+    /// is gone is forgotten.
+    pub(super) fn unchanged_task<'t>(&self, table: &'t Table, remembered: &Remembered<'_>) -> Option<&'t Task> {
+        let Some(task) = table.task_for(remembered.path) else {
+            // Paths beyond the root join after the first listing, so they may yet come.
+            if !remembered.path.starts_with("../") {
+                self.store.forget(self.project, &RelPath::root().child(remembered.path));
+            }
+            return None;
+        };
+        let is_unchanged = task.stamp.digest == remembered.digest && task.grammar.name() == remembered.grammar;
+        if is_unchanged { Some(task) } else { None }
+    }
+}
+
+/// The result for a file that has no text. Its path and stamp stand in for its content in the hash.
+fn skipped(task: &Task, skip: Skip, words: WordFilter) -> Ingested {
+    let hash = ContentHash::of(format!("{}\0{}", task.path, task.stamp.digest).as_bytes());
+    let has_replacement_character = skip == Skip::UnknownEncoding;
+    let summary = Summary { skip: Some(skip), words, has_replacement_character, ..Summary::default() };
+    Ingested { hash, summary, outline: None }
 }

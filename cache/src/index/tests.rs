@@ -1,3 +1,5 @@
+//! Tests of what can happen between the threads that share an index.
+
 use std::sync::Once;
 use std::time::Duration;
 

@@ -49,6 +49,13 @@ pub(super) fn bracket_step(token: &str) -> isize {
     }
 }
 
+/// Overwrites `tokens` with spaces in a copy of their text.
+pub(super) fn blank(tokens: &[Token<'_>], masked: &mut [u8]) {
+    for token in tokens {
+        masked[token.span.range()].fill(b' ');
+    }
+}
+
 /// Marks the strings and comments in `span` as prose.
 pub(super) fn add_prose_within(cx: &mut Collector<'_>, span: Span) {
     for token in tokens(span.of(cx.source())).filter(Token::is_prose) {

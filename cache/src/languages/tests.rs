@@ -138,6 +138,16 @@ fn half_written_files_give_spans_that_fit() {
 }
 
 #[test]
+fn kotlin_that_ends_inside_an_annotation_is_outlined() {
+    for text in ["class A\n@Inject", "class A {\n  val b = 1\n  @Named(\"c\", d", "class A { val b = \"c@d"] {
+        let outline = outline(grammar("a.kt"), &Source::new(text.to_owned()));
+        assert_eq!(outline.skip, None);
+        let extents = outline.symbols.iter().map(|symbol| symbol.extent);
+        assert!(extents.chain(outline.prose).chain(outline.damage).all(|span| text.get(span.range()).is_some()));
+    }
+}
+
+#[test]
 fn pathological_nesting_is_skipped() {
     let skip = |name, text: String| outline(grammar(name), &Source::new(text)).skip;
     assert_eq!(skip("a.cs", "class A {".repeat(500) + &"}".repeat(500)), Some(Skip::TooDeep));

@@ -33,7 +33,7 @@ impl<'t> Collector<'t> {
     }
 
     pub(crate) fn text(&self, node: Node<'_>) -> &'t str {
-        node.span().of(self.text)
+        node.span().clamped_to(self.text).of(self.text)
     }
 
     pub(crate) fn texts(&self, nodes: impl IntoIterator<Item = Node<'t>>) -> Vec<&'t str> {
@@ -116,6 +116,7 @@ impl Collector<'_> {
             return;
         }
         let extent = &mut declaration.symbol.extent;
+        *extent = extent.clamped_to(self.text);
         extent.end = extent.start + extent.of(self.text).trim_end().len() as u32;
         self.close_scopes(extent.start);
         self.scopes.push(self.declarations.len());
@@ -132,7 +133,7 @@ impl Collector<'_> {
 
     /// Marks text that the grammar has no node for as prose. Spans must come in file order.
     pub(crate) fn add_prose(&mut self, span: Span) {
-        self.outline.prose.push(span);
+        self.outline.prose.push(span.clamped_to(self.text));
     }
 
     /// What rules have noted about the innermost type or module around the current node.

@@ -42,7 +42,8 @@ pub(crate) struct SyntaxRules {
     pub(crate) has_preprocessor: bool,
     /// The kind of token in which the grammar hides `#else` branches, if it does.
     pub(crate) opaque_branch: Option<&'static str>,
-    /// Overwrites what would mislead the grammar, without moving a byte. The other rules see the real text.
+    /// Overwrites what would mislead the grammar, without moving a byte. It may add a line end.
+    /// The other rules see the real text.
     pub(crate) mask: Option<fn(&str) -> Vec<u8>>,
     /// Corrects symbols by what stands elsewhere in the text, once all of it has been read.
     pub(crate) post_process: fn(&str, &mut Outline),

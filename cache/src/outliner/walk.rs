@@ -93,7 +93,7 @@ impl<'t> Walk<'t> {
 
     fn enter(&mut self, node: Node<'t>, role: Role) -> Result<(), Skip> {
         if self.has_errors && is_damaged(node) {
-            self.collector.outline.damage.push(node.span());
+            self.collector.outline.damage.push(node.span().clamped_to(self.collector.source()));
         }
 
         match role {

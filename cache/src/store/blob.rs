@@ -1,4 +1,6 @@
-//! Stored values: a checksum, then LZ4 of postcard. SQLite does not notice damage inside a value.
+//! Encodes the values that are stored: a checksum, and then the value in postcard, compressed with LZ4.
+//!
+//! The checksum is there because SQLite does not notice damage inside a value.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,14 +14,18 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     [&xxh3_64(&packed).to_le_bytes()[..], &packed].concat()
 }
 
+/// The value in `bytes`, or `None` if they are damaged.
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     let (size, body) = checked(bytes)?.split_first_chunk()?;
-    let size = Some(u32::from_le_bytes(*size) as usize).filter(|&size| size <= body.len() * MAX_EXPANSION)?;
+    let size = u32::from_le_bytes(*size) as usize;
+    if size > body.len() * MAX_EXPANSION {
+        return None;
+    }
     postcard::from_bytes(&lz4_flex::decompress(body, size).ok()?).ok()
 }
 
 /// What follows the checksum, if it matches.
 pub(super) fn checked(bytes: &[u8]) -> Option<&[u8]> {
     let (checksum, packed) = bytes.split_first_chunk()?;
-    (u64::from_le_bytes(*checksum) == xxh3_64(packed)).then_some(packed)
+    if u64::from_le_bytes(*checksum) == xxh3_64(packed) { Some(packed) } else { None }
 }

@@ -1,17 +1,17 @@
-//! The SQLite file: its schema, its connections, and starting afresh when it is damaged.
+//! Opens the SQLite file, creates its tables, and starts it afresh when it is damaged.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, Error, ErrorCode, Result, TransactionBehavior};
+use rusqlite::{Connection, Error, ErrorCode, Result, TransactionBehavior, ffi};
 
 /// The version of the tables below. It is in the file's name, so that releases with different
 /// schemas can run side by side, and in the header of every export.
 pub(super) const FORMAT_VERSION: u32 = 1;
 
-/// What is known about content. An export holds these tables and no others.
+/// The tables of what is known about content. An export holds these and no others.
 pub(super) const CONTENT_TABLES: &str = "
     CREATE TABLE entries (id INTEGER PRIMARY KEY, hash BLOB NOT NULL, version INTEGER NOT NULL,
         grammar TEXT NOT NULL, summary BLOB NOT NULL, UNIQUE (hash, version, grammar));
@@ -19,7 +19,7 @@ pub(super) const CONTENT_TABLES: &str = "
     CREATE TABLE reported (id INTEGER PRIMARY KEY, hash BLOB NOT NULL, producer TEXT NOT NULL,
         names TEXT NOT NULL, symbols BLOB NOT NULL, UNIQUE (hash, producer));";
 
-/// What is about this machine, or can be derived from the content tables.
+/// The tables that are about this machine, or can be derived from the content tables.
 const LOCAL_TABLES: &str = "
     CREATE INDEX additions ON reported (hash) WHERE names != '';
     CREATE TABLE excerpts (entry INTEGER, last_key INTEGER, excerpt BLOB NOT NULL, PRIMARY KEY (entry, last_key));
@@ -30,18 +30,26 @@ const LOCAL_TABLES: &str = "
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Reads have a connection of their own, so that they never wait for a batch to be written.
+/// The SQLite file. Reads have a connection of their own, so that they never wait for a batch to be written.
 pub(super) struct Database {
     pub(super) path: PathBuf,
     reader: Mutex<Slot>,
     writer: Mutex<Slot>,
-    /// Counts rebuilds; a connection from before the last one is to a deleted file.
+    /// Counts the rebuilds. A connection from before the last one is to a deleted file.
     generation: Mutex<u64>,
+    /// The latest thing that went wrong, in words for the user.
     notice: Mutex<Option<String>>,
     has_failed: AtomicBool,
 }
 
-type Slot = Option<(u64, Connection)>;
+/// A connection, which is opened when it is first needed.
+type Slot = Option<OpenConnection>;
+
+struct OpenConnection {
+    connection: Connection,
+    /// The [`Database::generation`] in which it was opened.
+    generation: u64,
+}
 
 impl Database {
     pub(super) fn new(folder: &Path) -> Self {
@@ -63,62 +71,85 @@ impl Database {
         !self.has_failed.load(Ordering::Relaxed)
     }
 
+    /// Runs `query`, and gives `None` if it fails.
     pub(super) fn read<T>(&self, mut query: impl FnMut(&Connection) -> Result<T>) -> Option<T> {
         self.attempt(&self.reader, |db| query(db))
     }
 
-    /// Runs `change` in one transaction.
+    /// Runs `change` in one transaction, and gives `None` if it fails.
     pub(super) fn write<T>(&self, mut change: impl FnMut(&Connection) -> Result<T>) -> Option<T> {
         self.attempt(&self.writer, |db| {
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let result = change(&transaction)?;
-            transaction.commit().map(|()| result)
+            transaction.commit()?;
+            Ok(result)
         })
     }
 
+    /// Looks through the whole file for damage, and rebuilds it if there is any.
     pub(super) fn check(&self) {
-        self.read(|db| match db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? {
-            verdict if verdict == "ok" => Ok(()),
-            verdict => {
-                Err(Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT), Some(verdict)))
+        self.read(|db| {
+            let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+            if verdict == "ok" {
+                return Ok(());
             }
+            // As an error, the verdict takes the way that any other damage does.
+            Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(verdict)))
         });
     }
 
+    /// Runs `operation` on the connection in `slot`. If it meets damage, it runs once more on a rebuilt file.
     fn attempt<T>(&self, slot: &Mutex<Slot>, mut operation: impl FnMut(&mut Connection) -> Result<T>) -> Option<T> {
         let mut slot = slot.lock();
-        for may_rebuild in [true, false] {
+        let mut may_rebuild = true;
+        loop {
             let generation = *self.generation.lock();
-            let connection = slot.take().filter(|(opened_in, _)| *opened_in == generation);
-            let connection = connection.map_or_else(|| self.open(), |(_, connection)| Ok(connection));
-            match connection.and_then(|connection| operation(&mut slot.insert((generation, connection)).1)) {
+            let error = match self.connect(&mut slot, generation).and_then(&mut operation) {
                 Ok(result) => return Some(result),
-                Err(error) if may_rebuild && is_damage(&error) => {
-                    *slot = None;
-                    self.rebuild(generation, &error);
-                }
-                // Another process is writing; what is lost here is found again later.
-                Err(error) if is_busy(&error) => break,
-                Err(error) => {
-                    self.has_failed.store(true, Ordering::Relaxed);
-                    self.report(format!(
-                        "the cache {} cannot be used ({error}). Answers are still right, but are not kept. \
-                         Make its folder writable, free some space, or set SYMBRIDGE_HOME to another folder",
-                        self.path.display()
-                    ));
-                    break;
-                }
+                Err(error) => error,
+            };
+            if may_rebuild && is_damage(&error) {
+                may_rebuild = false;
+                *slot = None;
+                self.rebuild(generation, &error);
+                continue;
             }
+            // A busy file is being written by another process. What is lost here is found again later.
+            if !is_busy(&error) {
+                self.give_up(&error);
+            }
+            return None;
         }
-        None
+    }
+
+    /// The connection in `slot`, which is opened anew unless it is from this `generation`.
+    fn connect<'s>(&self, slot: &'s mut Slot, generation: u64) -> Result<&'s mut Connection> {
+        let current = slot.take().filter(|open| open.generation == generation);
+        let open = match current {
+            Some(open) => open,
+            None => OpenConnection { connection: self.open()?, generation },
+        };
+        Ok(&mut slot.insert(open).connection)
+    }
+
+    fn give_up(&self, cause: &Error) {
+        self.has_failed.store(true, Ordering::Relaxed);
+        self.report(format!(
+            "the cache {} cannot be used ({cause}). Answers are still right, but are not kept. \
+             Make its folder writable, free some space, or set SYMBRIDGE_HOME to another folder",
+            self.path.display()
+        ));
     }
 
     fn open(&self) -> Result<Connection> {
         // If this fails, so does opening, with an error that is reported.
-        let _ = self.path.parent().map(std::fs::create_dir_all);
+        if let Some(folder) = self.path.parent() {
+            let _ = std::fs::create_dir_all(folder);
+        }
         let mut db = Connection::open(&self.path)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608;")?;
+
         // SQLite does not wait for the lock that changing the journal mode needs.
         let started = Instant::now();
         while let Err(error) = create_schema(&mut db) {
@@ -130,6 +161,7 @@ impl Database {
         Ok(db)
     }
 
+    /// Deletes the damaged file, unless the other connection has done so already.
     fn rebuild(&self, damaged_generation: u64, cause: &Error) {
         let mut generation = self.generation.lock();
         if *generation != damaged_generation {
@@ -149,6 +181,7 @@ impl Database {
         ));
     }
 
+    /// Keeps `notice` for the user, and logs it unless it repeats the last one.
     fn report(&self, notice: String) {
         let mut latest = self.notice.lock();
         if latest.as_ref() != Some(&notice) {
@@ -159,12 +192,12 @@ impl Database {
 }
 
 fn create_schema(db: &mut Connection) -> Result<()> {
-    let is_new = |db: &Connection| db.query_row("PRAGMA user_version", [], |row| Ok(row.get::<_, i64>(0)? == 0));
     if !is_new(db)? {
         return Ok(());
     }
     db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another process may have created the tables while this one waited for the lock.
     if is_new(&transaction)? {
         transaction
             .execute_batch(&format!("{CONTENT_TABLES}{LOCAL_TABLES} PRAGMA user_version = {FORMAT_VERSION};"))?;
@@ -172,11 +205,17 @@ fn create_schema(db: &mut Connection) -> Result<()> {
     transaction.commit()
 }
 
+fn is_new(db: &Connection) -> Result<bool> {
+    let version: i64 = db.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    Ok(version == 0)
+}
+
 fn is_busy(error: &Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
 }
 
-/// Our statements are fixed, so a missing table or a value of the wrong type is damage too.
+/// Whether `error` means that the file is damaged. Our statements are fixed, so a missing table or a
+/// value of the wrong type is damage too.
 fn is_damage(error: &Error) -> bool {
     match error.sqlite_error_code() {
         Some(code) => matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown),

@@ -4,14 +4,17 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::{ProjectId, Store};
+use super::Store;
+use super::rows::ProjectId;
 use crate::syntax::EXTRACTOR_VERSION;
 
 /// Evicting down to this share of the limit keeps it from being needed again at once.
 const TARGET_PERCENT: u64 = 80;
+/// How many entries are deleted between two looks at the size.
 const DELETED_AT_ONCE: usize = 64;
 
 impl Store {
+    /// How much of the database is in use.
     pub fn size_bytes(&self) -> u64 {
         self.database.read(used_bytes).unwrap_or_default()
     }
@@ -30,8 +33,14 @@ impl Store {
             if used_bytes(db)? <= self.limit_bytes {
                 return Ok(());
             }
+
             let target = self.limit_bytes / 100 * TARGET_PERCENT;
-            while !drop_unused_content(db, target)? && forget_oldest_project(db, project)? {}
+            loop {
+                drop_unused_content(db, target)?;
+                if used_bytes(db)? <= target || !forget_oldest_project(db, project)? {
+                    break;
+                }
+            }
             // Each step of this statement gives one page back to the file system.
             db.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.collect()
         });
@@ -43,8 +52,8 @@ fn used_bytes(db: &Connection) -> Result<u64> {
     db.query_row(sql, [], |row| Ok(row.get::<_, i64>(0)? as u64))
 }
 
-/// Returns whether that reached `target`.
-fn drop_unused_content(db: &Connection, target: u64) -> Result<bool> {
+/// Deletes the entries of other versions, and of content that no project holds, until the store is down to `target`.
+fn drop_unused_content(db: &Connection, target: u64) -> Result<()> {
     db.execute("DELETE FROM reported WHERE hash NOT IN (SELECT hash FROM files)", [])?;
     let sql = "SELECT id FROM entries WHERE version != ?1 OR hash NOT IN (SELECT hash FROM files) ORDER BY id";
     let unused: Vec<i64> = db.prepare(sql)?.query_map([EXTRACTOR_VERSION], |row| row.get(0))?.collect::<Result<_>>()?;
@@ -58,10 +67,11 @@ fn drop_unused_content(db: &Connection, target: u64) -> Result<bool> {
             db.prepare_cached("DELETE FROM outlines WHERE id = ?1")?.execute([id])?;
         }
     }
-    Ok(used_bytes(db)? <= target)
+    Ok(())
 }
 
-/// Returns whether there was one.
+/// Forgets the files of the project that was used longest ago, which leaves its content unused.
+/// Returns false if only `keep` is left.
 fn forget_oldest_project(db: &Connection, keep: ProjectId) -> Result<bool> {
     let sql = "SELECT project FROM (SELECT DISTINCT project FROM files) LEFT JOIN projects ON id = project \
                WHERE project != ?1 ORDER BY last_used LIMIT 1";

@@ -1,11 +1,11 @@
-//! The outlines that are at hand without the database: those used lately, and those that someone still holds.
+//! Keeps outlines at hand without the database: those used lately, and those that someone still holds.
 
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::Key;
+use super::rows::Key;
 use crate::syntax::Outline;
 
 const RECENT_BYTES: u64 = 16 << 20;
@@ -17,6 +17,8 @@ pub(super) struct Outlines {
     held: Mutex<Held>,
 }
 
+/// Weak references to the outlines that have been handed out.
+///
 /// The graph of uses holds every outline of a project, far more than count as recent. They need no second copy.
 #[derive(Default)]
 struct Held {
@@ -39,15 +41,10 @@ impl Outlines {
     }
 
     pub(super) fn insert(&self, key: Key, outline: Arc<Outline>) {
-        let mut held = self.held.lock();
-        held.outlines.insert(key, Arc::downgrade(&outline));
-        if held.outlines.len() > FEW_ENTRIES.max(2 * held.survivors) {
-            held.outlines.retain(|_, outline| outline.strong_count() > 0);
-            held.survivors = held.outlines.len();
-        }
-        drop(held);
+        self.held.lock().insert(key, &outline);
 
         let weight = outline.weight() as u64;
+        // One huge outline must not push out all the others.
         if weight <= RECENT_BYTES / 4 {
             self.recent.insert(key, outline);
         }
@@ -63,6 +60,17 @@ impl Outlines {
     }
 }
 
+impl Held {
+    fn insert(&mut self, key: Key, outline: &Arc<Outline>) {
+        self.outlines.insert(key, Arc::downgrade(outline));
+        // Clearing out only when the table has doubled keeps the cost of an insertion constant.
+        if self.outlines.len() > FEW_ENTRIES.max(2 * self.survivors) {
+            self.outlines.retain(|_, outline| outline.strong_count() > 0);
+            self.survivors = self.outlines.len();
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,7 +80,7 @@ mod tests {
     #[test]
     fn an_outline_that_is_no_longer_recent_is_found_for_as_long_as_it_is_held() {
         let outlines = Outlines::new();
-        let key = (ContentHash::of(b"a"), Grammar::PLAIN);
+        let key = Key { hash: ContentHash::of(b"a"), grammar: Grammar::PLAIN };
         let outline = Arc::new(Outline::default());
         outlines.insert(key, outline.clone());
         outlines.recent.invalidate(&key);

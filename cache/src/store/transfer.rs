@@ -1,12 +1,12 @@
-//! Exports: SQLite files that hold the store's content tables for one project.
+//! Exports and imports what the store knows about one project, as an SQLite file of the content tables.
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, OpenFlags, Result};
+use rusqlite::{Connection, Error, ErrorCode, OpenFlags, Result, Row};
 
 use super::Store;
 use super::database::{CONTENT_TABLES, FORMAT_VERSION};
-use super::rows::{Entry, SELECT_ENTRIES, SELECT_REPORTED, insert_reported, read_reported};
+use super::rows::{EntryRow, ReportedRow};
 use crate::syntax::EXTRACTOR_VERSION;
 use crate::text::ContentHash;
 
@@ -14,6 +14,7 @@ use crate::text::ContentHash;
 const APPLICATION_ID: i32 = 0x5359_4D42;
 const ROWS_PER_TRANSACTION: usize = 500;
 
+/// Why an export or an import failed.
 #[derive(Debug, thiserror::Error)]
 pub enum TransferError {
     #[error("{0} does not exist")]
@@ -34,108 +35,132 @@ impl Store {
     /// Writes what is stored for `hashes` to `file`, whole or not at all. Returns how many
     /// outlines that was.
     pub fn export(&self, file: &Path, hashes: impl IntoIterator<Item = ContentHash>) -> Result<usize, TransferError> {
-        if file.metadata().is_ok_and(|it| it.len() > 0 || !it.is_file()) && open_export(file).is_err() {
+        let is_occupied = file.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file());
+        if is_occupied && Export::open(file).is_err() {
             return Err(TransferError::WouldOverwrite(file.to_owned()));
         }
         self.flush();
-        let unwritable = |error: &dyn std::fmt::Display| TransferError::Unwritable(file.to_owned(), error.to_string());
-        let mut draft = file.as_os_str().to_owned();
-        draft.push(format!(".{}.part", std::process::id()));
         let mut hashes: Vec<_> = hashes.into_iter().collect();
         hashes.sort_unstable();
         hashes.dedup();
-        let written = self.write_export(Path::new(&draft), &hashes).map_err(|error| unwritable(&error));
-        let result =
-            written.and_then(|count| std::fs::rename(&draft, file).map(|()| count).map_err(|it| unwritable(&it)));
+
+        let mut draft = file.as_os_str().to_owned();
+        draft.push(format!(".{}.part", std::process::id()));
+        let result = match self.write_export(Path::new(&draft), &hashes) {
+            Ok(count) => std::fs::rename(&draft, file).map(|()| count).map_err(|error| error.to_string()),
+            Err(error) => Err(error.to_string()),
+        };
         // After a rename there is nothing left to remove.
         let _ = std::fs::remove_file(&draft);
-        result
+        result.map_err(|reason| TransferError::Unwritable(file.to_owned(), reason))
     }
 
     /// Adds the entries of an export, and returns how many of its outlines this version can use.
     pub fn import(&self, file: &Path) -> Result<usize, TransferError> {
-        let (export, version) = open_export(file)?;
-        if version > FORMAT_VERSION {
-            return Err(TransferError::TooNew(file.to_owned(), version));
+        let export = Export::open(file)?;
+        if export.version > FORMAT_VERSION {
+            return Err(TransferError::TooNew(file.to_owned(), export.version));
         }
-        let damaged = |error: rusqlite::Error| TransferError::Damaged(file.to_owned(), error.to_string());
-        let mut entries = export.prepare(SELECT_ENTRIES).map_err(damaged)?;
+
         let mut usable = 0;
-        self.import_rows(
-            entries.query_map([], |row| Entry::read(row).map(Entry::with_excerpts)).map_err(damaged)?,
-            file,
-            |db, entry| {
-                usable += usize::from(entry.is_current());
-                entry.insert(db)
-            },
-        )?;
-        let mut reported = export.prepare(SELECT_REPORTED).map_err(damaged)?;
-        self.import_rows(reported.query_map([], read_reported).map_err(damaged)?, file, insert_reported)?;
+        let read_entry = |row: &Row<'_>| {
+            let entry = EntryRow::read(row)?;
+            usable += usize::from(entry.is_current());
+            Ok(entry.with_excerpts())
+        };
+        self.import_rows(&export, EntryRow::SELECT, read_entry, EntryRow::insert)?;
+        self.import_rows(&export, ReportedRow::SELECT, ReportedRow::read, ReportedRow::insert)?;
         Ok(usable)
     }
 
+    /// Makes an export at `draft`, and returns how many outlines it holds.
     fn write_export(&self, draft: &Path, hashes: &[ContentHash]) -> Result<usize> {
-        let mut export = Connection::open(draft)?;
-        export.execute_batch(&format!(
+        let mut connection = Connection::open(draft)?;
+        // A draft that fails is thrown away, so it needs no journal.
+        connection.execute_batch(&format!(
             "PRAGMA journal_mode = OFF; PRAGMA application_id = {APPLICATION_ID}; \
              PRAGMA user_version = {FORMAT_VERSION}; {CONTENT_TABLES}"
         ))?;
-        let export = export.transaction()?;
-        let entries_sql = format!("{SELECT_ENTRIES} WHERE hash = ?1 AND version = {EXTRACTOR_VERSION}");
-        let reported_sql = format!("{SELECT_REPORTED} WHERE hash = ?1 ORDER BY id");
+
+        let export = connection.transaction()?;
+        let entries_sql = format!("{} WHERE hash = ?1 AND version = {EXTRACTOR_VERSION}", EntryRow::SELECT);
+        let reported_sql = format!("{} WHERE hash = ?1 ORDER BY id", ReportedRow::SELECT);
         let mut count = 0;
-        for hash in hashes {
-            let rows = self.database.read(|db| {
-                let entries: Vec<_> =
-                    db.prepare_cached(&entries_sql)?.query_map([hash.0], Entry::read)?.flatten().collect();
-                let reported: Vec<_> =
-                    db.prepare_cached(&reported_sql)?.query_map([hash.0], read_reported)?.flatten().collect();
-                Ok((entries, reported))
-            });
-            let (entries, reported) = rows.unwrap_or_default();
-            count += entries.len();
-            entries.iter().try_for_each(|entry| entry.insert(&export))?;
-            reported.iter().try_for_each(|row| insert_reported(&export, row))?;
+        for &hash in hashes {
+            for entry in self.intact_rows(&entries_sql, hash, EntryRow::read) {
+                entry.insert(&export)?;
+                count += 1;
+            }
+            for reported in self.intact_rows(&reported_sql, hash, ReportedRow::read) {
+                reported.insert(&export)?;
+            }
         }
-        export.commit().map(|()| count)
+        export.commit()?;
+        Ok(count)
     }
 
-    /// Short transactions let a server that shares the store write in between.
+    /// The rows of the store that `sql` selects for `hash`, without those that are damaged.
+    fn intact_rows<T>(&self, sql: &str, hash: ContentHash, read: fn(&Row<'_>) -> Result<T>) -> Vec<T> {
+        let rows = self.database.read(|db| Ok(db.prepare_cached(sql)?.query_map([hash.0], read)?.flatten().collect()));
+        rows.unwrap_or_default()
+    }
+
+    /// Copies the rows that `sql` selects from `export` into the store.
     fn import_rows<T>(
         &self,
-        mut rows: impl Iterator<Item = Result<T>>,
-        file: &Path,
-        mut write: impl FnMut(&Connection, &T) -> Result<()>,
+        export: &Export<'_>,
+        sql: &str,
+        read: impl FnMut(&Row<'_>) -> Result<T>,
+        insert: fn(&T, &Connection) -> Result<()>,
     ) -> Result<(), TransferError> {
+        let damaged = |error: Error| TransferError::Damaged(export.file.to_owned(), error.to_string());
+        let mut statement = export.connection.prepare(sql).map_err(damaged)?;
+        let mut rows = statement.query_map([], read).map_err(damaged)?;
         loop {
-            let batch: Result<Vec<T>> = rows.by_ref().take(ROWS_PER_TRANSACTION).collect();
-            let batch = batch.map_err(|error| TransferError::Damaged(file.to_owned(), error.to_string()))?;
+            // Short transactions let a server that shares the store write in between.
+            let batch: Vec<T> = rows.by_ref().take(ROWS_PER_TRANSACTION).collect::<Result<_>>().map_err(damaged)?;
             if batch.is_empty() {
                 return Ok(());
             }
-            self.database.write(|db| batch.iter().try_for_each(|row| write(db, row))).ok_or_else(|| {
-                TransferError::Unwritable(self.path(), self.notice().unwrap_or_else(|| "it is busy; try again".into()))
-            })?;
+            let written = self.database.write(|db| batch.iter().try_for_each(|row| insert(row, db)));
+            if written.is_none() {
+                let reason = self.notice().unwrap_or_else(|| "it is busy; try again".into());
+                return Err(TransferError::Unwritable(self.path(), reason));
+            }
         }
     }
 }
 
-/// The export, and its format version.
-fn open_export(file: &Path) -> Result<(Connection, u32), TransferError> {
-    if !file.exists() {
-        return Err(TransferError::Missing(file.to_owned()));
-    }
-    let open = || -> Result<_> {
-        let export = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let application: i32 = export.query_row("PRAGMA application_id", [], |row| row.get(0))?;
-        let version = export.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-        Ok((application == APPLICATION_ID).then_some((export, version)))
-    };
-    match file.is_file().then(open) {
-        Some(Ok(Some(export))) => Ok(export),
-        Some(Err(error)) if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseCorrupt) => {
-            Err(TransferError::Damaged(file.to_owned(), error.to_string()))
+/// An export that is open for reading.
+struct Export<'a> {
+    file: &'a Path,
+    connection: Connection,
+    /// The `FORMAT_VERSION` of the release that wrote it.
+    version: u32,
+}
+
+impl<'a> Export<'a> {
+    fn open(file: &'a Path) -> Result<Self, TransferError> {
+        if !file.exists() {
+            return Err(TransferError::Missing(file.to_owned()));
         }
-        _ => Err(TransferError::NotAnExport(file.to_owned())),
+        if !file.is_file() {
+            return Err(TransferError::NotAnExport(file.to_owned()));
+        }
+        match Self::open_database(file) {
+            Ok(Some(export)) => Ok(export),
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => {
+                Err(TransferError::Damaged(file.to_owned(), error.to_string()))
+            }
+            Ok(None) | Err(_) => Err(TransferError::NotAnExport(file.to_owned())),
+        }
+    }
+
+    /// Gives `None` for the database of another application.
+    fn open_database(file: &'a Path) -> Result<Option<Self>> {
+        let connection = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        let application: i32 = connection.query_row("PRAGMA application_id", [], |row| row.get(0))?;
+        let version = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+        Ok(if application == APPLICATION_ID { Some(Self { file, connection, version }) } else { None })
     }
 }

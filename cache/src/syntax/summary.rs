@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::outline::{Outline, Skip, Symbol};
-use crate::text::Source;
-use crate::text::words::{WordFilter, WordSet};
+use crate::text::{Source, WordFilter, WordSet};
 
 /// What the index needs to tell whether a file may declare or use a name, without opening it.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -20,6 +19,14 @@ pub(crate) struct Summary {
     pub(crate) has_replacement_character: bool,
     /// See [`Source::may_be_misread`].
     pub(crate) may_be_misread: bool,
+}
+
+impl Summary {
+    /// Adds declared `names`, which are one a line.
+    pub(crate) fn add_names(&mut self, names: &str) {
+        self.names.push('\n');
+        self.names.push_str(names);
+    }
 }
 
 pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {

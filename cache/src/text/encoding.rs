@@ -1,10 +1,11 @@
-//! Which encoding a file is in. Nothing is guessed: it is what the file declares, or UTF-8, or what
-//! the settings say.
+//! Decides which encoding a file is in.
+//!
+//! Nothing is guessed: it is what the file declares, or else UTF-8, or else what the settings say.
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-/// The files whose language reads a `coding` comment. A script may have no extension.
-const WITH_CODING_LINE: [&str; 5] = ["py", "pyi", "pyw", "rb", ""];
+/// The extensions of the files whose language reads a `coding` comment.
+const CODING_LINE_EXTENSIONS: [&str; 4] = ["py", "pyi", "pyw", "rb"];
 /// How much of a file is looked at to tell whether it is text.
 const HEAD_BYTES: usize = 8 << 10;
 
@@ -12,13 +13,16 @@ const HEAD_BYTES: usize = 8 << 10;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Encoding(Option<Charset>);
 
+/// A character encoding: the table that decodes it, and how much of that table may be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Charset {
     pub(super) table: &'static encoding_rs::Encoding,
     pub(super) subset: Subset,
 }
 
-/// The library reads ASCII and some ISO encodings with the Windows table that extends them. The
+/// Which of a table's characters may be written.
+///
+/// `encoding_rs` reads ASCII and some ISO encodings with the Windows table that extends them. The
 /// extensions must not be written, since the file's other readers lack them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Subset {
@@ -28,21 +32,23 @@ pub(super) enum Subset {
     Iso,
 }
 
-/// How one file is saved.
+/// The encoding that one file is saved in.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Form {
+pub(super) struct FileEncoding {
     pub(super) charset: Charset,
     /// The length of its byte order mark.
-    pub(super) mark: usize,
-    /// If not, it is read as UTF-8, which is right for its ASCII only.
+    pub(super) bom_length: usize,
+    /// Whether the encoding is known. If not, the file is read as UTF-8, which is right for its ASCII only.
     pub(super) is_known: bool,
 }
 
 impl Encoding {
+    /// The encoding that `label` names, such as `windows-1252` or `latin_1`.
     pub fn for_label(label: &str) -> Option<Self> {
         Charset::for_label(label).map(|charset| Self(Some(charset)))
     }
 
+    /// Its standard name, or `None` if the setting names no encoding.
     pub fn name(self) -> Option<&'static str> {
         self.0.map(|charset| charset.table.name())
     }
@@ -68,6 +74,8 @@ impl Charset {
         };
         let find = |spelling: &str| encoding_rs::Encoding::for_label_no_replacement(spelling.as_bytes());
         let table = find(label).or_else(|| find(&label.replace('-', "")))?;
+
+        // A label such as `latin1` gets the table `windows-1252`, which has more characters than it.
         let subset = if label.ends_with("ascii") {
             Subset::Ascii
         } else if table.name().strip_prefix("windows-").is_some_and(|number| !label.ends_with(number)) {
@@ -86,7 +94,7 @@ impl Charset {
         }
     }
 
-    /// `None` if it cannot hold all of `text`.
+    /// The bytes of `text`, or `None` if this charset cannot hold all of it.
     pub(super) fn encode(self, text: &str) -> Option<Vec<u8>> {
         // The library decodes UTF-16, but does not encode it.
         if self.table == UTF_16LE {
@@ -95,13 +103,13 @@ impl Charset {
         if self.table == UTF_16BE {
             return Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
         }
-        let (bytes, _, has_gaps) = self.table.encode(text);
+        let (bytes, _, has_unmappable) = self.table.encode(text);
         let fits = match self.subset {
             Subset::All => true,
             Subset::Ascii => bytes.is_ascii(),
             Subset::Iso => !bytes.iter().any(|byte| (0x80..=0x9F).contains(byte)),
         };
-        if has_gaps || !fits { None } else { Some(bytes.into_owned()) }
+        if has_unmappable || !fits { None } else { Some(bytes.into_owned()) }
     }
 
     fn is_utf16(self) -> bool {
@@ -109,41 +117,46 @@ impl Charset {
     }
 }
 
-impl Form {
-    /// The form of the file called `name` that holds `bytes`.
+impl FileEncoding {
+    /// The encoding of the file called `name` that holds `bytes`.
     pub(super) fn of(name: &str, bytes: &[u8], setting: Encoding) -> Self {
-        let unmarked = |charset: Option<Charset>| Self {
-            charset: charset.unwrap_or(Charset::whole(UTF_8)),
-            mark: 0,
-            is_known: charset.is_some(),
-        };
-        if let Some((table, mark)) = encoding_rs::Encoding::for_bom(bytes) {
-            return Self { charset: Charset::whole(table), mark, is_known: true };
+        if let Some((table, bom_length)) = encoding_rs::Encoding::for_bom(bytes) {
+            return Self { charset: Charset::whole(table), bom_length, is_known: true };
         }
-        if let Some(label) = coding_line(name, bytes) {
-            return unmarked(Charset::for_label(label));
+        match charset_without_bom(name, bytes, setting) {
+            Some(charset) => Self { charset, bom_length: 0, is_known: true },
+            None => Self { charset: Charset::whole(UTF_8), bom_length: 0, is_known: false },
         }
-        // A declaration that can be read as ASCII is wrong if it says UTF-16, which .NET's writers often leave.
-        if let Some(charset) = xml_declaration(bytes).and_then(Charset::for_label).filter(|it| !it.is_utf16()) {
-            return unmarked(Some(charset));
-        }
-        // The zero bytes of UTF-16 are valid in UTF-8, but make no text there.
-        let is_set_utf16 = setting.0.is_some_and(Charset::is_utf16) && looks_binary(bytes);
-        if !is_set_utf16 && str::from_utf8(bytes).is_ok() {
-            return unmarked(Some(Charset::whole(UTF_8)));
-        }
-        unmarked(setting.0)
     }
+}
+
+/// The charset of a file that has no byte order mark, or `None` if it is not known.
+fn charset_without_bom(name: &str, bytes: &[u8], setting: Encoding) -> Option<Charset> {
+    if let Some(label) = coding_line(name, bytes) {
+        return Charset::for_label(label);
+    }
+    // A declaration that can be read as ASCII is wrong if it says UTF-16, which .NET's writers often leave.
+    if let Some(charset) = xml_declaration(bytes).and_then(Charset::for_label)
+        && !charset.is_utf16()
+    {
+        return Some(charset);
+    }
+    // The zero bytes of UTF-16 are valid in UTF-8, but make no text there.
+    let is_utf16_by_setting = setting.0.is_some_and(Charset::is_utf16) && looks_binary(bytes);
+    if !is_utf16_by_setting && str::from_utf8(bytes).is_ok() {
+        return Some(Charset::whole(UTF_8));
+    }
+    setting.0
 }
 
 /// The label in a comment such as `# -*- coding: cp1251 -*-` on the first or second line, as in PEP 263.
 fn coding_line<'a>(name: &str, bytes: &'a [u8]) -> Option<&'a str> {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    if !WITH_CODING_LINE.contains(&extension) || extension.is_empty() && !bytes.starts_with(b"#!") {
+    let is_script = extension.is_empty() && bytes.starts_with(b"#!");
+    if !CODING_LINE_EXTENSIONS.contains(&extension) && !is_script {
         return None;
     }
-    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
-    for line in head.split(|&byte| byte == b'\n').take(2) {
+    for line in head_of(bytes).split(|&byte| byte == b'\n').take(2) {
         let line = line.trim_ascii();
         if !line.is_empty() && !line.starts_with(b"#") {
             return None;
@@ -164,22 +177,31 @@ fn coding_line<'a>(name: &str, bytes: &'a [u8]) -> Option<&'a str> {
 fn xml_declaration(bytes: &[u8]) -> Option<&str> {
     let rest = bytes.strip_prefix(b"<?xml ")?;
     let declaration = str::from_utf8(rest.split(|&byte| byte == b'>').next()?).ok()?;
-    declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
+    let (_, after_key) = declaration.split_once("encoding")?;
+    after_key.split(['"', '\'']).nth(1)
 }
 
-/// One zero byte in a string literal does not make a source file binary; many controls do.
+/// Whether a file seems not to be text. One zero byte in a string literal does not make it so, but
+/// many control characters do.
 pub(super) fn looks_binary(bytes: &[u8]) -> bool {
-    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    let head = head_of(bytes);
     head.contains(&0) && has_many_controls(head)
 }
 
 /// Whether only its zero bytes make it look binary, as with UTF-16 that has no byte order mark.
 pub(super) fn is_text_but_for_zeros(bytes: &[u8]) -> bool {
-    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    let head = head_of(bytes);
     let rest: Vec<u8> = head.iter().copied().filter(|&byte| byte != 0).collect();
+    // A file that is nearly all zeros is no text in any encoding.
     rest.len() * 4 > head.len() && !has_many_controls(&rest)
 }
 
+/// The start of a file, which is all that is looked at to tell what the file is.
+fn head_of(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.len().min(HEAD_BYTES)]
+}
+
+/// Whether more than 2% of `bytes` are control characters other than white space.
 fn has_many_controls(bytes: &[u8]) -> bool {
     let controls = bytes.iter().filter(|byte| **byte < 0x20 && !byte.is_ascii_whitespace()).count();
     controls * 50 > bytes.len()
@@ -204,7 +226,7 @@ mod tests {
     fn xml_is_in_the_encoding_that_it_declares_unless_that_cannot_be() {
         let table = |label: &str| {
             let text = format!("<?xml version='1.0' encoding = \"{label}\"?><Project />");
-            Form::of("A.csproj", text.as_bytes(), Encoding::default()).charset.table
+            FileEncoding::of("A.csproj", text.as_bytes(), Encoding::default()).charset.table
         };
         assert_eq!(table("Windows-1251"), encoding_rs::WINDOWS_1251);
         assert_eq!(table("utf-16"), UTF_8);

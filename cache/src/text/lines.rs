@@ -1,3 +1,5 @@
+//! Converts between byte offsets and line numbers.
+
 use super::Span;
 
 /// Where each line of a text begins. Lines count from 0 here.
@@ -7,15 +9,20 @@ pub struct LineIndex {
 }
 
 impl LineIndex {
-    /// Lines end at LF, CRLF or a lone CR.
+    /// Indexes `text`, whose lines end at LF, CRLF or a lone CR.
     pub fn new(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        Self { starts: std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect() }
+        let mut starts = vec![0];
+        for at in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+            let begins_crlf = bytes[at] == b'\r' && bytes.get(at + 1) == Some(&b'\n');
+            if !begins_crlf {
+                starts.push(at as u32 + 1);
+            }
+        }
+        Self { starts }
     }
 
-    /// Lines as the C# compiler counts them: U+0085, U+2028 and U+2029 end one too.
+    /// Indexes lines as the C# compiler counts them: U+0085, U+2028 and U+2029 end one too.
     pub fn with_unicode_breaks(text: &str) -> Self {
         let mut index = Self::new(text);
         if !text.is_ascii() {
@@ -26,6 +33,7 @@ impl LineIndex {
         index
     }
 
+    /// The line that holds `offset`. Beyond the end of the text, that is the last line.
     pub fn line_of(&self, offset: u32) -> u32 {
         self.starts.partition_point(|&start| start <= offset) as u32 - 1
     }
@@ -34,7 +42,7 @@ impl LineIndex {
         self.starts.get(line as usize).copied()
     }
 
-    /// The line without its ending.
+    /// The span of `line` without its ending. `text` must be the text that was indexed.
     pub fn span_of(&self, line: u32, text: &str) -> Option<Span> {
         let start = self.start_of(line)? as usize;
         let end = self.start_of(line.checked_add(1)?).map_or(text.len(), |next| next as usize);
@@ -42,9 +50,10 @@ impl LineIndex {
         Some(Span::new(start, start + content.len()))
     }
 
-    /// How many lines an editor shows: a final line ending starts no new one.
+    /// How many lines an editor shows. A final line ending starts no new one.
     pub fn count(&self, text: &str) -> u32 {
-        self.starts.len() as u32 - u32::from(self.starts.last() == Some(&(text.len() as u32)))
+        let is_last_empty = self.starts.last() == Some(&(text.len() as u32));
+        self.starts.len() as u32 - u32::from(is_last_empty)
     }
 }
 

@@ -1,3 +1,5 @@
+//! A path relative to the project's root, spelled the same way on every system.
+
 use std::borrow::Borrow;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -18,8 +20,8 @@ impl RelPath {
         Self::root().resolve(text)
     }
 
-    /// The way from `root` to `path`, both absolute. `None` for another drive or a name that is
-    /// not Unicode.
+    /// The way from `root` to `path`, which are both absolute. It is `None` for a path on another drive,
+    /// or with a name that is not Unicode.
     pub fn between(root: &Path, path: &Path) -> Option<Self> {
         let shared = root.components().zip(path.components()).take_while(|(a, b)| a == b).count();
         if shared == 0 {
@@ -54,6 +56,7 @@ impl RelPath {
         if self.is_root() { Self(name.into()) } else { Self([&self.0, "/", name].concat().into()) }
     }
 
+    /// The folder that holds this path. The root is its own parent.
     pub fn parent(&self) -> Self {
         Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
     }
@@ -62,15 +65,18 @@ impl RelPath {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
+    /// The file name without its last extension: `Cart.g` for `Cart.g.cs`.
     pub fn stem(&self) -> &str {
         let name = self.file_name();
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 
+    /// What follows the file name's last dot. It is empty if there is no dot.
     pub fn extension(&self) -> &str {
         self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    /// Whether the extension is one of `extensions`, in any ASCII case.
     pub fn has_extension(&self, extensions: &[impl AsRef<str>]) -> bool {
         let own = self.extension();
         extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension.as_ref()))
@@ -80,6 +86,7 @@ impl RelPath {
         self.0.is_empty()
     }
 
+    /// Whether the path leads out of the project's root.
     pub fn is_outside(&self) -> bool {
         &*self.0 == ".." || self.0.starts_with("../")
     }
@@ -100,7 +107,9 @@ impl RelPath {
         for part in self.0.split('/') {
             match part {
                 "" => {}
-                ".." => drop(path.pop()),
+                ".." => {
+                    path.pop();
+                }
                 name => path.push(name),
             }
         }
@@ -108,6 +117,7 @@ impl RelPath {
     }
 }
 
+/// Follows a `..`. One that would leave the root is kept.
 fn step_up(parts: &mut Vec<&str>) {
     if parts.last().is_some_and(|last| *last != "..") {
         parts.pop();
@@ -128,6 +138,7 @@ impl serde::Serialize for RelPath {
     }
 }
 
+/// Shows the root as `.`.
 impl fmt::Display for RelPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.is_root() { "." } else { &self.0 })
@@ -152,7 +163,8 @@ mod tests {
 
     #[test]
     fn paths_outside_the_root_round_trip() {
-        let (root, file) = (Path::new("/w/app"), Path::new("/w/lib/L.cs"));
+        let root = Path::new("/w/app");
+        let file = Path::new("/w/lib/L.cs");
         let path = RelPath::between(root, file).expect("same drive");
         assert!(path.is_outside());
         assert_eq!(path.under(root), file);

@@ -1,25 +1,29 @@
-//! A file's bytes together with its text, so that an edit to the text changes only its own bytes.
+//! Applies edits of a file's text to its bytes, so that no other byte changes, whatever the encoding.
 
 use std::sync::Arc;
 
-use super::encoding::Form;
+use super::encoding::FileEncoding;
 use super::{Encoding, MAX_SOURCE_BYTES, ReadError, Source, Span, UNKNOWN_ENCODING};
 
+/// A file's bytes as they are saved, together with their decoded text.
 #[derive(Clone, Debug)]
 pub struct Saved {
     name: Arc<str>,
     bytes: Arc<[u8]>,
-    form: Form,
+    encoding: FileEncoding,
+    /// The `encoding` setting, which is needed to read the edited bytes back.
     setting: Encoding,
     pub source: Arc<Source>,
 }
 
+/// New text for a span of the old text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replacement {
     pub span: Span,
     pub text: String,
 }
 
+/// Why an edit cannot be saved.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
     #[error("two edits overlap, or one lies outside the text")]
@@ -45,22 +49,22 @@ impl Replacement {
 }
 
 impl Saved {
-    /// The file called `name`.
+    /// Decodes the `bytes` of the file called `name`.
     pub fn decode(name: &str, bytes: Arc<[u8]>, setting: Encoding) -> Result<Self, ReadError> {
-        let form = Form::of(name, &bytes, setting);
-        let source = Arc::new(Source::decode_as(form, &bytes)?);
-        Ok(Self { name: name.into(), bytes, form, setting, source })
+        let encoding = FileEncoding::of(name, &bytes, setting);
+        let source = Arc::new(Source::decode_as(encoding, &bytes)?);
+        Ok(Self { name: name.into(), bytes, encoding, setting, source })
     }
 
     /// The bytes of a new file: UTF-8, unless `text` declares another encoding.
     pub fn bytes_of_new(name: &str, text: &str) -> Result<Vec<u8>, EditError> {
-        encode(Form::of(name, text.as_bytes(), Encoding::default()), text)
+        encode(FileEncoding::of(name, text.as_bytes(), Encoding::default()), text)
     }
 
     /// Whether U+FFFD stands in its text for bytes that do not decode.
     pub fn has_undecoded_bytes(&self) -> bool {
-        let content = &self.bytes[self.form.mark..];
-        self.form.charset.table.decode_without_bom_handling_and_without_replacement(content).is_none()
+        let content = &self.bytes[self.encoding.bom_length..];
+        self.encoding.charset.table.decode_without_bom_handling_and_without_replacement(content).is_none()
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -69,74 +73,105 @@ impl Saved {
 
     /// The file with `replacements` made. Insertions at one place keep their order.
     pub fn edited(&self, mut replacements: Vec<Replacement>) -> Result<Self, EditError> {
-        replacements.sort_by_key(|it| it.span);
-        let text = self.source.text();
-        let (mut bytes, mut expected) = (Vec::with_capacity(self.bytes.len()), String::with_capacity(text.len()));
-        let (mut offsets, mut kept_text, mut kept_bytes) = (Offsets::new(self), 0, 0);
-        for Replacement { span, text: new } in &replacements {
-            let between = text.get(kept_text..span.start as usize).zip(text.get(span.range()));
-            let (between, old) = between.ok_or(EditError::Misplaced)?;
-            expected.extend([between, new]);
-            kept_text = span.end as usize;
-            // What is written again as it was keeps its bytes, even those that did not decode.
-            let (head, tail) = shared_ends(old, new);
-            if head < old.len().max(new.len()) {
-                let start = offsets.byte_at(span.start as usize + head)?;
-                bytes.extend_from_slice(&self.bytes[kept_bytes..start]);
-                bytes.extend(encode(self.form, &new[head..new.len() - tail])?);
-                kept_bytes = offsets.byte_at(kept_text - tail)?;
-            }
-        }
-        expected.push_str(&text[kept_text..]);
-        bytes.extend_from_slice(&self.bytes[kept_bytes..]);
+        replacements.sort_by_key(|replacement| replacement.span);
+        let expected = replace_in_text(self.source.text(), &replacements)?;
+        let bytes = self.replace_in_bytes(&replacements)?;
         if bytes.len() as u64 > MAX_SOURCE_BYTES {
             return Err(EditError::TooLarge);
         }
-        let edited = Self::decode(&self.name, bytes.into(), self.setting).ok();
-        edited.filter(|it| it.source.text() == expected).ok_or(EditError::Misread(self.form.charset.name()))
+
+        // New bytes can change which encoding the file is taken to be in, so they are read back.
+        match Self::decode(&self.name, bytes.into(), self.setting) {
+            Ok(edited) if edited.source.text() == expected => Ok(edited),
+            _ => Err(EditError::Misread(self.encoding.charset.name())),
+        }
+    }
+
+    /// The file's bytes with `replacements` made, which must be sorted and fit the text.
+    fn replace_in_bytes(&self, replacements: &[Replacement]) -> Result<Vec<u8>, EditError> {
+        let mut bytes = Vec::with_capacity(self.bytes.len());
+        let mut offsets = ByteOffsets::new(self);
+        let mut kept_from = 0;
+        for Replacement { span, text: new } in replacements {
+            let old = span.of(self.source.text());
+            if old == new {
+                continue;
+            }
+            // What is written again as it was keeps its bytes, even those that did not decode.
+            let (head, tail) = shared_ends(old, new);
+            let start = offsets.byte_at(span.start as usize + head)?;
+            bytes.extend_from_slice(&self.bytes[kept_from..start]);
+            bytes.extend(encode(self.encoding, &new[head..new.len() - tail])?);
+            kept_from = offsets.byte_at(span.end as usize - tail)?;
+        }
+        bytes.extend_from_slice(&self.bytes[kept_from..]);
+        Ok(bytes)
     }
 }
 
-fn encode(form: Form, text: &str) -> Result<Vec<u8>, EditError> {
-    if !form.is_known && !text.is_ascii() {
+/// `text` with the sorted `replacements` made. It fails if they overlap or do not fit.
+fn replace_in_text(text: &str, replacements: &[Replacement]) -> Result<String, EditError> {
+    let mut result = String::with_capacity(text.len());
+    let mut kept_from = 0;
+    for Replacement { span, text: new } in replacements {
+        let (Some(kept), Some(_replaced)) = (text.get(kept_from..span.start as usize), text.get(span.range())) else {
+            return Err(EditError::Misplaced);
+        };
+        result.push_str(kept);
+        result.push_str(new);
+        kept_from = span.end as usize;
+    }
+    result.push_str(&text[kept_from..]);
+    Ok(result)
+}
+
+fn encode(encoding: FileEncoding, text: &str) -> Result<Vec<u8>, EditError> {
+    if !encoding.is_known && !text.is_ascii() {
         return Err(EditError::UnknownEncoding);
     }
-    form.charset.encode(text).ok_or_else(|| {
-        let is_missing = |character: &char| form.charset.encode(&character.to_string()).is_none();
-        let character = text.chars().find(is_missing).unwrap_or(char::REPLACEMENT_CHARACTER);
-        EditError::Unencodable { encoding: form.charset.name(), character }
-    })
-}
-
-/// How many bytes the two texts share at their start, and then at their end.
-fn shared_ends(old: &str, new: &str) -> (usize, usize) {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs.take_while(|(a, b)| a == b).map(|(it, _)| it.len_utf8()).sum()
+    let charset = encoding.charset;
+    if let Some(bytes) = charset.encode(text) {
+        return Ok(bytes);
     }
-    let head = shared(old.chars().zip(new.chars()));
-    (head, shared(old[head..].chars().rev().zip(new[head..].chars().rev())))
+    let missing = text.chars().find(|character| charset.encode(&character.to_string()).is_none());
+    Err(EditError::Unencodable { encoding: charset.name(), character: missing.unwrap_or(char::REPLACEMENT_CHARACTER) })
 }
 
-/// Finds the bytes at rising offsets of the text.
-struct Offsets<'a> {
+/// How many bytes the two texts share at their start, and how many of the rest they share at their end.
+fn shared_ends(old: &str, new: &str) -> (usize, usize) {
+    let head = shared_length(old.chars(), new.chars());
+    let tail = shared_length(old[head..].chars().rev(), new[head..].chars().rev());
+    (head, tail)
+}
+
+fn shared_length(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
+    old.zip(new).take_while(|(old, new)| old == new).map(|(shared, _)| shared.len_utf8()).sum()
+}
+
+/// Maps offsets of the text to offsets of the file's bytes. They must be asked for in rising order.
+struct ByteOffsets<'a> {
     saved: &'a Saved,
-    /// Absent where the bytes are the text.
+    /// It is `None` where the bytes are the text itself, as in valid UTF-8.
     decoder: Option<encoding_rs::Decoder>,
+    /// How many bytes of the file have been decoded.
     read: usize,
+    /// How many bytes of text they have given.
     decoded: usize,
 }
 
-impl<'a> Offsets<'a> {
+impl<'a> ByteOffsets<'a> {
     fn new(saved: &'a Saved) -> Self {
-        let is_verbatim = saved.bytes[saved.form.mark..] == *saved.source.text().as_bytes();
-        let decoder = (!is_verbatim).then(|| saved.form.charset.table.new_decoder_without_bom_handling());
-        Self { saved, decoder, read: saved.form.mark, decoded: 0 }
+        let is_verbatim = saved.bytes[saved.encoding.bom_length..] == *saved.source.text().as_bytes();
+        let table = saved.encoding.charset.table;
+        let decoder = if is_verbatim { None } else { Some(table.new_decoder_without_bom_handling()) };
+        Self { saved, decoder, read: saved.encoding.bom_length, decoded: 0 }
     }
 
-    /// Fails where a cut could split a character.
+    /// The offset in the file of `offset` in the text. It fails where a cut could split a character.
     fn byte_at(&mut self, offset: usize) -> Result<usize, EditError> {
-        let Saved { bytes, form, .. } = self.saved;
-        let Some(decoder) = &mut self.decoder else { return Ok(form.mark + offset) };
+        let Saved { bytes, encoding, .. } = self.saved;
+        let Some(decoder) = &mut self.decoder else { return Ok(encoding.bom_length + offset) };
+
         while self.decoded < offset && self.read < bytes.len() {
             let byte = &bytes[self.read..=self.read];
             let is_last = self.read + 1 == bytes.len();
@@ -146,19 +181,21 @@ impl<'a> Offsets<'a> {
             self.decoded += written;
             if let encoding_rs::DecoderResult::Malformed(_, read_ahead) = result {
                 self.decoded += char::REPLACEMENT_CHARACTER.len_utf8();
+                // The decoder holds the bytes that it read after the sequence. A new one reads them again.
                 if read_ahead > 0 {
                     self.read -= usize::from(read_ahead);
-                    *decoder = form.charset.table.new_decoder_without_bom_handling();
+                    *decoder = encoding.charset.table.new_decoder_without_bom_handling();
                 }
             }
         }
         if self.decoded != offset {
-            return Err(EditError::Misread(form.charset.name()));
+            return Err(EditError::Misread(encoding.charset.name()));
         }
+
         // In Shift-JIS, GBK and Big5, the second byte of a character can look like an ASCII letter or a backslash.
         let follows_high_byte = self.read > 0 && !bytes[self.read - 1].is_ascii();
         let may_be_second_byte = bytes.get(self.read).is_some_and(|byte| (0x40..=0x7E).contains(byte));
-        if !form.is_known && follows_high_byte && may_be_second_byte {
+        if !encoding.is_known && follows_high_byte && may_be_second_byte {
             return Err(EditError::UnknownEncoding);
         }
         Ok(self.read)
@@ -172,7 +209,9 @@ mod tests {
     fn replaced(bytes: &[u8], setting: &str, old: &str, new: &str) -> Result<Vec<u8>, EditError> {
         let saved = Saved::decode("a.py", bytes.into(), Encoding::for_label(setting).unwrap_or_default()).unwrap();
         let start = saved.source.text().rfind(old).unwrap();
-        saved.edited(vec![Replacement::new(Span::new(start, start + old.len()), new)]).map(|it| it.bytes.to_vec())
+        saved
+            .edited(vec![Replacement::new(Span::new(start, start + old.len()), new)])
+            .map(|edited| edited.bytes.to_vec())
     }
 
     #[test]

@@ -1,15 +1,17 @@
+//! Reads a file and decodes it to the text that everything else works on.
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::encoding::{Form, is_text_but_for_zeros, looks_binary};
+use super::encoding::{FileEncoding, is_text_but_for_zeros, looks_binary};
 use super::{Encoding, LineIndex, Span};
 
 /// Larger files are never parsed or held in memory.
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
 
-/// What is said of a file, after "is", wherever its encoding matters.
+/// Completes a message such as "the file is ...", wherever an unknown encoding is the reason.
 pub const UNKNOWN_ENCODING: &str = "in an unknown encoding, which `encoding` in .symbridge/project.yml can name";
 
 /// A file's text, decoded and without a byte order mark. Line ends are as saved.
@@ -22,11 +24,12 @@ pub struct Source {
     lines: OnceLock<LineIndex>,
 }
 
+/// Why a file has no text.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("it is binary")]
     Binary,
-    /// Not even its ASCII can be read.
+    /// The file seems to be text, but not even its ASCII can be read.
     #[error("it is {UNKNOWN_ENCODING}")]
     UnknownEncoding,
     #[error("it is larger than {} MB", MAX_SOURCE_BYTES >> 20)]
@@ -36,10 +39,12 @@ pub enum ReadError {
 }
 
 impl Source {
+    /// Wraps a text that is already decoded.
     pub fn new(text: String) -> Self {
         Self { text, is_encoding_known: true, is_unicode: true, hash: OnceLock::new(), lines: OnceLock::new() }
     }
 
+    /// Reads and decodes a file. `setting` is for one that declares no encoding and is not UTF-8.
     pub fn read(path: &Path, setting: Encoding) -> Result<Self, ReadError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         Self::decode(&name, &Self::read_file(path)?, setting)
@@ -57,29 +62,31 @@ impl Source {
         Ok(bytes)
     }
 
-    /// Replaces `bytes` with those of a regular file last seen with `size` of them.
+    /// Replaces `bytes` with the content of a regular file, whose length was last seen to be `size`.
     pub(crate) fn read_bytes(path: &Path, size: u64, bytes: &mut Vec<u8>) -> Result<(), ReadError> {
         if size > MAX_SOURCE_BYTES {
             return Err(ReadError::TooLarge);
         }
         bytes.clear();
         bytes.reserve(size as usize + 1);
+        // The file may have grown since. One byte beyond the limit is enough to tell.
         File::open(path)?.take(MAX_SOURCE_BYTES + 1).read_to_end(bytes)?;
         if bytes.len() as u64 > MAX_SOURCE_BYTES { Err(ReadError::TooLarge) } else { Ok(()) }
     }
 
     /// The text of the file called `name`. Each run of bytes that does not decode becomes U+FFFD.
     pub fn decode(name: &str, bytes: &[u8], setting: Encoding) -> Result<Self, ReadError> {
-        Self::decode_as(Form::of(name, bytes, setting), bytes)
+        Self::decode_as(FileEncoding::of(name, bytes, setting), bytes)
     }
 
-    pub(super) fn decode_as(form: Form, bytes: &[u8]) -> Result<Self, ReadError> {
-        let (text, _) = form.charset.table.decode_without_bom_handling(&bytes[form.mark..]);
-        if !looks_binary(text.as_bytes()) {
-            let is_unicode = form.is_known && form.charset.table.output_encoding() == encoding_rs::UTF_8;
-            return Ok(Self { is_encoding_known: form.is_known, is_unicode, ..Self::new(text.into_owned()) });
+    pub(super) fn decode_as(encoding: FileEncoding, bytes: &[u8]) -> Result<Self, ReadError> {
+        let (text, _) = encoding.charset.table.decode_without_bom_handling(&bytes[encoding.bom_length..]);
+        if looks_binary(text.as_bytes()) {
+            return Err(if is_text_but_for_zeros(bytes) { ReadError::UnknownEncoding } else { ReadError::Binary });
         }
-        Err(if is_text_but_for_zeros(bytes) { ReadError::UnknownEncoding } else { ReadError::Binary })
+        // `encoding_rs` gives UTF-8 as the output encoding of UTF-16 too.
+        let is_unicode = encoding.is_known && encoding.charset.table.output_encoding() == encoding_rs::UTF_8;
+        Ok(Self { is_encoding_known: encoding.is_known, is_unicode, ..Self::new(text.into_owned()) })
     }
 
     /// Whether ASCII text in this file is stored as the same bytes, so that it can be searched
@@ -88,16 +95,18 @@ impl Source {
         !Self::is_marked_utf16(bytes) && !looks_binary(bytes)
     }
 
+    /// Whether `bytes` begin with the byte order mark of UTF-16.
     pub(crate) fn is_marked_utf16(bytes: &[u8]) -> bool {
         encoding_rs::Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
     }
 
-    /// If not, only the ASCII in its text is sure to be right.
+    /// Whether the encoding is known. If not, only the ASCII in the text is sure to be right.
     pub fn is_encoding_known(&self) -> bool {
         self.is_encoding_known
     }
 
-    /// If not, a program that reads the file for itself may count other columns than we do.
+    /// Whether the file is saved as UTF-8 or UTF-16. If not, a program that reads it for itself may count
+    /// other columns than we do.
     pub fn is_unicode(&self) -> bool {
         self.is_unicode
     }
@@ -105,9 +114,11 @@ impl Source {
     /// Whether even its ASCII may be misread. In Shift-JIS, GBK and Big5 a character can end in the byte of a
     /// backslash, which then seems to escape the quote after it.
     pub fn may_be_misread(&self) -> bool {
-        let follows_other_text = |(at, _): (usize, &str)| self.text[..at].ends_with(|c: char| !c.is_ascii());
-        self.text.contains(char::REPLACEMENT_CHARACTER)
-            && ["\\\"", "\\'"].iter().any(|escape| self.text.match_indices(escape).any(follows_other_text))
+        if !self.text.contains(char::REPLACEMENT_CHARACTER) {
+            return false;
+        }
+        let mut escaped_quotes = self.text.match_indices("\\\"").chain(self.text.match_indices("\\'"));
+        escaped_quotes.any(|(at, _)| self.text[..at].ends_with(|c: char| !c.is_ascii()))
     }
 
     pub fn text(&self) -> &str {
@@ -136,7 +147,8 @@ impl Source {
     }
 }
 
-/// The ASCII of a file that cannot be decoded, to tell whether it could matter to a question.
+/// The ASCII of a file that cannot be decoded, such as UTF-16 without a byte order mark. It tells whether
+/// the file could matter to a question.
 pub fn without_zeros(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace('\0', "")
 }
@@ -152,7 +164,7 @@ impl ContentHash {
         Self(hash)
     }
 
-    /// Twelve hex digits: enough to tell the versions of one thing apart.
+    /// The first twelve hex digits, which are enough to tell the versions of one thing apart.
     pub fn short(self) -> String {
         self.0[..6].iter().map(|byte| format!("{byte:02x}")).collect()
     }

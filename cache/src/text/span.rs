@@ -38,6 +38,12 @@ impl Span {
         text.get(self.range()).unwrap_or_default()
     }
 
+    /// The span without what lies beyond the end of `text`.
+    pub(crate) fn clamped_to(self, text: &str) -> Self {
+        let length = text.len() as u32;
+        Self { start: self.start.min(length), end: self.end.min(length) }
+    }
+
     /// The span moved `distance` bytes towards the end, as from a fragment to the text around it.
     pub(crate) fn shifted(self, distance: u32) -> Self {
         Self { start: self.start + distance, end: self.end + distance }

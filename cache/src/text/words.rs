@@ -1,7 +1,5 @@
-//! Identifiers as runs of letters, digits and underscores, whatever the language.
+//! Finds identifiers, taken as runs of letters, digits and underscores, whatever the language.
 
-use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Span;
@@ -10,31 +8,39 @@ pub fn is_word_char(c: char) -> bool {
     c == '_' || c.is_alphanumeric()
 }
 
+/// The runs of letters, digits and underscores in `text`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
 }
 
-/// `HTTP`, `Server` and `2` in `HTTPServer_2`.
+/// The pieces of a name as a reader sees them: `HTTP`, `Server` and `2` in `HTTPServer_2`.
 pub fn pieces(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|c: char| !c.is_alphanumeric()).flat_map(|mut rest| {
-        std::iter::from_fn(move || {
-            let mut chars = rest.char_indices().peekable();
-            let (mut end, mut last) = (rest.len(), chars.next()?.1);
-            while let Some((at, c)) = chars.next() {
-                let starts_word = !last.is_uppercase() || chars.peek().is_some_and(|(_, next)| next.is_lowercase());
-                if c.is_uppercase() && starts_word || c.is_numeric() != last.is_numeric() {
-                    end = at;
-                    break;
-                }
-                last = c;
-            }
-            let piece;
-            (piece, rest) = rest.split_at(end);
-            Some(piece)
-        })
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        let from_piece = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let (piece, after) = from_piece.split_at(first_piece_length(from_piece)?);
+        rest = after;
+        Some(piece)
     })
 }
 
+/// The length of the piece that `text` begins with, or `None` if `text` is empty.
+fn first_piece_length(text: &str) -> Option<usize> {
+    let mut chars = text.char_indices().peekable();
+    let (_, mut previous) = chars.next()?;
+    while let Some((at, c)) = chars.next() {
+        // In a run of capitals, the last one begins a new piece if small letters follow it.
+        let is_before_lowercase = chars.peek().is_some_and(|(_, next)| next.is_lowercase());
+        let begins_word = c.is_uppercase() && (!previous.is_uppercase() || is_before_lowercase);
+        if !c.is_alphanumeric() || begins_word || c.is_numeric() != previous.is_numeric() {
+            return Some(at);
+        }
+        previous = c;
+    }
+    Some(text.len())
+}
+
+/// Where each of the [`words`] of `text` is.
 pub fn word_spans(text: &str) -> impl Iterator<Item = Span> {
     words(text).map(|word| {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
@@ -53,7 +59,7 @@ pub fn find_whole<'a>(text: &'a str, name: &'a str, also_joins: &'a [char]) -> i
     })
 }
 
-/// A word as a number, for tables of millions of them.
+/// The hash of a word, which stands for it in tables of millions of words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Word(u64);
 
@@ -61,66 +67,6 @@ impl Word {
     pub fn of(text: &str) -> Self {
         Self(xxh3_64(text.as_bytes()))
     }
-}
-
-/// A Bloom filter of a file's words. It never misses one, and wrongly claims about 1 in 1,000.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct WordFilter(Box<[u8]>);
-
-const BYTES_PER_WORD: usize = 2;
-const PROBES: u64 = 7;
-
-impl WordFilter {
-    /// For a file whose words are not known.
-    pub fn everything() -> Self {
-        Self(Box::new([u8::MAX]))
-    }
-
-    pub fn may_hold(&self, probe: &WordProbe) -> bool {
-        let is_set = |bit: usize| self.0[bit / 8] & (1 << (bit % 8)) != 0;
-        !self.0.is_empty() && probe.0.iter().all(|&hash| bits(hash, self.0.len()).all(is_set))
-    }
-}
-
-/// A name, hashed once to be tried on many filters.
-#[derive(Debug)]
-pub struct WordProbe(Vec<u64>);
-
-impl WordProbe {
-    pub fn new(name: &str) -> Self {
-        Self(hashes(name).collect())
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct WordSet(FxHashSet<u64>);
-
-impl WordSet {
-    pub(crate) fn add_text(&mut self, text: &str) {
-        self.0.extend(hashes(text));
-    }
-
-    pub(crate) fn into_filter(self) -> WordFilter {
-        let mut bytes = vec![0; (self.0.len() * BYTES_PER_WORD).max(16)];
-        for hash in self.0 {
-            for bit in bits(hash, bytes.len()) {
-                bytes[bit / 8] |= 1 << (bit % 8);
-            }
-        }
-        WordFilter(bytes.into())
-    }
-}
-
-/// Numbers are left out: tables of them would swell the filter, and nothing is named by one.
-fn hashes(text: &str) -> impl Iterator<Item = u64> {
-    words(text).filter(|word| !word.as_bytes()[0].is_ascii_digit()).map(|word| xxh3_64(word.as_bytes()))
-}
-
-fn bits(hash: u64, bytes: usize) -> impl Iterator<Item = usize> {
-    (0..PROBES).scan(hash, move |state, _| {
-        *state = state.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(1);
-        Some((((*state >> 32) * (bytes as u64 * 8)) >> 32) as usize)
-    })
 }
 
 #[cfg(test)]
@@ -137,15 +83,5 @@ mod tests {
     #[test]
     fn a_name_splits_where_a_reader_would() {
         assert_eq!(pieces("_IHTTPServer2_éÉcole.x").collect::<Vec<_>>(), ["IHTTP", "Server", "2", "é", "École", "x"]);
-    }
-
-    #[test]
-    fn the_filter_misses_nothing_and_rarely_errs() {
-        let mut set = WordSet::default();
-        (0..200).for_each(|n| set.add_text(&format!("held{n}")));
-        let filter = set.into_filter();
-        assert!((0..200).all(|n| filter.may_hold(&WordProbe::new(&format!("held{n}")))));
-        let wrong = (0..20_000).filter(|n| filter.may_hold(&WordProbe::new(&format!("other{n}")))).count();
-        assert!(wrong < 40, "{wrong} false positives");
     }
 }

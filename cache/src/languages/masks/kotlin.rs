@@ -45,6 +45,13 @@ pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
     }
     hide_annotations(text, &mut masked);
     join_constructors(text, &mut masked);
+
+    // The grammar's scanner skips an annotation up to a blank or a line end. At the end of the input
+    // it loops for ever, in a place where no time limit can stop it.
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    if last_line.contains('@') {
+        masked.push(b'\n');
+    }
     masked
 }
 

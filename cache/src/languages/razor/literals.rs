@@ -1,6 +1,7 @@
-//! Where C#'s comments, directives and literals end, so that the braces in them are not counted.
+//! Finds where C#'s comments, directives and literals end, so that the braces in them are not counted.
 
-/// Strings nested deeper in each other's holes are read as if they had none.
+/// A hole is the `{code}` in an interpolated string. Strings that are nested deeper than this in each
+/// other's holes are read as if they had none.
 const MAX_NESTING: usize = 16;
 /// The length of `'\U0001F600'`.
 const LONGEST_CHARACTER: usize = 12;
@@ -30,6 +31,7 @@ pub(super) fn end_of_next(text: &[u8], at: usize, mark: &str) -> Option<usize> {
     Some(at + distance + mark.len())
 }
 
+/// Like [`end_of_literal`], for a literal that stands inside `nesting` holes.
 fn end_of_nested_literal(text: &[u8], at: usize, nesting: usize) -> Option<usize> {
     let may_have_holes = nesting < MAX_NESTING;
     let end = match text.get(at..)? {
@@ -51,10 +53,11 @@ fn end_of_nested_literal(text: &[u8], at: usize, nesting: usize) -> Option<usize
 fn end_of_character(text: &[u8], at: usize) -> Option<usize> {
     // The first character may be an escaped quote.
     let first_possible = if text.get(at + 1) == Some(&b'\\') { at + 3 } else { at + 2 };
-    let closing = (first_possible..at + LONGEST_CHARACTER).find(|&it| text.get(it) == Some(&b'\''))?;
+    let closing = (first_possible..at + LONGEST_CHARACTER).find(|&candidate| text.get(candidate) == Some(&b'\''))?;
     Some(closing + 1)
 }
 
+/// The end of a string such as `"""text"""`, which closes with as many quotes as it opens with.
 fn end_of_raw_string(text: &[u8], start: usize) -> usize {
     let opening = text[start..].iter().take_while(|&&byte| byte == b'"').count();
     let mut quotes = 0;
@@ -67,14 +70,14 @@ fn end_of_raw_string(text: &[u8], start: usize) -> usize {
     text.len()
 }
 
-/// A string between single quotation marks.
+/// A string that opens and closes with one `"`.
 struct Quoted {
     is_verbatim: bool,
     has_holes: bool,
 }
 
 impl Quoted {
-    /// `at` is just after the opening quote.
+    /// The end of the string whose opening quote is just before `at`.
     fn end(&self, text: &[u8], mut at: usize, nesting: usize) -> usize {
         while at < text.len() {
             match &text[at..] {
@@ -92,7 +95,7 @@ impl Quoted {
     }
 }
 
-/// `at` is just after the hole's `{`.
+/// The end of the hole whose `{` is just before `at`.
 fn end_of_hole(text: &[u8], mut at: usize, nesting: usize) -> usize {
     let mut depth = 0;
     while at < text.len() {

@@ -1,4 +1,4 @@
-//! Where an HTML element ends that stands among C# code.
+//! Finds the end of an HTML element that stands among C# code.
 
 use super::literals::{end_of_literal, end_of_next};
 
@@ -6,15 +6,16 @@ use super::literals::{end_of_literal, end_of_next};
 const VOID_ELEMENTS: [&str; 13] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
 
-/// The end of the element or HTML comment whose `<` is at `start`. `None` if it is never closed.
+/// The end of the element or HTML comment whose `<` is at `start`, or `None` if it is never closed.
 pub(super) fn end_of_element(text: &[u8], start: usize) -> Option<usize> {
     if text[start..].starts_with(b"<!--") {
         return end_of_next(text, start, "-->");
     }
     let name = name_at(text, start + 1);
-    if VOID_ELEMENTS.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(name)) {
+    if VOID_ELEMENTS.iter().any(|void| void.as_bytes().eq_ignore_ascii_case(name)) {
         return end_of_tag(text, start);
     }
+
     // Only tags of the same name are counted, so it does not matter whether the others are closed.
     let mut open = 0_usize;
     let mut at = start;
@@ -41,13 +42,15 @@ pub(super) fn end_of_element(text: &[u8], start: usize) -> Option<usize> {
     }
 }
 
+/// The name of a tag, which begins at `at`.
 fn name_at(text: &[u8], at: usize) -> &[u8] {
     let rest = text.get(at..).unwrap_or_default();
     let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(byte)).count();
     &rest[..length]
 }
 
-/// Just after the tag's `>`. One in an attribute's value, as in `@onclick="() => Add()"`, does not count.
+/// The position just after the tag's `>`. One in an attribute's value, as in `@onclick="() => Add()"`,
+/// does not count.
 fn end_of_tag(text: &[u8], mut at: usize) -> Option<usize> {
     let mut open_quote = None;
     loop {

@@ -1,4 +1,4 @@
-//! One pass over a Razor file that finds its member blocks, its comments and its `@using` lines.
+//! Finds a Razor file's member blocks, comments and `@using` lines, in one pass.
 
 use super::literals::{end_of_comment, end_of_line, end_of_literal, end_of_next};
 use super::markup::end_of_element;
@@ -8,7 +8,7 @@ use crate::text::words::is_word_char;
 /// Razor lets these statements begin with an `@` where C# is being written already.
 const STATEMENT_KEYWORDS: [&str; 9] = ["do", "for", "foreach", "if", "lock", "switch", "try", "using", "while"];
 
-/// Each list is in file order.
+/// What a scan has found. Each list is in file order.
 #[derive(Default)]
 pub(super) struct Found {
     pub(super) blocks: Vec<Block>,
@@ -18,8 +18,9 @@ pub(super) struct Found {
 
 /// What stands between the braces of `@code` or `@functions`.
 pub(super) struct Block {
+    /// The position just after the `{`.
     pub(super) start: usize,
-    /// Plain C#: markup is overwritten with spaces, so that no byte moves.
+    /// The block as plain C#. Markup is overwritten with spaces, so that no byte moves.
     pub(super) code: String,
 }
 
@@ -49,8 +50,8 @@ impl Scanner<'_> {
         if after.starts_with('@') {
             return at + 2;
         }
-        // An e-mail address or a string, such as "@*", in code that is not followed here. Taking
-        // that for a comment would hide the uses after it.
+        // This is an e-mail address, or a string such as "@*" in code that the scan does not follow.
+        // Taking it for a comment would hide the uses after it.
         if before.ends_with(is_word_char) || before.ends_with('"') {
             return at + 1;
         }
@@ -152,7 +153,13 @@ impl Scanner<'_> {
             self.has_open_element = true;
             return end_of_line(text, start);
         };
-        let mut at = start;
+        self.comments_in_markup(start, end);
+        end
+    }
+
+    /// Records the `@* *@` comments between `at` and `end`.
+    fn comments_in_markup(&mut self, mut at: usize, end: usize) {
+        let text = self.text.as_bytes();
         while let Some(distance) = memchr::memchr(b'@', &text[at..end]) {
             at += distance;
             if text[at..end].starts_with(b"@@") {
@@ -165,7 +172,6 @@ impl Scanner<'_> {
                 at += 1;
             }
         }
-        end
     }
 }
 
@@ -178,7 +184,7 @@ fn starts_line(before: &str) -> bool {
     before.is_empty() || before.ends_with(['\n', '\r'])
 }
 
-/// Line breaks stay, since they end C#'s comments and directives.
+/// Adds a space to `code` for each byte of `markup`. Line breaks stay, since they end C#'s comments and directives.
 fn push_blanks(code: &mut Vec<u8>, markup: &[u8]) {
     for &byte in markup {
         code.push(if byte == b'\n' || byte == b'\r' { byte } else { b' ' });

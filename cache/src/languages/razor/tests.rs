@@ -1,3 +1,5 @@
+//! Tests of how a Razor file's blocks are found.
+
 use crate::syntax::{Grammar, Outline, outline};
 use crate::text::{RelPath, Source};
 
@@ -7,7 +9,7 @@ fn outline_of(text: &str) -> Outline {
 }
 
 fn names(text: &str) -> String {
-    outline_of(text).symbols.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" ")
+    outline_of(text).symbols.iter().map(|symbol| &*symbol.name).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -51,7 +53,7 @@ fn an_error_is_no_damage_and_stays_in_its_block() {
     let outline = outline_of(text);
     assert_eq!(outline.damage, []);
     assert_ne!(outline.unread, []);
-    assert!(outline.symbols.iter().any(|it| it.extent.of(text) == "int b;"));
+    assert!(outline.symbols.iter().any(|symbol| symbol.extent.of(text) == "int b;"));
 }
 
 /// Quadratic time would take minutes.

@@ -256,8 +256,9 @@ fn imports_of_the_other_languages() {
 
 #[test]
 fn conditionals_leave_out_strings_and_comments() {
-    let text = "class A {\n  #if X // why\nstring a = @\"\n#endif\n\";\n#elif Y\nint b;\n#else\nint c;\n#endif\n/*\n#if Z\n#endif\n*/ }";
-    let outline = outline(grammar("a.cs"), &Source::new(text.to_owned()));
+    let text = "class A {\nstring s = @\"\n#if W\n#endif\n\";\n  #if X // why\nint a;\n#elif Y\nint b;\n#else\nint c;\n#endif\n\
+                /*\n#if Z\n#endif\n*/ }";
+    let outline = outline_of("a.cs", text);
     let [conditional] = &outline.conditionals[..] else { panic!("{:?}", outline.conditionals) };
     let conditions: Vec<_> = conditional.branches.iter().map(|branch| branch.directive.argument.of(text)).collect();
     assert_eq!(conditions, ["X", "Y", ""]);
