@@ -12,6 +12,7 @@ pub mod progress;
 pub mod rows;
 pub mod secrets;
 pub mod settings;
+pub mod wildcard;
 pub mod xml;
 
 #[cfg(test)]

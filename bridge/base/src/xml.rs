@@ -1,15 +1,34 @@
-//! XML from outside: project files, reports and package manifests.
+//! This module parses XML from outside: project files, test reports and package manifests.
 
 use roxmltree::Document;
+use serde::Serialize;
 
-/// Readers look up and down from each element, which takes quadratic time in deeper ones.
+/// Readers look up and down from each element, which would take quadratic time in a deeper document.
 const MAX_DEPTH: usize = 100;
 
-/// Fails with a phrase that follows the file's name.
-pub fn parse(text: &str) -> Result<Document<'_>, String> {
-    let document = Document::parse(text.trim_start()).map_err(|error| format!("is not valid XML: {error}"))?;
-    match document.descendants().any(|node| node.ancestors().nth(MAX_DEPTH).is_some()) {
-        true => Err(format!("nests elements over {MAX_DEPTH} deep")),
-        false => Ok(document),
+/// Why a text was refused. It is shown as a phrase that follows the file's name.
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum XmlError {
+    /// The message is the parser's.
+    #[error("is not valid XML: {message}")]
+    Invalid { message: String },
+    #[error("nests elements over {MAX_DEPTH} deep")]
+    TooDeep,
+}
+
+impl From<XmlError> for String {
+    fn from(error: XmlError) -> Self {
+        error.to_string()
     }
+}
+
+/// Parses `text`, which may begin with white space.
+pub fn parse(text: &str) -> Result<Document<'_>, XmlError> {
+    let document =
+        Document::parse(text.trim_start()).map_err(|error| XmlError::Invalid { message: error.to_string() })?;
+    if document.descendants().any(|node| node.ancestors().nth(MAX_DEPTH).is_some()) {
+        return Err(XmlError::TooDeep);
+    }
+    Ok(document)
 }

@@ -9,11 +9,13 @@ pub mod machine;
 pub mod projects;
 mod query;
 pub mod roots;
+mod typed_path;
 mod workspace;
 pub mod worktrees;
 
 pub use query::{Query, RequestError, ServerAnswer, explain};
-pub use workspace::{Place, Workspace, absolute, changed_meanwhile, in_place, nuget, skip_of, unreadable};
+pub use typed_path::absolute;
+pub use workspace::{Place, Workspace, changed_meanwhile, in_place, nuget, skip_of, unreadable};
 
 // The fixture crate depends on this one, so the tests here compile its source as a module instead.
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 /// If `typed` lies in a linked worktree of the project at `root`: that project's root, and the whole path.
 pub fn path_in_worktree(root: &Path, typed: &str) -> Option<(PathBuf, PathBuf)> {
-    let path = super::absolute(root, typed);
+    let path = crate::typed_path::absolute(root, typed);
     Some((project_in_worktree(root, &path)?, path))
 }
 

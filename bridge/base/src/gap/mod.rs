@@ -1,9 +1,15 @@
 //! A gap is a reason why an answer is `partial` or a verdict is `unverified`.
 //!
-//! Gaps are data, and only `text` turns them into prose. Their serialized names are public.
+//! Gaps are data, and only `text` and `projects_text` turn them into prose. Their serialized names are public.
+//!
+//! The variants of [`Gap`] are grouped by where they arise, in the same order here and in `text`. To add one, give it
+//! the counts, paths and names that its sentence needs, and write the sentence in `text`.
 
+mod projects;
+mod projects_text;
 mod text;
 
+pub use projects::{MainSolutionReason, ProjectFileProblem, ScopeSummary, UnreadableFile};
 pub use text::sentences;
 
 use serde::{Serialize, Serializer};
@@ -88,7 +94,7 @@ pub enum Gap {
     /// An ignored file imports the symbol under another name.
     AliasInIgnoredFile { path: RelPath, alias: String },
     /// The symbol's file is outside the loaded projects, of which `scope` is the summary.
-    DeclarationNotLoaded { scope: String },
+    DeclarationNotLoaded { scope: ScopeSummary },
     /// The symbol's uses hold no name to cross-check, and the server loaded with warnings.
     NamelessUsesWithLoadWarnings,
     /// The symbol's uses hold no name to cross-check, and the solution leaves out this many projects.
@@ -141,8 +147,8 @@ pub enum Gap {
     DependentsNotCompiled { paths: Vec<RelPath> },
 
     // .NET solutions and projects.
-    /// A project or solution file cannot be read. The message is its reader's, and follows the file's name.
-    UnreadableProjectFile { path: RelPath, message: String },
+    /// A project or solution file cannot be read.
+    UnreadableProjectFile { path: RelPath, problem: ProjectFileProblem },
     /// A solution lists a project that does not exist.
     MissingProject { solution: RelPath, project: RelPath },
     /// A solution spells the path of a project differently from the disk.

@@ -1,4 +1,4 @@
-//! This is the only place where a gap becomes prose.
+//! This file words the gaps. The phrases about .NET solutions that some of them hold are worded in `projects_text`.
 
 use std::fmt;
 
@@ -149,7 +149,7 @@ impl fmt::Display for Gap {
             }
 
             // .NET solutions and projects.
-            Self::UnreadableProjectFile { path, message } => write!(f, "{path} {message}"),
+            Self::UnreadableProjectFile { path, problem } => write!(f, "{path} {problem}"),
             Self::MissingProject { solution, project } => write!(f, "{solution} lists {project}, which does not exist"),
             Self::MisspelledProject { solution, project, on_disk } => {
                 write!(f, "{solution} lists {project}, which is spelled {on_disk} on disk")

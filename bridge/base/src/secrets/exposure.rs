@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::RelPath;
-use wildmatch::WildMatch;
 
 use super::{ASSIGNED, find_secrets, hide};
 
@@ -70,11 +69,11 @@ pub fn redact_diff(diff: &str) -> String {
 
 /// In a shell script too, a value needs no quotes.
 fn is_settings(path: &RelPath) -> bool {
-    Grammar::for_path(path).is_none_or(|grammar| grammar.language_name() == "bash")
+    Grammar::for_path(path).is_none_or(|grammar| grammar.language().projects.assigns_unquoted_text)
 }
 
 fn is_secret_file(path: &RelPath) -> bool {
     let name = path.file_name().to_ascii_lowercase();
     let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    !is_template && SECRET_FILES.split_whitespace().any(|pattern| WildMatch::new(pattern).matches(&name))
+    !is_template && SECRET_FILES.split_whitespace().any(|pattern| crate::wildcard::matches(pattern, &name))
 }

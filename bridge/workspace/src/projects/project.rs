@@ -1,59 +1,71 @@
-//! What a project file says, with the files that it imports.
+//! This module reads what one project file says, with the files that it imports.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use symbridge_base::gap::ProjectFileProblem;
 use symbridge_cache::text::RelPath;
-use wildmatch::WildMatch;
 
-use super::locate;
-use super::msbuild::{Evaluated, Evaluator, Item};
+use super::compile_items::{CompileItems, unescape};
+use super::files::{PROJECT_EXTENSIONS, is_csharp_project, locate};
+use super::msbuild::{Evaluated, Evaluator, Item, Properties, is_unexpanded, split_list};
+use super::pattern::{Case, FilePattern, before_wildcards};
 
-pub const PROJECT_EXTENSIONS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
+/// A project that refers to any of these packages is a test project, unless it says otherwise.
 const TEST_PACKAGES: [&str; 6] =
     ["Microsoft.NET.Test.Sdk", "MSTest", "NUnit3TestAdapter", "TUnit", "xunit.v3", "xunit.runner.visualstudio"];
 
+/// A .NET project, as far as its files tell. A condition that cannot be decided counts as true.
 #[derive(Debug, Default)]
 pub struct Project {
     pub path: RelPath,
+    /// The projects that it refers to, sorted.
     pub references: Vec<RelPath>,
     /// Those of `references` that it runs as analyzers, generators or tools, and does not call.
     pub tools: Vec<RelPath>,
-    /// References whose paths only a build can work out, as they are written.
+    /// The references whose paths only a build can work out, as they are written.
     pub unknown_references: Vec<String>,
     pub packages: Vec<Package>,
+    /// The id of the package that is made from it.
     pub package_id: String,
     pub frameworks: Vec<String>,
-    /// A condition may give it others.
+    /// Whether a condition may give it other frameworks.
     pub has_doubtful_frameworks: bool,
-    /// Source files, and folders of them, that it compiles from elsewhere.
+    pub(super) compile_items: Arc<CompileItems>,
+    /// The source files, and folders of them, that it compiles from outside its own folder.
     pub linked: Vec<RelPath>,
-    /// Other files and folders that it copies or embeds from elsewhere.
+    /// The other files and folders that it copies or embeds from outside its own folder.
     pub content: Vec<RelPath>,
     pub imports: BTreeSet<RelPath>,
     pub usings: Vec<Using>,
     /// The assemblies that it names as analyzers by path.
     pub(super) analyzers: Vec<RelPath>,
-    /// Old-style projects keep their packages another way.
+    /// Whether `dotnet restore` applies to it. Projects of the old style keep their packages another way.
     pub(super) is_restorable: bool,
-    /// `None` if nothing in its files says.
+    /// Whether it is a test project. `None` means that nothing in its files says.
     pub is_test: Option<bool>,
-    /// It has `dotnet test` in VSTest mode hand over to Microsoft.Testing.Platform.
+    /// Whether it has `dotnet test` in VSTest mode hand over to Microsoft.Testing.Platform.
     pub bridges_to_platform: bool,
-    /// MSTest.Sdk adds these extensions of Microsoft.Testing.Platform to it.
+    /// Whether MSTest.Sdk adds Microsoft.Testing.Platform's extension for TRX reports to it.
     pub sdk_adds_trx: bool,
+    /// Whether MSTest.Sdk adds Microsoft.Testing.Platform's extension for hang dumps to it.
     pub sdk_adds_hang_dump: bool,
+    /// Whether central versions also pin the packages that its own packages depend on.
     pub pins_transitively: bool,
 }
 
+/// A project's reference to a NuGet package.
 #[derive(Debug)]
 pub struct Package {
     pub id: String,
     pub version: String,
-    /// The version is from `Directory.Packages.props`.
+    /// Whether the version is from `Directory.Packages.props`.
     pub is_central: bool,
+    /// Whether the reference has a condition that only a build can decide.
     pub is_conditional: bool,
 }
 
+/// A `global using` that a project declares as an item.
 #[derive(Debug)]
 pub struct Using {
     pub name: String,
@@ -62,66 +74,87 @@ pub struct Using {
 }
 
 impl Project {
-    /// A condition that cannot be decided counts as true. `known` are the projects that a wildcard can match.
-    pub(super) fn read(evaluator: &mut Evaluator<'_>, file: &RelPath, known: &[RelPath]) -> Result<Self, String> {
-        let (found, folder) = (evaluator.evaluate(file)?, file.parent());
-        let mut project = Self { path: file.clone(), packages: packages(&found), ..Self::default() };
-        for (item, written) in found.items.iter().flat_map(|item| item.list("include").map(move |it| (item, it))) {
-            if written.contains("$(") || written.contains("@(") {
-                project.unknown_references.extend((item.kind == "ProjectReference").then(|| written.to_owned()));
-            } else {
-                project.add(item, written, locate(evaluator.index, &folder, &written.replace("%20", " ")), known);
+    pub fn name(&self) -> &str {
+        self.path.stem()
+    }
+
+    pub fn is_csharp(&self) -> bool {
+        is_csharp_project(&self.path)
+    }
+
+    /// Reads the project `file`. A reference with a wildcard is matched against `known_projects`.
+    pub(super) fn read(
+        evaluator: &mut Evaluator<'_>,
+        file: &RelPath,
+        known_projects: &[RelPath],
+    ) -> Result<Self, ProjectFileProblem> {
+        let evaluated = evaluator.evaluate(file)?;
+        let properties = &evaluated.properties;
+        let frameworks = properties.first_set(&["targetframeworks", "targetframework", "targetframeworkversion"]);
+        let packages = read_packages(&evaluated);
+        let mut project = Self {
+            path: file.clone(),
+            package_id: properties.first_set(&["packageid", "assemblyname"]).unwrap_or(file.stem()).to_owned(),
+            frameworks: split_list(frameworks.unwrap_or_default()).map(str::to_owned).collect(),
+            has_doubtful_frameworks: properties.is_conditional("targetframework")
+                || properties.is_conditional("targetframeworks"),
+            compile_items: Arc::new(CompileItems::read(evaluator.index, file, &evaluated)),
+            is_restorable: !evaluated.sdks.is_empty() || !packages.is_empty(),
+            pins_transitively: properties.is_true("centralpackagetransitivepinningenabled"),
+            packages,
+            ..Self::default()
+        };
+        project.read_test_settings(&evaluated);
+
+        let folder = file.parent();
+        for item in &evaluated.items {
+            for written in item.list("include") {
+                if !is_unexpanded(written) {
+                    let path = locate(evaluator.index, &folder, &unescape(written));
+                    project.add_item(item, written, path, known_projects);
+                } else if item.kind == "ProjectReference" {
+                    project.unknown_references.push(written.to_owned());
+                }
             }
-        }
-        let shared = found.imports.iter().filter(|it| it.has_extension(&["projitems"]));
-        project.linked.extend(shared.map(RelPath::parent));
-        for paths in [&mut project.linked, &mut project.content] {
-            paths.retain(|path| !folder.holds(path) || path.is_outside() && folder.is_root());
         }
         project.references.sort_unstable();
         project.references.dedup();
-        let first_set = |names: [&str; 2]| names.into_iter().map(|it| found.property(it)).find(|it| !it.is_empty());
-        let frameworks =
-            first_set(["targetframeworks", "targetframework"]).unwrap_or(found.property("targetframeworkversion"));
-        let uses_test_sdk = found.sdks.iter().any(|sdk| sdk.starts_with("MSTest.Sdk"));
-        let has_runner =
-            project.packages.iter().any(|it| TEST_PACKAGES.iter().any(|id| id.eq_ignore_ascii_case(&it.id)));
-        Ok(Self {
-            package_id: first_set(["packageid", "assemblyname"]).unwrap_or(file.stem()).to_owned(),
-            frameworks: frameworks.split(';').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect(),
-            has_doubtful_frameworks: found.doubted.iter().any(|it| it == "targetframework" || it == "targetframeworks"),
-            is_restorable: !found.sdks.is_empty() || !project.packages.is_empty(),
-            is_test: match found.property("istestproject") {
-                "" => (uses_test_sdk || has_runner).then_some(true),
-                _ if found.doubted.contains("istestproject") => None,
-                _ => Some(found.is_true("istestproject")),
-            },
-            bridges_to_platform: found.is_true("testingplatformdotnettestsupport")
-                || uses_test_sdk && !found.is_true("usevstest"),
-            sdk_adds_trx: uses_test_sdk && has_extension(&found, "trxreport", &["", "Default", "AllMicrosoft"]),
-            sdk_adds_hang_dump: uses_test_sdk && has_extension(&found, "hangdump", &["AllMicrosoft"]),
-            pins_transitively: found.is_true("centralpackagetransitivepinningenabled"),
-            imports: found.imports,
-            ..project
-        })
+
+        let shared_projects = evaluated.imports.iter().filter(|import| import.has_extension(&["projitems"]));
+        project.linked.extend(shared_projects.map(RelPath::parent));
+        // The root holds every path, also one that leads out of it.
+        let is_elsewhere = |path: &RelPath| !folder.holds(path) || (folder.is_root() && path.is_outside());
+        project.linked.retain(is_elsewhere);
+        project.content.retain(is_elsewhere);
+        project.imports = evaluated.imports;
+        Ok(project)
     }
 
-    fn add(&mut self, item: &Item, written: &str, path: RelPath, known: &[RelPath]) {
+    /// Stands in for a project whose file cannot be read.
+    pub(super) fn unreadable(file: &RelPath) -> Self {
+        Self { path: file.clone(), compile_items: Arc::new(CompileItems::of_unreadable(file)), ..Self::default() }
+    }
+
+    /// Adds one entry of an item's `Include`. `path` is where `written` leads.
+    fn add_item(&mut self, item: &Item, written: &str, path: RelPath, known_projects: &[RelPath]) {
         match item.kind.as_str() {
             "ProjectReference" if written.contains('*') => {
-                let pattern = WildMatch::new(&path.as_str().replace("**/", "*"));
-                self.references.extend(known.iter().filter(|it| pattern.matches(it.as_str())).cloned());
+                let pattern = FilePattern::new(&path, Case::Sensitive);
+                self.references.extend(known_projects.iter().filter(|known| pattern.matches(known)).cloned());
             }
             "ProjectReference" if path.has_extension(&PROJECT_EXTENSIONS) => {
                 let is_tool = !item.get("outputitemtype").is_empty()
                     || item.get("referenceoutputassembly").eq_ignore_ascii_case("false");
-                self.tools.extend(is_tool.then(|| path.clone()));
+                if is_tool {
+                    self.tools.push(path.clone());
+                }
                 self.references.push(path);
             }
             "Analyzer" if !written.contains('*') => self.analyzers.push(path),
-            "Compile" => self.linked.push(before_wildcards(path)),
+            "Compile" => self.linked.push(before_wildcards(&path)),
+            // An item with `Pack` is there for the NuGet package, as a README is.
             "None" | "Content" | "EmbeddedResource" | "AdditionalFiles" | "Protobuf" if item.get("pack").is_empty() => {
-                self.content.push(before_wildcards(path));
+                self.content.push(before_wildcards(&path));
             }
             "Using" => self.usings.push(Using {
                 name: written.to_owned(),
@@ -132,54 +165,80 @@ impl Project {
         }
     }
 
-    pub fn name(&self) -> &str {
-        self.path.stem()
-    }
+    /// Works out whether it is a test project, and how its tests are run. `packages` must have been read.
+    fn read_test_settings(&mut self, evaluated: &Evaluated) {
+        let properties = &evaluated.properties;
+        let uses_mstest_sdk = evaluated.sdks.iter().any(|sdk| sdk.starts_with("MSTest.Sdk"));
+        let is_test_package = |package: &Package| TEST_PACKAGES.iter().any(|id| id.eq_ignore_ascii_case(&package.id));
+        self.is_test = match properties.get("istestproject") {
+            "" if uses_mstest_sdk || self.packages.iter().any(is_test_package) => Some(true),
+            "" => None,
+            _ if properties.is_conditional("istestproject") => None,
+            _ => Some(properties.is_true("istestproject")),
+        };
 
-    pub fn is_csharp(&self) -> bool {
-        self.path.has_extension(&["csproj"])
+        self.bridges_to_platform = properties.is_true("testingplatformdotnettestsupport");
+        if uses_mstest_sdk {
+            self.bridges_to_platform |= !properties.is_true("usevstest");
+            self.sdk_adds_trx = mstest_sdk_adds(properties, "trxreport", &["", "Default", "AllMicrosoft"]);
+            self.sdk_adds_hang_dump = mstest_sdk_adds(properties, "hangdump", &["AllMicrosoft"]);
+        }
     }
 }
 
-/// Whether MSTest.Sdk adds the extension `name`, which is part of `profiles`. Its own switch overrules the profile.
-fn has_extension(found: &Evaluated, name: &str, profiles: &[&str]) -> bool {
-    let switch = format!("enablemicrosofttestingextensions{name}");
-    if found.property(&switch).is_empty() {
-        let chosen = found.property("testingextensionsprofile");
+/// Whether MSTest.Sdk adds `extension`, which is part of `profiles`. The extension's own switch overrules the profile.
+fn mstest_sdk_adds(properties: &Properties, extension: &str, profiles: &[&str]) -> bool {
+    let switch = format!("enablemicrosofttestingextensions{extension}");
+    if properties.get(&switch).is_empty() {
+        let chosen = properties.get("testingextensionsprofile");
         return profiles.iter().any(|profile| profile.eq_ignore_ascii_case(chosen));
     }
-    found.is_true(&switch)
+    properties.is_true(&switch)
 }
 
-fn packages(found: &Evaluated) -> Vec<Package> {
-    let of_kind = |kind: &'static str| found.items.iter().filter(move |item| item.kind == kind);
-    let names = |item: &Item, key: &str, id: &str| item.list(key).any(|it| it.eq_ignore_ascii_case(id));
-    let package = |item: &Item, id: &str| {
-        let updates = of_kind("PackageReference").filter(|it| names(it, "update", id) && !it.is_conditional);
-        let stated = std::iter::once(item)
-            .chain(updates.map(|it| it as &Item))
-            .flat_map(|it| [it.get("version"), it.get("versionoverride")]);
-        let own = stated.rev().find(|it| !it.is_empty());
-        let central = of_kind("PackageVersion").filter(|it| names(it, "include", id) || names(it, "update", id));
-        let mut central: Vec<&str> = central.map(|it| it.get("version")).collect();
-        central.dedup();
-        Package {
-            id: id.to_owned(),
-            is_central: own.is_none() && !central.is_empty() || item.kind == "GlobalPackageReference",
-            version: own.map_or_else(|| central.join(" or "), str::to_owned),
-            is_conditional: item.is_conditional,
+fn read_packages(evaluated: &Evaluated) -> Vec<Package> {
+    let mut packages = Vec::new();
+    for kind in ["PackageReference", "GlobalPackageReference"] {
+        for reference in evaluated.items_of_kind(kind) {
+            for id in reference.list("include") {
+                packages.push(read_package(evaluated, reference, id));
+            }
         }
-    };
-    let included = of_kind("PackageReference").chain(of_kind("GlobalPackageReference"));
-    included
-        .flat_map(|item| item.list("include").map(move |id| (item, id)))
-        .map(|(item, id)| package(item, id))
-        .collect()
+    }
+    packages
 }
 
-fn before_wildcards(mut path: RelPath) -> RelPath {
-    while path.as_str().contains(['*', '?']) {
-        path = path.parent();
+fn read_package(evaluated: &Evaluated, reference: &Item, id: &str) -> Package {
+    let names_it = |item: &Item, attribute: &str| item.list(attribute).any(|entry| entry.eq_ignore_ascii_case(id));
+
+    let mut own_version = stated_version(reference);
+    for update in evaluated.items_of_kind("PackageReference") {
+        if names_it(update, "update") && !update.is_conditional {
+            own_version = stated_version(update).or(own_version);
+        }
     }
-    path
+
+    // There can be several, each under a condition.
+    let mut central_versions = Vec::new();
+    for item in evaluated.items_of_kind("PackageVersion") {
+        if names_it(item, "include") || names_it(item, "update") {
+            central_versions.push(item.get("version"));
+        }
+    }
+    central_versions.dedup();
+
+    let takes_central_version = own_version.is_none() && !central_versions.is_empty();
+    Package {
+        id: id.to_owned(),
+        version: match own_version {
+            Some(version) => version.to_owned(),
+            None => central_versions.join(" or "),
+        },
+        is_central: takes_central_version || reference.kind == "GlobalPackageReference",
+        is_conditional: reference.is_conditional,
+    }
+}
+
+fn stated_version(reference: &Item) -> Option<&str> {
+    [reference.get("versionoverride"), reference.get("version")].into_iter().find(|version| !version.is_empty())
 }

@@ -1,39 +1,42 @@
-//! The projects that a `.sln`, `.slnx` or `.slnf` lists.
+//! This module reads which projects a `.sln`, `.slnx` or `.slnf` file lists.
 
-use symbridge_base::gap::Gap;
+use serde_json::Value;
+use symbridge_base::gap::{Gap, ProjectFileProblem};
+use symbridge_base::xml;
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 
-use super::{is_project_file, locate, read, respelled};
+use super::files::{is_any_project, is_csharp_project, locate, read, spelled_as_on_disk};
 
-/// The C# ones. Fails with a phrase that follows the file's name. A project file lists itself.
-pub fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
+/// Returns the C# projects that the solution `file` lists. A project file lists itself.
+pub fn projects_of(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, ProjectFileProblem> {
     let mut projects = projects_in_any_language(index, file)?;
-    projects.retain(|path| path == file || path.has_extension(&["csproj"]));
+    projects.retain(|path| path == file || is_csharp_project(path));
     Ok(projects)
 }
 
-pub(super) fn projects_in_any_language(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
-    Ok(entries(index, file)?.into_iter().map(|path| respelled(index, path)).collect())
+pub(super) fn projects_in_any_language(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, ProjectFileProblem> {
+    Ok(entries(index, file)?.into_iter().map(|path| spelled_as_on_disk(index, path)).collect())
 }
 
-/// A gap for each project that the solution `file` lists, and that a build here would not find, or one for why
-/// it cannot be read.
+/// Returns a gap for each project that the solution `file` lists and that a build here would not find, or one gap for
+/// why the solution cannot be read.
 pub fn missing_entries(index: &Index, file: &RelPath) -> Vec<Gap> {
-    let mut gaps = Vec::new();
     let paths = match entries(index, file) {
         Ok(paths) => paths,
-        Err(message) => return vec![Gap::UnreadableProjectFile { path: file.clone(), message }],
+        Err(problem) => return vec![Gap::UnreadableProjectFile { path: file.clone(), problem }],
     };
+
+    let mut gaps = Vec::new();
     for path in paths {
-        // The other entries are solution folders and web sites.
-        if path == *file || !is_project_file(&path) || path.under(index.root()).exists() {
+        // The entries that are no projects are solution folders and web sites.
+        if path == *file || !is_any_project(&path) || path.under(index.root()).exists() {
             continue;
         }
-        let real = respelled(index, path.clone());
+        let on_disk = spelled_as_on_disk(index, path.clone());
         let solution = file.clone();
-        let gap = if real != path {
-            Gap::MisspelledProject { solution, project: path, on_disk: real }
+        let gap = if on_disk != path {
+            Gap::MisspelledProject { solution, project: path, on_disk }
         } else if path.as_str().contains(char::REPLACEMENT_CHARACTER) {
             Gap::UndecodedProjectPath { solution, project: path }
         } else {
@@ -44,48 +47,71 @@ pub fn missing_entries(index: &Index, file: &RelPath) -> Vec<Gap> {
     gaps
 }
 
-/// The paths as the solution spells them.
-fn entries(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, String> {
+/// Returns the paths of a solution's entries, in the case in which the solution spells them.
+fn entries(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, ProjectFileProblem> {
     let text = read(index, file)?;
-    let (base, written) = match file.extension().to_ascii_lowercase().as_str() {
-        "sln" => (file.clone(), classic(&text)?),
-        "slnx" => (file.clone(), xml(&text)?),
+    let mut folder = file.parent();
+    let written = match file.extension().to_ascii_lowercase().as_str() {
+        "sln" => parse_sln(&text)?,
+        "slnx" => parse_slnx(&text)?,
         "slnf" => {
-            let (solution, projects) = filter(&text)?;
-            (locate(index, &file.parent(), &solution), projects)
+            let filter = parse_slnf(&text)?;
+            folder = locate(index, &folder, &filter.solution).parent();
+            filter.projects
         }
         _ => return Ok(vec![file.clone()]),
     };
-    Ok(written.iter().map(|path| locate(index, &base.parent(), path)).collect())
+    Ok(written.iter().map(|path| locate(index, &folder, path)).collect())
 }
 
-/// Reads lines such as `Project("{type}") = "Name", "src\App.csproj", "{id}"`.
-fn classic(text: &str) -> Result<Vec<String>, String> {
+/// Reads the paths in lines such as `Project("{type}") = "Name", "src\App.csproj", "{id}"`.
+fn parse_sln(text: &str) -> Result<Vec<String>, ProjectFileProblem> {
     if !text.contains("Solution") && !text.contains("Project(") {
-        return Err("has no `Microsoft Visual Studio Solution File` header".into());
+        return Err(ProjectFileProblem::NoSolutionHeader);
     }
-    let entries = text.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("Project("));
-    Ok(entries.filter_map(|line| Some(line.split('"').nth(5)?.to_owned())).collect())
+    let mut paths = Vec::new();
+    for line in text.split(['\n', '\r']) {
+        // The path is the third text in quotes.
+        if line.trim_start().starts_with("Project(")
+            && let Some(path) = line.split('"').nth(5)
+        {
+            paths.push(path.to_owned());
+        }
+    }
+    Ok(paths)
 }
 
-fn xml(text: &str) -> Result<Vec<String>, String> {
-    let document = symbridge_base::xml::parse(text)?;
+fn parse_slnx(text: &str) -> Result<Vec<String>, ProjectFileProblem> {
+    let document = xml::parse(text)?;
     let projects = document.descendants().filter(|node| node.tag_name().name() == "Project");
-    Ok(projects.filter_map(|node| Some(node.attribute("Path")?.to_owned())).collect())
+    Ok(projects.filter_map(|node| node.attribute("Path")).map(str::to_owned).collect())
 }
 
-/// The solution that is filtered, and the projects as that solution writes them.
-fn filter(text: &str) -> Result<(String, Vec<String>), String> {
-    // Visual Studio writes strict JSON; MSBuild also takes comment lines and trailing commas.
-    let lenient = || {
-        let lines: Vec<&str> = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//")).collect();
-        serde_saphyr::from_str(&lines.join("\n").replace('\t', " ")).ok()
+/// What a `.slnf` file says.
+struct SolutionFilter {
+    solution: String,
+    /// These paths start at the solution's folder, not at the filter's.
+    projects: Vec<String>,
+}
+
+fn parse_slnf(text: &str) -> Result<SolutionFilter, ProjectFileProblem> {
+    let json: Value = match serde_json::from_str(text) {
+        Ok(json) => json,
+        Err(error) => parse_lenient_json(text).ok_or(ProjectFileProblem::BadJson { message: error.to_string() })?,
     };
-    let json: serde_json::Value =
-        serde_json::from_str(text).or_else(|error| lenient().ok_or(format!("is not valid JSON: {error}")))?;
-    let solution = json["solution"]["path"].as_str().ok_or("has no `solution.path`")?;
-    let projects = json["solution"]["projects"].as_array().into_iter().flatten();
-    Ok((solution.to_owned(), projects.filter_map(|it| Some(it.as_str()?.to_owned())).collect()))
+    let solution = json["solution"]["path"].as_str().ok_or(ProjectFileProblem::NoSolutionPath)?;
+    let projects = match json["solution"]["projects"].as_array() {
+        Some(projects) => projects.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+        None => Vec::new(),
+    };
+    Ok(SolutionFilter { solution: solution.to_owned(), projects })
+}
+
+/// Visual Studio writes strict JSON, but MSBuild also takes comment lines and trailing commas. A YAML parser takes the
+/// commas.
+fn parse_lenient_json(text: &str) -> Option<Value> {
+    let lines: Vec<&str> = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//")).collect();
+    serde_saphyr::from_str(&lines.join("\n").replace('\t', " ")).ok()
 }
 
 #[cfg(test)]
@@ -100,7 +126,8 @@ mod tests {
             "// Filter\n{ \"solution\": { \"path\": \"A.sln\", \"projects\": [\"src\\\\A.csproj\",] } }",
         ];
         crate::fuzzer::fuzz(&seeds, |text| {
-            for path in [classic(text), xml(text), filter(text).map(|(_, it)| it)].iter().flatten().flatten() {
+            let readings = [parse_sln(text), parse_slnx(text), parse_slnf(text).map(|filter| filter.projects)];
+            for path in readings.iter().flatten().flatten() {
                 RelPath::parse("a/b").resolve(path).has_extension(&["csproj"]);
             }
         });

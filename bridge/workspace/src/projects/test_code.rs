@@ -3,7 +3,7 @@
 use symbridge_cache::languages::rules::testing::is_test_path;
 use symbridge_cache::text::RelPath;
 
-use super::projects::Projects;
+use super::graph::Projects;
 
 impl Projects {
     /// Whether the file at `path` is a test or serves tests. A .NET project that holds it and says whether

@@ -1,6 +1,5 @@
 //! Turns the `relative_path` of a call into a place in the project.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use symbridge_base::error::{Code, Error, Result, likely_meant};
@@ -11,6 +10,7 @@ use symbridge_cache::text::{ReadError, RelPath};
 
 use super::Workspace;
 use crate::roots::is_version_control;
+use crate::typed_path::absolute;
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -149,13 +149,6 @@ pub fn skip_of(error: &ReadError) -> Skip {
         ReadError::UnknownEncoding => Skip::UnknownEncoding,
         ReadError::TooLarge => Skip::TooLarge,
         ReadError::Io(_) => Skip::Unreadable,
-    }
-}
-
-pub fn absolute(root: &Path, typed: &str) -> PathBuf {
-    match Path::new(typed) {
-        path if path.is_absolute() => path.to_owned(),
-        _ => RelPath::parse(typed).under(root),
     }
 }
 

@@ -7,7 +7,8 @@ use crate::languages::rules::projects::*;
 pub(in crate::languages) mod csharp {
     use super::*;
 
-    pub(in crate::languages) const PROJECTS: ProjectRules = ProjectRules { ..ProjectRules::DEFAULT };
+    pub(in crate::languages) const PROJECTS: ProjectRules =
+        ProjectRules { uses_msbuild: true, ..ProjectRules::DEFAULT };
 }
 
 pub(in crate::languages) mod typescript {
@@ -67,7 +68,8 @@ pub(in crate::languages) mod php {
 pub(in crate::languages) mod bash {
     use super::*;
 
-    pub(in crate::languages) const PROJECTS: ProjectRules = ProjectRules { ..ProjectRules::DEFAULT };
+    pub(in crate::languages) const PROJECTS: ProjectRules =
+        ProjectRules { assigns_unquoted_text: true, ..ProjectRules::DEFAULT };
 }
 
 pub(in crate::languages) mod dart {
