@@ -1,17 +1,17 @@
 //! Reads the patterns by which a runner such as pytest collects tests from a project's settings.
 
+use symbridge_base::wildcard::Wildcard;
 use symbridge_cache::index::Index;
 use symbridge_cache::languages::Language;
 use symbridge_cache::languages::rules::testing::{Collection, PatternSetting, TestFunctions};
 use symbridge_cache::text::RelPath;
-use wildmatch::WildMatch;
 
 /// Where the runner looks for tests. It is empty for a language whose tests are not collected by patterns.
 #[derive(Default)]
 pub(crate) struct TestPatterns {
-    files: Vec<WildMatch>,
-    classes: Vec<WildMatch>,
-    functions: Vec<WildMatch>,
+    files: Vec<Wildcard>,
+    classes: Vec<Wildcard>,
+    functions: Vec<Wildcard>,
     /// With none, the whole project is searched.
     folders: Vec<RelPath>,
 }
@@ -49,15 +49,15 @@ impl TestPatterns {
     }
 }
 
-fn any_matches(patterns: &[WildMatch], name: &str) -> bool {
+fn any_matches(patterns: &[Wildcard], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.matches(name))
 }
 
-fn patterns(texts: &[&str], collection: &Collection, setting: &PatternSetting) -> Vec<WildMatch> {
+fn patterns(texts: &[&str], collection: &Collection, setting: &PatternSetting) -> Vec<Wildcard> {
     let mut patterns = Vec::new();
     for written in list_setting(texts, setting.key).unwrap_or_else(|| setting.default.to_vec()) {
         let is_prefix = !written.contains(['*', '?']) && !written.ends_with(collection.file_ending);
-        patterns.push(if is_prefix { WildMatch::new(&format!("{written}*")) } else { WildMatch::new(written) });
+        patterns.push(if is_prefix { Wildcard::new(&format!("{written}*")) } else { Wildcard::new(written) });
     }
     patterns
 }

@@ -145,7 +145,7 @@ pub(super) fn targets(query: &Query, typed: &str) -> Result<Vec<RelPath>> {
         _ => below.collect(),
     };
     if found.is_empty() && place.path.is_root() {
-        return Err(Code::Unavailable.error(scope.summary.clone()));
+        return Err(Code::Unavailable.error(scope.summary.to_string()));
     } else if found.is_empty() {
         found.extend(projects.holding(&place.path).into_iter().map(|it| projects.all[it].path.clone()));
     }

@@ -92,7 +92,7 @@ fn server_lines(query: &Query, language: &str, files: usize) -> Vec<String> {
         }
     };
     let scope = workspace.dotnet_scope();
-    if language == "csharp" && !lines[0].contains(&scope.summary) {
+    if language == "csharp" && !lines[0].contains(&scope.summary.to_string()) {
         lines.insert(1, format!("  scope: {}", scope.describe()));
     }
     lines

@@ -7,9 +7,9 @@ mod tests;
 
 pub use print::{Printer, print, print_whole, quoted_if_needed};
 
+use symbridge_base::wildcard::Wildcard;
 use symbridge_cache::syntax::{Grammar, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
-use wildmatch::WildMatch;
 
 #[derive(Clone, Debug)]
 pub struct NamePath {
@@ -21,7 +21,7 @@ pub struct NamePath {
 #[derive(Clone, Debug, Default)]
 struct Segment {
     name: String,
-    wildcard: Option<WildMatch>,
+    wildcard: Option<Wildcard>,
     /// In lower case, if any name that holds it matches.
     substring: Option<String>,
     type_arguments: Option<usize>,
@@ -61,7 +61,7 @@ impl NamePath {
     pub fn as_substring(&self) -> Self {
         let mut leaf = self.leaf.clone();
         match &mut leaf.wildcard {
-            Some(wildcard) => *wildcard = WildMatch::new(&format!("*{}*", leaf.name)),
+            Some(wildcard) => *wildcard = Wildcard::new(&format!("*{}*", leaf.name)),
             None => leaf.substring = Some(leaf.name.to_lowercase()),
         }
         Self { leaf, ..self.clone() }

@@ -1,4 +1,4 @@
-use wildmatch::WildMatch;
+use symbridge_base::wildcard::Wildcard;
 
 use super::{NamePath, Segment, is_operator};
 
@@ -35,7 +35,7 @@ impl Segment {
             let name;
             (name, *rest) = rest.split_at(operator_length(rest).unwrap_or_else(|| plain_length(rest)));
             segment.name = name.trim().to_owned();
-            segment.wildcard = (name.contains(['*', '?']) && !is_operator(name)).then(|| WildMatch::new(name.trim()));
+            segment.wildcard = (name.contains(['*', '?']) && !is_operator(name)).then(|| Wildcard::new(name.trim()));
         }
         if segment.name.is_empty() {
             return Err("a name is missing");

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::settings::ServerSettings;
-use symbridge_servers::catalog::{self, Dialect, Language, ServerSpec};
+use symbridge_servers::catalog::{self, CatalogEntry, Dialect, ServerSpec};
 use symbridge_servers::{Environment, Installed};
 
 use super::Workspace;
@@ -16,7 +16,7 @@ const UNTRUSTED_SETTINGS: &str = "the settings' server paths and options are not
 
 impl Workspace {
     /// Returns the program to run for `language`, with the settings' arguments and options applied.
-    pub fn installed(&self, language: &Language, environment: &Environment) -> Result<Installed> {
+    pub fn installed(&self, language: &CatalogEntry, environment: &Environment) -> Result<Installed> {
         let configured = self.trusted_settings(&language.name);
         let candidates = self.candidate_servers(language, &configured)?;
         let mut installed = match &configured.server_path {
@@ -78,7 +78,7 @@ impl Workspace {
     }
 
     /// Returns those of the catalogue's servers for `language` that may be used, best first.
-    fn candidate_servers(&self, language: &Language, configured: &ServerSettings) -> Result<Vec<ServerSpec>> {
+    fn candidate_servers(&self, language: &CatalogEntry, configured: &ServerSettings) -> Result<Vec<ServerSpec>> {
         let mut servers = language.servers.clone();
         if let Some(wanted) = &configured.server {
             servers.retain(|server| server.name.eq_ignore_ascii_case(wanted));
@@ -117,7 +117,7 @@ impl Workspace {
         Some(Installed { spec, program })
     }
 
-    fn not_installed(&self, language: &Language, candidates: &[ServerSpec]) -> Error {
+    fn not_installed(&self, language: &CatalogEntry, candidates: &[ServerSpec]) -> Error {
         let advice = match candidates.first() {
             Some(server) => format!("Install it: {}", server.install),
             None => format!("Set {}.server_path", settings_key(language)),
@@ -132,7 +132,7 @@ pub(super) fn is_built_in(server: &ServerSpec) -> bool {
 }
 
 /// The key of the settings file under which the server of `language` is configured.
-fn settings_key(language: &Language) -> String {
+fn settings_key(language: &CatalogEntry) -> String {
     format!("ls_specific_settings.{}", language.name)
 }
 

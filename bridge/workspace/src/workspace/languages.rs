@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use symbridge_cache::text::RelPath;
-use symbridge_servers::catalog::{self, Language};
+use symbridge_servers::catalog::{self, CatalogEntry};
 
 use super::Workspace;
 
@@ -16,7 +16,7 @@ const NEEDED_PERCENT: usize = 5;
 
 impl Workspace {
     /// Returns the catalogue's languages, and then those that only the settings know.
-    pub fn languages(&self) -> Vec<Language> {
+    pub fn languages(&self) -> Vec<CatalogEntry> {
         let mut languages = catalog::languages().to_vec();
         for (name, server) in &self.settings().servers {
             if catalog::language(name).is_none() && !server.extensions.is_empty() {
@@ -75,6 +75,6 @@ impl Workspace {
 }
 
 /// Stands in for the catalogue entry of a language that only the settings know.
-pub(super) fn added_language(name: &str) -> Language {
-    Language { name: name.to_owned(), title: name.to_owned(), ..Language::default() }
+pub(super) fn added_language(name: &str) -> CatalogEntry {
+    CatalogEntry { name: name.to_owned(), title: name.to_owned(), ..CatalogEntry::default() }
 }
