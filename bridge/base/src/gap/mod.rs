@@ -48,6 +48,16 @@ pub enum Gap {
     /// The impact is that of a file which is one type, and not that of the member that was asked about.
     WholeFileImpact { path: RelPath },
 
+    // Files and folders that are read as they are.
+    /// The text that is shown may have been decoded wrongly.
+    TextInUnknownEncoding,
+    /// A folder cannot be listed. The message is the system's.
+    UnreadableFolder { path: RelPath, message: String },
+    /// The listing of a folder stopped because it had too many entries.
+    TooManyEntries,
+    /// These files are among the notes on symbols, but are no notes or are from a newer release.
+    UnreadableNotes { paths: Vec<RelPath> },
+
     // Limits of time and size.
     /// The time ran out before this many items were checked. Another call goes on from there.
     OutOfTime { count: usize, unit: Unit },

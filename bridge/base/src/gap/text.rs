@@ -36,6 +36,12 @@ impl fmt::Display for Gap {
                 write!(f, "this is for {path} as a whole. find_referencing_symbols gives the member's own uses")
             }
 
+            // Files and folders that are read as they are.
+            Self::TextInUnknownEncoding => write!(f, "it is {UNKNOWN_ENCODING}"),
+            Self::UnreadableFolder { path, message } => write!(f, "{path}/ cannot be listed: {message}"),
+            Self::TooManyEntries => write!(f, "there are too many; name a folder below"),
+            Self::UnreadableNotes { paths } => write!(f, "{} cannot be read", listed(paths, 5)),
+
             // Limits of time and size.
             Self::OutOfTime { count, unit } => {
                 write!(f, "{} got no time. Ask again to go on", plural(*count, unit.noun()))
