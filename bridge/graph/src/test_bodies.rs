@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use symbridge_cache::syntax::Symbol;
 use symbridge_cache::text::words::Word;
 
-use crate::facts::takes_arguments;
 use crate::sets::{NodesByKey, sort_and_dedup};
 use crate::{Graph, NodeId, PartId, TypeRelation};
 
@@ -22,7 +22,7 @@ pub struct Bodies {
 impl Bodies {
     pub(crate) fn of(graph: &Graph, mut nodes: Vec<NodeId>) -> Arc<Self> {
         sort_and_dedup(&mut nodes);
-        let take_arguments = nodes.iter().any(|&node| graph.symbol(node).is_some_and(takes_arguments));
+        let take_arguments = nodes.iter().any(|&node| graph.symbol(node).is_some_and(Symbol::has_parameters));
         Arc::new(Self { nodes, take_arguments })
     }
 

@@ -1,4 +1,4 @@
-//! Finds a graph's tests, and the setup that runs before them, by its language's [`TestingRules`].
+//! Finds a graph's tests, and the setup that runs before them, by its language's `TestingRules`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,14 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
-use symbridge_cache::languages::TestingRules;
 use symbridge_cache::languages::rules::testing::{SetupScope, TestFunctions};
-use symbridge_cache::syntax::Kind;
+use symbridge_cache::syntax::{Kind, Modifiers};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
 use tokio_util::sync::CancellationToken;
 
-use crate::implicit::has_word;
 use crate::test_bodies::{Bodies, BodyFinder};
 use crate::test_patterns::TestPatterns;
 use crate::{Graph, NodeId, SetId, TypeRelation};
@@ -33,10 +31,6 @@ impl TestCase {
     pub fn home(&self) -> NodeId {
         self.class.unwrap_or(self.node)
     }
-}
-
-fn rules(graph: &Graph) -> &'static TestingRules {
-    &graph.language.testing
 }
 
 /// All the tests of `graph`, in the order of their classes' files.
@@ -64,7 +58,7 @@ pub(crate) fn find(graph: &Graph, patterns: &TestPatterns, cancelled: &Cancellat
 
 /// The code that runs before tests which do not ask for it, each with the folder that holds those tests.
 pub(crate) fn ambient(graph: &Graph) -> Vec<(NodeId, RelPath)> {
-    let setup = &rules(graph).setup;
+    let setup = &graph.language.testing.setup;
     let mut found = Vec::new();
     for node in 0..graph.nodes.len() {
         let name = graph.symbol(node).map(|symbol| &*symbol.name);
@@ -97,7 +91,7 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn new(graph: &'a Graph, patterns: &'a TestPatterns) -> Self {
-        let functions = &rules(graph).test_functions;
+        let functions = &graph.language.testing.test_functions;
         let mut own_attributes = FxHashSet::default();
         let mut has_test_base = Vec::new();
         match functions {
@@ -188,20 +182,20 @@ impl<'a> Finder<'a> {
 }
 
 fn is_concrete(graph: &Graph, class: NodeId) -> bool {
-    graph.symbol(class).is_some_and(|symbol| symbol.kind != Kind::Interface && !has_word(symbol, "abstract"))
+    graph.symbol(class).is_some_and(|symbol| symbol.kind != Kind::Interface && !symbol.has(Modifiers::ABSTRACT))
 }
 
 /// The files and modules in which a macro declares tests.
 fn modules_with_test_macros(graph: &Graph) -> Vec<NodeId> {
-    let mut macros: FxHashSet<Word> = rules(graph).test_macros.iter().map(|name| Word::of(name)).collect();
+    let mut macros: FxHashSet<Word> = graph.language.testing.test_macros.iter().map(|name| Word::of(name)).collect();
     if macros.is_empty() {
         return Vec::new();
     }
 
     // The project's own macros declare tests if their text holds the attribute for one.
-    if let TestFunctions::Marked(attributes) = &rules(graph).test_functions {
+    if let TestFunctions::Marked(attributes) = &graph.language.testing.test_functions {
         for node in 0..graph.nodes.len() {
-            let is_macro = graph.symbol(node).is_some_and(|symbol| symbol.signature.starts_with("macro_rules"));
+            let is_macro = graph.symbol(node).is_some_and(|symbol| symbol.has(Modifiers::MACRO));
             if is_macro && attributes.names.iter().any(|name| mentions(graph, node, Word::of(name))) {
                 macros.extend(&graph.node_facts(node).names);
             }

@@ -1,10 +1,8 @@
-//! What a change to one symbol would reach.
+//! Finds what a change to one symbol would reach.
 
 use std::sync::Arc;
 
 use symbridge_base::error::Result;
-use symbridge_cache::text::RelPath;
-use symbridge_dotnet::wiring;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
 use symbridge_graph::neighbours::{Edge, confirm_edges};
@@ -12,55 +10,51 @@ use symbridge_graph::{Graph, NodeId, Overlay, locate};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
-use crate::diff::api::Surface;
+use crate::frameworks::wiring_of;
+use crate::public_api::PublicApi;
 use crate::testing::plan::Plan;
 use crate::testing::{Basis, Request, select};
 
+/// Everything that depends on one symbol.
 pub struct Impact {
     pub graph: Arc<Graph>,
+    /// Whether code outside the project can use it.
     pub is_public: bool,
+    /// Its bases, overrides and derived types.
     pub relatives: Vec<NodeId>,
     pub wiring: Vec<Link>,
-    /// One for each user.
+    /// One edge for each user, the most certain first.
     pub users: Vec<Edge>,
+    /// The tests that can reach it.
     pub tests: Plan,
 }
 
+/// Finds what depends on `target`. A server that is ready confirms its users, but none is waited for.
 pub async fn impact(query: &Query, target: Target) -> Result<Impact> {
-    let own = target.clone();
-    let by_name = move |query: &Query| {
-        let ((graph, nodes), (document, id)) = (locate(query, &own)?, &own.declarations[0]);
-        Ok(Impact {
-            is_public: Surface::of(&document.outline).has(*id) && !graph.projects.is_test_code(&document.path),
-            relatives: graph.relatives(nodes[0]),
-            wiring: wiring_of(query, &graph, &nodes)?,
-            users: graph.edges_into(&nodes, &query.cancelled)?,
-            tests: Plan::default(),
-            graph,
-        })
-    };
-    let mut impact = query.blocking(by_name).await?;
+    let symbol = target.clone();
+    let mut impact = query.blocking(move |query| from_index(query, &symbol)).await?;
+
     let mut users = confirm_edges(query, &impact.graph, impact.users, deadline(query)).await?;
+    // A user with several edges keeps its most certain one.
     users.sort_by_key(|edge| (edge.user, edge.certainty));
     users.dedup_by_key(|edge| edge.user);
     users.sort_by_key(|edge| edge.certainty);
-    let (basis, view) = (Basis::Symbol(target), Overlay::default());
-    impact.tests = select(query, Request { basis, view, within: RelPath::root(), max_depth: usize::MAX }).await?;
-    Ok(Impact { users, ..impact })
+    impact.users = users;
+
+    impact.tests = select(query, Request::unlimited(Basis::Symbol(target), Overlay::default())).await?;
+    Ok(impact)
 }
 
-/// What frameworks do with `nodes`. Blocks.
-pub(crate) fn wiring_of(query: &Query, graph: &Graph, nodes: &[NodeId]) -> Result<Vec<Link>> {
-    if graph.language.name != "csharp" || !graph.is_of_disk || nodes.is_empty() {
-        return Ok(Vec::new());
-    }
-    let targets = nodes.iter().map(|&node| linked_name(graph, node)).collect();
-    Ok(wiring::whole(query)?.links_to(&targets))
-}
-
-/// What a [`Link`] to `node` has as its target.
-pub(crate) fn linked_name(graph: &Graph, node: NodeId) -> (&str, Option<&str>) {
-    let is_type = graph.kind(node).is_some_and(|it| it.is_type());
-    let owner = if is_type { None } else { graph.nodes[node].owner };
-    (graph.name(node), owner.map(|it| graph.name(it)))
+/// The impact as names alone show it, without tests. This blocks.
+fn from_index(query: &Query, target: &Target) -> Result<Impact> {
+    let (graph, nodes) = locate(query, target)?;
+    let (document, id) = &target.declarations[0];
+    Ok(Impact {
+        is_public: PublicApi::of(&document.outline).has(*id) && !graph.projects.is_test_code(&document.path),
+        relatives: graph.relatives(nodes[0]),
+        wiring: wiring_of(query, &graph, &nodes)?,
+        users: graph.edges_into(&nodes, &query.cancelled)?,
+        tests: Plan::default(),
+        graph,
+    })
 }

@@ -1,4 +1,4 @@
-//! A change as a reviewer needs it: what differs, what that reaches, and which tests run it.
+//! Describes a change as a reviewer needs it: what differs, what that reaches, and which tests run it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -7,23 +7,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::Gap;
-use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
 use symbridge_graph::usage::{Usage, usages};
-use symbridge_graph::{Graph, MentionKind, NodeId, Overlay};
+use symbridge_graph::{Graph, MentionKind, NodeId, Overlay, graph_language, graph_languages};
 use symbridge_workspace::Query;
 
-use crate::diff::project_diff::{ChangeKind, ProjectDiff, SymbolChange, differences};
+use crate::diff::project_diff::{ProjectDiff, diff_project};
+use crate::diff::symbol_change::{ChangeKind, SymbolChange};
 use crate::diff::versions::FileVersions;
-use crate::impact::wiring_of;
+use crate::frameworks::wiring_of;
 use crate::testing::plan::Plan;
 use crate::testing::{Basis, Request, select};
 
+/// A change, with what it reaches.
 pub struct Review {
-    pub differences: ProjectDiff,
+    pub diff: ProjectDiff,
+    /// One for each language in which a declaration has changed.
     pub reaches: Vec<Reach>,
+    /// The tests that the change can affect.
     pub tests: Plan,
     pub coverage: Coverage,
 }
@@ -31,73 +34,114 @@ pub struct Review {
 /// What the change does to one language's code that it has not touched.
 pub struct Reach {
     pub graph: Arc<Graph>,
-    /// Of the changed declarations.
+    /// The untouched users of each changed declaration.
     pub usages: Vec<Usage>,
-    /// By the name of something removed, of which no namesake is left, what still names it.
+    /// For each removed name that nothing declares any more, the code that still holds it.
     pub dangling: BTreeMap<String, BTreeSet<NodeId>>,
     pub wiring: Vec<Link>,
 }
 
+/// The part of a review that needs only the index.
+struct Comparison {
+    diff: ProjectDiff,
+    reaches: Vec<UncountedReach>,
+    coverage: Coverage,
+}
+
 /// A [`Reach`] whose users are yet to be counted.
-struct Uncounted {
+struct UncountedReach {
     reach: Reach,
+    /// The declarations that were there before, and have changed or moved.
     changed: Vec<NodeId>,
-    /// By node.
+    /// By node, whether the change has left it alone.
     is_untouched: Vec<bool>,
 }
 
-/// `view` is of the state that `files` lead to.
-pub async fn review(query: &Query, files: Vec<FileVersions>, view: Overlay) -> Result<Review> {
-    let own_view = view.clone();
-    let compare = move |query: &Query| {
-        let projects = query.workspace.dotnet_projects();
-        let found = differences(&files, |path| projects.is_test_code(path), &query.cancelled)?;
-        let mut coverage = Coverage::syntax();
-        let mut reaches = Vec::new();
-        for habits in symbridge_graph::graph_languages() {
-            let is_own = |it: &&SymbolChange| symbridge_graph::graph_language(it.now.document.grammar) == Some(habits);
-            let own: Vec<&SymbolChange> = found.symbols.iter().filter(is_own).collect();
-            match (!own.is_empty()).then(|| own_view.graph(query, habits)).transpose() {
-                Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
-                graph => reaches.extend(graph?.map(|graph| reach(query, graph, &own)).transpose()?),
-            }
-        }
-        Ok((files, found, reaches, coverage))
-    };
-    let (files, differences, uncounted, mut coverage) = query.blocking(compare).await?;
+/// Reviews the change to `files`. `overlay` gives the state that the change leads to.
+pub async fn review(query: &Query, files: Vec<FileVersions>, overlay: Overlay) -> Result<Review> {
+    let new_state = overlay.clone();
+    let (comparison, files) = query.blocking(move |query| Ok((compare(query, &files, &new_state)?, files))).await?;
+
+    let mut coverage = comparison.coverage;
     let deadline = deadline(query);
     let mut reaches = Vec::new();
-    for Uncounted { reach, changed, is_untouched } in uncounted {
-        let usages = usages(query, &reach.graph, changed, is_untouched, deadline).await?;
+    for UncountedReach { mut reach, changed, is_untouched } in comparison.reaches {
+        reach.usages = usages(query, &reach.graph, changed, is_untouched, deadline).await?;
         coverage.extend(reach.graph.coverage.clone());
-        reaches.push(Reach { usages, ..reach });
+        reaches.push(reach);
     }
-    let basis = Basis::Changes(files, String::new());
-    let tests = select(query, Request { basis, view, within: RelPath::root(), max_depth: usize::MAX }).await?;
-    Ok(Review { differences, reaches, tests, coverage })
+
+    let tests = select(query, Request::unlimited(Basis::Changes { files, base: None }, overlay)).await?;
+    Ok(Review { diff: comparison.diff, reaches, tests, coverage })
 }
 
-fn reach(query: &Query, graph: Arc<Graph>, differences: &[&SymbolChange]) -> Result<Uncounted> {
-    let (removed, present): (Vec<&SymbolChange>, Vec<_>) =
-        differences.iter().partition(|it| it.what == ChangeKind::Removed);
-    let node = |it: &&SymbolChange| graph.node_of(&it.now.document, it.now.id);
-    let touched: Vec<NodeId> = present.iter().filter_map(node).collect();
-    let changed: Vec<NodeId> = present.iter().filter(|it| it.before.is_some()).filter_map(node).collect();
-    let new: FxHashSet<NodeId> = present.iter().filter(|it| it.what == ChangeKind::Added).filter_map(node).collect();
-    let is_touched = FxHashSet::from_iter(touched.iter().copied());
-    let is_untouched =
-        |user: NodeId| !is_touched.contains(&user) && !graph.self_and_owners(user).any(|it| new.contains(&it));
-    let is_untouched = (0..graph.nodes.len()).map(is_untouched).collect();
-
-    let names = removed.iter().map(|it| &*it.now.symbol().name).map(|name| (Word::of(name), name));
-    let gone: FxHashMap<Word, &str> = names.filter(|(word, _)| graph.named(*word).is_empty()).collect();
-    let mut dangling = BTreeMap::<String, BTreeSet<NodeId>>::new();
-    for user in (0..graph.nodes.len()).filter(|_| !gone.is_empty()) {
-        let mentions = graph.node_facts(user).mentions.iter().filter(|(it, _)| it.kind != MentionKind::Module);
-        for name in mentions.filter_map(|(it, _)| gone.get(&it.name)) {
-            dangling.entry((*name).to_owned()).or_default().insert(user);
+/// This blocks.
+fn compare(query: &Query, files: &[FileVersions], overlay: &Overlay) -> Result<Comparison> {
+    let diff = diff_project(files, &query.workspace.dotnet_projects(), &query.cancelled)?;
+    let mut coverage = Coverage::syntax();
+    let mut reaches = Vec::new();
+    for language in graph_languages() {
+        let is_in_language = |change: &&SymbolChange| graph_language(change.now.document.grammar) == Some(language);
+        let changes: Vec<&SymbolChange> = diff.symbols.iter().filter(is_in_language).collect();
+        if changes.is_empty() {
+            continue;
+        }
+        match overlay.graph(query, language) {
+            Ok(graph) => reaches.push(find_reach(query, graph, &changes)?),
+            Err(error) if error.code == Code::TooLarge => coverage.add(Gap::GraphTooLarge { error }),
+            Err(error) => return Err(error),
         }
     }
-    let reach = Reach { wiring: wiring_of(query, &graph, &touched)?, graph, usages: Vec::new(), dangling };
-    Ok(Uncounted { reach, changed, is_untouched })
+    Ok(Comparison { diff, reaches, coverage })
+}
+
+fn find_reach(query: &Query, graph: Arc<Graph>, changes: &[&SymbolChange]) -> Result<UncountedReach> {
+    let mut removed_names = Vec::new();
+    let mut touched = Vec::new();
+    let mut changed = Vec::new();
+    let mut added = FxHashSet::default();
+    for change in changes {
+        if change.kind == ChangeKind::Removed {
+            removed_names.push(&*change.now.symbol().name);
+            continue;
+        }
+        let Some(node) = graph.node_of(&change.now.document, change.now.id) else { continue };
+        touched.push(node);
+        if change.kind == ChangeKind::Added {
+            added.insert(node);
+        } else {
+            changed.push(node);
+        }
+    }
+
+    // The members of a new type are not among the changes, since they go without saying.
+    let is_new = |node: NodeId| graph.self_and_owners(node).any(|outer| added.contains(&outer));
+    let mut is_untouched: Vec<bool> = (0..graph.nodes.len()).map(|node| !is_new(node)).collect();
+    for &node in &touched {
+        is_untouched[node] = false;
+    }
+
+    let dangling = dangling_uses(&graph, &removed_names);
+    let wiring = wiring_of(query, &graph, &touched)?;
+    Ok(UncountedReach { reach: Reach { graph, usages: Vec::new(), dangling, wiring }, changed, is_untouched })
+}
+
+/// For each of `removed_names` that nothing declares any more, the nodes that still mention it.
+fn dangling_uses(graph: &Graph, removed_names: &[&str]) -> BTreeMap<String, BTreeSet<NodeId>> {
+    let mut gone: FxHashMap<Word, &str> = removed_names.iter().map(|&name| (Word::of(name), name)).collect();
+    gone.retain(|&word, _| graph.named(word).is_empty());
+    let mut dangling = BTreeMap::<String, BTreeSet<NodeId>>::new();
+    if gone.is_empty() {
+        return dangling;
+    }
+    for user in 0..graph.nodes.len() {
+        for (mention, _) in &graph.node_facts(user).mentions {
+            if mention.kind != MentionKind::Module
+                && let Some(&name) = gone.get(&mention.name)
+            {
+                dangling.entry(name.to_owned()).or_default().insert(user);
+            }
+        }
+    }
+    dangling
 }

@@ -1,6 +1,9 @@
-//! Named states of a project's sources. `docs/insight.md` describes the file.
+//! Saves and loads named states of a project's sources.
+//!
+//! A snapshot's file is a line of JSON, its [`Header`], and then an LZ4 frame of a JSON object of texts by path.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
@@ -21,29 +24,30 @@ use symbridge_workspace::{Query, Workspace};
 use crate::diff::versions::{FileVersions, Version, is_worth_reading};
 
 const FORMAT_VERSION: u32 = 1;
-const EXTENSION: &str = "snapshot";
-const MAX_BYTES: u64 = 200 << 20;
+const FILE_ENDING: &str = ".snapshot";
+const MAX_SOURCE_BYTES: u64 = 200 << 20;
+const MAX_HEADER_BYTES: u64 = 4096;
 const MAX_NAME_CHARS: usize = 64;
 
-/// The first line of its file.
+/// The first line of a snapshot's file.
 #[derive(Serialize, Deserialize)]
 pub struct Header {
     version: u32,
-    /// In seconds since 1970.
+    /// When it was saved, in seconds since 1970.
     pub saved_at: u64,
     pub files: usize,
 }
 
-/// Texts by path.
+/// The text of each file, by its path.
 pub type State = BTreeMap<String, String>;
 
-/// The sources and project files as they are. Blocks.
+/// Reads the sources and project files as they are on disk. This blocks.
 pub fn present(workspace: &Workspace) -> Result<State> {
     let index = &workspace.index;
-    if readable_bytes(&index.source_sizes(&RelPath::root())) > MAX_BYTES {
+    if readable_bytes(&index.source_sizes(&RelPath::root())) > MAX_SOURCE_BYTES {
         return Err(Code::TooLarge.error(format!(
             "the project has over {} MB of sources. Commit, and use review_changes with git_base",
-            MAX_BYTES >> 20
+            MAX_SOURCE_BYTES >> 20
         )));
     }
     let mut paths = index.paths(&RelPath::root(), |_| true);
@@ -52,96 +56,125 @@ pub fn present(workspace: &Workspace) -> Result<State> {
     Ok(paths.par_iter().filter_map(read).collect())
 }
 
-pub fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |it| it.as_secs())
-}
-
+/// Saves `state` under `name`, which must be new.
 pub fn save(workspace: &Workspace, name: &str, state: &State) -> Result<()> {
-    let file = file(workspace, name)?;
-    durable::private_folder(&workspace.state_folder).map_err(|error| durable::unwritable(&file, &error))?;
+    let file = file_for(workspace, name)?;
+    let unwritable = |error: io::Error| durable::unwritable(&file, &error);
+    durable::private_folder(&workspace.state_folder).map_err(unwritable)?;
+
+    // The lock keeps two processes from both finding the name free.
     let _lock = durable::wait_for_lock(&file.with_file_name("lock"))?;
     if file.exists() {
-        return Err(
-            Code::Conflict.error(format!("there is a snapshot {name} already. Give another name, or delete it"))
-        );
+        let message = format!("there is a snapshot {name} already. Give another name, or delete it");
+        return Err(Code::Conflict.error(message));
     }
-    let write = || {
-        let mut bytes = serde_json::to_vec(&Header { version: FORMAT_VERSION, saved_at: now(), files: state.len() })?;
-        bytes.push(b'\n');
-        let mut packer = FrameEncoder::with_frame_info(FrameInfo::new().content_checksum(true), bytes);
-        serde_json::to_writer(&mut packer, state)?;
-        durable::replace(&file, &packer.finish()?)
-    };
-    write().map_err(|error| durable::unwritable(&file, &error))
+    let bytes = encode(state).map_err(unwritable)?;
+    durable::replace(&file, &bytes).map_err(unwritable)
 }
 
-pub fn delete(workspace: &Workspace, name: &str) -> Result<()> {
-    let file = existing(workspace, name)?;
-    std::fs::remove_file(&file).map_err(|error| durable::unwritable(&file, &error))
+fn encode(state: &State) -> io::Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec(&Header { version: FORMAT_VERSION, saved_at: now(), files: state.len() })?;
+    bytes.push(b'\n');
+    let mut encoder = FrameEncoder::with_frame_info(FrameInfo::new().content_checksum(true), bytes);
+    serde_json::to_writer(&mut encoder, state)?;
+    Ok(encoder.finish()?)
 }
 
-pub fn names(workspace: &Workspace) -> BTreeSet<String> {
-    let files = folder(workspace).read_dir().into_iter().flatten().flatten().map(|it| it.file_name());
-    files.filter_map(|it| Some(it.to_str()?.strip_suffix(EXTENSION)?.strip_suffix('.')?.to_owned())).collect()
+/// Reads all of the snapshot `name`.
+pub fn load(workspace: &Workspace, name: &str) -> Result<State> {
+    let (_, compressed) = open(workspace, name)?;
+    let mut json = Vec::new();
+    // JSON's escapes make a text longer.
+    let mut decoder = FrameDecoder::new(compressed).take(MAX_SOURCE_BYTES * 3);
+    decoder.read_to_end(&mut json).map_err(|error| damaged(name, error))?;
+    serde_json::from_slice(&json).map_err(|error| damaged(name, error))
 }
 
+/// Reads the header of the snapshot `name`, and gives a reader of the rest.
 pub fn open(workspace: &Workspace, name: &str) -> Result<(Header, impl Read)> {
-    let (mut reader, mut line) =
-        (BufReader::new(File::open(existing(workspace, name)?).map_err(damaged(name))?), String::new());
-    reader.by_ref().take(4096).read_line(&mut line).map_err(damaged(name))?;
-    let header: serde_json::Value = serde_json::from_str(&line).map_err(io::Error::from).map_err(damaged(name))?;
+    let file = File::open(existing_file(workspace, name)?).map_err(|error| damaged(name, error))?;
+    let mut reader = BufReader::new(file);
+    let mut line = String::new();
+    reader.by_ref().take(MAX_HEADER_BYTES).read_line(&mut line).map_err(|error| damaged(name, error))?;
+
+    // The version is looked at first, since a newer header may have other fields.
+    let header: serde_json::Value = serde_json::from_str(&line).map_err(|error| damaged(name, error))?;
     if header["version"].as_u64() > Some(FORMAT_VERSION.into()) {
         return Err(Code::Unavailable.error(format!("the snapshot {name} is from a newer symbridge. Upgrade")));
     }
-    Ok((serde_json::from_value(header).map_err(io::Error::from).map_err(damaged(name))?, reader))
+    let header = serde_json::from_value(header).map_err(|error| damaged(name, error))?;
+    Ok((header, reader))
 }
 
-pub fn load(workspace: &Workspace, name: &str) -> Result<State> {
-    let (mut text, (_, packed)) = (Vec::new(), open(workspace, name)?);
-    // JSON's escapes make a text longer.
-    FrameDecoder::new(packed).take(MAX_BYTES * 3).read_to_end(&mut text).map_err(damaged(name))?;
-    serde_json::from_slice(&text).map_err(io::Error::from).map_err(damaged(name))
+/// Deletes the snapshot `name`.
+pub fn delete(workspace: &Workspace, name: &str) -> Result<()> {
+    let file = existing_file(workspace, name)?;
+    std::fs::remove_file(&file).map_err(|error| durable::unwritable(&file, &error))
 }
 
-/// The files that differ, in path order. Blocks.
+/// The names of all the project's snapshots.
+pub fn names(workspace: &Workspace) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    let Ok(entries) = folder(workspace).read_dir() else { return names };
+    for entry in entries.flatten() {
+        if let Some(name) = entry.file_name().to_str().and_then(|name| name.strip_suffix(FILE_ENDING)) {
+            names.insert(name.to_owned());
+        }
+    }
+    names
+}
+
+/// The files that differ between two states, in path order. This blocks.
 pub fn changes(query: &Query, before: &State, after: &State) -> Result<Vec<FileVersions>> {
-    let paths: BTreeSet<&String> =
-        before.keys().chain(after.keys()).filter(|&it| before.get(it) != after.get(it)).collect();
-    let both = |key: &&String| {
+    let all_keys: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+    let differing: Vec<&String> = all_keys.into_iter().filter(|&key| before.get(key) != after.get(key)).collect();
+    let parse_both = |key: &String| {
         query.cancelled.check()?;
         let path = RelPath::parse(key);
-        let grammar = query.workspace.index.grammar_of(&path).unwrap_or(Grammar::PLAIN);
-        let read =
-            |text: &String| Version::Read(Document::unsaved(path.clone(), grammar, Source::new(text.clone()).into()));
-        let [before, after] = [before, after].map(|state| state.get(*key).map_or(Version::Absent, read));
-        Ok(FileVersions { path, before, after })
+        Ok(FileVersions {
+            before: parse(query, &path, before.get(key)),
+            after: parse(query, &path, after.get(key)),
+            path,
+        })
     };
-    Vec::from_iter(paths).par_iter().map(both).collect()
+    differing.into_par_iter().map(parse_both).collect()
+}
+
+fn parse(query: &Query, path: &RelPath, text: Option<&String>) -> Version {
+    let Some(text) = text else { return Version::Absent };
+    let grammar = query.workspace.index.grammar_of(path).unwrap_or(Grammar::PLAIN);
+    Version::Read(Document::unsaved(path.clone(), grammar, Source::new(text.clone()).into()))
+}
+
+/// The present time, in the unit of [`Header::saved_at`].
+pub fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
 }
 
 fn folder(workspace: &Workspace) -> PathBuf {
     workspace.state_folder.join("snapshots")
 }
 
-fn file(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+/// Where the snapshot `name` is kept. A name that could lead out of the folder is refused.
+fn file_for(workspace: &Workspace, name: &str) -> Result<PathBuf> {
     let is_plain =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-    match is_plain && name.len() <= MAX_NAME_CHARS {
-        true => Ok(folder(workspace).join(format!("{name}.{EXTENSION}"))),
-        false => Err(Code::InvalidArgument
-            .error(format!("name is {name:?}. Give up to {MAX_NAME_CHARS} letters, digits, dots and hyphens"))),
+    if !is_plain || name.len() > MAX_NAME_CHARS {
+        let message = format!("name is {name:?}. Give up to {MAX_NAME_CHARS} letters, digits, dots and hyphens");
+        return Err(Code::InvalidArgument.error(message));
     }
+    Ok(folder(workspace).join(format!("{name}{FILE_ENDING}")))
 }
 
-fn existing(workspace: &Workspace, name: &str) -> Result<PathBuf> {
-    Some(file(workspace, name)?).filter(|it| it.is_file()).ok_or_else(|| {
+fn existing_file(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+    let file = file_for(workspace, name)?;
+    if !file.is_file() {
         let nearest = did_you_mean(name, names(workspace).iter().map(String::as_str));
-        Code::NotFound.error(format!("there is no snapshot {name}.{nearest} List them with action=list"))
-    })
+        return Err(Code::NotFound.error(format!("there is no snapshot {name}.{nearest} List them with action=list")));
+    }
+    Ok(file)
 }
 
-fn damaged(name: &str) -> impl Fn(io::Error) -> Error {
-    move |error| {
-        Code::Unavailable.error(format!("the snapshot {name} cannot be read: {error}. Delete it, and save another"))
-    }
+fn damaged(name: &str, error: impl Display) -> Error {
+    Code::Unavailable.error(format!("the snapshot {name} cannot be read: {error}. Delete it, and save another"))
 }

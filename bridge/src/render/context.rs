@@ -10,6 +10,7 @@ use symbridge_insight::context::Item;
 use symbridge_navigate::listing::{range, tree_row};
 use symbridge_workspace::Workspace;
 
+use super::insight_notes::context_reason;
 use super::page::Paging;
 use super::symbols::tree;
 use super::tokens::tokens;
@@ -67,8 +68,12 @@ fn row(workspace: &Workspace, item: &Item, room: usize, may_cut: bool) -> Result
     let (graph, node) = (&item.graph, item.node);
     let (symbol, id) = (graph.symbol(node), graph.node_facts(node).symbol);
     let head = match symbol {
-        Some(symbol) => format!("  {} {} ({})", range(symbol), graph.title(node), item.reason),
-        None => format!("  1-{} the file's own code ({})", graph.facts(node).outline.line_count.max(1), item.reason),
+        Some(symbol) => format!("  {} {} ({})", range(symbol), graph.title(node), context_reason(&item.reason)),
+        None => format!(
+            "  1-{} the file's own code ({})",
+            graph.facts(node).outline.line_count.max(1),
+            context_reason(&item.reason)
+        ),
     };
     let brief = symbol.map_or(head.clone(), |it| format!("{head}: {}", redact(&it.signature)));
     if !item.wants_body || room == 0 {

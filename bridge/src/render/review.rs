@@ -7,18 +7,21 @@ use symbridge_graph::NodeId;
 use symbridge_graph::neighbours::Certainty;
 use symbridge_graph::usage::{NAMED_USERS, Usage, Users};
 use symbridge_insight::diff::api::ApiChange;
-use symbridge_insight::diff::project_diff::{ChangeKind, ProjectDiff, SymbolChange};
+use symbridge_insight::diff::project_diff::ProjectDiff;
+use symbridge_insight::diff::symbol_change::{ChangeKind, SymbolChange};
 use symbridge_insight::review::{Reach, Review};
 use symbridge_navigate::listing::range;
 use symbridge_navigate::name_path;
 
+use super::insight_notes::file_change;
+use super::test_notes::{plan_note, summary};
 use super::tests::test_rows;
 
 const MAX_BULLETS: usize = 30;
 
 /// `since` is such as ` since HEAD`.
 pub(crate) fn header(review: &Review, files: usize, since: &str) -> String {
-    let found = &review.differences;
+    let found = &review.diff;
     let count = |api| api_rows(found, Some(api)).len();
     let api = match (count(ApiChange::Breaking), count(ApiChange::Additive)) {
         (0, 0) => "public API unchanged".into(),
@@ -32,14 +35,14 @@ pub(crate) fn header(review: &Review, files: usize, since: &str) -> String {
 
 /// The public API first, and the tests last.
 pub(crate) fn rows(review: &Review) -> Vec<Row> {
-    let (found, tests) = (&review.differences, &review.tests);
+    let (found, tests) = (&review.diff, &review.tests);
     let symbols = |api| api_rows(found, api).into_iter();
     let mut other: Vec<Row> =
-        found.files.iter().map(|(path, remark)| Row::under(path, format!("  {remark}"))).collect();
+        found.files.iter().map(|(path, remark)| Row::under(path, format!("  {}", file_change(*remark)))).collect();
     other.extend(symbols(None));
     other.sort_by(|a, b| a.headings.cmp(&b.headings));
     let of_all = |rows: fn(&Reach) -> Vec<Row>| review.reaches.iter().flat_map(rows).collect::<Vec<_>>();
-    let notes = tests.notes.iter().map(|note| Row::plain(note.clone()));
+    let notes = tests.notes.iter().map(|note| Row::plain(plan_note(note)));
     let sections = [
         ("breaking:".to_owned(), symbols(Some(ApiChange::Breaking)).collect()),
         ("additive:".to_owned(), symbols(Some(ApiChange::Additive)).collect()),
@@ -48,7 +51,7 @@ pub(crate) fn rows(review: &Review) -> Vec<Row> {
         ("used by code that has not changed:".to_owned(), of_all(user_rows)),
         ("wiring:".to_owned(), of_all(|it| it.wiring.iter().map(wiring_row).collect())),
         (
-            format!("tests: {}", tests.summary),
+            format!("tests: {}", summary(&tests.summary)),
             [Row::plain(String::new())].into_iter().chain(notes).chain(test_rows(tests)).collect(),
         ),
     ];
@@ -62,8 +65,8 @@ pub(crate) fn wiring_row(link: &symbridge_dotnet::wiring::Link) -> Row {
 
 fn api_rows(found: &ProjectDiff, api: Option<ApiChange>) -> Vec<Row> {
     let verb = if api == Some(ApiChange::Breaking) { "no longer" } else { "now" };
-    let exports = found.exports.iter().filter(|(.., own)| Some(*own) == api);
-    let exports = exports.map(|(path, name, _)| Row::under(path, format!("  {name} is {verb} exported")));
+    let exports = found.exports.iter().filter(|export| Some(export.api) == api);
+    let exports = exports.map(|export| Row::under(&export.path, format!("  {} is {verb} exported", export.name)));
     found.symbols.iter().filter(|it| it.api == api).map(difference_row).chain(exports).collect()
 }
 
@@ -74,7 +77,7 @@ fn difference_row(it: &SymbolChange) -> Row {
         false if before.title() == it.now.title() => format!("moved from {}", before.document.path),
         false => format!("moved from {} in {}", before.title(), before.document.path),
     });
-    let change = match (it.what, before.map(|it| &it.symbol().signature)) {
+    let change = match (it.kind, before.map(|it| &it.symbol().signature)) {
         (ChangeKind::Added, _) => Some(format!("added: {}", symbol.signature)),
         (ChangeKind::Removed, _) => Some(format!("removed from these lines: {}", symbol.signature)),
         (ChangeKind::Signature, Some(old)) if *old != symbol.signature => {
@@ -85,8 +88,8 @@ fn difference_row(it: &SymbolChange) -> Row {
         (ChangeKind::Place, _) => None,
     };
     let has_other_body =
-        it.what == ChangeKind::Signature && before.is_some_and(|before| before.body() != it.now.body());
-    let heir = it.heir.as_ref().map(|heir| format!("and {} has its body", heir.title()));
+        it.kind == ChangeKind::Signature && before.is_some_and(|before| before.body() != it.now.body());
+    let heir = it.successor.as_ref().map(|heir| format!("and {} has its body", heir.title()));
     let said: Vec<String> =
         [origin, change, has_other_body.then(|| "and body changed".into()), heir].into_iter().flatten().collect();
     Row::under(&it.now.document.path, format!("  {} {} {}", range(symbol), it.now.title(), said.join(", ")))
@@ -131,7 +134,7 @@ fn user_rows(reach: &Reach) -> Vec<Row> {
 
 /// Markdown. `verdict` is what the compiler says.
 pub(crate) fn pull_request(review: &Review, header: &str, verdict: &str) -> String {
-    let found = &review.differences;
+    let found = &review.diff;
     let bullets = |api| -> Vec<String> {
         let bullet = |row: Row| {
             format!(
@@ -142,15 +145,17 @@ pub(crate) fn pull_request(review: &Review, header: &str, verdict: &str) -> Stri
         };
         api_rows(found, api).into_iter().map(bullet).collect()
     };
-    let files = found.files.iter().map(|(path, remark)| format!("- `{path}`: {remark}"));
+    let files = found.files.iter().map(|(path, remark)| format!("- `{path}`: {}", file_change(*remark)));
     let dangling = review
         .reaches
         .iter()
         .flat_map(dangling_rows)
         .map(|row| format!("- Removed, and still named: {}", row.text.trim()));
-    let notes = review.tests.notes.iter().map(|note| format!("- {note}"));
-    let checks =
-        [format!("- Compiler: {verdict}"), format!("- Tests, not run for this summary: {}", review.tests.summary)];
+    let notes = review.tests.notes.iter().map(|note| format!("- {}", plan_note(note)));
+    let checks = [
+        format!("- Compiler: {verdict}"),
+        format!("- Tests, not run for this summary: {}", summary(&review.tests.summary)),
+    ];
     let sections = [
         ("Breaking changes", bullets(Some(ApiChange::Breaking))),
         ("Additions to the public API", bullets(Some(ApiChange::Additive))),

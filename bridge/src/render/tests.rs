@@ -9,6 +9,7 @@ use symbridge_insight::testing::plan::{Plan, Test};
 use symbridge_insight::testing::run::{Failure, Outcome};
 
 use super::page::{LIST_BUDGET, Paging};
+use super::test_notes::{plan_note, run_note, summary, title, trouble, via};
 
 const MAX_MESSAGE_CHARS: usize = 700;
 const MAX_NAMED_TESTS: usize = 12;
@@ -22,7 +23,7 @@ pub(crate) fn test_rows(plan: &Plan) -> Vec<Row> {
     if tests.len() <= MAX_NAMED_TESTS {
         return tests.into_iter().map(test_row).collect();
     }
-    let steps = |test: &Test| if test.via.is_empty() { usize::MAX } else { test.via.matches(" > ").count() };
+    let steps = |test: &Test| if test.via.is_empty() { usize::MAX } else { test.via.len() };
     let mut files: Vec<&[&Test]> = tests.chunk_by(|a, b| a.file == b.file).collect();
     files.sort_by_key(|file| file.iter().map(|it| steps(it)).min());
     let row = |file: &&[&Test]| Row::plain(format!("{}: {}", file[0].file, plural(file.len(), "test")));
@@ -33,15 +34,21 @@ pub(crate) fn test_rows(plan: &Plan) -> Vec<Row> {
 }
 
 fn test_row(test: &Test) -> Row {
-    let via = if test.via.is_empty() { String::new() } else { format!(" > {}", test.via) };
-    Row::under(&test.file, format!("  {} {}{via}", test.line, test.title))
+    let via = if test.via.is_empty() { String::new() } else { format!(" > {}", via(test)) };
+    Row::under(&test.file, format!("  {} {}{via}", test.line, title(test)))
 }
 
-pub(crate) fn listing(plan: &Plan, tests: &[&Test], commands: &[String], paging: &Paging) -> Result<String> {
+pub(crate) fn listing(
+    summary: String,
+    notes: Vec<String>,
+    tests: &[&Test],
+    commands: &[String],
+    paging: &Paging,
+) -> Result<String> {
     let is_first_page = paging.cursor.as_deref().is_none_or(str::is_empty);
     let commands = commands.iter().filter(|it| it.len() <= MAX_COMMAND_CHARS).map(|it| format!("command: {it}"));
-    let details = plan.notes.iter().cloned().chain(commands).filter(|_| is_first_page);
-    let header = std::iter::once(plan.summary.clone()).chain(details).collect::<Vec<_>>().join("\n");
+    let details = notes.into_iter().chain(commands).filter(|_| is_first_page);
+    let header = std::iter::once(summary).chain(details).collect::<Vec<_>>().join("\n");
     Ok(paging.page(&header, tests.len(), paging.budget(LIST_BUDGET), |at| Ok(test_row(tests[at])))?.text)
 }
 
@@ -58,11 +65,13 @@ pub(crate) fn results(plan: &Plan, outcome: &Outcome, seconds: f64, paging: &Pag
         .extend((outcome.uncounted > 0).then(|| format!("{} passed uncounted", plural(outcome.uncounted, "project"))));
     let unfinished = if outcome.troubles.is_empty() && outcome.hung.is_empty() { "" } else { "not finished: " };
     let mut lines = vec![match verdict.is_empty() {
-        true => format!("{unfinished}no test ran, of {}", plan.summary),
-        false => format!("{unfinished}{} in {seconds:.1} s, of {}", verdict.join(", "), plan.summary),
+        true => format!("{unfinished}no test ran, of {}", summary(&plan.summary)),
+        false => format!("{unfinished}{} in {seconds:.1} s, of {}", verdict.join(", "), summary(&plan.summary)),
     }];
     lines.extend(outcome.hung.iter().map(|name| format!("killed while it ran: {name}")));
-    lines.extend(outcome.troubles.iter().chain(&outcome.notes).chain(&plan.notes).cloned());
+    lines.extend(outcome.troubles.iter().map(trouble));
+    lines.extend(outcome.notes.iter().map(run_note));
+    lines.extend(plan.notes.iter().map(plan_note));
     let mut failures: Vec<&Failure> = outcome.failures.iter().collect();
     failures.sort_by_key(|it| (place(it), &it.name));
     let mut first_with = HashMap::new();
@@ -92,7 +101,7 @@ fn place(failure: &Failure) -> (String, u32) {
 fn failure_row(failure: &Failure, is_repeat: bool) -> Row {
     let ((file, line), test) = (place(failure), failure.test.as_ref());
     let arguments = failure.name.find(['(', '[']).map_or("", |at| &failure.name[at..]);
-    let name = cut(&test.map_or(failure.name.clone(), |it| format!("{}{arguments}", it.title)), 200);
+    let name = cut(&test.map_or(failure.name.clone(), |it| format!("{}{arguments}", title(it))), 200);
     let mut text = if line > 0 { format!("  {line} {name}: ") } else { format!("  {name}: ") };
     if is_repeat {
         return Row::under(
@@ -113,6 +122,6 @@ fn failure_row(failure: &Failure, is_repeat: bool) -> Row {
     for (_, frame) in frames.iter().enumerate().filter(|(at, _)| at + 1 < MAX_FRAMES || *at == last) {
         text += &format!("\n    at {}:{} {}", frame.path, frame.line, frame.function);
     }
-    text.extend(test.filter(|it| !it.via.is_empty()).map(|it| format!("\n    chosen for: {}", it.via)));
+    text.extend(test.filter(|it| !it.via.is_empty()).map(|it| format!("\n    chosen for: {}", via(it))));
     Row::under(file, text)
 }

@@ -22,6 +22,7 @@ use symbridge_workspace::{Place, Query, Workspace};
 use super::diagnostics::Least;
 use super::{Call, Effect, Set, Tool};
 use crate::client::Client;
+use crate::render::insight_notes::scan_trust;
 use crate::render::metrics::{by_language, function_row, ranked, totals};
 use crate::render::problems::problem_row;
 
@@ -164,7 +165,7 @@ fn overview(query: &Query) -> Result<String> {
     let count = worst.len();
     lines.extend((count > 0).then(|| list("most complex:", worst, count)));
     let rest: String = lines.iter().flat_map(|it| ["\n", it]).collect();
-    Ok(format!("{} {}{}{rest}", totals(&Vec::from_iter(&scan.files)), scan.trust(), by_language(&scan.files)))
+    Ok(format!("{} {}{}{rest}", totals(&Vec::from_iter(&scan.files)), scan_trust(&scan), by_language(&scan.files)))
 }
 
 async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<String> {

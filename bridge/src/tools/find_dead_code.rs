@@ -10,6 +10,7 @@ use symbridge_workspace::{Query, in_place};
 
 use super::common::Kinds;
 use super::{Call, Effect, Set, Tool};
+use crate::render::insight_notes::{possible_use, unresolved};
 use crate::render::page::{LIST_BUDGET, Paging};
 
 const STATUSES: [&str; 3] = ["dead", "unresolved", "uncertain"];
@@ -59,7 +60,7 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<String> {
     for graph in graphs.iter().filter(|it| it.files.iter().any(|file| place.path.holds(&file.facts.file.path))) {
         let is_asked = |it: &Unused| place.path.holds(graph.path(it.node)) && kinds.accepts(graph.kind(it.node));
         for it in unused(query, graph)?.into_iter().filter(is_asked) {
-            match it.doubt {
+            match it.keep_reason {
                 Some(KeepReason::Public) if !arguments.include_public => public += 1,
                 Some(KeepReason::Test) if !arguments.include_tests => {}
                 Some(KeepReason::Generated) if !arguments.include_generated => {}
@@ -87,8 +88,9 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<String> {
 }
 
 fn text(graph: &Graph, unused: &Unused) -> String {
-    let why = match (unused.doubt, unused.dead_user) {
-        (Some(KeepReason::Uncertain(why) | KeepReason::Unresolved(why)), _) => format!(": {why}"),
+    let why = match (unused.keep_reason, unused.dead_user) {
+        (Some(KeepReason::Uncertain(why)), _) => format!(": {}", possible_use(why)),
+        (Some(KeepReason::Unresolved(why)), _) => format!(": {}", unresolved(why)),
         (Some(KeepReason::Public), _) => ": it is public API".into(),
         (Some(KeepReason::Test), _) => ": it is test code".into(),
         (Some(KeepReason::Generated), _) => ": it is generated".into(),

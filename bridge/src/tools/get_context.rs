@@ -6,7 +6,7 @@ use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
 use symbridge_graph::{locate, locate_line};
-use symbridge_insight::context::{Grade, Intent, Item, Located, locate_task, with_neighbours};
+use symbridge_insight::context::{Grade, Intent, Item, Located, Reason, locate_task, with_neighbours};
 use symbridge_workspace::{Place, Query};
 
 use super::common::{Tokens, one_symbol, outlined_place};
@@ -69,7 +69,7 @@ impl Tool for GetContext {
             let mut asked = by_name(query, &name_paths, &within)?;
             if let Some(line) = line {
                 let (graph, node) = locate_line(query, &place.path, line)?;
-                let reason = if line > 0 { format!("holds line {line}") } else { "asked for".into() };
+                let reason = if line > 0 { Reason::HoldsLine { line } } else { Reason::AskedFor };
                 asked.push(vec![Item { graph, node, reason, wants_body: true }]);
             }
             Ok((asked, has_task.then(|| locate_task(query, &task, &within.path)).transpose()?))
@@ -98,7 +98,7 @@ fn by_name(query: &Query, name_paths: &[String], place: &Place) -> Result<Vec<Ve
     let mut symbols = Vec::new();
     for typed in name_paths {
         let (graph, nodes) = locate(query, &one_symbol(query, typed, place)?)?;
-        let item = |node| Item { graph: graph.clone(), node, reason: "asked for".into(), wants_body: true };
+        let item = |node| Item { graph: graph.clone(), node, reason: Reason::AskedFor, wants_body: true };
         symbols.push(nodes.into_iter().map(item).collect());
     }
     Ok(symbols)

@@ -5,6 +5,7 @@ use symbridge_insight::metrics::{Function, measure};
 use symbridge_workspace::{Query, in_place};
 
 use super::{Call, Effect, Set, Tool};
+use crate::render::insight_notes::scan_trust;
 use crate::render::metrics::{by_language, function_row, ranked, totals};
 use crate::render::page::{LIST_BUDGET, Paging};
 
@@ -60,7 +61,7 @@ fn answer(query: &Query, arguments: Arguments) -> Result<String> {
         Order::Parameters => |it| it.parameters as u32,
     };
     let (functions, totals) = (ranked(&scan.files, key), totals(&Vec::from_iter(&scan.files)));
-    let header = format!("{totals}{} {}{}", in_place(&place), scan.trust(), by_language(&scan.files));
+    let header = format!("{totals}{} {}{}", in_place(&place), scan_trust(&scan), by_language(&scan.files));
     let paging = Paging { limit: arguments.paging.limit.or(Some(ROWS)), ..arguments.paging };
     Ok(paging.page(&header, functions.len(), paging.budget(LIST_BUDGET), |at| Ok(function_row(functions[at])))?.text)
 }

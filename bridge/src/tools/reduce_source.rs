@@ -13,6 +13,7 @@ use symbridge_insight::scan::Scan;
 use symbridge_workspace::Query;
 
 use super::{Call, Effect, Set, Tool};
+use crate::render::insight_notes::scan_trust;
 use crate::render::page::{Paging, SOURCE_BUDGET};
 
 /// A row is lines up to about this size, and no line is longer.
@@ -77,7 +78,7 @@ fn answer(query: &Query, Arguments { relative_path, level, content, paging }: Ar
         count => format!(", {} redacted", plural(count, "secret")),
     };
     let header =
-        format!("{}, {after} of {before} characters{hidden} {}", plural(scan.files.len(), "file"), scan.trust());
+        format!("{}, {after} of {before} characters{hidden} {}", plural(scan.files.len(), "file"), scan_trust(&scan));
     paging.of_rows(&header, scan.files.iter().flat_map(rows).collect(), SOURCE_BUDGET)
 }
 

@@ -10,7 +10,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::moniker;
 use symbridge_graph::Overlay;
 use symbridge_insight::diff::versions::{FileVersions, Version, changed_files, read_both};
-use symbridge_insight::testing::filter::by_name;
+use symbridge_insight::testing::filter::NameFilter;
 use symbridge_insight::testing::plan::{Plan, Runner};
 use symbridge_insight::testing::run::Run;
 use symbridge_insight::testing::{Basis, Request, select};
@@ -23,7 +23,7 @@ use super::dispatch::ask_host;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
 use crate::render::page::Paging;
-use crate::render::{builds, tests};
+use crate::render::{builds, test_notes, tests};
 use crate::results::internal::Internal;
 
 pub(super) struct RunTests;
@@ -104,12 +104,14 @@ impl Tool for RunTests {
             builds: !arguments.no_build,
         };
         run.filter.map(check_brackets).transpose()?;
-        let mut plan: Plan = ask_host::<PlanTests>(&call, &arguments.choice).await?.0;
+        let plan: Plan = ask_host::<PlanTests>(&call, &arguments.choice).await?.0;
         let commands = plan.suites.iter().map(|suite| run.command_line(suite)).collect::<Result<Vec<_>>>()?;
-        let runs_any = plan.suites.iter().any(|suite| !matches!(suite.runner, Runner::Other(_)));
+        let commands: Vec<String> = commands.into_iter().flatten().collect();
+        let mut summary = test_notes::summary(&plan.summary);
+        let runs_any = plan.suites.iter().any(|suite| !matches!(suite.runner, Runner::Manual { .. }));
         if arguments.dry_run || !runs_any {
             if !arguments.dry_run {
-                plan.summary.insert_str(
+                summary.insert_str(
                     0,
                     if plan.suites.is_empty() {
                         "nothing to run: "
@@ -118,10 +120,10 @@ impl Tool for RunTests {
                     },
                 );
             }
-            return listing(plan, run.filter, &commands, paging);
+            return listing(&plan, summary, run.filter, &commands, paging);
         }
         check_writable(&*ProjectSettings::load(root, None)?)?;
-        call.require_consent(|| format!("Build and run {} in {}?", plan.summary, root.display()))?;
+        call.require_consent(|| format!("Build and run {summary} in {}?", root.display()))?;
         let _turn = call.turn_to_build().await?;
         let outcome = run.all(&plan).await?;
         let is_late = outcome.is_out_of_time || !outcome.hung.is_empty();
@@ -154,18 +156,22 @@ fn check_brackets(filter: &str) -> Result<()> {
     }
 }
 
-fn listing(mut plan: Plan, filter: Option<&str>, commands: &[String], paging: &Paging) -> Result<String> {
-    let (suites, takes) = (std::mem::take(&mut plan.suites), filter.and_then(by_name));
-    let all = suites.iter().flat_map(|suite| &suite.tests);
-    let tests: Vec<_> = all.filter(|test| takes.as_ref().is_none_or(|takes| takes(test))).collect();
-    match (filter, takes.is_some()) {
-        (Some(_), true) => plan.summary = format!("{} match the filter, of {}", tests.len(), plan.summary),
-        (Some(_), false) => {
-            plan.notes.push("the list is from before the filter, which only the runner can apply".into())
-        }
-        (None, _) => {}
+fn listing(
+    plan: &Plan,
+    mut summary: String,
+    filter: Option<&str>,
+    commands: &[String],
+    paging: &Paging,
+) -> Result<String> {
+    let mut notes: Vec<String> = plan.notes.iter().map(test_notes::plan_note).collect();
+    let mut tests: Vec<_> = plan.suites.iter().flat_map(|suite| &suite.tests).collect();
+    if let Some(by_name) = filter.and_then(NameFilter::parse) {
+        tests.retain(|test| by_name.accepts(test));
+        summary = format!("{} match the filter, of {summary}", tests.len());
+    } else if filter.is_some() {
+        notes.push("the list is from before the filter, which only the runner can apply".into());
     }
-    tests::listing(&plan, &tests, commands, paging)
+    tests::listing(summary, notes, &tests, commands, paging)
 }
 
 /// No client is offered it.
@@ -202,7 +208,7 @@ impl Tool for PlanTests {
             }
         };
         Ok(Internal(
-            select(&query, Request { basis, view: Overlay::default(), within, max_depth: choice.max_depth }).await?,
+            select(&query, Request { basis, overlay: Overlay::default(), within, max_depth: choice.max_depth }).await?,
         ))
     }
 }
@@ -227,9 +233,9 @@ async fn changes(query: &Query, choice: &Choice) -> Result<Basis> {
     };
     // With no difference to go by, all of a named file counts as changed.
     let since = if named.iter().all(|it| files.iter().any(|file| file.path == *it)) {
-        format!(" since {}", base.unwrap_or("HEAD"))
+        Some(base.unwrap_or("HEAD").to_owned())
     } else {
-        String::new()
+        None
     };
     for path in named {
         if !files.iter().any(|file| file.path == path) {
@@ -241,5 +247,5 @@ async fn changes(query: &Query, choice: &Choice) -> Result<Basis> {
             });
         }
     }
-    Ok(Basis::Changes(files, since))
+    Ok(Basis::Changes { files, base: since })
 }

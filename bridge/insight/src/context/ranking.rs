@@ -1,211 +1,144 @@
-//! Which files and declarations a task in words is about.
+//! Ranks the files of a project by how well they match a task, and grades the result.
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
-use symbridge_cache::syntax::Kind;
+use symbridge_cache::languages::rules::testing::mentions_tests;
 use symbridge_cache::text::RelPath;
-use symbridge_graph::{Graph, NodeId, UseKind};
+use symbridge_graph::{Graph, UseKind};
 use symbridge_workspace::Query;
 
-use super::task::{Term, named_nodes, read};
-use super::terms;
-use super::terms::Terms;
+use super::scoring::{Hit, Scorer};
+use super::task::{Term, named_nodes, terms_of_task};
+use super::terms::{FileTerms, terms_of_graph};
 
+/// How many of the best files may gain from each other.
 const CANDIDATES: usize = 30;
 const MAX_FILES: usize = 8;
 /// The share of the best score that a file needs to be shown.
-const FLOOR: f32 = 0.68;
-
-// `docs/performance.md` names the commits that these were chosen on, and those that measure them.
-/// Lower than BM25's usual, since long files are changed more often.
-const LENGTH_BIAS: f32 = 0.3;
-/// A word in a declared name counts as this many more.
-const NAME_COUNT: f32 = 3.0;
-const FILE_NAME_WEIGHT: f32 = 0.45;
-const FOLDER_WEIGHT: f32 = 0.25;
-const DECLARATION_WEIGHT: f32 = 0.8;
+const MIN_SHARE_OF_BEST: f32 = 0.68;
+/// The share of a linked candidate's score that a file gains.
 const NEIGHBOUR_WEIGHT: f32 = 0.1;
-const NAMING_BONUS: f32 = 4.0;
-const TEST_PRIOR: f32 = 0.85;
-const GENERATED_PRIOR: f32 = 0.3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How far a ranking can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Grade {
+    /// A few files stand clear, and the best has most of the task's words or a symbol that it names.
     Confident,
+    /// Some files match, but the reader should expect to look further.
     Partial,
+    /// Nothing stands out.
     Insufficient,
 }
 
 pub(super) struct Ranking {
     pub(super) grade: Grade,
-    /// Best first. If the grade is insufficient they only hint at where to look.
-    pub(super) files: Vec<Hit>,
+    /// The files, best first. If the grade is insufficient they only hint at where to look.
+    pub(super) hits: Vec<Hit>,
     /// The task's words that no file has.
-    pub(super) unknown: Vec<String>,
+    pub(super) unknown_words: Vec<String>,
 }
 
-pub(super) struct Hit {
-    pub(super) graph: Arc<Graph>,
-    /// Best first, each with the words that it matches. Never empty.
-    pub(super) nodes: Vec<(NodeId, Vec<String>)>,
-    file: usize,
-    score: f32,
-    /// How much of the task's weight its best declaration and its path have between them.
-    share: f32,
-    is_named: bool,
-    /// Test code, for a task that is not about tests.
-    is_aside: bool,
-}
-
-/// Blocks.
+/// Ranks the files of `graphs` that lie below `within`. This blocks.
 pub(super) fn rank(query: &Query, graphs: &[Arc<Graph>], task: &str, within: &RelPath) -> Result<Ranking> {
-    let indexes = graphs.iter().map(|graph| terms::of_graph(query, graph)).collect::<Result<Vec<_>>>()?;
-    let all = || indexes.iter().flatten();
-    let (count, length) = (all().count() as f32, all().map(|it| it.length as f32).sum::<f32>());
-    let (mut terms, mut unknown) = (read(task), Vec::new());
-    for term in &mut terms {
-        let holders =
-            all().filter(|it| !it.postings(term.word).is_empty() || it.of_file_name.contains(&term.word)).count();
-        unknown.extend((holders == 0 && !term.shown.is_empty()).then(|| term.shown.clone()));
-        // A word that no code has is often the name of what is to be made, and says little against the rest.
-        term.weight *=
-            if holders == 0 { 1.0 } else { (1.0 + (count - holders as f32 + 0.5) / (holders as f32 + 0.5)).ln() };
-    }
-    let scorer = Scorer {
-        terms: &terms,
-        mean_length: length / count.max(1.0),
-        wants_tests: task.to_lowercase().contains("test"),
-    };
+    let terms_by_graph = graphs.iter().map(|graph| terms_of_graph(query, graph)).collect::<Result<Vec<_>>>()?;
+    let all_files: Vec<&FileTerms> = terms_by_graph.iter().flatten().map(Arc::as_ref).collect();
+    let mut terms = terms_of_task(task);
+    let unknown_words = weigh_by_rarity(&mut terms, &all_files);
+    let total_length: f32 = all_files.iter().map(|file| file.length as f32).sum();
+    let mean_length = total_length / (all_files.len() as f32).max(1.0);
+
     let mut hits = Vec::new();
-    for (graph, index) in graphs.iter().zip(&indexes) {
+    for (graph, files) in graphs.iter().zip(&terms_by_graph) {
         let named = named_nodes(graph, task);
-        let asked = index.iter().enumerate().filter(|(file, _)| within.holds(&graph.files[*file].facts.file.path));
-        for (file, terms) in asked {
-            query.cancelled.check()?;
-            hits.extend(scorer.hit(graph, file, terms, &named));
-        }
-    }
-    let best_first = |hits: &mut Vec<Hit>| hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-    best_first(&mut hits);
-    hits.truncate(CANDIDATES);
-    lift_neighbours(&mut hits);
-    best_first(&mut hits);
-    let grade = grade(&hits);
-    let floor = hits.first().filter(|_| grade != Grade::Insufficient).map_or(0.0, |it| it.score * FLOOR);
-    hits.retain(|it| it.score >= floor);
-    hits.truncate(if grade == Grade::Insufficient { CANDIDATES } else { MAX_FILES });
-    // Tests spell a task's words out, and would use up the budget before the code that they test.
-    hits.sort_by_key(|it| it.is_aside);
-    Ok(Ranking { grade, files: hits, unknown })
-}
-
-struct Scorer<'a> {
-    terms: &'a [Term],
-    mean_length: f32,
-    wants_tests: bool,
-}
-
-impl Scorer<'_> {
-    /// BM25F over a file's text, declared names and path, plus the same for its best declaration.
-    fn hit(&self, graph: &Arc<Graph>, file: usize, index: &Terms, named: &FxHashMap<NodeId, f32>) -> Option<Hit> {
-        let saturated = |count: f32, k: f32| count / (count + k);
-        let (mut score, mut units) = (0.0, FxHashMap::<usize, (f32, Vec<usize>)>::default());
-        let is_in_path =
-            |term: &Term| [&index.of_file_name, &index.of_folders].map(|it| it.binary_search(&term.word).is_ok());
-        let norm = 1.0 - LENGTH_BIAS + LENGTH_BIAS * index.length as f32 / self.mean_length.max(1.0);
-        for (at, term) in self.terms.iter().enumerate() {
-            let (postings, [is_in_name, is_in_folder]) = (index.postings(term.word), is_in_path(term));
-            let count: f32 = postings.iter().map(|it| f32::from(it.count) + f32::from(it.is_name) * NAME_COUNT).sum();
-            score += term.weight
-                * (saturated(count / norm, 2.0)
-                    + f32::from(is_in_name) * FILE_NAME_WEIGHT
-                    + f32::from(is_in_folder) * FOLDER_WEIGHT);
-            for posting in postings {
-                let norm = 0.5 + 0.5 * index.lengths[posting.unit as usize] as f32 / 60.0;
-                let (own, matched) = units.entry(posting.unit as usize).or_default();
-                *own += term.weight
-                    * saturated(f32::from(posting.count) / norm + f32::from(posting.is_name) * NAME_COUNT, 1.2);
-                matched.push(at);
+        let scorer = Scorer { graph, terms: &terms, named: &named, mean_length, wants_tests: mentions_tests(task) };
+        for (file, file_terms) in files.iter().enumerate() {
+            if within.holds(&graph.files[file].facts.file.path) {
+                query.cancelled.check()?;
+                hits.extend(scorer.score(file, file_terms));
             }
         }
-        if score == 0.0 {
-            return None;
-        }
-        let first = graph.files[file].nodes.start;
-        // Fields and constructors repeat the names of what they only hold.
-        let worth = |unit: usize| match graph.kind(first + unit) {
-            Some(Kind::Field | Kind::Constructor) => 0.7,
-            _ => 1.0,
-        };
-        let naming = |unit: usize| named.get(&(first + unit)).copied().unwrap_or_default();
-        let mut units: Vec<_> = units
-            .into_iter()
-            .map(|(unit, (own, matched))| (unit, own * worth(unit) + naming(unit) * NAMING_BONUS, matched))
-            .collect();
-        units.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        let (best, best_score, best_matched) = units.first().cloned().unwrap_or_default();
-        let facts = &graph.files[file].facts;
-        let is_aside = !self.wants_tests && graph.projects.is_test_code(&facts.file.path);
-        let prior = if facts.is_generated {
-            GENERATED_PRIOR
-        } else if is_aside {
-            TEST_PRIOR
+    }
+    sort_best_first(&mut hits);
+    hits.truncate(CANDIDATES);
+    lift_neighbours(&mut hits);
+    sort_best_first(&mut hits);
+
+    let grade = grade(&hits);
+    if grade != Grade::Insufficient {
+        let min_score = hits.first().map_or(0.0, |best| best.score * MIN_SHARE_OF_BEST);
+        hits.retain(|hit| hit.score >= min_score);
+        hits.truncate(MAX_FILES);
+    }
+    // Tests spell a task's words out, and would use up the budget before the code that they test.
+    hits.sort_by_key(|hit| hit.is_unwanted_test);
+    Ok(Ranking { grade, hits, unknown_words })
+}
+
+/// Multiplies each term's weight by its inverse document frequency, and returns the words that no file has.
+fn weigh_by_rarity(terms: &mut [Term], files: &[&FileTerms]) -> Vec<String> {
+    let mut unknown_words = Vec::new();
+    for term in terms {
+        let has_term = |file: &FileTerms| !file.postings(term.word).is_empty() || file.has_in_name(term.word);
+        let holders = files.iter().filter(|file| has_term(file)).count() as f32;
+        if holders > 0.0 {
+            term.weight *= (1.0 + (files.len() as f32 - holders + 0.5) / (holders + 0.5)).ln();
         } else {
-            1.0
-        };
-        let words = || self.terms.iter().enumerate().filter(|(_, it)| !it.shown.is_empty());
-        let found = words().filter(|(at, it)| best_matched.contains(at) || is_in_path(it).contains(&true));
-        let shown = |matched: &[usize]| {
-            words().filter(|(at, _)| matched.contains(at)).map(|(_, it)| it.shown.clone()).collect()
-        };
-        // A type's header has the words of its name, but its members say more.
-        let is_worthy =
-            |(unit, own, _): &&(usize, f32, Vec<usize>)| *own >= best_score * 0.6 && (*unit > 0 || best == 0);
-        let mut nodes: Vec<_> =
-            units.iter().filter(is_worthy).take(3).map(|(unit, _, it)| (first + unit, shown(it))).collect();
-        nodes.extend(nodes.is_empty().then(|| (first, found.clone().map(|(_, it)| it.shown.clone()).collect())));
-        Some(Hit {
-            graph: graph.clone(),
-            nodes,
-            file,
-            score: (score + best_score * DECLARATION_WEIGHT) * prior,
-            share: found.map(|(_, it)| it.weight).sum::<f32>() / words().map(|(_, it)| it.weight).sum::<f32>(),
-            is_named: naming(best) > 0.7 && graph.kind(first + best) != Some(Kind::Field),
-            is_aside,
-        })
+            // A word that no code has is often the name of what is to be made, and says little against the rest.
+            unknown_words.extend(term.written.clone());
+        }
     }
+    unknown_words
 }
 
-/// A file gains from the best other candidate that it uses, or that uses it, by an unmistakable name.
+fn sort_best_first(hits: &mut [Hit]) {
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+/// A file gains from the best other candidate that it uses, or that uses it.
 fn lift_neighbours(hits: &mut [Hit]) {
-    let used_files = |hit: &Hit| -> FxHashSet<usize> {
-        let (graph, nodes) = (&hit.graph, hit.graph.files[hit.file].nodes.clone());
-        let links = nodes.flat_map(|node| &graph.links.uses[node]).filter(|it| it.kind == UseKind::Named);
-        let targets = links.filter_map(|it| graph.links.few_targets(it, 2)).flat_map(|it| it.into_owned());
-        targets.filter(|&it| graph.nodes[it].owner.is_none()).map(|it| graph.nodes[it].file).collect()
-    };
-    let (uses, scores): (Vec<_>, Vec<f32>) = hits.iter().map(|it| (used_files(it), it.score)).unzip();
-    for at in 0..hits.len() {
-        let is_linked = |&other: &usize| {
-            let is_near = uses[at].contains(&hits[other].file) || uses[other].contains(&hits[at].file);
-            other != at && is_near && Arc::ptr_eq(&hits[at].graph, &hits[other].graph)
-        };
-        let lift = (0..hits.len()).filter(is_linked).map(|it| scores[it].min(scores[at] * 2.0)).fold(0.0, f32::max);
-        hits[at].score += lift * NEIGHBOUR_WEIGHT;
+    let used: Vec<FxHashSet<usize>> = hits.iter().map(used_files).collect();
+    let scores: Vec<f32> = hits.iter().map(|hit| hit.score).collect();
+    for own in 0..hits.len() {
+        let mut lift: f32 = 0.0;
+        for other in 0..hits.len() {
+            let is_linked = used[own].contains(&hits[other].file) || used[other].contains(&hits[own].file);
+            if other != own && is_linked && Arc::ptr_eq(&hits[own].graph, &hits[other].graph) {
+                lift = lift.max(scores[other].min(scores[own] * 2.0));
+            }
+        }
+        hits[own].score += lift * NEIGHBOUR_WEIGHT;
     }
 }
 
+/// The files whose outermost declarations the hit's file uses by a name that can mean at most two things.
+fn used_files(hit: &Hit) -> FxHashSet<usize> {
+    let graph = &hit.graph;
+    let mut files = FxHashSet::default();
+    for node in graph.files[hit.file].nodes.clone() {
+        for link in graph.links.uses[node].iter().filter(|link| link.kind == UseKind::Named) {
+            let Some(targets) = graph.links.few_targets(link, 2) else { continue };
+            let outermost = targets.iter().map(|&target| &graph.nodes[target]).filter(|target| target.owner.is_none());
+            files.extend(outermost.map(|target| target.file));
+        }
+    }
+    files
+}
+
+/// `hits` are sorted, best first.
 fn grade(hits: &[Hit]) -> Grade {
     let Some(best) = hits.first() else { return Grade::Insufficient };
-    let stands_clear = hits.get(3).is_none_or(|it| it.score < best.score * 0.75);
-    let is_flat = hits.get(CANDIDATES - 1).is_some_and(|it| it.score > best.score * 0.9);
-    match best.share {
-        _ if best.is_named && stands_clear => Grade::Confident,
-        share if share >= 0.6 && stands_clear => Grade::Confident,
-        share if !best.is_named && (share < 0.15 || is_flat) => Grade::Insufficient,
-        _ => Grade::Partial,
+    let stands_clear = hits.get(3).is_none_or(|fourth| fourth.score < best.score * 0.75);
+    let are_all_alike = hits.get(CANDIDATES - 1).is_some_and(|last| last.score > best.score * 0.9);
+    if stands_clear && (best.is_named || best.share_of_task >= 0.6) {
+        Grade::Confident
+    } else if !best.is_named && (best.share_of_task < 0.15 || are_all_alike) {
+        Grade::Insufficient
+    } else {
+        Grade::Partial
     }
 }

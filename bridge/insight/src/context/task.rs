@@ -1,57 +1,101 @@
-//! What a task in words gives a search to go by.
+//! Reads from a task in words the terms to search for, and the declarations that it names.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use symbridge_cache::text::words::{Word, pieces, words};
+use symbridge_cache::text::words::{Word, find_whole, pieces, words};
 use symbridge_graph::{Graph, NodeId};
 
 use super::terms::{pair, stem};
 
-/// They say what to do or join a sentence, and nothing about where.
-const IDLE_WORDS: &str = "a an the and or but not no of in on at to for from by with without into as is are be was were \
-    been it its this that these those there when where which what why how if then than so do does don doesn t s should \
-    would can could will we i you our all any some more also only instead now again after before via about up out \
-    fix fixes fixed fixing bug issue add adds added adding update updates updated remove removes removed change changes \
-    changed use uses used using make makes allow allows support improve refactor cleanup clean minor typo feat chore \
-    ensure avoid prevent implement new correct correctly properly code merge pull request review feedback";
+/// These say what to do or join a sentence, and say nothing about where.
+#[rustfmt::skip]
+const STOP_WORDS: &[&str] = &[
+    "a", "an", "the", "and", "or", "but", "not", "no", "of", "in", "on", "at", "to", "for", "from", "by", "with",
+    "without", "into", "as", "is", "are", "be", "was", "were", "been", "it", "its", "this", "that", "these",
+    "those", "there", "when", "where", "which", "what", "why", "how", "if", "then", "than", "so", "do", "does",
+    "don", "doesn", "t", "s", "should", "would", "can", "could", "will", "we", "i", "you", "our", "all", "any",
+    "some", "more", "also", "only", "instead", "now", "again", "after", "before", "via", "about", "up", "out",
+    "fix", "fixes", "fixed", "fixing", "bug", "issue", "add", "adds", "added", "adding", "update", "updates",
+    "updated", "remove", "removes", "removed", "change", "changes", "changed", "use", "uses", "used", "using",
+    "make", "makes", "allow", "allows", "support", "improve", "refactor", "cleanup", "clean", "minor", "typo",
+    "feat", "chore", "ensure", "avoid", "prevent", "implement", "new", "correct", "correctly", "properly", "code",
+    "merge", "pull", "request", "review", "feedback",
+];
 const MAX_TERMS: usize = 60;
 const PAIR_WEIGHT: f32 = 0.5;
 
+/// A stemmed word of the task, or two that stand together.
 pub(super) struct Term {
     pub(super) word: Word,
-    /// As the task has it; empty for a pair.
-    pub(super) shown: String,
+    /// The word as the task has it, in lower case. It is `None` for a pair.
+    pub(super) written: Option<String>,
     pub(super) weight: f32,
 }
 
-pub(super) fn read(task: &str) -> Vec<Term> {
-    let is_idle = |word: &str| {
-        word.starts_with(char::is_numeric) || IDLE_WORDS.split_whitespace().any(|it| it.eq_ignore_ascii_case(word))
-    };
-    let all: Vec<(&str, String, bool)> = words(task)
-        .flat_map(|word| pieces(word).map(move |piece| (piece, stem(piece), is_idle(word))))
-        .take(4 * MAX_TERMS)
-        .collect();
-    let single = all.iter().filter(|(.., is_idle)| !is_idle);
-    let single = single.map(|(piece, stem, _)| Term { word: Word::of(stem), shown: piece.to_lowercase(), weight: 1.0 });
-    let pairs = all.windows(2).filter(|it| !it[0].2 && !it[1].2);
-    let pairs = pairs.map(|it| Term { word: pair(&it[0].1, &it[1].1), shown: String::new(), weight: PAIR_WEIGHT });
-    let mut seen = FxHashSet::default();
-    single.chain(pairs).filter(|it| seen.insert(it.word)).take(MAX_TERMS).collect()
+/// A piece of one of the task's words, such as `Cart` in `CartTotal`.
+struct Piece<'a> {
+    text: &'a str,
+    stem: String,
+    is_stop_word: bool,
 }
 
-/// The declarations that the task names as code would, each with its share of that name.
+/// The task's words and then its pairs of neighbouring words, each once.
+pub(super) fn terms_of_task(task: &str) -> Vec<Term> {
+    let all_pieces = words(task).flat_map(pieces_of).take(4 * MAX_TERMS).collect::<Vec<_>>();
+    let mut terms = Vec::new();
+    for piece in all_pieces.iter().filter(|piece| !piece.is_stop_word) {
+        terms.push(Term { word: Word::of(&piece.stem), written: Some(piece.text.to_lowercase()), weight: 1.0 });
+    }
+    for (first, second) in all_pieces.iter().zip(all_pieces.iter().skip(1)) {
+        if !first.is_stop_word && !second.is_stop_word {
+            terms.push(Term { word: pair(&first.stem, &second.stem), written: None, weight: PAIR_WEIGHT });
+        }
+    }
+
+    let mut seen = FxHashSet::default();
+    terms.retain(|term| seen.insert(term.word));
+    terms.truncate(MAX_TERMS);
+    terms
+}
+
+/// Only a whole word is a stop word, so `AddItem` keeps its `Add`.
+fn pieces_of(word: &str) -> impl Iterator<Item = Piece<'_>> {
+    let is_stop_word =
+        word.starts_with(char::is_numeric) || STOP_WORDS.iter().any(|listed| listed.eq_ignore_ascii_case(word));
+    pieces(word).map(move |text| Piece { text, stem: stem(text), is_stop_word })
+}
+
+/// The declarations that the task names as code would. Each has a share of its name, which is less if many
+/// files declare that name.
 pub(super) fn named_nodes(graph: &Graph, task: &str) -> FxHashMap<NodeId, f32> {
-    let is_code = |word: &&str| {
-        pieces(word).nth(1).is_some()
-            || ["`{}", "{}(", ".{}", "{}."]
-                .iter()
-                .any(|it| task.trim_end_matches('.').contains(&it.replace("{}", word)))
-    };
     let mut named = FxHashMap::default();
-    for word in words(task).filter(is_code).take(MAX_TERMS) {
+    for word in words(task).filter(|word| is_written_as_code(task, word)).take(MAX_TERMS) {
         let nodes = graph.named(Word::of(word));
-        let files: FxHashSet<usize> = nodes.iter().map(|&it| graph.nodes[it].file).collect();
-        named.extend(nodes.iter().map(|&node| (node, 1.0 / (files.len() as f32).sqrt())));
+        let files: FxHashSet<usize> = nodes.iter().map(|&node| graph.nodes[node].file).collect();
+        let share = 1.0 / (files.len() as f32).sqrt();
+        named.extend(nodes.iter().map(|&node| (node, share)));
     }
     named
+}
+
+/// Whether `word` has several pieces, or stands in `task` after a backtick, before a bracket or beside a dot.
+fn is_written_as_code(task: &str, word: &str) -> bool {
+    if pieces(word).nth(1).is_some() {
+        return true;
+    }
+    // The full stop at the end is no member access.
+    let task = task.trim_end_matches('.');
+    find_whole(task, word, &[])
+        .any(|start| task[..start].ends_with(['`', '.']) || task[start + word.len()..].starts_with(['(', '.']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_code_only_where_it_stands_whole() {
+        assert!(is_written_as_code("make total() round", "total"));
+        assert!(!is_written_as_code("the total of subtotal() is wrong", "total"));
+        assert!(!is_written_as_code("round the total.", "total"));
+    }
 }

@@ -1,66 +1,112 @@
-//! A text as the tokens that matter to what it does.
+//! Reads a text as the tokens that matter to what it does, which leaves out comments and most white space.
 
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::rules::review::Layout;
 use symbridge_cache::text::any_holds;
 use symbridge_cache::text::words::is_word_char;
 
-/// Comments that the compiler acts on.
-const DIRECTIVES: [&str; 6] = ["#if", "#el", "#endif", "#define", "#undef", "//go:"];
-
 #[derive(Hash)]
-pub(crate) enum Token<'a> {
+pub(super) enum Token<'a> {
+    /// A word, a mark, a line of a string, or white space that carries meaning.
     Text(&'a str),
-    /// How many blocks a line of Python is in.
+    /// The start of a line that is this many blocks deep, where indentation makes blocks.
     Depth(usize),
 }
 
-/// Each with its offset.
-pub(crate) fn tokens(document: &Document) -> Vec<(u32, Token<'_>)> {
-    let (text, outline, language) = (document.source.text(), &document.outline, document.grammar.language_name());
-    let (mut tokens, mut prose) = (Vec::new(), outline.prose.iter().peekable());
-    let (mut at, mut brackets, mut indents, mut line_start) = (0, 0_usize, vec![0], Some(0));
-    while let Some(c) = text.get(at..).and_then(|rest| rest.chars().next()) {
-        let (offset, literal) = (at as u32, prose.next_if(|it| it.start as usize <= at));
-        let length = match literal {
-            Some(span) => (span.end as usize).saturating_sub(at),
-            None if is_word_char(c) => text[at..].find(|c| !is_word_char(c)).unwrap_or(text.len() - at),
-            None => c.len_utf8(),
+/// The tokens of `document`, each with its offset.
+pub(super) fn tokens(document: &Document) -> Vec<(u32, Token<'_>)> {
+    let text = document.source.text();
+    let outline = &document.outline;
+    let rules = &document.grammar.language().review;
+    let mut reader =
+        Reader { text, layout: rules.layout, tokens: Vec::new(), brackets: 0, indents: vec![0], line_start: Some(0) };
+
+    let mut prose = outline.prose.iter().peekable();
+    let mut start = 0;
+    while let Some(first) = text.get(start..).and_then(|rest| rest.chars().next()) {
+        let comment_or_string = prose.next_if(|span| span.start as usize <= start);
+        let length = match comment_or_string {
+            Some(span) => (span.end as usize).saturating_sub(start),
+            None if is_word_char(first) => text[start..].find(|c| !is_word_char(c)).unwrap_or(text.len() - start),
+            None => first.len_utf8(),
         };
-        let token = text.get(at..at + length).unwrap_or_default();
-        at += length;
-        let is_comment = literal.is_some_and(|it| any_holds(&outline.comments, it.start));
-        if literal.is_none() && c.is_whitespace() {
-            let is_continued = matches!(tokens.last(), Some((_, Token::Text("\\"))));
-            line_start = if c == '\n' && brackets == 0 && !is_continued { Some(at) } else { line_start };
-            let parts_words = language == "bash" && text[..offset as usize].ends_with(|c: char| !c.is_whitespace());
-            tokens.extend(
-                (parts_words && c == ' ' && !text[at..].trim_start_matches(' ').starts_with(['#', '\n', '\r']))
-                    .then_some((offset, Token::Text(" "))),
-            );
-            continue;
-        } else if is_comment
-            && !(DIRECTIVES.iter().any(|it| token.starts_with(it)) && matches!(language, "csharp" | "go"))
-        {
-            continue;
+        let token = text.get(start..start + length).unwrap_or_default();
+        match comment_or_string {
+            None if first.is_whitespace() => reader.add_space(start, first),
+            Some(span) if any_holds(&outline.comments, span.start) && !rules.is_directive(token) => {}
+            _ => reader.add_code(start, token),
         }
-        if let Some(start) = line_start.take().filter(|_| matches!(language, "python" | "ruby" | "bash" | "elixir")) {
-            let indent = offset as usize - start;
-            indents.retain(|&it| it < indent);
-            indents.push(indent);
-            tokens.push((offset, if language == "python" { Token::Depth(indents.len()) } else { Token::Text("\n") }));
+        start += length;
+    }
+    reader.tokens
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    layout: Layout,
+    tokens: Vec<(u32, Token<'a>)>,
+    /// How many brackets are open. A line end inside them ends no statement.
+    brackets: usize,
+    /// The indentation of each open block.
+    indents: Vec<usize>,
+    /// Where the line begins, until a token has been read on it. It is `None` on a line that continues another.
+    line_start: Option<usize>,
+}
+
+impl<'a> Reader<'a> {
+    fn add_space(&mut self, start: usize, space: char) {
+        let end = start + space.len_utf8();
+        let is_continued = matches!(self.tokens.last(), Some((_, Token::Text("\\"))));
+        if space == '\n' && self.brackets == 0 && !is_continued {
+            self.line_start = Some(end);
         }
+
+        if self.layout == Layout::LineEndsAndSpaces && space == ' ' {
+            let follows_code = self.text[..start].ends_with(|c: char| !c.is_whitespace());
+            if follows_code && !self.text[end..].trim_start_matches(' ').starts_with(['#', '\n', '\r']) {
+                self.tokens.push((start as u32, Token::Text(" ")));
+            }
+        }
+    }
+
+    fn add_code(&mut self, start: usize, token: &'a str) {
+        if let Some(line_start) = self.line_start.take() {
+            self.add_line_start(start, start - line_start);
+        }
+
+        let is_bracket = !matches!(token, "{" | "}") || self.layout == Layout::Indentation;
         match token {
-            "(" | "[" | "{" => brackets += usize::from(token != "{" || language == "python"),
+            "(" | "[" | "{" => self.brackets += usize::from(is_bracket),
             ")" | "]" | "}" => {
-                brackets = brackets.saturating_sub(usize::from(token != "}" || language == "python"));
-                // A formatter adds a last comma, on a line of its own. `(a,)` is a tuple.
-                let is_own_line = |comma: u32| text[comma as usize..at].contains('\n');
-                tokens.pop_if(|(at, last)| matches!(last, Token::Text(",")) && (token == "}" || is_own_line(*at)));
+                self.brackets = self.brackets.saturating_sub(usize::from(is_bracket));
+                self.drop_trailing_comma(start, token);
             }
             _ => {}
         }
-        // Line by line, so that CRLF and LF in a string are the same.
-        tokens.extend(token.lines().map(|line| (offset, Token::Text(line))));
+        // A string goes in line by line, so that CRLF and LF in it are the same.
+        self.tokens.extend(token.lines().map(|line| (start as u32, Token::Text(line))));
     }
-    tokens
+
+    fn add_line_start(&mut self, offset: usize, indent: usize) {
+        let token = match self.layout {
+            Layout::Free => return,
+            Layout::LineEnds | Layout::LineEndsAndSpaces => Token::Text("\n"),
+            Layout::Indentation => {
+                self.indents.retain(|&outer| outer < indent);
+                self.indents.push(indent);
+                Token::Depth(self.indents.len())
+            }
+        };
+        self.tokens.push((offset as u32, token));
+    }
+
+    /// A formatter adds a last comma when it puts the closing bracket on a line of its own.
+    /// On one line the comma stays, since `(a,)` is a tuple.
+    fn drop_trailing_comma(&mut self, bracket_offset: usize, bracket: &str) {
+        if let Some(&(comma, Token::Text(","))) = self.tokens.last()
+            && (bracket == "}" || self.text[comma as usize..bracket_offset].contains('\n'))
+        {
+            self.tokens.pop();
+        }
+    }
 }

@@ -1,4 +1,6 @@
-//! The files that differ between two states, with the text that each had in both.
+//! Lists the files that differ between two states, and reads the text that each has in both.
+
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 use symbridge_base::cancellation::Cancellation;
@@ -8,89 +10,102 @@ use symbridge_cache::text::RelPath;
 use symbridge_workspace::Query;
 use symbridge_workspace::git::{ChangedFile, Git, State};
 use symbridge_workspace::projects::shapes_projects;
-use tokio_util::sync::CancellationToken;
 
-use crate::diff::file_diff::{FileDiff, delta};
-
+/// One file before and after a change.
 pub struct FileVersions {
     pub path: RelPath,
     pub before: Version,
     pub after: Version,
 }
 
+/// One file in one state of the project.
 pub enum Version {
     Absent,
-    /// It is no source, or could not be read as one.
+    /// The file is there, but it is no source or could not be read as one.
     Unread,
     Read(Document),
 }
 
 impl Version {
-    pub fn document(&self) -> Option<&Document> {
-        if let Self::Read(document) = self { Some(document) } else { None }
+    /// The file at `path` as it is on disk.
+    pub fn on_disk(index: &Index, path: &RelPath) -> Self {
+        if !is_worth_reading(index, path) {
+            return Self::Unread;
+        }
+        index.read(path).map_or(Self::Unread, Self::Read)
     }
 
-    pub fn on_disk(index: &Index, path: &RelPath) -> Self {
-        Some(path)
-            .filter(|it| is_worth_reading(index, it))
-            .and_then(|it| index.read(it).ok())
-            .map_or(Self::Unread, Self::Read)
+    /// Its text and outline, if it was read.
+    pub fn document(&self) -> Option<&Document> {
+        match self {
+            Self::Read(document) => Some(document),
+            Self::Absent | Self::Unread => None,
+        }
+    }
+
+    /// As [`Version::document`], but only if a grammar has read all of the file as code.
+    pub(crate) fn parsed(&self) -> Option<&Document> {
+        self.document().filter(|document| document.grammar.can_parse() && document.outline.skip.is_none())
     }
 }
 
-/// Those that are the project's concern: not its build output, nor the rest of a larger repository.
+/// The files that differ between the commit `base` and the commit `head`, or else the working tree.
+/// Build output is left out, and so is the rest of a larger repository around the project.
 pub async fn changed_files(query: &Query, git: &Git, base: &str, head: Option<&str>) -> Result<Vec<ChangedFile>> {
-    let (mut files, index) = (git.changes(base, head).await?, &query.workspace.index);
+    let mut files = git.changes(base, head).await?;
+    let index = &query.workspace.index;
     let scope = query.workspace.dotnet_scope();
-    files.retain(|file| match file.path.is_outside() {
-        true => index.contains(&file.path) || scope.covers(&file.path) || is_above(&file.path),
-        false => file.is_tracked || index.contains(&file.path),
+    files.retain(|file| {
+        if file.path.is_outside() {
+            index.contains(&file.path) || scope.covers(&file.path) || is_above_root(&file.path)
+        } else {
+            file.is_tracked || index.contains(&file.path)
+        }
     });
     Ok(files)
 }
 
-/// Whether it lies directly in a folder above the root, where build settings are inherited from.
-fn is_above(path: &RelPath) -> bool {
+/// Whether the file lies directly in a folder above the root, from where build settings are inherited.
+fn is_above_root(path: &RelPath) -> bool {
     path.parent().as_str().split('/').all(|name| name == "..")
 }
 
+/// Reads and parses both versions of each of `files`.
 pub async fn read_both(query: &Query, git: &Git, files: Vec<ChangedFile>) -> Result<Vec<FileVersions>> {
-    let wanted = files.iter().filter(|file| is_worth_reading(&query.workspace.index, &file.path));
-    let states = wanted.flat_map(|file| [&file.before, &file.after]);
-    let ids: Vec<&str> =
-        states.filter_map(|it| if let State::Blob(id) = it { Some(id.as_str()) } else { None }).collect();
-    let blobs: std::collections::HashMap<String, Option<Vec<u8>>> =
-        ids.iter().map(|id| (*id).to_owned()).zip(git.blobs(&ids).await?).collect();
-    let read = move |query: &Query| {
-        let index = &query.workspace.index;
-        let text = |path: &RelPath, state: &State| match state {
-            State::Absent => Version::Absent,
-            State::Submodule => Version::Unread,
-            State::OnDisk => Version::on_disk(index, path),
-            State::Blob(id) => {
-                let bytes = blobs.get(id).cloned().flatten();
-                bytes.and_then(|it| index.document_of(path, it).ok()).map_or(Version::Unread, Version::Read)
+    let mut blob_ids = Vec::new();
+    for file in files.iter().filter(|file| is_worth_reading(&query.workspace.index, &file.path)) {
+        for state in [&file.before, &file.after] {
+            if let State::Blob(id) = state {
+                blob_ids.push(id.as_str());
             }
-        };
-        let both = |file: &ChangedFile| {
-            query.cancelled.check()?;
-            let (before, after) = rayon::join(|| text(&file.path, &file.before), || text(&file.path, &file.after));
-            Ok(FileVersions { path: file.path.clone(), before, after })
-        };
-        files.par_iter().map(both).collect()
-    };
-    query.blocking(read).await
+        }
+    }
+    let contents = git.blobs(&blob_ids).await?;
+    let blobs: Blobs = blob_ids.into_iter().map(str::to_owned).zip(contents).collect();
+
+    query.blocking(move |query| files.par_iter().map(|file| read_file(query, &blobs, file)).collect()).await
 }
 
-/// One for each of `files`. Blocks.
-pub fn deltas(files: &[FileVersions], cancelled: &CancellationToken) -> Result<Vec<FileDiff>> {
-    let compare = |file: &FileVersions| {
-        cancelled.check()?;
-        Ok(delta(file.before.document(), file.after.document()))
+/// The contents of git's blobs by their ids. It is `None` for one that git did not give.
+type Blobs = HashMap<String, Option<Vec<u8>>>;
+
+fn read_file(query: &Query, blobs: &Blobs, file: &ChangedFile) -> Result<FileVersions> {
+    query.cancelled.check()?;
+    let index = &query.workspace.index;
+    let read = |state: &State| match state {
+        State::Absent => Version::Absent,
+        State::Submodule => Version::Unread,
+        State::OnDisk => Version::on_disk(index, &file.path),
+        State::Blob(id) => match blobs.get(id) {
+            Some(Some(bytes)) => index.document_of(&file.path, bytes.clone()).map_or(Version::Unread, Version::Read),
+            _ => Version::Unread,
+        },
     };
-    files.par_iter().map(compare).collect()
+    let (before, after) = rayon::join(|| read(&file.before), || read(&file.after));
+    Ok(FileVersions { path: file.path.clone(), before, after })
 }
 
+/// Whether the text of the file matters to a comparison: it is a source or a project file.
 pub(crate) fn is_worth_reading(index: &Index, path: &RelPath) -> bool {
     index.grammar_of(path).is_some() || shapes_projects(path)
 }

@@ -1,115 +1,63 @@
-//! Where control flow forks, in every grammar.
+//! Finds the places where control flow branches, in any grammar.
 
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::ReviewRules;
 use symbridge_cache::syntax::{Node, NodeExt, Skip, tree};
+use symbridge_cache::text::words::is_word_char;
 
-const FORKS: [&str; 39] = [
-    "c_style_for_statement",
-    "catch_block",
-    "catch_clause",
-    "conditional",
-    "conditional_expression",
-    "do_statement",
-    "do_while_statement",
-    "elif_clause",
-    "else_if_clause",
-    "elsif",
-    "enhanced_for_statement",
-    "except_clause",
-    "for",
-    "for_element",
-    "for_expression",
-    "for_in_clause",
-    "for_in_statement",
-    "for_range_loop",
-    "for_statement",
-    "foreach_statement",
-    "if",
-    "if_clause",
-    "if_element",
-    "if_expression",
-    "if_modifier",
-    "if_statement",
-    "loop_expression",
-    "rescue",
-    "rescue_modifier",
-    "seh_except_clause",
-    "ternary_expression",
-    "unless",
-    "unless_modifier",
-    "until",
-    "until_modifier",
-    "while",
-    "while_expression",
-    "while_modifier",
-    "while_statement",
-];
-/// The arms of a `switch` or a `match`.
-const ARMS: [&str; 18] = [
-    "case_clause",
-    "case_item",
-    "case_statement",
-    "communication_case",
-    "expression_case",
-    "in_clause",
-    "match_arm",
-    "match_conditional_expression",
-    "stab_clause",
-    "switch_case",
-    "switch_expression_arm",
-    "switch_expression_case",
-    "switch_label",
-    "switch_section",
-    "switch_statement_case",
-    "type_case",
-    "when",
-    "when_entry",
-];
-const DEFAULT_ARMS: [&str; 7] = ["default", "else", "_ =>", "_ ->", "*)", "case _:", "true ->"];
-const SHORT_CIRCUITS: [&str; 6] = ["&&", "||", "and", "or", "??", "?:"];
-/// Elsewhere those tokens are references, patterns or the parameters of a closure.
-const OPERATIONS: [&str; 6] = ["binary", "boolean", "logical", "list", "let_chain", "if_null"];
-const ELIXIR_FORKS: [&str; 4] = ["if", "unless", "for", "with"];
+/// How the arm of a `switch` or `match` begins that takes whatever is left. It adds no path of its own.
+const DEFAULT_ARMS: &[&str] = &["default", "else", "_ =>", "_ ->", "*)", "case _:", "true ->"];
+const SHORT_CIRCUITS: &[&str] = &["&&", "||", "and", "or", "??", "?:"];
+/// Parts of the kinds of node in which those tokens are operators, such as `binary_expression`.
+/// Elsewhere they are references, patterns or the parameters of a closure.
+const OPERATIONS: &[&str] = &["binary", "boolean", "logical", "list", "let_chain", "if_null"];
 
-/// The offset of each fork.
-pub(super) fn forks(document: &Document) -> Result<Vec<u32>, Skip> {
-    let (text, language) = (document.source.text(), document.grammar.language_name());
+/// The offset of each place that adds one to the cyclomatic complexity.
+pub(super) fn branches(document: &Document) -> Result<Vec<u32>, Skip> {
+    let text = document.source.text();
+    let rules = &document.grammar.language().review;
     let tree = tree(document.grammar, text)?;
-    let (mut cursor, mut parents, mut forks) = (tree.walk(), vec![""], Vec::new());
+
+    let mut cursor = tree.walk();
+    let mut parent_kinds = Vec::new();
+    let mut offsets = Vec::new();
     loop {
         let node = cursor.node();
-        if is_fork(node, parents.last().copied().unwrap_or_default(), language, text) {
-            forks.push(node.span().start);
+        if is_branch(node, parent_kinds.last().copied().unwrap_or_default(), rules, text) {
+            offsets.push(node.span().start);
         }
         if cursor.goto_first_child() {
-            parents.push(node.kind());
+            parent_kinds.push(node.kind());
             continue;
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return Ok(forks);
+                return Ok(offsets);
             }
-            parents.pop();
+            parent_kinds.pop();
         }
     }
 }
 
-fn is_fork(node: Node<'_>, parent: &str, language: &str, text: &str) -> bool {
-    match (node.kind(), language) {
-        (token, _) if !node.is_named() => {
-            SHORT_CIRCUITS.contains(&token) && OPERATIONS.iter().any(|it| parent.contains(it))
-        }
-        // There it is the whole statement, and not an arm.
-        ("case_statement", "bash") => false,
-        ("call", "elixir") => node.field("target").is_some_and(|it| ELIXIR_FORKS.contains(&it.span().of(text))),
-        ("stab_clause", _) if parent == "anonymous_function" => false,
-        (kind, _) if ARMS.contains(&kind) => {
-            let (code, is_name) = (node.span().of(text), |c: char| c.is_alphanumeric() || c == '_');
-            let begins = |start: &&str| {
-                code.strip_prefix(start).is_some_and(|rest| !start.ends_with(is_name) || !rest.starts_with(is_name))
-            };
-            !DEFAULT_ARMS.iter().any(begins)
-        }
-        (kind, _) => FORKS.contains(&kind),
+fn is_branch(node: Node<'_>, parent_kind: &str, rules: &ReviewRules, text: &str) -> bool {
+    let kind = node.kind();
+    if !node.is_named() {
+        return SHORT_CIRCUITS.contains(&kind) && OPERATIONS.iter().any(|operation| parent_kind.contains(operation));
     }
+    if kind == "call" {
+        return node.field("target").is_some_and(|target| rules.branching_calls.contains(&target.span().of(text)));
+    }
+    if rules.arm_kinds.contains(&kind) {
+        // A grammar may give the clauses of a closure the same kind as the arms of a `case`.
+        return parent_kind != "anonymous_function" && !is_default_arm(node.span().of(text));
+    }
+    rules.branch_kinds.contains(&kind)
+}
+
+/// Whether `arm` begins as a default arm does. One that begins with `default_size` does not.
+fn is_default_arm(arm: &str) -> bool {
+    DEFAULT_ARMS.iter().any(|start| match arm.strip_prefix(start) {
+        Some(rest) => !start.ends_with(is_word_char) || !rest.starts_with(is_word_char),
+        None => false,
+    })
 }

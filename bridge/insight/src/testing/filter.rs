@@ -1,79 +1,67 @@
-//! Filters that name tests, within what a command line can hold. Past that they widen, never narrow.
+//! Applies a caller's filter to the tests that the index knows, where the filter is only about names.
 
-use std::collections::BTreeSet;
+use super::plan::Test;
 
-use super::plan::{Naming, Suite, Test};
-
-/// Windows allows 32,767 characters for the whole line.
-const MAX_CHARS: usize = 20_000;
-
-/// Some tests, as finely as fits.
-pub(super) enum Choice<'a> {
-    Tests(&'a [Test]),
-    Groups(BTreeSet<&'a str>),
-    All,
+/// A filter made of words, `FullyQualifiedName~a` and `Name=b`, with `|` or ` or ` between them.
+pub struct NameFilter {
+    alternatives: Vec<Condition>,
 }
 
-impl<'a> Choice<'a> {
-    /// `overhead` is how many characters go with each name.
-    pub(super) fn of(suite: &'a Suite, overhead: usize) -> Self {
-        let fits =
-            |names: &mut dyn Iterator<Item = &str>| names.map(|it| it.len() + overhead).sum::<usize>() <= MAX_CHARS;
-        match Self::groups(suite) {
-            _ if suite.is_whole => Self::All,
-            _ if fits(&mut suite.tests.iter().map(|it| it.id.as_str())) => Self::Tests(&suite.tests),
-            Self::Groups(groups) if fits(&mut groups.iter().copied()) => Self::Groups(groups),
-            _ => Self::All,
-        }
+struct Condition {
+    /// Whether it is about the test's own name, and not its whole id.
+    is_about_last_name: bool,
+    /// Whether the name must equal `value`, and not only contain it.
+    is_exact: bool,
+    /// The value, in lower case.
+    value: String,
+}
+
+impl NameFilter {
+    /// Gives `None` for a filter that only the runner can apply, such as one about categories.
+    pub fn parse(filter: &str) -> Option<Self> {
+        let alternatives = filter.replace(" or ", "|").split('|').map(Condition::parse).collect::<Option<_>>()?;
+        Some(Self { alternatives })
     }
 
-    pub(super) fn groups(suite: &'a Suite) -> Self {
-        Self::Groups(suite.tests.iter().map(|it| it.group.as_str()).collect())
+    /// Whether the filter takes `test`. Case does not matter.
+    pub fn accepts(&self, test: &Test) -> bool {
+        let id = test.id.to_lowercase();
+        self.alternatives.iter().any(|condition| condition.accepts(&id))
     }
+}
 
-    /// Says so if more runs than was chosen.
-    pub(super) fn note(&self, suite: &Suite, name: &str) -> Option<String> {
-        let wider = match self {
-            Self::Groups(_) => "their whole classes or files run",
-            Self::All if !suite.is_whole => "all its tests run",
+impl Condition {
+    fn parse(text: &str) -> Option<Self> {
+        let (property, value) = text.split_once(['~', '=']).unwrap_or(("FullyQualifiedName", text));
+        let is_about_last_name = match property.trim().to_ascii_lowercase().as_str() {
+            "fullyqualifiedname" => false,
+            "name" => true,
             _ => return None,
         };
-        Some(format!("{name}: the chosen tests cannot all be named on a command line, so {wider}"))
+        let value = value.trim();
+        if value.is_empty() || !value.chars().all(|c| c.is_alphanumeric() || "_.+".contains(c)) {
+            return None;
+        }
+        Some(Self { is_about_last_name, is_exact: text.contains('='), value: value.to_lowercase() })
     }
 
-    /// In VSTest's language. Names hold none of its operators.
-    pub(super) fn expression(&self) -> Option<String> {
-        let term = |test: &Test| match test.naming {
-            Naming::Exact => format!("FullyQualifiedName={}", test.id),
-            Naming::Prefix => format!("FullyQualifiedName~{}", test.id),
-            Naming::Free => format!("FullyQualifiedName~{}", test.group),
-        };
-        let terms: BTreeSet<String> = match self {
-            Self::Tests(tests) => tests.iter().map(term).collect(),
-            Self::Groups(groups) => groups.iter().map(|it| format!("FullyQualifiedName~{it}")).collect(),
-            Self::All => return None,
-        };
-        Some(Vec::from_iter(terms).join("|"))
+    fn accepts(&self, id: &str) -> bool {
+        let name = if self.is_about_last_name { id.rsplit(['.', ':']).next().unwrap_or_default() } else { id };
+        if self.is_exact { name == self.value } else { name.contains(&self.value) }
     }
 }
 
-/// Whether a filter takes a test, if it is only about names: words, `FullyQualifiedName~a`,
-/// `Name=b`, with `|` or ` or ` between them.
-pub fn by_name(filter: &str) -> Option<impl Fn(&Test) -> bool> {
-    let term = |text: &str| {
-        let (property, value) = text.split_once(['~', '=']).unwrap_or(("FullyQualifiedName", text));
-        let is_plain =
-            !value.trim().is_empty() && value.trim().chars().all(|c| c.is_alphanumeric() || "_.+".contains(c));
-        let is_whole =
-            ["fullyqualifiedname", "name"].iter().position(|it| it.eq_ignore_ascii_case(property.trim()))? == 0;
-        is_plain.then(|| (is_whole, text.contains('='), value.trim().to_lowercase()))
-    };
-    let terms: Vec<_> = filter.replace(" or ", "|").split('|').map(term).collect::<Option<_>>()?;
-    Some(move |test: &Test| {
-        let id = test.id.to_lowercase();
-        terms.iter().any(|(is_whole, is_exact, value)| {
-            let name = if *is_whole { &id } else { id.rsplit(['.', ':']).next().unwrap_or_default() };
-            if *is_exact { name == value } else { name.contains(value) }
-        })
-    })
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_filter_about_names_is_applied() {
+        let test = Test { id: "Shop.CartTests.AddsVat".to_owned(), ..Test::default() };
+        let accepts = |filter: &str| NameFilter::parse(filter).map(|filter| filter.accepts(&test));
+        assert_eq!(accepts("carttests"), Some(true));
+        assert_eq!(accepts("Name=Adds"), Some(false));
+        assert_eq!(accepts("Name~Cart or Name=AddsVat"), Some(true));
+        assert_eq!(accepts("Category=Slow"), None);
+    }
 }

@@ -1,15 +1,12 @@
-//! Choosing tests and running them. The choice needs the index; the run needs only the plan, and is
-//! made in the client's own process.
+//! Chooses tests and runs them.
+//!
+//! [`select`] makes a [`plan::Plan`] from the index. What cannot be traced widens the choice, and is named in
+//! the plan's notes. [`run`] needs only the plan, so tests run in the client's own process.
 
-mod commands;
-mod fallback;
 pub mod filter;
 pub mod plan;
-mod planner;
 pub mod run;
-mod seeds;
 mod select;
-mod suites;
-pub mod trace;
+mod shell;
 
 pub use select::{Basis, Request, select};

@@ -1,45 +1,158 @@
-//! Which tests to run and how, as plain values that pass between processes.
+//! Says which tests to run and how, in plain values that pass as JSON between two processes of one build.
 
 use serde::{Deserialize, Serialize};
+use symbridge_base::coverage::Coverage;
 
+/// The tests that were chosen, and why.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Plan {
-    /// Such as `12 of 340 tests affected by 2 changed declarations since HEAD (syntax)`.
-    pub summary: String,
+    pub summary: Summary,
     /// What was not traced, and what runs for that reason.
-    pub notes: Vec<String>,
+    pub notes: Vec<PlanNote>,
     pub suites: Vec<Suite>,
 }
 
-/// What one command runs.
+/// How many tests were chosen, from how many, and for what.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub chosen: usize,
+    /// How many tests there were to choose from. It is `None` if no language's tests had to be looked at.
+    pub total: Option<usize>,
+    /// The file, folder, project or solution that the choice was limited to, if any.
+    pub within: Option<String>,
+    pub cause: Cause,
+    pub coverage: PlanCoverage,
+}
+
+/// What the tests were chosen for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Cause {
+    /// All tests were asked for.
+    #[default]
+    AllTests,
+    Symbol {
+        name_path: String,
+    },
+    Changes {
+        /// How many files have changed that could affect a test.
+        files: usize,
+        /// How many of their declarations have changed.
+        declarations: usize,
+        /// How many of them have changes that no declaration accounts for.
+        other_files: usize,
+        /// The git ref that they were compared with, if it is to be named.
+        base: Option<String>,
+    },
+}
+
+/// A [`Coverage`] in a form that can be read back from JSON.
+#[derive(Default, Serialize, Deserialize)]
+pub struct PlanCoverage {
+    /// The coverage as it is displayed, such as `(syntax)`.
+    pub text: String,
+    /// The fields that the coverage serializes.
+    #[serde(flatten)]
+    pub fields: serde_json::Map<String, serde_json::Value>,
+}
+
+impl From<&Coverage> for PlanCoverage {
+    fn from(coverage: &Coverage) -> Self {
+        let fields = match serde_json::to_value(coverage) {
+            Ok(serde_json::Value::Object(fields)) => fields,
+            _ => serde_json::Map::new(),
+        };
+        Self { text: coverage.to_string(), fields }
+    }
+}
+
+/// Something that a reader of the plan should know about the choice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum PlanNote {
+    /// The changes to `files` cannot be traced, so `suites` run whole.
+    NotNarrowed { reason: Untraceable, files: Vec<String>, suites: Vec<SuiteName> },
+    /// No test is known to reach these changed functions.
+    Untested { name_paths: Vec<String> },
+    /// A language server showed that this many tests, which names alone would choose, are not affected.
+    RuledOut { count: usize },
+    /// These changed files, such as documents, are taken to affect no test.
+    Inert { files: Vec<String> },
+    /// A language has too much code for a graph. The message is that error's.
+    GraphTooLarge { message: String },
+}
+
+/// Why the change to a file cannot be traced to single tests. Notes come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Untraceable {
+    /// It is a source that could not be parsed, or its language has no known tests.
+    Source,
+    /// Only central package versions have changed in it.
+    PackageVersions,
+    /// It is in a .NET project, and in another language than the project's.
+    ForeignToProject,
+    /// It is a template, such as a Razor file.
+    Markup,
+    NoSource,
+    /// It is part of an analyzer, a generator or a tool that a build runs.
+    BuildTool,
+    /// A test project uses it in which no test is recognized.
+    UnknownTests,
+    /// F# or Visual Basic uses it.
+    OtherDotnetLanguage,
+    /// It lies among the data that tests read.
+    TestData,
+    /// It is a project file, or settings for the build.
+    BuildSettings,
+    Deleted,
+}
+
+/// A suite, as a note names it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum SuiteName {
+    Project { name: String },
+    Folder { language: String, folder: String },
+}
+
+/// The tests that one command runs.
 #[derive(Serialize, Deserialize)]
 pub struct Suite {
     /// A project file, or the folder to run in.
     pub place: String,
     pub runner: Runner,
-    /// It runs unfiltered, and so with any test that the index does not know.
+    /// Whether it runs unfiltered, and so with any tests that the index does not know.
     pub is_whole: bool,
     pub tests: Vec<Test>,
 }
 
+/// What runs a suite.
 #[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Runner {
     Dotnet(Platform),
     Pytest,
-    /// A command for the agent to run.
-    Other(String),
+    /// The agent has to run it, with this command if one is known.
+    Manual {
+        command: Option<String>,
+    },
 }
 
+/// How a .NET test project has to be run.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Platform {
     pub mode: Mode,
     pub framework: Framework,
-    /// Microsoft.Testing.Platform has these options only with a package for each.
+    /// Whether it can write TRX reports. Microsoft.Testing.Platform needs a package for that.
     pub has_trx: bool,
+    /// Whether it can name a test that hangs. That needs a package too.
     pub has_hang_dump: bool,
 }
 
+/// Which test platform `dotnet test` drives.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mode {
     #[default]
     VsTest,
@@ -49,8 +162,9 @@ pub enum Mode {
     Bridged,
 }
 
-/// Those with filters of their own under Microsoft.Testing.Platform.
+/// The test frameworks that have filters of their own under Microsoft.Testing.Platform.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Framework {
     #[default]
     Other,
@@ -58,28 +172,32 @@ pub enum Framework {
     TUnit,
 }
 
+/// One chosen test.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Test {
     pub file: String,
-    /// Counted from 1.
+    /// Its line, counted from 1.
     pub line: u32,
-    pub title: String,
+    /// Its classes and name, such as `CartTests/Adds`. It is `None` for a test that is a whole file.
+    pub name_path: Option<String>,
     /// What its runner calls it.
     pub id: String,
     /// What its runner calls its class or file.
     pub group: String,
-    pub naming: Naming,
-    /// The way from it to what has changed, without the test itself.
-    pub via: String,
+    pub case_names: CaseNames,
+    /// The declarations on the way from it to what has changed. In a long way, `…` stands for the middle.
+    pub via: Vec<String>,
 }
 
-/// How the names of its cases follow from `id`.
+/// How the names of a test's cases follow from its `id`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Naming {
+#[serde(rename_all = "snake_case")]
+pub enum CaseNames {
+    /// Its one case is called `id`.
     #[default]
     Exact,
-    /// Arguments are added.
-    Prefix,
-    /// Only the group is certain.
+    /// Each is `id` and then its arguments.
+    WithArguments,
+    /// They may be anything, and only `group` is certain.
     Free,
 }

@@ -1,116 +1,143 @@
-//! pytest, with the project's own Python where it has one.
+//! Runs pytest, with the project's own Python where it has one.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use symbridge_base::error::{Code, Result};
+use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::{scratch_folder, tail};
 use symbridge_servers::process::{Captured, Command, Ending, capture};
-use tokio::time::Instant;
 
-use super::{Outcome, Run, junit, name, read_report};
-use crate::testing::filter::Choice;
+use super::junit;
+use super::options::Run;
+use super::outcome::{Outcome, Trouble, suite_name};
+use super::report::read_report;
+use super::selection::{Selection, groups_of};
 use crate::testing::plan::Suite;
 
 const KEPT_OUTPUT_BYTES: usize = 4 << 20;
-const OVERHEAD: usize = " ./".len();
+/// How many characters go with each name on the command line.
+const NAME_OVERHEAD: usize = " ./".len();
+
+// pytest's exit codes.
+const ALL_PASSED: i32 = 0;
+const SOME_FAILED: i32 = 1;
 const USAGE_ERROR: i32 = 4;
 const NO_TESTS: i32 = 5;
 
-pub(super) fn shown(run: &Run<'_>, suite: &Suite) -> Vec<String> {
-    let mut targets = targets(&Choice::of(suite, OVERHEAD), &RelPath::parse(&suite.place));
-    targets.extend((targets.is_empty() && !suite.place.is_empty()).then(|| format!("./{}", suite.place)));
-    ["pytest".to_owned()].into_iter().chain(keywords(run)).chain(targets).collect()
+/// The words of the command that a person would type in the project's root to run `suite`.
+pub(super) fn shown_command(run: &Run<'_>, suite: &Suite) -> Vec<String> {
+    let mut words = vec!["pytest".to_owned()];
+    words.extend(keyword_option(run));
+    let targets = targets(&Selection::of(suite, NAME_OVERHEAD), &RelPath::parse(&suite.place));
+    if targets.is_empty() && !suite.place.is_empty() {
+        words.push(format!("./{}", suite.place));
+    }
+    words.extend(targets);
+    words
 }
 
+/// Runs `suite` in its folder.
 pub(super) async fn run(run: &Run<'_>, suite: &Suite) -> Result<Outcome> {
-    let choice = Choice::of(suite, OVERHEAD);
-    let (mut outcome, ran) = attempt(run, suite, &choice).await?;
-    // One name that it cannot collect keeps it from running any.
-    if matches!((&choice, &ran.ending), (Choice::Tests(_), Ending::Exited(USAGE_ERROR))) {
-        return Ok(attempt(run, suite, &Choice::groups(suite)).await?.0);
+    let selection = Selection::of(suite, NAME_OVERHEAD);
+    let (mut outcome, ending) = attempt(run, suite, &selection).await?;
+    // One name that pytest cannot collect keeps it from running any test, so the tests' files are run instead.
+    if matches!(selection, Selection::Tests(_)) && matches!(ending, Ending::Exited(USAGE_ERROR)) {
+        let (outcome, _) = attempt(run, suite, &Selection::Groups(groups_of(&suite.tests))).await?;
+        return Ok(outcome);
     }
-    outcome.notes.extend(choice.note(suite, &name(suite)));
+    outcome.notes.extend(selection.note(suite));
     Ok(outcome)
 }
 
-async fn attempt(run: &Run<'_>, suite: &Suite, choice: &Choice<'_>) -> Result<(Outcome, Captured)> {
-    let (folder, scratch, name) = (RelPath::parse(&suite.place), scratch_folder()?, name(suite));
-    let (report, mut command) = (scratch.path().join("report.xml"), command(run, &folder)?);
+async fn attempt(run: &Run<'_>, suite: &Suite, selection: &Selection<'_>) -> Result<(Outcome, Ending)> {
+    let folder = RelPath::parse(&suite.place);
+    let scratch = scratch_folder()?;
+    let report = scratch.path().join("report.xml");
+    let mut command = pytest_command(run, &folder.under(run.root))?;
     // At this verbosity it prints each test's name before it runs it.
     command.args(["--verbosity=1", "--tb=short", "--color=no", "--rootdir=.", "--continue-on-collection-errors"]);
-    command.arg(format!("--junitxml={}", report.display())).args(keywords(run)).args(targets(choice, &RelPath::root()));
-    let ran = capture(command, run.deadline.saturating_duration_since(Instant::now()), KEPT_OUTPUT_BYTES).await;
-    let ran =
-        ran.map_err(|error| Code::Unavailable.error(format!("pytest cannot be started: {error}. Put that right")))?;
-    let printed = ran.stdout.last(usize::MAX);
-    let running = printed.lines().last().map(str::trim).filter(|line| line.contains("::") && !line.contains("%]"));
-    let mut outcome = Outcome::default();
-    match (&ran.ending, read_report(&report).and_then(|text| junit::read(&text, run.root, &folder))) {
-        (Ending::Exited(0 | 1 | NO_TESTS), Ok(read)) => outcome = read,
-        (Ending::TimedOut, _) => {
-            let count = |word: &str| printed.lines().filter(|line| line.contains("::") && line.contains(word)).count();
-            (outcome.passed, outcome.is_out_of_time) = (count(" PASSED"), true);
-            outcome.hung.extend(running.map(str::to_owned));
-            outcome.troubles.extend(
-                (running.is_none() || count(" FAILED") > 0)
-                    .then(|| format!("{name} was killed before it finished. Its output ends:\n{}", tail(&ran))),
-            );
+    command.arg(format!("--junitxml={}", report.display()));
+    command.args(keyword_option(run));
+    command.args(targets(selection, &RelPath::root()));
+    let ran = capture(command, run.time_left(), KEPT_OUTPUT_BYTES)
+        .await
+        .map_err(|error| Code::Unavailable.error(format!("pytest cannot be started: {error}. Put that right")))?;
+
+    let name = suite_name(suite);
+    let output = tail(&ran);
+    let reported = read_report(&report).and_then(|text| junit::read(&text, run.root, &folder));
+    let mut outcome = match (&ran.ending, reported) {
+        (Ending::Exited(SOME_FAILED), Ok(reported)) if reported.failures.is_empty() => {
+            Outcome { troubles: vec![Trouble::FailedWithoutTest { suite: name, output }], ..reported }
         }
-        _ if tail(&ran).ends_with("No module named pytest") => return Err(missing()),
-        _ => outcome.troubles.push(format!("{name} failed. Its output ends:\n{}", tail(&ran))),
-    }
-    let has_failed_silently =
-        matches!(ran.ending, Ending::Exited(1)) && outcome.failures.is_empty() && outcome.troubles.is_empty();
-    outcome.troubles.extend(
-        has_failed_silently.then(|| format!("{name} failed, although no test did. Its output ends:\n{}", tail(&ran))),
-    );
-    outcome.find_tests(suite, |test| junit::dotted(&test.id));
-    Ok((outcome, ran))
+        (Ending::Exited(ALL_PASSED | SOME_FAILED | NO_TESTS), Ok(reported)) => reported,
+        (Ending::TimedOut, _) => outcome_of_killed(name, &ran),
+        _ if output.ends_with("No module named pytest") => return Err(not_installed()),
+        _ => Outcome { troubles: vec![Trouble::Failed { suite: name, output }], ..Outcome::default() },
+    };
+    outcome.link_failures(suite, |test| junit::reported_id(&test.id));
+    Ok((outcome, ran.ending))
 }
 
-fn keywords(run: &Run<'_>) -> Option<String> {
+/// A killed pytest writes no report, so this goes by its lines, such as `a.py::test_b PASSED [ 50%]`.
+fn outcome_of_killed(suite: String, ran: &Captured) -> Outcome {
+    let printed = ran.stdout.last(usize::MAX);
+    let count = |verdict: &str| printed.lines().filter(|line| line.contains("::") && line.contains(verdict)).count();
+    let last_line = printed.lines().last().unwrap_or_default().trim();
+    let was_in_test = last_line.contains("::") && !last_line.contains("%]");
+
+    let mut outcome = Outcome { passed: count(" PASSED"), is_out_of_time: true, ..Outcome::default() };
+    if was_in_test {
+        outcome.hung.push(last_line.to_owned());
+    }
+    if !was_in_test || count(" FAILED") > 0 {
+        outcome.troubles.push(Trouble::Killed { suite, output: tail(ran) });
+    }
+    outcome
+}
+
+fn keyword_option(run: &Run<'_>) -> Option<String> {
     run.filter.map(|filter| format!("-k=({filter})"))
 }
 
-/// With `./` before each, none is an option or a file of options.
-fn targets(choice: &Choice<'_>, folder: &RelPath) -> Vec<String> {
-    let names: Vec<&str> = match choice {
-        Choice::Tests(tests) => tests.iter().map(|it| it.id.as_str()).collect(),
-        Choice::Groups(files) => files.iter().copied().collect(),
-        Choice::All => Vec::new(),
+/// The names in `selection`, below `folder`. With `./` before each, none reads as an option or a file of options.
+fn targets(selection: &Selection<'_>, folder: &RelPath) -> Vec<String> {
+    let names: Vec<&str> = match selection {
+        Selection::Tests(tests) => tests.iter().map(|test| test.id.as_str()).collect(),
+        Selection::Groups(files) => files.iter().copied().collect(),
+        Selection::All => Vec::new(),
     };
     names.into_iter().map(|name| format!("./{}", folder.child(name))).collect()
 }
 
-fn command(run: &Run<'_>, folder: &RelPath) -> Result<Command> {
-    let (environment, folder) = (run.environment, folder.under(run.root));
-    let own = [&folder, run.root].into_iter().flat_map(|it| [it.join(".venv"), it.join("venv")]);
-    let interpreter = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-    let of_project =
-        own.chain(environment.folder("VIRTUAL_ENV")).map(|it| it.join(interpreter)).find(|it| it.is_file());
-    let (program, arguments) = match (of_project, environment.find("pytest")) {
-        (None, Some(pytest)) => (pytest, &[][..]),
-        (python, _) => (
-            python
-                .or_else(|| environment.find("python3"))
-                .or_else(|| environment.find("python"))
-                .ok_or_else(missing)?,
-            &["-m", "pytest"][..],
-        ),
-    };
+/// Starts pytest in `folder`: that of a virtual environment, or else the one on `PATH`, or else that of any Python.
+fn pytest_command(run: &Run<'_>, folder: &Path) -> Result<Command> {
+    let environment = run.environment;
     // Python trusts its bytecode after an edit that keeps the size within one second.
     let defaults =
         [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONUNBUFFERED", "1"), ("PYTHONPATH", &*folder.to_string_lossy())];
-    let mut command = environment.command(
-        &program,
-        &folder,
-        &BTreeMap::from(defaults.map(|(name, value)| (name.into(), value.into()))),
-    );
-    command.args(arguments);
+    let defaults = BTreeMap::from(defaults.map(|(name, value)| (name.into(), value.into())));
+
+    let own_python = virtual_environment_python(run, folder);
+    if own_python.is_none()
+        && let Some(pytest) = environment.find("pytest")
+    {
+        return Ok(environment.command(&pytest, folder, &defaults));
+    }
+    let python = own_python.or_else(|| environment.find("python3")).or_else(|| environment.find("python"));
+    let mut command = environment.command(&python.ok_or_else(not_installed)?, folder, &defaults);
+    command.args(["-m", "pytest"]);
     Ok(command)
 }
 
-fn missing() -> symbridge_base::error::Error {
+fn virtual_environment_python(run: &Run<'_>, folder: &Path) -> Option<PathBuf> {
+    let mut candidates = vec![folder.join(".venv"), folder.join("venv"), run.root.join(".venv"), run.root.join("venv")];
+    candidates.extend(run.environment.folder("VIRTUAL_ENV"));
+    let interpreter = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
+    candidates.iter().map(|candidate| candidate.join(interpreter)).find(|python| python.is_file())
+}
+
+fn not_installed() -> Error {
     Code::Unavailable.error("pytest is not installed, in .venv or on PATH. Install it, or use dry_run to get the tests")
 }

@@ -7,67 +7,94 @@ use roxmltree::Node;
 use symbridge_base::xml;
 use symbridge_cache::text::RelPath;
 
-use super::{Failure, Frame, Outcome};
+use super::outcome::{Failure, Frame, Outcome};
 
-/// Fails with a phrase.
+/// Reads a TRX report. An error is a phrase that can follow "its report".
 pub(super) fn read(text: &str, root: &Path) -> Result<Outcome, String> {
     let document = xml::parse(text)?;
-    let mut ids = HashMap::new();
-    for (test, method) in
-        named(document.root(), "UnitTest").filter_map(|it| Some((it, named(it, "TestMethod").next()?)))
-    {
-        let class = method.attribute("className").unwrap_or_default().split([',', '(']).next().unwrap_or_default();
-        let name = method.attribute("name").unwrap_or_default().split('(').next().unwrap_or_default().trim();
-        ids.insert(
-            test.attribute("id"),
-            format!("{class}.{}", name.strip_prefix(class).map_or(name, |it| it.trim_start_matches('.'))),
-        );
+    let mut ids_by_key = HashMap::new();
+    for test in named(document.root(), "UnitTest") {
+        if let Some(method) = named(test, "TestMethod").next() {
+            ids_by_key.insert(test.attribute("id"), test_id(method));
+        }
     }
+
     let mut outcome = Outcome::default();
-    // MSTest puts the rows of a data test inside a result that only sums them up.
-    for result in named(document.root(), "UnitTestResult").filter(|it| named(*it, "UnitTestResult").nth(1).is_none()) {
-        let (name, text) = (result.attribute("testName").unwrap_or_default(), |tag| {
-            named(result, tag).next().and_then(|it| it.text())
-        });
+    for result in named(document.root(), "UnitTestResult") {
+        // MSTest puts the rows of a data test inside a result that only sums them up.
+        if named(result, "UnitTestResult").nth(1).is_some() {
+            continue;
+        }
         match result.attribute("outcome").unwrap_or_default() {
             "Passed" | "Completed" | "Warning" | "PassedButRunAborted" => outcome.passed += 1,
             "NotExecuted" | "Inconclusive" | "NotRunnable" | "Pending" | "None" => outcome.skipped += 1,
-            other => outcome.failures.push(Failure {
-                name: name.to_owned(),
-                id: ids.get(&result.attribute("testId")).map_or(name, String::as_str).to_owned(),
-                message: text("Message").unwrap_or(other).trim().to_owned(),
-                frames: text("StackTrace").unwrap_or_default().lines().filter_map(|line| frame(line, root)).collect(),
-                test: None,
-            }),
+            verdict => {
+                let name = result.attribute("testName").unwrap_or_default();
+                let stack = text_in(result, "StackTrace").unwrap_or_default();
+                outcome.failures.push(Failure {
+                    name: name.to_owned(),
+                    id: ids_by_key.get(&result.attribute("testId")).map_or(name, String::as_str).to_owned(),
+                    message: text_in(result, "Message").unwrap_or(verdict).trim().to_owned(),
+                    frames: stack.lines().filter_map(|line| frame(line, root)).collect(),
+                    test: None,
+                });
+            }
         }
     }
     Ok(outcome)
 }
 
-/// The tests that had begun and not ended.
+/// The tests of a sequence file that had begun and not ended.
 pub(super) fn unfinished(sequence: &str) -> Vec<String> {
     let Ok(document) = xml::parse(sequence) else { return Vec::new() };
-    let running = named(document.root(), "Test")
-        .filter(|it| it.attribute("Completed").is_some_and(|it| it.eq_ignore_ascii_case("false")));
-    running.filter_map(|it| it.attribute("Name").map(str::to_owned)).collect()
+    let mut names = Vec::new();
+    for test in named(document.root(), "Test") {
+        if test.attribute("Completed").is_some_and(|completed| completed.eq_ignore_ascii_case("false"))
+            && let Some(name) = test.attribute("Name")
+        {
+            names.push(name.to_owned());
+        }
+    }
+    names
 }
 
-/// `node` and all below it with that name, in any namespace.
-fn named<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.descendants().filter(move |it| it.tag_name().name() == name)
+/// `Namespace.Class.Method`. NUnit adds arguments to the class, MSTest its assembly, and xUnit repeats it in the name.
+fn test_id(method: Node<'_, '_>) -> String {
+    let class = method.attribute("className").unwrap_or_default().split([',', '(']).next().unwrap_or_default();
+    let name = method.attribute("name").unwrap_or_default().split('(').next().unwrap_or_default().trim();
+    // The dot matters: the method `CartIsEmpty` of the class `Cart` is not `IsEmpty`.
+    let name = name.strip_prefix(class).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name);
+    format!("{class}.{name}")
 }
 
-/// Reads `at Shop.Cart.Add(Int32 n) in /src/Cart.cs:line 12`, whose words depend on the user's language.
-fn frame(line: &str, root: &Path) -> Option<Frame> {
-    let (rest, number) = line.trim().rsplit_once(':')?;
-    let (call, place) = rest.split_once(") ")?;
-    let file = place.split_once(' ')?.1;
+/// Those of `node` and its descendants that are called `name`, in any namespace.
+fn named<'a, 'input>(node: Node<'a, 'input>, name: &'static str) -> impl Iterator<Item = Node<'a, 'input>> {
+    node.descendants().filter(move |descendant| descendant.tag_name().name() == name)
+}
+
+fn text_in<'a>(node: Node<'a, '_>, name: &'static str) -> Option<&'a str> {
+    named(node, name).next()?.text()
+}
+
+/// Reads `at Shop.Cart.Add(Int32 n) in /src/Cart.cs:line 12`, if that is a file of the project.
+/// The words `at`, `in` and `line` depend on the user's language.
+fn frame(text: &str, root: &Path) -> Option<Frame> {
+    let (call_and_file, line) = text.trim().rsplit_once(':')?;
+    let (call, in_file) = call_and_file.split_once(") ")?;
+    let (_, file) = in_file.split_once(' ')?;
     // A deterministic build calls the root `/_`.
-    let path = file.strip_prefix("/_/").map(RelPath::parse).or_else(|| RelPath::between(root, Path::new(file)))?;
+    let path = match file.strip_prefix("/_/") {
+        Some(relative) => RelPath::parse(relative),
+        None => RelPath::between(root, Path::new(file))?,
+    };
+    if path.is_outside() || !path.under(root).is_file() {
+        return None;
+    }
+
     let method = call.split('(').next()?.rsplit(' ').next()?;
-    let function = method.rmatch_indices('.').nth(1).map_or(method, |(at, _)| &method[at + 1..]);
-    let line = number.rsplit(' ').next()?.trim_end_matches('.').parse().ok()?;
-    (!path.is_outside() && path.under(root).is_file()).then(|| Frame { path, line, function: function.to_owned() })
+    let class_and_method = method.rmatch_indices('.').nth(1).map_or(method, |(dot, _)| &method[dot + 1..]);
+    let line = line.rsplit(' ').next()?.trim_end_matches('.').parse().ok()?;
+    Some(Frame { path, line, function: class_and_method.to_owned() })
 }
 
 #[cfg(test)]
@@ -97,7 +124,7 @@ mod tests {
         let outcome = read(&report, root).unwrap();
         assert_eq!((outcome.passed, outcome.skipped), (1, 1));
         assert_eq!(
-            outcome.failures.iter().map(|it| &it.id).collect::<Vec<_>>(),
+            outcome.failures.iter().map(|failure| &failure.id).collect::<Vec<_>>(),
             ["Ns.X.Adds", "Ns.N.Adds", "Ns.M.Adds"]
         );
         assert_eq!(
@@ -113,9 +140,17 @@ mod tests {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         crate::fuzzer::fuzz(&[trx, junit], |text| {
             let outcomes = [read(text, root), crate::testing::run::junit::read(text, root, &RelPath::root())];
-            let mut frames = outcomes.iter().flatten().flat_map(|it| &it.failures).flat_map(|it| &it.frames);
-            assert!(frames.all(|it| !it.path.is_outside()));
+            let mut frames =
+                outcomes.iter().flatten().flat_map(|outcome| &outcome.failures).flat_map(|failure| &failure.frames);
+            assert!(frames.all(|frame| !frame.path.is_outside()));
             unfinished(text);
         });
+    }
+
+    #[test]
+    fn a_method_that_begins_with_the_name_of_its_class_keeps_its_whole_name() {
+        let report = r#"<TestRun><UnitTestResult testId="1" outcome="Failed"/>
+            <UnitTest id="1"><TestMethod className="Cart" name="CartIsEmpty"/></UnitTest></TestRun>"#;
+        assert_eq!(read(report, Path::new(".")).unwrap().failures[0].id, "Cart.CartIsEmpty");
     }
 }

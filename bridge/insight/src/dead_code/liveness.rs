@@ -1,0 +1,110 @@
+//! Follows uses from the declarations that have to stay, and marks all that they keep alive.
+
+use rustc_hash::FxHashMap;
+use symbridge_base::cancellation::Cancellation;
+use symbridge_base::error::Result;
+use symbridge_graph::{Graph, NodeId, PartId, UseKind};
+use tokio_util::sync::CancellationToken;
+
+use super::reason::KeepReason;
+
+/// Which nodes of a graph are alive.
+pub(super) struct Liveness {
+    /// By node, whether it has to stay.
+    pub(super) is_live: Vec<bool>,
+    /// By node, whether live code names it or one of its static members.
+    pub(super) is_named: Vec<bool>,
+}
+
+impl Liveness {
+    /// `reasons` are by node. A member's reason counts only once its owner is alive.
+    pub(super) fn of(graph: &Graph, reasons: &[Option<KeepReason>], cancelled: &CancellationToken) -> Result<Self> {
+        let count = graph.nodes.len();
+        let mut members = vec![Vec::new(); count];
+        let mut pending = Vec::new();
+        for (node, reason) in reasons.iter().enumerate() {
+            match graph.nodes[node].owner {
+                Some(owner) => members[owner].push(node),
+                None if reason.is_some() => pending.push(node),
+                None => {}
+            }
+        }
+
+        let mut walk = Walk {
+            graph,
+            liveness: Self { is_live: vec![false; count], is_named: vec![false; count] },
+            is_used: vec![false; count],
+            pending,
+            unmarked: FxHashMap::default(),
+        };
+        while let Some(node) = walk.pending.pop() {
+            cancelled.check()?;
+            if walk.liveness.is_live[node] {
+                continue;
+            }
+            walk.liveness.is_live[node] = true;
+            walk.pending.extend(graph.nodes[node].owner);
+            for &member in &members[node] {
+                if walk.is_used[member] || reasons[member].is_some() {
+                    walk.pending.push(member);
+                }
+            }
+            for link in graph.links.uses[node].iter().filter(|link| link.kind == UseKind::Named) {
+                for &part in graph.links.groups.parts_of(link.group()) {
+                    walk.mark_used(part, node);
+                }
+            }
+        }
+        Ok(walk.liveness)
+    }
+}
+
+struct Walk<'a> {
+    graph: &'a Graph,
+    liveness: Liveness,
+    /// By node, whether live code uses it. A member that needs an object comes alive only when its type does.
+    is_used: Vec<bool>,
+    /// The nodes that are alive, and whose uses are yet to be followed.
+    pending: Vec<NodeId>,
+    unmarked: FxHashMap<PartId, Unmarked>,
+}
+
+/// What is left to mark of a part that has been used. Code does not count as a use of the declarations around
+/// it, so those wait for another user. All the rest is marked only once, however many users the part has.
+struct Unmarked {
+    targets: Vec<NodeId>,
+    /// The owners of the static targets that have been marked.
+    owners: Vec<NodeId>,
+}
+
+impl Walk<'_> {
+    /// Marks the nodes of `part` as used by the live node `user`.
+    fn mark_used(&mut self, part: PartId, user: NodeId) {
+        let graph = self.graph;
+        let whole_part = || Unmarked { targets: graph.links.groups.part(part).to_vec(), owners: Vec::new() };
+        let Unmarked { targets, owners } = self.unmarked.entry(part).or_insert_with(whole_part);
+        if targets.is_empty() {
+            return;
+        }
+
+        let is_around_user = |node: NodeId| graph.self_and_owners(user).any(|outer| outer == node);
+        for target in targets.extract_if(.., |target| !is_around_user(*target)) {
+            self.is_used[target] = true;
+            self.liveness.is_named[target] = true;
+            // A member is of no use while its type is not, but a type's static side needs no object.
+            match graph.nodes[target].required_type {
+                None => {
+                    owners.extend(graph.self_and_owners(target).skip(1));
+                    self.pending.push(target);
+                }
+                Some(required) if self.liveness.is_live[required] => self.pending.push(target),
+                Some(_) => {}
+            }
+        }
+        for owner in owners.extract_if(.., |owner| !is_around_user(*owner)) {
+            self.liveness.is_named[owner] = true;
+        }
+        owners.sort_unstable();
+        owners.dedup();
+    }
+}
