@@ -26,5 +26,8 @@ pub use draft::Draft;
 pub use history::History;
 pub use lock::WriteLock;
 pub use recovery::recover;
-pub use remarks::{AppliedFix, ImplicitUse, Note, Objection, SiteLine, SiteLines, Wording};
+pub use remarks::{
+    AppliedFix, ImplicitUse, Note, Objection, Obstacle, ReboundCaller, SiteLine, SiteLines, WhyUsingsStay,
+    WidenedMember, Wording,
+};
 pub use write::{WriteOutcome, WriteRequest, WriteStatus, begin_write, load_change, write_change};

@@ -25,6 +25,26 @@ pub enum Note {
     OldNameRemains { name: String, count: usize, sites: SiteLines },
     /// These files of a half-written change were left alone, because someone has worked on them since.
     SparedLaterWork { paths: Vec<RelPath> },
+    /// A refactoring edits this generated file, so its generator needs the same change.
+    ChangesGeneratedFile { path: RelPath },
+    /// A change of parameters reaches this many declarations and calls.
+    SignatureChanged { declarations: usize, calls: usize },
+    /// The server cannot resolve these places. They may be calls, and fit the new parameters as they stand.
+    PossibleCallsFit { sites: SiteLines },
+    /// These overrides are in an inactive branch of an `#if`, and were changed by their syntax alone.
+    InactiveOverridesChanged { sites: SiteLines },
+    /// These places have the method's name as a string, so reflection may call it.
+    ReflectionMayCall { sites: SiteLines },
+    /// These calls have no cancellation token in scope to pass.
+    CallsWithoutToken { sites: SiteLines },
+    /// These members had to become more visible for a move.
+    MadeMoreVisible { members: Vec<WidenedMember> },
+    /// The moved member's initializer will run with those of the type `destination`.
+    InitializerMoves { destination: String },
+    /// These files keep `using` directives that may be needless.
+    UsingsStay { reason: WhyUsingsStay, paths: Vec<RelPath> },
+    /// There was no time to organize the `using` directives of this many files, from `first` on.
+    UsingsOutOfTime { files: usize, first: RelPath },
 }
 
 /// A reason why a change may be wrong although it compiles. The change is refused as if it introduced errors.
@@ -51,18 +71,24 @@ pub enum Objection {
     MayHaveToStay { name: String, reason: ImplicitUse },
     /// Something other than code may call the method with its present parameters.
     MayHaveToKeepParameters { name: String, reason: ImplicitUse },
-}
-
-impl From<String> for Note {
-    fn from(text: String) -> Self {
-        Self::Recorded { text }
-    }
-}
-
-impl From<String> for Objection {
-    fn from(text: String) -> Self {
-        Self::Recorded { text }
-    }
+    /// Code that a source generator makes, and that cannot be edited, uses the symbol. Each place is `file:line`.
+    UsedByGeneratedCode { places: Vec<String> },
+    /// These places cannot follow a change of parameters.
+    CannotRewrite { obstacle: Obstacle, sites: SiteLines },
+    /// These declarations are not compiled here, and may have to change with the method.
+    UncompiledDeclarations { sites: SiteLines },
+    /// With the new parameters, the compiler would choose another overload for calls in these `callers`.
+    CallsRebound { callers: Vec<ReboundCaller> },
+    /// These names would mean something else once the member is in the type `destination`.
+    NamesChangeMeaning { destination: String, sites: SiteLines },
+    /// A member on its way to a base class uses these members of its own type.
+    UsesMembersLeftBehind { sites: SiteLines },
+    /// The `using` directives that a member brings along would send these calls to another extension method.
+    ExtensionCallsRedirected { sites: SiteLines },
+    /// The new file is in no project's folder.
+    OutsideProjects { path: RelPath },
+    /// The project file names its sources one by one, and not the new file.
+    ProjectListsFiles { project: RelPath, path: RelPath },
 }
 
 /// A way in which a symbol matters although no code names it.
@@ -83,6 +109,59 @@ pub enum ImplicitUse {
     NumbersLaterMembers,
     /// Code in another language implements it.
     External,
+}
+
+/// Why a place cannot follow a change of parameters. Objections are listed in the order of these variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// The method is used as a delegate, as in `Run(Save)`.
+    UsedAsDelegate,
+    /// The call's arguments cannot be matched with the old parameters.
+    ArgumentsDoNotMatch,
+    /// The argument of a removed parameter may have a side effect.
+    DropsSideEffect,
+    /// The language calls it with no argument list, as a constructor calls that of its base.
+    ImplicitCall,
+    /// The new parameter's name means something else in the method's body.
+    NameInUse,
+    /// The method's body uses the parameter that is to be removed.
+    StillUsed,
+    /// The call has an `#if` or a syntax error among its arguments.
+    UnreadableArguments,
+    /// The call would need named arguments, which `params` or the different names in overrides rule out.
+    NeedsNamedArguments,
+}
+
+/// A symbol that would call a method more or less often after a change of its parameters.
+#[derive(Clone, Debug, Serialize)]
+pub struct ReboundCaller {
+    pub path: RelPath,
+    pub name_path: String,
+    /// The line of its first call, counted from 1.
+    pub line: u32,
+    /// How many calls would come from other overloads. It is negative if calls would go to them.
+    pub gained_calls: isize,
+}
+
+/// A member that was given wider access.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct WidenedMember {
+    pub name: String,
+    /// Its new keyword, such as `internal`.
+    pub access: &'static str,
+}
+
+/// Why no `using` directive was removed from a file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum WhyUsingsStay {
+    /// The file has a compiler error, so a directive may only seem unused.
+    HasErrors,
+    /// The server did not check the file, for a reason that it gives as a phrase.
+    NotChecked { why: &'static str },
+    /// Part of the file is under an `#if`, where another configuration may need a directive.
+    HasConditionalCode,
 }
 
 /// One of a server's fixes, and how many diagnostics it removed.

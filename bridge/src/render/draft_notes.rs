@@ -2,8 +2,10 @@
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::phrases::{listed, plural};
-use symbridge_base::rows::{Row, UNVERIFIED, list};
-use symbridge_edit::{AppliedFix, ImplicitUse, Note, Objection, SiteLines, Wording};
+use symbridge_base::rows::{LISTED_IN_ERRORS, Row, UNVERIFIED, list};
+use symbridge_edit::{
+    AppliedFix, ImplicitUse, Note, Objection, Obstacle, ReboundCaller, SiteLines, WhyUsingsStay, Wording,
+};
 
 const NAMED_FILES: usize = 5;
 const NAMED_FIXES: usize = 10;
@@ -28,6 +30,33 @@ pub(crate) fn note(note: &Note) -> String {
         }
         Note::SparedLaterWork { paths } => {
             format!("Left as it is, for the later work in it: {}", listed(paths, NAMED_FILES))
+        }
+        Note::ChangesGeneratedFile { path } => format!("{path} is generated, so its generator needs the same change"),
+        Note::SignatureChanged { declarations, calls } => {
+            format!("it has {} and {}", plural(*declarations, "declaration"), plural(*calls, "call"))
+        }
+        Note::PossibleCallsFit { sites } => site_lines(
+            &format!("these may be calls too, and fit the new parameters as they stand\n{UNVERIFIED}"),
+            sites,
+        ),
+        Note::InactiveOverridesChanged { sites } => {
+            site_lines("these overrides are not compiled here, and were changed by their syntax alone", sites)
+        }
+        Note::ReflectionMayCall { sites } => site_lines("reflection may call it by its name here", sites),
+        Note::CallsWithoutToken { sites } => {
+            site_lines("no token is in scope at these calls, so they cannot be cancelled", sites)
+        }
+        Note::MadeMoreVisible { members } => {
+            let members: Vec<String> =
+                members.iter().map(|member| format!("{} ({})", member.name, member.access)).collect();
+            format!("made more visible: {}", listed(&members, 20))
+        }
+        Note::InitializerMoves { destination } => format!("its initializer now runs with those of {destination}"),
+        Note::UsingsStay { reason, paths } => {
+            format!("no using was removed from what is {}: {}", why_usings_stay(reason), listed(paths, 10))
+        }
+        Note::UsingsOutOfTime { files, first } => {
+            format!("{} from {first} on got no time. Name a smaller folder", plural(*files, "file"))
         }
     }
 }
@@ -58,6 +87,58 @@ pub(crate) fn objection(objection: &Objection) -> String {
         Objection::MayHaveToKeepParameters { name, reason } => {
             format!("{name} may have to keep its parameters: {}", implicit_use(*reason))
         }
+        Objection::UsedByGeneratedCode { places } => format!("generated code uses it: {}", listed(places, NAMED_FILES)),
+        Objection::CannotRewrite { obstacle, sites } => site_lines(obstacle_heading(*obstacle), sites),
+        Objection::UncompiledDeclarations { sites } => {
+            site_lines("these declarations are not compiled here, and may have to change with it", sites)
+        }
+        Objection::CallsRebound { callers } => {
+            let rows = callers.iter().take(LISTED_IN_ERRORS).map(rebound_row).collect();
+            list("the compiler would resolve calls differently", rows, callers.len())
+        }
+        Objection::NamesChangeMeaning { destination, sites } => {
+            site_lines(&format!("these names would mean something else once it is in {destination}"), sites)
+        }
+        Objection::UsesMembersLeftBehind { sites } => {
+            site_lines("it uses these members of its own type, which the base class lacks", sites)
+        }
+        Objection::ExtensionCallsRedirected { sites } => {
+            site_lines("with the usings that it brings along, these calls would go to another extension method", sites)
+        }
+        Objection::OutsideProjects { path } => {
+            format!("{path} is in no project's folder, so a project file has to name it")
+        }
+        Objection::ProjectListsFiles { project, path } => {
+            format!("{project} names its files one by one, so it has to name {path} too")
+        }
+    }
+}
+
+fn obstacle_heading(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::UsedAsDelegate => "it is used as a delegate, whose parameters would no longer match",
+        Obstacle::ArgumentsDoNotMatch => "the arguments of these calls cannot be matched with its parameters",
+        Obstacle::DropsSideEffect => "the dropped argument may have a side effect",
+        Obstacle::ImplicitCall => "the language calls it here without arguments that could be changed",
+        Obstacle::NameInUse => "the new parameter's name means something else here",
+        Obstacle::StillUsed => "the parameter is still used",
+        Obstacle::UnreadableArguments => "these calls have an #if or a syntax error among their arguments",
+        Obstacle::NeedsNamedArguments => {
+            "these calls would need named arguments, which `params` or the overrides' different names rule out"
+        }
+    }
+}
+
+fn rebound_row(ReboundCaller { path, name_path, line, gained_calls }: &ReboundCaller) -> Row {
+    let what = if *gained_calls < 0 { "would no longer reach it" } else { "of another overload would reach it" };
+    Row::under(path, format!("  {line} {name_path}: a call {what}"))
+}
+
+fn why_usings_stay(reason: &WhyUsingsStay) -> &'static str {
+    match reason {
+        WhyUsingsStay::HasErrors => "in error",
+        WhyUsingsStay::NotChecked { why } => why,
+        WhyUsingsStay::HasConditionalCode => "partly under an #if, where another configuration may need it",
     }
 }
 

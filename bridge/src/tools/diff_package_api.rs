@@ -13,6 +13,7 @@ use symbridge_workspace::Query;
 
 use super::find_referencing_symbols::Mode;
 use super::{Call, Effect, Set, Tool};
+use crate::render;
 use crate::render::page::{LIST_BUDGET, Paging};
 
 pub(super) struct DiffPackageApi;
@@ -74,11 +75,12 @@ fn answer(query: &Query, name: &str, upgrade: &Upgrade, found: Uses, paging: &Pa
         "{} and {} additive in {name} {}; {} here may be affected {coverage}",
         plural(upgrade.breaking.len(), "breaking change"),
         upgrade.additive.len(),
-        upgrade.versions,
+        render::packages::versions(upgrade),
         plural(confirmed.len() + unverified.len(), "line"),
     );
     let limits = "Changes of behaviour and of nullability, and uses by reflection, do not show here".to_owned();
-    let header = [vec![header], upgrade.notes.clone(), vec![limits]].concat().join("\n");
+    let header =
+        [vec![header], Vec::from_iter(render::packages::dropped_frameworks(upgrade)), vec![limits]].concat().join("\n");
     let entries: Vec<Entry> = (upgrade.breaking.iter().map(|it| Entry::Change("breaking:", it)))
         .chain(confirmed.iter().map(|it| Entry::Use("named here:", it)))
         .chain(unverified.iter().map(|it| Entry::Use(UNVERIFIED, it)))
@@ -86,9 +88,10 @@ fn answer(query: &Query, name: &str, upgrade: &Upgrade, found: Uses, paging: &Pa
         .collect();
     let row = |at: usize| {
         Ok(match entries[at] {
-            Entry::Change(section, it) => {
-                Row { headings: vec![section.into(), it.owner.clone()], text: format!("  {}", it.text) }
-            }
+            Entry::Change(section, it) => Row {
+                headings: vec![section.into(), it.owner.clone()],
+                text: format!("  {}", render::packages::change(&it.change)),
+            },
             Entry::Use(section, site) => {
                 let code = excerpt(&query.workspace.document(&site.file)?.source, site.line, site.offset);
                 Row {

@@ -8,7 +8,7 @@ use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::Dotnet;
-use symbridge_dotnet::outdated::{Outdated, outdated};
+use symbridge_dotnet::outdated::{Outdated, OutdatedPackage, outdated};
 use symbridge_workspace::Query;
 use symbridge_workspace::projects::{Project, Projects, is_choosable, missing_entries, projects_of};
 
@@ -47,7 +47,7 @@ impl Tool for GetProjectGraph {
         if arguments.outdated {
             let found = ask_feeds(&query, typed.clone()).await?;
             behind = format!(", {} outdated", found.len());
-            let row = |((id, used, newest), users): (_, BTreeSet<String>)| {
+            let row = |(OutdatedPackage { id, used, newest }, users): (_, BTreeSet<String>)| {
                 Row::under("outdated:", format!("  {id} {used} -> {newest}, in {}", listed(&Vec::from_iter(users), 8)))
             };
             rows.extend(found.into_iter().map(row));

@@ -54,7 +54,8 @@ impl Tool for SuggestFixExamples {
             return Err(Code::InvalidArgument.error("line is one file's. Give that file as relative_path"));
         }
         let found = examples(&query, &Wanted { id: id.trim().to_owned(), place, line, limit }).await?;
-        let Examples { problem, shape, help_link, has_fix, examples, candidates, coverage } = found;
+        let Examples { problem, resemblance, help_link, has_fix, examples, candidates, coverage } = found;
+        let shape = crate::render::examples::resemblance(&resemblance);
         let header = format!(
             "{} without {}, of {} with {shape} {coverage}",
             plural(examples.len(), "example"),

@@ -1,14 +1,15 @@
-//! What makes two pieces of C# alike: their kind of syntax, the name they turn on, and the code around them.
+//! Measures how alike two pieces of C# are: by their kind of syntax, the name they use, and the code around them.
 
 use std::collections::HashSet;
 
 use symbridge_cache::syntax::{Node, NodeExt};
 use symbridge_cache::text::Span;
 
-use crate::refactor::{ParsedFile, ancestors, descendants};
+use super::types::Resemblance;
+use crate::csharp::{ParsedFile, ancestors, descendants, parent_is};
 
-/// A diagnostic on one of these is about what holds it.
-const PARTS: [&str; 8] = [
+/// A diagnostic on a node of one of these kinds is about the construct that holds it.
+const FRAGMENT_KINDS: [&str; 8] = [
     "identifier",
     "generic_name",
     "qualified_name",
@@ -18,121 +19,201 @@ const PARTS: [&str; 8] = [
     "argument_list",
     "member_binding_expression",
 ];
+/// How many lines above its statement an example shows.
 const CONTEXT_LINES: u32 = 2;
+/// How many nodes of a statement are compared.
+const MAX_TOKENS: usize = 200;
+/// How many of the nodes around a construct are compared.
+const COMPARED_ANCESTORS: usize = 3;
+/// The score for a statement with all the same tokens.
+const TOKENS_SCORE: usize = 700;
+/// The score for each enclosing node of the same kind.
+const ANCESTOR_SCORE: usize = 100;
 
+/// The construct that a diagnostic is about, reduced to what other code is compared with.
 pub(super) struct Shape {
-    kind: String,
-    /// The member or type that it uses, and where.
-    pub(super) key: Option<(String, u32)>,
-    client_env: Vec<String>,
+    node_kind: String,
+    /// If this is set, a match has to use the same name.
+    pub(super) key: Option<Key>,
+    /// The kinds of the nodes around it, innermost first.
+    ancestor_kinds: Vec<String>,
     tokens: HashSet<String>,
 }
 
-pub(super) struct Likeness {
-    /// From 0 to 1,000.
-    pub(super) score: u32,
-    pub(super) span: Span,
-    /// Where its key is.
+/// The member or type that a construct uses: `Parse` in `int.Parse(text)`.
+pub(super) struct Key {
+    pub(super) name: String,
     pub(super) offset: u32,
-    /// Its statement, or the head of its declaration.
+}
+
+/// A construct that has a [`Shape`].
+pub(super) struct Match {
+    /// How alike it is, from 0 to 1,000.
+    pub(super) score: u32,
+    /// The construct, without any body.
+    pub(super) span: Span,
+    /// Where its key is, or else its name or its start.
+    pub(super) offset: u32,
+    /// What to show of it: its statement or the head of its declaration, with a few lines above.
     pub(super) shown: Span,
 }
 
 impl Shape {
+    /// The shape of the smallest whole construct around `span`.
     pub(super) fn at(file: &ParsedFile, span: Span) -> Option<Self> {
-        let is_callee = |it: &Node| it.parent().and_then(|parent| parent.field("function")) == Some(*it);
-        let is_argument = |it: &Node| it.parent().is_some_and(|it| it.kind() == "argument");
-        let is_part = |it: &Node| {
-            !it.is_named() || PARTS.contains(&it.kind()) || is_callee(it) || is_argument(it) && key_of(*it).is_none()
+        let node = ancestors(file.covering(span)?).find(|node| !is_fragment(*node))?;
+        Some(Self {
+            node_kind: node.kind().into(),
+            key: key_of(node).map(|name| Key { name: file.text(name).to_owned(), offset: name.span().start }),
+            ancestor_kinds: ancestors(node).skip(1).take(COMPARED_ANCESTORS).map(|outer| outer.kind().into()).collect(),
+            tokens: tokens(file, node),
+        })
+    }
+
+    pub(super) fn resemblance(&self) -> Resemblance {
+        Resemblance { node_kind: self.node_kind.clone(), name: self.key.as_ref().map(|key| key.name.clone()) }
+    }
+
+    /// The constructs in `file` that have this shape, in the order of the text.
+    pub(super) fn matches(&self, file: &ParsedFile) -> Vec<Match> {
+        descendants(file.root()).filter_map(|node| self.match_node(file, node)).collect()
+    }
+
+    fn match_node(&self, file: &ParsedFile, node: Node<'_>) -> Option<Match> {
+        if node.kind() != self.node_kind || node.has_error() {
+            return None;
+        }
+        let anchor = match &self.key {
+            Some(key) => key_of(node).filter(|name| file.text(*name) == key.name)?,
+            None => node.field("name").unwrap_or(node),
         };
-        let node = ancestors(file.covering(span)?).find(|it| !is_part(it))?;
-        let key = key_of(node).map(|it| (file.text(it).to_owned(), it.span().start));
-        Some(Self { kind: node.kind().into(), key, client_env: client_env(node), tokens: tokens(file, node) })
+        Some(Match {
+            score: self.score(file, node),
+            span: without_body(node),
+            offset: anchor.span().start,
+            shown: shown_span(file, node),
+        })
     }
 
-    /// The same, whatever name it turns on.
-    pub(super) fn loosened(self) -> Self {
-        Self { key: None, ..self }
-    }
+    fn score(&self, file: &ParsedFile, node: Node<'_>) -> u32 {
+        let tokens = tokens(file, node);
+        let shared_tokens = tokens.intersection(&self.tokens).count();
+        let all_tokens = tokens.union(&self.tokens).count().max(1);
 
-    pub(super) fn describe(&self) -> String {
-        let kind = self.kind.trim_end_matches("_expression").replace('_', " ");
-        self.key.as_ref().map_or(format!("the same syntax, {kind}"), |(name, _)| format!("the same {kind} of {name}"))
-    }
-
-    pub(super) fn likenesses(&self, file: &ParsedFile) -> Vec<Likeness> {
-        let alike = descendants(file.root()).filter(|it| it.kind() == self.kind && !it.has_error());
-        let likeness = |node: Node| {
-            let key = key_of(node).filter(|it| self.key.as_ref().is_some_and(|(name, _)| file.text(*it) == name));
-            if key.is_none() && self.key.is_some() {
-                return None;
-            }
-            let (own, nested_alike) =
-                (tokens(file, node), client_env(node).iter().zip(&self.client_env).take_while(|(a, b)| a == b).count());
-            let shared = 700 * own.intersection(&self.tokens).count() / own.union(&self.tokens).count().max(1);
-            let offset = key.or(node.field("name")).unwrap_or(node).span().start;
-            Some(Likeness {
-                score: (shared + 100 * nested_alike) as u32,
-                span: head(node),
-                offset,
-                shown: shown(file, node),
-            })
-        };
-        alike.filter_map(likeness).collect()
+        let pairs = ancestors(node).skip(1).zip(&self.ancestor_kinds);
+        let shared_ancestors = pairs.take_while(|(outer, kind)| outer.kind() == kind.as_str()).count();
+        (TOKENS_SCORE * shared_tokens / all_tokens + ANCESTOR_SCORE * shared_ancestors) as u32
     }
 }
 
+/// Whether `node` says too little by itself, so that a diagnostic on it is about what holds it.
+fn is_fragment(node: Node<'_>) -> bool {
+    // `order.Total` in `order.Total()`
+    let is_callee = node.parent().and_then(|parent| parent.field("function")) == Some(node);
+    // `null` or `a + b` in `Save(...)`, but not `Load()`, which uses a name of its own
+    let is_plain_argument = parent_is(node, "argument") && key_of(node).is_none();
+    !node.is_named() || FRAGMENT_KINDS.contains(&node.kind()) || is_callee || is_plain_argument
+}
+
+/// The identifier of the member or type that `node` uses.
 fn key_of(node: Node<'_>) -> Option<Node<'_>> {
-    let field = match node.kind() {
-        "invocation_expression" => "function",
-        "object_creation_expression" | "catch_declaration" => "type",
-        "member_access_expression" | "attribute" => "name",
+    let mut name = match node.kind() {
+        // `cart.Add(item)`
+        "invocation_expression" => node.field("function")?,
+        // `new Cart()`, `catch (IOException error)`
+        "object_creation_expression" | "catch_declaration" => node.field("type")?,
+        // `cart.Total`, `[Obsolete]`
+        "member_access_expression" | "attribute" => node.field("name")?,
         _ => return None,
     };
-    let inner = |it: &Node<'_>| it.field("name").is_some() || it.kind() == "generic_name";
-    let mut name = node.field(field)?;
-    while inner(&name) {
-        name = name.field("name").or(name.named_child(0))?;
+    // Go from `Shop.Cart<int>` to `Cart<int>`, and on to `Cart`.
+    loop {
+        if let Some(last_part) = name.field("name") {
+            name = last_part;
+        } else if name.kind() == "generic_name" {
+            name = name.named_child(0)?;
+        } else {
+            break;
+        }
     }
-    Some(name).filter(|it| it.kind() == "identifier")
+    if name.kind() == "identifier" { Some(name) } else { None }
 }
 
-fn client_env(node: Node<'_>) -> Vec<String> {
-    ancestors(node).skip(1).take(3).map(|it| it.kind().to_owned()).collect()
+/// The statement or the member's declaration that holds `node`, or else `node` itself.
+fn statement_around(node: Node<'_>) -> Node<'_> {
+    for outer in ancestors(node) {
+        let is_member = outer.parent().is_some_and(|parent| parent.kind().ends_with("declaration_list"));
+        if outer.kind().ends_with("_statement") || is_member {
+            return outer;
+        }
+    }
+    node
 }
 
-fn statement(node: Node<'_>) -> Node<'_> {
-    let is_statement = |it: &Node| {
-        it.kind().ends_with("_statement") || it.parent().is_some_and(|it| it.kind().ends_with("declaration_list"))
-    };
-    ancestors(node).find(is_statement).unwrap_or(node)
+/// The span of `node` up to its braces, in which a diagnostic would be about something else: `if (a) ` of `if (a) { }`.
+fn without_body(node: Node<'_>) -> Span {
+    match node.field("body").or(node.field("consequence")) {
+        Some(body) if body.kind().ends_with("list") || body.kind() == "block" => {
+            Span { end: body.span().start, ..node.span() }
+        }
+        _ => node.span(),
+    }
 }
 
-/// Without its body, where a diagnostic would be about something else.
-fn head(node: Node<'_>) -> Span {
-    let body = node
-        .field("body")
-        .or(node.field("consequence"))
-        .filter(|it| it.kind().ends_with("list") || it.kind() == "block");
-    Span { end: body.map_or(node.span().end, |it| it.span().start), ..node.span() }
-}
-
-/// The kinds and the words of its statement.
+/// The words, and the kinds of the larger nodes, in the statement around `node`.
 fn tokens(file: &ParsedFile, node: Node<'_>) -> HashSet<String> {
-    let parts = descendants(statement(node)).take(200).filter(|it| !it.is_extra());
-    parts.map(|it| if it.child_count() == 0 { file.text(it) } else { it.kind() }.to_owned()).collect()
+    let mut tokens = HashSet::new();
+    for part in descendants(statement_around(node)).take(MAX_TOKENS) {
+        if !part.is_extra() {
+            let token = if part.child_count() == 0 { file.text(part) } else { part.kind() };
+            tokens.insert(token.to_owned());
+        }
+    }
+    tokens
 }
 
-/// With the lines just above, since a guard there is often what keeps a diagnostic away.
-fn shown(file: &ParsedFile, node: Node<'_>) -> Span {
-    let (whole, lines) = (statement(node), file.document.source.lines());
-    let member =
-        ancestors(node).find(|it| it.parent().is_some_and(|it| it.kind() == "declaration_list")).unwrap_or(whole);
-    let (own, statement_start) = (lines.line_of(node.span().start), lines.line_of(whole.span().start));
-    let first = statement_start
-        .saturating_sub(CONTEXT_LINES)
-        .max(own.saturating_sub(2 * CONTEXT_LINES))
-        .max(lines.line_of(member.span().start));
-    let end = if whole == node { node.span().end } else { head(whole).end.max(node.span().end) };
-    Span { start: lines.start_of(first).unwrap_or_default(), end }
+/// The statement around `node` with the lines just above, since a guard there is often what keeps a diagnostic away.
+fn shown_span(file: &ParsedFile, node: Node<'_>) -> Span {
+    let lines = file.document.source.lines();
+    let statement = statement_around(node);
+    let member = ancestors(node).find(|outer| parent_is(*outer, "declaration_list")).unwrap_or(statement);
+
+    let above_statement = lines.line_of(statement.span().start).saturating_sub(CONTEXT_LINES);
+    // A long statement is shown only from a little above the node, and nothing of another member is shown.
+    let above_node = lines.line_of(node.span().start).saturating_sub(2 * CONTEXT_LINES);
+    let first_line = above_statement.max(above_node).max(lines.line_of(member.span().start));
+
+    let end = without_body(statement).end.max(node.span().end);
+    Span { start: lines.start_of(first_line).unwrap_or_default(), end }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks which code in `body` has the shape of the first `origin` in it, the most alike first.
+    #[track_caller]
+    fn check(body: &str, origin: &str, expected: &[&str]) {
+        let text = format!("class C {{ void M() {{ {body} }} }}");
+        let file = ParsedFile::of_text(&text).unwrap();
+        let start = text.find(origin).unwrap();
+        let mut matches = Shape::at(&file, Span::new(start, start + origin.len())).unwrap().matches(&file);
+        matches.sort_by_key(|matched| std::cmp::Reverse(matched.score));
+        let found: Vec<&str> = matches.iter().map(|matched| matched.span.of(&text).trim_end()).collect();
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_diagnostic_on_an_argument_is_about_calls_of_the_same_name() {
+        check(
+            "a.Save(null); Load(null); if (b) return Save<int>(1); a.Save(c);",
+            "null",
+            &["a.Save(null)", "a.Save(c)", "Save<int>(1)"],
+        );
+    }
+
+    #[test]
+    fn a_statement_matches_without_its_body() {
+        check("if (a) { One(); } while (a) { } if (b) { Two(); }", "if", &["if (a)", "if (b)"]);
+    }
 }

@@ -1,153 +1,227 @@
-//! The differences between two surfaces, by whether they can break code that uses the older.
+//! Finds the differences between two surfaces, and sorts them by whether they can break code that uses the older.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::surface::{Item, Surface, Type};
-
-pub struct Difference {
-    /// The type that it is in, or is about.
-    pub owner: String,
-    pub text: String,
-    /// The word that affected code holds, and the outermost type that declares it.
-    pub(super) named: (String, String),
-}
+use super::difference::{Aspect, Change, Detail, Difference, Property};
+use super::item::Item;
+use super::surface::{Surface, Type};
 
 #[derive(Default)]
-struct Differences {
-    breaking: Vec<Difference>,
-    additive: Vec<Difference>,
+pub(super) struct Comparison {
+    pub(super) breaking: Vec<Difference>,
+    pub(super) additive: Vec<Difference>,
+    /// The types that could not be compared, since they have moved to an assembly outside the package.
+    pub(super) forwarded: Vec<String>,
 }
 
-/// The breaking ones, the others, and the types that could not be compared since they have left the package.
-pub(super) fn compare(old: &Surface, new: &Surface) -> (Vec<Difference>, Vec<Difference>, Vec<String>) {
-    let (mut found, mut forwarded) = (Differences::default(), Vec::new());
-    for (key, before) in &old.types {
-        match new.types.get(key) {
-            Some(after) => compare_types((old, before), (new, after), &mut found),
-            None if new.forwarded.contains(key) => forwarded.push(before.title.clone()),
-            None => {
-                let mut namesakes = new.types.iter().filter(|(key, it)| {
-                    !old.types.contains_key(*key) && it.item.declaration == before.item.declaration
-                });
-                let hint = namesakes.next().map(|(_, it)| format!("; {} is new", it.title)).unwrap_or_default();
-                found.breaking.push(about(before, &before.item, format!("removed {}{hint}", before.item.declaration)));
-                // Code that calls an extension method never names its class.
-                let extensions = before.members.values().filter(|it| it.grants.contains_key("an extension method"));
-                found.breaking.extend(extensions.map(|it| about(before, it, format!("removed {}", it.declaration))));
+pub(super) fn compare(old: &Surface, new: &Surface) -> Comparison {
+    let mut comparison = Comparison::default();
+    for (name, before) in &old.types {
+        if let Some(after) = new.types.get(name) {
+            let new_ancestry = new.with_ancestors(after);
+            comparison.compare_headers(before, after, &old.with_ancestors(before), &new_ancestry);
+            comparison.compare_members(before, after, &new_ancestry);
+        } else if new.forwarded.contains(name) {
+            comparison.forwarded.push(before.title.clone());
+        } else {
+            comparison.add_removed_type(before, new_namesake(before, old, new));
+        }
+    }
+
+    for (name, after) in &new.types {
+        if !old.types.contains_key(name) && !old.forwarded.contains(name) {
+            let change = Change::Added { declaration: after.item.declaration.clone() };
+            comparison.additive.push(difference(after, &after.item, change));
+        }
+    }
+    comparison.additive.sort_by(|a, b| a.owner.cmp(&b.owner));
+    comparison
+}
+
+/// The title of a type that is new and is declared just as `removed` was, but for its namespace.
+fn new_namesake(removed: &Type, old: &Surface, new: &Surface) -> Option<String> {
+    for (name, candidate) in &new.types {
+        if !old.types.contains_key(name) && candidate.item.declaration == removed.item.declaration {
+            return Some(candidate.title.clone());
+        }
+    }
+    None
+}
+
+impl Comparison {
+    fn add_removed_type(&mut self, removed: &Type, namesake: Option<String>) {
+        let change = Change::Removed { declaration: removed.item.declaration.clone(), namesake };
+        self.breaking.push(difference(removed, &removed.item, change));
+
+        // Code that calls an extension method never names its class, so each is listed by itself.
+        for member in removed.members.values() {
+            if member.guarantees.contains(&Property::ExtensionMethod) {
+                self.breaking.push(difference(removed, member, removal_of(member)));
             }
         }
     }
-    let added = new.types.iter().filter(|(key, _)| !old.types.contains_key(*key) && !old.forwarded.contains(*key));
-    found.additive.extend(added.map(|(_, it)| about(it, &it.item, format!("added {}", it.item.declaration))));
-    found.additive.sort_by(|a, b| a.owner.cmp(&b.owner));
-    (found.breaking, found.additive, forwarded)
-}
 
-fn about(owner: &Type, item: &Item, text: String) -> Difference {
-    Difference { owner: owner.title.clone(), text, named: (item.name.clone(), owner.outermost.clone()) }
-}
+    /// Compares what two versions of a type say of themselves. An ancestry is a type followed by its bases.
+    fn compare_headers(&mut self, before: &Type, after: &Type, old_ancestry: &[&Type], new_ancestry: &[&Type]) {
+        let is_harmless = |property: &Property| match property {
+            // The base has only moved up or down the hierarchy.
+            Property::DerivedFrom { base } | Property::ImpliesInterface { base } => {
+                let derived = Property::DerivedFrom { base: base.clone() };
+                any_guarantees(old_ancestry, &derived) && any_guarantees(new_ancestry, &derived)
+            }
+            // Sealing takes nothing from code that could not derive from it.
+            Property::Sealed => !before.can_be_derived_from,
+            _ => false,
+        };
+        self.compare_items(before, &before.item, &after.item, is_harmless);
+    }
 
-fn compare_types((old, before): (&Surface, &Type), (new, after): (&Surface, &Type), found: &mut Differences) {
-    let (had, has) = (old.lineage(before), new.lineage(after));
-    let inherited = |lineage: &[&Type], key: &str| {
-        key.starts_with("base ") && lineage.iter().any(|it| it.item.grants.contains_key(key))
-    };
-    // Sealing takes nothing from code that could not derive from it.
-    let is_moot =
-        |key: &str| inherited(&has, key) && inherited(&had, key) || key == "sealed" && !before.can_be_derived_from;
-    compare_items(before, (&before.item, &after.item), is_moot, found);
-    let mut gone: BTreeMap<&str, Vec<&Item>> = BTreeMap::new();
-    for (key, member) in &before.members {
-        let heirs = has.iter().take(if key.starts_with(".ctor") { 1 } else { usize::MAX });
-        match { heirs }.find_map(|it| it.members.get(key)) {
-            Some(now) => compare_items(
-                before,
-                (member, now),
-                |key| matches!(key, "overridable" | "abstract") && !before.can_be_derived_from,
-                found,
-            ),
-            None if member.is_override => {}
-            None => gone.entry(&member.name).or_default().push(member),
+    fn compare_members(&mut self, before: &Type, after: &Type, new_ancestry: &[&Type]) {
+        let is_harmless = |property: &Property| {
+            matches!(property, Property::Overridable | Property::Abstract) && !before.can_be_derived_from
+        };
+        let mut removed: BTreeMap<&str, Vec<&Item>> = BTreeMap::new();
+        for (key, member) in &before.members {
+            // A member that has moved to a base type is still there for callers. Constructors are not inherited.
+            let kept = if key.is_constructor() {
+                after.members.get(key)
+            } else {
+                new_ancestry.iter().find_map(|owner| owner.members.get(key))
+            };
+            if let Some(kept) = kept {
+                self.compare_items(before, member, kept, is_harmless);
+            } else if !member.is_override {
+                removed.entry(&member.name).or_default().push(member);
+            }
+        }
+
+        // An override that comes or goes changes nothing for callers, who have the base's member.
+        let mut added = Vec::new();
+        for (key, member) in &after.members {
+            if !before.members.contains_key(key) && !member.is_override {
+                added.push(member);
+            }
+        }
+
+        for overloads in removed.into_values() {
+            for member in &overloads {
+                let change = match take_replacement(member, overloads.len(), &mut added) {
+                    Some(replacement) => replacement_of(member, replacement),
+                    None => removal_of(member),
+                };
+                self.breaking.push(difference(before, member, change));
+            }
+        }
+        for member in added {
+            self.add_new_member(before, after, member);
         }
     }
-    let mut added: Vec<&Item> = after
-        .members
-        .iter()
-        .filter(|(key, it)| !before.members.contains_key(*key) && !it.is_override)
-        .map(|(_, it)| it)
-        .collect();
-    for (name, members) in gone {
-        for member in &members {
-            let extends = |it: &&Item| {
-                it.name == name
-                    && it.parameters.0.starts_with(&member.parameters.0)
-                    && it.parameters.1 <= member.parameters.1
-            };
-            let is_only_heir = |it: &&Item| {
-                it.name == name && members.len() == 1 && added.iter().filter(|it| it.name == name).count() == 1
-            };
-            let heir = added
-                .iter()
-                .position(extends)
-                .or_else(|| added.iter().position(is_only_heir))
-                .map(|at| added.remove(at));
-            let text = match heir {
-                Some(heir)
-                    if extends(&heir)
-                        && heir.parameters.0.len() > member.parameters.0.len()
-                        && heir.facts.get("its type") == member.facts.get("its type") =>
-                {
-                    format!(
-                        "changed {} to {}; calls still compile, but built code needs a rebuild",
-                        member.declaration, heir.declaration
-                    )
-                }
-                Some(heir) => format!("changed {} to {}", member.declaration, heir.declaration),
-                None => format!("removed {}", member.declaration),
-            };
-            found.breaking.push(about(before, member, text));
-        }
-    }
-    for member in added {
-        match member.is_abstract && before.can_be_derived_from {
-            true => found.breaking.push(about(
-                before,
-                &before.item,
-                format!("added {}, which derived types must implement", member.declaration),
-            )),
-            false => found.additive.push(about(after, member, format!("added {}", member.declaration))),
-        }
-    }
-}
 
-fn compare_items(owner: &Type, (old, new): (&Item, &Item), is_moot: impl Fn(&str) -> bool, found: &mut Differences) {
-    let only_in = |one: &BTreeMap<String, String>, other: &BTreeMap<String, String>, word: &str| -> Vec<String> {
-        one.iter()
-            .filter(|(key, _)| !other.contains_key(*key) && !is_moot(key))
-            .map(|(_, it)| format!("{word} {it}"))
-            .collect()
-    };
-    let changed = old.facts.iter().filter_map(|(label, was)| {
-        let now = new.facts.get(label).filter(|now| now.0 != was.0)?;
-        Some(if was.1 == now.1 {
-            format!("{label} was {}, and is {}", was.0, now.0)
+    fn add_new_member(&mut self, before: &Type, after: &Type, member: &Item) {
+        let declaration = member.declaration.clone();
+        if member.requirements.contains(&Property::Abstract) && before.can_be_derived_from {
+            // The code that breaks names the type, since the member is new.
+            self.breaking.push(difference(before, &before.item, Change::AddedAbstract { declaration }));
         } else {
-            format!("{label} was {}, and is {}", was.1, now.1)
-        })
-    });
-    let breaking =
-        [changed.collect(), only_in(&old.grants, &new.grants, "no longer"), only_in(&new.demands, &old.demands, "now")]
-            .concat();
-    let mut additive =
-        [only_in(&new.grants, &old.grants, "now"), only_in(&old.demands, &new.demands, "no longer")].concat();
-    additive.extend((new.is_obsolete && !old.is_obsolete).then(|| "now obsolete".into()));
-    match (breaking.is_empty(), additive.is_empty()) {
-        (false, _) => {
-            found.breaking.push(about(owner, old, format!("changed {}: {}", old.declaration, breaking.join("; "))))
+            self.additive.push(difference(after, member, Change::Added { declaration }));
         }
-        (_, false) => {
-            found.additive.push(about(owner, new, format!("changed {}: {}", new.declaration, additive.join("; "))))
+    }
+
+    /// Adds at most one difference: the breaking details if there are any, or else the additive ones.
+    fn compare_items(&mut self, owner: &Type, old: &Item, new: &Item, is_harmless: impl Fn(&Property) -> bool) {
+        let only_in = |one: &BTreeSet<Property>, other: &BTreeSet<Property>| -> Vec<Property> {
+            one.difference(other).filter(|property| !is_harmless(property)).cloned().collect()
+        };
+
+        let mut details = changed_aspects(old, new);
+        details.extend(only_in(&old.guarantees, &new.guarantees).into_iter().map(lost));
+        details.extend(only_in(&new.requirements, &old.requirements).into_iter().map(gained));
+        if !details.is_empty() {
+            let change = Change::Modified { declaration: old.declaration.clone(), details };
+            self.breaking.push(difference(owner, old, change));
+            return;
         }
-        _ => {}
+
+        details.extend(only_in(&new.guarantees, &old.guarantees).into_iter().map(gained));
+        details.extend(only_in(&old.requirements, &new.requirements).into_iter().map(lost));
+        if new.is_obsolete && !old.is_obsolete {
+            details.push(gained(Property::Obsolete));
+        }
+        if !details.is_empty() {
+            let change = Change::Modified { declaration: new.declaration.clone(), details };
+            self.additive.push(difference(owner, new, change));
+        }
+    }
+}
+
+fn any_guarantees(types: &[&Type], property: &Property) -> bool {
+    types.iter().any(|owner| owner.item.guarantees.contains(property))
+}
+
+/// Takes from `added` the member that seems to stand in for `removed`, one of `removed_count` lost overloads.
+fn take_replacement<'a>(removed: &Item, removed_count: usize, added: &mut Vec<&'a Item>) -> Option<&'a Item> {
+    if let Some(index) = added.iter().position(|candidate| accepts_calls_of(candidate, removed)) {
+        return Some(added.remove(index));
+    }
+
+    // Otherwise the pair is clear only if one member of this name went and one came.
+    let added_count = added.iter().filter(|candidate| candidate.name == removed.name).count();
+    if removed_count != 1 || added_count != 1 {
+        return None;
+    }
+    let index = added.iter().position(|candidate| candidate.name == removed.name)?;
+    Some(added.remove(index))
+}
+
+/// Whether `new` can be called with any arguments that `old` could.
+fn accepts_calls_of(new: &Item, old: &Item) -> bool {
+    new.name == old.name
+        && new.parameter_types.starts_with(&old.parameter_types)
+        && new.required_parameters <= old.required_parameters
+}
+
+fn replacement_of(old: &Item, new: &Item) -> Change {
+    let calls_still_compile = accepts_calls_of(new, old)
+        && new.parameter_types.len() > old.parameter_types.len()
+        && new.aspects.get(&Aspect::Type) == old.aspects.get(&Aspect::Type);
+    Change::Replaced { old: old.declaration.clone(), new: new.declaration.clone(), calls_still_compile }
+}
+
+fn removal_of(member: &Item) -> Change {
+    Change::Removed { declaration: member.declaration.clone(), namesake: None }
+}
+
+fn changed_aspects(old: &Item, new: &Item) -> Vec<Detail> {
+    let mut details = Vec::new();
+    for (&aspect, before) in &old.aspects {
+        let Some(after) = new.aspects.get(&aspect) else { continue };
+        if before.exact == after.exact {
+            continue;
+        }
+        // Two types that differ only in their namespaces would look the same in short.
+        details.push(if before.shown == after.shown {
+            Detail::Changed { aspect, old: before.exact.clone(), new: after.exact.clone() }
+        } else {
+            Detail::Changed { aspect, old: before.shown.clone(), new: after.shown.clone() }
+        });
+    }
+    details
+}
+
+fn gained(property: Property) -> Detail {
+    Detail::Gained { property }
+}
+
+fn lost(property: Property) -> Detail {
+    Detail::Lost { property }
+}
+
+/// A `change` within `owner`, which affects the code that names `item`.
+fn difference(owner: &Type, item: &Item, change: Change) -> Difference {
+    Difference {
+        owner: owner.title.clone(),
+        change,
+        name_in_code: item.name.clone(),
+        outermost_type: owner.outermost.clone(),
     }
 }

@@ -1,53 +1,59 @@
-//! What code may rely on in the members of a type.
+//! Describes the members of a type as [`Item`]s.
 
 use std::collections::BTreeMap;
 
-use super::facts;
-use super::facts::{Member, MemberKind, Modifier, Parameter};
-use super::surface::Item;
+use super::difference::{Aspect, Property};
+use super::item::{Item, Value};
+use super::metadata::{self, Member, MemberKind, Modifier, Parameter};
 
-/// By what tells each from its overloads.
-pub(super) fn members_of(owner: &facts::Type) -> BTreeMap<String, Item> {
+/// What tells a member from its overloads, and finds it again in another version.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct MemberKey(String);
+
+impl MemberKey {
+    fn of(member: &Member, parameter_types: &[String]) -> Self {
+        let name = &member.name;
+        let types = parameter_types.join(", ");
+        Self(match member.kind {
+            MemberKind::Field | MemberKind::Event | MemberKind::Property => name.clone(),
+            MemberKind::Indexer => format!("this[{types}]"),
+            MemberKind::Constructor => format!(".ctor({types})"),
+            // Conversions differ by their results alone.
+            MemberKind::Operator => format!("{name}({types}) {}", member.r#type.exact),
+            MemberKind::Method => format!("{name}`{}({types})", member.type_parameters.len()),
+        })
+    }
+
+    pub(super) fn is_constructor(&self) -> bool {
+        self.0.starts_with(".ctor")
+    }
+}
+
+/// The members of `owner` that code outside its package can use.
+pub(super) fn members_of(owner: &metadata::Type) -> BTreeMap<MemberKey, Item> {
     let mut members = BTreeMap::new();
     for member in &owner.members {
         if is_usable(owner, member) {
-            let item = describe(owner, member);
-            members.insert(key_of(member, &item), item);
+            let item = member_item(owner, member);
+            members.insert(MemberKey::of(member, &item.parameter_types), item);
         }
     }
     members
 }
 
-pub(super) fn is_sealed(owner: &facts::Type) -> bool {
-    owner.modifiers.contains(&Modifier::Sealed) || owner.modifiers.contains(&Modifier::Static)
-}
-
-fn is_usable(owner: &facts::Type, member: &Member) -> bool {
+fn is_usable(owner: &metadata::Type, member: &Member) -> bool {
     // A delegate's other members only repeat the signature of this one.
     if owner.kind == "delegate" {
         return member.name == "Invoke";
     }
-    if member.modifiers.contains(&Modifier::Implicit) {
+    if member.has(Modifier::Implicit) {
         return false;
     }
-    member.modifiers.contains(&Modifier::Public) || !is_sealed(owner)
+    // Only a derived type can use a protected member.
+    member.has(Modifier::Public) || !owner.is_sealed()
 }
 
-fn key_of(member: &Member, item: &Item) -> String {
-    let name = &member.name;
-    let types = item.parameters.0.join(", ");
-    match member.kind {
-        MemberKind::Field | MemberKind::Event | MemberKind::Property => name.clone(),
-        MemberKind::Indexer => format!("this[{types}]"),
-        MemberKind::Constructor => format!(".ctor({types})"),
-        // Conversions differ by their results alone.
-        MemberKind::Operator => format!("{name}({types}) {}", member.r#type.exact),
-        MemberKind::Method => format!("{name}`{}({types})", member.type_parameters.len()),
-    }
-}
-
-fn describe(owner: &facts::Type, member: &Member) -> Item {
-    let has = |modifier| member.modifiers.contains(&modifier);
+fn member_item(owner: &metadata::Type, member: &Member) -> Item {
     let name = match member.kind {
         // Code that uses these does not name them, but is likely to name their type.
         MemberKind::Constructor | MemberKind::Operator | MemberKind::Indexer => &owner.name,
@@ -56,76 +62,73 @@ fn describe(owner: &facts::Type, member: &Member) -> Item {
     let mut item = Item {
         name: name.clone(),
         declaration: declaration_of(owner, member),
-        is_abstract: has(Modifier::Abstract),
-        is_override: has(Modifier::Override),
+        is_override: member.has(Modifier::Override),
         ..Item::default()
     };
 
-    let kind = word_for(member.kind);
-    item.fact("its kind", &if has(Modifier::Static) { format!("static {kind}") } else { kind.to_owned() });
-    item.facts.insert("its type".into(), (member.r#type.exact.clone(), member.r#type.shown.clone()));
+    let scope = if member.has(Modifier::Static) { "static " } else { "" };
+    item.set_aspect(Aspect::Kind, &format!("{scope}{}", member.kind.name()));
+    item.aspects.insert(Aspect::Type, Value { exact: member.r#type.exact.clone(), shown: member.r#type.shown.clone() });
     if let Some(value) = &member.value {
-        item.fact("its value", value);
+        item.set_aspect(Aspect::Value, value);
     }
 
-    let is_virtual = has(Modifier::Virtual) || has(Modifier::Abstract) || has(Modifier::Override);
-    item.grant("public", has(Modifier::Public));
-    item.grant("overridable", is_virtual && !has(Modifier::Sealed) && !is_sealed(owner));
-    item.grant("an extension method", has(Modifier::Extension));
-    item.grant("constant", has(Modifier::Const));
-    item.grant("writable", member.kind == MemberKind::Field && !has(Modifier::Readonly) && !has(Modifier::Const));
-    item.demand("abstract", has(Modifier::Abstract));
-    item.demand("required", has(Modifier::Required));
-
-    if let Some(getter) = &member.getter {
-        item.grant("readable", getter.is_public || !is_sealed(owner));
-    }
-    if let Some(setter) = &member.setter {
-        item.grant("settable in an initializer", setter.is_public);
-        item.grant("writable", !setter.is_init && (setter.is_public || !is_sealed(owner)));
-    }
-
-    note_parameters(&mut item, &member.parameters);
-    item.note_obsolete(member.obsolete);
-    item.note_type_parameters(&member.type_parameters);
+    add_modifiers(&mut item, owner, member);
+    add_accessors(&mut item, owner, member);
+    add_parameters(&mut item, &member.parameters);
+    item.set_obsolete(member.obsolete);
+    item.add_type_parameters(&member.type_parameters);
     item
 }
 
-fn note_parameters(item: &mut Item, parameters: &[Parameter]) {
+fn add_modifiers(item: &mut Item, owner: &metadata::Type, member: &Member) {
+    let is_virtual = member.has(Modifier::Virtual) || member.has(Modifier::Abstract) || member.has(Modifier::Override);
+    let is_sealed = member.has(Modifier::Sealed) || owner.is_sealed();
+    let is_fixed = member.has(Modifier::Readonly) || member.has(Modifier::Const);
+
+    item.guarantee_if(member.has(Modifier::Public), Property::Public);
+    item.guarantee_if(is_virtual && !is_sealed, Property::Overridable);
+    item.guarantee_if(member.has(Modifier::Extension), Property::ExtensionMethod);
+    item.guarantee_if(member.has(Modifier::Const), Property::Constant);
+    item.guarantee_if(member.kind == MemberKind::Field && !is_fixed, Property::Writable);
+    item.require_if(member.has(Modifier::Abstract), Property::Abstract);
+    item.require_if(member.has(Modifier::Required), Property::Required);
+}
+
+fn add_accessors(item: &mut Item, owner: &metadata::Type, member: &Member) {
+    if let Some(getter) = &member.getter {
+        item.guarantee_if(getter.is_public || !owner.is_sealed(), Property::Readable);
+    }
+    if let Some(setter) = &member.setter {
+        item.guarantee_if(setter.is_public, Property::SettableInInitializer);
+        item.guarantee_if(!setter.is_init && (setter.is_public || !owner.is_sealed()), Property::Writable);
+    }
+}
+
+fn add_parameters(item: &mut Item, parameters: &[Parameter]) {
     for (number, parameter) in (1..).zip(parameters) {
-        item.fact(format!("the name of parameter {number}"), &parameter.name);
+        // A call may pass any argument by its name.
+        item.set_aspect(Aspect::ParameterName { number }, &parameter.name);
         if let Some(default) = &parameter.default {
-            item.fact(format!("the default of parameter {number}"), default);
+            item.set_aspect(Aspect::ParameterDefault { number }, default);
         }
 
-        let is_optional = parameter.default.is_some() || parameter.is_params;
-        item.grant(&format!("callable without parameter {number}"), is_optional);
-        if !is_optional {
-            item.parameters.1 += 1;
+        if parameter.default.is_some() || parameter.is_params {
+            item.guarantees.insert(Property::OptionalParameter { number });
+        } else {
+            item.required_parameters += 1;
         }
 
         let exact = &parameter.r#type.exact;
-        item.parameters.0.push(match &parameter.passing {
+        item.parameter_types.push(match &parameter.passing {
             Some(passing) => format!("{passing} {exact}"),
             None => exact.clone(),
         });
     }
 }
 
-fn word_for(kind: MemberKind) -> &'static str {
-    match kind {
-        MemberKind::Field => "field",
-        MemberKind::Event => "event",
-        MemberKind::Property => "property",
-        MemberKind::Indexer => "indexer",
-        MemberKind::Constructor => "constructor",
-        MemberKind::Operator => "operator",
-        MemberKind::Method => "method",
-    }
-}
-
-/// Close to how C# writes it, without the modifiers that a difference names by itself.
-fn declaration_of(owner: &facts::Type, member: &Member) -> String {
+/// Writes a member much as C# does, without the modifiers that a difference names by itself.
+fn declaration_of(owner: &metadata::Type, member: &Member) -> String {
     let name = &member.name;
     let result = &member.r#type.shown;
     let parameters = Vec::from_iter(member.parameters.iter().map(parameter_declaration)).join(", ");
@@ -138,12 +141,13 @@ fn declaration_of(owner: &facts::Type, member: &Member) -> String {
             format!("{result} {name}({parameters})")
         }
         MemberKind::Operator | MemberKind::Method => {
-            let generics = Vec::from_iter(member.type_parameters.iter().map(|it| it.name.as_str())).join(", ");
+            let generics =
+                Vec::from_iter(member.type_parameters.iter().map(|parameter| parameter.name.as_str())).join(", ");
             format!("{result} {name}<{generics}>({parameters})")
         }
     };
-    let access = if member.modifiers.contains(&Modifier::Public) { "" } else { "protected " };
-    let scope = if member.modifiers.contains(&Modifier::Static) { "static " } else { "" };
+    let access = if member.has(Modifier::Public) { "" } else { "protected " };
+    let scope = if member.has(Modifier::Static) { "static " } else { "" };
     format!("{access}{scope}{signature}")
 }
 

@@ -1,171 +1,124 @@
-//! What other code can use of a package's assemblies, in the terms by which two versions are compared.
+//! Gathers what other code can use of a package's assemblies: its API surface.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::{Gap, sentences};
 
-use super::facts;
-use super::facts::{Modifier, Obsolete, TypeParameter, Variance};
-use super::members::{is_sealed, members_of};
+use super::difference::{Aspect, Property};
+use super::item::Item;
+use super::members::{MemberKey, members_of};
+use super::metadata::{self, Modifier};
 
-/// Every type of its kind has these, so they are no news.
+/// Every type of its kind has these bases, so they are not worth a mention.
 const IMPLIED_BASES: [&str; 4] = ["System.Object", "System.ValueType", "System.Enum", "System.MulticastDelegate"];
 
+/// The public API of one build of a package.
 #[derive(Default)]
 pub(super) struct Surface {
-    /// By exact name.
+    /// The types, by their exact names.
     pub(super) types: BTreeMap<String, Type>,
-    /// The types for which it points to another assembly.
+    /// The exact names of the types for which it points to another assembly.
     pub(super) forwarded: BTreeSet<String>,
+    /// One gap for each assembly that could not be read.
     pub(super) unread: Vec<Gap>,
 }
 
 pub(super) struct Type {
     pub(super) item: Item,
-    /// With its namespace and type parameters.
+    /// Its name with its namespace and type parameters.
     pub(super) title: String,
-    /// The name of the type that it is nested in, or its own.
+    /// The name of the outermost type that it is nested in, or its own.
     pub(super) outermost: String,
     /// The exact names of its base class and interfaces, without type arguments.
     pub(super) bases: Vec<String>,
     pub(super) can_be_derived_from: bool,
-    pub(super) members: BTreeMap<String, Item>,
-}
-
-/// A type or member. Phrases are keyed by what they mean, since names of parameters may change.
-#[derive(Default)]
-pub(super) struct Item {
-    /// The word by which code uses it, if there is one.
-    pub(super) name: String,
-    pub(super) declaration: String,
-    /// What code may rely on, as in "no longer ...".
-    pub(super) grants: BTreeMap<String, String>,
-    /// What code has to comply with, as in "now ...".
-    pub(super) demands: BTreeMap<String, String>,
-    /// What may not change at all: exactly, and for a reader.
-    pub(super) facts: BTreeMap<String, (String, String)>,
-    pub(super) is_obsolete: bool,
-    pub(super) is_override: bool,
-    pub(super) is_abstract: bool,
-    /// The exact types of its parameters, and how many a call needs.
-    pub(super) parameters: (Vec<String>, usize),
+    pub(super) members: BTreeMap<MemberKey, Item>,
 }
 
 impl Surface {
-    /// Fails if none of the `assemblies` could be read, since that is no empty API.
-    pub(super) fn of(assemblies: Vec<facts::Assembly>) -> Result<Self> {
+    /// Fails if none of the `assemblies` could be read, which must not pass for an empty API.
+    pub(super) fn of(assemblies: Vec<metadata::Assembly>) -> Result<Self> {
         let mut surface = Self::default();
         let count = assemblies.len();
         for assembly in assemblies {
-            if let Some(why) = assembly.error {
-                surface.unread.push(Gap::UnreadableAssembly { file: assembly.file, message: why });
+            if let Some(message) = assembly.error {
+                surface.unread.push(Gap::UnreadableAssembly { file: assembly.file, message });
                 continue;
             }
             for definition in &assembly.types {
-                surface.types.insert(definition.full_name.exact.clone(), describe(definition));
+                surface.types.insert(definition.full_name.exact.clone(), Type::of(definition));
             }
             surface.forwarded.extend(assembly.forwarded);
         }
+
         if surface.unread.len() == count {
-            return Err(Code::Unavailable
-                .error(format!("{}. Delete that version's folder and restore it again", sentences(&surface.unread))));
+            let problems = sentences(&surface.unread);
+            return Err(
+                Code::Unavailable.error(format!("{problems}. Delete that version's folder and restore it again"))
+            );
         }
         Ok(surface)
     }
 
-    /// `of`, and the types of this package that it derives from, nearest first.
-    pub(super) fn lineage<'a>(&'a self, of: &'a Type) -> Vec<&'a Type> {
-        let mut all = vec![of];
+    /// Lists `start` and then the types of this package that it derives from, nearest first.
+    pub(super) fn with_ancestors<'a>(&'a self, start: &'a Type) -> Vec<&'a Type> {
+        let mut found = vec![start];
         let mut next = 0;
-        while let Some(heir) = all.get(next).copied() {
-            for base in heir.bases.iter().filter_map(|it| self.types.get(it)) {
-                if !all.iter().any(|it| std::ptr::eq(*it, base)) {
-                    all.push(base);
+        while let Some(derived) = found.get(next).copied() {
+            for base in derived.bases.iter().filter_map(|name| self.types.get(name)) {
+                if !found.iter().any(|known| std::ptr::eq(*known, base)) {
+                    found.push(base);
                 }
             }
             next += 1;
         }
-        all
+        found
     }
 }
 
-impl Item {
-    pub(super) fn grant(&mut self, phrase: &str, holds: bool) {
-        if holds {
-            self.grants.insert(phrase.into(), phrase.into());
-        }
-    }
-
-    pub(super) fn demand(&mut self, phrase: &str, holds: bool) {
-        if holds {
-            self.demands.insert(phrase.into(), phrase.into());
-        }
-    }
-
-    pub(super) fn fact(&mut self, label: impl Into<String>, value: &str) {
-        self.facts.insert(label.into(), (value.into(), value.into()));
-    }
-
-    pub(super) fn note_obsolete(&mut self, obsolete: Option<Obsolete>) {
-        self.is_obsolete = obsolete.is_some();
-        self.demand("obsolete as an error", obsolete == Some(Obsolete::Error));
-    }
-
-    /// They are keyed by their place, since their names may change freely.
-    pub(super) fn note_type_parameters(&mut self, parameters: &[TypeParameter]) {
-        for (number, parameter) in parameters.iter().enumerate() {
-            let name = &parameter.name;
-            for constraint in &parameter.constraints {
-                let phrase = format!("constrained by {name} : {}", constraint.shown);
-                self.demands.insert(format!("{number}: {}", constraint.exact), phrase);
-            }
-            let variance = match parameter.variance {
-                Some(Variance::Out) => "covariant",
-                Some(Variance::In) => "contravariant",
-                None => continue,
-            };
-            self.grants.insert(format!("{number} {variance}"), format!("{variance} in {name}"));
+impl Type {
+    fn of(definition: &metadata::Type) -> Self {
+        let members = members_of(definition);
+        let has_constructor = members.keys().any(MemberKey::is_constructor);
+        let name = &definition.full_name.shown;
+        let namespace = &definition.namespace;
+        Self {
+            item: type_item(definition),
+            title: if namespace.is_empty() { name.clone() } else { format!("{namespace}.{name}") },
+            outermost: definition.outermost.clone(),
+            bases: definition.bases.iter().map(|base| base.definition.clone()).collect(),
+            can_be_derived_from: definition.kind == "interface" || (has_constructor && !definition.is_sealed()),
+            members,
         }
     }
 }
 
-fn describe(definition: &facts::Type) -> Type {
-    let has = |modifier| definition.modifiers.contains(&modifier);
+/// Describes the type itself, without its members.
+fn type_item(definition: &metadata::Type) -> Item {
     let kind = definition.kind.as_str();
-    let shown = &definition.full_name.shown;
+    let declaration = format!("{kind} {}", definition.full_name.shown);
+    let mut item = Item { name: definition.name.clone(), declaration, ..Item::default() };
 
-    let mut item = Item { name: definition.name.clone(), declaration: format!("{kind} {shown}"), ..Item::default() };
-    item.fact("its kind", kind);
-    item.grant("public", has(Modifier::Public));
+    item.set_aspect(Aspect::Kind, kind);
+    item.guarantee_if(definition.has(Modifier::Public), Property::Public);
     if kind == "class" {
-        item.demand("sealed", has(Modifier::Sealed));
-        item.demand("abstract", has(Modifier::Abstract));
-        item.demand("static", has(Modifier::Static));
+        item.require_if(definition.has(Modifier::Sealed), Property::Sealed);
+        item.require_if(definition.has(Modifier::Abstract), Property::Abstract);
+        item.require_if(definition.has(Modifier::Static), Property::Static);
     }
-    item.note_obsolete(definition.obsolete);
-    item.note_type_parameters(&definition.type_parameters);
+    item.set_obsolete(definition.obsolete);
+    item.add_type_parameters(&definition.type_parameters);
 
     for base in &definition.bases {
         if IMPLIED_BASES.contains(&base.definition.as_str()) {
             continue;
         }
-        let key = format!("base {}", base.name.exact);
+        item.guarantees.insert(Property::DerivedFrom { base: base.name.clone() });
+        // An interface's base is a gain for its callers, and more work for those who implement it.
         if kind == "interface" {
-            item.demands.insert(key.clone(), format!("only implemented together with {}", base.name.shown));
+            item.requirements.insert(Property::ImpliesInterface { base: base.name.clone() });
         }
-        item.grants.insert(key, format!("derived from {}", base.name.shown));
     }
-
-    let members = members_of(definition);
-    let has_constructor = members.keys().any(|it| it.starts_with(".ctor"));
-    let namespace = &definition.namespace;
-    Type {
-        item,
-        title: if namespace.is_empty() { shown.clone() } else { format!("{namespace}.{shown}") },
-        outermost: definition.outermost.clone(),
-        bases: definition.bases.iter().map(|it| it.definition.clone()).collect(),
-        can_be_derived_from: kind == "interface" || (has_constructor && !is_sealed(definition)),
-        members,
-    }
+    item
 }

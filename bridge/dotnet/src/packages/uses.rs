@@ -1,4 +1,4 @@
-//! The places in the repository that name what an upgrade breaks.
+//! Finds the places in the repository that name what an upgrade breaks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,65 +12,99 @@ use symbridge_navigate::occurrences::{Site, occurrences};
 use symbridge_navigate::references::definitions;
 use symbridge_workspace::Query;
 
-use super::Difference;
+use super::difference::Difference;
+use crate::csharp::LANGUAGE;
 
 pub struct Uses {
+    /// The server says that these name something in a type with a breaking change.
     pub confirmed: Vec<Site>,
-    /// They have the name, and no server has said what it means there.
+    /// These have the name, and no server has said what it means there.
     pub unverified: Vec<Site>,
     pub coverage: Coverage,
 }
 
-/// A server is started only if some file has one of the names.
+/// For each name to look for, the outermost types in which something of that name is broken.
+type TypesByName = BTreeMap<String, BTreeSet<String>>;
+
+/// A place that holds one of the names, with the types that it would have to refer to.
+struct Mention {
+    site: Site,
+    broken_types: BTreeSet<String>,
+}
+
+/// Finds the uses of what `breaking` lists. A server is started only if some file has one of the names.
 pub async fn uses(query: &Query, breaking: &[Difference], asks_server: bool) -> Result<Uses> {
-    let mut owners: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for (name, owner) in breaking.iter().map(|it| &it.named) {
-        for name in
-            [Some(name.as_str()), name.strip_suffix("Attribute")].into_iter().flatten().filter(|it| !it.is_empty())
-        {
-            owners.entry(name.to_owned()).or_default().insert(owner.clone());
-        }
-    }
-    let find = move |query: &Query| {
-        let mut coverage = if asks_server { Coverage::complete() } else { Coverage::syntax() };
-        let is_csharp = |path: &RelPath| query.workspace.language_of(path).is_some_and(|it| it == "csharp");
-        let mut named = Vec::new();
-        for (name, owners) in owners {
-            named.extend(
-                occurrences(query, &name, is_csharp, &mut coverage).into_iter().map(|site| (site, owners.clone())),
-            );
-        }
-        named.sort_by_cached_key(|(site, _)| site.key());
-        Ok((named.into_iter().unzip(), coverage))
-    };
-    let ((sites, owners), mut coverage): ((Vec<Site>, Vec<BTreeSet<String>>), _) = query.blocking(find).await?;
+    let names = names_to_find(breaking);
+    let mut coverage = if asks_server { Coverage::complete() } else { Coverage::syntax() };
+    let find = move |query: &Query| Ok((find_mentions(query, names, &mut coverage), coverage));
+    let (mentions, mut coverage) = query.blocking(find).await?;
+
+    let sites: Vec<Site> = mentions.iter().map(|mention| mention.site.clone()).collect();
     if !asks_server || sites.is_empty() {
         return Ok(Uses { confirmed: Vec::new(), unverified: sites, coverage });
     }
-    let asked = &sites;
-    let answer = query.with_server("csharp", |session| async move { definitions(query, &session, asked).await }).await;
-    let meanings = match answer.and_then(|it| it) {
-        Ok(meanings) => meanings,
-        Err(why) => {
-            coverage.add(Gap::NoServerAnswer { error: why });
-            return Ok(Uses { confirmed: Vec::new(), unverified: sites, coverage });
+
+    match ask_definitions(query, &sites).await {
+        Ok(meanings) => Ok(classify(mentions, meanings, coverage)),
+        Err(error) => {
+            coverage.add(Gap::NoServerAnswer { error });
+            Ok(Uses { confirmed: Vec::new(), unverified: sites, coverage })
         }
-    };
-    let (mut confirmed, mut unverified) = (Vec::new(), Vec::new());
-    for ((site, owners), meaning) in sites.into_iter().zip(owners).zip(meanings) {
+    }
+}
+
+fn names_to_find(breaking: &[Difference]) -> TypesByName {
+    let mut names = TypesByName::new();
+    for difference in breaking {
+        let name = difference.name_in_code.as_str();
+        // `[Route]` names the type `RouteAttribute`.
+        let short_name = name.strip_suffix("Attribute").unwrap_or_default();
+        for spelling in [name, short_name] {
+            if !spelling.is_empty() {
+                names.entry(spelling.to_owned()).or_default().insert(difference.outermost_type.clone());
+            }
+        }
+    }
+    names
+}
+
+/// The places in C# files that hold one of `names`, in order. Blocks.
+fn find_mentions(query: &Query, names: TypesByName, coverage: &mut Coverage) -> Vec<Mention> {
+    let is_csharp = |path: &RelPath| query.workspace.language_of(path).is_some_and(|language| language == LANGUAGE);
+    let mut mentions = Vec::new();
+    for (name, broken_types) in names {
+        for site in occurrences(query, &name, is_csharp, coverage) {
+            mentions.push(Mention { site, broken_types: broken_types.clone() });
+        }
+    }
+    mentions.sort_by_cached_key(|mention| mention.site.key());
+    mentions
+}
+
+async fn ask_definitions(query: &Query, sites: &[Site]) -> Result<Vec<Option<Endpoint>>> {
+    query.with_server(LANGUAGE, |session| async move { definitions(query, &session, sites).await }).await?
+}
+
+/// Drops the mentions that mean something else, and sorts the rest by whether the server could resolve them.
+fn classify(mentions: Vec<Mention>, meanings: Vec<Option<Endpoint>>, coverage: Coverage) -> Uses {
+    let mut uses = Uses { confirmed: Vec::new(), unverified: Vec::new(), coverage };
+    for (mention, meaning) in mentions.into_iter().zip(meanings) {
         match meaning {
-            // Decompiled files are named after their outermost type.
-            Some(Endpoint::External(place))
-                if words(place.rsplit(['/', '\\']).next().unwrap_or_default()).any(|it| owners.contains(it)) =>
-            {
-                confirmed.push(site)
+            Some(Endpoint::External(place)) if is_in_any(&place, &mention.broken_types) => {
+                uses.confirmed.push(mention.site)
             }
             Some(_) => {}
-            None => unverified.push(site),
+            None => uses.unverified.push(mention.site),
         }
     }
-    if !unverified.is_empty() {
-        coverage.add(Gap::UnresolvedPackageUses { count: unverified.len() });
+    if !uses.unverified.is_empty() {
+        uses.coverage.add(Gap::UnresolvedPackageUses { count: uses.unverified.len() });
     }
-    Ok(Uses { confirmed, unverified, coverage })
+    uses
+}
+
+/// Whether `place` is in the decompiled source of one of `types`. Such a file is named after its outermost type.
+fn is_in_any(place: &str, types: &BTreeSet<String>) -> bool {
+    let file_name = place.rsplit(['/', '\\']).next().unwrap_or_default();
+    words(file_name).any(|word| types.contains(word))
 }

@@ -1,91 +1,87 @@
-//! How C# names stand in code, and how to write one so that it means the same elsewhere.
+//! Tells how an identifier stands in C# code: alone, or after a dot.
 
-use symbridge_base::error;
-use symbridge_base::error::Result;
-use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Node, NodeExt, Symbol, SymbolId};
+use symbridge_base::error::{Code, Result};
+use symbridge_cache::syntax::{Node, NodeExt};
 use symbridge_cache::text::words::{is_word_char, words};
 
-use super::code::Code;
-use super::usings;
+use crate::csharp::{ParsedFile, parent_is};
 
-const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue decimal default \
-    delegate do double else enum event explicit extern false finally fixed float for foreach goto if implicit in int \
-    interface internal is lock long namespace new null object operator out override params private protected public \
-    readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw true try typeof \
-    uint ulong unchecked unsafe ushort using virtual void volatile while";
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "abstract", "as", "base", "bool", "break", "byte", "case", "catch", "char", "checked", "class", "const", "continue",
+    "decimal", "default", "delegate", "do", "double", "else", "enum", "event", "explicit", "extern", "false", "finally",
+    "fixed", "float", "for", "foreach", "goto", "if", "implicit", "in", "int", "interface", "internal", "is", "lock",
+    "long", "namespace", "new", "null", "object", "operator", "out", "override", "params", "private", "protected",
+    "public", "readonly", "ref", "return", "sbyte", "sealed", "short", "sizeof", "stackalloc", "static", "string",
+    "struct", "switch", "this", "throw", "true", "try", "typeof", "uint", "ulong", "unchecked", "unsafe", "ushort",
+    "using", "virtual", "void", "volatile", "while",
+];
 
+/// The kinds of node that put something before a name: `a.B`, the `.B` of `a?.B`, the type `A.B`, and `global::B`.
+const QUALIFYING_KINDS: [&str; 4] =
+    ["member_access_expression", "member_binding_expression", "qualified_name", "alias_qualified_name"];
+
+/// Fails unless `name`, which a client gave for `parameter`, can name something in C#.
 pub(super) fn expect_identifier(parameter: &str, name: &str) -> Result<()> {
+    let invalid = |advice: &str| Code::InvalidArgument.error(format!("{parameter} is {name:?}. {advice}"));
     let bare = name.strip_prefix('@').unwrap_or(name);
-    let advice = if bare.is_empty() || bare.starts_with(char::is_numeric) || !bare.chars().all(is_word_char) {
-        "Give one identifier".into()
-    } else if words(KEYWORDS).any(|it| it == name) {
-        format!("It is a keyword; choose another, or give @{name}")
-    } else {
-        return Ok(());
-    };
-    Err(error::Code::InvalidArgument.error(format!("{parameter} is {name:?}. {advice}")))
+    if bare.is_empty() || bare.starts_with(char::is_numeric) || !bare.chars().all(is_word_char) {
+        return Err(invalid("Give one identifier"));
+    }
+    if KEYWORDS.contains(&name) {
+        return Err(invalid(&format!("It is a keyword; choose another, or give @{name}")));
+    }
+    Ok(())
 }
 
-pub(super) fn says(symbol: &Symbol, modifier: &str) -> bool {
-    words(symbol.signature.split(['(', '=']).next().unwrap_or_default()).any(|word| word == modifier)
-}
-
-/// The identifier `name` with its type arguments and all that qualifies it.
+/// The identifier `name` with its type arguments and all that qualifies it: `a.b.Find<int>` for `Find`.
 pub(super) fn qualified(name: Node<'_>) -> Node<'_> {
-    let name = name.parent().filter(|it| it.kind() == "generic_name").unwrap_or(name);
-    let kinds = ["member_access_expression", "member_binding_expression", "qualified_name", "alias_qualified_name"];
-    name.parent().filter(|it| kinds.contains(&it.kind()) && it.field("name") == Some(name)).unwrap_or(name)
+    let name = name.parent().filter(|parent| parent.kind() == "generic_name").unwrap_or(name);
+    match name.parent() {
+        Some(parent) if QUALIFYING_KINDS.contains(&parent.kind()) && parent.field("name") == Some(name) => parent,
+        _ => name,
+    }
 }
 
-/// What stands before the dot in front of the identifier `name`.
+/// What stands before the dot in front of the identifier `name`: `a.b` in `a.b.Find`.
 pub(super) fn qualifier(name: Node<'_>) -> Option<Node<'_>> {
-    let whole = qualified(name);
-    whole.field("expression").or_else(|| whole.field("qualifier"))
+    left_of_dot(qualified(name))
+}
+
+/// The `a.b` of the expression or type `a.b.c`.
+pub(super) fn left_of_dot(node: Node<'_>) -> Option<Node<'_>> {
+    node.field("expression").or_else(|| node.field("qualifier"))
 }
 
 /// Whether the identifier `name` is looked up in the scopes around it, or declared there.
 pub(super) fn is_unqualified(name: Node<'_>) -> bool {
-    let parent = name.parent().map_or("", |it| it.kind());
-    let is_label = matches!(parent, "argument" | "attribute_argument" | "subpattern")
-        && name.next_sibling().is_some_and(|it| matches!(it.kind(), ":" | "="));
-    let is_initialized = name.parent().filter(|it| it.field("left") == Some(name)).and_then(|it| it.parent());
-    let is_initialized = is_initialized.filter(|it| it.kind() == "initializer_expression").and_then(|it| it.parent());
-    matches!(qualified(name).kind(), "identifier" | "generic_name")
-        && !is_label
-        && !is_initialized.is_some_and(|it| it.kind().ends_with("object_creation_expression"))
+    matches!(qualified(name).kind(), "identifier" | "generic_name") && !is_label(name) && !is_initialized_member(name)
 }
 
-/// `List` for `System.Collections.Generic.List<int>`.
+/// Whether `name` stands alone or after `owner`, as a static member of that type does: `Parse` or `Shop.Money.Parse`.
+pub(super) fn is_named_as_static(file: &ParsedFile, name: Node<'_>, owner: &str) -> bool {
+    is_unqualified(name) || qualifier(name).is_some_and(|written| last_name(file.text(written)) == owner)
+}
+
+/// Whether `name` is the `count` of `Take(count: 1)`, `[Retry(count = 1)]` or `list is { count: 1 }`.
+fn is_label(name: Node<'_>) -> bool {
+    let Some(parent) = name.parent() else { return false };
+    matches!(parent.kind(), "argument" | "attribute_argument" | "subpattern")
+        && name.next_sibling().is_some_and(|next| matches!(next.kind(), ":" | "="))
+}
+
+/// Whether `name` is the `Total` of `new Order { Total = 1 }`, which is looked up in `Order`.
+fn is_initialized_member(name: Node<'_>) -> bool {
+    let Some(assignment) = name.parent() else { return false };
+    if assignment.field("left") != Some(name) || !parent_is(assignment, "initializer_expression") {
+        return false;
+    }
+    let creation = assignment.parent().and_then(|initializer| initializer.parent());
+    creation.is_some_and(|creation| creation.kind().ends_with("object_creation_expression"))
+}
+
+/// The simple name of a written type: `List` for `System.Collections.Generic.List<int>`.
 pub(super) fn last_name(written: &str) -> &str {
-    words(written.split('<').next().unwrap_or_default()).last().unwrap_or_default()
-}
-
-pub(super) fn namespace_at(document: &Document, offset: u32) -> String {
-    let around = document.outline.symbols.iter().filter(|it| it.kind.is_namespace() && it.extent.holds(offset));
-    around.flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|it| &**it).collect::<Vec<_>>().join(".")
-}
-
-/// Whether code in the namespace `inner` sees the types of `outer` without a `using`.
-pub(super) fn is_within(inner: &str, outer: &str) -> bool {
-    outer.is_empty() || inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// The type `id` with the types around it, as in `Outer.Inner<T>`.
-pub(super) fn nested_name(document: &Document, id: SymbolId) -> String {
-    let types = document.outline.path(id).into_iter().map(|id| &document.outline.symbols[id]);
-    let written = |it: &Symbol| match it.type_parameters.as_slice() {
-        [] => it.name.to_string(),
-        parameters => format!("{}<{}>", it.name, parameters.join(", ")),
-    };
-    types.filter(|it| it.kind.is_type()).map(written).collect::<Vec<_>>().join(".")
-}
-
-/// The type `id` of `document`, as `code` has to call it at `offset`.
-pub(super) fn type_name(document: &Document, id: SymbolId, code: &Code, offset: u32) -> String {
-    let (name, namespace) =
-        (nested_name(document, id), namespace_at(document, document.outline.symbols[id].name_span.start));
-    let is_seen = is_within(&namespace_at(&code.document, offset), &namespace)
-        || usings::in_force(code, offset).contains(&usings::of_namespace(&namespace));
-    if is_seen { name } else { format!("{namespace}.{name}") }
+    let without_arguments = written.split('<').next().unwrap_or_default();
+    words(without_arguments).last().unwrap_or_default()
 }

@@ -1,30 +1,40 @@
-//! Changes how visible a declaration is.
+//! Makes a declaration more visible, by changing its access modifiers.
 
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::{NodeExt, SymbolId};
 use symbridge_cache::text::Span;
+use symbridge_edit::WidenedMember;
 
-use crate::refactor::code::{Code, is_code};
+use crate::csharp::{ParsedFile, after_attributes};
 use crate::refactor::splices::Splices;
 
-pub(super) fn set(code: &Code, id: SymbolId, access: &str, edits: &mut Splices) -> Result<()> {
-    let node = code.declaration(id)?;
-    let mut written = node.parts_of_kind("modifier");
-    written.retain(|it| matches!(code.text(*it), "private" | "protected" | "internal"));
-    let first = node.parts().into_iter().find(|it| it.kind() != "attribute_list" && is_code(it));
-    let start = first.unwrap_or(node).span().start;
-    // Several names of one statement may each ask for it.
-    if edits.0.iter().any(|it| {
-        it.text.trim_end() == access && node.span().covers(it.span) && it.span.start <= code.symbol(id).name_span.start
-    }) {
-        return Ok(());
+/// Gives the symbol `id` the keyword `access` in place of those it has, and describes that for the draft's notes.
+pub(super) fn widen(
+    file: &ParsedFile,
+    id: SymbolId,
+    access: &'static str,
+    edits: &mut Splices,
+) -> Result<WidenedMember> {
+    let node = file.declaration(id)?;
+    let symbol = file.symbol(id);
+    let widened = WidenedMember { name: symbol.name.to_string(), access };
+
+    // Each use of a name asks for this, and so may each name of `private static int a, b;`.
+    let mut in_declaration = edits.as_slice().iter().filter(|edit| node.span().covers(edit.span));
+    if in_declaration.any(|edit| edit.text.trim_end() == access && edit.span.start <= symbol.name_span.start) {
+        return Ok(widened);
     }
-    match written.split_first() {
-        None => edits.insert(start, format!("{access} ")),
-        Some((first, rest)) => {
-            edits.replace(first.span(), access);
-            rest.iter().for_each(|it| edits.replace(Span { start: it.span().start - 1, ..it.span() }, ""));
-        }
+
+    let mut keywords = node.parts_of_kind("modifier");
+    keywords.retain(|modifier| matches!(file.text(*modifier), "private" | "protected" | "internal"));
+    let Some((first, others)) = keywords.split_first() else {
+        edits.insert(after_attributes(node).unwrap_or(node).span().start, format!("{access} "));
+        return Ok(widened);
+    };
+    edits.replace(first.span(), access);
+    // The second word of `private protected` goes, with the space before it.
+    for other in others {
+        edits.replace(Span { start: other.span().start - 1, end: other.span().end }, "");
     }
-    Ok(())
+    Ok(widened)
 }

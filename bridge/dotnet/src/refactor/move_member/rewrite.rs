@@ -1,196 +1,141 @@
-//! The edits of a move: to the member's uses, to the names in it, and to the two types.
+//! Makes the edits of a move: cuts the member out, pastes it into its destination, and adds `using` directives.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use symbridge_base::error::Result;
-use symbridge_base::phrases::listed;
-use symbridge_cache::index::IndexedFile;
-use symbridge_cache::syntax::{Kind, NodeExt, SymbolId, Visibility};
-use symbridge_cache::text::words::{is_word_char, words};
-use symbridge_cache::text::{RelPath, Span};
-use symbridge_edit::{Draft, declarations};
-use symbridge_navigate::links::Endpoint;
-use symbridge_navigate::occurrences::Site;
-use symbridge_workspace::Query;
+use symbridge_cache::syntax::{Symbol, Visibility};
+use symbridge_cache::text::RelPath;
+use symbridge_edit::{Draft, Note, WidenedMember, declarations};
+use symbridge_workspace::{Query, changed_meanwhile};
 
-use super::{Move, access};
-use crate::refactor::code::Code;
-use crate::refactor::conditionals::wrapped;
-use crate::refactor::names::{is_unqualified, is_within, last_name, namespace_at, qualifier, says, type_name};
-use crate::refactor::splices::Splices;
-use crate::refactor::{apply, usings};
+use super::model::Move;
+use super::open_files::OpenFiles;
+use super::{access, qualify};
+use crate::csharp::{ParsedFile, under_conditions};
+use crate::refactor::namespaces::{is_within, namespace_at};
+use crate::refactor::planning::find_again;
+use crate::refactor::usings::{self, Prunable, Using};
 
-struct Files<'a> {
-    query: &'a Query,
-    open: BTreeMap<RelPath, (Code, Splices)>,
+/// Makes all edits in `draft`, and returns the directives that it added in case they are needed. Blocks.
+pub(super) fn write(query: &Query, moving: &Move, draft: &mut Draft) -> Result<Vec<Prunable>> {
+    let target = ParsedFile::of(moving.destination.document().clone())?;
+    let mut files = OpenFiles::new(query);
+    let importers = if moving.is_static() { qualify::redirect_uses(moving, &mut files)? } else { Vec::new() };
+    let mut widened = qualify::qualify_names(moving, &target, &mut files)?;
+    let cut = cut_member(moving, &target, &mut files, &mut widened)?;
+    // It may have no edit yet, and has to be checked against the draft like the others.
+    files.open(&target.document.file())?;
+    files.apply_to(draft)?;
+
+    let path = query.workspace.destination(&target.document.path)?;
+    let offset = paste_member(draft, &path, moving, &cut)?;
+    let added = usings::add(draft, &path, offset, &cut.usings)?;
+    let mut prunable = Vec::new();
+    // To the compiler, a directive that only an inactive branch needs is needless.
+    if !cut.has_conditional_code {
+        prunable.push(Prunable { path, usings: added });
+    }
+
+    let namespace = moving.destination_namespace();
+    if !namespace.is_empty() {
+        for importer in &importers {
+            prunable.push(import_namespace(query, draft, importer, &namespace)?);
+        }
+    }
+    if !widened.is_empty() {
+        draft.notes.push(Note::MadeMoreVisible { members: widened.into_iter().collect() });
+    }
+    Ok(prunable)
 }
 
-pub(super) fn write(query: &Query, moving: &Move, draft: &mut Draft) -> Result<usings::OnTrial> {
-    let ((home, id), (target, target_id)) = (&moving.member.declarations[0], &moving.destination.declarations[0]);
-    let (mut files, there) = (Files { query, open: BTreeMap::new() }, Code::of(target.clone())?);
-    let anchor = there.symbol(*target_id).name_span.start;
-    let importers = if moving.is_static { redirect_uses(moving, &mut files)? } else { Vec::new() };
-    let mut widened = qualify_names(moving, &there, &mut files)?;
-    let (code, edits) = files.get(&home.file())?;
-    let is_used_outside =
-        moving.uses.iter().any(|it| !it.is_prose && !moving.holds(it) && !moving.destination_holds(it));
-    let access = match (code.symbol(*id).visibility, moving.is_static) {
-        (Visibility::Private, false) => Some("protected"),
-        (Visibility::Private, true) => is_used_outside.then_some("internal"),
-        (Visibility::Protected, true) => Some("internal"),
+/// The member on its way from one type to the other.
+struct Cut {
+    /// Its text with its comments, and with the edits inside it made.
+    text: String,
+    /// The `#if` conditions that it is under and the destination is not.
+    conditions: Vec<String>,
+    /// Whether the compiler may skip some or all of it.
+    has_conditional_code: bool,
+    /// All the directives that it might need.
+    usings: Vec<Using>,
+}
+
+/// Plans the deletion of the member from its old type, and returns it as it will stand in the file `target`.
+fn cut_member(
+    moving: &Move,
+    target: &ParsedFile,
+    files: &mut OpenFiles<'_>,
+    widened: &mut BTreeSet<WidenedMember>,
+) -> Result<Cut> {
+    let (document, id) = moving.source();
+    let (source, edits) = files.open(&document.file())?;
+    if let Some(access) = new_access(moving) {
+        widened.insert(access::widen(source, id, access, edits)?);
+    }
+    qualify::qualify_doc_links(moving, source, target, edits);
+
+    let span = source.with_comments(id);
+    let text = format!("{}{}", source.indentation(span.start), edits.take(span, source.source()));
+    edits.push(declarations::delete_span(document, span)?);
+
+    let offset = source.symbol(id).name_span.start;
+    let conditions = source.conditions_beyond(offset, &target.conditions(moving.destination_offset()));
+    Ok(Cut {
+        text,
+        has_conditional_code: !conditions.is_empty() || source.has_conditional_in(span),
+        conditions,
+        usings: usings_to_bring(source, offset, &moving.destination_namespace()),
+    })
+}
+
+/// The access that the member needs for its uses to reach it, if its own is not enough.
+fn new_access(moving: &Move) -> Option<&'static str> {
+    let mut in_code = moving.uses.iter().filter(|site| !site.is_prose);
+    let is_used_elsewhere = in_code.any(|site| !moving.is_in_member(site) && !moving.is_in_destination(site));
+    match moving.member.symbol().visibility {
+        Visibility::Private if !moving.is_static() => Some("protected"),
+        Visibility::Private if is_used_elsewhere => Some("internal"),
+        Visibility::Protected if moving.is_static() => Some("internal"),
         _ => None,
-    };
-    if let Some(access) = access {
-        access::set(code, *id, access, edits)?;
-        widened.insert(format!("{} ({access})", code.symbol(*id).name));
-    }
-    qualify_doc(moving, code, &there, edits);
-    let (span, from) = (code.with_comments(*id), code.symbol(*id).name_span.start);
-    let text = format!("{}{}", code.indentation(span.start), edits.take(span, code.source()));
-    let conditions = code.conditions_beyond(from, &there.conditions(anchor));
-    let is_certain = conditions.is_empty() && !code.has_conditional_in(span);
-    let wanted = usings_of(code, from, &namespace_at(target, anchor));
-    edits.0.push(declarations::delete_span(home, span)?);
-    files.get(&target.file())?;
-    for (code, edits) in files.open.values() {
-        apply(query, draft, &code.document, &edits.0)?;
-    }
-
-    let path = query.workspace.destination(&target.path)?;
-    let anchor = insert(draft, &path, moving, &text, &conditions)?;
-    let added = usings::add(draft, &path, anchor, &wanted)?;
-    let mut on_trial = vec![(path, if is_certain { added } else { Vec::new() })];
-    let namespace = namespace_at(target, moving.destination.symbol().name_span.start);
-    for importer in importers.iter().filter(|_| !namespace.is_empty()) {
-        let path = query.workspace.destination(importer)?;
-        let end = draft.document(&path)?.outline.symbols.last().map_or(0, |it| it.name_span.start);
-        on_trial.push((path.clone(), usings::add(draft, &path, end, &[usings::of_namespace(&namespace)])?));
-    }
-    let widened = Vec::from_iter(widened);
-    draft
-        .notes
-        .extend((!widened.is_empty()).then(|| format!("made more visible: {}", listed(&widened, 20))).map(Into::into));
-    Ok(on_trial)
-}
-
-/// Adds `text` to the destination as the draft has it now, and returns where that is declared.
-fn insert(draft: &mut Draft, path: &RelPath, moving: &Move, text: &str, conditions: &[String]) -> Result<u32> {
-    let ((old, id), document) = (&moving.destination.declarations[0], draft.document(path)?);
-    let is_alike =
-        |it: &&symbridge_cache::syntax::Symbol| it.kind.is_type() && it.name == moving.destination.symbol().name;
-    let rank = old.outline.symbols[..*id].iter().filter(is_alike).count();
-    let found = document.outline.symbols.iter().enumerate().filter(|(_, it)| is_alike(it)).nth(rank);
-    let (id, symbol) = found.ok_or_else(|| symbridge_workspace::changed_meanwhile(path))?;
-    let mut edits = declarations::add_member(&document, id, text)?;
-    if let Some(edit) = edits.last_mut().filter(|_| !conditions.is_empty()) {
-        let code = edit.text.trim_matches('\n');
-        edit.text = edit.text.replacen(code, &wrapped(code, conditions), 1);
-    }
-    draft.replace(path, &edits).map(|()| symbol.name_span.start)
-}
-
-/// Returns the files that call it as an extension, and so need its namespace.
-fn redirect_uses(moving: &Move, files: &mut Files<'_>) -> Result<Vec<RelPath>> {
-    let (target, target_id) = &moving.destination.declarations[0];
-    let is_extension = moving.member.symbol().signature.contains("(this ");
-    let (owner, mut importers) = (moving.member.owner().map_or("", |it| &it.name), Vec::new());
-    let namespace = namespace_at(target, moving.destination.symbol().name_span.start);
-    for site in &moving.uses {
-        let (code, edits) = files.get(&site.file)?;
-        let name = type_name(target, *target_id, code, site.offset);
-        if site.is_prose {
-            let start =
-                Span { start: 0, end: site.offset }.of(code.source()).trim_end_matches(|c| is_word_char(c) || c == '.');
-            edits.replace(Span::new(start.len(), site.offset as usize), format!("{name}."));
-            continue;
-        }
-        let Some(token) = code.token_at(site.offset) else { continue };
-        match qualifier(token) {
-            Some(written) if !is_extension || last_name(code.text(written)) == owner => {
-                edits.replace(written.span(), name)
-            }
-            None if is_unqualified(token) && !moving.holds(site) => {
-                edits.insert(token.span().start, format!("{name}."))
-            }
-            _ if is_extension && !is_within(&namespace_at(&code.document, site.offset), &namespace) => {
-                importers.push(site.file.path.clone())
-            }
-            _ => {}
-        }
-    }
-    importers.dedup();
-    Ok(importers)
-}
-
-/// Puts their types before the static members that it names. Returns those that had to become more visible.
-fn qualify_names(moving: &Move, there: &Code, files: &mut Files<'_>) -> Result<BTreeSet<String>> {
-    let (anchor, mut widened) = (moving.destination.symbol().name_span.start, BTreeSet::new());
-    for (site, meaning) in &moving.names {
-        let Some(Endpoint::At(at)) = meaning else { continue };
-        let Some(id) = at.symbol().filter(|_| at.is_declaration && !moving.holds(at)) else { continue };
-        let (code, edits) = files.get(&at.file)?;
-        let (document, outline) = (code.document.clone(), &code.document.outline);
-        let owner_of = |id: SymbolId| outline.parent(id).filter(|&it| code.symbol(it).kind.is_type());
-        // `new Inner()` means a constructor, and names its type.
-        let named = if code.symbol(id).kind == Kind::Constructor { owner_of(id).unwrap_or(id) } else { id };
-        let is_static = code.symbol(named).kind.is_type()
-            || code.symbol(named).kind == Kind::Constant
-            || says(code.symbol(named), "static");
-        for hidden in [id, named].into_iter().filter(|&it| code.symbol(it).visibility == Visibility::Private) {
-            let is_inside = owner_of(hidden).is_none_or(|it| {
-                moving.destination.is_declared_at(&Site::at(&document, code.symbol(it).name_span.start))
-                    || document.path == there.document.path && code.symbol(it).extent.holds(anchor)
-            });
-            if !is_inside && (moving.is_static || is_static) {
-                access::set(code, hidden, "internal", edits)?;
-                widened.insert(format!("{} (internal)", code.symbol(hidden).name));
-            }
-        }
-        let Some(owner) = owner_of(named).filter(|_| is_static) else { continue };
-        if moving.destination.is_declared_at(&Site::at(&document, code.symbol(owner).name_span.start)) {
-            continue;
-        }
-        let (code, edits) = files.get(&site.file)?;
-        if code.token_at(site.offset).is_some_and(is_unqualified) {
-            edits.insert(site.offset, format!("{}.", type_name(&document, owner, there, anchor)));
-        }
-    }
-    Ok(widened)
-}
-
-/// Keeps the doc comment's links to the members that stay.
-fn qualify_doc(moving: &Move, code: &Code, there: &Code, edits: &mut Splices) {
-    const LINK: &str = "cref=\"";
-    let (document, id) = &moving.member.declarations[0];
-    let Some((doc, owner)) = moving.member.symbol().doc.zip(document.outline.parent(*id)) else { return };
-    for (at, _) in doc.of(code.source()).match_indices(LINK) {
-        let start = doc.start + (at + LINK.len()) as u32;
-        let name = words(Span { start, ..doc }.of(code.source())).next().unwrap_or_default();
-        let mut staying = document.outline.children(Some(owner)).filter(|it| it != id).map(|it| code.symbol(it));
-        if staying.any(|it| &*it.name == name && it.kind != Kind::Constructor)
-            && edits.0.iter().all(|it| it.span.start != start)
-        {
-            let owner = type_name(document, owner, there, moving.destination.symbol().name_span.start);
-            edits.insert(start, format!("{}.", owner.replace('<', "{").replace('>', "}")));
-        }
     }
 }
 
-/// What makes the names at `offset` known in `namespace` too.
-fn usings_of(code: &Code, offset: u32, namespace: &str) -> Vec<String> {
-    let own = namespace_at(&code.document, offset);
-    let outer = std::iter::successors(Some(own.as_str()), |it| Some(it.rsplit_once('.')?.0));
-    let unseen = outer.filter(|it| !is_within(namespace, it)).map(usings::of_namespace);
-    unseen.chain(usings::in_force(code, offset)).collect()
+/// The directives that make the names at `offset` of `source` known in `new_namespace` too.
+fn usings_to_bring(source: &ParsedFile, offset: u32, new_namespace: &str) -> Vec<Using> {
+    let mut wanted = Vec::new();
+    // Code in `Shop.Core` sees both that namespace and `Shop` without a directive.
+    let old_namespace = namespace_at(&source.document, offset);
+    let mut enclosing = old_namespace.as_str();
+    while !is_within(new_namespace, enclosing) {
+        wanted.push(Using::of_namespace(enclosing));
+        enclosing = enclosing.rsplit_once('.').map_or("", |(outer, _)| outer);
+    }
+    wanted.extend(usings::in_force(source, offset));
+    wanted
 }
 
-impl Files<'_> {
-    fn get(&mut self, file: &IndexedFile) -> Result<(&Code, &mut Splices)> {
-        let (code, edits) = match self.open.entry(file.path.clone()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert((Code::of(self.query.workspace.document(file)?)?, Splices::default())),
-        };
-        Ok((code, edits))
+/// Adds the member to the destination as the draft has it, and returns the offset of the destination's name.
+fn paste_member(draft: &mut Draft, path: &RelPath, moving: &Move, cut: &Cut) -> Result<u32> {
+    let (old, old_id) = moving.target();
+    let document = draft.document(path)?;
+    let is_alike = |symbol: &Symbol| symbol.kind.is_type() && symbol.name == moving.destination.symbol().name;
+    let id = find_again(old, old_id, &document, is_alike).ok_or_else(|| changed_meanwhile(path))?;
+
+    let mut edits = declarations::add_member(&document, id, &cut.text)?;
+    // The directives are added last, so that they are not indented with the code.
+    if !cut.conditions.is_empty()
+        && let Some(insertion) = edits.last_mut()
+    {
+        let code = insertion.text.trim_matches('\n');
+        insertion.text = insertion.text.replacen(code, &under_conditions(code, &cut.conditions), 1);
     }
+    draft.replace(path, &edits)?;
+    Ok(document.outline.symbols[id].name_span.start)
+}
+
+fn import_namespace(query: &Query, draft: &mut Draft, importer: &RelPath, namespace: &str) -> Result<Prunable> {
+    let path = query.workspace.destination(importer)?;
+    let last_declaration = draft.document(&path)?.outline.symbols.last().map_or(0, |symbol| symbol.name_span.start);
+    let added = usings::add(draft, &path, last_declaration, &[Using::of_namespace(namespace)])?;
+    Ok(Prunable { path, usings: added })
 }

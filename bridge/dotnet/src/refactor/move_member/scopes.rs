@@ -1,85 +1,113 @@
-//! The names in a member that the namespaces around its destination would give another meaning.
+//! Finds the names in a member to which the namespaces around its destination would give another meaning.
 
 use symbridge_base::error::Result;
-use symbridge_cache::syntax::{Kind, Symbol};
+use symbridge_cache::syntax::{Kind, Modifiers};
 use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::links::Endpoint;
 use symbridge_navigate::occurrences::Site;
 use symbridge_workspace::Query;
 
-use super::Move;
-use crate::refactor::code::Code;
-use crate::refactor::names::{is_unqualified, is_within, namespace_at};
-use crate::refactor::usings;
+use super::model::{Move, Name};
+use crate::csharp::ParsedFile;
+use crate::refactor::names::is_unqualified;
+use crate::refactor::namespaces::{is_within, namespace_at};
+use crate::refactor::usings::{self, Using};
 
-/// A lookup prefers the later.
+/// The names that another of the project's types or extension methods could take over. Blocks.
+///
+/// `source` is the member's file.
+pub(super) fn captured_names(query: &Query, moving: &Move, source: &ParsedFile) -> Result<Vec<Site>> {
+    let old = Scope::at(source, moving.member.symbol().name_span.start);
+    let new = Scope::at(&ParsedFile::of(moving.destination.document().clone())?, moving.destination_offset());
+
+    let mut captured = Vec::new();
+    for Name { site, meaning } in &moving.names {
+        let Some(name) = source.token_at(site.offset) else { continue };
+        let lookup = if is_unqualified(name) { Lookup::Type } else { Lookup::ExtensionMethod };
+        let own_namespace = match meaning {
+            Some(Endpoint::At(declaration)) => {
+                let Some(namespace) = providing_namespace(query, declaration, lookup) else { continue };
+                Some(namespace)
+            }
+            Some(Endpoint::External(_)) => None,
+            None => continue,
+        };
+
+        let is_rival_kind = |kind: Kind| kind.is_type() || kind == Kind::Method;
+        let rivals = declarations_named(query, source.text(name), moving.member.language(), is_rival_kind)?;
+        let mut rival_namespaces = rivals.iter().filter_map(|rival| providing_namespace(query, rival, lookup));
+        if rival_namespaces.any(|rival| may_take_over(&rival, own_namespace.as_deref(), &old, &new)) {
+            captured.push(site.clone());
+        }
+    }
+    Ok(captured)
+}
+
+/// Whether a name that comes from the namespace `own` in the `old` scope may come from `rival` in the `new` one.
+///
+/// `own` is `None` for a name from a library.
+fn may_take_over(rival: &str, own: Option<&str>, old: &Scope, new: &Scope) -> bool {
+    if own == Some(rival) {
+        return false;
+    }
+    let rival_comes_closer = new.nearness(rival) > old.nearness(rival);
+    let own_recedes = own.is_some_and(|own| new.nearness(own) < old.nearness(own));
+    rival_comes_closer || (own_recedes && new.nearness(rival) == Nearness::Enclosing)
+}
+
+/// The namespaces that code at one place sees.
+struct Scope {
+    namespace: String,
+    usings: Vec<Using>,
+}
+
+/// How a scope sees a namespace. The compiler prefers a later variant to an earlier one.
 #[derive(PartialEq, PartialOrd)]
-enum Reach {
+enum Nearness {
     Unseen,
     Imported,
     Enclosing,
 }
 
-struct Scope {
-    namespace: String,
-    directives: Vec<String>,
-}
-
 impl Scope {
-    fn at(code: &Code, symbol: &Symbol) -> Self {
-        let offset = symbol.name_span.start;
-        Self { namespace: namespace_at(&code.document, offset), directives: usings::in_force(code, offset) }
+    fn at(file: &ParsedFile, offset: u32) -> Self {
+        Self { namespace: namespace_at(&file.document, offset), usings: usings::in_force(file, offset) }
     }
 
-    fn reach(&self, namespace: &str) -> Reach {
+    fn nearness(&self, namespace: &str) -> Nearness {
         if is_within(&self.namespace, namespace) {
-            Reach::Enclosing
-        } else if self.directives.contains(&usings::of_namespace(namespace)) {
-            Reach::Imported
+            Nearness::Enclosing
+        } else if self.usings.contains(&Using::of_namespace(namespace)) {
+            Nearness::Imported
         } else {
-            Reach::Unseen
+            Nearness::Unseen
         }
     }
 }
 
-/// Those that another of the project's types or extension methods could take over. Blocks.
-pub(super) fn captured_names(query: &Query, moving: &Move) -> Result<Vec<Site>> {
-    let (home, there) = (Code::of(moving.member.document().clone())?, Code::of(moving.destination.document().clone())?);
-    let (old, new) = (Scope::at(&home, moving.member.symbol()), Scope::at(&there, moving.destination.symbol()));
-    let mut captured = Vec::new();
-    for (site, meaning) in &moving.names {
-        let Some(name) = home.token_at(site.offset) else { continue };
-        let is_bare = is_unqualified(name);
-        let own = match meaning {
-            Some(Endpoint::At(at)) => match providing_namespace(query, at, is_bare) {
-                None => continue,
-                namespace => namespace,
-            },
-            Some(Endpoint::External(_)) => None,
-            None => continue,
-        };
-        let recedes = own.as_ref().is_some_and(|it| new.reach(it) < old.reach(it));
-        let wins = |rival: String| {
-            own.as_ref() != Some(&rival)
-                && (new.reach(&rival) > old.reach(&rival) || recedes && new.reach(&rival) == Reach::Enclosing)
-        };
-        let rivals = declarations_named(query, home.text(name), moving.member.language(), |it| {
-            it.is_type() || it == Kind::Method
-        })?;
-        let is_captured = rivals.iter().filter_map(|it| providing_namespace(query, it, is_bare)).any(wins);
-        captured.extend(is_captured.then(|| site.clone()));
-    }
-    Ok(captured)
+/// What a namespace can provide for a name: a type if it stands alone, and an extension method if it follows a dot.
+#[derive(Clone, Copy)]
+enum Lookup {
+    Type,
+    ExtensionMethod,
 }
 
-/// A namespace provides its types to bare names, and its extension methods to names after a dot.
-fn providing_namespace(query: &Query, declaration: &Site, is_bare: bool) -> Option<String> {
+/// The namespace through which `lookup` finds `declaration`, if it finds it through a namespace at all.
+fn providing_namespace(query: &Query, declaration: &Site, lookup: Lookup) -> Option<String> {
+    if !declaration.is_declaration {
+        return None;
+    }
     let document = query.workspace.document(&declaration.file).ok()?;
-    let (outline, id) = (&document.outline, declaration.symbol().filter(|_| declaration.is_declaration)?);
-    let id = if outline.symbols.get(id)?.kind == Kind::Constructor { outline.parent(id)? } else { id };
-    let is_provided = match is_bare {
-        true => outline.ancestors(id).all(|it| outline.symbols[it].kind.is_namespace()),
-        false => outline.symbols[id].signature.contains("(this "),
+    let outline = &document.outline;
+    let mut id = declaration.symbol()?;
+    // `new Cart()` means a constructor, and names its type.
+    if outline.symbols.get(id)?.kind == Kind::Constructor {
+        id = outline.parent(id)?;
+    }
+
+    let is_provided = match lookup {
+        Lookup::Type => outline.ancestors(id).all(|outer| outline.symbols[outer].kind.is_namespace()),
+        Lookup::ExtensionMethod => outline.symbols[id].has(Modifiers::EXTENSION),
     };
-    is_provided.then(|| namespace_at(&document, declaration.offset))
+    if is_provided { Some(namespace_at(&document, declaration.offset)) } else { None }
 }

@@ -1,124 +1,177 @@
-//! What a use of a method is: a call with its arguments, a mention, or something that cannot be rewritten.
+//! Reads a use of a method as a call, and matches its arguments with the method's parameters.
 
-use symbridge_cache::syntax::{Kind, Node, NodeExt, Visibility};
+use symbridge_cache::syntax::{Kind, Node, NodeExt};
+use symbridge_edit::Obstacle;
 use symbridge_navigate::resolve::Target;
 
+use super::change::SignatureChange;
 use super::lists::List;
-use super::shape::Shape;
-use crate::refactor::code::{Code, ancestors};
-use crate::refactor::names::{is_unqualified, last_name, qualified, qualifier, says};
-
-/// Each is a heading for the places that have it.
-pub(super) type Obstacle = &'static str;
-
-const DELEGATE: Obstacle = "it is used as a delegate, whose parameters would no longer match";
-const IMPLICIT: Obstacle = "the language calls it here without arguments that could be changed";
-const UNREADABLE: Obstacle = "these calls have an #if or a syntax error among their arguments";
-pub(super) const MISFIT: Obstacle = "the arguments of these calls cannot be matched with its parameters";
+use crate::csharp::{ParsedFile, ancestors};
+use crate::refactor::names::{is_named_as_static, qualified};
+use crate::refactor::planning::owner_name;
 
 pub(super) struct Call<'t> {
+    /// The token by which the call refers to the method.
     pub(super) name: Node<'t>,
     pub(super) list: List<'t>,
-    /// For each argument, its parameter and whether it says that one's name. Those of an attribute
-    /// that set a property come after these.
-    pub(super) bound: Vec<(usize, bool)>,
-    /// The first parameter is the value before the dot.
-    pub(super) is_reduced: bool,
+    /// One binding for each of the list's first cells. Any cells after those set an attribute's properties.
+    pub(super) bindings: Vec<Binding>,
+    /// Whether the first parameter is the value before the dot, as in `cart.Total()` for `Total(this Cart cart)`.
+    pub(super) has_receiver: bool,
+}
+
+/// How one argument is passed.
+pub(super) struct Binding {
+    /// The old index of the parameter that gets it.
+    pub(super) parameter: usize,
+    /// Whether it says that parameter's name, as in `count: 1`.
+    pub(super) is_named: bool,
 }
 
 impl<'t> Call<'t> {
-    /// `None` for a use that does not depend on the parameters, such as one in `nameof`.
-    pub(super) fn at(code: &'t Code, offset: u32, members: &Target, shape: &Shape) -> Result<Option<Self>, Obstacle> {
-        let name = code.token_at(offset).ok_or(UNREADABLE)?;
+    /// Reads the use of `members` at `offset`.
+    ///
+    /// Returns `None` for a use that does not depend on the parameters, such as one in `nameof`.
+    pub(super) fn at(
+        file: &'t ParsedFile,
+        offset: u32,
+        members: &Target,
+        change: &SignatureChange,
+    ) -> Result<Option<Self>, Obstacle> {
+        let name = file.token_at(offset).ok_or(Obstacle::UnreadableArguments)?;
         let is_constructor = members.symbol().kind == Kind::Constructor;
-        let list = match arguments_of(name, is_constructor) {
-            Some(Some(list)) => List::read(code, list).ok_or(UNREADABLE)?,
-            Some(None) => List::absent(qualified(name).span().end),
-            None if is_in_nameof(code, name) => return Ok(None),
-            None if name.kind() == "identifier" && !is_constructor => return Err(DELEGATE),
-            None => return Err(IMPLICIT),
+        let arguments = if is_constructor { constructor_arguments(name) } else { method_arguments(name) };
+        let list = match arguments {
+            Arguments::Listed(node) => List::read(file, node).ok_or(Obstacle::UnreadableArguments)?,
+            Arguments::Omitted => List::omitted(qualified(name).span().end),
+            Arguments::NoCall if is_in_nameof(file, name) => return Ok(None),
+            Arguments::NoCall if name.kind() == "identifier" && !is_constructor => {
+                return Err(Obstacle::UsedAsDelegate);
+            }
+            Arguments::NoCall => return Err(Obstacle::ImplicitCall),
         };
-        let owner = members.owner().map_or("", |it| &it.name);
-        let is_on_type = is_unqualified(name) || qualifier(name).is_some_and(|it| last_name(code.text(it)) == owner);
-        let is_reduced = shape.parameters().first().is_some_and(|it| it.is_this) && !is_on_type;
-        let last = shape.parameters().len().checked_sub(1);
-        let mut bound = Vec::new();
-        for (at, cell) in list.cells.iter().enumerate() {
-            let (argument, place) = (cell.nodes[0], at + usize::from(is_reduced));
-            let is_setter = argument.part_of_kind("=").is_some()
-                || argument.items().first().is_some_and(|it| it.kind() == "assignment_expression");
-            bound.push(match argument.field("name") {
-                _ if argument.kind() == "attribute_argument" && is_setter => break,
-                Some(label) => (shape.labelled(code.text(label)).ok_or(MISFIT)?, true),
-                None if place < shape.parameters().len() => (place, false),
-                None => (last.filter(|&it| shape.parameters()[it].is_params).ok_or(MISFIT)?, false),
-            });
+
+        let has_receiver = change.is_extension() && !is_named_as_static(file, name, owner_name(members));
+        let bindings = bind(file, &list, has_receiver, change).ok_or(Obstacle::ArgumentsDoNotMatch)?;
+        let call = Self { name, list, bindings, has_receiver };
+        if !(0..change.parameters().len()).all(|parameter| call.satisfies(parameter, change)) {
+            return Err(Obstacle::ArgumentsDoNotMatch);
         }
-        let is_met = |index: usize| {
-            bound.iter().any(|(it, _)| *it == index)
-                || is_reduced && index == 0
-                || shape.old.iter().any(|all| all[index].is_optional || all[index].is_params)
-        };
-        (0..shape.parameters().len()).all(is_met).then_some(Some(Self { name, list, bound, is_reduced })).ok_or(MISFIT)
+        Ok(Some(call))
+    }
+
+    /// The index of the parameter that the unnamed argument at `argument_index` goes to.
+    pub(super) fn position_of(&self, argument_index: usize) -> usize {
+        argument_index + usize::from(self.has_receiver)
+    }
+
+    /// The arguments that go to the old `parameter`. Only `params` can have several.
+    pub(super) fn arguments_for(&self, parameter: usize) -> Vec<Node<'t>> {
+        let pairs = self.bindings.iter().zip(&self.list.cells);
+        pairs.filter(|(binding, _)| binding.parameter == parameter).map(|(_, cell)| cell.first_node()).collect()
+    }
+
+    /// Whether the call passes the old `parameter`, or some member of the family lets it be omitted.
+    fn satisfies(&self, parameter: usize, change: &SignatureChange) -> bool {
+        self.bindings.iter().any(|binding| binding.parameter == parameter)
+            || (self.has_receiver && parameter == 0)
+            || change.old_lists.iter().any(|list| list[parameter].can_be_omitted())
     }
 }
 
-/// `Some(None)` for a call that leaves out its parentheses.
-fn arguments_of(name: Node<'_>, is_constructor: bool) -> Option<Option<Node<'_>>> {
-    let mut callee = qualified(name);
-    let is_end_of_chain =
-        |it: &Node| it.kind() == "conditional_access_expression" && it.end_byte() == callee.end_byte();
-    callee = callee.parent().filter(is_end_of_chain).unwrap_or(callee);
-    let parent = callee.parent()?;
-    let list =
-        callee.next_named_sibling().into_iter().chain(parent.items()).find(|it| it.kind().ends_with("argument_list"));
-    match (parent.kind(), is_constructor) {
-        ("invocation_expression", false) => (parent.field("function") == Some(callee)).then_some(list),
-        ("object_creation_expression" | "attribute", true) => Some(list),
-        ("implicit_object_creation_expression" | "constructor_initializer" | "primary_constructor_base_type", true) => {
-            Some(list)
+/// Finds the parameter of each argument, or returns `None` if one has none.
+fn bind(file: &ParsedFile, list: &List<'_>, has_receiver: bool, change: &SignatureChange) -> Option<Vec<Binding>> {
+    let parameters = change.parameters();
+    let mut bindings = Vec::new();
+    for (index, cell) in list.cells.iter().enumerate() {
+        let argument = cell.first_node();
+        if sets_attribute_property(argument) {
+            break;
         }
-        ("base_list", true) => callee.next_named_sibling().filter(|it| it.kind() == "argument_list").map(Some),
-        _ => None,
+
+        let position = index + usize::from(has_receiver);
+        if let Some(label) = argument.field("name") {
+            bindings.push(Binding { parameter: change.index_for_label(file.text(label))?, is_named: true });
+        } else if position < parameters.len() {
+            bindings.push(Binding { parameter: position, is_named: false });
+        } else if parameters.last()?.is_params {
+            bindings.push(Binding { parameter: parameters.len() - 1, is_named: false });
+        } else {
+            return None;
+        }
+    }
+    Some(bindings)
+}
+
+/// Whether `argument` is the `Order = 1` of `[Route("a", Order = 1)]`, which the grammar reads in two ways.
+fn sets_attribute_property(argument: Node<'_>) -> bool {
+    argument.kind() == "attribute_argument"
+        && (argument.has_part("=")
+            || argument.items().first().is_some_and(|first| first.kind() == "assignment_expression"))
+}
+
+/// What follows the name of a method or constructor.
+enum Arguments<'t> {
+    Listed(Node<'t>),
+    /// It is a call without parentheses: `new Order { }` or `[Obsolete]`.
+    Omitted,
+    NoCall,
+}
+
+fn method_arguments(name: Node<'_>) -> Arguments<'_> {
+    let callee = callee(name);
+    match callee.parent() {
+        Some(call) if call.kind() == "invocation_expression" && call.field("function") == Some(callee) => {
+            arguments_in(call, callee)
+        }
+        _ => Arguments::NoCall,
     }
 }
 
-fn is_in_nameof(code: &Code, name: Node<'_>) -> bool {
-    let call = ancestors(name).find(|it| it.kind() == "invocation_expression");
-    call.and_then(|it| it.field("function")).is_some_and(|it| code.text(it) == "nameof")
+fn constructor_arguments(name: Node<'_>) -> Arguments<'_> {
+    let callee = callee(name);
+    let Some(parent) = callee.parent() else { return Arguments::NoCall };
+    match parent.kind() {
+        // `new Order(1)`, `new(1)`, `[Route("a")]`
+        "object_creation_expression" | "implicit_object_creation_expression" | "attribute" => {
+            arguments_in(parent, callee)
+        }
+        // `Order() : this(1)`, `record Rush() : Order(1)`
+        "constructor_initializer" | "primary_constructor_base_type" => arguments_in(parent, callee),
+        // `class Rush() : Order(1)`. Without a list of its own, the name is only a base type.
+        "base_list" => match callee.next_named_sibling() {
+            Some(list) if list.kind() == "argument_list" => Arguments::Listed(list),
+            _ => Arguments::NoCall,
+        },
+        _ => Arguments::NoCall,
+    }
 }
 
-/// Whether the name at `offset`, which the server cannot resolve, could be a use that has to change.
-pub(super) fn may_mean(code: &Code, offset: u32, members: &Target, shape: &Shape) -> bool {
-    let (symbol, owner) = (members.symbol(), members.owner().map_or("", |it| &it.name));
-    let is_in_owner = code.document.outline.symbols.iter().any(|it| &*it.name == owner && it.extent.holds(offset));
-    if members.declarations.len() == 1
-        && symbol.visibility == Visibility::Private
-        && symbol.kind != Kind::Function
-        && !is_in_owner
-    {
-        return false;
+/// The whole expression that ends in `name`, and that an argument list would follow: `a.b?.Save<int>` for `Save`.
+fn callee(name: Node<'_>) -> Node<'_> {
+    let callee = qualified(name);
+    match callee.parent() {
+        Some(chain) if chain.kind() == "conditional_access_expression" && chain.end_byte() == callee.end_byte() => {
+            chain
+        }
+        _ => callee,
     }
-    // No dot follows a method's name, so `Convert.ToInt32` has nothing to do with a method `Convert`.
-    let is_before_dot = |name: Node| {
-        let whole = qualified(name);
-        whole.parent().is_some_and(|it| it.field("expression").or(it.field("qualifier")) == Some(whole))
-            && whole.next_sibling().is_some_and(|it| it.kind() == ".")
-    };
-    if code.token_at(offset).is_some_and(is_before_dot) {
-        return false;
+}
+
+/// The argument list that follows `callee`, or else any in `call`.
+fn arguments_in<'t>(call: Node<'t>, callee: Node<'t>) -> Arguments<'t> {
+    let is_list = |node: &Node<'t>| node.kind().ends_with("argument_list");
+    match callee.next_named_sibling().filter(is_list).or_else(|| call.items().into_iter().find(is_list)) {
+        Some(list) => Arguments::Listed(list),
+        None => Arguments::Omitted,
     }
-    let is_on_value = code.token_at(offset).and_then(qualifier).is_some_and(|it| {
-        !matches!(
-            it.kind(),
-            "identifier" | "generic_name" | "member_access_expression" | "qualified_name" | "alias_qualified_name"
-        )
-    });
-    if is_on_value && says(symbol, "static") && !shape.parameters().first().is_some_and(|it| it.is_this) {
-        return false;
-    }
-    match Call::at(code, offset, members, shape) {
-        Ok(call) => call.is_some(),
-        Err(obstacle) => obstacle != MISFIT && obstacle != IMPLICIT,
-    }
+}
+
+fn is_in_nameof(file: &ParsedFile, name: Node<'_>) -> bool {
+    ancestors(name).find(|outer| outer.kind() == "invocation_expression").is_some_and(|call| is_nameof(file, call))
+}
+
+/// Whether the invocation `call` is a `nameof(...)`, which only looks like one.
+pub(super) fn is_nameof(file: &ParsedFile, call: Node<'_>) -> bool {
+    call.field("function").is_some_and(|function| file.text(function) == "nameof")
 }

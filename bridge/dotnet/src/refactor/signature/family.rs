@@ -1,82 +1,84 @@
-//! The declarations that must keep one signature, and whether calls still reach them after a change.
+//! Finds a method's family: the declarations that override or implement each other, and so must keep one signature.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use symbridge_base::error::Result;
-use symbridge_base::rows::{LISTED_IN_ERRORS, Row, list};
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
+use symbridge_cache::syntax::{Kind, Modifiers, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::find_whole;
-use symbridge_edit::Draft;
 use symbridge_navigate::find::declarations_named;
-use symbridge_navigate::name_path::print;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::definitions;
 use symbridge_navigate::resolve::Target;
-use symbridge_servers::{ExclusiveLease, Session, Target as Where};
+use symbridge_servers::{self as servers, Location, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::refactor::names::says;
+use crate::refactor::planning::{declared_symbols, message_with_sites};
+use crate::refusal::refusal;
 
-type Places = BTreeMap<(RelPath, u32), (Document, Site)>;
+/// Declarations and uses with their documents, by file and offset.
+pub(super) type Places = BTreeMap<(RelPath, u32), (Document, Site)>;
 
 pub(super) struct Family {
-    /// The one that was named comes first.
+    /// The declarations that the server ties together. The one that the client named comes first.
     pub(super) members: Target,
     /// Overrides in a branch that the server does not compile, which their syntax ties to a member.
     pub(super) inactive: Vec<Site>,
     /// Other declarations that look like members, in code that the server does not compile.
     pub(super) uncompiled: Vec<Site>,
-    /// The members that have to be asked about to get all of `places`.
-    telling: Vec<(Document, SymbolId)>,
-    places: Places,
+    /// The members whose references together make up all of `places`.
+    pub(super) representatives: Vec<(Document, SymbolId)>,
+    /// Every declaration and use that the server ties to a member.
+    pub(super) places: Places,
 }
 
 impl Family {
-    /// A server follows overrides up and down, but not always sideways, so each member is asked about.
     pub(super) async fn of(query: &Query, session: &Arc<Session>, target: &Target) -> Result<Self, RequestError> {
-        let (mut members, mut telling, mut places) = (target.declarations.clone(), Vec::new(), Places::new());
+        let mut family = Self {
+            members: target.clone(),
+            inactive: Vec::new(),
+            uncompiled: Vec::new(),
+            representatives: Vec::new(),
+            places: Places::new(),
+        };
+
+        // A server follows overrides up and down, but not always sideways, so each member is asked about.
         let mut next = 0;
-        while let Some((document, id)) = members.get(next).cloned() {
-            let known = places.len();
-            places.extend(tied_places(query, session, &document, id, &HashMap::new()).await?);
-            telling.extend((places.len() > known).then_some((document, id)));
-            for (document, site) in places.values().filter(|(_, site)| site.is_declaration) {
-                let Some(id) = site.symbol().filter(|&id| is_alike(&document.outline.symbols[id], target.symbol()))
-                else {
-                    continue;
-                };
-                if !members.iter().any(|(known, known_id)| known.path == document.path && *known_id == id) {
-                    members.push((document.clone(), id));
-                }
+        while let Some((document, id)) = family.members.declarations.get(next).cloned() {
+            let known = family.places.len();
+            family.places.extend(tied_places(query, session, &document, id, &HashMap::new()).await?);
+            if family.places.len() > known {
+                family.representatives.push((document, id));
             }
+            family.add_members_from_places(target.symbol());
             next += 1;
         }
-        let members = Target { declarations: members };
-        let suspects = {
-            let members = members.clone();
-            query.blocking(move |query| suspects(query, &members)).await?
+
+        let unseen = uncompiled_lookalikes(query, session, &family.members).await?;
+        let classify = move |query: &Query| {
+            for site in unseen {
+                let is_loaded = query.workspace.dotnet_scope().loads(&site.file);
+                if is_loaded && surely_overrides(query, &site, &family.members) {
+                    family.inactive.push(site);
+                } else {
+                    family.uncompiled.push(site);
+                }
+            }
+            Ok(family)
         };
-        let (meanings, scope) = (definitions(query, session, &suspects).await?, query.workspace.dotnet_scope());
-        let uncompiled =
-            suspects.into_iter().zip(meanings).filter(|(site, it)| it.is_none() || !scope.loads(&site.file));
-        let uncompiled: Vec<Site> = uncompiled.map(|(site, _)| site).collect();
-        let sort = move |query: &Query| {
-            let is_tied = |it: &Site| query.workspace.dotnet_scope().loads(&it.file) && overrides(query, it, &members);
-            let (inactive, uncompiled) = uncompiled.into_iter().partition(is_tied);
-            Ok(Self { members, inactive, uncompiled, telling, places })
-        };
-        Ok(query.blocking(sort).await?)
+        Ok(query.blocking(classify).await?)
     }
 
-    /// All that are to be rewritten. Blocks.
+    /// The members and the inactive overrides, which are all that is rewritten. Blocks.
     pub(super) fn with_inactive(&self, query: &Query) -> Result<Target> {
         let mut all = self.members.clone();
         for site in &self.inactive {
             let document = query.workspace.document(&site.file)?;
-            all.declarations.extend(site.symbol().map(|id| (document, id)));
+            if let Some(id) = site.symbol() {
+                all.declarations.push((document, id));
+            }
         }
         Ok(all)
     }
@@ -85,98 +87,135 @@ impl Family {
         self.places.values().map(|(_, site)| site.clone()).filter(|site| !site.is_declaration)
     }
 
-    /// An objection, if `draft` makes calls go to another overload, or come from one. That compiles.
-    pub(super) async fn rebound(
-        &self,
-        query: &Query,
-        trial: ExclusiveLease,
-        mut draft: Draft,
-    ) -> Result<Option<String>, RequestError> {
-        draft.open_in(&trial)?;
-        let changed = draft.changed().into_iter().map(|path| Ok((path.clone(), draft.document(&path)?)));
-        let (changed, mut after) = (changed.collect::<Result<HashMap<_, _>>>()?, Places::new());
-        for (old, id) in &self.telling {
-            let document = changed.get(&old.path).unwrap_or(old);
-            let is_namesake = |it: &Symbol| it.name == old.outline.symbols[*id].name;
-            let rank = old.outline.symbols[..*id].iter().filter(|it| is_namesake(it)).count();
-            let ids = (0..document.outline.symbols.len()).filter(|&id| is_namesake(&document.outline.symbols[id]));
-            if let Some(id) = { ids }.nth(rank) {
-                after.extend(tied_places(query, &trial, document, id, &changed).await?);
+    /// Makes a member of each declaration among the places that is like `method`.
+    fn add_members_from_places(&mut self, method: &Symbol) {
+        let members = &mut self.members.declarations;
+        for (document, site) in self.places.values() {
+            let Some(id) = site.symbol() else { continue };
+            if !site.is_declaration || !can_share_signature(&document.outline.symbols[id], method) {
+                continue;
+            }
+            if !members.iter().any(|(known, known_id)| known.path == document.path && *known_id == id) {
+                members.push((document.clone(), id));
             }
         }
-        let mut callers: BTreeMap<(RelPath, String), (isize, u32)> = BTreeMap::new();
-        for (places, weight) in [(&self.places, -1), (&after, 1)] {
-            for (document, site) in places.values().filter(|(_, site)| !site.is_prose && !site.is_declaration) {
-                let caller = site.symbol().map(|id| print(document.grammar, &document.outline, id)).unwrap_or_default();
-                callers.entry((document.path.clone(), caller)).or_insert((0, site.line)).0 += weight;
-            }
-        }
-        callers.retain(|_, (balance, _)| *balance != 0);
-        let row = |((path, caller), (balance, line)): (&(RelPath, String), &(isize, u32))| {
-            let what = if *balance < 0 { "would no longer reach it" } else { "of another overload would reach it" };
-            Row::under(path, format!("  {} {caller}: a call {what}", line + 1))
-        };
-        let rows = callers.iter().take(LISTED_IN_ERRORS).map(row).collect();
-        Ok((!callers.is_empty()).then(|| list("the compiler would resolve calls differently", rows, callers.len())))
     }
 }
 
-fn is_alike(symbol: &Symbol, other: &Symbol) -> bool {
-    let count = |it: &Symbol| it.parameters.as_ref().map(Vec::len);
-    symbol.kind == Kind::Method
+/// Fails if `members` override or implement a member of a library, whose parameters cannot change with theirs. Blocks.
+pub(super) fn expect_own_root(query: &Query, members: &Target) -> Result<()> {
+    // Several declarations are tied by inheritance, unless they are the halves of a partial method.
+    let has_several = members.declarations.len() > 1;
+    let is_tied =
+        declared_symbols(members).any(|(_, symbol)| is_derived(symbol) || (has_several && !symbol.is_partial));
+    let has_root = with_owners(members).iter().any(|member| !is_derived(member.symbol) && member.is_overridable());
+    if !is_tied || has_root {
+        return Ok(());
+    }
+
+    let sites =
+        declared_symbols(members).map(|(document, symbol)| Site::at(document, symbol.name_span.start)).collect();
+    let header =
+        format!("{} overrides or implements a library's member, which fixes its parameters", members.name_path());
+    Err(refusal(message_with_sites(query, &header, sites)))
+}
+
+/// Whether `method` says that it takes its signature from another.
+fn is_derived(method: &Symbol) -> bool {
+    method.modifiers.intersects(Modifiers::OVERRIDE | Modifiers::EXPLICIT_IMPLEMENTATION)
+}
+
+/// Whether both are methods with one name and equally many parameters.
+fn can_share_signature(one: &Symbol, other: &Symbol) -> bool {
+    one.kind == Kind::Method
         && other.kind == Kind::Method
-        && symbol.name == other.name
-        && count(symbol) == count(other)
+        && one.name == other.name
+        && one.parameters.as_ref().map(Vec::len) == other.parameters.as_ref().map(Vec::len)
 }
 
-/// Whether other types may override or implement it.
-pub(super) fn is_inherited(member: &Symbol, owner: &Symbol) -> bool {
-    owner.kind == Kind::Interface || says(member, "virtual") || says(member, "abstract")
+/// A declaration with the symbol that holds it.
+struct Member<'a> {
+    symbol: &'a Symbol,
+    owner: &'a Symbol,
 }
 
-/// Other declarations with a member's parameters, in a member's type or in one that may derive from it.
-fn suspects(query: &Query, members: &Target) -> Result<Vec<Site>> {
-    let described = members
-        .declarations
-        .iter()
-        .filter_map(|(it, id)| Some((&it.outline.symbols[*id], &it.outline.symbols[it.outline.parent(*id)?])));
-    let described: Vec<(&Symbol, &Symbol)> = described.collect();
-    let is_open = described.iter().any(|(member, owner)| is_inherited(member, owner));
-    let mut sites =
-        declarations_named(query, &members.symbol().name, members.language(), |kind| kind == members.symbol().kind)?;
-    sites.retain(|site| {
-        let (Ok(outline), Some(id)) = (query.workspace.outline(&site.file), site.symbol()) else { return false };
-        let Some((symbol, owner)) = outline.symbols.get(id).zip(outline.parent(id).map(|it| &outline.symbols[it]))
-        else {
-            return false;
+impl<'a> Member<'a> {
+    fn of(outline: &'a Outline, id: SymbolId) -> Option<Self> {
+        Some(Self { symbol: outline.symbols.get(id)?, owner: outline.symbols.get(outline.parent(id)?)? })
+    }
+
+    /// Whether other types may override or implement it.
+    fn is_overridable(&self) -> bool {
+        self.owner.kind == Kind::Interface || self.symbol.modifiers.intersects(Modifiers::VIRTUAL | Modifiers::ABSTRACT)
+    }
+}
+
+fn with_owners(members: &Target) -> Vec<Member<'_>> {
+    members.declarations.iter().filter_map(|(document, id)| Member::of(&document.outline, *id)).collect()
+}
+
+/// The declarations that look like `members`, and that the server cannot rule out since it does not compile them.
+async fn uncompiled_lookalikes(
+    query: &Query,
+    session: &Arc<Session>,
+    members: &Target,
+) -> Result<Vec<Site>, RequestError> {
+    let members = members.clone();
+    let candidates = query.blocking(move |query| lookalikes(query, &members)).await?;
+    let meanings = definitions(query, session, &candidates).await?;
+
+    let scope = query.workspace.dotnet_scope();
+    let mut uncompiled = Vec::new();
+    for (site, meaning) in candidates.into_iter().zip(meanings) {
+        if meaning.is_none() || !scope.loads(&site.file) {
+            uncompiled.push(site);
+        }
+    }
+    Ok(uncompiled)
+}
+
+/// Other declarations with a member's parameters, in a member's type or in one that may derive from it. Blocks.
+fn lookalikes(query: &Query, members: &Target) -> Result<Vec<Site>> {
+    let method = members.symbol();
+    let known = with_owners(members);
+    let is_overridable = known.iter().any(Member::is_overridable);
+
+    let mut found = Vec::new();
+    for site in declarations_named(query, &method.name, members.language(), |kind| kind == method.kind)? {
+        let Ok(outline) = query.workspace.outline(&site.file) else { continue };
+        let Some(other) = site.symbol().and_then(|id| Member::of(&outline, id)) else { continue };
+        let may_derive = is_overridable && !other.owner.bases.is_empty();
+        let is_like = |member: &Member<'_>| {
+            member.symbol.parameters == other.symbol.parameters && (member.owner.name == other.owner.name || may_derive)
         };
-        let is_related = |(member, own): &(&Symbol, &Symbol)| {
-            member.parameters == symbol.parameters && (own.name == owner.name || is_open && !owner.bases.is_empty())
-        };
-        !members.is_declared_at(site) && described.iter().any(is_related)
-    });
-    sites.sort_by_cached_key(Site::key);
-    Ok(sites)
+        if !members.is_declared_at(&site) && known.iter().any(is_like) {
+            found.push(site);
+        }
+    }
+    found.sort_by_cached_key(Site::key);
+    Ok(found)
 }
 
-/// Whether `site` overrides a member with its very parameters in its direct base, whose name no other type has. Blocks.
-fn overrides(query: &Query, site: &Site, members: &Target) -> bool {
-    let (Ok(outline), Some(id)) = (query.workspace.outline(&site.file), site.symbol()) else { return false };
-    let base = outline.parent(id).and_then(|it| outline.symbols[it].bases.first());
-    let Some((symbol, base)) = outline.symbols.get(id).zip(base) else { return false };
-    let is_overridden = |(document, id): &(Document, SymbolId)| {
-        let (member, owner) = (&document.outline.symbols[*id], document.outline.parent(*id));
-        member.parameters == symbol.parameters
-            && member.type_parameters.len() == symbol.type_parameters.len()
-            && owner.is_some_and(|it| document.outline.symbols[it].name == *base)
+/// Whether syntax alone shows that the declaration at `site` overrides one of `members`. Blocks.
+///
+/// It does if its direct base has a member with the very same parameters, and no other type has that base's name.
+fn surely_overrides(query: &Query, site: &Site, members: &Target) -> bool {
+    let Ok(outline) = query.workspace.outline(&site.file) else { return false };
+    let Some(Member { symbol, owner }) = site.symbol().and_then(|id| Member::of(&outline, id)) else { return false };
+    let Some(base) = owner.bases.first() else { return false };
+
+    let is_overridden = |member: &Member<'_>| {
+        member.owner.name == *base
+            && member.symbol.parameters == symbol.parameters
+            && member.symbol.type_parameters.len() == symbol.type_parameters.len()
     };
-    says(symbol, "override")
-        && members.declarations.iter().any(is_overridden)
-        && declarations_named(query, base, members.language(), Kind::is_type).is_ok_and(|it| it.len() == 1)
+    symbol.has(Modifiers::OVERRIDE)
+        && with_owners(members).iter().any(is_overridden)
+        && declarations_named(query, base, members.language(), Kind::is_type).is_ok_and(|types| types.len() == 1)
 }
 
-/// The declarations and uses that the server ties to `id`, with `changed` in place of the disk's files.
-async fn tied_places(
+/// The declarations and uses that the server ties to the symbol `id`, with `changed` in place of the disk's files.
+pub(super) async fn tied_places(
     query: &Query,
     session: &Arc<Session>,
     document: &Document,
@@ -184,23 +223,35 @@ async fn tied_places(
     changed: &HashMap<RelPath, Document>,
 ) -> Result<Places, RequestError> {
     let symbol = &document.outline.symbols[id];
-    let mut locations = query.in_time(session.references_with_declarations(document, symbol.name_span.start)).await?;
-    let (session, changed, name) = (session.clone(), changed.clone(), symbol.name.clone());
-    let read = move |query: &Query| {
-        let mut places = Places::new();
-        locations.sort_by(|a, b| a.target.cmp(&b.target));
-        for group in locations.chunk_by(|a, b| a.target == b.target) {
-            let Where::File(path) = &group[0].target else { continue };
-            let Some(document) = changed.get(path).cloned().or_else(|| query.workspace.index.read(path).ok()) else {
-                continue;
-            };
-            for span in session.spans(&document.source, group).into_iter().flatten() {
-                let named = find_whole(span.of(document.source.text()), &name, &[]).next().unwrap_or(0);
-                let site = Site::at(&document, span.start + named as u32);
-                places.insert(site.key(), (document.clone(), site));
-            }
+    let locations = query.in_time(session.references_with_declarations(document, symbol.name_span.start)).await?;
+
+    let session = session.clone();
+    let changed = changed.clone();
+    let name = symbol.name.clone();
+    Ok(query.blocking(move |query| Ok(read_places(query, &session, locations, &name, &changed))).await?)
+}
+
+/// Turns a server's `locations` into the places of `name`. Those outside readable files are left out. Blocks.
+fn read_places(
+    query: &Query,
+    session: &Session,
+    mut locations: Vec<Location>,
+    name: &str,
+    changed: &HashMap<RelPath, Document>,
+) -> Places {
+    let mut places = Places::new();
+    locations.sort_by(|a, b| a.target.cmp(&b.target));
+    for in_one_file in locations.chunk_by(|a, b| a.target == b.target) {
+        let servers::Target::File(path) = &in_one_file[0].target else { continue };
+        let Some(document) = changed.get(path).cloned().or_else(|| query.workspace.index.read(path).ok()) else {
+            continue;
+        };
+        for span in session.spans(&document.source, in_one_file).into_iter().flatten() {
+            // A location may cover more than the name, or lack it, as the `new` of `new(1)` does.
+            let name_start = find_whole(span.of(document.source.text()), name, &[]).next().unwrap_or(0);
+            let site = Site::at(&document, span.start + name_start as u32);
+            places.insert(site.key(), (document.clone(), site));
         }
-        Ok(places)
-    };
-    Ok(query.blocking(read).await?)
+    }
+    places
 }

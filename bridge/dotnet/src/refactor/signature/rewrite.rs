@@ -1,146 +1,255 @@
-//! The edits of a changed signature, file by file.
+//! Makes the edits of a changed signature, file by file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use symbridge_base::error;
-use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
+use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::IndexedFile;
 use symbridge_cache::syntax::{NodeExt, SymbolId};
 use symbridge_cache::text::{RelPath, Span};
-use symbridge_edit::Draft;
+use symbridge_edit::{Draft, Note, Objection, Obstacle};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
-use super::calls::{Call, Obstacle};
-use super::shape::Shape;
+use super::calls::Call;
+use super::change::SignatureChange;
+use super::parameters::Parameter;
 use super::{arguments, declarations, docs, tokens};
-use crate::refactor::code::{Code, ancestors};
+use crate::csharp::{ParsedFile, ancestors};
+use crate::refactor::planning::{apply, lines_of, message_with_sites};
 use crate::refactor::splices::Splices;
-use crate::refactor::{about_sites, apply, usings};
+use crate::refactor::usings::{self, Prunable, Using};
 
-const STILL_USED: Obstacle = "the parameter is still used";
-const NAME_IN_USE: Obstacle = "the new parameter's name means something else here";
-
-/// What was found on the way.
+/// What the rewriting has come across, in all files.
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) obstacles: BTreeMap<Obstacle, Vec<Site>>,
     /// The calls that have nothing to pass for the new parameter.
-    pub(super) without_value: Vec<Site>,
+    calls_without_value: Vec<Site>,
     calls: usize,
 }
 
+/// Rewrites the declarations `members` and their `uses` in `draft`. Blocks.
+///
+/// Returns the directives that it added in case they are needed.
 pub(super) fn write(
     query: &Query,
     members: &Target,
     uses: Vec<Site>,
-    shape: &Shape,
+    change: &SignatureChange,
     draft: &mut Draft,
-) -> Result<usings::OnTrial> {
-    let mut files: BTreeMap<RelPath, (IndexedFile, Vec<Site>)> = BTreeMap::new();
-    for (file, site) in members
-        .declarations
-        .iter()
-        .map(|(it, _)| (it.file(), None))
-        .chain(uses.into_iter().map(|it| (it.file.clone(), Some(it))))
-    {
-        files.entry(file.path.clone()).or_insert((file, Vec::new())).1.extend(site);
-    }
-    let (mut findings, mut on_trial) = (Findings::default(), Vec::new());
-    for (file, sites) in files.into_values() {
-        let code = Code::of(query.workspace.document(&file)?)?;
-        let edits = edits_in(&code, sites, members, shape, &mut findings)?;
-        let path = apply(query, draft, &code.document, &edits.0)?;
-        let declared = members.declarations.iter().find(|(it, _)| shape.threads_token && it.path == file.path);
-        if let Some((_, id)) = declared {
-            let anchor = draft.document(&path)?.outline.symbols.get(*id).map_or(0, |it| it.name_span.start);
-            let added = usings::add(draft, &path, anchor, &[usings::of_namespace(tokens::NAMESPACE)])?;
+) -> Result<Vec<Prunable>> {
+    let mut findings = Findings::default();
+    let mut prunable = Vec::new();
+    for (indexed, sites) in group_by_file(members, uses).into_values() {
+        let file = ParsedFile::of(query.workspace.document(&indexed)?)?;
+        let edits = edits_in(&file, sites, members, change, &mut findings)?;
+        let path = apply(query, draft, &file.document, edits.as_slice())?;
+
+        if change.adds_token
+            && let Some((_, id)) = members.declarations.iter().find(|(document, _)| document.path == indexed.path)
+        {
+            let added = import_token_type(draft, &path, *id)?;
             // To the compiler, a directive that only an inactive branch needs is needless.
-            let is_conditional = !code.conditions(code.symbol(*id).name_span.start).is_empty();
-            on_trial.extend((!is_conditional).then_some((path, added)));
+            if file.conditions(file.symbol(*id).name_span.start).is_empty() {
+                prunable.push(Prunable { path, usings: added });
+            }
         }
     }
-    let Findings { obstacles, without_value, calls } = findings;
-    if shape.added.as_ref().is_some_and(|it| it.default_value.is_none())
-        && let Some(calls) = about_sites(query, "these calls need a value for the new parameter", without_value.clone())
-    {
-        return Err(error::Code::InvalidArgument.error(format!("{calls}\nGive argument, or default_value")));
-    }
-    draft
-        .objections
-        .splice(0..0, obstacles.into_iter().filter_map(|(why, sites)| about_sites(query, why, sites)).map(Into::into));
-    draft.notes.insert(
-        0,
-        format!("it has {} and {}", plural(members.declarations.len(), "declaration"), plural(calls, "call")).into(),
-    );
-    let header = "no token is in scope at these calls, so they cannot be cancelled";
-    draft.notes.extend(about_sites(query, header, without_value).filter(|_| shape.threads_token).map(Into::into));
-    Ok(on_trial)
+    report(query, findings, members, change, draft)?;
+    Ok(prunable)
 }
 
+/// Each file that has a declaration or a use, with its uses.
+fn group_by_file(members: &Target, uses: Vec<Site>) -> BTreeMap<RelPath, (IndexedFile, Vec<Site>)> {
+    let mut files = BTreeMap::new();
+    for (document, _) in &members.declarations {
+        files.entry(document.path.clone()).or_insert_with(|| (document.file(), Vec::new()));
+    }
+    for site in uses {
+        let (_, sites) = files.entry(site.file.path.clone()).or_insert_with(|| (site.file.clone(), Vec::new()));
+        sites.push(site);
+    }
+    files
+}
+
+/// Adds the `using` that the method `id` needs to name the token's type, and returns it if it is new.
+fn import_token_type(draft: &mut Draft, path: &RelPath, id: SymbolId) -> Result<Vec<Using>> {
+    let offset = draft.document(path)?.outline.symbols.get(id).map_or(0, |method| method.name_span.start);
+    usings::add(draft, path, offset, &[Using::of_namespace(tokens::NAMESPACE)])
+}
+
+/// Puts `findings` into the notes and objections of `draft`. Fails if a call lacks a value that it needs.
+fn report(
+    query: &Query,
+    findings: Findings,
+    members: &Target,
+    change: &SignatureChange,
+    draft: &mut Draft,
+) -> Result<()> {
+    let Findings { obstacles, calls_without_value, calls } = findings;
+    let is_required = change.added.as_ref().is_some_and(|new| new.default_value.is_none());
+    if is_required && !calls_without_value.is_empty() {
+        let problem = message_with_sites(query, "these calls need a value for the new parameter", calls_without_value);
+        return Err(Code::InvalidArgument.error(format!("{problem}\nGive argument, or default_value")));
+    }
+
+    // What is certain comes before the doubts that the draft has already.
+    let mut objections = Vec::new();
+    for (obstacle, sites) in obstacles {
+        if let Some(sites) = lines_of(query, sites) {
+            objections.push(Objection::CannotRewrite { obstacle, sites });
+        }
+    }
+    draft.objections.splice(0..0, objections);
+    draft.notes.insert(0, Note::SignatureChanged { declarations: members.declarations.len(), calls });
+
+    if change.adds_token
+        && let Some(sites) = lines_of(query, calls_without_value)
+    {
+        draft.notes.push(Note::CallsWithoutToken { sites });
+    }
+    Ok(())
+}
+
+/// The edits to `file`, for the uses at `sites` and for those of `members` that it declares.
 pub(super) fn edits_in(
-    code: &Code,
+    file: &ParsedFile,
     mut sites: Vec<Site>,
     members: &Target,
-    shape: &Shape,
+    change: &SignatureChange,
     findings: &mut Findings,
 ) -> Result<Splices> {
-    let own = members.declarations.iter().zip(&shape.old).filter(|((it, _), _)| it.path == code.document.path);
-    let own: Vec<_> = own.map(|((_, id), parameters)| (*id, parameters)).collect();
-    let ids: Vec<SymbolId> = own.iter().map(|(id, _)| *id).collect();
-    let (mut edits, mut dropped) = (Splices::default(), Vec::new());
+    let mut declared = Vec::new();
+    for ((document, id), parameters) in members.declarations.iter().zip(&change.old_lists) {
+        if document.path == file.document.path {
+            declared.push(Declared { id: *id, parameters });
+        }
+    }
+    let mut rewriter = FileRewriter {
+        file,
+        members,
+        change,
+        declared: &declared,
+        findings,
+        edits: Splices::default(),
+        dropped: Vec::new(),
+    };
+
     // From the end, so that a call among the arguments of another is rewritten before it is moved.
-    sites.sort_by_key(|it| Reverse(it.offset));
-    sites.dedup_by_key(|it| it.offset);
+    sites.sort_by_key(|site| Reverse(site.offset));
+    sites.dedup_by_key(|site| site.offset);
     for site in sites {
         if site.is_prose {
-            docs::rewrite_link(code, site.offset, shape, &mut edits);
-            continue;
-        }
-        let mut rewrite = || {
-            let Some(call) = Call::at(code, site.offset, members, shape)? else { return Ok(()) };
-            let value = value_for(code, &call, &ids, shape);
-            findings.calls += 1;
-            findings.without_value.extend((value.is_none() && shape.added.is_some()).then(|| site.clone()));
-            call.list.rewrite(code, &arguments::rearranged(code, &call, shape, value.as_deref())?, &mut edits);
-            let gone =
-                call.bound.iter().zip(&call.list.cells).filter(|((index, _), _)| shape.removed() == Some(*index));
-            let gone: Vec<_> = gone.map(|(_, cell)| cell.nodes[0]).collect();
-            dropped.extend(gone.iter().map(|it| it.span()));
-            if gone.iter().any(|it| arguments::has_effect(code, *it)) { Err(arguments::DROPS_EFFECT) } else { Ok(()) }
-        };
-        if let Err(obstacle) = rewrite() {
-            findings.obstacles.entry(obstacle).or_default().push(site);
+            docs::rewrite_link(file, site.offset, change, &mut rewriter.edits);
+        } else if let Err(obstacle) = rewriter.rewrite_call(&site) {
+            rewriter.add_obstacle(obstacle, site);
         }
     }
-    for (id, parameters) in own {
-        declarations::rewrite(code, id, shape, &mut edits)?;
-        code.symbol(id).doc.into_iter().for_each(|doc| docs::rewrite_tags(code, doc, parameters, shape, &mut edits));
-        let (obstacle, name) = match (&shape.added, shape.removed()) {
-            (Some(new), _) => (NAME_IN_USE, &new.name),
-            (_, Some(index)) => (STILL_USED, &parameters[index].name),
-            _ => continue,
-        };
-        for at in declarations::uses_in_body(code, id, name)?
-            .into_iter()
-            .filter(|&at| !dropped.iter().any(|it: &Span| it.holds(at)))
-        {
-            findings.obstacles.entry(obstacle).or_default().push(Site::at(&code.document, at));
-        }
+    for member in &declared {
+        rewriter.rewrite_declaration(member)?;
     }
-    Ok(edits)
+    Ok(rewriter.edits)
 }
 
-/// A member of the family that calls another hands its own new parameter on.
-fn value_for<'a>(code: &'a Code, call: &Call<'a>, members: &[SymbolId], shape: &Shape) -> Option<String> {
-    let new = shape.added.as_ref()?;
-    let mut around =
-        ancestors(call.name).take_while(|it| !tokens::is_closed(code, *it)).filter_map(|it| it.field("name"));
-    let is_in_member = around.any(|name| members.iter().any(|&id| code.symbol(id).name_span == name.span()));
-    let token = shape.threads_token.then(|| tokens::in_scope(code, call.name)).flatten();
-    let passing = ["ref ", "out "].into_iter().find(|it| new.written_type.starts_with(it)).unwrap_or_default();
-    token.map(str::to_owned).or(is_in_member.then(|| format!("{passing}{}", new.name))).or(new.argument.clone())
+/// A member of the family that the file declares.
+struct Declared<'a> {
+    id: SymbolId,
+    /// Its old parameters, whose names may differ from those of other members.
+    parameters: &'a [Parameter],
+}
+
+struct FileRewriter<'a> {
+    file: &'a ParsedFile,
+    members: &'a Target,
+    change: &'a SignatureChange,
+    declared: &'a [Declared<'a>],
+    findings: &'a mut Findings,
+    edits: Splices,
+    /// The arguments that go with a removed parameter.
+    dropped: Vec<Span>,
+}
+
+impl<'a> FileRewriter<'a> {
+    fn rewrite_call(&mut self, site: &Site) -> Result<(), Obstacle> {
+        let Some(call) = Call::at(self.file, site.offset, self.members, self.change)? else { return Ok(()) };
+        self.findings.calls += 1;
+        let value = self.value_for(&call);
+        if value.is_none() && self.change.added.is_some() {
+            self.findings.calls_without_value.push(site.clone());
+        }
+
+        let items = arguments::rearranged(self.file, &call, self.change, value.as_deref())?;
+        call.list.rewrite(self.file, &items, &mut self.edits);
+
+        let Some(removed) = self.change.removed() else { return Ok(()) };
+        let dropped = call.arguments_for(removed);
+        self.dropped.extend(dropped.iter().map(|argument| argument.span()));
+        if dropped.iter().any(|argument| arguments::has_effect(self.file, *argument)) {
+            return Err(Obstacle::DropsSideEffect);
+        }
+        Ok(())
+    }
+
+    /// What `call` passes for the new parameter, if there is one and it has anything to pass.
+    fn value_for(&self, call: &Call<'a>) -> Option<String> {
+        let new = self.change.added.as_ref()?;
+        if self.change.adds_token
+            && let Some(token) = tokens::in_scope(self.file, call.name)
+        {
+            return Some(token.to_owned());
+        }
+        // A member of the family that calls another hands its own new parameter on.
+        if self.sees_new_parameter(call) {
+            let passing = ["ref ", "out "].into_iter().find(|word| new.written_type.starts_with(word));
+            return Some(format!("{}{}", passing.unwrap_or_default(), new.name));
+        }
+        new.argument.clone()
+    }
+
+    /// Whether `call` is inside a member of the family, and can use that member's parameters.
+    fn sees_new_parameter(&self, call: &Call<'a>) -> bool {
+        for outer in ancestors(call.name) {
+            if tokens::hides_outer_locals(self.file, outer) {
+                return false;
+            }
+            if let Some(name) = outer.field("name")
+                && self.declared.iter().any(|member| self.file.symbol(member.id).name_span == name.span())
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Rewrites a member's parameters and doc comment, and checks its body. The calls must be rewritten first.
+    fn rewrite_declaration(&mut self, member: &Declared<'_>) -> Result<()> {
+        let change = self.change;
+        declarations::rewrite(self.file, member.id, change, &mut self.edits)?;
+        if let Some(doc) = self.file.symbol(member.id).doc {
+            docs::rewrite_tags(self.file, doc, member.parameters, change, &mut self.edits);
+        }
+
+        if let Some(new) = &change.added {
+            self.forbid_in_body(member.id, &new.name, Obstacle::NameInUse)?;
+        } else if let Some(index) = change.removed() {
+            self.forbid_in_body(member.id, &member.parameters[index].name, Obstacle::StillUsed)?;
+        }
+        Ok(())
+    }
+
+    /// Reports `obstacle` for each use of `name` in the body of the method `id`, unless it is in a dropped argument.
+    fn forbid_in_body(&mut self, id: SymbolId, name: &str, obstacle: Obstacle) -> Result<()> {
+        for offset in declarations::uses_in_body(self.file, id, name)? {
+            if !self.dropped.iter().any(|argument| argument.holds(offset)) {
+                self.add_obstacle(obstacle, Site::at(&self.file.document, offset));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_obstacle(&mut self, obstacle: Obstacle, site: Site) {
+        self.findings.obstacles.entry(obstacle).or_default().push(site);
+    }
 }

@@ -1,30 +1,40 @@
-//! The rewriting alone. Every `M` is taken for a use of the first one declared.
+//! Tests the rewriting alone. In place of a server, every `M` is taken for a use of the first one declared.
 
+use symbridge_cache::text::Span;
+use symbridge_cache::text::words::find_whole;
+use symbridge_navigate::occurrences::Site;
+use symbridge_navigate::resolve::Target;
+
+use super::change::SignatureChange;
+use super::parameters::Parameter;
+use super::request::{Alteration, NewParameter};
 use super::rewrite::{Findings, edits_in};
-use super::*;
-use crate::refactor::code::parsed;
+use super::unresolved::may_be_use;
+use crate::csharp::ParsedFile;
 
-/// The new members of the class, or the obstacles.
+/// Returns what becomes of the `members` of a class, or else the list of obstacles or the error's message.
 fn changed(members: &str, alteration: Alteration) -> String {
     let text = format!("static class C {{\n{members}\n}}");
-    let code = parsed(&text);
-    let document = &code.document;
-    let id = document.outline.symbols.iter().position(|it| &*it.name == "M").unwrap();
-    let shape = match Shape::new(vec![Parameter::all(&code, id).unwrap()], alteration) {
-        Ok(shape) => shape,
+    let file = ParsedFile::of_text(&text).unwrap();
+    let document = &file.document;
+    let id = document.outline.symbols.iter().position(|symbol| &*symbol.name == "M" && !symbol.kind.is_type()).unwrap();
+    let change = match SignatureChange::new(vec![Parameter::all(&file, id).unwrap()], alteration) {
+        Ok(change) => change,
         Err(error) => return error.message,
     };
-    let sites = symbridge_cache::text::words::find_whole(&text, "M", &[]).map(|at| Site::at(document, at as u32));
-    let (family, mut findings) = (Target { declarations: vec![(document.clone(), id)] }, Findings::default());
-    let mut edits =
-        edits_in(&code, sites.filter(|it| !it.is_declaration).collect(), &family, &shape, &mut findings).unwrap();
-    match findings.obstacles.into_keys().collect::<Vec<_>>().as_slice() {
-        [] => edits.take(symbridge_cache::text::Span::new(text.find('\n').unwrap() + 1, text.len() - 2), &text),
-        obstacles => obstacles.join("; "),
+
+    let sites = find_whole(&text, "M", &[]).map(|offset| Site::at(document, offset as u32));
+    let uses = sites.filter(|site| !site.is_declaration).collect();
+    let family = Target { declarations: vec![(document.clone(), id)] };
+    let mut findings = Findings::default();
+    let mut edits = edits_in(&file, uses, &family, &change, &mut findings).unwrap();
+    if !findings.obstacles.is_empty() {
+        return format!("{:?}", findings.obstacles.keys());
     }
+    edits.take(Span::new(text.find('\n').unwrap() + 1, text.len() - 2), &text)
 }
 
-/// What becomes of `calls` to a method with `parameters`.
+/// Returns what becomes of `calls` to a method with `parameters`.
 fn calls(parameters: &str, calls: &str, alteration: Alteration) -> String {
     let text = changed(&format!("int M({parameters}) => 0;\nvoid U() {{ {calls} }}"), alteration);
     text.split_once("void U() { ").map_or(&*text, |(_, calls)| calls.strip_suffix(" }").unwrap()).to_owned()
@@ -35,7 +45,8 @@ fn order(names: &str) -> Alteration {
 }
 
 fn new(argument: Option<&str>, default_value: Option<&str>, position: Option<usize>) -> NewParameter {
-    let (argument, default_value) = (argument.map(str::to_owned), default_value.map(str::to_owned));
+    let argument = argument.map(str::to_owned);
+    let default_value = default_value.map(str::to_owned);
     NewParameter { name: "n".into(), written_type: "int".into(), argument, default_value, position }
 }
 
@@ -79,11 +90,8 @@ fn side_effects_keep_their_order() {
         reordered("M(F(), G()); M(i++, i); M(M(x, y), z);"),
         "M(a: F(), b: G()); M(a: i++, b: i); M(a: M(y, x), b: z);"
     );
-    assert_eq!(
-        calls("int a, int b, params int[] r", "M(F(), G(), 1);", order("b a r")).split(',').next(),
-        Some("these calls would need named arguments")
-    );
-    assert_eq!(calls("int a, int b", "M(F(), 1);", remove("a")), arguments::DROPS_EFFECT);
+    assert_eq!(calls("int a, int b, params int[] r", "M(F(), G(), 1);", order("b a r")), "[NeedsNamedArguments]");
+    assert_eq!(calls("int a, int b", "M(F(), 1);", remove("a")), "[DropsSideEffect]");
 }
 
 #[test]
@@ -92,8 +100,8 @@ fn layout_and_comments_stay() {
     assert_eq!(calls("int a, int b", call, order("b a")), "M(\n  /* second */ y,\n  x // first\n  );");
     assert_eq!(calls("int a, int b", call, add()), "M(\n  x, // first\n  /* second */ y,\n  9);");
     assert_eq!(
-        calls("int a, int b", "M( x, y ); M(\n#if A\n1\n#else\nM(2, 3)\n#endif\n, 4);", add()).split(' ').nth(4),
-        Some("#if")
+        calls("int a, int b", "M( x, y ); M(\n#if A\n1\n#else\nM(2, 3)\n#endif\n, 4);", add()),
+        "[UnreadableArguments]"
     );
     assert_eq!(
         calls("int a, int b", "\n#if A\nM( 1, 2 );\n#else\nM(3, 4);\n#endif\n", remove("a")),
@@ -103,11 +111,11 @@ fn layout_and_comments_stay() {
 
 #[test]
 fn what_cannot_be_rewritten_is_an_obstacle() {
-    assert!(calls("int a", "Run(M);", add()).contains("as a delegate"));
+    assert_eq!(calls("int a", "Run(M);", add()), "[UsedAsDelegate]");
     assert_eq!(calls("int a", "Log(nameof(M), nameof(C.M));", add()), "Log(nameof(M), nameof(C.M));");
-    assert_eq!(changed("int M(int a) => a;", remove("a")), "the parameter is still used");
+    assert_eq!(changed("int M(int a) => a;", remove("a")), "[StillUsed]");
     assert_eq!(changed("int M(int a) => this.a + M(a) + F(a: 1);", remove("a")), "int M() => this.a + M() + F(a: 1);");
-    assert!(changed("int n; int M() => n;", add()).contains("means something else"));
+    assert_eq!(changed("int n; int M() => n;", add()), "[NameInUse]");
     assert!(calls("int a, int b = 0", "", order("b a")).starts_with("an optional parameter"));
     for text in ["1, 2", "1); Run(2", "1 //", "n: 1"] {
         assert!(calls("", "", Alteration::Add(new(Some(text), None, None))).starts_with("argument is"), "{text}");
@@ -118,11 +126,11 @@ fn what_cannot_be_rewritten_is_an_obstacle() {
 fn an_unresolved_name_is_ruled_out_by_its_syntax() {
     let text =
         "class C { public static int M(int a) => 0; void U() { M(1); Run(M); M(1, 2); M.X(1); S.M.X(); F().M(1); } }";
-    let code = parsed(text);
-    let family = Target { declarations: vec![(code.document.clone(), 1)] };
-    let shape = Shape::new(vec![Parameter::all(&code, 1).unwrap()], add()).unwrap();
-    let uses = symbridge_cache::text::words::find_whole(text, "M", &[]).skip(1);
-    let verdicts: Vec<bool> = uses.map(|at| calls::may_mean(&code, at as u32, &family, &shape)).collect();
+    let file = ParsedFile::of_text(text).unwrap();
+    let family = Target { declarations: vec![(file.document.clone(), 1)] };
+    let change = SignatureChange::new(vec![Parameter::all(&file, 1).unwrap()], add()).unwrap();
+    let uses = find_whole(text, "M", &[]).skip(1);
+    let verdicts: Vec<bool> = uses.map(|at| may_be_use(&file, at as u32, &family, &change)).collect();
     assert_eq!(verdicts, [true, true, false, false, false, false]);
 }
 
@@ -148,4 +156,17 @@ fn doc_comments_follow() {
             .contains("\"M(Map{K, V}, int)\"/></param>\n/// <param name=\"a\">A,\n/// long</param>\nvoid")
     );
     assert!(changed(before, add()).contains("Map{K, V}, int)\"/></param>\n/// <param name=\"n\"></param>\nvoid"));
+}
+
+#[test]
+fn a_constructor_is_called_with_or_without_parentheses() {
+    let before = "class M { public M(int a = 0) { } }\n[M(1, Order = 2)] void U() { new M(1); new M { }; }";
+    let after =
+        "class M { public M(int n, int a = 0) { } }\n[M(9, 1, Order = 2)] void U() { new M(9, 1); new M(9) { }; }";
+    assert_eq!(changed(before, add()), after);
+}
+
+#[test]
+fn an_explicit_implementation_gets_no_default_value() {
+    assert_eq!(changed("void I.M() { }", Alteration::Add(new(None, Some("0"), None))), "void I.M(int n) { }");
 }

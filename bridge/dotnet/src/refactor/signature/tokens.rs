@@ -1,25 +1,26 @@
-//! The cancellation token that a call can pass on.
+//! Finds the cancellation token that a call can pass on.
 
 use symbridge_cache::syntax::{Node, NodeExt};
 
-use crate::refactor::code::{Code, ancestors};
+use crate::csharp::{ParsedFile, ancestors};
 use crate::refactor::names::last_name;
 
 pub(super) const TYPE: &str = "CancellationToken";
 pub(super) const NAMESPACE: &str = "System.Threading";
-/// A lambda's parameters have no written type.
+/// A lambda's parameter with no written type is taken for a token if it has one of these names.
 const USUAL_NAMES: [&str; 4] = ["cancellationToken", "ct", "stoppingToken", "cancellation"];
+/// An expression that holds one of these is taken for a `CancellationTokenSource`, if its `Token` is read.
+const SOURCE_HINTS: [&str; 5] = ["cts", "source", "cancel", "timeout", "linked"];
 
-/// The nearest local or parameter that is a token. A field's may outlive the operation, so none is taken.
-pub(super) fn in_scope<'t>(code: &'t Code, call: Node<'t>) -> Option<&'t str> {
+/// The name of the nearest local or parameter that is a token.
+///
+/// A field is never taken, since its token may outlive the operation.
+pub(super) fn in_scope<'t>(file: &'t ParsedFile, call: Node<'t>) -> Option<&'t str> {
     for node in ancestors(call) {
-        let earlier = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
-        let statements =
-            earlier.filter_map(|it| if it.kind() == "global_statement" { it.named_child(0) } else { Some(it) });
-        let local = statements.filter(|it| it.kind() == "local_declaration_statement").find_map(|it| local(code, it));
-        if let Some(token) = local.or_else(|| parameter(code, node)) {
+        if let Some(token) = local_before(file, node).or_else(|| parameter_of(file, node)) {
             return Some(token);
-        } else if is_closed(code, node) {
+        }
+        if hides_outer_locals(file, node) {
             break;
         }
     }
@@ -27,39 +28,74 @@ pub(super) fn in_scope<'t>(code: &'t Code, call: Node<'t>) -> Option<&'t str> {
 }
 
 /// Whether code inside `node` cannot use the locals and parameters around it.
-pub(super) fn is_closed(code: &Code, node: Node<'_>) -> bool {
-    let is_function =
-        matches!(node.kind(), "lambda_expression" | "anonymous_method_expression" | "local_function_statement");
-    is_function && node.parts().into_iter().any(|it| code.text(it) == "static") || node.kind() == "declaration_list"
+pub(super) fn hides_outer_locals(file: &ParsedFile, node: Node<'_>) -> bool {
+    match node.kind() {
+        // the body of a type
+        "declaration_list" => true,
+        // `static () => Save()`
+        "lambda_expression" | "anonymous_method_expression" | "local_function_statement" => {
+            node.parts().into_iter().any(|part| file.text(part) == "static")
+        }
+        _ => false,
+    }
 }
 
-fn is_token(code: &Code, written: Node<'_>) -> bool {
-    written.kind() != "nullable_type" && written.kind() != "array_type" && last_name(code.text(written)) == TYPE
+/// The nearest token that a statement before `node`, in the same block, declares.
+fn local_before<'t>(file: &'t ParsedFile, node: Node<'t>) -> Option<&'t str> {
+    for earlier in std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling) {
+        // The grammar wraps each top-level statement in a node of its own.
+        let statement = if earlier.kind() == "global_statement" { earlier.named_child(0) } else { Some(earlier) };
+        if let Some(statement) = statement
+            && statement.kind() == "local_declaration_statement"
+            && let Some(token) = token_declared_by(file, statement)
+        {
+            return Some(token);
+        }
+    }
+    None
 }
 
-fn local<'t>(code: &'t Code, statement: Node<'t>) -> Option<&'t str> {
+/// The `token` of `CancellationToken token = Next();` or of `var token = source.Token;`.
+fn token_declared_by<'t>(file: &'t ParsedFile, statement: Node<'t>) -> Option<&'t str> {
     let declaration = statement.part_of_kind("variable_declaration")?;
-    let written = declaration.field("type")?;
-    let fits = |it: &Node| {
-        let value = it.items().get(1).map(|it| code.text(*it));
-        // `source.Token` may also be a parser's, so its source has to look the part.
-        let is_from_source = |it: &str| {
-            it.strip_suffix(".Token").is_some_and(|it| {
-                ["cts", "source", "cancel", "timeout", "linked"].iter().any(|hint| it.to_lowercase().contains(hint))
-            })
-        };
-        value.is_some_and(|it| is_token(code, written) || written.kind() == "implicit_type" && is_from_source(it))
-    };
-    Some(code.text(declaration.parts_of_kind("variable_declarator").into_iter().rfind(fits)?.field("name")?))
+    let written_type = declaration.field("type")?;
+    let is_var = written_type.kind() == "implicit_type";
+    for declarator in declaration.parts_of_kind("variable_declarator").into_iter().rev() {
+        // A variable without an initializer may have no value yet.
+        let Some(value) = declarator.items().get(1).copied() else { continue };
+        if is_token_type(file, written_type) || (is_var && is_token_of_source(file.text(value))) {
+            return Some(file.text(declarator.field("name")?));
+        }
+    }
+    None
 }
 
-fn parameter<'t>(code: &'t Code, function: Node<'t>) -> Option<&'t str> {
+/// Whether `value` is like `timeout.Token`. A parser may have a `Token` too, so the owner has to look the part.
+fn is_token_of_source(value: &str) -> bool {
+    let Some(owner) = value.strip_suffix(".Token") else { return false };
+    let owner = owner.to_lowercase();
+    SOURCE_HINTS.iter().any(|hint| owner.contains(hint))
+}
+
+/// The last parameter of `function` that is a token, if it is a function.
+fn parameter_of<'t>(file: &'t ParsedFile, function: Node<'t>) -> Option<&'t str> {
     let list = function.field("parameters")?;
-    let all = if list.kind() == "implicit_parameter" { vec![list] } else { list.parts_of_kind("parameter") };
-    let name = |it: Node<'t>| code.text(it.field("name").unwrap_or(it));
-    let fits = |it: &Node<'t>| match it.field("type") {
-        Some(written) => is_token(code, written) && !code.has_modifier(*it, "out"),
-        None => USUAL_NAMES.contains(&name(*it)),
-    };
-    all.into_iter().rfind(fits).map(name)
+    // In `ct => Save()`, the one name stands for the list.
+    let parameters = if list.kind() == "implicit_parameter" { vec![list] } else { list.parts_of_kind("parameter") };
+    for parameter in parameters.into_iter().rev() {
+        let name = file.text(parameter.field("name").unwrap_or(parameter));
+        let is_token = match parameter.field("type") {
+            Some(written_type) => is_token_type(file, written_type) && !file.has_modifier(parameter, "out"),
+            None => USUAL_NAMES.contains(&name),
+        };
+        if is_token {
+            return Some(name);
+        }
+    }
+    None
+}
+
+/// Whether `written_type` is `CancellationToken`, and neither `CancellationToken?` nor `CancellationToken[]`.
+fn is_token_type(file: &ParsedFile, written_type: Node<'_>) -> bool {
+    !matches!(written_type.kind(), "nullable_type" | "array_type") && last_name(file.text(written_type)) == TYPE
 }

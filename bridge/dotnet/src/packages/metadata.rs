@@ -1,13 +1,16 @@
-//! What the C# program's verb `surface` prints about assemblies: their public and protected symbols, as Roslyn has them.
+//! Mirrors the JSON that the built-in C# program prints for its verb `surface`: the public and protected symbols of
+//! assemblies, as Roslyn has them.
 
-use serde::Deserialize;
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize)]
 pub(super) struct Assembly {
     pub(super) file: String,
     /// Why it could not be read.
     pub(super) error: Option<String>,
-    /// Nested ones included.
+    /// Its types, nested ones included.
     pub(super) types: Vec<Type>,
     /// The exact names of the types for which it points to another assembly.
     pub(super) forwarded: Vec<String>,
@@ -16,10 +19,10 @@ pub(super) struct Assembly {
 #[derive(Deserialize)]
 pub(super) struct Type {
     pub(super) name: String,
-    /// The exact one has no type parameters, and the shown one no namespace.
+    /// The exact form has no type parameters, and the shown form has no namespace.
     pub(super) full_name: TypeName,
     pub(super) namespace: String,
-    /// The name of the type that it is nested in, or its own.
+    /// The name of the outermost type that it is nested in, or its own.
     pub(super) outermost: String,
     /// `class`, `struct`, `ref struct`, `interface`, `enum` or `delegate`.
     pub(super) kind: String,
@@ -33,16 +36,16 @@ pub(super) struct Type {
 
 #[derive(Deserialize)]
 pub(super) struct Member {
-    /// As in metadata, such as `.ctor` or `op_Addition`.
+    /// Its name in metadata, such as `.ctor` or `op_Addition`.
     pub(super) name: String,
     pub(super) kind: MemberKind,
-    /// For a method, that of its result.
+    /// Its type, or a method's result.
     pub(super) r#type: TypeName,
     pub(super) modifiers: Vec<Modifier>,
     pub(super) obsolete: Option<Obsolete>,
     pub(super) type_parameters: Vec<TypeParameter>,
     pub(super) parameters: Vec<Parameter>,
-    /// A constant's, as C# writes it.
+    /// A constant's value, as C# writes it.
     pub(super) value: Option<String>,
     pub(super) getter: Option<Accessor>,
     pub(super) setter: Option<Accessor>,
@@ -63,7 +66,7 @@ pub(super) enum MemberKind {
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Modifier {
-    /// What is not public is protected.
+    /// A symbol that lacks this is protected.
     Public,
     Static,
     Abstract,
@@ -78,7 +81,7 @@ pub(super) enum Modifier {
     Implicit,
 }
 
-/// What the compiler gives for a use.
+/// What the compiler reports for a use of an obsolete symbol.
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Obsolete {
@@ -86,12 +89,13 @@ pub(super) enum Obsolete {
     Error,
 }
 
-#[derive(Deserialize)]
-pub(super) struct TypeName {
-    /// The same in two versions exactly if the type is.
-    pub(super) exact: String,
-    /// As C# code would write it.
-    pub(super) shown: String,
+/// The name of a type. Two are equal if their exact forms are.
+#[derive(Clone, Debug, Eq, Deserialize, Serialize)]
+pub struct TypeName {
+    /// A form that is the same in two versions exactly if the type is.
+    pub exact: String,
+    /// The form that C# code would write.
+    pub shown: String,
 }
 
 #[derive(Deserialize)]
@@ -105,13 +109,14 @@ pub(super) struct Base {
 pub(super) struct TypeParameter {
     pub(super) name: String,
     pub(super) variance: Option<Variance>,
-    /// Types, and words such as `class`.
+    /// Its constraints: types, and words such as `class`.
     pub(super) constraints: Vec<TypeName>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+/// The `in` or `out` of a type parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Variance {
+pub enum Variance {
     In,
     Out,
 }
@@ -123,7 +128,7 @@ pub(super) struct Parameter {
     /// `ref`, `in` or `out`.
     pub(super) passing: Option<String>,
     pub(super) is_params: bool,
-    /// As C# writes it.
+    /// Its default value, as C# writes it.
     pub(super) default: Option<String>,
 }
 
@@ -131,4 +136,53 @@ pub(super) struct Parameter {
 pub(super) struct Accessor {
     pub(super) is_public: bool,
     pub(super) is_init: bool,
+}
+
+impl Type {
+    pub(super) fn has(&self, modifier: Modifier) -> bool {
+        self.modifiers.contains(&modifier)
+    }
+
+    /// Whether its modifiers forbid deriving from it.
+    pub(super) fn is_sealed(&self) -> bool {
+        self.has(Modifier::Sealed) || self.has(Modifier::Static)
+    }
+}
+
+impl Member {
+    pub(super) fn has(&self, modifier: Modifier) -> bool {
+        self.modifiers.contains(&modifier)
+    }
+}
+
+impl MemberKind {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Field => "field",
+            Self::Event => "event",
+            Self::Property => "property",
+            Self::Indexer => "indexer",
+            Self::Constructor => "constructor",
+            Self::Operator => "operator",
+            Self::Method => "method",
+        }
+    }
+}
+
+impl PartialEq for TypeName {
+    fn eq(&self, other: &Self) -> bool {
+        self.exact == other.exact
+    }
+}
+
+impl Ord for TypeName {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.exact.cmp(&other.exact)
+    }
+}
+
+impl PartialOrd for TypeName {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }

@@ -1,0 +1,163 @@
+//! Finds what speaks against a move although its result might compile.
+
+use symbridge_base::error::Result;
+use symbridge_cache::syntax::{Kind, Modifiers, NodeExt, Symbol, SymbolId};
+use symbridge_cache::text::Span;
+use symbridge_edit::{Draft, ImplicitUse, Note, Objection, implicit};
+use symbridge_navigate::links::Endpoint;
+use symbridge_navigate::occurrences::Site;
+use symbridge_workspace::Query;
+
+use super::model::{Move, Name};
+use super::scopes;
+use crate::csharp::{ParsedFile, descendants};
+use crate::refactor::names::is_unqualified;
+use crate::refactor::planning::{lines_of, owner_name};
+
+/// Adds the objections and notes to `draft`. Blocks.
+pub(super) fn report(query: &Query, moving: &Move, draft: &mut Draft) -> Result<()> {
+    let member = moving.member.symbol();
+    let destination = moving.destination.name_path();
+    let source = ParsedFile::of(moving.member.document().clone())?;
+
+    if let Some(reason) = implicit_use(moving) {
+        draft.objections.push(Objection::MayHaveToStay { name: member.name.to_string(), reason });
+    }
+
+    let mut captured = Vec::new();
+    for (document, id) in &moving.destination.declarations {
+        let part = ParsedFile::of(document.clone())?;
+        captured.extend(names_captured_by_destination(query, moving, &source, &part, *id));
+        captured.extend(names_captured_by_member(moving, &part, *id));
+    }
+    captured.extend(scopes::captured_names(query, moving, &source)?);
+    captured.extend(base_keywords(moving, &source)?);
+    if let Some(sites) = lines_of(query, captured) {
+        draft.objections.push(Objection::NamesChangeMeaning { destination: destination.clone(), sites });
+    }
+
+    if !moving.is_static()
+        && let Some(sites) = lines_of(query, members_left_behind(query, moving, &source))
+    {
+        draft.objections.push(Objection::UsesMembersLeftBehind { sites });
+    }
+    if has_call_in_initializer(member, source.source()) {
+        draft.notes.push(Note::InitializerMoves { destination });
+    }
+    Ok(())
+}
+
+/// Why something other than code may look for the member where it is.
+fn implicit_use(moving: &Move) -> Option<ImplicitUse> {
+    if let Some(reason) = implicit::by_language(&moving.member) {
+        return Some(reason);
+    }
+    // An instance member is inherited, so its old type still has it.
+    if moving.is_static() { implicit::by_attribute(&moving.member) } else { None }
+}
+
+/// The bare names in the member that would come to mean a member of the destination's part `id`.
+fn names_captured_by_destination(
+    query: &Query,
+    moving: &Move,
+    source: &ParsedFile,
+    part: &ParsedFile,
+    id: SymbolId,
+) -> Vec<Site> {
+    let members = part.document.outline.children(Some(id)).map(|child| part.symbol(child));
+    let declared: Vec<&str> =
+        members.filter(|member| member.kind != Kind::Constructor).map(|member| &*member.name).collect();
+
+    let mut captured = Vec::new();
+    for Name { site, meaning } in &moving.names {
+        let Some(name) = source.token_at(site.offset) else { continue };
+        if is_unqualified(name) && declared.contains(&source.text(name)) && can_be_captured(query, moving, meaning) {
+            captured.push(site.clone());
+        }
+    }
+    captured
+}
+
+/// Whether a member of the destination could take the place of what a bare name means.
+fn can_be_captured(query: &Query, moving: &Move, meaning: &Option<Endpoint>) -> bool {
+    match meaning {
+        // A local stays a local, and a member of one of the project's types gets its type's name in front.
+        Some(Endpoint::At(site)) => {
+            site.is_declaration && member_at(query, site).is_none() && !moving.is_in_member(site)
+        }
+        Some(Endpoint::External(_)) => true,
+        None => false,
+    }
+}
+
+/// The places in the destination's part `id` where the member's name stands alone and means something else.
+fn names_captured_by_member(moving: &Move, part: &ParsedFile, id: SymbolId) -> Vec<Site> {
+    let document = &part.document;
+    let name = &moving.member.symbol().name;
+    let mut captured = Vec::new();
+    for span in document.outline.occurrences_in(document.grammar, part.source(), part.symbol(id).extent, name) {
+        if !part.token_at(span.start).is_some_and(is_unqualified) {
+            continue;
+        }
+        let site = Site::at(document, span.start);
+        let means_member = moving.uses.iter().any(|known| known.key() == site.key());
+        if !site.is_declaration && !moving.is_in_member(&site) && !means_member {
+            captured.push(site);
+        }
+    }
+    captured
+}
+
+/// Each `base` in the member, which means the base of whichever type holds it.
+fn base_keywords(moving: &Move, source: &ParsedFile) -> Result<Vec<Site>> {
+    let (document, id) = moving.source();
+    let keywords = descendants(source.declaration(id)?).filter(|node| node.child_count() == 0 && node.kind() == "base");
+    Ok(keywords.map(|keyword| Site::at(document, keyword.span().start)).collect())
+}
+
+/// The places where a member on its way to a base class uses other instance members of its old type.
+fn members_left_behind(query: &Query, moving: &Move, source: &ParsedFile) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for Name { site, meaning } in &moving.names {
+        let Some(Endpoint::At(declaration)) = meaning else { continue };
+        let Some(Member { owner, symbol }) = member_at(query, declaration) else { continue };
+        // An override has a declaration further up, which the base class may see.
+        let is_only_in_old_type = *owner == *owner_name(&moving.member)
+            && matches!(symbol.kind, Kind::Method | Kind::Property | Kind::Field | Kind::Event)
+            && !symbol.modifiers.intersects(Modifiers::STATIC | Modifiers::OVERRIDE);
+        if is_only_in_old_type && is_on_this(source, site.offset) && !moving.is_in_member(declaration) {
+            sites.push(site.clone());
+        }
+    }
+    sites
+}
+
+/// Whether the name at `offset` is written as `Total` or `this.Total`, and not as `other.Total`.
+fn is_on_this(file: &ParsedFile, offset: u32) -> bool {
+    file.token_at(offset).is_some_and(is_unqualified)
+        || Span { start: 0, end: offset }.of(file.source()).ends_with("this.")
+}
+
+/// Whether `member` is like `int count = Load();`, where it may matter when that runs. `int Count => Load();` is not.
+fn has_call_in_initializer(member: &Symbol, source: &str) -> bool {
+    let after_name = Span { start: member.name_span.end, end: member.extent.end }.of(source);
+    let Some((_, value)) = after_name.split_once('=') else { return false };
+    matches!(member.kind, Kind::Field | Kind::Property) && value.contains('(') && !value.starts_with('>')
+}
+
+struct Member {
+    /// The name of the type that has it.
+    owner: Box<str>,
+    symbol: Symbol,
+}
+
+/// The member of a type that is declared at `site`.
+fn member_at(query: &Query, site: &Site) -> Option<Member> {
+    if !site.is_declaration {
+        return None;
+    }
+    let outline = query.workspace.outline(&site.file).ok()?;
+    let id = site.symbol()?;
+    let owner = outline.symbols.get(outline.parent(id)?).filter(|owner| owner.kind.is_type())?;
+    Some(Member { owner: owner.name.clone(), symbol: outline.symbols.get(id)?.clone() })
+}

@@ -1,0 +1,93 @@
+//! Asks the compiler which `using` directives are needless, and takes them out.
+
+use symbridge_base::error::Result;
+use symbridge_cache::index::Document;
+use symbridge_cache::text::{RelPath, Span};
+use symbridge_edit::{Draft, WhyUsingsStay};
+use symbridge_servers::catalog::Channel;
+use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Severity};
+use symbridge_workspace::{Query, RequestError};
+
+use super::directive::{Using, all};
+use super::edit::remove;
+use crate::csharp::LANGUAGE;
+
+/// The compiler's and the analyzer's id for a needless directive.
+const NEEDLESS_CODES: [&str; 2] = ["CS8019", "IDE0005"];
+
+/// The directives of one file that may be taken out, if the compiler does not need them.
+pub(crate) struct Prunable {
+    pub(crate) path: RelPath,
+    pub(crate) usings: Vec<Using>,
+}
+
+/// Takes out those of `prunable` that the compiler does not need.
+pub(crate) async fn prune(query: &Query, draft: Draft, mut prunable: Vec<Prunable>) -> Result<Draft> {
+    prunable.retain(|file| !file.usings.is_empty());
+    if prunable.is_empty() {
+        return Ok(draft);
+    }
+    query.with_trial(LANGUAGE, |lease| prune_in(query, lease, draft.clone(), &prunable)).await?
+}
+
+async fn prune_in(
+    query: &Query,
+    lease: ExclusiveLease,
+    mut draft: Draft,
+    prunable: &[Prunable],
+) -> Result<Draft, RequestError> {
+    draft.open_in(&lease)?;
+    let documents = prunable.iter().map(|file| draft.document(&file.path)).collect::<Result<Vec<_>>>()?;
+    let reports = find_needless(query, &lease, &documents).await?;
+
+    for (file, report) in prunable.iter().zip(reports) {
+        // A file whose report cannot be trusted keeps all its directives.
+        let needless = report.unwrap_or_default();
+        let mut spans = Vec::new();
+        for placed in all(&draft.document(&file.path)?) {
+            if file.usings.contains(&placed.using) && is_reported(placed.span, &needless) {
+                spans.push(placed.span);
+            }
+        }
+        remove(&mut draft, &file.path, &spans)?;
+    }
+    Ok(draft)
+}
+
+/// For each of `documents`, the diagnostics about needless directives, or why there are none to trust.
+pub(crate) async fn find_needless(
+    query: &Query,
+    lease: &ExclusiveLease,
+    documents: &[Document],
+) -> Result<Vec<Result<Vec<Diagnostic>, WhyUsingsStay>>, RequestError> {
+    // Some servers pass on the compiler's hidden diagnostic; the others have an analyzer for it.
+    let reports_hidden = lease.holds_whole_solution() || lease.diagnostics().by == Channel::Codecheck;
+    let extent = if reports_hidden { Extent::Compiler } else { Extent::WithAnalyzers };
+
+    let mut reports = Vec::new();
+    for answer in query.in_time(lease.diagnose(documents, extent)).await? {
+        reports.push(match answer {
+            Ok(diagnostics) => needless_among(diagnostics),
+            Err(why) => Err(WhyUsingsStay::NotChecked { why }),
+        });
+    }
+    Ok(reports)
+}
+
+fn needless_among(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, WhyUsingsStay> {
+    let mut needless = Vec::new();
+    for diagnostic in diagnostics {
+        if NEEDLESS_CODES.contains(&&*diagnostic.code) {
+            needless.push(diagnostic);
+        } else if diagnostic.severity == Severity::Error && diagnostic.code.starts_with("CS") {
+            // A name that does not resolve uses no directive, although it needs one.
+            return Err(WhyUsingsStay::HasErrors);
+        }
+    }
+    Ok(needless)
+}
+
+/// Whether one of the `needless` diagnostics touches `directive`.
+pub(crate) fn is_reported(directive: Span, needless: &[Diagnostic]) -> bool {
+    needless.iter().any(|diagnostic| diagnostic.span.start < directive.end && directive.start < diagnostic.span.end)
+}
