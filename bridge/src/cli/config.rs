@@ -1,4 +1,4 @@
-//! `config`, `register` and `list-projects`.
+//! The commands for the user's settings: `config`, `register` and `list-projects`.
 
 use std::path::{Path, PathBuf};
 
@@ -30,27 +30,44 @@ pub(super) struct Registration {
 }
 
 pub(super) fn run(command: &Command) -> Result<(), Failure> {
+    match command {
+        Command::Show { project } => show(project.as_deref()),
+        Command::Init => init(),
+    }
+}
+
+fn show(project: Option<&Path>) -> Result<(), Failure> {
     let folders = process::folders();
-    let Command::Show { project } = command else {
-        let file = UserSettings::own_file(&folders);
-        let state =
-            if UserSettings::create(&folders)? { "was written" } else { "is there already, and stays as it is" };
-        return print(&format!("{} {state}", file.display()));
-    };
     let mut lines = user_lines(&folders, &UserSettings::load(&folders)?);
-    let start = process::start(Options { project: project.as_deref(), ..Options::default() })?;
+    let start = process::start(Options { project, ..Options::default() })?;
     if let Some(root) = &start.root {
-        lines.extend(project_lines(&folders, root, &*ProjectSettings::load(root, None)?));
+        let settings = ProjectSettings::load(root, None)?;
+        lines.extend(project_lines(&folders, root, &settings));
     }
     lines.extend(limit_lines(&start.client_env.options));
     print(&lines.join("\n"))
 }
 
-pub(super) fn register(Registration { dir, name }: &Registration) -> Result<(), Failure> {
+fn init() -> Result<(), Failure> {
     let folders = process::folders();
-    let root = process::named_project(dir, &folders)?;
-    let known = UserSettings::load(&folders)?.projects.into_iter().find(|it| it.root == root).map(|it| it.name);
-    let name = name.as_deref().map(|it| it.trim().to_owned()).or(known).unwrap_or_else(|| folder_name(&root));
+    let file = UserSettings::own_file(&folders);
+    if UserSettings::create(&folders)? {
+        print(&format!("{} was written", file.display()))
+    } else {
+        print(&format!("{} is there already, and stays as it is", file.display()))
+    }
+}
+
+pub(super) fn register(registration: &Registration) -> Result<(), Failure> {
+    let folders = process::folders();
+    let root = process::named_project(&registration.dir, &folders)?;
+    let registered = UserSettings::load(&folders)?.projects.into_iter().find(|project| project.root == root);
+    let name = match (&registration.name, registered) {
+        (Some(name), _) => name.trim().to_owned(),
+        (None, Some(project)) => project.name,
+        (None, None) => folder_name(&root),
+    };
+    // Wherever a name can be given, so can a path.
     if name.trim_matches(['.', '~']).is_empty() || name.contains(['/', '\\']) {
         return Err(Failure::Usage(format!("{name:?} could be taken for a path. Give another name with --name")));
     }
@@ -67,8 +84,10 @@ pub(super) fn list_projects() -> Result<(), Failure> {
     if settings.projects.is_empty() {
         return print("No project is registered. `symbridge register DIR` adds one");
     }
-    let width = settings.projects.iter().map(|it| it.name.chars().count()).max().unwrap_or_default();
-    settings.distinct().try_for_each(|it| {
-        print(&format!("{:width$}  {}{}", it.name, it.root.display(), if it.root.is_dir() { "" } else { " (missing)" }))
-    })
+    let width = settings.projects.iter().map(|project| project.name.chars().count()).max().unwrap_or_default();
+    for project in settings.distinct() {
+        let remark = if project.root.is_dir() { "" } else { " (missing)" };
+        print(&format!("{:width$}  {}{remark}", project.name, project.root.display()))?;
+    }
+    Ok(())
 }

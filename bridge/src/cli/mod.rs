@@ -79,6 +79,7 @@ enum ProjectCommand {
 /// Why a command did not succeed, which decides the exit code.
 enum Failure {
     Error(String),
+    /// The command line or the environment is wrong.
     Usage(String),
     /// The command's own output has said what is wrong.
     Reported,
@@ -91,6 +92,7 @@ impl From<Error> for Failure {
     }
 }
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     symbridge_cache::allocator::return_large_blocks();
     let result = run(Cli::parse().command);
@@ -106,6 +108,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<(), Failure> {
+    // These threads only pass messages. Whatever computes runs on blocking threads.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.map_err(|error| Failure::Error(format!("cannot start threads: {error}")))?;
     let result = runtime.block_on(async {
@@ -135,6 +138,7 @@ fn run(command: Command) -> Result<(), Failure> {
     result
 }
 
+/// The script is made from a copy of the command line without its hidden commands, which it would otherwise offer.
 fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let whole = Cli::command();
     let public = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();

@@ -1,3 +1,5 @@
+//! `symbridge setup`, which writes a project's settings file and adds symbridge to clients' configurations.
+
 use std::path::PathBuf;
 
 use symbridge_base::durable;
@@ -40,33 +42,54 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
         std::env::current_exe().map_err(|error| Failure::Error(format!("this program cannot be found: {error}")))?;
     let program = Program::at(program, &start.client_env.environment);
     let user_settings = UserSettings::load(folders)?;
-    // All are planned before any is written, so a file that cannot be edited stops the lot.
-    let mut plans = vec![setup::project_settings(&workspace)?];
+
+    // All files are planned before any is written, so that one which cannot be edited stops them all.
+    let settings_plan = setup::project_settings(&workspace)?;
+    let mut client_plans = Vec::new();
     for client in &arguments.client {
-        plans.push(client.plan(&workspace, &program)?);
+        client_plans.push(client.plan(&workspace, &program)?);
     }
     if arguments.print {
-        // With a client, only what goes into its file, so that the output can be pasted there.
-        return plans[usize::from(plans.len() > 1)..].iter().try_for_each(|plan| {
-            process::print_error(&format!("For {}:", plan.file.display()));
-            print(plan.addition.trim_end())
-        });
+        // With a client, only what goes into its file is printed, so that the output can be pasted there.
+        return if client_plans.is_empty() { print_plans(&[settings_plan]) } else { print_plans(&client_plans) };
     }
+
     // The clients' files do not name the project, so this is what lets its settings choose servers.
-    if !user_settings.projects.iter().any(|it| is_same_project(&it.root, &project.root)) {
+    if !user_settings.projects.iter().any(|registered| is_same_project(&registered.root, &project.root)) {
         register_as(folders, &user_settings.free_name(&project.root), &project.root)?;
     }
-    for Plan { file, content, former_project, .. } in &plans {
-        let Some(content) = content else {
-            print(&format!("{} is set up already", file.display()))?;
-            continue;
-        };
-        durable::replace_target(file, content).map_err(|error| durable::unwritable(file, &error))?;
-        print(&format!("Wrote {}", file.display()))?;
-        former_project.iter().try_for_each(|path| print(&format!("  Its entry is no longer for {path}")))?;
+    carry_out(&settings_plan)?;
+    for plan in &client_plans {
+        carry_out(plan)?;
     }
-    if !program.is_on_path && arguments.client.iter().any(|client| client.project_file().is_some()) {
+    print_next_steps(&arguments.client, &program)
+}
+
+fn print_plans(plans: &[Plan]) -> Result<(), Failure> {
+    for plan in plans {
+        process::print_error(&format!("For {}:", plan.file.display()));
+        print(plan.addition.trim_end())?;
+    }
+    Ok(())
+}
+
+fn carry_out(plan: &Plan) -> Result<(), Failure> {
+    let file = &plan.file;
+    let Some(content) = &plan.content else { return print(&format!("{} is set up already", file.display())) };
+    durable::replace_target(file, content).map_err(|error| durable::unwritable(file, &error))?;
+    print(&format!("Wrote {}", file.display()))?;
+    if let Some(path) = &plan.former_project {
+        print(&format!("  Its entry is no longer for {path}"))?;
+    }
+    Ok(())
+}
+
+fn print_next_steps(clients: &[McpClient], program: &Program) -> Result<(), Failure> {
+    if !program.is_on_path && clients.iter().any(|client| client.project_file().is_some()) {
         print(&format!("Put {} on PATH: a file that a team shares can only name it", program.path.display()))?;
     }
-    arguments.client.iter().map(|client| client.next_step()).try_for_each(print)
+    for client in clients {
+        print(client.next_step())?;
+    }
+    Ok(())
 }

@@ -7,8 +7,10 @@ use symbridge_base::durable;
 use symbridge_base::error::{Code, Result};
 use symbridge_workspace::{Workspace, client_files};
 
-use super::entry::Entry;
-use super::{Plan, Program, in_project, json, toml};
+use super::entry::{Entry, Merged};
+use super::plan::{Plan, in_project};
+use super::program::Program;
+use super::{json, toml};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum McpClient {
@@ -24,7 +26,7 @@ pub(crate) enum McpClient {
 }
 
 impl McpClient {
-    /// `None` for a client that has only the user's own file.
+    /// Where in a project the client keeps its servers. It is `None` for one that has only a file of the user's.
     pub(crate) fn project_file(self) -> Option<&'static str> {
         match self {
             Self::ClaudeCode => Some(client_files::CLAUDE_CODE),
@@ -36,38 +38,48 @@ impl McpClient {
         }
     }
 
+    /// Plans the client's configuration file with an entry for symbridge in it.
     pub(crate) fn plan(self, workspace: &Workspace, program: &Program) -> Result<Plan> {
         let file = match self.project_file() {
             Some(path) => in_project(workspace, path)?,
             None => claude_desktop_folder()?.join("claude_desktop_config.json"),
         };
-        let entry = match self {
-            // It has no working folder of ours, no PATH to rely on, and no file tools of its own.
-            Self::ClaudeDesktop => Entry::for_user(workspace.root(), program, &["--tools", "+files"]),
-            // They may start a server in any folder, but fill in this variable.
-            Self::Vscode | Self::Cursor => Entry::for_team(workspace.root(), Some("${workspaceFolder}")),
-            Self::ClaudeCode | Self::Codex | Self::Gemini => Entry::for_team(workspace.root(), None),
-        };
-        let merge = |text: &str| match self {
-            Self::Codex => toml::merged(text, &entry),
-            Self::Vscode => json::merged(text, "servers", Some("stdio"), &entry),
-            _ => json::merged(text, "mcpServers", None, &entry),
-        };
-        let plan = || {
-            let mut former_project = None;
-            let content = durable::rewritten(&file, |text| {
-                merge(text).map(|(text, former)| {
-                    former_project = former;
-                    text
-                })
-            })?;
-            Ok(Plan { content, addition: merge("")?.0, file: file.clone(), former_project })
-        };
-        plan().map_err(|problem: String| {
+        let entry = self.entry(workspace.root(), program);
+        let cannot_edit = |problem: String| {
             Code::InvalidArgument.error(format!("{}: {problem}. Nothing was written", file.display()))
-        })
+        };
+
+        let mut former_project = None;
+        let add_entry = |text: &str| {
+            let merged = self.merge(text, &entry)?;
+            former_project = merged.former_project;
+            Ok(merged.text)
+        };
+        let content = durable::rewritten(&file, add_entry).map_err(cannot_edit)?;
+        let addition = self.merge("", &entry).map_err(cannot_edit)?.text;
+        Ok(Plan { file, content, addition, former_project })
     }
 
+    fn entry(self, root: &Path, program: &Program) -> Entry {
+        match self {
+            // It has no working folder of ours, no PATH to rely on, and no file tools of its own.
+            Self::ClaudeDesktop => Entry::for_user(root, program, &["--tools", "+files"]),
+            // They may start a server in any folder, but fill in this variable.
+            Self::Vscode | Self::Cursor => Entry::for_team(root, Some("${workspaceFolder}")),
+            Self::ClaudeCode | Self::Codex | Self::Gemini => Entry::for_team(root, None),
+        }
+    }
+
+    /// Puts `entry` into `text`, the content of the client's file.
+    fn merge(self, text: &str, entry: &Entry) -> Result<Merged, String> {
+        match self {
+            Self::Codex => toml::merge(text, entry),
+            Self::Vscode => json::merge(text, "servers", Some("stdio"), entry),
+            _ => json::merge(text, "mcpServers", None, entry),
+        }
+    }
+
+    /// What the user has to do before the client uses the new entry.
     pub(crate) fn next_step(self) -> &'static str {
         match self {
             Self::ClaudeCode => {
@@ -89,9 +101,13 @@ fn claude_desktop_folder() -> Result<PathBuf> {
     Ok(packaged_claude_folder(base.data_local_dir()).unwrap_or_else(|| base.config_dir().join("Claude")))
 }
 
-/// Installed on Windows as an MSIX package, it reads a private copy of the roaming folder.
+/// Installed on Windows as an MSIX package, Claude Desktop reads a private copy of the roaming folder.
 fn packaged_claude_folder(local_data: &Path) -> Option<PathBuf> {
-    let packages = local_data.join("Packages").read_dir().ok()?.flatten();
-    let own = packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
-    own.map(|package| package.path().join("LocalCache").join("Roaming").join("Claude")).find(|folder| folder.is_dir())
+    for package in local_data.join("Packages").read_dir().ok()?.flatten() {
+        let folder = package.path().join("LocalCache").join("Roaming").join("Claude");
+        if package.file_name().to_string_lossy().starts_with("Claude_") && folder.is_dir() {
+            return Some(folder);
+        }
+    }
+    None
 }

@@ -1,27 +1,44 @@
-//! How a client is to start us, and what that changes in an entry that is there.
+//! The entry by which a client starts symbridge, and how one that is already there is brought up to date.
 
 use std::path::{Path, PathBuf};
 
 use symbridge_cache::text::RelPath;
 
-use super::{Program, SERVER_NAME};
+use super::program::{Program, SERVER_NAME};
+
+const NOT_OURS_TO_EDIT: &str =
+    "its symbridge entry does not simply run `symbridge serve`, so it is yours to keep up, or to remove";
 
 pub(super) struct Entry {
     pub(super) command: String,
     root: PathBuf,
-    /// The root, as this client is to be told it. Without it, symbridge finds where the client works.
+    /// The value of `--project` for this client. Without it, symbridge finds where the client works.
     project: Option<String>,
-    /// Teams commit the file, so it must hold no path of this machine.
+    /// Whether teams commit the file, so that it must hold no path of this machine.
     is_shared: bool,
-    /// For a new entry only. One that is there keeps the user's choices.
+    /// These go only into a new entry. One that is there keeps the user's choices.
     more_arguments: &'static [&'static str],
 }
 
-/// What to set in an entry that is there. Everything else in it is the user's.
+/// What to change in an entry that is there. Everything else in it is the user's.
+#[derive(Default)]
 pub(super) struct Update {
     pub(super) command: Option<String>,
-    /// Places in the list from last to first, each with its new text, or none if it is to go.
-    pub(super) arguments: Vec<(usize, Option<String>)>,
+    /// From the last position to the first, so that removing one argument does not move the next.
+    pub(super) arguments: Vec<ArgumentEdit>,
+    /// The project that the entry was for, if that changes.
+    pub(super) former_project: Option<String>,
+}
+
+pub(super) enum ArgumentEdit {
+    Replace { position: usize, text: String },
+    Remove { position: usize },
+}
+
+/// A client's file with our entry in it.
+pub(super) struct Merged {
+    pub(super) text: String,
+    /// The project that the entry was for, if that changes.
     pub(super) former_project: Option<String>,
 }
 
@@ -37,6 +54,7 @@ impl Entry {
         }
     }
 
+    /// For a file of the user's own, which can name the program and the project by their paths.
     pub(super) fn for_user(root: &Path, program: &Program, more_arguments: &'static [&'static str]) -> Self {
         Self {
             command: program.path.to_string_lossy().into_owned(),
@@ -56,48 +74,85 @@ impl Entry {
         arguments
     }
 
-    /// Fails for an entry that starts us through a wrapper or a container, or that has a URL.
+    /// What has to change in an entry that has `command` and `arguments`. Fails for one that starts symbridge through
+    /// a wrapper or a container, or that has a URL instead.
     pub(super) fn update(&self, command: Option<&str>, arguments: Option<Vec<&str>>) -> Result<Update, String> {
-        let is_ours = |command: &&str| command.rsplit(['/', '\\']).next().is_some_and(|it| it.starts_with(SERVER_NAME));
-        let (command, arguments) =
-            command.filter(is_ours).zip(arguments.filter(|it| it.first() == Some(&"serve"))).ok_or(
-                "its symbridge entry does not simply run `symbridge serve`, so it is yours to keep up, or to remove",
-            )?;
-        let mut update = Update { command: None, arguments: Vec::new(), former_project: None };
+        let command = command.unwrap_or_default();
+        let arguments = arguments.unwrap_or_default();
+        let program_name = command.rsplit(['/', '\\']).next().unwrap_or_default();
+        if !program_name.starts_with(SERVER_NAME) || arguments.first() != Some(&"serve") {
+            return Err(NOT_OURS_TO_EDIT.to_owned());
+        }
+
+        let mut update = Update::default();
         // In a shared file, a command that holds no path of this machine was chosen on purpose.
         if command != self.command && (!self.is_shared || Path::new(command).has_root()) {
             update.command = Some(self.command.clone());
         }
-        for at in 1..arguments.len() {
-            let (flag, path) = match arguments[at].strip_prefix("--project=") {
-                Some(path) => ("--project=", path),
-                None if arguments[at - 1] == "--project" => ("", arguments[at]),
-                None => continue,
-            };
-            let inside = RelPath::between(&self.root, path.as_ref()).filter(|it| !it.is_outside());
-            // A variable, a name, a relative path or a folder of this project was chosen on purpose.
-            if !Path::new(path).has_root() || inside.is_some() && !self.is_shared {
-                break;
-            }
-            if inside.is_none() {
-                update.former_project = Some(path.to_owned());
-            }
-            let project = self.project_argument(inside.filter(|it| !it.is_root()));
-            let goes_with_its_flag = project.is_none() && flag.is_empty();
-            update.arguments.push((at, project.map(|it| format!("{flag}{it}"))));
-            if goes_with_its_flag {
-                update.arguments.push((at - 1, None));
-            }
-            break;
+        if let Some(present) = ProjectArgument::find(&arguments) {
+            self.update_project(&present, &mut update);
         }
         Ok(update)
     }
 
-    fn project_argument(&self, subfolder: Option<RelPath>) -> Option<String> {
+    /// Replaces an absolute `--project` that names another project, or that stands in a shared file.
+    fn update_project(&self, present: &ProjectArgument<'_>, update: &mut Update) {
+        // A variable, a name or a relative path was chosen on purpose.
+        if !Path::new(present.path).has_root() {
+            return;
+        }
+        let mut subfolder = None;
+        match RelPath::between(&self.root, present.path.as_ref()).filter(|path| !path.is_outside()) {
+            // So was a folder of this project, in a file of the user's own.
+            Some(_) if !self.is_shared => return,
+            Some(path) if path.is_root() => {}
+            Some(path) => subfolder = Some(path),
+            None => update.former_project = Some(present.path.to_owned()),
+        }
+
+        let position = present.position;
+        match self.project_value(subfolder) {
+            Some(value) if present.is_joined_to_flag => {
+                update.arguments.push(ArgumentEdit::Replace { position, text: format!("--project={value}") });
+            }
+            Some(value) => update.arguments.push(ArgumentEdit::Replace { position, text: value }),
+            None => {
+                update.arguments.push(ArgumentEdit::Remove { position });
+                if !present.is_joined_to_flag {
+                    update.arguments.push(ArgumentEdit::Remove { position: position - 1 });
+                }
+            }
+        }
+    }
+
+    /// The value of `--project` that names the root, or `subfolder` of it. It is `None` if the flag is not needed.
+    fn project_value(&self, subfolder: Option<RelPath>) -> Option<String> {
         match (&self.project, subfolder) {
             (Some(root), Some(subfolder)) => Some(format!("{root}/{subfolder}")),
             (None, Some(subfolder)) => Some(subfolder.to_string()),
             (root, None) => root.clone(),
         }
+    }
+}
+
+/// The value of `--project` in an entry's arguments.
+struct ProjectArgument<'a> {
+    position: usize,
+    path: &'a str,
+    /// Whether it is written as `--project=PATH`, and not as two arguments.
+    is_joined_to_flag: bool,
+}
+
+impl<'a> ProjectArgument<'a> {
+    fn find(arguments: &[&'a str]) -> Option<Self> {
+        for position in 1..arguments.len() {
+            if let Some(path) = arguments[position].strip_prefix("--project=") {
+                return Some(Self { position, path, is_joined_to_flag: true });
+            }
+            if arguments[position - 1] == "--project" {
+                return Some(Self { position, path: arguments[position], is_joined_to_flag: false });
+            }
+        }
+        None
     }
 }

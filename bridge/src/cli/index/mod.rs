@@ -1,3 +1,5 @@
+//! `symbridge index`, which fills the cache ahead of time: first by parsing, and then from the language servers.
+
 mod progress;
 mod server_pass;
 
@@ -9,6 +11,7 @@ use symbridge_base::error::Error;
 use symbridge_base::phrases::plural;
 use symbridge_base::policy::Policy;
 use symbridge_cache::index::Built;
+use symbridge_cache::store::TransferError;
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::Workspace;
 use symbridge_workspace::roots::repository_around;
@@ -18,6 +21,7 @@ use super::process::{Options, Start, print};
 use super::{Failure, process};
 use progress::Bar;
 
+/// How many of the skipped files are named.
 const NAMED_SKIPS: usize = 10;
 
 #[derive(Default, clap::Args)]
@@ -42,26 +46,35 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
-    run_from(process::start(Options { project: arguments.dir.as_deref(), ..Options::default() })?, arguments).await
+    let start = process::start(Options { project: arguments.dir.as_deref(), ..Options::default() })?;
+    run_from(start, arguments).await
 }
 
+/// Indexes one file. Unless a project is named, it is the repository around that file.
 pub(super) async fn run_on_file(file: PathBuf, project: Option<PathBuf>) -> Result<(), Failure> {
     let mut start = process::start(Options { project: project.as_deref(), ..Options::default() })?;
-    let real = dunce::canonicalize(&file).ok().filter(|_| project.is_none());
-    let around = real.and_then(|it| repository_around(&it, start.app.machine.folders.user_home.as_deref()));
-    start.root = around.or(start.root);
+    if project.is_none()
+        && let Ok(real_path) = dunce::canonicalize(&file)
+        && let Some(root) = repository_around(&real_path, start.app.machine.folders.user_home.as_deref())
+    {
+        start.root = Some(root);
+    }
     run_from(start, Arguments { file: vec![file], ..Arguments::default() }).await
 }
 
 async fn run_from(start: Start, arguments: Arguments) -> Result<(), Failure> {
-    let (interruption, project) = (process::interruption(), start.project()?);
+    let interruption = process::interruption();
+    let project = start.project()?;
     let workspace = project.workspace()?;
+
+    // Parsing runs on other threads, which a token can reach and a dropped future cannot.
     let interrupted = CancellationToken::new();
     let on_signal = interrupted.clone();
     tokio::spawn(async move {
         interruption.await;
         on_signal.cancel();
     });
+
     let result = index(&arguments, &start, &workspace, &interrupted).await;
     start.app.shut_down().await;
     if matches!(result, Err(Failure::Interrupted)) {
@@ -77,15 +90,15 @@ async fn index(
     interrupted: &CancellationToken,
 ) -> Result<(), Failure> {
     let store = &workspace.machine.store;
-    let transfer_failed = |error: symbridge_cache::store::TransferError| Failure::Error(error.to_string());
     if !arguments.solution.is_empty() {
         let files: Vec<PathBuf> = arguments.solution.iter().map(|file| start.locate(workspace.root(), file)).collect();
         workspace.choose_solutions(&files, Policy::default())?;
     }
     if let Some(file) = &arguments.import {
-        let count = store.import(&start.working_folder.join(file)).map_err(transfer_failed)?;
+        let count = store.import(&start.working_folder.join(file))?;
         print(&format!("Imported {} from {}", plural(count, "outline"), file.display()))?;
     }
+
     let started = Instant::now();
     workspace.refresh();
     let built = syntax_pass(arguments, start, workspace, interrupted).await?;
@@ -93,66 +106,77 @@ async fn index(
         return Err(Failure::Interrupted);
     }
     report(workspace, &built, started)?;
+
     if !arguments.syntax_only {
-        interrupted
-            .run_until_cancelled(server_pass::run(workspace, &start.client_env, &built.files))
-            .await
-            .ok_or(Failure::Interrupted)??;
+        let pass = server_pass::run(workspace, &start.client_env, &built.files);
+        let Some(result) = interrupted.run_until_cancelled(pass).await else { return Err(Failure::Interrupted) };
+        result?;
     }
     if let Some(file) = &arguments.export {
-        let count = store
-            .export(&start.working_folder.join(file), built.files.iter().map(|it| it.hash))
-            .map_err(transfer_failed)?;
+        let count = store.export(&start.working_folder.join(file), built.files.iter().map(|file| file.hash))?;
         print(&format!("Exported {} to {}", plural(count, "outline"), file.display()))?;
     }
-    // Filling the store is all that this command is for. The cause has been logged.
+    // Filling the store is all that this command is for, so an unusable one is a failure. Its cause has been logged.
     if store.is_usable() { Ok(()) } else { Err(Failure::Reported) }
 }
 
+impl From<TransferError> for Failure {
+    fn from(error: TransferError) -> Self {
+        Self::Error(error.to_string())
+    }
+}
+
+/// Parses the files that `--file` and `--solution` select, or all of them.
 async fn syntax_pass(
     arguments: &Arguments,
     start: &Start,
     workspace: &Arc<Workspace>,
     interrupted: &CancellationToken,
 ) -> Result<Built, Failure> {
-    let mut only = Vec::new();
+    let mut named_paths = Vec::new();
     for file in &arguments.file {
         let place = workspace.place(&start.locate(workspace.root(), file).to_string_lossy())?;
-        if place.is_ignored || place.is_file && workspace.index.grammar_of(&place.path).is_none() {
-            return Err(Failure::Error(format!(
-                "{} is ignored or is not a source file. Name a source file of the project",
-                place.path
-            )));
+        let is_other_file = place.is_file && workspace.index.grammar_of(&place.path).is_none();
+        if place.is_ignored || is_other_file {
+            let advice = "Name a source file of the project";
+            return Err(Failure::Error(format!("{} is ignored or is not a source file. {advice}", place.path)));
         }
-        only.push(place.path);
+        named_paths.push(place.path);
     }
-    let scope = (!arguments.solution.is_empty()).then(|| workspace.dotnet_scope());
-    let include = move |path: &RelPath| {
-        (only.is_empty() || only.iter().any(|it| it.holds(path)))
-            && scope.as_ref().is_none_or(|scope| scope.covers(path))
+    let is_for_solution = !arguments.solution.is_empty();
+    let scope = workspace.dotnet_scope();
+    let is_selected = move |path: &RelPath| {
+        let is_named = named_paths.is_empty() || named_paths.iter().any(|named| named.holds(path));
+        is_named && (!is_for_solution || scope.covers(path))
     };
-    let (index, bar) = (workspace.index.clone(), Bar::for_bytes(interrupted.clone()));
-    Ok(tokio::task::spawn_blocking(move || index.build(include, &bar)).await.map_err(Error::from)?)
+
+    let index = workspace.index.clone();
+    let bar = Bar::for_bytes(interrupted.clone());
+    Ok(tokio::task::spawn_blocking(move || index.build(is_selected, &bar)).await.map_err(Error::from)?)
 }
 
 fn report(workspace: &Workspace, built: &Built, started: Instant) -> Result<(), Failure> {
-    let (files, unchanged) = (plural(built.files.len(), "source file"), built.files.len() - built.parsed);
+    let files = plural(built.files.len(), "source file");
+    let unchanged = built.files.len() - built.parsed;
     let seconds = started.elapsed().as_secs_f64();
     print(&format!("Indexed {files} in {seconds:.2} s: {} parsed, {unchanged} unchanged", built.parsed))?;
-    built.skipped.iter().take(NAMED_SKIPS).try_for_each(|(path, skip)| print(&format!("  skipped {path}: {skip}")))?;
+    for (path, reason) in built.skipped.iter().take(NAMED_SKIPS) {
+        print(&format!("  skipped {path}: {reason}"))?;
+    }
     if built.skipped.len() > NAMED_SKIPS {
         print(&format!("  and {} more skipped", built.skipped.len() - NAMED_SKIPS))?;
     }
+
     let scope = workspace.dotnet_scope();
     if !scope.projects.is_empty() {
         print(&format!("C#: {}", scope.describe()))?;
     }
-    // The store logs its own notices.
-    let notice = workspace.machine.store.notice();
-    workspace
-        .warnings()
-        .iter()
-        .filter(|it| Some(*it) != notice.as_ref())
-        .for_each(|it| process::print_error(&format!("warning: {it}")));
+    let store_notice = workspace.machine.store.notice();
+    for warning in workspace.warnings() {
+        // The store has logged its own notice already.
+        if store_notice.as_ref() != Some(&warning) {
+            process::print_error(&format!("warning: {warning}"));
+        }
+    }
     Ok(())
 }

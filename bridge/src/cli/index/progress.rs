@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use symbridge_cache::index::BuildProgress;
 use tokio_util::sync::CancellationToken;
 
+/// The bar of the syntax pass. Through it, the index also learns that the user has interrupted.
 pub(super) struct Bar {
     bar: ProgressBar,
     interrupted: CancellationToken,
@@ -31,6 +32,7 @@ impl BuildProgress for Bar {
     }
 }
 
+/// The bar of one server's pass.
 pub(super) fn for_files(label: &str, files: usize) -> ProgressBar {
     let bar = bar(label, files as u64, "{pos}/{len} files");
     // It has to move while the server loads.
@@ -38,6 +40,7 @@ pub(super) fn for_files(label: &str, files: usize) -> ProgressBar {
     bar
 }
 
+/// `counter` is the part of indicatif's template that shows how much is done.
 fn bar(label: &str, length: u64, counter: &str) -> ProgressBar {
     let template = format!("{{prefix}} [{{bar:30}}] {counter} {{elapsed}} {{wide_msg}}");
     let style =

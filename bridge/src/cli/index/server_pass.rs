@@ -9,6 +9,7 @@ use symbridge_base::phrases::{listed, plural};
 use symbridge_base::settings::ClientEnv;
 use symbridge_cache::index::IndexedFile;
 use symbridge_servers::{Server, ServerError};
+use symbridge_workspace::projects::uses_msbuild;
 use symbridge_workspace::{Workspace, explain};
 
 use super::progress;
@@ -18,112 +19,150 @@ use crate::cli::process::{print, print_error};
 /// A server that times out or dies on this many files in a row is given up on.
 const MAX_FAILURES_IN_A_ROW: usize = 4;
 
+/// A server that fails is only a warning, since the outlines from the grammar stand without it.
 pub(super) async fn run(
     workspace: &Workspace,
     client_env: &Arc<ClientEnv>,
     files: &[IndexedFile],
 ) -> Result<(), Failure> {
-    let scope = workspace.dotnet_scope();
-    let mut by_language: BTreeMap<String, Vec<&IndexedFile>> = BTreeMap::new();
-    for file in files {
-        let language = workspace.language_of(&file.path).unwrap_or_default();
-        // Files outside the loaded projects slow Roslyn down quadratically.
-        let is_loaded = language != "csharp" || scope.projects.is_empty() || scope.covers(&file.path);
-        if is_loaded && workspace.settings().enables(&language) {
-            by_language.entry(language).or_default().push(file);
-        }
-    }
-    for (language, files) in by_language {
-        let outcome = loop {
-            let server = match workspace.server(&language, client_env) {
-                Ok(server) => server,
-                Err(error) => break Err(error.message),
-            };
-            if let Some(notice) = workspace.fallback_notice(&server) {
-                print_error(&format!("warning: {notice}"));
-            }
-            let outcome = ask_all(workspace, &server, files.clone(), client_env.options.lsp_parallelism).await;
-            if !workspace.fall_back_from(&server) {
-                break outcome;
-            }
-        };
-        match outcome {
+    for (language, files) in files_by_language(workspace, files) {
+        match index_language(workspace, client_env, &language, &files).await {
             Ok(summary) => print(&format!("{language}: {summary}"))?,
             Err(problem) => print_error(&format!("warning: {language} is indexed by syntax only: {problem}")),
         }
         if let Some(server) = workspace.supervisor.existing(&language) {
-            server.status().warnings.iter().for_each(|warning| print_error(&format!("warning: {language}: {warning}")));
+            for warning in server.status().warnings {
+                print_error(&format!("warning: {language}: {warning}"));
+            }
         }
-        // One server at a time is enough for any machine.
+        // One server at a time fits any machine's memory.
         workspace.supervisor.retire(&language);
     }
     Ok(())
 }
 
-async fn ask_all(
-    workspace: &Workspace,
-    server: &Server,
-    mut files: Vec<&IndexedFile>,
-    parallelism: usize,
-) -> Result<String, String> {
-    let (machine, launch, started) = (&workspace.machine, server.launch(), Instant::now());
-    let (name, producer) =
-        (&launch.installed.spec.name, launch.installed.producer(&launch.environment, &machine.store).await);
-    let refusal = |file: &IndexedFile| format!("{producer} refused {}", file.hash.short());
-    files.retain(|file| {
-        launch.is_source(&file.path)
-            && !machine.store.has_reported(file.hash, Some(&producer))
-            && machine.store.memo(&refusal(file)).is_none()
-    });
-    files.retain(|file| workspace.index.is_outlined(file));
-    if files.is_empty() {
-        return Ok(format!("up to date, so {name} was not started"));
-    }
-    files.sort_by_key(|file| &file.path);
-    let bar = progress::for_files(name, files.len());
-    bar.set_message("loading");
-    let producer = &producer;
-    let requests = files.iter().map(|&file| async move { (file, ask(workspace, server, file, producer).await) });
-    let mut answers = futures::stream::iter(requests).buffer_unordered(parallelism);
-    let (mut unanswered, mut failures_in_a_row) = (Vec::new(), 0);
-    while let Some((file, answer)) = answers.next().await {
-        bar.set_message("");
-        bar.inc(1);
-        unanswered.extend(answer.is_err().then_some(&file.path));
-        match answer {
-            Ok(()) => failures_in_a_row = 0,
-            // It would say the same next time, and the grammar's outline stands.
-            Err(ServerError::Rejected { .. } | ServerError::Malformed { .. }) => {
-                machine.store.set_memo(&refusal(file), "")
-            }
-            Err(ServerError::Stopped | ServerError::TimedOut { .. })
-                if failures_in_a_row < MAX_FAILURES_IN_A_ROW.min(files.len() - 1) =>
-            {
-                failures_in_a_row += 1
-            }
-            Err(error) => return Err(explain(server, &error).message),
+/// The files to ask about, by the name of their language.
+fn files_by_language<'a>(workspace: &Workspace, files: &'a [IndexedFile]) -> BTreeMap<String, Vec<&'a IndexedFile>> {
+    let scope = workspace.dotnet_scope();
+    let settings = workspace.settings();
+    let mut by_language = BTreeMap::<String, Vec<&IndexedFile>>::new();
+    for file in files {
+        let language = workspace.language_of(&file.path).unwrap_or_default();
+        // Files outside the loaded projects slow Roslyn down quadratically.
+        if uses_msbuild(&language) && !scope.projects.is_empty() && !scope.covers(&file.path) {
+            continue;
+        }
+        if settings.enables(&language) {
+            by_language.entry(language).or_default().push(file);
         }
     }
-    let answered = plural(files.len() - unanswered.len(), "file");
-    let rest = if unanswered.is_empty() {
-        String::new()
-    } else {
-        format!("; it gave no symbols for {}", listed(&unanswered, 3))
-    };
-    Ok(format!("{name} outlined {answered} in {:.1} s{rest}", started.elapsed().as_secs_f64()))
+    by_language
 }
 
-async fn ask(workspace: &Workspace, server: &Server, file: &IndexedFile, producer: &str) -> Result<(), ServerError> {
-    // It has gone since the syntax pass.
-    let Ok(document) = workspace.index.read(&file.path) else { return Ok(()) };
-    let ask = async || server.ready_when_loaded().await?.document_symbols(&document).await;
-    let symbols = match ask().await {
-        Err(ServerError::Stopped) => ask().await,
-        answer => answer,
-    };
-    if workspace.index.add_reported(&document, producer, &symbols?) {
-        Ok(())
-    } else {
+/// Returns a sentence that says what was done, or why nothing could be.
+async fn index_language(
+    workspace: &Workspace,
+    client_env: &Arc<ClientEnv>,
+    language: &str,
+    files: &[&IndexedFile],
+) -> Result<String, String> {
+    loop {
+        let server = workspace.server(language, client_env).map_err(|error| error.message)?;
+        if let Some(notice) = workspace.fallback_notice(&server) {
+            print_error(&format!("warning: {notice}"));
+        }
+        let launch = server.launch();
+        let producer = launch.installed.producer(&launch.environment, &workspace.machine.store).await;
+        let pass = Pass { workspace, server: &server, producer };
+        let outcome = pass.ask_all(files, client_env.options.lsp_parallelism).await;
+        // If the built-in server cannot start, the next in line gets its turn.
+        if !workspace.fall_back_from(&server) {
+            return outcome;
+        }
+    }
+}
+
+/// One server's pass over its files.
+struct Pass<'a> {
+    workspace: &'a Workspace,
+    server: &'a Server,
+    /// The server's name and version, under which its answers are stored.
+    producer: String,
+}
+
+impl Pass<'_> {
+    async fn ask_all(&self, files: &[&IndexedFile], parallelism: usize) -> Result<String, String> {
+        let started = Instant::now();
+        let server_name = &self.server.launch().installed.spec.name;
+        let mut files = files.to_vec();
+        files.retain(|file| self.needs_asking(file));
+        if files.is_empty() {
+            return Ok(format!("up to date, so {server_name} was not started"));
+        }
+        files.sort_by_key(|file| &file.path);
+
+        let bar = progress::for_files(server_name, files.len());
+        bar.set_message("loading");
+        let requests = files.iter().map(|&file| async move { (file, self.ask(file).await) });
+        let mut answers = futures::stream::iter(requests).buffer_unordered(parallelism);
+        // A server that fails on every file is given up on, however few there are.
+        let tolerated_failures = MAX_FAILURES_IN_A_ROW.min(files.len() - 1);
+        let mut failures_in_a_row = 0;
+        let mut unanswered = Vec::new();
+        while let Some((file, answer)) = answers.next().await {
+            bar.set_message("");
+            bar.inc(1);
+            let Err(error) = answer else {
+                failures_in_a_row = 0;
+                continue;
+            };
+            unanswered.push(&file.path);
+            match error {
+                // It would say the same next time, so that is remembered.
+                ServerError::Rejected { .. } | ServerError::Malformed { .. } => {
+                    self.workspace.machine.store.set_memo(&self.refusal_key(file), "");
+                }
+                ServerError::Stopped | ServerError::TimedOut { .. } if failures_in_a_row < tolerated_failures => {
+                    failures_in_a_row += 1;
+                }
+                error => return Err(explain(self.server, &error).message),
+            }
+        }
+
+        let answered = plural(files.len() - unanswered.len(), "file");
+        let mut summary = format!("{server_name} outlined {answered} in {:.1} s", started.elapsed().as_secs_f64());
+        if !unanswered.is_empty() {
+            summary += &format!("; it gave no symbols for {}", listed(&unanswered, 3));
+        }
+        Ok(summary)
+    }
+
+    fn needs_asking(&self, file: &IndexedFile) -> bool {
+        let store = &self.workspace.machine.store;
+        self.server.launch().is_source(&file.path)
+            && !store.has_reported(file.hash, Some(&self.producer))
+            && store.memo(&self.refusal_key(file)).is_none()
+            && self.workspace.index.is_outlined(file)
+    }
+
+    /// The key under which the store remembers that the server has refused this content.
+    fn refusal_key(&self, file: &IndexedFile) -> String {
+        format!("{} refused {}", self.producer, file.hash.short())
+    }
+
+    /// Asks for one file's symbols, and stores them.
+    async fn ask(&self, file: &IndexedFile) -> Result<(), ServerError> {
+        // The file may have gone since the syntax pass.
+        let Ok(document) = self.workspace.index.read(&file.path) else { return Ok(()) };
+        let request = async || self.server.ready_when_loaded().await?.document_symbols(&document).await;
+        let symbols = match request().await {
+            // Another file's request may have brought the server down.
+            Err(ServerError::Stopped) => request().await?,
+            answer => answer?,
+        };
+        if self.workspace.index.add_reported(&document, &self.producer, &symbols) {
+            return Ok(());
+        }
         Err(ServerError::Malformed { method: "textDocument/documentSymbol".into(), problem: "it is empty".into() })
     }
 }
