@@ -2,7 +2,7 @@ using System.Collections.Generic;
 
 namespace Symbridge.CSharp.Packages;
 
-// What `surface` prints. `bridge/src/packages/facts.rs` reads it, and says what each field means.
+// What `surface` prints. `bridge/dotnet/src/packages/metadata.rs` reads it, and says what each field means.
 
 internal sealed record AssemblyFacts(
     string File,

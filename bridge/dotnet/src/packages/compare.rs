@@ -18,8 +18,8 @@ pub(super) fn compare(old: &Surface, new: &Surface) -> Comparison {
     let mut comparison = Comparison::default();
     for (name, before) in &old.types {
         if let Some(after) = new.types.get(name) {
-            let new_ancestry = new.with_ancestors(after);
-            comparison.compare_headers(before, after, &old.with_ancestors(before), &new_ancestry);
+            let new_ancestry = new.with_ancestors(name);
+            comparison.compare_headers(before, after, &old.with_ancestors(name), &new_ancestry);
             comparison.compare_members(before, after, &new_ancestry);
         } else if new.forwarded.contains(name) {
             comparison.forwarded.push(before.title.clone());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::{Gap, sentences};
+use symbridge_navigate::supertypes::lineage;
 
 use super::difference::{Aspect, Property};
 use super::item::Item;
@@ -61,19 +62,14 @@ impl Surface {
         Ok(surface)
     }
 
-    /// Lists `start` and then the types of this package that it derives from, nearest first.
-    pub(super) fn with_ancestors<'a>(&'a self, start: &'a Type) -> Vec<&'a Type> {
-        let mut found = vec![start];
-        let mut next = 0;
-        while let Some(derived) = found.get(next).copied() {
-            for base in derived.bases.iter().filter_map(|name| self.types.get(name)) {
-                if !found.iter().any(|known| std::ptr::eq(*known, base)) {
-                    found.push(base);
-                }
-            }
-            next += 1;
-        }
-        found
+    /// Lists the type with the exact name `start`, and then those of this package that it derives from, nearest first.
+    pub(super) fn with_ancestors<'a>(&'a self, start: &'a str) -> Vec<&'a Type> {
+        let bases_of = |name: &&'a str| match self.types.get(*name) {
+            Some(derived) => derived.bases.iter().map(String::as_str).collect(),
+            None => Vec::new(),
+        };
+        // The bases have no type arguments, so the walk ends without a limit.
+        lineage(start, usize::MAX, bases_of).into_iter().filter_map(|name| self.types.get(name)).collect()
     }
 }
 

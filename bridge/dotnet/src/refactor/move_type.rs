@@ -159,6 +159,15 @@ mod tests {
     }
 
     #[test]
+    fn a_file_that_its_project_removes_is_an_objection() {
+        let fixture = Fixture::new(
+            "//- Shop.csproj\n<Project Sdk=\"Microsoft.NET.Sdk\"><ItemGroup><Compile Remove=\"I*.cs\" /></ItemGroup></Project>\n\
+             //- Cart.cs\nclass Cart { }\nclass Item { }\n",
+        );
+        assert!(matches!(move_item(&fixture, "Cart.cs").objections[..], [Objection::ProjectListsFiles { .. }]));
+    }
+
+    #[test]
     fn a_project_that_lists_its_files_has_to_name_the_new_one() {
         let fixture = Fixture::new(
             "//- Shop.csproj\n<Project><ItemGroup><Compile Include=\"Cart.cs\" /></ItemGroup></Project>\n\

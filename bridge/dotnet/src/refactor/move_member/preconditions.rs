@@ -5,11 +5,11 @@ use symbridge_cache::syntax::{Kind, Modifiers, Symbol};
 use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
+use symbridge_navigate::supertypes::base_name;
 use symbridge_workspace::Query;
 
 use super::model::is_static;
 use crate::csharp::ParsedFile;
-use crate::refactor::names::last_name;
 use crate::refactor::planning::{declared_symbols, message_with_sites, owner_name};
 use crate::refusal::refusal;
 
@@ -136,6 +136,6 @@ fn derives_from(query: &Query, derived: &Target, base: &str) -> Result<bool> {
 
 /// The first base that each part of a type lists. Only that one can be a class.
 fn base_class_names(target: &Target) -> Vec<String> {
-    let first_base = |part: &Symbol| Some(last_name(part.bases.first()?).to_owned());
+    let first_base = |part: &Symbol| Some(base_name(part.bases.first()?).to_owned());
     declared_symbols(target).filter_map(|(_, part)| first_base(part)).collect()
 }

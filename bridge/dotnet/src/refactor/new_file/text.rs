@@ -187,7 +187,7 @@ fn join(file: &ParsedFile, pieces: &[Piece]) -> String {
 
 /// Whether to set two pieces apart. They are if the old file has a blank line after the one or before the other.
 fn has_blank_line_between(source: &Source, above: &Piece, below: &Piece) -> bool {
-    // A blank line there set a declaration apart which is gone.
+    // Just inside braces, a blank line would be left over from a declaration that is not copied.
     if above.text.ends_with('{') || below.text == "}" {
         return false;
     }
