@@ -7,6 +7,7 @@ use symbridge_base::settings::{Folders, ProjectSettings, UserSettings, folder_na
 use super::process::{Options, print};
 use super::{Failure, process};
 use crate::render::settings::{limit_lines, project_lines, user_lines};
+use crate::results::settings::{Limits, ProjectConfig, UserConfig};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -38,13 +39,13 @@ pub(super) fn run(command: &Command) -> Result<(), Failure> {
 
 fn show(project: Option<&Path>) -> Result<(), Failure> {
     let folders = process::folders();
-    let mut lines = user_lines(&folders, &UserSettings::load(&folders)?);
+    let mut lines = user_lines(&UserConfig::new(&folders, &UserSettings::load(&folders)?));
     let start = process::start(Options { project, ..Options::default() })?;
     if let Some(root) = &start.root {
         let settings = ProjectSettings::load(root, None)?;
-        lines.extend(project_lines(&folders, root, &settings));
+        lines.extend(project_lines(&ProjectConfig::new(&folders, root, &settings)));
     }
-    lines.extend(limit_lines(&start.client_env.options));
+    lines.extend(limit_lines(&Limits::from(&start.client_env.options)));
     print(&lines.join("\n"))
 }
 

@@ -1,4 +1,4 @@
-//! Notes on symbols. Each is a file of its own, so that branches never conflict over them.
+//! This module reads and writes notes on symbols. Each is a file of its own, so that branches never conflict over them.
 
 use std::path::{Path, PathBuf};
 
@@ -13,21 +13,34 @@ use symbridge_cache::text::{ContentHash, Encoding, RelPath, Source};
 use symbridge_navigate::name_path::print_whole;
 use symbridge_workspace::Workspace;
 
+use crate::results::notes::{AttachedNote, SignatureInFile};
+
 const FOLDER: &str = ".symbridge/annotations";
 const FORMAT_VERSION: u32 = 1;
 const ID_DIGITS: usize = 8;
 
+/// All the notes of a project.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// They are in the order of their files and symbols.
+    pub(crate) all: Vec<Note>,
+    /// The files that are no notes, or are from a newer release.
+    pub(crate) unreadable: Vec<RelPath>,
+}
+
+/// A note, and the declaration that it was written for.
 pub(crate) struct Note {
     pub(crate) id: String,
     pub(crate) path: RelPath,
     /// The whole name path, without an overload's number, which shifts.
-    pub(crate) symbol: String,
+    pub(crate) name_path: String,
     signature: String,
     pub(crate) text: String,
 }
 
+/// The YAML between the two `---` lines at the top of a note's file.
 #[derive(Deserialize)]
-struct Heading {
+struct FrontMatter {
     version: u32,
     path: String,
     symbol: String,
@@ -35,122 +48,141 @@ struct Heading {
     signature: String,
 }
 
-#[derive(Default)]
-pub(crate) struct Notes {
-    pub(crate) all: Vec<Note>,
-    /// Files that are no notes, or are from a newer release.
-    pub(crate) unread: Vec<String>,
-}
-
 impl Notes {
-    /// Blocks.
+    /// Reads every note. Blocks.
     pub(crate) fn load(workspace: &Workspace) -> Self {
         let mut notes = Self::default();
-        let folder = Some(workspace.root().join(FOLDER)).filter(|it| it.exists()).and_then(|_| folder(workspace).ok());
-        for entry in folder.and_then(|it| it.read_dir().ok()).into_iter().flatten().flatten() {
+        if !workspace.root().join(FOLDER).exists() {
+            return notes;
+        }
+        let Ok(folder) = folder(workspace) else { return notes };
+        let Ok(entries) = folder.read_dir() else { return notes };
+
+        for entry in entries.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let Some(id) = name.strip_suffix(".md") else { continue };
             match Note::read(id, &entry.path(), workspace.settings().encoding) {
                 Some(note) => notes.all.push(note),
-                None => notes.unread.push(format!("{FOLDER}/{name}")),
+                None => notes.unreadable.push(RelPath::parse(FOLDER).child(&name)),
             }
         }
-        notes.all.sort_by(|a, b| (&a.path, &a.symbol, &a.id).cmp(&(&b.path, &b.symbol, &b.id)));
+        notes.all.sort_by(|a, b| (&a.path, &a.name_path, &a.id).cmp(&(&b.path, &b.name_path, &b.id)));
         notes
     }
 
-    pub(crate) fn on<'a>(
-        &'a self,
-        root: &'a Path,
-        document: &'a Document,
-        id: SymbolId,
-    ) -> impl Iterator<Item = &'a Note> {
-        self.all.iter().filter(move |note| note.is_on(root, document, id))
-    }
-
-    /// To go below the symbol's row.
-    pub(crate) fn rows(&self, root: &Path, document: &Document, id: SymbolId) -> String {
-        let row =
-            |note: &Note| format!("\n    note {}{}: {}", note.id, note.origin(document, id), note.indented_text());
-        self.on(root, document, id).map(row).collect()
+    /// The notes to show with a declaration.
+    pub(crate) fn attached_to(&self, root: &Path, document: &Document, id: SymbolId) -> Vec<AttachedNote> {
+        let mut attached = Vec::new();
+        for note in self.all.iter().filter(|note| note.is_on(root, document, id)) {
+            let mut written_for = None;
+            if !note.was_written_for(document, id) {
+                written_for = Some(SignatureInFile { path: note.path.clone(), signature: note.signature.clone() });
+            }
+            attached.push(AttachedNote { id: note.id.clone(), text: note.text.clone(), written_for });
+        }
+        attached
     }
 }
 
 impl Note {
-    /// A note follows its symbol when the file is moved, and when the signature of the only overload changes.
+    /// Whether it is shown with this declaration. A note follows its symbol when the file is moved, and when the
+    /// signature of the only overload changes.
     pub(crate) fn is_on(&self, root: &Path, document: &Document, id: SymbolId) -> bool {
-        let symbol = &document.outline.symbols[id];
-        self.symbol == name_of(document, id)
-            && (self.path == document.path || symbol.is_partial || !self.path.under(root).exists())
-            && (symbol.overload.is_none() || symbol.is_partial || self.signature == *symbol.signature)
-    }
-
-    /// Empty for the very declaration that it was written for. A namesake cannot be told from one that has moved or changed.
-    pub(crate) fn origin(&self, document: &Document, id: SymbolId) -> String {
-        let symbol = &document.outline.symbols[id];
-        let is_same = self.path == document.path && (self.signature.is_empty() || self.signature == *symbol.signature);
-        if is_same || symbol.is_partial {
-            String::new()
-        } else {
-            format!(" (written for `{}` in {})", self.signature, self.path)
+        if self.name_path != stable_name_path(document, id) {
+            return false;
         }
+        let symbol = &document.outline.symbols[id];
+        if symbol.is_partial {
+            return true;
+        }
+        let is_same_or_moved_file = self.path == document.path || !self.path.under(root).exists();
+        let is_same_overload = symbol.overload.is_none() || self.signature == *symbol.signature;
+        is_same_or_moved_file && is_same_overload
     }
 
-    pub(crate) fn indented_text(&self) -> String {
-        self.text.lines().collect::<Vec<_>>().join("\n      ")
+    /// Whether a declaration that it is on is the very one that it was written for. Any other may have moved or
+    /// changed, or may only have the same name.
+    pub(crate) fn was_written_for(&self, document: &Document, id: SymbolId) -> bool {
+        let symbol = &document.outline.symbols[id];
+        let is_same_signature = self.signature.is_empty() || self.signature == *symbol.signature;
+        symbol.is_partial || (self.path == document.path && is_same_signature)
     }
 
     fn read(id: &str, file: &Path, encoding: Encoding) -> Option<Self> {
-        let source = Source::read(Some(file).filter(|it| !it.is_symlink())?, encoding).ok()?;
+        // A repository's link could lead to any file of the user's.
+        if file.is_symlink() {
+            return None;
+        }
+        let source = Source::read(file, encoding).ok()?;
         let mut lines = (0..).map_while(|line| source.line(line));
-        let is_fence = |line: &&str| line.trim_end() == "---";
-        lines.next().filter(is_fence)?;
-        let heading: Vec<&str> = lines.by_ref().take_while(|line| !is_fence(line)).collect();
-        let heading: Heading = serde_json::from_value(read_yaml(&heading.join("\n")).ok()?).ok()?;
-        let Heading { version, path, symbol, signature } = heading;
-        let text = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
-        (version <= FORMAT_VERSION).then(|| Self {
-            id: id.into(),
-            path: RelPath::parse(&path),
-            symbol,
-            signature,
-            text,
+        if !is_fence(lines.next()?) {
+            return None;
+        }
+        let yaml: Vec<&str> = lines.by_ref().take_while(|line| !is_fence(line)).collect();
+        let front_matter: FrontMatter = serde_json::from_value(read_yaml(&yaml.join("\n")).ok()?).ok()?;
+        if front_matter.version > FORMAT_VERSION {
+            return None;
+        }
+
+        let body: Vec<&str> = lines.collect();
+        Some(Self {
+            id: id.to_owned(),
+            path: RelPath::parse(&front_matter.path),
+            name_path: front_matter.symbol,
+            signature: front_matter.signature,
+            text: body.join("\n").trim().to_owned(),
         })
     }
 }
 
-/// Returns the note's id, which is the same for the same note. Blocks.
+/// Saves a note on a declaration, and returns its id, which is the same for the same note. Blocks.
 pub(crate) fn add(workspace: &Workspace, document: &Document, id: SymbolId, text: &str) -> Result<String> {
-    let signature = &*document.outline.symbols[id].signature;
     // JSON is YAML, and quotes any text safely.
-    let [path, symbol, signature] = [document.path.as_str(), &name_of(document, id), signature].map(Value::from);
+    let path = Value::from(document.path.as_str());
+    let symbol = Value::from(stable_name_path(document, id));
+    let signature = Value::from(&*document.outline.symbols[id].signature);
     let content = format!(
         "---\nversion: {FORMAT_VERSION}\npath: {path}\nsymbol: {symbol}\nsignature: {signature}\n---\n{text}\n"
     );
-    let note: String = ContentHash::of(content.as_bytes()).short().chars().take(ID_DIGITS).collect();
-    let file = folder(workspace)?.join(format!("{note}.md"));
+
+    let note_id: String = ContentHash::of(content.as_bytes()).short().chars().take(ID_DIGITS).collect();
+    let file = file_of(workspace, &note_id)?;
     // If it is there, someone may have improved it since.
     if file.symlink_metadata().is_err() {
         durable::replace_target(&file, content.as_bytes()).map_err(|error| durable::unwritable(&file, &error))?;
     }
+    Ok(note_id)
+}
+
+/// Deletes a note, and returns it. Blocks.
+pub(crate) fn retract(workspace: &Workspace, id: &str) -> Result<Note> {
+    let Some(note) = Notes::load(workspace).all.into_iter().find(|note| note.id == id) else {
+        return Err(Code::NotFound.error(format!("there is no note {id}. action=list shows their ids")));
+    };
+    let file = file_of(workspace, &note.id)?;
+    std::fs::remove_file(&file).map_err(|error| durable::unwritable(&file, &error))?;
     Ok(note)
 }
 
-/// Blocks.
-pub(crate) fn retract(workspace: &Workspace, id: &str) -> Result<Note> {
-    let note = Notes::load(workspace).all.into_iter().find(|note| note.id == id);
-    let note =
-        note.ok_or_else(|| Code::NotFound.error(format!("there is no note {id}. action=list shows their ids")))?;
-    let file = folder(workspace)?.join(format!("{}.md", note.id));
-    std::fs::remove_file(&file).map(|()| note).map_err(|error| durable::unwritable(&file, &error))
+fn file_of(workspace: &Workspace, note_id: &str) -> Result<PathBuf> {
+    Ok(folder(workspace)?.join(format!("{note_id}.md")))
 }
 
 fn folder(workspace: &Workspace) -> Result<PathBuf> {
     Ok(workspace.destination(&RelPath::parse(FOLDER))?.under(workspace.root()))
 }
 
-fn name_of(document: &Document, id: SymbolId) -> String {
+/// The whole name path of a declaration, without its number as an overload.
+fn stable_name_path(document: &Document, id: SymbolId) -> String {
     let whole = print_whole(&document.outline, id);
-    let number = document.outline.symbols[id].overload.map(|it| format!("[{it}]")).unwrap_or_default();
-    whole.strip_suffix(&number).unwrap_or(&whole).to_owned()
+    if let Some(number) = document.outline.symbols[id].overload
+        && let Some(unnumbered) = whole.strip_suffix(&format!("[{number}]"))
+    {
+        return unnumbered.to_owned();
+    }
+    whole
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_end() == "---"
 }

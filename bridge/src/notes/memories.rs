@@ -1,4 +1,6 @@
-//! Memories: Markdown files by name, in the project or, under `global/`, with the user's settings.
+//! This module keeps memories, which are Markdown files with a name.
+//!
+//! They are in the project, or with the user's settings if their name begins with `global/`.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -12,16 +14,20 @@ use symbridge_cache::text::{Encoding, MAX_SOURCE_BYTES, RelPath, Saved, Source};
 use symbridge_edit::operations::TextReplacement;
 use symbridge_workspace::Workspace;
 
-/// Both are read. New ones go into the first if it exists.
-const PROJECT_FOLDERS: [&str; 2] = [".serena/memories", ".symbridge/memories"];
+use crate::results::notes::MemoryChange;
+
+/// Serena's folder is read too, and new memories go there if it exists.
+const SERENA_FOLDER: &str = ".serena/memories";
+const OWN_FOLDER: &str = ".symbridge/memories";
 const GLOBAL: &str = "global/";
 
-/// Every method blocks.
+/// The global memories, and those of a project if one is active. Every method blocks.
 pub(crate) struct Memories<'a> {
     folders: &'a Folders,
     workspace: Option<Arc<Workspace>>,
 }
 
+/// The place of one memory, which need not exist.
 struct Memory {
     name: String,
     file: PathBuf,
@@ -33,18 +39,28 @@ impl<'a> Memories<'a> {
         Self { folders, workspace }
     }
 
+    /// The names of the project's memories in order, and then those of the global ones.
     pub(crate) fn names(&self) -> Vec<String> {
-        let mut names = BTreeSet::new();
-        self.project_folders().iter().flatten().for_each(|folder| collect(folder, "", &mut names));
-        names.retain(|name| !name.starts_with(GLOBAL));
+        let mut own = BTreeSet::new();
+        for folder in self.project_folders().unwrap_or_default() {
+            collect_names(&folder, "", &mut own);
+        }
+        // Such a name would be looked up among the global memories.
+        own.retain(|name| !name.starts_with(GLOBAL));
+
         let mut global = BTreeSet::new();
-        self.global_folders().iter().for_each(|folder| collect(folder, GLOBAL, &mut global));
+        for folder in self.global_folders() {
+            collect_names(&folder, GLOBAL, &mut global);
+        }
+        // One of the global folders is inside another, so its memories are found twice.
         global.retain(|name| !name[GLOBAL.len()..].starts_with(GLOBAL));
-        names.into_iter().chain(global).collect()
+
+        own.into_iter().chain(global).collect()
     }
 
-    /// Neither the user's global memories nor what a tool has generated tell of this project.
-    pub(crate) fn show_onboarding(name: &str) -> bool {
+    /// Whether this memory shows that onboarding was done. Neither the user's global memories nor what a tool has
+    /// generated tell of this project.
+    pub(crate) fn counts_as_onboarding(name: &str) -> bool {
         !name.starts_with(GLOBAL) && !name.starts_with("generated/")
     }
 
@@ -52,40 +68,45 @@ impl<'a> Memories<'a> {
         Ok(self.existing(name)?.read()?.source)
     }
 
-    pub(crate) fn write(&self, name: &str, content: &str) -> Result<String> {
-        let (memory, _lock) = (self.locate(name)?, self.lock()?);
+    pub(crate) fn write(&self, name: &str, content: &str) -> Result<MemoryChange> {
+        let memory = self.locate(name)?;
+        let _lock = self.lock()?;
         if content.len() as u64 > MAX_SOURCE_BYTES || content.contains('\0') {
             return Err(Code::InvalidArgument.error("content is over 8 MB or is not text. Write less, in plain text"));
         }
-        let kept = if memory.file.exists() { self.keep_earlier(&memory)? } else { String::new() };
+        let backup = if memory.file.exists() { Some(self.back_up(&memory)?) } else { None };
         memory.save(content.as_bytes())?;
-        Ok(format!("wrote the memory {}{kept}", memory.name))
+        Ok(MemoryChange::Written { name: memory.name, backup })
     }
 
-    pub(crate) fn edit(&self, name: &str, replacement: &TextReplacement) -> Result<String> {
-        let (memory, _lock) = (self.existing(name)?, self.lock()?);
+    pub(crate) fn edit(&self, name: &str, replacement: &TextReplacement) -> Result<MemoryChange> {
+        let memory = self.existing(name)?;
+        let _lock = self.lock()?;
         let edited = replacement.apply_to(&memory.name, &memory.read()?)?;
-        self.keep_earlier(&memory)?;
+        self.back_up(&memory)?;
         memory.save(edited.bytes())?;
-        Ok(format!("edited the memory {}", memory.name))
+        Ok(MemoryChange::Edited { name: memory.name })
     }
 
-    pub(crate) fn delete(&self, name: &str) -> Result<String> {
-        let (memory, _lock) = (self.existing(name)?, self.lock()?);
-        let kept = self.keep_earlier(&memory)?;
+    pub(crate) fn delete(&self, name: &str) -> Result<MemoryChange> {
+        let memory = self.existing(name)?;
+        let _lock = self.lock()?;
+        let backup = self.back_up(&memory)?;
         memory.remove()?;
-        Ok(format!("deleted the memory {}{kept}", memory.name))
+        Ok(MemoryChange::Deleted { name: memory.name, backup })
     }
 
-    pub(crate) fn rename(&self, old: &str, new: &str) -> Result<String> {
-        let (old, new, _lock) = (self.existing(old)?, self.locate(new)?, self.lock()?);
+    pub(crate) fn rename(&self, old_name: &str, new_name: &str) -> Result<MemoryChange> {
+        let old = self.existing(old_name)?;
+        let new = self.locate(new_name)?;
+        let _lock = self.lock()?;
         if new.file.exists() {
             return Err(Code::Conflict.error(format!("the memory {} exists already. Choose another name", new.name)));
         }
         // The two may be on different disks.
         new.save(old.read()?.bytes())?;
         old.remove()?;
-        Ok(format!("renamed the memory {} to {}", old.name, new.name))
+        Ok(MemoryChange::Renamed { old_name: old.name, name: new.name })
     }
 
     fn existing(&self, name: &str) -> Result<Memory> {
@@ -97,47 +118,67 @@ impl<'a> Memories<'a> {
         Err(Code::NotFound.error(format!("there is no memory {}.{hint} list_memories shows them all", memory.name)))
     }
 
+    /// Finds where the memory with the name `typed` is, or where it would be written.
     fn locate(&self, typed: &str) -> Result<Memory> {
-        let name = clean_name(typed)?;
-        let global = name.strip_prefix(GLOBAL);
-        let folders = if global.is_some() { self.global_folders() } else { self.project_folders()? };
-        let file_in = |folder: &Path| folder.join(format!("{}.md", global.unwrap_or(&name)));
-        let folder = folders.iter().find(|folder| file_in(folder).exists()).unwrap_or(&folders[0]);
-        let file = file_in(folder);
+        let name = normalized_name(typed)?;
+        let is_global = name.starts_with(GLOBAL);
+        let folders = if is_global { self.global_folders() } else { self.project_folders()? };
+        let file_name = format!("{}.md", name.strip_prefix(GLOBAL).unwrap_or(&name));
+        let folder = folders.iter().find(|folder| folder.join(&file_name).exists()).unwrap_or(&folders[0]);
+        let file = folder.join(&file_name);
+
         // A repository's link could lead to any file of the user's.
-        if global.is_none() && file.ancestors().take_while(|it| it != folder).any(Path::is_symlink) {
+        if !is_global && file.ancestors().take_while(|path| path != folder).any(Path::is_symlink) {
             return Err(Code::Refused.error(format!("the memory {name} is behind a symbolic link. Use another name")));
         }
-        let encoding = self.workspace.as_ref().map(|it| it.settings().encoding).unwrap_or_default();
+        let encoding = self.workspace.as_ref().map(|workspace| workspace.settings().encoding).unwrap_or_default();
         Ok(Memory { name, file, encoding })
     }
 
+    /// The folders of the project's memories. New ones go into the first.
     fn project_folders(&self) -> Result<Vec<PathBuf>> {
-        let no_project =
-            || Code::Unavailable.error("no project is active. Call activate_project, or use a name under global/");
-        let workspace = self.workspace.as_ref().ok_or_else(no_project)?;
-        let [serenas, own] = PROJECT_FOLDERS.map(RelPath::parse);
-        let folders = Some(serenas).filter(|it| it.under(workspace.root()).is_dir()).into_iter().chain([own]);
-        folders.map(|folder| Ok(workspace.destination(&folder)?.under(workspace.root()))).collect()
+        let Some(workspace) = &self.workspace else {
+            let message = "no project is active. Call activate_project, or use a name under global/";
+            return Err(Code::Unavailable.error(message));
+        };
+        let root = workspace.root();
+        let mut folders = Vec::new();
+        let serena_folder = RelPath::parse(SERENA_FOLDER);
+        if serena_folder.under(root).is_dir() {
+            folders.push(workspace.destination(&serena_folder)?.under(root));
+        }
+        folders.push(workspace.destination(&RelPath::parse(OWN_FOLDER))?.under(root));
+        Ok(folders)
     }
 
-    /// New ones go into the first. Serena.DotNet keeps them in `memories`, and Serena in `global` below that.
+    /// The folders of the global memories. New ones go into the first.
     fn global_folders(&self) -> Vec<PathBuf> {
-        let serenas = self.folders.serena.iter().map(|home| home.join("memories")).filter(|it| it.is_dir());
-        let serenas = serenas.flat_map(|folder| [folder.clone(), folder.join("global")]);
-        serenas.chain([self.folders.config.join("memories")]).collect()
+        let mut folders = Vec::new();
+        if let Some(home) = &self.folders.serena {
+            // Serena.DotNet keeps them in `memories`, and Serena in `global` below that.
+            let memories = home.join("memories");
+            if memories.is_dir() {
+                folders.push(memories.clone());
+                folders.push(memories.join("global"));
+            }
+        }
+        folders.push(self.folders.config.join("memories"));
+        folders
     }
 
-    /// Copies the text that is about to be lost, and says where it is.
-    fn keep_earlier(&self, memory: &Memory) -> Result<String> {
-        let own = self.workspace.as_ref().filter(|_| !memory.name.starts_with(GLOBAL));
-        let folder = own.map_or(&self.folders.state, |workspace| &workspace.state_folder);
-        let copy = folder.join("earlier-memories").join(format!("{}.md", memory.name));
+    /// Copies the text that is about to be lost, and returns the copy's path.
+    fn back_up(&self, memory: &Memory) -> Result<String> {
+        let state_folder = match &self.workspace {
+            Some(workspace) if !memory.name.starts_with(GLOBAL) => &workspace.state_folder,
+            _ => &self.folders.state,
+        };
+        let copy = state_folder.join("earlier-memories").join(format!("{}.md", memory.name));
         let bytes = Source::read_file(&memory.file).map_err(|error| memory.unreadable(&error))?;
         durable::replace(&copy, &bytes).map_err(|error| durable::unwritable(&copy, &error))?;
-        Ok(format!("; its earlier text is kept in {}", copy.display()))
+        Ok(copy.display().to_string())
     }
 
+    /// Keeps other calls and processes from changing any memory until the file is dropped.
     fn lock(&self) -> Result<File> {
         durable::wait_for_lock(&self.folders.state.join("memories.lock"))
     }
@@ -145,9 +186,8 @@ impl<'a> Memories<'a> {
 
 impl Memory {
     fn read(&self) -> Result<Saved> {
-        let saved =
-            Source::read_file(&self.file).and_then(|bytes| Saved::decode("memory.md", bytes.into(), self.encoding));
-        saved.map_err(|error| self.unreadable(&error))
+        let bytes = Source::read_file(&self.file).map_err(|error| self.unreadable(&error))?;
+        Saved::decode("memory.md", bytes.into(), self.encoding).map_err(|error| self.unreadable(&error))
     }
 
     fn save(&self, bytes: &[u8]) -> Result<()> {
@@ -163,25 +203,34 @@ impl Memory {
     }
 }
 
-fn clean_name(typed: &str) -> Result<String> {
+/// The name with forward slashes and without `.md`. It fails for one that could lead out of the folder.
+fn normalized_name(typed: &str) -> Result<String> {
     let name = typed.trim().replace('\\', "/");
     let name = name.strip_suffix(".md").unwrap_or(&name);
-    let is_odd = |c: char| c.is_control() || cfg!(windows) && "<>:\"|?*".contains(c);
-    let is_plain = |part: &str| !part.trim_matches(['.', ' ']).is_empty() && !part.contains(is_odd);
-    if name.split('/').all(is_plain) && name != "global" {
-        return Ok(name.to_owned());
+    if name == "global" || !name.split('/').all(is_plain_file_name) {
+        let message = format!("{typed:?} cannot name a memory. Use a name such as style, api/errors or global/style");
+        return Err(Code::InvalidArgument.error(message));
     }
-    Err(Code::InvalidArgument
-        .error(format!("{typed:?} cannot name a memory. Use a name such as style, api/errors or global/style")))
+    Ok(name.to_owned())
 }
 
-fn collect(folder: &Path, prefix: &str, names: &mut BTreeSet<String>) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
-        if kind.is_dir() {
-            collect(&entry.path(), &format!("{prefix}{name}/"), names);
-        } else if kind.is_file() || prefix.starts_with(GLOBAL) {
-            names.extend(name.strip_suffix(".md").map(|stem| format!("{prefix}{stem}")));
+fn is_plain_file_name(name: &str) -> bool {
+    let is_forbidden = |c: char| c.is_control() || (cfg!(windows) && "<>:\"|?*".contains(c));
+    !name.trim_matches(['.', ' ']).is_empty() && !name.contains(is_forbidden)
+}
+
+/// Adds the names of the memories in and below `folder`, each after `prefix`.
+fn collect_names(folder: &Path, prefix: &str, names: &mut BTreeSet<String>) {
+    let Ok(entries) = folder.read_dir() else { return };
+    for entry in entries.flatten() {
+        let Ok(file_name) = entry.file_name().into_string() else { continue };
+        let Ok(file_type) = entry.file_type() else { continue };
+        // Only among the user's own, global memories may a file be a link.
+        let may_be_read = file_type.is_file() || prefix.starts_with(GLOBAL);
+        if file_type.is_dir() {
+            collect_names(&entry.path(), &format!("{prefix}{file_name}/"), names);
+        } else if may_be_read && let Some(stem) = file_name.strip_suffix(".md") {
+            names.insert(format!("{prefix}{stem}"));
         }
     }
 }

@@ -12,8 +12,8 @@ use symbridge_workspace::Workspace;
 
 use super::insight_notes::context_reason;
 use super::page::Paging;
-use super::symbols::tree;
 use super::tokens::tokens;
+use crate::results::outline::tree;
 
 /// A longer type is shown as its members' signatures.
 const MAX_TYPE_LINES: u32 = 50;

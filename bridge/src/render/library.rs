@@ -1,75 +1,60 @@
-//! Library symbols: all of their signatures, and as much of their documentation as the budget leaves room for.
+//! Prints the symbols of libraries.
 
 use symbridge_base::phrases::plural;
-use symbridge_servers::LibrarySymbol;
 
-const ROOM_FOR_FOOTER: usize = 120;
+use super::Answer;
+use super::listing::Header;
+use crate::results::library::{LibraryMatches, LibraryRow};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Detail {
-    /// With what is said of parameters and results.
-    Full,
-    Summaries,
-    /// Overloads mostly repeat the first one's summary.
-    FirstSummary,
+impl Answer for LibraryMatches {
+    fn text(&self) -> String {
+        let mut text = self.header() + &row_texts(&self.rows).concat();
+        let rest = self.total_rows - self.rows.len();
+        if rest > 0 {
+            text += &format!("\nand {rest} more. Name a member or its parameters, or raise max_answer_chars");
+        }
+        text
+    }
 }
 
-pub(crate) fn library_answer(name: &str, symbols: &[LibrarySymbol], budget: usize) -> String {
-    let header = format!("{} for {name}, outside the project (complete)", plural(symbols.len(), "match"));
-    let mut rows = Vec::new();
-    for detail in [Detail::Full, Detail::Summaries, Detail::FirstSummary] {
-        if detail == Detail::Full && symbols.len() > 1 {
-            continue;
-        }
-        rows = rows_of(symbols, detail);
-        if header.len() + rows.iter().map(|row| row.len() + 1).sum::<usize>() <= budget {
-            return [vec![header], rows].concat().join("\n");
-        }
+impl Header for LibraryMatches {
+    fn header(&self) -> String {
+        format!("{} for {}, outside the project {}", plural(self.matches, "match"), self.name_path, self.coverage)
     }
-
-    let mut text = header;
-    for (shown, row) in rows.iter().enumerate() {
-        if shown > 0 && text.len() + row.len() + ROOM_FOR_FOOTER > budget {
-            let rest = rows.len() - shown;
-            return format!("{text}\nand {rest} more. Name a member or its parameters, or raise max_answer_chars");
-        }
-        text += &format!("\n{row}");
-    }
-    text
 }
 
-/// One for each symbol or member, with the heading and documentation that go with it.
-fn rows_of(symbols: &[LibrarySymbol], detail: Detail) -> Vec<String> {
-    let mut rows = Vec::new();
-    let mut last: Option<&LibrarySymbol> = None;
-    for symbol in symbols {
-        let is_first_of_group = last.is_none_or(|last| last.container != symbol.container);
-        let mut row = String::new();
-        if is_first_of_group {
-            let container = if symbol.container.is_empty() { "the global namespace" } else { &symbol.container };
-            row += &format!("{container}, in {}.dll\n", symbol.assembly);
-        }
-        row += &signature(symbol, "  ");
-
-        let summary = &symbol.documentation.summary;
-        let is_repeated = last.is_some_and(|last| last.documentation.summary == *summary);
-        if !summary.is_empty() && !is_repeated && (is_first_of_group || detail != Detail::FirstSummary) {
-            row += &format!("\n    doc: {summary}");
-        }
-        if detail == Detail::Full {
-            for line in &symbol.documentation.details {
-                row += &format!("\n    {line}");
+/// The text of each row, with the heading and documentation that go with it. Each line begins with a line end.
+pub(crate) fn row_texts(rows: &[LibraryRow]) -> Vec<String> {
+    let mut texts = Vec::new();
+    let mut last_container = None;
+    for row in rows {
+        match row {
+            LibraryRow::Match { container, assembly, signature, is_obsolete, doc, details } => {
+                let mut text = String::new();
+                if last_container != Some(container) {
+                    let name = if container.is_empty() { "the global namespace" } else { container };
+                    text += &format!("\n{name}, in {assembly}.dll");
+                    last_container = Some(container);
+                }
+                text += &format!("\n  {}", short_signature(signature, *is_obsolete));
+                if let Some(doc) = doc {
+                    text += &format!("\n    doc: {doc}");
+                }
+                for line in details {
+                    text += &format!("\n    {line}");
+                }
+                texts.push(text);
+            }
+            LibraryRow::Member { signature, is_obsolete } => {
+                texts.push(format!("\n    {}", short_signature(signature, *is_obsolete)));
             }
         }
-        rows.push(row);
-        rows.extend(symbol.members.iter().map(|member| signature(member, "    ")));
-        last = Some(symbol);
     }
-    rows
+    texts
 }
 
-fn signature(symbol: &LibrarySymbol, indent: &str) -> String {
+fn short_signature(signature: &str, is_obsolete: bool) -> String {
     // All of them are public, but for the few that say otherwise.
-    let signature = symbol.signature.strip_prefix("public ").unwrap_or(&symbol.signature);
-    format!("{indent}{}{signature}", if symbol.is_obsolete { "[Obsolete] " } else { "" })
+    let signature = signature.strip_prefix("public ").unwrap_or(signature);
+    if is_obsolete { format!("[Obsolete] {signature}") } else { signature.to_owned() }
 }

@@ -1,53 +1,99 @@
-//! Settings as they are in force.
+//! Prints the settings that are in force.
 
-use std::path::Path;
+use super::Answer;
+use crate::results::settings::{CallProcess, CurrentConfig, Limits, ProjectConfig, UserConfig};
 
-use symbridge_base::settings::{EnvOptions, Folders, ProjectSettings, UserSettings, chosen_solutions};
-
-pub(crate) fn project_lines(folders: &Folders, root: &Path, settings: &ProjectSettings) -> Vec<String> {
-    let server = |(language, server): (&String, &symbridge_base::settings::ServerSettings)| {
-        Some(format!("{language}={}", server.server_path.as_ref().or(server.server.as_ref())?))
-    };
-    let facts = [
-        ("settings", settings.file.as_ref().map_or("none".into(), |file| file.display().to_string())),
-        ("languages", if settings.languages.is_empty() { "all".into() } else { settings.languages.join(", ") }),
-        ("solutions", chosen_solutions(folders, root, settings).join(", ")),
-        ("servers", settings.servers.iter().filter_map(server).collect::<Vec<_>>().join(", ")),
-        ("ignored_paths", settings.ignored_paths.join(", ")),
-        ("encoding", settings.encoding.name().unwrap_or_default().to_owned()),
-        ("read_only", settings.is_read_only.to_string()),
-    ];
-    let facts = facts.into_iter().chain(settings.warnings.iter().map(|it| ("warning", it.clone())));
-    let rows = facts.filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("  {name}: {value}"));
-    std::iter::once(format!("project: {}", root.display())).chain(rows).collect()
+impl Answer for CurrentConfig {
+    fn text(&self) -> String {
+        let mut lines = vec![format!("symbridge {}", self.version)];
+        match &self.project {
+            Some(project) => lines.extend(project_lines(project)),
+            None => lines.push("project: none is active".into()),
+        }
+        if let Some(process) = &self.calls_run_in {
+            lines.push(process_line(process));
+        }
+        if self.is_read_only {
+            lines.push("writes: refused, by --read-only".into());
+        }
+        if self.confirms_writes {
+            lines.push("writes: the user is asked first".into());
+        }
+        lines.extend(user_lines(&self.user));
+        lines.extend(limit_lines(&self.limits));
+        lines.push(format!("tools: {}", self.tools.join(", ")));
+        lines.join("\n")
+    }
 }
 
-pub(crate) fn user_lines(folders: &Folders, settings: &UserSettings) -> Vec<String> {
-    let files: Vec<String> = settings.files.iter().map(|file| file.display().to_string()).collect();
-    let mut lines = vec![match files.is_empty() {
-        true => format!("user settings: none; they would be in {}", UserSettings::own_file(folders).display()),
-        false => format!("user settings: {}", files.join(", ")),
-    }];
-    lines.extend(settings.default_project.as_ref().map(|name| format!("  default_project: {name}")));
-    lines.extend(settings.allowed_folders.iter().map(|folder| format!("  allowed folder: {}", folder.display())));
-    lines.extend(settings.distinct().map(|it| format!("  project {}: {}", it.name, it.root.display())));
+fn process_line(process: &CallProcess) -> String {
+    match process {
+        CallProcess::SharedHost { pid } => format!("calls run in the shared host, pid {pid}"),
+        CallProcess::Standalone { cause: None } => "calls run standalone".into(),
+        CallProcess::Standalone { cause: Some(cause) } => {
+            format!("calls run standalone, because the shared host cannot be used: {cause}")
+        }
+    }
+}
+
+pub(crate) fn project_lines(project: &ProjectConfig) -> Vec<String> {
+    let languages = if project.languages.is_empty() { "all".into() } else { project.languages.join(", ") };
+    let servers: Vec<String> =
+        project.servers.iter().map(|chosen| format!("{}={}", chosen.language, chosen.server)).collect();
+    let settings = [
+        ("settings", project.settings_file.as_deref().unwrap_or("none").to_owned()),
+        ("languages", languages),
+        ("solutions", project.solutions.join(", ")),
+        ("servers", servers.join(", ")),
+        ("ignored_paths", project.ignored_paths.join(", ")),
+        ("encoding", project.encoding.clone().unwrap_or_default()),
+        ("read_only", project.is_read_only.to_string()),
+    ];
+
+    let mut lines = vec![format!("project: {}", project.root)];
+    for (name, value) in settings {
+        if !value.is_empty() {
+            lines.push(format!("  {name}: {value}"));
+        }
+    }
+    for warning in &project.warnings {
+        lines.push(format!("  warning: {warning}"));
+    }
     lines
 }
 
-pub(crate) fn limit_lines(options: &EnvOptions) -> [String; 2] {
-    let seconds = [
-        ("a call", options.tool_timeout),
-        ("its wait for a loading server", options.load_wait),
-        ("a request to a server", options.server_limits.request),
-        ("an unused server", options.server_limits.idle),
-    ];
-    let yes_or_no = |is_allowed| if is_allowed { "yes" } else { "no" };
-    [
-        format!("limits: {}", seconds.map(|(what, limit)| format!("{what} {} s", limit.as_secs())).join(", ")),
-        format!(
-            "may install servers: {}; may restore: {}",
-            yes_or_no(options.may_install),
-            yes_or_no(options.may_restore)
-        ),
-    ]
+pub(crate) fn user_lines(user: &UserConfig) -> Vec<String> {
+    let mut lines = Vec::new();
+    if user.settings_files.is_empty() {
+        lines.push(format!("user settings: none; they would be in {}", user.own_file));
+    } else {
+        lines.push(format!("user settings: {}", user.settings_files.join(", ")));
+    }
+    if let Some(name) = &user.default_project {
+        lines.push(format!("  default_project: {name}"));
+    }
+    for folder in &user.allowed_folders {
+        lines.push(format!("  allowed folder: {folder}"));
+    }
+    for project in &user.projects {
+        lines.push(format!("  project {}: {}", project.name, project.root));
+    }
+    lines
+}
+
+pub(crate) fn limit_lines(limits: &Limits) -> [String; 2] {
+    let times = format!(
+        "limits: a call {} s, its wait for a loading server {} s, a request to a server {} s, an unused server {} s",
+        limits.call_seconds, limits.load_wait_seconds, limits.server_request_seconds, limits.server_idle_seconds
+    );
+    let permissions = format!(
+        "may install servers: {}; may restore: {}",
+        yes_or_no(limits.may_install),
+        yes_or_no(limits.may_restore)
+    );
+    [times, permissions]
+}
+
+fn yes_or_no(is_allowed: bool) -> &'static str {
+    if is_allowed { "yes" } else { "no" }
 }

@@ -1,89 +1,172 @@
-//! Rows for declarations.
+//! Prints the declarations that were found or asked about, with their details and bodies.
 
-use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Outline, SymbolId, Visibility};
-use symbridge_navigate::name_path;
+use serde_json::Value;
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, UNVERIFIED, list};
+use symbridge_cache::syntax::Visibility;
 
-const MAX_DOC_CHARS: usize = 600;
+use super::Answer;
+use super::files::within;
+use super::listing::{Header, ToRow};
+use super::notes::attached_notes;
+use crate::results::symbols::{
+    Body, Definition, Details, FoundSymbols, NameUse, OmittedBody, Shortlist, ShownBody, Subject, SymbolInfo,
+    SymbolMatch, SymbolSearch,
+};
 
-/// The symbols below `parent` with their levels, `depth` levels below the first. With
-/// `sees_through_containers`, namespaces take up no level.
-pub(crate) fn tree(
-    outline: &Outline,
-    parent: Option<SymbolId>,
-    depth: usize,
-    sees_through_containers: bool,
-) -> Vec<TreeNode> {
-    let mut nodes = Vec::new();
-    let below =
-        |parent, level| outline.children(parent).map(move |id| (id, level)).collect::<Vec<_>>().into_iter().rev();
-    let mut pending: Vec<(SymbolId, usize)> = below(parent, 0).collect();
-    while let Some((id, level)) = pending.pop() {
-        let symbol = &outline.symbols[id];
-        // An `extension` block and top-level statements are not what a depth means to count either.
-        let is_free = sees_through_containers && symbol.kind.is_container() || symbol.is_transparent;
-        let is_open = is_free || level < depth;
-        nodes.push(TreeNode { id, level, hides_members: !is_open });
-        if is_open {
-            pending.extend(below(Some(id), level + usize::from(!is_free)));
+impl Answer for FoundSymbols {
+    fn text(&self) -> String {
+        let mut text = self.listing.text();
+        if let Some(nearest) = &self.nearest {
+            text += &shortlist("\nNearest:", nearest);
+        }
+        for body in &self.bodies {
+            text += &match_body(body);
+        }
+        text
+    }
+}
+
+impl Header for SymbolSearch {
+    fn header(&self) -> String {
+        format!("{} for {}{} {}", plural(self.matches, "match"), self.pattern, within(&self.place), self.coverage)
+    }
+}
+
+impl ToRow for SymbolMatch {
+    fn to_row(&self) -> Row {
+        let mut row = self.declaration.to_row();
+        if let Some(details) = &self.info {
+            row.text += &detail_lines(details, &self.declaration.signature);
+        }
+        row.text += &attached_notes(&self.notes);
+
+        let Some(members) = &self.members else { return row };
+        for member in &members.rows {
+            row.text += &format!("\n{member}");
+        }
+        let rest = members.total_rows - members.rows.len();
+        if rest > 0 {
+            let path = quoted(self.declaration.path.as_str());
+            row.text +=
+                &format!("\n    {rest} more members: get_symbols_overview relative_path={path} lists them in pages");
+        }
+        row
+    }
+}
+
+/// The section of `find_symbol`'s answer that has a body, or the call that shows it.
+pub(crate) fn match_body(body: &Body) -> String {
+    match body {
+        Body::Shown(ShownBody { path, lines, name_path, hash, code }) => {
+            format!("\n\n{path} {lines} {name_path} hash={hash}\n{code}")
+        }
+        Body::Omitted(OmittedBody { path, name_path, chars, max_answer_chars }) => {
+            let mut text = format!(
+                "\n\nbody omitted, {chars} chars: find_symbol name_path_pattern={} relative_path={} include_body=true",
+                quoted(name_path),
+                quoted(path)
+            );
+            if let Some(size) = max_answer_chars {
+                text += &format!(" max_answer_chars={size}");
+            }
+            text
         }
     }
-    nodes
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct TreeNode {
-    pub(crate) id: SymbolId,
-    pub(crate) level: usize,
-    pub(crate) hides_members: bool,
-}
-
-/// What the signature leaves out, one fact a line.
-pub(crate) fn info(document: &Document, id: SymbolId) -> String {
-    let (symbol, text) = (&document.outline.symbols[id], document.source.text());
-    let attributes: Vec<&str> = symbol.attributes.iter().flat_map(|span| span.of(text).split_whitespace()).collect();
-    let is_in_namespace =
-        document.outline.ancestors(id).any(|outer| document.outline.symbols[outer].kind.is_namespace());
-    let unless_shown = |facts: &[&str]| {
-        if facts.iter().all(|it| symbol.signature.contains(it)) { String::new() } else { facts.join(", ") }
-    };
-    let visibility = Some(symbol.visibility).filter(|it| *it != Visibility::Public).map(Visibility::name);
-    let facts = [
-        ("path", if is_in_namespace { name_path::print_whole(&document.outline, id) } else { String::new() }),
-        ("visibility", unless_shown(visibility.as_slice())),
-        ("bases", unless_shown(&symbol.bases.iter().map(|base| &**base).collect::<Vec<_>>())),
-        ("attributes", shortened(&attributes.join(" "))),
-        ("doc", symbol.doc.map(|span| shortened(&prose(span.of(text)))).unwrap_or_default()),
-    ];
-    facts.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("\n    {name}: {value}")).collect()
-}
-
-/// A server's hover text as its code and its prose, each on one line.
-pub(crate) fn hover_parts(markdown: &str) -> (String, String) {
-    let (mut code, mut prose) = (Vec::new(), Vec::new());
-    // Between fences, every other part is code, and begins with its language's name.
-    for (number, part) in markdown.split("```").enumerate() {
-        match number % 2 {
-            1 => code.extend(part.split_once('\n').map_or(part, |(_, code)| code).split_whitespace()),
-            _ => prose.extend(part.split_whitespace().filter(|word| *word != "---")),
+impl Answer for SymbolInfo {
+    fn text(&self) -> String {
+        match self {
+            Self::Definition(definition) => definition.text(),
+            Self::Library(matches) => matches.text(),
+            Self::Candidates { name_use, coverage, declarations } => {
+                let mut header = format!("{} {coverage}", use_title(name_use));
+                if !declarations.rows.is_empty() {
+                    header += &format!("\n{UNVERIFIED}");
+                }
+                shortlist(&header, declarations)
+            }
         }
     }
-    let (code, prose) = (code.join(" "), prose.join(" ").replace("&nbsp;", " ").replace('\\', ""));
-    if code.is_empty() { (shortened(&prose), String::new()) } else { (shortened(&code), shortened(&prose)) }
 }
 
-/// A doc comment on one line, without its comment marks.
-fn prose(comment: &str) -> String {
-    let unmarked = comment.split(['\n', '\r']).map(|line| {
-        line.trim().trim_end_matches("*/").trim_start_matches(['/', '*', '#', '!']).trim_matches('"').trim_matches('\'')
-    });
-    let joined = unmarked.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-    joined.replace("<summary>", "").replace("</summary>", "").replace("  ", " ").trim().to_owned()
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MAX_DOC_CHARS) {
-        Some((at, _)) => format!("{}…", &text[..at]),
-        None => text.to_owned(),
+impl Answer for Definition {
+    fn text(&self) -> String {
+        let mut text = format!("{} {}", subject_title(self), self.coverage);
+        if let Some(name_use) = &self.name_use {
+            text = format!("{} is {text}", use_title(name_use));
+        }
+        match &self.subject {
+            Subject::ExternalLine { path, line } => text += &format!("\n{path}\n  {line}"),
+            Subject::Local(line) => text += &line.to_row().after(&[]),
+            Subject::Symbol | Subject::ExternalSymbol | Subject::NoLocation => {}
+        }
+        for declaration in &self.declarations {
+            text += &format!("\n{}\n  {} {}", declaration.path, declaration.lines, declaration.signature);
+            text += &detail_lines(&declaration.info, &declaration.signature);
+        }
+        text += &fact_line("type", self.inferred_type.as_deref());
+        text += &fact_line("doc", self.doc.as_deref());
+        text += &attached_notes(&self.notes);
+        for body in &self.bodies {
+            text += &definition_body(body);
+        }
+        text
     }
+}
+
+/// The section of `get_symbol_info`'s answer that has a body, or says how to get it.
+pub(crate) fn definition_body(body: &Body) -> String {
+    match body {
+        Body::Shown(ShownBody { path, lines, hash, code, .. }) => format!("\n\n{path} {lines} hash={hash}\n{code}"),
+        Body::Omitted(OmittedBody { path, chars, max_answer_chars, .. }) => {
+            let size = max_answer_chars.unwrap_or(*chars);
+            format!("\n\nbody in {path} omitted: repeat the call with max_answer_chars={size}")
+        }
+    }
+}
+
+fn use_title(NameUse { name, path, line, is_example }: &NameUse) -> String {
+    if *is_example { format!("{name}, as used at {path}:{line}") } else { format!("{name} at {path}:{line}") }
+}
+
+fn subject_title(definition: &Definition) -> String {
+    let first = definition.declarations.first();
+    let name = first.map(|first| format!("{} {}", first.kind, first.name_path)).unwrap_or_default();
+    match definition.subject {
+        Subject::Symbol => name,
+        Subject::ExternalSymbol => format!("{name}, outside the project"),
+        Subject::ExternalLine { .. } => "declared outside the project".into(),
+        Subject::Local(_) => "a local".into(),
+        Subject::NoLocation => "something for which the server gives no declaration".into(),
+    }
+}
+
+/// The details that `signature` does not show already, each after a line end.
+fn detail_lines(details: &Details, signature: &str) -> String {
+    let mut text = fact_line("path", details.full_name_path.as_deref());
+    if details.visibility != Visibility::Public.name() && !signature.contains(details.visibility) {
+        text += &fact_line("visibility", Some(details.visibility));
+    }
+    if !details.bases.iter().all(|base| signature.contains(base)) {
+        text += &fact_line("bases", Some(&details.bases.join(", ")));
+    }
+    text += &fact_line("attributes", details.attributes.as_deref());
+    text + &fact_line("doc", details.doc.as_deref())
+}
+
+fn fact_line(label: &str, value: Option<&str>) -> String {
+    value.map(|value| format!("\n    {label}: {value}")).unwrap_or_default()
+}
+
+fn shortlist(header: &str, declarations: &Shortlist) -> String {
+    let rows = declarations.rows.iter().map(ToRow::to_row).collect();
+    let text = list(header, rows, declarations.total_rows);
+    if declarations.total_rows > declarations.rows.len() { text + ", which find_symbol lists" } else { text }
+}
+
+/// Quotes an argument for a call that the answer suggests.
+fn quoted(text: &str) -> Value {
+    text.into()
 }

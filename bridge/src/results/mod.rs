@@ -4,6 +4,18 @@
 //! of an answer from the same values. Lines count from 1 here, as they do in the text.
 
 pub(crate) mod code;
+pub(crate) mod commands;
 pub(crate) mod consent;
+pub(crate) mod files;
 pub(crate) mod internal;
+pub(crate) mod library;
+pub(crate) mod links;
+pub(crate) mod notes;
+pub(crate) mod outline;
+pub(crate) mod overview;
 pub(crate) mod page;
+pub(crate) mod projects;
+pub(crate) mod references;
+pub(crate) mod settings;
+pub(crate) mod status;
+pub(crate) mod symbols;

@@ -1,10 +1,15 @@
+//! `activate_project` describes the project that a client switches to. The dispatcher does the switching.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
-use symbridge_base::phrases::{listed, plural};
+use symbridge_workspace::Query;
 
 use super::{Call, Effect, Set, Tool, solutions};
+use crate::client::Client;
 use crate::notes::Memories;
+use crate::results::overview::LanguageFiles;
+use crate::results::projects::{ActivatedProject, SolutionChoice};
 
 pub(super) struct ActivateProject;
 
@@ -25,28 +30,32 @@ impl Tool for ActivateProject {
     const DESCRIPTION: &str = "Switch repository, or choose a C# solution. Needed only when an answer asks for it.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = ActivatedProject;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (policy, has_memories) = (call.client.policy, call.client.tools.has("read_memory"));
-        let query = call.query().await?;
-        let answer = query.blocking(move |query| {
-            let workspace = &query.workspace;
-            let paths = &arguments.solution_paths;
-            let choice = if paths.is_empty() { None } else { Some(solutions::choose(query, paths, policy)?) };
-            let counts = workspace.files_by_language();
-            let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
-            let files = plural(counts.iter().map(|(_, count)| count).sum(), "source file");
-            let mut lines = vec![format!("Activated {}: {files}", workspace.root().display())];
-            lines.extend((!languages.is_empty()).then(|| format!("Languages: {}", listed(&languages, 8))));
-            let scope = workspace.dotnet_scope();
-            lines.extend(choice.or_else(|| scope.is_dotnet.then(|| format!("C#: {}", scope.describe()))));
-            let memories = Memories::new(&workspace.machine.folders, Some(workspace.clone())).names();
-            lines
-                .extend((has_memories && !memories.is_empty()).then(|| format!("Memories: {}", listed(&memories, 20))));
-            lines.extend(workspace.warnings().iter().map(|warning| format!("warning: {warning}")));
-            Ok(lines.join("\n"))
-        });
-        answer.await
+    async fn call(call: Call, arguments: Arguments) -> Result<ActivatedProject> {
+        call.query().await?.blocking(move |query| activate(query, &call.client, &arguments.solution_paths)).await
     }
+}
+
+fn activate(query: &Query, client: &Client, solution_paths: &[String]) -> Result<ActivatedProject> {
+    let workspace = &query.workspace;
+    let solution = if !solution_paths.is_empty() {
+        Some(solutions::choose(query, solution_paths, client.policy)?)
+    } else if workspace.dotnet_scope().is_dotnet {
+        Some(SolutionChoice { scope: workspace.dotnet_scope().as_ref().into(), saved_in: None })
+    } else {
+        None
+    };
+
+    let mut memories = Vec::new();
+    if client.tools.has("read_memory") {
+        memories = Memories::new(&workspace.machine.folders, Some(workspace.clone())).names();
+    }
+    Ok(ActivatedProject {
+        root: workspace.root().display().to_string(),
+        languages: LanguageFiles::of(workspace),
+        solution,
+        memories,
+        warnings: workspace.warnings(),
+    })
 }

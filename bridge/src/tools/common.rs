@@ -1,4 +1,4 @@
-//! Arguments and answers that several tools share.
+//! The arguments that several tools share, and how they are read.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,8 +12,11 @@ use symbridge_navigate::server_outline::complete_outline;
 use symbridge_workspace::{Place, Query, in_place};
 
 pub(super) use super::paging::Tokens;
-use crate::render::lines::Context;
 
+/// No more of a command's output is kept, whatever size of answer is asked for.
+pub(super) const MAX_OUTPUT_BYTES: usize = 8 << 20;
+
+/// The numbers that the Language Server Protocol gives to kinds of symbol.
 const LSP_KINDS: std::ops::RangeInclusive<i64> = 1..=26;
 
 #[derive(Deserialize, JsonSchema)]
@@ -31,9 +34,11 @@ pub(super) struct OneSymbol {
 impl OneSymbol {
     pub(super) const ALIASES: &[(&str, &str)] = &[("name_path_pattern", "name_path")];
 
+    /// The symbol that these arguments name, or an error that shows what could be meant.
     pub(super) async fn resolve(&self, query: &Query) -> Result<Target> {
-        let (place, text) = (outlined_place(query, &self.relative_path).await?, self.name_path.clone());
-        query.blocking(move |query| one_symbol(query, &text, &place)).await
+        let place = outlined_place(query, &self.relative_path).await?;
+        let name_path = self.name_path.clone();
+        query.blocking(move |query| one_symbol(query, &name_path, &place)).await
     }
 }
 
@@ -49,43 +54,37 @@ pub(super) struct Kinds {
 
 impl Kinds {
     pub(super) fn filter(&self) -> Result<KindFilter> {
-        let read = |spellings: &[String]| {
-            spellings.iter().filter_map(|it| read_kind(it).transpose()).collect::<Result<Vec<_>>>()
-        };
-        let include = if self.include_kinds.is_empty() { None } else { Some(read(&self.include_kinds)?) };
-        Ok(KindFilter { include, exclude: read(&self.exclude_kinds)? })
+        let include = if self.include_kinds.is_empty() { None } else { Some(read_kinds(&self.include_kinds)?) };
+        Ok(KindFilter { include, exclude: read_kinds(&self.exclude_kinds)? })
     }
 }
 
-/// `None` for a kind of the protocol that no declaration has.
-fn read_kind(spelling: &str) -> Result<Option<Kind>> {
-    if let Some(number) = spelling.trim().parse().ok().filter(|number| LSP_KINDS.contains(number)) {
-        return Ok(Kind::from_number(number));
+/// Reads kinds by their names, or by their numbers in the protocol.
+fn read_kinds(spellings: &[String]) -> Result<Vec<Kind>> {
+    let mut kinds = Vec::new();
+    for spelling in spellings {
+        if let Ok(number) = spelling.trim().parse()
+            && LSP_KINDS.contains(&number)
+        {
+            // The protocol has kinds that no declaration has. They match nothing, but are no mistake.
+            kinds.extend(Kind::from_number(number));
+        } else if let Some(kind) = Kind::from_name(spelling) {
+            kinds.push(kind);
+        } else {
+            let known: Vec<_> = Kind::all().map(Kind::name).collect();
+            let message = format!("there is no kind {spelling:?}. Use one of: {}", known.join(", "));
+            return Err(Code::InvalidArgument.error(message));
+        }
     }
-    Kind::from_name(spelling).map(Some).ok_or_else(|| {
-        let known: Vec<_> = Kind::all().map(Kind::name).collect();
-        Code::InvalidArgument.error(format!("there is no kind {spelling:?}. Use one of: {}", known.join(", ")))
-    })
+    Ok(kinds)
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-pub(super) struct ContextLines {
-    /// Lines above a row.
-    #[serde(default)]
-    #[schemars(range(max = 500))]
-    context_lines_before: u32,
-    /// Lines below a row.
-    #[serde(default)]
-    #[schemars(range(max = 500))]
-    context_lines_after: u32,
+/// The default of a switch that is on.
+pub(super) fn yes() -> bool {
+    true
 }
 
-impl From<ContextLines> for Context {
-    fn from(lines: ContextLines) -> Self {
-        Self { before: lines.context_lines_before, after: lines.context_lines_after }
-    }
-}
-
+/// The default of `timeout_seconds` for a build or a test run.
 pub(super) fn ten_minutes() -> u64 {
     600
 }

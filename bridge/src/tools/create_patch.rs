@@ -1,15 +1,16 @@
-//! A unified diff of two texts.
+//! `create_patch` makes a unified diff of two texts.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::diff;
 use symbridge_base::diff::Leniency;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::plural;
 use symbridge_cache::text::{MAX_SOURCE_BYTES, RelPath};
 
+use super::paging::{SOURCE_BUDGET, char_budget};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{Paging, SOURCE_BUDGET};
+use crate::render::Answer;
+use crate::results::commands::Patch;
 
 pub(super) struct CreatePatch;
 
@@ -43,32 +44,37 @@ impl Tool for CreatePatch {
         "Make a unified diff of two texts, which `git apply` accepts. It reads and writes no file.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Patch;
 
-    async fn call(_: Call, arguments: Arguments) -> Result<String> {
-        tokio::task::spawn_blocking(move || answer(&arguments)).await?
+    async fn call(_: Call, arguments: Arguments) -> Result<Patch> {
+        tokio::task::spawn_blocking(move || create_patch(&arguments)).await?
     }
 }
 
-fn answer(arguments: &Arguments) -> Result<String> {
-    let Arguments { before, after, ignore_whitespace, ignore_case, max_answer_chars, .. } = arguments;
+fn create_patch(arguments: &Arguments) -> Result<Patch> {
+    let Arguments { before, after, .. } = arguments;
     if before.len().max(after.len()) as u64 > MAX_SOURCE_BYTES {
         return Err(Code::TooLarge.error(format!("a text is over {} MB. Compare it in parts", MAX_SOURCE_BYTES >> 20)));
     }
-    let path = Some(RelPath::parse(arguments.relative_path.trim())).filter(|it| !it.is_root());
-    let leniency = Leniency { ignores_whitespace: *ignore_whitespace, ignores_case: *ignore_case };
-    let Some(patch) = diff::of_texts(path.as_ref().map_or("file", RelPath::as_str), before, after, leniency) else {
-        return Ok(if before == after { "no changes" } else { "no changes but those that are ignored" }.into());
+    let path = RelPath::parse(arguments.relative_path.trim());
+    let name = if path.is_root() { "file" } else { path.as_str() };
+    let leniency = Leniency { ignores_whitespace: arguments.ignore_whitespace, ignores_case: arguments.ignore_case };
+    let Some(diff) = diff::of_texts(name, before, after, leniency) else {
+        return Ok(if before == after { Patch::Unchanged } else { Patch::OnlyIgnoredChanges });
     };
-    let changed = || patch.split('\n').skip_while(|line| !line.starts_with("@@"));
-    let count = |mark: char| changed().filter(|line| line.starts_with(mark)).count();
-    let text = format!("{} added, {} removed\n{patch}", plural(count('+'), "line"), count('-'));
+    let patch = Patch::Changed { added_lines: count_lines(&diff, '+'), removed_lines: count_lines(&diff, '-'), diff };
+
     // Part of a patch would apply, and leave the file half changed.
-    match text.chars().count() {
-        size if size > Paging { max_answer_chars: *max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET) => {
-            Err(Code::TooLarge
-                .error(format!("the patch has {size} characters. Repeat the call with max_answer_chars={size}")))
-        }
-        _ => Ok(text),
+    let size = patch.text().chars().count();
+    if size > char_budget(arguments.max_answer_chars, SOURCE_BUDGET) {
+        let message = format!("the patch has {size} characters. Repeat the call with max_answer_chars={size}");
+        return Err(Code::TooLarge.error(message));
     }
+    Ok(patch)
+}
+
+/// Counts the lines that begin with `mark`, but not those of the heading, which name the file after `---` and `+++`.
+fn count_lines(diff: &str, mark: char) -> usize {
+    let hunks = diff.split('\n').skip_while(|line| !line.starts_with("@@"));
+    hunks.filter(|line| line.starts_with(mark)).count()
 }

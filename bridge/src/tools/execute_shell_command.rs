@@ -1,3 +1,5 @@
+//! `execute_shell_command` runs a command of the agent's in the project.
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -6,14 +8,17 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::progress::reporting;
 use symbridge_base::settings::ProjectSettings;
-use symbridge_servers::process::{Ending, Output, capture, shell};
+use symbridge_servers::process::{Captured, Ending, Output, capture, shell};
 use symbridge_workspace::absolute;
 
+use super::common::{MAX_OUTPUT_BYTES, yes};
+use super::paging::{LIST_BUDGET, char_budget};
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::commands::{ShellEnding, ShellRun};
 
-const MAX_OUTPUT_BYTES: usize = 8 << 20;
+/// This much of the budget is kept free for the headings, and for saying what was left out.
+const ROOM_FOR_HEADINGS: usize = 200;
 
 pub(super) struct ExecuteShellCommand;
 
@@ -36,10 +41,6 @@ pub(super) struct Arguments {
     max_answer_chars: Option<i64>,
 }
 
-fn yes() -> bool {
-    true
-}
-
 fn four_minutes() -> u64 {
     240
 }
@@ -54,39 +55,36 @@ impl Tool for ExecuteShellCommand {
         start no servers. Its changes to files are neither verified nor undoable.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = ShellRun;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (root, text) = (call.root()?, arguments.command.trim());
-        let settings = ProjectSettings::load(root, None)?;
-        check_writable(&settings)?;
-        if text.is_empty() {
-            return Err(Code::InvalidArgument.error("command is empty. Give one"));
-        } else if let Some(pattern) = settings.denied_commands.iter().find(|it| it.is_match(text)) {
-            return Err(
-                Code::Refused.error(format!("the project's settings deny commands that match {pattern}. Ask the user"))
-            );
-        }
+    async fn call(call: Call, arguments: Arguments) -> Result<ShellRun> {
+        let root = call.root()?;
+        let command_line = arguments.command.trim();
+        check_allowed(root, command_line)?;
         let folder = working_folder(root, arguments.cwd.trim())?;
-        call.require_consent(|| format!("Run this in {}?\n\n{text}", folder.display()))?;
-        let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(LIST_BUDGET);
-        let (command, limit) = (shell(&call.client.client_env.environment, text, &folder), arguments.timeout_seconds);
-        let running = capture(command, Duration::from_secs(limit), budget.min(MAX_OUTPUT_BYTES));
-        let ran = reporting(&call.progress, running, || "the command is running".into()).await;
-        let ran = ran.map_err(|error| {
-            Code::Unavailable.error(format!("the shell cannot be started: {error}. Put that right"))
-        })?;
-        let output = sections(&ran.stdout, Some(&ran.stderr).filter(|_| arguments.capture_stderr), budget);
-        if !matches!(ran.ending, Ending::Exited(0)) {
-            call.note_failure();
-        }
-        match ran.ending {
-            Ending::Exited(code) => Ok(format!("exit code {code}{output}")),
-            Ending::Killed => Ok(format!("it was ended by a signal{output}")),
-            Ending::TimedOut => Err(Code::Timeout
-                .error(format!("the command was killed after {limit} s{output}\nRaise timeout_seconds, or run less"))),
+        call.require_consent(|| format!("Run this in {}?\n\n{command_line}", folder.display()))?;
+
+        let budget = char_budget(arguments.max_answer_chars, LIST_BUDGET);
+        let command = shell(&call.client.client_env.environment, command_line, &folder);
+        let running = capture(command, Duration::from_secs(arguments.timeout_seconds), budget.min(MAX_OUTPUT_BYTES));
+        match reporting(&call.progress, running, || "the command is running".into()).await {
+            Ok(captured) => Ok(shell_run(captured, &arguments, budget)),
+            Err(error) => Err(Code::Unavailable.error(format!("the shell cannot be started: {error}. Put that right"))),
         }
     }
+}
+
+fn check_allowed(root: &Path, command_line: &str) -> Result<()> {
+    let settings = ProjectSettings::load(root, None)?;
+    check_writable(&settings)?;
+    if command_line.is_empty() {
+        return Err(Code::InvalidArgument.error("command is empty. Give one"));
+    }
+    if let Some(pattern) = settings.denied_commands.iter().find(|pattern| pattern.is_match(command_line)) {
+        let message = format!("the project's settings deny commands that match {pattern}. Ask the user");
+        return Err(Code::Refused.error(message));
+    }
+    Ok(())
 }
 
 fn working_folder(root: &Path, typed: &str) -> Result<PathBuf> {
@@ -99,15 +97,22 @@ fn working_folder(root: &Path, typed: &str) -> Result<PathBuf> {
     }
 }
 
-/// Each stream gets half of the budget, and what the other leaves.
-fn sections(stdout: &Output, stderr: Option<&Output>, budget: usize) -> String {
-    /// Kept free for the headings, and for saying what was left out.
-    const RESERVE: usize = 200;
-    let room = budget.saturating_sub(RESERVE);
-    let for_stderr = stderr.map_or(0, Output::len).min((room / 2).max(room.saturating_sub(stdout.len())));
-    let streams = [("stdout", Some(stdout), room - for_stderr), ("stderr", stderr, for_stderr)];
-    let section = |(name, output, room): (&str, Option<&Output>, usize)| {
-        output.filter(|it| !it.is_empty()).map(|it| format!("\n{name}:\n{}", it.ends(room).trim_end()))
+fn shell_run(captured: Captured, arguments: &Arguments, budget: usize) -> ShellRun {
+    let ending = match captured.ending {
+        Ending::Exited(exit_code) => ShellEnding::Exited { exit_code },
+        Ending::Killed => ShellEnding::Killed,
+        Ending::TimedOut => ShellEnding::TimedOut { timeout_seconds: arguments.timeout_seconds },
     };
-    streams.into_iter().filter_map(section).collect()
+    let stdout = captured.stdout;
+    let stderr = if arguments.capture_stderr { captured.stderr } else { Output::default() };
+
+    // Each stream gets half of the room, and what the other leaves.
+    let room = budget.saturating_sub(ROOM_FOR_HEADINGS);
+    let left_by_stdout = room.saturating_sub(stdout.len());
+    let stderr_room = stderr.len().min(left_by_stdout.max(room / 2));
+    ShellRun { ending, stdout: shown(&stdout, room - stderr_room), stderr: shown(&stderr, stderr_room) }
+}
+
+fn shown(stream: &Output, room: usize) -> Option<String> {
+    if stream.is_empty() { None } else { Some(stream.ends(room).trim_end().to_owned()) }
 }

@@ -1,5 +1,6 @@
-//! Several calls as one. Each goes through the dispatcher as the client's own would.
+//! `execute_workflow` makes several calls as one. Each goes through the dispatcher as the client's own would.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -7,13 +8,13 @@ use futures::stream::FuturesUnordered;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use symbridge_base::error::{Code, Result, did_you_mean};
-use symbridge_base::phrases::plural;
+use symbridge_base::error::{Code, Error, Result, did_you_mean};
 use tokio::time::{Instant, timeout_at};
 
 use super::dispatch::arguments;
-use super::{Call, Effect, Set, Tool, ToolRequest, dispatch, selection};
-use crate::render::page::{Paging, SOURCE_BUDGET};
+use super::paging::{SOURCE_BUDGET, char_budget};
+use super::{Call, Effect, Reply, Set, Tool, ToolRequest, dispatch, selection};
+use crate::results::commands::{StepOutcome, StepStatus, WorkflowRun};
 
 const MAX_STEPS: usize = 100;
 
@@ -54,16 +55,6 @@ struct Step {
     depends_on: Vec<String>,
 }
 
-#[derive(Clone, PartialEq)]
-enum State {
-    Waiting,
-    Running,
-    Succeeded(String),
-    Failed(String),
-    /// Because of the step with this name.
-    Skipped(String),
-}
-
 impl Tool for ExecuteWorkflow {
     const NAME: &str = "execute_workflow";
     const SET: Set = Set::Workflow;
@@ -73,138 +64,205 @@ impl Tool for ExecuteWorkflow {
         error, a broken build, a failing test or a failing command, and that skips only the steps that depend on it.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = WorkflowRun;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (steps, started) = (&arguments.steps, Instant::now());
-        let needs = dependencies(steps)?;
-        let mut given = steps.iter().map(|step| checked(&call, step)).collect::<Result<Vec<_>>>()?;
-        let width =
-            arguments.max_parallelism.unwrap_or_else(|| std::thread::available_parallelism().map_or(2, usize::from));
-        let (mut states, mut running) = (vec![State::Waiting; steps.len()], FuturesUnordered::new());
+    async fn call(call: Call, arguments: Arguments) -> Result<WorkflowRun> {
+        let started = Instant::now();
+        let deadline = started + Duration::from_secs(arguments.timeout_seconds);
+        let steps = &arguments.steps;
+        let mut schedule = Schedule::new(steps)?;
+
+        // All are checked before any runs, so that a slip in the last does not leave the work half done.
+        let mut step_arguments = Vec::new();
+        for step in steps {
+            step_arguments.push(checked_arguments(&call, step).map_err(|error| blame(step, &error))?);
+        }
+
+        let processors = std::thread::available_parallelism().map_or(2, usize::from);
+        let max_running = arguments.max_parallelism.unwrap_or(processors);
+        let mut running = FuturesUnordered::new();
         loop {
-            let is_due = |states: &[State], at: usize| {
-                states[at] == State::Waiting && needs[at].iter().all(|&it| matches!(states[it], State::Succeeded(_)))
-            };
-            while let Some(at) = (0..steps.len()).find(|&at| running.len() < width && is_due(&states, at)) {
-                states[at] = State::Running;
-                let step = run(&call, &steps[at], std::mem::take(&mut given[at]));
-                running.push(async move { (at, step.await) });
-            }
-            let Ok(Some((at, state))) =
-                timeout_at(started + Duration::from_secs(arguments.timeout_seconds), running.next()).await
-            else {
-                break;
-            };
-            (call.progress)(format!("{} has ended", steps[at].name));
-            states[at] = state;
-            let is_lost = |state: &State| matches!(state, State::Failed(_) | State::Skipped(_));
-            while let Some(next) = (0..steps.len())
-                .find(|&it| states[it] == State::Waiting && needs[it].iter().any(|&it| is_lost(&states[it])))
+            while running.len() < max_running
+                && let Some(index) = schedule.start_next()
             {
-                states[next] = State::Skipped(steps[at].name.clone());
+                let reply = run_step(&call, &steps[index], std::mem::take(&mut step_arguments[index]));
+                running.push(async move { (index, reply.await) });
+            }
+            let Ok(Some((index, reply))) = timeout_at(deadline, running.next()).await else { break };
+            (call.progress)(format!("{} has ended", steps[index].name));
+            schedule.finish(index, reply);
+        }
+        // This cancels the steps that have run out of time.
+        drop(running);
+
+        Ok(WorkflowRun {
+            steps: schedule.outcomes,
+            seconds: started.elapsed().as_secs_f64(),
+            text_budget: char_budget(arguments.max_answer_chars, SOURCE_BUDGET),
+        })
+    }
+}
+
+fn checked_arguments(call: &Call, step: &Step) -> Result<Map<String, Value>> {
+    let tool = selection::find_offered(&call.client, step.tool.trim())?;
+    if tool.name == ExecuteWorkflow::NAME {
+        return Err(Code::InvalidArgument.error("a workflow cannot hold another. List its steps here"));
+    }
+    arguments::check(tool, arguments::parse_object("arguments", &step.arguments)?)
+}
+
+fn blame(step: &Step, error: &Error) -> Error {
+    error.code.error(format!("nothing was run, because of the step {:?}: {}", step.name, error.message))
+}
+
+async fn run_step(call: &Call, step: &Step, arguments: Map<String, Value>) -> Reply {
+    let name = step.name.clone();
+    let workflow_progress = call.progress.clone();
+    let progress = Arc::new(move |message| workflow_progress(format!("{name}: {message}")));
+    let request = ToolRequest { tool: step.tool.trim(), arguments, wants_json: call.wants_json() };
+    dispatch(&call.client, request, progress).await
+}
+
+/// Knows which steps may start, and what has become of each. A step is named by its index.
+struct Schedule {
+    /// For each step, those that it waits for.
+    dependencies: Vec<Vec<usize>>,
+    /// What would be reported if the time were up at this moment.
+    outcomes: Vec<StepOutcome>,
+}
+
+impl Schedule {
+    fn new(steps: &[Step]) -> Result<Self> {
+        let dependencies = dependencies(steps)?;
+        if let Some(cycle) = find_cycle(&dependencies) {
+            let names: Vec<&str> = cycle.iter().map(|&index| steps[index].name.as_str()).collect();
+            return Err(invalid_plan(&format!("the steps wait for each other in a cycle: {}.", names.join(" -> "))));
+        }
+
+        let mut outcomes = Vec::new();
+        for step in steps {
+            outcomes.push(StepOutcome {
+                name: step.name.clone(),
+                tool: step.tool.trim().to_owned(),
+                status: StepStatus::NotStarted,
+                text: String::new(),
+                result: None,
+            });
+        }
+        Ok(Self { dependencies, outcomes })
+    }
+
+    /// Marks as started the first step that waits for nothing more.
+    fn start_next(&mut self) -> Option<usize> {
+        let index = (0..self.outcomes.len()).find(|&index| self.may_start(index))?;
+        self.outcomes[index].status = StepStatus::Unfinished;
+        Some(index)
+    }
+
+    fn may_start(&self, index: usize) -> bool {
+        self.outcomes[index].status == StepStatus::NotStarted
+            && self.dependencies[index].iter().all(|&needed| self.outcomes[needed].status == StepStatus::Succeeded)
+    }
+
+    fn finish(&mut self, index: usize, Reply { output, proposal }: Reply) {
+        let outcome = &mut self.outcomes[index];
+        outcome.status = if proposal.is_some() {
+            StepStatus::NeedsConsent
+        } else if output.text.is_err() || output.reports_failure {
+            StepStatus::Failed
+        } else {
+            StepStatus::Succeeded
+        };
+        outcome.text = output.text.unwrap_or_else(|error| error.to_string());
+        outcome.result = output.json;
+        if outcome.status != StepStatus::Succeeded {
+            self.skip_dependents(index);
+        }
+    }
+
+    /// Skips every step that depends on `failed`, directly or not.
+    fn skip_dependents(&mut self, failed: usize) {
+        let skipped = StepStatus::Skipped { failed_step: self.outcomes[failed].name.clone() };
+        let mut pending = vec![failed];
+        while let Some(lost) = pending.pop() {
+            for (index, outcome) in self.outcomes.iter_mut().enumerate() {
+                if outcome.status == StepStatus::NotStarted && self.dependencies[index].contains(&lost) {
+                    outcome.status = skipped.clone();
+                    pending.push(index);
+                }
             }
         }
-        let is_late = !running.is_empty();
-        drop(running);
-        let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
-        let text = report(steps, &states, started.elapsed(), budget);
-        if is_late { Err(Code::Timeout.error(format!("{text}\nRaise timeout_seconds"))) } else { Ok(text) }
     }
 }
 
-/// For each step, the places of those that it waits for.
+/// For each step, the indexes of those that it waits for.
 fn dependencies(steps: &[Step]) -> Result<Vec<Vec<usize>>> {
-    let invalid =
-        |problem: String| Code::InvalidArgument.error(format!("{problem} Nothing was run; correct the steps"));
-    let place = |name: &str| steps.iter().position(|step| step.name == name);
     if steps.is_empty() || steps.len() > MAX_STEPS {
-        return Err(invalid(format!("there are {} steps, and there must be from 1 to {MAX_STEPS}.", steps.len())));
-    } else if let Some((_, twin)) = steps.iter().enumerate().find(|(at, step)| place(&step.name) != Some(*at)) {
-        return Err(invalid(format!("two steps are called {:?}.", twin.name)));
+        let problem = format!("there are {} steps, and there must be from 1 to {MAX_STEPS}.", steps.len());
+        return Err(invalid_plan(&problem));
     }
-    let find = |name: &String| {
-        place(name).ok_or_else(|| {
-            invalid(format!("there is no step {name:?}.{}", did_you_mean(name, steps.iter().map(|it| &*it.name))))
-        })
-    };
-    let needs = steps.iter().map(|step| step.depends_on.iter().map(find).collect()).collect::<Result<Vec<Vec<_>>>>()?;
-    let mut can_run = vec![false; steps.len()];
-    while let Some(at) = (0..steps.len()).find(|&at| !can_run[at] && needs[at].iter().all(|&it| can_run[it])) {
-        can_run[at] = true;
-    }
-    let Some(stuck) = can_run.iter().position(|it| !it) else { return Ok(needs) };
-    // Each stuck step waits for another, so a walk as long as the list ends in a cycle.
-    let next = |&at: &usize| needs[at].iter().copied().find(|&it| !can_run[it]);
-    let first = std::iter::successors(Some(stuck), next).nth(steps.len()).unwrap_or(stuck);
-    let rest = std::iter::successors(next(&first), next).take_while(|&it| it != first);
-    let names: Vec<&str> = [first].into_iter().chain(rest).chain([first]).map(|it| &*steps[it].name).collect();
-    Err(invalid(format!("the steps wait for each other in a cycle: {}.", names.join(" -> "))))
-}
-
-/// Before any step runs, so that a slip in the last does not leave the work half done.
-fn checked(call: &Call, step: &Step) -> Result<Map<String, Value>> {
-    let check = || {
-        let tool = selection::find_offered(&call.client, step.tool.trim())?;
-        if tool.name == ExecuteWorkflow::NAME {
-            return Err(Code::InvalidArgument.error("a workflow cannot hold another. List its steps here"));
+    let mut names: Vec<&str> = Vec::new();
+    for step in steps {
+        if names.contains(&step.name.as_str()) {
+            return Err(invalid_plan(&format!("two steps are called {:?}.", step.name)));
         }
-        arguments::check(tool, arguments::parse_object("arguments", &step.arguments)?)
-    };
-    check().map_err(|error| {
-        error.code.error(format!("nothing was run, because of the step {:?}: {}", step.name, error.message))
-    })
+        names.push(&step.name);
+    }
+
+    let mut dependencies = Vec::new();
+    for step in steps {
+        let mut indexes = Vec::new();
+        for needed in &step.depends_on {
+            let Some(index) = names.iter().position(|name| name == needed) else {
+                let hint = did_you_mean(needed, names.iter().copied());
+                return Err(invalid_plan(&format!("there is no step {needed:?}.{hint}")));
+            };
+            indexes.push(index);
+        }
+        dependencies.push(indexes);
+    }
+    Ok(dependencies)
 }
 
-async fn run(call: &Call, step: &Step, given: Map<String, Value>) -> State {
-    let (progress, name) = (call.progress.clone(), step.name.clone());
-    let progress = std::sync::Arc::new(move |message| progress(format!("{name}: {message}")));
-    let request = ToolRequest { tool: step.tool.trim(), arguments: given, wants_json: call.wants_json() };
-    let reply = dispatch(&call.client, request, progress).await;
-    let text = match &reply.output.text {
-        Ok(text) => text.clone(),
-        Err(error) => error.to_string(),
-    };
-    if reply.proposal.is_some() {
-        return State::Failed(format!(
-            "it needs the user's consent, which a workflow cannot ask for. Call it by itself\n{text}"
-        ));
+/// Finds steps that wait for each other in a cycle. The first of them is repeated at the end.
+fn find_cycle(dependencies: &[Vec<usize>]) -> Option<Vec<usize>> {
+    let count = dependencies.len();
+    let mut can_run = vec![false; count];
+    while let Some(index) =
+        (0..count).find(|&index| !can_run[index] && dependencies[index].iter().all(|&needed| can_run[needed]))
+    {
+        can_run[index] = true;
     }
-    if reply.output.text.is_err() || reply.output.reports_failure {
-        State::Failed(text)
-    } else {
-        State::Succeeded(text)
+    let stuck_dependency = |index: usize| dependencies[index].iter().copied().find(|&needed| !can_run[needed]);
+
+    // Each stuck step waits for another, so a walk as long as the list ends in a cycle.
+    let mut current = can_run.iter().position(|can_run| !can_run)?;
+    for _ in 0..count {
+        current = stuck_dependency(current)?;
+    }
+
+    let mut cycle = vec![current];
+    loop {
+        current = stuck_dependency(current)?;
+        cycle.push(current);
+        if current == cycle[0] {
+            return Some(cycle);
+        }
     }
 }
 
-fn report(steps: &[Step], states: &[State], elapsed: Duration, budget: usize) -> String {
-    let sections: Vec<(String, &str)> = states
-        .iter()
-        .map(|state| match state {
-            State::Succeeded(text) => ("succeeded".into(), text.as_str()),
-            State::Failed(text) => ("failed".into(), text.as_str()),
-            State::Skipped(cause) => (format!("skipped, as {cause} failed"), ""),
-            State::Running => ("stopped, as the time was up".into(), ""),
-            State::Waiting => ("skipped, as the time was up".into(), ""),
-        })
-        .collect();
-    let count = |word: &'static str| (sections.iter().filter(|(state, _)| state.starts_with(word)).count(), word);
-    let counts = ["succeeded", "failed", "stopped", "skipped"].map(count).into_iter().filter(|(count, _)| *count > 0);
-    let counts: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();
-    // Short answers stay whole, and the long ones share the rest.
-    let mut lengths: Vec<usize> = sections.iter().map(|(_, text)| text.len()).collect();
-    lengths.sort_unstable();
-    let share = |at: usize| budget.saturating_sub(lengths[..at].iter().sum()) / (lengths.len() - at);
-    let most = (0..lengths.len()).find(|&at| lengths[at] > share(at)).map_or(usize::MAX, share);
-    let mut text = format!("{}: {} in {:.1} s", plural(steps.len(), "step"), counts.join(", "), elapsed.as_secs_f64());
-    for (step, (state, answer)) in steps.iter().zip(&sections) {
-        text += &format!("\n== {} ({}): {state}", step.name, step.tool.trim());
-        let shown = &answer[..answer.floor_char_boundary(most)];
-        text.extend((!shown.is_empty()).then(|| format!("\n{shown}")));
-        text.extend(
-            (shown.len() < answer.len())
-                .then(|| format!("… {} bytes left out; max_answer_chars shows more", answer.len() - shown.len())),
-        );
+fn invalid_plan(problem: &str) -> Error {
+    Code::InvalidArgument.error(format!("{problem} Nothing was run; correct the steps"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cycle_leaves_out_the_steps_that_only_wait_for_it() {
+        assert_eq!(find_cycle(&[vec![1], vec![2], vec![1], vec![]]), Some(vec![2, 1, 2]));
+        assert_eq!(find_cycle(&[vec![0]]), Some(vec![0, 0]));
+        assert_eq!(find_cycle(&[vec![1, 2], vec![2], vec![]]), None);
     }
-    text
 }

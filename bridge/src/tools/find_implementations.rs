@@ -1,12 +1,16 @@
+//! `find_implementations` lists what implements, overrides or derives from a symbol.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_navigate::implementations::implementations;
 
 use super::common::OneSymbol;
+use super::links::{self, LinkGroup};
+use super::paging::Paging;
 use super::{Call, Effect, Set, Tool};
-use crate::render::links;
-use crate::render::page::Paging;
+use crate::results::links::{LinkKind, LinkRow, LinkSummary};
+use crate::results::page::Listing;
 
 pub(super) struct FindImplementations;
 
@@ -27,17 +31,16 @@ impl Tool for FindImplementations {
         follows every level and leaves out namesakes.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Listing<LinkSummary, LinkRow>;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<Self::Output> {
         let query = call.query().await?;
         let target = arguments.symbol.resolve(&query).await?;
         let (found, coverage) = implementations(&query, &target).await?;
-        let header = format!("{} of {} {coverage}", links::count(found.iter(), "implementation"), target.name_path());
-        query
-            .blocking(move |query| {
-                links::page(&query.workspace, &header, &[(String::new(), &found)], &arguments.paging)
-            })
-            .await
+
+        let groups = [LinkGroup { relation: LinkKind::Implementation, of: target.name_path(), links: found }];
+        let counts = vec![links::count(&groups, LinkKind::Implementation)];
+        let summary = LinkSummary { name_path: target.name_path(), depth: None, counts, coverage };
+        query.blocking(move |query| links::list(&query.workspace, summary, &groups, &arguments.paging)).await
     }
 }

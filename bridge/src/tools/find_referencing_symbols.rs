@@ -1,21 +1,25 @@
+//! `find_referencing_symbols` lists the uses of a symbol, or of a name.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::{Row, UNVERIFIED, excerpt};
+use symbridge_base::rows::excerpt;
 use symbridge_cache::index::Document;
 use symbridge_navigate::find::KindFilter;
 use symbridge_navigate::name_path::{NamePath, print};
 use symbridge_navigate::occurrences::{Site, occurrences};
-use symbridge_navigate::references::{References, references};
+use symbridge_navigate::references::references;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
-use super::common::{ContextLines, Kinds, OneSymbol};
+use super::common::{Kinds, OneSymbol};
+use super::excerpts::{ContextLines, RowPosition, redact_beside};
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::lines::Context;
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::files::Context;
+use crate::results::page::Listing;
+use crate::results::references::{Reference, ReferenceCounts};
 
 pub(super) struct FindReferencingSymbols;
 
@@ -53,66 +57,82 @@ impl Tool for FindReferencingSymbols {
         under that member only. Kinds filter the enclosing symbol.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Listing<ReferenceCounts, Reference>;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (kinds, pattern) = (arguments.kinds.filter()?, NamePath::read(&arguments.symbol.name_path)?);
+    async fn call(call: Call, arguments: Arguments) -> Result<Self::Output> {
+        let kinds = arguments.kinds.filter()?;
+        let pattern = NamePath::read(&arguments.symbol.name_path)?;
         let query = call.query().await?;
-        if arguments.mode == Mode::Syntax {
-            let name = pattern.leaf_name().to_owned();
-            if name.contains('*') {
-                return Err(Code::InvalidArgument
-                    .error("mode=syntax takes no wildcards. Find the names with find_symbol first"));
+        let found = match arguments.mode {
+            Mode::Semantic => references_to_symbol(&query, &arguments.symbol, &kinds).await?,
+            Mode::Syntax => {
+                let name = pattern.leaf_name().to_owned();
+                if name.contains('*') {
+                    let message = "mode=syntax takes no wildcards. Find the names with find_symbol first";
+                    return Err(Code::InvalidArgument.error(message));
+                }
+                // The place says where the symbol is declared, so it limits nothing here. A wrong one is still an error.
+                query.workspace.place(&arguments.symbol.relative_path)?;
+                query.blocking(move |query| Ok(uses_of_name(query, name, &kinds))).await?
             }
-            query.workspace.place(&arguments.symbol.relative_path)?;
-            return query.blocking(move |query| by_name(query, &name, &kinds, &arguments)).await;
+        };
+
+        let mut listing = query.blocking(move |query| list(query, found, &arguments)).await?;
+        if call.wants_json() {
+            for row in &mut listing.page.rows {
+                if let (Some(name_path), Some(code)) = (&row.name_path, &mut row.code) {
+                    redact_beside(name_path, code);
+                }
+            }
         }
-        let target = arguments.symbol.resolve(&query).await?;
-        let (References { confirmed, elsewhere, unverified }, coverage) = references(&query, &target).await?;
-        let unverified = of_kinds(unverified.into_iter().map(|(site, _)| site), &kinds);
-        let found = Found { confirmed: of_kinds(confirmed, &kinds), elsewhere, unverified };
-        let header = header(&target, &found, &coverage);
-        query.blocking(move |query| render(query, &header, &found, &arguments)).await
+        Ok(listing)
     }
 }
 
-#[derive(Default)]
+/// The uses that are of the wanted kinds, in the order in which they are listed.
 struct Found {
+    counts: ReferenceCounts,
     confirmed: Vec<Site>,
+    /// The places and lines of those confirmed uses that are in no file of the index.
     elsewhere: Vec<(String, u32)>,
     unverified: Vec<Site>,
 }
 
-fn header(target: &Target, found: &Found, coverage: &Coverage) -> String {
-    let (name, count) = (target.name_path(), found.confirmed.len() + found.elsewhere.len());
-    let files = plural(count_files(&found.confirmed) + found.elsewhere.chunk_by(|a, b| a.0 == b.0).count(), "file");
-    let mut header = match count {
-        0 if coverage.is_partial() => format!("0 confirmed references to {name}"),
-        0 => format!("0 references to {name}"),
-        _ => format!("{} to {name} in {files}", plural(count, "reference")),
+async fn references_to_symbol(query: &Query, symbol: &OneSymbol, kinds: &KindFilter) -> Result<Found> {
+    let target = symbol.resolve(query).await?;
+    let (all, coverage) = references(query, &target).await?;
+    let confirmed = of_kinds(all.confirmed, kinds);
+    let unverified = of_kinds(all.unverified.into_iter().map(|(site, _)| site), kinds);
+    let elsewhere = all.elsewhere;
+
+    let files_elsewhere = elsewhere.chunk_by(|(a, _), (b, _)| a == b).count();
+    let counts = ReferenceCounts::Semantic {
+        name_path: target.name_path(),
+        references: confirmed.len() + elsewhere.len(),
+        files: count_files(&confirmed) + files_elsewhere,
+        unverified: unverified.len(),
+        constructed_class: constructed_class(&target),
+        coverage,
     };
-    if !found.unverified.is_empty() {
-        header += &format!(", {} unverified", found.unverified.len());
-    }
-    header += &format!(" {coverage}");
-    if let Some(class) = target.owner().filter(|_| &*target.symbol().name == "__init__") {
-        header += &format!("\nCalls that construct it are references to {}", class.name);
-    }
-    header
+    Ok(Found { counts, confirmed, elsewhere, unverified })
 }
 
-fn by_name(query: &Query, name: &str, kinds: &KindFilter, arguments: &Arguments) -> Result<String> {
+/// The name of the class that `target` initializes, in a language that runs it when the class is called.
+fn constructed_class(target: &Target) -> Option<String> {
+    if &*target.symbol().name != "__init__" {
+        return None;
+    }
+    target.owner().map(|class| class.name.to_string())
+}
+
+fn uses_of_name(query: &Query, name: String, kinds: &KindFilter) -> Found {
     let mut coverage = Coverage::syntax();
-    let unverified = of_kinds(occurrences(query, name, |_| true, &mut coverage), kinds);
-    let (uses, files) = (plural(unverified.len(), "use"), plural(count_files(&unverified), "file"));
-    render(
-        query,
-        &format!("{uses} of the name {name} in {files} {coverage}"),
-        &Found { unverified, ..Found::default() },
-        arguments,
-    )
+    let sites = of_kinds(occurrences(query, &name, |_| true, &mut coverage), kinds);
+    let counts = ReferenceCounts::Syntax { name, uses: sites.len(), files: count_files(&sites), coverage };
+    Found { counts, confirmed: Vec::new(), elsewhere: Vec::new(), unverified: sites }
 }
 
+/// Keeps the sites whose enclosing declaration is of a wanted kind.
 fn of_kinds(sites: impl IntoIterator<Item = Site>, kinds: &KindFilter) -> Vec<Site> {
     sites.into_iter().filter(|site| kinds.accepts(site.enclosing.map(|(_, kind)| kind))).collect()
 }
@@ -121,45 +141,66 @@ fn count_files(sites: &[Site]) -> usize {
     sites.chunk_by(|a, b| a.file.path == b.file.path).count()
 }
 
-fn render(query: &Query, header: &str, found: &Found, arguments: &Arguments) -> Result<String> {
-    let (confirmed, unverified) = (one_per_line(&found.confirmed), one_per_line(&found.unverified));
+fn list(query: &Query, found: Found, arguments: &Arguments) -> Result<Listing<ReferenceCounts, Reference>> {
+    let confirmed = one_per_line(&found.confirmed);
+    let unverified = one_per_line(&found.unverified);
     let first_unverified = confirmed.len() + found.elsewhere.len();
-    let mut document: Option<Document> = None;
-    let row = |at: usize| {
-        let (sites, at, section) = match (at.checked_sub(confirmed.len()), at.checked_sub(first_unverified)) {
-            (None, _) => (&confirmed, at, ""),
-            (_, Some(at)) => (&unverified, at, UNVERIFIED),
-            (Some(at), None) => {
-                let (place, line) = &found.elsewhere[at];
-                return Ok(Row { headings: vec![String::new(), place.clone()], text: format!("  {line}") });
-            }
-        };
-        let file = &sites[at].file;
-        let current =
-            document.take().filter(|it| it.path == file.path).map_or_else(|| query.workspace.document(file), Ok)?;
-        let text = site_rows(document.insert(current), sites, at, arguments.context.into());
-        Ok(Row { headings: vec![section.to_owned(), file.path.to_string()], text })
-    };
-    let paging = &arguments.paging;
-    Ok(paging.page(header, first_unverified + unverified.len(), paging.budget(LIST_BUDGET), row)?.text)
+    let total_rows = first_unverified + unverified.len();
+
+    let mut reader = RowReader { query, context: arguments.context, last_document: None };
+    arguments.paging.request(LIST_BUDGET).list(found.counts, total_rows, |position| {
+        if position < confirmed.len() {
+            reader.row(&confirmed, position)
+        } else if position < first_unverified {
+            let (place, line) = &found.elsewhere[position - confirmed.len()];
+            Ok(row_without_code(place, *line))
+        } else {
+            let row = reader.row(&unverified, position - first_unverified)?;
+            Ok(Reference { is_unverified: true, ..row })
+        }
+    })
 }
 
 fn one_per_line(sites: &[Site]) -> Vec<&Site> {
     sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).map(|line| &line[0]).collect()
 }
 
-fn site_rows(document: &Document, sites: &[&Site], at: usize, context: Context) -> String {
-    let site = sites[at];
-    let enclosing = site.symbol().filter(|&id| id < document.outline.symbols.len());
-    let label = enclosing.map(|id| print(document.grammar, &document.outline, id) + ": ").unwrap_or_default();
-    let row = format!("  {} {label}{}", site.line + 1, excerpt(&document.source, site.line, site.offset));
-    let neighbour = |at: usize| sites.get(at).filter(|it| it.file.path == site.file.path).map(|it| it.line);
-    context.around(
-        &document.path,
-        &document.source,
-        (site.line, site.line),
-        row,
-        neighbour(at.wrapping_sub(1)),
-        neighbour(at + 1),
-    )
+fn row_without_code(place: &str, line: u32) -> Reference {
+    let context = Context::default();
+    Reference { path: place.to_owned(), line, name_path: None, code: None, is_unverified: false, context }
+}
+
+/// Makes the rows of sites, and reads a file once for all of its rows that follow each other.
+struct RowReader<'a> {
+    query: &'a Query,
+    context: ContextLines,
+    last_document: Option<Document>,
+}
+
+impl RowReader<'_> {
+    fn row(&mut self, sites: &[&Site], index: usize) -> Result<Reference> {
+        let site = sites[index];
+        let document = match self.last_document.take() {
+            Some(document) if document.path == site.file.path => document,
+            _ => self.query.workspace.document(&site.file)?,
+        };
+        let document = self.last_document.insert(document);
+
+        let line_if_in_file = |other: &&Site| if other.file.path == site.file.path { Some(other.line) } else { None };
+        let position = RowPosition {
+            first_line: site.line,
+            last_line: site.line,
+            previous_row: sites[..index].last().and_then(line_if_in_file),
+            next_row: sites.get(index + 1).and_then(line_if_in_file),
+        };
+        let enclosing = site.symbol().filter(|&id| id < document.outline.symbols.len());
+        Ok(Reference {
+            path: site.file.path.to_string(),
+            line: site.line + 1,
+            name_path: enclosing.map(|id| print(document.grammar, &document.outline, id)),
+            code: Some(excerpt(&document.source, site.line, site.offset)),
+            is_unverified: false,
+            context: self.context.around(&document.path, &document.source, &position),
+        })
+    }
 }

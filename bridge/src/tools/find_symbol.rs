@@ -1,25 +1,31 @@
-use std::fmt::Write;
+//! `find_symbol` finds declarations by their name path.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::Row;
-use symbridge_navigate::find::{Found, Match, find};
-use symbridge_navigate::listing::{list_matches, match_row, range, tree_row};
-use symbridge_navigate::name_path::{NamePath, print};
+use symbridge_navigate::find::{Found, KindFilter, Match, find};
+use symbridge_navigate::name_path::NamePath;
 use symbridge_navigate::suggestions::suggest;
-use symbridge_workspace::{Query, in_place};
+use symbridge_workspace::{Place, Query};
 
 use super::common::{Kinds, outlined_place};
+use super::declarations::{body_of, declaration_of, details_of, shortlist};
+use super::excerpts::ROOM_FOR_HEADINGS;
+use super::paging::{LIST_BUDGET, Paging, SOURCE_BUDGET};
 use super::{Call, Effect, Set, Tool};
 use crate::notes::annotations::Notes;
-use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
-use crate::render::symbols::{info, tree};
+use crate::render::Answer;
+use crate::render::listing::{Header, ToRow};
+use crate::render::symbols::match_body;
+use crate::results::outline::{OutlineEntry, TreeNode, tree};
+use crate::results::page::{Listing, Page};
+use crate::results::symbols::{Body, FoundSymbols, Members, OmittedBody, ShownBody, SymbolMatch, SymbolSearch};
 
-/// With bodies, the rows get this share of the budget, so that there is room for the bodies.
+/// With bodies, the rows get one part in this many of the budget, so that there is room for the bodies.
 const ROWS_SHARE: usize = 8;
+
+/// A row keeps this many bytes free for the line that says how to list its other members, and for the page's footer.
+const ROOM_FOR_FOOTERS: usize = 250;
 
 pub(super) struct FindSymbol;
 
@@ -64,9 +70,9 @@ impl Tool for FindSymbol {
         with include_body. Use it instead of grep: it takes milliseconds and skips comments, strings and call sites.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = FoundSymbols;
 
-    async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, mut arguments: Arguments) -> Result<FoundSymbols> {
         let mut pattern = NamePath::read(&arguments.name_path_pattern)?;
         if arguments.match_overloads {
             pattern = pattern.leaf_only();
@@ -74,101 +80,131 @@ impl Tool for FindSymbol {
         if arguments.substring_matching {
             pattern = pattern.as_substring();
         }
-        let max_matches = arguments.max_matches.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0);
-        arguments.paging.limit = arguments.paging.limit.or(max_matches);
+        if arguments.paging.limit.is_none()
+            && let Some(Ok(max_matches @ 1..)) = arguments.max_matches.map(usize::try_from)
+        {
+            arguments.paging.limit = Some(max_matches);
+        }
         let kinds = arguments.kinds.filter()?;
+
         let query = call.query().await?;
         let place = outlined_place(&query, &arguments.relative_path).await?;
-        query
-            .blocking(move |query| {
-                let Found { matches, coverage } = find(query, &pattern, &place, &kinds)?;
-                let (count, text) = (plural(matches.len(), "match"), arguments.name_path_pattern.trim());
-                let header = format!("{count} for {text}{} {coverage}", in_place(&place));
-                if !matches.is_empty() {
-                    return render(query, &arguments, &header, &matches);
-                }
-                match suggest(query, &pattern, &place)?.as_slice() {
-                    [] => Ok(header),
-                    nearest => list_matches(query, &format!("{header}\nNearest:"), nearest),
-                }
-            })
-            .await
+        query.blocking(move |query| search(query, &pattern, &place, &kinds, &arguments)).await
     }
 }
 
-fn render(query: &Query, arguments: &Arguments, header: &str, matches: &[Match]) -> Result<String> {
-    let budget = arguments.paging.budget(if arguments.include_body { SOURCE_BUDGET } else { LIST_BUDGET });
-    let rows_budget = if arguments.include_body { budget / ROWS_SHARE } else { budget };
-    let notes = Notes::load(&query.workspace);
-    let page = arguments.paging.page(header, matches.len(), rows_budget, |at| {
-        row(query, arguments, &notes, &matches[at], rows_budget.saturating_sub(header.len()))
-    })?;
-    let mut text = page.text;
+fn search(
+    query: &Query,
+    pattern: &NamePath,
+    place: &Place,
+    kinds: &KindFilter,
+    arguments: &Arguments,
+) -> Result<FoundSymbols> {
+    let Found { matches, coverage } = find(query, pattern, place, kinds)?;
+    let typed = arguments.name_path_pattern.trim().to_owned();
+    let summary = SymbolSearch { pattern: typed, place: place.into(), matches: matches.len(), coverage };
+    if !matches.is_empty() {
+        return list(query, summary, &matches, arguments);
+    }
+
+    let suggestions = suggest(query, pattern, place)?;
+    let nearest = if suggestions.is_empty() { None } else { Some(shortlist(&query.workspace, &suggestions)?) };
+    let page = Page { rows: Vec::new(), skipped_rows: 0, total_rows: 0, next_cursor: None, has_list_changed: false };
+    Ok(FoundSymbols { listing: Listing { summary, page }, bodies: Vec::new(), nearest })
+}
+
+fn list(query: &Query, summary: SymbolSearch, matches: &[Match], arguments: &Arguments) -> Result<FoundSymbols> {
+    let mut request = arguments.paging.request(if arguments.include_body { SOURCE_BUDGET } else { LIST_BUDGET });
+    let whole_budget = request.budget;
     if arguments.include_body {
-        append_bodies(query, &matches[page.shown], budget, &mut text)?;
+        request.budget /= ROWS_SHARE;
     }
-    Ok(text)
+
+    let notes = Notes::load(&query.workspace);
+    let row_budget = request.budget.saturating_sub(summary.header().len());
+    let listing = request
+        .list(summary, matches.len(), |position| row(query, &matches[position], &notes, arguments, row_budget))?;
+
+    let mut bodies = Vec::new();
+    if arguments.include_body {
+        let page = &listing.page;
+        let shown = matches.get(page.skipped_rows..page.skipped_rows + page.rows.len()).unwrap_or_default();
+        bodies = fitting_bodies(query, shown, listing.text().chars().count(), whole_budget)?;
+    }
+    Ok(FoundSymbols { listing, bodies, nearest: None })
 }
 
-fn row(query: &Query, arguments: &Arguments, notes: &Notes, found: &Match, budget: usize) -> Result<Row> {
-    /// Kept free for the line that says how to list the remaining members, and for the page's own.
-    const RESERVE: usize = 250;
-    let mut row = match_row(&query.workspace, found)?;
+/// Makes one row. Its members are listed as long as its text stays within `budget`.
+fn row(query: &Query, found: &Match, notes: &Notes, arguments: &Arguments, budget: usize) -> Result<SymbolMatch> {
+    let workspace = &query.workspace;
+    let declaration = declaration_of(workspace, found)?;
+    let mut row = SymbolMatch { declaration, info: None, notes: Vec::new(), members: None };
     if arguments.include_info {
-        row.text += &info(&query.workspace.document(&found.file)?, found.id);
+        row.info = Some(details_of(&workspace.document(&found.file)?, found.id));
     }
+    // Most projects have no notes, and then the file need not be read.
     if !notes.all.is_empty() {
-        row.text += &notes.rows(query.workspace.root(), &query.workspace.document(&found.file)?, found.id);
+        row.notes = notes.attached_to(workspace.root(), &workspace.document(&found.file)?, found.id);
     }
     // A body shows its members already.
-    if let Some(depth) = arguments.depth.checked_sub(1).filter(|_| !arguments.include_body) {
-        let outline = query.workspace.outline(&found.file)?;
-        let members = tree(&outline, Some(found.id), depth, false);
-        for (at, node) in members.iter().enumerate() {
-            let line = tree_row(&outline, node.id, node.level + 1, node.hides_members);
-            if row.text.len() + line.len() + RESERVE + 2 * found.file.path.as_str().len() > budget {
-                let (rest, path) = (members.len() - at, quoted(found.file.path.as_str()));
-                let _ = write!(
-                    row.text,
-                    "\n    {rest} more members: get_symbols_overview relative_path={path} lists them in pages"
-                );
-                break;
-            }
-            let _ = write!(row.text, "\n{line}");
-        }
+    if arguments.depth > 0 && !arguments.include_body {
+        // The path is printed above the row, and again in the line about the members that are left out.
+        let used = row.to_row().text.len() + ROOM_FOR_FOOTERS + 2 * found.file.path.as_str().len();
+        row.members = Some(fitting_members(query, found, arguments.depth, budget.saturating_sub(used))?);
     }
     Ok(row)
 }
 
-fn append_bodies(query: &Query, matches: &[Match], budget: usize, text: &mut String) -> Result<()> {
-    let largest = if matches.len() == 1 { usize::MAX } else { query.client_env.options.max_inline_body_bytes };
-    let mut sections = Vec::new();
-    for found in matches {
-        let document = query.workspace.document(&found.file)?;
-        let (symbol, path) =
-            (&document.outline.symbols[found.id], print(document.grammar, &document.outline, found.id));
-        let body = document.source.with_indentation(symbol.extent).of(document.source.text());
-        let (file, size) = (&document.path, body.chars().count());
-        let whole = format!("\n\n{file} {} {path} hash={}\n{body}", range(symbol), document.source.hash().short());
-        let needed =
-            if size + 1000 > SOURCE_BUDGET { format!(" max_answer_chars={}", size + 1000) } else { String::new() };
-        let (name, place) = (quoted(&path), quoted(file.as_str()));
-        let pointer = format!(
-            "\n\nbody omitted, {size} chars: find_symbol name_path_pattern={name} relative_path={place} include_body=true{needed}"
-        );
-        sections.push((Some(whole).filter(|_| body.len() <= largest), pointer));
+/// The members down to `depth`, or the first of them whose lines fit in `room` bytes.
+fn fitting_members(query: &Query, found: &Match, depth: usize, mut room: usize) -> Result<Members> {
+    let outline = query.workspace.outline(&found.file)?;
+    let nodes = tree(&outline, Some(found.id), depth - 1, false);
+    let mut members = Members { rows: Vec::new(), total_rows: nodes.len() };
+    for node in nodes {
+        let entry = OutlineEntry::new(&outline, TreeNode { level: node.level + 1, ..node });
+        let length = entry.to_string().len();
+        if length > room {
+            break;
+        }
+        room = room.saturating_sub(length + "\n".len());
+        members.rows.push(entry);
     }
-    let size = |text: &String| text.chars().count();
-    let mut used = size(text) + sections.iter().map(|(_, pointer)| size(pointer)).sum::<usize>();
-    for (whole, pointer) in sections {
-        used -= size(&pointer);
-        let section = whole.filter(|whole| used + size(whole) <= budget).unwrap_or(pointer);
-        used += size(&section);
-        text.push_str(&section);
-    }
-    Ok(())
+    Ok(members)
 }
 
-fn quoted(text: &str) -> Value {
-    text.into()
+/// The body of each match, or how to get it if it does not fit. The rows have `used` some of the `budget` already.
+fn fitting_bodies(query: &Query, matches: &[Match], mut used: usize, budget: usize) -> Result<Vec<Body>> {
+    // One large body must not crowd out the others.
+    let max_bytes = if matches.len() == 1 { usize::MAX } else { query.client_env.options.max_inline_body_bytes };
+    let mut sources = Vec::new();
+    for found in matches {
+        sources.push(body_of(&query.workspace.document(&found.file)?, found.id));
+    }
+
+    // All begin as omitted, so that there is sure to be room for saying so.
+    let mut bodies: Vec<Body> = sources.iter().map(omitted).collect();
+    used += bodies.iter().map(size).sum::<usize>();
+    for (body, source) in bodies.iter_mut().zip(sources) {
+        if source.code.len() > max_bytes {
+            continue;
+        }
+        let shown = Body::Shown(source);
+        let used_if_shown = used - size(body) + size(&shown);
+        if used_if_shown <= budget {
+            used = used_if_shown;
+            *body = shown;
+        }
+    }
+    Ok(bodies)
+}
+
+fn omitted(body: &ShownBody) -> Body {
+    let chars = body.code.chars().count();
+    let needed = chars + ROOM_FOR_HEADINGS;
+    let max_answer_chars = if needed > SOURCE_BUDGET { Some(needed) } else { None };
+    Body::Omitted(OmittedBody { path: body.path.clone(), name_path: body.name_path.clone(), chars, max_answer_chars })
+}
+
+fn size(body: &Body) -> usize {
+    match_body(body).chars().count()
 }

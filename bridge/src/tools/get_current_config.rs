@@ -1,10 +1,12 @@
+//! `get_current_config` shows the settings that are in force for a client.
+
 use symbridge_base::error::Result;
 use symbridge_base::settings::{ProjectSettings, UserSettings};
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
 use crate::link::Placement;
-use crate::render::settings::{limit_lines, project_lines, user_lines};
+use crate::results::settings::{CallProcess, CurrentConfig, ProjectConfig, UserConfig};
 
 pub(super) struct GetCurrentConfig;
 
@@ -17,29 +19,29 @@ impl Tool for GetCurrentConfig {
         "Show the active project, its settings, the registered projects, the limits and the tools.";
 
     type Arguments = NoArguments;
-    type Output = String;
+    type Output = CurrentConfig;
 
-    async fn call(call: Call, _: NoArguments) -> Result<String> {
-        let (client, folders) = (&call.client, &call.client.app.machine.folders);
-        let mut lines = vec![concat!("symbridge ", env!("CARGO_PKG_VERSION")).to_owned()];
-        match &call.root {
-            Some(root) => {
-                lines.extend(project_lines(folders, root, &*ProjectSettings::load(root, None)?));
-                lines.push(match client.links.placement(root).await {
-                    Placement::Host { pid } => format!("calls run in the shared host, pid {pid}"),
-                    Placement::Standalone { cause: None } => "calls run standalone".into(),
-                    Placement::Standalone { cause: Some(cause) } => {
-                        format!("calls run standalone, because the shared host cannot be used: {cause}")
-                    }
-                });
-            }
-            None => lines.push("project: none is active".into()),
+    async fn call(call: Call, _: NoArguments) -> Result<CurrentConfig> {
+        let client = &call.client;
+        let folders = &client.app.machine.folders;
+        let mut project = None;
+        let mut calls_run_in = None;
+        if let Some(root) = &call.root {
+            project = Some(ProjectConfig::new(folders, root, &*ProjectSettings::load(root, None)?));
+            calls_run_in = Some(match client.links.placement(root).await {
+                Placement::Host { pid } => CallProcess::SharedHost { pid },
+                Placement::Standalone { cause } => CallProcess::Standalone { cause },
+            });
         }
-        lines.extend(client.policy.is_read_only.then(|| "writes: refused, by --read-only".into()));
-        lines.extend(client.policy.confirms_writes.then(|| "writes: the user is asked first".into()));
-        lines.extend(user_lines(folders, &UserSettings::load(folders)?));
-        lines.extend(limit_lines(&client.client_env.options));
-        lines.push(format!("tools: {}", client.tools.names().join(", ")));
-        Ok(lines.join("\n"))
+        Ok(CurrentConfig {
+            version: env!("CARGO_PKG_VERSION"),
+            project,
+            calls_run_in,
+            is_read_only: client.policy.is_read_only,
+            confirms_writes: client.policy.confirms_writes,
+            user: UserConfig::new(folders, &UserSettings::load(folders)?),
+            limits: (&client.client_env.options).into(),
+            tools: client.tools.names().iter().map(ToString::to_string).collect(),
+        })
     }
 }

@@ -1,12 +1,14 @@
+//! `get_resource_metrics` shows what symbridge and its language servers use.
+
 use std::sync::atomic::Ordering;
 
 use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
 use symbridge_servers::process::own_resident_bytes;
 use symbridge_workspace::Query;
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
+use crate::results::status::{ResourceUse, ServerProcess};
 
 pub(super) struct GetResourceMetrics;
 
@@ -18,36 +20,40 @@ impl Tool for GetResourceMetrics {
         the size of the store, and how many processors there are.";
 
     type Arguments = NoArguments;
-    type Output = String;
+    type Output = ResourceUse;
 
-    async fn call(call: Call, _: NoArguments) -> Result<String> {
-        call.query().await?.blocking(|query| Ok(lines(query).join("\n"))).await
+    async fn call(call: Call, _: NoArguments) -> Result<ResourceUse> {
+        call.query().await?.blocking(|query| Ok(resource_use(query))).await
     }
 }
 
-fn lines(query: &Query) -> Vec<String> {
-    let (workspace, machine, id) = (&query.workspace, &query.workspace.machine, std::process::id());
-    let memory =
-        |bytes: Option<u64>| bytes.map_or("memory not known on this system".into(), |it| format!("{} MB", it >> 20));
-    let (status, usage) = (workspace.index.status(), &machine.usage);
-    let (begun, ended) = (usage.calls_begun.load(Ordering::Relaxed), usage.calls_ended.load(Ordering::Relaxed));
-    let store = machine.store.path().metadata().map_or(0, |it| it.len());
-    let mut lines = vec![
-        format!("symbridge: pid {id}, {}, up {} s", memory(own_resident_bytes(id)), usage.started.elapsed().as_secs()),
-        format!("calls: {} under way, this one included; {ended} ended", begun.saturating_sub(ended)),
-        format!("processors: {}", std::thread::available_parallelism().map_or(1, usize::from)),
-        format!("index: {}, {} not read yet", plural(status.files.values().sum(), "source file"), status.pending),
-        format!(
-            "store, for all projects: {:.1} MB of {}",
-            store as f64 / f64::from(1 << 20),
-            query.client_env.options.cache_limit_bytes >> 20
-        ),
-    ];
+fn resource_use(query: &Query) -> ResourceUse {
+    let workspace = &query.workspace;
+    let mut servers = Vec::new();
     for server in workspace.supervisor.all() {
-        let (status, name) = (server.status(), &server.launch().installed.spec.name);
-        lines.extend(
-            status.process.map(|id| format!("{name}: pid {id}, {}, {:?}", memory(status.resident_bytes), status.state)),
-        );
+        let status = server.status();
+        if let Some(pid) = status.process {
+            let name = server.launch().installed.spec.name.clone();
+            servers.push(ServerProcess { name, pid, memory_bytes: status.resident_bytes, state: status.state });
+        }
     }
-    lines
+
+    let pid = std::process::id();
+    let index = workspace.index.status();
+    let usage = &workspace.machine.usage;
+    let calls_begun = usage.calls_begun.load(Ordering::Relaxed);
+    let calls_ended = usage.calls_ended.load(Ordering::Relaxed);
+    ResourceUse {
+        pid,
+        memory_bytes: own_resident_bytes(pid),
+        uptime_seconds: usage.started.elapsed().as_secs(),
+        calls_running: calls_begun.saturating_sub(calls_ended),
+        calls_ended,
+        processors: std::thread::available_parallelism().map_or(1, usize::from),
+        source_files: index.files.values().sum(),
+        pending_files: index.pending,
+        store_bytes: workspace.machine.store.path().metadata().map_or(0, |metadata| metadata.len()),
+        store_limit_bytes: query.client_env.options.cache_limit_bytes,
+        servers,
+    }
 }

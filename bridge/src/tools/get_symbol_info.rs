@@ -1,29 +1,37 @@
+//! `get_symbol_info` says what a name means, given the name or its position.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::gap::Gap;
-use symbridge_base::rows::{UNVERIFIED, excerpt};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::info::{
-    NameInfo, Subject, describe_name, external_symbol, hover_if_ready, name_on_line, uses_of_name,
+    self, NameInfo, describe_name, external_symbol, hover_if_ready, name_on_line, uses_of_name,
 };
 use symbridge_navigate::library::library_symbols;
-use symbridge_navigate::listing::{list_matches, range};
-use symbridge_navigate::name_path::{NamePath, print, quoted_if_needed};
+use symbridge_navigate::name_path::{NamePath, quoted_if_needed};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
 use symbridge_servers::catalog::Dialect;
+use symbridge_workspace::projects::uses_msbuild;
 use symbridge_workspace::{Place, Query};
 
 use super::common::{OneSymbol, one_symbol, outlined_place};
+use super::declarations::{Hover, body_of, details_of, shortlist};
+use super::excerpts::ROOM_FOR_HEADINGS;
+use super::library_matches::library_matches;
+use super::paging::{LIST_BUDGET, SOURCE_BUDGET, char_budget};
 use super::{Call, Effect, Set, Tool};
 use crate::notes::annotations::Notes;
-use crate::render::library::library_answer;
-use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
-use crate::render::symbols::{hover_parts, info};
+use crate::render::Answer;
+use crate::render::symbols::definition_body;
+use crate::results::code::{CodeLine, Declaration};
+use crate::results::symbols::{
+    Body, Definition, DetailedDeclaration, NameUse, OmittedBody, ShownBody, Subject, SymbolInfo,
+};
 
 pub(super) struct GetSymbolInfo;
 
@@ -58,40 +66,45 @@ impl Tool for GetSymbolInfo {
         and generated symbols, which grep cannot find.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = SymbolInfo;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<SymbolInfo> {
         let query = call.query().await?;
         let place = outlined_place(&query, &arguments.relative_path).await?;
+        let has_only_name = arguments.column.is_none() && !arguments.name_path.trim().is_empty();
         match arguments.line {
             Some(line) if place.is_file => by_position(&query, &place, line, &arguments).await,
-            None if arguments.column.is_none() && !arguments.name_path.trim().is_empty() => {
-                by_name(&query, place, &arguments).await
-            }
+            None if has_only_name => by_name(&query, place, &arguments).await,
             _ => {
-                Err(Code::InvalidArgument
-                    .error("no symbol is named. Give name_path, or a file as relative_path with line"))
+                let message = "no symbol is named. Give name_path, or a file as relative_path with line";
+                Err(Code::InvalidArgument.error(message))
             }
         }
     }
 }
 
-async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<String> {
-    let (text, within) = (arguments.name_path.clone(), place.clone());
-    let not_found = match query.blocking(move |query| one_symbol(query, &text, &within)).await {
-        Ok(target) => return declared(query, target, arguments).await,
-        Err(error) if error.code == Code::NotFound => error,
-        Err(error) => return Err(error),
-    };
+async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<SymbolInfo> {
+    let name_path = arguments.name_path.clone();
+    let within = place.clone();
+    match query.blocking(move |query| one_symbol(query, &name_path, &within)).await {
+        Ok(target) => describe_declared(query, target, arguments).await,
+        Err(error) if error.code == Code::NotFound => outside_project(query, place, arguments, error).await,
+        Err(error) => Err(error),
+    }
+}
+
+/// Looks further for a name that the project does not declare: among the libraries, or else at a place that uses it.
+async fn outside_project(query: &Query, place: Place, arguments: &Arguments, not_found: Error) -> Result<SymbolInfo> {
     let pattern = NamePath::read(&arguments.name_path)?;
     let wanted = pattern.clone();
     let uses = query.blocking(move |query| Ok(uses_of_name(query, &wanted, &place))).await?;
-    if may_be_in_dotnet_library(query, &uses) {
+
+    if can_search_libraries(query, &uses) {
         match library_symbols(query, &pattern).await? {
             Ok(symbols) if symbols.is_empty() => {}
             Ok(symbols) => {
-                let paging = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() };
-                return Ok(library_answer(arguments.name_path.trim(), &symbols, paging.budget(LIST_BUDGET)));
+                let budget = char_budget(arguments.max_answer_chars, LIST_BUDGET);
+                return Ok(SymbolInfo::Library(library_matches(arguments.name_path.trim(), &symbols, budget)));
             }
             Err(why) if uses.is_empty() => {
                 let message = format!("{}\nLibraries were not searched: {}", not_found.message, why.message);
@@ -100,14 +113,27 @@ async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<S
             Err(why) => return Err(needs_server(&pattern, arguments, &why)),
         }
     }
+
     match external_symbol(query, &pattern, uses).await? {
-        Ok(Some((site, meant))) => {
-            let title = format!("{}, as used at {}:{}", pattern.leaf_name(), site.file.path, site.line + 1);
-            render(query, &title, &meant, &Coverage::complete(), arguments)
+        Ok(Some((site, meaning))) => {
+            let name = pattern.leaf_name().to_owned();
+            let name_use = NameUse { name, path: site.file.path.clone(), line: site.line + 1, is_example: true };
+            describe(query, &meaning, Some(name_use), arguments)
         }
         Ok(None) => Err(not_found),
         Err(why) => Err(needs_server(&pattern, arguments, &why)),
     }
+}
+
+/// Whether to ask the built-in C# server about a name that the project does not declare, and has in `uses`.
+fn can_search_libraries(query: &Query, uses: &[Site]) -> bool {
+    let languages = match uses.first() {
+        Some(site) => vec![site.file.grammar.language_name().to_owned()],
+        None => query.workspace.needed_languages(),
+    };
+    let Some(language) = languages.iter().find(|language| uses_msbuild(language)) else { return false };
+    let Ok(server) = query.workspace.server(language, &query.client_env) else { return false };
+    server.launch().installed.spec.dialect == Dialect::BuiltIn
 }
 
 fn needs_server(pattern: &NamePath, arguments: &Arguments, why: &Error) -> Error {
@@ -119,101 +145,137 @@ fn needs_server(pattern: &NamePath, arguments: &Arguments, why: &Error) -> Error
     ))
 }
 
-/// Whether to ask the built-in C# server about a name that the project does not declare, and has in `uses`.
-fn may_be_in_dotnet_library(query: &Query, uses: &[Site]) -> bool {
-    let is_of_csharp = match uses.first() {
-        Some(site) => site.file.grammar.language_name() == "csharp",
-        None => query.workspace.needed_languages().iter().any(|language| language == "csharp"),
+async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Arguments) -> Result<SymbolInfo> {
+    let wanted = match arguments.name_path.trim() {
+        "" => None,
+        name_path => Some(NamePath::read(name_path)?),
     };
-    let server = || query.workspace.server("csharp", &query.client_env);
-    is_of_csharp && server().is_ok_and(|it| it.launch().installed.spec.dialect == Dialect::BuiltIn)
-}
-
-async fn by_position(query: &Query, place: &Place, line: u32, arguments: &Arguments) -> Result<String> {
-    let wanted = Some(arguments.name_path.trim()).filter(|it| !it.is_empty()).map(NamePath::read).transpose()?;
     let document = query.workspace.read(&place.path)?;
-    let span = name_on_line(&document, line, arguments.column, wanted.as_ref().map(|it| it.leaf_name()))?;
-    let (site, name) = (Site::at(&document, span.start), span.of(document.source.text()));
+    let span = name_on_line(&document, line, arguments.column, wanted.as_ref().map(NamePath::leaf_name))?;
+    let site = Site::at(&document, span.start);
     if site.is_declaration {
-        return declared(query, query.blocking(move |query| Target::around(query, &site)).await?, arguments).await;
+        let target = query.blocking(move |query| Target::around(query, &site)).await?;
+        return describe_declared(query, target, arguments).await;
     }
-    let (title, mut coverage) = (format!("{name} at {}:{line}", place.path), Coverage::complete());
-    match describe_name(query, &site).await? {
-        Ok(Some(meant)) => return render(query, &title, &meant, &coverage, arguments),
-        Ok(None) => coverage.add(Gap::UnresolvedName),
-        Err(why) => coverage.add(Gap::NoServerAnswer { error: why }),
-    }
-    let pattern = NamePath::read(&quoted_if_needed(name))?;
-    let by_name = move |query: &Query| {
-        let found = find(query, &pattern, &Place::everywhere(), &KindFilter::default())?;
-        let section = if found.matches.is_empty() { String::new() } else { format!("\n{UNVERIFIED}") };
-        list_matches(query, &format!("{title} {coverage}{section}"), &found.matches)
+
+    let name = span.of(document.source.text()).to_owned();
+    let name_use = NameUse { name, path: place.path.clone(), line, is_example: false };
+    let gap = match describe_name(query, &site).await? {
+        Ok(Some(meaning)) => return describe(query, &meaning, Some(name_use), arguments),
+        Ok(None) => Gap::UnresolvedName,
+        Err(error) => Gap::NoServerAnswer { error },
     };
-    query.blocking(by_name).await
+    query.blocking(move |query| candidates(query, name_use, gap)).await
 }
 
-async fn declared(query: &Query, target: Target, arguments: &Arguments) -> Result<String> {
+/// Lists the declarations that have the name, since `gap` keeps a server from saying which is meant.
+fn candidates(query: &Query, name_use: NameUse, gap: Gap) -> Result<SymbolInfo> {
+    let pattern = NamePath::read(&quoted_if_needed(&name_use.name))?;
+    let found = find(query, &pattern, &Place::everywhere(), &KindFilter::default())?;
+    let mut coverage = Coverage::complete();
+    coverage.add(gap);
+    Ok(SymbolInfo::Candidates { name_use, coverage, declarations: shortlist(&query.workspace, &found.matches)? })
+}
+
+/// Describes a declaration of the project. It waits for no server.
+async fn describe_declared(query: &Query, target: Target, arguments: &Arguments) -> Result<SymbolInfo> {
     let hover = if has_inferred_type(&target) { hover_if_ready(query, &target).await } else { None };
-    render(query, "", &NameInfo { subject: Subject::Symbol(target), hover }, &Coverage::syntax(), arguments)
+    describe(query, &NameInfo { subject: info::Subject::Symbol(target), hover }, None, arguments)
 }
 
-/// Where types are written out, the signature says it all.
+/// Whether a server may know more of the type than the signature says.
 fn has_inferred_type(target: &Target) -> bool {
-    let is_always_written = matches!(target.document().grammar.language_name(), "cpp" | "csharp" | "java" | "rust");
-    !target.symbol().kind.has_members() && (!is_always_written || target.symbol().signature.starts_with("var "))
+    let symbol = target.symbol();
+    let is_always_written = matches!(target.language().name, "cpp" | "csharp" | "java" | "rust");
+    !symbol.kind.has_members() && (!is_always_written || symbol.signature.starts_with("var "))
 }
 
-fn render(query: &Query, title: &str, meant: &NameInfo, coverage: &Coverage, arguments: &Arguments) -> Result<String> {
-    let named = |document: &Document, id: SymbolId| {
-        format!("{} {}", document.outline.symbols[id].kind.name(), print(document.grammar, &document.outline, id))
+/// Describes `meaning`, which a server has given for `name_use`, or the index if there is none.
+fn describe(query: &Query, meaning: &NameInfo, name_use: Option<NameUse>, arguments: &Arguments) -> Result<SymbolInfo> {
+    let parts = parts_of(&meaning.subject);
+    let hover = Hover::parse(meaning.hover.as_deref().unwrap_or_default());
+    let lacks_type = match &meaning.subject {
+        info::Subject::Symbol(target) => has_inferred_type(target),
+        _ => parts.is_empty(),
     };
-    let mut parts: Vec<(String, &Document, SymbolId)> = Vec::new();
-    let (what, rows) = match &meant.subject {
-        Subject::Symbol(target) => {
-            parts.extend(target.declarations.iter().map(|(document, id)| (document.path.to_string(), document, *id)));
-            (named(parts[0].1, parts[0].2), String::new())
-        }
-        Subject::External { place, declaration: Some((document, id)), .. } => {
-            parts.push((place.clone(), document, *id));
-            (format!("{}, outside the project", named(document, *id)), String::new())
-        }
-        Subject::External { place, line, .. } => {
-            ("declared outside the project".into(), format!("\n{place}\n  {line}"))
-        }
-        Subject::Local(site) => {
-            let code = excerpt(&query.workspace.document(&site.file)?.source, site.line, site.offset);
-            ("a local".into(), format!("\n{}\n  {} {code}", site.file.path, site.line + 1))
-        }
-        Subject::NoLocation => ("something for which the server gives no declaration".into(), String::new()),
+    let lacks_doc = parts.iter().all(|part| part.document.outline.symbols[part.id].doc.is_none());
+    let notes = match parts.first() {
+        Some(part) => Notes::load(&query.workspace).attached_to(query.workspace.root(), part.document, part.id),
+        None => Vec::new(),
     };
-    let mut text = if title.is_empty() {
-        format!("{what} {coverage}{rows}")
-    } else {
-        format!("{title} is {what} {coverage}{rows}")
+
+    let mut definition = Definition {
+        coverage: if name_use.is_some() { Coverage::complete() } else { Coverage::syntax() },
+        name_use,
+        subject: subject_of(query, &meaning.subject)?,
+        declarations: parts.iter().map(Part::declaration).collect(),
+        inferred_type: if lacks_type { hover.code } else { None },
+        doc: if lacks_doc { hover.prose } else { None },
+        notes,
+        bodies: Vec::new(),
     };
-    for (place, document, id) in &parts {
-        let symbol = &document.outline.symbols[*id];
-        text += &format!("\n{place}\n  {} {}{}", range(symbol), symbol.signature, info(document, *id));
+    if arguments.include_body {
+        let budget = char_budget(arguments.max_answer_chars, SOURCE_BUDGET);
+        definition.bodies = fitting_bodies(&parts, definition.text().chars().count(), budget);
     }
-    let (code, prose) = hover_parts(meant.hover.as_deref().unwrap_or_default());
-    let adds_type = parts.is_empty() || matches!(&meant.subject, Subject::Symbol(target) if has_inferred_type(target));
-    let adds_doc = parts.iter().all(|(_, document, id)| document.outline.symbols[*id].doc.is_none());
-    for (label, fact, is_news) in [("type", code, adds_type), ("doc", prose, adds_doc)] {
-        text.extend((is_news && !fact.is_empty()).then(|| format!("\n    {label}: {fact}")));
+    Ok(SymbolInfo::Definition(Box::new(definition)))
+}
+
+fn subject_of(query: &Query, subject: &info::Subject) -> Result<Subject> {
+    Ok(match subject {
+        info::Subject::Symbol(_) => Subject::Symbol,
+        info::Subject::External { declaration: Some(_), .. } => Subject::ExternalSymbol,
+        info::Subject::External { place, line, .. } => Subject::ExternalLine { path: place.clone(), line: *line },
+        info::Subject::Local(site) => Subject::Local(CodeLine::at(&query.workspace, site)?),
+        info::Subject::NoLocation => Subject::NoLocation,
+    })
+}
+
+/// One declaration of a symbol.
+struct Part<'a> {
+    /// The file as it is shown. Outside the project, that is not the document's own path.
+    path: &'a str,
+    document: &'a Document,
+    id: SymbolId,
+}
+
+fn parts_of(subject: &info::Subject) -> Vec<Part<'_>> {
+    match subject {
+        info::Subject::Symbol(target) => {
+            let declarations = target.declarations.iter();
+            declarations.map(|(document, id)| Part { path: document.path.as_str(), document, id: *id }).collect()
+        }
+        info::Subject::External { place, declaration: Some((document, id)), .. } => {
+            vec![Part { path: place, document, id: *id }]
+        }
+        info::Subject::External { .. } | info::Subject::Local(_) | info::Subject::NoLocation => Vec::new(),
     }
-    let notes = Notes::load(&query.workspace);
-    text.extend(parts.first().map(|(_, document, id)| notes.rows(query.workspace.root(), document, *id)));
-    let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
-    for (place, document, id) in parts.iter().filter(|_| arguments.include_body) {
-        let symbol = &document.outline.symbols[*id];
-        let body = document.source.with_indentation(symbol.extent).of(document.source.text());
-        let section = format!("\n\n{place} {} hash={}\n{body}", range(symbol), document.source.hash().short());
-        let needed = text.chars().count() + section.chars().count();
-        text += &if needed <= budget {
-            section
-        } else {
-            format!("\n\nbody in {place} omitted: repeat the call with max_answer_chars={}", needed + 1000)
-        };
+}
+
+impl Part<'_> {
+    fn declaration(&self) -> DetailedDeclaration {
+        let Declaration { lines, kind, name_path, signature, .. } = Declaration::in_document(self.document, self.id);
+        let info = details_of(self.document, self.id);
+        DetailedDeclaration { path: self.path.to_owned(), lines, kind, name_path, signature, info }
     }
-    Ok(text)
+}
+
+/// The body of each part, or how to get it if it does not fit. The rest of the answer has `used` some of the `budget`.
+fn fitting_bodies(parts: &[Part<'_>], mut used: usize, budget: usize) -> Vec<Body> {
+    let mut bodies = Vec::new();
+    for part in parts {
+        let source = ShownBody { path: part.path.to_owned(), ..body_of(part.document, part.id) };
+        let name_path = source.name_path.clone();
+        let chars = source.code.chars().count();
+
+        let mut body = Body::Shown(source);
+        let needed = used + definition_body(&body).chars().count();
+        if needed > budget {
+            let max_answer_chars = Some(needed + ROOM_FOR_HEADINGS);
+            body = Body::Omitted(OmittedBody { path: part.path.to_owned(), name_path, chars, max_answer_chars });
+        }
+        used += definition_body(&body).chars().count();
+        bodies.push(body);
+    }
+    bodies
 }

@@ -1,24 +1,27 @@
+//! `get_symbols_overview` outlines a file or a folder, or maps a large folder.
+
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
-use symbridge_base::phrases::{listed, plural};
-use symbridge_base::rows::Row;
 use symbridge_cache::index::Lookup;
-use symbridge_navigate::areas::{Area, SourceFile, areas};
-use symbridge_navigate::listing::tree_row;
+use symbridge_cache::syntax::Outline;
+use symbridge_navigate::areas::{SourceFile, areas};
 use symbridge_navigate::server_outline::note_damage;
-use symbridge_workspace::{Place, Query, in_place};
+use symbridge_workspace::{Place, Query};
 
-use super::common::outlined_place;
+use super::common::{outlined_place, yes};
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
-use crate::render::symbols::tree;
+use crate::results::outline::{OutlineEntry, TreeNode, tree};
+use crate::results::overview::{FileOutline, FolderMap, FolderOutline, LanguageFiles, MapRow, OutlineRow, Overview};
 
 /// A folder with more source files gets a map, unless a depth is given.
 const MAX_OUTLINED_FILES: usize = 40;
+/// A map is split into as many folders as the budget has room for, at about this size for each row.
 const CHARS_PER_AREA: usize = 160;
 const NAMED_FILES_PER_AREA: usize = 4;
 
@@ -38,10 +41,6 @@ pub(super) struct Arguments {
     paging: Paging,
 }
 
-fn yes() -> bool {
-    true
-}
-
 impl Tool for GetSymbolsOverview {
     const NAME: &str = "get_symbols_overview";
     const SET: Set = Set::Navigate;
@@ -51,95 +50,114 @@ impl Tool for GetSymbolsOverview {
         shown. Use it before reading a file: it costs a fraction of the tokens.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Overview;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<Overview> {
         let query = call.query().await?;
         let place = outlined_place(&query, &arguments.relative_path).await?;
-        query
-            .blocking(move |query| {
-                if place.is_file {
-                    return file(query, &place, &arguments);
-                }
-                let files = query.workspace.index.source_sizes(&place.path);
-                if files.len() > MAX_OUTLINED_FILES && arguments.depth.is_none() {
-                    map(&place, files, &arguments.paging)
-                } else {
-                    folder(query, &place, &arguments)
-                }
-            })
-            .await
+        query.blocking(move |query| overview(query, &place, &arguments)).await
     }
 }
 
-fn file(query: &Query, place: &Place, arguments: &Arguments) -> Result<String> {
+fn overview(query: &Query, place: &Place, arguments: &Arguments) -> Result<Overview> {
+    if place.is_file {
+        return outline_file(query, place, arguments);
+    }
+    let files = query.workspace.index.source_sizes(&place.path);
+    if files.len() > MAX_OUTLINED_FILES && arguments.depth.is_none() {
+        map_folder(place, files, &arguments.paging)
+    } else {
+        outline_folder(query, place, arguments)
+    }
+}
+
+fn outline_file(query: &Query, place: &Place, arguments: &Arguments) -> Result<Overview> {
     let document = query.workspace.read(&place.path)?;
     let outline = &document.outline;
     let nodes = tree(outline, None, arguments.depth.unwrap_or(1), arguments.auto_descend_containers);
     let mut coverage = Coverage::syntax();
     note_damage(&query.workspace.index, &document, &mut coverage);
-    let ignored = if place.is_ignored { " of an ignored file" } else { "" };
-    let (symbols, lines) = (plural(nodes.len(), "symbol"), plural(outline.line_count as usize, "line"));
-    let header = format!("{symbols} in {lines}{ignored}, hash={} {coverage}", document.source.hash().short());
-    let row = |at: usize| {
-        Ok(Row::under(&place.path, tree_row(outline, nodes[at].id, nodes[at].level, nodes[at].hides_members)))
+
+    let summary = FileOutline {
+        place: place.into(),
+        hash: document.source.hash().short(),
+        total_lines: outline.line_count,
+        symbols: nodes.len(),
+        coverage,
     };
-    Ok(arguments.paging.page(&header, nodes.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
+    let listing = arguments.paging.request(LIST_BUDGET).list(summary, nodes.len(), |position| {
+        Ok(OutlineRow { path: place.path.clone(), entry: Some(OutlineEntry::new(outline, nodes[position])) })
+    })?;
+    Ok(Overview::File(listing))
 }
 
-fn folder(query: &Query, place: &Place, arguments: &Arguments) -> Result<String> {
+fn outline_folder(query: &Query, place: &Place, arguments: &Arguments) -> Result<Overview> {
     let workspace = &query.workspace;
-    let Lookup { files, gaps, .. } = query.with_parse_budget(|patience| workspace.index.sources(&place.path, patience));
+    let Lookup { files, gaps, .. } = query.with_parse_budget(|budget| workspace.index.sources(&place.path, budget));
     let mut coverage = Coverage::syntax();
     coverage.note_unseen(&gaps);
     coverage.note_unread(&workspace.index, &gaps, false);
+
+    let mut symbols = 0;
     let mut rows = Vec::new();
-    for file in files.iter().take_while(|_| !query.cancelled.is_cancelled()) {
-        let outline = workspace.outline(file)?;
-        let nodes = tree(&outline, None, arguments.depth.unwrap_or(0), arguments.auto_descend_containers);
-        // Repeating each file's namespace would double the answer.
-        let is_shown = |id: usize| !arguments.auto_descend_containers || !outline.symbols[id].kind.is_namespace();
-        let before = rows.len();
-        rows.extend(nodes.into_iter().filter(|node| is_shown(node.id)).map(|node| (file, Some(node))));
-        rows.extend((rows.len() == before).then_some((file, None)));
+    for file in &files {
+        if query.cancelled.is_cancelled() {
+            break;
+        }
+        let nodes = nodes_in_folder(&*workspace.outline(file)?, arguments);
+        // A file that declares nothing is still named.
+        if nodes.is_empty() {
+            rows.push((file, None));
+        }
+        symbols += nodes.len();
+        rows.extend(nodes.into_iter().map(|node| (file, Some(node))));
     }
-    let symbols = plural(rows.iter().filter(|(_, node)| node.is_some()).count(), "symbol");
-    let header = format!("{symbols} in {}{} {coverage}", plural(files.len(), "source file"), in_place(place));
-    let row = |at: usize| {
-        let (file, node) = rows[at];
+
+    let summary = FolderOutline { place: place.into(), files: files.len(), symbols, coverage };
+    let listing = arguments.paging.request(LIST_BUDGET).list(summary, rows.len(), |position| {
+        let (file, node) = rows[position];
         let outline = workspace.outline(file)?;
-        Ok(Row::under(
-            &file.path,
-            node.map(|it| tree_row(&outline, it.id, it.level, it.hides_members)).unwrap_or_default(),
-        ))
-    };
-    Ok(arguments.paging.page(&header, rows.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
+        Ok(OutlineRow { path: file.path.clone(), entry: node.map(|node| OutlineEntry::new(&outline, node)) })
+    })?;
+    Ok(Overview::Folder(listing))
 }
 
-fn map(place: &Place, files: Vec<SourceFile>, paging: &Paging) -> Result<String> {
-    let mut counts = BTreeMap::<&str, usize>::new();
-    for (path, grammar, _) in &files {
-        *counts.entry(if grammar.can_parse() { grammar.language_name() } else { path.extension() }).or_default() += 1;
+/// The declarations of one file that the outline of its folder shows.
+fn nodes_in_folder(outline: &Outline, arguments: &Arguments) -> Vec<TreeNode> {
+    let mut nodes = tree(outline, None, arguments.depth.unwrap_or(0), arguments.auto_descend_containers);
+    if arguments.auto_descend_containers {
+        // Repeating each file's namespace would double the answer.
+        nodes.retain(|node| !outline.symbols[node.id].kind.is_namespace());
     }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
-    let header = format!(
-        "{}{}: {} (syntax)\nFolders, with their largest files; ** includes subfolders. Ask for one to see more.",
-        plural(files.len(), "source file"),
-        in_place(place),
-        listed(&languages, 8),
-    );
-    let budget = paging.budget(LIST_BUDGET);
-    let areas = areas(&place.path, files, budget / CHARS_PER_AREA);
-    let row = |at: usize| {
-        let Area { folder, has_subfolders, files } = &areas[at];
-        let names: Vec<&str> = files.iter().take(NAMED_FILES_PER_AREA).map(|file| file.file_name()).collect();
-        let below = if *has_subfolders { "**" } else { "" };
-        Ok(Row {
-            headings: Vec::new(),
-            text: format!("{folder}/{below} {}: {}", plural(files.len(), "file"), names.join(" ")),
+    nodes
+}
+
+fn map_folder(place: &Place, files: Vec<SourceFile>, paging: &Paging) -> Result<Overview> {
+    let languages = count_languages(&files);
+    let summary = FolderMap { place: place.into(), files: files.len(), languages, coverage: Coverage::syntax() };
+    let request = paging.request(LIST_BUDGET);
+    let areas = areas(&place.path, files, request.budget / CHARS_PER_AREA);
+    let listing = request.list(summary, areas.len(), |position| {
+        let area = &areas[position];
+        Ok(MapRow {
+            path: area.folder.clone(),
+            includes_subfolders: area.has_subfolders,
+            files: area.files.len(),
+            largest_files: area.files.iter().take(NAMED_FILES_PER_AREA).cloned().collect(),
         })
-    };
-    Ok(paging.page(&header, areas.len(), budget, row)?.text)
+    })?;
+    Ok(Overview::Map(listing))
+}
+
+/// The languages of `files`, those with the most first.
+fn count_languages(files: &[SourceFile]) -> Vec<LanguageFiles> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for (path, grammar, _size) in files {
+        let language = if grammar.can_parse() { grammar.language_name() } else { path.extension() };
+        *counts.entry(language).or_default() += 1;
+    }
+    let mut languages: Vec<LanguageFiles> =
+        counts.into_iter().map(|(language, files)| LanguageFiles { language: language.to_owned(), files }).collect();
+    languages.sort_by_key(|language| Reverse(language.files));
+    languages
 }

@@ -1,3 +1,6 @@
+//! `git` runs those git commands that cannot lose work.
+
+use std::path::Path;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -11,11 +14,11 @@ use symbridge_servers::process::{Ending, capture};
 use symbridge_workspace::absolute;
 use symbridge_workspace::git::{Git, plain};
 
+use super::common::MAX_OUTPUT_BYTES;
+use super::paging::{LIST_BUDGET, SOURCE_BUDGET, char_budget};
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
-
-const MAX_OUTPUT_BYTES: usize = 8 << 20;
+use crate::results::commands::{GitOutput, GitRun};
 
 pub(super) struct GitTool;
 
@@ -80,6 +83,16 @@ enum Action {
     Push,
 }
 
+impl Action {
+    fn only_reads(self) -> bool {
+        matches!(self, Self::Status | Self::Diff | Self::Log | Self::Branches)
+    }
+
+    fn takes_paths(self) -> bool {
+        matches!(self, Self::Status | Self::Diff | Self::Log | Self::Stage)
+    }
+}
+
 impl Tool for GitTool {
     const NAME: &str = "git";
     const SET: Set = Set::Git;
@@ -90,152 +103,229 @@ impl Tool for GitTool {
         fast-forwards, and push never forces. create_branch does not switch.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = GitRun;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (root, action) = (call.root()?, arguments.action);
+    async fn call(call: Call, arguments: Arguments) -> Result<GitRun> {
+        let root = call.root()?;
         let git = Git::at(root, &call.client.client_env.environment)?;
-        check_fit(&arguments)?;
+        check_arguments_fit_action(&arguments)?;
+        // This fails outside a repository, before any argument can be blamed.
         git.text(&["rev-parse", "--git-dir"]).await?;
-        let mut words = command(&git, &arguments).await?;
-        for typed in &arguments.paths {
-            let path = RelPath::between(root, &absolute(root, typed.trim())).filter(|it| !it.is_outside());
-            let outside =
-                || Code::OutsideProject.error(format!("{typed} is not in {}. Give a path from there", root.display()));
-            words.push(format!(":(literal){}", path.ok_or_else(outside)?));
+
+        let mut words = command_words(&git, &arguments).await?;
+        if arguments.action.takes_paths() {
+            words.push("--".into());
+            words.extend(pathspecs(root, &arguments)?);
         }
-        words.extend((action == Action::Stage && arguments.paths.is_empty()).then(|| ".".into()));
-        if !matches!(action, Action::Status | Action::Diff | Action::Log | Action::Branches) {
+        if !arguments.action.only_reads() {
             check_writable(&*ProjectSettings::load(root, None)?)?;
             call.require_consent(|| format!("Run this in {}?\n\ngit {}", root.display(), words.join(" ")))?;
         }
-        let paging = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() };
-        let budget =
-            paging.budget(if action == Action::Diff { SOURCE_BUDGET } else { LIST_BUDGET }).min(MAX_OUTPUT_BYTES);
-        let command = git.command(&words.iter().map(String::as_str).collect::<Vec<_>>());
-        let running = capture(command, Duration::from_secs(arguments.timeout_seconds), budget);
-        let ran = reporting(&call.progress, running, || format!("git {} is running", words[0])).await;
-        let ran =
-            ran.map_err(|error| Code::Unavailable.error(format!("git cannot be started: {error}. Put that right")))?;
-        let printed = [ran.stdout.ends(budget), ran.stderr.ends(budget / 4)].concat();
-        match (ran.ending, printed.trim_end()) {
-            (Ending::Exited(0), "") if matches!(action, Action::Diff | Action::Log | Action::Branches) => {
-                Ok(format!("git {} shows nothing", words[0]))
-            }
-            (Ending::Exited(0), "") => Ok(format!("git {} is done", words[0])),
-            (Ending::Exited(0), text) if action == Action::Diff => Ok(redact_diff(text)),
-            (Ending::Exited(0), text) => Ok(text.to_owned()),
-            (Ending::TimedOut, text) => {
-                Err(Code::Timeout.error(format!("git {} was killed\n{text}\nRaise timeout_seconds", words[0])))
-            }
-            (_, text) => {
-                Err(Code::Refused.error(format!("git {} failed\n{text}\nPut that right, and call again", words[0])))
-            }
+        run(&call, &git, &words, &arguments).await
+    }
+}
+
+async fn run(call: &Call, git: &Git, words: &[String], arguments: &Arguments) -> Result<GitRun> {
+    let action = arguments.action;
+    let default_budget = if action == Action::Diff { SOURCE_BUDGET } else { LIST_BUDGET };
+    let budget = char_budget(arguments.max_answer_chars, default_budget).min(MAX_OUTPUT_BYTES);
+
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let command = words[0];
+    let running = capture(git.command(&words), Duration::from_secs(arguments.timeout_seconds), budget);
+    let captured = reporting(&call.progress, running, || format!("git {command} is running"))
+        .await
+        .map_err(|error| Code::Unavailable.error(format!("git cannot be started: {error}. Put that right")))?;
+
+    let printed = captured.stdout.ends(budget) + &captured.stderr.ends(budget / 4);
+    let printed = printed.trim_end();
+    match captured.ending {
+        Ending::Exited(0) => Ok(GitRun { command: command.to_owned(), output: git_output(action, printed) }),
+        Ending::TimedOut => {
+            Err(Code::Timeout.error(format!("git {command} was killed\n{printed}\nRaise timeout_seconds")))
+        }
+        Ending::Exited(_) | Ending::Killed => {
+            Err(Code::Refused.error(format!("git {command} failed\n{printed}\nPut that right, and call again")))
         }
     }
+}
+
+fn git_output(action: Action, printed: &str) -> GitOutput {
+    if printed.is_empty() {
+        return if action.only_reads() { GitOutput::NothingToShow } else { GitOutput::Done };
+    }
+    let output = if action == Action::Diff { redact_diff(printed) } else { printed.to_owned() };
+    GitOutput::Printed { output }
 }
 
 /// An argument that the action has no use for is a mistake: `commit` with `paths` would commit other files.
-fn check_fit(arguments: &Arguments) -> Result<()> {
-    use Action::*;
-    let uses: [(&str, bool, &[Action]); 7] = [
-        ("paths", !arguments.paths.is_empty(), &[Status, Diff, Log, Stage]),
-        ("git_base", !arguments.git_base.is_empty(), &[Diff, Log, CreateBranch]),
-        ("git_head", !arguments.git_head.is_empty(), &[Diff, Log]),
-        ("staged", arguments.staged, &[Diff]),
-        ("branch", !arguments.branch.is_empty(), &[CreateBranch, Checkout, Pull, Push]),
-        ("remote", !arguments.remote.is_empty(), &[Pull, Push]),
-        ("message", !arguments.message.is_empty(), &[Commit]),
-    ];
-    match uses.iter().find(|(_, is_given, actions)| *is_given && !actions.contains(&arguments.action)) {
-        Some((name, ..)) => {
-            Err(Code::InvalidArgument.error(format!("{name} does not go with this action. Leave it out")))
-        }
-        None => Ok(()),
-    }
+fn check_arguments_fit_action(arguments: &Arguments) -> Result<()> {
+    use Action::{Checkout, Commit, CreateBranch, Diff, Log, Pull, Push};
+
+    let action = arguments.action;
+    let misfit = if !arguments.paths.is_empty() && !action.takes_paths() {
+        "paths"
+    } else if !arguments.git_base.is_empty() && !matches!(action, Diff | Log | CreateBranch) {
+        "git_base"
+    } else if !arguments.git_head.is_empty() && !matches!(action, Diff | Log) {
+        "git_head"
+    } else if arguments.staged && action != Diff {
+        "staged"
+    } else if !arguments.branch.is_empty() && !matches!(action, CreateBranch | Checkout | Pull | Push) {
+        "branch"
+    } else if !arguments.remote.is_empty() && !matches!(action, Pull | Push) {
+        "remote"
+    } else if !arguments.message.is_empty() && action != Commit {
+        "message"
+    } else {
+        return Ok(());
+    };
+    Err(Code::InvalidArgument.error(format!("{misfit} does not go with this action. Leave it out")))
 }
 
-/// Up to the paths.
-async fn command(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
-    let (base, head) =
-        (commit(git, "git_base", &arguments.git_base).await?, commit(git, "git_head", &arguments.git_head).await?);
-    let (fixed, mut given): (&str, Vec<String>) = match arguments.action {
-        Action::Status => ("status --short --branch", Vec::new()),
-        Action::Diff => {
-            let base = match base {
-                Some(base) => base,
-                None => git.fork_point("HEAD", "HEAD").await?,
-            };
-            (
-                "diff --no-ext-diff --relative",
-                arguments.staged.then(|| "--cached".into()).into_iter().chain([base]).chain(head).collect(),
-            )
-        }
-        Action::Log => {
-            let options = [
-                format!("--max-count={}", arguments.limit),
-                "--format=%h %as %an: %s".into(),
-                head.unwrap_or("HEAD".into()),
-            ];
-            ("log --no-show-signature", options.into_iter().chain(base.map(|it| format!("^{it}"))).collect())
-        }
-        Action::Branches => ("branch --all --verbose", Vec::new()),
+/// Git's arguments, up to the paths.
+async fn command_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
+    let base = commit_if_given(git, "git_base", &arguments.git_base).await?;
+    let head = commit_if_given(git, "git_head", &arguments.git_head).await?;
+    let words = match arguments.action {
+        Action::Status => owned(&["status", "--short", "--branch"]),
+        Action::Diff => diff_words(git, arguments, base, head).await?,
+        Action::Log => log_words(arguments, base, head),
+        Action::Branches => owned(&["branch", "--all", "--verbose"]),
         Action::CreateBranch => {
-            ("branch --", std::iter::once(branch(git, &arguments.branch).await?).chain(base).collect())
+            let mut words = owned(&["branch", "--", &branch_name(git, &arguments.branch).await?]);
+            words.extend(base);
+            words
         }
-        // Without the option, it would overwrite an ignored file that the other branch tracks.
-        Action::Checkout => ("switch --no-overwrite-ignore --", vec![branch(git, &arguments.branch).await?]),
-        Action::Stage => ("add --all --verbose", Vec::new()),
+        Action::Checkout => {
+            let branch = branch_name(git, &arguments.branch).await?;
+            // Without the option, it would overwrite an ignored file that the other branch tracks.
+            owned(&["switch", "--no-overwrite-ignore", "--", &branch])
+        }
+        Action::Stage => owned(&["add", "--all", "--verbose"]),
         Action::Commit if arguments.message.trim().is_empty() => {
             return Err(Code::InvalidArgument.error("message is missing. Give one"));
         }
-        Action::Commit => ("commit", vec![format!("--message={}", arguments.message)]),
-        Action::Pull if arguments.remote.is_empty() && arguments.branch.is_empty() => {
-            ("pull --ff-only --no-rebase", Vec::new())
-        }
-        Action::Pull => {
-            ("pull --ff-only --no-rebase --", Vec::from(<[String; 2]>::from(remote_branch(git, arguments).await?)))
-        }
-        Action::Push => {
-            // Named in full, so that no setting can make it push other branches, or force.
-            let (remote, branch) = remote_branch(git, arguments).await?;
-            let is_tracking = git.text(&["config", "--get", &format!("branch.{branch}.remote")]).await.is_ok();
-            (
-                if is_tracking { "push --" } else { "push --set-upstream --" },
-                vec![remote, format!("refs/heads/{branch}:refs/heads/{branch}")],
-            )
-        }
+        Action::Commit => owned(&["commit", &format!("--message={}", arguments.message)]),
+        Action::Pull => pull_words(git, arguments).await?,
+        Action::Push => push_words(git, arguments).await?,
     };
-    given.extend(
-        matches!(arguments.action, Action::Status | Action::Diff | Action::Log | Action::Stage).then(|| "--".into()),
-    );
-    Ok(fixed.split(' ').map(str::to_owned).chain(given).collect())
+    Ok(words)
 }
 
-async fn commit(git: &Git, parameter: &str, typed: &str) -> Result<Option<String>> {
+async fn diff_words(
+    git: &Git,
+    arguments: &Arguments,
+    base: Option<String>,
+    head: Option<String>,
+) -> Result<Vec<String>> {
+    let mut words = owned(&["diff", "--no-ext-diff", "--relative"]);
+    if arguments.staged {
+        words.push("--cached".into());
+    }
+    match base {
+        Some(base) => words.push(base),
+        None => words.push(git.fork_point("HEAD", "HEAD").await?),
+    }
+    words.extend(head);
+    Ok(words)
+}
+
+fn log_words(arguments: &Arguments, base: Option<String>, head: Option<String>) -> Vec<String> {
+    let max_count = format!("--max-count={}", arguments.limit);
+    let head = head.as_deref().unwrap_or("HEAD");
+    let mut words = owned(&["log", "--no-show-signature", &max_count, "--format=%h %as %an: %s", head]);
+    if let Some(base) = base {
+        words.push(format!("^{base}"));
+    }
+    words
+}
+
+async fn pull_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
+    let mut words = owned(&["pull", "--ff-only", "--no-rebase"]);
+    if !arguments.remote.is_empty() || !arguments.branch.is_empty() {
+        let branch = given_or_current_branch(git, arguments).await?;
+        let remote = remote_for(git, &branch, arguments.remote.trim()).await?;
+        words.extend(["--".into(), remote, branch]);
+    }
+    Ok(words)
+}
+
+async fn push_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
+    let branch = given_or_current_branch(git, arguments).await?;
+    let remote = remote_for(git, &branch, arguments.remote.trim()).await?;
+    let mut words = owned(&["push"]);
+    if tracked_remote(git, &branch).await.is_none() {
+        words.push("--set-upstream".into());
+    }
+    // Named in full, so that no setting can make it push other branches, or force.
+    words.extend(["--".into(), remote, format!("refs/heads/{branch}:refs/heads/{branch}")]);
+    Ok(words)
+}
+
+/// The paths that the action is limited to, in a form that git does not read as patterns.
+fn pathspecs(root: &Path, arguments: &Arguments) -> Result<Vec<String>> {
+    if arguments.action == Action::Stage && arguments.paths.is_empty() {
+        return Ok(owned(&["."]));
+    }
+    let mut pathspecs = Vec::new();
+    for typed in &arguments.paths {
+        match RelPath::between(root, &absolute(root, typed.trim())) {
+            Some(path) if !path.is_outside() => pathspecs.push(format!(":(literal){path}")),
+            _ => {
+                let message = format!("{typed} is not in {}. Give a path from there", root.display());
+                return Err(Code::OutsideProject.error(message));
+            }
+        }
+    }
+    Ok(pathspecs)
+}
+
+async fn commit_if_given(git: &Git, parameter: &str, typed: &str) -> Result<Option<String>> {
     if typed.trim().is_empty() { Ok(None) } else { git.commit(parameter, typed).await.map(Some) }
 }
 
-async fn branch(git: &Git, typed: &str) -> Result<String> {
-    let name = plain("branch", typed)?;
-    match git.text(&["check-ref-format", &format!("refs/heads/{name}")]).await {
-        Ok(_) if !name.starts_with('+') => Ok(name.to_owned()),
-        _ => Err(Code::InvalidArgument.error(format!("{name:?} cannot be the name of a branch. Give another"))),
+async fn given_or_current_branch(git: &Git, arguments: &Arguments) -> Result<String> {
+    match arguments.branch.trim() {
+        "" => branch_name(git, &git.text(&["branch", "--show-current"]).await?).await,
+        given => branch_name(git, given).await,
     }
 }
 
-async fn remote_branch(git: &Git, arguments: &Arguments) -> Result<(String, String)> {
-    let current = git.text(&["branch", "--show-current"]).await?;
-    let branch = branch(git, Some(arguments.branch.trim()).filter(|it| !it.is_empty()).unwrap_or(&current)).await?;
-    let (known, tracked) =
-        (git.text(&["remote"]).await?, git.text(&["config", "--get", &format!("branch.{branch}.remote")]).await);
-    let usual = tracked.unwrap_or_else(|_| if known.lines().count() == 1 { known.clone() } else { "origin".into() });
-    let remote = Some(arguments.remote.trim()).filter(|it| !it.is_empty()).unwrap_or(&usual);
-    match known.lines().any(|it| it == remote) {
-        true => Ok((remote.to_owned(), branch)),
-        false => {
-            Err(Code::NotFound
-                .error(format!("there is no remote {remote:?}. Give one of: {}", known.replace('\n', ", "))))
-        }
+/// Checks that `typed` can name a branch.
+async fn branch_name(git: &Git, typed: &str) -> Result<String> {
+    let name = plain("branch", typed)?;
+    let is_well_formed = git.text(&["check-ref-format", &format!("refs/heads/{name}")]).await.is_ok();
+    // In a refspec, a leading `+` forces the update.
+    if !is_well_formed || name.starts_with('+') {
+        return Err(Code::InvalidArgument.error(format!("{name:?} cannot be the name of a branch. Give another")));
     }
+    Ok(name.to_owned())
+}
+
+/// The remote that is given, or else the one that `branch` tracks, the only one, or `origin`. It must be configured.
+async fn remote_for(git: &Git, branch: &str, given: &str) -> Result<String> {
+    let listed = git.text(&["remote"]).await?;
+    let known: Vec<&str> = listed.lines().collect();
+    let remote = if !given.is_empty() {
+        given.to_owned()
+    } else if let Some(tracked) = tracked_remote(git, branch).await {
+        tracked
+    } else if let [only] = known[..] {
+        only.to_owned()
+    } else {
+        "origin".to_owned()
+    };
+    if !known.contains(&remote.as_str()) {
+        return Err(Code::NotFound.error(format!("there is no remote {remote:?}. Give one of: {}", known.join(", "))));
+    }
+    Ok(remote)
+}
+
+async fn tracked_remote(git: &Git, branch: &str) -> Option<String> {
+    git.text(&["config", "--get", &format!("branch.{branch}.remote")]).await.ok()
+}
+
+fn owned(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
 }

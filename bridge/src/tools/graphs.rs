@@ -1,17 +1,19 @@
-//! `get_call_graph` and `get_type_hierarchy`, which differ only in the relations that they follow.
+//! `get_call_graph` and `get_type_hierarchy` differ only in the relations that they follow.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use symbridge_base::error::{Code, Result};
+use symbridge_base::error::{Code, Error, Result};
 use symbridge_navigate::resolve::Target;
-use symbridge_navigate::traversal::{Step, traverse};
+use symbridge_navigate::traversal::traverse;
 use symbridge_servers::Relation;
 use symbridge_workspace::Query;
 
 use super::common::OneSymbol;
+use super::links::{self, LinkGroup};
+use super::paging::Paging;
 use super::{Call, Effect, Set, Tool};
-use crate::render::links;
-use crate::render::page::Paging;
+use crate::results::links::{LinkKind, LinkRow, LinkSummary};
+use crate::results::page::Listing;
 
 pub(super) struct GetCallGraph;
 
@@ -52,23 +54,21 @@ impl Tool for GetCallGraph {
         value counts as a call.";
 
     type Arguments = CallArguments;
-    type Output = String;
+    type Output = Listing<LinkSummary, LinkRow>;
 
-    async fn call(call: Call, arguments: CallArguments) -> Result<String> {
+    async fn call(call: Call, arguments: CallArguments) -> Result<Self::Output> {
         let query = call.query().await?;
         let target = arguments.symbol.resolve(&query).await?;
-        if target.symbol().kind.has_members() {
-            let (name, kind) = (target.name_path(), target.symbol().kind.name());
-            return Err(Code::InvalidArgument
-                .error(format!("{name} is a {kind}. Name one of its methods, or use find_referencing_symbols")));
+        let kind = target.symbol().kind;
+        if kind.has_members() {
+            return Err(wrong_kind(&target, "Name one of its methods, or use find_referencing_symbols"));
         }
         let relations: &[Relation] = match arguments.direction {
             CallDirection::Callers => &[Relation::Callers],
             CallDirection::Callees => &[Relation::Callees],
             CallDirection::Both => &[Relation::Callers, Relation::Callees],
         };
-        let reach = if arguments.depth > 1 { format!(" within {} levels", arguments.depth) } else { String::new() };
-        answer(&query, &target, relations, arguments.depth, &reach, arguments.paging).await
+        follow(&query, &target, relations, Some(arguments.depth), arguments.paging).await
     }
 }
 
@@ -103,53 +103,51 @@ impl Tool for GetTypeHierarchy {
         bases.";
 
     type Arguments = TypeArguments;
-    type Output = String;
+    type Output = Listing<LinkSummary, LinkRow>;
 
-    async fn call(call: Call, arguments: TypeArguments) -> Result<String> {
+    async fn call(call: Call, arguments: TypeArguments) -> Result<Self::Output> {
         let query = call.query().await?;
         let target = arguments.symbol.resolve(&query).await?;
         let kind = target.symbol().kind;
         if !kind.has_members() || kind.is_namespace() {
-            let name = target.name_path();
-            return Err(Code::InvalidArgument
-                .error(format!("{name} is a {}. Name a type, or use find_implementations for a member", kind.name())));
+            return Err(wrong_kind(&target, "Name a type, or use find_implementations for a member"));
         }
         let relations: &[Relation] = match arguments.direction {
             TypeDirection::Base => &[Relation::Supertypes],
             TypeDirection::Derived => &[Relation::Subtypes],
             TypeDirection::Both => &[Relation::Supertypes, Relation::Subtypes],
         };
-        answer(&query, &target, relations, usize::MAX, "", arguments.paging).await
+        follow(&query, &target, relations, None, arguments.paging).await
     }
 }
 
-async fn answer(
+fn wrong_kind(target: &Target, advice: &str) -> Error {
+    Code::InvalidArgument.error(format!("{} is a {}. {advice}", target.name_path(), target.symbol().kind.name()))
+}
+
+/// Follows `relations` from `target` through `depth` levels, or without one through all.
+async fn follow(
     query: &Query,
     target: &Target,
     relations: &[Relation],
-    depth: usize,
-    reach: &str,
+    depth: Option<usize>,
     paging: Paging,
-) -> Result<String> {
-    let (steps, coverage) = traverse(query, target, relations, depth).await?;
-    let count = |&relation: &Relation| {
-        links::count(steps.iter().filter(|step| step.relation == relation).flat_map(|step| &step.links), noun(relation))
-    };
-    let counts: Vec<String> = relations.iter().map(count).collect();
-    let header = format!("{} of {}{reach} {coverage}", counts.join(", "), target.name_path());
-    let title = |step: &Step| format!("{}s of {}:", noun(step.relation), step.from);
-    let render = move |query: &Query| {
-        let groups: Vec<_> = steps.iter().map(|step| (title(step), step.links.as_slice())).collect();
-        links::page(&query.workspace, &header, &groups, &paging)
-    };
-    query.blocking(render).await
+) -> Result<Listing<LinkSummary, LinkRow>> {
+    let (steps, coverage) = traverse(query, target, relations, depth.unwrap_or(usize::MAX)).await?;
+    let mut groups = Vec::new();
+    for step in steps {
+        groups.push(LinkGroup { relation: link_kind(step.relation), of: step.from, links: step.links });
+    }
+    let counts = relations.iter().map(|&relation| links::count(&groups, link_kind(relation))).collect();
+    let summary = LinkSummary { name_path: target.name_path(), depth, counts, coverage };
+    query.blocking(move |query| links::list(&query.workspace, summary, &groups, &paging)).await
 }
 
-fn noun(relation: Relation) -> &'static str {
+fn link_kind(relation: Relation) -> LinkKind {
     match relation {
-        Relation::Callers => "caller",
-        Relation::Callees => "callee",
-        Relation::Supertypes => "base",
-        Relation::Subtypes => "derived type",
+        Relation::Callers => LinkKind::Caller,
+        Relation::Callees => LinkKind::Callee,
+        Relation::Supertypes => LinkKind::Base,
+        Relation::Subtypes => LinkKind::DerivedType,
     }
 }

@@ -1,21 +1,23 @@
-//! `list_dir` and `find_file`.
+//! `list_dir` and `find_file` list files by their folder or their name.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::Row;
+use symbridge_base::gap::Gap;
 use symbridge_navigate::folders::{FolderListing, ListOptions, list_folder};
 use symbridge_navigate::search::globs;
-use symbridge_workspace::{Query, in_place};
+use symbridge_workspace::Query;
 
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::files::{FileSearch, FolderSummary, PathRow};
+use crate::results::page::Listing;
 
 pub(super) struct ListDir;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Folder {
+pub(super) struct ListArguments {
     /// The folder. Leave out for the project's root.
     #[serde(default)]
     relative_path: String,
@@ -35,39 +37,42 @@ impl Tool for ListDir {
     const DESCRIPTION: &str =
         "List a folder. Folders end in a slash. get_symbols_overview also tells what the files declare.";
 
-    type Arguments = Folder;
-    type Output = String;
+    type Arguments = ListArguments;
+    type Output = Listing<FolderSummary, PathRow>;
 
-    async fn call(
-        call: Call,
-        Folder { relative_path, recursive, skip_ignored_files, paging }: Folder,
-    ) -> Result<String> {
-        let list = move |query: &Query| {
-            let place = query.workspace.any_place(&relative_path)?;
-            if place.is_file {
-                return Err(Code::InvalidArgument.error(format!("{} is a file. Use read_file", place.path)));
-            }
-            let skips_ignored = skip_ignored_files.unwrap_or(recursive) && !place.is_ignored;
-            let options = ListOptions { is_recursive: recursive, skips_ignored };
-            let FolderListing { entries, unreadable, is_cut_short } = list_folder(query, &place.path, options);
-            let folders = entries.iter().filter(|it| it.ends_with('/')).count();
-            let mut header = format!("{} and {}", plural(folders, "folder"), plural(entries.len() - folders, "file"));
-            header.extend((!place.path.is_root()).then(|| format!(" in {}", place.path)));
-            header.extend(skips_ignored.then_some(", without ignored ones"));
-            header.extend(unreadable.map(|it| format!(" (partial: {}/ cannot be listed: {})", it.folder, it.error)));
-            header.extend(is_cut_short.then_some(" (partial: there are too many; name a folder below)"));
-            Ok(paging
-                .page(&header, entries.len(), paging.budget(LIST_BUDGET), |at| Ok(Row::plain(entries[at].clone())))?
-                .text)
-        };
-        call.query().await?.blocking(list).await
+    async fn call(call: Call, arguments: ListArguments) -> Result<Self::Output> {
+        call.query().await?.blocking(move |query| list(query, &arguments)).await
     }
+}
+
+fn list(query: &Query, arguments: &ListArguments) -> Result<Listing<FolderSummary, PathRow>> {
+    let place = query.workspace.any_place(&arguments.relative_path)?;
+    if place.is_file {
+        return Err(Code::InvalidArgument.error(format!("{} is a file. Use read_file", place.path)));
+    }
+    // All that an ignored folder holds is ignored, so skipping that would leave nothing to show.
+    let skips_ignored = arguments.skip_ignored_files.unwrap_or(arguments.recursive) && !place.is_ignored;
+    let options = ListOptions { is_recursive: arguments.recursive, skips_ignored };
+    let FolderListing { entries, unreadable, is_cut_short } = list_folder(query, &place.path, options);
+
+    let mut coverage = Coverage::complete();
+    if let Some(unreadable) = unreadable {
+        coverage.add(Gap::UnreadableFolder { path: unreadable.folder, message: unreadable.error });
+    }
+    if is_cut_short {
+        coverage.add(Gap::TooManyEntries);
+    }
+
+    let folders = entries.iter().filter(|entry| entry.ends_with('/')).count();
+    let summary = FolderSummary { path: place.path, folders, files: entries.len() - folders, skips_ignored, coverage };
+    let request = arguments.paging.request(LIST_BUDGET);
+    request.list(summary, entries.len(), |position| Ok(PathRow { path: entries[position].clone() }))
 }
 
 pub(super) struct FindFile;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Mask {
+pub(super) struct FindArguments {
     /// A name with * and ?, such as *Service.cs; with a slash, a glob from the root.
     file_mask: String,
     /// The folder to search. Leave out for the whole project.
@@ -83,25 +88,28 @@ impl Tool for FindFile {
     const EFFECT: Effect = Effect::Read;
     const DESCRIPTION: &str = "Find files by name, in any case, among those that are not ignored.";
 
-    type Arguments = Mask;
-    type Output = String;
+    type Arguments = FindArguments;
+    type Output = Listing<FileSearch, PathRow>;
 
-    async fn call(call: Call, Mask { file_mask, relative_path, paging }: Mask) -> Result<String> {
-        let mask = file_mask.trim().to_lowercase();
-        if mask.is_empty() {
+    async fn call(call: Call, arguments: FindArguments) -> Result<Self::Output> {
+        let file_mask = arguments.file_mask.trim().to_owned();
+        if file_mask.is_empty() {
             return Err(Code::InvalidArgument.error("file_mask is empty. Give a name, or * for all"));
         }
-        let (patterns, is_path) = (globs("file_mask", &mask)?, mask.contains(['/', '\\']));
+        let mask = file_mask.to_lowercase();
+        let patterns = globs("file_mask", &mask)?;
+        let is_whole_path = mask.contains(['/', '\\']);
+
         let find = move |query: &Query| {
-            let place = query.workspace.place(&relative_path)?;
+            let place = query.workspace.place(&arguments.relative_path)?;
             let paths = query.workspace.index.paths(&place.path, |path| {
-                let name = if is_path { path.as_str() } else { path.file_name() }.to_lowercase();
+                let name = if is_whole_path { path.as_str() } else { path.file_name() }.to_lowercase();
+                // A name such as `[id].tsx` does not match itself as a glob.
                 name == mask || patterns.is_match(name)
             });
-            let header = format!("{} for {}{}", plural(paths.len(), "file"), file_mask.trim(), in_place(&place));
-            Ok(paging
-                .page(&header, paths.len(), paging.budget(LIST_BUDGET), |at| Ok(Row::plain(paths[at].to_string())))?
-                .text)
+            let summary = FileSearch { file_mask, place: (&place).into(), files: paths.len() };
+            let request = arguments.paging.request(LIST_BUDGET);
+            request.list(summary, paths.len(), |position| Ok(PathRow { path: paths[position].to_string() }))
         };
         call.query().await?.blocking(find).await
     }

@@ -1,20 +1,20 @@
-//! The tools that read and write memories.
+//! These tools read, list and change memories.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::rows::Row;
-use symbridge_cache::text::UNKNOWN_ENCODING;
 
+use super::excerpts::{coverage_of_text, window};
+use super::paging::{LIST_BUDGET, Paging, SOURCE_BUDGET, char_budget};
 use super::text_edits::NeedleAndReplacement;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
 use crate::notes::Memories;
-use crate::render::lines::window;
-use crate::render::page::{LIST_BUDGET, Paging, SOURCE_BUDGET};
+use crate::results::notes::{MemoryChange, MemoryCount, MemoryName, MemoryText};
+use crate::results::page::Listing;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Named {
+pub(super) struct OneMemory {
     /// Such as style or api/errors. Names under global/ are shared by all projects.
     memory_name: String,
 }
@@ -24,9 +24,9 @@ const NAME_ALIASES: &[(&str, &str)] = &[("memory_file_name", "memory_name")];
 pub(super) struct ReadMemory;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct ToRead {
+pub(super) struct ReadArguments {
     #[serde(flatten)]
-    memory: Named,
+    memory: OneMemory,
     /// The line to begin with.
     #[schemars(range(min = 1))]
     start_line: Option<u32>,
@@ -44,23 +44,24 @@ impl Tool for ReadMemory {
     const DESCRIPTION: &str = "Read a memory: something written down about this project for later sessions. Read those whose \
         names bear on your task.";
 
-    type Arguments = ToRead;
-    type Output = String;
+    type Arguments = ReadArguments;
+    type Output = MemoryText;
 
-    async fn call(call: Call, ToRead { memory, start_line, max_answer_chars }: ToRead) -> Result<String> {
-        let source = with_memories(&call, move |all| all.read(&memory.memory_name)).await?;
-        let budget = Paging { max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
-        let (text, _) = window(&source, start_line.unwrap_or(1) - 1..source.lines().count(source.text()), budget);
-        Ok(if source.is_encoding_known() { text } else { format!("(partial: it is {UNKNOWN_ENCODING})\n{text}") })
+    async fn call(call: Call, arguments: ReadArguments) -> Result<MemoryText> {
+        let name = arguments.memory.memory_name;
+        let source = with_memories(&call, move |memories| memories.read(&name)).await?;
+        let lines = arguments.start_line.unwrap_or(1) - 1..source.lines().count(source.text());
+        let budget = char_budget(arguments.max_answer_chars, SOURCE_BUDGET);
+        Ok(MemoryText { coverage: coverage_of_text(&source), window: window(&source, lines, budget) })
     }
 }
 
 pub(super) struct WriteMemory;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct ToWrite {
+pub(super) struct WriteArguments {
     #[serde(flatten)]
-    memory: Named,
+    memory: OneMemory,
     /// Markdown. It replaces a memory of that name.
     content: String,
     /// Refuse content that is longer; -1 is no limit.
@@ -76,28 +77,28 @@ impl Tool for WriteMemory {
     const DESCRIPTION: &str =
         "Write down something about this project that later sessions would otherwise have to find out again.";
 
-    type Arguments = ToWrite;
-    type Output = String;
+    type Arguments = WriteArguments;
+    type Output = MemoryChange;
 
-    async fn call(
-        call: Call,
-        ToWrite { memory: Named { memory_name }, content, max_chars }: ToWrite,
-    ) -> Result<String> {
+    async fn call(call: Call, arguments: WriteArguments) -> Result<MemoryChange> {
+        let WriteArguments { memory, content, max_chars } = arguments;
         let length = content.chars().count();
-        if let Some(most) = max_chars.filter(|&most| most > 0 && length as i64 > most) {
-            return Err(
-                Code::TooLarge.error(format!("content has {length} characters, and max_chars is {most}. Shorten it"))
-            );
+        if let Some(max_chars) = max_chars
+            && max_chars > 0
+            && length as i64 > max_chars
+        {
+            let message = format!("content has {length} characters, and max_chars is {max_chars}. Shorten it");
+            return Err(Code::TooLarge.error(message));
         }
-        let question = format!("Write the memory {memory_name}?\n\n{content}");
-        change(call, question, move |all| all.write(&memory_name, &content)).await
+        let question = format!("Write the memory {}?\n\n{content}", memory.memory_name);
+        change(call, question, move |memories| memories.write(&memory.memory_name, &content)).await
     }
 }
 
 pub(super) struct ListMemories;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Topic {
+pub(super) struct ListArguments {
     /// Only names that begin with this.
     #[serde(default)]
     topic: String,
@@ -111,15 +112,14 @@ impl Tool for ListMemories {
     const EFFECT: Effect = Effect::Read;
     const DESCRIPTION: &str = "List the names of this project's memories, and of the global ones.";
 
-    type Arguments = Topic;
-    type Output = String;
+    type Arguments = ListArguments;
+    type Output = Listing<MemoryCount, MemoryName>;
 
-    async fn call(call: Call, Topic { topic, paging }: Topic) -> Result<String> {
-        let mut names = with_memories(&call, |all| Ok(all.names())).await?;
-        names.retain(|name| name.starts_with(topic.trim()));
-        let header = format!("{} {}", names.len(), if names.len() == 1 { "memory" } else { "memories" });
-        let row = |at: usize| Ok(Row::plain(names[at].clone()));
-        Ok(paging.page(&header, names.len(), paging.budget(LIST_BUDGET), row)?.text)
+    async fn call(call: Call, arguments: ListArguments) -> Result<Self::Output> {
+        let mut names = with_memories(&call, |memories| Ok(memories.names())).await?;
+        names.retain(|name| name.starts_with(arguments.topic.trim()));
+        let rows: Vec<MemoryName> = names.into_iter().map(|name| MemoryName { name }).collect();
+        arguments.paging.request(LIST_BUDGET).list_of(MemoryCount { memories: rows.len() }, &rows)
     }
 }
 
@@ -132,18 +132,19 @@ impl Tool for DeleteMemory {
     const ALIASES: &[(&str, &str)] = NAME_ALIASES;
     const DESCRIPTION: &str = "Delete a memory that is wrong or that the user wants gone.";
 
-    type Arguments = Named;
-    type Output = String;
+    type Arguments = OneMemory;
+    type Output = MemoryChange;
 
-    async fn call(call: Call, Named { memory_name }: Named) -> Result<String> {
-        change(call, format!("Delete the memory {memory_name}?"), move |all| all.delete(&memory_name)).await
+    async fn call(call: Call, OneMemory { memory_name }: OneMemory) -> Result<MemoryChange> {
+        let question = format!("Delete the memory {memory_name}?");
+        change(call, question, move |memories| memories.delete(&memory_name)).await
     }
 }
 
 pub(super) struct RenameMemory;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Names {
+pub(super) struct RenameArguments {
     /// The memory's name.
     old_name: String,
     /// One that is not in use.
@@ -156,23 +157,21 @@ impl Tool for RenameMemory {
     const EFFECT: Effect = Effect::Write;
     const DESCRIPTION: &str = "Rename a memory, or move it into or out of global/.";
 
-    type Arguments = Names;
-    type Output = String;
+    type Arguments = RenameArguments;
+    type Output = MemoryChange;
 
-    async fn call(call: Call, Names { old_name, new_name }: Names) -> Result<String> {
-        change(call, format!("Rename the memory {old_name} to {new_name}?"), move |all| {
-            all.rename(&old_name, &new_name)
-        })
-        .await
+    async fn call(call: Call, RenameArguments { old_name, new_name }: RenameArguments) -> Result<MemoryChange> {
+        let question = format!("Rename the memory {old_name} to {new_name}?");
+        change(call, question, move |memories| memories.rename(&old_name, &new_name)).await
     }
 }
 
 pub(super) struct EditMemory;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct ToEdit {
+pub(super) struct EditArguments {
     #[serde(flatten)]
-    memory: Named,
+    memory: OneMemory,
     #[serde(flatten)]
     text: NeedleAndReplacement,
 }
@@ -184,33 +183,37 @@ impl Tool for EditMemory {
     const ALIASES: &[(&str, &str)] = NAME_ALIASES;
     const DESCRIPTION: &str = "Replace text in a memory.";
 
-    type Arguments = ToEdit;
-    type Output = String;
+    type Arguments = EditArguments;
+    type Output = MemoryChange;
 
-    async fn call(call: Call, ToEdit { memory: Named { memory_name }, text }: ToEdit) -> Result<String> {
-        let text = text.into_replacement();
+    async fn call(call: Call, arguments: EditArguments) -> Result<MemoryChange> {
+        let name = arguments.memory.memory_name;
+        let edit = arguments.text.into_replacement();
         let question =
-            format!("In the memory {memory_name}, replace\n\n{}\n\nwith this?\n\n{}", text.needle, text.replacement);
-        change(call, question, move |all| all.edit(&memory_name, &text)).await
+            format!("In the memory {name}, replace\n\n{}\n\nwith this?\n\n{}", edit.needle, edit.replacement);
+        change(call, question, move |memories| memories.edit(&name, &edit)).await
     }
 }
 
-/// Global memories need no project.
+/// Runs `work` on a thread that may block. It works without an active project, since global memories need none.
 pub(super) async fn with_memories<T: Send + 'static>(
     call: &Call,
     work: impl FnOnce(&Memories<'_>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let (machine, workspace) =
-        (call.client.app.machine.clone(), call.root.as_ref().map(|_| call.workspace()).transpose()?);
+    let machine = call.client.app.machine.clone();
+    let workspace = if call.root.is_some() { Some(call.workspace()?) } else { None };
     tokio::task::spawn_blocking(move || work(&Memories::new(&machine.folders, workspace))).await?
 }
 
+/// Runs `work` if the project may be written to, and the user agrees to `question` where that is needed.
 async fn change(
     call: Call,
     question: String,
-    work: impl FnOnce(&Memories<'_>) -> Result<String> + Send + 'static,
-) -> Result<String> {
-    call.root.iter().try_for_each(|_| check_writable(&call.workspace()?.settings()))?;
+    work: impl FnOnce(&Memories<'_>) -> Result<MemoryChange> + Send + 'static,
+) -> Result<MemoryChange> {
+    if call.root.is_some() {
+        check_writable(&call.workspace()?.settings())?;
+    }
     call.require_consent(|| question)?;
     with_memories(&call, work).await
 }

@@ -1,14 +1,13 @@
-//! The tools by which Serena's users begin a session.
+//! These are the tools by which Serena's users begin a session.
 
 use symbridge_base::error::Result;
-use symbridge_base::phrases::listed;
 
 use super::common::NoArguments;
 use super::memories::with_memories;
 use super::{Call, Effect, Set, Tool, instructions};
 use crate::notes::Memories;
-
-const NAMED_MEMORIES: usize = 50;
+use crate::results::notes::{Instructions, OnboardingFacts, OnboardingState};
+use crate::results::overview::LanguageFiles;
 
 pub(super) struct CheckOnboardingPerformed;
 
@@ -19,18 +18,14 @@ impl Tool for CheckOnboardingPerformed {
     const DESCRIPTION: &str = "Say whether this project has memories yet, and name them. No other tool depends on it.";
 
     type Arguments = NoArguments;
-    type Output = String;
+    type Output = OnboardingState;
 
-    async fn call(call: Call, _: NoArguments) -> Result<String> {
+    async fn call(call: Call, _: NoArguments) -> Result<OnboardingState> {
+        // The question is about a project, though memories can be listed without one.
         call.root()?;
-        let names = with_memories(&call, |all| Ok(all.names())).await?;
-        Ok(match names.iter().any(|name| Memories::show_onboarding(name)) {
-            true => format!("Onboarding is done. Memories for read_memory: {}", listed(&names, NAMED_MEMORIES)),
-            false => {
-                "Onboarding has not been done: this project has no memories. The tool onboarding says what to write"
-                    .into()
-            }
-        })
+        let names = with_memories(&call, |memories| Ok(memories.names())).await?;
+        let is_done = names.iter().any(|name| Memories::counts_as_onboarding(name));
+        Ok(OnboardingState { is_done, memories: if is_done { names } else { Vec::new() } })
     }
 }
 
@@ -43,22 +38,11 @@ impl Tool for Onboarding {
     const DESCRIPTION: &str = "Say what to learn about a project that has no memories yet, and where to begin.";
 
     type Arguments = NoArguments;
-    type Output = String;
+    type Output = OnboardingFacts;
 
-    async fn call(call: Call, _: NoArguments) -> Result<String> {
-        let counts = call.query().await?.blocking(|query| Ok(query.workspace.files_by_language())).await?;
-        let languages: Vec<String> = counts.iter().map(|(language, count)| format!("{count} {language}")).collect();
-        Ok(format!(
-            "Source files: {}. System: {}.\n\
-             Begin with get_symbols_overview of \".\", the README, and the build and CI files. Then save with write_memory, \
-             briefly, and only what the index cannot tell:\n\
-             - project_overview: what it is for, and which folder does what\n\
-             - suggested_commands: how to build, test, lint and run it; try them if you can\n\
-             - conventions: naming, errors, tests, and what must be done before a change is finished\n\
-             Write no secrets, since memories are often committed.",
-            if languages.is_empty() { "none".into() } else { listed(&languages, 8) },
-            std::env::consts::OS,
-        ))
+    async fn call(call: Call, _: NoArguments) -> Result<OnboardingFacts> {
+        let languages = call.query().await?.blocking(|query| Ok(LanguageFiles::of(&query.workspace))).await?;
+        Ok(OnboardingFacts { languages, system: std::env::consts::OS })
     }
 }
 
@@ -72,9 +56,9 @@ impl Tool for InitialInstructions {
     const DESCRIPTION: &str = "Say when to use which tool, for clients that do not show the server's instructions.";
 
     type Arguments = NoArguments;
-    type Output = String;
+    type Output = Instructions;
 
-    async fn call(call: Call, _: NoArguments) -> Result<String> {
-        Ok(instructions(&call.client.tools))
+    async fn call(call: Call, _: NoArguments) -> Result<Instructions> {
+        Ok(Instructions { instructions: instructions(&call.client.tools) })
     }
 }

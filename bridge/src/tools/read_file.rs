@@ -1,12 +1,16 @@
+//! `read_file` shows a file's text, or some of its lines.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_cache::text::UNKNOWN_ENCODING;
 use symbridge_workspace::{Query, unreadable};
 
+use super::excerpts::{coverage_of_text, window};
+use super::paging::{SOURCE_BUDGET, char_budget};
 use super::{Call, Effect, Set, Tool};
-use crate::render::lines::window;
-use crate::render::page::{Paging, SOURCE_BUDGET};
+use crate::render::Answer;
+use crate::results::code::LineRange;
+use crate::results::files::{FileText, TextWindow};
 
 pub(super) struct ReadFile;
 
@@ -34,33 +38,52 @@ impl Tool for ReadFile {
         include_body takes fewer tokens.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = FileText;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<FileText> {
         call.query().await?.blocking(move |query| read(query, &arguments)).await
     }
 }
 
-fn read(query: &Query, arguments: &Arguments) -> Result<String> {
+fn read(query: &Query, arguments: &Arguments) -> Result<FileText> {
     let place = query.workspace.any_place(&arguments.relative_path)?;
-    let path = &place.path;
     if !place.is_file {
         return Err(Code::InvalidArgument.error(format!("{:?} is a folder. Use list_dir", arguments.relative_path)));
     }
-    let source = query.workspace.index.read_source(path).map_err(|error| unreadable(path, &error))?;
-    let (count, hash) = (source.lines().count(source.text()), source.hash().short());
-    let first = arguments.start_line.unwrap_or(1).max(1);
-    let last = arguments.end_line.filter(|it| *it >= 0).map_or(count, |it| it.min(count.into()) as u32);
+    let source = query.workspace.index.read_source(&place.path).map_err(|error| unreadable(&place.path, &error))?;
+    let mut file = FileText {
+        path: place.path,
+        hash: source.hash().short(),
+        total_lines: 0,
+        coverage: coverage_of_text(&source),
+        window: TextWindow { lines: LineRange { start_line: 1, end_line: 0 }, code: String::new(), cut: None },
+    };
     if source.text().is_empty() {
-        return Ok(format!("{path} is empty hash={hash}"));
-    } else if first > last {
-        let problem = format!("that range is empty: {path} has lines 1-{count}. Correct start_line or end_line");
-        return Err(Code::InvalidArgument.error(problem));
+        return Ok(file);
     }
-    let budget = Paging { max_answer_chars: arguments.max_answer_chars, ..Paging::default() }.budget(SOURCE_BUDGET);
-    let caveat =
-        if source.is_encoding_known() { String::new() } else { format!(" (partial: it is {UNKNOWN_ENCODING})") };
-    let heading = |last: u32| format!("{path} {first}-{last} of {count} hash={hash}{caveat}\n");
-    let (text, end) = window(&source, first - 1..last, budget.saturating_sub(heading(last).len()));
-    Ok(heading(end) + &text)
+
+    file.total_lines = source.lines().count(source.text());
+    let wanted = wanted_lines(arguments, &file)?;
+    file.window.lines = wanted;
+
+    // While it has no code, the answer's text is its heading.
+    let heading_length = file.text().len();
+    let budget = char_budget(arguments.max_answer_chars, SOURCE_BUDGET).saturating_sub(heading_length);
+    file.window = window(&source, wanted.start_line - 1..wanted.end_line, budget);
+    Ok(file)
+}
+
+fn wanted_lines(arguments: &Arguments, file: &FileText) -> Result<LineRange> {
+    let start_line = arguments.start_line.unwrap_or(1).max(1);
+    let end_line = match arguments.end_line.map(u32::try_from) {
+        Some(Ok(line)) => line.min(file.total_lines),
+        _ => file.total_lines,
+    };
+    if start_line > end_line {
+        return Err(Code::InvalidArgument.error(format!(
+            "that range is empty: {} has lines 1-{}. Correct start_line or end_line",
+            file.path, file.total_lines
+        )));
+    }
+    Ok(LineRange { start_line, end_line })
 }

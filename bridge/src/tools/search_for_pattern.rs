@@ -1,19 +1,22 @@
+//! `search_for_pattern` searches the text of files for a regular expression.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::{Row, excerpt};
+use symbridge_base::rows::excerpt;
 use symbridge_cache::text::Source;
-use symbridge_navigate::search::{FileHits, Hit, Search};
-use symbridge_workspace::{changed_meanwhile, in_place};
+use symbridge_navigate::search::{FileHits, Search};
+use symbridge_workspace::{Query, changed_meanwhile};
 
-use super::common::ContextLines;
+use super::excerpts::{ContextLines, RowPosition};
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::lines::Context;
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::code::LineRange;
+use crate::results::files::{NumberedLine, TextMatch, TextSearch};
+use crate::results::page::Listing;
 
-/// A greedy `.*` can match a whole file.
-const MAX_LINES_PER_MATCH: u32 = 20;
+/// No more lines of one match are shown, since a greedy `.*` can match a whole file.
+const MAX_LINES_PER_MATCH: usize = 20;
 
 pub(super) struct SearchForPattern;
 
@@ -48,49 +51,71 @@ impl Tool for SearchForPattern {
         and configuration; for declarations and their uses, find_symbol and find_referencing_symbols are more exact.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Listing<TextSearch, TextMatch>;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let Arguments { substring_pattern: pattern, paths_include_glob: include, paths_exclude_glob: exclude, .. } =
-            &arguments;
-        if pattern.is_empty() {
+    async fn call(call: Call, arguments: Arguments) -> Result<Self::Output> {
+        if arguments.substring_pattern.is_empty() {
             return Err(Code::InvalidArgument.error("substring_pattern is empty. Give the text to look for"));
         }
-        let search = Search::new(pattern, include, exclude, arguments.restrict_search_to_code_files)?;
-        let query = call.query().await?;
-        query
-            .blocking(move |query| {
-                let place = query.workspace.place(&arguments.relative_path)?;
-                let (files, coverage) = search.run(query, &place)?;
-                let count = plural(files.iter().map(|file| file.count).sum(), "match");
-                let header = format!("{count} in {}{} {coverage}", plural(files.len(), "file"), in_place(&place));
-                let rows: Vec<(&FileHits, usize)> =
-                    files.iter().flat_map(|file| (0..file.hits.len()).map(move |at| (file, at))).collect();
-                let index = &query.workspace.index;
-                let mut source: Option<Source> = None;
-                let row = |at: usize| {
-                    let (file, at) = rows[at];
-                    let read = source
-                        .take()
-                        .filter(|it| it.hash() == file.hash)
-                        .or_else(|| index.read_source(&file.path).ok());
-                    let read = read.filter(|it| it.hash() == file.hash).ok_or_else(|| changed_meanwhile(&file.path))?;
-                    Ok(Row::under(&file.path, hit_rows(source.insert(read), file, at, arguments.context.into())))
-                };
-                Ok(arguments.paging.page(&header, rows.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
-            })
-            .await
+        let search = Search::new(
+            &arguments.substring_pattern,
+            &arguments.paths_include_glob,
+            &arguments.paths_exclude_glob,
+            arguments.restrict_search_to_code_files,
+        )?;
+        call.query().await?.blocking(move |query| list_matches(query, &search, &arguments)).await
     }
 }
 
-fn hit_rows(source: &Source, file: &FileHits, at: usize, context: Context) -> String {
-    let hits = &file.hits;
-    let Hit { offset, lines: (first, last) } = hits[at];
-    let shown = (first..=last).take(MAX_LINES_PER_MATCH as usize);
-    let mut rows: Vec<String> = shown.map(|line| format!("  {} {}", line + 1, excerpt(source, line, offset))).collect();
-    if last - first >= MAX_LINES_PER_MATCH {
-        rows.push(format!("  {}-{} … the match goes on", first + MAX_LINES_PER_MATCH + 1, last + 1));
+fn list_matches(query: &Query, search: &Search, arguments: &Arguments) -> Result<Listing<TextSearch, TextMatch>> {
+    let place = query.workspace.place(&arguments.relative_path)?;
+    let (files, coverage) = search.run(query, &place)?;
+    let matches = files.iter().map(|file| file.count).sum();
+    let summary = TextSearch { place: (&place).into(), matches, files: files.len(), coverage };
+
+    let mut hits = Vec::new();
+    for file in &files {
+        hits.extend((0..file.hits.len()).map(|index| (file, index)));
     }
-    let (previous, next) = (hits.get(at.wrapping_sub(1)).map(|it| it.lines.1), hits.get(at + 1).map(|it| it.lines.0));
-    context.around(&file.path, source, (first, last), rows.join("\n"), previous, next)
+
+    // The rows of a file follow each other, so the file is read once for all of them.
+    let mut last_source: Option<Source> = None;
+    arguments.paging.request(LIST_BUDGET).list(summary, hits.len(), |position| {
+        let (file, index) = hits[position];
+        let source = match last_source.take() {
+            Some(source) if source.hash() == file.hash => source,
+            _ => read_unchanged(query, file)?,
+        };
+        Ok(text_match(last_source.insert(source), file, index, arguments.context))
+    })
+}
+
+/// Reads the file again, and fails if it differs from the text that was searched.
+fn read_unchanged(query: &Query, file: &FileHits) -> Result<Source> {
+    match query.workspace.index.read_source(&file.path) {
+        Ok(source) if source.hash() == file.hash => Ok(source),
+        _ => Err(changed_meanwhile(&file.path)),
+    }
+}
+
+fn text_match(source: &Source, file: &FileHits, index: usize, context: ContextLines) -> TextMatch {
+    let hit = &file.hits[index];
+    let (first_line, last_line) = hit.lines;
+    let mut lines = Vec::new();
+    for line in (first_line..=last_line).take(MAX_LINES_PER_MATCH) {
+        lines.push(NumberedLine { line: line + 1, code: excerpt(source, line, hit.offset) });
+    }
+
+    let position = RowPosition {
+        first_line,
+        last_line,
+        previous_row: file.hits[..index].last().map(|previous| previous.lines.1),
+        next_row: file.hits.get(index + 1).map(|next| next.lines.0),
+    };
+    TextMatch {
+        path: file.path.clone(),
+        range: LineRange { start_line: first_line + 1, end_line: last_line + 1 },
+        lines,
+        context: context.around(&file.path, source, &position),
+    }
 }

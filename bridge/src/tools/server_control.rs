@@ -1,17 +1,15 @@
-//! `warm_language_server`, `restart_language_server` and `kill_language_server`.
-
-use std::sync::Arc;
+//! These tools start, restart and stop language servers.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use symbridge_base::error::{Code, Error, Result};
-use symbridge_servers::{Server, State, catalog};
+use symbridge_base::error::{Code, Result};
+use symbridge_servers::{State, catalog};
+use symbridge_workspace::projects::uses_msbuild;
 use symbridge_workspace::{Query, Workspace};
 use tokio::time::Instant;
 
 use super::{Call, Effect, Set, Tool};
-
-const POLL: &str = "get_language_server_status shows when it is ready; calls that need it wait for it";
+use crate::results::status::{StartedServer, StartedServers, StoppedServers};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct MainLanguage {
@@ -37,19 +35,15 @@ impl Tool for WarmLanguageServer {
         "Start a language server now and return at once, so that it loads while you do other things. Never required.";
 
     type Arguments = MainLanguage;
-    type Output = String;
+    type Output = StartedServers;
 
-    async fn call(call: Call, arguments: MainLanguage) -> Result<String> {
+    async fn call(call: Call, arguments: MainLanguage) -> Result<StartedServers> {
         let query = call.query().await?;
-        let main = || {
-            let mut present = query.workspace.files_by_language();
-            present.sort_by_key(|(language, _)| language != "csharp");
-            present.into_iter().next().map(|(language, _)| language)
+        let language = match named_language(&query.workspace, &arguments.language)? {
+            Some(language) => language,
+            None => main_language(&query.workspace)?,
         };
-        let language = named(&query.workspace, &arguments.language)?.or_else(main);
-        let language = language
-            .ok_or_else(|| Code::NotFound.error("the project has no source files. Activate the repository's root"))?;
-        Ok(format!("{}\n{POLL}", start(&query, &language).await?))
+        Ok(StartedServers { servers: vec![start(&query, &language).await?] })
     }
 }
 
@@ -63,26 +57,31 @@ impl Tool for RestartLanguageServer {
         files need no restart.";
 
     type Arguments = AnyLanguage;
-    type Output = String;
+    type Output = StartedServers;
 
-    async fn call(call: Call, arguments: AnyLanguage) -> Result<String> {
+    async fn call(call: Call, arguments: AnyLanguage) -> Result<StartedServers> {
         let query = call.query().await?;
-        let wanted = named(&query.workspace, &arguments.language)?;
+        let wanted = named_language(&query.workspace, &arguments.language)?;
         let stopped = stop(&query.workspace, wanted.as_deref()).await;
-        if wanted.as_deref().is_none_or(|language| language == "csharp") {
+        if wanted.as_deref().is_none_or(uses_msbuild) {
             query.workspace.forget_built_in_failure();
         }
-        let mut lines = Vec::new();
-        for language in wanted.map_or(stopped, |language| vec![language]) {
-            let stays_stopped =
-                |error: Error| error.code.error(format!("{language} is now stopped, and {}", error.message));
-            lines.push(start(&query, &language).await.map_err(stays_stopped)?);
+
+        // A language that is named is started even if its server was not running.
+        let languages = match wanted {
+            Some(language) => vec![language],
+            None => stopped,
+        };
+        let mut servers = Vec::new();
+        for language in languages {
+            match start(&query, &language).await {
+                Ok(server) => servers.push(server),
+                Err(error) => {
+                    return Err(error.code.error(format!("{language} is now stopped, and {}", error.message)));
+                }
+            }
         }
-        Ok(if lines.is_empty() {
-            "No server was running; each starts when it is needed".into()
-        } else {
-            format!("{}\n{POLL}", lines.join("\n"))
-        })
+        Ok(StartedServers { servers })
     }
 }
 
@@ -96,49 +95,75 @@ impl Tool for KillLanguageServer {
         "Stop a language server and all that it started, to free its memory. It starts again when it is needed.";
 
     type Arguments = AnyLanguage;
-    type Output = String;
+    type Output = StoppedServers;
 
-    async fn call(call: Call, arguments: AnyLanguage) -> Result<String> {
+    async fn call(call: Call, arguments: AnyLanguage) -> Result<StoppedServers> {
         let workspace = call.workspace()?;
-        Ok(match stop(&workspace, named(&workspace, &arguments.language)?.as_deref()).await.as_slice() {
-            [] => "No such server was running".into(),
-            stopped => format!("Stopped the server for {}", stopped.join(", ")),
-        })
+        let wanted = named_language(&workspace, &arguments.language)?;
+        Ok(StoppedServers { languages: stop(&workspace, wanted.as_deref()).await })
     }
 }
 
-fn named(workspace: &Workspace, spelling: &str) -> Result<Option<String>> {
+/// The usual name of the language that is spelled so, or `None` if the argument is empty.
+fn named_language(workspace: &Workspace, spelling: &str) -> Result<Option<String>> {
     let spelling = spelling.trim().to_lowercase();
+    if spelling.is_empty() {
+        return Ok(None);
+    }
     let name = catalog::language(&spelling).map_or(spelling, |language| language.name.clone());
     let known: Vec<String> = workspace.languages().into_iter().map(|language| language.name).collect();
-    if name.is_empty() || known.contains(&name) {
-        return Ok(Some(name).filter(|name| !name.is_empty()));
+    if !known.contains(&name) {
+        let message = format!("there is no language {name:?}. Use one of: {}", known.join(", "));
+        return Err(Code::InvalidArgument.error(message));
     }
-    Err(Code::InvalidArgument.error(format!("there is no language {name:?}. Use one of: {}", known.join(", "))))
+    Ok(Some(name))
 }
 
-async fn start(query: &Query, language: &str) -> Result<String> {
+/// The language of the .NET projects if it has any files, and otherwise the one that has the most.
+fn main_language(workspace: &Workspace) -> Result<String> {
+    let counts = workspace.files_by_language();
+    match counts.iter().find(|(language, _)| uses_msbuild(language)).or(counts.first()) {
+        Some((language, _)) => Ok(language.clone()),
+        None => Err(Code::NotFound.error("the project has no source files. Activate the repository's root")),
+    }
+}
+
+/// Starts a language's server, or its installation, and does not wait for either.
+async fn start(query: &Query, language: &str) -> Result<StartedServer> {
     let server = match query.server(language, Instant::now()).await {
+        Ok(server) => server,
         Err(installing) if installing.code == Code::Loading => {
-            return Ok(format!("{language}: Loading, {}", installing.message));
+            let message = Some(installing.message);
+            return Ok(StartedServer { language: language.to_owned(), name: None, state: State::Loading, message });
         }
-        server => server?,
+        Err(error) => return Err(error),
     };
     // Asking starts it, and the status tells how that went.
     let _ = server.ready(Instant::now()).await;
     let status = server.status();
-    let detail = status.detail.map(|detail| format!(", {detail}")).unwrap_or_default();
-    Ok(format!("{language}: {:?}, {}{detail}", status.state, server.launch().installed.spec.name))
+    Ok(StartedServer {
+        language: language.to_owned(),
+        name: Some(server.launch().installed.spec.name.clone()),
+        state: status.state,
+        message: status.detail,
+    })
 }
 
-/// Returns the languages whose servers had been started, once those have ended.
+/// Stops the server of the `wanted` language, or all. Returns the languages whose servers had been started, once those
+/// have ended.
 async fn stop(workspace: &Workspace, wanted: Option<&str>) -> Vec<String> {
-    let languages =
-        workspace.languages().into_iter().filter(|language| wanted.is_none_or(|wanted| wanted == language.name));
-    let existing = languages.filter_map(|language| workspace.supervisor.existing(&language.name));
-    let started: Vec<Arc<Server>> = existing.filter(|server| server.status().state != State::NotStarted).collect();
-    let names: Vec<String> = started.iter().map(|server| server.launch().language.name.clone()).collect();
-    names.iter().for_each(|name| workspace.supervisor.retire(name));
-    futures::future::join_all(started.iter().map(|server| server.ended())).await;
-    names
+    let mut languages = Vec::new();
+    let mut servers = Vec::new();
+    for language in workspace.languages() {
+        if wanted.is_none_or(|wanted| wanted == language.name)
+            && let Some(server) = workspace.supervisor.existing(&language.name)
+            && server.status().state != State::NotStarted
+        {
+            workspace.supervisor.retire(&language.name);
+            languages.push(language.name);
+            servers.push(server);
+        }
+    }
+    futures::future::join_all(servers.iter().map(|server| server.ended())).await;
+    languages
 }

@@ -1,13 +1,15 @@
-//! `set_active_solution` and `clear_active_solution`.
+//! `set_active_solution` and `clear_active_solution` choose the C# projects that are loaded.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::policy::Policy;
+use symbridge_cache::languages::Language;
 use symbridge_workspace::{Query, absolute};
 
 use super::common::NoArguments;
 use super::{Call, Effect, Set, Tool};
+use crate::results::projects::SolutionChoice;
 
 pub(super) struct SetActiveSolution;
 
@@ -29,16 +31,18 @@ impl Tool for SetActiveSolution {
         "Choose which C# solutions or projects the language server loads. The choice is remembered.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = SolutionChoice;
 
-    async fn call(call: Call, Arguments { solution_path, mut solution_paths }: Arguments) -> Result<String> {
-        solution_paths.extend(Some(solution_path).filter(|path| solution_paths.is_empty() && !path.trim().is_empty()));
-        if solution_paths.is_empty() {
-            return Err(
-                Code::InvalidArgument.error("no solution is named. Give solution_path, or use clear_active_solution")
-            );
-        }
-        call.query().await?.blocking(move |query| choose(query, &solution_paths, call.client.policy)).await
+    async fn call(call: Call, arguments: Arguments) -> Result<SolutionChoice> {
+        let paths = if !arguments.solution_paths.is_empty() {
+            arguments.solution_paths
+        } else if !arguments.solution_path.trim().is_empty() {
+            vec![arguments.solution_path]
+        } else {
+            let message = "no solution is named. Give solution_path, or use clear_active_solution";
+            return Err(Code::InvalidArgument.error(message));
+        };
+        call.query().await?.blocking(move |query| choose(query, &paths, call.client.policy)).await
     }
 }
 
@@ -51,20 +55,25 @@ impl Tool for ClearActiveSolution {
     const DESCRIPTION: &str = "Forget the chosen C# solution, and go back to the one that symbridge picks by itself.";
 
     type Arguments = NoArguments;
-    type Output = String;
+    type Output = SolutionChoice;
 
-    async fn call(call: Call, _: NoArguments) -> Result<String> {
+    async fn call(call: Call, _: NoArguments) -> Result<SolutionChoice> {
         call.query().await?.blocking(move |query| choose(query, &[], call.client.policy)).await
     }
 }
 
-/// Saves the choice, and says what will be loaded. Blocks.
-pub(super) fn choose(query: &Query, paths: &[String], policy: Policy) -> Result<String> {
+/// Saves the choice of `paths`, and says what will be loaded. With no paths, symbridge chooses by itself. Blocks.
+pub(super) fn choose(query: &Query, paths: &[String], policy: Policy) -> Result<SolutionChoice> {
     let workspace = &query.workspace;
-    let located = |path: &String| absolute(workspace.root(), path.trim());
-    let saved = workspace.choose_solutions(&paths.iter().map(located).collect::<Vec<_>>(), policy)?;
+    let files: Vec<_> = paths.iter().map(|path| absolute(workspace.root(), path.trim())).collect();
+    let saved_in = workspace.choose_solutions(&files, policy)?;
     workspace.refresh();
-    // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
-    let _ = workspace.server_for_status("csharp", &query.client_env);
-    Ok(format!("C#: {}\nThe choice is saved in {}", workspace.dotnet_scope().describe(), saved.display()))
+    for language in Language::all() {
+        if language.projects.uses_msbuild {
+            // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
+            let _ = workspace.server_for_status(language.name, &query.client_env);
+        }
+    }
+    let scope = workspace.dotnet_scope().as_ref().into();
+    Ok(SolutionChoice { scope, saved_in: Some(saved_in.display().to_string()) })
 }

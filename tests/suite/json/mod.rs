@@ -1,5 +1,12 @@
 //! Tests of the `result` that `symbridge call --json` prints beside an answer's text.
 
+#[cfg(unix)]
+mod commands;
+mod files;
+mod navigation;
+mod notes;
+mod projects;
+
 use serde_json::Value;
 use symbridge_tests::Sandbox;
 

@@ -1,0 +1,47 @@
+//! Prints the uses of a symbol or a name.
+
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, UNVERIFIED};
+
+use super::files::with_context;
+use super::listing::{Header, ToRow};
+use crate::results::references::{Reference, ReferenceCounts};
+
+impl Header for ReferenceCounts {
+    fn header(&self) -> String {
+        match self {
+            Self::Semantic { name_path, references, files, unverified, constructed_class, coverage } => {
+                let mut header = match *references {
+                    0 if coverage.is_partial() => format!("0 confirmed references to {name_path}"),
+                    0 => format!("0 references to {name_path}"),
+                    count => format!("{} to {name_path} in {}", plural(count, "reference"), plural(*files, "file")),
+                };
+                if *unverified > 0 {
+                    header += &format!(", {unverified} unverified");
+                }
+                header += &format!(" {coverage}");
+                if let Some(class) = constructed_class {
+                    header += &format!("\nCalls that construct it are references to {class}");
+                }
+                header
+            }
+            Self::Syntax { name, uses, files, coverage } => {
+                format!("{} of the name {name} in {} {coverage}", plural(*uses, "use"), plural(*files, "file"))
+            }
+        }
+    }
+}
+
+impl ToRow for Reference {
+    fn to_row(&self) -> Row {
+        let mut text = format!("  {}", self.line);
+        if let Some(name_path) = &self.name_path {
+            text += &format!(" {name_path}:");
+        }
+        if let Some(code) = &self.code {
+            text += &format!(" {code}");
+        }
+        let section = if self.is_unverified { UNVERIFIED } else { "" };
+        Row { headings: vec![section.to_owned(), self.path.clone()], text: with_context(text, &self.context) }
+    }
+}

@@ -1,0 +1,40 @@
+//! The result of `find_referencing_symbols`.
+
+use serde::Serialize;
+use symbridge_base::coverage::Coverage;
+
+use super::files::Context;
+
+/// How many uses were found. One line may have several.
+#[derive(Serialize)]
+#[serde(tag = "mode", rename_all = "snake_case")]
+pub(crate) enum ReferenceCounts {
+    /// The references to one symbol.
+    Semantic {
+        name_path: String,
+        /// How many the server has confirmed, and in how many `files`.
+        references: usize,
+        files: usize,
+        unverified: usize,
+        /// If the symbol is an initializer, the class whose references are the calls that run it.
+        constructed_class: Option<String>,
+        coverage: Coverage,
+    },
+    /// The uses of a name, whatever it means there.
+    Syntax { name: String, uses: usize, files: usize, coverage: Coverage },
+}
+
+/// A line that uses the symbol.
+#[derive(Serialize)]
+pub(crate) struct Reference {
+    pub(crate) path: String,
+    pub(crate) line: u32,
+    /// The declaration that the line is in.
+    pub(crate) name_path: Option<String>,
+    /// It is absent for a place that is in no file of the index.
+    pub(crate) code: Option<String>,
+    /// Whether the line only has the name, and no server has confirmed that it means the symbol.
+    pub(crate) is_unverified: bool,
+    #[serde(flatten)]
+    pub(crate) context: Context,
+}
