@@ -1,4 +1,4 @@
-//! Asks a server that is ready what the names behind some links mean. None is started for it.
+//! Asks a server what the names behind some uses mean. Only a server that is ready is asked, and none is started.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,118 +15,174 @@ use symbridge_servers::Session;
 use symbridge_workspace::Query;
 use tokio::time::Instant;
 
-use crate::units::NodeLayout;
-use crate::{Graph, Links, NodeId, TypeRelation, UseKind};
+use crate::facts::NodeLayout;
+use crate::ids::NodeId;
+pub use crate::ids::UseId;
+use crate::model::{Graph, Links, TypeRelation, UseKind};
 
-const PATIENCE: Duration = Duration::from_secs(3);
-/// More than a server answers in that time.
+/// The longest time that one call spends on asking.
+const MAX_TIME: Duration = Duration::from_secs(3);
+/// This is more uses than a server answers in that time.
 const MAX_USES: usize = 2000;
-const USES_AT_ONCE: usize = 40;
+/// How many uses are sent together. The deadline is tested between batches.
+const USES_PER_BATCH: usize = 40;
 
-/// A node, and which of its uses.
-pub type UseId = (NodeId, usize);
-
-/// For each use that the server could answer in full, those of its targets that it can mean, in order.
+/// For each use that the server could answer in full, those of its targets that it can mean, sorted.
 #[derive(Clone, Default)]
 pub struct Confirmed(pub FxHashMap<UseId, Vec<NodeId>>);
 
 impl Confirmed {
+    /// Whether any use is left with fewer targets than it has in `links`.
     pub fn rules_any_out(&self, links: &Links) -> bool {
-        self.fewer(links).next().is_some()
+        self.narrowed_uses(links).next().is_some()
     }
 
-    /// `None` if nothing was ruled out.
+    /// Returns `links` without the targets that were ruled out, or `None` if there are none.
     pub fn narrow(&self, links: &Links) -> Option<Links> {
-        self.rules_any_out(links).then(|| links.narrowed(self.fewer(links).map(|(id, left)| (*id, left.clone()))))
+        if !self.rules_any_out(links) {
+            return None;
+        }
+        Some(links.narrowed(self.narrowed_uses(links)))
     }
 
-    fn fewer(&self, links: &Links) -> impl Iterator<Item = (&UseId, &Vec<NodeId>)> {
-        self.0.iter().filter(|((node, at), left)| links.few_targets(&links.uses[*node][*at], left.len()).is_none())
+    fn narrowed_uses(&self, links: &Links) -> impl Iterator<Item = (UseId, &[NodeId])> {
+        let answers = self.0.iter().map(|(&id, meant)| (id, meant.as_slice()));
+        answers.filter(|&(id, meant)| links.few_targets(links.get(id), meant.len()).is_none())
     }
 }
 
-/// When a call that begins to ask now has to stop.
+/// The time at which a call that begins to ask now has to stop.
 pub fn deadline(query: &Query) -> Instant {
-    query.share_of_time(0.5).min(Instant::now() + PATIENCE)
+    query.share_of_time(0.5).min(Instant::now() + MAX_TIME)
 }
 
-/// Goes through `uses` in order, for as long as there is time.
+/// Asks about `uses` in their order, until the `deadline`. Without a server that is ready, nothing is confirmed.
 pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, deadline: Instant) -> Result<Confirmed> {
     let mut confirmed = Confirmed::default();
-    let server = query.workspace.supervisor.existing(graph.language.name).filter(|it| graph.is_of_disk && it.is_warm());
-    let Some(server) = server else { return Ok(confirmed) };
+    let Some(server) = query.workspace.supervisor.existing(graph.language.name) else { return Ok(confirmed) };
+    if !graph.is_of_disk || !server.is_warm() {
+        return Ok(confirmed);
+    }
     let Ok(lease) = server.ready(deadline).await else { return Ok(confirmed) };
     let session: Arc<Session> = lease.clone();
-    uses.retain(|&(node, at)| graph.links.uses[node][at].kind == UseKind::Named);
+
+    uses.retain(|&id| graph.links.get(id).kind == UseKind::Named);
     uses.truncate(MAX_USES);
-    for batch in uses.chunks(USES_AT_ONCE).take_while(|_| Instant::now() < deadline) {
-        let (own_graph, mut batch) = (graph.clone(), batch.to_vec());
-        batch.sort_unstable();
-        let find =
-            move |query: &Query| Ok(batch.iter().map(|&id| (id, places(query, &own_graph, id))).collect::<Vec<_>>());
-        let places = query.blocking(find).await?;
-        let sites: Vec<Site> = places.iter().flat_map(|(_, sites)| sites.clone()).collect();
-        // A server that fails has only not narrowed anything.
+    for batch in uses.chunks(USES_PER_BATCH) {
+        if Instant::now() >= deadline {
+            break;
+        }
+        let sites_by_use = find_sites(query, graph, batch).await?;
+        let sites: Vec<Site> = sites_by_use.iter().flat_map(|(_, sites)| sites).cloned().collect();
+        // If the server fails, the remaining uses just keep all their targets.
         let Ok(answers) = bind(query, &session, &sites, deadline).await else { break };
-        let (mut found, scope) = (answers.found.into_iter(), query.workspace.dotnet_scope());
-        for (id @ (node, at), sites) in places {
-            let own: Vec<Option<Binding>> = found.by_ref().take(sites.len()).collect();
-            let is_loaded = scope.loads(&graph.facts(node).file) && !answers.compiled_alone.contains(graph.path(node));
-            if is_loaded && !own.is_empty() && own.iter().all(|it| it.as_ref().is_some_and(|it| !it.is_empty())) {
-                let definitions: Vec<Definition> = own.into_iter().flatten().flatten().collect();
-                let targets = graph.links.targets(&graph.links.uses[node][at]);
-                confirmed.0.insert(
-                    id,
-                    targets
-                        .iter()
-                        .copied()
-                        .filter(|&it| definitions.iter().any(|meant| can_run(&query.workspace.index, graph, meant, it)))
-                        .collect(),
-                );
+
+        let scope = query.workspace.dotnet_scope();
+        let mut found = answers.found.into_iter();
+        for (id, sites) in sites_by_use {
+            let (user, _) = id;
+            let of_use: Vec<Option<Binding>> = found.by_ref().take(sites.len()).collect();
+            // The server binds the names of a file that is outside its projects without knowing their references.
+            let is_loaded = scope.loads(&graph.facts(user).file) && !answers.compiled_alone.contains(graph.path(user));
+            if is_loaded && let Some(definitions) = all_definitions(of_use) {
+                confirmed.0.insert(id, targets_meant(&query.workspace.index, graph, id, &definitions));
             }
         }
     }
     Ok(confirmed)
 }
 
-/// Every place in the node's own code with the name that the use has. Blocks.
-pub fn places(query: &Query, graph: &Graph, (node, at): UseId) -> Vec<Site> {
-    let Ok(document) = query.workspace.document(&graph.facts(node).file) else { return Vec::new() };
-    let (text, outline, offset) = (document.source.text(), &document.outline, graph.links.uses[node][at].offset);
-    let rest = text.get(offset as usize..).unwrap_or_default();
-    let name = word_spans(rest).next().map_or("", |span| span.of(rest));
-    let within = graph.symbol(node).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
-    let units = NodeLayout::of(&document);
-    let own = node - graph.file_of(node).nodes.start;
-    let is_own =
-        |span: &Span| span.start == offset || units.at(span.start) == own && !any_holds(&outline.imports, span.start);
-    let spans = outline.occurrences_in(document.grammar, text, within, name).into_iter().filter(is_own);
-    spans
-        .map(|span| Site::at(&document, span.start))
-        .filter(|site| !site.is_declaration || site.offset == offset)
-        .collect()
+async fn find_sites(query: &Query, graph: &Arc<Graph>, batch: &[UseId]) -> Result<Vec<(UseId, Vec<Site>)>> {
+    let graph = graph.clone();
+    // Sorting puts the uses of one file together.
+    let mut batch = batch.to_vec();
+    batch.sort_unstable();
+    query.blocking(move |query| Ok(batch.iter().map(|&id| (id, sites_of(query, &graph, id))).collect())).await
 }
 
+/// Finds every place in the user's own code that has the name of the use `id`. The use records only the first. Blocks.
+fn sites_of(query: &Query, graph: &Graph, id: UseId) -> Vec<Site> {
+    let (user, _) = id;
+    let Ok(document) = query.workspace.document(&graph.facts(user).file) else { return Vec::new() };
+    let text = document.source.text();
+    let first = graph.links.get(id).offset;
+    let rest = text.get(first as usize..).unwrap_or_default();
+    let name = word_spans(rest).next().map_or("", |span| span.of(rest));
+
+    let extent = graph.symbol(user).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
+    let layout = NodeLayout::of(&document);
+    let position = user - graph.file_of(user).nodes.start;
+    let mut sites = Vec::new();
+    for Span { start, .. } in document.outline.occurrences_in(document.grammar, text, extent, name) {
+        // The extent also holds the code of the user's members, which make uses of their own.
+        let is_own_code = layout.at(start) == position && !any_holds(&document.outline.imports, start);
+        if start != first && !is_own_code {
+            continue;
+        }
+        let site = Site::at(&document, start);
+        if start == first || !site.is_declaration {
+            sites.push(site);
+        }
+    }
+    sites
+}
+
+/// Joins the bindings of all the places of one use. It is `None` unless the server resolved every one of them.
+fn all_definitions(bindings: Vec<Option<Binding>>) -> Option<Vec<Definition>> {
+    let mut definitions = Vec::new();
+    for binding in bindings {
+        let binding = binding?;
+        if binding.is_empty() {
+            return None;
+        }
+        definitions.extend(binding);
+    }
+    if definitions.is_empty() { None } else { Some(definitions) }
+}
+
+/// The targets of the use `id` that can run if its name means one of `definitions`.
+fn targets_meant(index: &Index, graph: &Graph, id: UseId, definitions: &[Definition]) -> Vec<NodeId> {
+    let mut targets = graph.links.targets(graph.links.get(id)).into_owned();
+    targets.retain(|&target| definitions.iter().any(|meant| can_run(index, graph, meant, target)));
+    targets
+}
+
+/// Whether a name that is bound to `meant` can run `target`.
 fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> bool {
     let site = match meant {
         Definition::Project(site) => site,
         // Only a name in a string or in markup is no code, and the graph has its own reasons to link that.
         Definition::NotCode => return true,
-        // Another project may be known to the server only by its assembly.
+        // The server may know another project only by its assembly.
         Definition::External(location) => {
-            let outermost = graph.self_and_owners(target).last().map_or("", |it| graph.name(it));
-            return external_path(index, &location.target).contains(outermost);
+            let outermost = graph.self_and_owners(target).last().unwrap_or(target);
+            return external_path(index, &location.target).contains(graph.name(outermost));
         }
     };
-    let Some(file) = graph.file(&site.file.path).filter(|it| it.facts.file.hash == site.file.hash) else { return true };
-    let Some((id, kind)) = site.enclosing.filter(|_| site.is_declaration) else { return false };
+    // An answer about a text that the graph does not have rules nothing out.
+    let Some(file) = graph.file(&site.file.path).filter(|file| file.facts.file.hash == site.file.hash) else {
+        return true;
+    };
+    // A place that declares no symbol is a local or a parameter.
+    let Some((id, kind)) = site.enclosing else { return false };
+    if !site.is_declaration {
+        return false;
+    }
+
+    // `new Order()` is bound to a constructor, but is linked to the type.
     let node = file.node_of(id);
     let declared = if kind == Kind::Constructor { graph.nodes[node].owner.unwrap_or(node) } else { node };
-    let is_namesake = graph.name(declared) == graph.name(target);
-    let is_part = is_namesake && graph.hierarchy.has(TypeRelation::Ancestors, declared, target);
+    is_same_symbol(graph, declared, target) || graph.is_counterpart(TypeRelation::Family, declared, target)
+}
+
+/// Whether two nodes may be declarations of one symbol.
+fn is_same_symbol(graph: &Graph, node: NodeId, other: NodeId) -> bool {
+    if graph.name(node) != graph.name(other) {
+        return false;
+    }
+    let is_part_of_type = graph.hierarchy.has(TypeRelation::Ancestors, node, other);
     // Other `#if` branches and partial methods declare one member twice.
-    let is_twin = graph.nodes[declared].owner == graph.nodes[target].owner
-        && is_namesake
-        && graph.symbol(declared).map(|it| &it.parameters) == graph.symbol(target).map(|it| &it.parameters);
-    declared == target || is_part || is_twin || graph.is_counterpart(TypeRelation::Family, declared, target)
+    let parameters = |node| graph.symbol(node).map(|symbol| &symbol.parameters);
+    let is_same_member = graph.nodes[node].owner == graph.nodes[other].owner && parameters(node) == parameters(other);
+    is_part_of_type || is_same_member
 }

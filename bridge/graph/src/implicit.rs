@@ -1,138 +1,162 @@
-//! What runs although no code names it.
+//! Decides which declarations may run although no code names them, such as constructors and overrides.
 
 use rustc_hash::FxHashSet;
 use symbridge_base::error::Result;
-use symbridge_cache::syntax::{Kind, Symbol, Visibility};
-use symbridge_cache::text::words::find_whole;
+use symbridge_cache::languages::rules::linking::{ImplicitCaller, OwnedDeclaration};
+use symbridge_cache::syntax::{Kind, Modifiers, Symbol, Visibility};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Graph, NodeId, TypeRelation};
+use crate::ids::NodeId;
+use crate::model::{Graph, TypeRelation};
 
-/// Why a declaration may run whenever its type is in use, or its file is loaded.
+/// The reason why a declaration may run whenever its type is in use, or its file is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Implicit {
-    /// A constructor, an operator, an indexer.
+    /// It has no name to call it by, as a constructor, an operator or an indexer has none.
     Nameless,
+    /// It is data that is set up with its owner, such as a field with an initializer.
     Initializer,
+    /// The language or its standard library calls it by a fixed name, such as `ToString`.
     Protocol,
+    /// A framework may find it by one of its attributes.
     Attribute,
-    /// It overrides or implements something of a library.
+    /// It may override or implement a member of a library's type.
     Foreign,
-    /// Its type looks members up by name.
+    /// Its type looks members up by names that it computes.
     Dynamic,
 }
 
+/// Tells for each node of one graph whether it is used implicitly.
 pub struct ImplicitUses<'a> {
     graph: &'a Graph,
-    protocol: FxHashSet<&'static str>,
-    quiet_attributes: FxHashSet<&'static str>,
-    /// By node, and so are the next.
+    implicit_names: FxHashSet<&'static str>,
+    inert_attributes: FxHashSet<&'static str>,
+    /// By node, whether a type in its family derives from a library's type that may call any of its members.
     pub has_unknown_base: Vec<bool>,
+    /// By node, whether a type in its family looks members up by name.
     is_dynamic: Vec<bool>,
-    /// A type that its own derives from declares it, and not as an override.
+    /// By node, whether one of its type's ancestors declares it too, and not as an override.
     is_declared_above: Vec<bool>,
 }
 
 impl<'a> ImplicitUses<'a> {
     pub fn new(graph: &'a Graph, cancelled: &CancellationToken) -> Result<Self> {
-        let set = |list: &[&'static str]| list.iter().copied().collect::<FxHashSet<_>>();
-        let quiet_bases = set(graph.rules().inert_bases);
+        let rules = graph.rules();
+        let inert_bases: FxHashSet<&str> = rules.inert_bases.iter().copied().collect();
         let dispatchers = (0..graph.nodes.len()).filter(|&node| graph.node_facts(node).dispatches_by_name);
         let dispatching_types: FxHashSet<NodeId> = dispatchers.filter_map(|node| graph.nodes[node].owner).collect();
-        let is_original = |node| graph.symbol(node).is_some_and(|it| !has_word(it, "override"));
+        let is_original = |node| graph.symbol(node).is_some_and(|symbol| !symbol.has(Modifiers::OVERRIDE));
         Ok(Self {
             graph,
-            protocol: graph.rules().implicit_members.iter().flat_map(|it| it.names).copied().collect(),
-            quiet_attributes: set(graph.rules().inert_attributes),
-            has_unknown_base: graph.with_foreign_base(TypeRelation::Family, |base| !quiet_bases.contains(base)),
+            implicit_names: rules.implicit_members.iter().flat_map(|members| members.names).copied().collect(),
+            inert_attributes: rules.inert_attributes.iter().copied().collect(),
+            has_unknown_base: graph.with_foreign_base(TypeRelation::Family, |base| !inert_bases.contains(base)),
             is_dynamic: graph.with_relative(TypeRelation::Family, |node| dispatching_types.contains(&node)),
             is_declared_above: graph.with_counterpart(TypeRelation::Ancestors, is_original, cancelled)?,
         })
     }
 
+    /// The first reason why `node` may run without being named, if there is any.
     pub fn reason(&self, node: NodeId) -> Option<Implicit> {
-        let (graph, unit) = (self.graph, self.graph.node_facts(node));
-        let (symbol, owner) = (graph.symbol(node)?, graph.nodes[node].owner);
-        let is_special = symbol.name.starts_with("__") && graph.rules().is_script && symbol.kind.is_callable();
-        let is_default_export = symbol.signature.starts_with("export default");
-        if unit.names.is_empty() {
-            Some(Implicit::Nameless)
-        } else if self.protocol.contains(&*symbol.name) && !symbol.kind.is_type() || is_special || is_default_export {
-            Some(Implicit::Protocol).filter(|_| !unit.is_extension_method || is_implicit_as_extension(graph, symbol))
-        } else if unit.is_autouse
-            || self.has_framework_attribute(node) && (graph.rules().is_script || !symbol.kind.is_type())
-        {
-            Some(Implicit::Attribute)
-        } else if self.is_initialized(node, symbol) {
-            Some(Implicit::Initializer)
-        } else if owner.is_some_and(|owner| self.is_dynamic[owner]) {
-            Some(Implicit::Dynamic)
-        } else {
-            owner.filter(|&owner| self.is_for_library(node, symbol, owner)).map(|_| Implicit::Foreign)
-        }
-    }
-
-    pub fn has_framework_attribute(&self, node: NodeId) -> bool {
-        self.graph.node_facts(node).attributes.iter().any(|it| !self.quiet_attributes.contains(&**it))
-    }
-
-    fn is_initialized(&self, node: NodeId, symbol: &Symbol) -> bool {
-        let (graph, owner) = (self.graph, self.graph.nodes[node].owner);
-        let is_data = !symbol.kind.is_callable() && !symbol.kind.has_members();
-        let is_of_record = || owner.and_then(|it| graph.symbol(it)).is_some_and(|it| has_word(it, "record"));
-        match graph.language.name {
-            // What a record prints and compares.
-            "csharp" => {
-                graph.node_facts(node).is_computed && symbol.kind != Kind::Constant || is_data && is_of_record()
-            }
-            // Decorators and metaclasses read a class's fields and inner classes.
-            "python" => owner.is_some() && !symbol.kind.is_callable() && symbol.kind != Kind::Property,
-            // A struct's fields name the types that it is made of.
-            "rust" | "cpp" | "go" => {
-                is_data && owner.is_some() || graph.language.name != "rust" && graph.node_facts(node).is_computed
-            }
-            _ => graph.node_facts(node).is_computed && (owner.is_some() || !graph.rules().is_script),
-        }
-    }
-
-    fn is_for_library(&self, node: NodeId, symbol: &Symbol, owner: NodeId) -> bool {
         let graph = self.graph;
-        let is_override = has_word(symbol, "override") || !symbol.bases.is_empty() && !symbol.kind.is_type();
-        let is_exposed = symbol.visibility == Visibility::Public
-            || !graph.rules().has_strict_lookup && symbol.visibility != Visibility::Private;
-        if symbol.kind.has_members() {
-            false
-        } else if graph.rules().has_structural_interfaces {
-            symbol.visibility == Visibility::Public
-        } else if graph.kind(owner) == Some(Kind::Extension) {
-            graph.hierarchy.foreign_bases(owner).next().is_some()
-        } else {
-            let is_controller = graph.name(owner).ends_with("Controller");
-            is_override && !self.is_declared_above[node]
-                || is_exposed && (self.has_unknown_base[owner] || is_controller)
+        let symbol = graph.symbol(node)?;
+        let facts = graph.node_facts(node);
+        if facts.names.is_empty() {
+            return Some(Implicit::Nameless);
         }
-    }
-
-    /// Whether a library that scans for types could have a use for this one.
-    pub(crate) fn is_discoverable(&self, node: NodeId) -> bool {
-        match self.graph.symbol(node) {
-            Some(symbol) => {
-                let is_marked = !symbol.bases.is_empty() || self.has_framework_attribute(node);
-                symbol.kind == Kind::Class && (is_marked || symbol.name.ends_with("Controller"))
+        if self.has_reserved_name(symbol) {
+            if facts.is_extension_method && !self.is_implicit_as_extension(symbol) {
+                return None;
             }
-            None => !self.graph.facts(node).file.grammar.can_parse(),
+            return Some(Implicit::Protocol);
         }
+        // A script's class decorator runs on load. Elsewhere, only a scanner finds a type by its attribute.
+        let can_be_called = graph.rules().is_script || !symbol.kind.is_type();
+        if facts.is_autouse || (can_be_called && self.has_framework_attribute(node)) {
+            return Some(Implicit::Attribute);
+        }
+
+        let owner = graph.nodes[node].owner;
+        let declaration = OwnedDeclaration {
+            symbol,
+            owner: owner.and_then(|owner| graph.symbol(owner)),
+            is_computed: facts.is_computed,
+        };
+        if (graph.rules().is_used_with_owner)(&declaration) {
+            return Some(Implicit::Initializer);
+        }
+
+        let owner = owner?;
+        if self.is_dynamic[owner] {
+            Some(Implicit::Dynamic)
+        } else if self.library_may_call(node, symbol, owner) {
+            Some(Implicit::Foreign)
+        } else {
+            None
+        }
+    }
+
+    /// Whether `node` has an attribute that is not known to be inert, and by which a framework may find it.
+    pub fn has_framework_attribute(&self, node: NodeId) -> bool {
+        self.graph.node_facts(node).attributes.iter().any(|attribute| !self.inert_attributes.contains(&**attribute))
+    }
+
+    /// Whether a library that scans for types could have a use for `node`.
+    pub(crate) fn is_discoverable(&self, node: NodeId) -> bool {
+        let Some(symbol) = self.graph.symbol(node) else {
+            // A file that no grammar reads is markup, such as a page or a view.
+            return !self.graph.facts(node).file.grammar.can_parse();
+        };
+        symbol.kind == Kind::Class
+            && (!symbol.bases.is_empty() || self.has_framework_attribute(node) || is_controller(&symbol.name))
+    }
+
+    /// Whether the language or its loader knows `symbol` by its name, or as a file's default export.
+    fn has_reserved_name(&self, symbol: &Symbol) -> bool {
+        let is_listed = !symbol.kind.is_type() && self.implicit_names.contains(&*symbol.name);
+        // Scripts mark such methods with two underscores, as in `__enter__` and `__toString`.
+        let is_special = self.graph.rules().is_script && symbol.kind.is_callable() && symbol.name.starts_with("__");
+        is_listed || is_special || symbol.has(Modifiers::DEFAULT_EXPORT)
+    }
+
+    /// Whether an extension method with a reserved name is taken to run without being named.
+    fn is_implicit_as_extension(&self, symbol: &Symbol) -> bool {
+        let Some(members) = self.graph.rules().implicit_member(&symbol.name) else { return false };
+        // An extension called `Select` or `Add` is mostly an ordinary method, which code calls by its name.
+        let is_mostly_named = matches!(members.caller, ImplicitCaller::Query | ImplicitCaller::CollectionInitializer);
+        members.may_be_extensions && !is_mostly_named
+    }
+
+    /// Whether a library may call the member `node` of the type `owner`, through a base type or an interface.
+    fn library_may_call(&self, node: NodeId, symbol: &Symbol, owner: NodeId) -> bool {
+        let graph = self.graph;
+        if symbol.kind.has_members() {
+            return false;
+        }
+        if graph.rules().has_structural_interfaces {
+            return symbol.visibility == Visibility::Public;
+        }
+        // All the members of a block such as `impl Display for Order` implement that trait.
+        if graph.kind(owner) == Some(Kind::Extension) {
+            return graph.hierarchy.foreign_bases(owner).next().is_some();
+        }
+
+        // A member's `bases` are the interfaces that it implements explicitly.
+        let is_override = symbol.has(Modifiers::OVERRIDE) || !symbol.bases.is_empty();
+        if is_override && !self.is_declared_above[node] {
+            return true;
+        }
+        // Without a keyword for overriding, any member that a base type can see may be an override.
+        let is_exposed = match symbol.visibility {
+            Visibility::Public => true,
+            Visibility::Private => false,
+            Visibility::Protected | Visibility::Internal => !graph.rules().has_strict_lookup,
+        };
+        is_exposed && (self.has_unknown_base[owner] || is_controller(graph.name(owner)))
     }
 }
 
-fn is_implicit_as_extension(graph: &Graph, symbol: &Symbol) -> bool {
-    use symbridge_cache::languages::rules::linking::ImplicitCaller;
-    graph.rules().implicit_member(&symbol.name).is_some_and(|it| {
-        it.may_be_extensions && !matches!(it.caller, ImplicitCaller::Query | ImplicitCaller::CollectionInitializer)
-    })
-}
-
-/// Whether `word` is in the declaration's header.
-pub fn has_word(symbol: &Symbol, word: &str) -> bool {
-    find_whole(&symbol.signature, word, &[]).next().is_some()
+/// Web frameworks find a class by this ending of its name, and call its public methods.
+fn is_controller(type_name: &str) -> bool {
+    type_name.ends_with("Controller")
 }

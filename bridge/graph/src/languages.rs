@@ -1,5 +1,6 @@
 //! Says which graph holds a file. Mostly each language has its own, but Java and Kotlin share one.
 
+use rustc_hash::FxHashSet;
 use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Grammar;
 
@@ -20,4 +21,10 @@ pub fn graph_languages() -> impl Iterator<Item = &'static Language> {
 /// The name of [`graph_language`], which is empty for a file of no known language.
 pub fn family_of(grammar: Grammar) -> &'static str {
     graph_language(grammar).map_or("", |language| language.name)
+}
+
+/// The languages whose graphs hold files of any of `grammars`, in the order of [`graph_languages`].
+pub(crate) fn graph_languages_of(grammars: impl Iterator<Item = Grammar>) -> Vec<&'static Language> {
+    let present: FxHashSet<&Language> = grammars.filter_map(graph_language).collect();
+    graph_languages().filter(|language| present.contains(language)).collect()
 }

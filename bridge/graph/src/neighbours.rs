@@ -1,4 +1,4 @@
-//! What uses a declaration and what it uses, each with how sure that is.
+//! Lists what uses a declaration and what it uses, each with how sure that is.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,51 +6,25 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
-use symbridge_cache::syntax::Kind;
 use symbridge_workspace::Query;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::confirm::{Confirmed, UseId, confirm};
-use crate::odds::{FEW_MEANINGS, Odds};
+use crate::confirm::{Confirmed, confirm};
+use crate::ids::{NodeId, UseId};
+pub use crate::likelihood::{Certainty, Edge};
+use crate::likelihood::{Estimator, FEW_MEANINGS};
+use crate::model::{Graph, TypeRelation, UseKind};
 use crate::sets::{SetId, sort_and_dedup};
-use crate::{Graph, NodeId, TypeRelation, UseKind};
 
+/// How many of a symbol's declarations stand for all of them.
 const FEW_DECLARATIONS: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
-    /// By a language server.
-    Confirmed,
-    /// By a name that is rare, or whose type the file names too.
-    Likely,
-    Possible,
-}
-
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub user: NodeId,
-    pub used: NodeId,
-    pub certainty: Certainty,
-    pub(crate) id: UseId,
-}
-
-impl Edge {
-    /// How sure it is after a server's answers. `None` if they rule it out.
-    pub(crate) fn after(&self, graph: &Graph, answers: &Confirmed) -> Option<Certainty> {
-        let named = graph.named_as(self.used);
-        let Some(meant) = answers.0.get(&self.id) else { return Some(self.certainty) };
-        if meant.binary_search(&named).is_err() {
-            // Elsewhere a server guesses at types, so its no is not sure.
-            return if graph.rules().has_nominal_types { None } else { Some(self.certainty) };
-        }
-        // That a type is used does not show that its constructor or operator is.
-        Some(if named == self.used { Certainty::Confirmed } else { self.certainty })
-    }
-}
-
 impl Graph {
-    /// By names alone, into the declarations of one symbol. It may have thousands, which differ to a
-    /// user only by being in its file or not, so a few of each sort stand for the rest.
+    /// The edges into the `declarations` of one symbol, rated by names alone.
+    ///
+    /// A partial type may have thousands of declarations. To a user they differ only in being in its own file or not,
+    /// so a few of each sort stand for the rest.
     pub fn edges_into(&self, declarations: &[NodeId], cancelled: &CancellationToken) -> Result<Vec<Edge>> {
         let mut by_group = BTreeMap::<SetId, Vec<NodeId>>::new();
         let mut by_group_and_file = FxHashMap::<(SetId, usize), Vec<NodeId>>::default();
@@ -61,94 +35,113 @@ impl Graph {
                 by_group_and_file.entry((group, self.nodes[used].file)).or_default().push(used);
             }
         }
-        let mut odds = Odds::new(self);
+
+        let mut estimator = Estimator::new(self);
         let mut edges = Vec::new();
         for (group, anywhere) in by_group {
             for &id in self.links.users_of_group(group) {
-                edges.extend(anywhere.iter().take(FEW_DECLARATIONS).filter_map(|&used| odds.edge_into(id, used)));
-                if anywhere.len() > FEW_DECLARATIONS {
-                    let in_file = by_group_and_file.get(&(group, self.nodes[id.0].file)).into_iter().flatten();
-                    edges.extend(in_file.take(FEW_DECLARATIONS).filter_map(|&used| odds.edge_into(id, used)));
+                let (user, _) = id;
+                edges.extend(first_few(&anywhere).filter_map(|used| estimator.edge_into(id, used)));
+                if anywhere.len() > FEW_DECLARATIONS
+                    && let Some(in_file) = by_group_and_file.get(&(group, self.nodes[user].file))
+                {
+                    edges.extend(first_few(in_file).filter_map(|used| estimator.edge_into(id, used)));
                 }
             }
         }
         Ok(edges)
     }
 
-    /// By names alone, out of the declarations of one symbol, in the order of the text.
+    /// The edges out of the `declarations` of one symbol, rated by names alone, in the order of the text.
     pub fn edges_out_of(&self, declarations: &[NodeId], cancelled: &CancellationToken) -> Result<Vec<Edge>> {
-        let mut odds = Odds::new(self);
+        let mut estimator = Estimator::new(self);
         let mut edges = Vec::new();
         for (number, &user) in declarations.iter().enumerate() {
-            for (at, link) in self.links.uses[user].iter().enumerate().filter(|(_, it)| it.kind == UseKind::Named) {
+            for (position, link) in self.links.uses[user].iter().enumerate() {
                 cancelled.check()?;
-                // Each part of a type names all the parts, which the first has shown already.
-                if number > 0 && self.links.groups.contains(link.group(), user) {
+                // Each part of a type names all the parts, which the first part has shown already.
+                if link.kind != UseKind::Named || (number > 0 && self.links.groups.contains(link.group(), user)) {
                     continue;
                 }
-                let targets = self.links.targets(link);
-                let outside = targets.iter().filter(|&&used| !self.self_and_owners(user).any(|it| it == used));
-                edges.extend(outside.filter_map(|&used| odds.edge((user, at), used)));
+                for &used in self.links.targets(link).iter() {
+                    if !self.self_and_owners(user).any(|outer| outer == used)
+                        && let Some(edge) = estimator.edge((user, position), used)
+                    {
+                        edges.push(edge);
+                    }
+                }
             }
         }
         Ok(edges)
     }
 
-    /// Drops what a symbol uses only by a guess: one of many namesakes outside its own type, or a test's code.
+    /// Drops the `edges` that are only guesses.
+    ///
+    /// Those are all that are merely possible. Of the likely edges out of `declarations`, they are also those from
+    /// ordinary code into tests, and those to one of many namesakes outside the user's own type.
     pub fn drop_guesses(&self, declarations: &FxHashSet<NodeId>, edges: &mut Vec<Edge>) {
-        let mut meanings = FxHashMap::<UseId, usize>::default();
-        edges.iter().for_each(|edge| *meanings.entry(edge.id).or_default() += 1);
+        let mut target_counts = FxHashMap::<UseId, usize>::default();
+        for edge in edges.iter() {
+            *target_counts.entry(edge.id).or_default() += 1;
+        }
         let tests: FxHashSet<NodeId> = self.tests.iter().map(|test| test.node).collect();
-        let is_of_tests = |node| tests.contains(&node) || self.projects.is_test_code(self.path(node));
-        let is_own = |edge: &Edge| {
-            let owner = self.nodes[edge.used].owner.map(|it| self.name(it));
-            self.self_and_owners(edge.user).skip(1).any(|it| Some(self.name(it)) == owner)
-        };
+        let is_test_code = |node| tests.contains(&node) || self.projects.is_test_code(self.path(node));
         edges.retain(|edge| match edge.certainty {
             Certainty::Confirmed => true,
             Certainty::Likely if !declarations.contains(&edge.user) => true,
-            Certainty::Likely if is_of_tests(edge.used) && !is_of_tests(edge.user) => false,
-            Certainty::Likely => meanings[&edge.id] <= FEW_MEANINGS || is_own(edge),
+            Certainty::Likely if is_test_code(edge.used) && !is_test_code(edge.user) => false,
+            Certainty::Likely => target_counts[&edge.id] <= FEW_MEANINGS || self.stays_in_type(edge),
             Certainty::Possible => false,
         });
     }
 
-    /// What has no name, as a constructor, is used by whatever uses its type.
-    pub(crate) fn named_as(&self, node: NodeId) -> NodeId {
-        self.nodes[node].owner.filter(|_| self.node_facts(node).names.is_empty()).unwrap_or(node)
-    }
-
-    /// What implements, overrides or derives from `node`, and for a member what it implements or overrides.
+    /// For a type, all that derives from it. For a member, what it implements or overrides and what does so to it.
     pub fn relatives(&self, node: NodeId) -> Vec<NodeId> {
-        if self.kind(node).is_some_and(Kind::has_members) {
+        if self.has_members(node) {
             return self.hierarchy.list(TypeRelation::ProperDescendants, node).into_owned();
         }
-        let mut found = self
-            .counterparts(TypeRelation::Ancestors, node)
-            .chain(self.counterparts(TypeRelation::Descendants, node))
-            .collect();
+        let mut found: Vec<NodeId> = self.counterparts(TypeRelation::Ancestors, node).collect();
+        found.extend(self.counterparts(TypeRelation::Descendants, node));
         sort_and_dedup(&mut found);
         found
     }
+
+    /// Whether `edge` leads to a member of a type that its user is in. Names are compared, as a type can have parts.
+    fn stays_in_type(&self, edge: &Edge) -> bool {
+        let Some(owner) = self.nodes[edge.used].owner else { return false };
+        self.self_and_owners(edge.user).skip(1).any(|outer| self.name(outer) == self.name(owner))
+    }
 }
 
-/// Lets a ready server confirm edges or take them away. Each pair is left once, the surest first.
+/// Lets a server that is ready confirm `edges` or rule them out. Returns one edge for each pair of nodes that is left,
+/// with the surest first.
 pub async fn confirm_edges(
     query: &Query,
     graph: &Arc<Graph>,
     mut edges: Vec<Edge>,
-    deadline: tokio::time::Instant,
+    deadline: Instant,
 ) -> Result<Vec<Edge>> {
+    // Time may run out, so the likeliest are asked about first.
     edges.sort_by_key(|edge| edge.certainty);
     let mut asked = FxHashSet::default();
     let ids = edges.iter().map(|edge| edge.id).filter(|&id| asked.insert(id)).collect();
-    apply(graph, &confirm(query, graph, ids, deadline).await?, &mut edges);
+    let answers = confirm(query, graph, ids, deadline).await?;
+    apply_answers(graph, &answers, &mut edges);
     Ok(edges)
 }
 
-pub(crate) fn apply(graph: &Graph, answers: &Confirmed, edges: &mut Vec<Edge>) {
-    *edges = edges.iter().filter_map(|edge| Some(Edge { certainty: edge.after(graph, answers)?, ..*edge })).collect();
+/// Rates `edges` again by a server's `answers`, and keeps the surest edge for each pair of nodes.
+pub(crate) fn apply_answers(graph: &Graph, answers: &Confirmed, edges: &mut Vec<Edge>) {
+    edges.retain_mut(|edge| {
+        let Some(certainty) = edge.certainty_after(graph, answers) else { return false };
+        edge.certainty = certainty;
+        true
+    });
     edges.sort_by_key(|edge| edge.certainty);
     let mut seen = FxHashSet::default();
     edges.retain(|edge| seen.insert((edge.user, edge.used)));
+}
+
+fn first_few(declarations: &[NodeId]) -> impl Iterator<Item = NodeId> {
+    declarations.iter().copied().take(FEW_DECLARATIONS)
 }

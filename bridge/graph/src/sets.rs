@@ -1,7 +1,12 @@
-//! Sets of nodes that share their large parts.
+//! Stores sets of nodes so that they share their large parts.
 //!
-//! Thousands of sets may each hold the same thousands of nodes and a few of their own. As lists, they
-//! would grow with the square of the project. So a set is a list of parts, and a part is stored once.
+//! Thousands of sets may each hold the same thousands of nodes, and a few of their own. As plain lists they would grow
+//! with the square of the project. So a set is a short list of *parts*, and each part is stored once.
+//!
+//! Suppose that 1,000 classes each declare `Run`, and that each of 1,000 calls can mean all of those and one more
+//! declaration of its own. The 1,000 methods are then one part, and each call's set is that part and a part of one
+//! node. That takes 4,000 numbers in place of a million. A walk that marks the parts that it has seen goes through the
+//! 1,000 methods once.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -10,36 +15,45 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::NodeId;
+use crate::ids::NodeId;
 
 /// Up to this many nodes are copied, since that is cheaper than sharing them.
 pub(crate) const SMALL: usize = 32;
 
+/// The number of a set in its [`Sets`].
 pub type SetId = usize;
+/// The number of a part in its [`Sets`].
 pub type PartId = usize;
-
-#[derive(Clone, Default)]
-pub struct Sets {
-    /// Each is sorted, and none is empty.
-    parts: Vec<Arc<[NodeId]>>,
-    /// The parts of one set may overlap.
-    sets: Vec<Box<[PartId]>>,
-    known: Known,
-}
-
-/// What finds a part or a set again, so that equal ones get one number.
-#[derive(Clone, Default)]
-struct Known {
-    parts: FxHashMap<Arc<[NodeId]>, PartId>,
-    sets: FxHashMap<Fingerprint, SetId>,
-    /// That of a set after a part is added to it.
-    with_part: FxHashMap<(Fingerprint, PartId), Fingerprint>,
-}
 
 /// The sum of the hashes of a set's nodes. It is the same however they are divided into parts.
 type Fingerprint = u64;
 
-/// A set while it is put together.
+/// A collection of sets of nodes. Sets are numbered in the order in which they are first added.
+#[derive(Clone, Default)]
+pub struct Sets {
+    /// Each part is sorted, and none is empty.
+    parts: Vec<Arc<[NodeId]>>,
+    sets: Vec<Set>,
+    interned: Interned,
+}
+
+#[derive(Clone)]
+struct Set {
+    /// They may overlap.
+    parts: Box<[PartId]>,
+    fingerprint: Fingerprint,
+}
+
+/// The tables that find a part or a set again, so that equal ones get one number.
+#[derive(Clone, Default)]
+struct Interned {
+    parts: FxHashMap<Arc<[NodeId]>, PartId>,
+    sets: FxHashMap<Fingerprint, SetId>,
+    /// The fingerprint that a set has after a part is added to it.
+    with_part: FxHashMap<(Fingerprint, PartId), Fingerprint>,
+}
+
+/// A set that is still being put together, from single nodes and from whole parts.
 #[derive(Clone, Default)]
 pub(crate) struct Union {
     pub(crate) nodes: Vec<NodeId>,
@@ -62,7 +76,53 @@ impl Union {
 }
 
 impl Sets {
-    /// `nodes` in a form that is cheap to copy.
+    pub fn set_count(&self) -> usize {
+        self.sets.len()
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.parts.len()
+    }
+
+    pub fn parts_of(&self, set: SetId) -> &[PartId] {
+        &self.sets[set].parts
+    }
+
+    /// The nodes of `part`, sorted.
+    pub fn part(&self, part: PartId) -> &[NodeId] {
+        &self.parts[part]
+    }
+
+    pub fn contains(&self, set: SetId, node: NodeId) -> bool {
+        self.any_contains(self.parts_of(set), node)
+    }
+
+    /// The nodes of `set`, sorted and each once.
+    pub fn nodes(&self, set: SetId) -> Cow<'_, [NodeId]> {
+        if let [only] = self.parts_of(set) {
+            return Cow::Borrowed(self.part(*only));
+        }
+        let mut nodes = self.parts_of(set).iter().flat_map(|&part| self.part(part)).copied().collect();
+        sort_and_dedup(&mut nodes);
+        Cow::Owned(nodes)
+    }
+
+    /// The nodes of `set`, unless there are more than `most`. A large set is refused without going through it.
+    pub(crate) fn at_most(&self, set: SetId, most: usize) -> Option<Cow<'_, [NodeId]>> {
+        if self.parts_of(set).iter().any(|&part| self.part(part).len() > most) {
+            return None;
+        }
+        let nodes = self.nodes(set);
+        if nodes.len() <= most { Some(nodes) } else { None }
+    }
+
+    /// Says for each set whether it has a node that `is_wanted` accepts. Each part is searched once.
+    pub(crate) fn having(&self, is_wanted: impl Fn(NodeId) -> bool) -> Vec<bool> {
+        let by_part: Vec<bool> = self.parts.iter().map(|part| part.iter().any(|&node| is_wanted(node))).collect();
+        self.sets.iter().map(|set| set.parts.iter().any(|&part| by_part[part])).collect()
+    }
+
+    /// Puts `nodes` in a form that is cheap to copy: many nodes become one part.
     pub(crate) fn share(&mut self, mut nodes: Vec<NodeId>) -> Union {
         if nodes.len() <= SMALL {
             return Union::of(nodes);
@@ -71,10 +131,11 @@ impl Sets {
         Union { nodes: Vec::new(), parts: vec![self.add_part(&nodes)] }
     }
 
-    /// Sets are numbered in the order in which they are first added, and equal ones have one number.
+    /// Adds a set, or returns the number of an equal one.
     pub(crate) fn add(&mut self, union: Union) -> SetId {
         let Union { mut nodes, mut parts } = union;
         sort_and_dedup(&mut parts);
+
         // The more parts there are, the larger one has to be to stay apart. That keeps them few.
         let most_copied = SMALL.max(parts.len());
         for part in parts.extract_if(.., |part| self.part(*part).len() <= most_copied) {
@@ -85,16 +146,22 @@ impl Sets {
         if !nodes.is_empty() {
             parts.push(self.add_part(&nodes));
         }
+
         // The largest are the most shared, so with them first most of the fingerprint is known already.
         parts.sort_unstable_by_key(|&part| (Reverse(self.part(part).len()), part));
         let fingerprint = self.fingerprint(&parts);
-        *self.known.sets.entry(fingerprint).or_insert_with(|| {
-            self.sets.push(parts.into());
-            self.sets.len() - 1
-        })
+        match self.interned.sets.get(&fingerprint) {
+            Some(&equal) => equal,
+            None => self.push_set(parts.into(), fingerprint),
+        }
     }
 
-    /// The union of `sets` and `nodes`.
+    /// Adds the set of exactly these nodes.
+    pub(crate) fn add_nodes(&mut self, nodes: &[NodeId]) -> SetId {
+        self.add(Union::of(nodes.to_vec()))
+    }
+
+    /// Adds the union of `sets` and `nodes`.
     pub(crate) fn join(&mut self, sets: &[SetId], nodes: &[NodeId]) -> SetId {
         let mut sets = sets.to_vec();
         sort_and_dedup(&mut sets);
@@ -105,84 +172,55 @@ impl Sets {
         self.add(Union { nodes: nodes.to_vec(), parts })
     }
 
-    /// Frees what only adding needs.
+    /// Frees the tables that only adding needs. A set that is added afterwards gets a new number.
     pub(crate) fn shrink(&mut self) {
-        self.known = Known::default();
-    }
-
-    pub fn set_count(&self) -> usize {
-        self.sets.len()
-    }
-
-    pub fn part_count(&self) -> usize {
-        self.parts.len()
-    }
-
-    pub fn parts_of(&self, set: SetId) -> &[PartId] {
-        &self.sets[set]
-    }
-
-    /// In order.
-    pub fn part(&self, part: PartId) -> &[NodeId] {
-        &self.parts[part]
-    }
-
-    pub fn contains(&self, set: SetId, node: NodeId) -> bool {
-        self.any_contains(self.parts_of(set), node)
-    }
-
-    /// In order, each once.
-    pub fn nodes(&self, set: SetId) -> Cow<'_, [NodeId]> {
-        if let [only] = self.parts_of(set) {
-            return Cow::Borrowed(self.part(*only));
-        }
-        let mut nodes = self.parts_of(set).iter().flat_map(|&part| self.part(part)).copied().collect();
-        sort_and_dedup(&mut nodes);
-        Cow::Owned(nodes)
-    }
-
-    /// As [`Self::nodes`] if there are no more than `most`. A large set is not gone through.
-    pub fn at_most(&self, set: SetId, most: usize) -> Option<Cow<'_, [NodeId]>> {
-        if self.parts_of(set).iter().any(|&part| self.part(part).len() > most) {
-            return None;
-        }
-        Some(self.nodes(set)).filter(|nodes| nodes.len() <= most)
-    }
-
-    /// By set, whether it has a node that `is_wanted` accepts.
-    pub fn having(&self, is_wanted: impl Fn(NodeId) -> bool) -> Vec<bool> {
-        let by_part: Vec<bool> = self.parts.iter().map(|part| part.iter().any(|&it| is_wanted(it))).collect();
-        self.sets.iter().map(|parts| parts.iter().any(|&part| by_part[part])).collect()
+        self.interned = Interned::default();
     }
 
     /// How many numbers it stores.
     #[cfg(test)]
     pub(crate) fn size(&self) -> usize {
-        self.parts.iter().map(|it| it.len()).chain(self.sets.iter().map(|it| it.len())).sum()
+        let in_parts: usize = self.parts.iter().map(|part| part.len()).sum();
+        let in_sets: usize = self.sets.iter().map(|set| set.parts.len()).sum();
+        in_parts + in_sets
     }
 
     fn add_part(&mut self, nodes: &[NodeId]) -> PartId {
-        if let Some(&part) = self.known.parts.get(nodes) {
-            return part;
+        match self.interned.parts.get(nodes) {
+            Some(&equal) => equal,
+            None => self.add_shared_part(nodes.into()),
         }
-        let nodes = Arc::<[NodeId]>::from(nodes);
-        self.known.parts.insert(nodes.clone(), self.parts.len());
-        self.parts.push(nodes);
-        self.parts.len() - 1
+    }
+
+    fn add_shared_part(&mut self, nodes: Arc<[NodeId]>) -> PartId {
+        *self.interned.parts.entry(nodes.clone()).or_insert_with(|| {
+            self.parts.push(nodes);
+            self.parts.len() - 1
+        })
+    }
+
+    fn push_set(&mut self, parts: Box<[PartId]>, fingerprint: Fingerprint) -> SetId {
+        let set = self.sets.len();
+        self.interned.sets.insert(fingerprint, set);
+        self.sets.push(Set { parts, fingerprint });
+        set
     }
 
     fn fingerprint(&mut self, parts: &[PartId]) -> Fingerprint {
         let mut sum: Fingerprint = 0;
-        for (at, &part) in parts.iter().enumerate() {
-            if let Some(&known) = self.known.with_part.get(&(sum, part)) {
+        for (position, &part) in parts.iter().enumerate() {
+            if let Some(&known) = self.interned.with_part.get(&(sum, part)) {
                 sum = known;
                 continue;
             }
             let before = sum;
-            for &node in self.part(part).iter().filter(|&&node| !self.any_contains(&parts[..at], node)) {
-                sum = sum.wrapping_add(BuildHasherDefault::<DefaultHasher>::new().hash_one(node));
+            for &node in self.part(part) {
+                // Parts may overlap, and a node must count once.
+                if !self.any_contains(&parts[..position], node) {
+                    sum = sum.wrapping_add(BuildHasherDefault::<DefaultHasher>::new().hash_one(node));
+                }
             }
-            self.known.with_part.insert((before, part), sum);
+            self.interned.with_part.insert((before, part), sum);
         }
         sum
     }
@@ -192,7 +230,74 @@ impl Sets {
     }
 }
 
-/// Nodes, each under a key such as its type or its file.
+/// Copies sets from one [`Sets`] into one other. Each set and each part is copied once, however often it is asked for.
+pub(crate) struct SetCopier<'a> {
+    source: &'a Sets,
+    /// By node of `source`, its number in the copies. Without this table the numbers stay as they are.
+    new_ids: Option<&'a [Option<NodeId>]>,
+    /// By set of `source`, its copy.
+    sets: Vec<Option<SetId>>,
+    /// By part of `source`, its copy with the same numbers.
+    parts: Vec<Option<PartId>>,
+    /// By part of `source`, its copy with the new numbers.
+    renumbered_parts: FxHashMap<PartId, Union>,
+}
+
+impl<'a> SetCopier<'a> {
+    /// A node for which `new_ids` holds `None` is left out of the copies.
+    pub(crate) fn new(source: &'a Sets, new_ids: Option<&'a [Option<NodeId>]>) -> Self {
+        Self {
+            source,
+            new_ids,
+            sets: vec![None; source.set_count()],
+            parts: vec![None; source.part_count()],
+            renumbered_parts: FxHashMap::default(),
+        }
+    }
+
+    /// Returns the number that `set` has in `target`, which must be the same for all calls.
+    pub(crate) fn copy(&mut self, set: SetId, target: &mut Sets) -> SetId {
+        if let Some(copy) = self.sets[set] {
+            return copy;
+        }
+        let copy = match self.new_ids {
+            Some(new_ids) => self.copy_renumbered(set, new_ids, target),
+            None => self.copy_unchanged(set, target),
+        };
+        self.sets[set] = Some(copy);
+        copy
+    }
+
+    /// The nodes are the same, so the fingerprint still holds and the parts' memory can be shared.
+    fn copy_unchanged(&mut self, set: SetId, target: &mut Sets) -> SetId {
+        let source = self.source;
+        let Set { parts, fingerprint } = &source.sets[set];
+        if let Some(&equal) = target.interned.sets.get(fingerprint) {
+            return equal;
+        }
+        let mut copies = Vec::with_capacity(parts.len());
+        for &part in parts {
+            copies.push(*self.parts[part].get_or_insert_with(|| target.add_shared_part(source.parts[part].clone())));
+        }
+        target.push_set(copies.into(), *fingerprint)
+    }
+
+    fn copy_renumbered(&mut self, set: SetId, new_ids: &[Option<NodeId>], target: &mut Sets) -> SetId {
+        let source = self.source;
+        let mut union = Union::default();
+        for &part in source.parts_of(set) {
+            let nodes = source.part(part).iter().filter_map(|&node| new_ids[node]);
+            if source.part(part).len() <= SMALL {
+                union.nodes.extend(nodes);
+            } else {
+                union.add(self.renumbered_parts.entry(part).or_insert_with(|| target.share(nodes.collect())));
+            }
+        }
+        target.add(union)
+    }
+}
+
+/// Nodes that can be looked up by a key, such as the number of their type or of their file.
 pub(crate) struct NodesByKey(Vec<(usize, NodeId)>);
 
 impl FromIterator<(usize, NodeId)> for NodesByKey {
@@ -204,14 +309,15 @@ impl FromIterator<(usize, NodeId)> for NodesByKey {
 }
 
 impl NodesByKey {
-    /// Those under any of `keys`, which is sorted. Only the shorter of the two lists is gone through.
+    /// The nodes under any of `keys`, which must be sorted. Only the shorter of the two lists is gone through.
     pub(crate) fn under(&self, keys: &[usize]) -> Vec<NodeId> {
-        if self.0.len() <= keys.len() {
-            return self.0.iter().filter(|(key, _)| keys.binary_search(key).is_ok()).map(|(_, node)| *node).collect();
+        let entries = &self.0;
+        if entries.len() <= keys.len() {
+            return entries.iter().filter(|(key, _)| keys.binary_search(key).is_ok()).map(|(_, node)| *node).collect();
         }
         let mut found = Vec::new();
         for &wanted in keys {
-            let rest = &self.0[self.0.partition_point(|(key, _)| *key < wanted)..];
+            let rest = &entries[entries.partition_point(|(key, _)| *key < wanted)..];
             found.extend(rest.iter().take_while(|(key, _)| *key == wanted).map(|(_, node)| *node));
         }
         found

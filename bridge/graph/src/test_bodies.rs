@@ -6,18 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_cache::syntax::Symbol;
 use symbridge_cache::text::words::Word;
 
-use crate::sets::{NodesByKey, sort_and_dedup};
-use crate::{Graph, NodeId, PartId, TypeRelation};
-
-/// The functions that may run as one test.
-///
-/// Tests share these lists, since thousands of classes may inherit the same thousands of methods of one name.
-pub struct Bodies {
-    /// The functions, sorted.
-    pub(crate) nodes: Vec<NodeId>,
-    /// Whether any of them has parameters.
-    pub take_arguments: bool,
-}
+use crate::ids::NodeId;
+use crate::model::{Bodies, Graph, TypeRelation};
+use crate::sets::{NodesByKey, PartId, sort_and_dedup};
 
 impl Bodies {
     pub(crate) fn of(graph: &Graph, mut nodes: Vec<NodeId>) -> Arc<Self> {

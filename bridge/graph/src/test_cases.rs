@@ -1,7 +1,6 @@
 //! Finds a graph's tests, and the setup that runs before them, by its language's `TestingRules`.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use symbridge_base::cancellation::Cancellation;
@@ -12,26 +11,12 @@ use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
 use tokio_util::sync::CancellationToken;
 
-use crate::test_bodies::{Bodies, BodyFinder};
+use crate::ids::NodeId;
+pub use crate::model::TestCase;
+use crate::model::{Bodies, Graph, TypeRelation};
+use crate::sets::SetId;
+use crate::test_bodies::BodyFinder;
 use crate::test_patterns::TestPatterns;
-use crate::{Graph, NodeId, SetId, TypeRelation};
-
-/// One test, as its runner counts it. A method that two classes inherit is two tests.
-pub struct TestCase {
-    /// The function. Where tests have no declarations, it is their file or module.
-    pub node: NodeId,
-    /// The class that it runs in, which may have inherited it.
-    pub class: Option<NodeId>,
-    /// The code that may run as this test: `node`, with its overloads and overrides.
-    pub bodies: Arc<Bodies>,
-}
-
-impl TestCase {
-    /// The node whose file and project the test is run from: its class, or else itself.
-    pub fn home(&self) -> NodeId {
-        self.class.unwrap_or(self.node)
-    }
-}
 
 /// All the tests of `graph`, in the order of their classes' files.
 pub(crate) fn find(graph: &Graph, patterns: &TestPatterns, cancelled: &CancellationToken) -> Result<Vec<TestCase>> {

@@ -1,8 +1,9 @@
-//! How many users each of many declarations has, and which come first.
+//! Counts the users of many declarations at once, and names the first few of each.
 //!
-//! Thousands of namesakes can share thousands of users, which are too many edges to make. So the
-//! shared users are counted once for all the declarations that they cannot tell apart, and each
-//! declaration then adds the few that are its own.
+//! If 3,000 classes declare `Run` and 3,000 places call `task.Run()`, there are nine million edges, which are too many
+//! to make. So each declaration's uses are divided in two. Those that come through a part with many users are *shared*,
+//! and the few others are its *own*. Declarations that the shared uses cannot tell apart form a [`Class`], whose shared
+//! users are counted once. Each declaration then adds its own users to that count.
 
 use std::sync::Arc;
 
@@ -13,236 +14,321 @@ use symbridge_workspace::Query;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::confirm::{Confirmed, UseId, confirm};
-use crate::neighbours::Certainty;
-use crate::odds::{Odds, is_telling};
-use crate::sets::SMALL;
-use crate::{Graph, NodeId, PartId, SetId};
+use crate::confirm::{Confirmed, confirm};
+use crate::ids::{NodeId, UseId};
+use crate::likelihood::{Certainty, Estimator, is_distinctive};
+use crate::model::Graph;
+use crate::sets::{PartId, SMALL, SetId};
 
 /// How many users of each certainty are named.
 pub const NAMED_USERS: usize = 5;
 
+/// The users of one declaration.
 pub struct Usage {
     pub used: NodeId,
-    /// The surest first. None is empty.
+    /// One entry for each certainty that any user has, with the surest first.
     pub users: Vec<Users>,
 }
 
+/// The users of one declaration that have the same certainty.
 pub struct Users {
     pub certainty: Certainty,
     pub count: usize,
+    /// The first [`NAMED_USERS`] of them.
     pub first: Vec<NodeId>,
 }
 
-/// For those of `nodes` that have users, in order. `counts` says by node whether it counts as one.
+/// Returns the usage of each of `nodes` that has users, sorted by node. A server that is ready is asked about them.
+///
+/// `counts_as_user` says for each node of the graph whether its uses are wanted.
 pub async fn usages(
     query: &Query,
     graph: &Arc<Graph>,
     nodes: Vec<NodeId>,
-    counts: Vec<bool>,
+    counts_as_user: Vec<bool>,
     deadline: Instant,
 ) -> Result<Vec<Usage>> {
-    let census = Census { graph: graph.clone(), nodes, counts };
-    let (uses, census) = query.blocking(move |query| Ok((census.questions(&query.cancelled)?, census))).await?;
+    let counter = UserCounter { graph: graph.clone(), nodes, counts_as_user };
+    let (uses, counter) =
+        query.blocking(move |query| Ok((counter.uses_to_confirm(&query.cancelled)?, counter))).await?;
     let answers = confirm(query, graph, uses, deadline).await?;
-    query.blocking(move |query| census.usages(&answers, &query.cancelled)).await
+    query.blocking(move |query| counter.usages(&answers, &query.cancelled)).await
 }
 
-pub(crate) struct Census {
+pub(crate) struct UserCounter {
     pub(crate) graph: Arc<Graph>,
+    /// The declarations whose users are counted.
     pub(crate) nodes: Vec<NodeId>,
-    pub(crate) counts: Vec<bool>,
+    pub(crate) counts_as_user: Vec<bool>,
 }
 
-/// A use of a declaration. They are listed in the order of these fields.
+/// A use of one declaration. Users are listed in the order of these fields.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct RatedUse {
     certainty: Certainty,
-    /// What it was before a server's answer.
+    /// The certainty that it had before a server's answer.
     by_name: Certainty,
     group: SetId,
     id: UseId,
 }
 
-/// All that it depends on which of the shared users a declaration has.
-#[derive(PartialEq, Eq, Hash)]
-struct Likeness {
-    is_telling: bool,
-    is_member: bool,
-    has_name: bool,
-    /// Their files that are near it.
-    near: Vec<usize>,
-    /// The declaration itself if any of them is inside it.
-    holder: Option<NodeId>,
-    /// Their uses that a server has found to mean it.
-    meant_by: Vec<UseId>,
-}
-
-/// Declarations that have the same shared users.
+/// Declarations that have the same shared uses, with the same certainties.
 struct Class {
-    shared: Vec<Entry>,
-    /// Each by its place in [`Census::nodes`], in order, with its own users.
-    members: Vec<(usize, Vec<Entry>)>,
+    shared: Vec<RatedUse>,
+    /// There is at least one, and they are in the order of [`UserCounter::nodes`].
+    members: Vec<Member>,
 }
 
-impl Census {
-    /// What to ask a server, the likeliest first.
-    fn questions(&self, cancelled: &CancellationToken) -> Result<Vec<UseId>> {
-        let mut turns = FxHashMap::default();
-        self.for_each_class(&Confirmed::default(), cancelled, |Class { shared, members }| {
-            for (at, entries) in [(members[0].0, shared)].into_iter().chain(members) {
-                for entry in entries {
-                    let turn = (entry.certainty, at, entry);
-                    let earliest = turns.entry(entry.id).or_insert(turn);
-                    *earliest = turn.min(*earliest);
-                }
-            }
-        })?;
-        let mut turns = Vec::from_iter(turns.into_values());
-        turns.sort_unstable();
-        Ok(turns.into_iter().map(|(.., entry)| entry.id).collect())
-    }
+/// A declaration with its own uses.
+struct Member {
+    /// Its position in [`UserCounter::nodes`].
+    position: usize,
+    own: Vec<RatedUse>,
+}
 
+/// When a use is asked about. Turns are taken in the order of these fields.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    certainty: Certainty,
+    /// The position of the used declaration in [`UserCounter::nodes`].
+    position: usize,
+    rated: RatedUse,
+}
+
+impl UserCounter {
     pub(crate) fn usages(&self, answers: &Confirmed, cancelled: &CancellationToken) -> Result<Vec<Usage>> {
-        let mut all = Vec::new();
+        let mut usages = Vec::new();
         self.for_each_class(answers, cancelled, |class| {
             let shared = Tally::of(class.shared);
-            for (at, own) in class.members {
-                all.push(Usage { used: self.nodes[at], users: shared.with(&Tally::of(own)) });
+            for member in class.members {
+                usages.push(Usage {
+                    used: self.nodes[member.position],
+                    users: shared.users_with(&Tally::of(member.own)),
+                });
             }
         })?;
-        all.retain(|usage| !usage.users.is_empty());
-        all.sort_by_key(|usage| usage.used);
-        all.dedup_by_key(|usage| usage.used);
-        Ok(all)
+        usages.retain(|usage| !usage.users.is_empty());
+        usages.sort_by_key(|usage| usage.used);
+        usages.dedup_by_key(|usage| usage.used);
+        Ok(usages)
     }
 
+    /// Lists each use once, with the likeliest first, since a server may not have time for all.
+    fn uses_to_confirm(&self, cancelled: &CancellationToken) -> Result<Vec<UseId>> {
+        let mut earliest = FxHashMap::<UseId, Turn>::default();
+        let mut add_turns = |position: usize, uses: &[RatedUse]| {
+            for &rated in uses {
+                let turn = Turn { certainty: rated.certainty, position, rated };
+                let known = earliest.entry(rated.id).or_insert(turn);
+                *known = turn.min(*known);
+            }
+        };
+        self.for_each_class(&Confirmed::default(), cancelled, |class| {
+            add_turns(class.members[0].position, &class.shared);
+            for member in &class.members {
+                add_turns(member.position, &member.own);
+            }
+        })?;
+
+        let mut turns = Vec::from_iter(earliest.into_values());
+        turns.sort_unstable();
+        Ok(turns.into_iter().map(|turn| turn.rated.id).collect())
+    }
+
+    /// Calls `found` with each class in turn, so that only one class's shared uses are in memory at a time.
     fn for_each_class(
         &self,
         answers: &Confirmed,
         cancelled: &CancellationToken,
         mut found: impl FnMut(Class),
     ) -> Result<()> {
-        let graph = &*self.graph;
-        let mut odds = Odds::new(graph);
-        let mut uses_by_part = FxHashMap::default();
-        let mut by_shared_parts = FxHashMap::<Vec<PartId>, Vec<(usize, Vec<Entry>)>>::default();
-        for (at, &used) in self.nodes.iter().enumerate() {
-            cancelled.check()?;
-            let mut shared = Vec::new();
-            let mut own = Vec::new();
-            for &part in graph.links.parts_with(graph.named_as(used)) {
-                // `None` if there are many.
-                let few = || Some(self.uses_of(&[part])).filter(|uses| uses.len() <= SMALL);
-                match uses_by_part.entry(part).or_insert_with(few) {
-                    Some(uses) => own.extend(self.entries(&mut odds, answers, uses, used)),
-                    None => shared.push(part),
-                }
-            }
-            by_shared_parts.entry(shared).or_default().push((at, own));
-        }
-        for (parts, members) in by_shared_parts {
+        let mut estimator = Estimator::new(&self.graph);
+        for (parts, members) in self.members_by_shared_parts(&mut estimator, answers, cancelled)? {
             let uses = self.uses_of(&parts);
-            let audience = Audience::of(graph, answers, &uses);
-            let mut classes = FxHashMap::<Likeness, Vec<_>>::default();
-            for (at, own) in members {
+            let shared_uses = SharedUses::of(&self.graph, answers, &uses);
+            let mut classes = FxHashMap::<ClassKey, Vec<Member>>::default();
+            for member in members {
                 cancelled.check()?;
-                classes.entry(audience.likeness(&mut odds, self.nodes[at])).or_default().push((at, own));
+                let key = shared_uses.class_key(&mut estimator, self.nodes[member.position]);
+                classes.entry(key).or_default().push(member);
             }
+
             for members in classes.into_values() {
                 cancelled.check()?;
-                found(Class { shared: self.entries(&mut odds, answers, &uses, self.nodes[members[0].0]), members });
+                // Any member gives the same ratings as the first.
+                let shared = self.rate(&mut estimator, answers, &uses, self.nodes[members[0].position]);
+                found(Class { shared, members });
             }
         }
         Ok(())
     }
 
-    /// Those that count.
+    /// Rates each declaration's own uses, and sorts the declarations by the parts that bring their shared uses.
+    fn members_by_shared_parts(
+        &self,
+        estimator: &mut Estimator<'_>,
+        answers: &Confirmed,
+        cancelled: &CancellationToken,
+    ) -> Result<FxHashMap<Vec<PartId>, Vec<Member>>> {
+        let graph = &self.graph;
+        let mut few_uses_by_part = FxHashMap::default();
+        let mut members = FxHashMap::<Vec<PartId>, Vec<Member>>::default();
+        for (position, &used) in self.nodes.iter().enumerate() {
+            cancelled.check()?;
+            let mut shared_parts = Vec::new();
+            let mut own = Vec::new();
+            for &part in graph.links.parts_with(graph.named_as(used)) {
+                match few_uses_by_part.entry(part).or_insert_with(|| self.few_uses_of(part)) {
+                    Some(uses) => own.extend(self.rate(estimator, answers, uses, used)),
+                    None => shared_parts.push(part),
+                }
+            }
+            members.entry(shared_parts).or_default().push(Member { position, own });
+        }
+        Ok(members)
+    }
+
+    /// The uses of `part`, unless there are so many that they are worth sharing.
+    fn few_uses_of(&self, part: PartId) -> Option<Vec<UseId>> {
+        let uses = self.uses_of(&[part]);
+        if uses.len() <= SMALL { Some(uses) } else { None }
+    }
+
+    /// The uses that lead to any of `parts`, from the nodes that count as users.
     fn uses_of(&self, parts: &[PartId]) -> Vec<UseId> {
         let links = &self.graph.links;
         let all = links.groups_with(parts).into_iter().flat_map(|group| links.users_of_group(group));
-        all.copied().filter(|&(user, _)| self.counts[user]).collect()
+        all.copied().filter(|&(user, _)| self.counts_as_user[user]).collect()
     }
 
-    fn entries(&self, odds: &mut Odds<'_>, answers: &Confirmed, uses: &[UseId], used: NodeId) -> Vec<Entry> {
-        let entry = |&id @ (user, at): &UseId| {
-            let edge = odds.edge_into(id, used)?;
-            let group = self.graph.links.uses[user][at].group();
-            Some(Entry { certainty: edge.after(&self.graph, answers)?, by_name: edge.certainty, group, id })
-        };
-        uses.iter().filter_map(entry).collect()
-    }
-}
-
-/// Some shared users.
-struct Audience<'a> {
-    graph: &'a Graph,
-    files: Vec<usize>,
-    /// The users, and all that they are members of.
-    holders: FxHashSet<NodeId>,
-    /// By node, their uses that a server has found to mean it.
-    meant_by: FxHashMap<NodeId, Vec<UseId>>,
-}
-
-impl<'a> Audience<'a> {
-    fn of(graph: &'a Graph, answers: &Confirmed, uses: &[UseId]) -> Self {
-        let files: FxHashSet<usize> = uses.iter().map(|&(user, _)| graph.nodes[user].file).collect();
-        let holders = uses.iter().flat_map(|&(user, _)| graph.self_and_owners(user)).collect();
-        let mut meant_by = FxHashMap::<NodeId, Vec<UseId>>::default();
-        for id in uses {
-            for &meant in answers.0.get(id).into_iter().flatten() {
-                meant_by.entry(meant).or_default().push(*id);
+    /// Rates `uses` as uses of `used`, and leaves out those that are none.
+    fn rate(&self, estimator: &mut Estimator<'_>, answers: &Confirmed, uses: &[UseId], used: NodeId) -> Vec<RatedUse> {
+        let mut rated = Vec::new();
+        for &id in uses {
+            if let Some(edge) = estimator.edge_into(id, used)
+                && let Some(certainty) = edge.certainty_after(&self.graph, answers)
+            {
+                rated.push(RatedUse {
+                    certainty,
+                    by_name: edge.certainty,
+                    group: self.graph.links.get(id).group(),
+                    id,
+                });
             }
         }
-        Self { graph, files: Vec::from_iter(files), holders, meant_by }
+        rated
+    }
+}
+
+/// All that decides how some shared uses are rated as uses of one declaration.
+#[derive(PartialEq, Eq, Hash)]
+struct ClassKey {
+    is_distinctive: bool,
+    has_receiver_type: bool,
+    has_name: bool,
+    /// The users' files that are near the declaration.
+    near_files: Vec<usize>,
+    /// The declaration itself, if any of the users is inside it.
+    encloses_user: Option<NodeId>,
+    /// The uses that a server has found to mean the declaration.
+    confirmed_by: Vec<UseId>,
+}
+
+/// What has to be known of some shared uses to give each declaration its [`ClassKey`].
+struct SharedUses<'a> {
+    graph: &'a Graph,
+    /// The files of the users.
+    files: Vec<usize>,
+    /// The users, and all that they are members of.
+    users_and_owners: FxHashSet<NodeId>,
+    /// For each declaration, the uses that a server has found to mean it.
+    confirmed_by: FxHashMap<NodeId, Vec<UseId>>,
+}
+
+impl<'a> SharedUses<'a> {
+    fn of(graph: &'a Graph, answers: &Confirmed, uses: &[UseId]) -> Self {
+        let files: FxHashSet<usize> = uses.iter().map(|&(user, _)| graph.nodes[user].file).collect();
+        let users_and_owners = uses.iter().flat_map(|&(user, _)| graph.self_and_owners(user)).collect();
+        let mut confirmed_by = FxHashMap::<NodeId, Vec<UseId>>::default();
+        for id in uses {
+            let Some(meant) = answers.0.get(id) else { continue };
+            for &node in meant {
+                confirmed_by.entry(node).or_default().push(*id);
+            }
+        }
+        Self { graph, files: Vec::from_iter(files), users_and_owners, confirmed_by }
     }
 
-    fn likeness(&self, odds: &mut Odds<'_>, used: NodeId) -> Likeness {
+    fn class_key(&self, estimator: &mut Estimator<'_>, used: NodeId) -> ClassKey {
         let named = self.graph.named_as(used);
-        Likeness {
-            is_telling: is_telling(self.graph.name(named)),
-            is_member: odds.owner(named).is_some(),
+        ClassKey {
+            is_distinctive: is_distinctive(self.graph.name(named)),
+            has_receiver_type: estimator.receiver_type(named).is_some(),
             has_name: named == used,
-            near: self.files.iter().copied().filter(|&file| odds.is_near(file, named)).collect(),
-            holder: self.holders.get(&named).copied(),
-            meant_by: self.meant_by.get(&named).cloned().unwrap_or_default(),
+            near_files: self.files.iter().copied().filter(|&file| estimator.is_near(file, named)).collect(),
+            encloses_user: self.users_and_owners.get(&named).copied(),
+            confirmed_by: self.confirmed_by.get(&named).cloned().unwrap_or_default(),
         }
     }
 }
 
-/// Users, each by its first entry.
+/// Some users, each by the best of its uses.
 struct Tally {
-    /// In order.
-    entries: Vec<Entry>,
-    by_user: FxHashMap<NodeId, Entry>,
+    /// The best use of each user, sorted.
+    best_uses: Vec<RatedUse>,
+    by_user: FxHashMap<NodeId, RatedUse>,
 }
 
 impl Tally {
-    fn of(mut entries: Vec<Entry>) -> Self {
+    fn of(mut uses: Vec<RatedUse>) -> Self {
+        uses.sort_unstable();
+        uses.dedup();
         let mut by_user = FxHashMap::default();
-        entries.sort_unstable();
-        entries.dedup();
-        entries.retain(|entry| by_user.entry(entry.id.0).or_insert(*entry) == entry);
-        Self { entries, by_user }
+        uses.retain(|rated| *by_user.entry(rated.user()).or_insert(*rated) == *rated);
+        Self { best_uses: uses, by_user }
     }
 
-    /// The users of both. It takes time for those of `own` only.
-    fn with(&self, own: &Self) -> Vec<Users> {
-        let is_better = |entry: &&Entry| self.by_user.get(&entry.id.0).is_none_or(|shared| *entry < shared);
-        let added: Vec<&Entry> = own.entries.iter().filter(is_better).collect();
-        let replaced: Vec<&Entry> = added.iter().filter_map(|entry| self.by_user.get(&entry.id.0)).collect();
-        let mut all = Vec::new();
-        for certainty in [Certainty::Confirmed, Certainty::Likely, Certainty::Possible] {
-            let rest = &self.entries[self.entries.partition_point(|it| it.certainty < certainty)..];
-            let shared = &rest[..rest.partition_point(|it| it.certainty == certainty)];
-            let mut first: Vec<&Entry> = added.iter().copied().filter(|it| it.certainty == certainty).collect();
-            let count = shared.len() + first.len() - replaced.iter().filter(|it| it.certainty == certainty).count();
-            first.extend(shared.iter().filter(|it| !replaced.contains(it)).take(NAMED_USERS));
-            first.sort_unstable();
-            if count > 0 {
-                all.push(Users { certainty, count, first: first.iter().take(NAMED_USERS).map(|it| it.id.0).collect() });
+    /// Counts the users of this tally together with those of `own`. The time that it takes depends on `own` only.
+    fn users_with(&self, own: &Self) -> Vec<Users> {
+        // A user that both have counts once, by the better of its two uses.
+        let mut added = Vec::new();
+        let mut replaced = Vec::new();
+        for &rated in &own.best_uses {
+            match self.by_user.get(&rated.user()) {
+                None => added.push(rated),
+                Some(&shared) if rated < shared => {
+                    added.push(rated);
+                    replaced.push(shared);
+                }
+                Some(_) => {}
             }
         }
+
+        let mut all = Vec::new();
+        for certainty in [Certainty::Confirmed, Certainty::Likely, Certainty::Possible] {
+            let shared = self.with_certainty(certainty);
+            let mut first: Vec<RatedUse> = added.iter().copied().filter(|rated| rated.certainty == certainty).collect();
+            let count =
+                shared.len() + first.len() - replaced.iter().filter(|rated| rated.certainty == certainty).count();
+            if count == 0 {
+                continue;
+            }
+            first.extend(shared.iter().filter(|rated| !replaced.contains(rated)).take(NAMED_USERS));
+            first.sort_unstable();
+            all.push(Users { certainty, count, first: first.iter().take(NAMED_USERS).map(RatedUse::user).collect() });
+        }
         all
+    }
+
+    fn with_certainty(&self, certainty: Certainty) -> &[RatedUse] {
+        let start = self.best_uses.partition_point(|rated| rated.certainty < certainty);
+        let end = self.best_uses.partition_point(|rated| rated.certainty <= certainty);
+        &self.best_uses[start..end]
+    }
+}
+
+impl RatedUse {
+    fn user(&self) -> NodeId {
+        self.id.0
     }
 }

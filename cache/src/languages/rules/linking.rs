@@ -4,15 +4,15 @@
 //! rather than less, and a language sets a rule only to rule links out, or to name calls that its text does not show.
 
 use crate::languages::Language;
-use crate::syntax::Symbol;
+use crate::outline::Symbol;
 
 /// What a language says about how the uses of names are linked to their declarations.
 pub struct LinkingRules {
     /// The language whose graph also holds this one's files, because each can use the other's declarations. Kotlin
     /// names Java. That language's rules then apply to both.
     pub shares_graph_with: Option<&'static Language>,
-    /// The kind of project files that say which sources are compiled together.
-    pub build_system: BuildSystem,
+    /// Its files belong to Cargo packages, so a test can run only the code of its own package and its dependencies.
+    pub uses_cargo_packages: bool,
     /// What a name without a receiver, such as `run` in `run()`, can mean.
     pub bare_names: BareNames,
     /// The receivers that stand for the object whose method is running, such as `self` in `self.run()`. What follows
@@ -78,7 +78,7 @@ impl LinkingRules {
     /// The rules of a language that says nothing else.
     pub const DEFAULT: Self = Self {
         shares_graph_with: None,
-        build_system: BuildSystem::Unknown,
+        uses_cargo_packages: false,
         bare_names: BareNames::Anything,
         self_receivers: &[],
         type_parts: TypeParts::ExtensionBlocks,
@@ -128,17 +128,6 @@ impl LinkingRules {
     pub fn is_called_as_extension(&self, name: &str) -> bool {
         self.implicit_member(name).is_some_and(|members| members.may_be_extensions)
     }
-}
-
-/// The kind of project files that say which sources are compiled together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BuildSystem {
-    /// No project file is read, so every file may use every other.
-    Unknown,
-    /// A file can name only what its own .NET project and the projects that it references declare.
-    MsBuild,
-    /// A test can run only the code of its own Cargo package and of that package's dependencies.
-    Cargo,
 }
 
 /// What a name without a receiver can mean, besides a type.

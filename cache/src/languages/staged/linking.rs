@@ -4,11 +4,9 @@ use crate::languages::rules::linking::*;
 
 pub(in crate::languages) mod csharp {
     use super::*;
-    use crate::syntax::{Kind, Symbol};
-    use crate::text::words::words;
+    use crate::outline::{Kind, Modifiers};
 
     pub(in crate::languages) const LINKING: LinkingRules = LinkingRules {
-        build_system: BuildSystem::MsBuild,
         bare_names: BareNames::OwnMembers,
         self_receivers: &["base"],
         type_parts: TypeParts::Partial,
@@ -213,8 +211,7 @@ pub(in crate::languages) mod csharp {
         if declaration.is_computed && declaration.symbol.kind != Kind::Constant {
             return true;
         }
-        let is_record = |owner: &Symbol| words(&owner.signature).any(|word| word == "record");
-        declaration.is_data_member() && declaration.owner.is_some_and(is_record)
+        declaration.is_data_member() && declaration.owner.is_some_and(|owner| owner.has(Modifiers::RECORD))
     }
 }
 
@@ -254,7 +251,7 @@ pub(in crate::languages) mod typescript {
 
 pub(in crate::languages) mod python {
     use super::*;
-    use crate::syntax::Kind;
+    use crate::outline::Kind;
 
     pub(in crate::languages) const LINKING: LinkingRules = LinkingRules {
         bare_names: BareNames::Imported,
@@ -374,7 +371,7 @@ pub(in crate::languages) mod rust {
     use super::*;
 
     pub(in crate::languages) const LINKING: LinkingRules = LinkingRules {
-        build_system: BuildSystem::Cargo,
+        uses_cargo_packages: true,
         bare_names: BareNames::NoMembers,
         has_nominal_types: true,
         // A struct's fields name the types that it is made of.

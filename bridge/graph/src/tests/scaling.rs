@@ -1,20 +1,17 @@
-//! Graphs of projects in which many declarations share a name or a base.
+//! Tests graphs of projects in which many declarations share a name or a base, where cost could grow quadratically.
 
 use std::sync::Arc;
 
-use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
-use symbridge_cache::index::Document;
-use symbridge_cache::syntax::Grammar;
-use symbridge_cache::text::{RelPath, Source};
 use tokio_util::sync::CancellationToken;
 
+use super::{facts_of, inputs_of, node};
 use crate::build::{Manifests, build};
 use crate::confirm::Confirmed;
-use crate::neighbours::{Edge, apply};
+use crate::model::{Graph, TypeRelation, UseKind};
+use crate::neighbours::apply_answers;
 use crate::reach::tests_reaching;
-use crate::usage::{Census, NAMED_USERS};
-use crate::{FileFacts, Graph, NodeId, TypeRelation, UseKind};
+use crate::usage::{NAMED_USERS, UserCounter};
 
 /// An extension, and code in which `$n` is the number of its file and `$p` that of the one before.
 type Shape = (&'static str, &'static str);
@@ -42,29 +39,22 @@ const SHAPES: [Shape; 8] = [
 ];
 
 fn try_graph((extension, code): Shape, files: usize, cancelled: &CancellationToken) -> Result<Graph> {
-    let grammar = Grammar::for_path(&RelPath::parse(&format!("a.{extension}"))).unwrap();
-    let language = crate::graph_language(grammar).unwrap();
     let facts = |number: usize| {
         let text = code.replace("$n", &number.to_string()).replace("$p", &number.saturating_sub(1).to_string());
-        let path = RelPath::parse(&format!("f{number:05}.{extension}"));
-        Arc::new(FileFacts::of(&Document::unsaved(path, grammar, Source::new(text).into()), language))
+        facts_of(&format!("f{number:05}.{extension}"), text)
     };
-    build(language, (0..files).map(facts).collect(), Manifests::default(), Coverage::syntax(), cancelled)
+    build(inputs_of((0..files).map(facts).collect(), Manifests::default()), None, cancelled)
 }
 
 fn graph(shape: Shape, files: usize) -> Graph {
     try_graph(shape, files, &CancellationToken::new()).unwrap()
 }
 
-fn node(graph: &Graph, title: &str) -> NodeId {
-    (0..graph.nodes.len()).find(|&it| graph.title(it) == title).unwrap()
-}
-
 /// The members called `name` that the code of `user` may mean.
 fn meanings(graph: &Graph, user: &str, name: &str) -> Vec<String> {
-    let named = graph.links.uses[node(graph, user)].iter().filter(|it| it.kind == UseKind::Named);
-    let targets = named.flat_map(|it| graph.links.targets(it).into_owned());
-    targets.filter(|&it| graph.name(it) == name).map(|it| graph.title(it)).collect()
+    let named = graph.links.uses[node(graph, user)].iter().filter(|link| link.kind == UseKind::Named);
+    let targets = named.flat_map(|link| graph.links.targets(link).into_owned());
+    targets.filter(|&target| graph.name(target) == name).map(|target| graph.title(target)).collect()
 }
 
 #[test]
@@ -106,10 +96,14 @@ fn a_long_line_of_bases_is_followed_to_both_ends() {
 fn counterparts_are_the_same_for_all_nodes_at_once_as_for_each() {
     for shape in SHAPES {
         let graph = graph(shape, 50);
-        for kin in [TypeRelation::Ancestors, TypeRelation::ProperAncestors, TypeRelation::Family] {
+        for relation in [TypeRelation::Ancestors, TypeRelation::ProperAncestors, TypeRelation::Family] {
             let singly: Vec<bool> =
-                (0..graph.nodes.len()).map(|it| graph.counterparts(kin, it).next().is_some()).collect();
-            assert_eq!(graph.with_counterpart(kin, |_| true, &CancellationToken::new()).unwrap(), singly, "{shape:?}");
+                (0..graph.nodes.len()).map(|node| graph.counterparts(relation, node).next().is_some()).collect();
+            assert_eq!(
+                graph.with_counterpart(relation, |_| true, &CancellationToken::new()).unwrap(),
+                singly,
+                "{shape:?}"
+            );
         }
     }
 }
@@ -123,29 +117,34 @@ fn users_that_are_counted_together_are_those_of_the_edges() {
         // A server has answered for some uses, with some of their targets.
         let mut answers = Confirmed::default();
         for (user, uses) in graph.links.uses.iter().enumerate() {
-            for (at, link) in uses.iter().enumerate() {
+            for (position, link) in uses.iter().enumerate() {
                 if link.kind == UseKind::Named && random.u8(..8) == 0 {
                     answers.0.insert(
-                        (user, at),
+                        (user, position),
                         graph.links.targets(link).iter().copied().filter(|_| random.bool()).collect(),
                     );
                 }
             }
         }
         let counts: Vec<bool> = graph.nodes.iter().map(|_| random.u8(..8) > 0).collect();
-        let census = Census { graph: graph.clone(), nodes: (0..graph.nodes.len()).collect(), counts: counts.clone() };
+        let counter = UserCounter {
+            graph: graph.clone(),
+            nodes: (0..graph.nodes.len()).collect(),
+            counts_as_user: counts.clone(),
+        };
         let mut counted = Vec::new();
-        for usage in census.usages(&answers, &running).unwrap() {
-            counted.extend(usage.users.into_iter().map(|it| (usage.used, it.certainty, it.count, it.first)));
+        for usage in counter.usages(&answers, &running).unwrap() {
+            counted
+                .extend(usage.users.into_iter().map(|users| (usage.used, users.certainty, users.count, users.first)));
         }
         let mut expected = Vec::new();
         for used in 0..graph.nodes.len() {
             let mut edges = graph.edges_into(&[used], &running).unwrap();
             edges.retain(|edge| counts[edge.user]);
             edges.sort_by_key(|edge| edge.certainty);
-            apply(&graph, &answers, &mut edges);
+            apply_answers(&graph, &answers, &mut edges);
             for alike in edges.chunk_by(|a, b| a.certainty == b.certainty) {
-                let first = alike.iter().take(NAMED_USERS).map(|edge: &Edge| edge.user).collect();
+                let first = alike.iter().take(NAMED_USERS).map(|edge| edge.user).collect();
                 expected.push((used, alike[0].certainty, alike.len(), first));
             }
         }
@@ -158,10 +157,10 @@ fn work_that_is_cancelled_fails_and_leaves_nothing_behind() {
     let shape = ("cs", "class C$n { public void Run() { } [Fact] public void Works() => new C$n().Run(); }");
     let cancelled = CancellationToken::new();
     cancelled.cancel();
-    assert_eq!(try_graph(shape, 3, &cancelled).err().map(|it| it.code), Some(Code::Timeout));
+    assert_eq!(try_graph(shape, 3, &cancelled).err().map(|error| error.code), Some(Code::Timeout));
 
     let graph = graph(shape, 3);
     let seeds = [node(&graph, "C1/Run")];
-    assert_eq!(tests_reaching(&graph, None, &seeds, &cancelled).err().map(|it| it.code), Some(Code::Timeout));
+    assert_eq!(tests_reaching(&graph, None, &seeds, &cancelled).err().map(|error| error.code), Some(Code::Timeout));
     assert_eq!(tests_reaching(&graph, None, &seeds, &CancellationToken::new()).unwrap().tests.len(), 1);
 }

@@ -1,0 +1,23 @@
+//! Gives a script, and its default export, the name under which an import finds it.
+
+use symbridge_cache::text::RelPath;
+use symbridge_cache::text::words::Word;
+
+/// The name by which an import refers to the file at `path`: `cart` for `shop/cart.ts` and for `cart/index.ts`.
+pub(super) fn module_name(path: &RelPath) -> Word {
+    let mut pieces = path.file_name().split('.');
+    let stem = pieces.next().unwrap_or_default();
+    let stands_for_folder = matches!(stem, "__init__" | "index");
+    let mut name = if stands_for_folder { path.parent().file_name().to_owned() } else { stem.to_owned() };
+
+    // Importing `a` does not load `a.test.ts`.
+    if pieces.any(|piece| matches!(piece, "test" | "spec")) {
+        name.push_str(".test");
+    }
+    Word::of(&name)
+}
+
+/// A name for the default export of the file at `path`. It has spaces, so no name in code can be the same.
+pub(super) fn default_export(path: &RelPath) -> Word {
+    Word::of(&format!("default of {:?}", module_name(path)))
+}
