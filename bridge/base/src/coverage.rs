@@ -1,4 +1,4 @@
-//! How far an answer can be trusted.
+//! A coverage says how far an answer can be trusted: it is `complete`, by `syntax` alone, or `partial`.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use symbridge_cache::syntax::{Grammar, Skip};
 
 use crate::gap::{Gap, SkippedFile, Sought, sentences};
 
-/// Where an answer comes from, and what it may lack.
+/// Where an answer comes from, and what it may lack. An answer is `complete` only in that no gap was recorded.
 #[derive(Clone, Debug)]
 pub struct Coverage {
     source: Source,
@@ -23,12 +23,12 @@ enum Source {
 }
 
 impl Coverage {
-    /// For an answer from the index.
+    /// Begins the coverage of an answer from the index.
     pub fn syntax() -> Self {
         Self { source: Source::Syntax, gaps: Vec::new() }
     }
 
-    /// For an answer that nothing further could add to.
+    /// Begins the coverage of an answer that nothing further could add to.
     pub fn complete() -> Self {
         Self { source: Source::Complete, gaps: Vec::new() }
     }
@@ -60,6 +60,7 @@ impl Coverage {
         self.gaps
     }
 
+    /// Takes over the gaps of `other`.
     pub fn extend(&mut self, other: Coverage) {
         self.add_all(other.gaps);
     }
@@ -77,27 +78,41 @@ impl Coverage {
         if gaps.unparsed > 0 {
             self.add(Gap::NotIndexed { count: gaps.unparsed });
         }
-        let skipped = gaps.skipped.iter().filter(|(_, skip)| *skip != Skip::Binary);
-        let skipped: Vec<_> = skipped.map(|(path, skip)| SkippedFile { path: path.clone(), reason: *skip }).collect();
-        if !skipped.is_empty() {
-            self.add(Gap::FilesSkipped { files: skipped });
+        let mut files = Vec::new();
+        for (path, reason) in &gaps.skipped {
+            // A binary file holds no source to miss.
+            if *reason != Skip::Binary {
+                files.push(SkippedFile { path: path.clone(), reason: *reason });
+            }
+        }
+        if !files.is_empty() {
+            self.add(Gap::FilesSkipped { files });
         }
     }
 
-    /// Notes the files that may declare a name although their outlines do not show it. Templates
-    /// mostly use names, so they count only when nothing else was found.
+    /// Notes the files that may declare a name although their outlines do not show it.
     pub fn note_unread(&mut self, index: &Index, gaps: &LookupGaps, has_matches: bool) {
-        let counts = |grammar: Grammar| grammar.has_outline() || grammar == Grammar::PLAIN || !has_matches;
-        let unread =
-            gaps.incomplete.iter().filter(|file| counts(file.grammar) && !index.store().has_reported(file.hash, None));
-        let (damaged, unparsed): (Vec<_>, Vec<_>) = unread.partition(|file| file.grammar.has_outline());
-        if !damaged.is_empty() {
-            let paths = damaged.iter().map(|file| file.path.clone()).collect();
-            self.add(Gap::SyntaxErrors { sought: Sought::Match, paths });
+        let mut with_syntax_errors = Vec::new();
+        let mut without_grammar = Vec::new();
+        for file in &gaps.incomplete {
+            // Templates mostly use names, so they count only when nothing else was found.
+            let is_template = !file.grammar.has_outline() && file.grammar != Grammar::PLAIN;
+            // Where a server has reported the file's symbols, they make up for the grammar.
+            if (is_template && has_matches) || index.store().has_reported(file.hash, None) {
+                continue;
+            }
+            if file.grammar.has_outline() {
+                with_syntax_errors.push(file.path.clone());
+            } else {
+                without_grammar.push(file.path.clone());
+            }
         }
-        if !unparsed.is_empty() {
-            let paths = unparsed.iter().map(|file| file.path.clone()).collect();
-            self.add(Gap::NoGrammar { paths });
+
+        if !with_syntax_errors.is_empty() {
+            self.add(Gap::SyntaxErrors { sought: Sought::Match, paths: with_syntax_errors });
+        }
+        if !without_grammar.is_empty() {
+            self.add(Gap::NoGrammar { paths: without_grammar });
         }
     }
 }

@@ -1,6 +1,11 @@
+//! This is the error with which a call fails. Its message always says what to do next.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+/// How alike two names must be, by Jaro-Winkler from 0 to 1, for one to be suggested for the other.
+const MIN_SIMILARITY: f64 = 0.85;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,18 +17,27 @@ pub struct Error {
     pub message: String,
 }
 
+/// The word that an error begins with, by which an agent can tell what kind of step will help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Code {
+    /// An argument or a setting is wrong.
     InvalidArgument,
     NotFound,
+    /// Several things match where one is needed.
     Ambiguous,
+    /// A path leads out of the project, or out of what the user has opened.
     OutsideProject,
+    /// Something has changed meanwhile, or is in the way.
     Conflict,
+    /// It is not allowed, or cannot be done safely.
     Refused,
+    /// A language server is not ready yet.
     Loading,
     Timeout,
+    /// A program, a server or a file that the call needs cannot be used.
     Unavailable,
     TooLarge,
+    /// It is a bug in symbridge.
     Internal,
 }
 
@@ -57,23 +71,35 @@ impl From<tokio::task::JoinError> for Error {
     }
 }
 
-/// The one of `known` that `typed` is most likely a slip for.
+/// Returns the one of `known` that `typed` is most likely a slip for, if any is close enough.
 pub fn likely_meant<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
-    scored.filter(|(score, _)| *score > 0.85).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let mut best = None;
+    let mut best_score = MIN_SIMILARITY;
+    for name in known {
+        let score = strsim::jaro_winkler(&typed, &name.to_lowercase());
+        if score > MIN_SIMILARITY && score >= best_score {
+            best = Some(name);
+            best_score = score;
+        }
+    }
+    best
 }
 
-/// ` Did you mean X?`, or nothing.
+/// Returns ` Did you mean X?` to end a message with, or nothing.
 pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     likely_meant(typed, known).map(|name| format!(" Did you mean {name}?")).unwrap_or_default()
 }
 
-pub fn invalid_regex(parameter: &str, error: &impl std::fmt::Display) -> Error {
+/// The error for an argument that the regex crate has refused with `error`.
+pub fn invalid_regex(parameter: &str, error: &impl fmt::Display) -> Error {
+    // The lines before the last one draw the pattern.
     let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-    let advice = match cause.contains("not supported") {
-        true => "Match the surrounding text too, in groups",
-        false => "Put a backslash before characters that are meant literally",
+    // What is "not supported" is look-around and back-references.
+    let advice = if cause.contains("not supported") {
+        "Match the surrounding text too, in groups"
+    } else {
+        "Put a backslash before characters that are meant literally"
     };
     Code::InvalidArgument.error(format!("{parameter} is not a valid regular expression: {cause}. {advice}"))
 }

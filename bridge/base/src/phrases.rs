@@ -1,8 +1,8 @@
-//! Small phrases that messages are made of.
+//! These are the small phrases that messages are made of.
 
 use std::fmt::Display;
 
-/// `1 file`, `2 files`, `3 matches`.
+/// Puts a count before a noun, as in `1 file`, `2 files` and `3 matches`.
 pub fn plural(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
@@ -12,12 +12,15 @@ pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
-/// `text`, with `…` for all past `most` characters.
+/// Returns `text` with `…` in place of all that is past `most` characters.
 pub fn cut(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }
 
-/// `a, b, c and 4 more`.
+/// Names up to `most` items and counts the rest, as in `a, b, c and 4 more`.
 pub fn listed(items: &[impl Display], most: usize) -> String {
     let shown: Vec<String> = items.iter().take(most).map(ToString::to_string).collect();
     match items.len() - shown.len() {

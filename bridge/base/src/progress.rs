@@ -1,4 +1,4 @@
-//! Telling the client that a call is still being worked on.
+//! This module tells the client that a call is still being worked on.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,10 +7,10 @@ use tokio::time::timeout;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Tells the client that a call is still being worked on.
+/// Sends the client a line about what its call is waiting for.
 pub type Progress = Arc<dyn Fn(String) + Send + Sync>;
 
-/// Tells the client of `activity` for as long as `work` goes on.
+/// Waits for `work`, and meanwhile tells the client of `activity` every few seconds.
 pub async fn reporting<T>(progress: &Progress, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
     let mut work = std::pin::pin!(work);
     loop {

@@ -1,4 +1,4 @@
-//! Rows of text under headings, as errors and answers list places.
+//! This module lays out rows of text under headings, as errors and answers list places.
 
 use symbridge_cache::text::Source;
 
@@ -20,40 +20,54 @@ pub struct Row {
 }
 
 impl Row {
+    /// Makes a row with one heading, which is usually its file.
     pub fn under(heading: impl ToString, text: String) -> Self {
         Self { headings: vec![heading.to_string()], text }
     }
 
+    /// Makes a row with no heading.
     pub fn plain(text: String) -> Self {
         Self { headings: Vec::new(), text }
     }
 
-    /// `rows`, with `title` above their own headings.
+    /// Puts `title` above the headings of each of `rows`.
     pub fn section(title: &str, mut rows: Vec<Self>) -> Vec<Self> {
-        rows.iter_mut().for_each(|row| row.headings.insert(0, title.to_owned()));
+        for row in &mut rows {
+            row.headings.insert(0, title.to_owned());
+        }
         rows
     }
 
-    /// Its lines, each after a line end, below a row that had `headings`.
+    /// Returns what is printed for this row after one that had `headings`. Each line begins with a line end.
     pub fn after(&self, headings: &[String]) -> String {
-        let same = headings.iter().zip(&self.headings).take_while(|(a, b)| a == b).count();
-        let lines = self.headings[same..].iter().chain([&self.text]).filter(|line| !line.is_empty());
-        lines.flat_map(|line| ["\n", line]).collect()
+        let shared = headings.iter().zip(&self.headings).take_while(|(a, b)| a == b).count();
+        let mut printed = String::new();
+        for line in self.headings[shared..].iter().chain([&self.text]) {
+            if !line.is_empty() {
+                printed.push('\n');
+                printed.push_str(line);
+            }
+        }
+        printed
     }
 }
 
-/// `header` and `rows`, which are the first of `total`, with no way to page on.
+/// Prints `header` and `rows`, which are the first of `total`, as a list that has no pages.
 pub fn list(header: &str, rows: Vec<Row>, total: usize) -> String {
-    let (mut text, mut headings) = (header.to_owned(), Vec::new());
-    let rest = total - rows.len();
+    let left_out = total - rows.len();
+    let mut text = header.to_owned();
+    let mut headings = Vec::new();
     for row in rows {
         text += &row.after(&headings);
         headings = row.headings;
     }
-    if rest > 0 { format!("{text}\nand {rest} more") } else { text }
+    if left_out > 0 {
+        text += &format!("\nand {left_out} more");
+    }
+    text
 }
 
-/// The line, counted from 0, trimmed; if it is very long, only the part around `focus`.
+/// Returns a line, counted from 0, trimmed. Of a very long one, it returns only the part around the offset `focus`.
 pub fn excerpt(source: &Source, line: u32, focus: u32) -> String {
     let text = source.line(line).unwrap_or_default();
     if text.trim().len() <= MAX_LINE_BYTES {
@@ -62,6 +76,7 @@ pub fn excerpt(source: &Source, line: u32, focus: u32) -> String {
     let column = focus.saturating_sub(source.lines().start_of(line).unwrap_or_default()) as usize;
     let start = text.floor_char_boundary(column.min(text.len()).saturating_sub(MAX_LINE_BYTES / 3));
     let end = text.floor_char_boundary(start + MAX_LINE_BYTES);
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{}{}", mark(start > 0), text[start..end].trim(), mark(end < text.len()))
+    let before = if start > 0 { "…" } else { "" };
+    let after = if end < text.len() { "…" } else { "" };
+    format!("{before}{}{after}", text[start..end].trim())
 }

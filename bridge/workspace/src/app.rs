@@ -1,10 +1,11 @@
-//! What all clients of one process share.
+//! This module holds the projects that are open in one process, so that all its clients share them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use futures::future::join_all;
 use parking_lot::Mutex;
 use symbridge_base::error::Result;
 use symbridge_base::settings::ProjectSettings;
@@ -13,64 +14,85 @@ use crate::machine::Machine;
 use crate::roots::project_root;
 use crate::workspace::Workspace;
 
-/// Clients expect us to be gone soon after they hang up; servers that take longer are killed.
-const EXIT_PATIENCE: Duration = Duration::from_millis(600);
+/// Clients expect us to be gone soon after they hang up, so servers that take longer than this are killed.
+const EXIT_TIMEOUT: Duration = Duration::from_millis(600);
 
+/// What all clients of one process share.
 pub struct App {
     pub machine: Arc<Machine>,
     projects: Mutex<HashMap<PathBuf, Weak<Project>>>,
-    builds: Mutex<HashMap<PathBuf, Arc<tokio::sync::Mutex<()>>>>,
+    build_locks: Mutex<HashMap<PathBuf, Arc<tokio::sync::Mutex<()>>>>,
 }
 
-/// Keeps a root's index and servers alive for as long as anyone holds it.
+/// Keeps a root's workspace, with its index and servers, alive for as long as anyone holds it.
 pub struct Project {
     machine: Arc<Machine>,
     pub root: PathBuf,
+    /// Held while the settings are read and a workspace is opened, so that racing calls get the same one. Opening
+    /// reads no source, and nothing under this lock waits for a refresh.
     current: Mutex<Option<Arc<Workspace>>>,
 }
 
 impl App {
     pub fn new(machine: Machine) -> Arc<Self> {
-        Arc::new(Self { machine: Arc::new(machine), projects: Mutex::default(), builds: Mutex::default() })
+        Arc::new(Self { machine: Arc::new(machine), projects: Mutex::default(), build_locks: Mutex::default() })
     }
 
-    pub fn build_lock(&self, root: &Path) -> Arc<tokio::sync::Mutex<()>> {
-        self.builds.lock().entry(root.to_owned()).or_default().clone()
-    }
-
-    /// `root` must be canonical. Nothing is read yet.
+    /// Returns the project at the canonical `root`. Nothing is read yet.
     pub fn project(&self, root: &Path) -> Arc<Project> {
         let mut projects = self.projects.lock();
-        projects.get(root).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let project = Project { machine: self.machine.clone(), root: root.to_owned(), current: Mutex::default() };
-            let project = Arc::new(project);
-            projects.insert(root.to_owned(), Arc::downgrade(&project));
-            project
-        })
+        if let Some(project) = projects.get(root).and_then(Weak::upgrade) {
+            return project;
+        }
+        let project =
+            Arc::new(Project { machine: self.machine.clone(), root: root.to_owned(), current: Mutex::default() });
+        projects.insert(root.to_owned(), Arc::downgrade(&project));
+        project
     }
 
+    /// Returns the lock by which the builds and test runs in `root` take turns.
+    pub fn build_lock(&self, root: &Path) -> Arc<tokio::sync::Mutex<()>> {
+        self.build_locks.lock().entry(root.to_owned()).or_default().clone()
+    }
+
+    /// Stops all indexing and all servers, and writes out the store.
     pub async fn shut_down(&self) {
-        let workspaces: Vec<_> = self.projects.lock().values().filter_map(|it| it.upgrade()?.opened()).collect();
-        workspaces.iter().for_each(|workspace| workspace.index.stop_background());
+        let projects: Vec<Arc<Project>> = self.projects.lock().values().filter_map(Weak::upgrade).collect();
+        let workspaces: Vec<Arc<Workspace>> = projects.iter().filter_map(|project| project.opened()).collect();
+        for workspace in &workspaces {
+            workspace.index.stop_background();
+        }
+
         let store = self.machine.store.clone();
-        let flushed = tokio::time::timeout(EXIT_PATIENCE, tokio::task::spawn_blocking(move || store.flush()));
-        let stopped = futures::future::join_all(workspaces.iter().map(|it| it.supervisor.shut_down(EXIT_PATIENCE)));
+        let flushed = tokio::time::timeout(EXIT_TIMEOUT, tokio::task::spawn_blocking(move || store.flush()));
+        let stopped = join_all(workspaces.iter().map(|workspace| workspace.supervisor.shut_down(EXIT_TIMEOUT)));
         // What was not written is found again next time.
         let _ = tokio::join!(flushed, stopped);
     }
 }
 
 impl Project {
-    /// With its settings as they are now. Some changes to them take a new workspace.
+    /// Returns the workspace, with the settings as they are on disk. Some changes to them take a new workspace.
     pub fn workspace(&self) -> Result<Arc<Workspace>> {
+        // The folder may have been deleted since the last call.
         project_root(&self.root)?;
         let mut current = self.current.lock();
         let settings = ProjectSettings::load(&self.root, current.as_ref().map(|workspace| workspace.settings()))?;
-        let fitting = current.clone().filter(|workspace| workspace.adopt(&settings));
-        let workspace = fitting.unwrap_or_else(|| Workspace::open(self.machine.clone(), &self.root, settings).into());
-        Ok(current.insert(workspace).clone())
+        if let Some(workspace) = current.as_ref()
+            && workspace.adopt(&settings)
+        {
+            return Ok(workspace.clone());
+        }
+
+        let workspace = Arc::new(Workspace::open(self.machine.clone(), &self.root, settings));
+        let outdated = current.replace(workspace.clone());
+        // Freeing a large index takes a while, which no other call should wait for.
+        drop(current);
+        drop(outdated);
+        Ok(workspace)
     }
 
+    /// Returns the workspace if there is one, without opening it or reading its settings again.
     pub fn opened(&self) -> Option<Arc<Workspace>> {
         self.current.lock().clone()
     }

@@ -1,4 +1,4 @@
-//! The files of a project in which MCP clients keep their servers.
+//! These are the files of a project in which MCP clients keep the list of their servers.
 
 pub const CLAUDE_CODE: &str = ".mcp.json";
 pub const VSCODE: &str = ".vscode/mcp.json";

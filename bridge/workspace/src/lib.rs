@@ -1,4 +1,12 @@
-//! A project as all its clients share it, and one call's view of it. It knows no feature.
+//! This crate holds a project as all its clients share it, and one call's view of it. It knows no feature.
+//!
+//! - [`app`] has the projects that are open in one process, and [`machine`] what they all share.
+//! - [`Workspace`] is one project: its index, settings and language servers. [`Query`] is one call on it.
+//! - [`caches`] are where a feature keeps what it derives from the files.
+//! - [`projects`] reads .NET solutions and projects, and has the one rule for which project compiles a file.
+//! - [`git`] runs the `git` executable.
+//! - [`roots`], [`worktrees`] and [`client_files`] work out which project a client means, and [`folder_access`] which
+//!   projects it may open.
 
 pub mod app;
 pub mod caches;

@@ -1,4 +1,4 @@
-//! What all the projects of one process share: the user's folders, the store and the installer.
+//! This module holds what all the projects of one process share: the user's folders, the store and the installer.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,7 @@ pub struct Machine {
     pub folders: Folders,
     pub installer: Installer,
     pub store: Arc<Store>,
+    /// How a long-lived process learns of changes to files.
     pub freshness: Freshness,
     /// Whether the process outlives one call, so that watching and indexing ahead pay off.
     pub is_long_lived: bool,
@@ -27,7 +28,23 @@ pub struct Machine {
     pub usage: Usage,
 }
 
-/// What this process has done.
+impl Machine {
+    /// Whether the settings in `root` may name programs to run. They may if the user has named or registered it.
+    pub fn trusts(&self, root: &Path) -> bool {
+        if self.was_named(root) {
+            return true;
+        }
+        let Ok(settings) = UserSettings::load(&self.folders) else { return false };
+        settings.projects.iter().any(|registered| is_same_project(&registered.root, root))
+    }
+
+    /// Whether the user has named `root`, or the project that it is a worktree of, on a command line.
+    pub fn was_named(&self, root: &Path) -> bool {
+        self.named_roots.lock().iter().any(|named| is_same_project(named, root))
+    }
+}
+
+/// Counts the calls that this process has served.
 pub struct Usage {
     pub started: Instant,
     pub calls_begun: AtomicU64,
@@ -41,28 +58,17 @@ impl Default for Usage {
 }
 
 impl Usage {
-    /// The call has ended when the result is dropped.
+    /// Counts a call as begun. It counts as ended when the result is dropped, also after a panic or a cancellation.
     pub fn count_call(&self) -> impl Drop {
-        struct Ending<'a>(&'a AtomicU64);
-        impl Drop for Ending<'_> {
-            fn drop(&mut self) {
-                self.0.fetch_add(1, Ordering::Relaxed);
-            }
-        }
         self.calls_begun.fetch_add(1, Ordering::Relaxed);
-        Ending(&self.calls_ended)
+        IncrementOnDrop(&self.calls_ended)
     }
 }
 
-impl Machine {
-    /// Whether the settings in `root` may name programs to run.
-    pub fn trusts(&self, root: &Path) -> bool {
-        let is_registered = |settings: UserSettings| settings.projects.iter().any(|it| is_same_project(&it.root, root));
-        self.was_named(root) || UserSettings::load(&self.folders).is_ok_and(is_registered)
-    }
+struct IncrementOnDrop<'a>(&'a AtomicU64);
 
-    /// Whether the user has named `root`, or the project that it is a worktree of, on a command line.
-    pub fn was_named(&self, root: &Path) -> bool {
-        self.named_roots.lock().iter().any(|named| is_same_project(named, root))
+impl Drop for IncrementOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
     }
 }

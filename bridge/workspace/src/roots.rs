@@ -1,4 +1,4 @@
-//! Which folders can be a project, and which project a client means.
+//! This module says which folders can be a project, and which project a client means.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::settings::SETTINGS_FILES;
 
 use crate::client_files;
-use crate::worktrees::{checkout_of, project_in_worktree, repository_of};
+use crate::worktrees::{checkout_of, counterpart, project_in_worktree, repository_of};
 
 const VERSION_CONTROL: [&str; 3] = [".git", ".hg", ".svn"];
 
@@ -19,18 +19,13 @@ pub enum Origin {
     AbsolutePath,
     /// `--project` gave a relative path or a name.
     Named,
-    /// It is where the client works.
+    /// It was found from the folder where the client works.
     Found,
     /// There is none, or only the user's default one.
     Nothing,
 }
 
-/// Windows takes `.git.` and `.GIT` for `.git`.
-pub(crate) fn is_version_control(name: &str) -> bool {
-    VERSION_CONTROL.iter().any(|it| it.eq_ignore_ascii_case(name.trim_end_matches(['.', ' '])))
-}
-
-/// The canonical form of the absolute `path`, if it is a folder that can be a project.
+/// Returns the canonical form of the absolute `path`, if it is a folder that can be a project.
 pub fn project_root(path: &Path) -> Result<PathBuf> {
     let shown = path.display();
     let root = dunce::canonicalize(path).map_err(|error| {
@@ -40,7 +35,8 @@ pub fn project_root(path: &Path) -> Result<PathBuf> {
     })?;
     if !root.is_dir() {
         return Err(Code::InvalidArgument.error(format!(
-            "the project {shown} is a file. Give the repository's folder; a solution is chosen apart, with --solution or solution_paths"
+            "the project {shown} is a file. Give the repository's folder; a solution is chosen apart, with --solution \
+             or solution_paths"
         )));
     }
     if root.iter().any(|name| is_version_control(&name.to_string_lossy())) {
@@ -51,29 +47,42 @@ pub fn project_root(path: &Path) -> Result<PathBuf> {
     Ok(root)
 }
 
-pub(crate) fn is_repository_root(folder: &Path) -> bool {
-    SETTINGS_FILES.iter().chain(&[".git", ".hg"]).any(|marker| folder.join(marker).exists())
+/// Returns the project of a client that says it works in `folder`: the repository around it, or else the folder itself.
+pub fn project_of_client(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
+    let folder = project_root(folder).ok()?;
+    if holds_home(&folder, user_home) {
+        return None;
+    }
+    Some(repository_around(&folder, user_home).unwrap_or(folder))
 }
 
-/// Whether the canonical `folder` is the user's home folder, or holds it.
+/// Returns the root of the nearest repository that holds `folder`.
+pub fn repository_around(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
+    let nearest = folder.ancestors().find(|ancestor| is_repository_root(ancestor))?;
+    let root = project_root(nearest).ok()?;
+    // A home folder kept in git is not what someone who works below it means by their project.
+    if holds_home(&root, user_home) { None } else { Some(root) }
+}
+
+/// Whether the canonical `folder` is the user's home folder or holds it. The root of a file system always counts.
 pub fn holds_home(folder: &Path, user_home: Option<&Path>) -> bool {
     let home = user_home.and_then(|home| dunce::canonicalize(home).ok());
     folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
 }
 
-/// A home folder kept in git is not what someone who works below it means by their project.
-pub fn repository_around(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
-    let root = project_root(folder.ancestors().find(|it| is_repository_root(it))?).ok()?;
-    if holds_home(&root, user_home) { None } else { Some(root) }
+/// Whether `name` is that of a folder such as `.git`.
+pub(crate) fn is_version_control(name: &str) -> bool {
+    // Windows takes `.git.` and `.GIT` for `.git`.
+    let name = name.trim_end_matches(['.', ' ']);
+    VERSION_CONTROL.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
-/// The project of a client that says it works in `folder`. That need not be a repository.
-pub fn project_of_client(folder: &Path, user_home: Option<&Path>) -> Option<PathBuf> {
-    let folder = project_root(folder).ok().filter(|it| !holds_home(it, user_home))?;
-    Some(repository_around(&folder, user_home).unwrap_or(folder))
+/// Whether `folder` is the top of a checkout, or has a settings file.
+pub(crate) fn is_repository_root(folder: &Path) -> bool {
+    SETTINGS_FILES.iter().chain(&[".git", ".hg"]).any(|marker| folder.join(marker).exists())
 }
 
-/// The counterpart of `project` in the checkout that holds `folder`, if that is a worktree or a clone of it.
+/// Returns the counterpart of `project` in the checkout that holds `folder`, if that is a worktree or a clone of it.
 pub fn project_in_other_checkout(project: &Path, folder: &Path) -> Option<PathBuf> {
     project_in_worktree(project, folder).or_else(|| project_in_clone(project, folder))
 }
@@ -82,29 +91,34 @@ pub fn project_in_other_checkout(project: &Path, folder: &Path) -> Option<PathBu
 fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
     let folder = dunce::canonicalize(folder).ok()?;
     let original = checkout_of(project)?;
-    let clone = checkout_of(&folder).filter(|clone| *clone != original)?;
-    let counterpart: PathBuf = clone.join(project.strip_prefix(original).ok()?).components().collect();
-    let quoted = serde_json::to_string(project).ok()?;
+    let clone = checkout_of(&folder)?;
+    if clone == original {
+        return None;
+    }
+
+    let project_there = counterpart(project, original, clone)?;
+    let quoted_project = serde_json::to_string(project).ok()?;
     let origins = origins_of(original);
-    let is_related = origins_of(clone).iter().any(|it| origins.contains(it));
+    let share_an_origin = origins_of(clone).iter().any(|origin| origins.contains(origin));
     for file in client_files::ALL {
-        for (here, there) in [(clone, original), (&counterpart, project)] {
-            let Ok(text) = std::fs::read_to_string(here.join(file)) else { continue };
-            // A plain copy of a repository without remotes has only that in common with it.
-            let is_same_file = std::fs::read_to_string(there.join(file)).is_ok_and(|it| it == text);
-            if text.contains(&quoted) && (is_related || is_same_file) {
-                return Some(counterpart.clone());
+        // The client's file may be at the top of the checkout or in the project's own folder.
+        for (in_clone, in_original) in [(clone, original), (&project_there, project)] {
+            let Ok(text) = std::fs::read_to_string(in_clone.join(file)) else { continue };
+            // A plain copy of a repository without remotes has only this file in common with it.
+            let is_same_file = std::fs::read_to_string(in_original.join(file)).is_ok_and(|other| other == text);
+            if text.contains(&quoted_project) && (share_an_origin || is_same_file) {
+                return Some(project_there.clone());
             }
         }
     }
     None
 }
 
-/// A checkout's own path, and the addresses of its remotes.
+/// Returns a checkout's own path, and the addresses of its remotes.
 fn origins_of(checkout: &Path) -> Vec<PathBuf> {
-    let config = repository_of(checkout).and_then(|it| std::fs::read_to_string(it.join("config")).ok());
+    let config = repository_of(checkout).and_then(|repository| std::fs::read_to_string(repository.join("config")).ok());
     let mut origins = vec![checkout.to_owned()];
-    for line in config.iter().flat_map(|text| text.lines()) {
+    for line in config.unwrap_or_default().lines() {
         if let Some(address) = line.trim().strip_prefix("url = ") {
             origins.push(address.trim_start_matches("file://").trim_end_matches(".git").into());
         }

@@ -1,4 +1,5 @@
-//! What a file has besides its bytes: owner, permissions, access list, extended attributes and other names.
+//! This module carries over what a file has besides its bytes: its owner, permissions, access list, extended
+//! attributes and other names.
 //!
 //! A new file that is renamed over an old one has none of these. So it is given them first, and where
 //! that cannot be done the old file is overwritten in place.
@@ -10,11 +11,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-/// What a file takes along when it is moved or brought back. Empty on Windows.
+/// What a file takes along when it is moved or brought back. It is empty on Windows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Access {
     pub mode: Option<u32>,
-    /// Linux keeps a file's access list among them.
+    /// The extended attributes. Linux keeps a file's access list among them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     attributes: BTreeMap<String, Vec<u8>>,
 }
@@ -49,6 +50,7 @@ mod unix {
     const TIED_TO_CONTENT: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
 
     impl Access {
+        /// Reads the mode and the extended attributes of `file`, as far as they can be read.
         pub fn of(file: &Path) -> Self {
             let mut attributes = BTreeMap::new();
             // Many file systems have none to list.
@@ -63,11 +65,13 @@ mod unix {
             Self { mode: file.metadata().ok().map(|metadata| metadata.mode()), attributes }
         }
 
-        /// For a file that is moved. An attribute that cannot be set is left out, unless it is the access list.
+        /// Gives this access to a moved file. An attribute that cannot be set is left out, unless it is the access
+        /// list.
         pub fn give_to(&self, file: &File) -> io::Result<()> {
             self.give(file, |name| name == ACCESS_LIST)
         }
 
+        /// Fails if an attribute that `is_needed` cannot be set.
         fn give(&self, file: &File, is_needed: impl Fn(&str) -> bool) -> io::Result<()> {
             let Some(mode) = self.mode else { return Ok(()) };
             let present = |name: &str| file.get_xattr(name).ok().flatten();
@@ -87,7 +91,7 @@ mod unix {
         }
     }
 
-    /// Fails unless `stand_in` gets all of it. Only root can give a file away, for one.
+    /// Gives `stand_in` the owner and all the access of `original`, or fails. Only root can give a file away, for one.
     pub fn copy_access(original: &Path, stand_in: &File) -> io::Result<()> {
         let old = original.metadata()?;
         let new = stand_in.metadata()?;
@@ -97,7 +101,7 @@ mod unix {
         Access::of(original).give(stand_in, |_| true)
     }
 
-    /// For a file with several hard links, what all of them have in common.
+    /// Returns the device and inode of a file that has several hard links, by which its other names can be told.
     pub fn shared_identity(file: &Path) -> Option<(u64, u64)> {
         let metadata = file.metadata().ok()?;
         if metadata.nlink() > 1 { Some((metadata.dev(), metadata.ino())) } else { None }

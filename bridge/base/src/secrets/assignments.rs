@@ -1,4 +1,4 @@
-//! Secrets that are known by the name that they are given to, in code and in settings alike.
+//! This module finds the secrets that are known by the name that they are given to, in code and in settings alike.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -6,38 +6,78 @@ use std::sync::LazyLock;
 use regex::Regex;
 use symbridge_cache::text::words::pieces;
 
-use super::is_random;
+use super::randomness::is_random;
+
+/// The kind that the marker of such a secret names.
+pub(super) const ASSIGNED: &str = "secret";
 
 /// Any value of a name that ends in one of these is a secret, even a plain word.
-const SECRET_ENDINGS: &str = "password passwd passphrase pwd secret apikey accesskey secretkey privatekey signingkey \
-    accountkey authkey licensekey encryptionkey";
+const SECRET_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "pwd",
+    "secret",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "signingkey",
+    "accountkey",
+    "authkey",
+    "licensekey",
+    "encryptionkey",
+];
 /// What stands in a secret's place in schemas, forms and examples.
-const STAND_INS: &str = "str string text true false null none nil yes no required optional invalid hidden masked";
+const STAND_INS: &[&str] = &[
+    "str", "string", "text", "true", "false", "null", "none", "nil", "yes", "no", "required", "optional", "invalid",
+    "hidden", "masked",
+];
 
+/// A name that may be a secret's, with the quote or bracket that closes it.
 const NAME: &str = r#"(?<name>[\w.-]*(?i:pass|pwd|secret|token|key)[\w.-]*)["'\]]{0,2}"#;
 
-/// `Password { get; set; } = "x"`, `"api_key": "x"`, `key="Secret" value="x"`, `PASSWORD = getenv("PW", "x")`.
+/// Matches `Password { get; set; } = "x"`, `"api_key": "x"`, `key="Secret" value="x"`, `PASSWORD = getenv("PW", "x")`.
 static QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    // A type or a property's accessors may stand between the name and its value.
     let declaration = r"(?:[ \t]*:[ \t]*[&\w?]+|[ \t]*\{[\w; ]*\})?";
     let operator = r"[ \t]*(?::=|=>|=|:| value=)[ \t]*";
+    // The value may be the default of a lookup.
     let lookup = r#"(?:[\w.]+[\w.\[\]()"' ]{0,80}?(?:\?\?|\|\|| or |["'],)[ \t]*)?"#;
     let string = r#"[@bru]?(?:"(?<a>[^"\r\n]+)"|'(?<b>[^'\r\n]+)'|`(?<c>[^`\r\n]+)`)"#;
     Regex::new(&format!("(?-u:{NAME}{declaration}{operator}{lookup}){string}")).ok()
 });
 
-/// `export DB_PASSWORD=x`, `password: x` and `password = x` at the end of a line, and `<Password>x<`.
+/// Matches `export DB_PASSWORD=x`, `password: x` and `password = x` at the end of a line, and `<Password>x<`.
 static BARE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let operator = r"(?<operator>[ \t]*[:=][ \t]*|>)";
     Regex::new(&format!(r#"(?mR)(?-u:{NAME}{operator})(?<value>[^\s"'`=<]+)[ \t]*(?:$|</| #)"#)).ok()
 });
 
-/// `is_settings` says that `text` is no code, so that a value without quotes cannot be a variable.
-pub(super) fn assigned_secrets(text: &str, is_settings: bool) -> Vec<Range<usize>> {
+/// Says what a value without quotes can be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TextKind {
+    /// It may be a variable.
+    Code,
+    /// It is text, as in a settings file or a shell script.
+    Settings,
+}
+
+/// Returns where the values are that `text` gives to the names of secrets.
+pub(super) fn assigned_secrets(text: &str, text_kind: TextKind) -> Vec<Range<usize>> {
+    let mut secrets = quoted_secrets(text);
+    secrets.extend(bare_secrets(text, text_kind));
+    secrets
+}
+
+fn quoted_secrets(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
+    let Some(pattern) = QUOTED.as_ref() else { return secrets };
     let mut start = 0;
-    while let Some(groups) = QUOTED.as_ref().and_then(|pattern| pattern.captures_at(text, start)) {
-        let value = ["a", "b", "c"].iter().find_map(|quote| groups.name(quote));
-        let Some((name, value)) = groups.name("name").zip(value) else { break };
+    while let Some(groups) = pattern.captures_at(text, start) {
+        let Some(name) = groups.name("name") else { break };
+        // There is a group for each kind of quotes.
+        let Some(value) = ["a", "b", "c"].iter().find_map(|group| groups.name(group)) else { break };
         if is_secret(name.as_str(), value.as_str()) {
             secrets.push(value.range());
             start = value.end();
@@ -46,67 +86,99 @@ pub(super) fn assigned_secrets(text: &str, is_settings: bool) -> Vec<Range<usize
             start = name.end();
         }
     }
-    for groups in BARE.iter().flat_map(|pattern| pattern.captures_iter(text)) {
+    secrets
+}
+
+fn bare_secrets(text: &str, text_kind: TextKind) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    let Some(pattern) = BARE.as_ref() else { return secrets };
+    for groups in pattern.captures_iter(text) {
         let Some(value) = groups.name("value") else { continue };
-        let may_be_code = groups["operator"].starts_with(' ') || value.as_str().contains(|c| ";,.()[]".contains(c));
-        let is_value = is_settings || !may_be_code && (is_strong(&groups["name"]) || is_constant(&groups["name"]));
-        if (is_value || is_random(value.as_str()) && value.len() >= 16) && is_secret(&groups["name"], value.as_str()) {
+        let name = &groups["name"];
+        let is_text = text_kind == TextKind::Settings || is_text_in_code(name, &groups["operator"], value.as_str());
+        if is_text && is_secret(name, value.as_str()) {
             secrets.push(value.range());
         }
     }
     secrets
 }
 
+/// Whether a value without quotes is text and no expression, although it may stand in code.
+fn is_text_in_code(name: &str, operator: &str, value: &str) -> bool {
+    if value.len() >= 16 && is_random(value) {
+        return true;
+    }
+    // Code puts a space before its `=`, and has punctuation.
+    let may_be_expression = operator.starts_with(' ') || value.contains([';', ',', '.', '(', ')', '[', ']']);
+    !may_be_expression && (names_a_secret(name) || is_upper_case(name))
+}
+
 fn is_secret(name: &str, value: &str) -> bool {
     if value.len() < 4 || is_placeholder(value) {
         return false;
     }
-    if is_strong(name) {
+    if names_a_secret(name) {
         return !is_label(value);
     }
+
     // Lexers have tokens and tables have keys, so there the value has to look the part.
-    let is_mixed = value.contains(|c: char| c.is_ascii_digit()) && value.contains(|c: char| c.is_ascii_alphabetic());
-    let is_word = !value.contains(' ') && (is_mixed || value.len() >= 20 && is_random(value));
-    match words_of(name).last().map(String::as_str) {
-        Some("token") => is_word && value.len() >= 8,
-        Some("key") => is_word && value.len() >= 16,
-        _ => false,
-    }
+    let min_length = match words_of(name).last().map(String::as_str) {
+        Some("token") => 8,
+        Some("key") => 16,
+        _ => return false,
+    };
+    let is_mixed = has_digit(value) && value.contains(|c: char| c.is_ascii_alphabetic());
+    let looks_generated = is_mixed || (value.len() >= 20 && is_random(value));
+    value.len() >= min_length && !value.contains(' ') && looks_generated
 }
 
-fn is_strong(name: &str) -> bool {
+/// Whether `name` can mean nothing but a secret, as `dbPassword` and `DB_PASS` do, and `token` and `pass` do not.
+fn names_a_secret(name: &str) -> bool {
     let words = words_of(name);
     let joined = words.concat();
-    let is_pass = words.len() > 1 && words.last().is_some_and(|it| it == "pass");
-    is_pass || SECRET_ENDINGS.split_whitespace().any(|ending| joined.ends_with(ending))
+    let ends_in_pass = words.len() > 1 && words.last().is_some_and(|word| word == "pass");
+    ends_in_pass || SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
 }
 
-/// As environment variables are named.
-fn is_constant(name: &str) -> bool {
+/// Whether `name` is written as environment variables are.
+fn is_upper_case(name: &str) -> bool {
     !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
-/// In lower case, and without an ending that changes nothing, as in `SECRET_KEY_BASE` and `password2`.
+fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+}
+
+/// Returns a name's words in lower case, without an ending that changes nothing, as in `SECRET_KEY_BASE` and
+/// `password2`.
 fn words_of(name: &str) -> Vec<String> {
     let mut words: Vec<String> = pieces(name).map(str::to_ascii_lowercase).collect();
-    while words.last().is_some_and(|it| it == "base" || it == "value" || it.starts_with(|c: char| c.is_ascii_digit())) {
+    while let Some(last) = words.last()
+        && (last == "base" || last == "value" || last.starts_with(|c: char| c.is_ascii_digit()))
+    {
         words.pop();
     }
     words
 }
 
-/// A hole that is filled in later, a path, or a marker.
+/// Whether `value` is a hole that is filled in later, a path, or a marker.
 fn is_placeholder(value: &str) -> bool {
-    let is_variable = value.strip_prefix(['$', '%']).is_some_and(|rest| rest.starts_with('(') || is_constant(rest));
+    let is_variable = value.strip_prefix(['$', '%']).is_some_and(|rest| rest.starts_with('(') || is_upper_case(rest));
     let is_path = value.contains("://") || value.starts_with(['/', '~', '^']) || value.starts_with("./");
-    is_variable || is_path || value.starts_with(['<', '[', '*']) || value.contains('{') && value.contains('}')
+    let is_template = value.contains('{') && value.contains('}');
+    is_variable || is_path || is_template || value.starts_with(['<', '[', '*'])
 }
 
-/// The name of a field, header or setting, or a message about one: `user_password`, `X-Api-Key`, `Wrong password`.
+/// Whether `value` is the name of a field, header or setting, or a message about one.
+///
+/// Examples are `user_password`, `X-Api-Key` and `Wrong password`.
 fn is_label(value: &str) -> bool {
-    let words = words_of(value);
-    let speaks_of_secret = SECRET_ENDINGS.split_whitespace().any(|ending| words.concat().contains(ending));
-    let has_digit = value.contains(|c: char| c.is_ascii_digit()) && !value.contains(' ');
-    let is_stand_in = STAND_INS.split_whitespace().any(|it| it.eq_ignore_ascii_case(value));
-    is_stand_in || speaks_of_secret && !has_digit
+    if STAND_INS.iter().any(|word| word.eq_ignore_ascii_case(value)) {
+        return true;
+    }
+    let joined = words_of(value).concat();
+    let speaks_of_secret = SECRET_ENDINGS.iter().any(|ending| joined.contains(ending));
+    // `password1` is a password, and `The password needs 8 characters` is not.
+    let is_word_with_digit = has_digit(value) && !value.contains(' ');
+    speaks_of_secret && !is_word_with_digit
 }

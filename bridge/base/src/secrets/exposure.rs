@@ -1,79 +1,96 @@
-//! What a file's name adds to the search for secrets in its text.
+//! This module adds what a file's name says to the search for secrets in its text.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::RelPath;
 
-use super::{ASSIGNED, find_secrets, hide};
+use super::assignments::{ASSIGNED, TextKind};
+use super::patterns::Secret;
+use super::redaction::{find_secrets, hide};
+use crate::wildcard;
 
-const SECRET_FILES: &str = ".env .env.* *.env .envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials \
-    *.pem *.key id_rsa id_ecdsa id_ed25519 *.tfvars credentials credentials.json secrets.json secrets.y*ml secrets.toml";
+/// Every value in a file of such a name counts as a secret.
+#[rustfmt::skip]
+const SECRET_FILES: &[&str] = &[
+    ".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials",
+    "*.pem", "*.key", "id_rsa", "id_ecdsa", "id_ed25519",
+    "*.tfvars", "credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml",
+];
+/// A file such as `.env.example` shows what to fill in, and is treated as any other.
 const TEMPLATE_ENDINGS: [&str; 3] = [".example", ".sample", ".template"];
+const NEXT_FILE_IN_DIFF: &str = "\ndiff --git ";
 
 /// The secrets of one file, to tell whether some of its lines may be shown.
 pub struct Exposure<'a> {
     holds_only_secrets: bool,
-    /// Line by line, since one line of a private key is known for that only in its file.
+    /// The lines of the secrets, each up to where its secret ends. They are kept one by one, since a line from the
+    /// middle of a private key can be known for that only in its file.
     lines: Vec<&'a str>,
 }
 
 impl<'a> Exposure<'a> {
-    /// `texts` are the versions of `path` that an answer draws on.
+    /// Finds the secrets in `texts`, which are the versions of `path` that an answer draws on.
     pub fn of(path: &RelPath, texts: impl IntoIterator<Item = &'a str>) -> Self {
         let mut lines = Vec::new();
         for text in texts {
-            for (range, _) in find_secrets(text, is_settings(path)) {
-                let start = text[..range.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
-                lines.extend(text[start..range.end].lines().map(str::trim).filter(|line| !line.is_empty()));
+            for Secret { range, .. } in find_secrets(text, text_kind(path)) {
+                let line_start = text[..range.start].rfind(['\n', '\r']).map_or(0, |line_end| line_end + 1);
+                lines.extend(text[line_start..range.end].lines().map(str::trim).filter(|line| !line.is_empty()));
             }
         }
         Self { holds_only_secrets: is_secret_file(path), lines }
     }
 
+    /// Whether `shown`, which is taken from the file, may hold one of its secrets.
     pub fn may_be_in(&self, shown: &str) -> bool {
         self.holds_only_secrets || self.lines.iter().any(|line| shown.contains(line))
     }
 }
 
-/// All of the file `path`, with a marker in place of each secret.
+/// Returns all of the file `path`, with a marker in place of each secret.
 pub fn redact_file<'a>(path: &RelPath, text: &'a str) -> Cow<'a, str> {
-    if !is_secret_file(path) {
-        return hide(text, find_secrets(text, is_settings(path)));
-    }
-    let mut values: Vec<(Range<usize>, &str)> = Vec::new();
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        let name = line.trim_end().trim_end_matches('=').find('=').map_or(0, |at| at + 1);
-        let end = line.trim_end().len();
-        if name < end {
-            values.push((start + name..start + end, ASSIGNED));
-        }
-        start += line.len();
-    }
-    hide(text, values)
+    let secrets = if is_secret_file(path) { every_value(text) } else { find_secrets(text, text_kind(path)) };
+    hide(text, secrets)
 }
 
-/// Git's diff of several files, with each file's hunks redacted by its name.
+/// Returns git's diff of several files, with each file's hunks redacted as its name requires.
 pub fn redact_diff(diff: &str) -> String {
-    let mut shown = Vec::new();
-    for section in diff.split("\ndiff --git ") {
+    let mut sections = Vec::new();
+    for section in diff.split(NEXT_FILE_IN_DIFF) {
         let (heading, hunks) = section.split_at(section.find("\n@@ ").unwrap_or(section.len()));
         // The heading's first line ends in the file's new path.
         let path = heading.lines().next().and_then(|line| line.rsplit(" b/").next()).unwrap_or_default();
-        shown.push(format!("{heading}{}", redact_file(&RelPath::parse(path), hunks)));
+        sections.push(format!("{heading}{}", redact_file(&RelPath::parse(path), hunks)));
     }
-    shown.join("\ndiff --git ")
+    sections.join(NEXT_FILE_IN_DIFF)
 }
 
-/// In a shell script too, a value needs no quotes.
-fn is_settings(path: &RelPath) -> bool {
-    Grammar::for_path(path).is_none_or(|grammar| grammar.language().projects.assigns_unquoted_text)
+/// Returns the value of each `name=value` line, and all of any other line.
+fn every_value(text: &str) -> Vec<Secret> {
+    let mut values = Vec::new();
+    let mut line_start = 0;
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_end();
+        // An `=` at the end is the padding of Base64, and what stands before it is no name.
+        let value_start = content.trim_end_matches('=').find('=').map_or(0, |equals| equals + 1);
+        if value_start < content.len() {
+            values.push(Secret { range: line_start + value_start..line_start + content.len(), kind: ASSIGNED });
+        }
+        line_start += line.len();
+    }
+    values
+}
+
+fn text_kind(path: &RelPath) -> TextKind {
+    match Grammar::for_path(path) {
+        Some(grammar) if !grammar.language().projects.assigns_unquoted_text => TextKind::Code,
+        _ => TextKind::Settings,
+    }
 }
 
 fn is_secret_file(path: &RelPath) -> bool {
     let name = path.file_name().to_ascii_lowercase();
     let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    !is_template && SECRET_FILES.split_whitespace().any(|pattern| crate::wildcard::matches(pattern, &name))
+    !is_template && SECRET_FILES.iter().any(|pattern| wildcard::matches(pattern, &name))
 }

@@ -1,4 +1,6 @@
-use super::{count_markers, redact};
+//! These tests show what counts as a secret, and what does not.
+
+use super::redaction::{count_markers, redact};
 
 /// Looks random, and is no one's secret.
 fn noise(length: usize) -> String {

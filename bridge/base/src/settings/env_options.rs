@@ -1,4 +1,6 @@
-//! Limits that environment variables set. Each is read as `SYMBRIDGE_*`, else as `SERENA_*`.
+//! This module reads the limits and switches that environment variables set.
+//!
+//! Each is read as `SYMBRIDGE_*`, and else as `SERENA_*`.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -7,75 +9,114 @@ use symbridge_cache::files::Freshness;
 use symbridge_cache::store::DEFAULT_LIMIT_BYTES;
 use symbridge_servers::Limits;
 
+const PREFIXES: [&str; 2] = ["SYMBRIDGE_", "SERENA_"];
+/// Any time may be from a second to a month.
 const SECONDS: RangeInclusive<u64> = 1..=31 * 24 * 3600;
 
+/// What one client's environment variables set.
 #[derive(Clone, Debug)]
 pub struct EnvOptions {
+    /// How long one call may take.
     pub tool_timeout: Duration,
     /// How long a call waits for a server to load before it answers from the index.
     pub load_wait: Duration,
     /// How long the user has to agree to a write.
     pub confirm_timeout: Duration,
     pub server_limits: Limits,
+    /// How many files a language server is asked about at once while a project is indexed.
     pub lsp_parallelism: usize,
-    /// Without it, all cores.
+    /// How many threads a text search uses. Without it, it uses all cores.
     pub search_parallelism: Option<usize>,
     pub max_inline_body_bytes: usize,
     pub cache_limit_bytes: u64,
+    /// Whether a missing language server may be installed.
     pub may_install: bool,
+    /// Whether the packages of .NET projects may be restored.
     pub may_restore: bool,
     pub freshness: Freshness,
+    /// Whether programs are also looked for where they usually install themselves, and not only on `PATH`.
     pub searches_known_folders: bool,
+    /// Whether the client does its own work, and not through a shared host.
     pub is_standalone: bool,
     /// How long a host without clients stays.
     pub host_idle: Duration,
 }
 
 impl EnvOptions {
-    /// Fails with a sentence that names the variable at fault.
+    /// Reads the options through `variable`. It fails with a sentence that names the variable at fault.
+    ///
+    /// `tool_seconds` is the timeout from the user's settings, which a variable overrules.
     pub fn read(variable: impl Fn(&str) -> Option<String>, tool_seconds: Option<u64>) -> Result<Self, String> {
-        let lookup = |name: &str| {
-            let spellings = [format!("SYMBRIDGE_{name}"), format!("SERENA_{name}")];
-            spellings.into_iter().find_map(|name| Some((variable(&name).filter(|it| !it.trim().is_empty())?, name)))
-        };
-        let number = |name: &str, default: u64, range: RangeInclusive<u64>| match lookup(name) {
-            None => Ok(default),
-            Some((value, name)) => value.trim().parse().ok().filter(|it| range.contains(it)).ok_or_else(|| {
-                format!("{name} is {value:?}. Set it to a whole number from {} to {}", range.start(), range.end())
-            }),
-        };
-        let seconds = |name: &str, default: u64| number(name, default, SECONDS).map(Duration::from_secs);
-        let switch =
-            |name: &str, default: bool| match lookup(name).map(|(value, name)| (value.trim().to_lowercase(), name)) {
-                None => Ok(default),
-                Some((value, _)) if matches!(&*value, "1" | "true" | "yes" | "on") => Ok(true),
-                Some((value, _)) if matches!(&*value, "0" | "false" | "no" | "off") => Ok(false),
-                Some((value, name)) => Err(format!("{name} is {value:?}. Set it to 0 or 1")),
-            };
+        let reader = Reader { variable: &variable };
         Ok(Self {
-            tool_timeout: seconds("TOOL_TIMEOUT_SECONDS", tool_seconds.unwrap_or(90))?,
-            load_wait: seconds("LOAD_WAIT_SECONDS", 45)?,
-            confirm_timeout: seconds("CONFIRM_TIMEOUT_SECONDS", 100)?,
+            tool_timeout: reader.seconds("TOOL_TIMEOUT_SECONDS", tool_seconds.unwrap_or(90))?,
+            load_wait: reader.seconds("LOAD_WAIT_SECONDS", 45)?,
+            confirm_timeout: reader.seconds("CONFIRM_TIMEOUT_SECONDS", 100)?,
             server_limits: Limits {
-                request: seconds("LSP_REQUEST_TIMEOUT_SECONDS", 60)?,
-                load: seconds("LSP_LOAD_TIMEOUT_SECONDS", 600)?,
-                shutdown: seconds("LSP_SHUTDOWN_TIMEOUT_SECONDS", 2)?,
-                idle: seconds("LSP_IDLE_SECONDS", 1800)?,
+                request: reader.seconds("LSP_REQUEST_TIMEOUT_SECONDS", 60)?,
+                load: reader.seconds("LSP_LOAD_TIMEOUT_SECONDS", 600)?,
+                shutdown: reader.seconds("LSP_SHUTDOWN_TIMEOUT_SECONDS", 2)?,
+                idle: reader.seconds("LSP_IDLE_SECONDS", 1800)?,
             },
-            lsp_parallelism: number("LSP_PARALLELISM", 2, 1..=16)? as usize,
-            search_parallelism: Some(number("SEARCH_PARALLELISM", 0, 1..=32)? as usize).filter(|it| *it > 0),
-            max_inline_body_bytes: number("MAX_INLINE_BODY_BYTES", 8192, 1..=1 << 24)? as usize,
-            cache_limit_bytes: number("CACHE_LIMIT_MB", DEFAULT_LIMIT_BYTES >> 20, 1..=1 << 30)? << 20,
-            may_install: switch("AUTO_INSTALL", true)?,
-            may_restore: switch("AUTO_RESTORE", true)?,
-            freshness: if switch("WATCH", true)? {
-                Freshness::Events
-            } else {
-                Freshness::Stamps("SYMBRIDGE_WATCH is 0")
+            lsp_parallelism: reader.number("LSP_PARALLELISM", 1..=16)?.unwrap_or(2) as usize,
+            search_parallelism: reader.number("SEARCH_PARALLELISM", 1..=32)?.map(|threads| threads as usize),
+            max_inline_body_bytes: reader.number("MAX_INLINE_BODY_BYTES", 1..=1 << 24)?.unwrap_or(8192) as usize,
+            cache_limit_bytes: match reader.number("CACHE_LIMIT_MB", 1..=1 << 30)? {
+                Some(megabytes) => megabytes << 20,
+                None => DEFAULT_LIMIT_BYTES,
             },
-            searches_known_folders: switch("SEARCH_KNOWN_FOLDERS", true)?,
-            is_standalone: switch("STANDALONE", false)?,
-            host_idle: seconds("HOST_IDLE_SECONDS", 600)?,
+            may_install: reader.switch("AUTO_INSTALL")?.unwrap_or(true),
+            may_restore: reader.switch("AUTO_RESTORE")?.unwrap_or(true),
+            freshness: match reader.switch("WATCH")? {
+                Some(false) => Freshness::Stamps("SYMBRIDGE_WATCH is 0"),
+                _ => Freshness::Events,
+            },
+            searches_known_folders: reader.switch("SEARCH_KNOWN_FOLDERS")?.unwrap_or(true),
+            is_standalone: reader.switch("STANDALONE")?.unwrap_or(false),
+            host_idle: reader.seconds("HOST_IDLE_SECONDS", 600)?,
         })
+    }
+}
+
+/// Reads variables by their names without a prefix. One that is unset or blank reads as `None`.
+struct Reader<'a> {
+    variable: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl Reader<'_> {
+    fn seconds(&self, name: &str, default: u64) -> Result<Duration, String> {
+        Ok(Duration::from_secs(self.number(name, SECONDS)?.unwrap_or(default)))
+    }
+
+    fn number(&self, name: &str, range: RangeInclusive<u64>) -> Result<Option<u64>, String> {
+        let Some((name, value)) = self.find(name) else { return Ok(None) };
+        match value.trim().parse() {
+            Ok(number) if range.contains(&number) => Ok(Some(number)),
+            _ => {
+                Err(format!("{name} is {value:?}. Set it to a whole number from {} to {}", range.start(), range.end()))
+            }
+        }
+    }
+
+    fn switch(&self, name: &str) -> Result<Option<bool>, String> {
+        let Some((name, value)) = self.find(name) else { return Ok(None) };
+        match value.trim().to_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Ok(Some(true)),
+            "0" | "false" | "no" | "off" => Ok(Some(false)),
+            other => Err(format!("{name} is {other:?}. Set it to 0 or 1")),
+        }
+    }
+
+    /// Returns the whole name under which the variable is set, and its value.
+    fn find(&self, name: &str) -> Option<(String, String)> {
+        for prefix in PREFIXES {
+            let whole_name = format!("{prefix}{name}");
+            if let Some(value) = (self.variable)(&whole_name)
+                && !value.trim().is_empty()
+            {
+                return Some((whole_name, value));
+            }
+        }
+        None
     }
 }

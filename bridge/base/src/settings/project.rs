@@ -1,4 +1,4 @@
-//! A project's settings file. Unknown keys are ignored, since other tools share the file.
+//! This module reads a project's settings file. Unknown keys are ignored, since other tools share the file.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,29 +6,34 @@ use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
-use symbridge_cache::text::{ContentHash, Encoding};
+use symbridge_cache::text::{ContentHash, Encoding, Source};
 use symbridge_servers::catalog;
 
-use super::yaml;
-use super::yaml::{Fault, Node};
+use super::yaml::{self, Fault, Node};
 use crate::error::{Result, did_you_mean};
 
-/// The first that exists is read.
-pub const SETTINGS_FILES: [&str; 2] = [".symbridge/project.yml", ".serena/project.yml"];
+const OWN_FILE: &str = ".symbridge/project.yml";
+/// The first of these that exists is read.
+pub const SETTINGS_FILES: [&str; 2] = [OWN_FILE, ".serena/project.yml"];
 
 #[derive(Debug, Default)]
 pub struct ProjectSettings {
+    /// The file that they were read from. Without one, all are the defaults.
     pub file: Option<PathBuf>,
     hash: Option<ContentHash>,
-    /// The languages whose servers may start; empty means all.
+    /// The languages whose servers may start. If it is empty, all may.
     pub languages: Vec<String>,
+    /// The settings of each language's server, by the language's name.
     pub servers: BTreeMap<String, ServerSettings>,
+    /// The solutions or projects to load.
     pub solutions: Vec<String>,
-    /// Assemblies and NuGet packages whose analyzers run beside the C# projects' own.
+    /// The assemblies and NuGet packages whose analyzers run beside the C# projects' own.
     pub analyzers: Vec<String>,
+    /// Patterns in the syntax of `.gitignore`.
     pub ignored_paths: Vec<String>,
     pub encoding: Encoding,
     pub is_read_only: bool,
+    /// A shell command that matches one of these is refused.
     pub denied_commands: Vec<Regex>,
     /// What was understood but cannot be honoured.
     pub warnings: Vec<String>,
@@ -40,8 +45,9 @@ pub struct ServerSettings {
     pub server_path: Option<String>,
     /// Which of the language's known servers to use, or which one `server_path` is.
     pub server: Option<String>,
+    /// These replace the catalogue's arguments.
     pub args: Option<Vec<String>>,
-    /// Of the source files, for a language that is not built in.
+    /// The extensions of the source files, for a language that is not built in.
     pub extensions: Vec<String>,
     pub initialization_options: Value,
     pub settings: Value,
@@ -50,27 +56,34 @@ pub struct ServerSettings {
 }
 
 impl ProjectSettings {
-    /// Returns `known` itself if the file has not changed since that was read.
+    /// Reads the settings of the project at `root`. It returns `known` itself if the file has not changed since.
     pub fn load(root: &Path, known: Option<Arc<Self>>) -> Result<Arc<Self>> {
-        let read = |name: &&str| Some(yaml::read_file(&root.join(name)).transpose()?.map(|it| (it, root.join(name))));
-        let Some((source, file)) = SETTINGS_FILES.iter().find_map(read).transpose()? else {
+        let Some((file, source)) = read_first_file(root)? else {
             return Ok(known.filter(|known| known.file.is_none()).unwrap_or_default());
         };
-        if let Some(known) = known.filter(|it| it.hash == Some(source.hash()) && it.file.as_ref() == Some(&file)) {
+        if let Some(known) = known
+            && known.hash == Some(source.hash())
+            && known.file.as_ref() == Some(&file)
+        {
             return Ok(known);
         }
+
         let mut settings = Self::parse(source.text()).map_err(|problem| yaml::invalid(&file, &problem))?;
         // Serena writes `encoding: utf-8` into every project's file, so there it says nothing about the sources.
-        if !file.ends_with(SETTINGS_FILES[0]) && settings.encoding.name() == Some("UTF-8") {
+        if !file.ends_with(OWN_FILE) && settings.encoding.name() == Some("UTF-8") {
             settings.encoding = Encoding::default();
         }
-        Ok(Arc::new(Self { hash: Some(source.hash()), file: Some(file), ..settings }))
+        settings.hash = Some(source.hash());
+        settings.file = Some(file);
+        Ok(Arc::new(settings))
     }
 
+    /// Whether the server of `language` may start.
     pub fn enables(&self, language: &str) -> bool {
-        self.languages.is_empty() || self.languages.iter().any(|it| it == language)
+        self.languages.is_empty() || self.languages.iter().any(|enabled| enabled == language)
     }
 
+    /// Returns the extensions that the settings give to servers, which the index has to treat as sources.
     pub fn plain_extensions(&self) -> Vec<String> {
         self.servers.values().flat_map(|server| server.extensions.clone()).collect()
     }
@@ -81,36 +94,37 @@ impl ProjectSettings {
 
     fn read(top: &Node<'_>) -> Result<Self, Fault> {
         top.check_version()?;
+        let csharp = top.get(&["csharp"])?;
         let mut settings = Self {
-            solutions: top.get(&["csharp"])?.get(&["scope"])?.get(&["solutions", "solution"])?.list()?,
-            analyzers: top.get(&["csharp"])?.get(&["analyzers"])?.list()?,
+            solutions: csharp.get(&["scope"])?.get(&["solutions", "solution"])?.list()?,
+            analyzers: csharp.get(&["analyzers"])?.list()?,
             ignored_paths: top.get(&["ignored_paths", "exclude_patterns"])?.list()?,
             is_read_only: top.get(&["read_only"])?.switch()?,
+            denied_commands: read_patterns(&top.get(&["shell_command_deny_patterns"])?)?,
+            encoding: read_encoding(&top.get(&["encoding"])?)?,
             ..Self::default()
         };
-        let denied = top.get(&["shell_command_deny_patterns"])?;
-        for pattern in denied.list()? {
-            let pattern = RegexBuilder::new(&pattern).case_insensitive(true).build();
-            settings.denied_commands.push(pattern.map_err(|_| denied.fault("must be regular expressions"))?);
-        }
-        let encoding = top.get(&["encoding"])?;
-        if let Some(label) = encoding.text()? {
-            settings.encoding = Encoding::for_label(&label).ok_or_else(|| encoding.fault("is not a known encoding"))?;
-        }
+
         let servers = top.get(&["ls_specific_settings"])?;
         for name in servers.names()? {
             settings.servers.insert(language_name(name), ServerSettings::read(&servers.get(&[name])?)?);
         }
-        let mut languages = top.get(&["languages", "language_servers", "language", "main_language"])?.list()?;
-        languages.extend(top.get(&["additional_languages"])?.list()?);
-        for name in languages.iter().flat_map(|names| names.split(',')).map(language_name) {
-            if catalog::language(&name).is_none() && !settings.servers.contains_key(&name) {
-                let hint = did_you_mean(&name, catalog::languages().iter().map(|it| it.name.as_str()));
-                settings.warnings.push(format!("no server is known for the language {name:?} in the settings.{hint}"));
-            }
-            settings.languages.push(name);
+
+        let mut entries = top.get(&["languages", "language_servers", "language", "main_language"])?.list()?;
+        entries.extend(top.get(&["additional_languages"])?.list()?);
+        for spelling in entries.iter().flat_map(|entry| entry.split(',')) {
+            settings.add_language(language_name(spelling));
         }
         Ok(settings)
+    }
+
+    /// `servers` must have been read, since they can add a language.
+    fn add_language(&mut self, name: String) {
+        if catalog::language(&name).is_none() && !self.servers.contains_key(&name) {
+            let hint = did_you_mean(&name, catalog::languages().iter().map(|language| language.name.as_str()));
+            self.warnings.push(format!("no server is known for the language {name:?} in the settings.{hint}"));
+        }
+        self.languages.push(name);
     }
 }
 
@@ -124,16 +138,47 @@ impl ServerSettings {
                 .map_err(|error| signals.fault(&format!("must list `method`, `holds` and `means`: {error}")))?,
             server_path: node.get(&["server_path", "ls_path"])?.text()?,
             server: node.get(&["server"])?.text()?,
+            // An empty list takes the catalogue's arguments away, and a missing one does not.
             args: if args.value.is_null() { None } else { Some(args.list()?) },
-            extensions: extensions.iter().map(|it| it.trim_start_matches(['*', '.']).to_owned()).collect(),
+            extensions: extensions.iter().map(|written| written.trim_start_matches(['*', '.']).to_owned()).collect(),
             initialization_options: node.get(&["initialization_options"])?.value.clone(),
             settings: node.get(&["settings"])?.value.clone(),
         })
     }
 }
 
+fn read_first_file(root: &Path) -> Result<Option<(PathBuf, Source)>> {
+    for name in SETTINGS_FILES {
+        let file = root.join(name);
+        if let Some(source) = yaml::read_file(&file)? {
+            return Ok(Some((file, source)));
+        }
+    }
+    Ok(None)
+}
+
+fn read_patterns(node: &Node<'_>) -> Result<Vec<Regex>, Fault> {
+    let mut patterns = Vec::new();
+    for written in node.list()? {
+        let pattern = RegexBuilder::new(&written).case_insensitive(true).build();
+        patterns.push(pattern.map_err(|_| node.fault("must be regular expressions"))?);
+    }
+    Ok(patterns)
+}
+
+fn read_encoding(node: &Node<'_>) -> Result<Encoding, Fault> {
+    match node.text()? {
+        Some(label) => Encoding::for_label(&label).ok_or_else(|| node.fault("is not a known encoding")),
+        None => Ok(Encoding::default()),
+    }
+}
+
+/// Returns the catalogue's name for any spelling of a language, such as `csharp` for `C#`.
 fn language_name(spelling: &str) -> String {
-    catalog::language(spelling).map_or_else(|| spelling.trim().to_lowercase(), |language| language.name.clone())
+    match catalog::language(spelling) {
+        Some(language) => language.name.clone(),
+        None => spelling.trim().to_lowercase(),
+    }
 }
 
 #[cfg(test)]
@@ -193,8 +238,8 @@ mod tests {
         crate::fuzzer::fuzz(&seeds, |text| {
             drop(ProjectSettings::parse(text));
             let edited = crate::settings::yaml_edit::with_list(text, &["csharp", "scope", "solutions"], &["B.sln"]);
-            let read = edited.map(|it| crate::settings::yaml::read_yaml(&it).unwrap());
-            assert!(read.is_none_or(|it| it["csharp"]["scope"]["solutions"][0] == "B.sln"));
+            let read = edited.map(|text| yaml::read_yaml(&text).unwrap());
+            assert!(read.is_none_or(|top| top["csharp"]["scope"]["solutions"][0] == "B.sln"));
         });
     }
 }

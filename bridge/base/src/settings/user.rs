@@ -1,14 +1,18 @@
-//! The user's own settings: registered projects and defaults. Serena.DotNet's file is read after ours.
+//! This module reads and edits the user's own settings: registered projects and defaults.
+//!
+//! Serena.DotNet's file is read after ours, so ours decides where both say something.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::yaml::{Fault, Node};
-use super::{Folders, yaml, yaml_edit};
+use super::folders::Folders;
+use super::yaml::{self, Fault, Node};
+use super::yaml_edit;
 use crate::durable;
 use crate::error::{Code, Result};
 
+const FILE_NAME: &str = "config.yml";
 const TEMPLATE: &str = "\
 version: 1
 # The project to use when none is named and the working folder is in no repository.
@@ -23,33 +27,40 @@ version: 1
 pub struct UserSettings {
     pub projects: Vec<Registered>,
     pub default_project: Option<String>,
+    /// How many seconds one call may take.
     pub tool_timeout: Option<u64>,
-    /// An agent may open these, and any folder in them. Canonical, if they exist.
+    /// An agent may open these, and any folder in them. They are canonical, if they exist.
     pub allowed_folders: Vec<PathBuf>,
-    /// Those that were read.
+    /// The settings files that were read.
     pub files: Vec<PathBuf>,
 }
 
+/// A project that the user has registered under a name.
 #[derive(Clone, Debug)]
 pub struct Registered {
     pub name: String,
-    /// Canonical, if it exists.
+    /// It is canonical, if it exists.
     pub root: PathBuf,
+    /// The settings file that lists it.
     file: PathBuf,
-    /// Its place in that file's list.
-    number: usize,
+    /// Its position in that file's list.
+    position: usize,
 }
 
 impl UserSettings {
+    /// Returns the path of symbridge's own file, which need not exist.
     pub fn own_file(folders: &Folders) -> PathBuf {
-        folders.config.join("config.yml")
+        folders.config.join(FILE_NAME)
     }
 
     pub fn load(folders: &Folders) -> Result<Self> {
+        let mut files = vec![Self::own_file(folders)];
+        if let Some(serena) = &folders.serena {
+            files.push(serena.join(FILE_NAME));
+        }
+
         let mut settings = Self::default();
-        for file in
-            std::iter::once(Self::own_file(folders)).chain(folders.serena.iter().map(|it| it.join("config.yml")))
-        {
+        for file in files {
             let Some(source) = yaml::read_file(&file)? else { continue };
             yaml::interpret(source.text(), |top| settings.add(top, &file, folders))
                 .map_err(|problem| yaml::invalid(&file, &problem))?;
@@ -59,15 +70,16 @@ impl UserSettings {
     }
 
     pub fn registers(&self, root: &Path) -> bool {
-        self.projects.iter().any(|it| it.root == root)
+        self.projects.iter().any(|project| project.root == root)
     }
 
+    /// Returns the first project of exactly this name, or else the first that has it in another case.
     pub fn named(&self, name: &str) -> Option<&Registered> {
-        let exact = self.projects.iter().find(|it| it.name == name);
-        exact.or_else(|| self.projects.iter().find(|it| it.name.eq_ignore_ascii_case(name)))
+        let exact = self.projects.iter().find(|project| project.name == name);
+        exact.or_else(|| self.projects.iter().find(|project| project.name.eq_ignore_ascii_case(name)))
     }
 
-    /// The folder's name, with a number if another project has that already.
+    /// Returns the folder's name, with a number if another project has that name already.
     pub fn free_name(&self, root: &Path) -> String {
         let plain = folder_name(root);
         let mut name = plain.clone();
@@ -79,92 +91,122 @@ impl UserSettings {
         name
     }
 
-    /// Each name once.
+    /// Returns the projects, without those that an earlier one of the same name hides.
     pub fn distinct(&self) -> impl Iterator<Item = &Registered> {
-        self.projects.iter().filter(|it| self.named(&it.name).is_some_and(|first| std::ptr::eq(first, *it)))
+        self.projects
+            .iter()
+            .filter(|project| self.named(&project.name).is_some_and(|first| std::ptr::eq(first, *project)))
     }
 
-    /// Writes the file unless it is there. Returns whether it did.
+    /// Writes symbridge's own file from a template, unless it is there. Returns whether it did.
     pub fn create(folders: &Folders) -> Result<bool> {
         let _lock = lock(folders)?;
         let file = Self::own_file(folders);
-        if file.exists() { Ok(false) } else { save(&file, TEMPLATE.as_bytes()).map(|()| true) }
+        if file.exists() {
+            return Ok(false);
+        }
+        save(&file, TEMPLATE.as_bytes())?;
+        Ok(true)
     }
 
+    /// Adds the project at `root` to symbridge's own file, or renames it if it is there.
     pub fn register(folders: &Folders, name: &str, root: &Path) -> Result<()> {
         let _lock = lock(folders)?;
-        let (settings, file) = (Self::load(folders)?, Self::own_file(folders));
-        if let Some(other) = settings.named(name).filter(|it| it.root != root) {
-            let place = other.root.display();
-            return Err(
-                Code::Conflict.error(format!("{name} is the name of {place} already. Choose another with --name"))
-            );
+        let settings = Self::load(folders)?;
+        if let Some(other) = settings.named(name)
+            && other.root != root
+        {
+            let message = format!("{name} is the name of {} already. Choose another with --name", other.root.display());
+            return Err(Code::Conflict.error(message));
         }
+
         let path = root.to_str().ok_or_else(|| Code::InvalidArgument.error("the path is not Unicode. Rename it"))?;
-        let known = settings.projects.iter().find(|it| it.root == root && it.file == file);
-        edit_projects(&file, |projects| match known.and_then(|it| projects.get_mut(it.number)) {
-            Some(Value::Object(entry)) => drop(entry.insert("name".into(), name.into())),
-            Some(entry) => *entry = json!({ "name": name, "path": path }),
-            None => projects.push(json!({ "name": name, "path": path })),
+        let file = Self::own_file(folders);
+        let known = settings.projects.iter().find(|project| project.root == root && project.file == file);
+        edit_projects(&file, |entries| match known.and_then(|project| entries.get_mut(project.position)) {
+            // The entry's other keys stay, and so does the way in which it writes the path.
+            Some(Value::Object(entry)) => {
+                entry.insert("name".into(), name.into());
+            }
+            Some(bare_path) => *bare_path = json!({ "name": name, "path": path }),
+            None => entries.push(json!({ "name": name, "path": path })),
         })
     }
 
-    /// Removes every entry for `root`.
+    /// Removes every entry for `root`, from whichever file has it.
     pub fn unregister(folders: &Folders, root: &Path) -> Result<()> {
         let _lock = lock(folders)?;
         let settings = Self::load(folders)?;
-        let mut entries = settings.projects.iter().rev().filter(|it| it.root == root);
-        entries.try_for_each(|it| {
-            edit_projects(&it.file, |all| all.extract_if(it.number..=it.number, |_| true).for_each(drop))
-        })
+        // Going backwards keeps the positions of the remaining entries right.
+        for project in settings.projects.iter().rev().filter(|project| project.root == root) {
+            edit_projects(&project.file, |entries| {
+                if project.position < entries.len() {
+                    entries.remove(project.position);
+                }
+            })?;
+        }
+        Ok(())
     }
 
+    /// Adds what one more file says. `top` is its whole content.
     fn add(&mut self, top: &Node<'_>, file: &Path, folders: &Folders) -> Result<(), Fault> {
         top.check_version()?;
         self.default_project = self.default_project.take().or(top.get(&["default_project"])?.text()?);
         self.tool_timeout = self.tool_timeout.or(top.get(&["tool_timeout"])?.seconds()?);
-        let locate = |path: &str| {
-            let folder = folders.expand(path, file.parent().unwrap_or(file));
-            dunce::canonicalize(&folder).unwrap_or(folder)
-        };
-        self.allowed_folders.extend(top.get(&["allowed_folders"])?.list()?.iter().map(|path| locate(path)));
-        for (number, entry) in top.get(&["projects"])?.items().enumerate() {
+        for path in top.get(&["allowed_folders"])?.list()? {
+            self.allowed_folders.push(locate(&path, file, folders));
+        }
+
+        for (position, entry) in top.get(&["projects"])?.items().enumerate() {
+            // An entry is either a path alone, or has `name` and `path`.
             let (name, path) = match entry.value {
                 Value::Object(_) => (entry.get(&["name"])?.text()?, entry.get(&["path"])?.text()?),
                 _ => (None, entry.text()?),
             };
             let path = path.ok_or_else(|| entry.fault("must give each project a `path`"))?;
-            let root = locate(&path);
+            let root = locate(&path, file, folders);
             let name = name.unwrap_or_else(|| folder_name(&root));
-            self.projects.push(Registered { name, root, file: file.to_owned(), number });
+            self.projects.push(Registered { name, root, file: file.to_owned(), position });
         }
         Ok(())
     }
 }
 
+/// Returns the last part of `root`, which is a project's name unless the user gives it another.
 pub fn folder_name(root: &Path) -> String {
     root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned()
 }
 
+/// Follows a path that the settings file `file` holds, and makes it canonical if it exists.
+fn locate(written: &str, file: &Path, folders: &Folders) -> PathBuf {
+    let folder = folders.expand(written, file.parent().unwrap_or(file));
+    dunce::canonicalize(&folder).unwrap_or(folder)
+}
+
+/// Applies `change` to the list of projects in `file`, and leaves the rest of the file as it is.
 fn edit_projects(file: &Path, change: impl FnOnce(&mut Vec<Value>)) -> Result<()> {
     let source = yaml::read_file(file)?;
-    let text = source.as_ref().map_or(TEMPLATE, |it| it.text());
-    let read = yaml::interpret(text, |top| Ok(top.get(&["projects"])?.items().map(|it| it.value.clone()).collect()));
-    let mut projects: Vec<Value> = read.map_err(|problem| yaml::invalid(file, &problem))?;
-    change(&mut projects);
-    let edited = yaml_edit::with_list(text, &["projects"], &projects).ok_or_else(|| {
-        Code::Refused
-            .error(format!("{} is laid out in a way that cannot be edited safely. Edit it yourself", file.display()))
-    })?;
-    let bytes = durable::rewritten(file, |_| Ok(edited)).map_err(|problem| yaml::invalid(file, &problem))?;
-    bytes.map_or(Ok(()), |bytes| save(file, &bytes))
+    let text = source.as_ref().map_or(TEMPLATE, |source| source.text());
+    let read_entries = |top: &Node<'_>| Ok(top.get(&["projects"])?.items().map(|entry| entry.value.clone()).collect());
+    let mut entries: Vec<Value> =
+        yaml::interpret(text, read_entries).map_err(|problem| yaml::invalid(file, &problem))?;
+    change(&mut entries);
+
+    let Some(edited) = yaml_edit::with_list(text, &["projects"], &entries) else {
+        let message = format!("{} is laid out in a way that cannot be edited safely. Edit it yourself", file.display());
+        return Err(Code::Refused.error(message));
+    };
+    match durable::rewritten(file, |_| Ok(edited)).map_err(|problem| yaml::invalid(file, &problem))? {
+        Some(bytes) => save(file, &bytes),
+        None => Ok(()),
+    }
 }
 
 fn save(file: &Path, content: &[u8]) -> Result<()> {
     durable::replace_target(file, content).map_err(|error| durable::unwritable(file, &error))
 }
 
-/// So that two registrations at once both last.
+/// Keeps other processes from editing the settings, so that two registrations at once both last.
 fn lock(folders: &Folders) -> Result<std::fs::File> {
     durable::wait_for_lock(&folders.state.join("config.lock"))
 }

@@ -1,4 +1,4 @@
-//! Reads YAML as people type it, and names the line of what cannot be understood.
+//! This module reads YAML as people type it, and names the line of what cannot be understood.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,62 +8,104 @@ use symbridge_cache::text::{Encoding, ReadError, Source};
 
 use crate::error::{Code, Error, Result};
 
-/// Of both settings files; one without a `version` has this one.
+/// The version of both settings files. A file without a `version` has this one.
 const FORMAT_VERSION: u64 = 1;
 
-/// What is wrong, and the keys that lead to it.
-pub(super) struct Fault(Vec<String>, String);
+/// A value in a settings file. A key that is not there has a node too, whose value is null.
+pub(super) struct Node<'a> {
+    pub(super) value: &'a Value,
+    /// The keys that lead to it from the top.
+    keys: Vec<String>,
+}
 
-/// `None` if there is no such file.
+/// What is wrong with a value.
+pub(super) struct Fault {
+    keys: Vec<String>,
+    /// A phrase that follows the keys, such as `must be true or false`.
+    problem: String,
+}
+
+/// Reads a settings file. It returns `None` if there is no such file.
 pub(super) fn read_file(file: &Path) -> Result<Option<Source>> {
     match Source::read(file, Encoding::default()) {
+        Ok(source) => Ok(Some(source)),
         Err(ReadError::Io(error)) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        read => read.map(Some).map_err(|error| invalid(file, &error.to_string())),
+        Err(error) => Err(invalid(file, &error.to_string())),
     }
 }
 
+/// The error for a settings file that cannot be used.
 pub(super) fn invalid(file: &Path, problem: &str) -> Error {
     Code::InvalidArgument.error(format!("{}: {problem}. Correct or remove that file", file.display()))
 }
 
+/// Parses `text` and hands its top to `read`. A fault becomes a phrase such as `line 2: encoding is not known`.
 pub(super) fn interpret<T>(text: &str, read: impl FnOnce(&Node<'_>) -> Result<T, Fault>) -> Result<T, String> {
-    read(&Node { value: &read_yaml(text)?, keys: Vec::new() }).map_err(|Fault(keys, problem)| {
-        let line = line_of(text, &keys).map(|line| format!("line {line}: ")).unwrap_or_default();
-        format!("{line}{} {problem}", if keys.is_empty() { "it".into() } else { keys.join(".") })
-    })
+    let top = read_yaml(text)?;
+    read(&Node { value: &top, keys: Vec::new() }).map_err(|fault| fault.describe(text))
 }
 
+/// Parses a YAML text. An empty one is null.
 pub fn read_yaml(text: &str) -> Result<Value, String> {
     // Text copied from a web page has no-break spaces.
-    serde_saphyr::from_str::<Option<Value>>(&text.replace('\u{a0}', " ")).map(Option::unwrap_or_default).map_err(
-        |error| {
-            // The parser's message goes on to advise programmers, and to draw the text around the fault.
-            let message = error.to_string().replacen("error: ", "", 1);
-            let fault = message.lines().next().and_then(|line| line.split(", set ").next()).unwrap_or_default();
-            let is_unquoted = fault.contains("anchor") || fault.contains("quoted scalar");
-            format!("{fault}{}", if is_unquoted { " (put text with * or \\ in single quotes)" } else { "" })
-        },
-    )
+    match serde_saphyr::from_str::<Option<Value>>(&text.replace('\u{a0}', " ")) {
+        Ok(value) => Ok(value.unwrap_or_default()),
+        Err(error) => Err(for_people(&error.to_string())),
+    }
 }
 
-/// The line of the last of `keys`, each looked for below the one before.
+/// Shortens the parser's message, which goes on to advise programmers and to draw the text around the fault.
+fn for_people(message: &str) -> String {
+    let message = message.replacen("error: ", "", 1);
+    let first_line = message.lines().next().unwrap_or_default();
+    let fault = first_line.split(", set ").next().unwrap_or_default();
+    // YAML takes `*.cs` for a reference to an anchor, and a backslash in double quotes for an escape.
+    if fault.contains("anchor") || fault.contains("quoted scalar") {
+        return format!("{fault} (put text with * or \\ in single quotes)");
+    }
+    fault.to_owned()
+}
+
+impl Fault {
+    fn describe(&self, text: &str) -> String {
+        let subject = if self.keys.is_empty() { "it".to_owned() } else { self.keys.join(".") };
+        match line_of(text, &self.keys) {
+            Some(line) => format!("line {line}: {subject} {}", self.problem),
+            None => format!("{subject} {}", self.problem),
+        }
+    }
+}
+
+/// Returns the line of the last of `keys` that can be found, where each is looked for below the one before.
 fn line_of(text: &str, keys: &[String]) -> Option<usize> {
     let mut lines = text.lines().zip(1..);
-    let is_key =
-        |line: &str, key: &str| line.split(':').next().is_some_and(|it| it.trim().trim_matches(['"', '\'']) == key);
-    keys.iter().map_while(|key| lines.find(|(line, _)| is_key(line, key))).last().map(|(_, number)| number)
+    let mut found = None;
+    for key in keys {
+        let Some((_, number)) = lines.find(|(line, _)| key_of(line) == key) else { break };
+        found = Some(number);
+    }
+    found
 }
 
-pub(super) struct Node<'a> {
-    pub(super) value: &'a Value,
-    keys: Vec<String>,
+fn key_of(line: &str) -> &str {
+    line.split(':').next().unwrap_or_default().trim().trim_matches(['"', '\''])
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn fault(&self, problem: &str) -> Fault {
-        Fault(self.keys.clone(), problem.into())
+    /// Returns the value under the first of `spellings` that is there, in any case.
+    pub(super) fn get(&self, spellings: &[&str]) -> Result<Node<'a>, Fault> {
+        let names = self.names()?;
+        let mut keys = self.keys.clone();
+        for spelling in spellings {
+            if let Some(&name) = names.iter().find(|name| name.eq_ignore_ascii_case(spelling)) {
+                keys.push(name.to_owned());
+                return Ok(Node { value: &self.value[name], keys });
+            }
+        }
+        Ok(Node { value: &Value::Null, keys })
     }
 
+    /// Returns the keys below it.
     pub(super) fn names(&self) -> Result<Vec<&'a str>, Fault> {
         match self.value {
             Value::Null => Ok(Vec::new()),
@@ -72,58 +114,74 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// The value under the first of `spellings` that is there, in any case.
-    pub(super) fn get(&self, spellings: &[&str]) -> Result<Node<'a>, Fault> {
-        let names = self.names()?;
-        let name = spellings.iter().find_map(|it| names.iter().find(|name| name.eq_ignore_ascii_case(it)));
-        let keys = self.keys.iter().cloned().chain(name.map(|name| (*name).to_owned())).collect();
-        Ok(Node { value: name.map_or(&Value::Null, |name| &self.value[name]), keys })
-    }
-
+    /// Reads it as on or off. A key that is not there is off.
     pub(super) fn switch(&self) -> Result<bool, Fault> {
-        let word = self.value.as_str().map_or_else(|| self.value.to_string(), |it| it.trim().to_lowercase());
-        match &*word {
+        let word = match self.value {
+            Value::String(text) => text.trim().to_lowercase(),
+            other => other.to_string(),
+        };
+        match word.as_str() {
             "true" | "yes" | "on" | "1" => Ok(true),
             "false" | "no" | "off" | "0" | "null" => Ok(false),
             _ => Err(self.fault("must be true or false")),
         }
     }
 
+    /// Reads it as trimmed text. It is `None` if the key is not there or the text is blank.
     pub(super) fn text(&self) -> Result<Option<String>, Fault> {
         match self.value {
             Value::Null => Ok(None),
             Value::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
                 Err(self.fault("has bytes that are not UTF-8; save the file as UTF-8"))
             }
-            Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
+            Value::String(text) if text.trim().is_empty() => Ok(None),
+            Value::String(text) => Ok(Some(text.trim().to_owned())),
             Value::Number(_) | Value::Bool(_) => Ok(Some(self.value.to_string())),
             _ => Err(self.fault("must be plain text; put quotes around it if it holds `: `")),
         }
     }
 
+    /// Reads it as whole seconds. A fraction is dropped.
     pub(super) fn seconds(&self) -> Result<Option<u64>, Fault> {
-        let read = |text: String| text.parse::<f64>().ok().filter(|it| (1.0..=1e6).contains(it));
-        let seconds =
-            self.text()?.map(|text| read(text).ok_or_else(|| self.fault("must be a number of seconds, from 1")));
-        Ok(seconds.transpose()?.map(|it| it as u64))
+        let Some(text) = self.text()? else { return Ok(None) };
+        match text.parse::<f64>() {
+            Ok(seconds) if (1.0..=1e6).contains(&seconds) => Ok(Some(seconds as u64)),
+            _ => Err(self.fault("must be a number of seconds, from 1")),
+        }
     }
 
-    /// One value counts as a list of one.
+    /// Reads it as a list. One value counts as a list of one.
     pub(super) fn items(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let alone = if self.value.is_null() { &[] } else { std::slice::from_ref(self.value) };
+        let values = match self.value {
+            Value::Null => &[],
+            Value::Array(values) => values.as_slice(),
+            alone => std::slice::from_ref(alone),
+        };
         let keys = self.keys.clone();
-        self.value.as_array().map_or(alone, Vec::as_slice).iter().map(move |value| Node { value, keys: keys.clone() })
+        values.iter().map(move |value| Node { value, keys: keys.clone() })
     }
 
+    /// Reads it as a list of texts, without the blank ones.
     pub(super) fn list(&self) -> Result<Vec<String>, Fault> {
-        self.items().filter_map(|item| item.text().transpose()).collect()
+        let mut texts = Vec::new();
+        for item in self.items() {
+            if let Some(text) = item.text()? {
+                texts.push(text);
+            }
+        }
+        Ok(texts)
     }
 
+    /// Refuses a file that a later symbridge has written. Call it on the top node.
     pub(super) fn check_version(&self) -> Result<(), Fault> {
         let version = self.get(&["version"])?;
-        match version.value.as_u64().is_some_and(|version| version > FORMAT_VERSION) {
-            true => Err(version.fault("is newer than this symbridge reads; upgrade symbridge")),
-            false => Ok(()),
+        if version.value.as_u64().is_some_and(|version| version > FORMAT_VERSION) {
+            return Err(version.fault("is newer than this symbridge reads; upgrade symbridge"));
         }
+        Ok(())
+    }
+
+    pub(super) fn fault(&self, problem: &str) -> Fault {
+        Fault { keys: self.keys.clone(), problem: problem.to_owned() }
     }
 }

@@ -1,80 +1,164 @@
-//! Sets one list in a YAML text and leaves every other line as it is.
+//! This module sets one list in a YAML text, and leaves every other line as it is.
+
+use std::ops::Range;
 
 use serde_json::Value;
 
-use super::read_yaml;
+use super::yaml::read_yaml;
 
-/// `text` with `items` under the nested `keys`. `None` if its layout defeats a line-wise edit,
-/// which is found out by reading the result back.
+/// How much deeper than its key a value is indented, where the text does not show that.
+const INDENT_STEP: usize = 2;
+
+/// Returns `text` with `items` under the nested `keys`.
+///
+/// The edit works line by line. Some layouts defeat that, so the result is read back, and is `None` unless it differs
+/// from `text` in exactly the intended way.
 pub(super) fn with_list(text: &str, keys: &[&str], items: &[impl Clone + Into<Value>]) -> Option<String> {
     let items: Vec<Value> = items.iter().cloned().map(Into::into).collect();
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
-    if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
-        last.push_str(newline);
-    }
     let mut expected = read_yaml(text).ok()?;
-    let (mut block, mut indent) = (0..lines.len(), 0);
-    for (level, key) in keys.iter().enumerate() {
-        indent = lines[block.clone()].iter().find_map(|line| indentation(line)).unwrap_or(indent);
-        let is_key =
-            |line: &String| indentation(line) == Some(indent) && line.trim_start().starts_with(&format!("{key}:"));
-        let at = lines[block.clone()].iter().position(is_key).map(|at| block.start + at).unwrap_or_else(|| {
-            lines.insert(block.end, format!("{:indent$}{key}:{newline}", ""));
-            block.end
-        });
-        block = at + 1..end_of_value(&lines, at, indent);
-        if level + 1 == keys.len() {
-            let comment =
-                lines[at].split_once(" #").map(|(_, comment)| format!(" #{}", comment.trim_end())).unwrap_or_default();
-            // JSON is YAML, and quotes any file name safely.
-            let is_tall = items.iter().any(Value::is_object);
-            let inline = if is_tall { String::new() } else { format!(" {}", Value::from(&items[..])) };
-            lines[at] = format!("{:indent$}{key}:{inline}{comment}{newline}", "");
-            let old = keys.iter().fold(&expected, |value, key| &value[key]).as_array().map_or(&[][..], Vec::as_slice);
-            let rows = rows(&lines[block.clone()], old, if is_tall { &items } else { &[] }, indent + 2, newline);
-            lines.splice(block.clone(), rows);
-        }
-        indent += 2;
-    }
-    let edited = lines.concat();
-    let slot = keys
-        .iter()
-        .try_fold(&mut expected, |value, key| (value.is_null() || value.is_object()).then(|| &mut value[key]))?;
-    *slot = items.into();
-    (read_yaml(&edited).ok()? == expected).then_some(edited)
+    let old_value = std::mem::replace(value_at(&mut expected, keys)?, items.clone().into());
+    let old_items = old_value.as_array().map(Vec::as_slice).unwrap_or_default();
+
+    let mut lines = Lines::of(text);
+    let entry = lines.find_or_add(keys)?;
+    lines.set_list(&entry, keys.last()?, old_items, &items);
+
+    let edited = lines.lines.concat();
+    if read_yaml(&edited).ok()? == expected { Some(edited) } else { None }
 }
 
-/// `block`, which held `old`, with a row for each of `items`. Comments, and the lines of items that stay, are kept.
-fn rows(block: &[String], old: &[Value], items: &[Value], indent: usize, newline: &str) -> Vec<String> {
-    let dash = |line: &String| indentation(line).filter(|_| line.trim_start().starts_with('-'));
-    let indent = block.iter().find_map(dash).unwrap_or(indent);
-    let row = |item: &Value| format!("{:indent$}- {item}{newline}", "");
-    let (mut old, mut items, mut is_kept, mut rows) = (old.iter(), items, false, Vec::new());
-    for line in block {
-        if dash(line) == Some(indent) {
-            let at = old.next().and_then(|item| items.iter().position(|it| it == item));
-            rows.extend(items[..at.unwrap_or(0)].iter().map(row));
-            (items, is_kept) = (&items[at.map_or(0, |at| at + 1)..], at.is_some());
+/// Returns the value under the nested `keys`, which is added if need be. It is `None` if something else is in the way.
+fn value_at<'a>(mut value: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> {
+    for key in keys {
+        if !value.is_null() && !value.is_object() {
+            return None;
         }
-        rows.extend((is_kept || indentation(line).is_none()).then(|| line.clone()));
+        value = &mut value[key];
     }
-    rows.into_iter().chain(items.iter().map(row)).collect()
+    Some(value)
 }
 
-/// `None` for blank lines and comments.
+/// A text that is being edited. Every line has its line end.
+struct Lines {
+    lines: Vec<String>,
+    newline: &'static str,
+}
+
+/// Where a key and its value are written.
+struct Entry {
+    key_line: usize,
+    /// The indentation of the key.
+    indent: usize,
+    /// The lines below the key that belong to its value.
+    value_lines: Range<usize>,
+}
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
+        if let Some(last) = lines.last_mut()
+            && !last.ends_with('\n')
+        {
+            last.push_str(newline);
+        }
+        Self { lines, newline }
+    }
+
+    /// Returns the entry of the last of the nested `keys`. A key that is missing is added at the end of its block.
+    fn find_or_add(&mut self, keys: &[&str]) -> Option<Entry> {
+        let mut entry = None;
+        let mut block = 0..self.lines.len();
+        let mut usual_indent = 0;
+        for key in keys {
+            let indent = self.lines[block.clone()].iter().find_map(|line| indentation(line)).unwrap_or(usual_indent);
+            let start = format!("{key}:");
+            let is_key = |line: &String| indentation(line) == Some(indent) && line.trim_start().starts_with(&start);
+            let key_line = match self.lines[block.clone()].iter().position(is_key) {
+                Some(offset) => block.start + offset,
+                None => {
+                    self.lines.insert(block.end, format!("{:indent$}{start}{}", "", self.newline));
+                    block.end
+                }
+            };
+            block = key_line + 1..self.end_of_value(key_line, indent);
+            usual_indent = indent + INDENT_STEP;
+            entry = Some(Entry { key_line, indent, value_lines: block.clone() });
+        }
+        entry
+    }
+
+    /// Returns one past the last line of the value whose key is on `key_line`.
+    fn end_of_value(&self, key_line: usize, key_indent: usize) -> usize {
+        let mut end = key_line + 1;
+        for (number, line) in self.lines.iter().enumerate().skip(key_line + 1) {
+            let Some(indent) = indentation(line) else { continue };
+            // The items of a list may stand level with their key.
+            if indent <= key_indent && item_indentation(line) != Some(key_indent) {
+                break;
+            }
+            end = number + 1;
+        }
+        end
+    }
+
+    /// Replaces the value of `entry`. Plain items go on the key's line, and mappings each on a line below it.
+    ///
+    /// Items are written as JSON, which is YAML too and quotes any file name safely.
+    fn set_list(&mut self, entry: &Entry, key: &str, old_items: &[Value], items: &[Value]) {
+        let has_mappings = items.iter().any(Value::is_object);
+        let inline = if has_mappings { String::new() } else { format!(" {}", Value::from(items)) };
+        let comment = match self.lines[entry.key_line].split_once(" #") {
+            Some((_, comment)) => format!(" #{}", comment.trim_end()),
+            None => String::new(),
+        };
+        let indent = entry.indent;
+        self.lines[entry.key_line] = format!("{:indent$}{key}:{inline}{comment}{}", "", self.newline);
+
+        let rows = self.rows_for(entry, old_items, if has_mappings { items } else { &[] });
+        self.lines.splice(entry.value_lines.clone(), rows);
+    }
+
+    /// Returns the lines below the key of `entry`, which held `old_items`, with a row for each of `items`.
+    ///
+    /// Comments are kept, and so are the lines of the items that stay.
+    fn rows_for(&self, entry: &Entry, old_items: &[Value], items: &[Value]) -> Vec<String> {
+        let block = &self.lines[entry.value_lines.clone()];
+        let indent = block.iter().find_map(|line| item_indentation(line)).unwrap_or(entry.indent + INDENT_STEP);
+        let new_row = |item: &Value| format!("{:indent$}- {item}{}", "", self.newline);
+
+        let mut rows = Vec::new();
+        let mut old_items = old_items.iter();
+        let mut unwritten = items;
+        let mut is_in_kept_item = false;
+        for line in block {
+            if item_indentation(line) == Some(indent) {
+                let kept_at = old_items.next().and_then(|old| unwritten.iter().position(|item| item == old));
+                is_in_kept_item = kept_at.is_some();
+                if let Some(position) = kept_at {
+                    // The items before the one that stays are new.
+                    rows.extend(unwritten[..position].iter().map(new_row));
+                    unwritten = &unwritten[position + 1..];
+                }
+            }
+            if is_in_kept_item || indentation(line).is_none() {
+                rows.push(line.clone());
+            }
+        }
+        rows.extend(unwritten.iter().map(new_row));
+        rows
+    }
+}
+
+/// Returns how far a line is indented. It is `None` for blank lines and comments.
 fn indentation(line: &str) -> Option<usize> {
     let content = line.trim_start();
-    (!content.is_empty() && !content.starts_with('#')).then(|| line.len() - content.len())
+    if content.is_empty() || content.starts_with('#') { None } else { Some(line.len() - content.len()) }
 }
 
-/// One past the last line of the value whose key is on line `at`. List items may stand level with it.
-fn end_of_value(lines: &[String], at: usize, indent: usize) -> usize {
-    let content =
-        lines.iter().enumerate().skip(at + 1).filter_map(|(number, line)| Some((number, indentation(line)?, line)));
-    let inside =
-        content.take_while(|(_, own, line)| *own > indent || *own == indent && line.trim_start().starts_with('-'));
-    inside.last().map_or(at, |(number, ..)| number) + 1
+/// As [`indentation`], but only for a line that begins an item of a list.
+fn item_indentation(line: &str) -> Option<usize> {
+    if line.trim_start().starts_with('-') { indentation(line) } else { None }
 }
 
 #[cfg(test)]

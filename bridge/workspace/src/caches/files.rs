@@ -43,7 +43,7 @@ struct State<T> {
 
 struct Entry<T> {
     facts: Result<(ContentHash, Arc<T>), Skip>,
-    /// Whether the file has been written since it was read. Its content may be the same all the same.
+    /// Whether the file has been written since it was read. Its content need not have changed.
     is_stale: bool,
 }
 
@@ -278,11 +278,14 @@ mod tests {
     fn files_beyond_the_deadline_are_counted_and_read_by_the_next_call() {
         let fixture = Fixture::new(TWO_FILES);
         let cache = FileCache::default();
-        update(&cache, &fixture.query(), None).unwrap();
+        let late = update(&cache, &fixture.query(), Some(Instant::now())).unwrap();
+        assert_eq!((late.files.len(), late.gaps.unparsed), (0, 2));
+        assert!(update(&cache, &fixture.query(), None).unwrap().is_finished());
+
+        // A changed file that there was no time for is not served as it was before.
         fixture.write("a.py", "a = 2\n");
         let late = update(&cache, &fixture.query(), Some(Instant::now())).unwrap();
-        assert_eq!((late.files.len(), late.gaps.unparsed), (1, 1));
-        assert!(update(&cache, &fixture.query(), None).unwrap().is_finished());
+        assert!(!late.is_finished() && late.files.iter().all(|(path, _)| path.as_str() != "a.py"));
     }
 
     #[test]

@@ -68,7 +68,8 @@ pub(super) fn locate(index: &Index, folder: &RelPath, written: &str) -> RelPath 
 
 /// Returns a project file's path in the case that it has on disk.
 ///
-/// Solutions that were written where case does not matter often spell it differently, since nobody there has to mend it.
+/// Solutions that were written where case does not matter often spell it differently, since nobody there has to mend
+/// it.
 pub(super) fn spelled_as_on_disk(index: &Index, path: RelPath) -> RelPath {
     if !is_any_project(&path) || index.contains(&path) {
         return path;

@@ -113,7 +113,8 @@ impl Projects {
 
 /// Whether `user` may refer to `other`, or to the package that is made from it.
 fn may_use_directly(user: &Project, other: &Project) -> bool {
-    // A path that only a build can work out may lead to any project of its file name, or to any at all if it shows none.
+    // A path that only a build can work out may lead to any project of its file name, or to any at all if it shows
+    // none.
     let may_mean_other = |written: &String| written.ends_with(other.path.file_name()) || !written.ends_with("proj");
     user.references.contains(&other.path)
         || user.unknown_references.iter().any(may_mean_other)

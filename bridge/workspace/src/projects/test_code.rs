@@ -1,4 +1,4 @@
-//! Says which files are test code, by their projects and their paths together.
+//! This module says which files are test code, by their projects and their paths together.
 
 use symbridge_cache::languages::rules::testing::is_test_path;
 use symbridge_cache::text::RelPath;

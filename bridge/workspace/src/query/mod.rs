@@ -1,4 +1,4 @@
-//! One call's view of a workspace, with the call's limits and its way to a language server.
+//! A [`Query`] is one call's view of a workspace, with the call's limits and its way to a language server.
 
 mod servers;
 
@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
-use symbridge_base::progress::Progress;
+use symbridge_base::progress::{Progress, reporting};
 use symbridge_base::settings::ClientEnv;
 use symbridge_cache::index::ParseBudget;
 use symbridge_cache::text::RelPath;
@@ -19,21 +19,26 @@ use tokio_util::sync::CancellationToken;
 use crate::workspace::Workspace;
 
 /// The most that one lookup spends parsing files that the index has not reached.
-const PARSING_PATIENCE: Duration = Duration::from_secs(5);
-const WARM_UP: Duration = Duration::from_millis(300);
+const MAX_PARSING_TIME: Duration = Duration::from_secs(5);
+const WARM_UP_TIME: Duration = Duration::from_millis(300);
+/// The most that a call spends on cross-checks, counted from its first.
+const CROSS_CHECK_TIME: Duration = Duration::from_secs(20);
+/// Kept back from the call's deadline, to give what is known instead of a timeout.
+const TIME_TO_ANSWER: Duration = Duration::from_millis(500);
 
-/// One call's view of a workspace, with the call's limits.
+/// What every feature is handed. It is cheap to clone, and a clone belongs to the same call.
 #[derive(Clone)]
 pub struct Query {
     pub workspace: Arc<Workspace>,
-    /// The calling client's.
+    /// The environment of the client that made the call.
     pub client_env: Arc<ClientEnv>,
+    /// Fires when the call has timed out or the client has cancelled it.
     pub cancelled: CancellationToken,
     deadline: Instant,
     progress: Progress,
-    /// When the call first held a server's answer against the index.
+    /// When the call first cross-checked a server's answer against the index.
     cross_check_start: Arc<OnceLock<Instant>>,
-    /// For the answer to mention, whatever the tool.
+    /// A sentence that the answer is to mention, whatever the tool.
     notice: Arc<OnceLock<String>>,
 }
 
@@ -49,8 +54,9 @@ impl Query {
         Self { workspace, client_env, cancelled, deadline, progress, cross_check_start: Arc::default(), notice }
     }
 
-    /// Runs index work off the async threads, with background indexing standing aside. Long work has to
-    /// check `cancelled` as it goes.
+    /// Runs `work` off the async threads, while background indexing stands aside.
+    ///
+    /// Everything whose documentation says "Blocks" belongs in here. Long work has to check `cancelled` as it goes.
     pub async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Query) -> Result<T> + Send + 'static,
@@ -64,30 +70,51 @@ impl Query {
         .await?
     }
 
-    /// When `share` of the time that the call has left will have passed.
-    pub fn share_of_time(&self, share: f64) -> Instant {
-        Instant::now() + self.deadline.saturating_duration_since(Instant::now()).mul_f64(share)
+    /// Tells the client of `activity` for as long as `work` goes on.
+    pub async fn reporting<T>(&self, work: impl Future<Output = T>, activity: impl Fn() -> String) -> T {
+        reporting(&self.progress, work, activity).await
     }
 
-    /// The same call, with its deadline after `share` of the time left.
+    /// Runs a lookup in the index, with as much time for parsing files that are not indexed yet as the call can spare.
+    pub fn with_parse_budget<T>(&self, lookup: impl FnOnce(ParseBudget<'_>) -> T) -> T {
+        let parsing = MAX_PARSING_TIME.min(self.time_left() / 2);
+        lookup(ParseBudget { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
+    }
+
+    /// Spends a moment on indexing `scope`, which is enough for all of a small project. Blocks.
+    pub fn warm_up(&self, scope: &RelPath) {
+        let budget = ParseBudget { parsing: WARM_UP_TIME, is_cancelled: &|| self.cancelled.is_cancelled() };
+        self.workspace.index.warm_up(scope, budget);
+    }
+
+    /// Returns the moment at which `share` of the time that the call has left will have passed.
+    pub fn share_of_time(&self, share: f64) -> Instant {
+        Instant::now() + self.time_left().mul_f64(share)
+    }
+
+    /// Returns the same call, with its deadline after `share` of the time left.
     pub fn shortened(&self, share: f64) -> Self {
         Self { deadline: self.share_of_time(share), ..self.clone() }
     }
 
-    /// The same call, for one that has no use for a partial answer: it checks places for as long as it has time.
+    /// Returns the same call, which cross-checks places for as long as it has time. It is for a caller that has no use
+    /// for a partial answer.
     pub fn thorough(&self) -> Self {
         Self { cross_check_start: Arc::new(self.deadline.into()), ..self.clone() }
     }
 
-    /// Spends a moment on a cold index, which is enough for all of a small project.
-    pub fn warm_up(&self, scope: &RelPath) {
-        self.with_parse_budget(|patience| {
-            self.workspace.index.warm_up(scope, ParseBudget { parsing: WARM_UP, ..patience })
-        });
+    /// Returns when the call is to stop checking places and following links. The next call goes on from there.
+    pub fn cross_check_deadline(&self) -> Instant {
+        let start = *self.cross_check_start.get_or_init(Instant::now);
+        self.server_deadline().min(start + CROSS_CHECK_TIME)
     }
 
-    pub fn with_parse_budget<T>(&self, lookup: impl FnOnce(ParseBudget<'_>) -> T) -> T {
-        let parsing = PARSING_PATIENCE.min(self.deadline.saturating_duration_since(Instant::now()) / 2);
-        lookup(ParseBudget { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
+    /// The last moment at which waiting for a server may end.
+    fn server_deadline(&self) -> Instant {
+        self.deadline - TIME_TO_ANSWER
+    }
+
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
     }
 }

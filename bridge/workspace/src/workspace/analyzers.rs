@@ -1,4 +1,4 @@
-//! The analyzers that the settings add to the C# projects' own.
+//! This module finds the analyzers that the settings add to the C# projects' own.
 
 use std::path::PathBuf;
 
@@ -9,13 +9,14 @@ use super::{Workspace, nuget};
 
 #[derive(Default)]
 pub struct ExtraAnalyzers {
-    /// Assemblies, and the folders of packages.
+    /// The assemblies, and the folders of the packages, that were found.
     pub paths: Vec<PathBuf>,
     /// Why some of those that the settings name will not run.
     pub problems: Vec<Gap>,
 }
 
 impl Workspace {
+    /// Finds what `csharp.analyzers` names. Analyzers are code that runs, so an untrusted project gets none.
     pub fn extra_analyzers(&self, client_env: &ClientEnv) -> ExtraAnalyzers {
         let mut found = ExtraAnalyzers::default();
         let settings = self.settings();
@@ -23,22 +24,23 @@ impl Workspace {
             found.problems.push(Gap::ExtraAnalyzersUntrusted);
             return found;
         }
-        for typed in &settings.analyzers {
-            if typed.to_lowercase().ends_with(".dll") {
-                let file = self.machine.folders.expand(&typed.replace('\\', "/"), self.root());
-                if file.is_file() {
-                    found.paths.push(file);
-                } else {
-                    found.problems.push(Gap::ExtraAnalyzerMissing { entry: typed.clone() });
-                }
-                continue;
-            }
-            let (id, version) = typed.split_once(['/', '@']).unwrap_or((typed, ""));
-            match nuget::folder_of(self, client_env, id.trim(), version.trim()) {
-                Ok(folder) => found.paths.push(folder),
-                Err(error) => found.problems.push(Gap::ExtraAnalyzerPackageMissing { error }),
+        for entry in &settings.analyzers {
+            match self.find_analyzer(entry, client_env) {
+                Ok(path) => found.paths.push(path),
+                Err(problem) => found.problems.push(problem),
             }
         }
         found
+    }
+
+    /// `entry` is the path of an assembly, or a package as `id`, `id/version` or `id@version`.
+    fn find_analyzer(&self, entry: &str, client_env: &ClientEnv) -> Result<PathBuf, Gap> {
+        if entry.to_lowercase().ends_with(".dll") {
+            let file = self.machine.folders.expand(&entry.replace('\\', "/"), self.root());
+            return if file.is_file() { Ok(file) } else { Err(Gap::ExtraAnalyzerMissing { entry: entry.to_owned() }) };
+        }
+        let (id, version) = entry.split_once(['/', '@']).unwrap_or((entry, ""));
+        nuget::folder_of(self, client_env, id.trim(), version.trim())
+            .map_err(|error| Gap::ExtraAnalyzerPackageMissing { error })
     }
 }

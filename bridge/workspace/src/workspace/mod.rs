@@ -9,9 +9,11 @@ mod language_servers;
 mod languages;
 pub mod nuget;
 mod paths;
+mod reading;
 mod slots;
 
-pub use paths::{Place, changed_meanwhile, in_place, skip_of, unreadable};
+pub use paths::{Place, in_place};
+pub use reading::{changed_meanwhile, skip_of, unreadable};
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

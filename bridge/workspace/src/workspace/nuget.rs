@@ -1,144 +1,209 @@
-//! The folder into which NuGet unpacks what it restores.
+//! This module finds packages in the folder into which NuGet unpacks what it restores. It downloads nothing.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use symbridge_base::error::{Code, Result};
+use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::phrases::listed;
 use symbridge_base::settings::ClientEnv;
 use symbridge_base::xml;
-use symbridge_cache::text::{RelPath, Source};
+use symbridge_cache::text::{Encoding, RelPath, Source};
 
 use super::Workspace;
 
+/// The folders of a package that hold assemblies. Compilers see the reference assemblies, if there are any.
+const ASSEMBLY_FOLDERS: [&str; 2] = ["ref", "lib"];
+const CONFIG_FILES: [&str; 3] = ["nuget.config", "NuGet.config", "NuGet.Config"];
+
+/// One version of a package in the cache.
 pub struct Package {
+    /// The version as the cache spells it.
     pub version: String,
     folder: PathBuf,
 }
 
-/// Where a package is unpacked. An empty `version` is the newest that the cache has.
-pub fn folder_of(workspace: &Workspace, client_env: &ClientEnv, name: &str, version: &str) -> Result<PathBuf> {
+impl Package {
+    /// Finds a package in the cache. The error says how to get it there.
+    pub fn find(workspace: &Workspace, client_env: &ClientEnv, name: &str, version: &str) -> Result<Self> {
+        // Both become part of a path, and of a command that is suggested.
+        if !is_plain(name) {
+            let message = format!("package is {name:?}. Give its id, such as Newtonsoft.Json");
+            return Err(Code::InvalidArgument.error(message));
+        }
+        if !is_plain(version) || !version.starts_with(|c: char| c.is_ascii_digit()) {
+            return Err(Code::InvalidArgument.error(format!("{version:?} is not one version. Give one such as 13.0.3")));
+        }
+
+        let cache = cache_folder(workspace, client_env)?;
+        let version = normalized(version);
+        let folder = cache.join(name.to_lowercase()).join(&version);
+        if !folder.is_dir() {
+            return Err(not_in_cache(&cache, name, &version));
+        }
+        Ok(Self { version, folder })
+    }
+
+    /// Returns the target frameworks that it has assemblies for, newest first.
+    pub fn frameworks(&self) -> Vec<String> {
+        let mut named = BTreeSet::new();
+        for kind in ASSEMBLY_FOLDERS {
+            named.extend(entries(&self.folder.join(kind)).iter().map(|framework| framework.to_lowercase()));
+        }
+        let mut frameworks = Vec::from_iter(named);
+        frameworks.retain(|framework| !self.assemblies(framework).is_empty());
+        frameworks.sort_by_cached_key(|framework| Reverse(recency(framework)));
+        frameworks
+    }
+
+    /// Returns the assemblies that a compiler sees for `framework`.
+    pub fn assemblies(&self, framework: &str) -> Vec<PathBuf> {
+        for kind in ASSEMBLY_FOLDERS {
+            let parent = self.folder.join(kind);
+            let Some(name) = entries(&parent).into_iter().find(|name| name.eq_ignore_ascii_case(framework)) else {
+                continue;
+            };
+            let folder = parent.join(name);
+            let mut files = entries(&folder);
+            files.retain(|file| RelPath::parse(file).has_extension(&["dll", "exe"]));
+            if !files.is_empty() {
+                return files.iter().map(|file| folder.join(file)).collect();
+            }
+        }
+        Vec::new()
+    }
+}
+
+/// Returns where a package is unpacked. An empty `version` is the newest that the cache has.
+pub(super) fn folder_of(workspace: &Workspace, client_env: &ClientEnv, name: &str, version: &str) -> Result<PathBuf> {
     if !version.is_empty() {
         return Ok(Package::find(workspace, client_env, name, version)?.folder);
     }
-    let numbers = |version: &String| version.split(['.', '-']).map_while(|it| it.parse().ok()).collect::<Vec<u64>>();
     let versions = entries(&cache_folder(workspace, client_env)?.join(name.to_lowercase()));
-    let newest = versions.into_iter().max_by_key(|version| (numbers(version), !version.contains('-')));
-    let absent =
-        || Code::NotFound.error(format!("{name} is not in the NuGet cache. Add it to any project, and restore that"));
-    Ok(Package::find(workspace, client_env, name, &newest.ok_or_else(absent)?)?.folder)
+    let Some(newest) = versions.iter().max_by_key(|version| version_order(version)) else {
+        let message = format!("{name} is not in the NuGet cache. Add it to any project, and restore that");
+        return Err(Code::NotFound.error(message));
+    };
+    Ok(Package::find(workspace, client_env, name, newest)?.folder)
 }
 
-impl Package {
-    pub fn find(workspace: &Workspace, client_env: &ClientEnv, name: &str, version: &str) -> Result<Self> {
-        // Both become part of a path, and of a command that is suggested.
-        let is_plain = |text: &str| {
-            text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c))
-        };
-        if !is_plain(name) {
-            return Err(
-                Code::InvalidArgument.error(format!("package is {name:?}. Give its id, such as Newtonsoft.Json"))
-            );
-        } else if !is_plain(version) || !version.starts_with(|c: char| c.is_ascii_digit()) {
-            return Err(Code::InvalidArgument.error(format!("{version:?} is not one version. Give one such as 13.0.3")));
-        }
-        let cache = cache_folder(workspace, client_env)?;
-        let version = normalized(version);
-        let versions = cache.join(name.to_lowercase());
-        if versions.join(&version).is_dir() {
-            return Ok(Self { folder: versions.join(&version), version });
-        }
-        let present = match entries(&versions).as_slice() {
-            [] => "no version of it".into(),
-            all => format!("only {}", listed(all, 30)),
-        };
-        Err(Code::NotFound.error(format!(
-            "{name} {version} is not in the NuGet cache {}, which has {present}. Get it with \
-             `dotnet new classlib -o scratch && dotnet add scratch package {name} --version {version}`, \
-             delete scratch, and ask again",
-            cache.display()
-        )))
-    }
-
-    /// Those that have assemblies, newest first.
-    pub fn frameworks(&self) -> Vec<String> {
-        let named =
-            ["ref", "lib"].into_iter().flat_map(|it| entries(&self.folder.join(it))).map(|it| it.to_lowercase());
-        let mut all = Vec::from_iter(named.filter(|it| !self.assemblies(it).is_empty()).collect::<BTreeSet<_>>());
-        all.sort_by_cached_key(|it| Reverse(recency(it)));
-        all
-    }
-
-    /// Compilers see the reference assemblies, if there are any.
-    pub fn assemblies(&self, framework: &str) -> Vec<PathBuf> {
-        let under = |kind: &str| {
-            let folder = self.folder.join(kind);
-            let folder = folder.join(entries(&folder).into_iter().find(|it| it.eq_ignore_ascii_case(framework))?);
-            let files = entries(&folder).into_iter().filter(|it| RelPath::parse(it).has_extension(&["dll", "exe"]));
-            Some(files.map(|it| folder.join(it)).collect::<Vec<_>>()).filter(|it| !it.is_empty())
-        };
-        under("ref").or_else(|| under("lib")).unwrap_or_default()
-    }
+fn is_plain(text: &str) -> bool {
+    text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c))
 }
 
+fn not_in_cache(cache: &Path, name: &str, version: &str) -> Error {
+    let present = match entries(&cache.join(name.to_lowercase())).as_slice() {
+        [] => "no version of it".into(),
+        versions => format!("only {}", listed(versions, 30)),
+    };
+    Code::NotFound.error(format!(
+        "{name} {version} is not in the NuGet cache {}, which has {present}. Get it with \
+         `dotnet new classlib -o scratch && dotnet add scratch package {name} --version {version}`, \
+         delete scratch, and ask again",
+        cache.display()
+    ))
+}
+
+/// Returns the names in `folder`, sorted. A folder that cannot be read has none.
 fn entries(folder: &Path) -> Vec<String> {
-    let names = folder.read_dir().into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
-    Vec::from_iter(names.collect::<BTreeSet<_>>())
+    let Ok(listing) = folder.read_dir() else { return Vec::new() };
+    let mut names: Vec<String> = listing.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort_unstable();
+    names
 }
 
-/// As NuGet names its folders: `1.02` and `1.2.0.0+abc` are `1.2.0`.
+/// Orders versions by their numbers, with a release after its previews.
+fn version_order(version: &str) -> (Vec<u64>, bool) {
+    let numbers = version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
+    let is_release = !version.contains('-');
+    (numbers, is_release)
+}
+
+/// Spells a version as NuGet names its folders: `1.02` and `1.2.0.0+abc` are `1.2.0`.
 fn normalized(version: &str) -> String {
     let version = version.split('+').next().unwrap_or_default().to_lowercase();
     let (numbers, label) = version.split_at(version.find('-').unwrap_or(version.len()));
-    let mut parts: Vec<String> =
-        numbers.split('.').map(|it| it.parse::<u64>().map_or(it.into(), |it| it.to_string())).collect();
-    parts.resize(parts.len().max(3), "0".into());
-    parts.truncate(if parts.len() == 4 && parts[3] == "0" { 3 } else { parts.len() });
+    let mut parts = Vec::new();
+    for part in numbers.split('.') {
+        parts.push(match part.parse::<u64>() {
+            Ok(number) => number.to_string(),
+            Err(_) => part.to_owned(),
+        });
+    }
+    while parts.len() < 3 {
+        parts.push("0".to_owned());
+    }
+    if parts.len() == 4 && parts[3] == "0" {
+        parts.pop();
+    }
     parts.join(".") + label
 }
 
-/// One for every system comes before one for a single system.
-fn recency(framework: &str) -> (u8, bool, Vec<u32>) {
+/// Orders target frameworks from old to new, by its fields in turn.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Recency {
+    family: Family,
+    /// A framework for every system is preferred to one for a single system, such as `net8.0-windows`.
+    is_for_every_system: bool,
+    version: Vec<u32>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Family {
+    Other,
+    NetFramework,
+    NetStandard,
+    NetCore,
+    Net,
+}
+
+fn recency(framework: &str) -> Recency {
     let (base, system) = framework.split_once('-').unwrap_or((framework, ""));
-    let (family, version) = base.split_at(base.find(|c: char| c.is_ascii_digit()).unwrap_or(base.len()));
-    let rank = match family {
-        "net" if version.contains('.') => 4,
-        "netcoreapp" => 3,
-        "netstandard" => 2,
-        _ => u8::from(family == "net"),
+    let (name, digits) = base.split_at(base.find(|c: char| c.is_ascii_digit()).unwrap_or(base.len()));
+    let family = match name {
+        "net" if digits.contains('.') => Family::Net,
+        "net" => Family::NetFramework,
+        "netcoreapp" => Family::NetCore,
+        "netstandard" => Family::NetStandard,
+        _ => Family::Other,
     };
-    let numbers = if rank == 1 {
-        version.chars().filter_map(|it| it.to_digit(10)).collect()
+    // .NET Framework writes its versions without dots: `net462` is 4.6.2.
+    let version = if family == Family::NetFramework {
+        digits.chars().filter_map(|digit| digit.to_digit(10)).collect()
     } else {
-        version.split('.').filter_map(|it| it.parse().ok()).collect()
+        digits.split('.').filter_map(|number| number.parse().ok()).collect()
     };
-    (rank, system.is_empty(), numbers)
+    Recency { family, is_for_every_system: system.is_empty(), version }
 }
 
+/// Finds the cache as NuGet does: by a variable, else by the nearest `nuget.config` or the user's, else in the home
+/// folder.
 fn cache_folder(workspace: &Workspace, client_env: &ClientEnv) -> Result<PathBuf> {
-    let variables = client_env.variables();
-    let variable = |name: &str| {
-        variables.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, it)| PathBuf::from(it))
-    };
-    let root = workspace.root();
-    let home = workspace.machine.folders.user_home.as_deref();
-    let home = variable("DOTNET_CLI_HOME").or(home.map(Path::to_owned));
-    let users = variable("APPDATA").or(home.as_ref().map(|it| it.join(".nuget"))).map(|it| it.join("NuGet"));
-    let configured = || root.ancestors().chain(users.as_deref()).find_map(configured_in);
-    let found = variable("NUGET_PACKAGES").or_else(configured).or(home.map(|it| it.join(".nuget").join("packages")));
-    found.ok_or_else(|| {
-        Code::Unavailable.error("there is no home folder to find the NuGet cache in. Set NUGET_PACKAGES")
-    })
+    if let Some(folder) = client_env.path_variable("NUGET_PACKAGES") {
+        return Ok(folder);
+    }
+
+    let home = client_env.path_variable("DOTNET_CLI_HOME").or_else(|| workspace.machine.folders.user_home.clone());
+    let dot_nuget = home.map(|home| home.join(".nuget"));
+    let user_config = client_env.path_variable("APPDATA").or_else(|| dot_nuget.clone()).map(|base| base.join("NuGet"));
+    if let Some(folder) = workspace.root().ancestors().chain(user_config.as_deref()).find_map(configured_in) {
+        return Ok(folder);
+    }
+
+    match dot_nuget {
+        Some(dot_nuget) => Ok(dot_nuget.join("packages")),
+        None => Err(Code::Unavailable.error("there is no home folder to find the NuGet cache in. Set NUGET_PACKAGES")),
+    }
 }
 
+/// Returns the `globalPackagesFolder` that a `nuget.config` in `folder` sets.
 fn configured_in(folder: &Path) -> Option<PathBuf> {
-    let read = |name: &str| Source::read(&folder.join(name), Default::default()).ok();
-    let source = ["nuget.config", "NuGet.config", "NuGet.Config"].into_iter().find_map(read)?;
+    let source = CONFIG_FILES.iter().find_map(|name| Source::read(&folder.join(name), Encoding::default()).ok())?;
     let document = xml::parse(source.text()).ok()?;
-    let is_it =
-        |it: &roxmltree::Node| it.attribute("key").is_some_and(|key| key.eq_ignore_ascii_case("globalPackagesFolder"));
-    Some(folder.join(document.descendants().find(is_it)?.attribute("value")?.replace('\\', "/")))
+    let setting = document
+        .descendants()
+        .find(|node| node.attribute("key").is_some_and(|key| key.eq_ignore_ascii_case("globalPackagesFolder")))?;
+    Some(folder.join(setting.attribute("value")?.replace('\\', "/")))
 }
 
 #[cfg(test)]

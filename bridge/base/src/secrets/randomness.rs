@@ -1,0 +1,46 @@
+//! This module tells random text, as keys are, from names and words.
+
+/// The share of its letters and digits at which random text changes between lower case, upper case and digits.
+const MIN_CHANGES_PERCENT: usize = 28;
+/// In bits a character. Hexadecimal text, such as a hash, has at most 4.
+const MIN_KEY_ENTROPY: f64 = 4.5;
+
+/// Whether `text` looks random. Names, paths and alphabets stay in one class of characters for long, and it does not.
+pub(super) fn is_random(text: &str) -> bool {
+    // A digest such as a lock file's `sha512-...` is random, and no secret.
+    if text.starts_with("sha") {
+        return false;
+    }
+    let bytes: Vec<u8> = text.bytes().filter(u8::is_ascii_alphanumeric).collect();
+    let changes = bytes.windows(2).filter(|pair| changes_class(pair[0], pair[1])).count();
+    changes * 100 >= bytes.len() * MIN_CHANGES_PERCENT
+}
+
+/// Whether `text` is so random that it counts as a secret with nothing around it to say so.
+pub(super) fn is_key_material(text: &str) -> bool {
+    is_random(text) && entropy(text) >= MIN_KEY_ENTROPY
+}
+
+/// Whether two letters or digits in a row are of different classes. The start of a word with a capital does not count.
+fn changes_class(first: u8, second: u8) -> bool {
+    let begins_word = first.is_ascii_uppercase() && second.is_ascii_lowercase();
+    let is_same_class =
+        first.is_ascii_lowercase() == second.is_ascii_lowercase() && first.is_ascii_digit() == second.is_ascii_digit();
+    !is_same_class && !begins_word
+}
+
+/// Returns the Shannon entropy of `text`, in bits a character.
+fn entropy(text: &str) -> f64 {
+    let mut counts = [0_u32; 256];
+    for byte in text.bytes() {
+        counts[usize::from(byte)] += 1;
+    }
+    let mut entropy = 0.0;
+    for count in counts {
+        if count > 0 {
+            let share = f64::from(count) / text.len() as f64;
+            entropy -= share * share.log2();
+        }
+    }
+    entropy
+}
