@@ -1,130 +1,185 @@
-//! Who calls a symbol, and what it calls.
+//! This module finds who calls a symbol, and what the symbol calls.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
-use symbridge_cache::index::{Document, NameQuery, ParseBudget};
+use symbridge_cache::index::{Document, NameQuery};
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::{RelPath, Span, any_holds, words};
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::binding::Definition;
-use crate::cross_check::resolve_all;
+use crate::binding::{Binding, Definition};
+use crate::cross_check::checked_bindings;
+use crate::links::{Endpoint, Link};
 use crate::occurrences::Site;
-use crate::references::{Uses, uses};
+use crate::references::{Uses, find_uses};
+use crate::relatives::relatives_from_server;
 use crate::resolve::Target;
-use crate::traversal::{Endpoint, Link, end_of, server_relatives};
 
-/// Words that a parenthesis follows without their being called, in any of our languages.
-const KEYWORDS: &str = "alignof and as assert async await base case catch checked class const constexpr const_cast decltype def default \
-    defined del delegate delete do dynamic_cast elif else elseif except fixed fn Fn FnMut FnOnce for foreach from func function if import in instanceof \
-    is lambda let lock match mut nameof new noexcept not of or pub raise reinterpret_cast return self select sizeof stackalloc static \
-    static_assert static_cast super switch synchronized this throw try typeof unchecked unless until using var void when where while with yield";
-/// Languages whose calls need no parentheses.
-const BARE_CALL_LANGUAGES: [&str; 2] = ["bash", "ruby"];
+/// A `<` that is not closed within this many bytes is taken for a comparison.
 const MAX_TYPE_ARGUMENT_BYTES: usize = 200;
 
+/// Returns a link for each place that calls `target` or hands it on.
 pub(crate) async fn callers(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
-    let found = uses(query, session, target, Uses::InCode, coverage).await?;
-    let confirmed = found.confirmed.into_iter().map(|site| (site, None));
-    let sites = confirmed.chain(found.unverified.into_iter().map(|(site, doubt)| (site, Some(doubt))));
-    let own = sites.map(|(site, doubt)| Link { call_lines: vec![site.line], ..Link::to(Endpoint::At(site), doubt) });
-    Ok(own.chain(found.elsewhere.into_iter().map(|(place, _)| Link::to(Endpoint::External(place), None))).collect())
+    let found = find_uses(query, session, target, Uses::InCode, coverage).await?;
+    let mut links = Vec::new();
+    for site in found.confirmed {
+        links.push(Link { call_lines: vec![site.line], ..Link::confirmed(Endpoint::At(site)) });
+    }
+    for (site, reason) in found.unverified {
+        links.push(Link { call_lines: vec![site.line], ..Link::unverified(Endpoint::At(site), reason) });
+    }
+    for (path, _) in found.elsewhere {
+        links.push(Link::confirmed(Endpoint::External(path)));
+    }
+    Ok(links)
 }
 
-/// The server's outgoing calls where it has them, and the definition of each call that they leave out.
+/// Returns the server's outgoing calls, if it has them, and the definition of each call that those leave out.
 pub(crate) async fn callees(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
 ) -> Result<Vec<Link>, RequestError> {
-    let (mut links, mut covered) = (Vec::new(), HashSet::new());
+    let mut links = Vec::new();
     let (asked, _) = target.loaded_name(&query.workspace);
-    for (end, callee) in server_relatives(query, session, target, Relation::Callees).await? {
-        let spans = session.into_iter().flat_map(|session| session.spans(&asked.source, &callee.calls)).flatten();
-        // A range around `a.b.name` ends with the name.
-        let ends: Vec<u32> = spans.map(|span| span.end).collect();
-        links.push(Link {
-            call_lines: ends.iter().map(|&end| asked.source.lines().line_of(end)).collect(),
-            ..Link::to(end, None)
-        });
-        covered.extend(ends);
-    }
-    for (document, id) in &target.declarations {
-        let (own, id) = (document.clone(), *id);
-        let mut names = query.blocking(move |query| Ok(called_names(query, &own, id))).await?;
-        names.retain(|name| document.path != asked.path || !covered.contains(&name.end));
-        let sites: Vec<Site> = names.iter().map(|name| Site::at(document, name.start)).collect();
-        for ((name, site), meaning) in names.iter().zip(&sites).zip(resolve_all(query, session, &sites).await?.0) {
-            let name = name.of(document.source.text());
-            let (end, doubt) = match meaning {
-                Ok(definitions) => (callee_among(definitions, name), None),
-                Err(doubt) => (Endpoint::External(name.to_owned()), Some(doubt)),
-            };
-            links.push(Link { call_lines: vec![site.line], ..Link::to(end, doubt) });
+    // Calls are told apart by their ends, since a range around `a.b.name` ends with the name.
+    let mut reported_ends = HashSet::new();
+    if let Some(server) = session {
+        for (end, callee) in relatives_from_server(query, session, target, Relation::Callees).await? {
+            let mut link = Link::confirmed(end);
+            for span in server.spans(&asked.source, &callee.calls).into_iter().flatten() {
+                link.call_lines.push(asked.source.lines().line_of(span.end));
+                reported_ends.insert(span.end);
+            }
+            links.push(link);
         }
+    }
+
+    for (document, id) in &target.declarations {
+        let scanned = document.clone();
+        let id = *id;
+        let mut names = query.blocking(move |query| Ok(called_names(query, &scanned, id))).await?;
+        if document.path == asked.path {
+            names.retain(|name| !reported_ends.contains(&name.end));
+        }
+        links.extend(bind_calls(query, session, document, &names).await?);
     }
     Ok(links)
 }
 
-/// `new Order()` resolves to both the class and its constructor.
-fn callee_among(mut definitions: Vec<Definition>, name: &str) -> Endpoint {
-    let is_callable = |it: &Definition| matches!(it, Definition::Project(site) if site.enclosing.is_some_and(|(_, kind)| kind.is_callable()));
-    definitions.sort_by_key(|definition| !is_callable(definition));
-    let end = definitions.into_iter().find_map(|definition| end_of(definition, name));
-    end.unwrap_or_else(|| Endpoint::External(format!("{name} (a local value)")))
-}
+/// Returns a link to what each of the called `names` in `document` means.
+async fn bind_calls(
+    query: &Query,
+    session: Option<&Arc<Session>>,
+    document: &Document,
+    names: &[Span],
+) -> Result<Vec<Link>, RequestError> {
+    let sites: Vec<Site> = names.iter().map(|name| Site::at(document, name.start)).collect();
+    let bindings = checked_bindings(query, session, &sites).await?.bindings;
 
-/// The names in the declaration that are followed by an argument list, or follow `new`.
-fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
-    let (outline, text) = (&document.outline, document.source.text());
-    let symbol = &outline.symbols[id];
-    let has_bare_calls = BARE_CALL_LANGUAGES.contains(&document.grammar.language_name());
-    let is_declared = |name: &str| {
-        let lookup = |patience: ParseBudget<'_>| {
-            query.workspace.index.declaring(&NameQuery::Exact(name), &[], &RelPath::root(), patience)
+    let mut links = Vec::new();
+    for ((name, site), binding) in names.iter().zip(&sites).zip(bindings) {
+        let name = name.of(document.source.text());
+        let mut link = match binding {
+            Ok(binding) => link_to_callee(binding, name),
+            Err(reason) => Link::unverified(Endpoint::External(name.to_owned()), reason),
         };
-        query.with_parse_budget(lookup).files.iter().any(|file| file.grammar == document.grammar)
-    };
-    let body = Span { start: symbol.name_span.end, ..symbol.extent };
-    let is_call = |span: &Span| {
-        let (name, before, after) = (span.of(text), &text[..span.start as usize], &text[span.end as usize..]);
-        let is_member = before.ends_with('.');
-        let is_keyword =
-            !is_member && !before.ends_with("::") && KEYWORDS.split_whitespace().any(|keyword| keyword == name);
-        let is_created = before.strip_suffix("new ").is_some_and(|it| !it.ends_with(words::is_word_char))
-            && !after.starts_with(['.', '[']);
-        let is_bare_call = || has_bare_calls && !before.ends_with(['$', '@', '{']) && is_declared(name);
-        !is_keyword
-            && !name.starts_with(|c: char| c.is_ascii_digit())
-            && (begins_arguments(after) || is_created || is_bare_call())
-    };
-    let is_code = |span: &Span| !any_holds(&outline.prose, span.start) && outline.declared_at(span.start).is_none();
-    words::word_spans(body.of(text))
-        .map(|it| Span { start: body.start + it.start, end: body.start + it.end })
-        .filter(is_code)
-        .filter(is_call)
-        .collect()
+        link.call_lines.push(site.line);
+        links.push(link);
+    }
+    Ok(links)
 }
 
-/// Whether `text` begins `(`, perhaps after type arguments or a macro's `!`.
+fn link_to_callee(mut binding: Binding, name: &str) -> Link {
+    // `new Order()` resolves to both the class and its constructor, and it is the constructor that is called.
+    binding.sort_by_key(|definition| !is_callable(definition));
+    match binding.into_iter().find_map(|definition| Endpoint::by_name(definition, name)) {
+        Some(end) => Link::confirmed(end),
+        None => Link { is_local_value: true, ..Link::confirmed(Endpoint::External(name.to_owned())) },
+    }
+}
+
+fn is_callable(definition: &Definition) -> bool {
+    let Definition::Project(site) = definition else { return false };
+    site.enclosing.is_some_and(|(_, kind)| kind.is_callable())
+}
+
+/// Lists the names in the declaration `id` that look as if they are called. Blocks.
+fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
+    let outline = &document.outline;
+    let symbol = &outline.symbols[id];
+    let body = Span { start: symbol.name_span.end, end: symbol.extent.end };
+
+    let mut names = Vec::new();
+    for word in words::word_spans(body.of(document.source.text())) {
+        let word = Span { start: body.start + word.start, end: body.start + word.end };
+        let is_use = !any_holds(&outline.prose, word.start) && outline.declared_at(word.start).is_none();
+        if is_use && is_call(query, document, word) {
+            names.push(word);
+        }
+    }
+    names
+}
+
+/// Whether `word` is followed by arguments, follows `new`, or is a call in a language that needs no parentheses.
+fn is_call(query: &Query, document: &Document, word: Span) -> bool {
+    let rules = &document.grammar.language().navigation;
+    let text = document.source.text();
+    let name = word.of(text);
+    let before = &text[..word.start as usize];
+    let after = &text[word.end as usize..];
+
+    // A member can be named like a keyword, as in `promise.catch(f)`.
+    let is_qualified = before.ends_with('.') || before.ends_with("::");
+    let is_keyword = !is_qualified && rules.keywords_before_parentheses.contains(&name);
+    if is_keyword || name.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    if begins_arguments(after) {
+        return true;
+    }
+
+    // `new Shop.Order` does not create `Shop`, and `new Order[3]` calls no constructor.
+    let follows_new = before.strip_suffix("new ").is_some_and(|earlier| !earlier.ends_with(words::is_word_char));
+    if follows_new && !after.starts_with(['.', '[']) {
+        return true;
+    }
+
+    // Any word could be a call here, so only those count that the project declares and that have no variable's sigil.
+    rules.has_calls_without_parentheses && !before.ends_with(['$', '@', '{']) && is_declared(query, document, name)
+}
+
+/// Whether any file with the grammar of `document` declares `name`. Blocks.
+fn is_declared(query: &Query, document: &Document, name: &str) -> bool {
+    let index = &query.workspace.index;
+    let lookup =
+        query.with_parse_budget(|budget| index.declaring(&NameQuery::Exact(name), &[], &RelPath::root(), budget));
+    lookup.files.iter().any(|file| file.grammar == document.grammar)
+}
+
+/// Whether `text` begins with `(`, perhaps after type arguments or a macro's `!`.
 fn begins_arguments(text: &str) -> bool {
     let text = text.strip_prefix("::").or_else(|| text.strip_prefix('!')).unwrap_or(text);
     if !text.starts_with('<') {
         return text.trim_start_matches([' ', '\t']).starts_with('(');
     }
+
     let mut depth = 0;
-    for (at, c) in
-        text.char_indices().take_while(|(at, c)| *at < MAX_TYPE_ARGUMENT_BYTES && !matches!(c, ';' | '{' | '=' | '\n'))
-    {
-        depth += i32::from(c == '<') - i32::from(c == '>');
+    for (at, c) in text.char_indices().take_while(|(at, _)| *at < MAX_TYPE_ARGUMENT_BYTES) {
+        match c {
+            ';' | '{' | '=' | '\n' => return false,
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            _ => {}
+        }
         if depth == 0 {
             return text[at + 1..].starts_with('(');
         }

@@ -1,4 +1,4 @@
-//! Holds a server's answer against the index.
+//! The cross-check holds a server's answer against the index.
 //!
 //! A server answers for what it has loaded and understood, and says nothing of the rest. So a place
 //! that has the name counts as ruled out only if the server resolves it to another symbol.
@@ -8,132 +8,186 @@ use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::gap::{Gap, Unconfirmed};
-use symbridge_cache::syntax::Symbol;
-use symbridge_servers::{Session, Target as Where};
+use symbridge_cache::index::Index;
+use symbridge_cache::languages::rules::navigation::BuiltForm;
+use symbridge_servers::{Location, Session, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::{Binding, Definition, bind, external_path};
 use crate::occurrences::Site;
 use crate::resolve::Target;
 
+/// Why it is not known whether a place means a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
+pub enum UnverifiedReason {
+    /// The place is outside the projects that the server has loaded.
     NotLoaded,
-    NotSource,
+    /// The server does not read the file.
+    NotRead,
+    /// The server cannot resolve the name there.
     Unresolved,
+    /// The name means a built or installed copy of the project's own code.
     BuiltCopy,
-    Unchecked,
+    /// The time ran out before the place was checked.
+    OutOfTime,
     /// It has the right name and place, and the server cannot say more.
     ByShape,
-    /// No server answered at all, which the answer says once.
-    Unasked,
+    /// No server answered at all.
+    NoServer,
 }
 
 /// The places that mean the target, and those that may.
-#[derive(Default)]
-pub(crate) struct Audit {
+pub(crate) struct CrossCheck {
     pub(crate) confirmed: Vec<Site>,
-    pub(crate) doubted: Vec<(Site, Doubt)>,
-    /// Whether any verdict took a request.
+    pub(crate) unverified: Vec<(Site, UnverifiedReason)>,
+    /// Whether any place took a request.
     pub(crate) has_asked: bool,
 }
 
-/// `sites` are in file order. Without a session, all of them are in doubt.
-pub(crate) async fn audit(
+/// Sorts out which of `sites` mean `target`. They must be in file order. Without a session, all are unverified.
+pub(crate) async fn cross_check(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
     sites: Vec<Site>,
-) -> Result<Audit, RequestError> {
-    let (verdicts, has_asked) = resolve_all(query, session, &sites).await?;
-    let mut audit = Audit { has_asked, ..Audit::default() };
+) -> Result<CrossCheck, RequestError> {
+    let CheckedBindings { bindings, has_asked } = checked_bindings(query, session, &sites).await?;
+    let index = &query.workspace.index;
     let scope = query.workspace.dotnet_scope();
-    let compiles_strays = session.is_some_and(|it| !it.holds_whole_solution());
-    for (site, verdict) in sites.into_iter().zip(verdicts) {
-        match verdict {
-            Ok(meaning)
-                if meaning.iter().any(|it| matches!(it, Definition::Project(at) if target.is_declared_at(at))) =>
-            {
-                audit.confirmed.push(site)
+    let compiles_stray_files = session.is_some_and(|session| !session.holds_whole_solution());
+
+    let mut confirmed = Vec::new();
+    let mut unverified = Vec::new();
+    for (site, binding) in sites.into_iter().zip(bindings) {
+        let binding = match binding {
+            Ok(binding) => binding,
+            Err(reason) => {
+                unverified.push((site, reason));
+                continue;
             }
-            // A file in no project is compiled alone, so what it resolves says little.
-            Ok(_) if compiles_strays && !scope.loads(&site.file) => audit.doubted.push((site, Doubt::NotLoaded)),
-            Ok(meaning) if meaning.iter().any(|it| is_built_copy(query, it, target)) => {
-                audit.doubted.push((site, Doubt::BuiltCopy))
-            }
-            Ok(_) => {}
-            Err(doubt) => audit.doubted.push((site, doubt)),
+        };
+        if binding.iter().any(|definition| is_target(definition, target)) {
+            confirmed.push(site);
+        } else if compiles_stray_files && !scope.loads(&site.file) {
+            // A file in no project is compiled alone, so what it resolves to says little.
+            unverified.push((site, UnverifiedReason::NotLoaded));
+        } else if binding.iter().any(|definition| is_built_copy(index, definition, target)) {
+            unverified.push((site, UnverifiedReason::BuiltCopy));
         }
     }
-    Ok(audit)
+    Ok(CrossCheck { confirmed, unverified, has_asked })
+}
+
+/// The result of [`checked_bindings`].
+pub(crate) struct CheckedBindings {
+    /// For each site, a binding that is not empty, or why there is none.
+    pub(crate) bindings: Vec<Result<Binding, UnverifiedReason>>,
+    /// Whether any site took a request.
+    has_asked: bool,
+}
+
+/// Binds the names at `sites`, and gives a reason in place of each binding that is missing or cannot be trusted.
+pub(crate) async fn checked_bindings(
+    query: &Query,
+    session: Option<&Arc<Session>>,
+    sites: &[Site],
+) -> Result<CheckedBindings, RequestError> {
+    let Some(session) = session else {
+        return Ok(CheckedBindings { bindings: vec![Err(UnverifiedReason::NoServer); sites.len()], has_asked: false });
+    };
+    let answers = bind(query, session, sites, query.cross_check_deadline()).await?;
+    let scope = query.workspace.dotnet_scope();
+
+    let mut bindings = Vec::with_capacity(sites.len());
+    for (site, binding) in sites.iter().zip(answers.found) {
+        bindings.push(match binding {
+            None if !session.reads(&site.file.path) => Err(UnverifiedReason::NotRead),
+            None => Err(UnverifiedReason::OutOfTime),
+            Some(_) if answers.compiled_alone.contains(&site.file.path) => Err(UnverifiedReason::NotLoaded),
+            Some(binding) if !binding.is_empty() => Ok(binding),
+            Some(_) if !scope.loads(&site.file) => Err(UnverifiedReason::NotLoaded),
+            Some(_) => Err(UnverifiedReason::Unresolved),
+        });
+    }
+    Ok(CheckedBindings { bindings, has_asked: answers.has_asked })
+}
+
+/// Adds one gap to `coverage` for each kind of reason, with the number of places that have it.
+pub(crate) fn note_unverified(reasons: impl IntoIterator<Item = UnverifiedReason>, coverage: &mut Coverage) {
+    let mut counts = BTreeMap::<UnverifiedReason, usize>::new();
+    for reason in reasons {
+        *counts.entry(reason).or_default() += 1;
+    }
+    for (reason, count) in counts {
+        let reason = match reason {
+            UnverifiedReason::NotLoaded => Unconfirmed::NotLoaded,
+            UnverifiedReason::NotRead => Unconfirmed::NotRead,
+            UnverifiedReason::Unresolved => Unconfirmed::Unresolved,
+            UnverifiedReason::BuiltCopy => Unconfirmed::BuiltCopy,
+            UnverifiedReason::OutOfTime => Unconfirmed::OutOfTime,
+            UnverifiedReason::ByShape => Unconfirmed::ByShape,
+            // The answer has a gap of its own for that, which says why there was no server.
+            UnverifiedReason::NoServer => continue,
+        };
+        coverage.add(Gap::UnconfirmedPlaces { count, reason });
+    }
+}
+
+fn is_target(definition: &Definition, target: &Target) -> bool {
+    matches!(definition, Definition::Project(site) if target.is_declared_at(site))
 }
 
 /// Whether `definition` is in the project's own code as another project sees it: through an
 /// assembly, a declaration file or an installed package.
-fn is_built_copy(query: &Query, definition: &Definition, target: &Target) -> bool {
+fn is_built_copy(index: &Index, definition: &Definition, target: &Target) -> bool {
     let Definition::External(location) = definition else { return false };
-    let (index, (document, id)) = (&query.workspace.index, &target.declarations[0]);
-    let place = external_path(index, &location.target).replace('\\', "/");
-    if document.grammar.language_name() != "csharp" {
-        let tail = format!("/{}/{}", document.path.parent().file_name(), document.path.file_name());
-        let is_declaration_file =
-            place.ends_with(".d.ts") && !place.starts_with('/') && !place.contains("node_modules/");
-        return place.ends_with(&tail) || is_declaration_file;
-    }
-    // Decompiled files are named after their outermost type, and some servers add its namespace.
-    let path: Vec<&Symbol> = document.outline.path(*id).into_iter().map(|id| &document.outline.symbols[id]).collect();
-    let (namespaces, types) = path.split_at(path.iter().take_while(|it| it.kind.is_namespace()).count());
-    let names: Vec<&str> =
-        namespaces.iter().flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|it| &**it).collect();
-    let (namespace, place) = (names.join("."), place.replace('/', "."));
-    let declares_namespace = || match &location.target {
-        Where::File(path) => {
-            index.read_source(path).is_ok_and(|it| it.text().contains(&format!("namespace {namespace}")))
+    let path = external_path(index, &location.target).replace('\\', "/");
+    match target.language().navigation.built_form {
+        BuiltForm::Sources => is_installed_copy(&path, target),
+        BuiltForm::DeclarationFiles { suffix, packages_folder } => {
+            let is_in_project = !path.starts_with('/') && !path.contains(packages_folder);
+            is_installed_copy(&path, target) || is_in_project && path.ends_with(suffix)
         }
-        Where::Virtual(_) => match location.target.distant_file() {
-            Some(file) => std::fs::read_to_string(file).is_ok_and(|it| it.contains(&format!("namespace {namespace}"))),
-            None => place.contains(&format!(".{namespace}.")),
-        },
-    };
-    types.first().is_some_and(|it| place.ends_with(&format!(".{}.cs", it.name)))
-        && !namespace.is_empty()
-        && declares_namespace()
-}
-
-/// For each of `sites` what it means, never empty, or why that is not known; and whether that
-/// took a request.
-pub(crate) async fn resolve_all(
-    query: &Query,
-    session: Option<&Arc<Session>>,
-    sites: &[Site],
-) -> Result<(Vec<Result<Binding, Doubt>>, bool), RequestError> {
-    let Some(session) = session else { return Ok((vec![Err(Doubt::Unasked); sites.len()], false)) };
-    let meanings = bind(query, session, sites, query.cross_check_deadline()).await?;
-    let scope = query.workspace.dotnet_scope();
-    let verdict = |(site, meaning): (&Site, Option<Binding>)| match meaning {
-        Some(_) if meanings.compiled_alone.contains(&site.file.path) => Err(Doubt::NotLoaded),
-        Some(meaning) if !meaning.is_empty() => Ok(meaning),
-        None if !session.reads(&site.file.path) => Err(Doubt::NotSource),
-        None => Err(Doubt::Unchecked),
-        Some(_) if !scope.loads(&site.file) => Err(Doubt::NotLoaded),
-        Some(_) => Err(Doubt::Unresolved),
-    };
-    Ok((sites.iter().zip(meanings.found).map(verdict).collect(), meanings.has_asked))
-}
-
-pub(crate) fn note_doubts(doubts: impl IntoIterator<Item = Doubt>, coverage: &mut Coverage) {
-    let mut counts = BTreeMap::<Doubt, usize>::new();
-    doubts.into_iter().for_each(|doubt| *counts.entry(doubt).or_default() += 1);
-    for (doubt, count) in counts {
-        let reason = match doubt {
-            Doubt::NotLoaded => Unconfirmed::NotLoaded,
-            Doubt::NotSource => Unconfirmed::NotRead,
-            Doubt::Unresolved => Unconfirmed::Unresolved,
-            Doubt::BuiltCopy => Unconfirmed::BuiltCopy,
-            Doubt::Unchecked => Unconfirmed::OutOfTime,
-            Doubt::ByShape => Unconfirmed::ByShape,
-            Doubt::Unasked => continue,
-        };
-        coverage.add(Gap::UnconfirmedPlaces { count, reason });
+        BuiltForm::Decompiled { extension } => is_decompiled_copy(index, location, &path, extension, target),
     }
+}
+
+/// Whether the file at `path` has the name of the target's file, and is in a folder of the same name too.
+fn is_installed_copy(path: &str, target: &Target) -> bool {
+    let own = &target.document().path;
+    path.ends_with(&format!("/{}/{}", own.parent().file_name(), own.file_name()))
+}
+
+/// Whether the decompiled file at `path` holds the outermost type around `target`.
+fn is_decompiled_copy(index: &Index, location: &Location, path: &str, extension: &str, target: &Target) -> bool {
+    let Some((namespace, type_name)) = outermost_type(target) else { return false };
+    // Decompiled files are named after their outermost type, and some servers add its namespace.
+    let dotted_path = path.replace('/', ".");
+    if namespace.is_empty() || !dotted_path.ends_with(&format!(".{type_name}.{extension}")) {
+        return false;
+    }
+
+    let header = format!("namespace {namespace}");
+    if let LocationTarget::File(file) = &location.target {
+        return index.read_source(file).is_ok_and(|source| source.text().contains(&header));
+    }
+    match location.target.distant_file() {
+        Some(file) => std::fs::read_to_string(file).is_ok_and(|text| text.contains(&header)),
+        None => dotted_path.contains(&format!(".{namespace}.")),
+    }
+}
+
+/// Returns the dotted namespace and the name of the outermost type that `target` is in, or is.
+fn outermost_type(target: &Target) -> Option<(String, &str)> {
+    let outline = &target.document().outline;
+    let mut namespace: Vec<&str> = Vec::new();
+    for id in outline.path(target.id()) {
+        let symbol = &outline.symbols[id];
+        if !symbol.kind.is_namespace() {
+            return Some((namespace.join("."), &symbol.name));
+        }
+        namespace.extend(symbol.qualifiers.iter().map(|qualifier| &**qualifier));
+        namespace.push(&symbol.name);
+    }
+    None
 }

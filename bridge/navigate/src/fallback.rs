@@ -1,4 +1,4 @@
-//! Asks a language server about a symbol, and answers by name alone when it cannot be asked.
+//! This module asks a language server about a symbol, and answers by name alone when no server can be asked.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use symbridge_workspace::{Query, RequestError};
 
 use crate::resolve::Target;
 
-/// Runs `ask` with the server for `target`; failing that, without one, and says why.
+/// Runs `ask` with the server for `target`. If that gives no answer, runs it without one, and adds a gap that says why.
 pub(crate) async fn by_server_or_name<T, F>(
     query: &Query,
     target: &Target,
@@ -19,32 +19,36 @@ pub(crate) async fn by_server_or_name<T, F>(
 where
     F: Future<Output = Result<(T, Coverage), RequestError>>,
 {
-    let language = query.workspace.language_of(&target.document().path).unwrap_or_default();
+    let path = &target.document().path;
+    let language = query.workspace.language_of(path).unwrap_or_default();
     let ask = &ask;
-    let ask_if_read = |session: Arc<Session>| async move {
+    let ask_server = |session: Arc<Session>| async move {
         match unread_by(&session, target) {
-            Some(why) => Ok(Err(why)),
+            Some(error) => Ok(Err(error)),
             None => ask(Some(session)).await.map(Ok),
         }
     };
-    let why = match query.with_server_for(&language, Some(&target.document().path), ask_if_read).await? {
+    let server_error = match query.with_server_for(&language, Some(path), ask_server).await? {
         Ok(Ok(answer)) => return Ok(answer),
-        Ok(Err(why)) | Err(why) => why,
+        // Either the server does not read the file, or it did not answer.
+        Ok(Err(error)) | Err(error) => error,
     };
+
     match ask(None).await {
         Ok((answer, mut coverage)) => {
-            coverage.add(Gap::NoServerAnswer { error: why });
+            coverage.add(Gap::NoServerAnswer { error: server_error });
             Ok((answer, coverage))
         }
         Err(RequestError::Call(error)) => Err(error),
-        Err(RequestError::Server(_)) => Err(why),
+        Err(RequestError::Server(_)) => Err(server_error),
     }
 }
 
-/// The error for a target in a template that the server does not read. It would take the markup for code.
+/// Returns an error if `target` is in a template that the server does not read. It would take the markup for code.
 pub fn unread_by(session: &Session, target: &Target) -> Option<Error> {
     let document = target.document();
-    if document.grammar.implied_type(&document.path).is_none() || session.reads(&document.path) {
+    let is_template = document.grammar.implied_type(&document.path).is_some();
+    if !is_template || session.reads(&document.path) {
         return None;
     }
     Some(Code::Unavailable.error(format!("{} does not read {}", session.name(), document.path)))

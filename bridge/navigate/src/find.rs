@@ -1,4 +1,4 @@
-//! Finds the declarations that a name path matches, best first.
+//! This module finds the declarations that a name path matches, best first.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -10,26 +10,30 @@ use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::{Index, IndexedFile, Lookup, NameQuery};
 use symbridge_cache::languages::Language;
-use symbridge_cache::syntax::{Excerpt, Kind, NameKey, Outline, Symbol, SymbolId, Visibility};
+use symbridge_cache::syntax::{Excerpt, Kind, NameKey, Outline, SymbolId, Visibility};
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::{Place, Query, Workspace};
 
+use crate::auxiliary::is_auxiliary;
 use crate::name_path::{Fit, NameMatch, NamePath, quoted_if_needed};
 use crate::occurrences::Site;
 use crate::server_outline::note_damage;
 
 /// Fewer outlines than this are read faster on one thread than they can be shared out.
 const PARALLEL_FROM: usize = 16;
+/// Cancellation and [`MAX_MATCHES`] are checked after this many files.
 const FILES_AT_ONCE: usize = 256;
 /// Bounds the memory that a bare wildcard takes in a very large repository.
 const MAX_MATCHES: usize = 100_000;
 
+/// The result of [`find`].
 pub struct Found {
+    /// The best file comes first. The matches of one file are together, and in file order.
     pub matches: Vec<Match>,
     pub coverage: Coverage,
 }
 
-/// Outlines are not kept, since a wildcard can match most of them.
+/// A declaration that matches. Its outline is not kept, since a wildcard can match most of them.
 #[derive(Clone, Debug)]
 pub struct Match {
     pub file: IndexedFile,
@@ -41,7 +45,8 @@ pub struct Match {
 }
 
 impl Match {
-    /// Shows `view` an outline that has the symbol, its ancestors and its namesakes, and its id there.
+    /// Calls `view` with an outline and the symbol's id in it. The outline may be a slice of the file's, which has
+    /// only the symbol, its ancestors and the other symbols of its name.
     pub fn view<T>(&self, workspace: &Workspace, view: impl FnOnce(&Outline, SymbolId) -> T) -> Result<T> {
         Ok(match &self.excerpt {
             Some((excerpt, id)) => view(&excerpt.outline, *id),
@@ -50,16 +55,7 @@ impl Match {
     }
 }
 
-/// Less comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    spelling: NameMatch,
-    is_auxiliary: bool,
-    kind: u8,
-    skips_type_parameters: bool,
-    is_hidden: bool,
-}
-
+/// Says which kinds of symbol are wanted. The default accepts all.
 #[derive(Clone, Debug, Default)]
 pub struct KindFilter {
     pub include: Option<Vec<Kind>>,
@@ -67,66 +63,35 @@ pub struct KindFilter {
 }
 
 impl KindFilter {
-    /// `None` stands for code outside every declaration.
+    /// Whether `kind` is wanted. `None` stands for code outside every declaration.
     pub fn accepts(&self, kind: Option<Kind>) -> bool {
-        let is_in = |kinds: &Vec<Kind>| kind.is_some_and(|kind| kinds.contains(&kind));
-        self.include.as_ref().is_none_or(is_in) && !is_in(&self.exclude)
+        let Some(kind) = kind else { return self.include.is_none() };
+        self.include.as_ref().is_none_or(|kinds| kinds.contains(&kind)) && !self.exclude.contains(&kind)
     }
 }
 
+/// Finds the declarations in `place` that match `pattern`. Blocks.
 pub fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &KindFilter) -> Result<Found> {
-    let mut found = find_among(query, pattern, &pattern.context(), place, kinds)?;
-    if found.matches.iter().any(|it| !it.fit.is_by_module) {
-        found.matches.retain(|it| !it.fit.is_by_module);
-    } else if !pattern.context().is_empty() && !place.is_file {
-        // A module need not hold its own name.
-        let wider = find_among(query, pattern, &[], place, kinds)?;
-        found = if wider.matches.is_empty() { found } else { wider };
+    let finder = Finder { query, pattern, kinds };
+    let context = pattern.context();
+    let mut found = finder.find(place, &context)?;
+
+    // Outer names are taken for the names of files and folders only if no declaration has them.
+    if found.matches.iter().any(|found| !found.fit.is_by_module) {
+        found.matches.retain(|found| !found.fit.is_by_module);
+        return Ok(found);
+    }
+    // A module need not hold its own name, so the files without the outer names are searched too.
+    if !context.is_empty() && !place.is_file {
+        let wider = finder.find(place, &[])?;
+        if !wider.matches.is_empty() {
+            return Ok(wider);
+        }
     }
     Ok(found)
 }
 
-/// In the files that hold all the words of `context`.
-fn find_among(query: &Query, pattern: &NamePath, context: &[&str], place: &Place, kinds: &KindFilter) -> Result<Found> {
-    let index = &query.workspace.index;
-    let mut coverage = Coverage::syntax();
-    let mut matches = if place.is_file {
-        let document = query.workspace.read(&place.path)?;
-        let matches = matches_in(&document.file(), &document.outline, pattern, kinds);
-        if matches.is_empty() {
-            note_damage(index, &document, &mut coverage);
-        }
-        matches
-    } else {
-        let Lookup { files, gaps, names } = candidates(query, pattern, context, &place.path);
-        let in_file = |file: &IndexedFile| {
-            let in_slices = names.as_ref().and_then(|names| matches_in_excerpts(index, file, names, pattern, kinds));
-            in_slices.or_else(|| Some(matches_in(file, &*index.outline(file)?, pattern, kinds))).unwrap_or_default()
-        };
-        let mut matches: Vec<Match> = Vec::new();
-        for files in files.chunks(FILES_AT_ONCE) {
-            query.cancelled.check()?;
-            if matches.len() >= MAX_MATCHES {
-                coverage.add(Gap::TooManyMatches { stopped_at: files[0].path.clone() });
-                break;
-            } else if files.len() < PARALLEL_FROM {
-                matches.extend(files.iter().flat_map(in_file));
-            } else {
-                matches.par_extend(files.par_iter().flat_map_iter(in_file));
-            }
-        }
-        coverage.note_unseen(&gaps);
-        coverage.note_unread(index, &gaps, !matches.is_empty());
-        matches
-    };
-    // Ruby's `valid?` is a name before it is a pattern.
-    if pattern.leaf_name().ends_with('?') && matches.iter().any(|it| it.fit.name_match == NameMatch::Exact) {
-        matches.retain(|it| it.fit.name_match == NameMatch::Exact);
-    }
-    Ok(Found { matches: best_first(matches), coverage })
-}
-
-/// The names of the declarations called `name` in the language of `like`, in file order. Blocks.
+/// Lists where the declarations called `name` in `language` have their names, in the order of [`find`]. Blocks.
 pub fn declarations_named(
     query: &Query,
     name: &str,
@@ -134,106 +99,176 @@ pub fn declarations_named(
     accepts: impl Fn(Kind) -> bool,
 ) -> Result<Vec<Site>> {
     let Ok(pattern) = NamePath::parse(&quoted_if_needed(name)) else { return Ok(Vec::new()) };
-    let kinds = KindFilter { include: Some(Kind::all().filter(|kind| accepts(*kind)).collect()), exclude: Vec::new() };
-    let mut matches = find(query, &pattern, &Place::everywhere(), &kinds)?.matches;
-    matches.retain(|found| found.file.grammar.language() == language);
-    let site = |found: &Match| {
-        query.cancelled.check()?;
-        let document = query.workspace.document(&found.file)?;
-        Ok(Site::at(&document, document.outline.symbols[found.id].name_span.start))
-    };
-    matches.iter().map(site).collect()
-}
+    let accepted = Kind::all().filter(|&kind| accepts(kind)).collect();
+    let kinds = KindFilter { include: Some(accepted), exclude: Vec::new() };
 
-fn candidates(query: &Query, pattern: &NamePath, context: &[&str], scope: &RelPath) -> Lookup {
-    let matches = |name: &str| pattern.matches_leaf(name);
-    let loosely = NameQuery::Matching { matches: &matches, fragment: pattern.leaf_fragment() };
-    let names = pattern.exact_leaf().map_or(loosely, NameQuery::Exact);
-    query.with_parse_budget(|patience| query.workspace.index.declaring(&names, context, scope, patience))
-}
-
-/// `None` if the file's outline is not stored in slices.
-fn matches_in_excerpts(
-    index: &Index,
-    file: &IndexedFile,
-    names: &[NameKey],
-    pattern: &NamePath,
-    kinds: &KindFilter,
-) -> Option<Vec<Match>> {
-    let mut matches = Vec::new();
-    for &name in names {
-        let excerpt = Arc::new(index.excerpt(file, name)?);
-        let found = matches_in(file, &excerpt.outline, pattern, kinds);
-        for found in found.into_iter().filter(|it| NameKey::of(&excerpt.outline.symbols[it.id].name) == name) {
-            matches.push(Match {
-                id: excerpt.id_in_file(found.id)?,
-                excerpt: Some((excerpt.clone(), found.id)),
-                ..found
-            });
+    let mut sites = Vec::new();
+    for found in find(query, &pattern, &Place::everywhere(), &kinds)?.matches {
+        if found.file.grammar.language() == language {
+            query.cancelled.check()?;
+            sites.push(Site::of_symbol(&query.workspace.document(&found.file)?, found.id));
         }
     }
-    matches.sort_by_key(|found| found.id);
-    Some(matches)
+    Ok(sites)
 }
 
-fn matches_in(file: &IndexedFile, outline: &Outline, pattern: &NamePath, kinds: &KindFilter) -> Vec<Match> {
-    let is_auxiliary = LazyCell::new(|| is_auxiliary(&file.path));
-    let as_match = |(id, symbol): (SymbolId, &Symbol)| {
-        let fit = pattern.fit_in(&file.path, file.grammar, outline, id).filter(|_| kinds.accepts(Some(symbol.kind)))?;
-        let rank = Rank {
-            spelling: fit.name_match,
-            is_auxiliary: *is_auxiliary,
-            kind: kind_rank(symbol.kind),
-            skips_type_parameters: fit.skips_type_parameters,
-            is_hidden: symbol.visibility != Visibility::Public,
+/// One search for a pattern.
+struct Finder<'a> {
+    query: &'a Query,
+    pattern: &'a NamePath,
+    kinds: &'a KindFilter,
+}
+
+impl Finder<'_> {
+    /// In a folder, only the files that hold all the words of `context` are searched.
+    fn find(&self, place: &Place, context: &[&str]) -> Result<Found> {
+        let mut coverage = Coverage::syntax();
+        let mut matches = if place.is_file {
+            self.find_in_file(&place.path, &mut coverage)?
+        } else {
+            self.find_in_folder(&place.path, context, &mut coverage)?
         };
-        Some(Match { file: file.clone(), id, fit, rank, excerpt: None })
-    };
-    outline.symbols.iter().enumerate().filter_map(as_match).collect()
-}
 
-/// Orders files by their best match, and keeps each file's matches together and in file order.
-fn best_first(matches: Vec<Match>) -> Vec<Match> {
-    let mut by_file: Vec<&[Match]> = matches.chunk_by(|a, b| a.file.path == b.file.path).collect();
-    by_file.sort_by_cached_key(|group| {
-        (group.iter().map(|it| it.rank).min(), group[0].file.path.as_str().matches('/').count())
-    });
-    by_file.concat()
-}
+        // Ruby's `valid?` is a name before it is a pattern.
+        let is_exact = |found: &Match| found.fit.name_match == NameMatch::Exact;
+        if self.pattern.leaf_name().ends_with('?') && matches.iter().any(is_exact) {
+            matches.retain(is_exact);
+        }
+        Ok(Found { matches: best_first(&matches), coverage })
+    }
 
-fn kind_rank(kind: Kind) -> u8 {
-    match kind {
-        kind if kind.is_type() => 0,
-        Kind::Function | Kind::Method | Kind::Module => 1,
-        Kind::Namespace | Kind::Package | Kind::Extension => 3,
-        _ => 2,
+    fn find_in_file(&self, path: &RelPath, coverage: &mut Coverage) -> Result<Vec<Match>> {
+        let workspace = &self.query.workspace;
+        let document = workspace.read(path)?;
+        let matches = self.matches_in_outline(&document.file(), &document.outline);
+        if matches.is_empty() {
+            note_damage(&workspace.index, &document, coverage);
+        }
+        Ok(matches)
+    }
+
+    fn find_in_folder(&self, folder: &RelPath, context: &[&str], coverage: &mut Coverage) -> Result<Vec<Match>> {
+        let index = &self.query.workspace.index;
+        let Lookup { files, gaps, names } = self.candidate_files(folder, context);
+        let matches_in = |file: &IndexedFile| self.matches_in_indexed(index, file, names.as_deref());
+
+        let mut matches = Vec::new();
+        for batch in files.chunks(FILES_AT_ONCE) {
+            self.query.cancelled.check()?;
+            if matches.len() >= MAX_MATCHES {
+                coverage.add(Gap::TooManyMatches { stopped_at: batch[0].path.clone() });
+                break;
+            }
+            if batch.len() < PARALLEL_FROM {
+                matches.extend(batch.iter().flat_map(matches_in));
+            } else {
+                matches.par_extend(batch.par_iter().flat_map_iter(matches_in));
+            }
+        }
+
+        coverage.note_unseen(&gaps);
+        coverage.note_unread(index, &gaps, !matches.is_empty());
+        Ok(matches)
+    }
+
+    /// Asks the index which files may declare a name that the last segment matches.
+    fn candidate_files(&self, folder: &RelPath, context: &[&str]) -> Lookup {
+        let matches = |name: &str| self.pattern.matches_leaf(name);
+        let names = match self.pattern.exact_leaf() {
+            Some(name) => NameQuery::Exact(name),
+            None => NameQuery::Matching { matches: &matches, fragment: self.pattern.leaf_fragment() },
+        };
+        self.query.with_parse_budget(|budget| self.query.workspace.index.declaring(&names, context, folder, budget))
+    }
+
+    /// If the index has said which `names` match, only their slices of a large outline are read.
+    fn matches_in_indexed(&self, index: &Index, file: &IndexedFile, names: Option<&[NameKey]>) -> Vec<Match> {
+        if let Some(names) = names
+            && let Some(matches) = self.matches_in_excerpts(index, file, names)
+        {
+            return matches;
+        }
+        match index.outline(file) {
+            Some(outline) => self.matches_in_outline(file, &outline),
+            None => Vec::new(),
+        }
+    }
+
+    /// Returns `None` if the file's outline is not stored in slices.
+    fn matches_in_excerpts(&self, index: &Index, file: &IndexedFile, names: &[NameKey]) -> Option<Vec<Match>> {
+        let mut matches = Vec::new();
+        for &name in names {
+            let excerpt = Arc::new(index.excerpt(file, name)?);
+            for found in self.matches_in_outline(file, &excerpt.outline) {
+                // A slice holds symbols of other names too, and those are found in their own slices.
+                if NameKey::of(&excerpt.outline.symbols[found.id].name) != name {
+                    continue;
+                }
+                let id = excerpt.id_in_file(found.id)?;
+                matches.push(Match { id, excerpt: Some((excerpt.clone(), found.id)), ..found });
+            }
+        }
+        matches.sort_by_key(|found| found.id);
+        Some(matches)
+    }
+
+    fn matches_in_outline(&self, file: &IndexedFile, outline: &Outline) -> Vec<Match> {
+        let is_auxiliary = LazyCell::new(|| is_auxiliary(&file.path));
+        let mut matches = Vec::new();
+        for (id, symbol) in outline.symbols.iter().enumerate() {
+            let Some(fit) = self.pattern.fit_in(&file.path, file.grammar, outline, id) else { continue };
+            if !self.kinds.accepts(Some(symbol.kind)) {
+                continue;
+            }
+            let rank = Rank {
+                name_match: fit.name_match,
+                is_auxiliary: *is_auxiliary,
+                kind: KindRank::of(symbol.kind),
+                skips_type_parameters: fit.skips_type_parameters,
+                is_hidden: symbol.visibility != Visibility::Public,
+            };
+            matches.push(Match { file: file.clone(), id, fit, rank, excerpt: None });
+        }
+        matches
     }
 }
 
-/// Tests, samples, generated and vendored code: rarely what a bare name is meant to find.
-pub fn is_auxiliary(path: &RelPath) -> bool {
-    const WORDS: [&str; 18] = [
-        "benchmarks",
-        "designer",
-        "example",
-        "examples",
-        "external",
-        "fixtures",
-        "g",
-        "generated",
-        "min",
-        "mocks",
-        "sample",
-        "samples",
-        "spec",
-        "specs",
-        "test",
-        "testdata",
-        "tests",
-        "vendor",
-    ];
-    let is_marker = |word: &str| {
-        WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)) || word.ends_with("Tests") || word.ends_with("Test")
-    };
-    path.as_str().split(['/', '.', '_', '-']).any(is_marker)
+/// How likely a match is to be the one that was meant. The lesser comes first, and earlier fields count for more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    name_match: NameMatch,
+    is_auxiliary: bool,
+    kind: KindRank,
+    skips_type_parameters: bool,
+    is_hidden: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum KindRank {
+    Type,
+    FunctionOrModule,
+    Other,
+    Grouping,
+}
+
+impl KindRank {
+    fn of(kind: Kind) -> Self {
+        match kind {
+            _ if kind.is_type() => Self::Type,
+            Kind::Function | Kind::Method | Kind::Module => Self::FunctionOrModule,
+            Kind::Namespace | Kind::Package | Kind::Extension => Self::Grouping,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Orders files by their best match, and then by their depth. Each file's matches stay together and in file order.
+fn best_first(matches: &[Match]) -> Vec<Match> {
+    let mut by_file: Vec<&[Match]> = matches.chunk_by(|a, b| a.file.path == b.file.path).collect();
+    by_file.sort_by_cached_key(|group| {
+        let best_rank = group.iter().map(|found| found.rank).min();
+        let depth = group[0].file.path.as_str().matches('/').count();
+        (best_rank, depth)
+    });
+    by_file.concat()
 }

@@ -1,6 +1,9 @@
-//! A type's direct bases and derived types: from the server's hierarchy where it has one, and from
-//! the base lists in the index, each resolved by the server.
+//! This module finds the direct bases of a type, and the types that directly derive from it.
+//!
+//! They come from the server's type hierarchy where it has one, and from the base lists in the index, each name in
+//! which the server is asked to bind.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use symbridge_base::cancellation::Cancellation;
@@ -12,157 +15,208 @@ use symbridge_cache::text::Span;
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::cross_check::{audit, resolve_all};
+use crate::aliases::mentions;
+use crate::binding::Binding;
+use crate::cross_check::{UnverifiedReason, checked_bindings, cross_check};
 use crate::find::declarations_named;
+use crate::links::{Endpoint, Link, LinkKey};
 use crate::occurrences::Site;
-use crate::references::mentions_of;
+use crate::relatives::relatives_from_server;
 use crate::resolve::Target;
-use crate::traversal::{Endpoint, Link, end_of, head_name, server_relatives};
+use crate::supertypes::{TypeArity, WrittenType};
 
-pub(crate) async fn derived(
+/// Returns a link to each type that has `target` as a direct base.
+pub(crate) async fn derived_types(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
+    // An `impl` block is listed among the derived types, but nothing derives from it.
     if target.symbol().kind == Kind::Extension {
         return Ok(Vec::new());
     }
-    let mut links = from_server(query, session, target, Relation::Subtypes).await?;
-    let (mentions, unseen) = mentions_of(query, target).await?;
-    coverage.extend(unseen);
+    let mut links = links_from_server(query, session, target, Relation::Subtypes).await?;
+
+    let (mentions, index_coverage) = mentions(query, target).await?;
+    coverage.extend(index_coverage);
     let base = target.clone();
-    let mut candidates = query.blocking(move |query| in_base_lists(query, mentions, &base)).await?;
-    candidates.retain(|site| !links.iter().any(|link| link.key() == Link::to(Endpoint::At(site.clone()), None).key()));
-    let audited = audit(query, session, target, candidates).await?;
-    links.extend(audited.confirmed.into_iter().map(|site| Link::to(Endpoint::At(site), None)));
-    links.extend(audited.doubted.into_iter().map(|(site, doubt)| Link::to(Endpoint::At(site), Some(doubt))));
+    let mut candidates = query.blocking(move |query| mentions_in_base_lists(query, mentions, &base)).await?;
+    let reported: HashSet<LinkKey> = links.iter().map(Link::key).collect();
+    candidates.retain(|site| !reported.contains(&LinkKey::of_site(site)));
+
+    let checked = cross_check(query, session, target, candidates).await?;
+    for site in checked.confirmed {
+        links.push(Link::confirmed(Endpoint::At(site)));
+    }
+    for (site, reason) in checked.unverified {
+        links.push(Link::unverified(Endpoint::At(site), reason));
+    }
     Ok(links)
 }
 
-pub(crate) async fn bases(
+/// Returns a link to each type that `target` directly extends or implements.
+pub(crate) async fn base_types(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
 ) -> Result<Vec<Link>, RequestError> {
-    let mut links = from_server(query, session, target, Relation::Supertypes).await?;
-    for (document, id) in target.declarations.iter().chain(&impl_blocks(query, session, target).await?) {
-        let names = base_names(document, *id);
-        let sites: Vec<Site> = names.iter().map(|name| Site::at(document, name.start)).collect();
-        for (name, meaning) in names.iter().zip(resolve_all(query, session, &sites).await?.0) {
-            let name = name.of(document.source.text()).to_owned();
-            match meaning {
-                // With a base's arguments after it, its name resolves to the constructor.
-                Ok(definitions) => {
-                    let end =
-                        definitions.into_iter().find_map(|it| end_of(it, &name)).unwrap_or(Endpoint::External(name));
-                    links.push(Link::to(query.blocking(move |query| type_of(query, end)).await?, None));
-                }
-                Err(doubt) => {
-                    let (own, wanted) = (target.clone(), name.clone());
-                    let mut alike = query
-                        .blocking(move |query| {
-                            declarations_named(query, &wanted, own.language(), |kind| kind.is_type())
-                        })
-                        .await?;
-                    alike.retain(|site| !target.is_declared_at(site));
-                    links.extend(alike.is_empty().then(|| Link::to(Endpoint::External(name), Some(doubt))));
-                    links.extend(alike.into_iter().map(|site| Link::to(Endpoint::At(site), Some(doubt))));
-                }
+    let mut links = links_from_server(query, session, target, Relation::Supertypes).await?;
+    let extensions = extension_blocks(query, session, target).await?;
+    for (document, id) in target.declarations.iter().chain(&extensions) {
+        let bases = bases_of(document, *id);
+        let sites: Vec<Site> = bases.iter().map(|base| Site::at(document, base.name_span.start)).collect();
+        let bindings = checked_bindings(query, session, &sites).await?.bindings;
+        for (base, binding) in bases.iter().zip(bindings) {
+            let name = base.name_span.of(document.source.text());
+            match binding {
+                Ok(binding) => links.push(link_to_bound_base(query, binding, name).await?),
+                Err(reason) => links.extend(links_to_possible_bases(query, target, name, reason).await?),
             }
         }
     }
     Ok(links)
 }
 
-async fn from_server(
+async fn links_from_server(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
     relation: Relation,
 ) -> Result<Vec<Link>, RequestError> {
-    Ok(server_relatives(query, session, target, relation)
-        .await?
-        .into_iter()
-        .map(|(end, _)| Link::to(end, None))
-        .collect())
+    let relatives = relatives_from_server(query, session, target, relation).await?;
+    Ok(relatives.into_iter().map(|(end, _)| Link::confirmed(end)).collect())
 }
 
-fn type_of(query: &Query, end: Endpoint) -> Result<Endpoint> {
-    let Endpoint::At(site @ Site { enclosing: Some((id, Kind::Constructor)), .. }) = &end else { return Ok(end) };
+async fn link_to_bound_base(query: &Query, binding: Binding, name: &str) -> Result<Link> {
+    let end = match binding.into_iter().find_map(|definition| Endpoint::by_name(definition, name)) {
+        Some(Endpoint::At(site)) => {
+            Endpoint::At(query.blocking(move |query| type_instead_of_constructor(query, site)).await?)
+        }
+        Some(external) => external,
+        None => Endpoint::External(name.to_owned()),
+    };
+    Ok(Link::confirmed(end))
+}
+
+/// A base with arguments after it, as in `class A() : Base(1)`, is bound to a constructor. This returns its type.
+fn type_instead_of_constructor(query: &Query, site: Site) -> Result<Site> {
+    let Some((constructor, Kind::Constructor)) = site.enclosing else { return Ok(site) };
     let document = query.workspace.document(&site.file)?;
-    let owner = document.outline.parent(*id).map(|owner| document.outline.symbols[owner].name_span.start);
-    Ok(owner.map_or(end.clone(), |offset| Endpoint::At(Site::at(&document, offset))))
+    match document.outline.parent(constructor) {
+        Some(owner) => Ok(Site::of_symbol(&document, owner)),
+        None => Ok(site),
+    }
 }
 
-/// Rust says what a type implements in blocks apart from it.
-async fn impl_blocks(
+/// A base that could not be bound may be any other type of its name. If there is none, it is outside the project.
+async fn links_to_possible_bases(
+    query: &Query,
+    target: &Target,
+    name: &str,
+    reason: UnverifiedReason,
+) -> Result<Vec<Link>> {
+    let language = target.language();
+    let wanted = name.to_owned();
+    let mut types = query.blocking(move |query| declarations_named(query, &wanted, language, Kind::is_type)).await?;
+    types.retain(|site| !target.is_declared_at(site));
+    if types.is_empty() {
+        return Ok(vec![Link::unverified(Endpoint::External(name.to_owned()), reason)]);
+    }
+    Ok(types.into_iter().map(|site| Link::unverified(Endpoint::At(site), reason)).collect())
+}
+
+/// Finds the blocks apart from `target` that say what it implements, such as Rust's `impl Display for Order`.
+async fn extension_blocks(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
 ) -> Result<Vec<(Document, SymbolId)>, RequestError> {
-    if target.document().grammar.language_name() != "rust" {
+    let language = target.language();
+    if !language.navigation.has_bases_in_extension_blocks {
         return Ok(Vec::new());
     }
-    let own = target.clone();
-    let blocks = query
-        .blocking(move |query| {
-            declarations_named(query, &own.symbol().name, own.language(), |kind| kind == Kind::Extension)
-        })
-        .await?;
-    let audited = audit(query, session, target, blocks).await?;
-    let sites = audited.confirmed.into_iter().chain(audited.doubted.into_iter().map(|(site, _)| site));
-    Ok(sites.filter_map(|site| Some((query.workspace.document(&site.file).ok()?, site.symbol()?))).collect())
+    let name = target.symbol().name.clone();
+    let find_blocks = move |query: &Query| declarations_named(query, &name, language, |kind| kind == Kind::Extension);
+    let candidates = query.blocking(find_blocks).await?;
+
+    let checked = cross_check(query, session, target, candidates).await?;
+    let unverified = checked.unverified.into_iter().map(|(site, _)| site);
+    let mut blocks = Vec::new();
+    for site in checked.confirmed.into_iter().chain(unverified) {
+        if let Ok(document) = query.workspace.document(&site.file)
+            && let Some(id) = site.symbol()
+        {
+            blocks.push((document, id));
+        }
+    }
+    Ok(blocks)
 }
 
-/// Those of `mentions` that name a base of the type that they are in.
-fn in_base_lists(query: &Query, mut mentions: Vec<Site>, target: &Target) -> Result<Vec<Site>> {
-    // In C#, `Repo` and `Repo<T>` are two types.
-    let is_csharp = target.document().grammar.language_name() == "csharp";
-    let (own_name, is_generic) =
-        (&*target.symbol().name, is_csharp.then(|| !target.symbol().type_parameters.is_empty()));
+/// Keeps the `mentions` of `target` that name a base of the type that they are in. Blocks.
+fn mentions_in_base_lists(query: &Query, mut mentions: Vec<Site>, target: &Target) -> Result<Vec<Site>> {
     mentions.retain(|site| site.enclosing.is_some_and(|(_, kind)| kind.has_members() && !kind.is_namespace()));
     let mut found = Vec::new();
-    for sites in mentions.chunk_by(|a, b| a.file.path == b.file.path) {
+    for in_file in mentions.chunk_by(|a, b| a.file.path == b.file.path) {
         query.cancelled.check()?;
-        let document = query.workspace.document(&sites[0].file)?;
-        let fits = |name: &Span| {
-            let after = document.source.text().get(name.end as usize..).unwrap_or_default();
-            is_generic.is_none_or(|is_generic| is_generic == after.trim_start().starts_with('<'))
-                // An alias stands for a type with its arguments.
-                || name.of(document.source.text()) != own_name
-        };
-        let is_base = |site: &&Site| {
-            site.symbol()
-                .is_some_and(|id| base_names(&document, id).iter().any(|it| it.start == site.offset && fits(it)))
-        };
-        found.extend(sites.iter().filter(is_base).cloned());
+        let document = query.workspace.document(&in_file[0].file)?;
+        for site in in_file {
+            let Some(id) = site.symbol() else { continue };
+            let bases = bases_of(&document, id);
+            if bases.iter().any(|base| base.name_span.start == site.offset && base.can_mean(target)) {
+                found.push(site.clone());
+            }
+        }
     }
     Ok(found)
 }
 
-/// Where the declaration names each of its bases.
-fn base_names(document: &Document, id: SymbolId) -> Vec<Span> {
-    let (outline, text) = (&document.outline, document.source.text());
-    let symbol = &outline.symbols[id];
-    let start = symbol.attributes.iter().map(|it| it.end).fold(symbol.extent.start, u32::max);
-    let mut taken = vec![symbol.name_span];
-    for name in symbol.bases.iter().map(|base| head_name(base)) {
-        let within = Span { start, ..symbol.extent };
-        let places = outline.occurrences_in(document.grammar, text, within, name);
-        let mut own = places
-            .into_iter()
-            .filter(|it| !taken.contains(it) && outline.enclosing(it.start) == Some(id))
-            .collect::<Vec<_>>();
-        // One in brackets is a type argument or a parameter's type.
-        own.sort_by_key(|it| is_in_brackets(Span { start, end: it.start }.of(text), document.grammar.language_name()));
-        taken.extend(own.first());
-    }
-    taken.split_off(1)
+/// One entry of a base list.
+struct Base<'a> {
+    written: WrittenType<'a>,
+    name_span: Span,
 }
 
-fn is_in_brackets(before: &str, language: &str) -> bool {
-    let open = before.matches(['<', '[', '(']).count().saturating_sub(before.matches(['>', ']', ')']).count());
-    // Python's whole base list is in parentheses.
-    open > usize::from(language == "python")
+impl Base<'_> {
+    /// Whether its type arguments fit `target`, whose name or alias it has.
+    fn can_mean(&self, target: &Target) -> bool {
+        // An alias stands for a type together with its arguments.
+        let is_alias = self.written.name != &*target.symbol().name;
+        is_alias || TypeArity::of(&self.written, target.language()).admits(target.symbol())
+    }
+}
+
+/// Finds where the declaration `id` names each of its bases. The outline has only their text.
+fn bases_of(document: &Document, id: SymbolId) -> Vec<Base<'_>> {
+    let outline = &document.outline;
+    let text = document.source.text();
+    let symbol = &outline.symbols[id];
+    let header_start = symbol.attributes.iter().map(|attribute| attribute.end).fold(symbol.extent.start, u32::max);
+    let searched = Span { start: header_start, end: symbol.extent.end };
+    let list_depth = usize::from(document.grammar.language().navigation.has_bases_in_parentheses);
+
+    let mut bases: Vec<Base<'_>> = Vec::new();
+    for written in &symbol.bases {
+        let written = WrittenType::parse(written);
+        let mut places = outline.occurrences_in(document.grammar, text, searched, written.name);
+        places.retain(|&place| {
+            let is_taken = place == symbol.name_span || bases.iter().any(|base| base.name_span == place);
+            !is_taken && outline.enclosing(place.start) == Some(id)
+        });
+
+        // A name in brackets is more likely a type argument or a parameter's type.
+        let is_in_brackets =
+            |place: &Span| open_brackets(Span { start: header_start, end: place.start }.of(text)) > list_depth;
+        if let Some(name_span) = places.into_iter().min_by_key(is_in_brackets) {
+            bases.push(Base { written, name_span });
+        }
+    }
+    bases
+}
+
+/// How many brackets are still open at the end of `text`.
+fn open_brackets(text: &str) -> usize {
+    let opened = text.matches(['<', '[', '(']).count();
+    let closed = text.matches(['>', ']', ')']).count();
+    opened.saturating_sub(closed)
 }

@@ -1,4 +1,4 @@
-//! What implements, overrides or derives from a symbol.
+//! This module finds what implements, overrides or derives from a symbol.
 
 use std::sync::Arc;
 
@@ -6,72 +6,69 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
-use symbridge_cache::syntax::{Kind, Symbol, Visibility};
+use symbridge_cache::syntax::{Kind, Modifiers, Symbol, SymbolId, Visibility};
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::binding::Reader;
-use crate::cross_check::{Doubt, note_doubts};
+use crate::binding::DefinitionReader;
+use crate::cross_check::{UnverifiedReason, note_unverified};
 use crate::fallback::by_server_or_name;
 use crate::find::declarations_named;
+use crate::links::{Endpoint, Link, merge_links};
 use crate::occurrences::Site;
 use crate::resolve::Target;
-use crate::traversal::{Endpoint, Link, explore, head_name, merged};
+use crate::supertypes::base_name;
+use crate::traversal::explore;
 
+/// Finds the types that derive from a type at any level, or the members that implement or override a member.
 pub async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link>, Coverage)> {
-    let find = |session: Option<Arc<Session>>| async move {
+    let ask = |session: Option<Arc<Session>>| async move {
         let mut coverage = Coverage::complete();
-        Ok((find(query, session.as_ref(), target, &mut coverage).await?, coverage))
+        let links = find_implementations(query, session.as_ref(), target, &mut coverage).await?;
+        Ok((links, coverage))
     };
-    let (links, mut coverage) = by_server_or_name(query, target, find).await?;
-    note_doubts(links.iter().filter_map(|link| link.unverified), &mut coverage);
+    let (links, mut coverage) = by_server_or_name(query, target, ask).await?;
+    note_unverified(links.iter().filter_map(|link| link.unverified), &mut coverage);
     Ok((links, coverage))
 }
 
-/// The server's answer, and whatever it left out of the types that derive from the target or its owner.
-async fn find(
+/// Takes the server's answer, and adds what it left out of the types that derive from the target or its owner.
+async fn find_implementations(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
-    let reported = ask(query, session, target).await?;
-    let is_served = reported.is_some();
+    let reported = ask_server(query, session, target).await?;
+    let has_server_answer = reported.is_some();
     let mut links = reported.unwrap_or_default();
-    let is_type = target.symbol().kind.has_members();
-    let (document, id) = &target.declarations[0];
-    let owner = document.outline.parent(*id).filter(|&owner| !document.outline.symbols[owner].kind.is_namespace());
-    let Some(type_id) = is_type.then_some(*id).or(owner) else { return Ok(merged(links)) };
-    let site = Site::at(document, document.outline.symbols[type_id].name_span.start);
-    let base = query.blocking(move |query| Target::around(query, &site)).await?;
+
+    let Some(type_id) = own_or_declaring_type(target) else { return Ok(merge_links(links)) };
+    let type_site = Site::of_symbol(target.document(), type_id);
+    let base = query.blocking(move |query| Target::around(query, &type_site)).await?;
     let steps = explore(query, session, &base, Relation::Subtypes, usize::MAX, coverage).await?;
     let derived: Vec<Link> = steps.into_iter().flat_map(|step| step.links).collect();
-    let is_structural = is_structural(&base, is_served);
-    if is_type {
+    let is_structural = may_have_unseen_implementers(&base, has_server_answer);
+
+    if target.symbol().kind.has_members() {
         links.extend(derived);
         if is_structural {
             coverage.add(Gap::StructuralType);
         }
     } else {
-        let target = target.clone();
-        let doubt = if session.is_some() { Doubt::ByShape } else { Doubt::Unasked };
-        let members = move |query: &Query| {
-            let mut members = members_in(query, &target, &derived, is_served)?;
-            if is_structural {
-                let alike = declarations_named(query, &target.symbol().name, target.language(), |kind| {
-                    !kind.has_members() && kind != Kind::Function
-                })?;
-                members.extend(alike.into_iter().map(|site| Link::to(Endpoint::At(site), Some(doubt))));
-            }
-            Ok(members)
-        };
-        links.extend(query.blocking(members).await?);
+        let member = target.clone();
+        links.extend(query.blocking(move |query| overrides_in(query, &member, &derived, has_server_answer)).await?);
+        if is_structural {
+            let reason = if session.is_some() { UnverifiedReason::ByShape } else { UnverifiedReason::NoServer };
+            links.extend(members_of_same_name(query, target, reason).await?);
+        }
     }
     links.retain(|link| !matches!(&link.end, Endpoint::At(site) if target.is_declared_at(site)));
-    Ok(merged(links))
+    Ok(merge_links(links))
 }
 
-async fn ask(
+/// Returns `None` without a server, or if it has no such request.
+async fn ask_server(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
@@ -79,69 +76,92 @@ async fn ask(
     let Some(session) = session.cloned() else { return Ok(None) };
     let (document, offset) = target.loaded_name(&query.workspace);
     let Some(locations) = query.in_time(session.implementations(document, offset)).await? else { return Ok(None) };
-    let read = move |query: &Query| {
+
+    let locate = move |query: &Query| {
         let index = &query.workspace.index;
-        let mut reader = Reader { index, session: &session, last: None };
-        let definitions = locations.iter().filter_map(|it| reader.definition(it));
-        Ok(Some(definitions.map(|it| Link::to(Endpoint::of(index, it), None)).collect()))
+        let mut reader = DefinitionReader::new(index, &session);
+        let definitions = locations.iter().filter_map(|location| reader.definition(location));
+        Ok(definitions.map(|definition| Link::confirmed(Endpoint::by_location(index, definition))).collect())
     };
-    Ok(query.blocking(read).await?)
+    Ok(Some(query.blocking(locate).await?))
 }
 
-/// Whether other types can satisfy `base` without naming it, unseen by the server.
-fn is_structural(base: &Target, is_served: bool) -> bool {
-    match base.document().grammar.language_name() {
-        "python" => base.symbol().bases.iter().any(|it| head_name(it) == "Protocol"),
-        "go" => base.symbol().kind == Kind::Interface && !is_served,
-        _ => false,
+/// The target itself if it is a type, or else the type that it is a member of.
+fn own_or_declaring_type(target: &Target) -> Option<SymbolId> {
+    if target.symbol().kind.has_members() {
+        return Some(target.id());
     }
+    let outline = &target.document().outline;
+    outline.parent(target.id()).filter(|&owner| !outline.symbols[owner].kind.is_namespace())
 }
 
-/// The members of `types` that stand in for `target`.
-fn members_in(query: &Query, target: &Target, types: &[Link], is_served: bool) -> Result<Vec<Link>> {
-    let (wanted, overloads) = (
-        target.symbol(),
-        target.document().grammar.language().navigation.has_overloads
-            && target.document().grammar.language_name() != "rust",
-    );
+/// Whether other types can satisfy `base` without naming it, and without the server having reported them.
+fn may_have_unseen_implementers(base: &Target, has_server_answer: bool) -> bool {
+    let language = base.language();
+    let symbol = base.symbol();
+    if let Some(marker) = language.navigation.structural_base
+        && symbol.bases.iter().any(|written| base_name(written) == marker)
+    {
+        return true;
+    }
+    language.linking.has_structural_interfaces && symbol.kind == Kind::Interface && !has_server_answer
+}
+
+/// Returns an unverified link to every member with the name of `target`, in any type.
+async fn members_of_same_name(query: &Query, target: &Target, reason: UnverifiedReason) -> Result<Vec<Link>> {
+    let name = target.symbol().name.clone();
+    let language = target.language();
+    let is_member = |kind: Kind| !kind.has_members() && kind != Kind::Function;
+    let sites = query.blocking(move |query| declarations_named(query, &name, language, is_member)).await?;
+    Ok(sites.into_iter().map(|site| Link::unverified(Endpoint::At(site), reason)).collect())
+}
+
+/// Finds the members of the `derived` types that stand in for the member `target`. Blocks.
+fn overrides_in(query: &Query, target: &Target, derived: &[Link], has_server_answer: bool) -> Result<Vec<Link>> {
     let mut links = Vec::new();
-    for link in types {
+    for derived_type in derived {
         query.cancelled.check()?;
-        let Endpoint::At(site) = &link.end else { continue };
-        for (document, id) in Target::around(query, site)?.declarations {
-            let members = document.outline.children(Some(id)).map(|id| &document.outline.symbols[id]);
-            for member in members.filter(|member| member.name == wanted.name && member.kind != Kind::Constructor) {
-                let doubt = match (overloads, likeness(wanted, member)) {
-                    (false, _) | (true, Likeness::Same) => link.unverified,
-                    // The server would have reported it, had it been able to see that type.
-                    (true, Likeness::Possible) if !is_served || link.unverified.is_some() => {
-                        link.unverified.or(Some(Doubt::ByShape))
-                    }
-                    _ => continue,
+        let Endpoint::At(site) = &derived_type.end else { continue };
+        for (document, type_id) in Target::around(query, site)?.declarations {
+            for id in document.outline.children(Some(type_id)) {
+                let unverified = match overrides(&document.outline.symbols[id], target) {
+                    Overrides::No => continue,
+                    Overrides::Yes => derived_type.unverified,
+                    // The server has seen this type, so it would have reported the member.
+                    Overrides::Possibly if has_server_answer && derived_type.unverified.is_none() => continue,
+                    Overrides::Possibly => derived_type.unverified.or(Some(UnverifiedReason::ByShape)),
                 };
-                links.push(Link::to(Endpoint::At(Site::at(&document, member.name_span.start)), doubt));
+                links.push(Link::new(Endpoint::At(Site::of_symbol(&document, id)), unverified));
             }
         }
     }
     Ok(links)
 }
 
-enum Likeness {
-    Same,
+enum Overrides {
+    Yes,
     /// It may differ only by a type argument, or may hide rather than override.
-    Possible,
-    Different,
+    Possibly,
+    No,
 }
 
-fn likeness(wanted: &Symbol, member: &Symbol) -> Likeness {
-    let count = |symbol: &Symbol| symbol.parameters.as_ref().map(Vec::len);
-    let says_so =
-        member.signature.split(' ').any(|word| word == "override") && member.visibility != Visibility::Private;
-    if count(wanted) != count(member) {
-        Likeness::Different
-    } else if wanted.parameters == member.parameters && says_so {
-        Likeness::Same
+/// Judges by syntax whether `member` of a derived type overrides `target`.
+fn overrides(member: &Symbol, target: &Target) -> Overrides {
+    let base_member = target.symbol();
+    if member.name != base_member.name || member.kind == Kind::Constructor {
+        return Overrides::No;
+    }
+    if !target.language().navigation.overrides_by_parameters {
+        return Overrides::Yes;
+    }
+
+    let parameter_count = |symbol: &Symbol| symbol.parameters.as_ref().map(Vec::len);
+    let is_marked = member.has(Modifiers::OVERRIDE) && member.visibility != Visibility::Private;
+    if parameter_count(member) != parameter_count(base_member) {
+        Overrides::No
+    } else if is_marked && member.parameters == base_member.parameters {
+        Overrides::Yes
     } else {
-        Likeness::Possible
+        Overrides::Possibly
     }
 }

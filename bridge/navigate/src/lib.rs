@@ -1,7 +1,25 @@
-//! Questions about declarations and their uses. Everything here returns plain values.
+//! This crate answers questions about declarations and their uses.
+//!
+//! Everything here returns plain values with a `Coverage`, and an answer is complete only if no gap was recorded.
+//!
+//! These modules need only the index:
+//! - [`name_path`] reads, matches and prints paths such as `Cart/Add[1]`.
+//! - [`find`] lists the declarations that a path matches, [`resolve`] picks the one symbol that it means, and
+//!   [`suggestions`] offers others if there is none. [`listing`] makes the rows in which errors name them.
+//! - [`occurrences`] and [`aliases`] find the places where code holds a symbol's name.
+//! - [`search`], [`folders`], [`areas`] and [`auxiliary`] look at files rather than symbols.
+//! - [`supertypes`] builds type hierarchies from the bases that declarations write down.
+//!
+//! These ask a language server:
+//! - [`binding`] asks what the name at a place means, and [`info`] describes that.
+//! - [`references`] and [`implementations`] find what uses or implements a symbol. `cross_check` holds the server's
+//!   answer against the index, and [`fallback`] answers by name alone if there is no server.
+//! - [`traversal`] follows [`links`] from symbol to symbol, which come from `calls` and `hierarchy`.
+//! - [`library`] looks up what libraries declare, and [`server_outline`] outlines a file that no grammar can read.
 
 pub mod aliases;
 pub mod areas;
+pub mod auxiliary;
 pub mod binding;
 mod calls;
 mod cross_check;
@@ -12,10 +30,12 @@ mod hierarchy;
 pub mod implementations;
 pub mod info;
 pub mod library;
+pub mod links;
 pub mod listing;
 pub mod name_path;
 pub mod occurrences;
 pub mod references;
+mod relatives;
 pub mod resolve;
 pub mod search;
 pub mod server_outline;
@@ -23,16 +43,10 @@ pub mod suggestions;
 pub mod supertypes;
 pub mod traversal;
 
-pub mod auxiliary {
-    pub use crate::find::is_auxiliary;
-}
-pub mod links {
-    pub use crate::traversal::{Endpoint, Key, Link};
-}
-pub mod type_names {
-    pub use crate::traversal::head_name;
-}
+pub use cross_check::UnverifiedReason;
 
 #[cfg(test)]
 #[path = "../../../tests/fuzzer.rs"]
 mod fuzzer;
+#[cfg(test)]
+mod tests;

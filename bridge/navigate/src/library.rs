@@ -1,18 +1,26 @@
-//! The types and members of the assemblies that the C# projects refer to, by name.
+//! This module looks up the types and members of the assemblies that a solution refers to, by name.
 
 use std::sync::Arc;
 
 use symbridge_base::error::Result;
+use symbridge_cache::languages::Language;
 use symbridge_servers::{LibrarySymbol, Session};
 use symbridge_workspace::Query;
 
 use crate::name_path::NamePath;
 
-/// Empty if there is none, or if the C# server in use cannot look one up. The inner error is for a server that gave no answer.
+/// Finds the library symbols that `pattern` names. There are none if the server in use cannot look them up.
+///
+/// The inner error is for a server that gave no answer.
 pub async fn library_symbols(query: &Query, pattern: &NamePath) -> Result<Result<Vec<LibrarySymbol>>> {
+    // Only MSBuild projects refer to assemblies.
+    let Some(language) = Language::all().find(|language| language.projects.uses_msbuild) else {
+        return Ok(Ok(Vec::new()));
+    };
     let Some(leaf) = pattern.exact_leaf() else { return Ok(Ok(Vec::new())) };
     let mut names = pattern.context();
     names.push(leaf);
+
     let names = &names;
     let ask = |session: Arc<Session>| async move {
         if !session.holds_whole_solution() {
@@ -22,5 +30,5 @@ pub async fn library_symbols(query: &Query, pattern: &NamePath) -> Result<Result
         symbols.retain(|symbol| pattern.accepts_shape(symbol.arity, symbol.parameters.as_deref()));
         Ok(symbols)
     };
-    query.with_server("csharp", ask).await
+    query.with_server(language.name, ask).await
 }

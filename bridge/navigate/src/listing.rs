@@ -1,4 +1,6 @@
-//! Lists of declarations and places, for the errors that have to name them.
+//! This module makes rows of declarations and places, for the errors that have to name them.
+//!
+//! Answers use the same rows, so that a symbol looks the same wherever it is shown.
 
 use std::fmt::Write;
 
@@ -13,55 +15,71 @@ use crate::find::Match;
 use crate::name_path;
 use crate::occurrences::Site;
 
-/// `20-24`, or `20` for one line.
+/// Writes the lines of `symbol` as `20-24`, or as `20` for one line.
 pub fn range(symbol: &Symbol) -> String {
-    match symbol.lines {
-        (first, last) if first == last => first.to_string(),
-        (first, last) => format!("{first}-{last}"),
-    }
+    let (first, last) = symbol.lines;
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
 }
 
-/// A row that says in full which symbol it is.
+/// Makes a row that says in full which symbol it is: `20-24 method Cart/Add: void Add(Item item)`.
+pub fn symbol_row(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Row {
+    let symbol = &outline.symbols[id];
+    let path = name_path::print(file.grammar, outline, id);
+    Row::under(&file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
+}
+
+/// Makes the [`symbol_row`] of a match. Blocks.
 pub fn match_row(workspace: &Workspace, found: &Match) -> Result<Row> {
     found.view(workspace, |outline, id| symbol_row(&found.file, outline, id))
 }
 
-pub fn symbol_row(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Row {
-    let (symbol, path) = (&outline.symbols[id], name_path::print(file.grammar, outline, id));
-    Row::under(&file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
-}
-
+/// Writes `header`, and the rows of the first `matches`. Blocks.
 pub fn list_matches(query: &Query, header: &str, matches: &[Match]) -> Result<String> {
-    let rows = matches.iter().take(LISTED_IN_ERRORS).map(|found| match_row(&query.workspace, found));
-    let text = list(header, rows.collect::<Result<_>>()?, matches.len());
-    Ok(if matches.len() > LISTED_IN_ERRORS { text + ", which find_symbol lists" } else { text })
+    let mut rows = Vec::new();
+    for found in matches.iter().take(LISTED_IN_ERRORS) {
+        rows.push(match_row(&query.workspace, found)?);
+    }
+    let mut text = list(header, rows, matches.len());
+    if matches.len() > LISTED_IN_ERRORS {
+        text.push_str(", which find_symbol lists");
+    }
+    Ok(text)
 }
 
-/// A row in a tree, where the signature is enough to tell the name.
+/// Makes a row of a tree of symbols. If the tree hides the symbol's members, the row counts them.
 pub fn tree_row(outline: &Outline, id: SymbolId, level: usize, hides_members: bool) -> String {
     let symbol = &outline.symbols[id];
-    let name = name_path::quoted_if_needed(&symbol.name);
     let mut row = format!("{}{} ", "  ".repeat(level + 1), range(symbol));
-    match symbol.overload {
-        Some(number) => row += &format!("{name}[{number}]: "),
-        None if words::find_whole(&symbol.signature, &name, &[]).next().is_none() => row += &format!("{name}: "),
-        None => {}
+
+    // The name is written out only where the signature does not show what to pass for it.
+    let name = name_path::quoted_if_needed(&symbol.name);
+    if let Some(number) = symbol.overload {
+        let _ = write!(row, "{name}[{number}]: ");
+    } else if words::find_whole(&symbol.signature, &name, &[]).next().is_none() {
+        let _ = write!(row, "{name}: ");
     }
     row.push_str(&symbol.signature);
-    let members = if hides_members && symbol.kind.has_members() { outline.children(Some(id)).count() } else { 0 };
-    if members > 0 {
-        let _ = write!(row, " (+{members})");
+
+    if hides_members && symbol.kind.has_members() {
+        let members = outline.children(Some(id)).count();
+        if members > 0 {
+            let _ = write!(row, " (+{members})");
+        }
     }
     row
 }
 
-/// `header`, and the lines of the first `sites`. Blocks.
+/// Writes `header`, and the lines of code that the first `sites` are on. Blocks.
 pub fn site_list(workspace: &Workspace, header: &str, sites: &[Site]) -> String {
-    let lines: Vec<&Site> =
-        sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).map(|it| &it[0]).collect();
-    let row = |site: &&Site| {
-        let code = workspace.index.read_source(&site.file.path).map(|source| excerpt(&source, site.line, site.offset));
-        Row::under(&site.file.path, format!("  {} {}", site.line + 1, code.unwrap_or_default()))
-    };
-    list(header, lines.iter().take(LISTED_IN_ERRORS).map(row).collect(), lines.len())
+    let lines: Vec<&[Site]> = sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).collect();
+    let mut rows = Vec::new();
+    for on_line in lines.iter().take(LISTED_IN_ERRORS) {
+        let site = &on_line[0];
+        let code = match workspace.index.read_source(&site.file.path) {
+            Ok(source) => excerpt(&source, site.line, site.offset),
+            Err(_) => String::new(),
+        };
+        rows.push(Row::under(&site.file.path, format!("  {} {code}", site.line + 1)));
+    }
+    list(header, rows, lines.len())
 }

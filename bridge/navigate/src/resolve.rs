@@ -1,4 +1,4 @@
-//! From a name path to the one symbol that it means.
+//! This module goes from a name path to the one symbol that it means.
 
 use std::collections::HashMap;
 
@@ -12,36 +12,78 @@ use symbridge_workspace::{Place, Query, Workspace, changed_meanwhile, in_place};
 
 use crate::find::{Found, KindFilter, Match, find};
 use crate::listing::list_matches;
-use crate::name_path;
-use crate::name_path::NamePath;
+use crate::name_path::{self, NameMatch, NamePath};
 use crate::occurrences::Site;
 use crate::suggestions::suggest;
 
+/// The advice that follows a list of symbols to choose from.
 pub const PASS_ONE: &str = "Pass one of these as name_path, with its file as relative_path";
 
+/// What a name path means.
 pub enum Resolution {
     One(Target),
     None,
+    /// The path is ambiguous. This has the first declaration of each symbol.
     Several(Vec<Match>),
 }
 
 /// A symbol, with the text that each of its declarations is in.
 #[derive(Clone)]
 pub struct Target {
-    /// Never empty.
+    /// There is at least one. A partial class has several, as has a C++ function with its prototype.
     pub declarations: Vec<(Document, SymbolId)>,
 }
 
+/// Finds the symbol in `place` that fits `pattern` best. Blocks.
+pub fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Result<Resolution> {
+    let mut matches = find(query, pattern, place, &KindFilter::default())?.matches;
+    let Some(best_fit) = matches.iter().map(|found| found.fit).min() else { return Ok(Resolution::None) };
+    matches.retain(|found| found.fit == best_fit);
+
+    let symbols = group_by_symbol(query, matches)?;
+    let [parts] = symbols.as_slice() else {
+        let first_parts = symbols.into_iter().filter_map(|parts| parts.into_iter().next());
+        return Ok(Resolution::Several(first_parts.collect()));
+    };
+
+    let mut declarations = Vec::new();
+    for part in parts {
+        declarations.push((query.workspace.document(&part.file)?, part.id));
+    }
+    Ok(Resolution::One(Target { declarations }))
+}
+
+/// Makes the error for a path that names nothing, with what could be meant. `text` is the path as it was typed. Blocks.
+pub fn no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Place) -> Error {
+    match explain_no_such_symbol(query, pattern, text, place) {
+        Ok(message) => Code::NotFound.error(message),
+        Err(error) => error,
+    }
+}
+
+fn explain_no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Place) -> Result<String> {
+    let Found { matches, coverage } = find(query, pattern, place, &KindFilter::default())?;
+    let header = format!("no symbol {text}{} {coverage}", in_place(place));
+    let suggestions = if matches.is_empty() { suggest(query, pattern, place)? } else { matches };
+    if suggestions.is_empty() {
+        return Ok(format!(
+            "{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"
+        ));
+    }
+    let list = list_matches(query, &format!("{header}. Nearest:"), &suggestions)?;
+    Ok(format!("{list}\n{PASS_ONE}"))
+}
+
 impl Target {
-    /// The symbol that `site` is in, with its other parts if it is partial. Blocks.
+    /// Returns the symbol that `site` is in, with its other parts if it is partial. Blocks.
     pub fn around(query: &Query, site: &Site) -> Result<Self> {
         let document = query.workspace.document(&site.file)?;
-        let id = site
-            .symbol()
-            .filter(|&id| id < document.outline.symbols.len())
-            .ok_or_else(|| changed_meanwhile(&document.path))?;
-        let whole_path = document.outline.symbols[id].is_partial.then(|| name_path::print_whole(&document.outline, id));
-        if let Some(pattern) = whole_path.and_then(|path| NamePath::parse(&path).ok())
+        let id = match site.symbol() {
+            Some(id) if id < document.outline.symbols.len() => id,
+            _ => return Err(changed_meanwhile(&document.path)),
+        };
+        if document.outline.symbols[id].is_partial
+            && let Ok(pattern) = NamePath::parse(&name_path::print_whole(&document.outline, id))
             && let Resolution::One(whole) = resolve(query, &pattern, &Place::everywhere())?
         {
             return Ok(whole);
@@ -49,7 +91,40 @@ impl Target {
         Ok(Self { declarations: vec![(document, id)] })
     }
 
-    /// Where to ask a server about it. Any part of a partial type will do, but it has to be a loaded one.
+    /// The document of its first declaration.
+    pub fn document(&self) -> &Document {
+        &self.declarations[0].0
+    }
+
+    /// The id of its first declaration in [`Self::document`].
+    pub fn id(&self) -> SymbolId {
+        self.declarations[0].1
+    }
+
+    /// Its first declaration.
+    pub fn symbol(&self) -> &Symbol {
+        &self.document().outline.symbols[self.id()]
+    }
+
+    /// The declaration around its first one, such as the class of a method.
+    pub fn owner(&self) -> Option<&Symbol> {
+        let outline = &self.document().outline;
+        Some(&outline.symbols[outline.parent(self.id())?])
+    }
+
+    pub fn language(&self) -> &'static Language {
+        self.document().grammar.language()
+    }
+
+    /// The path by which answers name it.
+    pub fn name_path(&self) -> String {
+        let document = self.document();
+        name_path::print(document.grammar, &document.outline, self.id())
+    }
+
+    /// The document and offset at which to ask a server about it.
+    ///
+    /// Any part of a partial type will do, but it has to be one that the server has loaded.
     pub fn loaded_name(&self, workspace: &Workspace) -> (&Document, u32) {
         let scope = workspace.dotnet_scope();
         let loaded = self.declarations.iter().find(|(document, _)| scope.loads(&document.file()));
@@ -60,116 +135,107 @@ impl Target {
     /// Whether `site` is its name in one of its declarations. A type's constructors count, since
     /// they are what `new Order()` resolves to.
     pub fn is_declared_at(&self, site: &Site) -> bool {
-        let Some((at, kind)) = site.enclosing.filter(|_| site.is_declaration) else { return false };
-        self.declarations.iter().filter(|(document, _)| document.path == site.file.path).any(|(document, id)| {
-            let is_namesake =
-                || document.outline.symbols.get(at).is_some_and(|it| it.name == document.outline.symbols[*id].name);
-            at == *id || kind == Kind::Constructor && document.outline.parent(at) == Some(*id) && is_namesake()
-        })
-    }
-
-    /// A write takes no wildcard's word for what it means.
-    pub fn expect_exactly(&self, typed: &str) -> Result<()> {
-        let (document, id) = &self.declarations[0];
-        match NamePath::read(typed)?.fit_in(&document.path, document.grammar, &document.outline, *id) {
-            Some(fit) if fit.name_match == name_path::NameMatch::Exact => Ok(()),
-            _ => Err(Code::NotFound
-                .error(format!("no symbol is called exactly {typed}. If you mean {}, pass that", self.name_path()))),
+        if !site.is_declaration {
+            return false;
         }
+        let Some((declared, kind)) = site.enclosing else { return false };
+        for (document, id) in &self.declarations {
+            if document.path != site.file.path {
+                continue;
+            }
+            if declared == *id || kind == Kind::Constructor && is_named_after(&document.outline, declared, *id) {
+                return true;
+            }
+        }
+        false
     }
 
-    pub fn document(&self) -> &Document {
-        &self.declarations[0].0
-    }
-
-    pub fn language(&self) -> &'static Language {
-        self.document().grammar.language()
-    }
-
-    pub fn symbol(&self) -> &Symbol {
-        let (document, id) = &self.declarations[0];
-        &document.outline.symbols[*id]
-    }
-
-    pub fn owner(&self) -> Option<&Symbol> {
-        let (document, id) = &self.declarations[0];
-        Some(&document.outline.symbols[document.outline.parent(*id)?])
-    }
-
-    pub fn name_path(&self) -> String {
-        let (document, id) = &self.declarations[0];
-        name_path::print(document.grammar, &document.outline, *id)
+    /// Fails unless the path `typed` spells out its name. A write must not rest on what a wildcard happens to match.
+    pub fn expect_exactly(&self, typed: &str) -> Result<()> {
+        let document = self.document();
+        let fit = NamePath::read(typed)?.fit_in(&document.path, document.grammar, &document.outline, self.id());
+        if fit.is_some_and(|fit| fit.name_match == NameMatch::Exact) {
+            return Ok(());
+        }
+        let meant = self.name_path();
+        Err(Code::NotFound.error(format!("no symbol is called exactly {typed}. If you mean {meant}, pass that")))
     }
 }
 
-pub fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Result<Resolution> {
-    let mut matches = find(query, pattern, place, &KindFilter::default())?.matches;
-    let Some(best) = matches.iter().map(|it| it.fit).min() else { return Ok(Resolution::None) };
-    matches.retain(|it| it.fit == best);
-    let mut described = Vec::new();
+/// Whether `member` is directly in `owner`, and has its name.
+fn is_named_after(outline: &Outline, member: SymbolId, owner: SymbolId) -> bool {
+    outline.parent(member) == Some(owner)
+        && outline.symbols.get(member).is_some_and(|member| member.name == outline.symbols[owner].name)
+}
+
+/// A declaration that a path may mean.
+struct Candidate {
+    kind: Kind,
+    identity: Identity,
+    found: Match,
+}
+
+/// Puts the declarations of each symbol together, and keeps the symbols in the order of their first ones.
+fn group_by_symbol(query: &Query, matches: Vec<Match>) -> Result<Vec<Vec<Match>>> {
+    let mut candidates = Vec::new();
     for found in matches {
         query.cancelled.check()?;
-        let (kind, identity) = found
-            .view(&query.workspace, |outline, id| (outline.symbols[id].kind, identity(&found.file, outline, id)))?;
-        described.push((kind, identity, found));
+        let describe =
+            |outline: &Outline, id: SymbolId| (outline.symbols[id].kind, Identity::of(&found.file, outline, id));
+        let (kind, identity) = found.view(&query.workspace, describe)?;
+        candidates.push(Candidate { kind, identity, found });
     }
-    if described.iter().any(|(kind, ..)| kind.is_type()) {
-        described.retain(|(kind, ..)| !matches!(kind, Kind::Constructor | Kind::Extension));
+    // The name of a type means the type, although its constructors and `impl` blocks have that name too.
+    if candidates.iter().any(|candidate| candidate.kind.is_type()) {
+        candidates.retain(|candidate| !matches!(candidate.kind, Kind::Constructor | Kind::Extension));
     }
-    let mut numbers = HashMap::new();
+
+    let mut positions = HashMap::new();
     let mut symbols: Vec<Vec<Match>> = Vec::new();
-    for (_, identity, found) in described {
-        let number = *numbers.entry(identity).or_insert(symbols.len());
-        symbols.resize_with(symbols.len().max(number + 1), Vec::new);
-        symbols[number].push(found);
+    for Candidate { identity, found, .. } in candidates {
+        let position = *positions.entry(identity).or_insert(symbols.len());
+        if position == symbols.len() {
+            symbols.push(Vec::new());
+        }
+        symbols[position].push(found);
     }
-    let [parts] = symbols.as_slice() else {
-        return Ok(Resolution::Several(symbols.into_iter().flat_map(|parts| parts.into_iter().next()).collect()));
-    };
-    let declarations = parts.iter().map(|part| Ok((query.workspace.document(&part.file)?, part.id)));
-    Ok(Resolution::One(Target { declarations: declarations.collect::<Result<_>>()? }))
+    Ok(symbols)
 }
 
-/// The error for a `text` that names nothing, with what could be meant. Blocks.
-pub fn no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Place) -> Error {
-    let describe = || {
-        let Found { matches, coverage } = find(query, pattern, place, &KindFilter::default())?;
-        let header = format!("no symbol {text}{} {coverage}", in_place(place));
-        let offers = if matches.is_empty() { suggest(query, pattern, place)? } else { matches };
-        Ok(match offers.as_slice() {
-            [] => format!(
-                "{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"
-            ),
-            offers => format!("{}\n{PASS_ONE}", list_matches(query, &format!("{header}. Nearest:"), offers)?),
-        })
-    };
-    describe().map_or_else(|error| error, |message| Code::NotFound.error(message))
-}
-
-/// Equal for the declarations of one symbol.
+/// Two declarations belong to one symbol if their identities are equal.
 #[derive(PartialEq, Eq, Hash)]
 struct Identity {
-    language: &'static str,
+    language: &'static Language,
+    /// The whole name path, without an overload's number.
     path: String,
+    /// The parameters, if they tell overloads apart.
     parameters: Option<Vec<Box<str>>>,
-    /// Absent for what can be declared in several files, or several times.
+    /// The file and the overload's number. It is `None` for what can be declared in several files, or several times.
     place: Option<(RelPath, Option<u32>)>,
 }
 
-fn identity(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Identity {
-    let (symbol, language) = (&outline.symbols[id], file.grammar.language_name());
-    let overloads = file.grammar.language().navigation.has_overloads;
-    // The path leaves out a type that the file's name declares, so it says nothing across files.
-    let has_parts = symbol.is_partial && file.grammar.implied_type(&file.path).is_none();
-    let is_spread = has_parts || symbol.kind.is_namespace() || language == "cpp" || language == "ruby";
-    let mut path = name_path::print_whole(outline, id);
-    if symbol.overload.is_some() {
-        path.truncate(path.rfind('[').unwrap_or(path.len()));
-    }
-    Identity {
-        language,
-        path,
-        parameters: symbol.parameters.clone().filter(|_| overloads && !symbol.kind.is_type()),
-        place: (!is_spread).then(|| (file.path.clone(), symbol.overload.filter(|_| overloads))),
+impl Identity {
+    fn of(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Self {
+        let symbol = &outline.symbols[id];
+        let language = file.grammar.language();
+        let rules = &language.navigation;
+
+        let mut path = name_path::print_whole(outline, id);
+        if symbol.overload.is_some()
+            && let Some(bracket) = path.rfind('[')
+        {
+            path.truncate(bracket);
+        }
+        let parameters = if rules.has_overloads && !symbol.kind.is_type() { symbol.parameters.clone() } else { None };
+
+        // The path leaves out a type that the file's name declares, so there it says nothing across files.
+        let has_parts = symbol.is_partial && file.grammar.implied_type(&file.path).is_none();
+        let place = if has_parts || symbol.kind.is_namespace() || rules.allows_redeclaration {
+            None
+        } else {
+            let overload = if rules.has_overloads { symbol.overload } else { None };
+            Some((file.path.clone(), overload))
+        };
+        Self { language, path, parameters, place }
     }
 }

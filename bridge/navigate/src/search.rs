@@ -1,4 +1,4 @@
-//! Regular expressions over the project's files, as their decoded text.
+//! This module searches the decoded text of the project's files for a regular expression.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,19 +8,23 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{SearcherBuilder, sinks};
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result, invalid_regex};
-use symbridge_cache::index::LookupGaps;
-use symbridge_cache::syntax::{Grammar, Skip};
+use symbridge_cache::index::{LookupGaps, Index};
+use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source, without_zeros};
 use symbridge_workspace::{Place, Query, skip_of};
 
+/// How much of a very large file is read to tell whether it is binary.
 const SNIFFED_BYTES: u64 = 8 << 10;
+/// The most memory that the search of one very large file may take.
 const MAX_SEARCHED_BYTES: usize = 64 << 20;
 /// These name characters by their number or their script.
 const CHARACTER_ESCAPES: [&str; 4] = [r"\x", r"\u", r"\U", r"\p"];
 
+/// A regular expression, and the files to look for it in.
 pub struct Search {
     matcher: RegexMatcher,
     include: GlobSet,
@@ -30,21 +34,35 @@ pub struct Search {
     is_beyond_ascii: bool,
 }
 
+/// The matches in one file.
 pub struct FileHits {
     pub path: RelPath,
+    /// The content that was searched.
     pub hash: ContentHash,
+    /// The number of matches, which can be more than there are `hits`.
     pub count: usize,
-    /// In order, and no two on one line.
+    /// They are in order, and matches that share a line make one hit.
     pub hits: Vec<Hit>,
 }
 
+/// One or more matches on a run of lines.
 pub struct Hit {
+    /// Where the first match begins.
     pub offset: u32,
-    /// The first and the last, counted from 0.
+    /// The first and the last line, counted from 0.
     pub lines: (u32, u32),
 }
 
+/// What the search of one file gave.
+#[derive(Default)]
+struct FileResult {
+    hits: Option<FileHits>,
+    /// Why the file may have more matches.
+    skip: Option<Skip>,
+}
+
 impl Search {
+    /// Compiles `pattern`, in which `.` matches line ends too. `include` and `exclude` are [`globs`], or empty.
     pub fn new(pattern: &str, include: &str, exclude: &str, is_code_only: bool) -> Result<Self> {
         let mut builder = RegexMatcherBuilder::new();
         builder.multi_line(true).dot_matches_new_line(true).crlf(true).line_terminator(None);
@@ -54,10 +72,11 @@ impl Search {
             include: globs("paths_include_glob", include)?,
             exclude: globs("paths_exclude_glob", exclude)?,
             is_code_only,
-            is_beyond_ascii: !pattern.is_ascii() || CHARACTER_ESCAPES.iter().any(|it| pattern.contains(it)),
+            is_beyond_ascii: !pattern.is_ascii() || CHARACTER_ESCAPES.iter().any(|escape| pattern.contains(escape)),
         })
     }
 
+    /// Searches the files in `place`, and returns those with matches in order. Blocks.
     pub fn run(&self, query: &Query, place: &Place) -> Result<(Vec<FileHits>, Coverage)> {
         let index = &query.workspace.index;
         let paths = if place.is_file { vec![place.path.clone()] } else { index.paths(&place.path, |_| true) };
@@ -66,19 +85,13 @@ impl Search {
                 "paths_include_glob matches no file that is not ignored. It is one glob, from the root, such as *.{cs,ts}",
             ));
         }
-        let wanted =
-            paths.par_iter().filter(|path| self.wants(path, index.grammar_of(path)) && !query.cancelled.is_cancelled());
-        let search = || wanted.flat_map_iter(|path| self.search_file(query, path)).collect::<Vec<_>>();
-        let threads = query.client_env.options.search_parallelism;
-        let results = match threads.and_then(|count| rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()) {
-            Some(pool) => pool.install(search),
-            None => search(),
-        };
-        let (mut files, mut gaps) = (Vec::new(), LookupGaps::default());
-        for result in results {
-            match result {
-                Ok(hits) => files.push(hits),
-                Err(skipped) => gaps.skipped.push(skipped),
+
+        let mut files = Vec::new();
+        let mut gaps = LookupGaps::default();
+        for (path, result) in self.search_in_parallel(query, &paths) {
+            files.extend(result.hits);
+            if let Some(skip) = result.skip {
+                gaps.skipped.push((path.clone(), skip));
             }
         }
         let mut coverage = Coverage::complete();
@@ -86,17 +99,66 @@ impl Search {
         Ok((files, coverage))
     }
 
-    fn wants(&self, path: &RelPath, grammar: Option<Grammar>) -> bool {
-        (self.include.is_empty() || self.include.is_match(path.as_str()))
-            && !self.exclude.is_match(path.as_str())
-            && (grammar.is_some() || !self.is_code_only)
+    fn search_in_parallel<'p>(&self, query: &Query, paths: &'p [RelPath]) -> Vec<(&'p RelPath, FileResult)> {
+        let index = &query.workspace.index;
+        let wanted = paths.par_iter().filter(|path| self.wants(index, path) && !query.cancelled.is_cancelled());
+        let search = || wanted.map(|path| (path, self.search_file(query, path))).collect();
+
+        if let Some(threads) = query.client_env.options.search_parallelism
+            && let Ok(pool) = ThreadPoolBuilder::new().num_threads(threads).build()
+        {
+            return pool.install(search);
+        }
+        search()
     }
 
-    /// For a file that is too large to show lines of, whether the answer has to mention it.
-    fn may_match(&self, file: &Path) -> bool {
-        let mut head = Vec::new();
-        let is_read = File::open(file).and_then(|it| it.take(SNIFFED_BYTES).read_to_end(&mut head)).is_ok();
-        if is_read && matches!(Source::decode("", &head, Encoding::default()), Err(ReadError::Binary)) {
+    fn wants(&self, index: &Index, path: &RelPath) -> bool {
+        (self.include.is_empty() || self.include.is_match(path.as_str()))
+            && !self.exclude.is_match(path.as_str())
+            && (!self.is_code_only || index.grammar_of(path).is_some())
+    }
+
+    fn search_file(&self, query: &Query, path: &RelPath) -> FileResult {
+        let file = path.under(query.workspace.root());
+        // A file that cannot be read is a gap only if it may hold a match.
+        let source = match query.workspace.index.read_source(path) {
+            Ok(source) => source,
+            Err(ReadError::Binary) => return FileResult::default(),
+            Err(ReadError::TooLarge) if !self.may_match_large(&file) => return FileResult::default(),
+            Err(ReadError::UnknownEncoding) if !self.may_match_undecoded(&file) => return FileResult::default(),
+            Err(error) => return FileResult { hits: None, skip: Some(skip_of(&error)) },
+        };
+
+        let mut result = self.search_text(query, path, &source);
+        if self.is_beyond_ascii && !source.is_encoding_known() {
+            result.skip = Some(Skip::UnknownEncoding);
+        }
+        result
+    }
+
+    fn search_text(&self, query: &Query, path: &RelPath, source: &Source) -> FileResult {
+        let mut count = 0;
+        let mut hits = Vec::new();
+        let searched = self.matcher.find_iter(source.text().as_bytes(), |found| {
+            if let Some(hit) = Hit::of(source, found.start() as u32, found.end() as u32) {
+                count += 1;
+                add_or_join(&mut hits, hit);
+            }
+            !query.cancelled.is_cancelled()
+        });
+
+        if searched.is_err() {
+            return FileResult { hits: None, skip: Some(Skip::Unreadable) };
+        }
+        if count == 0 {
+            return FileResult::default();
+        }
+        FileResult { hits: Some(FileHits { path: path.clone(), hash: source.hash(), count, hits }), skip: None }
+    }
+
+    /// Whether a file that is too large to show lines of may hold a match.
+    fn may_match_large(&self, file: &Path) -> bool {
+        if begins_as_binary(file) {
             return false;
         }
         let mut has_match = false;
@@ -108,61 +170,60 @@ impl Search {
         searcher.search_path(&self.matcher, file, stop_at_first).is_err() || has_match
     }
 
-    /// The file's hits, and why there may be more.
-    fn search_file(&self, query: &Query, path: &RelPath) -> Vec<Result<FileHits, (RelPath, Skip)>> {
-        let file = path.under(query.workspace.root());
-        let source = match query.workspace.index.read_source(path) {
-            Ok(source) => source,
-            Err(ReadError::Binary) => return Vec::new(),
-            Err(ReadError::TooLarge) if !self.may_match(&file) => return Vec::new(),
-            Err(ReadError::UnknownEncoding) if !self.may_match_undecoded(&file) => return Vec::new(),
-            Err(error) => return vec![Err((path.clone(), skip_of(&error)))],
-        };
-        let mut results = Vec::from_iter(self.hits_in(query, path, &source).transpose());
-        if self.is_beyond_ascii && !source.is_encoding_known() {
-            results.push(Err((path.clone(), Skip::UnknownEncoding)));
-        }
-        results
-    }
-
+    /// Whether a file of unknown encoding may hold a match.
     fn may_match_undecoded(&self, file: &Path) -> bool {
         let Ok(bytes) = Source::read_file(file) else { return true };
+        // Without its zero bytes, text in UTF-16 shows its ASCII characters.
         self.is_beyond_ascii || self.matcher.is_match(without_zeros(&bytes).as_bytes()).unwrap_or(true)
-    }
-
-    fn hits_in(&self, query: &Query, path: &RelPath, source: &Source) -> Result<Option<FileHits>, (RelPath, Skip)> {
-        let (mut count, mut hits) = (0, Vec::<Hit>::new());
-        let Ok(()) = self.matcher.find_iter(source.text().as_bytes(), |found| {
-            let (start, end, lines) = (found.start() as u32, found.end() as u32, source.lines());
-            let (first, last) = (lines.line_of(start), lines.line_of(end.saturating_sub(1).max(start)));
-            // An empty match also comes after the final line end, where there is no line.
-            if first < lines.count(source.text()) {
-                count += 1;
-                match hits.last_mut().filter(|hit| hit.lines.1 >= first) {
-                    Some(hit) => hit.lines.1 = last,
-                    None => hits.push(Hit { offset: start, lines: (first, last) }),
-                }
-            }
-            !query.cancelled.is_cancelled()
-        }) else {
-            return Err((path.clone(), Skip::Unreadable));
-        };
-        Ok((count > 0).then(|| FileHits { path: path.clone(), hash: source.hash(), count, hits }))
     }
 }
 
-/// As in `.gitignore`, a glob without a slash is for names at any depth, and a folder stands for
-/// all that is in it.
+impl Hit {
+    fn of(source: &Source, start: u32, end: u32) -> Option<Self> {
+        let lines = source.lines();
+        let first = lines.line_of(start);
+        // An empty match also comes after the final line end, where there is no line.
+        if first >= lines.count(source.text()) {
+            return None;
+        }
+        let last_byte = end.saturating_sub(1).max(start);
+        Some(Self { offset: start, lines: (first, lines.line_of(last_byte)) })
+    }
+}
+
+/// Adds `hit`, or makes the last hit longer if the two share a line.
+fn add_or_join(hits: &mut Vec<Hit>, hit: Hit) {
+    let (first, last) = hit.lines;
+    match hits.last_mut() {
+        Some(Hit { lines: (_, previous_last), .. }) if *previous_last >= first => *previous_last = last,
+        _ => hits.push(hit),
+    }
+}
+
+fn begins_as_binary(file: &Path) -> bool {
+    let Ok(file) = File::open(file) else { return false };
+    let mut head = Vec::new();
+    file.take(SNIFFED_BYTES).read_to_end(&mut head).is_ok()
+        && matches!(Source::decode("", &head, Encoding::default()), Err(ReadError::Binary))
+}
+
+/// Compiles the `glob` that a call gave for `parameter`. An empty glob gives an empty set.
+///
+/// As in `.gitignore`, a glob without a slash is for names at any depth, and a folder stands for all that is in it.
 pub fn globs(parameter: &str, glob: &str) -> Result<GlobSet> {
+    let glob = glob.trim().replace('\\', "/");
+    let glob = glob.trim_start_matches("./").trim_end_matches('/');
+    if glob.is_empty() {
+        return Ok(GlobSet::empty());
+    }
+
     let invalid = |error: globset::Error| {
         Code::InvalidArgument.error(format!("{parameter}: {error}. Use a glob such as src/**/*.{{ts,tsx}}"))
     };
-    let glob = glob.trim().replace('\\', "/");
-    let glob = glob.trim_start_matches("./").trim_end_matches('/');
     let anchored = if glob.contains('/') { glob.trim_start_matches('/').to_owned() } else { format!("**/{glob}") };
     let mut set = GlobSetBuilder::new();
-    for pattern in [format!("{anchored}/**"), anchored].iter().filter(|_| !glob.is_empty()) {
-        set.add(GlobBuilder::new(pattern).literal_separator(true).build().map_err(invalid)?);
+    for pattern in [format!("{anchored}/**"), anchored] {
+        set.add(GlobBuilder::new(&pattern).literal_separator(true).build().map_err(invalid)?);
     }
     set.build().map_err(invalid)
 }

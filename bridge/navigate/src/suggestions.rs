@@ -1,4 +1,4 @@
-//! What to offer when a name path matches nothing.
+//! This module finds what to offer when a name path matches nothing.
 
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::Kind;
@@ -7,69 +7,113 @@ use symbridge_workspace::{Place, Query};
 use crate::find::{KindFilter, Match, find};
 use crate::name_path::NamePath;
 
-const MAX_OFFERS: usize = 8;
-const MAX_NAMES: usize = 5;
-const MIN_LIKENESS: f64 = 0.6;
+const MAX_SUGGESTIONS: usize = 8;
+/// How many similar names are found.
+const MAX_SIMILAR_NAMES: usize = 20;
+/// How many of those are looked for in any type, and how many declarations of each are then offered.
+const MAX_NAMES_TRIED_ANYWHERE: usize = 5;
+const MAX_SUGGESTIONS_PER_NAME: usize = 2;
+/// Similarity runs from 0 to 1, which is for names that differ only in case and underscores.
+const MIN_SIMILARITY: f64 = 0.6;
+/// A name that holds what was typed is similar, unless that is shorter than this.
+const MIN_SUBSTRING_BYTES: usize = 4;
+const MAX_MISSING_LETTERS: u32 = 2;
 
-/// The same last name in another place or overload; failing that, names that are spelt alike.
+/// Offers the same last name in another overload or place, or else names that are spelt alike. Blocks.
 pub fn suggest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
-    let everywhere = Place::everywhere();
-    let found = |pattern: &NamePath, place: &Place| {
-        find(query, pattern, place, &KindFilter { include: None, exclude: vec![Kind::Constructor] })
-            .map(|it| it.matches)
-    };
-    let mut offers = found(&pattern.with_leaf(pattern.leaf_name()), place)?;
-    let alike = if offers.is_empty() {
-        query.warm_up(&place.path);
-        similar_names(pattern.leaf_name(), |visit| query.workspace.index.visit_names(visit))
-    } else {
-        Vec::new()
-    };
-    // A slip inside the right type is likelier than the right name in another type.
-    for name in alike.iter().filter(|_| !pattern.context().is_empty()) {
-        offers.extend(found(&pattern.with_leaf(name), place)?);
-    }
-    for place in [place, &everywhere] {
-        if offers.is_empty() {
-            offers = found(&pattern.leaf_only(), place)?;
-        }
-        for name in alike.iter().take(if offers.is_empty() { MAX_NAMES } else { 0 }) {
-            offers.extend(found(&pattern.with_leaf(name).leaf_only(), place)?.into_iter().take(2));
-        }
-    }
-    offers.truncate(MAX_OFFERS);
-    Ok(offers)
+    let mut suggestions = find_suggestions(query, pattern, place)?;
+    suggestions.truncate(MAX_SUGGESTIONS);
+    Ok(suggestions)
 }
 
-/// Those of the names that `names` shows which are spelt like `typed`, best first.
-pub fn similar_names(typed: &str, names: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<String> {
-    let plain = |name: &str| name.replace(['_', '*', '?'], "").to_lowercase();
-    let wanted = plain(typed);
+fn find_suggestions(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
+    let other_overloads = matches_of(query, &pattern.with_leaf(pattern.leaf_name()), place)?;
+    if !other_overloads.is_empty() {
+        return Ok(other_overloads);
+    }
+
+    query.warm_up(&place.path);
+    let similar = similar_names(pattern.leaf_name(), |visit| query.workspace.index.visit_names(visit));
+
+    // A slip inside the right type is likelier than the right name in another type.
+    let mut suggestions = Vec::new();
+    if !pattern.context().is_empty() {
+        for name in &similar {
+            suggestions.extend(matches_of(query, &pattern.with_leaf(name), place)?);
+        }
+    }
+    if suggestions.is_empty() {
+        suggestions = suggest_in_any_type(query, pattern, &similar, place)?;
+    }
+    if suggestions.is_empty() {
+        suggestions = suggest_in_any_type(query, pattern, &similar, &Place::everywhere())?;
+    }
+    Ok(suggestions)
+}
+
+/// Drops the outer names, and looks for the last name or else for the `similar` ones.
+fn suggest_in_any_type(query: &Query, pattern: &NamePath, similar: &[String], place: &Place) -> Result<Vec<Match>> {
+    let mut suggestions = matches_of(query, &pattern.leaf_only(), place)?;
+    if suggestions.is_empty() {
+        for name in similar.iter().take(MAX_NAMES_TRIED_ANYWHERE) {
+            let matches = matches_of(query, &pattern.with_leaf(name).leaf_only(), place)?;
+            suggestions.extend(matches.into_iter().take(MAX_SUGGESTIONS_PER_NAME));
+        }
+    }
+    Ok(suggestions)
+}
+
+fn matches_of(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
+    let kinds = KindFilter { include: None, exclude: vec![Kind::Constructor] };
+    Ok(find(query, pattern, place, &kinds)?.matches)
+}
+
+/// Picks the names that are spelt like `typed`, best first. `visit_names` must call its argument with each name.
+pub fn similar_names(typed: &str, visit_names: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<String> {
+    let wanted = normalized(typed);
     let wanted_letters = letters(&wanted);
+    let max_length_difference = typed.len().max(3);
+
     let mut scored: Vec<(f64, String)> = Vec::new();
-    names(&mut |name| {
-        // There can be a million names, and edit distance is slow: most go by length and letters.
-        let is_near = name.len().abs_diff(typed.len()) <= typed.len().max(3)
-            && (wanted_letters & !letters(name)).count_ones() <= 2;
+    visit_names(&mut |name| {
+        // There can be a million names, and edit distance is slow, so most are ruled out by length and letters.
+        let is_near = name.len().abs_diff(typed.len()) <= max_length_difference
+            && (wanted_letters & !letters(name)).count_ones() <= MAX_MISSING_LETTERS;
         if !is_near || name == typed {
             return;
         }
-        let candidate = plain(name);
-        let holds = wanted.len() >= 4 && candidate.contains(&wanted);
-        let likeness =
-            strsim::normalized_damerau_levenshtein(&wanted, &candidate).max(if holds { MIN_LIKENESS } else { 0.0 });
-        if likeness >= MIN_LIKENESS {
-            scored.push((likeness, name.to_owned()));
+        let score = similarity(&wanted, &normalized(name));
+        if score >= MIN_SIMILARITY {
+            scored.push((score, name.to_owned()));
         }
     });
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
-    scored.dedup_by(|a, b| a.1 == b.1);
-    scored.into_iter().take(4 * MAX_NAMES).map(|(_, name)| name).collect()
+
+    scored.sort_by(|(score_a, name_a), (score_b, name_b)| score_b.total_cmp(score_a).then_with(|| name_a.cmp(name_b)));
+    let mut names: Vec<String> = scored.into_iter().map(|(_, name)| name).collect();
+    names.dedup();
+    names.truncate(MAX_SIMILAR_NAMES);
+    names
 }
 
-/// One bit for each ASCII letter that `name` holds.
+fn similarity(wanted: &str, candidate: &str) -> f64 {
+    let by_edits = strsim::normalized_damerau_levenshtein(wanted, candidate);
+    if wanted.len() >= MIN_SUBSTRING_BYTES && candidate.contains(wanted) {
+        by_edits.max(MIN_SIMILARITY)
+    } else {
+        by_edits
+    }
+}
+
+/// Makes `add_item`, `AddItem` and `AddItem*` the same.
+fn normalized(name: &str) -> String {
+    name.replace(['_', '*', '?'], "").to_lowercase()
+}
+
+/// Returns one bit for each ASCII letter that `name` holds.
 fn letters(name: &str) -> u32 {
-    name.bytes()
-        .filter(u8::is_ascii_alphabetic)
-        .fold(0, |bits, letter| bits | 1 << (letter.to_ascii_lowercase() - b'a'))
+    let mut bits = 0;
+    for letter in name.bytes().filter(u8::is_ascii_alphabetic) {
+        bits |= 1 << (letter.to_ascii_lowercase() - b'a');
+    }
+    bits
 }

@@ -1,91 +1,57 @@
-//! Symbols related to a symbol, level by level: the shape that call graphs and hierarchies share.
+//! This module follows a relation from a symbol, level by level. Call graphs and type hierarchies are made this way.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
+use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
-use symbridge_cache::index::Index;
-use symbridge_cache::text::RelPath;
-use symbridge_servers::{Relation, Relative, Session};
+use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 
-use crate::binding::{Definition, Reader, external_path};
-use crate::cross_check::Doubt;
+use crate::cross_check::{UnverifiedReason, note_unverified};
 use crate::fallback::by_server_or_name;
+use crate::links::{Endpoint, Link, LinkKey, merge_links};
 use crate::occurrences::Site;
 use crate::resolve::Target;
 use crate::{calls, hierarchy};
 
-/// Each one costs a search of the project, and an answer this large is read by nobody.
-const MAX_EXPANDED: usize = 300;
-
-/// The far end of a relation.
-#[derive(Clone, Debug)]
-pub enum Endpoint {
-    /// The symbol around this place; or, outside every symbol, the code there.
-    At(Site),
-    /// Something that the project does not declare.
-    External(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct Link {
-    pub end: Endpoint,
-    /// The lines, counted from 0, on which the calls are made.
-    pub call_lines: Vec<u32>,
-    pub unverified: Option<Doubt>,
-    /// It leads back to a symbol on the way here.
-    pub is_cycle: bool,
-    pub is_local_value: bool,
-}
+/// Each step costs a search of the project, and an answer with more is read by nobody.
+const MAX_STEPS: usize = 300;
 
 /// The links from one symbol.
 pub struct Step {
     pub relation: Relation,
+    /// The name path of the symbol.
     pub from: String,
     pub links: Vec<Link>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Key {
-    At(RelPath, Option<usize>),
-    Foreign(String),
-}
-
-impl Link {
-    pub(crate) fn to(end: Endpoint, doubt: Option<Doubt>) -> Self {
-        Self { end, call_lines: Vec::new(), unverified: doubt, is_cycle: false, is_local_value: false }
-    }
-
-    pub fn key(&self) -> Key {
-        match &self.end {
-            Endpoint::At(site) => Key::At(site.file.path.clone(), site.symbol()),
-            Endpoint::External(name) => Key::Foreign(name.clone()),
+/// Follows each of `relations` from `target` in turn, for `depth` levels. Without a server, it goes by names.
+pub async fn traverse(
+    query: &Query,
+    target: &Target,
+    relations: &[Relation],
+    depth: usize,
+) -> Result<(Vec<Step>, Coverage)> {
+    let explore_all = |session: Option<Arc<Session>>| async move {
+        let mut steps = Vec::new();
+        let mut coverage = Coverage::complete();
+        for &relation in relations {
+            steps.extend(explore(query, session.as_ref(), target, relation, depth, &mut coverage).await?);
         }
-    }
+        Ok((steps, coverage))
+    };
+    let (steps, mut coverage) = by_server_or_name(query, target, explore_all).await?;
+    let links = steps.iter().flat_map(|step| &step.links);
+    note_unverified(links.filter_map(|link| link.unverified), &mut coverage);
+    Ok((steps, coverage))
 }
 
-/// One link for each end, in file order. An end that is confirmed once is confirmed.
-pub(crate) fn merged(mut links: Vec<Link>) -> Vec<Link> {
-    links.sort_by_cached_key(|link| (link.key(), link.unverified));
-    links.dedup_by(|later, earlier| {
-        let is_same = later.key() == earlier.key();
-        if is_same && later.unverified.is_some() == earlier.unverified.is_some() {
-            earlier.call_lines.append(&mut later.call_lines);
-        }
-        is_same
-    });
-    for link in &mut links {
-        link.call_lines.sort_unstable();
-        link.call_lines.dedup();
-    }
-    links
-}
-
-/// Follows `relation` from `target`, breadth first and through each symbol once. Unverified links
-/// are followed only in a hierarchy, where they are few, and what lies beyond them stays unverified.
+/// Follows `relation` from `target`, breadth first and through each symbol once.
+///
+/// Unverified links are followed only in a type hierarchy, where they are few. What lies beyond one stays unverified.
 pub async fn explore(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -94,112 +60,90 @@ pub async fn explore(
     depth: usize,
     coverage: &mut Coverage,
 ) -> Result<Vec<Step>, RequestError> {
-    let is_hierarchy = matches!(relation, Relation::Supertypes | Relation::Subtypes);
-    let key_of = |target: &Target| Key::At(target.document().path.clone(), Some(target.declarations[0].1));
-    // For each symbol reached, the one from which it was first reached.
-    let mut reached: HashMap<Key, Option<Key>> = HashMap::from([(key_of(target), None)]);
-    let mut pending = VecDeque::from([(key_of(target), Pending::Root, None, 1)]);
+    let root = LinkKey::At(target.document().path.clone(), Some(target.id()));
+    let mut reached = Reached { from: HashMap::from([(root.clone(), None)]) };
+    let mut pending = VecDeque::from([Pending { key: root, site: None, unverified: None, level: 1 }]);
+
     let mut steps = Vec::new();
-    while let Some((key, symbol, inherited, level)) = pending.pop_front() {
-        if !steps.is_empty() && (steps.len() >= MAX_EXPANDED || Instant::now() >= query.cross_check_deadline()) {
+    while let Some(current) = pending.pop_front() {
+        // The first step is always taken, however late it is.
+        if !steps.is_empty() && (steps.len() >= MAX_STEPS || Instant::now() >= query.cross_check_deadline()) {
             coverage.add(Gap::SymbolsNotFollowed { count: pending.len() + 1 });
             break;
         }
-        let from = match symbol {
-            Pending::Root => target.clone(),
-            Pending::At(site) => query.blocking(move |query| Target::around(query, &site)).await?,
+        let symbol = match current.site {
+            Some(site) => query.blocking(move |query| Target::around(query, &site)).await?,
+            None => target.clone(),
         };
-        let links = match relation {
-            Relation::Callers => calls::callers(query, session, &from, coverage).await?,
-            Relation::Callees => calls::callees(query, session, &from).await?,
-            Relation::Supertypes => hierarchy::bases(query, session, &from).await?,
-            Relation::Subtypes => hierarchy::derived(query, session, &from, coverage).await?,
-        };
-        let mut links = merged(links);
+
+        let mut links = direct_links(query, session, &symbol, relation, coverage).await?;
         for link in &mut links {
-            link.unverified = link.unverified.or(inherited);
-            let mut way_here = std::iter::successors(Some(&key), |key| reached.get(key)?.as_ref());
-            link.is_cycle = way_here.any(|key| *key == link.key());
-            let Endpoint::At(site) = &link.end else { continue };
-            let leads_on =
-                site.symbol().is_some() && !site.is_in_nameless && (is_hierarchy || link.unverified.is_none());
-            if leads_on && level < depth && !reached.contains_key(&link.key()) {
-                reached.insert(link.key(), Some(key.clone()));
-                pending.push_back((link.key(), Pending::At(site.clone()), link.unverified, level + 1));
+            let key = link.key();
+            link.unverified = link.unverified.or(current.unverified);
+            link.is_cycle = reached.is_on_way_to(&key, &current.key);
+            if current.level < depth
+                && !reached.from.contains_key(&key)
+                && let Some(site) = site_to_follow(link, relation)
+            {
+                reached.from.insert(key.clone(), Some(current.key.clone()));
+                let site = Some(site.clone());
+                pending.push_back(Pending { key, site, unverified: link.unverified, level: current.level + 1 });
             }
         }
-        steps.push(Step { relation, from: from.name_path(), links });
+        steps.push(Step { relation, from: symbol.name_path(), links });
     }
     Ok(steps)
 }
 
-enum Pending {
-    Root,
-    At(Site),
+/// A symbol whose links are still to be found.
+struct Pending {
+    key: LinkKey,
+    /// A place in the symbol. It is `None` for the symbol that the traversal starts from.
+    site: Option<Site>,
+    /// Why the link that led here is unverified.
+    unverified: Option<UnverifiedReason>,
+    /// The level of its links, counted from 1.
+    level: usize,
 }
 
-/// The steps along each of `relations` in turn, and how far they can be trusted.
-pub async fn traverse(
-    query: &Query,
-    target: &Target,
-    relations: &[Relation],
-    depth: usize,
-) -> symbridge_base::error::Result<(Vec<Step>, Coverage)> {
-    let explore_all = |session: Option<Arc<Session>>| async move {
-        let (mut steps, mut coverage) = (Vec::new(), Coverage::complete());
-        for &relation in relations {
-            steps.extend(explore(query, session.as_ref(), target, relation, depth, &mut coverage).await?);
-        }
-        Ok((steps, coverage))
-    };
-    let (steps, mut coverage) = by_server_or_name(query, target, explore_all).await?;
-    super::cross_check::note_doubts(
-        steps.iter().flat_map(|step| &step.links).filter_map(|link| link.unverified),
-        &mut coverage,
-    );
-    Ok((steps, coverage))
+/// The symbols that a traversal has reached.
+struct Reached {
+    /// For each, the symbol from which it was first reached.
+    from: HashMap<LinkKey, Option<LinkKey>>,
 }
 
-/// What the server's own hierarchy request gives, if it has one.
-pub(crate) async fn server_relatives(
+impl Reached {
+    /// Whether `wanted` is `end`, or one of the symbols through which `end` was reached.
+    fn is_on_way_to(&self, wanted: &LinkKey, end: &LinkKey) -> bool {
+        let mut way_back = std::iter::successors(Some(end), |key| self.from.get(key)?.as_ref());
+        way_back.any(|key| key == wanted)
+    }
+}
+
+async fn direct_links(
     query: &Query,
     session: Option<&Arc<Session>>,
-    target: &Target,
+    symbol: &Target,
     relation: Relation,
-) -> Result<Vec<(Endpoint, Relative)>, RequestError> {
-    let Some(session) = session.cloned() else { return Ok(Vec::new()) };
-    let (document, offset) = target.loaded_name(&query.workspace);
-    let relatives = query.in_time(session.relatives(relation, document, offset)).await?.unwrap_or_default();
-    let read = move |query: &Query| {
-        let mut reader = Reader { index: &query.workspace.index, session: &session, last: None };
-        let with_end = |it: Relative| Some((end_of(reader.definition(&it.declaration)?, head_name(&it.label))?, it));
-        Ok(relatives.into_iter().filter_map(with_end).collect())
+    coverage: &mut Coverage,
+) -> Result<Vec<Link>, RequestError> {
+    let links = match relation {
+        Relation::Callers => calls::callers(query, session, symbol, coverage).await?,
+        Relation::Callees => calls::callees(query, session, symbol).await?,
+        Relation::Supertypes => hierarchy::base_types(query, session, symbol).await?,
+        Relation::Subtypes => hierarchy::derived_types(query, session, symbol, coverage).await?,
     };
-    Ok(query.blocking(read).await?)
+    Ok(merge_links(links))
 }
 
-impl Endpoint {
-    /// One outside the project is named by its place.
-    pub(crate) fn of(index: &Index, definition: Definition) -> Self {
-        match definition {
-            Definition::Project(site) => Self::At(site),
-            Definition::External(it) => Self::External(format!("{}:{}", external_path(index, &it.target), it.line())),
-            Definition::NotCode => Self::External("markup".into()),
-        }
+/// Returns the end of `link` if the traversal can go on from there, which takes a symbol with a name.
+fn site_to_follow(link: &Link, relation: Relation) -> Option<&Site> {
+    let is_hierarchy = matches!(relation, Relation::Supertypes | Relation::Subtypes);
+    if link.unverified.is_some() && !is_hierarchy {
+        return None;
     }
-}
-
-/// `None` for a local.
-pub(crate) fn end_of(definition: Definition, name: &str) -> Option<Endpoint> {
-    match definition {
-        Definition::Project(site) => site.is_declaration.then_some(Endpoint::At(site)),
-        Definition::External(_) => Some(Endpoint::External(name.to_owned())),
-        Definition::NotCode => None,
+    match &link.end {
+        Endpoint::At(site) if site.symbol().is_some() && !site.is_in_nameless => Some(site),
+        _ => None,
     }
-}
-
-/// `Repo` in `Shop.Repo<T>`, `Repo[T]` or `Repo(1)`.
-pub fn head_name(written: &str) -> &str {
-    let head = written.split(['<', '[', '(']).find(|part| !part.trim().is_empty()).unwrap_or(written);
-    symbridge_cache::text::words::words(head).last().unwrap_or(written)
 }

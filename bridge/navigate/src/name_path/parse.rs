@@ -1,66 +1,154 @@
+//! This file reads a name path from the text that an agent has typed.
+
+use symbridge_base::error::{self, Code};
 use symbridge_base::wildcard::Wildcard;
 
-use super::{NamePath, Segment, is_operator};
+use super::pattern::NamePath;
+use super::segment::{Segment, is_name_char, is_operator};
 
 const MAX_BYTES: usize = 2000;
 const SEPARATORS: [&str; 4] = ["/", "::", ".", "\\"];
 const OPENERS: [char; 3] = ['<', '(', '['];
+const OPERATOR_SYMBOLS: &str = "+-*/%&|^!~<>=";
 
 impl NamePath {
-    /// Fails with what is wrong with `text`.
+    /// Reads the argument of a tool call. The error says how to write one.
+    pub fn read(text: &str) -> error::Result<Self> {
+        Self::parse(text).map_err(|problem| {
+            Code::InvalidArgument.error(format!(
+                "the name path cannot be read: {problem}. Write it like Method, Class/Method[1] or Method(int, string)"
+            ))
+        })
+    }
+
+    /// Reads `text`, or says what is wrong with it.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         if text.len() > MAX_BYTES {
             return Err("it is too long");
         }
-        let mut rest = text.trim();
-        let is_absolute = skip_separator(&mut rest);
-        let mut outer = Vec::new();
-        while !rest.is_empty() {
-            outer.push(Segment::read(&mut rest)?);
-            if !skip_separator(&mut rest) && !rest.is_empty() {
+        let mut parser = Parser { rest: text.trim() };
+        let is_absolute = parser.skip_separator();
+
+        let mut segments = Vec::new();
+        while !parser.rest.is_empty() {
+            segments.push(parser.segment()?);
+            if !parser.skip_separator() && !parser.rest.is_empty() {
                 return Err("text follows a closing bracket");
             }
         }
-        let leaf = outer.pop().ok_or("it holds no name")?;
-        Ok(Self { is_absolute, outer, leaf })
+        let leaf = segments.pop().ok_or("it holds no name")?;
+        Ok(Self { is_absolute, outer: segments, leaf })
     }
 }
 
-impl Segment {
-    fn read(rest: &mut &str) -> Result<Self, &'static str> {
-        let mut segment = Self::default();
-        if let Some(quoted) = rest.strip_prefix('`') {
-            segment.name = read_quoted(quoted, rest)?;
-        } else {
-            let name;
-            (name, *rest) = rest.split_at(operator_length(rest).unwrap_or_else(|| plain_length(rest)));
-            segment.name = name.trim().to_owned();
-            segment.wildcard = (name.contains(['*', '?']) && !is_operator(name)).then(|| Wildcard::new(name.trim()));
+/// Each method reads one thing from the start of `rest`, and moves past it.
+struct Parser<'a> {
+    rest: &'a str,
+}
+
+impl Parser<'_> {
+    /// Returns whether there was a separator to skip.
+    fn skip_separator(&mut self) -> bool {
+        for separator in SEPARATORS {
+            if let Some(after) = self.rest.strip_prefix(separator) {
+                self.rest = after;
+                return true;
+            }
         }
+        false
+    }
+
+    fn segment(&mut self) -> Result<Segment, &'static str> {
+        let mut segment = match self.rest.strip_prefix('`') {
+            Some(quoted) => {
+                self.rest = quoted;
+                Segment { name: self.quoted_name()?, ..Segment::default() }
+            }
+            None => self.plain_name(),
+        };
         if segment.name.is_empty() {
             return Err("a name is missing");
         }
-        while let Some(opener) = rest.trim_start().chars().next().filter(|c| OPENERS.contains(c)) {
-            let items = read_bracketed(rest)?;
+
+        while let Some(opener) = self.rest.trim_start().chars().next()
+            && OPENERS.contains(&opener)
+        {
+            let items = self.bracketed_items()?;
             match (opener, items.as_slice()) {
+                // `Repo<>` has one.
                 ('<', _) => segment.type_arguments = Some(items.len().max(1)),
                 ('[', [number]) if number.parse::<u32>().is_ok() => segment.overload = number.parse().ok(),
                 ('[', []) => {}
+                // An indexer has its parameters in square brackets: `this[int]`.
                 _ => segment.parameters = Some(items),
             }
         }
         Ok(segment)
     }
+
+    fn plain_name(&mut self) -> Segment {
+        let length = operator_length(self.rest).unwrap_or_else(|| plain_length(self.rest));
+        let (name, rest) = self.rest.split_at(length);
+        self.rest = rest;
+
+        let mut segment = Segment { name: name.trim().to_owned(), ..Segment::default() };
+        if name.contains(['*', '?']) && !is_operator(name) {
+            segment.wildcard = Some(Wildcard::new(&segment.name));
+        }
+        segment
+    }
+
+    /// Reads up to the closing backtick. Two backticks stand for one.
+    fn quoted_name(&mut self) -> Result<String, &'static str> {
+        let mut name = String::new();
+        loop {
+            let (part, after) = self.rest.split_once('`').ok_or("a backtick is not closed")?;
+            name.push_str(part);
+            let Some(after_second) = after.strip_prefix('`') else {
+                self.rest = after;
+                return Ok(name);
+            };
+            name.push('`');
+            self.rest = after_second;
+        }
+    }
+
+    /// Reads a pair of brackets, and returns the comma-separated items in it.
+    fn bracketed_items(&mut self) -> Result<Vec<String>, &'static str> {
+        let text = self.rest.trim_start();
+        let mut items = Vec::new();
+        let mut item_start = 1;
+        let mut depth = 0;
+        for (at, c) in text.char_indices() {
+            match c {
+                '<' | '(' | '[' | '{' => depth += 1,
+                // The arrow of a function type, `=>` or `->`, closes nothing.
+                '>' if text[..at].ends_with(['=', '-']) => {}
+                '>' | ')' | ']' | '}' => depth -= 1,
+                _ => {}
+            }
+            if depth == 0 || depth == 1 && c == ',' {
+                items.push(text[item_start..at].trim().to_owned());
+                item_start = at + 1;
+            }
+            if depth == 0 {
+                self.rest = &text[item_start..];
+                return Ok(if items == [""] { Vec::new() } else { items });
+            }
+        }
+        Err("a bracket is not closed")
+    }
 }
 
-fn skip_separator(rest: &mut &str) -> bool {
-    let after = SEPARATORS.iter().find_map(|separator| rest.strip_prefix(separator));
-    after.map(|after| *rest = after).is_some()
-}
-
+/// The length of `text` up to its first separator or opening bracket.
 pub(super) fn plain_length(text: &str) -> usize {
-    let ends = |&at: &usize| text[at..].starts_with(OPENERS) || SEPARATORS.iter().any(|it| text[at..].starts_with(it));
-    text.char_indices().map(|(at, _)| at).find(ends).unwrap_or(text.len())
+    for (at, _) in text.char_indices() {
+        let rest = &text[at..];
+        if rest.starts_with(OPENERS) || SEPARATORS.iter().any(|separator| rest.starts_with(separator)) {
+            return at;
+        }
+    }
+    text.len()
 }
 
 /// The length of a leading `operator /` or `operator[]`, whose symbols would otherwise be syntax.
@@ -68,44 +156,11 @@ pub(super) fn operator_length(text: &str) -> Option<usize> {
     let symbols = text.strip_prefix("operator")?.trim_start();
     let length = match symbols.get(..2) {
         Some("()" | "[]") => 2,
-        _ => symbols.find(|c| !"+-*/%&|^!~<>=".contains(c)).unwrap_or(symbols.len()),
+        _ => symbols.find(|c| !OPERATOR_SYMBOLS.contains(c)).unwrap_or(symbols.len()),
     };
     // In `operator/Apply`, `operator` is a plain name.
-    let is_followed_by_name = symbols[length..].starts_with(|c: char| c.is_alphanumeric() || c == '_');
-    (length > 0 && !is_followed_by_name).then(|| text.len() - symbols.len() + length)
-}
-
-/// Two backticks stand for one.
-fn read_quoted<'a>(mut quoted: &'a str, rest: &mut &'a str) -> Result<String, &'static str> {
-    let mut name = String::new();
-    loop {
-        let (part, after) = quoted.split_once('`').ok_or("a backtick is not closed")?;
-        name.push_str(part);
-        let Some(after) = after.strip_prefix('`') else {
-            *rest = after;
-            return Ok(name);
-        };
-        name.push('`');
-        quoted = after;
+    if length == 0 || symbols[length..].starts_with(is_name_char) {
+        return None;
     }
-}
-
-/// The comma-separated items in the brackets that `rest` begins with.
-fn read_bracketed(rest: &mut &str) -> Result<Vec<String>, &'static str> {
-    let text = rest.trim_start();
-    let (mut depth, mut start, mut items) = (0, 1, Vec::new());
-    for (at, c) in text.char_indices() {
-        let is_arrow = c == '>' && text[..at].ends_with(['=', '-']);
-        let is_closer = matches!(c, '>' | ')' | ']' | '}') && !is_arrow;
-        depth += i32::from(matches!(c, '<' | '(' | '[' | '{')) - i32::from(is_closer);
-        if depth == 0 || depth == 1 && c == ',' {
-            items.push(text[start..at].trim().to_owned());
-            start = at + 1;
-        }
-        if depth == 0 {
-            *rest = &text[start..];
-            return Ok(if items == [""] { Vec::new() } else { items });
-        }
-    }
-    Err("a bracket is not closed")
+    Some(text.len() - symbols.len() + length)
 }

@@ -1,3 +1,5 @@
+//! These tests read name paths, match them and print them.
+
 use symbridge_cache::syntax::{Grammar, Outline, outline};
 use symbridge_cache::text::{RelPath, Source};
 
@@ -110,10 +112,11 @@ fn fuzzed_name_paths_are_matched_or_refused() {
         "`a``/b`/F?nd",
     ];
     crate::fuzzer::fuzz(&seeds, |text| {
-        for pattern in
-            NamePath::read(text).iter().flat_map(|it| [it.as_substring(), it.leaf_only(), it.with_leaf("Find")])
-        {
-            (0..outline.symbols.len()).for_each(|id| _ = pattern.fit(grammar, &outline, id));
+        let Ok(read) = NamePath::read(text) else { return };
+        for pattern in [read.as_substring(), read.leaf_only(), read.with_leaf("Find")] {
+            for id in 0..outline.symbols.len() {
+                pattern.fit(grammar, &outline, id);
+            }
             pattern.leaf_fragment();
         }
     });

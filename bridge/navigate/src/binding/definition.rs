@@ -1,0 +1,127 @@
+//! This file turns the locations that a server gives into places in the project's outlines.
+
+use symbridge_cache::index::{Document, Index};
+use symbridge_cache::syntax::{Outline, Symbol};
+use symbridge_cache::text::any_holds;
+use symbridge_cache::text::words::is_word_char;
+use symbridge_servers::{Location, Session, Target as LocationTarget};
+
+use crate::occurrences::Site;
+
+/// The definitions that a name is bound to. There are none if the server cannot resolve the name.
+pub type Binding = Vec<Definition>;
+
+/// Where something is declared.
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// It is in the project, and is a symbol of an outline or a local.
+    Project(Site),
+    /// It is in a library, or in generated code.
+    External(Location),
+    /// The word is no name at all, but markup or the like.
+    NotCode,
+}
+
+/// Returns the name that answers give to a file or URI outside the project.
+pub fn external_path(index: &Index, target: &LocationTarget) -> String {
+    match target {
+        LocationTarget::File(path) if path.is_outside() => path.under(index.root()).display().to_string(),
+        LocationTarget::File(path) => path.to_string(),
+        LocationTarget::Virtual(uri) => {
+            let without_query = uri.split('?').next().unwrap_or_default();
+            without_query.replace("file:///%24metadata%24", "metadata:")
+        }
+    }
+}
+
+/// Turns a server's locations into definitions. Its methods block.
+pub(crate) struct DefinitionReader<'a> {
+    index: &'a Index,
+    session: &'a Session,
+    /// The document of the last location in the project, which the next one is often in too.
+    last_document: Option<Document>,
+}
+
+impl<'a> DefinitionReader<'a> {
+    pub(crate) fn new(index: &'a Index, session: &'a Session) -> Self {
+        Self { index, session, last_document: None }
+    }
+
+    /// Makes a reader that has `document` at hand already.
+    pub(super) fn starting_in(document: Document, index: &'a Index, session: &'a Session) -> Self {
+        Self { index, session, last_document: Some(document) }
+    }
+
+    /// Reads the `locations` that the server gave for the name at `offset` in `asked`.
+    pub(super) fn binding(&mut self, asked: &Document, offset: u32, locations: &[Location]) -> Binding {
+        let name = word_at(asked, offset);
+        let mut binding = Vec::new();
+        for location in locations {
+            if let Some(definition) = self.definition(location)
+                && !self.is_stale(&definition, name)
+            {
+                binding.push(definition);
+            }
+        }
+        binding
+    }
+
+    /// Whether the definition that was read last is for an older version of the text, and so rules nothing out.
+    ///
+    /// A place that declares no symbol must at least hold `name`, or be the start of a module.
+    fn is_stale(&self, definition: &Definition, name: &str) -> bool {
+        let Definition::Project(site) = definition else { return false };
+        let Some(document) = &self.last_document else { return false };
+        !site.is_declaration && site.offset != 0 && word_at(document, site.offset) != name
+    }
+
+    /// Reads one location. Returns `None` for a place that is only as far as the server got: an import that it could
+    /// not follow, or a file that has been deleted since.
+    pub(crate) fn definition(&mut self, location: &Location) -> Option<Definition> {
+        let path = match &location.target {
+            LocationTarget::File(path) if self.index.contains(path) => path,
+            LocationTarget::File(path) if self.index.was_deleted(path) => return None,
+            _ => return Some(Definition::External(location.clone())),
+        };
+        let document = match self.last_document.take() {
+            Some(last) if last.path == *path => last,
+            _ => self.index.read(path).ok()?,
+        };
+        let document = self.last_document.insert(document);
+
+        let reported = offset_of(self.session, document, location)?;
+        let offset = name_offset(&document.outline, reported);
+        if any_holds(&document.outline.imports, offset) {
+            return None;
+        }
+        Some(Definition::Project(Site::at(document, offset)))
+    }
+}
+
+/// The offset at which `location` begins in `document`, or `None` if the text has no such position.
+pub(crate) fn offset_of(session: &Session, document: &Document, location: &Location) -> Option<u32> {
+    let span = session.spans(&document.source, [location]).pop().flatten()?;
+    Some(span.start)
+}
+
+/// Servers point at a symbol's name, or at the start of its declaration or doc comment. This moves on to the name.
+fn name_offset(outline: &Outline, offset: u32) -> u32 {
+    if outline.declared_at(offset).is_some() {
+        return offset;
+    }
+    match outline.symbols.iter().rfind(|symbol| !symbol.is_transparent && begins_at(symbol, offset)) {
+        Some(symbol) => symbol.name_span.start,
+        None => offset,
+    }
+}
+
+fn begins_at(symbol: &Symbol, offset: u32) -> bool {
+    symbol.extent.start == offset || symbol.doc.is_some_and(|doc| doc.start == offset)
+}
+
+/// The word that begins at `offset`. Quotes, and sigils such as `$` and `@`, are not part of it.
+fn word_at(document: &Document, offset: u32) -> &str {
+    let rest = document.source.text().get(offset as usize..).unwrap_or_default();
+    let rest = rest.trim_start_matches(['$', '@', '#', '"', '\'']);
+    rest.split(|c| !is_word_char(c)).next().unwrap_or_default()
+}

@@ -1,0 +1,37 @@
+//! This module asks a server's own call hierarchy or type hierarchy for the relatives of a symbol.
+
+use std::sync::Arc;
+
+use symbridge_servers::{Relation, Relative, Session};
+use symbridge_workspace::{Query, RequestError};
+
+use crate::binding::DefinitionReader;
+use crate::links::Endpoint;
+use crate::resolve::Target;
+use crate::supertypes::base_name;
+
+/// Returns each relative with its endpoint. There are none without a server, or if it has no such request.
+pub(crate) async fn relatives_from_server(
+    query: &Query,
+    session: Option<&Arc<Session>>,
+    target: &Target,
+    relation: Relation,
+) -> Result<Vec<(Endpoint, Relative)>, RequestError> {
+    let Some(session) = session.cloned() else { return Ok(Vec::new()) };
+    let (document, offset) = target.loaded_name(&query.workspace);
+    let relatives = query.in_time(session.relatives(relation, document, offset)).await?.unwrap_or_default();
+
+    let locate = move |query: &Query| {
+        let mut reader = DefinitionReader::new(&query.workspace.index, &session);
+        let mut located = Vec::new();
+        for relative in relatives {
+            if let Some(definition) = reader.definition(&relative.declaration)
+                && let Some(end) = Endpoint::by_name(definition, base_name(&relative.label))
+            {
+                located.push((end, relative));
+            }
+        }
+        Ok(located)
+    };
+    Ok(query.blocking(locate).await?)
+}
