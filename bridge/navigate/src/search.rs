@@ -12,7 +12,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result, invalid_regex};
-use symbridge_cache::index::{LookupGaps, Index};
+use symbridge_cache::index::{Index, LookupGaps};
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::{ContentHash, Encoding, ReadError, RelPath, Source, without_zeros};
 use symbridge_workspace::{Place, Query, skip_of};

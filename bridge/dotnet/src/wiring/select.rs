@@ -1,9 +1,12 @@
-//! The entries that a query asks for.
+//! This file picks the entries that a query asks for.
 
-use super::type_name::TypeName;
+use serde::Serialize;
+
+use super::model::{Entry, Kind, Role, Wiring};
+use super::read::TypeName;
 use super::url::Request;
-use super::{Entry, Kind, Role, Wiring};
 
+/// The result of [`select`].
 pub struct Selection<'w> {
     pub entries: Vec<&'w Entry>,
     pub basis: Basis,
@@ -11,57 +14,95 @@ pub struct Selection<'w> {
     pub undecided: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// How a query was understood.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Basis {
+    /// It was empty, which lists all that wires something.
     All,
     Name,
-    /// The route that the framework would prefer is first.
+    /// It is a URL. The route that the framework would prefer comes first.
     Url,
+    /// It is no whole name, so it was looked for inside names.
     PartOfName,
 }
 
+/// Picks the entries of `kind` that `query` finds. That is a type, a name path, a key of the settings or a URL.
 pub fn select<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> Selection<'w> {
-    let all = || wiring.entries.iter().filter(move |it| it.kind == kind);
-    let (query, mut basis) = (query.trim(), Basis::All);
-    let mut entries: Vec<&Entry> = Vec::new();
-    if query.is_empty() {
-        entries.extend(all().filter(|it| it.role != Role::Uses));
-    } else if let Some(request) = Request::parse(query).filter(|_| kind == Kind::Route) {
-        let mut fitting: Vec<_> = all().filter_map(|it| Some((it.route.as_ref()?.fit(&request)?, it))).collect();
-        fitting.sort_by(|a, b| a.0.cmp(&b.0));
-        (entries, basis) = (fitting.into_iter().map(|it| it.1).collect(), Basis::Url);
-    }
-    // `Class/Method` also reads as a URL, which a route that takes anything fits.
-    if !query.is_empty() && (entries.is_empty() || !query.starts_with('/')) {
-        let names = spellings(query);
-        let named = with_subject(wiring, kind, |it| names.iter().any(|name| name.eq_ignore_ascii_case(it)));
-        if !named.is_empty() {
-            (entries, basis) = (named, Basis::Name);
-        } else if entries.is_empty() {
-            let part = query.to_lowercase();
-            entries = with_subject(wiring, kind, |it| it.to_lowercase().contains(&part));
-            basis = Basis::PartOfName;
-        }
-    }
+    let (mut entries, basis) = find(wiring, kind, query.trim());
     if basis != Basis::Url {
-        entries.sort_by_key(|it| (it.role == Role::Uses, it.is_in_test));
+        entries.sort_by_key(|entry| (entry.role == Role::Uses, entry.is_in_test));
     }
-    let open = |it: &&Entry| it.role == Role::Undecided;
-    let undecided = all().filter(open).count() - entries.iter().copied().filter(open).count();
+    let undecided = count_undecided(of_kind(wiring, kind)) - count_undecided(entries.iter().copied());
     Selection { entries, basis, undecided }
 }
 
-fn with_subject(wiring: &Wiring, kind: Kind, is_wanted: impl Fn(&String) -> bool) -> Vec<&Entry> {
-    let by_providers: Vec<bool> = wiring.providers.iter().map(|it| it.spellings.iter().any(&is_wanted)).collect();
-    let has =
-        |entry: &&Entry| entry.subjects.iter().any(&is_wanted) || entry.providers.is_some_and(|it| by_providers[it]);
-    wiring.entries.iter().filter(|it| it.kind == kind).filter(has).collect()
+fn find<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> (Vec<&'w Entry>, Basis) {
+    if query.is_empty() {
+        return (of_kind(wiring, kind).filter(|entry| entry.role != Role::Uses).collect(), Basis::All);
+    }
+
+    let by_url = match Request::parse(query) {
+        Some(request) if kind == Kind::Route => routes_for(wiring, &request),
+        _ => Vec::new(),
+    };
+    // `Class/Method` also reads as a URL, which a route that takes anything fits. Only a leading slash settles it.
+    if !by_url.is_empty() && query.starts_with('/') {
+        return (by_url, Basis::Url);
+    }
+
+    let names = spellings(query);
+    let by_name = with_subject(wiring, kind, |subject| names.iter().any(|name| name.eq_ignore_ascii_case(subject)));
+    if !by_name.is_empty() {
+        return (by_name, Basis::Name);
+    }
+    if !by_url.is_empty() {
+        return (by_url, Basis::Url);
+    }
+
+    let part = query.to_lowercase();
+    (with_subject(wiring, kind, |subject| subject.to_lowercase().contains(&part)), Basis::PartOfName)
 }
 
-/// As typed, without namespaces, as a name path, and as the open generic type that would serve it.
+/// Lists the routes that `request` fits, best first.
+fn routes_for<'w>(wiring: &'w Wiring, request: &Request) -> Vec<&'w Entry> {
+    let mut fitting = Vec::new();
+    for entry in of_kind(wiring, Kind::Route) {
+        if let Some(route) = &entry.route
+            && let Some(fit) = request.fit(route)
+        {
+            fitting.push((fit, entry));
+        }
+    }
+    fitting.sort_by(|(a, _), (b, _)| a.cmp(b));
+    fitting.into_iter().map(|(_, entry)| entry).collect()
+}
+
+/// Lists the entries that have a wanted subject, and the consumers of the services that something wanted provides.
+fn with_subject(wiring: &Wiring, kind: Kind, is_wanted: impl Fn(&String) -> bool) -> Vec<&Entry> {
+    let has_wanted = |subjects: &[String]| subjects.iter().any(&is_wanted);
+    let is_wanted_provider: Vec<bool> =
+        wiring.providers.iter().map(|providers| has_wanted(&providers.subjects)).collect();
+    let is_found =
+        |entry: &&Entry| has_wanted(&entry.subjects) || entry.providers.is_some_and(|at| is_wanted_provider[at]);
+    of_kind(wiring, kind).filter(is_found).collect()
+}
+
+/// The query as it was typed, without namespaces, as a name path, and as the open generic type that would serve it.
 fn spellings(query: &str) -> Vec<String> {
     let written = TypeName::parse(query);
-    let open = written.arguments.len().checked_sub(1).map(|commas| format!("{}<{}>", written.name, ",".repeat(commas)));
-    let as_path = query.replace('.', "/");
-    [query.to_owned(), written.to_string(), as_path].into_iter().chain(open).collect()
+    let mut spellings = vec![query.to_owned(), written.to_string(), query.replace('.', "/")];
+    if !written.arguments.is_empty() {
+        let commas = ",".repeat(written.arguments.len() - 1);
+        spellings.push(format!("{}<{commas}>", written.name));
+    }
+    spellings
+}
+
+fn of_kind(wiring: &Wiring, kind: Kind) -> impl Iterator<Item = &Entry> {
+    wiring.entries.iter().filter(move |entry| entry.kind == kind)
+}
+
+fn count_undecided<'w>(entries: impl Iterator<Item = &'w Entry>) -> usize {
+    entries.filter(|entry| entry.role == Role::Undecided).count()
 }

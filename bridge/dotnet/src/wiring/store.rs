@@ -1,114 +1,102 @@
-//! Keeps the wiring until a file that it rests on changes, and what each file says until its content does.
+//! This file keeps the wiring until a file that it rests on changes, and what each file says until its content does.
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
-use symbridge_base::error::Result;
+use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::{FileLine, Gap};
-use symbridge_cache::files::Revision;
-use symbridge_cache::index::{Index, LookupGaps};
+use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
+use symbridge_workspace::Query;
+use symbridge_workspace::caches::{ByIdentity, Derived, FileCache, FileSet};
 use symbridge_workspace::projects::Projects;
-use symbridge_workspace::{Query, skip_of};
 use tokio::time::Instant;
 
-use super::Wiring;
+use super::frameworks;
+use super::model::Wiring;
 use super::program::Program;
-use super::razor::{RazorFile, is_razor_file};
-use super::read::Facts;
-use super::settings_files::{SettingsFile, is_settings_file};
+use super::read::{Facts, RazorFile, SettingsFile, is_razor_file, is_settings_file};
 
-#[derive(Default)]
-pub(super) struct Wirings(Mutex<Known>);
+/// The share of a call's time that [`whole`] may spend on reading files.
+const READING_SHARE: f64 = 0.8;
 
-#[derive(Default)]
-struct Known {
-    revision: Option<Revision>,
-    files: FxHashMap<RelPath, Result<Arc<Facts>, Skip>>,
-    /// With the projects that it was worked out for.
-    wiring: Option<(Arc<Wiring>, Arc<Projects>)>,
+/// Returns the wiring of the project. C# files that have changed are read until `deadline` at most. Blocks.
+pub fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
+    let cache = query.workspace.slot::<WiringCache>();
+    let paths = |includes: fn(&RelPath) -> bool| Ok(query.workspace.index.paths(&RelPath::root(), includes));
+    let read_page = |document: &Document| Ok(RazorFile::read(document));
+    // Settings that are not JSON count among the skipped files.
+    let read_settings = |document: &Document| SettingsFile::read(document).ok_or(Skip::Unreadable);
+
+    let projects = query.workspace.dotnet_projects();
+    let sources = cache.sources.update(query, Some(deadline), || paths(is_csharp_file), Facts::of)?;
+    let settings = cache.settings.update(query, None, || paths(is_settings_file), read_settings)?;
+    let pages = cache.pages.update(query, None, || paths(is_razor_file), read_page)?;
+
+    let inputs = Inputs {
+        projects: ByIdentity(projects.clone()),
+        sources: ByIdentity(sources.clone()),
+        settings: ByIdentity(settings.clone()),
+        pages: ByIdentity(pages.clone()),
+    };
+    cache.wiring.get_or_build(inputs, |_| {
+        let program = Program::new(sources.facts().cloned().collect(), projects, query.cancelled.clone());
+        let findings = frameworks::find_all(&program, &settings, &pages);
+        // A program that is cancelled leaves things out, so its wiring must not be kept.
+        query.cancelled.check()?;
+        Ok(findings.into_wiring(coverage(&sources, &settings), sources.is_finished()))
+    })
 }
 
-/// Reads the C# files that have changed since the last call, until `deadline` at most. Blocks.
-pub fn wiring(query: &Query, deadline: Instant) -> Result<Arc<Wiring>> {
-    let (index, projects) = (&query.workspace.index, query.workspace.dotnet_projects());
-    // Held throughout, so that racing calls work it out once.
-    let wirings = query.workspace.slot::<Wirings>();
-    let known = &mut *wirings.0.lock();
-    let (revision, changes) =
-        known.revision.map_or_else(|| (index.revision(), Vec::new()), |it| index.changes_since(it));
-    known.revision = Some(revision);
-    let mut former = FxHashMap::default();
-    for change in
-        changes.into_iter().filter(|it| is_csharp(&it.path) || is_settings_file(&it.path) || is_razor_file(&it.path))
-    {
-        former.extend(known.files.remove_entry(&change.path));
-        known.wiring = None;
+/// Returns the wiring, and fails rather than leave out a file that there was no time to read. Blocks.
+pub fn whole(query: &Query) -> Result<Arc<Wiring>> {
+    let wiring = wiring(query, query.share_of_time(READING_SHARE))?;
+    if !wiring.is_whole {
+        return Err(Code::Loading.error("the C# files are still being read. Ask again"));
     }
-    if let Some((wiring, _)) = known.wiring.as_ref().filter(|(_, used)| Arc::ptr_eq(used, &projects)) {
-        return Ok(wiring.clone());
-    }
-    let paths = index.paths(&RelPath::root(), is_csharp);
-    let goes_on = || !query.cancelled.is_cancelled() && Instant::now() < deadline;
-    let wanted = paths.par_iter().filter(|path| !known.files.contains_key(*path) && goes_on());
-    let read: Vec<_> = wanted.map(|path| (path.clone(), facts(index, path, former.get(path)))).collect();
-    known.files.extend(read);
-    query.cancelled.check()?;
-    let (mut files, mut gaps, mut coverage) = (Vec::new(), LookupGaps::default(), Coverage::syntax());
-    for path in &paths {
-        match known.files.get(path) {
-            Some(Ok(facts)) => files.push(facts.clone()),
-            Some(Err(skip)) => gaps.skipped.push((path.clone(), *skip)),
-            None => gaps.unparsed += 1,
-        }
-    }
-    coverage.note_unseen(&gaps);
-    let unread: Vec<_> = files
-        .iter()
-        .filter_map(|it| Some(FileLine { path: it.path.clone(), line: *it.code.unread.first()? }))
-        .collect();
-    if !unread.is_empty() {
-        coverage.add(Gap::WiringUnread { places: unread });
-    }
-    let settings = settings_files(index, &mut coverage);
-    let pages = index.paths(&RelPath::root(), is_razor_file);
-    let pages: Vec<_> = pages.iter().filter_map(|it| Some(RazorFile::read(it, &index.read_source(it).ok()?))).collect();
-    let program = Program::new(files, projects.clone(), query.cancelled.clone());
-    let wiring = Wiring::of(&program, &settings, &pages, coverage);
-    // A program that is stopped leaves things out, so its wiring must not be kept.
-    query.cancelled.check()?;
-    let wiring = Arc::new(Wiring { is_whole: gaps.unparsed == 0, ..wiring });
-    known.wiring = wiring.is_whole.then(|| (wiring.clone(), projects));
     Ok(wiring)
 }
 
-fn is_csharp(path: &RelPath) -> bool {
+#[derive(Default)]
+struct WiringCache {
+    sources: FileCache<Facts>,
+    settings: FileCache<SettingsFile>,
+    pages: FileCache<RazorFile>,
+    wiring: Derived<Inputs, Wiring>,
+}
+
+/// All that the wiring is derived from.
+#[derive(PartialEq)]
+struct Inputs {
+    projects: ByIdentity<Projects>,
+    sources: ByIdentity<FileSet<Facts>>,
+    settings: ByIdentity<FileSet<SettingsFile>>,
+    pages: ByIdentity<FileSet<RazorFile>>,
+}
+
+fn is_csharp_file(path: &RelPath) -> bool {
     path.has_extension(&["cs"])
 }
 
-fn facts(index: &Index, path: &RelPath, former: Option<&Result<Arc<Facts>, Skip>>) -> Result<Arc<Facts>, Skip> {
-    let document = index.read(path).map_err(|error| skip_of(&error))?;
-    match former {
-        Some(Ok(facts)) if facts.hash == document.source.hash() => Ok(facts.clone()),
-        _ => Facts::of(&document).map(Arc::new),
-    }
-}
+fn coverage(sources: &FileSet<Facts>, settings: &FileSet<SettingsFile>) -> Coverage {
+    let mut coverage = Coverage::syntax();
+    coverage.note_unseen(&sources.gaps);
 
-fn settings_files(index: &Index, coverage: &mut Coverage) -> Vec<SettingsFile> {
-    let (mut files, mut unread) = (Vec::new(), Vec::new());
-    for path in index.paths(&RelPath::root(), is_settings_file) {
-        match index.read_source(&path).ok().and_then(|it| SettingsFile::read(&path, &it)) {
-            Some(file) => files.push(file),
-            None => unread.push(path),
+    let mut places = Vec::new();
+    for facts in sources.facts() {
+        if let Some(&line) = facts.code.unread_lines.first() {
+            places.push(FileLine { path: facts.path.clone(), line });
         }
     }
-    if !unread.is_empty() {
-        coverage.add(Gap::InvalidJson { paths: unread });
+    if !places.is_empty() {
+        coverage.add(Gap::WiringUnread { places });
     }
-    files
+
+    let paths: Vec<RelPath> = settings.gaps.skipped.iter().map(|(path, _)| path.clone()).collect();
+    if !paths.is_empty() {
+        coverage.add(Gap::InvalidJson { paths });
+    }
+    coverage
 }

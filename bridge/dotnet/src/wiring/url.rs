@@ -1,19 +1,12 @@
-//! Route templates, and which of them a URL fits.
+//! This file decides which routes a URL fits, by the rules of ASP.NET Core.
 
-use std::fmt;
-
-use super::values::UNKNOWN;
-
-#[derive(Clone)]
-pub(super) struct Route {
-    /// Empty for any.
-    verbs: Vec<String>,
-    pub(super) template: String,
-}
+use super::read::UNKNOWN;
+use super::route::{Route, segments};
 
 /// A query that was read as a URL, with or without a verb before it.
 pub(super) struct Request {
     verb: Option<String>,
+    /// The segments of its path, in lower case.
     segments: Vec<String>,
 }
 
@@ -26,31 +19,18 @@ pub(super) enum Fit {
     CatchAll,
 }
 
+/// One piece of a template's segment. `{name}.{extension}` has three.
 enum Part<'t> {
     Literal(&'t str),
-    /// What stands between the braces.
-    Parameter(&'t str),
+    Parameter(Parameter<'t>),
 }
 
-pub(super) fn join(outer: &str, inner: &str) -> String {
-    [outer.trim_matches('/'), inner.trim_matches('/')]
-        .into_iter()
-        .filter(|it| !it.is_empty())
-        .collect::<Vec<_>>()
-        .join("/")
-}
-
-/// A constraint may hold a slash.
-pub(super) fn segments(template: &str) -> Vec<&str> {
-    let mut depth = 0_usize;
-    let is_end = |c: char| {
-        depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
-        c == '/' && depth == 0
-    };
-    template.split(is_end).filter(|it| !it.is_empty()).collect()
-}
+/// What stands between a pair of braces, such as `id:int:min(1)`, `page=1`, `name?` or `*rest`.
+#[derive(Clone, Copy)]
+struct Parameter<'t>(&'t str);
 
 impl Request {
+    /// Reads `GET /orders/7`, `https://shop/orders?page=2` or the like. Without a verb, it takes a slash to be a URL.
     pub(super) fn parse(query: &str) -> Option<Self> {
         let (verb, url) = match query.split_once(' ') {
             Some((verb, url)) if verb.chars().all(|c| c.is_ascii_alphabetic()) => {
@@ -58,134 +38,190 @@ impl Request {
             }
             _ => (None, query),
         };
-        let path = match url.split_once("://") {
-            Some((_, rest)) => rest.find('/').map_or("/", |at| &rest[at..]),
-            None => url,
-        };
-        // In a template, `?` marks what is optional.
-        let path = if path.contains('{') { path } else { path.split(['?', '#']).next()? };
+        let path = path_of(url);
+        if verb.is_none() && !path.contains('/') {
+            return None;
+        }
         let segments = segments(path).into_iter().map(str::to_lowercase).collect();
-        (verb.is_some() || path.contains('/')).then(|| Self { verb: verb.filter(|it| it != "ANY"), segments })
-    }
-}
-
-impl Route {
-    pub(super) fn new(verbs: Vec<String>, template: &str) -> Self {
-        Self { verbs, template: template.to_owned() }
+        Some(Self { verb: verb.filter(|verb| verb != "ANY"), segments })
     }
 
-    pub(super) fn is_decided(&self) -> bool {
-        !self.template.contains(UNKNOWN) && !self.verbs.iter().any(|it| it == UNKNOWN)
-    }
-
-    pub(super) fn fit(&self, request: &Request) -> Option<Vec<Fit>> {
-        let allows = |verb: &String| self.verbs.is_empty() || self.verbs.iter().any(|it| it == verb || it == UNKNOWN);
-        request.verb.iter().all(allows).then_some(())?;
-        let lower = self.template.to_lowercase();
-        match &segments(&lower)[..] {
-            // Of a route below an unknown prefix, the end can still be told.
-            [UNKNOWN, known @ ..] => {
-                let fits = |at: usize| fit(known, &request.segments[at..]).filter(|it| it.contains(&Fit::Literal));
-                Some([vec![Fit::CatchAll], (0..request.segments.len()).find_map(fits)?].concat())
-            }
-            known => fit(known, &request.segments),
+    /// Says how each segment of `route` fits, or `None` if the request would not reach it.
+    pub(super) fn fit(&self, route: &Route) -> Option<Vec<Fit>> {
+        if self.verb.as_ref().is_some_and(|verb| !route.allows_verb(verb)) {
+            return None;
+        }
+        let template = route.template.to_lowercase();
+        match &segments(&template)[..] {
+            [UNKNOWN, known @ ..] => self.fit_below_unknown_prefix(known),
+            known => fit_segments(known, &self.segments),
         }
     }
-}
 
-impl fmt::Display for Route {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verbs = if self.verbs.is_empty() { "ANY".into() } else { self.verbs.join(",") };
-        let shown: Vec<&str> = segments(&self.template).into_iter().map(|it| it.trim_end_matches('?')).collect();
-        write!(f, "{verbs} {}{}", if self.template.starts_with(UNKNOWN) { "" } else { "/" }, shown.join("/"))
+    /// Of a route below an unknown prefix, the end can still be told, as long as it has a literal segment.
+    fn fit_below_unknown_prefix(&self, known: &[&str]) -> Option<Vec<Fit>> {
+        for start in 0..self.segments.len() {
+            if let Some(mut fits) = fit_segments(known, &self.segments[start..])
+                && fits.contains(&Fit::Literal)
+            {
+                fits.insert(0, Fit::CatchAll);
+                return Some(fits);
+            }
+        }
+        None
     }
 }
 
-fn fit(template: &[&str], url: &[String]) -> Option<Vec<Fit>> {
+/// Leaves out the scheme, the host, the query string and the fragment.
+fn path_of(url: &str) -> &str {
+    let path = match url.split_once("://") {
+        Some((_, rest)) => rest.find('/').map_or("/", |slash| &rest[slash..]),
+        None => url,
+    };
+    // The query may be a template itself, in which `?` marks what is optional.
+    if path.contains('{') {
+        return path;
+    }
+    path.split(['?', '#']).next().unwrap_or(path)
+}
+
+fn fit_segments(template: &[&str], url: &[String]) -> Option<Vec<Fit>> {
     let mut fits = Vec::new();
-    for (at, segment) in template.iter().enumerate() {
+    for (position, segment) in template.iter().enumerate() {
         let parts = parts(segment);
-        fits.push(match (&parts[..], url.get(at)) {
-            ([Part::Parameter(inner)], _) if inner.starts_with('*') => {
-                let rest = url.get(at..).unwrap_or_default().join("/");
-                return allows(inner, &rest).then(|| [fits, vec![Fit::CatchAll]].concat());
-            }
-            ([Part::Parameter(inner)], None) if inner.ends_with('?') || constraints(inner).1 => Fit::Parameter,
-            ([Part::Literal(text)], None) if text.ends_with('?') => Fit::Literal,
-            (_, None) => return None,
-            ([Part::Literal(text)], Some(given)) => (text.trim_end_matches('?') == given).then_some(Fit::Literal)?,
-            ([Part::Parameter(inner)], Some(given)) => {
-                allows(inner, given).then_some(if inner.contains(':') { Fit::Constrained } else { Fit::Parameter })?
-            }
-            (parts, Some(given)) => fits_mixed(parts, given).then_some(Fit::Constrained)?,
+        if let [Part::Parameter(parameter)] = parts[..]
+            && parameter.is_catch_all()
+        {
+            let rest = url.get(position..).unwrap_or_default().join("/");
+            fits.push(Fit::CatchAll);
+            return if parameter.allows(&rest) { Some(fits) } else { None };
+        }
+        fits.push(match url.get(position) {
+            Some(given) => fit_given(&parts, given)?,
+            None => fit_missing(&parts)?,
         });
     }
-    (url.len() <= template.len()).then_some(fits)
+    if url.len() > template.len() { None } else { Some(fits) }
 }
 
-fn parts(segment: &str) -> Vec<Part<'_>> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for (at, brace) in segment.match_indices(['{', '}']) {
-        match (brace, depth) {
-            ("{", 0) => parts.extend((at > start).then(|| Part::Literal(&segment[start..at]))),
-            ("}", 1) => parts.push(Part::Parameter(&segment[start..at])),
-            _ => {}
-        }
-        start = if matches!((brace, depth), ("{", 0) | ("}", 1)) { at + 1 } else { start };
-        depth = if brace == "{" { depth + 1 } else { depth.saturating_sub(1) };
+/// Fits a segment of a template to the segment `given` of a URL.
+fn fit_given(parts: &[Part<'_>], given: &str) -> Option<Fit> {
+    let (is_match, fit) = match parts {
+        [Part::Literal(text)] => (text.trim_end_matches('?') == given, Fit::Literal),
+        [Part::Parameter(parameter)] if parameter.is_constrained() => (parameter.allows(given), Fit::Constrained),
+        [Part::Parameter(parameter)] => (parameter.allows(given), Fit::Parameter),
+        _ => (fits_mixed(parts, given), Fit::Constrained),
+    };
+    if is_match { Some(fit) } else { None }
+}
+
+/// Fits a segment of a template that lies beyond the end of the URL.
+fn fit_missing(parts: &[Part<'_>]) -> Option<Fit> {
+    match parts {
+        [Part::Parameter(parameter)] if parameter.is_optional() || parameter.has_default() => Some(Fit::Parameter),
+        [Part::Literal(text)] if text.ends_with('?') => Some(Fit::Literal),
+        _ => None,
     }
-    parts.extend((start < segment.len()).then(|| Part::Literal(&segment[start..])));
-    parts
 }
 
-/// From the right, as the framework does: each parameter gets as little as it can.
+/// Matches a segment of several parts from the right, as the framework does. Each parameter gets as little as it can.
 fn fits_mixed(parts: &[Part<'_>], given: &str) -> bool {
     match parts {
         [] => given.is_empty(),
-        [Part::Parameter(inner)] => !given.is_empty() && allows(inner, given),
+        [Part::Parameter(parameter)] => !given.is_empty() && parameter.allows(given),
+        // Each part takes a character, except for an optional parameter and the literal before it.
         _ if parts.len() > given.len() + 2 => false,
         [before @ .., Part::Literal(text)] => given.strip_suffix(text).is_some_and(|rest| fits_mixed(before, rest)),
-        [before @ .., Part::Literal(text), Part::Parameter(inner)] => match given.rsplit_once(text) {
-            Some((rest, value)) => !value.is_empty() && allows(inner, value) && fits_mixed(before, rest),
-            None => inner.ends_with('?') && fits_mixed(before, given),
+        [before @ .., Part::Literal(text), Part::Parameter(parameter)] => match given.rsplit_once(text) {
+            Some((rest, value)) => !value.is_empty() && parameter.allows(value) && fits_mixed(before, rest),
+            None => parameter.is_optional() && fits_mixed(before, given),
         },
         _ => false,
     }
 }
 
-/// A parameter's constraints, and whether it has a default.
-fn constraints(inner: &str) -> (Vec<&str>, bool) {
-    let inner = inner.split(":regex(").next().unwrap_or_default().trim_end_matches('?');
-    let rules = inner.split('=').next().unwrap_or_default();
-    (rules.split(':').skip(1).collect(), rules.len() < inner.len())
+fn parts(segment: &str) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    // A regular expression in a constraint can have braces of its own.
+    let mut depth = 0_usize;
+    for (at, brace) in segment.match_indices(['{', '}']) {
+        if brace == "{" {
+            if depth == 0 {
+                if at > start {
+                    parts.push(Part::Literal(&segment[start..at]));
+                }
+                start = at + 1;
+            }
+            depth += 1;
+        } else {
+            if depth == 1 {
+                parts.push(Part::Parameter(Parameter(&segment[start..at])));
+                start = at + 1;
+            }
+            depth = depth.saturating_sub(1);
+        }
+    }
+    if start < segment.len() {
+        parts.push(Part::Literal(&segment[start..]));
+    }
+    parts
 }
 
-/// A constraint that is not known here lets everything pass, as does a value that is itself a parameter.
-fn allows(parameter: &str, value: &str) -> bool {
-    let (number, length) = (value.parse::<i64>().ok(), value.chars().count() as i64);
-    let holds = |rule: &&str| {
-        let (name, bounds) = rule.trim_end_matches(')').split_once('(').unwrap_or((rule, ""));
-        let bounds: Vec<i64> = bounds.split(',').filter_map(|it| it.trim().parse().ok()).collect();
-        match (name, &bounds[..]) {
-            ("int", _) => value.parse::<i32>().is_ok(),
-            ("long", _) => number.is_some(),
-            ("double" | "float" | "decimal", _) => value.replace(',', "").parse::<f64>().is_ok(),
-            ("bool", _) => matches!(value, "true" | "false"),
-            ("guid", _) => {
-                let digits = value.replace('-', "");
-                digits.len() == 32 && digits.chars().all(|c| c.is_ascii_hexdigit())
-            }
-            ("alpha", _) => value.chars().all(|c| c.is_ascii_alphabetic()),
-            ("nonfile", _) => !value.rsplit('/').next().is_some_and(|it| it.contains('.')),
-            ("min", [least]) => number.is_some_and(|it| it >= *least),
-            ("max", [most]) => number.is_some_and(|it| it <= *most),
-            ("range", [least, most]) => number.is_some_and(|it| (*least..=*most).contains(&it)),
-            ("minlength", [least]) => length >= *least,
-            ("maxlength", [most]) => length <= *most,
-            ("length", [exactly]) => length == *exactly,
-            ("length", [least, most]) => (*least..=*most).contains(&length),
-            _ => true,
+impl<'t> Parameter<'t> {
+    fn is_catch_all(self) -> bool {
+        self.0.starts_with('*')
+    }
+
+    fn is_optional(self) -> bool {
+        self.0.ends_with('?')
+    }
+
+    fn is_constrained(self) -> bool {
+        self.0.contains(':')
+    }
+
+    fn has_default(self) -> bool {
+        self.before_regex().contains('=')
+    }
+
+    /// Whether `value` meets its constraints. A value that is itself a parameter, as in a pasted template, always does.
+    fn allows(self, value: &str) -> bool {
+        let before_default = self.before_regex().split('=').next().unwrap_or_default();
+        let mut constraints = before_default.split(':').skip(1);
+        value.starts_with('{') || constraints.all(|constraint| meets(value, constraint))
+    }
+
+    /// A regular expression can hold `:` and `=`, so it is not read, and neither is what follows it.
+    fn before_regex(self) -> &'t str {
+        self.0.split(":regex(").next().unwrap_or_default().trim_end_matches('?')
+    }
+}
+
+/// Whether `value` meets a constraint such as `int` or `range(1,9)`. One that is not known here lets everything pass.
+fn meets(value: &str, constraint: &str) -> bool {
+    let (name, bounds) = constraint.trim_end_matches(')').split_once('(').unwrap_or((constraint, ""));
+    let bounds: Vec<i64> = bounds.split(',').filter_map(|bound| bound.trim().parse().ok()).collect();
+    let number = value.parse::<i64>().ok();
+    let length = value.chars().count() as i64;
+    match (name, &bounds[..]) {
+        ("int", _) => value.parse::<i32>().is_ok(),
+        ("long", _) => number.is_some(),
+        ("double" | "float" | "decimal", _) => value.replace(',', "").parse::<f64>().is_ok(),
+        ("bool", _) => matches!(value, "true" | "false"),
+        ("guid", _) => {
+            let digits = value.replace('-', "");
+            digits.len() == 32 && digits.chars().all(|c| c.is_ascii_hexdigit())
         }
-    };
-    value.starts_with('{') || constraints(parameter).0.iter().all(holds)
+        ("alpha", _) => value.chars().all(|c| c.is_ascii_alphabetic()),
+        ("nonfile", _) => !value.rsplit('/').next().is_some_and(|last| last.contains('.')),
+        ("min", &[least]) => number.is_some_and(|number| number >= least),
+        ("max", &[most]) => number.is_some_and(|number| number <= most),
+        ("range", &[least, most]) => number.is_some_and(|number| (least..=most).contains(&number)),
+        ("minlength", &[least]) => length >= least,
+        ("maxlength", &[most]) => length <= most,
+        ("length", &[exactly]) => length == exactly,
+        ("length", &[least, most]) => (least..=most).contains(&length),
+        _ => true,
+    }
 }

@@ -1,8 +1,8 @@
 //! A segment is one name of a name path, with what follows it in brackets.
 
+use symbridge_base::wildcard::Wildcard;
 use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Symbol;
-use symbridge_base::wildcard::Wildcard;
 
 /// One name of a path, such as `Repo<T>`, `Find[1]` or `F*d(int)`.
 #[derive(Clone, Debug, Default)]

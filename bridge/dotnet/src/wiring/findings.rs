@@ -1,0 +1,201 @@
+//! The findings are what the reader of each framework adds to. In the end they become a [`Wiring`].
+
+use rustc_hash::FxHashSet;
+use symbridge_base::coverage::Coverage;
+
+use super::model::{Entry, Kind, Link, Providers, Role, Wiring, on_one_line};
+use super::program::{Callers, Declaration, Origin, Program, Site, Type};
+use super::read::{Parameter, ParameterSource};
+use super::route::Route;
+use super::service_key::ServiceKey;
+
+/// Stands in an entry's text for a type or a target that the code does not give.
+pub(super) const UNDECIDED: &str = "?";
+
+/// The entries and links that have been found so far, and what one framework's reader leaves for another's.
+pub(super) struct Findings<'p> {
+    pub(super) program: &'p Program,
+    pub(super) callers: Callers<'p>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) links: Vec<Link>,
+    providers: Vec<Providers>,
+    /// The types whose constructors a container fills.
+    pub(super) created: FxHashSet<Origin>,
+    /// The places that ask for a service. They become entries once all registrations are known.
+    pub(super) injections: Vec<Injection>,
+    /// The types that [`Self::keep_data`] has reached already.
+    data_types: FxHashSet<Origin>,
+}
+
+/// One place where code asks for a service.
+pub(super) struct Injection {
+    pub(super) wanted: Type,
+    pub(super) site: Site,
+    /// The name path of who gets it.
+    pub(super) consumer: String,
+    pub(super) key: Option<ServiceKey>,
+    pub(super) kind: InjectionKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum InjectionKind {
+    /// A container fills the parameter or property.
+    Injected,
+    /// It is a handler's parameter, which a container fills if its type is registered.
+    HandlerParameter,
+    /// It is a parameter of a constructor that no known wiring calls.
+    ConstructorParameter,
+    /// The code calls `GetService` or the like.
+    Resolved,
+}
+
+impl<'p> Findings<'p> {
+    pub(super) fn new(program: &'p Program) -> Self {
+        Self {
+            program,
+            callers: Callers::new(program),
+            entries: Vec::new(),
+            links: Vec::new(),
+            providers: Vec::new(),
+            created: FxHashSet::default(),
+            injections: Vec::new(),
+            data_types: FxHashSet::default(),
+        }
+    }
+
+    /// Sorts what was found, and drops the repeats.
+    pub(super) fn into_wiring(self, coverage: Coverage, is_whole: bool) -> Wiring {
+        let Self { mut entries, mut links, providers, .. } = self;
+        entries.sort_by(|a, b| a.key().cmp(&b.key()));
+        entries.dedup_by(|a, b| a.key() == b.key());
+        links.sort();
+        links.dedup();
+        Wiring { entries, links, providers, coverage, is_whole }
+    }
+
+    /// Adds an entry, and returns it so that the caller can say which names find it.
+    pub(super) fn add(&mut self, kind: Kind, role: Role, site: Site, text: &str) -> &mut Entry {
+        let mut entry = Entry::new(kind, role, self.program.path(site).clone(), site.line, text);
+        entry.is_in_test = self.program.is_test(site.file);
+        self.entries.push_mut(entry)
+    }
+
+    /// Adds the entry for a route that leads to `target`, with `note` at its end. Returns the entry's text.
+    pub(super) fn add_route(&mut self, route: Route, target: &str, note: &str, site: Site) -> String {
+        let text = format!("{route} -> {target}{note}");
+        let role = Role::of_wiring(route.is_decided() && target != UNDECIDED);
+        let entry = self.add(Kind::Route, role, site, &text);
+        entry.found_by_path(target).found_by([route.to_string()]);
+        entry.route = Some(route);
+        text
+    }
+
+    /// Adds the implementations of one service, and returns their position for [`Entry::providers`].
+    pub(super) fn add_providers<'t>(&mut self, types: impl IntoIterator<Item = &'t Type>) -> usize {
+        let mut providers = Providers::default();
+        for provider in types {
+            providers.subjects.extend(provider.spellings());
+            if can_be_linked(provider) {
+                providers.names.push(provider.name.clone());
+            }
+        }
+        self.providers.push(providers);
+        self.providers.len() - 1
+    }
+
+    /// Links a type that is only used at `site`, which does not keep it alive.
+    pub(super) fn link_use(&mut self, used: &Type, site: Site, text: &str) {
+        if can_be_linked(used) {
+            self.links.push(Link { keeps_alive: false, ..self.keeping_link(&used.name, site, text) });
+        }
+    }
+
+    /// Links a type that a framework needs.
+    pub(super) fn keep_type(&mut self, needed: &Type, site: Site, text: &str) {
+        if can_be_linked(needed) {
+            self.links.push(self.keeping_link(&needed.name, site, text));
+        }
+    }
+
+    /// Links a class whose constructor a container calls.
+    pub(super) fn keep_created(&mut self, class: &Type, site: Site, text: &str) {
+        self.created.insert(class.origin);
+        self.keep_type(class, site, text);
+    }
+
+    /// Links a member that a framework calls.
+    pub(super) fn keep_member(&mut self, member: Declaration, site: Site, text: &str) {
+        let owner = self.program.declaring_type(member).map(|owner| owner.name);
+        self.links.push(Link { owner, ..self.keeping_link(&self.program.symbol(member).name, site, text) });
+    }
+
+    /// Links a method that a framework calls with services for arguments.
+    pub(super) fn keep_handler(&mut self, method: Declaration, site: Site, text: &str) {
+        let program = self.program;
+        self.keep_member(method, site, text);
+        self.note_handler_parameters(program.parameters(method), program.site(method), &program.name_path(method));
+    }
+
+    /// Links `root`, and the types of its properties at every depth, whose members are read with it.
+    pub(super) fn keep_data(&mut self, root: &Type, site: Site, text: &str) {
+        self.keep_type(root, site, text);
+        if self.data_types.insert(root.origin) {
+            for reached in self.program.reachable_data_types(root, &mut self.data_types) {
+                self.keep_type(&reached, site, &format!("reached from {root}: {text}"));
+            }
+        }
+    }
+
+    /// Notes that a handler asks for its `parameters`.
+    pub(super) fn note_handler_parameters<'a>(
+        &mut self,
+        parameters: impl IntoIterator<Item = &'a Parameter>,
+        site: Site,
+        consumer: &str,
+    ) {
+        self.note_parameters(parameters, site, consumer, InjectionKind::HandlerParameter);
+    }
+
+    /// Notes that `consumer` asks for its `parameters`. Those without an attribute are of the `default_kind`.
+    pub(super) fn note_parameters<'a>(
+        &mut self,
+        parameters: impl IntoIterator<Item = &'a Parameter>,
+        site: Site,
+        consumer: &str,
+        default_kind: InjectionKind,
+    ) {
+        for parameter in parameters {
+            let (kind, key) = match &parameter.source {
+                ParameterSource::Request => continue,
+                ParameterSource::Unspecified => (default_kind, None),
+                ParameterSource::Services => (InjectionKind::Injected, None),
+                ParameterSource::KeyedServices(code) => {
+                    (InjectionKind::Injected, Some(ServiceKey::from_code(self.program, code, site)))
+                }
+            };
+            self.injections.push(Injection {
+                wanted: self.program.resolve(&parameter.written, site),
+                site: Site { line: parameter.line, ..site },
+                consumer: consumer.to_owned(),
+                key,
+                kind,
+            });
+        }
+    }
+
+    fn keeping_link(&self, name: &str, site: Site, text: &str) -> Link {
+        Link {
+            name: name.to_owned(),
+            owner: None,
+            path: self.program.path(site).clone(),
+            line: site.line,
+            text: on_one_line(text),
+            keeps_alive: true,
+        }
+    }
+}
+
+/// A type parameter names no declaration, and neither does the empty argument of `Repo<>`.
+fn can_be_linked(to: &Type) -> bool {
+    to.origin != Origin::Parameter && !to.name.is_empty()
+}

@@ -1,0 +1,274 @@
+//! This file finds the actions of MVC controllers, and their routes by attribute and by convention.
+
+use rustc_hash::FxHashMap;
+use symbridge_cache::syntax::{Modifiers, Visibility};
+
+use super::endpoints::Mount;
+use super::route_attributes::{Selector, combine, nearest_selectors};
+use crate::wiring::findings::Findings;
+use crate::wiring::program::{Declaration, LocatedAttribute, Program, Type};
+use crate::wiring::read::{Parameter, ParameterSource, UNKNOWN};
+use crate::wiring::route::{Route, join, segments};
+
+const CONTROLLER_BASES: [&str; 4] = ["Controller", "ControllerBase", "ODataController", "ApiController"];
+/// The framework's own classes declare these public methods, so they are no actions.
+const FRAMEWORK_METHODS: [&str; 7] =
+    ["Dispose", "Equals", "GetHashCode", "ToString", "OnActionExecuting", "OnActionExecuted", "OnActionExecutionAsync"];
+
+struct Controller<'p> {
+    class: Type,
+    /// Its own come first, and then those of its bases.
+    attributes: Vec<LocatedAttribute<'p>>,
+    /// The templates of its `[Route]` attributes.
+    templates: Vec<String>,
+    /// The mounts in the projects that can see it.
+    mounts: Vec<&'p Mount>,
+}
+
+struct Action<'p> {
+    method: Declaration,
+    /// The attributes of the method, and then those of each method that it overrides.
+    attribute_levels: Vec<Vec<LocatedAttribute<'p>>>,
+}
+
+/// What stands for `[action]` and the like in a template, and for `{action}` and the like in a convention.
+struct RouteValues {
+    controller: String,
+    action: String,
+    area: Option<String>,
+}
+
+/// One route of an action, and what its entry says about it.
+struct ActionRoute {
+    route: Route,
+    note: &'static str,
+}
+
+pub(super) fn find(findings: &mut Findings<'_>, mounts: &[Mount]) {
+    let program = findings.program;
+    for (class, declaration) in program.concrete_classes() {
+        let Some(controller) = Controller::of(program, class, declaration, mounts) else { continue };
+        for action in actions(program, &controller.class) {
+            controller.add_action(findings, &action);
+        }
+    }
+}
+
+/// Lists the public methods of `class` that requests can reach, with the inherited ones.
+fn actions<'p>(program: &'p Program, class: &Type) -> Vec<Action<'p>> {
+    let methods = program.public_methods(class);
+    let header = |method: Declaration| (&program.symbol(method).name, &program.symbol(method).parameters);
+    let mut by_header = FxHashMap::<_, Vec<Declaration>>::default();
+    for &method in &methods {
+        by_header.entry(header(method)).or_default().push(method);
+    }
+
+    let mut actions = Vec::new();
+    for method in methods {
+        let symbol = program.symbol(method);
+        // The first with a header is the nearest, and hides the rest.
+        let same_header = &by_header[&header(method)];
+        if same_header[0] != method || !symbol.type_parameters.is_empty() || FRAMEWORK_METHODS.contains(&&*symbol.name)
+        {
+            continue;
+        }
+        let levels = if symbol.has(Modifiers::OVERRIDE) { &same_header[..] } else { &same_header[..1] };
+        let attribute_levels = levels.iter().map(|&level| program.attributes(level).collect()).collect();
+        let action = Action { method, attribute_levels };
+        if !action.attributes().any(|attribute| attribute.is("NonAction")) {
+            actions.push(action);
+        }
+    }
+    actions
+}
+
+impl<'p> Action<'p> {
+    fn attributes(&self) -> impl Iterator<Item = &LocatedAttribute<'p>> {
+        self.attribute_levels.iter().flatten()
+    }
+}
+
+impl<'p> Controller<'p> {
+    /// Returns `None` if MVC would not take `class` for a controller.
+    fn of(program: &'p Program, class: Type, declaration: Declaration, mounts: &'p [Mount]) -> Option<Self> {
+        let is_nested = program.parent(declaration).is_some_and(|outer| program.symbol(outer).kind.is_type());
+        let is_public = program.parts(&class).iter().any(|&part| program.symbol(part).visibility == Visibility::Public);
+        if is_nested || !is_public || !class.arguments.is_empty() {
+            return None;
+        }
+
+        let lineage = program.lineage(&class);
+        let mut levels: Vec<Vec<LocatedAttribute<'_>>> = Vec::new();
+        for level in &lineage {
+            levels.push(program.parts(level).iter().flat_map(|&part| program.attributes(part)).collect());
+        }
+        let selectors = nearest_selectors(program, &levels);
+        let templates: Vec<String> = selectors.into_iter().filter_map(|selector| selector.template).collect();
+        let attributes = levels.concat();
+        let has = |name: &str| attributes.iter().any(|attribute| attribute.is(name));
+
+        let is_marked = has("ApiController") || has("Controller");
+        let has_base = lineage[1..].iter().any(|base| base.is_one_of(&CONTROLLER_BASES) && !base.is_in_source());
+        // By its name alone it counts only in a web project, and so it has to show a route.
+        let is_controller = is_marked
+            || has_base
+            || class.name.ends_with("Controller") && (!templates.is_empty() || has_routed_method(program, &class));
+        if !is_controller || has("NonController") {
+            return None;
+        }
+        let mounts = mounts.iter().filter(|mount| program.sees(mount.site.file, declaration.file)).collect();
+        Some(Self { class, attributes, templates, mounts })
+    }
+
+    fn add_action(&self, findings: &mut Findings<'_>, action: &Action<'_>) {
+        let program = findings.program;
+        let method = action.method;
+        let site = program.site(method);
+        let target = program.name_path(method);
+        let is_own = program.parent(method).is_some_and(|owner| program.parts(&self.class).contains(&owner));
+        let inheritance = if is_own { String::new() } else { format!(" (inherited by {})", self.class) };
+
+        for ActionRoute { route, note } in self.routes(program, action) {
+            let text = findings.add_route(route, &target, &format!("{note}{inheritance}"), site);
+            findings.keep_member(method, site, &text);
+            findings.keep_created(&self.class, site, &text);
+        }
+
+        // Only in an API controller is a parameter taken for a service without an attribute.
+        let infers_services = self.attributes.iter().any(|attribute| attribute.is("ApiController"));
+        let may_be_service =
+            |parameter: &&Parameter| infers_services || parameter.source != ParameterSource::Unspecified;
+        findings.note_handler_parameters(program.parameters(method).iter().filter(may_be_service), site, &target);
+    }
+
+    /// Lists the routes of `action`. If the text gives none, it has one that is unknown.
+    fn routes(&self, program: &Program, action: &Action<'_>) -> Vec<ActionRoute> {
+        let values = self.route_values(program, action);
+        let mut routes = Vec::new();
+        for Selector { verbs, template, .. } in combine(nearest_selectors(program, &action.attribute_levels)) {
+            let by_attribute = self.whole_templates(template.as_deref());
+            let (templates, note) = if by_attribute.is_empty() {
+                (self.conventional_templates(&values), " (by convention)")
+            } else {
+                (self.mounted_templates(&by_attribute, &values), "")
+            };
+            for template in templates {
+                routes.push(ActionRoute { route: Route::new(verbs.clone(), &template), note });
+            }
+        }
+        if routes.is_empty() {
+            routes.push(ActionRoute { route: Route::new(Vec::new(), UNKNOWN), note: "" });
+        }
+        routes
+    }
+
+    fn route_values(&self, program: &Program, action: &Action<'_>) -> RouteValues {
+        let argument_of = |name: &str| {
+            let found = action.attributes().find(|attribute| attribute.is(name));
+            let found = found.or_else(|| self.attributes.iter().find(|attribute| attribute.is(name)))?;
+            Some(program.text_or_unknown(found.attribute.arguments.first()?, found.site))
+        };
+        let class = &self.class.name;
+        let method = &program.symbol(action.method).name;
+        RouteValues {
+            controller: class.strip_suffix("Controller").unwrap_or(class).to_owned(),
+            action: argument_of("ActionName")
+                .unwrap_or_else(|| method.strip_suffix("Async").unwrap_or(method).to_owned()),
+            area: argument_of("Area"),
+        }
+    }
+
+    /// Puts an action's `own` template below each of the controller's. There are none if neither has a template.
+    fn whole_templates(&self, own: Option<&str>) -> Vec<String> {
+        if let Some(own) = own {
+            // A template that begins with `/` or `~/` ignores those of the controller.
+            if let Some(whole) = own.trim_start_matches('~').strip_prefix('/') {
+                return vec![whole.to_owned()];
+            }
+            if self.templates.is_empty() {
+                return vec![own.to_owned()];
+            }
+        }
+        self.templates.iter().map(|outer| join(outer.trim_start_matches('~'), own.unwrap_or_default())).collect()
+    }
+
+    /// Fills in `templates`, and puts each below the prefix of every mount. With no mount, they lie at the root.
+    fn mounted_templates(&self, templates: &[String], values: &RouteValues) -> Vec<String> {
+        let mut mounted = Vec::new();
+        for template in templates {
+            let template = values.replace_tokens(template);
+            if self.mounts.is_empty() {
+                mounted.push(join("", &template));
+            }
+            mounted.extend(self.mounts.iter().map(|mount| join(&mount.prefix, &template)));
+        }
+        mounted
+    }
+
+    /// Fills in the convention of each mount that is for the action's area, or like the action for none.
+    fn conventional_templates(&self, values: &RouteValues) -> Vec<String> {
+        let mut templates = Vec::new();
+        for mount in &self.mounts {
+            let Some(pattern) = &mount.convention else { continue };
+            let fits_area = match mount.area {
+                Some(_) => mount.area == values.area,
+                None => pattern.contains("{area") == values.area.is_some(),
+            };
+            if fits_area {
+                templates.push(join(&mount.prefix, &values.fill_convention(pattern)));
+            }
+        }
+        templates
+    }
+}
+
+fn has_routed_method(program: &Program, class: &Type) -> bool {
+    let mut attributes = program.public_methods(class).into_iter().flat_map(|method| program.attributes(method));
+    attributes.any(|attribute| Selector::read(program, attribute).is_some())
+}
+
+impl RouteValues {
+    fn by_name(&self) -> [(&str, &str); 3] {
+        [("controller", &self.controller), ("action", &self.action), ("area", self.area.as_deref().unwrap_or(UNKNOWN))]
+    }
+
+    /// Replaces `[controller]` and the like, in any case. `[[` and `]]` stand for brackets.
+    fn replace_tokens(&self, template: &str) -> String {
+        let mut pieces = Vec::new();
+        for piece in template.split("[[") {
+            let mut piece = piece.to_owned();
+            for (name, value) in self.by_name() {
+                piece = replace_in_any_case(&piece, &format!("[{name}]"), value);
+            }
+            pieces.push(piece.replace("]]", "]"));
+        }
+        pieces.join("[")
+    }
+
+    /// Replaces segments such as `{controller=Home}`.
+    fn fill_convention(&self, pattern: &str) -> String {
+        let fill = |segment: &str| self.fill_segment(segment).unwrap_or_else(|| segment.to_owned());
+        segments(pattern).into_iter().map(fill).collect::<Vec<_>>().join("/")
+    }
+
+    fn fill_segment(&self, segment: &str) -> Option<String> {
+        let parameter = segment.strip_prefix('{')?.strip_suffix('}')?;
+        let wanted = parameter.split([':', '=', '?']).next()?;
+        let (_, value) = self.by_name().into_iter().find(|&(name, _)| name == wanted)?;
+        // A value that is the pattern's default may be left out of a URL, and is marked with `?`.
+        let is_default = parameter.split_once('=').is_some_and(|(_, default)| default.eq_ignore_ascii_case(value));
+        Some(if is_default { format!("{value}?") } else { value.to_owned() })
+    }
+}
+
+/// Replaces each `token`, which is given in lower case.
+fn replace_in_any_case(text: &str, token: &str, value: &str) -> String {
+    let mut replaced = String::new();
+    let mut copied = 0;
+    for (at, _) in text.to_ascii_lowercase().match_indices(token) {
+        replaced.push_str(&text[copied..at]);
+        replaced.push_str(value);
+        copied = at + token.len();
+    }
+    replaced + &text[copied..]
+}

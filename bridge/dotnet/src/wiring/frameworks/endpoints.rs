@@ -1,0 +1,201 @@
+//! This file reads the routes that calls add: minimal APIs, hubs, and the patterns of conventional routing.
+
+use super::groups::prefixes;
+use crate::wiring::findings::{Findings, UNDECIDED};
+use crate::wiring::model::{Kind, Role};
+use crate::wiring::program::{LocatedCall, Program, Site};
+use crate::wiring::read::{Call, Expr, Form, UNKNOWN, may_be_route_builder};
+use crate::wiring::route::{Route, join};
+
+const DEFAULT_CONVENTION: &str = "{controller=Home}/{action=Index}/{id?}";
+/// The pattern that `MapFallback` has if it is given none.
+const FALLBACK_PATTERN: &str = "{*path:nonfile}";
+/// These take a pattern, and a library answers.
+const SERVED_BY_LIBRARY: [&str; 3] = ["MapHealthChecks", "MapForwarder", "MapConnectionHandler"];
+/// These add no route by themselves.
+const WITHOUT_ROUTES: [&str; 3] = ["MapGroup", "MapWhen", "MapToApiVersion"];
+/// These, and the calls named after a verb, are about routes on any receiver. Another `Map` may be a mapper's.
+const ALWAYS_ROUTING: [&str; 4] = ["MapMethods", "MapHub", "MapControllers", "MapControllerRoute"];
+
+/// A call such as `MapControllers`, which makes the actions of controllers reachable.
+pub(super) struct Mount {
+    pub(super) site: Site,
+    pub(super) prefix: String,
+    /// The pattern for actions without a route of their own.
+    pub(super) convention: Option<String>,
+    /// The one area that the convention is for.
+    pub(super) area: Option<String>,
+}
+
+/// Adds the routes, and returns the mounts.
+pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Mount> {
+    let program = findings.program;
+    let mut mounts = Vec::new();
+    for LocatedCall { call, site, is_conditional } in program.calls() {
+        let name = call.name.as_str();
+        let Some(builder) = &call.receiver else { continue };
+        if !name.starts_with("Map") || WITHOUT_ROUTES.contains(&name) {
+            continue;
+        }
+        if let Some(path) = unknown_base_path(program, call, site) {
+            let text = format!("the routes of this branch lie below {}, which they are shown without", path.code);
+            findings.add(Kind::Route, Role::Undecided, site, &text);
+            continue;
+        }
+        let is_routing = verb_of(name).is_some() || ALWAYS_ROUTING.contains(&name) || may_be_route_builder(builder);
+        // A method of the project's own is followed from inside.
+        if !is_routing || !findings.callers.targets(call, site).is_empty() {
+            continue;
+        }
+
+        for prefix in prefixes(program, &findings.callers, builder, site) {
+            let mut mapping = Mapping { findings, call, site, prefix, is_conditional };
+            // `MapFallbackToController` is a route, and mounts nothing.
+            if name.contains("Controller") && !name.contains("Fallback") {
+                mounts.extend(mapping.read_mount());
+            } else {
+                mapping.read_route();
+            }
+        }
+    }
+    mounts
+}
+
+/// Returns `GET` for `MapGet`, and so on.
+fn verb_of(method: &str) -> Option<&'static str> {
+    match method {
+        "MapGet" => Some("GET"),
+        "MapPost" => Some("POST"),
+        "MapPut" => Some("PUT"),
+        "MapDelete" => Some("DELETE"),
+        "MapPatch" => Some("PATCH"),
+        _ => None,
+    }
+}
+
+/// Returns the first argument of `app.Map(path, branch => …)`, if the text does not give its value.
+fn unknown_base_path<'c>(program: &Program, call: &'c Call, site: Site) -> Option<&'c Expr> {
+    if call.name != "Map" || !is_pipeline_branch(call.arguments.last()?) {
+        return None;
+    }
+    call.arguments.get(0, "pathMatch").filter(|path| program.text(path, site).is_none())
+}
+
+fn is_pipeline_branch(handler: &Expr) -> bool {
+    handler.as_lambda().is_some_and(|lambda| lambda.builds_pipeline)
+}
+
+/// One call of a `Map` method, below one of the prefixes that its builder can have.
+struct Mapping<'f, 'p> {
+    findings: &'f mut Findings<'p>,
+    call: &'p Call,
+    site: Site,
+    prefix: String,
+    is_conditional: bool,
+}
+
+impl Mapping<'_, '_> {
+    fn read_mount(&mut self) -> Option<Mount> {
+        let (mut convention, area) = match self.call.name.as_str() {
+            "MapControllers" => (None, None),
+            "MapDefaultControllerRoute" => (Some(DEFAULT_CONVENTION.to_owned()), None),
+            "MapControllerRoute" => (self.text_argument(1, "pattern"), None),
+            "MapAreaControllerRoute" => (self.text_argument(2, "pattern"), self.text_argument(1, "areaName")),
+            _ => return None,
+        };
+        // Which action a pattern without these leads to is in its defaults, which are not read.
+        if let Some(pattern) =
+            convention.take_if(|pattern| !pattern.contains("{controller") || !pattern.contains("{action"))
+        {
+            self.add_route(Vec::new(), &pattern, UNDECIDED);
+        }
+        Some(Mount { site: self.site, prefix: self.prefix.clone(), convention, area })
+    }
+
+    /// Adds the route that the call maps. Returns `None`, and adds nothing, if an argument for that is missing.
+    fn read_route(&mut self) -> Option<()> {
+        let call = self.call;
+        let name = call.name.as_str();
+        let handler = call.arguments.named("handler").or(call.arguments.last());
+        let pattern = self.text_argument(0, "pattern");
+        if let Some(verb) = verb_of(name)
+            && call.arguments.count() == 2
+        {
+            self.add_handler(vec![verb.to_owned()], &pattern?, handler?);
+            return Some(());
+        }
+
+        match name {
+            "MapMethods" => self.add_handler(self.listed_verbs()?, &pattern?, handler?),
+            "Map" if is_pipeline_branch(handler?) => {
+                let below = join(&self.text_argument(0, "pathMatch")?, "{**rest}");
+                self.add_route(Vec::new(), &below, "a branch of the pipeline");
+            }
+            "MapFallback" if call.arguments.count() == 1 => self.add_handler(Vec::new(), FALLBACK_PATTERN, handler?),
+            "Map" | "MapFallback" => self.add_handler(Vec::new(), &pattern?, handler?),
+            "MapHub" => self.add_served_class(&pattern?, "hub"),
+            "MapGrpcService" => self.add_served_class(UNKNOWN, "gRPC"),
+            _ if SERVED_BY_LIBRARY.contains(&name) => {
+                self.add_route(Vec::new(), &pattern?, name);
+            }
+            _ => {
+                let text = format!("{name} may add routes, which a library decides");
+                self.findings.add(Kind::Route, Role::Undecided, self.site, &text).found_by([name.to_owned()]);
+            }
+        }
+        Some(())
+    }
+
+    /// Reads the verbs of `MapMethods(pattern, verbs, handler)`.
+    fn listed_verbs(&self) -> Option<Vec<String>> {
+        let Form::List(verbs) = self.call.arguments.get(1, "httpMethods")?.value() else {
+            return Some(vec![UNKNOWN.into()]);
+        };
+        Some(verbs.iter().map(|verb| self.findings.program.text_or_unknown(verb, self.site).to_uppercase()).collect())
+    }
+
+    /// Adds a route that leads to a lambda, to a method, or to some other delegate.
+    fn add_handler(&mut self, verbs: Vec<String>, pattern: &str, handler: &Expr) {
+        let program = self.findings.program;
+        if let Some(lambda) = handler.as_lambda() {
+            // A lambda has no name, so its route stands for it as the consumer of services.
+            let consumer = self.route(verbs.clone(), pattern).to_string();
+            self.add_route(verbs, pattern, "lambda");
+            self.findings.note_handler_parameters(&lambda.parameters, self.site, &consumer);
+        } else if let [method] = program.members_meant(handler.value(), self.site)[..]
+            && program.symbol(method).kind.is_callable()
+        {
+            let text = self.add_route(verbs, pattern, &program.name_path(method));
+            self.findings.keep_handler(method, self.site, &text);
+        } else {
+            self.add_route(verbs, pattern, &handler.code);
+        }
+    }
+
+    /// Adds the route of a hub or a gRPC service, whose public methods clients call by name.
+    fn add_served_class(&mut self, pattern: &str, noun: &str) {
+        let program = self.findings.program;
+        let Some(class) = program.type_arguments(self.call, self.site).pop() else { return };
+        let text = self.add_route(Vec::new(), pattern, &format!("{class} ({noun})"));
+        self.findings.keep_created(&class, self.site, &text);
+        for method in program.public_methods(&class) {
+            self.findings.keep_handler(method, self.site, &text);
+        }
+    }
+
+    /// Returns the entry's text.
+    fn add_route(&mut self, verbs: Vec<String>, pattern: &str, target: &str) -> String {
+        let route = self.route(verbs, pattern);
+        let note = if self.is_conditional { " (conditional)" } else { "" };
+        self.findings.add_route(route, target, note, self.site)
+    }
+
+    fn route(&self, verbs: Vec<String>, pattern: &str) -> Route {
+        Route::new(verbs, &join(&self.prefix, pattern))
+    }
+
+    /// Returns the text of an argument, which may be [`UNKNOWN`], or `None` if the call does not pass it.
+    fn text_argument(&self, position: usize, name: &str) -> Option<String> {
+        Some(self.findings.program.text_or_unknown(self.call.arguments.get(position, name)?, self.site))
+    }
+}

@@ -1,0 +1,62 @@
+//! A route is the HTTP verbs and the URL template at which something is reached, such as `GET /orders/{id:int}`.
+
+use std::fmt;
+
+use super::read::UNKNOWN;
+
+/// A verb or a part of the template is [`UNKNOWN`] if the text does not give it.
+#[derive(Clone)]
+pub(super) struct Route {
+    /// They are in upper case. A route without any takes every verb.
+    verbs: Vec<String>,
+    /// A literal segment that ends in `?` may be left out of a URL.
+    pub(super) template: String,
+}
+
+impl Route {
+    pub(super) fn new(verbs: Vec<String>, template: &str) -> Self {
+        Self { verbs, template: template.to_owned() }
+    }
+
+    /// Whether the text gives all of it.
+    pub(super) fn is_decided(&self) -> bool {
+        !self.template.contains(UNKNOWN) && !self.verbs.iter().any(|verb| verb == UNKNOWN)
+    }
+
+    /// Whether it may take requests with the verb `wanted`.
+    pub(super) fn allows_verb(&self, wanted: &str) -> bool {
+        self.verbs.is_empty() || self.verbs.iter().any(|verb| verb == wanted || verb == UNKNOWN)
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verbs = if self.verbs.is_empty() { "ANY".into() } else { self.verbs.join(",") };
+        let root = if self.template.starts_with(UNKNOWN) { "" } else { "/" };
+        let shown: Vec<&str> =
+            segments(&self.template).into_iter().map(|segment| segment.trim_end_matches('?')).collect();
+        write!(f, "{verbs} {root}{}", shown.join("/"))
+    }
+}
+
+/// Puts the template `inner` below `outer`. The result has no slash at either end.
+pub(super) fn join(outer: &str, inner: &str) -> String {
+    match (outer.trim_matches('/'), inner.trim_matches('/')) {
+        ("", only) | (only, "") => only.to_owned(),
+        (outer, inner) => format!("{outer}/{inner}"),
+    }
+}
+
+/// Splits a template at its slashes, but not at one in braces, since a constraint may hold a slash.
+pub(super) fn segments(template: &str) -> Vec<&str> {
+    let mut depth = 0_usize;
+    let ends_segment = |c: char| {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == '/' && depth == 0
+    };
+    template.split(ends_segment).filter(|segment| !segment.is_empty()).collect()
+}
