@@ -1,25 +1,52 @@
-//! What a build said.
+//! Prints what a build said.
+
+use std::fmt;
 
 use symbridge_base::error::Result;
 use symbridge_base::phrases::{cut, plural};
 use symbridge_base::rows::Row;
 use symbridge_dotnet::cli::Built;
-use symbridge_servers::process::Ending;
 use symbridge_verify::build_log::Message;
 
+use super::listing::ToRow;
 use super::page::{LIST_BUDGET, Paging};
+use crate::results::builds::{BuildMessage, BuildStatus, BuildSummary};
 
 const MAX_MESSAGE_CHARS: usize = 400;
 
-/// `failed: 2 errors, 1 warning`, or what else became of it.
-pub(crate) fn verdict(built: &Built) -> String {
-    let counts = format!("{}, {}", plural(built.errors.len(), "error"), plural(built.warnings.len(), "warning"));
-    match built.ending {
-        Ending::Exited(0) => format!("succeeded: {counts}"),
-        Ending::TimedOut => "was killed, as its time was up".into(),
-        _ if built.errors.is_empty() => format!("failed without naming an error. Its output ends:\n{}", built.tail),
-        _ => format!("failed: {counts}"),
+/// Prints `failed: 2 errors, 1 warning`, or what else became of the build.
+impl fmt::Display for BuildSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = format!("{}, {}", plural(self.errors, "error"), plural(self.warnings, "warning"));
+        match (self.status, &self.output) {
+            (BuildStatus::Succeeded, _) => write!(f, "succeeded: {counts}"),
+            (BuildStatus::TimedOut, _) => write!(f, "was killed, as its time was up"),
+            (BuildStatus::Failed, Some(output)) => {
+                write!(f, "failed without naming an error. Its output ends:\n{output}")
+            }
+            (BuildStatus::Failed, None) => write!(f, "failed: {counts}"),
+        }
     }
+}
+
+/// Prints `12:5 error CS0103: message` under the file's path.
+impl ToRow for BuildMessage {
+    fn to_row(&self) -> Row {
+        let mut text = String::from("  ");
+        if let Some((line, column)) = self.line.zip(self.column) {
+            text += &format!("{line}:{column} ");
+        }
+        let label = format!("{} {}", self.severity, self.id);
+        text += &format!("{}: {}", label.trim_end(), cut(&self.message, MAX_MESSAGE_CHARS));
+        if self.more_places > 0 {
+            text += &format!(" (and in {})", plural(self.more_places, "more place"));
+        }
+        Row::under(&self.path, text)
+    }
+}
+
+pub(crate) fn verdict(built: &Built) -> String {
+    BuildSummary::of(built).to_string()
 }
 
 /// Errors, and then warnings.
@@ -33,17 +60,11 @@ pub(crate) fn page(header: &str, errors: &[Message], warnings: &[Message], pagin
         kinds[at].1 += 1;
     }
     let row = |at: usize| {
-        let (severity, message, count) = match errors.get(at) {
-            Some(error) => ("error", error, 1),
-            None => ("warning", kinds[at - errors.len()].0, kinds[at - errors.len()].1),
-        };
-        let place = message.place.map(|(line, column)| format!("{line}:{column} ")).unwrap_or_default();
-        let more = if count > 1 { format!(" (and in {})", plural(count - 1, "more place")) } else { String::new() };
-        let label = format!("{severity} {}", message.code);
-        Ok(Row::under(
-            &message.origin,
-            format!("  {place}{}: {}{more}", label.trim_end(), cut(&message.text, MAX_MESSAGE_CHARS)),
-        ))
+        if let Some(error) = errors.get(at) {
+            return Ok(BuildMessage::error(error).to_row());
+        }
+        let (warning, count) = kinds[at - errors.len()];
+        Ok(BuildMessage::warning(warning, count - 1).to_row())
     };
     Ok(paging.page(header, errors.len() + kinds.len(), paging.budget(LIST_BUDGET), row)?.text)
 }

@@ -1,33 +1,38 @@
 //! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
 
+mod analysis;
 mod answer;
 pub(crate) mod builds;
 pub(crate) mod changes;
 mod code;
 mod commands;
 pub(crate) mod context;
+mod dead_code;
 pub(crate) mod draft_notes;
 pub(crate) mod examples;
 mod files;
-pub(crate) mod insight_notes;
+mod impact;
 pub(crate) mod library;
 mod links;
 pub(crate) mod listing;
-pub(crate) mod metrics;
+mod metrics;
 mod notes;
 mod overview;
 pub(crate) mod packages;
 pub(crate) mod page;
 pub(crate) mod problems;
 mod projects;
+mod reduction;
 mod references;
-pub(crate) mod review;
+mod review;
 pub(crate) mod settings;
+mod snapshots;
 mod status;
 pub(crate) mod symbols;
 pub(crate) mod test_notes;
 pub(crate) mod tests;
 pub(crate) mod tokens;
 pub(crate) mod verdict_notes;
+mod wiring;
 
 pub(crate) use answer::Answer;

@@ -1,7 +1,7 @@
 use symbridge_base::error::{Code, Result};
 use symbridge_base::rows::Row;
 
-pub(crate) use crate::tools::paging::{LIST_BUDGET, Paging, SOURCE_BUDGET};
+pub(crate) use crate::tools::paging::{LIST_BUDGET, Paging};
 
 /// Room is kept for a line like this.
 const LONGEST_FOOTER: &str =
@@ -9,7 +9,6 @@ const LONGEST_FOOTER: &str =
 
 pub(crate) struct Page {
     pub(crate) text: String,
-    pub(crate) shown: std::ops::Range<usize>,
 }
 
 impl Paging {
@@ -50,7 +49,7 @@ impl Paging {
             text.push_str(&addition);
             (end, headings) = (end + 1, next.headings);
         }
-        Ok(Page { text: text + &Self::footer(end, total), shown: start..end })
+        Ok(Page { text: text + &Self::footer(end, total) })
     }
 
     /// The first row of this page, and the text above it.
@@ -96,16 +95,5 @@ impl Paging {
                 "the cursor {cursor:?} is not one that an answer gave. Copy it as printed, or leave it out"
             ))
         })
-    }
-}
-
-impl crate::tools::paging::Tokens {
-    pub(crate) fn paging(&self) -> Paging {
-        Paging { cursor: self.cursor.clone(), ..Paging::default() }
-    }
-
-    pub(crate) fn page(&self, header: &str, rows: Vec<Row>) -> Result<String> {
-        let row = |at: usize| Ok(rows[at].clone());
-        Ok(self.paging().page_by(super::tokens::tokens, header, rows.len(), self.max_tokens, row)?.text)
     }
 }

@@ -1,173 +1,266 @@
-//! A review as rows, and as the body of a pull request.
+//! Prints a review as rows, and as the body of a pull request.
 
+use symbridge_base::error::Code;
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::Row;
-use symbridge_base::secrets::redact;
-use symbridge_graph::NodeId;
-use symbridge_graph::neighbours::Certainty;
-use symbridge_graph::usage::{NAMED_USERS, Usage, Users};
+use symbridge_graph::usage::NAMED_USERS;
 use symbridge_insight::diff::api::ApiChange;
-use symbridge_insight::diff::project_diff::ProjectDiff;
-use symbridge_insight::diff::symbol_change::{ChangeKind, SymbolChange};
-use symbridge_insight::review::{Reach, Review};
-use symbridge_navigate::listing::range;
-use symbridge_navigate::name_path;
+use symbridge_insight::diff::project_diff::FileChange;
+use symbridge_insight::diff::symbol_change::ChangeKind;
+use symbridge_insight::testing::plan::Summary;
+use symbridge_verify::Verdict;
 
-use super::insight_notes::file_change;
-use super::test_notes::{plan_note, summary};
-use super::tests::test_rows;
+use super::listing::{Header, ToRow};
+use super::{Answer, problems, test_notes};
+use crate::results::impact::Certainty;
+use crate::results::location::Location;
+use crate::results::review::{
+    Change, ChangedFile, ChangedFiles, Comparison, Compilation, DeclarationChange, Handoff, Origin, ReviewResult,
+    ReviewRow, ReviewSummary, StillNamed, Usage, UserGroup,
+};
 
+/// The most entries in one section of a pull request.
 const MAX_BULLETS: usize = 30;
 
-/// `since` is such as ` since HEAD`.
-pub(crate) fn header(review: &Review, files: usize, since: &str) -> String {
-    let found = &review.diff;
-    let count = |api| api_rows(found, Some(api)).len();
-    let api = match (count(ApiChange::Breaking), count(ApiChange::Additive)) {
-        (0, 0) => "public API unchanged".into(),
-        (breaking, additive) => format!("public API: {breaking} breaking, {additive} additive"),
-    };
-    let cosmetic =
-        if found.cosmetic > 0 { format!(", {} only in layout and comments", found.cosmetic) } else { String::new() };
-    let symbols = plural(found.symbols.len(), "changed declaration");
-    format!("{symbols} in {}{since}{cosmetic}; {api} {}", plural(files, "file"), review.coverage)
-}
-
-/// The public API first, and the tests last.
-pub(crate) fn rows(review: &Review) -> Vec<Row> {
-    let (found, tests) = (&review.diff, &review.tests);
-    let symbols = |api| api_rows(found, api).into_iter();
-    let mut other: Vec<Row> =
-        found.files.iter().map(|(path, remark)| Row::under(path, format!("  {}", file_change(*remark)))).collect();
-    other.extend(symbols(None));
-    other.sort_by(|a, b| a.headings.cmp(&b.headings));
-    let of_all = |rows: fn(&Reach) -> Vec<Row>| review.reaches.iter().flat_map(rows).collect::<Vec<_>>();
-    let notes = tests.notes.iter().map(|note| Row::plain(plan_note(note)));
-    let sections = [
-        ("breaking:".to_owned(), symbols(Some(ApiChange::Breaking)).collect()),
-        ("additive:".to_owned(), symbols(Some(ApiChange::Additive)).collect()),
-        ("removed, and still named:".to_owned(), of_all(dangling_rows)),
-        ("other changes:".to_owned(), other),
-        ("used by code that has not changed:".to_owned(), of_all(user_rows)),
-        ("wiring:".to_owned(), of_all(|it| it.wiring.iter().map(wiring_row).collect())),
-        (
-            format!("tests: {}", summary(&tests.summary)),
-            [Row::plain(String::new())].into_iter().chain(notes).chain(test_rows(tests)).collect(),
-        ),
-    ];
-    let rows = sections.into_iter().flat_map(|(title, rows): (String, Vec<Row>)| Row::section(&title, rows));
-    rows.map(|row| Row { text: redact(&row.text).into_owned(), ..row }).collect()
-}
-
-pub(crate) fn wiring_row(link: &symbridge_dotnet::wiring::Link) -> Row {
-    Row::under(&link.path, format!("  {} {}", link.line, link.text))
-}
-
-fn api_rows(found: &ProjectDiff, api: Option<ApiChange>) -> Vec<Row> {
-    let verb = if api == Some(ApiChange::Breaking) { "no longer" } else { "now" };
-    let exports = found.exports.iter().filter(|export| Some(export.api) == api);
-    let exports = exports.map(|export| Row::under(&export.path, format!("  {} is {verb} exported", export.name)));
-    found.symbols.iter().filter(|it| it.api == api).map(difference_row).chain(exports).collect()
-}
-
-fn difference_row(it: &SymbolChange) -> Row {
-    let (symbol, before) = (it.now.symbol(), it.before.as_ref());
-    let origin = before.filter(|_| it.is_moved).map(|before| match before.document.path == it.now.document.path {
-        true => format!("moved from {}", name_path::print_whole(&before.document.outline, before.id)),
-        false if before.title() == it.now.title() => format!("moved from {}", before.document.path),
-        false => format!("moved from {} in {}", before.title(), before.document.path),
-    });
-    let change = match (it.kind, before.map(|it| &it.symbol().signature)) {
-        (ChangeKind::Added, _) => Some(format!("added: {}", symbol.signature)),
-        (ChangeKind::Removed, _) => Some(format!("removed from these lines: {}", symbol.signature)),
-        (ChangeKind::Signature, Some(old)) if *old != symbol.signature => {
-            Some(format!("signature: {old} -> {}", symbol.signature))
+impl Answer for ReviewResult {
+    fn text(&self) -> String {
+        match self {
+            Self::Unchanged(files) => files.header(),
+            Self::TooManyFiles(listing) => listing.text(),
+            Self::Review(listing) => listing.text(),
+            Self::Handoff(handoff) => pull_request(handoff),
+            Self::Refused { verdict } => refusal(verdict),
         }
-        (ChangeKind::Signature, _) => Some("attributes, parameters or visibility changed".into()),
-        (ChangeKind::Body, _) => Some("body changed".into()),
-        (ChangeKind::Place, _) => None,
-    };
-    let has_other_body =
-        it.kind == ChangeKind::Signature && before.is_some_and(|before| before.body() != it.now.body());
-    let heir = it.successor.as_ref().map(|heir| format!("and {} has its body", heir.title()));
-    let said: Vec<String> =
-        [origin, change, has_other_body.then(|| "and body changed".into()), heir].into_iter().flatten().collect();
-    Row::under(&it.now.document.path, format!("  {} {} {}", range(symbol), it.now.title(), said.join(", ")))
-}
-
-fn dangling_rows(reach: &Reach) -> Vec<Row> {
-    let row = |(name, users): (&String, &std::collections::BTreeSet<NodeId>)| {
-        let places: Vec<String> = users.iter().map(|&it| place(reach, it)).collect();
-        Row::plain(format!("  {name}, by name: {}", listed(&places, NAMED_USERS)))
-    };
-    reach.dangling.iter().map(row).collect()
-}
-
-fn place(reach: &Reach, node: NodeId) -> String {
-    let (graph, path) = (&reach.graph, reach.graph.path(node));
-    graph.symbol(node).map_or(path.to_string(), |it| format!("{} ({path}:{})", graph.title(node), it.lines.0))
-}
-
-fn user_rows(reach: &Reach) -> Vec<Row> {
-    let graph = &reach.graph;
-    let row = |Usage { used, users }: &Usage| {
-        let total: usize = users.iter().map(|it| it.count).sum();
-        let part = |Users { certainty, count, first }: &Users| {
-            let label = match certainty {
-                Certainty::Confirmed => "confirmed",
-                Certainty::Likely => "by name",
-                Certainty::Possible => "by a common name",
-            };
-            if *certainty == Certainty::Possible && total > NAMED_USERS {
-                return format!("{count} {label}");
-            }
-            let titles: Vec<String> = first.iter().map(|&it| graph.title(it)).collect();
-            let more = if *count > titles.len() { ", …" } else { "" };
-            format!("{count} {label}: {}{more}", titles.join(", "))
-        };
-        let parts: Vec<String> = users.iter().map(part).collect();
-        let lines = graph.symbol(*used).map(range).unwrap_or_default();
-        Row::under(graph.path(*used), format!("  {lines} {}, {}", graph.title(*used), parts.join("; ")))
-    };
-    reach.usages.iter().map(row).collect()
-}
-
-/// Markdown. `verdict` is what the compiler says.
-pub(crate) fn pull_request(review: &Review, header: &str, verdict: &str) -> String {
-    let found = &review.diff;
-    let bullets = |api| -> Vec<String> {
-        let bullet = |row: Row| {
-            format!(
-                "- `{}`: ``{} ``",
-                row.headings[0],
-                row.text.trim_start_matches(|c: char| c.is_ascii_digit() || " -".contains(c))
-            )
-        };
-        api_rows(found, api).into_iter().map(bullet).collect()
-    };
-    let files = found.files.iter().map(|(path, remark)| format!("- `{path}`: {}", file_change(*remark)));
-    let dangling = review
-        .reaches
-        .iter()
-        .flat_map(dangling_rows)
-        .map(|row| format!("- Removed, and still named: {}", row.text.trim()));
-    let notes = review.tests.notes.iter().map(|note| format!("- {}", plan_note(note)));
-    let checks = [
-        format!("- Compiler: {verdict}"),
-        format!("- Tests, not run for this summary: {}", summary(&review.tests.summary)),
-    ];
-    let sections = [
-        ("Breaking changes", bullets(Some(ApiChange::Breaking))),
-        ("Additions to the public API", bullets(Some(ApiChange::Additive))),
-        ("Other changes", bullets(None).into_iter().chain(files).collect()),
-        ("Checks", checks.into()),
-        ("Risks", dangling.chain(notes).collect()),
-    ];
-    let mut text = format!("## Summary\n\n{header}");
-    for (title, mut lines) in sections.into_iter().filter(|(_, lines): &(_, Vec<String>)| !lines.is_empty()) {
-        let rest = lines.drain(MAX_BULLETS.min(lines.len())..).count();
-        lines.extend((rest > 0).then(|| format!("- and {rest} more")));
-        text += &format!("\n\n## {title}\n\n{}", lines.join("\n"));
     }
-    redact(&text).into_owned()
+
+    fn error_code(&self) -> Option<Code> {
+        match self {
+            Self::Refused { .. } => Some(Code::Refused),
+            _ => None,
+        }
+    }
+}
+
+fn refusal(verdict: &Verdict) -> String {
+    let header = format!("the change {}", problems::verdict(verdict));
+    format!("{}\nMend them, and ask for the handoff again", problems::problem_list(&header, &verdict.introduced))
+}
+
+impl Header for ChangedFiles {
+    fn header(&self) -> String {
+        let subject = if self.files == 0 { "no file has".to_owned() } else { plural(self.files, "file") };
+        format!("{subject} changed {} {}", period(&self.comparison), self.coverage)
+    }
+}
+
+impl ToRow for ChangedFile {
+    fn to_row(&self) -> Row {
+        Row::plain(self.path.to_string())
+    }
+}
+
+impl Header for ReviewSummary {
+    fn header(&self) -> String {
+        let declarations = plural(self.declarations, "changed declaration");
+        let mut header = format!("{declarations} in {} {}", plural(self.files, "file"), period(&self.comparison));
+        if self.cosmetic_files > 0 {
+            header += &format!(", {} only in layout and comments", self.cosmetic_files);
+        }
+        let api = match (self.breaking, self.additive) {
+            (0, 0) => "public API unchanged".to_owned(),
+            (breaking, additive) => format!("public API: {breaking} breaking, {additive} additive"),
+        };
+        format!("{header}; {api} {}", self.coverage)
+    }
+}
+
+/// Gives a phrase such as `since HEAD` or `from main to topic`.
+fn period(comparison: &Comparison) -> String {
+    match &comparison.head {
+        Some(head) => format!("from {} to {head}", comparison.base),
+        None => format!("since {}", comparison.base),
+    }
+}
+
+impl ToRow for ReviewRow {
+    fn to_row(&self) -> Row {
+        let (section, mut row) = match self {
+            Self::Change(change) => (changes_section(change.api()).to_owned(), change_row(change)),
+            Self::StillNamed(name) => {
+                ("removed, and still named:".to_owned(), Row::plain(format!("  {}", still_named(name))))
+            }
+            Self::Usage(usage) => ("used by code that has not changed:".to_owned(), usage_row(usage)),
+            Self::Wiring(line) => ("wiring:".to_owned(), line.to_row()),
+            // The summary is all heading, and so is printed even if no test follows.
+            Self::TestSummary(summary) => (tests_section(summary), Row::plain(String::new())),
+            Self::TestNote { summary, note } => (tests_section(summary), Row::plain(test_notes::plan_note(note))),
+            Self::Tests { summary, row } => (tests_section(summary), row.to_row()),
+        };
+        row.headings.insert(0, section);
+        row
+    }
+}
+
+fn changes_section(api: Option<ApiChange>) -> &'static str {
+    match api {
+        Some(ApiChange::Breaking) => "breaking:",
+        Some(ApiChange::Additive) => "additive:",
+        None => "other changes:",
+    }
+}
+
+fn tests_section(summary: &Summary) -> String {
+    format!("tests: {}", test_notes::summary(summary))
+}
+
+fn change_row(change: &Change) -> Row {
+    let text = match change {
+        Change::Declaration(declaration) => format!("  {} {}", declaration.lines, describe(change)),
+        _ => format!("  {}", describe(change)),
+    };
+    Row::under(change.path(), text)
+}
+
+/// Says what has changed, without its file and lines.
+fn describe(change: &Change) -> String {
+    match change {
+        Change::Declaration(declaration) => format!("{} {}", declaration.name_path, events(declaration).join(", ")),
+        Change::Export { name, api: ApiChange::Breaking, .. } => format!("{name} is no longer exported"),
+        Change::Export { name, api: ApiChange::Additive, .. } => format!("{name} is now exported"),
+        Change::File { change, .. } => file_change(*change).to_owned(),
+    }
+}
+
+/// Gives a phrase for each thing that has happened to a declaration.
+fn events(declaration: &DeclarationChange) -> Vec<String> {
+    let mut events = Vec::new();
+    if let Some(origin) = &declaration.moved_from {
+        events.push(moved_from(origin));
+    }
+
+    let signature = declaration.signature.as_deref().unwrap_or_default();
+    match (declaration.change, &declaration.old_signature) {
+        (ChangeKind::Added, _) => events.push(format!("added: {signature}")),
+        (ChangeKind::Removed, _) => events.push(format!("removed from these lines: {signature}")),
+        (ChangeKind::Signature, Some(old)) => events.push(format!("signature: {old} -> {signature}")),
+        (ChangeKind::Signature, None) => events.push("attributes, parameters or visibility changed".to_owned()),
+        (ChangeKind::Body, _) => events.push("body changed".to_owned()),
+        (ChangeKind::Place, _) => {}
+    }
+
+    if declaration.has_other_body {
+        events.push("and body changed".to_owned());
+    }
+    if let Some(successor) = &declaration.successor {
+        events.push(format!("and {successor} has its body"));
+    }
+    events
+}
+
+fn moved_from(origin: &Origin) -> String {
+    match (&origin.name_path, &origin.path) {
+        (Some(name_path), Some(path)) => format!("moved from {name_path} in {path}"),
+        (Some(name_path), None) => format!("moved from {name_path}"),
+        (None, Some(path)) => format!("moved from {path}"),
+        (None, None) => "moved".to_owned(),
+    }
+}
+
+fn file_change(change: FileChange) -> &'static str {
+    match change {
+        FileChange::Added => "new file",
+        FileChange::Deleted => "deleted file",
+        FileChange::Damaged => "has a syntax error, so its changes may be misread",
+        FileChange::LooseCode => "code outside declarations changed",
+        FileChange::Imports => "imports changed",
+        FileChange::Unparsed => "changed",
+    }
+}
+
+/// Gives a phrase such as `Find, by name: Checkout/Run (src/Checkout.cs:4)`.
+fn still_named(removed: &StillNamed) -> String {
+    let users: Vec<String> = removed.users.iter().map(user_with_place).collect();
+    format!("{}, by name: {}", removed.name, listed(&users, NAMED_USERS))
+}
+
+fn user_with_place(user: &Location) -> String {
+    match user.lines {
+        Some(lines) => format!("{} ({}:{})", user.title(), user.path, lines.start_line),
+        None => user.path.to_string(),
+    }
+}
+
+fn usage_row(usage: &Usage) -> Row {
+    let used = &usage.location;
+    let lines = used.lines.map(|lines| lines.to_string()).unwrap_or_default();
+    let groups: Vec<String> = usage.users.iter().map(user_group).collect();
+    Row::under(&used.path, format!("  {lines} {}, {}", used.title(), groups.join("; ")))
+}
+
+/// Gives a phrase such as `7 by name: Checkout/Run, Cart/Add, …`.
+fn user_group(group: &UserGroup) -> String {
+    let label = match group.certainty {
+        Certainty::Confirmed => "confirmed",
+        Certainty::Likely => "by name",
+        Certainty::Possible => "by a common name",
+    };
+    if group.name_paths.is_empty() {
+        return format!("{} {label}", group.count);
+    }
+    let more = if group.count > group.name_paths.len() { ", …" } else { "" };
+    format!("{} {label}: {}{more}", group.count, group.name_paths.join(", "))
+}
+
+/// Writes the body of a pull request in Markdown.
+fn pull_request(handoff: &Handoff) -> String {
+    let changes = |api| handoff.changes.iter().filter(|change| change.api() == api).map(change_bullet).collect();
+    let checks = vec![
+        format!("Compiler: {}", compilation(&handoff.compilation)),
+        format!("Tests, not run for this summary: {}", test_notes::summary(&handoff.tests)),
+    ];
+    let mut risks = Vec::new();
+    for removed in &handoff.still_named {
+        risks.push(format!("Removed, and still named: {}", still_named(removed)));
+    }
+    risks.extend(handoff.notes.iter().map(test_notes::plan_note));
+
+    let sections = [
+        markdown_section("Breaking changes", changes(Some(ApiChange::Breaking))),
+        markdown_section("Additions to the public API", changes(Some(ApiChange::Additive))),
+        markdown_section("Other changes", changes(None)),
+        markdown_section("Checks", checks),
+        markdown_section("Risks", risks),
+    ];
+    format!("## Summary\n\n{}{}", handoff.summary.header(), sections.concat())
+}
+
+fn change_bullet(change: &Change) -> String {
+    match change {
+        Change::File { path, .. } => format!("`{path}`: {}", describe(change)),
+        // Two backticks, and a space before the closing ones, let a signature hold a backtick of its own.
+        _ => format!("`{}`: ``{} ``", change.path(), describe(change)),
+    }
+}
+
+fn compilation(compilation: &Compilation) -> String {
+    match compilation {
+        Compilation::Checked { verdict } => problems::verdict(verdict),
+        Compilation::NoCodeChanged => "no code has changed".to_owned(),
+        Compilation::HeadNotOnDisk => "not checked, as git_head is not what is on disk".to_owned(),
+    }
+}
+
+/// Gives a heading and its list, after a blank line. Without bullets there is no section.
+fn markdown_section(title: &str, bullets: Vec<String>) -> String {
+    if bullets.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("\n\n## {title}\n");
+    for bullet in bullets.iter().take(MAX_BULLETS) {
+        text += &format!("\n- {bullet}");
+    }
+    if bullets.len() > MAX_BULLETS {
+        text += &format!("\n- and {} more", bullets.len() - MAX_BULLETS);
+    }
+    text
 }

@@ -1,7 +1,7 @@
 //! Words the summary and notes of a test plan, and the troubles and notes of a run.
 
 use symbridge_base::phrases::{listed, plural};
-use symbridge_insight::testing::plan::{Cause, PlanNote, SuiteName, Summary, Test, Untraceable};
+use symbridge_insight::testing::plan::{Cause, PlanNote, SuiteName, Summary, Untraceable};
 use symbridge_insight::testing::run::{RunNote, Trouble};
 
 /// How many files, suites or functions a note names.
@@ -33,16 +33,6 @@ fn changes(files: usize, declarations: usize, other_files: usize) -> String {
         (_, 0) => plural(declarations, "changed declaration"),
         _ => format!("{} and {}", plural(declarations, "changed declaration"), plural(other_files, "other file")),
     }
-}
-
-/// Gives the test's classes and name.
-pub(crate) fn title(test: &Test) -> &str {
-    test.name_path.as_deref().unwrap_or("the whole file")
-}
-
-/// Gives the way from the test to what has changed, such as `Checkout/Run > Orders/Find`.
-pub(crate) fn via(test: &Test) -> String {
-    test.via.join(" > ")
 }
 
 pub(crate) fn plan_note(note: &PlanNote) -> String {

@@ -1,3 +1,5 @@
+//! `analyze_solution` summarizes a folder or a remote repository, which need not be the active project.
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -5,13 +7,10 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::{listed, plural};
 use symbridge_base::progress::reporting;
-use symbridge_base::rows::{Row, list};
-use symbridge_base::secrets::redact;
 use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
-use symbridge_dotnet::wiring::{Kind, select, wiring};
+use symbridge_dotnet::wiring::{Kind, Wiring, select, wiring};
 use symbridge_insight::checkout::{Checkout, is_http, shown};
 use symbridge_insight::metrics::measure;
 use symbridge_servers::Extent;
@@ -20,15 +19,20 @@ use symbridge_workspace::projects::is_choosable;
 use symbridge_workspace::{Place, Query, Workspace};
 
 use super::diagnostics::Least;
+use super::get_metrics::{Order, ranked};
 use super::{Call, Effect, Set, Tool};
 use crate::client::Client;
-use crate::render::insight_notes::scan_trust;
-use crate::render::metrics::{by_language, function_row, ranked, totals};
-use crate::render::problems::problem_row;
+use crate::results::analysis::{Analysis, Diagnostics, LeftoverClone, Overview, WiringCount};
+use crate::results::metrics::{FunctionMetrics, MetricsSummary};
 
-const FUNCTIONS: usize = 10;
-const PROJECTS: usize = 30;
+/// How many of the most complex functions are listed.
+const LISTED_FUNCTIONS: usize = 10;
+
+/// How long the language servers are given to exit.
 const SERVER_EXIT: Duration = Duration::from_secs(2);
+
+/// The share of the call's time that reading the wiring may take.
+const WIRING_SHARE_OF_TIME: f64 = 0.5;
 
 pub(super) struct AnalyzeSolution;
 
@@ -46,12 +50,12 @@ pub(super) struct Arguments {
     #[serde(default)]
     severity: Least,
     /// Most diagnostics.
-    #[serde(default = "hundred")]
+    #[serde(default = "default_limit")]
     #[schemars(range(min = 1, max = 1000))]
     limit: usize,
 }
 
-fn hundred() -> usize {
+fn default_limit() -> usize {
     100
 }
 
@@ -60,40 +64,44 @@ impl Tool for AnalyzeSolution {
     const SET: Set = Set::Audit;
     const EFFECT: Effect = Effect::Execute;
     const IS_LOCAL: bool = true;
+    // It runs programs, but its answer is a summary of code, and no output that was asked for as it is.
+    const IS_VERBATIM: bool = false;
     const DESCRIPTION: &str = "Summarize a folder or remote repository: size, complexity, .NET projects and wiring, \
         and on request diagnostics. A URL is cloned shallowly, and removed afterwards.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Analysis;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (typed, branch) = (arguments.path_or_git.trim(), arguments.branch.trim());
-        let (name, is_remote) = (shown(typed), is_http(typed));
+    async fn call(call: Call, arguments: Arguments) -> Result<Analysis> {
+        let typed = arguments.path_or_git.trim();
+        let name = shown(typed);
+        let is_remote = is_http(typed);
         if !is_remote && is_url(typed) {
-            return Err(Code::InvalidArgument
-                .error(format!("{name} is no http(s) URL. Give one, or clone it and give the folder")));
-        } else if !is_remote && !branch.is_empty() {
+            let message = format!("{name} is no http(s) URL. Give one, or clone it and give the folder");
+            return Err(Code::InvalidArgument.error(message));
+        }
+        if !is_remote && !arguments.branch.trim().is_empty() {
             return Err(Code::InvalidArgument.error("branch is only for a URL. Leave it out"));
         }
-        let question =
-            || format!("{} {name}?", if arguments.compile { "Analyze, and run the build logic of," } else { "Clone" });
-        if is_remote || arguments.compile {
-            call.require_consent(question)?;
+
+        if arguments.compile {
+            call.require_consent(|| format!("Analyze, and run the build logic of, {name}?"))?;
+        } else if is_remote {
+            call.require_consent(|| format!("Clone {name}?"))?;
         }
-        if !is_remote {
-            let (root, solution) = locate(&call.client, typed)?;
-            return analyze(&call, &root.display().to_string(), root.clone(), solution, &arguments).await;
+
+        if is_remote {
+            return analyze_clone(&call, typed, &arguments).await;
         }
-        let parent = call.client.app.machine.folders.cache.join("clones");
-        let cloning = Checkout::of(typed, branch, &parent, &call.client.client_env.environment);
-        let checkout = reporting(&call.progress, cloning, || format!("cloning {name}")).await?;
-        let (title, root) = (format!("{name} at {:.10}", checkout.commit), checkout.root.clone());
-        let report = analyze(&call, &title, root.clone(), None, &arguments).await;
-        match tokio::task::spawn_blocking(|| checkout.remove()).await? {
-            Ok(()) => report,
-            Err(error) => Ok(format!("{}\nthe clone in {} could not be removed: {error}", report?, root.display())),
-        }
+        analyze(&call, locate(&call.client, typed)?, &arguments).await
     }
+}
+
+/// What is analyzed.
+struct Subject {
+    root: PathBuf,
+    /// The solution or project file in `root`, if one was named.
+    solution: Option<String>,
 }
 
 fn is_url(typed: &str) -> bool {
@@ -102,90 +110,126 @@ fn is_url(typed: &str) -> bool {
 
 /// The folder of this machine that `path_or_git` stands for, if it is no URL.
 pub(super) fn local_folder(client: &Client, typed: &str) -> Result<Option<PathBuf>> {
-    if is_url(typed) { Ok(None) } else { Ok(Some(locate(client, typed)?.0)) }
+    if is_url(typed) { Ok(None) } else { Ok(Some(locate(client, typed)?.root)) }
 }
 
-/// A folder, and the solution in it if that is what was named.
-fn locate(client: &Client, typed: &str) -> Result<(PathBuf, Option<String>)> {
-    let (folder, file) = typed.rfind(['/', '\\']).map_or((".", typed), |at| typed.split_at(at + 1));
+/// Finds the folder, solution or project file that `typed` names.
+fn locate(client: &Client, typed: &str) -> Result<Subject> {
+    let (folder, file) = match typed.rfind(['/', '\\']) {
+        Some(separator) => typed.split_at(separator + 1),
+        None => (".", typed),
+    };
     if !is_choosable(&RelPath::parse(file)) {
-        return Ok((client.find_project(if typed.is_empty() { "." } else { typed })?, None));
+        let root = client.find_project(if typed.is_empty() { "." } else { typed })?;
+        return Ok(Subject { root, solution: None });
     }
-    match client.find_project(folder)? {
-        root if root.join(file).is_file() => Ok((root, Some(file.to_owned()))),
-        root => Err(Code::NotFound.error(format!("there is no {file} in {}. Check the path", root.display()))),
+
+    let root = client.find_project(folder)?;
+    if !root.join(file).is_file() {
+        return Err(Code::NotFound.error(format!("there is no {file} in {}. Check the path", root.display())));
     }
+    Ok(Subject { root, solution: Some(file.to_owned()) })
 }
 
-/// In a workspace of its own, whose servers end with it.
-async fn analyze(
-    call: &Call,
-    title: &str,
-    root: PathBuf,
-    solution: Option<String>,
-    arguments: &Arguments,
-) -> Result<String> {
+/// Clones `url` and analyzes the clone. It is removed afterwards, even if the analysis fails.
+async fn analyze_clone(call: &Call, url: &str, arguments: &Arguments) -> Result<Analysis> {
+    let source = shown(url);
+    let parent = call.client.app.machine.folders.cache.join("clones");
+    let cloning = Checkout::of(url, arguments.branch.trim(), &parent, &call.client.client_env.environment);
+    let checkout = reporting(&call.progress, cloning, || format!("cloning {source}")).await?;
+    let root = checkout.root.clone();
+    let commit = checkout.commit.clone();
+
+    let analysis = analyze(call, Subject { root: root.clone(), solution: None }, arguments).await;
+    let removal = tokio::task::spawn_blocking(|| checkout.remove()).await?;
+
+    let mut analysis = Analysis { source, commit: Some(commit), ..analysis? };
+    if let Err(error) = removal {
+        analysis.leftover_clone = Some(LeftoverClone { path: root.display().to_string(), message: error.to_string() });
+    }
+    Ok(analysis)
+}
+
+/// Analyzes `subject` in a workspace of its own, whose servers end with it.
+async fn analyze(call: &Call, subject: Subject, arguments: &Arguments) -> Result<Analysis> {
+    let query = call.unrefreshed(open(call, subject).await?);
+    let analysis = analyze_workspace(&query, arguments).await;
+    query.workspace.index.stop_background();
+    query.workspace.supervisor.shut_down(SERVER_EXIT).await;
+    analysis
+}
+
+async fn open(call: &Call, Subject { root, solution }: Subject) -> Result<Arc<Workspace>> {
     let machine = call.client.app.machine.clone();
-    let open = move || -> Result<_> {
+    let work = move || {
         let mut settings = ProjectSettings::load(&root, None)?;
-        if let Some((settings, solution)) = Arc::get_mut(&mut settings).zip(solution) {
+        if let Some(solution) = solution
+            && let Some(settings) = Arc::get_mut(&mut settings)
+        {
             settings.solutions = vec![solution];
         }
         let workspace = Workspace::open(machine, &root, settings);
         workspace.refresh();
         Ok(Arc::new(workspace))
     };
-    let query = call.unrefreshed(tokio::task::spawn_blocking(open).await??);
-    let report = async {
-        Ok(format!("{title}: {}\n{}", query.blocking(overview).await?, diagnostics(&query, arguments).await?))
-    };
-    let report: Result<String> = report.await;
-    query.workspace.index.stop_background();
-    query.workspace.supervisor.shut_down(SERVER_EXIT).await;
-    report
+    tokio::task::spawn_blocking(work).await?
 }
 
-fn overview(query: &Query) -> Result<String> {
-    let mut scan = measure(query, &Place::everywhere(), false)?;
-    let (projects, mut lines) = (query.workspace.dotnet_projects(), Vec::new());
-    if !projects.all.is_empty() {
-        let names: Vec<&str> = projects.all.iter().map(|it| it.name()).collect();
-        lines.push(format!("{}: {}", plural(names.len(), ".NET project"), listed(&names, PROJECTS)));
-        let cycle = |it: &Vec<usize>| it.iter().chain(&it[..1]).map(|&it| names[it]).collect::<Vec<_>>().join(" -> ");
-        lines.extend(projects.cycles().iter().map(|it| format!("cycle: {}", cycle(it))));
-        let wiring = wiring(query, query.share_of_time(0.5))?;
-        let counts = Kind::ALL.map(|kind| (select(&wiring, kind, "").entries.len(), kind.noun()));
-        let counts: Vec<String> =
-            counts.into_iter().filter(|it| it.0 > 0).map(|(count, noun)| plural(count, noun)).collect();
-        lines.extend((!counts.is_empty()).then(|| format!("wiring: {}", counts.join(", "))));
-        scan.coverage.extend(wiring.coverage.clone());
-    }
-    let worst = ranked(&scan.files, |it| it.complexity).into_iter().take(FUNCTIONS);
-    let worst: Vec<Row> = worst.map(function_row).collect();
-    let count = worst.len();
-    lines.extend((count > 0).then(|| list("most complex:", worst, count)));
-    let rest: String = lines.iter().flat_map(|it| ["\n", it]).collect();
-    Ok(format!("{} {}{}{rest}", totals(&Vec::from_iter(&scan.files)), scan_trust(&scan), by_language(&scan.files)))
+async fn analyze_workspace(query: &Query, arguments: &Arguments) -> Result<Analysis> {
+    let source = query.workspace.root().display().to_string();
+    let overview = query.blocking(overview).await?;
+    let diagnostics = if arguments.compile { Some(diagnostics(query, arguments).await?) } else { None };
+    Ok(Analysis { source, commit: None, overview, diagnostics, leftover_clone: None })
 }
 
-async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<String> {
-    if !arguments.compile {
-        return Ok(
-            "not compiled: compile=true lists diagnostics, and runs the repository's build logic for that".into()
-        );
+fn overview(query: &Query) -> Result<Overview> {
+    let everywhere = Place::everywhere();
+    let scan = measure(query, &everywhere, false)?;
+    let mut metrics = MetricsSummary::of(&scan, &everywhere);
+    let mut most_complex = Vec::new();
+    for (file, function) in ranked(&scan.files, Order::Complexity).into_iter().take(LISTED_FUNCTIONS) {
+        most_complex.push(FunctionMetrics::of(file, function));
     }
-    let everything = Selection::errors_in(Place::everywhere());
+
+    let dotnet = query.workspace.dotnet_projects();
+    let projects: Vec<String> = dotnet.all.iter().map(|project| project.name().to_owned()).collect();
+    let mut cycles = Vec::new();
+    for cycle in dotnet.cycles() {
+        cycles.push(cycle.iter().map(|&project| projects[project].clone()).collect());
+    }
+
+    let mut wiring_counts = Vec::new();
+    if !projects.is_empty() {
+        let wiring = wiring(query, query.share_of_time(WIRING_SHARE_OF_TIME))?;
+        wiring_counts = count_by_kind(&wiring);
+        metrics.coverage.extend(wiring.coverage.clone());
+    }
+    Ok(Overview { metrics, projects, cycles, wiring: wiring_counts, most_complex })
+}
+
+fn count_by_kind(wiring: &Wiring) -> Vec<WiringCount> {
+    let mut counts = Vec::new();
+    for kind in Kind::ALL {
+        let count = select(wiring, kind, "").entries.len();
+        if count > 0 {
+            counts.push(WiringCount { kind, count });
+        }
+    }
+    counts
+}
+
+async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<Diagnostics> {
     let selection = Selection {
         extent: Extent::WithAnalyzers,
         severity: arguments.severity.into(),
         includes_generated: false,
-        ..everything
+        ..Selection::errors_in(Place::everywhere())
     };
-    let mut found = check_project(query, &selection).await?;
-    found.problems.sort_by_key(|it| it.severity);
-    let notes: String =
-        crate::render::verdict_notes::report_notes(&found.notes).iter().flat_map(|it| ["\n", it]).collect();
-    let header = format!("{} {}{notes}", plural(found.problems.len(), "diagnostic"), found.coverage);
-    let rows = found.problems.iter().take(arguments.limit).map(problem_row).collect();
-    Ok(redact(&list(&header, rows, found.problems.len())).into_owned())
+    let report = check_project(query, &selection).await?;
+
+    let mut rows = report.problems;
+    let total_rows = rows.len();
+    rows.sort_by_key(|problem| problem.severity);
+    rows.truncate(arguments.limit);
+    Ok(Diagnostics { rows, total_rows, notes: report.notes, coverage: report.coverage })
 }

@@ -11,8 +11,6 @@ use symbridge_navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, 
 use symbridge_navigate::server_outline::complete_outline;
 use symbridge_workspace::{Place, Query, in_place};
 
-pub(super) use super::paging::Tokens;
-
 /// No more of a command's output is kept, whatever size of answer is asked for.
 pub(super) const MAX_OUTPUT_BYTES: usize = 8 << 20;
 

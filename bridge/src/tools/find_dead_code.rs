@@ -1,19 +1,17 @@
+//! `find_dead_code` lists the declarations that no code uses.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::Row;
 use symbridge_graph::{Graph, all_graphs};
 use symbridge_insight::dead_code::{KeepReason, Unused, unused};
-use symbridge_navigate::listing::range;
-use symbridge_workspace::{Query, in_place};
+use symbridge_workspace::Query;
 
 use super::common::Kinds;
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::insight_notes::{possible_use, unresolved};
-use crate::render::page::{LIST_BUDGET, Paging};
-
-const STATUSES: [&str; 3] = ["dead", "unresolved", "uncertain"];
+use crate::results::dead_code::{DeadCodeResult, DeadCodeSummary, UnusedDeclaration, UnusedStatus};
+use crate::results::location::Location;
 
 pub(super) struct FindDeadCode;
 
@@ -45,58 +43,59 @@ impl Tool for FindDeadCode {
         Only the dead are safe to delete.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = DeadCodeResult;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<DeadCodeResult> {
         call.query().await?.blocking(move |query| answer(query, &arguments)).await
     }
 }
 
-fn answer(query: &Query, arguments: &Arguments) -> Result<String> {
-    let (place, kinds) = (query.workspace.place(&arguments.relative_path)?, arguments.kinds.filter()?);
+fn answer(query: &Query, arguments: &Arguments) -> Result<DeadCodeResult> {
+    let place = query.workspace.place(&arguments.relative_path)?;
+    let kinds = arguments.kinds.filter()?;
     let (graphs, coverage) = all_graphs(query)?;
-    // Each with its place in `STATUSES`.
-    let (mut found, mut public) = (Vec::<(usize, &Graph, Unused)>::new(), 0);
-    for graph in graphs.iter().filter(|it| it.files.iter().any(|file| place.path.holds(&file.facts.file.path))) {
-        let is_asked = |it: &Unused| place.path.holds(graph.path(it.node)) && kinds.accepts(graph.kind(it.node));
-        for it in unused(query, graph)?.into_iter().filter(is_asked) {
-            match it.keep_reason {
-                Some(KeepReason::Public) if !arguments.include_public => public += 1,
+
+    let mut found: Vec<(&Graph, Unused)> = Vec::new();
+    let mut unlisted_public = 0;
+    for graph in &graphs {
+        if !graph.files.iter().any(|file| place.path.holds(&file.facts.file.path)) {
+            continue;
+        }
+        for declaration in unused(query, graph)? {
+            if !place.path.holds(graph.path(declaration.node)) || !kinds.accepts(graph.kind(declaration.node)) {
+                continue;
+            }
+            match declaration.keep_reason {
+                Some(KeepReason::Public) if !arguments.include_public => unlisted_public += 1,
                 Some(KeepReason::Test) if !arguments.include_tests => {}
                 Some(KeepReason::Generated) if !arguments.include_generated => {}
-                None => found.push((0, graph, it)),
-                Some(KeepReason::Unresolved(_)) => found.push((1, graph, it)),
-                Some(_) => found.push((2, graph, it)),
+                _ => found.push((graph, declaration)),
             }
         }
     }
-    found.sort_by_key(|(status, ..)| *status);
-    let count = |(at, status)| format!("{} {status}", found.iter().filter(|it| it.0 == at).count());
-    let counts: Vec<String> = STATUSES.into_iter().enumerate().map(count).collect();
-    let mut header = format!("{}{} {coverage}", counts.join(", "), in_place(&place));
-    header.extend((public > 0).then(|| {
-        format!("\nand {} that nothing here uses; include_public=true lists them", plural(public, "public declaration"))
-    }));
-    let row = |at: usize| {
-        let (status, graph, unused) = &found[at];
-        Ok(Row {
-            headings: vec![format!("{}:", STATUSES[*status]), graph.path(unused.node).to_string()],
-            text: text(graph, unused),
-        })
+    found.sort_by_key(|(_, unused)| UnusedStatus::of(unused.keep_reason));
+
+    let count = |status| found.iter().filter(|(_, unused)| UnusedStatus::of(unused.keep_reason) == status).count();
+    let summary = DeadCodeSummary {
+        place: (&place).into(),
+        dead: count(UnusedStatus::Dead),
+        unresolved: count(UnusedStatus::Unresolved),
+        uncertain: count(UnusedStatus::Uncertain),
+        unlisted_public,
+        coverage,
     };
-    Ok(arguments.paging.page(&header, found.len(), arguments.paging.budget(LIST_BUDGET), row)?.text)
+    arguments.paging.request(LIST_BUDGET).list(summary, found.len(), |position| {
+        let (graph, unused) = &found[position];
+        Ok(row(graph, unused))
+    })
 }
 
-fn text(graph: &Graph, unused: &Unused) -> String {
-    let why = match (unused.keep_reason, unused.dead_user) {
-        (Some(KeepReason::Uncertain(why)), _) => format!(": {}", possible_use(why)),
-        (Some(KeepReason::Unresolved(why)), _) => format!(": {}", unresolved(why)),
-        (Some(KeepReason::Public), _) => ": it is public API".into(),
-        (Some(KeepReason::Test), _) => ": it is test code".into(),
-        (Some(KeepReason::Generated), _) => ": it is generated".into(),
-        (_, Some(user)) => format!(": only dead code uses it, as {} does", graph.title(user)),
-        _ => String::new(),
-    };
-    let (lines, kind) = graph.symbol(unused.node).map(|it| (range(it), it.kind.name())).unwrap_or_default();
-    format!("  {lines} {kind} {}{why}", graph.title(unused.node))
+fn row(graph: &Graph, unused: &Unused) -> UnusedDeclaration {
+    UnusedDeclaration {
+        status: UnusedStatus::of(unused.keep_reason),
+        location: Location::of(graph, unused.node),
+        kind: graph.symbol(unused.node).map_or("", |symbol| symbol.kind.name()),
+        keep_reason: unused.keep_reason,
+        dead_user: unused.dead_user.map(|user| graph.title(user)),
+    }
 }

@@ -1,15 +1,18 @@
+//! `find_wiring` lists what .NET frameworks connect at run time.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::Row;
-use symbridge_base::secrets::redact;
-use symbridge_dotnet::wiring::{Basis, Kind, Role, select, wiring};
+use symbridge_dotnet::wiring::{Kind, Role, select, wiring};
 use symbridge_workspace::Query;
 use tokio::time::Instant;
 
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::wiring::{WiringResult, WiringRow, WiringSummary};
+
+/// The share of the call's time that a short-lived process spends on reading files.
+const SHARE_OF_TIME: f64 = 0.8;
 
 pub(super) struct FindWiring;
 
@@ -32,44 +35,38 @@ impl Tool for FindWiring {
         request's handler, a URL's action, options, EF entities.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = WiringResult;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<WiringResult> {
         call.query().await?.blocking(move |query| answer(query, &arguments)).await
     }
 }
 
-fn answer(query: &Query, Arguments { kind, query: text, paging }: &Arguments) -> Result<String> {
+fn answer(query: &Query, arguments: &Arguments) -> Result<WiringResult> {
+    let wiring = wiring(query, reading_deadline(query))?;
+    let selection = select(&wiring, arguments.kind, &arguments.query);
+    let entries = &selection.entries;
+
+    let count = |role| entries.iter().filter(|entry| entry.role == role).count();
+    let summary = WiringSummary {
+        kind: arguments.kind,
+        query: arguments.query.trim().to_owned(),
+        basis: selection.basis,
+        wires: count(Role::Wires),
+        undecided: count(Role::Undecided),
+        uses: count(Role::Uses),
+        unlisted_undecided: selection.undecided,
+        coverage: wiring.coverage.clone(),
+    };
+    let row = |position: usize| Ok(WiringRow::from(entries[position]));
+    arguments.paging.request(LIST_BUDGET).list(summary, entries.len(), row)
+}
+
+/// When to stop reading files, and answer from those that have been read.
+fn reading_deadline(query: &Query) -> Instant {
+    if query.workspace.machine.is_long_lived {
+        return Instant::now() + query.with_parse_budget(|budget| budget.parsing);
+    }
     // A process that ends after this call keeps nothing for the next, so it reads on.
-    let patience = query.workspace.machine.is_long_lived.then(|| query.with_parse_budget(|patience| patience.parsing));
-    let wiring = wiring(query, patience.map_or_else(|| query.share_of_time(0.8), |it| Instant::now() + it))?;
-    let (found, text) = (select(&wiring, *kind, text), text.trim());
-    let count = |role: Role| found.entries.iter().filter(|it| it.role == role).count();
-    let noun = kind.noun();
-    let mut header = plural(count(Role::Wires) + count(Role::Undecided), noun);
-    if count(Role::Uses) > 0 {
-        header += &format!(" and {}", plural(count(Role::Uses), "use"));
-    }
-    header += &match found.basis {
-        Basis::All => String::new(),
-        Basis::Url => format!(" for {text}{}", if found.entries.len() > 1 { ", best first" } else { "" }),
-        Basis::PartOfName if !found.entries.is_empty() => format!(" with {text} as part of a name"),
-        Basis::Name | Basis::PartOfName => format!(" for {text}"),
-    };
-    header += &format!(" {}", wiring.coverage);
-    if count(Role::Undecided) > 0 {
-        header += &format!(
-            "\nthe text leaves {} of them open; ? and … stand for what is known only at run time",
-            count(Role::Undecided)
-        );
-    }
-    if found.undecided > 0 && count(Role::Wires) == 0 {
-        let open = plural(found.undecided, &format!("other {noun}"));
-        header += &format!("\n{open} cannot be told from the text, and may be it: leave out query to list them");
-    }
-    let row = |at: usize| {
-        let entry = found.entries[at];
-        Ok(Row::under(&entry.path, format!("  {} {}", entry.line, redact(&entry.text))))
-    };
-    Ok(paging.page(&header, found.entries.len(), paging.budget(LIST_BUDGET), row)?.text)
+    query.share_of_time(SHARE_OF_TIME)
 }

@@ -1,19 +1,18 @@
+//! `get_impact` lists everything that depends on one symbol.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::{Row, UNVERIFIED};
-use symbridge_graph::NodeId;
 use symbridge_graph::neighbours::Certainty;
 use symbridge_insight::impact::{Impact, impact};
-use symbridge_navigate::listing::range;
 
 use super::common::OneSymbol;
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
-use crate::render::review::wiring_row;
-use crate::render::tests::test_rows;
+use crate::results::impact::{ImpactResult, ImpactRow, ImpactSummary};
+use crate::results::location::Location;
+use crate::results::tests::TestRow;
 
 pub(super) struct GetImpact;
 
@@ -34,45 +33,49 @@ impl Tool for GetImpact {
         "Before changing a symbol, get its users, implementers, wiring and tests, and whether it is public API.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = ImpactResult;
 
-    async fn call(call: Call, Arguments { symbol, paging }: Arguments) -> Result<String> {
+    async fn call(call: Call, Arguments { symbol, paging }: Arguments) -> Result<ImpactResult> {
         let query = call.query().await?;
         let target = symbol.resolve(&query).await?;
-        let name = target.name_path();
-        let home = target.document().file();
-        let found = impact(&query, target).await?;
-        let mut coverage = found.graph.coverage.clone();
-        if home.grammar.implied_type(&home.path).is_some() {
-            coverage.add(Gap::WholeFileImpact { path: home.path.clone() });
+        let name_path = target.name_path();
+        let file = target.document().file();
+        let impact = impact(&query, target).await?;
+
+        let mut coverage = impact.graph.coverage.clone();
+        if file.grammar.implied_type(&file.path).is_some() {
+            coverage.add(Gap::WholeFileImpact { path: file.path.clone() });
         }
-        let confirmed = found.users.iter().filter(|it| it.certainty == Certainty::Confirmed).count();
-        let header = format!(
-            "{name} is {}public API: {} ({confirmed} confirmed), {}, {} of wiring, {} {coverage}",
-            if found.is_public { "" } else { "not " },
-            plural(found.users.len(), "user"),
-            plural(found.relatives.len(), "related declaration"),
-            plural(found.wiring.len(), "piece"),
-            plural(found.tests.suites.iter().map(|it| it.tests.len()).sum(), "test"),
-        );
-        query.blocking(move |_| paging.of_rows(&header, rows(&found), LIST_BUDGET)).await
+        let summary = ImpactSummary {
+            name_path,
+            is_public: impact.is_public,
+            users: impact.users.len(),
+            confirmed_users: impact.users.iter().filter(|edge| edge.certainty == Certainty::Confirmed).count(),
+            relatives: impact.relatives.len(),
+            wiring: impact.wiring.len(),
+            tests: impact.tests.suites.iter().map(|suite| suite.tests.len()).sum(),
+            coverage,
+        };
+        query.blocking(move |_| paging.request(LIST_BUDGET).list_of(summary, &rows(&impact))).await
     }
 }
 
-fn rows(found: &Impact) -> Vec<Row> {
-    let graph = &found.graph;
-    let row = |node: NodeId| match graph.symbol(node) {
-        Some(symbol) => Row::under(graph.path(node), format!("  {} {}", range(symbol), graph.title(node))),
-        None => Row::under(graph.path(node), "  1 the file's own code".into()),
-    };
-    let users = |certainty| found.users.iter().filter(|it| it.certainty == certainty).map(|it| row(it.user)).collect();
-    let sections: [(&str, Vec<Row>); 6] = [
-        ("bases, overrides and derived types, by name:", found.relatives.iter().copied().map(row).collect()),
-        ("wiring:", found.wiring.iter().map(wiring_row).collect()),
-        ("used by:", users(Certainty::Confirmed)),
-        (UNVERIFIED, users(Certainty::Likely)),
-        ("tests that can reach it:", test_rows(&found.tests)),
-        ("unverified, by a name that may well mean something else:", users(Certainty::Possible)),
-    ];
-    sections.into_iter().flat_map(|(title, rows)| Row::section(title, rows)).collect()
+/// All the rows. The least certain users come last, even after the tests.
+fn rows(impact: &Impact) -> Vec<ImpactRow> {
+    let mut rows = Vec::new();
+    rows.extend(impact.relatives.iter().map(|&node| ImpactRow::Relative(Location::of(&impact.graph, node))));
+    rows.extend(impact.wiring.iter().map(|link| ImpactRow::Wiring(link.into())));
+    rows.extend(user_rows(impact, Certainty::Confirmed));
+    rows.extend(user_rows(impact, Certainty::Likely));
+    rows.extend(TestRow::all_of(&impact.tests).into_iter().map(ImpactRow::Tests));
+    rows.extend(user_rows(impact, Certainty::Possible));
+    rows
+}
+
+fn user_rows(impact: &Impact, certainty: Certainty) -> impl Iterator<Item = ImpactRow> {
+    let edges = impact.users.iter().filter(move |edge| edge.certainty == certainty);
+    edges.map(|edge| ImpactRow::User {
+        location: Location::of(&impact.graph, edge.user),
+        certainty: edge.certainty.into(),
+    })
 }

@@ -1,15 +1,19 @@
+//! `get_metrics` counts lines, types and functions, and ranks the functions.
+
+use std::cmp::Reverse;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::error::Result;
-use symbridge_insight::metrics::{Function, measure};
-use symbridge_workspace::{Query, in_place};
+use symbridge_insight::metrics::{FileMetrics, Function, measure};
+use symbridge_workspace::Query;
 
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::insight_notes::scan_trust;
-use crate::render::metrics::{by_language, function_row, ranked, totals};
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::metrics::{FunctionMetrics, MetricsResult, MetricsSummary};
 
-const ROWS: usize = 20;
+/// How many functions a page has unless the caller gives a limit.
+const DEFAULT_ROWS: usize = 20;
 
 pub(super) struct GetMetrics;
 
@@ -30,7 +34,7 @@ pub(super) struct Arguments {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Order {
+pub(super) enum Order {
     #[default]
     Complexity,
     Lines,
@@ -45,23 +49,42 @@ impl Tool for GetMetrics {
         "Count lines, types and functions by language, and rank functions by cyclomatic complexity or size.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = MetricsResult;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        call.query().await?.blocking(move |query| answer(query, arguments)).await
+    async fn call(call: Call, arguments: Arguments) -> Result<MetricsResult> {
+        call.query().await?.blocking(move |query| answer(query, &arguments)).await
     }
 }
 
-fn answer(query: &Query, arguments: Arguments) -> Result<String> {
+fn answer(query: &Query, arguments: &Arguments) -> Result<MetricsResult> {
     let place = query.workspace.place(&arguments.relative_path)?;
     let scan = measure(query, &place, arguments.include_generated)?;
-    let key: fn(&Function) -> u32 = match arguments.sort_by {
-        Order::Complexity => |it| it.complexity,
-        Order::Lines => Function::length,
-        Order::Parameters => |it| it.parameters as u32,
-    };
-    let (functions, totals) = (ranked(&scan.files, key), totals(&Vec::from_iter(&scan.files)));
-    let header = format!("{totals}{} {}{}", in_place(&place), scan_trust(&scan), by_language(&scan.files));
-    let paging = Paging { limit: arguments.paging.limit.or(Some(ROWS)), ..arguments.paging };
-    Ok(paging.page(&header, functions.len(), paging.budget(LIST_BUDGET), |at| Ok(function_row(functions[at])))?.text)
+    let functions = ranked(&scan.files, arguments.sort_by);
+
+    let mut request = arguments.paging.request(LIST_BUDGET);
+    request.max_rows.get_or_insert(DEFAULT_ROWS);
+    request.list(MetricsSummary::of(&scan, &place), functions.len(), |position| {
+        let (file, function) = functions[position];
+        Ok(FunctionMetrics::of(file, function))
+    })
+}
+
+/// All the functions of `files`, each with its file, highest first. Of two that are equal, the longer comes first.
+pub(super) fn ranked(files: &[FileMetrics], order: Order) -> Vec<(&FileMetrics, &Function)> {
+    let mut functions = Vec::new();
+    for file in files {
+        functions.extend(file.functions.iter().map(|function| (file, function)));
+    }
+    functions.sort_by_key(|(_, function)| Reverse((order.value_of(function), function.length())));
+    functions
+}
+
+impl Order {
+    fn value_of(self, function: &Function) -> usize {
+        match self {
+            Self::Complexity => function.complexity as usize,
+            Self::Lines => function.length() as usize,
+            Self::Parameters => function.parameters,
+        }
+    }
 }

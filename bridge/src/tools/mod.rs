@@ -50,6 +50,7 @@ mod reduce_source;
 mod refactor;
 mod registry;
 mod review_changes;
+mod reviewing;
 mod run_tests;
 mod schema;
 mod search_for_pattern;

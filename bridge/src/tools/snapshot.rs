@@ -1,14 +1,18 @@
+//! `snapshot` saves, lists, compares and deletes copies of the project's sources.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::Row;
 use symbridge_graph::Overlay;
-use symbridge_insight::snapshots::{changes, delete, load, names, now, open, present, save};
-use symbridge_workspace::Query;
+use symbridge_insight::diff::versions::FileVersions;
+use symbridge_insight::snapshots;
+use symbridge_workspace::{Query, Workspace};
 
-use super::review_changes::{Limits, view_of};
+use super::paging::Tokens;
+use super::reviewing::{Limits, list_files, review_files, state_before};
 use super::{Call, Effect, Set, Tool};
+use crate::results::review::{Comparison, ReviewResult};
+use crate::results::snapshots::{SnapshotCount, SnapshotResult, SnapshotRow};
 
 pub(super) struct Snapshot;
 
@@ -43,72 +47,83 @@ impl Tool for Snapshot {
         review_changes does. It needs no git.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = SnapshotResult;
 
-    async fn call(call: Call, Arguments { action, name, to, limits }: Arguments) -> Result<String> {
-        let (query, name, to) = (call.query().await?, name.trim().to_owned(), to.trim().to_owned());
+    async fn call(call: Call, Arguments { action, name, to, limits }: Arguments) -> Result<SnapshotResult> {
+        let query = call.query().await?;
+        let name = name.trim().to_owned();
+        let to = Some(to.trim().to_owned()).filter(|to| !to.is_empty());
+        if to.is_some() && action != Action::Diff {
+            return Err(Code::InvalidArgument.error("to goes only with diff. Leave it out"));
+        }
+
         match action {
-            _ if !to.is_empty() && action != Action::Diff => {
-                Err(Code::InvalidArgument.error("to goes only with diff. Leave it out"))
+            Action::Save => query.blocking(move |query| save(&query.workspace, name)).await,
+            Action::List => query.blocking(move |query| list(&query.workspace, &limits.budget)).await,
+            Action::Delete => delete(&call, &query, name).await,
+            Action::Diff => {
+                let review = diff(&query, Comparison { base: name, head: to }, limits).await?;
+                Ok(SnapshotResult::Diff(Box::new(review)))
             }
-            Action::Save => {
-                let work = move |query: &Query| {
-                    let state = present(&query.workspace)?;
-                    save(&query.workspace, &name, &state)
-                        .map(|()| format!("saved {} as {name}", plural(state.len(), "file")))
-                };
-                query.blocking(work).await
-            }
-            Action::List => query.blocking(move |query| list(query, &limits)).await,
-            Action::Delete if call.client.policy.is_read_only => {
-                Err(Code::Refused
-                    .error("symbridge was started with --read-only. Start it without, to delete a snapshot"))
-            }
-            Action::Delete => {
-                call.require_consent(|| format!("Delete the snapshot {name}?"))?;
-                {
-                    query
-                        .blocking(move |query| delete(&query.workspace, &name).map(|()| format!("deleted {name}")))
-                        .await
-                }
-            }
-            Action::Diff => diff(&query, name, to, limits).await,
         }
     }
 }
 
-fn list(query: &Query, limits: &Limits) -> Result<String> {
-    let age = |seconds: u64| match seconds / 60 {
-        minutes @ ..120 => plural(minutes as usize, "minute"),
-        minutes @ ..2880 => plural(minutes as usize / 60, "hour"),
-        minutes => plural(minutes as usize / 1440, "day"),
-    };
-    let row = |name: &String| match open(&query.workspace, name) {
-        Ok((it, _)) => Row::plain(format!(
-            "  {name}: {}, {} ago",
-            plural(it.files, "file"),
-            age(now().saturating_sub(it.saved_at))
-        )),
-        Err(error) => Row::plain(format!("  {name}: {}", error.message)),
-    };
-    let rows: Vec<Row> = names(&query.workspace).iter().map(row).collect();
-    limits.budget.page(&plural(rows.len(), "snapshot"), rows)
+fn save(workspace: &Workspace, name: String) -> Result<SnapshotResult> {
+    let state = snapshots::present(workspace)?;
+    snapshots::save(workspace, &name, &state)?;
+    Ok(SnapshotResult::Saved { name, files: state.len() })
 }
 
-async fn diff(query: &Query, name: String, to: String, limits: Limits) -> Result<String> {
-    let since = if to.is_empty() { format!(" since {name}") } else { format!(" from {name} to {to}") };
-    let compare = move |query: &Query| {
-        let workspace = &query.workspace;
-        let (before, on_disk) = (load(workspace, &name)?, present(workspace)?);
-        if to.is_empty() {
-            return Ok((changes(query, &before, &on_disk)?, Overlay::default()));
+fn list(workspace: &Workspace, budget: &Tokens) -> Result<SnapshotResult> {
+    let names = Vec::from_iter(snapshots::names(workspace));
+    let summary = SnapshotCount { snapshots: names.len() };
+    let listing = budget.request().list(summary, names.len(), |position| Ok(row(workspace, &names[position])))?;
+    Ok(SnapshotResult::List(listing))
+}
+
+fn row(workspace: &Workspace, name: &str) -> SnapshotRow {
+    match snapshots::open(workspace, name) {
+        Ok((header, _)) => {
+            let age_seconds = snapshots::now().saturating_sub(header.saved_at);
+            SnapshotRow::Snapshot { name: name.to_owned(), files: header.files, age_seconds }
         }
-        let after = load(workspace, &to)?;
-        Ok((changes(query, &before, &after)?, view_of(changes(query, &after, &on_disk)?)))
-    };
-    let (files, view) = query.blocking(compare).await?;
-    match limits.listing(files.iter().map(|it| &it.path).collect(), &since)? {
-        Some(listing) => Ok(listing),
-        None => limits.review(query, files, view, &since).await,
+        Err(error) => SnapshotRow::Unreadable { name: name.to_owned(), message: error.message },
     }
+}
+
+async fn delete(call: &Call, query: &Query, name: String) -> Result<SnapshotResult> {
+    // The dispatcher lets this tool run in read-only mode, as its other actions destroy nothing.
+    if call.client.policy.is_read_only {
+        let message = "symbridge was started with --read-only. Start it without, to delete a snapshot";
+        return Err(Code::Refused.error(message));
+    }
+    call.require_consent(|| format!("Delete the snapshot {name}?"))?;
+    let work = move |query: &Query| {
+        snapshots::delete(&query.workspace, &name)?;
+        Ok(SnapshotResult::Deleted { name })
+    };
+    query.blocking(work).await
+}
+
+async fn diff(query: &Query, comparison: Comparison, limits: Limits) -> Result<ReviewResult> {
+    let states = comparison.clone();
+    let (files, head) = query.blocking(move |query| compare(query, &states)).await?;
+    if !limits.allows_review_of(files.len()) {
+        let paths: Vec<_> = files.iter().map(|file| &file.path).collect();
+        return list_files(comparison, &paths, &limits);
+    }
+    review_files(query, comparison, files, head, limits).await
+}
+
+/// The files that differ between the two states, and the later state as an overlay on the disk. This blocks.
+fn compare(query: &Query, comparison: &Comparison) -> Result<(Vec<FileVersions>, Overlay)> {
+    let before = snapshots::load(&query.workspace, &comparison.base)?;
+    let on_disk = snapshots::present(&query.workspace)?;
+    let Some(head) = &comparison.head else {
+        return Ok((snapshots::changes(query, &before, &on_disk)?, Overlay::default()));
+    };
+    let after = snapshots::load(&query.workspace, head)?;
+    let files = snapshots::changes(query, &before, &after)?;
+    Ok((files, state_before(snapshots::changes(query, &after, &on_disk)?)))
 }

@@ -1,11 +1,16 @@
 //! Tests of the `result` that `symbridge call --json` prints beside an answer's text.
 
+mod audit;
 #[cfg(unix)]
 mod commands;
 mod files;
+#[cfg(unix)]
+mod insight;
 mod navigation;
 mod notes;
 mod projects;
+#[cfg(unix)]
+mod test_runs;
 
 use serde_json::Value;
 use symbridge_tests::Sandbox;

@@ -47,6 +47,8 @@ pub enum Gap {
     InvalidJson { paths: Vec<RelPath> },
     /// The impact is that of a file which is one type, and not that of the member that was asked about.
     WholeFileImpact { path: RelPath },
+    /// More files have changed than a review was allowed to read, so they are only listed.
+    TooManyChangedFiles { count: usize },
 
     // Files and folders that are read as they are.
     /// The text that is shown may have been decoded wrongly.

@@ -35,6 +35,9 @@ impl fmt::Display for Gap {
             Self::WholeFileImpact { path } => {
                 write!(f, "this is for {path} as a whole. find_referencing_symbols gives the member's own uses")
             }
+            Self::TooManyChangedFiles { count } => {
+                write!(f, "too many to review; compare closer states, or give max_changed_files={count}")
+            }
 
             // Files and folders that are read as they are.
             Self::TextInUnknownEncoding => write!(f, "it is {UNKNOWN_ENCODING}"),

@@ -13,7 +13,7 @@ pub struct Plan {
 }
 
 /// How many tests were chosen, from how many, and for what.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub chosen: usize,
     /// How many tests there were to choose from. It is `None` if no language's tests had to be looked at.
@@ -47,7 +47,7 @@ pub enum Cause {
 }
 
 /// A [`Coverage`] in a form that can be read back from JSON.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct PlanCoverage {
     /// The coverage as it is displayed, such as `(syntax)`.
     pub text: String,

@@ -41,7 +41,7 @@ pub struct Failure {
 }
 
 /// One frame of a failure's stack.
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Frame {
     pub path: RelPath,
     pub line: u32,

@@ -1,51 +1,57 @@
-//! Words the reasons and remarks of reviews, context, dead code and scans.
+//! Prints the declarations that nothing uses, each with the reason why it may be needed all the same.
 
 use symbridge_base::phrases::plural;
+use symbridge_base::rows::Row;
 use symbridge_cache::languages::rules::review::HiddenUse;
-use symbridge_insight::context::{Reason, Relation};
-use symbridge_insight::dead_code::{PossibleUse, Unresolved};
-use symbridge_insight::diff::project_diff::FileChange;
-use symbridge_insight::scan::Scan;
+use symbridge_insight::dead_code::{KeepReason, PossibleUse, Unresolved};
 
-/// Gives the end of an answer's first line, and a line for what was left out on purpose.
-pub(crate) fn scan_trust<T>(scan: &Scan<T>) -> String {
-    match scan.generated {
-        0 => scan.coverage.to_string(),
-        count => format!("{}\nleft out: {}", scan.coverage, plural(count, "generated file")),
-    }
-}
+use super::files::within;
+use super::listing::{Header, ToRow};
+use crate::results::dead_code::{DeadCodeSummary, UnusedDeclaration, UnusedStatus};
 
-pub(crate) fn file_change(change: FileChange) -> &'static str {
-    match change {
-        FileChange::Added => "new file",
-        FileChange::Deleted => "deleted file",
-        FileChange::Damaged => "has a syntax error, so its changes may be misread",
-        FileChange::LooseCode => "code outside declarations changed",
-        FileChange::Imports => "imports changed",
-        FileChange::Unparsed => "changed",
-    }
-}
-
-/// Says why `get_context` shows a declaration.
-pub(crate) fn context_reason(reason: &Reason) -> String {
-    match reason {
-        Reason::AskedFor => "asked for".to_owned(),
-        Reason::HoldsLine { line } => format!("holds line {line}"),
-        Reason::Matches { words } => format!("matches {}", words.join(", ")),
-        Reason::Neighbour { relation, of, is_confirmed } => {
-            let relation = match relation {
-                Relation::UsedBy => "used by",
-                Relation::Uses => "uses",
-                Relation::Tests => "tests",
-                Relation::DerivesFrom => "derives from",
-                Relation::BaseOrOverride => "base or override of",
-            };
-            format!("{relation} {of}{}", if *is_confirmed { "" } else { ", by name" })
+impl Header for DeadCodeSummary {
+    fn header(&self) -> String {
+        let Self { place, dead, unresolved, uncertain, unlisted_public, coverage } = self;
+        let mut header =
+            format!("{dead} dead, {unresolved} unresolved, {uncertain} uncertain{} {coverage}", within(place));
+        if *unlisted_public > 0 {
+            let public = plural(*unlisted_public, "public declaration");
+            header += &format!("\nand {public} that nothing here uses; include_public=true lists them");
         }
+        header
     }
 }
 
-pub(crate) fn unresolved(reason: Unresolved) -> &'static str {
+impl ToRow for UnusedDeclaration {
+    fn to_row(&self) -> Row {
+        let section = match self.status {
+            UnusedStatus::Dead => "dead:",
+            UnusedStatus::Unresolved => "unresolved:",
+            UnusedStatus::Uncertain => "uncertain:",
+        };
+        let lines = self.location.lines.map(|lines| lines.to_string()).unwrap_or_default();
+        let mut text = format!("  {lines} {} {}", self.kind, self.location.title());
+        if let Some(reason) = self.keep_reason.and_then(keep_reason) {
+            text += &format!(": {reason}");
+        } else if let Some(user) = &self.dead_user {
+            text += &format!(": only dead code uses it, as {user} does");
+        }
+        Row { headings: vec![section.to_owned(), self.location.path.to_string()], text }
+    }
+}
+
+fn keep_reason(reason: KeepReason) -> Option<&'static str> {
+    match reason {
+        KeepReason::Uncertain(reason) => Some(possible_use(reason)),
+        KeepReason::Unresolved(reason) => Some(unresolved(reason)),
+        KeepReason::Public => Some("it is public API"),
+        KeepReason::Test => Some("it is test code"),
+        KeepReason::Generated => Some("it is generated"),
+        KeepReason::Runs => None,
+    }
+}
+
+fn unresolved(reason: Unresolved) -> &'static str {
     match reason {
         Unresolved::SyntaxError => "its file could not be fully parsed",
         Unresolved::UnreadFile => "a file that could use it was not read",
@@ -53,7 +59,7 @@ pub(crate) fn unresolved(reason: Unresolved) -> &'static str {
 }
 
 /// Says why a declaration that no code names is not called dead.
-pub(crate) fn possible_use(reason: PossibleUse) -> &'static str {
+fn possible_use(reason: PossibleUse) -> &'static str {
     match reason {
         PossibleUse::Member => "what it declares may be in use",
         PossibleUse::NameInMarkup => "markup or settings hold its name",

@@ -1,0 +1,54 @@
+//! The result of `find_wiring`, and the row for wiring that other results share.
+
+use serde::Serialize;
+use symbridge_base::coverage::Coverage;
+use symbridge_cache::text::RelPath;
+use symbridge_dotnet::wiring::{Basis, Entry, Kind, Link, Role};
+
+use super::page::Listing;
+
+pub(crate) type WiringResult = Listing<WiringSummary, WiringRow>;
+
+/// What was asked for, and how many rows there are of each role.
+#[derive(Serialize)]
+pub(crate) struct WiringSummary {
+    pub(crate) kind: Kind,
+    pub(crate) query: String,
+    /// How the query was understood.
+    pub(crate) basis: Basis,
+    pub(crate) wires: usize,
+    pub(crate) undecided: usize,
+    pub(crate) uses: usize,
+    /// How many undecided entries are not listed, although any of them may be what was asked for.
+    pub(crate) unlisted_undecided: usize,
+    pub(crate) coverage: Coverage,
+}
+
+#[derive(Serialize)]
+pub(crate) struct WiringRow {
+    #[serde(flatten)]
+    pub(crate) line: WiringLine,
+    pub(crate) role: Role,
+}
+
+impl From<&Entry> for WiringRow {
+    fn from(entry: &Entry) -> Self {
+        let line = WiringLine { path: entry.path.clone(), line: entry.line, wiring: entry.text.clone() };
+        Self { line, role: entry.role }
+    }
+}
+
+/// A line of code that wires something, or uses what is wired.
+#[derive(Clone, Serialize)]
+pub(crate) struct WiringLine {
+    pub(crate) path: RelPath,
+    pub(crate) line: u32,
+    /// What is connected, such as `scoped IMail -> SmtpMail`.
+    pub(crate) wiring: String,
+}
+
+impl From<&Link> for WiringLine {
+    fn from(link: &Link) -> Self {
+        Self { path: link.path.clone(), line: link.line, wiring: link.text.clone() }
+    }
+}
