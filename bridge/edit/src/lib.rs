@@ -21,7 +21,7 @@ mod step;
 mod text;
 mod write;
 
-pub use change::{Change, Direction};
+pub use change::{Change, Direction, FileChange};
 pub use draft::Draft;
 pub use history::History;
 pub use lock::WriteLock;

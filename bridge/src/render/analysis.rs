@@ -5,7 +5,6 @@ use symbridge_base::rows::list;
 
 use super::Answer;
 use super::listing::{Header, ToRow};
-use super::problems::problem_row;
 use super::verdict_notes::report_notes;
 use crate::results::analysis::{Analysis, Diagnostics, Overview};
 
@@ -56,5 +55,5 @@ fn diagnostics(found: &Diagnostics) -> String {
     for note in report_notes(&found.notes) {
         header += &format!("\n{note}");
     }
-    list(&header, found.rows.iter().map(problem_row).collect(), found.total_rows)
+    list(&header, found.rows.iter().map(ToRow::to_row).collect(), found.total_rows)
 }

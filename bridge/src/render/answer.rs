@@ -22,12 +22,6 @@ pub(crate) trait Answer: Serialize {
     }
 }
 
-impl Answer for String {
-    fn text(&self) -> String {
-        self.clone()
-    }
-}
-
 impl Answer for NotAgreed {
     fn text(&self) -> String {
         "nothing was done: the user has not agreed to it".into()

@@ -1,126 +1,118 @@
-//! The answer to a write: its fate and verdict, and last its diff, so that `git apply` can read it all.
+//! Words the answer to a write. The diff comes last, so that `git apply` can read the whole answer.
 
-use symbridge_base::diff;
+use symbridge_base::error::Code;
 use symbridge_base::phrases::{listed, plural};
-use symbridge_base::secrets::{Exposure, redact};
-use symbridge_cache::text::{RelPath, Source};
-use symbridge_edit::{Change, Direction, History, WriteOutcome, WriteStatus};
-use symbridge_workspace::Workspace;
+use symbridge_edit::Direction;
+use symbridge_verify::Status;
 
-use super::draft_notes;
-use super::page::LIST_BUDGET;
-use super::problems::{lesser_problems, problem_list, verdict};
+use super::problems::{diagnostic_list, lesser_problems, verdict_line};
+use super::{Answer, draft_notes};
+use crate::results::changes::{ChangeStatus, Diff, ExactPatch, WriteResult};
 
-const HASHED_FILES: usize = 10;
+const NAMED_FILES: usize = 10;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Reader<'a> {
-    /// With what it is to do about a change that was not written.
-    Agent { next: &'a str },
-    /// Who is asked for consent, and so is shown everything.
-    User,
+impl Answer for WriteResult {
+    fn text(&self) -> String {
+        let mut sections = findings(self);
+        sections.extend(next_step(self));
+        sections.extend(self.diff.as_ref().map(diff_text));
+        sections.join("\n")
+    }
+
+    fn error_code(&self) -> Option<Code> {
+        if self.status == ChangeStatus::Refused { Some(Code::Refused) } else { None }
+    }
 }
 
-/// Blocks.
-pub(crate) fn outcome(
-    workspace: &Workspace,
-    outcome: &WriteOutcome,
-    direction: Direction,
-    reader: Reader<'_>,
-) -> String {
-    let WriteOutcome { change, verdict: found, status: fate, .. } = outcome;
-    let (id, files, root) = (&change.id, plural(change.files.len(), "file"), workspace.root().display());
-    let undoing = if direction == Direction::Undo { "undoing " } else { "" };
-    let what = match fate {
-        WriteStatus::Written if direction == Direction::Undo => format!("undid change {id} in {files} of {root}"),
-        WriteStatus::Written => format!("wrote change {id} to {files} of {root}"),
-        WriteStatus::Previewed => format!("preview of {undoing}change {id}, not written to {files} of {root}"),
-        WriteStatus::Refused => format!("{undoing}change {id} was not written to {root}"),
-    };
-    let mut parts = vec![problem_list(&format!("{what}: {}", verdict(found)), &found.introduced)];
-    if !found.introduced.is_empty() && found.was_compiled {
-        parts.extend(found.gaps.iter().map(|gap| format!("There may be more: {gap}")));
-    }
-    parts.extend(lesser_problems(found));
-    parts.extend(change.objections.iter().map(draft_notes::objection));
-    if *fate != WriteStatus::Refused {
-        parts.extend(change.notes.iter().map(draft_notes::note));
-    }
-    if *fate == WriteStatus::Written {
-        parts.extend(hashes(workspace, change));
-    } else if let Reader::Agent { next } = reader {
-        parts.push(next.to_owned());
-    }
-    if *fate != WriteStatus::Refused {
-        parts.push(patches(workspace, change, direction, reader));
-    }
-    parts.join("\n")
+/// Words a change for the user who is asked to agree to it. What an agent should do next is left out.
+pub(crate) fn preview_for_user(result: &WriteResult) -> String {
+    let mut sections = findings(result);
+    sections.extend(result.diff.as_ref().map(diff_text));
+    sections.join("\n")
 }
 
-fn hashes(workspace: &Workspace, change: &Change) -> Vec<String> {
-    let hashed = change.files.iter().filter(|_| change.files.len() <= HASHED_FILES).filter_map(|file| {
-        let source = Source::decode(file.path.file_name(), file.after.as_ref()?, workspace.settings().encoding).ok()?;
-        Some(format!("{} hash={}", file.path, source.hash().short()))
-    });
-    hashed.collect()
-}
+/// Gives the sections that say what became of the change and what its check found.
+fn findings(result: &WriteResult) -> Vec<String> {
+    let mut sections = Vec::new();
+    if let Some(verdict) = &result.verdict {
+        let header = format!("{}: {}", what_happened(result), verdict_line(verdict));
+        sections.push(diagnostic_list(&header, &verdict.errors));
+        if verdict.status == Status::Broken && verdict.was_compiled {
+            sections.extend(verdict.gaps.iter().map(|gap| format!("There may be more: {gap}")));
+        }
+        sections.extend(lesser_problems(verdict));
+    } else {
+        sections.push(what_happened(result));
+    }
 
-/// Whole files' patches, as many as fit. An answer is UTF-8, so another encoding can only be pictured.
-fn patches(workspace: &Workspace, change: &Change, direction: Direction, reader: Reader<'_>) -> String {
-    let mut text = String::new();
-    let mut too_large = 0;
-    let mut withheld = Vec::new();
-    let mut is_exact = true;
-    for file in &change.files {
-        let contents = [&file.before, &file.after].map(Option::as_deref);
-        let is_utf8 = contents.iter().flatten().all(|bytes| str::from_utf8(bytes).is_ok_and(|it| !it.contains('\0')));
-        let readable = |bytes: &[u8]| {
-            if !is_utf8 && let Ok(source) = Source::decode(file.path.file_name(), bytes, workspace.settings().encoding)
-            {
-                return source.text().to_owned();
-            }
-            String::from_utf8_lossy(bytes).into_owned()
-        };
-        let texts = contents.map(|content| content.map(readable));
-        let [before, after] = texts.each_ref().map(|text| text.as_deref().map(str::as_bytes));
-        let patch = diff::patch(file.path.as_str(), before, after, file.access.mode);
-        let patch = String::from_utf8_lossy(&patch);
-        if text.len() + patch.len() > LIST_BUDGET {
-            too_large += 1;
-        } else if matches!(reader, Reader::Agent { .. }) && may_show_secret(workspace, &file.path, &texts, &patch) {
-            withheld.push(&file.path);
-        } else {
-            text.push_str(&patch);
-            is_exact &= is_utf8;
+    sections.extend(result.objections.iter().map(draft_notes::objection));
+    sections.extend(result.notes.iter().map(draft_notes::note));
+    for file in &result.files {
+        if let Some(hash) = &file.hash {
+            sections.push(format!("{} hash={hash}", file.path));
         }
     }
-    let mut left_out = Vec::new();
-    if too_large > 0 {
-        left_out.push(format!("{}, for its size", plural(too_large, "file")));
-    }
-    if !withheld.is_empty() {
-        left_out.push(format!("{}, where it could show secrets", listed(&withheld, HASHED_FILES)));
-    }
-    let lack = if !left_out.is_empty() {
-        format!("The diff leaves out {}", left_out.join(", and "))
-    } else if !is_exact {
-        "The diff is shown decoded".to_owned()
-    } else {
-        return text;
-    };
-    match History::of(workspace).save_patch(change, direction) {
-        Ok(file) => format!("{lack}; the exact patch is {}\n{text}", file.display()),
-        Err(error) => format!("{lack}, and the exact patch could not be saved: {error}\n{text}"),
+    sections
+}
+
+fn what_happened(result: &WriteResult) -> String {
+    let id = result.change_id.as_deref().unwrap_or_default();
+    let files = plural(result.files.len(), "file");
+    let root = &result.root;
+    let is_undo = result.direction == Direction::Undo;
+    let undoing = if is_undo { "undoing " } else { "" };
+    match result.status {
+        ChangeStatus::Written if is_undo => format!("undid change {id} in {files} of {root}"),
+        ChangeStatus::Written => format!("wrote change {id} to {files} of {root}"),
+        ChangeStatus::Previewed => format!("preview of {undoing}change {id}, not written to {files} of {root}"),
+        ChangeStatus::Refused => format!("{undoing}change {id} was not written to {root}"),
+        ChangeStatus::Unchanged => format!("nothing to write: the files of {root} hold that already"),
     }
 }
 
-/// Such a patch is left out whole. With markers in it, `git apply` would write those.
-fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &[Option<String>], patch: &str) -> bool {
-    // What a project keeps out of version control is often kept out for that reason.
-    let is_ignored = texts.iter().all(Option::is_some) && !workspace.index.contains(path);
-    if is_ignored {
-        return true;
+/// Tells an agent how to get a change written that has not been.
+fn next_step(result: &WriteResult) -> Option<String> {
+    let mut apply = format!("apply_change id={}", result.change_id.as_ref()?);
+    if result.direction == Direction::Undo {
+        apply += " undo=true";
     }
-    let exposure = Exposure::of(path, texts.iter().flatten().map(String::as_str));
-    exposure.may_be_in(patch) || redact(patch) != patch
+    if result.needs_allow_errors {
+        apply += " allow_errors=true";
+    }
+    match result.status {
+        ChangeStatus::Written | ChangeStatus::Unchanged => None,
+        ChangeStatus::Refused => {
+            Some(format!("Put that right and send the edit again, or write it as it is with {apply}"))
+        }
+        ChangeStatus::Previewed if result.needs_consent => {
+            Some(format!("The user has not agreed to it. To ask again: {apply}"))
+        }
+        ChangeStatus::Previewed => Some(format!("To write it: {apply}")),
+    }
+}
+
+/// Gives the patch. If it is not the whole and exact change, a line above it says so.
+fn diff_text(diff: &Diff) -> String {
+    let patch = &diff.patch;
+    match &diff.exact_patch {
+        None => patch.clone(),
+        Some(ExactPatch::Saved { path }) => format!("{}; the exact patch is {path}\n{patch}", what_it_lacks(diff)),
+        Some(ExactPatch::NotSaved { message }) => {
+            format!("{}, and the exact patch could not be saved: {message}\n{patch}", what_it_lacks(diff))
+        }
+    }
+}
+
+fn what_it_lacks(diff: &Diff) -> String {
+    let mut left_out = Vec::new();
+    if diff.too_large_files > 0 {
+        left_out.push(format!("{}, for its size", plural(diff.too_large_files, "file")));
+    }
+    if !diff.withheld_files.is_empty() {
+        left_out.push(format!("{}, where it could show secrets", listed(&diff.withheld_files, NAMED_FILES)));
+    }
+    if left_out.is_empty() {
+        return "The diff is shown decoded".to_owned();
+    }
+    format!("The diff leaves out {}", left_out.join(", and "))
 }

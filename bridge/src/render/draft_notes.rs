@@ -1,4 +1,4 @@
-//! This module words the notes and objections of a change.
+//! Words the notes and objections of a change.
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::phrases::{listed, plural};
@@ -9,11 +9,13 @@ use symbridge_edit::{
 
 const NAMED_FILES: usize = 5;
 const NAMED_FIXES: usize = 10;
+const NAMED_MEMBERS: usize = 20;
+const NAMED_FILES_WITH_USINGS: usize = 10;
 
-/// The words that the history keeps with a change.
+/// Lets the history keep a change's notes and objections in the words that answers use.
 pub(crate) const WORDING: Wording = Wording { note, objection };
 
-pub(crate) fn note(note: &Note) -> String {
+pub(super) fn note(note: &Note) -> String {
     match note {
         Note::Recorded { text } => text.clone(),
         Note::Fixed { fixes } => {
@@ -49,11 +51,12 @@ pub(crate) fn note(note: &Note) -> String {
         Note::MadeMoreVisible { members } => {
             let members: Vec<String> =
                 members.iter().map(|member| format!("{} ({})", member.name, member.access)).collect();
-            format!("made more visible: {}", listed(&members, 20))
+            format!("made more visible: {}", listed(&members, NAMED_MEMBERS))
         }
         Note::InitializerMoves { destination } => format!("its initializer now runs with those of {destination}"),
         Note::UsingsStay { reason, paths } => {
-            format!("no using was removed from what is {}: {}", why_usings_stay(reason), listed(paths, 10))
+            let paths = listed(paths, NAMED_FILES_WITH_USINGS);
+            format!("no using was removed from what is {}: {paths}", why_usings_stay(reason))
         }
         Note::UsingsOutOfTime { files, first } => {
             format!("{} from {first} on got no time. Name a smaller folder", plural(*files, "file"))
@@ -61,7 +64,7 @@ pub(crate) fn note(note: &Note) -> String {
     }
 }
 
-pub(crate) fn objection(objection: &Objection) -> String {
+pub(super) fn objection(objection: &Objection) -> String {
     match objection {
         Objection::Recorded { text } => text.clone(),
         Objection::UnknownUses { coverage, unverified } => {

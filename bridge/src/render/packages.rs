@@ -1,23 +1,58 @@
-//! Words the differences between two versions of a package.
+//! Words the differences between two versions of a package, and the lines that they may affect.
 
-use symbridge_base::phrases::listed;
-use symbridge_dotnet::packages::{Aspect, Change, Detail, Property, Upgrade, Variance};
+use symbridge_base::phrases::{listed, plural};
+use symbridge_base::rows::{Row, UNVERIFIED};
+use symbridge_dotnet::packages::{Aspect, Change, Detail, Difference, Property, Release, Variance};
 
-/// Says what was compared, such as `1.0.0 (net8.0) to 2.0.0 (net8.0)`.
-pub(crate) fn versions(upgrade: &Upgrade) -> String {
-    let Upgrade { from, to, .. } = upgrade;
-    format!("{} ({}) to {} ({})", from.version, from.framework, to.version, to.framework)
-}
+use super::listing::{Header, ToRow};
+use crate::results::packages::{UpgradeRow, UpgradeSummary};
 
-/// A line about the frameworks that the new version has dropped, if there are any.
-pub(crate) fn dropped_frameworks(upgrade: &Upgrade) -> Option<String> {
-    if upgrade.dropped_frameworks.is_empty() {
-        return None;
+const NAMED_FRAMEWORKS: usize = 10;
+
+impl Header for UpgradeSummary {
+    fn header(&self) -> String {
+        let mut lines = vec![format!(
+            "{} and {} additive in {} {} to {}; {} here may be affected {}",
+            plural(self.breaking_changes, "breaking change"),
+            self.additive_changes,
+            self.package,
+            release(&self.from),
+            release(&self.to),
+            plural(self.affected_lines, "line"),
+            self.coverage,
+        )];
+        if !self.dropped_frameworks.is_empty() {
+            let frameworks = listed(&self.dropped_frameworks, NAMED_FRAMEWORKS);
+            lines.push(format!("{} is no longer built for {frameworks}", self.to.version));
+        }
+        lines.push("Changes of behaviour and of nullability, and uses by reflection, do not show here".to_owned());
+        lines.join("\n")
     }
-    Some(format!("{} is no longer built for {}", upgrade.to.version, listed(&upgrade.dropped_frameworks, 10)))
 }
 
-pub(crate) fn change(change: &Change) -> String {
+impl ToRow for UpgradeRow {
+    fn to_row(&self) -> Row {
+        let (section, mut row) = match self {
+            Self::Breaking(difference) => ("breaking:", difference_row(difference)),
+            Self::Use(line) => ("named here:", line.to_row()),
+            Self::UnverifiedUse(line) => (UNVERIFIED, line.to_row()),
+            Self::Additive(difference) => ("additive:", difference_row(difference)),
+        };
+        row.headings.insert(0, section.to_owned());
+        row
+    }
+}
+
+/// Gives `1.0.0 (net8.0)`.
+fn release(release: &Release) -> String {
+    format!("{} ({})", release.version, release.framework)
+}
+
+fn difference_row(difference: &Difference) -> Row {
+    Row::under(&difference.owner, format!("  {}", change(&difference.change)))
+}
+
+fn change(change: &Change) -> String {
     match change {
         Change::Added { declaration } => format!("added {declaration}"),
         Change::AddedAbstract { declaration } => format!("added {declaration}, which derived types must implement"),
@@ -44,6 +79,7 @@ fn detail(detail: &Detail) -> String {
     }
 }
 
+/// Names the part of a declaration that has changed.
 fn subject(aspect: Aspect) -> String {
     match aspect {
         Aspect::Kind => "its kind".into(),
@@ -54,7 +90,7 @@ fn subject(aspect: Aspect) -> String {
     }
 }
 
-/// The words that follow "now" or "no longer".
+/// Gives the words that follow "now" or "no longer".
 fn adjective(property: &Property) -> String {
     match property {
         Property::Variant { parameter, variance: Variance::Out } => format!("covariant in {}", parameter.name),

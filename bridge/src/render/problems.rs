@@ -1,68 +1,81 @@
-//! Rows for errors and warnings.
+//! Words diagnostics and verdicts.
+
+use std::fmt;
 
 use symbridge_base::gap::sentences;
-use symbridge_base::phrases::{cut, plural};
-use symbridge_base::rows::{LISTED_IN_ERRORS, Row, list};
-use symbridge_servers::Severity;
-use symbridge_verify::{Problem, Verdict};
+use symbridge_base::phrases::plural;
+use symbridge_base::rows::{Row, list};
+use symbridge_verify::Status;
 
+use super::listing::ToRow;
 use super::verdict_notes;
+use crate::results::problems::{Diagnostic, Diagnostics, SeverityName, VerdictReport};
 
-const MAX_MESSAGE_CHARS: usize = 400;
+/// Gives `clean`, `introduces 2 errors` or `unverified: why`, and then what was checked.
+pub(super) fn verdict_line(verdict: &VerdictReport) -> String {
+    let gaps = sentences(&verdict.gaps);
+    let outcome = match verdict.status {
+        Status::Clean => "clean".to_owned(),
+        Status::Broken => format!("introduces {}", plural(verdict.errors.total_rows, "error")),
+        Status::Unknown if verdict.was_compiled && verdict.uncertain_errors.total_rows == 0 => {
+            format!("unverified: no new error was found, but {gaps}")
+        }
+        Status::Unknown => format!("unverified: {gaps}"),
+    };
 
-/// `12:5 CS0103: message`, and below it the code.
-pub(crate) fn problem_row(problem: &Problem) -> Row {
-    let severity = if problem.severity == Severity::Error { "" } else { severity_name(problem.severity) };
-    let label = [severity, &problem.code].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
-    let message = cut(&problem.message, MAX_MESSAGE_CHARS);
-    let label = if label.is_empty() { label } else { label + ": " };
-    let mut text = format!("  {}:{} {label}{message}", problem.line + 1, problem.column + 1);
-    for detail in [&problem.text, &verdict_notes::hints(&problem.hints)].into_iter().filter(|it| !it.is_empty()) {
-        text += &format!("\n    {detail}");
+    let mut details = verdict_notes::checks(&verdict.checks);
+    if verdict.preexisting_errors > 0 {
+        details.push(format!("{} from before", plural(verdict.preexisting_errors, "error")));
     }
-    Row::under(&problem.path, text)
+    if details.is_empty() { outcome } else { format!("{outcome} ({})", details.join("; ")) }
 }
 
-pub(crate) fn problem_list(header: &str, problems: &[Problem]) -> String {
-    list(header, problems.iter().take(LISTED_IN_ERRORS).map(problem_row).collect(), problems.len())
+/// Gives `header`, and below it the diagnostics, grouped by file.
+pub(super) fn diagnostic_list(header: &str, diagnostics: &Diagnostics) -> String {
+    let rows = diagnostics.rows.iter().map(Diagnostic::to_row).collect();
+    list(header, rows, diagnostics.total_rows)
 }
 
-/// The sections for what a change brings that does not make it broken.
-pub(crate) fn lesser_problems(verdict: &Verdict) -> Vec<String> {
+/// Gives the sections for the uncertain errors and the warnings of a change. Neither makes it broken.
+pub(super) fn lesser_problems(verdict: &VerdictReport) -> Vec<String> {
     let mut sections = Vec::new();
-    if !verdict.uncertain.is_empty() {
-        sections.push(problem_list("errors that may only be for what is missing:", &verdict.uncertain));
+    if !verdict.uncertain_errors.rows.is_empty() {
+        sections.push(diagnostic_list("errors that may only be for what is missing:", &verdict.uncertain_errors));
     }
-    // Beside errors, warnings are mostly their echo.
-    if !verdict.warnings.is_empty() && verdict.introduced.is_empty() {
-        sections.push(problem_list(&format!("{}:", plural(verdict.warnings.len(), "new warning")), &verdict.warnings));
+    if !verdict.warnings.rows.is_empty() {
+        let header = format!("{}:", plural(verdict.warnings.total_rows, "new warning"));
+        sections.push(diagnostic_list(&header, &verdict.warnings));
     }
     sections
 }
 
-pub(crate) fn severity_name(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Info => "info",
-        Severity::Hint => "hint",
+/// Prints `12:5 CS0103: message` under the file's path, and below it the line of code and the hints.
+impl ToRow for Diagnostic {
+    fn to_row(&self) -> Row {
+        // An error is not labelled as one.
+        let label = match (self.severity, self.id.as_str()) {
+            (SeverityName::Error, "") => String::new(),
+            (SeverityName::Error, id) => format!("{id}: "),
+            (severity, "") => format!("{severity}: "),
+            (severity, id) => format!("{severity} {id}: "),
+        };
+        let mut text = format!("  {}:{} {label}{}", self.line, self.column, self.message);
+        for detail in [&self.code, &verdict_notes::hints(&self.hints)] {
+            if !detail.is_empty() {
+                text += &format!("\n    {detail}");
+            }
+        }
+        Row::under(&self.path, text)
     }
 }
 
-/// `clean`, `introduces 2 errors` or `unverified: why`, and what was checked.
-pub(crate) fn verdict(verdict: &Verdict) -> String {
-    let mut details = verdict_notes::checks(&verdict.checks);
-    details.extend(
-        (!verdict.preexisting.is_empty())
-            .then(|| format!("{} from before", plural(verdict.preexisting.len(), "error"))),
-    );
-    let word = match (verdict.introduced.len(), sentences(&verdict.gaps)) {
-        (0, gaps) if gaps.is_empty() => "clean".into(),
-        (0, gaps) if verdict.was_compiled && verdict.uncertain.is_empty() => {
-            format!("unverified: no new error was found, but {gaps}")
-        }
-        (0, gaps) => format!("unverified: {gaps}"),
-        (count, _) => format!("introduces {}", plural(count, "error")),
-    };
-    if details.is_empty() { word } else { format!("{word} ({})", details.join("; ")) }
+impl fmt::Display for SeverityName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Info => "info",
+            Self::Hint => "hint",
+        })
+    }
 }

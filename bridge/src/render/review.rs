@@ -8,12 +8,12 @@ use symbridge_insight::diff::api::ApiChange;
 use symbridge_insight::diff::project_diff::FileChange;
 use symbridge_insight::diff::symbol_change::ChangeKind;
 use symbridge_insight::testing::plan::Summary;
-use symbridge_verify::Verdict;
 
 use super::listing::{Header, ToRow};
 use super::{Answer, problems, test_notes};
 use crate::results::impact::Certainty;
 use crate::results::location::Location;
+use crate::results::problems::VerdictReport;
 use crate::results::review::{
     Change, ChangedFile, ChangedFiles, Comparison, Compilation, DeclarationChange, Handoff, Origin, ReviewResult,
     ReviewRow, ReviewSummary, StillNamed, Usage, UserGroup,
@@ -41,9 +41,9 @@ impl Answer for ReviewResult {
     }
 }
 
-fn refusal(verdict: &Verdict) -> String {
-    let header = format!("the change {}", problems::verdict(verdict));
-    format!("{}\nMend them, and ask for the handoff again", problems::problem_list(&header, &verdict.introduced))
+fn refusal(verdict: &VerdictReport) -> String {
+    let header = format!("the change {}", problems::verdict_line(verdict));
+    format!("{}\nMend them, and ask for the handoff again", problems::diagnostic_list(&header, &verdict.errors))
 }
 
 impl Header for ChangedFiles {
@@ -244,7 +244,7 @@ fn change_bullet(change: &Change) -> String {
 
 fn compilation(compilation: &Compilation) -> String {
     match compilation {
-        Compilation::Checked { verdict } => problems::verdict(verdict),
+        Compilation::Checked { verdict } => problems::verdict_line(verdict),
         Compilation::NoCodeChanged => "no code has changed".to_owned(),
         Compilation::HeadNotOnDisk => "not checked, as git_head is not what is on disk".to_owned(),
     }

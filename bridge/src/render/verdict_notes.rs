@@ -1,9 +1,9 @@
-//! This module words what goes with a check's result: what did the checking, the notes of a report, and hints.
+//! Words what goes with a check's result: what did the checking, the notes of a report, and hints.
 
 use symbridge_base::phrases::plural;
 use symbridge_verify::{Check, Hint, ReportNote};
 
-pub(crate) fn check(check: &Check) -> String {
+fn check(check: &Check) -> String {
     match check {
         Check::Server { server, files } => format!("{server} checked {}", plural(*files, "file")),
         Check::Build { reason } => {
@@ -15,7 +15,8 @@ pub(crate) fn check(check: &Check) -> String {
     }
 }
 
-pub(crate) fn checks(checks: &[Check]) -> Vec<String> {
+/// Says for each run of a compiler what ran, and how much it checked.
+pub(super) fn checks(checks: &[Check]) -> Vec<String> {
     checks.iter().map(check).collect()
 }
 
@@ -39,7 +40,7 @@ fn report_note(note: &ReportNote) -> String {
 }
 
 /// Words all the hints of one problem. The text is empty if there is none.
-pub(crate) fn hints(hints: &[Hint]) -> String {
+pub(super) fn hints(hints: &[Hint]) -> String {
     hints.iter().map(hint).collect::<Vec<_>>().join("; ")
 }
 

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_dotnet::wiring::Kind;
-use symbridge_verify::{Problem, ReportNote};
+use symbridge_verify::ReportNote;
 
 use super::metrics::{FunctionMetrics, MetricsSummary};
+use super::problems::Diagnostic;
 
 #[derive(Serialize)]
 pub(crate) struct Analysis {
@@ -43,7 +44,7 @@ pub(crate) struct WiringCount {
 #[derive(Serialize)]
 pub(crate) struct Diagnostics {
     /// The most severe come first.
-    pub(crate) rows: Vec<Problem>,
+    pub(crate) rows: Vec<Diagnostic>,
     pub(crate) total_rows: usize,
     pub(crate) notes: Vec<ReportNote>,
     pub(crate) coverage: Coverage,

@@ -1,27 +1,63 @@
-//! What a build said.
+//! The result of `dotnet_build`, and the parts of it that a test run shares.
+
+use std::collections::HashMap;
 
 use serde::Serialize;
+use symbridge_base::phrases::cut;
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::Built;
 use symbridge_servers::process::Ending;
 use symbridge_verify::build_log::Message;
 
-/// How a build ended, and how many errors and warnings it logged.
+use super::page::Listing;
+use super::problems::{MAX_MESSAGE_CHARS, SeverityName};
+
+/// The result of `dotnet_build`. Its rows are the errors, and then the warnings.
+#[derive(Serialize)]
+pub(crate) struct BuildResult(pub(crate) Listing<BuildRun, BuildMessage>);
+
+/// Says what was run, and how it ended.
+#[derive(Serialize)]
+pub(crate) struct BuildRun {
+    /// This is `build`, `restore` or `clean`.
+    pub(crate) action: &'static str,
+    /// The solutions or projects.
+    pub(crate) targets: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) build: BuildSummary,
+    pub(crate) seconds: f64,
+}
+
+/// Says how a build ended.
 #[derive(Serialize)]
 pub(crate) struct BuildSummary {
     pub(crate) status: BuildStatus,
     pub(crate) errors: usize,
     pub(crate) warnings: usize,
-    /// The end of its output, if it failed without naming an error.
+    /// The end of the output. It is there only if the build failed without naming an error.
     pub(crate) output: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum BuildStatus {
     Succeeded,
     Failed,
     TimedOut,
+}
+
+/// An error or a warning from a build's log.
+#[derive(Clone, Serialize)]
+pub(crate) struct BuildMessage {
+    /// The file, or the name of the tool that reported it.
+    pub(crate) path: RelPath,
+    pub(crate) line: Option<u32>,
+    pub(crate) column: Option<u32>,
+    pub(crate) severity: SeverityName,
+    pub(crate) id: String,
+    pub(crate) message: String,
+    /// How many other places have the same warning.
+    pub(crate) more_places: usize,
 }
 
 impl BuildSummary {
@@ -32,41 +68,43 @@ impl BuildSummary {
             Ending::Exited(_) | Ending::Killed => BuildStatus::Failed,
         };
         let is_unexplained = status == BuildStatus::Failed && built.errors.is_empty();
-        let output = if is_unexplained { Some(built.tail.clone()) } else { None };
-        Self { status, errors: built.errors.len(), warnings: built.warnings.len(), output }
+        Self {
+            status,
+            errors: built.errors.len(),
+            warnings: built.warnings.len(),
+            output: if is_unexplained { Some(built.tail.clone()) } else { None },
+        }
     }
 }
 
-/// An error or a warning that a build logged.
-#[derive(Serialize)]
-pub(crate) struct BuildMessage {
-    /// A file, or the name of a tool.
-    pub(crate) path: RelPath,
-    pub(crate) line: Option<u32>,
-    pub(crate) column: Option<u32>,
-    /// It is `error` or `warning`.
-    pub(crate) severity: &'static str,
-    /// Such as `CS0103`. It may be empty.
-    pub(crate) id: String,
-    pub(crate) message: String,
-    /// In how many other places the same warning was logged.
-    pub(crate) more_places: usize,
-}
-
 impl BuildMessage {
+    /// Returns every error of a build, and then its warnings. The same warning in many places is one row.
+    pub(crate) fn all_of(built: &Built) -> Vec<Self> {
+        let mut rows: Vec<Self> = built.errors.iter().map(Self::error).collect();
+        let mut row_of_warning = HashMap::new();
+        for warning in &built.warnings {
+            let position = *row_of_warning.entry((&warning.code, &warning.text)).or_insert(rows.len());
+            match rows.get_mut(position) {
+                Some(row) => row.more_places += 1,
+                None => rows.push(Self::new(warning, SeverityName::Warning)),
+            }
+        }
+        rows
+    }
+
     pub(crate) fn error(message: &Message) -> Self {
+        Self::new(message, SeverityName::Error)
+    }
+
+    fn new(message: &Message, severity: SeverityName) -> Self {
         Self {
             path: message.origin.clone(),
             line: message.place.map(|(line, _)| line),
             column: message.place.map(|(_, column)| column),
-            severity: "error",
+            severity,
             id: message.code.clone(),
-            message: message.text.clone(),
+            message: cut(&message.text, MAX_MESSAGE_CHARS),
             more_places: 0,
         }
-    }
-
-    pub(crate) fn warning(message: &Message, more_places: usize) -> Self {
-        Self { severity: "warning", more_places, ..Self::error(message) }
     }
 }

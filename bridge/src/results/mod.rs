@@ -5,6 +5,8 @@
 
 pub(crate) mod analysis;
 pub(crate) mod builds;
+pub(crate) mod changes;
+pub(crate) mod checks;
 pub(crate) mod code;
 pub(crate) mod commands;
 pub(crate) mod consent;
@@ -20,7 +22,10 @@ pub(crate) mod metrics;
 pub(crate) mod notes;
 pub(crate) mod outline;
 pub(crate) mod overview;
+pub(crate) mod packages;
 pub(crate) mod page;
+pub(crate) mod problems;
+pub(crate) mod project_graph;
 pub(crate) mod projects;
 pub(crate) mod reduction;
 pub(crate) mod references;

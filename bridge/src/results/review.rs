@@ -7,12 +7,12 @@ use symbridge_insight::diff::api::ApiChange;
 use symbridge_insight::diff::project_diff::FileChange;
 use symbridge_insight::diff::symbol_change::ChangeKind;
 use symbridge_insight::testing::plan::{PlanNote, Summary};
-use symbridge_verify::Verdict;
 
 use super::code::LineRange;
 use super::impact::Certainty;
 use super::location::Location;
 use super::page::Listing;
+use super::problems::VerdictReport;
 use super::tests::TestRow;
 use super::wiring::WiringLine;
 
@@ -26,7 +26,7 @@ pub(crate) enum ReviewResult {
     Handoff(Box<Handoff>),
     /// No handoff was written, as the change brings errors.
     Refused {
-        verdict: Verdict,
+        verdict: VerdictReport,
     },
 }
 
@@ -197,7 +197,7 @@ pub(crate) struct Handoff {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Compilation {
     Checked {
-        verdict: Verdict,
+        verdict: VerdictReport,
     },
     NoCodeChanged,
     /// Only the files on disk can be checked, and `head` differs from them.

@@ -24,6 +24,7 @@ use super::{Call, Effect, Set, Tool};
 use crate::client::Client;
 use crate::results::analysis::{Analysis, Diagnostics, LeftoverClone, Overview, WiringCount};
 use crate::results::metrics::{FunctionMetrics, MetricsSummary};
+use crate::results::problems::Diagnostic;
 
 /// How many of the most complex functions are listed.
 const LISTED_FUNCTIONS: usize = 10;
@@ -227,9 +228,8 @@ async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<Diagnostics
     };
     let report = check_project(query, &selection).await?;
 
-    let mut rows = report.problems;
-    let total_rows = rows.len();
-    rows.sort_by_key(|problem| problem.severity);
-    rows.truncate(arguments.limit);
-    Ok(Diagnostics { rows, total_rows, notes: report.notes, coverage: report.coverage })
+    let mut problems = report.problems;
+    problems.sort_by_key(|problem| problem.severity);
+    let rows = problems.iter().take(arguments.limit).map(Diagnostic::of).collect();
+    Ok(Diagnostics { rows, total_rows: problems.len(), notes: report.notes, coverage: report.coverage })
 }

@@ -1,10 +1,13 @@
+//! Defines `apply_change`, which writes or undoes a change that the history has kept.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_edit::{Direction, WriteRequest, load_change};
 
-use super::writing::Writer;
+use super::writing::{APPLY_CHANGE, Writer};
 use super::{Call, Effect, Set, Tool};
+use crate::results::changes::WriteResult;
 
 pub(super) struct ApplyChange;
 
@@ -24,22 +27,23 @@ pub(super) struct Arguments {
 }
 
 impl Tool for ApplyChange {
-    const NAME: &str = "apply_change";
+    const NAME: &str = APPLY_CHANGE;
     const SET: Set = Set::Edit;
     const EFFECT: Effect = Effect::Write;
     const DESCRIPTION: &str = "Write a previewed or refused change without resending it, or undo one. It never \
         overwrites later work.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<WriteResult> {
         let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };
         let id = arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
+
         let writer = Writer::begin(call).await?;
         let (change, direction) =
             writer.query.blocking(move |query| load_change(&query.workspace, id, direction)).await?;
-        let intent = WriteRequest { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
-        writer.write(change, intent).await
+        let request = WriteRequest { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
+        writer.write(change, request).await
     }
 }

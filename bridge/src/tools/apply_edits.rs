@@ -1,3 +1,5 @@
+//! Defines `apply_edits`, which makes several edits as one change.
+
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
@@ -11,6 +13,7 @@ use symbridge_workspace::Query;
 use super::text_edits::Mode;
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
+use crate::results::changes::WriteResult;
 
 pub(super) struct ApplyEdits;
 
@@ -67,75 +70,104 @@ impl Tool for ApplyEdits {
         all. For a signature and its callers, plain text, or new files.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, Arguments { edits, options }: Arguments) -> Result<String> {
+    async fn call(call: Call, Arguments { edits, options }: Arguments) -> Result<WriteResult> {
         if edits.is_empty() {
             return Err(Code::InvalidArgument.error("edits is empty. Give at least one"));
         }
-        let numbered = |at: usize| move |error: Error| error.code.error(format!("edits[{at}]: {}", error.message));
-        let operations = edits.into_iter().enumerate().map(|(at, edit)| edit.into_operation().map_err(numbered(at)));
-        let (operations, hash) = (operations.collect::<Result<Vec<_>>>()?, options.expected_hash.clone());
+        let mut operations = Vec::new();
+        for (position, edit) in edits.into_iter().enumerate() {
+            operations.push(edit.into_operation().map_err(|error| in_edit(position, error))?);
+        }
+
         let writer = Writer::begin(call).await?;
-        let plan = move |query: &Query| {
-            let mut draft = Draft::new(query.workspace.clone(), plural(operations.len(), "edit"));
-            let apply = |(at, it): (usize, &Operation)| it.apply(query, &mut draft).map_err(numbered(at));
-            let files: BTreeSet<_> = operations.iter().enumerate().map(apply).collect::<Result<_>>()?;
-            if files.len() > 1 && hash.as_ref().is_some_and(|it| !it.is_empty()) {
-                return Err(
-                    Code::InvalidArgument.error("the edits are in several files. Give expected_hash in each edit")
-                );
-            }
-            files.iter().try_for_each(|path| draft.expect_hash(path, hash.as_deref())).map(|()| draft)
-        };
-        let draft = writer.query.blocking(plan).await?;
+        let plan_options = options.clone();
+        let draft = writer.query.blocking(move |query| plan(query, &operations, &plan_options)).await?;
         writer.finish(draft, &options).await
     }
 }
 
+/// Applies the operations in order to one draft. Blocks.
+fn plan(query: &Query, operations: &[Operation], options: &WriteOptions) -> Result<Draft> {
+    let mut draft = Draft::new(query.workspace.clone(), plural(operations.len(), "edit"));
+    let mut paths = BTreeSet::new();
+    for (position, operation) in operations.iter().enumerate() {
+        let path = operation.apply(query, &mut draft).map_err(|error| in_edit(position, error))?;
+        paths.insert(path);
+    }
+
+    if paths.len() > 1 && options.has_hash() {
+        return Err(Code::InvalidArgument.error("the edits are in several files. Give expected_hash in each edit"));
+    }
+    for path in &paths {
+        draft.expect_hash(path, options.expected_hash.as_deref())?;
+    }
+    Ok(draft)
+}
+
+/// Says in `error` which of the edits it is about.
+fn in_edit(position: usize, error: Error) -> Error {
+    error.code.error(format!("edits[{position}]: {}", error.message))
+}
+
 impl Edit {
     fn into_operation(mut self) -> Result<Operation> {
-        let required = |field: &mut Option<String>, name: &str| {
-            field.take().ok_or_else(|| Code::InvalidArgument.error(format!("{name} is missing. This op needs it")))
+        let action = self.take_action()?;
+        // A symbol can be found without its file.
+        let relative_path = match action {
+            Action::Symbol { .. } => self.relative_path.take().unwrap_or_default(),
+            _ => take_required(&mut self.relative_path, "relative_path")?,
         };
-        let how = match self.op {
-            Op::ReplaceSymbol => Some(SymbolAction::Replace),
-            Op::InsertBefore => Some(SymbolAction::InsertBefore),
-            Op::InsertAfter => Some(SymbolAction::InsertAfter),
-            Op::AddMember => Some(SymbolAction::AddMember),
-            Op::DeleteSymbol => Some(SymbolAction::Delete),
-            Op::ReplaceText | Op::CreateFile => None,
-        };
-        let action = match how {
-            Some(how) => Action::Symbol {
-                name_path: required(&mut self.name_path, "name_path")?,
-                how,
-                body: if self.op == Op::DeleteSymbol { String::new() } else { required(&mut self.body, "body")? },
-            },
-            None if self.op == Op::CreateFile => {
-                Action::CreateFile { content: required(&mut self.content, "content")?, overwrites: false }
-            }
-            None => Action::ReplaceText(TextReplacement {
-                needle: required(&mut self.needle, "needle")?,
-                replacement: required(&mut self.repl, "repl")?,
+        self.check_nothing_is_left()?;
+        Ok(Operation { relative_path, expected_hash: self.expected_hash, action })
+    }
+
+    /// Makes the action, and takes the fields that it uses out of the edit.
+    fn take_action(&mut self) -> Result<Action> {
+        match self.op {
+            Op::ReplaceSymbol => self.take_symbol_action(SymbolAction::Replace),
+            Op::InsertBefore => self.take_symbol_action(SymbolAction::InsertBefore),
+            Op::InsertAfter => self.take_symbol_action(SymbolAction::InsertAfter),
+            Op::AddMember => self.take_symbol_action(SymbolAction::AddMember),
+            Op::DeleteSymbol => self.take_symbol_action(SymbolAction::Delete),
+            Op::ReplaceText => Ok(Action::ReplaceText(TextReplacement {
+                needle: take_required(&mut self.needle, "needle")?,
+                replacement: take_required(&mut self.repl, "repl")?,
                 is_regex: self.mode == Some(Mode::Regex),
                 allows_several: self.allow_multiple_occurrences == Some(true),
-            }),
-        };
-        let relative_path = match how {
-            Some(_) => self.relative_path.unwrap_or_default(),
-            None => required(&mut self.relative_path, "relative_path")?,
-        };
-        let rest = [
-            ("name_path", self.name_path),
-            ("body", self.body),
-            ("needle", self.needle),
-            ("repl", self.repl),
-            ("content", self.content),
-        ];
-        match rest.into_iter().find(|(_, value)| value.as_ref().is_some_and(|it| !it.is_empty())) {
-            Some((name, _)) => Err(Code::InvalidArgument.error(format!("this op takes no {name}. Leave it out"))),
-            None => Ok(Operation { relative_path, expected_hash: self.expected_hash, action }),
+            })),
+            Op::CreateFile => {
+                let content = take_required(&mut self.content, "content")?;
+                Ok(Action::CreateFile { content, overwrites: false })
+            }
         }
     }
+
+    fn take_symbol_action(&mut self, how: SymbolAction) -> Result<Action> {
+        let name_path = take_required(&mut self.name_path, "name_path")?;
+        let body = if self.op == Op::DeleteSymbol { String::new() } else { take_required(&mut self.body, "body")? };
+        Ok(Action::Symbol { name_path, how, body })
+    }
+
+    /// Fails if the edit has a text that its action has not taken, and that would be ignored.
+    fn check_nothing_is_left(&self) -> Result<()> {
+        let fields = [
+            ("name_path", &self.name_path),
+            ("body", &self.body),
+            ("needle", &self.needle),
+            ("repl", &self.repl),
+            ("content", &self.content),
+        ];
+        for (name, value) in fields {
+            if value.as_ref().is_some_and(|text| !text.is_empty()) {
+                return Err(Code::InvalidArgument.error(format!("this op takes no {name}. Leave it out")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn take_required(field: &mut Option<String>, name: &str) -> Result<String> {
+    field.take().ok_or_else(|| Code::InvalidArgument.error(format!("{name} is missing. This op needs it")))
 }

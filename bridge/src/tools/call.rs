@@ -1,7 +1,6 @@
 //! What a tool is given besides its arguments: the client, the project, its limits and a way to ask the user.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use symbridge_base::error::{Code, Result};
@@ -33,7 +32,6 @@ pub(super) struct Remarks {
     pub(super) change_id: OnceLock<String>,
     /// For the answer to mention, such as that another language server stands in for the usual one.
     pub(super) notice: Arc<OnceLock<String>>,
-    pub(super) has_failed: AtomicBool,
 }
 
 impl Call {
@@ -101,11 +99,6 @@ impl Call {
     /// Lets the client name the change `id` later, whichever project is active then.
     pub(super) fn note_change(&self, id: &str) {
         self.remarks.change_id.get_or_init(|| id.to_owned());
-    }
-
-    /// Marks the answer as one that later steps of a workflow must not build on.
-    pub(super) fn note_failure(&self) {
-        self.remarks.has_failed.store(true, Ordering::Relaxed);
     }
 
     /// Waits until no other build or test run of the project is under way. Two at once would lock each other's files.

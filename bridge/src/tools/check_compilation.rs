@@ -1,19 +1,18 @@
+//! Defines `check_compilation`, which asks the compiler about the files on disk or about unsaved texts.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::gap::sentences;
-use symbridge_base::phrases::plural;
-use symbridge_cache::text::{Replacement, Span};
+use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::Draft;
-use symbridge_verify as verify;
-use symbridge_verify::{Level, Problem, baseline};
-use symbridge_verify::{Selection, check_project};
-use symbridge_workspace::{Query, in_place};
+use symbridge_verify::{EditedFile, Level, Problem, Selection, Status, Verdict, baseline, check_edit, check_project};
+use symbridge_workspace::Query;
 
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
-use crate::render::problems::{lesser_problems, problem_list, problem_row};
-use crate::render::verdict_notes;
+use crate::results::checks::{CandidateCheck, CompilationResult, SavedCheck, SavedVerdict, SinceBaseline};
+use crate::results::files::SearchedPlace;
+use crate::results::problems::{Diagnostic, Diagnostics, VerdictReport};
 
 const MAX_CANDIDATES: usize = 10;
 
@@ -47,108 +46,111 @@ impl Tool for CheckCompilation {
         unknown. Unknown names come with the nearest real ones.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = CompilationResult;
 
-    async fn call(call: Call, mut arguments: Arguments) -> Result<String> {
-        let texts: Vec<String> = arguments.content.take().into_iter().chain(arguments.candidates.drain(..)).collect();
+    async fn call(call: Call, mut arguments: Arguments) -> Result<CompilationResult> {
+        let mut texts = std::mem::take(&mut arguments.candidates);
+        if let Some(content) = arguments.content.take() {
+            texts.insert(0, content);
+        }
         if texts.is_empty() {
-            return on_disk(&call, &arguments).await;
-        } else if arguments.since_baseline || arguments.mark_baseline {
-            return Err(Code::InvalidArgument
-                .error("a baseline is for the files on disk. Leave it out, or content and candidates"));
-        } else if texts.len() > MAX_CANDIDATES {
+            return check_saved(&call.query().await?, &arguments).await;
+        }
+
+        if arguments.since_baseline || arguments.mark_baseline {
+            let message = "a baseline is for the files on disk. Leave it out, or content and candidates";
+            return Err(Code::InvalidArgument.error(message));
+        }
+        if texts.len() > MAX_CANDIDATES {
             return Err(Code::TooLarge.error(format!("there are {} texts. Give {MAX_CANDIDATES} at most", texts.len())));
         }
-        let (query, count) = (call.query().await?, texts.len());
-        let (mut answers, mut are_all_broken) = (Vec::new(), true);
-        for (at, text) in texts.into_iter().enumerate() {
-            let label = if count > 1 { format!("candidate {}: ", at + 1) } else { String::new() };
-            let (answer, is_broken) = unsaved(&query, arguments.relative_path.clone(), text).await?;
-            answers.push(label + &answer);
-            are_all_broken &= is_broken;
+
+        let query = call.query().await?;
+        let mut candidates = Vec::new();
+        for text in texts {
+            candidates.push(check_unsaved(&query, arguments.relative_path.clone(), text).await?);
         }
-        if are_all_broken {
-            call.note_failure();
-        }
-        Ok(answers.join("\n"))
+        Ok(CompilationResult::Unsaved { candidates })
     }
 }
 
-async fn on_disk(call: &Call, arguments: &Arguments) -> Result<String> {
-    let query = &call.query().await?;
-    let (workspace, place) = (&query.workspace, query.workspace.place(&arguments.relative_path)?);
-    let known = arguments.since_baseline.then(|| baseline::load(workspace, &place.path)).transpose()?;
-    let found = check_project(query, &Selection::errors_in(place.clone())).await?;
-    let (mut notes, is_partial) = (verdict_notes::report_notes(&found.notes), found.coverage.is_partial());
-    if arguments.mark_baseline && is_partial {
-        return Err(Code::Unavailable
-            .error(format!("no baseline was marked, as the errors are not all known {}", found.coverage)));
-    } else if arguments.mark_baseline {
-        baseline::mark(workspace, &place.path, &found.problems)?;
-        notes.push("this is now the baseline".into());
+/// Checks the files on disk, and compares their errors with the baseline or makes them the baseline.
+async fn check_saved(query: &Query, arguments: &Arguments) -> Result<CompilationResult> {
+    let workspace = &query.workspace;
+    let place = workspace.place(&arguments.relative_path)?;
+    // The baseline is loaded first, since the same call may replace it.
+    let baseline_errors = if arguments.since_baseline { Some(baseline::load(workspace, &place.path)?) } else { None };
+    let report = check_project(query, &Selection::errors_in(place.clone())).await?;
+    let coverage = report.coverage;
+
+    if arguments.mark_baseline {
+        if coverage.is_partial() {
+            let message = format!("no baseline was marked, as the errors are not all known {coverage}");
+            return Err(Code::Unavailable.error(message));
+        }
+        baseline::mark(workspace, &place.path, &report.problems)?;
     }
-    let (errors, counted) = match known.map(|known| baseline::delta(known, found.problems.clone())) {
-        Some(delta) => {
-            let fixed = if is_partial { String::new() } else { format!(", {} fixed", delta.fixed) };
-            let counted = format!(
-                "{} since the baseline{fixed}, {} from before,",
-                plural(delta.new.len(), "new error"),
-                delta.remaining
-            );
-            (delta.new, counted)
-        }
-        None => {
-            let counted = plural(found.problems.len(), "error");
-            (found.problems, counted)
-        }
+
+    let mut errors = report.problems;
+    let mut since_baseline = None;
+    if let Some(baseline_errors) = baseline_errors {
+        let delta = baseline::delta(baseline_errors, errors);
+        // An error that a partial check has not found may still be there.
+        let fixed = if coverage.is_partial() { None } else { Some(delta.fixed) };
+        since_baseline = Some(SinceBaseline { fixed, remaining: delta.remaining });
+        errors = delta.new;
+    }
+
+    let summary = SavedCheck {
+        verdict: SavedVerdict { status: Status::of(&errors, coverage.gaps()), gaps: coverage.gaps().to_vec() },
+        place: SearchedPlace::from(&place),
+        error_count: errors.len(),
+        since_baseline,
+        marked_baseline: arguments.mark_baseline,
+        notes: report.notes,
+        coverage,
     };
-    if !errors.is_empty() {
-        call.note_failure();
-    }
-    let place = if place.path.is_root() { " in the project".into() } else { in_place(&place) };
-    let first = format!("{}: {counted}{place} {}", word(&errors, is_partial), found.coverage);
-    let header = [first].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
-    let paging = &arguments.paging;
-    Ok(paging.page(&header, errors.len(), paging.budget(LIST_BUDGET), |at| Ok(problem_row(&errors[at])))?.text)
+    let row = |position: usize| Ok(Diagnostic::of(&errors[position]));
+    let listing = arguments.paging.request(LIST_BUDGET).list(summary, errors.len(), row)?;
+    Ok(CompilationResult::Saved(Box::new(listing)))
 }
 
-/// All errors of the text itself count, and of other files those that it would introduce. Also says if there are any.
-async fn unsaved(query: &Query, typed_path: String, text: String) -> Result<(String, bool)> {
-    let plan = move |query: &Query| {
-        let path = query.workspace.typed_destination(&typed_path)?;
-        let mut draft = Draft::new(query.workspace.clone(), String::new());
-        if draft.exists(&path)? {
-            let whole = Span::new(0, draft.document(&path)?.source.text().len());
-            draft.replace(&path, &[Replacement::new(whole, text)])?;
-        } else {
-            draft.create(&path, &text)?;
-        }
-        Ok((draft.into_change_of(vec![path.clone()]).edited_files(&query.workspace), path))
-    };
-    let (files, path) = query.blocking(plan).await?;
-    let verdict = verify::check_edit(query, &files, Level::Compile, None).await?;
-    let own_earlier = verdict.preexisting.iter().filter(|error| error.path == path);
-    let mut errors: Vec<Problem> = verdict.introduced.iter().chain(own_earlier).cloned().collect();
-    errors.sort_by(|a, b| (a.path != path, &a.path, a.span).cmp(&(b.path != path, &b.path, b.span)));
-    let mut details = verdict_notes::checks(&verdict.checks);
-    let old = errors.len() - verdict.introduced.len();
-    details.extend((old > 0).then(|| format!("{old} of them are in the saved file too")));
-    let trust =
-        if verdict.gaps.is_empty() { "complete".into() } else { format!("partial: {}", sentences(&verdict.gaps)) };
-    let first = format!(
-        "{}: {} with that text as {path} ({trust})",
-        word(&errors, !verdict.gaps.is_empty()),
-        plural(errors.len(), "error")
-    );
-    let mut sections = vec![problem_list(&[vec![first], details].concat().join("\n"), &errors)];
-    sections.extend(lesser_problems(&verdict));
-    Ok((sections.join("\n"), !errors.is_empty()))
+/// Checks `text` as if it were the file at `typed_path`.
+async fn check_unsaved(query: &Query, typed_path: String, text: String) -> Result<CandidateCheck> {
+    let path = query.blocking(move |query| query.workspace.typed_destination(&typed_path)).await?;
+    let edited_path = path.clone();
+    let files = query.blocking(move |query| as_edit(query, edited_path, text)).await?;
+    let verdict = check_edit(query, &files, Level::Compile, None).await?;
+
+    let errors = errors_that_count(&verdict, &path);
+    Ok(CandidateCheck {
+        path,
+        verdict: VerdictReport {
+            status: Status::of(&errors, &verdict.gaps),
+            errors: Diagnostics::of(&errors),
+            ..VerdictReport::of(&verdict)
+        },
+        errors_in_saved_file: errors.len() - verdict.introduced.len(),
+    })
 }
 
-fn word(errors: &[Problem], is_partial: bool) -> &'static str {
-    match (errors.is_empty(), is_partial) {
-        (false, _) => "broken",
-        (true, true) => "unknown",
-        (true, false) => "clean",
+/// Returns the edit that would give the file at `path` this text. Blocks.
+fn as_edit(query: &Query, path: RelPath, text: String) -> Result<Vec<EditedFile>> {
+    let mut draft = Draft::new(query.workspace.clone(), String::new());
+    if draft.exists(&path)? {
+        let whole = Span::new(0, draft.document(&path)?.source.text().len());
+        draft.replace(&path, &[Replacement::new(whole, text)])?;
+    } else {
+        draft.create(&path, &text)?;
     }
+    // The file is named, so that it is checked even if it has this text already.
+    Ok(draft.into_change_of(vec![path]).edited_files(&query.workspace))
+}
+
+/// Returns all errors of the file at `path`, and then those that its text would introduce in other files.
+fn errors_that_count(verdict: &Verdict, path: &RelPath) -> Vec<Problem> {
+    let mut errors = verdict.introduced.clone();
+    errors.extend(verdict.preexisting.iter().filter(|error| error.path == *path).cloned());
+    errors.sort_by(|a, b| (a.path != *path, &a.path, a.span).cmp(&(b.path != *path, &b.path, b.span)));
+    errors
 }

@@ -1,22 +1,27 @@
-//! Listing diagnostics, and applying the server's fixes for them.
+//! Defines `list_diagnostics`, and `apply_fixes`, which applies the server's fixes for diagnostics.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::{listed, plural};
+use symbridge_base::phrases::listed;
+use symbridge_cache::text::RelPath;
 use symbridge_edit::fixes;
 use symbridge_servers::{Extent, Severity};
-use symbridge_verify::{Selection, check_project};
-use symbridge_workspace::{Place, Query, in_place};
+use symbridge_verify::{ProjectReport, Selection, check_project};
+use symbridge_workspace::{Place, Query, Workspace};
 
+use super::paging::{LIST_BUDGET, Paging};
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
-use crate::render::problems::{problem_row, severity_name};
+use crate::results::changes::WriteResult;
+use crate::results::checks::{DiagnosticCount, DiagnosticSummary};
+use crate::results::files::SearchedPlace;
+use crate::results::page::Listing;
+use crate::results::problems::Diagnostic;
 
-const COUNTED_IDS: usize = 40;
+const NAMED_PROJECTS: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Where {
@@ -29,39 +34,48 @@ pub(super) struct Where {
 }
 
 impl Where {
-    pub(super) fn place(&self, query: &Query) -> Result<Place> {
-        let (workspace, wanted) = (&query.workspace, self.project.trim().replace('\\', "/"));
-        if wanted.is_empty() {
+    /// Returns the file or folder that the arguments name. If they give a path and a project, the two have to agree.
+    pub(super) fn resolve(&self, query: &Query) -> Result<Place> {
+        let workspace = &query.workspace;
+        let project = self.project.trim().replace('\\', "/");
+        if project.is_empty() {
             return workspace.place(&self.relative_path);
         }
-        let scope = workspace.dotnet_scope();
-        let named = scope
-            .projects
-            .iter()
-            .filter(|it| [it.stem(), it.file_name(), it.as_str()].iter().any(|it| it.eq_ignore_ascii_case(&wanted)));
-        let folder = match named.collect::<Vec<_>>().as_slice() {
-            [only] => only.parent(),
-            [] if scope.projects.is_empty() => {
-                return Err(Code::NotFound.error("no C# project is loaded. Use relative_path"));
-            }
-            [] => {
-                return Err(Code::NotFound
-                    .error(format!("there is no project {wanted}. Choose from: {}", listed(&scope.projects, 20))));
-            }
-            several => {
-                return Err(Code::Ambiguous
-                    .error(format!("{wanted} names several projects. Choose from: {}", listed(several, 20))));
-            }
-        };
-        let place = workspace.place(if self.relative_path.trim().is_empty() {
-            folder.as_str()
-        } else {
-            &self.relative_path
-        })?;
-        match folder.holds(&place.path) {
-            true => Ok(place),
-            false => Err(Code::InvalidArgument
-                .error(format!("{} is not in the project {wanted}. Give one of the two", place.path))),
+
+        let folder = project_folder(workspace, &project)?;
+        let typed_path = if self.relative_path.trim().is_empty() { folder.as_str() } else { &self.relative_path };
+        let place = workspace.place(typed_path)?;
+        if !folder.holds(&place.path) {
+            let message = format!("{} is not in the project {project}. Give one of the two", place.path);
+            return Err(Code::InvalidArgument.error(message));
+        }
+        Ok(place)
+    }
+}
+
+/// Returns the folder of the one loaded project that has `wanted` as its name, its file's name or its path.
+fn project_folder(workspace: &Workspace, wanted: &str) -> Result<RelPath> {
+    let scope = workspace.dotnet_scope();
+    if scope.projects.is_empty() {
+        return Err(Code::NotFound.error("no C# project is loaded. Use relative_path"));
+    }
+
+    let mut matches = Vec::new();
+    for project in &scope.projects {
+        let spellings = [project.stem(), project.file_name(), project.as_str()];
+        if spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(wanted)) {
+            matches.push(project);
+        }
+    }
+    match matches.as_slice() {
+        [only] => Ok(only.parent()),
+        [] => {
+            let choices = listed(&scope.projects, NAMED_PROJECTS);
+            Err(Code::NotFound.error(format!("there is no project {wanted}. Choose from: {choices}")))
+        }
+        several => {
+            let choices = listed(several, NAMED_PROJECTS);
+            Err(Code::Ambiguous.error(format!("{wanted} names several projects. Choose from: {choices}")))
         }
     }
 }
@@ -69,7 +83,7 @@ impl Where {
 pub(super) struct ListDiagnostics;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Listing {
+pub(super) struct ListArguments {
     #[serde(flatten)]
     place: Where,
     /// Only these ids, such as CS0168, whatever their severity.
@@ -113,41 +127,50 @@ impl Tool for ListDiagnostics {
     const DESCRIPTION: &str = "List errors and warnings, also the analyzers', with counts by id and which are \
         fixable. For errors alone, check_compilation is quicker.";
 
-    type Arguments = Listing;
-    type Output = String;
+    type Arguments = ListArguments;
+    type Output = Listing<DiagnosticSummary, Diagnostic>;
 
-    async fn call(call: Call, arguments: Listing) -> Result<String> {
+    async fn call(call: Call, arguments: ListArguments) -> Result<Self::Output> {
         let query = call.query().await?;
-        let severity = arguments.severity.into();
-        let (place, includes_generated) = (arguments.place.place(&query)?, arguments.include_generated);
-        let selection =
-            Selection { place, extent: Extent::WithAnalyzers, severity, ids: arguments.ids, includes_generated };
-        let found = check_project(&query, &selection).await?;
-        let mut counts = BTreeMap::<(Severity, &str), usize>::new();
-        found.problems.iter().for_each(|it| *counts.entry((it.severity, &it.code)).or_default() += 1);
-        let count = |((severity, code), count): (&(Severity, &str), &usize)| {
-            let fix = if found.fixable.contains(*code) { " (fixable)" } else { "" };
-            format!("{code} {} ×{count}{fix}", severity_name(*severity)).trim_start().to_owned()
+        let selection = Selection {
+            place: arguments.place.resolve(&query)?,
+            extent: Extent::WithAnalyzers,
+            severity: arguments.severity.into(),
+            ids: arguments.ids,
+            includes_generated: arguments.include_generated,
         };
-        let mut lines = vec![format!(
-            "{}{} {}",
-            plural(found.problems.len(), "diagnostic"),
-            in_place(&selection.place),
-            found.coverage
-        )];
-        lines.extend(
-            (!found.notes.is_empty()).then(|| crate::render::verdict_notes::report_notes(&found.notes).join("; ")),
-        );
-        lines.extend((!counts.is_empty()).then(|| listed(&counts.iter().map(count).collect::<Vec<_>>(), COUNTED_IDS)));
-        let (paging, row) = (&arguments.paging, |at: usize| Ok(problem_row(&found.problems[at])));
-        Ok(paging.page(&lines.join("\n"), found.problems.len(), paging.budget(LIST_BUDGET), row)?.text)
+        let report = check_project(&query, &selection).await?;
+
+        let summary = DiagnosticSummary {
+            place: SearchedPlace::from(&selection.place),
+            counts: counts_by_id(&report),
+            notes: report.notes,
+            coverage: report.coverage,
+        };
+        let row = |position: usize| Ok(Diagnostic::of(&report.problems[position]));
+        arguments.paging.request(LIST_BUDGET).list(summary, report.problems.len(), row)
     }
+}
+
+/// Counts the diagnostics of each severity and id, most severe first.
+fn counts_by_id(report: &ProjectReport) -> Vec<DiagnosticCount> {
+    let mut totals = BTreeMap::<(Severity, &str), usize>::new();
+    for problem in &report.problems {
+        *totals.entry((problem.severity, &problem.code)).or_default() += 1;
+    }
+
+    let mut counts = Vec::new();
+    for ((severity, id), count) in totals {
+        let is_fixable = report.fixable.contains(id);
+        counts.push(DiagnosticCount { id: id.to_owned(), severity: severity.into(), count, is_fixable });
+    }
+    counts
 }
 
 pub(super) struct ApplyFixes;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Fixing {
+pub(super) struct FixArguments {
     /// The ids to fix, as list_diagnostics prints them.
     ids: Vec<String>,
     #[serde(flatten)]
@@ -163,18 +186,17 @@ impl Tool for ApplyFixes {
     const DESCRIPTION: &str = "Apply the language server's fixes to all diagnostics with these ids, as one verified \
         change. It never just suppresses one.";
 
-    type Arguments = Fixing;
-    type Output = String;
+    type Arguments = FixArguments;
+    type Output = WriteResult;
 
-    async fn call(call: Call, Fixing { ids, place, options }: Fixing) -> Result<String> {
+    async fn call(call: Call, FixArguments { ids, place, options }: FixArguments) -> Result<WriteResult> {
         if ids.is_empty() {
             return Err(Code::InvalidArgument.error("ids is empty. list_diagnostics shows which have a fix"));
         }
         let writer = Writer::begin(call).await?;
-        let place = place.place(&writer.query)?;
-        if !place.is_file && options.expected_hash.as_ref().is_some_and(|it| !it.is_empty()) {
-            return Err(Code::InvalidArgument.error("expected_hash is one file's. Give that file as relative_path"));
-        }
+        let place = place.resolve(&writer.query)?;
+        options.check_hash_is_for_file(&place)?;
+
         let selection = Selection {
             place,
             extent: Extent::WithAnalyzers,

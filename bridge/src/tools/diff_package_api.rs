@@ -1,20 +1,22 @@
-//! What an upgrade of a NuGet package would break.
+//! Defines `diff_package_api`, which says what an upgrade of a NuGet package would break.
+
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::{Row, UNVERIFIED, excerpt};
 use symbridge_dotnet::packages;
 use symbridge_dotnet::packages::uses::{Uses, uses};
 use symbridge_dotnet::packages::{Difference, Upgrade};
 use symbridge_navigate::occurrences::Site;
-use symbridge_workspace::Query;
+use symbridge_workspace::{Query, Workspace};
 
 use super::find_referencing_symbols::Mode;
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render;
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::code::CodeLine;
+use crate::results::packages::{UpgradeRow, UpgradeSummary};
+use crate::results::page::Listing;
 
 pub(super) struct DiffPackageApi;
 
@@ -37,11 +39,6 @@ pub(super) struct Arguments {
     paging: Paging,
 }
 
-enum Entry<'a> {
-    Change(&'static str, &'a Difference),
-    Use(&'static str, &'a Site),
-}
-
 impl Tool for DiffPackageApi {
     const NAME: &str = "diff_package_api";
     const SET: Set = Set::Dotnet;
@@ -50,56 +47,75 @@ impl Tool for DiffPackageApi {
         between two versions in the local cache, and the places in this repository that name something broken.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Listing<UpgradeSummary, UpgradeRow>;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (query, name) = (call.query().await?, arguments.package.trim().to_owned());
+    async fn call(call: Call, arguments: Arguments) -> Result<Self::Output> {
         let Arguments { package, from_version, to_version, framework, mode, paging } = arguments;
-        let find = move |query: &Query| {
+        let query = call.query().await?;
+        let package_id = package.trim().to_owned();
+        let find_builds = move |query: &Query| {
             packages::builds(query, package.trim(), from_version.trim(), to_version.trim(), framework.trim())
         };
-        let (old, new) = query.blocking(find).await?;
+        let (old, new) = query.blocking(find_builds).await?;
+
         let upgrade = packages::upgrade(&query, old, new).await?;
-        let found = uses(&query, &upgrade.breaking, matches!(mode, Mode::Semantic)).await?;
-        query.blocking(move |query| answer(query, &name, &upgrade, found, &paging)).await
+        let asks_server = matches!(mode, Mode::Semantic);
+        let found = uses(&query, &upgrade.breaking, asks_server).await?;
+        query.blocking(move |query| listing(&query.workspace, package_id, upgrade, found, &paging)).await
     }
 }
 
-fn answer(query: &Query, name: &str, upgrade: &Upgrade, found: Uses, paging: &Paging) -> Result<String> {
-    let Uses { mut confirmed, mut unverified, mut coverage } = found;
-    coverage.add_all(upgrade.gaps.iter().cloned());
-    [&mut confirmed, &mut unverified]
-        .into_iter()
-        .for_each(|it| it.dedup_by(|a, b| a.file.path == b.file.path && a.line == b.line));
-    let header = format!(
-        "{} and {} additive in {name} {}; {} here may be affected {coverage}",
-        plural(upgrade.breaking.len(), "breaking change"),
-        upgrade.additive.len(),
-        render::packages::versions(upgrade),
-        plural(confirmed.len() + unverified.len(), "line"),
-    );
-    let limits = "Changes of behaviour and of nullability, and uses by reflection, do not show here".to_owned();
-    let header =
-        [vec![header], Vec::from_iter(render::packages::dropped_frameworks(upgrade)), vec![limits]].concat().join("\n");
-    let entries: Vec<Entry> = (upgrade.breaking.iter().map(|it| Entry::Change("breaking:", it)))
-        .chain(confirmed.iter().map(|it| Entry::Use("named here:", it)))
-        .chain(unverified.iter().map(|it| Entry::Use(UNVERIFIED, it)))
-        .chain(upgrade.additive.iter().map(|it| Entry::Change("additive:", it)))
-        .collect();
-    let row = |at: usize| {
-        Ok(match entries[at] {
-            Entry::Change(section, it) => Row {
-                headings: vec![section.into(), it.owner.clone()],
-                text: format!("  {}", render::packages::change(&it.change)),
-            },
-            Entry::Use(section, site) => {
-                let code = excerpt(&query.workspace.document(&site.file)?.source, site.line, site.offset);
-                Row {
-                    headings: vec![section.into(), site.file.path.to_string()],
-                    text: format!("  {} {code}", site.line + 1),
-                }
-            }
-        })
+/// Lists the breaking changes, the lines that they may affect, and the additive changes. Blocks.
+fn listing(
+    workspace: &Workspace,
+    package: String,
+    upgrade: Upgrade,
+    found: Uses,
+    paging: &Paging,
+) -> Result<Listing<UpgradeSummary, UpgradeRow>> {
+    let confirmed = one_per_line(found.confirmed);
+    let unverified = one_per_line(found.unverified);
+    let mut coverage = found.coverage;
+    coverage.add_all(upgrade.gaps);
+    let summary = UpgradeSummary {
+        package,
+        from: upgrade.from,
+        to: upgrade.to,
+        breaking_changes: upgrade.breaking.len(),
+        additive_changes: upgrade.additive.len(),
+        affected_lines: confirmed.len() + unverified.len(),
+        dropped_frameworks: upgrade.dropped_frameworks,
+        coverage,
     };
-    Ok(paging.page(&header, entries.len(), paging.budget(LIST_BUDGET), row)?.text)
+
+    let mut entries = Vec::new();
+    entries.extend(upgrade.breaking.into_iter().map(Arc::new).map(Entry::Breaking));
+    entries.extend(confirmed.into_iter().map(Entry::Use));
+    entries.extend(unverified.into_iter().map(Entry::UnverifiedUse));
+    entries.extend(upgrade.additive.into_iter().map(Arc::new).map(Entry::Additive));
+    paging.request(LIST_BUDGET).list(summary, entries.len(), |position| entries[position].to_row(workspace))
+}
+
+fn one_per_line(mut sites: Vec<Site>) -> Vec<Site> {
+    sites.dedup_by(|a, b| a.file.path == b.file.path && a.line == b.line);
+    sites
+}
+
+/// A row whose line of code has not been read, since it may not be on the page.
+enum Entry {
+    Breaking(Arc<Difference>),
+    Use(Site),
+    UnverifiedUse(Site),
+    Additive(Arc<Difference>),
+}
+
+impl Entry {
+    fn to_row(&self, workspace: &Workspace) -> Result<UpgradeRow> {
+        Ok(match self {
+            Self::Breaking(difference) => UpgradeRow::Breaking(difference.clone()),
+            Self::Use(site) => UpgradeRow::Use(CodeLine::at(workspace, site)?),
+            Self::UnverifiedUse(site) => UpgradeRow::UnverifiedUse(CodeLine::at(workspace, site)?),
+            Self::Additive(difference) => UpgradeRow::Additive(difference.clone()),
+        })
+    }
 }

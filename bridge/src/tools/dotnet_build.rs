@@ -1,24 +1,25 @@
+//! Defines `dotnet_build`, and the internal tool that finds the solutions or projects to build.
+
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::listed;
 use symbridge_base::progress::reporting;
 use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::{Dotnet, moniker, property};
-use symbridge_servers::process::Ending;
 use symbridge_workspace::Query;
 use symbridge_workspace::projects::{PROJECT_EXTENSIONS, is_choosable};
 use tokio::time::Instant;
 
 use super::common::ten_minutes;
 use super::dispatch::ask_host;
+use super::paging::{LIST_BUDGET, Paging};
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
-use crate::render::builds;
-use crate::render::page::Paging;
+use crate::render::builds::build_command;
+use crate::results::builds::{BuildMessage, BuildResult, BuildRun, BuildSummary};
 use crate::results::internal::Internal;
 
 pub(super) struct DotnetBuild;
@@ -63,6 +64,17 @@ enum Action {
     Clean,
 }
 
+impl Action {
+    /// Returns the word that follows `dotnet` on the command line.
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Build => "build",
+            Self::Restore => "restore",
+            Self::Clean => "clean",
+        }
+    }
+}
+
 impl Tool for DotnetBuild {
     const NAME: &str = "dotnet_build";
     const SET: Set = Set::Dotnet;
@@ -72,51 +84,63 @@ impl Tool for DotnetBuild {
         project that is up to date is not compiled, and so repeats no warnings.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = BuildResult;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (root, started) = (call.root()?, Instant::now());
+    async fn call(call: Call, arguments: Arguments) -> Result<BuildResult> {
+        let root = call.root()?;
+        let started = Instant::now();
         check_writable(&*ProjectSettings::load(root, None)?)?;
-        let (verb, properties) = (["build", "restore", "clean"][arguments.action as usize], properties(&arguments)?);
+        let action = arguments.action.verb();
+        let options = msbuild_options(&arguments)?;
         let dotnet = Dotnet::at(root, &call.client.client_env.environment)?;
-        let targets: Vec<String> = ask_host::<FindTargets>(&call, &arguments.target).await?.0;
-        let what = format!("dotnet {verb} {}", listed(&targets, 5));
-        call.require_consent(|| format!("Run this in {}?\n\n{what} {}", root.display(), properties.join(" ")))?;
-        let (_turn, deadline) = (call.turn_to_build().await?, started + Duration::from_secs(arguments.timeout_seconds));
-        let mut all = None;
-        for target in targets.iter().map(|it| RelPath::parse(it)) {
-            let running = dotnet.msbuild(verb, &target, &properties, deadline);
-            let built = reporting(&call.progress, running, || format!("dotnet {verb} {target}")).await?;
-            all = Some(built.after(all));
+        let Internal(targets) = ask_host::<FindTargets>(&call, &arguments.target).await?;
+
+        let command = build_command(action, &targets);
+        call.require_consent(|| format!("Run this in {}?\n\n{command} {}", root.display(), options.join(" ")))?;
+        let _turn = call.turn_to_build().await?;
+
+        let deadline = started + Duration::from_secs(arguments.timeout_seconds);
+        let mut merged = None;
+        for target in &targets {
+            let target = RelPath::parse(target);
+            let running = dotnet.msbuild(action, &target, &options, deadline);
+            let built = reporting(&call.progress, running, || format!("dotnet {action} {target}")).await?;
+            merged = Some(built.after(merged));
         }
-        let built =
-            all.ok_or_else(|| Code::NotFound.error("there is no project to build. Give one as relative_path"))?;
-        let header = format!("{what} {} ({:.1} s)", builds::verdict(&built), started.elapsed().as_secs_f64());
-        let text = builds::page(&header, &built.errors, &built.warnings, &arguments.paging)?;
-        if !built.succeeded() {
-            call.note_failure();
-        }
-        match built.ending {
-            Ending::TimedOut => Err(Code::Timeout.error(format!("{text}\nRaise timeout_seconds, or build less"))),
-            _ => Ok(text),
-        }
+        let Some(built) = merged else {
+            return Err(Code::NotFound.error("there is no project to build. Give one as relative_path"));
+        };
+
+        let seconds = started.elapsed().as_secs_f64();
+        let summary = BuildRun { action, targets, build: BuildSummary::of(&built), seconds };
+        let listing = arguments.paging.request(LIST_BUDGET).list_of(summary, &BuildMessage::all_of(&built))?;
+        Ok(BuildResult(listing))
     }
 }
 
-fn properties(arguments: &Arguments) -> Result<Vec<String>> {
-    let configuration = moniker("configuration", &arguments.configuration)?.map(|it| property("Configuration", it));
-    let framework = moniker("framework", &arguments.framework)?;
-    if framework.is_some() && matches!(arguments.action, Action::Restore) {
-        return Err(Code::InvalidArgument.error("a restore is for all target frameworks. Leave framework out"));
+/// Turns the configuration, the framework and the properties into options for `dotnet`.
+fn msbuild_options(arguments: &Arguments) -> Result<Vec<String>> {
+    let mut options = Vec::new();
+    if let Some(configuration) = moniker("configuration", &arguments.configuration)? {
+        options.push(property("Configuration", configuration)?);
     }
-    let given = arguments.properties.iter().map(|text| match text.split_once('=') {
-        Some((name, value)) => property(name.trim(), value),
-        None => Err(Code::InvalidArgument.error(format!("properties has {text:?}. Give each as Name=Value"))),
-    });
-    configuration.into_iter().chain(framework.map(|it| Ok(format!("--framework={it}")))).chain(given).collect()
+    if let Some(framework) = moniker("framework", &arguments.framework)? {
+        if matches!(arguments.action, Action::Restore) {
+            return Err(Code::InvalidArgument.error("a restore is for all target frameworks. Leave framework out"));
+        }
+        options.push(format!("--framework={framework}"));
+    }
+    for text in &arguments.properties {
+        let Some((name, value)) = text.split_once('=') else {
+            return Err(Code::InvalidArgument.error(format!("properties has {text:?}. Give each as Name=Value")));
+        };
+        options.push(property(name.trim(), value)?);
+    }
+    Ok(options)
 }
 
-/// No client is offered it.
+/// Finds what to build. A build runs in the client's process, and only the host knows the projects. No client is
+/// offered this tool.
 pub(super) struct FindTargets;
 
 impl Tool for FindTargets {
@@ -134,26 +158,35 @@ impl Tool for FindTargets {
     }
 }
 
-/// Never empty. Blocks.
-pub(super) fn targets(query: &Query, typed: &str) -> Result<Vec<RelPath>> {
-    let (place, scope) = (query.workspace.place(typed)?, query.workspace.dotnet_scope());
-    let projects = query.workspace.dotnet_projects();
-    let below = projects.all.iter().map(|it| it.path.clone()).filter(|it| place.path.holds(it));
-    let mut found: Vec<RelPath> = match &place.path {
-        path if path.is_root() => scope.sources.clone(),
-        path if is_choosable(path) || path.has_extension(&PROJECT_EXTENSIONS) => vec![path.clone()],
-        _ => below.collect(),
-    };
-    if found.is_empty() && place.path.is_root() {
-        return Err(Code::Unavailable.error(scope.summary.to_string()));
-    } else if found.is_empty() {
-        found.extend(projects.holding(&place.path).into_iter().map(|it| projects.all[it].path.clone()));
-    }
-    match found.is_empty() {
-        true => {
-            Err(Code::NotFound
-                .error(format!("{} is in no .NET project. Give a solution or a project file", place.path)))
+/// Returns the solutions or projects that a path means. There is always at least one. Blocks.
+pub(super) fn targets(query: &Query, typed_path: &str) -> Result<Vec<RelPath>> {
+    let path = query.workspace.place(typed_path)?.path;
+    if path.is_root() {
+        let scope = query.workspace.dotnet_scope();
+        if scope.sources.is_empty() {
+            return Err(Code::Unavailable.error(scope.summary.to_string()));
         }
-        false => Ok(found),
+        return Ok(scope.sources.clone());
     }
+    if is_choosable(&path) || path.has_extension(&PROJECT_EXTENSIONS) {
+        return Ok(vec![path]);
+    }
+
+    // A folder means the projects below it. If there are none, it means those that compile it, as a file does.
+    let projects = query.workspace.dotnet_projects();
+    let mut found = Vec::new();
+    for project in &projects.all {
+        if path.holds(&project.path) {
+            found.push(project.path.clone());
+        }
+    }
+    if found.is_empty() {
+        for position in projects.holding(&path) {
+            found.push(projects.all[position].path.clone());
+        }
+    }
+    if found.is_empty() {
+        return Err(Code::NotFound.error(format!("{path} is in no .NET project. Give a solution or a project file")));
+    }
+    Ok(found)
 }

@@ -1,20 +1,22 @@
+//! Defines `get_project_graph`, which shows the .NET projects and what they refer to.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::{listed, plural};
-use symbridge_base::rows::Row;
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::Dotnet;
 use symbridge_dotnet::outdated::{Outdated, OutdatedPackage, outdated};
 use symbridge_workspace::Query;
-use symbridge_workspace::projects::{Project, Projects, is_choosable, missing_entries, projects_of};
+use symbridge_workspace::projects::{Package, Project, Projects, is_choosable, missing_entries, projects_of};
 
 use super::dotnet_build::targets;
+use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::render::page::{LIST_BUDGET, Paging};
+use crate::results::page::Listing;
+use crate::results::project_graph::{GraphRow, GraphSummary, PackageReference, ProjectEntry, ProjectReference};
 
 pub(super) struct GetProjectGraph;
 
@@ -38,119 +40,155 @@ impl Tool for GetProjectGraph {
         versions, and any cycle. It reads the project files, and needs no build.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = Listing<GraphSummary, GraphRow>;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
-        let (query, typed) = (call.query().await?, arguments.relative_path.clone());
-        let mut rows = Vec::new();
-        let mut behind = String::new();
+    async fn call(call: Call, arguments: Arguments) -> Result<Self::Output> {
+        let query = call.query().await?;
+        let mut outdated = None;
         if arguments.outdated {
-            let found = ask_feeds(&query, typed.clone()).await?;
-            behind = format!(", {} outdated", found.len());
-            let row = |(OutdatedPackage { id, used, newest }, users): (_, BTreeSet<String>)| {
-                Row::under("outdated:", format!("  {id} {used} -> {newest}, in {}", listed(&Vec::from_iter(users), 8)))
-            };
-            rows.extend(found.into_iter().map(row));
+            outdated = Some(ask_feeds(&query, arguments.relative_path.clone()).await?);
         }
-        let describe = move |query: &Query| {
-            let projects = query.workspace.dotnet_projects();
-            let shown = shown(query, &projects, &typed)?;
-            let cycles: Vec<_> = projects.cycles().into_iter().filter(|it| shown.contains(&it[0])).collect();
-            let path = |cycle: &Vec<usize>| {
-                cycle.iter().chain(&cycle[..1]).map(|&it| projects.all[it].name()).collect::<Vec<_>>().join(" -> ")
-            };
-            rows.splice(..0, cycles.iter().map(|cycle| Row::plain(format!("cycle: {}", path(cycle)))));
-            rows.extend(disagreements(&projects, &shown));
-            rows.extend(shown.iter().map(|&it| project_row(&projects, &projects.all[it])));
-            let packages: BTreeSet<String> =
-                shown.iter().flat_map(|&it| &projects.all[it].packages).map(|it| it.id.to_lowercase()).collect();
-            let mut coverage = Coverage::syntax();
-            coverage.add_all(projects.warnings.iter().cloned());
-            for solution in solutions(query, &typed)? {
-                coverage.add_all(missing_entries(&query.workspace.index, &solution));
-            }
-            let (count, packages) = (plural(shown.len(), "project"), plural(packages.len(), "package"));
-            let header = format!("{count}, {packages}{behind}, {} {coverage}", plural(cycles.len(), "cycle"));
-            arguments.paging.of_rows(&header, rows, LIST_BUDGET)
-        };
-        query.blocking(describe).await
+        query.blocking(move |query| project_graph(query, &arguments, outdated)).await
     }
 }
 
-async fn ask_feeds(query: &Query, typed: String) -> Result<Outdated> {
+/// Asks the feeds of every solution or project that the path means for newer packages.
+async fn ask_feeds(query: &Query, typed_path: String) -> Result<Outdated> {
     let dotnet = Dotnet::at(query.workspace.root(), &query.client_env.environment)?;
-    let mut found = Outdated::new();
-    for target in query.blocking(move |query| targets(query, &typed)).await? {
-        let own = query.reporting(outdated(&dotnet, &target), || format!("asking the feeds of {target}")).await?;
-        own.into_iter().for_each(|(package, users)| found.entry(package).or_default().extend(users));
+    let mut merged = Outdated::new();
+    for target in query.blocking(move |query| targets(query, &typed_path)).await? {
+        let found = query.reporting(outdated(&dotnet, &target), || format!("asking the feeds of {target}")).await?;
+        for (package, users) in found {
+            merged.entry(package).or_default().extend(users);
+        }
     }
-    Ok(found)
+    Ok(merged)
 }
 
-/// The solutions that the answer is about.
-fn solutions(query: &Query, typed: &str) -> Result<Vec<RelPath>> {
-    let place = query.workspace.place(typed)?;
-    Ok(query.workspace.index.paths(&place.path, |path| is_choosable(path) && !path.has_extension(&["csproj"])))
+/// Lists what needs attention, and then the projects. Blocks.
+fn project_graph(
+    query: &Query,
+    arguments: &Arguments,
+    outdated: Option<Outdated>,
+) -> Result<Listing<GraphSummary, GraphRow>> {
+    let projects = query.workspace.dotnet_projects();
+    let shown = shown_projects(query, &projects, &arguments.relative_path)?;
+    let packages: Vec<&Package> = shown.iter().flat_map(|&position| &projects.all[position].packages).collect();
+    // NuGet ignores the case of an id.
+    let package_ids: BTreeSet<String> = packages.iter().map(|package| package.id.to_lowercase()).collect();
+
+    let mut rows = cycle_rows(&projects, &shown);
+    let summary = GraphSummary {
+        projects: shown.len(),
+        packages: package_ids.len(),
+        outdated: outdated.as_ref().map(Outdated::len),
+        cycles: rows.len(),
+        coverage: coverage(query, &projects, &arguments.relative_path)?,
+    };
+    for (OutdatedPackage { id, used, newest }, users) in outdated.unwrap_or_default() {
+        rows.push(GraphRow::Outdated { id, used, newest, projects: Vec::from_iter(users) });
+    }
+    rows.extend(differing_versions(&packages));
+    for &position in &shown {
+        rows.push(GraphRow::Project(project_entry(&projects, &projects.all[position])));
+    }
+    arguments.paging.request(LIST_BUDGET).list_of(summary, &rows)
 }
 
-fn shown(query: &Query, projects: &Projects, typed: &str) -> Result<Vec<usize>> {
-    let all = 0..projects.all.len();
+/// Returns the positions of the projects that the path means, and of all that they use.
+fn shown_projects(query: &Query, projects: &Projects, typed_path: &str) -> Result<Vec<usize>> {
     if projects.all.is_empty() {
-        return Err(
-            Code::NotFound.error("the project has no .csproj, .fsproj or .vbproj. Activate the folder that holds one")
-        );
-    } else if query.workspace.place(typed)?.path.is_root() {
+        let message = "the project has no .csproj, .fsproj or .vbproj. Activate the folder that holds one";
+        return Err(Code::NotFound.error(message));
+    }
+    let all = 0..projects.all.len();
+    if query.workspace.place(typed_path)?.path.is_root() {
         return Ok(all.collect());
     }
+
     let mut named = Vec::new();
-    for target in targets(query, typed)? {
-        let listed = projects_of(&query.workspace.index, &target)
-            .map_err(|why| Code::InvalidArgument.error(format!("{target} {why}. Mend it")))?;
-        named.extend(listed.iter().filter_map(|it| projects.position(it)));
+    for target in targets(query, typed_path)? {
+        let paths = projects_of(&query.workspace.index, &target)
+            .map_err(|problem| Code::InvalidArgument.error(format!("{target} {problem}. Mend it")))?;
+        named.extend(paths.iter().filter_map(|path| projects.position(path)));
     }
-    Ok(all.filter(|&it| named.iter().any(|&user| projects.uses(user, it))).collect())
+    Ok(all.filter(|&position| named.iter().any(|&user| projects.uses(user, position))).collect())
 }
 
-/// The packages that projects want in different versions.
-fn disagreements(projects: &Projects, shown: &[usize]) -> Vec<Row> {
-    let mut versions = BTreeMap::<String, (&str, BTreeSet<&str>)>::new();
-    for package in shown
-        .iter()
-        .flat_map(|&it| &projects.all[it].packages)
-        .filter(|it| !it.is_conditional && !it.version.is_empty())
-    {
-        versions.entry(package.id.to_lowercase()).or_insert((&package.id, BTreeSet::new())).1.insert(&package.version);
+/// Notes the project files that could not be read, and the entries that the solutions at the path get wrong.
+fn coverage(query: &Query, projects: &Projects, typed_path: &str) -> Result<Coverage> {
+    let mut coverage = Coverage::syntax();
+    coverage.add_all(projects.warnings.iter().cloned());
+
+    let index = &query.workspace.index;
+    let place = query.workspace.place(typed_path)?;
+    let solutions = index.paths(&place.path, |path| is_choosable(path) && !path.has_extension(&["csproj"]));
+    for solution in solutions {
+        coverage.add_all(missing_entries(index, &solution));
     }
-    let several = versions.into_values().filter(|(_, versions)| versions.len() > 1);
-    several
-        .map(|(id, versions)| Row::plain(format!("versions differ: {id} {}", Vec::from_iter(versions).join(", "))))
-        .collect()
+    Ok(coverage)
 }
 
-fn project_row(projects: &Projects, project: &Project) -> Row {
-    let reference = |path: &RelPath| match projects.all.iter().filter(|it| it.name() == path.stem()).count() {
-        _ if projects.position(path).is_none() => format!("{path} (not found)"),
-        1 => path.stem().to_owned(),
-        _ => path.to_string(),
-    };
-    let references = project.references.iter().map(reference).chain(project.unknown_references.iter().cloned());
-    let packages = |is_central: bool| {
-        let own = project.packages.iter().filter(|it| it.is_central == is_central);
-        own.map(|it| format!("{} {}{}", it.id, it.version, if it.is_conditional { " (conditional)" } else { "" }))
-            .collect()
-    };
-    let mut frameworks = project.frameworks.clone();
-    frameworks.extend(project.has_doubtful_frameworks.then(|| "or others by a condition".into()));
-    let parts: [(&str, Vec<String>); 4] = [
-        ("frameworks", frameworks),
-        ("projects", references.collect()),
-        ("packages", packages(false)),
-        ("central packages", packages(true)),
-    ];
-    let lines = parts
-        .iter()
-        .filter(|(_, items)| !items.is_empty())
-        .map(|(name, items)| format!("  {name}: {}", items.join(", ")));
-    let kind = if project.is_test == Some(true) { " (tests)" } else { "" };
-    Row::under(format!("{}{kind}", project.path), lines.collect::<Vec<_>>().join("\n"))
+fn cycle_rows(projects: &Projects, shown: &[usize]) -> Vec<GraphRow> {
+    let mut rows = Vec::new();
+    for cycle in projects.cycles() {
+        // Whatever uses one project of a cycle uses them all.
+        if shown.contains(&cycle[0]) {
+            let names = cycle.iter().map(|&position| projects.all[position].name().to_owned()).collect();
+            rows.push(GraphRow::Cycle { projects: names });
+        }
+    }
+    rows
+}
+
+/// Returns a row for each package that is wanted in several versions, whatever the conditions of a build.
+fn differing_versions(packages: &[&Package]) -> Vec<GraphRow> {
+    let mut by_id = BTreeMap::<String, Vec<&Package>>::new();
+    for &package in packages {
+        if !package.is_conditional && !package.version.is_empty() {
+            by_id.entry(package.id.to_lowercase()).or_default().push(package);
+        }
+    }
+
+    let mut rows = Vec::new();
+    for references in by_id.into_values() {
+        let versions: BTreeSet<String> = references.iter().map(|package| package.version.clone()).collect();
+        if versions.len() > 1 {
+            rows.push(GraphRow::VersionsDiffer { id: references[0].id.clone(), versions: Vec::from_iter(versions) });
+        }
+    }
+    rows
+}
+
+fn project_entry(projects: &Projects, project: &Project) -> ProjectEntry {
+    let mut references: Vec<_> = project.references.iter().map(|path| project_reference(projects, path)).collect();
+    for written in &project.unknown_references {
+        references.push(ProjectReference::Unevaluated { written: written.clone() });
+    }
+    ProjectEntry {
+        path: project.path.clone(),
+        is_test: project.is_test == Some(true),
+        frameworks: project.frameworks.clone(),
+        has_conditional_frameworks: project.has_doubtful_frameworks,
+        references,
+        packages: project.packages.iter().map(package_reference).collect(),
+    }
+}
+
+fn project_reference(projects: &Projects, path: &RelPath) -> ProjectReference {
+    if projects.position(path).is_none() {
+        return ProjectReference::NotFound { path: path.clone() };
+    }
+    let namesakes = projects.all.iter().filter(|project| project.name() == path.stem()).count();
+    let name = if namesakes == 1 { Some(path.stem().to_owned()) } else { None };
+    ProjectReference::Found { path: path.clone(), name }
+}
+
+fn package_reference(package: &Package) -> PackageReference {
+    PackageReference {
+        id: package.id.clone(),
+        version: package.version.clone(),
+        is_central: package.is_central,
+        is_conditional: package.is_conditional,
+    }
 }

@@ -43,7 +43,7 @@ mod links;
 mod listing;
 mod memories;
 mod onboarding;
-pub(crate) mod paging;
+mod paging;
 mod projects;
 mod read_file;
 mod reduce_source;

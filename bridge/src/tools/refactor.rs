@@ -1,4 +1,4 @@
-//! The C# refactorings, as one tool.
+//! Defines `refactor`, the one tool for all C# refactorings.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,12 +6,14 @@ use symbridge_base::error::{Code, Result};
 use symbridge_dotnet::refactor;
 use symbridge_dotnet::refactor::{Alteration, NewParameter};
 use symbridge_edit::Draft;
+use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
 use super::common::OneSymbol;
-use super::symbol_edits::expected;
+use super::symbol_edits::resolve_for_edit;
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
+use crate::results::changes::WriteResult;
 
 pub(super) struct Refactor;
 
@@ -82,103 +84,142 @@ impl Tool for Refactor {
         type; usings. Where it cannot be sure, it writes nothing and lists the places in the way.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Arguments) -> Result<String> {
+    async fn call(call: Call, arguments: Arguments) -> Result<WriteResult> {
         arguments.check()?;
         let writer = Writer::begin(call).await?;
         let options = arguments.options.clone().compiling();
         let draft = Box::pin(plan(&writer.query.thorough(), arguments)).await?;
-        let notes: String =
-            draft.notes.iter().map(|note| format!("\n{}", crate::render::draft_notes::note(note))).collect();
-        let is_empty = draft.changed().is_empty();
-        Ok(writer.finish(draft, &options).await? + if is_empty { &notes } else { "" })
+        writer.finish(draft, &options).await
     }
 }
 
 async fn plan(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let Arguments { operation, name_path, relative_path, target_path, options, .. } = arguments;
-    if matches!(operation, Operation::OrganizeUsings) {
-        let place = query.workspace.place(&relative_path)?;
-        if !place.is_file && options.expected_hash.as_ref().is_some_and(|it| !it.is_empty()) {
-            return Err(Code::InvalidArgument.error("expected_hash is one file's. Give that file as relative_path"));
-        }
-        Draft::new(query.workspace.clone(), String::new())
-            .expect_hash(&place.path, options.expected_hash.as_deref())?;
-        return refactor::organize_usings(query, place).await;
-    }
-    let target = expected(query, &OneSymbol { name_path, relative_path }, &options).await?;
-    refactor::expect_compiled(query, &target).await?;
-    let given = |text: &str| Some(text.trim().to_owned()).filter(|it| !it.is_empty());
-    let parameter = NewParameter {
-        name: given(&arguments.parameter_name).unwrap_or_else(|| "cancellationToken".into()),
-        written_type: arguments.parameter_type.trim().to_owned(),
-        default_value: given(&arguments.default_value),
-        argument: given(&arguments.argument),
-        position: arguments.position,
+    let alteration = match arguments.operation {
+        Operation::AddParameter => Alteration::Add(arguments.new_parameter()),
+        Operation::AddCancellationToken => Alteration::AddToken(arguments.new_parameter()),
+        Operation::RemoveParameter => Alteration::Remove(arguments.parameter_name.trim().to_owned()),
+        Operation::ReorderParameters => Alteration::Reorder(arguments.new_order.clone()),
+        Operation::ExtractInterface => return plan_extract_interface(query, arguments).await,
+        Operation::MoveType => return plan_move_type(query, arguments).await,
+        Operation::MoveMember => return plan_move_member(query, arguments).await,
+        Operation::OrganizeUsings => return plan_organize_usings(query, arguments).await,
     };
-    let alteration = match operation {
-        Operation::AddParameter => Alteration::Add(parameter),
-        Operation::AddCancellationToken => Alteration::AddToken(parameter),
-        Operation::RemoveParameter => Alteration::Remove(parameter.name),
-        Operation::ReorderParameters => Alteration::Reorder(arguments.new_order),
-        Operation::ExtractInterface => {
-            let name = arguments.new_name.trim().to_owned();
-            return refactor::extract_interface(query, target, name, arguments.members, target_path).await;
-        }
-        Operation::MoveType => return refactor::move_type(query, target, target_path).await,
-        Operation::MoveMember | Operation::OrganizeUsings => {
-            let named = OneSymbol { name_path: arguments.target_type, relative_path: target_path };
-            let destination = named.resolve(query).await?;
-            destination.expect_exactly(&named.name_path)?;
-            refactor::expect_compiled(query, &destination).await?;
-            return refactor::move_member(query, target, destination).await;
-        }
-    };
-    refactor::change_signature(query, target, alteration).await
+    let method = arguments.compiled_symbol(query).await?;
+    refactor::change_signature(query, method, alteration).await
+}
+
+async fn plan_extract_interface(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let class = arguments.compiled_symbol(query).await?;
+    let name = arguments.new_name.trim().to_owned();
+    refactor::extract_interface(query, class, name, arguments.members, arguments.target_path).await
+}
+
+async fn plan_move_type(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let moved_type = arguments.compiled_symbol(query).await?;
+    refactor::move_type(query, moved_type, arguments.target_path).await
+}
+
+async fn plan_move_member(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let member = arguments.compiled_symbol(query).await?;
+    let named = OneSymbol { name_path: arguments.target_type, relative_path: arguments.target_path };
+    let destination = named.resolve(query).await?;
+    destination.expect_exactly(&named.name_path)?;
+    refactor::expect_compiled(query, &destination).await?;
+    refactor::move_member(query, member, destination).await
+}
+
+async fn plan_organize_usings(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let place = query.workspace.place(&arguments.relative_path)?;
+    arguments.options.check_hash_is_for_file(&place)?;
+    arguments.options.check_hash(query, &place.path)?;
+    refactor::organize_usings(query, place).await
 }
 
 impl Arguments {
-    /// An argument that the operation would ignore is as wrong as a missing one.
+    /// Fails if an argument is missing. One that the operation would ignore is just as wrong.
     fn check(&self) -> Result<()> {
-        let (required, optional): (&[&str], &[&str]) = match self.operation {
-            Operation::AddParameter => {
-                (&["name_path", "parameter_name", "parameter_type"], &["argument", "default_value", "position"])
-            }
-            Operation::RemoveParameter => (&["name_path", "parameter_name"], &[]),
-            Operation::ReorderParameters => (&["name_path", "new_order"], &[]),
-            Operation::AddCancellationToken => {
-                (&["name_path"], &["parameter_name", "argument", "default_value", "position"])
-            }
-            Operation::ExtractInterface => (&["name_path"], &["new_name", "members", "target_path"]),
-            Operation::MoveType => (&["name_path"], &["target_path"]),
-            Operation::MoveMember => (&["name_path", "target_type"], &["target_path"]),
-            Operation::OrganizeUsings => (&[], &[]),
-        };
-        let texts = [
-            ("name_path", &self.name_path),
-            ("parameter_name", &self.parameter_name),
-            ("parameter_type", &self.parameter_type),
-            ("argument", &self.argument),
-            ("default_value", &self.default_value),
-            ("new_name", &self.new_name),
-            ("target_type", &self.target_type),
-            ("target_path", &self.target_path),
-        ];
-        let others = [
-            ("position", self.position.is_some()),
-            ("new_order", !self.new_order.is_empty()),
-            ("members", !self.members.is_empty()),
-        ];
-        for (name, is_given) in texts.map(|(name, text)| (name, !text.trim().is_empty())).into_iter().chain(others) {
-            let problem = match (is_given, required.contains(&name)) {
-                (false, true) => "is missing",
-                (true, false) if !optional.contains(&name) => "does not apply",
-                _ => continue,
+        let required = self.operation.required_arguments();
+        let optional = self.operation.optional_arguments();
+        for (name, is_given) in self.presence() {
+            let is_required = required.contains(&name);
+            let problem = if is_required && !is_given {
+                "is missing"
+            } else if is_given && !is_required && !optional.contains(&name) {
+                "does not apply"
+            } else {
+                continue;
             };
-            let takes = [required, optional, &["relative_path"]].concat().join(", ");
-            return Err(Code::InvalidArgument.error(format!("{name} {problem}. This operation takes {takes}")));
+            let accepted = [required, optional, &["relative_path"]].concat().join(", ");
+            return Err(Code::InvalidArgument.error(format!("{name} {problem}. This operation takes {accepted}")));
         }
         Ok(())
     }
+
+    /// Lists the arguments that only some operations take, and says of each whether it is given.
+    fn presence(&self) -> [(&'static str, bool); 11] {
+        let has_text = |text: &str| !text.trim().is_empty();
+        [
+            ("name_path", has_text(&self.name_path)),
+            ("parameter_name", has_text(&self.parameter_name)),
+            ("parameter_type", has_text(&self.parameter_type)),
+            ("argument", has_text(&self.argument)),
+            ("default_value", has_text(&self.default_value)),
+            ("new_name", has_text(&self.new_name)),
+            ("target_type", has_text(&self.target_type)),
+            ("target_path", has_text(&self.target_path)),
+            ("position", self.position.is_some()),
+            ("new_order", !self.new_order.is_empty()),
+            ("members", !self.members.is_empty()),
+        ]
+    }
+
+    /// Resolves the symbol to refactor, and fails unless the compiler compiles it.
+    async fn compiled_symbol(&self, query: &Query) -> Result<Target> {
+        let symbol = OneSymbol { name_path: self.name_path.clone(), relative_path: self.relative_path.clone() };
+        let target = resolve_for_edit(query, &symbol, &self.options).await?;
+        refactor::expect_compiled(query, &target).await?;
+        Ok(target)
+    }
+
+    fn new_parameter(&self) -> NewParameter {
+        NewParameter {
+            // Only add_cancellation_token may leave the name out.
+            name: non_blank(&self.parameter_name).unwrap_or_else(|| "cancellationToken".into()),
+            written_type: self.parameter_type.trim().to_owned(),
+            default_value: non_blank(&self.default_value),
+            argument: non_blank(&self.argument),
+            position: self.position,
+        }
+    }
+}
+
+impl Operation {
+    fn required_arguments(self) -> &'static [&'static str] {
+        match self {
+            Self::AddParameter => &["name_path", "parameter_name", "parameter_type"],
+            Self::RemoveParameter => &["name_path", "parameter_name"],
+            Self::ReorderParameters => &["name_path", "new_order"],
+            Self::AddCancellationToken | Self::ExtractInterface | Self::MoveType => &["name_path"],
+            Self::MoveMember => &["name_path", "target_type"],
+            Self::OrganizeUsings => &[],
+        }
+    }
+
+    fn optional_arguments(self) -> &'static [&'static str] {
+        match self {
+            Self::AddParameter => &["argument", "default_value", "position"],
+            Self::AddCancellationToken => &["parameter_name", "argument", "default_value", "position"],
+            Self::ExtractInterface => &["new_name", "members", "target_path"],
+            Self::MoveType | Self::MoveMember => &["target_path"],
+            Self::RemoveParameter | Self::ReorderParameters | Self::OrganizeUsings => &[],
+        }
+    }
+}
+
+/// Returns `text` trimmed, unless nothing is left of it then.
+fn non_blank(text: &str) -> Option<String> {
+    let text = text.trim();
+    if text.is_empty() { None } else { Some(text.to_owned()) }
 }

@@ -5,13 +5,14 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_graph::{Graphs, Overlay};
 use symbridge_insight::diff::versions::{FileVersions, changed_files, read_both};
-use symbridge_verify::{EditedFile, check_saved_edit};
+use symbridge_verify::{EditedFile, Status, check_saved_edit};
 use symbridge_workspace::Query;
 use symbridge_workspace::git::Git;
 
 use super::reviewing::{Limits, hand_off, list_files, review_files, state_before};
 use super::{Call, Effect, Set, Tool};
 use crate::render::listing::Header;
+use crate::results::problems::VerdictReport;
 use crate::results::review::{Comparison, Compilation, ReviewResult};
 
 pub(super) struct ReviewChanges;
@@ -65,7 +66,9 @@ impl Tool for ReviewChanges {
             return review_files(query, comparison, files, head, limits).await;
         }
         match compile(query, &files, &head).await? {
-            Compilation::Checked { verdict } if !verdict.introduced.is_empty() => Ok(ReviewResult::Refused { verdict }),
+            Compilation::Checked { verdict } if verdict.status == Status::Broken => {
+                Ok(ReviewResult::Refused { verdict })
+            }
             compilation => hand_off(query, comparison, files, head, compilation).await,
         }
     }
@@ -120,5 +123,6 @@ async fn compile(query: &Query, files: &[FileVersions], head: &Overlay) -> Resul
     if sources.is_empty() {
         return Ok(Compilation::NoCodeChanged);
     }
-    Ok(Compilation::Checked { verdict: check_saved_edit(query, &sources).await? })
+    let verdict = check_saved_edit(query, &sources).await?;
+    Ok(Compilation::Checked { verdict: VerdictReport::of(&verdict) })
 }

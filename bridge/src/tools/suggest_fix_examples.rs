@@ -1,15 +1,14 @@
-//! Help with a diagnostic that no fix removes.
+//! Defines `suggest_fix_examples`, which helps with a diagnostic that no fix removes.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::phrases::plural;
-use symbridge_base::rows::{Row, list};
-use symbridge_dotnet::examples::{Example, Examples, Wanted, examples};
+use symbridge_dotnet::examples::{Example, Wanted, examples};
 
 use super::diagnostics::Where;
 use super::{Call, Effect, Set, Tool};
-use crate::render::problems::problem_row;
+use crate::results::checks::{FixExample, FixExamples};
+use crate::results::problems::Diagnostic;
 
 const MAX_LINES: usize = 12;
 const MAX_LINE_CHARS: usize = 200;
@@ -26,12 +25,12 @@ pub(super) struct Arguments {
     #[schemars(range(min = 1))]
     line: Option<u32>,
     /// Most examples.
-    #[serde(default = "three")]
+    #[serde(default = "default_limit")]
     #[schemars(range(min = 1, max = 20))]
     limit: usize,
 }
 
-fn three() -> usize {
+fn default_limit() -> usize {
     3
 }
 
@@ -43,37 +42,42 @@ impl Tool for SuggestFixExamples {
         code of the same shape in this solution on which it does not fire, to model the fix on.";
 
     type Arguments = Arguments;
-    type Output = String;
+    type Output = FixExamples;
 
-    async fn call(call: Call, Arguments { id, place, line, limit }: Arguments) -> Result<String> {
+    async fn call(call: Call, Arguments { id, place, line, limit }: Arguments) -> Result<FixExamples> {
         let query = call.query().await?;
-        let place = place.place(&query)?;
-        if id.trim().is_empty() {
+        let place = place.resolve(&query)?;
+        let id = id.trim().to_owned();
+        if id.is_empty() {
             return Err(Code::InvalidArgument.error("id is empty. list_diagnostics shows the ids"));
-        } else if line.is_some() && !place.is_file {
+        }
+        if line.is_some() && !place.is_file {
             return Err(Code::InvalidArgument.error("line is one file's. Give that file as relative_path"));
         }
-        let found = examples(&query, &Wanted { id: id.trim().to_owned(), place, line, limit }).await?;
-        let Examples { problem, resemblance, help_link, has_fix, examples, candidates, coverage } = found;
-        let shape = crate::render::examples::resemblance(&resemblance);
-        let header = format!(
-            "{} without {}, of {} with {shape} {coverage}",
-            plural(examples.len(), "example"),
-            problem.code,
-            plural(candidates, "other place")
-        );
-        let fix = if has_fix { "The server has a fix for it: use apply_fixes" } else { "The server has no fix for it" };
-        let help = help_link.map_or("It names no help page".into(), |link| format!("Help: {link}"));
-        let text = list(&format!("{header}\n{fix}. {help}\nit fires here:"), vec![problem_row(&problem)], 1);
-        let rows: Vec<Row> = examples.iter().map(row).collect();
-        Ok(if rows.is_empty() { text } else { list(&format!("{text}\nand not here:"), rows, examples.len()) })
+
+        let found = examples(&query, &Wanted { id, place, line, limit }).await?;
+        Ok(FixExamples {
+            diagnostic: Diagnostic::of(&found.problem),
+            has_fix: found.has_fix,
+            help_link: found.help_link,
+            resemblance: found.resemblance,
+            similar_places: found.candidates,
+            coverage: found.coverage,
+            rows: found.examples.iter().map(shortened).collect(),
+        })
     }
 }
 
-fn row(example: &Example) -> Row {
-    let numbered = example.lines.iter().take(MAX_LINES).zip(example.first_line + 1..).map(|(code, number)| {
-        let mark = if number == example.line + 1 { "" } else { "-" };
-        format!("  {number}{mark} {}", code.chars().take(MAX_LINE_CHARS).collect::<String>()).trim_end().to_owned()
-    });
-    Row::under(&example.path, numbered.collect::<Vec<_>>().join("\n"))
+/// Keeps the start of an example's first lines.
+fn shortened(example: &Example) -> FixExample {
+    let mut lines: Vec<String> = Vec::new();
+    for line in example.lines.iter().take(MAX_LINES) {
+        lines.push(line.chars().take(MAX_LINE_CHARS).collect());
+    }
+    FixExample {
+        path: example.path.clone(),
+        line: example.line + 1,
+        start_line: example.first_line + 1,
+        code: lines.join("\n"),
+    }
 }

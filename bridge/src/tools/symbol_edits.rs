@@ -1,16 +1,17 @@
-//! The tools that change one declaration.
+//! Defines the tools that replace, insert, rename or delete one declaration.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_edit::operations::{Action, SymbolAction};
-use symbridge_edit::{Draft, rename, safe_delete};
+use symbridge_edit::{rename, safe_delete};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
 use super::common::OneSymbol;
 use super::writing::{WriteOptions, Writer, write_one};
 use super::{Call, Effect, Set, Tool};
+use crate::results::changes::WriteResult;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct WithBody {
@@ -34,10 +35,10 @@ impl Tool for ReplaceSymbolBody {
         fit, and refused if it introduces errors. Attributes and the doc comment stay unless body brings its own.";
 
     type Arguments = WithBody;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: WithBody) -> Result<String> {
-        edit(call, arguments, SymbolAction::Replace, "replace").await
+    async fn call(call: Call, arguments: WithBody) -> Result<WriteResult> {
+        edit_symbol(call, arguments, SymbolAction::Replace, "replace").await
     }
 }
 
@@ -51,10 +52,10 @@ impl Tool for InsertBeforeSymbol {
     const DESCRIPTION: &str = "Insert code above a declaration and its comments, indented to fit and verified.";
 
     type Arguments = WithBody;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: WithBody) -> Result<String> {
-        edit(call, arguments, SymbolAction::InsertBefore, "insert before").await
+    async fn call(call: Call, arguments: WithBody) -> Result<WriteResult> {
+        edit_symbol(call, arguments, SymbolAction::InsertBefore, "insert before").await
     }
 }
 
@@ -68,14 +69,15 @@ impl Tool for InsertAfterSymbol {
     const DESCRIPTION: &str = "Insert code below a declaration, indented to fit and verified.";
 
     type Arguments = WithBody;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: WithBody) -> Result<String> {
-        edit(call, arguments, SymbolAction::InsertAfter, "insert after").await
+    async fn call(call: Call, arguments: WithBody) -> Result<WriteResult> {
+        edit_symbol(call, arguments, SymbolAction::InsertAfter, "insert after").await
     }
 }
 
-async fn edit(call: Call, arguments: WithBody, how: SymbolAction, verb: &str) -> Result<String> {
+/// Applies `how` to the symbol, as a change whose title begins with `verb`.
+async fn edit_symbol(call: Call, arguments: WithBody, how: SymbolAction, verb: &str) -> Result<WriteResult> {
     let WithBody { symbol: OneSymbol { name_path, relative_path }, body, options } = arguments;
     let title = format!("{verb} {name_path}");
     write_one(call, title, relative_path, Action::Symbol { name_path, how, body }, &options).await
@@ -84,7 +86,7 @@ async fn edit(call: Call, arguments: WithBody, how: SymbolAction, verb: &str) ->
 pub(super) struct RenameSymbol;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Renaming {
+pub(super) struct RenameArguments {
     #[serde(flatten)]
     symbol: OneSymbol,
     /// One identifier.
@@ -101,12 +103,12 @@ impl Tool for RenameSymbol {
     const DESCRIPTION: &str = "Rename a symbol and its uses by the compiler, leaving namesakes alone. Refuses a \
         clash or unconfirmed uses, and lists where the old name remains.";
 
-    type Arguments = Renaming;
-    type Output = String;
+    type Arguments = RenameArguments;
+    type Output = WriteResult;
 
-    async fn call(call: Call, Renaming { symbol, new_name, options }: Renaming) -> Result<String> {
+    async fn call(call: Call, RenameArguments { symbol, new_name, options }: RenameArguments) -> Result<WriteResult> {
         let writer = Writer::begin(call).await?;
-        let target = expected(&writer.query, &symbol, &options).await?;
+        let target = resolve_for_edit(&writer.query, &symbol, &options).await?;
         let draft = rename::plan(&writer.query, target, &new_name).await?;
         writer.finish(draft, &options).await
     }
@@ -115,7 +117,7 @@ impl Tool for RenameSymbol {
 pub(super) struct SafeDeleteSymbol;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Deleting {
+pub(super) struct DeleteArguments {
     #[serde(flatten)]
     symbol: OneSymbol,
     #[serde(flatten)]
@@ -129,25 +131,26 @@ impl Tool for SafeDeleteSymbol {
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
     const DESCRIPTION: &str = "Delete a symbol if the compiler finds no use of it; otherwise list the uses.";
 
-    type Arguments = Deleting;
-    type Output = String;
+    type Arguments = DeleteArguments;
+    type Output = WriteResult;
 
-    async fn call(call: Call, Deleting { symbol, options }: Deleting) -> Result<String> {
+    async fn call(call: Call, DeleteArguments { symbol, options }: DeleteArguments) -> Result<WriteResult> {
         let writer = Writer::begin(call).await?;
-        let target = expected(&writer.query, &symbol, &options).await?;
+        let target = resolve_for_edit(&writer.query, &symbol, &options).await?;
         let draft = safe_delete::plan(&writer.query, target).await?;
         writer.finish(draft, &options).await
     }
 }
 
-/// The symbol, if it is named exactly and its file is as expected.
-pub(super) async fn expected(query: &Query, symbol: &OneSymbol, options: &WriteOptions) -> Result<Target> {
-    let (target, hash, typed) = (symbol.resolve(query).await?, options.expected_hash.clone(), symbol.name_path.clone());
-    query
-        .blocking(move |query| {
-            target.expect_exactly(&typed)?;
-            Draft::new(query.workspace.clone(), String::new()).expect_hash(&target.document().path, hash.as_deref())?;
-            Ok(target)
-        })
-        .await
+/// Resolves the symbol, and fails unless it is named exactly and its file has the expected hash.
+pub(super) async fn resolve_for_edit(query: &Query, symbol: &OneSymbol, options: &WriteOptions) -> Result<Target> {
+    let target = symbol.resolve(query).await?;
+    let name_path = symbol.name_path.clone();
+    let options = options.clone();
+    let check = move |query: &Query| {
+        target.expect_exactly(&name_path)?;
+        options.check_hash(query, &target.document().path)?;
+        Ok(target)
+    };
+    query.blocking(check).await
 }

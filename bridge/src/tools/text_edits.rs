@@ -1,12 +1,13 @@
-//! The tools that change a file by text or by line.
+//! Defines the tools that change a file by text or by line.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use symbridge_base::error::{Code, Result};
 use symbridge_edit::operations::{Action, TextReplacement};
 
 use super::writing::{WriteOptions, write_one};
 use super::{Call, Effect, Set, Tool};
+use crate::results::changes::WriteResult;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct InFile<T> {
@@ -18,11 +19,19 @@ pub(super) struct InFile<T> {
     options: WriteOptions,
 }
 
-impl<T> InFile<T> {
-    async fn write(self, call: Call, verb: &str, action: impl FnOnce(T) -> Result<Action>) -> Result<String> {
-        let title = format!("{verb} {}", self.relative_path.trim());
-        write_one(call, title, self.relative_path, action(self.edit)?, &self.options).await
-    }
+/// The arguments of one tool that say how it changes its file.
+trait TextEdit {
+    /// The change's title is these words and the file's path.
+    const VERB: &str;
+
+    fn into_action(self) -> Result<Action>;
+}
+
+async fn edit_file<T: TextEdit>(call: Call, arguments: InFile<T>) -> Result<WriteResult> {
+    let InFile { relative_path, edit, options } = arguments;
+    let title = format!("{} {}", T::VERB, relative_path.trim());
+    let action = edit.into_action()?;
+    write_one(call, title, relative_path, action, &options).await
 }
 
 pub(super) struct CreateTextFile;
@@ -33,6 +42,14 @@ pub(super) struct Content {
     content: String,
 }
 
+impl TextEdit for Content {
+    const VERB: &str = "write";
+
+    fn into_action(self) -> Result<Action> {
+        Ok(Action::CreateFile { content: self.content, overwrites: true })
+    }
+}
+
 impl Tool for CreateTextFile {
     const NAME: &str = "create_text_file";
     const SET: Set = Set::Files;
@@ -41,10 +58,10 @@ impl Tool for CreateTextFile {
         "Create a file, or replace all of its text. One that exists keeps its encoding and line ends.";
 
     type Arguments = InFile<Content>;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
-        arguments.write(call, "write", |Content { content }| Ok(Action::CreateFile { content, overwrites: true })).await
+    async fn call(call: Call, arguments: Self::Arguments) -> Result<WriteResult> {
+        edit_file(call, arguments).await
     }
 }
 
@@ -64,7 +81,7 @@ pub(super) struct NeedleAndReplacement {
     allow_multiple_occurrences: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Mode {
     #[default]
@@ -84,6 +101,14 @@ impl NeedleAndReplacement {
     }
 }
 
+impl TextEdit for NeedleAndReplacement {
+    const VERB: &str = "replace text in";
+
+    fn into_action(self) -> Result<Action> {
+        Ok(Action::ReplaceText(self.into_replacement()))
+    }
+}
+
 impl Tool for ReplaceContent {
     const NAME: &str = "replace_content";
     const SET: Set = Set::Files;
@@ -92,10 +117,10 @@ impl Tool for ReplaceContent {
         declaration, and for files that are not code.";
 
     type Arguments = InFile<NeedleAndReplacement>;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
-        arguments.write(call, "replace text in", |edit| Ok(Action::ReplaceText(edit.into_replacement()))).await
+    async fn call(call: Call, arguments: Self::Arguments) -> Result<WriteResult> {
+        edit_file(call, arguments).await
     }
 }
 
@@ -110,6 +135,17 @@ pub(super) struct Insertion {
     content: String,
 }
 
+impl TextEdit for Insertion {
+    const VERB: &str = "insert lines in";
+
+    fn into_action(self) -> Result<Action> {
+        // An empty content is one blank line.
+        let text = if self.content.is_empty() { "\n".to_owned() } else { self.content };
+        let index = self.line_number - 1;
+        Ok(Action::ReplaceLines { lines: index..index, text })
+    }
+}
+
 impl Tool for InsertAtLine {
     const NAME: &str = "insert_at_line";
     const SET: Set = Set::Files;
@@ -117,14 +153,10 @@ impl Tool for InsertAtLine {
     const DESCRIPTION: &str = "Insert lines into a file. Give expected_hash, since line numbers shift when it changes.";
 
     type Arguments = InFile<Insertion>;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
-        let action = |Insertion { line_number, content }| {
-            let text = if content.is_empty() { "\n".into() } else { content };
-            Ok(Action::ReplaceLines { lines: line_number - 1..line_number - 1, text })
-        };
-        arguments.write(call, "insert lines in", action).await
+    async fn call(call: Call, arguments: Self::Arguments) -> Result<WriteResult> {
+        edit_file(call, arguments).await
     }
 }
 
@@ -140,12 +172,11 @@ pub(super) struct Lines {
 
 impl Lines {
     fn replaced_by(self, text: String) -> Result<Action> {
-        match self.start_line <= self.end_line {
-            true => Ok(Action::ReplaceLines { lines: self.start_line - 1..self.end_line, text }),
-            false => {
-                Err(Code::InvalidArgument.error("end_line is before start_line. Both count from 1 and are included"))
-            }
+        if self.end_line < self.start_line {
+            let message = "end_line is before start_line. Both count from 1 and are included";
+            return Err(Code::InvalidArgument.error(message));
         }
+        Ok(Action::ReplaceLines { lines: self.start_line - 1..self.end_line, text })
     }
 }
 
@@ -159,6 +190,14 @@ pub(super) struct NewLines {
     new_content: String,
 }
 
+impl TextEdit for NewLines {
+    const VERB: &str = "replace lines of";
+
+    fn into_action(self) -> Result<Action> {
+        self.lines.replaced_by(self.new_content)
+    }
+}
+
 impl Tool for ReplaceLines {
     const NAME: &str = "replace_lines";
     const SET: Set = Set::Files;
@@ -166,14 +205,22 @@ impl Tool for ReplaceLines {
     const DESCRIPTION: &str = "Replace lines of a file. Give expected_hash, since line numbers shift when it changes.";
 
     type Arguments = InFile<NewLines>;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
-        arguments.write(call, "replace lines of", |edit| edit.lines.replaced_by(edit.new_content)).await
+    async fn call(call: Call, arguments: Self::Arguments) -> Result<WriteResult> {
+        edit_file(call, arguments).await
     }
 }
 
 pub(super) struct DeleteLines;
+
+impl TextEdit for Lines {
+    const VERB: &str = "delete lines of";
+
+    fn into_action(self) -> Result<Action> {
+        self.replaced_by(String::new())
+    }
+}
 
 impl Tool for DeleteLines {
     const NAME: &str = "delete_lines";
@@ -182,9 +229,9 @@ impl Tool for DeleteLines {
     const DESCRIPTION: &str = "Delete lines of a file. Give expected_hash, since line numbers shift when it changes.";
 
     type Arguments = InFile<Lines>;
-    type Output = String;
+    type Output = WriteResult;
 
-    async fn call(call: Call, arguments: Self::Arguments) -> Result<String> {
-        arguments.write(call, "delete lines of", |lines| lines.replaced_by(String::new())).await
+    async fn call(call: Call, arguments: Self::Arguments) -> Result<WriteResult> {
+        edit_file(call, arguments).await
     }
 }

@@ -122,7 +122,7 @@ fn a_refused_handoff_keeps_its_verdict() {
     let refused = printed(&shop, "review_changes", json!({ "handoff": true }));
     assert_eq!(refused["code"], "refused");
     assert_eq!(refused["result"]["kind"], "refused");
-    assert_eq!(refused["result"]["verdict"]["introduced"][0]["path"], "prices.py");
+    assert_eq!(refused["result"]["verdict"]["errors"]["rows"][0]["path"], "prices.py");
 }
 
 #[test]

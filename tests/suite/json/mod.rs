@@ -1,8 +1,10 @@
 //! Tests of the `result` that `symbridge call --json` prints beside an answer's text.
 
 mod audit;
+mod checks;
 #[cfg(unix)]
 mod commands;
+mod dotnet;
 mod files;
 #[cfg(unix)]
 mod insight;
@@ -11,6 +13,7 @@ mod notes;
 mod projects;
 #[cfg(unix)]
 mod test_runs;
+mod writes;
 
 use serde_json::Value;
 use symbridge_tests::Sandbox;

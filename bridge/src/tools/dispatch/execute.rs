@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use symbridge_base::error::{Code, Result};
 use symbridge_base::progress::Progress;
@@ -79,7 +78,6 @@ fn report_of(call: &Call, mut result: Result<Output>) -> Report {
         result = registry::output_of(&NotAgreed::default(), call.wants_json());
     }
     let mut output = result.unwrap_or_else(Output::from);
-    output.reports_failure |= remarks.has_failed.load(Ordering::Relaxed);
     if let Some(notice) = remarks.notice.get() {
         output.add_notice(notice);
     }

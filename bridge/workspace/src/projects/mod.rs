@@ -21,6 +21,6 @@ pub(crate) use choice::check_choice;
 pub use files::{PROJECT_EXTENSIONS, is_choosable, shapes_projects, uses_msbuild};
 pub(crate) use files::{depth, is_csharp_project};
 pub use graph::Projects;
-pub use project::Project;
+pub use project::{Package, Project};
 pub use scope::Scope;
 pub use solution::{missing_entries, projects_of};
