@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::syntax::Symbol;
+use crate::outline::Symbol;
 use crate::text::RelPath;
 
 /// How a language's changes are compared, its complexity is counted, and its dead code is told from live code.

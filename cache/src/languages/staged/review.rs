@@ -93,7 +93,7 @@ pub(in crate::languages) mod rust {
 
 pub(in crate::languages) mod go {
     use super::*;
-    use crate::syntax::Kind;
+    use crate::outline::Kind;
 
     pub(in crate::languages) const REVIEW: ReviewRules = ReviewRules {
         directives: &["//go:", "//export "],
