@@ -119,7 +119,7 @@ async fn references_to_symbol(query: &Query, symbol: &OneSymbol, kinds: &KindFil
 
 /// The name of the class that `target` initializes, in a language that runs it when the class is called.
 fn constructed_class(target: &Target) -> Option<String> {
-    if &*target.symbol().name != "__init__" {
+    if target.language().navigation.initializer_name != Some(&*target.symbol().name) {
         return None;
     }
     target.owner().map(|class| class.name.to_string())

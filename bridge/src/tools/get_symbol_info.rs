@@ -186,8 +186,7 @@ async fn describe_declared(query: &Query, target: Target, arguments: &Arguments)
 /// Whether a server may know more of the type than the signature says.
 fn has_inferred_type(target: &Target) -> bool {
     let symbol = target.symbol();
-    let is_always_written = matches!(target.language().name, "cpp" | "csharp" | "java" | "rust");
-    !symbol.kind.has_members() && (!is_always_written || symbol.signature.starts_with("var "))
+    !symbol.kind.has_members() && (target.language().navigation.has_inferred_type)(symbol)
 }
 
 /// Describes `meaning`, which a server has given for `name_use`, or the index if there is none.

@@ -1,5 +1,7 @@
 //! These rules say how a language's symbols are named, found and followed.
 
+use crate::outline::Symbol;
+
 /// What a language says about how symbols are named, found and followed.
 pub struct NavigationRules {
     /// Two callables of one name in one scope are two symbols, as `Add(int)` and `Add(string)` are. Without this they
@@ -20,6 +22,13 @@ pub struct NavigationRules {
     pub placeholder_names: &'static [&'static str],
     /// An ending that code may leave off the name of a class: C#'s `[Audited]` means `AuditedAttribute`.
     pub optional_class_suffix: Option<&'static str>,
+
+    /// The method that runs when its class is called, such as Python's `__init__`. A server counts those calls as
+    /// references to the class.
+    pub initializer_name: Option<&'static str>,
+    /// Whether a function's or variable's type may be missing from its signature, as in `var total = 1`, so that a
+    /// server is asked for it. By default any may be.
+    pub has_inferred_type: fn(&Symbol) -> bool,
 
     /// A name alone can be a call, as `save` is in Ruby.
     pub has_calls_without_parentheses: bool,
@@ -48,6 +57,8 @@ impl NavigationRules {
         root_module_keyword: None,
         placeholder_names: &[],
         optional_class_suffix: None,
+        initializer_name: None,
+        has_inferred_type: |_| true,
         has_calls_without_parentheses: false,
         keywords_before_parentheses: COMMON_KEYWORDS,
         has_bases_in_parentheses: false,

@@ -4,10 +4,12 @@ use crate::languages::rules::navigation::*;
 
 pub(in crate::languages) mod csharp {
     use super::*;
+    use crate::outline::Kind;
 
     pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules {
         placeholder_names: &["this", "extension"],
         optional_class_suffix: Some("Attribute"),
+        has_inferred_type: |symbol| symbol.kind == Kind::Variable && symbol.written_type.is_none(),
         built_form: BuiltForm::Decompiled { extension: "cs" },
         ..NavigationRules::OVERLOADING
     };
@@ -28,6 +30,7 @@ pub(in crate::languages) mod python {
 
     pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules {
         modules: Modules::Files { folder_stems: &["__init__"] },
+        initializer_name: Some("__init__"),
         has_bases_in_parentheses: true,
         structural_base: Some("Protocol"),
         ..NavigationRules::DEFAULT
@@ -42,6 +45,7 @@ pub(in crate::languages) mod rust {
         has_overloads: true,
         modules: Modules::Files { folder_stems: &["lib", "mod"] },
         root_module_keyword: Some("crate"),
+        has_inferred_type: |_| false,
         has_bases_in_extension_blocks: true,
         ..NavigationRules::DEFAULT
     };
@@ -57,7 +61,8 @@ pub(in crate::languages) mod go {
 pub(in crate::languages) mod java {
     use super::*;
 
-    pub(in crate::languages) const NAVIGATION: NavigationRules = NavigationRules::OVERLOADING;
+    pub(in crate::languages) const NAVIGATION: NavigationRules =
+        NavigationRules { has_inferred_type: |_| false, ..NavigationRules::OVERLOADING };
 }
 
 pub(in crate::languages) mod kotlin {
@@ -70,7 +75,7 @@ pub(in crate::languages) mod cpp {
     use super::*;
 
     pub(in crate::languages) const NAVIGATION: NavigationRules =
-        NavigationRules { allows_redeclaration: true, ..NavigationRules::OVERLOADING };
+        NavigationRules { allows_redeclaration: true, has_inferred_type: |_| false, ..NavigationRules::OVERLOADING };
 }
 
 pub(in crate::languages) mod ruby {
