@@ -1,33 +1,41 @@
-//! The one write path: plan a change in a draft, verify it, journal it, and replace the files.
+//! This crate is the one way in which a user's files are written: plan a change in a draft, check it, keep it in the
+//! history, and replace the files under a journal.
+//!
+//! Only `write::step` touches a source file. The write lock is held from before planning until after the write, and
+//! recovery from a crash never undoes later work.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `operations` | Plans the edits that need no server: by name path, by text and by line |
+//! | `rename`, `safe_delete`, `fixes` | Plan the edits that need one |
+//! | `declarations` | Turns an edit to one declaration into replacements in its file's text |
+//! | `implicit` | Says why a symbol may matter although no code names it |
+//! | `draft`, `line_ends` | Hold the files as a planned change would leave them |
+//! | `change`, `remarks` | Define a finished plan, with its notes and objections |
+//! | `history` | Keeps changes, so that they can be written later or undone |
+//! | `write` | Locks, checks, writes and recovers |
 
 mod change;
 pub mod declarations;
 mod draft;
 pub mod fixes;
-mod hard_links;
 mod history;
 pub mod implicit;
-mod journal;
 mod line_ends;
-mod locate;
-mod lock;
 pub mod operations;
-mod placeholders;
-mod recovery;
 mod remarks;
 pub mod rename;
 pub mod safe_delete;
-mod step;
-mod text;
 mod write;
 
 pub use change::{Change, Direction, FileChange};
 pub use draft::Draft;
 pub use history::History;
-pub use lock::WriteLock;
-pub use recovery::recover;
 pub use remarks::{
     AppliedFix, ImplicitUse, Note, Objection, Obstacle, ReboundCaller, SiteLine, SiteLines, WhyUsingsStay,
     WidenedMember, Wording,
 };
-pub use write::{WriteOutcome, WriteRequest, WriteStatus, begin_write, load_change, write_change};
+pub use write::load::load_change;
+pub use write::lock::WriteLock;
+pub use write::recovery::recover;
+pub use write::{WriteOutcome, WriteRequest, WriteStatus, begin_write, write_change};

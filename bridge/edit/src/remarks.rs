@@ -167,6 +167,7 @@ pub enum WhyUsingsStay {
 /// One of a server's fixes, and how many diagnostics it removed.
 #[derive(Clone, Debug, Serialize)]
 pub struct AppliedFix {
+    #[serde(rename = "id")]
     pub code: String,
     pub title: String,
     pub count: usize,
@@ -186,6 +187,7 @@ pub struct SiteLine {
     pub path: RelPath,
     /// The line's number, counted from 1.
     pub line: u32,
+    #[serde(rename = "code")]
     pub text: String,
 }
 

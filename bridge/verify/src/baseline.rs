@@ -1,5 +1,6 @@
-//! The errors that a project had at a marked moment. `docs/checking.md` describes the file.
+//! This module keeps the errors that a project had at a marked moment. `docs/checking.md` describes the file.
 
+use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -9,89 +10,148 @@ use symbridge_cache::text::{RelPath, Span};
 use symbridge_servers::Severity;
 use symbridge_workspace::Workspace;
 
-use crate::Problem;
 use crate::matching::Pairing;
+use crate::problem::Problem;
 
 const FORMAT_VERSION: u32 = 1;
+const MARK_FIRST: &str = "Call check_compilation with mark_baseline=true first";
+
+/// Says how a project's errors differ from its baseline's.
+#[derive(Serialize)]
+pub struct Delta {
+    pub new: Vec<Problem>,
+    /// How many of the baseline's errors are gone.
+    pub fixed: usize,
+    /// How many of them are still there.
+    pub remaining: usize,
+}
 
 #[derive(Serialize, Deserialize)]
-struct Baseline {
+struct StoredBaseline {
     version: u32,
     /// The file or folder that was checked.
     place: String,
-    errors: Vec<Known>,
+    errors: Vec<StoredError>,
 }
 
-/// No line number, since any edit moves it.
+/// An error without its line number, which any edit would change.
 #[derive(Serialize, Deserialize)]
-struct Known {
+struct StoredError {
     path: String,
     code: String,
     message: String,
     text: String,
 }
 
-pub struct Delta {
-    pub new: Vec<Problem>,
-    pub fixed: usize,
-    pub remaining: usize,
-}
-
+/// Keeps `errors`, which are all those in `place`, as the project's baseline.
 pub fn mark(workspace: &Workspace, place: &RelPath, errors: &[Problem]) -> Result<()> {
-    let known = |it: &Problem| Known {
-        path: it.path.to_string(),
-        code: it.code.clone(),
-        message: it.message.clone(),
-        text: it.text.clone(),
-    };
-    let baseline =
-        Baseline { version: FORMAT_VERSION, place: place.to_string(), errors: errors.iter().map(known).collect() };
-    let save = || {
-        durable::private_folder(&workspace.state_folder)?;
-        durable::replace(&file(workspace), &serde_json::to_vec_pretty(&baseline)?)
-    };
-    save().map_err(|error| {
-        Code::Unavailable
-            .error(format!("the baseline cannot be saved: {error}. Set SYMBRIDGE_HOME to a folder that can be written"))
+    let errors = errors.iter().map(StoredError::of).collect();
+    let baseline = StoredBaseline { version: FORMAT_VERSION, place: place.to_string(), errors };
+    save(workspace, &baseline).map_err(|error| {
+        let next = "Set SYMBRIDGE_HOME to a folder that can be written";
+        Code::Unavailable.error(format!("the baseline cannot be saved: {error}. {next}"))
     })
 }
 
-/// The baseline's errors in `place`.
+/// Returns the baseline's errors in `place`. It fails if the baseline does not cover all of `place`.
 pub fn load(workspace: &Workspace, place: &RelPath) -> Result<Vec<Problem>> {
-    const NEXT: &str = "Call check_compilation with mark_baseline=true first";
-    let bytes =
-        std::fs::read(file(workspace)).map_err(|_| Code::NotFound.error(format!("no baseline is marked. {NEXT}")))?;
-    let baseline = serde_json::from_slice::<Baseline>(&bytes).ok().filter(|it| it.version <= FORMAT_VERSION);
-    let baseline = baseline
-        .ok_or_else(|| Code::Unavailable.error(format!("the baseline is damaged or from a newer symbridge. {NEXT}")))?;
+    let Ok(bytes) = std::fs::read(file(workspace)) else {
+        return Err(Code::NotFound.error(format!("no baseline is marked. {MARK_FIRST}")));
+    };
+    let baseline = match serde_json::from_slice::<StoredBaseline>(&bytes) {
+        Ok(baseline) if baseline.version <= FORMAT_VERSION => baseline,
+        _ => {
+            let problem = "the baseline is damaged or from a newer symbridge";
+            return Err(Code::Unavailable.error(format!("{problem}. {MARK_FIRST}")));
+        }
+    };
     if !RelPath::parse(&baseline.place).holds(place) {
         return Err(Code::InvalidArgument.error(format!(
             "the baseline covers only {0}. Give {0} as relative_path, or mark a wider one",
             baseline.place
         )));
     }
-    let problem = |Known { path, code, message, text }| Problem {
-        path: RelPath::parse(&path),
-        span: Span::default(),
-        line: 0,
-        column: 0,
-        severity: Severity::Error,
-        code,
-        message,
-        text,
-        hints: Vec::new(),
-    };
-    Ok(baseline.errors.into_iter().map(problem).filter(|it| place.holds(&it.path)).collect())
+
+    let errors = baseline.errors.into_iter().map(StoredError::into_problem);
+    Ok(errors.filter(|error| place.holds(&error.path)).collect())
 }
 
-pub fn delta(baseline: Vec<Problem>, now: Vec<Problem>) -> Delta {
-    let mut pairing = Pairing::new(baseline, now);
-    pairing.pair_by(|it, _| (it.path.clone(), it.code.clone(), it.message.clone(), it.text.clone()));
-    pairing.pair_by(|it, _| (it.code.clone(), it.message.clone(), it.text.clone()));
-    pairing.pair_by(|it, _| (it.path.clone(), it.code.clone(), it.message.clone()));
+/// Compares the `current` errors with those of the `baseline`.
+pub fn delta(baseline: Vec<Problem>, current: Vec<Problem>) -> Delta {
+    let mut pairing = Pairing::new(baseline, current);
+    pairing.pair_by(|error, _| (error.path.clone(), error.code.clone(), error.message.clone(), error.text.clone()));
+    // The line may have moved to another file.
+    pairing.pair_by(|error, _| (error.code.clone(), error.message.clone(), error.text.clone()));
+    // The line may have been edited.
+    pairing.pair_by(|error, _| (error.path.clone(), error.code.clone(), error.message.clone()));
     Delta { new: pairing.after, fixed: pairing.before.len(), remaining: pairing.paired.len() }
+}
+
+fn save(workspace: &Workspace, baseline: &StoredBaseline) -> io::Result<()> {
+    durable::private_folder(&workspace.state_folder)?;
+    durable::replace(&file(workspace), &serde_json::to_vec_pretty(baseline)?)
 }
 
 fn file(workspace: &Workspace) -> PathBuf {
     workspace.state_folder.join("baseline.json")
+}
+
+impl StoredError {
+    fn of(error: &Problem) -> Self {
+        Self {
+            path: error.path.to_string(),
+            code: error.code.clone(),
+            message: error.message.clone(),
+            text: error.text.clone(),
+        }
+    }
+
+    fn into_problem(self) -> Problem {
+        Problem {
+            path: RelPath::parse(&self.path),
+            span: Span::default(),
+            line: 0,
+            column: 0,
+            severity: Severity::Error,
+            code: self.code,
+            message: self.message,
+            text: self.text,
+            hints: Vec::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use symbridge_fixture::Fixture;
+
+    use super::*;
+    use crate::test_support::document;
+
+    fn error(path: &str, line: &str, message: &str) -> Problem {
+        Problem::error(&document(path, line), Span::default(), "E1", message)
+    }
+
+    #[test]
+    fn errors_that_moved_or_whose_lines_were_edited_remain() {
+        let fixture = Fixture::new("//- a.py\n");
+        let old = [error("a.py", "f(a)", "no a"), error("a.py", "f(b)", "no b"), error("a.py", "f(c)", "no c")];
+        mark(&fixture.workspace, &RelPath::root(), &old).unwrap();
+
+        let current = vec![error("b.py", "f(a)", "no a"), error("a.py", "g(b)", "no b"), error("a.py", "f(d)", "no d")];
+        let delta = delta(load(&fixture.workspace, &RelPath::root()).unwrap(), current);
+        assert_eq!(delta.new.iter().map(|error| error.message.as_str()).collect::<Vec<_>>(), ["no d"]);
+        assert_eq!((delta.fixed, delta.remaining), (1, 2));
+    }
+
+    #[test]
+    fn the_file_keeps_its_format() {
+        let fixture = Fixture::new("//- src/a.py\n");
+        mark(&fixture.workspace, &RelPath::parse("src"), &[error("src/a.py", "f(a)", "no a")]).unwrap();
+
+        let stored = std::fs::read_to_string(file(&fixture.workspace)).unwrap();
+        let expected = r#"{ "version": 1, "place": "src", "errors": [ { "path": "src/a.py", "code": "E1", "message": "no a", "text": "f(a)" } ] }"#;
+        assert_eq!(stored.split_whitespace().collect::<Vec<_>>().join(" "), expected);
+        assert_eq!(load(&fixture.workspace, &RelPath::root()).unwrap_err().code, Code::InvalidArgument);
+    }
 }

@@ -1,12 +1,16 @@
-//! `dotnet build` on a copy of the project, for when no C# server can give a verdict.
+//! This module runs `dotnet build` on a copy of the project, for when no server can give a verdict.
+//!
+//! Its functions return two results in one. The outer error ends the call, and the inner gap says why nothing was
+//! built.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::{RelPath, Source, Span};
 use symbridge_servers::{DotnetProjects, process};
@@ -14,12 +18,16 @@ use symbridge_workspace::Query;
 use tempfile::TempDir;
 use tokio::time::Instant;
 
-use crate::build_log::Message;
-use crate::{EditedFile, Problem, Rename, Verdict, build_log as log, matching};
+use crate::build_log::{self, Message};
+use crate::edited::{EditedFile, Rename};
+use crate::matching::compare_errors;
+use crate::problem::Problem;
+use crate::verdict::{Check, Verdict};
 
 const MAX_COPIED_BYTES: u64 = 2 << 30;
+const LOG_FILE: &str = "symbridge-errors.log";
 /// MSBuild looks for these in every folder above a project, also above the repository.
-const INHERITED: [&str; 8] = [
+const INHERITED_FILES: &[&str] = &[
     ".editorconfig",
     "Directory.Build.props",
     "Directory.Build.targets",
@@ -30,131 +38,172 @@ const INHERITED: [&str; 8] = [
     "NuGet.Config",
 ];
 
-/// Whether `path` is an input of a build that is not source code.
-pub(crate) fn reads(path: &RelPath) -> bool {
-    path.has_extension(&["csproj", "vbproj", "props", "targets"])
-}
-
-/// The inner error says why there is no verdict. `why` is what kept a server from giving one.
-pub(crate) async fn verify(
+/// Builds the project with the edit, and if that has errors, without it. `reason` is what kept a server from checking.
+pub(crate) async fn check_edit(
     query: &Query,
     files: &[EditedFile],
     renamed: Option<&Rename>,
     reason: Gap,
 ) -> Result<Result<Verdict, Gap>> {
     let scope = query.workspace.dotnet_scope();
-    if let Some(stray) = files.iter().find(|file| file.path.has_extension(&["cs"]) && !scope.covers(&file.path)) {
+    if let Some(stray) = files.iter().find(|file| is_source(&file.path) && !scope.covers(&file.path)) {
         return Ok(Err(Gap::ChangeOutsideBuild { path: stray.path.clone() }));
     }
-    let copy = match Copy::of(query).await? {
-        Ok(copy) => copy,
-        Err(problem) => return Ok(Err(problem)),
-    };
-    let compare = async {
-        copy.put(files.iter().map(|file| (&file.path, file.bytes.as_deref())))?;
-        let after = copy.build(query).await?;
-        let mut verdict = Verdict { was_compiled: true, ..Verdict::default() };
-        verdict.checks.push(crate::Check::Build { reason });
-        if !after.is_empty() {
-            let originals: Vec<_> =
-                files.iter().map(|it| std::fs::read(it.path.under(query.workspace.root())).ok()).collect();
-            copy.put(files.iter().zip(&originals).map(|(file, bytes)| (&file.path, bytes.as_deref())))?;
-            (verdict.introduced, verdict.preexisting) =
-                matching::split(copy.build(query).await?, after, files, renamed);
-        }
-        if let Some(first) = verdict.preexisting.first() {
-            verdict.gaps.push(Gap::BuildAlreadyFails { code: first.code.clone(), message: first.message.clone() });
-        }
-        Ok(verdict)
-    };
-    Ok(compare.await)
+    match ProjectCopy::of(query).await? {
+        Ok(copy) => Ok(copy.check_edit(query, files, renamed, reason).await),
+        Err(gap) => Ok(Err(gap)),
+    }
 }
 
-/// The errors of the project as it is on disk.
-pub(crate) async fn errors(query: &Query) -> Result<Result<Vec<Problem>, Gap>> {
-    Ok(match Copy::of(query).await? {
-        Ok(copy) => copy.build(query).await,
-        Err(problem) => Err(problem),
-    })
+/// Returns the errors of the project as it is on disk.
+pub(crate) async fn project_errors(query: &Query) -> Result<Result<Vec<Problem>, Gap>> {
+    match ProjectCopy::of(query).await? {
+        Ok(copy) => Ok(copy.build(query).await),
+        Err(gap) => Ok(Err(gap)),
+    }
 }
 
-struct Copy {
+/// Returns the languages that `dotnet build` compiles.
+pub(crate) fn languages() -> impl Iterator<Item = &'static Language> {
+    Language::all().filter(|language| language.projects.uses_msbuild)
+}
+
+/// Returns the language whose build `path` describes, if it is a file such as `Shop.csproj`.
+pub(crate) fn language_of_project_file(path: &RelPath) -> Option<&'static Language> {
+    languages().find(|language| path.has_extension(language.checking.build_inputs.project_files))
+}
+
+/// Whether `path` is a source file of one of those languages.
+pub(crate) fn is_source(path: &RelPath) -> bool {
+    languages().any(|language| path.has_extension(language.checking.build_inputs.sources))
+}
+
+/// A copy of the project in a temporary folder, which is deleted when this is dropped.
+struct ProjectCopy {
     folder: TempDir,
-    /// The project's root in it, as deep as the real one, so that paths which leave it still work.
+    /// The project's root in the copy. It is as deep as the real one, so that paths which leave it still work.
     root: PathBuf,
     dotnet: PathBuf,
 }
 
-impl Copy {
+impl ProjectCopy {
     async fn of(query: &Query) -> Result<Result<Self, Gap>> {
-        let workspace = &query.workspace;
         let Some(dotnet) = query.client_env.environment.dotnet() else {
             return Ok(Err(Gap::DotnetMissing));
         };
-        if workspace.dotnet_scope().projects.is_empty() {
+        if query.workspace.dotnet_scope().projects.is_empty() {
             return Ok(Err(Gap::NoProjectChosen));
         }
         query.blocking(move |query| Ok(Self::make(query, dotnet))).await
     }
 
+    /// Copies the project's files, and those that it inherits from the folders above it. Blocks.
     fn make(query: &Query, dotnet: PathBuf) -> Result<Self, Gap> {
         let failed = |error: io::Error| Gap::BuildCopyFailed { message: error.to_string() };
-        let (real_root, folder) =
-            (query.workspace.root(), tempfile::Builder::new().prefix("symbridge-build").tempdir().map_err(failed)?);
-        let base = dunce::canonicalize(folder.path()).map_err(failed)?;
-        let mirrored = |path: &Path| {
-            base.join(path.components().filter(|it| matches!(it, Component::Normal(_))).collect::<PathBuf>())
-        };
-        let own = query.workspace.index.paths(&RelPath::root(), |_| true).into_iter().map(|path| path.under(real_root));
-        let inherited = real_root.ancestors().skip(1).flat_map(|folder| INHERITED.map(|name| folder.join(name)));
-        let mut copied = 0;
-        for file in own.chain(inherited).filter(|file| file.is_file() && !query.cancelled.is_cancelled()) {
-            let target = mirrored(&file);
-            target.parent().map(std::fs::create_dir_all).transpose().map_err(failed)?;
-            copied += std::fs::copy(&file, target).map_err(failed)?;
-            if copied > MAX_COPIED_BYTES {
+        let folder = tempfile::Builder::new().prefix("symbridge-build").tempdir().map_err(failed)?;
+        let top = dunce::canonicalize(folder.path()).map_err(failed)?;
+
+        let real_root = query.workspace.root();
+        let own_paths = query.workspace.index.paths(&RelPath::root(), |_| true);
+        let mut files: Vec<PathBuf> = own_paths.iter().map(|path| path.under(real_root)).collect();
+        for above in real_root.ancestors().skip(1) {
+            files.extend(INHERITED_FILES.iter().map(|name| above.join(name)));
+        }
+
+        let mut copied_bytes = 0;
+        for file in files {
+            if query.cancelled.is_cancelled() {
+                break;
+            }
+            if !file.is_file() {
+                continue;
+            }
+            let target = mirrored(&top, &file);
+            if let Some(parent) = target.parent() {
+                fs::create_dir_all(parent).map_err(failed)?;
+            }
+            copied_bytes += fs::copy(&file, target).map_err(failed)?;
+            if copied_bytes > MAX_COPIED_BYTES {
                 return Err(Gap::BuildCopyTooLarge { limit_bytes: MAX_COPIED_BYTES });
             }
         }
-        Ok(Self { root: mirrored(real_root), folder, dotnet })
+        Ok(Self { root: mirrored(&top, real_root), folder, dotnet })
     }
 
-    fn put<'a>(&self, files: impl Iterator<Item = (&'a RelPath, Option<&'a [u8]>)>) -> Result<(), Gap> {
-        let put = |(path, bytes): (&RelPath, Option<&[u8]>)| match bytes {
-            Some(bytes) => {
-                std::fs::create_dir_all(path.parent().under(&self.root))?;
-                std::fs::write(path.under(&self.root), bytes)
-            }
-            None => std::fs::remove_file(path.under(&self.root)),
-        };
-        files.into_iter().try_for_each(put).map_err(|error| Gap::BuildCopyNotChanged { message: error.to_string() })
+    async fn check_edit(
+        &self,
+        query: &Query,
+        files: &[EditedFile],
+        renamed: Option<&Rename>,
+        reason: Gap,
+    ) -> Result<Verdict, Gap> {
+        for file in files {
+            self.put(&file.path, file.bytes.as_deref())?;
+        }
+        let errors_after = self.build(query).await?;
+        let mut verdict = Verdict { checks: vec![Check::Build { reason }], was_compiled: true, ..Verdict::default() };
+        if errors_after.is_empty() {
+            return Ok(verdict);
+        }
+
+        for file in files {
+            let original = fs::read(file.path.under(query.workspace.root())).ok();
+            self.put(&file.path, original.as_deref())?;
+        }
+        let compared = compare_errors(self.build(query).await?, errors_after, files, renamed);
+        verdict.introduced = compared.introduced;
+        verdict.preexisting = compared.preexisting;
+        // A build stops at a project that fails, so an old error can hide new ones in the projects after it.
+        if let Some(first) = verdict.preexisting.first() {
+            verdict.gaps.push(Gap::BuildAlreadyFails { code: first.code.clone(), message: first.message.clone() });
+        }
+        Ok(verdict)
     }
 
+    /// Gives a file of the copy these `bytes`, or deletes it if there are none.
+    fn put(&self, path: &RelPath, bytes: Option<&[u8]>) -> Result<(), Gap> {
+        let failed = |error: io::Error| Gap::BuildCopyNotChanged { message: error.to_string() };
+        let file = path.under(&self.root);
+        let Some(bytes) = bytes else { return fs::remove_file(file).map_err(failed) };
+        fs::create_dir_all(path.parent().under(&self.root)).map_err(failed)?;
+        fs::write(file, bytes).map_err(failed)
+    }
+
+    /// Builds the chosen projects, and returns their errors.
     async fn build(&self, query: &Query) -> Result<Vec<Problem>, Gap> {
         let failed = |error: io::Error| Gap::BuildFailed { message: error.to_string() };
         let scope = query.workspace.dotnet_scope();
-        let projects = scope.projects.iter().chain(&scope.visual_basic).map(|it| it.under(&self.root)).collect();
-        let solution = DotnetProjects { projects, ..DotnetProjects::default() }.classic_solution(self.folder.path());
+        let projects = scope.projects.iter().chain(&scope.visual_basic).map(|path| path.under(&self.root)).collect();
+        let projects = DotnetProjects { projects, ..DotnetProjects::default() };
+        let solution = projects.classic_solution(self.folder.path()).map_err(failed)?;
+
         let mut command = query.client_env.environment.command(&self.dotnet, &self.root, &BTreeMap::new());
+        command.arg("build").arg(solution).args(["--disable-build-servers", "--verbosity", "quiet"]);
         // The log's name is relative, since the logger's options cannot hold every path.
-        command.arg("build").arg(solution.map_err(failed)?).args(["--disable-build-servers", "--verbosity", "quiet"]);
-        command.arg("-flp:errorsonly;encoding=utf-8;logfile=symbridge-errors.log");
+        command.arg(format!("-flp:errorsonly;encoding=utf-8;logfile={LOG_FILE}"));
         let running = process::run(command, query.share_of_time(0.95).saturating_duration_since(Instant::now()));
         let finished = query.reporting(running, || "running dotnet build on a copy".into()).await.map_err(failed)?;
-        let log = Source::read(&self.root.join("symbridge-errors.log"), Default::default());
-        let (errors, _) = log::read(log.as_ref().map_or("", Source::text), &self.root);
-        let errors: Vec<Problem> = errors.into_iter().map(|error| self.problem(query, error)).collect();
-        match finished.succeeded || !errors.is_empty() {
-            true => Ok(errors),
-            false => Err(Gap::BuildFailed { message: finished.output.lines().next().unwrap_or_default().to_owned() }),
+
+        let log = Source::read(&self.root.join(LOG_FILE), Default::default());
+        let (errors, _) = build_log::read(log.as_ref().map_or("", Source::text), &self.root);
+        if !finished.succeeded && errors.is_empty() {
+            return Err(Gap::BuildFailed { message: finished.output.lines().next().unwrap_or_default().to_owned() });
         }
+        Ok(errors.into_iter().map(|error| self.problem_of(query, error)).collect())
     }
 
-    fn problem(&self, query: &Query, error: Message) -> Problem {
+    /// Places a message of the log in the copy's file.
+    fn problem_of(&self, query: &Query, error: Message) -> Problem {
         let source = Source::read(&error.origin.under(&self.root), query.workspace.settings().encoding);
         let source = source.unwrap_or_else(|_| Source::new(String::new()));
         let start = error.offset_in(&source);
         let document = Document::unsaved(error.origin, Grammar::PLAIN, source.into());
         Problem::error(&document, Span { start, end: start }, &error.code, &error.text)
     }
+}
+
+/// Returns where the absolute `path` is in a copy of the file system that begins at `top`.
+fn mirrored(top: &Path, path: &Path) -> PathBuf {
+    let names = path.components().filter(|component| matches!(component, Component::Normal(_)));
+    top.join(names.collect::<PathBuf>())
 }

@@ -1,68 +1,105 @@
-//! MSBuild's errors and warnings, read from its log.
+//! This module reads MSBuild's errors and warnings from its log.
 
+use std::collections::BTreeSet;
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
+use symbridge_cache::languages::Language;
 use symbridge_cache::text::{RelPath, Source};
 
+/// Matches `path(line,column): error CODE: message [project]`.
+static MESSAGE_LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let pattern = concat!(
+        // A parallel build numbers its lines, as in `1:2>`.
+        r"^\s*(?:[\d:]+>)?",
+        r"(?<origin>.*?)(?:\((?<line>\d+)(?:,(?<column>\d+))?[\d,-]*\))?\s*:",
+        // A tool may put a category of its own before the severity.
+        r"(?: [\w ]+)? (?<severity>error|warning) ?(?<code>[\w-]*) ?: (?<text>.*?)",
+        r"(?: \[(?<project>[^\[\]]*proj)(?:::[^\[\]]*)?\]| \[[^\[\]]*\.sln[fx]?\])?$",
+    );
+    Regex::new(pattern).ok()
+});
+
+/// One error or warning of a build.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Message {
     /// A file, or the name of a tool.
     pub origin: RelPath,
-    /// Line and UTF-16 column, counted from 1.
+    /// The line and the UTF-16 column, both counted from 1.
     pub place: Option<(u32, u32)>,
     pub code: String,
     pub text: String,
 }
 
 impl Message {
+    /// Returns the offset of its place in `source`, which is the text of its origin.
     pub fn offset_in(&self, source: &Source) -> u32 {
         let (line, column) = self.place.unwrap_or((1, 1));
         let line = source.lines().span_of(line.saturating_sub(1), source.text()).unwrap_or_default();
-        let mut units = 0;
-        let before = line.of(source.text()).chars().take_while(|c| (units += c.len_utf16(), units < column as usize).1);
-        line.start + before.map(char::len_utf8).sum::<usize>() as u32
+
+        let mut utf16_units = 0;
+        for (at, character) in line.of(source.text()).char_indices() {
+            utf16_units += character.len_utf16();
+            if utf16_units >= column as usize {
+                return line.start + at as u32;
+            }
+        }
+        line.end
     }
 }
 
-/// The errors and the warnings, in order of place. Each target framework repeats them; they are given once.
+/// Returns the errors and the warnings in `log`, each list as [`tidy`] leaves it.
 pub fn read(log: &str, root: &Path) -> (Vec<Message>, Vec<Message>) {
-    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
-    for (is_error, message) in log.lines().filter_map(|line| read_line(line, root)) {
-        if is_error { &mut errors } else { &mut warnings }.push(message);
+    let mut errors = Vec::new();
+    let mut warnings = Vec::new();
+    for line in log.lines() {
+        let Some(parts) = MESSAGE_LINE.as_ref().and_then(|regex| regex.captures(line)) else { continue };
+        let Some(message) = read_message(&parts, root) else { continue };
+        if &parts["severity"] == "error" {
+            errors.push(message);
+        } else {
+            warnings.push(message);
+        }
     }
     tidy(&mut errors);
     tidy(&mut warnings);
     (errors, warnings)
 }
 
+/// Sorts `messages` by place, and drops repeats. A build repeats each message for every target framework.
 pub fn tidy(messages: &mut Vec<Message>) {
-    let mut seen = std::collections::BTreeSet::new();
-    messages.retain(|it| seen.insert(it.clone()));
-    // The lines of one long message stay in their order.
-    messages.sort_by_key(|it| (it.origin.clone(), it.place));
+    let mut seen = BTreeSet::new();
+    messages.retain(|message| seen.insert(message.clone()));
+    // The sort is stable, so the lines of one long message stay in their order.
+    messages.sort_by_key(|message| (message.origin.clone(), message.place));
 }
 
-/// Reads `path(line,column): error CODE: message [project]`.
-fn read_line(line: &str, root: &Path) -> Option<(bool, Message)> {
-    static SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let shape = r"^\s*(?:[\d:]+>)?(.*?)(?:\((\d+)(?:,(\d+))?[\d,-]*\))?\s*:(?: [\w ]+)? (error|warning) ?([\w-]*) ?: (.*?)(?: \[([^\[\]]*proj)(?:::[^\[\]]*)?\]| \[[^\[\]]*\.sln[fx]?\])?$";
-        Regex::new(shape).ok()
-    });
-    let parts = SHAPE.as_ref()?.captures(line)?;
-    let path = |text: &str| RelPath::between(root, Path::new(text)).filter(|it| !it.is_outside());
-    let number = |group: usize| parts.get(group)?.as_str().parse::<u32>().ok();
+/// Makes a message of the `parts` of a line, unless it has no text.
+fn read_message(parts: &Captures<'_>, root: &Path) -> Option<Message> {
+    let root_prefix = format!("{}{MAIN_SEPARATOR}", root.display());
+    let text = parts["text"].replace(&root_prefix, "").trim().to_owned();
+    if text.is_empty() {
+        return None;
+    }
+    let code = parts["code"].to_owned();
+
+    let relative = RelPath::between(root, Path::new(&parts["origin"]));
+    let is_in_root = relative.as_ref().is_some_and(|path| !path.is_outside());
+    let origin = relative.unwrap_or_else(|| RelPath::parse(&parts["origin"]));
     // A tool, or a file of the SDK, says less than the project that it was working on.
-    let (origin, place) = match (path(&parts[1]), parts.get(7).and_then(|it| path(it.as_str()))) {
-        (None, Some(project)) if !parts[1].ends_with(".cs") => (project, None),
-        (own, _) => {
-            let beyond = || RelPath::between(root, Path::new(&parts[1])).unwrap_or_else(|| RelPath::parse(&parts[1]));
-            (own.unwrap_or_else(beyond), number(2).map(|line| (line, number(3).unwrap_or(1))))
-        }
-    };
-    let text = parts[6].replace(&format!("{}{MAIN_SEPARATOR}", root.display()), "").trim().to_owned();
-    (!text.is_empty()).then(|| (&parts[4] == "error", Message { origin, place, code: parts[5].to_owned(), text }))
+    if !is_in_root
+        && !Language::all().any(|language| origin.has_extension(language.checking.build_inputs.sources))
+        && let Some(project) = parts.name("project")
+        && let Some(project) = RelPath::between(root, Path::new(project.as_str()))
+        && !project.is_outside()
+    {
+        return Some(Message { origin: project, place: None, code, text });
+    }
+
+    let number = |name| parts.name(name)?.as_str().parse::<u32>().ok();
+    let place = number("line").map(|line| (line, number("column").unwrap_or(1)));
+    Some(Message { origin, place, code, text })
 }
 
 #[cfg(all(test, unix))]
@@ -79,7 +116,7 @@ mod tests {
             MSBUILD : error MSB1009: No project\n\
             Build FAILED.";
         let (errors, warnings) = read(log, Path::new("/r"));
-        let shown = |it: &Message| format!("{} {:?} {} {}", it.origin, it.place, it.code, it.text);
+        let shown = |Message { origin, place, code, text }: &Message| format!("{origin} {place:?} {code} {text}");
         assert_eq!(
             errors.iter().chain(&warnings).map(shown).collect::<Vec<_>>(),
             [

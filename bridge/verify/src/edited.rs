@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::gap::TimeLimit;
 use symbridge_cache::index::Document;
-use symbridge_cache::text::RelPath;
+use symbridge_cache::text::{RelPath, Source};
+use symbridge_servers::ExclusiveLease;
 
 /// One file of an edit.
 #[derive(Clone)]
@@ -41,9 +42,43 @@ pub enum Level {
     None,
 }
 
+impl EditedFile {
+    /// Returns the edit that takes this one back.
+    pub(crate) fn reversed(&self) -> Self {
+        Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone(), bytes: None }
+    }
+}
+
 impl Level {
     /// Returns the time limit that a check at this level has.
     pub(crate) fn time_limit(self) -> TimeLimit {
         if self == Self::Auto { TimeLimit::Brief } else { TimeLimit::Call }
+    }
+}
+
+/// Returns the files as they are before the edit, without those that it creates.
+pub(crate) fn documents_before(files: &[EditedFile]) -> Vec<Document> {
+    files.iter().filter_map(|file| file.before.clone()).collect()
+}
+
+/// Returns the files as they are after the edit, without those that it deletes.
+pub(crate) fn documents_after(files: &[EditedFile]) -> Vec<Document> {
+    files.iter().filter_map(|file| file.after.clone()).collect()
+}
+
+/// Whether `path` is among the edited files.
+pub(crate) fn is_edited(files: &[EditedFile], path: &RelPath) -> bool {
+    files.iter().any(|file| file.path == *path)
+}
+
+/// Makes the server see the files as they are after the edit.
+pub(crate) fn put_all(lease: &ExclusiveLease, files: &[EditedFile]) {
+    for file in files {
+        if let Some(after) = &file.after {
+            lease.put(after);
+        } else if let Some(before) = &file.before {
+            // The protocol cannot take a file away that is still on disk, so a deleted one is made empty.
+            lease.put(&Document { source: Source::new(String::new()).into(), ..before.clone() });
+        }
     }
 }

@@ -1,143 +1,244 @@
-//! For a name that the compiler does not know, the real names nearest to it; for a call that does not fit, the
-//! overloads that exist.
+//! This module adds hints to errors: the nearest real names for an unknown name, and the overloads that exist for a
+//! call that fits none.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
+use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::Language;
+use symbridge_cache::syntax::{Outline, SymbolId};
 use symbridge_cache::text::words::word_spans;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::name_path::{NamePath, print_whole};
 use symbridge_navigate::suggestions::similar_names;
-use symbridge_servers::{Alternatives, ExclusiveLease};
+use symbridge_servers::{Alternatives, Session};
 use symbridge_workspace::{Place, Query};
 use tokio::time::{Instant, timeout_at};
 
-use crate::{EditedFile, Hint, Problem};
+use crate::edited::{EditedFile, documents_after, is_edited};
+use crate::problem::{Hint, Problem};
+use crate::scan::Access;
 
-const MAX_HINTED: usize = 8;
+const MAX_HINTED_PROBLEMS: usize = 8;
+const MAX_DECLARATIONS_READ: usize = 8;
 const MAX_NAMES: usize = 3;
 const MAX_OVERLOADS: usize = 6;
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// As Roslyn, TypeScript, pyright, gopls, rust-analyzer, clangd and Dart call them.
-const UNKNOWN_NAME_CODES: [&str; 26] = [
-    "CS0103",
-    "CS0117",
-    "CS0234",
-    "CS0246",
-    "CS0426",
-    "CS1061",
-    "2304",
-    "2305",
-    "2339",
-    "2551",
-    "2552",
-    "2724",
-    "reportUndefinedVariable",
-    "reportAttributeAccessIssue",
-    "UndeclaredName",
-    "UndeclaredImportedName",
-    "MissingFieldOrMethod",
-    "E0425",
-    "E0559",
-    "E0599",
-    "no_member",
-    "undeclared_var_use",
-    "undefined_class",
-    "undefined_getter",
-    "undefined_identifier",
-    "undefined_method",
-];
-
-/// C#'s errors for a call that fits no overload, or several.
-const MISFIT_CALL_CODES: [&str; 11] =
-    ["CS0121", "CS0305", "CS0411", "CS1501", "CS1503", "CS1615", "CS1620", "CS1729", "CS1739", "CS1929", "CS7036"];
-
+/// Whether `problem` is of a kind that gets hints.
 pub(crate) fn can_be_given(problem: &Problem) -> bool {
-    UNKNOWN_NAME_CODES.contains(&&*problem.code) || MISFIT_CALL_CODES.contains(&&*problem.code)
+    is_unknown_name(problem) || is_misfit_call(problem)
 }
 
-/// The trial must hold `files` as they are after the change. A hint that fails is left out.
-pub(crate) async fn add(query: &Query, trial: &ExclusiveLease, files: &[EditedFile], problems: &mut [Problem]) {
-    let deadline = query.share_of_time(0.5).min(Instant::now() + PATIENCE);
-    let mut given = HashSet::new();
-    for problem in problems.iter_mut().filter(|it| can_be_given(it)).take(MAX_HINTED) {
+/// Returns when the search for hints must end, if it begins now.
+pub(crate) fn deadline(query: &Query) -> Instant {
+    query.share_of_time(0.5).min(Instant::now() + TIME_LIMIT)
+}
+
+/// Adds hints to the first few `problems` that can have any. A hint that fails is left out.
+///
+/// The server must see `files` as they are after the edit.
+pub(crate) async fn add(query: &Query, server: Access<'_>, files: &[EditedFile], problems: &mut [Problem]) {
+    let deadline = deadline(query);
+    let mut given_overloads = HashSet::new();
+    for problem in problems.iter_mut().filter(|problem| can_be_given(problem)).take(MAX_HINTED_PROBLEMS) {
         let edited = files.iter().find(|file| file.path == problem.path).and_then(|file| file.after.clone());
         let Some(document) = edited.or_else(|| query.workspace.index.read(&problem.path).ok()) else { continue };
-        let hint = if MISFIT_CALL_CODES.contains(&&*problem.code) {
-            let overloads = timeout_at(deadline, overloads(trial, &document, problem)).await.ok().flatten();
-            // A changed signature breaks many calls in the same way.
-            Vec::from_iter(overloads.filter(|it| given.insert(it.clone())))
-        } else {
-            timeout_at(deadline, real_names(query, trial, files, &document, problem))
-                .await
-                .ok()
-                .flatten()
-                .unwrap_or_default()
-        };
-        problem.hints.extend(hint);
+
+        if is_misfit_call(problem) {
+            // A changed signature breaks many calls in the same way, so each list is given once.
+            if let Ok(Some(hint)) = timeout_at(deadline, overloads(server.session(), &document, problem)).await
+                && given_overloads.insert(hint.clone())
+            {
+                problem.hints.push(hint);
+            }
+        } else if let Ok(hints) = timeout_at(deadline, real_names(query, server, files, &document, problem)).await {
+            problem.hints.extend(hints);
+        }
     }
 }
 
-async fn overloads(trial: &ExclusiveLease, document: &Document, problem: &Problem) -> Option<Hint> {
-    if !trial.holds_whole_solution() {
+// The codes of all languages count, since the settings can give any server to any file.
+fn is_unknown_name(problem: &Problem) -> bool {
+    Language::all().any(|language| language.checking.unknown_name_codes.contains(&problem.code.as_str()))
+}
+
+fn is_misfit_call(problem: &Problem) -> bool {
+    Language::all().any(|language| language.checking.misfit_call_codes.contains(&problem.code.as_str()))
+}
+
+async fn overloads(session: &Session, document: &Document, problem: &Problem) -> Option<Hint> {
+    if !session.holds_whole_solution() {
         return None;
     }
-    let signatures = trial.alternatives(document, problem.span.start).await.ok()?.overloads;
-    let more = signatures.len().saturating_sub(MAX_OVERLOADS);
-    let shown = signatures.iter().take(MAX_OVERLOADS).map(|it| it.strip_prefix("public ").unwrap_or(it).to_owned());
-    if signatures.is_empty() { None } else { Some(Hint::Overloads { signatures: shown.collect(), more }) }
+    let overloads = session.alternatives(document, problem.span.start).await.ok()?.overloads;
+    if overloads.is_empty() {
+        return None;
+    }
+
+    let mut signatures = Vec::new();
+    for overload in overloads.iter().take(MAX_OVERLOADS) {
+        signatures.push(overload.strip_prefix("public ").unwrap_or(overload).to_owned());
+    }
+    Some(Hint::Overloads { more: overloads.len() - signatures.len(), signatures })
 }
 
+/// Returns the hints for an unknown name: where it is declared, and what to import or to write instead.
 async fn real_names(
     query: &Query,
-    trial: &ExclusiveLease,
+    server: Access<'_>,
     files: &[EditedFile],
     document: &Document,
     problem: &Problem,
-) -> Option<Vec<Hint>> {
-    let marked = problem.span.of(document.source.text());
-    let word = word_spans(marked.split(['<', '(']).next()?).last()?;
-    let (name, offset) = (word.of(marked).to_owned(), problem.span.start + word.start);
-    let offered = if trial.holds_whole_solution() {
-        trial.alternatives(document, offset).await.unwrap_or_default()
-    } else {
-        trial.offer(document);
-        Alternatives { names: trial.completions(document, offset).await.unwrap_or_default(), ..Alternatives::default() }
-    };
-    let alike = similar_names(&name, |visit| offered.names.iter().for_each(|it| visit(it)));
+) -> Vec<Hint> {
+    let Some((name, offset)) = marked_name(document, problem) else { return Vec::new() };
+    let alternatives = alternatives_at(server, document, offset).await;
+
+    let mut hints = Vec::new();
+    // The name may be right, and only its import missing. That cannot be so after `.`, `->` or `::`.
     let is_member = document.source.text()[..offset as usize].trim_end().ends_with(['.', '>', ':']);
-    let (language, files) = (document.grammar.language_name(), files.to_vec());
-    // The name may be right, and only its import missing.
-    let declared = move |query: &Query| {
-        let on_disk = find(query, &NamePath::read(&name)?, &Place::everywhere(), &KindFilter::default())?.matches;
-        let on_disk = on_disk.iter().filter(|it| files.iter().all(|file| file.path != it.file.path)).take(MAX_HINTED);
-        let mut documents: Vec<Document> = on_disk.filter_map(|it| query.workspace.document(&it.file).ok()).collect();
-        documents.extend(files.into_iter().filter_map(|file| file.after));
-        documents.dedup_by(|a, b| a.path == b.path);
-        let in_file = |Document { outline, path, .. }: &Document| {
-            let is_importable = |&id: &usize| {
-                *outline.symbols[id].name == name
-                    && outline.ancestors(id).all(|it| outline.symbols[it].kind.is_container())
-            };
-            (0..outline.symbols.len())
-                .find(is_importable)
-                .map(|id| Hint::DeclaredIn { name_path: print_whole(outline, id), path: path.clone() })
-        };
-        Ok(documents
-            .iter()
-            .filter(|it| it.grammar.language_name() == language)
-            .filter_map(in_file)
-            .take(MAX_NAMES)
-            .collect())
-    };
-    let mut parts: Vec<Hint> = if is_member { Vec::new() } else { query.blocking(declared).await.unwrap_or_default() };
-    let usings: Vec<String> = offered.namespaces.iter().take(MAX_NAMES).cloned().collect();
-    if !usings.is_empty() {
-        parts.push(Hint::AddUsing { namespaces: usings });
-    } else if !alike.is_empty() {
-        parts.push(Hint::Nearest { names: alike[..alike.len().min(MAX_NAMES)].to_vec() });
+    if !is_member {
+        let name = name.to_owned();
+        let language = document.grammar.language();
+        let files = files.to_vec();
+        hints = query.blocking(move |query| declarations_of(query, &name, language, &files)).await.unwrap_or_default();
     }
-    Some(parts)
+    hints.extend(import_or_nearest(name, alternatives));
+    hints
+}
+
+/// Returns the name that `problem` is about, and its offset. It is `List` if `Generic.List<int>` is marked.
+pub(crate) fn marked_name<'a>(document: &'a Document, problem: &Problem) -> Option<(&'a str, u32)> {
+    let marked = problem.span.of(document.source.text());
+    let before_arguments = marked.split(['<', '(']).next()?;
+    let word = word_spans(before_arguments).last()?;
+    Some((word.of(marked), problem.span.start + word.start))
+}
+
+/// Asks the server what could stand at `offset`.
+async fn alternatives_at(server: Access<'_>, document: &Document, offset: u32) -> Alternatives {
+    let session = server.session();
+    if session.holds_whole_solution() {
+        return session.alternatives(document, offset).await.unwrap_or_default();
+    }
+    if let Access::Exclusive(lease) = server {
+        lease.offer(document);
+    }
+    Alternatives { names: session.completions(document, offset).await.unwrap_or_default(), ..Alternatives::default() }
+}
+
+/// Suggests the imports that would bring `name` in, or else the names that are most like it.
+fn import_or_nearest(name: &str, alternatives: Alternatives) -> Option<Hint> {
+    let Alternatives { names, mut namespaces, .. } = alternatives;
+    if !namespaces.is_empty() {
+        namespaces.truncate(MAX_NAMES);
+        return Some(Hint::AddUsing { namespaces });
+    }
+
+    let mut names = similar_names(name, |visit| {
+        for name in &names {
+            visit(name);
+        }
+    });
+    names.truncate(MAX_NAMES);
+    if names.is_empty() { None } else { Some(Hint::Nearest { names }) }
+}
+
+/// Returns a hint for each of the first files in `language` that will declare `name` after the edit. Blocks.
+fn declarations_of(query: &Query, name: &str, language: &Language, files: &[EditedFile]) -> Result<Vec<Hint>> {
+    let matches = find(query, &NamePath::read(name)?, &Place::everywhere(), &KindFilter::default())?.matches;
+    let mut documents = Vec::new();
+    for found in matches.iter().filter(|found| !is_edited(files, &found.file.path)).take(MAX_DECLARATIONS_READ) {
+        documents.extend(query.workspace.document(&found.file).ok());
+    }
+    documents.extend(documents_after(files));
+    documents.dedup_by(|a, b| a.path == b.path);
+
+    let mut hints = Vec::new();
+    for Document { path, grammar, outline, .. } in &documents {
+        if hints.len() < MAX_NAMES
+            && grammar.language() == language
+            && let Some(id) = find_importable(outline, name)
+        {
+            hints.push(Hint::DeclaredIn { name_path: print_whole(outline, id), path: path.clone() });
+        }
+    }
+    Ok(hints)
+}
+
+/// Finds a declaration called `name` that is not local to a function.
+fn find_importable(outline: &Outline, name: &str) -> Option<SymbolId> {
+    let is_importable = |id| outline.ancestors(id).all(|outer| outline.symbols[outer].kind.is_container());
+    (0..outline.symbols.len()).find(|&id| *outline.symbols[id].name == *name && is_importable(id))
+}
+
+#[cfg(test)]
+mod tests {
+    use symbridge_cache::text::Span;
+    use symbridge_fixture::Fixture;
+
+    use super::*;
+    use crate::test_support::{document, replaced};
+
+    const PROJECT: &str = "
+//- cart.py
+class Cart: pass
+def outer():
+    class Local: pass
+//- cart.ts
+export class Cart {}
+";
+
+    /// Asserts where `name` is said to be declared for a Python file, as `name_path in path`.
+    #[track_caller]
+    fn check(fixture: &Fixture, files: &[EditedFile], name: &str, expected: &[&str]) {
+        let language = fixture.document("cart.py").grammar.language();
+        let mut shown = Vec::new();
+        for hint in declarations_of(&fixture.query(), name, language, files).unwrap() {
+            let Hint::DeclaredIn { name_path, path } = hint else { panic!("{hint:?}") };
+            shown.push(format!("{name_path} in {path}"));
+        }
+        assert_eq!(shown, expected);
+    }
+
+    fn strings(words: &[&str]) -> Vec<String> {
+        words.iter().map(|word| word.to_string()).collect()
+    }
+
+    #[test]
+    fn an_unknown_name_is_looked_for_among_what_its_language_can_import() {
+        let fixture = Fixture::new(PROJECT);
+        check(&fixture, &[], "Cart", &["/Cart in cart.py"]);
+        check(&fixture, &[], "Local", &[]);
+    }
+
+    #[test]
+    fn an_edited_file_counts_as_it_would_be() {
+        let fixture = Fixture::new(PROJECT);
+        let files = [replaced(&fixture, "cart.py", "Cart", "Basket")];
+        check(&fixture, &files, "Cart", &[]);
+        check(&fixture, &files, "Basket", &["/Basket in cart.py"]);
+    }
+
+    #[test]
+    fn an_import_is_suggested_in_place_of_similar_names() {
+        let names = strings(&["Total", "Remove"]);
+        let in_scope = Alternatives { names: names.clone(), ..Alternatives::default() };
+        assert_eq!(import_or_nearest("Totl", in_scope), Some(Hint::Nearest { names: strings(&["Total"]) }));
+
+        let importable = Alternatives { names, namespaces: strings(&["A", "B", "C", "D"]), ..Alternatives::default() };
+        let expected = Hint::AddUsing { namespaces: strings(&["A", "B", "C"]) };
+        assert_eq!(import_or_nearest("Totl", importable), Some(expected));
+        assert_eq!(import_or_nearest("Totl", Alternatives::default()), None);
+    }
+
+    #[test]
+    fn the_marked_name_is_the_last_before_any_arguments() {
+        let document = document("a.cs", "x = Generic.List<int>();");
+        let problem = Problem::error(&document, Span::new(4, 23), "CS0246", "");
+        assert_eq!(marked_name(&document, &problem), Some(("List", 12)));
+        assert!(can_be_given(&problem));
+        assert!(!can_be_given(&Problem { code: "CS1002".into(), ..problem }));
+    }
 }

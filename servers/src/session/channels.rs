@@ -11,6 +11,7 @@ use symbridge_cache::text::RelPath;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{sleep, timeout};
 
+use super::Session;
 use super::diagnostics::{self, Extent, Findings, IN_NO_PROJECT, Severity};
 use super::exclusive::{ExclusiveLease, Opening};
 use super::probe::ProbedText;
@@ -22,6 +23,7 @@ use crate::json::list_of;
 /// OmniSharp queues a changed file a moment after it has taken the change. The delay doubles with each poll.
 const FIRST_POLL_DELAY: Duration = Duration::from_millis(2);
 const MAX_POLLS: u32 = 11;
+const MAX_ATTEMPTS: usize = 3;
 const CODECHECK_BATCH_SIZE: usize = 16;
 /// How long to wait for a push before the text is sent again. The delay doubles each time.
 const FIRST_RESEND_DELAY: Duration = Duration::from_secs(4);
@@ -36,47 +38,63 @@ enum Report {
     Unchecked(&'static str),
 }
 
-impl ExclusiveLease {
+impl Session {
     /// How many files are best given to [`ExclusiveLease::diagnose`] together.
     pub fn files_at_once(&self) -> usize {
         if self.diagnostics().by == Channel::Codecheck { CODECHECK_BATCH_SIZE } else { 1 }
     }
 
-    /// The diagnostics of each of `documents`, whose text is the disk's or has been put.
-    pub async fn diagnose(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
+    /// Whether the server gives diagnostics only through [`ExclusiveLease::diagnose`], because it has to be sent each
+    /// text anew or with a probe.
+    pub fn diagnoses_only_alone(&self) -> bool {
         let spec = self.diagnostics();
-        let texts: Vec<ProbedText> = documents.iter().map(|document| ProbedText::new(spec, document)).collect();
+        spec.probe.is_some() || !matches!(spec.by, Channel::Pull | Channel::Tsserver)
+    }
 
-        // Each change makes OmniSharp compile anew, so all come before the first question.
-        if spec.by == Channel::Codecheck {
-            // It runs analyzers on open files only.
-            let opening = if extent == Extent::WithAnalyzers { Opening::Always } else { Opening::IfNeeded };
-            for (document, text) in documents.iter().zip(&texts) {
-                self.put_text(&document.path, &text.source, opening);
-            }
+    /// The diagnostics of each of `documents`, whose text is the disk's. Other callers may use the server meanwhile.
+    /// It fails for a server that [diagnoses only alone](Self::diagnoses_only_alone).
+    pub async fn diagnose_saved(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
+        if self.diagnoses_only_alone() {
+            return Err(ServerError::Unsupported("diagnostics beside other requests".into()));
         }
-
         let mut findings = Vec::new();
-        for (document, text) in documents.iter().zip(&texts) {
-            findings.push(self.diagnose_one(document, text, extent).await?);
+        for document in documents {
+            let report = self.request_report(document, extent).await?;
+            findings.push(self.read_report(
+                report,
+                document,
+                &ProbedText::new(self.diagnostics(), document),
+                extent,
+            )?);
         }
         Ok(findings)
     }
 
-    async fn diagnose_one(
+    /// Opens `document` and asks for its diagnostics, on a channel where the server answers requests.
+    async fn request_report(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
+        for _ in 0..MAX_ATTEMPTS {
+            let _opened = self.open_briefly(document);
+            let report = if self.diagnostics().by == Channel::Tsserver {
+                self.ask_tsserver(document, extent).await?
+            } else {
+                self.pull(document, extent).await?
+            };
+            // Another caller may have closed the file to make room, and a server may report nothing for a closed file.
+            if self.documents.lock().is_open(&document.path) {
+                return Ok(report);
+            }
+        }
+        Ok(Report::Unchecked("not checked, because other calls kept the server busy"))
+    }
+
+    /// Reads the `report` on `text`, which is what the server was given for `document`.
+    fn read_report(
         &self,
+        report: Report,
         document: &Document,
         text: &ProbedText,
         extent: Extent,
     ) -> Result<Findings, ServerError> {
-        let spec = self.diagnostics();
-        let report = match spec.by {
-            Channel::Pull => self.pull(document, extent).await?,
-            Channel::Push => self.await_push(&document.path, text).await?,
-            Channel::Tsserver => self.ask_tsserver(document, extent).await?,
-            Channel::Codecheck => self.poll_codecheck(document, text).await?,
-            Channel::None => return Err(ServerError::Unsupported("diagnostics for unsaved text".into())),
-        };
         let items = match report {
             Report::Checked(items) => items,
             Report::Unchecked(reason) => return Ok(Err(reason)),
@@ -85,14 +103,17 @@ impl ExclusiveLease {
         let found = text.without_traces(found, extent);
 
         let seems_clean = found.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-        if extent == Extent::Compiler && seems_clean && spec.drops_generator_errors && may_feed_generator(document) {
+        if extent == Extent::Compiler
+            && seems_clean
+            && self.diagnostics().drops_generator_errors
+            && may_feed_generator(document)
+        {
             return Ok(Err("possible input to a source generator, whose errors this server does not report"));
         }
         Ok(Ok(found))
     }
 
     async fn pull(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
-        let _opened = self.open_briefly(document);
         if self.compiles_alone(&document.path).await? {
             return Ok(Report::Unchecked(IN_NO_PROJECT));
         }
@@ -135,6 +156,52 @@ impl ExclusiveLease {
             return Ok(Report::Unchecked(IN_NO_PROJECT));
         }
         Ok(Report::Checked(list_in(result?, "/items", method)?))
+    }
+
+    async fn ask_tsserver(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
+        let mut commands = vec!["syntacticDiagnosticsSync", "semanticDiagnosticsSync"];
+        if extent == Extent::WithAnalyzers {
+            commands.push("suggestionDiagnosticsSync");
+        }
+
+        let method = "workspace/executeCommand";
+        let mut items = Vec::new();
+        for command in commands {
+            let arguments = json!([command, { "file": self.launch.uri(&document.path) }]);
+            let params = json!({ "command": "typescript.tsserverRequest", "arguments": arguments });
+            let found = list_in(self.request(method, params).await?, "/body", method)?;
+            items.extend(found.iter().map(dialect::tsserver_diagnostic));
+        }
+        Ok(Report::Checked(items))
+    }
+}
+
+impl ExclusiveLease {
+    /// The diagnostics of each of `documents`, whose text is the disk's or has been put.
+    pub async fn diagnose(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
+        let spec = self.diagnostics();
+        let texts: Vec<ProbedText> = documents.iter().map(|document| ProbedText::new(spec, document)).collect();
+
+        // Each change makes OmniSharp compile anew, so all come before the first question.
+        if spec.by == Channel::Codecheck {
+            // It runs analyzers on open files only.
+            let opening = if extent == Extent::WithAnalyzers { Opening::Always } else { Opening::IfNeeded };
+            for (document, text) in documents.iter().zip(&texts) {
+                self.put_text(&document.path, &text.source, opening);
+            }
+        }
+
+        let mut findings = Vec::new();
+        for (document, text) in documents.iter().zip(&texts) {
+            let report = match spec.by {
+                Channel::Pull | Channel::Tsserver => self.request_report(document, extent).await?,
+                Channel::Push => self.await_push(&document.path, text).await?,
+                Channel::Codecheck => self.poll_codecheck(document, text).await?,
+                Channel::None => return Err(ServerError::Unsupported("diagnostics for unsaved text".into())),
+            };
+            findings.push(self.read_report(report, document, text, extent)?);
+        }
+        Ok(findings)
     }
 
     /// Sends `text`, and waits for the server to publish its diagnostics.
@@ -190,24 +257,6 @@ impl ExclusiveLease {
                 return Some(push);
             }
         }
-    }
-
-    async fn ask_tsserver(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
-        let _opened = self.open_briefly(document);
-        let mut commands = vec!["syntacticDiagnosticsSync", "semanticDiagnosticsSync"];
-        if extent == Extent::WithAnalyzers {
-            commands.push("suggestionDiagnosticsSync");
-        }
-
-        let method = "workspace/executeCommand";
-        let mut items = Vec::new();
-        for command in commands {
-            let arguments = json!([command, { "file": self.launch.uri(&document.path) }]);
-            let params = json!({ "command": "typescript.tsserverRequest", "arguments": arguments });
-            let found = list_in(self.request(method, params).await?, "/body", method)?;
-            items.extend(found.iter().map(dialect::tsserver_diagnostic));
-        }
-        Ok(Report::Checked(items))
     }
 
     /// Asks OmniSharp, which answers from a cache, until its answer holds the probe of `text`.

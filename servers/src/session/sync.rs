@@ -20,6 +20,11 @@ use crate::link::file_event;
 const MAX_CHANGES: usize = 200;
 
 impl Session {
+    /// Whether a change to the file at `path` can change the server's answers.
+    pub fn depends_on(&self, path: &RelPath) -> bool {
+        self.reads(path) || self.launch.restarts_on(path)
+    }
+
     /// Tells the server of the changes that the index has seen. Returns `false` if only a restart
     /// can take them in.
     pub(crate) fn catch_up(&self) -> bool {

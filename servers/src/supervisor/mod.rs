@@ -5,6 +5,7 @@
 //! they agree on starting one, and `run` what happens in one.
 
 mod lifecycle;
+mod queue;
 mod run;
 mod serve;
 mod server;

@@ -23,6 +23,7 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::lifecycle::{Failure, Lifecycle, Phase, RunOutcome};
+use super::queue::{Queue, Wants};
 use super::run::run;
 use super::status::Status;
 use super::tracker::Freshness;
@@ -41,6 +42,8 @@ pub struct Server {
     retired: CancellationToken,
     /// A [`Lease`] shares this lock, and an [`ExclusiveLease`] has it alone.
     access: Arc<RwLock<()>>,
+    /// The callers that wait for that lock.
+    queue: Queue,
 }
 
 /// Shared use of a session. For as long as it lives, nobody can show the server unsaved text.
@@ -64,6 +67,7 @@ impl Server {
             lifecycle: watch::Sender::default(),
             retired: CancellationToken::new(),
             access: Arc::default(),
+            queue: Queue::default(),
         }
     }
 
@@ -89,9 +93,20 @@ impl Server {
 
     /// As [`Server::ready`], but for one caller alone, who may then show the server unsaved text.
     pub async fn exclusive_lease(&self, deadline: Instant) -> Result<ExclusiveLease, ServerError> {
-        let acquiring = self.acquire(None, || self.access.clone().write_owned());
+        let acquiring = self.acquire(None, || self.queue.wait(Wants::Exclusive, self.access.clone().write_owned()));
         let (session, access) = timeout_at(deadline, acquiring).await.map_err(|_| self.not_ready_error())??;
         Ok(ExclusiveLease::new(session, access))
+    }
+
+    /// Whether any caller is waiting for a lease. The owner of an [`ExclusiveLease`] can ask this to give way in time.
+    pub fn has_waiting_calls(&self) -> bool {
+        !self.queue.is_empty()
+    }
+
+    /// Returns as soon as a caller is waiting for an [`ExclusiveLease`]. All later callers wait behind that one, so
+    /// whoever holds a [`Lease`] for long should then give it up.
+    pub async fn exclusive_lease_wanted(&self) {
+        self.queue.exclusive_wanted().await;
     }
 
     pub fn launch(&self) -> &Launch {
@@ -150,7 +165,8 @@ impl Server {
     }
 
     async fn lease(&self, file: Option<&RelPath>) -> Result<Lease, ServerError> {
-        let (session, access) = self.acquire(file, || self.access.clone().read_owned()).await?;
+        let (session, access) =
+            self.acquire(file, || self.queue.wait(Wants::Shared, self.access.clone().read_owned())).await?;
         Ok(Lease { session, _access: access })
     }
 

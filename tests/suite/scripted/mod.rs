@@ -12,6 +12,7 @@ mod hosts;
 mod lifetime;
 mod loading;
 mod other_servers;
+mod project_check;
 mod store;
 mod strictness;
 mod transport;

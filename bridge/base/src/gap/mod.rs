@@ -63,6 +63,8 @@ pub enum Gap {
     // Limits of time and size.
     /// The time ran out before this many items were checked. Another call goes on from there.
     OutOfTime { count: usize, unit: Unit },
+    /// These files changed while a project was checked, so some results may be for an earlier state.
+    ChangedDuringCheck { paths: Vec<RelPath> },
     /// The time ran out before this many files of a folder were read.
     ScanOutOfTime { count: usize },
     /// A search stopped because it had found too much.
@@ -142,7 +144,7 @@ pub enum Gap {
     /// The change touches code in which the compiler does not know some types.
     UnknownTypes { types: Vec<String>, paths: Vec<RelPath> },
     /// Some new errors, which the answer lists, may only be for what a project lacks on this machine.
-    DoubtedErrors { count: usize },
+    UncertainErrors { count: usize },
     /// There was no time to learn whether some errors were there before the change.
     ErrorsNotCompared { count: usize },
 
@@ -172,7 +174,7 @@ pub enum Gap {
     /// The project with this file name lacks something here, and `others` more lack the same kind of thing.
     ProjectShortfall { project: String, others: usize, shortfall: Shortfall },
     /// Some errors are left out, because they may only be for what a project lacks on this machine.
-    DoubtedErrorsLeftOut { count: usize },
+    UncertainErrorsLeftOut { count: usize },
 
     // Analyzers.
     /// A language server reports that an analyzer did not run.

@@ -49,6 +49,9 @@ impl fmt::Display for Gap {
             Self::OutOfTime { count, unit } => {
                 write!(f, "{} got no time. Ask again to go on", plural(*count, unit.noun()))
             }
+            Self::ChangedDuringCheck { paths } => {
+                write!(f, "{} changed during the check. Ask again", listed(paths, NAMED))
+            }
             Self::ScanOutOfTime { count } => {
                 write!(f, "there was no time for {}. Name a smaller folder", plural(*count, "file"))
             }
@@ -130,7 +133,7 @@ impl fmt::Display for Gap {
                 let which = if types.is_empty() { String::new() } else { format!(" ({})", listed(types, NAMED)) };
                 write!(f, "it touches code with unknown types{which} in {}", listed(paths, NAMED))
             }
-            Self::DoubtedErrors { count } => {
+            Self::UncertainErrors { count } => {
                 write!(f, "{} below may only be for what is missing", plural(*count, "error"))
             }
             Self::ErrorsNotCompared { count } => {
@@ -173,7 +176,7 @@ impl fmt::Display for Gap {
                 0 => write!(f, "{project} {shortfall}"),
                 _ => write!(f, "{project} (like {others} more) {shortfall}"),
             },
-            Self::DoubtedErrorsLeftOut { count } => write!(
+            Self::UncertainErrorsLeftOut { count } => write!(
                 f,
                 "{} about unknown names may only be for what is missing; list_diagnostics has them",
                 plural(*count, "error")

@@ -1,23 +1,25 @@
 //! Finds the occurrence of a diagnostic that a search starts from, and its help page.
 
-use symbridge_base::error::{Code, Error};
+use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::phrases::listed;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Severity};
+use symbridge_servers::{Diagnostic, Extent, Session, Severity};
 use symbridge_verify::Selection;
-use symbridge_verify::diagnose_saved_files;
-use symbridge_workspace::{Query, RequestError, in_place};
+use symbridge_verify::diagnose_in_turns;
+use symbridge_workspace::{Query, in_place};
 
 use super::types::Wanted;
+use crate::csharp::LANGUAGE;
 
-/// The first occurrence of the wanted diagnostic in `paths`, or the one on the wanted line.
+/// The first occurrence of the wanted diagnostic in `paths`, or the one on the wanted line. Other calls can use
+/// the server meanwhile.
 pub(super) async fn find_occurrence(
     query: &Query,
-    lease: &ExclusiveLease,
     wanted: &Wanted,
     paths: &[RelPath],
-) -> Result<(Document, Diagnostic), RequestError> {
+) -> Result<(Document, Diagnostic)> {
+    let session = query.with_server(LANGUAGE, |session| async { Ok(session) }).await??;
     let id = &wanted.id;
     let extent = extent_for(id);
     let deadline = query.share_of_time(0.5);
@@ -30,11 +32,11 @@ pub(super) async fn find_occurrence(
     };
 
     let mut other_lines = Vec::new();
-    for chunk in paths.chunks(lease.files_at_once()) {
-        let report = diagnose_saved_files(query, lease, chunk, extent, deadline).await?;
+    for chunk in paths.chunks(session.files_at_once()) {
+        let report = diagnose_in_turns(query, LANGUAGE, chunk, extent, deadline).await??;
         if report.out_of_time > 0 {
             let message = format!("no {id} has been found yet. Ask again to go on, or give its file as relative_path");
-            return Err(Code::Timeout.error(message).into());
+            return Err(Code::Timeout.error(message));
         }
         for (document, diagnostics) in report.found {
             for diagnostic in diagnostics {
@@ -49,17 +51,17 @@ pub(super) async fn find_occurrence(
             }
         }
     }
-    Err(not_found(lease, wanted, &other_lines).into())
+    Err(not_found(&session, wanted, &other_lines))
 }
 
-fn not_found(lease: &ExclusiveLease, wanted: &Wanted, other_lines: &[u32]) -> Error {
+fn not_found(session: &Session, wanted: &Wanted, other_lines: &[u32]) -> Error {
     let id = &wanted.id;
     let place = in_place(&wanted.place);
     if !other_lines.is_empty() {
         let lines = listed(other_lines, 20);
         return Code::NotFound.error(format!("{id} is not on that line{place}. Give one of these: {lines}"));
     }
-    let server = lease.name();
+    let server = session.name();
     let help = usual_link(id).map(|link| format!(" Its help page is {link}.")).unwrap_or_default();
     Code::NotFound.error(format!("{server} reports no {id}{place}.{help} list_diagnostics shows the ids that it does"))
 }

@@ -3,7 +3,6 @@
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
-use symbridge_cache::text::RelPath;
 use symbridge_navigate::occurrences::Site;
 use symbridge_servers::{Diagnostic, ExclusiveLease};
 use symbridge_verify::Problem;
@@ -22,28 +21,29 @@ pub async fn examples(query: &Query, wanted: &Wanted) -> Result<Examples> {
         let place = in_place(&wanted.place);
         return Err(Code::NotFound.error(format!("there is no C#{place}. Name a C# file or its folder")));
     };
-    query.with_trial(LANGUAGE, |lease| search(query, lease, wanted, &paths)).await?
+    let (document, diagnostic) = find_occurrence(query, wanted, &paths).await?;
+    query.with_exclusive_lease(LANGUAGE, |lease| search(query, lease, wanted, &document, &diagnostic)).await?
 }
 
 async fn search(
     query: &Query,
     lease: ExclusiveLease,
     wanted: &Wanted,
-    paths: &[RelPath],
+    document: &Document,
+    diagnostic: &Diagnostic,
 ) -> Result<Examples, RequestError> {
-    let (document, diagnostic) = find_occurrence(query, &lease, wanted, paths).await?;
-    let has_fix = query.in_time(lease.has_fix(&document, &diagnostic)).await?;
+    let has_fix = query.in_time(lease.has_fix(document, diagnostic)).await?;
 
-    let mut pass = run_pass(query, &lease, &document, &diagnostic, wanted.limit, Matching::SyntaxAndName).await?;
+    let mut pass = run_pass(query, &lease, document, diagnostic, wanted.limit, Matching::SyntaxAndName).await?;
     // Without an example that uses the same name, one of the same syntax may still show the way.
     if pass.examples.is_empty() && pass.resemblance.name.is_some() {
-        pass = run_pass(query, &lease, &document, &diagnostic, wanted.limit, Matching::SyntaxOnly).await?;
+        pass = run_pass(query, &lease, document, diagnostic, wanted.limit, Matching::SyntaxOnly).await?;
     }
 
     Ok(Examples {
-        problem: Problem::of(&document, &diagnostic),
+        problem: Problem::of(document, diagnostic),
         resemblance: pass.resemblance,
-        help_link: help_link(&diagnostic),
+        help_link: help_link(diagnostic),
         has_fix,
         examples: pass.examples,
         candidates: pass.candidates,

@@ -21,7 +21,7 @@ pub async fn plan(query: &Query, place: Place) -> Result<Draft> {
     };
     let draft = Draft::new(query.workspace.clone(), format!("organize usings in {}", place.path));
     let documents = query.blocking(move |query| files_with_usings(query, &place, &paths)).await?;
-    query.with_trial(LANGUAGE, |lease| organize(query, lease, &documents, draft.clone())).await?
+    query.with_exclusive_lease(LANGUAGE, |lease| organize(query, lease, &documents, draft.clone())).await?
 }
 
 /// Reads those of `paths` that have directives. A generated file counts only if `place` names it. Blocks.

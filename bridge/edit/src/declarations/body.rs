@@ -1,108 +1,204 @@
-//! Code as an agent sends it, indented to fit its place.
+//! This module fits the code that an agent sends to its place in a file.
 //!
-//! It may come as the file has it, without any indentation, or with only its first line stripped.
+//! The code may come indented as the file has it, without any indentation, or with only its first line stripped.
 
 use std::collections::HashSet;
 
 use symbridge_base::error::{Code, Result};
-use symbridge_cache::index::Document;
-use symbridge_cache::text::Span;
+use symbridge_cache::text::{Replacement, Span};
 
-use super::layout::{Layout, indentation, is_comment};
+use super::layout::{Layout, continues_block_comment, indentation, is_comment};
 use crate::line_ends::to_lf;
 
-/// `body` for the place `span`, on lines indented by `target`. Its first line comes without
-/// indentation, and its last without an ending. Lines inside string literals stay as they are.
+/// Indents `body` for the place `span`, whose lines are indented by `target`.
+///
+/// The result's first line has no indentation, and its last has no ending. Lines inside string literals stay as they
+/// are.
 pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> Result<String> {
     let body = to_lf(body);
     let code = body.trim();
     if code.is_empty() {
         return Err(Code::InvalidArgument.error("body is empty. Give the code; to delete, use safe_delete_symbol"));
     }
-    let first = body[..body.len() - body.trim_start().len()].rsplit('\n').next().unwrap_or_default();
     let lines: Vec<&str> = code.split('\n').collect();
     if lines.len() == 1 {
         return Ok(code.to_owned());
     }
-    let is_literal = literal_lines(layout, span, code);
+
+    let is_literal = lines_in_literals(layout, span, code);
     let is_movable = |number: usize| number > 0 && !is_literal[number] && !lines[number].trim().is_empty();
-    let movable: Vec<&str> = (0..lines.len()).filter(|&it| is_movable(it)).map(|it| lines[it]).collect();
-    let old: HashSet<&str> = span.of(layout.text).split(['\n', '\r']).skip(1).collect();
-    let base = if first.is_empty() { base_of(lines[0], &movable, target, &old, layout.language()) } else { first };
-    let units = units(&movable, base, layout.indentation_unit()).filter(|_| !movable.iter().any(|it| old.contains(it)));
-    let moved = |(number, line): (usize, &&str)| match line.strip_prefix(base).filter(|_| is_movable(number)) {
-        Some(rest) => {
-            let inner = indentation(rest);
-            let converted = units.map_or(inner.to_owned(), |(theirs, ours)| inner.replace(theirs, ours));
-            [target, &converted, &rest[inner.len()..]].concat()
+    let movable: Vec<&str> =
+        (0..lines.len()).filter(|&number| is_movable(number)).map(|number| lines[number]).collect();
+    let old_lines: HashSet<&str> = span.of(layout.text).split(['\n', '\r']).skip(1).collect();
+
+    // This is the indentation that stands for the declaration's own level in the body.
+    let leading_space = &body[..body.len() - body.trim_start().len()];
+    let mut base = leading_space.rsplit('\n').next().unwrap_or_default();
+    if base.is_empty() && is_indented_already(layout, lines[0], &movable, target, &old_lines) {
+        base = target;
+    }
+    // A body that repeats lines of the file has the file's kind of indentation.
+    let repeats_old_lines = movable.iter().any(|line| old_lines.contains(line));
+    let conversion = if repeats_old_lines { None } else { unit_conversion(&movable, base, layout.indentation_unit()) };
+
+    let mut fitted = Vec::new();
+    for (number, line) in lines.iter().enumerate() {
+        match line.strip_prefix(base) {
+            Some(rest) if is_movable(number) => fitted.push(reindented(rest, target, conversion)),
+            _ => fitted.push((*line).to_owned()),
         }
-        None => (*line).to_owned(),
-    };
-    Ok(lines.iter().enumerate().map(moved).collect::<Vec<_>>().join("\n"))
+    }
+    Ok(fitted.join("\n"))
 }
 
-/// The indentation that stands for the declaration's own level, where the first line has none.
-fn base_of<'a>(first: &str, rest: &[&str], target: &'a str, old: &HashSet<&str>, language: &str) -> &'a str {
-    let known = |shift: &str| rest.iter().filter(|line| old.contains(&*[shift, line].concat())).count();
-    let is_directive = |line: &str| line.starts_with('#') && !line.starts_with("#[");
-    let starts = |line: &&str, marks: &[char]| line.trim_start().starts_with(marks);
-    let is_opened = first.trim_end().ends_with(['(', '[', '{']);
-    // Each of these is at the declaration's own level, so unindented code would have it in column 0.
-    let is_whole =
-        first.trim_end().ends_with([';', '}']) || language == "python" && !first.contains([':', '(', '[', '{', '\\']);
-    let has_level_line = is_whole
-        || first.starts_with(['@', '[', '#'])
-        || first.starts_with("//")
-        || first.starts_with("/*")
-        || rest.first().is_some_and(|it| starts(it, &['{']))
-        || is_opened && rest.iter().any(|it| starts(it, &[')', ']', '}']))
-        || !first.trim_end().ends_with([':', '=']) && rest.last().is_some_and(|it| ["}", "end"].contains(&it.trim()));
-    let is_in_place = if rest.iter().all(|line| old.contains(line)) {
-        true
-    } else if rest.iter().any(|line| !line.starts_with(target) && !is_directive(line)) {
-        false
-    } else if known("") != known(target) && known("").min(known(target)) == 0 && !has_level_line {
-        known("") > known(target)
-    } else {
-        has_level_line || rest.first().is_some_and(|line| indentation(line).len() > target.len())
-    };
-    if is_in_place { target } else { "" }
-}
-
-/// The body's unit of indentation and the file's, if one is tabs and the other spaces.
-fn units<'a>(lines: &[&'a str], base: &str, ours: &'a str) -> Option<(&'a str, &'a str)> {
-    let inner = lines.iter().filter_map(|line| line.strip_prefix(base)).filter(|line| !line.starts_with(" *"));
-    let theirs = inner.map(indentation).filter(|it| !it.is_empty()).min_by_key(|it| it.len())?;
-    (theirs.contains('\t') != ours.contains('\t')).then_some((theirs, ours))
-}
-
-/// For each line of `code`, whether it begins inside a string. A docstring moves with its code.
-fn literal_lines(layout: Layout<'_>, span: Span, code: &str) -> Vec<bool> {
-    // Python cannot be read in place before it is indented, and needs no client_env.
-    let (document, start): (Document, u32) = match layout.language() {
-        "python" => (layout.of_text(code.to_owned()), 0),
-        _ => (layout.with(span, &format!("{code}\n")), span.start),
-    };
-    let trial = Layout::of(&document);
-    let is_doc = |prose: &Span| document.outline.symbols.iter().any(|it| it.doc.is_some_and(|doc| doc.covers(*prose)));
-    let literal_at = |at: u32| trial.prose_at(at).filter(|it| !is_comment(it.of(trial.text)) && !is_doc(it));
-    // A here-document's text begins after a line end, not before it.
-    let has_heredocs = matches!(layout.language(), "bash" | "php" | "ruby");
-    let is_heredoc = |at: u32| {
-        let text = trial.line(at).of(trial.text);
-        has_heredocs && literal_at(at).is_some() && !text.starts_with(['"', '\''])
-    };
-    let breaks = code.match_indices('\n').map(|(at, _)| start + at as u32);
-    std::iter::once(false).chain(breaks.map(|at| literal_at(at).is_some() || is_heredoc(at + 1))).collect()
-}
-
-/// `code` without the comment at its end, and that comment with the space before it.
+/// Splits `code`, which is to go at `span`, before the comment at its end. The comment keeps the space before it.
 pub(super) fn split_comment<'a>(layout: Layout<'_>, span: Span, code: &'a str) -> (&'a str, &'a str) {
+    // Parsing is not worth it for a line that can hold no comment.
     let last_line = code.rsplit('\n').next().unwrap_or_default();
     if !last_line.contains(['/', '#']) {
         return (code, "");
     }
-    let document = layout.with(span, &format!("{code}\n"));
-    let end = Layout::of(&document).previous_code(span.start + code.len() as u32).saturating_sub(span.start);
-    code.split_at_checked(end as usize).filter(|_| end > 0).unwrap_or((code, ""))
+
+    let edited = layout.with(span, &format!("{code}\n"));
+    let code_length = Layout::of(&edited).previous_code(span.start + code.len() as u32).saturating_sub(span.start);
+    if code_length == 0 {
+        return (code, "");
+    }
+    code.split_at_checked(code_length as usize).unwrap_or((code, ""))
+}
+
+/// Puts `code` in place of `extent`, so that it ends in neither two separators nor a comment before one.
+pub(super) fn replace_with_separator(layout: Layout<'_>, extent: Span, code: &str) -> Replacement {
+    let (code, comment) = split_comment(layout, extent, code);
+
+    // The old separator is replaced too if the code brings its own, or if it has to move before a comment.
+    let mut span = extent;
+    let mut separator = "";
+    if let Some(at) = layout.separator_after(extent) {
+        let old_separator = &layout.after(at)[..1];
+        if !comment.is_empty() || code.ends_with(old_separator) {
+            span.end = at + 1;
+            separator = old_separator;
+        }
+    }
+    let mut text = [code.strip_suffix(separator).unwrap_or(code), separator, comment].concat();
+    if comment.is_empty() {
+        return Replacement { span, text };
+    }
+
+    let rest_of_line = Span { start: span.end, end: layout.line(span.end).end };
+    if comment.trim() == rest_of_line.of(layout.text).trim() {
+        // The comment was sent again, and must not be doubled.
+        span.end = rest_of_line.end;
+    } else if !comment.ends_with("*/") && !layout.ends_line(span.end) {
+        // The comment would swallow the code after it.
+        text.extend(["\n", layout.indentation(span.start)]);
+    }
+    Replacement { span, text }
+}
+
+/// One level of indentation in the body and in the file, where one is tabs and the other spaces.
+#[derive(Clone, Copy)]
+struct Conversion<'a> {
+    from: &'a str,
+    to: &'a str,
+}
+
+/// Indents `line`, which has only its indentation within the declaration, by `target`.
+fn reindented(line: &str, target: &str, conversion: Option<Conversion<'_>>) -> String {
+    let Some(Conversion { from, to }) = conversion else { return [target, line].concat() };
+    let inner = indentation(line);
+    [target, &inner.replace(from, to), &line[inner.len()..]].concat()
+}
+
+fn unit_conversion<'a>(lines: &[&'a str], base: &str, file_unit: &'a str) -> Option<Conversion<'a>> {
+    let inner_lines = lines.iter().filter_map(|line| line.strip_prefix(base));
+    let indentations = inner_lines.filter(|line| !continues_block_comment(line)).map(indentation);
+    let body_unit = indentations.filter(|unit| !unit.is_empty()).min_by_key(|unit| unit.len())?;
+    if body_unit.contains('\t') == file_unit.contains('\t') {
+        return None;
+    }
+    Some(Conversion { from: body_unit, to: file_unit })
+}
+
+/// Guesses whether the `rest` of a body whose `first` line has no indentation is indented by `target` all the same.
+fn is_indented_already(
+    layout: Layout<'_>,
+    first: &str,
+    rest: &[&str],
+    target: &str,
+    old_lines: &HashSet<&str>,
+) -> bool {
+    if rest.iter().all(|line| old_lines.contains(line)) {
+        return true;
+    }
+    // A directive stands at the margin however deep its code is.
+    let is_directive = |line: &str| line.starts_with('#') && !line.starts_with("#[");
+    if rest.iter().any(|line| !line.starts_with(target) && !is_directive(line)) {
+        return false;
+    }
+    // Unindented code would have had that line at the margin, and no line is.
+    if has_line_at_own_level(layout, first, rest) {
+        return true;
+    }
+
+    // The old text decides, if it has some of the lines in one reading and none in the other.
+    let known_as_sent = rest.iter().any(|line| old_lines.contains(line));
+    let known_if_indented = rest.iter().any(|line| old_lines.contains(&*[target, line].concat()));
+    if known_as_sent != known_if_indented {
+        return known_as_sent;
+    }
+    rest.first().is_some_and(|line| indentation(line).len() > target.len())
+}
+
+/// Whether any of the `rest` of the lines must be at the same level as the `first`.
+fn has_line_at_own_level(layout: Layout<'_>, first: &str, rest: &[&str]) -> bool {
+    let starts_with = |line: &str, signs: &[char]| line.trim_start().starts_with(signs);
+    let first_ends_with = |signs: &[char]| first.trim_end().ends_with(signs);
+
+    let is_whole_statement = first_ends_with(&[';', '}'])
+        || layout.rules.indentation_is_syntax() && !first.contains([':', '(', '[', '{', '\\']);
+    let is_attribute_or_comment =
+        first.starts_with(['@', '[', '#']) || first.starts_with("//") || first.starts_with("/*");
+    let brace_follows = rest.first().is_some_and(|line| starts_with(line, &['{']));
+    let closes_its_bracket =
+        first_ends_with(&['(', '[', '{']) && rest.iter().any(|line| starts_with(line, &[')', ']', '}']));
+    // After `:` or `=`, a closer on the last line may belong to something inside the declaration.
+    let ends_with_closer =
+        !first_ends_with(&[':', '=']) && rest.last().is_some_and(|line| ["}", "end"].contains(&line.trim()));
+
+    is_whole_statement || is_attribute_or_comment || brace_follows || closes_its_bracket || ends_with_closer
+}
+
+/// Says for each line of `code` whether it begins inside a string. A docstring does not count, as it moves with its
+/// code.
+fn lines_in_literals(layout: Layout<'_>, span: Span, code: &str) -> Vec<bool> {
+    // Where indentation is syntax, the code cannot be parsed in its place before it is indented. But it parses alone.
+    let (document, start) = if layout.rules.indentation_is_syntax() {
+        (layout.with_only(code.to_owned()), 0)
+    } else {
+        (layout.with(span, &format!("{code}\n")), span.start)
+    };
+    let parsed = Layout::of(&document);
+
+    let mut in_literal = vec![false];
+    for (at, _) in code.match_indices('\n') {
+        let line_end = start + at as u32;
+        in_literal.push(is_in_literal(parsed, line_end) || begins_heredoc_line(parsed, line_end + 1));
+    }
+    in_literal
+}
+
+fn is_in_literal(layout: Layout<'_>, offset: u32) -> bool {
+    let Some(prose) = layout.prose_at(offset) else { return false };
+    let mut docs = layout.document.outline.symbols.iter().filter_map(|symbol| symbol.doc);
+    !is_comment(prose.of(layout.text)) && !docs.any(|doc| doc.covers(prose))
+}
+
+/// Whether the line that begins at `line_start` is in a here-document, whose text begins after a line end and not
+/// before it.
+fn begins_heredoc_line(layout: Layout<'_>, line_start: u32) -> bool {
+    layout.rules.has_heredocs
+        && is_in_literal(layout, line_start)
+        && !layout.line(line_start).of(layout.text).starts_with(['"', '\''])
 }

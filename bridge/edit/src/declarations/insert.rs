@@ -1,202 +1,165 @@
-//! Puts a new declaration beside another, or into a type.
+//! This module puts a new declaration beside another, spaced like its neighbours.
 
-use symbridge_base::error::{Code, Result};
+use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::{Kind, SymbolId};
+use symbridge_cache::languages::rules::editing::MethodPlace;
+use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::words::words;
 use symbridge_cache::text::{Replacement, Span};
 
 use super::body::{fit, split_comment};
-use super::layout::Layout;
+use super::layout::{Layout, empty_at};
 
 const MAX_BLANK_LINES: usize = 2;
+/// Modifiers can come before the keyword of a method in an `impl` block, as in `pub(crate) async fn`.
+const MAX_WORDS_TO_KEYWORD: usize = 5;
 
+/// Puts `body` before the declaration `id`, and before the comments that belong to it.
 pub fn insert_before(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Replacement>> {
     let layout = Layout::of(document);
     let start = start_with_comments(layout, id);
-    let (place, indent) = (Span { start, end: start }, layout.indentation(start));
-    let mut code = fit(layout, place, indent, body)?;
+    let indentation = layout.indentation(start);
+    let mut code = fit(layout, empty_at(start), indentation, body)?;
     if layout.is_list_item(id) {
-        code = ending_with(layout, place, &code, ",");
+        code = ending_with(layout, start, &code, ",");
     }
-    let gap = match layout.starts_line(start) {
-        true => format!("\n{}{indent}", blank_lines(layout, id, &code)),
-        false => inline_gap(layout, place, &code),
+
+    let gap = if layout.starts_line(start) {
+        format!("\n{}{indentation}", blank_lines(layout, id, &code))
+    } else if ends_in_comment(layout, start, &code) {
+        // The comment would swallow the rest of the line.
+        "\n".to_owned()
+    } else {
+        " ".to_owned()
     };
     Ok(vec![Replacement::insertion(start, code + &gap)])
 }
 
+/// Puts `body` after the declaration `id`.
 pub fn insert_after(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Replacement>> {
     let layout = Layout::of(document);
-    let mut whole = layout.whole(id);
-    if let Some(end) = end_of_go_group(layout, id).filter(|_| begins_with(body, "func")) {
-        let code = fit(layout, Span { start: end, end }, "", body)?;
+    // A function cannot be part of a group, so it goes after all of it.
+    if let Some(end) = end_of_group(layout, id)
+        && is_function(layout, body)
+    {
+        let code = fit(layout, empty_at(end), "", body)?;
         return Ok(vec![Replacement::insertion(end, format!("\n\n{code}"))]);
     }
+
+    let mut whole = layout.whole(id);
     layout.check_conditionals(whole, "")?;
-    let is_last_item = layout.is_list_item(id) && !whole.of(layout.text).ends_with(',');
-    // A `;` here ends the whole list, as after a Java enum's constants.
-    whole.end = layout.separator_after(layout.symbol(id).extent).filter(|_| is_last_item).unwrap_or(whole.end);
-    let is_alone = layout.starts_line(whole.start) && layout.ends_line(whole.end);
-    let at = if is_alone { layout.line(whole.end).end } else { whole.end };
-    let (place, indent) = (Span { start: at, end: at }, layout.indentation(whole.start));
-    let mut code = fit(layout, Span { start: whole.start, end: whole.start }, indent, body)?;
-    if layout.is_list_item(id) {
-        code = ending_with(layout, place, &code, if is_last_item { "" } else { "," });
+    let is_list_item = layout.is_list_item(id);
+    let is_last_item = is_list_item && !whole.of(layout.text).ends_with(',');
+    // A `;` here ends the whole list, as after a Java enum's constants, so the new item goes before it.
+    if is_last_item && let Some(semicolon) = layout.separator_after(layout.symbol(id).extent) {
+        whole.end = semicolon;
     }
-    let before = match layout.starts_line(whole.start) {
-        true => format!("\n{}{indent}", blank_lines(layout, id, &code)),
-        false => " ".into(),
+
+    // A comment on the neighbour's last line stays with the neighbour.
+    let has_own_lines = layout.starts_line(whole.start) && layout.ends_line(whole.end);
+    let at = if has_own_lines { layout.line(whole.end).end } else { whole.end };
+    let indentation = layout.indentation(whole.start);
+    let mut code = fit(layout, empty_at(whole.start), indentation, body)?;
+    if is_list_item {
+        code = ending_with(layout, at, &code, if is_last_item { "" } else { "," });
+    }
+
+    let gap_before = if layout.starts_line(whole.start) {
+        format!("\n{}{indentation}", blank_lines(layout, id, &code))
+    } else {
+        " ".to_owned()
     };
-    let after = if is_alone { String::new() } else { inline_gap(layout, place, &code).replace(' ', "") };
-    let comma = is_last_item.then(|| Replacement::insertion(whole.end, ","));
-    Ok(comma.into_iter().chain([Replacement::insertion(at, [before, code, after].concat())]).collect())
+    let gap_after = if !has_own_lines && ends_in_comment(layout, at, &code) { "\n" } else { "" };
+
+    let mut edits = Vec::new();
+    if is_last_item {
+        edits.push(Replacement::insertion(whole.end, ","));
+    }
+    edits.push(Replacement::insertion(at, format!("{gap_before}{code}{gap_after}")));
+    Ok(edits)
 }
 
-/// Adds `body` as the last member of the type `id`.
-pub fn add_member(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Replacement>> {
-    let layout = Layout::of(document);
-    let (outline, symbol) = (&document.outline, layout.symbol(id));
-    if !symbol.kind.has_members() {
-        let problem = format!("{} is a {}, which has no members", symbol.name, symbol.kind.name());
-        return Err(Code::InvalidArgument.error(format!("{problem}. Name a type, or use insert_after")));
-    }
-    if let Some(edits) = add_method_apart(layout, id, body) {
-        return edits;
-    }
-    let closer = closer_of(layout, symbol.extent);
-    let is_in_body = |&member: &SymbolId| {
-        let is_own_statement = outline.enclosing(layout.whole(member).start.saturating_sub(1)) == Some(id);
-        is_own_statement && !layout.after(layout.next_code(layout.whole(member).end)).starts_with(')')
+/// Whether `body` begins with a function, in a language that declares methods outside their type.
+pub(super) fn is_function(layout: Layout<'_>, body: &str) -> bool {
+    let (keyword, most_words) = match layout.rules.methods {
+        MethodPlace::InType => return false,
+        // The keyword has to come first, since a field can have a function's type: `run func()`.
+        MethodPlace::AfterType { keyword, .. } => (keyword, 1),
+        MethodPlace::InImplBlock { keyword, .. } => (keyword, MAX_WORDS_TO_KEYWORD),
     };
-    let last = outline.children(Some(id)).filter(is_in_body).last();
-    let follows_directive =
-        |end: u32| Span { start: end, end: closer.unwrap_or(end) }.of(layout.text).contains("#endif");
-    // A constant is one word, perhaps with arguments. After the last, other members need a `;`.
-    let head = body.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['/', '*', '@']));
-    let is_constant = words(head.and_then(|it| it.split(['(', '{', ',']).next()).unwrap_or_default()).count() < 2;
-    let ends_constants = |last: &SymbolId| {
-        layout.symbol(*last).kind == Kind::EnumMember
-            && matches!(layout.language(), "java" | "kotlin" | "dart")
-            && !is_constant
-    };
-    let semicolon = last.filter(ends_constants).map(|last| {
-        let (start, end) = (layout.symbol(last).extent.end, layout.previous_code(closer.unwrap_or(symbol.extent.end)));
-        Replacement::new(Span { start, end: end.max(start) }, ";")
-    });
-    if let Some(last) = last.filter(|&last| semicolon.is_none() && !follows_directive(layout.whole(last).end)) {
-        return insert_after(document, last, body);
-    }
-    let outer = layout.indentation(symbol.extent.start);
-    let nested = if closer.is_none() && symbol.kind.is_namespace() { "" } else { layout.indentation_unit() };
-    let beside = last.filter(|&it| layout.starts_line(layout.whole(it).start));
-    let inner = beside.map_or([outer, nested].concat(), |it| layout.indentation(layout.whole(it).start).to_owned());
-    let end = closer.unwrap_or(symbol.extent.end);
-    let code = fit(layout, Span { start: end, end }, &inner, body)?;
-    let blank = if last.is_some() { "\n" } else { "" };
-    let member = match closer {
-        Some(at) if layout.starts_line(at) => {
-            Replacement::insertion(layout.line(at).start, format!("{blank}{inner}{code}\n"))
-        }
-        Some(at) => Replacement::new(
-            Span::new(layout.before(at).trim_end().len(), at as usize),
-            format!("\n{inner}{code}\n{outer}"),
-        ),
-        None if layout.language() == "python" || symbol.kind.is_namespace() => {
-            Replacement::insertion(layout.line(end).end, format!("\n\n{inner}{code}"))
-        }
-        None => {
-            let start = end - u32::from(layout.before(end).ends_with(';'));
-            let opener = if layout.language() == "csharp" { format!("\n{outer}{{") } else { " {".into() };
-            Replacement::new(Span { start, end }, format!("{opener}\n{inner}{code}\n{outer}}}"))
-        }
-    };
-    Ok(semicolon.into_iter().chain([member]).collect())
+    let mut lines = body.lines().map(str::trim);
+    let first_code = lines.find(|line| !line.is_empty() && !line.starts_with(['/', '#'])).unwrap_or_default();
+    let before_type_or_value = first_code.split([':', '=']).next().unwrap_or_default();
+    words(before_type_or_value).take(most_words).any(|word| word == keyword)
 }
 
-/// Go and Rust declare methods outside their type.
-fn add_method_apart(layout: Layout<'_>, id: SymbolId, body: &str) -> Option<Result<Vec<Replacement>>> {
-    let (document, owner) = (layout.document, layout.symbol(id));
-    let keyword = match (layout.language(), owner.kind) {
-        ("go", Kind::Struct | Kind::Type) => "func",
-        ("rust", Kind::Struct | Kind::Enum) => "fn",
-        _ => return None,
-    };
-    begins_with(body, keyword).then_some(())?;
-    let mut symbols = document.outline.symbols.iter();
-    if keyword == "func" {
-        return Some(insert_after(
-            document,
-            symbols.rposition(|it| it.qualifiers == [owner.name.clone()]).unwrap_or(id),
-            body,
-        ));
-    }
-    let block = symbols.position(|it| it.kind == Kind::Extension && it.name == owner.name && it.bases.is_empty());
-    let missing = format!("{} has no impl block in this file. Use insert_after with a whole one", owner.name);
-    Some(block.ok_or_else(|| Code::NotFound.error(missing)).and_then(|block| add_member(document, block, body)))
-}
-
-/// Whether `keyword` is among the first words of the code, which may be modifiers.
-fn begins_with(body: &str, keyword: &str) -> bool {
-    let first = body.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['/', '#']));
-    let head = first.and_then(|line| line.split([':', '=']).next()).unwrap_or_default();
-    // A Go field can have a function's type.
-    words(head).take(if keyword == "func" { 1 } else { 5 }).any(|word| word == keyword)
-}
-
-/// The end of the `type ( )`, `var ( )` or `const ( )` that `id` is in.
-fn end_of_go_group(layout: Layout<'_>, id: SymbolId) -> Option<u32> {
+/// Returns the end of the `type ( )`, `var ( )` or `const ( )` that `id` is in.
+fn end_of_group(layout: Layout<'_>, id: SymbolId) -> Option<u32> {
     let extent = layout.symbol(id).extent;
-    let is_grouped = layout.language() == "go"
+    // The outline does not show groups. A declaration in one is indented although it is at the top level.
+    let is_grouped = layout.rules.has_declaration_groups
         && layout.document.outline.parent(id).is_none()
         && !layout.indentation(extent.start).is_empty();
-    let closer = layout.after(extent.end).find("\n)").filter(|_| is_grouped)?;
-    Some(layout.line(extent.end + closer as u32 + 1).end)
+    if !is_grouped {
+        return None;
+    }
+    let to_line_end = layout.after(extent.end).find("\n)")?;
+    Some(layout.line(extent.end + to_line_end as u32 + 1).end)
 }
 
-/// Where the `}` or `end` is that closes a type.
-fn closer_of(layout: Layout<'_>, extent: Span) -> Option<u32> {
-    let text = extent.of(layout.text).trim_end_matches([';', ' ']);
-    let closer = if matches!(layout.language(), "ruby" | "elixir") { "end" } else { "}" };
-    let is_bodiless = layout.language() == "python" || text.starts_with("namespace") && !text.contains('{');
-    text.strip_suffix(closer).filter(|_| !is_bodiless).map(|body| extent.start + body.len() as u32)
-}
-
-/// The comments just above a declaration belong to it, unless they head the file.
+/// Returns where `id` begins with the comments just above it. They belong to it, unless they head the file.
 fn start_with_comments(layout: Layout<'_>, id: SymbolId) -> u32 {
-    let own = layout.start_with_doc(id);
-    let above = |&start: &u32| {
-        let line = layout.line(layout.line(start).start.checked_sub(1).filter(|_| layout.starts_line(start))?);
-        let comment = layout.comment_at(line.start + layout.indentation(line.start).len() as u32)?;
-        let is_directive = layout.language() == "csharp" && comment.of(layout.text).starts_with('#');
-        (layout.starts_line(comment.start) && comment.end >= line.start && !is_directive).then_some(comment.start)
-    };
-    std::iter::successors(Some(own), above).last().filter(|&start| start > 0).unwrap_or(own)
+    let own_start = layout.start_with_doc(id);
+    let mut start = own_start;
+    while let Some(comment) = comment_above(layout, start) {
+        start = comment.start;
+    }
+    if start > 0 { start } else { own_start }
 }
 
-/// As many as the neighbour has around it; none between two plain lines.
+/// Returns the comment that the line above `start` begins with or is in, if `start` begins its own line.
+fn comment_above(layout: Layout<'_>, start: u32) -> Option<Span> {
+    if !layout.starts_line(start) {
+        return None;
+    }
+    let line = layout.line_above(start)?;
+    let comment = layout.comment_at(layout.end_of_indentation(line.start))?;
+    // An outline can hold a directive as if it were a comment.
+    let is_directive = layout.rules.has_preprocessor && comment.of(layout.text).starts_with('#');
+    if layout.starts_line(comment.start) && !is_directive { Some(comment) } else { None }
+}
+
+/// Returns the blank lines to put between `code` and its neighbour `id`. They are as many as the neighbour has around
+/// it, and there are none between two plain lines.
 fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
-    let (symbol, whole) = (layout.symbol(id), layout.whole(id));
-    let (above, below) = (layout.blanks_above(start_with_comments(layout, id)).0, layout.blanks_below(whole.end).0);
-    let is_spacious = symbol.kind.is_callable() || symbol.kind.has_members();
-    let count = if layout.is_list_item(id) && !symbol.kind.is_callable() {
+    let kind = layout.symbol(id).kind;
+    let whole = layout.whole(id);
+    let above = layout.blanks_above(start_with_comments(layout, id)).count;
+    let below = layout.blanks_below(whole.end).count;
+
+    let neighbour_has_body = kind.is_callable() || kind.has_members();
+    let code_has_body = code.contains('\n') || code.split('=').next().is_some_and(|header| header.contains('('));
+    let count = if layout.is_list_item(id) && !kind.is_callable() {
         above.min(1)
-    } else if is_spacious || code.contains('\n') || code.split('=').next().is_some_and(|head| head.contains('(')) {
-        let is_python_definition = layout.language() == "python" && layout.indentation(whole.start).is_empty();
-        let usual = if is_python_definition && is_spacious { MAX_BLANK_LINES } else { 1 };
-        Some(above.max(below).min(MAX_BLANK_LINES)).filter(|&count| count > 0).unwrap_or(usual)
-    } else {
+    } else if !neighbour_has_body && !code_has_body {
         above.min(below).min(1)
+    } else if above > 0 || below > 0 {
+        above.max(below).min(MAX_BLANK_LINES)
+    } else if neighbour_has_body && layout.indentation(whole.start).is_empty() {
+        layout.rules.top_level_blank_lines
+    } else {
+        1
     };
     "\n".repeat(count)
 }
 
-fn ending_with(layout: Layout<'_>, place: Span, code: &str, separator: &str) -> String {
-    let (code, comment) = split_comment(layout, place, code);
+/// Returns `code`, which is to go at `offset`, with `separator` in place of any comma before its last comment.
+fn ending_with(layout: Layout<'_>, offset: u32, code: &str, separator: &str) -> String {
+    let (code, comment) = split_comment(layout, empty_at(offset), code);
     [code.trim_end_matches(','), separator, comment].concat()
 }
 
-/// What must follow `code` in the middle of a line, so that no comment of its swallows the rest.
-fn inline_gap(layout: Layout<'_>, place: Span, code: &str) -> String {
-    if split_comment(layout, place, code).1.is_empty() { " ".into() } else { "\n".into() }
+fn ends_in_comment(layout: Layout<'_>, offset: u32, code: &str) -> bool {
+    let (_, comment) = split_comment(layout, empty_at(offset), code);
+    !comment.is_empty()
 }

@@ -1,84 +1,117 @@
-//! How a declaration lies among the lines of its file.
+//! This module says how a declaration lies among the lines, comments and separators of its file.
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::rules::editing::EditingRules;
+use symbridge_cache::syntax::preprocessor::unpaired_directives;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
-use symbridge_cache::text::{Source, Span};
+use symbridge_cache::text::{Source, Span, find_holding};
 
-const BLANKS: [char; 2] = [' ', '\t'];
+pub(super) const BLANKS: [char; 2] = [' ', '\t'];
 
+/// A document, with the questions that edits ask about its text.
 #[derive(Clone, Copy)]
 pub(super) struct Layout<'a> {
     pub(super) document: &'a Document,
     pub(super) text: &'a str,
+    pub(super) rules: &'static EditingRules,
+}
+
+/// A run of blank lines, which may be empty.
+pub(super) struct BlankLines {
+    pub(super) count: usize,
+    /// From the start of the first line to the start of the line after the last.
+    pub(super) span: Span,
 }
 
 impl<'a> Layout<'a> {
     pub(super) fn of(document: &'a Document) -> Self {
-        Self { document, text: document.source.text() }
-    }
-
-    pub(super) fn language(self) -> &'static str {
-        self.document.grammar.language_name()
+        Self { document, text: document.source.text(), rules: &document.grammar.language().editing }
     }
 
     pub(super) fn symbol(self, id: SymbolId) -> &'a Symbol {
         &self.document.outline.symbols[id]
     }
 
+    /// Returns all the text before `offset`.
     pub(super) fn before(self, offset: u32) -> &'a str {
         Span { start: 0, end: offset }.of(self.text)
     }
 
+    /// Returns all the text from `offset` on.
     pub(super) fn after(self, offset: u32) -> &'a str {
         self.text.get(offset as usize..).unwrap_or_default()
     }
 
-    /// The line at `offset`, without its ending.
+    /// Returns the offset of `rest`, which is an end of the text.
+    pub(super) fn offset_of_rest(self, rest: &str) -> u32 {
+        (self.text.len() - rest.len()) as u32
+    }
+
+    /// Returns the line at `offset`, without its ending.
     pub(super) fn line(self, offset: u32) -> Span {
         let lines = self.document.source.lines();
         lines.span_of(lines.line_of(offset), self.text).unwrap_or_default()
     }
 
-    /// The start of the next line, or the end of the text.
+    /// Returns the line before the one at `offset`, if there is one.
+    pub(super) fn line_above(self, offset: u32) -> Option<Span> {
+        Some(self.line(self.line(offset).start.checked_sub(1)?))
+    }
+
+    /// Returns the start of the line after the one at `offset`, or the end of the text.
     pub(super) fn next_line(self, offset: u32) -> u32 {
         let lines = self.document.source.lines();
         lines.start_of(lines.line_of(offset) + 1).unwrap_or(self.text.len() as u32)
     }
 
+    /// Returns the indentation of the line at `offset`.
     pub(super) fn indentation(self, offset: u32) -> &'a str {
         indentation(self.line(offset).of(self.text))
     }
 
+    /// Returns where the indentation of the line at `offset` ends.
+    pub(super) fn end_of_indentation(self, offset: u32) -> u32 {
+        self.line(offset).start + self.indentation(offset).len() as u32
+    }
+
+    /// Whether nothing but indentation comes before `offset` on its line.
     pub(super) fn starts_line(self, offset: u32) -> bool {
-        self.line(offset).start + self.indentation(offset).len() as u32 >= offset
+        self.end_of_indentation(offset) >= offset
     }
 
-    /// Whether nothing but a comment follows on the line.
+    /// Whether nothing follows `offset` on its line, other than a comment that ends there.
     pub(super) fn ends_line(self, offset: u32) -> bool {
-        self.next_code(offset) >= self.line(offset).end
-            && self.comment_at(self.line(offset).end).is_none_or(|comment| comment.start >= self.line(offset).end)
+        let line_end = self.line(offset).end;
+        self.next_code(offset) >= line_end && self.comment_at(line_end).is_none_or(|comment| comment.start >= line_end)
     }
 
-    /// How many blank lines lie just above the line at `offset`, and where they begin.
-    pub(super) fn blanks_above(self, offset: u32) -> (usize, u32) {
-        let above = |line: &Span| Some(self.line(line.start.checked_sub(1)?));
-        let lines = std::iter::successors(above(&self.line(offset)), above);
-        let blanks = lines.take_while(|line| line.of(self.text).trim().is_empty());
-        blanks.fold((0, self.line(offset).start), |(count, _), line| (count + 1, line.start))
+    /// Returns the blank lines just above the line at `offset`.
+    pub(super) fn blanks_above(self, offset: u32) -> BlankLines {
+        let mut blanks = BlankLines { count: 0, span: empty_at(self.line(offset).start) };
+        while let Some(line) = self.line_above(blanks.span.start)
+            && line.of(self.text).trim().is_empty()
+        {
+            blanks.count += 1;
+            blanks.span.start = line.start;
+        }
+        blanks
     }
 
-    /// How many blank lines lie just below the line at `offset`, and where they end.
-    pub(super) fn blanks_below(self, offset: u32) -> (usize, u32) {
-        let starts = std::iter::successors(Some(self.next_line(offset)), |&start| Some(self.next_line(start)));
-        let is_blank = |&start: &u32| !self.after(start).is_empty() && self.line(start).of(self.text).trim().is_empty();
-        starts.take_while(is_blank).fold((0, self.next_line(offset)), |(count, _), it| (count + 1, self.next_line(it)))
+    /// Returns the blank lines just below the line at `offset`.
+    pub(super) fn blanks_below(self, offset: u32) -> BlankLines {
+        let mut blanks = BlankLines { count: 0, span: empty_at(self.next_line(offset)) };
+        while !self.after(blanks.span.end).is_empty() && self.line(blanks.span.end).of(self.text).trim().is_empty() {
+            blanks.count += 1;
+            blanks.span.end = self.next_line(blanks.span.end);
+        }
+        blanks
     }
 
-    /// The first offset from `offset` on that is neither space nor comment.
+    /// Returns the first offset from `offset` on that is neither space nor comment.
     pub(super) fn next_code(self, mut offset: u32) -> u32 {
         loop {
-            offset = (self.text.len() - self.after(offset).trim_start().len()) as u32;
+            offset = self.offset_of_rest(self.after(offset).trim_start());
             match self.comment_at(offset) {
                 Some(comment) => offset = comment.end,
                 None => return offset,
@@ -86,7 +119,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The end of the last code before `offset`.
+    /// Returns the end of the last code before `offset`.
     pub(super) fn previous_code(self, mut offset: u32) -> u32 {
         loop {
             offset = self.before(offset).trim_end().len() as u32;
@@ -97,38 +130,54 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Returns the text from the next code after `offset` on.
+    pub(super) fn code_after(self, offset: u32) -> &'a str {
+        self.after(self.next_code(offset))
+    }
+
+    /// Returns the text up to the end of the last code before `offset`.
+    pub(super) fn code_before(self, offset: u32) -> &'a str {
+        self.before(self.previous_code(offset))
+    }
+
+    /// Returns the comment or the part of a string that holds `offset`.
     pub(super) fn prose_at(self, offset: u32) -> Option<Span> {
-        let prose = &self.document.outline.prose;
-        prose.get(prose.partition_point(|span| span.end <= offset)).copied().filter(|span| span.holds(offset))
+        find_holding(&self.document.outline.prose, offset).copied()
     }
 
     pub(super) fn comment_at(self, offset: u32) -> Option<Span> {
         self.prose_at(offset).filter(|span| is_comment(span.of(self.text)))
     }
 
-    /// The statement that declares `id`, with the `;` or `,` that ends it.
+    /// Returns the statement that declares `id`, with the `;` or `,` that ends it.
     pub(super) fn whole(self, id: SymbolId) -> Span {
-        let span = self.shared_statement(id).unwrap_or(self.symbol(id).extent);
-        Span { end: self.separator_after(span).map_or(span.end, |at| at + 1), ..span }
+        let mut span = self.shared_statement(id).unwrap_or(self.symbol(id).extent);
+        if let Some(separator) = self.separator_after(span) {
+            span.end = separator + 1;
+        }
+        span
     }
 
-    /// The statement that declares `id` and more, as `struct a { } b;` does.
+    /// Returns the statement that declares `id`, if it also declares something else.
     pub(super) fn shared_statement(self, id: SymbolId) -> Option<Span> {
-        let (outline, symbol) = (&self.document.outline, self.symbol(id));
-        let mut siblings = outline.children(outline.parent(id)).filter(|_| symbol.kind.is_type());
-        symbol
-            .statement
-            .or_else(|| siblings.find_map(|it| self.symbol(it).statement.filter(|it| it.covers(symbol.extent))))
+        let symbol = self.symbol(id);
+        if symbol.statement.is_some() || !symbol.kind.is_type() {
+            return symbol.statement;
+        }
+        // In `struct a { } b;` it is the variable that knows the statement.
+        let outline = &self.document.outline;
+        let mut statements = outline.children(outline.parent(id)).filter_map(|sibling| self.symbol(sibling).statement);
+        statements.find(|statement| statement.covers(symbol.extent))
     }
 
-    /// Where the `;` or `,` is that follows `span` and is no part of it.
+    /// Returns the offset of the `;` or `,` that follows `span`, unless `span` ends with the same sign itself.
     pub(super) fn separator_after(self, span: Span) -> Option<u32> {
         let rest = self.after(span.end).trim_start_matches(BLANKS);
         let is_separator = rest.starts_with([',', ';']) && !span.of(self.text).ends_with(&rest[..1]);
-        is_separator.then(|| (self.text.len() - rest.len()) as u32)
+        if is_separator { Some(self.offset_of_rest(rest)) } else { None }
     }
 
-    /// Where `id` begins, its doc comment included.
+    /// Returns where `id` begins, its doc comment included.
     pub(super) fn start_with_doc(self, id: SymbolId) -> u32 {
         let start = self.whole(id).start;
         self.symbol(id).doc.map_or(start, |doc| doc.start.min(start))
@@ -136,61 +185,68 @@ impl<'a> Layout<'a> {
 
     /// Whether commas stand between `id` and its neighbours.
     pub(super) fn is_list_item(self, id: SymbolId) -> bool {
-        let (symbol, whole) = (self.symbol(id), self.whole(id));
-        let owner = self.document.outline.parent(id).map(|owner| self.symbol(owner).kind);
-        let is_by_nature = match (symbol.kind, self.language()) {
-            (Kind::EnumMember, "python" | "php" | "go") => false,
-            (Kind::EnumMember, _) | (Kind::Field, "rust") => true,
-            (Kind::Method | Kind::Property, "typescript") => match owner {
-                None | Some(Kind::Constant | Kind::Variable) => symbol.qualifiers.is_empty(),
-                Some(Kind::Type | Kind::Interface) => {
-                    !self.starts_line(whole.start) && !whole.of(self.text).ends_with(';')
-                }
-                Some(_) => false,
-            },
-            _ => false,
-        };
-        let is_in_list = whole.of(self.text).ends_with(',')
-            || self.before(self.previous_code(whole.start)).ends_with([',', '('])
-                && self.after(self.next_code(whole.end)).starts_with([')', '}', ']'])
-                && self.language() != "go";
-        is_by_nature || is_in_list
+        let whole = self.whole(id);
+        if whole.of(self.text).ends_with(',') || self.rules.comma_separated.contains(&self.symbol(id).kind) {
+            return true;
+        }
+        // The last item of a list has no comma after it. The last of a group of declarations looks the same.
+        let is_last_in_brackets = self.code_before(whole.start).ends_with([',', '('])
+            && self.code_after(whole.end).starts_with([')', '}', ']']);
+        is_last_in_brackets && !self.rules.has_declaration_groups || self.is_in_object_literal(id, whole)
     }
 
-    /// What one more level of indentation adds in this file.
+    /// Whether `id` is a member of an object, or of a type that is written like one.
+    fn is_in_object_literal(self, id: SymbolId, whole: Span) -> bool {
+        let symbol = self.symbol(id);
+        if !self.rules.has_object_literals || !matches!(symbol.kind, Kind::Method | Kind::Property) {
+            return false;
+        }
+        match self.document.outline.parent(id).map(|owner| self.symbol(owner).kind) {
+            // One with a qualifier is assigned in a statement of its own.
+            None | Some(Kind::Constant | Kind::Variable) => symbol.qualifiers.is_empty(),
+            // A line end or a `;` separates the members of a type just as well.
+            Some(Kind::Type | Kind::Interface) => !self.starts_line(whole.start) && !whole.of(self.text).ends_with(';'),
+            Some(_) => false,
+        }
+    }
+
+    /// Returns what one more level of indentation adds in this file.
     pub(super) fn indentation_unit(self) -> &'a str {
+        // The surest sign is how much deeper a member is than what it is in.
         let outline = &self.document.outline;
-        let of_member = |id: SymbolId| {
-            let outer = self.indentation(self.symbol(outline.parent(id)?).extent.start);
-            self.indentation(self.symbol(id).extent.start).strip_prefix(outer).filter(|unit| !unit.is_empty())
-        };
-        let of_code = || {
-            let lines = self.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(" *"));
-            lines.map(indentation).find(|unit| !unit.is_empty())
-        };
-        let usual = match self.language() {
-            "go" => "\t",
-            "ruby" | "elixir" | "dart" | "typescript" => "  ",
-            _ => "    ",
-        };
-        (0..outline.symbols.len()).find_map(of_member).or_else(of_code).unwrap_or(usual)
+        for (id, member) in outline.symbols.iter().enumerate() {
+            if let Some(owner) = outline.parent(id)
+                && let outer = self.indentation(self.symbol(owner).extent.start)
+                && let Some(unit) = self.indentation(member.extent.start).strip_prefix(outer)
+                && !unit.is_empty()
+            {
+                return unit;
+            }
+        }
+
+        let lines = self.text.lines().filter(|line| !line.trim().is_empty() && !continues_block_comment(line));
+        lines.map(indentation).find(|unit| !unit.is_empty()).unwrap_or(self.rules.indentation)
     }
 
-    /// The document as it would be with `text` in place of `span`.
+    /// Returns the document as it would be with `text` in place of `span`.
     pub(super) fn with(self, span: Span, text: &str) -> Document {
-        self.of_text([self.before(span.start), text, self.after(span.end)].concat())
+        self.with_only([self.before(span.start), text, self.after(span.end)].concat())
     }
 
-    pub(super) fn of_text(self, text: String) -> Document {
+    /// Returns the document as it would be with nothing but `text` in it.
+    pub(super) fn with_only(self, text: String) -> Document {
         Document::unsaved(self.document.path.clone(), self.document.grammar, Source::new(text).into())
     }
 
-    /// C# and C may give one body a header in each branch of an `#if`. Changing a span that holds only
-    /// part of such a conditional would leave the rest of it behind.
+    /// Whether `edited` has more places that the grammar cannot read than this document has.
+    pub(super) fn is_damaged_by(self, edited: &Document) -> bool {
+        edited.outline.damage.len() > self.document.outline.damage.len()
+    }
+
+    /// Fails if putting `new` in place of `span` would leave part of an `#if` behind. That can be so because one body
+    /// may have a header in each branch.
     pub(super) fn check_conditionals(self, span: Span, new: &str) -> Result<()> {
-        if !matches!(self.language(), "csharp" | "cpp")
-            || unpaired_directives(span.of(self.text)) == unpaired_directives(new)
-        {
+        if !self.rules.has_preprocessor || unpaired_directives(span.of(self.text)) == unpaired_directives(new) {
             return Ok(());
         }
         Err(Code::Refused.error(
@@ -200,28 +256,24 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// Returns the empty span at `offset`.
+pub(super) fn empty_at(offset: u32) -> Span {
+    Span { start: offset, end: offset }
+}
+
+/// Returns the spaces and tabs that `line` begins with.
 pub(super) fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches(BLANKS).len()]
 }
 
-/// Tells a comment from the other kind of prose, a string or a part of one.
-pub(super) fn is_comment(prose: &str) -> bool {
-    let is_line = |line: &str| line.trim_start().starts_with("//") || line.trim_start().starts_with('#');
-    prose.starts_with("/*") && prose.ends_with("*/")
-        || prose.starts_with("@*") && prose.ends_with("*@")
-        || prose.starts_with(['/', '#']) && prose.lines().all(is_line) && !prose.ends_with('\n')
+/// Whether `line` is like ` * text`, whose one space aligns a comment and is no level of indentation.
+pub(super) fn continues_block_comment(line: &str) -> bool {
+    line.starts_with(" *")
 }
 
-fn unpaired_directives(text: &str) -> Vec<&str> {
-    let directives = text.split(['\n', '\r']).filter_map(|line| line.trim_start().strip_prefix('#'));
-    let mut unpaired = Vec::new();
-    for word in directives.filter_map(|rest| rest.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()) {
-        let word = if word.starts_with("if") { "if" } else { word };
-        match (word, unpaired.last() == Some(&"if")) {
-            ("endif", true) => drop(unpaired.pop()),
-            ("if", _) | ("endif" | "else" | "elif", false) => unpaired.push(word),
-            _ => {}
-        }
-    }
-    unpaired
+/// Tells a comment from the other kind of prose, which is a string or a part of one.
+pub(super) fn is_comment(prose: &str) -> bool {
+    let is_comment_line = |line: &str| line.trim_start().starts_with("//") || line.trim_start().starts_with('#');
+    let is_block = prose.starts_with("/*") && prose.ends_with("*/") || prose.starts_with("@*") && prose.ends_with("*@");
+    is_block || prose.starts_with(['/', '#']) && prose.lines().all(is_comment_line) && !prose.ends_with('\n')
 }

@@ -1,8 +1,10 @@
-//! Edits to one declaration, as replacements in its file's text. Extents come from the grammar.
+//! This module turns an edit to one declaration into replacements in its file's text. Extents come from the grammar.
 //!
-//! Nothing here reads or writes a file. New text has LF line ends; the draft fits them to the file.
+//! Nothing here reads or writes a file. New text has LF line ends, which the draft fits to the file.
 
+mod add_member;
 mod body;
+mod declarator;
 mod delete;
 mod insert;
 mod layout;
@@ -10,6 +12,7 @@ mod replace;
 #[cfg(test)]
 mod tests;
 
+pub use add_member::add_member;
 pub use delete::{delete, delete_span};
-pub use insert::{add_member, insert_after, insert_before};
+pub use insert::{insert_after, insert_before};
 pub use replace::replace;

@@ -1,3 +1,5 @@
+//! These tests edit declarations in short texts, and every declaration of the languages' samples.
+
 use std::path::Path;
 
 use symbridge_base::error::Result;
@@ -8,7 +10,7 @@ use symbridge_navigate::name_path::NamePath;
 
 use super::layout::Layout;
 use super::{add_member, delete, insert_after, insert_before, replace};
-use crate::line_ends::fitted;
+use crate::line_ends::apply_fitted;
 
 type Edit = fn(&Document, SymbolId, &str) -> Result<Vec<Replacement>>;
 const DELETE: Edit = |document, id, _| delete(document, id);
@@ -20,13 +22,13 @@ fn document(file: &str, text: &str) -> Document {
 
 fn edited(document: &Document, id: SymbolId, edit: Edit, body: &str) -> Result<String> {
     let saved = Saved::decode("a.txt", document.source.text().as_bytes().into(), Encoding::default()).unwrap();
-    let edits = edit(document, id, body)?.iter().flat_map(|it| fitted(&document.source, it)).collect();
-    Ok(saved.edited(edits).unwrap().source.text().to_owned())
+    Ok(apply_fitted(&saved, &edit(document, id, body)?).unwrap().source.text().to_owned())
 }
 
 /// The text after the edit, or its error.
 fn run(edit: Edit, file: &str, text: &str, name: &str, body: &str) -> String {
-    let (document, pattern) = (document(file, text), NamePath::parse(name).unwrap());
+    let document = document(file, text);
+    let pattern = NamePath::parse(name).unwrap();
     let id =
         (0..document.outline.symbols.len()).find(|&id| pattern.fit(document.grammar, &document.outline, id).is_some());
     edited(&document, id.expect("the symbol"), edit, body).unwrap_or_else(|error| error.to_string())
@@ -35,12 +37,16 @@ fn run(edit: Edit, file: &str, text: &str, name: &str, body: &str) -> String {
 /// Each case is a file's name and text, a symbol, a body, and the text afterwards.
 #[track_caller]
 fn check(edit: Edit, cases: &[[&str; 5]]) {
-    let wrong = cases.iter().filter_map(|[file, text, name, body, expected]| {
+    let mut wrong = String::new();
+    for [file, text, name, body, expected] in cases {
         let got = run(edit, file, text, name, body);
+        // An error is expected by its code alone.
         let is_right = got == *expected || expected.ends_with(':') && got.starts_with(expected);
-        (!is_right).then(|| format!("{name} in {text:?} with {body:?}\n     got {got:?}\nexpected {expected:?}\n"))
-    });
-    assert!(wrong.clone().next().is_none(), "{}", wrong.collect::<String>());
+        if !is_right {
+            wrong += &format!("{name} in {text:?} with {body:?}\n     got {got:?}\nexpected {expected:?}\n");
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 #[test]
@@ -404,43 +410,60 @@ fn samples() -> impl Iterator<Item = Document> {
 #[test]
 fn no_edit_to_any_form_of_declaration_harms_its_neighbours() {
     let mut faults = Vec::new();
-    for before in samples() {
-        let (text, symbols) = (before.source.text(), &before.outline.symbols);
-        for (id, symbol) in symbols.iter().enumerate() {
-            let mut fault =
-                |what: &str| faults.push(format!("{} line {}, {}: {what}", before.path, symbol.lines.0, symbol.name));
-            let printed = before.source.with_indentation(symbol.extent).of(text);
-            for body in [printed, printed.trim_start()] {
-                match edited(&before, id, replace, body) {
-                    Ok(after) if after == text => {}
-                    other => fault(&format!("replacing it with itself: {:?}", other.err())),
-                }
-            }
-            let layout = Layout::of(&before);
-            let own = layout.shared_statement(id).unwrap_or(symbol.extent).of(text);
-            // A file has one package, a Dart extension type one field, and a body one header in each branch.
-            let is_unique = symbol.kind.is_namespace()
-                || layout.check_conditionals(symbol.extent, "").is_err()
-                || layout.line(symbol.extent.start).of(text).starts_with("extension type");
-            for (name, edit) in
-                [("deleting", DELETE), ("inserting before", insert_before), ("inserting after", insert_after)]
-            {
-                if is_unique && name != "deleting" {
-                    continue;
-                }
-                let Ok(after) = edited(&before, id, edit, own).map(|it| document(before.path.as_str(), &it)) else {
-                    continue;
-                };
-                let outside = symbols.iter().filter(|it| name != "deleting" || !symbol.extent.covers(it.extent));
-                let lost = outside.into_iter().find(|old| after.outline.symbols.iter().all(|new| new.name != old.name));
-                // Broken syntax would be refused, but it should not come to that.
-                if after.outline.damage.len() > before.outline.damage.len() && before.outline.damage.is_empty() {
-                    fault(&format!("{name} breaks the syntax"));
-                } else if let Some(lost) = lost.filter(|it| !it.name_span.is_empty()) {
-                    fault(&format!("{name} loses {}", lost.name));
-                }
+    for sample in samples() {
+        for (id, symbol) in sample.outline.symbols.iter().enumerate() {
+            for fault in faults_of_replacing(&sample, id).into_iter().chain(harm_to_neighbours(&sample, id)) {
+                faults.push(format!("{} line {}, {}: {fault}", sample.path, symbol.lines.0, symbol.name));
             }
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// Replaces a declaration with its own text, which must change nothing.
+fn faults_of_replacing(before: &Document, id: SymbolId) -> Vec<String> {
+    let text = before.source.text();
+    let printed = before.source.with_indentation(before.outline.symbols[id].extent).of(text);
+    let mut faults = Vec::new();
+    for body in [printed, printed.trim_start()] {
+        match edited(before, id, replace, body) {
+            Ok(after) if after == text => {}
+            other => faults.push(format!("replacing it with itself: {:?}", other.err())),
+        }
+    }
+    faults
+}
+
+/// Deletes a declaration, and inserts a copy on each side of it. No other declaration may be lost.
+fn harm_to_neighbours(before: &Document, id: SymbolId) -> Vec<String> {
+    let layout = Layout::of(before);
+    let symbol = layout.symbol(id);
+    let own_text = layout.shared_statement(id).unwrap_or(symbol.extent).of(layout.text);
+    // A file has one package, a Dart extension type one field, and a body one header in each branch.
+    let is_unique = symbol.kind.is_namespace()
+        || layout.check_conditionals(symbol.extent, "").is_err()
+        || layout.line(symbol.extent.start).of(layout.text).starts_with("extension type");
+
+    let mut faults = Vec::new();
+    for (name, edit) in [("deleting", DELETE), ("inserting before", insert_before), ("inserting after", insert_after)] {
+        let is_deleting = name == "deleting";
+        if is_unique && !is_deleting {
+            continue;
+        }
+        let Ok(text) = edited(before, id, edit, own_text) else { continue };
+        let after = document(before.path.as_str(), &text);
+        let mut neighbours =
+            before.outline.symbols.iter().filter(|old| !is_deleting || !symbol.extent.covers(old.extent));
+        let lost = neighbours.find(|old| after.outline.symbols.iter().all(|new| new.name != old.name));
+
+        // Broken syntax would be refused, but it should not come to that.
+        if layout.is_damaged_by(&after) && before.outline.damage.is_empty() {
+            faults.push(format!("{name} breaks the syntax"));
+        } else if let Some(lost) = lost
+            && !lost.name_span.is_empty()
+        {
+            faults.push(format!("{name} loses {}", lost.name));
+        }
+    }
+    faults
 }

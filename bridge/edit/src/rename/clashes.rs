@@ -1,7 +1,9 @@
-//! Names in use. Many languages accept a clash without an error, and change their meaning.
+//! This module finds where a rename's new name is in use already. Many languages accept such a clash without an error,
+//! and silently change their meaning.
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::rules::editing::NameScope;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::Span;
 use symbridge_cache::text::words::{is_word_char, words};
@@ -10,99 +12,118 @@ use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::listing::site_list;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
+use symbridge_verify::Rename;
 use symbridge_workspace::Query;
 
-use crate::{History, Objection, SiteLines};
+use crate::history::History;
+use crate::remarks::{Objection, SiteLines};
 
+/// How many of the latest changes are searched for a rename that this one takes back.
 const RECENT_CHANGES: usize = 20;
 
-/// Fails if `name` is declared in the target's scope, or in a direct base or heir of its type.
-/// Becoming an overload is only an objection, and none if the symbol was one until a recent rename.
-pub(super) fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<Option<Objection>> {
-    let (own, own_id) = &target.declarations[0];
-    let derives = |heir: Option<&Symbol>, base: Option<&Symbol>| {
-        heir.zip(base).is_some_and(|(heir, base)| heir.bases.iter().any(|it| words(it).any(|word| word == &*base.name)))
-    };
-    let clashes = |site: &Site| {
-        let (Ok(other), Some(id)) = (query.workspace.document(&site.file), site.symbol()) else { return false };
-        let (is_same_file, is_same_folder) = (other.path == own.path, other.path.parent() == own.path.parent());
-        let shares_scopes = match own.grammar.language_name() {
-            "csharp" | "cpp" | "php" | "ruby" | "elixir" => true,
-            "go" | "java" | "kotlin" => is_same_folder,
-            _ => is_same_file,
-        };
-        let owner = other.outline.parent(id).map(|owner| &other.outline.symbols[owner]);
-        let is_same_scope = if implied_type(own).is_some() || implied_type(&other).is_some() {
-            // A component's namespace comes from its folder, which also holds the class's other part.
-            is_same_folder && types_around(&other, id) == types_around(own, *own_id)
-        } else {
-            shares_scopes && scope_of(&other.outline, id) == scope_of(&own.outline, *own_id)
-        };
-        is_same_scope || derives(owner, target.owner()) || derives(target.owner(), owner)
-    };
-    let found: Vec<Site> = declarations_named(query, name, target.language(), |kind| kind != Kind::Constructor)?
-        .into_iter()
-        .filter(clashes)
-        .collect();
-    if found.is_empty() {
-        return Ok(None);
-    }
-    let is_overload = |site: &Site| {
-        let outline = query.workspace.outline(&site.file).ok();
-        let other = outline.as_ref().zip(site.symbol()).and_then(|(outline, id)| outline.symbols.get(id));
-        other.is_some_and(|it| it.kind.is_callable() && it.parameters != target.symbol().parameters)
-    };
-    if target.symbol().kind.is_callable()
-        && own.grammar.language().navigation.has_overloads
-        && own.grammar.language_name() != "rust"
-        && found.iter().all(is_overload)
-    {
-        let (history, undone) = (
-            History::of(&query.workspace),
-            Some(symbridge_verify::Rename { old: name.to_owned(), new: target.symbol().name.to_string() }),
-        );
-        let is_going_back = history
-            .recent()
-            .iter()
-            .take(RECENT_CHANGES)
-            .any(|id| history.load(id).is_ok_and(|it| it.renamed == undone));
-        return Ok((!is_going_back).then(|| Objection::BecomesOverload {
-            name: name.to_owned(),
-            sites: SiteLines::of(&query.workspace, &found),
-        }));
-    }
-    let listed =
-        site_list(&query.workspace, &format!("{name} is in use, so {} was not renamed", target.name_path()), &found);
-    Err(Code::Refused.error(format!("{listed}\nChoose another name")))
+/// Fails if `name` is declared in the target's scope, or in a type that is a direct base of the target's type or
+/// derives directly from it.
+///
+/// If the target would only become an overload, that is an objection. It is not even that if the target was such an
+/// overload until a recent rename.
+pub(super) async fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<Option<Objection>> {
+    let target = target.clone();
+    let name = name.to_owned();
+    query.blocking(move |query| check_declarations_blocking(query, &target, &name)).await
 }
 
-/// The places where a renamed one can see something else called `name`, such as a local. Blocks.
+fn check_declarations_blocking(query: &Query, target: &Target, name: &str) -> Result<Option<Objection>> {
+    let mut clashes = declarations_named(query, name, target.language(), |kind| kind != Kind::Constructor)?;
+    clashes.retain(|site| would_clash(query, target, site));
+    if clashes.is_empty() {
+        return Ok(None);
+    }
+
+    if !clashes.iter().all(|site| would_overload(query, target, site)) {
+        let header = format!("{name} is in use, so {} was not renamed", target.name_path());
+        let listed = site_list(&query.workspace, &header, &clashes);
+        return Err(Code::Refused.error(format!("{listed}\nChoose another name")));
+    }
+    if takes_back_recent_rename(query, target, name) {
+        return Ok(None);
+    }
+    Ok(Some(Objection::BecomesOverload { name: name.to_owned(), sites: SiteLines::of(&query.workspace, &clashes) }))
+}
+
+/// Whether the declaration at `site` would clash with the target, if they had the same name.
+fn would_clash(query: &Query, target: &Target, site: &Site) -> bool {
+    let Ok(other) = query.workspace.document(&site.file) else { return false };
+    let Some(other_id) = site.symbol() else { return false };
+    let (own, own_id) = &target.declarations[0];
+    if is_same_scope(own, *own_id, &other, other_id) {
+        return true;
+    }
+
+    let Some(own_type) = target.owner() else { return false };
+    let Some(other_type) = other.outline.parent(other_id).map(|id| &other.outline.symbols[id]) else { return false };
+    derives_from(other_type, own_type) || derives_from(own_type, other_type)
+}
+
+fn is_same_scope(own: &Document, own_id: SymbolId, other: &Document, other_id: SymbolId) -> bool {
+    let is_same_folder = other.path.parent() == own.path.parent();
+    if implied_type(own).is_some() || implied_type(other).is_some() {
+        // A component's namespace comes from its folder, which also holds the class's other part.
+        return is_same_folder && types_around(other, other_id) == types_around(own, own_id);
+    }
+    let files_share_scopes = match own.grammar.language().editing.name_scope {
+        NameScope::Project => true,
+        NameScope::Folder => is_same_folder,
+        NameScope::File => other.path == own.path,
+    };
+    files_share_scopes && names_around(&other.outline, other_id) == names_around(&own.outline, own_id)
+}
+
+/// Whether the header of `derived` names `base`.
+pub(super) fn derives_from(derived: &Symbol, base: &Symbol) -> bool {
+    derived.bases.iter().any(|written| words(written).any(|word| word == &*base.name))
+}
+
+/// Whether the declaration at `site` and the target could stand side by side as overloads.
+fn would_overload(query: &Query, target: &Target, site: &Site) -> bool {
+    let language = target.document().grammar.language();
+    let own = target.symbol();
+    if !own.kind.is_callable() || !language.navigation.has_overloads || !language.editing.arguments_choose_overload {
+        return false;
+    }
+    let Ok(outline) = query.workspace.outline(&site.file) else { return false };
+    let Some(other) = site.symbol().and_then(|id| outline.symbols.get(id)) else { return false };
+    other.kind.is_callable() && other.parameters != own.parameters
+}
+
+/// Whether one of the latest changes renamed `name` to the target's present name.
+fn takes_back_recent_rename(query: &Query, target: &Target, name: &str) -> bool {
+    let history = History::of(&query.workspace);
+    let opposite = Some(Rename { old: name.to_owned(), new: target.symbol().name.to_string() });
+    let recent = history.recent();
+    recent.iter().take(RECENT_CHANGES).any(|id| history.load(id).is_ok_and(|change| change.renamed == opposite))
+}
+
+/// Returns the places where something else is called `name`, such as a local, and could capture one of the `renamed`
+/// places. Blocks.
 pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &str) -> Vec<Site> {
     let is_member = target.owner().is_some_and(|owner| owner.kind.is_type() || owner.kind == Kind::Extension)
         || !target.symbol().qualifiers.is_empty()
         || implied_type(target.document()).is_some();
+
     let mut found = Vec::new();
-    for sites in renamed.chunk_by(|a, b| a.file.path == b.file.path) {
-        let Ok(document) = query.workspace.document(&sites[0].file) else { continue };
-        let (outline, text) = (&document.outline, document.source.text());
-        let is_bare = |offset: u32| {
-            let before = Span { start: 0, end: offset }.of(text).trim_end();
-            if implied_type(&document).is_some() && is_tag_or_attribute(text, offset) {
-                return false;
+    for in_one_file in renamed.chunk_by(|a, b| a.file.path == b.file.path) {
+        let Ok(document) = query.workspace.document(&in_one_file[0].file) else { continue };
+        for site in in_one_file {
+            if !is_unqualified(&document, site.offset) || is_member && site.is_declaration {
+                continue;
             }
-            !(before.ends_with('.') || before.ends_with("::") || before.ends_with("->"))
-        };
-        for site in sites.iter().filter(|site| is_bare(site.offset) && !(is_member && site.is_declaration)) {
-            let around =
-                site.symbol().filter(|_| is_member).map_or(Span::new(0, text.len()), |id| outline.symbols[id].extent);
-            let others = outline.occurrences_in(document.grammar, text, around, name).into_iter();
-            let others = others.map(|it| Site::at(&document, it.start)).filter(|it| is_bare(it.offset));
-            // A member of some other type is reached through that type.
-            let is_foreign_member = |it: &Site| {
-                let owner = it.symbol().filter(|_| it.is_declaration).and_then(|id| outline.parent(id));
-                owner.is_some_and(|owner| outline.symbols[owner].kind.is_type())
+            // A member can be hidden only within the declaration that uses it. Anything else can be anywhere in the
+            // file.
+            let scope = match site.symbol() {
+                Some(id) if is_member => document.outline.symbols[id].extent,
+                _ => Span::new(0, document.source.text().len()),
             };
-            found.extend(others.filter(|it| !is_foreign_member(it)));
+            found.extend(unqualified_sites(&document, scope, name));
         }
     }
     found.sort_by_cached_key(Site::key);
@@ -110,46 +131,73 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
     found
 }
 
-/// An objection, if any of `captured` is code. In a Razor file a word can be mere markup, which only a server can tell.
+/// Returns an objection if any of the `captured` places is code.
 pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name: &str) -> Result<Option<Objection>> {
-    let (mut code, in_templates): (Vec<Site>, Vec<Site>) =
+    let (mut in_code, in_templates): (Vec<Site>, Vec<Site>) =
         captured.into_iter().partition(|site| site.file.grammar.can_parse());
+
+    // In a Razor file a word can be mere markup, which only a server can tell.
     if let Some(first) = in_templates.first() {
         let sites = &in_templates;
         let ask = |session| async move { bind(query, &session, sites, query.share_of_time(0.3)).await };
-        let found = query.with_server(first.file.grammar.language_name(), ask).await??.found;
-        for (site, meaning) in in_templates.into_iter().zip(found) {
-            if !matches!(meaning.as_deref(), Some([Definition::NotCode])) {
-                code.push(site);
+        let bindings = query.with_server(first.file.grammar.language_name(), ask).await??.found;
+        for (site, binding) in in_templates.into_iter().zip(bindings) {
+            if !matches!(binding.as_deref(), Some([Definition::NotCode])) {
+                in_code.push(site);
             }
         }
     }
-    if code.is_empty() {
+    if in_code.is_empty() {
         return Ok(None);
     }
-    let name = name.to_owned();
-    query
-        .blocking(move |query| {
-            Ok(Some(Objection::NameCaptured { name, sites: SiteLines::of(&query.workspace, &code) }))
-        })
-        .await
+
+    let sites = query.blocking(move |query| Ok(SiteLines::of(&query.workspace, &in_code))).await?;
+    Ok(Some(Objection::NameCaptured { name: name.to_owned(), sites }))
 }
 
-/// Whether the name at `offset` is written as in `<Name>`, `Name="value"` or `@bind-Name`. There
-/// it is a parameter of the component that is being used, which nothing in this file can capture.
+/// Returns the places within `scope` where `name` stands by itself.
+fn unqualified_sites(document: &Document, scope: Span, name: &str) -> Vec<Site> {
+    let outline = &document.outline;
+    let mut sites = Vec::new();
+    for occurrence in outline.occurrences_in(document.grammar, document.source.text(), scope, name) {
+        let site = Site::at(document, occurrence.start);
+        // A member of some other type is reached through that type.
+        let owner = site.symbol().and_then(|id| outline.parent(id));
+        let declares_member = site.is_declaration && owner.is_some_and(|owner| outline.symbols[owner].kind.is_type());
+        if is_unqualified(document, site.offset) && !declares_member {
+            sites.push(site);
+        }
+    }
+    sites
+}
+
+/// Whether the name at `offset` is looked up in the scopes around it, and not in something that is written before it.
+fn is_unqualified(document: &Document, offset: u32) -> bool {
+    let text = document.source.text();
+    if implied_type(document).is_some() && is_tag_or_attribute(text, offset) {
+        return false;
+    }
+    let before = Span { start: 0, end: offset }.of(text).trim_end();
+    ![".", "::", "->"].iter().any(|separator| before.ends_with(separator))
+}
+
+/// Whether the name at `offset` is written as in `<Name>`, `Name="value"` or `@bind-Name`. There it is a component, or
+/// a parameter of the component that is being used, which nothing in this file can capture.
 fn is_tag_or_attribute(text: &str, offset: u32) -> bool {
     let Some((before, rest)) = text.split_at_checked(offset as usize) else { return false };
     let after = rest.trim_start_matches(is_word_char);
-    let is_opening_tag = before.strip_suffix('<').is_some_and(|it| !it.ends_with(is_word_char));
-    let has_value = ["=\"", "='", "=@"].iter().any(|it| after.starts_with(it));
+    // After a word, `<` opens type arguments.
+    let is_opening_tag = before.strip_suffix('<').is_some_and(|earlier| !earlier.ends_with(is_word_char));
+    let has_value = ["=\"", "='", "=@"].iter().any(|start| after.starts_with(start));
     is_opening_tag || has_value || before.ends_with("</") || before.ends_with("@bind-")
 }
 
+/// Returns the type that a whole file declares without saying so, as a Razor component does.
 fn implied_type(document: &Document) -> Option<&str> {
     document.grammar.implied_type(&document.path)
 }
 
-/// The names around `id` without namespaces, outermost first.
+/// Returns the names around `id` without namespaces, outermost first.
 fn types_around(document: &Document, id: SymbolId) -> Vec<&str> {
     let mut names = Vec::from_iter(implied_type(document));
     for outer in document.outline.path(id) {
@@ -161,9 +209,14 @@ fn types_around(document: &Document, id: SymbolId) -> Vec<&str> {
     names
 }
 
-fn scope_of(outline: &Outline, id: SymbolId) -> Vec<&str> {
-    let path = outline.path(id).into_iter().map(|id| &outline.symbols[id]);
-    let mut names: Vec<&str> = path.flat_map(|it| it.qualifiers.iter().chain([&it.name])).map(|it| &**it).collect();
+/// Returns all the names that come before that of `id` in its full name, outermost first.
+fn names_around(outline: &Outline, id: SymbolId) -> Vec<&str> {
+    let mut names: Vec<&str> = Vec::new();
+    for outer in outline.path(id) {
+        let symbol = &outline.symbols[outer];
+        names.extend(symbol.qualifiers.iter().map(|qualifier| &**qualifier));
+        names.push(&symbol.name);
+    }
     names.pop();
     names
 }

@@ -1,7 +1,8 @@
-//! What a rename leaves of the old name: in strings, comments, markup, and members of related types.
+//! This module finds what a rename leaves of the old name: in strings, comments, markup, and members of related types.
 
 use symbridge_base::error::Result;
-use symbridge_cache::text::words::{find_whole, words};
+use symbridge_cache::syntax::Outline;
+use symbridge_cache::text::words::find_whole;
 use symbridge_cache::text::{Span, any_holds};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
@@ -9,41 +10,50 @@ use symbridge_navigate::search::Search;
 use symbridge_servers::Session;
 use symbridge_workspace::{Place, Query};
 
-use super::EditedPlaces;
-use crate::{Note, SiteLines};
+use super::clashes::derives_from;
+use super::places::EditedPlaces;
+use crate::remarks::{Note, SiteLines};
 
-/// Other places in the language's code were shown by the audit to mean something else, or are
-/// listed as unverified. Blocks.
-pub(super) fn describe(
-    query: &Query,
-    session: &Session,
-    target: &Target,
-    edited: &EditedPlaces,
-) -> Result<Option<Note>> {
-    let (name, language) = (&*target.symbol().name, target.document().grammar.language_name());
+/// Returns a note on the places that still have the old name and may mean the symbol, if there are any. Blocks.
+pub(super) fn find(query: &Query, session: &Session, target: &Target, edited: &EditedPlaces) -> Result<Option<Note>> {
+    let name = &*target.symbol().name;
+    let language = target.document().grammar.language();
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
+
     let mut left = Vec::new();
-    for document in files.iter().filter_map(|file| query.workspace.index.read(&file.path).ok()) {
-        let outline = &document.outline;
-        let is_audited = document.grammar.language_name() == language && session.reads(&document.path);
-        // It may override or implement the renamed member, or be what that overrides.
-        let is_relative = |offset: u32| {
-            let owners = outline.declared_at(offset).and_then(|id| outline.parent(id)).zip(target.owner());
-            owners.is_some_and(|(other, own)| {
-                let other = &outline.symbols[other];
-                other.name != own.name && !other.bases.is_empty()
-                    || own.bases.iter().any(|base| words(base).any(|word| word == &*other.name))
-            })
-        };
-        let places = find_whole(document.source.text(), name, &[]).map(|at| Span::new(at, at + name.len()));
-        let places = places.filter(|it| !edited.touch(&document.path, *it));
-        let places = places.filter(|it| !is_audited || any_holds(&outline.prose, it.start) || is_relative(it.start));
-        left.extend(places.map(|it| Site::at(&document, it.start)));
+    for file in &files {
+        let Ok(document) = query.workspace.index.read(&file.path) else { continue };
+        // In such a file, the cross-check of the references has shown the name's other places in code to mean something
+        // else, or they are listed as unverified.
+        let is_cross_checked = document.grammar.language() == language && session.reads(&document.path);
+        for at in find_whole(document.source.text(), name, &[]) {
+            let span = Span::new(at, at + name.len());
+            if edited.touches(&document.path, span) {
+                continue;
+            }
+            if !is_cross_checked
+                || any_holds(&document.outline.prose, span.start)
+                || declares_related_member(&document.outline, span.start, target)
+            {
+                left.push(Site::at(&document, span.start));
+            }
+        }
     }
-    left.sort_by_key(|site| (!site.is_declaration, !site.file.grammar.language_name().eq(language)));
-    Ok((!left.is_empty()).then(|| Note::OldNameRemains {
-        name: name.to_owned(),
-        count: left.len(),
-        sites: SiteLines::of(&query.workspace, &left),
-    }))
+    if left.is_empty() {
+        return Ok(None);
+    }
+
+    // Declarations come first, and then the places in the symbol's own language.
+    left.sort_by_key(|site| (!site.is_declaration, site.file.grammar.language() != language));
+    let sites = SiteLines::of(&query.workspace, &left);
+    Ok(Some(Note::OldNameRemains { name: name.to_owned(), count: left.len(), sites }))
+}
+
+/// Whether the name at `offset` declares a member that may override or implement the target, or be what it overrides.
+fn declares_related_member(outline: &Outline, offset: u32, target: &Target) -> bool {
+    let Some(own_type) = target.owner() else { return false };
+    let Some(owner_id) = outline.declared_at(offset).and_then(|id| outline.parent(id)) else { return false };
+    let other_type = &outline.symbols[owner_id];
+    let may_derive_from_own = other_type.name != own_type.name && !other_type.bases.is_empty();
+    may_derive_from_own || derives_from(own_type, other_type)
 }

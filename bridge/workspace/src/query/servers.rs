@@ -72,7 +72,11 @@ impl Query {
     }
 
     /// As [`Self::with_server`], with the server to itself, so that `ask` may show it texts that are not on disk.
-    pub async fn with_trial<T, F>(&self, language: &str, ask: impl Fn(ExclusiveLease) -> F) -> Result<ServerAnswer<T>>
+    pub async fn with_exclusive_lease<T, F>(
+        &self,
+        language: &str,
+        ask: impl Fn(ExclusiveLease) -> F,
+    ) -> Result<ServerAnswer<T>>
     where
         F: Future<Output = Result<T, RequestError>>,
     {

@@ -31,7 +31,7 @@ pub(super) async fn redirected_calls(query: &Query, draft: &Draft, old: &Documen
         return Ok(Vec::new());
     }
     let names = kept_names(old, &new, member)?;
-    query.with_trial(LANGUAGE, |lease| compare_meanings(query, lease, draft, old, &new, &names)).await?
+    query.with_exclusive_lease(LANGUAGE, |lease| compare_meanings(query, lease, draft, old, &new, &names)).await?
 }
 
 fn gains_using(old: &Document, new: &Document) -> bool {

@@ -35,7 +35,8 @@ pub async fn plan(query: &Query, target: Target, alteration: Alteration) -> Resu
     let mut draft = usings::prune(query, draft, prunable).await?;
 
     if draft.objections.is_empty() {
-        let rebound = query.with_trial(LANGUAGE, |lease| rebound_calls(query, lease, &family, draft.clone())).await??;
+        let rebound =
+            query.with_exclusive_lease(LANGUAGE, |lease| rebound_calls(query, lease, &family, draft.clone())).await??;
         draft.objections.extend(rebound);
     }
     Ok(draft)

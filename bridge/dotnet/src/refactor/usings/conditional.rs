@@ -86,7 +86,7 @@ async fn compiles(query: &Query, draft: &Draft, document: &Document) -> Result<b
         let reports = find_needless(query, &lease, std::slice::from_ref(document)).await?;
         Ok(reports.iter().all(Result::is_ok))
     };
-    query.with_trial(LANGUAGE, ask).await?
+    query.with_exclusive_lease(LANGUAGE, ask).await?
 }
 
 /// Puts the lines of `text` below the file's directives, or else above its code.

@@ -27,7 +27,7 @@ pub(crate) async fn prune(query: &Query, draft: Draft, mut prunable: Vec<Prunabl
     if prunable.is_empty() {
         return Ok(draft);
     }
-    query.with_trial(LANGUAGE, |lease| prune_in(query, lease, draft.clone(), &prunable)).await?
+    query.with_exclusive_lease(LANGUAGE, |lease| prune_in(query, lease, draft.clone(), &prunable)).await?
 }
 
 async fn prune_in(

@@ -1,4 +1,4 @@
-//! A file with several names in the project changes under all of them.
+//! This module handles a file that has several names in the project, and so changes under all of them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,12 +10,14 @@ use symbridge_workspace::Workspace;
 use crate::change::{Change, FileChange};
 
 /// Adds the edited files' other names to `change`, so that they are checked, reported and indexed too. Blocks.
-pub(crate) fn add_other_names(workspace: &Workspace, change: &mut Change) -> Result<()> {
-    let identity = |path: &RelPath| shared_identity(&path.under(workspace.root()));
-    let mut linked: HashMap<_, FileChange> = HashMap::new();
+pub(super) fn add_other_names(workspace: &Workspace, change: &mut Change) -> Result<()> {
+    let identity_of = |path: &RelPath| shared_identity(&path.under(workspace.root()));
+
+    // Deleting one name leaves the others as they are.
+    let mut linked_files: HashMap<_, FileChange> = HashMap::new();
     for file in change.files.iter().filter(|file| file.after.is_some()) {
-        let Some(identity) = identity(&file.path) else { continue };
-        let first = linked.entry(identity).or_insert_with(|| file.clone());
+        let Some(identity) = identity_of(&file.path) else { continue };
+        let first = linked_files.entry(identity).or_insert_with(|| file.clone());
         if first.after != file.after {
             return Err(Code::Conflict.error(format!(
                 "{} and {} are hard links to one file, and would get different texts. Edit only one of them",
@@ -23,13 +25,16 @@ pub(crate) fn add_other_names(workspace: &Workspace, change: &mut Change) -> Res
             )));
         }
     }
-    if linked.is_empty() {
+    if linked_files.is_empty() {
         return Ok(());
     }
+
     let edited: HashSet<RelPath> = change.files.iter().map(|file| file.path.clone()).collect();
     for path in workspace.index.paths(&RelPath::root(), |path| !path.is_outside() && !edited.contains(path)) {
-        if let Some(twin) = identity(&path).and_then(|it| linked.get(&it)) {
-            change.files.push(FileChange { path, ..twin.clone() });
+        if let Some(identity) = identity_of(&path)
+            && let Some(same_file) = linked_files.get(&identity)
+        {
+            change.files.push(FileChange { path, ..same_file.clone() });
         }
     }
     Ok(())
