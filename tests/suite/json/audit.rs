@@ -56,11 +56,12 @@ fn metrics_are_numbers_and_an_analysis_has_the_same() {
 }
 
 #[test]
-fn an_analysis_hides_a_secret_on_the_line_of_a_diagnostic() {
-    let sandbox = sandbox(&[("login.py", "connect(password='made-up-Pw-91x',, 1)\n")]);
-    let all = printed(&sandbox, "analyze_solution", json!({ "path_or_git": ".", "compile": true }));
-    assert_eq!(all["result"]["diagnostics"]["rows"][0]["path"], "login.py", "{all}");
-    assert_lacks(&all.to_string(), "made-up-Pw-91x");
+fn an_analysis_hides_secrets_although_it_runs_programs() {
+    let key = format!("AKIA{}", "MADEUPMADEUP1234");
+    let sandbox = sandbox(&[("login.py", &format!("def {key}():\n    pass\n"))]);
+    let all = printed(&sandbox, "analyze_solution", json!({ "path_or_git": "." }));
+    assert_eq!(all["result"]["most_complex"][0]["name_path"], "[REDACTED:aws-access-key]");
+    assert_lacks(&all.to_string(), &key);
 }
 
 #[test]
