@@ -2,13 +2,15 @@
 
 mod history;
 mod ignore_rules;
+mod list;
+mod scanner;
 mod stamp;
-mod tree;
 mod walk;
 mod watch;
 
 pub use history::{Change, ChangeKind, Revision};
+pub(crate) use list::FileList;
+pub use list::Freshness;
+pub(crate) use scanner::Scanner;
 pub(crate) use stamp::Stamp;
 pub use stamp::identity;
-pub(crate) use tree::FileTree;
-pub use tree::Freshness;

@@ -1,7 +1,8 @@
 //! Knows one project's files and outlines, always as they are on disk.
 //!
 //! In memory the index keeps only which files declare, or may hold, each name. Outlines come from
-//! the store. Every method blocks, and [`Index::refresh`] comes first in each call from a client.
+//! the store. [`Index::refresh`] comes first in each call from a client. It and the lookups block, but the questions
+//! about which files exist and what has changed touch no disk, and do not wait while a refresh walks it.
 
 mod background;
 mod build;
@@ -15,7 +16,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,11 +25,11 @@ pub use build::{BuildProgress, Built};
 pub use catch_up::ParseBudget;
 pub use document::{Document, IndexedFile};
 pub use lookup::{Lookup, LookupGaps, NameQuery};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use table::Table;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::files::{Change, ChangeKind, FileTree, Freshness, Revision};
+use crate::files::{Change, ChangeKind, FileList, Freshness, Revision, Scanner};
 use crate::store::{ProjectId, Store};
 use crate::syntax::{Grammar, Skip};
 use crate::text::{Encoding, RelPath};
@@ -40,7 +41,11 @@ pub struct Index {
     encoding: Encoding,
     plain_extensions: Vec<String>,
     store: Arc<Store>,
+    /// Held for a whole refresh, so that refreshes take turns. Nothing else waits for it. Whoever needs several of
+    /// these three locks takes them in this order.
+    scanner: Mutex<Scanner>,
     state: Mutex<State>,
+    files: Arc<RwLock<FileList>>,
     background: background::Control,
 }
 
@@ -54,9 +59,11 @@ pub struct Options {
     pub freshness: Freshness,
 }
 
+#[derive(Default)]
 struct State {
-    tree: FileTree,
     table: Table,
+    /// The files that were seen to differ from the table, although no event has said so.
+    suspects: BTreeSet<RelPath>,
     /// Whether what earlier runs stored about the files has been loaded into the table.
     is_recalled: bool,
 }
@@ -80,14 +87,16 @@ impl Index {
         // The same bytes are another text under another encoding.
         let encoding = options.encoding.name().unwrap_or_default();
         let identity = [root.as_os_str().as_encoded_bytes(), encoding.as_bytes()].join(&0);
-        let tree = FileTree::new(root.clone(), options.ignored_paths, options.freshness);
+        let scanner = Scanner::new(root.clone(), options.ignored_paths, options.freshness);
         Self {
             root,
             project: ProjectId(xxh3_64(&identity) as i64),
             encoding: options.encoding,
             plain_extensions: options.plain_extensions,
             store,
-            state: Mutex::new(State { tree, table: Table::default(), is_recalled: false }),
+            files: scanner.list(),
+            scanner: Mutex::new(scanner),
+            state: Mutex::default(),
             background: background::Control::default(),
         }
     }
@@ -106,56 +115,68 @@ impl Index {
 
     /// Takes in every change that has finished, and returns the revision that includes them.
     pub fn refresh(&self) -> Revision {
-        let mut state = self.state.lock();
-        let State { tree, table, .. } = &mut *state;
-        for Change { path, kind } in tree.refresh() {
-            let Some(grammar) = self.grammar_of(&path) else { continue };
-            if kind != ChangeKind::Deleted
-                && let Some(stamp) = tree.stamp(&path)
+        let mut scanner = self.scanner.lock();
+        let suspects = std::mem::take(&mut self.state.lock().suspects);
+        let scan = scanner.scan(suspects);
+
+        let table = &mut self.state.lock().table;
+        let files = self.files.read();
+        for Change { path, kind } in &scan.changes {
+            let Some(grammar) = self.grammar_of(path) else { continue };
+            if *kind != ChangeKind::Deleted
+                && let Some(stamp) = files.stamp(path)
             {
-                table.mark_pending(path, grammar, stamp);
+                table.mark_pending(path.clone(), grammar, stamp);
             } else {
-                table.remove(&path);
-                self.store.forget(self.project, &path);
+                table.remove(path);
+                self.store.forget(self.project, path);
             }
         }
+        drop(files);
         if table.has_queued() {
             self.background.wake();
         }
-        tree.revision()
+
+        // The revision moves last, so that nothing which is derived from the old table can be kept under the new one.
+        // The first listing is where the history starts, and is no change.
+        if !scan.is_first {
+            self.files.write().record(&scan.changes);
+        }
+        self.revision()
     }
 
     /// The current revision, and the latest change of each path that changed after `revision`.
     pub fn changes_since(&self, revision: Revision) -> (Revision, Vec<Change>) {
-        let tree = &self.state.lock().tree;
-        (tree.revision(), tree.changes_since(revision))
+        let files = self.files.read();
+        (files.revision(), files.changes_since(revision))
     }
 
     /// Makes these folders and files beyond the root part of the project, from the next refresh.
     /// Returns whether they differ from before.
     pub fn set_outside(&self, paths: Vec<RelPath>) -> bool {
-        self.state.lock().tree.set_outside(paths)
+        self.scanner.lock().set_outside(paths)
     }
 
     /// Whether `path` is a file or folder of the project: it exists and is not ignored.
     pub fn contains(&self, path: &RelPath) -> bool {
-        self.state.lock().tree.contains(path)
+        self.files.read().contains(path)
     }
 
     /// Whether `path` was one of the project's files earlier in this run, and is not now.
     pub fn was_deleted(&self, path: &RelPath) -> bool {
-        self.state.lock().tree.was_deleted(path)
+        self.files.read().was_deleted(path)
     }
 
     /// The files of any type at or below `scope` that `keep` accepts, in order.
     pub fn paths(&self, scope: &RelPath, keep: impl Fn(&RelPath) -> bool) -> Vec<RelPath> {
-        self.state.lock().tree.files(scope).filter(|path| keep(path)).cloned().collect()
+        self.files.read().files(scope).filter(|path| keep(path)).cloned().collect()
     }
 
     /// The source files at or below `scope` and their sizes, in order. Nothing is read.
     pub fn source_sizes(&self, scope: &RelPath) -> Vec<(RelPath, Grammar, u64)> {
         let state = self.state.lock();
-        let tasks = state.tree.files(scope).filter_map(|path| state.table.task_for(path.as_str()));
+        let files = self.files.read();
+        let tasks = files.files(scope).filter_map(|path| state.table.task_for(path.as_str()));
         tasks.map(|task| (task.path.clone(), task.grammar, task.stamp.size)).collect()
     }
 
@@ -169,19 +190,20 @@ impl Index {
 
     /// The revision as of the last refresh.
     pub fn revision(&self) -> Revision {
-        self.state.lock().tree.revision()
+        self.files.read().revision()
     }
 
     pub fn status(&self) -> Status {
         let state = self.recalled_state();
+        let files = self.files.read();
         let mut skipped = state.table.all_skipped();
-        skipped.extend(state.tree.unreadable().map(|path| (path.clone(), Skip::Unreadable)));
+        skipped.extend(files.unreadable().map(|path| (path.clone(), Skip::Unreadable)));
         Status {
             files: state.table.count_by_grammar(),
             pending: state.table.pending_count(),
             skipped,
             damaged: state.table.damaged_count(),
-            freshness: state.tree.freshness(),
+            freshness: files.freshness(),
         }
     }
 }

@@ -17,7 +17,7 @@ impl Index {
         let mut state = self.state.lock();
         // A write through a hard link elsewhere, or through a memory map, raises no event.
         if state.table.hash_of(path).is_some_and(|known| known != source.hash()) {
-            state.tree.suspect(path.clone());
+            state.suspects.insert(path.clone());
         }
         drop(state);
         Ok(self.document(path, source))

@@ -1,49 +1,45 @@
 //! Keeps the list of a project's files up to date. It is the one owner of which files exist.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::history::{Change, ChangeKind, History, Revision};
+use parking_lot::RwLock;
+
+use super::history::{Change, ChangeKind};
 use super::ignore_rules::{GIT_EXCLUDES, IgnoreRules, affects_rules};
+use super::list::{FileList, Freshness, at_or_below};
 use super::stamp::{Stamp, identity};
 use super::walk::{Listing, walk};
 use super::watch::{Events, Watcher};
 use crate::text::RelPath;
 
-/// How changes are found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Freshness {
-    /// The system reports them.
-    Events,
-    /// Every file's stamp is compared on each call, for the given reason.
-    Stamps(&'static str),
-}
-
-/// The files and folders of a project that are not ignored, as of the last refresh.
-pub(crate) struct FileTree {
+/// Compares the disk with a [`FileList`], and brings the list up to date.
+pub(crate) struct Scanner {
     root: PathBuf,
     ignored_paths: Vec<String>,
     /// Folders and files beyond the root that belong to the project all the same.
     outside: Vec<RelPath>,
     /// The watcher, or the reason why there is none.
     watcher: Result<Watcher, &'static str>,
-    /// It is `None` until the first refresh.
+    /// It is `None` until the first scan.
     unwatched: Option<UnwatchedState>,
 
-    files: BTreeMap<RelPath, Stamp>,
-    /// Each folder with the rules inside it, or with `None` if all its contents are ignored.
-    folders: BTreeMap<RelPath, Option<IgnoreRules>>,
-    unreadable: BTreeSet<RelPath>,
+    /// Its lock is never held while the disk is read, so that its readers do not wait for a scan.
+    list: Arc<RwLock<FileList>>,
     /// The files with several hard links, whose stamps are compared whatever the events say.
     linked: BTreeSet<RelPath>,
-
-    history: History,
-    /// The paths that the next refresh treats as changed, whatever the events say.
-    suspects: BTreeSet<RelPath>,
-    /// The changes that the next refresh returns.
+    /// The changes that the next scan returns.
     unreported: Vec<Change>,
+}
+
+/// What one scan has found.
+pub(crate) struct Scan {
+    /// In the order in which they were found.
+    pub(crate) changes: Vec<Change>,
+    /// Whether this was the first listing, in which every file is new.
+    pub(crate) is_first: bool,
 }
 
 /// What a listing depends on that no watch covers. When it changes, everything is listed again.
@@ -65,12 +61,16 @@ impl UnwatchedState {
     }
 }
 
-impl FileTree {
-    /// Nothing is listed until the first refresh.
+impl Scanner {
+    /// Nothing is listed until the first scan.
     pub(crate) fn new(root: PathBuf, ignored_paths: Vec<String>, freshness: Freshness) -> Self {
         let watcher = match freshness {
             Freshness::Events => Watcher::new(&root),
             Freshness::Stamps(why) => Err(why),
+        };
+        let freshness = match watcher {
+            Ok(_) => Freshness::Events,
+            Err(why) => Freshness::Stamps(why),
         };
         Self {
             root,
@@ -78,23 +78,23 @@ impl FileTree {
             outside: Vec::new(),
             watcher,
             unwatched: None,
-            files: BTreeMap::new(),
-            folders: BTreeMap::new(),
-            unreadable: BTreeSet::new(),
+            list: Arc::new(RwLock::new(FileList::new(freshness))),
             linked: BTreeSet::new(),
-            history: History::default(),
-            suspects: BTreeSet::new(),
             unreported: Vec::new(),
         }
     }
 
-    /// Takes in every change that has finished, and returns them in order.
-    pub(crate) fn refresh(&mut self) -> Vec<Change> {
+    pub(crate) fn list(&self) -> Arc<RwLock<FileList>> {
+        self.list.clone()
+    }
+
+    /// Takes in every change that has finished. The `suspects` count as changed, whatever the events say.
+    pub(crate) fn scan(&mut self, suspects: BTreeSet<RelPath>) -> Scan {
         let events = self.take_events();
         let has_all_events = events.is_some();
         let previous = self.unwatched.replace(UnwatchedState::of(&self.root));
 
-        let mut touched = std::mem::take(&mut self.suspects);
+        let mut touched = suspects;
         touched.extend(events.unwrap_or_default());
         self.update_touched(&touched);
 
@@ -107,20 +107,16 @@ impl FileTree {
         }
         for path in self.outside.clone() {
             // An outside folder is watched once it is listed, but the folder around it never is.
-            if !has_all_events || !self.folders.contains_key(&path) {
+            let is_listed = self.list.read().folders.contains_key(&path);
+            if !has_all_events || !is_listed {
                 self.update(&path);
             }
         }
 
-        let changes = std::mem::take(&mut self.unreported);
-        // The first listing is where the history starts, and is no change.
-        if previous.is_some() {
-            self.history.record(&changes);
-        }
-        changes
+        Scan { changes: std::mem::take(&mut self.unreported), is_first: previous.is_none() }
     }
 
-    /// Sets the paths beyond the root that the next refresh lists. Returns whether they differ from before.
+    /// Sets the paths beyond the root that the next scan lists. Returns whether they differ from before.
     pub(crate) fn set_outside(&mut self, paths: Vec<RelPath>) -> bool {
         let former = std::mem::replace(&mut self.outside, paths);
         for path in &former {
@@ -131,49 +127,6 @@ impl FileTree {
         former != self.outside
     }
 
-    /// Makes the next refresh treat `path` as changed.
-    pub(crate) fn suspect(&mut self, path: RelPath) {
-        self.suspects.insert(path);
-    }
-
-    pub(crate) fn revision(&self) -> Revision {
-        self.history.revision()
-    }
-
-    pub(crate) fn freshness(&self) -> Freshness {
-        match self.watcher {
-            Ok(_) => Freshness::Events,
-            Err(why) => Freshness::Stamps(why),
-        }
-    }
-
-    pub(crate) fn changes_since(&self, since: Revision) -> Vec<Change> {
-        self.history.changes_since(since, |path| self.files.contains_key(path))
-    }
-
-    pub(crate) fn was_deleted(&self, path: &RelPath) -> bool {
-        self.history.has_changed(path) && !self.files.contains_key(path)
-    }
-
-    pub(crate) fn stamp(&self, path: &RelPath) -> Option<Stamp> {
-        self.files.get(path).copied()
-    }
-
-    /// Whether `path` is one of the project's files or folders.
-    pub(crate) fn contains(&self, path: &RelPath) -> bool {
-        self.files.contains_key(path) || self.folders.get(path).is_some_and(Option::is_some)
-    }
-
-    /// The files at or below `scope`, in order.
-    pub(crate) fn files(&self, scope: &RelPath) -> impl Iterator<Item = &RelPath> {
-        at_or_below(&self.files, scope)
-    }
-
-    /// The folders that could not be listed, and the entries whose names are not Unicode.
-    pub(crate) fn unreadable(&self) -> impl Iterator<Item = &RelPath> {
-        self.unreadable.iter()
-    }
-
     /// The paths that have had events since the last call, or `None` if events cannot tell what has changed.
     fn take_events(&mut self) -> Option<BTreeSet<RelPath>> {
         match self.watcher.as_mut().ok()?.drain() {
@@ -181,6 +134,7 @@ impl FileTree {
             Events::Lost => None,
             Events::Unavailable(why) => {
                 self.watcher = Err(why);
+                self.list.write().freshness = Freshness::Stamps(why);
                 None
             }
         }
@@ -189,9 +143,10 @@ impl FileTree {
     /// Brings the paths that had events up to date.
     fn update_touched(&mut self, touched: &BTreeSet<RelPath>) {
         // Files come first: an event proves a change even where a listing would see the same stamp.
-        let (known_files, others): (Vec<_>, Vec<_>) = touched.iter().partition(|path| self.files.contains_key(*path));
+        let (known_files, others): (Vec<_>, Vec<_>) =
+            touched.iter().partition(|path| self.list.read().files.contains_key(*path));
         for path in known_files {
-            if let Some(stamp) = self.files.get_mut(path) {
+            if let Some(stamp) = self.list.write().files.get_mut(path) {
                 stamp.is_reliable = false;
             }
             self.update(path);
@@ -242,40 +197,42 @@ impl FileTree {
         } else if self.outside.contains(path) {
             Some(IgnoreRules::default())
         } else {
-            self.folders.get(&path.parent())?.clone()
+            self.list.read().folders.get(&path.parent())?.clone()
         }
     }
 
     /// Replaces what is known at and below `scope` with `listing`, and notes the changes.
     fn replace(&mut self, scope: &RelPath, listing: Listing) {
-        let old_folders: Vec<RelPath> = reached_by_listing(&self.folders, scope).cloned().collect();
+        let shared_list = self.list.clone();
+        let mut list = shared_list.write();
+        let old_folders: Vec<RelPath> = reached_by_listing(&list.folders, scope).cloned().collect();
         for folder in &old_folders {
-            self.folders.remove(folder);
+            list.folders.remove(folder);
         }
-        self.folders.extend(listing.folders);
-        self.unreadable.retain(|path| !scope.holds(path));
-        self.unreadable.extend(listing.unreadable);
+        list.folders.extend(listing.folders);
+        list.unreadable.retain(|path| !scope.holds(path));
+        list.unreadable.extend(listing.unreadable);
 
         let mut listed: BTreeMap<RelPath, Stamp> = listing.files.into_iter().collect();
-        let gone = reached_by_listing(&self.files, scope).filter(|path| !listed.contains_key(*path));
+        let gone = reached_by_listing(&list.files, scope).filter(|path| !listed.contains_key(*path));
         for path in gone.cloned().collect::<Vec<_>>() {
-            self.files.remove(&path);
+            list.files.remove(&path);
             self.linked.remove(&path);
             self.unreported.push(Change { path, kind: ChangeKind::Deleted });
         }
 
-        listed.retain(|path, stamp| self.note_if_changed(path, *stamp));
+        listed.retain(|path, stamp| self.note_if_changed(path, list.files.get(path), *stamp));
         // Taking over the whole map spares the first listing an insertion for each file.
-        if self.files.is_empty() {
-            self.files = listed;
+        if list.files.is_empty() {
+            list.files = listed;
         } else {
-            self.files.extend(listed);
+            list.files.extend(listed);
         }
     }
 
     /// Notes a change if the file is new or may differ from what is known. Returns whether it did.
-    fn note_if_changed(&mut self, path: &RelPath, stamp: Stamp) -> bool {
-        let kind = match self.files.get(path) {
+    fn note_if_changed(&mut self, path: &RelPath, known: Option<&Stamp>, stamp: Stamp) -> bool {
+        let kind = match known {
             None => ChangeKind::Created,
             Some(known) if known.digest != stamp.digest || !known.is_reliable => ChangeKind::Modified,
             Some(_) => return false,
@@ -306,17 +263,4 @@ fn has_ancestor_in(path: &RelPath, paths: &BTreeSet<RelPath>) -> bool {
 /// what lies beyond it.
 fn reached_by_listing<'a, V>(map: &'a BTreeMap<RelPath, V>, scope: &'a RelPath) -> impl Iterator<Item = &'a RelPath> {
     at_or_below(map, scope).filter(|path| !(scope.is_root() && path.is_outside()))
-}
-
-/// The keys of `map` that `scope` holds, in order.
-fn at_or_below<'a, V>(
-    map: &'a BTreeMap<RelPath, V>,
-    scope: &RelPath,
-) -> impl Iterator<Item = &'a RelPath> + use<'a, V> {
-    // `src` is looked up apart from `src/...`, since `src.txt` sorts between them.
-    let own = if scope.is_root() { None } else { map.get_key_value(scope) };
-    let prefix = if scope.is_root() { String::new() } else { format!("{scope}/") };
-    let from_prefix = map.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-    let below = from_prefix.take_while(move |(path, _)| path.as_str().starts_with(&prefix));
-    own.into_iter().chain(below).map(|(path, _)| path)
 }
