@@ -1,47 +1,32 @@
 //! This module matches names against patterns with `*` and `?`.
 //!
-//! Patterns of paths are globs, and are left to `globset`. A glob does not do for a name, since its `?` stands for one
-//! byte and so misses the `ö` of `Größe`.
+//! A glob does not do for the name of a declaration, since its `?` stands for one byte and so misses the `ö` of `Größe`.
+
+use globset::{Glob, GlobSet};
+use regex::Regex;
+
+/// Compiles a fixed list of our own patterns, such as `*.pem`, to be matched all at once.
+pub(crate) fn any_of(patterns: &[&str]) -> GlobSet {
+    let globs = patterns.iter().map(|pattern| Glob::new(pattern).expect("the pattern is a valid glob"));
+    GlobSet::new(globs).expect("the list is small")
+}
 
 /// A pattern in which `*` stands for any text, `?` for one character, and every other character for itself.
 #[derive(Clone, Debug)]
-pub struct Wildcard(String);
+pub struct Wildcard {
+    /// It is `None` for a pattern that is too long to compile, and so far longer than any name.
+    regex: Option<Regex>,
+}
 
 impl Wildcard {
     pub fn new(pattern: &str) -> Self {
-        Self(pattern.to_owned())
+        let translated = regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
+        Self { regex: Regex::new(&format!("(?s)^{translated}$")).ok() }
     }
 
     /// Whether all of `name` fits the pattern.
     pub fn matches(&self, name: &str) -> bool {
-        matches(&self.0, name)
-    }
-}
-
-/// Whether all of `name` fits `pattern`, which is read as a [`Wildcard`].
-pub fn matches(pattern: &str, name: &str) -> bool {
-    let mut pattern = pattern.chars();
-    let mut name = name.chars();
-    // What follows the last `*` in the pattern, and what follows the text that this `*` has taken so far.
-    let mut last_star = None;
-    loop {
-        let wanted = pattern.next();
-        if wanted == Some('*') {
-            last_star = Some((pattern.clone(), name.clone()));
-            continue;
-        }
-        match (wanted, name.next()) {
-            (None, None) => return true,
-            (Some(_), None) => return false,
-            (Some(wanted), Some(found)) if wanted == found || wanted == '?' => continue,
-            _ => {}
-        }
-
-        // After a mismatch, the last `*` takes one more character.
-        let Some((after_star, untaken)) = &mut last_star else { return false };
-        untaken.next();
-        pattern = after_star.clone();
-        name = untaken.clone();
+        self.regex.as_ref().is_some_and(|regex| regex.is_match(name))
     }
 }
 
@@ -51,12 +36,13 @@ mod tests {
 
     #[test]
     fn stars_stand_for_any_text_and_question_marks_for_one_character() {
-        for (pattern, name) in [("*", ""), ("a*b*c", "a/bbxc"), ("*ab", "aab"), ("Gr??e", "Größe"), ("[a]**", "[a]")]
+        for (pattern, name) in
+            [("*", ""), ("a*b*c", "a/bbxc"), ("*ab", "aab"), ("Gr??e", "Größe"), ("[a]**", "[a]"), (r"a\*", r"a\b")]
         {
-            assert!(matches(pattern, name), "{pattern} {name}");
+            assert!(Wildcard::new(pattern).matches(name), "{pattern} {name}");
         }
         for (pattern, name) in [("", "a"), ("?", ""), ("a*b", "abc"), ("a", "A"), ("[a]", "a"), ("*a?", "ba")] {
-            assert!(!matches(pattern, name), "{pattern} {name}");
+            assert!(!Wildcard::new(pattern).matches(name), "{pattern} {name}");
         }
     }
 }

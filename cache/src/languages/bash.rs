@@ -5,32 +5,58 @@ use tree_sitter::Node;
 
 use super::common::{add_with_hash_doc, if_long};
 use super::imports::import_of;
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::editing::EditingRules;
+use super::rules::linking::LinkingRules;
+use super::rules::navigation::NavigationRules;
+use super::rules::projects::ProjectRules;
+use super::rules::review::{Layout, ReviewRules};
+use super::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules, file_arguments};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Kind, Modifiers};
 use crate::outliner::{Collector, NodeExt};
 
-pub(super) static LANGUAGE: Language =
-    Language {
-        name: "bash",
-        file_types: &[FileType::parsed("bash", &["sh", "bash"], || tree_sitter_bash::LANGUAGE.into())
-            .with_file_names(&[".bashrc", ".bash_profile", ".bash_aliases", ".bash_logout", ".profile", "PKGBUILD"])],
-        syntax: SYNTAX,
-        projects: staged::projects::bash::PROJECTS,
-        navigation: staged::navigation::bash::NAVIGATION,
-        editing: staged::editing::bash::EDITING,
-        checking: staged::checking::bash::CHECKING,
-        linking: staged::linking::bash::LINKING,
-        testing: staged::testing::bash::TESTING,
-        review: staged::review::bash::REVIEW,
-    };
+pub(super) static LANGUAGE: Language = Language {
+    name: "bash",
+    file_types: &[
+        FileType::parsed("bash", &["sh", "bash"], || tree_sitter_bash::LANGUAGE.into()).with_file_names(FILE_NAMES)
+    ],
+    syntax: SYNTAX,
+    projects: PROJECTS,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
+};
 
-const SYNTAX: SyntaxRules = SyntaxRules {
-    comments: &["comment"],
-    literals: &["ansi_c_string", "heredoc_body", "raw_string", "string"],
-    interpolations: &["arithmetic_expansion", "command_substitution", "expansion", "simple_expansion"],
-    declarations: &["command", "function_definition", "program"],
-    declare,
-    ..SyntaxRules::DEFAULT
+const FILE_NAMES: &[&str] = &[".bashrc", ".bash_profile", ".bash_aliases", ".bash_logout", ".profile", "PKGBUILD"];
+
+const PROJECTS: ProjectRules = ProjectRules { assigns_unquoted_text: true, ..ProjectRules::DEFAULT };
+
+const NAVIGATION: NavigationRules = NavigationRules { has_calls_without_parentheses: true, ..NavigationRules::DEFAULT };
+
+const EDITING: EditingRules = EditingRules { has_heredocs: true, ..EditingRules::DEFAULT };
+
+const LINKING: LinkingRules = LinkingRules::SCRIPT;
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles::in_snake_case(&["sh", "bash"]),
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+/// Shell tests have no runner that finds them, so each script is always named.
+fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    let program = "sh -c 'for test; do bash \"$test\" || exit; done' sh";
+    TestCommand { whole_suite: None, program, selections: vec![file_arguments(tests)] }
+}
+
+const REVIEW: ReviewRules = ReviewRules {
+    layout: Layout::LineEndsAndSpaces,
+    // In this grammar `case_statement` is the whole statement, and not an arm.
+    arm_kinds: &["case_item"],
+    ..ReviewRules::DEFAULT
 };
 
 /// The nodes whose assignments are made in the shell that runs the script, and once at most.
@@ -47,6 +73,15 @@ const GLOBAL_CONTEXTS: &[&str] = &[
     "variable_assignments",
     "ERROR",
 ];
+
+const SYNTAX: SyntaxRules = SyntaxRules {
+    comments: &["comment"],
+    literals: &["ansi_c_string", "heredoc_body", "raw_string", "string"],
+    interpolations: &["arithmetic_expansion", "command_substitution", "expansion", "simple_expansion"],
+    declarations: &["command", "function_definition", "program"],
+    declare,
+    ..SyntaxRules::DEFAULT
+};
 
 fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {

@@ -4,7 +4,11 @@ use tree_sitter::Node;
 
 use super::common::{Keywords, if_long, modifiers_among};
 use super::imports::{descendants, implied_alias, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::checking::CheckingRules;
+use super::rules::editing::EditingRules;
+use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
+use super::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Alias, Import, Kind, Modifiers, Visibility};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
@@ -12,14 +16,50 @@ pub(super) static LANGUAGE: Language = Language {
     name: "dart",
     file_types: &[FileType::parsed("dart", &["dart"], || tree_sitter_dart::LANGUAGE.into())],
     syntax: SYNTAX,
-    projects: staged::projects::dart::PROJECTS,
-    navigation: staged::navigation::dart::NAVIGATION,
-    editing: staged::editing::dart::EDITING,
-    checking: staged::checking::dart::CHECKING,
-    linking: staged::linking::dart::LINKING,
-    testing: staged::testing::dart::TESTING,
-    review: staged::review::dart::REVIEW,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    ..Language::DEFAULT
 };
+
+const EDITING: EditingRules = EditingRules {
+    indentation: "  ",
+    semicolon_ends_constants: true,
+    header_field_is_required: true,
+    entry_points: &["main"],
+    harmless_attributes: &["Deprecated", "deprecated"],
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules {
+    unknown_name_codes: &["undefined_class", "undefined_getter", "undefined_identifier", "undefined_method"],
+    ..CheckingRules::DEFAULT
+};
+
+const LINKING: LinkingRules = LinkingRules {
+    implicit_members: &[ImplicitMembers::new(
+        ImplicitCaller::Library,
+        &["toString", "hashCode", "noSuchMethod", "call", "toJson"],
+    )],
+    inert_attributes: &["override", "deprecated", "Deprecated", "protected", "visibleForTesting", "immutable"],
+    ..LinkingRules::DEFAULT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles::in_snake_case(&["dart"]),
+    manifests: &["pubspec."],
+    suite_markers: &["pubspec.yaml"],
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    // Packages such as `flutter_test` count too.
+    let uses_flutter = folder.read("pubspec.yaml").contains("flutter");
+    let program = if uses_flutter { "flutter test" } else { "dart test" };
+    TestCommand::with_files(program, program, tests)
+}
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["block_comment", "comment", "documentation_block_comment", "documentation_comment"],

@@ -7,7 +7,13 @@ use tree_sitter::Node;
 
 use super::common::{if_long, items_of};
 use super::imports::{alias, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::NameScope;
+use super::rules::editing::{Blocks, EditingRules};
+use super::rules::linking::LinkingRules;
+use super::rules::navigation::NavigationRules;
+use super::rules::review::{Layout, ReviewRules};
+use super::rules::testing::{TestCommand, TestFiles, TestRunner, TestingRules};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Import, Kind, Modifiers, Visibility};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
@@ -19,13 +25,40 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::unparsed("elixir-template", &["heex", "eex", "leex"]),
     ],
     syntax: SYNTAX,
-    projects: staged::projects::elixir::PROJECTS,
-    navigation: staged::navigation::elixir::NAVIGATION,
-    editing: staged::editing::elixir::EDITING,
-    checking: staged::checking::elixir::CHECKING,
-    linking: staged::linking::elixir::LINKING,
-    testing: staged::testing::elixir::TESTING,
-    review: staged::review::elixir::REVIEW,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules = NavigationRules::OVERLOADING;
+
+const EDITING: EditingRules = EditingRules {
+    indentation: "  ",
+    blocks: Blocks::ClosedBy("end"),
+    clash_scope: NameScope::Project,
+    name_suffixes: &['?', '!'],
+    harmless_attributes: &["deprecated", "doc", "spec"],
+    ..EditingRules::DEFAULT
+};
+
+const LINKING: LinkingRules = LinkingRules { inert_attributes: &["doc", "spec"], ..LinkingRules::DEFAULT };
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles::in_snake_case(&["exs"]),
+    manifests: &["mix.lock"],
+    suite_markers: &["mix.exs"],
+    runner: TestRunner::Command(|_, tests| TestCommand::with_files("mix test", "mix test", tests)),
+    ..TestingRules::DEFAULT
+};
+
+const REVIEW: ReviewRules = ReviewRules {
+    layout: Layout::LineEnds,
+    move_scope: NameScope::Project,
+    branching_calls: &["if", "unless", "for", "with"],
+    ..ReviewRules::DEFAULT
 };
 
 const SYNTAX: SyntaxRules = SyntaxRules {

@@ -4,9 +4,19 @@ use tree_sitter::Node;
 
 use super::common::{if_long, items_of};
 use super::imports::{descendants, implied_alias, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::NameScope;
+use super::rules::checking::CheckingRules;
+use super::rules::editing::{EditingRules, MethodPlace, SilentOverrides};
+use super::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
+use super::rules::navigation::{Modules, NavigationRules};
+use super::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
+use super::rules::testing::{
+    Setup, SetupScope, SuiteFolder, TestCommand, TestFunctions, TestName, TestRunner, TestingRules, distinct,
+};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Alias, Import, Kind, Modifiers, Visibility, one_line};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
+use crate::text::RelPath;
 use crate::text::words::words;
 
 pub(super) static LANGUAGE: Language = Language {
@@ -16,14 +26,96 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::unparsed("go-template", &["gohtml", "gotmpl", "templ"]),
     ],
     syntax: SYNTAX,
-    projects: staged::projects::go::PROJECTS,
-    navigation: staged::navigation::go::NAVIGATION,
-    editing: staged::editing::go::EDITING,
-    checking: staged::checking::go::CHECKING,
-    linking: staged::linking::go::LINKING,
-    testing: staged::testing::go::TESTING,
-    review: staged::review::go::REVIEW,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
 };
+
+const NAVIGATION: NavigationRules = NavigationRules { modules: Modules::Folders, ..NavigationRules::DEFAULT };
+
+const EDITING: EditingRules = EditingRules {
+    indentation: "\t",
+    comma_separated: &[],
+    has_declaration_groups: true,
+    values_follow_all_names: true,
+    methods: MethodPlace::AfterType { keyword: "func", types: &[Kind::Struct, Kind::Type] },
+    clash_scope: NameScope::Folder,
+    entry_points: &["main", "init"],
+    silent_overrides: SilentOverrides::PublicMethods,
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules {
+    unknown_name_codes: &["UndeclaredName", "UndeclaredImportedName", "MissingFieldOrMethod"],
+    header_states_type: |_| true,
+    ..CheckingRules::DEFAULT
+};
+
+const LINKING: LinkingRules = LinkingRules {
+    bare_names: BareNames::OfFolder,
+    has_structural_interfaces: true,
+    // A struct's fields name the types that it is made of.
+    is_used_with_owner: |declaration| declaration.is_data_member() || declaration.is_computed,
+    export_comments: &["//export ", "//go:linkname "],
+    implicit_members: &[ImplicitMembers::new(ImplicitCaller::Library, &["init"])],
+    ..LinkingRules::DEFAULT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_functions: TestFunctions::Named(is_test_function),
+    setup: Setup { by_name: setup_scope, ..Setup::DEFAULT },
+    manifests: &["go.mod", "go.sum", "go.work"],
+    suite_markers: &["go.mod"],
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+/// `go test` runs `TestAdd` and `Test_add`, but not `Testify`.
+fn is_test_function(path: &RelPath, name: &str) -> bool {
+    let rest = ["Test", "Fuzz", "Example"].iter().find_map(|word| name.strip_prefix(word));
+    let has_test_name = rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase)) && name != "TestMain";
+    has_test_name && path.stem().ends_with("_test")
+}
+
+fn setup_scope(_: &RelPath, name: Option<&str>) -> Option<SetupScope> {
+    match name {
+        Some("init") => Some(SetupScope::AllTests),
+        Some("TestMain") | None => Some(SetupScope::Folder),
+        Some(_) => None,
+    }
+}
+
+/// Names the tests, or failing that their packages.
+fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    let packages = distinct(tests, |test| format!("./{}", RelPath::parse(test.group).parent().as_str()));
+    let names = distinct(tests, |test| test.id.to_owned());
+    let mut by_name = packages.clone();
+    by_name.push("-run".to_owned());
+    by_name.push(format!("^({})$", names.join("|")));
+    TestCommand { whole_suite: Some("go test ./..."), program: "go test", selections: vec![by_name, packages] }
+}
+
+const REVIEW: ReviewRules = ReviewRules {
+    directives: &["//go:", "//export "],
+    move_scope: NameScope::Folder,
+    reflection_calls: &["MethodByName"],
+    hidden_use,
+    ..ReviewRules::DEFAULT
+};
+
+fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
+    if unused.symbol.kind == Kind::Constant && (unused.file_mentions)("iota") {
+        return Some(HiddenUse::NumbersOtherConstants);
+    }
+    if unused.has_namesake {
+        return Some(HiddenUse::EmbeddedOrStructural);
+    }
+    None
+}
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],

@@ -4,9 +4,20 @@ use tree_sitter::Node;
 
 use super::common::{Keywords, if_long, items_of, modifiers_among, package, visibility_keyword};
 use super::imports::import_of;
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::NameScope;
+use super::rules::checking::CheckingRules;
+use super::rules::editing::EditingRules;
+use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
+use super::rules::navigation::NavigationRules;
+use super::rules::review::ReviewRules;
+use super::rules::testing::{
+    ImportEffect, SuiteFolder, TestAttributes, TestCommand, TestFunctions, TestIds, TestName, TestRunner, TestingRules,
+    distinct,
+};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Import, Kind, Modifiers, Visibility};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
+use crate::text::RelPath;
 
 pub(super) static LANGUAGE: Language = Language {
     name: "java",
@@ -15,13 +26,143 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::unparsed("java-template", &["jsp", "jspx", "jspf"]),
     ],
     syntax: SYNTAX,
-    projects: staged::projects::java::PROJECTS,
-    navigation: staged::navigation::java::NAVIGATION,
-    editing: staged::editing::java::EDITING,
-    checking: staged::checking::java::CHECKING,
-    linking: staged::linking::java::LINKING,
-    testing: staged::testing::java::TESTING,
-    review: staged::review::java::REVIEW,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules = NavigationRules { has_inferred_type: |_| false, ..NavigationRules::OVERLOADING };
+
+const EDITING: EditingRules = EditingRules {
+    semicolon_ends_constants: true,
+    clash_scope: NameScope::Folder,
+    entry_points: &["main"],
+    harmless_attributes: &["Deprecated", "NotNull", "Pure", "SuppressWarnings"],
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules { header_states_type: |_| true, ..CheckingRules::DEFAULT };
+
+pub(super) const LINKING: LinkingRules = LinkingRules {
+    has_nominal_types: true,
+    implicit_members: &[
+        ImplicitMembers::new(
+            ImplicitCaller::Library,
+            &[
+                "main",
+                "toString",
+                "equals",
+                "hashCode",
+                "compareTo",
+                "close",
+                "iterator",
+                "finalize",
+                "readObject",
+                "writeObject",
+                "readResolve",
+            ],
+        ),
+        // Kotlin shares these rules, and calls these for its operators and delegated properties.
+        ImplicitMembers::new(
+            ImplicitCaller::Operator,
+            &[
+                "invoke",
+                "get",
+                "set",
+                "contains",
+                "plus",
+                "minus",
+                "times",
+                "div",
+                "rem",
+                "not",
+                "unaryMinus",
+                "inc",
+                "dec",
+                "rangeTo",
+                "getValue",
+                "setValue",
+            ],
+        ),
+    ],
+    inert_bases: &[
+        "Object",
+        "Serializable",
+        "Cloneable",
+        "Comparable",
+        "AutoCloseable",
+        "Closeable",
+        "Exception",
+        "RuntimeException",
+    ],
+    inert_attributes: &[
+        "Override",
+        "Deprecated",
+        "SuppressWarnings",
+        "Suppress",
+        "SafeVarargs",
+        "Nullable",
+        "NonNull",
+        "Nonnull",
+        "NotNull",
+        "JvmStatic",
+        "JvmOverloads",
+        "JvmField",
+        "JvmName",
+        "Throws",
+        "VisibleForTesting",
+    ],
+    type_scanners: &[
+        "SpringBootTest",
+        "SpringBootApplication",
+        "ComponentScan",
+        "WebMvcTest",
+        "DataJpaTest",
+        "QuarkusTest",
+        "MicronautTest",
+        "ServiceLoader",
+    ],
+    ..LinkingRules::DEFAULT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_functions: TestFunctions::Marked(TestAttributes {
+        names: &["Test", "Property", "ParameterizedTest", "RepeatedTest", "TestFactory"],
+        last_words: &["Theory"],
+    }),
+    import_effect: ImportEffect::ItsNames,
+    manifests: &["pom.xml", "build.gradle", "settings.gradle", "gradle.properties"],
+    suite_markers: &["pom.xml", "settings.gradle", "settings.gradle.kts"],
+    test_ids: TestIds::Qualified { nested_class_separator: "$" },
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+/// Names the tests' classes to Maven, or else to Gradle.
+fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    let classes = distinct(tests, test_class);
+    if folder.has("pom.xml") {
+        let selection = vec![format!("-Dtest={}", classes.join(","))];
+        return TestCommand { whole_suite: Some("mvn test"), program: "mvn test", selections: vec![selection] };
+    }
+    let program = if folder.has("gradlew") { "./gradlew test" } else { "gradle test" };
+    let selection = classes.into_iter().flat_map(|class| ["--tests".to_owned(), class]).collect();
+    TestCommand { whole_suite: Some(program), program, selections: vec![selection] }
+}
+
+/// A test that is a whole file, as a Kotlin spec is, is taken to be the class that the file is named after.
+fn test_class(test: &TestName<'_>) -> String {
+    if test.group.contains('/') { RelPath::parse(test.group).stem().to_owned() } else { test.group.to_owned() }
+}
+
+const REVIEW: ReviewRules = ReviewRules {
+    move_scope: NameScope::Project,
+    reflection_calls: &["eval", "getDeclaredMethods", "getDeclaredMethod", "getDeclaredFields", "getDeclaredField"],
+    ..ReviewRules::DEFAULT
 };
 
 const SYNTAX: SyntaxRules = SyntaxRules {

@@ -6,7 +6,14 @@ use super::common::{Keywords, if_long, items_of, modifiers_among, package, visib
 use super::imports::{alias, import_of};
 use super::lexer::add_prose_within;
 use super::masks::kotlin::{leading_annotations, mask};
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::NameScope;
+use super::rules::checking::{CheckingRules, has_written_type};
+use super::rules::editing::{EditingRules, SilentOverrides};
+use super::rules::linking::LinkingRules;
+use super::rules::navigation::NavigationRules;
+use super::rules::review::ReviewRules;
+use super::rules::testing::{TestFiles, TestingRules};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Import, Kind, Modifiers};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
@@ -16,14 +23,37 @@ pub(super) static LANGUAGE: Language = Language {
     name: "kotlin",
     file_types: &[FileType::parsed("kotlin", &["kt", "kts"], || tree_sitter_kotlin_ng::LANGUAGE.into())],
     syntax: SYNTAX,
-    projects: staged::projects::kotlin::PROJECTS,
-    navigation: staged::navigation::kotlin::NAVIGATION,
-    editing: staged::editing::kotlin::EDITING,
-    checking: staged::checking::kotlin::CHECKING,
-    linking: staged::linking::kotlin::LINKING,
-    testing: staged::testing::kotlin::TESTING,
-    review: staged::review::kotlin::REVIEW,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
 };
+
+const NAVIGATION: NavigationRules = NavigationRules::OVERLOADING;
+
+const EDITING: EditingRules = EditingRules {
+    semicolon_ends_constants: true,
+    clash_scope: NameScope::Folder,
+    entry_points: &["main"],
+    silent_overrides: SilentOverrides::None,
+    harmless_attributes: &["Deprecated", "NotNull", "SuppressWarnings"],
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules { header_states_type: has_written_type, ..CheckingRules::DEFAULT };
+
+const LINKING: LinkingRules = LinkingRules { shares_graph_with: Some(&super::java::LANGUAGE), ..super::java::LINKING };
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles { extensions: &["kt"], stem_endings: &["Test", "Tests", "Spec"], ..TestFiles::NONE },
+    // Kotlin's files are in Java's graph, so Java's rules find and run its test functions.
+    ..TestingRules::DEFAULT
+};
+
+const REVIEW: ReviewRules = ReviewRules { move_scope: NameScope::Project, ..ReviewRules::DEFAULT };
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["block_comment", "line_comment", "shebang"],

@@ -22,7 +22,6 @@ mod razor;
 mod ruby;
 pub mod rules;
 mod rust;
-mod staged;
 #[cfg(test)]
 mod tests;
 mod typescript;

@@ -4,7 +4,13 @@ use tree_sitter::Node;
 
 use super::common::{Keywords, if_long, items_of, modifiers_among, siblings_after, visibility_keyword};
 use super::imports::{alias, descendants, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::NameScope;
+use super::rules::checking::{CheckingRules, has_written_type};
+use super::rules::editing::EditingRules;
+use super::rules::linking::{BareNames, LinkingRules};
+use super::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
+use super::rules::testing::{TestCommand, TestFiles, TestRunner, TestingRules};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Import, Kind, Modifiers};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
@@ -15,14 +21,53 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::unparsed("php-template", &["twig", "latte"]),
     ],
     syntax: SYNTAX,
-    projects: staged::projects::php::PROJECTS,
-    navigation: staged::navigation::php::NAVIGATION,
-    editing: staged::editing::php::EDITING,
-    checking: staged::checking::php::CHECKING,
-    linking: staged::linking::php::LINKING,
-    testing: staged::testing::php::TESTING,
-    review: staged::review::php::REVIEW,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
 };
+
+const EDITING: EditingRules = EditingRules {
+    has_heredocs: true,
+    comma_separated: &[],
+    clash_scope: NameScope::Project,
+    reserves_double_underscore: true,
+    harmless_attributes: &["Deprecated", "Pure"],
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules { header_states_type: has_written_type, ..CheckingRules::DEFAULT };
+
+const LINKING: LinkingRules = LinkingRules {
+    bare_names: BareNames::NoMembers,
+    inert_bases: &["Exception", "RuntimeException"],
+    ..LinkingRules::SCRIPT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles { extensions: &["php"], stem_endings: &["Test"], ..TestFiles::NONE },
+    manifests: &["composer.", "phpunit.xml"],
+    suite_markers: &["composer.json"],
+    runner: TestRunner::Command(|_, tests| TestCommand::with_files("vendor/bin/phpunit", "vendor/bin/phpunit", tests)),
+    ..TestingRules::DEFAULT
+};
+
+const REVIEW: ReviewRules = ReviewRules {
+    move_scope: NameScope::Project,
+    reflection_calls: &["eval", "get_class_methods"],
+    hidden_use,
+    ..ReviewRules::DEFAULT
+};
+
+/// PHP finds functions whatever the case of their names.
+fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
+    if unused.symbol.kind.is_callable() && (unused.file_mentions)(&unused.symbol.name.to_lowercase()) {
+        return Some(HiddenUse::NamedInOtherCase);
+    }
+    None
+}
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],

@@ -4,7 +4,13 @@ use tree_sitter::Node;
 
 use super::common::{add_with_hash_doc, if_long, items_of, siblings_after, visibility_keyword};
 use super::imports::import_of;
-use super::{FileType, Language, SyntaxRules, staged};
+use super::rules::NameScope;
+use super::rules::editing::{Blocks, EditingRules};
+use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules, TypeParts};
+use super::rules::navigation::NavigationRules;
+use super::rules::review::{Layout, ReviewRules, hidden_use_by_metaprogramming};
+use super::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
+use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Kind, Visibility};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 
@@ -16,13 +22,82 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::unparsed("ruby-template", &["erb", "haml", "slim", "jbuilder"]),
     ],
     syntax: SYNTAX,
-    projects: staged::projects::ruby::PROJECTS,
-    navigation: staged::navigation::ruby::NAVIGATION,
-    editing: staged::editing::ruby::EDITING,
-    checking: staged::checking::ruby::CHECKING,
-    linking: staged::linking::ruby::LINKING,
-    testing: staged::testing::ruby::TESTING,
-    review: staged::review::ruby::REVIEW,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules =
+    NavigationRules { allows_redeclaration: true, has_calls_without_parentheses: true, ..NavigationRules::DEFAULT };
+
+const EDITING: EditingRules = EditingRules {
+    indentation: "  ",
+    blocks: Blocks::ClosedBy("end"),
+    has_heredocs: true,
+    values_follow_all_names: true,
+    clash_scope: NameScope::Project,
+    name_suffixes: &['?', '!'],
+    ..EditingRules::DEFAULT
+};
+
+const LINKING: LinkingRules = LinkingRules {
+    type_parts: TypeParts::Reopened,
+    implicit_members: &[ImplicitMembers::new(
+        ImplicitCaller::Library,
+        &[
+            "each",
+            "to_s",
+            "to_str",
+            "to_a",
+            "to_ary",
+            "to_h",
+            "to_hash",
+            "to_proc",
+            "to_json",
+            "as_json",
+            "inspect",
+            "hash",
+            "eql",
+            "call",
+            "coerce",
+            "included",
+            "extended",
+            "inherited",
+            "prepended",
+            "method_missing",
+            "respond_to_missing",
+            "initialize_copy",
+        ],
+    )],
+    inert_bases: &["StandardError", "RuntimeError", "Comparable", "Enumerable"],
+    ..LinkingRules::SCRIPT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles::in_snake_case(&["rb"]),
+    manifests: &["Gemfile", ".rspec"],
+    suite_markers: &["Gemfile"],
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    if folder.has("spec") {
+        return TestCommand::with_files("bundle exec rspec", "bundle exec rspec", tests);
+    }
+    let load_files = "ruby -Ilib -Itest -e 'ARGV.shift(ARGV.size).each { |file| require file }'";
+    TestCommand::with_files("bundle exec rake test", load_files, tests)
+}
+
+const REVIEW: ReviewRules = ReviewRules {
+    layout: Layout::LineEnds,
+    move_scope: NameScope::Project,
+    reflection_calls: &["eval", "instance_methods"],
+    hidden_use: hidden_use_by_metaprogramming,
+    ..ReviewRules::DEFAULT
 };
 
 const SYNTAX: SyntaxRules = SyntaxRules {

@@ -4,23 +4,119 @@ use tree_sitter::Node;
 
 use super::common::{Keywords, if_long, items_of, modifiers_among};
 use super::imports::{alias_in_fields, descendants, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
-use crate::outline::{Import, Kind, Modifiers, Visibility};
+use super::rules::checking::CheckingRules;
+use super::rules::editing::{EditingRules, MethodPlace};
+use super::rules::linking::{BareNames, LinkingRules};
+use super::rules::navigation::{Modules, NavigationRules};
+use super::rules::review::ReviewRules;
+use super::rules::testing::{
+    ImportEffect, SuiteFolder, TestAttributes, TestCommand, TestFunctions, TestName, TestRunner, TestingRules, distinct,
+};
+use super::{FileType, Language, SyntaxRules};
+use crate::outline::{Import, Kind, Modifiers, Symbol, Visibility};
 use crate::outliner::{Collector, NodeExt, Parameters, Takes};
 use crate::text::Span;
-use crate::text::words::is_word_char;
+use crate::text::words::{is_word_char, words};
 
 pub(super) static LANGUAGE: Language = Language {
     name: "rust",
     file_types: &[FileType::parsed("rust", &["rs"], || tree_sitter_rust::LANGUAGE.into())],
     syntax: SYNTAX,
-    projects: staged::projects::rust::PROJECTS,
-    navigation: staged::navigation::rust::NAVIGATION,
-    editing: staged::editing::rust::EDITING,
-    checking: staged::checking::rust::CHECKING,
-    linking: staged::linking::rust::LINKING,
-    testing: staged::testing::rust::TESTING,
-    review: staged::review::rust::REVIEW,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules = NavigationRules {
+    // Two `impl` blocks of one type can each have a method of the same name.
+    has_overloads: true,
+    modules: Modules::Files { folder_stems: &["lib", "mod"] },
+    root_module_keyword: Some("crate"),
+    has_inferred_type: |_| false,
+    has_bases_in_extension_blocks: true,
+    ..NavigationRules::DEFAULT
+};
+
+const EDITING: EditingRules = EditingRules {
+    comma_separated: &[Kind::EnumMember, Kind::Field],
+    methods: MethodPlace::InImplBlock { keyword: "fn", types: &[Kind::Struct, Kind::Enum] },
+    arguments_choose_overload: false,
+    keyword_escape: Some("r#"),
+    entry_points: &["main"],
+    harmless_attributes: &["allow", "cfg", "deprecated", "derive", "doc", "inline", "must_use"],
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules {
+    unknown_name_codes: &["E0425", "E0559", "E0599"],
+    header_states_type,
+    far_reaching_marks: &["::*"],
+    folder_module_stems: &["mod"],
+    ..CheckingRules::DEFAULT
+};
+
+/// A macro's body is compiled where it is used, and `impl Trait` lets the body decide a type.
+fn header_states_type(function: &Symbol) -> bool {
+    let mut types = function.parameters.iter().flatten().chain(&function.written_type);
+    !function.has(Modifiers::MACRO) && !types.any(|written| words(written).any(|word| word == "impl"))
+}
+
+const LINKING: LinkingRules = LinkingRules {
+    uses_cargo_packages: true,
+    bare_names: BareNames::NoMembers,
+    has_nominal_types: true,
+    // A struct's fields name the types that it is made of.
+    is_used_with_owner: |declaration| declaration.is_data_member(),
+    inert_attributes: &[
+        "inline",
+        "cold",
+        "must_use",
+        "cfg",
+        "cfg_attr",
+        "allow",
+        "expect",
+        "deny",
+        "warn",
+        "doc",
+        "deprecated",
+        "derive",
+        "repr",
+        "track_caller",
+        "non_exhaustive",
+        "macro_export",
+        "serde",
+    ],
+    ..LinkingRules::DEFAULT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_functions: TestFunctions::Marked(TestAttributes { names: &["test", "rstest", "test_case"], last_words: &[] }),
+    test_macros: &["proptest", "quickcheck"],
+    import_effect: ImportEffect::ItsNamesAndMethods,
+    manifests: &["Cargo.toml", "Cargo.lock", "rust-toolchain"],
+    suite_markers: &["Cargo.toml"],
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    // The tests that a macro declares in a file have no known names.
+    if tests.iter().any(|test| test.id.ends_with(".rs")) {
+        return TestCommand::without_selection("cargo test");
+    }
+    let names = distinct(tests, |test| test.id.to_owned());
+    TestCommand { whole_suite: Some("cargo test"), program: "cargo test --", selections: vec![names] }
+}
+
+const REVIEW: ReviewRules = ReviewRules {
+    is_reexport: |_, statement| statement.starts_with("pub use"),
+    non_exhaustive_attribute: Some("non_exhaustive"),
+    derive_attribute: Some("derive"),
+    ..ReviewRules::DEFAULT
 };
 
 const SYNTAX: SyntaxRules = SyntaxRules {

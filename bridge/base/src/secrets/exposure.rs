@@ -1,7 +1,9 @@
 //! This module adds what a file's name says to the search for secrets in its text.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use globset::GlobSet;
 use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::RelPath;
 
@@ -90,7 +92,8 @@ fn text_kind(path: &RelPath) -> TextKind {
 }
 
 fn is_secret_file(path: &RelPath) -> bool {
+    static PATTERNS: LazyLock<GlobSet> = LazyLock::new(|| wildcard::any_of(SECRET_FILES));
     let name = path.file_name().to_ascii_lowercase();
     let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    !is_template && SECRET_FILES.iter().any(|pattern| wildcard::matches(pattern, &name))
+    !is_template && PATTERNS.is_match(&name)
 }

@@ -40,12 +40,13 @@ pub fn cleaned(mut variables: Variables) -> Variables {
         Some((_, names)) => names.to_string_lossy().to_uppercase(),
         None => String::new(),
     };
+    let needed = wildcard::any_of(NEEDED);
     variables.retain(|(name, value)| {
         let name = name.to_string_lossy().to_uppercase();
         if asked_for.split(',').any(|wanted| wanted.trim() == name) {
             return true;
         }
-        NEEDED.iter().any(|pattern| wildcard::matches(pattern, &name)) && !looks_secret(&name, &value.to_string_lossy())
+        needed.is_match(&name) && !looks_secret(&name, &value.to_string_lossy())
     });
     variables
 }

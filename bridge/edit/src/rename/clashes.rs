@@ -3,7 +3,7 @@
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
-use symbridge_cache::languages::rules::editing::NameScope;
+use symbridge_cache::languages::rules::NameScope;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::Span;
 use symbridge_cache::text::words::{is_word_char, words};
@@ -70,7 +70,7 @@ fn is_same_scope(own: &Document, own_id: SymbolId, other: &Document, other_id: S
         // A component's namespace comes from its folder, which also holds the class's other part.
         return is_same_folder && types_around(other, other_id) == types_around(own, own_id);
     }
-    let files_share_scopes = match own.grammar.language().editing.name_scope {
+    let files_share_scopes = match own.grammar.language().editing.clash_scope {
         NameScope::Project => true,
         NameScope::Folder => is_same_folder,
         NameScope::File => other.path == own.path,

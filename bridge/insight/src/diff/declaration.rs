@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::ReviewRules;
-use symbridge_cache::languages::rules::review::NameScope;
+use symbridge_cache::languages::rules::NameScope;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId, Visibility};
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::name_path::Printer;
@@ -128,7 +128,7 @@ impl Declaration {
 
     /// The file or folder that other code has to name in order to use it.
     fn name_scope(&self) -> RelPath {
-        match self.rules().name_scope {
+        match self.rules().move_scope {
             NameScope::Project => RelPath::root(),
             NameScope::Folder => self.document.path.parent(),
             NameScope::File => self.document.path.clone(),

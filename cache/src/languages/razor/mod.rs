@@ -9,11 +9,10 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-use scan::Block;
-
 use crate::outline::{Import, Outline, Skip, Symbol};
 use crate::outliner::{self, Parser};
 use crate::text::{Span, sort_and_drop_overlaps};
+use scan::Block;
 
 /// The text before a block's members that makes them valid C#.
 const OPENING: &str = "class C{";

@@ -1,5 +1,6 @@
 //! These rules say how declarations are laid out, edited and renamed.
 
+use super::NameScope;
 use crate::outline::Kind;
 
 /// What a language says about how declarations are laid out, edited and renamed.
@@ -38,7 +39,7 @@ pub struct EditingRules {
     pub methods: MethodPlace,
 
     /// How far two declarations with the same path collide.
-    pub name_scope: NameScope,
+    pub clash_scope: NameScope,
     /// Whether a call chooses among functions of one name by its arguments. It matters only if the navigation rules say
     /// that the language has overloads. It is false where those are only the methods of different traits.
     pub arguments_choose_overload: bool,
@@ -85,17 +86,6 @@ pub enum MethodPlace {
     InImplBlock { keyword: &'static str, types: &'static [Kind] },
 }
 
-/// The parts of a project in which two declarations with the same path collide.
-#[derive(Clone, Copy)]
-pub enum NameScope {
-    /// Each file is a module of its own.
-    File,
-    /// The files of a folder are one package.
-    Folder,
-    /// Namespaces span all files.
-    Project,
-}
-
 /// The members that may override or implement another without a keyword that says so.
 #[derive(Clone, Copy)]
 pub enum SilentOverrides {
@@ -125,7 +115,7 @@ impl EditingRules {
         has_destructuring: false,
         header_field_is_required: false,
         methods: MethodPlace::InType,
-        name_scope: NameScope::File,
+        clash_scope: NameScope::File,
         arguments_choose_overload: true,
         keyword_escape: None,
         name_prefixes: &[],

@@ -3,7 +3,10 @@
 pub mod checking;
 pub mod editing;
 pub mod linking;
+mod name_scope;
 pub mod navigation;
 pub mod projects;
 pub mod review;
 pub mod testing;
+
+pub use name_scope::NameScope;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::NameScope;
 use crate::outline::Symbol;
 use crate::text::RelPath;
 
@@ -17,7 +18,7 @@ pub struct ReviewRules {
     pub body_openers: &'static [char],
 
     /// How far a public declaration can move before other code has to name it differently.
-    pub name_scope: NameScope,
+    pub move_scope: NameScope,
     /// Whether the import `statement` in the file at `path` passes its names on to other files, as `pub use` does.
     pub is_reexport: fn(path: &RelPath, statement: &str) -> bool,
     /// How a line begins that passes on all of another file's names, such as `export *`.
@@ -56,7 +57,7 @@ impl ReviewRules {
         directives: &[],
         has_only_declarations_in_outer_braces: false,
         body_openers: &['{', '='],
-        name_scope: NameScope::File,
+        move_scope: NameScope::File,
         is_reexport: |_, _| false,
         reexport_all: None,
         modifiers_hidden_from_callers: &[],
@@ -89,17 +90,6 @@ pub enum Layout {
     LineEndsAndSpaces,
     /// As `LineEnds`, and indentation makes blocks, as in Python. Braces are then brackets like any other.
     Indentation,
-}
-
-/// The part of a project within which a declaration can move and keep its full name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NameScope {
-    /// Other code imports it from its file.
-    File,
-    /// Other code imports it from its folder, as with a Go package.
-    Folder,
-    /// Its namespace names it, whichever file it is in.
-    Project,
 }
 
 /// A declaration that no code names.

@@ -1,37 +1,17 @@
-//! The rules for C and C++, whose grammars share their kinds of node.
+//! How declarations and imports are read from the syntax tree of C and C++, whose grammars share their kinds of node.
 
 use tree_sitter::Node;
 
-use super::common::{Keywords, if_long, is_long, items_of, modifiers_among, visibility_keyword};
-use super::imports::import_of;
-use super::lexer::{add_prose_within, tokens};
-use super::masks::cpp::{is_macro, mask};
-use super::{FileType, Language, SyntaxRules, staged};
+use crate::languages::SyntaxRules;
+use crate::languages::common::{Keywords, if_long, is_long, items_of, modifiers_among, visibility_keyword};
+use crate::languages::imports::import_of;
+use crate::languages::lexer::{add_prose_within, tokens};
+use crate::languages::masks::cpp::{is_macro, mask};
 use crate::outline::{Import, Kind, Modifiers, Visibility};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
 
-pub(super) static LANGUAGE: Language = Language {
-    name: "cpp",
-    file_types: &[
-        FileType::parsed("c", &["c"], || tree_sitter_c::LANGUAGE.into()),
-        FileType::parsed(
-            "cpp",
-            &["cpp", "cc", "cxx", "c++", "h", "hpp", "hh", "hxx", "h++", "inl", "ipp", "tcc", "tpp"],
-            || tree_sitter_cpp::LANGUAGE.into(),
-        ),
-    ],
-    syntax: SYNTAX,
-    projects: staged::projects::cpp::PROJECTS,
-    navigation: staged::navigation::cpp::NAVIGATION,
-    editing: staged::editing::cpp::EDITING,
-    checking: staged::checking::cpp::CHECKING,
-    linking: staged::linking::cpp::LINKING,
-    testing: staged::testing::cpp::TESTING,
-    review: staged::review::cpp::REVIEW,
-};
-
-const SYNTAX: SyntaxRules = SyntaxRules {
+pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
     literals: &["char_literal", "raw_string_literal", "string_literal", "system_lib_string"],
     imports: &["preproc_include", "using_declaration"],

@@ -1,28 +1,15 @@
-//! The rules for Python.
+//! How declarations and imports are read from the syntax tree of Python.
 
 use tree_sitter::Node;
 
-use super::common::{claim_member, if_long, items_of};
-use super::imports::{alias_in_fields, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
+use crate::languages::SyntaxRules;
+use crate::languages::common::{claim_member, if_long, items_of};
+use crate::languages::imports::{alias_in_fields, import_of};
 use crate::outline::{Import, Kind, Modifiers, Visibility};
 use crate::outliner::{Collector, NodeExt, Parameters, Takes};
 use crate::text::Span;
 
-pub(super) static LANGUAGE: Language = Language {
-    name: "python",
-    file_types: &[FileType::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into())],
-    syntax: SYNTAX,
-    projects: staged::projects::python::PROJECTS,
-    navigation: staged::navigation::python::NAVIGATION,
-    editing: staged::editing::python::EDITING,
-    checking: staged::checking::python::CHECKING,
-    linking: staged::linking::python::LINKING,
-    testing: staged::testing::python::TESTING,
-    review: staged::review::python::REVIEW,
-};
-
-const SYNTAX: SyntaxRules = SyntaxRules {
+pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
     literals: &["string"],
     interpolations: &["interpolation"],

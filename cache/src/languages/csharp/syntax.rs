@@ -1,32 +1,15 @@
-//! The rules for C#, and for the other files of a .NET project that can use its names.
+//! How declarations and imports are read from the syntax tree of C#, and for the other files of a .NET project that can use its names.
 
 use tree_sitter::Node;
 
-use super::common::{Keywords, items_of, modifiers_among};
-use super::imports::alias;
-use super::{FileType, Language, SyntaxRules, masks, staged};
+use crate::languages::common::{Keywords, items_of, modifiers_among};
+use crate::languages::imports::alias;
+use crate::languages::{SyntaxRules, masks};
 use crate::outline::{Import, Kind, Modifiers, TOP_LEVEL_NAME, Visibility, one_line};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
 
-pub(super) static LANGUAGE: Language = Language {
-    name: "csharp",
-    file_types: &[
-        FileType::parsed("csharp", &["cs", "csx"], || tree_sitter_c_sharp::LANGUAGE.into()),
-        FileType::template("razor", &["razor", "cshtml"], super::razor::extract),
-        FileType::unparsed("dotnet-other", &["xaml", "axaml", "aspx", "ascx", "vb", "fs"]),
-    ],
-    syntax: SYNTAX,
-    projects: staged::projects::csharp::PROJECTS,
-    navigation: staged::navigation::csharp::NAVIGATION,
-    editing: staged::editing::csharp::EDITING,
-    checking: staged::checking::csharp::CHECKING,
-    linking: staged::linking::csharp::LINKING,
-    testing: staged::testing::csharp::TESTING,
-    review: staged::review::csharp::REVIEW,
-};
-
-const SYNTAX: SyntaxRules = SyntaxRules {
+pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     // Members lie between braces, a local function has a body, and the rest begin prose.
     markers: &["{", "=>", "\"", "'", "/", "#"],
     comments: &[

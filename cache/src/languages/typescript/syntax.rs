@@ -1,34 +1,16 @@
-//! The rules for TypeScript, TSX and JavaScript, whose grammars share their kinds of node.
+//! How declarations and imports are read from the syntax tree of TypeScript, TSX and JavaScript, whose grammars share their kinds of node.
 
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
-use super::common::{Keywords, claim_member, if_long, items_of, modifiers_among};
-use super::imports::{alias, alias_in_fields, implied_alias, import_of};
-use super::{FileType, Language, SyntaxRules, staged};
+use crate::languages::SyntaxRules;
+use crate::languages::common::{Keywords, claim_member, if_long, items_of, modifiers_among};
+use crate::languages::imports::{alias, alias_in_fields, implied_alias, import_of};
 use crate::outline::{Alias, Import, Kind, Modifiers, Outline, Visibility};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::any_holds;
 
-pub(super) static LANGUAGE: Language = Language {
-    name: "typescript",
-    file_types: &[
-        FileType::parsed("typescript", &["ts", "mts", "cts"], || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
-        FileType::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into()),
-        FileType::parsed("javascript", &["js", "jsx", "mjs", "cjs"], || tree_sitter_javascript::LANGUAGE.into()),
-        FileType::unparsed("web-component", &["vue", "svelte", "astro"]),
-    ],
-    syntax: SYNTAX,
-    projects: staged::projects::typescript::PROJECTS,
-    navigation: staged::navigation::typescript::NAVIGATION,
-    editing: staged::editing::typescript::EDITING,
-    checking: staged::checking::typescript::CHECKING,
-    linking: staged::linking::typescript::LINKING,
-    testing: staged::testing::typescript::TESTING,
-    review: staged::review::typescript::REVIEW,
-};
-
-const SYNTAX: SyntaxRules = SyntaxRules {
+pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment", "html_comment"],
     literals: &["jsx_text", "regex", "string", "template_string"],
     interpolations: &["template_substitution"],

@@ -1,0 +1,11 @@
+//! How much of a project shares one space of names.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameScope {
+    /// Each file is a module of its own, as in Python.
+    File,
+    /// The files of a folder are one package, as in Go.
+    Folder,
+    /// A namespace can span any files, as in C#.
+    Project,
+}

@@ -1,0 +1,155 @@
+//! The rules for TypeScript, TSX and JavaScript, whose grammars share their kinds of node.
+
+mod syntax;
+
+use self::syntax::SYNTAX;
+use crate::languages::rules::checking::{CheckingRules, OptInChecking, PathImports, has_written_type};
+use crate::languages::rules::editing::EditingRules;
+use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
+use crate::languages::rules::navigation::{BuiltForm, Modules, NavigationRules};
+use crate::languages::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
+use crate::languages::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
+use crate::languages::{FileType, Language};
+use crate::text::words::words;
+
+pub(super) static LANGUAGE: Language = Language {
+    name: "typescript",
+    file_types: &[
+        FileType::parsed("typescript", &["ts", "mts", "cts"], || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
+        FileType::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into()),
+        FileType::parsed("javascript", &["js", "jsx", "mjs", "cjs"], || tree_sitter_javascript::LANGUAGE.into()),
+        FileType::unparsed("web-component", &["vue", "svelte", "astro"]),
+    ],
+    syntax: SYNTAX,
+    navigation: NAVIGATION,
+    editing: EDITING,
+    checking: CHECKING,
+    linking: LINKING,
+    testing: TESTING,
+    review: REVIEW,
+    ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules = NavigationRules {
+    modules: Modules::Files { folder_stems: &["index"] },
+    built_form: BuiltForm::DeclarationFiles { suffix: ".d.ts", packages_folder: "node_modules/" },
+    ..NavigationRules::DEFAULT
+};
+
+const EDITING: EditingRules = EditingRules {
+    indentation: "  ",
+    has_object_literals: true,
+    has_destructuring: true,
+    name_prefixes: &['#'],
+    harmless_attributes: &["deprecated"],
+    ..EditingRules::DEFAULT
+};
+
+const CHECKING: CheckingRules = CheckingRules {
+    opt_in_checking: Some(OptInChecking { file_type: "javascript", marker: "@ts-check" }),
+    unknown_name_codes: &["2304", "2305", "2339", "2551", "2552", "2724"],
+    header_states_type: has_written_type,
+    far_reaching_marks: &["export *", "import *", "declare global"],
+    module_keywords: &["import", "export"],
+    folder_module_stems: &["index"],
+    path_imports: Some(PathImports {
+        nameless_export_marks: &["export default", "module.exports"],
+        chosen_names: names_chosen_by_import,
+    }),
+    ..CheckingRules::DEFAULT
+};
+
+/// Returns `cart` for `import cart, { total } from `, `import * as cart from `, `import cart = require(` and
+/// `{ default as cart } from `.
+fn names_chosen_by_import(statement: &str) -> Vec<&str> {
+    const KEYWORDS: &[&str] = &["import", "from", "as", "type", "require"];
+    let (before_braces, in_braces) = statement.split_once('{').unwrap_or((statement, ""));
+    let mut names: Vec<&str> = words(before_braces).filter(|word| !KEYWORDS.contains(word)).collect();
+    if let Some((_, rest)) = in_braces.split_once("default as ") {
+        names.extend(words(rest).next());
+    }
+    names
+}
+
+const LINKING: LinkingRules = LinkingRules {
+    bare_names: BareNames::Imported,
+    methods_are_values: true,
+    private_name_prefix: Some('#'),
+    has_default_exports: true,
+    imports_by_destructuring: true,
+    implicit_members: &[ImplicitMembers::new(
+        ImplicitCaller::Library,
+        &[
+            "default",
+            "toString",
+            "toJSON",
+            "valueOf",
+            "then",
+            "next",
+            "return",
+            "throw",
+            "iterator",
+            "asyncIterator",
+            "dispose",
+            "asyncDispose",
+            "toPrimitive",
+            "hasInstance",
+            "handleEvent",
+        ],
+    )],
+    inert_bases: &["Error", "TypeError", "RangeError"],
+    ..LinkingRules::SCRIPT
+};
+
+const TESTING: TestingRules = TestingRules {
+    test_files: TestFiles {
+        extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
+        stem_endings: &[".test", ".spec", "_test", "-test", "-spec"],
+        anywhere_below: &["__tests__"],
+        directly_in: &["test"],
+        ..TestFiles::NONE
+    },
+    manifests: &[
+        "package.json",
+        "package-lock.json",
+        "yarn.lock",
+        "pnpm-",
+        "tsconfig",
+        "jsconfig",
+        ".babelrc",
+        ".mocharc",
+    ],
+    suite_markers: &["package.json"],
+    runner: TestRunner::Command(test_command),
+    ..TestingRules::DEFAULT
+};
+
+/// Runs the test framework that `package.json` names, or else Node's own.
+fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    let manifest = folder.read("package.json");
+    let program = if manifest.contains("\"vitest\"") {
+        "npx vitest run"
+    } else if manifest.contains("\"jest\"") {
+        "npx jest --runTestsByPath"
+    } else if manifest.contains("\"mocha\"") {
+        "npx mocha"
+    } else {
+        "node --test"
+    };
+    TestCommand::with_files("npm test", program, tests)
+}
+
+const REVIEW: ReviewRules = ReviewRules {
+    // The import of `export { a } from './a'` is its part from the brace on.
+    is_reexport: |_, statement| statement.starts_with('{'),
+    reexport_all: Some("export *"),
+    hidden_use,
+    ..ReviewRules::DEFAULT
+};
+
+fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
+    if unused.symbol.kind.is_type() && (unused.file_mentions)("declare") {
+        return Some(HiddenUse::MergedDeclaration);
+    }
+    None
+}
