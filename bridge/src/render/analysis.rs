@@ -6,6 +6,7 @@ use symbridge_base::rows::list;
 use super::Answer;
 use super::listing::{Header, ToRow};
 use super::verdict_notes::report_notes;
+use super::wiring::entry_noun;
 use crate::results::analysis::{Analysis, Diagnostics, Overview};
 
 const NAMED_PROJECTS: usize = 30;
@@ -41,7 +42,7 @@ fn overview(overview: &Overview) -> String {
         lines.push(format!("cycle: {}", round_trip.join(" -> ")));
     }
     if !wiring.is_empty() {
-        let counts: Vec<String> = wiring.iter().map(|entry| plural(entry.count, entry.kind.noun())).collect();
+        let counts: Vec<String> = wiring.iter().map(|entry| plural(entry.count, entry_noun(entry.kind))).collect();
         lines.push(format!("wiring: {}", counts.join(", ")));
     }
     if !most_complex.is_empty() {

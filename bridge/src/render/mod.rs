@@ -34,6 +34,6 @@ pub(crate) mod test_notes;
 pub(crate) mod tests;
 pub(crate) mod tokens;
 pub(crate) mod verdict_notes;
-mod wiring;
+pub(crate) mod wiring;
 
 pub(crate) use answer::Answer;

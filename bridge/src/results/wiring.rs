@@ -1,9 +1,11 @@
 //! The result of `find_wiring`, and the row for wiring that other results share.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::text::RelPath;
-use symbridge_dotnet::wiring::{Basis, Entry, Kind, Link, Role};
+use symbridge_dotnet::wiring::{Basis, Connection, Entry, Kind, Link, Role};
 
 use super::page::Listing;
 
@@ -33,7 +35,7 @@ pub(crate) struct WiringRow {
 
 impl From<&Entry> for WiringRow {
     fn from(entry: &Entry) -> Self {
-        let line = WiringLine { path: entry.path.clone(), line: entry.line, wiring: entry.text.clone() };
+        let line = WiringLine { path: entry.path.clone(), line: entry.line, wiring: entry.connection.clone() };
         Self { line, role: entry.role }
     }
 }
@@ -43,12 +45,12 @@ impl From<&Entry> for WiringRow {
 pub(crate) struct WiringLine {
     pub(crate) path: RelPath,
     pub(crate) line: u32,
-    /// What is connected, such as `scoped IMail -> SmtpMail`.
-    pub(crate) wiring: String,
+    /// What is connected with what.
+    pub(crate) wiring: Arc<Connection>,
 }
 
 impl From<&Link> for WiringLine {
     fn from(link: &Link) -> Self {
-        Self { path: link.path.clone(), line: link.line, wiring: link.text.clone() }
+        Self { path: link.path.clone(), line: link.line, wiring: link.connection.clone() }
     }
 }

@@ -10,7 +10,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::progress::reporting;
 use symbridge_base::settings::ProjectSettings;
 use symbridge_cache::text::RelPath;
-use symbridge_dotnet::wiring::{Kind, Wiring, select, wiring};
+use symbridge_dotnet::wiring::{Kind, Wiring, wiring};
 use symbridge_insight::checkout::{Checkout, is_http, shown};
 use symbridge_insight::metrics::measure;
 use symbridge_servers::Extent;
@@ -211,7 +211,7 @@ fn overview(query: &Query) -> Result<Overview> {
 fn count_by_kind(wiring: &Wiring) -> Vec<WiringCount> {
     let mut counts = Vec::new();
     for kind in Kind::ALL {
-        let count = select(wiring, kind, "").entries.len();
+        let count = wiring.count(kind);
         if count > 0 {
             counts.push(WiringCount { kind, count });
         }

@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
-use symbridge_dotnet::wiring::{Kind, Role, select, wiring};
+use symbridge_dotnet::wiring::{Kind, Link, Role, select, wiring};
 use symbridge_workspace::Query;
 use tokio::time::Instant;
 
 use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::results::wiring::{WiringResult, WiringRow, WiringSummary};
+use crate::render::wiring::connection_text;
+use crate::results::wiring::{WiringLine, WiringResult, WiringRow, WiringSummary};
 
 /// The share of the call's time that a short-lived process spends on reading files.
 const SHARE_OF_TIME: f64 = 0.8;
@@ -44,7 +45,7 @@ impl Tool for FindWiring {
 
 fn answer(query: &Query, arguments: &Arguments) -> Result<WiringResult> {
     let wiring = wiring(query, reading_deadline(query))?;
-    let selection = select(&wiring, arguments.kind, &arguments.query);
+    let selection = select(&wiring, arguments.kind, &arguments.query, connection_text);
     let entries = &selection.entries;
 
     let count = |role| entries.iter().filter(|entry| entry.role == role).count();
@@ -60,6 +61,15 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<WiringResult> {
     };
     let row = |position: usize| Ok(WiringRow::from(entries[position]));
     arguments.paging.request(LIST_BUDGET).list(summary, entries.len(), row)
+}
+
+/// Makes the rows for `links`, which are in file order. Those of one line are sorted by their text.
+pub(super) fn wiring_lines(links: &[Link]) -> Vec<WiringLine> {
+    let mut lines: Vec<WiringLine> = links.iter().map(WiringLine::from).collect();
+    for of_line in lines.chunk_by_mut(|a, b| a.line == b.line && a.path == b.path) {
+        of_line.sort_by_cached_key(|line| connection_text(&line.wiring));
+    }
+    lines
 }
 
 /// When to stop reading files, and answer from those that have been read.

@@ -8,6 +8,7 @@ use symbridge_graph::neighbours::Certainty;
 use symbridge_insight::impact::{Impact, impact};
 
 use super::common::OneSymbol;
+use super::find_wiring::wiring_lines;
 use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
 use crate::results::impact::{ImpactResult, ImpactRow, ImpactSummary};
@@ -64,7 +65,7 @@ impl Tool for GetImpact {
 fn rows(impact: &Impact) -> Vec<ImpactRow> {
     let mut rows = Vec::new();
     rows.extend(impact.relatives.iter().map(|&node| ImpactRow::Relative(Location::of(&impact.graph, node))));
-    rows.extend(impact.wiring.iter().map(|link| ImpactRow::Wiring(link.into())));
+    rows.extend(wiring_lines(&impact.wiring).into_iter().map(ImpactRow::Wiring));
     rows.extend(user_rows(impact, Certainty::Confirmed));
     rows.extend(user_rows(impact, Certainty::Likely));
     rows.extend(TestRow::all_of(&impact.tests).into_iter().map(ImpactRow::Tests));

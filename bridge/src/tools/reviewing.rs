@@ -17,6 +17,7 @@ use symbridge_insight::review::{Review, review};
 use symbridge_navigate::name_path;
 use symbridge_workspace::Query;
 
+use super::find_wiring::wiring_lines;
 use super::paging::Tokens;
 use crate::results::code::LineRange;
 use crate::results::impact::Certainty;
@@ -132,7 +133,7 @@ fn rows(review: &Review, changes: Vec<Change>) -> Vec<ReviewRow> {
         rows.extend(reach.usages.iter().map(|found| ReviewRow::Usage(usage(&reach.graph, found))));
     }
     for reach in &review.reaches {
-        rows.extend(reach.wiring.iter().map(|link| ReviewRow::Wiring(link.into())));
+        rows.extend(wiring_lines(&reach.wiring).into_iter().map(ReviewRow::Wiring));
     }
 
     let summary = &review.tests.summary;

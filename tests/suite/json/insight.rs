@@ -145,12 +145,16 @@ fn wiring_has_a_role_for_each_row() {
             "builder.Services.AddScoped<IMail, SmtpMail>();\ninterface IMail { }\nclass SmtpMail : IMail { }\n",
         ),
     ]);
+    let registration = json!({
+        "kind": "registration", "lifetime": "scoped", "service": "IMail", "implementation": "SmtpMail",
+        "is_self": false, "key": null, "creation": "constructor", "notes": [],
+    });
     assert_eq!(
         result(&sandbox, "find_wiring", json!({ "kind": "service", "query": "IMail" })),
         json!({
             "kind": "service", "query": "IMail", "basis": "name",
             "wires": 1, "undecided": 0, "uses": 0, "unlisted_undecided": 0, "coverage": syntax(),
-            "rows": [{ "path": "Program.cs", "line": 1, "wiring": "scoped IMail -> SmtpMail", "role": "wires" }],
+            "rows": [{ "path": "Program.cs", "line": 1, "wiring": registration, "role": "wires" }],
             "skipped_rows": 0, "total_rows": 1, "next_cursor": null, "has_list_changed": false,
         })
     );

@@ -1,16 +1,16 @@
 //! The findings are what the reader of each framework adds to. In the end they become a [`Wiring`].
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use symbridge_base::coverage::Coverage;
 
-use super::model::{Entry, Kind, Link, Providers, Role, Wiring, on_one_line};
+use super::connection::{Connection, Consumer, RouteNote, RouteTarget};
+use super::model::{Entry, Kind, Link, Providers, Role, Wiring};
 use super::program::{Callers, Declaration, Origin, Program, Site, Type};
 use super::read::{Parameter, ParameterSource};
 use super::route::Route;
 use super::service_key::ServiceKey;
-
-/// Stands in an entry's text for a type or a target that the code does not give.
-pub(super) const UNDECIDED: &str = "?";
 
 /// The entries and links that have been found so far, and what one framework's reader leaves for another's.
 pub(super) struct Findings<'p> {
@@ -31,8 +31,7 @@ pub(super) struct Findings<'p> {
 pub(super) struct Injection {
     pub(super) wanted: Type,
     pub(super) site: Site,
-    /// The name path of who gets it.
-    pub(super) consumer: String,
+    pub(super) consumer: Consumer,
     pub(super) key: Option<ServiceKey>,
     pub(super) kind: InjectionKind,
 }
@@ -74,20 +73,30 @@ impl<'p> Findings<'p> {
     }
 
     /// Adds an entry, and returns it so that the caller can say which names find it.
-    pub(super) fn add(&mut self, kind: Kind, role: Role, site: Site, text: &str) -> &mut Entry {
-        let mut entry = Entry::new(kind, role, self.program.path(site).clone(), site.line, text);
+    pub(super) fn add(&mut self, kind: Kind, role: Role, site: Site, connection: &Arc<Connection>) -> &mut Entry {
+        let mut entry = Entry::new(kind, role, self.program.path(site).clone(), site.line, connection.clone());
         entry.is_in_test = self.program.is_test(site.file);
         self.entries.push_mut(entry)
     }
 
-    /// Adds the entry for a route that leads to `target`, with `note` at its end. Returns the entry's text.
-    pub(super) fn add_route(&mut self, route: Route, target: &str, note: &str, site: Site) -> String {
-        let text = format!("{route} -> {target}{note}");
-        let role = Role::of_wiring(route.is_decided() && target != UNDECIDED);
-        let entry = self.add(Kind::Route, role, site, &text);
-        entry.found_by_path(target).found_by([route.to_string()]);
+    /// Adds the entry for a route that leads to `target`, and returns the entry's connection.
+    pub(super) fn add_route(
+        &mut self,
+        route: Route,
+        target: RouteTarget,
+        notes: Vec<RouteNote>,
+        site: Site,
+    ) -> Arc<Connection> {
+        let role = Role::of_wiring(route.is_decided() && target != RouteTarget::Unknown);
+        let address = route.address();
+        let target_name = target.query_name();
+        let address_name = address.query_name();
+
+        let connection = Arc::new(Connection::Route { route: address, target, notes });
+        let entry = self.add(Kind::Route, role, site, &connection);
+        entry.found_by_path(&target_name).found_by([address_name]);
         entry.route = Some(route);
-        text
+        connection
     }
 
     /// Adds the implementations of one service, and returns their position for [`Entry::providers`].
@@ -104,44 +113,46 @@ impl<'p> Findings<'p> {
     }
 
     /// Links a type that is only used at `site`, which does not keep it alive.
-    pub(super) fn link_use(&mut self, used: &Type, site: Site, text: &str) {
+    pub(super) fn link_use(&mut self, used: &Type, site: Site, connection: &Arc<Connection>) {
         if can_be_linked(used) {
-            self.links.push(Link { keeps_alive: false, ..self.keeping_link(&used.name, site, text) });
+            self.links.push(Link { keeps_alive: false, ..self.keeping_link(&used.name, site, connection) });
         }
     }
 
     /// Links a type that a framework needs.
-    pub(super) fn keep_type(&mut self, needed: &Type, site: Site, text: &str) {
+    pub(super) fn keep_type(&mut self, needed: &Type, site: Site, connection: &Arc<Connection>) {
         if can_be_linked(needed) {
-            self.links.push(self.keeping_link(&needed.name, site, text));
+            self.links.push(self.keeping_link(&needed.name, site, connection));
         }
     }
 
     /// Links a class whose constructor a container calls.
-    pub(super) fn keep_created(&mut self, class: &Type, site: Site, text: &str) {
+    pub(super) fn keep_created(&mut self, class: &Type, site: Site, connection: &Arc<Connection>) {
         self.created.insert(class.origin);
-        self.keep_type(class, site, text);
+        self.keep_type(class, site, connection);
     }
 
     /// Links a member that a framework calls.
-    pub(super) fn keep_member(&mut self, member: Declaration, site: Site, text: &str) {
+    pub(super) fn keep_member(&mut self, member: Declaration, site: Site, connection: &Arc<Connection>) {
         let owner = self.program.declaring_type(member).map(|owner| owner.name);
-        self.links.push(Link { owner, ..self.keeping_link(&self.program.symbol(member).name, site, text) });
+        self.links.push(Link { owner, ..self.keeping_link(&self.program.symbol(member).name, site, connection) });
     }
 
     /// Links a method that a framework calls with services for arguments.
-    pub(super) fn keep_handler(&mut self, method: Declaration, site: Site, text: &str) {
+    pub(super) fn keep_handler(&mut self, method: Declaration, site: Site, connection: &Arc<Connection>) {
         let program = self.program;
-        self.keep_member(method, site, text);
-        self.note_handler_parameters(program.parameters(method), program.site(method), &program.name_path(method));
+        self.keep_member(method, site, connection);
+        let consumer = Consumer::Symbol { name_path: program.name_path(method) };
+        self.note_handler_parameters(program.parameters(method), program.site(method), &consumer);
     }
 
     /// Links `root`, and the types of its properties at every depth, whose members are read with it.
-    pub(super) fn keep_data(&mut self, root: &Type, site: Site, text: &str) {
-        self.keep_type(root, site, text);
+    pub(super) fn keep_data(&mut self, root: &Type, site: Site, connection: &Arc<Connection>) {
+        self.keep_type(root, site, connection);
         if self.data_types.insert(root.origin) {
+            let through_root = Arc::new(Connection::Reached { root: root.to_string(), wiring: connection.clone() });
             for reached in self.program.reachable_data_types(root, &mut self.data_types) {
-                self.keep_type(&reached, site, &format!("reached from {root}: {text}"));
+                self.keep_type(&reached, site, &through_root);
             }
         }
     }
@@ -151,7 +162,7 @@ impl<'p> Findings<'p> {
         &mut self,
         parameters: impl IntoIterator<Item = &'a Parameter>,
         site: Site,
-        consumer: &str,
+        consumer: &Consumer,
     ) {
         self.note_parameters(parameters, site, consumer, InjectionKind::HandlerParameter);
     }
@@ -161,7 +172,7 @@ impl<'p> Findings<'p> {
         &mut self,
         parameters: impl IntoIterator<Item = &'a Parameter>,
         site: Site,
-        consumer: &str,
+        consumer: &Consumer,
         default_kind: InjectionKind,
     ) {
         for parameter in parameters {
@@ -176,20 +187,20 @@ impl<'p> Findings<'p> {
             self.injections.push(Injection {
                 wanted: self.program.resolve(&parameter.written, site),
                 site: Site { line: parameter.line, ..site },
-                consumer: consumer.to_owned(),
+                consumer: consumer.clone(),
                 key,
                 kind,
             });
         }
     }
 
-    fn keeping_link(&self, name: &str, site: Site, text: &str) -> Link {
+    fn keeping_link(&self, name: &str, site: Site, connection: &Arc<Connection>) -> Link {
         Link {
             name: name.to_owned(),
             owner: None,
             path: self.program.path(site).clone(),
             line: site.line,
-            text: on_one_line(text),
+            connection: connection.clone(),
             keeps_alive: true,
         }
     }

@@ -8,8 +8,9 @@
 //! 2. `program` puts the files together, and says what a name means at a place.
 //! 3. Each file of `frameworks` adds what one framework does to the `findings`, which become a [`Wiring`].
 //!
-//! [`select`] then picks the entries that a query asks for.
+//! [`select`] then picks the entries that a query asks for. Each holds its facts as a [`Connection`].
 
+mod connection;
 mod findings;
 mod frameworks;
 mod model;
@@ -23,6 +24,10 @@ mod store;
 mod tests;
 mod url;
 
+pub use connection::{
+    Address, Connection, Consumer, Creation, Delivery, EntityMapping, Key, Lifetime, MessageKind, OptionsSource,
+    RegistrationNote, RouteNote, RouteTarget, ServiceRegistration, StageKind,
+};
 pub use model::{Entry, Kind, Link, Role, Wiring};
 pub use select::{Basis, Selection, select};
 pub use store::{whole, wiring};

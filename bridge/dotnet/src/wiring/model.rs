@@ -1,11 +1,14 @@
 //! These types hold a project's wiring: entries for `find_wiring` to list, and links for other features to follow.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::text::RelPath;
 
+use super::connection::Connection;
 use super::program::Type;
 use super::route::Route;
 
@@ -38,8 +41,7 @@ pub struct Entry {
     pub path: RelPath,
     /// The line, counted from 1.
     pub line: u32,
-    /// What is connected, such as `scoped IMail -> SmtpMail`.
-    pub text: String,
+    pub connection: Arc<Connection>,
     /// The names by which a query finds it.
     pub(super) subjects: Vec<String>,
     /// For a consumer of a service, the position of that service's implementations in [`Wiring::providers`].
@@ -70,7 +72,7 @@ pub struct Link {
     pub path: RelPath,
     /// The line, counted from 1.
     pub line: u32,
-    pub text: String,
+    pub connection: Arc<Connection>,
     /// A framework creates or calls it, or reads its members, so it is not dead code.
     pub keeps_alive: bool,
 }
@@ -86,12 +88,18 @@ pub(super) struct Providers {
 }
 
 impl Wiring {
+    /// Counts the entries of `kind` that wire something.
+    pub fn count(&self, kind: Kind) -> usize {
+        self.entries.iter().filter(|entry| entry.kind == kind && entry.role != Role::Uses).count()
+    }
+
     /// The links to what a framework creates, calls or reads.
     pub fn links_keeping_alive(&self) -> impl Iterator<Item = &Link> {
         self.links.iter().filter(|link| link.keeps_alive)
     }
 
-    /// Lists the links to any of `targets`, which are as in [`Link::target`]. Each place and text comes once, in order.
+    /// Lists the links to any of `targets`, which are as in [`Link::target`]. Each place and connection comes
+    /// once, in file order.
     pub fn links_to(&self, targets: &FxHashSet<(&str, Option<&str>)>) -> Vec<Link> {
         let mut found: Vec<Link> = self.links.iter().filter(|link| targets.contains(&link.target())).cloned().collect();
 
@@ -115,17 +123,6 @@ impl Wiring {
 
 impl Kind {
     pub const ALL: [Self; 5] = [Self::Service, Self::Request, Self::Route, Self::Config, Self::Entity];
-
-    /// What an entry that wires something is called.
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Service => "registration",
-            Self::Request => "handler",
-            Self::Route => "route",
-            Self::Config => "binding",
-            Self::Entity => "mapping",
-        }
-    }
 }
 
 impl Role {
@@ -141,26 +138,42 @@ impl Link {
         (&self.name, self.owner.as_deref())
     }
 
-    fn key(&self) -> (&RelPath, u32, &str) {
-        (&self.path, self.line, &self.text)
+    fn key(&self) -> (&RelPath, u32, &Connection) {
+        (&self.path, self.line, &self.connection)
     }
 }
 
 impl Entry {
-    pub(super) fn new(kind: Kind, role: Role, path: RelPath, line: u32, text: &str) -> Self {
-        let text = on_one_line(text);
-        Self { kind, role, path, line, text, subjects: Vec::new(), providers: None, route: None, is_in_test: false }
+    pub(super) fn new(kind: Kind, role: Role, path: RelPath, line: u32, connection: Arc<Connection>) -> Self {
+        Self {
+            kind,
+            role,
+            path,
+            line,
+            connection,
+            subjects: Vec::new(),
+            providers: None,
+            route: None,
+            is_in_test: false,
+        }
     }
 
     /// Entries are sorted by this, and those with equal keys are one.
-    pub(super) fn key(&self) -> (&RelPath, u32, &str) {
-        (&self.path, self.line, &self.text)
+    pub(super) fn key(&self) -> (&RelPath, u32, &Connection) {
+        (&self.path, self.line, &self.connection)
     }
 
     /// Makes a link from here to the type `name`, which does not keep that type alive.
     pub(super) fn link_to(&self, name: &str) -> Link {
         let path = self.path.clone();
-        Link { name: name.to_owned(), owner: None, path, line: self.line, text: self.text.clone(), keeps_alive: false }
+        Link {
+            name: name.to_owned(),
+            owner: None,
+            path,
+            line: self.line,
+            connection: self.connection.clone(),
+            keeps_alive: false,
+        }
     }
 
     /// Lets a query find it by each of `types`, with or without the type's arguments.
@@ -181,9 +194,4 @@ impl Entry {
         self.subjects.dedup();
         self
     }
-}
-
-/// A string constant in the code can hold line ends, and they must not break up a row.
-pub(super) fn on_one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -1,7 +1,6 @@
 //! A route is the HTTP verbs and the URL template at which something is reached, such as `GET /orders/{id:int}`.
 
-use std::fmt;
-
+use super::connection::{Address, RouteTarget};
 use super::read::UNKNOWN;
 
 /// A verb or a part of the template is [`UNKNOWN`] if the text does not give it.
@@ -27,15 +26,38 @@ impl Route {
     pub(super) fn allows_verb(&self, wanted: &str) -> bool {
         self.verbs.is_empty() || self.verbs.iter().any(|verb| verb == wanted || verb == UNKNOWN)
     }
-}
 
-impl fmt::Display for Route {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verbs = if self.verbs.is_empty() { "ANY".into() } else { self.verbs.join(",") };
+    /// Its verbs, and its template as a URL would spell it.
+    pub(super) fn address(&self) -> Address {
         let root = if self.template.starts_with(UNKNOWN) { "" } else { "/" };
         let shown: Vec<&str> =
             segments(&self.template).into_iter().map(|segment| segment.trim_end_matches('?')).collect();
-        write!(f, "{verbs} {root}{}", shown.join("/"))
+        Address { verbs: self.verbs.clone(), template: format!("{root}{}", shown.join("/")) }
+    }
+}
+
+impl Address {
+    /// How a query spells it, such as `GET,POST /cart`.
+    pub(super) fn query_name(&self) -> String {
+        let verbs = if self.verbs.is_empty() { "ANY".into() } else { self.verbs.join(",") };
+        format!("{verbs} {}", self.template)
+    }
+}
+
+impl RouteTarget {
+    /// How a query spells it. A part of this finds it too, so that `hub` lists the hubs.
+    pub(super) fn query_name(&self) -> String {
+        match self {
+            Self::Method { name_path: name }
+            | Self::Delegate { code: name }
+            | Self::Component { name }
+            | Self::Library { method: name } => name.clone(),
+            Self::Lambda => "lambda".into(),
+            Self::PipelineBranch => "a branch of the pipeline".into(),
+            Self::Hub { class } => format!("{class} (hub)"),
+            Self::Grpc { class } => format!("{class} (gRPC)"),
+            Self::Unknown => "?".into(),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::connection::Connection;
 use super::model::{Entry, Kind, Role, Wiring};
 use super::read::TypeName;
 use super::url::Request;
@@ -28,23 +29,35 @@ pub enum Basis {
 }
 
 /// Picks the entries of `kind` that `query` finds. That is a type, a name path, a key of the settings or a URL.
-pub fn select<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> Selection<'w> {
-    let (mut entries, basis) = find(wiring, kind, query.trim());
+///
+/// Entries of one line that fit the query equally well are sorted by `order_in_line`.
+pub fn select<'w, K: Ord>(
+    wiring: &'w Wiring,
+    kind: Kind,
+    query: &str,
+    order_in_line: impl Fn(&Connection) -> K,
+) -> Selection<'w> {
+    let mut of_kind: Vec<&Entry> = wiring.entries.iter().filter(|entry| entry.kind == kind).collect();
+    for of_line in of_kind.chunk_by_mut(|a, b| a.line == b.line && a.path == b.path) {
+        of_line.sort_by_cached_key(|entry| order_in_line(&entry.connection));
+    }
+
+    let (mut entries, basis) = find(wiring, &of_kind, query.trim());
     if basis != Basis::Url {
         entries.sort_by_key(|entry| (entry.role == Role::Uses, entry.is_in_test));
     }
-    let undecided = count_undecided(of_kind(wiring, kind)) - count_undecided(entries.iter().copied());
+    let undecided = count_undecided(&of_kind) - count_undecided(&entries);
     Selection { entries, basis, undecided }
 }
 
-fn find<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> (Vec<&'w Entry>, Basis) {
+fn find<'w>(wiring: &Wiring, entries: &[&'w Entry], query: &str) -> (Vec<&'w Entry>, Basis) {
     if query.is_empty() {
-        return (of_kind(wiring, kind).filter(|entry| entry.role != Role::Uses).collect(), Basis::All);
+        return (entries.iter().copied().filter(|entry| entry.role != Role::Uses).collect(), Basis::All);
     }
 
     let by_url = match Request::parse(query) {
-        Some(request) if kind == Kind::Route => routes_for(wiring, &request),
-        _ => Vec::new(),
+        Some(request) => routes_for(entries, &request),
+        None => Vec::new(),
     };
     // `Class/Method` also reads as a URL, which a route that takes anything fits. Only a leading slash settles it.
     if !by_url.is_empty() && query.starts_with('/') {
@@ -52,7 +65,7 @@ fn find<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> (Vec<&'w Entry>, Bas
     }
 
     let names = spellings(query);
-    let by_name = with_subject(wiring, kind, |subject| names.iter().any(|name| name.eq_ignore_ascii_case(subject)));
+    let by_name = with_subject(wiring, entries, |subject| names.iter().any(|name| name.eq_ignore_ascii_case(subject)));
     if !by_name.is_empty() {
         return (by_name, Basis::Name);
     }
@@ -61,13 +74,13 @@ fn find<'w>(wiring: &'w Wiring, kind: Kind, query: &str) -> (Vec<&'w Entry>, Bas
     }
 
     let part = query.to_lowercase();
-    (with_subject(wiring, kind, |subject| subject.to_lowercase().contains(&part)), Basis::PartOfName)
+    (with_subject(wiring, entries, |subject| subject.to_lowercase().contains(&part)), Basis::PartOfName)
 }
 
 /// Lists the routes that `request` fits, best first.
-fn routes_for<'w>(wiring: &'w Wiring, request: &Request) -> Vec<&'w Entry> {
+fn routes_for<'w>(entries: &[&'w Entry], request: &Request) -> Vec<&'w Entry> {
     let mut fitting = Vec::new();
-    for entry in of_kind(wiring, Kind::Route) {
+    for &entry in entries {
         if let Some(route) = &entry.route
             && let Some(fit) = request.fit(route)
         {
@@ -79,13 +92,13 @@ fn routes_for<'w>(wiring: &'w Wiring, request: &Request) -> Vec<&'w Entry> {
 }
 
 /// Lists the entries that have a wanted subject, and the consumers of the services that something wanted provides.
-fn with_subject(wiring: &Wiring, kind: Kind, is_wanted: impl Fn(&String) -> bool) -> Vec<&Entry> {
+fn with_subject<'w>(wiring: &Wiring, entries: &[&'w Entry], is_wanted: impl Fn(&String) -> bool) -> Vec<&'w Entry> {
     let has_wanted = |subjects: &[String]| subjects.iter().any(&is_wanted);
     let is_wanted_provider: Vec<bool> =
         wiring.providers.iter().map(|providers| has_wanted(&providers.subjects)).collect();
     let is_found =
         |entry: &&Entry| has_wanted(&entry.subjects) || entry.providers.is_some_and(|at| is_wanted_provider[at]);
-    of_kind(wiring, kind).filter(is_found).collect()
+    entries.iter().copied().filter(is_found).collect()
 }
 
 /// The query as it was typed, without namespaces, as a name path, and as the open generic type that would serve it.
@@ -99,10 +112,6 @@ fn spellings(query: &str) -> Vec<String> {
     spellings
 }
 
-fn of_kind(wiring: &Wiring, kind: Kind) -> impl Iterator<Item = &Entry> {
-    wiring.entries.iter().filter(move |entry| entry.kind == kind)
-}
-
-fn count_undecided<'w>(entries: impl Iterator<Item = &'w Entry>) -> usize {
-    entries.filter(|entry| entry.role == Role::Undecided).count()
+fn count_undecided(entries: &[&Entry]) -> usize {
+    entries.iter().filter(|entry| entry.role == Role::Undecided).count()
 }

@@ -1,7 +1,6 @@
 //! A key tells several registrations of one service apart, as `"fast"` does in `AddKeyedScoped<IMail, Smtp>("fast")`.
 
-use std::fmt;
-
+use super::connection::Key;
 use super::program::{Program, Site, Type};
 use super::read::{Expr, Expression, Form, TypeName};
 
@@ -39,13 +38,12 @@ impl ServiceKey {
         };
         Self::of(program, &expression(form), site)
     }
-}
 
-impl fmt::Display for ServiceKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The key as a result holds it.
+    pub(super) fn to_key(&self) -> Key {
         match self {
-            Self::Type(named) => write!(f, "key typeof({named})"),
-            Self::Value(text) => write!(f, "key {text}"),
+            Self::Type(named) => Key::Type { name: named.to_string() },
+            Self::Value(code) => Key::Value { code: code.clone() },
         }
     }
 }

@@ -3,26 +3,47 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde_json::Value;
 use symbridge_fixture::Fixture;
 
-use super::{Kind, Role, select, whole};
+use super::{Connection, Kind, Role, select, whole};
 
 /// A text that names no files is the one file `App.cs`.
 fn project(files: &str) -> Fixture {
     if files.starts_with("//- ") { Fixture::new(files) } else { Fixture::new(&format!("//- App.cs\n{files}")) }
 }
 
-/// `expected` has the text of each entry that `query` lists, with `undecided: ` before those of that role.
+/// `expected` has the [`facts`] of each entry that `query` lists, with `undecided: ` before those of that role.
 #[track_caller]
 fn check(files: &str, kind: Kind, query: &str, expected: &[&str]) {
     let fixture = project(files);
     let wiring = whole(&fixture.query()).unwrap();
     let mut texts = Vec::new();
-    for entry in select(&wiring, kind, query).entries {
+    for entry in select(&wiring, kind, query, Connection::clone).entries {
         let mark = if entry.role == Role::Undecided { "undecided: " } else { "" };
-        texts.push(format!("{mark}{}", entry.text));
+        let connection = serde_json::to_value(&entry.connection).unwrap();
+        texts.push(format!("{mark}{}", facts(&connection).join(" ")));
     }
     assert_eq!(texts, expected);
+}
+
+/// Lists the strings in `value` in their order, with the name of each flag that is set.
+fn facts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(facts).collect(),
+        Value::Object(fields) => {
+            let mut all = Vec::new();
+            for (name, field) in fields {
+                if *field == true {
+                    all.push(name.as_str());
+                }
+                all.extend(facts(field));
+            }
+            all
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Lists what is linked as `Owner/name`, with `!` after one that is kept alive.
@@ -72,14 +93,14 @@ fn a_registration_says_its_lifetime_and_how_the_object_is_made() {
         s.Replace(new ServiceDescriptor(typeof(IMail), typeof(Fake), ServiceLifetime.Scoped));
         s.AddScoped(service, found);"#;
     let expected = [
-        "scoped IMail -> Mail",
-        "singleton IRepo<> -> Repo<> (unless registered)",
-        "transient IMail -> Fast (key \"fast\", factory)",
-        "singleton Clock (instance)",
-        "singleton IClock -> Clock (forwarded)",
-        "singleton IHostedService -> Worker (hosted, conditional)",
-        "scoped IMail -> Fake (replaces the first)",
-        "undecided: scoped ? (given service, found)",
+        "registration scoped IMail Mail constructor",
+        "registration singleton IRepo<> Repo<> constructor unless_registered",
+        "registration transient IMail Fast value \"fast\" factory",
+        "registration singleton Clock Clock is_self instance",
+        "registration singleton IClock Clock forwarded",
+        "registration singleton IHostedService Worker constructor hosted conditional",
+        "registration scoped IMail Fake constructor replaces_first",
+        "undecided: registration scoped constructor arguments service, found",
     ];
     check(code, Kind::Service, "", &expected);
 }
@@ -87,14 +108,19 @@ fn a_registration_says_its_lifetime_and_how_the_object_is_made() {
 #[test]
 fn only_a_registration_inside_a_directive_is_conditional() {
     let code = "#if DEBUG\ns.AddScoped<A>();\n#endif\ns.AddScoped<B>();";
-    check(code, Kind::Service, "", &["scoped A (conditional)", "scoped B"]);
+    check(
+        code,
+        Kind::Service,
+        "",
+        &["registration scoped A A is_self constructor conditional", "registration scoped B B is_self constructor"],
+    );
 }
 
 #[test]
 fn a_generic_helper_registers_at_each_of_its_calls() {
     let code = "s.AddJob<Backup>();
         static class Jobs { public static void AddJob<T>(this IServiceCollection s) => s.AddScoped<IJob, T>(); }";
-    check(code, Kind::Service, "", &["scoped IJob -> Backup (by AddJob)"]);
+    check(code, Kind::Service, "", &["registration scoped IJob Backup constructor by_helper AddJob"]);
 }
 
 #[test]
@@ -103,8 +129,16 @@ fn an_implementation_finds_the_consumers_of_its_service_and_key() {
         class Shop(Lazy<IMail> mail);
         class Alarm([FromKeyedServicesAttribute("fast")] IMail mail);
         class Keys { public const string Fast = "fast"; }"#;
-    check(code, Kind::Service, "Smtp", &["scoped IMail -> Smtp", "Lazy<IMail> injected into Shop"]);
-    let keyed = ["scoped IMail -> Fast (key \"fast\")", "IMail injected into Alarm (key \"fast\")"];
+    check(
+        code,
+        Kind::Service,
+        "Smtp",
+        &["registration scoped IMail Smtp constructor", "injection Lazy<IMail> injected symbol Shop"],
+    );
+    let keyed = [
+        "registration scoped IMail Fast value \"fast\" constructor",
+        "injection IMail injected symbol Alarm value \"fast\"",
+    ];
     check(code, Kind::Service, "Fast", &keyed);
 }
 
@@ -113,7 +147,12 @@ fn a_name_means_the_type_that_its_usings_import() {
     let files = "//- Mail.cs\nnamespace A { interface IMail; } namespace B { interface IMail; }
 //- Program.cs\nusing Mail = A.IMail;\ns.AddScoped<Mail, Smtp>();
 //- Users.cs\nusing A;\nclass Shop(IMail mail); class Other(B.IMail mail);";
-    check(files, Kind::Service, "Smtp", &["scoped IMail -> Smtp", "IMail taken by the constructor of Shop"]);
+    check(
+        files,
+        Kind::Service,
+        "Smtp",
+        &["registration scoped IMail Smtp constructor", "injection IMail constructor_parameter symbol Shop"],
+    );
 }
 
 #[test]
@@ -124,9 +163,9 @@ fn a_request_has_its_handler_its_stages_and_its_senders() {
         abstract class Base<T> : IRequestHandler<T>;
         class Log<T, R> : IPipelineBehavior<T, R>;
         class Shop { void Buy() { mediator.Send(new Pay()); socket.Send(new Shop()); } }";
-    let stage = "behavior Log<,> for any request that its constraints allow";
-    check(code, Kind::Request, "Pay", &["request Pay -> Cashier", stage, "Pay sent in Shop/Buy"]);
-    check(code, Kind::Request, "Lost", &["undecided: request Lost -> ? (no handler was found)"]);
+    let stage = "stage behavior Log<,>";
+    check(code, Kind::Request, "Pay", &["handler request Pay Cashier", stage, "send Pay Shop/Buy"]);
+    check(code, Kind::Request, "Lost", &["undecided: unhandled_request Lost"]);
 }
 
 #[test]
@@ -140,7 +179,12 @@ fn a_group_is_followed_through_variables_constants_and_helpers() {
             public static void MapOrders(this RouteGroupBuilder group) { group.MapGet("{id:int}", Find); }
             static int Find(int id) => id;
         }"#;
-    check(code, Kind::Route, "", &["undecided: POST … -> lambda", "GET /api/v1/orders/{id:int} -> Paths/Find"]);
+    check(
+        code,
+        Kind::Route,
+        "",
+        &["undecided: route POST … lambda", "route GET /api/v1/orders/{id:int} method Paths/Find"],
+    );
 }
 
 #[test]
@@ -148,10 +192,10 @@ fn a_url_lists_the_routes_that_it_fits_with_the_best_first() {
     let code = r#"var app = builder.Build();
         app.MapGet("/a/{*rest}", Rest); app.MapGet("/a/{name}", Name); app.MapGet("/a/{id:int:min(5)}", Id);
         app.MapPost("/a/7", Post); app.MapGet("/a/{file}.{type}", File);"#;
-    let rest = "GET /a/{*rest} -> Rest";
-    let name = "GET /a/{name} -> Name";
-    check(code, Kind::Route, "GET /a/7?x=1", &["GET /a/{id:int:min(5)} -> Id", name, rest]);
-    check(code, Kind::Route, "https://shop/a/b.txt", &["GET /a/{file}.{type} -> File", name, rest]);
+    let rest = "route GET /a/{*rest} delegate Rest";
+    let name = "route GET /a/{name} delegate Name";
+    check(code, Kind::Route, "GET /a/7?x=1", &["route GET /a/{id:int:min(5)} delegate Id", name, rest]);
+    check(code, Kind::Route, "https://shop/a/b.txt", &["route GET /a/{file}.{type} delegate File", name, rest]);
     check(code, Kind::Route, "/a/3/4", &[rest]);
 }
 
@@ -164,9 +208,9 @@ fn an_action_combines_its_attributes_with_those_of_its_controller() {
         }
         public abstract class Base : ControllerBase { [HttpDelete] public void Clear() {} }"#;
     let expected = [
-        "GET /api/Orders/{id} -> OrdersController/Find",
-        "POST /Place -> OrdersController/PlaceAsync",
-        "DELETE /api/Orders -> Base/Clear (inherited by OrdersController)",
+        "route GET /api/Orders/{id} method OrdersController/Find",
+        "route POST /Place method OrdersController/PlaceAsync",
+        "route DELETE /api/Orders method Base/Clear inherited OrdersController",
     ];
     check(code, Kind::Route, "", &expected);
 }
@@ -174,9 +218,9 @@ fn an_action_combines_its_attributes_with_those_of_its_controller() {
 #[test]
 fn an_action_without_attributes_is_reached_by_convention_or_not_known() {
     let controller = "public class HomeController : Controller { public void Index() {} }";
-    check(controller, Kind::Route, "", &["undecided: ANY … -> HomeController/Index"]);
+    check(controller, Kind::Route, "", &["undecided: route … method HomeController/Index"]);
     let mounted = format!("builder.Build().MapDefaultControllerRoute(); {controller}");
-    check(&mounted, Kind::Route, "/", &["ANY /Home/Index/{id?} -> HomeController/Index (by convention)"]);
+    check(&mounted, Kind::Route, "/", &["route /Home/Index/{id?} method HomeController/Index by_convention"]);
 }
 
 #[test]
@@ -188,13 +232,13 @@ class Pay; class Till(IOptions<Pay> pay);
 //- appsettings.json
 { "shop": { "pay": { "key": "secret" } } }"#;
     let expected = [
-        "options Pay <- section Shop:Pay",
-        "options Pay <- code (named \"test\")",
-        "section shop:pay -> Pay",
-        "Pay read by Till (IOptions)",
+        "options Pay section Shop:Pay",
+        "options Pay code test",
+        "setting shop:pay Pay",
+        "options_read Pay symbol Till IOptions",
     ];
     check(files, Kind::Config, "Pay", &expected);
-    check(files, Kind::Config, "shop:pay:key", &["key shop:pay:key"]);
+    check(files, Kind::Config, "shop:pay:key", &["setting shop:pay:key"]);
 }
 
 #[test]
@@ -204,9 +248,9 @@ fn an_entity_has_its_set_and_its_configurations() {
         class Setup : IEntityTypeConfiguration<Order>;
         class Repo<T> { DbSet<T> All { get; } }";
     let expected = [
-        "entity Order in Db/Orders",
-        "entity Order configured in Db/OnModelCreating",
-        "entity Order configured by Setup",
+        "entity Order set Db/Orders",
+        "entity Order builder_call Db/OnModelCreating",
+        "entity Order configuration_class Setup",
     ];
     check(code, Kind::Entity, "", &expected);
 }
@@ -215,8 +259,13 @@ fn an_entity_has_its_set_and_its_configurations() {
 fn a_razor_component_has_routes_and_services_but_not_in_comments() {
     let files = "//- App.cs\ns.AddScoped<IMail, Smtp>();
 //- Cart.razor\n@page \"/cart\"\n@inject Shop.IMail Mail\n@*\n@page \"/old\"\n*@";
-    check(files, Kind::Route, "", &["GET,POST /cart -> Cart (component)"]);
-    check(files, Kind::Service, "Smtp", &["scoped IMail -> Smtp", "IMail injected into Cart"]);
+    check(files, Kind::Route, "", &["route GET POST /cart component Cart"]);
+    check(
+        files,
+        Kind::Service,
+        "Smtp",
+        &["registration scoped IMail Smtp constructor", "injection IMail injected symbol Cart"],
+    );
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl<'a> DotnetUses<'a> {
         Ok(Self {
             graph,
             is_wired: link_targets(graph, wiring.links_keeping_alive()),
-            is_entity: link_targets(graph, wiring.links_keeping_alive().filter(|link| is_to_entity(link))),
+            is_entity: link_targets(graph, wiring.links_keeping_alive().filter(|link| link.connection.is_of_entity())),
             has_calling_base: graph.with_foreign_base(TypeRelation::Ancestors, |base| CALLING_BASES.contains(&base)),
             is_lone_part: (0..graph.nodes.len()).into_par_iter().map(|node| is_lone_part(graph, node)).collect(),
             with_outside_friends: projects_with_outside_friends(query, graph)?,
@@ -97,11 +97,6 @@ impl<'a> DotnetUses<'a> {
 fn link_targets<'l>(graph: &Graph, links: impl Iterator<Item = &'l Link>) -> Vec<bool> {
     let targets: FxHashSet<_> = links.map(Link::target).collect();
     (0..graph.nodes.len()).map(|node| targets.contains(&link_target(graph, node))).collect()
-}
-
-/// Whether the link is to an entity (`entity Order ...`), or to a type that one holds (`reached from Order: entity ...`).
-fn is_to_entity(link: &Link) -> bool {
-    link.text.starts_with("entity ") || link.text.contains(": entity ")
 }
 
 /// Serializers ask `ShouldSerializeTotal` and `TotalSpecified` whether to write the member `Total`.

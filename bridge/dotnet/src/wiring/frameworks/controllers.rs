@@ -5,6 +5,7 @@ use symbridge_cache::syntax::{Modifiers, Visibility};
 
 use super::endpoints::Mount;
 use super::route_attributes::{Selector, combine, nearest_selectors};
+use crate::wiring::connection::{Consumer, RouteNote, RouteTarget};
 use crate::wiring::findings::Findings;
 use crate::wiring::program::{Declaration, LocatedAttribute, Program, Type};
 use crate::wiring::read::{Parameter, ParameterSource, UNKNOWN};
@@ -41,7 +42,7 @@ struct RouteValues {
 /// One route of an action, and what its entry says about it.
 struct ActionRoute {
     route: Route,
-    note: &'static str,
+    note: Option<RouteNote>,
 }
 
 pub(super) fn find(findings: &mut Findings<'_>, mounts: &[Mount]) {
@@ -124,21 +125,26 @@ impl<'p> Controller<'p> {
         let program = findings.program;
         let method = action.method;
         let site = program.site(method);
-        let target = program.name_path(method);
+        let name_path = program.name_path(method);
         let is_own = program.parent(method).is_some_and(|owner| program.parts(&self.class).contains(&owner));
-        let inheritance = if is_own { String::new() } else { format!(" (inherited by {})", self.class) };
 
         for ActionRoute { route, note } in self.routes(program, action) {
-            let text = findings.add_route(route, &target, &format!("{note}{inheritance}"), site);
-            findings.keep_member(method, site, &text);
-            findings.keep_created(&self.class, site, &text);
+            let mut notes = Vec::from_iter(note);
+            if !is_own {
+                notes.push(RouteNote::Inherited { controller: self.class.to_string() });
+            }
+            let target = RouteTarget::Method { name_path: name_path.clone() };
+            let connection = findings.add_route(route, target, notes, site);
+            findings.keep_member(method, site, &connection);
+            findings.keep_created(&self.class, site, &connection);
         }
 
         // Only in an API controller is a parameter taken for a service without an attribute.
         let infers_services = self.attributes.iter().any(|attribute| attribute.is("ApiController"));
         let may_be_service =
             |parameter: &&Parameter| infers_services || parameter.source != ParameterSource::Unspecified;
-        findings.note_handler_parameters(program.parameters(method).iter().filter(may_be_service), site, &target);
+        let consumer = Consumer::Symbol { name_path };
+        findings.note_handler_parameters(program.parameters(method).iter().filter(may_be_service), site, &consumer);
     }
 
     /// Lists the routes of `action`. If the text gives none, it has one that is unknown.
@@ -148,16 +154,16 @@ impl<'p> Controller<'p> {
         for Selector { verbs, template, .. } in combine(nearest_selectors(program, &action.attribute_levels)) {
             let by_attribute = self.whole_templates(template.as_deref());
             let (templates, note) = if by_attribute.is_empty() {
-                (self.conventional_templates(&values), " (by convention)")
+                (self.conventional_templates(&values), Some(RouteNote::ByConvention))
             } else {
-                (self.mounted_templates(&by_attribute, &values), "")
+                (self.mounted_templates(&by_attribute, &values), None)
             };
             for template in templates {
-                routes.push(ActionRoute { route: Route::new(verbs.clone(), &template), note });
+                routes.push(ActionRoute { route: Route::new(verbs.clone(), &template), note: note.clone() });
             }
         }
         if routes.is_empty() {
-            routes.push(ActionRoute { route: Route::new(Vec::new(), UNKNOWN), note: "" });
+            routes.push(ActionRoute { route: Route::new(Vec::new(), UNKNOWN), note: None });
         }
         routes
     }

@@ -1,7 +1,10 @@
 //! This file reads the routes that calls add: minimal APIs, hubs, and the patterns of conventional routing.
 
+use std::sync::Arc;
+
 use super::groups::prefixes;
-use crate::wiring::findings::{Findings, UNDECIDED};
+use crate::wiring::connection::{Connection, Consumer, RouteNote, RouteTarget};
+use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{LocatedCall, Program, Site};
 use crate::wiring::read::{Call, Expr, Form, UNKNOWN, may_be_route_builder};
@@ -38,8 +41,8 @@ pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Mount> {
             continue;
         }
         if let Some(path) = unknown_base_path(program, call, site) {
-            let text = format!("the routes of this branch lie below {}, which they are shown without", path.code);
-            findings.add(Kind::Route, Role::Undecided, site, &text);
+            let connection = Arc::new(Connection::UnknownBasePath { code: path.code.clone() });
+            findings.add(Kind::Route, Role::Undecided, site, &connection);
             continue;
         }
         let is_routing = verb_of(name).is_some() || ALWAYS_ROUTING.contains(&name) || may_be_route_builder(builder);
@@ -107,7 +110,7 @@ impl Mapping<'_, '_> {
         if let Some(pattern) =
             convention.take_if(|pattern| !pattern.contains("{controller") || !pattern.contains("{action"))
         {
-            self.add_route(Vec::new(), &pattern, UNDECIDED);
+            self.add_route(Vec::new(), &pattern, RouteTarget::Unknown);
         }
         Some(Mount { site: self.site, prefix: self.prefix.clone(), convention, area })
     }
@@ -129,18 +132,18 @@ impl Mapping<'_, '_> {
             "MapMethods" => self.add_handler(self.listed_verbs()?, &pattern?, handler?),
             "Map" if is_pipeline_branch(handler?) => {
                 let below = join(&self.text_argument(0, "pathMatch")?, "{**rest}");
-                self.add_route(Vec::new(), &below, "a branch of the pipeline");
+                self.add_route(Vec::new(), &below, RouteTarget::PipelineBranch);
             }
             "MapFallback" if call.arguments.count() == 1 => self.add_handler(Vec::new(), FALLBACK_PATTERN, handler?),
             "Map" | "MapFallback" => self.add_handler(Vec::new(), &pattern?, handler?),
-            "MapHub" => self.add_served_class(&pattern?, "hub"),
-            "MapGrpcService" => self.add_served_class(UNKNOWN, "gRPC"),
+            "MapHub" => self.add_served_class(&pattern?, |class| RouteTarget::Hub { class }),
+            "MapGrpcService" => self.add_served_class(UNKNOWN, |class| RouteTarget::Grpc { class }),
             _ if SERVED_BY_LIBRARY.contains(&name) => {
-                self.add_route(Vec::new(), &pattern?, name);
+                self.add_route(Vec::new(), &pattern?, RouteTarget::Library { method: name.to_owned() });
             }
             _ => {
-                let text = format!("{name} may add routes, which a library decides");
-                self.findings.add(Kind::Route, Role::Undecided, self.site, &text).found_by([name.to_owned()]);
+                let connection = Arc::new(Connection::LibraryRoutes { method: name.to_owned() });
+                self.findings.add(Kind::Route, Role::Undecided, self.site, &connection).found_by([name.to_owned()]);
             }
         }
         Some(())
@@ -158,36 +161,36 @@ impl Mapping<'_, '_> {
     fn add_handler(&mut self, verbs: Vec<String>, pattern: &str, handler: &Expr) {
         let program = self.findings.program;
         if let Some(lambda) = handler.as_lambda() {
-            // A lambda has no name, so its route stands for it as the consumer of services.
-            let consumer = self.route(verbs.clone(), pattern).to_string();
-            self.add_route(verbs, pattern, "lambda");
+            let consumer = Consumer::Lambda { route: self.route(verbs.clone(), pattern).address() };
+            self.add_route(verbs, pattern, RouteTarget::Lambda);
             self.findings.note_handler_parameters(&lambda.parameters, self.site, &consumer);
         } else if let [method] = program.members_meant(handler.value(), self.site)[..]
             && program.symbol(method).kind.is_callable()
         {
-            let text = self.add_route(verbs, pattern, &program.name_path(method));
-            self.findings.keep_handler(method, self.site, &text);
+            let connection =
+                self.add_route(verbs, pattern, RouteTarget::Method { name_path: program.name_path(method) });
+            self.findings.keep_handler(method, self.site, &connection);
         } else {
-            self.add_route(verbs, pattern, &handler.code);
+            self.add_route(verbs, pattern, RouteTarget::Delegate { code: handler.code.clone() });
         }
     }
 
     /// Adds the route of a hub or a gRPC service, whose public methods clients call by name.
-    fn add_served_class(&mut self, pattern: &str, noun: &str) {
+    fn add_served_class(&mut self, pattern: &str, target: fn(String) -> RouteTarget) {
         let program = self.findings.program;
         let Some(class) = program.type_arguments(self.call, self.site).pop() else { return };
-        let text = self.add_route(Vec::new(), pattern, &format!("{class} ({noun})"));
-        self.findings.keep_created(&class, self.site, &text);
+        let connection = self.add_route(Vec::new(), pattern, target(class.to_string()));
+        self.findings.keep_created(&class, self.site, &connection);
         for method in program.public_methods(&class) {
-            self.findings.keep_handler(method, self.site, &text);
+            self.findings.keep_handler(method, self.site, &connection);
         }
     }
 
-    /// Returns the entry's text.
-    fn add_route(&mut self, verbs: Vec<String>, pattern: &str, target: &str) -> String {
+    /// Returns the entry's connection.
+    fn add_route(&mut self, verbs: Vec<String>, pattern: &str, target: RouteTarget) -> Arc<Connection> {
         let route = self.route(verbs, pattern);
-        let note = if self.is_conditional { " (conditional)" } else { "" };
-        self.findings.add_route(route, target, note, self.site)
+        let notes = if self.is_conditional { vec![RouteNote::Conditional] } else { Vec::new() };
+        self.findings.add_route(route, target, notes, self.site)
     }
 
     fn route(&self, verbs: Vec<String>, pattern: &str) -> Route {

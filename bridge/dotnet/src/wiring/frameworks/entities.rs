@@ -1,7 +1,10 @@
 //! This file reads Entity Framework: the classes that a context stores, and what configures them.
 
+use std::sync::Arc;
+
 use symbridge_cache::syntax::Kind as SymbolKind;
 
+use crate::wiring::connection::{Connection, EntityMapping};
 use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{Declaration, LocatedCall, Program, Site, Type};
@@ -12,8 +15,8 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         let Some(set) = db_set_of(program, property) else { continue };
         let site = program.site(property);
         if let Some(entity) = entity_among(&set.arguments) {
-            let text = add_entity(findings, entity, site, "in", &program.name_path(property));
-            findings.keep_member(property, site, &text);
+            let connection = add_entity(findings, entity, site, EntityMapping::Set, &program.name_path(property));
+            findings.keep_member(property, site, &connection);
         }
     }
 
@@ -23,8 +26,8 @@ pub(super) fn find(findings: &mut Findings<'_>) {
             if base.name == "IEntityTypeConfiguration"
                 && let Some(entity) = entity_among(&base.arguments)
             {
-                let text = add_entity(findings, entity, site, "configured by", &class.name);
-                findings.keep_type(&class, site, &text);
+                let connection = add_entity(findings, entity, site, EntityMapping::ConfigurationClass, &class.name);
+                findings.keep_type(&class, site, &connection);
             }
         }
     }
@@ -33,7 +36,7 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         if call.name == "Entity"
             && let Some(entity) = entity_among(&program.type_arguments(call, site))
         {
-            add_entity(findings, entity, site, "configured in", &program.name_around(site));
+            add_entity(findings, entity, site, EntityMapping::BuilderCall, &program.name_around(site));
         }
     }
 }
@@ -53,10 +56,17 @@ fn entity_among(type_arguments: &[Type]) -> Option<&Type> {
     type_arguments.first().filter(|entity| !entity.is_open())
 }
 
-/// Adds an entry such as `entity Order in ShopContext/Orders`, and returns its text.
-fn add_entity(findings: &mut Findings<'_>, entity: &Type, site: Site, how: &str, name_path: &str) -> String {
-    let text = format!("entity {entity} {how} {name_path}");
-    findings.add(Kind::Entity, Role::Wires, site, &text).found_by_types([entity]).found_by_path(name_path);
-    findings.keep_data(entity, site, &text);
-    text
+/// Adds the entry for what the declaration `name_path` does for `entity`, and returns its connection.
+fn add_entity(
+    findings: &mut Findings<'_>,
+    entity: &Type,
+    site: Site,
+    mapping: EntityMapping,
+    name_path: &str,
+) -> Arc<Connection> {
+    let connection =
+        Arc::new(Connection::Entity { entity: entity.to_string(), mapping, name_path: name_path.to_owned() });
+    findings.add(Kind::Entity, Role::Wires, site, &connection).found_by_types([entity]).found_by_path(name_path);
+    findings.keep_data(entity, site, &connection);
+    connection
 }

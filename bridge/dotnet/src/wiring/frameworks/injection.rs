@@ -1,9 +1,12 @@
 //! This file finds who asks for a service, and which registrations answer.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use symbridge_cache::syntax::Kind as SymbolKind;
 
 use super::registrations::Registration;
+use crate::wiring::connection::{Connection, Consumer, Delivery};
 use crate::wiring::findings::{Findings, Injection, InjectionKind};
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{LocatedCall, Program, Site, Type, resolves_services};
@@ -26,8 +29,9 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         let primary = program.parts(&class).iter().copied();
         let others =
             program.own_members(&class).filter(|&member| program.symbol(member).kind == SymbolKind::Constructor);
+        let consumer = Consumer::Symbol { name_path: class.name.clone() };
         for constructor in primary.chain(others) {
-            findings.note_parameters(program.parameters(constructor), program.site(constructor), &class.name, kind);
+            findings.note_parameters(program.parameters(constructor), program.site(constructor), &consumer, kind);
         }
     }
 
@@ -36,7 +40,7 @@ pub(super) fn find(findings: &mut Findings<'_>) {
             && let Some(wanted) = program.type_of_member(property)
         {
             let site = program.site(property);
-            let consumer = program.name_path(property);
+            let consumer = Consumer::Symbol { name_path: program.name_path(property) };
             findings.injections.push(Injection { wanted, site, consumer, key: None, kind: InjectionKind::Injected });
         }
     }
@@ -61,7 +65,8 @@ fn resolved_by(program: &Program, call: &Call, site: Site) -> Option<Injection> 
         Some(value) if call.name.contains("Keyed") => Some(ServiceKey::of(program, value, site)),
         _ => None,
     };
-    Some(Injection { wanted, site, consumer: program.name_around(site), key, kind: InjectionKind::Resolved })
+    let consumer = Consumer::Symbol { name_path: program.name_around(site) };
+    Some(Injection { wanted, site, consumer, key, kind: InjectionKind::Resolved })
 }
 
 /// Turns each injection into an entry that knows the implementations which it may be given.
@@ -89,12 +94,12 @@ pub(super) fn match_with_registrations(findings: &mut Findings<'_>, registration
         let implementations = registered.iter().filter_map(|by_key| by_key.get(key)).flatten().copied();
         let providers =
             *known_providers.entry((wanted, key)).or_insert_with(|| findings.add_providers(implementations));
-        let text = describe(injection);
-        let entry = findings.add(Kind::Service, Role::Uses, *site, &text);
+        let connection = Arc::new(connection_of(injection));
+        let entry = findings.add(Kind::Service, Role::Uses, *site, &connection);
         entry.found_by_types(services.iter().copied());
         entry.providers = Some(providers);
         for service in services {
-            findings.link_use(service, *site, &text);
+            findings.link_use(service, *site, &connection);
         }
     }
 }
@@ -119,14 +124,12 @@ fn services_asked_for(wanted: &Type) -> Vec<&Type> {
     }
 }
 
-fn describe(Injection { wanted, consumer, key, kind, .. }: &Injection) -> String {
-    let how = match kind {
-        InjectionKind::Injected | InjectionKind::HandlerParameter => "injected into",
-        InjectionKind::ConstructorParameter => "taken by the constructor of",
-        InjectionKind::Resolved => "resolved in",
+fn connection_of(Injection { wanted, consumer, key, kind, .. }: &Injection) -> Connection {
+    let delivery = match kind {
+        InjectionKind::Injected | InjectionKind::HandlerParameter => Delivery::Injected,
+        InjectionKind::ConstructorParameter => Delivery::ConstructorParameter,
+        InjectionKind::Resolved => Delivery::Resolved,
     };
-    match key {
-        Some(key) => format!("{wanted} {how} {consumer} ({key})"),
-        None => format!("{wanted} {how} {consumer}"),
-    }
+    let key = key.as_ref().map(ServiceKey::to_key);
+    Connection::Injection { service: wanted.to_string(), delivery, consumer: consumer.clone(), key }
 }

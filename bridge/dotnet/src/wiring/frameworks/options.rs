@@ -1,8 +1,11 @@
 //! This file reads options: the section that a class is bound to, where that section is written, and who reads it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use symbridge_workspace::caches::FileSet;
 
+use crate::wiring::connection::{Connection, OptionsSource};
 use crate::wiring::findings::Findings;
 use crate::wiring::model::{Entry, Kind, Role};
 use crate::wiring::program::{LocatedCall, Program, Site, Type};
@@ -36,8 +39,8 @@ pub(super) fn find(findings: &mut Findings<'_>, files: &FileSet<SettingsFile>) {
             bindings.push(binding);
         }
         if let Some(key) = reader.key_read() {
-            let text = format!("key {key} read in {}", program.name_around(site));
-            findings.add(Kind::Config, Role::Uses, site, &text).found_by([key]);
+            let connection = Arc::new(Connection::SettingRead { key: key.clone(), reader: program.name_around(site) });
+            findings.add(Kind::Config, Role::Uses, site, &connection).found_by([key]);
         }
     }
     add_configurers(findings);
@@ -49,23 +52,21 @@ pub(super) fn find(findings: &mut Findings<'_>, files: &FileSet<SettingsFile>) {
 
 fn add_binding(findings: &mut Findings<'_>, Binding { class, section, name, site }: &Binding) {
     let source = match section.as_deref() {
-        None => "code".to_owned(),
-        Some("") => "the whole configuration".to_owned(),
-        Some(section) => format!("section {section}"),
+        None => OptionsSource::Code,
+        Some("") => OptionsSource::WholeConfiguration,
+        Some(section) => OptionsSource::Section { key: section.to_owned() },
     };
-    let text = match name {
-        Some(name) => format!("options {class} <- {source} (named {name:?})"),
-        None => format!("options {class} <- {source}"),
-    };
-    let role = Role::of_wiring(!source.contains(UNKNOWN) && !class.is_open());
-    let entry = findings.add(Kind::Config, role, *site, &text).found_by_types([class]);
+    let connection = Arc::new(Connection::Options { class: class.to_string(), source, name: name.clone() });
+    let has_unknown_section = section.as_ref().is_some_and(|section| section.contains(UNKNOWN));
+    let role = Role::of_wiring(!has_unknown_section && !class.is_open());
+    let entry = findings.add(Kind::Config, role, *site, &connection).found_by_types([class]);
 
     // The binder fills properties by reflection, whereas code that sets them names them.
     if let Some(section) = section {
         entry.found_by([section.clone()]);
-        findings.keep_data(class, *site, &text);
+        findings.keep_data(class, *site, &connection);
     } else {
-        findings.keep_type(class, *site, &text);
+        findings.keep_type(class, *site, &connection);
     }
 }
 
@@ -76,9 +77,10 @@ fn add_configurers(findings: &mut Findings<'_>) {
             if base.is_one_of(&CONFIGURERS)
                 && let Some(options) = base.arguments.first()
             {
-                let text = format!("{class} implements {base}");
+                let connection =
+                    Arc::new(Connection::OptionsConfigurer { class: class.to_string(), interface: base.to_string() });
                 findings
-                    .add(Kind::Config, Role::Wires, program.site(declaration), &text)
+                    .add(Kind::Config, Role::Wires, program.site(declaration), &connection)
                     .found_by_types([&class, options]);
             }
         }
@@ -98,10 +100,14 @@ fn add_readers(findings: &mut Findings<'_>, bindings: &[Binding]) {
     let injections = std::mem::take(&mut findings.injections);
     for injection in injections.iter().filter(|injection| injection.wanted.is_one_of(&READERS)) {
         let Some(class) = injection.wanted.arguments.first() else { continue };
-        let text = format!("{class} read by {} ({})", injection.consumer, injection.wanted.name);
+        let connection = Arc::new(Connection::OptionsRead {
+            class: class.to_string(),
+            consumer: injection.consumer.clone(),
+            interface: injection.wanted.name.clone(),
+        });
         let sections = sections_by_class.get(class).cloned().unwrap_or_default();
-        findings.add(Kind::Config, Role::Uses, injection.site, &text).found_by_types([class]).found_by(sections);
-        findings.link_use(class, injection.site, &text);
+        findings.add(Kind::Config, Role::Uses, injection.site, &connection).found_by_types([class]).found_by(sections);
+        findings.link_use(class, injection.site, &connection);
     }
     findings.injections = injections;
 }
@@ -121,12 +127,9 @@ fn add_keys(findings: &mut Findings<'_>, file: &SettingsFile, bindings: &[Bindin
     for (key, line) in &file.keys {
         let mut classes = classes_by_section.get(&key.to_ascii_lowercase()).cloned().unwrap_or_default();
         classes.dedup();
-        let (role, text) = if classes.is_empty() {
-            (Role::Uses, format!("key {key}"))
-        } else {
-            (Role::Wires, format!("section {key} -> {}", classes.join(", ")))
-        };
-        let mut entry = Entry::new(Kind::Config, role, file.path.clone(), *line, &text);
+        let role = if classes.is_empty() { Role::Uses } else { Role::Wires };
+        let connection = Arc::new(Connection::Setting { key: key.clone(), classes: classes.clone() });
+        let mut entry = Entry::new(Kind::Config, role, file.path.clone(), *line, connection);
         entry.found_by(classes).found_by([key.clone()]);
         findings.entries.push(entry);
     }

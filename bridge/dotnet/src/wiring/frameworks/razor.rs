@@ -2,10 +2,13 @@
 //!
 //! Which type a name means in a Razor file is not worked out, so services are matched as they are written.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use symbridge_workspace::caches::FileSet;
 
 use super::registrations::Registration;
+use crate::wiring::connection::{Connection, Consumer, Delivery, RouteTarget};
 use crate::wiring::findings::Findings;
 use crate::wiring::model::{Entry, Kind, Link, Role};
 use crate::wiring::program::Type;
@@ -39,9 +42,10 @@ fn add_routes(findings: &mut Findings<'_>, page: &RazorFile) {
     let component = page.path.stem();
     for (template, line) in &page.templates {
         let route = Route::new(vec!["GET".into(), "POST".into()], template);
-        let text = format!("{route} -> {component} (component)");
-        let mut entry = Entry::new(Kind::Route, Role::Wires, page.path.clone(), *line, &text);
-        entry.found_by_path(component).found_by([route.to_string()]);
+        let target = RouteTarget::Component { name: component.to_owned() };
+        let connection = Arc::new(Connection::Route { route: route.address(), target, notes: Vec::new() });
+        let mut entry = Entry::new(Kind::Route, Role::Wires, page.path.clone(), *line, connection);
+        entry.found_by_path(component).found_by([route.address().query_name()]);
         entry.route = Some(route);
         findings.links.push(Link { keeps_alive: true, ..entry.link_to(component) });
         findings.entries.push(entry);
@@ -51,8 +55,13 @@ fn add_routes(findings: &mut Findings<'_>, page: &RazorFile) {
 fn add_injections(findings: &mut Findings<'_>, page: &RazorFile, providers: &FxHashMap<String, usize>) {
     for (written, line) in &page.injected {
         let service = written.to_string();
-        let text = format!("{service} injected into {}", page.path.stem());
-        let mut entry = Entry::new(Kind::Service, Role::Uses, page.path.clone(), *line, &text);
+        let connection = Arc::new(Connection::Injection {
+            service: service.clone(),
+            delivery: Delivery::Injected,
+            consumer: Consumer::Symbol { name_path: page.path.stem().to_owned() },
+            key: None,
+        });
+        let mut entry = Entry::new(Kind::Service, Role::Uses, page.path.clone(), *line, connection);
         entry.providers = providers.get(&service).copied();
         entry.found_by([written.name.clone(), service]);
         findings.links.push(entry.link_to(&written.name));

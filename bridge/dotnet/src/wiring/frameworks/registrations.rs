@@ -1,8 +1,6 @@
 //! This file reads one call, such as `services.AddScoped<IMail, SmtpMail>()`, as the registration of a service.
 
-use std::fmt;
-
-use crate::wiring::findings::UNDECIDED;
+use crate::wiring::connection::{Connection, Creation, Lifetime, RegistrationNote, ServiceRegistration};
 use crate::wiring::program::{Program, Site, Type, resolves_one_service};
 use crate::wiring::read::{Arguments, Call, Expr, Form};
 use crate::wiring::service_key::ServiceKey;
@@ -15,45 +13,7 @@ pub(super) struct Registration {
     pub(super) implementation: Option<Type>,
     pub(super) creation: Creation,
     pub(super) key: Option<ServiceKey>,
-    pub(super) notes: Vec<Note>,
-}
-
-#[derive(Clone, Copy)]
-enum Lifetime {
-    Singleton,
-    Scoped,
-    Transient,
-    /// It wraps an earlier registration, and has the lifetime of that.
-    Decorator,
-    Unknown,
-}
-
-/// How the object comes to be.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Creation {
-    /// The container calls a constructor.
-    Constructor,
-    Factory,
-    /// A factory only asks for another service.
-    Forwarded,
-    /// The object is passed to the registration.
-    Instance,
-}
-
-/// Something more that a registration's entry says.
-#[derive(Clone)]
-pub(super) enum Note {
-    Hosted,
-    TypedClient,
-    ReplacesFirst,
-    UnlessRegistered,
-    /// `TryAddEnumerable` adds each implementation once.
-    Once,
-    Conditional,
-    /// The types could not be told from the arguments, whose code this is.
-    Arguments(String),
-    /// The generic helper method of this name makes the registration.
-    ByHelper(Box<str>),
+    pub(super) notes: Vec<RegistrationNote>,
 }
 
 impl Registration {
@@ -67,12 +27,13 @@ impl Registration {
 
         // Where no values are passed on, the call's arguments only configure the service.
         Some(match call.name.as_str() {
-            "AddHostedService" => {
-                reader.unkeyed(Lifetime::Singleton, &types, &values)?.serving("IHostedService").with_note(Note::Hosted)
-            }
+            "AddHostedService" => reader
+                .unkeyed(Lifetime::Singleton, &types, &values)?
+                .serving("IHostedService")
+                .with_note(RegistrationNote::Hosted),
             "AddExceptionHandler" => reader.unkeyed(Lifetime::Singleton, &types, &[])?.serving("IExceptionHandler"),
             "AddHttpClient" | "AddGrpcClient" => {
-                reader.unkeyed(Lifetime::Transient, &types, &[])?.with_note(Note::TypedClient)
+                reader.unkeyed(Lifetime::Transient, &types, &[])?.with_note(RegistrationNote::TypedClient)
             }
             "AddDbContext" | "AddDbContextPool" => reader.unkeyed(lifetime_or(Lifetime::Scoped), &types, &[])?,
             "AddDbContextFactory" | "AddPooledDbContextFactory" => {
@@ -82,17 +43,19 @@ impl Registration {
             }
             "Decorate" | "TryDecorate" => reader.unkeyed(Lifetime::Decorator, &types, &values)?,
             "Add" => descriptor()?,
-            "Replace" => descriptor()?.with_note(Note::ReplacesFirst),
-            "TryAdd" => descriptor()?.with_note(Note::UnlessRegistered),
-            "TryAddEnumerable" => descriptor()?.with_note(Note::Once),
+            "Replace" => descriptor()?.with_note(RegistrationNote::ReplacesFirst),
+            "TryAdd" => descriptor()?.with_note(RegistrationNote::UnlessRegistered),
+            "TryAddEnumerable" => descriptor()?.with_note(RegistrationNote::Once),
             name => match name.strip_prefix("TryAdd") {
-                Some(rest) => reader.read(Method::named(rest)?, &types, &values)?.with_note(Note::UnlessRegistered),
+                Some(rest) => {
+                    reader.read(Method::named(rest)?, &types, &values)?.with_note(RegistrationNote::UnlessRegistered)
+                }
                 None => reader.read(Method::named(name.strip_prefix("Add")?)?, &types, &values)?,
             },
         })
     }
 
-    pub(super) fn with_note(mut self, note: Note) -> Self {
+    pub(super) fn with_note(mut self, note: RegistrationNote) -> Self {
         self.notes.push(note);
         self
     }
@@ -105,6 +68,19 @@ impl Registration {
     /// Its service and its implementation, as far as they are known.
     pub(super) fn types(&self) -> impl Iterator<Item = &Type> {
         self.service.iter().chain(&self.implementation)
+    }
+
+    /// The registration as a result holds it.
+    pub(super) fn to_connection(&self) -> Connection {
+        Connection::Registration(ServiceRegistration {
+            lifetime: self.lifetime,
+            service: self.service.as_ref().map(Type::to_string),
+            implementation: self.implementation.as_ref().map(Type::to_string),
+            is_self: self.service.is_some() && self.service == self.implementation,
+            key: self.key.as_ref().map(ServiceKey::to_key),
+            creation: self.creation,
+            notes: self.notes.clone(),
+        })
     }
 
     /// Whether the text gives both of its types in full.
@@ -217,7 +193,7 @@ impl Reader<'_> {
         let mut notes = Vec::new();
         if service.is_none() || implementation.is_none() && creation != Creation::Factory {
             let code: Vec<&str> = values.iter().map(|value| value.code.as_str()).collect();
-            notes.push(Note::Arguments(code.join(", ")));
+            notes.push(RegistrationNote::Arguments { code: code.join(", ") });
         }
         Some(Registration { lifetime: method.lifetime, service, implementation, creation, key, notes })
     }
@@ -253,61 +229,6 @@ impl Reader<'_> {
             Form::New(written, _) => Some(program.resolve(written, site)),
             Form::Call(call) if call.name == "CreateInstance" => program.first_type_argument(call, site),
             _ => program.type_of(value, site).filter(|declared| program.is_concrete_class(declared)),
-        }
-    }
-}
-
-/// It is printed as `scoped IMail -> SmtpMail (key "fast", factory, conditional)`.
-impl fmt::Display for Registration {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lifetime = match self.lifetime {
-            Lifetime::Singleton => "singleton",
-            Lifetime::Scoped => "scoped",
-            Lifetime::Transient => "transient",
-            Lifetime::Decorator => "decorator",
-            Lifetime::Unknown => UNDECIDED,
-        };
-        write!(f, "{lifetime} {}", name_or_undecided(self.service.as_ref()))?;
-        if self.implementation != self.service {
-            write!(f, " -> {}", name_or_undecided(self.implementation.as_ref()))?;
-        }
-
-        let mut remarks = Vec::new();
-        if let Some(key) = &self.key {
-            remarks.push(key.to_string());
-        }
-        match self.creation {
-            Creation::Constructor => {}
-            Creation::Factory => remarks.push("factory".into()),
-            Creation::Forwarded => remarks.push("forwarded".into()),
-            Creation::Instance => remarks.push("instance".into()),
-        }
-        remarks.extend(self.notes.iter().map(Note::to_string));
-        if !remarks.is_empty() {
-            write!(f, " ({})", remarks.join(", "))?;
-        }
-        Ok(())
-    }
-}
-
-fn name_or_undecided(known: Option<&Type>) -> String {
-    match known {
-        Some(known) => known.to_string(),
-        None => UNDECIDED.into(),
-    }
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Hosted => f.write_str("hosted"),
-            Self::TypedClient => f.write_str("typed client"),
-            Self::ReplacesFirst => f.write_str("replaces the first"),
-            Self::UnlessRegistered => f.write_str("unless registered"),
-            Self::Once => f.write_str("once"),
-            Self::Conditional => f.write_str("conditional"),
-            Self::Arguments(code) => write!(f, "given {code}"),
-            Self::ByHelper(name) => write!(f, "by {name}"),
         }
     }
 }

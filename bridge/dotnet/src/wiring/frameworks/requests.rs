@@ -1,35 +1,37 @@
 //! This file reads MediatR: who handles a request or a notification, what stands around it, and who sends it.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::wiring::findings::{Findings, UNDECIDED};
+use crate::wiring::connection::{Connection, MessageKind, StageKind};
+use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{Declaration, LocatedCall, Origin, Site, Type};
 use crate::wiring::read::Call;
 
 /// An interface of MediatR whose first type argument is a message.
-struct Interface {
+struct Interface<K> {
     name: &'static str,
-    /// What an entry calls the message of a handler, or the class of a stage.
-    noun: &'static str,
+    /// The [`MessageKind`] of a handler, or the [`StageKind`] of a stage.
+    kind: K,
     /// The method that MediatR calls.
     method: &'static str,
 }
 
-const NOTIFICATION_HANDLER: &str = "INotificationHandler";
-const HANDLERS: &[Interface] = &[
-    Interface { name: "IRequestHandler", noun: "request", method: "Handle" },
-    Interface { name: "IStreamRequestHandler", noun: "stream", method: "Handle" },
-    Interface { name: NOTIFICATION_HANDLER, noun: "notification", method: "Handle" },
+const HANDLERS: &[Interface<MessageKind>] = &[
+    Interface { name: "IRequestHandler", kind: MessageKind::Request, method: "Handle" },
+    Interface { name: "IStreamRequestHandler", kind: MessageKind::Stream, method: "Handle" },
+    Interface { name: "INotificationHandler", kind: MessageKind::Notification, method: "Handle" },
 ];
 /// The stages of the pipeline that a request passes through.
-const STAGES: &[Interface] = &[
-    Interface { name: "IPipelineBehavior", noun: "behavior", method: "Handle" },
-    Interface { name: "IStreamPipelineBehavior", noun: "stream behavior", method: "Handle" },
-    Interface { name: "IRequestPreProcessor", noun: "pre-processor", method: "Process" },
-    Interface { name: "IRequestPostProcessor", noun: "post-processor", method: "Process" },
-    Interface { name: "IRequestExceptionHandler", noun: "exception handler", method: "Handle" },
-    Interface { name: "IRequestExceptionAction", noun: "exception action", method: "Execute" },
+const STAGES: &[Interface<StageKind>] = &[
+    Interface { name: "IPipelineBehavior", kind: StageKind::Behavior, method: "Handle" },
+    Interface { name: "IStreamPipelineBehavior", kind: StageKind::StreamBehavior, method: "Handle" },
+    Interface { name: "IRequestPreProcessor", kind: StageKind::PreProcessor, method: "Process" },
+    Interface { name: "IRequestPostProcessor", kind: StageKind::PostProcessor, method: "Process" },
+    Interface { name: "IRequestExceptionHandler", kind: StageKind::ExceptionHandler, method: "Handle" },
+    Interface { name: "IRequestExceptionAction", kind: StageKind::ExceptionAction, method: "Execute" },
 ];
 /// The messages that need a handler. A notification may have none.
 const REQUESTS: [&str; 2] = ["IRequest", "IStreamRequest"];
@@ -45,9 +47,9 @@ struct Class {
 }
 
 /// A class's implementation of one [`Interface`] for one message.
-struct Implementation<'c> {
+struct Implementation<'c, K: 'static> {
     class: &'c Class,
-    interface: &'static Interface,
+    interface: &'static Interface<K>,
     message: &'c Type,
 }
 
@@ -58,11 +60,15 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         classes.push(Class { lineage: program.lineage(&class), declaration, site: program.site(declaration) });
     }
 
-    let handlers: Vec<Implementation<'_>> = classes.iter().flat_map(|class| class.implementations(HANDLERS)).collect();
+    let handlers: Vec<_> = classes.iter().flat_map(|class| class.implementations(HANDLERS)).collect();
     let mut handlers_by_message = FxHashMap::<&Type, Vec<Declaration>>::default();
     for handler in &handlers {
-        let text = format!("{} {} -> {}", handler.interface.noun, handler.message, handler.class.own_type());
-        add_implementation(findings, handler, &text, &[]);
+        let connection = Arc::new(Connection::Handler {
+            message_kind: handler.interface.kind,
+            message: handler.message.to_string(),
+            handler: handler.class.own_type().to_string(),
+        });
+        add_implementation(findings, handler, &connection, &[]);
         handlers_by_message.entry(handler.message).or_default().push(handler.class.declaration);
     }
 
@@ -74,8 +80,8 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         }
         let is_request = class.lineage[1..].iter().any(|base| base.is_one_of(&REQUESTS));
         if is_request && !class.lineage.iter().any(|own| handled.contains(&without_arguments(own))) {
-            let text = format!("request {} -> {UNDECIDED} (no handler was found)", class.own_type());
-            findings.add(Kind::Request, Role::Undecided, class.site, &text).found_by_types([class.own_type()]);
+            let connection = Arc::new(Connection::UnhandledRequest { request: class.own_type().to_string() });
+            findings.add(Kind::Request, Role::Undecided, class.site, &connection).found_by_types([class.own_type()]);
         }
     }
 
@@ -93,17 +99,17 @@ impl Class {
         &self.lineage[0]
     }
 
-    fn implementations(&self, interfaces: &'static [Interface]) -> impl Iterator<Item = Implementation<'_>> {
+    fn implementations<K>(&self, interfaces: &'static [Interface<K>]) -> impl Iterator<Item = Implementation<'_, K>> {
         let implemented = implemented(&self.lineage, interfaces);
         implemented.map(|(interface, message)| Implementation { class: self, interface, message })
     }
 }
 
 /// Lists those of `interfaces` that are among the bases in `lineage`, each with its message.
-fn implemented<'t>(
+fn implemented<'t, K>(
     lineage: &'t [Type],
-    interfaces: &'static [Interface],
-) -> impl Iterator<Item = (&'static Interface, &'t Type)> {
+    interfaces: &'static [Interface<K>],
+) -> impl Iterator<Item = (&'static Interface<K>, &'t Type)> {
     lineage[1..].iter().filter_map(move |base| {
         let interface = interfaces.iter().find(|interface| interface.name == base.name)?;
         Some((interface, base.arguments.first()?))
@@ -116,28 +122,34 @@ fn without_arguments(of: &Type) -> (Origin, &str) {
 }
 
 /// Adds the entry and the links of a handler or a stage. A query for any of `more_subjects` finds it too.
-fn add_implementation(
+fn add_implementation<K>(
     findings: &mut Findings<'_>,
-    implementation: &Implementation<'_>,
-    text: &str,
+    implementation: &Implementation<'_, K>,
+    connection: &Arc<Connection>,
     more_subjects: &[&Type],
 ) {
     let Implementation { class, interface, message } = *implementation;
-    let entry = findings.add(Kind::Request, Role::Wires, class.site, text);
+    let entry = findings.add(Kind::Request, Role::Wires, class.site, connection);
     entry.found_by_types([class.own_type()]).found_by_types(message.flattened());
     entry.found_by_types(more_subjects.iter().copied());
 
-    findings.keep_created(class.own_type(), class.site, text);
-    findings.link_use(message, class.site, text);
+    findings.keep_created(class.own_type(), class.site, connection);
+    findings.link_use(message, class.site, connection);
     for method in findings.program.members_named(class.own_type(), interface.method) {
-        findings.keep_member(method, class.site, text);
+        findings.keep_member(method, class.site, connection);
     }
 }
 
-fn add_stage(findings: &mut Findings<'_>, stage: &Implementation<'_>, handlers: &[Implementation<'_>]) {
-    let title = format!("{} {}", stage.interface.noun, stage.class.own_type().unbound());
+fn add_stage(
+    findings: &mut Findings<'_>,
+    stage: &Implementation<'_, StageKind>,
+    handlers: &[Implementation<'_, MessageKind>],
+) {
+    let stage_kind = stage.interface.kind;
+    let class = stage.class.own_type().unbound().to_string();
     if stage.message.origin != Origin::Parameter {
-        add_implementation(findings, stage, &format!("{title} for {}", stage.message), &[]);
+        let connection = Arc::new(Connection::Stage { stage_kind, class, request: Some(stage.message.to_string()) });
+        add_implementation(findings, stage, &connection, &[]);
         return;
     }
 
@@ -145,13 +157,14 @@ fn add_stage(findings: &mut Findings<'_>, stage: &Implementation<'_>, handlers: 
     let program = findings.program;
     let stage_file = stage.class.site.file;
     let mut requests = Vec::new();
-    for handler in handlers.iter().filter(|handler| handler.interface.name != NOTIFICATION_HANDLER) {
+    for handler in handlers.iter().filter(|handler| handler.interface.kind != MessageKind::Notification) {
         let handler_file = handler.class.site.file;
         if program.sees(handler_file, stage_file) || program.sees(stage_file, handler_file) {
             requests.push(handler.message);
         }
     }
-    add_implementation(findings, stage, &format!("{title} for any request that its constraints allow"), &requests);
+    let connection = Arc::new(Connection::Stage { stage_kind, class, request: None });
+    add_implementation(findings, stage, &connection, &requests);
 }
 
 /// Reads a call such as `AddOpenBehavior(typeof(Logging<,>))`, whose last type is the stage.
@@ -159,8 +172,8 @@ fn add_stage_registration(findings: &mut Findings<'_>, call: &Call, site: Site) 
     let program = findings.program;
     let Some(stage) = program.types_passed(call, site).pop() else { return };
     if implemented(&program.lineage(&stage), STAGES).next().is_some() {
-        let text = format!("{stage} is added to the pipeline");
-        findings.add(Kind::Request, Role::Wires, site, &text).found_by_types([&stage]);
+        let connection = Arc::new(Connection::StageRegistration { class: stage.to_string() });
+        findings.add(Kind::Request, Role::Wires, site, &connection).found_by_types([&stage]);
     }
 }
 
@@ -176,10 +189,15 @@ fn add_sender(findings: &mut Findings<'_>, call: &Call, site: Site, handlers: &F
 
     let mut named: Vec<Type> = message.flattened().into_iter().cloned().collect();
     named.extend(own_handlers.iter().filter_map(|&handler| program.declared_by(handler)));
-    let verb = if call.name.starts_with("Publish") { "published" } else { "sent" };
-    let text = format!("{message} {verb} in {}", program.name_around(site));
-    findings.add(Kind::Request, Role::Uses, site, &text).found_by_types(&named);
+    let message = message.to_string();
+    let sender = program.name_around(site);
+    let connection = Arc::new(if call.name.starts_with("Publish") {
+        Connection::Publish { message, sender }
+    } else {
+        Connection::Send { message, sender }
+    });
+    findings.add(Kind::Request, Role::Uses, site, &connection).found_by_types(&named);
     for used in &named {
-        findings.link_use(used, site, &text);
+        findings.link_use(used, site, &connection);
     }
 }

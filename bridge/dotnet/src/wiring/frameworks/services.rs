@@ -1,8 +1,11 @@
 //! This file finds what is put into a service collection, and what else a host is told to create.
 
+use std::sync::Arc;
+
 use symbridge_cache::syntax::Symbol;
 
-use super::registrations::{Creation, Note, Registration};
+use super::registrations::Registration;
+use crate::wiring::connection::{Connection, Creation, RegistrationNote};
 use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{LocatedCall, Site, Type};
@@ -32,7 +35,7 @@ pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Registration> {
             continue;
         }
         if is_conditional {
-            registration.notes.push(Note::Conditional);
+            registration.notes.push(RegistrationNote::Conditional);
         }
         for (registration, site) in expand_helpers(findings, registration, site, 0) {
             add_registration(findings, &registration, site);
@@ -81,8 +84,8 @@ fn with_type_arguments(registration: &Registration, helper: &Symbol, arguments: 
         *key = substitute(key);
     }
     // Only the helper that is called on the entry's own line is named.
-    closed.notes.retain(|note| !matches!(note, Note::ByHelper(_)));
-    closed.with_note(Note::ByHelper(helper.name.clone()))
+    closed.notes.retain(|note| !matches!(note, RegistrationNote::ByHelper { .. }));
+    closed.with_note(RegistrationNote::ByHelper { method: helper.name.clone() })
 }
 
 fn add_registration(findings: &mut Findings<'_>, registration: &Registration, site: Site) {
@@ -91,11 +94,11 @@ fn add_registration(findings: &mut Findings<'_>, registration: &Registration, si
         named.push(key);
     }
 
-    let text = registration.to_string();
+    let connection = Arc::new(registration.to_connection());
     let role = Role::of_wiring(registration.is_decided());
-    findings.add(Kind::Service, role, site, &text).found_by_types(named.iter().copied());
+    findings.add(Kind::Service, role, site, &connection).found_by_types(named.iter().copied());
     for needed in named {
-        findings.keep_type(needed, site, &text);
+        findings.keep_type(needed, site, &connection);
     }
     if registration.creation == Creation::Constructor
         && let Some(class) = &registration.implementation
@@ -111,30 +114,28 @@ fn read_other_call(findings: &mut Findings<'_>, call: &Call, site: Site) {
     let types = program.types_passed(call, site);
     match (name, &types[..]) {
         ("RemoveAll", [service]) => {
-            findings
-                .add(Kind::Service, Role::Wires, site, &format!("removes every {service}"))
-                .found_by_types([service]);
+            let connection = Arc::new(Connection::Removal { service: service.to_string() });
+            findings.add(Kind::Service, Role::Wires, site, &connection).found_by_types([service]);
         }
         ("UseMiddleware", [class]) => {
-            let text = format!("middleware {class}");
-            findings.add(Kind::Service, Role::Wires, site, &text).found_by_types([class]);
-            keep_hosted_class(findings, class, &MIDDLEWARE_METHODS, site, &text);
+            let connection = Arc::new(Connection::Middleware { class: class.to_string() });
+            findings.add(Kind::Service, Role::Wires, site, &connection).found_by_types([class]);
+            keep_hosted_class(findings, class, &MIDDLEWARE_METHODS, site, &connection);
         }
         ("UseStartup", [class]) => {
-            keep_hosted_class(findings, class, &STARTUP_METHODS, site, &format!("startup class {class}"));
+            let connection = Arc::new(Connection::StartupClass { class: class.to_string() });
+            keep_hosted_class(findings, class, &STARTUP_METHODS, site, &connection);
         }
         _ if scans_assemblies(call) => {
-            findings.add(
-                Kind::Service,
-                Role::Undecided,
-                site,
-                &format!("{name} registers what it finds in assemblies"),
-            );
+            let connection = Arc::new(Connection::AssemblyScan { method: name.to_owned() });
+            findings.add(Kind::Service, Role::Undecided, site, &connection);
         }
         // A library that is handed a class may create it: a filter, a health check, an authentication handler.
         _ if CREATING_VERBS.iter().any(|verb| name.starts_with(verb)) => {
             for class in types.iter().filter(|passed| program.is_concrete_class(passed)) {
-                findings.keep_type(class, site, &format!("{class} is given to {name}"));
+                let connection =
+                    Arc::new(Connection::GivenToLibrary { class: class.to_string(), method: name.to_owned() });
+                findings.keep_type(class, site, &connection);
             }
         }
         _ => {}
@@ -150,11 +151,17 @@ fn scans_assemblies(call: &Call) -> bool {
 }
 
 /// A host creates `class`, and calls its `methods` by their names with services for arguments.
-fn keep_hosted_class(findings: &mut Findings<'_>, class: &Type, methods: &[&str], site: Site, text: &str) {
-    findings.keep_created(class, site, text);
+fn keep_hosted_class(
+    findings: &mut Findings<'_>,
+    class: &Type,
+    methods: &[&str],
+    site: Site,
+    connection: &Arc<Connection>,
+) {
+    findings.keep_created(class, site, connection);
     for name in methods {
         for method in findings.program.members_named(class, name) {
-            findings.keep_handler(method, site, text);
+            findings.keep_handler(method, site, connection);
         }
     }
 }
