@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 #![cfg_attr(windows, allow(unused_imports, reason = "some are for tests of what only Unix has"))]
 
+mod architecture;
 mod audit;
 mod command_line;
 mod files;
