@@ -42,7 +42,8 @@ impl Packages {
     pub(crate) fn holding(&self, path: &RelPath) -> Option<usize> {
         let around = self.0.iter().enumerate().filter(|(_, package)| package.folder.holds(path));
         let (number, innermost) = around.max_by_key(|(_, package)| package.folder.as_str().len())?;
-        innermost.name.as_ref().map(|_| number)
+        // A manifest without a name declares no package.
+        if innermost.name.is_some() { Some(number) } else { None }
     }
 
     /// Notes that `package` may take sources from any other.
@@ -74,6 +75,7 @@ impl Package {
         for (key, item) in manifest.iter() {
             match key {
                 "package" => package.name = item.get("name").and_then(Item::as_str).map(str::to_owned),
+                // `[patch]` can put any of the packages that it names in place of another's dependency.
                 "patch" | "replace" => add_keys_and_strings(item, used_by_all),
                 "workspace" => add_renamed_dependencies(item, used_by_all),
                 // A target's `path` can lead out of the package's folder.
@@ -93,6 +95,7 @@ impl Package {
     }
 }
 
+/// Adds all the keys and strings of `item` to `found`, at any depth of tables.
 fn add_keys_and_strings(item: &Item, found: &mut BTreeSet<String>) {
     if let Some(text) = item.as_str() {
         found.insert(text.to_owned());
@@ -104,7 +107,8 @@ fn add_keys_and_strings(item: &Item, found: &mut BTreeSet<String>) {
     }
 }
 
-/// Adds the real names of the packages that a workspace's members ask for under another name.
+/// Adds the real names of the packages that a workspace's members ask for under another name: `shop-core` for
+/// `core = { package = "shop-core" }`.
 fn add_renamed_dependencies(workspace: &Item, found: &mut BTreeSet<String>) {
     let Some(dependencies) = workspace.get("dependencies").and_then(Item::as_table_like) else { return };
     for (_, dependency) in dependencies.iter() {

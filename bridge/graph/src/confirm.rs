@@ -22,7 +22,9 @@ use crate::model::{Graph, Links, TypeRelation, UseKind};
 
 /// The longest time that one call spends on asking.
 const MAX_TIME: Duration = Duration::from_secs(3);
-/// This is more uses than a server answers in that time.
+/// The share of a call's remaining time that asking may take, so that there is time left to make the answer.
+const SHARE_OF_TIME: f64 = 0.5;
+/// The most uses that one call asks about. It is more than a server answers in [`MAX_TIME`].
 const MAX_USES: usize = 2000;
 /// How many uses are sent together. The deadline is tested between batches.
 const USES_PER_BATCH: usize = 40;
@@ -45,15 +47,17 @@ impl Confirmed {
         Some(links.narrowed(self.narrowed_uses(links)))
     }
 
+    /// The uses that are left with fewer targets than they have in `links`, each with the targets that are left.
     fn narrowed_uses(&self, links: &Links) -> impl Iterator<Item = (UseId, &[NodeId])> {
         let answers = self.0.iter().map(|(&id, meant)| (id, meant.as_slice()));
-        answers.filter(|&(id, meant)| links.few_targets(links.get(id), meant.len()).is_none())
+        let has_more_targets_than = move |id: UseId, count: usize| links.few_targets(links.get(id), count).is_none();
+        answers.filter(move |&(id, meant)| has_more_targets_than(id, meant.len()))
     }
 }
 
 /// The time at which a call that begins to ask now has to stop.
 pub fn deadline(query: &Query) -> Instant {
-    query.share_of_time(0.5).min(Instant::now() + MAX_TIME)
+    query.share_of_time(SHARE_OF_TIME).min(Instant::now() + MAX_TIME)
 }
 
 /// Asks about `uses` in their order, until the `deadline`. Without a server that is ready, nothing is confirmed.
@@ -66,6 +70,7 @@ pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, de
     let Ok(lease) = server.ready(deadline).await else { return Ok(confirmed) };
     let session: Arc<Session> = lease.clone();
 
+    // Only a name in code is something that a server can bind.
     uses.retain(|&id| graph.links.get(id).kind == UseKind::Named);
     uses.truncate(MAX_USES);
     for batch in uses.chunks(USES_PER_BATCH) {
@@ -78,6 +83,7 @@ pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, de
         let Ok(answers) = bind(query, &session, &sites, deadline).await else { break };
 
         let scope = query.workspace.dotnet_scope();
+        // The answers come in one list, in the order of the sites, and each use takes as many as it has sites.
         let mut found = answers.found.into_iter();
         for (id, sites) in sites_by_use {
             let (user, _) = id;
@@ -92,9 +98,10 @@ pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, de
     Ok(confirmed)
 }
 
+/// Returns each use of `batch` with the places to ask about for it.
 async fn find_sites(query: &Query, graph: &Arc<Graph>, batch: &[UseId]) -> Result<Vec<(UseId, Vec<Site>)>> {
     let graph = graph.clone();
-    // Sorting puts the uses of one file together.
+    // Sorting puts the uses of one file together, which `bind` needs.
     let mut batch = batch.to_vec();
     batch.sort_unstable();
     query.blocking(move |query| Ok(batch.iter().map(|&id| (id, sites_of(query, &graph, id))).collect())).await
@@ -105,8 +112,8 @@ fn sites_of(query: &Query, graph: &Graph, id: UseId) -> Vec<Site> {
     let (user, _) = id;
     let Ok(document) = query.workspace.document(&graph.facts(user).file) else { return Vec::new() };
     let text = document.source.text();
-    let first = graph.links.get(id).offset;
-    let rest = text.get(first as usize..).unwrap_or_default();
+    let first_offset = graph.links.get(id).offset;
+    let rest = text.get(first_offset as usize..).unwrap_or_default();
     let name = word_spans(rest).next().map_or("", |span| span.of(rest));
 
     let extent = graph.symbol(user).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
@@ -116,11 +123,11 @@ fn sites_of(query: &Query, graph: &Graph, id: UseId) -> Vec<Site> {
     for Span { start, .. } in document.outline.occurrences_in(document.grammar, text, extent, name) {
         // The extent also holds the code of the user's members, which make uses of their own.
         let is_own_code = layout.at(start) == position && !any_holds(&document.outline.imports, start);
-        if start != first && !is_own_code {
+        if start != first_offset && !is_own_code {
             continue;
         }
         let site = Site::at(&document, start);
-        if start == first || !site.is_declaration {
+        if start == first_offset || !site.is_declaration {
             sites.push(site);
         }
     }
@@ -151,9 +158,10 @@ fn targets_meant(index: &Index, graph: &Graph, id: UseId, definitions: &[Definit
 fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> bool {
     let site = match meant {
         Definition::Project(site) => site,
-        // Only a name in a string or in markup is no code, and the graph has its own reasons to link that.
+        // The name is in a string or in markup. The graph links those by its own rules, which the server cannot refute.
         Definition::NotCode => return true,
-        // The server may know another project only by its assembly.
+        // The server may know another project of the repository only by its assembly. A decompiled file is named after
+        // its outermost type, so the target stays if that type's name is in the path.
         Definition::External(location) => {
             let outermost = graph.self_and_owners(target).last().unwrap_or(target);
             return external_path(index, &location.target).contains(graph.name(outermost));

@@ -5,5 +5,5 @@
 /// Nodes are numbered file by file, and within a file in the order of its text.
 pub type NodeId = usize;
 
-/// A node, and the position of one use among that node's uses.
+/// One use, as `(user, position)`. It stands for `links.uses[user][position]`.
 pub type UseId = (NodeId, usize);

@@ -29,7 +29,9 @@ pub enum Implicit {
 /// Tells for each node of one graph whether it is used implicitly.
 pub struct ImplicitUses<'a> {
     graph: &'a Graph,
+    /// The names of the members that the language calls by itself, such as `ToString`.
     implicit_names: FxHashSet<&'static str>,
+    /// The attributes that are *inert*: they make no framework call the declaration, as `Obsolete` does not.
     inert_attributes: FxHashSet<&'static str>,
     /// By node, whether a type in its family derives from a library's type that may call any of its members.
     pub has_unknown_base: Vec<bool>,
@@ -42,6 +44,7 @@ pub struct ImplicitUses<'a> {
 impl<'a> ImplicitUses<'a> {
     pub fn new(graph: &'a Graph, cancelled: &CancellationToken) -> Result<Self> {
         let rules = graph.rules();
+        // An inert base, such as `Exception`, calls nothing of a derived type but its overrides.
         let inert_bases: FxHashSet<&str> = rules.inert_bases.iter().copied().collect();
         let dispatchers = (0..graph.nodes.len()).filter(|&node| graph.node_facts(node).dispatches_by_name);
         let dispatching_types: FxHashSet<NodeId> = dispatchers.filter_map(|node| graph.nodes[node].owner).collect();
@@ -70,9 +73,10 @@ impl<'a> ImplicitUses<'a> {
             }
             return Some(Implicit::Protocol);
         }
-        // A script's class decorator runs on load. Elsewhere, only a scanner finds a type by its attribute.
-        let can_be_called = graph.rules().is_script || !symbol.kind.is_type();
-        if facts.is_autouse || (can_be_called && self.has_framework_attribute(node)) {
+        // In a language such as Python, a class's decorator runs when the file is loaded. Elsewhere, an attribute on a
+        // type does nothing until reflection finds that type, which `is_discoverable` covers.
+        let attribute_can_run_it = graph.rules().is_script || !symbol.kind.is_type();
+        if facts.is_autouse || (attribute_can_run_it && self.has_framework_attribute(node)) {
             return Some(Implicit::Attribute);
         }
 
@@ -114,7 +118,7 @@ impl<'a> ImplicitUses<'a> {
     /// Whether the language or its loader knows `symbol` by its name, or as a file's default export.
     fn has_reserved_name(&self, symbol: &Symbol) -> bool {
         let is_listed = !symbol.kind.is_type() && self.implicit_names.contains(&*symbol.name);
-        // Scripts mark such methods with two underscores, as in `__enter__` and `__toString`.
+        // Python and PHP mark such methods with two underscores, as in `__enter__` and `__toString`.
         let is_special = self.graph.rules().is_script && symbol.kind.is_callable() && symbol.name.starts_with("__");
         is_listed || is_special || symbol.has(Modifiers::DEFAULT_EXPORT)
     }
@@ -133,6 +137,7 @@ impl<'a> ImplicitUses<'a> {
         if symbol.kind.has_members() {
             return false;
         }
+        // Go's types satisfy an interface without naming it, so any exported method may serve a library's interface.
         if graph.rules().has_structural_interfaces {
             return symbol.visibility == Visibility::Public;
         }
@@ -143,6 +148,7 @@ impl<'a> ImplicitUses<'a> {
 
         // A member's `bases` are the interfaces that it implements explicitly.
         let is_override = symbol.has(Modifiers::OVERRIDE) || !symbol.bases.is_empty();
+        // If no type of the project declares what it overrides, a library's type does.
         if is_override && !self.is_declared_above[node] {
             return true;
         }

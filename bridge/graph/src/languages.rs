@@ -18,11 +18,6 @@ pub fn graph_languages() -> impl Iterator<Item = &'static Language> {
     Language::all().filter(|language| language.linking.shares_graph_with.is_none())
 }
 
-/// The name of [`graph_language`], which is empty for a file of no known language.
-pub fn family_of(grammar: Grammar) -> &'static str {
-    graph_language(grammar).map_or("", |language| language.name)
-}
-
 /// The languages whose graphs hold files of any of `grammars`, in the order of [`graph_languages`].
 pub(crate) fn graph_languages_of(grammars: impl Iterator<Item = Grammar>) -> Vec<&'static Language> {
     let present: FxHashSet<&Language> = grammars.filter_map(graph_language).collect();

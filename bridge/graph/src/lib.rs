@@ -4,6 +4,15 @@
 //! ready can take links away, and nothing adds any. A graph never changes. After an edit, a new one is derived from
 //! it, and only the files that the edit can affect are linked again.
 //!
+//! These words are used throughout:
+//!
+//! - A *node* is a declaration, or a file's code outside all declarations. Its *owner* is the type or module that it
+//!   is a member of.
+//! - A *mention* is a name in a node's text, such as `Add` in `cart.Add(item)`. There, `cart` is its *receiver*.
+//! - A *use* leads from a node, the *user*, to all the declarations that a mention can mean, which are its *targets*.
+//! - A *script* is a file whose top-level code runs when it is loaded, as in Python, JavaScript or Ruby.
+//! - *Markup* is a file that can use the language's names but is not parsed as code, such as a Razor page.
+//!
 //! The modules, each of which uses only those above it:
 //!
 //! | Module | Job |
@@ -43,7 +52,7 @@ pub mod usage;
 
 pub use facts::{FileFacts, Mention, MentionKind, NodeFacts, NodeLayout};
 pub use ids::NodeId;
-pub use languages::{family_of, graph_language, graph_languages};
+pub use languages::{graph_language, graph_languages};
 pub use model::{File, Graph, Links, TypeRelation, Use, UseKind};
 pub use overlay::{Graphs, Overlay};
 pub use sets::{PartId, SetId};

@@ -9,7 +9,8 @@ use crate::ids::{NodeId, UseId};
 use crate::model::{Graph, TypeRelation, UseKind};
 use crate::sets::{PartId, SMALL};
 
-/// A name with more meanings than this says little about which one is meant.
+/// How many targets a name may have and still count as rare.
+/// A name with more says little about which one is meant.
 pub(crate) const FEW_MEANINGS: usize = 3;
 /// A name of one word that is shorter than this is often a library's name too.
 const LONG_NAME: usize = 9;
@@ -31,6 +32,7 @@ pub struct Edge {
     pub user: NodeId,
     pub used: NodeId,
     pub certainty: Certainty,
+    /// The use that it comes from.
     pub(crate) id: UseId,
 }
 
@@ -51,7 +53,7 @@ impl Edge {
 /// Rates the edges of one graph, and caches what it learns about its files.
 pub(crate) struct Estimator<'a> {
     graph: &'a Graph,
-    /// For each file, all that it declares or mentions.
+    /// For each file, all the names that it declares or mentions.
     words: FxHashMap<usize, FxHashSet<Word>>,
     /// For each part of the hierarchy, the names of its types.
     type_names: FxHashMap<PartId, FxHashSet<Word>>,
@@ -69,7 +71,8 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    /// Rates the use `id` as an edge to `used`. It is `None` for a use that does not make its node a user.
+    /// Rates the use `id` as an edge to `used`. It is `None` unless the use is a name in code or a telling name in a
+    /// string: imports, reflection and the uses that no code writes down are not listed as users.
     pub(crate) fn edge(&mut self, id: UseId, used: NodeId) -> Option<Edge> {
         let graph = self.graph;
         let (user, _) = id;
@@ -132,6 +135,7 @@ impl<'a> Estimator<'a> {
         let types = graph.hierarchy.sets.part(part).iter();
         let names =
             self.type_names.entry(part).or_insert_with(|| types.map(|&node| Word::of(graph.name(node))).collect());
+        // Few names are compared faster than the result is cached.
         if names.len() <= SMALL {
             return !names.is_disjoint(words);
         }

@@ -23,9 +23,10 @@ const FEW_DECLARATIONS: usize = 8;
 impl Graph {
     /// The edges into the `declarations` of one symbol, rated by names alone.
     ///
-    /// A partial type may have thousands of declarations. To a user they differ only in being in its own file or not,
-    /// so a few of each sort stand for the rest.
+    /// A partial type may have thousands of declarations. Their ratings differ only by whether they are in the user's
+    /// file, so only the first few overall, and the first few in the user's file, get an edge.
     pub fn edges_into(&self, declarations: &[NodeId], cancelled: &CancellationToken) -> Result<Vec<Edge>> {
+        // For each group of targets, which of the declarations it has, in all files and in each one.
         let mut by_group = BTreeMap::<SetId, Vec<NodeId>>::new();
         let mut by_group_and_file = FxHashMap::<(SetId, usize), Vec<NodeId>>::default();
         for &used in declarations {
@@ -38,11 +39,12 @@ impl Graph {
 
         let mut estimator = Estimator::new(self);
         let mut edges = Vec::new();
-        for (group, anywhere) in by_group {
+        for (group, in_any_file) in by_group {
             for &id in self.links.users_of_group(group) {
                 let (user, _) = id;
-                edges.extend(first_few(&anywhere).filter_map(|used| estimator.edge_into(id, used)));
-                if anywhere.len() > FEW_DECLARATIONS
+                edges.extend(first_few(&in_any_file).filter_map(|used| estimator.edge_into(id, used)));
+                // A declaration in the user's own file can rate higher, and may not be among the first few.
+                if in_any_file.len() > FEW_DECLARATIONS
                     && let Some(in_file) = by_group_and_file.get(&(group, self.nodes[user].file))
                 {
                     edges.extend(first_few(in_file).filter_map(|used| estimator.edge_into(id, used)));
@@ -59,14 +61,14 @@ impl Graph {
         for (number, &user) in declarations.iter().enumerate() {
             for (position, link) in self.links.uses[user].iter().enumerate() {
                 cancelled.check()?;
-                // Each part of a type names all the parts, which the first part has shown already.
-                if link.kind != UseKind::Named || (number > 0 && self.links.groups.contains(link.group(), user)) {
+                // The name in each `partial class Cart` is a use of all the parts. Only that of the first part is kept.
+                let repeats_first_part = || number > 0 && self.links.groups.contains(link.group(), user);
+                if link.kind != UseKind::Named || repeats_first_part() {
                     continue;
                 }
                 for &used in self.links.targets(link).iter() {
-                    if !self.self_and_owners(user).any(|outer| outer == used)
-                        && let Some(edge) = estimator.edge((user, position), used)
-                    {
+                    let is_user_or_its_owner = self.self_and_owners(user).any(|outer| outer == used);
+                    if !is_user_or_its_owner && let Some(edge) = estimator.edge((user, position), used) {
                         edges.push(edge);
                     }
                 }
@@ -77,8 +79,8 @@ impl Graph {
 
     /// Drops the `edges` that are only guesses.
     ///
-    /// Those are all that are merely possible. Of the likely edges out of `declarations`, they are also those from
-    /// ordinary code into tests, and those to one of many namesakes outside the user's own type.
+    /// An edge that is merely possible is always a guess. A likely edge is a guess if it leads out of `declarations`,
+    /// and either goes from ordinary code into a test, or goes to one of many namesakes outside the user's own type.
     pub fn drop_guesses(&self, declarations: &FxHashSet<NodeId>, edges: &mut Vec<Edge>) {
         let mut target_counts = FxHashMap::<UseId, usize>::default();
         for edge in edges.iter() {
@@ -95,7 +97,8 @@ impl Graph {
         });
     }
 
-    /// For a type, all that derives from it. For a member, what it implements or overrides and what does so to it.
+    /// For a type, all the types that derive from it. For a member, the members that it implements or overrides, and
+    /// those that implement or override it.
     pub fn relatives(&self, node: NodeId) -> Vec<NodeId> {
         if self.has_members(node) {
             return self.hierarchy.list(TypeRelation::ProperDescendants, node).into_owned();

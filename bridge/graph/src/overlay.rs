@@ -35,6 +35,7 @@ impl Overlay {
         Self { replaced: replaced.into(), ..Self::default() }
     }
 
+    /// Whether it replaces nothing, and so is the state on disk.
     pub fn is_of_disk(&self) -> bool {
         self.replaced.is_empty()
     }
@@ -90,6 +91,7 @@ impl Overlay {
         Ok(facts)
     }
 
+    /// The texts that replace files on disk, or add to them.
     fn documents(&self) -> impl Iterator<Item = &Document> {
         self.replaced.iter().filter_map(|(_, document)| document.as_ref())
     }

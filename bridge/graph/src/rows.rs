@@ -39,6 +39,7 @@ impl<T: Copy + Default> Rows<T> {
     /// Sorts items into `row_count` rows. Each entry is a row's number and an item, and the items keep their order.
     pub(crate) fn from_entries(row_count: usize, entries: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let mut starts = vec![0; row_count + 1];
+        // This is a counting sort. The rows' lengths are counted first, and their running sums are the rows' starts.
         for (row, _) in entries.clone() {
             starts[row + 1] += 1;
         }

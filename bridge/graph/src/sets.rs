@@ -25,7 +25,8 @@ pub type SetId = usize;
 /// The number of a part in its [`Sets`].
 pub type PartId = usize;
 
-/// The sum of the hashes of a set's nodes. It is the same however they are divided into parts.
+/// The sum of the hashes of a set's nodes. It is the same however they are divided into parts, and two sets with one
+/// fingerprint are taken to be equal.
 type Fingerprint = u64;
 
 /// A collection of sets of nodes. Sets are numbered in the order in which they are first added.
@@ -76,11 +77,11 @@ impl Union {
 }
 
 impl Sets {
-    pub fn set_count(&self) -> usize {
+    pub(crate) fn set_count(&self) -> usize {
         self.sets.len()
     }
 
-    pub fn part_count(&self) -> usize {
+    pub(crate) fn part_count(&self) -> usize {
         self.parts.len()
     }
 
@@ -136,7 +137,8 @@ impl Sets {
         let Union { mut nodes, mut parts } = union;
         sort_and_dedup(&mut parts);
 
-        // The more parts there are, the larger one has to be to stay apart. That keeps them few.
+        // Small parts are dissolved, and their nodes join the single ones in one new part. The more parts there are,
+        // the larger a part has to be to escape that, which keeps the parts of a set few.
         let most_copied = SMALL.max(parts.len());
         for part in parts.extract_if(.., |part| self.part(*part).len() <= most_copied) {
             nodes.extend(self.part(part));
@@ -147,7 +149,7 @@ impl Sets {
             parts.push(self.add_part(&nodes));
         }
 
-        // The largest are the most shared, so with them first most of the fingerprint is known already.
+        // The largest parts are shared by the most sets. With them first, `fingerprint` finds most of its sums cached.
         parts.sort_unstable_by_key(|&part| (Reverse(self.part(part).len()), part));
         let fingerprint = self.fingerprint(&parts);
         match self.interned.sets.get(&fingerprint) {
@@ -185,6 +187,7 @@ impl Sets {
         in_parts + in_sets
     }
 
+    /// Returns the number of the part that has exactly `nodes`, which must be sorted. It is added if it is new.
     fn add_part(&mut self, nodes: &[NodeId]) -> PartId {
         match self.interned.parts.get(nodes) {
             Some(&equal) => equal,
@@ -192,6 +195,7 @@ impl Sets {
         }
     }
 
+    /// As [`Self::add_part`], but a new part keeps the memory of `nodes` rather than a copy.
     fn add_shared_part(&mut self, nodes: Arc<[NodeId]>) -> PartId {
         *self.interned.parts.entry(nodes.clone()).or_insert_with(|| {
             self.parts.push(nodes);
@@ -206,6 +210,7 @@ impl Sets {
         set
     }
 
+    /// Sums the hashes of the nodes in `parts`, and caches the sum after each part.
     fn fingerprint(&mut self, parts: &[PartId]) -> Fingerprint {
         let mut sum: Fingerprint = 0;
         for (position, &part) in parts.iter().enumerate() {
@@ -282,6 +287,7 @@ impl<'a> SetCopier<'a> {
         target.push_set(copies.into(), *fingerprint)
     }
 
+    /// The nodes get new numbers, so the set is put together again. Each large part is renumbered only once.
     fn copy_renumbered(&mut self, set: SetId, new_ids: &[Option<NodeId>], target: &mut Sets) -> SetId {
         let source = self.source;
         let mut union = Union::default();

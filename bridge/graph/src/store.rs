@@ -27,7 +27,7 @@ const MAX_LANGUAGE_BYTES: u64 = 100 << 20;
 /// What a workspace keeps for one language.
 #[derive(Default)]
 struct Store {
-    /// They are kept apart from the graph, so that the next call goes on from where a cancelled one stopped.
+    /// The facts are kept apart from the graph, so that the next call goes on from where a cancelled one stopped.
     facts: FileCache<FileFacts>,
     graph: Derived<GraphKey, Graph>,
 }
@@ -101,6 +101,7 @@ pub fn locate_line(query: &Query, path: &RelPath, line: u32) -> Result<(Arc<Grap
     Ok((graph, node))
 }
 
+/// Returns the graph that has `document`. It fails for a file that is ignored, or is of no known language. Blocks.
 fn graph_of(query: &Query, document: &Document) -> Result<Arc<Graph>> {
     let path = &document.path;
     match graph_language(document.grammar) {

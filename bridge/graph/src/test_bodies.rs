@@ -63,6 +63,7 @@ impl BodyFinder {
             }
         }
 
+        // Mostly one cached list has all the functions, and then that list is shared rather than copied.
         if let [only] = &lists[..]
             && only.has(test)
         {
@@ -74,6 +75,7 @@ impl BodyFinder {
     }
 }
 
+/// The members called `name`, keyed by their types.
 fn members_named(graph: &Graph, name: Word) -> NodesByKey {
     graph.named(name).iter().filter_map(|&member| Some((graph.nodes[member].owner?, member))).collect()
 }

@@ -1,4 +1,7 @@
 //! Finds a graph's tests, and the setup that runs before them, by its language's `TestingRules`.
+//!
+//! A test function is *marked* by an attribute such as `[Fact]`, *named* by a fixed rule such as Go's `TestAdd`, or
+//! *collected* by patterns that the project can set, such as pytest's `test_*`.
 
 use std::collections::BTreeMap;
 
@@ -22,6 +25,7 @@ use crate::test_patterns::TestPatterns;
 pub(crate) fn find(graph: &Graph, patterns: &TestPatterns, cancelled: &CancellationToken) -> Result<Vec<TestCase>> {
     let mut tests = Finder::new(graph, patterns).test_functions(cancelled)?;
 
+    // A test file without test functions counts as one test. Its tests are calls, such as `it("adds", ...)`.
     let files_with_functions: FxHashSet<usize> = tests.iter().map(|test| graph.nodes[test.node].file).collect();
     for (position, file) in graph.files.iter().enumerate() {
         // A graph can hold the files of several languages, and each has its own names for tests.
@@ -42,13 +46,14 @@ pub(crate) fn find(graph: &Graph, patterns: &TestPatterns, cancelled: &Cancellat
 }
 
 /// The code that runs before tests which do not ask for it, each with the folder that holds those tests.
-pub(crate) fn ambient(graph: &Graph) -> Vec<(NodeId, RelPath)> {
+pub(crate) fn setup_code(graph: &Graph) -> Vec<(NodeId, RelPath)> {
     let setup = &graph.language.testing.setup;
     let mut found = Vec::new();
     for node in 0..graph.nodes.len() {
         let name = graph.symbol(node).map(|symbol| &*symbol.name);
         let is_marked = match name {
             Some(_) => graph.node_facts(node).has_attribute(setup.attributes),
+            // A file's own node has no attributes, so `[assembly: ...]` is known by its keyword.
             None => setup.file_keywords.iter().any(|keyword| mentions(graph, node, Word::of(keyword))),
         };
         let scope = if is_marked { Some(SetupScope::AllTests) } else { (setup.by_name)(graph.path(node), name) };
@@ -66,7 +71,8 @@ struct Finder<'a> {
     graph: &'a Graph,
     functions: &'static TestFunctions,
     patterns: &'a TestPatterns,
-    /// The names of the project's own attributes that derive from one that marks tests.
+    /// The names of the project's own attributes that derive from one that marks tests: `Slow` for
+    /// `class SlowAttribute : FactAttribute`.
     own_attributes: FxHashSet<Word>,
     /// By node, whether it derives from a library's base class for tests.
     has_test_base: Vec<bool>,
@@ -96,6 +102,7 @@ impl<'a> Finder<'a> {
         Self { graph, functions, patterns, own_attributes, has_test_base, inherited: FxHashSet::default() }
     }
 
+    /// Lists a test for each test function, in each class that runs it.
     fn test_functions(mut self, cancelled: &CancellationToken) -> Result<Vec<TestCase>> {
         let graph = self.graph;
         let mut bodies = BodyFinder::default();
@@ -148,6 +155,7 @@ impl<'a> Finder<'a> {
 
         let heirs = if is_collected { TypeRelation::Descendants } else { TypeRelation::ProperDescendants };
         let mut classes = vec![owner];
+        // Thousands of classes may declare a test of one name and have the same heirs, who are listed only once.
         if self.inherited.insert((graph.name(test), graph.hierarchy.set(heirs, owner))) {
             classes.extend(graph.hierarchy.list(heirs, owner).iter());
         }

@@ -12,7 +12,7 @@ pub(crate) struct TestPatterns {
     files: Vec<Wildcard>,
     classes: Vec<Wildcard>,
     functions: Vec<Wildcard>,
-    /// With none, the whole project is searched.
+    /// The folders that are searched for tests. If it is empty, the whole project is.
     folders: Vec<RelPath>,
 }
 
@@ -53,9 +53,11 @@ fn any_matches(patterns: &[Wildcard], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.matches(name))
 }
 
+/// Reads the patterns of one `setting` from the `texts` of the settings files, or else takes its defaults.
 fn patterns(texts: &[&str], collection: &Collection, setting: &PatternSetting) -> Vec<Wildcard> {
     let mut patterns = Vec::new();
     for written in list_setting(texts, setting.key).unwrap_or_else(|| setting.default.to_vec()) {
+        // For pytest, a plain `test` means `test*`, while `tests.py` is a file's whole name.
         let is_prefix = !written.contains(['*', '?']) && !written.ends_with(collection.file_ending);
         patterns.push(if is_prefix { Wildcard::new(&format!("{written}*")) } else { Wildcard::new(written) });
     }

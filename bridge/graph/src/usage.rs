@@ -4,6 +4,9 @@
 //! to make. So each declaration's uses are divided in two. Those that come through a part with many users are *shared*,
 //! and the few others are its *own*. Declarations that the shared uses cannot tell apart form a [`Class`], whose shared
 //! users are counted once. Each declaration then adds its own users to that count.
+//!
+//! A *part* is a piece of a set of targets that many uses share (see the `sets` module). A `Class` here is a class of
+//! equivalent declarations, and has nothing to do with the classes of the code.
 
 use std::sync::Arc;
 
@@ -55,10 +58,12 @@ pub async fn usages(
     query.blocking(move |query| counter.usages(&answers, &query.cancelled)).await
 }
 
+/// One count of the users of some declarations.
 pub(crate) struct UserCounter {
     pub(crate) graph: Arc<Graph>,
     /// The declarations whose users are counted.
     pub(crate) nodes: Vec<NodeId>,
+    /// By node of the graph, whether its uses are counted.
     pub(crate) counts_as_user: Vec<bool>,
 }
 
@@ -86,7 +91,7 @@ struct Member {
     own: Vec<RatedUse>,
 }
 
-/// When a use is asked about. Turns are taken in the order of these fields.
+/// A use's place in the queue of questions to a server. The queue is sorted by these fields, in their order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
     certainty: Certainty,
@@ -96,6 +101,7 @@ struct Turn {
 }
 
 impl UserCounter {
+    /// Returns the usage of each declaration that has users, sorted by node. A server's `answers` adjust the ratings.
     pub(crate) fn usages(&self, answers: &Confirmed, cancelled: &CancellationToken) -> Result<Vec<Usage>> {
         let mut usages = Vec::new();
         self.for_each_class(answers, cancelled, |class| {
@@ -116,6 +122,7 @@ impl UserCounter {
     /// Lists each use once, with the likeliest first, since a server may not have time for all.
     fn uses_to_confirm(&self, cancelled: &CancellationToken) -> Result<Vec<UseId>> {
         let mut earliest = FxHashMap::<UseId, Turn>::default();
+        // One use can lead to several of the declarations. It is asked about once, at its earliest turn.
         let mut add_turns = |position: usize, uses: &[RatedUse]| {
             for &rated in uses {
                 let turn = Turn { certainty: rated.certainty, position, rated };
@@ -223,10 +230,13 @@ impl UserCounter {
 /// All that decides how some shared uses are rated as uses of one declaration.
 #[derive(PartialEq, Eq, Hash)]
 struct ClassKey {
+    /// Its name is one that a library is unlikely to have too.
     is_distinctive: bool,
+    /// It is called on a type, as a method is and a free function is not.
     has_receiver_type: bool,
+    /// It has a name of its own, which a constructor has not.
     has_name: bool,
-    /// The users' files that are near the declaration.
+    /// The users' files that are near the declaration, as [`Estimator::is_near`] defines it.
     near_files: Vec<usize>,
     /// The declaration itself, if any of the users is inside it.
     encloses_user: Option<NodeId>,
@@ -272,7 +282,7 @@ impl<'a> SharedUses<'a> {
     }
 }
 
-/// Some users, each by the best of its uses.
+/// Some users, each with the best of its uses. The best is the surest, which sorts first.
 struct Tally {
     /// The best use of each user, sorted.
     best_uses: Vec<RatedUse>,
@@ -284,6 +294,7 @@ impl Tally {
         uses.sort_unstable();
         uses.dedup();
         let mut by_user = FxHashMap::default();
+        // The uses are sorted, so the first of each user is its best, and only that one stays.
         uses.retain(|rated| *by_user.entry(rated.user()).or_insert(*rated) == *rated);
         Self { best_uses: uses, by_user }
     }
@@ -308,8 +319,8 @@ impl Tally {
         for certainty in [Certainty::Confirmed, Certainty::Likely, Certainty::Possible] {
             let shared = self.with_certainty(certainty);
             let mut first: Vec<RatedUse> = added.iter().copied().filter(|rated| rated.certainty == certainty).collect();
-            let count =
-                shared.len() + first.len() - replaced.iter().filter(|rated| rated.certainty == certainty).count();
+            let replaced_count = replaced.iter().filter(|rated| rated.certainty == certainty).count();
+            let count = shared.len() + first.len() - replaced_count;
             if count == 0 {
                 continue;
             }
@@ -320,6 +331,7 @@ impl Tally {
         all
     }
 
+    /// The best uses that have exactly this `certainty`.
     fn with_certainty(&self, certainty: Certainty) -> &[RatedUse] {
         let start = self.best_uses.partition_point(|rated| rated.certainty < certainty);
         let end = self.best_uses.partition_point(|rated| rated.certainty <= certainty);

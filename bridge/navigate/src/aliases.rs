@@ -12,7 +12,8 @@ use symbridge_workspace::{Query, Workspace};
 use crate::occurrences::{Site, occurrences};
 use crate::resolve::Target;
 
-/// How many names of one symbol are searched for. An alias can be exported again under another, but not for long.
+/// How many names of one symbol are searched for. An alias can be exported again under a new alias, but real chains of
+/// them are short.
 const MAX_NAMES: usize = 24;
 
 /// Lists every place in the target's language that holds its name or an alias of it, in order.
@@ -21,6 +22,7 @@ pub(crate) async fn mentions(query: &Query, target: &Target) -> Result<(Vec<Site
     query.blocking(move |query| Ok(find_mentions(query, &target))).await
 }
 
+/// Searches for each name of `target` in turn. An import that renames one adds another name to search for. Blocks.
 fn find_mentions(query: &Query, target: &Target) -> (Vec<Site>, Coverage) {
     let workspace = &query.workspace;
     let family = language_family(workspace, &target.document().path);
@@ -46,8 +48,9 @@ fn find_mentions(query: &Query, target: &Target) -> (Vec<Site>, Coverage) {
             {
                 names.push(alias);
             }
-            // Where an import introduces an alias, the name beside it is the use.
-            if !(is_alias && site.is_import) {
+            // In `import Cart as Basket` the use is `Cart`, which is listed already. `Basket` is only declared there.
+            let is_alias_in_import = is_alias && site.is_import;
+            if !is_alias_in_import {
                 sites.push(site);
             }
         }
@@ -59,7 +62,7 @@ fn find_mentions(query: &Query, target: &Target) -> (Vec<Site>, Coverage) {
 
 /// Names the language of `path`, with one name for languages that use each other's symbols.
 ///
-/// Java and Kotlin do, and neither's server sees the other's files.
+/// Java and Kotlin are such a pair. Neither's server sees the other's files, so only the index finds the uses there.
 fn language_family(workspace: &Workspace, path: &RelPath) -> Option<String> {
     let name = workspace.language_of(path)?;
     match Language::named(&name).and_then(|language| language.linking.shares_graph_with) {
@@ -84,6 +87,7 @@ pub(crate) fn own_names(target: &Target) -> Vec<String> {
     {
         names.push(owner.name.to_string());
     }
+    // `[Audit]` means the class `AuditAttribute`.
     if matches!(symbol.kind, Kind::Class | Kind::Constructor)
         && let Some(suffix) = rules.optional_class_suffix
         && let Some(short) = symbol.name.strip_suffix(suffix)
@@ -103,7 +107,7 @@ pub fn alias_given(document: &Document, offset: u32, name: &str) -> Option<Strin
     let renames_it =
         |alias: &&Alias| *alias.original == *name && alias.original_span.is_some_and(|span| span.holds(offset));
     let alias = import.aliases.iter().find(renames_it)?;
-    // Code cannot use either of these as a name.
+    // Code cannot use the new name in `use Write as _` or in `export { cart as default }`.
     if matches!(&*alias.name, "_" | Alias::DEFAULT_EXPORT) {
         return None;
     }

@@ -1,4 +1,7 @@
 //! This module divides a large folder into areas. It goes by the names and sizes of files, so it needs no outlines.
+//!
+//! It begins with one area, and *opens* one folder after another. That replaces the folder by its *parts*: one for each
+//! subfolder, and one for its own files. *Auxiliary* files are tests, samples, and generated or vendored code.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -10,6 +13,7 @@ use crate::auxiliary::{is_auxiliary, is_auxiliary_folder};
 
 /// A folder with more parts than this is left whole, since its parts would crowd out everything else.
 const MAX_PARTS: usize = 30;
+/// A folder with fewer files than this is left whole.
 const MIN_FILES_TO_SPLIT: usize = 12;
 /// How many files of a folder of tests or samples weigh as much as one file of a top folder of the product.
 const AUXILIARY_DISCOUNT: usize = 20;
@@ -35,15 +39,18 @@ pub fn areas(scope: &RelPath, mut files: Vec<SourceFile>, wanted: usize) -> Vec<
     while let Some((_, folder)) = unopened.pop() {
         let files = &files_by_area[&folder];
         let parts = split_by_subfolder(&folder, files);
+        // The folder's own area goes away when it is opened, hence the one more.
         let has_room = parts.len() <= MAX_PARTS && files_by_area.len() + parts.len() <= wanted + 1;
         let is_worth_splitting = has_room && files.len() >= MIN_FILES_TO_SPLIT;
         // The scope itself is always opened, and so is a folder with one part, since that adds no area.
-        if folder != *scope && parts.len() > 1 && !is_worth_splitting {
+        let is_opened = folder == *scope || parts.len() <= 1 || is_worth_splitting;
+        if !is_opened {
             continue;
         }
 
         files_by_area.remove(&folder);
         for (part, files) in parts {
+            // The part with the folder's own files cannot be split any further.
             if part != folder {
                 unopened.push((weight(&part, files.len()), part.clone()));
             }

@@ -3,8 +3,8 @@
 use symbridge_cache::languages::rules::testing::{is_test_folder, is_test_path};
 use symbridge_cache::text::RelPath;
 
-/// The words of a path that mark it. `g`, `designer` and `min` are as in `A.g.cs`, `A.Designer.cs` and `a.min.js`.
-const MARKERS: &[&str] = &[
+/// The words that make a path auxiliary. `g`, `designer` and `min` are as in `A.g.cs`, `A.Designer.cs` and `a.min.js`.
+const AUXILIARY_WORDS: &[&str] = &[
     "benchmarks",
     "designer",
     "example",
@@ -21,15 +21,15 @@ const MARKERS: &[&str] = &[
 
 /// Whether the file at `path` is auxiliary, and so is rarely what a bare name is meant to find.
 pub fn is_auxiliary(path: &RelPath) -> bool {
-    has_marker(path) || is_test_path(path)
+    has_auxiliary_word(path) || is_test_path(path)
 }
 
 /// Whether the files in the folder at `path` are auxiliary.
 pub(crate) fn is_auxiliary_folder(path: &RelPath) -> bool {
-    has_marker(path) || path.as_str().split('/').any(is_test_folder)
+    has_auxiliary_word(path) || path.as_str().split('/').any(is_test_folder)
 }
 
-fn has_marker(path: &RelPath) -> bool {
+fn has_auxiliary_word(path: &RelPath) -> bool {
     let mut words = path.as_str().split(['/', '.', '_', '-']);
-    words.any(|word| MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(word)))
+    words.any(|word| AUXILIARY_WORDS.iter().any(|listed| listed.eq_ignore_ascii_case(word)))
 }

@@ -21,7 +21,7 @@ use crate::resolve::Target;
 /// A `<` that is not closed within this many bytes is taken for a comparison.
 const MAX_TYPE_ARGUMENT_BYTES: usize = 200;
 
-/// Returns a link for each place that calls `target` or hands it on.
+/// Returns a link for each place that calls `target`, or passes it as a value, as in `items.Select(Format)`.
 pub(crate) async fn callers(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -42,21 +42,24 @@ pub(crate) async fn callers(
     Ok(links)
 }
 
-/// Returns the server's outgoing calls, if it has them, and the definition of each call that those leave out.
+/// Returns a link to each thing that `target` calls.
+///
+/// The server's call hierarchy is asked first, if it has one. Then the text is searched for calls that the server left
+/// out, and the server is asked for the definition of each.
 pub(crate) async fn callees(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
 ) -> Result<Vec<Link>, RequestError> {
     let mut links = Vec::new();
-    let (asked, _) = target.loaded_name(&query.workspace);
-    // Calls are told apart by their ends, since a range around `a.b.name` ends with the name.
+    let (asked_document, _) = target.loaded_name(&query.workspace);
+    // A server's range for a call may be `name` or all of `a.b.name`, so calls are told apart by where they end.
     let mut reported_ends = HashSet::new();
     if let Some(server) = session {
-        for (end, callee) in relatives_from_server(query, session, target, Relation::Callees).await? {
-            let mut link = Link::confirmed(end);
-            for span in server.spans(&asked.source, &callee.calls).into_iter().flatten() {
-                link.call_lines.push(asked.source.lines().line_of(span.end));
+        for (endpoint, callee) in relatives_from_server(query, session, target, Relation::Callees).await? {
+            let mut link = Link::confirmed(endpoint);
+            for span in server.spans(&asked_document.source, &callee.calls).into_iter().flatten() {
+                link.call_lines.push(asked_document.source.lines().line_of(span.end));
                 reported_ends.insert(span.end);
             }
             links.push(link);
@@ -67,7 +70,7 @@ pub(crate) async fn callees(
         let scanned = document.clone();
         let id = *id;
         let mut names = query.blocking(move |query| Ok(called_names(query, &scanned, id))).await?;
-        if document.path == asked.path {
+        if document.path == asked_document.path {
             names.retain(|name| !reported_ends.contains(&name.end));
         }
         links.extend(bind_calls(query, session, document, &names).await?);
@@ -98,6 +101,7 @@ async fn bind_calls(
     Ok(links)
 }
 
+/// Makes the link for a call of `name`. If `binding` has no symbol, a parameter or a local variable is what is called.
 fn link_to_callee(mut binding: Binding, name: &str) -> Link {
     // `new Order()` resolves to both the class and its constructor, and it is the constructor that is called.
     binding.sort_by_key(|definition| !is_callable(definition));
@@ -121,7 +125,8 @@ fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
     let mut names = Vec::new();
     for word in words::word_spans(body.of(document.source.text())) {
         let word = Span { start: body.start + word.start, end: body.start + word.end };
-        let is_use = !any_holds(&outline.prose, word.start) && outline.declared_at(word.start).is_none();
+        let is_in_comment_or_string = any_holds(&outline.prose, word.start);
+        let is_use = !is_in_comment_or_string && outline.declared_at(word.start).is_none();
         if is_use && is_call(query, document, word) {
             names.push(word);
         }
@@ -153,7 +158,8 @@ fn is_call(query: &Query, document: &Document, word: Span) -> bool {
         return true;
     }
 
-    // Any word could be a call here, so only those count that the project declares and that have no variable's sigil.
+    // In a language such as Ruby or Bash, any word could be a call. So a word counts only if the project declares it,
+    // and it is no variable, as `$name`, `@name` and `${name}` are.
     rules.has_calls_without_parentheses && !before.ends_with(['$', '@', '{']) && is_declared(query, document, name)
 }
 
@@ -165,7 +171,7 @@ fn is_declared(query: &Query, document: &Document, name: &str) -> bool {
     lookup.files.iter().any(|file| file.grammar == document.grammar)
 }
 
-/// Whether `text` begins with `(`, perhaps after type arguments or a macro's `!`.
+/// Whether `text` begins with `(`, perhaps after type arguments or a macro's `!`: `<int>(`, `::<u8>(` or `!(`.
 fn begins_arguments(text: &str) -> bool {
     let text = text.strip_prefix("::").or_else(|| text.strip_prefix('!')).unwrap_or(text);
     if !text.starts_with('<') {

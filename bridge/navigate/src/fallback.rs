@@ -10,7 +10,8 @@ use symbridge_workspace::{Query, RequestError};
 
 use crate::resolve::Target;
 
-/// Runs `ask` with the server for `target`. If that gives no answer, runs it without one, and adds a gap that says why.
+/// Runs `ask` with the server for `target`. If the server gives no answer, it runs `ask` again with `None`, for an
+/// answer from the index, and adds a gap that says why.
 pub(crate) async fn by_server_or_name<T, F>(
     query: &Query,
     target: &Target,
@@ -44,7 +45,8 @@ where
     }
 }
 
-/// Returns an error if `target` is in a template that the server does not read. It would take the markup for code.
+/// Returns an error if `target` is in a template, such as a Razor file, that the server does not read. If it were
+/// asked anyway, the server would take the markup for code.
 pub fn unread_by(session: &Session, target: &Target) -> Option<Error> {
     let document = target.document();
     let is_template = document.grammar.implied_type(&document.path).is_some();

@@ -1,4 +1,7 @@
 //! This module finds the declarations that a name path matches, best first.
+//!
+//! In the path `Cart/Add`, `Add` is the *leaf*, and the outer names such as `Cart` are the *context*. The index keeps a
+//! large outline in slices by name too. Such a slice is an *excerpt*, and reading it saves reading the whole outline.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -58,7 +61,9 @@ impl Match {
 /// Says which kinds of symbol are wanted. The default accepts all.
 #[derive(Clone, Debug, Default)]
 pub struct KindFilter {
+    /// The only kinds that are wanted, or `None` for all.
     pub include: Option<Vec<Kind>>,
+    /// The kinds that are not wanted, even if `include` has them.
     pub exclude: Vec<Kind>,
 }
 
@@ -76,12 +81,13 @@ pub fn find(query: &Query, pattern: &NamePath, place: &Place, kinds: &KindFilter
     let context = pattern.context();
     let mut found = finder.find(place, &context)?;
 
-    // Outer names are taken for the names of files and folders only if no declaration has them.
+    // `lines/count` can mean `count` in a type `lines`, or in the file `lines.rs`. A match by the name of a file or
+    // folder counts only if there is no other.
     if found.matches.iter().any(|found| !found.fit.is_by_module) {
         found.matches.retain(|found| !found.fit.is_by_module);
         return Ok(found);
     }
-    // A module need not hold its own name, so the files without the outer names are searched too.
+    // The text of `lines.rs` need not hold the word `lines`, so the files without the outer names are searched too.
     if !context.is_empty() && !place.is_file {
         let wider = finder.find(place, &[])?;
         if !wider.matches.is_empty() {
@@ -120,7 +126,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// In a folder, only the files that hold all the words of `context` are searched.
+    /// Finds the matches in `place`, best first. In a folder, only files with all the words of `context` are searched.
     fn find(&self, place: &Place, context: &[&str]) -> Result<Found> {
         let mut coverage = Coverage::syntax();
         let mut matches = if place.is_file {
@@ -129,7 +135,7 @@ impl Finder<'_> {
             self.find_in_folder(&place.path, context, &mut coverage)?
         };
 
-        // Ruby's `valid?` is a name before it is a pattern.
+        // `valid?` can be a Ruby method's name, or a wildcard that also matches `valid2`. A declared name wins.
         let is_exact = |found: &Match| found.fit.name_match == NameMatch::Exact;
         if self.pattern.leaf_name().ends_with('?') && matches.iter().any(is_exact) {
             matches.retain(is_exact);
@@ -142,6 +148,7 @@ impl Finder<'_> {
         let document = workspace.read(path)?;
         let matches = self.matches_in_outline(&document.file(), &document.outline);
         if matches.is_empty() {
+            // The symbol may be in a part of the file that the grammar could not read.
             note_damage(&workspace.index, &document, coverage);
         }
         Ok(matches)
@@ -181,7 +188,7 @@ impl Finder<'_> {
         self.query.with_parse_budget(|budget| self.query.workspace.index.declaring(&names, context, folder, budget))
     }
 
-    /// If the index has said which `names` match, only their slices of a large outline are read.
+    /// Finds the matches in one file. If the index has said which `names` match, only their excerpts are read.
     fn matches_in_indexed(&self, index: &Index, file: &IndexedFile, names: Option<&[NameKey]>) -> Vec<Match> {
         if let Some(names) = names
             && let Some(matches) = self.matches_in_excerpts(index, file, names)
@@ -194,7 +201,7 @@ impl Finder<'_> {
         }
     }
 
-    /// Returns `None` if the file's outline is not stored in slices.
+    /// Finds the matches in the excerpts for `names`. Returns `None` if the file's outline is not stored in slices.
     fn matches_in_excerpts(&self, index: &Index, file: &IndexedFile, names: &[NameKey]) -> Option<Vec<Match>> {
         let mut matches = Vec::new();
         for &name in names {
@@ -225,7 +232,7 @@ impl Finder<'_> {
                 is_auxiliary: *is_auxiliary,
                 kind: KindRank::of(symbol.kind),
                 skips_type_parameters: fit.skips_type_parameters,
-                is_hidden: symbol.visibility != Visibility::Public,
+                is_not_public: symbol.visibility != Visibility::Public,
             };
             matches.push(Match { file: file.clone(), id, fit, rank, excerpt: None });
         }
@@ -237,17 +244,21 @@ impl Finder<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     name_match: NameMatch,
+    /// It is in a test, a sample, or generated or vendored code.
     is_auxiliary: bool,
     kind: KindRank,
+    /// It is, or is in, a generic type whose type parameters the path did not write.
     skips_type_parameters: bool,
-    is_hidden: bool,
+    is_not_public: bool,
 }
 
+/// Orders kinds by how often a bare name is meant to find them, with the likeliest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum KindRank {
     Type,
     FunctionOrModule,
     Other,
+    /// A namespace, a package or a block such as `impl Order`, which only gathers other declarations.
     Grouping,
 }
 

@@ -11,6 +11,7 @@ const MAX_ENTRIES: usize = 200_000;
 #[derive(Clone, Copy)]
 pub struct ListOptions {
     pub is_recursive: bool,
+    /// Whether to leave out what the index ignores, such as the files that `.gitignore` names.
     pub skips_ignored: bool,
 }
 
@@ -32,7 +33,7 @@ pub struct UnreadableFolder {
     pub error: String,
 }
 
-/// Lists `folder`. Links are listed and never followed, and `.git` is never entered. Blocks.
+/// Lists `folder`. Symbolic links are listed and never followed, and `.git` is never entered. Blocks.
 pub fn list_folder(query: &Query, folder: &RelPath, options: ListOptions) -> FolderListing {
     let mut listing = FolderListing::default();
     let mut pending = vec![folder.clone()];

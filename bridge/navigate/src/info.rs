@@ -1,4 +1,6 @@
 //! This module says what the name at a place stands for, in the project or outside it.
+//!
+//! A *hover* is the description of a name that a server gives an editor to show under the pointer.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,12 +22,12 @@ use crate::resolve::Target;
 
 /// How many uses of a library's name are tried before giving up.
 const MAX_TRIED_USES: usize = 12;
-/// How many uses are read to choose those.
+/// How many uses are ranked in order to choose the ones to try.
 const MAX_RANKED_USES: usize = 100 * MAX_TRIED_USES;
 const MAX_LISTED_COLUMNS: usize = 30;
-/// The index has the answer already, so a busy server is not waited for.
+/// A hover only adds to what the index has said of a declaration, so a busy server is not waited for.
 const HOVER_TIMEOUT: Duration = Duration::from_secs(1);
-/// Servers have a hover for what they cannot resolve too, and it gives one of these as the type.
+/// A server has a hover even for a name that it cannot resolve. That hover gives one of these as the type.
 const UNRESOLVED_TYPES: [&str; 2] = ["any", "Unknown"];
 
 /// What a name stands for, with the server's description of it.
@@ -84,7 +86,9 @@ pub fn name_on_line(document: &Document, line: u32, column: Option<u32>, wanted:
 
 /// One line of a document, with the names on it that are not in a comment or a string.
 struct CodeLine<'a> {
+    /// The text of the whole document, which all offsets refer to.
     text: &'a str,
+    /// The offset at which the line begins.
     start: u32,
     names: Vec<Span>,
 }
@@ -117,6 +121,7 @@ impl<'a> CodeLine<'a> {
         Span { start: self.start, end: offset }.of(self.text).chars().count() as u32 + 1
     }
 
+    /// Makes an error that states `problem`, and lists each name of the line with its column.
     fn error_with_columns(&self, code: Code, problem: &str) -> Error {
         let with_column = |name: &Span| format!("{} {}", name.of(self.text), self.column_of(name.start));
         let columns: Vec<String> = self.names.iter().map(with_column).collect();
@@ -134,7 +139,8 @@ pub async fn describe_name(query: &Query, site: &Site) -> Result<Result<Option<N
 
 /// Lists a few places in `place` that use the last name of `pattern`, to ask a server about. Blocks.
 ///
-/// Those that spell out more of the pattern come first, and imports come after other code.
+/// A library's symbol has no declaration in the index, so a server can be asked about it only at a use. For the pattern
+/// `File/Open`, the uses that read `File.Open` come first, and imports come after other code.
 pub fn uses_of_name(query: &Query, pattern: &NamePath, place: &Place) -> Vec<Site> {
     let index = &query.workspace.index;
     let includes =
@@ -175,7 +181,8 @@ pub async fn external_symbol(
     Ok(Ok(None))
 }
 
-/// Whether `info` is of something external whose file, path or hover has the owner that `pattern` names, if any.
+/// Whether `info` describes something outside the project that fits `pattern`. For `File/Open`, the word `File` must be
+/// in its file's path, its name path or its hover.
 fn is_external_match(info: &NameInfo, pattern: &NamePath) -> bool {
     let Subject::External { place, declaration, .. } = &info.subject else { return false };
     let Some(owner) = pattern.context().pop() else { return true };
@@ -200,6 +207,7 @@ pub async fn hover_if_ready(query: &Query, target: &Target) -> Option<String> {
     tokio::time::timeout(HOVER_TIMEOUT, hover).await.ok()?
 }
 
+/// Asks `session` for the definition and the hover of the name at `site`.
 async fn ask_server(query: &Query, session: &Arc<Session>, site: &Site) -> Result<Option<NameInfo>, RequestError> {
     if !session.reads(&site.file.path) {
         return Ok(None);
@@ -224,6 +232,7 @@ async fn ask_server(query: &Query, session: &Arc<Session>, site: &Site) -> Resul
     Ok(Some(NameInfo { subject, hover }))
 }
 
+/// Whether `hover` shows that the server has understood the name.
 fn is_resolved_hover(hover: &str) -> bool {
     !words::words(hover).any(|word| UNRESOLVED_TYPES.contains(&word))
 }
@@ -252,6 +261,7 @@ async fn external_subject(
     Ok(query.blocking(read).await?)
 }
 
+/// Outlines a text that only the server has. It is no file of the project, so its path is a stand-in.
 fn virtual_document(grammar: Grammar, text: String) -> Document {
     let source = Source::new(text);
     let outline = Arc::new(syntax::outline(grammar, &source));

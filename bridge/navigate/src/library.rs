@@ -17,12 +17,14 @@ pub async fn library_symbols(query: &Query, pattern: &NamePath) -> Result<Result
     let Some(language) = Language::all().find(|language| language.projects.uses_msbuild) else {
         return Ok(Ok(Vec::new()));
     };
+    // The server is asked for one name, and so not for a wildcard.
     let Some(leaf) = pattern.exact_leaf() else { return Ok(Ok(Vec::new())) };
     let mut names = pattern.context();
     names.push(leaf);
 
     let names = &names;
     let ask = |session: Arc<Session>| async move {
+        // Only the built-in C# server has this request.
         if !session.holds_whole_solution() {
             return Ok(Vec::new());
         }

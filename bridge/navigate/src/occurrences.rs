@@ -7,7 +7,7 @@ use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::{RelPath, any_holds};
 use symbridge_workspace::Query;
 
-/// A place in a file. The text is not kept, since a name can be in thousands of files.
+/// A place in a file, mostly that of a name. The text is not kept, since a name can be in thousands of files.
 #[derive(Clone, Debug)]
 pub struct Site {
     pub file: IndexedFile,
@@ -70,6 +70,7 @@ pub fn occurrences(
 ) -> Vec<Site> {
     let index = &query.workspace.index;
     let mut lookup = query.with_parse_budget(|budget| index.holding(name, &RelPath::root(), budget));
+    // A file that the index has skipped is a gap only if it would have been searched.
     lookup.gaps.skipped.retain(|(path, _)| includes(path));
     coverage.note_unseen(&lookup.gaps);
 

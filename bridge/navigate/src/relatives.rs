@@ -1,4 +1,6 @@
 //! This module asks a server's own call hierarchy or type hierarchy for the relatives of a symbol.
+//!
+//! The *relatives* are its direct callers, callees, base types or derived types, as the [`Relation`] says.
 
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use crate::links::Endpoint;
 use crate::resolve::Target;
 use crate::supertypes::base_name;
 
-/// Returns each relative with its endpoint. There are none without a server, or if it has no such request.
+/// Returns each relative with where it is declared. There are none without a server, or if it has no such request.
 pub(crate) async fn relatives_from_server(
     query: &Query,
     session: Option<&Arc<Session>>,

@@ -21,7 +21,7 @@ use symbridge_workspace::{Place, Query, skip_of};
 const SNIFFED_BYTES: u64 = 8 << 10;
 /// The most memory that the search of one very large file may take.
 const MAX_SEARCHED_BYTES: usize = 64 << 20;
-/// These name characters by their number or their script.
+/// With these, a pattern in plain ASCII can name other characters, as `\u00e9` and `\p{Greek}` do.
 const CHARACTER_ESCAPES: [&str; 4] = [r"\x", r"\u", r"\U", r"\p"];
 
 /// A regular expression, and the files to look for it in.
@@ -29,6 +29,7 @@ pub struct Search {
     matcher: RegexMatcher,
     include: GlobSet,
     exclude: GlobSet,
+    /// Whether only the files of a known language are searched.
     is_code_only: bool,
     /// Whether the pattern names a character beyond ASCII, so that a file's encoding matters.
     is_beyond_ascii: bool,
@@ -41,7 +42,7 @@ pub struct FileHits {
     pub hash: ContentHash,
     /// The number of matches, which can be more than there are `hits`.
     pub count: usize,
-    /// They are in order, and matches that share a line make one hit.
+    /// The matches, in order. Those that share a line make one hit.
     pub hits: Vec<Hit>,
 }
 
@@ -99,6 +100,7 @@ impl Search {
         Ok((files, coverage))
     }
 
+    /// Searches the wanted files among `paths`, on as many threads as the client's settings allow.
     fn search_in_parallel<'p>(&self, query: &Query, paths: &'p [RelPath]) -> Vec<(&'p RelPath, FileResult)> {
         let index = &query.workspace.index;
         let wanted = paths.par_iter().filter(|path| self.wants(index, path) && !query.cancelled.is_cancelled());
@@ -112,6 +114,7 @@ impl Search {
         search()
     }
 
+    /// Whether the globs and `is_code_only` let the file at `path` be searched.
     fn wants(&self, index: &Index, path: &RelPath) -> bool {
         (self.include.is_empty() || self.include.is_match(path.as_str()))
             && !self.exclude.is_match(path.as_str())
@@ -130,6 +133,7 @@ impl Search {
         };
 
         let mut result = self.search_text(query, path, &source);
+        // If the encoding is not known, only the ASCII characters are sure to have been read rightly.
         if self.is_beyond_ascii && !source.is_encoding_known() {
             result.skip = Some(Skip::UnknownEncoding);
         }
@@ -144,6 +148,7 @@ impl Search {
                 count += 1;
                 add_or_join(&mut hits, hit);
             }
+            // Returning `false` stops the search.
             !query.cancelled.is_cancelled()
         });
 
@@ -167,6 +172,7 @@ impl Search {
             Ok(false)
         });
         let mut searcher = SearcherBuilder::new().multi_line(true).heap_limit(Some(MAX_SEARCHED_BYTES)).build();
+        // A search that fails, as when it needs too much memory, rules nothing out.
         searcher.search_path(&self.matcher, file, stop_at_first).is_err() || has_match
     }
 
@@ -179,6 +185,7 @@ impl Search {
 }
 
 impl Hit {
+    /// Makes the hit for the match from `start` to `end`, or `None` if that is on no line.
     fn of(source: &Source, start: u32, end: u32) -> Option<Self> {
         let lines = source.lines();
         let first = lines.line_of(start);
@@ -186,6 +193,7 @@ impl Hit {
         if first >= lines.count(source.text()) {
             return None;
         }
+        // A match that ends with a line end does not reach into the next line.
         let last_byte = end.saturating_sub(1).max(start);
         Some(Self { offset: start, lines: (first, lines.line_of(last_byte)) })
     }

@@ -1,4 +1,6 @@
 //! This module turns to a language server for the outline of a file that its grammar cannot read.
+//!
+//! *Damage* is text of which the grammar could make no sense, so that the outline may lack declarations there.
 
 use std::sync::Arc;
 
@@ -9,7 +11,8 @@ use symbridge_cache::index::{Document, Index};
 use symbridge_servers::{Session, State};
 use symbridge_workspace::{Place, Query, Workspace};
 
-/// With less of a file damaged than this, the outline is worth more than the wait for a server.
+/// A server is started only if one stretch of damage covers more of a file than this. With less, the grammar's outline
+/// is good enough not to wait for one.
 const MAX_DAMAGED_PERCENT: usize = 30;
 
 /// Fills in the outline of the file at `place`, if it needs that and a server can do it.
@@ -27,6 +30,7 @@ pub async fn complete_outline(query: &Query, place: &Place) -> Result<()> {
         return Ok(());
     }
 
+    // A damaged outline is still an answer, and `note_damage` reports what it lacks.
     match add_server_outline(query, &document).await {
         Err(error) if !has_own_outline => Err(error),
         _ => Ok(()),
@@ -46,6 +50,7 @@ pub fn note_damage(index: &Index, document: &Document, coverage: &mut Coverage) 
     }
 
     if misread.is_empty() {
+        // Nothing was misread, so the file is of a type that has no outline at all.
         coverage.add(Gap::NoSymbols);
     } else {
         let mut lines: Vec<u32> = misread.iter().map(|span| document.source.lines().line_of(span.start) + 1).collect();
@@ -54,6 +59,7 @@ pub fn note_damage(index: &Index, document: &Document, coverage: &mut Coverage) 
     }
 }
 
+/// Whether the store has the symbols that any server gave for this very text.
 fn has_server_outline(index: &Index, document: &Document) -> bool {
     index.store().has_reported(document.source.hash(), None)
 }
@@ -70,6 +76,7 @@ async fn add_server_outline(query: &Query, document: &Document) -> Result<()> {
 
     let server = workspace.server(&language, &query.client_env)?;
     let launch = server.launch();
+    // The symbols are stored together with the identity of the server that gave them.
     let producer = launch.installed.producer(&launch.environment, &workspace.machine.store).await;
     let document = document.clone();
     let store = move |query: &Query| {
@@ -82,8 +89,9 @@ async fn add_server_outline(query: &Query, document: &Document) -> Result<()> {
 /// Returns the language whose server can outline `document`, if that server is running or is worth starting.
 fn server_to_ask(workspace: &Workspace, document: &Document) -> Option<String> {
     let language = workspace.language_of(&document.path)?;
-    let is_template = !document.grammar.can_parse() && document.grammar.language_name() == language;
-    if language.is_empty() || is_template {
+    // Markup such as a Razor page counts as a file of its language, but is not written in that language.
+    let is_markup = !document.grammar.can_parse() && document.grammar.language_name() == language;
+    if language.is_empty() || is_markup {
         return None;
     }
     let server = workspace.supervisor.existing(&language);
@@ -91,6 +99,7 @@ fn server_to_ask(workspace: &Workspace, document: &Document) -> Option<String> {
     if is_running || is_mostly_unread(document) { Some(language) } else { None }
 }
 
+/// Whether no grammar reads `document`, or its damage is over [`MAX_DAMAGED_PERCENT`].
 fn is_mostly_unread(document: &Document) -> bool {
     if !document.grammar.can_parse() {
         return true;

@@ -10,14 +10,18 @@ use crate::name_path::NamePath;
 const MAX_SUGGESTIONS: usize = 8;
 /// How many similar names are found.
 const MAX_SIMILAR_NAMES: usize = 20;
-/// How many of those are looked for in any type, and how many declarations of each are then offered.
+/// How many of the similar names are looked for without the path's outer names.
 const MAX_NAMES_TRIED_ANYWHERE: usize = 5;
+/// How many declarations of each such name are offered.
 const MAX_SUGGESTIONS_PER_NAME: usize = 2;
 /// Similarity runs from 0 to 1, which is for names that differ only in case and underscores.
 const MIN_SIMILARITY: f64 = 0.6;
-/// A name that holds what was typed is similar, unless that is shorter than this.
+/// A name that holds the typed text counts as similar, if that text has at least this many bytes.
 const MIN_SUBSTRING_BYTES: usize = 4;
+/// A name is not compared at all if it lacks more of the typed letters than this.
 const MAX_MISSING_LETTERS: u32 = 2;
+/// A name's length may differ from the typed one by the typed length, and always by this much.
+const MIN_LENGTH_TOLERANCE: usize = 3;
 
 /// Offers the same last name in another overload or place, or else names that are spelt alike. Blocks.
 pub fn suggest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
@@ -26,16 +30,19 @@ pub fn suggest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<M
     Ok(suggestions)
 }
 
+/// Tries ever looser searches, and returns the matches of the first that has any.
 fn find_suggestions(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
+    // The same path without the brackets of its last name: `Cart/Add` for `Cart/Add[7]`.
     let other_overloads = matches_of(query, &pattern.with_leaf(pattern.leaf_name()), place)?;
     if !other_overloads.is_empty() {
         return Ok(other_overloads);
     }
 
+    // Similar names are taken from the index, which knows only the files that it has read.
     query.warm_up(&place.path);
     let similar = similar_names(pattern.leaf_name(), |visit| query.workspace.index.visit_names(visit));
 
-    // A slip inside the right type is likelier than the right name in another type.
+    // A misspelt name in the right type is likelier than the right name in another type.
     let mut suggestions = Vec::new();
     if !pattern.context().is_empty() {
         for name in &similar {
@@ -63,6 +70,7 @@ fn suggest_in_any_type(query: &Query, pattern: &NamePath, similar: &[String], pl
     Ok(suggestions)
 }
 
+/// Finds the declarations that `pattern` matches, without constructors, which would repeat the names of their types.
 fn matches_of(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
     let kinds = KindFilter { include: None, exclude: vec![Kind::Constructor] };
     Ok(find(query, pattern, place, &kinds)?.matches)
@@ -72,7 +80,7 @@ fn matches_of(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Ma
 pub fn similar_names(typed: &str, visit_names: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<String> {
     let wanted = normalized(typed);
     let wanted_letters = letters(&wanted);
-    let max_length_difference = typed.len().max(3);
+    let max_length_difference = typed.len().max(MIN_LENGTH_TOLERANCE);
 
     let mut scored: Vec<(f64, String)> = Vec::new();
     visit_names(&mut |name| {
@@ -95,6 +103,7 @@ pub fn similar_names(typed: &str, visit_names: impl FnOnce(&mut dyn FnMut(&str))
     names
 }
 
+/// Rates two [`normalized`] names from 0 to 1, by how few edits turn one into the other.
 fn similarity(wanted: &str, candidate: &str) -> f64 {
     let by_edits = strsim::normalized_damerau_levenshtein(wanted, candidate);
     if wanted.len() >= MIN_SUBSTRING_BYTES && candidate.contains(wanted) {

@@ -30,13 +30,14 @@ impl<'a> WrittenType<'a> {
             qualifiers.extend(words(last_path(path)));
             let (inside, after) = split_after_brackets(bracketed);
 
-            // In `Outer<T>.Inner`, all that has been read so far only qualifies the name.
+            // In `Outer<T>.Inner`, all that has been read so far only qualifies the name, which is still to come.
             if bracketed.starts_with('<') && after.starts_with(['.', ':']) {
                 rest = after;
                 continue;
             }
             let name = qualifiers.pop().unwrap_or(written);
             let mut arguments = Vec::new();
+            // Python writes type arguments in square brackets. Parentheses hold a constructor's arguments.
             if bracketed.starts_with(['<', '[']) {
                 arguments.extend(split_outside_brackets(inside, ',').into_iter().map(str::trim));
             }
@@ -110,6 +111,7 @@ pub fn condense(bases: &[Vec<usize>]) -> Vec<Component> {
         for &member in &types {
             component_of[member] = number;
         }
+        // The component of each base is this one or an earlier one, so its number is known by now.
         let mut own_bases = Vec::new();
         for &base in types.iter().flat_map(|&member| &bases[member]) {
             let base = component_of[base];
@@ -142,7 +144,7 @@ pub fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
     pieces
 }
 
-/// The end of `text` from its last dotted name on: `ns::Base` in `public ns::Base`.
+/// The last qualified name in `text`: `ns::Base` in `public ns::Base`.
 fn last_path(text: &str) -> &str {
     let text = text.trim_end_matches(|c| !is_word_char(c));
     let before = text.trim_end_matches(|c| is_word_char(c) || matches!(c, '.' | ':' | '\\' | '@'));
@@ -188,6 +190,7 @@ fn strongly_connected(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
         visit(&reversed, vertex, &mut is_seen, &mut finished);
     }
 
+    // Taken in reverse order of finishing, each search reaches only its own component and those found before it.
     is_seen.fill(false);
     let mut components = Vec::new();
     for &vertex in finished.iter().rev() {

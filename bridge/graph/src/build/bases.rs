@@ -40,7 +40,9 @@ struct NameVertex {
 /// Which of the declarations of a name are meant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Wanted {
+    /// The types of that name that have this many type parameters.
     Types(TypeArity),
+    /// The blocks such as `impl Order`.
     ExtensionBlocks,
     /// The parts of a partial type with this many type parameters.
     PartialParts(usize),
@@ -80,8 +82,10 @@ impl Builder<'_> {
         for base in &symbol.bases {
             let written = WrittenType::parse(base);
             let name = Word::of(written.name);
+            // An alias stands for a type together with its type arguments, so those that are written say nothing.
             let arity = if self.aliases.has(name) { TypeArity::Any } else { TypeArity::of(&written, graph.language) };
-            if !self.add_edge(vertex, name, Wanted::Types(arity)) {
+            let is_declared_in_project = self.add_edge(vertex, name, Wanted::Types(arity));
+            if !is_declared_in_project {
                 self.bases.foreign.entry(node).or_default().push(written.name.into());
             }
         }
@@ -126,11 +130,13 @@ fn other_parts(symbol: &Symbol, parts: TypeParts) -> Option<Wanted> {
         TypeParts::Partial if symbol.is_partial => Some(Wanted::PartialParts(symbol.type_parameters.len())),
         TypeParts::Partial => None,
         TypeParts::Reopened => Some(Wanted::Types(TypeArity::Any)),
+        // `impl Order` leads to the type `Order`, and the type leads back to its blocks.
         TypeParts::ExtensionBlocks if symbol.kind == Kind::Extension => Some(Wanted::Types(TypeArity::Any)),
         TypeParts::ExtensionBlocks => Some(Wanted::ExtensionBlocks),
     }
 }
 
+/// Whether a name in the declaration of the type `writer` can mean `other`, which has that name.
 fn can_mean(graph: &Graph, writer: NodeId, wanted: Wanted, other: NodeId) -> bool {
     let Some(symbol) = graph.symbol(other) else { return false };
     let is_wanted = match wanted {

@@ -49,14 +49,17 @@ pub(super) fn add_compilations(graph: &mut Graph, cancelled: &CancellationToken)
 }
 
 impl Compilation {
+    /// Whether its code can name the declarations of `other`, as far as .NET projects decide that.
     fn sees(&self, other: &Self, projects: &Projects) -> bool {
+        // Nothing is known about a file that no project compiles, so nothing is ruled out for it.
         if self.projects.is_empty() || other.projects.is_empty() {
             return true;
         }
         self.projects.iter().any(|&user| other.projects.iter().any(|&used| projects.uses(user, used)))
     }
 
-    /// Narrows what it `sees` of `all` to the packages that it is built with.
+    /// Says for each of `all` whether this compilation's tests can run its code. That is what it `sees`, without the
+    /// Cargo packages that it is not built with.
     fn runs(&self, all: &[Self], sees: &[bool], packages: &Packages) -> Vec<bool> {
         let Some(package) = self.package else { return sees.to_vec() };
         let is_built = packages.built_with(package);

@@ -15,6 +15,7 @@ use crate::ids::NodeId;
 use crate::model::{Aliases, Graph, Hierarchy, RelatedTypes, TypeRelation};
 use crate::sets::{SetId, Sets};
 
+/// Builds the hierarchy of all the types of `graph`, which must have its nodes, names and compilations.
 pub(super) fn hierarchy(graph: &Graph, aliases: &Aliases, cancelled: &CancellationToken) -> Result<Hierarchy> {
     let bases = Bases::of(graph, aliases, cancelled)?;
     let mut components = condense(&bases.edges);

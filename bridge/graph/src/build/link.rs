@@ -34,6 +34,7 @@ pub(super) fn link(graph: &Graph, reuse: Option<&Reuse<'_>>, cancelled: &Cancell
         }
     }
 
+    // Each node's unwritten uses go after those of its mentions, which `copy_file` relies on.
     let mut groups = resolver.groups;
     let unwritten = UnwrittenUses::of(graph, &mut groups, cancelled)?;
     let mut uses = Rows::default();
@@ -101,13 +102,16 @@ fn use_kind(mention: MentionKind) -> UseKind {
     }
 }
 
-/// The groups for the uses that no code writes down.
+/// The groups for the uses that no code writes down. For example, a method uses the class around it, and a class uses
+/// its constructors.
 struct UnwrittenUses {
-    /// By node, the group that has only its container.
+    /// By node, the group that has only its [`container_of`].
     container: Vec<Option<SetId>>,
     /// By node, the group of its members that run without being named.
     implied: Vec<Option<SetId>>,
+    /// The group of the types that a call such as `GetTypes` may find.
     discoverable: SetId,
+    /// The group of the properties and fields that a serializer may read or set.
     public_data: SetId,
 }
 
@@ -115,6 +119,7 @@ impl UnwrittenUses {
     fn of(graph: &Graph, groups: &mut Sets, cancelled: &CancellationToken) -> Result<Self> {
         let node_count = graph.nodes.len();
         let containers: Vec<Option<NodeId>> = (0..node_count).map(|node| container_of(graph, node)).collect();
+        // By container, the group that has only that node. All its members share the group.
         let mut singletons = vec![None; node_count];
         let mut container = Vec::with_capacity(node_count);
         for &outer in &containers {
@@ -147,7 +152,8 @@ impl UnwrittenUses {
         if let Some(group) = self.implied[node] {
             uses.push(Use::new(group, UseKind::Implied, 0));
         }
-        // If the project has its own method of such a name, the mention is linked to that as well.
+        // A call such as `Serialize` is taken for the library's even if the project declares a method of that name.
+        // Its mention is then linked to that method as well.
         let facts = graph.node_facts(node);
         if let Some(offset) = facts.scanner_call {
             uses.push(Use::new(self.discoverable, UseKind::Reflected, offset));
@@ -158,7 +164,8 @@ impl UnwrittenUses {
     }
 }
 
-/// The node that is in use whenever `node` is: its owner, or else its file. For a file, that is its package's file.
+/// The node that is in use whenever `node` is: its owner, or else its file. For a file, it is the file that is loaded
+/// before the others of its folder, such as Python's `__init__.py`.
 fn container_of(graph: &Graph, node: NodeId) -> Option<NodeId> {
     let file_node = graph.file_of(node).nodes.start;
     if node != file_node {

@@ -132,11 +132,13 @@ fn share_declarations(graph: &mut Graph, facts: Vec<Arc<FileFacts>>, earlier: &G
     graph.link_tables = earlier.link_tables.clone();
 }
 
+/// Whether two graphs have the same .NET projects and Cargo packages.
 fn has_same_manifests(graph: &Graph, earlier: &Graph) -> bool {
     let has_no_projects = graph.projects.all.is_empty() && earlier.projects.all.is_empty();
     (has_no_projects || Arc::ptr_eq(&graph.projects, &earlier.projects)) && graph.packages == earlier.packages
 }
 
+/// Whether `facts` are of the same files as `earlier`, and at most their bodies have changed.
 fn has_same_declarations(facts: &[Arc<FileFacts>], earlier: &Graph) -> bool {
     let is_same = |new: &Arc<FileFacts>, old: &Arc<FileFacts>| {
         Arc::ptr_eq(new, old) || (new.file.path == old.file.path && new.has_same_declarations(old))

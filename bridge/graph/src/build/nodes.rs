@@ -19,13 +19,14 @@ pub(super) fn add_files(graph: &mut Graph, all_facts: Vec<Arc<FileFacts>>) {
         for node in &facts.nodes {
             nodes.push(Node { file, owner: node.owner.map(|position| first + position), required_type: None });
         }
+        // A folder goes by the number of its first file. The compilation is filled in by a later step.
         let folder = *folders.entry(facts.file.path.parent()).or_insert(file);
         graph.files.push(File { facts, nodes: first..nodes.len(), compilation: 0, folder });
     }
     graph.nodes = nodes.into();
 }
 
-/// Returns the nodes with each member's true owner, which can be in another file, and with its required type.
+/// Returns the nodes with each member's true owner, which can be in another file, and its [`Node::required_type`].
 pub(super) fn with_owners(graph: &Graph, opened_types: &FxHashSet<Word>) -> Vec<Node> {
     let first_types = FirstTypes::of(graph);
     let mut nodes = graph.nodes.to_vec();
@@ -34,23 +35,22 @@ pub(super) fn with_owners(graph: &Graph, opened_types: &FxHashSet<Word>) -> Vec<
         if symbol.kind.has_members() {
             continue;
         }
-        // Go and C++ declare a method apart from its type.
+        // Go and C++ declare a method apart from its type, as in `void Cart::add() {}`.
         if let Some(type_name) = symbol.qualifiers.last()
             && let Some(owner) = first_types.nearest(Word::of(type_name), graph.file_of(id).folder)
         {
             node.owner = Some(owner);
         }
 
-        // These members can run although their owner is never named: those of a module, of a block that extends a
-        // library's type, of a type whose members are imported, and extension methods.
         let Some(owner) = node.owner else { continue };
         let owner_name = Word::of(graph.name(owner));
-        if graph.has_members(owner)
-            && graph.kind(owner) != Some(Kind::Module)
-            && first_types.anywhere.contains_key(&owner_name)
-            && !opened_types.contains(&owner_name)
-            && !graph.node_facts(id).is_extension_method
-        {
+        let is_type_or_block = graph.has_members(owner) && graph.kind(owner) != Some(Kind::Module);
+        // Such a member can run although no code names its owner.
+        let runs_without_owner = || {
+            let extends_library_type = !first_types.anywhere.contains_key(&owner_name);
+            extends_library_type || opened_types.contains(&owner_name) || graph.node_facts(id).is_extension_method
+        };
+        if is_type_or_block && !runs_without_owner() {
             node.required_type = Some(owner);
         }
     }

@@ -31,6 +31,7 @@ pub(super) struct Resolver<'a> {
     pub(super) groups: Sets,
     /// The result of the first step, for the names that many declarations have.
     candidates: FxHashMap<Lookup, Rc<Candidates>>,
+    /// Each long list that has been indexed so far.
     indexes: FxHashMap<Index, NodesByKey>,
     /// The nodes of an index whose owners are in one part of the hierarchy.
     members: FxHashMap<(Index, PartId), Union>,
@@ -48,12 +49,14 @@ struct Index {
     key: Key,
 }
 
+/// What the declarations of an [`Index`] are looked up by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     File,
     Folder,
     Owner,
-    /// The owner and, if that is a block of extensions, also the class around it, to which its members belong.
+    /// The owner and, if that is a block of extensions, also the block's *host*: the class around it, to which its
+    /// members belong. In `static class Text { extension(string s) { ... } }`, the host is `Text`.
     OwnerOrHost,
 }
 
@@ -135,17 +138,18 @@ impl<'a> Resolver<'a> {
         candidates
     }
 
-    /// Keeps the `candidates` that are in the file or folder with the number `place`.
-    fn keep_local(&mut self, candidates: Union, key: Key, place: usize) -> Union {
+    /// Keeps the `candidates` that are in one file or one folder. `key` says which of the two `file_or_folder` numbers.
+    fn keep_local(&mut self, candidates: Union, key: Key, file_or_folder: usize) -> Union {
+        // The few single nodes are tested one by one, while the long lists are looked up in their indexes.
         let mut kept = Union::of(candidates.nodes);
-        kept.nodes.retain(|&node| key.values(self.graph, node).any(|value| value == place));
+        kept.nodes.retain(|&node| key.values(self.graph, node).any(|value| value == file_or_folder));
         for part in candidates.parts {
             let index = Index { part, key };
-            if !self.locals.contains_key(&(index, place)) {
-                let found = self.look_up(index, &[place]);
-                self.locals.insert((index, place), found);
+            if !self.locals.contains_key(&(index, file_or_folder)) {
+                let found = self.look_up(index, &[file_or_folder]);
+                self.locals.insert((index, file_or_folder), found);
             }
-            kept.add(&self.locals[&(index, place)]);
+            kept.add(&self.locals[&(index, file_or_folder)]);
         }
         kept
     }

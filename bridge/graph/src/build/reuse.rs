@@ -91,6 +91,7 @@ fn has_same_visibility(earlier: &Graph, graph: &Graph, old_files: &[Option<&File
         && files.all(|(new, old)| old.is_none_or(|old| old.compilation == new.compilation))
 }
 
+/// Whether the file mentions any of `names`, itself or as the receiver of another name.
 fn mentions_any(facts: &FileFacts, names: &FxHashSet<Word>) -> bool {
     let mut mentions = facts.nodes.iter().flat_map(|node| &node.mentions);
     mentions.any(|(mention, _)| {
@@ -167,6 +168,8 @@ impl<'a> Comparison<'a> {
     /// Types that only one graph has do not count. Their members' names are affected anyway, and a new test class
     /// would otherwise change every other class that has the same base.
     fn changed_families(&self, cancelled: &CancellationToken) -> Result<Vec<bool>> {
+        // This table keeps each new node that has an old self, and leaves out the others. Both graphs' families are
+        // so copied with the new numbers, and with only the types that both graphs have.
         let paired_ids: Vec<Option<NodeId>> =
             self.old_ids.iter().enumerate().map(|(new_node, old_node)| old_node.map(|_| new_node)).collect();
         let mut old_families = SetCopier::new(&self.old.hierarchy.sets, Some(&self.new_ids));
@@ -225,6 +228,7 @@ impl<'a> Comparison<'a> {
         }
         affected.extend(self.old.names.keys().filter(|name| !self.new.names.contains_key(name)));
 
+        // An alias is affected if it stands for other names than before, or for a name that is affected.
         let old_aliases = &self.old.link_tables.aliases;
         let new_aliases = &self.new.link_tables.aliases;
         let mut affected_aliases = Vec::new();

@@ -39,7 +39,9 @@ enum Receiver {
 /// What must also hold of a place, for the mention there to mean a declaration.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Conditions {
+    /// The place is in the declaration's file.
     pub(super) same_file: bool,
+    /// The place is in the declaration's folder.
     pub(super) same_folder: bool,
     /// The place is inside a type in the family of the declaration's owner.
     pub(super) inside_owner: bool,
@@ -51,6 +53,7 @@ impl Lookup {
     /// Describes `mention` as it stands in the code of `user`.
     pub(super) fn of(graph: &Graph, user: NodeId, mention: &Mention) -> Self {
         let file = graph.file_of(user);
+        // The receiver's name is dropped, so that `Order.Parse` and `Cart.Parse` are one lookup.
         let kind = if mention.receiver().is_some() { MentionKind::Member } else { mention.kind };
         Self {
             mention: Mention { kind, ..*mention },
@@ -68,13 +71,14 @@ pub(super) fn conditions(graph: &Graph, lookup: &Lookup, target_name: Word, targ
     let rules = graph.rules();
     let mut conditions = Conditions::default();
     let Some(symbol) = graph.symbol(target) else {
-        // Code names markup directly, but a script only in an import or a string.
+        // The target is a file. Code names markup directly, as in `new Cart()` for `Cart.razor`, but it names a file
+        // such as `cart.py` only in an import or a string.
         let means_file = !rules.is_script || matches!(lookup.mention.kind, MentionKind::Module | MentionKind::Text);
         return if means_file { Some(conditions) } else { None };
     };
     match lookup.mention.kind {
         MentionKind::Module => return None,
-        // Reflection is bound by no scope.
+        // A name in a string may be looked up by reflection, which no scope limits.
         MentionKind::Text => return Some(conditions),
         _ => {}
     }
@@ -82,18 +86,22 @@ pub(super) fn conditions(graph: &Graph, lookup: &Lookup, target_name: Word, targ
         return None;
     }
 
+    // JavaScript's `#size` is visible only in its class, and so only in that file.
     conditions.same_file = rules.private_name_prefix.is_some_and(|prefix| symbol.name.starts_with(prefix));
+    // What a module declares is looked up like a free function, and not like a member.
     let owner = graph.nodes[target].owner.filter(|&owner| graph.kind(owner) != Some(Kind::Module));
     if rules.has_strict_lookup {
         if !fits_arguments(graph, &lookup.mention, target_name, target, symbol) {
             return None;
         }
-        // An explicit implementation is private, and is still called from anywhere through its interface.
+        // An explicit implementation such as `void IDisposable.Dispose()` has its interface among its `bases`. It is
+        // private, and is still called from anywhere through that interface.
         let is_private = symbol.visibility == Visibility::Private && symbol.bases.is_empty();
         conditions.inside_owner = is_private && owner.is_some();
     }
 
-    // Only a script looks up a nested type as it does any other member.
+    // A language such as Python looks up a nested type as it does any other member. In the others, a nested type
+    // follows the rules for types.
     match owner {
         Some(owner) if rules.is_script || !symbol.kind.has_members() => {
             as_member(graph, lookup, target, owner, conditions)
@@ -102,6 +110,7 @@ pub(super) fn conditions(graph: &Graph, lookup: &Lookup, target_name: Word, targ
     }
 }
 
+/// Decides whose members `mention` can mean in the code of `user`.
 fn receiver(graph: &Graph, user: NodeId, mention: &Mention) -> Receiver {
     match mention.kind {
         MentionKind::Own if types_around(graph, user).next().is_some() => Receiver::Own,
@@ -120,6 +129,7 @@ fn receiver(graph: &Graph, user: NodeId, mention: &Mention) -> Receiver {
 /// Decides whose members `Name.member` can mean.
 fn capitalised_receiver(graph: &Graph, user: NodeId, mention: &Mention, name: Word) -> Receiver {
     let tables = &graph.link_tables;
+    // Without nominal types a capitalised name may hold any object, and an alias may stand for any type.
     if !graph.rules().has_nominal_types || tables.aliases.has(name) {
         return Receiver::Any;
     }
@@ -152,10 +162,12 @@ fn fits_arguments(graph: &Graph, mention: &Mention, target_name: Word, target: N
         && let Some(given) = mention.arguments
     {
         let taken = graph.node_facts(target).arity;
+        // Both counts are ranges, and the call fits if they overlap.
         return given.least <= taken.most && taken.least <= given.most;
     }
-    // An alias stands for a type together with its type arguments.
-    if symbol.kind.is_type() && target_name == mention.name {
+    // An alias stands for a type together with its type arguments, so it needs no `<` to mean a generic type.
+    let is_through_alias = target_name != mention.name;
+    if symbol.kind.is_type() && !is_through_alias {
         let is_generic = !symbol.type_parameters.is_empty();
         return mention.is_generic == is_generic;
     }
@@ -171,12 +183,13 @@ fn as_member(
     conditions: Conditions,
 ) -> Option<Conditions> {
     let is_value = graph.rules().methods_are_values || !graph.kind(target).is_some_and(Kind::is_callable);
+    // After `using static Math`, `Abs(x)` can mean `Math.Abs`.
     let is_imported = || graph.link_tables.opened_types.contains(&Word::of(graph.name(owner)));
     // A block of extensions may add to a type that is in no family here.
     let extends_any_type = || graph.nodes[target].required_type.is_none() && graph.kind(owner) == Some(Kind::Extension);
     match (lookup.mention.kind, lookup.receiver) {
         (_, Receiver::Any) => Some(conditions),
-        // An initializer or a pattern names members of a type that is written elsewhere, or not at all.
+        // In `new() { Id = 1 }` or `order is { Id: 1 }`, the type of `Id` is written elsewhere, or not at all.
         (MentionKind::Assigned, _) if is_value => Some(conditions),
         (MentionKind::Bare | MentionKind::Assigned, _) if is_imported() => Some(conditions),
         (_, Receiver::Own) => Some(Conditions { inside_owner: true, ..conditions }),
@@ -192,8 +205,10 @@ fn as_non_member(graph: &Graph, lookup: &Lookup, target: NodeId, conditions: Con
     // A test asks for a pytest fixture by a parameter's name, and imports nothing.
     let is_fixture = || graph.node_facts(target).has_attribute(&["fixture"]);
     match (lookup.mention.kind, rules.bare_names) {
+        // In Python and JavaScript, `self.run()` never means a free function.
         (MentionKind::Own, BareNames::Imported) => None,
         _ if lookup.is_imported => Some(conditions),
+        // `const { parse } = require('./file')` imports `parse` without an import statement.
         (MentionKind::Assigned, _) if rules.imports_by_destructuring => Some(conditions),
         (MentionKind::Bare | MentionKind::Assigned, BareNames::Imported) if !is_fixture() => {
             Some(Conditions { same_file: true, ..conditions })

@@ -16,6 +16,7 @@ pub(super) fn aliases(graph: &Graph, cancelled: &CancellationToken) -> Result<Al
     for file in &graph.files {
         pairs.extend_from_slice(&file.facts.aliases);
     }
+    // A project file can give one too: `<Using Include="Shop.Cart" Alias="Basket" />`.
     for using in graph.projects.all.iter().flat_map(|project| &project.usings) {
         if let Some(alias) = &using.alias {
             pairs.extend(words(&using.name).map(|name| (Word::of(alias), Word::of(name))));
@@ -65,6 +66,7 @@ pub(super) fn link_tables(
     })
 }
 
+/// Whether `node` is a public property or field, which a serializer may read or set.
 fn is_public_data(graph: &Graph, node: NodeId) -> bool {
     let Some(symbol) = graph.symbol(node) else { return false };
     symbol.visibility == Visibility::Public && matches!(symbol.kind, Kind::Property | Kind::Field)

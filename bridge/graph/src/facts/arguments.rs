@@ -18,13 +18,14 @@ struct OpenBracket {
     call: Option<usize>,
     /// How many `<` directly inside it have had no `>` yet.
     open_angles: u32,
+    /// The least and the most arguments that have been read directly inside it so far.
     count: Arity,
     /// It holds a directive such as `#if`, so only some of its arguments may be compiled.
     has_directive: bool,
 }
 
 impl ArgumentCounts {
-    /// `code` must hold no text of comments or strings.
+    /// Counts for all the parentheses in `code`, whose comments and strings must have been blanked out.
     pub(super) fn of(code: &str) -> Self {
         let mut calls: Vec<(usize, Arity)> = Vec::new();
         let mut open: Vec<OpenBracket> = Vec::new();
@@ -33,6 +34,7 @@ impl ArgumentCounts {
                 continue;
             }
             if matches!(byte, b')' | b']' | b'}') {
+                // Parentheses that hold a directive, or are never closed, keep the `Arity::ANY` that they began with.
                 if let Some(OpenBracket { call: Some(call), count, has_directive: false, .. }) = open.pop() {
                     calls[call].1 = count;
                 }
@@ -65,6 +67,7 @@ impl OpenBracket {
     /// Takes in a byte that stands directly inside this bracket, and is no space.
     fn read(&mut self, byte: u8) {
         let count = &mut self.count;
+        // Any text at all makes a first argument.
         count.least = count.least.max(1);
         count.most = count.most.max(1);
         match byte {
@@ -72,6 +75,7 @@ impl OpenBracket {
             b'>' => self.open_angles = self.open_angles.saturating_sub(1),
             b',' => {
                 count.most = count.most.saturating_add(1);
+                // After a `<` that is still open, the comma may part two type arguments, as in `new Map<K, V>()`.
                 if self.open_angles == 0 {
                     count.least = count.least.saturating_add(1);
                 }
@@ -94,6 +98,7 @@ pub(super) fn after_type_arguments(text: &str) -> &str {
             _ if depth == 0 => break,
             b'>' if depth == 1 => return text[offset + 1..].trim_start(),
             b'>' => depth -= 1,
+            // Type arguments hold none of these, so the `<` was a comparison, as in `a < b && c > d`.
             b';' | b'{' | b'=' | b'&' | b'|' => break,
             _ => {}
         }

@@ -20,13 +20,14 @@ use super::node::NodeFacts;
 pub struct FileFacts {
     pub file: IndexedFile,
     pub outline: Arc<Outline>,
+    /// Prints the name paths of its declarations.
     pub(crate) printer: Printer,
     /// The first stands for the file itself, and the others for its declarations.
     pub nodes: Vec<NodeFacts>,
     pub is_generated: bool,
     /// Every word of its imports.
     pub imported: FxHashSet<Word>,
-    /// It can use names that it does not import, because it has a wildcard import or no imports at all.
+    /// It may use names that it does not import: it has a wildcard import or no imports at all, or is markup.
     pub(crate) sees_all: bool,
     /// Each pair is a new name that an import gives, and a name that it stands for.
     pub(crate) aliases: Vec<(Word, Word)>,
@@ -43,6 +44,7 @@ impl FileFacts {
         add_mentions(document, rules, &layout, &mut nodes);
 
         let imports = Imports::of(document, rules);
+        // It is the file's own node that loads the imported files.
         nodes[0].mentions.extend(imports.modules);
         find_reflection(rules, &mut nodes);
 
@@ -100,7 +102,7 @@ impl FileFacts {
         }
         match (self.symbol(position), other.symbol(other_position)) {
             (Some(symbol), Some(other_symbol)) => {
-                // A block that extends a library's type goes by the names in its header.
+                // `impl From<Order> for String` also goes by the names in its header, which are its mentions.
                 let has_same_header = symbol.kind != Kind::Extension || node.mentioned().eq(other_node.mentioned());
                 has_same_header && is_same_symbol(symbol, other_symbol)
             }
@@ -110,6 +112,7 @@ impl FileFacts {
     }
 }
 
+/// Whether two declarations agree in all the fields of their outlines that linking reads.
 fn is_same_symbol(symbol: &Symbol, other: &Symbol) -> bool {
     symbol.name == other.name
         && symbol.qualifiers == other.qualifiers
@@ -121,6 +124,7 @@ fn is_same_symbol(symbol: &Symbol, other: &Symbol) -> bool {
         && symbol.is_partial == other.is_partial
 }
 
+/// Describes each node of `layout`, as yet without its mentions.
 fn describe_nodes(document: &Document, rules: &LinkingRules, layout: &NodeLayout) -> Vec<NodeFacts> {
     let mut nodes: Vec<NodeFacts> = Vec::with_capacity(layout.symbols.len());
     for (&id, &owner) in layout.symbols.iter().zip(&layout.owners) {
@@ -162,12 +166,15 @@ fn add_mentions(document: &Document, rules: &LinkingRules, layout: &NodeLayout, 
     });
 }
 
-/// Whether `span` only declares `symbol`. The name of one part of a type also mentions the other parts.
+/// Whether `span` only declares `symbol`, and so is no mention.
+///
+/// The name in `partial class Cart` or `impl Cart` is a mention as well, since it refers to the type's other parts.
 fn is_declared_name(symbol: &Symbol, span: Span) -> bool {
     symbol.name_span.holds(span.start) && !symbol.is_partial && symbol.kind != Kind::Extension
 }
 
-/// Notes where each node first calls a scanner of types, and a serializer.
+/// Notes where each node first calls a method that finds types by reflection, such as `GetTypes`, and where it first
+/// calls a serializer. Both can use declarations that no code names.
 fn find_reflection(rules: &LinkingRules, nodes: &mut [NodeFacts]) {
     let scanners: FxHashSet<Word> = rules.type_scanners.iter().map(|name| Word::of(name)).collect();
     let serializers: FxHashSet<Word> = rules.serializers.iter().map(|name| Word::of(name)).collect();
@@ -177,11 +184,13 @@ fn find_reflection(rules: &LinkingRules, nodes: &mut [NodeFacts]) {
     }
 }
 
+/// The offset of the first mention in the code of `node`, strings aside, that has one of `names`.
 fn first_use_of(names: &FxHashSet<Word>, node: &NodeFacts) -> Option<u32> {
     let mut in_code = node.mentions.iter().filter(|(mention, _)| mention.kind != MentionKind::Text);
     in_code.find(|(mention, _)| names.contains(&mention.name)).map(|&(_, offset)| offset)
 }
 
+/// Whether a Rust file has `#[path = "..."]` or `include!(...)`, by which it can compile a file from anywhere.
 fn includes_sources(nodes: &[NodeFacts]) -> bool {
     let include = Word::of("include");
     let mut mentions = nodes.iter().flat_map(|node| &node.mentions);

@@ -1,4 +1,7 @@
 //! Divides a file's text among its declarations. A local counts as part of the declaration that it is in.
+//!
+//! Each offset belongs to the innermost node around it. In `class Cart : Base { void Add() { Log(); } }`, `Base`
+//! belongs to the node `Cart`, and `Log` to the node `Add`.
 
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Outline, SymbolId};
@@ -25,9 +28,10 @@ impl NodeLayout {
     pub fn of(document: &Document) -> Self {
         let outline = &document.outline;
         let mut layout = Self { symbols: vec![None], owners: vec![None], stretches: vec![(0, 0)] };
-        // Markup and its framework use a component's members in ways that no rule here follows, so
-        // a component is used, and changes, as a whole.
-        if document.grammar.implied_type(&document.path).is_some() {
+        // A component such as `Cart.razor` is one node, which is used and changes as a whole. Its markup and its
+        // framework use its members in ways that no rule here follows.
+        let is_component = document.grammar.implied_type(&document.path).is_some();
+        if is_component {
             return layout;
         }
 
@@ -42,7 +46,8 @@ impl NodeLayout {
             layout.owners.push(owner);
             layout.close_nodes(&mut open, symbol.extent.start);
 
-            // A field that a constructor declares leaves the text to that constructor.
+            // Python's `self.size = measure()` declares a field inside a constructor, which keeps that text.
+            // Declarations that share one extent, as in `int a, b;`, are not inside each other.
             let is_in_code = open.last().is_some_and(|outer| !outer.has_members && outer.extent != symbol.extent);
             if !is_in_code {
                 open.push(OpenNode { position, extent: symbol.extent, has_members: symbol.kind.has_members() });
@@ -63,6 +68,7 @@ impl NodeLayout {
     /// Ends the nodes that end by `offset`, and gives the text after each back to the node around it.
     fn close_nodes(&mut self, open: &mut Vec<OpenNode>, offset: u32) {
         while let Some(closed) = open.pop_if(|node| node.extent.end <= offset) {
+            // The stretches must stay in order even if extents overlap, hence the `max`.
             let last_start = self.stretches.last().map_or(0, |(start, _)| *start);
             let outer = open.last().map_or(0, |node| node.position);
             self.stretches.push((last_start.max(closed.extent.end), outer));
@@ -70,6 +76,7 @@ impl NodeLayout {
     }
 }
 
+/// Whether `id` is declared inside a function or a value, and not only inside types and modules.
 fn is_local(outline: &Outline, id: SymbolId) -> bool {
     outline.ancestors(id).any(|outer| !outline.symbols[outer].kind.has_members())
 }

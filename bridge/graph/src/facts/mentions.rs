@@ -1,4 +1,7 @@
 //! Finds the names in a file's text, each with what the characters around it say about its meaning.
+//!
+//! Such a name is a *mention*. `cart.Add(item)` has three: `cart`, `item`, and a call of `Add` whose *receiver* is
+//! `cart`. No syntax tree is used, so keywords and locals are mentions too. Mostly they match no declaration.
 
 use rustc_hash::FxHashSet;
 use symbridge_cache::index::Document;
@@ -20,7 +23,7 @@ pub struct Mention {
     pub kind: MentionKind,
     /// If it is called, the least and the most arguments that the call may have.
     pub(crate) arguments: Option<Arity>,
-    /// A `<` follows it.
+    /// A `<` follows it, which may begin type arguments: `Repo<Order>`.
     pub(crate) is_generic: bool,
 }
 
@@ -41,7 +44,7 @@ pub enum MentionKind {
     Member,
     /// It is in a string, or in a file that no grammar reads.
     Text,
-    /// It may name a script to load.
+    /// It may name a file to load, in a language whose imports run the file: `cart` in `require('./cart')`.
     Module,
 }
 
@@ -77,8 +80,10 @@ pub(super) fn scan(document: &Document, rules: &LinkingRules, mut found: impl Fn
     }
 }
 
+/// Finds the mentions outside comments, strings and imports.
 fn scan_code(document: &Document, rules: &LinkingRules, found: &mut impl FnMut(Span, Mention)) {
-    let code = without_prose(document, rules);
+    let code = blank_comments_and_strings(document, rules);
+    // Only strict lookup rules targets out by these two. Left empty, they allow any arguments and any receiver.
     let mut argument_counts = ArgumentCounts::default();
     let mut possible_values = FxHashSet::default();
     if rules.has_strict_lookup {
@@ -116,12 +121,14 @@ fn scan_strings(document: &Document, rules: &LinkingRules, found: &mut impl FnMu
         let literal = string.of(document.source.text());
         let content = unquoted(literal);
         if content.contains(char::is_whitespace) || literal.len() > MAX_NAMING_STRING {
+            // In a sentence only the placeholders name code: `total` in "You owe {total}".
             for word in placeholders(content).flat_map(words) {
                 found(string, Mention::plain(Word::of(word), MentionKind::Text));
             }
             continue;
         }
 
+        // `"./shop/cart"` may name a file to load. Its words do not name declarations, as those of `"Cart.Add"` may.
         if rules.is_script {
             found(string, Mention::plain(module_name(&RelPath::parse(content)), MentionKind::Module));
         }
@@ -136,6 +143,7 @@ fn scan_strings(document: &Document, rules: &LinkingRules, found: &mut impl FnMu
 
 /// Decides the kind of a mention from the code on both sides of it.
 fn kind_between(before: &str, after: &str, rules: &LinkingRules, possible_values: &FxHashSet<&str>) -> MentionKind {
+    // The receiver of `size` in `this.#size` comes before the `#`.
     let before = rules.private_name_prefix.and_then(|prefix| before.strip_suffix(prefix)).unwrap_or(before);
     // Two dots are a range or a spread, and give the name no receiver.
     if !before.ends_with("..")
@@ -146,6 +154,7 @@ fn kind_between(before: &str, after: &str, rules: &LinkingRules, possible_values
 
     let is_operator = ["==", "=>", "::"].iter().any(|operator| after.starts_with(operator));
     let is_assigned = after.starts_with(['=', ':']) && !is_operator;
+    // `const { run, stop } = task` takes members out of an object, although no receiver stands before them.
     let is_destructured = !rules.has_strict_lookup && before.ends_with(['{', ',']) && after.starts_with([',', '}']);
     if is_assigned || is_destructured { MentionKind::Assigned } else { MentionKind::Bare }
 }
@@ -154,6 +163,7 @@ fn kind_between(before: &str, after: &str, rules: &LinkingRules, possible_values
 fn kind_after_receiver(code: &str, rules: &LinkingRules, possible_values: &FxHashSet<&str>) -> MentionKind {
     let earlier = code.trim_end_matches(is_word_char);
     let name = &code[earlier.len()..];
+    // The receiver is one name in `order.Run()`, and is more than that in `shop.order.Run()` and `Find().Run()`.
     let is_one_name = !name.is_empty() && strip_access_operator(earlier.trim_end()).is_none();
     if !is_one_name {
         MentionKind::Member
@@ -172,7 +182,8 @@ fn strip_access_operator(code: &str) -> Option<&str> {
     [".", "->", "::"].iter().find_map(|operator| code.strip_suffix(operator))
 }
 
-/// The capitalised names that stand anywhere but before a dot. The file may declare a value of such a name.
+/// The capitalised names that stand anywhere but before a dot. The file may declare a value of such a name: with
+/// `Logger Log { get; }`, the `Log` in `Log.Write()` is a property and not a type.
 fn capitalised_values(code: &str) -> FxHashSet<&str> {
     let mut values = FxHashSet::default();
     for span in name_spans(code) {
@@ -207,17 +218,17 @@ fn unquoted(literal: &str) -> &str {
 }
 
 /// Returns the text with each comment turned into spaces and each string into quotes, so all offsets stay the same.
-fn without_prose(document: &Document, rules: &LinkingRules) -> String {
+fn blank_comments_and_strings(document: &Document, rules: &LinkingRules) -> String {
     let text = document.source.text();
     let mut code = String::with_capacity(text.len());
     for span in &document.outline.prose {
         let Some(before) = text.get(code.len()..span.start as usize) else { continue };
-        let Some(prose) = text.get(span.range()) else { continue };
+        let Some(blanked) = text.get(span.range()) else { continue };
         code.push_str(before);
 
         let is_comment = any_holds(&document.outline.comments, span.start);
-        // Counting arguments has to see where a directive is.
-        if is_comment && rules.directives_are_comments && prose.starts_with('#') {
+        // The `#` of a directive stays, since the arguments of a call with an `#if` among them cannot be counted.
+        if is_comment && rules.directives_are_comments && blanked.starts_with('#') {
             code.push('#');
         }
         let filler = if is_comment { ' ' } else { '"' };

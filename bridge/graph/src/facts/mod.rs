@@ -1,4 +1,6 @@
 //! Reads what one file declares and mentions. These facts depend on no other file, so they are kept until it changes.
+//!
+//! The crate's own page says what nodes, mentions, receivers, scripts and markup are.
 
 mod arguments;
 mod file;

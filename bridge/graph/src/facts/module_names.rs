@@ -1,4 +1,4 @@
-//! Gives a script, and its default export, the name under which an import finds it.
+//! Gives a file that is imported by its path, and its default export, the name under which an import finds it.
 
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
@@ -10,7 +10,7 @@ pub(super) fn module_name(path: &RelPath) -> Word {
     let stands_for_folder = matches!(stem, "__init__" | "index");
     let mut name = if stands_for_folder { path.parent().file_name().to_owned() } else { stem.to_owned() };
 
-    // Importing `a` does not load `a.test.ts`.
+    // Importing `cart` does not load `cart.test.ts`, so the test gets a name of its own.
     if pieces.any(|piece| matches!(piece, "test" | "spec")) {
         name.push_str(".test");
     }

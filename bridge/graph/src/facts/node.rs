@@ -22,13 +22,14 @@ pub struct NodeFacts {
     pub attributes: Vec<Box<str>>,
     /// The distinct mentions in its own text, each with the offset of the first place that has it.
     pub mentions: Vec<(Mention, u32)>,
+    /// The least and the most arguments that it takes. For what has no parameter list, any number fits.
     pub(crate) arity: Arity,
-    /// It has a value, and computing that takes running code.
+    /// It has a value, and computing that may take running code, as in `int size = Measure();`.
     pub is_computed: bool,
     pub is_extension_method: bool,
     /// It is a type that declares a constructor with parameters.
     pub is_built_with_arguments: bool,
-    /// It looks up members of its own object by a name that it computes.
+    /// It looks up members of its own object by a name that it computes, as in `getattr(self, "on_" + event)`.
     pub(crate) dispatches_by_name: bool,
     /// It is a pytest fixture that no test has to ask for.
     pub(crate) is_autouse: bool,
@@ -39,9 +40,10 @@ pub struct NodeFacts {
 }
 
 impl NodeFacts {
+    /// Describes the node of the file itself. Its mentions are added later.
     pub(super) fn of_file(document: &Document, rules: &LinkingRules) -> Self {
         let mut facts = Self::default();
-        // A script is imported by its name, and markup that no grammar reads is used by its name.
+        // Code can refer to such a file by its name: `import cart` loads `cart.py`, and `<Cart />` uses `Cart.razor`.
         if rules.is_script || !document.grammar.can_parse() {
             facts.names.push(module_name(&document.path));
         }
@@ -68,7 +70,8 @@ impl NodeFacts {
         if facts.has_attribute(&["fixture"]) {
             facts.read_fixture_options(symbol, text);
         }
-        // A test class gets a collection's fixtures by naming the collection in an attribute.
+        // In xUnit, `[Collection("db")]` gives a test class the fixtures of the `[CollectionDefinition("db")]` class.
+        // The defining class therefore also goes by the name `Collection`, so that the attribute is a use of it.
         if facts.has_attribute(&["CollectionDefinition"]) {
             facts.names.push(Word::of("Collection"));
         }
@@ -129,6 +132,7 @@ impl NodeFacts {
     }
 }
 
+/// The names by which code can refer to `symbol`. There are none for what only syntax calls, such as an operator.
 fn declared_names(symbol: &Symbol) -> Vec<Word> {
     let name = &*symbol.name;
     let is_indexer = name == "this" && symbol.kind == Kind::Property;
@@ -154,6 +158,7 @@ fn declared_names(symbol: &Symbol) -> Vec<Word> {
     }
 }
 
+/// The names of the attributes of `symbol`. A comment that exports it, such as Go's `//export Add`, counts as one.
 fn attributes(symbol: &Symbol, text: &str, rules: &LinkingRules) -> Vec<Box<str>> {
     let mut names: Vec<Box<str>> = symbol.attributes.iter().flat_map(|span| attribute_names(span.of(text))).collect();
     let line_above = || text[..symbol.extent.start as usize].trim_end().rsplit('\n').next().unwrap_or_default();
@@ -169,6 +174,7 @@ fn attribute_names(written: &str) -> Vec<Box<str>> {
     list.split(',').filter_map(attribute_name).map(Box::from).collect()
 }
 
+/// Finds `Fact` in `return: Xunit.FactAttribute`, where `return` says what the attribute applies to.
 fn attribute_name(item: &str) -> Option<&str> {
     let after_target = item.split_once(": ").map_or(item, |(_, rest)| rest);
     let name = words(after_target.split_whitespace().next()?).last()?;
@@ -198,7 +204,9 @@ fn without_arguments(list: &str) -> String {
     outside
 }
 
-/// Whether the declaration has a value that is more than a plain literal.
+/// Whether the declaration has a value that may take running code to compute. `after_name` is its text after its name.
+///
+/// It errs towards yes: any word, call, dot or brace counts, so even `= 1` does, while `= "text"` does not.
 fn is_computed(symbol: &Symbol, after_name: &str) -> bool {
     let value = match symbol.kind {
         Kind::Field | Kind::Variable | Kind::Constant | Kind::Event => match after_name.split_once('=') {
@@ -219,7 +227,8 @@ fn dispatches_by_name(body: &str) -> bool {
     LOOKUPS.iter().any(|lookup| body.split(lookup).skip(1).any(|arguments| !starts_with_literal_name(arguments)))
 }
 
-/// Whether the first argument is one quoted name. That is linked as any string is, and can mean no other member.
+/// Whether the first argument is one quoted name, as in `getattr(self, "run")`. Such a lookup can find only the member
+/// `run`, to which the string is linked anyway.
 fn starts_with_literal_name(arguments: &str) -> bool {
     let Some(quoted) = arguments.trim_start_matches([',', ' ']).strip_prefix(['"', '\'']) else { return false };
     let after_quote = quoted.trim_start_matches(is_word_char).get(1..);

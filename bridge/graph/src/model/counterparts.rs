@@ -57,10 +57,12 @@ impl Graph {
                 continue;
             }
             let mut namesakes = namesakes.clone();
+            // Only members with the same number of parameters can be counterparts, so each such run is taken by itself.
             namesakes.sort_by_key(|&node| self.overload_key(node));
             for alike in namesakes.chunk_by(|&a, &b| self.overload_key(a) == self.overload_key(b)) {
                 let mut candidates = Candidates::new(self, alike.iter().copied().filter(|&node| is_wanted(node)));
                 for &member in alike {
+                    // A node with several names is in several lists, and is answered for in that of its main name.
                     if self.main_name(member) == Some(name) {
                         cancelled.check()?;
                         by_node[member] = candidates.compilations_for(relation, member);
@@ -71,6 +73,7 @@ impl Graph {
         Ok(by_node)
     }
 
+    /// The declared name of `node`, as opposed to further names such as `Audit` for `AuditAttribute`.
     fn main_name(&self, node: NodeId) -> Option<Word> {
         self.node_facts(node).names.first().copied()
     }
@@ -80,7 +83,8 @@ impl Graph {
         if self.kind(node)?.is_type() { None } else { self.nodes[node].owner }
     }
 
-    /// Members that differ in this number are different overloads.
+    /// Members that differ in this number are different overloads. It is the number of parameters where the language
+    /// tells overloads apart by that, and otherwise the same for all.
     fn overload_key(&self, node: NodeId) -> u8 {
         if self.rules().has_strict_lookup { self.node_facts(node).arity.most } else { 0 }
     }
@@ -89,6 +93,7 @@ impl Graph {
 /// The members that share one name and one number of parameters, arranged so that thousands can be asked about.
 struct Candidates<'a> {
     graph: &'a Graph,
+    /// The members, keyed by the types that declare them.
     by_owner: NodesByKey,
     /// For each part of the hierarchy, a few of the members whose types are in it.
     samples: FxHashMap<PartId, Vec<NodeId>>,
@@ -126,7 +131,8 @@ impl<'a> Candidates<'a> {
     }
 }
 
-/// Keeps two of `members` for each compilation. One would not do, since it may be in the very type that asks.
+/// Keeps two of `members` for each compilation. Only whether a compilation has a counterpart matters, but one member
+/// would not do: it may be in the same type as the member that is asked about, and is then no counterpart.
 fn sample(graph: &Graph, mut members: Vec<NodeId>) -> Vec<NodeId> {
     members.sort_by_key(|&member| graph.compilation_of(member));
     let by_compilation = members.chunk_by(|&a, &b| graph.compilation_of(a) == graph.compilation_of(b));

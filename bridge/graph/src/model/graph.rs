@@ -42,15 +42,18 @@ pub struct Graph {
     /// How many files were linked to make it. The uses of the others were copied from an earlier graph.
     pub linked_files: usize,
     pub(crate) names: Arc<NameTable>,
+    /// Its Cargo packages. There are none for other languages.
     pub(crate) packages: Packages,
     pub(crate) compilations: Arc<Compilations>,
     pub(crate) link_tables: Arc<LinkTables>,
+    /// Which tests can run which nodes, as far as that has been worked out.
     pub(crate) known_runs: KnownRuns,
 }
 
 /// The nodes that go by each name.
 pub(crate) type NameTable = FxHashMap<Word, Vec<NodeId>>;
 
+/// A file of the graph, with the numbers that it has there.
 #[derive(Clone)]
 pub struct File {
     pub facts: Arc<FileFacts>,
@@ -62,13 +65,15 @@ pub struct File {
     pub(crate) folder: usize,
 }
 
+/// Where a node stands in the whole project. What its own file says of it is in [`NodeFacts`].
 #[derive(Clone, Copy)]
 pub struct Node {
     /// The position of its file in [`Graph::files`].
     pub file: usize,
     /// The type or module that it is a member of.
     pub owner: Option<NodeId>,
-    /// The type that has to be in use for this member to run, since there is no object to call it on otherwise.
+    /// The type that has to be in use for this member to run, since there is no object to call it on otherwise. It is
+    /// `Cart` for the method `Cart.Add`, and `None` for a free function or an extension method.
     pub required_type: Option<NodeId>,
 }
 
@@ -190,6 +195,7 @@ impl File {
     /// The node that is the symbol `id`, or else the innermost node that holds it.
     pub fn node_of(&self, id: SymbolId) -> NodeId {
         let position_of = |id| self.facts.nodes.binary_search_by_key(&Some(id), |node| node.symbol).ok();
+        // A local has no node, so its ancestors are tried. If none has a node either, position 0 is the file's own.
         let position = position_of(id).or_else(|| self.facts.outline.ancestors(id).find_map(position_of));
         self.nodes.start + position.unwrap_or(0)
     }

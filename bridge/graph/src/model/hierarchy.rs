@@ -27,11 +27,13 @@ pub enum TypeRelation {
 /// The relatives of all the types of a graph.
 #[derive(Default)]
 pub struct Hierarchy {
+    /// The sets of types that all the other fields refer to by number.
     pub(crate) sets: Sets,
     /// The set without any type.
     pub(crate) empty: SetId,
     pub(crate) related: FxHashMap<NodeId, RelatedTypes>,
-    /// For each name that only types and their parts have, the families of all those types together.
+    /// For each name that only types and their parts have, the families of all those types together. `Cart.Add` can
+    /// mean only a member of a type in the set for `Cart`.
     pub(crate) families_by_name: FxHashMap<Word, SetId>,
     /// For each type, the names of its bases that the project does not declare.
     pub(crate) foreign_bases: FxHashMap<NodeId, Vec<Box<str>>>,
@@ -61,7 +63,7 @@ impl Hierarchy {
     }
 
     /// The names of the direct bases of `node` that the project does not declare.
-    pub fn foreign_bases(&self, node: NodeId) -> impl Iterator<Item = &str> {
+    pub(crate) fn foreign_bases(&self, node: NodeId) -> impl Iterator<Item = &str> {
         let names = self.foreign_bases.get(&node).map_or(&[][..], Vec::as_slice);
         names.iter().map(|name| &**name)
     }

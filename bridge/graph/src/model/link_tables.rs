@@ -12,7 +12,7 @@ use crate::ids::NodeId;
 #[derive(Default)]
 pub(crate) struct LinkTables {
     pub(crate) aliases: Aliases,
-    /// The types whose members some import, in any file, makes usable without a receiver.
+    /// The types whose members an import in any file makes usable without a receiver: `Math` in `using static Math`.
     pub(crate) opened_types: FxHashSet<Word>,
     /// By node, the compilations that declare a counterpart of it, such as the interface method that it implements.
     /// Code that sees one of those can call it, even without seeing the member itself.
@@ -21,7 +21,7 @@ pub(crate) struct LinkTables {
     pub(crate) has_unknown_base: Vec<bool>,
     /// The declarations that may run although no code names them.
     pub(crate) implicit: Vec<NodeId>,
-    /// The types and templates that a scanner may find.
+    /// The types and markup files that a library may find by reflection, as with `GetTypes`.
     pub(crate) discoverable: Vec<NodeId>,
     /// The public properties and fields, which a serializer may read or set.
     pub(crate) public_data: Vec<NodeId>,

@@ -46,13 +46,13 @@ pub struct Use {
 pub enum UseKind {
     /// Code names the target.
     Named,
-    /// A string or a template holds the target's name.
+    /// A string, or markup such as a Razor page, holds the target's name.
     InString,
-    /// The target is a script that the user loads.
+    /// The target is a file that the user loads, as `import cart` loads `cart.py`.
     Imported,
-    /// The user calls a scanner or a serializer, which may come upon the target.
+    /// The user calls a serializer, or a method such as `GetTypes`, which may come upon the target by reflection.
     Reflected,
-    /// The user is a type or a file, and the target runs with it without being named.
+    /// The user is a type or a file, and the target runs with it without being named, as a constructor does.
     Implied,
     /// The target is the type, file or package that the user is declared in.
     Within,
@@ -108,6 +108,7 @@ impl Links {
 
     /// Says for each node whether it is a target of any use of this kind.
     pub fn used(&self, kind: UseKind) -> Vec<bool> {
+        // The answer is handed from uses to groups, to parts and to nodes, so that each of them is looked at once.
         let by_group: Vec<bool> =
             self.users.iter().map(|ids| ids.iter().any(|&id| self.get(id).kind == kind)).collect();
         let by_part: Vec<bool> =

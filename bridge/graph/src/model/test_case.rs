@@ -6,11 +6,16 @@ use crate::ids::NodeId;
 
 /// One test, as its runner counts it. A method that two classes inherit is two tests.
 pub struct TestCase {
-    /// The function. Where tests have no declarations, it is their file or module.
+    /// The test function. A test that is only a call, such as Jest's `it("adds", ...)`, declares nothing, so its whole
+    /// file counts as one test, and this is the file's node. For tests in a macro such as `proptest!`, it is the
+    /// module around them.
     pub node: NodeId,
     /// The class that it runs in, which may have inherited it.
     pub class: Option<NodeId>,
     /// The code that may run as this test: `node`, with its overloads and overrides.
+    ///
+    /// It is in an `Arc` so that tests with the same functions hold one list. If thousands of classes inherit thousands
+    /// of methods of one name, a list for each class would take quadratic memory.
     pub bodies: Arc<Bodies>,
 }
 
@@ -22,11 +27,9 @@ impl TestCase {
 }
 
 /// The functions that may run as one test.
-///
-/// Tests share these lists, since thousands of classes may inherit the same thousands of methods of one name.
 pub struct Bodies {
     /// The functions, sorted.
     pub(crate) nodes: Vec<NodeId>,
-    /// Whether any of them has parameters.
+    /// Whether any of the functions has parameters, as `[TestCase(1, 2)] void Adds(int a, int b)` has.
     pub take_arguments: bool,
 }

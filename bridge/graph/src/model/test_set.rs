@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+/// How many 64-bit numbers a [`TestSet`] has.
 const WORDS: usize = 16;
 /// How many tests a batch has.
 pub(crate) const BATCH_SIZE: usize = WORDS * 64;
@@ -26,6 +27,7 @@ impl TestSet {
         self.0[bit / 64] & (1 << (bit % 64)) != 0
     }
 
+    /// The tests that are in both sets.
     pub(crate) fn and(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
@@ -42,7 +44,9 @@ impl TestSet {
     }
 }
 
-/// A [`TestSet`] for each node, group or part. A batch mostly reaches few of them, so only those take room.
+/// A [`TestSet`] for each entry, which is the number of a node, or of a group or part of the graph's links.
+///
+/// A batch of tests mostly reaches few entries, so only those take room.
 #[derive(Clone)]
 pub(crate) struct TestTable {
     /// For each entry, the position of its set in `sets`. All empty entries share position 0.

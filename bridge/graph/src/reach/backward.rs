@@ -1,4 +1,5 @@
-//! Searches from the seeds back to the tests, to find for each test a shortest path to a seed.
+//! Searches from the seeds, which are the nodes that were asked about, back to the tests. That gives each test a
+//! shortest path to a seed.
 
 use std::collections::VecDeque;
 
@@ -27,7 +28,7 @@ pub struct Reached {
 /// two tests may go on differently from the same node.
 pub(super) struct Paths<'a> {
     links: &'a Links,
-    /// For each node, how its tests go on. No test is in two of a node's steps.
+    /// For each node, the next step towards a seed for the tests that come to it. No test is in two of a node's steps.
     steps: FxHashMap<NodeId, Vec<Step>>,
     /// For each of [`Starts::lists`], which of its nodes is the nearest to a seed for which tests.
     nearest: FxHashMap<usize, Vec<(TestSet, NodeId)>>,
@@ -76,6 +77,7 @@ impl<'a> Paths<'a> {
                 }
                 for &id in links.users_of_group(group) {
                     let (user, _) = id;
+                    // The path goes on only for the tests that can run the user, and have no shorter path from it.
                     let tests = new_to_group.and(runs.get(user)).without(seen_by_node.get(user));
                     if seen_by_node.add(user, tests) {
                         pending.push_back((user, Step { tests, next: Some((id, node)), distance: step.distance + 1 }));
@@ -86,7 +88,7 @@ impl<'a> Paths<'a> {
         Ok(Self { links, steps, nearest: FxHashMap::default() })
     }
 
-    /// The shortest path of the test that begins at `start` and has this `bit`, if it reaches a seed.
+    /// The shortest path of the test that begins at `start`, if it reaches a seed. `bit` is its position in the batch.
     pub(super) fn shortest(&mut self, graph: &Graph, starts: &Starts, start: &Start, bit: usize) -> Option<Reached> {
         let first = self.nearest_start(graph, starts, start, bit)?;
         let mut path = vec![first];
@@ -115,11 +117,13 @@ impl<'a> Paths<'a> {
         distances.min_by_key(|&(_, distance)| distance).map(|(node, _)| node)
     }
 
+    /// Of the nodes in `starts.lists[list]`, the one that is nearest to a seed for the test at position `bit`.
     fn nearest_in_list(&mut self, starts: &Starts, list: usize, bit: usize) -> Option<NodeId> {
         let nearest = self.nearest.entry(list).or_insert_with(|| nearest_nodes(&self.steps, &starts.lists[list]));
         nearest.iter().find(|(tests, _)| tests.has(bit)).map(|&(_, node)| node)
     }
 
+    /// The step that the test at position `bit` takes from `node`, if it reaches a seed from there.
     fn step(&self, node: NodeId, bit: usize) -> Option<&Step> {
         self.steps.get(&node)?.iter().find(|step| step.tests.has(bit))
     }

@@ -1,7 +1,8 @@
 //! Works out which nodes each test of a batch can run, by spreading the tests' bits along the links.
 //!
 //! A test *names* a node if something that it runs has a use of that node. It *runs* a node that it names if it also
-//! runs the node's required type. Either can come first, so a member is looked at again when its type gains a test.
+//! runs the node's required type, which for `Cart.Add` is `Cart`. Either can come first, so a member is looked at again
+//! when its type gains a test.
 
 use std::sync::OnceLock;
 
@@ -49,6 +50,7 @@ impl<'a> Walk<'a> {
     pub(super) fn runs(&self, batch: &[Start]) -> Result<TestTable> {
         let graph = self.graph;
         let by_compilation = self.tests_by_compilation(batch);
+        // `grown` lists the nodes that have gained a test, and have yet to pass it on.
         let (mut runs, mut grown) = self.first_runs(batch);
         let mut naming = Naming {
             by_group: TestTable::new(self.links.groups.set_count()),
@@ -68,6 +70,7 @@ impl<'a> Walk<'a> {
 
             grown.clear();
             for node in candidates {
+                // A node runs for the tests that name it, as far as they run its type or, without one, its project.
                 let allowed = match graph.nodes[node].required_type {
                     Some(required_type) => runs.get(required_type),
                     None => by_compilation[graph.compilation_of(node)],

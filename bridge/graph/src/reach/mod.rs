@@ -6,7 +6,8 @@
 //!
 //! Each test therefore has its own set of nodes that it can run. These are worked out for a batch of 1,024 tests at a
 //! time, with a bit for each test. `forward` spreads the bits from the tests to all that they can run. `backward` then
-//! goes from the code in question back to the tests, to find each test's shortest path.
+//! goes from the *seeds*, which are the nodes that were asked about, back to the tests, to find each test's shortest
+//! path.
 
 mod backward;
 mod forward;
@@ -71,6 +72,7 @@ pub fn tests_reaching(
         }
         Ok(BatchReach { tests, reached_seeds })
     };
+    // One cheap search by names alone rules out the batches that cannot reach a seed, before the costly walks.
     let batches = batches_worth_following(&starts, &leads_to(links, seeds));
     let results: Vec<BatchReach> = batches.into_par_iter().map(follow_batch).collect::<Result<_>>()?;
 

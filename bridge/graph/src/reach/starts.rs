@@ -7,7 +7,7 @@ use symbridge_cache::text::RelPath;
 
 use crate::ids::NodeId;
 use crate::model::Graph;
-use crate::test_cases::ambient;
+use crate::test_cases::setup_code;
 
 /// Where all the tests of a graph start.
 pub(super) struct Starts {
@@ -22,9 +22,10 @@ pub(super) struct Start {
     /// Its position in [`Graph::tests`].
     pub(super) test: usize,
     pub(super) class: Option<NodeId>,
-    /// The list of its bodies.
+    /// The position in [`Starts::lists`] of its function, with that function's overloads and overrides.
     pub(super) bodies: usize,
-    /// For each folder around it that has any, the list of what runs before all the tests of that folder.
+    /// The positions in [`Starts::lists`] of its setup code. There is one list for each folder around the test that has
+    /// code which runs before all the folder's tests, such as a `conftest.py`.
     pub(super) setup: Vec<usize>,
 }
 
@@ -38,7 +39,7 @@ impl Start {
 impl Starts {
     pub(super) fn of(graph: &Graph) -> Self {
         let mut setup_by_folder = FxHashMap::<RelPath, Vec<NodeId>>::default();
-        for (node, folder) in ambient(graph) {
+        for (node, folder) in setup_code(graph) {
             setup_by_folder.entry(folder).or_default().push(node);
         }
 
@@ -46,6 +47,7 @@ impl Starts {
         let mut body_lists = FxHashMap::default();
         let mut setup_lists = FxHashMap::default();
         for (position, test) in graph.tests.iter().enumerate() {
+            // Tests that share their `Bodies` share one list here too.
             let bodies = *body_lists
                 .entry(Arc::as_ptr(&test.bodies))
                 .or_insert_with(|| starts.add_list(test.bodies.nodes.clone()));

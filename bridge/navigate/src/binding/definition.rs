@@ -29,6 +29,7 @@ pub fn external_path(index: &Index, target: &LocationTarget) -> String {
         LocationTarget::File(path) => path.to_string(),
         LocationTarget::Virtual(uri) => {
             let without_query = uri.split('?').next().unwrap_or_default();
+            // `%24` is an escaped `$`. Such a URI is for text that the server has made from an assembly's metadata.
             without_query.replace("file:///%24metadata%24", "metadata:")
         }
     }
@@ -66,17 +67,18 @@ impl<'a> DefinitionReader<'a> {
         binding
     }
 
-    /// Whether the definition that was read last is for an older version of the text, and so rules nothing out.
+    /// Whether `definition` is for an older version of the text, and so rules nothing out. It must be the one that was
+    /// read last, since its text is taken from `last_document`.
     ///
-    /// A place that declares no symbol must at least hold `name`, or be the start of a module.
+    /// A true definition declares a symbol, or is a local called `name`, or is a whole module and so at offset 0.
     fn is_stale(&self, definition: &Definition, name: &str) -> bool {
         let Definition::Project(site) = definition else { return false };
         let Some(document) = &self.last_document else { return false };
         !site.is_declaration && site.offset != 0 && word_at(document, site.offset) != name
     }
 
-    /// Reads one location. Returns `None` for a place that is only as far as the server got: an import that it could
-    /// not follow, or a file that has been deleted since.
+    /// Reads one location. Returns `None` if it is no real definition: a server that cannot follow an import points at
+    /// that import, and one that lags behind may point into a file that has been deleted.
     pub(crate) fn definition(&mut self, location: &Location) -> Option<Definition> {
         let path = match &location.target {
             LocationTarget::File(path) if self.index.contains(path) => path,

@@ -17,6 +17,7 @@ use super::definition::{Binding, Definition, DefinitionReader, offset_of};
 use crate::aliases::original_of_alias;
 use crate::occurrences::Site;
 
+/// How many requests for a definition are sent before any of them is answered.
 const REQUESTS_IN_FLIGHT: usize = 8;
 /// Nearly every cross-check fits into one request. A larger one is cut up, so that a call which runs out of time keeps
 /// its progress.
@@ -26,9 +27,9 @@ const FILES_PER_REQUEST: usize = 200;
 pub struct Bindings {
     /// One for each site that was asked about. It is `None` if there was no time, or the server reads no such file.
     pub found: Vec<Option<Binding>>,
-    /// The files that the server has in none of its projects.
+    /// The files that the server has in none of its projects. It binds their names without knowing their references.
     pub compiled_alone: HashSet<RelPath>,
-    /// Whether any site took a request.
+    /// Whether the server had to be asked, because the cache lacked the answer for some site.
     pub(crate) has_asked: bool,
 }
 
@@ -46,6 +47,7 @@ pub async fn bind(
     let files: Vec<&[&Site]> = unknown.chunk_by(|a, b| a.file.path == b.file.path).collect();
 
     let mut binder = Binder { query, session, cache: &cache, deadline, refused: HashSet::new() };
+    // Only the built-in C# server can be asked about many places at once.
     if session.holds_whole_solution() {
         binder.bind_in_batches(&files).await?;
     } else {
@@ -91,6 +93,7 @@ impl Binder<'_> {
             let wanted = batch.iter().map(|sites| (sites[0].file.clone(), offsets_of(sites))).collect();
             let documents = self.query.blocking(move |query| read_documents(query, wanted)).await?;
             let answers = match timeout_at(self.deadline, self.session.bind(&documents)).await {
+                // Time has run out, or the server is loading again. The remaining sites stay without an answer.
                 Err(_) | Ok(Err(ServerError::TimedOut { .. } | ServerError::Loading(_))) => break,
                 Ok(answers) => answers?,
             };
@@ -130,6 +133,7 @@ impl Binder<'_> {
             let is_compiled_alone = match timeout_at(self.deadline, self.session.compiles_alone(&document.path)).await {
                 Ok(Ok(is_compiled_alone)) => is_compiled_alone,
                 Ok(Err(ServerError::Stopped)) => return Err(ServerError::Stopped.into()),
+                // Without knowing whether the file is in a project, its answers could not be trusted.
                 _ => continue,
             };
             if is_compiled_alone {
@@ -167,6 +171,7 @@ impl Binder<'_> {
             match answer {
                 Ok(locations) => answers.push((offset, locations)),
                 Err(ServerError::Stopped) => return Err(ServerError::Stopped),
+                // The place stays without an answer, which `bind` reports as a lack of time.
                 Err(ServerError::TimedOut { .. } | ServerError::Loading(_)) => {}
                 Err(_) => {
                     self.refused.insert((document.path.clone(), offset));
@@ -190,7 +195,8 @@ fn read_documents(query: &Query, wanted: Vec<(IndexedFile, Vec<u32>)>) -> Result
     Ok(documents)
 }
 
-/// Asks for a definition. Some servers stop at the import that gives an alias, so that is asked about in turn.
+/// Asks for a definition. For a use of `Basket`, some servers only point at `import { Cart as Basket }`, and the server
+/// is then asked again about the `Cart` there.
 async fn definition_through_alias(
     session: &Session,
     document: &Document,

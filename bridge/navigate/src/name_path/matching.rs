@@ -13,7 +13,7 @@ use super::segment::NameMatch;
 pub struct Fit {
     /// How the last name matches.
     pub name_match: NameMatch,
-    /// The path's first names are those of the file or its folders.
+    /// The path's first names are those of the file or its folders, as `lines` is in `lines/count` for `lines.rs`.
     pub(crate) is_by_module: bool,
     /// A type on the path has type parameters that were not written, as `Repo<T>` has for `Repo`.
     pub(crate) skips_type_parameters: bool,
@@ -42,7 +42,9 @@ impl NamePath {
         self.fit_below(owner, grammar, outline, id).or_else(|| self.fit_by_module(file, grammar, outline, id))
     }
 
-    /// `owner` is a type that stands around the whole outline.
+    /// Matches the segments against the end of the symbol's whole path.
+    ///
+    /// `owner` is a type that stands around the whole outline, such as `Cart` for `Cart.razor`.
     fn fit_below(&self, owner: Option<&str>, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
         let name_match = self.leaf.match_name(&outline.symbols[id].name)?;
 
@@ -51,6 +53,7 @@ impl NamePath {
             whole_path.push(Part { name, symbol: None });
         }
         whole_path.extend(parts(outline, &outline.path(id)));
+        // `Cart/Add` leaves out one name of `Shop/Cart/Add`. A pattern that is longer than the path cannot match.
         let skipped = whole_path.len().checked_sub(self.outer.len() + 1)?;
         if self.is_absolute && skipped > 0 {
             return None;
@@ -70,6 +73,8 @@ impl NamePath {
     }
 
     /// Tries each way to split the path into the end of the file's module and a path from the top of the file.
+    ///
+    /// In `src/text/lines.rs`, `text::lines::Counter::add` splits into `text::lines` and `/Counter/add`.
     fn fit_by_module(&self, file: &RelPath, grammar: Grammar, outline: &Outline, id: SymbolId) -> Option<Fit> {
         if self.outer.is_empty() || !self.matches_leaf(&outline.symbols[id].name) {
             return None;
@@ -77,7 +82,7 @@ impl NamePath {
         let language = grammar.language();
         let module = module_path(file, language);
 
-        // The keyword for the root module is one segment more than the module has names.
+        // A path may begin with a keyword for the root module, such as Rust's `crate`, which takes one more segment.
         for count in 1..=self.outer.len().min(module.len() + 1) {
             let (module_segments, rest) = self.outer.split_at(count);
             let mut names: Vec<&str> = module_segments.iter().map(|segment| segment.name.as_str()).collect();
@@ -113,10 +118,12 @@ fn module_path<'a>(file: &'a RelPath, language: &Language) -> Vec<&'a str> {
     let own_name = match language.navigation.modules {
         Modules::Declared => return Vec::new(),
         Modules::Folders => None,
+        // A file such as `mod.rs` or `__init__.py` stands for its folder.
         Modules::Files { folder_stems } if folder_stems.contains(&file.stem()) => None,
         Modules::Files { .. } => Some(file.stem()),
     };
     let mut names: Vec<&str> = file.as_str().split('/').collect();
+    // Neither the file's name with its extension nor a folder `src` is ever written in code.
     names.pop();
     names.retain(|&folder| folder != "src");
     names.extend(own_name);

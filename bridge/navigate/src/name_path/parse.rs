@@ -6,7 +6,9 @@ use symbridge_base::wildcard::Wildcard;
 use super::pattern::NamePath;
 use super::segment::{Segment, is_name_char, is_operator};
 
+/// The longest path that is read.
 const MAX_BYTES: usize = 2000;
+/// Each of these parts two names, so that a name can be pasted from code: `Cart.Add`, `Cart::add` or `Shop\Cart`.
 const SEPARATORS: [&str; 4] = ["/", "::", ".", "\\"];
 const OPENERS: [char; 3] = ['<', '(', '['];
 const OPERATOR_SYMBOLS: &str = "+-*/%&|^!~<>=";
@@ -58,6 +60,7 @@ impl Parser<'_> {
         false
     }
 
+    /// Reads a name, plain or in backticks, with all the brackets after it.
     fn segment(&mut self) -> Result<Segment, &'static str> {
         let mut segment = match self.rest.strip_prefix('`') {
             Some(quoted) => {
@@ -75,7 +78,7 @@ impl Parser<'_> {
         {
             let items = self.bracketed_items()?;
             match (opener, items.as_slice()) {
-                // `Repo<>` has one.
+                // `Repo<>` has no item, and stands for one type argument.
                 ('<', _) => segment.type_arguments = Some(items.len().max(1)),
                 ('[', [number]) if number.parse::<u32>().is_ok() => segment.overload = number.parse().ok(),
                 ('[', []) => {}
@@ -86,6 +89,7 @@ impl Parser<'_> {
         Ok(segment)
     }
 
+    /// Reads a name that is not in backticks. The `*` of `operator *` is no wildcard.
     fn plain_name(&mut self) -> Segment {
         let length = operator_length(self.rest).unwrap_or_else(|| plain_length(self.rest));
         let (name, rest) = self.rest.split_at(length);
@@ -117,6 +121,7 @@ impl Parser<'_> {
     fn bracketed_items(&mut self) -> Result<Vec<String>, &'static str> {
         let text = self.rest.trim_start();
         let mut items = Vec::new();
+        // The first item begins after the opening bracket.
         let mut item_start = 1;
         let mut depth = 0;
         for (at, c) in text.char_indices() {
@@ -127,7 +132,8 @@ impl Parser<'_> {
                 '>' | ')' | ']' | '}' => depth -= 1,
                 _ => {}
             }
-            if depth == 0 || depth == 1 && c == ',' {
+            let ends_item = depth == 0 || (depth == 1 && c == ',');
+            if ends_item {
                 items.push(text[item_start..at].trim().to_owned());
                 item_start = at + 1;
             }

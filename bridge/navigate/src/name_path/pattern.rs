@@ -34,7 +34,7 @@ impl NamePath {
     }
 
     /// Returns the same path with the plain `name` as its last segment.
-    pub fn with_leaf(&self, name: &str) -> Self {
+    pub(crate) fn with_leaf(&self, name: &str) -> Self {
         let leaf = Segment { name: name.to_owned(), ..Segment::default() };
         Self { leaf, ..self.clone() }
     }
@@ -45,7 +45,7 @@ impl NamePath {
     }
 
     /// The one name that the last segment matches, if there is only one.
-    pub fn exact_leaf(&self) -> Option<&str> {
+    pub(crate) fn exact_leaf(&self) -> Option<&str> {
         let leaf = &self.leaf;
         // An operator matches however it is spaced.
         if leaf.wildcard.is_some() || leaf.substring.is_some() || is_operator(&leaf.name) {
@@ -60,18 +60,19 @@ impl NamePath {
     }
 
     /// The longest text that every matching name holds: `Order` for `*Order?d`.
-    pub fn leaf_fragment(&self) -> &str {
+    pub(crate) fn leaf_fragment(&self) -> &str {
         self.leaf.name.split(['*', '?']).max_by_key(|part| part.len()).unwrap_or_default()
     }
 
-    /// The outer names that are spelt out, and that a file with a match must therefore hold.
+    /// The outer names without wildcards, which a file with a match must therefore hold: `Cart` for `Sh*/Cart/Add`.
     pub fn context(&self) -> Vec<&str> {
         let spelt_out = self.outer.iter().filter(|segment| segment.wildcard.is_none());
         spelt_out.map(|segment| segment.name.as_str()).collect()
     }
 
-    /// Whether the last segment's type arguments and parameters, if it gives any, fit a symbol that has these.
-    pub fn accepts_shape(&self, type_parameters: usize, parameters: Option<&[String]>) -> bool {
+    /// Whether the last segment fits a symbol with this many `type_parameters` and with these `parameters`. What the
+    /// segment leaves out fits anything.
+    pub(crate) fn accepts_shape(&self, type_parameters: usize, parameters: Option<&[String]>) -> bool {
         self.leaf.accepts_type_parameters(type_parameters) && self.leaf.accepts_parameters(parameters)
     }
 }

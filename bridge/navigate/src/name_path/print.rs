@@ -1,4 +1,7 @@
 //! This file prints the name path of a symbol, such that reading it back finds that symbol.
+//!
+//! The *short* path leaves out namespaces: `Cart/Add`. If that could also mean another symbol of the file, the *whole*
+//! path is printed: `/Shop/Cart/Add`.
 
 use std::fmt::Write;
 use std::hash::BuildHasher;
@@ -15,7 +18,7 @@ use super::pattern::NamePath;
 /// A file with fewer symbols is searched faster than it is indexed.
 const INDEXED_FROM: usize = 256;
 
-/// Prints the shortest usual path that names only `id` in its file. It leaves out namespaces if that will do.
+/// Prints a path that names only `id` in its file. It is the short path if that will do, and otherwise the whole one.
 pub fn print(grammar: Grammar, outline: &Outline, id: SymbolId) -> String {
     print_among(grammar, outline, id, 0..outline.symbols.len())
 }
@@ -62,6 +65,7 @@ impl Printer {
     }
 }
 
+/// Lists each symbol under every ending of its path: `Add`, `Cart/Add` and `Shop/Cart/Add`.
 fn index_by_ending(outline: &Outline) -> FxHashMap<u64, Vec<SymbolId>> {
     let mut by_ending = FxHashMap::<u64, Vec<SymbolId>>::default();
     for (id, symbol) in outline.symbols.iter().enumerate() {
@@ -85,6 +89,8 @@ fn names<'a>(outline: &'a Outline, path: &[SymbolId]) -> Vec<&'a str> {
     parts(outline, path).map(|part| part.name).collect()
 }
 
+/// Prints the short path of `id`, or the whole path if the short one fits another of `candidates` at least as closely.
+///
 /// `candidates` must hold every symbol that the short path of `id` could name.
 fn print_among(
     grammar: Grammar,
@@ -114,8 +120,10 @@ fn competes_with(rival: &Symbol, symbol: &Symbol) -> bool {
     rival.name == symbol.name && !gives_way(rival, symbol) && !is_extension_of_rival
 }
 
-/// Whether a name that matches both means `other`: a type rather than its constructor or its
-/// `impl` block, and any one part of something that is declared in parts.
+/// Whether `symbol` gives way to `other`, so that a path that matches both still means `other`.
+///
+/// A constructor and an `impl` block give way to their type. The parts of a partial type or of a namespace give way to
+/// each other, since they are one symbol.
 fn gives_way(symbol: &Symbol, other: &Symbol) -> bool {
     if matches!(symbol.kind, Kind::Constructor | Kind::Extension) && other.kind.is_type() {
         return true;
@@ -124,7 +132,8 @@ fn gives_way(symbol: &Symbol, other: &Symbol) -> bool {
 }
 
 fn is_declared_in_parts(symbol: &Symbol) -> bool {
-    symbol.is_partial && symbol.kind.is_type() || symbol.kind.is_container() || symbol.kind == Kind::Extension
+    let is_partial_type = symbol.is_partial && symbol.kind.is_type();
+    is_partial_type || symbol.kind.is_container() || symbol.kind == Kind::Extension
 }
 
 /// The path of `id` without the namespaces around it.
@@ -134,6 +143,7 @@ fn short_path(outline: &Outline, id: SymbolId) -> Vec<SymbolId> {
     path
 }
 
+/// Joins the names on `path`, with the type parameters of types and the last symbol's overload: `Repo<T>/Find[1]`.
 fn write_path(outline: &Outline, path: &[SymbolId]) -> String {
     let mut text = String::new();
     for part in parts(outline, path) {

@@ -10,7 +10,7 @@ pub(super) struct Segment {
     pub(super) name: String,
     /// The name as a pattern, if it holds `*` or `?`.
     pub(super) wildcard: Option<Wildcard>,
-    /// The name in lower case, if any name that holds it matches.
+    /// The name in lower case. It is set only for a search by substring, in which `cart` matches `ShoppingCart`.
     pub(super) substring: Option<String>,
     /// How many type arguments are written: 2 for `Map<K, V>`.
     pub(super) type_arguments: Option<usize>,
@@ -35,7 +35,9 @@ pub enum NameMatch {
 impl Segment {
     /// Says how closely `name` matches, or `None` if it does not.
     pub(super) fn match_name(&self, name: &str) -> Option<NameMatch> {
-        if name == self.name || is_operator(&self.name) && without_spaces(name) == without_spaces(&self.name) {
+        // `operator+` and `operator +` are one name.
+        let is_same_operator = || is_operator(&self.name) && without_spaces(name) == without_spaces(&self.name);
+        if name == self.name || is_same_operator() {
             return Some(NameMatch::Exact);
         }
         if let Some(wildcard) = &self.wildcard {
@@ -55,14 +57,17 @@ impl Segment {
         if language.linking.overloads_types_by_arity && !self.accepts_type_parameters(symbol.type_parameters.len()) {
             return false;
         }
+        // A symbol without overloads has no number, and `Find[0]` means it too.
         self.overload.is_none_or(|number| symbol.overload.unwrap_or(0) == number)
             && self.accepts_parameters(symbol.parameters.as_deref())
     }
 
+    /// Whether a symbol with `count` type parameters fits. Any does if the segment has no `<...>`.
     pub(super) fn accepts_type_parameters(&self, count: usize) -> bool {
         self.type_arguments.is_none_or(|written| written == count)
     }
 
+    /// Whether a symbol with the `declared` parameter types fits. Any does if the segment has no `(...)`.
     pub(super) fn accepts_parameters(&self, declared: Option<&[impl AsRef<str>]>) -> bool {
         let Some(typed) = &self.parameters else { return true };
         let Some(declared) = declared else { return false };
@@ -91,7 +96,8 @@ fn find_in_any_case(name: &str, wanted: &str) -> Option<usize> {
 
 /// Whether a typed parameter stands for the declared type. `*` stands for any.
 ///
-/// People paste parameters with their names and defaults, and leave out namespaces and `?`.
+/// People paste parameters with their names and defaults, and leave out namespaces and `?`. So `String`,
+/// `this String text` and `String text = ""` all stand for `System.String?`.
 fn is_same_type(typed: &str, declared: &str) -> bool {
     let without_default = typed.split(" = ").next().unwrap_or(typed);
     let typed = without_default.trim_start_matches("this ").trim_start_matches("params ");
