@@ -1,4 +1,6 @@
-//! Makes glibc give freed memory back. Left alone, each thread keeps the room of its largest syntax tree.
+//! Makes glibc give freed memory back to the system.
+//!
+//! Left alone, glibc keeps for each thread as much memory as the largest syntax tree that the thread has parsed.
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]

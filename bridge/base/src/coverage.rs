@@ -11,13 +11,13 @@ use crate::gap::{Gap, SkippedFile, Sought, sentences};
 /// Where an answer comes from, and what it may lack. An answer is `complete` only in that no gap was recorded.
 #[derive(Clone, Debug)]
 pub struct Coverage {
-    source: Source,
+    basis: Basis,
     gaps: Vec<Gap>,
 }
 
-/// What an answer is called if it has no gap.
+/// What an answer rests on, which is its status if it has no gap.
 #[derive(Clone, Copy, Debug)]
-enum Source {
+enum Basis {
     Syntax,
     Complete,
 }
@@ -25,12 +25,12 @@ enum Source {
 impl Coverage {
     /// Begins the coverage of an answer from the index.
     pub fn syntax() -> Self {
-        Self { source: Source::Syntax, gaps: Vec::new() }
+        Self { basis: Basis::Syntax, gaps: Vec::new() }
     }
 
     /// Begins the coverage of an answer that nothing further could add to.
     pub fn complete() -> Self {
-        Self { source: Source::Complete, gaps: Vec::new() }
+        Self { basis: Basis::Complete, gaps: Vec::new() }
     }
 
     pub fn is_partial(&self) -> bool {
@@ -66,14 +66,16 @@ impl Coverage {
     }
 
     fn status(&self) -> &'static str {
-        match self.source {
-            _ if self.is_partial() => "partial",
-            Source::Syntax => "syntax",
-            Source::Complete => "complete",
+        if self.is_partial() {
+            return "partial";
+        }
+        match self.basis {
+            Basis::Syntax => "syntax",
+            Basis::Complete => "complete",
         }
     }
 
-    /// Notes the files that a lookup could not see into.
+    /// Adds gaps for the files that a lookup did not search at all: those not indexed yet, and those skipped.
     pub fn note_unseen(&mut self, gaps: &LookupGaps) {
         if gaps.unparsed > 0 {
             self.add(Gap::NotIndexed { count: gaps.unparsed });
@@ -90,15 +92,20 @@ impl Coverage {
         }
     }
 
-    /// Notes the files that may declare a name although their outlines do not show it.
+    /// Adds gaps for the files that may declare a name although their outlines do not show it, because they have
+    /// syntax errors or no grammar. `has_matches` says whether the lookup found a declaration elsewhere.
     pub fn note_unread(&mut self, index: &Index, gaps: &LookupGaps, has_matches: bool) {
         let mut with_syntax_errors = Vec::new();
         let mut without_grammar = Vec::new();
         for file in &gaps.incomplete {
-            // Templates mostly use names, so they count only when nothing else was found.
+            // A template, such as a `.xaml` or `.vue` file, mostly uses names and seldom declares one. So it is
+            // reported only when no declaration was found elsewhere.
             let is_template = !file.grammar.has_outline() && file.grammar != Grammar::PLAIN;
-            // Where a server has reported the file's symbols, they make up for the grammar.
-            if (is_template && has_matches) || index.store().has_reported(file.hash, None) {
+            if is_template && has_matches {
+                continue;
+            }
+            // Once any language server has listed the file's symbols, the outline has what the grammar missed.
+            if index.store().has_reported(file.hash, None) {
                 continue;
             }
             if file.grammar.has_outline() {

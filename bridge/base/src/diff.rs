@@ -8,8 +8,9 @@ use similar::{Algorithm, DiffOp, DiffTag};
 /// The least context with which `git apply` needs no flag.
 const MIN_CONTEXT_LINES: usize = 1;
 const USUAL_CONTEXT_LINES: usize = 3;
-/// After this a diff is still right, only longer.
+/// How long the search for a short diff may take. A diff that runs out of time is still right, only longer.
 const TIME_LIMIT: Duration = Duration::from_millis(500);
+/// The one bit of a Unix mode that git records.
 const OWNER_MAY_EXECUTE: u32 = 0o100;
 
 /// Returns the steps that turn `old` into `new`. Each begins, on both sides, where the one before ended.
@@ -17,7 +18,8 @@ pub fn compare<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let deadline = Some(Instant::now() + TIME_LIMIT);
     let mut steps = similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, deadline);
 
-    // Where `similar` has slid an insertion or a deletion along, it leaves its place on the other side stale.
+    // `similar` may slide an insertion or a deletion past equal lines, and then fails to update the step's position in
+    // the other text. The lengths are right, so all positions are counted again from them.
     let mut old_index = 0;
     let mut new_index = 0;
     for step in &mut steps {
@@ -55,13 +57,15 @@ pub fn of_texts(path: &str, before: &str, after: &str, leniency: Leniency) -> Op
     if leniency.keys(before, LineEnds::AreWhitespace) == leniency.keys(after, LineEnds::AreWhitespace) {
         return None;
     }
-    // In a patch, it always counts whether a line is ended. Otherwise a line that follows it would be joined to it.
+    // A missing final line end was ignored above, but a patch must show it. Otherwise a line that the patch adds after
+    // the unended line would be joined to it.
     let steps = compare(&leniency.keys(before, LineEnds::Count), &leniency.keys(after, LineEnds::Count));
     let change = FileChange { path, before: Some(before.as_bytes()), after: Some(after.as_bytes()), mode: None };
     let patch = change.write(&similar::group_diff_ops(steps, USUAL_CONTEXT_LINES));
     Some(String::from_utf8_lossy(&patch).into_owned())
 }
 
+/// Whether ignoring white space also ignores the `\n` that ends a line.
 #[derive(Clone, Copy, PartialEq)]
 enum LineEnds {
     AreWhitespace,
@@ -83,6 +87,7 @@ impl Leniency {
     }
 }
 
+/// One file before and after a change. A side that is `None` does not exist.
 struct FileChange<'a> {
     path: &'a str,
     before: Option<&'a [u8]>,
@@ -91,6 +96,7 @@ struct FileChange<'a> {
 }
 
 impl FileChange<'_> {
+    /// Returns the patch: git's header, and then each hunk with its `@@` line.
     fn write(&self, hunks: &[Vec<DiffOp>]) -> Vec<u8> {
         let old_lines = lines(self.before);
         let new_lines = lines(self.after);
@@ -119,6 +125,8 @@ impl FileChange<'_> {
         patch
     }
 
+    /// Returns the lines above the first hunk. Git leaves out `---` and `+++` if there is no hunk, as for an
+    /// empty file.
     fn header(&self, hunks: &[Vec<DiffOp>]) -> String {
         let old_name = quoted("a/", self.path);
         let new_name = quoted("b/", self.path);
@@ -146,6 +154,7 @@ fn hunk_range(start: usize, count: usize) -> String {
     format!("{first_line},{count}")
 }
 
+/// Appends `lines`, each after the `mark` that says whether it is added, removed or context.
 fn write_lines(patch: &mut Vec<u8>, mark: u8, lines: &[&[u8]]) {
     for line in lines {
         patch.push(mark);

@@ -71,7 +71,7 @@ impl From<tokio::task::JoinError> for Error {
     }
 }
 
-/// Returns the one of `known` that `typed` is most likely a slip for, if any is close enough.
+/// Returns the name in `known` of which `typed` is most likely a misspelling, if any is close enough.
 pub fn likely_meant<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let mut best = None;
@@ -93,9 +93,9 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
 
 /// The error for an argument that the regex crate has refused with `error`.
 pub fn invalid_regex(parameter: &str, error: &impl fmt::Display) -> Error {
-    // The lines before the last one draw the pattern.
+    // The regex crate prints the pattern with a `^` under the fault, and gives the cause on the last line.
     let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-    // What is "not supported" is look-around and back-references.
+    // It says "not supported" of look-around and back-references, which escaping would not mend.
     let advice = if cause.contains("not supported") {
         "Match the surrounding text too, in groups"
     } else {

@@ -8,7 +8,7 @@ pub const LISTED_IN_ERRORS: usize = 20;
 /// The line above the rows that no server has confirmed.
 pub const UNVERIFIED: &str = "unverified, by name only:";
 
-/// Minified files have lines of megabytes.
+/// The most that is shown of one source line. Minified files have lines of megabytes.
 const MAX_LINE_BYTES: usize = 240;
 
 /// One entry of a list, of one or more lines.
@@ -38,7 +38,8 @@ impl Row {
         rows
     }
 
-    /// Returns what is printed for this row after one that had `headings`. Each line begins with a line end.
+    /// Returns what is printed for this row if the row before it had `headings`: the headings that differ, and then
+    /// the text. Each line begins with a line end.
     pub fn after(&self, headings: &[String]) -> String {
         let shared = headings.iter().zip(&self.headings).take_while(|(a, b)| a == b).count();
         let mut printed = String::new();
@@ -67,13 +68,17 @@ pub fn list(header: &str, rows: Vec<Row>, total: usize) -> String {
     text
 }
 
-/// Returns a line, counted from 0, trimmed. Of a very long one, it returns only the part around the offset `focus`.
+/// Returns the trimmed text of `line`, which counts from 0.
+///
+/// Of a very long line, only the part around `focus` is returned. That is an offset in the file, and any offset before
+/// the line, such as 0, gives the line's start.
 pub fn excerpt(source: &Source, line: u32, focus: u32) -> String {
     let text = source.line(line).unwrap_or_default();
     if text.trim().len() <= MAX_LINE_BYTES {
         return text.trim().to_owned();
     }
     let column = focus.saturating_sub(source.lines().start_of(line).unwrap_or_default()) as usize;
+    // A third of the excerpt comes before the focus.
     let start = text.floor_char_boundary(column.min(text.len()).saturating_sub(MAX_LINE_BYTES / 3));
     let end = text.floor_char_boundary(start + MAX_LINE_BYTES);
     let before = if start > 0 { "…" } else { "" };

@@ -3,7 +3,8 @@
 use roxmltree::Document;
 use serde::Serialize;
 
-/// Readers look up and down from each element, which would take quadratic time in a deeper document.
+/// Deeper documents are refused. Our readers visit each element's ancestors and descendants, which takes quadratic time
+/// in the depth.
 const MAX_DEPTH: usize = 100;
 
 /// Why a text was refused. It is shown as a phrase that follows the file's name.

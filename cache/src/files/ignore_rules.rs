@@ -60,20 +60,20 @@ impl IgnoreRules {
         absolute: &Path,
         names: impl Iterator<Item = &'a str>,
     ) -> Option<Self> {
-        let mut markers: Vec<&str> = names.filter(|name| affects_rules(name)).collect();
-        // This puts the pattern files in the order in which they override each other.
-        markers.sort_unstable();
-        if !folder.is_root() && is_ignored_as_a_whole(absolute, &markers) {
+        let mut rule_files: Vec<&str> = names.filter(|name| affects_rules(name)).collect();
+        // Alphabetical order happens to be that of `PATTERN_FILES`, in which later files override earlier ones.
+        rule_files.sort_unstable();
+        if !folder.is_root() && is_ignored_as_a_whole(absolute, &rule_files) {
             return None;
         }
 
-        let pattern_files = markers.iter().filter(|name| PATTERN_FILES.contains(name));
+        let pattern_files = rule_files.iter().filter(|name| PATTERN_FILES.contains(name));
         let texts: Vec<String> = pattern_files.map(|name| read(&absolute.join(name))).collect();
         let layers = match compile(texts.iter().flat_map(|text| text.split(['\n', '\r']))) {
             Some(patterns) => Some(Arc::new(Layer { folder: folder.clone(), patterns, outer: self.layers.clone() })),
             None => self.layers.clone(),
         };
-        let is_dotnet_project = markers.iter().any(|name| is_dotnet_project(name));
+        let is_dotnet_project = rule_files.iter().any(|name| is_dotnet_project(name));
         Some(Self { from_settings: self.from_settings.clone(), layers, is_dotnet_project })
     }
 
@@ -85,13 +85,15 @@ impl IgnoreRules {
             return true;
         }
 
-        // The first patterns that speak of the path decide: the settings', and then the nearest folder's.
+        // The first set of patterns that matches the path decides. The settings come first, and then each folder's
+        // patterns from the nearest folder outwards.
         if let Some(patterns) = &self.from_settings
             && let Some(is_ignored) = verdict(patterns, path.as_str(), is_folder)
         {
             return is_ignored;
         }
         for layer in std::iter::successors(self.layers.as_deref(), |layer| layer.outer.as_deref()) {
+            // A folder's patterns are relative to that folder.
             let within_layer = path.as_str().get(layer.folder.as_str().len()..).unwrap_or_default();
             if let Some(is_ignored) = verdict(&layer.patterns, within_layer.trim_start_matches('/'), is_folder) {
                 return is_ignored;
@@ -116,11 +118,11 @@ fn verdict(patterns: &Gitignore, relative_path: &str, is_folder: bool) -> Option
     }
 }
 
-/// Whether the `markers` among a folder's entries show that nothing in it is the project's source.
-fn is_ignored_as_a_whole(folder: &Path, markers: &[&str]) -> bool {
-    let is_generated = markers.iter().any(|name| GENERATED_MARKERS.contains(name));
+/// Whether nothing in `folder` is the project's source. `rule_files` are its entries that [`affects_rules`] accepts.
+fn is_ignored_as_a_whole(folder: &Path, rule_files: &[&str]) -> bool {
+    let is_generated = rule_files.iter().any(|name| GENERATED_MARKERS.contains(name));
     // Another checkout kept inside this one would declare everything twice. Submodules stay.
-    is_generated || (markers.contains(&".git") && is_linked_worktree(folder))
+    is_generated || (rule_files.contains(&".git") && is_linked_worktree(folder))
 }
 
 /// Whether an entry of this name can change the rules of the folder that it is in.
@@ -146,6 +148,7 @@ fn read(file: &Path) -> String {
 /// Compiles lines in `.gitignore` syntax. It gives `None` if they hold no pattern.
 fn compile<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Gitignore> {
     let mut lines = lines.peekable();
+    // Most folders have no pattern file, and need no builder.
     lines.peek()?;
     let mut builder = GitignoreBuilder::new(".");
     for line in lines {

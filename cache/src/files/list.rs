@@ -13,7 +13,7 @@ use crate::text::RelPath;
 pub enum Freshness {
     /// The system reports them.
     Events,
-    /// Every file's stamp is compared on each call, for the given reason.
+    /// Every file's size and times are compared on each call. The text says why events cannot be used.
     Stamps(&'static str),
 }
 
@@ -55,6 +55,7 @@ impl FileList {
         self.history.changes_since(since, |path| self.files.contains_key(path))
     }
 
+    /// Whether `path` was one of the project's files earlier in this run, and is not now.
     pub(crate) fn was_deleted(&self, path: &RelPath) -> bool {
         self.history.has_changed(path) && !self.files.contains_key(path)
     }

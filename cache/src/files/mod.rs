@@ -1,4 +1,7 @@
 //! Tracks which files a project has, and which have changed. Nothing here reads a source file.
+//!
+//! Changes are found in one of two ways. *Events* are what the system reports about watched folders. A *stamp* is a
+//! file's size, times and inode number, which are compared where there are no events to rely on.
 
 mod history;
 mod ignore_rules;

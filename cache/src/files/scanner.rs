@@ -28,7 +28,8 @@ pub(crate) struct Scanner {
 
     /// Its lock is never held while the disk is read, so that its readers do not wait for a scan.
     list: Arc<RwLock<FileList>>,
-    /// The files with several hard links, whose stamps are compared whatever the events say.
+    /// The files with several hard links. A write through another link raises no event here, so their stamps are
+    /// compared in every scan.
     linked: BTreeSet<RelPath>,
     /// The changes that the next scan returns.
     unreported: Vec<Change>,
@@ -88,7 +89,9 @@ impl Scanner {
         self.list.clone()
     }
 
-    /// Takes in every change that has finished. The `suspects` count as changed, whatever the events say.
+    /// Takes in every change that has finished.
+    ///
+    /// `suspects` are files that the caller has seen to differ. They count as changed, whatever the events say.
     pub(crate) fn scan(&mut self, suspects: BTreeSet<RelPath>) -> Scan {
         let events = self.take_events();
         let has_all_events = events.is_some();
@@ -98,7 +101,8 @@ impl Scanner {
         touched.extend(events.unwrap_or_default());
         self.update_touched(&touched);
 
-        if has_all_events && previous == self.unwatched {
+        let events_tell_everything = has_all_events && previous == self.unwatched;
+        if events_tell_everything {
             for path in self.linked.clone() {
                 self.update(&path);
             }
@@ -106,7 +110,8 @@ impl Scanner {
             self.relist(&RelPath::root());
         }
         for path in self.outside.clone() {
-            // An outside folder is watched once it is listed, but the folder around it never is.
+            // Events cover an outside folder once it is listed. Its parent is never watched, so an outside file, or a
+            // folder that does not exist yet, has to be looked at in every scan.
             let is_listed = self.list.read().folders.contains_key(&path);
             if !has_all_events || !is_listed {
                 self.update(&path);
@@ -121,6 +126,7 @@ impl Scanner {
         let former = std::mem::replace(&mut self.outside, paths);
         for path in &former {
             if !self.outside.contains(path) {
+                // An empty listing removes all that was known below the path.
                 self.replace(path, Listing::default());
             }
         }
@@ -142,7 +148,8 @@ impl Scanner {
 
     /// Brings the paths that had events up to date.
     fn update_touched(&mut self, touched: &BTreeSet<RelPath>) {
-        // Files come first: an event proves a change even where a listing would see the same stamp.
+        // An event proves that a known file has changed, even if its stamp is the same. Marking the old stamp as
+        // unreliable makes `update` report the change.
         let (known_files, others): (Vec<_>, Vec<_>) =
             touched.iter().partition(|path| self.list.read().files.contains_key(*path));
         for path in known_files {
@@ -156,7 +163,8 @@ impl Scanner {
         // A change to a file such as `.gitignore` can hide or reveal anything in its folder.
         targets.extend(touched.iter().filter(|path| affects_rules(path.file_name())).map(RelPath::parent));
         for path in &targets {
-            // Updating a folder takes in all that is below it.
+            // Updating a folder takes in all that is below it, so a path below another target needs no update of its
+            // own. The root counts as an ancestor of an outside path too, but its listing does not reach there.
             if path.is_outside() || !has_ancestor_in(path, &targets) {
                 self.update(path);
             }
@@ -173,10 +181,12 @@ impl Scanner {
                 let files = vec![(path.clone(), Stamp::of(&metadata, now))];
                 self.replace(path, Listing { files, ..Listing::default() });
             }
+            // It is gone, ignored, or something else, such as a symbolic link.
             _ => self.replace(path, Listing::default()),
         }
     }
 
+    /// Walks `folder` on disk, and replaces all that is known below it.
     fn relist(&mut self, folder: &RelPath) {
         let listing = match self.rules_around(folder) {
             Some(rules) => walk(&self.root, folder.clone(), rules, self.watcher.as_ref().ok()),
@@ -203,6 +213,7 @@ impl Scanner {
 
     /// Replaces what is known at and below `scope` with `listing`, and notes the changes.
     fn replace(&mut self, scope: &RelPath, listing: Listing) {
+        // Locking through a clone leaves `self` free to be changed while the lock is held.
         let shared_list = self.list.clone();
         let mut list = shared_list.write();
         let old_folders: Vec<RelPath> = reached_by_listing(&list.folders, scope).cloned().collect();
@@ -221,6 +232,7 @@ impl Scanner {
             self.unreported.push(Change { path, kind: ChangeKind::Deleted });
         }
 
+        // Only the new and changed files need storing.
         listed.retain(|path, stamp| self.note_if_changed(path, list.files.get(path), *stamp));
         // Taking over the whole map spares the first listing an insertion for each file.
         if list.files.is_empty() {

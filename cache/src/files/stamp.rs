@@ -19,8 +19,9 @@ pub(crate) struct Stamp {
     pub(crate) is_linked: bool,
 }
 
+/// A tick is the step in which a file system's clock advances. This is allowed for one that keeps fractions of seconds.
 const FINE_TICK: Duration = Duration::from_millis(50);
-/// FAT keeps times to two seconds.
+/// The tick of any other file system. FAT keeps times to two seconds.
 const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 impl Stamp {
@@ -47,7 +48,7 @@ impl Stamp {
 pub fn identity(path: &Path) -> Option<u64> {
     let metadata = path.metadata().ok()?;
     let (_, inode) = change_time_and_inode(&metadata)?;
-    // A file system gives a deleted folder's number to the next one that is made.
+    // The inode number is not enough, since a file system gives a deleted folder's number to the next one that is made.
     let created = metadata.created().map(since_epoch).unwrap_or_default();
     Some(inode ^ created.as_nanos() as u64)
 }
@@ -56,7 +57,7 @@ fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-/// Unlike the modification time, the change time cannot be set back.
+/// The file's change time (`ctime`) and inode number. Unlike the modification time, the change time cannot be set back.
 #[cfg(unix)]
 fn change_time_and_inode(metadata: &Metadata) -> Option<(Duration, u64)> {
     use std::os::unix::fs::MetadataExt;

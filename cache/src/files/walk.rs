@@ -36,7 +36,8 @@ struct Walk<'a> {
 /// Lists `folder`, and watches each folder in it. `outer` are the rules of the folder around it.
 pub(super) fn walk(root: &Path, folder: RelPath, outer: IgnoreRules, watcher: Option<&Watcher>) -> Listing {
     let walk = Walk { root, watcher, listing: Mutex::default() };
-    // Walks run under the index's lock, which the global pool's threads may be waiting for.
+    // Walks have their own pool. A walk runs under a lock of the index, and if the threads of rayon's global pool were
+    // all waiting for that lock, none would be left to do the walk.
     static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
     match &*POOL {
         Some(pool) => pool.in_place_scope(|scope| walk.visit(scope, folder, &outer)),

@@ -32,8 +32,8 @@ mod platform {
 
     use super::{BTreeSet, Events, RelPath};
 
-    /// File systems that another machine can write to: NFS, SMB, CIFS, SMB2, 9p, FUSE and virtiofs,
-    /// VirtualBox, Ceph and AFS.
+    /// The `statfs` numbers of file systems that another machine can write to, which raises no event here: NFS, SMB,
+    /// CIFS, SMB2, 9p, FUSE and virtiofs, VirtualBox, Ceph and AFS.
     const SHARED_FILE_SYSTEMS: [u32; 9] =
         [0x6969, 0x517B, 0xFF53_4D42, 0xFE53_4D42, 0x0102_1997, 0x6573_5546, 0x786F_4256, 0x00C3_6400, 0x5346_414F];
 

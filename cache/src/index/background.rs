@@ -39,12 +39,15 @@ impl Control {
         self.changed.notify_all();
     }
 
-    /// Waits until nothing is paused. A worker that ran out of work when `wakes` was `idle_since` also
-    /// waits for more. Returns the current `wakes`, or `None` if the worker is to stop.
+    /// Waits until a worker may take a file. Returns the current count of wakes, or `None` if the worker is to stop.
+    ///
+    /// A worker that found the queue empty passes the count from that turn as `idle_since`, and then also waits until
+    /// new work is announced.
     fn next_turn(&self, idle_since: Option<u64>) -> Option<u64> {
         let mut signals = self.signals.lock();
         while !signals.is_stopped {
-            if signals.pauses == 0 && idle_since != Some(signals.wakes) {
+            let may_have_work = idle_since != Some(signals.wakes);
+            if signals.pauses == 0 && may_have_work {
                 return Some(signals.wakes);
             }
             self.changed.wait(&mut signals);
@@ -84,10 +87,12 @@ impl Index {
         Pause(&self.background)
     }
 
-    /// The life of one worker.
+    /// Runs one worker: it indexes queued files until it is stopped, and tidies the store whenever the queue
+    /// runs empty.
     fn work(&self) {
         // Listing and recalling run at full priority, since the first call waits for them.
         self.refresh();
+        // Only the recalling is wanted here, and not the lock that it returns.
         drop(self.recalled_state());
         lower_priority();
 

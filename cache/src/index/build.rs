@@ -64,8 +64,8 @@ impl Index {
         built
     }
 
-    /// The files that an earlier run has stored as they are, and all pending files. A file can be
-    /// both, since a build loads nothing into the table.
+    /// The files that are unchanged since an earlier run stored them, and all pending files. A file can be
+    /// in both lists, since a build loads nothing into the table and so leaves stored files pending.
     fn stored_and_pending(&self) -> (Vec<IndexedFile>, Vec<Task>) {
         let table = &self.state.lock().table;
         let mut stored = Vec::new();

@@ -32,6 +32,7 @@ pub(super) struct CaughtUp<'a> {
 impl Index {
     /// Indexes as much of `scope` as `budget` allows.
     pub fn warm_up(&self, scope: &RelPath, budget: ParseBudget<'_>) {
+        // Without needles, every pending file matches.
         self.catch_up(scope, &[], budget);
     }
 
@@ -55,7 +56,7 @@ impl Index {
 
     /// Indexes the `pending` files that hold all `needles`. Returns how many there was no time for.
     fn index_matching(&self, pending: Vec<Task>, needles: &[Needle], budget: ParseBudget<'_>) -> usize {
-        // Once the call is cancelled no file is ruled out, so that each counts as unparsed below.
+        // Once the call is cancelled, files are kept without being searched, so that each counts as unparsed below.
         let keep_if_matching = |buffer: &mut Vec<u8>, task: Task| {
             if (budget.is_cancelled)() || self.may_hold(&task, needles, buffer) { Some(task) } else { None }
         };
@@ -67,6 +68,7 @@ impl Index {
             (!is_named_so, task.stamp.size)
         });
 
+        // A file that holds the needles is about to be looked into by the caller. One that is only warmed up is not.
         let fresh_outline = if needles.is_empty() { FreshOutline::Drop } else { FreshOutline::KeepInMemory };
         let deadline = Instant::now() + budget.parsing;
         let index_if_in_time = |task: &Task| {
@@ -89,6 +91,7 @@ impl Index {
         if Source::read_bytes(&task.path.under(&self.root), task.stamp.size, buffer).is_err() {
             return true;
         }
+        // Decoding is needed only for UTF-16, or for a needle beyond ASCII, whose bytes depend on the encoding.
         let can_search_bytes = Source::keeps_ascii(buffer) && needles.iter().all(|needle| needle.word.is_ascii());
         if !can_search_bytes {
             match Source::decode(task.path.file_name(), buffer, self.encoding) {
@@ -96,6 +99,7 @@ impl Index {
                 _ => return true,
             }
         }
+        // `Cart.razor` declares the type `Cart` without holding that word.
         needles.iter().all(|needle| needle.is_in(buffer) || task.implied_type() == Some(needle.word.as_str()))
     }
 }
@@ -123,7 +127,9 @@ impl Needle {
         if !self.is_whole_word {
             return self.finder.find(&bytes.to_ascii_lowercase()).is_some();
         }
-        let joins = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-        self.finder.find_iter(bytes).any(|at| !joins(bytes[..at].last()) && !joins(bytes.get(at + self.word.len())))
+        let is_word_byte = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+        self.finder
+            .find_iter(bytes)
+            .any(|at| !is_word_byte(bytes[..at].last()) && !is_word_byte(bytes.get(at + self.word.len())))
     }
 }

@@ -54,6 +54,7 @@ impl Document {
         }
 
         let text = self.source.text();
+        // Only the comments above the first code count.
         let mut previous_end = 0;
         for comment in &self.outline.prose {
             let follows_code = !Span { start: previous_end, end: comment.start }.of(text).trim().is_empty();

@@ -16,7 +16,7 @@ use crate::text::{ContentHash, ReadError, RelPath, Source, WordFilter, WordSet, 
 /// Up to this size, the words of a file that is too large to parse are still collected.
 const MAX_SCANNED_BYTES: u64 = 64 << 20;
 const SCAN_CHUNK_BYTES: u64 = 1 << 20;
-/// This much is carried over between chunks, so that no name is cut in two.
+/// This much of a chunk is read again with the next, so that a name on the boundary is seen whole.
 const SCAN_OVERLAP_BYTES: usize = 1024;
 
 /// What reading one file gave.
@@ -63,6 +63,7 @@ impl Index {
                 self.store_skipped(task, Skip::UnknownEncoding, self.words_without_decoding(task))
             }
         };
+        // A later run takes an equal stamp to mean equal content, which an unreliable stamp does not promise.
         if task.stamp.is_reliable {
             let content = StampedContent { digest: task.stamp.digest, hash: ingested.hash };
             self.store.remember(self.project, &task.path, content);
@@ -70,6 +71,7 @@ impl Index {
         ingested
     }
 
+    /// Gets the summary of `source` from the store, or else by parsing it.
     fn ingest_text(&self, grammar: Grammar, source: &Source) -> Ingested {
         let hash = source.hash();
         if let Some(summary) = self.store.summary(Key { hash, grammar }) {
@@ -79,6 +81,7 @@ impl Index {
         Ingested { hash, summary, outline: Some(outline) }
     }
 
+    /// Outlines `source`, and queues the outline and its summary to be stored.
     pub(super) fn parse_and_store(&self, grammar: Grammar, source: &Source) -> (Summary, Outline) {
         // To bound memory, the whole process parses only one large file at a time.
         static LARGE_FILE: Mutex<()> = Mutex::new(());
@@ -94,6 +97,7 @@ impl Index {
         (summary, outline)
     }
 
+    /// Stores that the file of `task` has no outline, so that a later run need not find that out again.
     fn store_skipped(&self, task: &Task, skip: Skip, words: WordFilter) -> Ingested {
         let ingested = skipped(task, skip, words);
         self.store.add(Key { hash: ingested.hash, grammar: task.grammar }, &ingested.summary, &Outline::default());
@@ -105,6 +109,7 @@ impl Index {
         self.scan_words(task).unwrap_or_else(WordFilter::everything)
     }
 
+    /// Collects a file's words in chunks, reading it as UTF-8. It is `None` if that cannot give all of them.
     fn scan_words(&self, task: &Task) -> Option<WordFilter> {
         if task.stamp.size > MAX_SCANNED_BYTES {
             return None;
@@ -113,7 +118,7 @@ impl Index {
         let mut words = WordSet::default();
         let mut bytes = Vec::new();
         while file.by_ref().take(SCAN_CHUNK_BYTES).read_to_end(&mut bytes).ok()? > 0 {
-            // Beyond ASCII, the words of UTF-16 cannot be had this way.
+            // Dropping zero bytes recovers only the ASCII words of UTF-16, and the filter must not miss the others.
             if Source::is_marked_utf16(&bytes) {
                 return None;
             }
@@ -147,7 +152,7 @@ impl Index {
     /// is gone is forgotten.
     pub(super) fn unchanged_task<'t>(&self, table: &'t Table, remembered: &Remembered<'_>) -> Option<&'t Task> {
         let Some(task) = table.task_for(remembered.path) else {
-            // Paths beyond the root join after the first listing, so they may yet come.
+            // A path outside the root is added to the table only after the first listing, so it may not be gone.
             if !remembered.path.starts_with("../") {
                 self.store.forget(self.project, &RelPath::root().child(remembered.path));
             }
@@ -161,6 +166,7 @@ impl Index {
 /// The result for a file that has no text. Its path and stamp stand in for its content in the hash.
 fn skipped(task: &Task, skip: Skip, words: WordFilter) -> Ingested {
     let hash = ContentHash::of(format!("{}\0{}", task.path, task.stamp.digest).as_bytes());
+    // This flag is what makes lookups consider that the file's encoding may hide a name.
     let has_replacement_character = skip == Skip::UnknownEncoding;
     let summary = Summary { skip: Some(skip), words, has_replacement_character, ..Summary::default() };
     Ingested { hash, summary, outline: None }

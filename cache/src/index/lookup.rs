@@ -12,7 +12,7 @@ use crate::syntax::{NameKey, Skip, TOP_LEVEL_NAME};
 use crate::text::words::words;
 use crate::text::{ReadError, RelPath, WordProbe};
 
-/// Up to this many matching names, a lookup gives their keys.
+/// Up to this many matching names, a lookup fills [`Lookup::names`].
 const FEW_NAMES: usize = 32;
 
 /// The declared names to look for.
@@ -31,7 +31,8 @@ pub struct Lookup {
     /// The files to look into, in path order. A few may turn out not to match.
     pub files: Vec<IndexedFile>,
     pub gaps: LookupGaps,
-    /// The keys of the names that matched, if those are few. They lead to excerpts of large outlines.
+    /// The keys of the names that matched, if those are few. With a key, [`Index::excerpt`] reads only the part of a
+    /// large outline that has the name.
     pub names: Option<Vec<NameKey>>,
 }
 
@@ -59,7 +60,7 @@ impl Index {
         budget: ParseBudget<'_>,
     ) -> Lookup {
         let (exact_name, fragment) = match *query {
-            // This name is in no file's text.
+            // The name of C#'s top-level statements is made up, so no word can be required of a file's text.
             NameQuery::Exact(TOP_LEVEL_NAME) => ("", ""),
             NameQuery::Exact(name) => (name, ""),
             NameQuery::Matching { fragment, .. } => ("", fragment),
@@ -77,7 +78,8 @@ impl Index {
         let files = files_declaring(table, &names, context, scope);
         let names = keys_if_few(&names);
 
-        // A missed declaration has its name in the unread part of a file, and its context anywhere in it.
+        // A file can hide `Cart/Add` only if `Add` is in the part that the grammar could not read. `Cart` may be
+        // anywhere in the file.
         let name_probe = WordProbe::new(exact_name);
         let full_probe = WordProbe::new(&name_and_context);
         let mut gaps = LookupGaps {
@@ -108,7 +110,7 @@ impl Index {
 
     /// Every source file in `scope`.
     pub fn sources(&self, scope: &RelPath, budget: ParseBudget<'_>) -> Lookup {
-        // Every file holds a name that has no words.
+        // An empty name has no words to require, so every file matches it.
         self.holding("", scope, budget)
     }
 

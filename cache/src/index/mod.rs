@@ -3,6 +3,14 @@
 //! In memory the index keeps only which files declare, or may hold, each name. Outlines come from
 //! the store. [`Index::refresh`] comes first in each call from a client. It and the lookups block, but the questions
 //! about which files exist and what has changed touch no disk, and do not wait while a refresh walks it.
+//!
+//! The files of this module share these words:
+//!
+//! - A file is *pending* from the time it is listed or changes until it has been read. A *task* is the order to read
+//!   one version of it.
+//! - To *ingest* a file is to read it and get its *summary*: the names that it declares, and a filter of its words.
+//! - To *recall* is to load from the store the summaries of the files that have not changed since an earlier run.
+//! - *Additions* are the symbols that a language server has reported for a file and its grammar has missed.
 
 mod background;
 mod build;
@@ -84,7 +92,8 @@ pub struct Status {
 impl Index {
     /// Makes the index of the project at `root`, which must be canonical. Nothing is read yet.
     pub fn new(root: PathBuf, store: Arc<Store>, options: Options) -> Self {
-        // The same bytes are another text under another encoding.
+        // The same bytes are another text under another encoding. So the encoding is part of the project's id, and what
+        // was stored under another setting is not recalled.
         let encoding = options.encoding.name().unwrap_or_default();
         let identity = [root.as_os_str().as_encoded_bytes(), encoding.as_bytes()].join(&0);
         let scanner = Scanner::new(root.clone(), options.ignored_paths, options.freshness);
@@ -137,7 +146,8 @@ impl Index {
             self.background.wake();
         }
 
-        // The revision moves last, so that nothing which is derived from the old table can be kept under the new one.
+        // The revision moves only once the table is up to date. Otherwise a result that is derived from the old table
+        // could be cached under the new revision.
         // The first listing is where the history starts, and is no change.
         if !scan.is_first {
             self.files.write().record(&scan.changes);

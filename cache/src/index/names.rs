@@ -62,6 +62,8 @@ impl NameIndex {
     }
 
     /// Drops the repeats that saving a file again leaves, once they could have doubled the size.
+    ///
+    /// A changed file is listed again under each of its names, and its earlier postings stay.
     pub(super) fn compact_if_due(&mut self) {
         if self.postings.len() < 2 * self.length_when_compacted.max(FEW_POSTINGS) {
             return;
@@ -81,7 +83,7 @@ impl NameIndex {
     }
 }
 
-/// Puts `file` at the front of the list that begins at `head`, unless it is there already.
+/// Puts `file` at the front of the list that begins at `head`, unless it is at the front already.
 fn prepend(postings: &mut Vec<Posting>, head: &mut u32, file: FileId) {
     if postings.get(*head as usize).is_none_or(|newest| newest.file != file) {
         postings.push(Posting { file, next: *head });
@@ -89,6 +91,7 @@ fn prepend(postings: &mut Vec<Posting>, head: &mut u32, file: FileId) {
     }
 }
 
+/// Follows the list that begins at `head`. `END` is beyond all postings, so looking it up ends the list.
 fn files_in_list(postings: &[Posting], head: u32) -> impl Iterator<Item = FileId> {
     let list = std::iter::successors(postings.get(head as usize), |posting| postings.get(posting.next as usize));
     list.map(|posting| posting.file)

@@ -41,7 +41,8 @@ impl Index {
         if let Some(outline) = self.store.outline_in_memory(key) {
             return Some(outline);
         }
-        // Merging in a server's additions takes the text, so the stored outline serves only without any.
+        // The stored outline is the grammar's alone. Merging a server's additions into it needs the file's text, so
+        // with additions the file is read below.
         if let Some(outline) = self.store.outline(key)
             && self.store.additions(file.hash).is_none()
         {
@@ -68,16 +69,18 @@ impl Index {
     /// `producer` names the server, its version and its settings.
     pub fn add_reported(&self, document: &Document, producer: &str, reported: &[ReportedSymbol]) -> bool {
         let Document { grammar, source, .. } = document;
-        // An empty answer is also what a server gives while it loads, so it needs a grammar to vouch for it.
+        // A server also gives an empty answer while it loads. Without a grammar, keeping that answer would make the
+        // file seem to declare nothing, so it is believed only of a blank file.
         if reported.is_empty() && !grammar.can_parse() && !source.text().trim().is_empty() {
             return false;
         }
 
-        let own = self.grammar_outline(*grammar, source);
-        let merged = own.merged_with(reported, source).unwrap_or_default();
+        let from_grammar = self.grammar_outline(*grammar, source);
+        // If the server adds nothing, this is an empty outline, and so there are no added names.
+        let merged = from_grammar.merged_with(reported, source).unwrap_or_default();
         let named = merged.symbols.iter().filter(|symbol| !symbol.name_span.is_empty());
         let added_names =
-            syntax::distinct_names(named.filter(|symbol| own.declared_at(symbol.name_span.start).is_none()));
+            syntax::distinct_names(named.filter(|symbol| from_grammar.declared_at(symbol.name_span.start).is_none()));
 
         let key = Key::of(source, *grammar);
         self.store.add_reported(key, producer, reported, &added_names);
@@ -100,9 +103,10 @@ impl Index {
         if let Some(outline) = self.store.outline_in_memory(key) {
             return outline;
         }
-        let own = self.grammar_outline(grammar, source);
-        let merged = self.store.additions(key.hash).and_then(|additions| own.merged_with(&additions.symbols, source));
-        let outline = Arc::new(merged.unwrap_or(own));
+        let from_grammar = self.grammar_outline(grammar, source);
+        let merged =
+            self.store.additions(key.hash).and_then(|additions| from_grammar.merged_with(&additions.symbols, source));
+        let outline = Arc::new(merged.unwrap_or(from_grammar));
         self.store.keep_in_memory(key, outline.clone());
         outline
     }

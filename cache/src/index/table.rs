@@ -34,7 +34,8 @@ pub(super) struct Table {
     /// The files that a grammar has not read in full, because it met errors or there is none, with
     /// the words of the unread part.
     incomplete: BTreeMap<FileId, WordFilter>,
-    /// The files whose text holds U+FFFD, and whether even their ASCII may be misread.
+    /// The files whose text holds U+FFFD, which decoding puts in place of bytes that it cannot read. The value says
+    /// whether even their ASCII may be misread; see `Source::may_be_misread`.
     maybe_undecoded: BTreeMap<FileId, bool>,
 }
 
@@ -84,7 +85,7 @@ impl Table {
     /// Adds a file, or forgets what is known about it, and queues it to be read.
     pub(super) fn mark_pending(&mut self, path: RelPath, grammar: Grammar, stamp: Stamp) {
         let id = self.id_for(&path);
-        self.clear_marks(id);
+        self.clear_state(id);
         self.latest_version += 1;
         let task = Task { id, version: self.latest_version, path, grammar, stamp };
         self.entries[id as usize] = Some(Entry { task, content: None });
@@ -95,7 +96,7 @@ impl Table {
 
     pub(super) fn remove(&mut self, path: &RelPath) {
         let Some(id) = self.ids.remove(path) else { return };
-        self.clear_marks(id);
+        self.clear_state(id);
         self.entries[id as usize] = None;
         self.vacant.push(id);
     }
@@ -107,10 +108,11 @@ impl Table {
         if entry.task.version != task.version || entry.content.is_some() {
             return;
         }
+        // Without a grammar, the whole file counts as unread.
         let unread_words = if task.grammar.has_outline() { summary.damaged_words } else { Some(summary.words.clone()) };
         entry.content = Some(Content { hash, words: summary.words });
 
-        self.clear_marks(id);
+        self.clear_state(id);
         if let Some(skip) = summary.skip {
             self.skipped.insert(id, skip);
         }
@@ -151,7 +153,7 @@ impl Table {
     }
 
     /// Takes a file out of every set that says what state it is in.
-    fn clear_marks(&mut self, id: FileId) {
+    fn clear_state(&mut self, id: FileId) {
         self.pending.remove(&id);
         self.queued.remove(&(Size::Large, id));
         self.queued.remove(&(Size::Small, id));
@@ -278,7 +280,8 @@ impl Table {
         let mut paths = Vec::new();
         for (&id, &may_be_misread) in &self.maybe_undecoded {
             let Some(Entry { task, content: Some(content) }) = self.entry(id) else { continue };
-            // An ASCII name survives a wrong decoding, unless the quotes around it are misread.
+            // A wrong decoding can garble any name beyond ASCII. An ASCII name survives it, and is hidden only if a
+            // misread quote makes the code around it seem to be a string.
             let may_hide = !name.is_ascii() || (may_be_misread && content.words.may_hold(&probe));
             if may_hide && scope.holds(&task.path) {
                 paths.push(task.path.clone());
@@ -287,7 +290,7 @@ impl Table {
         paths
     }
 
-    /// Whether the file's own name declares a type that is one of `names`.
+    /// Whether the file's own name declares a type that is one of `names`, as `Cart.razor` declares `Cart`.
     pub(super) fn implies_type(&self, id: FileId, names: &[&str]) -> bool {
         self.entry(id).and_then(|entry| entry.task.implied_type()).is_some_and(|implied| names.contains(&implied))
     }

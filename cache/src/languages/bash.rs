@@ -30,6 +30,7 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
+/// The shell scripts that have no extension to tell them by.
 const FILE_NAMES: &[&str] = &[".bashrc", ".bash_profile", ".bash_aliases", ".bash_logout", ".profile", "PKGBUILD"];
 
 const PROJECTS: ProjectRules = ProjectRules { assigns_unquoted_text: true, ..ProjectRules::DEFAULT };
@@ -48,6 +49,7 @@ const TESTING: TestingRules = TestingRules {
 
 /// Shell tests have no runner that finds them, so each script is always named.
 fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
+    // This runs each file that follows it, and stops at the first that fails. The last `sh` fills `$0`.
     let program = "sh -c 'for test; do bash \"$test\" || exit; done' sh";
     TestCommand { whole_suite: None, program, selections: vec![file_arguments(tests)] }
 }
@@ -58,21 +60,6 @@ const REVIEW: ReviewRules = ReviewRules {
     arm_kinds: &["case_item"],
     ..ReviewRules::DEFAULT
 };
-
-/// The nodes whose assignments are made in the shell that runs the script, and once at most.
-const GLOBAL_CONTEXTS: &[&str] = &[
-    "program",
-    "case_item",
-    "case_statement",
-    "compound_statement",
-    "elif_clause",
-    "else_clause",
-    "if_statement",
-    "list",
-    "redirected_statement",
-    "variable_assignments",
-    "ERROR",
-];
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
@@ -90,6 +77,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
             let function = cx.declaration(Kind::Function, node, node.field("name")?).body(node.field("body"));
             add_with_hash_doc(cx, function);
         }
+        // What is left is a command. `source lib.sh` and `. lib.sh` are imports.
         _ if matches!(cx.field_text(node, "name")?, "source" | ".") => {
             cx.add_import(import_of(cx, node, node.field("argument")));
         }
@@ -97,6 +85,22 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     }
     Some(())
 }
+
+/// The nodes that are searched for global variables. Their assignments are made in the shell that runs the script, and
+/// once at most, which leaves out functions, loops and subshells.
+const GLOBAL_CONTEXTS: &[&str] = &[
+    "program",
+    "case_item",
+    "case_statement",
+    "compound_statement",
+    "elif_clause",
+    "else_clause",
+    "if_statement",
+    "list",
+    "redirected_statement",
+    "variable_assignments",
+    "ERROR",
+];
 
 /// Adds each variable at its first assignment outside any function, loop or subshell.
 fn add_globals<'t>(cx: &mut Collector<'t>, program: Node<'t>) {
@@ -107,6 +111,7 @@ fn add_globals<'t>(cx: &mut Collector<'t>, program: Node<'t>) {
             "variable_assignment" => vec![node],
             "declaration_command" => node.parts_of_kind("variable_assignment"),
             kind if GLOBAL_CONTEXTS.contains(&kind) => {
+                // The stack is filled in reverse, so that the first assignment in the file is met first.
                 pending.extend(node.items().into_iter().rev());
                 continue;
             }

@@ -11,7 +11,10 @@ const MAX_SHOWN_VALUE_BYTES: usize = 60;
 /// A language's modifier keywords, each with its meaning.
 pub(super) type Keywords = &'static [(&'static str, Modifiers)];
 
-/// `value`, if it is too long for a signature. Passed to [`Declaration::body`], it ends the signature.
+/// `value`, if it is too long for a signature.
+///
+/// Pass the result to [`Declaration::body`]. The signature then keeps a short value, as in `LIMIT = 10`, and ends
+/// before a long one.
 pub(super) fn if_long<'t>(cx: &Collector<'_>, value: Option<Node<'t>>) -> Option<Node<'t>> {
     value.filter(|value| is_long(cx.text(*value)))
 }
@@ -33,7 +36,7 @@ pub(super) fn siblings_after<'t>(parent: Node<'t>, child: Node<'t>) -> impl Iter
     std::iter::from_fn(move || if is_found && cursor.goto_next_sibling() { Some(cursor.node()) } else { None })
 }
 
-/// The modifiers that those of `nodes` which are `keywords` stand for.
+/// Looks up the text of each of `nodes` in `keywords`, and returns all the modifiers that are found.
 pub(super) fn modifiers_among(cx: &Collector<'_>, nodes: &[Node<'_>], keywords: Keywords) -> Modifiers {
     let mut modifiers = Modifiers::NONE;
     for &node in nodes {
@@ -78,8 +81,9 @@ pub(super) fn add_with_hash_doc(cx: &mut Collector<'_>, declaration: Declaration
     cx.add(declaration.doc(doc));
 }
 
-/// The `#` lines just above `start`, less those that are meant for the interpreter.
+/// The run of `#` comment lines just above `start`, without those for the interpreter, such as `#!/bin/sh`.
 fn hash_comments_above(text: &str, start: u32) -> Option<Span> {
+    // A declaration that does not begin its line has no comment of its own above it.
     let above = Span { start: 0, end: start }.of(text).trim_end_matches([' ', '\t']).strip_suffix('\n')?;
     let mut doc_start = None;
     let mut line_end = above.len();

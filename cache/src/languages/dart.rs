@@ -113,6 +113,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
         "enum_entry" => Kind::EnumMember,
         "extension_declaration" => Kind::Extension,
         "type_alias" => Kind::Type,
+        // The kind of a member's node does not tell a function from a variable, so each is tried.
         _ => return add_function(cx, node, &parts).or_else(|| add_variables(cx, node, &parts)),
     };
     add_type_or_enum_entry(cx, node, &parts, kind)
@@ -139,11 +140,12 @@ fn flat_parts(node: Node<'_>) -> Vec<Node<'_>> {
     parts
 }
 
+/// The first of `parts` that is of one of `kinds`.
 fn first_of<'t>(parts: &[Node<'t>], kinds: &[&str]) -> Option<Node<'t>> {
     parts.iter().copied().find(|part| kinds.contains(&part.kind()))
 }
 
-/// The named nodes of this kind. The keyword `type` has the same kind as a type has.
+/// The `parts` of this kind. Only named nodes count, since the keyword `type` has the same kind as a type's node.
 fn all_of<'t>(parts: &[Node<'t>], kind: &str) -> Vec<Node<'t>> {
     parts.iter().copied().filter(|part| part.is_named() && part.kind() == kind).collect()
 }
@@ -191,7 +193,7 @@ fn add_function<'t>(cx: &mut Collector<'t>, node: Node<'t>, parts: &[Node<'t>]) 
     };
     // `Cart.empty` is named `empty`.
     let name = signature.field("operator").or_else(|| signature.fields("name").pop())?;
-    // A constructor's `const` begins its signature, and `async` begins the body.
+    // Two keywords are not among `parts`: a constructor's `const` begins its signature, and `async` begins the body.
     let mut keywords = parts.to_vec();
     keywords.extend(signature.child(0));
     keywords.extend(first_of(parts, &["function_body"]).and_then(|body| body.child(0)));
@@ -260,6 +262,7 @@ fn add_variables<'t>(cx: &mut Collector<'t>, statement: Node<'t>, parts: &[Node<
     Some(())
 }
 
+/// Reads an `import`, `export`, `part` or `part of` directive.
 fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
     let inner = descendants(statement);
     let mut import = import_of(cx, statement, first_of(&inner, &["uri"]));

@@ -1,7 +1,7 @@
 //! The rules for Elixir.
 //!
-//! Its declarations are ordinary calls, and what belongs to one stands beside it. So a whole block
-//! of statements is read at once.
+//! To the grammar, a declaration such as `def run(job)` is an ordinary call, and its `@doc`, its `@spec` and its other
+//! clauses are separate statements beside it. So a whole block of statements is read at once.
 
 use tree_sitter::Node;
 
@@ -142,6 +142,7 @@ impl<'t> Statement<'t> {
 /// Adds what the statements directly inside `block` declare.
 fn add_block<'t>(cx: &mut Collector<'t>, block: Node<'t>) {
     let mut found: Vec<Declaration> = Vec::new();
+    // The `@doc`, `@spec` and the like that wait for the declaration below them.
     let mut annotations = Vec::new();
     let mut follows_clause = false;
     for item in block.items() {
@@ -172,6 +173,7 @@ fn add_block<'t>(cx: &mut Collector<'t>, block: Node<'t>) {
     }
 }
 
+/// Whether two clauses belong to one function. `run/1` and `run/2` are different functions.
 fn is_same_function(first: &Declaration, next: &Declaration) -> bool {
     let parameter_count = |clause: &Declaration| clause.symbol.parameters.as_ref().map(Vec::len);
     first.symbol.name == next.symbol.name && parameter_count(first) == parameter_count(next)
@@ -185,6 +187,7 @@ fn annotated(declaration: Declaration, annotations: &[Statement<'_>]) -> Declara
     declaration.attributes(attributes.map(|annotation| annotation.node)).doc(doc)
 }
 
+/// Reads what `statement` declares, if anything. An attribute with no special meaning, as `@limit 10`, is a constant.
 fn read_declaration<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Option<Declaration> {
     if statement.is_attribute {
         return match statement.word {
@@ -211,11 +214,13 @@ fn read_declaration<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Option
     }
 }
 
+/// Reads one clause of a function or macro, or a `@callback`.
 fn function<'t>(cx: &Collector<'t>, statement: &Statement<'t>, kind: Kind) -> Option<Declaration> {
     let head = *statement.arguments.first()?;
     let (name, nodes) = name_and_parameters(cx, head)?;
     let mut parameters = Parameters::default();
     for parameter in nodes {
+        // `size \\ 1` has a default value, and a callback's `size :: integer` has a type.
         let (shown, takes) = match cx.field_text(parameter, "operator") {
             Some("\\\\") => (parameter.field("left"), Takes::Optional),
             Some("::") => (parameter.field("right"), Takes::One),
@@ -235,6 +240,7 @@ fn function<'t>(cx: &Collector<'t>, statement: &Statement<'t>, kind: Kind) -> Op
     Some(declaration)
 }
 
+/// Reads `@type name :: definition`.
 fn type_definition<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Option<Declaration> {
     let definition = *statement.arguments.first()?;
     let (name, _) = name_and_parameters(cx, definition)?;
@@ -261,7 +267,8 @@ fn name_and_parameters<'t>(cx: &Collector<'t>, mut head: Node<'t>) -> Option<(No
 /// Reads a module, a protocol or the implementation of one.
 fn module<'t>(cx: &Collector<'t>, statement: &Statement<'t>, kind: Kind) -> Option<Declaration> {
     let first = *statement.arguments.first()?;
-    // An implementation is named after the type that it is for, if it states one.
+    // `defimpl Size, for: Cart` is named `Cart`, and has `Size` as its base. The grammar calls a module's name
+    // an `alias`.
     let name = statement.option(cx, "for:").filter(|implementer| implementer.kind() == "alias").unwrap_or(first);
     if !matches!(name.kind(), "alias" | "atom" | "dot") {
         return None;
@@ -306,6 +313,7 @@ fn flatten<'t>(nodes: &[Node<'t>], kind: &str) -> Vec<Node<'t>> {
     nodes.iter().flat_map(|&node| if node.kind() == kind { node.items() } else { vec![node] }).collect()
 }
 
+/// Reads `alias`, `import`, `require` or `use`, with the new name that `as:` may give.
 fn read_import<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Import {
     let module = statement.arguments.first().copied().filter(|module| matches!(module.kind(), "alias" | "atom"));
     let mut import = import_of(cx, statement.node, module);

@@ -81,6 +81,8 @@ fn is_test_function(path: &RelPath, name: &str) -> bool {
     has_test_name && path.stem().ends_with("_test")
 }
 
+/// Go runs every `init` unasked. `TestMain`, and a file's code outside declarations, apply to the tests of
+/// their package.
 fn setup_scope(_: &RelPath, name: Option<&str>) -> Option<SetupScope> {
     match name {
         Some("init") => Some(SetupScope::AllTests),
@@ -89,7 +91,7 @@ fn setup_scope(_: &RelPath, name: Option<&str>) -> Option<SetupScope> {
     }
 }
 
-/// Names the tests, or failing that their packages.
+/// Selects the tests by name with `-run`. If that makes too long a command, their whole packages are run.
 fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
     let packages = distinct(tests, |test| format!("./{}", RelPath::parse(test.group).parent().as_str()));
     let names = distinct(tests, |test| test.id.to_owned());
@@ -107,6 +109,8 @@ const REVIEW: ReviewRules = ReviewRules {
     ..ReviewRules::DEFAULT
 };
 
+/// Removing a constant renumbers those after it if `iota` counts them. A name that is declared elsewhere too may be an
+/// embedded field, or a method that an interface asks for.
 fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
     if unused.symbol.kind == Kind::Constant && (unused.file_mentions)("iota") {
         return Some(HiddenUse::NumbersOtherConstants);
@@ -142,11 +146,12 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
         "type_spec" | "type_alias" => add_type(cx, node),
         "const_spec" if is_at_top_level(cx) => add_values(cx, node, Kind::Constant),
         "var_spec" if is_at_top_level(cx) => add_values(cx, node, Kind::Variable),
-        // The members of a type without a name are listed only if it is the type of a listed field.
-        "field_declaration" if names_type(cx.ancestor_kind(2)) || cx.scope_kind() == Some(Kind::Field) => {
+        // A field is listed if its struct has a name, or is the type of a listed field, as in `Size struct { X int }`.
+        // The ancestors of a field are its list, its struct, and then what names the struct.
+        "field_declaration" if is_type_declaration(cx.ancestor_kind(2)) || cx.scope_kind() == Some(Kind::Field) => {
             add_values(cx, node, Kind::Field)
         }
-        "method_elem" if names_type(cx.ancestor_kind(1)) => add_function(cx, node, Kind::Method),
+        "method_elem" if is_type_declaration(cx.ancestor_kind(1)) => add_function(cx, node, Kind::Method),
         "method_declaration" => add_function(cx, node, Kind::Method),
         "function_declaration" => add_function(cx, node, Kind::Function),
         _ => None,
@@ -158,7 +163,7 @@ fn is_at_top_level(cx: &Collector<'_>) -> bool {
     cx.ancestor_kind(1) == "source_file" || cx.ancestor_kind(2) == "source_file"
 }
 
-fn names_type(kind: &str) -> bool {
+fn is_type_declaration(kind: &str) -> bool {
     matches!(kind, "type_spec" | "type_alias")
 }
 
@@ -168,7 +173,7 @@ fn named(cx: &Collector<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Decl
     cx.declaration(kind, node, name).visibility(if is_exported { Visibility::Public } else { Visibility::Internal })
 }
 
-/// The current node with its keyword, unless it is one line of a group in parentheses.
+/// The whole of `var a = 1` for the current node `a = 1`. A line of a group, as in `var ( ... )`, stays as it is.
 fn with_keyword<'t>(cx: &Collector<'t>, node: Node<'t>) -> Node<'t> {
     match cx.ancestor(0) {
         Some(parent) if parent.kind().ends_with("_declaration") && parent.end_byte() == node.end_byte() => parent,
@@ -204,16 +209,19 @@ fn add_type<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 fn add_values<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
     let written = node.field("type");
     let mut names = node.fields("name");
+    // An embedded field has only a type.
     if names.is_empty() {
         names.push(type_name(written?)?);
     }
     let whole = with_keyword(cx, node);
     let long_type = if_long(cx, written);
-    let hidden = long_type.or(node.field("tag")).or(if_long(cx, node.field("value")));
+    // The signature ends before the first of these that there is.
+    let left_out = long_type.or(node.field("tag")).or(if_long(cx, node.field("value")));
 
     let mut modifiers = Modifiers::NONE;
     if kind == Kind::Constant {
         modifiers |= Modifiers::CONST;
+        // In a group, a constant without a value repeats the expression above it, which usually counts with `iota`.
         let is_in_group = whole == node;
         if is_in_group && cx.field_text(node, "value").is_none_or(|value| words(value).any(|word| word == "iota")) {
             modifiers |= Modifiers::AUTO_NUMBERED;
@@ -226,7 +234,7 @@ fn add_values<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<
         }
         let mut declaration = named(cx, kind, whole, name)
             .one_of(&names, name)
-            .body(hidden)
+            .body(left_out)
             .modifiers(modifiers)
             .written_type(cx.field_text(node, "type"));
         // In `a, b int`, the type comes after the last name and belongs to each.
@@ -241,6 +249,7 @@ fn add_values<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<
     Some(())
 }
 
+/// Adds a function or a method. A method is qualified by the type of its receiver.
 fn add_function<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
     let receivers = items_of(node.field("receiver"));
     let owner = receivers.first().and_then(|receiver| type_name(receiver.field("type")?));
@@ -277,6 +286,7 @@ fn type_name(mut written: Node<'_>) -> Option<Node<'_>> {
     Some(written)
 }
 
+/// Reads an `import` statement. A group of several packages has no one target.
 fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
     let mut lines = descendants(statement);
     lines.retain(|node| node.kind() == "import_spec");

@@ -47,6 +47,7 @@ const EDITING: EditingRules = EditingRules {
 
 const CHECKING: CheckingRules = CheckingRules { header_states_type: |_| true, ..CheckingRules::DEFAULT };
 
+/// Kotlin's files are in Java's graph, so these rules cover both languages.
 pub(super) const LINKING: LinkingRules = LinkingRules {
     has_nominal_types: true,
     implicit_members: &[
@@ -230,6 +231,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     add_type_or_method(cx, node, kind)
 }
 
+/// Adds a type, a method, a constructor or an enum constant. A record's components are added as its fields.
 fn add_type_or_method<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
     let declaration = ModifierList::of(cx, node, KEYWORDS)
         .apply(cx, cx.declaration(kind, node, node.field("name")?))
@@ -262,7 +264,8 @@ fn add_fields<'t>(cx: &mut Collector<'t>, statement: Node<'t>) -> Option<()> {
         list.modifiers.contains(Modifiers::STATIC | Modifiers::READONLY) || statement.kind() == "constant_declaration";
     let kind = if is_constant { Kind::Constant } else { Kind::Field };
 
-    // All are read before any is added, while the type is still the innermost scope.
+    // Adding a field makes it the innermost scope, and the default visibility depends on the scope being the type. So
+    // all fields are read before any is added.
     let declarators = statement.fields("declarator");
     let mut fields = Vec::new();
     for &declarator in &declarators {
@@ -301,6 +304,7 @@ impl<'t> ModifierList<'t> {
         }
     }
 
+    /// Gives these to `declaration`. Without a keyword for its visibility, it gets Java's default for its place.
     fn apply(&self, cx: &Collector<'_>, declaration: Declaration) -> Declaration {
         let default_visibility = match (cx.scope_kind(), declaration.symbol.kind) {
             (Some(Kind::Interface), _) | (_, Kind::EnumMember) => Visibility::Public,

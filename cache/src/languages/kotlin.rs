@@ -1,4 +1,7 @@
 //! The rules for Kotlin.
+//!
+//! The grammar misreads annotations outside a class, so `masks::kotlin` shows it the modifier `open` in their place.
+//! Such *masked annotations* are an `inheritance_modifier` in the tree, and are read again from the real text.
 
 use tree_sitter::Node;
 
@@ -120,6 +123,7 @@ fn read_declaration<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaratio
             let body = if_long(cx, node.part_of_kind("value_arguments")).or(node.part_of_kind("class_body"));
             Some(named(cx, Kind::EnumMember, node, node.part_of_kind("identifier")?).body(body))
         }
+        // `class Cart(val size: Int)` declares a property.
         "class_parameter" if node.has_part("val") || node.has_part("var") => {
             let property = named(cx, Kind::Property, node, node.part_of_kind("identifier")?);
             Some(property.body(long_value(cx, node)).written_type(type_after_colon(cx, node)))
@@ -154,7 +158,7 @@ fn named<'t>(cx: &Collector<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> 
         .attributes(modifiers.into_iter().filter(|modifier| modifier.kind() == "annotation"))
 }
 
-/// The annotations that the grammar was shown as this modifier.
+/// The annotations that `modifier` stands in for. There are none if it is a real modifier.
 fn masked_annotations(cx: &Collector<'_>, modifier: Node<'_>) -> Vec<Span> {
     if modifier.kind() != "inheritance_modifier" || !cx.text(modifier).starts_with('@') {
         return Vec::new();
@@ -166,6 +170,7 @@ fn has_modifier(cx: &Collector<'_>, node: Node<'_>, word: &str) -> bool {
     items_of(node.part_of_kind("modifiers")).into_iter().any(|modifier| cx.text(modifier) == word)
 }
 
+/// Reads a class, an interface, an enum or an object.
 fn class<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
     let kind = if node.has_part("interface") {
         Kind::Interface
@@ -246,14 +251,15 @@ fn type_after_colon<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<&'t str> {
 fn property<'t>(cx: &Collector<'t>, node: Node<'t>, kind: Kind) -> Option<Declaration> {
     let kind = if has_modifier(cx, node, "const") { Kind::Constant } else { kind };
     let variable = node.part_of_kind("variable_declaration")?;
-    let is_hidden = |part: &Node<'_>| match part.kind() {
+    // The signature ends before a long value, a long `by` clause, or an accessor.
+    let is_left_out = |part: &Node<'_>| match part.kind() {
         "property_delegate" => if_long(cx, Some(*part)).is_some(),
         "getter" | "setter" => true,
         _ => false,
     };
-    let hidden = long_value(cx, node).or_else(|| node.parts().into_iter().find(is_hidden));
+    let left_out = long_value(cx, node).or_else(|| node.parts().into_iter().find(is_left_out));
     let declaration = named(cx, kind, node, variable.part_of_kind("identifier")?);
-    Some(declaration.body(hidden).written_type(type_after_colon(cx, variable)))
+    Some(declaration.body(left_out).written_type(type_after_colon(cx, variable)))
 }
 
 /// The value after the `=` of `node`, if it is too long for a signature.
@@ -262,7 +268,9 @@ fn long_value<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Node<'t>> {
     if_long(cx, after_equals.find(|part| !part.is_extra()))
 }
 
-/// The prose in a piece of a string. The grammar reads `"$size kg"` as the pieces `$` and `size kg`.
+/// The span of a piece of a string, without the interpolated name that it may begin with.
+///
+/// The grammar reads `"$size kg"` as the pieces `$` and `size kg`, although `size` is code.
 fn without_leading_name(cx: &Collector<'_>, piece: Node<'_>) -> Span {
     let before = Span { start: 0, end: piece.span().start }.of(cx.source());
     let Some(before_dollar) = before.strip_suffix('$') else { return piece.span() };

@@ -31,6 +31,7 @@ impl Token<'_> {
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
+        // A backslash between tokens continues its line, so it is skipped, and its line end is not counted.
         let rest = text[at..].trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\\' | '\u{feff}'));
         let start = text.len() - rest.len();
         let breaks = text[at..start].split_inclusive('\n').filter(|line| line.ends_with('\n') && !line.contains('\\'));
@@ -69,6 +70,7 @@ fn token_length(before: &str, text: &str) -> Option<usize> {
         '/' if text.starts_with("//") => text.find('\n').unwrap_or(text.len()),
         '/' if text.starts_with("/*") => length_through(text, 2, "*/"),
         ':' if text.starts_with("::") => 2,
+        // `R"(...)"` is a raw string of C++.
         '"' if before.ends_with('R') => raw_string_length(text).unwrap_or_else(|| quoted_length(text, '"')),
         quote @ ('"' | '\'') => quoted_length(text, quote),
         first if is_word_char(first) => {

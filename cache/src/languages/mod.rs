@@ -1,6 +1,19 @@
 //! The languages that are understood, each as one [`Language`] value in a file of its own.
 //!
 //! To add a language, write its file, declare its module here, and add it to `LANGUAGES`.
+//!
+//! Each file has the same order. `LANGUAGE` comes first. Then comes a constant for each group of [`rules`] in which the
+//! language differs from the defaults, each followed by its helpers. `SYNTAX` comes last, with the functions that read
+//! the syntax tree. In a language that has a folder, those are in `syntax.rs`.
+//!
+//! The functions that read the tree share these words:
+//!
+//! - `cx` is the `Collector`, which knows where the walk is and takes what is found. The *current node* is the one that
+//!   `declare` was called with, and `cx.ancestor(0)` is its parent.
+//! - A node's *parts* are all its children. Its *items* are the named ones, without comments.
+//! - *Prose* is text that is not code: comments, and the literal parts of strings.
+//! - A declaration's signature ends where its `body` begins. So a long value is passed as the body, to leave it out.
+//! - `declare` and many `add_` functions return `Option<()>` only so that `?` can give up on half-written code.
 
 mod bash;
 mod common;

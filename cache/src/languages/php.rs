@@ -71,7 +71,8 @@ fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
-    // Interpolated code has no node around it, so the text between is marked instead.
+    // In `"Total: $sum"` the code has no node that could be listed as an interpolation. So the pieces of text inside
+    // such a string are the literals, and not the string itself.
     literals: &["escape_sequence", "heredoc_end", "heredoc_start", "nowdoc_body", "string", "string_content", "text"],
     imports: &[
         "include_expression",
@@ -193,7 +194,8 @@ fn add_namespace<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 /// Adds each name of a statement such as `const A = 1, B = 2;` or `public $a, $b;`.
 fn add_elements<'t>(cx: &mut Collector<'t>, statement: Node<'t>, kind: Kind, element_kind: &str) -> Option<()> {
     let elements = statement.parts_of_kind(element_kind);
-    // The statement is read once, since it can have very many elements.
+    // The attributes, modifiers and type that the elements share are read once, since there can be very many elements.
+    // The name of this symbol is not used, so any node will do for it.
     let shared = named(cx, kind, statement, statement).symbol;
     let hooks = statement.part_of_kind("property_hook_list");
     for &element in &elements {
@@ -229,6 +231,7 @@ fn add_defined_constant<'t>(cx: &mut Collector<'t>, call: Node<'t>) -> Option<()
     if !matches!(cx.field_text(call, "function")?, "define" | "\\define") {
         return None;
     }
+    // This is the expression inside the first argument.
     let string = call.field("arguments")?.named_child(0)?.named_child(0)?;
     // A string of several pieces is known only when the code runs.
     if string.named_child_count() != 1 {

@@ -84,6 +84,7 @@ const TESTING: TestingRules = TestingRules {
     ..TestingRules::DEFAULT
 };
 
+/// Runs RSpec if there is a `spec` folder. Otherwise Ruby loads the test files, which runs their tests.
 fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
     if folder.has("spec") {
         return TestCommand::with_files("bundle exec rspec", "bundle exec rspec", tests);
@@ -136,7 +137,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     }
 }
 
-/// Notes a bare `private` or the like, which holds for the methods after it.
+/// Notes a bare `private` or the like. It begins a section, and gives its visibility to the methods after it.
 fn begin_section(cx: &mut Collector<'_>, word: Node<'_>) -> Option<()> {
     let visibility = visibility_set_by(cx.text(word))?;
     if cx.ancestor_kind(0) == "body_statement" && !cx.is_in_body() {
@@ -150,6 +151,7 @@ fn visibility_set_by(method: &str) -> Option<Visibility> {
     match method {
         "private_class_method" | "private_constant" => Some(Visibility::Private),
         "module_function" => Some(Visibility::Public),
+        // `visibility_keyword` knows this word from other languages.
         "internal" => None,
         _ => visibility_keyword(method),
     }
@@ -205,6 +207,7 @@ fn stated_visibility(cx: &mut Collector<'_>, name: &str) -> Option<Visibility> {
 
 /// Begins the declaration of a method or attribute, with its visibility.
 fn member<'t>(cx: &mut Collector<'t>, kind: Kind, node: Node<'t>, name: Node<'t>) -> Declaration {
+    // A `def` outside any class or module is a function.
     let kind = if kind == Kind::Method && cx.scope_kind().is_none() { Kind::Function } else { kind };
     if let Some((call, visibility)) = visibility_call_around(cx) {
         return cx.declaration(kind, call, name).trim_name(":", "").visibility(visibility);
@@ -212,7 +215,7 @@ fn member<'t>(cx: &mut Collector<'t>, kind: Kind, node: Node<'t>, name: Node<'t>
 
     let declaration = cx.declaration(kind, node, name).trim_name(":", "");
     let visibility = if node.kind() == "singleton_method" {
-        // A section does not hold for class methods.
+        // A bare `private` does not apply to `def self.build`.
         stated_visibility(cx, &format!("self.{}", declaration.symbol.name))
     } else {
         stated_visibility(cx, &declaration.symbol.name).or_else(|| Some(cx.members()?.section))
@@ -296,6 +299,7 @@ fn add_from_call<'t>(cx: &mut Collector<'t>, call: Node<'t>) -> Option<()> {
 fn add_constant<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let left = node.field("left")?;
     let value = node.field("right")?;
+    // `A, B = 1, 2` declares each of its constants.
     if left.kind() == "left_assignment_list" {
         for name in left.parts_of_kind("constant") {
             add_with_hash_doc(cx, cx.declaration(Kind::Constant, name, name));

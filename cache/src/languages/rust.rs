@@ -104,7 +104,7 @@ const TESTING: TestingRules = TestingRules {
 };
 
 fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
-    // The tests that a macro declares in a file have no known names.
+    // An id that is a file stands for the tests that a macro declares there. Their names are unknown, so all tests run.
     if tests.iter().any(|test| test.id.ends_with(".rs")) {
         return TestCommand::without_selection("cargo test");
     }
@@ -121,7 +121,7 @@ const REVIEW: ReviewRules = ReviewRules {
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["block_comment", "line_comment"],
-    // Strings are among the declarations, since only part of a format string is prose.
+    // Strings are listed under `declarations` instead, so that `add_string` can leave the `name` in `"{name}"` as code.
     literals: &["char_literal"],
     imports: &["extern_crate_declaration", "use_declaration"],
     read_import,
@@ -164,6 +164,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
             add_string(cx, node);
             return None;
         }
+        // Those inside a function are locals.
         "const_item" | "static_item" if cx.is_in_body() => return None,
         "const_item" => Kind::Constant,
         "static_item" => Kind::Variable,
@@ -184,6 +185,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 fn add_item<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
     // An `impl` block is named after its type.
     let name = if kind == Kind::Extension { type_name(node.field("type")?) } else { node.field("name")? };
+    // `const _: () = ...` declares no name.
     if cx.text(name) == "_" {
         return None;
     }
@@ -236,7 +238,7 @@ fn bases(node: Node<'_>, kind: Kind) -> Vec<Node<'_>> {
 }
 
 fn visibility(cx: &Collector<'_>, node: Node<'_>, kind: Kind) -> Visibility {
-    // What is in a trait, in an enum or in the `impl` of a trait is as visible as that is.
+    // The members of a trait, of an enum and of a trait's `impl` cannot have `pub`. They are as visible as their owner.
     let follows_owner = cx.scope().is_some_and(|owner| match owner.kind {
         Kind::Interface | Kind::Enum | Kind::EnumMember => true,
         Kind::Extension => !owner.bases.is_empty(),
@@ -263,6 +265,7 @@ fn modifiers(cx: &Collector<'_>, node: Node<'_>) -> Modifiers {
 fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
     let mut parameters = Parameters::default();
     for parameter in list.items() {
+        // A receiver is not listed. `&self` has its own kind of node, but `self: Box<Self>` is a plain parameter.
         let is_typed_receiver = parameter.field("pattern").is_some_and(|pattern| pattern.kind() == "self");
         if parameter.kind() == "variadic_parameter" {
             parameters.count(Takes::Many);
@@ -297,8 +300,9 @@ fn captured_names(format: &str) -> Vec<Span> {
     for (brace, _) in format.match_indices('{') {
         let before = &format[..brace];
         let after = &format[brace + 1..];
-        // A second brace escapes the first, and `\u{..}` is a character.
-        is_open = !(is_open && before.ends_with('{'));
+        // `{{` is an escaped brace, and `\u{..}` is a character.
+        let escapes_previous_brace = is_open && before.ends_with('{');
+        is_open = !escapes_previous_brace;
         if !is_open || before.ends_with("\\u") {
             continue;
         }
@@ -310,6 +314,7 @@ fn captured_names(format: &str) -> Vec<Span> {
     names
 }
 
+/// Reads a `use` or an `extern crate`. The target of `use a::{b, c}` is `a`.
 fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
     let target = match statement.field("argument") {
         Some(tree) => match tree.kind() {

@@ -27,6 +27,7 @@ impl Outline {
         Ok(())
     }
 
+    /// Gives each symbol the innermost symbol around it as its parent. The symbols must be sorted by their extents.
     fn assign_parents(&mut self) -> Result<(), Skip> {
         // The symbols around the current one, outermost first.
         let mut open: Vec<SymbolId> = Vec::new();
@@ -37,6 +38,7 @@ impl Outline {
             if open.len() >= MAX_NESTING {
                 return Err(Skip::TooDeep);
             }
+            // `self.size = 1` stands in a method, but its parent is the class around that.
             let parent = if self.symbols[id].is_hoisted {
                 open.iter().rfind(|&&outer| self.symbols[outer].kind.has_members())
             } else {
@@ -48,8 +50,10 @@ impl Outline {
         Ok(())
     }
 
-    /// Numbers by path rather than by parent, so that a path and a number name one symbol even
-    /// where a type's members are spread over several blocks.
+    /// Numbers the symbols that share a name path, as in `Cart/Add[0]` and `Cart/Add[1]`.
+    ///
+    /// It goes by path rather than by parent, so that a path and a number name one symbol even where a type's members
+    /// are spread over several blocks.
     fn number_overloads(&mut self) {
         let mut by_path = self.symbols_by_path();
         by_path.sort_unstable();
@@ -74,6 +78,7 @@ impl Outline {
             let path = paths.of_symbol(outer, symbol);
             path_of_children.push(if symbol.is_transparent { outer } else { path });
 
+            // Two `impl Cart` blocks, or two parts of a partial class, are not overloads of each other.
             let is_block = matches!(symbol.kind, Kind::Package | Kind::Extension);
             let is_part_of_type = symbol.is_partial && symbol.kind.is_type();
             if !is_block && !is_part_of_type {
@@ -86,10 +91,12 @@ impl Outline {
 
 /// Whether `inner` is declared inside `outer`, which comes before it.
 fn nests(outer: &Symbol, inner: &Symbol) -> bool {
-    // Headers in different `#if` branches above one body are siblings, though one covers the other.
+    // `#if A`, `class Cart : X`, `#else`, `class Cart : Y`, `#endif`, `{ ... }` gives two symbols that end with the
+    // same body. The first covers the second, but they are siblings.
     let are_alike = inner.kind == outer.kind || (inner.kind.is_type() && outer.kind.is_type());
     let is_rival_header =
         (inner.is_alternative || outer.is_alternative) && inner.extent.end == outer.extent.end && are_alike;
+    // Symbols with one extent are siblings too, unless the outer one only groups, as C#'s top-level statements do.
     let is_twin = outer.extent == inner.extent && !outer.is_transparent;
     outer.extent.covers(inner.extent) && !is_twin && !is_rival_header
 }
@@ -111,6 +118,7 @@ struct Segment<'a> {
 impl<'a> Paths<'a> {
     const ROOT: PathId = 0;
 
+    /// The path of `symbol`, which is declared in the path `outer`.
     fn of_symbol(&mut self, mut outer: PathId, symbol: &'a Symbol) -> PathId {
         for qualifier in &symbol.qualifiers {
             outer = self.intern(Segment { outer, name: qualifier, type_parameter_count: 0 });
@@ -121,6 +129,7 @@ impl<'a> Paths<'a> {
     }
 
     fn intern(&mut self, segment: Segment<'a>) -> PathId {
+        // The numbers begin after `ROOT`.
         let fresh = self.0.len() + 1;
         *self.0.entry(segment).or_insert(fresh)
     }

@@ -1,5 +1,8 @@
 //! The outline of a file: what it declares and imports, and which of its text is code.
 //!
+//! Text that is not code is called *prose*: comments, and the literal parts of strings. A symbol's *extent* is all the
+//! text of its declaration, and its *header* is the part before its body.
+//!
 //! These types are plain data that know no language. They are stored as they are, so any change to
 //! them needs a higher `EXTRACTOR_VERSION`. Other crates reach them through [`crate::syntax`].
 
@@ -73,7 +76,7 @@ impl Outline {
     /// The symbol that `id` is declared in.
     pub fn parent(&self, id: SymbolId) -> Option<SymbolId> {
         let parent = self.symbols.get(id)?.parent? as usize;
-        // The bound keeps a forged store entry from making a cycle.
+        // A parent always comes before its child. Checking that keeps a forged store entry from making a cycle.
         if parent < id { Some(parent) } else { None }
     }
 
@@ -92,6 +95,7 @@ impl Outline {
 
     /// The direct children of `parent`, or the file's outermost symbols for `None`.
     pub fn children(&self, parent: Option<SymbolId>) -> impl Iterator<Item = SymbolId> {
+        // Symbols are in file order, so the descendants of a symbol are those that follow it and begin inside it.
         let first = parent.map_or(0, |parent| parent + 1);
         let end = parent.map_or(u32::MAX, |parent| self.symbols[parent].extent.end);
         (first..self.symbols.len())
@@ -101,9 +105,11 @@ impl Outline {
 
     /// The innermost symbol whose extent holds `offset`.
     pub fn enclosing(&self, offset: u32) -> Option<SymbolId> {
+        // The search begins at the last symbol that starts at or before `offset`, and goes outwards from there.
         let mut id = self.symbols.partition_point(|symbol| symbol.extent.start <= offset).checked_sub(1)?;
         while !self.symbols[id].extent.holds(offset) {
-            // A hoisted member lies inside the method before it, which is not its parent.
+            // A hoisted member, such as `self.size = 1`, lies inside a method but has the class as its parent. Going to
+            // its parent would skip the method, so the search goes to the symbol before it.
             id = if self.symbols[id].is_hoisted { id.checked_sub(1)? } else { self.parent(id)? };
         }
         Some(id)
@@ -127,7 +133,7 @@ impl Outline {
     }
 
     /// Each `#if` around `offset`, outermost first.
-    pub fn conditionals_at(&self, offset: u32) -> impl Iterator<Item = &Conditional> {
+    fn conditionals_at(&self, offset: u32) -> impl Iterator<Item = &Conditional> {
         self.conditionals.iter().filter(move |conditional| conditional.span().holds(offset))
     }
 

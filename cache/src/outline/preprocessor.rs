@@ -68,6 +68,7 @@ pub fn conditionals(text: &str) -> Vec<Conditional> {
 pub fn unpaired_directives(text: &str) -> Vec<DirectiveKind> {
     let mut unpaired = Vec::new();
     for Directive { kind, .. } in directives(text) {
+        // An `#if` is removed again at its `#endif`, so one at the end of the list is still open.
         let is_in_own_if = unpaired.last() == Some(&DirectiveKind::If);
         match kind {
             DirectiveKind::If => unpaired.push(kind),
@@ -83,6 +84,7 @@ pub fn unpaired_directives(text: &str) -> Vec<DirectiveKind> {
 
 /// Groups `directives` into conditionals, ordered by start. Those without a partner are dropped.
 pub(crate) fn pair_up(directives: impl Iterator<Item = Directive>) -> Vec<Conditional> {
+    // The branches so far of each `#if` that has not met its `#endif`, outermost first.
     let mut open: Vec<Vec<Branch>> = Vec::new();
     let mut closed = Vec::new();
     for directive in directives {

@@ -15,10 +15,10 @@ use crate::text::{LineIndex, Span, any_holds, sort_and_drop_overlaps};
 /// Each round reparses the file. The longest `#elif` chains in real code are a few dozen.
 const MAX_ROUNDS: usize = 64;
 
-/// This is as long as `#else`, the shortest directive that it replaces.
+/// What is written over an `#elif` or `#else` to make it a first branch. It is as long as `#else`, so it always fits.
 const FIRST_BRANCH: &str = "#if X";
 
-/// Adds to `outline` what is in the tokens of `opaque_kind` in `tree`.
+/// Adds to `outline` what the later branches declare. `opaque_kind` is the kind of token that hides them in `tree`.
 pub(super) fn add_later_branches(
     parser: &Parser,
     opaque_kind: &str,
@@ -73,6 +73,7 @@ fn next_switches(text: &str, tree: &Tree, opaque_kind: &str) -> Vec<Switch> {
     let mut hidden_until = 0;
     for directive in directives(text) {
         let start = directive.span.start;
+        // Directives inside a hidden branch are reached in a later round.
         if start < hidden_until {
             continue;
         }
@@ -87,6 +88,7 @@ fn next_switches(text: &str, tree: &Tree, opaque_kind: &str) -> Vec<Switch> {
                 let Some(token) = token.filter(|token| token.kind() == opaque_kind) else { continue };
                 hidden_until = token.end_byte() as u32;
 
+                // If the last switch is inside this conditional, this one waits for the next round.
                 let holds_last_switch = switches.last().is_some_and(|last| last.current.start >= if_start);
                 if !holds_last_switch {
                     switches.push(Switch {

@@ -7,7 +7,10 @@ use super::node::NodeExt;
 use crate::outline::{Arity, Kind, Modifiers, Symbol, Visibility, one_line};
 use crate::text::Span;
 
-/// A symbol in the making. Its signature is still spans, since comments must be cut from them.
+/// A symbol that is being described.
+///
+/// Its *header* is the part of its text before its body, and becomes its signature. The header is kept as spans until
+/// the whole file has been read, since the comments inside it must be cut out.
 pub(crate) struct Declaration {
     pub(crate) symbol: Symbol,
     /// Text that goes before the header: the `private int` that `a` and `b` share in `private int a, b;`.
@@ -24,7 +27,8 @@ pub(crate) struct Declaration {
 pub(crate) struct Members {
     /// The visibility that the last label, such as `private:`, has set.
     pub(crate) section: Visibility,
-    /// The members that the type declares, or gives a visibility, somewhere other than at the node being read.
+    /// What is known of members by their names, from elsewhere in the type. Python notes here which fields are declared
+    /// already, and Ruby the visibility that a later `private :load` gives.
     pub(crate) known: FxHashMap<Box<str>, Visibility>,
 }
 
@@ -58,7 +62,8 @@ impl Declaration {
         self
     }
 
-    /// Drops the quotes or sigil that are written around a name but are no part of it.
+    /// Drops the quotes or sign that are written around a name but are no part of it. `trim_name("$", "")` turns
+    /// `$size` into `size`. Nothing changes unless the name has both `prefix` and `suffix`.
     pub(crate) fn trim_name(mut self, prefix: &str, suffix: &str) -> Self {
         if let Some(bare) = self.symbol.name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix)) {
             self.symbol.name_span.start += prefix.len() as u32;
@@ -99,7 +104,8 @@ impl Declaration {
     pub(crate) fn attributes<'t>(mut self, attributes: impl IntoIterator<Item = Node<'t>>) -> Self {
         for attribute in attributes {
             let span = attribute.span();
-            // Some grammars put attributes beside the declaration rather than in it.
+            // Some grammars put attributes beside the declaration rather than in it. With a shared header, the
+            // attributes belong to the whole statement, and one name's extent must not grow over them.
             if self.shared_header.is_empty() {
                 self.symbol.extent.start = self.symbol.extent.start.min(span.start);
             }
@@ -151,8 +157,10 @@ impl Declaration {
         self
     }
 
-    /// Narrows a statement that declares several names to `own`, which is one of its `parts`. With one
-    /// part the extent stays the whole statement. Call it before [`Self::attributes`].
+    /// Narrows a statement that declares several names to `own`, which is one of its `parts`.
+    ///
+    /// In `int a = 1, b = 2;` the parts are `a = 1` and `b = 2`, and `int` becomes their shared header. With one part
+    /// the extent stays the whole statement. Call it before [`Self::attributes`].
     pub(crate) fn one_of(mut self, parts: &[Node<'_>], own: Node<'_>) -> Self {
         let [first, _, ..] = parts else { return self };
         self.shared_header = Span { start: self.symbol.extent.start, end: first.span().start };

@@ -1,7 +1,8 @@
 //! Outlines a text in one pass over its syntax tree, guided by a language's [`SyntaxRules`].
 //!
 //! Nothing here knows a particular language. `walk` visits the nodes, and the rules report what
-//! they find to a [`Collector`] as [`Declaration`]s.
+//! they find to a [`Collector`] as [`Declaration`]s. Comments and the literal parts of strings are collected as
+//! *prose*.
 
 mod branches;
 mod collector;
@@ -24,7 +25,7 @@ use crate::outline::preprocessor::{self, Conditional, Directive};
 use crate::outline::{Outline, Skip};
 use crate::text::{Span, find_holding};
 
-/// The outline of `text`, not yet arranged.
+/// The outline of `text`. Its symbols have no order, parents or lines until [`Outline::arrange`] is called.
 pub(crate) fn extract(parser: &Parser, text: &str) -> Result<Outline, Skip> {
     let rules = parser.rules;
     let text = without_lone_returns(text);
@@ -53,7 +54,8 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
 
 /// The conditionals of `text`, without the lines of strings and comments that look like directives.
 fn conditionals_in_code(text: &str, prose: &[Span]) -> Vec<Conditional> {
-    // A real directive of C# is prose too, but that prose begins with the directive.
+    // A `#if` inside prose is part of a string or a comment. But C#'s real directives count as comments too, so a
+    // directive is also real if the prose around it begins exactly with it.
     let is_real = |directive: &Directive| {
         find_holding(prose, directive.span.start).is_none_or(|around| around.start == directive.span.start)
     };

@@ -9,8 +9,9 @@ use tree_sitter::{Node, ParseOptions, ParseState, Tree};
 use super::rules::{Role, SyntaxRules};
 use crate::outline::Skip;
 
-/// Real code takes about 0.5 µs a byte.
+/// The time that a parse is given for each byte that it has read. Real code takes about a tenth of this.
 const ALLOWED_PER_BYTE: Duration = Duration::from_micros(5);
+/// The time that a parse is given besides.
 const ALLOWED_AT_START: Duration = Duration::from_millis(1000);
 
 /// Reading the clock is a system call, and the parser reports progress every few microseconds.
@@ -80,6 +81,7 @@ impl TimeBudget {
         Self { started: work_clock(), reports: 0 }
     }
 
+    /// Tells tree-sitter whether to go on, each time that it reports progress.
     fn check(&mut self, bytes_read: usize) -> ControlFlow<()> {
         self.reports += 1;
         if !self.reports.is_multiple_of(REPORTS_PER_CLOCK_READ) {

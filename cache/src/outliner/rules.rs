@@ -15,13 +15,16 @@ type Kinds = &'static [&'static str];
 
 /// The kinds of node by the part that they play, and the functions that read them.
 pub(crate) struct SyntaxRules {
-    /// Pieces of text that save time: a node whose text has none of them is not entered, unless it is
-    /// the root or a declaration. If there are none, every node is entered.
+    /// Lets the walk skip nodes, which saves time. Any node that has a declaration, an import, a comment or a string
+    /// inside it must hold one of these pieces of text, such as `{` or `"`.
+    ///
+    /// The children of a node that holds none are not visited, unless it is the root or a declaration. An empty list is
+    /// always safe: every node is then visited.
     pub(crate) markers: &'static [&'static str],
     pub(crate) comments: Kinds,
     /// Strings and other text that is not code.
     pub(crate) literals: Kinds,
-    /// Code inside a literal.
+    /// Code inside a literal, such as `{total}` in `f"{total} items"`.
     pub(crate) interpolations: Kinds,
     /// The nodes that `read_import` is called with.
     pub(crate) imports: Kinds,

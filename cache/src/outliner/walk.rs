@@ -1,4 +1,7 @@
-//! Visits the nodes of a syntax tree in file order, and acts on each by its role.
+//! Visits the nodes of a syntax tree in file order, and acts on each by its [`Role`].
+//!
+//! *Literal text* is the part of a string that is not code: all of `"{total} items"` but its interpolation. It is
+//! recorded as prose. *Markers* let the walk skip nodes; see [`super::SyntaxRules::markers`].
 
 use tree_sitter::{Node, Tree};
 
@@ -9,7 +12,7 @@ use super::rules::Role;
 use crate::outline::{MAX_NESTING, Outline, Skip};
 use crate::text::Span;
 
-/// Long chains of operators or calls are a few thousand levels deep at most.
+/// A file with a deeper tree is skipped. Long chains of operators or calls are a few thousand levels deep at most.
 const MAX_TREE_DEPTH: usize = 20_000;
 
 /// Outlines the nodes that touch `within`, which is sorted and disjoint.
@@ -29,6 +32,7 @@ pub(super) fn walk(parser: &Parser, text: &str, tree: &Tree, within: &[Span]) ->
             }
             walk.leave(node, role);
         }
+        // Climb until there is a next sibling. Above the root, the walk is done.
         while !cursor.goto_next_sibling() {
             let Some((parent, role)) = walk.collector.ancestors.pop().zip(walk.ancestor_roles.pop()) else {
                 return Ok(walk.collector.finish(parser.rules.doc_prefixes));
@@ -47,11 +51,12 @@ struct Walk<'t> {
     /// The parts of the text to outline, or `None` for all of it.
     within: Option<&'t [Span]>,
     has_errors: bool,
+    /// The number of the kind of token in which the grammar hides `#else` branches, if it does.
     opaque_branch_id: Option<u16>,
     markers: Markers<'t>,
-    /// Where the literal text that is being crossed began.
+    /// Where the current run of literal text began. It is `None` in code.
     literal_start: Option<u32>,
-    /// For each open literal or interpolation, whether literal text was being crossed outside it.
+    /// For each open literal or interpolation, whether it began in literal text, which then goes on after it.
     was_in_literal: Vec<bool>,
 }
 
@@ -71,6 +76,7 @@ impl<'t> Walk<'t> {
         }
     }
 
+    /// Whether `node` touches one of the parts of the text that are to be outlined.
     fn is_wanted(&self, node: Node<'_>) -> bool {
         let Some(within) = self.within else { return true };
         let span = node.span();
@@ -91,6 +97,7 @@ impl<'t> Walk<'t> {
             || (self.has_errors && node.has_error())
     }
 
+    /// Records what `node` itself holds, before its children are visited.
     fn enter(&mut self, node: Node<'t>, role: Role) -> Result<(), Skip> {
         if self.has_errors && is_damaged(node) {
             self.collector.outline.damage.push(node.span().clamped_to(self.collector.source()));
@@ -128,6 +135,7 @@ impl<'t> Walk<'t> {
         Ok(())
     }
 
+    /// At the end of a literal or an interpolation, goes back to what was around it: literal text or code.
     fn leave(&mut self, node: Node<'t>, role: Role) {
         if !matches!(role, Role::Literal | Role::Interpolation) {
             return;

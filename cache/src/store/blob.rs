@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// LZ4 cannot expand by more, so a larger claimed size is forged.
+/// LZ4 data cannot unpack to more than this many times its size. A larger claimed size is forged, and is not allocated.
 const MAX_EXPANSION: usize = 255;
 
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {

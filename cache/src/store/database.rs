@@ -93,7 +93,7 @@ impl Database {
             if verdict == "ok" {
                 return Ok(());
             }
-            // As an error, the verdict takes the way that any other damage does.
+            // Returning the verdict as a corruption error makes `attempt` rebuild the file.
             Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(verdict)))
         });
     }
@@ -132,6 +132,7 @@ impl Database {
         Ok(&mut slot.insert(open).connection)
     }
 
+    /// Marks the store as unusable, and tells the user why.
     fn give_up(&self, cause: &Error) {
         self.has_failed.store(true, Ordering::Relaxed);
         self.report(format!(
@@ -150,7 +151,8 @@ impl Database {
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608;")?;
 
-        // SQLite does not wait for the lock that changing the journal mode needs.
+        // Creating the schema changes the journal mode, and `busy_timeout` does not apply to the lock that this needs.
+        // So the waiting is done here.
         let started = Instant::now();
         while let Err(error) = create_schema(&mut db) {
             if !is_busy(&error) || started.elapsed() > BUSY_TIMEOUT {
@@ -171,7 +173,7 @@ impl Database {
         for suffix in ["", "-wal", "-shm"] {
             let mut path = self.path.clone().into_os_string();
             path.push(suffix);
-            // One that stays makes the next attempt fail, which is reported.
+            // A file that cannot be deleted makes the next attempt fail, which is reported.
             let _ = std::fs::remove_file(path);
         }
         self.report(format!(
@@ -191,6 +193,7 @@ impl Database {
     }
 }
 
+/// Creates the tables, unless the file has them.
 fn create_schema(db: &mut Connection) -> Result<()> {
     if !is_new(db)? {
         return Ok(());

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::rows::Key;
 use crate::syntax::Outline;
 
+/// How much memory the recently used outlines may take.
 const RECENT_BYTES: u64 = 16 << 20;
-/// A table this small is not worth clearing out.
+/// Up to this many weak references, the dead ones are not worth removing.
 const FEW_ENTRIES: usize = 1024;
 
 pub(super) struct Outlines {
@@ -19,11 +20,12 @@ pub(super) struct Outlines {
 
 /// Weak references to the outlines that have been handed out.
 ///
-/// The graph of uses holds every outline of a project, far more than count as recent. They need no second copy.
+/// The graph of uses holds every outline of a project, far more than fit among the recent ones. Finding them here saves
+/// loading a second copy from the database.
 #[derive(Default)]
 struct Held {
     outlines: FxHashMap<Key, Weak<Outline>>,
-    /// How many were still held when the others were last removed.
+    /// How many references were left when the dead ones were last removed.
     survivors: usize,
 }
 
@@ -48,7 +50,7 @@ impl Outlines {
         if weight <= RECENT_BYTES / 4 {
             self.recent.insert(key, outline);
         }
-        // moka evicts only every few dozen writes, which large outlines cannot wait for.
+        // moka evicts only every few dozen writes. That many large outlines would go far over the limit.
         if weight > RECENT_BYTES / 128 {
             self.recent.run_pending_tasks();
         }

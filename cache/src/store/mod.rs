@@ -1,6 +1,10 @@
 //! Keeps outlines and `documentSymbol` answers in SQLite, keyed by content and shared by all projects.
 //!
 //! The store is disposable. A failure in it is never an error to the caller, only a miss.
+//!
+//! An *entry* is the summary and the outline of one text, as one grammar reads it. A large outline is also stored as
+//! *excerpts*, each with the symbols of some names. A project's files are *remembered* by their stamps and hashes, so
+//! that a later run can *recall* them without reading them.
 
 mod batch;
 mod blob;

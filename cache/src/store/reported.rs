@@ -17,7 +17,8 @@ pub(crate) struct Additions {
 }
 
 impl Store {
-    /// Whether `producer`, or with `None` any server, has answered for this content.
+    /// Whether a server has reported the symbols of this content. `producer` names one server with its version and
+    /// settings, and `None` accepts any.
     pub fn has_reported(&self, hash: ContentHash, producer: Option<&str>) -> bool {
         let sql = "SELECT 1 FROM reported WHERE hash = ?1 AND (?2 IS NULL OR producer = ?2)";
         self.database.read(|db| db.prepare_cached(sql)?.exists(params![hash.0, producer])).unwrap_or(false)

@@ -36,6 +36,7 @@ impl Store {
     /// outlines that was.
     pub fn export(&self, file: &Path, hashes: impl IntoIterator<Item = ContentHash>) -> Result<usize, TransferError> {
         let is_occupied = file.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file());
+        // Only an empty file or an earlier export may be overwritten.
         if is_occupied && Export::open(file).is_err() {
             return Err(TransferError::WouldOverwrite(file.to_owned()));
         }

@@ -74,9 +74,10 @@ impl Grammar {
         if self.can_parse() { self.language().syntax.name_characters } else { &[] }
     }
 
-    /// The outline of `text`, not yet arranged.
+    /// The outline of `text`. Its symbols have no order, parents or lines until [`Outline::arrange`] is called.
     pub(super) fn extract(self, text: &str) -> Result<Outline, Skip> {
         if let Reader::Template(outline_template) = self.file_type().reader {
+            // The code in a template is parsed as the language's first file type: C# for Razor.
             let code = Grammar { file_type: 0, ..self };
             return outline_template(code.parser().ok_or(Skip::Unreadable)?, text);
         }

@@ -29,6 +29,7 @@ impl Summary {
     }
 }
 
+/// Makes the summary of `outline`, which must be that of `source`.
 pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
     let text = source.text();
     let may_be_misread = source.may_be_misread();
@@ -65,6 +66,7 @@ pub(crate) fn distinct_names<'a>(symbols: impl Iterator<Item = &'a Symbol>) -> S
     names.join("\n")
 }
 
+/// The words on the lines that the grammar could not make sense of, or `None` if it read all of the file.
 fn damaged_words(outline: &Outline, source: &Source) -> Option<WordFilter> {
     let misread = outline.misread();
     if misread.is_empty() {

@@ -152,12 +152,14 @@ fn charset_without_bom(name: &str, bytes: &[u8], setting: Encoding) -> Option<Ch
 /// The label in a comment such as `# -*- coding: cp1251 -*-` on the first or second line, as in PEP 263.
 fn coding_line<'a>(name: &str, bytes: &'a [u8]) -> Option<&'a str> {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    // A script without an extension may be Python or Ruby too.
     let is_script = extension.is_empty() && bytes.starts_with(b"#!");
     if !CODING_LINE_EXTENSIONS.contains(&extension) && !is_script {
         return None;
     }
     for line in head_of(bytes).split(|&byte| byte == b'\n').take(2) {
         let line = line.trim_ascii();
+        // The comment does not count below a line of code.
         if !line.is_empty() && !line.starts_with(b"#") {
             return None;
         }

@@ -97,7 +97,8 @@ impl Saved {
             if old == new {
                 continue;
             }
-            // What is written again as it was keeps its bytes, even those that did not decode.
+            // Only the middle, in which the texts differ, is encoded. The start and end that they share keep their
+            // bytes, even those that did not decode.
             let (head, tail) = shared_ends(old, new);
             let start = offsets.byte_at(span.start as usize + head)?;
             bytes.extend_from_slice(&self.bytes[kept_from..start]);
@@ -125,6 +126,7 @@ fn replace_in_text(text: &str, replacements: &[Replacement]) -> Result<String, E
     Ok(result)
 }
 
+/// The bytes of `text` in a file's encoding. If that is not known, only ASCII can be written safely.
 fn encode(encoding: FileEncoding, text: &str) -> Result<Vec<u8>, EditError> {
     if !encoding.is_known && !text.is_ascii() {
         return Err(EditError::UnknownEncoding);
@@ -172,6 +174,7 @@ impl<'a> ByteOffsets<'a> {
         let Saved { bytes, encoding, .. } = self.saved;
         let Some(decoder) = &mut self.decoder else { return Ok(encoding.bom_length + offset) };
 
+        // The decoder is fed one byte at a time, until it has given as much text as lies before `offset`.
         while self.decoded < offset && self.read < bytes.len() {
             let byte = &bytes[self.read..=self.read];
             let is_last = self.read + 1 == bytes.len();

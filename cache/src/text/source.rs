@@ -82,6 +82,7 @@ impl Source {
     pub(super) fn decode_as(encoding: FileEncoding, bytes: &[u8]) -> Result<Self, ReadError> {
         let (text, _) = encoding.charset.table.decode_without_bom_handling(&bytes[encoding.bom_length..]);
         if looks_binary(text.as_bytes()) {
+            // UTF-16 without a byte order mark looks binary too, but naming its encoding would make it readable.
             return Err(if is_text_but_for_zeros(bytes) { ReadError::UnknownEncoding } else { ReadError::Binary });
         }
         // `encoding_rs` gives UTF-8 as the output encoding of UTF-16 too.

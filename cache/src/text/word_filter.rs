@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::words::words;
 
+// With 16 bits for each word, of which a word sets 7, about 1 in 1,000 absent words is wrongly claimed.
 const BYTES_PER_WORD: usize = 2;
 const MIN_BYTES: usize = 16;
 const BITS_SET_PER_WORD: u64 = 7;

@@ -20,9 +20,10 @@ pub struct Access {
     attributes: BTreeMap<String, Vec<u8>>,
 }
 
-/// Whether another file can take this one's place unnoticed.
+/// Whether a new file can be renamed over `file` with nothing lost. It cannot if `file` has other hard links, which
+/// would keep the old content.
 pub fn is_replaceable(file: &Path) -> bool {
-    // The access lists of macOS and Windows are no extended attributes.
+    // Only Linux keeps an access list in an extended attribute. Elsewhere it could not be copied to the new file.
     cfg!(target_os = "linux") && shared_identity(file).is_none()
 }
 
@@ -46,14 +47,15 @@ mod unix {
     use super::*;
 
     const ACCESS_LIST: &str = "system.posix_acl_access";
-    /// These vouch for the old bytes, and the kernel renews or drops them with any write.
+    /// These attributes vouch for the old bytes, and the kernel renews or drops them with any write. They are
+    /// not copied.
     const TIED_TO_CONTENT: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
 
     impl Access {
         /// Reads the mode and the extended attributes of `file`, as far as they can be read.
         pub fn of(file: &Path) -> Self {
             let mut attributes = BTreeMap::new();
-            // Many file systems have none to list.
+            // Listing fails on the many file systems that have no extended attributes, which counts as an empty list.
             for name in xattr::list(file).into_iter().flatten() {
                 let Some(name) = name.to_str() else { continue };
                 if !TIED_TO_CONTENT.contains(&name)
@@ -71,11 +73,11 @@ mod unix {
             self.give(file, |name| name == ACCESS_LIST)
         }
 
-        /// Fails if an attribute that `is_needed` cannot be set.
+        /// Sets the attributes and the mode of `file`. Failing to set an attribute is an error only if it `is_needed`.
         fn give(&self, file: &File, is_needed: impl Fn(&str) -> bool) -> io::Result<()> {
             let Some(mode) = self.mode else { return Ok(()) };
             let present = |name: &str| file.get_xattr(name).ok().flatten();
-            // A new file inherits its folder's default list.
+            // A new file inherits its folder's default access list, which must go if the old file had no list.
             if !self.attributes.contains_key(ACCESS_LIST) && present(ACCESS_LIST).is_some() {
                 file.remove_xattr(ACCESS_LIST)?;
             }
@@ -91,7 +93,9 @@ mod unix {
         }
     }
 
-    /// Gives `stand_in` the owner and all the access of `original`, or fails. Only root can give a file away, for one.
+    /// Gives `stand_in` the owner and all the access of `original`, or fails.
+    ///
+    /// It fails, for example, if `original` is another user's, since only root can change a file's owner.
     pub fn copy_access(original: &Path, stand_in: &File) -> io::Result<()> {
         let old = original.metadata()?;
         let new = stand_in.metadata()?;

@@ -28,6 +28,7 @@ pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
 ///
 /// It keeps its links and [its access](access), and a read-only file is refused.
 pub fn replace_target(file: &Path, content: &[u8]) -> io::Result<()> {
+    // Symbolic links are followed, so that the link stays and its target changes. A new file has nothing to follow.
     let Ok(file) = dunce::canonicalize(file) else {
         return rename_over(temporary_beside(file, USUAL_MODE)?, file, content);
     };
@@ -41,6 +42,7 @@ pub fn replace_target(file: &Path, content: &[u8]) -> io::Result<()> {
         }
     }
 
+    // A new file would lose links or access, so the file itself is overwritten.
     let old_content = std::fs::read(&file)?;
     let result = overwrite(&file, content, SystemTime::now());
     if result.is_err() {
@@ -55,9 +57,9 @@ pub fn overwrite(file: &Path, content: &[u8], modified: SystemTime) -> io::Resul
     retry_while_busy(|| {
         let mut output = File::options().write(true).open(file)?;
         output.write_all(content)?;
-        // It is cut to length last, so that the room for its old content is never given up early.
+        // The file is cut to length last. If the disk is full, the old content then still has room to be put back.
         output.set_len(content.len() as u64)?;
-        // Only a file's owner may choose its time.
+        // Only a file's owner may set its time, and failing to is no reason to fail the write.
         let _ = output.set_modified(modified);
         sync(&output)
     })
@@ -72,6 +74,7 @@ pub fn rewritten(file: &Path, change: impl FnOnce(&str) -> Result<String, String
         Err(ReadError::Io(error)) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         Err(error) => return Err(error.to_string()),
     };
+    // A file's name matters only for the `coding` comment of Python and Ruby sources, so none is given.
     let saved = Saved::decode("", bytes.into(), Encoding::default()).map_err(|error| error.to_string())?;
     let old_text = saved.source.text();
     let new_text = change(old_text)?;
@@ -98,6 +101,7 @@ pub fn sync_folder(folder: &Path) {
 ///
 /// There, a virus scanner, an indexer or a compiler that has a file open stops its renaming for a moment.
 pub fn retry_while_busy(mut operation: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    // The waits are 10, 20, ... 640 ms.
     for doublings in 0..7 {
         match operation() {
             Err(error) if is_in_use(&error) => std::thread::sleep(Duration::from_millis(10 << doublings)),
@@ -154,7 +158,7 @@ fn temporary_beside(file: &Path, #[cfg_attr(not(unix), expect(unused))] mode: u3
 fn rename_over(mut temporary: NamedTempFile, file: &Path, content: &[u8]) -> io::Result<()> {
     temporary.write_all(content)?;
     sync(temporary.as_file())?;
-    // This also takes off the mark that Windows puts on a temporary file.
+    // `keep` stops the file from being deleted on drop, and clears Windows' "temporary" attribute from it.
     let (_, written) = temporary.keep()?;
     if let Err(error) = retry_while_busy(|| std::fs::rename(&written, file)) {
         let _ = std::fs::remove_file(&written);

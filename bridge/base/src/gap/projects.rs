@@ -9,7 +9,7 @@ use crate::xml::XmlError;
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ScopeSummary {
-    /// The workspace has not been refreshed yet.
+    /// The workspace has not been refreshed yet, so nobody has looked for projects.
     #[default]
     Unresolved,
     /// The user or an agent has chosen these solutions or projects.
@@ -18,7 +18,8 @@ pub enum ScopeSummary {
     MainSolution { path: RelPath, reason: MainSolutionReason },
     /// There is no solution, and there are few enough projects to load them all.
     AllProjects,
-    /// The files that `from` stands for yield no C# project. `unreadable` is the first that could not be read.
+    /// Solutions or projects were picked as `from` says, but they yield no C# project. `unreadable` is the first of
+    /// the files that could not be read. It is `None` if all could be read, and simply list no C# project.
     NothingLoadable { from: Box<ScopeSummary>, unreadable: Option<UnreadableFile> },
     /// Someone has to choose among these solutions. Those nearest to the root come first.
     NoMainSolution { solutions: Vec<RelPath> },

@@ -5,6 +5,7 @@ use std::fmt;
 use super::projects::{MainSolutionReason, ProjectFileProblem, ScopeSummary, UnreadableFile};
 use crate::phrases::listed;
 
+/// The advice that ends a summary when nothing is loaded and a choice would help.
 const HOW_TO_CHOOSE: &str =
     "Choose with activate_project's solution_paths, or with --solution; the choice is remembered";
 /// How many solutions or projects are offered to choose from.
@@ -13,15 +14,21 @@ const OFFERED: usize = 12;
 impl fmt::Display for ScopeSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            // This is only the default, from before the first refresh has looked for projects. Nothing is known yet.
             Self::Unresolved => Ok(()),
-            Self::Chosen { files } => write!(f, "{} (chosen)", listed(files, usize::MAX)),
+            Self::Chosen { files } => {
+                let every_file = listed(files, files.len());
+                write!(f, "{every_file} (chosen)")
+            }
             Self::MainSolution { path, reason } => write!(f, "{path} ({reason})"),
             Self::AllProjects => f.write_str("all project files (there is no solution)"),
             Self::NothingLoadable { from, unreadable: Some(file) } => {
                 write!(f, "nothing can be loaded from {from}: {file}. {HOW_TO_CHOOSE}")
             }
+            // Every file could be read, so the only reason left is that none of them lists a C# project.
             Self::NothingLoadable { from, unreadable: None } => {
-                write!(f, "nothing can be loaded from {from}: it lists no C# project. {HOW_TO_CHOOSE}")
+                let problem = ProjectFileProblem::NoCsharpProject;
+                write!(f, "nothing can be loaded from {from}: it {problem}. {HOW_TO_CHOOSE}")
             }
             Self::NoMainSolution { solutions } => write!(
                 f,
@@ -59,11 +66,13 @@ impl fmt::Display for UnreadableFile {
     }
 }
 
+/// Writes a phrase that follows the file's name, as in `App.sln does not exist`.
 impl fmt::Display for ProjectFileProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing => f.write_str("does not exist"),
             Self::Unreadable { message } => write!(f, "cannot be read: {message}"),
+            // An `XmlError` is such a phrase already: `is not valid XML: ...`.
             Self::BadXml { error } => write!(f, "{error}"),
             Self::BadJson { message } => write!(f, "is not valid JSON: {message}"),
             Self::NoSolutionHeader => f.write_str("has no `Microsoft Visual Studio Solution File` header"),

@@ -1,4 +1,6 @@
-//! This module finds the secrets that are known by the name that they are given to, in code and in settings alike.
+//! This module finds the secrets that are known by the name that they are assigned to, as in `password = "sesame"`.
+//!
+//! It serves code and settings alike. A value is *quoted* if it is a string literal, and *bare* if it is not.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,8 +10,11 @@ use symbridge_cache::text::words::pieces;
 
 use super::randomness::is_random;
 
-/// The kind that the marker of such a secret names.
+/// The kind of such a secret, which makes its replacement `[REDACTED:secret]`.
 pub(super) const ASSIGNED: &str = "secret";
+
+/// A shorter value is never taken for a secret.
+const MIN_SECRET_BYTES: usize = 4;
 
 /// Any value of a name that ends in one of these is a secret, even a plain word.
 const SECRET_ENDINGS: &[&str] = &[
@@ -70,6 +75,7 @@ pub(super) fn assigned_secrets(text: &str, text_kind: TextKind) -> Vec<Range<usi
     secrets
 }
 
+/// Returns where the secrets are that stand in quotes, as in `"api_key": "x"`.
 fn quoted_secrets(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let Some(pattern) = QUOTED.as_ref() else { return secrets };
@@ -89,6 +95,7 @@ fn quoted_secrets(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
+/// Returns where the secrets are that stand without quotes, as in `DB_PASSWORD=x`.
 fn bare_secrets(text: &str, text_kind: TextKind) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let Some(pattern) = BARE.as_ref() else { return secrets };
@@ -103,25 +110,28 @@ fn bare_secrets(text: &str, text_kind: TextKind) -> Vec<Range<usize>> {
     secrets
 }
 
-/// Whether a value without quotes is text and no expression, although it may stand in code.
+/// Whether a bare value is literal text although it may stand in code: `DB_PASSWORD=sesame` is, but
+/// `password = input` names a variable.
 fn is_text_in_code(name: &str, operator: &str, value: &str) -> bool {
     if value.len() >= 16 && is_random(value) {
         return true;
     }
-    // Code puts a space before its `=`, and has punctuation.
+    // Code usually has a space before its `=`, or punctuation in the value, as in `password=read(file)`.
     let may_be_expression = operator.starts_with(' ') || value.contains([';', ',', '.', '(', ')', '[', ']']);
     !may_be_expression && (names_a_secret(name) || is_upper_case(name))
 }
 
+/// Whether `value` is likely a real secret, given the `name` that it is assigned to.
 fn is_secret(name: &str, value: &str) -> bool {
-    if value.len() < 4 || is_placeholder(value) {
+    if value.len() < MIN_SECRET_BYTES || is_placeholder(value) {
         return false;
     }
     if names_a_secret(name) {
         return !is_label(value);
     }
 
-    // Lexers have tokens and tables have keys, so there the value has to look the part.
+    // A name that ends in `token` or `key` is often harmless, as in a lexer or a table. So its value counts only if it
+    // is long and looks generated.
     let min_length = match words_of(name).last().map(String::as_str) {
         Some("token") => 8,
         Some("key") => 16,
@@ -161,7 +171,8 @@ fn words_of(name: &str) -> Vec<String> {
     words
 }
 
-/// Whether `value` is a hole that is filled in later, a path, or a marker.
+/// Whether `value` only stands for a secret: a variable (`$TOKEN`), a path or URL, a template (`{password}`), or
+/// text such as `<yours>`, `****` and our own `[REDACTED:secret]`.
 fn is_placeholder(value: &str) -> bool {
     let is_variable = value.strip_prefix(['$', '%']).is_some_and(|rest| rest.starts_with('(') || is_upper_case(rest));
     let is_path = value.contains("://") || value.starts_with(['/', '~', '^']) || value.starts_with("./");

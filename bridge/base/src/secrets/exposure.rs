@@ -1,4 +1,6 @@
-//! This module adds what a file's name says to the search for secrets in its text.
+//! This module finds and hides secrets in a text whose file is known.
+//!
+//! The file's name tells whether every value in it is a secret, as in `.env`, and whether it is code or settings.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -26,8 +28,8 @@ const NEXT_FILE_IN_DIFF: &str = "\ndiff --git ";
 /// The secrets of one file, to tell whether some of its lines may be shown.
 pub struct Exposure<'a> {
     holds_only_secrets: bool,
-    /// The lines of the secrets, each up to where its secret ends. They are kept one by one, since a line from the
-    /// middle of a private key can be known for that only in its file.
+    /// The lines that hold secrets, each up to where its secret ends. A secret of several lines is kept line by line,
+    /// since an answer may show one line from the middle of a private key, which alone would not be recognized.
     lines: Vec<&'a str>,
 }
 
@@ -50,7 +52,7 @@ impl<'a> Exposure<'a> {
     }
 }
 
-/// Returns all of the file `path`, with a marker in place of each secret.
+/// Returns `text`, which is from the file `path`, with `[REDACTED:kind]` in place of each secret.
 pub fn redact_file<'a>(path: &RelPath, text: &'a str) -> Cow<'a, str> {
     let secrets = if is_secret_file(path) { every_value(text) } else { find_secrets(text, text_kind(path)) };
     hide(text, secrets)
@@ -84,6 +86,7 @@ fn every_value(text: &str) -> Vec<Secret> {
     values
 }
 
+/// Says how to read a value without quotes in the file `path`. A file of no known language counts as settings.
 fn text_kind(path: &RelPath) -> TextKind {
     match Grammar::for_path(path) {
         Some(grammar) if !grammar.language().projects.assigns_unquoted_text => TextKind::Code,

@@ -2,7 +2,8 @@
 //!
 //! - `patterns` knows secrets by their own shape, and `assignments` by the name that they are given to.
 //! - `randomness` tells random text from words.
-//! - `redaction` puts markers in their place, and `exposure` adds what a file's name says.
+//! - `redaction` puts a *marker*, such as `[REDACTED:jwt]`, in the place of each secret.
+//! - `exposure` does that for a text whose file is known, since a name such as `.env` tells more.
 
 mod assignments;
 mod exposure;

@@ -13,7 +13,7 @@ const STAND_INS: [&str; 7] = ["password", "pass", "pwd", "passwd", "secret", "to
 /// Of two rules that match at the same place, the earlier names the kind.
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(compile_rules);
 
-/// Where a secret is in a text, and the kind that its marker names.
+/// Where a secret is in a text, and its kind: `jwt` for one that is replaced with `[REDACTED:jwt]`.
 pub(super) struct Secret {
     pub(super) range: Range<usize>,
     pub(super) kind: &'static str,
@@ -51,7 +51,7 @@ fn compile_rules() -> Vec<Rule> {
     // In code, the lines of a key have quotes, commas, plus signs and escapes between them.
     let key_body = r#"([A-Za-z0-9+/]{40,}(?:[\s"'+,.\\]*[A-Za-z0-9+/=]+)*)"#;
     let private_key = format!(r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[\s\w"'+,.:\\/*#-]{{0,120}}?{key_body}"#);
-    // A connection string is known by having one of each of these.
+    // A connection string has both a server or user and a password, in either order: `Server=db;Password=x`.
     let server = r"(?:server|host|data source|database|user id|uid|user(?:name)?|accountname|endpoint)";
     let password = r#"(?:password|pwd|accountkey|sharedaccesskey) ?= ?((?u:[^;"'\s\\]+))"#;
 
@@ -78,6 +78,7 @@ fn compile_rules() -> Vec<Rule> {
     rules.into_iter().flatten().collect()
 }
 
+/// Compiles one rule. Classes such as `\w` match ASCII only, except inside `(?u:...)`.
 fn rule(kind: &'static str, pattern: &str, is_secret: fn(&str) -> bool) -> Option<Rule> {
     let pattern = RegexBuilder::new(pattern).unicode(false).build().ok()?;
     Some(Rule { kind, pattern, is_secret })
@@ -88,7 +89,7 @@ fn issued(kind: &'static str, pattern: &str) -> Option<Rule> {
     rule(kind, &format!(r"\b(?:{pattern})"), |_| true)
 }
 
-/// Whether `text` is a real value: neither a hole for one that is filled in later, nor a word that stands for one.
+/// Whether `text` is a real password, and not a placeholder such as `$PASSWORD`, `{0}` or the word `password`.
 fn is_literal(text: &str) -> bool {
     !text.starts_with(['$', '%', '<', '{', '*', '[', '#', '(', '@'])
         && !text.contains(['{', '}'])

@@ -1,11 +1,13 @@
 //! This module tells random text, as keys are, from names and words.
 
-/// The share of its letters and digits at which random text changes between lower case, upper case and digits.
+/// Random text changes between lower case, upper case and digits at this share of its characters, or more.
 const MIN_CHANGES_PERCENT: usize = 28;
-/// In bits a character. Hexadecimal text, such as a hash, has at most 4.
+/// The least entropy of a key, in bits a character. This leaves out hashes, since hexadecimal text has at most 4.
 const MIN_KEY_ENTROPY: f64 = 4.5;
 
-/// Whether `text` looks random. Names, paths and alphabets stay in one class of characters for long, and it does not.
+/// Whether `text` looks random, which is to say that it often changes between lower case, upper case and digits.
+///
+/// `x7Kq2mZp` does. Names, paths and alphabets have long runs of one class.
 pub(super) fn is_random(text: &str) -> bool {
     // A digest such as a lock file's `sha512-...` is random, and no secret.
     if text.starts_with("sha") {

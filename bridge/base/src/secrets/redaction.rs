@@ -15,7 +15,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     hide(text, find_secrets(text, TextKind::Code))
 }
 
-/// Returns how many markers `text` holds.
+/// Returns how many markers `text` holds. Text that only looks like one, with an unknown kind, does not count.
 pub fn count_markers(text: &str) -> usize {
     let mut count = 0;
     for rest in text.split(MARKER_START).skip(1) {
@@ -32,6 +32,7 @@ pub fn count_markers(text: &str) -> usize {
 pub fn prepare() {
     static BEGUN: Once = Once::new();
     BEGUN.call_once(|| {
+        // The patterns are compiled on first use, so searching an empty text is enough.
         tokio::task::spawn_blocking(|| find_secrets("", TextKind::Code));
     });
 }
@@ -52,16 +53,16 @@ pub(super) fn hide(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());
-    let mut done = 0;
+    let mut handled_until = 0;
     for Secret { range, kind } in secrets {
-        if range.start >= done {
-            shown.extend([&text[done..range.start], MARKER_START, kind, "]"]);
+        if range.start >= handled_until {
+            shown.extend([&text[handled_until..range.start], MARKER_START, kind, "]"]);
         }
         // The line ends stay, so that line numbers remain right.
-        let hidden = text.get(range.start.max(done)..range.end).unwrap_or_default();
+        let hidden = text.get(range.start.max(handled_until)..range.end).unwrap_or_default();
         shown.extend(hidden.matches(['\r', '\n']));
-        done = done.max(range.end);
+        handled_until = handled_until.max(range.end);
     }
-    shown.push_str(&text[done..]);
+    shown.push_str(&text[handled_until..]);
     shown.into()
 }

@@ -21,12 +21,13 @@ struct Choices {
     /// It is there only for people who look through the folder.
     root: String,
     solutions: Vec<String>,
-    /// What the settings file said when this was chosen. Once it says something else, that is the newer choice.
+    /// The solutions that the project's settings file listed when this choice was saved. Once that file lists others,
+    /// someone has edited it since, and the file wins.
     #[serde(default)]
     instead_of: Vec<String>,
 }
 
-/// Returns the solutions or projects that were chosen last, whether here or in the settings file.
+/// Returns the solutions or projects that were chosen last, whether in the per-user file or in the settings file.
 pub fn chosen_solutions(folders: &Folders, root: &Path, settings: &ProjectSettings) -> Vec<String> {
     match read_choices(&per_user_file(folders, root)) {
         Some(choices) if choices.instead_of == settings.solutions => choices.solutions,
@@ -46,7 +47,7 @@ pub fn save_solutions(
     if let Some(file) = &settings.file
         && (settings.solutions == solutions || (may_edit && write_to_settings(file, root, solutions)))
     {
-        // An earlier choice of the user's own must not overrule this one. Usually there is none.
+        // The settings file holds the choice, and an older per-user file must not overrule it. Usually there is none.
         let _ = std::fs::remove_file(per_user);
         return Ok(file.clone());
     }

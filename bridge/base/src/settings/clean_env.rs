@@ -5,10 +5,10 @@
 use super::client_env::Variables;
 use crate::wildcard;
 
-/// It holds the names of more variables to let through, with commas between them.
+/// The variable in which a user lists more variables to let through, with commas between them.
 const KEEP_VARIABLE: &str = "SYMBRIDGE_KEEP_ENV";
 
-/// A `*` stands for any ending.
+/// The variables that toolchains need. A `*` stands for any ending.
 #[rustfmt::skip]
 const NEEDED: &[&str] = &[
     // The shell, the locale and the user's folders.

@@ -13,7 +13,7 @@ use super::user::UserSettings;
 
 pub type Variables = Vec<(OsString, OsString)>;
 
-/// It holds the secret of the HTTP transport, which no child process is given.
+/// The variable that holds the secret of the HTTP transport. No child process is given it.
 pub const TOKEN_VARIABLE: &str = "SYMBRIDGE_HTTP_TOKEN";
 /// A shell changes these from one command to the next, and they would be wrong for a child.
 const VOLATILE: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
@@ -27,7 +27,7 @@ pub struct ClientEnv {
 }
 
 impl ClientEnv {
-    /// Fails with a sentence that names the variable at fault.
+    /// Reads a client's `variables`. If one has a wrong value, the error is a sentence that names it.
     pub fn new(variables: Variables, folders: &Folders) -> Result<Arc<Self>, String> {
         let mut variables = BTreeMap::from_iter(variables);
         variables.retain(|name, _| name != TOKEN_VARIABLE && !VOLATILE.iter().any(|volatile| name == volatile));
@@ -37,7 +37,7 @@ impl ClientEnv {
         let text_of = |name: &str| Some(variables.get(OsStr::new(name))?.to_str()?.to_owned());
         let options = EnvOptions::read(text_of, tool_timeout)?;
 
-        // Without a home folder, an environment searches nothing but `PATH`.
+        // An `Environment` without a home folder searches nothing but `PATH`, which is how the option is turned off.
         let home = if options.searches_known_folders { folders.user_home.as_deref() } else { None };
         let environment = Arc::new(Environment::new(variables.clone(), home));
         Ok(Arc::new(Self { options, environment, variables }))

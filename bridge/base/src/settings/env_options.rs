@@ -10,7 +10,7 @@ use symbridge_cache::store::DEFAULT_LIMIT_BYTES;
 use symbridge_servers::Limits;
 
 const PREFIXES: [&str; 2] = ["SYMBRIDGE_", "SERENA_"];
-/// Any time may be from a second to a month.
+/// The values that a variable for a time may have: from a second to a month.
 const SECONDS: RangeInclusive<u64> = 1..=31 * 24 * 3600;
 
 /// What one client's environment variables set.
@@ -25,7 +25,7 @@ pub struct EnvOptions {
     pub server_limits: Limits,
     /// How many files a language server is asked about at once while a project is indexed.
     pub lsp_parallelism: usize,
-    /// How many threads a text search uses. Without it, it uses all cores.
+    /// How many threads a text search uses. `None` means one for each core.
     pub search_parallelism: Option<usize>,
     pub max_inline_body_bytes: usize,
     pub cache_limit_bytes: u64,

@@ -59,6 +59,7 @@ impl ProjectSettings {
     /// Reads the settings of the project at `root`. It returns `known` itself if the file has not changed since.
     pub fn load(root: &Path, known: Option<Arc<Self>>) -> Result<Arc<Self>> {
         let Some((file, source)) = read_first_file(root)? else {
+            // There is no file, so the defaults apply. `known` is those defaults if it had no file either.
             return Ok(known.filter(|known| known.file.is_none()).unwrap_or_default());
         };
         if let Some(known) = known
@@ -92,6 +93,7 @@ impl ProjectSettings {
         yaml::interpret(text, Self::read)
     }
 
+    /// Reads the settings from the file's top node. Where `get` has several keys, they are spellings of one setting.
     fn read(top: &Node<'_>) -> Result<Self, Fault> {
         top.check_version()?;
         let csharp = top.get(&["csharp"])?;
@@ -112,13 +114,15 @@ impl ProjectSettings {
 
         let mut entries = top.get(&["languages", "language_servers", "language", "main_language"])?.list()?;
         entries.extend(top.get(&["additional_languages"])?.list()?);
+        // One entry may name several languages, as in `languages: csharp, python`.
         for spelling in entries.iter().flat_map(|entry| entry.split(',')) {
             settings.add_language(language_name(spelling));
         }
         Ok(settings)
     }
 
-    /// `servers` must have been read, since they can add a language.
+    /// Enables a language, with a warning if no server is known for it. `self.servers` must have been filled first,
+    /// since an entry there can add a language.
     fn add_language(&mut self, name: String) {
         if catalog::language(&name).is_none() && !self.servers.contains_key(&name) {
             let hint = did_you_mean(&name, catalog::languages().iter().map(|language| language.name.as_str()));
@@ -140,6 +144,7 @@ impl ServerSettings {
             server: node.get(&["server"])?.text()?,
             // An empty list takes the catalogue's arguments away, and a missing one does not.
             args: if args.value.is_null() { None } else { Some(args.list()?) },
+            // People write `lua`, `.lua` or `*.lua`.
             extensions: extensions.iter().map(|written| written.trim_start_matches(['*', '.']).to_owned()).collect(),
             initialization_options: node.get(&["initialization_options"])?.value.clone(),
             settings: node.get(&["settings"])?.value.clone(),
@@ -147,6 +152,7 @@ impl ServerSettings {
     }
 }
 
+/// Returns the path and text of the first of [`SETTINGS_FILES`] that exists.
 fn read_first_file(root: &Path) -> Result<Option<(PathBuf, Source)>> {
     for name in SETTINGS_FILES {
         let file = root.join(name);

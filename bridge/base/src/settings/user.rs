@@ -29,7 +29,7 @@ pub struct UserSettings {
     pub default_project: Option<String>,
     /// How many seconds one call may take.
     pub tool_timeout: Option<u64>,
-    /// An agent may open these, and any folder in them. They are canonical, if they exist.
+    /// The folders that an agent may open, with all folders in them. Those that exist are canonical paths.
     pub allowed_folders: Vec<PathBuf>,
     /// The settings files that were read.
     pub files: Vec<PathBuf>,
@@ -39,7 +39,7 @@ pub struct UserSettings {
 #[derive(Clone, Debug)]
 pub struct Registered {
     pub name: String,
-    /// It is canonical, if it exists.
+    /// Its folder, as a canonical path if the folder exists.
     pub root: PathBuf,
     /// The settings file that lists it.
     file: PathBuf,
@@ -53,6 +53,7 @@ impl UserSettings {
         folders.config.join(FILE_NAME)
     }
 
+    /// Reads our own file and then Serena.DotNet's. A missing file is no error.
     pub fn load(folders: &Folders) -> Result<Self> {
         let mut files = vec![Self::own_file(folders)];
         if let Some(serena) = &folders.serena {
@@ -69,6 +70,7 @@ impl UserSettings {
         Ok(settings)
     }
 
+    /// Whether the project at `root` is registered.
     pub fn registers(&self, root: &Path) -> bool {
         self.projects.iter().any(|project| project.root == root)
     }
@@ -151,6 +153,7 @@ impl UserSettings {
     /// Adds what one more file says. `top` is its whole content.
     fn add(&mut self, top: &Node<'_>, file: &Path, folders: &Folders) -> Result<(), Fault> {
         top.check_version()?;
+        // A value from an earlier file stays.
         self.default_project = self.default_project.take().or(top.get(&["default_project"])?.text()?);
         self.tool_timeout = self.tool_timeout.or(top.get(&["tool_timeout"])?.seconds()?);
         for path in top.get(&["allowed_folders"])?.list()? {
@@ -196,6 +199,7 @@ fn edit_projects(file: &Path, change: impl FnOnce(&mut Vec<Value>)) -> Result<()
         let message = format!("{} is laid out in a way that cannot be edited safely. Edit it yourself", file.display());
         return Err(Code::Refused.error(message));
     };
+    // This encodes the new text as the file is encoded, and gives `None` if nothing has changed.
     match durable::rewritten(file, |_| Ok(edited)).map_err(|problem| yaml::invalid(file, &problem))? {
         Some(bytes) => save(file, &bytes),
         None => Ok(()),

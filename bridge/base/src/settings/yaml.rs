@@ -47,7 +47,7 @@ pub(super) fn interpret<T>(text: &str, read: impl FnOnce(&Node<'_>) -> Result<T,
 
 /// Parses a YAML text. An empty one is null.
 pub fn read_yaml(text: &str) -> Result<Value, String> {
-    // Text copied from a web page has no-break spaces.
+    // Text copied from a web page has no-break spaces, which YAML does not take for indentation.
     match serde_saphyr::from_str::<Option<Value>>(&text.replace('\u{a0}', " ")) {
         Ok(value) => Ok(value.unwrap_or_default()),
         Err(error) => Err(for_people(&error.to_string())),
@@ -76,7 +76,9 @@ impl Fault {
     }
 }
 
-/// Returns the line of the last of `keys` that can be found, where each is looked for below the one before.
+/// Returns the line, from 1, of the innermost of the nested `keys` that can be found in `text`.
+///
+/// Parsed values have no positions, so each key is searched for as text, below the line of the key before it.
 fn line_of(text: &str, keys: &[String]) -> Option<usize> {
     let mut lines = text.lines().zip(1..);
     let mut found = None;
@@ -87,6 +89,7 @@ fn line_of(text: &str, keys: &[String]) -> Option<usize> {
     found
 }
 
+/// Returns `name` for the line `  "name": value`.
 fn key_of(line: &str) -> &str {
     line.split(':').next().unwrap_or_default().trim().trim_matches(['"', '\''])
 }

@@ -15,6 +15,7 @@ const INDENT_STEP: usize = 2;
 /// from `text` in exactly the intended way.
 pub(super) fn with_list(text: &str, keys: &[&str], items: &[impl Clone + Into<Value>]) -> Option<String> {
     let items: Vec<Value> = items.iter().cloned().map(Into::into).collect();
+    // The change is first made to the parsed value, which gives what the edited text must read back as.
     let mut expected = read_yaml(text).ok()?;
     let old_value = std::mem::replace(value_at(&mut expected, keys)?, items.clone().into());
     let old_items = old_value.as_array().map(Vec::as_slice).unwrap_or_default();
@@ -71,6 +72,7 @@ impl Lines {
         let mut block = 0..self.lines.len();
         let mut usual_indent = 0;
         for key in keys {
+            // The keys of a block are indented as its first line is. An empty block has no line to go by.
             let indent = self.lines[block.clone()].iter().find_map(|line| indentation(line)).unwrap_or(usual_indent);
             let start = format!("{key}:");
             let is_key = |line: &String| indentation(line) == Some(indent) && line.trim_start().starts_with(&start);
@@ -115,6 +117,7 @@ impl Lines {
         let indent = entry.indent;
         self.lines[entry.key_line] = format!("{:indent$}{key}:{inline}{comment}{}", "", self.newline);
 
+        // Plain items are on the key's line already, and then only the comments below it are kept.
         let rows = self.rows_for(entry, old_items, if has_mappings { items } else { &[] });
         self.lines.splice(entry.value_lines.clone(), rows);
     }
@@ -132,7 +135,8 @@ impl Lines {
         let mut unwritten = items;
         let mut is_in_kept_item = false;
         for line in block {
-            if item_indentation(line) == Some(indent) {
+            let begins_old_item = item_indentation(line) == Some(indent);
+            if begins_old_item {
                 let kept_at = old_items.next().and_then(|old| unwritten.iter().position(|item| item == old));
                 is_in_kept_item = kept_at.is_some();
                 if let Some(position) = kept_at {
@@ -141,7 +145,8 @@ impl Lines {
                     unwritten = &unwritten[position + 1..];
                 }
             }
-            if is_in_kept_item || indentation(line).is_none() {
+            let is_blank_or_comment = indentation(line).is_none();
+            if is_in_kept_item || is_blank_or_comment {
                 rows.push(line.clone());
             }
         }

@@ -1,4 +1,4 @@
-//! The rules for C and C++, whose grammars share their kinds of node.
+//! The rules for C and C++. Those that read the syntax tree are in `syntax`.
 
 mod syntax;
 

@@ -1,4 +1,9 @@
-//! How declarations and imports are read from the syntax tree of C and C++, whose grammars share their kinds of node.
+//! Reads declarations and imports from the syntax trees of C and C++, whose grammars share their kinds of node.
+//!
+//! - A *declarator* is the part of a statement that holds one name: `*a` and `b[2]` in `int *a, b[2];`.
+//! - A *record* is a class, struct, union or enum.
+//! - A *wrapper* is a `template <...>`, `friend` or `extern "C"` before a declaration. The grammars make it the parent
+//!   of the declaration's node.
 
 use tree_sitter::Node;
 
@@ -51,15 +56,16 @@ const KEYWORDS: Keywords = &[
     ("virtual", Modifiers::VIRTUAL),
 ];
 
-/// Templates of members of templates nest a level or two.
+/// How many wrappers are looked for. Real code has a level or two, as for a template member of a template class.
 const MAX_WRAPPERS: usize = 8;
 
 fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     match node.kind() {
+        // A label such as `private:` holds for the members below it. The `public` in `: public Base` is no label.
         "access_specifier" if cx.ancestor_kind(0) != "base_class_clause" => {
             cx.members()?.section = visibility_keyword(cx.text(node))?;
         }
-        // A macro's body is one token to the grammar.
+        // A macro's body is one token to the grammar, so the strings and comments in it are found by our own lexer.
         "preproc_arg" => add_prose_within(cx, node.span()),
         "declaration" | "field_declaration" | "function_definition" | "type_definition" => add_declarators(cx, node),
         _ => {
@@ -113,11 +119,12 @@ fn with_wrappers<'t>(cx: &Collector<'t>, node: Node<'t>) -> Node<'t> {
     wrapper_count(cx).checked_sub(1).and_then(|level| cx.ancestor(level)).unwrap_or(node)
 }
 
+/// A member has the visibility of the last label. Anything else is public, unless only its own file can see it.
 fn visibility<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Visibility {
     if cx.is_in_type() {
         return cx.members().map(|members| members.section).unwrap_or_default();
     }
-    // A namespace's list of declarations lies between it and the wrappers.
+    // Above the wrappers comes a list of declarations, and above that the namespace, if there is one.
     let holder = cx.ancestor(wrapper_count(cx) + 1);
     let is_in_unnamed_namespace =
         holder.is_some_and(|holder| holder.kind() == "namespace_definition" && holder.field("name").is_none());
@@ -132,11 +139,13 @@ fn attributes(node: Node<'_>) -> Vec<Node<'_>> {
     items
 }
 
-/// Unlike [`Collector::is_in_body`], this is false in the nameless type of a variable.
+/// Whether the current node is in a function. Unlike [`Collector::is_in_body`], this is false for the `x` in
+/// `struct { int x; } point;`, whose scope is a variable.
 fn is_in_function(cx: &Collector<'_>) -> bool {
     cx.scope_kind().is_some_and(Kind::is_callable)
 }
 
+/// Reads a `#define`. One with parameters is a function, and any other is a constant.
 fn macro_definition<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
     let name = node.field("name")?;
     let list = node.field("parameters");
@@ -190,6 +199,7 @@ fn record<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<Declaration> {
         declaration.header_suffix = format!(" {{…}} {}", cx.text(alias));
     }
     if kind == Kind::Class {
+        // The members of a class are private until a label says otherwise.
         declaration.members.section = Visibility::Private;
     }
     let declaration = declaration
@@ -205,11 +215,13 @@ fn record_extent<'t>(cx: &Collector<'t>, record: Node<'t>, alias: Option<Node<'t
     let is_statement =
         |parent: &Node<'_>| matches!(parent.kind(), "declaration" | "field_declaration" | "type_definition");
     let Some(statement) = cx.ancestor(0).filter(is_statement) else {
+        // The record is a statement by itself, and the grammar leaves its `;` outside its node.
         let has_semicolon = cx.source().as_bytes().get(extent.end as usize) == Some(&b';');
         return Span { start: extent.start, end: extent.end + u32::from(has_semicolon) };
     };
     // In `struct Cart {...} cart;`, the variable is a symbol of its own.
-    let declares_more = statement.fields("declarator").len() != usize::from(alias.is_some());
+    let own_declarators = if alias.is_some() { 1 } else { 0 };
+    let declares_more = statement.fields("declarator").len() != own_declarators;
     let last = if declares_more { alias.unwrap_or(record) } else { statement };
     Span { start: statement.span().start, end: last.span().end }
 }
@@ -224,7 +236,7 @@ fn own_alias<'t>(cx: &Collector<'t>, typedef: Node<'t>) -> Option<Node<'t>> {
     if is_bare_name && !has_other_name { Some(alias) } else { None }
 }
 
-/// The type of `statement`, if its body is written there.
+/// The record that `statement` defines in passing, as `struct Cart {...} cart;` does.
 fn record_in(statement: Node<'_>) -> Option<Node<'_>> {
     statement.field("type").filter(|written| written.field("body").is_some())
 }
@@ -238,9 +250,11 @@ fn add_declarators<'t>(cx: &mut Collector<'t>, node: Node<'t>) {
     let record = record_in(node);
     let alias = if node.kind() == "type_definition" { own_alias(cx, node) } else { None };
     let mut declarators = node.fields("declarator");
+    // The grammar lists the `asm("name")` after a declarator as another declarator.
     declarators.retain(|declarator| declarator.kind() != "gnu_asm_expression");
 
     for &declarator in &declarators {
+        // The `Cart` of `typedef struct {...} Cart` is added as the struct's name.
         if Some(declarator) == alias {
             continue;
         }
@@ -250,11 +264,12 @@ fn add_declarators<'t>(cx: &mut Collector<'t>, node: Node<'t>) {
             && let Some(body) = record.field("body")
         {
             if declarators.len() > 1 || record.field("name").is_some() {
-                // The declarator is a symbol beside the type.
+                // In `struct Cart {...} cart;`, `cart` is a symbol beside the type, with the signature
+                // `struct Cart cart`.
                 declaration.shared_header = Span { start: statement.whole.span().start, end: body.span().start };
                 declaration = declaration.narrowed_to(declarator);
             } else {
-                // The type has no name, so its only declarator holds its fields.
+                // In `struct {...} cart;` the type has no name, so its fields are listed under `cart`.
                 declaration = declaration.body(Some(body));
                 declaration.header_suffix = format!(" {{…}} {}", declaration.symbol.name);
             }
@@ -286,9 +301,9 @@ fn is_friend(cx: &Collector<'_>) -> bool {
 struct Statement<'t> {
     /// The statement with its wrappers.
     whole: Node<'t>,
-    /// The name of the type that they are members of.
+    /// The name of the type that the declarators are members of.
     owner: Option<Box<str>>,
-    /// The kind of those that are not functions.
+    /// The kind of the declarators that are not functions.
     kind: Kind,
     is_constant: bool,
     has_type: bool,
@@ -328,6 +343,7 @@ impl<'t> Statement<'t> {
         }
     }
 
+    /// Describes what the declarator `node` declares.
     fn declaration(&self, cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
         let mut declarator = Declarator::of(node)?;
         // The typedef of a function type is a type, and is not called.
@@ -377,6 +393,7 @@ impl<'t> Statement<'t> {
         } else if owner == Some(name) {
             Some(Kind::Constructor)
         } else if !self.has_type && self.body.is_none() && is_macro(name) {
+            // The grammar reads a line such as `DECLARE_TYPE(Cart);` as a prototype.
             None
         } else if owner.is_some() {
             Some(Kind::Method)
@@ -408,6 +425,7 @@ impl<'t> Declarator<'t> {
                     node.field("declarator")?
                 }
                 "pointer_declarator" | "pointer_type_declarator" | "reference_declarator" => {
+                    // In `(*run)(int)` the pointer is inside the function's node, and `run` is a variable.
                     found.function = None;
                     found.is_pointer = true;
                     node.items().pop()?
@@ -424,11 +442,13 @@ impl<'t> Declarator<'t> {
                 }
                 "template_function" | "template_method" | "template_type" => node.field("name")?,
                 "operator_cast" => {
+                    // All of `operator int*()` is the name, and its parameters are somewhere inside.
                     let inner = |outer: &Node<'t>| outer.field("declarator").or_else(|| outer.named_child(0));
                     let mut layers = std::iter::successors(Some(node), inner);
                     found.function = layers.find(|layer| layer.field("parameters").is_some());
                     return Some(found);
                 }
+                // Any other declarator has no name, as the `*` of the parameter `int *` has none.
                 kind if kind.ends_with("_declarator") => return None,
                 _ => return Some(found),
             };

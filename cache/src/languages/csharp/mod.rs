@@ -1,4 +1,6 @@
 //! The rules for C#, and for the other files of a .NET project that can use its names.
+//!
+//! Those that read the syntax tree are in `syntax`.
 
 mod syntax;
 

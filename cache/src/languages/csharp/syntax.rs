@@ -1,4 +1,4 @@
-//! How declarations and imports are read from the syntax tree of C#, and for the other files of a .NET project that can use its names.
+//! Reads declarations and imports from the syntax tree of C#.
 
 use tree_sitter::Node;
 
@@ -10,7 +10,8 @@ use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
 
 pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
-    // Members lie between braces, a local function has a body, and the rest begin prose.
+    // A node without any of these has nothing to outline inside it. Members lie between braces, a local function has
+    // `{` or `=>`, and the other four begin a string, a character, a comment or a directive.
     markers: &["{", "=>", "\"", "'", "/", "#"],
     comments: &[
         "comment",
@@ -154,7 +155,7 @@ struct Parts<'t> {
     explicit_interface: Option<Node<'t>>,
     variables: Option<Node<'t>>,
     body: Option<Node<'t>>,
-    /// The keyword that stands where the name would, in a declaration that has none.
+    /// The `this`, `operator` or `extension` that stands where the name would, in a declaration that has none.
     name_keyword: Option<Node<'t>>,
 }
 
@@ -230,12 +231,14 @@ fn add_namespace<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 /// Adds one symbol that holds all of a file's top-level statements.
 fn add_top_level_statements<'t>(cx: &mut Collector<'t>, file: Node<'t>) -> Option<()> {
     let statements = file.parts_of_kind("global_statement");
-    // Error recovery also reads stray members as statements, but never before the first type.
+    // Real top-level statements come before the first type. After a syntax error the grammar also reads stray members
+    // as statements, so those that follow a type are left out.
     let start = statements.first().filter(|first| !first.has_error())?.span().start;
     let first_type = file.items().into_iter().find(|item| item.kind().ends_with("_declaration"));
     let limit = first_type.map_or(u32::MAX, |first_type| first_type.span().start);
     let end = statements.iter().map(|statement| statement.span().end).take_while(|&end| end <= limit).last()?;
 
+    // The symbol has no name or header in the text, so both are empty and its signature is only the suffix.
     let name_span = Span { start, end: start };
     let mut declaration =
         Declaration::new(Kind::Function, Span { start, end }, TOP_LEVEL_NAME, name_span).transparent();
@@ -282,6 +285,7 @@ fn add_positional_properties<'t>(cx: &mut Collector<'t>, list: Node<'t>) {
     }
 }
 
+/// The visibility that the modifiers state, or else C#'s default for a declaration in this place.
 fn visibility(cx: &Collector<'_>, kind: Kind, parts: &Parts<'_>) -> Visibility {
     let has = |word| parts.has_modifier(cx, word);
     let is_public_by_place = matches!(cx.scope_kind(), Some(Kind::Interface | Kind::Enum)) || kind == Kind::Extension;
@@ -334,6 +338,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
         let mut passing = None;
         for part in parameter.parts() {
             match cx.text(part) {
+                // A call may pass the `this` parameter before the dot, and so with one argument fewer.
                 "=" | "this" => takes = Takes::Optional,
                 word @ ("ref" | "out" | "in") => passing = Some(word),
                 _ => {}
@@ -363,6 +368,7 @@ fn base_type<'t>(cx: &Collector<'t>, base: Node<'t>) -> Option<&'t str> {
 
 /// A property's accessors without their bodies, such as ` { get; private set; }`.
 fn accessors<'t>(cx: &Collector<'t>, body: Option<Node<'t>>) -> String {
+    // A property without a list of accessors is `=> value`, which only gets.
     let Some(list) = body.filter(|body| body.kind() == "accessor_list") else { return " { get; }".into() };
     let mut shown = String::from(" {");
     for accessor in list.parts_of_kind("accessor_declaration") {
@@ -375,6 +381,7 @@ fn accessors<'t>(cx: &Collector<'t>, body: Option<Node<'t>>) -> String {
     shown + " }"
 }
 
+/// Reads a `using` directive. Its target is its last item, after any `Alias =`.
 fn read_import<'t>(cx: &Collector<'t>, directive: Node<'t>) -> Import {
     let mut import = Import::at(directive.span());
     import.is_global = directive.has_part("global");

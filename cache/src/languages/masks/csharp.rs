@@ -1,6 +1,8 @@
 //! Respells valid C# that the grammar rejects, since recovering from it can cost a whole class.
 
-/// No change begins or ends a comment or a string, so none does harm inside one.
+/// Returns `text` with the troublesome spellings overwritten, as `async` is with `_sync` where it is a name.
+///
+/// Comments and strings are not skipped. No change begins or ends one, so no change does harm inside one.
 pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
     let mut mask = Mask { text, bytes: text.as_bytes().to_vec() };
 

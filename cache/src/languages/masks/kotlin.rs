@@ -37,6 +37,7 @@ const OPENING_WORDS: &[&str] = &[
 /// A modifier that any declaration may have, and that stands in for its annotations.
 const STAND_IN: &[u8] = b"open";
 
+/// Returns `text` as the grammar is to see it.
 pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
     let mut masked = text.as_bytes().to_vec();
     // The grammar does not know the prefix of `$$"..."`.
@@ -55,8 +56,10 @@ pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
     masked
 }
 
-/// Outside a class, `@Service @Named("cart") class Cart {}` is read as an expression. Shown as a
-/// modifier, the annotations still lie inside the declaration's node.
+/// Overwrites the annotations of top-level declarations with [`STAND_IN`].
+///
+/// Outside a class, the grammar reads `@Service @Named("cart") class Cart {}` as an expression. Blanks would mend that
+/// too, but with a modifier in their place the annotations still lie inside the declaration's node.
 fn hide_annotations(text: &str, masked: &mut [u8]) {
     let mut end = 0;
     for (start, _) in text.match_indices('@') {
@@ -112,7 +115,9 @@ fn join_constructors(text: &str, masked: &mut [u8]) {
             }
         }
 
-        if code.contains("class ") && !code.contains(['{', '/', '*']) && !code.ends_with([')', '(']) {
+        let is_class_without_body_or_parameters =
+            code.contains("class ") && !code.contains(['{', '/', '*']) && !code.ends_with([')', '(']);
+        if is_class_without_body_or_parameters {
             header_end = Some(line_start + line.trim_end().len());
         } else if is_constructor || !code.starts_with('@') || code.contains("//") {
             header_end = None;

@@ -1,9 +1,11 @@
-//! The rules for Python.
+//! The rules for Python. Those that read the syntax tree are in `syntax`.
 
+mod indentation;
 mod syntax;
 
+use self::indentation::find_wrong_indentation;
 use self::syntax::SYNTAX;
-use crate::languages::rules::checking::{CheckingRules, SyntaxError, has_written_type};
+use crate::languages::rules::checking::{CheckingRules, has_written_type};
 use crate::languages::rules::editing::{Blocks, EditingRules};
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules, OwnedDeclaration};
 use crate::languages::rules::navigation::{Modules, NavigationRules};
@@ -12,8 +14,8 @@ use crate::languages::rules::testing::{
     Collection, PatternSetting, Setup, SetupScope, TestFunctions, TestIds, TestRunner, TestingRules,
 };
 use crate::languages::{FileType, Language};
-use crate::outline::{Kind, Outline};
-use crate::text::{RelPath, Source, Span, any_holds};
+use crate::outline::Kind;
+use crate::text::RelPath;
 
 pub(super) static LANGUAGE: Language = Language {
     name: "python",
@@ -66,79 +68,6 @@ const CHECKING: CheckingRules = CheckingRules {
     folder_module_stems: &["__init__"],
     ..CheckingRules::DEFAULT
 };
-
-const BLOCK_EXPECTED: &str = "an indented block is expected";
-const NO_SUCH_BLOCK: &str = "the indentation matches no enclosing block";
-
-/// Finds the first wrong indentation. Python's grammar accepts any.
-fn find_wrong_indentation(source: &Source, outline: &Outline) -> Option<SyntaxError> {
-    let text = source.text();
-    // The indentation of each open block, outermost first.
-    let mut blocks = vec![""];
-    let mut previous = LineEnd { open_brackets: 0, last_character: ' ' };
-    for line in (0..).map_while(|number| source.lines().span_of(number, text)) {
-        let whole = line.of(text);
-        let code = whole.trim_start();
-        let begins_in_string = line.start > 0 && any_holds(&outline.prose, line.start - 1);
-        let is_continuation = previous.open_brackets > 0 || previous.last_character == '\\' || begins_in_string;
-
-        if !is_continuation {
-            if code.is_empty() || code.starts_with('#') {
-                continue;
-            }
-            // Python ignores a form feed at the start of a line.
-            let indentation = whole[..whole.len() - code.len()].trim_start_matches('\u{c}');
-            if previous.last_character == ':' {
-                let outer = *blocks.last()?;
-                if indentation.len() <= outer.len() || !indentation.starts_with(outer) {
-                    return Some(SyntaxError { span: line, message: BLOCK_EXPECTED });
-                }
-                blocks.push(indentation);
-            } else if let Some(level) = blocks.iter().position(|block| *block == indentation) {
-                blocks.truncate(level + 1);
-            } else {
-                return Some(SyntaxError { span: line, message: NO_SUCH_BLOCK });
-            }
-        }
-        previous = scan_line(line, text, &outline.prose, previous.open_brackets);
-    }
-
-    if previous.last_character != ':' {
-        return None;
-    }
-    let end = text.trim_end().len();
-    Some(SyntaxError { span: Span::new(end, end), message: BLOCK_EXPECTED })
-}
-
-/// What a line leaves to the next.
-struct LineEnd {
-    open_brackets: usize,
-    /// The last character before any comment. Any character of a string counts as `"`.
-    last_character: char,
-}
-
-fn scan_line(line: Span, text: &str, prose: &[Span], open_brackets: usize) -> LineEnd {
-    let mut end = LineEnd { open_brackets, last_character: ' ' };
-    for (at, character) in line.of(text).char_indices() {
-        if character.is_whitespace() {
-            continue;
-        }
-        let offset = line.start + at as u32;
-        let is_prose = any_holds(prose, offset);
-        let begins_comment = is_prose && character == '#' && !any_holds(prose, offset.wrapping_sub(1));
-        if begins_comment {
-            break;
-        }
-
-        end.last_character = if is_prose { '"' } else { character };
-        match end.last_character {
-            '(' | '[' | '{' => end.open_brackets += 1,
-            ')' | ']' | '}' => end.open_brackets = end.open_brackets.saturating_sub(1),
-            _ => {}
-        }
-    }
-    end
-}
 
 const LINKING: LinkingRules = LinkingRules {
     bare_names: BareNames::Imported,

@@ -1,4 +1,4 @@
-//! How declarations and imports are read from the syntax tree of Python.
+//! Reads declarations and imports from the syntax tree of Python.
 
 use tree_sitter::Node;
 
@@ -16,6 +16,7 @@ pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     imports: &["import_statement", "import_from_statement", "future_import_statement"],
     read_import,
     declarations: &["assignment", "class_definition", "function_definition", "type_alias_statement"],
+    // A node without any of these has no string, comment, assignment, definition or import inside it.
     markers: &["\"", "'", "#", "=", ":", "import"],
     declare,
     ..SyntaxRules::DEFAULT
@@ -75,6 +76,7 @@ fn is_enum_base(base: &str) -> bool {
     matches!(base.rsplit('.').next(), Some("Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag"))
 }
 
+/// Whether a decorator is one such as `@property`, `@cached_property` or `@size.setter`.
 fn makes_property(decorator: &str) -> bool {
     ["property", ".setter", ".getter", ".deleter"].iter().any(|end| decorator.trim_end().ends_with(end))
 }
@@ -114,6 +116,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
         } else {
             Takes::One
         };
+        // A plain `self` or `cls` is not listed among the parameters.
         if is_receiver(shown) {
             parameters.count(takes);
         } else {
@@ -165,6 +168,7 @@ fn add_assignment<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
             }
             _ => continue,
         };
+        // Only the first `self.size = ...` declares the field, and none does if the class body has.
         if is_in_constructor && !claim_member(cx, name) {
             continue;
         }
@@ -205,6 +209,7 @@ fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
     let target = match (statement.kind(), &names[..]) {
         ("import_from_statement", _) => statement.field("module_name"),
         ("future_import_statement", _) => statement.part_of_kind("__future__"),
+        // `import a` and `import a as b` have one target, and `import a, b` has none.
         (_, &[module]) => Some(module.field("name").unwrap_or(module)),
         _ => None,
     };

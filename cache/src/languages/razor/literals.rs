@@ -1,7 +1,8 @@
 //! Finds where C#'s comments, directives and literals end, so that the braces in them are not counted.
+//!
+//! A *hole* is the `{code}` in an interpolated string.
 
-/// A hole is the `{code}` in an interpolated string. Strings that are nested deeper than this in each
-/// other's holes are read as if they had none.
+/// Strings that are nested deeper than this in each other's holes are read as if they had no holes.
 const MAX_NESTING: usize = 16;
 /// The length of `'\U0001F600'`.
 const LONGEST_CHARACTER: usize = 12;
@@ -37,7 +38,7 @@ fn end_of_nested_literal(text: &[u8], at: usize, nesting: usize) -> Option<usize
     let end = match text.get(at..)? {
         [b'\'', ..] => end_of_character(text, at)?,
         [b'"', b'"', b'"', ..] => end_of_raw_string(text, at),
-        // The quotes that follow are read as a raw string, whose holes cannot end it.
+        // The `$` of `$"""` is passed over. The caller then meets a plain raw string, whose holes cannot end it.
         [b'$', b'"', b'"', b'"', ..] => return None,
         [b'"', ..] => Quoted { is_verbatim: false, has_holes: false }.end(text, at + 1, nesting),
         [b'@', b'"', ..] => Quoted { is_verbatim: true, has_holes: false }.end(text, at + 2, nesting),

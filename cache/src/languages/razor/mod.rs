@@ -19,7 +19,7 @@ const OPENING: &str = "class C{";
 /// The text after them. Its line end closes a `//` comment at the block's end.
 const CLOSING: &str = "\n}";
 
-/// The outline of `text`, not yet arranged.
+/// The outline of `text`. Its symbols have no order, parents or lines until [`Outline::arrange`] is called.
 pub(super) fn extract(csharp: &Parser, text: &str) -> Result<Outline, Skip> {
     let found = scan::scan(text);
     let mut outline = Outline { prose: found.comments.clone(), comments: found.comments, ..Outline::default() };
@@ -48,6 +48,7 @@ fn read_import(csharp: &Parser, text: &str, span: Span) -> Import {
     import
 }
 
+/// Wraps `block` in a class, outlines that as C#, and adds what is found to `outline` at its place in the file.
 fn add_block(csharp: &Parser, outline: &mut Outline, block: &Block) -> Result<(), Skip> {
     let class = [OPENING, &block.code, CLOSING].concat();
     let inner = outliner::extract(csharp, &class)?;

@@ -36,8 +36,8 @@ pub(super) fn scan(text: &str) -> Found {
 struct Scanner<'t> {
     text: &'t str,
     found: Found,
-    // A search for an end that is missing reads the rest of the file. These keep that from
-    // happening twice, which would take quadratic time.
+    // These say that a comment, or an element, was found never to be closed. Finding that out reads the rest of the
+    // file, so it is not tried again, which would take quadratic time.
     has_open_comment: bool,
     has_open_element: bool,
 }
@@ -47,6 +47,7 @@ impl Scanner<'_> {
     fn transition(&mut self, at: usize) -> usize {
         let before = &self.text[..at];
         let after = &self.text[at + 1..];
+        // `@@` is an escaped `@`.
         if after.starts_with('@') {
             return at + 2;
         }
@@ -104,8 +105,8 @@ impl Scanner<'_> {
             if let Some(end) = self.comment(at) {
                 push_blanks(&mut code, &text[at..end]);
             } else if text[at..].starts_with(b"@<") {
-                // A template is a value, so a name stands in for it. It ends with the template,
-                // as the extent of a field must that has it as its value.
+                // `@<p>...</p>` is a value, so the name `_` stands in for it. The name takes the last byte, so that a
+                // field with this value has an extent that reaches the end of the markup.
                 let end = self.markup(at + 1);
                 push_blanks(&mut code, &text[at..end - 1]);
                 code.push(b'_');
@@ -126,6 +127,7 @@ impl Scanner<'_> {
                     previous = text[at];
                 }
             }
+            // Each branch adds as many bytes to `code` as it has read.
             at = start + code.len();
         }
         // Only whole characters were overwritten, so the code is still UTF-8.
@@ -133,7 +135,8 @@ impl Scanner<'_> {
         at
     }
 
-    /// The end of what is not C# in the statement that begins at `at`, if it begins with any.
+    /// If the statement at `at` begins with Razor's own syntax, returns where that ends. It may be an element, a line
+    /// of text after `@:`, or the `@` of `@if`.
     fn razor_in_statement(&mut self, at: usize) -> Option<usize> {
         let text = self.text.as_bytes();
         match &text[at..] {

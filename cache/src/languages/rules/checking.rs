@@ -29,7 +29,7 @@ pub struct CheckingRules {
     /// Whether a function's header says all that its callers' compiler needs, so that a change to its body cannot break
     /// them. It does for `def total() -> int:`, but not for `def total():`, whose type is inferred from its body.
     pub header_states_type: fn(&Symbol) -> bool,
-    /// Whether that holds for every declaration, fields and properties included, as it does in C#.
+    /// Whether the header of every declaration states its type, fields and properties included, as it does in C#.
     pub all_headers_state_types: bool,
     /// The beginnings of assignments in a method's body that give its object a member, such as `self.`.
     pub member_assignments: &'static [&'static str],
@@ -91,7 +91,7 @@ pub struct PathImports {
 
 impl CheckingRules {
     /// The rules of a language that says nothing else.
-    pub const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         find_syntax_error: |_, _| None,
         has_build_configurations: false,
         program_entry_points: &[],

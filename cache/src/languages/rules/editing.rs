@@ -99,7 +99,7 @@ pub enum SilentOverrides {
 
 impl EditingRules {
     /// The rules of a language that says nothing else.
-    pub const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         indentation: "    ",
         blocks: Blocks::Braces,
         brace_has_own_line: false,

@@ -21,7 +21,8 @@ pub struct LinkingRules {
     /// How one type can be declared in several places.
     pub type_parts: TypeParts,
 
-    /// Loading a file runs its top-level code, and an import or a string can name a file to load, as in Python.
+    /// Loading a file runs its top-level code, and an import or a string can name a file to load, as in Python. The
+    /// other rules call such a language a *script*.
     pub is_script: bool,
     /// Calls are bound by the types that are written. So `Type.member` means a member of that type, and a server that
     /// says that a name does not mean a declaration can be believed.
@@ -76,7 +77,7 @@ pub struct LinkingRules {
 
 impl LinkingRules {
     /// The rules of a language that says nothing else.
-    pub const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         shares_graph_with: None,
         uses_cargo_packages: false,
         bare_names: BareNames::Anything,
@@ -106,10 +107,10 @@ impl LinkingRules {
     };
 
     /// The rules to start from for a language in which loading a file runs its top-level code.
-    pub const SCRIPT: Self = Self {
+    pub(crate) const SCRIPT: Self = Self {
         is_script: true,
         self_receivers: &["self", "this", "cls"],
-        // What a top-level value calls is linked to the file itself.
+        // A top-level value such as `limit = compute()` needs no rule: its call is linked to the file itself.
         is_used_with_owner: |declaration| declaration.is_computed && declaration.owner.is_some(),
         ..Self::DEFAULT
     };
@@ -181,7 +182,7 @@ impl ImplicitMembers {
     }
 
     /// Members that `caller` looks for in the type itself, and among the extension methods in scope.
-    pub const fn or_extensions(caller: ImplicitCaller, names: &'static [&'static str]) -> Self {
+    pub(crate) const fn or_extensions(caller: ImplicitCaller, names: &'static [&'static str]) -> Self {
         Self { caller, names, may_be_extensions: true }
     }
 }
@@ -224,7 +225,7 @@ pub struct OwnedDeclaration<'a> {
 
 impl OwnedDeclaration<'_> {
     /// Whether it is a field, a property or the like of some owner, and so neither callable nor a type.
-    pub fn is_data_member(&self) -> bool {
+    pub(crate) fn is_data_member(&self) -> bool {
         self.owner.is_some() && !self.symbol.kind.is_callable() && !self.symbol.kind.has_members()
     }
 }

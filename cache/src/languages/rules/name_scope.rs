@@ -1,5 +1,6 @@
 //! How much of a project shares one space of names.
 
+/// The files among which one name means one declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameScope {
     /// Each file is a module of its own, as in Python.

@@ -49,7 +49,7 @@ pub struct NavigationRules {
 
 impl NavigationRules {
     /// The rules of a language that says nothing else.
-    pub const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         has_overloads: false,
         overrides_by_parameters: false,
         allows_redeclaration: false,
@@ -68,7 +68,7 @@ impl NavigationRules {
     };
 
     /// The rules to start from for a language in which parameters tell methods of one name apart.
-    pub const OVERLOADING: Self = Self { has_overloads: true, overrides_by_parameters: true, ..Self::DEFAULT };
+    pub(crate) const OVERLOADING: Self = Self { has_overloads: true, overrides_by_parameters: true, ..Self::DEFAULT };
 }
 
 /// Where the names of a language's modules come from.

@@ -15,5 +15,5 @@ pub struct ProjectRules {
 
 impl ProjectRules {
     /// The rules of a language that says nothing else.
-    pub const DEFAULT: Self = Self { uses_msbuild: false, assigns_unquoted_text: false };
+    pub(crate) const DEFAULT: Self = Self { uses_msbuild: false, assigns_unquoted_text: false };
 }

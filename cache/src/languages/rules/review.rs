@@ -52,7 +52,7 @@ pub struct ReviewRules {
 
 impl ReviewRules {
     /// The rules of a language that says nothing else.
-    pub const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         layout: Layout::Free,
         directives: &[],
         has_only_declarations_in_outer_braces: false,
@@ -180,7 +180,7 @@ const USUAL_BRANCH_KINDS: &[&str] = &[
     "while_statement",
 ];
 
-/// What they usually call an arm of a `switch` or a `match`.
+/// What tree-sitter's grammars usually call an arm of a `switch` or a `match`.
 const USUAL_ARM_KINDS: &[&str] = &[
     "case_clause",
     "case_item",

@@ -37,7 +37,7 @@ pub struct TestingRules {
 impl TestingRules {
     /// The rules of a language that says nothing else. It has no known tests, so a change to its files
     /// runs the tests of every other language.
-    pub const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         test_files: TestFiles::NONE,
         test_functions: TestFunctions::None,
         test_macros: &[],
@@ -240,7 +240,7 @@ pub struct Setup {
 
 impl Setup {
     /// Takes files with the usual names, such as `jest.setup.js` and `spec_helper.rb`, to run before all tests.
-    pub const DEFAULT: Self = Self { attributes: &[], file_keywords: &[], by_name: usual_setup_file };
+    pub(crate) const DEFAULT: Self = Self { attributes: &[], file_keywords: &[], by_name: usual_setup_file };
 }
 
 /// The tests before which some setup runs.
@@ -251,6 +251,7 @@ pub enum SetupScope {
     Folder,
 }
 
+/// The default [`Setup::by_name`]. It takes only a file's code outside declarations for setup, by the file's name.
 fn usual_setup_file(path: &RelPath, name: Option<&str>) -> Option<SetupScope> {
     const ENDINGS: &[&str] = &["setup", "setuptests", "_helper", ".config", "bootstrap"];
 
@@ -333,7 +334,7 @@ impl TestCommand {
     }
 
     /// A command that cannot choose tests.
-    pub fn without_selection(whole_suite: &'static str) -> Self {
+    pub(crate) fn without_selection(whole_suite: &'static str) -> Self {
         Self { whole_suite: Some(whole_suite), program: whole_suite, selections: Vec::new() }
     }
 }

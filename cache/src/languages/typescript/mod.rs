@@ -1,4 +1,4 @@
-//! The rules for TypeScript, TSX and JavaScript, whose grammars share their kinds of node.
+//! The rules for TypeScript, TSX and JavaScript. Those that read the syntax tree are in `syntax`.
 
 mod syntax;
 
@@ -140,13 +140,14 @@ fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand
 }
 
 const REVIEW: ReviewRules = ReviewRules {
-    // The import of `export { a } from './a'` is its part from the brace on.
+    // For `export { a } from './a'` the outline records only `{ a }` as the import. Other imports have a keyword first.
     is_reexport: |_, statement| statement.starts_with('{'),
     reexport_all: Some("export *"),
     hidden_use,
     ..ReviewRules::DEFAULT
 };
 
+/// In a file with `declare`, a type may add to one of the same name elsewhere, as in `declare global { ... }`.
 fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
     if unused.symbol.kind.is_type() && (unused.file_mentions)("declare") {
         return Some(HiddenUse::MergedDeclaration);

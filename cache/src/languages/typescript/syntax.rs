@@ -1,4 +1,5 @@
-//! How declarations and imports are read from the syntax tree of TypeScript, TSX and JavaScript, whose grammars share their kinds of node.
+//! Reads declarations and imports from the syntax trees of TypeScript, TSX and JavaScript, whose grammars share their
+//! kinds of node.
 
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
@@ -85,7 +86,7 @@ struct Statement<'t> {
 }
 
 impl<'t> Statement<'t> {
-    /// `node` must be the current node.
+    /// The statement around `node`, which must be the current node. Only `export` or `declare` makes it public.
     fn around(cx: &Collector<'t>, node: Node<'t>) -> Self {
         let mut statement = Self { whole: node, visibility: Visibility::Internal, modifiers: modifiers(cx, node) };
         // There are two wrappers at most, as in `export declare class`.
@@ -194,7 +195,9 @@ fn parameters<'t>(cx: &Collector<'t>, function: Node<'t>) -> Option<Parameters> 
     Some(parameters)
 }
 
-/// Completes `declaration` from the value that its name is bound to. A function makes it a `function_kind`.
+/// Completes `declaration` from the value that its name is bound to.
+///
+/// `const run = () => {}` gets the kind `function_kind`, and `const Cart = class {}` becomes a class.
 fn with_value<'t>(
     cx: &Collector<'t>,
     mut declaration: Declaration,
@@ -233,7 +236,8 @@ fn has_methods(value: Node<'_>) -> bool {
 /// Adds the variables of a file or namespace, and functions and classes that are bound to a name at any depth.
 fn add_variables<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let statement = Statement::around(cx, node);
-    let is_outermost = statement.whole != node
+    let is_exported_or_declared = statement.whole != node;
+    let is_outermost = is_exported_or_declared
         || cx.ancestor_kind(0) == "program"
         || matches!(cx.ancestor_kind(1), "internal_module" | "module" | "ambient_declaration");
     let kind = if cx.text(node).starts_with("const") { Kind::Constant } else { Kind::Variable };
@@ -245,6 +249,7 @@ fn add_variables<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
         if let Some(call) = value.filter(|value| cx.text(*value).starts_with("require(")) {
             cx.add_import(read_require(cx, declarator, name, call));
         } else if name.kind() != "identifier" {
+            // The name is a pattern, as in `const { a, b } = c`.
             if is_outermost {
                 for bound in bound_names(name) {
                     cx.add(statement.declaration(cx, kind, bound).narrowed_to(bound));
@@ -307,8 +312,10 @@ fn add_assignment<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     } else if let Some(class) = owner.strip_suffix(".prototype") {
         named(cx, Kind::Field, statement, name).qualifiers([class])
     } else if cx.ancestor_kind(1) != "program" {
+        // The other forms declare something only at the top of the file.
         return None;
     } else if matches!(owner, "exports" | "module.exports") && value.kind() != "identifier" {
+        // `exports.run = run` is left out, since it only exports what is declared elsewhere.
         named(cx, Kind::Variable, statement, name)
     } else if !is_function(value) && value.kind() != "class" {
         return None;
@@ -336,6 +343,7 @@ fn add_object_function<'t>(cx: &mut Collector<'t>, pair: Node<'t>) -> Option<()>
 /// Whether the current node is in an object literal that has a name, unlike the options in a call.
 fn is_in_named_object(cx: &Collector<'_>) -> bool {
     let is_wrapper = |kind: &str| matches!(kind, "as_expression" | "satisfies_expression" | "parenthesized_expression");
+    // Ancestor 0 is the object. Up to two wrappers, as in `({ ... }) as const`, may lie between it and what names it.
     let holder = (1..4).map(|level| cx.ancestor_kind(level)).find(|kind| !is_wrapper(kind));
     matches!(holder, Some("variable_declarator" | "export_statement" | "assignment_expression"))
         && cx.scope_kind().is_none_or(|kind| matches!(kind, Kind::Constant | Kind::Variable))

@@ -7,7 +7,8 @@ use crate::languages::lexer::{Token, blank, bracket_step, tokens};
 use crate::outline::preprocessor::DirectiveKind;
 use crate::text::Span;
 
-/// Each level reads its branches again. The C standard asks compilers for 63.
+/// Conditionals that are nested deeper are not looked into, since each level reads the tokens of its branches again.
+/// The C standard asks compilers for 63 levels.
 const MAX_CONDITIONAL_DEPTH: usize = 64;
 
 /// Blanks the directives that declare nothing, and returns the tokens of the code that is left.
@@ -55,7 +56,7 @@ struct Code<'t> {
 struct OpenConditional {
     /// Where its current branch begins among the tokens.
     branch_start: usize,
-    /// The tokens with which an earlier branch stopped in mid-declaration.
+    /// The last tokens of an earlier branch, if they began a declaration and did not finish it.
     unfinished: Range<usize>,
 }
 
@@ -73,6 +74,7 @@ impl Code<'_> {
         }
     }
 
+    /// Ends the current branch of the innermost conditional.
     fn end_branch(&mut self, masked: &mut [u8]) {
         if self.open.len() > MAX_CONDITIONAL_DEPTH {
             return;
@@ -82,11 +84,12 @@ impl Code<'_> {
         let end = self.tokens.len();
         let unfinished = start + finished_length(&self.tokens[start..])..end;
 
-        // Of two branches that each leave a declaration open, only the later one can go on.
+        // `#if A`, `void run(int a) {`, `#else`, `void run() {`, `#endif` would give the grammar two headers for one
+        // body. So if this branch leaves a declaration open, what an earlier branch left open is blanked.
         if !unfinished.is_empty() {
-            let rival = &mut self.tokens[std::mem::replace(&mut conditional.unfinished, unfinished)];
-            blank(rival, masked);
-            for token in rival {
+            let earlier = &mut self.tokens[std::mem::replace(&mut conditional.unfinished, unfinished)];
+            blank(earlier, masked);
+            for token in earlier {
                 token.text = "";
             }
         }
@@ -100,6 +103,7 @@ fn finished_length(branch: &[Token<'_>]) -> usize {
     let mut length = 0;
     for (at, token) in branch.iter().enumerate() {
         depth += bracket_step(token.text);
+        // The branch closes a bracket that was opened before it.
         if depth < 0 {
             break;
         }

@@ -1,6 +1,7 @@
 //! Hides the uses of macros that stand where C and C++ allow no name.
 //!
-//! No definition is read. A macro is known by its capitals, and its part is guessed from the tokens around it.
+//! No definition is read. A macro is known by its capitals, and what it stands for is guessed from the tokens around
+//! it. Here a macro's *call* is its name together with its arguments, if it has any.
 
 use rustc_hash::FxHashSet;
 
@@ -84,6 +85,7 @@ pub(super) fn hide_macros(code: &[Token<'_>], masked: &mut [u8]) {
     }
 }
 
+/// Overwrites `call` in `masked`. The tokens that stay visible are added to `behind`.
 fn replace<'t>(call: &[Token<'t>], replacement: Replacement, behind: &mut Behind<'t>, masked: &mut [u8]) {
     match (replacement, call) {
         (Replacement::Parameters, [name, open, parameters @ .., close]) => {
@@ -155,6 +157,7 @@ impl<'t> Behind<'t> {
         self.recent[0]
     }
 
+    /// Takes in the next token that the grammar will see.
     fn push(&mut self, token: &'t str) {
         let last = self.last();
         self.ends_parameters = match token {
@@ -163,6 +166,7 @@ impl<'t> Behind<'t> {
             _ => false,
         };
         if token == "(" {
+            // The parentheses of `decltype(x)` hold no parameters. Those after `(*run)` and `operator+` do.
             let makes_type = last.contains("decltype") || last.contains("typeof");
             let may_hold_parameters =
                 (is_name(last) && !makes_type) || last == ")" || self.recent.contains(&"operator");
@@ -200,6 +204,7 @@ impl<'t> Use<'_, 't> {
         let [last, second_last, ..] = self.behind.recent;
         let starts_statement = matches!(last, "" | ";" | "{" | "}" | ":" | ">" | "]") || last.starts_with('"');
         let is_hidden = if text_at(self.call, 0) == "__attribute__" {
+            // The grammar is left to read an attribute that begins a statement. After `}` it trails a struct.
             !starts_statement || last == "}"
         } else if matches!(last, "class" | "struct" | "union" | "enum") {
             self.is_before_name_of_type()
@@ -250,6 +255,7 @@ impl<'t> Use<'_, 't> {
         let before_last = if second_last == "const" { third_last } else { second_last };
         let last_follows_type = is_name(before_last) || matches!(before_last, "*" | "&" | ">" | "namespace");
         let follows_name = is_name(last) && last_follows_type && !PRIMITIVES.contains(&last) && self.ends_declarator();
+        // A second parenthesis, as in `int run PROTO((int size))`, means that the macro wraps the parameters.
         if follows_name && text_at(self.call, 2) == "(" {
             return Some(Replacement::Parameters);
         }
@@ -284,6 +290,8 @@ impl<'t> Use<'_, 't> {
         let breaks_after = self.ahead.first().map_or(usize::MAX, |next| next.breaks_before);
         let has_blank_line_after = breaks_after > 1;
         let is_alone = self.call[0].breaks_before > 0 && breaks_after > 0 && !SPECIFIERS.contains(&last);
+        // A macro is a statement if what follows can only begin a new one. Otherwise it must at least have its
+        // own line.
         match next {
             "" | "class" | "enum" | "explicit" | "extern" | "friend" | "namespace" | "private" | "protected"
             | "public" | "struct" | "template" | "typedef" | "union" | "using" => true,
