@@ -49,7 +49,8 @@ pub enum Connection {
     UnhandledRequest {
         request: String,
     },
-    /// The class stands around `request`. Without one, it stands around any that its constraints allow.
+    /// The class is a step of MediatR's pipeline, which runs before or after the handler of `request`. A generic class
+    /// has no `request`, and runs for any that its constraints allow.
     Stage {
         stage_kind: StageKind,
         class: String,
@@ -167,7 +168,7 @@ pub enum Creation {
     /// The container calls a constructor.
     Constructor,
     Factory,
-    /// A factory only asks for another service.
+    /// A factory only asks for another service: `provider => provider.GetRequiredService<Clock>()`.
     Forwarded,
     /// The object is passed to the registration.
     Instance,
@@ -177,9 +178,13 @@ pub enum Creation {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum RegistrationNote {
+    /// It is made by `AddHostedService`.
     Hosted,
+    /// It is made by `AddHttpClient` or `AddGrpcClient`.
     TypedClient,
+    /// `Replace` takes out the first registration of the service.
     ReplacesFirst,
+    /// `TryAdd…` does nothing if the service is registered already.
     UnlessRegistered,
     /// `TryAddEnumerable` adds each implementation once.
     Once,
@@ -282,7 +287,7 @@ pub enum RouteTarget {
     Component {
         name: String,
     },
-    /// The library answers whose method maps the route.
+    /// A library answers. `method` is the call that maps the route, such as `MapHealthChecks`.
     Library {
         method: String,
     },

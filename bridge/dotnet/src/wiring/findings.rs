@@ -1,4 +1,8 @@
 //! The findings are what the reader of each framework adds to. In the end they become a [`Wiring`].
+//!
+//! An [`Entry`] is a line that a query can list. A [`Link`] ties a declaration to the wiring that uses it. The
+//! `keep_…_alive` methods add links which also say that a framework needs the declaration, so that it is not reported
+//! as dead code.
 
 use std::sync::Arc;
 
@@ -23,7 +27,7 @@ pub(super) struct Findings<'p> {
     pub(super) created: FxHashSet<Origin>,
     /// The places that ask for a service. They become entries once all registrations are known.
     pub(super) injections: Vec<Injection>,
-    /// The types that [`Self::keep_data`] has reached already.
+    /// The types that [`Self::keep_data_types_alive`] has reached already.
     data_types: FxHashSet<Origin>,
 }
 
@@ -99,7 +103,7 @@ impl<'p> Findings<'p> {
         connection
     }
 
-    /// Adds the implementations of one service, and returns their position for [`Entry::providers`].
+    /// Adds the implementations ("providers") of one service, and returns their position for [`Entry::providers`].
     pub(super) fn add_providers<'t>(&mut self, types: impl IntoIterator<Item = &'t Type>) -> usize {
         let mut providers = Providers::default();
         for provider in types {
@@ -120,39 +124,40 @@ impl<'p> Findings<'p> {
     }
 
     /// Links a type that a framework needs.
-    pub(super) fn keep_type(&mut self, needed: &Type, site: Site, connection: &Arc<Connection>) {
+    pub(super) fn keep_type_alive(&mut self, needed: &Type, site: Site, connection: &Arc<Connection>) {
         if can_be_linked(needed) {
             self.links.push(self.keeping_link(&needed.name, site, connection));
         }
     }
 
     /// Links a class whose constructor a container calls.
-    pub(super) fn keep_created(&mut self, class: &Type, site: Site, connection: &Arc<Connection>) {
+    pub(super) fn keep_created_class_alive(&mut self, class: &Type, site: Site, connection: &Arc<Connection>) {
         self.created.insert(class.origin);
-        self.keep_type(class, site, connection);
+        self.keep_type_alive(class, site, connection);
     }
 
-    /// Links a member that a framework calls.
-    pub(super) fn keep_member(&mut self, member: Declaration, site: Site, connection: &Arc<Connection>) {
+    /// Links a member that a framework calls, such as an action.
+    pub(super) fn keep_member_alive(&mut self, member: Declaration, site: Site, connection: &Arc<Connection>) {
         let owner = self.program.declaring_type(member).map(|owner| owner.name);
         self.links.push(Link { owner, ..self.keeping_link(&self.program.symbol(member).name, site, connection) });
     }
 
     /// Links a method that a framework calls with services for arguments.
-    pub(super) fn keep_handler(&mut self, method: Declaration, site: Site, connection: &Arc<Connection>) {
+    pub(super) fn keep_handler_alive(&mut self, method: Declaration, site: Site, connection: &Arc<Connection>) {
         let program = self.program;
-        self.keep_member(method, site, connection);
+        self.keep_member_alive(method, site, connection);
         let consumer = Consumer::Symbol { name_path: program.name_path(method) };
         self.note_handler_parameters(program.parameters(method), program.site(method), &consumer);
     }
 
     /// Links `root`, and the types of its properties at every depth, whose members are read with it.
-    pub(super) fn keep_data(&mut self, root: &Type, site: Site, connection: &Arc<Connection>) {
-        self.keep_type(root, site, connection);
+    pub(super) fn keep_data_types_alive(&mut self, root: &Type, site: Site, connection: &Arc<Connection>) {
+        self.keep_type_alive(root, site, connection);
+        // Each type is followed once, however many roots lead to it.
         if self.data_types.insert(root.origin) {
             let through_root = Arc::new(Connection::Reached { root: root.to_string(), wiring: connection.clone() });
             for reached in self.program.reachable_data_types(root, &mut self.data_types) {
-                self.keep_type(&reached, site, &through_root);
+                self.keep_type_alive(&reached, site, &through_root);
             }
         }
     }

@@ -9,6 +9,9 @@
 //! 3. Each file of `frameworks` adds what one framework does to the `findings`, which become a [`Wiring`].
 //!
 //! [`select`] then picks the entries that a query asks for. Each holds its facts as a [`Connection`].
+//!
+//! In these files "the text" is the C# source as it is written, with nothing compiled or run, and "the source" is the
+//! code of the project, as opposed to that of a library.
 
 mod connection;
 mod findings;

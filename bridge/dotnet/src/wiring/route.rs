@@ -17,7 +17,7 @@ impl Route {
         Self { verbs, template: template.to_owned() }
     }
 
-    /// Whether the text gives all of it.
+    /// Whether the source gives all of its verbs and its whole template.
     pub(super) fn is_decided(&self) -> bool {
         !self.template.contains(UNKNOWN) && !self.verbs.iter().any(|verb| verb == UNKNOWN)
     }
@@ -29,6 +29,7 @@ impl Route {
 
     /// Its verbs, and its template as a URL would spell it.
     pub(super) fn address(&self) -> Address {
+        // An unknown prefix stands for the leading slash too: `…/orders`.
         let root = if self.template.starts_with(UNKNOWN) { "" } else { "/" };
         let shown: Vec<&str> =
             segments(&self.template).into_iter().map(|segment| segment.trim_end_matches('?')).collect();
@@ -67,6 +68,12 @@ pub(super) fn join(outer: &str, inner: &str) -> String {
         ("", only) | (only, "") => only.to_owned(),
         (outer, inner) => format!("{outer}/{inner}"),
     }
+}
+
+/// Whether `template` has a parameter called `name`, as `{Action=Index}` is for `action`. Case does not matter.
+pub(super) fn has_parameter(template: &str, name: &str) -> bool {
+    let mut names = template.split('{').skip(1).filter_map(|rest| rest.split([':', '=', '?', '}']).next());
+    names.any(|written| written.eq_ignore_ascii_case(name))
 }
 
 /// Splits a template at its slashes, but not at one in braces, since a constraint may hold a slash.

@@ -44,12 +44,15 @@ pub fn select<'w, K: Ord>(
 
     let (mut entries, basis) = find(wiring, &of_kind, query.trim());
     if basis != Basis::Url {
+        // What wires comes before what uses, and within each, test code comes last.
         entries.sort_by_key(|entry| (entry.role == Role::Uses, entry.is_in_test));
     }
     let undecided = count_undecided(&of_kind) - count_undecided(&entries);
     Selection { entries, basis, undecided }
 }
 
+/// Tries the ways to understand `query` in turn: as a URL with a leading slash, a whole name, any other URL, and a part
+/// of a name.
 fn find<'w>(wiring: &Wiring, entries: &[&'w Entry], query: &str) -> (Vec<&'w Entry>, Basis) {
     if query.is_empty() {
         return (entries.iter().copied().filter(|entry| entry.role != Role::Uses).collect(), Basis::All);
@@ -59,7 +62,8 @@ fn find<'w>(wiring: &Wiring, entries: &[&'w Entry], query: &str) -> (Vec<&'w Ent
         Some(request) => routes_for(entries, &request),
         None => Vec::new(),
     };
-    // `Class/Method` also reads as a URL, which a route that takes anything fits. Only a leading slash settles it.
+    // `Class/Method` also parses as a URL, and a catch-all route would match it. So a URL wins over a name only if it
+    // begins with a slash.
     if !by_url.is_empty() && query.starts_with('/') {
         return (by_url, Basis::Url);
     }
@@ -91,7 +95,8 @@ fn routes_for<'w>(entries: &[&'w Entry], request: &Request) -> Vec<&'w Entry> {
     fitting.into_iter().map(|(_, entry)| entry).collect()
 }
 
-/// Lists the entries that have a wanted subject, and the consumers of the services that something wanted provides.
+/// Lists the entries that have a wanted subject, which is a name that finds them. If the implementation of a service is
+/// wanted, the consumers of that service are listed too.
 fn with_subject<'w>(wiring: &Wiring, entries: &[&'w Entry], is_wanted: impl Fn(&String) -> bool) -> Vec<&'w Entry> {
     let has_wanted = |subjects: &[String]| subjects.iter().any(&is_wanted);
     let is_wanted_provider: Vec<bool> =

@@ -224,6 +224,28 @@ fn an_action_without_attributes_is_reached_by_convention_or_not_known() {
 }
 
 #[test]
+fn the_parameters_of_a_convention_may_be_written_in_any_case() {
+    let code = r#"app.MapControllerRoute("all", "{Area}/{Controller}/{Action}");
+        [Area("Admin")] public class UsersController : Controller { public void List() {} }"#;
+    check(code, Kind::Route, "", &["route /Admin/Users/List method UsersController/List by_convention"]);
+}
+
+#[test]
+fn an_override_takes_the_place_and_the_attributes_of_the_base_method() {
+    let code = r#"[Route("orders")] public class OrdersController : Crud<Order> {
+            public override void Find(int number) {}
+            public override void Add(List<Order> orders) {}
+        }
+        public abstract class Crud<T> : ControllerBase {
+            [HttpGet("{id}")] public virtual void Find([FromRoute] int id) {}
+            [HttpPost] public virtual void Add([FromBody] List<T> items) {}
+        }"#;
+    let expected =
+        ["route GET /orders/{id} method OrdersController/Find", "route POST /orders method OrdersController/Add"];
+    check(code, Kind::Route, "", &expected);
+}
+
+#[test]
 fn options_have_their_section_its_keys_and_their_readers() {
     let files = r#"//- App.cs
 s.Configure<Pay>(builder.Configuration.GetSection("Shop").GetSection("Pay"));

@@ -30,7 +30,8 @@ enum Part<'t> {
 struct Parameter<'t>(&'t str);
 
 impl Request {
-    /// Reads `GET /orders/7`, `https://shop/orders?page=2` or the like. Without a verb, it takes a slash to be a URL.
+    /// Reads `GET /orders/7`, `https://shop/orders?page=2` or the like. A query with neither a verb nor a slash is no
+    /// URL.
     pub(super) fn parse(query: &str) -> Option<Self> {
         let (verb, url) = match query.split_once(' ') {
             Some((verb, url)) if verb.chars().all(|c| c.is_ascii_alphabetic()) => {
@@ -58,7 +59,8 @@ impl Request {
         }
     }
 
-    /// Of a route below an unknown prefix, the end can still be told, as long as it has a literal segment.
+    /// Fits the `known` end of a route such as `…/orders/{id}` to the end of the URL. A literal segment has to match,
+    /// since parameters alone would fit nearly any URL.
     fn fit_below_unknown_prefix(&self, known: &[&str]) -> Option<Vec<Fit>> {
         for start in 0..self.segments.len() {
             if let Some(mut fits) = fit_segments(known, &self.segments[start..])
@@ -85,6 +87,7 @@ fn path_of(url: &str) -> &str {
     path.split(['?', '#']).next().unwrap_or(path)
 }
 
+/// Says how each segment of `template` fits `url`, or `None` if one does not or the URL has segments left over.
 fn fit_segments(template: &[&str], url: &[String]) -> Option<Vec<Fit>> {
     let mut fits = Vec::new();
     for (position, segment) in template.iter().enumerate() {
@@ -129,7 +132,8 @@ fn fits_mixed(parts: &[Part<'_>], given: &str) -> bool {
     match parts {
         [] => given.is_empty(),
         [Part::Parameter(parameter)] => !given.is_empty() && parameter.allows(given),
-        // Each part takes a character, except for an optional parameter and the literal before it.
+        // There are too many parts to fit. Each needs a character, except for two: an optional parameter and the
+        // literal before it, as in `.{type?}`.
         _ if parts.len() > given.len() + 2 => false,
         [before @ .., Part::Literal(text)] => given.strip_suffix(text).is_some_and(|rest| fits_mixed(before, rest)),
         [before @ .., Part::Literal(text), Part::Parameter(parameter)] => match given.rsplit_once(text) {
@@ -140,6 +144,7 @@ fn fits_mixed(parts: &[Part<'_>], given: &str) -> bool {
     }
 }
 
+/// Splits a segment of a template into literals and parameters.
 fn parts(segment: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut start = 0;

@@ -19,7 +19,8 @@ pub(super) fn widen(
     let symbol = file.symbol(id);
     let widened = WidenedMember { name: symbol.name.to_string(), access };
 
-    // Each use of a name asks for this, and so may each name of `private static int a, b;`.
+    // The edit may be there already: this is called for each use of a name, and `private static int a, b;` has one
+    // modifier for two names.
     let mut in_declaration = edits.as_slice().iter().filter(|edit| node.span().covers(edit.span));
     if in_declaration.any(|edit| edit.text.trim_end() == access && edit.span.start <= symbol.name_span.start) {
         return Ok(widened);

@@ -15,29 +15,29 @@ use crate::refactor::names::is_unqualified;
 use crate::refactor::planning::{lines_of, owner_name};
 
 /// Adds the objections and notes to `draft`. Blocks.
-pub(super) fn report(query: &Query, moving: &Move, draft: &mut Draft) -> Result<()> {
-    let member = moving.member.symbol();
-    let destination = moving.destination.name_path();
-    let source = ParsedFile::of(moving.member.document().clone())?;
+pub(super) fn report(query: &Query, the_move: &Move, draft: &mut Draft) -> Result<()> {
+    let member = the_move.member.symbol();
+    let destination = the_move.destination.name_path();
+    let source = ParsedFile::of(the_move.member.document().clone())?;
 
-    if let Some(reason) = implicit_use(moving) {
+    if let Some(reason) = implicit_use(the_move) {
         draft.objections.push(Objection::MayHaveToStay { name: member.name.to_string(), reason });
     }
 
     let mut captured = Vec::new();
-    for (document, id) in &moving.destination.declarations {
+    for (document, id) in &the_move.destination.declarations {
         let part = ParsedFile::of(document.clone())?;
-        captured.extend(names_captured_by_destination(query, moving, &source, &part, *id));
-        captured.extend(names_captured_by_member(moving, &part, *id));
+        captured.extend(names_captured_by_destination(query, the_move, &source, &part, *id));
+        captured.extend(names_captured_by_member(the_move, &part, *id));
     }
-    captured.extend(scopes::captured_names(query, moving, &source)?);
-    captured.extend(base_keywords(moving, &source)?);
+    captured.extend(scopes::captured_names(query, the_move, &source)?);
+    captured.extend(base_keywords(the_move, &source)?);
     if let Some(sites) = lines_of(query, captured) {
         draft.objections.push(Objection::NamesChangeMeaning { destination: destination.clone(), sites });
     }
 
-    if !moving.is_static()
-        && let Some(sites) = lines_of(query, members_left_behind(query, moving, &source))
+    if !the_move.is_static()
+        && let Some(sites) = lines_of(query, members_left_behind(query, the_move, &source))
     {
         draft.objections.push(Objection::UsesMembersLeftBehind { sites });
     }
@@ -48,18 +48,18 @@ pub(super) fn report(query: &Query, moving: &Move, draft: &mut Draft) -> Result<
 }
 
 /// Why something other than code may look for the member where it is.
-fn implicit_use(moving: &Move) -> Option<ImplicitUse> {
-    if let Some(reason) = implicit::by_language(&moving.member) {
+fn implicit_use(the_move: &Move) -> Option<ImplicitUse> {
+    if let Some(reason) = implicit::by_language(&the_move.member) {
         return Some(reason);
     }
     // An instance member is inherited, so its old type still has it.
-    if moving.is_static() { implicit::by_attribute(&moving.member) } else { None }
+    if the_move.is_static() { implicit::by_attribute(&the_move.member) } else { None }
 }
 
 /// The bare names in the member that would come to mean a member of the destination's part `id`.
 fn names_captured_by_destination(
     query: &Query,
-    moving: &Move,
+    the_move: &Move,
     source: &ParsedFile,
     part: &ParsedFile,
     id: SymbolId,
@@ -69,9 +69,9 @@ fn names_captured_by_destination(
         members.filter(|member| member.kind != Kind::Constructor).map(|member| &*member.name).collect();
 
     let mut captured = Vec::new();
-    for Name { site, meaning } in &moving.names {
+    for Name { site, meaning } in &the_move.names {
         let Some(name) = source.token_at(site.offset) else { continue };
-        if is_unqualified(name) && declared.contains(&source.text(name)) && can_be_captured(query, moving, meaning) {
+        if is_unqualified(name) && declared.contains(&source.text(name)) && can_be_captured(query, the_move, meaning) {
             captured.push(site.clone());
         }
     }
@@ -79,11 +79,11 @@ fn names_captured_by_destination(
 }
 
 /// Whether a member of the destination could take the place of what a bare name means.
-fn can_be_captured(query: &Query, moving: &Move, meaning: &Option<Endpoint>) -> bool {
+fn can_be_captured(query: &Query, the_move: &Move, meaning: &Option<Endpoint>) -> bool {
     match meaning {
         // A local stays a local, and a member of one of the project's types gets its type's name in front.
         Some(Endpoint::At(site)) => {
-            site.is_declaration && member_at(query, site).is_none() && !moving.is_in_member(site)
+            site.is_declaration && member_at(query, site).is_none() && !the_move.is_in_member(site)
         }
         Some(Endpoint::External(_)) => true,
         None => false,
@@ -91,17 +91,17 @@ fn can_be_captured(query: &Query, moving: &Move, meaning: &Option<Endpoint>) -> 
 }
 
 /// The places in the destination's part `id` where the member's name stands alone and means something else.
-fn names_captured_by_member(moving: &Move, part: &ParsedFile, id: SymbolId) -> Vec<Site> {
+fn names_captured_by_member(the_move: &Move, part: &ParsedFile, id: SymbolId) -> Vec<Site> {
     let document = &part.document;
-    let name = &moving.member.symbol().name;
+    let name = &the_move.member.symbol().name;
     let mut captured = Vec::new();
     for span in document.outline.occurrences_in(document.grammar, part.source(), part.symbol(id).extent, name) {
         if !part.token_at(span.start).is_some_and(is_unqualified) {
             continue;
         }
         let site = Site::at(document, span.start);
-        let means_member = moving.uses.iter().any(|known| known.key() == site.key());
-        if !site.is_declaration && !moving.is_in_member(&site) && !means_member {
+        let means_member = the_move.uses.iter().any(|known| known.key() == site.key());
+        if !site.is_declaration && !the_move.is_in_member(&site) && !means_member {
             captured.push(site);
         }
     }
@@ -109,23 +109,23 @@ fn names_captured_by_member(moving: &Move, part: &ParsedFile, id: SymbolId) -> V
 }
 
 /// Each `base` in the member, which means the base of whichever type holds it.
-fn base_keywords(moving: &Move, source: &ParsedFile) -> Result<Vec<Site>> {
-    let (document, id) = moving.source();
+fn base_keywords(the_move: &Move, source: &ParsedFile) -> Result<Vec<Site>> {
+    let (document, id) = the_move.member_declaration();
     let keywords = descendants(source.declaration(id)?).filter(|node| node.child_count() == 0 && node.kind() == "base");
     Ok(keywords.map(|keyword| Site::at(document, keyword.span().start)).collect())
 }
 
 /// The places where a member on its way to a base class uses other instance members of its old type.
-fn members_left_behind(query: &Query, moving: &Move, source: &ParsedFile) -> Vec<Site> {
+fn members_left_behind(query: &Query, the_move: &Move, source: &ParsedFile) -> Vec<Site> {
     let mut sites = Vec::new();
-    for Name { site, meaning } in &moving.names {
+    for Name { site, meaning } in &the_move.names {
         let Some(Endpoint::At(declaration)) = meaning else { continue };
         let Some(Member { owner, symbol }) = member_at(query, declaration) else { continue };
         // An override has a declaration further up, which the base class may see.
-        let is_only_in_old_type = *owner == *owner_name(&moving.member)
+        let is_only_in_old_type = *owner == *owner_name(&the_move.member)
             && matches!(symbol.kind, Kind::Method | Kind::Property | Kind::Field | Kind::Event)
             && !symbol.modifiers.intersects(Modifiers::STATIC | Modifiers::OVERRIDE);
-        if is_only_in_old_type && is_on_this(source, site.offset) && !moving.is_in_member(declaration) {
+        if is_only_in_old_type && is_on_this(source, site.offset) && !the_move.is_in_member(declaration) {
             sites.push(site.clone());
         }
     }

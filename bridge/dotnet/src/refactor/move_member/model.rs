@@ -32,13 +32,13 @@ impl Move {
     }
 
     /// The member's file, and its id there.
-    pub(super) fn source(&self) -> (&Document, SymbolId) {
+    pub(super) fn member_declaration(&self) -> (&Document, SymbolId) {
         let (document, id) = &self.member.declarations[0];
         (document, *id)
     }
 
     /// The file that the member goes to, and the id of the destination type there.
-    pub(super) fn target(&self) -> (&Document, SymbolId) {
+    pub(super) fn destination_declaration(&self) -> (&Document, SymbolId) {
         let (document, id) = &self.destination.declarations[0];
         (document, *id)
     }
@@ -69,7 +69,7 @@ impl Move {
     }
 }
 
-/// Whether `member` needs no instance. A constant does not say `static`, and is so all the same.
+/// Whether `member` needs no instance. A constant needs none, although it is not written with `static`.
 pub(super) fn is_static(member: &Symbol) -> bool {
     member.kind == Kind::Constant || member.has(Modifiers::STATIC)
 }

@@ -81,14 +81,14 @@ pub(super) struct Written {
 }
 
 /// Plans all that needs no server, in a draft that starts with `objections`. Blocks.
-pub(super) fn write_edits(query: &Query, moving: &Move, objections: Vec<Objection>) -> Result<Written> {
-    let title = format!("move {} to {}", moving.member.name_path(), moving.destination.name_path());
+pub(super) fn write_edits(query: &Query, the_move: &Move, objections: Vec<Objection>) -> Result<Written> {
+    let title = format!("move {} to {}", the_move.member.name_path(), the_move.destination.name_path());
     let mut draft = Draft::new(query.workspace.clone(), title);
     draft.objections = objections;
-    hazards::report(query, moving, &mut draft)?;
-    let prunable = rewrite::write(query, moving, &mut draft)?;
+    hazards::report(query, the_move, &mut draft)?;
+    let prunable = rewrite::write(query, the_move, &mut draft)?;
 
-    let source = ParsedFile::of(moving.member.document().clone())?;
-    let conditional_usings = usings::conditional_blocks(&source, moving.member.symbol().name_span.start);
+    let old_file = ParsedFile::of(the_move.member.document().clone())?;
+    let conditional_usings = usings::conditional_blocks(&old_file, the_move.member.symbol().name_span.start);
     Ok(Written { draft, prunable, conditional_usings })
 }

@@ -17,26 +17,27 @@ use crate::refactor::planning::find_again;
 use crate::refactor::usings::{self, Prunable, Using};
 
 /// Makes all edits in `draft`, and returns the directives that it added in case they are needed. Blocks.
-pub(super) fn write(query: &Query, moving: &Move, draft: &mut Draft) -> Result<Vec<Prunable>> {
-    let target = ParsedFile::of(moving.destination.document().clone())?;
+pub(super) fn write(query: &Query, the_move: &Move, draft: &mut Draft) -> Result<Vec<Prunable>> {
+    let new_file = ParsedFile::of(the_move.destination.document().clone())?;
     let mut files = OpenFiles::new(query);
-    let importers = if moving.is_static() { qualify::redirect_uses(moving, &mut files)? } else { Vec::new() };
-    let mut widened = qualify::qualify_names(moving, &target, &mut files)?;
-    let cut = cut_member(moving, &target, &mut files, &mut widened)?;
-    // It may have no edit yet, and has to be checked against the draft like the others.
-    files.open(&target.document.file())?;
+    let importers = if the_move.is_static() { qualify::redirect_uses(the_move, &mut files)? } else { Vec::new() };
+    let mut widened = qualify::qualify_names(the_move, &new_file, &mut files)?;
+    let cut = cut_member(the_move, &new_file, &mut files, &mut widened)?;
+    // The destination's file may have no edit yet. Opening it has it checked against the draft's text like the others.
+    files.open(&new_file.document.file())?;
     files.apply_to(draft)?;
 
-    let path = query.workspace.destination(&target.document.path)?;
-    let offset = paste_member(draft, &path, moving, &cut)?;
+    let path = query.workspace.destination(&new_file.document.path)?;
+    let offset = paste_member(draft, &path, the_move, &cut)?;
     let added = usings::add(draft, &path, offset, &cut.usings)?;
     let mut prunable = Vec::new();
-    // To the compiler, a directive that only an inactive branch needs is needless.
+    // The compiler calls a directive needless if only an inactive `#if` branch needs it, so with such code all
+    // directives are kept.
     if !cut.has_conditional_code {
         prunable.push(Prunable { path, usings: added });
     }
 
-    let namespace = moving.destination_namespace();
+    let namespace = the_move.destination_namespace();
     if !namespace.is_empty() {
         for importer in &importers {
             prunable.push(import_namespace(query, draft, importer, &namespace)?);
@@ -60,65 +61,65 @@ struct Cut {
     usings: Vec<Using>,
 }
 
-/// Plans the deletion of the member from its old type, and returns it as it will stand in the file `target`.
+/// Plans the deletion of the member from its old type, and returns it as it will stand in the file `new_file`.
 fn cut_member(
-    moving: &Move,
-    target: &ParsedFile,
+    the_move: &Move,
+    new_file: &ParsedFile,
     files: &mut OpenFiles<'_>,
     widened: &mut BTreeSet<WidenedMember>,
 ) -> Result<Cut> {
-    let (document, id) = moving.source();
-    let (source, edits) = files.open(&document.file())?;
-    if let Some(access) = new_access(moving) {
-        widened.insert(access::widen(source, id, access, edits)?);
+    let (document, id) = the_move.member_declaration();
+    let (old_file, edits) = files.open(&document.file())?;
+    if let Some(access) = new_access(the_move) {
+        widened.insert(access::widen(old_file, id, access, edits)?);
     }
-    qualify::qualify_doc_links(moving, source, target, edits);
+    qualify::qualify_doc_links(the_move, old_file, new_file, edits);
 
-    let span = source.with_comments(id);
-    let text = format!("{}{}", source.indentation(span.start), edits.take(span, source.source()));
+    let span = old_file.with_comments(id);
+    let text = format!("{}{}", old_file.indentation(span.start), edits.take(span, old_file.source()));
     edits.push(declarations::delete_span(document, span)?);
 
-    let offset = source.symbol(id).name_span.start;
-    let conditions = source.conditions_beyond(offset, &target.conditions(moving.destination_offset()));
+    let offset = old_file.symbol(id).name_span.start;
+    let conditions = old_file.conditions_beyond(offset, &new_file.conditions(the_move.destination_offset()));
     Ok(Cut {
         text,
-        has_conditional_code: !conditions.is_empty() || source.has_conditional_in(span),
+        has_conditional_code: !conditions.is_empty() || old_file.has_conditional_in(span),
         conditions,
-        usings: usings_to_bring(source, offset, &moving.destination_namespace()),
+        usings: usings_to_bring(old_file, offset, &the_move.destination_namespace()),
     })
 }
 
 /// The access that the member needs for its uses to reach it, if its own is not enough.
-fn new_access(moving: &Move) -> Option<&'static str> {
-    let mut in_code = moving.uses.iter().filter(|site| !site.is_prose);
-    let is_used_elsewhere = in_code.any(|site| !moving.is_in_member(site) && !moving.is_in_destination(site));
-    match moving.member.symbol().visibility {
-        Visibility::Private if !moving.is_static() => Some("protected"),
+fn new_access(the_move: &Move) -> Option<&'static str> {
+    let mut in_code = the_move.uses.iter().filter(|site| !site.is_prose);
+    let is_used_elsewhere = in_code.any(|site| !the_move.is_in_member(site) && !the_move.is_in_destination(site));
+    match the_move.member.symbol().visibility {
+        Visibility::Private if !the_move.is_static() => Some("protected"),
         Visibility::Private if is_used_elsewhere => Some("internal"),
-        Visibility::Protected if moving.is_static() => Some("internal"),
+        Visibility::Protected if the_move.is_static() => Some("internal"),
         _ => None,
     }
 }
 
-/// The directives that make the names at `offset` of `source` known in `new_namespace` too.
-fn usings_to_bring(source: &ParsedFile, offset: u32, new_namespace: &str) -> Vec<Using> {
+/// The directives that make the names at `offset` of `old_file` known in `new_namespace` too.
+fn usings_to_bring(old_file: &ParsedFile, offset: u32, new_namespace: &str) -> Vec<Using> {
     let mut wanted = Vec::new();
     // Code in `Shop.Core` sees both that namespace and `Shop` without a directive.
-    let old_namespace = namespace_at(&source.document, offset);
+    let old_namespace = namespace_at(&old_file.document, offset);
     let mut enclosing = old_namespace.as_str();
     while !is_within(new_namespace, enclosing) {
         wanted.push(Using::of_namespace(enclosing));
         enclosing = enclosing.rsplit_once('.').map_or("", |(outer, _)| outer);
     }
-    wanted.extend(usings::in_force(source, offset));
+    wanted.extend(usings::in_force(old_file, offset));
     wanted
 }
 
 /// Adds the member to the destination as the draft has it, and returns the offset of the destination's name.
-fn paste_member(draft: &mut Draft, path: &RelPath, moving: &Move, cut: &Cut) -> Result<u32> {
-    let (old, old_id) = moving.target();
+fn paste_member(draft: &mut Draft, path: &RelPath, the_move: &Move, cut: &Cut) -> Result<u32> {
+    let (old, old_id) = the_move.destination_declaration();
     let document = draft.document(path)?;
-    let is_alike = |symbol: &Symbol| symbol.kind.is_type() && symbol.name == moving.destination.symbol().name;
+    let is_alike = |symbol: &Symbol| symbol.kind.is_type() && symbol.name == the_move.destination.symbol().name;
     let id = find_again(old, old_id, &document, is_alike).ok_or_else(|| changed_meanwhile(path))?;
 
     let mut edits = declarations::add_member(&document, id, &cut.text)?;
@@ -133,6 +134,7 @@ fn paste_member(draft: &mut Draft, path: &RelPath, moving: &Move, cut: &Cut) -> 
     Ok(document.outline.symbols[id].name_span.start)
 }
 
+/// Adds `using namespace;` to the file `importer`, so that its calls of the moved extension method still compile.
 fn import_namespace(query: &Query, draft: &mut Draft, importer: &RelPath, namespace: &str) -> Result<Prunable> {
     let path = query.workspace.destination(importer)?;
     let last_declaration = draft.document(&path)?.outline.symbols.last().map_or(0, |symbol| symbol.name_span.start);

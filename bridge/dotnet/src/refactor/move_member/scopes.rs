@@ -1,4 +1,7 @@
 //! Finds the names in a member to which the namespaces around its destination would give another meaning.
+//!
+//! `Item` may mean `A.Item` where the member is, and `B.Item` in the namespace `B` that it moves to. `B.Item` is then a
+//! "rival" that captures the name.
 
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::{Kind, Modifiers};
@@ -15,14 +18,14 @@ use crate::refactor::usings::{self, Using};
 
 /// The names that another of the project's types or extension methods could take over. Blocks.
 ///
-/// `source` is the member's file.
-pub(super) fn captured_names(query: &Query, moving: &Move, source: &ParsedFile) -> Result<Vec<Site>> {
-    let old = Scope::at(source, moving.member.symbol().name_span.start);
-    let new = Scope::at(&ParsedFile::of(moving.destination.document().clone())?, moving.destination_offset());
+/// `old_file` is the member's file.
+pub(super) fn captured_names(query: &Query, the_move: &Move, old_file: &ParsedFile) -> Result<Vec<Site>> {
+    let old = Scope::at(old_file, the_move.member.symbol().name_span.start);
+    let new = Scope::at(&ParsedFile::of(the_move.destination.document().clone())?, the_move.destination_offset());
 
     let mut captured = Vec::new();
-    for Name { site, meaning } in &moving.names {
-        let Some(name) = source.token_at(site.offset) else { continue };
+    for Name { site, meaning } in &the_move.names {
+        let Some(name) = old_file.token_at(site.offset) else { continue };
         let lookup = if is_unqualified(name) { Lookup::Type } else { Lookup::ExtensionMethod };
         let own_namespace = match meaning {
             Some(Endpoint::At(declaration)) => {
@@ -34,7 +37,7 @@ pub(super) fn captured_names(query: &Query, moving: &Move, source: &ParsedFile) 
         };
 
         let is_rival_kind = |kind: Kind| kind.is_type() || kind == Kind::Method;
-        let rivals = declarations_named(query, source.text(name), moving.member.language(), is_rival_kind)?;
+        let rivals = declarations_named(query, old_file.text(name), the_move.member.language(), is_rival_kind)?;
         let mut rival_namespaces = rivals.iter().filter_map(|rival| providing_namespace(query, rival, lookup));
         if rival_namespaces.any(|rival| may_take_over(&rival, own_namespace.as_deref(), &old, &new)) {
             captured.push(site.clone());

@@ -45,6 +45,11 @@ fn plan(files: &str) -> Result<Draft> {
     }
     let mut uses = occurrences(&documents, "M");
     uses.retain(|site| !site.is_declaration);
+    for document in &documents {
+        for (dot, _) in document.source.text().match_indices(".M\"/>") {
+            uses.push(Site { is_prose: true, ..Site::at(document, dot as u32 + 1) });
+        }
+    }
     Ok(write_edits(&query, &Move { member, destination, uses, names }, Vec::new())?.draft)
 }
 
@@ -64,6 +69,16 @@ fn a_static_member_and_what_it_uses_get_their_types_and_the_access_they_need() {
          //- Old.cs\nclass Old\n{\n    const int Most = 9;\n    /// <see cref=\"Most\"/>\n    static int M() => Most + Most;\n    int Use() => M() + Old.M();\n}\n",
         "//- New.cs\nclass New\n{\n    /// <see cref=\"Old.Most\"/>\n    internal static int M() => Old.Most + Old.Most;\n}\n\
          //- Old.cs\nclass Old\n{\n    internal const int Most = 9;\n    int Use() => New.M() + New.M();\n}\n",
+    );
+}
+
+#[test]
+fn a_link_that_begins_at_the_global_namespace_gets_the_whole_name() {
+    check(
+        "//- New.cs\nnamespace Shop;\nclass New\n{\n}\n\
+         //- Old.cs\nnamespace Shop;\n/// <see cref=\"global::Shop.Old.M\"/> <see cref=\"Shop.Old.M\"/>\nclass Old\n{\n    public static int M() => 0;\n    int other;\n}\n",
+        "//- New.cs\nnamespace Shop;\nclass New\n{\n    public static int M() => 0;\n}\n\
+         //- Old.cs\nnamespace Shop;\n/// <see cref=\"global::Shop.New.M\"/> <see cref=\"New.M\"/>\nclass Old\n{\n    int other;\n}\n",
     );
 }
 

@@ -1,15 +1,21 @@
 //! This file finds the actions of MVC controllers, and their routes by attribute and by convention.
+//!
+//! Two words recur:
+//! - A [`Mount`] is a call that makes controllers reachable, such as `app.MapControllers()`. It may put a prefix before
+//!   their routes, and may have a convention: a pattern such as `{controller}/{action}` for actions without route
+//!   attributes.
+//! - A [`Selector`] is MVC's word for the verbs and the template that attributes give, such as `[HttpGet("{id}")]`.
 
 use rustc_hash::FxHashMap;
 use symbridge_cache::syntax::{Modifiers, Visibility};
 
 use super::endpoints::Mount;
-use super::route_attributes::{Selector, combine, nearest_selectors};
+use super::route_attributes::{Selector, assign_verbs_to_routes, effective_selectors};
 use crate::wiring::connection::{Consumer, RouteNote, RouteTarget};
 use crate::wiring::findings::Findings;
 use crate::wiring::program::{Declaration, LocatedAttribute, Program, Type};
-use crate::wiring::read::{Parameter, ParameterSource, UNKNOWN};
-use crate::wiring::route::{Route, join, segments};
+use crate::wiring::read::{Parameter, ParameterSource, TypeName, UNKNOWN};
+use crate::wiring::route::{Route, has_parameter, join, segments};
 
 const CONTROLLER_BASES: [&str; 4] = ["Controller", "ControllerBase", "ODataController", "ApiController"];
 /// The framework's own classes declare these public methods, so they are no actions.
@@ -18,18 +24,18 @@ const FRAMEWORK_METHODS: [&str; 7] =
 
 struct Controller<'p> {
     class: Type,
-    /// Its own come first, and then those of its bases.
+    /// The attributes of the class, and then those of its bases.
     attributes: Vec<LocatedAttribute<'p>>,
     /// The templates of its `[Route]` attributes.
     templates: Vec<String>,
-    /// The mounts in the projects that can see it.
+    /// The mounts in the projects that can see the class.
     mounts: Vec<&'p Mount>,
 }
 
 struct Action<'p> {
     method: Declaration,
     /// The attributes of the method, and then those of each method that it overrides.
-    attribute_levels: Vec<Vec<LocatedAttribute<'p>>>,
+    attributes_by_declaration: Vec<Vec<LocatedAttribute<'p>>>,
 }
 
 /// What stands for `[action]` and the like in a template, and for `{action}` and the like in a convention.
@@ -45,37 +51,45 @@ struct ActionRoute {
     note: Option<RouteNote>,
 }
 
+/// Adds the routes of every action, and notes the services that each action asks for.
 pub(super) fn find(findings: &mut Findings<'_>, mounts: &[Mount]) {
     let program = findings.program;
     for (class, declaration) in program.concrete_classes() {
         let Some(controller) = Controller::of(program, class, declaration, mounts) else { continue };
         for action in actions(program, &controller.class) {
-            controller.add_action(findings, &action);
+            controller.add_routes(findings, &action);
+            controller.note_services(findings, &action);
         }
     }
 }
 
 /// Lists the public methods of `class` that requests can reach, with the inherited ones.
 fn actions<'p>(program: &'p Program, class: &Type) -> Vec<Action<'p>> {
+    let lineage = program.lineage(class);
     let methods = program.public_methods(class);
-    let header = |method: Declaration| (&program.symbol(method).name, &program.symbol(method).parameters);
-    let mut by_header = FxHashMap::<_, Vec<Declaration>>::default();
-    for &method in &methods {
-        by_header.entry(header(method)).or_default().push(method);
+    let signatures: Vec<Signature<'_>> =
+        methods.iter().map(|&method| Signature::of(program, method, &lineage)).collect();
+    let mut by_signature = FxHashMap::<&Signature<'_>, Vec<Declaration>>::default();
+    for (&method, signature) in methods.iter().zip(&signatures) {
+        by_signature.entry(signature).or_default().push(method);
     }
 
     let mut actions = Vec::new();
-    for method in methods {
+    for (&method, signature) in methods.iter().zip(&signatures) {
         let symbol = program.symbol(method);
-        // The first with a header is the nearest, and hides the rest.
-        let same_header = &by_header[&header(method)];
-        if same_header[0] != method || !symbol.type_parameters.is_empty() || FRAMEWORK_METHODS.contains(&&*symbol.name)
-        {
+        // The methods of a class are listed before those of its bases, so the first overrides or hides the rest.
+        let same_signature = &by_signature[signature];
+        let is_replaced = same_signature[0] != method;
+        let is_generic = !symbol.type_parameters.is_empty();
+        if is_replaced || is_generic || FRAMEWORK_METHODS.contains(&&*symbol.name) {
             continue;
         }
-        let levels = if symbol.has(Modifiers::OVERRIDE) { &same_header[..] } else { &same_header[..1] };
-        let attribute_levels = levels.iter().map(|&level| program.attributes(level).collect()).collect();
-        let action = Action { method, attribute_levels };
+
+        // An override inherits attributes. A method that only hides another, with `new`, does not.
+        let declarations = if symbol.has(Modifiers::OVERRIDE) { &same_signature[..] } else { &same_signature[..1] };
+        let attributes_by_declaration =
+            declarations.iter().map(|&declaration| program.attributes(declaration).collect()).collect();
+        let action = Action { method, attributes_by_declaration };
         if !action.attributes().any(|attribute| attribute.is("NonAction")) {
             actions.push(action);
         }
@@ -83,9 +97,42 @@ fn actions<'p>(program: &'p Program, class: &Type) -> Vec<Action<'p>> {
     actions
 }
 
+/// What a method has in common with the method that it overrides or hides.
+#[derive(PartialEq, Eq, Hash)]
+struct Signature<'p> {
+    name: &'p str,
+    parameter_types: Vec<String>,
+}
+
+impl<'p> Signature<'p> {
+    /// The signature of `method` in the controller that has this `lineage`. The `Post(T item)` of `Crud<T>` is
+    /// `Post(Order)` in a controller that derives from `Crud<Order>`.
+    fn of(program: &'p Program, method: Declaration, lineage: &[Type]) -> Self {
+        let symbol = program.symbol(method);
+        let written_types = symbol.parameters.as_deref().unwrap_or_default();
+        let mut parameter_types: Vec<String> = written_types.iter().map(|written| written.to_string()).collect();
+
+        if let Some(class) = program.parent(method)
+            && let Some(base) = lineage.iter().find(|base| program.parts(base).contains(&class))
+            && !base.arguments.is_empty()
+        {
+            for written in &mut parameter_types {
+                let declared = program.resolve(&TypeName::parse(written), program.site(method));
+                if declared.is_open() {
+                    let substituted = declared.substitute(&program.symbol(class).type_parameters, &base.arguments);
+                    // A `Type` does not keep the `?` of `T?`.
+                    let nullable_mark = if written.ends_with('?') { "?" } else { "" };
+                    *written = format!("{substituted}{nullable_mark}");
+                }
+            }
+        }
+        Self { name: &symbol.name, parameter_types }
+    }
+}
+
 impl<'p> Action<'p> {
     fn attributes(&self) -> impl Iterator<Item = &LocatedAttribute<'p>> {
-        self.attribute_levels.iter().flatten()
+        self.attributes_by_declaration.iter().flatten()
     }
 }
 
@@ -94,25 +141,29 @@ impl<'p> Controller<'p> {
     fn of(program: &'p Program, class: Type, declaration: Declaration, mounts: &'p [Mount]) -> Option<Self> {
         let is_nested = program.parent(declaration).is_some_and(|outer| program.symbol(outer).kind.is_type());
         let is_public = program.parts(&class).iter().any(|&part| program.symbol(part).visibility == Visibility::Public);
-        if is_nested || !is_public || !class.arguments.is_empty() {
+        let is_generic = !class.arguments.is_empty();
+        if is_nested || !is_public || is_generic {
             return None;
         }
 
         let lineage = program.lineage(&class);
-        let mut levels: Vec<Vec<LocatedAttribute<'_>>> = Vec::new();
-        for level in &lineage {
-            levels.push(program.parts(level).iter().flat_map(|&part| program.attributes(part)).collect());
+        let mut attributes_by_class: Vec<Vec<LocatedAttribute<'_>>> = Vec::new();
+        for ancestor in &lineage {
+            attributes_by_class
+                .push(program.parts(ancestor).iter().flat_map(|&part| program.attributes(part)).collect());
         }
-        let selectors = nearest_selectors(program, &levels);
+        let selectors = effective_selectors(program, &attributes_by_class);
         let templates: Vec<String> = selectors.into_iter().filter_map(|selector| selector.template).collect();
-        let attributes = levels.concat();
+        let attributes = attributes_by_class.concat();
         let has = |name: &str| attributes.iter().any(|attribute| attribute.is(name));
 
         let is_marked = has("ApiController") || has("Controller");
-        let has_base = lineage[1..].iter().any(|base| base.is_one_of(&CONTROLLER_BASES) && !base.is_in_source());
-        // By its name alone it counts only in a web project, and so it has to show a route.
+        let has_framework_base =
+            lineage[1..].iter().any(|base| base.is_one_of(&CONTROLLER_BASES) && !base.is_in_source());
+        // MVC accepts any class named `…Controller`, but only in a web project. That cannot be told here, so a route
+        // attribute is required too.
         let is_controller = is_marked
-            || has_base
+            || has_framework_base
             || class.name.ends_with("Controller") && (!templates.is_empty() || has_routed_method(program, &class));
         if !is_controller || has("NonController") {
             return None;
@@ -121,7 +172,8 @@ impl<'p> Controller<'p> {
         Some(Self { class, attributes, templates, mounts })
     }
 
-    fn add_action(&self, findings: &mut Findings<'_>, action: &Action<'_>) {
+    /// Adds an entry for each route of `action`, and marks the method and the class as needed by the framework.
+    fn add_routes(&self, findings: &mut Findings<'_>, action: &Action<'_>) {
         let program = findings.program;
         let method = action.method;
         let site = program.site(method);
@@ -135,23 +187,31 @@ impl<'p> Controller<'p> {
             }
             let target = RouteTarget::Method { name_path: name_path.clone() };
             let connection = findings.add_route(route, target, notes, site);
-            findings.keep_member(method, site, &connection);
-            findings.keep_created(&self.class, site, &connection);
+            findings.keep_member_alive(method, site, &connection);
+            findings.keep_created_class_alive(&self.class, site, &connection);
         }
+    }
 
+    /// Notes the parameters of `action` that the container may fill.
+    fn note_services(&self, findings: &mut Findings<'_>, action: &Action<'_>) {
+        let program = findings.program;
+        let method = action.method;
+        let site = program.site(method);
         // Only in an API controller is a parameter taken for a service without an attribute.
         let infers_services = self.attributes.iter().any(|attribute| attribute.is("ApiController"));
         let may_be_service =
             |parameter: &&Parameter| infers_services || parameter.source != ParameterSource::Unspecified;
-        let consumer = Consumer::Symbol { name_path };
+        let consumer = Consumer::Symbol { name_path: program.name_path(method) };
         findings.note_handler_parameters(program.parameters(method).iter().filter(may_be_service), site, &consumer);
     }
 
-    /// Lists the routes of `action`. If the text gives none, it has one that is unknown.
+    /// Lists the routes of `action`. If neither an attribute nor a convention gives one, the result is one unknown
+    /// route.
     fn routes(&self, program: &Program, action: &Action<'_>) -> Vec<ActionRoute> {
         let values = self.route_values(program, action);
+        let selectors = effective_selectors(program, &action.attributes_by_declaration);
         let mut routes = Vec::new();
-        for Selector { verbs, template, .. } in combine(nearest_selectors(program, &action.attribute_levels)) {
+        for Selector { verbs, template, .. } in assign_verbs_to_routes(selectors) {
             let by_attribute = self.whole_templates(template.as_deref());
             let (templates, note) = if by_attribute.is_empty() {
                 (self.conventional_templates(&values), Some(RouteNote::ByConvention))
@@ -168,6 +228,8 @@ impl<'p> Controller<'p> {
         routes
     }
 
+    /// Works out the names that MVC gives: `Orders` and `Place` for `OrdersController.PlaceAsync`, unless
+    /// `[ActionName]` says otherwise.
     fn route_values(&self, program: &Program, action: &Action<'_>) -> RouteValues {
         let argument_of = |name: &str| {
             let found = action.attributes().find(|attribute| attribute.is(name));
@@ -211,21 +273,27 @@ impl<'p> Controller<'p> {
         mounted
     }
 
-    /// Fills in the convention of each mount that is for the action's area, or like the action for none.
+    /// Lists the templates that conventions give to an action: `{controller}/{action}` gives `Orders/Place`.
     fn conventional_templates(&self, values: &RouteValues) -> Vec<String> {
         let mut templates = Vec::new();
         for mount in &self.mounts {
             let Some(pattern) = &mount.convention else { continue };
-            let fits_area = match mount.area {
-                Some(_) => mount.area == values.area,
-                None => pattern.contains("{area") == values.area.is_some(),
-            };
-            if fits_area {
+            if convention_serves_area(mount, pattern, values.area.as_deref()) {
                 templates.push(join(&mount.prefix, &values.fill_convention(pattern)));
             }
         }
         templates
     }
+}
+
+/// Whether `pattern`, the convention of `mount`, reaches an action that has this `[Area]`, or that has none.
+fn convention_serves_area(mount: &Mount, pattern: &str, action_area: Option<&str>) -> bool {
+    // `MapAreaControllerRoute` names the one area that it serves.
+    if let Some(only_area) = &mount.area {
+        return action_area == Some(only_area.as_str());
+    }
+    // `{area}/{controller}/{action}` serves every area, and a pattern without `{area}` serves the actions in no area.
+    if has_parameter(pattern, "area") { action_area.is_some() } else { action_area.is_none() }
 }
 
 fn has_routed_method(program: &Program, class: &Type) -> bool {
@@ -257,10 +325,11 @@ impl RouteValues {
         segments(pattern).into_iter().map(fill).collect::<Vec<_>>().join("/")
     }
 
+    /// Returns the value for a segment such as `{action=Index}`, or `None` for any other segment, such as `{id?}`.
     fn fill_segment(&self, segment: &str) -> Option<String> {
         let parameter = segment.strip_prefix('{')?.strip_suffix('}')?;
         let wanted = parameter.split([':', '=', '?']).next()?;
-        let (_, value) = self.by_name().into_iter().find(|&(name, _)| name == wanted)?;
+        let (_, value) = self.by_name().into_iter().find(|&(name, _)| name.eq_ignore_ascii_case(wanted))?;
         // A value that is the pattern's default may be left out of a URL, and is marked with `?`.
         let is_default = parameter.split_once('=').is_some_and(|(_, default)| default.eq_ignore_ascii_case(value));
         Some(if is_default { format!("{value}?") } else { value.to_owned() })

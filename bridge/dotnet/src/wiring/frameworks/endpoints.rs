@@ -8,7 +8,7 @@ use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{LocatedCall, Program, Site};
 use crate::wiring::read::{Call, Expr, Form, UNKNOWN, may_be_route_builder};
-use crate::wiring::route::{Route, join};
+use crate::wiring::route::{Route, has_parameter, join};
 
 const DEFAULT_CONVENTION: &str = "{controller=Home}/{action=Index}/{id?}";
 /// The pattern that `MapFallback` has if it is given none.
@@ -23,6 +23,7 @@ const ALWAYS_ROUTING: [&str; 4] = ["MapMethods", "MapHub", "MapControllers", "Ma
 /// A call such as `MapControllers`, which makes the actions of controllers reachable.
 pub(super) struct Mount {
     pub(super) site: Site,
+    /// What `MapGroup` puts before all routes of the mount, such as `api`.
     pub(super) prefix: String,
     /// The pattern for actions without a route of their own.
     pub(super) convention: Option<String>,
@@ -46,7 +47,7 @@ pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Mount> {
             continue;
         }
         let is_routing = verb_of(name).is_some() || ALWAYS_ROUTING.contains(&name) || may_be_route_builder(builder);
-        // A method of the project's own is followed from inside.
+        // A `Map…` method that the project declares is skipped here, since the calls in its body are read themselves.
         if !is_routing || !findings.callers.targets(call, site).is_empty() {
             continue;
         }
@@ -84,6 +85,8 @@ fn unknown_base_path<'c>(program: &Program, call: &'c Call, site: Site) -> Optio
     call.arguments.get(0, "pathMatch").filter(|path| program.text(path, site).is_none())
 }
 
+/// Whether `handler` is a lambda such as `branch => branch.UseRouting()`, which sets up middleware and answers no
+/// request itself.
 fn is_pipeline_branch(handler: &Expr) -> bool {
     handler.as_lambda().is_some_and(|lambda| lambda.builds_pipeline)
 }
@@ -98,6 +101,7 @@ struct Mapping<'f, 'p> {
 }
 
 impl Mapping<'_, '_> {
+    /// Reads `MapControllers()`, `MapControllerRoute(name, pattern)` or the like. Returns `None` for any other call.
     fn read_mount(&mut self) -> Option<Mount> {
         let (mut convention, area) = match self.call.name.as_str() {
             "MapControllers" => (None, None),
@@ -106,10 +110,9 @@ impl Mapping<'_, '_> {
             "MapAreaControllerRoute" => (self.text_argument(2, "pattern"), self.text_argument(1, "areaName")),
             _ => return None,
         };
-        // Which action a pattern without these leads to is in its defaults, which are not read.
-        if let Some(pattern) =
-            convention.take_if(|pattern| !pattern.contains("{controller") || !pattern.contains("{action"))
-        {
+        // A pattern such as `blog/{slug}` names its action in the argument `defaults`, which is not read.
+        let names_action = |pattern: &str| has_parameter(pattern, "controller") && has_parameter(pattern, "action");
+        if let Some(pattern) = convention.take_if(|pattern| !names_action(pattern)) {
             self.add_route(Vec::new(), &pattern, RouteTarget::Unknown);
         }
         Some(Mount { site: self.site, prefix: self.prefix.clone(), convention, area })
@@ -169,7 +172,7 @@ impl Mapping<'_, '_> {
         {
             let connection =
                 self.add_route(verbs, pattern, RouteTarget::Method { name_path: program.name_path(method) });
-            self.findings.keep_handler(method, self.site, &connection);
+            self.findings.keep_handler_alive(method, self.site, &connection);
         } else {
             self.add_route(verbs, pattern, RouteTarget::Delegate { code: handler.code.clone() });
         }
@@ -180,13 +183,13 @@ impl Mapping<'_, '_> {
         let program = self.findings.program;
         let Some(class) = program.type_arguments(self.call, self.site).pop() else { return };
         let connection = self.add_route(Vec::new(), pattern, target(class.to_string()));
-        self.findings.keep_created(&class, self.site, &connection);
+        self.findings.keep_created_class_alive(&class, self.site, &connection);
         for method in program.public_methods(&class) {
-            self.findings.keep_handler(method, self.site, &connection);
+            self.findings.keep_handler_alive(method, self.site, &connection);
         }
     }
 
-    /// Returns the entry's connection.
+    /// Adds the entry for a route below the prefix, and returns the entry's connection.
     fn add_route(&mut self, verbs: Vec<String>, pattern: &str, target: RouteTarget) -> Arc<Connection> {
         let route = self.route(verbs, pattern);
         let notes = if self.is_conditional { vec![RouteNote::Conditional] } else { Vec::new() };

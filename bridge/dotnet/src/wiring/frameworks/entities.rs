@@ -9,6 +9,7 @@ use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{Declaration, LocatedCall, Program, Site, Type};
 
+/// Adds an entry for each `DbSet<T>` property, each `IEntityTypeConfiguration<T>` class and each call of `Entity<T>()`.
 pub(super) fn find(findings: &mut Findings<'_>) {
     let program = findings.program;
     for property in program.symbols() {
@@ -16,7 +17,7 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         let site = program.site(property);
         if let Some(entity) = entity_among(&set.arguments) {
             let connection = add_entity(findings, entity, site, EntityMapping::Set, &program.name_path(property));
-            findings.keep_member(property, site, &connection);
+            findings.keep_member_alive(property, site, &connection);
         }
     }
 
@@ -27,7 +28,7 @@ pub(super) fn find(findings: &mut Findings<'_>) {
                 && let Some(entity) = entity_among(&base.arguments)
             {
                 let connection = add_entity(findings, entity, site, EntityMapping::ConfigurationClass, &class.name);
-                findings.keep_type(&class, site, &connection);
+                findings.keep_type_alive(&class, site, &connection);
             }
         }
     }
@@ -67,6 +68,6 @@ fn add_entity(
     let connection =
         Arc::new(Connection::Entity { entity: entity.to_string(), mapping, name_path: name_path.to_owned() });
     findings.add(Kind::Entity, Role::Wires, site, &connection).found_by_types([entity]).found_by_path(name_path);
-    findings.keep_data(entity, site, &connection);
+    findings.keep_data_types_alive(entity, site, &connection);
     connection
 }

@@ -1,6 +1,8 @@
 //! This file works out the prefix that a route builder puts before its patterns.
 //!
 //! It follows the builder back to the application, through calls of `MapGroup` and into and out of helper methods.
+//!
+//! After `var api = app.MapGroup("api")`, the builder `api.MapGroup("orders")` has the prefix `api/orders`.
 
 use crate::wiring::program::{Callers, Declaration, Program, Site};
 use crate::wiring::read::{Call, Expr, Form, UNKNOWN, WEB_APPLICATION};
@@ -17,6 +19,7 @@ pub(super) fn prefixes(program: &Program, callers: &Callers<'_>, builder: &Expr,
     sorted_once_each(tracer.prefixes(builder, site, &[]))
 }
 
+/// The state of the search for the prefixes of one builder.
 struct Tracer<'a, 'p> {
     program: &'a Program,
     callers: &'a Callers<'p>,
@@ -32,6 +35,7 @@ struct Frame<'c> {
 }
 
 impl Tracer<'_, '_> {
+    /// Like [`Self::follow`], but gives the one prefix [`UNKNOWN`] where that finds none or too many.
     fn prefixes(&mut self, builder: &Expr, site: Site, stack: &[Frame<'_>]) -> Vec<String> {
         match self.follow(builder, site, stack) {
             Some(prefixes) if (1..=MAX_PREFIXES).contains(&prefixes.len()) => prefixes,
@@ -89,6 +93,7 @@ impl Tracer<'_, '_> {
         Some(sorted_once_each(prefixes))
     }
 
+    /// Follows a builder that `call` returns. For a method of the project, that is the value which the method returns.
     fn follow_call(&mut self, call: &Call, site: Site, stack: &[Frame<'_>]) -> Option<Vec<String>> {
         let program = self.program;
         match self.callers.targets(call, site)[..] {

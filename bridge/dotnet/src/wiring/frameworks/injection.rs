@@ -13,7 +13,7 @@ use crate::wiring::program::{LocatedCall, Program, Site, Type, resolves_services
 use crate::wiring::read::Call;
 use crate::wiring::service_key::ServiceKey;
 
-/// These stand around a service that is asked for in bulk, or later.
+/// A consumer of `IEnumerable<IMail>`, `Lazy<IMail>` or `Func<IMail>` is a consumer of `IMail` too.
 const WRAPPERS: [&str; 3] = ["IEnumerable", "Lazy", "Func"];
 
 /// The implementations of one service, by their keys.
@@ -84,7 +84,8 @@ pub(super) fn match_with_registrations(findings: &mut Findings<'_>, registration
             // A registration of `IRepo<>` serves `IRepo<Order>`.
             registered.extend(by_service.get(service).or_else(|| by_service.get(&service.unbound())));
         }
-        // Nothing else says that such a parameter is a service at all.
+        // Such a parameter may be plain data, as the `int id` of a handler is. Only a registration of its type shows
+        // that it is a service.
         if registered.is_empty()
             && matches!(kind, InjectionKind::HandlerParameter | InjectionKind::ConstructorParameter)
         {

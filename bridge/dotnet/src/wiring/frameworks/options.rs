@@ -29,6 +29,8 @@ struct Binding {
     site: Site,
 }
 
+/// Adds the entries for the calls that bind or read configuration, for the classes that configure or use options, and
+/// for the keys in the settings `files`.
 pub(super) fn find(findings: &mut Findings<'_>, files: &FileSet<SettingsFile>) {
     let program = findings.program;
     let mut bindings = Vec::new();
@@ -64,12 +66,13 @@ fn add_binding(findings: &mut Findings<'_>, Binding { class, section, name, site
     // The binder fills properties by reflection, whereas code that sets them names them.
     if let Some(section) = section {
         entry.found_by([section.clone()]);
-        findings.keep_data(class, *site, &connection);
+        findings.keep_data_types_alive(class, *site, &connection);
     } else {
-        findings.keep_type(class, *site, &connection);
+        findings.keep_type_alive(class, *site, &connection);
     }
 }
 
+/// Adds an entry for each class that implements one of the [`CONFIGURERS`].
 fn add_configurers(findings: &mut Findings<'_>) {
     let program = findings.program;
     for (class, declaration) in program.concrete_classes() {
@@ -143,6 +146,7 @@ struct Reader<'p> {
 }
 
 impl Reader<'_> {
+    /// Returns `None` if the call gives no options class its values.
     fn binding(&self) -> Option<Binding> {
         let Self { program, call, site } = *self;
         let receiver = call.receiver.as_ref()?;
@@ -191,12 +195,14 @@ impl Reader<'_> {
         let Self { program, call, site } = *self;
         let mut values = call.arguments.values();
         let first = values.next()?;
-        // A section can have a second argument too, with options for the binder.
+        // Two arguments are not always a name and a source: in `Configure<T>(section, binder => …)` the first is the
+        // source.
         let (name, source) = match values.next() {
             Some(second) if self.section(first).is_none() => (Some(self.text(first)), second),
             _ => (None, first),
         };
 
+        // `PostConfigure`, `ConfigureAll` and `PostConfigureAll` take only delegates.
         let is_code = source.as_lambda().is_some()
             || call.name != "Configure"
             || program.has_type(source, "Action", site)
@@ -216,12 +222,14 @@ impl Reader<'_> {
         Some(key_below(&section, &key))
     }
 
-    /// Returns the path of the section that `value` is, or `None` if it is not known to be configuration at all.
+    /// Returns the path of the section that `value` is, such as `Shop:Payment`. It is empty for the whole
+    /// configuration, and `None` if `value` is not known to be configuration at all.
     fn section(&self, value: &Expr) -> Option<String> {
         if let Some(call) = value.as_call()
             && matches!(call.name.as_str(), "GetSection" | "GetRequiredSection")
         {
-            // What has sections, and is not declared as one, is taken for the root.
+            // A receiver of unknown type, such as `config` in `config.GetSection("Shop")`, is taken for the whole
+            // configuration.
             let outer = self.section(call.receiver.as_ref()?).unwrap_or_default();
             return Some(key_below(&outer, &self.text(call.arguments.first()?)));
         }

@@ -25,7 +25,8 @@ impl Registration {
         let lifetime_or = |default| Lifetime::among(&call.arguments).unwrap_or(default);
         let descriptor = || reader.descriptor(call.arguments.get(0, "descriptor")?);
 
-        // Where no values are passed on, the call's arguments only configure the service.
+        // Some arms pass `&[]` in place of `values`. The arguments of those calls only configure the service, as in
+        // `AddDbContext<Shop>(options => …)`, and are no factory.
         Some(match call.name.as_str() {
             "AddHostedService" => reader
                 .unkeyed(Lifetime::Singleton, &types, &values)?
@@ -142,13 +143,15 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads a descriptor whose last argument is its lifetime, or else is an instance.
+    /// Reads `new ServiceDescriptor(service, [key,] provider, lifetime)` or `ServiceDescriptor.Describe(…)`. The form
+    /// `new ServiceDescriptor(service, instance)` has no lifetime, and is a singleton.
     fn described(&self, types: &[Type], arguments: &Arguments) -> Option<Registration> {
         let mut values: Vec<&Expr> = arguments.values().collect();
         let lifetime = Lifetime::among(arguments);
         if lifetime.is_none() && values.len() == 2 {
             return self.unkeyed(Lifetime::Singleton, types, &values);
         }
+        // The last value is the lifetime.
         values.pop();
         // Three values are the service, a key and what provides the service.
         let method = Method { lifetime: lifetime.unwrap_or(Lifetime::Unknown), is_keyed: values.len() == 3 };
@@ -159,10 +162,15 @@ impl Reader<'_> {
         self.read(Method { lifetime, is_keyed: false }, types, values)
     }
 
-    /// The `values` are the service unless `types` has it, then the key if there is one, and then what provides it.
+    /// Reads the type arguments and the values of a call. The values come in this order:
+    /// - the service as a `System.Type`, unless it is a type argument or is inferred;
+    /// - the key, if the method is keyed;
+    /// - the provider, if there is one: a factory, an instance, or the implementation as a `System.Type`.
     fn read(&self, method: Method, types: &[Type], values: &[&Expr]) -> Option<Registration> {
         let Self { program, site } = *self;
         let key_count = usize::from(method.is_keyed);
+        // The first value is the service in `AddScoped(service, provider)` and in `AddScoped(typeof(Mail))`, but not in
+        // `AddSingleton(new Mail())`.
         let passes_service = types.is_empty() && (values.len() > 1 + key_count || self.is_type_object(values.first()?));
 
         let mut rest = values.iter().copied();
@@ -191,7 +199,9 @@ impl Reader<'_> {
         let implementation = types.get(1).cloned().or(provided);
 
         let mut notes = Vec::new();
-        if service.is_none() || implementation.is_none() && creation != Creation::Factory {
+        // It is usual for a factory not to show its class, so that alone needs no note.
+        let lacks_implementation = implementation.is_none() && creation != Creation::Factory;
+        if service.is_none() || lacks_implementation {
             let code: Vec<&str> = values.iter().map(|value| value.code.as_str()).collect();
             notes.push(RegistrationNote::Arguments { code: code.join(", ") });
         }
@@ -223,6 +233,8 @@ impl Reader<'_> {
         }
     }
 
+    /// The class of the object that `value` gives. A declared type counts only if it can have instances, so an
+    /// interface does not.
     fn class_of(&self, value: &Expr) -> Option<Type> {
         let Self { program, site } = *self;
         match value.value() {

@@ -1,4 +1,7 @@
-//! This file reads MediatR: who handles a request or a notification, what stands around it, and who sends it.
+//! This file reads MediatR: who handles a request or a notification, which stages it passes, and who sends it.
+//!
+//! A stage is a class that runs before or after a handler, such as an `IPipelineBehavior`. A message is a request or a
+//! notification.
 
 use std::sync::Arc;
 
@@ -53,6 +56,7 @@ struct Implementation<'c, K: 'static> {
     message: &'c Type,
 }
 
+/// Adds the entries for handlers, stages, requests without a handler, and the calls that send a message.
 pub(super) fn find(findings: &mut Findings<'_>) {
     let program = findings.program;
     let mut classes = Vec::new();
@@ -79,7 +83,8 @@ pub(super) fn find(findings: &mut Findings<'_>) {
             add_stage(findings, &stage, &handlers);
         }
         let is_request = class.lineage[1..].iter().any(|base| base.is_one_of(&REQUESTS));
-        if is_request && !class.lineage.iter().any(|own| handled.contains(&without_arguments(own))) {
+        let is_handled = |message: &Type| handled.contains(&without_arguments(message));
+        if is_request && !class.lineage.iter().any(is_handled) {
             let connection = Arc::new(Connection::UnhandledRequest { request: class.own_type().to_string() });
             findings.add(Kind::Request, Role::Undecided, class.site, &connection).found_by_types([class.own_type()]);
         }
@@ -133,10 +138,10 @@ fn add_implementation<K>(
     entry.found_by_types([class.own_type()]).found_by_types(message.flattened());
     entry.found_by_types(more_subjects.iter().copied());
 
-    findings.keep_created(class.own_type(), class.site, connection);
+    findings.keep_created_class_alive(class.own_type(), class.site, connection);
     findings.link_use(message, class.site, connection);
     for method in findings.program.members_named(class.own_type(), interface.method) {
-        findings.keep_member(method, class.site, connection);
+        findings.keep_member_alive(method, class.site, connection);
     }
 }
 
@@ -153,7 +158,7 @@ fn add_stage(
         return;
     }
 
-    // A generic stage may stand around any request that is handled in the same program.
+    // A generic stage may run for any request that is handled in the same program.
     let program = findings.program;
     let stage_file = stage.class.site.file;
     let mut requests = Vec::new();
@@ -182,8 +187,8 @@ fn add_sender(findings: &mut Findings<'_>, call: &Call, site: Site, handlers: &F
     let program = findings.program;
     let Some(message) = call.arguments.first().and_then(|sent| program.type_of(sent, site)) else { return };
     let own_handlers = handlers.get(&message).map(Vec::as_slice).unwrap_or_default();
-    let is_marker = |base: &Type| base.is_one_of(&REQUESTS) || base.name == NOTIFICATION;
-    if own_handlers.is_empty() && !program.lineage(&message).iter().any(is_marker) {
+    let is_message_interface = |base: &Type| base.is_one_of(&REQUESTS) || base.name == NOTIFICATION;
+    if own_handlers.is_empty() && !program.lineage(&message).iter().any(is_message_interface) {
         return;
     }
 

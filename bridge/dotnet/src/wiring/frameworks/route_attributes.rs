@@ -18,13 +18,18 @@ pub(super) struct Selector {
     is_named: bool,
 }
 
-/// Returns the selectors of the first of `levels` that has any, since routes are inherited only from the nearest.
+/// Returns the selectors that hold for a class or a method: its own, or else those of the closest ancestor that has
+/// any. MVC does not add up the routes of several ancestors.
 ///
-/// The levels are the attributes of a class and of each of its bases, or of a method and each that it overrides.
-pub(super) fn nearest_selectors(program: &Program, levels: &[Vec<LocatedAttribute<'_>>]) -> Vec<Selector> {
-    for level in levels {
+/// `attributes_by_declaration` has the attributes of a class and then of each base, or of a method and then of each
+/// that it overrides.
+pub(super) fn effective_selectors(
+    program: &Program,
+    attributes_by_declaration: &[Vec<LocatedAttribute<'_>>],
+) -> Vec<Selector> {
+    for attributes in attributes_by_declaration {
         let selectors: Vec<Selector> =
-            level.iter().filter_map(|&attribute| Selector::read(program, attribute)).collect();
+            attributes.iter().filter_map(|&attribute| Selector::read(program, attribute)).collect();
         if !selectors.is_empty() {
             return selectors;
         }
@@ -32,10 +37,11 @@ pub(super) fn nearest_selectors(program: &Program, levels: &[Vec<LocatedAttribut
     Vec::new()
 }
 
-/// Combines the selectors of one action. There is always at least one in the result.
+/// Makes one selector for each route of an action. There is always at least one in the result.
 ///
-/// The verbs that come without a template belong to each `[Route]`, or else make one selector together.
-pub(super) fn combine(selectors: Vec<Selector>) -> Vec<Selector> {
+/// Verbs without a template go to each `[Route]`: `[HttpGet, Route("a"), Route("b")]` gives `GET a` and `GET b`. If
+/// there is no `[Route]` to take them, they make one selector together, which has no template.
+pub(super) fn assign_verbs_to_routes(selectors: Vec<Selector>) -> Vec<Selector> {
     let mut routes = Vec::new();
     let mut loose_verbs = Vec::new();
     for selector in selectors {
@@ -51,7 +57,8 @@ pub(super) fn combine(selectors: Vec<Selector>) -> Vec<Selector> {
         route.verbs.clone_from(&loose_verbs);
         are_verbs_taken = true;
     }
-    if routes.is_empty() || !loose_verbs.is_empty() && !are_verbs_taken {
+    let has_verbs_left = !loose_verbs.is_empty() && !are_verbs_taken;
+    if routes.is_empty() || has_verbs_left {
         routes.push(Selector { verbs: loose_verbs, template: None, is_named: false });
     }
     routes

@@ -14,7 +14,8 @@ use crate::wiring::service_key::ServiceKey;
 
 /// How many generic helper methods a registration is followed through.
 const MAX_HELPERS: usize = 3;
-/// How the names of calls begin that register what reflection finds. They go on with `y`, `ies` and more.
+/// How the names of calls begin that register what reflection finds. `…Assembl` fits `…Assembly`, `…Assemblies` and
+/// `…AssemblyContaining`.
 const ASSEMBLY_SCANNERS: [&str; 2] = ["AddValidatorsFromAssembl", "RegisterServicesFromAssembl"];
 /// How the names of calls begin that may create a class which they are handed.
 const CREATING_VERBS: [&str; 5] = ["Add", "TryAdd", "Use", "Configure", "Register"];
@@ -30,7 +31,7 @@ pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Registration> {
             read_other_call(findings, call, site);
             continue;
         };
-        // A method of the project's own with such a name is followed from inside.
+        // The project's own `AddScoped` or the like is skipped here, since the calls in its body are read themselves.
         if !findings.callers.targets(call, site).is_empty() {
             continue;
         }
@@ -45,8 +46,10 @@ pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Registration> {
     registrations
 }
 
-/// A registration of type parameters, in a helper such as `AddHandler<T>()`, stands for one at each call of the helper.
-/// This returns those, or else the registration itself. `depth` counts the helpers that have been left already.
+/// Moves a registration that is in a generic helper method to the calls of that helper. If `AddJob<T>()` calls
+/// `AddScoped<IJob, T>()`, then `AddJob<Backup>()` registers `Backup`.
+///
+/// Any other registration is returned as it is. `depth` counts the helpers that have been followed so far.
 fn expand_helpers(
     findings: &Findings<'_>,
     registration: Registration,
@@ -98,7 +101,7 @@ fn add_registration(findings: &mut Findings<'_>, registration: &Registration, si
     let role = Role::of_wiring(registration.is_decided());
     findings.add(Kind::Service, role, site, &connection).found_by_types(named.iter().copied());
     for needed in named {
-        findings.keep_type(needed, site, &connection);
+        findings.keep_type_alive(needed, site, &connection);
     }
     if registration.creation == Creation::Constructor
         && let Some(class) = &registration.implementation
@@ -120,11 +123,11 @@ fn read_other_call(findings: &mut Findings<'_>, call: &Call, site: Site) {
         ("UseMiddleware", [class]) => {
             let connection = Arc::new(Connection::Middleware { class: class.to_string() });
             findings.add(Kind::Service, Role::Wires, site, &connection).found_by_types([class]);
-            keep_hosted_class(findings, class, &MIDDLEWARE_METHODS, site, &connection);
+            keep_hosted_class_alive(findings, class, &MIDDLEWARE_METHODS, site, &connection);
         }
         ("UseStartup", [class]) => {
             let connection = Arc::new(Connection::StartupClass { class: class.to_string() });
-            keep_hosted_class(findings, class, &STARTUP_METHODS, site, &connection);
+            keep_hosted_class_alive(findings, class, &STARTUP_METHODS, site, &connection);
         }
         _ if scans_assemblies(call) => {
             let connection = Arc::new(Connection::AssemblyScan { method: name.to_owned() });
@@ -135,7 +138,7 @@ fn read_other_call(findings: &mut Findings<'_>, call: &Call, site: Site) {
             for class in types.iter().filter(|passed| program.is_concrete_class(passed)) {
                 let connection =
                     Arc::new(Connection::GivenToLibrary { class: class.to_string(), method: name.to_owned() });
-                findings.keep_type(class, site, &connection);
+                findings.keep_type_alive(class, site, &connection);
             }
         }
         _ => {}
@@ -151,17 +154,17 @@ fn scans_assemblies(call: &Call) -> bool {
 }
 
 /// A host creates `class`, and calls its `methods` by their names with services for arguments.
-fn keep_hosted_class(
+fn keep_hosted_class_alive(
     findings: &mut Findings<'_>,
     class: &Type,
     methods: &[&str],
     site: Site,
     connection: &Arc<Connection>,
 ) {
-    findings.keep_created(class, site, connection);
+    findings.keep_created_class_alive(class, site, connection);
     for name in methods {
         for method in findings.program.members_named(class, name) {
-            findings.keep_handler(method, site, connection);
+            findings.keep_handler_alive(method, site, connection);
         }
     }
 }

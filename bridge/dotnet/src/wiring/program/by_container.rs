@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-/// Up to this many are checked faster than they are looked up.
+/// Up to this many declarations are all returned, since checking each is faster than listing the containers.
 const FEW: usize = 16;
 
 /// Declarations of one name, each with its container: the dotted name of the namespaces and types around it.
@@ -24,7 +24,8 @@ impl<T: Copy> ByContainer<T> {
         self.all.push(declaration);
     }
 
-    /// Returns at least the declarations in `containers`, in the order in which they were added.
+    /// Returns the declarations in `containers`, in the order in which they were added. It may return others too, so
+    /// the caller has to check each.
     pub(super) fn candidates(&self, containers: impl FnOnce() -> Vec<String>) -> Vec<T> {
         if self.all.len() <= FEW {
             return self.all.clone();

@@ -91,6 +91,7 @@ impl<'p> Callers<'p> {
         by_target
     }
 
+    /// Lists the extension methods called `name` whose classes the namespaces and usings at `site` bring into scope.
     fn extensions_in_scope(&self, name: &str, site: Site) -> Vec<Declaration> {
         let program = self.program;
         let Some(named) = self.extensions_by_name.get(name) else { return Vec::new() };
@@ -109,7 +110,8 @@ impl<'p> Callers<'p> {
         symbol.kind.is_callable() && has_room && fits_types
     }
 
-    /// Whether the receiver of `call` is the first argument of `method`. It is not in `Extensions.Map(app)`.
+    /// Whether the receiver of `call` is the first argument of the extension method `method`. That is so in
+    /// `app.MapOrders()`, and not in `Extensions.MapOrders(app)`.
     fn passes_receiver(&self, call: &Call, method: Declaration) -> bool {
         let Some(receiver) = &call.receiver else { return false };
         if !is_extension_method(self.program.symbol(method)) {

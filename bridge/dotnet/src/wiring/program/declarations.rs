@@ -1,4 +1,7 @@
 //! This file defines [`Program`]: its files, the symbols and calls in them, and the projects that compile them.
+//!
+//! A "part" is one declaration of a type. A partial class has several. A file is identified by its position in the
+//! program.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -95,6 +98,7 @@ impl Program {
     /// Groups the declarations of types into definitions.
     fn define_types(&mut self) {
         let parts: Vec<Declaration> = self.symbols().filter(|&part| self.symbol(part).kind.is_type()).collect();
+        // For each full name, arity and set of projects: the first definition, and the definition that each file began.
         let mut alike_by_key = FxHashMap::default();
         for part in parts {
             let file = &self.files[part.file];
@@ -104,8 +108,8 @@ impl Program {
             let key = (container.clone(), &symbol.name, symbol.type_parameters.len(), &file.projects);
             let (first_id, id_by_file) = alike_by_key.entry(key).or_insert((new_id, FxHashMap::default()));
 
-            // A partial declaration joins the first type of its name and projects. Any other joins only one in its
-            // own file, which has it twice if each branch of an `#if` declares it.
+            // A partial declaration joins the first definition with its key. Any other declaration begins a new
+            // definition, unless its own file has one already, as when both branches of an `#if` declare the class.
             let id = if symbol.is_partial { *first_id } else { id_by_file.get(&part.file).copied().unwrap_or(new_id) };
             if id == new_id {
                 id_by_file.insert(part.file, id);
@@ -231,6 +235,7 @@ impl Program {
             names.extend(symbol.qualifiers.iter().map(|qualifier| &**qualifier));
             names.push(&symbol.name);
         }
+        // The last name is that of the declaration itself.
         names.pop();
         names.join(".")
     }
@@ -266,7 +271,8 @@ impl Program {
         self.any_project_uses(&self.files[user].projects, used)
     }
 
-    /// Whether the program that the file at `path` belongs to has the file `used` in it.
+    /// Whether a project that holds `path`, such as an `appsettings.json`, compiles the file `used` or refers to a
+    /// project that does.
     pub(crate) fn runs_with(&self, path: &RelPath, used: usize) -> bool {
         self.any_project_uses(&self.projects.holding(path), used)
     }

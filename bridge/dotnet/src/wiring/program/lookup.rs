@@ -42,7 +42,8 @@ impl Program {
         Type { name: written.name.clone(), arguments, origin: self.origin(written, site) }
     }
 
-    /// An alias cannot name another, so this follows none.
+    /// Looks up the `A.B` of `using X = A.B;`. In C# the target of an alias cannot be another alias, so none is
+    /// followed here.
     fn resolve_alias_target(&self, written: &TypeName, site: Site) -> Type {
         let arguments = written.arguments.iter().map(|argument| self.resolve_alias_target(argument, site)).collect();
         Type { name: written.name.clone(), arguments, origin: self.origin(written, site) }
@@ -123,7 +124,8 @@ impl Program {
         if IMPLICIT_USINGS.contains(&container) {
             return true;
         }
-        // A directive inside a namespace may leave out the start of its target.
+        // A directive inside a namespace may leave out the start of its target: in `namespace Shop`, `using Core;`
+        // imports `Shop.Core`.
         let mut plain_usings = self.usings(site).filter(|using| using.alias.is_none());
         plain_usings
             .any(|using| strip_dotted_suffix(container, &using.target).is_some_and(|root| encloses(root, scope)))
@@ -133,6 +135,7 @@ impl Program {
     pub(super) fn containers_in_sight(&self, site: Site, qualifier: &str) -> Vec<String> {
         let scope = self.scope_name(site);
         let mut roots = Vec::from(IMPLICIT_USINGS.map(str::to_owned));
+        // For the scope `A.B`, the outer scopes are `A`, the global namespace, and `A.B` itself.
         let dots = scope.match_indices('.').map(|(at, _)| at);
         for end in dots.chain([0, scope.len()]) {
             let outer = &scope[..end];

@@ -8,7 +8,7 @@ use super::declarations::{Declaration, Program, Site};
 use super::types::{Origin, Type};
 use crate::wiring::read::{Attribute, TypeName};
 
-/// Code that does not compile can inherit without end.
+/// The limit on the length of a lineage, since code that does not compile can inherit without end.
 const MAX_ANCESTORS: usize = 64;
 
 /// An attribute, and where it is written.
@@ -84,6 +84,7 @@ impl Program {
     pub(crate) fn public_methods(&self, of: &Type) -> Vec<Declaration> {
         let mut methods = Vec::new();
         for owner in self.lineage(of) {
+            // The lineage has interfaces too, whose methods are not inherited.
             if self.parts(&owner).iter().any(|&part| self.symbol(part).kind != Kind::Class) {
                 continue;
             }
@@ -110,6 +111,7 @@ impl Program {
     pub(crate) fn attributes(&self, declaration: Declaration) -> impl Iterator<Item = LocatedAttribute<'_>> {
         let file = declaration.file;
         let in_file = &self.facts(file).code.attributes;
+        // The file's attributes are in order, so those in one `[…]` are found by its span.
         let position_of = |offset: u32| in_file.partition_point(|attribute| attribute.offset < offset);
         let lists = self.symbol(declaration).attributes.iter();
         let own = lists.flat_map(move |list| &in_file[position_of(list.start)..position_of(list.end)]);
@@ -138,6 +140,7 @@ impl Program {
             }
             next += 1;
         }
+        // The first is `root` itself.
         reached.split_off(1)
     }
 }

@@ -77,6 +77,8 @@ impl Program {
     pub(super) fn members_called(&self, call: &Call, site: Site) -> Vec<Declaration> {
         match &call.receiver {
             Some(owner) => self.members_of(owner, &call.name, site),
+            // In a function, only local functions count. Each use of a local variable was replaced by its value when
+            // the file was read.
             None => self.members_in_scope(&call.name, site),
         }
     }
@@ -133,10 +135,13 @@ impl Program {
         };
         let [member] = members[..] else { return None };
 
-        // A method has its return type only when it is called, and what a delegate in a field returns is not known.
         let kind = self.symbol(member).kind;
         let is_called = matches!(expression.form, Form::Call(_));
-        if kind.is_type() || kind.is_callable() != is_called {
+        // A method that is only named is a delegate, and does not have its return type.
+        let is_uncalled_method = kind.is_callable() && !is_called;
+        // What the delegate in a field or property returns is not known.
+        let is_called_delegate = !kind.is_callable() && is_called;
+        if kind.is_type() || is_uncalled_method || is_called_delegate {
             return None;
         }
         self.type_of_member(member).filter(|declared| !declared.is_open())

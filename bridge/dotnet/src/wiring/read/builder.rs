@@ -54,6 +54,7 @@ impl<'t> ExpressionBuilder<'t> {
     ///
     /// `result` is what the node returns, if it is a function.
     pub(super) fn build(&mut self, node: Node<'t>, result: Option<Expr>) -> Option<Expr> {
+        // A wrapper has the value of what is in it: `(x)`, `x!`, or an element of `[x, y]`.
         let is_wrapper = match node.kind() {
             "parenthesized_expression" | "collection_element" | "expression_element" => true,
             "postfix_unary_expression" => self.text_of(node).ends_with('!'),
@@ -153,6 +154,7 @@ impl<'t> ExpressionBuilder<'t> {
         Expr::new(Expression { size: form.size(), form, code: shortened(self.text_of(node)) })
     }
 
+    /// Reads a node that has no expressions in it: a name, `this` or a string literal.
     fn leaf_form(&self, node: Node<'t>) -> Form {
         let text = self.text_of(node);
         match node.kind() {
@@ -169,6 +171,7 @@ impl<'t> ExpressionBuilder<'t> {
         }
     }
 
+    /// Reads a node that is made of other expressions. Returns `None` for a kind that wiring has no use for.
     fn compound_form(&self, node: Node<'t>, result: Option<Expr>) -> Option<Form> {
         let child = |field: &str| Some(self.expression(node.field(field)?));
         Some(match node.kind() {
@@ -211,7 +214,7 @@ impl<'t> ExpressionBuilder<'t> {
         let form = match piece.kind() {
             "string_literal_content" => Form::Text(text.to_owned()),
             "string_content" => Form::Text(text.replace("{{", "{").replace("}}", "}")),
-            // These stand for their own second character.
+            // Each of these escapes stands for its second character, as `{{` does for `{`.
             "escape_sequence" if matches!(text, "\\\\" | "\\\"" | "\\'" | "{{" | "}}" | "\"\"") => {
                 Form::Text(text[1..].to_owned())
             }
@@ -279,9 +282,12 @@ impl<'t> ExpressionBuilder<'t> {
         Some(call)
     }
 
+    /// Reads a lambda that returns `result`.
     fn lambda(&self, node: Node<'t>, result: Option<Expr>) -> Lambda {
         let parameters = parameter_nodes(node);
         let mut builds_pipeline = false;
+        // `Map` takes both a handler, `context => …`, and a branch of the pipeline, `branch => branch.UseRouting()`.
+        // Without types, only the body tells them apart.
         if let [only] = parameters[..]
             && self.enclosing_call().is_some_and(|call| call.name == "Map")
         {

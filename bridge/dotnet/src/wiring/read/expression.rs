@@ -117,7 +117,7 @@ impl Form {
             Self::Joined(items) | Self::List(items) => items.iter().map(|item| item.size).sum(),
             Self::Member(inner, _) | Self::Typed(_, Some(inner)) => inner.size,
             Self::Lambda(Lambda { result: Some(result), .. }) => result.size,
-            // Nothing follows both a receiver and an argument, or more than one argument.
+            // A walk goes on into just one input of a call, so the largest counts, and not the sum.
             Self::Call(call) | Self::LambdaParameter { passed_to: call, .. } => largest_size(call.inputs()),
             Self::New(_, arguments) => largest_size(arguments.values()),
             _ => 0,

@@ -43,11 +43,12 @@ impl Facts {
         let line_of = |offset: u32| document.source.lines().line_of(offset) + 1;
         let has_wiring = may_wire(text);
 
-        // Most files have neither, and so are not parsed again.
+        // Most files have neither wiring nor string constants, and for those the outline is enough.
         let mut code = Code::default();
         if has_wiring || may_have_constants(text) {
             code = read_code(&tree(document.grammar, text)?, text, outline);
         }
+        // A syntax error may hide wiring.
         if has_wiring && let Some(damage) = outline.damage.first() {
             code.unread_lines.push(line_of(damage.start));
         }

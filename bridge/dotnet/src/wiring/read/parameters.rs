@@ -1,4 +1,4 @@
-//! This file reads parameters from the text of a header, so that a file needs no syntax tree for them.
+//! This file reads parameters from the text of a declaration, so that a file needs no syntax tree for them.
 
 use symbridge_cache::syntax::Symbol;
 use symbridge_cache::text::words::{find_whole, word_spans};
@@ -27,7 +27,10 @@ pub(crate) enum ParameterSource {
     Request,
 }
 
-/// Finds each of the symbol's parameter types in its header. Returns `None` if it has no parameter list.
+/// Reads the parameters of `symbol`. Returns `None` if it has no parameter list.
+///
+/// The outline has only their types. Each type is searched for in the text, which gives its line and the attributes
+/// before it.
 pub(super) fn parameters_of_symbol(symbol: &Symbol, source: &Source) -> Option<Vec<Parameter>> {
     let mut rest = Span { start: symbol.name_span.end, end: symbol.extent.end };
     let mut parameters = Vec::new();

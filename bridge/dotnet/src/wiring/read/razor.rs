@@ -26,11 +26,12 @@ impl RazorFile {
             if !is_in_comment {
                 file.read_directive(text, line);
             }
-            // The last mark on a line says whether the next begins in a comment.
-            let last_opening = text.rfind("@*");
-            let last_closing = text.rfind("*@");
-            if last_opening.is_some() || last_closing.is_some() {
-                is_in_comment = last_opening > last_closing;
+            // The last `@*` or `*@` on a line says whether the next line begins in a comment.
+            match (text.rfind("@*"), text.rfind("*@")) {
+                (Some(opening), Some(closing)) => is_in_comment = opening > closing,
+                (Some(_), None) => is_in_comment = true,
+                (None, Some(_)) => is_in_comment = false,
+                (None, None) => {}
             }
         }
         file

@@ -29,6 +29,7 @@ impl SettingsFile {
         Some(file)
     }
 
+    /// Adds the keys of `object` and of the objects in it. `prefix` is such as `Shop:`, and `depth` is 1 for the root.
     fn add_keys(&mut self, object: &Object<'_>, prefix: &str, depth: usize, source: &Source) {
         for property in &object.properties {
             let key = format!("{prefix}{}", property.name.as_str());

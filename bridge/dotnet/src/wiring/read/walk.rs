@@ -100,7 +100,8 @@ impl<'t> Walk<'t> {
             None => return None,
         };
 
-        // Results are kept in order to follow route builders, and no such type is generic.
+        // A method's result is stored only so that a route builder can be followed through it. No route builder is
+        // generic, so a method that returns a generic type is left out.
         if let Some(name) = node.field("name")
             && let Some(return_type) = node.field("returns").or(node.field("type"))
             && !self.builder.text_of(return_type).contains('<')
@@ -110,12 +111,14 @@ impl<'t> Walk<'t> {
         Some(result)
     }
 
+    /// Notes that the code in `node` is skipped, if it looks as if it wires something.
     fn note_unread(&mut self, node: Node<'t>) {
         if may_wire(self.builder.text_of(node)) {
             self.code.unread_lines.push(line_of(node));
         }
     }
 
+    /// Adds the value of `return value;` or `=> value` to the results of the innermost function.
     fn note_return(&mut self, node: Node<'t>) {
         let Some(&value) = node.items().first() else { return };
         let value = self.builder.expression(value);
