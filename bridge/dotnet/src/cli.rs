@@ -13,7 +13,9 @@ use symbridge_verify::build_log::{self, Message};
 use tempfile::TempDir;
 use tokio::time::Instant;
 
+/// How much of a command's output is kept in memory.
 const KEPT_OUTPUT_BYTES: usize = 64 << 10;
+/// How much of the end of stdout, and of stderr, [`tail`] shows.
 const TAIL_BYTES: usize = 1500;
 
 /// The `dotnet` executable of one client's environment, set up to work on one repository.
@@ -51,7 +53,8 @@ impl Dotnet {
 
         let mut command = self.command(target);
         command.arg(verb).arg(self.path(target)).args(options).args(["--verbosity", "quiet"]);
-        // Messages are read from a log file, since the console would repeat each, and may be cut.
+        // Messages are read from a log file (`-flp`), since the console would repeat each, and may be cut. `-tl:off`
+        // turns off the terminal logger.
         command.args(["-tl:off", "-consoleLoggerParameters:ErrorsOnly;NoSummary"]);
         command.arg(format!("-flp:verbosity=quiet;encoding=utf-8;NoSummary;logfile={}", log_file.display()));
         // With the compiler's server left running, the next build takes a fraction of the time.

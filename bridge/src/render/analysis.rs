@@ -9,6 +9,7 @@ use super::verdict_notes::report_notes;
 use super::wiring::entry_noun;
 use crate::results::analysis::{Analysis, Diagnostics, Overview};
 
+/// How many projects are named. The rest are only counted.
 const NAMED_PROJECTS: usize = 30;
 const NOT_COMPILED: &str =
     "not compiled: compile=true lists diagnostics, and runs the repository's build logic for that";
@@ -31,6 +32,8 @@ impl Answer for Analysis {
     }
 }
 
+/// Gives the totals, and below them the projects, their cycles, the wiring and the most complex functions, where there
+/// are any.
 fn overview(overview: &Overview) -> String {
     let Overview { metrics, projects, cycles, wiring, most_complex } = overview;
     let mut lines = vec![metrics.header()];
@@ -38,6 +41,7 @@ fn overview(overview: &Overview) -> String {
         lines.push(format!("{}: {}", plural(projects.len(), ".NET project"), listed(projects, NAMED_PROJECTS)));
     }
     for cycle in cycles {
+        // The first project is repeated at the end: `A -> B -> A`.
         let round_trip: Vec<&str> = cycle.iter().chain(cycle.first()).map(String::as_str).collect();
         lines.push(format!("cycle: {}", round_trip.join(" -> ")));
     }

@@ -11,12 +11,13 @@ pub(crate) trait Answer: Serialize {
     fn text(&self) -> String;
 
     /// Whether it says that a build, a check, a test or a command has failed. A workflow skips the steps that
-    /// depend on such a one.
+    /// depend on a failed step.
     fn reports_failure(&self) -> bool {
         false
     }
 
-    /// The code under which its text is given as an error, as that of a refused edit is.
+    /// If this is `Some`, the client gets the text as an error with that code. A refused edit and a build that timed
+    /// out are such results.
     fn error_code(&self) -> Option<Code> {
         None
     }

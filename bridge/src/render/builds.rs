@@ -10,12 +10,14 @@ use super::Answer;
 use super::listing::{Header, ToRow};
 use crate::results::builds::{BuildMessage, BuildResult, BuildRun, BuildStatus, BuildSummary};
 
+/// How many projects or solutions are named. The rest are only counted.
 const NAMED_TARGETS: usize = 5;
 
 impl Answer for BuildResult {
     fn text(&self) -> String {
-        let mut text = self.0.text();
-        if self.0.summary.build.status == BuildStatus::TimedOut {
+        let Self(listing) = self;
+        let mut text = listing.text();
+        if listing.summary.build.status == BuildStatus::TimedOut {
             text += "\nRaise timeout_seconds, or build less";
         }
         text
@@ -65,6 +67,7 @@ impl ToRow for BuildMessage {
             text += &format!("{line}:{column} ");
         }
         let label = format!("{} {}", self.severity, self.id);
+        // The id may be empty, which leaves a space at the end of the label.
         text += &format!("{}: {}", label.trim_end(), self.message);
         if self.more_places > 0 {
             text += &format!(" (and in {})", plural(self.more_places, "more place"));

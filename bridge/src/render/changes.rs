@@ -9,6 +9,7 @@ use super::problems::{diagnostic_list, lesser_problems, verdict_line};
 use super::{Answer, draft_notes};
 use crate::results::changes::{ChangeStatus, Diff, ExactPatch, WriteResult};
 
+/// How many of the files that a diff leaves out are named.
 const NAMED_FILES: usize = 10;
 
 impl Answer for WriteResult {
@@ -55,6 +56,7 @@ fn findings(result: &WriteResult) -> Vec<String> {
     sections
 }
 
+/// Gives the start of the answer, such as `wrote change 7 to 2 files of /shop`.
 fn what_happened(result: &WriteResult) -> String {
     let id = result.change_id.as_deref().unwrap_or_default();
     let files = plural(result.files.len(), "file");
@@ -96,14 +98,18 @@ fn diff_text(diff: &Diff) -> String {
     let patch = &diff.patch;
     match &diff.exact_patch {
         None => patch.clone(),
-        Some(ExactPatch::Saved { path }) => format!("{}; the exact patch is {path}\n{patch}", what_it_lacks(diff)),
+        Some(ExactPatch::Saved { path }) => {
+            format!("{}; the exact patch is {path}\n{patch}", how_diff_is_inexact(diff))
+        }
         Some(ExactPatch::NotSaved { message }) => {
-            format!("{}, and the exact patch could not be saved: {message}\n{patch}", what_it_lacks(diff))
+            format!("{}, and the exact patch could not be saved: {message}\n{patch}", how_diff_is_inexact(diff))
         }
     }
 }
 
-fn what_it_lacks(diff: &Diff) -> String {
+/// Says why the diff that is shown is not the exact patch: it leaves files out, or else it shows decoded text in place
+/// of the files' bytes.
+fn how_diff_is_inexact(diff: &Diff) -> String {
     let mut left_out = Vec::new();
     if diff.too_large_files > 0 {
         left_out.push(format!("{}, for its size", plural(diff.too_large_files, "file")));

@@ -12,6 +12,7 @@ use crate::results::checks::{
     CandidateCheck, CompilationResult, DiagnosticCount, DiagnosticSummary, GuardResult, SavedCheck,
 };
 
+/// How many diagnostic ids a summary gives a count for.
 const COUNTED_IDS: usize = 40;
 
 impl Answer for CompilationResult {
@@ -25,6 +26,7 @@ impl Answer for CompilationResult {
     fn reports_failure(&self) -> bool {
         match self {
             Self::Saved(listing) => listing.summary.verdict.status == Status::Broken,
+            // The candidates are alternatives, so the check has failed only if all are broken.
             Self::Unsaved { candidates } => candidates.iter().all(|check| check.verdict.status == Status::Broken),
         }
     }
@@ -53,6 +55,7 @@ fn error_counts(check: &SavedCheck) -> String {
     format!("{text}, {} from before,", baseline.remaining)
 }
 
+/// Words the check of each candidate, which is an unsaved text for a file. They are numbered if there are several.
 fn candidates_text(candidates: &[CandidateCheck]) -> String {
     if let [only] = candidates {
         return candidate_text(only);

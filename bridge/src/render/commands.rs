@@ -90,6 +90,7 @@ fn has_timed_out(run: &WorkflowRun) -> bool {
     run.steps.iter().any(|step| step.status == StepStatus::Unfinished)
 }
 
+/// The text of a step's result, with an explanation above it if the step needed the user's consent.
 fn step_answer(step: &StepOutcome) -> String {
     if step.status == StepStatus::NeedsConsent {
         format!("it needs the user's consent, which a workflow cannot ask for. Call it by itself\n{}", step.text)
@@ -99,6 +100,8 @@ fn step_answer(step: &StepOutcome) -> String {
 }
 
 /// The length to cut answers at, so that the short ones stay whole and the long ones share the rest of `budget`.
+///
+/// With the lengths 10, 500 and 900 and a budget of 210, it is 100. It is `usize::MAX` if all fit.
 fn fair_share(mut lengths: Vec<usize>, budget: usize) -> usize {
     lengths.sort_unstable();
     let mut left = budget;

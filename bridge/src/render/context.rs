@@ -9,7 +9,9 @@ use super::Answer;
 use super::listing::{Header, ToRow};
 use crate::results::context::{Area, Content, ContextResult, ContextRow, ContextSummary, Excerpt, NoMatch, TaskMatch};
 
+/// How many of the task's words that no code has are named.
 const NAMED_WORDS: usize = 5;
+/// How many files of a suggested folder are named.
 const NAMED_FILES: usize = 3;
 
 impl Answer for ContextResult {
@@ -41,6 +43,7 @@ impl Header for NoMatch {
     }
 }
 
+/// Says how well the words of the task match the code, as in `partial, and no code has refund`.
 fn task_match(task: &TaskMatch) -> String {
     let grade = match task.grade {
         Grade::Confident => "confident",

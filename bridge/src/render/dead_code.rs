@@ -40,6 +40,8 @@ impl ToRow for UnusedDeclaration {
     }
 }
 
+/// Says why an unused declaration may have to stay. There is nothing to say of one that simply runs with its type or
+/// file.
 fn keep_reason(reason: KeepReason) -> Option<&'static str> {
     match reason {
         KeepReason::Uncertain(reason) => Some(possible_use(reason)),
@@ -90,6 +92,7 @@ fn possible_use(reason: PossibleUse) -> &'static str {
     }
 }
 
+/// Words a reason that comes from the rules of the declaration's language.
 fn hidden_use(reason: HiddenUse) -> &'static str {
     match reason {
         HiddenUse::MacroOrLinker => "a macro, a template or the linker may use it unnamed",

@@ -78,6 +78,7 @@ impl ToRow for TextMatch {
         for NumberedLine { line, code } in &self.lines {
             lines.push(format!("  {line} {code}"));
         }
+        // Only the first lines of a long match are shown.
         let first_hidden = self.range.start_line + self.lines.len() as u32;
         if first_hidden <= self.range.end_line {
             lines.push(format!("  {first_hidden}-{} … the match goes on", self.range.end_line));
@@ -86,7 +87,7 @@ impl ToRow for TextMatch {
     }
 }
 
-/// Puts the lines of `context` around `text`. A `-` after their numbers tells them from it.
+/// Puts the lines of `context` around `text`. A context line has a `-` after its number, as in `12- code`.
 pub(super) fn with_context(text: String, context: &Context) -> String {
     let mut lines: Vec<String> = context.before.iter().map(context_line).collect();
     lines.push(text);

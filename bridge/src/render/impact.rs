@@ -36,6 +36,7 @@ impl ToRow for ImpactRow {
     }
 }
 
+/// The heading above the users that are known with this `certainty`.
 fn users_section(certainty: Certainty) -> &'static str {
     match certainty {
         Certainty::Confirmed => "used by:",

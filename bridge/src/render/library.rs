@@ -53,8 +53,9 @@ pub(crate) fn row_texts(rows: &[LibraryRow]) -> Vec<String> {
     texts
 }
 
+/// Gives `signature` without `public`, and with `[Obsolete]` in front if it is obsolete.
 fn short_signature(signature: &str, is_obsolete: bool) -> String {
-    // All of them are public, but for the few that say otherwise.
+    // Nearly every symbol of a library is public, so only another access is worth showing.
     let signature = signature.strip_prefix("public ").unwrap_or(signature);
     if is_obsolete { format!("[Obsolete] {signature}") } else { signature.to_owned() }
 }

@@ -7,6 +7,7 @@ use super::listing::{Header, ToRow};
 use crate::results::code::Declaration;
 use crate::results::links::{LinkCount, LinkKind, LinkRow, LinkSummary, LinkTarget};
 
+/// How many lines with a call one row names.
 const LISTED_CALL_LINES: usize = 8;
 
 impl Header for LinkSummary {
@@ -28,6 +29,7 @@ fn count_text(count: &LinkCount) -> String {
 
 impl ToRow for LinkRow {
     fn to_row(&self) -> Row {
+        // An empty heading is not printed.
         let section = if self.is_unverified { UNVERIFIED } else { "" };
         // Implementations are one flat list, which the header names.
         let title = match self.relation {
@@ -40,6 +42,7 @@ impl ToRow for LinkRow {
     }
 }
 
+/// The row for the related symbol, under its file or a heading such as `outside the project`.
 fn target_row(link: &LinkRow) -> Row {
     let mut calls = String::new();
     if !link.call_lines.is_empty() {

@@ -19,13 +19,14 @@ pub(crate) trait ToRow {
 const LIST_HAS_CHANGED: &str =
     "\nThe list has changed since the last page, so rows may be repeated or missed; ask without cursor to start again";
 
-/// A page that is not the last keeps room for a line like this.
+/// A page that is not the last keeps room for its footer. The numbers in that are not known until the page is full, so
+/// room is kept for the longest.
 const LONGEST_FOOTER: &str =
     "\n1000000000 more of 1000000000 rows: repeat the call with cursor=\"1000000000/1000000000\"";
 
 /// Which page of a list is wanted, and how large it may be.
 pub(crate) struct PageRequest<'a> {
-    /// As the last page gave it. The first page has none.
+    /// The cursor that the previous page ended with. It is `None` for the first page.
     pub(crate) cursor: Option<&'a str>,
     pub(crate) max_rows: Option<usize>,
     /// The most that the page's text may measure.
@@ -76,6 +77,8 @@ impl PageRequest<'_> {
     pub(crate) fn empty_page<R>(&self, total_rows: usize) -> Result<Page<R>> {
         let cursor = Cursor::parse(self.cursor.unwrap_or_default())?;
         let has_list_changed = cursor.total_rows.is_some_and(|former| former != total_rows);
+        // A cursor past the end is an error only if the list is as it was. If the list has shrunk, the page is empty
+        // and says so.
         if !has_list_changed && cursor.position > 0 && cursor.position >= total_rows {
             let message = format!("the cursor is past the last of {total_rows} rows. Ask without cursor");
             return Err(Code::InvalidArgument.error(message));

@@ -12,6 +12,7 @@ use crate::results::notes::{
     NoteRow, OnboardingFacts, OnboardingState, SignatureInFile, SymbolState,
 };
 
+/// How many memories are named. The rest are only counted.
 const NAMED_MEMORIES: usize = 50;
 
 const ONBOARDING_ADVICE: &str = "\

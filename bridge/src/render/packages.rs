@@ -7,6 +7,7 @@ use symbridge_dotnet::packages::{Aspect, Change, Detail, Difference, Property, R
 use super::listing::{Header, ToRow};
 use crate::results::packages::{UpgradeRow, UpgradeSummary};
 
+/// How many dropped frameworks are named. The rest are only counted.
 const NAMED_FRAMEWORKS: usize = 10;
 
 impl Header for UpgradeSummary {

@@ -36,7 +36,8 @@ pub(super) fn diagnostic_list(header: &str, diagnostics: &Diagnostics) -> String
     list(header, rows, diagnostics.total_rows)
 }
 
-/// Gives the sections for the uncertain errors and the warnings of a change. Neither makes it broken.
+/// Gives the sections for what does not make a change broken: its new warnings, and errors that may only be caused by
+/// what a project lacks on this machine.
 pub(super) fn lesser_problems(verdict: &VerdictReport) -> Vec<String> {
     let mut sections = Vec::new();
     if !verdict.uncertain_errors.rows.is_empty() {

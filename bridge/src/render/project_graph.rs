@@ -6,6 +6,7 @@ use symbridge_base::rows::Row;
 use super::listing::{Header, ToRow};
 use crate::results::project_graph::{GraphRow, GraphSummary, PackageReference, ProjectEntry, ProjectReference};
 
+/// How many of the projects that use an outdated package are named.
 const NAMED_PROJECTS: usize = 8;
 
 impl Header for GraphSummary {
@@ -37,6 +38,7 @@ impl ToRow for GraphRow {
     }
 }
 
+/// Gives a project's path as a heading, and below it a line each for its frameworks, references and packages.
 fn project_row(project: &ProjectEntry) -> Row {
     let mut frameworks = project.frameworks.clone();
     if project.has_conditional_frameworks {

@@ -11,6 +11,7 @@ use crate::results::projects::{
     SolutionChoice,
 };
 
+/// How many memories are named. The rest are only counted.
 const NAMED_MEMORIES: usize = 20;
 
 impl Answer for ActivatedProject {

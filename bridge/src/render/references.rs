@@ -12,6 +12,8 @@ impl Header for ReferenceCounts {
         match self {
             Self::Semantic { name_path, references, files, unverified, constructed_class, coverage } => {
                 let mut header = match *references {
+                    // With a gap there may be references that were not found, so the text must not claim that there are
+                    // none.
                     0 if coverage.is_partial() => format!("0 confirmed references to {name_path}"),
                     0 => format!("0 references to {name_path}"),
                     count => format!("{} to {name_path} in {}", plural(count, "reference"), plural(*files, "file")),

@@ -41,6 +41,7 @@ impl Answer for ReviewResult {
     }
 }
 
+/// Says that no handoff (the body of a pull request) is written, since the change has these errors.
 fn refusal(verdict: &VerdictReport) -> String {
     let header = format!("the change {}", problems::verdict_line(verdict));
     format!("{}\nMend them, and ask for the handoff again", problems::diagnostic_list(&header, &verdict.errors))
@@ -91,7 +92,7 @@ impl ToRow for ReviewRow {
             }
             Self::Usage(usage) => ("used by code that has not changed:".to_owned(), usage_row(usage)),
             Self::Wiring(line) => ("wiring:".to_owned(), line.to_row()),
-            // The summary is all heading, and so is printed even if no test follows.
+            // This row has only a heading, so that the summary is printed even if no test follows.
             Self::TestSummary(summary) => (tests_section(summary), Row::plain(String::new())),
             Self::TestNote { summary, note } => (tests_section(summary), Row::plain(test_notes::plan_note(note))),
             Self::Tests { summary, row } => (tests_section(summary), row.to_row()),
@@ -124,7 +125,9 @@ fn change_row(change: &Change) -> Row {
 /// Says what has changed, without its file and lines.
 fn describe(change: &Change) -> String {
     match change {
-        Change::Declaration(declaration) => format!("{} {}", declaration.name_path, events(declaration).join(", ")),
+        Change::Declaration(declaration) => {
+            format!("{} {}", declaration.name_path, what_happened_to(declaration).join(", "))
+        }
         Change::Export { name, api: ApiChange::Breaking, .. } => format!("{name} is no longer exported"),
         Change::Export { name, api: ApiChange::Additive, .. } => format!("{name} is now exported"),
         Change::File { change, .. } => file_change(*change).to_owned(),
@@ -132,29 +135,29 @@ fn describe(change: &Change) -> String {
 }
 
 /// Gives a phrase for each thing that has happened to a declaration.
-fn events(declaration: &DeclarationChange) -> Vec<String> {
-    let mut events = Vec::new();
+fn what_happened_to(declaration: &DeclarationChange) -> Vec<String> {
+    let mut phrases = Vec::new();
     if let Some(origin) = &declaration.moved_from {
-        events.push(moved_from(origin));
+        phrases.push(moved_from(origin));
     }
 
     let signature = declaration.signature.as_deref().unwrap_or_default();
     match (declaration.change, &declaration.old_signature) {
-        (ChangeKind::Added, _) => events.push(format!("added: {signature}")),
-        (ChangeKind::Removed, _) => events.push(format!("removed from these lines: {signature}")),
-        (ChangeKind::Signature, Some(old)) => events.push(format!("signature: {old} -> {signature}")),
-        (ChangeKind::Signature, None) => events.push("attributes, parameters or visibility changed".to_owned()),
-        (ChangeKind::Body, _) => events.push("body changed".to_owned()),
+        (ChangeKind::Added, _) => phrases.push(format!("added: {signature}")),
+        (ChangeKind::Removed, _) => phrases.push(format!("removed from these lines: {signature}")),
+        (ChangeKind::Signature, Some(old)) => phrases.push(format!("signature: {old} -> {signature}")),
+        (ChangeKind::Signature, None) => phrases.push("attributes, parameters or visibility changed".to_owned()),
+        (ChangeKind::Body, _) => phrases.push("body changed".to_owned()),
         (ChangeKind::Place, _) => {}
     }
 
     if declaration.has_other_body {
-        events.push("and body changed".to_owned());
+        phrases.push("and body changed".to_owned());
     }
     if let Some(successor) = &declaration.successor {
-        events.push(format!("and {successor} has its body"));
+        phrases.push(format!("and {successor} has its body"));
     }
-    events
+    phrases
 }
 
 fn moved_from(origin: &Origin) -> String {

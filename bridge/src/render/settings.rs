@@ -36,6 +36,7 @@ fn process_line(process: &CallProcess) -> String {
     }
 }
 
+/// Gives the project's root, and below it each setting that has a value, and the warnings.
 pub(crate) fn project_lines(project: &ProjectConfig) -> Vec<String> {
     let languages = if project.languages.is_empty() { "all".into() } else { project.languages.join(", ") };
     let servers: Vec<String> =
@@ -62,6 +63,7 @@ pub(crate) fn project_lines(project: &ProjectConfig) -> Vec<String> {
     lines
 }
 
+/// Gives the user's settings files, and below them the folders and projects that they name.
 pub(crate) fn user_lines(user: &UserConfig) -> Vec<String> {
     let mut lines = Vec::new();
     if user.settings_files.is_empty() {
@@ -81,6 +83,7 @@ pub(crate) fn user_lines(user: &UserConfig) -> Vec<String> {
     lines
 }
 
+/// Gives one line for the time limits, and one for what may be installed or restored.
 pub(crate) fn limit_lines(limits: &Limits) -> [String; 2] {
     let times = format!(
         "limits: a call {} s, its wait for a loading server {} s, a request to a server {} s, an unused server {} s",

@@ -22,7 +22,8 @@ impl Answer for ProjectStatus {
         for warning in &self.warnings {
             text += &format!("\nwarning: {warning}");
         }
-        // Servers name files by their absolute paths.
+        // Servers name files by their absolute paths. Taking the root off makes them relative, like all other paths in
+        // answers.
         text.replace(&format!("{}{MAIN_SEPARATOR}", self.root), "")
     }
 }
@@ -56,7 +57,8 @@ fn language_text(status: &LanguageStatus) -> String {
     };
     let mut text = format!("{} ({}): {server}", status.language, plural(status.files, "file"));
 
-    // A server that cannot start for want of projects has said so already.
+    // If the server cannot start because no project is loaded, its message already describes the scope, which is not
+    // repeated.
     if let Some(scope) = &status.scope
         && !text.contains(&scope.source.to_string())
     {
@@ -70,6 +72,8 @@ fn language_text(status: &LanguageStatus) -> String {
     text
 }
 
+/// Gives the state and name of a server, and then its progress, pid, memory, restarts and message, as far as it has
+/// them.
 fn server_summary(server: &InstalledServer) -> String {
     let mut text = format!("{:?}, {}", server.state, server.name);
     if let Some(LoadProgress { loaded, expected }) = server.projects {

@@ -25,6 +25,7 @@ pub(crate) fn summary(summary: &Summary) -> String {
     }
 }
 
+/// Names what has changed, such as `2 changed declarations and 1 other file`.
 fn changes(files: usize, declarations: usize, other_files: usize) -> String {
     match (declarations, other_files) {
         (0, 0) if files == 0 => "no change to code".to_owned(),
@@ -78,6 +79,7 @@ fn untraceable(reason: Untraceable) -> &'static str {
     }
 }
 
+/// Says why a suite, which is a test project or folder, did not run to a normal end.
 pub(crate) fn trouble(trouble: &Trouble) -> String {
     let with_output = |suite: &str, event: &str, output: &str| format!("{suite} {event}. Its output ends:\n{output}");
     match trouble {

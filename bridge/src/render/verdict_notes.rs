@@ -3,6 +3,7 @@
 use symbridge_base::phrases::plural;
 use symbridge_verify::{Check, Hint, ReportNote};
 
+/// Says what did the checking: a language server, or a build.
 fn check(check: &Check) -> String {
     match check {
         Check::Server { server, files } => format!("{server} checked {}", plural(*files, "file")),

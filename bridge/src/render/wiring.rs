@@ -1,4 +1,7 @@
 //! Prints what .NET connects at run time.
+//!
+//! An entry "wires" something, such as a registration or a route, or "uses" what is wired. It is "undecided" if the
+//! source does not say all of what it wires.
 
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;
@@ -28,6 +31,8 @@ impl Header for WiringSummary {
                 self.undecided
             );
         }
+        // The query found nothing that is certain, so what it asks for may be among the undecided entries that it did
+        // not match.
         if self.unlisted_undecided > 0 && self.wires == 0 {
             let others = plural(self.unlisted_undecided, &format!("other {noun}"));
             header += &format!("\n{others} cannot be told from the text, and may be it: leave out query to list them");
@@ -127,6 +132,7 @@ fn describe(connection: &Connection) -> String {
 fn registration_text(registration: &ServiceRegistration) -> String {
     let ServiceRegistration { lifetime, service, implementation, is_self, key, creation, notes } = registration;
     let mut text = format!("{} {}", lifetime_word(*lifetime), service.as_deref().unwrap_or(UNDECIDED));
+    // The arrow is left out where it would add nothing, as in `Mail -> Mail` or `? -> ?`.
     if !is_self && (service.is_some() || implementation.is_some()) {
         text += &format!(" -> {}", implementation.as_deref().unwrap_or(UNDECIDED));
     }

@@ -188,7 +188,8 @@ impl ParsedFile {
 
     /// Parses the file as if the branches around `offset` were the active ones.
     ///
-    /// Their rivals and directives are overwritten with spaces, so every offset stays valid.
+    /// The other branches and the directives of each `#if` around `offset` are
+    /// overwritten with spaces, so every offset stays valid.
     fn parse_with_active(&self, offset: u32) -> Option<Tree> {
         let mut bytes = self.source().as_bytes().to_vec();
         for conditional in self.conditionals() {
@@ -202,7 +203,7 @@ impl ParsedFile {
     }
 }
 
-/// Puts `code` under `conditions`, which are as [`ParsedFile::conditions`] gives them.
+/// Wraps `code` in `#if` … `#endif` for each of `conditions`, which are as [`ParsedFile::conditions`] gives them.
 pub(crate) fn under_conditions(code: &str, conditions: &[String]) -> String {
     let mut text = code.to_owned();
     for condition in conditions.iter().rev() {

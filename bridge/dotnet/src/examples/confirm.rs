@@ -20,6 +20,9 @@ use super::suppression::is_suppressed;
 use super::types::Example;
 use crate::csharp::ParsedFile;
 
+/// The share of a call's time that confirming candidates may take.
+const CONFIRMING_SHARE: f64 = 0.6;
+
 /// Keeps up to `limit` candidates that are compiled, and have neither the diagnostic `code` nor an error.
 ///
 /// `key` is the name that the diagnostic's own code uses. A candidate's name must belong to the same type.
@@ -33,7 +36,7 @@ pub(super) async fn confirm(
     coverage: &mut Coverage,
 ) -> Result<Vec<Example>, RequestError> {
     let key_meaning = definitions(query, lease, key.as_slice()).await?.pop().flatten();
-    let deadline = query.share_of_time(0.6);
+    let deadline = query.share_of_time(CONFIRMING_SHARE);
     let mut checker =
         Checker { query, lease, code, has_key: key.is_some(), key_meaning, deadline, diagnostics: HashMap::new() };
 
@@ -81,8 +84,9 @@ impl Checker<'_> {
         let Candidate { document, matched } = candidate;
         let site = Site::at(document, matched.offset);
         let Some(meaning) = definitions(self.query, self.lease, &[site]).await?.pop().flatten() else {
-            // An inactive branch has no diagnostics either. Without a name to resolve, only code outside every `#if`
-            // is sure to be compiled.
+            // The server resolves nothing here. The code may be in an inactive `#if` branch, where it would look clean
+            // only because it is not compiled. A key that does not resolve rules the candidate out. Without a key, the
+            // candidate has to be outside every `#if`.
             return Ok(!self.has_key && ParsedFile::of(document.clone())?.conditions(matched.offset).is_empty());
         };
         let Some(key_meaning) = &self.key_meaning else { return Ok(true) };
@@ -126,6 +130,7 @@ impl DeclaringType {
     fn of(query: &Query, meaning: &Endpoint) -> Self {
         match meaning {
             Endpoint::External(place) => {
+                // The place is such as `…/Int32.cs:120`, in a decompiled file that is named after its type.
                 let name_and_line = place.rsplit(['/', '\\']).next().unwrap_or_default();
                 Self { file: name_and_line.split(':').next().unwrap_or_default().to_owned(), id: None }
             }

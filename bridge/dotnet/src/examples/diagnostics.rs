@@ -12,6 +12,11 @@ use symbridge_workspace::{Query, in_place};
 use super::types::Wanted;
 use crate::csharp::LANGUAGE;
 
+/// The share of a call's time that finding the diagnostic may take. The rest is for finding examples.
+const FINDING_SHARE: f64 = 0.5;
+/// How many other lines with the diagnostic an error offers.
+const MAX_OTHER_LINES: usize = 20;
+
 /// The first occurrence of the wanted diagnostic in `paths`, or the one on the wanted line. Other calls can use
 /// the server meanwhile.
 pub(super) async fn find_occurrence(
@@ -22,7 +27,7 @@ pub(super) async fn find_occurrence(
     let session = query.with_server(LANGUAGE, |session| async { Ok(session) }).await??;
     let id = &wanted.id;
     let extent = extent_for(id);
-    let deadline = query.share_of_time(0.5);
+    let deadline = query.share_of_time(FINDING_SHARE);
     let selection = Selection {
         place: wanted.place.clone(),
         extent,
@@ -58,7 +63,7 @@ fn not_found(session: &Session, wanted: &Wanted, other_lines: &[u32]) -> Error {
     let id = &wanted.id;
     let place = in_place(&wanted.place);
     if !other_lines.is_empty() {
-        let lines = listed(other_lines, 20);
+        let lines = listed(other_lines, MAX_OTHER_LINES);
         return Code::NotFound.error(format!("{id} is not on that line{place}. Give one of these: {lines}"));
     }
     let server = session.name();

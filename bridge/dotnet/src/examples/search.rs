@@ -25,6 +25,8 @@ pub async fn examples(query: &Query, wanted: &Wanted) -> Result<Examples> {
     query.with_exclusive_lease(LANGUAGE, |lease| search(query, lease, wanted, &document, &diagnostic)).await?
 }
 
+/// Looks for examples that use the same name as the code with `diagnostic`, and failing that, for any of the same
+/// syntax.
 async fn search(
     query: &Query,
     lease: ExclusiveLease,
@@ -59,6 +61,7 @@ struct Pass {
     coverage: Coverage,
 }
 
+/// Gathers the candidates for one way of `matching`, and has the compiler confirm up to `limit` of them.
 async fn run_pass(
     query: &Query,
     lease: &ExclusiveLease,

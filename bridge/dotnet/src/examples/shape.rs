@@ -37,6 +37,7 @@ pub(super) struct Shape {
     pub(super) key: Option<Key>,
     /// The kinds of the nodes around it, innermost first.
     ancestor_kinds: Vec<String>,
+    /// The words and the kinds of node in its statement.
     tokens: HashSet<String>,
 }
 
@@ -95,6 +96,8 @@ impl Shape {
         })
     }
 
+    /// Adds up two parts: the share of tokens that both statements have, and how many enclosing nodes are of the same
+    /// kinds.
     fn score(&self, file: &ParsedFile, node: Node<'_>) -> u32 {
         let tokens = tokens(file, node);
         let shared_tokens = tokens.intersection(&self.tokens).count();

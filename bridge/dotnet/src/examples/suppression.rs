@@ -25,7 +25,7 @@ fn is_disabled_after(text: &str, code: &str) -> bool {
 fn warning_pragma(line: &str) -> Option<(&str, &str)> {
     let without_comment = line.split("//").next()?;
     let rest = without_comment.trim().strip_prefix("#pragma warning ")?;
-    // The other action, `restore`, is as long.
+    // The only other action, `restore`, has seven letters too.
     rest.trim_start().split_at_checked("disable".len())
 }
 

@@ -1,4 +1,7 @@
 //! Finds the differences between two surfaces, and sorts them by whether they can break code that uses the older.
+//!
+//! A surface is the public API of one version. A type or member in it has guarantees, which code may rely on, and
+//! requirements, which code has to meet: see [`Item`].
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,7 +22,7 @@ pub(super) fn compare(old: &Surface, new: &Surface) -> Comparison {
     for (name, before) in &old.types {
         if let Some(after) = new.types.get(name) {
             let new_ancestry = new.with_ancestors(name);
-            comparison.compare_headers(before, after, &old.with_ancestors(name), &new_ancestry);
+            comparison.compare_type_declarations(before, after, &old.with_ancestors(name), &new_ancestry);
             comparison.compare_members(before, after, &new_ancestry);
         } else if new.forwarded.contains(name) {
             comparison.forwarded.push(before.title.clone());
@@ -61,8 +64,15 @@ impl Comparison {
         }
     }
 
-    /// Compares what two versions of a type say of themselves. An ancestry is a type followed by its bases.
-    fn compare_headers(&mut self, before: &Type, after: &Type, old_ancestry: &[&Type], new_ancestry: &[&Type]) {
+    /// Compares the modifiers, bases and type parameters of two versions of a type. An ancestry is a type followed by
+    /// its bases.
+    fn compare_type_declarations(
+        &mut self,
+        before: &Type,
+        after: &Type,
+        old_ancestry: &[&Type],
+        new_ancestry: &[&Type],
+    ) {
         let is_harmless = |property: &Property| match property {
             // The base has only moved up or down the hierarchy.
             Property::DerivedFrom { base } | Property::ImpliesInterface { base } => {
@@ -76,8 +86,10 @@ impl Comparison {
         self.compare_items(before, &before.item, &after.item, is_harmless);
     }
 
+    /// Compares the members that a type has kept, and reports those that were removed, replaced or added.
     fn compare_members(&mut self, before: &Type, after: &Type, new_ancestry: &[&Type]) {
         let is_harmless = |property: &Property| {
+            // These matter only to derived types.
             matches!(property, Property::Overridable | Property::Abstract) && !before.can_be_derived_from
         };
         let mut removed: BTreeMap<&str, Vec<&Item>> = BTreeMap::new();
@@ -120,14 +132,15 @@ impl Comparison {
     fn add_new_member(&mut self, before: &Type, after: &Type, member: &Item) {
         let declaration = member.declaration.clone();
         if member.requirements.contains(&Property::Abstract) && before.can_be_derived_from {
-            // The code that breaks names the type, since the member is new.
+            // The derived types that break cannot name the new member, so the name to search for is that of the type.
             self.breaking.push(difference(before, &before.item, Change::AddedAbstract { declaration }));
         } else {
             self.additive.push(difference(after, member, Change::Added { declaration }));
         }
     }
 
-    /// Adds at most one difference: the breaking details if there are any, or else the additive ones.
+    /// Adds at most one difference: the breaking details if there are any, or else the additive ones. A property that
+    /// `is_harmless` is ignored.
     fn compare_items(&mut self, owner: &Type, old: &Item, new: &Item, is_harmless: impl Fn(&Property) -> bool) {
         let only_in = |one: &BTreeSet<Property>, other: &BTreeSet<Property>| -> Vec<Property> {
             one.difference(other).filter(|property| !is_harmless(property)).cloned().collect()

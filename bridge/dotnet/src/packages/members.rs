@@ -18,7 +18,7 @@ impl MemberKey {
             MemberKind::Field | MemberKind::Event | MemberKind::Property => name.clone(),
             MemberKind::Indexer => format!("this[{types}]"),
             MemberKind::Constructor => format!(".ctor({types})"),
-            // Conversions differ by their results alone.
+            // Two conversion operators may differ only in their result types.
             MemberKind::Operator => format!("{name}({types}) {}", member.r#type.exact),
             MemberKind::Method => format!("{name}`{}({types})", member.type_parameters.len()),
         })
@@ -95,6 +95,8 @@ fn add_modifiers(item: &mut Item, owner: &metadata::Type, member: &Member) {
     item.require_if(member.has(Modifier::Required), Property::Required);
 }
 
+/// Records whether a property can be read and written. A protected accessor counts only if the type can be derived
+/// from.
 fn add_accessors(item: &mut Item, owner: &metadata::Type, member: &Member) {
     if let Some(getter) = &member.getter {
         item.guarantee_if(getter.is_public || !owner.is_sealed(), Property::Readable);

@@ -19,7 +19,8 @@ pub(super) struct Assembly {
 #[derive(Deserialize)]
 pub(super) struct Type {
     pub(super) name: String,
-    /// The exact form has no type parameters, and the shown form has no namespace.
+    /// Its `exact` form has the namespace but no type parameters. Its `shown` form has the type parameters but no
+    /// namespace.
     pub(super) full_name: TypeName,
     pub(super) namespace: String,
     /// The name of the outermost type that it is nested in, or its own.

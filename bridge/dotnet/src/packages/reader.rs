@@ -27,8 +27,10 @@ impl Reader {
         // Any SDK can read any assembly. So it is selected from outside the repository, whose global.json may pin one
         // that is missing or too old, or point to a program of its own.
         let root = query.workspace.root();
-        let outside = root.ancestors().last().unwrap_or(root);
-        let sdk = Sdk::select(&environment, &dotnet, outside).await.map_err(|error| unavailable(error.to_string()))?;
+        let file_system_root = root.ancestors().last().unwrap_or(root);
+        let sdk = Sdk::select(&environment, &dotnet, file_system_root)
+            .await
+            .map_err(|error| unavailable(error.to_string()))?;
 
         let cache = &query.workspace.machine.folders.cache;
         let program = Program::compiled(sdk, &environment, cache).await.map_err(unavailable)?;

@@ -68,7 +68,7 @@ impl Surface {
             Some(derived) => derived.bases.iter().map(String::as_str).collect(),
             None => Vec::new(),
         };
-        // The bases have no type arguments, so the walk ends without a limit.
+        // A limit is needed only where type arguments can grow, as in `A<T> : B<A<A<T>>>`. These names have none.
         lineage(start, usize::MAX, bases_of).into_iter().filter_map(|name| self.types.get(name)).collect()
     }
 }

@@ -26,7 +26,8 @@ pub struct Uses {
 /// For each name to look for, the outermost types in which something of that name is broken.
 type TypesByName = BTreeMap<String, BTreeSet<String>>;
 
-/// A place that holds one of the names, with the types that it would have to refer to.
+/// A place that holds the name of something broken. It is a use only if the name there belongs to one of
+/// `broken_types`.
 struct Mention {
     site: Site,
     broken_types: BTreeSet<String>,
@@ -85,7 +86,8 @@ async fn ask_definitions(query: &Query, sites: &[Site]) -> Result<Vec<Option<End
     query.with_server(LANGUAGE, |session| async move { definitions(query, &session, sites).await }).await?
 }
 
-/// Drops the mentions that mean something else, and sorts the rest by whether the server could resolve them.
+/// Sorts the mentions by what the server says they mean: a broken declaration (confirmed), something else (dropped), or
+/// nothing (unverified).
 fn classify(mentions: Vec<Mention>, meanings: Vec<Option<Endpoint>>, coverage: Coverage) -> Uses {
     let mut uses = Uses { confirmed: Vec::new(), unverified: Vec::new(), coverage };
     for (mention, meaning) in mentions.into_iter().zip(meanings) {

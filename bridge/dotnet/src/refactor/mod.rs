@@ -4,6 +4,9 @@
 //!
 //! The refactorings are `signature`, `extract_interface`, `move_type`, `move_member` and `organize_usings`. The other
 //! modules are what they share.
+//!
+//! To "prune" is to take out the `using` directives that the compiler calls needless. A refactoring adds all that its
+//! code might need, and returns them as `Prunable`.
 
 mod extract_interface;
 #[cfg(test)]

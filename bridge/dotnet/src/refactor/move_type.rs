@@ -25,7 +25,7 @@ pub async fn plan(query: &Query, target: Target, target_path: String) -> Result<
     let copied = prunable_usings(query, &draft, &new_path).await?;
     let draft = usings::prune(query, draft, vec![Prunable { path: new_path.clone(), usings: copied }]).await?;
 
-    // The old file loses only what the type has taken along.
+    // The old file loses a directive only if the moved type uses it. One that was needless before the move stays.
     let taken = prunable_usings(query, &draft, &new_path).await?;
     let mut left = prunable_usings(query, &draft, &old_path).await?;
     left.retain(|using| taken.contains(using));
@@ -96,7 +96,8 @@ fn is_alone_in_file(document: &Document, id: SymbolId) -> bool {
     symbols.iter().all(|other| other.kind.is_namespace() || symbols[id].extent.covers(other.extent))
 }
 
-/// The directives of `path` about which the compiler's word holds in every configuration.
+/// The directives of `path` that may be pruned. With an `#if` in the code there are none, since the compiler cannot
+/// tell what an inactive branch needs.
 async fn prunable_usings(query: &Query, draft: &Draft, path: &RelPath) -> Result<Vec<Using>> {
     let mut draft = draft.clone();
     let path = path.clone();

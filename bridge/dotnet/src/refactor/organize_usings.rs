@@ -14,6 +14,9 @@ use tokio::time::Instant;
 use super::usings::{self, Placed, Using};
 use crate::csharp::{LANGUAGE, ParsedFile};
 
+/// The share of a call's time that finding needless directives may take. The rest is for checking the result.
+const SEARCH_SHARE: f64 = 0.4;
+
 /// Plans the change for the C# file at `place`, or for all in that folder.
 pub async fn plan(query: &Query, place: Place) -> Result<Draft> {
     let Some(paths) = source_files(query, &place).checked.remove(LANGUAGE) else {
@@ -36,17 +39,18 @@ fn files_with_usings(query: &Query, place: &Place, paths: &[RelPath]) -> Result<
     Ok(documents)
 }
 
+/// Prunes and sorts the directives of `documents`, a batch at a time, and notes the files that had to be left unpruned.
 async fn organize(
     query: &Query,
     lease: ExclusiveLease,
     documents: &[Document],
     mut draft: Draft,
 ) -> Result<Draft, RequestError> {
-    // The rest of the time is for checking the result.
-    let deadline = query.share_of_time(0.4);
+    let deadline = query.share_of_time(SEARCH_SHARE);
     let mut unpruned: BTreeMap<WhyUsingsStay, Vec<RelPath>> = BTreeMap::new();
     let mut done = 0;
     for chunk in documents.chunks(lease.files_at_once()) {
+        // The first batch is always done, so that each call makes progress.
         if done > 0 && Instant::now() > deadline {
             draft.notes.push(Note::UsingsOutOfTime { files: documents.len() - done, first: chunk[0].path.clone() });
             break;
@@ -134,6 +138,7 @@ fn sorting_edits(document: &Document, is_system_first: bool) -> Vec<Replacement>
     edits
 }
 
+/// Returns `None` if the directive shares its line with anything but a `//` comment after it.
 fn own_line(document: &Document, Placed { span, using }: Placed) -> Option<UsingLine> {
     let text = document.source.text();
     let number = document.source.lines().line_of(span.start);

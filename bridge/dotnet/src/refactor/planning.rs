@@ -15,7 +15,7 @@ use symbridge_workspace::{Query, changed_meanwhile};
 use crate::csharp::{LANGUAGE, ParsedFile};
 use crate::refusal::refusal;
 
-/// Fails unless `target` is C#, and a compiler is ready that has it.
+/// Fails unless `target` is C# in a loaded project, and the C# server is ready.
 pub async fn expect_compiled(query: &Query, target: &Target) -> Result<()> {
     let document = target.document();
     let path = &document.path;
@@ -104,7 +104,8 @@ pub(super) fn main_part_first(document: &Document, id: SymbolId) -> (bool, bool)
 
 /// Finds the symbol `id` of `old` in `new`, an edited version of the same file.
 ///
-/// An edit shifts ids and offsets, so the symbol is known by its rank among those that are `is_alike`.
+/// An edit shifts ids and offsets. So if it was the third symbol for which `is_alike` holds, the third such is
+/// returned.
 pub(super) fn find_again(
     old: &Document,
     id: SymbolId,

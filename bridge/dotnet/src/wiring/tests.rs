@@ -225,7 +225,7 @@ fn an_action_without_attributes_is_reached_by_convention_or_not_known() {
 
 #[test]
 fn the_parameters_of_a_convention_may_be_written_in_any_case() {
-    let code = r#"app.MapControllerRoute("all", "{Area}/{Controller}/{Action}");
+    let code = r#"builder.Build().MapControllerRoute("all", "{Area}/{Controller}/{Action}");
         [Area("Admin")] public class UsersController : Controller { public void List() {} }"#;
     check(code, Kind::Route, "", &["route /Admin/Users/List method UsersController/List by_convention"]);
 }

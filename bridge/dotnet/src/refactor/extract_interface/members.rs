@@ -9,6 +9,8 @@ use crate::refusal::refusal;
 
 /// Every object has these, so an interface need not declare them.
 const OBJECT_METHODS: [&str; 3] = ["ToString", "Equals", "GetHashCode"];
+/// How many members an error offers to choose from.
+const MAX_CHOICES: usize = 40;
 
 /// One declaration of the type. A partial type has several.
 pub(super) struct Part {
@@ -43,7 +45,9 @@ impl<'a> Member<'a> {
     }
 }
 
-/// The members with the `chosen` names, or without any, all that suit an interface. `owner` is the type's name path.
+/// Returns the members with the `chosen` names. If no name is chosen, it returns all that an interface can declare.
+///
+/// `owner` is the name path of the type, for errors.
 pub(super) fn choose_members<'a>(parts: &'a [Part], chosen: &[String], owner: &str) -> Result<Vec<Member<'a>>> {
     let mut eligible = Vec::new();
     for Part { file, id } in parts {
@@ -69,7 +73,7 @@ fn expect_known(eligible: &[Member<'_>], chosen: &[String], owner: &str) -> Resu
     let names: Vec<&str> = eligible.iter().map(|member| &*member.symbol().name).collect();
     let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.trim())) else { return Ok(()) };
     let guess = did_you_mean(unknown, names.iter().copied());
-    let known = listed(&names, 40);
+    let known = listed(&names, MAX_CHOICES);
     Err(Code::NotFound.error(format!("{owner} has no public instance member {unknown}.{guess} Choose from: {known}")))
 }
 
@@ -81,7 +85,8 @@ fn is_wanted(member: &Symbol, chosen: &[String]) -> bool {
     chosen.iter().any(|name| name.trim() == &*member.name)
 }
 
-/// Whether `member` is partial, and its other half is among the `earlier` members.
+/// Whether `member` is a partial method or property whose other declaration is among the `earlier` members. The
+/// interface declares it once.
 fn is_second_half(member: &Symbol, earlier: &[Member<'_>]) -> bool {
     let mut earlier = earlier.iter().map(|other| other.symbol());
     member.is_partial && earlier.any(|other| other.name == member.name && other.parameters == member.parameters)

@@ -19,10 +19,10 @@ use crate::refactor::planning::{apply, main_part_first, message_with_sites};
 use crate::refactor::usings::{self, Prunable};
 use crate::refusal::refusal;
 
-/// Plans the interface `name` for the type `target`.
-///
-/// An empty `name` means `I` and the type's name, no `members` mean all that an interface can have, and an empty
-/// `target_path` means a file of the interface's name beside the type's.
+/// Plans the interface `name` for the type `target`. Each argument that is empty has a default:
+/// - `name`: `ICart` for the type `Cart`;
+/// - `members`: all that an interface can declare;
+/// - `target_path`: `ICart.cs`, beside the file of the type.
 pub async fn plan(
     query: &Query,
     target: Target,
@@ -67,9 +67,10 @@ fn extract(
     let interface = document.outline.symbols.iter().find(|symbol| symbol.kind == Kind::Interface);
     usings::add(&mut draft, &path, interface.map_or(0, |symbol| symbol.name_span.start), &wanted)?;
 
-    // To the compiler, a directive that only an inactive branch needs is needless.
-    let has_directives = directives(&content).next().is_some();
-    Ok((draft, Prunable { path, usings: if has_directives { Vec::new() } else { wanted } }))
+    // The compiler calls a directive needless if only an inactive `#if` branch needs it, so an interface with an `#if`
+    // keeps all its usings.
+    let has_conditional_code = directives(&content).next().is_some();
+    Ok((draft, Prunable { path, usings: if has_conditional_code { Vec::new() } else { wanted } }))
 }
 
 /// Parses each part of the type, the main one first. Fails if the type cannot implement an interface.

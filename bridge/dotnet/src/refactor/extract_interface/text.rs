@@ -12,7 +12,7 @@ use crate::refactor::namespaces::{nested_name, type_path};
 use crate::refactor::splices::Splices;
 use crate::refusal::refusal;
 
-/// A nested type or a constant, which a signature can name alone inside the type but not in the interface.
+/// A nested type or a constant. Inside `Cart` a signature can say `Line`, but the interface has to say `Cart.Line`.
 struct InnerName<'a> {
     name: &'a str,
     /// The type to write before it.
@@ -188,6 +188,7 @@ fn public_accessors(file: &ParsedFile, property: Node<'_>) -> String {
     let Some(list) = property.field("accessors") else { return "get;".into() };
     let mut accessors = Vec::new();
     for accessor in list.parts_of_kind("accessor_declaration") {
+        // Any modifier of an accessor other than `readonly` is an access modifier, and makes it less visible.
         let is_restricted = accessor.parts_of_kind("modifier").into_iter().any(|word| file.text(word) != "readonly");
         if !is_restricted && let Some(keyword) = accessor.field("name") {
             accessors.push(format!("{};", file.text(keyword)));

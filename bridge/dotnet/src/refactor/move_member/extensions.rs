@@ -39,6 +39,7 @@ fn gains_using(old: &Document, new: &Document) -> bool {
     usings::all(new).iter().any(|placed| !before.iter().any(|known| known.using == placed.using))
 }
 
+/// Asks the server what each of `names` means in the `old` text and then in the `new`, and returns those that differ.
 async fn compare_meanings(
     query: &Query,
     lease: ExclusiveLease,

@@ -1,4 +1,7 @@
 //! Finds what speaks against a move although its result might compile.
+//!
+//! A name is "captured" if it still compiles after the move, but means something else. A bare `Sum()` in the member is
+//! captured if the destination has a `Sum` of its own.
 
 use symbridge_base::error::Result;
 use symbridge_cache::syntax::{Kind, Modifiers, NodeExt, Symbol, SymbolId};
@@ -18,7 +21,7 @@ use crate::refactor::planning::{lines_of, owner_name};
 pub(super) fn report(query: &Query, the_move: &Move, draft: &mut Draft) -> Result<()> {
     let member = the_move.member.symbol();
     let destination = the_move.destination.name_path();
-    let source = ParsedFile::of(the_move.member.document().clone())?;
+    let old_file = ParsedFile::of(the_move.member.document().clone())?;
 
     if let Some(reason) = implicit_use(the_move) {
         draft.objections.push(Objection::MayHaveToStay { name: member.name.to_string(), reason });
@@ -27,21 +30,21 @@ pub(super) fn report(query: &Query, the_move: &Move, draft: &mut Draft) -> Resul
     let mut captured = Vec::new();
     for (document, id) in &the_move.destination.declarations {
         let part = ParsedFile::of(document.clone())?;
-        captured.extend(names_captured_by_destination(query, the_move, &source, &part, *id));
+        captured.extend(names_captured_by_destination(query, the_move, &old_file, &part, *id));
         captured.extend(names_captured_by_member(the_move, &part, *id));
     }
-    captured.extend(scopes::captured_names(query, the_move, &source)?);
-    captured.extend(base_keywords(the_move, &source)?);
+    captured.extend(scopes::captured_names(query, the_move, &old_file)?);
+    captured.extend(base_keywords(the_move, &old_file)?);
     if let Some(sites) = lines_of(query, captured) {
         draft.objections.push(Objection::NamesChangeMeaning { destination: destination.clone(), sites });
     }
 
     if !the_move.is_static()
-        && let Some(sites) = lines_of(query, members_left_behind(query, the_move, &source))
+        && let Some(sites) = lines_of(query, members_left_behind(query, the_move, &old_file))
     {
         draft.objections.push(Objection::UsesMembersLeftBehind { sites });
     }
-    if has_call_in_initializer(member, source.source()) {
+    if has_call_in_initializer(member, old_file.source()) {
         draft.notes.push(Note::InitializerMoves { destination });
     }
     Ok(())
@@ -60,7 +63,7 @@ fn implicit_use(the_move: &Move) -> Option<ImplicitUse> {
 fn names_captured_by_destination(
     query: &Query,
     the_move: &Move,
-    source: &ParsedFile,
+    old_file: &ParsedFile,
     part: &ParsedFile,
     id: SymbolId,
 ) -> Vec<Site> {
@@ -70,8 +73,9 @@ fn names_captured_by_destination(
 
     let mut captured = Vec::new();
     for Name { site, meaning } in &the_move.names {
-        let Some(name) = source.token_at(site.offset) else { continue };
-        if is_unqualified(name) && declared.contains(&source.text(name)) && can_be_captured(query, the_move, meaning) {
+        let Some(name) = old_file.token_at(site.offset) else { continue };
+        if is_unqualified(name) && declared.contains(&old_file.text(name)) && can_be_captured(query, the_move, meaning)
+        {
             captured.push(site.clone());
         }
     }
@@ -81,9 +85,11 @@ fn names_captured_by_destination(
 /// Whether a member of the destination could take the place of what a bare name means.
 fn can_be_captured(query: &Query, the_move: &Move, meaning: &Option<Endpoint>) -> bool {
     match meaning {
-        // A local stays a local, and a member of one of the project's types gets its type's name in front.
         Some(Endpoint::At(site)) => {
-            site.is_declaration && member_at(query, site).is_none() && !the_move.is_in_member(site)
+            // A local or a parameter moves with the member, and still hides any member of the destination.
+            let is_local = the_move.is_in_member(site);
+            // A member of one of the project's types gets that type's name in front.
+            site.is_declaration && !is_local && member_at(query, site).is_none()
         }
         Some(Endpoint::External(_)) => true,
         None => false,
@@ -108,15 +114,16 @@ fn names_captured_by_member(the_move: &Move, part: &ParsedFile, id: SymbolId) ->
     captured
 }
 
-/// Each `base` in the member, which means the base of whichever type holds it.
-fn base_keywords(the_move: &Move, source: &ParsedFile) -> Result<Vec<Site>> {
+/// Each `base` in the member. After the move it would mean the base class of the destination.
+fn base_keywords(the_move: &Move, old_file: &ParsedFile) -> Result<Vec<Site>> {
     let (document, id) = the_move.member_declaration();
-    let keywords = descendants(source.declaration(id)?).filter(|node| node.child_count() == 0 && node.kind() == "base");
+    let keywords =
+        descendants(old_file.declaration(id)?).filter(|node| node.child_count() == 0 && node.kind() == "base");
     Ok(keywords.map(|keyword| Site::at(document, keyword.span().start)).collect())
 }
 
 /// The places where a member on its way to a base class uses other instance members of its old type.
-fn members_left_behind(query: &Query, the_move: &Move, source: &ParsedFile) -> Vec<Site> {
+fn members_left_behind(query: &Query, the_move: &Move, old_file: &ParsedFile) -> Vec<Site> {
     let mut sites = Vec::new();
     for Name { site, meaning } in &the_move.names {
         let Some(Endpoint::At(declaration)) = meaning else { continue };
@@ -125,7 +132,7 @@ fn members_left_behind(query: &Query, the_move: &Move, source: &ParsedFile) -> V
         let is_only_in_old_type = *owner == *owner_name(&the_move.member)
             && matches!(symbol.kind, Kind::Method | Kind::Property | Kind::Field | Kind::Event)
             && !symbol.modifiers.intersects(Modifiers::STATIC | Modifiers::OVERRIDE);
-        if is_only_in_old_type && is_on_this(source, site.offset) && !the_move.is_in_member(declaration) {
+        if is_only_in_old_type && is_on_this(old_file, site.offset) && !the_move.is_in_member(declaration) {
             sites.push(site.clone());
         }
     }

@@ -60,13 +60,16 @@ fn check_arguments(query: &Query, member: &Target, destination: &Target) -> Resu
     Ok(owner)
 }
 
-/// Checks that the member's text can be cut out in one piece, and will be compiled whenever it is now.
+/// Checks that the member's text can be cut out in one piece, and that the destination is under no `#if` that the
+/// member is not under.
 fn check_declaration(member: &Target, destination: &Target) -> Result<()> {
     let name = member.name_path();
     let own_conditions = conditions_of(member)?;
     let destination_conditions = conditions_of(destination)?;
 
-    if member.symbol().statement.is_some() || member.symbol().is_partial {
+    // `int a, b;` declares two fields in one statement.
+    let shares_statement = member.symbol().statement.is_some();
+    if shares_statement || member.symbol().is_partial {
         return Err(refusal(format!("{name} is declared together with others, or in two parts")));
     }
     if let Some(condition) = destination_conditions.iter().find(|condition| !own_conditions.contains(condition)) {
@@ -81,6 +84,7 @@ fn conditions_of(target: &Target) -> Result<Vec<String>> {
     Ok(ParsedFile::of(target.document().clone())?.conditions(target.symbol().name_span.start))
 }
 
+/// Checks that `destination` is a base class of `owner`, and that `member` is no override or explicit implementation.
 fn check_instance_member(query: &Query, member: &Target, owner: &Target, destination: &Target) -> Result<()> {
     let name = member.name_path();
     if !derives_from(query, owner, &destination.symbol().name)? {

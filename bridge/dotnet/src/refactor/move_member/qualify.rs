@@ -59,7 +59,8 @@ pub(super) fn redirect_uses(the_move: &Move, files: &mut OpenFiles<'_>) -> Resul
             _ => {}
         }
     }
-    // The uses in one file follow each other, and the file needs the directive once.
+    // A file with many calls needs the directive once. A repeat that is left does no harm, since `usings::add` skips a
+    // directive that the file has.
     importers.dedup();
     Ok(importers)
 }

@@ -21,9 +21,10 @@ pub(crate) fn path_for(query: &Query, neighbour: &RelPath, stem: &str, typed: &s
     Ok(path)
 }
 
-/// Makes `path` like the file `model`, with `content` in the place of the type `id` and no other declaration. Blocks.
+/// Adds the file `path` to `draft`. It is a copy of `model` in which `content` replaces the type `id`, and all other
+/// declarations are left out, except those around that type. Blocks.
 ///
-/// It has to be called before `draft` changes the model.
+/// It has to be called before `draft` changes `model`.
 pub(crate) fn create(
     query: &Query,
     draft: &mut Draft,

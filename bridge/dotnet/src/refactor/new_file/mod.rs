@@ -1,4 +1,6 @@
 //! Makes a new file in the style of an old one: with its encoding, line ends, heading, usings and namespace.
+//!
+//! The "heading" is the comments above all code, such as a licence.
 
 mod create;
 mod text;

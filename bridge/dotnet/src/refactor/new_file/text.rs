@@ -27,7 +27,8 @@ impl Piece {
     }
 }
 
-/// The text of `file` with `content` in the place of the type `id`, and of other declarations only those around it.
+/// The text of `file` with `content` in the place of the type `id`. The namespaces and types around that type stay, and
+/// all other declarations are left out.
 pub(super) fn text_with(file: &ParsedFile, id: SymbolId, content: &str) -> Result<String> {
     let enclosing: Vec<SymbolId> = file.document.outline.ancestors(id).collect();
     let mut pieces = pieces_outside_declarations(file, &enclosing);
@@ -37,7 +38,8 @@ pub(super) fn text_with(file: &ParsedFile, id: SymbolId, content: &str) -> Resul
     }
 
     pieces.sort();
-    // A directive's look-alike in a comment of the heading is kept with that comment, and not by itself.
+    // Pieces that overlap count once. A line such as `#if X` inside a `/* */` comment of the heading was found both as
+    // a part of that comment and as a directive.
     pieces.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     Ok(join(file, &without_empty_sections(pieces)))
 }
@@ -59,10 +61,11 @@ fn pieces_outside_declarations(file: &ParsedFile, enclosing: &[SymbolId]) -> Vec
     let source = file.source();
     let docs: Vec<Span> = enclosing.iter().filter_map(|&outer| file.symbol(outer).doc).collect();
     let mut spans = heading_comments(source);
+    // The doc comment of an enclosing declaration may be at the top of the file, but is no heading.
     spans.retain(|comment| !docs.iter().any(|doc| doc.covers(*comment)));
 
     for placed in usings::all(&file.document) {
-        // A global one holds in the new file as it is.
+        // A `global using` applies to the new file without being copied.
         if !placed.using.is_global {
             spans.push(placed.span);
         }
@@ -75,7 +78,8 @@ fn pieces_outside_declarations(file: &ParsedFile, enclosing: &[SymbolId]) -> Vec
     spans.into_iter().map(|span| Piece { span, text: span.of(source).trim_end().to_owned() }).collect()
 }
 
-/// The spans of the declarations at the top of the file or directly in one of the `enclosing`, other than those.
+/// The spans of the declarations that the new file leaves out: those at the top level or directly in one of the
+/// `enclosing`, except for the `enclosing` themselves.
 fn other_declarations(file: &ParsedFile, enclosing: &[SymbolId]) -> Vec<Span> {
     let outline = &file.document.outline;
     let mut spans = Vec::new();
@@ -198,7 +202,8 @@ fn has_blank_line_between(source: &Source, above: &Piece, below: &Piece) -> bool
     }
 
     let is_blank = |number: u32| source.line(number).is_some_and(|line| line.trim().is_empty());
-    // `#else`, `#endif` and the like close what is above, so only their own blank line counts.
+    // `#else`, `#endif` and `#endregion` close what is above. They get a blank line only if they had one directly
+    // above.
     let is_closing_directive = below.text.starts_with("#e");
     is_blank(below_line - 1) || (is_blank(above_line + 1) && !is_closing_directive)
 }

@@ -17,7 +17,7 @@ struct Argument {
     slot: Slot,
     /// The index of its parameter in the new list.
     position: usize,
-    /// Its index in the old call. The new argument has none.
+    /// Its index in the old call. It is `None` for the argument of the added parameter.
     cell: Option<usize>,
     /// Whether the old call says its parameter's name.
     is_named: bool,
@@ -40,13 +40,14 @@ pub(super) fn rearranged(
         arguments.push(Argument { slot: Slot::New, position, cell: None, is_named: false });
     }
 
+    // Unnamed arguments go into the order of their parameters. Named ones follow, in the order that they had.
     let mut sorted = arguments.clone();
     sorted.sort_by_key(|argument| if argument.is_named { usize::MAX } else { argument.position });
     if !reorders_effects(file, call, &sorted) {
         arguments = sorted;
     }
 
-    // If the new argument needs a name, it reads best last.
+    // A new argument that is not at the position of its parameter needs a name, and then it reads best last.
     if let Some(index) = arguments.iter().position(|argument| argument.slot == Slot::New)
         && arguments[index].position != call.position_of(index)
     {
@@ -77,7 +78,8 @@ fn kept_arguments(call: &Call<'_>, change: &SignatureChange) -> Vec<Argument> {
     arguments
 }
 
-/// The new parameter's default value, if it has to be written out since an unnamed argument comes after it.
+/// The new parameter's default value, if it has to be written out since an unnamed argument comes after it. When `b =
+/// 0` is added to `M(int a, int c = 0)`, the call `M(1, 2)` becomes `M(1, 0, 2)`.
 fn placeholder<'a>(arguments: &[Argument], change: &'a SignatureChange) -> Option<&'a str> {
     let position = change.position_of(Slot::New)?;
     if !arguments.iter().any(|argument| !argument.is_named && argument.position > position) {

@@ -14,7 +14,8 @@ pub(super) struct Call<'t> {
     /// The token by which the call refers to the method.
     pub(super) name: Node<'t>,
     pub(super) list: List<'t>,
-    /// One binding for each of the list's first cells. Any cells after those set an attribute's properties.
+    /// The binding of each argument, in the order of `list.cells`. Cells such as the `Order = 1` of `[Route("a", Order
+    /// = 1)]` come last, and have none.
     pub(super) bindings: Vec<Binding>,
     /// Whether the first parameter is the value before the dot, as in `cart.Total()` for `Total(this Cart cart)`.
     pub(super) has_receiver: bool,
@@ -79,7 +80,7 @@ impl<'t> Call<'t> {
     }
 }
 
-/// Finds the parameter of each argument, or returns `None` if one has none.
+/// Finds the parameter of each argument. Returns `None` if some argument fits no parameter.
 fn bind(file: &ParsedFile, list: &List<'_>, has_receiver: bool, change: &SignatureChange) -> Option<Vec<Binding>> {
     let parameters = change.parameters();
     let mut bindings = Vec::new();

@@ -78,14 +78,16 @@ impl SignatureChange {
         }
     }
 
-    /// The old index that an argument called `name` goes to, if that is the same in every member that has the name.
+    /// The old index of the parameter that an argument `name: value` goes to. An override may rename its parameters, so
+    /// this is `None` if the members of the family have that name at different indexes.
     pub(super) fn index_for_label(&self, name: &str) -> Option<usize> {
         let mut indexes = self.old_lists.iter().filter_map(|list| list.iter().position(|known| known.is_called(name)));
         let first = indexes.next()?;
         if indexes.all(|index| index == first) { Some(first) } else { None }
     }
 
-    /// The name by which an argument can be passed for `slot`, if all members have the same.
+    /// The name by which an argument can be passed for `slot`, or `None` if the members of the family name that
+    /// parameter differently.
     pub(super) fn label_for(&self, slot: Slot) -> Option<&str> {
         let Slot::Old(index) = slot else { return Some(&self.added.as_ref()?.name) };
         let name = &self.parameters()[index].name;
@@ -152,6 +154,7 @@ impl SignatureChange {
 
     fn reorder(&mut self, names: &[String]) -> Result<()> {
         self.slots = names.iter().map(|name| self.index_of(name).map(Slot::Old)).collect::<Result<_>>()?;
+        // With the right number of names, a parameter is missing only if another is named twice.
         if names.len() != self.parameters().len() || self.removed().is_some() {
             return Err(invalid(format!("new_order must name each parameter once. They are: {}", self.names())));
         }
@@ -163,10 +166,12 @@ impl SignatureChange {
         if self.is_extension() && self.slots.first() != Some(&Slot::Old(0)) {
             return Some("the `this` parameter has to stay first");
         }
-        if self.slots.iter().rev().skip(1).any(|&slot| self.is_params(slot)) {
+        let mut all_but_last = self.slots.iter().rev().skip(1);
+        if all_but_last.any(|&slot| self.is_params(slot)) {
             return Some("the `params` parameter has to stay last");
         }
-        if !self.slots.iter().map(|&slot| self.can_be_omitted(slot)).is_sorted() {
+        let mut from_first_optional = self.slots.iter().skip_while(|&&slot| !self.can_be_omitted(slot));
+        if from_first_optional.any(|&slot| !self.can_be_omitted(slot)) {
             return Some("an optional parameter cannot come before a required one");
         }
         None
@@ -225,8 +230,9 @@ fn expect_expression(parameter: &str, text: &str) -> Result<()> {
     Err(invalid(format!("{parameter} is {text:?}. Give one expression, as C# writes it")))
 }
 
-/// Whether the three texts together are valid C#, with a node that starts where `text` does and whose `end_of` is the
-/// end of `text`.
+/// Whether `text`, put between `before` and `after`, parses as exactly one node of the wanted kind.
+///
+/// `end_of` returns where a node of that kind ends, and `None` for any other. So `1, 2` is not taken for one argument.
 fn parses_between(before: &str, text: &str, after: &str, end_of: impl Fn(Node<'_>) -> Option<usize>) -> Result<bool> {
     let file = ParsedFile::of_text(&format!("{before}{text}{after}"))?;
     let start = before.len();

@@ -32,7 +32,8 @@ pub(super) fn rewrite(file: &ParsedFile, id: SymbolId, change: &SignatureChange,
 fn new_parameter_text(file: &ParsedFile, id: SymbolId, new: &NewParameter) -> Result<String> {
     let symbol = file.symbol(id);
     let implements_partial = symbol.is_partial && file.declaration(id)?.field("body").is_some();
-    // No call can use a default value in these, so the compiler warns of one.
+    // No call can use a default value of an explicit implementation, or of the implementing half of a partial method.
+    // The compiler warns if they have one.
     let takes_default = !implements_partial && !symbol.has(Modifiers::EXPLICIT_IMPLEMENTATION);
     Ok(match &new.default_value {
         Some(value) if takes_default => format!("{} {} = {value}", new.written_type, new.name),

@@ -108,6 +108,7 @@ fn remove_tag(file: &ParsedFile, tag: Span, edits: &mut Splices) {
     edits.replace(deleted, "");
 }
 
+/// Puts `tags` into the new order of their parameters. The text between them stays where it is.
 fn reorder_tags(file: &ParsedFile, tags: &[Tag], change: &SignatureChange, edits: &mut Splices) {
     let mut texts = Vec::new();
     for tag in tags {

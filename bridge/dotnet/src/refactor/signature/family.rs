@@ -28,13 +28,15 @@ pub(super) struct Family {
     pub(super) inactive: Vec<Site>,
     /// Other declarations that look like members, in code that the server does not compile.
     pub(super) uncompiled: Vec<Site>,
-    /// The members whose references together make up all of `places`.
+    /// The members whose references added something to `places`. Asking the server about just these finds all places
+    /// again.
     pub(super) representatives: Vec<(Document, SymbolId)>,
     /// Every declaration and use that the server ties to a member.
     pub(super) places: Places,
 }
 
 impl Family {
+    /// Starts from `target`, and asks the server about each member that it finds until no more turn up.
     pub(super) async fn of(query: &Query, session: &Arc<Session>, target: &Target) -> Result<Self, RequestError> {
         let mut family = Self {
             members: target.clone(),
@@ -44,7 +46,8 @@ impl Family {
             places: Places::new(),
         };
 
-        // A server follows overrides up and down, but not always sideways, so each member is asked about.
+        // A server follows overrides to base and derived types, but does not always reach the siblings. So each member
+        // is asked about.
         let mut next = 0;
         while let Some((document, id)) = family.members.declarations.get(next).cloned() {
             let known = family.places.len();
@@ -102,14 +105,17 @@ impl Family {
     }
 }
 
-/// Fails if `members` override or implement a member of a library, whose parameters cannot change with theirs. Blocks.
+/// Fails if `members` override or implement a member of a library, since the parameters of that member cannot be
+/// changed. Blocks.
 pub(super) fn expect_own_root(query: &Query, members: &Target) -> Result<()> {
     // Several declarations are tied by inheritance, unless they are the halves of a partial method.
     let has_several = members.declarations.len() > 1;
-    let is_tied =
+    let uses_inheritance =
         declared_symbols(members).any(|(_, symbol)| is_derived(symbol) || (has_several && !symbol.is_partial));
+    // The root is the virtual, abstract or interface method that the others follow. If it is not among the members, it
+    // is in a library.
     let has_root = with_owners(members).iter().any(|member| !is_derived(member.symbol) && member.is_overridable());
-    if !is_tied || has_root {
+    if !uses_inheritance || has_root {
         return Ok(());
     }
 

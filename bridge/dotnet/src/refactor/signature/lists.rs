@@ -121,6 +121,7 @@ impl<'t> List<'t> {
             ends_in_line_comment = !line_comments.is_empty();
         }
 
+        // The space before `)` is kept, unless the old list or the new one is empty.
         let has_padding = !items.is_empty() && !self.cells.is_empty();
         let closing_gap = if has_padding { self.space_before(self.span.end - 1, source) } else { "" };
         text += layout.safe_gap(closing_gap, ends_in_line_comment);

@@ -34,6 +34,7 @@ pub async fn plan(query: &Query, target: Target, alteration: Alteration) -> Resu
     let ((draft, prunable), family) = query.blocking(write).await?;
     let mut draft = usings::prune(query, draft, prunable).await?;
 
+    // A draft with an objection is refused anyway, so the server is not asked again.
     if draft.objections.is_empty() {
         let rebound =
             query.with_exclusive_lease(LANGUAGE, |lease| rebound_calls(query, lease, &family, draft.clone())).await??;
@@ -99,6 +100,8 @@ impl Job {
         Ok((draft, prunable))
     }
 
+    /// Adds objections and notes for what the server cannot see: frameworks that call the method, declarations that are
+    /// not compiled, and reflection.
     fn report_unseen_callers(&self, query: &Query, draft: &mut Draft) -> Result<()> {
         let members = &self.family.members;
         let name = &members.symbol().name;

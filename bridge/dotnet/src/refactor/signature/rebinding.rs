@@ -48,6 +48,7 @@ struct Balance {
 /// Compares the number of calls in each calling symbol, since the edits have shifted the offsets of the calls.
 fn callers_that_differ(before: &Places, after: &Places) -> Vec<ReboundCaller> {
     let mut balances: BTreeMap<(RelPath, String), Balance> = BTreeMap::new();
+    // Each call before the change counts as -1, and each after it as +1, so a caller that is unaffected ends at 0.
     for (places, weight) in [(before, -1), (after, 1)] {
         for (document, site) in places.values() {
             if site.is_prose || site.is_declaration {

@@ -51,7 +51,8 @@ pub(super) fn write(
             && let Some((_, id)) = members.declarations.iter().find(|(document, _)| document.path == indexed.path)
         {
             let added = import_token_type(draft, &path, *id)?;
-            // To the compiler, a directive that only an inactive branch needs is needless.
+            // The compiler calls a directive needless if only an inactive `#if` branch needs it, so a method under an
+            // `#if` keeps it.
             if file.conditions(file.symbol(*id).name_span.start).is_empty() {
                 prunable.push(Prunable { path, usings: added });
             }
@@ -95,7 +96,7 @@ fn report(
         return Err(Code::InvalidArgument.error(format!("{problem}\nGive argument, or default_value")));
     }
 
-    // What is certain comes before the doubts that the draft has already.
+    // These objections are certain, so they go before those in the draft, which say only what may be wrong.
     let mut objections = Vec::new();
     for (obstacle, sites) in obstacles {
         if let Some(sites) = lines_of(query, sites) {
@@ -141,6 +142,7 @@ pub(super) fn edits_in(
     sites.sort_by_key(|site| Reverse(site.offset));
     sites.dedup_by_key(|site| site.offset);
     for site in sites {
+        // A use in a comment is a link, such as `cref="Save(int)"`.
         if site.is_prose {
             docs::rewrite_link(file, site.offset, change, &mut rewriter.edits);
         } else if let Err(obstacle) = rewriter.rewrite_call(&site) {
@@ -172,6 +174,7 @@ struct FileRewriter<'a> {
 }
 
 impl<'a> FileRewriter<'a> {
+    /// Gives the call at `site` its new arguments, or returns why that cannot be done safely.
     fn rewrite_call(&mut self, site: &Site) -> Result<(), Obstacle> {
         let Some(call) = Call::at(self.file, site.offset, self.members, self.change)? else { return Ok(()) };
         self.findings.calls += 1;

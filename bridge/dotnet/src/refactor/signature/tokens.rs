@@ -70,7 +70,8 @@ fn token_declared_by<'t>(file: &'t ParsedFile, statement: Node<'t>) -> Option<&'
     None
 }
 
-/// Whether `value` is like `timeout.Token`. A parser may have a `Token` too, so the owner has to look the part.
+/// Whether `value` is like `timeout.Token`. Other things have a `Token` too, such as a parser, so the text before the
+/// dot has to hold one of the [`SOURCE_HINTS`].
 fn is_token_of_source(value: &str) -> bool {
     let Some(owner) = value.strip_suffix(".Token") else { return false };
     let owner = owner.to_lowercase();

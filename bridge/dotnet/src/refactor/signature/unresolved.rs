@@ -20,7 +20,7 @@ const NAME_KINDS: [&str; 5] =
 
 /// Leaves in `found.unverified` only the places that might have to change. Blocks.
 ///
-/// Returns those that may be calls of `members`, but fit the new parameters as they stand.
+/// Of the places that it takes out, it returns those that may be calls of `members` but already fit the new parameters.
 pub(super) fn sift(query: &Query, found: &mut References, members: &Target, change: &SignatureChange) -> Vec<Site> {
     let mut fitting_calls = Vec::new();
     found.unverified.retain(|(site, _)| {
@@ -57,6 +57,7 @@ pub(super) fn may_be_use(file: &ParsedFile, offset: u32, members: &Target, chang
     }
     match Call::at(file, offset, members, change) {
         Ok(call) => call.is_some(),
+        // What cannot be a call with the method's parameters means something else of that name.
         Err(Obstacle::ArgumentsDoNotMatch | Obstacle::ImplicitCall) => false,
         Err(_) => true,
     }
@@ -65,7 +66,8 @@ pub(super) fn may_be_use(file: &ParsedFile, offset: u32, members: &Target, chang
 /// Whether the method is private, and `offset` is in no type with the name of its owner.
 fn is_out_of_reach(file: &ParsedFile, offset: u32, members: &Target) -> bool {
     let method = members.symbol();
-    if members.declarations.len() != 1 || method.visibility != Visibility::Private || method.kind == Kind::Function {
+    let is_local_function = method.kind == Kind::Function;
+    if members.declarations.len() != 1 || method.visibility != Visibility::Private || is_local_function {
         return false;
     }
     let owner = owner_name(members);

@@ -23,10 +23,11 @@ use super::edit::start_of_code;
 use super::prune::find_needless;
 use crate::csharp::{LANGUAGE, ParsedFile};
 
-/// The text of each such block above `offset`.
+/// The text of each `#if` block above `offset` that holds only `using` directives.
 pub(crate) fn conditional_blocks(file: &ParsedFile, offset: u32) -> Vec<String> {
     let mut spans: Vec<Span> = file.document.outline.conditionals.iter().map(Conditional::span).collect();
     spans.retain(|span| span.end <= offset && holds_only_usings(file, *span));
+    // A nested block goes with the block around it.
     spans.dedup_by(|inner, outer| outer.covers(*inner));
     spans.into_iter().map(|span| span.of(file.source()).to_owned()).collect()
 }

@@ -35,8 +35,10 @@ pub(crate) struct Placed {
 /// What directives are ordered by, most important first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct SortKey {
+    /// `false` sorts before `true`, so global directives come first.
     is_local: bool,
     kind: UsingKind,
+    /// It is `false` only for a `System` namespace, and only if those are to come first.
     follows_system: bool,
     lowercase_segments: Vec<String>,
 }

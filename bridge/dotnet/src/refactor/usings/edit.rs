@@ -1,12 +1,15 @@
 //! Inserts and deletes `using` directives in a draft.
 
 use symbridge_base::error::Result;
-use symbridge_cache::syntax::NodeExt;
+use symbridge_cache::syntax::{NodeExt, SymbolId};
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::{Draft, declarations};
 
 use super::directive::{Placed, Using, all, placed_in_force};
 use crate::csharp::{ParsedFile, is_code};
+
+/// New directives are placed as if `System` sorted before other namespaces.
+const SYSTEM_FIRST: bool = true;
 
 /// Adds those of `wanted` that `path` lacks, where they hold for the code at `offset`. Returns those it added. Blocks.
 pub(crate) fn add(draft: &mut Draft, path: &RelPath, offset: u32, wanted: &[Using]) -> Result<Vec<Using>> {
@@ -14,7 +17,7 @@ pub(crate) fn add(draft: &mut Draft, path: &RelPath, offset: u32, wanted: &[Usin
     let anywhere = all(&file.document);
     let mut missing = wanted.to_vec();
     missing.retain(|using| !anywhere.iter().any(|placed| placed.using == *using));
-    missing.sort_by_key(|using| using.sort_key(true));
+    missing.sort_by_key(|using| using.sort_key(SYSTEM_FIRST));
     missing.dedup();
 
     let present = placed_in_force(&file, offset);
@@ -29,8 +32,8 @@ pub(crate) fn add(draft: &mut Draft, path: &RelPath, offset: u32, wanted: &[Usin
 /// Puts `using` in its sorted place among the `present` directives.
 fn insertion(file: &ParsedFile, present: &[Placed], using: &Using, is_last_to_add: bool) -> Replacement {
     let text = &using.text;
-    let key = using.sort_key(true);
-    if let Some(previous) = present.iter().rfind(|placed| placed.using.sort_key(true) < key) {
+    let key = using.sort_key(SYSTEM_FIRST);
+    if let Some(previous) = present.iter().rfind(|placed| placed.using.sort_key(SYSTEM_FIRST) < key) {
         let end = file.after_trailing_comment(previous.span.end);
         return Replacement::insertion(end, format!("\n{}{text}", file.indentation(previous.span.start)));
     }
@@ -44,18 +47,21 @@ fn insertion(file: &ParsedFile, present: &[Placed], using: &Using, is_last_to_ad
     Replacement::insertion(start, format!("{text}\n{blank_line}{}", file.indentation(start)))
 }
 
-/// The place below the file's heading, and above whatever may not precede a `using`.
+/// The place for a file's first `using`: below any comments and directives at the top, and above the first declaration,
+/// statement or attribute.
 pub(super) fn start_of_code(file: &ParsedFile) -> u32 {
+    const FIRST_SYMBOL: SymbolId = 0;
     let mut items = file.root().items().into_iter().filter(is_code);
     let start = match items.find(|item| !matches!(item.kind(), "extern_alias_directive" | "using_directive")) {
         Some(first) => first.span().start,
         None => file.source().len() as u32,
     };
     match file.document.outline.symbols.first() {
+        // A statement or an assembly attribute comes before the first declaration.
         Some(first) if first.extent.start > start => start,
         Some(first) if first.kind.is_namespace() => first.extent.start,
         // A type keeps the comments above it.
-        Some(_) => file.with_comments(0).start,
+        Some(_) => file.with_comments(FIRST_SYMBOL).start,
         None => start,
     }
 }

@@ -80,7 +80,8 @@ fn needless_among(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, WhyUs
         if NEEDLESS_CODES.contains(&&*diagnostic.code) {
             needless.push(diagnostic);
         } else if diagnostic.severity == Severity::Error && diagnostic.code.starts_with("CS") {
-            // A name that does not resolve uses no directive, although it needs one.
+            // A name that does not resolve counts as a use of no directive. So in a file with errors, a directive
+            // that is needed may be reported as needless.
             return Err(WhyUsingsStay::HasErrors);
         }
     }
