@@ -40,7 +40,8 @@ const DOTNET_FOLDERS: [&str; 10] = [
 const DOTNET_FOLDERS_IN_HOME: [&str; 3] =
     ["AppData/Local/Microsoft/dotnet", ".local/share/mise/dotnet-root", "scoop/apps/dotnet-sdk/current"];
 
-/// These keep `dotnet` from leaving nodes that hold our pipes open, and keep its messages in English.
+/// These keep `dotnet` from leaving MSBuild's worker processes behind, which would hold our pipes open. They also keep
+/// its messages in English, and switch off its telemetry and banner.
 const DOTNET_DEFAULTS: [(&str, &str); 4] = [
     ("MSBUILDDISABLENODEREUSE", "1"),
     ("DOTNET_CLI_UI_LANGUAGE", "en-US"),
@@ -81,7 +82,8 @@ impl Environment {
         if let Some(home) = home {
             folders.extend(known_folders(&variables, home));
         }
-        // A relative entry would run a program from the repository.
+        // A relative entry would run a program from the repository. An entry that holds the separator of `PATH` would
+        // make joining fail for all of them.
         folders.retain(|folder| folder.is_absolute() && std::env::join_paths([folder]).is_ok());
 
         Self { variables, search_path: std::env::join_paths(folders).unwrap_or_default() }
@@ -94,7 +96,7 @@ impl Environment {
         command.current_dir(folder);
         command.env_clear().envs(defaults).envs(&self.variables);
         command.env("PATH", &self.search_path);
-        // A .NET tool looks for its runtime there and in the system's own place, but never on `PATH`.
+        // A .NET tool looks for its runtime in `DOTNET_ROOT` and in the system's own place, but never on `PATH`.
         if let Some(root) = self.dotnet_root() {
             command.env("DOTNET_ROOT", root);
         }
@@ -183,7 +185,10 @@ fn registered_dotnet_folders(registry: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// The root of the install whose host is `dotnet`, or is what `dotnet` links to. Returns `None` for a shim.
+/// The root folder of the .NET install that the executable `dotnet`, or the target of that link, belongs to.
+///
+/// A real install has a folder `host` beside the executable. Without it, `dotnet` is a shim that passes commands on to
+/// an install elsewhere, and the result is `None`.
 fn install_root(dotnet: &Path) -> Option<PathBuf> {
     // Links are resolved only if there is one: on Windows that gives a `\\?\` path, which not every tool takes.
     let host = if dotnet.is_symlink() { dotnet.canonicalize().ok()? } else { dotnet.to_owned() };

@@ -70,6 +70,7 @@ impl Installed {
 
     /// The version of a .NET program, from its folder in the tool store or else from its list of dependencies.
     fn dotnet_version(&self, real_program: &Path) -> Option<String> {
+        // `dotnet tool install` unpacks a tool into `.store/NAME/VERSION`, beside its executable.
         let versions_folder = self.program.parent()?.join(".store").join(&self.spec.name);
         let versions = disk::entries(&versions_folder).filter_map(|entry| entry.file_name().into_string().ok());
         if let Some(version) = versions.max() {
@@ -113,6 +114,8 @@ fn find_program(spec: &ServerSpec, environment: &Environment) -> Option<PathBuf>
     candidates.find(|program| meets_requirement(program, spec, environment))
 }
 
+/// Whether `program` is really the server of `spec`, and not another program of that name.
+///
 /// This looks at files alone and runs nothing, because every call looks for its server anew.
 fn meets_requirement(program: &Path, spec: &ServerSpec, environment: &Environment) -> bool {
     match &spec.requires {
@@ -150,7 +153,7 @@ fn npm_major(program: &Path, package: &str) -> Option<u32> {
 
 /// Whether `program` is rustup's proxy for a component that no toolchain has.
 fn is_empty_rustup_proxy(program: &Path, environment: &Environment) -> bool {
-    // A proxy is a link to rustup, or a copy of it.
+    // A proxy is a link to the `rustup` beside it, or a copy of it. Either way the two have the same size.
     let size = |file: &Path| file.metadata().ok().map(|metadata| metadata.len());
     let rustup = program.with_file_name(format!("rustup{}", std::env::consts::EXE_SUFFIX));
     if size(program) != size(&rustup) {

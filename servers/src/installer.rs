@@ -69,9 +69,11 @@ impl Installer {
         })
     }
 
+    /// The server of `spec`, if we have installed it.
     fn find_own(&self, spec: &ServerSpec, environment: &Environment) -> Option<Installed> {
         let folder = self.folder_of(spec, spec.package.as_ref()?);
         for name in &spec.programs {
+            // npm puts the executable in the first place, and a .NET tool has it in the second.
             for candidate in [folder.join("node_modules/.bin").join(name), folder.join(name)] {
                 if let Some(program) = environment.find(candidate) {
                     return Some(Installed { spec: spec.clone(), program });
@@ -86,7 +88,7 @@ impl Installer {
         let destination = self.folder_of(spec, package);
         let mut attempts = self.attempts.lock();
         if let Some(attempt) = attempts.get(&destination)
-            && attempt.stands_for(environment)
+            && attempt.is_reusable_in(environment)
         {
             return attempt.outcome.clone();
         }
@@ -112,10 +114,11 @@ impl Installer {
 
 impl Attempt {
     /// Whether a caller in `environment` should take this attempt's outcome instead of trying again.
-    fn stands_for(&self, environment: &Arc<Environment>) -> bool {
+    fn is_reusable_in(&self, environment: &Arc<Environment>) -> bool {
         match self.outcome.peek() {
             // It is still under way.
             None => true,
+            // A caller that asks again after a success has not found the server, which may have been removed since.
             Some(Ok(())) => false,
             Some(Err(failure)) => failure.at.elapsed() < RETRY_AFTER && self.environment == *environment,
         }
@@ -130,21 +133,22 @@ async fn install_package(
     environment: Arc<Environment>,
 ) -> Result<(), String> {
     let parent = destination.parent().unwrap_or(&destination);
-    let draft = std::fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent));
-    let draft = draft.map_err(|error| format!("{} cannot be written: {error}", parent.display()))?;
+    let staging = std::fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent));
+    let staging = staging.map_err(|error| format!("{} cannot be written: {error}", parent.display()))?;
 
     // An older SDK would say that the package is not a tool.
     if let Package::DotnetTool { sdk: needed, .. } = package
-        && let Some(sdk) = Sdk::newest(&environment, draft.path()).await
+        && let Some(sdk) = Sdk::newest(&environment, staging.path()).await
         && sdk.major_version() < needed
     {
         return Err(format!("it needs the .NET SDK {needed} or newer, and the newest here is {}", sdk.version));
     }
 
-    let command = install_command(&package, draft.path(), &environment)?;
+    let command = install_command(&package, staging.path(), &environment)?;
     tracing::info!("installing {package:?} into {}", destination.display());
     let finished = process::run(command, INSTALL_TIMEOUT).await.map_err(|error| error.to_string())?;
     if !finished.succeeded {
+        // Lines such as `npm warn deprecated ...` do not say why it failed.
         let lines = finished.output.lines().map(str::trim).filter(|line| !line.contains(" warn "));
         let quoted: Vec<&str> = lines.take(QUOTED_ERROR_LINES).collect();
         return Err(quoted.join(" | "));
@@ -152,8 +156,8 @@ async fn install_package(
 
     // A .NET tool is unpacked so deep that Windows cannot start it there, so only its own folder is kept.
     let holds_program = |folder: &Path| programs.iter().any(|name| environment.find(folder.join(name)).is_some());
-    let tool_folder = find_folder(&draft.path().join(".store"), &holds_program);
-    let kept = tool_folder.as_deref().unwrap_or(draft.path());
+    let tool_folder = find_folder(&staging.path().join(".store"), &holds_program);
+    let kept = tool_folder.as_deref().unwrap_or(staging.path());
     match std::fs::rename(kept, &destination) {
         Ok(()) => Ok(()),
         // Another process was quicker.

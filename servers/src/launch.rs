@@ -1,4 +1,6 @@
 //! Describes everything that it takes to start one server for one project.
+//!
+//! A *run* is one process of the server, from its start to its end. Each run has a temporary folder of its own.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -63,27 +65,28 @@ impl Launch {
         self.sources().into_iter().min()
     }
 
-    /// A copy of this launch for the run whose private folder is `state`, with the spec's placeholders filled in.
-    pub(crate) fn for_run(&self, state: &Path) -> Arc<Self> {
-        let shared_folder = self.shared_folder(state);
+    /// A copy of this launch for the run whose private folder is `run_folder`, with the spec's placeholders filled in.
+    pub(crate) fn for_run(&self, run_folder: &Path) -> Arc<Self> {
+        let shared_folder = self.shared_folder(run_folder);
         let first_source = self.first_source().map(|path| self.uri(&path)).unwrap_or_default();
 
         let mut launch = self.clone();
         let spec = &mut launch.installed.spec;
-        spec.fill_in("{state}", &state.to_string_lossy());
+        spec.fill_in("{state}", &run_folder.to_string_lossy());
         spec.fill_in("{first_source}", &first_source);
         let uses_shared_folder = spec.fill_in("{cache}", &shared_folder.to_string_lossy());
 
-        // Like a run's own folder, this one is removed once it seems unused. The server makes it if it is missing.
+        // Each start removes the folders beside its own that have not been written for long. Touching the shared folder
+        // keeps it from that. If it is missing, the server makes it.
         if uses_shared_folder && let Ok(folder) = File::open(shared_folder) {
             let _ = folder.set_modified(SystemTime::now());
         }
         Arc::new(launch)
     }
 
-    /// The folder that all runs of this server on this project share. It lies beside `state`, a run's own folder.
-    pub(crate) fn shared_folder(&self, state: &Path) -> PathBuf {
-        state.with_file_name(format!("{}-{}", self.language.name, disk::hash_of_path(self.root())))
+    /// The folder that all runs of this server on this project share. It lies beside `run_folder`.
+    pub(crate) fn shared_folder(&self, run_folder: &Path) -> PathBuf {
+        run_folder.with_file_name(format!("{}-{}", self.language.name, disk::hash_of_path(self.root())))
     }
 
     /// Where `dotnet` is to run, since the `global.json` that counts is found from there.

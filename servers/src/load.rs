@@ -1,11 +1,11 @@
-//! Tracks how far a server has loaded, by its own word.
+//! Tracks how far a server has loaded, from the notifications that it sends.
 //!
-//! One [`LoadState`] for each run lives in a `watch` channel. The server's notifications update it, as do the loads
-//! and barriers that we set off, and every request waits on the channel until [`LoadState::is_done`].
+//! Each server process has one [`LoadState`], which lives in a `watch` channel. The server's notifications update it,
+//! as do the loads and [barriers](crate::catalog::Barrier) that we set off. Every request waits on the channel until
+//! [`LoadState::is_done`]. A *signal* is a notification that the catalogue gives a [`Meaning`], such as `ready`.
 //!
 //! A server can begin to load again at any time, and an answer that it gives meanwhile may be incomplete. So
-//! `loads_begun` counts the generations of what it has loaded: an answer holds only if the count is the same after the
-//! request as before it.
+//! `loads_begun` counts the loads: an answer holds only if the count is the same after the request as before it.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -29,7 +29,8 @@ pub(crate) struct LoadState {
     loading_tokens: BTreeSet<String>,
     /// The number of barrier requests that have not been answered yet.
     pub(crate) barriers_pending: usize,
-    /// The generation of what the server has loaded.
+    /// How many loads have begun. It also grows when the built-in server gets further projects, or a changed file that
+    /// the index does not see.
     pub(crate) loads_begun: u64,
     /// What the server last said it was doing.
     pub(crate) activity: Option<String>,
@@ -123,6 +124,7 @@ impl LoadState {
         }
     }
 
+    /// Counts the server as loading, from the notification `method` until the one that ends it.
     fn begin_load(&mut self, method: &str, params: &Value) {
         self.loads_begun += 1;
         // A progress report has an end of its own. Any other load ends with a `ready` signal.
@@ -134,12 +136,13 @@ impl LoadState {
     }
 }
 
+/// Joins `text` into one line of at most [`MAX_MESSAGE_CHARS`].
 fn one_short_line(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().take(MAX_MESSAGE_CHARS).collect();
     words.join(" ").chars().take(MAX_MESSAGE_CHARS).collect()
 }
 
-/// Roslyn starts its lines with tags such as `[solution/open] [LanguageServerProjectSystem]`.
+/// Strips the tags with which Roslyn starts a log line, such as `[solution/open] [LanguageServerProjectSystem]`.
 fn without_log_tags(mut message: &str) -> &str {
     while let Some(tagged) = message.strip_prefix('[')
         && let Some((_, rest)) = tagged.split_once("] ")

@@ -42,6 +42,7 @@ impl Target {
     }
 }
 
+/// The `file:` URI of an absolute path. It is empty for a relative one.
 pub(crate) fn file_uri(path: &Path) -> String {
     Url::from_file_path(path).map(String::from).unwrap_or_default()
 }
@@ -116,6 +117,7 @@ pub(crate) struct Positions<'a> {
 impl<'a> Positions<'a> {
     pub(crate) fn new(source: &'a Source, has_unicode_line_breaks: bool) -> Self {
         let text = source.text();
+        // The source's own index of lines does not break at characters such as U+2028, which ASCII text cannot hold.
         let lines = if has_unicode_line_breaks && !text.is_ascii() {
             Cow::Owned(LineIndex::with_unicode_breaks(text))
         } else {
@@ -124,6 +126,7 @@ impl<'a> Positions<'a> {
         Self { text, lines }
     }
 
+    /// The line of the byte at `offset`, and its column in UTF-16 units. Both count from 0.
     pub(crate) fn position(&self, offset: u32) -> Position {
         let line = self.lines.line_of(offset);
         let line_start = self.lines.start_of(line).unwrap_or(offset);
@@ -144,7 +147,8 @@ impl<'a> Positions<'a> {
         Span::new(self.text.len(), self.text.len())
     }
 
-    /// A position past the end of its line stands for that end.
+    /// The byte offset of `position`, or `None` if the text has no such line. A position past the end of its line
+    /// stands for that end.
     fn offset(&self, position: Position) -> Option<u32> {
         let line = self.lines.span_of(position.line, self.text)?;
         let mut utf16_units = 0;

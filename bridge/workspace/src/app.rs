@@ -20,6 +20,7 @@ const EXIT_TIMEOUT: Duration = Duration::from_millis(600);
 /// What all clients of one process share.
 pub struct App {
     pub machine: Arc<Machine>,
+    /// The projects by their roots. The entries are weak, so that a project closes when its last holder drops it.
     projects: Mutex<HashMap<PathBuf, Weak<Project>>>,
     build_locks: Mutex<HashMap<PathBuf, Arc<tokio::sync::Mutex<()>>>>,
 }
@@ -66,13 +67,16 @@ impl App {
         let store = self.machine.store.clone();
         let flushed = tokio::time::timeout(EXIT_TIMEOUT, tokio::task::spawn_blocking(move || store.flush()));
         let stopped = join_all(workspaces.iter().map(|workspace| workspace.supervisor.shut_down(EXIT_TIMEOUT)));
-        // What was not written is found again next time.
+        // A timeout is harmless: what the store has not saved is indexed again by the next process.
         let _ = tokio::join!(flushed, stopped);
     }
 }
 
 impl Project {
-    /// Returns the workspace, with the settings as they are on disk. Some changes to them take a new workspace.
+    /// Returns the workspace, with the settings as they are on disk.
+    ///
+    /// If the open workspace cannot switch to those settings, as when `ignored_paths` has changed, a new one replaces
+    /// it.
     pub fn workspace(&self) -> Result<Arc<Workspace>> {
         // The folder may have been deleted since the last call.
         project_root(&self.root)?;

@@ -1,4 +1,7 @@
 //! This module decides which folders an agent may open as a project: those that the user has opened for it.
+//!
+//! A client's *first project* is the one that it starts in, before any call names another. Its *MCP roots* are the
+//! folders that the client itself says it has open, such as an editor's workspace folders.
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +16,7 @@ pub struct FolderAccess {
     /// How the client came by `first_project`.
     origin: Origin,
     first_project: Option<PathBuf>,
+    /// The folder in which the client has started us.
     working_folder: PathBuf,
     /// The client's MCP roots.
     roots: Vec<PathBuf>,
@@ -65,7 +69,8 @@ impl FolderAccess {
         self.granted.push(folder.to_owned());
     }
 
-    /// Takes in the client's canonical MCP roots. If they show that it means another first project, that is returned.
+    /// Records the client's canonical MCP roots. If they show that the client means another first project than the one
+    /// that was assumed, switches to that project and returns it.
     pub fn set_roots(&mut self, roots: Vec<PathBuf>, user_home: Option<&Path>) -> Option<PathBuf> {
         self.roots = roots;
         let meant = self.project_meant_by_roots(user_home)?;
@@ -77,6 +82,7 @@ impl FolderAccess {
         Some(meant)
     }
 
+    /// Returns what the first project should be, given the MCP roots and how the present one was chosen.
     fn project_meant_by_roots(&self, user_home: Option<&Path>) -> Option<PathBuf> {
         let project_of_first_root = self.roots.iter().find_map(|root| project_of_client(root, user_home));
         if self.origin == Origin::Nothing {
@@ -89,6 +95,7 @@ impl FolderAccess {
             return Some(project);
         }
 
+        // The client works somewhere else than in `project`, perhaps in a worktree or clone of it.
         let counterpart = self.roots.iter().find_map(|root| project_in_other_checkout(&project, root));
         // A path that the user wrote gives way only to the same project in another checkout.
         if self.origin == Origin::AbsolutePath { counterpart } else { counterpart.or(project_of_first_root) }

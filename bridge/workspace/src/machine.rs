@@ -44,7 +44,7 @@ impl Machine {
     }
 }
 
-/// Counts the calls that this process has served.
+/// Records when this process started, and counts the calls that it has served.
 pub struct Usage {
     pub started: Instant,
     pub calls_begun: AtomicU64,

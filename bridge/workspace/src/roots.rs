@@ -87,7 +87,11 @@ pub fn project_in_other_checkout(project: &Path, folder: &Path) -> Option<PathBu
     project_in_worktree(project, folder).or_else(|| project_in_clone(project, folder))
 }
 
-/// A clone counts only if a client's file in it names `project`, since otherwise the user has named that on purpose.
+/// Returns the counterpart of `project` in the clone that holds `folder`.
+///
+/// This is for a file such as `.mcp.json` that was committed with the absolute path of `project`, and so names the
+/// wrong folder in every clone. A clone counts only if it has such a file. Otherwise the user has named `project` on
+/// purpose.
 fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
     let folder = dunce::canonicalize(folder).ok()?;
     let original = checkout_of(project)?;
@@ -97,6 +101,7 @@ fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
     }
 
     let project_there = counterpart(project, original, clone)?;
+    // This is the path as a client's file holds it: in quotes, with its backslashes escaped.
     let quoted_project = serde_json::to_string(project).ok()?;
     let origins = origins_of(original);
     let share_an_origin = origins_of(clone).iter().any(|origin| origins.contains(origin));
@@ -115,6 +120,8 @@ fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Returns a checkout's own path, and the addresses of its remotes.
+///
+/// Two checkouts have one of these in common if one was cloned from the other, or both from the same remote.
 fn origins_of(checkout: &Path) -> Vec<PathBuf> {
     let config = repository_of(checkout).and_then(|repository| std::fs::read_to_string(repository.join("config")).ok());
     let mut origins = vec![checkout.to_owned()];

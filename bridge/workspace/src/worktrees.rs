@@ -26,6 +26,7 @@ pub fn worktrees_of(root: &Path) -> Vec<PathBuf> {
     let Ok(entries) = repository.join("worktrees").read_dir() else { return Vec::new() };
     let mut counterparts = Vec::new();
     for entry in entries.flatten() {
+        // The repository has a folder for each worktree, whose file `gitdir` leads to that worktree's `.git`.
         if let Some(dot_git) = read_path(&entry.path(), "gitdir", "")
             && let Some(counterpart) = project_in_worktree(root, &dot_git)
         {
@@ -59,10 +60,12 @@ pub(crate) fn counterpart(project: &Path, own: &Path, other: &Path) -> Option<Pa
     Some(other.join(project.strip_prefix(own).ok()?).components().collect())
 }
 
+/// Returns the nearest checkout at or above `path`.
 pub(crate) fn checkout_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// Returns the folder with the history of `checkout`. For a linked worktree, that is the main checkout's `.git`.
 pub(crate) fn repository_of(checkout: &Path) -> Option<PathBuf> {
     linked_repository(checkout).or_else(|| git_folder(checkout))
 }
@@ -72,7 +75,13 @@ fn git_folder(checkout: &Path) -> Option<PathBuf> {
     read_path(checkout, ".git", "gitdir:").or_else(|| dunce::canonicalize(checkout.join(".git")).ok())
 }
 
-/// Returns the repository of which `checkout` is a linked worktree.
+/// Returns the repository of which `checkout` is a linked worktree. Git ties the two together with three files:
+///
+/// ```text
+/// feature/.git                            gitdir: main/.git/worktrees/feature
+/// main/.git/worktrees/feature/gitdir      feature/.git
+/// main/.git/worktrees/feature/commondir   ../..
+/// ```
 fn linked_repository(checkout: &Path) -> Option<PathBuf> {
     let own_folder = read_path(checkout, ".git", "gitdir:")?;
     // Anyone can write a `.git` file, so the repository must name the worktree too.

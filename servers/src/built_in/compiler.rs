@@ -44,14 +44,16 @@ const OPTIONS: [&str; 10] = [
     "-deterministic",
     "-nullable:enable",
     "-langversion:12",
+    // These warn that a referenced assembly was built against another version of the framework.
     "-nowarn:1701,1702",
-    // That analysis only gives warnings, and takes about a quarter of the time.
+    // Nullable analysis only gives warnings, and takes about a quarter of the time.
     "-features:run-nullable-analysis=never",
     "-preferreduilang:en-US",
     "-utf8output",
 ];
 
-/// The compiler is set up for long runs on many cores. Neither of these pays off in a run of seconds.
+/// These switch off the server garbage collector and profile-guided optimisation in the compiler's own process. They
+/// suit long runs on many cores, and do not pay off in a run of seconds.
 const COMPILER_VARIABLES: [(&str, &str); 2] = [("DOTNET_gcServer", "0"), ("DOTNET_TieredPGO", "0")];
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -99,6 +101,7 @@ fn arguments(sdk: &Sdk) -> Result<Vec<String>, String> {
     Ok(arguments)
 }
 
+/// [`OPTIONS`], and the symbols by which the source's `#if` tells which SDK's Roslyn it is compiled against.
 fn options(sdk: &Sdk) -> Vec<String> {
     let mut options = Vec::from(OPTIONS.map(str::to_owned));
     for major in [9, 10] {
@@ -187,9 +190,10 @@ fn write_inputs(folder: &Path, arguments: &[String]) -> io::Result<()> {
     fs::write(folder.join("arguments.rsp"), arguments.join("\n"))
 }
 
+/// The line of a failed compiler's output that says best why it failed.
 fn first_error(reply: &Reply) -> String {
     let printed = String::from_utf8_lossy(&reply.stdout);
-    // The compiler reports on its standard output, and the host, if it cannot start the compiler, on the other.
+    // The compiler prints its errors to stdout. If `dotnet` cannot even start the compiler, it says why on stderr.
     let line = printed.lines().find(|line| line.contains("error CS")).or(reply.stderr.lines().next());
     line.unwrap_or("the compiler did not say why").trim().to_owned()
 }

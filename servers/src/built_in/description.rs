@@ -1,11 +1,14 @@
 //! Holds what MSBuild says about one project.
+//!
+//! A *description* has what it takes to compile the project without MSBuild: for each target framework, the compiler's
+//! command line.
 
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-/// The parts of `ProjectDescription.cs` that are needed on this side.
+/// The fields of the C# type in `ProjectDescription.cs` that the Rust code reads.
 #[derive(Clone, Deserialize)]
 pub(super) struct Description {
     /// The project file.

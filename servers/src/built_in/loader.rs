@@ -2,6 +2,9 @@
 //!
 //! Loading has up to two stages. [`Loader::load_first`] loads what the first question needs, after which that question
 //! is answered. [`Loader::load_rest`] loads the other projects meanwhile, and all other questions wait for it.
+//!
+//! The server is given each project as a [`Description`], which is what MSBuild says about it. Running MSBuild is the
+//! slow part, so descriptions are saved on disk for later runs.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -27,14 +30,15 @@ use crate::link::Link;
 use crate::load::LoadState;
 use crate::restore::{self, RestoreStatus};
 
-/// With no feed, every project lacks packages, which must not crowd out the other warnings.
+/// The most warnings about one kind of shortfall. When no NuGet feed can be reached, every project lacks packages,
+/// which must not crowd out the other warnings.
 const WARNINGS_OF_A_KIND: usize = 3;
 
-/// Loads projects into one run of the built-in server, and remembers what that has.
+/// Loads projects into one run of the built-in server, and remembers which projects and files the server has.
 pub(crate) struct Loader {
     program: Program,
     /// The folder that is private to this run.
-    state: PathBuf,
+    run_folder: PathBuf,
     /// The file that the first question is about.
     focus: Option<RelPath>,
     pub(crate) watched: WatchedFiles,
@@ -62,7 +66,7 @@ impl Loader {
     /// `announce` is told each step as it begins.
     pub(crate) async fn prepare(
         launch: &Arc<Launch>,
-        state: &Path,
+        run_folder: &Path,
         focus: Option<RelPath>,
         announce: impl Fn(&'static str),
     ) -> Result<(Self, Option<String>), PrepareError> {
@@ -73,14 +77,14 @@ impl Loader {
         let restoring = async {
             let owned_launch = launch.clone();
             let projects = spawn_blocking(move || projects_to_restore(&owned_launch, &identity)).await;
-            restore::restore(launch, state, projects.unwrap_or_default(), || announce("restoring packages")).await
+            restore::restore(launch, run_folder, projects.unwrap_or_default(), || announce("restoring packages")).await
         };
         announce("compiling the C# server");
         let (program, restore_problem) = tokio::join!(compiling, restoring);
 
         let loader = Self {
             program: program.map_err(|cause| PrepareError { cause, another_server_may_work: true })?,
-            state: state.to_owned(),
+            run_folder: run_folder.to_owned(),
             focus,
             watched: WatchedFiles::default(),
             loaded: Mutex::default(),
@@ -91,7 +95,7 @@ impl Loader {
     /// The command that starts the server.
     pub(crate) fn command(&self, launch: &Launch) -> Command {
         let mut command = self.program.command(&launch.environment, launch.root(), "serve");
-        command.arg(&self.state).args(&launch.dotnet.extra_analyzers);
+        command.arg(&self.run_folder).args(&launch.dotnet.extra_analyzers);
         if let Some(encoding) = launch.index.encoding().name() {
             command.env("SYMBRIDGE_SOURCE_ENCODING", encoding);
         }
@@ -103,6 +107,7 @@ impl Loader {
         let all = link.launch.dotnet.all_projects();
         let saved = self.saved_descriptions(link.launch, all.clone()).await;
 
+        // Two stages pay off only if some project that the question does not need would have to go through MSBuild.
         if let Some(focus) = &self.focus
             && let Some(needed) = order::needed_for(&focus.under(link.launch.root()), &link.launch.dotnet)
             && all.iter().any(|project| !needed.contains(project) && !describes(&saved, project))
@@ -218,7 +223,7 @@ impl Loader {
         tracing::info!("running MSBuild on {projects:?}");
         link.load.send_modify(|load| load.activity = Some("running MSBuild".into()));
         let started = SystemTime::now();
-        let described = msbuild::describe(link.launch, &self.program, &self.state, projects).await;
+        let described = msbuild::describe(link.launch, &self.program, &self.run_folder, projects).await;
         let described = described.map_err(ServerError::Failed)?;
 
         let launch = link.launch.clone();
@@ -271,8 +276,8 @@ fn projects_to_restore(launch: &Launch, identity: &str) -> Vec<PathBuf> {
     let mut projects = Vec::new();
     for project in &launch.dotnet.restorable {
         let needs_restore = match saved.current(project) {
-            // A project whose description still holds has been restored, or has been tried lately. But a description
-            // does not depend on the packages of the projects that it refers to.
+            // A saved description that is still valid shows that the project has been restored, or that a restore was
+            // tried lately. But it stays valid when a referenced project gains a package, so that is checked here.
             Some(_) => status.has_changed_reference(project),
             None => status.needs_restore(project) || saved.lacked_packages(project),
         };

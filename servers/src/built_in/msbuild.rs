@@ -10,7 +10,7 @@ use super::program::Program;
 use crate::launch::Launch;
 use crate::{disk, process};
 
-/// Each MSBuild takes a second to warm up, which fewer projects than this do not make good.
+/// Each MSBuild process takes a second to warm up, so a further one pays off only for this many projects.
 const PROJECTS_PER_PROCESS: usize = 10;
 const MAX_PROCESSES: usize = 4;
 
@@ -20,14 +20,14 @@ const MAX_PROCESSES: usize = 4;
 pub(super) async fn describe(
     launch: &Launch,
     program: &Program,
-    state: &Path,
+    run_folder: &Path,
     projects: &[PathBuf],
 ) -> Result<Vec<Description>, String> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let processes = (projects.len() / PROJECTS_PER_PROCESS).clamp(1, cores.min(MAX_PROCESSES));
     let batch_size = projects.len().div_ceil(processes).max(1);
 
-    let runs = projects.chunks(batch_size).map(|batch| describe_batch(launch, program, state, batch));
+    let runs = projects.chunks(batch_size).map(|batch| describe_batch(launch, program, run_folder, batch));
     match futures::future::try_join_all(runs).await {
         Ok(batches) => Ok(batches.concat()),
         Err(error) => Err(format!("MSBuild could not be run: {error}")),
@@ -38,13 +38,13 @@ pub(super) async fn describe(
 async fn describe_batch(
     launch: &Launch,
     program: &Program,
-    state: &Path,
+    run_folder: &Path,
     projects: &[PathBuf],
 ) -> io::Result<Vec<Description>> {
     let mut described = Vec::new();
     let mut remaining = projects;
     while !remaining.is_empty() {
-        let folder = tempfile::tempdir_in(state)?;
+        let folder = tempfile::tempdir_in(run_folder)?;
         let mut command = program.command(&launch.environment, launch.dotnet_folder(), "describe");
         command.arg(write_request(launch, remaining, folder.path())?);
         let finished = process::run(command, launch.limits.load).await?;
@@ -53,7 +53,8 @@ async fn describe_batch(
         remaining = &remaining[done.len()..];
         described.extend(done);
 
-        // A project's own build task can bring MSBuild down. The projects after it get another process.
+        // A project's own build task can crash MSBuild. The first project without a result is taken for the cause, and
+        // gets a description that holds only the error. The projects after it get another process.
         if let Some((crashed, rest)) = remaining.split_first() {
             let cause = finished.output.lines().next().unwrap_or("MSBuild ended without a word");
             let failed =

@@ -51,9 +51,11 @@ impl Program {
         Ok(Self(Arc::new(Compiled { sdk, identity, folder, _temporary: temporary })))
     }
 
-    /// The command that runs one of the verbs of `Program.cs` in `folder`. The caller adds the verb's own arguments.
+    /// The command that runs the program in `folder`. `verb` is one of the subcommands in `Program.cs`, such as `serve`
+    /// or `describe`. The caller adds that subcommand's own arguments.
     pub fn command(&self, environment: &Environment, folder: &Path, verb: &str) -> Command {
-        // This process can live for longer than an unused program is kept.
+        // The cache removes programs that seem unused, and this process may have been running for longer than that
+        // takes.
         store::mark_used(self.folder());
 
         let sdk = self.sdk();

@@ -1,4 +1,7 @@
 //! Keeps projects' descriptions on disk, so that MSBuild runs again only for those whose inputs have changed.
+//!
+//! A description's *inputs* are the files that it depends on, such as the project file and its imports. A *shaping
+//! file* is one that can change a project merely by appearing in its folder, such as a new `.editorconfig` or `.resx`.
 
 use std::collections::HashMap;
 use std::fs;
@@ -12,8 +15,10 @@ use super::description::Description;
 use crate::disk;
 use crate::launch::Launch;
 
-/// The cause of an error, such as a feed that was down, can pass without any file changing.
+/// How long a description with errors is used. Their cause, such as a NuGet feed that was down, can pass without any
+/// file changing.
 const ERRORS_KEPT_FOR: Duration = Duration::from_secs(60 * 60);
+/// How long a description without errors is used.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 const SHAPING_EXTENSIONS: [&str; 9] =
@@ -77,7 +82,8 @@ impl<'a> SavedDescriptions<'a> {
         if !description.errors.is_empty() {
             return;
         }
-        // The fingerprint is of the inputs as they are now, which MSBuild may not have seen.
+        // An input that was written during the run may differ from what MSBuild read. The fingerprint would have the
+        // new content, and so vouch for an outdated description.
         if description.inputs.iter().any(|input| was_written_since(input, started)) {
             return;
         }

@@ -21,7 +21,8 @@ pub(crate) struct WatchedFiles {
 }
 
 impl WatchedFiles {
-    /// Watches files that MSBuild has read. One that is watched already keeps its first stamp.
+    /// Watches files that MSBuild has read. One that is watched already keeps its first stamp, so that a change since
+    /// the earlier load is still noticed.
     pub(super) fn add_inputs<'a>(&self, files: impl Iterator<Item = &'a PathBuf>) {
         let mut inputs = self.inputs.lock();
         for file in files {

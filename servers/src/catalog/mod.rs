@@ -70,7 +70,7 @@ pub fn language(spelling: &str) -> Option<&'static CatalogEntry> {
 
 impl CatalogEntry {
     /// Whether a change to a file with this name restarts the language's server.
-    pub fn restarts_on(&self, file_name: &str) -> bool {
+    pub(crate) fn restarts_on(&self, file_name: &str) -> bool {
         self.restart_on.matches(file_name)
     }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 ///
 /// Three placeholders may stand in `args`, `env`, `initialization_options` and `settings`:
 ///
-/// - `{state}` is a folder that is private to one run.
+/// - `{state}` is a folder that is private to one run, which is one process of the server.
 /// - `{cache}` is a folder that all runs on the project share, which the server must lock.
 /// - `{first_source}` is the URI of one of the project's source files.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -34,6 +34,7 @@ pub struct ServerSpec {
     pub settings: Value,
     /// The server never asks for its settings, and has to be sent them.
     pub pushes_settings: bool,
+    /// Which code in the module `dialect` applies to the server.
     pub dialect: Dialect,
     /// The extensions of the files that the server compiles besides the language's own sources.
     pub also_reads: Vec<String>,
@@ -45,8 +46,8 @@ pub struct ServerSpec {
     pub needs_change: bool,
     /// The server updates a changed file's dependents only when that file is saved.
     pub needs_save: bool,
-    /// The server keeps what it has compiled until that file's own text changes. So after any change, all files are
-    /// taken from it and given back.
+    /// The server does not compile a file again when another that it depends on changes. So after any change, it is
+    /// told that all sources were deleted, and then that their folder was added.
     pub ignores_dependents: bool,
     /// The server's references are all places with the name, whatever they mean. Only its definitions count.
     pub matches_references_by_name: bool,
@@ -54,6 +55,7 @@ pub struct ServerSpec {
     pub guesses_methods: bool,
     /// The server looks for its project only once a file is opened.
     pub loads_on_open: bool,
+    /// The request to send after opening files, for a server that takes them in only later.
     pub barrier: Option<Barrier>,
     /// The server answers `initialize` only once it has loaded.
     pub loads_in_initialize: bool,
@@ -68,12 +70,14 @@ pub struct ServerSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct Diagnostics {
     pub by: Channel,
-    /// Code to put after the text, for a server whose results name no version. It must cause an error that names
-    /// `{mark}`.
+    /// Code to put after the text, for a server whose diagnostics do not say which version of a file they are for. It
+    /// must cause an error that names `{mark}`, as `class Probe{mark} extends {mark} {}` does. `{mark}` becomes a new
+    /// name each time, so diagnostics that hold that name are for this text.
     pub probe: Option<String>,
-    /// The sources to pull when analyzers are not wanted. By default all are pulled.
+    /// The groups of diagnostics to pull when analyzers are not wanted, each by its `identifier` in
+    /// `textDocument/diagnostic`. By default all groups are pulled.
     pub compiler_sources: Vec<String>,
-    /// A further source to pull with `compiler_sources`, of which only the errors that would fail a build count.
+    /// A further group to pull with `compiler_sources`, of which only the errors that would fail a build count.
     pub build_errors_source: Option<String>,
     /// The server runs source generators, but drops the errors that they report.
     pub drops_generator_errors: bool,
@@ -157,7 +161,7 @@ pub enum Dialect {
 #[serde(deny_unknown_fields)]
 pub struct Signal {
     pub method: String,
-    /// The texts that its parameters must all hold, when written as compact JSON.
+    /// The texts that its parameters must all hold when written as compact JSON, such as `"type":"ServiceReady"`.
     #[serde(default)]
     pub holds: Vec<String>,
     pub means: Meaning,

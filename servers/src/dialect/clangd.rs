@@ -2,6 +2,9 @@
 //!
 //! clangd puts its index beside the compilation database, and has no option for another place. So it is given a
 //! database in our cache, which holds the commands of all those that it would have found by itself.
+//!
+//! A *database* is a `compile_commands.json`, which has the compiler's command for each source. A *file of flags* is a
+//! `compile_flags.txt`, which has one set of flags for all sources below it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -41,7 +44,7 @@ enum Choice {
     Search,
     Folder(PathBuf),
     /// It says more than can be followed here, such as a folder for some files only.
-    Intricate,
+    TooComplex,
 }
 
 /// Writes the database into `folder`. Where it might not give each file the command that clangd would choose,
@@ -91,7 +94,8 @@ fn has_user_chosen_database(launch: &Launch) -> bool {
     false
 }
 
-/// Every call looks at the tracked files, so of the `tried` files that are absent only the likely ones are tracked.
+/// Picks which of the `tried` files to watch for changes. Every tool call looks at each watched file, so an absent one
+/// is watched only if it is a database near the root, where one is likely to be generated.
 fn files_to_track(tried: BTreeSet<PathBuf>, root: &Path) -> Vec<TrackedFile> {
     let mut tracked = Vec::new();
     for file in tried {
@@ -110,7 +114,7 @@ struct Search {
     found: BTreeMap<PathBuf, Option<PathBuf>>,
     /// Every file that was looked for, whether or not it exists.
     tried: BTreeSet<PathBuf>,
-    /// Some settings were too intricate to follow.
+    /// Some settings were too complex to follow.
     is_unsure: bool,
 }
 
@@ -124,7 +128,7 @@ impl Search {
         let database = match nearest_choice(folder) {
             Choice::Search => folder.ancestors().find_map(|above| self.database_in(above)),
             Choice::Folder(chosen) => self.database_in(&chosen),
-            Choice::Intricate => {
+            Choice::TooComplex => {
                 self.is_unsure = true;
                 None
             }
@@ -133,6 +137,7 @@ impl Search {
         database
     }
 
+    /// The first of the files that clangd looks for in `folder` that exists.
     fn database_in(&mut self, folder: &Path) -> Option<PathBuf> {
         for file in [folder.join(DATABASE), folder.join("build").join(DATABASE), folder.join(FLAGS)] {
             self.tried.insert(file.clone());
@@ -156,27 +161,34 @@ fn read_choice(settings_file: &Path) -> Choice {
     choice_in(&settings, folder)
 }
 
-/// Reads the `settings` of a file in `folder`. Only the plain form is understood: the key on a line of its own, once,
-/// in a file without conditions.
+/// Reads the `settings` of a `.clangd` file in `folder`. Only the plain form is understood, with the key on a line of
+/// its own, once, in a file without an `If:` condition:
+///
+/// ```yaml
+/// CompileFlags:
+///   CompilationDatabase: out/debug
+/// ```
 fn choice_in(settings: &str, folder: &Path) -> Choice {
-    let mut mentions = Vec::new();
+    let mut lines_with_key = Vec::new();
     let mut has_condition = false;
     for line in settings.lines().map(without_comment) {
         if line.contains("CompilationDatabase") {
-            mentions.push(line);
+            lines_with_key.push(line);
         }
         has_condition |= line.starts_with("If:");
     }
-    let line = match mentions[..] {
+    let line = match lines_with_key[..] {
         [] => return Choice::Search,
         [line] if !has_condition => line,
-        _ => return Choice::Intricate,
+        _ => return Choice::TooComplex,
     };
 
-    let Some(value) = line.strip_prefix("CompilationDatabase:") else { return Choice::Intricate };
+    let Some(value) = line.strip_prefix("CompilationDatabase:") else { return Choice::TooComplex };
     let value = value.trim().trim_matches(['"', '\'']);
-    if ["", "Ancestors", "None"].contains(&value) || value.contains(['\\', ',', '}']) {
-        return Choice::Intricate;
+    let names_no_folder = ["", "Ancestors", "None"].contains(&value);
+    let has_yaml_syntax = value.contains(['\\', ',', '}']);
+    if names_no_folder || has_yaml_syntax {
+        return Choice::TooComplex;
     }
     Choice::Folder(folder.join(value))
 }
@@ -197,7 +209,8 @@ fn write_database(sources_by_database: &SourcesByDatabase, folder: &Path) -> io:
     disk::write_atomically(&folder.join(DATABASE), &content)
 }
 
-/// The commands of all databases. A source that several of them list gets only the commands of its own.
+/// The commands of all databases. A source that several of them list gets only the commands of its *owner*, which is
+/// the database that clangd would have found for it.
 fn merged_commands(sources_by_database: &SourcesByDatabase) -> io::Result<Vec<Value>> {
     let mut owners = BTreeMap::new();
     for (database, sources) in sources_by_database {
@@ -261,7 +274,7 @@ mod tests {
             "CompileFlags:\n  CompilationDatabase: None\n",
             "CompileFlags:\n  CompilationDatabase: a\n---\nCompileFlags:\n  CompilationDatabase: b\n",
         ] {
-            assert_eq!(choice(intricate), Choice::Intricate, "{intricate}");
+            assert_eq!(choice(intricate), Choice::TooComplex, "{intricate}");
         }
     }
 }

@@ -27,14 +27,14 @@ use crate::launch::Launch;
 use crate::link::Link;
 use crate::load::LoadState;
 
-/// The server's arguments that depend on the project. Files that they name are written into `state`.
-pub(crate) fn arguments(launch: &Launch, state: &Path) -> io::Result<Vec<OsString>> {
+/// The server's arguments that depend on the project. Files that they name are written into `run_folder`.
+pub(crate) fn arguments(launch: &Launch, run_folder: &Path) -> io::Result<Vec<OsString>> {
     let flag = match launch.dialect() {
         Dialect::Omnisharp => "-s",
         Dialect::CsharpLs => "--solution",
         Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn | Dialect::Clangd => return Ok(Vec::new()),
     };
-    let solution = launch.dotnet.classic_solution(state)?;
+    let solution = launch.dotnet.classic_solution(run_folder)?;
     Ok(vec![flag.into(), solution.into()])
 }
 
@@ -61,7 +61,8 @@ pub(crate) async fn start_loading(link: Link<'_>) -> Result<(), ServerError> {
         Dialect::Roslyn => roslyn::open_projects(link),
         Dialect::Omnisharp => omnisharp::await_projects(link).await?,
         Dialect::CsharpLs => {
-            // It announces no end of loading, but holds every request back until then.
+            // csharp-ls announces no end of loading, but holds every request back until then. So the answer to any
+            // request is the signal, and what is searched for does not matter.
             link.request_while_loading("workspace/symbol", json!({ "query": "symbridge" })).await?;
         }
         Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => {}

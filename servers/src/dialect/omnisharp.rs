@@ -9,7 +9,7 @@ use crate::json::list_of;
 use crate::link::Link;
 use crate::load::LoadState;
 
-/// One missing feed gives an error for every package, which would crowd out the other projects.
+/// One missing NuGet feed gives an error for every package, which would crowd out the other projects' warnings.
 const ERRORS_PER_PROJECT: usize = 2;
 
 /// Waits until the server has loaded, and records the result for each project.
@@ -25,6 +25,7 @@ pub(super) async fn await_projects(link: Link<'_>) -> Result<(), ServerError> {
             if loaded.contains(&project.as_path()) {
                 load.projects.insert(path.into_owned());
             } else if !load.warnings.iter().any(|warning| warning.starts_with(&*path)) {
+                // `observe` has recorded no error of MSBuild's that says more.
                 load.warn(&format!("{path}: it did not load"));
             }
         }

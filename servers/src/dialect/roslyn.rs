@@ -16,7 +16,7 @@ use crate::load::{LoadState, MAX_MESSAGE_CHARS, Reload};
 use crate::location::file_uri;
 
 /// The only sign that a reload has ended. The first load logs it too.
-const END_OF_BATCH: &str = "Completed (re)load of all projects";
+const END_OF_LOAD: &str = "Completed (re)load of all projects";
 /// The tags of the lines that the server logs while it opens what we named.
 const OPEN_TAGS: [&str; 2] = ["[solution/open]", "[project/open]"];
 /// The protocol's `MessageType` for an error.
@@ -55,7 +55,7 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut LoadState) {
     }
     let Some(message) = params["message"].as_str() else { return };
 
-    if message.contains(END_OF_BATCH) && load.reload != Reload::Impossible {
+    if message.contains(END_OF_LOAD) && load.reload != Reload::Impossible {
         load.reload = Reload::Settled;
     }
 
@@ -65,7 +65,8 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut LoadState) {
         load.failed_projects.insert(format!("{stem}.csproj").into());
     }
 
-    // After an exception in opening, no signal will come. One project's error has the same tag, but is not fatal.
+    // If opening the solution throws, the server never signals that it is ready, so the run has to count as failed. An
+    // error in one project has the same tag but is not fatal. It is told apart by naming a project file.
     let first_line = message.lines().next().unwrap_or_default();
     let is_opening_error = params["type"] == ERROR_MESSAGE && OPEN_TAGS.iter().any(|tag| first_line.starts_with(tag));
     let names_a_project = PROJECT_EXTENSIONS.iter().any(|extension| first_line.contains(extension));
@@ -75,12 +76,13 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut LoadState) {
     }
 }
 
-/// Returns a change for each project in whose folder a file was created or deleted, and counts the server as reloading
-/// if there is any. Such a file joins or leaves its project only once the project seems changed too.
+/// Returns a made-up change to each project file in whose folder a file was created or deleted, and counts the server
+/// as reloading if there is any. Roslyn adds or drops such a file only once its project file seems changed too.
 pub(super) fn reload_owning_projects(link: Link<'_>, changes: &[Change]) -> Vec<Change> {
     let failed = link.load.borrow().failed_projects.clone();
     let mut project_changes = Vec::new();
     for project in &link.launch.dotnet.projects {
+        // Roslyn ignores events for a project that did not load, so the end of its reload would never be logged.
         if failed.contains(project) {
             continue;
         }
@@ -115,9 +117,10 @@ pub(crate) fn forward_razor_changes(link: Link<'_>, since: Revision) {
     link.send_file_events(link.file_events(&changes));
 }
 
-/// Counts the server as loading until it logs the end of a batch.
+/// Counts the server as loading until it logs [`END_OF_LOAD`].
 fn expect_reload(link: Link<'_>) {
     link.load.send_modify(|load| {
+        // A server that did not log the end of its first load will not log the end of this one either.
         load.reload = match load.reload {
             Reload::Settled | Reload::Awaited => Reload::Awaited,
             Reload::NeverLogged | Reload::Impossible => Reload::Impossible,

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// The GUID by which a `.sln` marks an entry as a C# project.
 const CSHARP_PROJECT_TYPE: &str = "{9A19103F-16F7-4668-BE54-9A1E7A4F7556}";
 
 /// What a C# server is to load. Paths are absolute.
@@ -28,14 +29,14 @@ pub struct DotnetProjects {
 
 impl DotnetProjects {
     /// A `.sln` of the projects, for servers that read no other kind. It is the user's own if that will do, and
-    /// otherwise one written into `state`.
-    pub fn classic_solution(&self, state: &Path) -> io::Result<PathBuf> {
+    /// otherwise one written into `run_folder`.
+    pub fn classic_solution(&self, run_folder: &Path) -> io::Result<PathBuf> {
         if let Some(solution) = &self.solution
             && solution.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sln"))
         {
             return Ok(solution.clone());
         }
-        let file = state.join("Projects.sln");
+        let file = run_folder.join("Projects.sln");
         write_solution(&self.projects, &file)?;
         Ok(file)
     }
@@ -61,6 +62,7 @@ pub(crate) fn write_solution(projects: &[PathBuf], file: &Path) -> io::Result<()
         if path.contains(['"', '\n', '\r']) {
             return Err(io::Error::other(format!("a solution cannot list {project:?}; rename it")));
         }
+        // Each project needs a GUID, which only has to be unique within this file.
         let id = format!("{{00000000-0000-0000-0000-{:012X}}}", number + 1);
         let _ = writeln!(text, "Project(\"{CSHARP_PROJECT_TYPE}\") = \"P{number}\", \"{path}\", \"{id}\"\nEndProject");
         for key in ["ActiveCfg", "Build.0"] {

@@ -22,7 +22,8 @@ pub struct Sdk {
     pub folder: PathBuf,
     /// The value for `DOTNET_ROOT`.
     pub root: PathBuf,
-    /// The host in `root`, which is no shim or wrapper script.
+    /// The real `dotnet` executable in `root`. The one on `PATH` may be a shim, which is a script or a version
+    /// manager's program that passes commands on to it.
     pub dotnet: PathBuf,
 }
 
@@ -88,7 +89,7 @@ impl Sdk {
     }
 
     /// The first number of the version, such as 10.
-    pub fn major_version(&self) -> u32 {
+    pub(crate) fn major_version(&self) -> u32 {
         major_of(&self.version)
     }
 
@@ -104,6 +105,7 @@ impl Sdk {
         Self::in_folder(version, sdk_folder.clone())
     }
 
+    /// The SDK whose files are in `folder`, which is `ROOT/sdk/VERSION`.
     fn in_folder(version: &str, folder: PathBuf) -> Option<Self> {
         if !folder.is_absolute() || !folder.is_dir() {
             return None;
@@ -177,7 +179,7 @@ fn base_path(reply: &Reply) -> Option<PathBuf> {
     Some(PathBuf::from(path.trim().trim_end_matches(['/', '\\'])))
 }
 
-/// A version becomes part of a folder's name, so nothing else may pass for one.
+/// Whether `text` is a version such as `10.0.100-rc.1`. It becomes part of a path, so it must have no slash.
 fn is_version(text: &str) -> bool {
     major_of(text) > 0 && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c))
 }

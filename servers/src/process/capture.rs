@@ -17,8 +17,8 @@ use crate::environment::Environment;
 const READ_BUFFER_BYTES: usize = 64 << 10;
 const MAX_SPARED: usize = 32;
 
-/// The trees that [`capture_sparing_servers`] has left alive, newest first. Which of them holds a server cannot be
-/// told, so the last ones are all kept. Dropping one kills it.
+/// The process trees that [`capture_sparing_servers`] has left alive, newest first. We cannot tell which of them has a
+/// server in it, so the newest [`MAX_SPARED`] are all kept. Dropping one kills it.
 static SPARED: Mutex<VecDeque<ProcessTree>> = Mutex::new(VecDeque::new());
 
 /// The result of [`capture`].
@@ -42,6 +42,7 @@ pub enum Ending {
 pub struct Output {
     first: Vec<u8>,
     last: VecDeque<u8>,
+    /// The number of bytes that were written in all. `first` and `last` overlap if that is small.
     length: usize,
 }
 
@@ -70,7 +71,8 @@ pub async fn capture(command: Command, limit: Duration, kept_bytes: usize) -> io
     run(command, limit, kept_bytes, Descendants::Kill).await
 }
 
-/// As [`capture`], but if the command exits by itself, a server that it has started lives until we end.
+/// As [`capture`], but if the command exits by itself, the processes that it leaves behind live until we end. That is
+/// for a build, whose compiler server makes the next build faster.
 pub async fn capture_sparing_servers(command: Command, limit: Duration, kept_bytes: usize) -> io::Result<Captured> {
     run(command, limit, kept_bytes, Descendants::Spare).await
 }
@@ -84,10 +86,11 @@ async fn run(command: Command, limit: Duration, kept_bytes: usize, descendants: 
     let waited = {
         let reading =
             futures::future::join(stdout.follow(pipes.stdout, kept_bytes), stderr.follow(pipes.stderr, kept_bytes));
-        // It is awaited again below, whether or not it has finished by then.
+        // `maybe_done` makes it safe to await this again below, even if it has finished by then.
         let mut reading = std::pin::pin!(futures::future::maybe_done(reading));
 
-        // The streams are read while we wait, but their end is not the command's end.
+        // The streams have to be read while we wait, or the command would block on a full pipe. But a command can close
+        // them and go on, so this future never completes and only the exit ends the `select!`.
         let keep_reading = async {
             reading.as_mut().await;
             std::future::pending().await

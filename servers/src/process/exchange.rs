@@ -41,6 +41,7 @@ async fn write_input(mut stdin: ChildStdin, input: &[u8]) -> io::Result<()> {
 
 async fn read_output(stdout: ChildStdout, most_bytes: usize) -> io::Result<Vec<u8>> {
     let mut output = Vec::new();
+    // One byte more than the limit shows whether the output goes beyond it.
     stdout.take(most_bytes as u64 + 1).read_to_end(&mut output).await?;
     if output.len() > most_bytes {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it wrote over {} MB", most_bytes >> 20)));

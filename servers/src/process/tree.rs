@@ -2,6 +2,8 @@
 //!
 //! A tree also ends when we do, even if we are killed. On Unix a shell leads its process group and kills that group
 //! when our pipe to it closes. On Windows the tree is a job object.
+//!
+//! That shell is called the *sentinel*.
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
@@ -48,7 +50,8 @@ mod platform {
     /// A child and its descendants. Dropping it kills them all.
     pub(crate) struct ProcessTree {
         child: Child,
-        /// The sentinel leads the group, so the group's id cannot pass to a stranger while we hold it.
+        /// The group's id is the sentinel's process id. The system cannot reuse that until we have waited for the
+        /// sentinel, so killing the group never hits an unrelated process.
         sentinel: Child,
     }
 

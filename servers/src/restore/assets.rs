@@ -1,4 +1,6 @@
 //! Tells where `dotnet restore` has left each project's assets, and whether they are still up to date.
+//!
+//! A project's *assets* are its `project.assets.json`, which lists the packages that the restore has resolved.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
@@ -85,10 +87,10 @@ pub(crate) fn note_assets(launch: &Launch, project: &Path, assets: &Path) {
     }
 }
 
-/// Records that `project` was found up to date by a restore that began at `started`.
+/// Records that `project` was found up to date by a restore that began at `started`, by touching [`OUTCOME_FILE`].
 ///
-/// A restore that finds nothing to do writes no file, so without this the project would seem out of date for ever.
-/// The assets keep their time, since builds and other tools react to it.
+/// A restore that finds nothing to do writes no file, so without this the project would seem out of date for ever. The
+/// assets file is not touched, since builds and other tools react to its time.
 pub(super) fn note_restore(launch: &Launch, project: &Path, started: SystemTime) {
     let outcome = assets_of(launch, project).with_file_name(OUTCOME_FILE);
     if modified(&outcome).is_some_and(|time| time < started)

@@ -2,6 +2,8 @@
 //!
 //! A failure is never fatal, since a server can still load an unrestored project, only without its packages. So the
 //! functions here return what went wrong, for the caller to show as a warning.
+//!
+//! `run_folder` is the temporary folder of the server's run, where files that `dotnet` needs are written.
 
 mod assets;
 
@@ -21,7 +23,8 @@ use crate::launch::Launch;
 use crate::process::{self, Ending};
 
 const KEPT_OUTPUT_BYTES: usize = 1 << 20;
-/// NuGet gives these errors for a package or a feed, when it has read every project.
+/// These errors are about a package or a feed, and NuGet gets to them only after it has read every project. The last is
+/// the start of all codes `NU13xx`.
 const FEED_ERRORS: [&str; 5] = ["error NU1100", "error NU1101", "error NU1102", "error NU1103", "error NU13"];
 
 /// The result of one run of `dotnet restore`.
@@ -31,18 +34,19 @@ enum Outcome {
 }
 
 /// Restores the projects that need it, for a server that runs MSBuild by itself. Returns what went wrong.
-pub(crate) async fn restore_as_needed(launch: &Launch, state: &Path, on_start: impl FnOnce()) -> Option<String> {
+pub(crate) async fn restore_as_needed(launch: &Launch, run_folder: &Path, on_start: impl FnOnce()) -> Option<String> {
     let mut loadable = launch.dotnet.restorable.clone();
     loadable.retain(|project| launch.dotnet.projects.contains(project));
     let mut projects = unrestored(launch, &loadable);
 
     let started = SystemTime::now();
-    let problem = restore(launch, state, projects.clone(), on_start).await;
+    let problem = restore(launch, run_folder, projects.clone(), on_start).await;
 
-    // Assets that were not written either had no need to be, or lie somewhere else.
+    // If a project's assets file is still missing or old, either it was up to date or the project keeps it somewhere
+    // else than we think. MSBuild is asked where.
     projects.retain(|project| modified(&assets_of(launch, project)).is_none_or(|time| time < started));
     if !projects.is_empty()
-        && let Err(error) = locate_assets(launch, state, &projects).await
+        && let Err(error) = locate_assets(launch, run_folder, &projects).await
     {
         tracing::debug!("MSBuild did not say where the assets are: {error}");
     }
@@ -52,7 +56,7 @@ pub(crate) async fn restore_as_needed(launch: &Launch, state: &Path, on_start: i
 /// Restores `projects`, and calls `on_start` first if there is anything to run. Returns what went wrong.
 pub(crate) async fn restore(
     launch: &Launch,
-    state: &Path,
+    run_folder: &Path,
     projects: Vec<PathBuf>,
     on_start: impl FnOnce(),
 ) -> Option<String> {
@@ -64,11 +68,11 @@ pub(crate) async fn restore(
     }
 
     on_start();
-    let cause = match restore_once(launch, state, launch.dotnet.solution.as_deref(), &projects).await {
+    let cause = match restore_once(launch, run_folder, launch.dotnet.solution.as_deref(), &projects).await {
         Ok(Outcome::Restored) => return None,
         Ok(Outcome::Failed { output }) => {
             let cause = first_error(&output).to_owned();
-            restore_the_others(launch, state, projects, output).await;
+            restore_the_others(launch, run_folder, projects, output).await;
             cause
         }
         Err(error) => error.to_string(),
@@ -80,7 +84,7 @@ pub(crate) async fn restore(
 ///
 /// One project that cannot be read, or lacks its workload, ends a restore before any other has had its turn. The
 /// others are restored again without those that the errors name, or in halves where the errors name none.
-async fn restore_the_others(launch: &Launch, state: &Path, projects: Vec<PathBuf>, output: String) {
+async fn restore_the_others(launch: &Launch, run_folder: &Path, projects: Vec<PathBuf>, output: String) {
     let mut failed_groups = vec![(projects, output)];
     while let Some((group, output)) = failed_groups.pop() {
         let mut group = unrestored(launch, &group);
@@ -91,9 +95,10 @@ async fn restore_the_others(launch: &Launch, state: &Path, projects: Vec<PathBuf
         let count = group.len();
         group.retain(|project| !output.contains(&*project.to_string_lossy()));
         let errors_name_some = group.len() < count;
+        // Without the projects that the errors name, the rest go in one part. Otherwise halving closes in on the cause.
         let part_size = if errors_name_some { count } else { count.div_ceil(2) };
         for part in group.chunks(part_size) {
-            let outcome = restore_once(launch, state, None, part).await;
+            let outcome = restore_once(launch, run_folder, None, part).await;
             if let Ok(Outcome::Failed { output }) = outcome
                 && part.len() > 1
             {
@@ -106,11 +111,11 @@ async fn restore_the_others(launch: &Launch, state: &Path, projects: Vec<PathBuf
 /// Runs `dotnet restore` on `projects`, through a `solution` that lists them if one is given.
 async fn restore_once(
     launch: &Launch,
-    state: &Path,
+    run_folder: &Path,
     solution: Option<&Path>,
     projects: &[PathBuf],
 ) -> io::Result<Outcome> {
-    let mut command = dotnet_command(launch, "restore", state, solution, projects)?;
+    let mut command = dotnet_command(launch, "restore", run_folder, solution, projects)?;
     command.args(["--verbosity", "quiet"]);
     let started = SystemTime::now();
     let captured = process::capture(command, launch.limits.load, KEPT_OUTPUT_BYTES).await?;
@@ -139,9 +144,9 @@ async fn restore_once(
 /// Finds out and notes where the assets of `projects` are.
 ///
 /// NuGet is told to write down what it would restore, which names the folder of each project's assets. It asks no feed.
-async fn locate_assets(launch: &Launch, state: &Path, projects: &[PathBuf]) -> io::Result<()> {
-    let graph_file = state.join("restore-graph.json");
-    let mut command = dotnet_command(launch, "msbuild", state, launch.dotnet.solution.as_deref(), projects)?;
+async fn locate_assets(launch: &Launch, run_folder: &Path, projects: &[PathBuf]) -> io::Result<()> {
+    let graph_file = run_folder.join("restore-graph.json");
+    let mut command = dotnet_command(launch, "msbuild", run_folder, launch.dotnet.solution.as_deref(), projects)?;
     // As an environment variable, the property needs no escaping.
     command.arg("-target:GenerateRestoreGraphFile").env("RestoreGraphOutputPath", &graph_file);
     process::run(command, launch.limits.load).await?;
@@ -156,11 +161,11 @@ async fn locate_assets(launch: &Launch, state: &Path, projects: &[PathBuf]) -> i
     Ok(())
 }
 
-/// The command `dotnet VERB` on `solution`, or else on a solution of `projects` that is written into `state`.
+/// The command `dotnet VERB` on `solution`, or else on a solution of `projects` that is written into `run_folder`.
 fn dotnet_command(
     launch: &Launch,
     verb: &str,
-    state: &Path,
+    run_folder: &Path,
     solution: Option<&Path>,
     projects: &[PathBuf],
 ) -> io::Result<Command> {
@@ -168,7 +173,7 @@ fn dotnet_command(
     let solution = match solution {
         Some(solution) => solution.to_owned(),
         None => {
-            let file = state.join("Restore.sln");
+            let file = run_folder.join("Restore.sln");
             write_solution(projects, &file)?;
             file
         }
@@ -194,7 +199,7 @@ fn has_tried_all(output: &str) -> bool {
 fn first_error(output: &str) -> &str {
     let error_line = output.lines().find(|line| line.contains("error"));
     let line = error_line.or(output.lines().next()).unwrap_or_default();
-    // What comes before the error is the place in the SDK that raised it.
+    // In `Sdk.targets(12,5): error NETSDK1147: ...`, the start is only the place in the SDK that raised the error.
     match line.split_once("): error ") {
         Some((_, error)) => error.trim(),
         None => line.trim(),

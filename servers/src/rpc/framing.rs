@@ -1,4 +1,6 @@
 //! Finds messages in a server's output, whatever else it prints there, and repairs the slightly wrong ones.
+//!
+//! A *frame* is one message as it is sent: the header `Content-Length: N`, an empty line, and N bytes of JSON.
 
 use std::io;
 
@@ -67,6 +69,7 @@ pub(super) fn well_formed(body: &[u8]) -> Option<Value> {
     }
 }
 
+/// Whether async-lsp can read `id`, which it takes only as a string or a 32-bit number.
 fn is_usable_id(id: &Value) -> bool {
     id.is_string() || as_i32(id).is_some()
 }
@@ -85,6 +88,7 @@ fn request_or_notification(id: Option<Value>, method: String, mut fields: Map<St
     message
 }
 
+/// Builds a reply that has exactly one of `result` and `error`, and whose error has a code and a message.
 fn response(mut id: Value, mut fields: Map<String, Value>) -> Value {
     // Our own ids are numbers, and some servers quote them.
     if let Some(quoted) = id.as_str()
@@ -108,10 +112,10 @@ fn response(mut id: Value, mut fields: Map<String, Value>) -> Value {
     message
 }
 
-/// Replaces each escaped surrogate in `json` with U+FFFD.
+/// Replaces each escaped surrogate in `json`, such as `\ud83d`, with U+FFFD.
 ///
-/// Servers written in UTF-16 languages cut strings inside a pair. Whole pairs are lost too, but only in a message that
-/// could not be read otherwise.
+/// A server whose strings are UTF-16 may cut one in the middle of a surrogate pair, and serde_json rejects the half
+/// that is left. Whole pairs are replaced too, but only in a message that could not be read otherwise.
 fn without_surrogates(json: &str) -> String {
     let mut cleaned = String::with_capacity(json.len());
     let mut rest = json;

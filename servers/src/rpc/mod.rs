@@ -54,7 +54,7 @@ struct Shared {
     unanswered_since: Mutex<Option<Instant>>,
     /// The number of requests whose callers are still waiting.
     requests_awaited: AtomicUsize,
-    /// Cancelled once `shutdown` has been sent. From then on, a server owes us no true answer.
+    /// Cancelled once `shutdown` has been sent. From then on, the server's other answers cannot be trusted.
     shutting_down: CancellationToken,
     closed: CancellationToken,
     /// The first reason that was given for closing.
@@ -109,8 +109,10 @@ impl Connection {
     /// Sends a request now, not when the future is first polled. If the future is dropped or `limit` passes, the
     /// request is cancelled.
     ///
-    /// A server is taken to hang, and the connection is closed, if it is silent from then until `limit` is over, or if
-    /// it sends no reply through two such requests, one after the other.
+    /// After that, the server is taken to hang and the connection is closed in two cases:
+    ///
+    /// - The server sends nothing at all between the cancellation and [`HANG_GRACE`] after the end of `limit`.
+    /// - An earlier request was given up on before this one was sent, and the server has replied to nothing since.
     pub(crate) fn request(
         &self,
         method: &str,
@@ -243,6 +245,7 @@ impl PendingRequest {
         let deadline = sent_at + self.limit;
         let mut reply = std::pin::pin!(reply);
 
+        // This is `None` if the request is given up on, because the time ran out or the caller went away.
         let outcome = tokio::select! {
             biased;
             () = shared.shutting_down.cancelled(), if self.method != SHUTDOWN => Some(Err(ServerError::Stopped)),
@@ -263,13 +266,14 @@ impl PendingRequest {
         let frames_before = shared.frames_received.load(Ordering::Relaxed);
         self.connection.notify("$/cancelRequest", json!({ "id": self.id }));
 
-        // A caller that went away early has not used up the server's time.
+        // The server gets all of the request's limit to reply in, even if the caller went away early.
         let time_left = deadline.saturating_duration_since(Instant::now());
         if timeout(time_left + HANG_GRACE, reply).await.is_ok() {
             return;
         }
 
         let is_silent = shared.frames_received.load(Ordering::Relaxed) == frames_before;
+        // Any reply clears `unanswered_since`, so the same value means that none has come.
         let has_replied_to_any = *shared.unanswered_since.lock() != Some(unanswered_since);
         let is_second_in_a_row = !has_replied_to_any && sent_at > unanswered_since;
         if is_silent || is_second_in_a_row {
@@ -284,6 +288,7 @@ impl PendingRequest {
         ServerError::TimedOut { method: self.method.clone(), after: self.limit }
     }
 
+    /// Turns an error reply into a [`ServerError`]. Once the connection has closed, any error means that it stopped.
     fn explain(&self, error: ResponseError) -> ServerError {
         if self.connection.0.closed.is_cancelled() {
             return ServerError::Stopped;

@@ -6,6 +6,8 @@
 //! Some servers, such as clangd, take in an opened file only later. For them a *barrier* follows each batch of opened
 //! files. That is a request which the server answers only once it has caught up. While a barrier is pending the server
 //! counts as loading, so every other request waits.
+//!
+//! A file is *overlaid* while an exclusive lease shows the server another text for it than the one on disk.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -179,6 +181,7 @@ impl LockedDocuments<'_> {
         });
     }
 
+    /// Sends `text` as the whole new text of `path`.
     fn change(&mut self, path: &RelPath, text: &str) {
         let version = self.record.tick();
         let document = json!({ "uri": self.link.launch.uri(path), "version": version });
@@ -186,6 +189,7 @@ impl LockedDocuments<'_> {
         self.link.connection.notify("textDocument/didChange", params);
     }
 
+    /// Sends a notification whose only parameter is the document.
     fn notify_about(&self, method: &str, path: &RelPath) {
         self.link.connection.notify(method, json!({ "textDocument": { "uri": self.link.launch.uri(path) } }));
     }

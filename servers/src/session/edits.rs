@@ -57,7 +57,8 @@ impl FileEdit {
         let Self::Change(path, TextEdits(edits)) = self else { return true };
         let file = Target::File(path.clone());
         let ranges: Vec<Range> = places.iter().filter(|place| place.target == file).map(|place| place.range).collect();
-        edits.retain(|edit| ranges.iter().any(|range| range.start <= edit.range.end && edit.range.start <= range.end));
+        let touches = |a: Range, b: Range| a.start <= b.end && b.start <= a.end;
+        edits.retain(|edit| ranges.iter().any(|&range| touches(range, edit.range)));
         !edits.is_empty()
     }
 }
@@ -79,6 +80,7 @@ fn read_workspace_edit(edit: &Value, root: &Path) -> Result<Vec<FileEdit>, Strin
     Ok(edits)
 }
 
+/// Reads one entry of `documentChanges`. An entry without a `kind` changes a document's text.
 fn read_step(step: &Value, root: &Path) -> Result<Option<FileEdit>, String> {
     let edit = match step["kind"].as_str() {
         Some("create") => FileEdit::Create(read_file(&step["uri"], root)?),

@@ -1,4 +1,6 @@
 //! Lays text that is not on disk over a server's view of the files, while nobody else can ask it anything.
+//!
+//! A file that has been given such a text is *overlaid*, until the lease withdraws that text or is dropped.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -35,7 +37,8 @@ impl ExclusiveLease {
         self.put_text(&document.path, &document.source, Opening::IfNeeded);
     }
 
-    /// Opens `document` for questions about it, without any probe that a check has left in it.
+    /// Opens `document` with its own text, for questions about it. Getting its diagnostics may have left the server
+    /// with a text that has extra code at the end (see `probe`).
     pub fn offer(&self, document: &Document) {
         if !self.is_overlaid_and_open_with(document) {
             self.put_text(&document.path, &document.source, Opening::Always);

@@ -1,4 +1,7 @@
 //! Gets a server's own fix for a diagnostic.
+//!
+//! An *action* is the protocol's `CodeAction`. Roslyn adds two kinds of its own: a *group*, which holds several
+//! alternative actions, and a *fix-all*, which applies one fix to every diagnostic with the same code.
 
 use serde_json::{Value, json};
 use symbridge_cache::index::Document;
@@ -76,6 +79,7 @@ impl ExclusiveLease {
         let params = json!({
             "textDocument": { "uri": self.launch.uri(&document.path) },
             "range": diagnostic.wire["range"],
+            // Trigger kind 1 says that a user has asked for the actions.
             "context": { "diagnostics": [diagnostic.wire], "only": ["quickfix"], "triggerKind": 1 },
         });
         let answer = self.request_or_null("textDocument/codeAction", params).await?;
@@ -93,11 +97,13 @@ impl ExclusiveLease {
                 uncertain.extend_from_slice(members);
             }
         }
+        // `false` sorts first, so the preferred fixes lead. The others keep the server's order.
         fixes.sort_by_key(|action| action["isPreferred"] != true);
         fixes.append(&mut uncertain);
         Ok(fixes)
     }
 
+    /// Whether `action` is meant to fix `diagnostic`, and not something else at the same place.
     fn is_action_for(&self, action: &Value, diagnostic: &Diagnostic) -> bool {
         let named = list_of(&action["diagnostics"]);
         if named.is_empty() {
@@ -163,7 +169,7 @@ fn is_fix_all(action: &Value) -> bool {
     !list_of(&action["data"]["FixAllFlavors"]).is_empty()
 }
 
-/// Whether `action` applies the fix that is called `title` to all its diagnostics.
+/// Whether `action` is the fix-all of the fix that is called `title`. Its own title is that one with a prefix.
 fn is_fix_all_for(action: &Value, title: &str) -> bool {
     is_fix_all(action) && action["title"].as_str().is_some_and(|own_title| own_title.ends_with(title))
 }

@@ -29,6 +29,7 @@ impl Session {
         if spec.loads_on_open {
             self.open_first_source();
         }
+        // Only the built-in C# server has a loader.
         match &self.loader {
             Some(loader) => loader.load_first(self.link()).await?,
             None => dialect::start_loading(self.link()).await?,

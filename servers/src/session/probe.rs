@@ -1,7 +1,8 @@
 //! Adds an error to the end of a text, to tell which of a server's results are for that text.
 //!
-//! The error names a mark that has never been used before, so only a result for that very text can hold it. It has to
-//! be an error of meaning, since a syntax error would keep a compiler from reporting others.
+//! The added code is the *probe*, such as `class ProbeSymbridge7Mark extends Symbridge7Mark {}`. Its error names the
+//! *mark*, here `Symbridge7Mark`, which has never been used before. So only a result for that very text can hold it. It
+//! has to be an error of meaning, since a syntax error would keep a compiler from reporting others.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -29,12 +30,12 @@ impl ProbedText {
 
         let text = document.source.text();
         let own_length = text.len() as u32;
-        let Some(template) = &spec.probe else {
+        let Some(probe_with_placeholder) = &spec.probe else {
             return Self { source: document.source.clone(), mark: None, own_length };
         };
 
         let mark = format!("Symbridge{}Mark", MARKS_USED.fetch_add(1, Ordering::Relaxed));
-        let probe = template.replace("{mark}", &mark);
+        let probe = probe_with_placeholder.replace("{mark}", &mark);
         Self { source: Arc::new(Source::new(format!("{text}\n{probe}\n"))), mark: Some(mark), own_length }
     }
 
@@ -58,11 +59,13 @@ impl ProbedText {
         diagnostics
     }
 
+    /// Whether `diagnostic` is there only because of the probe.
     fn has_caused(&self, diagnostic: &Diagnostic, extent: Extent) -> bool {
         if self.is_named_in(&diagnostic.wire["message"]) {
             return true;
         }
-        // A compiler's error in the probe that does not name it is the text's own, such as a missing brace.
+        // A compiler error that lies in the probe but does not name the mark comes from the document's own text. A
+        // missing closing brace, for one, is reported at the very end.
         let is_in_probe = diagnostic.span.start > self.own_length;
         let is_compiler_error = diagnostic.severity == Severity::Error && extent == Extent::Compiler;
         is_in_probe && !is_compiler_error

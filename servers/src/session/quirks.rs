@@ -36,10 +36,10 @@ impl Session {
         Ok(edits)
     }
 
-    /// Whether the server is csharp-ls and cannot find `path`, which also earns it a warning.
+    /// Whether the server is csharp-ls and cannot find `path`. If so, a warning is added to the session's.
     ///
-    /// csharp-ls finds a file only if exactly one compilation has it. For any other it gives an empty list of
-    /// diagnostics, as it does for a clean one, but no list of symbols.
+    /// csharp-ls finds a file only if exactly one compilation has it. For any other file it gives an empty list of
+    /// diagnostics, just as for a clean one. The two differ in their symbols, which are `null` for an unknown file.
     pub(super) async fn is_unknown_to_csharp_ls(&self, path: &RelPath) -> Result<bool, ServerError> {
         if self.launch.dialect() != Dialect::CsharpLs {
             return Ok(false);

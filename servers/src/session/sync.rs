@@ -45,8 +45,10 @@ impl Session {
         true
     }
 
-    /// As [`Self::catch_up`], for the built-in server. That has read a changed file by the next request, however many
-    /// there are, and knows best which files matter to it.
+    /// As [`Self::catch_up`], for the built-in server.
+    ///
+    /// That server reads changed files before it answers the next request, so file events are enough and there is no
+    /// limit on their number. It gets the events for all files, and picks those that matter to it.
     pub(crate) fn catch_up_built_in(&self, loader: &Loader) -> bool {
         let mut documents = self.lock_documents();
         let (revision, changes) = self.launch.index.changes_since(documents.record.synced);
@@ -55,13 +57,15 @@ impl Session {
         }
         documents.record.synced = revision;
 
+        // The server would keep the text of an open file in place of the disk's.
         for change in &changes {
             documents.close(&change.path);
         }
         let mut events = self.link().file_events(&changes);
         for file in loader.watched.take_changed_sources() {
             events.push(file_event(&file, ChangeKind::Modified));
-            // The index has no new revision for this file, and what was learnt from the server must not be kept.
+            // Callers cache answers by the index's revision and by `loads_begun`. The index does not see this file, so
+            // only a new count makes them drop those answers.
             self.load.send_modify(|load| load.loads_begun += 1);
         }
         if !events.is_empty() {
@@ -128,7 +132,8 @@ impl Session {
         let events = sources.iter().map(|path| file_event(&path.under(root), ChangeKind::Deleted)).collect();
         self.link().send_file_events(events);
 
-        // They come back with their folder, since kotlin-language-server hides a "created" file from the others.
+        // The sources are given back by adding their folder, not by "created" events, since kotlin-language-server
+        // hides a file that was created that way from the other files.
         let event = json!({ "added": workspace_folders(&self.launch), "removed": [] });
         self.connection.notify("workspace/didChangeWorkspaceFolders", json!({ "event": event }));
     }
@@ -172,6 +177,7 @@ impl Session {
 pub(super) struct BrieflyOpen<'a> {
     session: &'a Session,
     path: &'a RelPath,
+    /// The document's last use when this guard was made. Any later use changes it.
     opened_at: i32,
 }
 

@@ -1,4 +1,6 @@
 //! Makes the requests that only the built-in C# server has. `docs/csharp.md` describes them.
+//!
+//! A *target* is one project as it is compiled for one target framework.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -180,7 +182,7 @@ impl Session {
         let root = self.launch.root();
         let mut files = Vec::new();
         for (document, offsets) in documents {
-            // The file may belong to one of the projects that were put off.
+            // The server loads in two stages, and this file may belong to a project of the second.
             let is_loaded = self.loader.as_ref().is_some_and(|loader| loader.has_loaded(&document.path.under(root)));
             if !is_loaded {
                 self.all_projects_loaded().await?;
@@ -204,7 +206,8 @@ impl Session {
         Ok(bindings)
     }
 
-    /// Checks a change in forks of the solution, so the disk may hold either side of it. The check stops after `limit`.
+    /// Compares the diagnostics before and after a change. The server applies both texts to copies of the solution in
+    /// memory, so the disk may hold either. The check stops after `limit`.
     pub async fn check_change(&self, files: &[FileChange<'_>], limit: Duration) -> Result<CheckedChange, ServerError> {
         let mut changes = Vec::new();
         for file in files {

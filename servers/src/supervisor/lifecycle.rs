@@ -4,11 +4,12 @@
 //! Stopped or Failed -> Preparing -> Running -> Stopped or Failed
 //! ```
 //!
-//! A run that cannot be prepared skips `Running`. The [`Lifecycle`] lives in a `watch` channel. A caller takes the
-//! first step, the run's own task takes the others, and every caller waits on the channel for the next one.
+//! One pass along this line is a *run*. A run that cannot be prepared skips `Running`. The [`Lifecycle`] lives in a
+//! `watch` channel. A caller takes the first step, the run's own task takes the others, and every caller waits on the
+//! channel for the next one.
 //!
-//! The number of runs serves as a generation. A caller may start a run only if that number is still the one that it
-//! saw, so of several callers that find the server stopped, exactly one starts it.
+//! A caller may start a run only if the number of runs is still the one that it saw. So of several callers that find
+//! the server stopped, exactly one starts it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -72,7 +73,9 @@ pub(super) struct Failure {
 pub(super) struct RunOutcome {
     /// Why the run failed, or `None` if we stopped it.
     pub(super) failure: Option<String>,
+    /// The server had finished its first load.
     pub(super) had_loaded: bool,
+    /// The server had answered at least one question.
     pub(super) had_answered: bool,
     /// The built-in server could not be compiled or started, so another server should be tried.
     pub(super) is_unusable: bool,

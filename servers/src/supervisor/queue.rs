@@ -40,7 +40,7 @@ impl Queue {
         self.0.borrow().all == 0
     }
 
-    /// Returns as soon as a caller waits for the lock alone.
+    /// Returns as soon as some caller waits for an exclusive lease.
     pub(super) async fn exclusive_wanted(&self) {
         // The sender is ours, so this cannot fail.
         let _ = self.0.subscribe().wait_for(|counts| counts.exclusive > 0).await;

@@ -29,7 +29,7 @@ use crate::{dialect, disk, dotnet, restore};
 const QUOTED_STDERR_LINES: usize = 6;
 const QUOTED_CHARS_PER_LINE: usize = 240;
 /// Folders left by runs that were killed are removed once they are this old.
-const STATE_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+const RUN_FOLDER_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Runs the server until it fails, falls idle or `stop` is cancelled. `focus` is the file that the first question is
 /// about.
@@ -49,6 +49,7 @@ pub(super) async fn run(
     }
 }
 
+/// Does the work of [`run`]. An error means that the process could not be started.
 async fn try_run(
     launch: &Arc<Launch>,
     lifecycle: &watch::Sender<Lifecycle>,
@@ -56,34 +57,34 @@ async fn try_run(
     focus: Option<RelPath>,
 ) -> io::Result<RunOutcome> {
     // Each run gets a folder of its own, so that no two share one that allows only a single writer.
-    let state = state_folder(&launch.cache.join("runs"))?;
-    let launch = &launch.for_run(state.path());
+    let run_folder = make_run_folder(&launch.cache.join("runs"))?;
+    let launch = &launch.for_run(run_folder.path());
 
     let announce = |step| lifecycle.send_modify(|lifecycle| lifecycle.phase = Phase::Preparing(step));
-    let Prepared { loader, load } = match stop.run_until_cancelled(prepare(launch, state.path(), focus, announce)).await
-    {
-        Some(Ok(prepared)) => prepared,
-        Some(Err(error)) => {
-            return Ok(RunOutcome {
-                failure: Some(error.cause),
-                is_unusable: error.another_server_may_work,
-                revision: Some(launch.index.revision()),
-                ..RunOutcome::default()
-            });
-        }
-        None => return Ok(RunOutcome::default()),
-    };
+    let Prepared { loader, load } =
+        match stop.run_until_cancelled(prepare(launch, run_folder.path(), focus, announce)).await {
+            Some(Ok(prepared)) => prepared,
+            Some(Err(error)) => {
+                return Ok(RunOutcome {
+                    failure: Some(error.cause),
+                    is_unusable: error.another_server_may_work,
+                    revision: Some(launch.index.revision()),
+                    ..RunOutcome::default()
+                });
+            }
+            None => return Ok(RunOutcome::default()),
+        };
 
     // The server reads the disk as it is from here on. Later changes are sent to it.
     let index = launch.index.clone();
     let revision = spawn_blocking(move || index.refresh()).await?;
-    let database = compilation_database(launch, state.path()).await?;
+    let database = compilation_database(launch, run_folder.path()).await?;
     let tracker = Arc::new(ChangeTracker::new(launch, database.inputs));
 
     tracing::info!("starting {}", launch.installed.program.display());
     let mut command = match &loader {
         Some(loader) => loader.command(launch),
-        None => external_command(launch, state.path()).await?,
+        None => external_command(launch, run_folder.path()).await?,
     };
     if let Some(argument) = database.argument {
         command.arg(argument);
@@ -111,15 +112,15 @@ struct Prepared {
 /// Restores packages and compiles the built-in server, as far as either is needed.
 async fn prepare(
     launch: &Arc<Launch>,
-    state: &Path,
+    run_folder: &Path,
     focus: Option<RelPath>,
     announce: impl Fn(&'static str),
 ) -> Result<Prepared, PrepareError> {
     let (loader, restore_problem) = if launch.dialect() == Dialect::BuiltIn {
-        let (loader, problem) = Loader::prepare(launch, state, focus, announce).await?;
+        let (loader, problem) = Loader::prepare(launch, run_folder, focus, announce).await?;
         (Some(loader), problem)
     } else {
-        (None, restore::restore_as_needed(launch, state, || announce("restoring packages")).await)
+        (None, restore::restore_as_needed(launch, run_folder, || announce("restoring packages")).await)
     };
 
     let mut load = LoadState::new(launch.spec());
@@ -130,21 +131,21 @@ async fn prepare(
 }
 
 /// Writes the compilation database for clangd. Any other server gets an empty result.
-async fn compilation_database(launch: &Arc<Launch>, state: &Path) -> io::Result<SharedDatabase> {
+async fn compilation_database(launch: &Arc<Launch>, run_folder: &Path) -> io::Result<SharedDatabase> {
     if launch.dialect() != Dialect::Clangd {
         return Ok(SharedDatabase::default());
     }
-    let folder = launch.shared_folder(state);
+    let folder = launch.shared_folder(run_folder);
     let launch = launch.clone();
     Ok(spawn_blocking(move || clangd::share_database(&launch, &folder)).await?)
 }
 
 /// The command that starts any server but the built-in one.
-async fn external_command(launch: &Launch, state: &Path) -> io::Result<Command> {
+async fn external_command(launch: &Launch, run_folder: &Path) -> io::Result<Command> {
     let spec = launch.spec();
     let mut command = launch.environment.command(&launch.installed.program, launch.root(), &spec.env);
     command.args(&spec.args);
-    command.args(dialect::arguments(launch, state)?);
+    command.args(dialect::arguments(launch, run_folder)?);
     dialect::adjust_environment(launch, &mut command).await;
     Ok(command)
 }
@@ -168,7 +169,7 @@ async fn supervise(session: &Session, process: ServerProcess, stop: &Cancellatio
         // A grandchild can hold the pipes open after the server has gone.
         () = exited_and_drained(&mut tree) => Some("it exited".into()),
     };
-    // From here on, callers wait for the next run.
+    // Callers that see this token cancelled leave the session alone, and wait for the next run.
     stop.cancel();
 
     if failure.is_none() {
@@ -184,8 +185,9 @@ async fn supervise(session: &Session, process: ServerProcess, stop: &Cancellatio
     // The server's own account of a failure is better than ours.
     let own_account = session.load.borrow().failure.clone();
     let failure = failure.map(|cause| with_stderr(own_account.unwrap_or(cause), &stderr_tail));
+    let is_built_in = session.holds_whole_solution();
     RunOutcome {
-        is_unusable: session.holds_whole_solution() && failure.is_some() && !had_loaded,
+        is_unusable: is_built_in && failure.is_some() && !had_loaded,
         failure,
         had_loaded,
         had_answered: session.activity().has_answered,
@@ -230,18 +232,18 @@ fn with_stderr(cause: String, stderr: &Tail) -> String {
     format!("{cause}; its last output: {}", last_lines.join(" | "))
 }
 
-/// Makes a folder for one run in `runs_folder`, after removing those that earlier runs left behind long ago.
-fn state_folder(runs_folder: &Path) -> io::Result<TempDir> {
-    for entry in disk::entries(runs_folder) {
+/// Makes a folder for one run in `parent`, after removing those that earlier runs left behind long ago.
+fn make_run_folder(parent: &Path) -> io::Result<TempDir> {
+    for entry in disk::entries(parent) {
         if let Ok(modified) = entry.metadata().and_then(|metadata| metadata.modified())
-            && modified.elapsed().is_ok_and(|age| age > STATE_LIFETIME)
+            && modified.elapsed().is_ok_and(|age| age > RUN_FOLDER_LIFETIME)
         {
             let _ = std::fs::remove_dir_all(entry.path());
         }
     }
 
-    if std::fs::create_dir_all(runs_folder).is_ok()
-        && let Ok(folder) = tempfile::tempdir_in(runs_folder)
+    if std::fs::create_dir_all(parent).is_ok()
+        && let Ok(folder) = tempfile::tempdir_in(parent)
     {
         return Ok(folder);
     }
@@ -256,7 +258,7 @@ mod tests {
     #[test]
     fn two_runs_on_one_project_share_no_folder() {
         let scratch = tempfile::tempdir().unwrap();
-        let [first, second] = [(); 2].map(|()| state_folder(scratch.path()).unwrap());
+        let [first, second] = [(); 2].map(|()| make_run_folder(scratch.path()).unwrap());
         assert!(first.path() != second.path() && first.path().is_dir());
     }
 }

@@ -53,6 +53,7 @@ async fn first_load(session: &Session) -> Result<(), ServerError> {
     Ok(())
 }
 
+/// Words an `error` during loading as the reason why the run has failed.
 async fn explain(session: &Session, error: ServerError) -> String {
     match error {
         // The connection knows the cause.
@@ -85,12 +86,13 @@ async fn until_reload_stalls(session: &Session) -> Duration {
         // The session holds the sender, so waiting cannot fail.
         let we_set_it_off =
             load.wait_for(|load| !load.is_done()).await.is_ok_and(|load| load.reload == Reload::Awaited);
+        // A reload that we set off covers only the changed projects, and gets the shorter time of one request.
         let limit = if we_set_it_off { limits.request } else { limits.load };
-        let generation = load.borrow().loads_begun;
+        let loads_begun = load.borrow().loads_begun;
 
-        // We set off a reload only after the last one has ended, so a new generation shows an end that was too brief
-        // to be seen.
-        let has_ended = |load: &LoadState| load.is_done() || (we_set_it_off && load.loads_begun != generation);
+        // One reload can end and the next begin before this task looks, so that `is_done` is never seen. We set off a
+        // reload only after the last one has ended, so a higher count of loads also shows that it has.
+        let has_ended = |load: &LoadState| load.is_done() || (we_set_it_off && load.loads_begun != loads_begun);
         if timeout(limit, load.wait_for(has_ended)).await.is_err() {
             return limit;
         }

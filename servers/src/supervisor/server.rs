@@ -31,7 +31,8 @@ use crate::error::ServerError;
 use crate::launch::Launch;
 use crate::session::{ExclusiveLease, Session};
 
-/// A call sits out a back-off only if it is this short. Otherwise it gets the failure at once.
+/// A back-off is the pause before a server that keeps failing is started again. A call waits for its end only if that
+/// is this near. Otherwise the call gets the failure at once.
 const SHORT_BACK_OFF: Duration = Duration::from_secs(2);
 
 /// One language's server for one project, across all its runs.
@@ -178,6 +179,7 @@ impl Server {
         lock: impl Fn() -> Locking,
     ) -> Result<(Arc<Session>, Guard), ServerError> {
         let mut updates = self.lifecycle.subscribe();
+        // This tells the failure of a run that this caller waited for from an older one, which is worth a new start.
         let mut has_seen_a_run = false;
         loop {
             let seen = updates.borrow_and_update().clone();
@@ -201,7 +203,8 @@ impl Server {
                     if !seen.stop.is_cancelled() && session.loaded_for(file).await.is_ok() {
                         session.touch();
                         let guard = lock().await;
-                        // The guard goes with the work, so that it is held to the end even if this caller is cancelled.
+                        // The guard moves into the blocking task, so that the lock is held until the task ends, even if
+                        // this caller is cancelled.
                         let owned_session = session.clone();
                         let caught_up = spawn_blocking(move || (tracker.catch_up(&owned_session), guard)).await;
                         match caught_up {
@@ -229,6 +232,7 @@ impl Server {
 
         let wait = retry_at.saturating_duration_since(Instant::now());
         if wait > SHORT_BACK_OFF {
+            // This rounds up, so that a caller who waits as long as it is told is not too early.
             let seconds = wait.as_secs() + 1;
             return Err(ServerError::Failed(format!("{} (it will be tried again in {seconds} s)", failure.cause)));
         }

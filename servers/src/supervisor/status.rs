@@ -60,11 +60,12 @@ impl Status {
             status.state = State::Partial;
         }
 
-        // Some servers never name what they load, so a count of none needs a warning to back it.
+        // Some servers never name the projects that they load, so "0 of 5" could be false. Zero is shown only for a
+        // server that does name them, and whose warnings show that something went wrong.
         let loaded = load.projects.len();
         let expected = launch.dotnet.projects.len();
-        let is_none_credible = status.state == State::Partial && dialect::names_loaded_projects(launch.dialect());
-        if expected > 0 && (loaded > 0 || is_none_credible) {
+        let is_zero_credible = status.state == State::Partial && dialect::names_loaded_projects(launch.dialect());
+        if expected > 0 && (loaded > 0 || is_zero_credible) {
             status.projects = Some((loaded, expected));
         }
 

@@ -1,5 +1,5 @@
 //! Brings a server up to date with the sources, and with what tools such as `dotnet restore` and CMake have written
-//! since it started. That lies in folders such as `obj`, where the index does not look.
+//! since it started. Those tools write into folders such as `obj`, where the index does not look.
 
 use std::path::PathBuf;
 
@@ -60,8 +60,9 @@ impl ChangeTracker {
             return Freshness::NeedsRestart;
         }
 
-        // The end of a reload does not say which one it is, so only one may be under way. This lock is held until we
-        // return, so that no other caller sets one off between our look at the state and our own reload.
+        // Roslyn's log line for the end of a reload does not say which reload has ended, so only one may be under way.
+        // This lock is held until we return, so that no other caller sets one off between our look at the state and our
+        // own reload.
         let mut all_assets = self.assets.lock();
         let freshness = freshness_of(session);
         if freshness != Freshness::Current {
@@ -73,7 +74,7 @@ impl ChangeTracker {
             if !assets.file.take_change() {
                 continue;
             }
-            // A new start restores what has been deleted.
+            // The assets file has been deleted, and a new run begins with `dotnet restore`.
             if assets.file.is_missing() {
                 return Freshness::NeedsRestart;
             }
@@ -94,6 +95,7 @@ fn catch_up_with_sources(session: &Session) -> Freshness {
     freshness_of(session)
 }
 
+/// Makes the server see the new packages of the `restored` projects. Only Roslyn can do that without a restart.
 fn catch_up_with_restore(session: &Session, restored: &[PathBuf]) -> Freshness {
     if session.launch.dialect() != Dialect::Roslyn {
         return Freshness::NeedsRestart;
@@ -107,6 +109,7 @@ fn catch_up_with_restore(session: &Session, restored: &[PathBuf]) -> Freshness {
     Freshness::Reloading
 }
 
+/// Where the server stands, as far as the reloads that we have set off decide that.
 fn freshness_of(session: &Session) -> Freshness {
     match session.load.borrow().reload {
         Reload::NeverLogged | Reload::Settled => Freshness::Current,

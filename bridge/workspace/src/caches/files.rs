@@ -1,4 +1,6 @@
 //! This cache keeps the facts that a feature derives from each file, until the file's content changes.
+//!
+//! A file's *facts* are whatever the feature computes from that file alone, such as the names that it uses.
 
 use std::sync::Arc;
 
@@ -42,6 +44,7 @@ struct State<T> {
 }
 
 struct Entry<T> {
+    /// The facts with the hash of the content that they came from, or else why the file was skipped.
     facts: Result<(ContentHash, Arc<T>), Skip>,
     /// Whether the file has been written since it was read. Its content need not have changed.
     is_stale: bool,
@@ -120,8 +123,9 @@ impl<T: Send + Sync> FileCache<T> {
         state.is_current = false;
         for (file, result) in files.iter().zip(&results) {
             let entry = match result {
-                // The caller's version need not be the one on disk.
+                // The caller's version need not be the one on disk, so `update` has to read the file again.
                 Ok(facts) => Some(Entry { facts: Ok((file.hash, facts.clone())), is_stale: true }),
+                // The file was not read this time, so it keeps the entry that it had.
                 Err(_) => former.remove(&file.path),
             };
             if let Some(entry) = entry {
@@ -149,15 +153,18 @@ impl<T> FileSet<T> {
             earlier.files.iter().map(|(path, facts)| (path, facts)).collect();
         let mut changed = Vec::new();
         for (path, facts) in &self.files {
-            if !before.remove(path).is_some_and(|old| Arc::ptr_eq(old, facts)) {
+            let is_unchanged = before.remove(path).is_some_and(|old| Arc::ptr_eq(old, facts));
+            if !is_unchanged {
                 changed.push(path.clone());
             }
         }
+        // The paths that are left in `before` have been removed.
         changed.extend(before.into_keys().cloned());
         changed.sort_unstable();
         changed
     }
 
+    /// Whether both sets have the same gaps, and the very same `Arc`s of facts in the same order.
     fn is_same_as(&self, other: &Self) -> bool {
         self.gaps.unparsed == other.gaps.unparsed
             && self.gaps.skipped == other.gaps.skipped
@@ -187,6 +194,7 @@ impl<T> State<T> {
         self.entries.reserve(paths.len());
         let mut set = FileSet { files: Vec::with_capacity(paths.len()), gaps: LookupGaps::default() };
         for path in paths {
+            // A file that has no entry, or a stale one, was not reached before the deadline.
             let Some(mut entry) = former.remove(&path) else {
                 set.gaps.unparsed += 1;
                 continue;
@@ -202,6 +210,7 @@ impl<T> State<T> {
         }
 
         self.is_current = set.is_finished();
+        // Handing out the same `Arc` again keeps valid whatever is keyed on this set by identity.
         match &self.last {
             Some(last) if last.is_same_as(&set) => last.clone(),
             _ => self.last.insert(Arc::new(set)).clone(),

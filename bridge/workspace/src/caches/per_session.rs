@@ -13,9 +13,11 @@ pub struct PerSession<T> {
     by_server_name: Mutex<HashMap<String, Entry<T>>>,
 }
 
+/// A value, with the state of the server and of the files for which it holds.
 struct Entry<T> {
     session: Weak<Session>,
     revision: Revision,
+    /// How many times the server had begun to load. Its answers can change with each load, though no file has.
     loads_begun: u64,
     value: Arc<T>,
 }

@@ -29,14 +29,17 @@ pub enum State {
 }
 
 impl Git {
-    /// Returns the commit where `head` left `base`, so that what others have done on `base` since is no change.
+    /// Returns the id of the commit at which `head` branched off `base`, which is their merge base.
     ///
-    /// Before the first commit, it is the empty tree.
+    /// A diff against that commit leaves out what others have committed to `base` since. In a repository without
+    /// commits, the id is that of the empty tree.
     pub async fn fork_point(&self, base: &str, head: &str) -> Result<String> {
         match self.commit("git_base", base).await {
             Ok(commit) if base == "HEAD" && head == "HEAD" => Ok(commit),
+            // If git finds no merge base, as for unrelated histories, `base` itself is used.
             Ok(commit) => Ok(self.text(&["merge-base", &commit, head]).await.unwrap_or(commit)),
             Err(error) if error.code == Code::NotFound && base == "HEAD" => {
+                // Hashing empty input as a tree gives the id of the empty tree.
                 self.text(&["hash-object", "-t", "tree", "--stdin"]).await
             }
             Err(error) => Err(error),
@@ -58,10 +61,12 @@ impl Git {
                 None => self.text(&["ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/"]).await,
             }
         };
+        // Both lists give paths from the top of the repository. `folder` is the way from there to where git runs.
         let (folder, raw_diff, untracked) =
             tokio::try_join!(self.text(&["rev-parse", "--show-prefix"]), self.text(&diff), list_untracked)?;
 
         let mut files = parse_raw_diff(&raw_diff, &folder);
+        // Without `head`, the new side is the working tree, whose content need not be in the repository.
         if head.is_none() {
             for file in &mut files {
                 if matches!(file.after, State::Blob(_)) {
@@ -74,7 +79,7 @@ impl Git {
         for path in untracked.split_terminator('\0') {
             let path = relative_to(&folder, path);
             match files[..tracked_count].iter_mut().find(|file| file.path == path) {
-                // It has been taken out of git's index, and is still there.
+                // After `git rm --cached`, the diff shows the file as deleted, although it is still on disk.
                 Some(file) => file.after = State::OnDisk,
                 None => {
                     files.push(ChangedFile { path, before: State::Absent, after: State::OnDisk, is_tracked: false })
@@ -132,7 +137,8 @@ fn take_blob(output: &mut &[u8]) -> Option<Vec<u8>> {
     if size as u64 > MAX_SOURCE_BYTES { None } else { Some(content.to_vec()) }
 }
 
-/// Returns the way from `folder` to `path`. Both start at the top of the repository.
+/// Returns the way from `folder` to `path`, which both start at the top of the repository. From `src/app/` to
+/// `src/lib/a.cs`, that is `../lib/a.cs`.
 fn relative_to(folder: &str, path: &str) -> RelPath {
     let folder: Vec<&str> = folder.split_terminator('/').collect();
     let path: Vec<&str> = path.split_terminator('/').collect();

@@ -50,10 +50,11 @@ impl Git {
         Ok(String::from_utf8_lossy(&printed).trim_end_matches(['\n', '\r']).to_owned())
     }
 
-    /// Returns the id of the commit that `typed` names. `parameter` is the call's argument that it came in.
+    /// Returns the id of the commit that the client's text `typed` names, such as `main` or `HEAD~2`. `parameter` is
+    /// the name of the tool argument that held it, for error messages.
     pub async fn commit(&self, parameter: &str, typed: &str) -> Result<String> {
         let revision = format!("{}^{{commit}}", plain(parameter, typed)?);
-        // For an exclusion, git prints `^id`.
+        // For an exclusion such as `^main`, git succeeds and prints `^id`. That is no commit, so only hex digits pass.
         if let Ok(id) = self.text(&["rev-parse", "--verify", "--quiet", "--end-of-options", &revision]).await
             && id.bytes().all(|byte| byte.is_ascii_hexdigit())
         {
@@ -64,6 +65,7 @@ impl Git {
         Err(Code::NotFound.error(format!("{parameter} {typed:?} names no commit. Give a branch, tag or id")))
     }
 
+    /// Runs git with `input` on its standard input, and returns all that it prints. If git fails, so does this.
     async fn bytes(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let subcommand = arguments[0];
         let reply = exchange(self.command(arguments), input, MAX_OUTPUT_BYTES).await.map_err(|error| {

@@ -58,12 +58,16 @@ pub(super) fn default_choice(index: &Index, solutions: &[RelPath], projects: &[R
     Choice { files: Vec::new(), summary }
 }
 
-/// A filter is only a view of a solution, and a `.slnx` replaces the `.sln` that it was made from.
+/// Whether `solution` can be the main one among `all`.
+///
+/// A solution filter (`.slnf`) cannot, since it is only a view of another solution. Nor can `App.sln` if there is an
+/// `App.slnx` beside it, which is the newer form of the same solution.
 fn may_be_main(solution: &RelPath, all: &[RelPath]) -> bool {
     let is_superseded = solution.has_extension(&["sln"]) && all.contains(&RelPath::parse(&format!("{solution}x")));
     !solution.has_extension(&["slnf"]) && !is_superseded
 }
 
+/// Returns the solution that stands out among `solutions`, with the first rule that singles it out.
 fn main_solution<'a>(index: &Index, solutions: &[&'a RelPath]) -> Option<(&'a RelPath, MainSolutionReason)> {
     if let [only] = solutions {
         return Some((only, MainSolutionReason::OnlySolution));
@@ -74,9 +78,10 @@ fn main_solution<'a>(index: &Index, solutions: &[&'a RelPath]) -> Option<(&'a Re
         return Some((only, MainSolutionReason::OnlyAtRoot));
     }
 
-    let mut namesakes = at_root;
-    namesakes.retain(|path| index.root().file_name().is_some_and(|name| name.eq_ignore_ascii_case(path.stem())));
-    if let [only] = namesakes[..] {
+    let mut named_after_repository = at_root;
+    named_after_repository
+        .retain(|path| index.root().file_name().is_some_and(|name| name.eq_ignore_ascii_case(path.stem())));
+    if let [only] = named_after_repository[..] {
         return Some((only, MainSolutionReason::NamedAfterRepository));
     }
 
@@ -91,6 +96,7 @@ fn covering_solution<'a>(index: &Index, solutions: &[&'a RelPath]) -> Option<&'a
     let projects_in = |solution: &&RelPath| BTreeSet::from_iter(projects_of(index, solution).unwrap_or_default());
     let listed: Vec<BTreeSet<RelPath>> = solutions.iter().map(projects_in).collect();
     let all: BTreeSet<&RelPath> = listed.iter().flatten().collect();
+    // Each solution's projects are a subset of `all`, so a solution with as many has them all.
     let covering: Vec<usize> = (0..solutions.len()).filter(|&number| listed[number].len() == all.len()).collect();
     match covering[..] {
         [only] => Some(solutions[only]),
@@ -98,6 +104,7 @@ fn covering_solution<'a>(index: &Index, solutions: &[&'a RelPath]) -> Option<&'a
     }
 }
 
+/// Returns `paths` with those nearest to the root first.
 fn nearest_first(paths: &[RelPath]) -> Vec<RelPath> {
     let mut paths = paths.to_vec();
     paths.sort_by_key(depth);

@@ -1,7 +1,13 @@
 //! This module reads which source files one project compiles, from its `Compile` items and the SDK's defaults.
 //!
+//! ```xml
+//! <Compile Include="../Shared/*.cs" Exclude="../Shared/Old.cs" />
+//! <Compile Remove="Templates/**" />
+//! ```
+//!
 //! It errs towards "may be compiled". An `Include` counts under any condition that may hold, and in any case of
-//! letters. A `Remove` or an `Exclude` counts only if it is certain.
+//! letters. A `Remove` or an `Exclude` counts only if it is *certain*, which means that every build would apply it to
+//! the same paths.
 
 use std::sync::Arc;
 
@@ -45,7 +51,8 @@ pub(super) struct Include {
     earlier_removals: usize,
 }
 
-/// Whether `file` is one that only a `Compile` item gets compiled. Razor files, for one, are not.
+/// Whether `file` is a C#, Visual Basic or F# source, which is compiled only if a `Compile` item covers it. Razor files
+/// are compiled by other means, and do not count.
 pub(super) fn is_source(file: &RelPath) -> bool {
     SOURCE_EXTENSIONS.iter().any(|(_, source)| file.has_extension(&[source]))
 }
@@ -55,10 +62,11 @@ impl CompileItems {
         let folder = project.parent();
         let mut items = Self::default();
         let mut removals_before_defaults = 0;
-        // Set once the project has sources that cannot be placed. They most likely lie in its own folder.
+        // Set once an `Include` has a path that only a build can work out, such as `$(Generated)/*.cs`.
         let mut has_unknown_includes = false;
         for item in evaluated.items_of_kind("Compile") {
-            has_unknown_includes |= !items.add_includes(index, &folder, item);
+            let are_paths_known = items.add_includes(index, &folder, item);
+            has_unknown_includes |= !are_paths_known;
             if item.has_certain_paths && !item.is_conditional && !item.is_conditionally_imported {
                 items.removals.extend(certain_patterns(index, &folder, item.get("remove")));
             }
@@ -68,9 +76,11 @@ impl CompileItems {
         }
 
         if has_unknown_includes {
+            // The unknown sources most likely lie in the project's own folder, so all of it counts, with no removal.
             items.own_folder = OwnFolder::of(project, Vec::new(), items.removals.len());
         } else if evaluated.sdks.is_empty() {
-            // A project of the old style lists its sources. If it lists none, they come from a file that was not read.
+            // A project that names no SDK has no default items, and has to list its sources. If it lists none, they
+            // must come from an import that was not read, so its whole folder counts.
             if items.includes.is_empty() {
                 items.own_folder = OwnFolder::of(project, Vec::new(), 0);
             }
@@ -106,28 +116,31 @@ impl CompileItems {
     fn add_includes(&mut self, index: &Index, folder: &RelPath, item: &Item) -> bool {
         let written_excludes = if item.has_certain_paths { item.get("exclude") } else { "" };
         let excludes: Arc<[FilePattern]> = certain_patterns(index, folder, written_excludes).into();
-        let mut are_placed = true;
+        let mut are_paths_known = true;
         for written in item.list("include") {
             let Some(path) = item_path(index, folder, written) else {
-                are_placed = false;
+                are_paths_known = false;
                 continue;
             };
             let pattern = FilePattern::new(&path, Case::Ignored);
-            // A pattern that starts above the root can come down into it again, which paths from the root do not show.
-            are_placed &= item.has_certain_paths && pattern.base.file_name() != "..";
+            // A pattern such as `../**/*.cs` starts above the root and also matches files inside it. Our paths start at
+            // the root and never pass through `..` to get there, so `pattern` would miss those files.
+            are_paths_known &= item.has_certain_paths && pattern.base.file_name() != "..";
             self.includes.push(Include { pattern, excludes: excludes.clone(), earlier_removals: self.removals.len() });
         }
-        are_placed
+        are_paths_known
     }
 }
 
 impl OwnFolder {
+    /// Returns `None` for a kind of project whose source extension is not known.
     fn of(project: &RelPath, excludes: Vec<FilePattern>, earlier_removals: usize) -> Option<Self> {
         let (_, extension) = SOURCE_EXTENSIONS.iter().find(|(kind, _)| project.has_extension(&[kind]))?;
         Some(Self { folder: project.parent(), extension, excludes, earlier_removals })
     }
 }
 
+/// Whether the project is certain to stop the SDK from compiling every source in its folder.
 fn turns_default_items_off(evaluated: &Evaluated) -> bool {
     let is_off =
         |switch| evaluated.properties.get_certain(switch).is_some_and(|value| value.eq_ignore_ascii_case("false"));

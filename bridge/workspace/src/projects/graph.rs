@@ -87,19 +87,20 @@ impl Projects {
         cycles
     }
 
+    /// Returns the shortest chain of references that leads from `start` back to it, by a breadth-first search.
     fn shortest_cycle_through(&self, start: usize) -> Option<Vec<usize>> {
-        let mut ways = VecDeque::from([vec![start]]);
+        let mut chains = VecDeque::from([vec![start]]);
         let mut seen = BTreeSet::new();
-        while let Some(way) = ways.pop_front() {
-            let references = &self.all[*way.last()?].references;
+        while let Some(chain) = chains.pop_front() {
+            let references = &self.all[*chain.last()?].references;
             let referred: Vec<usize> = references.iter().filter_map(|path| self.position(path)).collect();
             if referred.contains(&start) {
-                return Some(way);
+                return Some(chain);
             }
             for next in referred {
                 // Only a project that uses `start` can lead back to it.
                 if self.uses(next, start) && seen.insert(next) {
-                    ways.push_back([way.as_slice(), &[next]].concat());
+                    chains.push_back([chain.as_slice(), &[next]].concat());
                 }
             }
         }
@@ -113,8 +114,8 @@ impl Projects {
 
 /// Whether `user` may refer to `other`, or to the package that is made from it.
 fn may_use_directly(user: &Project, other: &Project) -> bool {
-    // A path that only a build can work out may lead to any project of its file name, or to any at all if it shows
-    // none.
+    // A reference such as `$(Libs)/Core.csproj` may lead to any project called `Core.csproj`. One that shows no file
+    // name, such as `$(CoreProject)`, may lead to any project at all.
     let may_mean_other = |written: &String| written.ends_with(other.path.file_name()) || !written.ends_with("proj");
     user.references.contains(&other.path)
         || user.unknown_references.iter().any(may_mean_other)

@@ -3,7 +3,8 @@
 //! A source file belongs to each project that may compile it. Any other file belongs to the projects with the nearest
 //! folder around it, and to those that link it in. A file need not exist to be asked about.
 //!
-//! Everything by which a project can claim a file is listed under the folder or file where that claim starts. So a
+//! A *claim* is one way in which a project can take files in: its own folder, or an item such as `<Compile
+//! Include="../Shared/**/*.cs" />`. Each claim is listed under the folder or file where it starts, here `Shared`. So a
 //! lookup visits only the folders above the file, however many projects there are.
 
 use std::sync::Arc;
@@ -73,8 +74,10 @@ impl Membership {
         &self.projects[project].path
     }
 
-    /// Returns the projects that may compile `file`, in order. For a file that is no source, such as a Razor file, they
-    /// are those that it lies in or beside the linked sources of.
+    /// Returns the projects that may compile `file`, in order.
+    ///
+    /// No `Compile` item covers a file that is no source, such as a Razor file. Such a file goes with the projects
+    /// whose folder is nearest around it, and with those that link sources in from a folder around it.
     pub(super) fn compiling(&self, file: &RelPath) -> Vec<usize> {
         self.claiming(file, |kind| kind != ClaimKind::Content)
     }
@@ -104,6 +107,7 @@ impl Membership {
         None
     }
 
+    /// Returns the projects, in order, that have a claim which applies to `file` and whose kind `counts`.
     fn claiming(&self, file: &RelPath, counts: impl Fn(ClaimKind) -> bool) -> Vec<usize> {
         let is_source = is_source(file);
         let mut nearest_folder = None;
@@ -114,9 +118,12 @@ impl Membership {
                 // MSBuild does not stop at the folder of another project, so a source can be in several.
                 ClaimKind::Folder if is_source => items.compiles_by_folder(file),
                 ClaimKind::Folder => {
+                    // Claims come nearest first, so the first folder that holds the file is the nearest. Several
+                    // projects can share that folder.
                     claim.start.holds(file) && *nearest_folder.get_or_insert(&claim.start) == &claim.start
                 }
                 ClaimKind::Include(position) => items.compiles_by(&items.includes[position], file),
+                // For a source, the `Include` itself decides, in the arm above.
                 ClaimKind::LinkedSources => !is_source && claim.start.holds(file),
                 ClaimKind::Content => claim.start.holds(file),
             };

@@ -37,10 +37,14 @@ impl FilePattern {
 
     pub(super) fn matches(&self, file: &RelPath) -> bool {
         let Some(below_base) = self.below_base(file) else { return false };
-        if self.is_literal() || below_base.is_empty() {
-            return self.is_literal() && below_base.is_empty();
+        let is_base_itself = below_base.is_empty();
+        if self.is_literal() {
+            return is_base_itself;
         }
-        // To MSBuild, `*.*` is any name, also one without a dot.
+        if is_base_itself {
+            return false;
+        }
+        // These match every file below the base. To MSBuild, `*.*` is any name, also one without a dot.
         if matches!(self.rest.as_str(), "**" | "**/*" | "**/*.*") {
             return true;
         }
@@ -58,17 +62,17 @@ impl FilePattern {
             Case::Sensitive => start == self.base.as_str(),
             Case::Ignored => start.eq_ignore_ascii_case(self.base.as_str()),
         };
-        match rest {
-            _ if !is_same => None,
-            "" => Some(rest),
-            _ => rest.strip_prefix('/'),
+        if !is_same {
+            return None;
         }
+        // Without the slash, the base `src` would also take in `src2/a.cs`.
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
     }
 
     fn compile(&self) -> Option<GlobMatcher> {
         let mut glob = String::new();
         for character in self.rest.chars() {
-            // These are plain characters to MSBuild.
+            // These are plain characters to MSBuild but special in a glob, where `[{]` stands for a literal `{`.
             if matches!(character, '[' | ']' | '{' | '}') {
                 glob.extend(['[', character, ']']);
             } else {

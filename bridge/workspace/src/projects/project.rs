@@ -44,7 +44,8 @@ pub struct Project {
     pub(super) is_restorable: bool,
     /// Whether it is a test project. `None` means that nothing in its files says.
     pub is_test: Option<bool>,
-    /// Whether it has `dotnet test` in VSTest mode hand over to Microsoft.Testing.Platform.
+    /// Whether `dotnet test`, when run in its classic VSTest mode, passes this project's tests on to the newer runner,
+    /// Microsoft.Testing.Platform.
     pub bridges_to_platform: bool,
     /// Whether MSTest.Sdk adds Microsoft.Testing.Platform's extension for TRX reports to it.
     pub sdk_adds_trx: bool,
@@ -120,9 +121,10 @@ impl Project {
         project.references.sort_unstable();
         project.references.dedup();
 
+        // A shared project is imported as a `.projitems` file, whose folder holds its sources.
         let shared_projects = evaluated.imports.iter().filter(|import| import.has_extension(&["projitems"]));
         project.linked.extend(shared_projects.map(RelPath::parent));
-        // The root holds every path, also one that leads out of it.
+        // `holds` is always true for the root, so a project at the root needs the second test for paths such as `../x`.
         let is_elsewhere = |path: &RelPath| !folder.holds(path) || (folder.is_root() && path.is_outside());
         project.linked.retain(is_elsewhere);
         project.content.retain(is_elsewhere);
@@ -143,6 +145,7 @@ impl Project {
                 self.references.extend(known_projects.iter().filter(|known| pattern.matches(known)).cloned());
             }
             "ProjectReference" if path.has_extension(&PROJECT_EXTENSIONS) => {
+                // A generator is referred to with `OutputItemType="Analyzer"` or `ReferenceOutputAssembly="false"`.
                 let is_tool = !item.get("outputitemtype").is_empty()
                     || item.get("referenceoutputassembly").eq_ignore_ascii_case("false");
                 if is_tool {
@@ -170,6 +173,7 @@ impl Project {
         let properties = &evaluated.properties;
         let uses_mstest_sdk = evaluated.sdks.iter().any(|sdk| sdk.starts_with("MSTest.Sdk"));
         let is_test_package = |package: &Package| TEST_PACKAGES.iter().any(|id| id.eq_ignore_ascii_case(&package.id));
+        // `IsTestProject` decides if it is set. Otherwise a test SDK or a test package does.
         self.is_test = match properties.get("istestproject") {
             "" if uses_mstest_sdk || self.packages.iter().any(is_test_package) => Some(true),
             "" => None,
@@ -186,7 +190,10 @@ impl Project {
     }
 }
 
-/// Whether MSTest.Sdk adds `extension`, which is part of `profiles`. The extension's own switch overrules the profile.
+/// Whether MSTest.Sdk adds `extension` to the project.
+///
+/// The extension's own switch decides, such as `EnableMicrosoftTestingExtensionsTrxReport`. Without one, it is added if
+/// `TestingExtensionsProfile` is among `profiles`, where `""` stands for no profile being set.
 fn mstest_sdk_adds(properties: &Properties, extension: &str, profiles: &[&str]) -> bool {
     let switch = format!("enablemicrosofttestingextensions{extension}");
     if properties.get(&switch).is_empty() {
@@ -208,20 +215,22 @@ fn read_packages(evaluated: &Evaluated) -> Vec<Package> {
     packages
 }
 
+/// Works out the version of the package `id`, which the item `reference` includes.
 fn read_package(evaluated: &Evaluated, reference: &Item, id: &str) -> Package {
-    let names_it = |item: &Item, attribute: &str| item.list(attribute).any(|entry| entry.eq_ignore_ascii_case(id));
+    let names_package = |item: &Item, attribute: &str| item.list(attribute).any(|entry| entry.eq_ignore_ascii_case(id));
 
     let mut own_version = stated_version(reference);
+    // `<PackageReference Update="id" Version="2.0" />` changes the version of a reference that is made elsewhere.
     for update in evaluated.items_of_kind("PackageReference") {
-        if names_it(update, "update") && !update.is_conditional {
+        if names_package(update, "update") && !update.is_conditional {
             own_version = stated_version(update).or(own_version);
         }
     }
 
-    // There can be several, each under a condition.
+    // `Directory.Packages.props` can give several versions of one package, each under a condition.
     let mut central_versions = Vec::new();
     for item in evaluated.items_of_kind("PackageVersion") {
-        if names_it(item, "include") || names_it(item, "update") {
+        if names_package(item, "include") || names_package(item, "update") {
             central_versions.push(item.get("version"));
         }
     }
@@ -239,6 +248,7 @@ fn read_package(evaluated: &Evaluated, reference: &Item, id: &str) -> Package {
     }
 }
 
+/// Returns the version that the item itself gives. `VersionOverride` comes before `Version`.
 fn stated_version(reference: &Item) -> Option<&str> {
     [reference.get("versionoverride"), reference.get("version")].into_iter().find(|version| !version.is_empty())
 }

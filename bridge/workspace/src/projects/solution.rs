@@ -71,7 +71,7 @@ fn parse_sln(text: &str) -> Result<Vec<String>, ProjectFileProblem> {
     }
     let mut paths = Vec::new();
     for line in text.split(['\n', '\r']) {
-        // The path is the third text in quotes.
+        // The path is the third text in quotes. Splitting at quotes puts those texts at the indices 1, 3 and 5.
         if line.trim_start().starts_with("Project(")
             && let Some(path) = line.split('"').nth(5)
         {
@@ -107,8 +107,9 @@ fn parse_slnf(text: &str) -> Result<SolutionFilter, ProjectFileProblem> {
     Ok(SolutionFilter { solution: solution.to_owned(), projects })
 }
 
-/// Visual Studio writes strict JSON, but MSBuild also takes comment lines and trailing commas. A YAML parser takes the
-/// commas.
+/// Parses JSON that has comment lines or trailing commas, which MSBuild accepts in a `.slnf`.
+///
+/// The comment lines are dropped, and the rest is read as YAML, which includes JSON and allows the commas.
 fn parse_lenient_json(text: &str) -> Option<Value> {
     let lines: Vec<&str> = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//")).collect();
     serde_saphyr::from_str(&lines.join("\n").replace('\t', " ")).ok()

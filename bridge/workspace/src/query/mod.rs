@@ -20,8 +20,10 @@ use crate::workspace::Workspace;
 
 /// The most that one lookup spends parsing files that the index has not reached.
 const MAX_PARSING_TIME: Duration = Duration::from_secs(5);
+/// How long [`Query::warm_up`] may spend parsing.
 const WARM_UP_TIME: Duration = Duration::from_millis(300);
-/// The most that a call spends on cross-checks, counted from its first.
+/// The most that a call spends on cross-checks, counted from its first. A cross-check asks the server about each place
+/// where the index has a name that the server's own list of references left out.
 const CROSS_CHECK_TIME: Duration = Duration::from_secs(20);
 /// Kept back from the call's deadline, to give what is known instead of a timeout.
 const TIME_TO_ANSWER: Duration = Duration::from_millis(500);
@@ -77,6 +79,7 @@ impl Query {
 
     /// Runs a lookup in the index, with as much time for parsing files that are not indexed yet as the call can spare.
     pub fn with_parse_budget<T>(&self, lookup: impl FnOnce(ParseBudget<'_>) -> T) -> T {
+        // At least half of the time is left for the rest of the call.
         let parsing = MAX_PARSING_TIME.min(self.time_left() / 2);
         lookup(ParseBudget { parsing, is_cancelled: &|| self.cancelled.is_cancelled() })
     }
@@ -100,6 +103,8 @@ impl Query {
     /// Returns the same call, which cross-checks places for as long as it has time. It is for a caller that has no use
     /// for a partial answer.
     pub fn thorough(&self) -> Self {
+        // `CROSS_CHECK_TIME` is counted from this start. Putting the start at the deadline means that it never runs
+        // out.
         Self { cross_check_start: Arc::new(self.deadline.into()), ..self.clone() }
     }
 

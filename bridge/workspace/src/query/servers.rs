@@ -116,7 +116,10 @@ impl Query {
         }
     }
 
+    /// Runs `ask` on the server of `language`, and again if that server stops or is replaced by a fallback.
+    ///
     /// `acquire` waits for the server to be ready, at most until the given moment, and returns a lease on it for `ask`.
+    /// A lease is the right to use the server, either shared with other calls or exclusive.
     async fn ask_with_retries<L, T, A, F>(
         &self,
         language: &str,

@@ -7,6 +7,7 @@ use symbridge_base::settings::ClientEnv;
 
 use super::{Workspace, nuget};
 
+/// The result of [`Workspace::extra_analyzers`].
 #[derive(Default)]
 pub struct ExtraAnalyzers {
     /// The assemblies, and the folders of the packages, that were found.

@@ -31,6 +31,7 @@ impl Workspace {
                 found.ok_or_else(|| self.not_installed(language, &candidates))?
             }
         };
+        // The built-in server takes no arguments or options from the settings.
         if !is_built_in(&installed.spec) {
             apply_settings(&mut installed.spec, configured);
         }
@@ -44,12 +45,11 @@ impl Workspace {
         let configured = self.trusted_settings(name);
         // A server that is not its language's first choice is installed only for those who name it.
         let chosen = configured.server.as_deref().unwrap_or(&language.servers.first()?.name);
-        if !self.settings().enables(name)
-            || configured.server_path.is_some()
-            || !chosen.eq_ignore_ascii_case(&spec.name)
-        {
+        let wants_another_program = configured.server_path.is_some() || !chosen.eq_ignore_ascii_case(&spec.name);
+        if !self.settings().enables(name) || wants_another_program {
             return None;
         }
+        // With no project to load, the server would not be started.
         if uses_msbuild(name) && self.dotnet_scope().projects.is_empty() {
             return None;
         }
@@ -60,9 +60,10 @@ impl Workspace {
     }
 
     /// Returns a warning if the settings name programs or options that will not be used.
-    pub fn untrusted_settings_warning(&self) -> Option<&'static str> {
-        let is_cut = self.settings().servers.iter().any(|(name, written)| *written != self.trusted_settings(name));
-        if is_cut { Some(UNTRUSTED_SETTINGS) } else { None }
+    pub(crate) fn untrusted_settings_warning(&self) -> Option<&'static str> {
+        let has_unused_settings =
+            self.settings().servers.iter().any(|(name, written)| *written != self.trusted_settings(name));
+        if has_unused_settings { Some(UNTRUSTED_SETTINGS) } else { None }
     }
 
     /// Returns the settings of a language's server, without those that an untrusted project may not make.
@@ -91,22 +92,26 @@ impl Workspace {
                 )));
             }
         } else if configured.server_path.is_some() || self.built_in_failure.lock().is_some() {
-            // A path names another program than ours, even if that is `dotnet` with an assembly among its arguments.
+            // The built-in server is ruled out once it has failed. A `server_path` rules it out too, even a path to
+            // `dotnet`, which is the built-in server's program: the user then means to run an assembly of their own.
             servers.retain(|server| !is_built_in(server));
         }
         Ok(servers)
     }
 
-    /// Finds the program at `typed`. It is taken for whichever of `candidates` has its name, else for the first.
+    /// Finds the program that the setting `server_path` names as `typed`, and decides which server it is.
+    ///
+    /// It is the one of `candidates` whose executable has the same name, or else the first. A language that only the
+    /// settings know has no candidates, and gets a plain spec.
     fn installed_at(&self, typed: &str, candidates: &[ServerSpec], environment: &Environment) -> Option<Installed> {
         let is_bare_name = !typed.contains(['/', '\\']);
         let on_path = if is_bare_name { environment.find(typed) } else { None };
         let program = on_path.or_else(|| environment.find(self.machine.folders.expand(typed, self.root())))?;
 
-        let is_namesake =
+        let is_name_of_program =
             |name: &String| [program.file_name(), program.file_stem()].contains(&Path::new(name).file_name());
-        let namesake = candidates.iter().find(|server| server.programs.iter().any(is_namesake));
-        let spec = match namesake.or(candidates.first()) {
+        let named_alike = candidates.iter().find(|server| server.programs.iter().any(is_name_of_program));
+        let spec = match named_alike.or(candidates.first()) {
             Some(spec) => spec.clone(),
             None => ServerSpec {
                 name: program.file_stem().unwrap_or_default().to_string_lossy().into_owned(),

@@ -15,12 +15,13 @@ use crate::projects::uses_msbuild;
 impl Workspace {
     /// Returns the server for `language`, which may not have been started. The error says what is missing.
     ///
-    /// A server that runs is shared, whoever started it. One that does not is to start in `client_env`.
+    /// A running server is shared, whichever client started it. Any other will start in the environment `client_env`.
     pub fn server(&self, language: &str, client_env: &Arc<ClientEnv>) -> Result<Arc<Server>> {
         // The lock is held until the supervisor has the server, so that two clients cannot each put in their own.
         // Nothing below waits for the index or for a refresh.
         let mut environments = self.server_environments.lock();
         let is_running = self.supervisor.existing(language).is_some_and(|server| server.is_running());
+        // A server that is not running, and was set up for another client's environment, makes way for a new one.
         if !is_running && environments.get(language).is_some_and(|other| !other.is_same(client_env)) {
             environments.remove(language);
             self.supervisor.retire(language);

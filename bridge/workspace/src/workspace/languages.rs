@@ -1,6 +1,8 @@
 //! This module says which languages a project has, and which language's server answers for a file.
 //!
 //! Languages go by name here, since the settings can add one that has neither a grammar nor rules.
+//!
+//! A *template* is a file that can use a language's names but is not itself written in it, as a `.razor` file is for C#.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

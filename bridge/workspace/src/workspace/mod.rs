@@ -44,7 +44,8 @@ pub struct Workspace {
     built_in_failure: Mutex<Option<String>>,
     /// What has been passed to [`Self::warn`].
     notices: Mutex<Vec<String>>,
-    /// Tells the root from a folder that has taken its place. Servers would go on working in the old one.
+    /// The file system's number for the root folder. It changes if the folder is deleted and made again, after which
+    /// running servers would go on working in the old one.
     root_identity: Option<u64>,
     settings: Mutex<Arc<ProjectSettings>>,
     dotnet: DotnetState,
@@ -102,13 +103,14 @@ impl Workspace {
 
     /// Switches to `settings`, and returns whether it could.
     ///
-    /// It takes a new workspace if they change what the index holds, or if the root folder has been replaced.
+    /// It cannot if they change what the index holds, or if the root folder has been replaced. The caller then has to
+    /// open a new workspace.
     pub(crate) fn adopt(&self, settings: &Arc<ProjectSettings>) -> bool {
         if identity(self.root()) != self.root_identity {
             return false;
         }
         let mut current = self.settings.lock();
-        if !Arc::ptr_eq(&current, settings) && !index_alike(&current, settings) {
+        if !Arc::ptr_eq(&current, settings) && !give_same_index(&current, settings) {
             return false;
         }
         *current = settings.clone();
@@ -123,8 +125,8 @@ impl Workspace {
             warnings.push(error.message);
         }
         if SETTINGS_FILES.iter().all(|file| self.root().join(file).is_file()) {
-            let [own, serenas] = SETTINGS_FILES;
-            warnings.push(format!("{serenas} is not read, because there is {own}"));
+            let [preferred, unread] = SETTINGS_FILES;
+            warnings.push(format!("{unread} is not read, because there is {preferred}"));
         }
         if let Some(warning) = self.untrusted_settings_warning() {
             warnings.push(warning.to_owned());
@@ -153,7 +155,7 @@ impl Drop for Workspace {
 }
 
 /// Whether an index holds the same under both settings.
-fn index_alike(old: &ProjectSettings, new: &ProjectSettings) -> bool {
+fn give_same_index(old: &ProjectSettings, new: &ProjectSettings) -> bool {
     old.ignored_paths == new.ignored_paths
         && old.encoding == new.encoding
         && old.plain_extensions() == new.plain_extensions()

@@ -14,6 +14,8 @@ use super::Workspace;
 
 /// The folders of a package that hold assemblies. Compilers see the reference assemblies, if there are any.
 const ASSEMBLY_FOLDERS: [&str; 2] = ["ref", "lib"];
+const MAX_LISTED_VERSIONS: usize = 30;
+/// NuGet accepts each of these spellings, which differ where file names are case-sensitive.
 const CONFIG_FILES: [&str; 3] = ["nuget.config", "NuGet.config", "NuGet.Config"];
 
 /// One version of a package in the cache.
@@ -87,14 +89,16 @@ pub(super) fn folder_of(workspace: &Workspace, client_env: &ClientEnv, name: &st
     Ok(Package::find(workspace, client_env, name, newest)?.folder)
 }
 
+/// Whether `text` has only the characters of a package's id or version, and so is safe in a path and in a command.
 fn is_plain(text: &str) -> bool {
     text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c))
 }
 
+/// The error for a missing version, which lists the versions that the cache has and says how to get this one.
 fn not_in_cache(cache: &Path, name: &str, version: &str) -> Error {
     let present = match entries(&cache.join(name.to_lowercase())).as_slice() {
         [] => "no version of it".into(),
-        versions => format!("only {}", listed(versions, 30)),
+        versions => format!("only {}", listed(versions, MAX_LISTED_VERSIONS)),
     };
     Code::NotFound.error(format!(
         "{name} {version} is not in the NuGet cache {}, which has {present}. Get it with \
@@ -130,6 +134,7 @@ fn normalized(version: &str) -> String {
             Err(_) => part.to_owned(),
         });
     }
+    // There are always three numbers, and a fourth only if it is not zero.
     while parts.len() < 3 {
         parts.push("0".to_owned());
     }
@@ -148,6 +153,7 @@ struct Recency {
     version: Vec<u32>,
 }
 
+/// The lines of .NET, from the least preferred to the most.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Family {
     Other,
@@ -157,6 +163,7 @@ enum Family {
     Net,
 }
 
+/// Reads the name of a target framework, such as `net462`, `netstandard2.0` or `net8.0-windows`.
 fn recency(framework: &str) -> Recency {
     let (base, system) = framework.split_once('-').unwrap_or((framework, ""));
     let (name, digits) = base.split_at(base.find(|c: char| c.is_ascii_digit()).unwrap_or(base.len()));

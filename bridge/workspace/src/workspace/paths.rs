@@ -1,4 +1,6 @@
 //! This module turns the `relative_path` of a call into a place in the project, to read or to write.
+//!
+//! `typed` is always that argument as the client wrote it. It may be absolute, and may have either kind of slash.
 
 use symbridge_base::error::{Code, Error, Result, likely_meant};
 use symbridge_base::phrases::listed;
@@ -7,6 +9,8 @@ use symbridge_cache::text::RelPath;
 use super::Workspace;
 use crate::roots::is_version_control;
 use crate::typed_path::absolute;
+
+const MAX_SUGGESTIONS: usize = 5;
 
 /// A file or folder of the project that exists.
 #[derive(Clone, Debug)]
@@ -118,6 +122,7 @@ impl Workspace {
         ))
     }
 
+    /// The error for a path that does not exist, which suggests similar paths if there are any.
     fn missing(&self, typed: &str, path: &RelPath) -> Error {
         let suggestions = self.similar_paths(path);
         if suggestions.is_empty() {
@@ -126,7 +131,7 @@ impl Workspace {
                 self.root().display()
             ));
         }
-        Code::NotFound.error(format!("{typed} does not exist. Try {}", listed(&suggestions, 5)))
+        Code::NotFound.error(format!("{typed} does not exist. Try {}", listed(&suggestions, MAX_SUGGESTIONS)))
     }
 
     /// Returns the files of the same name in any folder, or else the one in the same folder that is spelled most alike.

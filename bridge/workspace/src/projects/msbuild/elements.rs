@@ -54,7 +54,8 @@ fn read_element(node: Node<'_, '_>) -> Element {
         if let Some(condition) = ancestor.attribute("Condition") {
             conditions.push(condition.to_owned());
         } else if name(ancestor) == "Otherwise" {
-            // This is no comparison, so it is never decided.
+            // An `<Otherwise>` applies if no `<When>` beside it does, which is not worked out here. This stand-in is no
+            // comparison, so it counts as a condition that only a build can decide.
             conditions.push("otherwise".to_owned());
         }
     }

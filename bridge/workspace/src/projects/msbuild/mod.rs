@@ -21,7 +21,9 @@ use super::files::{locate, read};
 use elements::Element;
 use properties::{Context, Unset};
 
+/// The most files that are evaluated for one project. Further imports are left out.
 const MAX_IMPORTS: usize = 200;
+// MSBuild imports the nearest file of each of these names into every project, without being told to.
 const BUILD_PROPS: &str = "Directory.Build.props";
 const PACKAGES_PROPS: &str = "Directory.Packages.props";
 const BUILD_TARGETS: &str = "Directory.Build.targets";
@@ -38,7 +40,9 @@ pub(super) struct Evaluated {
     pub(super) properties: Properties,
     /// The items whose conditions may hold, in order.
     pub(super) items: Vec<Item>,
+    /// The files that the project imports, directly or not.
     pub(super) imports: BTreeSet<RelPath>,
+    /// The SDKs that it names, such as `Microsoft.NET.Sdk`. A project of the old style names none.
     pub(super) sdks: Vec<String>,
 }
 
@@ -110,6 +114,7 @@ impl<'a> Evaluator<'a> {
 
     /// Fails only if the project's own file cannot be read. An import that cannot be read is left out.
     pub(super) fn evaluate(&mut self, project: &RelPath) -> Result<Evaluated, ProjectFileProblem> {
+        // `import` passes over a file that cannot be read, so the project's own is tried first, for the error.
         self.elements(project)?;
         let folder = project.parent();
         let mut pass = FirstPass::default();
@@ -130,10 +135,12 @@ impl<'a> Evaluator<'a> {
                 evaluated.items.push(item);
             }
         }
+        // The project went through `import` like the other files, but is not its own import.
         evaluated.imports.remove(project);
         Ok(evaluated)
     }
 
+    /// Imports the nearest file called `name` in `folder` or above it, if there is one.
     fn import_nearest(&mut self, folder: &RelPath, name: &str, pass: &mut FirstPass) {
         if let Some(file) = self.nearest_file(folder, name) {
             self.import(&file, false, pass);
@@ -171,7 +178,8 @@ impl<'a> Evaluator<'a> {
                 && element.sdk().is_none()
                 && let Some(imported) = self.imported_file(element, file, properties, context)
             {
-                // `Exists` is the usual condition, and a file that is read has met it.
+                // `Condition="Exists('x.props')"` is not decided like a comparison. But it holds for any file that can
+                // be read, so it does not make the import conditional.
                 let only_has_to_exist =
                     element.conditions.iter().all(|condition| condition.trim().starts_with("Exists"));
                 self.import(&imported, is_conditional && !only_has_to_exist, pass);
@@ -204,6 +212,7 @@ impl<'a> Evaluator<'a> {
         RelPath::between(root, &file)
     }
 
+    /// Returns the elements of `file`, which is read and parsed on the first call only.
     fn elements(&mut self, file: &RelPath) -> Result<Rc<[Element]>, ProjectFileProblem> {
         let index = self.index;
         self.files.entry(file.clone()).or_insert_with(|| Ok(elements::parse(&read(index, file)?)?.into())).clone()
@@ -215,8 +224,8 @@ impl WrittenItem {
     fn expand(&self, properties: &Properties) -> Option<Item> {
         let element = &self.elements[self.position];
         let context = Context { folder: &self.folder, unset: Unset::IsUnknown };
-        let verdict = properties.decide_all(&element.conditions, context);
-        if verdict == Some(false) {
+        let condition_holds = properties.decide_all(&element.conditions, context);
+        if condition_holds == Some(false) {
             return None;
         }
 
@@ -231,7 +240,7 @@ impl WrittenItem {
         Some(Item {
             kind: element.name.clone(),
             values,
-            is_conditional: verdict.is_none(),
+            is_conditional: condition_holds.is_none(),
             is_conditionally_imported: self.is_conditionally_imported,
             has_certain_paths,
             precedes_default_items: false,

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-/// A property that doubles itself would otherwise fill the memory.
+/// The most that a text grows to by expansion. Repeating `<X>$(X)$(X)</X>` would otherwise fill the memory.
 const MAX_VALUE_BYTES: usize = 64 << 10;
 /// The command line or the SDK sets these.
 const SET_ELSEWHERE: [&str; 5] = ["configuration", "platform", "targetframework", "os", "runtimeidentifier"];
+/// This property's value depends on the file in which it is written, so it comes from the [`Context`].
 const THIS_FILES_FOLDER: &str = "msbuildthisfiledirectory";
 
 /// The properties that a project's files set. All names are in lower case.
@@ -71,8 +72,9 @@ impl Properties {
     /// Under a condition that cannot be decided, it only gives a value to a property that has none.
     pub(super) fn assign(&mut self, name: &str, written: &str, context: Context<'_>, is_conditional: bool) {
         let name = name.to_ascii_lowercase();
-        // A list that adds to itself is as certain as it was.
-        if is_conditional || references(written).any(|other| other != name && !self.is_known(&other)) {
+        // A property's use of itself does not count: `<X>$(X);more</X>` leaves `X` as certain as it was.
+        let uses_unknown_property = references(written).any(|other| other != name && !self.is_known(&other));
+        if is_conditional || uses_unknown_property {
             self.uncertain.insert(name.clone());
         }
         if is_conditional {
@@ -111,6 +113,7 @@ impl Properties {
         expanded
     }
 
+    /// Returns what `$(name)` expands to, or `None` if only a build can tell.
     fn value_of(&self, name: &str, context: Context<'_>) -> Option<String> {
         if name == THIS_FILES_FOLDER {
             return Some(format!("{}/", context.folder.display()));
@@ -119,6 +122,7 @@ impl Properties {
             return Some(value.clone());
         }
         let is_set_elsewhere = SET_ELSEWHERE.contains(&name) || name.starts_with("msbuild");
+        // A property function, such as `$(Name.ToLower())`, is not evaluated.
         let is_function = !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if is_set_elsewhere || is_function || context.unset == Unset::IsUnknown { None } else { Some(String::new()) }
     }
@@ -139,6 +143,7 @@ impl Properties {
     /// Decides a condition that compares two texts with `==` or `!=`.
     fn decide(&self, condition: &str, context: Context<'_>) -> Option<bool> {
         let lower_case = condition.to_ascii_lowercase();
+        // The stored value of a conditional property is only one of those that it may have.
         if self.conditional.iter().any(|name| lower_case.contains(&format!("$({name})"))) {
             return None;
         }
