@@ -280,6 +280,20 @@ mod tests {
     }
 
     #[test]
+    fn what_a_conditional_import_imports_is_conditional_too() {
+        check(
+            r#"
+//- A/A.csproj
+<Sdk><Import Project='unix.props' Condition="'$(OS)' == 'Unix'" /></Project>
+//- A/unix.props
+<Project><Import Project='sources.props' /></Project>
+//- A/sources.props
+<Project><ItemGroup><Compile Remove='Windows.cs' /></ItemGroup></Project>"#,
+            &[("A/Windows.cs", "A")],
+        );
+    }
+
+    #[test]
     fn a_shared_project_gives_its_listed_sources_to_each_project_that_imports_it() {
         check(
             "

@@ -182,7 +182,8 @@ impl<'a> Evaluator<'a> {
                 // be read, so it does not make the import conditional.
                 let only_has_to_exist =
                     element.conditions.iter().all(|condition| condition.trim().starts_with("Exists"));
-                self.import(&imported, is_conditional && !only_has_to_exist, pass);
+                let has_undecided_condition = is_conditional && !only_has_to_exist;
+                self.import(&imported, is_conditionally_imported || has_undecided_condition, pass);
             }
         }
     }
