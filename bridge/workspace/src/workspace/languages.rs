@@ -2,7 +2,7 @@
 //!
 //! Languages go by name here, since the settings can add one that has neither a grammar nor rules.
 //!
-//! A *template* is a file that can use a language's names but is not itself written in it, as a `.razor` file is for C#.
+//! A *template* is a file that can use a language's names but is not written in it, as a `.razor` file is for C#.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
