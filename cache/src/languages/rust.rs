@@ -61,8 +61,7 @@ const CHECKING: CheckingRules = CheckingRules {
 
 /// A macro's body is compiled where it is used, and `impl Trait` lets the body decide a type.
 fn header_states_type(function: &Symbol) -> bool {
-    let mut types = function.parameters.iter().flatten().chain(&function.written_type);
-    !function.has(Modifiers::MACRO) && !types.any(|written| words(written).any(|word| word == "impl"))
+    !function.has(Modifiers::MACRO) && !words(function.header()).any(|word| word == "impl")
 }
 
 const LINKING: LinkingRules = LinkingRules {

@@ -82,6 +82,7 @@ impl Outline {
             let is_only_ancestor = members.binary_search(&id).is_err();
             if is_only_ancestor {
                 symbol.signature = Box::default();
+                symbol.long_header = None;
                 symbol.bases = Vec::new();
                 symbol.attributes = Vec::new();
             }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Outline, Symbol, one_line};
+use super::{Kind, Outline, Symbol};
 use crate::text::{Source, Span, any_holds, words};
 
 /// One entry of a language server's `documentSymbol` answer.
@@ -100,7 +100,7 @@ impl Outline {
         let header = from_name_line.of(text).split(['\n', '\r', '{']).next().unwrap_or_default();
 
         let mut symbol = Symbol::new(name.text, entry.kind, extent, name.span);
-        symbol.signature = one_line(header).into();
+        symbol.set_header(header, "");
         symbol.qualifiers = name.qualifiers;
         Some(symbol)
     }

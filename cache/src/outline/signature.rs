@@ -1,4 +1,4 @@
-//! Puts a piece of a header on one line of bounded length.
+//! Puts a piece of a header on one line, whole or cut to the length that is shown.
 
 const MAX_SIGNATURE_BYTES: usize = 300;
 
@@ -6,7 +6,17 @@ const MAX_SIGNATURE_BYTES: usize = 300;
 ///
 /// A list that was written one item a line reads as if it had not been: `(\n a,\n b,\n)` becomes `(a, b)`.
 pub(crate) fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len().min(MAX_SIGNATURE_BYTES));
+    one_line_within(text, MAX_SIGNATURE_BYTES)
+}
+
+/// Like [`one_line`], but never cut.
+pub(super) fn whole_line(text: &str) -> String {
+    // Joining the words never makes the text longer.
+    one_line_within(text, text.len())
+}
+
+fn one_line_within(text: &str, max_bytes: usize) -> String {
+    let mut line = String::with_capacity(text.len().min(max_bytes));
     for word in text.split_whitespace() {
         if word.starts_with(')') && line.ends_with(',') {
             line.pop();
@@ -15,9 +25,9 @@ pub(crate) fn one_line(text: &str) -> String {
             line.push(' ');
         }
         // One byte beyond the limit is enough to tell that the line must be cut.
-        line.push_str(&word[..word.floor_char_boundary(MAX_SIGNATURE_BYTES + 1)]);
-        if line.len() > MAX_SIGNATURE_BYTES {
-            line.truncate(line.floor_char_boundary(MAX_SIGNATURE_BYTES));
+        line.push_str(&word[..word.floor_char_boundary(max_bytes + 1)]);
+        if line.len() > max_bytes {
+            line.truncate(line.floor_char_boundary(max_bytes));
             line.push('…');
             break;
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::signature::{one_line, whole_line};
 use super::{Kind, Modifiers};
 use crate::text::Span;
 
@@ -19,9 +20,11 @@ pub struct Symbol {
     pub kind: Kind,
     pub visibility: Visibility,
     pub modifiers: Modifiers,
-    /// The header on one line, without attributes or comments. It is for display, and a long one is
-    /// cut short, so read facts from the other fields.
+    /// The header as it is shown. A long one is cut short, so compare [`Symbol::header`] instead, and
+    /// read facts from the other fields.
     pub signature: Box<str>,
+    /// The whole header. It is kept only if `signature` is cut short.
+    pub(crate) long_header: Option<Box<str>>,
     /// The type of each parameter, or its name where no type is written. It is `None` without a parameter list.
     pub parameters: Option<Vec<Box<str>>>,
     /// How many arguments a call may pass. It is `None` without a parameter list.
@@ -68,6 +71,7 @@ impl Symbol {
             visibility: Visibility::default(),
             modifiers: Modifiers::NONE,
             signature: Box::default(),
+            long_header: None,
             parameters: None,
             arity: None,
             written_type: None,
@@ -88,6 +92,20 @@ impl Symbol {
         }
     }
 
+    /// The whole header on one line, without attributes or comments, as in `public int Count { get; }`.
+    pub fn header(&self) -> &str {
+        self.long_header.as_deref().unwrap_or(&self.signature)
+    }
+
+    /// Sets the header and the signature from the `written` header. The `suffix` follows both, and is never cut.
+    pub(crate) fn set_header(&mut self, written: &str, suffix: &str) {
+        let shown = one_line(written);
+        if shown.ends_with('…') {
+            self.long_header = Some((whole_line(written) + suffix).into());
+        }
+        self.signature = (shown + suffix).into();
+    }
+
     /// Whether it has all of `modifiers`, as in `symbol.has(Modifiers::STATIC)`.
     pub fn has(&self, modifiers: Modifiers) -> bool {
         self.modifiers.contains(modifiers)
@@ -100,8 +118,8 @@ impl Symbol {
 
     /// Roughly how many bytes of memory the symbol holds.
     pub(super) fn weight(&self) -> usize {
-        // Parameters, bases and the written type repeat parts of the signature.
-        size_of::<Self>() + self.name.len() + 2 * self.signature.len() + 64
+        // Parameters, bases and the written type repeat parts of the header.
+        size_of::<Self>() + self.name.len() + 2 * self.header().len() + 64
     }
 }
 

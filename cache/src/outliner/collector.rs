@@ -179,10 +179,10 @@ impl<'t> Collector<'t> {
     pub(super) fn finish(self, doc_prefixes: &[&str]) -> Outline {
         let mut symbols = Vec::with_capacity(self.declarations.len());
         for declaration in self.declarations {
-            let signature = header::signature(&declaration, self.text, &self.comments);
+            let written = header::written(&declaration, self.text, &self.comments);
             let start = declaration.statement_start();
             let mut symbol = declaration.symbol;
-            symbol.signature = signature.into();
+            symbol.set_header(&written, &declaration.header_suffix);
             if symbol.doc.is_none() {
                 symbol.doc = header::doc_above(start, self.text, &self.comments, doc_prefixes);
             }

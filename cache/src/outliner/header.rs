@@ -1,28 +1,36 @@
-//! Works out a declaration's signature and doc comment, once all the comments of its file are known.
+//! Works out a declaration's header and doc comment, once all the comments of its file are known.
 
 use super::declaration::Declaration;
-use crate::outline::one_line;
 use crate::text::Span;
 
-/// The header of `declaration` on one line, without its attributes and the `comments` in it.
-pub(super) fn signature(declaration: &Declaration, text: &str, comments: &[Span]) -> String {
+/// Each name of a statement gets a copy of the text that they share, so a longer one could fill the memory.
+const MAX_SHARED_BYTES: usize = 4096;
+
+/// The header of `declaration` as it is written, without its attributes and the `comments` in it.
+pub(super) fn written(declaration: &Declaration, text: &str, comments: &[Span]) -> String {
     let symbol = &declaration.symbol;
     let end = declaration.header_end.unwrap_or(symbol.extent.end).min(symbol.extent.end);
     let own_header = Span { start: symbol.extent.start, end };
 
-    let mut header = String::new();
-    for part in [declaration.shared_header, own_header] {
-        let mut kept_from = part.start;
-        for cut in cuts_within(part, comments, &symbol.attributes) {
-            header.push_str(Span { start: kept_from, end: cut.start }.of(text));
-            kept_from = kept_from.max(cut.end);
-        }
-        header.push_str(Span { start: kept_from, end: part.end }.of(text));
-    }
+    let mut header = code_within(declaration.shared_header, text, comments, &symbol.attributes);
+    header.truncate(header.floor_char_boundary(MAX_SHARED_BYTES));
+    header += &code_within(own_header, text, comments, &symbol.attributes);
 
     // A header that ends where a body or value begins still has the mark that leads to it.
-    let header = header.trim_end().trim_end_matches("=>").trim_end_matches([';', ',', ':', '=', ' ']);
-    one_line(header) + &declaration.header_suffix
+    let length = header.trim_end().trim_end_matches("=>").trim_end_matches([';', ',', ':', '=', ' ']).len();
+    header.truncate(length);
+    header
+}
+
+/// The text of `part` without the comments and attributes in it.
+fn code_within(part: Span, text: &str, comments: &[Span], attributes: &[Span]) -> String {
+    let mut code = String::new();
+    let mut kept_from = part.start;
+    for cut in cuts_within(part, comments, attributes) {
+        code.push_str(Span { start: kept_from, end: cut.start }.of(text));
+        kept_from = kept_from.max(cut.end);
+    }
+    code + Span { start: kept_from, end: part.end }.of(text)
 }
 
 /// The comments and attributes that lie inside `part`, in order.

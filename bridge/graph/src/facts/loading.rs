@@ -43,7 +43,7 @@ pub(super) fn runs_on_load(
 fn is_among_parameters(text: &str, function: &Symbol, span: Span) -> bool {
     let before = Span { start: function.name_span.end, end: span.start }.of(text);
     // The length is tested first, so that a long body is not searched again for each call in it.
-    before.len() < 2 * function.signature.len()
+    before.len() < 2 * function.header().len()
         && before.matches('(').count() > before.matches(')').count()
         && !before.contains("):")
         && !before.contains("->")

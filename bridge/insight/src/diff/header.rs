@@ -8,7 +8,7 @@ use symbridge_cache::text::words::is_word_char;
 const MODIFIERS_HIDDEN_FROM_CALLERS: &[&str] =
     &["public", "protected", "internal", "partial", "extern", "new", "override"];
 
-/// Whether two declarations have the same kind, visibility, attributes and signature.
+/// Whether two declarations have the same kind, visibility, attributes and header.
 pub(super) fn has_same_header(old: &Document, old_id: SymbolId, new: &Document, new_id: SymbolId) -> bool {
     let old_symbol = &old.outline.symbols[old_id];
     let new_symbol = &new.outline.symbols[new_id];
@@ -22,12 +22,7 @@ fn header_text(document: &Document, symbol: &Symbol) -> String {
     for attribute in &symbol.attributes {
         header += &without_layout(attribute.of(document.source.text()));
     }
-    // A long signature is cut short, at a place that depends on its layout.
-    if !symbol.signature.contains('…') {
-        header += &without_layout(&symbol.signature);
-    } else if let Some(written_type) = &symbol.written_type {
-        header += &without_layout(written_type);
-    }
+    header += &without_layout(symbol.header());
     for parameter in symbol.parameters.iter().flatten() {
         header += &without_layout(parameter);
     }
@@ -40,7 +35,7 @@ pub(super) fn without_layout(text: &str) -> String {
     joined.replace(",)", ")").replace(",]", "]").replace(",}", "}")
 }
 
-/// The words and marks of a signature that callers depend on.
+/// The words and marks of a header that callers depend on.
 #[derive(PartialEq, Eq)]
 pub(super) struct Shape<'a>(Vec<&'a str>);
 
@@ -48,13 +43,13 @@ impl<'a> Shape<'a> {
     /// Leaves out a value, private accessors, and modifiers that callers cannot notice, among them `also_hidden`.
     pub(super) fn of(symbol: &'a Symbol, also_hidden: &[&str]) -> Self {
         let has_value = !symbol.kind.is_callable() && !symbol.kind.has_members() && symbol.kind != Kind::EnumMember;
-        let signature = match symbol.signature.split_once(" = ") {
+        let header = match symbol.header().split_once(" = ") {
             Some((before_value, _)) if has_value => before_value,
-            _ => &symbol.signature,
+            _ => symbol.header(),
         };
 
         let mut tokens: Vec<&str> = Vec::new();
-        for token in words_and_marks(signature) {
+        for token in words_and_marks(header) {
             // `private set` is no accessor to a caller.
             let follows_private = tokens.pop_if(|last| *last == "private").is_some();
             if token == ")" && tokens.last() == Some(&",") {

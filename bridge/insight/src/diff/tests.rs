@@ -173,3 +173,15 @@ fn a_move_breaks_only_where_the_file_is_part_of_the_name() {
     assert_eq!(api_of_move("A.cs", "lib/B.cs", "public class A { }"), None);
     assert_eq!(api_of_move("a.py", "b.py", "def f(): pass"), Some(Breaking));
 }
+
+#[test]
+fn a_change_beyond_the_shown_part_of_a_long_header_counts() {
+    let parameters: String = (0..60).map(|number| format!("int a{number}, ")).collect();
+    let class = |end: &str| format!("public class A {{ public void F<T>({parameters}{end} {{ }} }}");
+    check_api("A.cs", &class("int z)"), &class("int z) where T : class"), &[("A/F", Breaking)]);
+    check_api("A.cs", &class("int z)"), &class("int renamed)"), &[("A/F", Breaking)]);
+    check_api("A.cs", &class("int z)"), &class("\n    int z\n)"), &[]);
+
+    let function = |end: &str| format!("export function f({}{end}) {{}}", parameters.replace("int ", "some_"));
+    check_api("a.ts", &function("z"), &function("z, more = 0"), &[("f", Additive)]);
+}

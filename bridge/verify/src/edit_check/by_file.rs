@@ -203,7 +203,7 @@ fn entry_points(documents: &[Document]) -> Vec<&str> {
         let names = document.grammar.language().checking.program_entry_points;
         for symbol in &document.outline.symbols {
             if names.contains(&&*symbol.name) {
-                headers.push(&*symbol.signature);
+                headers.push(symbol.header());
             }
         }
     }

@@ -331,9 +331,8 @@ impl<'a> Search<'a> {
             return derives;
         }
         if breaks == Breaks::Values {
-            let shows_only_signature = surface::hides_body(document, symbol)
-                || self.rules.all_headers_state_types && surface::has_whole_signature(symbol);
-            if !shows_only_signature || holds_name(&symbol.signature) {
+            let shows_only_header = surface::hides_body(document, symbol) || self.rules.all_headers_state_types;
+            if !shows_only_header || holds_name(symbol.header()) {
                 self.add_changed(document, id, Cause::ShowsChanged);
             }
         }

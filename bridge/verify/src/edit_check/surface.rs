@@ -40,15 +40,10 @@ pub(super) fn outermost_member(outline: &Outline, id: SymbolId) -> SymbolId {
     outline.ancestors(id).filter(|&outer| !outline.symbols[outer].kind.has_members()).last().unwrap_or(id)
 }
 
-/// Whether `symbol` is a function whose signature says all that a caller's compiler needs.
+/// Whether `symbol` is a function whose header says all that a caller's compiler needs.
 pub(super) fn hides_body(document: &Document, symbol: &Symbol) -> bool {
     let header_states_type = document.grammar.language().checking.header_states_type;
-    symbol.kind.is_callable() && header_states_type(symbol) && has_whole_signature(symbol)
-}
-
-/// Whether the signature can stand for the header. A long one is cut short, and would hide a change near its end.
-pub(super) fn has_whole_signature(symbol: &Symbol) -> bool {
-    !symbol.signature.contains('…')
+    symbol.kind.is_callable() && header_states_type(symbol)
 }
 
 /// Returns the name path without an overload's number, which changes when another overload comes or goes.
@@ -84,7 +79,7 @@ fn visible_text(document: &Document, id: SymbolId) -> String {
 fn visible_text_of_function(document: &Document, function: &Symbol) -> String {
     let text = document.source.text();
     let mut visible: String = function.attributes.iter().map(|attribute| attribute.of(text)).collect();
-    visible.push_str(&function.signature);
+    visible.push_str(function.header());
 
     // Whether there is a body matters: in an interface, a member without one has to be implemented.
     let whole = function.extent.of(text);
@@ -185,5 +180,7 @@ mod tests {
     fn a_change_at_the_end_of_a_long_header_shows() {
         let parameters: String = (0..60).map(|number| format!("int a{number}, ")).collect();
         check("a.cs", &format!("class A {{ void F({parameters}byte last) {{}} }}"), "byte", "long", true);
+        check("a.cs", &format!("class A {{ void F({parameters}byte last) {{ Old(); }} }}"), "Old", "New", false);
+        check("a.rs", &format!("fn f() -> ({}impl Sized) {{ old() }}", "u8, ".repeat(90)), "old", "new", true);
     }
 }

@@ -98,6 +98,15 @@ fn a_header_that_is_cut_short_keeps_its_facts() {
 }
 
 #[test]
+fn the_header_is_whole_where_the_signature_is_cut_short() {
+    let name = "Long".repeat(100);
+    let outline = outline_of("a.cs", &format!("class A {{ [B] {name} /* c */\n P {{ get {{ }} }} }}"));
+    assert_eq!(outline.symbols[0].header(), "class A");
+    assert_eq!(outline.symbols[1].header(), format!("{name} P {{ get; }}"));
+    assert_eq!(*outline.symbols[1].signature, format!("{}… {{ get; }}", &name[..300]));
+}
+
+#[test]
 fn typescript_members() {
     check_symbols(
         "a.ts",
