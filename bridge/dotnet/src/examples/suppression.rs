@@ -2,6 +2,7 @@
 
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Span;
+use symbridge_cache::text::words::words;
 
 /// Whether the compiler has been told not to report `code` at `offset`.
 pub(super) fn is_suppressed(document: &Document, offset: u32, code: &str) -> bool {
@@ -42,7 +43,7 @@ fn has_suppressing_attribute(document: &Document, offset: u32, code: &str) -> bo
     for id in outline.path(innermost) {
         for attribute in &outline.symbols[id].attributes {
             let text = attribute.of(document.source.text());
-            if text.contains("SuppressMessage") && text.contains(code) {
+            if text.contains("SuppressMessage") && words(text).any(|word| word == code) {
                 return true;
             }
         }
@@ -73,6 +74,8 @@ mod tests {
     #[test]
     fn an_attribute_counts_for_all_that_its_declaration_holds() {
         check("[SuppressMessage(\"A\", \"CS0168\")] class A { void M() { int here; } }", true);
+        check("[SuppressMessage(\"A\", \"CS0168:Unused\")] class A { void M() { int here; } }", true);
         check("[SuppressMessage(\"A\", \"CS0219\")] class A { void M() { int here; } }", false);
+        check("[SuppressMessage(\"A\", \"CS01680\")] class A { void M() { int here; } }", false);
     }
 }
