@@ -47,7 +47,7 @@ pub use launch::{Launch, Limits};
 pub use location::{Location, Target};
 pub use session::{
     Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, ExclusiveLease, Extent, FileChange,
-    FileEdit, FileName, Finding, Findings, Fix, IN_NO_PROJECT, LibrarySymbol, Relation, Relative, Session, Severity,
-    Surveyed, TextEdits, Unresolved,
+    FileEdit, FileName, Finding, Findings, Fix, LibrarySymbol, Relation, Relative, Session, Severity, Surveyed,
+    TextEdits, Unresolved, WhyUnchecked,
 };
 pub use supervisor::{Lease, Server, State, Status, Supervisor};

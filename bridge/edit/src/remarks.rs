@@ -5,6 +5,7 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::rows::{LISTED_IN_ERRORS, excerpt};
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::occurrences::Site;
+use symbridge_servers::WhyUnchecked;
 use symbridge_workspace::Workspace;
 
 /// Something that the agent should know about a change. It does not keep the change from being written.
@@ -158,8 +159,8 @@ pub struct WidenedMember {
 pub enum WhyUsingsStay {
     /// The file has a compiler error, so a directive may only seem unused.
     HasErrors,
-    /// The server did not check the file, for a reason that it gives as a phrase.
-    NotChecked { why: &'static str },
+    /// The server did not check the file.
+    NotChecked { why: WhyUnchecked },
     /// Part of the file is under an `#if`, where another configuration may need a directive.
     HasConditionalCode,
 }

@@ -10,7 +10,7 @@ use symbridge_base::secrets::redact_file;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Outline, Skip, SymbolId, TOP_LEVEL_NAME};
 use symbridge_cache::text::{RelPath, Source, Span, any_holds};
-use symbridge_navigate::listing::tree_row;
+use symbridge_navigate::tree::{OutlineEntry, TreeNode};
 use symbridge_workspace::{Place, Query};
 
 use crate::comments::{comments, without};
@@ -128,7 +128,12 @@ fn signatures(outline: &Outline, is_shown: impl Fn(SymbolId) -> bool) -> String 
     if shown.iter().all(|&id| outline.symbols[id].kind.is_namespace()) {
         return String::new();
     }
-    shown.into_iter().map(|id| tree_row(outline, id, outline.ancestors(id).count(), false) + "\n").collect()
+    let mut text = String::new();
+    for id in shown {
+        let node = TreeNode { id, level: outline.ancestors(id).count(), hides_members: false };
+        text += &format!("{}\n", OutlineEntry::new(outline, node));
+    }
+    text
 }
 
 fn is_local(outline: &Outline, id: SymbolId) -> bool {

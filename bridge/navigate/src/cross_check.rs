@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
-use symbridge_base::gap::{Gap, Unconfirmed};
+use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::index::Index;
 use symbridge_cache::languages::rules::navigation::BuiltForm;
 use symbridge_servers::{Location, Session, Target as LocationTarget};
@@ -16,25 +16,6 @@ use symbridge_workspace::{Query, RequestError};
 use crate::binding::{Binding, Definition, bind, external_path};
 use crate::occurrences::Site;
 use crate::resolve::Target;
-
-/// Why it is not known whether a place means a symbol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum UnverifiedReason {
-    /// The place is outside the projects that the server has loaded.
-    NotLoaded,
-    /// The server does not read the file.
-    NotRead,
-    /// The server cannot resolve the name there.
-    Unresolved,
-    /// The name means a built or installed copy of the project's own code.
-    BuiltCopy,
-    /// The time ran out before the place was checked.
-    OutOfTime,
-    /// It has the right name and place, and the server cannot say more.
-    ByShape,
-    /// No server answered at all.
-    NoServer,
-}
 
 /// The places that mean the target, and those that may.
 pub(crate) struct CrossCheck {
@@ -119,17 +100,10 @@ pub(crate) fn note_unverified(reasons: impl IntoIterator<Item = UnverifiedReason
         *counts.entry(reason).or_default() += 1;
     }
     for (reason, count) in counts {
-        let reason = match reason {
-            UnverifiedReason::NotLoaded => Unconfirmed::NotLoaded,
-            UnverifiedReason::NotRead => Unconfirmed::NotRead,
-            UnverifiedReason::Unresolved => Unconfirmed::Unresolved,
-            UnverifiedReason::BuiltCopy => Unconfirmed::BuiltCopy,
-            UnverifiedReason::OutOfTime => Unconfirmed::OutOfTime,
-            UnverifiedReason::ByShape => Unconfirmed::ByShape,
-            // The answer has a gap of its own for that, which says why there was no server.
-            UnverifiedReason::NoServer => continue,
-        };
-        coverage.add(Gap::UnconfirmedPlaces { count, reason });
+        // The answer has a gap of its own where there was no server, which says why.
+        if reason != UnverifiedReason::NoServer {
+            coverage.add(Gap::UnconfirmedPlaces { count, reason });
+        }
     }
 }
 

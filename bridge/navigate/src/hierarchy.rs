@@ -9,6 +9,7 @@ use std::sync::Arc;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
+use symbridge_base::gap::UnverifiedReason;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::Span;
@@ -17,7 +18,7 @@ use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::mentions;
 use crate::binding::Binding;
-use crate::cross_check::{UnverifiedReason, checked_bindings, cross_check};
+use crate::cross_check::{checked_bindings, cross_check};
 use crate::find::declarations_named;
 use crate::links::{Endpoint, Link, LinkKey};
 use crate::occurrences::Site;

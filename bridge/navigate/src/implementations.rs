@@ -5,13 +5,13 @@ use std::sync::Arc;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
-use symbridge_base::gap::Gap;
+use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::syntax::{Kind, Modifiers, Symbol, SymbolId, Visibility};
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::DefinitionReader;
-use crate::cross_check::{UnverifiedReason, note_unverified};
+use crate::cross_check::note_unverified;
 use crate::fallback::by_server_or_name;
 use crate::find::declarations_named;
 use crate::links::{Endpoint, Link, merge_links};

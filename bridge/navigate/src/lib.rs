@@ -5,7 +5,8 @@
 //! These modules need only the index:
 //! - [`name_path`] reads, matches and prints paths such as `Cart/Add[1]`.
 //! - [`find`] lists the declarations that a path matches, [`resolve`] picks the one symbol that it means, and
-//!   [`suggestions`] offers others if there is none. [`listing`] makes the rows in which errors name them.
+//!   [`suggestions`] offers others if there is none. [`listing`] makes the rows that name them, and [`tree`]
+//!   those of an outline.
 //! - [`occurrences`] and [`aliases`] find the places where code holds a symbol's name.
 //! - [`search`], [`folders`], [`areas`] and [`auxiliary`] look at files rather than symbols.
 //! - [`supertypes`] builds type hierarchies from the bases that declarations write down.
@@ -42,8 +43,7 @@ pub mod server_outline;
 pub mod suggestions;
 pub mod supertypes;
 pub mod traversal;
-
-pub use cross_check::UnverifiedReason;
+pub mod tree;
 
 #[cfg(test)]
 #[path = "../../../tests/fuzzer.rs"]

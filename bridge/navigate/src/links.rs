@@ -1,11 +1,11 @@
 //! A link leads from a symbol to a related one, such as a caller, a base type or an implementation.
 
+use symbridge_base::gap::UnverifiedReason;
 use symbridge_cache::index::Index;
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::RelPath;
 
 use crate::binding::{Definition, external_path};
-use crate::cross_check::UnverifiedReason;
 use crate::occurrences::Site;
 
 /// One related symbol, and how sure the relation is.

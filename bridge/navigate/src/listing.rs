@@ -1,72 +1,115 @@
-//! This module makes rows of declarations and places, for the errors that have to name them.
+//! This module makes rows of declarations and places.
 //!
-//! Answers use the same rows, so that a symbol looks the same wherever it is shown.
+//! Errors and answers share them, so that a symbol looks the same wherever it is shown.
 
-use std::fmt::Write;
+use std::fmt;
 
+use serde::Serialize;
 use symbridge_base::error::Result;
 use symbridge_base::rows::{LISTED_IN_ERRORS, Row, excerpt, list};
-use symbridge_cache::index::IndexedFile;
-use symbridge_cache::syntax::{Outline, Symbol, SymbolId};
-use symbridge_cache::text::words;
-use symbridge_workspace::{Query, Workspace};
+use symbridge_cache::index::{Document, IndexedFile};
+use symbridge_cache::syntax::{Grammar, Outline, Symbol, SymbolId};
+use symbridge_cache::text::RelPath;
+use symbridge_workspace::Workspace;
 
 use crate::find::Match;
 use crate::name_path;
 use crate::occurrences::Site;
 
-/// Writes the lines of `symbol` as `20-24`, or as `20` for one line.
-pub fn range(symbol: &Symbol) -> String {
-    let (first, last) = symbol.lines;
-    if first == last { first.to_string() } else { format!("{first}-{last}") }
+/// A declaration, with all that is needed to name it in another call.
+#[derive(Clone, Debug, Serialize)]
+pub struct Declaration {
+    pub path: RelPath,
+    #[serde(flatten)]
+    pub lines: LineRange,
+    /// Such as `class` or `enum_member`.
+    pub kind: &'static str,
+    /// The shortest name path that names only this declaration in its file.
+    pub name_path: String,
+    pub signature: String,
 }
 
-/// Makes a row that says in full which symbol it is: `20-24 method Cart/Add: void Add(Item item)`.
-pub fn symbol_row(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Row {
-    let symbol = &outline.symbols[id];
-    let path = name_path::print(file.grammar, outline, id);
-    Row::under(&file.path, format!("  {} {} {path}: {}", range(symbol), symbol.kind.name(), symbol.signature))
-}
-
-/// Makes the [`symbol_row`] of a match. Blocks.
-pub fn match_row(workspace: &Workspace, found: &Match) -> Result<Row> {
-    found.view(workspace, |outline, id| symbol_row(&found.file, outline, id))
-}
-
-/// Writes `header`, and the rows of the first `matches`. Blocks.
-pub fn list_matches(query: &Query, header: &str, matches: &[Match]) -> Result<String> {
-    let mut rows = Vec::new();
-    for found in matches.iter().take(LISTED_IN_ERRORS) {
-        rows.push(match_row(&query.workspace, found)?);
+impl Declaration {
+    pub fn in_document(document: &Document, id: SymbolId) -> Self {
+        Self::new(&document.path, document.grammar, &document.outline, id)
     }
-    let mut text = list(header, rows, matches.len());
-    if matches.len() > LISTED_IN_ERRORS {
-        text.push_str(", which find_symbol lists");
+
+    /// For a file of the index whose outline is at hand. The file itself is not read.
+    pub fn in_file(file: &IndexedFile, outline: &Outline, id: SymbolId) -> Self {
+        Self::new(&file.path, file.grammar, outline, id)
     }
-    Ok(text)
-}
 
-/// Makes a row of a tree of symbols. If the tree hides the symbol's members, the row counts them.
-pub fn tree_row(outline: &Outline, id: SymbolId, level: usize, hides_members: bool) -> String {
-    let symbol = &outline.symbols[id];
-    let mut row = format!("{}{} ", "  ".repeat(level + 1), range(symbol));
-
-    // The name is written out only where the signature does not show what to pass for it.
-    let name = name_path::quoted_if_needed(&symbol.name);
-    if let Some(number) = symbol.overload {
-        let _ = write!(row, "{name}[{number}]: ");
-    } else if words::find_whole(&symbol.signature, &name, &[]).next().is_none() {
-        let _ = write!(row, "{name}: ");
+    /// The declaration that a search has found. Its file is not read. Blocks.
+    pub fn of_match(workspace: &Workspace, found: &Match) -> Result<Self> {
+        found.view(workspace, |outline, id| Self::in_file(&found.file, outline, id))
     }
-    row.push_str(&symbol.signature);
 
-    if hides_members && symbol.kind.has_members() {
-        let members = outline.children(Some(id)).count();
-        if members > 0 {
-            let _ = write!(row, " (+{members})");
+    /// Writes `20-24 method Order/Total: decimal Total()` under the file's path.
+    pub fn row(&self) -> Row {
+        let Self { path, lines, kind, name_path, signature } = self;
+        Row::under(path, format!("  {lines} {kind} {name_path}: {signature}"))
+    }
+
+    fn new(path: &RelPath, grammar: Grammar, outline: &Outline, id: SymbolId) -> Self {
+        let symbol = &outline.symbols[id];
+        Self {
+            path: path.clone(),
+            lines: LineRange::of(symbol),
+            kind: symbol.kind.name(),
+            name_path: name_path::print(grammar, outline, id),
+            signature: symbol.signature.to_string(),
         }
     }
-    row
+}
+
+/// The first of some declarations, in a list that has no further pages.
+#[derive(Serialize)]
+pub struct Shortlist {
+    pub rows: Vec<Declaration>,
+    pub total_rows: usize,
+}
+
+impl Shortlist {
+    /// Takes the first of `matches`. Blocks.
+    pub fn of(workspace: &Workspace, matches: &[Match]) -> Result<Self> {
+        let mut rows = Vec::new();
+        for found in matches.iter().take(LISTED_IN_ERRORS) {
+            rows.push(Declaration::of_match(workspace, found)?);
+        }
+        Ok(Self { rows, total_rows: matches.len() })
+    }
+
+    /// Writes `header` and the rows, and says how to see the rest.
+    pub fn text(&self, header: &str) -> String {
+        let rows = self.rows.iter().map(Declaration::row).collect();
+        let text = list(header, rows, self.total_rows);
+        if self.total_rows > self.rows.len() { text + ", which find_symbol lists" } else { text }
+    }
+}
+
+/// The first and the last line of something. A result holds it with `#[serde(flatten)]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct LineRange {
+    pub start_line: u32,
+    pub end_line: u32,
+}
+
+impl LineRange {
+    pub fn of(symbol: &Symbol) -> Self {
+        let (start_line, end_line) = symbol.lines;
+        Self { start_line, end_line }
+    }
+}
+
+/// Prints `20-24`, or `20` for one line.
+impl fmt::Display for LineRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.start_line == self.end_line {
+            write!(f, "{}", self.start_line)
+        } else {
+            write!(f, "{}-{}", self.start_line, self.end_line)
+        }
+    }
 }
 
 /// Writes `header`, and the lines of code that the first `sites` are on. Blocks.

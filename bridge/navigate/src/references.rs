@@ -6,7 +6,7 @@ use std::sync::Arc;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
-use symbridge_base::gap::Gap;
+use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::{RelPath, Span, words};
 use symbridge_servers::{Location, Relation, Session, Target as LocationTarget};
@@ -14,7 +14,7 @@ use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::{alias_given, mentions, original_of_alias, own_names};
 use crate::binding::external_path;
-use crate::cross_check::{UnverifiedReason, checked_bindings, cross_check, note_unverified};
+use crate::cross_check::{checked_bindings, cross_check, note_unverified};
 use crate::fallback::by_server_or_name;
 use crate::links::Endpoint;
 use crate::occurrences::{Site, declares_name_at};

@@ -11,7 +11,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_workspace::{Place, Query, Workspace, changed_meanwhile, in_place};
 
 use crate::find::{Found, KindFilter, Match, find};
-use crate::listing::list_matches;
+use crate::listing::Shortlist;
 use crate::name_path::{self, NameMatch, NamePath};
 use crate::occurrences::Site;
 use crate::suggestions::suggest;
@@ -70,7 +70,7 @@ fn explain_no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: 
             "{header}. Look for it with find_symbol and substring_matching=true, or with get_symbol_info if it is a library's"
         ));
     }
-    let list = list_matches(query, &format!("{header}. Nearest:"), &suggestions)?;
+    let list = Shortlist::of(&query.workspace, &suggestions)?.text(&format!("{header}. Nearest:"));
     Ok(format!("{list}\n{PASS_ONE}"))
 }
 

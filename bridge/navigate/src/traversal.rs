@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
-use symbridge_base::gap::Gap;
+use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_servers::{Relation, Session};
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 
-use crate::cross_check::{UnverifiedReason, note_unverified};
+use crate::cross_check::note_unverified;
 use crate::fallback::by_server_or_name;
 use crate::links::{Endpoint, Link, LinkKey, merge_links};
 use crate::occurrences::Site;

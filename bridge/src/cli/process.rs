@@ -193,10 +193,10 @@ pub(super) fn folders() -> Folders {
     let [own_home, serena_home] = FOLDER_VARIABLES.map(|name| folder_variable(name.as_ref(), user_home.as_deref()));
     let serena = serena_home.or_else(|| Some(user_home.as_ref()?.join(".serena")));
     if let Some(home) = own_home {
-        return folders_below(&home, serena, user_home);
+        return Folders { serena, user_home, ..Folders::below(&home) };
     }
     let Some(standard) = directories::ProjectDirs::from("", "", "symbridge") else {
-        return folders_below(&std::env::temp_dir().join("symbridge"), serena, user_home);
+        return Folders { serena, user_home, ..Folders::below(&std::env::temp_dir().join("symbridge")) };
     };
 
     let state = standard.state_dir().unwrap_or(standard.data_local_dir());
@@ -208,19 +208,6 @@ pub(super) fn folders() -> Folders {
         servers: standard.data_local_dir().join("servers"),
         // Not the runtime folder: a client that strips the environment would look in another.
         hosts: state.join("hosts"),
-        serena,
-        user_home,
-    }
-}
-
-fn folders_below(home: &Path, serena: Option<PathBuf>, user_home: Option<PathBuf>) -> Folders {
-    Folders {
-        config: home.join("config"),
-        cache: home.join("cache"),
-        logs: home.join("logs"),
-        state: home.join("state"),
-        servers: home.join("servers"),
-        hosts: home.join("hosts"),
         serena,
         user_home,
     }

@@ -1,6 +1,7 @@
 //! Words the notes and objections of a change.
 
 use symbridge_base::coverage::Coverage;
+use symbridge_base::gap::why_unchecked;
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::{LISTED_IN_ERRORS, Row, UNVERIFIED, list};
 use symbridge_edit::{
@@ -140,7 +141,7 @@ fn rebound_row(ReboundCaller { path, name_path, line, gained_calls }: &ReboundCa
 fn why_usings_stay(reason: &WhyUsingsStay) -> &'static str {
     match reason {
         WhyUsingsStay::HasErrors => "in error",
-        WhyUsingsStay::NotChecked { why } => why,
+        WhyUsingsStay::NotChecked { why } => why_unchecked(*why),
         WhyUsingsStay::HasConditionalCode => "partly under an #if, where another configuration may need it",
     }
 }

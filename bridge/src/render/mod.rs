@@ -31,7 +31,7 @@ mod snapshots;
 mod status;
 pub(crate) mod symbols;
 pub(crate) mod test_notes;
-pub(crate) mod tests;
+pub(crate) mod test_runs;
 pub(crate) mod tokens;
 pub(crate) mod verdict_notes;
 pub(crate) mod wiring;

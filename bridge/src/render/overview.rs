@@ -1,15 +1,12 @@
 //! Prints the outline of a file or a folder, and the map of a large folder.
 
-use std::fmt;
-
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::Row;
-use symbridge_cache::text::{RelPath, words};
+use symbridge_cache::text::RelPath;
 
 use super::Answer;
 use super::files::within;
 use super::listing::{Header, ToRow};
-use crate::results::outline::OutlineEntry;
 use crate::results::overview::{FileOutline, FolderMap, FolderOutline, LanguageFiles, MapRow, OutlineRow, Overview};
 
 const NAMED_LANGUAGES: usize = 8;
@@ -43,24 +40,6 @@ impl Header for FolderOutline {
 impl ToRow for OutlineRow {
     fn to_row(&self) -> Row {
         Row::under(&self.path, self.entry.as_ref().map(ToString::to_string).unwrap_or_default())
-    }
-}
-
-/// Prints `3-9 class Order (+4)`, indented by its level. The name is added only where the signature does not tell it.
-impl fmt::Display for OutlineEntry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, signature, .. } = self;
-        write!(f, "{}{} ", "  ".repeat(self.level + 1), self.lines)?;
-        if let Some(number) = self.overload {
-            write!(f, "{name}[{number}]: ")?;
-        } else if words::find_whole(signature, name, &[]).next().is_none() {
-            write!(f, "{name}: ")?;
-        }
-        f.write_str(signature)?;
-        if self.hidden_members > 0 {
-            write!(f, " (+{})", self.hidden_members)?;
-        }
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use symbridge_base::phrases::plural;
-use symbridge_base::rows::{Row, UNVERIFIED, list};
+use symbridge_base::rows::{Row, UNVERIFIED};
 use symbridge_cache::syntax::Visibility;
 
 use super::Answer;
@@ -10,15 +10,15 @@ use super::files::within;
 use super::listing::{Header, ToRow};
 use super::notes::attached_notes;
 use crate::results::symbols::{
-    Body, Definition, Details, FoundSymbols, NameUse, OmittedBody, Shortlist, ShownBody, Subject, SymbolInfo,
-    SymbolMatch, SymbolSearch,
+    Body, Definition, Details, FoundSymbols, NameUse, OmittedBody, ShownBody, Subject, SymbolInfo, SymbolMatch,
+    SymbolSearch,
 };
 
 impl Answer for FoundSymbols {
     fn text(&self) -> String {
         let mut text = self.listing.text();
         if let Some(nearest) = &self.nearest {
-            text += &shortlist("\nNearest:", nearest);
+            text += &nearest.text("\nNearest:");
         }
         for body in &self.bodies {
             text += &match_body(body);
@@ -85,7 +85,7 @@ impl Answer for SymbolInfo {
                 if !declarations.rows.is_empty() {
                     header += &format!("\n{UNVERIFIED}");
                 }
-                shortlist(&header, declarations)
+                declarations.text(&header)
             }
         }
     }
@@ -158,12 +158,6 @@ fn detail_lines(details: &Details, signature: &str) -> String {
 
 fn fact_line(label: &str, value: Option<&str>) -> String {
     value.map(|value| format!("\n    {label}: {value}")).unwrap_or_default()
-}
-
-fn shortlist(header: &str, declarations: &Shortlist) -> String {
-    let rows = declarations.rows.iter().map(ToRow::to_row).collect();
-    let text = list(header, rows, declarations.total_rows);
-    if declarations.total_rows > declarations.rows.len() { text + ", which find_symbol lists" } else { text }
 }
 
 /// Quotes an argument for a call that the answer suggests.

@@ -6,7 +6,7 @@ use symbridge_graph::neighbours;
 
 use super::location::Location;
 use super::page::Listing;
-use super::tests::TestRow;
+use super::test_runs::TestRow;
 use super::wiring::WiringLine;
 
 pub(crate) type ImpactResult = Listing<ImpactSummary, ImpactRow>;

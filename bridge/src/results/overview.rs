@@ -3,10 +3,10 @@
 use serde::Serialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::text::RelPath;
+use symbridge_navigate::tree::OutlineEntry;
 use symbridge_workspace::Workspace;
 
 use super::files::SearchedPlace;
-use super::outline::OutlineEntry;
 use super::page::Listing;
 
 #[derive(Serialize)]

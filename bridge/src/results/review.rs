@@ -13,7 +13,7 @@ use super::impact::Certainty;
 use super::location::Location;
 use super::page::Listing;
 use super::problems::VerdictReport;
-use super::tests::TestRow;
+use super::test_runs::TestRow;
 use super::wiring::WiringLine;
 
 #[derive(Serialize)]

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::text::RelPath;
+use symbridge_navigate::listing::Shortlist;
+use symbridge_navigate::tree::OutlineEntry;
 
 use super::code::{CodeLine, Declaration, LineRange};
 use super::files::SearchedPlace;
 use super::library::LibraryMatches;
 use super::notes::AttachedNote;
-use super::outline::OutlineEntry;
 use super::page::Listing;
 
 /// The declarations that match a name path, best first.
@@ -89,13 +90,6 @@ pub(crate) struct OmittedBody {
     pub(crate) chars: usize,
     /// The size of an answer that holds it, unless asking for this one declaration is enough.
     pub(crate) max_answer_chars: Option<usize>,
-}
-
-/// The first of some declarations, in a list that has no further pages.
-#[derive(Serialize)]
-pub(crate) struct Shortlist {
-    pub(crate) rows: Vec<Declaration>,
-    pub(crate) total_rows: usize,
 }
 
 /// What `get_symbol_info` has learned about a name.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::syntax::Kind;
 use symbridge_navigate::find::KindFilter;
-use symbridge_navigate::listing::list_matches;
+use symbridge_navigate::listing::Shortlist;
 use symbridge_navigate::name_path::NamePath;
 use symbridge_navigate::resolve::{PASS_ONE, Resolution, Target, no_such_symbol, resolve};
 use symbridge_navigate::server_outline::complete_outline;
@@ -101,7 +101,8 @@ pub(super) fn one_symbol(query: &Query, text: &str, place: &Place) -> Result<Tar
         Resolution::One(target) => Ok(target),
         Resolution::Several(matches) => {
             let header = format!("{text} names {} symbols{}", matches.len(), in_place(place));
-            Err(Code::Ambiguous.error(format!("{}\n{PASS_ONE}", list_matches(query, &header, &matches)?)))
+            let list = Shortlist::of(&query.workspace, &matches)?.text(&header);
+            Err(Code::Ambiguous.error(format!("{list}\n{PASS_ONE}")))
         }
         Resolution::None => Err(no_such_symbol(query, &pattern, text, place)),
     }

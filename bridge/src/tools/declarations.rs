@@ -1,31 +1,14 @@
 //! Reads what `find_symbol` and `get_symbol_info` show of a declaration besides its signature.
 
-use symbridge_base::error::Result;
 use symbridge_base::phrases::cut;
-use symbridge_base::rows::LISTED_IN_ERRORS;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
-use symbridge_navigate::find::Match;
 use symbridge_navigate::name_path;
-use symbridge_workspace::Workspace;
 
-use crate::results::code::{Declaration, LineRange};
-use crate::results::symbols::{Details, Shortlist, ShownBody};
+use crate::results::code::LineRange;
+use crate::results::symbols::{Details, ShownBody};
 
 const MAX_DOC_CHARS: usize = 600;
-
-/// The declaration that a search has found. Its file is not read.
-pub(super) fn declaration_of(workspace: &Workspace, found: &Match) -> Result<Declaration> {
-    found.view(workspace, |outline, id| Declaration::in_file(&found.file, outline, id))
-}
-
-pub(super) fn shortlist(workspace: &Workspace, matches: &[Match]) -> Result<Shortlist> {
-    let mut rows = Vec::new();
-    for found in matches.iter().take(LISTED_IN_ERRORS) {
-        rows.push(declaration_of(workspace, found)?);
-    }
-    Ok(Shortlist { rows, total_rows: matches.len() })
-}
 
 /// The source of a declaration, with the indentation of its first line.
 pub(super) fn body_of(document: &Document, id: SymbolId) -> ShownBody {

@@ -4,12 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_navigate::find::{Found, KindFilter, Match, find};
+use symbridge_navigate::listing::{Declaration, Shortlist};
 use symbridge_navigate::name_path::NamePath;
 use symbridge_navigate::suggestions::suggest;
+use symbridge_navigate::tree::{OutlineEntry, TreeNode, tree};
 use symbridge_workspace::{Place, Query};
 
 use super::common::{Kinds, outlined_place};
-use super::declarations::{body_of, declaration_of, details_of, shortlist};
+use super::declarations::{body_of, details_of};
 use super::excerpts::ROOM_FOR_HEADINGS;
 use super::paging::{LIST_BUDGET, Paging, SOURCE_BUDGET};
 use super::{Call, Effect, Set, Tool};
@@ -17,7 +19,6 @@ use crate::notes::annotations::Notes;
 use crate::render::Answer;
 use crate::render::listing::{Header, ToRow};
 use crate::render::symbols::match_body;
-use crate::results::outline::{OutlineEntry, TreeNode, tree};
 use crate::results::page::{Listing, Page};
 use crate::results::symbols::{Body, FoundSymbols, Members, OmittedBody, ShownBody, SymbolMatch, SymbolSearch};
 
@@ -108,7 +109,7 @@ fn search(
     }
 
     let suggestions = suggest(query, pattern, place)?;
-    let nearest = if suggestions.is_empty() { None } else { Some(shortlist(&query.workspace, &suggestions)?) };
+    let nearest = if suggestions.is_empty() { None } else { Some(Shortlist::of(&query.workspace, &suggestions)?) };
     let page = Page { rows: Vec::new(), skipped_rows: 0, total_rows: 0, next_cursor: None, has_list_changed: false };
     Ok(FoundSymbols { listing: Listing { summary, page }, bodies: Vec::new(), nearest })
 }
@@ -137,7 +138,7 @@ fn list(query: &Query, summary: SymbolSearch, matches: &[Match], arguments: &Arg
 /// Makes one row. Its members are listed as long as its text stays within `budget`.
 fn row(query: &Query, found: &Match, notes: &Notes, arguments: &Arguments, budget: usize) -> Result<SymbolMatch> {
     let workspace = &query.workspace;
-    let declaration = declaration_of(workspace, found)?;
+    let declaration = Declaration::of_match(workspace, found)?;
     let mut row = SymbolMatch { declaration, info: None, notes: Vec::new(), members: None };
     if arguments.include_info {
         row.info = Some(details_of(&workspace.document(&found.file)?, found.id));

@@ -13,7 +13,7 @@ use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
 use crate::results::impact::{ImpactResult, ImpactRow, ImpactSummary};
 use crate::results::location::Location;
-use crate::results::tests::TestRow;
+use crate::results::test_runs::TestRow;
 
 pub(super) struct GetImpact;
 

@@ -10,7 +10,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::Dotnet;
 use symbridge_dotnet::outdated::{Outdated, OutdatedPackage, outdated};
 use symbridge_workspace::Query;
-use symbridge_workspace::projects::{Package, Project, Projects, is_choosable, missing_entries, projects_of};
+use symbridge_workspace::projects::{Package, Project, Projects, is_solution, missing_entries, projects_of};
 
 use super::dotnet_build::targets;
 use super::paging::{LIST_BUDGET, Paging};
@@ -122,7 +122,7 @@ fn coverage(query: &Query, projects: &Projects, typed_path: &str) -> Result<Cove
 
     let index = &query.workspace.index;
     let place = query.workspace.place(typed_path)?;
-    let solutions = index.paths(&place.path, |path| is_choosable(path) && !path.has_extension(&["csproj"]));
+    let solutions = index.paths(&place.path, is_solution);
     for solution in solutions {
         coverage.add_all(missing_entries(index, &solution));
     }

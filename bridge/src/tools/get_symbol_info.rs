@@ -12,6 +12,7 @@ use symbridge_navigate::info::{
     self, NameInfo, describe_name, external_symbol, hover_if_ready, name_on_line, uses_of_name,
 };
 use symbridge_navigate::library::library_symbols;
+use symbridge_navigate::listing::Shortlist;
 use symbridge_navigate::name_path::{NamePath, quoted_if_needed};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
@@ -20,7 +21,7 @@ use symbridge_workspace::projects::uses_msbuild;
 use symbridge_workspace::{Place, Query};
 
 use super::common::{OneSymbol, one_symbol, outlined_place};
-use super::declarations::{Hover, body_of, details_of, shortlist};
+use super::declarations::{Hover, body_of, details_of};
 use super::excerpts::ROOM_FOR_HEADINGS;
 use super::library_matches::library_matches;
 use super::paging::{LIST_BUDGET, SOURCE_BUDGET, char_budget};
@@ -174,7 +175,7 @@ fn candidates(query: &Query, name_use: NameUse, gap: Gap) -> Result<SymbolInfo> 
     let found = find(query, &pattern, &Place::everywhere(), &KindFilter::default())?;
     let mut coverage = Coverage::complete();
     coverage.add(gap);
-    Ok(SymbolInfo::Candidates { name_use, coverage, declarations: shortlist(&query.workspace, &found.matches)? })
+    Ok(SymbolInfo::Candidates { name_use, coverage, declarations: Shortlist::of(&query.workspace, &found.matches)? })
 }
 
 /// Describes a declaration of the project. It waits for no server.

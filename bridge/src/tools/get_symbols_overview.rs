@@ -11,12 +11,12 @@ use symbridge_cache::index::Lookup;
 use symbridge_cache::syntax::Outline;
 use symbridge_navigate::areas::{SourceFile, areas};
 use symbridge_navigate::server_outline::note_damage;
+use symbridge_navigate::tree::{OutlineEntry, TreeNode, tree};
 use symbridge_workspace::{Place, Query};
 
 use super::common::{outlined_place, yes};
 use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
-use crate::results::outline::{OutlineEntry, TreeNode, tree};
 use crate::results::overview::{FileOutline, FolderMap, FolderOutline, LanguageFiles, MapRow, OutlineRow, Overview};
 
 /// A folder with more source files gets a map, unless a depth is given.

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
+use symbridge_cache::syntax::Symbol;
 use symbridge_cache::text::RelPath;
 use symbridge_graph::usage::{self, NAMED_USERS};
 use symbridge_graph::{Graph, Overlay};
@@ -26,7 +27,7 @@ use crate::results::review::{
     Change, ChangedFile, ChangedFiles, Comparison, Compilation, DeclarationChange, Handoff, Origin, ReviewResult,
     ReviewRow, ReviewSummary, StillNamed, Usage, UserGroup,
 };
-use crate::results::tests::TestRow;
+use crate::results::test_runs::TestRow;
 
 // The arguments that limit a review. A doc comment here would become part of the tools' schemas.
 #[derive(Deserialize, JsonSchema)]
@@ -187,12 +188,18 @@ fn declaration_change(change: &SymbolChange) -> DeclarationChange {
     }
     if change.kind == ChangeKind::Signature {
         row.has_other_body = before.body() != now.body();
-        if before.symbol().signature != *signature {
+        if is_worth_showing(before.symbol(), now.symbol()) {
             row.signature = Some(signature.to_string());
             row.old_signature = Some(before.symbol().signature.to_string());
         }
     }
     row
+}
+
+/// Whether to show both signatures of a changed declaration. Otherwise the answer says that its attributes, parameters
+/// or visibility have changed, which is also all that can be said of parameters beyond the part that is shown.
+fn is_worth_showing(old: &Symbol, new: &Symbol) -> bool {
+    old.signature != new.signature || old.header() != new.header() && old.parameters == new.parameters
 }
 
 fn origin(before: &Declaration, now: &Declaration) -> Origin {

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Findings, IN_NO_PROJECT, ServerError, Session, Severity};
+use symbridge_servers::{Diagnostic, ExclusiveLease, Extent, Findings, ServerError, Session, Severity, WhyUnchecked};
 use symbridge_workspace::caches::PerSession;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::{Instant, timeout_at};
@@ -22,7 +22,7 @@ pub struct FileDiagnostics {
     /// How many files were checked.
     pub checked: usize,
     /// The files that the server does not check, by the reason.
-    pub(crate) unchecked: BTreeMap<&'static str, Vec<RelPath>>,
+    pub(crate) unchecked: BTreeMap<WhyUnchecked, Vec<RelPath>>,
     /// How many files the scan did not get to.
     pub out_of_time: usize,
 }
@@ -122,7 +122,7 @@ impl<'a> Scan<'a> {
         for (&path, document) in paths.iter().zip(self.query.blocking(read_all).await?) {
             match document {
                 Some(document) => documents.push(document),
-                None => result.unchecked.entry("unreadable").or_default().push(path.clone()),
+                None => result.unchecked.entry(WhyUnchecked::Unreadable).or_default().push(path.clone()),
             }
         }
         Ok(documents)
@@ -200,7 +200,7 @@ impl FileDiagnostics {
         let mut gaps = Vec::new();
         for (&reason, paths) in &self.unchecked {
             let paths = paths.clone();
-            if reason == IN_NO_PROJECT {
+            if reason == WhyUnchecked::InNoProject {
                 gaps.push(Gap::InNoProject { paths });
             } else {
                 gaps.push(Gap::FilesNotChecked { reason, paths });

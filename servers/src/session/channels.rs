@@ -12,7 +12,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{sleep, timeout};
 
 use super::Session;
-use super::diagnostics::{self, Extent, Findings, IN_NO_PROJECT, Severity};
+use super::diagnostics::{self, Extent, Findings, Severity, WhyUnchecked};
 use super::exclusive::{ExclusiveLease, Opening};
 use super::probe::ProbedText;
 use crate::catalog::Channel;
@@ -34,8 +34,8 @@ const WARNING_DIRECTIVE: &str = "CS1030";
 enum Report {
     /// Its diagnostics, in the protocol's form.
     Checked(Vec<Value>),
-    /// The reason why the server does not check it, worded as for [`Findings`].
-    Unchecked(&'static str),
+    /// The reason why the server does not check it.
+    Unchecked(WhyUnchecked),
 }
 
 impl Session {
@@ -84,7 +84,7 @@ impl Session {
                 return Ok(report);
             }
         }
-        Ok(Report::Unchecked("not checked, because other calls kept the server busy"))
+        Ok(Report::Unchecked(WhyUnchecked::ServerBusy))
     }
 
     /// Reads the `report` on `text`, which is what the server was given for `document`.
@@ -108,17 +108,17 @@ impl Session {
             && self.diagnostics().drops_generator_errors
             && may_feed_generator(document)
         {
-            return Ok(Err("possible input to a source generator, whose errors this server does not report"));
+            return Ok(Err(WhyUnchecked::MayFeedGenerator));
         }
         Ok(Ok(found))
     }
 
     async fn pull(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
         if self.compiles_alone(&document.path).await? {
-            return Ok(Report::Unchecked(IN_NO_PROJECT));
+            return Ok(Report::Unchecked(WhyUnchecked::InNoProject));
         }
         if self.is_unknown_to_csharp_ls(&document.path).await? {
-            return Ok(Report::Unchecked("not in exactly one project and target framework, as csharp-ls needs"));
+            return Ok(Report::Unchecked(WhyUnchecked::NotInOneProject));
         }
 
         let spec = self.diagnostics();
@@ -153,7 +153,7 @@ impl Session {
             && let Some(stray_error) = &self.diagnostics().stray_error
             && message.contains(stray_error)
         {
-            return Ok(Report::Unchecked(IN_NO_PROJECT));
+            return Ok(Report::Unchecked(WhyUnchecked::InNoProject));
         }
         Ok(Report::Checked(list_in(result?, "/items", method)?))
     }
@@ -262,7 +262,7 @@ impl ExclusiveLease {
     /// Asks OmniSharp, which answers from a cache, until its answer holds the probe of `text`.
     async fn poll_codecheck(&self, document: &Document, text: &ProbedText) -> Result<Report, ServerError> {
         if document.is_generated() {
-            return Ok(Report::Unchecked("generated, which OmniSharp does not check"));
+            return Ok(Report::Unchecked(WhyUnchecked::Generated));
         }
 
         let method = "o#/codecheck";
@@ -275,7 +275,7 @@ impl ExclusiveLease {
             // The probe is an error and a `#warning`. In a file outside every project, only the warning shows.
             let of_probe: Vec<&Value> = items.iter().filter(|item| text.is_named_in(&item["Text"])).collect();
             if of_probe.iter().any(|item| item["Projects"][0] == "MiscellaneousFiles.csproj") {
-                return Ok(Report::Unchecked(IN_NO_PROJECT));
+                return Ok(Report::Unchecked(WhyUnchecked::InNoProject));
             }
             if of_probe.iter().any(|item| item["Id"] != WARNING_DIRECTIVE) {
                 return Ok(Report::Checked(items.iter().map(dialect::omnisharp_diagnostic).collect()));
@@ -284,7 +284,7 @@ impl ExclusiveLease {
             sleep(delay).await;
             delay *= 2;
         }
-        Ok(Report::Unchecked("not analysed by OmniSharp"))
+        Ok(Report::Unchecked(WhyUnchecked::NotAnalysed))
     }
 }
 

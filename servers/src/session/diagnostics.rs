@@ -1,19 +1,35 @@
 //! Represents a server's errors and warnings for one text, and reads them from the protocol's form.
 
 use lsp_types::Range;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use symbridge_cache::text::Span;
 
 use crate::error::ServerError;
 use crate::location::Positions;
 
-/// The one reason for leaving a file unchecked that holds for its build too.
-pub const IN_NO_PROJECT: &str = "in no loaded project";
+/// The diagnostics of one file, or the reason why the server does not check it.
+pub type Findings = Result<Vec<Diagnostic>, WhyUnchecked>;
 
-/// The diagnostics of one file, or the reason why the server does not check it. The reason is a phrase that continues
-/// "2 files are ...".
-pub type Findings = Result<Vec<Diagnostic>, &'static str>;
+/// Why a server does not check a file. Answers list the reasons in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WhyUnchecked {
+    /// The file is generated, and OmniSharp skips such files.
+    Generated,
+    /// No loaded project compiles the file. This is the one reason that holds for a build too.
+    InNoProject,
+    /// OmniSharp did not get to the file, however often it was asked.
+    NotAnalysed,
+    /// Other calls kept closing the file to make room for theirs.
+    ServerBusy,
+    /// The file is not in exactly one project and target framework, which csharp-ls needs.
+    NotInOneProject,
+    /// A source generator may read the file, and the server drops the errors of generators.
+    MayFeedGenerator,
+    /// The file cannot be read, so the server was not asked.
+    Unreadable,
+}
 
 /// An error, warning or hint in one text.
 #[derive(Clone, Debug)]

@@ -27,7 +27,7 @@ mod symbols;
 mod sync;
 mod whole_solution;
 
-pub use diagnostics::{Diagnostic, Extent, Findings, IN_NO_PROJECT, Severity};
+pub use diagnostics::{Diagnostic, Extent, Findings, Severity, WhyUnchecked};
 pub use edits::{FileEdit, TextEdits};
 pub use exclusive::ExclusiveLease;
 pub use fixes::Fix;

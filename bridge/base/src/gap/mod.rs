@@ -10,12 +10,12 @@ mod projects_text;
 mod text;
 
 pub use projects::{MainSolutionReason, ProjectFileProblem, ScopeSummary, UnreadableFile};
-pub use text::sentences;
+pub use text::{sentences, why_unchecked};
 
 use serde::{Serialize, Serializer};
 use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::Shortfall;
+use symbridge_servers::{Shortfall, WhyUnchecked};
 
 use crate::error::Error;
 
@@ -95,8 +95,8 @@ pub enum Gap {
     ServerCaveat { caveat: String },
     /// The server does not read these files.
     NotReadByServer { server: String, paths: Vec<RelPath> },
-    /// The server did not check these files. The reason is in the words of `symbridge_servers::Findings`.
-    FilesNotChecked { reason: &'static str, paths: Vec<RelPath> },
+    /// The server did not check these files.
+    FilesNotChecked { reason: WhyUnchecked, paths: Vec<RelPath> },
     /// No loaded project compiles these files.
     InNoProject { paths: Vec<RelPath> },
 
@@ -104,7 +104,7 @@ pub enum Gap {
     /// The server cannot resolve the name at the position that was asked about.
     UnresolvedName,
     /// Some places have the name, and the server could neither confirm them nor rule them out.
-    UnconfirmedPlaces { count: usize, reason: Unconfirmed },
+    UnconfirmedPlaces { count: usize, reason: UnverifiedReason },
     /// An ignored file imports the symbol under another name.
     AliasInIgnoredFile { path: RelPath, alias: String },
     /// The symbol's file is outside the loaded projects, of which `scope` is the summary.
@@ -265,9 +265,9 @@ pub enum TimeLimit {
 }
 
 /// Why a place that has a symbol's name could be neither confirmed nor ruled out.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Unconfirmed {
+pub enum UnverifiedReason {
     /// It is outside the loaded projects.
     NotLoaded,
     /// The server does not read its file.
@@ -280,6 +280,8 @@ pub enum Unconfirmed {
     OutOfTime,
     /// It matches by name and shape, which the server cannot confirm.
     ByShape,
+    /// No server answered at all.
+    NoServer,
 }
 
 /// A file that the index could not read.

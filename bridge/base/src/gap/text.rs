@@ -3,9 +3,9 @@
 use std::fmt;
 
 use symbridge_cache::text::{RelPath, UNKNOWN_ENCODING};
-use symbridge_servers::IN_NO_PROJECT;
+use symbridge_servers::WhyUnchecked;
 
-use super::{FileLine, Gap, SkippedFile, Sought, TimeLimit, Unconfirmed, Unit};
+use super::{FileLine, Gap, SkippedFile, Sought, TimeLimit, Unit, UnverifiedReason};
 use crate::phrases::{cut, listed, plural};
 
 /// How many items of a list most gaps name.
@@ -79,8 +79,10 @@ impl fmt::Display for Gap {
             Self::NotReadByServer { server, paths } => {
                 f.write_str(&describe_files(paths, &format!("not read by {server}")))
             }
-            Self::FilesNotChecked { reason, paths } => f.write_str(&describe_files(paths, reason)),
-            Self::InNoProject { paths } => f.write_str(&describe_files(paths, IN_NO_PROJECT)),
+            Self::FilesNotChecked { reason, paths } => f.write_str(&describe_files(paths, why_unchecked(*reason))),
+            Self::InNoProject { paths } => {
+                f.write_str(&describe_files(paths, why_unchecked(WhyUnchecked::InNoProject)))
+            }
 
             // References and implementations.
             Self::UnresolvedName => f.write_str("the server cannot resolve the name there"),
@@ -254,6 +256,21 @@ pub fn sentences(gaps: &[Gap]) -> String {
     texts.join("; ")
 }
 
+/// Gives the phrase that continues "2 files are ...".
+pub fn why_unchecked(reason: WhyUnchecked) -> &'static str {
+    match reason {
+        WhyUnchecked::Unreadable => "unreadable",
+        WhyUnchecked::Generated => "generated, which OmniSharp does not check",
+        WhyUnchecked::InNoProject => "in no loaded project",
+        WhyUnchecked::NotAnalysed => "not analysed by OmniSharp",
+        WhyUnchecked::ServerBusy => "not checked, because other calls kept the server busy",
+        WhyUnchecked::NotInOneProject => "not in exactly one project and target framework, as csharp-ls needs",
+        WhyUnchecked::MayFeedGenerator => {
+            "possible input to a source generator, whose errors this server does not report"
+        }
+    }
+}
+
 /// Says that the files are `what`, as in `2 files (a.cs, b.cs) are generated`.
 fn describe_files(paths: &[RelPath], what: &str) -> String {
     match paths {
@@ -272,7 +289,7 @@ impl fmt::Display for Sought {
     }
 }
 
-impl fmt::Display for Unconfirmed {
+impl fmt::Display for UnverifiedReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NotLoaded => "outside the loaded projects",
@@ -283,6 +300,7 @@ impl fmt::Display for Unconfirmed {
             Self::BuiltCopy => "where the name means a built or installed copy of this code",
             Self::OutOfTime => "not checked in time. Ask again to go on",
             Self::ByShape => "matched by name and shape, which the server cannot confirm",
+            Self::NoServer => "not checked by any server",
         })
     }
 }

@@ -24,6 +24,20 @@ pub struct Folders {
 }
 
 impl Folders {
+    /// Puts all of symbridge's own folders below `home`. It knows no others.
+    pub fn below(home: &Path) -> Self {
+        Self {
+            config: home.join("config"),
+            cache: home.join("cache"),
+            logs: home.join("logs"),
+            state: home.join("state"),
+            servers: home.join("servers"),
+            hosts: home.join("hosts"),
+            serena: None,
+            user_home: None,
+        }
+    }
+
     /// As [`expand`], with this user's home folder.
     pub fn expand(&self, typed: &str, base: &Path) -> PathBuf {
         expand(typed, base, self.user_home.as_deref())

@@ -6,7 +6,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_navigate::find::{Found, KindFilter, find};
-use symbridge_navigate::listing::symbol_row;
+use symbridge_navigate::listing::Declaration;
 use symbridge_navigate::name_path::{Fit, NameMatch, NamePath, print};
 use symbridge_navigate::resolve::no_such_symbol;
 use symbridge_workspace::{Place, Query};
@@ -140,7 +140,7 @@ fn check_numbering(query: &Query, wanted: &Wanted<'_>, in_draft: &Document) -> R
 fn ambiguous(name_path: &str, candidates: &[Candidate]) -> Error {
     let mut rows = Vec::new();
     for Candidate { document, id, .. } in candidates.iter().take(LISTED_IN_ERRORS) {
-        rows.push(symbol_row(&document.file(), &document.outline, *id));
+        rows.push(Declaration::in_document(document, *id).row());
     }
     let listed = list(&format!("{name_path} names {} declarations", candidates.len()), rows, candidates.len());
     Code::Ambiguous.error(format!("{listed}\nPass one of these as name_path, with its file as relative_path"))

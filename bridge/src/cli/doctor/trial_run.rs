@@ -10,6 +10,8 @@ use symbridge_servers::{Server, ServerError};
 use symbridge_workspace::Workspace;
 use symbridge_workspace::projects::uses_msbuild;
 
+use crate::results::projects::LoadedProjects;
+
 const MAX_FILES_TRIED: usize = 50;
 
 /// Asks for a file's symbols, and then for the references to the first of them. Returns a sentence that says what
@@ -22,7 +24,7 @@ pub(super) async fn ask(workspace: &Workspace, server: &Server) -> Result<String
     let session = server.ready_when_loaded().await.map_err(failed)?;
 
     let uses_msbuild = uses_msbuild(&launch.language.name);
-    let solution = if uses_msbuild { format!(" {}", scope.describe()) } else { String::new() };
+    let solution = if uses_msbuild { format!(" {}", LoadedProjects::from(&*scope)) } else { String::new() };
     let loaded = format!("loaded{solution} in {:.1} s", started.elapsed().as_secs_f64());
 
     let mut paths = workspace.index.paths(&RelPath::root(), |_| true);

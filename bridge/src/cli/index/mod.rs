@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::process::{Options, Start, print};
 use super::{Failure, process};
+use crate::results::projects::LoadedProjects;
 use progress::Bar;
 
 /// How many of the skipped files are named.
@@ -169,7 +170,7 @@ fn report(workspace: &Workspace, built: &Built, started: Instant) -> Result<(), 
 
     let scope = workspace.dotnet_scope();
     if !scope.projects.is_empty() {
-        print(&format!("C#: {}", scope.describe()))?;
+        print(&format!("C#: {}", LoadedProjects::from(&*scope)))?;
     }
     let store_notice = workspace.machine.store.notice();
     for warning in workspace.warnings() {

@@ -6,6 +6,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_insight::context::Item;
+use symbridge_navigate::tree::{OutlineEntry, TreeNode, tree};
 use symbridge_workspace::Workspace;
 
 use crate::render::context::{caption, indented};
@@ -13,7 +14,6 @@ use crate::render::listing::{Header, ToRow};
 use crate::render::tokens::tokens;
 use crate::results::code::LineRange;
 use crate::results::context::{Content, ContextRow, ContextSummary, Excerpt};
-use crate::results::outline::{OutlineEntry, TreeNode, tree};
 use crate::results::page::Listing;
 use crate::tools::paging::Tokens;
 

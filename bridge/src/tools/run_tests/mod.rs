@@ -20,7 +20,7 @@ use super::paging::Paging;
 use super::writing::check_writable;
 use super::{Call, Effect, Set, Tool};
 use crate::render::test_notes;
-use crate::results::tests::{NotRunReason, TestsResult};
+use crate::results::test_runs::{NotRunReason, TestsResult};
 use plan::Choice;
 pub(super) use plan::PlanTests;
 

@@ -11,9 +11,9 @@ use symbridge_insight::testing::plan::{Plan, Test};
 use symbridge_insight::testing::run::{Failure, Frame, Outcome};
 use tokio::time::Instant;
 
-use crate::render::tests::ELSEWHERE;
+use crate::render::test_runs::ELSEWHERE;
 use crate::results::builds::{BuildMessage, BuildSummary};
-use crate::results::tests::{
+use crate::results::test_runs::{
     ChosenTest, FailedBuild, FailedTest, ListNote, NotRunReason, TestList, TestRun, TestsResult,
 };
 use crate::tools::paging::{LIST_BUDGET, Paging};

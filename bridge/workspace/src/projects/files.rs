@@ -27,11 +27,13 @@ pub fn shapes_projects(path: &RelPath) -> bool {
     is_solution(path) || path.has_extension(&PROJECT_EXTENSIONS) || path.has_extension(&IMPORT_EXTENSIONS)
 }
 
-pub(super) fn is_solution(path: &RelPath) -> bool {
+/// Whether `path` is a solution or a solution filter.
+pub fn is_solution(path: &RelPath) -> bool {
     path.has_extension(&SOLUTION_EXTENSIONS)
 }
 
-pub(crate) fn is_csharp_project(path: &RelPath) -> bool {
+/// Whether `path` is the kind of project file that the C# server loads.
+pub fn is_csharp_project(path: &RelPath) -> bool {
     path.has_extension(&["csproj"])
 }
 

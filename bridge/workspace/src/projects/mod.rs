@@ -18,8 +18,8 @@ mod solution;
 mod test_code;
 
 pub(crate) use choice::check_choice;
-pub use files::{PROJECT_EXTENSIONS, is_choosable, shapes_projects, uses_msbuild};
-pub(crate) use files::{depth, is_csharp_project};
+pub(crate) use files::depth;
+pub use files::{PROJECT_EXTENSIONS, is_choosable, is_csharp_project, is_solution, shapes_projects, uses_msbuild};
 pub use graph::Projects;
 pub use project::{Package, Project};
 pub use scope::Scope;

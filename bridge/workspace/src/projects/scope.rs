@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 
 use symbridge_base::gap::{Gap, ScopeSummary, UnreadableFile};
-use symbridge_base::phrases::plural;
 use symbridge_cache::index::{Index, IndexedFile};
 use symbridge_cache::text::RelPath;
 use symbridge_servers::DotnetProjects;
@@ -75,15 +74,6 @@ impl Scope {
         }
         scope.sources = files;
         scope
-    }
-
-    /// Says what is loaded, as in `3 projects from App.sln (the only solution), leaving out 1`.
-    pub fn describe(&self) -> String {
-        match (self.projects.len(), self.left_out) {
-            (0, _) => self.summary.to_string(),
-            (count, 0) => format!("{} from {}", plural(count, "project"), self.summary),
-            (count, rest) => format!("{} from {}, leaving out {rest}", plural(count, "project"), self.summary),
-        }
     }
 
     /// Whether the server of `file`'s language has it, as far as the choice of projects decides that.

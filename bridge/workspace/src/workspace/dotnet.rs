@@ -132,7 +132,8 @@ mod tests {
         let fixture = Fixture::new("//- A.csproj\n<Project />");
         let workspace = &fixture.workspace;
         let _refreshing = workspace.dotnet.inputs.lock();
-        assert_eq!(workspace.dotnet_scope().describe(), "1 project from all project files (there is no solution)");
+        assert_eq!(workspace.dotnet_scope().projects.len(), 1);
+        assert_eq!(workspace.dotnet_scope().summary.to_string(), "all project files (there is no solution)");
         assert_eq!(workspace.dotnet_projects().all.len(), 1);
         assert_eq!(workspace.warnings(), [""; 0]);
         assert!(workspace.server("csharp", &fixture.client_env).is_err());

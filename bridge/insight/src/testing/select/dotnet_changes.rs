@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::text::RelPath;
-use symbridge_workspace::projects::{Project, Projects, is_choosable, projects_of, shapes_projects};
+use symbridge_workspace::projects::{Project, Projects, is_solution, projects_of, shapes_projects};
 
 use crate::diff::versions::FileVersions;
 use crate::testing::plan::Untraceable;
@@ -68,7 +68,7 @@ fn is_inherited_setting(path: &RelPath) -> bool {
 
 /// The projects that the solution at `path` lists, or that inherit the settings at `path`.
 fn projects_under(index: &Index, projects: &Projects, path: &RelPath) -> Vec<usize> {
-    if path.has_extension(&["sln", "slnx", "slnf"]) && is_choosable(path) {
+    if is_solution(path) {
         let listed = projects_of(index, path).unwrap_or_default();
         return listed.iter().filter_map(|project| projects.position(project)).collect();
     }

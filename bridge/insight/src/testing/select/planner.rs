@@ -14,7 +14,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_graph::Graph;
 use symbridge_graph::reach::Reached;
 use symbridge_workspace::Query;
-use symbridge_workspace::projects::{Projects, is_choosable, projects_of};
+use symbridge_workspace::projects::{Projects, is_choosable, is_csharp_project, projects_of};
 
 use super::command::{Folder, command_line};
 use super::dotnet_platform::platform;
@@ -211,7 +211,7 @@ impl<'a> Planner<'a> {
     fn is_outside_solution(&self, place: &RelPath) -> bool {
         let in_solution = &self.query.workspace.dotnet_scope().projects;
         let is_left_out = !in_solution.is_empty() && !in_solution.contains(place);
-        self.within.is_root() && place.has_extension(&["csproj"]) && is_left_out
+        self.within.is_root() && is_csharp_project(place) && is_left_out
     }
 
     /// Whether the suite at `place` runs whatever the trace has found. Any reasons are kept for the notes.

@@ -8,7 +8,7 @@ use super::Answer;
 use super::listing::{Header, ToRow};
 use super::test_notes::{plan_note, run_note, summary, trouble};
 use crate::results::page::Listing;
-use crate::results::tests::{
+use crate::results::test_runs::{
     ChosenTest, FailedBuild, FailedTest, ListNote, NotRunReason, TestList, TestRow, TestRun, TestsResult,
 };
 

@@ -1,30 +1,33 @@
-//! The declarations of a file as a tree that is cut at some depth.
+//! This module lists the declarations of a file as a tree that is cut at some depth.
+
+use std::fmt;
 
 use serde::Serialize;
 use symbridge_cache::syntax::{Outline, SymbolId};
-use symbridge_navigate::name_path;
+use symbridge_cache::text::words;
 
-use super::code::LineRange;
+use crate::listing::LineRange;
+use crate::name_path;
 
 /// One declaration in a tree. Its parent is the last entry before it with a lower level.
 #[derive(Clone, Serialize)]
-pub(crate) struct OutlineEntry {
+pub struct OutlineEntry {
     /// It is 0 at the top of the tree.
-    pub(crate) level: usize,
+    pub level: usize,
     #[serde(flatten)]
-    pub(crate) lines: LineRange,
-    pub(crate) kind: &'static str,
+    pub lines: LineRange,
+    pub kind: &'static str,
     /// Its own name, as a name path spells it.
-    pub(crate) name: String,
+    pub name: String,
     /// Its number among the declarations that share its name path, if there are several.
-    pub(crate) overload: Option<u32>,
-    pub(crate) signature: String,
+    pub overload: Option<u32>,
+    pub signature: String,
     /// How many members it has that are too deep for the tree.
-    pub(crate) hidden_members: usize,
+    pub hidden_members: usize,
 }
 
 impl OutlineEntry {
-    pub(crate) fn new(outline: &Outline, node: TreeNode) -> Self {
+    pub fn new(outline: &Outline, node: TreeNode) -> Self {
         let symbol = &outline.symbols[node.id];
         let mut hidden_members = 0;
         if node.hides_members && symbol.kind.has_members() {
@@ -42,23 +45,36 @@ impl OutlineEntry {
     }
 }
 
+/// Prints `3-9 class Order (+4)`, indented by its level. The name is added only where the signature does not tell it.
+impl fmt::Display for OutlineEntry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, signature, .. } = self;
+        write!(f, "{}{} ", "  ".repeat(self.level + 1), self.lines)?;
+        if let Some(number) = self.overload {
+            write!(f, "{name}[{number}]: ")?;
+        } else if words::find_whole(signature, name, &[]).next().is_none() {
+            write!(f, "{name}: ")?;
+        }
+        f.write_str(signature)?;
+        if self.hidden_members > 0 {
+            write!(f, " (+{})", self.hidden_members)?;
+        }
+        Ok(())
+    }
+}
+
 /// A symbol's place in a tree. It is cheap, so that only the entries of one page have to be made.
 #[derive(Clone, Copy)]
-pub(crate) struct TreeNode {
-    pub(crate) id: SymbolId,
-    pub(crate) level: usize,
+pub struct TreeNode {
+    pub id: SymbolId,
+    pub level: usize,
     /// Whether the tree ends here.
-    pub(crate) hides_members: bool,
+    pub hides_members: bool,
 }
 
 /// The symbols below `parent` in the order of the file, down to the level `depth`. With `sees_through_containers`,
 /// namespaces and modules take up no level.
-pub(crate) fn tree(
-    outline: &Outline,
-    parent: Option<SymbolId>,
-    depth: usize,
-    sees_through_containers: bool,
-) -> Vec<TreeNode> {
+pub fn tree(outline: &Outline, parent: Option<SymbolId>, depth: usize, sees_through_containers: bool) -> Vec<TreeNode> {
     let mut nodes = Vec::new();
     let mut pending = Vec::new();
     push_children(&mut pending, outline, parent, 0);
