@@ -1,7 +1,8 @@
 //! Gets diagnostics that are known to be for one text, through whichever [`Channel`] the server has.
 //!
-//! A pull is answered for the text sent before it, and a push may name its version. Where neither
-//! holds, the text gets a probe (see [`ProbedText`]).
+//! In a *pull* we ask for them, and the answer is for the text that was sent before the request. In a *push* the server
+//! sends them unasked, and may name the version of the text. Where neither tells, the text gets a *probe*: added code
+//! whose error shows that a result is for this text (see [`ProbedText`]).
 
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ use crate::json::list_of;
 /// OmniSharp queues a changed file a moment after it has taken the change. The delay doubles with each poll.
 const FIRST_POLL_DELAY: Duration = Duration::from_millis(2);
 const MAX_POLLS: u32 = 11;
+/// How often to ask about a file that other calls keep closing.
 const MAX_ATTEMPTS: usize = 3;
 const CODECHECK_BATCH_SIZE: usize = 16;
 /// How long to wait for a push before the text is sent again. The delay doubles each time.
@@ -102,6 +104,7 @@ impl Session {
         let found = diagnostics::read_all(items, &self.positions(&text.source))?;
         let found = text.without_traces(found, extent);
 
+        // A server that drops the errors of source generators cannot show that a generator's input is clean.
         let seems_clean = found.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
         if extent == Extent::Compiler
             && seems_clean
@@ -113,6 +116,7 @@ impl Session {
         Ok(Ok(found))
     }
 
+    /// Asks for the diagnostics of the open `document` with `textDocument/diagnostic`.
     async fn pull(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
         if self.compiles_alone(&document.path).await? {
             return Ok(Report::Unchecked(WhyUnchecked::InNoProject));
@@ -140,7 +144,7 @@ impl Session {
         Ok(Report::Checked(items))
     }
 
-    /// Pulls the diagnostics of one of the server's sources, or of all of them.
+    /// Pulls the group of diagnostics that the server calls `source`, or all groups if that is `None`.
     async fn pull_source(&self, path: &RelPath, source: Option<&str>) -> Result<Report, ServerError> {
         let method = "textDocument/diagnostic";
         let mut params = self.document_params(path);
@@ -158,6 +162,7 @@ impl Session {
         Ok(Report::Checked(list_in(result?, "/items", method)?))
     }
 
+    /// Asks for the diagnostics of the open `document` with tsserver's own commands, which the server passes on.
     async fn ask_tsserver(&self, document: &Document, extent: Extent) -> Result<Report, ServerError> {
         let mut commands = vec!["syntacticDiagnosticsSync", "semanticDiagnosticsSync"];
         if extent == Extent::WithAnalyzers {
@@ -177,14 +182,14 @@ impl Session {
 }
 
 impl ExclusiveLease {
-    /// The diagnostics of each of `documents`, whose text is the disk's or has been put.
+    /// The diagnostics of each of `documents`. Each text must be the disk's, or have been given to [`Self::put`].
     pub async fn diagnose(&self, documents: &[Document], extent: Extent) -> Result<Vec<Findings>, ServerError> {
         let spec = self.diagnostics();
         let texts: Vec<ProbedText> = documents.iter().map(|document| ProbedText::new(spec, document)).collect();
 
-        // Each change makes OmniSharp compile anew, so all come before the first question.
+        // Each change makes OmniSharp compile anew, so all texts are sent before the first question.
         if spec.by == Channel::Codecheck {
-            // It runs analyzers on open files only.
+            // OmniSharp runs analyzers on open files only.
             let opening = if extent == Extent::WithAnalyzers { Opening::Always } else { Opening::IfNeeded };
             for (document, text) in documents.iter().zip(&texts) {
                 self.put_text(&document.path, &text.source, opening);
@@ -220,6 +225,7 @@ impl ExclusiveLease {
             _ = self.connection.closed() => None,
         };
         self.note_answer();
+        // A text that the caller had put stays. One that was sent only to get this push is taken back.
         if !was_overlaid {
             self.withdraw(path);
         }
@@ -272,7 +278,9 @@ impl ExclusiveLease {
             let answer = self.request(method, json!({ "FileName": file })).await?;
             let items = list_in(answer, "/QuickFixes", method)?;
 
-            // The probe is an error and a `#warning`. In a file outside every project, only the warning shows.
+            // The probe causes both an error and a `#warning`. Only the error shows that the text has been compiled. In
+            // a file outside every project only the warning comes, and OmniSharp's project for stray files is named in
+            // it.
             let of_probe: Vec<&Value> = items.iter().filter(|item| text.is_named_in(&item["Text"])).collect();
             if of_probe.iter().any(|item| item["Projects"][0] == "MiscellaneousFiles.csproj") {
                 return Ok(Report::Unchecked(WhyUnchecked::InNoProject));

@@ -8,7 +8,8 @@
 //!   recorded (see `documents`).
 //! - Text that is not on disk is shown only through an [`ExclusiveLease`], which excludes all other callers.
 //!
-//! The methods of `Session` and `ExclusiveLease` are spread over this module's files by topic.
+//! The methods of `Session` and `ExclusiveLease` are spread over this module's files by topic. To *show* a document is
+//! to make sure that the server has its text before a request about it.
 
 mod channels;
 mod diagnostics;
@@ -164,6 +165,7 @@ impl Session {
         self.activity.lock().last_used = Instant::now();
     }
 
+    /// Counts the server as used just now, and as having answered a question.
     fn note_answer(&self) {
         *self.activity.lock() = Activity { last_used: Instant::now(), has_answered: true };
     }
@@ -177,6 +179,7 @@ impl Session {
             self.touch();
             match self.connection.request(method, params.clone(), self.launch.limits.request).await {
                 Ok(answer) => {
+                    // If another load has begun, the answer may be incomplete, and the loop asks again.
                     if self.loads_begun() == generation {
                         self.note_answer();
                         return Ok(answer);
@@ -207,7 +210,8 @@ impl Session {
         self.wait_for_load(LoadState::is_done).await
     }
 
-    /// As [`Self::loaded`], and also waits for the projects that were put off.
+    /// As [`Self::loaded`], and also waits for the built-in server's second stage of loading. Its first stage has only
+    /// the projects that the first question needs.
     async fn all_projects_loaded(&self) -> Result<u64, ServerError> {
         self.wait_for_load(LoadState::is_done_with_all_projects).await
     }

@@ -59,7 +59,7 @@ pub(super) fn read(index: &Index, file: &RelPath) -> Result<String, ProjectFileP
     }
 }
 
-/// Follows a path as a solution or project in `folder` writes it.
+/// Turns a path that a solution or project in `folder` holds, such as `..\Core\Core.csproj`, into one from the root.
 pub(super) fn locate(index: &Index, folder: &RelPath, written: &str) -> RelPath {
     let written = written.trim();
     let absolute =
@@ -70,8 +70,8 @@ pub(super) fn locate(index: &Index, folder: &RelPath, written: &str) -> RelPath 
 
 /// Returns a project file's path in the case that it has on disk.
 ///
-/// Solutions that were written where case does not matter often spell it differently, since nobody there has to mend
-/// it.
+/// A solution that was written on Windows may say `app\App.csproj` for the folder `App`, since case does not matter
+/// there. The path is corrected only if exactly one file matches.
 pub(super) fn spelled_as_on_disk(index: &Index, path: RelPath) -> RelPath {
     if !is_any_project(&path) || index.contains(&path) {
         return path;

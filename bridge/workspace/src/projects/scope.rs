@@ -18,7 +18,7 @@ use super::solution::{missing_entries, projects_in_any_language};
 /// The projects to load, worked out from their files. MSBuild is never run for this.
 #[derive(Debug, Default)]
 pub struct Scope {
-    /// The solution or project files that it comes from, and why those; or why nothing is loaded.
+    /// Says which solution or project files were chosen and why, or else why nothing is loaded.
     pub summary: ScopeSummary,
     /// The solution or project files that it comes from.
     pub sources: Vec<RelPath>,
@@ -62,6 +62,7 @@ impl Scope {
         let listed = scope.read_sources(index, &files);
         scope.add_with_references(index, &listed, &projects);
         scope.left_out = projects.iter().filter(|project| scope.projects.binary_search(project).is_err()).count();
+        // A server can be given the user's own solution only if following references has added no project to it.
         if let [file] = files.as_slice()
             && is_solution(file)
             && listed.iter().eq(scope.references.keys())
@@ -76,7 +77,8 @@ impl Scope {
         scope
     }
 
-    /// Whether the server of `file`'s language has it, as far as the choice of projects decides that.
+    /// Whether the choice of projects lets a server see `file`. It always does for a language that has no MSBuild
+    /// projects.
     pub fn loads(&self, file: &IndexedFile) -> bool {
         !file.grammar.language().projects.uses_msbuild || self.covers(&file.path)
     }
@@ -108,7 +110,7 @@ impl Scope {
 
     /// Returns the outermost folders and files beyond the root that the projects are made of.
     pub(crate) fn outside_paths(&self) -> Vec<RelPath> {
-        // A folder above the root would bring the root in a second time.
+        // A path such as `..` or `../..` holds the root itself, whose files would then be listed twice.
         let outside: Vec<&RelPath> =
             self.parts.iter().filter(|path| path.is_outside() && path.file_name() != "..").collect();
         let mut outermost = Vec::new();
@@ -147,6 +149,7 @@ impl Scope {
             self.missing.extend(missing_entries(index, file));
             match projects_in_any_language(index, file) {
                 Ok(mut projects) => {
+                    // A chosen file that is no solution lists itself, and is kept whatever its kind.
                     projects.retain(|project| project == file || is_compiled_by_roslyn(project));
                     listed.extend(projects);
                 }

@@ -46,6 +46,7 @@ impl Workspace {
         let mut inputs = self.dotnet.inputs.lock();
         let revision = self.index.refresh();
         let chosen = settings::chosen_solutions(&self.machine.folders, self.root(), &self.settings());
+        // The projects are read again only if the choice has changed, or a solution, project or import has.
         if let Some(known) = inputs.as_mut()
             && known.chosen == chosen
         {
@@ -108,10 +109,11 @@ impl Workspace {
         Ok(saved)
     }
 
+    /// The error for a file that cannot be chosen, which lists some that can.
     fn bad_choice(&self, path: &RelPath, problem: &ProjectFileProblem) -> Error {
         self.index.refresh();
         let mut choices = self.index.paths(&RelPath::root(), projects::is_choosable);
-        // Solutions come before projects.
+        // Solutions come before projects, since `false` sorts first. Within each kind, those nearest to the root lead.
         choices.sort_by_key(|choice| (projects::is_csharp_project(choice), projects::depth(choice)));
         let advice = if choices.is_empty() {
             "The project has no solution or project file; leave the choice out".to_owned()
