@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Outline, SymbolId};
 
-/// A smaller outline is read whole in about the time of one more query.
+/// The number of symbols from which an outline is sliced. A smaller one is read whole in about the time of one query.
 const SLICED_FROM: usize = 256;
 const SYMBOLS_PER_SLICE: usize = 48;
 
@@ -49,6 +49,7 @@ impl Outline {
         slices.into_iter().map(|slice| (slice.last_key, self.excerpt(slice.members)))
     }
 
+    /// Divides the symbols into slices by their name keys. Symbols with one key are never divided.
     fn slices(&self) -> Vec<Slice> {
         let mut keyed: Vec<(NameKey, SymbolId)> =
             self.symbols.iter().map(|symbol| NameKey::of(&symbol.name)).zip(0..).collect();
@@ -58,7 +59,8 @@ impl Outline {
         let mut members = Vec::new();
         for namesakes in keyed.chunk_by(|(one, _), (other, _)| one == other) {
             let (NameKey(key), _) = namesakes[0];
-            // A common name gets a slice of its own, and does not slow down its neighbours.
+            // A slice ends before the name that would overfill it. So a name with very many symbols gets a slice of its
+            // own, and does not slow down the lookup of others.
             if key > 0 && members.len() + namesakes.len() > SYMBOLS_PER_SLICE {
                 slices.push(Slice { last_key: NameKey(key - 1), members: std::mem::take(&mut members) });
             }
@@ -68,6 +70,7 @@ impl Outline {
         slices
     }
 
+    /// Makes a small outline of `members` and their ancestors, which their name paths need.
     fn excerpt(&self, mut members: Vec<SymbolId>) -> Excerpt {
         members.sort_unstable();
         let mut ids: Vec<SymbolId> = members.iter().flat_map(|&id| self.ancestors(id).chain([id])).collect();

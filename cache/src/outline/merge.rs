@@ -76,7 +76,8 @@ impl Outline {
             return true;
         }
 
-        // Without a grammar no name is known, so overloads are all kept.
+        // A name that the grammar has found elsewhere in the file is taken for a repeated assignment. In a file without
+        // a grammar `known_names` is empty, so its overloads are all kept.
         let is_local = enclosing_kind.is_some_and(|kind| !kind.has_members());
         !is_local && !known_names.contains(name.text) && !self.would_adopt_symbols(entry.extent)
     }
@@ -129,6 +130,7 @@ struct Name<'a> {
 }
 
 impl<'a> Name<'a> {
+    /// Reads the name from a label such as `Add(int)`, `operator +` or `~Cart`. It is `None` for a made-up label.
     fn of(entry: &'a ReportedSymbol, text: &'a str) -> Option<Self> {
         let label = entry.label.split('(').next()?.trim_end();
         if entry.kind == Kind::Operator

@@ -54,7 +54,8 @@ pub struct Symbol {
     pub is_partial: bool,
     /// Whether its name is left out of its children's paths.
     pub is_transparent: bool,
-    /// Whether it was found in a later `#if` branch, where it may share its end with a rival header.
+    /// Whether it was found in an `#elif` or `#else` branch. It may then share its body with a declaration whose header
+    /// is in another branch.
     pub(crate) is_alternative: bool,
     /// Whether it belongs to the type around the method that it stands in, as `self.size = 1` does.
     pub(crate) is_hoisted: bool,

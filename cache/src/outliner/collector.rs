@@ -15,7 +15,7 @@ pub(crate) struct Collector<'t> {
     pub(super) ancestors: Vec<Node<'t>>,
     /// The attributes met so far, in grammars that put them beside their declarations.
     pub(super) attributes: Vec<Node<'t>>,
-    /// Everything that is cut from signatures. Unlike `outline.comments`, it has the comments inside
+    /// The text that is left out of signatures. Unlike `outline.comments`, it has the comments inside
     /// literals, and the `#else` branches that the grammar hides.
     pub(super) comments: Vec<Span>,
     /// Everything that has been found, except for the symbols.
@@ -89,6 +89,7 @@ impl<'t> Collector<'t> {
         let mut comments = self.comments.iter().rev().peekable();
         for &attribute in self.attributes.iter().rev() {
             let span = attribute.span();
+            // `start` moves back over the comments between this attribute and what follows it.
             while let Some(comment) = comments.next_if(|next| next.start >= span.end && is_blank(next.end, start)) {
                 start = start.min(comment.start);
             }
@@ -117,6 +118,7 @@ impl Collector<'_> {
         }
         let extent = &mut declaration.symbol.extent;
         *extent = extent.clamped_to(self.text);
+        // Some grammars count the line end after a declaration as part of it.
         extent.end = extent.start + extent.of(self.text).trim_end().len() as u32;
         self.close_scopes(extent.start);
         self.scopes.push(self.declarations.len());

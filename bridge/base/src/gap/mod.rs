@@ -109,9 +109,11 @@ pub enum Gap {
     AliasInIgnoredFile { path: RelPath, alias: String },
     /// The symbol's file is outside the loaded projects, of which `scope` is the summary.
     DeclarationNotLoaded { scope: ScopeSummary },
-    /// The symbol's uses hold no name to cross-check, and the server loaded with warnings.
+    /// The symbol is used without being named, as an indexer or an operator is, so the index cannot cross-check the
+    /// server's list of uses. The server loaded with warnings, so that list may lack some.
     NamelessUsesWithLoadWarnings,
-    /// The symbol's uses hold no name to cross-check, and the solution leaves out this many projects.
+    /// The symbol is used without being named, so the index cannot find its uses in the `count` projects that the
+    /// solution leaves out.
     NamelessUsesWithProjectsLeftOut { count: usize },
     /// Types can satisfy the interface without naming it.
     StructuralType,
@@ -119,7 +121,7 @@ pub enum Gap {
     // The check of a change.
     /// The call asked for no check.
     CheckTurnedOff,
-    /// The change itself comes with doubts, which the answer lists.
+    /// There are objections to the change other than compile errors, which the answer lists as doubts.
     Objections,
     /// These changed files are in no language that can be checked.
     NotSourceCode { paths: Vec<RelPath> },
@@ -143,7 +145,7 @@ pub enum Gap {
     UncheckedJavascript { paths: Vec<RelPath> },
     /// The change touches code in which the compiler does not know some types.
     UnknownTypes { types: Vec<String>, paths: Vec<RelPath> },
-    /// Some new errors, which the answer lists, may only be for what a project lacks on this machine.
+    /// Some new errors, which the answer lists, may be caused only by something that a project lacks on this machine.
     UncertainErrors { count: usize },
     /// There was no time to learn whether some errors were there before the change.
     ErrorsNotCompared { count: usize },
@@ -173,7 +175,7 @@ pub enum Gap {
     ProjectsFailedToLoad { projects: Vec<String> },
     /// The project with this file name lacks something here, and `others` more lack the same kind of thing.
     ProjectShortfall { project: String, others: usize, shortfall: Shortfall },
-    /// Some errors are left out, because they may only be for what a project lacks on this machine.
+    /// Some errors are left out, because they may be caused only by something that a project lacks on this machine.
     UncertainErrorsLeftOut { count: usize },
 
     // Analyzers.

@@ -8,7 +8,7 @@ use symbridge_servers::WhyUnchecked;
 use super::{FileLine, Gap, SkippedFile, Sought, TimeLimit, Unit, UnverifiedReason};
 use crate::phrases::{cut, listed, plural};
 
-/// How many items of a list most gaps name.
+/// How many items of a list most gaps name before they count the rest. A few pass a higher number to `listed`.
 const NAMED: usize = 3;
 
 impl fmt::Display for Gap {
