@@ -24,8 +24,8 @@ fn one_line_within(text: &str, max_bytes: usize) -> String {
         if !line.is_empty() && !line.ends_with('(') && !word.starts_with([')', ',']) {
             line.push(' ');
         }
-        // One byte beyond the limit is enough to tell that the line must be cut.
-        line.push_str(&word[..word.floor_char_boundary(max_bytes + 1)]);
+        // One character beyond the limit is enough to tell that the line must be cut.
+        line.push_str(&word[..word.ceil_char_boundary(max_bytes + 1)]);
         if line.len() > max_bytes {
             line.truncate(line.floor_char_boundary(max_bytes));
             line.push('…');
@@ -33,4 +33,15 @@ fn one_line_within(text: &str, max_bytes: usize) -> String {
         }
     }
     line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::one_line;
+
+    #[test]
+    fn a_long_word_of_wide_characters_is_marked_as_cut() {
+        assert_eq!(one_line(&"語".repeat(100)), "語".repeat(100));
+        assert_eq!(one_line(&"語".repeat(101)), "語".repeat(100) + "…");
+    }
 }
