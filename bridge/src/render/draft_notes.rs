@@ -1,4 +1,6 @@
 //! Words the notes and objections of a change.
+//!
+//! A note only informs, as in "made more visible: Sum". An objection is a reason to refuse the change.
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::gap::why_unchecked;
@@ -118,6 +120,7 @@ pub(super) fn objection(objection: &Objection) -> String {
     }
 }
 
+/// The line above the places that `obstacle` keeps from being rewritten.
 fn obstacle_heading(obstacle: Obstacle) -> &'static str {
     match obstacle {
         Obstacle::UsedAsDelegate => "it is used as a delegate, whose parameters would no longer match",
@@ -138,6 +141,7 @@ fn rebound_row(ReboundCaller { path, name_path, line, gained_calls }: &ReboundCa
     Row::under(path, format!("  {line} {name_path}: a call {what}"))
 }
 
+/// Gives the words that follow "no using was removed from what is".
 fn why_usings_stay(reason: &WhyUsingsStay) -> &'static str {
     match reason {
         WhyUsingsStay::HasErrors => "in error",
@@ -158,6 +162,7 @@ fn implicit_use(reason: ImplicitUse) -> &'static str {
     }
 }
 
+/// Gives `3 CS0168 by "Remove unused variable"`.
 fn applied_fix(AppliedFix { code, title, count }: &AppliedFix) -> String {
     format!("{count} {code} by \"{title}\"")
 }

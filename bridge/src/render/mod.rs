@@ -1,4 +1,8 @@
 //! Answers as text: rows grouped by file, within a budget, with a way to get the rest.
+//!
+//! Most answers are lists. Their summary implements `Header` and their entries implement `ToRow`, and `listing` makes
+//! pages of them. Any other result implements [`Answer`] itself. A constant such as `NAMED_FILES` is how many items a
+//! sentence names before it only counts the rest.
 
 mod analysis;
 mod answer;

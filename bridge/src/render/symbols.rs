@@ -127,10 +127,12 @@ pub(crate) fn definition_body(body: &Body) -> String {
     }
 }
 
+/// Names the use that was asked about, such as `Total at src/Cart.cs:12`.
 fn use_title(NameUse { name, path, line, is_example }: &NameUse) -> String {
     if *is_example { format!("{name}, as used at {path}:{line}") } else { format!("{name} at {path}:{line}") }
 }
 
+/// Says what the name turned out to mean, such as `method Cart/Total` or `a local`.
 fn subject_title(definition: &Definition) -> String {
     let first = definition.declarations.first();
     let name = first.map(|first| format!("{} {}", first.kind, first.name_path)).unwrap_or_default();
@@ -156,11 +158,12 @@ fn detail_lines(details: &Details, signature: &str) -> String {
     text + &fact_line("doc", details.doc.as_deref())
 }
 
+/// Gives an indented `label: value` after a line end, or nothing if there is no value.
 fn fact_line(label: &str, value: Option<&str>) -> String {
     value.map(|value| format!("\n    {label}: {value}")).unwrap_or_default()
 }
 
-/// Quotes an argument for a call that the answer suggests.
+/// Quotes an argument for a call that the answer suggests. A JSON string prints with its quotes and escapes.
 fn quoted(text: &str) -> Value {
     text.into()
 }

@@ -16,6 +16,7 @@ use crate::results::test_runs::{
 pub(crate) const ELSEWHERE: &str = "elsewhere";
 
 const MAX_NAME_CHARS: usize = 200;
+/// How much is shown of a message that an earlier failure has shown in full.
 const MAX_REPEATED_MESSAGE_CHARS: usize = 60;
 
 impl Answer for TestsResult {
@@ -49,6 +50,7 @@ impl Answer for TestsResult {
     }
 }
 
+/// Gives the listing of a run, and says how many failures did not fit in it.
 fn run_text(listing: &Listing<TestRun, FailedTest>) -> String {
     let page = &listing.page;
     match page.total_rows.saturating_sub(page.skipped_rows + page.rows.len()) {
