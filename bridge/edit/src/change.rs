@@ -20,13 +20,15 @@ pub(crate) type Content = Option<Arc<[u8]>>;
 /// A change to some files, with all that is needed to check and report it again as it first was.
 #[derive(Clone, Debug, Default)]
 pub struct Change {
-    /// It is empty until the history has kept the change.
+    /// The name by which `apply_change` finds the change in the history. It is empty until the change is saved there.
     pub id: String,
     pub title: String,
     pub files: Vec<FileChange>,
+    /// How thoroughly the change is checked, each time that it is previewed, written or undone.
     pub check_level: Level,
     pub objections: Vec<Objection>,
     pub notes: Vec<Note>,
+    /// The old and the new name, if the change renames a symbol.
     pub(crate) renamed: Option<Rename>,
     /// The folders that the change makes, outermost first.
     pub(crate) new_folders: Vec<String>,
@@ -60,12 +62,17 @@ pub(crate) enum DiskState {
 }
 
 impl Change {
+    /// Whether the change has just been planned, and is not in the history yet.
+    pub(crate) fn is_new(&self) -> bool {
+        self.id.is_empty()
+    }
+
     /// Returns the change's files as documents, for checking. Blocks.
     pub fn edited_files(&self, workspace: &Workspace) -> Vec<EditedFile> {
         self.files.iter().map(|file| file.as_edited(workspace)).collect()
     }
 
-    /// Returns the change as it goes in `direction`. For an undo, before and after change places.
+    /// Returns the change to write: a copy of this one, or for an undo its reverse, with before and after swapped.
     pub(crate) fn directed(&self, direction: Direction) -> Self {
         let mut change = self.clone();
         if direction == Direction::Undo {
@@ -75,7 +82,7 @@ impl Change {
             if let Some(rename) = &mut change.renamed {
                 std::mem::swap(&mut rename.old, &mut rename.new);
             }
-            // They are about making the change.
+            // Objections and notes are about making the change, and say nothing about undoing it.
             change.objections.clear();
             change.notes.clear();
         }

@@ -83,6 +83,29 @@ fn what_a_compiler_refused_stays_refused_after_a_restart() {
 }
 
 #[test]
+fn a_preview_that_a_compiler_refused_later_stays_refused_after_a_restart() {
+    let (sandbox, _) = one_find(ROSLYN);
+    let before = sandbox.read("Core/Orders.cs");
+    let preview = |body| json!({ "name_path": "First", "body": body, "preview": true });
+    let mut mcp = sandbox.serve();
+    let unchecked = mcp.call("replace_symbol_body", preview("public int First() { return Lost; }"));
+    assert_holds(&unchecked, "only syntax was checked");
+    let id = &unchecked.split_once("apply_change id=").unwrap().1[..8];
+    mcp.call("replace_symbol_body", preview("public int First() { return 7; }"));
+
+    mcp.call("check_compilation", json!({}));
+    assert_holds(&mcp.error("apply_change", json!({ "id": id })), "introduces 1 error");
+
+    // This call has a process of its own, in which no server is running.
+    assert_holds(&sandbox.call("apply_change", json!({ "id": id })), "refused:");
+    assert_eq!(sandbox.read("Core/Orders.cs"), before);
+
+    // A new client gets the history's newest change by default, and the refusal has not made the older one that.
+    sandbox.call("apply_change", json!({}));
+    assert_holds(&sandbox.read("Core/Orders.cs"), "return 7;");
+}
+
+#[test]
 fn auto_starts_no_server_and_uses_one_that_is_ready() {
     let (sandbox, script) = one_find(ROSLYN);
     let (mut mcp, edit) = (

@@ -1,5 +1,9 @@
 //! This module keeps a project's changes, and the journal of the write that is under way, in the user's state folder.
 //! `docs/editing.md` describes the files.
+//!
+//! A *kept* change is one that is saved here under an id, whether or not it has been written. The *pending* write is
+//! the one that has begun and not ended. A write is *set aside* if a crash left it half done and recovery could not
+//! take it back, because someone had worked on its files since.
 
 mod record;
 
@@ -12,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::{diff, durable};
 use symbridge_cache::text::ContentHash;
+use symbridge_verify::Level;
 use symbridge_workspace::Workspace;
 
 use self::record::FORMAT_VERSION;
@@ -35,7 +40,8 @@ pub(crate) struct Pending {
     version: u32,
     pub(crate) id: String,
     pub(crate) direction: Direction,
-    /// Each file that the write puts in place gets this as its time.
+    /// Each file that the write puts in place gets this as its time of modification, so a later time shows later work.
+    /// It is `None` in version 1 of the format.
     pub(crate) began: Option<SystemTime>,
 }
 
@@ -63,13 +69,19 @@ impl History {
         self.save(change, wording).map_err(|error| self.unwritable(&error))
     }
 
+    /// Changes how thoroughly the kept change `id` is checked from now on. The write lock must be held.
+    pub(crate) fn set_check_level(&self, id: &str, check_level: Level, wording: Wording) -> Result<()> {
+        let change = Change { check_level, ..self.load(id)? };
+        self.save_again(&change, wording).map_err(|error| self.unwritable(&error))
+    }
+
     /// Whether the change `id` is kept here.
     pub fn has(&self, id: &str) -> bool {
         is_id(id) && self.record_file(id).exists()
     }
 
     pub(crate) fn load(&self, id: &str) -> Result<Change> {
-        // Anything but an id could lead out of the folder.
+        // The id becomes part of a file's name, so text such as `../x` could lead out of the folder.
         if !is_id(id) {
             return Err(no_such_change(id));
         }
@@ -108,7 +120,7 @@ impl History {
 
     /// Notes that the pending write has ended, in all of its files or in none.
     pub(crate) fn end_pending(&self) {
-        // If the file stays, the next recovery finds the write whole and tries again.
+        // If the file stays, the next recovery finds nothing half written, and removes it then.
         let _ = fs::remove_file(self.pending_file());
     }
 
@@ -150,7 +162,7 @@ impl History {
     pub fn take_notice(&self) -> Option<String> {
         let file = self.folder.join(NOTICE);
         let notice = fs::read_to_string(&file).ok()?;
-        // At worst it is given twice.
+        // If the file stays, the notice is only shown twice.
         let _ = fs::remove_file(file);
         Some(notice)
     }
@@ -177,6 +189,16 @@ impl History {
         durable::replace(&self.record_file(&change.id), &record)
     }
 
+    /// Replaces the record of a kept change. It keeps its file's time, since that gives its place among the changes.
+    fn save_again(&self, change: &Change, wording: Wording) -> io::Result<()> {
+        let file = self.record_file(&change.id);
+        let kept_at = file.metadata()?.modified()?;
+        durable::replace(&file, &record::encode(change, wording)?)?;
+        // If the time cannot be set, the change only counts as the newest.
+        let _ = File::options().write(true).open(&file).and_then(|record| record.set_modified(kept_at));
+        Ok(())
+    }
+
     /// Removes the oldest changes until there is room for one more. The newest stays, however large it is.
     fn make_room(&self) {
         let mut total_bytes = 0;
@@ -185,7 +207,7 @@ impl History {
             let is_too_many = newer_changes + 1 >= MAX_CHANGES;
             let is_too_large = total_bytes > MAX_BYTES && newer_changes > 0;
             if is_too_many || is_too_large {
-                // Most changes have only the last of these.
+                // Most changes have only a record, so it is usual for the first three removals to fail.
                 let _ = fs::remove_file(self.patch_file(&id, Direction::Apply));
                 let _ = fs::remove_file(self.patch_file(&id, Direction::Undo));
                 let _ = fs::remove_file(self.interrupted_file(&id));

@@ -98,7 +98,8 @@ pub(super) fn decode(id: &str, record: &[u8]) -> Option<Change> {
     })
 }
 
-/// Takes a content of `length` from the start of `rest`. Returns `None` if there are too few bytes.
+/// Takes `length` bytes from the start of `rest`. Returns `None` if there are too few, and `Some(None)` if there is no
+/// `length`, which means that the file does not exist on that side of the change.
 fn take_content(rest: &mut &[u8], length: Option<usize>) -> Option<Content> {
     let Some(length) = length else { return Some(None) };
     let bytes = rest.split_off(..length)?;

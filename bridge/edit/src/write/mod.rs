@@ -11,6 +11,7 @@ mod step;
 use serde::Serialize;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
+use symbridge_cache::text::RelPath;
 use symbridge_verify::{EditedFile, Level, Verdict, check_edit};
 use symbridge_workspace::{Query, Workspace};
 
@@ -19,11 +20,16 @@ use crate::change::{Change, Direction};
 use crate::history::History;
 use crate::remarks::Wording;
 
+/// The share of a call's time that it may spend waiting for another write. The rest is for planning and checking.
+const SHARE_FOR_LOCK: f64 = 0.5;
+/// The share of the remaining time that the check gets. The rest is for the write, so that it never ends in a timeout.
+const SHARE_FOR_CHECK: f64 = 0.9;
+
 /// Says what is to be done with a change.
 #[derive(Clone, Copy, Debug)]
 pub struct WriteRequest {
     pub direction: Direction,
-    /// Whether the change is only checked and kept, and not written.
+    /// Whether the change is only checked and saved in the history, and the project's files stay as they are.
     pub is_preview: bool,
     /// Whether it is written despite new errors and objections.
     pub allows_errors: bool,
@@ -31,7 +37,7 @@ pub struct WriteRequest {
 
 /// Says what was done with a change.
 pub struct WriteOutcome {
-    /// The change as it goes in the request's direction.
+    /// The change, with its id. For an undo, the `before` and `after` of its files are swapped.
     pub change: Change,
     pub verdict: Verdict,
     pub status: WriteStatus,
@@ -48,9 +54,11 @@ pub enum WriteStatus {
     Refused,
 }
 
-/// Takes the write lock, and only then a view of the files, so that no other write can outdate the view.
+/// Takes the write lock, recovers from any write that a crash interrupted, and refreshes the index.
+///
+/// The refresh comes last, so that no other write can change the files between it and the planning of the change.
 pub async fn begin_write(query: Query) -> Result<(WriteLock, Query)> {
-    let waiting = WriteLock::acquire(&query.workspace, query.share_of_time(0.5));
+    let waiting = WriteLock::acquire(&query.workspace, query.share_of_time(SHARE_FOR_LOCK));
     let lock = query.reporting(waiting, || "waiting for another write".into()).await?;
     let catch_up = move |query: &Query| {
         recovery::recover_locked(&query.workspace, &lock)?;
@@ -61,7 +69,9 @@ pub async fn begin_write(query: Query) -> Result<(WriteLock, Query)> {
     Ok((lock, query))
 }
 
-/// Checks `change`, keeps it in the history if it is new, and writes it if that is wanted and allowed.
+/// Checks `change`, saves it in the history if it is new, and writes it if that is wanted and allowed.
+///
+/// The history stores the change's notes and objections as sentences, which `wording` makes.
 pub async fn write_change(
     query: &Query,
     lock: WriteLock,
@@ -72,17 +82,17 @@ pub async fn write_change(
     let (mut change, files) =
         query.blocking(move |query| prepare(&query.workspace, &change, request.direction)).await?;
 
-    // Some time is left for the write itself, so that its answer is never a timeout.
-    let mut verdict = check_edit(&query.shortened(0.9), &files, change.check_level, change.renamed.as_ref()).await?;
+    let check_query = query.shortened(SHARE_FOR_CHECK);
+    let mut verdict = check_edit(&check_query, &files, change.check_level, change.renamed.as_ref()).await?;
     if !change.objections.is_empty() {
         verdict.gaps.push(Gap::Objections);
     }
-    // What a compiler has refused must not slip through later, when no server happens to be running.
-    if verdict.was_compiled && !verdict.introduced.is_empty() {
-        change.check_level = Level::Compile;
-    }
+    let has_errors = has_blocking_errors(&change, &verdict, request.direction);
+    // `apply_change` checks a change again, at the level that the history has for it. At `Level::Auto`, a change that a
+    // compiler has refused would pass once its server has stopped. So from here on the history demands a compiler.
+    let must_raise_level = has_errors && verdict.was_compiled && change.check_level != Level::Compile;
 
-    let needs_allow_errors = !change.objections.is_empty() || has_blocking_errors(&change, &verdict, request.direction);
+    let needs_allow_errors = !change.objections.is_empty() || has_errors;
     let status = if request.is_preview {
         WriteStatus::Previewed
     } else if needs_allow_errors && !request.allows_errors {
@@ -91,10 +101,16 @@ pub async fn write_change(
         WriteStatus::Written
     };
 
-    // This owns the lock, and goes on to its end even if the call is cancelled meanwhile.
+    // This closure owns the lock, and goes on to its end even if the call is cancelled meanwhile.
     let finish = move |query: &Query| {
-        if change.id.is_empty() {
-            History::of(&query.workspace).keep(&mut change, wording)?;
+        let history = History::of(&query.workspace);
+        if must_raise_level {
+            change.check_level = Level::Compile;
+        }
+        if change.is_new() {
+            history.keep(&mut change, wording)?;
+        } else if must_raise_level {
+            history.set_check_level(&change.id, change.check_level, wording)?;
         }
         if status == WriteStatus::Written {
             journal::commit(&query.workspace, &lock, &change, request.direction)?;
@@ -104,30 +120,35 @@ pub async fn write_change(
     query.blocking(finish).await
 }
 
-/// Returns the change as it goes in `direction`, and its files for checking. Fails if it must not be written, whatever
-/// the verdict. Blocks.
+/// Returns the change to write, which for an undo is the reverse of `change`, and its files as documents for the check.
+/// Fails for the reasons that `allow_errors` cannot overrule, such as a read-only file. Blocks.
 fn prepare(workspace: &Workspace, change: &Change, direction: Direction) -> Result<(Change, Vec<EditedFile>)> {
     let mut change = change.directed(direction);
-    if change.id.is_empty() {
+    // A change from the history had its hard links added before it was saved.
+    if change.is_new() {
         hard_links::add_other_names(workspace, &mut change)?;
     }
     journal::check_writable(workspace, &change)?;
     journal::check_unchanged(workspace.root(), &change)?;
 
     let files = change.edited_files(workspace);
+    // An undo only restores bytes that the files once had, so it cannot put a placeholder in place of real text.
     if direction == Direction::Apply {
-        placeholders::check_no_marker_added(&files)?;
+        placeholders::check_no_redaction_added(&files)?;
         placeholders::check_no_undecoded_text_copied(&change, workspace.settings().encoding)?;
     }
     Ok((change, files))
 }
 
+/// Whether `verdict` has new errors for which the write is refused.
 fn has_blocking_errors(change: &Change, verdict: &Verdict, direction: Direction) -> bool {
     match direction {
         Direction::Apply => !verdict.introduced.is_empty(),
-        // An undo brings back the old errors of its own files, and should.
+        // Undoing a fix brings back the error that was fixed, so errors in the restored files are allowed. An error in
+        // any other file means that later work depends on the change.
         Direction::Undo => {
-            verdict.introduced.iter().any(|error| change.files.iter().all(|file| file.path != error.path))
+            let is_restored = |path: &RelPath| change.files.iter().any(|file| file.path == *path);
+            verdict.introduced.iter().any(|error| !is_restored(&error.path))
         }
     }
 }
