@@ -32,11 +32,13 @@ pub(crate) struct Profile {
     pub(crate) working_folder: PathBuf,
     /// The project to begin in, if there is one.
     pub(crate) root: Option<PathBuf>,
+    /// How `root` came to be known, such as from `--project` or from the working folder.
     pub(crate) origin: Origin,
-    /// Without one, calls run in this process.
+    /// What finds or starts a project's host. Without one, calls run in this process.
     pub(crate) launcher: Option<Arc<Launcher>>,
 }
 
+/// One agent's connection, or one call from the shell. A host has one of these too, for each client that is linked.
 pub(crate) struct Client {
     pub(crate) app: Arc<App>,
     pub(crate) tools: ToolSet,
@@ -52,7 +54,7 @@ pub(crate) struct Client {
     visited: Mutex<BTreeSet<PathBuf>>,
     /// The projects that it has worked on in this process. Holding them keeps their servers alive.
     open_projects: Mutex<HashMap<PathBuf, Arc<Project>>>,
-    /// Newest first.
+    /// The changes that it has made or previewed, newest first.
     changes: Mutex<VecDeque<OwnChange>>,
 }
 
@@ -99,6 +101,7 @@ impl Client {
         Ok(workspace)
     }
 
+    /// Remembers which project keeps the change `id`, so that `apply_change` finds it while another project is active.
     pub(crate) fn note_change(&self, id: &str, root: &Path) {
         let mut changes = self.changes.lock();
         changes.truncate(REMEMBERED_CHANGES);
@@ -147,7 +150,7 @@ impl Client {
         self.folder_access.lock().permission_for(root, &self.app.machine.folders)
     }
 
-    /// The user has agreed that the agent may open `root`, for as long as this connection lasts.
+    /// Records that the user has agreed that the agent may open `root`, for as long as this connection lasts.
     pub(crate) fn grant(&self, root: &Path) {
         self.folder_access.lock().grant(root);
     }

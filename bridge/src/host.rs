@@ -1,6 +1,7 @@
 //! The shared host of a project: it takes connections, runs their jobs, and ends when nobody has come for a while.
 //!
-//! `link` is the other side, and says why there is a host.
+//! [`crate::link`] is the client's side, and explains hosts. A host is found by its [`Record`], under a *key* that stands
+//! for the project and the build of symbridge.
 
 use std::collections::HashMap;
 use std::io;
@@ -101,7 +102,7 @@ impl Host {
     }
 }
 
-/// Never returns. Dropping the future ends all connections.
+/// Serves each connection in a task of its own. It never returns, and dropping the future ends all connections.
 async fn accept_connections(listener: &Listener, shared: &Arc<Shared>) {
     let mut connections = JoinSet::new();
     loop {
@@ -118,6 +119,7 @@ async fn accept_connections(listener: &Listener, shared: &Arc<Shared>) {
 }
 
 impl Shared {
+    /// Returns once the host has had no client for `idle_limit`, or can get no new one.
     async fn until_unneeded(&self, idle_limit: Duration) {
         loop {
             sleep(IDLE_CHECK_INTERVAL).await;
@@ -151,7 +153,8 @@ impl Shared {
                 answered
             }
             Greeting::Client(settings) => {
-                let _counted = self.clients.token();
+                // The client counts as connected for as long as this token lives.
+                let _connected = self.clients.token();
                 let client = self.new_client(settings)?;
                 writer.send(&Value::Null).await?;
                 serve_jobs(&client, reader, writer).await;
@@ -216,13 +219,16 @@ async fn serve_jobs(client: &Arc<Client>, mut reader: Reader, writer: Writer) {
                 jobs.insert(id, AbortOnDropHandle::new(task));
             }
             Request::Cancel(id) => {
+                // Dropping the handle aborts the job's task.
                 jobs.remove(&id);
             }
         }
     }
 }
 
+/// Runs one job, and sends the client its progress and its report.
 async fn run_job(client: Arc<Client>, job: Job, updates: UpdateSender) -> io::Result<()> {
+    // The client must learn that a write has begun before it does begin, or it could send the job again after a crash.
     if tools::find(&job.tool).is_ok_and(|tool| tool.writes()) {
         updates.send(Update::Starting).await??;
     }

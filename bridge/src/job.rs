@@ -49,9 +49,9 @@ impl Output {
         }
     }
 
-    /// Adds something that the agent should know, whatever it has asked.
+    /// Adds a line that the agent should see whichever tool it called, such as the news of an interrupted write.
     pub(crate) fn add_notice(&mut self, notice: &str) {
-        // The first line is the answer in short, and the last lines may be a diff, so it goes between them.
+        // The first line is the answer in short, and the last lines may be a diff, so the notice is line two.
         let text = self.text_mut();
         let end_of_first_line = text.find('\n').unwrap_or(text.len());
         text.insert_str(end_of_first_line, &format!("\nnote: {notice}"));

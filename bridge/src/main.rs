@@ -1,3 +1,5 @@
+//! The executable's entry point. The program itself is this package's library.
+
 fn main() -> std::process::ExitCode {
     symbridge::cli::main()
 }

@@ -1,6 +1,6 @@
 //! The names of the tools that one client may call.
 
-/// `tools::selection` makes one from the value of `--tools`.
+/// A selection of tools. `tools::selection` makes one from the value of `--tools`.
 #[derive(Clone, Debug)]
 pub(crate) struct ToolSet {
     /// In the order in which the tools are listed.

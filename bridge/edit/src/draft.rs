@@ -146,7 +146,7 @@ impl Draft {
         Ok(())
     }
 
-    /// Ends the planning. The change has the files that differ from the disk's, and no id until it is kept.
+    /// Ends the planning. The change has the files that differ from the disk's, and no id until the history saves it.
     pub fn into_change(self) -> Change {
         let changed = self.changed();
         self.into_change_of(changed)
@@ -179,6 +179,7 @@ impl Draft {
         Ok(())
     }
 
+    /// Gives a file this text, or deletes it if there is none.
     fn set(&mut self, path: &RelPath, saved: Option<Saved>) -> Result<()> {
         let file = self.file(path)?;
         file.current = saved;
@@ -194,6 +195,7 @@ impl Draft {
         }
     }
 
+    /// Returns the draft's entry for `path`, and reads it from the disk if this is its first use.
     fn file(&mut self, path: &RelPath) -> Result<&mut DraftFile> {
         match self.files.entry(path.clone()) {
             Entry::Occupied(known) => Ok(known.into_mut()),

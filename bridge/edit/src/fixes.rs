@@ -21,7 +21,7 @@ struct Progress {
     pending: VecDeque<RelPath>,
     /// How many files of the current language there was no time for.
     out_of_time: usize,
-    /// How many diagnostics each fix removed, by their code and its title.
+    /// How many diagnostics each fix removed, by the diagnostics' code and the fix's title.
     fixed: BTreeMap<(String, String), usize>,
     unfixable: usize,
 }
@@ -101,6 +101,7 @@ impl Fixer<'_> {
         progress: &mut Progress,
     ) -> Result<(), RequestError> {
         let mut remaining = self.selected_diagnostics(lease, &mut progress.draft, path).await?;
+        // The first `skipped` of the remaining diagnostics have no fix that works.
         let mut skipped = 0;
         while let Some(diagnostic) = remaining.get(skipped).cloned() {
             let document = progress.draft.document(path)?;
@@ -143,6 +144,7 @@ impl Fixer<'_> {
     }
 }
 
+/// Returns the error for a plan that has fixed nothing. `first_note` may say that the search was cut short.
 fn nothing_fixed(ids: &str, unfixable: usize, first_note: Option<&Note>) -> Error {
     let message = match first_note {
         _ if unfixable > 0 => {

@@ -61,6 +61,7 @@ pub(crate) fn by_position(target: &Target) -> Option<ImplicitUse> {
     None
 }
 
+/// Whether the symbol may override or implement a member without a keyword that says so, as in Python or Go.
 fn may_override_silently(target: &Target) -> bool {
     let symbol = target.symbol();
     match rules_of(target).silent_overrides {

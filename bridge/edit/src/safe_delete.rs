@@ -46,6 +46,7 @@ fn plan_with_references(query: &Query, target: &Target, found: &References, cove
 fn check_unused(query: &Query, target: &Target, found: &References) -> Result<()> {
     let uses: Vec<Site> =
         found.confirmed.iter().filter(|site| !site.is_prose && !is_within(target, site)).cloned().collect();
+    // `elsewhere` has the uses that are in no file of the project, such as those in generated code.
     let count = uses.len() + found.elsewhere.len();
     if count == 0 {
         return Ok(());
@@ -68,7 +69,7 @@ fn is_within(target: &Target, site: &Site) -> bool {
 }
 
 fn delete_declarations(query: &Query, target: &Target, draft: &mut Draft) -> Result<()> {
-    // They go from the end of each file, so that the places of those to come stay as they are.
+    // Each file's last declaration is deleted first, so that the offsets of the earlier ones stay right.
     let mut in_order = target.declarations.clone();
     in_order.sort_by_key(|(document, id)| (document.path.clone(), Reverse(*id)));
 

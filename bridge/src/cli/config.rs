@@ -68,7 +68,7 @@ pub(super) fn register(registration: &Registration) -> Result<(), Failure> {
         (None, Some(project)) => project.name,
         (None, None) => folder_name(&root),
     };
-    // Wherever a name can be given, so can a path.
+    // `--project` and `activate_project` take a name or a path, so a name such as `..` or `a/b` would be ambiguous.
     if name.trim_matches(['.', '~']).is_empty() || name.contains(['/', '\\']) {
         return Err(Failure::Usage(format!("{name:?} could be taken for a path. Give another name with --name")));
     }

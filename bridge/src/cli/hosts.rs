@@ -1,4 +1,4 @@
-//! `status` and `stop`, and the hidden command that is a host.
+//! `symbridge status` and `symbridge stop`, and the hidden command `symbridge host`, which runs a project's shared host.
 
 use std::path::PathBuf;
 
@@ -41,6 +41,7 @@ pub(super) struct HostArguments {
 }
 
 impl Selection {
+    /// Returns the records of the running hosts that are selected.
     fn hosts(&self) -> Result<Vec<Record>, Failure> {
         let folders = process::folders();
         let Some(typed) = &self.project else { return Ok(Record::living(&folders.hosts)) };
@@ -149,6 +150,7 @@ pub(super) async fn stop(selection: &Selection) -> Result<(), Failure> {
 /// Runs this process as a host. The client that starts it reads one line of its output and none of its errors, so a
 /// failure is printed as that line.
 pub(super) async fn be_host(HostArguments { root, key, detach }: HostArguments) -> Result<(), Failure> {
+    // With `--detach`, this process only starts the real host apart from the client's process tree, and then ends.
     if detach {
         let arguments = ["host".into(), root.into(), key.into()];
         let started = std::env::current_exe().and_then(|program| link::detach(&program, &arguments));

@@ -11,7 +11,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{Layer, fmt};
 
-/// At this size the file replaces the one before it, so the two together stay under twice this.
+/// At this size the log is renamed to `symbridge.old.log`, in place of the older one, and a new log is begun.
 const MAX_FILE_BYTES: u64 = 2 << 20;
 /// A longer line is cut.
 const MAX_LINE_BYTES: usize = 16 << 10;
@@ -34,7 +34,7 @@ pub(super) fn start(folder: &Path, level: Option<&str>) {
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
 }
 
-/// Several processes append to one file, so its size is asked of the file system each time.
+/// The log file. Several processes append to it, so its size is asked of the file system before each write.
 struct BoundedFile {
     path: PathBuf,
     file: Option<File>,

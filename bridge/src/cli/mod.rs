@@ -103,6 +103,7 @@ pub fn main() -> ExitCode {
         Ok(()) => 0,
         Err(Failure::Error(_) | Failure::Reported) => 1,
         Err(Failure::Usage(_)) => 2,
+        // This is what a shell reports for a program that Ctrl+C has ended.
         Err(Failure::Interrupted) => 130,
     })
 }
@@ -133,12 +134,12 @@ fn run(command: Command) -> Result<(), Failure> {
             Command::Version => process::print(concat!("symbridge ", env!("CARGO_PKG_VERSION"))),
         }
     });
-    // A read of standard input cannot be interrupted, so nothing is waited for.
+    // Dropping the runtime would wait for its threads, and one may be stuck in a read of standard input.
     runtime.shutdown_background();
     result
 }
 
-/// The script is made from a copy of the command line without its hidden commands, which it would otherwise offer.
+/// Prints the completion script. It is made from a copy of the commands without the hidden ones, which clap would offer.
 fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let whole = Cli::command();
     let public = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();

@@ -91,6 +91,7 @@ async fn choose_solutions(files: &[PathBuf], start: &Start, client: &Arc<Client>
     Ok(())
 }
 
+/// Serves on `port`. The bearer token comes from the environment, or else from a file that is made on first use.
 async fn serve_http(
     port: u16,
     origins: Vec<String>,

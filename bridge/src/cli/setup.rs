@@ -28,13 +28,13 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut start = process::start(Options { project: arguments.dir.as_deref(), ..Options::default() })?;
     if arguments.dir.is_none() {
-        // The default project is not what someone means who stands in another folder.
+        // `start` falls back to the user's default project, but `setup` is meant for the folder that it is run in.
         start.root = repository_around(&start.working_folder, start.app.machine.folders.user_home.as_deref());
     }
     let project = start.project()?;
     let folders = &start.app.machine.folders;
     if holds_home(&project.root, folders.user_home.as_deref()) {
-        // There the same file names hold the clients' settings for all projects.
+        // In the home folder, a file such as `.cursor/mcp.json` holds a client's settings for all projects.
         return Err(Failure::Usage("the home folder is not a project. Run this in a repository, or name one".into()));
     }
     let workspace = project.workspace()?;
@@ -54,7 +54,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return if client_plans.is_empty() { print_plans(&[settings_plan]) } else { print_plans(&client_plans) };
     }
 
-    // The clients' files do not name the project, so this is what lets its settings choose servers.
+    // A project's settings may choose servers only if the user has named the project or registered it. The entries in
+    // the clients' files do not name it, so it is registered.
     if !user_settings.projects.iter().any(|registered| is_same_project(&registered.root, &project.root)) {
         register_as(folders, &user_settings.free_name(&project.root), &project.root)?;
     }

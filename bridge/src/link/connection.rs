@@ -85,7 +85,7 @@ impl Link {
             None => return Err(Disconnected { may_have_changed_something: false }),
         };
         let mut running = RunningJob { link: self, id, is_done: false };
-        // If the connection has ended, so will the updates.
+        // Sending fails only if the connection has ended. Then `updates` ends too, and the loop below reports that.
         let _ = self.requests.send(Request::Run(id, job.clone()));
 
         let mut may_have_changed_something = false;
@@ -125,7 +125,7 @@ async fn carry_traffic(
                 break;
             }
         }
-        // What the host said before it ended is still to be read, so only the reading side ends the traffic.
+        // What the host said before it ended is still to be read, so this never finishes, and only `receiving` does.
         std::future::pending().await
     };
     let receiving = async {

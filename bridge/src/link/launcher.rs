@@ -102,10 +102,10 @@ impl Launcher {
         let mut command = tokio::process::Command::new(&self.program);
         command.arg("host").arg(root).args([key, "--detach"]);
         command.env_clear().envs(self.variables.clone());
-        // A working folder cannot be deleted or unmounted while the host runs, so it is the file system's root.
+        // A process can keep its working folder from being deleted or unmounted, so the host's is the file system's root.
         command.current_dir(self.program.ancestors().last().unwrap_or(root));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        keep_own_streams();
+        withhold_own_streams();
         let mut child = command.spawn()?;
 
         // The child only starts the host and ends. The line comes from the host, which has inherited the pipe.
@@ -128,7 +128,8 @@ pub(crate) fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
     command.args(arguments);
     #[cfg(unix)]
     {
-        // Whoever left a pipe open for the client would wait for the host to end.
+        // Descriptors other than the three standard ones are not passed on. If the host inherited a pipe of the client's,
+        // whoever reads that pipe would wait for the host to end.
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
         rustix::process::setsid()?;
     }
@@ -143,12 +144,13 @@ pub(crate) fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
         if command.creation_flags(APART | CREATE_BREAKAWAY_FROM_JOB).spawn().is_ok() {
             return Ok(());
         }
-        // The client's job allows no escape, so the host will end with that client.
+        // The client's Windows job object lets no process break away, so the host will end with that client.
         command.creation_flags(APART);
     }
     command.spawn().map(drop)
 }
 
+/// Returns a text that changes whenever the program's file is replaced.
 fn build_id(program: &Path) -> io::Result<String> {
     let metadata = program.metadata()?;
     Ok(format!("{:?}", (program, metadata.len(), metadata.modified()?)))
@@ -184,14 +186,14 @@ fn machine_name() -> String {
 }
 
 #[cfg(unix)]
-fn keep_own_streams() {}
+fn withhold_own_streams() {}
 
 /// Keeps a child from inheriting this process's standard streams.
 ///
 /// On Windows a child inherits every inheritable handle, and whoever reads our output would wait for the host to end.
 #[cfg(windows)]
 #[allow(unsafe_code)]
-fn keep_own_streams() {
+fn withhold_own_streams() {
     use std::os::windows::io::AsRawHandle;
 
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};

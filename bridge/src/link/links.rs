@@ -15,13 +15,13 @@ use super::connection::{Identity, Link};
 use super::launcher::Launcher;
 use crate::job::{Job, Report};
 
-/// When a third host dies under one job, the job has most likely killed it.
+/// How many hosts a job is sent to. If this many die while they run it, the job is most likely the cause.
 const MAX_ATTEMPTS: usize = 3;
 /// A host keeps each job's deadline itself. One that is this much later has hung.
 const GRACE_AFTER_DEADLINE: Duration = Duration::from_secs(3);
 
 pub(crate) struct Links {
-    /// Without one, every call runs in this process.
+    /// What finds or starts a host. Without one, every call runs in this process.
     launcher: Option<Arc<Launcher>>,
     identity: Identity,
     /// The inner lock is held while connecting, so that racing calls share one connection.
@@ -99,7 +99,7 @@ impl Links {
             State::Standalone { .. } => return None,
             State::Linked(_) | State::Unconnected => {}
         }
-        // No host is needed to say that the folder is gone, and it may come back.
+        // If the folder is gone, the call can say so from this process. The state stays, since the folder may come back.
         if project_root(root).is_err() {
             return None;
         }

@@ -46,7 +46,9 @@ impl Record {
         records
     }
 
-    /// A host is known to be dead when its lock can be taken. A process id would not do, since ids are reused.
+    /// Whether the host still holds its lock. Its process id could not tell, since ids are reused.
+    ///
+    /// If the host is dead, taking its lock here also removes its record.
     pub(super) fn is_alive(&self, folder: &Path) -> bool {
         !matches!(HostLock::try_take(folder, &self.key), Ok(Some(_)))
     }
@@ -101,7 +103,8 @@ pub(super) fn create_private_folder(folder: &Path) -> io::Result<()> {
     check_owner(folder)
 }
 
-/// A client sends its environment to whatever a record names, so nobody else may be able to write one.
+/// Fails unless only this user can open `folder`. A client sends its environment to the address in a record, so nobody
+/// else may be able to write one.
 #[cfg(unix)]
 fn check_owner(folder: &Path) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
@@ -114,7 +117,7 @@ fn check_owner(folder: &Path) -> io::Result<()> {
     Err(io::Error::other(format!("{} is not a folder that only this user can open", folder.display())))
 }
 
-/// The user's profile is private to begin with.
+/// Checks nothing, since on Windows the user's profile is private to begin with.
 #[cfg(not(unix))]
 fn check_owner(_: &Path) -> io::Result<()> {
     Ok(())

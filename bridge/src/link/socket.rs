@@ -36,6 +36,7 @@ pub(crate) fn listen(private_folder: &Path) -> io::Result<(Listener, PathBuf)> {
 pub(crate) fn listen(_: &Path) -> io::Result<(Listener, PathBuf)> {
     use interprocess::os::windows::local_socket::ListenerOptionsExt;
     use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+    // In SDDL, this grants all access (`GA`) to the owner (`OW`), and inherits no other rights (`P`).
     let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
     let address = PathBuf::from(format!(r"\\.\pipe\symbridge-{}", random_name(16)?));
     let options = ListenerOptions::new().name(address.as_path().to_fs_name::<GenericFilePath>()?);

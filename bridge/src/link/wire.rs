@@ -34,7 +34,7 @@ pub(crate) struct ClientSettings {
     pub(crate) has_named_root: bool,
 }
 
-/// Other builds read it too, so fields may only be added.
+/// A host's answer to [`Greeting::Status`]. Other builds read it too, so fields may only be added.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct HostStatus {
     pub(crate) clients: usize,
@@ -86,7 +86,7 @@ pub(crate) fn split(stream: Stream) -> (Reader, Writer) {
 }
 
 impl Reader {
-    /// Fails when the other side has hung up, since an empty line is no JSON.
+    /// Reads one message. It fails once the other side has hung up, since the empty line that is read then is no JSON.
     pub(crate) async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
         let mut line = Vec::new();
         self.0.read_until(b'\n', &mut line).await?;

@@ -39,7 +39,8 @@ struct OpenQuestion {
 }
 
 impl OpenQuestions {
-    /// Puts the proposal of `reply` to the user. Without a proposal, or a client that can ask, there is no consent.
+    /// Asks the user the question in the proposal of `reply`. Consent is withheld if the reply proposes nothing, or if
+    /// the client cannot ask its user, which MCP calls elicitation.
     pub(super) async fn ask(&self, context: &RequestContext<RoleServer>, reply: &Reply, timeout: Duration) -> Consent {
         let Some(proposal) = &reply.proposal else { return Consent::Withheld };
         if context.client_capabilities().is_none_or(|client| client.elicitation.is_none()) {
@@ -61,6 +62,7 @@ impl OpenQuestions {
         }
     }
 
+    /// Returns the question as the call's result, and keeps `reply` for the second call.
     fn defer(&self, question: ElicitRequestParams, reply: &Reply) -> Consent {
         let Ok(handle) = symbridge_base::durable::random_name(12) else { return Consent::Withheld };
         let mut open = self.0.lock();

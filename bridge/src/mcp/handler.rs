@@ -18,7 +18,7 @@ use super::roots::Roots;
 use crate::client::{Client, Profile};
 use crate::tools::{self, Descriptor, Reply, ToolRequest, selection};
 
-/// Over HTTP, each session has a clone of its own.
+/// The MCP server as rmcp calls it. Over HTTP, each session has a clone of its own.
 #[derive(Clone)]
 pub(super) struct Handler {
     /// The client of all requests that belong to no session.
@@ -55,6 +55,7 @@ impl Handler {
         if let Some(roots) = self.roots.get() {
             roots.learn(&context.peer, self.client()).await;
         }
+        // A call that brings the user's answer to an earlier question goes on from that call's reply.
         let (mut reply, mut consent) = match self.questions.resume(&request) {
             Some(resumed) => resumed,
             None => {
@@ -154,6 +155,8 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        // `ct` is cancelled when the client cancels the request. The future is boxed, because its deeply nested type
+        // would otherwise take a release build past the compiler's depth limit.
         let answer = context.ct.run_until_cancelled(Box::pin(self.answer(request, &context))).await;
         answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))
     }
@@ -175,6 +178,7 @@ fn describe(descriptor: &Descriptor) -> Tool {
     if !descriptor.is_core {
         return tool;
     }
+    // Claude Code loads most tools only when the agent searches for them. This has it load the tool from the start.
     tool.with_meta(MetaObject([("anthropic/alwaysLoad".to_owned(), true.into())].into_iter().collect()))
 }
 

@@ -6,6 +6,7 @@ use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMes
 use crate::tool_set::ToolSet;
 use crate::tools;
 
+/// The definition of one prompt.
 struct Recipe {
     name: &'static str,
     description: &'static str,

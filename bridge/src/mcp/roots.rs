@@ -19,7 +19,8 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 pub(super) struct Roots(Mutex<bool>);
 
 impl Roots {
-    /// Tells `client` its roots, unless it knows them. A call waits for this, since they may decide its project.
+    /// Asks `peer` for its roots and records them in `client`, unless that has been done since they last changed. A call
+    /// waits for this, since the roots may decide its project.
     pub(super) async fn learn(&self, peer: &Peer<RoleServer>, client: &Client) {
         let mut was_asked = self.0.lock().await;
         if *was_asked {
@@ -31,7 +32,7 @@ impl Roots {
         *was_asked = true;
     }
 
-    /// Has the client asked again before the next call.
+    /// Notes that the roots have changed, so that the next call asks for them again.
     pub(super) async fn forget(&self) {
         *self.0.lock().await = false;
     }

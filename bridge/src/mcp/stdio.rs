@@ -56,6 +56,7 @@ impl AsyncRead for WatchedInput {
             let result = std::task::ready!(Pin::new(&mut self.input).poll_read(cx, buffer));
             let chunk = &buffer.filled()[start..];
             if chunk.is_empty() {
+                // Reading nothing into a buffer that has room means that the input has ended.
                 if had_room {
                     self.hung_up.cancel();
                 }

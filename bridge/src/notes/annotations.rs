@@ -92,6 +92,7 @@ impl Note {
             return false;
         }
         let symbol = &document.outline.symbols[id];
+        // A note on one part of a partial type is shown with every part, in whichever file.
         if symbol.is_partial {
             return true;
         }
@@ -100,8 +101,8 @@ impl Note {
         is_same_or_moved_file && is_same_overload
     }
 
-    /// Whether a declaration that it is on is the very one that it was written for. Any other may have moved or
-    /// changed, or may only have the same name.
+    /// Whether the declaration, which [`Self::is_on`] has accepted, still has the file and signature that the note was
+    /// written for. If not, it has moved or changed, or is another symbol with the same name.
     pub(crate) fn was_written_for(&self, document: &Document, id: SymbolId) -> bool {
         let symbol = &document.outline.symbols[id];
         let is_same_signature = self.signature.is_empty() || self.signature == *symbol.signature;
@@ -147,7 +148,7 @@ pub(crate) fn add(workspace: &Workspace, document: &Document, id: SymbolId, text
 
     let note_id: String = ContentHash::of(content.as_bytes()).short().chars().take(ID_DIGITS).collect();
     let file = file_of(workspace, &note_id)?;
-    // If it is there, someone may have improved it since.
+    // The same note was added before if its file exists. That file is left alone, since someone may have edited it.
     if file.symlink_metadata().is_err() {
         durable::replace_target(&file, content.as_bytes()).map_err(|error| durable::unwritable(&file, &error))?;
     }

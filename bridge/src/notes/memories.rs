@@ -45,14 +45,14 @@ impl<'a> Memories<'a> {
         for folder in self.project_folders().unwrap_or_default() {
             collect_names(&folder, "", &mut own);
         }
-        // Such a name would be looked up among the global memories.
+        // A project's memory in a folder called `global` could not be read, since its name means a global memory.
         own.retain(|name| !name.starts_with(GLOBAL));
 
         let mut global = BTreeSet::new();
         for folder in self.global_folders() {
             collect_names(&folder, GLOBAL, &mut global);
         }
-        // One of the global folders is inside another, so its memories are found twice.
+        // Serena's `memories/global` is inside another of the folders, so its `a` is also found as `global/global/a`.
         global.retain(|name| !name[GLOBAL.len()..].starts_with(GLOBAL));
 
         own.into_iter().chain(global).collect()
@@ -103,7 +103,7 @@ impl<'a> Memories<'a> {
         if new.file.exists() {
             return Err(Code::Conflict.error(format!("the memory {} exists already. Choose another name", new.name)));
         }
-        // The two may be on different disks.
+        // The file is copied and not renamed, since a global memory and a project's may be on different disks.
         new.save(old.read()?.bytes())?;
         old.remove()?;
         Ok(MemoryChange::Renamed { old_name: old.name, name: new.name })
@@ -214,6 +214,7 @@ fn normalized_name(typed: &str) -> Result<String> {
     Ok(name.to_owned())
 }
 
+/// Whether `name` can be one part of a path. A name of only dots and spaces, such as `..`, cannot.
 fn is_plain_file_name(name: &str) -> bool {
     let is_forbidden = |c: char| c.is_control() || (cfg!(windows) && "<>:\"|?*".contains(c));
     !name.trim_matches(['.', ' ']).is_empty() && !name.contains(is_forbidden)

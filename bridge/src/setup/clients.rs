@@ -62,9 +62,9 @@ impl McpClient {
 
     fn entry(self, root: &Path, program: &Program) -> Entry {
         match self {
-            // It has no working folder of ours, no PATH to rely on, and no file tools of its own.
+            // Claude Desktop does not start a server in a project, has no PATH to rely on, and has no file tools.
             Self::ClaudeDesktop => Entry::for_user(root, program, &["--tools", "+files"]),
-            // They may start a server in any folder, but fill in this variable.
+            // These editors may start a server in any folder, but replace this variable with the project's root.
             Self::Vscode | Self::Cursor => Entry::for_team(root, Some("${workspaceFolder}")),
             Self::ClaudeCode | Self::Codex | Self::Gemini => Entry::for_team(root, None),
         }

@@ -9,6 +9,7 @@ use super::program::{Program, SERVER_NAME};
 const NOT_OURS_TO_EDIT: &str =
     "its symbridge entry does not simply run `symbridge serve`, so it is yours to keep up, or to remove";
 
+/// What a client's configuration should say for symbridge, such as `symbridge serve --project ${workspaceFolder}`.
 pub(super) struct Entry {
     pub(super) command: String,
     root: PathBuf,
@@ -103,10 +104,12 @@ impl Entry {
         }
         let mut subfolder = None;
         match RelPath::between(&self.root, present.path.as_ref()).filter(|path| !path.is_outside()) {
-            // So was a folder of this project, in a file of the user's own.
+            // In a file of the user's own, a path to this project or to a folder of it is right as it is.
             Some(_) if !self.is_shared => return,
+            // In a shared file, such a path has to be put in a form that works on every machine.
             Some(path) if path.is_root() => {}
             Some(path) => subfolder = Some(path),
+            // The path names another project.
             None => update.former_project = Some(present.path.to_owned()),
         }
 

@@ -58,8 +58,8 @@ fn apply(update: &Update, ours: &CstObject) -> Result<(), String> {
     Ok(())
 }
 
-/// The update was worked out from the entry's value, in which this node is a string. The syntax tree can differ from
-/// that only if a key stands twice.
+/// Returns `node` as a string. It was one in the parsed value that the update was worked out from, and the syntax tree
+/// can disagree with that value only if a key stands twice.
 fn string_literal(node: Option<CstNode>) -> Result<CstStringLit, &'static str> {
     node.and_then(|node| node.as_string_lit()).ok_or("its symbridge entry repeats a key")
 }

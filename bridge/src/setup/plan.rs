@@ -7,13 +7,14 @@ use symbridge_base::settings::SETTINGS_FILES;
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::Workspace;
 
+/// What `setup` would write to one file.
 pub(crate) struct Plan {
     pub(crate) file: PathBuf,
     /// The file's whole new content. It is `None` if the file is right as it is.
     pub(crate) content: Option<Vec<u8>>,
     /// Our part alone, for `--print`. The rest of a client's file may hold secrets.
     pub(crate) addition: String,
-    /// The project that the entry was for, if that changes.
+    /// The other project that our entry in the file has named so far, if the plan points it to this one.
     pub(crate) former_project: Option<String>,
 }
 

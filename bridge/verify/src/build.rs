@@ -38,7 +38,8 @@ const INHERITED_FILES: &[&str] = &[
     "NuGet.Config",
 ];
 
-/// Builds the project with the edit, and if that has errors, without it. `reason` is what kept a server from checking.
+/// Builds the project with the edit. If that gives errors, it builds again without the edit, to learn which are new.
+/// `reason` is what kept a server from checking.
 pub(crate) async fn check_edit(
     query: &Query,
     files: &[EditedFile],
@@ -73,7 +74,7 @@ pub(crate) fn language_of_project_file(path: &RelPath) -> Option<&'static Langua
     languages().find(|language| path.has_extension(language.checking.build_inputs.project_files))
 }
 
-/// Whether `path` is a source file of one of those languages.
+/// Whether `path` is a source file of a language that `dotnet build` compiles.
 pub(crate) fn is_source(path: &RelPath) -> bool {
     languages().any(|language| path.has_extension(language.checking.build_inputs.sources))
 }
@@ -181,6 +182,7 @@ impl ProjectCopy {
         command.arg("build").arg(solution).args(["--disable-build-servers", "--verbosity", "quiet"]);
         // The log's name is relative, since the logger's options cannot hold every path.
         command.arg(format!("-flp:errorsonly;encoding=utf-8;logfile={LOG_FILE}"));
+        // The build is stopped a little before the call's deadline, so that there is time to say so.
         let running = process::run(command, query.share_of_time(0.95).saturating_duration_since(Instant::now()));
         let finished = query.reporting(running, || "running dotnet build on a copy".into()).await.map_err(failed)?;
 

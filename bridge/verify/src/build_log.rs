@@ -87,7 +87,8 @@ fn read_message(parts: &Captures<'_>, root: &Path) -> Option<Message> {
     let relative = RelPath::between(root, Path::new(&parts["origin"]));
     let is_in_root = relative.as_ref().is_some_and(|path| !path.is_outside());
     let origin = relative.unwrap_or_else(|| RelPath::parse(&parts["origin"]));
-    // A tool, or a file of the SDK, says less than the project that it was working on.
+    // An origin such as `CSC` or a `.targets` file of the SDK is nothing that the user can edit, so the message is
+    // given to the project that was being built.
     if !is_in_root
         && !Language::all().any(|language| origin.has_extension(language.checking.build_inputs.sources))
         && let Some(project) = parts.name("project")

@@ -1,5 +1,8 @@
 //! This module reads what the built-in C# server reports: findings become problems, and what projects lack becomes
 //! gaps.
+//!
+//! A *finding* is a diagnostic as that server sends it. A *target* is one project for one of its frameworks. A
+//! *shortfall* is something that a target lacks on this machine, such as its packages.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::discriminant;
@@ -33,7 +36,7 @@ const UNKNOWN_TYPE: &str = "CS0246";
 /// One of the server's findings, placed in its file.
 pub(crate) struct Reported {
     pub(crate) problem: Problem,
-    /// The name that it is about. It is empty if it marks none.
+    /// The name in the code that the finding underlines. It is empty if there is none.
     pub(crate) name: String,
     pub(crate) is_generated: bool,
     project: PathBuf,

@@ -64,10 +64,12 @@ fn is_unknown_name(problem: &Problem) -> bool {
     Language::all().any(|language| language.checking.unknown_name_codes.contains(&problem.code.as_str()))
 }
 
+/// Whether `problem` says that a call's arguments fit none of the method's overloads.
 fn is_misfit_call(problem: &Problem) -> bool {
     Language::all().any(|language| language.checking.misfit_call_codes.contains(&problem.code.as_str()))
 }
 
+/// Lists the overloads of the method that is called at `problem`. Only the built-in C# server can tell them.
 async fn overloads(session: &Session, document: &Document, problem: &Problem) -> Option<Hint> {
     if !session.holds_whole_solution() {
         return None;
@@ -108,7 +110,7 @@ async fn real_names(
     hints
 }
 
-/// Returns the name that `problem` is about, and its offset. It is `List` if `Generic.List<int>` is marked.
+/// Returns the name that `problem` is about, and its offset. It is `List` if the problem's span is `Generic.List<int>`.
 pub(crate) fn marked_name<'a>(document: &'a Document, problem: &Problem) -> Option<(&'a str, u32)> {
     let marked = problem.span.of(document.source.text());
     let before_arguments = marked.split(['<', '(']).next()?;
@@ -136,6 +138,7 @@ fn import_or_nearest(name: &str, alternatives: Alternatives) -> Option<Hint> {
         return Some(Hint::AddUsing { namespaces });
     }
 
+    // `similar_names` takes its candidates through a callback.
     let mut names = similar_names(name, |visit| {
         for name in &names {
             visit(name);

@@ -35,7 +35,7 @@ pub(crate) fn compare_errors(
 
     // The surest pairs come first: the same error at the same place.
     pairing.pair_by(|error, side| (error.code.clone(), message(error), place(error, side), error.column));
-    // pyright lists the members of a union in the order in which it happened to meet them.
+    // The same words in another order count too: pyright may print `int | str` before the edit, and `str | int` after.
     pairing.pair_by(|error, side| (error.code.clone(), word_set(&message(error)), place(error, side)));
     // A line that has moved, even to another file, takes its errors along.
     pairing.pair_by(|error, _| (error.code.clone(), message(error), comparable(&error.text, renamed)));
@@ -155,7 +155,8 @@ fn trimmed_lines(document: &Document) -> Vec<&str> {
     (0..).map_while(|number| document.source.line(number)).map(str::trim).collect()
 }
 
-/// Returns `text` without what a harmless edit alters: a renamed name, and line numbers such as that in `a.go:12`.
+/// Returns `text` in a form that a harmless edit does not alter. A renamed symbol gets its old name back, and line
+/// numbers are dropped, so that `a.go:12` becomes `a.go:`.
 fn comparable(text: &str, renamed: Option<&Rename>) -> String {
     let mut text = text.to_owned();
     if let Some(Rename { old, new }) = renamed {

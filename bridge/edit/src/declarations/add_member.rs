@@ -1,4 +1,6 @@
 //! This module puts a new declaration into a type, after its last member.
+//!
+//! The *owner* is that type, and its *closer* is the `}` or `end` that ends it. `body` is the new declaration's code.
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
@@ -22,11 +24,13 @@ pub fn add_member(document: &Document, id: SymbolId, body: &str) -> Result<Vec<R
     }
 
     match layout.rules.methods {
+        // As in Go: `func (cart Cart) Add()` goes after the last method with that receiver, or else after the type.
         MethodPlace::AfterType { types, .. } if types.contains(&owner.kind) && is_function(layout, body) => {
             let has_own_receiver = |method: &Symbol| method.qualifiers == [owner.name.clone()];
             let last_method = document.outline.symbols.iter().rposition(has_own_receiver);
             insert_after(document, last_method.unwrap_or(id), body)
         }
+        // As in Rust: a method of `struct Cart` goes into `impl Cart`.
         MethodPlace::InImplBlock { types, .. } if types.contains(&owner.kind) && is_function(layout, body) => {
             add_member(document, own_impl_block(document, owner)?, body)
         }
@@ -43,6 +47,7 @@ fn own_impl_block(document: &Document, owner: &Symbol) -> Result<SymbolId> {
     })
 }
 
+/// Adds `body` inside the type `id` itself.
 fn add_to_body(layout: Layout<'_>, id: SymbolId, body: &str) -> Result<Vec<Replacement>> {
     let owner = layout.symbol(id);
     let closer = closer_of(layout, owner.extent);
@@ -50,10 +55,11 @@ fn add_to_body(layout: Layout<'_>, id: SymbolId, body: &str) -> Result<Vec<Repla
 
     let mut edits = Vec::new();
     if let Some(last) = last_member {
-        let ends_constants = layout.rules.semicolon_ends_constants
+        // In Java, a member that follows an enum's constants needs a `;` before it: `enum A { X, Y; void run() {} }`.
+        let needs_semicolon = layout.rules.semicolon_ends_constants
             && layout.symbol(last).kind == Kind::EnumMember
             && !is_enum_constant(body);
-        if ends_constants {
+        if needs_semicolon {
             // The `;` takes the place of any that is there, or of a last comma.
             let start = layout.symbol(last).extent.end;
             let end = layout.previous_code(closer.unwrap_or(owner.extent.end));
@@ -74,6 +80,7 @@ fn add_at_end(
     last_member: Option<SymbolId>,
     body: &str,
 ) -> Result<Replacement> {
+    // These are the indentations of the owner and of its members.
     let outer = layout.indentation(owner.extent.start);
     let inner = match last_member.map(|last| layout.whole(last).start) {
         Some(start) if layout.starts_line(start) => layout.indentation(start).to_owned(),
@@ -106,6 +113,7 @@ fn add_at_end(
 /// and the last parameter of a record.
 fn last_member_in_body(layout: Layout<'_>, id: SymbolId) -> Option<SymbolId> {
     let outline = &layout.document.outline;
+    // The text just before a field that a method assigns is in that method. A record's last parameter has a `)` after it.
     let is_in_body = |&member: &SymbolId| {
         let whole = layout.whole(member);
         outline.enclosing(whole.start.saturating_sub(1)) == Some(id) && !layout.code_after(whole.end).starts_with(')')
@@ -123,6 +131,7 @@ fn is_in_conditional(layout: Layout<'_>, member: SymbolId, closer: Option<u32>) 
 /// Whether `body` is an enum's constant, which is one word, perhaps with arguments or a body.
 fn is_enum_constant(body: &str) -> bool {
     let mut lines = body.lines().map(str::trim);
+    // Comments and annotations are passed over.
     let first_code = lines.find(|line| !line.is_empty() && !line.starts_with(['/', '*', '@'])).unwrap_or_default();
     let before_arguments = first_code.split(['(', '{', ',']).next().unwrap_or_default();
     words(before_arguments).count() < 2
@@ -136,6 +145,7 @@ fn closer_of(layout: Layout<'_>, extent: Span) -> Option<u32> {
         Blocks::Indented { .. } => return None,
     };
     let text = extent.of(layout.text).trim_end_matches([';', ' ']);
+    // `namespace Shop;` has no braces of its own.
     if text.starts_with("namespace") && !text.contains('{') {
         return None;
     }

@@ -1,6 +1,7 @@
 //! This module fits the code that an agent sends to its place in a file.
 //!
-//! The code may come indented as the file has it, without any indentation, or with only its first line stripped.
+//! The code, called the *body*, may come indented as the file has it, without any indentation, or with only its first
+//! line stripped. `target` is always the indentation that the declaration is to have in the file.
 
 use std::collections::HashSet;
 
@@ -26,12 +27,13 @@ pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> R
     }
 
     let is_literal = lines_in_literals(layout, span, code);
+    // A line is movable if its indentation may be changed. The first line is placed by the caller.
     let is_movable = |number: usize| number > 0 && !is_literal[number] && !lines[number].trim().is_empty();
     let movable: Vec<&str> =
         (0..lines.len()).filter(|&number| is_movable(number)).map(|number| lines[number]).collect();
     let old_lines: HashSet<&str> = span.of(layout.text).split(['\n', '\r']).skip(1).collect();
 
-    // This is the indentation that stands for the declaration's own level in the body.
+    // `base` is the indentation that the declaration has in the body. Each movable line gets `target` in its place.
     let leading_space = &body[..body.len() - body.trim_start().len()];
     let mut base = leading_space.rsplit('\n').next().unwrap_or_default();
     if base.is_empty() && is_indented_already(layout, lines[0], &movable, target, &old_lines) {
@@ -61,13 +63,16 @@ pub(super) fn split_comment<'a>(layout: Layout<'_>, span: Span, code: &'a str) -
 
     let edited = layout.with(span, &format!("{code}\n"));
     let code_length = Layout::of(&edited).previous_code(span.start + code.len() as u32).saturating_sub(span.start);
+    // Code that is nothing but a comment is not split.
     if code_length == 0 {
         return (code, "");
     }
     code.split_at_checked(code_length as usize).unwrap_or((code, ""))
 }
 
-/// Puts `code` in place of `extent`, so that it ends in neither two separators nor a comment before one.
+/// Puts `code` in place of `extent`, and takes care of the `,` or `;` that follows `extent` in the file.
+///
+/// For `A` in `A,`, the code `B,` gives `B,` and not `B,,`. The code `B // why` gives `B, // why`.
 pub(super) fn replace_with_separator(layout: Layout<'_>, extent: Span, code: &str) -> Replacement {
     let (code, comment) = split_comment(layout, extent, code);
 
@@ -111,6 +116,8 @@ fn reindented(line: &str, target: &str, conversion: Option<Conversion<'_>>) -> S
     [target, &inner.replace(from, to), &line[inner.len()..]].concat()
 }
 
+/// Returns the conversion that is needed if `lines` are indented with tabs and the file with spaces, or the reverse.
+/// The least indentation beyond `base` is taken for one level.
 fn unit_conversion<'a>(lines: &[&'a str], base: &str, file_unit: &'a str) -> Option<Conversion<'a>> {
     let inner_lines = lines.iter().filter_map(|line| line.strip_prefix(base));
     let indentations = inner_lines.filter(|line| !continues_block_comment(line)).map(indentation);
@@ -137,17 +144,19 @@ fn is_indented_already(
     if rest.iter().any(|line| !line.starts_with(target) && !is_directive(line)) {
         return false;
     }
-    // Unindented code would have had that line at the margin, and no line is.
+    // If the body were unindented, a line at the declaration's own level, such as its `}`, would be at the margin. But
+    // every line starts with `target`.
     if has_line_at_own_level(layout, first, rest) {
         return true;
     }
 
-    // The old text decides, if it has some of the lines in one reading and none in the other.
+    // The old text decides if it has some of the lines as they were sent, or once `target` is added, but not both.
     let known_as_sent = rest.iter().any(|line| old_lines.contains(line));
     let known_if_indented = rest.iter().any(|line| old_lines.contains(&*[target, line].concat()));
     if known_as_sent != known_if_indented {
         return known_as_sent;
     }
+    // The second line is then taken to be inside the declaration, and so deeper than the declaration itself.
     rest.first().is_some_and(|line| indentation(line).len() > target.len())
 }
 
@@ -189,6 +198,7 @@ fn lines_in_literals(layout: Layout<'_>, span: Span, code: &str) -> Vec<bool> {
     in_literal
 }
 
+/// Whether `offset` is in a string that is no docstring.
 fn is_in_literal(layout: Layout<'_>, offset: u32) -> bool {
     let Some(prose) = layout.prose_at(offset) else { return false };
     let mut docs = layout.document.outline.symbols.iter().filter_map(|symbol| symbol.doc);

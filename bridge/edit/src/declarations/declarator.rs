@@ -1,4 +1,6 @@
 //! This module edits one of several names that a statement declares, such as `b` in `int a, b = 1;`.
+//!
+//! A name's *part* is its own share of the statement, which is `a` or `b = 1` there.
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::syntax::Symbol;
@@ -16,6 +18,7 @@ pub(super) fn replace(layout: Layout<'_>, symbol: &Symbol, statement: Span, code
     let keeps_the_others = |edit: &Replacement| keeps_other_names(layout, symbol, statement, &parts, edit);
     let is_name_only = has_value_elsewhere(layout, symbol, statement);
 
+    // First the code is tried as the whole statement, and then as the symbol's part.
     if (parts.len() > 1 || is_name_only) && code != symbol.extent.of(layout.text) {
         let edit = replace_with_separator(layout, statement, code);
         if keeps_the_others(&edit) {
@@ -26,6 +29,7 @@ pub(super) fn replace(layout: Layout<'_>, symbol: &Symbol, statement: Span, code
     // The code may repeat what all the parts share, such as `int`.
     let shared = Span { end: parts[0].extent.start.max(statement.start), ..statement }.of(layout.text);
     let own_part = strip_words(code, shared).unwrap_or(code).trim_end_matches([';', ',']);
+    // The `a` of `a, b = 1, 2` can become another name, but cannot be given a value of its own.
     if !is_name_only || own_part.chars().all(is_word_char) {
         let edit = Replacement::new(symbol.extent, own_part);
         let changes_nothing = to_lf(symbol.extent.of(layout.text)) == own_part;
@@ -44,7 +48,8 @@ pub(super) fn replace(layout: Layout<'_>, symbol: &Symbol, statement: Span, code
 /// Takes `symbol` out of `statement`, with its comma.
 pub(super) fn delete(layout: Layout<'_>, symbol: &Symbol, statement: Span) -> Result<Replacement> {
     let span = with_comma(layout, symbol.extent);
-    if span == symbol.extent || has_value_elsewhere(layout, symbol, statement) {
+    let has_no_comma = span == symbol.extent;
+    if has_no_comma || has_value_elsewhere(layout, symbol, statement) {
         return Err(Code::Refused.error(format!(
             "{} cannot be taken out of the statement that declares it with others. \
              Change that statement with apply_edits and replace_text",

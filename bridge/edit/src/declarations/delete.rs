@@ -16,6 +16,7 @@ pub fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacement>> {
     if let Some(statement) = layout.shared_statement(id) {
         return Ok(vec![declarator::delete(layout, symbol, statement)?]);
     }
+    // Dart's `extension type Id(int value)` must have its one field.
     if layout.rules.header_field_is_required
         && symbol.kind == Kind::Field
         && layout.code_after(symbol.extent.end).starts_with(')')
@@ -26,6 +27,7 @@ pub fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacement>> {
 
     let mut span = Span { start: layout.start_with_doc(id), ..layout.whole(id) };
     layout.check_conditionals(span, "")?;
+    // An indented block cannot be empty, so its only statement gives way to a placeholder such as `pass`.
     if let Blocks::Indented { placeholder } = layout.rules.blocks
         && is_all_of_indented_block(layout, span)
     {
@@ -73,6 +75,7 @@ fn with_lines(layout: Layout<'_>, span: Span) -> Span {
     let is_first_in_block = above.span.start == 0 || layout.indentation(above.span.start - 1).len() < depth;
     let is_last_in_block = layout.after(below.span.end).is_empty() || layout.indentation(below.span.end).len() < depth;
 
+    // The blank lines below go if they are the fewer, or would begin the block. Otherwise those above go.
     if !is_last_in_block && (is_first_in_block || below.count <= above.count) {
         return Span { start: layout.line(span.start).start, end: below.span.end };
     }

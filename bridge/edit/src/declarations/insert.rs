@@ -38,7 +38,7 @@ pub fn insert_before(document: &Document, id: SymbolId, body: &str) -> Result<Ve
 /// Puts `body` after the declaration `id`.
 pub fn insert_after(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Replacement>> {
     let layout = Layout::of(document);
-    // A function cannot be part of a group, so it goes after all of it.
+    // A function cannot be inside a group such as Go's `var ( … )`, so it goes after the whole group.
     if let Some(end) = end_of_group(layout, id)
         && is_function(layout, body)
     {
@@ -88,6 +88,7 @@ pub(super) fn is_function(layout: Layout<'_>, body: &str) -> bool {
         MethodPlace::InImplBlock { keyword, .. } => (keyword, MAX_WORDS_TO_KEYWORD),
     };
     let mut lines = body.lines().map(str::trim);
+    // Comments and attributes are passed over.
     let first_code = lines.find(|line| !line.is_empty() && !line.starts_with(['/', '#'])).unwrap_or_default();
     let before_type_or_value = first_code.split([':', '=']).next().unwrap_or_default();
     words(before_type_or_value).take(most_words).any(|word| word == keyword)
@@ -114,7 +115,8 @@ fn start_with_comments(layout: Layout<'_>, id: SymbolId) -> u32 {
     while let Some(comment) = comment_above(layout, start) {
         start = comment.start;
     }
-    if start > 0 { start } else { own_start }
+    let comments_head_file = start == 0;
+    if comments_head_file { own_start } else { start }
 }
 
 /// Returns the comment that the line above `start` begins with or is in, if `start` begins its own line.
@@ -129,8 +131,7 @@ fn comment_above(layout: Layout<'_>, start: u32) -> Option<Span> {
     if layout.starts_line(comment.start) && !is_directive { Some(comment) } else { None }
 }
 
-/// Returns the blank lines to put between `code` and its neighbour `id`. They are as many as the neighbour has around
-/// it, and there are none between two plain lines.
+/// Returns the blank lines to put between `code` and its neighbour `id`. They follow the spacing that the neighbour has.
 fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
     let kind = layout.symbol(id).kind;
     let whole = layout.whole(id);
@@ -140,8 +141,10 @@ fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
     let neighbour_has_body = kind.is_callable() || kind.has_members();
     let code_has_body = code.contains('\n') || code.split('=').next().is_some_and(|header| header.contains('('));
     let count = if layout.is_list_item(id) && !kind.is_callable() {
+        // Items such as an enum's constants are set apart only if the neighbour is.
         above.min(1)
     } else if !neighbour_has_body && !code_has_body {
+        // Two one-line declarations, such as fields, are set apart only if the neighbour is on both of its sides.
         above.min(below).min(1)
     } else if above > 0 || below > 0 {
         above.max(below).min(MAX_BLANK_LINES)

@@ -1,4 +1,6 @@
 //! This module says how a declaration lies among the lines, comments and separators of its file.
+//!
+//! *Prose* is the outline's word for text that is not code: comments and strings. A *separator* is a `,` or a `;`.
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
@@ -43,7 +45,7 @@ impl<'a> Layout<'a> {
         self.text.get(offset as usize..).unwrap_or_default()
     }
 
-    /// Returns the offset of `rest`, which is an end of the text.
+    /// Returns the offset at which `rest` begins. It must be a suffix of the text.
     pub(super) fn offset_of_rest(self, rest: &str) -> u32 {
         (self.text.len() - rest.len()) as u32
     }
@@ -164,7 +166,7 @@ impl<'a> Layout<'a> {
         if symbol.statement.is_some() || !symbol.kind.is_type() {
             return symbol.statement;
         }
-        // In `struct a { } b;` it is the variable that knows the statement.
+        // For `struct a { } b;`, the outline records the statement only on the variable `b`, and not on the type.
         let outline = &self.document.outline;
         let mut statements = outline.children(outline.parent(id)).filter_map(|sibling| self.symbol(sibling).statement);
         statements.find(|statement| statement.covers(symbol.extent))
@@ -189,7 +191,8 @@ impl<'a> Layout<'a> {
         if whole.of(self.text).ends_with(',') || self.rules.comma_separated.contains(&self.symbol(id).kind) {
             return true;
         }
-        // The last item of a list has no comma after it. The last of a group of declarations looks the same.
+        // The last item of a list has no comma after it, so it is known by the signs around it. That fails where there
+        // are groups such as Go's `var ( a int )`, which look the same and have no commas.
         let is_last_in_brackets = self.code_before(whole.start).ends_with([',', '('])
             && self.code_after(whole.end).starts_with([')', '}', ']']);
         is_last_in_brackets && !self.rules.has_declaration_groups || self.is_in_object_literal(id, whole)
@@ -202,7 +205,7 @@ impl<'a> Layout<'a> {
             return false;
         }
         match self.document.outline.parent(id).map(|owner| self.symbol(owner).kind) {
-            // One with a qualifier is assigned in a statement of its own.
+            // A member with a qualifier, as in `cart.add = () => {}`, is assigned in a statement of its own.
             None | Some(Kind::Constant | Kind::Variable) => symbol.qualifiers.is_empty(),
             // A line end or a `;` separates the members of a type just as well.
             Some(Kind::Type | Kind::Interface) => !self.starts_line(whole.start) && !whole.of(self.text).ends_with(';'),
@@ -243,8 +246,8 @@ impl<'a> Layout<'a> {
         edited.outline.damage.len() > self.document.outline.damage.len()
     }
 
-    /// Fails if putting `new` in place of `span` would leave part of an `#if` behind. That can be so because one body
-    /// may have a header in each branch.
+    /// Fails if putting `new` in place of `span` would leave part of an `#if` behind. A declaration can hold only part of
+    /// one if it has one header under `#if`, another under `#else`, and a single body after the `#endif`.
     pub(super) fn check_conditionals(self, span: Span, new: &str) -> Result<()> {
         if !self.rules.has_preprocessor || unpaired_directives(span.of(self.text)) == unpaired_directives(new) {
             return Ok(());
@@ -274,6 +277,7 @@ pub(super) fn continues_block_comment(line: &str) -> bool {
 /// Tells a comment from the other kind of prose, which is a string or a part of one.
 pub(super) fn is_comment(prose: &str) -> bool {
     let is_comment_line = |line: &str| line.trim_start().starts_with("//") || line.trim_start().starts_with('#');
+    // `@* … *@` is a comment in Razor.
     let is_block = prose.starts_with("/*") && prose.ends_with("*/") || prose.starts_with("@*") && prose.ends_with("*@");
     is_block || prose.starts_with(['/', '#']) && prose.lines().all(is_comment_line) && !prose.ends_with('\n')
 }

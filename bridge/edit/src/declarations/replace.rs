@@ -30,7 +30,8 @@ pub fn replace(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Repl
         return Ok(vec![edit]);
     }
 
-    // Top-level statements need declare nothing. And a syntax error, which the check will show, says more than this.
+    // Top-level statements need not declare anything. And if the body has a syntax error, the check will show where,
+    // which helps more than the error below.
     if &*old.name == TOP_LEVEL_NAME || layout.is_damaged_by(&edited) {
         return Ok(vec![edit]);
     }
@@ -44,13 +45,14 @@ pub fn replace(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Repl
 /// Returns the first declaration in the `written` part of `edited`, if that part can stand for `old`.
 ///
 /// The usual mistake is to send a function's statements without its signature. Those can declare variables, and even
-/// functions.
+/// functions. So a declaration with a body must be replaced by one of its name, or by another with a body that has no
+/// `return` beside it.
 fn successor<'a>(old: &Symbol, edited: &'a Document, written: Span) -> Option<&'a Symbol> {
     let symbols = edited.outline.symbols.iter();
     let declared: Vec<&Symbol> = symbols.filter(|symbol| written.holds(symbol.name_span.start)).collect();
     let can_stand_for_old = !has_body(old)
         || declared.iter().any(|new| new.name == old.name)
-        || declared.iter().any(|new| has_body(new)) && !has_loose_return(edited, written, &declared);
+        || declared.iter().any(|new| has_body(new)) && !has_return_outside(edited, written, &declared);
     if can_stand_for_old { declared.first().copied() } else { None }
 }
 
@@ -59,7 +61,7 @@ fn has_body(symbol: &Symbol) -> bool {
 }
 
 /// Whether the `written` code has a `return` or `yield` outside all that it has `declared`.
-fn has_loose_return(edited: &Document, written: Span, declared: &[&Symbol]) -> bool {
+fn has_return_outside(edited: &Document, written: Span, declared: &[&Symbol]) -> bool {
     let text = written.of(edited.source.text());
     for word in word_spans(text) {
         let offset = written.start + word.start;
@@ -99,6 +101,7 @@ fn carry_over(layout: Layout<'_>, old: &Symbol, edited: Layout<'_>, new: &Symbol
     }
 
     let brings_doc = new.doc.is_some_and(|doc| doc.end > written_start && doc.end <= new_start);
+    // The old doc comment lies before the replaced span, which is widened so that the new comment replaces it.
     if brings_doc
         && let Some(old_doc) = old.doc
         && old_doc.end <= edit.span.start

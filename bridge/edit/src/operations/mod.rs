@@ -120,7 +120,7 @@ impl Operation {
     fn existing_file(&self, query: &Query, draft: &mut Draft) -> Result<RelPath> {
         let path = query.workspace.typed_destination(&self.relative_path)?;
         if !draft.exists(&path)? {
-            // This is asked for its error, which is the usual one for a wrong path.
+            // `place` is called only for its error, so that a wrong path gets the same message as in other tools.
             query.workspace.place(&self.relative_path)?;
         }
         draft.expect_hash(&path, self.expected_hash.as_deref())?;

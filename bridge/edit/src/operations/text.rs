@@ -1,4 +1,4 @@
-//! This module plans edits by text and by line.
+//! This module plans edits by text and by line. The *needle* is the text or regex to search for.
 
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ impl TextReplacement {
             .map_err(|error| Code::Refused.error(format!("{place} cannot be changed: {error}. Write it anew")))
     }
 
-    /// Returns an edit for each match in `source`. `place` names it in errors.
+    /// Returns an edit for each match in `source`. `place` is what errors call that text.
     pub(super) fn edits(&self, place: &str, source: &Source) -> Result<Vec<Replacement>> {
         let mut edits = Vec::new();
         for groups in self.compile()?.captures_iter(source.text()) {
@@ -82,6 +82,7 @@ pub(super) fn line_edit(place: &str, source: &Source, lines: &Range<u32>, text: 
     }
     let start_of = |line| index.start_of(line).unwrap_or(old.len() as u32);
     let mut span = Span { start: start_of(lines.start), end: start_of(lines.end) };
+    // An unended line is a last line with no line end after it.
     let reaches_unended_line = lines.end == count && count > 0 && !old.ends_with(['\n', '\r']);
 
     if text.is_empty() {

@@ -24,8 +24,8 @@ const RECENT_CHANGES: usize = 20;
 /// Fails if `name` is declared in the target's scope, or in a type that is a direct base of the target's type or
 /// derives directly from it.
 ///
-/// If the target would only become an overload, that is an objection. It is not even that if the target was such an
-/// overload until a recent rename.
+/// If the target would only become an overload, an objection is returned instead. There is none if the rename only
+/// takes back a recent one, since the target was such an overload before.
 pub(super) async fn check_declarations(query: &Query, target: &Target, name: &str) -> Result<Option<Objection>> {
     let target = target.clone();
     let name = name.to_owned();
@@ -64,6 +64,7 @@ fn would_clash(query: &Query, target: &Target, site: &Site) -> bool {
     derives_from(other_type, own_type) || derives_from(own_type, other_type)
 }
 
+/// Whether two declarations are directly in the same type, namespace or module, which may span several files.
 fn is_same_scope(own: &Document, own_id: SymbolId, other: &Document, other_id: SymbolId) -> bool {
     let is_same_folder = other.path.parent() == own.path.parent();
     if implied_type(own).is_some() || implied_type(other).is_some() {
@@ -103,8 +104,9 @@ fn takes_back_recent_rename(query: &Query, target: &Target, name: &str) -> bool 
     recent.iter().take(RECENT_CHANGES).any(|id| history.load(id).is_ok_and(|change| change.renamed == opposite))
 }
 
-/// Returns the places where something else is called `name`, such as a local, and could capture one of the `renamed`
-/// places. Blocks.
+/// Returns the places where something else is called `name`, and could capture one of the `renamed` places. Blocks.
+///
+/// If the field `total` becomes `sum`, then in `int sum = 0; return total;` the local captures the field's use.
 pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &str) -> Vec<Site> {
     let is_member = target.owner().is_some_and(|owner| owner.kind.is_type() || owner.kind == Kind::Extension)
         || !target.symbol().qualifiers.is_empty()
@@ -117,8 +119,8 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
             if !is_unqualified(&document, site.offset) || is_member && site.is_declaration {
                 continue;
             }
-            // A member can be hidden only within the declaration that uses it. Anything else can be anywhere in the
-            // file.
+            // Only a name in the declaration that uses a member can capture that use. For any other symbol, the
+            // capturing name can be anywhere in the file.
             let scope = match site.symbol() {
                 Some(id) if is_member => document.outline.symbols[id].extent,
                 _ => Span::new(0, document.source.text().len()),
@@ -133,15 +135,16 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
 
 /// Returns an objection if any of the `captured` places is code.
 pub(super) async fn object_to_captures(query: &Query, captured: Vec<Site>, name: &str) -> Result<Option<Objection>> {
-    let (mut in_code, in_templates): (Vec<Site>, Vec<Site>) =
+    let (mut in_code, in_markup): (Vec<Site>, Vec<Site>) =
         captured.into_iter().partition(|site| site.file.grammar.can_parse());
 
     // In a Razor file a word can be mere markup, which only a server can tell.
-    if let Some(first) = in_templates.first() {
-        let sites = &in_templates;
+    if let Some(first) = in_markup.first() {
+        let sites = &in_markup;
+        // Most of the time is kept for checking the renamed code.
         let ask = |session| async move { bind(query, &session, sites, query.share_of_time(0.3)).await };
         let bindings = query.with_server(first.file.grammar.language_name(), ask).await??.found;
-        for (site, binding) in in_templates.into_iter().zip(bindings) {
+        for (site, binding) in in_markup.into_iter().zip(bindings) {
             if !matches!(binding.as_deref(), Some([Definition::NotCode])) {
                 in_code.push(site);
             }

@@ -18,13 +18,14 @@ use crate::remarks::{Note, SiteLines};
 pub(super) fn find(query: &Query, session: &Session, target: &Target, edited: &EditedPlaces) -> Result<Option<Note>> {
     let name = &*target.symbol().name;
     let language = target.document().grammar.language();
+    // The index knows no words in strings and comments, so the text of every file is searched, with no filter.
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
 
     let mut left = Vec::new();
     for file in &files {
         let Ok(document) = query.workspace.index.read(&file.path) else { continue };
-        // In such a file, the cross-check of the references has shown the name's other places in code to mean something
-        // else, or they are listed as unverified.
+        // The search for references has covered the code of the files that the server reads. What still has the name
+        // there means another symbol, or is listed as unverified, and so is not listed again here.
         let is_cross_checked = document.grammar.language() == language && session.reads(&document.path);
         for at in find_whole(document.source.text(), name, &[]) {
             let span = Span::new(at, at + name.len());

@@ -1,4 +1,4 @@
-//! This module plans a rename. The server proposes the edits, and they are held against the symbol's references.
+//! This module plans a rename. The server proposes the edits, and they are compared with the symbol's references.
 //!
 //! A name that cannot work is an error. Whatever else may make the result wrong, such as a use that the server has left
 //! out, is an objection.
@@ -64,8 +64,8 @@ pub async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft
     Ok(draft)
 }
 
-/// Adds to the proposal the uses that it can safely take in, and objections for the rest. Returns the declarations and
-/// uses that are renamed. Blocks.
+/// Renames the uses that the server's proposal has missed, where that is safe, and adds objections for whatever else
+/// may be wrong. Returns the declarations and uses that are renamed. Blocks.
 fn compare_with_evidence(
     query: &Query,
     target: &Target,
@@ -84,9 +84,10 @@ fn compare_with_evidence(
         implicit_use = implicit::by_outside_caller(target);
     }
 
-    // pyright passes over files that reach a module through its package.
     uses.extend(in_overrides.into_iter().filter(has_old_name));
-    if proposal.places.is_plain && !uses.iter().all(|site| proposal.places.has(site)) {
+    // A server's rename can miss uses that its references have: pyright passes over the files that reach a module
+    // through its package.
+    if proposal.places.only_swaps_names && !uses.iter().all(|site| proposal.places.has(site)) {
         proposal.add_uses(query, target, &rename.new, &uses)?;
     }
     let Proposal { draft, places } = proposal;

@@ -17,8 +17,8 @@ use symbridge_workspace::Query;
 use super::clashes::check_declarations;
 use super::places::EditedPlaces;
 
-/// Returns the names and the uses of those members, where the server has not `edited` them. Fails if `new_name` is in
-/// use beside any of them.
+/// Returns the declarations and uses of the target's overriding and overridden members that the server has not
+/// `edited`. Fails if `new_name` is in use beside any such member.
 pub(super) async fn left_behind(
     query: &Query,
     target: &Target,
@@ -49,7 +49,7 @@ async fn related_members(query: &Query, target: &Target) -> Result<Vec<Site>> {
     let symbol = target.symbol();
     let Some(owner) = target.owner() else { return Ok(Vec::new()) };
     let is_member = owner.kind.is_type() && !symbol.kind.has_members();
-    // Names that begin so are private to their class, or the language's own.
+    // In Python, `__total` is private to its class, and `__eq__` is the language's own.
     let is_private = symbol.name.starts_with("__");
     if !document.grammar.language().editing.rename_leaves_overrides || !is_member || is_private {
         return Ok(Vec::new());
@@ -70,6 +70,7 @@ async fn related_members(query: &Query, target: &Target) -> Result<Vec<Site>> {
 async fn in_bases(query: &Query, class_name: Site, name: &str) -> Result<Vec<Site>> {
     let class = &symbol_at(query, class_name).await?;
     let climb = |session: Arc<Session>| async move {
+        // The depth is unlimited, so that the bases of bases are found too.
         explore(query, Some(&session), class, Relation::Supertypes, usize::MAX, &mut Coverage::complete()).await
     };
     let steps = query.with_server(class.document().grammar.language_name(), climb).await??;

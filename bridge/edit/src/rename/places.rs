@@ -16,7 +16,7 @@ pub(super) struct EditedPlaces {
     by_file: BTreeMap<RelPath, FilePlaces>,
     /// Whether every edit only puts the new name in place of the old. Then none keeps the old name as an alias, and
     /// further uses can be renamed in the same way.
-    pub(super) is_plain: bool,
+    pub(super) only_swaps_names: bool,
 }
 
 struct FilePlaces {
@@ -27,13 +27,18 @@ struct FilePlaces {
 
 impl EditedPlaces {
     pub(super) fn new(old_name: &str, new_name: &str) -> Self {
-        Self { old_name: old_name.to_owned(), new_name: new_name.to_owned(), by_file: BTreeMap::new(), is_plain: true }
+        Self {
+            old_name: old_name.to_owned(),
+            new_name: new_name.to_owned(),
+            by_file: BTreeMap::new(),
+            only_swaps_names: true,
+        }
     }
 
     /// Records the server's `edits` to the file at `path`, whose text is `source`.
     pub(super) fn add_edits(&mut self, path: &RelPath, source: &Source, edits: &[Replacement]) {
         for edit in edits {
-            self.is_plain &= edit.text == self.new_name && edit.span.of(source.text()) == self.old_name;
+            self.only_swaps_names &= edit.text == self.new_name && edit.span.of(source.text()) == self.old_name;
         }
         self.file(path, source.hash()).spans.extend(edits.iter().map(|edit| edit.span));
     }

@@ -75,7 +75,10 @@ async fn request_edits(
     Ok(answer?)
 }
 
-/// Notes in `places` where `edits` change the files on disk. Fails if they have slipped off the old name. Blocks.
+/// Notes in `places` where `edits` change the files on disk. Blocks.
+///
+/// Fails if an edit is not on the old name. That happens if the server decodes a file in another encoding, and so
+/// counts other columns.
 fn record_places(
     query: &Query,
     session: &Session,
@@ -98,18 +101,18 @@ fn record_places(
             places.add_edits(path, &source, &replacements);
         } else {
             // The server also makes, moves or deletes a file.
-            places.is_plain = false;
+            places.only_swaps_names = false;
         }
     }
     Ok(())
 }
 
-/// Whether `span` is within the word `name`.
+/// Whether `span` is within the word `name`, or is on a line where no encoding can have shifted it.
 fn lies_on(source: &Source, span: Span, name: &str) -> bool {
     let text = source.text();
     let before = &text[..span.start as usize];
     let after = &text[span.end as usize..];
-    // A span can have slipped only if its line has something other than ASCII before it.
+    // Encodings agree on the column of a span that has only ASCII before it on its line.
     if before.rsplit(['\n', '\r']).next().is_some_and(str::is_ascii) {
         return true;
     }

@@ -1,4 +1,4 @@
-//! This module handles a file that has several names in the project, and so changes under all of them.
+//! This module handles hard links: a file that has several names in the project changes under all of them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,6 +11,7 @@ use crate::change::{Change, FileChange};
 
 /// Adds the edited files' other names to `change`, so that they are checked, reported and indexed too. Blocks.
 pub(super) fn add_other_names(workspace: &Workspace, change: &mut Change) -> Result<()> {
+    // Only a file with several names has a shared identity, and it is the same under each name.
     let identity_of = |path: &RelPath| shared_identity(&path.under(workspace.root()));
 
     // Deleting one name leaves the others as they are.

@@ -22,7 +22,10 @@ use crate::history::History;
 /// How many files a message names.
 pub(super) const NAMED_FILES: usize = 5;
 
-/// Writes `change`, which has been kept, and which already goes in `direction`. Blocks.
+/// Replaces each file's `before` with its `after`. The change must be in the history. Blocks.
+///
+/// For an undo, the caller has reversed `change` already. `direction` only goes into the journal, so that recovery can
+/// reverse the saved change in the same way.
 pub(super) fn commit(workspace: &Workspace, _lock: &WriteLock, change: &Change, direction: Direction) -> Result<()> {
     let root = workspace.root();
     let history = History::of(workspace);
@@ -33,8 +36,8 @@ pub(super) fn commit(workspace: &Workspace, _lock: &WriteLock, change: &Change, 
     // The files are compared once more after staging, which is the last moment at which nothing has been replaced.
     let mut result = stage_all(change, &steps, began).and_then(|()| check_unchanged(root, change));
 
-    // The files that are overwritten in place go first. Only they can still run out of room, and taking back the
-    // others would need more.
+    // The files that are overwritten in place go first (`false` sorts first). Only an overwrite can still find the disk
+    // full, and restoring files that had been replaced before it would need yet more room.
     steps.sort_by_cached_key(|step| !step.overwrites());
     if result.is_ok() {
         for (number, step) in steps.iter().enumerate() {
@@ -62,7 +65,7 @@ fn stage_all(change: &Change, steps: &[Step<'_>], began: SystemTime) -> Result<(
     Ok(())
 }
 
-/// Restores the files of the first `begun` steps, and gives them `time`.
+/// Restores the files of the first `begun` steps, with `time` as their time of modification.
 pub(super) fn take_back(steps: &[Step<'_>], begun: usize, time: SystemTime) -> io::Result<()> {
     // Removing the new contents frees the room that the old ones need. A deleted file's staged copy is its old content.
     for step in steps {
@@ -80,11 +83,12 @@ pub(super) fn take_back(steps: &[Step<'_>], begun: usize, time: SystemTime) -> i
 /// folders of the changed files, so that the renames survive a power failure.
 pub(super) fn clean_up(root: &Path, change: &Change, steps: &[Step<'_>]) {
     for step in steps {
-        // A staged file that stays makes the write no less whole.
+        // The sources are right even if a staged file stays, so that is no reason to fail.
         let _ = step.remove_staged();
     }
     for folder in change.new_folders.iter().rev() {
         let folder = RelPath::parse(folder);
+        // The names may have been read from the history's file, so they are not trusted to be in the project.
         if !folder.is_outside() {
             // This fails, as it should, for a folder that holds anything.
             let _ = fs::remove_dir(folder.under(root));

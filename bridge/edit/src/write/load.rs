@@ -13,8 +13,8 @@ const LISTED_CHANGES: usize = 5;
 
 /// Returns the kept change `id`, or the newest one, and the direction in which to write it. Blocks.
 ///
-/// That is `direction`, except for a change that a crash has left half written. What is returned for that is a new
-/// change, which does the rest of the work when it is applied.
+/// The direction is the given one, with one exception. For a change that a crash has left half written, the result is a
+/// new change that does the rest of the work, and that is applied even if the work is an undo.
 pub fn load_change(workspace: &Workspace, id: Option<String>, direction: Direction) -> Result<(Change, Direction)> {
     let history = History::of(workspace);
     let root = workspace.root();

@@ -1,4 +1,4 @@
-//! This module settles a write whose process has died.
+//! This module settles a write whose process has died: it takes the write back, or reports how its files stand.
 //!
 //! The write is taken back only if its files are exactly as the crash left them. If anyone has worked on one since, no
 //! source is touched, and the next answer says how to finish or undo the write.
@@ -51,19 +51,20 @@ pub(super) fn recover_locked(workspace: &Workspace, _lock: &WriteLock) -> Result
     let steps = Step::all(root, &change);
 
     let undoing = if direction == Direction::Undo { "undoing " } else { "" };
-    let what = format!("{undoing}change {} was interrupted", change.id);
-    let again = format!("To make it ({}) after all: {}", change.title, call_for(&change, direction));
+    let interruption = format!("{undoing}change {} was interrupted", change.id);
+    let how_to_repeat = format!("To make it ({}) after all: {}", change.title, call_for(&change, direction));
     let notice = match change.disk_state(root) {
-        DiskState::After => format!("{what}, but all of its files hold its result"),
-        DiskState::Before => format!("{what}, and none of it is written. {again}"),
+        DiskState::After => format!("{interruption}, but all of its files hold its result"),
+        DiskState::Before => format!("{interruption}, and none of it is written. {how_to_repeat}"),
         DiskState::Neither if is_as_the_crash_left_it(root, &steps, &pending, &history.pending_file()) => {
-            // The restored files get a new time, or a build of the half-written ones would count as newer.
+            // The restored files get the present time. Otherwise the output of a build of the half-written files would
+            // be newer than they are, and would seem up to date.
             let time = history.begin_pending(&change.id, direction).map_err(|error| stuck(&history, error))?;
             journal::take_back(&steps, steps.len(), time).map_err(|error| stuck(&history, error))?;
-            format!("{what} and has been taken back. {again}")
+            format!("{interruption} and has been taken back. {how_to_repeat}")
         }
         DiskState::Neither => {
-            notify(workspace, format!("{what}. {}", describe_half_done(&change, &steps, direction)));
+            notify(workspace, format!("{interruption}. {}", describe_half_done(&change, &steps, direction)));
             journal::clean_up(root, &change, &steps);
             return history.set_aside(&change.id).map_err(|error| stuck(&history, error));
         }
@@ -75,8 +76,8 @@ pub(super) fn recover_locked(workspace: &Workspace, _lock: &WriteLock) -> Result
     Ok(())
 }
 
-/// Returns a new change that brings a half-written one to its end in `direction`. It spares the files that hold other
-/// text. Blocks.
+/// Returns a new change that finishes the half-written change `interrupted`, or for an undo takes it back. It leaves
+/// out the files that someone has edited since, which hold neither the old text nor the new. Blocks.
 pub(super) fn rest_of(root: &Path, interrupted: &Change, direction: Direction) -> Result<Change> {
     let mut change = interrupted.directed(direction);
     let mut files = Vec::new();
@@ -86,6 +87,7 @@ pub(super) fn rest_of(root: &Path, interrupted: &Change, direction: Direction) -
             DiskState::After => {}
             DiskState::Before => files.push(step.file.clone()),
             DiskState::Neither => match read_content(&step.file.path.under(root)) {
+                // The mixed content is from our own interrupted overwrite, and so may be replaced.
                 Ok(before) if step.is_torn() => files.push(FileChange { before, ..step.file.clone() }),
                 _ => spared.push(step.file.path.clone()),
             },
@@ -108,8 +110,8 @@ pub(super) fn rest_of(root: &Path, interrupted: &Change, direction: Direction) -
 
 /// Whether nobody has worked on the write's files since it began.
 fn is_as_the_crash_left_it(root: &Path, steps: &[Step<'_>], pending: &Pending, pending_file: &Path) -> bool {
-    // Version 1 of the journal has no time. It made its own files before it replaced any source, so the last of those
-    // stands in for it.
+    // Version 1 of the journal does not say when the write began. The journal and the staged files were made before any
+    // source was replaced, so the latest of their times is used instead.
     let time_of_last_own_file = || {
         let journal_time = pending_file.metadata().and_then(|metadata| metadata.modified()).ok();
         steps.iter().filter_map(Step::staged_at).chain(journal_time).max()
@@ -157,11 +159,12 @@ fn call_for(change: &Change, direction: Direction) -> String {
 
 /// Leaves `notice` for the next answer, and for the status.
 fn notify(workspace: &Workspace, notice: String) {
-    // On a full disk, the status still has it.
+    // If the notice cannot be saved, as on a full disk, the status still shows it.
     let _ = History::of(workspace).leave_notice(&notice);
     workspace.warn(notice);
 }
 
+/// Returns the error for a recovery that has failed. Every write fails with it for as long as the cause remains.
 fn stuck(history: &History, cause: impl Display) -> Error {
     Code::Unavailable.error(format!(
         "an interrupted write cannot be taken back: {cause}. Check the project's files, then delete {}",

@@ -1,7 +1,8 @@
 //! This module does one file's part in a write: it stages the new content, puts that in place, and takes it back.
 //!
-//! A file is normally replaced by renaming a staged file over it. One that would lose something by that, such as its
-//! owner or its other names, is overwritten in place.
+//! To *stage* a content is to write it to a temporary file beside the *target*, which is the user's file. The target is
+//! normally replaced by renaming the staged file over it. A target that would lose something by that, such as its owner
+//! or its hard links, is overwritten in place.
 
 use std::cell::Cell;
 use std::fs::{self, File};
@@ -76,7 +77,9 @@ impl<'a> Step<'a> {
         }
 
         match (&self.file.before, &self.file.after) {
+            // The write created the file.
             (None, _) => durable::retry_while_busy(|| fs::remove_file(&self.target)),
+            // The write deleted the file, by moving it aside.
             (Some(_), None) => durable::retry_while_busy(|| fs::rename(&self.staged, &self.target)),
             (Some(old_content), Some(_)) => {
                 self.stage_content(old_content, time)?;
@@ -94,8 +97,8 @@ impl<'a> Step<'a> {
         self.staged.metadata().ok()?.modified().ok()
     }
 
-    /// Whether nobody has touched the file since a write that `began` then. Its content cannot tell, since whoever
-    /// finishes a rename by hand writes the very same bytes.
+    /// Whether nobody has touched the file since the write `began`. That goes by the file's time and not by its content,
+    /// because a person who finishes renaming a symbol by hand writes the very bytes that the change would have.
     pub(super) fn is_untouched_since(&self, began: SystemTime) -> bool {
         let modified = self.target.metadata().and_then(|metadata| metadata.modified());
         match (self.disk_state(), modified) {
@@ -127,6 +130,7 @@ impl<'a> Step<'a> {
             }
             output = access::create_private(&self.staged)?;
             if access::copy_access(&self.target, &output).is_err() {
+                // A replacement would have another owner or other permissions, so the target is overwritten instead.
                 return fs::remove_file(&self.staged);
             }
         } else {
@@ -138,11 +142,12 @@ impl<'a> Step<'a> {
         }
 
         output.write_all(content)?;
-        // If the time cannot be set, a crash is reported rather than taken back.
+        // If the time cannot be set, recovery from a crash takes the file for someone's later work, and leaves it alone.
         let _ = output.set_modified(time);
         durable::sync(&output)
     }
 
+    /// Renames the staged file over the target, or overwrites the target with `content` if nothing was staged.
     fn put_in_place(&self, content: &[u8], time: SystemTime) -> io::Result<()> {
         if self.staged.exists() {
             return durable::retry_while_busy(|| fs::rename(&self.staged, &self.target));
@@ -156,7 +161,8 @@ impl<'a> Step<'a> {
 
 /// Whether `current` is `old` with whole pages of `new`, or all of `new`, written over its start.
 fn is_splice(current: &[u8], new: &[u8], old: &[u8]) -> bool {
-    let shared = current.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let written = if shared == new.len() { shared } else { shared / PAGE_BYTES * PAGE_BYTES };
+    let matching = current.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let whole_pages = matching / PAGE_BYTES * PAGE_BYTES;
+    let written = if matching == new.len() { matching } else { whole_pages };
     written > 0 && current[written..] == *old.get(written..).unwrap_or_default()
 }

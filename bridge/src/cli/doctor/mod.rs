@@ -50,7 +50,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
 
 struct Doctor<'a> {
     start: &'a Start,
-    /// Without one, only the machine is examined.
+    /// The project that `--project` names. Without one, only the machine is examined.
     workspace: Option<&'a Workspace>,
     /// Whether missing servers are to be installed.
     installs: bool,
@@ -109,8 +109,8 @@ impl Doctor<'_> {
         finding
     }
 
-    /// The language's server, if it is missing and symbridge can install it. With a project, only what that needs
-    /// is installed.
+    /// Returns the language's server, if it is missing and symbridge can install it. If a project is named, only the
+    /// servers that the project needs are installed.
     fn server_to_install(&self, language: &CatalogEntry, is_needed: bool) -> Option<ServerSpec> {
         let environment = &self.start.client_env.environment;
         if let Some(workspace) = self.workspace {
@@ -143,7 +143,7 @@ impl Doctor<'_> {
             None => machine.installer.find(&language.servers, environment),
             Some(Ok(installed)) => Some(installed),
             Some(Err(error)) => {
-                // The usual error only repeats the install command.
+                // The usual error ends with the install command, which the finding shows anyway.
                 if install_command.as_ref().is_none_or(|command| !error.message.ends_with(command)) {
                     finding.detail = Some(error.message);
                 }
@@ -172,7 +172,7 @@ impl Doctor<'_> {
             let outcome = trial_run::ask(workspace, &server).await;
             // If the built-in server cannot start, calls would use the next in line, so that one is tried too.
             if workspace.fall_back_from(&server) {
-                *finding = self.locate(&server.launch().language, true).await;
+                *finding = self.locate(&server.launch().language, finding.needed).await;
                 continue;
             }
             finding.warnings = Vec::from_iter(workspace.fallback_notice(&server));

@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+const LANGUAGE_WIDTH: usize = 12;
+const STATUS_WIDTH: usize = 9;
+
 #[derive(Serialize)]
 pub(super) struct Report {
     /// Whether every server that is needed works, and every installation has succeeded.
@@ -69,6 +72,7 @@ impl Report {
 }
 
 impl Finding {
+    /// Whether `doctor` can succeed with this finding. A server that the project needs must have answered.
     pub(super) fn is_fine(&self) -> bool {
         match self.status {
             Status::Ok => true,
@@ -92,8 +96,8 @@ impl Finding {
         ];
         let facts: Vec<String> = facts.into_iter().flatten().collect();
 
-        let mut lines = vec![format!("{:<12}{status:<9}{}", self.language, facts.join(" "))];
-        let indent = " ".repeat(12 + 9);
+        let mut lines = vec![format!("{:<LANGUAGE_WIDTH$}{status:<STATUS_WIDTH$}{}", self.language, facts.join(" "))];
+        let indent = " ".repeat(LANGUAGE_WIDTH + STATUS_WIDTH);
         if let Some(detail) = &self.detail {
             lines.push(format!("{indent}{detail}"));
         }

@@ -1,4 +1,4 @@
-//! Reads what a client tells a hook about an edit.
+//! Reads the *event*: the JSON about a finished tool call, which Claude Code writes to a hook's standard input.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -56,6 +56,7 @@ fn with_edits_undone(file: &Path, input: &Value) -> Option<String> {
     for edit in edits.iter().rev() {
         let old = with_line_feeds(edit["old_string"].as_str()?);
         let new = with_line_feeds(edit["new_string"].as_str()?);
+        // The place of a replacement is known only if its new text is in the file exactly once.
         if new.is_empty() || text.matches(&new).count() != 1 {
             return None;
         }
@@ -64,11 +65,12 @@ fn with_edits_undone(file: &Path, input: &Value) -> Option<String> {
     Some(text)
 }
 
-/// The event's line ends need not be the file's.
+/// Turns CRLF into LF, since the event's line ends need not be the file's.
 fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
+/// Returns the text that `file` has in the last commit.
 async fn committed_text(file: &Path, environment: &Environment) -> Option<String> {
     let mut git = environment.command(&environment.find("git")?, file.parent()?, &BTreeMap::new());
     git.args(["cat-file", "blob", &format!("HEAD:./{}", file.file_name()?.to_str()?)]);

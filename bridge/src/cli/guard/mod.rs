@@ -17,11 +17,11 @@ use crate::link::{Identity, Link};
 use crate::setup::Program;
 use crate::tools::{guard_job, selection};
 
-/// The agent stands still while the hook runs.
+/// How long the hook may take. It is short, because the agent waits while the hook runs.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-/// The host's time for the check. It is shorter, so that the host answers with what it has while we still wait.
+/// The host's time for the check. It is less than [`TIME_LIMIT`], so that a partial answer still arrives in time.
 const CHECK_SECONDS: &str = "8";
-/// The most that Claude Code passes on.
+/// The most of a hook's output that Claude Code passes on to the agent.
 const MAX_CHARS: usize = 10_000;
 
 #[derive(clap::Args)]
@@ -45,6 +45,7 @@ fn print_hook() -> Result<(), Failure> {
     let start = process::start(Options::default())?;
     let program = Program::at(std::env::current_exe().unwrap_or_default(), &start.client_env.environment);
     let command = format!("{} guard", quoted_for_shell(&program.command()));
+    // The client's timeout is longer than ours, so that the hook always ends by itself.
     let hook = json!({ "type": "command", "command": command, "timeout": 2 * TIME_LIMIT.as_secs() });
     let entry = json!({ "matcher": "Edit|Write|MultiEdit", "hooks": [hook] });
     print(&format!("{:#}", json!({ "hooks": { "PostToolUse": [entry] } })))

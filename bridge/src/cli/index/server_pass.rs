@@ -19,7 +19,7 @@ use crate::cli::process::{print, print_error};
 /// A server that times out or dies on this many files in a row is given up on.
 const MAX_FAILURES_IN_A_ROW: usize = 4;
 
-/// A server that fails is only a warning, since the outlines from the grammar stand without it.
+/// Runs the server of each language over `files`. A failure is only a warning, since the grammar's outlines remain.
 pub(super) async fn run(
     workspace: &Workspace,
     client_env: &Arc<ClientEnv>,
@@ -35,7 +35,7 @@ pub(super) async fn run(
                 print_error(&format!("warning: {language}: {warning}"));
             }
         }
-        // One server at a time fits any machine's memory.
+        // Each server is stopped before the next one starts, to save memory.
         workspace.supervisor.retire(&language);
     }
     Ok(())
@@ -91,6 +91,7 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
+    /// Asks about the `files` that need it, `parallelism` at a time. Returns a summary, or why the server was given up.
     async fn ask_all(&self, files: &[&IndexedFile], parallelism: usize) -> Result<String, String> {
         let started = Instant::now();
         let server_name = &self.server.launch().installed.spec.name;
@@ -118,7 +119,7 @@ impl Pass<'_> {
             };
             unanswered.push(&file.path);
             match error {
-                // It would say the same next time, so that is remembered.
+                // The server would refuse the same content again, so the refusal is remembered.
                 ServerError::Rejected { .. } | ServerError::Malformed { .. } => {
                     self.workspace.machine.store.set_memo(&self.refusal_key(file), "");
                 }
@@ -137,6 +138,7 @@ impl Pass<'_> {
         Ok(summary)
     }
 
+    /// Whether this version of the server reads `file`, and has neither answered for its content nor refused it.
     fn needs_asking(&self, file: &IndexedFile) -> bool {
         let store = &self.workspace.machine.store;
         self.server.launch().is_source(&file.path)

@@ -23,7 +23,7 @@ use crate::verdict::{Check, Verdict};
 
 /// How long [`Level::Auto`] waits. The first check after a start also has the compiler to warm up.
 const BRIEF_CHECK: Duration = Duration::from_secs(15);
-/// What the compiler calls the type of a value that comes from one of an unknown type.
+/// What the compiler calls a type that it cannot infer, such as that of `x` in `var x = unknown.Total;`.
 const NAMELESS_TYPES: &[&str] = &["", "?", "var"];
 
 pub(super) async fn check(
@@ -38,6 +38,7 @@ pub(super) async fn check(
         return Ok(CompilerVerdict::unknown(Gap::NeedsBuild { paths: unread }));
     }
 
+    // The rest of the time is for reading the answer, and for hints.
     let mut time_limit = query.share_of_time(0.8).saturating_duration_since(Instant::now());
     if request.level == Level::Auto {
         time_limit = time_limit.min(BRIEF_CHECK);
@@ -91,7 +92,7 @@ fn read_verdict(
     let mut verdict =
         Verdict { introduced, preexisting, uncertain, warnings, gaps: Vec::new(), checks, was_compiled: true };
 
-    // In the files that the compiler has not read, or not all of, the grammar's word is all that there is.
+    // The compiler has not read files in no project, nor code under an inactive `#if`. Only the grammar can check those.
     let paths = paths_of(session, &checked.not_compiled);
     if !paths.is_empty() {
         verdict.introduced.extend(syntax_errors_in(files, &paths));
@@ -141,11 +142,12 @@ fn take_uncertain(
     for unresolved in &checked.unresolved {
         unknown_types.extend(unresolved.types.iter().cloned());
     }
+    // A type that the edit itself has changed is no excuse for an error.
     unknown_types.retain(|name| !checked.changed_names.contains(name));
 
     let mut uncertain_places = HashSet::new();
     for reported in after {
-        // A name that this edit has taken away is unknown whatever else is missing.
+        // An error about a name that this edit has removed is real, whatever the project lacks.
         let was_taken_away = reported.says_something_is_missing() && checked.changed_names.contains(&reported.name);
         if !was_taken_away && reported.may_be_false(&checked.targets, &unknown_types) {
             uncertain_places.insert((&reported.problem.path, reported.problem.span));
@@ -172,7 +174,8 @@ fn unresolved_code(session: &Session, checked: &CheckedChange, uncertain: &[Prob
     Some(Gap::UnknownTypes { types: types.into_iter().collect(), paths: paths.into_iter().collect() })
 }
 
-/// Returns gaps for what the projects that the edit reaches lack, where that can have hidden an error.
+/// Returns gaps for the shortfalls that can have hidden an error. A shortfall is something that a project lacks on this
+/// machine, such as its packages.
 fn relevant_shortfalls(checked: &CheckedChange, uncertain: &[Problem]) -> Vec<Gap> {
     let mut by_project = BTreeMap::new();
     for target in &checked.targets {
@@ -188,6 +191,7 @@ fn relevant_shortfalls(checked: &CheckedChange, uncertain: &[Problem]) -> Vec<Ga
 
 /// Returns gaps for the code that the server does not have, and that can depend on a changed declaration. Blocks.
 fn unloaded_dependents(query: &Query, session: &Session, files: &[EditedFile], checked: &CheckedChange) -> Vec<Gap> {
+    // `reached_names` are the names through which other code can notice the edit. With `reaches_all`, any code can.
     if checked.reached_names.is_empty() && !checked.reaches_all {
         return Vec::new();
     }

@@ -49,6 +49,7 @@ pub async fn check_saved_file(query: &Query, file: &EditedFile) -> Option<Verdic
         return None;
     }
 
+    // At most half of the time is spent waiting for the server, so that the rest is left for the check.
     let lease = server.exclusive_lease(query.share_of_time(0.5)).await.ok()?;
     let request = Request { level: Level::Auto, renamed: None, is_saved: true };
     let checked = check_with_lease(query, &lease, std::slice::from_ref(file), request).await.ok()?;
@@ -71,7 +72,7 @@ async fn check_all_languages(query: &Query, files: &[EditedFile], request: Reque
         };
         let mut checked = check_by_server(query, &language, &own_files, request).await?;
         if uses_msbuild(&language) {
-            // A build is given all of the edit, since it reads files of any kind.
+            // A build is given all the edited files and not only this language's, since it reads files of any kind.
             checked = fall_back_to_build(query, files, request, checked).await?;
         }
         verdict.extend(complete_by_grammar(checked, &own_files));
@@ -92,6 +93,7 @@ fn group_by_language(query: &Query, files: &[EditedFile]) -> BTreeMap<Option<Str
     groups
 }
 
+/// Checks `files` with the server of `language`. At [`Level::Auto`], a server that is not ready is not waited for.
 async fn check_by_server(
     query: &Query,
     language: &str,
@@ -124,7 +126,7 @@ async fn check_with_lease(
     }
 }
 
-/// Runs `dotnet build` if a compiler's word was asked for and the server could not give it.
+/// Runs `dotnet build` if [`Level::Compile`] was asked for and the server could not check all of the edit.
 async fn fall_back_to_build(
     query: &Query,
     files: &[EditedFile],
@@ -132,7 +134,7 @@ async fn fall_back_to_build(
     mut by_server: CompilerVerdict,
 ) -> Result<CompilerVerdict> {
     let is_undecided = by_server.compiled == Compiled::Partly && by_server.verdict.introduced.is_empty();
-    // The build takes the text from before the edit from the disk.
+    // A saved edit cannot be checked by a build, which needs the disk to hold the text from before the edit.
     if !is_undecided || request.level != Level::Compile || request.is_saved {
         return Ok(by_server);
     }
@@ -171,7 +173,9 @@ fn complete_by_grammar(checked: CompilerVerdict, files: &[EditedFile]) -> Verdic
     if verdict.introduced.is_empty() {
         for file in files {
             let mut errors = syntax::new_errors(file);
-            errors.retain(|error| !compiler_read_all || syntax::is_in_unfinished_last_line(file, error));
+            if compiler_read_all {
+                errors.retain(|error| syntax::is_in_unfinished_last_line(file, error));
+            }
             verdict.introduced.append(&mut errors);
         }
     }

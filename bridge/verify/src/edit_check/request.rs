@@ -14,7 +14,7 @@ pub(super) struct Request<'a> {
     pub(super) is_saved: bool,
 }
 
-/// A compiler's verdict on the files of one language, before the grammar has had its say.
+/// A compiler's verdict on the files of one language, before the grammar's syntax errors are added.
 pub(super) struct CompilerVerdict {
     pub(super) verdict: Verdict,
     pub(super) compiled: Compiled,

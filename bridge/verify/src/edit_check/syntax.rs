@@ -20,8 +20,8 @@ pub(super) fn new_errors(file: &EditedFile) -> Vec<Problem> {
     compare_errors(before, after, std::slice::from_ref(file), None).introduced
 }
 
-/// Whether `error` is in a half-written last line. A compiler may miss that, since the probe that some servers need
-/// after the text can happen to complete the line.
+/// Whether `error` is in a half-written last line, which a compiler may miss. Some servers are sent the text with a
+/// deliberate error appended, to show when they have checked it, and that addition can happen to complete the line.
 pub(super) fn is_in_unfinished_last_line(file: &EditedFile, error: &Problem) -> bool {
     let Some(after) = &file.after else { return false };
     let Some(rest) = after.source.text().get(error.span.start as usize..) else { return false };
@@ -56,6 +56,7 @@ fn errors(document: &Document) -> Vec<Problem> {
     }
     errors.dedup_by_key(|error| error.line);
 
+    // A language may have a check of its own, for errors that its grammar accepts.
     let find_syntax_error = document.grammar.language().checking.find_syntax_error;
     if errors.is_empty()
         && let Some(error) = find_syntax_error(&document.source, &document.outline)

@@ -41,7 +41,7 @@ pub(super) async fn check(
     for (document, diagnostics) in &scanned.found {
         for diagnostic in diagnostics.iter().filter(|diagnostic| selection.keeps(document, diagnostic)) {
             report.problems.push(Problem::of(document, diagnostic));
-            // The first diagnostic with a code stands for all of them.
+            // The server is asked for a fix only once for each code, at the first diagnostic that has it.
             if selection.extent == Extent::WithAnalyzers
                 && asked_codes.insert(&diagnostic.code)
                 && has_fix(query, language, document, diagnostic).await
@@ -64,7 +64,8 @@ fn describe_scan(session: &Session, scanned: &FileDiagnostics, report: &mut Proj
 
     let has_load_warnings = !session.warnings().is_empty();
     for gap in scanned.unchecked_gaps() {
-        // A build would not compile a stray file either. But it would compile a project that only failed to load.
+        // A file in no project is no gap, since a build would not compile it either. But after load warnings, or if
+        // nothing was checked, the file may be in a project that only failed to load.
         let is_stray = matches!(gap, Gap::InNoProject { .. }) && !has_load_warnings && scanned.checked > 0;
         if is_stray {
             report.notes.push(ReportNote::StrayFiles { reason: gap });
@@ -113,6 +114,7 @@ fn describe_analyzers(
 async fn has_fix(query: &Query, language: &str, document: &Document, diagnostic: &Diagnostic) -> bool {
     let asking =
         query.with_exclusive_lease(language, |lease| async move { Ok(lease.has_fix(document, diagnostic).await?) });
+    // The three results are those of the time limit, of the call and of the server.
     matches!(timeout_at(query.share_of_time(0.5), asking).await, Ok(Ok(Ok(true))))
 }
 

@@ -108,8 +108,8 @@ async fn list_subjects(
     }
 
     // A project whose sources are all gone still has errors of its own.
-    subjects
-        .retain(|subject| !subject.files.is_empty() || !selection.place.is_file && subject.path.starts_with(&place));
+    let is_project_in_place = |subject: &Subject| !selection.place.is_file && subject.path.starts_with(&place);
+    subjects.retain(|subject| !subject.files.is_empty() || is_project_in_place(subject));
     Ok(subjects)
 }
 

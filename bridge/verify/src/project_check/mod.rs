@@ -33,7 +33,7 @@ const SHARE_OF_TIME: f64 = 0.7;
 /// The source files of a place, by the name of their language.
 pub struct SourceFiles {
     pub checked: BTreeMap<String, Vec<RelPath>>,
-    /// Those of languages that the place has only a little of.
+    /// The files of languages that the place has too little of for a server to be started.
     left_out: BTreeMap<String, Vec<RelPath>>,
 }
 
@@ -100,6 +100,7 @@ pub async fn files_with_diagnostics(
     let mut coverage = Coverage::complete();
     if session.holds_whole_solution() {
         // One run of the chosen rules over each project is far quicker than all rules on each file.
+        // It gets under half of the time, so that the scan below can still end by `halfway`.
         let query = query.shortened(0.4);
         let report =
             by_solution::check(&query, language, selection, &paths, query.share_of_time(SHARE_OF_TIME)).await??;

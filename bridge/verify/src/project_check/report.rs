@@ -75,6 +75,7 @@ impl Selection {
     /// Whether diagnostics with this code and severity are wanted.
     pub(crate) fn keeps_kind(&self, code: &str, severity: Severity) -> bool {
         if self.ids.is_empty() {
+            // The most severe sorts first.
             return severity <= self.severity;
         }
         self.ids.iter().any(|id| names_code(id, code))

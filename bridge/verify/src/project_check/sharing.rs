@@ -24,6 +24,7 @@ pub(super) async fn with_shared_server<T, F>(
 where
     F: Future<Output = Result<T, RequestError>>,
 {
+    // A turn gives `None` if it was given up for another call.
     let one_turn = |session| {
         let working = work(session);
         async move {
@@ -54,6 +55,7 @@ pub async fn diagnose_in_turns(
     extent: Extent,
     deadline: Instant,
 ) -> Result<ServerAnswer<FileDiagnostics>> {
+    // This gives `None` for a server that cannot report diagnostics while it is shared.
     let scan_shared = |session: Arc<Session>| async move {
         if session.diagnoses_only_alone() {
             return Ok(None);
@@ -73,6 +75,7 @@ pub async fn diagnose_in_turns(
     };
     loop {
         let answer = query.with_exclusive_lease(language, scan_alone).await?;
+        // Files that are left over before the deadline mean that the scan stopped for another call.
         let has_given_way = answer.as_ref().is_ok_and(|scanned| scanned.out_of_time > 0) && Instant::now() < deadline;
         if !has_given_way {
             return Ok(answer);
