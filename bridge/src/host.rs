@@ -1,7 +1,7 @@
 //! The shared host of a project: it takes connections, runs their jobs, and ends when nobody has come for a while.
 //!
-//! [`crate::link`] is the client's side, and explains hosts. A host is found by its [`Record`], under a *key* that stands
-//! for the project and the build of symbridge.
+//! [`crate::link`] is the client's side, and explains hosts. A host is found by its [`Record`], under a *key* that
+//! stands for the project and the build of symbridge.
 
 use std::collections::HashMap;
 use std::io;

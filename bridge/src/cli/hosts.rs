@@ -1,4 +1,5 @@
-//! `symbridge status` and `symbridge stop`, and the hidden command `symbridge host`, which runs a project's shared host.
+//! `symbridge status` and `symbridge stop`, and the hidden command `symbridge host`, which runs a project's shared
+//! host.
 
 use std::path::PathBuf;
 

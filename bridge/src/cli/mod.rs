@@ -139,7 +139,8 @@ fn run(command: Command) -> Result<(), Failure> {
     result
 }
 
-/// Prints the completion script. It is made from a copy of the commands without the hidden ones, which clap would offer.
+/// Prints the completion script. It is made from a copy of the commands without the hidden ones, which clap would
+/// offer.
 fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let whole = Cli::command();
     let public = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();

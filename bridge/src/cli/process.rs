@@ -39,7 +39,7 @@ pub(super) struct Options<'a> {
     pub(super) is_for_client: bool,
 }
 
-/// What every command that works on a project begins with.
+/// What every command that works on a project begins with: the application, the environment and the project's root.
 pub(super) struct Start {
     pub(super) app: Arc<App>,
     pub(super) client_env: Arc<ClientEnv>,
@@ -92,6 +92,7 @@ fn project_of_mcp_client(
     working_folder: &Path,
     folders: &Folders,
 ) -> (Option<PathBuf>, Origin) {
+    // A relative path or a registered name is taken as it is.
     if typed.is_some_and(|path| !path.is_absolute()) {
         return (named_root, Origin::Named);
     }
@@ -127,6 +128,8 @@ impl Start {
         }
     }
 
+    /// Returns what a client is made from. Its calls go to a shared host, unless the flag or the environment says not
+    /// to.
     pub(super) fn profile(&self, tools: &ToolSet, policy: Policy, is_standalone: bool) -> Profile {
         let mut launcher = None;
         if !is_standalone && !self.client_env.options.is_standalone {
@@ -147,6 +150,7 @@ impl Start {
         }
     }
 
+    /// Returns the means to find or start a project's host.
     pub(super) fn launcher(&self) -> std::io::Result<Launcher> {
         let folders = &self.app.machine.folders;
         let mut variables = self.client_env.variables();

@@ -102,7 +102,8 @@ impl Launcher {
         let mut command = tokio::process::Command::new(&self.program);
         command.arg("host").arg(root).args([key, "--detach"]);
         command.env_clear().envs(self.variables.clone());
-        // A process can keep its working folder from being deleted or unmounted, so the host's is the file system's root.
+        // A process can keep its working folder from being deleted or unmounted, so the host's is the file system's
+        // root.
         command.current_dir(self.program.ancestors().last().unwrap_or(root));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         withhold_own_streams();
@@ -128,8 +129,8 @@ pub(crate) fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
     command.args(arguments);
     #[cfg(unix)]
     {
-        // Descriptors other than the three standard ones are not passed on. If the host inherited a pipe of the client's,
-        // whoever reads that pipe would wait for the host to end.
+        // Descriptors other than the three standard ones are not passed on. If the host inherited a pipe of the
+        // client's, whoever reads that pipe would wait for the host to end.
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
         rustix::process::setsid()?;
     }

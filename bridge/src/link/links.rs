@@ -99,7 +99,8 @@ impl Links {
             State::Standalone { .. } => return None,
             State::Linked(_) | State::Unconnected => {}
         }
-        // If the folder is gone, the call can say so from this process. The state stays, since the folder may come back.
+        // If the folder is gone, the call can say so from this process. The state stays, since the folder may come
+        // back.
         if project_root(root).is_err() {
             return None;
         }

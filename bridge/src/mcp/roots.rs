@@ -19,8 +19,8 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 pub(super) struct Roots(Mutex<bool>);
 
 impl Roots {
-    /// Asks `peer` for its roots and records them in `client`, unless that has been done since they last changed. A call
-    /// waits for this, since the roots may decide its project.
+    /// Asks `peer` for its roots and records them in `client`, unless that has been done since they last changed. A
+    /// call waits for this, since the roots may decide its project.
     pub(super) async fn learn(&self, peer: &Peer<RoleServer>, client: &Client) {
         let mut was_asked = self.0.lock().await;
         if *was_asked {

@@ -49,7 +49,7 @@ pub(crate) enum Access<'a> {
     Exclusive(&'a ExclusiveLease),
 }
 
-/// Reads files from the disk and asks a server about them. It may see unsaved text for other files meanwhile.
+/// Reads files from the disk and asks a server about them. The server may see unsaved text for other files meanwhile.
 pub(crate) struct Scan<'a> {
     pub(crate) query: &'a Query,
     pub(crate) server: Access<'a>,
@@ -84,6 +84,7 @@ impl<'a> Scan<'a> {
         // A file that is known to have no diagnostic need not even be read.
         let rest: Vec<&RelPath> = paths.iter().filter(|path| !self.known.is_clean(path, self.extent)).collect();
         let mut result = FileDiagnostics { checked: paths.len() - rest.len(), ..FileDiagnostics::default() };
+        // Each file counts as not reached until its batch is done.
         result.out_of_time = rest.len();
 
         for batch in rest.chunks(self.server.session().files_at_once()) {

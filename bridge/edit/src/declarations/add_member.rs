@@ -113,7 +113,8 @@ fn add_at_end(
 /// and the last parameter of a record.
 fn last_member_in_body(layout: Layout<'_>, id: SymbolId) -> Option<SymbolId> {
     let outline = &layout.document.outline;
-    // The text just before a field that a method assigns is in that method. A record's last parameter has a `)` after it.
+    // The text just before a field that a method assigns is in that method. A record's last parameter has a `)` after
+    // it.
     let is_in_body = |&member: &SymbolId| {
         let whole = layout.whole(member);
         outline.enclosing(whole.start.saturating_sub(1)) == Some(id) && !layout.code_after(whole.end).starts_with(')')

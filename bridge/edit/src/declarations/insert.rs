@@ -131,7 +131,8 @@ fn comment_above(layout: Layout<'_>, start: u32) -> Option<Span> {
     if layout.starts_line(comment.start) && !is_directive { Some(comment) } else { None }
 }
 
-/// Returns the blank lines to put between `code` and its neighbour `id`. They follow the spacing that the neighbour has.
+/// Returns the blank lines to put between `code` and its neighbour `id`. They follow the spacing that the neighbour
+/// has.
 fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
     let kind = layout.symbol(id).kind;
     let whole = layout.whole(id);

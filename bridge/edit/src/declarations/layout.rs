@@ -246,8 +246,8 @@ impl<'a> Layout<'a> {
         edited.outline.damage.len() > self.document.outline.damage.len()
     }
 
-    /// Fails if putting `new` in place of `span` would leave part of an `#if` behind. A declaration can hold only part of
-    /// one if it has one header under `#if`, another under `#else`, and a single body after the `#endif`.
+    /// Fails if putting `new` in place of `span` would leave part of an `#if` behind. A declaration can hold only part
+    /// of one if it has one header under `#if`, another under `#else`, and a single body after the `#endif`.
     pub(super) fn check_conditionals(self, span: Span, new: &str) -> Result<()> {
         if !self.rules.has_preprocessor || unpaired_directives(span.of(self.text)) == unpaired_directives(new) {
             return Ok(());

@@ -28,7 +28,8 @@ struct Wanted<'a> {
 
 /// Finds the declaration that `name_path` means in `typed_place`. Blocks.
 ///
-/// Unlike a question, an edit takes a getter and its setter, or two parts of a type, for two things.
+/// Tools that read treat a getter and its setter, or two parts of a type, as one symbol. An edit needs a single
+/// declaration, so here they are ambiguous.
 pub(super) fn locate(
     query: &Query,
     draft: &mut Draft,
@@ -63,7 +64,8 @@ pub(super) fn locate(
         }
         [] => Err(no_such_symbol(query, &wanted.pattern, name_path, &place)),
         [Candidate { document, id, .. }] => {
-            if name_path.contains('[') && changed.contains(&document.path) {
+            let has_overload_number = name_path.contains('[');
+            if has_overload_number && changed.contains(&document.path) {
                 check_numbering(query, &wanted, document)?;
             }
             Ok((document.clone(), *id))
@@ -111,6 +113,7 @@ fn keep_best(candidates: &mut Vec<Candidate>) {
 /// would edit another declaration than the one that was read.
 fn check_grammar_agrees(query: &Query, wanted: &Wanted<'_>, in_draft: &Document) -> Result<()> {
     let Ok(shown) = query.workspace.index.read(&in_draft.path) else { return Ok(()) };
+    // If an earlier edit has changed the file, the draft's outline is of another text, so the disk's is parsed anew.
     let by_grammar = if shown.source.hash() == in_draft.source.hash() {
         wanted.matching_names(in_draft)
     } else {

@@ -97,8 +97,9 @@ impl<'a> Step<'a> {
         self.staged.metadata().ok()?.modified().ok()
     }
 
-    /// Whether nobody has touched the file since the write `began`. That goes by the file's time and not by its content,
-    /// because a person who finishes renaming a symbol by hand writes the very bytes that the change would have.
+    /// Whether nobody has touched the file since the write `began`. That goes by the file's time and not by its
+    /// content, because a person who finishes renaming a symbol by hand writes the very bytes that the change would
+    /// have.
     pub(super) fn is_untouched_since(&self, began: SystemTime) -> bool {
         let modified = self.target.metadata().and_then(|metadata| metadata.modified());
         match (self.disk_state(), modified) {
@@ -142,7 +143,8 @@ impl<'a> Step<'a> {
         }
 
         output.write_all(content)?;
-        // If the time cannot be set, recovery from a crash takes the file for someone's later work, and leaves it alone.
+        // If the time cannot be set, recovery from a crash takes the file for someone's later work, and leaves it
+        // alone.
         let _ = output.set_modified(time);
         durable::sync(&output)
     }

@@ -45,7 +45,7 @@ pub(super) async fn ask(workspace: &Workspace, server: &Server) -> Result<String
         has_asked = true;
         let reported = match session.document_symbols(&document).await {
             Ok(reported) => reported,
-            // Servers stumble over single files.
+            // A working server can fail on a single file, so the next one is tried.
             Err(error @ (ServerError::Rejected { .. } | ServerError::Malformed { .. })) => {
                 last_error = Some(error);
                 continue;

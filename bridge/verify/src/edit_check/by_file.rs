@@ -26,6 +26,7 @@ use crate::{hints, matching};
 const BRIEF_CHECK: Duration = Duration::from_secs(4);
 /// Up to this many, all files of a language are checked after any edit that other files can see.
 const FEW_FILES: usize = 50;
+/// The same limit for [`Level::Compile`], which has more time.
 const FEW_FILES_WHEN_COMPILING: usize = 300;
 
 pub(super) async fn check(
@@ -52,7 +53,7 @@ pub(super) async fn check(
 
     gaps.extend(in_edited.unchecked_gaps());
     if !lease.diagnostics().sees_unsaved_files && !request.is_saved {
-        let paths = excuse_new_files(&files, &mut errors);
+        let paths = drop_errors_about_new_files(&files, &mut errors);
         if !paths.is_empty() {
             gaps.push(Gap::NewFiles { server: lease.name().to_owned(), paths });
         }
@@ -130,7 +131,9 @@ async fn add_errors(
 ) -> Result<(), RequestError> {
     let mut paths = paths_to_compare(files, &errors);
     lease.reset();
+    // What is known about the files on disk is of use only if the disk still holds the text from before the edit.
     let known = if request.is_saved { Arc::default() } else { KnownDiagnostics::of_disk(query, lease) };
+    // The rest of the time is for hints.
     let deadline = query.share_of_time(0.8);
 
     let mut errors_before = Vec::new();
@@ -176,9 +179,11 @@ fn paths_to_compare(files: &[EditedFile], errors: &[Problem]) -> Vec<RelPath> {
     paths
 }
 
-/// Drops the errors that may only say that a new file was not found, and returns the new files.
+/// Drops the errors that may only say that a new file was not found, such as a failed import of it, and returns the new
+/// files. It is for a server that finds files only on disk.
+///
 /// Until it is saved, a new file may also be compiled with other settings than its project's.
-fn excuse_new_files(files: &[EditedFile], errors: &mut Vec<Problem>) -> Vec<RelPath> {
+fn drop_errors_about_new_files(files: &[EditedFile], errors: &mut Vec<Problem>) -> Vec<RelPath> {
     let mut new_paths = Vec::new();
     for file in files {
         let (None, Some(document)) = (&file.before, &file.after) else { continue };
@@ -195,8 +200,8 @@ fn excuse_new_files(files: &[EditedFile], errors: &mut Vec<Problem>) -> Vec<RelP
     new_paths
 }
 
-/// Returns the headers of the program's entry points. A wrong one is an error of a whole program, and these servers
-/// report only the errors of files.
+/// Returns the headers of the program's entry points, such as `Main`. A missing or wrong entry point is an error of the
+/// whole program, which a server that reports file by file does not show.
 fn entry_points(documents: &[Document]) -> Vec<&str> {
     let mut headers = Vec::new();
     for document in documents {
@@ -210,7 +215,7 @@ fn entry_points(documents: &[Document]) -> Vec<&str> {
     headers
 }
 
-/// Returns a gap for the edited files whose types the server does not check, since they do not ask for it.
+/// Returns a gap for the edited files whose types the server does not check, such as JavaScript without `@ts-check`.
 fn files_without_type_checks(files: &[EditedFile]) -> Option<Gap> {
     let mut paths = Vec::new();
     for document in files.iter().filter_map(|file| file.after.as_ref()) {

@@ -92,7 +92,8 @@ fn read_verdict(
     let mut verdict =
         Verdict { introduced, preexisting, uncertain, warnings, gaps: Vec::new(), checks, was_compiled: true };
 
-    // The compiler has not read files in no project, nor code under an inactive `#if`. Only the grammar can check those.
+    // The compiler has not read files in no project, nor code under an inactive `#if`. Only the grammar can check
+    // those.
     let paths = paths_of(session, &checked.not_compiled);
     if !paths.is_empty() {
         verdict.introduced.extend(syntax_errors_in(files, &paths));

@@ -2,6 +2,10 @@
 //!
 //! Code can depend on a declaration only by naming it, or by naming something whose own surface depends on it. So the
 //! search starts from the names of the changed declarations, and follows names until it reaches no new one.
+//!
+//! A *surface* is what other files can see (see [`surface`]). If `Cart` changes and `load()` returns a `Cart`, the
+//! surface of `load` has changed too, so the files that call `load` are dependents although they never name `Cart`.
+//! *Loose lines* are those outside all declarations, such as imports.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -106,7 +110,9 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Adds the names that the edit to one file changes.
     fn start_from(&mut self, file: &EditedFile) {
+        // Without an outline there is no telling what has changed.
         let mut versions = file.before.iter().chain(&file.after);
         if versions.any(|document| !document.grammar.can_parse() || document.outline.skip.is_some()) {
             self.reaches_all = true;
@@ -119,7 +125,7 @@ impl<'a> Search<'a> {
         self.start_from_declarations(file, has_lost_lines);
     }
 
-    /// Whether a file's declarations are global only because it lacks any import or export.
+    /// Whether a file's declarations are global only because it lacks any import or export, as in TypeScript.
     fn declares_globals(&self, document: Option<&Document>) -> bool {
         let keywords = self.rules.module_keywords;
         let Some(document) = document else { return false };
@@ -199,8 +205,10 @@ impl<'a> Search<'a> {
         let parent = outline.parent(id).map(|parent| &outline.symbols[parent]);
         let owner = owner_name(outline, id);
 
+        // Code calls a constructor by its type's name, and an operator or Python's `__eq__` by a sign.
         let is_never_named = matches!(symbol.kind, Kind::Constructor | Kind::Operator) || symbol.name.starts_with("__");
         if owner.is_none() || !is_never_named {
+            // Where every header states its types, a function's callers can break but pass nothing on to their own.
             let can_reach_values =
                 !self.rules.all_headers_state_types || symbol.kind.is_type() || symbol.kind == Kind::Constant;
             self.add_with_short_form(&symbol.name, if can_reach_values { Breaks::Values } else { Breaks::Uses });
@@ -214,7 +222,7 @@ impl<'a> Search<'a> {
         }
 
         if let Some(owner) = owner {
-            // What a struct holds decides where it may be used.
+            // A struct's fields decide where the struct may be used, so a change to one is a change to the type.
             let is_struct_data = !symbol.kind.is_callable() && parent.is_some_and(|parent| parent.kind == Kind::Struct);
             let changes_owner = cause == Cause::Edited && (is_struct_data || !self.rules.members_are_used_by_name);
             if is_used_unnamed || changes_owner {
@@ -256,7 +264,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Adds the name that imports have for the file at `path`.
+    /// Adds the name that imports have for the file at `path`: `cart` for `cart.py`, and for `cart/__init__.py`.
     fn add_module(&mut self, path: &RelPath) {
         let folder = path.parent();
         let is_named_by_folder = self.rules.folder_module_stems.contains(&path.stem()) && !folder.is_root();
@@ -268,7 +276,8 @@ impl<'a> Search<'a> {
             if self.query.cancelled.is_cancelled() {
                 return;
             }
-            if self.seen.len() - self.pending.len() > MAX_NAMES {
+            let followed_names = self.seen.len() - self.pending.len();
+            if followed_names > MAX_NAMES {
                 self.reaches_all = true;
                 return;
             }
@@ -339,7 +348,7 @@ impl<'a> Search<'a> {
         true
     }
 
-    /// Finds the files that import `module`. The index knows no words in strings, so the texts are searched.
+    /// Adds the files that import `module`. The index knows no words in strings, so the texts are searched.
     fn follow_module(&mut self, module: &str) {
         let index = &self.query.workspace.index;
         let cancelled = &self.query.cancelled;
@@ -368,12 +377,13 @@ impl<'a> Search<'a> {
     fn follow_import_path(&mut self, document: &Document, offset: u32, imports: &PathImports) {
         let outline = &document.outline;
         if let Some(id) = Site::at(document, offset).symbol() {
-            // It is imported inside a declaration, as in `const cart = require('./cart')`.
+            // The module is imported inside a declaration, as in `const cart = require('./cart')`.
             self.add_changed(document, surface::outermost_member(outline, id), Cause::ShowsChanged);
             return;
         }
 
-        // The import need not hold the path: of `export { default as A } from './a'`, it is only the braces.
+        // An import's span may end before its path: in `export { default as A } from './a'`, it is only the braces. So
+        // the last import that starts before `offset` is taken.
         let Some(import) = outline.imports.iter().rfind(|import| import.span.start <= offset) else { return };
         let statement = &document.source.text()[import.span.start as usize..offset as usize];
         let before_path = statement.split(['"', '\'']).next().unwrap_or_default();
@@ -407,9 +417,9 @@ impl<'a> Search<'a> {
         paths.retain(|path| listed.insert(path.clone()));
 
         let mut gaps = self.coverage.into_gaps();
-        let templates: Vec<RelPath> = paths.extract_if(.., |path| !is_parsed(path)).collect();
-        if !templates.is_empty() {
-            gaps.push(Gap::DependentsNotRead { paths: templates });
+        let unparsed: Vec<RelPath> = paths.extract_if(.., |path| !is_parsed(path)).collect();
+        if !unparsed.is_empty() {
+            gaps.push(Gap::DependentsNotRead { paths: unparsed });
         }
         let unloaded: Vec<RelPath> = paths.extract_if(.., |path| !is_loaded(path)).collect();
         if !unloaded.is_empty() {

@@ -87,7 +87,7 @@ fn visible_text_of_function(document: &Document, function: &Symbol) -> String {
         visible.push_str("{}");
     }
 
-    // In some languages, any method can give its object a member by assigning to it.
+    // In some languages, any method can give its object a member by assigning to it, as in `self.total = 0`.
     let prefixes = document.grammar.language().checking.member_assignments;
     for line in whole.lines().map(str::trim) {
         if prefixes.iter().any(|prefix| line.starts_with(prefix)) && line.contains('=') {
@@ -97,13 +97,14 @@ fn visible_text_of_function(document: &Document, function: &Symbol) -> String {
     visible
 }
 
-/// Returns the lines of `within`, without `holes`, comments, indentation and blank lines.
+/// Returns the lines of `within`, without the spans in `holes`, and without comments, indentation and blank lines.
 fn code_lines(document: &Document, within: Span, mut holes: Vec<Span>) -> Vec<String> {
     let text = document.source.text();
     let prose = &document.outline.prose;
     let first_inside = prose.partition_point(|span| span.end <= within.start);
     for span in prose[first_inside..].iter().take_while(|span| span.start < within.end) {
-        // Strings and C#'s directives are prose too, but a change to them can matter.
+        // The outline's `prose` holds strings and C#'s directives as well as comments, and a change to those can
+        // matter.
         if COMMENT_OPENERS.iter().any(|opener| span.of(text).starts_with(opener)) {
             holes.push(*span);
         }
