@@ -21,11 +21,13 @@ use crate::resolve::Target;
 pub(crate) struct CrossCheck {
     pub(crate) confirmed: Vec<Site>,
     pub(crate) unverified: Vec<(Site, UnverifiedReason)>,
-    /// Whether any place took a request.
+    /// Whether the server had to be asked, because the answer for some place was not cached.
     pub(crate) has_asked: bool,
 }
 
-/// Sorts out which of `sites` mean `target`. They must be in file order. Without a session, all are unverified.
+/// Sorts out which of `sites` mean `target`, and drops those that mean another symbol.
+///
+/// The sites must be in file order. Without a session, all of them are unverified.
 pub(crate) async fn cross_check(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -35,6 +37,7 @@ pub(crate) async fn cross_check(
     let CheckedBindings { bindings, has_asked } = checked_bindings(query, session, &sites).await?;
     let index = &query.workspace.index;
     let scope = query.workspace.dotnet_scope();
+    // A server other than the built-in one may answer for a file outside its projects, by compiling that file alone.
     let compiles_stray_files = session.is_some_and(|session| !session.holds_whole_solution());
 
     let mut confirmed = Vec::new();
@@ -63,7 +66,7 @@ pub(crate) async fn cross_check(
 pub(crate) struct CheckedBindings {
     /// For each site, a binding that is not empty, or why there is none.
     pub(crate) bindings: Vec<Result<Binding, UnverifiedReason>>,
-    /// Whether any site took a request.
+    /// Whether the server had to be asked, because the answer for some site was not cached.
     has_asked: bool,
 }
 
@@ -81,6 +84,7 @@ pub(crate) async fn checked_bindings(
 
     let mut bindings = Vec::with_capacity(sites.len());
     for (site, binding) in sites.iter().zip(answers.found) {
+        // `None` means that no answer came, and an empty binding that the server could not resolve the name.
         bindings.push(match binding {
             None if !session.reads(&site.file.path) => Err(UnverifiedReason::NotRead),
             None => Err(UnverifiedReason::OutOfTime),
@@ -119,14 +123,16 @@ fn is_built_copy(index: &Index, definition: &Definition, target: &Target) -> boo
     match target.language().navigation.built_form {
         BuiltForm::Sources => is_installed_copy(&path, target),
         BuiltForm::DeclarationFiles { suffix, packages_folder } => {
+            // The project's own build wrote `dist/cart.d.ts`, but not a `.d.ts` file in `node_modules`.
             let is_in_project = !path.starts_with('/') && !path.contains(packages_folder);
-            is_installed_copy(&path, target) || is_in_project && path.ends_with(suffix)
+            is_installed_copy(&path, target) || (is_in_project && path.ends_with(suffix))
         }
         BuiltForm::Decompiled { extension } => is_decompiled_copy(index, location, &path, extension, target),
     }
 }
 
-/// Whether the file at `path` has the name of the target's file, and is in a folder of the same name too.
+/// Whether the file at `path` has the name of the target's file, and is in a folder of the same name too, as
+/// `site-packages/shop/cart.py` is for `src/shop/cart.py`.
 fn is_installed_copy(path: &str, target: &Target) -> bool {
     let own = &target.document().path;
     path.ends_with(&format!("/{}/{}", own.parent().file_name(), own.file_name()))
@@ -141,6 +147,8 @@ fn is_decompiled_copy(index: &Index, location: &Location, path: &str, extension:
         return false;
     }
 
+    // A library may have a type of the same name, so the namespace has to agree too. It is looked for in the file's
+    // text, or else in its path.
     let header = format!("namespace {namespace}");
     if let LocationTarget::File(file) = &location.target {
         return index.read_source(file).is_ok_and(|source| source.text().contains(&header));

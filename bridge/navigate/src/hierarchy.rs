@@ -1,7 +1,7 @@
 //! This module finds the direct bases of a type, and the types that directly derive from it.
 //!
-//! They come from the server's type hierarchy where it has one, and from the base lists in the index, each name in
-//! which the server is asked to bind.
+//! There are two sources. One is the server's type hierarchy, where it has one. The other is the *base lists* in the
+//! index, such as `Base, IOrder` in `class Order : Base, IOrder`. The server is asked what each name in them means.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -39,6 +39,7 @@ pub(crate) async fn derived_types(
     }
     let mut links = links_from_server(query, session, target, Relation::Subtypes).await?;
 
+    // The server may have missed some, so each base list that has the name is checked too.
     let (mentions, index_coverage) = mentions(query, target).await?;
     coverage.extend(index_coverage);
     let base = target.clone();
@@ -79,6 +80,7 @@ pub(crate) async fn base_types(
     Ok(links)
 }
 
+/// Returns the links that the server's own type hierarchy has, if it has one.
 async fn links_from_server(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -89,6 +91,7 @@ async fn links_from_server(
     Ok(relatives.into_iter().map(|(end, _)| Link::confirmed(end)).collect())
 }
 
+/// Makes the link to a base called `name`, which the server has resolved to `binding`.
 async fn link_to_bound_base(query: &Query, binding: Binding, name: &str) -> Result<Link> {
     let end = match binding.into_iter().find_map(|definition| Endpoint::by_name(definition, name)) {
         Some(Endpoint::At(site)) => {
@@ -100,7 +103,8 @@ async fn link_to_bound_base(query: &Query, binding: Binding, name: &str) -> Resu
     Ok(Link::confirmed(end))
 }
 
-/// A base with arguments after it, as in `class A() : Base(1)`, is bound to a constructor. This returns its type.
+/// If `site` is in a constructor, returns the place of its type. A server binds a base with arguments after it, as in
+/// `class A() : Base(1)`, to a constructor.
 fn type_instead_of_constructor(query: &Query, site: Site) -> Result<Site> {
     let Some((constructor, Kind::Constructor)) = site.enclosing else { return Ok(site) };
     let document = query.workspace.document(&site.file)?;
@@ -110,7 +114,8 @@ fn type_instead_of_constructor(query: &Query, site: Site) -> Result<Site> {
     }
 }
 
-/// A base that could not be bound may be any other type of its name. If there is none, it is outside the project.
+/// Returns unverified links for a base that the server could not resolve: one to each other type called `name`, or one
+/// to an external type if the project has none.
 async fn links_to_possible_bases(
     query: &Query,
     target: &Target,
@@ -192,8 +197,10 @@ fn bases_of(document: &Document, id: SymbolId) -> Vec<Base<'_>> {
     let outline = &document.outline;
     let text = document.source.text();
     let symbol = &outline.symbols[id];
+    // The header begins after the attributes, which may hold the same names.
     let header_start = symbol.attributes.iter().map(|attribute| attribute.end).fold(symbol.extent.start, u32::max);
     let searched = Span { start: header_start, end: symbol.extent.end };
+    // Python's base list is itself in parentheses, as in `class Order(Base)`, so its names are one bracket deep.
     let list_depth = usize::from(document.grammar.language().navigation.has_bases_in_parentheses);
 
     let mut bases: Vec<Base<'_>> = Vec::new();
@@ -208,6 +215,7 @@ fn bases_of(document: &Document, id: SymbolId) -> Vec<Base<'_>> {
         // A name in brackets is more likely a type argument or a parameter's type.
         let is_in_brackets =
             |place: &Span| open_brackets(Span { start: header_start, end: place.start }.of(text)) > list_depth;
+        // `false` sorts first, so this is the first place outside brackets, or else the first of all.
         if let Some(name_span) = places.into_iter().min_by_key(is_in_brackets) {
             bases.push(Base { written, name_span });
         }

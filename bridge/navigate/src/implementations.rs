@@ -32,7 +32,10 @@ pub async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link
     Ok((links, coverage))
 }
 
-/// Takes the server's answer, and adds what it left out of the types that derive from the target or its owner.
+/// Asks the server, and then adds what it may have missed.
+///
+/// For that, the types that derive from the target, or from its owner, are followed to any depth. For a type they are
+/// the implementations themselves, and for a member they are searched for overrides.
 async fn find_implementations(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -48,6 +51,7 @@ async fn find_implementations(
     let base = query.blocking(move |query| Target::around(query, &type_site)).await?;
     let steps = explore(query, session, &base, Relation::Subtypes, usize::MAX, coverage).await?;
     let derived: Vec<Link> = steps.into_iter().flat_map(|step| step.links).collect();
+    // A structural type, such as a Go interface, is implemented by any type that has its members.
     let is_structural = may_have_unseen_implementers(&base, has_server_answer);
 
     if target.symbol().kind.has_members() {
@@ -63,11 +67,12 @@ async fn find_implementations(
             links.extend(members_of_same_name(query, target, reason).await?);
         }
     }
+    // A server may list the target among its own implementations.
     links.retain(|link| !matches!(&link.end, Endpoint::At(site) if target.is_declared_at(site)));
     Ok(merge_links(links))
 }
 
-/// Returns `None` without a server, or if it has no such request.
+/// Asks the server for the implementations. Returns `None` without a server, or if it has no such request.
 async fn ask_server(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -99,6 +104,7 @@ fn own_or_declaring_type(target: &Target) -> Option<SymbolId> {
 fn may_have_unseen_implementers(base: &Target, has_server_answer: bool) -> bool {
     let language = base.language();
     let symbol = base.symbol();
+    // In Python, a class that derives from `Protocol` is such a type.
     if let Some(marker) = language.navigation.structural_base
         && symbol.bases.iter().any(|written| base_name(written) == marker)
     {
@@ -116,7 +122,7 @@ async fn members_of_same_name(query: &Query, target: &Target, reason: Unverified
     Ok(sites.into_iter().map(|site| Link::unverified(Endpoint::At(site), reason)).collect())
 }
 
-/// Finds the members of the `derived` types that stand in for the member `target`. Blocks.
+/// Finds the members of the `derived` types that override or implement the member `target`. Blocks.
 fn overrides_in(query: &Query, target: &Target, derived: &[Link], has_server_answer: bool) -> Result<Vec<Link>> {
     let mut links = Vec::new();
     for derived_type in derived {
@@ -138,6 +144,7 @@ fn overrides_in(query: &Query, target: &Target, derived: &[Link], has_server_ans
     Ok(links)
 }
 
+/// Whether a member of a derived type overrides a member of its base, as far as syntax shows.
 enum Overrides {
     Yes,
     /// It may differ only by a type argument, or may hide rather than override.
@@ -151,15 +158,16 @@ fn overrides(member: &Symbol, target: &Target) -> Overrides {
     if member.name != base_member.name || member.kind == Kind::Constructor {
         return Overrides::No;
     }
+    // Without overloads, as in Python, the name alone decides.
     if !target.language().navigation.overrides_by_parameters {
         return Overrides::Yes;
     }
 
     let parameter_count = |symbol: &Symbol| symbol.parameters.as_ref().map(Vec::len);
-    let is_marked = member.has(Modifiers::OVERRIDE) && member.visibility != Visibility::Private;
+    let is_marked_override = member.has(Modifiers::OVERRIDE) && member.visibility != Visibility::Private;
     if parameter_count(member) != parameter_count(base_member) {
         Overrides::No
-    } else if is_marked && member.parameters == base_member.parameters {
+    } else if is_marked_override && member.parameters == base_member.parameters {
         Overrides::Yes
     } else {
         Overrides::Possibly

@@ -16,7 +16,7 @@ pub struct Link {
     pub call_lines: Vec<u32>,
     /// Why the link may be wrong. It is `None` if a server has confirmed it.
     pub unverified: Option<UnverifiedReason>,
-    /// It leads back to a symbol on the way here.
+    /// It leads back to a symbol that the traversal went through to get here, as a recursive call does.
     pub is_cycle: bool,
     /// What is called is a parameter or a local variable, so `end` has only its name.
     pub is_local_value: bool,
@@ -87,7 +87,7 @@ impl Endpoint {
     }
 }
 
-/// Leaves one link for each endpoint, in file order. An endpoint that is confirmed once is confirmed.
+/// Leaves one link for each endpoint, in file order. It is confirmed if any of the links to that endpoint is.
 pub(crate) fn merge_links(mut links: Vec<Link>) -> Vec<Link> {
     // A confirmed link sorts before the unverified ones to its endpoint, and so is the one that stays.
     links.sort_by_cached_key(|link| (link.key(), link.unverified));
@@ -96,7 +96,8 @@ pub(crate) fn merge_links(mut links: Vec<Link>) -> Vec<Link> {
             return false;
         }
         // The lines of unverified calls must not pass for confirmed ones.
-        if later.unverified.is_some() == kept.unverified.is_some() {
+        let is_equally_sure = matches!((later.unverified, kept.unverified), (None, None) | (Some(_), Some(_)));
+        if is_equally_sure {
             kept.call_lines.append(&mut later.call_lines);
         }
         true

@@ -1,4 +1,6 @@
 //! This module finds the uses of one symbol. It asks a server, and cross-checks every place that has the name.
+//!
+//! The cross-check asks the server singly about each place that has the name but is not among the reported uses.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -82,7 +84,7 @@ pub async fn definitions(
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Uses {
     All,
-    /// Those that run the symbol or hand it on, which leaves out imports and doc comments.
+    /// The uses that run the symbol or pass it as a value, which leaves out imports and doc comments.
     InCode,
 }
 
@@ -111,6 +113,7 @@ pub(crate) async fn find_uses(
     let mut checked = cross_check(query, session, target, reported.missing(&candidates)).await?;
     // Opening the files that the server had missed can show it more, such as uses without the name.
     let had_missed_uses = checked.has_asked && !checked.confirmed.is_empty();
+    // If the server has begun to load more of the project since it was asked, its answer may be out of date too.
     let has_loaded_more = session.map(|session| session.loads_begun()) != loads_before;
     if had_missed_uses || has_loaded_more {
         reported = ask_server(query, session, target, wanted).await?;
@@ -121,6 +124,7 @@ pub(crate) async fn find_uses(
     }
 
     if let Some(session) = session {
+        // A project that did not load properly may be why the server could not resolve a name.
         let has_unresolved = checked.unverified.iter().any(|(_, reason)| *reason == UnverifiedReason::Unresolved);
         if has_unresolved && !session.warnings().is_empty() {
             coverage.add(Gap::LoadWarnings);
@@ -140,6 +144,7 @@ pub(crate) async fn find_uses(
 struct Reported {
     /// By [`Site::key`], which also merges the repeats that come from each target framework.
     sites: BTreeMap<(RelPath, u32), Site>,
+    /// The uses in text that is not a readable file of the project, by path and line.
     elsewhere: BTreeSet<(String, u32)>,
 }
 
@@ -154,6 +159,7 @@ impl Reported {
     }
 }
 
+/// Asks the server for the `wanted` uses of `target`. Without a server, nothing is reported.
 async fn ask_server(
     query: &Query,
     session: Option<&Arc<Session>>,
@@ -246,6 +252,7 @@ fn note_blind_spots(query: &Query, session: &Session, target: &Target, reported:
         coverage.add(Gap::DeclarationNotLoaded { scope: scope.summary.clone() });
     }
 
+    // Only a symbol without a name of its own, such as an operator, has uses that the index cannot find.
     if !own_names(target).is_empty() {
         return;
     }

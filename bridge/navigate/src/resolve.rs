@@ -22,6 +22,7 @@ pub const PASS_ONE: &str = "Pass one of these as name_path, with its file as rel
 /// What a name path means.
 pub enum Resolution {
     One(Target),
+    /// No declaration matches the path.
     None,
     /// The path is ambiguous. This has the first declaration of each symbol.
     Several(Vec<Match>),
@@ -37,6 +38,7 @@ pub struct Target {
 /// Finds the symbol in `place` that fits `pattern` best. Blocks.
 pub fn resolve(query: &Query, pattern: &NamePath, place: &Place) -> Result<Resolution> {
     let mut matches = find(query, pattern, place, &KindFilter::default())?.matches;
+    // Only the closest matches compete. If `Repo` and `Repo<T>` are both declared, `Repo` means the first.
     let Some(best_fit) = matches.iter().map(|found| found.fit).min() else { return Ok(Resolution::None) };
     matches.retain(|found| found.fit == best_fit);
 
@@ -82,6 +84,7 @@ impl Target {
             Some(id) if id < document.outline.symbols.len() => id,
             _ => return Err(changed_meanwhile(&document.path)),
         };
+        // The whole path of one part finds all the parts, in whichever files they are.
         if document.outline.symbols[id].is_partial
             && let Ok(pattern) = NamePath::parse(&name_path::print_whole(&document.outline, id))
             && let Resolution::One(whole) = resolve(query, &pattern, &Place::everywhere())?
@@ -143,7 +146,8 @@ impl Target {
             if document.path != site.file.path {
                 continue;
             }
-            if declared == *id || kind == Kind::Constructor && is_named_after(&document.outline, declared, *id) {
+            let is_its_constructor = kind == Kind::Constructor && is_named_after(&document.outline, declared, *id);
+            if declared == *id || is_its_constructor {
                 return true;
             }
         }
@@ -210,7 +214,8 @@ struct Identity {
     path: String,
     /// The parameters, if they tell overloads apart.
     parameters: Option<Vec<Box<str>>>,
-    /// The file and the overload's number. It is `None` for what can be declared in several files, or several times.
+    /// The file and the overload's number. It is `None` for what can be declared in several files or several times,
+    /// such as a partial class, a namespace, or a C++ function with its prototype.
     place: Option<(RelPath, Option<u32>)>,
 }
 
@@ -228,7 +233,7 @@ impl Identity {
         }
         let parameters = if rules.has_overloads && !symbol.kind.is_type() { symbol.parameters.clone() } else { None };
 
-        // The path leaves out a type that the file's name declares, so there it says nothing across files.
+        // The path of a member of `Cart.razor` lacks `Cart`, so an equal path in another file may be of another type.
         let has_parts = symbol.is_partial && file.grammar.implied_type(&file.path).is_none();
         let place = if has_parts || symbol.kind.is_namespace() || rules.allows_redeclaration {
             None

@@ -17,7 +17,7 @@ use crate::occurrences::Site;
 use crate::resolve::Target;
 use crate::{calls, hierarchy};
 
-/// Each step costs a search of the project, and an answer with more is read by nobody.
+/// The most symbols whose links are followed. Each costs a search of the project, and nobody reads a longer answer.
 const MAX_STEPS: usize = 300;
 
 /// The links from one symbol.
@@ -68,6 +68,7 @@ pub async fn explore(
     while let Some(current) = pending.pop_front() {
         // The first step is always taken, however late it is.
         if !steps.is_empty() && (steps.len() >= MAX_STEPS || Instant::now() >= query.cross_check_deadline()) {
+            // The count includes `current`, which has left the queue.
             coverage.add(Gap::SymbolsNotFollowed { count: pending.len() + 1 });
             break;
         }
@@ -108,7 +109,7 @@ struct Pending {
 
 /// The symbols that a traversal has reached.
 struct Reached {
-    /// For each, the symbol from which it was first reached.
+    /// For each symbol, the one from which it was first reached. The symbol at the start has none.
     from: HashMap<LinkKey, Option<LinkKey>>,
 }
 
@@ -120,6 +121,7 @@ impl Reached {
     }
 }
 
+/// Returns the links one level from `symbol`, with one for each endpoint.
 async fn direct_links(
     query: &Query,
     session: Option<&Arc<Session>>,

@@ -92,7 +92,7 @@ pub fn tree(outline: &Outline, parent: Option<SymbolId>, depth: usize, sees_thro
     nodes
 }
 
-/// Pushes them last first, so that they are popped in order.
+/// Pushes the children of `parent` last first, so that they are popped in the order of the file.
 fn push_children(stack: &mut Vec<(SymbolId, usize)>, outline: &Outline, parent: Option<SymbolId>, level: usize) {
     let start = stack.len();
     stack.extend(outline.children(parent).map(|id| (id, level)));

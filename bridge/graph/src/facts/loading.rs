@@ -1,4 +1,7 @@
-//! Decides which code inside a script's declarations runs as soon as the file is loaded.
+//! Decides which code inside a file's declarations runs as soon as the file is loaded.
+//!
+//! That concerns only languages such as Python and JavaScript, whose rules set `is_script`. In `def add(item=make())`,
+//! loading the file calls `make`, even if nothing ever calls `add`.
 
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::LinkingRules;
@@ -34,15 +37,19 @@ pub(super) fn runs_on_load(
         Kind::Function | Kind::Method | Kind::Constructor => {
             rules.computes_defaults_on_load && is_among_parameters(text, symbol, span)
         }
+        // Python computes a field's value when it loads the class, and JavaScript only when an object is made.
         Kind::Field => rules.computes_defaults_on_load,
         Kind::Property | Kind::Operator => false,
         _ => true,
     }
 }
 
+/// Whether `span` is inside the parentheses of the parameter list of `function`. It goes by the text before `span`.
 fn is_among_parameters(text: &str, function: &Symbol, span: Span) -> bool {
     let before = Span { start: function.name_span.end, end: span.start }.of(text);
     // The length is tested first, so that a long body is not searched again for each call in it.
+    // The header is shown on one line, and twice its length leaves room for the text's line breaks and indentation.
+    // Any of `):`, `->` and `{` is taken to show that the parameter list has ended.
     before.len() < 2 * function.header().len()
         && before.matches('(').count() > before.matches(')').count()
         && !before.contains("):")
