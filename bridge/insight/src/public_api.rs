@@ -29,13 +29,19 @@ impl PublicApi {
         if symbol.kind.is_namespace() {
             return true;
         }
-        // A block of methods, or a method with a receiver, is only as visible as the type that it is for.
+        // Rust's `impl Cart { … }` and Go's `func (c Cart) Add()` are only as visible as `Cart`.
         let extended_type = if symbol.kind == Kind::Extension { Some(&symbol.name) } else { symbol.qualifiers.last() };
         is_exposed(symbol) && extended_type.is_none_or(|name| !self.hidden_types.contains(name))
     }
 }
 
+/// Whether less code may use `symbol` than `other`, as when it is private and `other` is public.
+pub(crate) fn is_less_visible(symbol: &Symbol, other: &Symbol) -> bool {
+    // `Visibility` is ordered from the widest to the narrowest.
+    symbol.visibility > other.visibility
+}
+
 /// Whether the symbol itself is public or protected.
 pub(crate) fn is_exposed(symbol: &Symbol) -> bool {
-    symbol.visibility <= Visibility::Protected
+    matches!(symbol.visibility, Visibility::Public | Visibility::Protected)
 }

@@ -106,6 +106,7 @@ const REVIEW: ReviewRules = ReviewRules {
     move_scope: NameScope::Folder,
     reflection_calls: &["MethodByName"],
     hidden_use,
+    interfaces_have_default_bodies: false,
     ..ReviewRules::DEFAULT
 };
 

@@ -142,6 +142,49 @@ fn a_new_setter_is_additive_unless_it_is_private() {
 }
 
 #[test]
+fn a_new_setter_breaks_the_types_that_implement_its_property() {
+    let interface = |setter: &str| format!("public interface I {{ int P {{ get; {setter} }} }}");
+    check_api("I.cs", &interface(""), &interface("set;"), &[("I/P", Breaking)]);
+    let class = |setter: &str| format!("public abstract class A {{ public abstract int P {{ get; {setter} }} }}");
+    check_api("A.cs", &class(""), &class("set;"), &[("A/P", Breaking)]);
+}
+
+#[test]
+fn arrows_and_braces_in_the_type_of_an_interface_member_are_no_body() {
+    for member in ["a: () => void;", "a(done: () => void): void;", "a: { b: number }"] {
+        let diff =
+            diff("//- i.ts\nexport interface I { }\n", &format!("//- i.ts\nexport interface I {{ {member} }}\n"));
+        assert_eq!(diff.symbols[0].api, Some(Breaking), "{member}");
+    }
+}
+
+#[test]
+fn a_variable_called_set_is_no_accessor() {
+    let interface = |member: &str| format!("public interface I {{ {member} }}");
+    check_api("I.cs", &interface(""), &interface("int F(int set) { return set; }"), &[("I/F", Additive)]);
+    check_api("I.cs", &interface(""), &interface("int P { get { var set = 1; return set; } }"), &[("I/P", Additive)]);
+}
+
+#[test]
+fn becoming_non_exhaustive_breaks_unless_a_field_was_private() {
+    check_api("a.rs", "pub enum E { A }", "#[non_exhaustive] pub enum E { A }", &[("E", Breaking)]);
+    check_api("a.rs", "pub struct S { pub a: u8 }", "#[non_exhaustive] pub struct S { pub a: u8 }", &[("S", Breaking)]);
+    check_api("a.rs", "pub struct S { a: u8 }", "#[non_exhaustive] pub struct S { a: u8 }", &[]);
+}
+
+#[test]
+fn a_reexported_wildcard_is_named_whole_and_self_by_its_module() {
+    check_api("a.rs", "mod b;\npub use b::*;", "mod b;", &[("pub use b::*", Breaking)]);
+    check_api(
+        "a.rs",
+        "pub use b::{c::{self, X}, self, d::*};",
+        "pub use b::c::X;",
+        &[("b", Breaking), ("c", Breaking), ("d::*", Breaking)],
+    );
+    check_api("__init__.py", "from .b import *", "", &[("from .b import *", Breaking)]);
+}
+
+#[test]
 fn a_new_variant_breaks_unless_the_enum_is_non_exhaustive() {
     check_api("a.rs", "pub enum E { A }", "pub enum E { A, B }", &[("E/B", Breaking)]);
     check_api(

@@ -32,6 +32,9 @@ pub struct ReviewRules {
     /// Where other code may list all of a type's variants or fields, the attribute that forbids it.
     /// A type without that attribute cannot gain one and stay compatible.
     pub non_exhaustive_attribute: Option<&'static str>,
+    /// Whether a member of an interface can have a default implementation. Where it cannot, braces and arrows in a
+    /// member belong to its type, as in TypeScript's `onClick: () => void`.
+    pub interfaces_have_default_bodies: bool,
     /// Whether a function can gain optional parameters and stay compatible. In C# that breaks compiled callers.
     pub optional_parameters_are_compatible: bool,
 
@@ -64,6 +67,7 @@ impl ReviewRules {
         attributes_seen_by_callers: &[],
         derive_attribute: None,
         non_exhaustive_attribute: None,
+        interfaces_have_default_bodies: true,
         optional_parameters_are_compatible: true,
         branch_kinds: USUAL_BRANCH_KINDS,
         arm_kinds: USUAL_ARM_KINDS,

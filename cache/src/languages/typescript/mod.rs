@@ -142,6 +142,7 @@ fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand
 const REVIEW: ReviewRules = ReviewRules {
     // For `export { a } from './a'` the outline records only `{ a }` as the import. Other imports have a keyword first.
     is_reexport: |_, statement| statement.starts_with('{'),
+    interfaces_have_default_bodies: false,
     reexport_all: Some("export *"),
     hidden_use,
     ..ReviewRules::DEFAULT
