@@ -71,13 +71,15 @@ impl Tool for FindReferencingSymbols {
                     let message = "mode=syntax takes no wildcards. Find the names with find_symbol first";
                     return Err(Code::InvalidArgument.error(message));
                 }
-                // The place says where the symbol is declared, so it limits nothing here. A wrong one is still an error.
+                // `relative_path` says where the symbol is declared, and does not limit where uses are sought.
+                // It is looked up only so that a path that does not exist is an error.
                 query.workspace.place(&arguments.symbol.relative_path)?;
                 query.blocking(move |query| Ok(uses_of_name(query, name, &kinds))).await?
             }
         };
 
         let mut listing = query.blocking(move |query| list(query, found, &arguments)).await?;
+        // JSON has a row's name path and its code in two strings, and only the name may show that the code is secret.
         if call.wants_json() {
             for row in &mut listing.page.rows {
                 if let (Some(name_path), Some(code)) = (&row.name_path, &mut row.code) {
@@ -125,6 +127,7 @@ fn constructed_class(target: &Target) -> Option<String> {
     target.owner().map(|class| class.name.to_string())
 }
 
+/// Every place where the index has `name`. No server is asked, so all of them are unverified.
 fn uses_of_name(query: &Query, name: String, kinds: &KindFilter) -> Found {
     let mut coverage = Coverage::syntax();
     let sites = of_kinds(occurrences(query, &name, |_| true, &mut coverage), kinds);
@@ -137,10 +140,12 @@ fn of_kinds(sites: impl IntoIterator<Item = Site>, kinds: &KindFilter) -> Vec<Si
     sites.into_iter().filter(|site| kinds.accepts(site.enclosing.map(|(_, kind)| kind))).collect()
 }
 
+/// How many files `sites` are in. The sites of one file follow each other.
 fn count_files(sites: &[Site]) -> usize {
     sites.chunk_by(|a, b| a.file.path == b.file.path).count()
 }
 
+/// Makes a page of the confirmed uses, then of those outside the index, and then of the unverified ones.
 fn list(query: &Query, found: Found, arguments: &Arguments) -> Result<Listing<ReferenceCounts, Reference>> {
     let confirmed = one_per_line(&found.confirmed);
     let unverified = one_per_line(&found.unverified);
@@ -161,6 +166,7 @@ fn list(query: &Query, found: Found, arguments: &Arguments) -> Result<Listing<Re
     })
 }
 
+/// The first site of each line, since a row shows a whole line.
 fn one_per_line(sites: &[Site]) -> Vec<&Site> {
     sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).map(|line| &line[0]).collect()
 }
@@ -190,8 +196,8 @@ impl RowReader<'_> {
         let position = RowPosition {
             first_line: site.line,
             last_line: site.line,
-            previous_row: sites[..index].last().and_then(line_if_in_file),
-            next_row: sites.get(index + 1).and_then(line_if_in_file),
+            previous_row_last_line: sites[..index].last().and_then(line_if_in_file),
+            next_row_first_line: sites.get(index + 1).and_then(line_if_in_file),
         };
         let enclosing = site.symbol().filter(|&id| id < document.outline.symbols.len());
         Ok(Reference {

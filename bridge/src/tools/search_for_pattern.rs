@@ -98,6 +98,7 @@ fn read_unchanged(query: &Query, file: &FileHits) -> Result<Source> {
     }
 }
 
+/// The row for the hit at position `index` in `file`, whose text is `source`.
 fn text_match(source: &Source, file: &FileHits, index: usize, context: ContextLines) -> TextMatch {
     let hit = &file.hits[index];
     let (first_line, last_line) = hit.lines;
@@ -109,8 +110,8 @@ fn text_match(source: &Source, file: &FileHits, index: usize, context: ContextLi
     let position = RowPosition {
         first_line,
         last_line,
-        previous_row: file.hits[..index].last().map(|previous| previous.lines.1),
-        next_row: file.hits.get(index + 1).map(|next| next.lines.0),
+        previous_row_last_line: file.hits[..index].last().map(|previous| previous.lines.1),
+        next_row_first_line: file.hits.get(index + 1).map(|next| next.lines.0),
     };
     TextMatch {
         path: file.path.clone(),
