@@ -35,13 +35,14 @@ impl Checkout {
         let root = dunce::canonicalize(folder.path()).map_err(unwritable)?;
 
         let git = Git::at(&root, environment)?;
-        // A link in the clone could lead to any file of the user's.
+        // A symbolic link in the clone could lead to any file of the user's, so links are checked out as plain files.
         let mut command =
             git.command(&["clone", "--quiet", "--depth=1", "--no-tags", "--template=", "--config=core.symlinks=false"]);
         if !branch.is_empty() {
             command.arg(format!("--branch={}", plain("branch", branch)?));
         }
         command.args(["--", plain("path_or_git", url)?, "."]);
+        // Git may use no other protocol, starts no program to ask for a password, and downloads no Git LFS files.
         command.envs([("GIT_ALLOW_PROTOCOL", "http:https"), ("GIT_ASKPASS", ""), ("GIT_LFS_SKIP_SMUDGE", "1")]);
 
         let mut reason = match exchange(command, &[], MAX_OUTPUT_BYTES).await {
@@ -85,6 +86,7 @@ fn login(url: &str) -> Option<&str> {
     Some(login)
 }
 
+/// Deletes the clones in `parent` that are older than [`ABANDONED_AFTER`].
 fn remove_abandoned(parent: &Path) {
     let Ok(entries) = parent.read_dir() else { return };
     for entry in entries.flatten() {

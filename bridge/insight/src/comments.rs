@@ -3,7 +3,9 @@
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Span;
 
-/// The comments and docstrings of `document`, sorted by their starts. Directives are code, and are left out.
+/// The comments and docstrings of `document`, sorted by their starts.
+///
+/// A `#!` line and a directive such as `//go:embed` look like comments but are code, so they are left out.
 pub(crate) fn comments(document: &Document) -> Vec<Span> {
     let outline = &document.outline;
     let rules = &document.grammar.language().review;
@@ -15,7 +17,7 @@ pub(crate) fn comments(document: &Document) -> Vec<Span> {
         }
     }
     for doc in outline.symbols.iter().filter_map(|symbol| symbol.doc) {
-        // A doc comment is among the comments already, and in Go it can hold a directive.
+        // Only docstrings are added here. A doc comment was handled above, where a directive in it was left out.
         let is_comment = outline.comments.binary_search_by_key(&doc.start, |comment| comment.start).is_ok();
         if !is_comment {
             spans.push(doc);
@@ -35,7 +37,7 @@ pub(crate) fn without(text: &str, spans: &[Span]) -> String {
         kept.push_str(text.get(done..start).unwrap_or_default());
 
         let removed = text.get(start..end).unwrap_or_default();
-        // A comment can be all that parts two words.
+        // A space keeps `int/**/x` from becoming `intx`.
         if !removed.is_empty() && kept.ends_with(|c: char| !c.is_whitespace()) {
             kept.push(' ');
         }

@@ -75,7 +75,7 @@ pub async fn review(query: &Query, files: Vec<FileVersions>, overlay: Overlay) -
     Ok(Review { diff: comparison.diff, reaches, tests, coverage })
 }
 
-/// This blocks.
+/// Compares the two versions of `files`, and finds in each language's graph what the changes touch. This blocks.
 fn compare(query: &Query, files: &[FileVersions], overlay: &Overlay) -> Result<Comparison> {
     let diff = diff_project(files, &query.workspace.dotnet_projects(), &query.cancelled)?;
     let mut coverage = Coverage::syntax();
@@ -95,6 +95,7 @@ fn compare(query: &Query, files: &[FileVersions], overlay: &Overlay) -> Result<C
     Ok(Comparison { diff, reaches, coverage })
 }
 
+/// Finds the nodes of `graph` that `changes` touch, their wiring, and the code that still uses a removed name.
 fn find_reach(query: &Query, graph: Arc<Graph>, changes: &[&SymbolChange]) -> Result<UncountedReach> {
     let mut removed_names = Vec::new();
     let mut touched = Vec::new();
@@ -114,7 +115,7 @@ fn find_reach(query: &Query, graph: Arc<Graph>, changes: &[&SymbolChange]) -> Re
         }
     }
 
-    // The members of a new type are not among the changes, since they go without saying.
+    // The diff lists a new type without its members, so those are known to be new by their owner.
     let is_new = |node: NodeId| graph.self_and_owners(node).any(|outer| added.contains(&outer));
     let mut is_untouched: Vec<bool> = (0..graph.nodes.len()).map(|node| !is_new(node)).collect();
     for &node in &touched {

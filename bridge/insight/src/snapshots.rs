@@ -84,7 +84,7 @@ fn encode(state: &State) -> io::Result<Vec<u8>> {
 pub fn load(workspace: &Workspace, name: &str) -> Result<State> {
     let (_, compressed) = open(workspace, name)?;
     let mut json = Vec::new();
-    // JSON's escapes make a text longer.
+    // A damaged file must not unpack without end. The limit is above that of the sources, as JSON's escapes add bytes.
     let mut decoder = FrameDecoder::new(compressed).take(MAX_SOURCE_BYTES * 3);
     decoder.read_to_end(&mut json).map_err(|error| damaged(name, error))?;
     serde_json::from_slice(&json).map_err(|error| damaged(name, error))

@@ -83,6 +83,7 @@ impl BuildMessage {
         let mut rows: Vec<Self> = built.errors.iter().map(Self::error).collect();
         let mut row_of_warning = HashMap::new();
         for warning in &built.warnings {
+            // A warning that is seen for the first time gets the position of the row that is about to be pushed.
             let position = *row_of_warning.entry((&warning.code, &warning.text)).or_insert(rows.len());
             match rows.get_mut(position) {
                 Some(row) => row.more_places += 1,

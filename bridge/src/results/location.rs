@@ -6,7 +6,7 @@ use symbridge_graph::{Graph, NodeId};
 
 use super::code::LineRange;
 
-/// A declaration, or the code of a file that is outside all its declarations. That has no lines and no name path.
+/// A declaration, or a file's code outside all its declarations. Such code has no `lines` and no `name_path`.
 #[derive(Clone, Serialize)]
 pub(crate) struct Location {
     pub(crate) path: RelPath,

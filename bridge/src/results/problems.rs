@@ -20,7 +20,7 @@ pub(crate) struct VerdictReport {
     pub(crate) errors: Diagnostics,
     /// New errors that may only be caused by what a project lacks on this machine.
     pub(crate) uncertain_errors: Diagnostics,
-    /// The new warnings. They are only counted if the change introduces errors.
+    /// The new warnings. If the change introduces errors too, `rows` is empty and only the count is given.
     pub(crate) warnings: Diagnostics,
     /// How many errors the checked files had before the change.
     pub(crate) preexisting_errors: usize,
@@ -68,7 +68,7 @@ pub(crate) enum SeverityName {
 impl VerdictReport {
     pub(crate) fn of(verdict: &Verdict) -> Self {
         let mut warnings = Diagnostics::of(&verdict.warnings);
-        // Beside errors, warnings are mostly their echo.
+        // When a change brings errors, most of its new warnings follow from those errors. They are only counted.
         if !verdict.introduced.is_empty() {
             warnings.rows.clear();
         }

@@ -18,8 +18,11 @@ pub(crate) struct WiringSummary {
     pub(crate) query: String,
     /// How the query was understood.
     pub(crate) basis: Basis,
+    /// How many rows make a connection, as a registration of a service does.
     pub(crate) wires: usize,
+    /// How many rows make a connection that the text alone does not decide.
     pub(crate) undecided: usize,
+    /// How many rows use a connection, as a constructor that is given a service does.
     pub(crate) uses: usize,
     /// How many undecided entries are not listed, although any of them may be what was asked for.
     pub(crate) unlisted_undecided: usize,

@@ -37,6 +37,7 @@ impl Tool for ActivateProject {
     }
 }
 
+/// Describes the project, after saving the choice of `solution_paths` if any are given. Blocks.
 fn activate(query: &Query, client: &Client, solution_paths: &[String]) -> Result<ActivatedProject> {
     let workspace = &query.workspace;
     let solution = if !solution_paths.is_empty() {

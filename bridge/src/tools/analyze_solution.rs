@@ -120,6 +120,7 @@ fn locate(client: &Client, typed: &str) -> Result<Subject> {
         Some(separator) => typed.split_at(separator + 1),
         None => (".", typed),
     };
+    // Anything but a solution or a project file is taken for a folder, or for the name of a registered project.
     if !is_choosable(&RelPath::parse(file)) {
         let root = client.find_project(if typed.is_empty() { "." } else { typed })?;
         return Ok(Subject { root, solution: None });
@@ -160,6 +161,7 @@ async fn analyze(call: &Call, subject: Subject, arguments: &Arguments) -> Result
     analysis
 }
 
+/// Opens a workspace that no other call shares. A solution that was named replaces the one in the settings.
 async fn open(call: &Call, Subject { root, solution }: Subject) -> Result<Arc<Workspace>> {
     let machine = call.client.app.machine.clone();
     let work = move || {
@@ -185,7 +187,8 @@ async fn analyze_workspace(query: &Query, arguments: &Arguments) -> Result<Analy
 
 fn overview(query: &Query) -> Result<Overview> {
     let everywhere = Place::everywhere();
-    let scan = measure(query, &everywhere, false)?;
+    let includes_generated = false;
+    let scan = measure(query, &everywhere, includes_generated)?;
     let mut metrics = MetricsSummary::of(&scan, &everywhere);
     let mut most_complex = Vec::new();
     for (file, function) in ranked(&scan.files, Order::Complexity).into_iter().take(LISTED_FUNCTIONS) {
@@ -208,6 +211,7 @@ fn overview(query: &Query) -> Result<Overview> {
     Ok(Overview { metrics, projects, cycles, wiring: wiring_counts, most_complex })
 }
 
+/// How many entries each kind of wiring has. Kinds without any are left out.
 fn count_by_kind(wiring: &Wiring) -> Vec<WiringCount> {
     let mut counts = Vec::new();
     for kind in Kind::ALL {

@@ -88,6 +88,7 @@ async fn add(call: &Call, query: &Query, arguments: &Arguments) -> Result<NoteCh
         return Err(Code::InvalidArgument.error(message));
     }
 
+    // Of a symbol with several declarations, such as a partial class, the first one gets the note.
     let (document, symbol) = arguments.symbol().resolve(query).await?.declarations.swap_remove(0);
     call.require_consent(|| format!("Add this note to {}?\n\n{text}", arguments.name_path))?;
     let id = query.blocking(move |query| annotations::add(&query.workspace, &document, symbol, &text)).await?;
@@ -148,6 +149,7 @@ fn note_row(query: &Query, note: &Note) -> Result<NoteRow> {
     })
 }
 
+/// Looks for the symbol that `note` was written for, and says whether it is unchanged, changed or gone.
 fn symbol_state(query: &Query, note: &Note) -> Result<SymbolState> {
     let Ok(pattern) = NamePath::read(&note.name_path) else { return Ok(SymbolState::Missing) };
     // If its file is gone, the symbol may have moved anywhere.

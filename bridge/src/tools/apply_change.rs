@@ -38,6 +38,7 @@ impl Tool for ApplyChange {
 
     async fn call(call: Call, arguments: Arguments) -> Result<WriteResult> {
         let direction = if arguments.undo { Direction::Undo } else { Direction::Apply };
+        // A blank id counts as none, which means the last change.
         let id = arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
 
         let writer = Writer::begin(call).await?;

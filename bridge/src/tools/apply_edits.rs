@@ -97,6 +97,7 @@ fn plan(query: &Query, operations: &[Operation], options: &WriteOptions) -> Resu
         paths.insert(path);
     }
 
+    // The call's own `expected_hash` is that of one file. Each edit's hash was checked as the edit was applied.
     if paths.len() > 1 && options.has_hash() {
         return Err(Code::InvalidArgument.error("the edits are in several files. Give expected_hash in each edit"));
     }
@@ -112,6 +113,7 @@ fn in_edit(position: usize, error: Error) -> Error {
 }
 
 impl Edit {
+    /// Checks that the edit has exactly the fields that its `op` needs, and makes the operation from them.
     fn into_operation(mut self) -> Result<Operation> {
         let action = self.take_action()?;
         // A symbol can be found without its file.

@@ -28,9 +28,11 @@ pub(super) struct Call {
 /// What a tool tells the dispatcher apart from its result.
 #[derive(Default)]
 pub(super) struct Remarks {
+    /// What the user has to agree to before the call's work is done.
     pub(super) question: OnceLock<Question>,
+    /// The id under which the history keeps the change that the call has planned.
     pub(super) change_id: OnceLock<String>,
-    /// For the answer to mention, such as that another language server stands in for the usual one.
+    /// A sentence to add to the answer, such as that another language server stands in for the usual one.
     pub(super) notice: Arc<OnceLock<String>>,
 }
 

@@ -49,6 +49,7 @@ impl Tool for CheckCompilation {
     type Output = CompilationResult;
 
     async fn call(call: Call, mut arguments: Arguments) -> Result<CompilationResult> {
+        // `content` is one more candidate, and comes first.
         let mut texts = std::mem::take(&mut arguments.candidates);
         if let Some(content) = arguments.content.take() {
             texts.insert(0, content);
@@ -143,7 +144,7 @@ fn as_edit(query: &Query, path: RelPath, text: String) -> Result<Vec<EditedFile>
     } else {
         draft.create(&path, &text)?;
     }
-    // The file is named, so that it is checked even if it has this text already.
+    // A change normally leaves out a file whose text stays the same. Listing the path has it checked even then.
     Ok(draft.into_change_of(vec![path]).edited_files(&query.workspace))
 }
 
@@ -151,6 +152,7 @@ fn as_edit(query: &Query, path: RelPath, text: String) -> Result<Vec<EditedFile>
 fn errors_that_count(verdict: &Verdict, path: &RelPath) -> Vec<Problem> {
     let mut errors = verdict.introduced.clone();
     errors.extend(verdict.preexisting.iter().filter(|error| error.path == *path).cloned());
-    errors.sort_by(|a, b| (a.path != *path, &a.path, a.span).cmp(&(b.path != *path, &b.path, b.span)));
+    let is_in_other_file = |error: &Problem| error.path != *path;
+    errors.sort_by(|a, b| (is_in_other_file(a), &a.path, a.span).cmp(&(is_in_other_file(b), &b.path, b.span)));
     errors
 }

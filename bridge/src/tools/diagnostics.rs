@@ -21,6 +21,7 @@ use crate::results::files::SearchedPlace;
 use crate::results::page::Listing;
 use crate::results::problems::Diagnostic;
 
+/// An error lists at most this many projects to choose from.
 const NAMED_PROJECTS: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
@@ -200,6 +201,7 @@ impl Tool for ApplyFixes {
         let selection = Selection {
             place,
             extent: Extent::WithAnalyzers,
+            // The ids alone choose the diagnostics, so even the least severe are included.
             severity: Severity::Hint,
             ids,
             includes_generated: false,

@@ -96,6 +96,7 @@ fn listing(
     paging.request(LIST_BUDGET).list(summary, entries.len(), |position| entries[position].to_row(workspace))
 }
 
+/// Keeps the first site of each line, since a row shows a whole line.
 fn one_per_line(mut sites: Vec<Site>) -> Vec<Site> {
     sites.dedup_by(|a, b| a.file.path == b.file.path && a.line == b.line);
     sites

@@ -100,6 +100,7 @@ impl Tool for DotnetBuild {
         let _turn = call.turn_to_build().await?;
 
         let deadline = started + Duration::from_secs(arguments.timeout_seconds);
+        // The targets are built one after another, and their errors and warnings are joined into one result.
         let mut merged = None;
         for target in &targets {
             let target = RelPath::parse(target);
@@ -172,7 +173,7 @@ pub(super) fn targets(query: &Query, typed_path: &str) -> Result<Vec<RelPath>> {
         return Ok(vec![path]);
     }
 
-    // A folder means the projects below it. If there are none, it means those that compile it, as a file does.
+    // A folder means the projects below it. A file, or a folder without projects, means the projects that compile it.
     let projects = query.workspace.dotnet_projects();
     let mut found = Vec::new();
     for project in &projects.all {

@@ -49,7 +49,7 @@ impl Tool for ExecuteShellCommand {
     const NAME: &str = "execute_shell_command";
     const SET: Set = Set::Shell;
     const EFFECT: Effect = Effect::Execute;
-    // So it is inside whatever sandbox the client has put us in.
+    // The command runs in the client's process, so that it is inside whatever sandbox the client has put us in.
     const IS_LOCAL: bool = true;
     const DESCRIPTION: &str = "Run a shell command and give its exit code and output. Whatever it leaves running is killed, so \
         start no servers. Its changes to files are neither verified nor undoable.";
@@ -87,6 +87,7 @@ fn check_allowed(root: &Path, command_line: &str) -> Result<()> {
     Ok(())
 }
 
+/// The folder that `typed` names, with links resolved. It has to be inside `root`.
 fn working_folder(root: &Path, typed: &str) -> Result<PathBuf> {
     match dunce::canonicalize(absolute(root, typed)) {
         Ok(folder) if !folder.starts_with(root) => {
@@ -106,13 +107,14 @@ fn shell_run(captured: Captured, arguments: &Arguments, budget: usize) -> ShellR
     let stdout = captured.stdout;
     let stderr = if arguments.capture_stderr { captured.stderr } else { Output::default() };
 
-    // Each stream gets half of the room, and what the other leaves.
+    // Each stream may use half of the room, and also whatever the other stream leaves of its half.
     let room = budget.saturating_sub(ROOM_FOR_HEADINGS);
     let left_by_stdout = room.saturating_sub(stdout.len());
     let stderr_room = stderr.len().min(left_by_stdout.max(room / 2));
     ShellRun { ending, stdout: shown(&stdout, room - stderr_room), stderr: shown(&stderr, stderr_room) }
 }
 
+/// The start and the end of `stream`, as far as they fit in `room`. It is `None` if nothing was written.
 fn shown(stream: &Output, room: usize) -> Option<String> {
     if stream.is_empty() { None } else { Some(stream.ends(room).trim_end().to_owned()) }
 }

@@ -75,7 +75,7 @@ impl Tool for ExecuteWorkflow {
         // All are checked before any runs, so that a slip in the last does not leave the work half done.
         let mut step_arguments = Vec::new();
         for step in steps {
-            step_arguments.push(checked_arguments(&call, step).map_err(|error| blame(step, &error))?);
+            step_arguments.push(checked_arguments(&call, step).map_err(|error| in_step(step, &error))?);
         }
 
         let processors = std::thread::available_parallelism().map_or(2, usize::from);
@@ -88,6 +88,7 @@ impl Tool for ExecuteWorkflow {
                 let reply = run_step(&call, &steps[index], std::mem::take(&mut step_arguments[index]));
                 running.push(async move { (index, reply.await) });
             }
+            // The loop ends when the time is up, or when no step is running and so none is left to start.
             let Ok(Some((index, reply))) = timeout_at(deadline, running.next()).await else { break };
             (call.progress)(format!("{} has ended", steps[index].name));
             schedule.finish(index, reply);
@@ -111,7 +112,8 @@ fn checked_arguments(call: &Call, step: &Step) -> Result<Map<String, Value>> {
     arguments::check(tool, arguments::parse_object("arguments", &step.arguments)?)
 }
 
-fn blame(step: &Step, error: &Error) -> Error {
+/// Says in `error` which step it is about.
+fn in_step(step: &Step, error: &Error) -> Error {
     error.code.error(format!("nothing was run, because of the step {:?}: {}", step.name, error.message))
 }
 
@@ -184,9 +186,9 @@ impl Schedule {
     fn skip_dependents(&mut self, failed: usize) {
         let skipped = StepStatus::Skipped { failed_step: self.outcomes[failed].name.clone() };
         let mut pending = vec![failed];
-        while let Some(lost) = pending.pop() {
+        while let Some(not_succeeded) = pending.pop() {
             for (index, outcome) in self.outcomes.iter_mut().enumerate() {
-                if outcome.status == StepStatus::NotStarted && self.dependencies[index].contains(&lost) {
+                if outcome.status == StepStatus::NotStarted && self.dependencies[index].contains(&not_succeeded) {
                     outcome.status = skipped.clone();
                     pending.push(index);
                 }
@@ -227,6 +229,7 @@ fn dependencies(steps: &[Step]) -> Result<Vec<Vec<usize>>> {
 /// Finds steps that wait for each other in a cycle. The first of them is repeated at the end.
 fn find_cycle(dependencies: &[Vec<usize>]) -> Option<Vec<usize>> {
     let count = dependencies.len();
+    // A step can run if all that it waits for can. The steps that are never marked are stuck.
     let mut can_run = vec![false; count];
     while let Some(index) =
         (0..count).find(|&index| !can_run[index] && dependencies[index].iter().all(|&needed| can_run[needed]))
@@ -235,7 +238,8 @@ fn find_cycle(dependencies: &[Vec<usize>]) -> Option<Vec<usize>> {
     }
     let stuck_dependency = |index: usize| dependencies[index].iter().copied().find(|&needed| !can_run[needed]);
 
-    // Each stuck step waits for another, so a walk as long as the list ends in a cycle.
+    // Each stuck step waits for another stuck one. The first may only lead to a cycle without being in it, but after
+    // as many moves as there are steps, the walk is inside the cycle.
     let mut current = can_run.iter().position(|can_run| !can_run)?;
     for _ in 0..count {
         current = stuck_dependency(current)?;

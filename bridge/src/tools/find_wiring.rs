@@ -77,6 +77,7 @@ fn reading_deadline(query: &Query) -> Instant {
     if query.workspace.machine.is_long_lived {
         return Instant::now() + query.with_parse_budget(|budget| budget.parsing);
     }
-    // A process that ends after this call keeps nothing for the next, so it reads on.
+    // A long-lived host can read the remaining files in a later call. A process that ends after this call cannot, so
+    // it reads for most of the call's time.
     query.share_of_time(SHARE_OF_TIME)
 }

@@ -14,6 +14,7 @@ use crate::results::status::{
     IndexStatus, InstalledServer, LanguageServer, LanguageStatus, LoadProgress, ProjectStatus,
 };
 
+/// The status names at most this many of the files that have no outline.
 const NAMED_SKIPS: usize = 20;
 
 pub(super) struct GetLanguageServerStatus;

@@ -132,7 +132,7 @@ fn coverage(query: &Query, projects: &Projects, typed_path: &str) -> Result<Cove
 fn cycle_rows(projects: &Projects, shown: &[usize]) -> Vec<GraphRow> {
     let mut rows = Vec::new();
     for cycle in projects.cycles() {
-        // Whatever uses one project of a cycle uses them all.
+        // A project is shown with all that it uses. So if one project of a cycle is shown, all of them are.
         if shown.contains(&cycle[0]) {
             let names = cycle.iter().map(|&position| projects.all[position].name().to_owned()).collect();
             rows.push(GraphRow::Cycle { projects: names });
@@ -141,7 +141,7 @@ fn cycle_rows(projects: &Projects, shown: &[usize]) -> Vec<GraphRow> {
     rows
 }
 
-/// Returns a row for each package that is wanted in several versions, whatever the conditions of a build.
+/// Returns a row for each package that is wanted in several versions. References with a condition are not compared.
 fn differing_versions(packages: &[&Package]) -> Vec<GraphRow> {
     let mut by_id = BTreeMap::<String, Vec<&Package>>::new();
     for &package in packages {

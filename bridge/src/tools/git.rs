@@ -137,6 +137,7 @@ async fn run(call: &Call, git: &Git, words: &[String], arguments: &Arguments) ->
         .await
         .map_err(|error| Code::Unavailable.error(format!("git cannot be started: {error}. Put that right")))?;
 
+    // Git writes some of its ordinary messages to standard error, so that is shown even on success.
     let printed = captured.stdout.ends(budget) + &captured.stderr.ends(budget / 4);
     let printed = printed.trim_end();
     match captured.ending {
@@ -158,7 +159,7 @@ fn git_output(action: Action, printed: &str) -> GitOutput {
     GitOutput::Printed { output }
 }
 
-/// An argument that the action has no use for is a mistake: `commit` with `paths` would commit other files.
+/// Fails if an argument is given that the action would ignore. `commit` with `paths`, say, would commit other files.
 fn check_arguments_fit_action(arguments: &Arguments) -> Result<()> {
     use Action::{Checkout, Commit, CreateBranch, Diff, Log, Pull, Push};
 
@@ -236,6 +237,7 @@ fn log_words(arguments: &Arguments, base: Option<String>, head: Option<String>) 
     let head = head.as_deref().unwrap_or("HEAD");
     let mut words = owned(&["log", "--no-show-signature", &max_count, "--format=%h %as %an: %s", head]);
     if let Some(base) = base {
+        // `^commit` leaves out the commits that it can reach.
         words.push(format!("^{base}"));
     }
     words
@@ -243,6 +245,7 @@ fn log_words(arguments: &Arguments, base: Option<String>, head: Option<String>) 
 
 async fn pull_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
     let mut words = owned(&["pull", "--ff-only", "--no-rebase"]);
+    // Git takes a branch only after a remote, so if either is given, both are named.
     if !arguments.remote.is_empty() || !arguments.branch.is_empty() {
         let branch = given_or_current_branch(git, arguments).await?;
         let remote = remote_for(git, &branch, arguments.remote.trim()).await?;
@@ -258,7 +261,7 @@ async fn push_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
     if tracked_remote(git, &branch).await.is_none() {
         words.push("--set-upstream".into());
     }
-    // Named in full, so that no setting can make it push other branches, or force.
+    // The refspec is written out, so that no setting can make git push other branches, or force the push.
     words.extend(["--".into(), remote, format!("refs/heads/{branch}:refs/heads/{branch}")]);
     Ok(words)
 }
@@ -322,6 +325,7 @@ async fn remote_for(git: &Git, branch: &str, given: &str) -> Result<String> {
     Ok(remote)
 }
 
+/// The remote that `branch` pulls from, if one is configured.
 async fn tracked_remote(git: &Git, branch: &str) -> Option<String> {
     git.text(&["config", "--get", &format!("branch.{branch}.remote")]).await.ok()
 }

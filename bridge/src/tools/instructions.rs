@@ -11,7 +11,7 @@ struct Advice {
     need: &'static str,
     /// The tools that meet the need. The line is left out if the client has none of them.
     tools: &'static [&'static str],
-    /// Follows the tools' names.
+    /// The text that follows the tools' names, with its own leading punctuation.
     more: &'static str,
 }
 
@@ -65,6 +65,7 @@ No set-up call is needed, and answers always reflect the files as they are on di
 The first line of each answer says how far to trust it: (syntax) is from the index, (complete) is confirmed by the compiler everywhere the name occurs, (partial: why) may lack something. Rows under `unverified` match by name only.
 Lines count from 1. Name paths look like Method, Class/Method, Class/Method[1] or Method(int, string), and any printed one can be passed back.";
 
+/// The instructions for a client that has the tools `offered`.
 pub(crate) fn instructions(offered: &ToolSet) -> String {
     let mut text = format!("{OPENING}\n");
     for Advice { need, tools, more } in ADVICE {

@@ -20,6 +20,7 @@ enum Detail {
     FirstSummary,
 }
 
+/// Lists `symbols` with the most documentation that fits in `budget` bytes.
 pub(super) fn library_matches(name_path: &str, symbols: &[LibrarySymbol], budget: usize) -> LibraryMatches {
     let mut found = LibraryMatches {
         name_path: name_path.to_owned(),
@@ -31,6 +32,7 @@ pub(super) fn library_matches(name_path: &str, symbols: &[LibrarySymbol], budget
     let header_length = found.header().len();
 
     for detail in [Detail::Full, Detail::Summaries, Detail::FirstSummary] {
+        // Parameters and results are described only for a single match.
         if detail == Detail::Full && symbols.len() > 1 {
             continue;
         }
@@ -44,6 +46,7 @@ pub(super) fn library_matches(name_path: &str, symbols: &[LibrarySymbol], budget
     let mut used = header_length + ROOM_FOR_FOOTER;
     for (position, text) in row_texts(&found.rows).iter().enumerate() {
         used += text.len();
+        // The first row is kept whatever its size.
         if position > 0 && used > budget {
             found.rows.truncate(position);
             break;

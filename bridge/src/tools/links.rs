@@ -66,6 +66,8 @@ fn link_row(workspace: &Workspace, group: &LinkGroup, link: &Link) -> Result<Lin
     })
 }
 
+/// What a link to `site` shows: the declaration around it, or else the code outside all declarations.
+/// Such code is shown as its line if it makes one call, and is only named if it makes several.
 fn target_at(workspace: &Workspace, site: &Site, call_count: usize) -> Result<LinkTarget> {
     let document = workspace.document(&site.file)?;
     let path = &site.file.path;

@@ -1,4 +1,4 @@
-//! These tools read, list and change memories.
+//! These tools read, list and change memories: Markdown files that an agent writes about a project for later sessions.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -50,7 +50,9 @@ impl Tool for ReadMemory {
     async fn call(call: Call, arguments: ReadArguments) -> Result<MemoryText> {
         let name = arguments.memory.memory_name;
         let source = with_memories(&call, move |memories| memories.read(&name)).await?;
-        let lines = arguments.start_line.unwrap_or(1) - 1..source.lines().count(source.text());
+        // The schema keeps `start_line` from being 0. A window counts its lines from 0.
+        let first_line = arguments.start_line.unwrap_or(1) - 1;
+        let lines = first_line..source.lines().count(source.text());
         let budget = char_budget(arguments.max_answer_chars, SOURCE_BUDGET);
         Ok(MemoryText { coverage: coverage_of_text(&source), window: window(&source, lines, budget) })
     }

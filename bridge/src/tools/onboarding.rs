@@ -1,4 +1,5 @@
-//! These are the tools by which Serena's users begin a session.
+//! These tools tell an agent how to begin work on a project. They have the names that Serena, another MCP server for
+//! code, gives them, since its users begin a session with them.
 
 use symbridge_base::error::Result;
 
@@ -21,7 +22,7 @@ impl Tool for CheckOnboardingPerformed {
     type Output = OnboardingState;
 
     async fn call(call: Call, _: NoArguments) -> Result<OnboardingState> {
-        // The question is about a project, though memories can be listed without one.
+        // This fails if no project is active. The global memories could be listed, but the question is about a project.
         call.root()?;
         let names = with_memories(&call, |memories| Ok(memories.names())).await?;
         let is_done = names.iter().any(|name| Memories::counts_as_onboarding(name));

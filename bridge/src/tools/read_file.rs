@@ -66,13 +66,14 @@ fn read(query: &Query, arguments: &Arguments) -> Result<FileText> {
     let wanted = wanted_lines(arguments, &file)?;
     file.window.lines = wanted;
 
-    // While it has no code, the answer's text is its heading.
+    // The heading counts against the budget. `file` has no code yet, so its text is just that heading.
     let heading_length = file.text().len();
     let budget = char_budget(arguments.max_answer_chars, SOURCE_BUDGET).saturating_sub(heading_length);
     file.window = window(&source, wanted.start_line - 1..wanted.end_line, budget);
     Ok(file)
 }
 
+/// The lines that the arguments ask for. A `start_line` of 0 is the first, and an `end_line` of -1 is the last.
 fn wanted_lines(arguments: &Arguments, file: &FileText) -> Result<LineRange> {
     let start_line = arguments.start_line.unwrap_or(1).max(1);
     let end_line = match arguments.end_line.map(u32::try_from) {

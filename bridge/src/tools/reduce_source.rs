@@ -17,7 +17,7 @@ use super::paging::{Paging, SOURCE_BUDGET};
 use super::{Call, Effect, Set, Tool};
 use crate::results::reduction::{ReducedCode, ReductionResult, ReductionSummary};
 
-/// A row is lines up to about this size, and no line is longer.
+/// A file's text is paged in rows of whole lines, each of about this many characters. A longer line is cut.
 const ROW_CHARS: usize = 1000;
 
 pub(super) struct ReduceSource;

@@ -89,12 +89,18 @@ impl Tool for Refactor {
     async fn call(call: Call, arguments: Arguments) -> Result<WriteResult> {
         arguments.check()?;
         let writer = Writer::begin(call).await?;
-        let options = arguments.options.clone().compiling();
-        let draft = Box::pin(plan(&writer.query.thorough(), arguments)).await?;
+
+        // A syntax check cannot tell whether a refactoring is right, so the compiler is started if need be.
+        let options = arguments.options.clone().with_compiler_by_default();
+        // A refactoring has to find every use. An ordinary query stops checking places early, and answers `partial`.
+        let query = writer.query.thorough();
+        // The future of `plan` holds the state of every refactoring, so it is kept on the heap.
+        let draft = Box::pin(plan(&query, arguments)).await?;
         writer.finish(draft, &options).await
     }
 }
 
+/// Plans the operation as a draft, and writes nothing. The four that change parameters share one planner.
 async fn plan(query: &Query, arguments: Arguments) -> Result<Draft> {
     let alteration = match arguments.operation {
         Operation::AddParameter => Alteration::Add(arguments.new_parameter()),
@@ -106,26 +112,27 @@ async fn plan(query: &Query, arguments: Arguments) -> Result<Draft> {
         Operation::MoveMember => return plan_move_member(query, arguments).await,
         Operation::OrganizeUsings => return plan_organize_usings(query, arguments).await,
     };
-    let method = arguments.compiled_symbol(query).await?;
+    let method = arguments.symbol_to_refactor(query).await?;
     refactor::change_signature(query, method, alteration).await
 }
 
 async fn plan_extract_interface(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let class = arguments.compiled_symbol(query).await?;
+    let class = arguments.symbol_to_refactor(query).await?;
     let name = arguments.new_name.trim().to_owned();
     refactor::extract_interface(query, class, name, arguments.members, arguments.target_path).await
 }
 
 async fn plan_move_type(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let moved_type = arguments.compiled_symbol(query).await?;
+    let moved_type = arguments.symbol_to_refactor(query).await?;
     refactor::move_type(query, moved_type, arguments.target_path).await
 }
 
 async fn plan_move_member(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let member = arguments.compiled_symbol(query).await?;
-    let named = OneSymbol { name_path: arguments.target_type, relative_path: arguments.target_path };
-    let destination = named.resolve(query).await?;
-    destination.expect_exactly(&named.name_path)?;
+    let member = arguments.symbol_to_refactor(query).await?;
+    // `expected_hash` is that of the member's file, so the destination is resolved without checking it.
+    let destination_name = OneSymbol { name_path: arguments.target_type, relative_path: arguments.target_path };
+    let destination = destination_name.resolve(query).await?;
+    destination.expect_exactly(&destination_name.name_path)?;
     refactor::expect_compiled(query, &destination).await?;
     refactor::move_member(query, member, destination).await
 }
@@ -138,7 +145,7 @@ async fn plan_organize_usings(query: &Query, arguments: Arguments) -> Result<Dra
 }
 
 impl Arguments {
-    /// Fails if an argument is missing. One that the operation would ignore is just as wrong.
+    /// Fails if the operation lacks an argument that it needs, or is given one that it would ignore.
     fn check(&self) -> Result<()> {
         let required = self.operation.required_arguments();
         let optional = self.operation.optional_arguments();
@@ -175,8 +182,8 @@ impl Arguments {
         ]
     }
 
-    /// Resolves the symbol to refactor, and fails unless the compiler compiles it.
-    async fn compiled_symbol(&self, query: &Query) -> Result<Target> {
+    /// Resolves the symbol to refactor. It fails unless the symbol is C# in a project that the server has loaded.
+    async fn symbol_to_refactor(&self, query: &Query) -> Result<Target> {
         let symbol = OneSymbol { name_path: self.name_path.clone(), relative_path: self.relative_path.clone() };
         let target = resolve_for_edit(query, &symbol, &self.options).await?;
         refactor::expect_compiled(query, &target).await?;

@@ -52,6 +52,7 @@ impl Tool for ReviewChanges {
         if !limits.allows_review_of(files.len()) {
             let paths: Vec<_> = files.iter().map(|file| &file.path).collect();
             return match list_files(comparison, &paths, &limits)? {
+                // A list of files is no body for a pull request, so a handoff fails instead.
                 ReviewResult::TooManyFiles(listing) if handoff => Err(Code::TooLarge.error(listing.summary.header())),
                 result => Ok(result),
             };
@@ -87,7 +88,8 @@ async fn commits(git: &Git, comparison: &Comparison) -> Result<(String, Option<S
         None => None,
     };
     let mut base = git.fork_point(&comparison.base, head.as_deref().unwrap_or("HEAD")).await?;
-    // A head that is behind its base is compared with it directly.
+    // A head that is an ancestor of the base is its own fork point, and would show no difference. It is compared
+    // with the base itself.
     if head.as_ref() == Some(&base) {
         base = git.commit("git_base", &comparison.base).await?;
     }
@@ -101,6 +103,7 @@ async fn state_of_commit(query: &Query, git: &Git, commit: &str) -> Result<Overl
     if let Some(state) = graphs.kept_overlay(commit, revision) {
         return Ok(state);
     }
+    // Nothing is checked out. The commit's versions of the files that differ are laid over the files on disk.
     let changed_since = changed_files(query, git, commit, None).await?;
     let state = state_before(read_both(query, git, changed_since).await?);
     graphs.keep_overlay(commit, revision, &state);

@@ -20,6 +20,7 @@ pub(super) fn flat<T: JsonSchema>() -> Map<String, Value> {
     schema
 }
 
+/// Keeps of `schema` one type and the [`KEPT_KEYWORDS`], and does the same to its items and properties.
 fn flatten(schema: &Value) -> Map<String, Value> {
     let mut flat = Map::new();
     flat.insert("type".into(), single_type(&schema["type"]));

@@ -7,7 +7,7 @@ use super::registry::{Descriptor, all};
 use crate::client::Client;
 use crate::tool_set::ToolSet;
 
-/// Serena.DotNet's tools, which `--tools serena` names.
+/// The tools that `--tools serena` offers: those that Serena.DotNet, another MCP server, has under the same names.
 const SERENA_TOOLS: &[&str] = &[
     "read_file",
     "create_text_file",

@@ -63,6 +63,7 @@ impl Tool for RestartLanguageServer {
         let query = call.query().await?;
         let wanted = named_language(&query.workspace, &arguments.language)?;
         let stopped = stop(&query.workspace, wanted.as_deref()).await;
+        // A restart of C#, or of all languages, gives the built-in C# server another chance if it has failed.
         if wanted.as_deref().is_none_or(uses_msbuild) {
             query.workspace.forget_built_in_failure();
         }
@@ -138,7 +139,8 @@ async fn start(query: &Query, language: &str) -> Result<StartedServer> {
         }
         Err(error) => return Err(error),
     };
-    // Asking starts it, and the status tells how that went.
+    // Asking whether the server is ready starts it. The deadline has passed, so this does not wait, and any failure
+    // shows in the status.
     let _ = server.ready(Instant::now()).await;
     let status = server.status();
     Ok(StartedServer {

@@ -124,6 +124,7 @@ fn compare(query: &Query, comparison: &Comparison) -> Result<(Vec<FileVersions>,
         return Ok((snapshots::changes(query, &before, &on_disk)?, Overlay::default()));
     };
     let after = snapshots::load(&query.workspace, head)?;
+    // Users and tests are sought in the later snapshot, so its files that differ from the disk's make the overlay.
     let files = snapshots::changes(query, &before, &after)?;
     Ok((files, state_before(snapshots::changes(query, &after, &on_disk)?)))
 }

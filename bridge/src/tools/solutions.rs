@@ -70,7 +70,8 @@ pub(super) fn choose(query: &Query, paths: &[String], policy: Policy) -> Result<
     workspace.refresh();
     for language in Language::all() {
         if language.projects.uses_msbuild {
-            // Looking the server up retires one that has loaded something else. If none can start, calls will say so.
+            // This is called for its effect: it stops a server that has loaded other projects than the chosen ones.
+            // An error means that no server can start, which the next call that needs one reports.
             let _ = workspace.server_for_status(language.name, &query.client_env);
         }
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use symbridge_graph::{Graph, NodeId};
 
-/// About how many declarations of one sort are shown with their bodies.
+/// About how many matches, or neighbours of one relation such as callers, are shown with their bodies.
 pub(super) const SHOWN_BODIES: usize = 4;
 
-/// A declaration to show, or a file's own code.
+/// A declaration to show, or a file's code outside all its declarations.
 #[derive(Clone)]
 pub struct Item {
     pub graph: Arc<Graph>,
@@ -31,7 +31,7 @@ pub enum Reason {
     Matches {
         words: Vec<String>,
     },
-    /// It is linked to the declaration called `of`. Unless a server has confirmed that, only a name says so.
+    /// It is linked to the declaration called `of`. Unless `is_confirmed` by a server, the link rests on a name alone.
     Neighbour {
         relation: Relation,
         of: String,
@@ -43,9 +43,11 @@ pub enum Reason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
+    /// The declaration uses the neighbour.
     UsedBy,
+    /// The neighbour uses the declaration.
     Uses,
-    /// It uses it, and is test code.
+    /// The neighbour is test code that uses the declaration.
     Tests,
     DerivesFrom,
     BaseOrOverride,

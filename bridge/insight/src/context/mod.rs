@@ -24,6 +24,7 @@ pub use neighbours::{Intent, with_neighbours};
 pub use ranking::Grade;
 use scoring::{Hit, MATCHES_PER_FILE};
 
+/// When nothing matches well, at most this many folders are suggested.
 const MAX_AREAS: usize = 10;
 
 /// What a task in words is about.
@@ -54,24 +55,26 @@ pub fn locate_task(query: &Query, task: &str, within: &RelPath) -> Result<Locate
     Ok(located)
 }
 
-/// Each file's best declaration comes before any file's second.
+/// The matching declarations of `hits`. Each file's best declaration comes before any file's second.
 fn matching_items(hits: &[Hit]) -> Vec<Item> {
     let mut items = Vec::new();
     for rank_in_file in 0..MATCHES_PER_FILE {
         for (rank_of_file, hit) in hits.iter().enumerate() {
             let Some(found) = hit.matches.get(rank_in_file) else { continue };
+            // Only the best matches get bodies. A step down within a file counts as two steps down among files.
+            let overall_rank = rank_of_file + 2 * rank_in_file;
             items.push(Item {
                 graph: hit.graph.clone(),
                 node: found.node,
                 reason: Reason::Matches { words: found.words.clone() },
-                wants_body: rank_of_file + 2 * rank_in_file <= SHOWN_BODIES,
+                wants_body: overall_rank <= SHOWN_BODIES,
             });
         }
     }
     items
 }
 
-/// The folders that hold `hits`, in the order of their best, each with its files among them.
+/// The folders that hold `hits`, each with its files among the hits. The folder of the best hit comes first.
 fn folders_of(hits: &[Hit]) -> Vec<(RelPath, Vec<RelPath>)> {
     let mut folders: Vec<(RelPath, Vec<RelPath>)> = Vec::new();
     let mut positions = BTreeMap::new();

@@ -1,4 +1,5 @@
-//! Adds to some declarations what they use, what uses and tests them, and their bases and overrides.
+//! Adds to some declarations their *neighbours*: what they use, what uses and tests them, and their bases and
+//! overrides. Those are the four *categories* of neighbour. A *centre* is a declaration whose neighbours are sought.
 
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -14,8 +15,8 @@ use super::item::{Item, Reason, Relation, SHOWN_BODIES};
 
 /// Of a task's matches, this many have their neighbours shown.
 const MATCHES_WITH_NEIGHBOURS: usize = 2;
-/// Each declaration of a symbol has its own neighbours, unless there are more than this. They would
-/// all go through the same users, so then the symbol is taken as a whole.
+/// Each declaration of a symbol, such as each part of a partial class, is a centre of its own. With more than this
+/// many, all are one centre, since each would otherwise go through the same users again.
 const MAX_SEPARATE_DECLARATIONS: usize = 100;
 
 // What the reader means to do, which decides whose bodies are shown. A doc comment here would become part of
@@ -29,12 +30,12 @@ pub enum Intent {
     Diagnose,
 }
 
-/// A neighbour's place in the answer. The sorts of neighbour take turns with a few each, so that a hundred
+/// A neighbour's place in the answer. The categories take turns with a few each, so that a hundred
 /// callers do not crowd out the rest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
     round: usize,
-    sort: usize,
+    category: usize,
 }
 
 /// `asked` and `matches`, and after them their neighbours, with each declaration only once.
@@ -68,20 +69,26 @@ pub async fn with_neighbours(
         let edges = query.blocking(edges_by_name).await?;
         let mut edges = confirm_edges(query, &first.graph, edges, deadline).await?;
         first.graph.drop_guesses(&own_nodes, &mut edges);
-        neighbours.extend(in_turns(sorted_neighbours(first, &own_nodes, &edges, intent)));
+        neighbours.extend(in_turns(neighbours_by_category(first, &own_nodes, &edges, intent)));
     }
     neighbours.sort_by_key(|&(turn, _)| turn);
 
     let mut items: Vec<Item> = asked.into_iter().flatten().collect();
     items.extend(matches);
     items.extend(neighbours.into_iter().map(|(_, item)| item));
+    // A declaration that comes up several times keeps its first, most needed place.
     let mut seen = FxHashSet::default();
     items.retain(|item| seen.insert((item.graph.language, item.node)));
     Ok(items)
 }
 
-/// The four sorts of neighbour of `centre`, in the order in which `intent` needs them.
-fn sorted_neighbours(centre: &Item, own_nodes: &FxHashSet<NodeId>, edges: &[Edge], intent: Intent) -> [Vec<Item>; 4] {
+/// The four categories of neighbour of `centre`, in the order in which `intent` needs them.
+fn neighbours_by_category(
+    centre: &Item,
+    own_nodes: &FxHashSet<NodeId>,
+    edges: &[Edge],
+    intent: Intent,
+) -> [Vec<Item>; 4] {
     let graph = &centre.graph;
     let neighbour = |node: NodeId, relation: Relation, is_confirmed: bool, wants_body: bool| Item {
         graph: graph.clone(),
@@ -106,7 +113,7 @@ fn sorted_neighbours(centre: &Item, own_nodes: &FxHashSet<NodeId>, edges: &[Edge
 
     let is_type = graph.kind(centre.node).is_some_and(Kind::has_members);
     let relation = if is_type { Relation::DerivesFrom } else { Relation::BaseOrOverride };
-    // An interface's member has no body of its own to inspect.
+    // An interface's member has no body of its own, so to inspect it is to read its implementations.
     let is_in_interface =
         graph.nodes[centre.node].owner.is_some_and(|owner| graph.kind(owner) == Some(Kind::Interface));
     let wants_bodies = intent != Intent::Inspect || is_in_interface;
@@ -120,13 +127,13 @@ fn sorted_neighbours(centre: &Item, own_nodes: &FxHashSet<NodeId>, edges: &[Edge
 }
 
 /// Gives each neighbour its turn. Only those in the first round keep their bodies.
-fn in_turns(sorts: [Vec<Item>; 4]) -> Vec<(Turn, Item)> {
+fn in_turns(categories: [Vec<Item>; 4]) -> Vec<(Turn, Item)> {
     let mut all = Vec::new();
-    for (sort, items) in sorts.into_iter().enumerate() {
+    for (category, items) in categories.into_iter().enumerate() {
         for (position, mut item) in items.into_iter().enumerate() {
             let round = position / SHOWN_BODIES;
             item.wants_body &= round == 0;
-            all.push((Turn { round, sort }, item));
+            all.push((Turn { round, category }, item));
         }
     }
     all

@@ -15,13 +15,27 @@ use super::scoring::{Hit, Scorer};
 use super::task::{Term, named_nodes, terms_of_task};
 use super::terms::{FileTerms, terms_of_graph};
 
-/// How many of the best files may gain from each other.
+/// Only this many of the best files are ranked further. Among them, linked files raise each other's scores.
 const CANDIDATES: usize = 30;
 const MAX_FILES: usize = 8;
 /// The share of the best score that a file needs to be shown.
 const MIN_SHARE_OF_BEST: f32 = 0.68;
 /// The share of a linked candidate's score that a file gains.
 const NEIGHBOUR_WEIGHT: f32 = 0.1;
+
+/// A file gains nothing more from a linked candidate whose score is over this many times its own.
+const MAX_NEIGHBOUR_RATIO: f32 = 2.0;
+/// A name that may mean more declarations than this is too vague to link two files.
+const MAX_TARGETS_OF_NAME: usize = 2;
+
+/// The best files stand clear if the fourth has less than this share of the best score.
+const CLEAR_LEAD: f32 = 0.75;
+/// Nothing stands out if even the last candidate has more than this share of the best score.
+const ALL_ALIKE: f32 = 0.9;
+/// With at least this [`Hit::share_of_task`], the best file has most of the task's words.
+const MOST_OF_TASK: f32 = 0.6;
+/// With less than this [`Hit::share_of_task`], the best file has hardly any of the task's words.
+const LITTLE_OF_TASK: f32 = 0.15;
 
 /// How far a ranking can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -74,7 +88,7 @@ pub(super) fn rank(query: &Query, graphs: &[Arc<Graph>], task: &str, within: &Re
         hits.retain(|hit| hit.score >= min_score);
         hits.truncate(MAX_FILES);
     }
-    // Tests spell a task's words out, and would use up the budget before the code that they test.
+    // Tests go last. Their names repeat a task's words, so they would use up the budget before the code that they test.
     hits.sort_by_key(|hit| hit.is_unwanted_test);
     Ok(Ranking { grade, hits, unknown_words })
 }
@@ -86,9 +100,11 @@ fn weigh_by_rarity(terms: &mut [Term], files: &[&FileTerms]) -> Vec<String> {
         let has_term = |file: &FileTerms| !file.postings(term.word).is_empty() || file.has_in_name(term.word);
         let holders = files.iter().filter(|file| has_term(file)).count() as f32;
         if holders > 0.0 {
+            // This is BM25's formula. Its halves smooth the ratio of files without the term to files with it.
             term.weight *= (1.0 + (files.len() as f32 - holders + 0.5) / (holders + 0.5)).ln();
         } else {
-            // A word that no code has is often the name of what is to be made, and says little against the rest.
+            // A word that no file has is often the name of what is yet to be written. It is not weighted as rare,
+            // since every file would then seem to miss most of the task.
             unknown_words.extend(term.written.clone());
         }
     }
@@ -99,7 +115,7 @@ fn sort_best_first(hits: &mut [Hit]) {
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
-/// A file gains from the best other candidate that it uses, or that uses it.
+/// Raises each file's score by a share of that of the best other candidate that it uses, or that uses it.
 fn lift_neighbours(hits: &mut [Hit]) {
     let used: Vec<FxHashSet<usize>> = hits.iter().map(used_files).collect();
     let scores: Vec<f32> = hits.iter().map(|hit| hit.score).collect();
@@ -108,20 +124,20 @@ fn lift_neighbours(hits: &mut [Hit]) {
         for other in 0..hits.len() {
             let is_linked = used[own].contains(&hits[other].file) || used[other].contains(&hits[own].file);
             if other != own && is_linked && Arc::ptr_eq(&hits[own].graph, &hits[other].graph) {
-                lift = lift.max(scores[other].min(scores[own] * 2.0));
+                lift = lift.max(scores[other].min(scores[own] * MAX_NEIGHBOUR_RATIO));
             }
         }
         hits[own].score += lift * NEIGHBOUR_WEIGHT;
     }
 }
 
-/// The files whose outermost declarations the hit's file uses by a name that can mean at most two things.
+/// The files whose top-level declarations the hit's file uses. Only names with few possible meanings count.
 fn used_files(hit: &Hit) -> FxHashSet<usize> {
     let graph = &hit.graph;
     let mut files = FxHashSet::default();
     for node in graph.files[hit.file].nodes.clone() {
         for link in graph.links.uses[node].iter().filter(|link| link.kind == UseKind::Named) {
-            let Some(targets) = graph.links.few_targets(link, 2) else { continue };
+            let Some(targets) = graph.links.few_targets(link, MAX_TARGETS_OF_NAME) else { continue };
             let outermost = targets.iter().map(|&target| &graph.nodes[target]).filter(|target| target.owner.is_none());
             files.extend(outermost.map(|target| target.file));
         }
@@ -129,14 +145,14 @@ fn used_files(hit: &Hit) -> FxHashSet<usize> {
     files
 }
 
-/// `hits` are sorted, best first.
+/// Says how far the ranking `hits`, which is sorted best first, can be trusted.
 fn grade(hits: &[Hit]) -> Grade {
     let Some(best) = hits.first() else { return Grade::Insufficient };
-    let stands_clear = hits.get(3).is_none_or(|fourth| fourth.score < best.score * 0.75);
-    let are_all_alike = hits.get(CANDIDATES - 1).is_some_and(|last| last.score > best.score * 0.9);
-    if stands_clear && (best.is_named || best.share_of_task >= 0.6) {
+    let stands_clear = hits.get(3).is_none_or(|fourth| fourth.score < best.score * CLEAR_LEAD);
+    let are_all_alike = hits.get(CANDIDATES - 1).is_some_and(|last| last.score > best.score * ALL_ALIKE);
+    if stands_clear && (best.is_named || best.share_of_task >= MOST_OF_TASK) {
         Grade::Confident
-    } else if !best.is_named && (best.share_of_task < 0.15 || are_all_alike) {
+    } else if !best.is_named && (best.share_of_task < LITTLE_OF_TASK || are_all_alike) {
         Grade::Insufficient
     } else {
         Grade::Partial

@@ -1,5 +1,9 @@
 //! Scores one file against a task: BM25F over its text, declared names and path, plus the same for its best declaration.
 //!
+//! BM25F is the usual ranking of text search: a term adds to the score by how rare it is and how often it occurs, and
+//! long texts are marked down. A *node* is a declaration, or a file's code outside all declarations. A task *names* a
+//! declaration *as code would* if it has `CartTotal` or `total()`, and not just the plain word "total".
+//!
 //! `docs/performance.md` names the commits that the weights were chosen on, and those that measure them.
 
 use std::sync::Arc;
@@ -14,17 +18,35 @@ use super::terms::FileTerms;
 /// The most declarations that are shown of one file.
 pub(super) const MATCHES_PER_FILE: usize = 3;
 
-/// This is lower than BM25's usual, since long files are changed more often.
+/// How much a file's length counts against it, from 0 to 1. BM25's usual 0.75 is too much, since long files are
+/// changed more often.
 const LENGTH_BIAS: f32 = 0.3;
 /// A word in a declared name counts as this many more.
 const NAME_COUNT: f32 = 3.0;
+/// What a term adds, as a share of its weight, if the file's name has it.
 const FILE_NAME_WEIGHT: f32 = 0.45;
+/// The same if the name of one of the file's folders has it.
 const FOLDER_WEIGHT: f32 = 0.25;
+/// The share of its best declaration's score that a file gains.
 const DECLARATION_WEIGHT: f32 = 0.8;
 /// What a declaration gains if the task names it as code would.
 const NAMING_BONUS: f32 = 4.0;
+/// The score of test code is multiplied by this, unless the task is about tests.
 const TEST_PRIOR: f32 = 0.85;
+/// The score of generated code is multiplied by this.
 const GENERATED_PRIOR: f32 = 0.3;
+/// The score of a field or a constructor is multiplied by this.
+const HOLDER_PRIOR: f32 = 0.7;
+/// How often a term has to occur in a file to add half of its weight.
+const FILE_HALF_WAY_COUNT: f32 = 2.0;
+/// The same for a declaration.
+const DECLARATION_HALF_WAY_COUNT: f32 = 1.2;
+/// The share of the score of its file's best declaration that another needs to be shown.
+const MIN_SHARE_OF_BEST: f32 = 0.6;
+/// A declaration counts as named if its share of the name is above this, as it is if one or two files declare it.
+const MIN_SHARE_OF_NAME: f32 = 0.7;
+/// How much a declaration's length counts against it, from 0 to 1.
+const DECLARATION_LENGTH_BIAS: f32 = 0.5;
 /// The length in words against which a declaration's is measured.
 const USUAL_DECLARATION_LENGTH: f32 = 60.0;
 
@@ -105,7 +127,7 @@ impl Scorer<'_> {
             matches,
             score: (file_score + best.score * DECLARATION_WEIGHT) * prior,
             share_of_task: total_weight(&found) / total_weight(&self.words_where(|_, _| true)),
-            is_named: self.share_of_name(best.node) > 0.7 && graph.kind(best.node) != Some(Kind::Field),
+            is_named: self.share_of_name(best.node) > MIN_SHARE_OF_NAME && graph.kind(best.node) != Some(Kind::Field),
             is_unwanted_test,
         })
     }
@@ -119,7 +141,7 @@ impl Scorer<'_> {
                 postings.map(|posting| f32::from(posting.count) + f32::from(posting.is_name) * NAME_COUNT).sum();
             let in_name = f32::from(file.has_in_name(term.word)) * FILE_NAME_WEIGHT;
             let in_folders = f32::from(file.has_in_folders(term.word)) * FOLDER_WEIGHT;
-            score += term.weight * (saturated(count / relative_length, 2.0) + in_name + in_folders);
+            score += term.weight * (saturated(count / relative_length, FILE_HALF_WAY_COUNT) + in_name + in_folders);
         }
         score
     }
@@ -130,20 +152,21 @@ impl Scorer<'_> {
         for (position, term) in self.terms.iter().enumerate() {
             for posting in file.postings(term.word) {
                 let length = file.node_lengths[posting.node as usize] as f32;
-                let relative_length = 0.5 + 0.5 * length / USUAL_DECLARATION_LENGTH;
+                let relative_length =
+                    1.0 - DECLARATION_LENGTH_BIAS + DECLARATION_LENGTH_BIAS * length / USUAL_DECLARATION_LENGTH;
                 let count = f32::from(posting.count) / relative_length + f32::from(posting.is_name) * NAME_COUNT;
                 let node = file_node + posting.node as usize;
                 let scored = by_node.entry(node).or_insert(NodeScore { node, score: 0.0, terms: Vec::new() });
-                scored.score += term.weight * saturated(count, 1.2);
+                scored.score += term.weight * saturated(count, DECLARATION_HALF_WAY_COUNT);
                 scored.terms.push(position);
             }
         }
 
         let mut nodes: Vec<NodeScore> = by_node.into_values().collect();
         for scored in &mut nodes {
-            // Fields and constructors repeat the names of what they only hold.
+            // A field or a constructor's parameter such as `Cart cart` has the word, but only holds what it names.
             if matches!(self.graph.kind(scored.node), Some(Kind::Field | Kind::Constructor)) {
-                scored.score *= 0.7;
+                scored.score *= HOLDER_PRIOR;
             }
             scored.score += self.share_of_name(scored.node) * NAMING_BONUS;
         }
@@ -156,7 +179,7 @@ impl Scorer<'_> {
         let Some(best) = nodes.first() else { return Vec::new() };
         let mut matches = Vec::new();
         for scored in nodes {
-            if matches.len() == MATCHES_PER_FILE || scored.score < best.score * 0.6 {
+            if matches.len() == MATCHES_PER_FILE || scored.score < best.score * MIN_SHARE_OF_BEST {
                 break;
             }
             if scored.node != file_node || best.node == file_node {
@@ -176,6 +199,7 @@ impl Scorer<'_> {
             .collect()
     }
 
+    /// How surely the task names `node`: 1 if only one file declares that name, less for more, and 0 if it is unnamed.
     fn share_of_name(&self, node: NodeId) -> f32 {
         self.named.get(&node).copied().unwrap_or_default()
     }
@@ -190,6 +214,7 @@ fn total_weight(terms: &[&Term]) -> f32 {
     terms.iter().map(|term| term.weight).sum()
 }
 
+/// The words of `terms` as the task has them.
 fn written(terms: &[&Term]) -> Vec<String> {
     terms.iter().filter_map(|term| term.written.clone()).collect()
 }

@@ -21,6 +21,7 @@ const STOP_WORDS: &[&str] = &[
     "merge", "pull", "request", "review", "feedback",
 ];
 const MAX_TERMS: usize = 60;
+/// The weight of two neighbouring words, such as "cart total", as a term of their own. A single word has 1.
 const PAIR_WEIGHT: f32 = 0.5;
 
 /// A stemmed word of the task, or two that stand together.
@@ -57,15 +58,16 @@ pub(super) fn terms_of_task(task: &str) -> Vec<Term> {
     terms
 }
 
-/// Only a whole word is a stop word, so `AddItem` keeps its `Add`.
+/// Splits `word` into its pieces. Only a whole word or a number is a stop word, so `AddItem` keeps its `Add`.
 fn pieces_of(word: &str) -> impl Iterator<Item = Piece<'_>> {
     let is_stop_word =
         word.starts_with(char::is_numeric) || STOP_WORDS.iter().any(|listed| listed.eq_ignore_ascii_case(word));
     pieces(word).map(move |text| Piece { text, stem: stem(text), is_stop_word })
 }
 
-/// The declarations that the task names as code would. Each has a share of its name, which is less if many
-/// files declare that name.
+/// The declarations whose names the task writes as code, as in `CartTotal` or `total()`.
+///
+/// Each comes with its share of the name: 1 if one file declares that name, and less the more files do.
 pub(super) fn named_nodes(graph: &Graph, task: &str) -> FxHashMap<NodeId, f32> {
     let mut named = FxHashMap::default();
     for word in words(task).filter(|word| is_written_as_code(task, word)).take(MAX_TERMS) {
@@ -79,7 +81,8 @@ pub(super) fn named_nodes(graph: &Graph, task: &str) -> FxHashMap<NodeId, f32> {
 
 /// Whether `word` has several pieces, or stands in `task` after a backtick, before a bracket or beside a dot.
 fn is_written_as_code(task: &str, word: &str) -> bool {
-    if pieces(word).nth(1).is_some() {
+    let has_several_pieces = pieces(word).nth(1).is_some();
+    if has_several_pieces {
         return true;
     }
     // The full stop at the end is no member access.

@@ -1,4 +1,7 @@
-//! Indexes the words of each declaration as a task would have them: split, in lower case and stemmed.
+//! Indexes the words of each declaration as *terms*: split, in lower case and stemmed, as a task's words are.
+//!
+//! `AddItems` gives the terms `add`, `item` and `add item`. A *node* is a declaration without its members, or the
+//! file's code outside all declarations.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,12 +17,12 @@ use symbridge_graph::{Graph, NodeLayout};
 use symbridge_workspace::Query;
 use symbridge_workspace::caches::FileCache;
 
-/// A longer run of letters and digits is data.
+/// A longer run of letters and digits is no name but data, such as a hash, and is not indexed.
 const MAX_WORD_BYTES: usize = 80;
 
 /// The terms of one file.
 pub(super) struct FileTerms {
-    /// These are sorted, and so are the next two.
+    /// These are sorted, and so are `in_file_name` and `in_folders`, for binary search.
     postings: Vec<Posting>,
     in_file_name: Vec<Word>,
     in_folders: Vec<Word>,

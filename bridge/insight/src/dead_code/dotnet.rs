@@ -47,7 +47,7 @@ pub(super) struct DotnetUses<'a> {
     has_calling_base: Vec<bool>,
     /// By node, whether it is a partial type of which the project has no other part.
     is_lone_part: Vec<bool>,
-    /// The projects that show their internals to an assembly from elsewhere.
+    /// The projects whose `InternalsVisibleTo` names an assembly that is not built in this repository.
     with_outside_friends: FxHashSet<usize>,
 }
 
@@ -69,6 +69,7 @@ impl<'a> DotnetUses<'a> {
     pub(super) fn possible_use(&self, node: NodeId, symbol: &Symbol) -> Option<PossibleUse> {
         let graph = self.graph;
         let owner_is = |by_node: &[bool]| graph.nodes[node].owner.is_some_and(|owner| by_node[owner]);
+        // Other code of its assembly sees it unless it, or a type around it, is private.
         let mut around = graph.self_and_owners(node).filter_map(|outer| graph.symbol(outer));
         let is_seen_in_assembly = around.all(|outer| outer.visibility != Visibility::Private);
         let has_outside_friend = graph.projects_of(node).iter().any(|id| self.with_outside_friends.contains(id));
@@ -105,6 +106,7 @@ fn is_serializer_hook(name: &str) -> bool {
     member.is_some_and(|member| !member.is_empty())
 }
 
+/// Whether `node` is a partial type with no other part in the sources. A generator then probably writes the rest.
 fn is_lone_part(graph: &Graph, node: NodeId) -> bool {
     let Some(symbol) = graph.symbol(node).filter(|symbol| symbol.is_partial && symbol.kind.has_members()) else {
         return false;
@@ -115,6 +117,7 @@ fn is_lone_part(graph: &Graph, node: NodeId) -> bool {
     })
 }
 
+/// Whether `node` is declared in `System` or a namespace below it, as a polyfill such as `IsExternalInit` is.
 fn is_in_system_namespace(graph: &Graph, node: NodeId) -> bool {
     let outline = &graph.facts(node).outline;
     let Some(outermost) = graph.node_facts(node).symbol.and_then(|id| outline.ancestors(id).last()) else {
@@ -142,6 +145,7 @@ fn projects_with_outside_friends(query: &Query, graph: &Graph) -> Result<FxHashS
             return Ok(Vec::new());
         }
         let mut concerned = projects.holding(path);
+        // A file such as `Directory.Build.props` also applies to the projects below it, and to those that import it.
         for (position, project) in projects.all.iter().enumerate() {
             if path.parent().holds(&project.path) || project.imports.contains(path) {
                 concerned.push(position);
@@ -163,6 +167,7 @@ fn has_outside_friend(projects: &Projects, text: &str) -> bool {
     grant.captures_iter(text).any(|found| !is_own_assembly(projects, found[1].trim()))
 }
 
+/// Whether the friend assembly `name` is one of `projects`, or is only that of a mocking library's proxies.
 fn is_own_assembly(projects: &Projects, name: &str) -> bool {
     if name == PROXY_ASSEMBLY {
         return true;

@@ -1,4 +1,7 @@
 //! Decides for each declaration whether it has a reason to stay even if no code names it.
+//!
+//! `Main`, a test, public API and a property that a serializer may read all have one. A *node* is a declaration, or a
+//! file's code outside all declarations, and its *owner* is the type that it is a member of.
 
 use std::cell::OnceCell;
 
@@ -33,7 +36,8 @@ pub(super) fn reasons(query: &Query, graph: &Graph) -> Result<Vec<Option<KeepRea
     let by_file: Vec<_> = graph.files.par_iter().map(of_file).collect::<Result<_>>()?;
     let mut reasons = by_file.concat();
 
-    // What can be found without its type being named keeps that type.
+    // Some members are used without their type being named, as `Main` and an extension method are. Deleting the
+    // type would delete them, so the types around such a member have to stay too.
     for node in 0..reasons.len() {
         if reasons[node].is_some()
             && let Some(inherited) = evidence.reason_for_owners(node)
@@ -151,6 +155,7 @@ impl<'a> Evidence<'a> {
         is_main || self.tests.contains(&node)
     }
 
+    /// Whether a .NET framework creates or calls it at run time.
     fn is_wired(&self, node: NodeId) -> bool {
         self.dotnet.as_ref().is_some_and(|dotnet| dotnet.is_wired[node])
     }
@@ -163,10 +168,10 @@ impl<'a> Evidence<'a> {
             return true;
         }
 
-        // Whether an implementation is used is told of the member that it implements.
+        // An implementation is called through the member that it implements, so only that member is reported.
         let owner = graph.nodes[node].owner.and_then(|owner| graph.symbol(owner));
-        let block = owner.filter(|owner| owner.kind == Kind::Extension);
-        let implements_trait = block.is_some_and(|block| !block.bases.is_empty());
+        let extension_block = owner.filter(|owner| owner.kind == Kind::Extension);
+        let implements_trait = extension_block.is_some_and(|block| !block.bases.is_empty());
         if implements_trait || !symbol.kind.has_members() && self.has_counterpart_in_base[node] {
             return true;
         }
@@ -174,8 +179,9 @@ impl<'a> Evidence<'a> {
         match implicit {
             Some(Implicit::Nameless | Implicit::Protocol) => true,
             Some(Implicit::Foreign) => {
+                // A member has bases if it is an explicit implementation, as `void IDisposable.Dispose()` is.
                 let names_its_interface = !symbol.bases.is_empty() && !symbol.kind.has_members();
-                symbol.has(Modifiers::OVERRIDE) || names_its_interface || block.is_some()
+                symbol.has(Modifiers::OVERRIDE) || names_its_interface || extension_block.is_some()
             }
             _ => false,
         }
@@ -186,7 +192,8 @@ impl<'a> Evidence<'a> {
         let graph = self.graph;
         let owner = graph.nodes[node].owner;
         let owner_kind = owner.and_then(|owner| graph.kind(owner));
-        let has_marked_owner = owner.is_some_and(|owner| self.implicit_uses.has_framework_attribute(owner));
+        let owner_has_framework_attribute =
+            owner.is_some_and(|owner| self.implicit_uses.has_framework_attribute(owner));
         let is_exposed_member = owner.is_some() && symbol.visibility != Visibility::Private;
         let may_run_code = symbol.kind != Kind::Constant || graph.language.review.constants_can_run_code;
 
@@ -200,7 +207,9 @@ impl<'a> Evidence<'a> {
             Some(PossibleUse::DynamicLookup)
         } else if symbol.kind == Kind::EnumMember {
             Some(PossibleUse::EnumValue)
-        } else if matches!(symbol.kind, Kind::Field | Kind::Property) && (is_exposed_member || has_marked_owner) {
+        } else if matches!(symbol.kind, Kind::Field | Kind::Property)
+            && (is_exposed_member || owner_has_framework_attribute)
+        {
             Some(PossibleUse::SerializedData)
         } else if symbol.kind == Kind::Field && owner_kind == Some(Kind::Struct) {
             Some(PossibleUse::StructLayout)
@@ -212,13 +221,14 @@ impl<'a> Evidence<'a> {
             Some(PossibleUse::AssemblyScan)
         } else if self.has_foreign_base[node] && self.implicit_uses.has_unknown_base[node] {
             Some(PossibleUse::FoundByBase)
-        } else if symbol.kind.is_callable() && has_marked_owner && graph.rules().is_script {
+        } else if symbol.kind.is_callable() && owner_has_framework_attribute && graph.rules().is_script {
             Some(PossibleUse::Decorator)
         } else {
             None
         }
     }
 
+    /// How it may be used by a rule of its own language, such as through a macro.
     fn use_by_language(&self, node: NodeId, symbol: &Symbol, in_file: &FileEvidence) -> Option<PossibleUse> {
         let graph = self.graph;
         let file_mentions = |word: &str| {

@@ -1,4 +1,7 @@
 //! Follows uses from the declarations that have to stay, and marks all that they keep alive.
+//!
+//! A name in code is linked to every declaration that it could mean. The graph stores those *targets* in *parts*:
+//! lists of nodes that many links share. Each part is gone through about once, however many links lead to it.
 
 use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
@@ -43,6 +46,7 @@ impl Liveness {
                 continue;
             }
             walk.liveness.is_live[node] = true;
+            // A live member needs its type. A live type wakes the members that were waiting for it.
             walk.pending.extend(graph.nodes[node].owner);
             for &member in &members[node] {
                 if walk.is_used[member] || reasons[member].is_some() {
@@ -69,8 +73,10 @@ struct Walk<'a> {
     unmarked: FxHashMap<PartId, Unmarked>,
 }
 
-/// What is left to mark of a part that has been used. Code does not count as a use of the declarations around
-/// it, so those wait for another user. All the rest is marked only once, however many users the part has.
+/// What is left to mark of a part that has been used.
+///
+/// A use does not count for the declarations around it: a method that calls itself is still unused. Those stay here
+/// until the part has another user. All other targets are marked at the part's first use, and removed.
 struct Unmarked {
     targets: Vec<NodeId>,
     /// The owners of the static targets that have been marked.
@@ -91,13 +97,15 @@ impl Walk<'_> {
         for target in targets.extract_if(.., |target| !is_around_user(*target)) {
             self.is_used[target] = true;
             self.liveness.is_named[target] = true;
-            // A member is of no use while its type is not, but a type's static side needs no object.
+            // An instance member can run only once its type is alive. A static member is alive at once, and naming it
+            // counts as naming the types around it.
             match graph.nodes[target].required_type {
                 None => {
                     owners.extend(graph.self_and_owners(target).skip(1));
                     self.pending.push(target);
                 }
                 Some(required) if self.liveness.is_live[required] => self.pending.push(target),
+                // `is_used` has it come alive when its type does.
                 Some(_) => {}
             }
         }

@@ -35,6 +35,7 @@ pub struct Unused {
 pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
     let reasons = keeping::reasons(query, graph)?;
     let liveness = Liveness::of(graph, &reasons, &query.cancelled)?;
+    // A live declaration is listed too if no code names it, and it is only kept because it may be needed.
     let is_doubtful =
         |node: NodeId| !liveness.is_named[node] && reasons[node].is_some_and(|reason| reason != KeepReason::Runs);
 
@@ -54,6 +55,8 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
 }
 
 /// Relates the dead declarations to each other.
+///
+/// A *group* is the set of declarations that one use of a name could mean. Groups are made of shared *parts*.
 struct DeadCode<'a> {
     graph: &'a Graph,
     liveness: &'a Liveness,
@@ -68,7 +71,7 @@ impl DeadCode<'_> {
         dead_owners.filter(|&outer| self.is_written_inside(node, outer)).last()
     }
 
-    /// A member can be written outside its type, as a Go method is.
+    /// Whether the text of `outer` holds that of `node`. A member can be written outside its type, as a Go method is.
     fn is_written_inside(&self, node: NodeId, outer: NodeId) -> bool {
         let graph = self.graph;
         let (Some(inner_symbol), Some(outer_symbol)) = (graph.symbol(node), graph.symbol(outer)) else { return false };

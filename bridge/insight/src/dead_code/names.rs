@@ -1,4 +1,6 @@
 //! Finds the declarations whose names stand somewhere that the graph's links do not cover.
+//!
+//! `Click="OnSave"` in XAML and `GetMethod("Run")` in C# both use a method, although neither is linked to it.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -70,6 +72,7 @@ impl<'a> StrayNames<'a> {
         }
     }
 
+    /// Whether code that goes through members by reflection could come upon `node`.
     fn may_be_reflected(&self, node: NodeId) -> bool {
         let graph = self.graph;
         match graph.nodes[node].owner {
@@ -95,15 +98,17 @@ fn names_in_markup(query: &Query, graph: &Graph) -> Result<FxHashSet<Word>> {
     })
 }
 
+/// Every name that is declared or used in a file that makes one of its language's reflection calls.
 fn names_near_reflection(graph: &Graph) -> FxHashSet<Word> {
     let calls: FxHashSet<Word> = graph.language.review.reflection_calls.iter().map(|call| Word::of(call)).collect();
     let reflecting = graph.files.iter().filter(|file| file.facts.mentioned().any(|name| calls.contains(&name)));
     reflecting.flat_map(|file| file.facts.words()).collect()
 }
 
+/// The names that code uses, and that have a declaration to which no use is linked. That link may be missing.
 fn names_in_unlinked_code(graph: &Graph) -> FxHashSet<Word> {
     let mut names = FxHashSet::default();
-    // Only with strict lookup are scopes modelled well enough to trust the lack of a link.
+    // With strict lookup, scopes are modelled well enough that a missing link means that there is no use.
     if graph.rules().has_strict_lookup {
         return names;
     }

@@ -57,11 +57,13 @@ pub enum PossibleUse {
     EnumValue,
     /// A serializer or a data binding may read or set it.
     SerializedData,
+    /// It is a struct's field, which may be there only for the struct's layout in memory.
     StructLayout,
-    /// It is set, and that may have effects.
+    /// It has an initial value, and working that out may have effects.
     Initializer,
     /// What implements its interface may need it.
     InterfaceMember,
+    /// Code that scans for types by reflection may find it.
     AssemblyScan,
     /// A framework may find it by its base type.
     FoundByBase,
@@ -83,7 +85,7 @@ pub enum PossibleUse {
     /// Its base type calls methods by name.
     CalledByBase,
 
-    /// Its language has a way of its own.
+    /// Its language may use it in a way that only that language has.
     #[serde(untagged)]
     Language(HiddenUse),
 }

@@ -32,7 +32,7 @@ pub(super) struct FileTables {
     printer: Printer,
 }
 
-/// How many of a declaration's members are of some sorts.
+/// How many of a declaration's members are constructors, and how many are not public.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MemberCounts {
     pub(super) constructors: usize,
@@ -92,6 +92,7 @@ impl Declaration {
         }
         let after_name = self.document.source.text().get(symbol.name_span.end as usize..symbol.extent.end as usize)?;
         let openers = self.rules().body_openers;
+        // The body begins at the first opener outside the parameters. Inside them, `=` only gives a default value.
         let mut depth = 0;
         for (offset, c) in after_name.char_indices() {
             match c {

@@ -74,7 +74,7 @@ pub(crate) fn diff_files(files: &[FileVersions], cancelled: &CancellationToken) 
     files.par_iter().map(compare).collect()
 }
 
-/// A version that is absent declares nothing.
+/// Compares two versions of a file. If one is absent, all declarations of the other are added or removed.
 fn diff_file(before: Option<&Document>, after: Option<&Document>) -> FileDiff {
     if let (Some(before), Some(after)) = (before, after) {
         return compare(&Side::of(before), &Side::of(after));
@@ -91,6 +91,7 @@ fn diff_file(before: Option<&Document>, after: Option<&Document>) -> FileDiff {
     diff
 }
 
+/// Pairs the declarations of two texts, and lists those that differ or have no partner.
 fn compare(before: &Side<'_>, after: &Side<'_>) -> FileDiff {
     let old_nodes = match_nodes(before, after);
     let reordered = owners_of_reordered_data(after, &old_nodes);
@@ -160,8 +161,9 @@ fn match_nodes(before: &Side<'_>, after: &Side<'_>) -> Vec<Option<usize>> {
     old_nodes
 }
 
-/// The new nodes whose fields, variables or enum members stand in another order than before. That is a change,
-/// since values take their numbers, their layout and their turn to be worked out from their order.
+/// The new nodes whose fields, variables or enum members stand in another order than before.
+///
+/// That is a change, since order decides an enum member's number, a struct's layout, and which initializer runs first.
 fn owners_of_reordered_data(after: &Side<'_>, old_nodes: &[Option<usize>]) -> BTreeSet<usize> {
     let mut reordered = BTreeSet::new();
     let mut last_old_node_by_owner = BTreeMap::new();
@@ -171,7 +173,9 @@ fn owners_of_reordered_data(after: &Side<'_>, old_nodes: &[Option<usize>]) -> BT
             continue;
         }
         let owner = after.layout.owners[node].unwrap_or(FILE_NODE);
-        if last_old_node_by_owner.insert(owner, old_node).is_some_and(|previous| previous > old_node) {
+        // Nodes are numbered in the order of their text, so the old numbers rise unless the order has changed.
+        let previous_old_node = last_old_node_by_owner.insert(owner, old_node);
+        if previous_old_node.is_some_and(|previous| previous > old_node) {
             reordered.insert(owner);
         }
     }
@@ -251,7 +255,7 @@ fn digests(document: &Document, layout: &NodeLayout) -> Vec<u64> {
             Token::Text("{" | "}") => node != FILE_NODE || rules.has_only_declarations_in_outer_braces,
             _ => false,
         };
-        // What only separates members comes and goes with them, and is no change to their owner.
+        // Adding a member also adds its `,` or `;` to the text of its owner. That must not make the owner changed.
         if !(holds_members && is_separator) {
             token.hash(&mut hashers[node]);
         }

@@ -11,9 +11,13 @@ use super::symbol_change::{ChangeKind, SymbolChange};
 
 /// What a removal and an addition must share to be one moved declaration, from the closest likeness to the loosest.
 const LIKENESSES: [fn(&Declaration) -> String; 4] = [
+    // The same file name, name path and tokens, as when a file moves to another folder.
     |moved| format!("{} {} {}", moved.document.path.file_name(), moved.path_in_namespace(), moved.digest),
+    // The same name path and parameters, which tell overloads apart.
     |moved| format!("{} {:?}", moved.path_in_namespace(), moved.symbol().parameters),
+    // The same name path.
     Declaration::path_in_namespace,
+    // The same name and tokens, as when a method moves to another type.
     |moved| format!("{} {}", moved.symbol().name, moved.digest),
 ];
 
@@ -66,6 +70,7 @@ fn unique_pairs<K: Hash + Eq>(
 ) -> Vec<(usize, usize)> {
     let mut groups = HashMap::<_, (Vec<usize>, Vec<usize>)>::new();
     for (position, change) in changes.iter().enumerate() {
+        // Only an addition or a removal has no `before`.
         if change.before.is_some() {
             continue;
         }

@@ -45,7 +45,7 @@ pub enum FileChange {
     Unparsed,
 }
 
-/// A name that a file has begun or ceased to pass on from another file.
+/// A name that a file has begun or ceased to re-export from another file, as `pub use` does.
 #[derive(Debug, Serialize)]
 pub struct ExportChange {
     pub path: RelPath,
@@ -96,6 +96,7 @@ fn export_changes(file: &FileVersions) -> Vec<ExportChange> {
     lost.chain(gained).collect()
 }
 
+/// The most important thing that has happened to `file` beside the changes to its declarations, if anything has.
 fn file_change(file: &FileVersions, diff: &FileDiff) -> Option<FileChange> {
     if matches!(file.before, Version::Absent) {
         return Some(FileChange::Added);
@@ -134,9 +135,10 @@ fn symbol_changes(file: &FileVersions, diff: &FileDiff) -> Vec<SymbolChange> {
             SymbolEdit::Body { old, new } => (ChangeKind::Body, get_old(old), get_new(new)),
         };
         let Some(now) = now else { continue };
-        // A block such as `impl Cart` only holds members, and they are listed themselves.
-        let is_mere_block = now.symbol().kind == Kind::Extension && now.symbol().bases.is_empty();
-        if is_mere_block && before.is_none() {
+        // Adding or removing a block such as `impl Cart` is no change of its own, as its members are listed.
+        // `impl Display for Cart` is one.
+        let is_block_without_bases = now.symbol().kind == Kind::Extension && now.symbol().bases.is_empty();
+        if is_block_without_bases && matches!(kind, ChangeKind::Added | ChangeKind::Removed) {
             continue;
         }
         changes.push(SymbolChange { kind, now, before, is_moved: false, successor: None, api: None });
@@ -189,9 +191,11 @@ impl Event {
     }
 }
 
+/// Whether `change` happens to the declaration's members too: it is a move, or adds or removes a whole type.
 fn covers_members(change: &SymbolChange) -> bool {
     let symbol = change.now.symbol();
-    // One part of a partial type is not the type, so its members are listed.
+    // A block such as `impl Display for Cart` counts as a type. One part of a partial type does not.
     let is_whole_type = !symbol.is_partial && (symbol.kind.is_type() || !symbol.bases.is_empty());
-    change.is_moved || change.before.is_none() && is_whole_type
+    let is_added_or_removed = change.before.is_none();
+    change.is_moved || is_added_or_removed && is_whole_type
 }

@@ -21,10 +21,10 @@ pub(super) fn tokens(document: &Document) -> Vec<(u32, Token<'_>)> {
     let mut reader =
         Reader { text, layout: rules.layout, tokens: Vec::new(), brackets: 0, indents: vec![0], line_start: Some(0) };
 
-    let mut prose = outline.prose.iter().peekable();
+    let mut comments_and_strings = outline.prose.iter().peekable();
     let mut start = 0;
     while let Some(first) = text.get(start..).and_then(|rest| rest.chars().next()) {
-        let comment_or_string = prose.next_if(|span| span.start as usize <= start);
+        let comment_or_string = comments_and_strings.next_if(|span| span.start as usize <= start);
         let length = match comment_or_string {
             Some(span) => (span.end as usize).saturating_sub(start),
             None if is_word_char(first) => text[start..].find(|c| !is_word_char(c)).unwrap_or(text.len() - start),
@@ -33,6 +33,7 @@ pub(super) fn tokens(document: &Document) -> Vec<(u32, Token<'_>)> {
         let token = text.get(start..start + length).unwrap_or_default();
         match comment_or_string {
             None if first.is_whitespace() => reader.add_space(start, first),
+            // A comment is dropped, unless it is a directive that the compiler acts on.
             Some(span) if any_holds(&outline.comments, span.start) && !rules.is_directive(token) => {}
             _ => reader.add_code(start, token),
         }
@@ -61,6 +62,7 @@ impl<'a> Reader<'a> {
             self.line_start = Some(end);
         }
 
+        // In a shell, `./a` and `. /a` differ. A run of spaces is one token, except at a line's start or end.
         if self.layout == Layout::LineEndsAndSpaces && space == ' ' {
             let follows_code = self.text[..start].ends_with(|c: char| !c.is_whitespace());
             if follows_code && !self.text[end..].trim_start_matches(' ').starts_with(['#', '\n', '\r']) {
@@ -74,6 +76,7 @@ impl<'a> Reader<'a> {
             self.add_line_start(start, start - line_start);
         }
 
+        // In most languages braces hold statements, so line ends in them still count. In Python they hold values.
         let is_bracket = !matches!(token, "{" | "}") || self.layout == Layout::Indentation;
         match token {
             "(" | "[" | "{" => self.brackets += usize::from(is_bracket),
@@ -92,6 +95,7 @@ impl<'a> Reader<'a> {
             Layout::Free => return,
             Layout::LineEnds | Layout::LineEndsAndSpaces => Token::Text("\n"),
             Layout::Indentation => {
+                // Only the number of open blocks counts, so indenting all by four spaces in place of two is no change.
                 self.indents.retain(|&outer| outer < indent);
                 self.indents.push(indent);
                 Token::Depth(self.indents.len())

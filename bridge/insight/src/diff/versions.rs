@@ -56,6 +56,8 @@ pub async fn changed_files(query: &Query, git: &Git, base: &str, head: Option<&s
     let index = &query.workspace.index;
     let scope = query.workspace.dotnet_scope();
     files.retain(|file| {
+        // A file outside the root counts if the project builds it or may inherit settings from it. Inside the root,
+        // a file that is neither tracked nor indexed is build output.
         if file.path.is_outside() {
             index.contains(&file.path) || scope.covers(&file.path) || is_above_root(&file.path)
         } else {

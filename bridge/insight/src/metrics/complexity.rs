@@ -8,8 +8,8 @@ use symbridge_cache::text::words::is_word_char;
 /// How the arm of a `switch` or `match` begins that takes whatever is left. It adds no path of its own.
 const DEFAULT_ARMS: &[&str] = &["default", "else", "_ =>", "_ ->", "*)", "case _:", "true ->"];
 const SHORT_CIRCUITS: &[&str] = &["&&", "||", "and", "or", "??", "?:"];
-/// Parts of the kinds of node in which those tokens are operators, such as `binary_expression`.
-/// Elsewhere they are references, patterns or the parameters of a closure.
+/// One of [`SHORT_CIRCUITS`] branches only under a node whose kind holds one of these, as `binary_expression` does.
+/// Elsewhere it is something else, such as the reference `&&x` or the empty parameters of the closure `|| x`.
 const OPERATIONS: &[&str] = &["binary", "boolean", "logical", "list", "let_chain", "if_null"];
 
 /// The offset of each place that adds one to the cyclomatic complexity.
@@ -41,9 +41,11 @@ pub(super) fn branches(document: &Document) -> Result<Vec<u32>, Skip> {
 
 fn is_branch(node: Node<'_>, parent_kind: &str, rules: &ReviewRules, text: &str) -> bool {
     let kind = node.kind();
+    // An unnamed node is a token, and its kind is its text.
     if !node.is_named() {
         return SHORT_CIRCUITS.contains(&kind) && OPERATIONS.iter().any(|operation| parent_kind.contains(operation));
     }
+    // Elixir's grammar reads `if` and `unless` as calls.
     if kind == "call" {
         return node.field("target").is_some_and(|target| rules.branching_calls.contains(&target.span().of(text)));
     }

@@ -32,6 +32,7 @@ impl NameFilter {
 
 impl Condition {
     fn parse(text: &str) -> Option<Self> {
+        // As in `dotnet test`, a bare word means `FullyQualifiedName~word`.
         let (property, value) = text.split_once(['~', '=']).unwrap_or(("FullyQualifiedName", text));
         let is_about_last_name = match property.trim().to_ascii_lowercase().as_str() {
             "fullyqualifiedname" => false,
@@ -39,6 +40,7 @@ impl Condition {
             _ => return None,
         };
         let value = value.trim();
+        // Any other character may be an operator, such as `&` or `!`, which only the runner understands.
         if value.is_empty() || !value.chars().all(|c| c.is_alphanumeric() || "_.+".contains(c)) {
             return None;
         }

@@ -118,6 +118,7 @@ fn convert(value: &Value, schema: &Value) -> Option<Value> {
     }
 }
 
+/// Takes text or a number as a string. Where the schema lists choices, it gives the one that matches in any case.
 fn to_string(value: &Value, schema: &Value) -> Option<String> {
     let text = match value {
         Value::String(text) => text.clone(),
@@ -161,7 +162,9 @@ fn to_integer(value: &Value, schema: &Value) -> Option<i64> {
     Some(integer)
 }
 
+/// Takes a list as it is, text as the items that it separates, and any other value as a list of one.
 fn to_array(value: &Value, schema: &Value) -> Option<Value> {
+    // A list whose description asks for `Name=Value` items, as `dotnet_build`'s `properties` does, may be an object.
     let takes_pairs = schema["description"].as_str().is_some_and(|description| description.contains("Name=Value"));
     let items = match value {
         Value::Array(items) => items.clone(),
@@ -177,7 +180,7 @@ fn split_list(text: &str) -> Vec<Value> {
     if let Ok(Value::Array(items)) = serde_json::from_str(text) {
         return items;
     }
-    // Commas in code separate nothing.
+    // Text that looks like code, such as `Add(int, string)`, is one item whatever commas it has.
     if text.contains(['\n', '(', '{', '=', ';']) {
         return vec![text.into()];
     }

@@ -24,6 +24,7 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
         Ok(tool) => tool,
         Err(error) => return Report { output: error.into(), question: None, change_id: None },
     };
+    // The call counts as running, for `get_resource_metrics`, until this guard is dropped.
     let _counted = client.app.machine.usage.count_call();
     let started = Instant::now();
     let time_limit = tool.time_limit(&job, client.client_env.options.tool_timeout);

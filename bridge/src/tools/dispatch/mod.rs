@@ -99,6 +99,7 @@ fn checked_job(client: &Client, request: ToolRequest<'_>) -> Result<Job> {
     Ok(Job { wants_json: request.wants_json, ..Job::new(tool.name, arguments.into()) })
 }
 
+/// Runs a call whose tool and arguments have been checked, unless it names a folder that the user has to allow first.
 async fn dispatch_checked(client: &Arc<Client>, call: Job, progress: Progress) -> Result<Reply> {
     let route = route(client, &call)?;
     if let Some(folder) = route.named_folder
@@ -117,6 +118,7 @@ async fn dispatch_checked(client: &Arc<Client>, call: Job, progress: Progress) -
     Ok(reply)
 }
 
+/// A refusal to open `folder`, with a proposal to allow it and make `call` again.
 fn ask_to_open(client: &Client, folder: PathBuf, call: Job) -> Reply {
     let output = refusal(&folder, &client.app.machine.folders).into();
     let question = format!(
@@ -210,6 +212,7 @@ where
 {
     let job = Job { wants_json: true, ..Job::new(T::NAME, serde_json::json!(arguments)) };
     let output = run_job(&call.client, Some(call.root()?), job, call.progress.clone()).await.output;
+    // The text matters only if it is an error. The result itself is read from the JSON.
     output.text?;
     serde_json::from_value(output.json.unwrap_or_default()).map_err(|error| {
         Code::Internal.error(format!("the host's answer cannot be read: {error}. Run `symbridge stop`"))

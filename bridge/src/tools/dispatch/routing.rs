@@ -20,6 +20,7 @@ use crate::tools::projects::QueryProject;
 use crate::tools::selection;
 use crate::tools::tool::Tool;
 
+/// Where a call runs, and what runs there.
 pub(super) struct Route {
     pub(super) root: Option<PathBuf>,
     /// What to run there. Its tool or its arguments may differ from the call's.
@@ -30,6 +31,7 @@ pub(super) struct Route {
     pub(super) named_folder: Option<PathBuf>,
 }
 
+/// Finds the project that `call` is for.
 pub(super) fn route(client: &Client, call: &Job) -> Result<Route> {
     let mut route = Route { root: client.active_root(), job: call.clone(), activates: false, named_folder: None };
     match call.tool.as_str() {
@@ -79,8 +81,10 @@ fn queried_job(client: &Client, call: &Job) -> Result<Job> {
     Ok(Job { wants_json: call.wants_json, ..Job::new(tool.name, arguments.into()) })
 }
 
-/// The change that `apply_change` means by `id`, if it may be in another project than the active one. That is so
-/// for the client's own changes, and for those that a linked worktree keeps. An empty `id` is the client's last.
+/// The change that `apply_change` means by `id`, with the project that keeps it. An empty `id` is the client's last.
+///
+/// It looks among the client's own changes, and then among those of linked worktrees. With `None`, the call goes
+/// to the active project.
 fn find_change(client: &Client, id: &str) -> Option<OwnChange> {
     if id.is_empty() {
         return client.last_change();

@@ -15,6 +15,8 @@ use super::paging::Tokens;
 use super::{Call, Effect, Set, Tool};
 use crate::results::context::{Area, ContextResult, ContextSummary, NoMatch, TaskMatch};
 
+/// The `line` that stands for a file's code outside all its declarations. Real lines count from 1.
+const OWN_CODE_LINE: u32 = 0;
 const MAX_SYMBOLS: usize = 20;
 
 pub(super) struct GetContext;
@@ -64,6 +66,7 @@ impl Tool for GetContext {
         let mut matches = Vec::new();
         if let Some(located) = start.located {
             let task_match = TaskMatch { grade: located.grade, unknown_words: located.unknown_words };
+            // With no good match and no symbol to start from, folders to look in are all that can be offered.
             if located.grade == Grade::Insufficient && start.asked.is_empty() {
                 let areas: Vec<Area> = located.map.into_iter().map(|(path, files)| Area { path, files }).collect();
                 let listing = budget.request().list_of(NoMatch { task: task_match, coverage }, &areas)?;
@@ -85,10 +88,10 @@ impl Arguments {
         !self.query.trim().is_empty()
     }
 
-    /// The line to start from, if any. A file that is given alone has line 0, which stands for its own code.
+    /// The line to start from, if any. If a file is all that was given, it is [`OWN_CODE_LINE`].
     fn start_line(&self) -> Option<u32> {
         if self.line.is_none() && !self.has_task() && self.name_paths.is_empty() {
-            return Some(0);
+            return Some(OWN_CODE_LINE);
         }
         self.line
     }
@@ -142,7 +145,7 @@ fn find_start(query: &Query, arguments: &Arguments, place: &Place) -> Result<Sta
     }
     if let Some(line) = line {
         let (graph, node) = locate_line(query, &place.path, line)?;
-        let reason = if line > 0 { Reason::HoldsLine { line } } else { Reason::AskedFor };
+        let reason = if line == OWN_CODE_LINE { Reason::AskedFor } else { Reason::HoldsLine { line } };
         asked.push(vec![Item { graph, node, reason, wants_body: true }]);
     }
 

@@ -98,6 +98,7 @@ async fn changes(query: &Query, choice: &Choice) -> Result<Basis> {
 
     let mut files = match changes_in_git(query, base, &named).await {
         Ok(files) => files,
+        // Only the lack of git or of a repository can be worked around, and only if no ref was asked for.
         Err(error) if error.code != Code::Unavailable || choice.base().is_some() => return Err(error),
         Err(error) if named.is_empty() => {
             return Err(Code::Unavailable.error(format!("{}; or pass changed_files or name_path", error.message)));
@@ -106,7 +107,8 @@ async fn changes(query: &Query, choice: &Choice) -> Result<Basis> {
         Err(_) => Vec::new(),
     };
 
-    // With no difference to go by, all of a named file counts as changed. Then the changes are not those since a ref.
+    // A named file in which git has found no change counts as new, so all of it is changed. The summary then names
+    // no ref, since the changes are no longer just those since that ref.
     let mut base = Some(base.to_owned());
     for path in named {
         if files.iter().any(|file| file.path == path) {

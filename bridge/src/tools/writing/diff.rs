@@ -18,7 +18,9 @@ pub(super) enum Audience {
     User,
 }
 
-/// Collects the patches of as many whole files as fit. If that is not the exact change, it saves that in a file. Blocks.
+/// Collects the patches of as many whole files as fit. Blocks.
+///
+/// If any is left out or had to be decoded, the exact patch of the whole change is saved in a file too.
 pub(super) fn diff_of(workspace: &Workspace, change: &Change, direction: Direction, audience: Audience) -> Diff {
     let mut shown = Diff::default();
     for file in &change.files {
@@ -75,13 +77,14 @@ impl FileTexts {
     }
 }
 
-/// ASCII that is encoded as UTF-16 is valid UTF-8 too, but has zero bytes.
+/// Whether `bytes` are UTF-8 text. ASCII that is encoded as UTF-16 is valid UTF-8 too, so zero bytes rule it out.
 fn is_utf8_text(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'))
 }
 
 fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &FileTexts, patch: &str) -> bool {
-    // What a project keeps out of version control is often kept out because of its secrets.
+    // An ignored file, such as `.env`, is often ignored because of its secrets. Only a file that exists before and
+    // after the change is known to be ignored by its absence from the index.
     let is_ignored = texts.before.is_some() && texts.after.is_some() && !workspace.index.contains(path);
     if is_ignored {
         return true;

@@ -39,8 +39,8 @@ pub(super) struct WriteOptions {
 }
 
 impl WriteOptions {
-    /// Turns `verify=auto` into `compile`, for a change that is only as good as the compiler's word on it.
-    pub(super) fn compiling(mut self) -> Self {
+    /// Turns `verify=auto`, which uses a compiler only if one is running, into `compile`, which starts one.
+    pub(super) fn with_compiler_by_default(mut self) -> Self {
         if self.verify == Level::Auto {
             self.verify = Level::Compile;
         }
@@ -62,6 +62,7 @@ impl WriteOptions {
 
     /// Fails if `expected_hash` is given and the file at `path` has another hash. Blocks.
     pub(super) fn check_hash(&self, query: &Query, path: &RelPath) -> Result<()> {
+        // The draft is only a way to read the file and compare its hash. Nothing is planned in it.
         let mut draft = Draft::new(query.workspace.clone(), String::new());
         draft.expect_hash(path, self.expected_hash.as_deref())
     }
@@ -107,7 +108,8 @@ impl Writer {
         let mut outcome = write_change(&query, lock, change, permitted, draft_notes::WORDING).await?;
         call.note_change(&outcome.change.id);
 
-        // The user is not asked about a change that would be refused after their yes.
+        // A preview is not refused for new errors, but the write after the user's yes would be. So the change is
+        // refused here, and the user is not asked in vain.
         if needs_consent && outcome.needs_allow_errors && !request.allows_errors {
             outcome.status = WriteStatus::Refused;
         }
@@ -120,6 +122,7 @@ impl Writer {
             if !asks_user {
                 return Ok((result, None));
             }
+            // The user has to see all that they agree to, including the patches that are kept from the agent.
             let for_user = report::result_of(&query.workspace, &outcome, request.direction, Audience::User);
             Ok((result, Some(consent_question(&outcome.change.title, &for_user))))
         };

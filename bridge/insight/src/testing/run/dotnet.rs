@@ -43,7 +43,8 @@ pub(super) async fn run(run: &Run<'_>, suite: &Suite, platform: Platform) -> Res
 
     let name = suite_name(suite);
     let mut outcome = Reports::read(run.root, &name, results_folder.path()).with_ending(name.clone(), &ran);
-    // Only the caller's own filter may match nothing. The code is also given if all tests were skipped.
+    // It is no trouble if the caller's own filter matches nothing. The platform also exits with `NO_TESTS` when it has
+    // skipped every test, but then there are results.
     let expects_tests = run.filter.is_none() && !suite.tests.is_empty();
     if expects_tests && matches!(ran.ending, Ending::Exited(NO_TESTS)) && outcome.results() == 0 {
         outcome.troubles.push(Trouble::RanNothing { suite: name, output: tail(&ran) });
@@ -77,6 +78,7 @@ impl Reports {
                     }
                 }
             } else if file_name.starts_with("Sequence") {
+                // VSTest writes a `Sequence` file, which lists the tests that began, when its process hangs or crashes.
                 reports.unfinished.extend(read_report(&file).map(|text| trx::unfinished(&text)).unwrap_or_default());
             } else if file_name.ends_with("_hang.log") {
                 reports.has_hang_log = true;
@@ -94,6 +96,7 @@ impl Reports {
         let mut outcome = self.outcome;
         let unfinished = Vec::from_iter(self.unfinished);
         let printed = ran.stdout.last(usize::MAX) + &ran.stderr.last(usize::MAX);
+        // Microsoft.Testing.Platform writes a log of a hang. VSTest only says that its "inactivity time" has elapsed.
         let has_hung = self.has_hang_log || printed.contains("inactivity time");
         let says_passed = printed.contains("Passed!") || printed.contains("Tests succeeded");
         let output = tail(ran);

@@ -92,6 +92,7 @@ pub(super) fn filter_options(run: &Run<'_>, suite: &Suite, platform: Platform) -
             option_with_values("--filter-method", tests.iter().map(|test| test.id.as_str()).collect())
         }
         (Selection::Groups(classes), Framework::XunitV3) => option_with_values("--filter-class", classes),
+        // Only TUnit is left.
         _ => vec!["--treenode-filter".to_owned(), tunit_filter(&tests)],
     };
     Ok(Some(words))
@@ -121,7 +122,8 @@ fn expression_options(run: &Run<'_>, suite: &Suite, mode: Mode) -> Result<Vec<St
     Ok(vec!["--filter".to_owned(), if mode == Mode::VsTest { escaped(&expression) } else { expression }])
 }
 
-/// `selection` in VSTest's filter language. Names hold none of its operators.
+/// `selection` in VSTest's filter language, where `=` is "equals" and `~` is "contains". It is `None` for all tests.
+/// Names need no escaping, since they hold none of its operators.
 fn expression(selection: &Selection<'_>) -> Option<String> {
     let condition = |test: &Test| match test.case_names {
         CaseNames::Exact => format!("FullyQualifiedName={}", test.id),
@@ -141,7 +143,7 @@ fn tunit_filter(tests: &[Test]) -> String {
     let mut classes = BTreeSet::new();
     for test in tests {
         let class = test.group.rsplit('.').next().unwrap_or_default();
-        // A generic class has more after its name.
+        // TUnit adds to the name of a generic class, so the filter has to end in a wildcard.
         let rest = if test.case_names == CaseNames::Free { "*" } else { "" };
         classes.insert(format!("({class}{rest})"));
         // TUnit calls a nested class `Outer+Inner`. Its older versions call it `Inner`.

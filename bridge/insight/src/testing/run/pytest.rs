@@ -50,6 +50,7 @@ pub(super) async fn run(run: &Run<'_>, suite: &Suite) -> Result<Outcome> {
     Ok(outcome)
 }
 
+/// Runs pytest once on `selection`, and reads what happened from its report or else from its output.
 async fn attempt(run: &Run<'_>, suite: &Suite, selection: &Selection<'_>) -> Result<(Outcome, Ending)> {
     let folder = RelPath::parse(&suite.place);
     let scratch = scratch_folder()?;
@@ -85,6 +86,7 @@ fn outcome_of_killed(suite: String, ran: &Captured) -> Outcome {
     let printed = ran.stdout.last(usize::MAX);
     let count = |verdict: &str| printed.lines().filter(|line| line.contains("::") && line.contains(verdict)).count();
     let last_line = printed.lines().last().unwrap_or_default().trim();
+    // A test's name is printed before it runs, and the percentage after it.
     let was_in_test = last_line.contains("::") && !last_line.contains("%]");
 
     let mut outcome = Outcome { passed: count(" PASSED"), is_out_of_time: true, ..Outcome::default() };
@@ -114,7 +116,8 @@ fn targets(selection: &Selection<'_>, folder: &RelPath) -> Vec<String> {
 /// Starts pytest in `folder`: that of a virtual environment, or else the one on `PATH`, or else that of any Python.
 fn pytest_command(run: &Run<'_>, folder: &Path) -> Result<Command> {
     let environment = run.environment;
-    // Python trusts its bytecode after an edit that keeps the size within one second.
+    // No bytecode is written: Python would go on using it after an edit that keeps the file's size and comes within
+    // a second. Output is unbuffered, so that a run that is killed has printed the test that it was in.
     let defaults =
         [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONUNBUFFERED", "1"), ("PYTHONPATH", &*folder.to_string_lossy())];
     let defaults = BTreeMap::from(defaults.map(|(name, value)| (name.into(), value.into())));

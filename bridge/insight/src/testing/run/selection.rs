@@ -1,4 +1,6 @@
-//! Names a suite's chosen tests within what a command line can hold. Past that it widens, and never narrows.
+//! Names a suite's chosen tests within what a command line can hold.
+//!
+//! If the tests' names do not fit, their classes or files are named, or else the whole suite runs. No test is dropped.
 
 use std::collections::BTreeSet;
 

@@ -22,7 +22,9 @@ pub(super) fn read(text: &str, root: &Path) -> Result<Outcome, String> {
     let mut outcome = Outcome::default();
     for result in named(document.root(), "UnitTestResult") {
         // MSTest puts the rows of a data test inside a result that only sums them up.
-        if named(result, "UnitTestResult").nth(1).is_some() {
+        // `named` yields the result itself first.
+        let has_inner_results = named(result, "UnitTestResult").nth(1).is_some();
+        if has_inner_results {
             continue;
         }
         match result.attribute("outcome").unwrap_or_default() {
@@ -58,7 +60,9 @@ pub(super) fn unfinished(sequence: &str) -> Vec<String> {
     names
 }
 
-/// `Namespace.Class.Method`. NUnit adds arguments to the class, MSTest its assembly, and xUnit repeats it in the name.
+/// The id `Namespace.Class.Method` of a `TestMethod` element.
+///
+/// NUnit writes the class as `Cart(1)` and MSTest as `Cart, Shop.Tests`. xUnit repeats the class in the method's name.
 fn test_id(method: Node<'_, '_>) -> String {
     let class = method.attribute("className").unwrap_or_default().split([',', '(']).next().unwrap_or_default();
     let name = method.attribute("name").unwrap_or_default().split('(').next().unwrap_or_default().trim();
@@ -92,6 +96,7 @@ fn frame(text: &str, root: &Path) -> Option<Frame> {
     }
 
     let method = call.split('(').next()?.rsplit(' ').next()?;
+    // Of `Shop.Cart.Add`, what follows the last dot but one is kept.
     let class_and_method = method.rmatch_indices('.').nth(1).map_or(method, |(dot, _)| &method[dot + 1..]);
     let line = line.rsplit(' ').next()?.trim_end_matches('.').parse().ok()?;
     Some(Frame { path, line, function: class_and_method.to_owned() })

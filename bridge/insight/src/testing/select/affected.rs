@@ -1,5 +1,8 @@
 //! Goes from what has changed in a file to the nodes of the graph that may behave differently.
 //!
+//! A *node* is a declaration, or a file's code outside all declarations, which is the first of the file's nodes.
+//! A node *mentions* each name that its code holds. A *script* is a file whose code runs when it is loaded.
+//!
 //! A changed declaration is itself such a node. This module adds those that the graph's links cannot lead to,
 //! such as the callers of a function that is gone.
 
@@ -15,6 +18,7 @@ use symbridge_cache::text::words::{Word, words};
 use symbridge_graph::{File, Graph, NodeId};
 
 use crate::diff::file_diff::{FileDiff, ImportStatement, SymbolEdit};
+use crate::public_api::is_less_visible;
 
 /// Finds the affected nodes for all the changed files of one language.
 pub(super) struct AffectedFinder {
@@ -120,6 +124,7 @@ impl AffectedFinder {
         if changed.is_empty() {
             return Vec::new();
         }
+        // A `global using` applies to every file of its project.
         if changed.iter().any(|statement| statement.import.is_global) {
             return vec![NodeSet::FilesOf { projects: self.graph.projects_of(file.nodes.start).to_vec() }];
         }
@@ -157,6 +162,7 @@ impl AffectedFinder {
         callers
     }
 
+    /// The nodes of `set`, which a change to `file` has led to.
     fn list(&self, set: &NodeSet, file: &File) -> Vec<NodeId> {
         let graph = &*self.graph;
         match set {
@@ -179,6 +185,7 @@ impl AffectedFinder {
     }
 }
 
+/// Whether adding or removing `import` can change any code of its file, and not only code that has certain names.
 /// `is_swap` says that the file has both lost and gained imports, so that a name may mean something else.
 fn affects_whole_file(effect: ImportEffect, import: &Import, is_swap: bool) -> bool {
     match effect {
@@ -196,10 +203,11 @@ fn by_edit(graph: &Graph, file: &File, old: Option<&Symbol>, id: SymbolId) -> Ve
     let facts = graph.node_facts(node);
     let mut sets = vec![NodeSet::one(node)];
 
-    // Callers that no longer fit it, or no longer see it, are not linked to it. They still name its type.
+    // A call with arguments that it no longer takes, or from where it is no longer visible, has lost its link to it.
+    // Such a caller still names its type, so the type counts as affected. So does the type of an enum's member.
     let refuses_calls = graph.rules().has_strict_lookup && old.is_some_and(|old| accepts_fewer_calls(old, symbol));
-    let is_less_visible = old.is_some_and(|old| symbol.visibility > old.visibility);
-    if symbol.kind == Kind::EnumMember || refuses_calls || is_less_visible {
+    let became_less_visible = old.is_some_and(|old| is_less_visible(symbol, old));
+    if symbol.kind == Kind::EnumMember || refuses_calls || became_less_visible {
         sets.extend(graph.nodes[node].owner.map(NodeSet::one));
     }
     // The callers of an extension method do not name its type.
@@ -215,6 +223,7 @@ fn by_edit(graph: &Graph, file: &File, old: Option<&Symbol>, id: SymbolId) -> Ve
     sets
 }
 
+/// Whether some number of arguments that `old` took is too few or too many for `new`.
 fn accepts_fewer_calls(old: &Symbol, new: &Symbol) -> bool {
     let old = old.arity.unwrap_or(Arity::ANY);
     let new = new.arity.unwrap_or(Arity::ANY);
@@ -228,8 +237,9 @@ fn by_removal(graph: &Graph, file: &File, before: &Document, old: SymbolId) -> V
     let owner = outline.parent(old).map(|owner| &outline.symbols[owner]).filter(|owner| !owner.kind.is_container());
     if let Some(owner) = owner {
         // Only code in the same file can have called a plain private method.
-        let is_only_called = symbol.kind == Kind::Method && symbol.attributes.is_empty() && symbol.bases.is_empty();
-        if is_only_called && symbol.visibility == Visibility::Private && !owner.is_partial {
+        // One with an attribute or an explicit interface may be called from elsewhere, by a framework or through that.
+        let is_plain_method = symbol.kind == Kind::Method && symbol.attributes.is_empty() && symbol.bases.is_empty();
+        if is_plain_method && symbol.visibility == Visibility::Private && !owner.is_partial {
             return Vec::from_iter(NodeSet::mentioning(&symbol.name, file.nodes.clone()));
         }
         // Whatever used any other member also uses its type.

@@ -36,6 +36,8 @@ pub(super) fn command_line(
 ) -> Option<String> {
     let names: Vec<TestName<'_>> = tests.iter().map(|test| TestName { id: &test.id, group: &test.group }).collect();
     let ways = ways_to_run(folder, &names);
+    // The selections go from the narrowest to the widest. Without a command for the whole suite to fall back on, the
+    // narrowest is given however long it is.
     let mut selecting = ways.selections.iter().map(|arguments| format!("{} {}", ways.program, joined(arguments)));
     let command = match ways.whole_suite {
         Some(whole_suite) if is_whole || tests.is_empty() => whole_suite.to_owned(),

@@ -13,7 +13,8 @@ use crate::testing::plan::Untraceable;
 const INHERITED_SETTINGS: &[&str] =
     &["global.json", "nuget.config", ".editorconfig", ".globalconfig", "testconfig.json"];
 
-/// The projects that use the code of `holders` as a build tool, or from F# or Visual Basic.
+/// The projects that use the code of the projects `holders` in a way that the graph cannot trace: as a build tool,
+/// such as an analyzer, or from F# or Visual Basic. Projects are given by their positions in [`Projects::all`].
 pub(super) fn untraceable_users(projects: &Projects, holders: &[usize]) -> Option<(Untraceable, Vec<usize>)> {
     let dependents = projects.dependents(holders);
     let mut tool_users = Vec::new();
@@ -47,14 +48,15 @@ pub(super) fn by_build_settings(
     if projects.all.is_empty() || !is_inherited_setting(path) && !shapes_projects(path) {
         return None;
     }
-    let naming = positions(projects, |project| {
+    let referring = positions(projects, |project| {
         project.path == *path || project.imports.contains(path) || project.references.contains(path)
     });
-    if let Some(users) = users_of_changed_packages(projects, file, &naming) {
+    if let Some(users) = users_of_changed_packages(projects, file, &referring) {
         return Some((Untraceable::PackageVersions, users));
     }
 
-    let mut concerned = if naming.is_empty() { projects_under(index, projects, path) } else { naming };
+    let mut concerned = if referring.is_empty() { projects_under(index, projects, path) } else { referring };
+    // No project is known to use these settings, so any of them may.
     if concerned.is_empty() {
         concerned = positions(projects, |_| true);
     }

@@ -50,13 +50,16 @@ fn chooses_testing_platform(index: &Index, project: &Project) -> bool {
     settings["test"]["runner"].as_str().is_some_and(|runner| runner.eq_ignore_ascii_case("Microsoft.Testing.Platform"))
 }
 
-/// The runner comes in many variants. The three libraries beside it can be used with any test framework.
+/// Whether `package` brings xUnit v3's runner, as `xunit.v3` and its many variants such as `xunit.v3.core` do.
+/// The three libraries that are left out can be used with any test framework.
 fn is_xunit_v3_runner(package: &str) -> bool {
     let package = package.to_ascii_lowercase();
     let Some(variant) = package.strip_prefix("xunit.v3") else { return false };
     ![".assert", ".common", ".extensibility"].iter().any(|library| variant.starts_with(library))
 }
 
+/// How the names of the cases of `test` follow from its id.
+///
 /// NUnit puts the arguments of a case and of its fixture into the case's name, and lets a case choose any name.
 pub(super) fn case_names(graph: &Graph, test: &TestCase) -> CaseNames {
     let facts = graph.node_facts(test.node);

@@ -1,4 +1,7 @@
 //! Decides which suites run whole for a change that cannot be traced through declarations.
+//!
+//! A changed project file is an example. A *suite* is the tests that one command runs, and a file's *holders* are the
+//! .NET projects that it belongs to.
 
 use symbridge_cache::index::Index;
 use symbridge_cache::languages::Language;
@@ -93,6 +96,7 @@ pub(super) fn for_untraced(index: &Index, projects: &Projects, file: &FileVersio
     Fallback { languages: Vec::from_iter(language), ..Fallback::in_projects(path, reason, projects, &holders) }
 }
 
+/// The language whose dependencies or build the file describes, as `package.json` and `Cargo.toml` do.
 fn language_of_manifest(path: &RelPath) -> Option<&'static Language> {
     graph_languages()
         .find(|language| language.testing.manifests.iter().any(|start| path.file_name().starts_with(start)))
@@ -122,7 +126,8 @@ pub(super) fn is_inert(projects: &Projects, path: &RelPath) -> bool {
     !is_in_project && !path.parent().as_str().split('/').any(may_hold_test_data)
 }
 
-/// This is wider than the rule for test code, since to ignore a test's data would skip the test.
+/// Whether the name `folder` suggests tests or their data. This is wider than the rule for test code, since taking
+/// a test's data for a document would skip the test.
 fn may_hold_test_data(folder: &str) -> bool {
     is_test_folder(folder)
         || mentions_tests(folder)

@@ -1,4 +1,7 @@
 //! Turns what was traced, and what could not be, into suites to run and notes on why.
+//!
+//! A *suite* is the tests that one command runs, and its *place* is its .NET project file or its folder. A suite is
+//! *widened* when it runs whole because some change cannot be traced to single tests.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -127,7 +130,8 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// `tests` are the positions in the graph of all the tests of the suite at `place`.
+    /// Adds the suite at `place` to the plan, with those of its tests that are wanted and affected, if there are any.
+    /// `tests` are the positions in the graph of all of its tests.
     fn choose_in_suite(&mut self, traced: &mut TracedGraph<'_>, place: RelPath, mut tests: Vec<usize>) {
         let graph = traced.graph;
         let known_count = tests.len();
@@ -154,6 +158,7 @@ impl<'a> Planner<'a> {
 
         self.total += wanted_count;
         if has_work {
+            // If every known test is chosen, the suite runs unfiltered, and so with any tests that the index missed.
             let is_whole = is_all_wanted && tests.len() == known_count;
             let tests = tests.into_iter().map(|test| traced.describe(test, &place)).collect();
             self.add_suite(graph.language, &place, is_whole, tests);
@@ -179,8 +184,11 @@ impl<'a> Planner<'a> {
             _ => vec![RelPath::root()],
         };
         for place in places {
-            if self.wants_all_of(&place) && !self.is_outside_solution(&place) && self.runs_whole(language, &place, 0) {
-                self.add_suite(language, &place, true, Vec::new());
+            let known_tests = 0;
+            let is_wanted = self.wants_all_of(&place) && !self.is_outside_solution(&place);
+            if is_wanted && self.runs_whole(language, &place, known_tests) {
+                let is_whole = true;
+                self.add_suite(language, &place, is_whole, Vec::new());
             }
         }
     }

@@ -66,6 +66,7 @@ impl Scope {
         let ChangeTracer { declarations, other_files, .. } = tracer;
         scope.cause = Cause::Changes { files: files.len(), declarations, other_files, base };
 
+        // A fallback can run the suites of a language in which nothing has changed, and their tests have to be listed.
         let widened_languages = scope.widened_languages();
         scope.load_graphs(query, overlay, |language| widened_languages.contains(language))?;
         if !inert.is_empty() {
@@ -129,7 +130,8 @@ struct ChangeTracer<'a> {
 impl ChangeTracer<'_> {
     fn add_file(&mut self, scope: &mut Scope, file: &FileVersions, diff: &FileDiff) -> Result<()> {
         let index = &self.query.workspace.index;
-        // A .NET test project is known as one even if none of its tests is recognized.
+        // Tracing is of no use in a language without known tests, so its files fall back. .NET is traced all the same,
+        // since a test project is known as one even if none of its tests is recognized.
         let graph = language_of(self.query, file)
             .and_then(|language| scope.graph(language).cloned())
             .filter(|graph| !graph.tests.is_empty() || graph.language.projects.uses_msbuild);
@@ -139,6 +141,7 @@ impl ChangeTracer<'_> {
             scope.fallbacks.push(fallback::for_untraced(index, self.projects, file));
             return Ok(());
         };
+        // The diff's symbol ids are valid in the graph only if both were made from the same text.
         if graph_file.facts.file.hash != after.source.hash() {
             return Err(changed_meanwhile(&file.path));
         }

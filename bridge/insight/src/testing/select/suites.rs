@@ -31,6 +31,7 @@ fn tests_by_project(graph: &Graph) -> BTreeMap<RelPath, Vec<usize>> {
     for (position, test) in graph.tests.iter().enumerate() {
         for &project in graph.projects_of(test.home()) {
             let project = &graph.projects.all[project];
+            // A project whose file does not say whether it is a test project is taken for one, since it has a test.
             if project.is_test != Some(false) {
                 suites.entry(project.path.clone()).or_default().push(position);
             }
@@ -44,7 +45,7 @@ pub(super) fn test_projects(projects: &Projects) -> impl Iterator<Item = RelPath
     projects.all.iter().filter(|project| project.is_test == Some(true)).map(|project| project.path.clone())
 }
 
-/// The nearest folder above `file` that holds one of `markers`, or else the root.
+/// The nearest folder above `file` that holds a file named in `markers`, such as `package.json`, or else the root.
 fn suite_folder(index: &Index, file: &RelPath, markers: &[&str]) -> RelPath {
     let mut folder = file.parent();
     while !folder.is_root() && !markers.iter().any(|marker| index.contains(&folder.child(marker))) {
@@ -58,6 +59,7 @@ pub(super) fn describe(graph: &Graph, test: &TestCase, place: &RelPath, via: Vec
     let rules = &graph.language.testing;
     let file = graph.path(test.home()).to_string();
     let file_in_suite = file.strip_prefix(&format!("{}/", place.as_str())).unwrap_or(&file).to_owned();
+    // A test without a declaration is a whole file.
     let Some(function) = graph.symbol(test.node) else {
         let id = file_in_suite.clone();
         return Test { file, line: 1, name_path: None, id, group: file_in_suite, case_names: CaseNames::Exact, via };

@@ -20,6 +20,7 @@ pub(super) struct Trace {
     pub(super) ruled_out: usize,
 }
 
+/// Finds the tests that can reach any of `nodes`. Where a server can rule links out, it is asked until time runs out.
 pub(super) async fn trace(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId]) -> Result<Trace> {
     let mut confirmed = Confirmed::default();
     let mut reach = follow_links(query, graph, nodes, &confirmed).await?;
@@ -41,6 +42,7 @@ pub(super) async fn trace(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId]) -
     Ok(Trace { ruled_out: chosen_by_name - reach.tests.len(), reach })
 }
 
+/// Finds the tests that reach `nodes`, without the links that a server's `confirmed` answers rule out.
 async fn follow_links(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId], confirmed: &Confirmed) -> Result<Reach> {
     let graph = graph.clone();
     let nodes = nodes.to_vec();
@@ -50,6 +52,7 @@ async fn follow_links(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId], confi
     query.blocking(follow).await
 }
 
+/// The links on all paths from a test to the change, by their distance from the change. A link may be repeated.
 fn links_nearest_change_first(reach: &Reach) -> Vec<UseId> {
     let mut by_distance: Vec<(usize, UseId)> = Vec::new();
     for test in &reach.tests {
@@ -82,7 +85,7 @@ impl<'a> Titles<'a> {
 
         let mut titles = Vec::new();
         for step in reached.path.windows(2) {
-            // A type goes without saying before its own member.
+            // The test's own code is not named. Nor is a type before its own member, whose title begins with it.
             let is_owner_of_next = graph.nodes[step[1]].owner == Some(step[0]);
             if !bodies.has(step[0]) && !is_owner_of_next {
                 titles.push(self.title(step[0]));
@@ -90,6 +93,7 @@ impl<'a> Titles<'a> {
         }
         titles.push(self.title(affected));
         if titles.len() > SHOWN_STEPS {
+            // The first and the last steps stay, so that with the `…` there are `SHOWN_STEPS` in all.
             titles.splice(SHOWN_STEPS / 2..=titles.len() - SHOWN_STEPS / 2, ["…".to_owned()]);
         }
         titles
