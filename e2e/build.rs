@@ -18,6 +18,7 @@ fn main() {
         ("gopls", is_installed("gopls")),
         ("clangd", is_installed("clangd")),
         ("bash-language-server", is_installed("bash-language-server")),
+        ("lua-language-server", is_installed("lua-language-server")),
         ("pytest", is_installed("pytest")),
         ("npm", is_installed("npm")),
         ("pwsh", is_installed("pwsh")),

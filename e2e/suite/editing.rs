@@ -143,6 +143,18 @@ const DART: Project = Project {
     at_best: "clean",
 };
 
+const LUA: Project = Project {
+    language: "lua",
+    file: "shop/orders.lua",
+    symbol: "OrderService/find",
+    harmless: "function OrderService:find(name)\n  return #name + 1\nend",
+    incompatible: "",
+    callers: &[],
+    misspelt: None,
+    unused: "local function spare() end",
+    at_best: "unverified",
+};
+
 on_every_server!(check);
 
 fn check(server: &str, project: &Project) {

@@ -188,6 +188,19 @@ const DART: Project = Project {
     implemented: &[("Pricing", "lib/pricing.dart:3-6"), ("Pricing/price", "lib/pricing.dart:4-5")],
 };
 
+const LUA: Project = Project {
+    language: "lua",
+    extra_files: &[],
+    file: "shop/orders.lua",
+    outline: &["OrderService", "UserService", "find(name)"],
+    symbol: "OrderService/find",
+    uses: &["main.lua:3", "shop/checkout.lua:7"],
+    change: ("shop/checkout.lua", "-- find", "orders.OrderService:find(\"again\")\n  -- find"),
+    addition: ("shop/refund.lua", "local orders = require(\"shop.orders\")\norders.OrderService:find(\"x\")\n"),
+    uses_afterwards: &["main.lua:3", "shop/checkout.lua:5", "shop/checkout.lua:8", "shop/refund.lua:2"],
+    implemented: &[],
+};
+
 on_every_server!(check);
 
 fn check(server: &str, project: &Project) {

@@ -180,3 +180,29 @@ fn an_alias_in_an_ignored_file_makes_the_answer_partial() {
     let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "total" }));
     assert_holds(&answer, "(partial: shop/checkout.py calls it ");
 }
+
+#[test]
+#[cfg_attr(lacks = "lua-language-server", ignore = "needs lua-language-server")]
+fn lua_uses_are_found_through_aliases_and_in_files_that_the_server_skips() {
+    let call = "local orders = require('shop.orders')\norders.total({})\n";
+    let large = call.to_owned() + &"-- A line that only makes the file long.\n".repeat(15_000);
+    let sandbox = fixture("lua").with_files(&[
+        (".luarc.json", r#"{ "workspace.ignoreDir": ["skipped"] }"#),
+        ("alias.lua", "local sum = require('shop.orders').total\nsum({})\n"),
+        ("large.lua", &large),
+        ("skipped/use.lua", call),
+    ]);
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "M/total" }));
+    assert_holds(&answer, "(complete)");
+    assert_eq!(places(&answer).0, ["alias.lua:1", "alias.lua:2", "large.lua:2", "skipped/use.lua:2"], "{answer}");
+}
+
+#[test]
+#[cfg_attr(lacks = "lua-language-server", ignore = "needs lua-language-server")]
+fn a_lua_call_on_an_untyped_receiver_is_unverified() {
+    let untyped = "return function(service, text)\n  return service:find(string.find(text, 'a'))\nend\n";
+    let sandbox = fixture("lua").with_files(&[("untyped.lua", untyped)]);
+    let answer = sandbox.call("find_referencing_symbols", json!({ "name_path": "OrderService/find" }));
+    assert_holds(&answer, "(partial: 1 place where the server cannot resolve the name");
+    assert_eq!(places(&answer).1, ["untyped.lua:2"], "{answer}");
+}

@@ -22,6 +22,8 @@ macro_rules! on_every_server {
             clangd: "clangd" on CPP, ignored if (lacks = "clangd"), "needs clangd";
             bash_language_server: "bash-language-server" on BASH,
                 ignored if (lacks = "bash-language-server"), "needs bash-language-server";
+            lua_language_server: "lua-language-server" on LUA,
+                ignored if (lacks = "lua-language-server"), "needs lua-language-server";
             jdtls: "jdtls" on JAVA, ignored if (lacks = "--slow", lacks = "jdtls"), "needs --slow and jdtls";
             kotlin_language_server: "kotlin-language-server" on KOTLIN,
                 ignored if (lacks = "--slow", lacks = "kotlin-language-server"), "needs --slow and kotlin-language-server";

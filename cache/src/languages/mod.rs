@@ -28,6 +28,7 @@ mod java;
 mod kotlin;
 mod language;
 mod lexer;
+mod lua;
 mod masks;
 mod php;
 mod python;
@@ -67,6 +68,7 @@ pub(crate) static LANGUAGES: &[&Language] = &[
     &bash::LANGUAGE,
     &dart::LANGUAGE,
     &elixir::LANGUAGE,
+    &lua::LANGUAGE,
 ];
 
 /// Stands for the files of no known language. They are searched for names, but not parsed.

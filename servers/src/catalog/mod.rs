@@ -29,6 +29,7 @@ const FILES: &[&str] = &[
     include_str!("../../catalog/bash.toml"),
     include_str!("../../catalog/dart.toml"),
     include_str!("../../catalog/elixir.toml"),
+    include_str!("../../catalog/lua.toml"),
 ];
 
 /// What the catalogue says about one language and its servers.

@@ -4,7 +4,7 @@ use symbridge_tests::assert_holds;
 use crate::sandbox;
 
 /// Each has a loop, an `if` with an `else`, a short circuit, and two arms beside a default: five forks.
-const FORKS: [(&str, &str); 14] = [
+const FORKS: [(&str, &str); 15] = [
     (
         "a.cs",
         "class A { void f() { foreach (var x in y) if (a && b) {} else {} switch (x) { case 1: break; case 2: break; default: break; } } }",
@@ -58,12 +58,13 @@ const FORKS: [(&str, &str); 14] = [
         "a.ex",
         "defmodule A do\n  def f do\n    for x <- y do\n      if a && b, do: g(fn z -> z end), else: 2\n    end\n    case x do\n      1 -> 1\n      2 -> 2\n      _ -> 3\n    end\n  end\nend\n",
     ),
+    ("a.lua", "function f() for x in y do if a and b then elseif c then else end end do repeat until d end end"),
 ];
 
 #[test]
 fn the_same_forks_count_alike_in_every_language() {
     let answer = sandbox(&FORKS).call("get_metrics", json!({}));
-    assert_holds(&answer, "14 functions (syntax)");
+    assert_holds(&answer, "15 functions (syntax)");
     assert_eq!(answer.matches(": complexity 6, ").count(), FORKS.len(), "{answer}");
 }
 

@@ -70,6 +70,27 @@ fn ruby_php_dart_and_elixir_name_their_files() {
 }
 
 #[test]
+fn lua_names_its_spec_files() {
+    let files = [
+        ("shop/a.lua", "local M = {}\nfunction M.one() return 41 end\nfunction M.two() return 2 end\nreturn M\n"),
+        ("spec/near_spec.lua", "local first = require('shop.a').one\nit('is one', function() first() end)\n"),
+        ("spec/far_spec.lua", "local a = require('shop.a')\nit('is two', function() a.two() end)\n"),
+    ];
+    check(&files, "busted ./spec/near_spec.lua");
+}
+
+#[test]
+fn a_lua_module_that_declares_nothing_still_reaches_its_spec() {
+    for module in ["shop/a.lua", "shop/a/init.lua"] {
+        let files = [
+            (module, "return function() return 41 end\n"),
+            ("spec/a_spec.lua", "local run = require('shop.a')\nit('runs', function() run() end)\n"),
+        ];
+        assert_holds(&affected_by(&repository(&files), module, "41", "42"), "\ncommand: busted");
+    }
+}
+
+#[test]
 fn what_is_only_printed_is_never_said_to_have_run() {
     let sandbox = repository(&[("src/lib.rs", "#[test] fn near() {}")]);
     assert_holds(&sandbox.call("run_tests", json!({})), "not run, as symbridge runs only .NET and pytest: 1 test");

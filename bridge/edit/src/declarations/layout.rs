@@ -147,7 +147,11 @@ impl<'a> Layout<'a> {
         find_holding(&self.document.outline.prose, offset).copied()
     }
 
+    /// Returns the comment that holds `offset`.
     pub(super) fn comment_at(self, offset: u32) -> Option<Span> {
+        if let Some(comment) = find_holding(&self.document.outline.comments, offset) {
+            return Some(*comment);
+        }
         self.prose_at(offset).filter(|span| is_comment(span.of(self.text)))
     }
 
@@ -206,7 +210,7 @@ impl<'a> Layout<'a> {
         }
         match self.document.outline.parent(id).map(|owner| self.symbol(owner).kind) {
             // A member with a qualifier, as in `cart.add = () => {}`, is assigned in a statement of its own.
-            None | Some(Kind::Constant | Kind::Variable) => symbol.qualifiers.is_empty(),
+            None | Some(Kind::Constant | Kind::Variable | Kind::Field) => symbol.qualifiers.is_empty(),
             // A line end or a `;` separates the members of a type just as well.
             Some(Kind::Type | Kind::Interface) => !self.starts_line(whole.start) && !whole.of(self.text).ends_with(';'),
             Some(_) => false,

@@ -467,3 +467,28 @@ fn harm_to_neighbours(before: &Document, id: SymbolId) -> Vec<String> {
     }
     faults
 }
+
+#[test]
+fn lua_is_edited_around_its_comments_and_commas() {
+    let module = "local M = {}\n\n---Adds.\nfunction M.f()\n  return 1\nend -- f\n\nreturn M\n";
+    let with_g = module.replace("-- f\n", "-- f\n\nfunction M.g()\n  return 2\nend\n");
+    let nested = "t = {\n  u = {\n    f = function() end\n  },\n}\n";
+    check(
+        insert_after,
+        &[
+            ["a.lua", module, "M/f", "function M.g()\n  return 2\nend", &with_g],
+            ["a.lua", "t = {\n  a = 1 -- one\n}\n", "a", "b = 2", "t = {\n  a = 1, -- one\n  b = 2\n}\n"],
+            ["a.lua", nested, "t/u/f", "b = 2", &nested.replace("end\n", "end,\n\n    b = 2\n")],
+        ],
+    );
+    let with_text = module.replace("return 1", "return [[\na\n]]");
+    check(replace, &[["a.lua", module, "M/f", "function M.f()\n  return [[\na\n]]\nend", &with_text]]);
+    check(
+        DELETE,
+        &[
+            ["a.lua", module, "M/f", "", "local M = {}\n\nreturn M\n"],
+            ["a.lua", "t = {\n  a = 1, -- one\n  b = 2,\n}\n", "a", "", "t = {\n  b = 2,\n}\n"],
+            ["a.lua", "local a, b = 1, 2\n", "a", "", "refused:"],
+        ],
+    );
+}
