@@ -26,7 +26,8 @@ pub(crate) struct SyntaxRules {
     pub(crate) literals: Kinds,
     /// Code inside a literal, such as `{total}` in `f"{total} items"`.
     pub(crate) interpolations: Kinds,
-    /// The nodes that `read_import` is called with.
+    /// The nodes that `read_import` is called with. Where an import is an ordinary call, as `require` is, leave this
+    /// empty and call `Collector::add_import` from `declare`.
     pub(crate) imports: Kinds,
     /// Takes an import statement apart.
     pub(crate) read_import: for<'t> fn(&Collector<'t>, Node<'t>) -> Import,

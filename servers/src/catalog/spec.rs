@@ -25,7 +25,8 @@ pub struct ServerSpec {
     /// The package from which symbridge can install the server by itself, if there is one.
     pub package: Option<Package>,
     pub args: Vec<String>,
-    /// The arguments with which the server prints its version and exits.
+    /// The arguments with which the server prints its version and exits. Placeholders are not filled in here. With
+    /// no arguments, the server is not run for its version.
     pub version_args: Vec<String>,
     /// Environment variables, which are set unless the user has set them.
     pub env: BTreeMap<String, String>,
@@ -38,7 +39,7 @@ pub struct ServerSpec {
     pub dialect: Dialect,
     /// The extensions of the files that the server compiles besides the language's own sources.
     pub also_reads: Vec<String>,
-    /// The server answers only about files that were opened.
+    /// The server answers only about files that were opened, or skips some until then, such as large ones.
     pub needs_open: bool,
     /// The server takes a file's text from `didChange` only, and keeps it after `didClose`.
     pub ignores_opened_text: bool,

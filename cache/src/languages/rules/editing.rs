@@ -7,7 +7,7 @@ use crate::outline::Kind;
 pub struct EditingRules {
     /// One level of indentation, for a file that shows none of its own.
     pub indentation: &'static str,
-    /// How the body of a type is delimited.
+    /// How the body of a type is delimited. It says nothing of functions, so a language without types leaves it alone.
     pub blocks: Blocks,
     /// Whether the `{` that opens a type's body usually has a line of its own.
     pub brace_has_own_line: bool,

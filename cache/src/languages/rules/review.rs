@@ -14,7 +14,7 @@ pub struct ReviewRules {
     pub directives: &'static [&'static str],
     /// Whether braces outside all declarations only group declarations, as those of a C# namespace do.
     pub has_only_declarations_in_outer_braces: bool,
-    /// The characters with which a function's body can begin after its parameters.
+    /// The characters with which a function's body can begin after its parameters. Give white space if no sign does.
     pub body_openers: &'static [char],
 
     /// How far a public declaration can move before other code has to name it differently.
@@ -39,6 +39,7 @@ pub struct ReviewRules {
     pub optional_parameters_are_compatible: bool,
 
     /// The kinds of syntax node that add one to a function's complexity: conditions, loops and exception handlers.
+    /// Check the default against the grammar: it takes `do_statement` for a loop, and lacks `elseif_statement`.
     pub branch_kinds: &'static [&'static str],
     /// The kinds of syntax node that are arms of a `switch`. Each adds one, except the default arm.
     pub arm_kinds: &'static [&'static str],
