@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs every test, against real language servers where they can be installed.
 #   --no-skips   fail, rather than ignore, a test whose server is missing
-#   --slow       also test the servers of Java, Kotlin and Dart, more .NET SDKs, and long runs on OmniSharp
+#   --slow       also test the servers of Java, Kotlin and Dart, more .NET SDKs, most tests on OmniSharp, and installing from git
 # Anything else goes to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -23,6 +23,8 @@ use clap::Parser;
 enum Command {
     /// Time symbridge, Serena, ripgrep and ctags, and count memory and tokens; needs Linux
     Run(run::Arguments),
+    /// Time one build of symbridge against another; needs Linux
+    Builds(run::builds::Arguments),
     /// Compare C# outlines with the declarations that Roslyn finds; needs the .NET 10 SDK
     Oracle(oracle::Arguments),
     /// Hold the verdicts on seeded mutations against `dotnet build`, `tsc` or `pyright`, and time both
@@ -54,6 +56,7 @@ enum Command {
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Run(arguments) => run::run(&arguments),
+        Command::Builds(arguments) => run::builds::run(&arguments),
         Command::Oracle(arguments) => oracle::run(&arguments),
         Command::Mutations(arguments) => mutations::run(&arguments),
         Command::CsharpServers(arguments) => csharp_servers::run(&arguments),

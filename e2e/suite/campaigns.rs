@@ -21,7 +21,7 @@ fn mutations(language: &str, count: &str) -> String {
     bench("mutations", &["--language", language, "--count", count, &format!("fixtures/ledger-{language}")])
 }
 
-on_csharp_servers!(verdicts_agree_with_dotnet_build, slow on OmniSharp);
+on_csharp_servers!(verdicts_agree_with_dotnet_build);
 
 fn verdicts_agree_with_dotnet_build(server: &str) {
     let arguments = ["--language", "csharp", "--count", "10", "--server", server, "fixtures/ledger-csharp"];
@@ -56,7 +56,7 @@ fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
     assert_holds(&table, "| rust | src | 300 | 0 |");
 }
 
-on_csharp_servers!(seeded_refactorings_build_or_abstain, slow on OmniSharp);
+on_csharp_servers!(seeded_refactorings_build_or_abstain);
 
 fn seeded_refactorings_build_or_abstain(server: &str) {
     let project = with_csharp_server(fixture("post-csharp"), server);

@@ -1,11 +1,15 @@
 //! Installing symbridge.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use symbridge_tests::{Sandbox, assert_holds};
 
 use crate::main_job::{USES_OF_FIND_BY_NAME, main_job};
 use crate::support::{PROGRAM, fixture_for, folder};
+
+/// The tests that build take turns, since they share a folder.
+static BUILD_FOLDER: Mutex<()> = Mutex::new(());
 
 #[derive(Clone, Copy, Debug)]
 enum Installer {
@@ -51,13 +55,10 @@ fn does_the_main_job(program: &Path) {
     main_job(&sandbox, program.to_str().unwrap(), "legacy", "OrderService/Find[1]", &USES_OF_FIND_BY_NAME);
 }
 
-/// One test, since the builds share a folder.
 #[test]
-#[cfg_attr(
-    any(lacks = "git-checkout", lacks = "mcp-sdk", lacks = "dotnet", lacks = "pwsh"),
-    ignore = "needs git-checkout, mcp-sdk, dotnet and pwsh"
-)]
-fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
+#[cfg_attr(any(lacks = "mcp-sdk", lacks = "dotnet", lacks = "pwsh"), ignore = "needs mcp-sdk, dotnet and pwsh")]
+fn it_installs_from_a_checkout_and_an_archive() {
+    let _turn = BUILD_FOLDER.lock();
     let machine = machine();
     let program = machine.root.join("my [tools]/bin/symbridge");
     Installer::Shell.run(&machine, &[]).unwrap();
@@ -77,11 +78,19 @@ fn it_installs_from_a_checkout_an_archive_and_a_git_url() {
         assert_holds(&installer.run(&machine, &["--archive", archive]).unwrap(), "Installed symbridge");
         assert_holds(&running.status(), "source files");
     }
+}
 
-    // The script runs `cargo install --locked --git URL symbridge`.
-    std::fs::remove_file(&program).unwrap();
+/// The script runs `cargo install --locked --git URL symbridge`, which compiles all our crates once more.
+#[test]
+#[cfg_attr(
+    any(lacks = "--slow", lacks = "git-checkout", lacks = "mcp-sdk", lacks = "dotnet"),
+    ignore = "needs --slow, git-checkout, mcp-sdk and dotnet"
+)]
+fn it_installs_from_a_git_url() {
+    let _turn = BUILD_FOLDER.lock();
+    let machine = machine();
     Installer::Shell.run(&machine, &["--git", &format!("file://{}", checkout().display())]).unwrap();
-    does_the_main_job(&program);
+    does_the_main_job(&machine.root.join("my [tools]/bin/symbridge"));
 }
 
 #[test]

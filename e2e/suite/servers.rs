@@ -40,24 +40,9 @@ macro_rules! on_every_server {
 }
 pub(crate) use on_every_server;
 
-/// Two tests in a module named after `$check`, which call it with the name of each real C# server.
+/// Two tests in a module named after `$check`, which call it with the name of each real C# server. OmniSharp is slow.
 macro_rules! on_csharp_servers {
     ($check:ident) => {
-        mod $check {
-            #[test]
-            #[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
-            fn built_in() {
-                super::$check("built-in");
-            }
-
-            #[test]
-            #[cfg_attr(lacks = "OmniSharp", ignore = "needs OmniSharp")]
-            fn omnisharp() {
-                super::$check("OmniSharp");
-            }
-        }
-    };
-    ($check:ident, slow on OmniSharp) => {
         mod $check {
             #[test]
             #[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]

@@ -2,6 +2,7 @@
 
 mod bare_lsp;
 mod baselines;
+pub(crate) mod builds;
 mod indexing;
 mod latency;
 mod memory;
