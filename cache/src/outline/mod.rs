@@ -127,11 +127,6 @@ impl Outline {
         find_holding(&self.imports, offset)
     }
 
-    /// The namespace, module or other declaration that `import` stands in, or `None` at the top of the file.
-    pub fn scope_of(&self, import: &Import) -> Option<SymbolId> {
-        self.enclosing(import.span.start)
-    }
-
     /// Each `#if` around `offset`, outermost first.
     fn conditionals_at(&self, offset: u32) -> impl Iterator<Item = &Conditional> {
         self.conditionals.iter().filter(move |conditional| conditional.span().holds(offset))

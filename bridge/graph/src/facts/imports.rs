@@ -49,7 +49,7 @@ impl Imports {
             imports.sees_all |= import.is_wildcard && !import.is_export;
             imports.read_statement(document, rules, import);
             for alias in &import.aliases {
-                imports.add_alias(document.source.text(), rules, import, alias);
+                imports.add_alias(document, rules, import, alias);
             }
         }
         imports
@@ -74,11 +74,13 @@ impl Imports {
     }
 
     /// Records the names that `alias` stands for.
-    fn add_alias(&mut self, text: &str, rules: &LinkingRules, import: &Import, alias: &Alias) {
+    fn add_alias(&mut self, document: &Document, rules: &LinkingRules, import: &Import, alias: &Alias) {
+        let text = document.source.text();
         let name = Word::of(&alias.name);
         if rules.has_default_exports && &*alias.original == Alias::DEFAULT_EXPORT {
             // After `import Basket from './cart'`, `Basket` stands for the default export of that file.
-            self.aliases.push((name, default_export(&RelPath::parse(&import.target))));
+            let original = default_export(&RelPath::parse(&import.target), document.grammar.language());
+self.aliases.push((name, original));
         }
 
         let after_name = text.get(alias.name_span.end as usize..).unwrap_or_default();

@@ -130,7 +130,8 @@ fn scan_strings(document: &Document, rules: &LinkingRules, found: &mut impl FnMu
 
         // `"./shop/cart"` may name a file to load. Its words do not name declarations, as those of `"Cart.Add"` may.
         if rules.is_script {
-            found(string, Mention::plain(module_name(&RelPath::parse(content)), MentionKind::Module));
+            let module = module_name(&RelPath::parse(content), document.grammar.language());
+found(string, Mention::plain(module, MentionKind::Module));
         }
         let is_path = content.contains('/') || any_holds(&outline.imports, string.start);
         if !is_path {

@@ -45,7 +45,7 @@ impl NodeFacts {
         let mut facts = Self::default();
         // Code can refer to such a file by its name: `import cart` loads `cart.py`, and `<Cart />` uses `Cart.razor`.
         if rules.is_script || !document.grammar.can_parse() {
-            facts.names.push(module_name(&document.path));
+            facts.names.push(module_name(&document.path, document.grammar.language()));
         }
         facts
     }
@@ -76,7 +76,7 @@ impl NodeFacts {
             facts.names.push(Word::of("Collection"));
         }
         if symbol.has(Modifiers::DEFAULT_EXPORT) {
-            facts.names.push(default_export(&document.path));
+            facts.names.push(default_export(&document.path, document.grammar.language()));
         }
         facts
     }

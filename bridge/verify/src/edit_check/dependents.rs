@@ -267,7 +267,7 @@ impl<'a> Search<'a> {
     /// Adds the name that imports have for the file at `path`: `cart` for `cart.py`, and for `cart/__init__.py`.
     fn add_module(&mut self, path: &RelPath) {
         let folder = path.parent();
-        let is_named_by_folder = self.rules.folder_module_stems.contains(&path.stem()) && !folder.is_root();
+        let is_named_by_folder = self.language.navigation.modules.stands_for_folder(path.stem()) && !folder.is_root();
         self.add(if is_named_by_folder { folder.file_name() } else { path.stem() }, Breaks::Importers);
     }
 

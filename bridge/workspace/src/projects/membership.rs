@@ -294,6 +294,18 @@ mod tests {
     }
 
     #[test]
+    fn an_import_that_needs_more_than_its_file_is_conditional() {
+        check(
+            r#"
+//- A/A.csproj
+<Sdk><Import Project='unix.props' Condition="Exists('unix.props') And '$(OS)' == 'Unix'" /></Project>
+//- A/unix.props
+<Project><ItemGroup><Compile Remove='Windows.cs' /></ItemGroup></Project>"#,
+            &[("A/Windows.cs", "A")],
+        );
+    }
+
+    #[test]
     fn a_shared_project_gives_its_listed_sources_to_each_project_that_imports_it() {
         check(
             "

@@ -116,11 +116,13 @@ fn entries(folder: &Path) -> Vec<String> {
     names
 }
 
-/// Orders versions by their numbers, with a release after its previews.
-fn version_order(version: &str) -> (Vec<u64>, bool) {
-    let numbers = version.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
-    let is_release = !version.contains('-');
-    (numbers, is_release)
+/// Orders versions by their numbers, with a release after its previews, and `-preview.10` after `-preview.2`.
+fn version_order(version: &str) -> (Vec<u64>, bool, Vec<Result<u64, String>>) {
+    let (release, label) = version.split_once('-').unwrap_or((version, ""));
+    let numbers = release.split('.').map_while(|part| part.parse().ok()).collect();
+    // `Ok` sorts before `Err`, as a number does before a word in a label.
+    let label_parts = label.split('.').map(|part| part.parse().map_err(|_| part.to_owned())).collect();
+    (numbers, label.is_empty(), label_parts)
 }
 
 /// Spells a version as NuGet names its folders: `1.02` and `1.2.0.0+abc` are `1.2.0`.
@@ -216,6 +218,12 @@ fn configured_in(folder: &Path) -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn previews_come_before_their_release_and_in_the_order_of_their_numbers() {
+        let oldest_first = ["1.0.0-1", "1.0.0-preview.2", "1.0.0-preview.10", "1.0.0-rc.1", "1.0.0", "1.0.0.1", "1.10.0"];
+        assert!(oldest_first.map(version_order).is_sorted());
+    }
 
     #[test]
     fn versions_and_frameworks_are_read_as_nuget_does() {

@@ -50,8 +50,6 @@ pub struct CheckingRules {
     /// A file declares globals unless it has one of these words, such as `import` or `export`. The list is empty if no
     /// word makes that difference.
     pub module_keywords: &'static [&'static str],
-    /// The stems of files that are imported by their folder's name, such as `__init__`.
-    pub folder_module_stems: &'static [&'static str],
     /// How files are imported, if it is by a path in a string.
     pub path_imports: Option<PathImports>,
 }

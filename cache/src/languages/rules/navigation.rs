@@ -85,6 +85,13 @@ pub enum Modules {
     },
 }
 
+impl Modules {
+    /// Whether a file with this `stem` is imported by its folder's name.
+    pub fn stands_for_folder(self, stem: &str) -> bool {
+        matches!(self, Self::Files { folder_stems } if folder_stems.contains(&stem))
+    }
+}
+
 /// The form in which built code is shown. A name that is bound to such a copy of a symbol may well mean the symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuiltForm {

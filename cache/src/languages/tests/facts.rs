@@ -230,7 +230,7 @@ fn csharp_imports() {
 #[test]
 fn an_import_knows_its_namespace() {
     let outline = outline_of("a.cs", "using A;\nnamespace N { using B; class C { } }");
-    let scopes: Vec<_> = outline.imports.iter().map(|import| outline.scope_of(import)).collect();
+    let scopes: Vec<_> = outline.imports.iter().map(|import| outline.enclosing(import.span.start)).collect();
     assert_eq!(scopes, [None, Some(0)]);
 }
 

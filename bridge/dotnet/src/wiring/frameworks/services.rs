@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use symbridge_cache::syntax::Symbol;
+use symbridge_cache::text::words::pieces;
 
 use super::registrations::Registration;
 use crate::wiring::connection::{Connection, Creation, RegistrationNote};
@@ -148,7 +149,8 @@ fn read_other_call(findings: &mut Findings<'_>, call: &Call, site: Site) {
 fn scans_assemblies(call: &Call) -> bool {
     // Much else is called `Scan`, so it counts only on something that is named like a service collection.
     if call.name == "Scan" {
-        return call.receiver.as_ref().is_some_and(|receiver| receiver.code.to_lowercase().contains("service"));
+        let is_service = |word: &str| word.eq_ignore_ascii_case("service") || word.eq_ignore_ascii_case("services");
+        return call.receiver.as_ref().is_some_and(|receiver| pieces(&receiver.code).any(is_service));
     }
     ASSEMBLY_SCANNERS.iter().any(|beginning| call.name.starts_with(beginning))
 }
