@@ -13,8 +13,8 @@ use crate::sets::{NodesByKey, PartId, sort_and_dedup};
 impl Bodies {
     pub(crate) fn of(graph: &Graph, mut nodes: Vec<NodeId>) -> Arc<Self> {
         sort_and_dedup(&mut nodes);
-        let take_arguments = nodes.iter().any(|&node| graph.symbol(node).is_some_and(Symbol::has_parameters));
-        Arc::new(Self { nodes, take_arguments })
+        let has_parameters = nodes.iter().any(|&node| graph.symbol(node).is_some_and(Symbol::has_parameters));
+        Arc::new(Self { nodes, has_parameters })
     }
 
     /// Whether `node` is one of the functions.

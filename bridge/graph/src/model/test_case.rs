@@ -31,5 +31,5 @@ pub struct Bodies {
     /// The functions, sorted.
     pub(crate) nodes: Vec<NodeId>,
     /// Whether any of the functions has parameters, as `[TestCase(1, 2)] void Adds(int a, int b)` has.
-    pub take_arguments: bool,
+    pub has_parameters: bool,
 }
