@@ -56,8 +56,7 @@ const EDITING: EditingRules = EditingRules {
     ..EditingRules::DEFAULT
 };
 
-const CHECKING: CheckingRules =
-    CheckingRules { find_syntax_error: keyword_as_name, folder_module_stems: &["init"], ..CheckingRules::DEFAULT };
+const CHECKING: CheckingRules = CheckingRules { find_syntax_error: keyword_as_name, ..CheckingRules::DEFAULT };
 
 /// The grammar reads a keyword as a name wherever only a name can stand, as in `function M.end()`.
 fn keyword_as_name(_: &Source, outline: &Outline) -> Option<SyntaxError> {

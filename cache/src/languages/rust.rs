@@ -55,7 +55,6 @@ const CHECKING: CheckingRules = CheckingRules {
     unknown_name_codes: &["E0425", "E0559", "E0599"],
     header_states_type,
     far_reaching_marks: &["::*"],
-    folder_module_stems: &["mod"],
     ..CheckingRules::DEFAULT
 };
 

@@ -80,7 +80,7 @@ impl Imports {
         if rules.has_default_exports && &*alias.original == Alias::DEFAULT_EXPORT {
             // After `import Basket from './cart'`, `Basket` stands for the default export of that file.
             let original = default_export(&RelPath::parse(&import.target), document.grammar.language());
-self.aliases.push((name, original));
+            self.aliases.push((name, original));
         }
 
         let after_name = text.get(alias.name_span.end as usize..).unwrap_or_default();

@@ -131,7 +131,7 @@ fn scan_strings(document: &Document, rules: &LinkingRules, found: &mut impl FnMu
         // `"./shop/cart"` may name a file to load. Its words do not name declarations, as those of `"Cart.Add"` may.
         if rules.is_script {
             let module = module_name(&RelPath::parse(content), document.grammar.language());
-found(string, Mention::plain(module, MentionKind::Module));
+            found(string, Mention::plain(module, MentionKind::Module));
         }
         let is_path = content.contains('/') || any_holds(&outline.imports, string.start);
         if !is_path {

@@ -221,7 +221,8 @@ mod tests {
 
     #[test]
     fn previews_come_before_their_release_and_in_the_order_of_their_numbers() {
-        let oldest_first = ["1.0.0-1", "1.0.0-preview.2", "1.0.0-preview.10", "1.0.0-rc.1", "1.0.0", "1.0.0.1", "1.10.0"];
+        let oldest_first =
+            ["1.0.0-1", "1.0.0-preview.2", "1.0.0-preview.10", "1.0.0-rc.1", "1.0.0", "1.0.0.1", "1.10.0"];
         assert!(oldest_first.map(version_order).is_sorted());
     }
 

@@ -65,7 +65,6 @@ const CHECKING: CheckingRules = CheckingRules {
     header_states_type: has_written_type,
     member_assignments: &["self.", "cls."],
     far_reaching_marks: &["import *", "__all__"],
-    folder_module_stems: &["__init__"],
     ..CheckingRules::DEFAULT
 };
 

@@ -106,7 +106,6 @@ impl CheckingRules {
         far_reaching_marks: &[],
         imports_are_private: false,
         module_keywords: &[],
-        folder_module_stems: &[],
         path_imports: None,
     };
 }

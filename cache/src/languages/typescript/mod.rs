@@ -51,7 +51,6 @@ const CHECKING: CheckingRules = CheckingRules {
     header_states_type: has_written_type,
     far_reaching_marks: &["export *", "import *", "declare global"],
     module_keywords: &["import", "export"],
-    folder_module_stems: &["index"],
     path_imports: Some(PathImports {
         nameless_export_marks: &["export default", "module.exports"],
         chosen_names: names_chosen_by_import,

@@ -68,7 +68,7 @@ pub(super) fn case_names(graph: &Graph, test: &TestCase) -> CaseNames {
         facts.has_attribute(&["TestCaseSource"]) || facts.mentions.iter().any(|(mention, _)| mention.name == test_name);
     if chooses_names || test.class.is_some_and(|class| has_arguments_in_name(graph, class)) {
         CaseNames::Free
-    } else if test.bodies.take_arguments {
+    } else if test.bodies.has_parameters {
         CaseNames::WithArguments
     } else {
         CaseNames::Exact

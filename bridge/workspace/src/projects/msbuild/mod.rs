@@ -180,8 +180,7 @@ impl<'a> Evaluator<'a> {
             {
                 // `Condition="Exists('x.props')"` is not decided like a comparison. But it holds for any file that can
                 // be read, so it does not make the import conditional.
-                let only_has_to_exist =
-                    element.conditions.iter().all(|condition| is_lone_exists(condition));
+                let only_has_to_exist = element.conditions.iter().all(|condition| is_lone_exists(condition));
                 let has_undecided_condition = is_conditional && !only_has_to_exist;
                 self.import(&imported, is_conditionally_imported || has_undecided_condition, pass);
             }
@@ -254,4 +253,3 @@ fn is_lone_exists(condition: &str) -> bool {
     let is_joined = condition.split_whitespace().any(|word| word.eq_ignore_ascii_case("and"));
     condition.trim().starts_with("Exists") && !is_joined
 }
-
