@@ -29,6 +29,7 @@ impl Graph {
         let mut seen_lists = FxHashSet::default();
         let mut nodes = FxHashSet::default();
         for test in &self.tests {
+            // Many tests share one list, which is gone through only once.
             if seen_lists.insert(Arc::as_ptr(&test.bodies)) {
                 nodes.extend(&test.bodies.nodes);
             }
@@ -42,12 +43,13 @@ impl Graph {
 pub(crate) struct BodyFinder {
     /// For each name, the members that have it, keyed by their types.
     members_by_name: FxHashMap<Word, NodesByKey>,
-    /// For a name and a part of the hierarchy, the members of that name whose types are in that part.
+    /// For a name and one of the shared parts in which sets of ancestors are stored, the members of that name whose
+    /// types are in that part.
     members_in_part: FxHashMap<(Word, PartId), Arc<Bodies>>,
 }
 
 impl BodyFinder {
-    /// The function `test`, with the members of its name in `class` and in what that derives from.
+    /// The function `test`, with the members of its name in the `class` that runs it and in what that derives from.
     pub(crate) fn find(&mut self, graph: &Graph, test: NodeId, class: Option<NodeId>) -> Arc<Bodies> {
         let Some(class) = class else { return Bodies::of(graph, vec![test]) };
         let name = Word::of(graph.name(test));

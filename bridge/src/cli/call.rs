@@ -37,7 +37,7 @@ pub(super) struct Arguments {
 pub(super) async fn run(arguments: Arguments) -> Result<(), Failure> {
     let interruption = process::interruption();
     let tools = selection::everything();
-    if let Err(error) = selection::find_public(&tools, &arguments.tool) {
+    if let Err(error) = selection::find_known(&tools, &arguments.tool) {
         return Err(Failure::Usage(error.message));
     }
     let request =

@@ -1,4 +1,4 @@
-//! Prints reduced source code.
+//! Prints the answer of `reduce_source`: code with its comments or bodies left out.
 
 use symbridge_base::phrases::plural;
 use symbridge_base::rows::Row;

@@ -93,19 +93,21 @@ pub(crate) fn descriptors(tools: &ToolSet) -> impl Iterator<Item = &'static Desc
 
 /// The tool called `name` if `client` may call it, and otherwise an error that says why not.
 pub(super) fn find_offered(client: &Client, name: &str) -> Result<&'static Descriptor> {
-    let tool = find_public(&client.tools, name)?;
+    let tool = find_known(&client.tools, name)?;
     if is_forbidden(client.policy, tool) {
         let message = format!("{name} writes, and symbridge runs with --read-only. Ask the user to change that");
         return Err(Code::Refused.error(message));
     }
     if !client.tools.has(name) {
-        return Err(Code::NotFound.error(format!("{name} is not enabled. Start symbridge with --tools +{name}")));
+        return Err(Code::NotFound.error(format!(
+            "{name} is not enabled. Start symbridge with --tools +{name}, or add it to the list there"
+        )));
     }
     Ok(tool)
 }
 
 /// The tool called `name`. If there is none, the error suggests those that are `offered`.
-pub(crate) fn find_public(offered: &ToolSet, name: &str) -> Result<&'static Descriptor> {
+pub(crate) fn find_known(offered: &ToolSet, name: &str) -> Result<&'static Descriptor> {
     if let Some(tool) = all().iter().find(|tool| tool.name == name) {
         return Ok(tool);
     }

@@ -58,6 +58,7 @@ const REVIEW: ReviewRules = ReviewRules {
     layout: Layout::LineEndsAndSpaces,
     // In this grammar `case_statement` is the whole statement, and not an arm.
     arm_kinds: &["case_item"],
+    default_arms: &["*)"],
     ..ReviewRules::DEFAULT
 };
 

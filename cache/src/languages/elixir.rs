@@ -57,6 +57,8 @@ const TESTING: TestingRules = TestingRules {
 const REVIEW: ReviewRules = ReviewRules {
     layout: Layout::LineEnds,
     move_scope: NameScope::Project,
+    // `true ->` is the last arm of a `cond`.
+    default_arms: &["_ ->", "true ->"],
     branching_calls: &["if", "unless", "for", "with"],
     ..ReviewRules::DEFAULT
 };

@@ -60,6 +60,7 @@ const CHECKING: CheckingRules = CheckingRules { find_syntax_error: keyword_as_na
 
 /// The grammar reads a keyword as a name wherever only a name can stand, as in `function M.end()`.
 fn keyword_as_name(_: &Source, outline: &Outline) -> Option<SyntaxError> {
+    // In quotes a keyword is allowed: `{ ["end"] = 1 }`.
     let is_quoted = |symbol: &Symbol| any_holds(&outline.prose, symbol.name_span.start);
     let symbol = outline.symbols.iter().find(|symbol| KEYWORDS.contains(&&*symbol.name) && !is_quoted(symbol))?;
     Some(SyntaxError { span: symbol.name_span, message: "a keyword cannot be a name" })
@@ -93,7 +94,7 @@ const TESTING: TestingRules = TestingRules {
 };
 
 /// The graph of uses does not know that `require "shop.cart"` loads `shop/cart.lua` or `shop/cart/init.lua`. So any
-/// test may run the top-level code of a module in a folder.
+/// test may run the top-level code of a module in a folder. It does know that `require "cart"` loads `cart.lua`.
 fn setup_scope(path: &RelPath, name: Option<&str>) -> Option<SetupScope> {
     if name.is_none() && path.as_str().contains('/') && !TEST_FILES.matches(path) {
         return Some(SetupScope::AllTests);
@@ -141,7 +142,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
         }
         "variable_declaration" => add_assigned(cx, node, node.part_of_kind("assignment_statement").unwrap_or(node)),
         "assignment_statement" if cx.ancestor_kind(0) != "variable_declaration" => add_assigned(cx, node, node),
-        "field" if is_in_listed_table(cx) => add_field(cx, node),
+        "field" if is_in_declared_table(cx) => add_field(cx, node),
         "function_call" => {
             let module = required_module(cx, node)?;
             cx.add_import(Import { target: module.into(), ..Import::at(node.span()) });
@@ -210,6 +211,7 @@ fn add_assigned<'t>(cx: &mut Collector<'t>, statement: Node<'t>, assignment: Nod
         return None;
     }
 
+    // The attribute is `<const>` or `<close>`. In `local a <const>, b` it is for only one of the names.
     let is_constant = targets.len() == 1 && list.has_part("attribute");
     let (kind, modifiers) =
         if is_constant { (Kind::Constant, Modifiers::CONST) } else { (Kind::Variable, Modifiers::NONE) };
@@ -235,20 +237,31 @@ fn is_at_top_level(cx: &Collector<'_>) -> bool {
     cx.ancestor_kind(level) == "chunk"
 }
 
-/// Whether the table around the current field is the value of a listed symbol, or is what the file returns.
-fn is_in_listed_table(cx: &Collector<'_>) -> bool {
-    // `setmetatable({ ... }, Base)` gives back its first argument.
-    let is_given_metatable = cx.ancestor(2).and_then(|call| cx.field_text(call, "name")) == Some("setmetatable")
-        && cx.ancestor(1).and_then(|arguments| arguments.named_child(0)) == cx.ancestor(0);
+/// Whether the table around the current field is the value of a symbol in the outline, or is what the file returns. The
+/// fields of any other table, such as an argument, are only data.
+fn is_in_declared_table(cx: &Collector<'_>) -> bool {
+    let table = cx.ancestor(0);
+    let arguments = cx.ancestor(1);
+    let call = cx.ancestor(2);
+    // `setmetatable({ ... }, Base)` gives back its first argument, so the whole call stands for the table.
+    let is_given_metatable = call.and_then(|call| cx.field_text(call, "name")) == Some("setmetatable")
+        && arguments.and_then(|arguments| arguments.named_child(0)) == table;
+
+    // The holder is the node that has the table, or that call, as its value.
     let level = if is_given_metatable { 3 } else { 1 };
     let Some(holder) = cx.ancestor(level) else { return false };
+    // The scope is the innermost symbol so far. It is the one that gets the table, or else a function around it.
+    let scope = cx.scope();
 
     match holder.kind() {
-        "field" => cx.scope().is_some_and(|scope| scope.extent == holder.span()),
+        // `sizes = { small = 1 }` in another table. The scope is that field if the two have the same text.
+        "field" => scope.is_some_and(|scope| scope.extent == holder.span()),
+        // `return { add = add }`, unless that is in a function.
         "expression_list" if cx.ancestor_kind(level + 1) == "return_statement" => {
             cx.ancestor_kind(level + 2) == "chunk"
         }
-        "expression_list" => cx.scope().is_some_and(|scope| scope.extent.end == holder.span().end),
+        // `local M = { size = 1 }`. The scope is that assignment if the two end at the same place.
+        "expression_list" => scope.is_some_and(|scope| scope.extent.end == holder.span().end),
         _ => false,
     }
 }
@@ -299,17 +312,25 @@ fn named_import<'t>(cx: &Collector<'t>, statement: Node<'t>, name: Node<'t>, val
 fn post_process(text: &str, outline: &mut Outline) {
     let mut locals = FxHashSet::default();
     let mut declared = FxHashSet::default();
-    let mut end_of_outermost = 0;
+    let mut end_of_top_level = 0;
     let mut symbols = std::mem::take(&mut outline.symbols).into_iter().peekable();
     while let Some(mut symbol) = symbols.next() {
-        if symbol.extent.start >= end_of_outermost {
-            end_of_outermost = symbol.extent.end;
+        let is_top_level = symbol.extent.start >= end_of_top_level;
+        end_of_top_level = end_of_top_level.max(symbol.extent.end);
+        // In `return { add = add }` the field is an export, and no assignment to the local of its name.
+        let is_returned_field = symbol.qualifiers.is_empty() && matches!(symbol.kind, Kind::Field | Kind::Method);
+
+        if is_top_level && !is_returned_field {
             let path = (symbol.qualifiers.clone(), symbol.name.clone());
-            let is_first = declared.insert(path.clone());
-            let has_members = symbols.peek().is_some_and(|next| symbol.extent.covers(next.extent));
+            let is_reassignment = !declared.insert(path.clone()) && symbol.kind == Kind::Variable;
+            // `x = { a = 1 }` stays, since its fields need an owner. So does the `x` of `x, y = 1, 2`, so that an edit
+            // to `y` knows that the statement has another name.
+            let is_needed =
+                symbols.peek().is_some_and(|next| symbol.extent.covers(next.extent)) || symbol.statement.is_some();
             if symbol.visibility == Visibility::Private {
                 locals.insert(path);
-            } else if !is_first && symbol.kind == Kind::Variable && !has_members && symbol.statement.is_none() {
+            } else if is_reassignment && !is_needed {
+                // A second `x = 1` declares nothing, and is dropped.
                 continue;
             } else if locals.contains(&path) {
                 // After `local f`, `function f()` sets that local.

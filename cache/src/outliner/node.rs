@@ -32,7 +32,7 @@ pub trait NodeExt<'t>: Sized {
         self.part_of_kind(kind).is_some()
     }
 
-    /// The named children other than comments.
+    /// The named children, without what may stand anywhere, such as comments.
     fn items(self) -> Vec<Node<'t>> {
         let mut items = self.parts();
         items.retain(|item| item.is_named() && !item.is_extra());

@@ -23,20 +23,28 @@ pub async fn exchange(command: Command, input: &[u8], most_bytes: usize) -> io::
     let stderr = Tail::default();
     let stderr_reader = stderr.follow(pipes.stderr);
 
-    // Both go on at once, since the command may fill its output pipe before it has read all its input.
-    let ((), stdout) = tokio::try_join!(write_input(pipes.stdin, input), read_output(pipes.stdout, most_bytes))?;
-    let succeeded = tree.wait().await?.success();
+    let finishing = async {
+        let status = tree.wait().await;
+        // A process that the command has left behind would keep the pipes open, and the reading would never end.
+        tree.kill().await;
+        status
+    };
+    let writing = async {
+        write_input(pipes.stdin, input).await;
+        Ok(())
+    };
+    // They all go on at once, since the command may fill its output pipe before it has read all its input.
+    let (status, (), stdout) = tokio::try_join!(finishing, writing, read_output(pipes.stdout, most_bytes))?;
+    let succeeded = status.success();
 
-    tree.kill().await;
     let _ = tokio::time::timeout(DRAIN_TIME, stderr_reader).await;
     Ok(Reply { succeeded, stdout, stderr: stderr.lines().join("\n") })
 }
 
 /// Writes `input` and closes the pipe.
-async fn write_input(mut stdin: ChildStdin, input: &[u8]) -> io::Result<()> {
+async fn write_input(mut stdin: ChildStdin, input: &[u8]) {
     // A command that stops reading says why by its status.
     let _ = stdin.write_all(input).await;
-    Ok(())
 }
 
 async fn read_output(stdout: ChildStdout, most_bytes: usize) -> io::Result<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! This module turns an edit to one declaration into replacements in its file's text. Extents come from the grammar.
+//! This module turns an edit to one declaration into replacements in its file's text.
 //!
 //! Nothing here reads or writes a file. New text has LF line ends, which the draft fits to the file.
 

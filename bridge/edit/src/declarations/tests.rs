@@ -321,6 +321,64 @@ fn insertions_land_on_a_line_boundary_spaced_like_their_neighbours() {
 }
 
 #[test]
+fn an_enum_keeps_its_constants_before_its_other_members() {
+    let with_method = "enum E {\n  A;\n\n  int f() {}\n}";
+    check(
+        add_member,
+        &[
+            ["a.java", with_method, "E", "B(1)", "enum E {\n  A,\n  B(1);\n\n  int f() {}\n}"],
+            ["a.java", "enum E {\n  A\n}", "E", "@Deprecated B", "enum E {\n  A,\n  @Deprecated B\n}"],
+            ["a.java", "enum E {\n  A\n}", "E", "E(int x) {}", "enum E {\n  A;\n\n  E(int x) {}\n}"],
+            ["a.java", "enum E {\n  A\n}", "E", "static {}", "enum E {\n  A;\n\n  static {}\n}"],
+            ["a.java", "enum E {\n  A\n}", "E", "@Override int f() {}", "enum E {\n  A;\n\n  @Override int f() {}\n}"],
+            ["a.java", "enum E {}", "E", "int f() {}", "enum E {;\n    int f() {}\n}"],
+            ["a.dart", "enum E {\n  a,\n}", "E", "b", "enum E {\n  a,\n  b,\n}"],
+            [
+                "a.kt",
+                "enum class E(val n: Int) {\n  A(1)\n}",
+                "E",
+                "B(2)",
+                "enum class E(val n: Int) {\n  A(1),\n  B(2)\n}",
+            ],
+        ],
+    );
+}
+
+#[test]
+fn what_follows_the_constants_of_an_enum_is_kept() {
+    check(
+        add_member,
+        &[
+            [
+                "a.java",
+                "enum E {\n  A;\n  static { g(); }\n}",
+                "E",
+                "int n;",
+                "enum E {\n  A;\n  static { g(); }\n\n  int n;\n}",
+            ],
+            ["a.java", "enum E {\n  A /* one */,\n}", "E", "int n;", "enum E {\n  A /* one */;\n\n  int n;\n}"],
+        ],
+    );
+}
+
+#[test]
+fn a_declaration_whose_members_are_elsewhere_takes_none() {
+    check(
+        add_member,
+        &[
+            ["a.rs", "mod cart;\n", "cart", "fn f() {}", "invalid_argument:"],
+            ["a.ts", "type Id = string;\n", "Id", "a: number", "invalid_argument:"],
+        ],
+    );
+}
+
+#[test]
+fn a_member_of_a_namespace_without_braces_goes_after_the_last_endif() {
+    let text = "namespace Shop;\n#if X\nclass A {}\n#endif\n";
+    check(add_member, &[["a.cs", text, "Shop", "class B {}", &format!("{text}\nclass B {{}}\n")]]);
+}
+
+#[test]
 fn a_member_goes_last_in_its_type() {
     check(
         add_member,

@@ -41,11 +41,11 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
 
     let mut dead_code = DeadCode { graph, liveness: &liveness, users_by_part: FxHashMap::default() };
     let mut found = Vec::new();
-    for node in 0..graph.nodes.len() {
+    for (node, &keep_reason) in reasons.iter().enumerate() {
         query.cancelled.check()?;
         if liveness.is_live[node] {
             if is_doubtful(node) && !graph.self_and_owners(node).skip(1).any(is_doubtful) {
-                found.push(Unused { node, keep_reason: reasons[node], dead_user: None });
+                found.push(Unused { node, keep_reason, dead_user: None });
             }
         } else if dead_code.outermost_around(node) == Some(node) {
             found.push(Unused { node, keep_reason: None, dead_user: dead_code.first_user_of(node) });

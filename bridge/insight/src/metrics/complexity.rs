@@ -5,12 +5,17 @@ use symbridge_cache::languages::ReviewRules;
 use symbridge_cache::syntax::{Node, NodeExt, Skip, tree};
 use symbridge_cache::text::words::is_word_char;
 
-/// How the arm of a `switch` or `match` begins that takes whatever is left. It adds no path of its own.
-const DEFAULT_ARMS: &[&str] = &["default", "else", "_ =>", "_ ->", "*)", "case _:", "true ->"];
 const SHORT_CIRCUITS: &[&str] = &["&&", "||", "and", "or", "??", "?:"];
 /// One of [`SHORT_CIRCUITS`] branches only under a node whose kind holds one of these, as `binary_expression` does.
 /// Elsewhere it is something else, such as the reference `&&x` or the empty parameters of the closure `|| x`.
-const OPERATIONS: &[&str] = &["binary", "boolean", "logical", "list", "let_chain", "if_null"];
+const OPERATIONS: &[&str] = &[
+    "binary",
+    "boolean",   // Python
+    "logical",   // Dart
+    "if_null",   // Dart's `a ?? b`
+    "let_chain", // Rust's `if let Some(a) = b && a > 0`
+    "list",      // Bash's `a && b`
+];
 
 /// The offset of each place that adds one to the cyclomatic complexity.
 pub(super) fn branches(document: &Document) -> Result<Vec<u32>, Skip> {
@@ -50,16 +55,21 @@ fn is_branch(node: Node<'_>, parent_kind: &str, rules: &ReviewRules, text: &str)
         return node.field("target").is_some_and(|target| rules.branching_calls.contains(&target.span().of(text)));
     }
     if rules.arm_kinds.contains(&kind) {
-        // A grammar may give the clauses of a closure the same kind as the arms of a `case`.
-        return parent_kind != "anonymous_function" && !is_default_arm(node.span().of(text));
+        // Elixir's grammar gives the clauses of a closure the same kind as the arms of a `case`.
+        return parent_kind != "anonymous_function" && !is_default_arm(node.span().of(text), rules);
     }
     rules.branch_kinds.contains(&kind)
 }
 
-/// Whether `arm` begins as a default arm does. One that begins with `default_size` does not.
-fn is_default_arm(arm: &str) -> bool {
-    DEFAULT_ARMS.iter().any(|start| match arm.strip_prefix(start) {
-        Some(rest) => !start.ends_with(is_word_char) || !rest.starts_with(is_word_char),
-        None => false,
-    })
+/// Whether `arm` takes whatever the other arms have left, and so adds no path of its own.
+fn is_default_arm(arm: &str, rules: &ReviewRules) -> bool {
+    for start in rules.default_arms {
+        let Some(rest) = arm.strip_prefix(start) else { continue };
+        // `default_size` only begins like `default`.
+        let is_longer_word = start.ends_with(is_word_char) && rest.starts_with(is_word_char);
+        if !is_longer_word {
+            return true;
+        }
+    }
+    false
 }

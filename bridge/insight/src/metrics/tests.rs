@@ -44,6 +44,12 @@ fn size(n: u8) -> u8 { match n { 0 => 1, default_size if true => 2, _ => 3 } }
 }
 
 #[test]
+fn an_arm_that_is_the_default_in_another_language_counts() {
+    check("//- a.kt\nfun f(x: Boolean) = when (x) {\n  true -> 1\n  else -> 2\n}\n", &[("f", 2)]);
+    check("//- a.sh\nrun() {\n  case $1 in\n    default) x;;\n  esac\n}\n", &[("run", 2)]);
+}
+
+#[test]
 fn a_shell_case_counts_its_arms_and_not_itself() {
     check("//- a.sh\nrun() {\n  case $1 in\n    a) x;;\n    b) y;;\n    *) z;;\n  esac\n}\n", &[("run", 3)]);
 }

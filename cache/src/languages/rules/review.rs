@@ -43,6 +43,8 @@ pub struct ReviewRules {
     pub branch_kinds: &'static [&'static str],
     /// The kinds of syntax node that are arms of a `switch`. Each adds one, except the default arm.
     pub arm_kinds: &'static [&'static str],
+    /// How the default arm begins, which takes whatever the other arms have left.
+    pub default_arms: &'static [&'static str],
     /// Where the grammar reads `if` as a `call` node with a `target`, the names of the calls that branch.
     pub branching_calls: &'static [&'static str],
 
@@ -72,6 +74,7 @@ impl ReviewRules {
         optional_parameters_are_compatible: true,
         branch_kinds: USUAL_BRANCH_KINDS,
         arm_kinds: USUAL_ARM_KINDS,
+        default_arms: &["default", "else", "_ =>", "case _:"],
         branching_calls: &[],
         reflection_calls: &["eval"],
         constants_can_run_code: true,

@@ -285,3 +285,10 @@ fn only_languages_with_a_preprocessor_have_conditionals() {
     assert_eq!(bodies("A.razor", "<p></p>\n@code {\n#if A\nint a;\n#endif\n}"), ["int a;"]);
     assert!(bodies("a.py", "#if a\n#endif\n").is_empty());
 }
+
+#[test]
+fn a_field_that_a_lua_file_returns_is_public_although_a_local_has_its_name() {
+    let outline = outline_of("a.lua", "local function add() end\nreturn { add = add }\n");
+    let visibilities: Vec<Visibility> = outline.symbols.iter().map(|symbol| symbol.visibility).collect();
+    assert_eq!(visibilities, [Visibility::Private, Visibility::Public]);
+}
