@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`refactor`] | Plans C# refactorings as drafts |
-//! | [`examples`] | Finds code like a diagnostic's, on which the compiler does not report it |
+//! | [`examples`] | Finds code that is like a diagnostic's and does not get it |
 //! | [`wiring`] | Finds what frameworks connect at run time, such as routes and services |
 //! | [`packages`] | Compares the public APIs of two versions of a NuGet package |
 //! | [`outdated`] | Asks a project's feeds for newer packages |

@@ -25,7 +25,7 @@ use crate::diff::versions::{FileVersions, Version, is_worth_reading};
 
 const FORMAT_VERSION: u32 = 1;
 const FILE_ENDING: &str = ".snapshot";
-const MAX_SOURCE_BYTES: u64 = 200 << 20;
+const MAX_PROJECT_BYTES: u64 = 200 << 20;
 const MAX_HEADER_BYTES: u64 = 4096;
 const MAX_NAME_CHARS: usize = 64;
 
@@ -42,18 +42,24 @@ pub struct Header {
 pub type State = BTreeMap<String, String>;
 
 /// Reads the sources and project files as they are on disk. This blocks.
-pub fn present(workspace: &Workspace) -> Result<State> {
-    let index = &workspace.index;
-    if readable_bytes(&index.source_sizes(&RelPath::root())) > MAX_SOURCE_BYTES {
+pub fn current_state(query: &Query) -> Result<State> {
+    let index = &query.workspace.index;
+    if readable_bytes(&index.source_sizes(&RelPath::root())) > MAX_PROJECT_BYTES {
         return Err(Code::TooLarge.error(format!(
             "the project has over {} MB of sources. Commit, and use review_changes with git_base",
-            MAX_SOURCE_BYTES >> 20
+            MAX_PROJECT_BYTES >> 20
         )));
     }
     let mut paths = index.paths(&RelPath::root(), |_| true);
     paths.retain(|path| is_worth_reading(index, path));
-    let read = |path: &RelPath| Some((path.to_string(), index.read_source(path).ok()?.text().to_owned()));
-    Ok(paths.par_iter().filter_map(read).collect())
+    let read = |path: &RelPath| {
+        query.cancelled.check().ok()?;
+        Some((path.to_string(), index.read_source(path).ok()?.text().to_owned()))
+    };
+    let state = paths.par_iter().filter_map(read).collect();
+    // A call that was stopped has read only some of the files.
+    query.cancelled.check()?;
+    Ok(state)
 }
 
 /// Saves `state` under `name`, which must be new.
@@ -85,7 +91,7 @@ pub fn load(workspace: &Workspace, name: &str) -> Result<State> {
     let (_, compressed) = open(workspace, name)?;
     let mut json = Vec::new();
     // A damaged file must not unpack without end. The limit is above that of the sources, as JSON's escapes add bytes.
-    let mut decoder = FrameDecoder::new(compressed).take(MAX_SOURCE_BYTES * 3);
+    let mut decoder = FrameDecoder::new(compressed).take(MAX_PROJECT_BYTES * 3);
     decoder.read_to_end(&mut json).map_err(|error| damaged(name, error))?;
     serde_json::from_slice(&json).map_err(|error| damaged(name, error))
 }
@@ -159,8 +165,11 @@ fn folder(workspace: &Workspace) -> PathBuf {
 fn file_for(workspace: &Workspace, name: &str) -> Result<PathBuf> {
     let is_plain =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-    if !is_plain || name.len() > MAX_NAME_CHARS {
-        let message = format!("name is {name:?}. Give up to {MAX_NAME_CHARS} letters, digits, dots and hyphens");
+    if !is_plain || name.chars().count() > MAX_NAME_CHARS {
+        let message = format!(
+            "name is {name:?}. Give up to {MAX_NAME_CHARS} letters, digits, dots and hyphens, of which the first is a \
+             letter or a digit"
+        );
         return Err(Code::InvalidArgument.error(message));
     }
     Ok(folder(workspace).join(format!("{name}{FILE_ENDING}")))

@@ -5,9 +5,10 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::Draft;
-use symbridge_verify::{EditedFile, Level, Problem, Selection, Status, Verdict, baseline, check_edit, check_project};
+use symbridge_verify::{EditedFile, Level, Problem, Selection, Status, Verdict, baseline, check_edit};
 use symbridge_workspace::Query;
 
+use super::checking::check_at_rest;
 use super::paging::{LIST_BUDGET, Paging};
 use super::{Call, Effect, Set, Tool};
 use crate::results::checks::{CandidateCheck, CompilationResult, SavedCheck, SavedVerdict, SinceBaseline};
@@ -81,7 +82,7 @@ async fn check_saved(query: &Query, arguments: &Arguments) -> Result<Compilation
     let place = workspace.place(&arguments.relative_path)?;
     // The baseline is loaded first, since the same call may replace it.
     let baseline_errors = if arguments.since_baseline { Some(baseline::load(workspace, &place.path)?) } else { None };
-    let report = check_project(query, &Selection::errors_in(place.clone())).await?;
+    let report = check_at_rest(query, &Selection::errors_in(place.clone())).await?;
     let coverage = report.coverage;
 
     if arguments.mark_baseline {

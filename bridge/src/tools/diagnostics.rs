@@ -9,9 +9,10 @@ use symbridge_base::phrases::listed;
 use symbridge_cache::text::RelPath;
 use symbridge_edit::fixes;
 use symbridge_servers::{Extent, Severity};
-use symbridge_verify::{ProjectReport, Selection, check_project};
+use symbridge_verify::{ProjectReport, Selection};
 use symbridge_workspace::{Place, Query, Workspace};
 
+use super::checking::check_at_rest;
 use super::paging::{LIST_BUDGET, Paging};
 use super::writing::{WriteOptions, Writer};
 use super::{Call, Effect, Set, Tool};
@@ -140,7 +141,7 @@ impl Tool for ListDiagnostics {
             ids: arguments.ids,
             includes_generated: arguments.include_generated,
         };
-        let report = check_project(&query, &selection).await?;
+        let report = check_at_rest(&query, &selection).await?;
 
         let summary = DiagnosticSummary {
             place: SearchedPlace::from(&selection.place),

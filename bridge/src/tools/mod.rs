@@ -10,6 +10,7 @@ mod apply_change;
 mod apply_edits;
 mod call;
 mod check_compilation;
+mod checking;
 mod common;
 mod create_patch;
 mod declarations;

@@ -58,7 +58,7 @@ impl Tool for Snapshot {
         }
 
         match action {
-            Action::Save => query.blocking(move |query| save(&query.workspace, name)).await,
+            Action::Save => query.blocking(move |query| save(query, name)).await,
             Action::List => query.blocking(move |query| list(&query.workspace, &limits.budget)).await,
             Action::Delete => delete(&call, &query, name).await,
             Action::Diff => {
@@ -69,9 +69,9 @@ impl Tool for Snapshot {
     }
 }
 
-fn save(workspace: &Workspace, name: String) -> Result<SnapshotResult> {
-    let state = snapshots::present(workspace)?;
-    snapshots::save(workspace, &name, &state)?;
+fn save(query: &Query, name: String) -> Result<SnapshotResult> {
+    let state = snapshots::current_state(query)?;
+    snapshots::save(&query.workspace, &name, &state)?;
     Ok(SnapshotResult::Saved { name, files: state.len() })
 }
 
@@ -119,7 +119,7 @@ async fn diff(query: &Query, comparison: Comparison, limits: Limits) -> Result<R
 /// The files that differ between the two states, and the later state as an overlay on the disk. This blocks.
 fn compare(query: &Query, comparison: &Comparison) -> Result<(Vec<FileVersions>, Overlay)> {
     let before = snapshots::load(&query.workspace, &comparison.base)?;
-    let on_disk = snapshots::present(&query.workspace)?;
+    let on_disk = snapshots::current_state(query)?;
     let Some(head) = &comparison.head else {
         return Ok((snapshots::changes(query, &before, &on_disk)?, Overlay::default()));
     };

@@ -1,15 +1,16 @@
-//! This module finds a project's linked git worktrees, from git's files alone.
+//! This module finds a project's linked git worktrees, and when its `HEAD` last moved, from git's files alone.
 //!
 //! A *checkout* is a folder that has a `.git`. A *repository* is the folder with the history, which all of its
 //! checkouts share. A project may be a folder below its checkout, and its *counterpart* in another checkout is the
-//! folder at the same place there.
+//! folder at the same place there. Every root that is passed in must be canonical, since paths are compared as they are.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::typed_path::absolute;
 
-/// If `typed` lies in a linked worktree of the project at `root`, returns the project's root there and the whole path.
+/// If `typed` lies in a linked worktree of the project at `root`, returns the project's root there and the absolute
+/// path.
 pub fn path_in_worktree(root: &Path, typed: &str) -> Option<(PathBuf, PathBuf)> {
     let path = absolute(root, typed);
     Some((project_in_worktree(root, &path)?, path))
@@ -89,6 +90,8 @@ fn linked_repository(checkout: &Path) -> Option<PathBuf> {
         return None;
     }
     let repository = read_path(&own_folder, "commondir", "")?;
+    // Anyone can also make a folder whose `commondir` names someone else's repository. So the folder must lie inside the
+    // repository that it names.
     if own_folder.starts_with(&repository) { Some(repository) } else { None }
 }
 

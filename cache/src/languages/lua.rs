@@ -76,6 +76,7 @@ const METAMETHODS: &[&str] = &[
 const LINKING: LinkingRules = LinkingRules {
     // `self` can be any table, since inheritance is set up while the program runs.
     self_receivers: &[],
+    access_operators: &[".", ":"],
     methods_are_values: true,
     computes_defaults_on_load: true,
     implicit_members: &[ImplicitMembers::new(ImplicitCaller::Library, METAMETHODS)],

@@ -7,7 +7,7 @@ use super::rows::{EntryRow, Key, ProjectId, StampedContent};
 use crate::syntax::{Outline, Summary};
 use crate::text::RelPath;
 
-/// A batch is written once it is this large, which is also the most that a kill loses.
+/// A batch is written once it is this large, so that little is lost if the process is killed.
 const BATCH_FILES: usize = 256;
 const BATCH_BYTES: usize = 2 << 20;
 

@@ -56,7 +56,7 @@ pub enum Connection {
         class: String,
         request: Option<String>,
     },
-    /// The class is added to MediatR's pipeline.
+    /// A call adds the class to MediatR's pipeline. The class's own declaration is a [`Self::Stage`].
     StageRegistration {
         class: String,
     },
@@ -74,7 +74,8 @@ pub enum Connection {
         target: RouteTarget,
         notes: Vec<RouteNote>,
     },
-    /// The routes of a branch of the pipeline lie below the value of `code`, which their templates leave out.
+    /// ASP.NET's `app.Map(prefix, branch => ...)`, with a `prefix` that is known only at run time. `code` is that
+    /// argument as it is written. The routes inside the branch are listed without the prefix.
     UnknownBasePath {
         code: String,
     },
@@ -100,7 +101,7 @@ pub enum Connection {
         consumer: Consumer,
         interface: String,
     },
-    /// A settings file has this key, to which the options `classes` are bound. There may be none.
+    /// A settings file has this key, to which the options `classes` are bound. `classes` may be empty.
     Setting {
         key: String,
         classes: Vec<String>,
@@ -118,7 +119,9 @@ pub enum Connection {
         name_path: String,
     },
 
-    /// The properties of `root` lead to the linked type, so the wiring of `root` reads its members too.
+    /// The type that this link is about is held, at some depth, by a property of `root`, as `Address` is by the entity
+    /// `Order`. The framework that stores or binds `root` uses that type's members too, so they are not dead code.
+    /// `wiring` is the connection of `root`.
     Reached {
         root: String,
         wiring: Arc<Connection>,
@@ -188,15 +191,12 @@ pub enum RegistrationNote {
     UnlessRegistered,
     /// `TryAddEnumerable` adds each implementation once.
     Once,
+    /// It is inside an `if`, a `switch` or an `#if`.
     Conditional,
     /// The types could not be told from the arguments, whose code this is.
-    Arguments {
-        code: String,
-    },
+    Arguments { code: String },
     /// This generic helper method makes the registration.
-    ByHelper {
-        method: Box<str>,
-    },
+    ByHelper { method: Box<str> },
 }
 
 /// The key of a keyed service.
@@ -298,13 +298,12 @@ pub enum RouteTarget {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum RouteNote {
+    /// It is inside an `if`, a `switch` or an `#if`.
     Conditional,
     /// The template comes from a convention, and not from attributes.
     ByConvention,
     /// A base class of this controller declares the action.
-    Inherited {
-        controller: String,
-    },
+    Inherited { controller: String },
 }
 
 /// Where an options class gets its values.

@@ -181,7 +181,7 @@ fn is_unqualified(document: &Document, offset: u32) -> bool {
         return false;
     }
     let before = Span { start: 0, end: offset }.of(text).trim_end();
-    ![".", "::", "->"].iter().any(|separator| before.ends_with(separator))
+    document.grammar.language().linking.strip_access_operator(before).is_none()
 }
 
 /// Whether the name at `offset` is written as in `<Name>`, `Name="value"` or `@bind-Name`. There it is a component, or

@@ -148,7 +148,7 @@ fn kind_between(before: &str, after: &str, rules: &LinkingRules, possible_values
     let before = rules.private_name_prefix.and_then(|prefix| before.strip_suffix(prefix)).unwrap_or(before);
     // Two dots are a range or a spread, and give the name no receiver.
     if !before.ends_with("..")
-        && let Some(receiver) = strip_access_operator(before)
+        && let Some(receiver) = rules.strip_access_operator(before)
     {
         return kind_after_receiver(receiver.trim_end(), rules, possible_values);
     }
@@ -165,7 +165,7 @@ fn kind_after_receiver(code: &str, rules: &LinkingRules, possible_values: &FxHas
     let earlier = code.trim_end_matches(is_word_char);
     let name = &code[earlier.len()..];
     // The receiver is one name in `order.Run()`, and is more than that in `shop.order.Run()` and `Find().Run()`.
-    let is_one_name = !name.is_empty() && strip_access_operator(earlier.trim_end()).is_none();
+    let is_one_name = !name.is_empty() && rules.strip_access_operator(earlier.trim_end()).is_none();
     if !is_one_name {
         MentionKind::Member
     } else if rules.self_receivers.contains(&name) {
@@ -177,10 +177,6 @@ fn kind_after_receiver(code: &str, rules: &LinkingRules, possible_values: &FxHas
     } else {
         MentionKind::Of(Word::of(name))
     }
-}
-
-fn strip_access_operator(code: &str) -> Option<&str> {
-    [".", "->", "::"].iter().find_map(|operator| code.strip_suffix(operator))
 }
 
 /// The capitalised names that stand anywhere but before a dot. The file may declare a value of such a name: with

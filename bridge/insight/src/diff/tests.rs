@@ -4,13 +4,14 @@ use symbridge_fixture::Fixture;
 
 use super::api::ApiChange::{self, Additive, Breaking};
 use super::project_diff::{ProjectDiff, diff_project};
-use crate::snapshots::{changes, present};
+use crate::snapshots::{changes, current_state};
 
 fn diff(before: &str, after: &str) -> ProjectDiff {
     let before = Fixture::new(before);
     let after = Fixture::new(after);
     let query = after.query();
-    let files = changes(&query, &present(&before.workspace).unwrap(), &present(&after.workspace).unwrap()).unwrap();
+    let files =
+        changes(&query, &current_state(&before.query()).unwrap(), &current_state(&after.query()).unwrap()).unwrap();
     diff_project(&files, &after.workspace.dotnet_projects(), &query.cancelled).unwrap()
 }
 

@@ -18,6 +18,8 @@ pub struct LinkingRules {
     /// The receivers that stand for the object whose method is running, such as `self` in `self.run()`. What follows
     /// one is linked only to the members of related types.
     pub self_receivers: &'static [&'static str],
+    /// The signs that stand between a receiver or a qualifier and a name.
+    pub access_operators: &'static [&'static str],
     /// How one type can be declared in several places.
     pub type_parts: TypeParts,
 
@@ -82,6 +84,7 @@ impl LinkingRules {
         uses_cargo_packages: false,
         bare_names: BareNames::Anything,
         self_receivers: &[],
+        access_operators: &[".", "->", "::"],
         type_parts: TypeParts::ExtensionBlocks,
         is_script: false,
         has_nominal_types: false,
@@ -118,6 +121,11 @@ impl LinkingRules {
     /// The entry of [`Self::implicit_members`] that lists `name`.
     pub fn implicit_member(&self, name: &str) -> Option<&'static ImplicitMembers> {
         self.implicit_members.iter().find(|members| members.names.contains(&name))
+    }
+
+    /// Returns `code` without the access operator at its end, or `None` if it ends with none.
+    pub fn strip_access_operator<'a>(&self, code: &'a str) -> Option<&'a str> {
+        self.access_operators.iter().find_map(|operator| code.strip_suffix(operator))
     }
 
     /// Whether the compiler turns some syntax into a call of any member called `name`, as it does with `GetAwaiter`.

@@ -94,17 +94,17 @@ pub(super) fn qualify_names(
     for Name { site, meaning } in &the_move.names {
         let Some(Endpoint::At(declaration)) = meaning else { continue };
         let Some(id) = declaration.symbol() else { continue };
-        // What the member declares itself, such as a parameter, moves with it.
+        // What the member declares itself moves with it. A parameter or a local is no declaration of the outline.
         if !declaration.is_declaration || the_move.is_in_member(declaration) {
             continue;
         }
 
         let (file, edits) = files.open(&declaration.file)?;
-        // `new Inner()` means a constructor, and names its type.
+        // In `new Inner()` the compiler binds the name to a constructor, but what is written is the name of its type.
         let named = if file.symbol(id).kind == Kind::Constructor { owner_of(file, id).unwrap_or(id) } else { id };
         let needs_no_instance = file.symbol(named).kind.is_type() || is_static(file.symbol(named));
-        // A static member may use a private instance member through an object, as in `old.total`, so all that it uses
-        // is widened. An instance member moves to a base class, from where more access would not help it to reach the
+        // A static member may use a private instance member through an object, as in `old.total`, so every private
+        // member that it uses is widened. An instance member moves to a base class, from where more access would not help it to reach the
         // instance members that stay. `hazards` objects to those.
         if the_move.is_static() || needs_no_instance {
             // Both a constructor and its type may be private.

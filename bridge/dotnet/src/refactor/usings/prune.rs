@@ -16,14 +16,23 @@ use crate::csharp::LANGUAGE;
 const NEEDLESS_CODES: [&str; 2] = ["CS8019", "IDE0005"];
 
 /// The directives of one file that may be taken out, if the compiler does not need them.
+///
+/// The compiler sees one side of each `#if`. So the caller has to leave out the directives that code under one may need.
 pub(crate) struct Prunable {
     pub(crate) path: RelPath,
     pub(crate) usings: Vec<Using>,
 }
 
 /// Takes out those of `prunable` that the compiler does not need.
-pub(crate) async fn prune(query: &Query, draft: Draft, mut prunable: Vec<Prunable>) -> Result<Draft> {
-    prunable.retain(|file| !file.usings.is_empty());
+pub(crate) async fn prune(query: &Query, draft: Draft, files: Vec<Prunable>) -> Result<Draft> {
+    // Each file must come once, since taking directives out of it moves those that the compiler has reported.
+    let mut prunable: Vec<Prunable> = Vec::new();
+    for file in files.into_iter().filter(|file| !file.usings.is_empty()) {
+        match prunable.iter_mut().find(|known| known.path == file.path) {
+            Some(known) => known.usings.extend(file.usings),
+            None => prunable.push(file),
+        }
+    }
     if prunable.is_empty() {
         return Ok(draft);
     }
@@ -60,7 +69,7 @@ pub(crate) async fn find_needless(
     lease: &ExclusiveLease,
     documents: &[Document],
 ) -> Result<Vec<Result<Vec<Diagnostic>, WhyUsingsStay>>, RequestError> {
-    // Some servers pass on the compiler's hidden diagnostic; the others have an analyzer for it.
+    // The built-in server and OmniSharp pass on the compiler's hidden diagnostic. The others have an analyzer for it.
     let reports_hidden = lease.holds_whole_solution() || lease.diagnostics().by == Channel::Codecheck;
     let extent = if reports_hidden { Extent::Compiler } else { Extent::WithAnalyzers };
 
