@@ -119,7 +119,8 @@ fn is_within(folder: &Path, opened: &Path) -> bool {
 
 /// Whether a client with this MCP `root` works in `project`.
 fn works_in(root: &Path, project: &Path) -> bool {
-    // A worktree may lie inside the checkout that it belongs to.
+    // A root in another checkout is not in `project`, even if its path is below it, as `project/.worktrees/fix` is. So
+    // this comes before the paths are compared.
     if project_in_other_checkout(project, root).is_some() {
         return false;
     }

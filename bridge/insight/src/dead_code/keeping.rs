@@ -43,7 +43,10 @@ pub(super) fn reasons(query: &Query, graph: &Graph) -> Result<Vec<Option<KeepRea
             && let Some(inherited) = evidence.reason_for_owners(node)
         {
             for owner in graph.self_and_owners(node).skip(1) {
-                reasons[owner].get_or_insert(inherited);
+                // A type that is sure to be needed is not made doubtful by a member that comes earlier.
+                if reasons[owner].is_none() || inherited == KeepReason::Runs {
+                    reasons[owner] = Some(inherited);
+                }
             }
         }
     }
@@ -59,7 +62,7 @@ struct Evidence<'a> {
     dotnet: Option<DotnetUses<'a>>,
     /// The functions and classes of all tests.
     tests: FxHashSet<NodeId>,
-    /// By node, whether a scan for types may find it.
+    /// By node, whether code that goes through all types by reflection may find it.
     is_scanned: Vec<bool>,
     /// By node, whether a related type declares a member of its name.
     has_counterpart: Vec<bool>,
@@ -178,6 +181,8 @@ impl<'a> Evidence<'a> {
 
         match implicit {
             Some(Implicit::Nameless | Implicit::Protocol) => true,
+            // `Foreign` only says that it may implement a library's member. It certainly does if it says so itself, or if it
+            // is in an extension block, since such a block is `Foreign` only if it has a library's base.
             Some(Implicit::Foreign) => {
                 // A member has bases if it is an explicit implementation, as `void IDisposable.Dispose()` is.
                 let names_its_interface = !symbol.bases.is_empty() && !symbol.kind.has_members();
@@ -196,6 +201,9 @@ impl<'a> Evidence<'a> {
             owner.is_some_and(|owner| self.implicit_uses.has_framework_attribute(owner));
         let is_exposed_member = owner.is_some() && symbol.visibility != Visibility::Private;
         let may_run_code = symbol.kind != Kind::Constant || graph.language.review.constants_can_run_code;
+        // It must derive from a library's type itself. The second test rules out harmless ones such as `Exception`, but
+        // alone it would also hold for a type whose relative has such a base.
+        let may_be_found_by_base = self.has_foreign_base[node] && self.implicit_uses.has_unknown_base[node];
 
         if !symbol.kind.is_type() && self.has_counterpart[node] {
             Some(PossibleUse::RelatedType)
@@ -219,7 +227,7 @@ impl<'a> Evidence<'a> {
             Some(PossibleUse::InterfaceMember)
         } else if self.is_scanned[node] {
             Some(PossibleUse::AssemblyScan)
-        } else if self.has_foreign_base[node] && self.implicit_uses.has_unknown_base[node] {
+        } else if may_be_found_by_base {
             Some(PossibleUse::FoundByBase)
         } else if symbol.kind.is_callable() && owner_has_framework_attribute && graph.rules().is_script {
             Some(PossibleUse::Decorator)

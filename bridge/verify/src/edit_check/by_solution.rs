@@ -1,6 +1,7 @@
 //! This module checks an edit with the built-in C# server, which finds and checks all that the edit can affect.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::mem::discriminant;
 use std::time::Duration;
 
 use symbridge_base::coverage::Coverage;
@@ -32,7 +33,8 @@ pub(super) async fn check(
     files: &[EditedFile],
     request: Request<'_>,
 ) -> Result<CompilerVerdict, RequestError> {
-    // A changed project file can be the very thing that makes the changed sources compile.
+    // The server cannot be shown an edit to a file that it does not compile, such as a `.csproj`. The sources may compile
+    // only with that edit, so checking them alone could report false errors.
     let unread: Vec<RelPath> = files.iter().map(|file| file.path.clone()).filter(|path| !lease.reads(path)).collect();
     if !unread.is_empty() {
         return Ok(CompilerVerdict::unknown(Gap::NeedsBuild { paths: unread }));
@@ -108,8 +110,10 @@ fn read_verdict(
     if !checked.is_finished {
         verdict.gaps.push(Gap::CheckUnfinished { time_limit: level.time_limit() });
     } else if !checked.ran_analyzers && verdict.introduced.is_empty() && verdict.uncertain.is_empty() {
+        // The server skips the analyzers once it has found new errors, so that is a gap only if there are none.
         verdict.gaps.push(Gap::AnalyzersSkipped);
     }
+    // An edit's own errors also leave types unknown and generators failing, so these gaps mean something only without any.
     if verdict.introduced.is_empty() {
         verdict.gaps.extend(unresolved_code(session, checked, &verdict.uncertain));
         verdict.gaps.extend(findings::crashed_analyzer(&after));
@@ -185,7 +189,10 @@ fn relevant_shortfalls(checked: &CheckedChange, uncertain: &[Problem]) -> Vec<Ga
         let packages_matter = has_unresolved_code || !uncertain.is_empty() || target.treats_warnings_as_errors;
         let mut shortfalls = target.shortfalls();
         shortfalls.retain(|shortfall| packages_matter || !matches!(shortfall, Shortfall::Packages(_)));
-        by_project.insert(&target.project, shortfalls);
+        // A project has a target for each of its frameworks, and any of them can lack something.
+        let of_project: &mut Vec<Shortfall> = by_project.entry(&target.project).or_default();
+        shortfalls.retain(|shortfall| !of_project.iter().any(|known| discriminant(known) == discriminant(shortfall)));
+        of_project.extend(shortfalls);
     }
     findings::shortfall_gaps(by_project)
 }

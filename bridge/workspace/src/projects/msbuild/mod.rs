@@ -178,9 +178,9 @@ impl<'a> Evaluator<'a> {
                 && element.sdk().is_none()
                 && let Some(imported) = self.imported_file(element, file, properties, context)
             {
-                // `Condition="Exists('x.props')"` is not decided like a comparison. But it holds for any file that can
-                // be read, so it does not make the import conditional.
-                let only_has_to_exist = element.conditions.iter().all(|condition| is_lone_exists(condition));
+                // `Condition="Exists('x.props')"` is not decided like a comparison. But it holds if `x.props` is the file
+                // that is imported, so it does not make the import conditional.
+                let only_has_to_exist = element.conditions.iter().all(|it| holds_if_file_exists(it, &imported));
                 let has_undecided_condition = is_conditional && !only_has_to_exist;
                 self.import(&imported, is_conditionally_imported || has_undecided_condition, pass);
             }
@@ -248,8 +248,10 @@ impl WrittenItem {
     }
 }
 
-/// Whether `condition` is one `Exists(…)`, with no other test joined to it.
-fn is_lone_exists(condition: &str) -> bool {
+/// Whether `condition` is true if the file at `path` exists. An `or` after the `Exists(…)` does no harm, but an `and` does.
+fn holds_if_file_exists(condition: &str, path: &RelPath) -> bool {
     let is_joined = condition.split_whitespace().any(|word| word.eq_ignore_ascii_case("and"));
-    condition.trim().starts_with("Exists") && !is_joined
+    // The file may also be named by a property alone, which is then taken to be the one that the import uses.
+    let may_name_file = condition.contains(path.file_name()) || condition.contains(")')");
+    condition.trim().starts_with("Exists") && may_name_file && !is_joined
 }
