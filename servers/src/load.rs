@@ -90,6 +90,7 @@ impl LoadState {
 
     /// Takes in a notification from the server, by the signals of its `spec`.
     pub(crate) fn observe(&mut self, spec: &ServerSpec, method: &str, params: &Value) {
+        // A progress report has a title at its beginning, such as "Indexing", and the same token there as at its end.
         if method == PROGRESS && params["value"]["kind"] == "end" {
             self.loading_tokens.remove(&params["token"].to_string());
         } else if let Some(title) = params["value"]["title"].as_str()
@@ -152,7 +153,8 @@ fn without_log_tags(mut message: &str) -> &str {
     message
 }
 
-/// The path of the project that a log line names, from its first slash up to its extension.
+/// The path of the project that a log line names, from its first slash up to its extension: `/src/Shop/Shop` for
+/// `Successfully completed load of /src/Shop/Shop.csproj`. It only serves to count each project once.
 fn project_named_in(message: &str) -> Option<String> {
     let (before_extension, _) = message.split_once(".csproj")?;
     let start = before_extension.find(['/', '\\']).unwrap_or(0);

@@ -44,12 +44,14 @@ pub(crate) struct SyntaxRules {
     pub(crate) name_characters: &'static [char],
     /// Whether `#if` and `#endif` choose which code is compiled.
     pub(crate) has_preprocessor: bool,
-    /// The kind of token in which the grammar hides `#else` branches, if it does.
+    /// The kind of token in which the grammar hides `#else` branches, if it does. C#'s parses only the first branch of
+    /// an `#if`, and makes one token of all the others.
     pub(crate) opaque_branch: Option<&'static str>,
-    /// Overwrites what would mislead the grammar, without moving a byte. It may add a line end.
-    /// The other rules see the real text.
+    /// Overwrites what would mislead the grammar, without moving a byte: in C#, `async` as a name becomes `_sync`. It
+    /// may add a line end after the text. The other rules see the real text.
     pub(crate) mask: Option<fn(&str) -> Vec<u8>>,
-    /// Corrects symbols by what stands elsewhere in the text, once all of it has been read.
+    /// Corrects symbols by what stands elsewhere in the text, once all of it has been read. In TypeScript, a later
+    /// `export { a }` makes `a` public.
     pub(crate) post_process: fn(&str, &mut Outline),
 }
 

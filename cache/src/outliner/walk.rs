@@ -15,7 +15,8 @@ use crate::text::Span;
 /// A file with a deeper tree is skipped. Long chains of operators or calls are a few thousand levels deep at most.
 const MAX_TREE_DEPTH: usize = 20_000;
 
-/// Outlines the nodes that touch `within`, which is sorted and disjoint.
+/// Outlines the nodes that touch `within`, which is sorted and disjoint. It is either the whole text, or the `#elif`
+/// and `#else` branches that `branches` has just made visible to the grammar.
 pub(super) fn walk(parser: &Parser, text: &str, tree: &Tree, within: &[Span]) -> Result<Outline, Skip> {
     let mut walk = Walk::new(parser, text, tree, within);
     // A loop and not recursion, since a tree can be deeper than the stack.
@@ -81,7 +82,8 @@ impl<'t> Walk<'t> {
         let Some(within) = self.within else { return true };
         let span = node.span();
         let next = within.get(within.partition_point(|part| part.end <= span.start));
-        // A header can run past the branch that it begins in, and its comments must still be cut.
+        // A declaration's header can begin in an `#else` branch and go on after the `#endif`. The nodes there are
+        // visited too, so that their comments are left out of its signature.
         next.is_some_and(|part| part.start < span.end) || self.collector.is_in_header(span.start)
     }
 
@@ -91,6 +93,7 @@ impl<'t> Walk<'t> {
             return false;
         }
         let is_root = self.collector.ancestors.is_empty();
+        // A syntax error need not hold a marker, so a node with one inside is entered to find where the damage is.
         role == Role::Declaration
             || is_root
             || self.markers.any_in(node.span())
@@ -126,7 +129,8 @@ impl<'t> Walk<'t> {
         }
 
         if self.opaque_branch_id.is_some_and(|id| id == node.kind_id()) {
-            // A hidden branch is kept out of signatures as a comment is. Its own prose is found later.
+            // A hidden `#else` branch is kept out of signatures as a comment is. The comments and strings inside it are
+            // found when `branches` walks it.
             self.collector.comments.push(node.span());
         }
         if self.collector.ancestors.len() > MAX_TREE_DEPTH || self.collector.nesting() > MAX_NESTING {
@@ -151,7 +155,8 @@ impl<'t> Walk<'t> {
         let comment = self.collector.text(node);
         // Some grammars count the line end as part of a line comment.
         let mut span = Span::new(node.start_byte(), node.start_byte() + comment.trim_end().len());
-        // The grammar that hides branches, which is C#'s, leaves the `#` outside a directive's node.
+        // C#'s grammar, the one that hides branches, has directives such as `#region` among its comments. Unlike real
+        // comments they do not begin with `/`. Their node begins after the `#`, so the span is widened to hold it.
         if self.opaque_branch_id.is_some() && !comment.starts_with('/') {
             let before = self.collector.source()[..node.start_byte()].trim_end_matches([' ', '\t']);
             if let Some(before_hash) = before.strip_suffix('#') {

@@ -218,7 +218,8 @@ fn is_busy(error: &Error) -> bool {
 }
 
 /// Whether `error` means that the file is damaged. Our statements are fixed, so a missing table or a
-/// value of the wrong type is damage too.
+/// value of the wrong type is damage too. The first has the code `Unknown`, which is rusqlite's name for SQLite's
+/// generic error. The second is rusqlite's own error, and has no code.
 fn is_damage(error: &Error) -> bool {
     match error.sqlite_error_code() {
         Some(code) => matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown),

@@ -107,9 +107,10 @@ impl Store {
         self.read_value(sql, params![key.hash.0, EXTRACTOR_VERSION, key.grammar.name()])
     }
 
-    /// The slice of an outline that has `name`. It is `None` if the outline is not stored in slices,
-    /// or if a server has added to it.
+    /// The excerpt of an outline that has the symbols called `name`. It is `None` if the outline has no excerpts, or if
+    /// a server has added symbols to it, which the excerpts would lack.
     pub(crate) fn excerpt(&self, key: Key, name: NameKey) -> Option<Excerpt> {
+        // Each excerpt covers a range of name keys that ends at `last_key`, and the ranges have no gaps.
         let sql = "SELECT excerpt FROM excerpts WHERE last_key >= ?4 \
                    AND entry = (SELECT id FROM entries WHERE hash = ?1 AND version = ?2 AND grammar = ?3) \
                    AND NOT EXISTS (SELECT 1 FROM reported WHERE hash = ?1 AND names != '') ORDER BY last_key LIMIT 1";

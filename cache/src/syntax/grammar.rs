@@ -17,7 +17,7 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    /// For files that are searched for names but not parsed.
+    /// For files that are searched for names but not parsed. Their language comes first in the table.
     pub const PLAIN: Grammar = Grammar { language: 0, file_type: 0 };
 
     /// Every file type of every language.

@@ -62,6 +62,7 @@ impl Charset {
     /// Takes WHATWG labels and Python's spellings of them, such as `latin_1` and `utf-8-sig`.
     fn for_label(label: &str) -> Option<Self> {
         let lowercase = label.to_ascii_lowercase().replace('_', "-");
+        // These are Python's names for encodings that WHATWG spells differently.
         let label = match lowercase.trim_end_matches("-sig") {
             "cp874" => "windows-874",
             "cp932" | "shift-jis" => "shift_jis",
@@ -73,9 +74,11 @@ impl Charset {
             other => other,
         };
         let find = |spelling: &str| encoding_rs::Encoding::for_label_no_replacement(spelling.as_bytes());
+        // Python's `latin-1` is WHATWG's `latin1`, so a label is also tried without its dashes.
         let table = find(label).or_else(|| find(&label.replace('-', "")))?;
 
-        // A label such as `latin1` gets the table `windows-1252`, which has more characters than it.
+        // A label such as `latin1` gets the table `windows-1252`, which has more characters than it. Only a label that
+        // ends in the table's number, as `cp1252` does, means the whole table.
         let subset = if label.ends_with("ascii") {
             Subset::Ascii
         } else if table.name().strip_prefix("windows-").is_some_and(|number| !label.ends_with(number)) {
@@ -135,13 +138,15 @@ fn charset_without_bom(name: &str, bytes: &[u8], setting: Encoding) -> Option<Ch
     if let Some(label) = coding_line(name, bytes) {
         return Charset::for_label(label);
     }
-    // A declaration that can be read as ASCII is wrong if it says UTF-16, which .NET's writers often leave.
+    // .NET often writes `encoding="utf-16"` into XML that is then saved as UTF-8. The declaration has just been read as
+    // ASCII, so the file cannot be UTF-16, and such a claim is ignored.
     if let Some(charset) = xml_declaration(bytes).and_then(Charset::for_label)
         && !charset.is_utf16()
     {
         return Some(charset);
     }
-    // The zero bytes of UTF-16 are valid in UTF-8, but make no text there.
+    // ASCII text saved as UTF-16 is also valid UTF-8, with a zero byte beside each letter. So if the setting names
+    // UTF-16 and the file has such zeros, the setting wins over UTF-8.
     let is_utf16_by_setting = setting.0.is_some_and(Charset::is_utf16) && looks_binary(bytes);
     if !is_utf16_by_setting && str::from_utf8(bytes).is_ok() {
         return Some(Charset::whole(UTF_8));

@@ -195,7 +195,9 @@ impl<'a> ByteOffsets<'a> {
             return Err(EditError::Misread(encoding.charset.name()));
         }
 
-        // In Shift-JIS, GBK and Big5, the second byte of a character can look like an ASCII letter or a backslash.
+        // In Shift-JIS, GBK and Big5, the second byte of a character can look like an ASCII letter or a backslash. A
+        // file in an unknown encoding may be in one of those, so it is not cut between two bytes that may be such a
+        // pair.
         let follows_high_byte = self.read > 0 && !bytes[self.read - 1].is_ascii();
         let may_be_second_byte = bytes.get(self.read).is_some_and(|byte| (0x40..=0x7E).contains(byte));
         if !encoding.is_known && follows_high_byte && may_be_second_byte {

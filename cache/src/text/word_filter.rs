@@ -13,7 +13,8 @@ const BITS_SET_PER_WORD: u64 = 7;
 
 /// A Bloom filter of a file's words. It never misses one, and wrongly claims about 1 in 1,000.
 ///
-/// The default filter matches no probe, not even one without words.
+/// The default filter is for a file that has no text, such as a binary one. It matches no [`WordProbe`], not even one
+/// for a name without words, such as `+`, which every other filter matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct WordFilter(Box<[u8]>);
 

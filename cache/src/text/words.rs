@@ -53,6 +53,7 @@ pub fn word_spans(text: &str) -> impl Iterator<Item = Span> {
 pub fn find_whole<'a>(text: &'a str, name: &'a str, also_joins: &'a [char]) -> impl Iterator<Item = usize> + 'a {
     let joins = move |c: char| is_word_char(c) || also_joins.contains(&c);
     memchr::memmem::find_iter(text.as_bytes(), name).filter(move |&at| {
+        // Only an end of the name that is part of a word can run into its neighbour: `+` stands alone in `a+b`.
         let joined_before = name.starts_with(joins) && text[..at].ends_with(joins);
         let joined_after = name.ends_with(joins) && text[at + name.len()..].starts_with(joins);
         !name.is_empty() && !joined_before && !joined_after

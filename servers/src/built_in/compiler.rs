@@ -22,7 +22,8 @@ pub(super) const RUNTIME_CONFIG: &str = "symbridge-csharp.runtimeconfig.json";
 /// The path and text of each C# file.
 const SOURCE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/csharp_source.rs"));
 
-/// The assemblies that the source refers to besides the framework's, as paths below the SDK's folder.
+/// The assemblies that the source refers to besides the framework's, as paths below the SDK's folder. Roslyn is taken
+/// from the folder of `dotnet format`, which has all of it. The compiler's own folder has only the core.
 const SDK_REFERENCES: [&str; 10] = [
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.dll",
     "DotnetTools/dotnet-format/Microsoft.CodeAnalysis.CSharp.dll",

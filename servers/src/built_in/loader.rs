@@ -127,6 +127,7 @@ impl Loader {
         self.load(link, link.launch.dotnet.all_projects()).await?;
         link.load.send_modify(|load| {
             load.has_more_projects = false;
+            // An answer from before now knew only the first projects. A new count keeps it from being used again.
             load.loads_begun += 1;
         });
         Ok(())
@@ -279,6 +280,7 @@ fn projects_to_restore(launch: &Launch, identity: &str) -> Vec<PathBuf> {
             // A saved description that is still valid shows that the project has been restored, or that a restore was
             // tried lately. But it stays valid when a referenced project gains a package, so that is checked here.
             Some(_) => status.has_changed_reference(project),
+            // Packages may be missing although the restore seems up to date, which only MSBuild's last run shows.
             None => status.needs_restore(project) || saved.lacked_packages(project),
         };
         if needs_restore {

@@ -80,6 +80,7 @@ pub(crate) fn share_database(launch: &Launch, folder: &Path) -> SharedDatabase {
 
 /// Whether the server's arguments, or the user's own settings for clangd, say where the database is.
 fn has_user_chosen_database(launch: &Launch) -> bool {
+    // clangd takes its options with one dash or two.
     let option_name = DATABASE_OPTION.trim_start_matches('-');
     if launch.spec().args.iter().any(|argument| argument.contains(option_name)) {
         return true;
@@ -185,7 +186,9 @@ fn choice_in(settings: &str, folder: &Path) -> Choice {
 
     let Some(value) = line.strip_prefix("CompilationDatabase:") else { return Choice::TooComplex };
     let value = value.trim().trim_matches(['"', '\'']);
+    // `Ancestors` and `None` are clangd's keywords for searching upwards and for using no database.
     let names_no_folder = ["", "Ancestors", "None"].contains(&value);
+    // These may be an escape in a quoted string, or the rest of a mapping in braces. Neither is parsed here.
     let has_yaml_syntax = value.contains(['\\', ',', '}']);
     if names_no_folder || has_yaml_syntax {
         return Choice::TooComplex;
@@ -199,6 +202,8 @@ fn without_comment(line: &str) -> &str {
     if code.starts_with('#') { "" } else { code }
 }
 
+/// Writes the one database that stands for all of `sources_by_database` into `folder`. If there is only one, it is
+/// copied: the caller has ruled out that it is a file of flags.
 fn write_database(sources_by_database: &SourcesByDatabase, folder: &Path) -> io::Result<()> {
     let databases: Vec<&PathBuf> = sources_by_database.keys().collect();
     let content = match databases[..] {

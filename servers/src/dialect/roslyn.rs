@@ -55,10 +55,12 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut LoadState) {
     }
     let Some(message) = params["message"].as_str() else { return };
 
+    // `Impossible` has to stay, since it gets the server restarted: this line may be for an earlier load.
     if message.contains(END_OF_LOAD) && load.reload != Reload::Impossible {
         load.reload = Reload::Settled;
     }
 
+    // Such a line reads `Error while loading /src/Shop/Shop.csproj: ...`.
     if let Some((_, rest)) = message.split_once("Error while loading ")
         && let Some((stem, _)) = rest.split_once(".csproj: ")
     {
@@ -70,6 +72,7 @@ pub(super) fn observe(method: &str, params: &Value, load: &mut LoadState) {
     let first_line = message.lines().next().unwrap_or_default();
     let is_opening_error = params["type"] == ERROR_MESSAGE && OPEN_TAGS.iter().any(|tag| first_line.starts_with(tag));
     let names_a_project = PROJECT_EXTENSIONS.iter().any(|extension| first_line.contains(extension));
+    // We open the solution only once, at the start. `loads_begun` counts only the reloads after that.
     let is_first_load = load.loads_begun == 0 && !load.is_done();
     if is_opening_error && !names_a_project && is_first_load {
         load.failure.get_or_insert_with(|| first_line.chars().take(MAX_MESSAGE_CHARS).collect());

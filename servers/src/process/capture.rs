@@ -58,6 +58,7 @@ pub fn shell(environment: &Environment, text: &str, folder: &Path) -> Command {
     let program =
         if cfg!(windows) { environment.folder("COMSPEC").unwrap_or("cmd.exe".into()) } else { "/bin/sh".into() };
     let mut command = environment.command(&program, folder, &BTreeMap::new());
+    // `/d` skips the registry's AutoRun commands. With `/s`, `/c` takes off the outer quotes and keeps the rest.
     #[cfg(windows)]
     command.args(["/d", "/s", "/c"]).raw_arg(format!("\"{text}\""));
     #[cfg(not(windows))]

@@ -44,7 +44,8 @@ mod platform {
 
     use super::{Command, ExitStatus, Pipes, Stdio, io};
 
-    /// This script waits for its input to close, which happens however we die, and then kills its own group.
+    /// This script waits for its input to close, which happens however we die, and then kills its own group, which is
+    /// what `0` means to `kill`. The `trap` keeps it alive if a signal is sent to the whole group before that.
     const SENTINEL: &str = "trap '' HUP INT TERM; read _; kill -s KILL 0";
 
     /// A child and its descendants. Dropping it kills them all.

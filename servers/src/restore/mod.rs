@@ -35,6 +35,7 @@ enum Outcome {
 
 /// Restores the projects that need it, for a server that runs MSBuild by itself. Returns what went wrong.
 pub(crate) async fn restore_as_needed(launch: &Launch, run_folder: &Path, on_start: impl FnOnce()) -> Option<String> {
+    // This leaves out the Visual Basic projects, which only the built-in server loads.
     let mut loadable = launch.dotnet.restorable.clone();
     loadable.retain(|project| launch.dotnet.projects.contains(project));
     let mut projects = unrestored(launch, &loadable);
@@ -99,6 +100,7 @@ async fn restore_the_others(launch: &Launch, run_folder: &Path, projects: Vec<Pa
         let part_size = if errors_name_some { count } else { count.div_ceil(2) };
         for part in group.chunks(part_size) {
             let outcome = restore_once(launch, run_folder, None, part).await;
+            // A project that fails on its own holds up no other, so it is not tried again.
             if let Ok(Outcome::Failed { output }) = outcome
                 && part.len() > 1
             {

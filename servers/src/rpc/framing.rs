@@ -26,6 +26,7 @@ pub(super) async fn read_frame(input: &mut (impl AsyncBufRead + Unpin)) -> io::R
         let text = String::from_utf8_lossy(&line).to_ascii_lowercase();
         // The header need not start the line: a banner without a line end runs into it.
         if let Some((_, value)) = text.rsplit_once(LENGTH_HEADER) {
+            // The type is this wide so that an absurd length still parses, and is refused rather than skipped as junk.
             announced_length = value.trim().parse::<u128>().ok();
         } else if let Some(length) = announced_length
             && text.trim().is_empty()

@@ -104,7 +104,9 @@ impl Session {
         let found = diagnostics::read_all(items, &self.positions(&text.source))?;
         let found = text.without_traces(found, extent);
 
-        // A server that drops the errors of source generators cannot show that a generator's input is clean.
+        // A server that drops the errors of source generators cannot show that a generator's input is clean. So such a
+        // file counts as checked only if it has an error. This is for the sake of verdicts, which ask for
+        // `Extent::Compiler`.
         let seems_clean = found.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
         if extent == Extent::Compiler
             && seems_clean
@@ -131,6 +133,8 @@ impl Session {
         }
 
         let mut items = Vec::new();
+        // Roslyn counts the errors of source generators among the analyzers'. So that group, the `build_errors_source`,
+        // is pulled too, and only what would fail a build is kept of it.
         for source in spec.compiler_sources.iter().chain(&spec.build_errors_source) {
             let mut found = match self.pull_source(&document.path, Some(source)).await? {
                 Report::Checked(found) => found,
@@ -216,6 +220,7 @@ impl ExclusiveLease {
         let mut pushes = self.pushes.subscribe(path);
         let version = self.put_text(path, &text.source, Opening::Always);
 
+        // There is no request to name in a timeout, whose message then reads "did not answer with diagnostics".
         let limit = self.launch.limits.request;
         let push = tokio::select! {
             in_time = timeout(limit, self.push_for_text(&mut pushes, path, text, version)) => match in_time {
@@ -245,7 +250,9 @@ impl ExclusiveLease {
         let mut resend_delay = FIRST_RESEND_DELAY;
         loop {
             let Ok(received) = timeout(resend_delay, pushes.recv()).await else {
-                // kotlin-language-server can lose a file that is opened while it checks another version.
+                // kotlin-language-server can lose a file that is opened while it checks another version, so the text is
+                // sent again. Without a probe that would not do: the push is then known by `version`, which sending
+                // again would change.
                 if text.has_probe() {
                     self.put_text(path, &text.source, Opening::Always);
                 }

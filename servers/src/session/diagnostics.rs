@@ -111,6 +111,7 @@ fn read(wire: Value, positions: &Positions<'_>) -> Result<Diagnostic, ServerErro
     let message = words.join(" ");
 
     Ok(Diagnostic {
+        // A diagnostic whose range does not fit the text must not be lost, so it is put at the end.
         span: positions.span(range).unwrap_or(positions.end()),
         severity: Severity::from_number(wire["severity"].as_u64().unwrap_or(0)),
         code,

@@ -100,7 +100,8 @@ impl LockedDocuments<'_> {
             return;
         }
 
-        // Closing and opening works everywhere, while a change without a range kills some servers.
+        // A file that is open with another text is closed and opened again. That works with every server, while a
+        // `didChange` that replaces the whole text, and so has no range, kills some.
         self.close(path);
         if self.record.open.len() >= MAX_OPEN
             && let Some(stalest) = self.record.least_recently_used()

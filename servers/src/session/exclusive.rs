@@ -77,6 +77,7 @@ impl ExclusiveLease {
     /// Takes back the text that was put for one file, and closes that file.
     pub(super) fn withdraw(&self, path: &RelPath) {
         let mut documents = self.lock_documents();
+        // A file that cannot be read has no text on disk to go back to, so the server has to forget it.
         if documents.record.overlaid.remove(path) {
             match self.launch.index.read_source(path) {
                 Ok(_) => documents.close(path),

@@ -42,6 +42,7 @@ impl ExclusiveLease {
 
     /// The fix that the server prefers, for the whole file where it can do that.
     pub async fn fix(&self, document: &Document, diagnostic: &Diagnostic) -> Result<Option<Fix>, ServerError> {
+        // OmniSharp's actions at a place may be for another diagnostic, so it is first asked about this one's code.
         if self.launch.dialect() == Dialect::Omnisharp {
             if !self.has_fix(document, diagnostic).await? {
                 return Ok(None);
@@ -151,6 +152,7 @@ impl ExclusiveLease {
 
     /// The parameters with which OmniSharp's requests for fixes cover all of `document`.
     fn omnisharp_file_params(&self, document: &Document) -> Value {
+        // Scope 0 is the document, as opposed to its project or the solution.
         json!({ "FileName": document.path.under(self.launch.root()), "Scope": 0 })
     }
 }

@@ -66,6 +66,7 @@ fn client_capabilities() -> Value {
         "general": { "positionEncodings": ["utf-16"] },
         // Without progress, pyright answers references before it has seen every file.
         "window": { "workDoneProgress": true },
+        // With this, rust-analyzer says when it is loading and when it is ready.
         "experimental": { "serverStatusNotification": true },
         "workspace": {
             "configuration": true,

@@ -67,6 +67,7 @@ impl ProbedText {
         // A compiler error that lies in the probe but does not name the mark comes from the document's own text. A
         // missing closing brace, for one, is reported at the very end.
         let is_in_probe = diagnostic.span.start > self.own_length;
+        // Once analyzers run, an error may be theirs, and be about the probe's own code.
         let is_compiler_error = diagnostic.severity == Severity::Error && extent == Extent::Compiler;
         is_in_probe && !is_compiler_error
     }

@@ -45,7 +45,8 @@ impl Session {
     pub async fn definition(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
         let params = self.show_position(document, offset);
         let locations = self.request_locations("textDocument/definition", params).await?;
-        // A guess neither confirms a use nor rules one out.
+        // A server that does not know the type of `a` in `a.save` may list every method called `save`. Such a guess
+        // neither confirms a use nor rules one out, so it counts as no answer.
         if self.launch.spec().guesses_methods && locations.len() > 1 && may_be_method(document, offset) {
             return Ok(Vec::new());
         }
@@ -117,7 +118,8 @@ impl Session {
 
     /// The text of a generated or decompiled document.
     pub async fn virtual_text(&self, uri: &str) -> Result<Option<String>, ServerError> {
-        // Roslyn decompiles into the temporary folder, which may be on another drive than the project.
+        // Roslyn decompiles into files in the temporary folder. If that is on another drive than the project, no path
+        // leads there from the root, so the file counts as virtual although it can be read from disk.
         if let Some(file) = location::absolute_path(uri) {
             let source = Source::read(&file, Default::default()).ok();
             return Ok(source.map(|source| source.text().to_owned()));

@@ -77,6 +77,7 @@ impl Session {
     /// Makes sure that the next request about `document` is answered for its text.
     pub(super) fn show(&self, document: &Document) {
         let mut documents = self.lock_documents();
+        // Most servers read a closed file from disk. A file that is open already may have been sent with an older text.
         if self.launch.spec().needs_open || documents.record.is_open(&document.path) {
             documents.open(&document.path, &document.source);
             documents.raise_barrier();
@@ -91,7 +92,8 @@ impl Session {
         if was_open {
             return None;
         }
-        // Closing the last open file makes some servers unload its project.
+        // Closing the last open file makes some servers unload its project, so it stays open. The built-in server keeps
+        // its projects whatever is open.
         if documents.record.open_count() == 1 && !self.holds_whole_solution() {
             return None;
         }
@@ -115,6 +117,8 @@ impl Session {
     /// Gives the server `source`, which is the text of `path` on disk. Closing the file would not do, since some
     /// servers read a closed file again only some time later, or never.
     pub(super) fn send_disk_text(&self, documents: &mut LockedDocuments<'_>, path: &RelPath, source: &Source) {
+        // Two kinds of server need no open file. One takes the text from the change that is sent below. The built-in
+        // one reads a closed file from disk before its next answer.
         if self.launch.spec().ignores_opened_text || self.holds_whole_solution() {
             documents.close(path);
         } else {

@@ -95,7 +95,7 @@ pub struct Finding {
     pub frameworks: Option<Vec<String>>,
     /// The generated file that it is really in.
     pub generated_file: Option<String>,
-    /// Whether the server has a fix for its code. That is told only when analyzers beyond the build's are asked for.
+    /// Whether the server has a fix for diagnostics with this `code`. It tells that only for [`Extent::WithAnalyzers`].
     pub has_fix: bool,
 }
 
@@ -112,7 +112,9 @@ pub struct LibrarySymbol {
     pub container: String,
     pub assembly: String,
     pub is_type: bool,
+    /// How many type parameters it has.
     pub arity: usize,
+    /// The types of its parameters, if it is a method.
     pub parameters: Option<Vec<String>>,
     pub signature: String,
     pub is_obsolete: bool,
@@ -145,7 +147,8 @@ impl Finding {
         Severity::from_number(self.severity)
     }
 
-    /// Its place, for [`Session::spans`]. The target is not resolved to a path, which [`Session::path_of`] does.
+    /// Its place, for [`Session::spans`], which reads only the range. The file is left as the server's URI;
+    /// [`Session::path_of`] gives its path.
     pub fn location(&self) -> Location {
         Location { target: Target::Virtual(self.file.0.clone()), range: self.range }
     }

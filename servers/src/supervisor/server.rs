@@ -132,7 +132,7 @@ impl Server {
         }
     }
 
-    /// As [`Server::is_ready`], but also true while it takes in a change after its first load.
+    /// As [`Server::is_ready`], but also true while it loads again, provided that this run has answered a question.
     pub fn is_warm(&self) -> bool {
         if self.is_ready() {
             return true;
@@ -200,6 +200,7 @@ impl Server {
                 }
                 Phase::Running { session, tracker, .. } => {
                     has_seen_a_run = true;
+                    // If either test fails, the run is ending, and the caller waits below for the next phase.
                     if !seen.stop.is_cancelled() && session.loaded_for(file).await.is_ok() {
                         session.touch();
                         let guard = lock().await;
