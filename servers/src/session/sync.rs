@@ -118,7 +118,7 @@ impl Session {
     /// servers read a closed file again only some time later, or never.
     pub(super) fn send_disk_text(&self, documents: &mut LockedDocuments<'_>, path: &RelPath, source: &Source) {
         // Two kinds of server need no open file. One takes the text from the change that is sent below. The built-in
-        // one reads a closed file from disk before its next answer.
+        // one keeps the disk's text beside that of an open file, and goes back to it as soon as the file is closed.
         if self.launch.spec().ignores_opened_text || self.holds_whole_solution() {
             documents.close(path);
         } else {
