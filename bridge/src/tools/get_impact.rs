@@ -44,6 +44,8 @@ impl Tool for GetImpact {
         let impact = impact(&query, target).await?;
 
         let mut coverage = impact.graph.coverage.clone();
+        // A file such as `Cart.razor` is one node of the graph, so what was found for one of its members is the impact
+        // of the whole file. The answer has to say so.
         if file.grammar.implied_type(&file.path).is_some() {
             coverage.add(Gap::WholeFileImpact { path: file.path.clone() });
         }

@@ -36,6 +36,7 @@ impl Tool for GetLanguageServerStatus {
 
 fn project_status(query: &Query) -> ProjectStatus {
     let workspace = &query.workspace;
+    // Indexing for a moment first lets a small project be reported whole, and not as files that are pending.
     query.warm_up(&RelPath::root());
     let index = index_status(workspace);
 

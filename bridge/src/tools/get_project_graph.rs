@@ -141,7 +141,8 @@ fn cycle_rows(projects: &Projects, shown: &[usize]) -> Vec<GraphRow> {
     rows
 }
 
-/// Returns a row for each package that is wanted in several versions. References with a condition are not compared.
+/// Returns a row for each package that is wanted in several versions. References with a condition, or with no known
+/// version, are not compared.
 fn differing_versions(packages: &[&Package]) -> Vec<GraphRow> {
     let mut by_id = BTreeMap::<String, Vec<&Package>>::new();
     for &package in packages {
@@ -179,6 +180,7 @@ fn project_reference(projects: &Projects, path: &RelPath) -> ProjectReference {
     if projects.position(path).is_none() {
         return ProjectReference::NotFound { path: path.clone() };
     }
+    // A reference is given by name only if no other project has that name. Otherwise it takes the path to tell which.
     let namesakes = projects.all.iter().filter(|project| project.name() == path.stem()).count();
     let name = if namesakes == 1 { Some(path.stem().to_owned()) } else { None };
     ProjectReference::Found { path: path.clone(), name }

@@ -102,11 +102,13 @@ async fn outside_project(query: &Query, place: Place, arguments: &Arguments, not
 
     if can_search_libraries(query, &uses) {
         match library_symbols(query, &pattern).await? {
+            // No library has it by that name, but a server may still know it at one of its uses, below.
             Ok(symbols) if symbols.is_empty() => {}
             Ok(symbols) => {
                 let budget = char_budget(arguments.max_answer_chars, LIST_BUDGET);
                 return Ok(SymbolInfo::Library(library_matches(arguments.name_path.trim(), &symbols, budget)));
             }
+            // The server gave no answer. Nothing shows that a name without uses exists, so it stays "not found".
             Err(why) if uses.is_empty() => {
                 let message = format!("{}\nLibraries were not searched: {}", not_found.message, why.message);
                 return Err(not_found.code.error(message));
@@ -126,7 +128,10 @@ async fn outside_project(query: &Query, place: Place, arguments: &Arguments, not
     }
 }
 
-/// Whether to ask the built-in C# server about a name that the project does not declare, and has in `uses`.
+/// Whether the libraries can be searched for a name that the project does not declare, but uses at the places `uses`.
+///
+/// Only the built-in C# server can search them, so it has to be the server in use, and the name has to be one of C#.
+/// The file of the first use tells the name's language. If there is no use, it is enough that the project needs C#.
 fn can_search_libraries(query: &Query, uses: &[Site]) -> bool {
     let languages = match uses.first() {
         Some(site) => vec![site.file.grammar.language_name().to_owned()],
@@ -194,6 +199,8 @@ fn has_inferred_type(target: &Target) -> bool {
 fn describe(query: &Query, meaning: &NameInfo, name_use: Option<NameUse>, arguments: &Arguments) -> Result<SymbolInfo> {
     let parts = parts_of(&meaning.subject);
     let hover = Hover::parse(meaning.hover.as_deref().unwrap_or_default());
+    // The server's hover only fills in what the declarations do not say: the type of `var total = 1`, or the type and
+    // documentation of something that has no declaration to show, such as a local variable.
     let lacks_type = match &meaning.subject {
         info::Subject::Symbol(target) => has_inferred_type(target),
         _ => parts.is_empty(),

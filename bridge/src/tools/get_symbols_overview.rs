@@ -153,6 +153,7 @@ fn map_folder(place: &Place, files: Vec<SourceFile>, paging: &Paging) -> Result<
 fn count_languages(files: &[SourceFile]) -> Vec<LanguageFiles> {
     let mut counts = BTreeMap::<&str, usize>::new();
     for (path, grammar, _size) in files {
+        // A file that no grammar parses, such as `Cart.razor`, is counted under its extension and not as C#.
         let language = if grammar.can_parse() { grammar.language_name() } else { path.extension() };
         *counts.entry(language).or_default() += 1;
     }

@@ -109,7 +109,7 @@ impl Tool for GitTool {
         let root = call.root()?;
         let git = Git::at(root, &call.client.client_env.environment)?;
         check_arguments_fit_action(&arguments)?;
-        // This fails outside a repository, before any argument can be blamed.
+        // Outside a repository this fails and says so. A later step could blame an argument instead.
         git.text(&["rev-parse", "--git-dir"]).await?;
 
         let mut words = command_words(&git, &arguments).await?;
@@ -226,6 +226,8 @@ async fn diff_words(
     }
     match base {
         Some(base) => words.push(base),
+        // This is the id of HEAD or, in a repository without commits, of the empty tree. A plain `HEAD` would fail
+        // there.
         None => words.push(git.fork_point("HEAD", "HEAD").await?),
     }
     words.extend(head);
@@ -268,6 +270,7 @@ async fn push_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
 
 /// The paths that the action is limited to, in a form that git does not read as patterns.
 fn pathspecs(root: &Path, arguments: &Arguments) -> Result<Vec<String>> {
+    // Without a path, `git add --all` stages the whole repository, of which the project may be only one folder.
     if arguments.action == Action::Stage && arguments.paths.is_empty() {
         return Ok(owned(&["."]));
     }

@@ -60,6 +60,7 @@ impl Tool for GetCallGraph {
         let query = call.query().await?;
         let target = arguments.symbol.resolve(&query).await?;
         let kind = target.symbol().kind;
+        // A type or a namespace neither calls nor is called. Only its members do.
         if kind.has_members() {
             return Err(wrong_kind(&target, "Name one of its methods, or use find_referencing_symbols"));
         }
@@ -109,6 +110,7 @@ impl Tool for GetTypeHierarchy {
         let query = call.query().await?;
         let target = arguments.symbol.resolve(&query).await?;
         let kind = target.symbol().kind;
+        // Only a type has bases. A namespace has members too, so it has to be ruled out apart.
         if !kind.has_members() || kind.is_namespace() {
             return Err(wrong_kind(&target, "Name a type, or use find_implementations for a member"));
         }

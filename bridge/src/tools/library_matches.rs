@@ -62,8 +62,8 @@ fn rows_of(symbols: &[LibrarySymbol], detail: Detail) -> Vec<LibraryRow> {
         let summary = &symbol.documentation.summary;
         let is_first_in_container = previous.is_none_or(|previous| previous.container != symbol.container);
         let is_repeated = previous.is_some_and(|previous| previous.documentation.summary == *summary);
-        let has_room = is_first_in_container || detail != Detail::FirstSummary;
-        let shows_summary = has_room && !summary.is_empty() && !is_repeated;
+        let detail_allows_summary = is_first_in_container || detail != Detail::FirstSummary;
+        let shows_summary = detail_allows_summary && !summary.is_empty() && !is_repeated;
 
         rows.push(LibraryRow::Match {
             container: symbol.container.clone(),

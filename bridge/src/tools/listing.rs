@@ -50,7 +50,8 @@ fn list(query: &Query, arguments: &ListArguments) -> Result<Listing<FolderSummar
     if place.is_file {
         return Err(Code::InvalidArgument.error(format!("{} is a file. Use read_file", place.path)));
     }
-    // All that an ignored folder holds is ignored, so skipping that would leave nothing to show.
+    // Inside an ignored folder, such as `node_modules`, every file is ignored. Skipping them would leave nothing to
+    // show, so there they are always listed.
     let skips_ignored = arguments.skip_ignored_files.unwrap_or(arguments.recursive) && !place.is_ignored;
     let options = ListOptions { is_recursive: arguments.recursive, skips_ignored };
     let FolderListing { entries, unreadable, is_cut_short } = list_folder(query, &place.path, options);
@@ -104,7 +105,8 @@ impl Tool for FindFile {
             let place = query.workspace.place(&arguments.relative_path)?;
             let paths = query.workspace.index.paths(&place.path, |path| {
                 let name = if is_whole_path { path.as_str() } else { path.file_name() }.to_lowercase();
-                // A name such as `[id].tsx` does not match itself as a glob.
+                // As a glob, `[id].tsx` means `i.tsx` or `d.tsx`. So the mask is also compared as plain text, which
+                // finds the file of that very name.
                 name == mask || patterns.is_match(name)
             });
             let summary = FileSearch { file_mask, place: (&place).into(), files: paths.len() };

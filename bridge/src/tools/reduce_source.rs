@@ -77,7 +77,8 @@ fn reduce_content(query: &Query, path: RelPath, content: String, level: Level) -
 
 fn reduce_files(query: &Query, relative_path: &str, level: Level) -> Result<Scan<Reduced>> {
     let place = query.workspace.place(relative_path)?;
-    // In a folder, a file that no grammar reads is passed over. One that is named gets an error.
+    // In a folder, a file that no grammar reads is passed over. If the call names such a file itself, it gets an
+    // error, and `grammar_for` is called here only for that error.
     if place.is_file {
         grammar_for(query, &place.path, level)?;
     }

@@ -129,7 +129,8 @@ async fn plan_move_type(query: &Query, arguments: Arguments) -> Result<Draft> {
 
 async fn plan_move_member(query: &Query, arguments: Arguments) -> Result<Draft> {
     let member = arguments.symbol_to_refactor(query).await?;
-    // `expected_hash` is that of the member's file, so the destination is resolved without checking it.
+    // The destination goes through the same checks as the member, except that `expected_hash` is not checked. That
+    // argument is the hash of the member's file.
     let destination_name = OneSymbol { name_path: arguments.target_type, relative_path: arguments.target_path };
     let destination = destination_name.resolve(query).await?;
     destination.expect_exactly(&destination_name.name_path)?;

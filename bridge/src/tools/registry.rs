@@ -154,6 +154,8 @@ async fn run<T: Tool>(call: Call) -> Result<Output> {
     output_of(&answer, wants_json)
 }
 
+/// Words `answer` as text, and also as JSON if that is wanted. The text of an answer that has an error code becomes the
+/// message of that error.
 pub(super) fn output_of(answer: &impl Answer, wants_json: bool) -> Result<Output> {
     let text = match answer.error_code() {
         Some(code) => Err(code.error(answer.text())),

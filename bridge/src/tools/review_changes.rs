@@ -112,6 +112,7 @@ async fn state_of_commit(query: &Query, git: &Git, commit: &str) -> Result<Overl
 
 /// Checks whether the change to `files` brings compile errors.
 async fn compile(query: &Query, files: &[FileVersions], head: &Overlay) -> Result<Compilation> {
+    // A server compiles the files on disk. If `git_head` differs from them, its verdict would be about other code.
     if !head.is_of_disk() {
         return Ok(Compilation::HeadNotOnDisk);
     }
@@ -119,6 +120,7 @@ async fn compile(query: &Query, files: &[FileVersions], head: &Overlay) -> Resul
     for file in files {
         let before = file.before.document().cloned();
         let after = file.after.document().cloned();
+        // A file that is source code neither before nor after the change has nothing to compile.
         if before.is_some() || after.is_some() {
             sources.push(EditedFile { path: file.path.clone(), before, after, bytes: None });
         }

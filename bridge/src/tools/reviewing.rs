@@ -101,7 +101,8 @@ pub(super) async fn hand_off(
     })))
 }
 
-/// The state from which `changes` lead to the files on disk.
+/// The project as it was before `changes`, which must end at the files on disk. The overlay lays the earlier version of
+/// each changed file over those.
 pub(super) fn state_before(changes: Vec<FileVersions>) -> Overlay {
     Overlay::with(changes.into_iter().map(|file| (file.path, file.before.document().cloned())).collect())
 }
@@ -196,12 +197,20 @@ fn declaration_change(change: &SymbolChange) -> DeclarationChange {
     row
 }
 
-/// Whether to show both signatures of a changed declaration. Otherwise the answer says that its attributes, parameters
-/// or visibility have changed, which is also all that can be said of parameters beyond the part that is shown.
+/// Whether to show both signatures of a changed declaration. Otherwise the answer only says "attributes, parameters or
+/// visibility changed".
+///
+/// A signature is the header cut short, so two signatures can be equal although the headers differ past the cut. If it
+/// is the parameters that differ there, that phrase says so. For any other difference there, it would be untrue.
 fn is_worth_showing(old: &Symbol, new: &Symbol) -> bool {
-    old.signature != new.signature || old.header() != new.header() && old.parameters == new.parameters
+    if old.signature != new.signature {
+        return true;
+    }
+    let differs_past_the_cut = old.header() != new.header();
+    differs_past_the_cut && old.parameters == new.parameters
 }
 
+/// Where a moved declaration came from. It has only what differs from `now`: the file, the name path, or both.
 fn origin(before: &Declaration, now: &Declaration) -> Origin {
     if before.document.path == now.document.path {
         return Origin { path: None, name_path: Some(name_path::print_whole(&before.document.outline, before.id)) };
@@ -210,6 +219,7 @@ fn origin(before: &Declaration, now: &Declaration) -> Origin {
     Origin { path: Some(before.document.path.clone()), name_path }
 }
 
+/// The names that the change has removed and that nothing declares any more, each with the code that still holds it.
 fn still_named(review: &Review) -> Vec<StillNamed> {
     let mut names = Vec::new();
     for reach in &review.reaches {

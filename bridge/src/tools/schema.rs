@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+/// `contentMediaType` marks a string parameter that holds JSON, such as `tool_params`. The check of the arguments reads
+/// it, to accept an object there too.
 const KEPT_KEYWORDS: [&str; 7] =
     ["contentMediaType", "description", "enum", "required", "default", "minimum", "maximum"];
 
@@ -14,7 +16,7 @@ const KEPT_KEYWORDS: [&str; 7] =
 pub(super) fn flat<T: JsonSchema>() -> Map<String, Value> {
     let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = flatten(generator.into_root_schema_for::<T>().as_value());
-    // That is the doc comment of the arguments' struct, which is not written for agents.
+    // The description at the top is the doc comment of the arguments' struct, which is not written for agents.
     schema.remove("description");
     schema.entry("properties").or_insert_with(|| json!({}));
     schema

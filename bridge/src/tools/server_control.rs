@@ -120,7 +120,7 @@ fn named_language(workspace: &Workspace, spelling: &str) -> Result<Option<String
     Ok(Some(name))
 }
 
-/// The language of the .NET projects if it has any files, and otherwise the one that has the most.
+/// C# if the project has any C# files, and otherwise the language that has the most files.
 fn main_language(workspace: &Workspace) -> Result<String> {
     let counts = workspace.files_by_language();
     match counts.iter().find(|(language, _)| uses_msbuild(language)).or(counts.first()) {

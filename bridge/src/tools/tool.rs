@@ -17,7 +17,8 @@ pub(super) trait Tool {
     const IS_CORE: bool = false;
     /// Whether it runs in the client's own process and not in the host. Such a tool opens no workspace.
     const IS_LOCAL: bool = false;
-    /// Whether its answer is text that was asked for as it is, so that no secret in it is hidden.
+    /// Whether its answer is passed on as it is, without hiding secrets in it. That is for tools which are asked for an
+    /// exact text, such as a file's, and by default for those that show what a program has printed.
     const IS_VERBATIM: bool = matches!(Self::EFFECT, Effect::Execute);
     /// Pairs of another spelling of a parameter and the parameter's own name.
     const ALIASES: &[(&str, &str)] = &[];

@@ -109,7 +109,8 @@ fn project_in_clone(project: &Path, folder: &Path) -> Option<PathBuf> {
         // The client's file may be at the top of the checkout or in the project's own folder.
         for (in_clone, in_original) in [(clone, original), (&project_there, project)] {
             let Ok(text) = std::fs::read_to_string(in_clone.join(file)) else { continue };
-            // A plain copy of a repository without remotes has only this file in common with it.
+            // A shared origin shows that this is a clone. A repository without remotes that was copied with `cp` shares
+            // none with its copy, so it is also enough that the client's file is the same in both.
             let is_same_file = std::fs::read_to_string(in_original.join(file)).is_ok_and(|other| other == text);
             if text.contains(&quoted_project) && (share_an_origin || is_same_file) {
                 return Some(project_there.clone());

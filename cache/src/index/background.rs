@@ -90,7 +90,8 @@ impl Index {
     /// Runs one worker: it indexes queued files until it is stopped, and tidies the store whenever the queue
     /// runs empty.
     fn work(&self) {
-        // Listing and recalling run at full priority, since the first call waits for them.
+        // Listing the files, and recalling what an earlier run has stored of them, are done at full priority, since the
+        // first call waits for both.
         self.refresh();
         // Only the recalling is wanted here, and not the lock that it returns.
         drop(self.recalled_state());
@@ -100,7 +101,7 @@ impl Index {
         let mut needs_tidying = true;
         let mut indexed = 0;
         while let Some(wakes) = self.background.next_turn(idle_since) {
-            // A statement of its own releases the lock before the file is read.
+            // The task is taken in a statement of its own, so that the lock is released before the file is read.
             let task = self.state.lock().table.take_queued();
             let Some(task) = task else {
                 idle_since = Some(wakes);

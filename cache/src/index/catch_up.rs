@@ -68,7 +68,8 @@ impl Index {
             (!is_named_so, task.stamp.size)
         });
 
-        // A file that holds the needles is about to be looked into by the caller. One that is only warmed up is not.
+        // The caller is about to search the files that hold the needles, so their outlines are kept in memory. Without
+        // needles this is only a warm-up, and the outlines are just stored.
         let fresh_outline = if needles.is_empty() { FreshOutline::Drop } else { FreshOutline::KeepInMemory };
         let deadline = Instant::now() + budget.parsing;
         let index_if_in_time = |task: &Task| {

@@ -54,7 +54,8 @@ impl Tool for RunTests {
     const NAME: &str = "run_tests";
     const SET: Set = Set::Verify;
     const EFFECT: Effect = Effect::Execute;
-    // So tests run inside whatever sandbox the client has put us in.
+    // Tests are started from the client's process, and not from the shared host, so that they stay inside whatever
+    // sandbox the client has put us in.
     const IS_LOCAL: bool = true;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
     const DESCRIPTION: &str = "Run tests and get only the failures. After an edit use affected=true. Runs .NET and pytest; \
@@ -75,7 +76,8 @@ impl Tool for RunTests {
             framework: moniker("framework", &arguments.framework)?,
             builds: !arguments.no_build,
         };
-        // The filter is put in brackets beside the selection, and must stay in them.
+        // `dotnet test` is given `(chosen tests)&(filter)`. A filter such as `a)|(b` would break out of its brackets
+        // and run tests that were not chosen. A zero byte cannot be in a program's argument at all.
         if run.filter.is_some_and(|filter| !has_paired_brackets(filter) || filter.contains('\0')) {
             return Err(Code::InvalidArgument.error("the brackets in filter do not pair up. Correct it"));
         }

@@ -21,7 +21,7 @@ use crate::tools::paging::{LIST_BUDGET, Paging};
 const MAX_MESSAGE_CHARS: usize = 700;
 const MAX_FRAMES: usize = 6;
 
-/// A longer command is of no use to read. Calling again without `dry_run` runs it.
+/// A longer command is left out of the answer, as it is of no use to read. A call without `dry_run` still runs it.
 const MAX_COMMAND_CHARS: usize = 1600;
 
 /// Lists the tests of a plan that is not run, with the `commands` that would run it.
@@ -35,6 +35,7 @@ pub(super) fn listed(
     let mut tests: Vec<&Test> = plan.suites.iter().flat_map(|suite| &suite.tests).collect();
     let mut notes: Vec<ListNote> = plan.notes.into_iter().map(ListNote::Plan).collect();
     let mut matching_filter = None;
+    // A filter on names is applied to the list here. Any other, such as `Category=Slow`, only the runner can apply.
     if let Some(name_filter) = filter.and_then(NameFilter::parse) {
         tests.retain(|test| name_filter.accepts(test));
         matching_filter = Some(tests.len());
@@ -79,6 +80,8 @@ pub(super) fn ran(plan: Plan, outcome: Outcome, elapsed: Duration, paging: &Pagi
         notes: plan.notes,
     };
 
+    // One cause often fails many tests. A failure with the same message and innermost frame as an earlier row is marked
+    // as a repeat, and is then printed in short.
     let mut causes = HashSet::new();
     let mut listing = paging.request(LIST_BUDGET).list(summary, failures.len(), |position| {
         let failure = failures[position];
@@ -86,7 +89,7 @@ pub(super) fn ran(plan: Plan, outcome: Outcome, elapsed: Duration, paging: &Pagi
         let is_repeat = !causes.insert((&failure.message, innermost));
         Ok(FailedTest { is_repeat, ..failed_test(failure) })
     })?;
-    // A later page would take another run.
+    // No cursor is offered, since a call for the next page would run all the tests again.
     listing.page.next_cursor = None;
     Ok(TestsResult::Ran(listing))
 }

@@ -83,13 +83,16 @@ fn is_utf8_text(bytes: &[u8]) -> bool {
 }
 
 fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &FileTexts, patch: &str) -> bool {
-    // An ignored file, such as `.env`, is often ignored because of its secrets. Only a file that exists before and
-    // after the change is known to be ignored by its absence from the index.
+    // An ignored file, such as `.env`, is often ignored because of its secrets, so its patch is never shown. The index
+    // lacks ignored files, but may also lack one that the change creates or deletes. So being absent from it shows that
+    // a file is ignored only if the file exists on both sides.
     let is_ignored = texts.before.is_some() && texts.after.is_some() && !workspace.index.contains(path);
     if is_ignored {
         return true;
     }
     let sides = [texts.before.as_deref(), texts.after.as_deref()];
     let exposure = Exposure::of(path, sides.into_iter().flatten());
+    // `exposure` knows the secrets of the whole file, and so finds even one line from the middle of a private key.
+    // `redact` finds what looks like a secret in the patch itself.
     exposure.may_be_in(patch) || redact(patch) != patch
 }

@@ -86,6 +86,7 @@ impl<T: Send + Sync> FileCache<T> {
         let must_stop = || query.cancelled.is_cancelled() || deadline.is_some_and(|end| Instant::now() >= end);
         let read_if_needed = |path: &RelPath| {
             let known = state.entries.get(path);
+            // A file is left as it is if its entry is up to date, or if there is no time left to read it.
             if known.is_some_and(|entry| !entry.is_stale) || must_stop() {
                 return None;
             }
@@ -204,7 +205,8 @@ impl<T> State<T> {
                 Ok((_, facts)) => set.files.push((path.clone(), facts.clone())),
                 Err(skip) => set.gaps.skipped.push((path.clone(), *skip)),
             }
-            // A file can become readable without being written, so the next pass tries it again.
+            // A file can become readable without being written, so nothing else would mark it as stale. This has it
+            // tried again whenever `update` next reads files.
             entry.is_stale |= matches!(entry.facts, Err(Skip::Unreadable));
             self.entries.insert(path, entry);
         }

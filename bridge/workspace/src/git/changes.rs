@@ -35,6 +35,7 @@ impl Git {
     /// commits, the id is that of the empty tree.
     pub async fn fork_point(&self, base: &str, head: &str) -> Result<String> {
         match self.commit("git_base", base).await {
+            // The merge base of a commit with itself is that commit, so git need not be asked.
             Ok(commit) if base == "HEAD" && head == "HEAD" => Ok(commit),
             // If git finds no merge base, as for unrelated histories, `base` itself is used.
             Ok(commit) => Ok(self.text(&["merge-base", &commit, head]).await.unwrap_or(commit)),
@@ -58,6 +59,7 @@ impl Git {
         let list_untracked = async {
             match head {
                 Some(_) => Ok(String::new()),
+                // The pathspec `:/` is the whole repository. Without it, only the folder where git runs is listed.
                 None => self.text(&["ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/"]).await,
             }
         };

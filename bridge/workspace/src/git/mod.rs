@@ -34,10 +34,12 @@ impl Git {
     /// Makes a command that asks nobody anything, speaks English, and prints paths as they are.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.environment.command(&self.program, &self.folder, &BTreeMap::new());
+        // `GCM_INTERACTIVE` is for Git Credential Manager. The editor `:` is the shell's command that does nothing.
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never"), ("GIT_EDITOR", ":")]);
+        // Without optional locks, `git status` does not lock git's index, which could make the user's own git fail.
         command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("LANGUAGE", "en")]);
         command.arg("--no-pager");
-        // A file monitor would outlive the call.
+        // Git's file monitor is turned off, since it is a daemon that would outlive the call.
         command.args(["-c", "core.fsmonitor=false"]);
         command.args(["-c", "core.quotePath=false", "-c", "color.ui=never"]);
         command.args(arguments);

@@ -70,13 +70,16 @@ impl CompileItems {
             if item.has_certain_paths && !item.is_conditional && !item.is_conditionally_imported {
                 items.removals.extend(certain_patterns(index, &folder, item.get("remove")));
             }
+            // The SDK adds the sources of the project's folder after it has read `Directory.Build.props`. A `Remove` in
+            // that file comes too early to take any of them away.
             if item.precedes_default_items {
                 removals_before_defaults = items.removals.len();
             }
         }
 
         if has_unknown_includes {
-            // The unknown sources most likely lie in the project's own folder, so all of it counts, with no removal.
+            // The unknown sources most likely lie in the project's own folder, so all of it counts. Every removal is
+            // taken to have come earlier, so that none applies.
             items.own_folder = OwnFolder::of(project, Vec::new(), items.removals.len());
         } else if evaluated.sdks.is_empty() {
             // A project that names no SDK has no default items, and has to list its sources. If it lists none, they
@@ -114,6 +117,7 @@ impl CompileItems {
 
     /// Adds the entries of `item`'s `Include`. Returns whether they tell for certain where its files are.
     fn add_includes(&mut self, index: &Index, folder: &RelPath, item: &Item) -> bool {
+        // An `Exclude` that a build may expand to other paths is not certain, and so is not applied.
         let written_excludes = if item.has_certain_paths { item.get("exclude") } else { "" };
         let excludes: Arc<[FilePattern]> = certain_patterns(index, folder, written_excludes).into();
         let mut are_paths_known = true;
@@ -125,6 +129,7 @@ impl CompileItems {
             let pattern = FilePattern::new(&path, Case::Ignored);
             // A pattern such as `../**/*.cs` starts above the root and also matches files inside it. Our paths start at
             // the root and never pass through `..` to get there, so `pattern` would miss those files.
+            // The paths of such an entry therefore count as not known.
             are_paths_known &= item.has_certain_paths && pattern.base.file_name() != "..";
             self.includes.push(Include { pattern, excludes: excludes.clone(), earlier_removals: self.removals.len() });
         }

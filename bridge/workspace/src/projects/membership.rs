@@ -43,7 +43,8 @@ enum ClaimKind {
     Folder,
     /// The entry at this position among the project's `Compile` includes.
     Include(usize),
-    /// A place elsewhere from which the project takes sources. Other files there count as the project's too.
+    /// A file or folder outside the project's folder from which it takes sources. The files there that are no sources,
+    /// such as a `.xaml` file, count as the project's too.
     LinkedSources,
     /// A file or folder elsewhere that the project copies or embeds.
     Content,
@@ -145,7 +146,8 @@ impl Membership {
             if let Some(claims) = self.claims.get(path) {
                 lists.push(claims);
             }
-            // The root is not among the folders above a path that leads out of it.
+            // The walk ends at the root, whose path is empty. For `../Shared/A.cs` it ends at `..`, since one more step
+            // would give the root, which is not above that file.
             if path.is_empty() || path == ".." || path.ends_with("/..") {
                 break;
             }

@@ -91,6 +91,7 @@ impl Project {
     ) -> Result<Self, ProjectFileProblem> {
         let evaluated = evaluator.evaluate(file)?;
         let properties = &evaluated.properties;
+        // `TargetFrameworkVersion` is how a project of the old style, which names no SDK, gives its framework.
         let frameworks = properties.first_set(&["targetframeworks", "targetframework", "targetframeworkversion"]);
         let packages = read_packages(&evaluated);
         let mut project = Self {
@@ -155,7 +156,8 @@ impl Project {
             }
             "Analyzer" if !written.contains('*') => self.analyzers.push(path),
             "Compile" => self.linked.push(before_wildcards(&path)),
-            // An item with `Pack` is there for the NuGet package, as a README is.
+            // An item with `Pack`, such as `<None Include="../README.md" Pack="true" />`, is there for the NuGet
+            // package. It is left out, so that the file does not count as the project's.
             "None" | "Content" | "EmbeddedResource" | "AdditionalFiles" | "Protobuf" if item.get("pack").is_empty() => {
                 self.content.push(before_wildcards(&path));
             }
@@ -173,7 +175,8 @@ impl Project {
         let properties = &evaluated.properties;
         let uses_mstest_sdk = evaluated.sdks.iter().any(|sdk| sdk.starts_with("MSTest.Sdk"));
         let is_test_package = |package: &Package| TEST_PACKAGES.iter().any(|id| id.eq_ignore_ascii_case(&package.id));
-        // `IsTestProject` decides if it is set. Otherwise a test SDK or a test package does.
+        // `IsTestProject` decides if it is set, unless that is under a condition which only a build can decide. If it
+        // is not set, a test SDK or a test package makes it a test project.
         self.is_test = match properties.get("istestproject") {
             "" if uses_mstest_sdk || self.packages.iter().any(is_test_package) => Some(true),
             "" => None,
@@ -183,6 +186,7 @@ impl Project {
 
         self.bridges_to_platform = properties.is_true("testingplatformdotnettestsupport");
         if uses_mstest_sdk {
+            // MSTest.Sdk uses Microsoft.Testing.Platform unless the project opts out with `UseVSTest`.
             self.bridges_to_platform |= !properties.is_true("usevstest");
             self.sdk_adds_trx = mstest_sdk_adds(properties, "trxreport", &["", "Default", "AllMicrosoft"]);
             self.sdk_adds_hang_dump = mstest_sdk_adds(properties, "hangdump", &["AllMicrosoft"]);

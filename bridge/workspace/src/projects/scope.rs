@@ -40,7 +40,7 @@ pub struct Scope {
     references: BTreeMap<RelPath, Option<Vec<RelPath>>>,
     restorable: Vec<RelPath>,
     analyzers: Vec<RelPath>,
-    /// The projects' folders, and the sources that are linked into them.
+    /// The projects' folders, and the source files and folders that they compile from elsewhere.
     parts: BTreeSet<RelPath>,
     membership: Membership,
 }
@@ -110,7 +110,8 @@ impl Scope {
 
     /// Returns the outermost folders and files beyond the root that the projects are made of.
     pub(crate) fn outside_paths(&self) -> Vec<RelPath> {
-        // A path such as `..` or `../..` holds the root itself, whose files would then be listed twice.
+        // A path such as `..` or `../..` is left out. It holds the root itself, whose files the index would then list
+        // twice.
         let outside: Vec<&RelPath> =
             self.parts.iter().filter(|path| path.is_outside() && path.file_name() != "..").collect();
         let mut outermost = Vec::new();

@@ -29,12 +29,14 @@ pub fn missing_entries(index: &Index, file: &RelPath) -> Vec<Gap> {
 
     let mut gaps = Vec::new();
     for path in paths {
-        // The entries that are no projects are solution folders and web sites.
+        // A project file lists itself, and has just been read. An entry that is no project file is a solution folder or
+        // a web site. Neither can be a missing project.
         if path == *file || !is_any_project(&path) || path.under(index.root()).exists() {
             continue;
         }
         let on_disk = spelled_as_on_disk(index, path.clone());
         let solution = file.clone();
+        // The entry may differ from a file only in case, or have lost characters when the solution was decoded.
         let gap = if on_disk != path {
             Gap::MisspelledProject { solution, project: path, on_disk }
         } else if path.as_str().contains(char::REPLACEMENT_CHARACTER) {
@@ -66,6 +68,8 @@ fn entries(index: &Index, file: &RelPath) -> Result<Vec<RelPath>, ProjectFilePro
 
 /// Reads the paths in lines such as `Project("{type}") = "Name", "src\App.csproj", "{id}"`.
 fn parse_sln(text: &str) -> Result<Vec<String>, ProjectFileProblem> {
+    // A `.sln` begins with `Microsoft Visual Studio Solution File`. One that lacks this is still read if it lists a
+    // project.
     if !text.contains("Solution") && !text.contains("Project(") {
         return Err(ProjectFileProblem::NoSolutionHeader);
     }
@@ -112,6 +116,7 @@ fn parse_slnf(text: &str) -> Result<SolutionFilter, ProjectFileProblem> {
 /// The comment lines are dropped, and the rest is read as YAML, which includes JSON and allows the commas.
 fn parse_lenient_json(text: &str) -> Option<Value> {
     let lines: Vec<&str> = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("//")).collect();
+    // Tabs become spaces, since YAML does not allow them as indentation.
     serde_saphyr::from_str(&lines.join("\n").replace('\t', " ")).ok()
 }
 

@@ -96,7 +96,8 @@ impl Workspace {
             chosen.push(path.to_string());
         }
 
-        // The settings file is one of the project's files, so a client that may not write those freely leaves it alone.
+        // The settings file is one of the project's files. It is edited only under the default policy, which lets a
+        // client write without asking. Otherwise the choice is saved in the user's own folder.
         let settings = self.settings();
         let may_edit = policy == Policy::default() && !settings.is_read_only;
         let saved = settings::save_solutions(&self.machine.folders, self.root(), &settings, &chosen, may_edit);
@@ -105,6 +106,7 @@ impl Workspace {
                 "the choice cannot be saved: {error}. Set SYMBRIDGE_HOME to a folder that can be written"
             ))
         })?;
+        // Saving may have changed the settings file, from which the next refresh has to get the new choice.
         self.adopt(&ProjectSettings::load(self.root(), None)?);
         Ok(saved)
     }

@@ -30,6 +30,8 @@ impl Workspace {
         let environment = environments.entry(language.to_owned()).or_insert_with(|| client_env.clone());
         match self.launch(language, environment) {
             Ok(launch) => Ok(self.supervisor.server(launch)),
+            // The server can no longer be started, as when its language has been disabled, so one that is left from
+            // before is ended.
             Err(error) => {
                 self.supervisor.retire(language);
                 Err(error)
@@ -46,13 +48,15 @@ impl Workspace {
         }
     }
 
-    /// Makes the next server in line the one to use, and returns whether it did.
+    /// Gives up on the built-in C# server, so that the next installed server of the language is used from now on.
+    /// Returns whether it did.
     ///
     /// It does so only if `server` is the built-in one, cannot be compiled or started, was not chosen by name, and
     /// another is installed.
     pub fn fall_back_from(&self, server: &Server) -> bool {
         let Some(cause) = server.why_unusable() else { return false };
         let launch = server.launch();
+        // A server that the settings choose by name is never swapped for another.
         if self.trusted_settings(&launch.language.name).server.is_some() {
             return false;
         }
@@ -74,7 +78,9 @@ impl Workspace {
     pub fn fallback_notice(&self, server: &Server) -> Option<String> {
         let cause = self.built_in_failure.lock().clone()?;
         let launch = server.launch();
-        if !launch.language.servers.iter().any(is_built_in) || is_built_in(&launch.installed.spec) {
+        let language_has_built_in = launch.language.servers.iter().any(is_built_in);
+        let is_stand_in = language_has_built_in && !is_built_in(&launch.installed.spec);
+        if !is_stand_in {
             return None;
         }
         Some(format!("{} stands in for the built-in C# server, which failed: {cause}", launch.installed.spec.name))

@@ -12,7 +12,8 @@ use symbridge_cache::text::{Encoding, RelPath, Source};
 
 use super::Workspace;
 
-/// The folders of a package that hold assemblies. Compilers see the reference assemblies, if there are any.
+/// The folders of a package that hold assemblies. `ref` comes first, since a compiler is given the reference assemblies
+/// in it if there are any, and those in `lib` only otherwise.
 const ASSEMBLY_FOLDERS: [&str; 2] = ["ref", "lib"];
 const MAX_LISTED_VERSIONS: usize = 30;
 /// NuGet accepts each of these spellings, which differ where file names are case-sensitive.
@@ -194,6 +195,7 @@ fn cache_folder(workspace: &Workspace, client_env: &ClientEnv) -> Result<PathBuf
 
     let home = client_env.path_variable("DOTNET_CLI_HOME").or_else(|| workspace.machine.folders.user_home.clone());
     let dot_nuget = home.map(|home| home.join(".nuget"));
+    // The user's own `nuget.config` is in `%APPDATA%\NuGet` on Windows, and in `~/.nuget/NuGet` elsewhere.
     let user_config = client_env.path_variable("APPDATA").or_else(|| dot_nuget.clone()).map(|base| base.join("NuGet"));
     if let Some(folder) = workspace.root().ancestors().chain(user_config.as_deref()).find_map(configured_in) {
         return Ok(folder);

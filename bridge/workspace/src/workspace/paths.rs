@@ -71,7 +71,7 @@ impl Workspace {
         let path =
             RelPath::between(self.root(), real.as_ref().unwrap_or(&written)).ok_or_else(|| self.outside(typed))?;
 
-        // The index has the sources beyond the root that a C# project pulls in.
+        // A path beyond the root is allowed only if the index has it, as it has the sources that a C# project pulls in.
         let is_indexed = self.index.contains(&path);
         if path.is_outside() && !is_indexed {
             return Err(self.outside(typed));
@@ -95,7 +95,7 @@ impl Workspace {
 
     /// Returns `path` with its links followed, if a write may go there. It need not exist.
     pub fn destination(&self, path: &RelPath) -> Result<RelPath> {
-        // Only the part of the path that exists can hold links.
+        // Only the part of the path that exists can hold links. So that part is resolved, and the rest is put after it.
         let whole = path.under(self.root());
         let existing = whole.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(&whole);
         let still_to_make = whole.strip_prefix(existing).unwrap_or(&whole);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// The most that a text grows to by expansion. Repeating `<X>$(X)$(X)</X>` would otherwise fill the memory.
 const MAX_VALUE_BYTES: usize = 64 << 10;
-/// The command line or the SDK sets these.
+/// The command line or the SDK sets these. So if no file sets one, its value is unknown, and is never taken as empty.
 const SET_ELSEWHERE: [&str; 5] = ["configuration", "platform", "targetframework", "os", "runtimeidentifier"];
 /// This property's value depends on the file in which it is written, so it comes from the [`Context`].
 const THIS_FILES_FOLDER: &str = "msbuildthisfiledirectory";
@@ -121,6 +121,7 @@ impl Properties {
         if let Some(value) = self.values.get(name) {
             return Some(value.clone());
         }
+        // MSBuild itself defines the properties that begin with its name, such as `MSBuildExtensionsPath`.
         let is_set_elsewhere = SET_ELSEWHERE.contains(&name) || name.starts_with("msbuild");
         // A property function, such as `$(Name.ToLower())`, is not evaluated.
         let is_function = !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
