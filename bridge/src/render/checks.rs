@@ -45,7 +45,8 @@ impl Header for SavedCheck {
     }
 }
 
-/// Gives `2 errors`, or `1 new error since the baseline, 3 fixed, 1 from before,`.
+/// Gives `2 errors`, or `1 new error since the baseline, 3 fixed, 1 from before,`. The last comma sets the counts off
+/// from the place that follows them, such as ` in the project`.
 fn error_counts(check: &SavedCheck) -> String {
     let Some(baseline) = &check.since_baseline else { return plural(check.error_count, "error") };
     let mut text = format!("{} since the baseline", plural(check.error_count, "new error"));
@@ -111,7 +112,7 @@ impl Header for DiagnosticSummary {
 /// Gives `CS0168 warning ×3 (fixable)`.
 fn count_text(DiagnosticCount { id, severity, count, is_fixable }: &DiagnosticCount) -> String {
     let fixable = if *is_fixable { " (fixable)" } else { "" };
-    // The id may be empty.
+    // Some compilers give no id. The text then begins with a space, which is trimmed off.
     format!("{id} {severity} ×{count}{fixable}").trim_start().to_owned()
 }
 

@@ -40,8 +40,8 @@ impl ToRow for UnusedDeclaration {
     }
 }
 
-/// Says why an unused declaration may have to stay. There is nothing to say of one that simply runs with its type or
-/// file.
+/// Says why an unused declaration may have to stay. `Runs` has no words: such a declaration is known to run with its
+/// type or file, and so is not worth listing.
 fn keep_reason(reason: KeepReason) -> Option<&'static str> {
     match reason {
         KeepReason::Uncertain(reason) => Some(possible_use(reason)),

@@ -10,6 +10,7 @@ use crate::results::checks::{FixExample, FixExamples};
 
 impl Answer for FixExamples {
     fn text(&self) -> String {
+        // Such as `2 examples without CA1305, of 9 other places with the same invocation of Parse`, and the coverage.
         let counts = format!(
             "{} without {}, of {} with {} {}",
             plural(self.rows.len(), "example"),
@@ -48,6 +49,7 @@ impl ToRow for FixExample {
 
 /// Gives words such as `the same invocation of Parse`, or `the same syntax, if statement`.
 fn resemblance(resemblance: &Resemblance) -> String {
+    // The kind is the grammar's name for the syntax, such as `invocation_expression` or `if_statement`.
     let kind = resemblance.node_kind.trim_end_matches("_expression").replace('_', " ");
     match &resemblance.name {
         Some(name) => format!("the same {kind} of {name}"),

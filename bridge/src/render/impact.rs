@@ -48,6 +48,7 @@ fn users_section(certainty: Certainty) -> &'static str {
 fn location_row(location: &Location) -> Row {
     let text = match location.lines {
         Some(lines) => format!("  {lines} {}", location.title()),
+        // Code outside all declarations has no range of lines, so the row points to line 1.
         None => "  1 the file's own code".to_owned(),
     };
     Row::under(&location.path, text)

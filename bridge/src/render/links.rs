@@ -36,6 +36,7 @@ impl ToRow for LinkRow {
             LinkKind::Implementation => String::new(),
             relation => format!("{}s of {}:", noun(relation), self.of),
         };
+        // Both go in front of the heading that the row has already, which is usually its file.
         let mut row = target_row(self);
         row.headings.splice(0..0, [section.to_owned(), title]);
         row

@@ -12,6 +12,8 @@ const NAMED_FRAMEWORKS: usize = 10;
 
 impl Header for UpgradeSummary {
     fn header(&self) -> String {
+        // Such as `2 breaking changes and 5 additive in Acme 1.0.0 (net8.0) to 2.0.0 (net8.0); 3 lines here may be
+        // affected`, and the coverage.
         let mut lines = vec![format!(
             "{} and {} additive in {} {} to {}; {} here may be affected {}",
             plural(self.breaking_changes, "breaking change"),

@@ -48,6 +48,7 @@ impl fmt::Display for LoadedProjects {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let source = &self.source;
         match (self.projects, self.left_out) {
+            // If no project is loaded, `source` is a sentence of its own that says why.
             (0, _) => write!(f, "{source}"),
             (count, 0) => write!(f, "{} from {source}", plural(count, "project")),
             (count, left_out) => write!(f, "{} from {source}, leaving out {left_out}", plural(count, "project")),

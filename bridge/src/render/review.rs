@@ -146,8 +146,10 @@ fn what_happened_to(declaration: &DeclarationChange) -> Vec<String> {
         (ChangeKind::Added, _) => phrases.push(format!("added: {signature}")),
         (ChangeKind::Removed, _) => phrases.push(format!("removed from these lines: {signature}")),
         (ChangeKind::Signature, Some(old)) => phrases.push(format!("signature: {old} -> {signature}")),
+        // The header has changed in a part that the signature, as it is shown, leaves out.
         (ChangeKind::Signature, None) => phrases.push("attributes, parameters or visibility changed".to_owned()),
         (ChangeKind::Body, _) => phrases.push("body changed".to_owned()),
+        // It has only moved, which the phrase above has said.
         (ChangeKind::Place, _) => {}
     }
 
@@ -180,7 +182,7 @@ fn file_change(change: FileChange) -> &'static str {
     }
 }
 
-/// Gives a phrase such as `Find, by name: Checkout/Run (src/Checkout.cs:4)`.
+/// Gives the removed name and the code that still holds it, as in `Find, by name: Checkout/Run (src/Checkout.cs:4)`.
 fn still_named(removed: &StillNamed) -> String {
     let users: Vec<String> = removed.users.iter().map(user_with_place).collect();
     format!("{}, by name: {}", removed.name, listed(&users, NAMED_USERS))

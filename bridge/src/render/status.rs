@@ -52,13 +52,14 @@ fn index_text(index: &IndexStatus) -> String {
 fn language_text(status: &LanguageStatus) -> String {
     let server = match &status.server {
         LanguageServer::Installed(server) => server_summary(server),
+        // `NotStarted` is spelled as `server_summary` prints that state, so that each language's line has a state.
         LanguageServer::Installable => "NotStarted, and its server will be installed when it is first needed".into(),
         LanguageServer::Unavailable { message } => format!("NotStarted, and cannot start: {message}"),
     };
     let mut text = format!("{} ({}): {server}", status.language, plural(status.files, "file"));
 
-    // If the server cannot start because no project is loaded, its message already describes the scope, which is not
-    // repeated.
+    // The scope says which .NET projects are loaded, and why. If the server cannot start because none is, `text` has
+    // that reason already, and it is not repeated.
     if let Some(scope) = &status.scope
         && !text.contains(&scope.source.to_string())
     {

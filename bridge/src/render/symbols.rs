@@ -99,6 +99,7 @@ impl Answer for Definition {
         }
         match &self.subject {
             Subject::ExternalLine { path, line } => text += &format!("\n{path}\n  {line}"),
+            // With no row before it, the row is printed with its heading, which is the file's path.
             Subject::Local(line) => text += &line.to_row().after(&[]),
             Subject::Symbol | Subject::ExternalSymbol | Subject::NoLocation => {}
         }
@@ -148,7 +149,9 @@ fn subject_title(definition: &Definition) -> String {
 /// The details that `signature` does not show already, each after a line end.
 fn detail_lines(details: &Details, signature: &str) -> String {
     let mut text = fact_line("path", details.full_name_path.as_deref());
-    if details.visibility != Visibility::Public.name() && !signature.contains(details.visibility) {
+    // A declaration counts as public unless the answer says otherwise, in its signature or here.
+    let is_public = details.visibility == Visibility::Public.name();
+    if !is_public && !signature.contains(details.visibility) {
         text += &fact_line("visibility", Some(details.visibility));
     }
     if !details.bases.iter().all(|base| signature.contains(base)) {

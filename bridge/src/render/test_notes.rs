@@ -21,11 +21,15 @@ pub(crate) fn summary(summary: &Summary) -> String {
     };
     match summary.total {
         Some(total) => format!("{} of {}{place} affected by {cause} {coverage}", summary.chosen, plural(total, "test")),
+        // No language's tests had to be looked at, so none were chosen, and none were counted.
         None => format!("0 tests affected by {cause} {coverage}"),
     }
 }
 
 /// Names what has changed, such as `2 changed declarations and 1 other file`.
+///
+/// `files` counts all changed files that could affect a test. `other_files` counts those of them with a change that no
+/// declaration accounts for.
 fn changes(files: usize, declarations: usize, other_files: usize) -> String {
     match (declarations, other_files) {
         (0, 0) if files == 0 => "no change to code".to_owned(),
@@ -38,6 +42,7 @@ fn changes(files: usize, declarations: usize, other_files: usize) -> String {
 
 pub(crate) fn plan_note(note: &PlanNote) -> String {
     match note {
+        // Such as `not narrowed: Index.razor is markup, so all tests run in Shop.Tests`.
         PlanNote::NotNarrowed { reason, files, suites } => {
             let suites: Vec<String> = suites.iter().map(suite_name).collect();
             format!(

@@ -62,6 +62,7 @@ fn run_text(listing: &Listing<TestRun, FailedTest>) -> String {
 impl Header for TestList {
     fn header(&self) -> String {
         let mut header = String::new();
+        // The parts join up as in `3 match the filter, of 12 of 340 tests affected by Cart/Add`.
         if let Some(count) = self.matching_filter {
             header += &format!("{count} match the filter, of ");
         }
@@ -173,6 +174,7 @@ impl ToRow for FailedTest {
 /// Gives the test's name path with the arguments of the case that failed, or else the runner's name for it.
 fn failure_name(failure: &FailedTest) -> String {
     let Some(test) = &failure.test else { return failure.name.clone() };
+    // The runner's name for a case ends in its arguments: `Adds(a: 1)` in .NET, and `test_adds[1]` in pytest.
     let arguments = failure.name.find(['(', '[']).map_or("", |start| &failure.name[start..]);
     format!("{}{arguments}", title(test))
 }

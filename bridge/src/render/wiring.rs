@@ -31,8 +31,8 @@ impl Header for WiringSummary {
                 self.undecided
             );
         }
-        // The query found nothing that is certain, so what it asks for may be among the undecided entries that it did
-        // not match.
+        // An undecided entry may lack the very name that the query asks for, and is then not matched. That is worth
+        // saying only if the query has found no entry that certainly wires it.
         if self.unlisted_undecided > 0 && self.wires == 0 {
             let others = plural(self.unlisted_undecided, &format!("other {noun}"));
             header += &format!("\n{others} cannot be told from the text, and may be it: leave out query to list them");
@@ -98,6 +98,7 @@ fn describe(connection: &Connection) -> String {
             format!("{} {message} -> {handler}", message_noun(*message_kind))
         }
         Connection::UnhandledRequest { request } => format!("request {request} -> {UNDECIDED} (no handler was found)"),
+        // A stage is a class that MediatR runs around a request's handler. Together they are its pipeline.
         Connection::Stage { stage_kind, class, request } => {
             let request = request.as_deref().unwrap_or("any request that its constraints allow");
             format!("{} {class} for {request}", stage_noun(*stage_kind))
@@ -107,6 +108,7 @@ fn describe(connection: &Connection) -> String {
         Connection::Publish { message, sender } => format!("{message} published in {sender}"),
 
         Connection::Route { route, target, notes } => route_text(route, target, notes),
+        // A branch is what `app.Map(prefix, branch => ...)` sets up. `code` is a prefix that is known only at run time.
         Connection::UnknownBasePath { code } => {
             format!("the routes of this branch lie below {code}, which they are shown without")
         }
@@ -117,6 +119,7 @@ fn describe(connection: &Connection) -> String {
         Connection::OptionsRead { class, consumer, interface } => {
             format!("{class} read by {} ({interface})", consumer_text(consumer))
         }
+        // A key of the settings is called a section if options classes are bound to it.
         Connection::Setting { key, classes } if classes.is_empty() => format!("key {key}"),
         Connection::Setting { key, classes } => format!("section {key} -> {}", classes.join(", ")),
         Connection::SettingRead { key, reader } => format!("key {key} read in {reader}"),
@@ -245,6 +248,7 @@ fn target_text(target: &RouteTarget) -> String {
         RouteTarget::Method { name_path } => name_path.clone(),
         RouteTarget::Lambda => "lambda".into(),
         RouteTarget::Delegate { code } => code.clone(),
+        // With `app.Map("/admin", branch => branch.UseRouting())`, middleware gets the requests, and no one handler.
         RouteTarget::PipelineBranch => "a branch of the pipeline".into(),
         RouteTarget::Hub { class } => format!("{class} (hub)"),
         RouteTarget::Grpc { class } => format!("{class} (gRPC)"),
@@ -266,6 +270,7 @@ fn options_text(class: &str, source: &OptionsSource, name: Option<&str>) -> Stri
     }
 }
 
+/// Gives the words between an entity and the declaration that maps it, as in `entity Order in ShopContext/Orders`.
 fn mapping_phrase(mapping: EntityMapping) -> &'static str {
     match mapping {
         EntityMapping::Set => "in",

@@ -49,7 +49,7 @@ pub(crate) enum BuildStatus {
 /// An error or a warning from a build's log.
 #[derive(Clone, Serialize)]
 pub(crate) struct BuildMessage {
-    /// The file, or the name of the tool that reported it.
+    /// The file. For a message about no file, it is the name of the tool that reported it.
     pub(crate) path: RelPath,
     pub(crate) line: Option<u32>,
     pub(crate) column: Option<u32>,

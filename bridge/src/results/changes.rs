@@ -43,7 +43,7 @@ pub(crate) enum ChangeStatus {
 #[derive(Serialize)]
 pub(crate) struct ChangedFile {
     pub(crate) path: RelPath,
-    /// The `expected_hash` for the file's next edit. It is given once a change of a few files has been written.
+    /// The `expected_hash` for the file's next edit. It is given only if the change was written and has few files.
     pub(crate) hash: Option<String>,
 }
 
@@ -66,9 +66,9 @@ pub(crate) struct Diff {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum ExactPatch {
-    /// The path is absolute.
+    /// The file was saved at this absolute path.
     Saved { path: String },
-    /// The message is the system's.
+    /// The file could not be saved. The message is the operating system's error.
     NotSaved { message: String },
 }
 

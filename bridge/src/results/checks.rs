@@ -43,7 +43,7 @@ pub(crate) struct SavedVerdict {
     pub(crate) gaps: Vec<Gap>,
 }
 
-/// Says what has become of the baseline's errors.
+/// Says what has become of the baseline, which is the errors that an earlier call with `mark_baseline` has kept.
 #[derive(Serialize)]
 pub(crate) struct SinceBaseline {
     /// How many are gone. That is not known after a partial check.
@@ -112,7 +112,7 @@ pub(crate) struct FixExample {
 #[derive(Serialize)]
 pub(crate) struct GuardResult {
     pub(crate) path: RelPath,
-    /// What the file is compared with, such as "this edit".
+    /// Names what the file is compared with, in words that follow "since", such as "this edit".
     pub(crate) since: String,
     /// There is no verdict if the file could not be checked.
     pub(crate) verdict: Option<VerdictReport>,

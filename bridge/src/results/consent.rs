@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// Nothing was done, because the user has not agreed to it.
+/// Nothing was done, because the user has not agreed to it. Its JSON is `{"status": "not_agreed"}`.
 #[derive(Default, Serialize)]
 #[serde(tag = "status", rename = "not_agreed")]
 pub(crate) struct NotAgreed {}

@@ -11,7 +11,8 @@ use super::page::Listing;
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum ContextResult {
-    /// The rows of a page are the most needed that are left. They are grouped by file, and in line order there.
+    /// Each page has the most needed declarations that no earlier page has. Within a page they are grouped by file,
+    /// and in line order there.
     Declarations(Listing<ContextSummary, ContextRow>),
     /// No code stands out for the task, so the rows are folders to look in.
     NoMatch(Listing<NoMatch, Area>),
@@ -46,7 +47,7 @@ pub(crate) struct Area {
     pub(crate) files: Vec<RelPath>,
 }
 
-/// A declaration that is worth reading, or a file's own code.
+/// A declaration that is worth reading, or a file's own code, which is the code outside all its declarations.
 #[derive(Serialize)]
 pub(crate) struct ContextRow {
     pub(crate) path: RelPath,

@@ -36,7 +36,7 @@ pub(crate) struct UnusedDeclaration {
     pub(crate) dead_user: Option<String>,
 }
 
-/// The rows come in this order.
+/// How sure it is that a declaration is unused. The rows come in the order of these variants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum UnusedStatus {

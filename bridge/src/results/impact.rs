@@ -19,6 +19,7 @@ pub(crate) struct ImpactSummary {
     pub(crate) is_public: bool,
     pub(crate) users: usize,
     pub(crate) confirmed_users: usize,
+    /// How many bases, overrides and derived types it has.
     pub(crate) relatives: usize,
     pub(crate) wiring: usize,
     pub(crate) tests: usize,
@@ -36,6 +37,7 @@ pub(crate) enum ImpactRow {
         location: Location,
         certainty: Certainty,
     },
+    // A `TestRow` writes a `kind` of its own.
     #[serde(untagged)]
     Tests(TestRow),
 }
@@ -46,9 +48,9 @@ pub(crate) enum ImpactRow {
 pub(crate) enum Certainty {
     /// A language server says so.
     Confirmed,
-    /// It holds the name, and the name is rare or the file names its type too.
+    /// The code holds the declaration's name, and either that name is rare or the file also names the declaring type.
     Likely,
-    /// It holds the name, which may well mean something else.
+    /// The code holds the declaration's name, which may well mean something else there.
     Possible,
 }
 

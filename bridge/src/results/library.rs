@@ -23,9 +23,9 @@ pub(crate) enum LibraryRow {
         assembly: String,
         signature: String,
         is_obsolete: bool,
-        /// Its summary, unless that repeats the one before or there is no room for it.
+        /// The summary from its documentation, unless the match before has the same or there is no room for it.
         doc: Option<String>,
-        /// A line for each parameter, the result and each exception, if there is room.
+        /// A line of documentation for each parameter, the result and each exception, if there is room.
         details: Vec<String>,
     },
     Member {

@@ -34,7 +34,7 @@ pub(crate) enum LinkKind {
     Implementation,
 }
 
-/// Says that `target` is a `relation` of the symbol `of`.
+/// Says that `target` is a `relation` of the symbol `of`, as in "`Checkout/Run` is a caller of `Cart/Add`".
 #[derive(Serialize)]
 pub(crate) struct LinkRow {
     pub(crate) relation: LinkKind,
@@ -55,7 +55,7 @@ pub(crate) enum LinkTarget {
     Declaration(Declaration),
     /// One line outside any declaration.
     Line(CodeLine),
-    /// The code of a file that is outside any declaration, and has several of the calls.
+    /// A file's code outside any declaration, if it makes several calls. With one call, it is a `Line`.
     TopLevelCode {
         path: RelPath,
         line: u32,

@@ -38,7 +38,7 @@ pub(crate) struct FolderOutline {
     pub(crate) coverage: Coverage,
 }
 
-/// A declaration. For a file in a folder that declares nothing, it is only the path.
+/// A declaration. In a folder's outline, a file that declares nothing gets one row with only its path.
 #[derive(Serialize)]
 pub(crate) struct OutlineRow {
     pub(crate) path: RelPath,

@@ -31,7 +31,7 @@ pub(crate) enum UpgradeRow {
     Breaking(Arc<Difference>),
     /// The server says that this line names something in a type with a breaking change.
     Use(CodeLine),
-    /// This line has such a name, and no server has said what it means there.
+    /// This line has a name that a breaking change concerns, but no server has said what the name means there.
     UnverifiedUse(CodeLine),
     /// This difference breaks nothing.
     Additive(Arc<Difference>),

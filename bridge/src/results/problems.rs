@@ -18,7 +18,8 @@ pub(crate) struct VerdictReport {
     pub(crate) status: Status,
     /// The errors that make the change broken.
     pub(crate) errors: Diagnostics,
-    /// New errors that may only be caused by what a project lacks on this machine.
+    /// New errors that may not be the change's fault, since they can come from what a project lacks on this
+    /// machine, such as its packages.
     pub(crate) uncertain_errors: Diagnostics,
     /// The new warnings. If the change introduces errors too, `rows` is empty and only the count is given.
     pub(crate) warnings: Diagnostics,
@@ -120,6 +121,7 @@ impl From<Severity> for SeverityName {
 
 /// Writes gaps as a `Coverage` writes its own, each with its text beside its fields.
 pub(super) fn serialize_gaps<S: Serializer>(gaps: &[Gap], serializer: S) -> Result<S::Ok, S::Error> {
+    // Only a `Coverage` writes that form, so the gaps are put into one, and its `gaps` field is taken from the JSON.
     let mut coverage = Coverage::complete();
     coverage.add_all(gaps.iter().cloned());
     let json = serde_json::to_value(coverage).map_err(serde::ser::Error::custom)?;

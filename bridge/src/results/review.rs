@@ -24,7 +24,7 @@ pub(crate) enum ReviewResult {
     TooManyFiles(Listing<ChangedFiles, ChangedFile>),
     Review(Listing<ReviewSummary, ReviewRow>),
     Handoff(Box<Handoff>),
-    /// No handoff was written, as the change brings errors.
+    /// No handoff (the body of a pull request) was written, as the change brings errors.
     Refused {
         verdict: VerdictReport,
     },
@@ -67,7 +67,10 @@ pub(crate) struct ReviewSummary {
     pub(crate) coverage: Coverage,
 }
 
-/// A row of a review. Each row about tests has their summary at hand, as it is their heading on any page.
+/// A row of a review.
+///
+/// The summary of the tests is the heading of all rows about tests. A page may begin with any of those rows, so each
+/// holds a copy of it. The `untagged` variants hold a value that writes a `kind` of its own.
 #[derive(Clone, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum ReviewRow {
@@ -96,7 +99,7 @@ pub(crate) enum ReviewRow {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Change {
     Declaration(DeclarationChange),
-    /// A file has ceased to pass on a name from another file, which is breaking, or has begun to, which is additive.
+    /// A file has ceased to re-export a name, as `pub use` does, which is breaking, or has begun to, which is additive.
     Export {
         path: RelPath,
         name: String,
@@ -138,7 +141,8 @@ pub(crate) struct DeclarationChange {
     pub(crate) api: Option<ApiChange>,
     /// It is given if the declaration is added or removed, or has an `old_signature`.
     pub(crate) signature: Option<String>,
-    /// It is given if the signature has changed in a way that shows.
+    /// It is given for a changed header, unless the change is only to attributes, parameters or visibility that the
+    /// signature does not show.
     pub(crate) old_signature: Option<String>,
     /// Whether the body has changed as well as the signature.
     pub(crate) has_other_body: bool,

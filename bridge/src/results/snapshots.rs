@@ -16,6 +16,7 @@ pub(crate) enum SnapshotResult {
         name: String,
     },
     List(Listing<SnapshotCount, SnapshotRow>),
+    // A `ReviewResult` writes a `kind` of its own.
     #[serde(untagged)]
     Diff(Box<ReviewResult>),
 }

@@ -21,7 +21,8 @@ pub(crate) struct IndexStatus {
     /// How many of them have not been read yet.
     pub(crate) pending: usize,
     pub(crate) with_syntax_errors: usize,
-    /// Why a long-lived process has to compare file stamps on each call, if it has to.
+    /// Why file events cannot be used, so that each call has to compare the files' sizes and times to find changes.
+    /// It is `None` if they are used, and in a process that ends after one call and so has no use for them.
     pub(crate) why_not_watched: Option<&'static str>,
     /// The first of the files that have no outline.
     pub(crate) skipped: Vec<SkippedFile>,

@@ -45,7 +45,7 @@ pub(crate) struct SymbolMatch {
     pub(crate) members: Option<Members>,
 }
 
-/// The first of a declaration's members, from level 1 down.
+/// As many of a declaration's members as fit. Its own members have level 1, theirs have level 2, and so on.
 #[derive(Default, Serialize)]
 pub(crate) struct Members {
     pub(crate) rows: Vec<OutlineEntry>,
@@ -88,7 +88,8 @@ pub(crate) struct OmittedBody {
     pub(crate) path: String,
     pub(crate) name_path: String,
     pub(crate) chars: usize,
-    /// The size of an answer that holds it, unless asking for this one declaration is enough.
+    /// The `max_answer_chars` that a call needs to show it. It is `None` if the default is enough for a call that asks
+    /// for this declaration alone.
     pub(crate) max_answer_chars: Option<usize>,
 }
 
@@ -116,7 +117,8 @@ pub(crate) struct Definition {
     pub(crate) coverage: Coverage,
     /// A partial type has several.
     pub(crate) declarations: Vec<DetailedDeclaration>,
-    /// The type as the server gives it, where no signature may show it.
+    /// The type as the server gives it. It is there only if a signature may lack the type, or there is no signature, as
+    /// for a local variable.
     pub(crate) inferred_type: Option<String>,
     /// The server's documentation, where no declaration has a doc comment.
     pub(crate) doc: Option<String>,

@@ -96,7 +96,7 @@ pub(crate) struct TestRun {
 /// A test, or one case of it, that failed.
 #[derive(Serialize)]
 pub(crate) struct FailedTest {
-    /// Where the test is declared, or else its outermost frame. It is `None` if neither is known.
+    /// The file that declares the test, or else that of its outermost stack frame. It is `None` if neither is known.
     pub(crate) path: Option<String>,
     pub(crate) line: Option<u32>,
     /// Its name as its runner shows it, with any arguments.

@@ -20,7 +20,7 @@ pub(crate) struct WiringSummary {
     pub(crate) basis: Basis,
     /// How many rows make a connection, as a registration of a service does.
     pub(crate) wires: usize,
-    /// How many rows make a connection that the text alone does not decide.
+    /// How many rows make a connection of which a part, such as the service's type, is known only at run time.
     pub(crate) undecided: usize,
     /// How many rows use a connection, as a constructor that is given a service does.
     pub(crate) uses: usize,

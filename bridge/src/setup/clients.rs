@@ -56,13 +56,15 @@ impl McpClient {
             Ok(merged.text)
         };
         let content = durable::rewritten(&file, add_entry).map_err(cannot_edit)?;
+        // Merging into an empty text gives our entry alone, which is what `--print` shows.
         let addition = self.merge("", &entry).map_err(cannot_edit)?.text;
         Ok(Plan { file, content, addition, former_project })
     }
 
     fn entry(self, root: &Path, program: &Program) -> Entry {
         match self {
-            // Claude Desktop does not start a server in a project, has no PATH to rely on, and has no file tools.
+            // Claude Desktop does not start a server in a project and has no PATH to rely on, so the entry names both
+            // the project and the program by their paths. It has no file tools of its own, so ours are added.
             Self::ClaudeDesktop => Entry::for_user(root, program, &["--tools", "+files"]),
             // These editors may start a server in any folder, but replace this variable with the project's root.
             Self::Vscode | Self::Cursor => Entry::for_team(root, Some("${workspaceFolder}")),
@@ -101,7 +103,8 @@ fn claude_desktop_folder() -> Result<PathBuf> {
     Ok(packaged_claude_folder(base.data_local_dir()).unwrap_or_else(|| base.config_dir().join("Claude")))
 }
 
-/// Installed on Windows as an MSIX package, Claude Desktop reads a private copy of the roaming folder.
+/// Finds the settings folder of a Claude Desktop that is installed on Windows as an MSIX package. Such a package does
+/// not read `AppData\Roaming`, but a private copy of it below `Packages\Claude_*`.
 fn packaged_claude_folder(local_data: &Path) -> Option<PathBuf> {
     for package in local_data.join("Packages").read_dir().ok()?.flatten() {
         let folder = package.path().join("LocalCache").join("Roaming").join("Claude");

@@ -86,8 +86,10 @@ impl Entry {
         }
 
         let mut update = Update::default();
-        // In a shared file, a command that holds no path of this machine was chosen on purpose.
-        if command != self.command && (!self.is_shared || Path::new(command).has_root()) {
+        // In a shared file, a command that is no absolute path, such as `./tools/symbridge`, was chosen on purpose and
+        // stays. Any other command is replaced with ours.
+        let is_chosen_by_team = self.is_shared && !Path::new(command).has_root();
+        if command != self.command && !is_chosen_by_team {
             update.command = Some(self.command.clone());
         }
         if let Some(present) = ProjectArgument::find(&arguments) {
@@ -98,7 +100,7 @@ impl Entry {
 
     /// Replaces an absolute `--project` that names another project, or that stands in a shared file.
     fn update_project(&self, present: &ProjectArgument<'_>, update: &mut Update) {
-        // A variable, a name or a relative path was chosen on purpose.
+        // A variable, a project's name or a relative path was chosen on purpose, and stays.
         if !Path::new(present.path).has_root() {
             return;
         }
@@ -106,7 +108,8 @@ impl Entry {
         match RelPath::between(&self.root, present.path.as_ref()).filter(|path| !path.is_outside()) {
             // In a file of the user's own, a path to this project or to a folder of it is right as it is.
             Some(_) if !self.is_shared => return,
-            // In a shared file, such a path has to be put in a form that works on every machine.
+            // In a shared file, such a path has to be put in a form that works on every machine. That is done below,
+            // and needs only the part after the root, if there is one.
             Some(path) if path.is_root() => {}
             Some(path) => subfolder = Some(path),
             // The path names another project.
@@ -119,6 +122,7 @@ impl Entry {
                 update.arguments.push(ArgumentEdit::Replace { position, text: format!("--project={value}") });
             }
             Some(value) => update.arguments.push(ArgumentEdit::Replace { position, text: value }),
+            // No `--project` is needed, so the value goes, and so does the flag if that is an argument of its own.
             None => {
                 update.arguments.push(ArgumentEdit::Remove { position });
                 if !present.is_joined_to_flag {

@@ -10,7 +10,7 @@ use super::program::SERVER_NAME;
 /// Adds `entry` to the object `servers_key` of `text`, or brings the entry that is there up to date. `transport` is
 /// the entry's `type`, for a client that wants one.
 pub(super) fn merge(text: &str, servers_key: &str, transport: Option<&str>, entry: &Entry) -> Result<Merged, String> {
-    // Syntax that no client would read is reported, and not built upon.
+    // By default the parser accepts more than any client does. A file with such syntax gets an error, and no entry.
     let options = ParseOptions {
         allow_missing_commas: false,
         allow_loose_object_property_names: false,

@@ -29,7 +29,8 @@ pub(crate) fn project_settings(workspace: &Workspace) -> Result<Plan> {
          # What to leave out besides what .gitignore does, in the same syntax.\n\
          ignored_paths: []\n"
     );
-    // A settings file that is there stays. So does Serena's, which a new one of ours would hide.
+    // A settings file that is there stays. That may be `.serena/project.yml`, from the tool Serena. It is read only if
+    // we have no file of our own, so writing one would switch its settings off.
     if let Some(file) = workspace.settings().file.clone() {
         return Ok(Plan { file, content: None, addition, former_project: None });
     }

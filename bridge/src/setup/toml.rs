@@ -5,7 +5,8 @@ use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, Value};
 use super::entry::{ArgumentEdit, Entry, Merged, Update};
 use super::program::SERVER_NAME;
 
-/// Codex gives up on a call after a minute or two, and `run_tests` may take ten.
+/// How long Codex is told to wait for a call. By default it gives up after a minute or two, and `run_tests` may take
+/// ten.
 const TOOL_TIMEOUT_SECONDS: i64 = 660;
 
 /// Adds `entry` to `text`, or brings the entry that is there up to date.
@@ -15,6 +16,7 @@ pub(super) fn merge(text: &str, entry: &Entry) -> Result<Merged, String> {
         format!("{}: {}", error.to_string().lines().next().unwrap_or_default(), error.message().trim())
     })?;
     let unedited = document.to_string();
+    // In `mcp_servers = { ... }`, our entry has to be an inline table too.
     let is_inline = document.get("mcp_servers").is_some_and(Item::is_inline_table);
     let servers = table_member(document.as_table_mut(), "mcp_servers", false)?;
     let ours = table_member(servers, SERVER_NAME, is_inline)?;
@@ -31,7 +33,8 @@ pub(super) fn merge(text: &str, entry: &Entry) -> Result<Merged, String> {
     }
     ours.entry("tool_timeout_sec").or_insert(toml_edit::value(TOOL_TIMEOUT_SECONDS));
 
-    // The library writes every line end as LF, so the file's own have to be put back.
+    // The library writes every line end as LF, so the file's own have to be put back. If nothing was edited, the
+    // original text is kept to the byte.
     let mut edited = document.to_string();
     if edited == unedited {
         edited = text.to_owned();
@@ -75,8 +78,10 @@ fn replace(value: Option<&mut Value>, text: &str) {
     *value.decor_mut() = comments;
 }
 
-/// Removes an element, and keeps the comment before it. The library counts a comment at the end of the previous
-/// element's line as this one's prefix.
+/// Removes an element, and keeps the comment before it.
+///
+/// The library counts the comment in `'serve', # why` as the prefix of the element on the next line, so it would be
+/// lost with that element. It is handed on to the element that follows, or else to the end of the array.
 fn remove(array: &mut Array, position: usize) {
     let removed = array.remove(position);
     let prefix = text_of(removed.decor().prefix());

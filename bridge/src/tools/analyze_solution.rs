@@ -65,7 +65,8 @@ impl Tool for AnalyzeSolution {
     const SET: Set = Set::Audit;
     const EFFECT: Effect = Effect::Execute;
     const IS_LOCAL: bool = true;
-    // It runs programs, but its answer is a summary of code, and no output that was asked for as it is.
+    // By default, secrets are not hidden in the answer of a tool that runs programs. This answer is a summary of code
+    // and no program's output, so they are.
     const IS_VERBATIM: bool = false;
     const DESCRIPTION: &str = "Summarize a folder or remote repository: size, complexity, .NET projects and wiring, \
         and on request diagnostics. A URL is cloned shallowly, and removed afterwards.";
@@ -154,6 +155,7 @@ async fn analyze_clone(call: &Call, url: &str, arguments: &Arguments) -> Result<
 
 /// Analyzes `subject` in a workspace of its own, whose servers end with it.
 async fn analyze(call: &Call, subject: Subject, arguments: &Arguments) -> Result<Analysis> {
+    // `open` refreshes the workspace, so the query need not.
     let query = call.unrefreshed(open(call, subject).await?);
     let analysis = analyze_workspace(&query, arguments).await;
     query.workspace.index.stop_background();
@@ -166,6 +168,7 @@ async fn open(call: &Call, Subject { root, solution }: Subject) -> Result<Arc<Wo
     let machine = call.client.app.machine.clone();
     let work = move || {
         let mut settings = ProjectSettings::load(&root, None)?;
+        // The settings have just been loaded, so nothing shares the `Arc`, and `get_mut` succeeds.
         if let Some(solution) = solution
             && let Some(settings) = Arc::get_mut(&mut settings)
         {
@@ -233,6 +236,7 @@ async fn diagnostics(query: &Query, arguments: &Arguments) -> Result<Diagnostics
     let report = check_project(query, &selection).await?;
 
     let mut problems = report.problems;
+    // This puts errors first, so that the limit cuts off the least severe.
     problems.sort_by_key(|problem| problem.severity);
     let rows = problems.iter().take(arguments.limit).map(Diagnostic::of).collect();
     Ok(Diagnostics { rows, total_rows: problems.len(), notes: report.notes, coverage: report.coverage })

@@ -155,6 +155,7 @@ fn symbol_state(query: &Query, note: &Note) -> Result<SymbolState> {
     // If its file is gone, the symbol may have moved anywhere.
     let place = query.workspace.place(note.path.as_str()).unwrap_or_else(|_| Place::everywhere());
 
+    // A note may be shown on several declarations. One that it was written for wins over any that has changed.
     let mut state = SymbolState::Missing;
     for found in find(query, &pattern, &place, &KindFilter::default())?.matches {
         let document = query.workspace.document(&found.file)?;

@@ -42,6 +42,7 @@ impl Tool for ApplyChange {
         let id = arguments.id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
 
         let writer = Writer::begin(call).await?;
+        // For a change that a crash has left half written, this gives the rest of the work and its direction.
         let (change, direction) =
             writer.query.blocking(move |query| load_change(&query.workspace, id, direction)).await?;
         let request = WriteRequest { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };

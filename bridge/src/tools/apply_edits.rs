@@ -141,6 +141,7 @@ impl Edit {
             })),
             Op::CreateFile => {
                 let content = take_required(&mut self.content, "content")?;
+                // Here, only an edit that gives the file's `expected_hash` may replace an existing file.
                 Ok(Action::CreateFile { content, overwrites: false })
             }
         }

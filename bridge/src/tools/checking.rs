@@ -22,6 +22,7 @@ pub(super) async fn check_at_rest(query: &Query, selection: &Selection) -> Resul
         return Ok(report);
     }
 
+    // If the lock cannot be had in time, the first report stands. Its gap says that files changed during the check.
     let Ok(_lock) = WriteLock::acquire(&query.workspace, query.share_of_time(SHARE_FOR_LOCK)).await else {
         return Ok(report);
     };

@@ -87,7 +87,8 @@ pub(super) fn ten_minutes() -> u64 {
     600
 }
 
-/// The place that `relative_path` names. If it is a file, its outline is as whole as it can be made.
+/// The place that `relative_path` names. If it is a file that our grammars cannot outline, or only in part, a language
+/// server is first asked to fill in its outline.
 pub(super) async fn outlined_place(query: &Query, relative_path: &str) -> Result<Place> {
     let place = query.workspace.place(relative_path)?;
     complete_outline(query, &place).await?;

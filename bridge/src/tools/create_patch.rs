@@ -64,7 +64,7 @@ fn create_patch(arguments: &Arguments) -> Result<Patch> {
     };
     let patch = Patch::Changed { added_lines: count_lines(&diff, '+'), removed_lines: count_lines(&diff, '-'), diff };
 
-    // Part of a patch would apply, and leave the file half changed.
+    // A patch that is too long is refused and not cut, since part of one would apply and leave the file half changed.
     let size = patch.text().chars().count();
     if size > char_budget(arguments.max_answer_chars, SOURCE_BUDGET) {
         let message = format!("the patch has {size} characters. Repeat the call with max_answer_chars={size}");

@@ -42,6 +42,7 @@ pub(super) fn details_of(document: &Document, id: SymbolId) -> Details {
 fn comment_prose(comment: &str) -> String {
     let mut words = Vec::new();
     for line in comment.split(['\n', '\r']) {
+        // This takes off marks such as `///`, `//!`, `/**`, the `*` that begins a line of a block comment, and `#`.
         let unmarked = line.trim().trim_end_matches("*/").trim_start_matches(['/', '*', '#', '!']);
         // The marks of a docstring are quotes.
         words.extend(unmarked.trim_matches('"').trim_matches('\'').split_whitespace());
@@ -61,16 +62,18 @@ impl Hover {
     pub(super) fn parse(markdown: &str) -> Self {
         let mut code_words = Vec::new();
         let mut prose_words = Vec::new();
-        // Between fences, every other part is code, and begins with its language's name.
+        // Split at the fences, the parts are prose and code by turns. The first line of code names its language.
         for (number, part) in markdown.split("```").enumerate() {
             if number % 2 == 1 {
                 let code = part.split_once('\n').map_or(part, |(_language, code)| code);
                 code_words.extend(code.split_whitespace());
             } else {
+                // `---` is Markdown's rule, which a server draws between the sections of a hover.
                 prose_words.extend(part.split_whitespace().filter(|word| *word != "---"));
             }
         }
 
+        // Servers escape their prose for Markdown, as in `Adds&nbsp;two\.`.
         let prose = shortened(&prose_words.join(" ").replace("&nbsp;", " ").replace('\\', ""));
         match shortened(&code_words.join(" ")) {
             Some(code) => Self { code: Some(code), prose },

@@ -169,6 +169,7 @@ pub(super) fn targets(query: &Query, typed_path: &str) -> Result<Vec<RelPath>> {
         }
         return Ok(scope.sources.clone());
     }
+    // A solution or a project file means itself. The second test adds F# and Visual Basic projects.
     if is_choosable(&path) || path.has_extension(&PROJECT_EXTENSIONS) {
         return Ok(vec![path]);
     }

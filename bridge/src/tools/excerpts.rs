@@ -36,6 +36,7 @@ pub(super) fn window(source: &Source, lines: Range<u32>, budget: usize) -> TextW
     let room = budget.saturating_sub(ROOM_FOR_FOOTER);
     let fitting_bytes = wanted.char_indices().nth(room).map_or(0, |(offset, _)| offset);
     let mut first_left_out = source.lines().line_of((start_of_line(source, lines.start) + fitting_bytes) as u32);
+    // Not even the first line fits in `room`.
     if first_left_out == lines.start {
         let first_line = lines.start..lines.start + 1;
         // The room for the footer can take up all of a small budget. A short line is then still shown whole.
@@ -114,12 +115,13 @@ impl ContextLines {
         if before == 0 && after == 0 {
             return Context::default();
         }
-        // No line is shown twice. The lines between two rows go first to the context below the upper row.
+        // No line is shown twice. A line that is near enough to two rows goes below the upper one, so this row's
+        // context begins only after that of the row before.
         let past_previous_context = row.previous_row_last_line.map_or(0, |line| line + after + 1);
         let first = row.first_line.saturating_sub(before).max(past_previous_context);
         let end = (row.last_line + after + 1).min(row.next_row_first_line.unwrap_or(u32::MAX));
 
-        // Only the text nearby is searched for secrets, since a large file may have a hundred rows.
+        // Only the text nearby is searched for secrets. This runs for each row, and a large file may have a hundred.
         let nearby = row.first_line.saturating_sub(before + MAX_PRIVATE_KEY_LINES)..end.max(row.last_line);
         let exposure = Exposure::of(path, [text_of_lines(source, nearby)]);
         Context {

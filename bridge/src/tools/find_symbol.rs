@@ -81,6 +81,7 @@ impl Tool for FindSymbol {
         if arguments.substring_matching {
             pattern = pattern.as_substring();
         }
+        // `max_matches` stands in for a missing `limit`. The values 0 and -1 set none.
         if arguments.paging.limit.is_none()
             && let Some(Ok(max_matches @ 1..)) = arguments.max_matches.map(usize::try_from)
         {
@@ -147,7 +148,7 @@ fn row(query: &Query, found: &Match, notes: &Notes, arguments: &Arguments, budge
     if !notes.all.is_empty() {
         row.notes = notes.attached_to(workspace.root(), &workspace.document(&found.file)?, found.id);
     }
-    // A body shows its members already.
+    // A body shows the members already, so they are not listed beside one.
     if arguments.depth > 0 && !arguments.include_body {
         // The path is printed above the row, and again in the line about the members that are left out.
         let used = row.to_row().text.len() + ROOM_FOR_FOOTERS + 2 * found.file.path.as_str().len();
@@ -159,7 +160,9 @@ fn row(query: &Query, found: &Match, notes: &Notes, arguments: &Arguments, budge
 /// The members down to `depth`, or the first of them whose lines fit in `room` bytes.
 fn fitting_members(query: &Query, found: &Match, depth: usize, mut room: usize) -> Result<Members> {
     let outline = query.workspace.outline(&found.file)?;
-    let nodes = tree(&outline, Some(found.id), depth - 1, false);
+    // `tree` counts the declaration's own members as level 0. For `depth` and in the answer, they are level 1.
+    let sees_through_containers = false;
+    let nodes = tree(&outline, Some(found.id), depth - 1, sees_through_containers);
     let mut members = Members { rows: Vec::new(), total_rows: nodes.len() };
     for node in nodes {
         let entry = OutlineEntry::new(&outline, TreeNode { level: node.level + 1, ..node });
@@ -182,7 +185,8 @@ fn fitting_bodies(query: &Query, matches: &[Match], mut used: usize, budget: usi
         sources.push(body_of(&query.workspace.document(&found.file)?, found.id));
     }
 
-    // All begin as omitted, so that there is sure to be room for saying so.
+    // All begin as omitted, so that there is sure to be room for saying so. Then each in turn is shown instead, if the
+    // answer still fits.
     let mut bodies: Vec<Body> = sources.iter().map(omitted).collect();
     used += bodies.iter().map(size).sum::<usize>();
     for (body, source) in bodies.iter_mut().zip(sources) {

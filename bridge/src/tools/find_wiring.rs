@@ -74,10 +74,11 @@ pub(super) fn wiring_lines(links: &[Link]) -> Vec<WiringLine> {
 
 /// When to stop reading files, and answer from those that have been read.
 fn reading_deadline(query: &Query) -> Instant {
+    // A long-lived host can read the remaining files in a later call, so it spends only the short time that any lookup
+    // in the index may spend on parsing.
     if query.workspace.machine.is_long_lived {
         return Instant::now() + query.with_parse_budget(|budget| budget.parsing);
     }
-    // A long-lived host can read the remaining files in a later call. A process that ends after this call cannot, so
-    // it reads for most of the call's time.
+    // A process that ends after this call has no later chance, so it reads for most of the call's time.
     query.share_of_time(SHARE_OF_TIME)
 }

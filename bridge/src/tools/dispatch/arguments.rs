@@ -164,7 +164,8 @@ fn to_integer(value: &Value, schema: &Value) -> Option<i64> {
 
 /// Takes a list as it is, text as the items that it separates, and any other value as a list of one.
 fn to_array(value: &Value, schema: &Value) -> Option<Value> {
-    // A list whose description asks for `Name=Value` items, as `dotnet_build`'s `properties` does, may be an object.
+    // A list whose description asks for `Name=Value` items, as `dotnet_build`'s `properties` does, may also be given as
+    // a JSON object of those names and values.
     let takes_pairs = schema["description"].as_str().is_some_and(|description| description.contains("Name=Value"));
     let items = match value {
         Value::Array(items) => items.clone(),

@@ -142,6 +142,7 @@ async fn answer(client: &Arc<Client>, root: Option<&Path>, job: Job, progress: P
             hide_secrets_in_json(json);
         }
     }
+    // Recovery from an interrupted write leaves a notice, which the next answer for that project carries.
     if let Some(root) = root
         && let Some(notice) = History::new(&client.app.machine.folders.project_state(root)).take_notice()
     {
@@ -181,6 +182,7 @@ pub(crate) async fn run_job(client: &Arc<Client>, root: Option<&Path>, job: Job,
         Ok(None) => execute(client, root, job, progress).await,
         Err(error) => return error.into(),
     };
+    // The client remembers its changes, so that `apply_change` finds the last one, and the project of each.
     if let Some(id) = &report.change_id
         && let Some(root) = root
     {
@@ -222,7 +224,7 @@ where
 /// Opens the active project ahead of the first call, which starts indexing it.
 pub(crate) async fn prepare(client: &Arc<Client>) -> Result<()> {
     let Some(root) = client.active_root() else { return Ok(()) };
-    // A host opens its project as it starts.
+    // A host opens its project as it starts, so linking to one is enough. Without a host, it is opened in this process.
     if client.links.link(&root).await.is_none() {
         client.workspace_at(&root)?;
     }

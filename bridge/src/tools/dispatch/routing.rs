@@ -47,6 +47,7 @@ pub(super) fn route(client: &Client, call: &Job) -> Result<Route> {
         }
         AnalyzeSolution::NAME => route.named_folder = local_folder(client, text_argument(call, "path_or_git"))?,
         ApplyChange::NAME => {
+            // The id is filled in, since without one the host would take its project's newest change, whoever made it.
             if let Some(change) = find_change(client, &text_argument(call, "id").to_lowercase()) {
                 route.job.arguments["id"] = change.id.into();
                 route.root = Some(change.root);
@@ -94,6 +95,7 @@ fn find_change(client: &Client, id: &str) -> Option<OwnChange> {
     }
     let keeps_change = |root: &PathBuf| History::new(&client.app.machine.folders.project_state(root)).has(id);
     let active_root = client.active_root()?;
+    // The call goes to the active project anyway, so there is nothing to redirect.
     if keeps_change(&active_root) {
         return None;
     }

@@ -88,7 +88,8 @@ impl Arguments {
         !self.query.trim().is_empty()
     }
 
-    /// The line to start from, if any. If a file is all that was given, it is [`OWN_CODE_LINE`].
+    /// The line to start from, if any. With no line, task or symbol it is [`OWN_CODE_LINE`], and `check` then requires
+    /// `relative_path` to be a file.
     fn start_line(&self) -> Option<u32> {
         if self.line.is_none() && !self.has_task() && self.name_paths.is_empty() {
             return Some(OWN_CODE_LINE);

@@ -50,7 +50,8 @@ pub(super) fn fill(
             left = left.saturating_sub(tokens(path.as_str()));
         }
 
-        // The items to come may claim half of what is left, but only a fifth from the most needed one.
+        // Room is held back for the signatures of the items to come, but at most half of what is left. The first item
+        // is the most needed, so at most a fifth is held back from it.
         let most_reserved = if is_first { left / 5 } else { left / 2 };
         let reserved = ((items.len() - position - 1) * SIGNATURE_TOKENS).min(most_reserved);
         let room = left - reserved;
@@ -132,7 +133,8 @@ fn add_body(workspace: &Workspace, item: &Item, row: &mut ContextRow, room: usiz
         row.content = content;
     } else if let Content::Signature { signature, is_body_too_large } = &mut row.content {
         *is_body_too_large = true;
-        // A value without quotes is known for a secret only at the end of a line, and a remark follows this one.
+        // A secret without quotes, as in `DB_PASSWORD=x`, is recognized only at the end of a line. The row will go on
+        // with "(its body does not fit)", so the dispatcher would miss it, and it is hidden here.
         *signature = signature.as_deref().map(|signature| redact(signature).into_owned());
     }
     Ok(())
@@ -161,6 +163,8 @@ fn fit(code: String, mut room: usize, overflow: Overflow) -> Option<Excerpt> {
 }
 
 /// The signatures of a long type and its members. Without an `id`, they are those of a long file's declarations.
+///
+/// It is `None` for anything that is short or has no members, since that is shown as its code.
 fn member_outline(document: &Document, id: Option<SymbolId>) -> Option<String> {
     let outline = &document.outline;
     let mut rows = Vec::new();
@@ -174,7 +178,9 @@ fn member_outline(document: &Document, id: Option<SymbolId>) -> Option<String> {
         rows.push(symbol.signature.to_string());
     }
 
-    let members = tree(outline, id, 0, true);
+    // Only the first level is listed. A namespace or a module is no level, so what it declares is listed too.
+    let sees_through_containers = true;
+    let members = tree(outline, id, 0, sees_through_containers);
     if !is_long(lines) || members.is_empty() {
         return None;
     }
@@ -193,13 +199,14 @@ fn source_code(document: &Document, id: Option<SymbolId>) -> String {
         let start = symbol.doc.map_or(symbol.extent.start, |doc| doc.start.min(symbol.extent.start));
         span = source.with_indentation(Span { start, ..symbol.extent });
     }
-    // The dispatcher sees the code only once it is indented and cut, when a key's lines no longer look like a key.
+    // Secrets are hidden here already. The dispatcher sees the code only once it is indented and cut, and may then no
+    // longer recognize the lines of a private key.
     without_shared_indentation(&redact(span.of(source.text())))
 }
 
 fn without_shared_indentation(code: &str) -> String {
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    // A directive such as `#if` stands at the margin, however deep the code around it is.
+    // A directive such as `#if` stands at the margin, however deep the code around it is, so it is not counted.
     let ordinary_lines = code.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
     let shared = ordinary_lines.map(indentation).min().unwrap_or(0);
 
