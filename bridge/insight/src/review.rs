@@ -137,6 +137,7 @@ fn dangling_uses(graph: &Graph, removed_names: &[&str]) -> BTreeMap<String, BTre
     }
     for user in 0..graph.nodes.len() {
         for (mention, _) in &graph.node_facts(user).mentions {
+            // The `cart` in `require('./cart')` names a file, and so is no use of a removed declaration `cart`.
             if mention.kind != MentionKind::Module
                 && let Some(&name) = gone.get(&mention.name)
             {

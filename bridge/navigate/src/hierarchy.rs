@@ -161,6 +161,8 @@ async fn extension_blocks(
 
 /// Keeps the `mentions` of `target` that name a base of the type that they are in. Blocks.
 fn mentions_in_base_lists(query: &Query, mut mentions: Vec<Site>, target: &Target) -> Result<Vec<Site>> {
+    // A name in a base list lies directly in its type. Those in methods and the like are dropped before any file is
+    // read.
     mentions.retain(|site| site.enclosing.is_some_and(|(_, kind)| kind.has_members() && !kind.is_namespace()));
     let mut found = Vec::new();
     for in_file in mentions.chunk_by(|a, b| a.file.path == b.file.path) {
@@ -186,7 +188,7 @@ struct Base<'a> {
 impl Base<'_> {
     /// Whether its type arguments fit `target`, whose name or alias it has.
     fn can_mean(&self, target: &Target) -> bool {
-        // An alias stands for a type together with its arguments.
+        // After `using Orders = Repo<Order>;`, the base `Orders` has no type arguments of its own to be counted.
         let is_alias = self.written.name != &*target.symbol().name;
         is_alias || TypeArity::of(&self.written, target.language()).admits(target.symbol())
     }
@@ -207,6 +209,8 @@ fn bases_of(document: &Document, id: SymbolId) -> Vec<Base<'_>> {
     for written in &symbol.bases {
         let written = WrittenType::parse(written);
         let mut places = outline.occurrences_in(document.grammar, text, searched, written.name);
+        // The same word may also be the type's own name, as in `class List : Old.List`, an earlier base, as in
+        // `IRepo<A>, IRepo<B>`, or a use inside one of its members.
         places.retain(|&place| {
             let is_taken = place == symbol.name_span || bases.iter().any(|base| base.name_span == place);
             !is_taken && outline.enclosing(place.start) == Some(id)

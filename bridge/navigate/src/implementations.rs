@@ -51,7 +51,8 @@ async fn find_implementations(
     let base = query.blocking(move |query| Target::around(query, &type_site)).await?;
     let steps = explore(query, session, &base, Relation::Subtypes, usize::MAX, coverage).await?;
     let derived: Vec<Link> = steps.into_iter().flat_map(|step| step.links).collect();
-    // A structural type, such as a Go interface, is implemented by any type that has its members.
+    // A structural type, such as a Go interface, is implemented by any type that has its members, so `derived` may lack
+    // some. If the target is a type, a gap says so. If it is a member, every member of its name is offered.
     let is_structural = may_have_unseen_implementers(&base, has_server_answer);
 
     if target.symbol().kind.has_members() {
@@ -117,6 +118,7 @@ fn may_have_unseen_implementers(base: &Target, has_server_answer: bool) -> bool 
 async fn members_of_same_name(query: &Query, target: &Target, reason: UnverifiedReason) -> Result<Vec<Link>> {
     let name = target.symbol().name.clone();
     let language = target.language();
+    // Neither a type nor a free function can implement a member.
     let is_member = |kind: Kind| !kind.has_members() && kind != Kind::Function;
     let sites = query.blocking(move |query| declarations_named(query, &name, language, is_member)).await?;
     Ok(sites.into_iter().map(|site| Link::unverified(Endpoint::At(site), reason)).collect())

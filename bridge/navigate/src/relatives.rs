@@ -27,6 +27,7 @@ pub(crate) async fn relatives_from_server(
         let mut reader = DefinitionReader::new(&query.workspace.index, &session);
         let mut located = Vec::new();
         for relative in relatives {
+            // A server's label may hold more than the name, as `Shop.Repo<T>` does. `base_name` takes `Repo` from it.
             if let Some(definition) = reader.definition(&relative.declaration)
                 && let Some(end) = Endpoint::by_name(definition, base_name(&relative.label))
             {

@@ -238,6 +238,7 @@ impl Identity {
         let place = if has_parts || symbol.kind.is_namespace() || rules.allows_redeclaration {
             None
         } else {
+            // In a language without overloads, numbered declarations such as a getter and its setter are one symbol.
             let overload = if rules.has_overloads { symbol.overload } else { None };
             Some((file.path.clone(), overload))
         };

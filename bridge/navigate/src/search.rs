@@ -66,6 +66,8 @@ impl Search {
     /// Compiles `pattern`, in which `.` matches line ends too. `include` and `exclude` are [`globs`], or empty.
     pub fn new(pattern: &str, include: &str, exclude: &str, is_code_only: bool) -> Result<Self> {
         let mut builder = RegexMatcherBuilder::new();
+        // `crlf` lets `$` match before `\r\n`. It also sets a line terminator, which no match could cross, so that is
+        // unset again.
         builder.multi_line(true).dot_matches_new_line(true).crlf(true).line_terminator(None);
         let matcher = builder.build(pattern).map_err(|error| invalid_regex("substring_pattern", &error))?;
         Ok(Self {

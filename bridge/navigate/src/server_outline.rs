@@ -25,6 +25,7 @@ pub async fn complete_outline(query: &Query, place: &Place) -> Result<()> {
     let path = place.path.clone();
     let document = query.blocking(move |query| query.workspace.read(&path)).await?;
     let has_own_outline = document.grammar.has_outline();
+    // Only `damage` counts here. What is `unread` is in a template, and no server is asked to outline those.
     let is_whole = has_own_outline && document.outline.damage.is_empty() && document.outline.skip.is_none();
     if is_whole || has_server_outline(&query.workspace.index, &document) {
         return Ok(());
@@ -91,6 +92,7 @@ fn server_to_ask(workspace: &Workspace, document: &Document) -> Option<String> {
     let language = workspace.language_of(&document.path)?;
     // Markup such as a Razor page counts as a file of its language, but is not written in that language.
     let is_markup = !document.grammar.can_parse() && document.grammar.language_name() == language;
+    // The language of a plain file has an empty name.
     if language.is_empty() || is_markup {
         return None;
     }

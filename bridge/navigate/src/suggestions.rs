@@ -20,7 +20,7 @@ const MIN_SIMILARITY: f64 = 0.6;
 const MIN_SUBSTRING_BYTES: usize = 4;
 /// A name is not compared at all if it lacks more of the typed letters than this.
 const MAX_MISSING_LETTERS: u32 = 2;
-/// A name's length may differ from the typed one by the typed length, and always by this much.
+/// A name is compared only if it is at most twice as long as the typed one, or at most this many bytes longer.
 const MIN_LENGTH_TOLERANCE: usize = 3;
 
 /// Offers the same last name in another overload or place, or else names that are spelt alike. Blocks.
@@ -30,7 +30,8 @@ pub fn suggest(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<M
     Ok(suggestions)
 }
 
-/// Tries ever looser searches, and returns the matches of the first that has any.
+/// Tries ever looser searches, and returns the matches of the first that has any: other overloads, similar names in the
+/// same type, any type in `place`, and at last any type in the whole project.
 fn find_suggestions(query: &Query, pattern: &NamePath, place: &Place) -> Result<Vec<Match>> {
     // The same path without the brackets of its last name: `Cart/Add` for `Cart/Add[7]`.
     let other_overloads = matches_of(query, &pattern.with_leaf(pattern.leaf_name()), place)?;

@@ -23,6 +23,7 @@ impl<'a> WrittenType<'a> {
     /// Reads `written`. Keywords before the type and a constructor's arguments after it are left out.
     pub fn parse(written: &'a str) -> Self {
         let mut qualifiers = Vec::new();
+        // The whole base may be in brackets, as in JavaScript's `class A extends (Base)`.
         let mut rest = written.trim_start_matches(|c: char| is_opening(c) || c.is_whitespace());
         rest = rest.strip_prefix("global::").unwrap_or(rest);
         loop {
@@ -91,7 +92,8 @@ pub fn lineage<T: PartialEq>(start: T, limit: usize, mut bases_of: impl FnMut(&T
     found
 }
 
-/// Types that are all each other's ancestors. Mostly that is one type, and otherwise the parts of one type or a cycle.
+/// A group of types that are all each other's ancestors: a strongly connected component of the hierarchy. Mostly that
+/// is one type, and otherwise the parts of one type or a cycle.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Component {
     pub types: Vec<usize>,
@@ -147,6 +149,7 @@ pub fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
 /// The last qualified name in `text`: `ns::Base` in `public ns::Base`.
 fn last_path(text: &str) -> &str {
     let text = text.trim_end_matches(|c| !is_word_char(c));
+    // `\` parts the names in PHP's `Shop\Base`, and `@` lets a keyword be a name in C#'s `Shop.@event`.
     let before = text.trim_end_matches(|c| is_word_char(c) || matches!(c, '.' | ':' | '\\' | '@'));
     &text[before.len()..]
 }

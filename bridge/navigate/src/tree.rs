@@ -80,7 +80,8 @@ pub fn tree(outline: &Outline, parent: Option<SymbolId>, depth: usize, sees_thro
     push_children(&mut pending, outline, parent, 0);
     while let Some((id, level)) = pending.pop() {
         let symbol = &outline.symbols[id];
-        // An `extension` block and top-level statements are not what a depth means to count either.
+        // A transparent symbol, such as C#'s `extension` block or its top-level statements, never takes up a level. Its
+        // members are listed as if they stood beside it.
         let takes_no_level = symbol.is_transparent || (sees_through_containers && symbol.kind.is_container());
         let shows_members = takes_no_level || level < depth;
         nodes.push(TreeNode { id, level, hides_members: !shows_members });

@@ -23,6 +23,7 @@ use crate::link::Launcher;
 use crate::tool_set::ToolSet;
 use crate::tools::selection;
 
+/// The variables that name the folder of symbridge's own files, and that of Serena, whose files are read too.
 const FOLDER_VARIABLES: [&str; 2] = ["SYMBRIDGE_HOME", "SERENA_HOME"];
 /// In this, Claude Code tells the servers that it starts where its project is.
 const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
@@ -98,6 +99,7 @@ fn project_of_mcp_client(
     }
     let user_home = folders.user_home.as_deref();
     let origin = if named_root.is_some() { Origin::AbsolutePath } else { Origin::Found };
+    // The client may announce its project in a variable. That counts after `--project`, and before the working folder.
     let announced = folder_variable(PROJECT_VARIABLE.as_ref(), user_home);
     let announced = announced.and_then(|folder| project_of_client(&folder, user_home));
     let Some(project) = named_root.or(announced.clone()).or_else(|| repository_around(working_folder, user_home))
@@ -210,7 +212,8 @@ pub(super) fn folders() -> Folders {
         logs: state.join("logs"),
         state: state.join("projects"),
         servers: standard.data_local_dir().join("servers"),
-        // Not the runtime folder: a client that strips the environment would look in another.
+        // This is not below `XDG_RUNTIME_DIR`. A client that strips the environment lacks that variable, and would not
+        // find the hosts that other clients have started.
         hosts: state.join("hosts"),
         serena,
         user_home,

@@ -44,6 +44,7 @@ fn parameter_rows(tool: &Descriptor, schema: &Value, prefix: &str) -> String {
     for (name, property) in properties {
         let mut spellings = format!("`{prefix}{name}`");
         for (alias, own_name) in tool.aliases {
+            // Aliases are shown only in the rows of the tool's own parameters, and not in those such as `edits[].op`.
             if own_name == name && prefix.is_empty() {
                 spellings += &format!(" or `{alias}`");
             }

@@ -48,7 +48,8 @@ impl Record {
 
     /// Whether the host still holds its lock. Its process id could not tell, since ids are reused.
     ///
-    /// If the host is dead, taking its lock here also removes its record.
+    /// If the host is dead, taking its lock here also removes its record. If the lock cannot even be tried, the host
+    /// counts as alive.
     pub(super) fn is_alive(&self, folder: &Path) -> bool {
         !matches!(HostLock::try_take(folder, &self.key), Ok(Some(_)))
     }

@@ -64,6 +64,8 @@ fn normalized_origin(typed: &str) -> Option<String> {
     let uri: Uri = typed.trim().to_lowercase().parse().ok()?;
     let scheme = uri.scheme_str()?;
     let host = uri.host()?;
+    // An origin has no path and no query. Origins are compared exactly, so one such as `http://*.test` would match
+    // none.
     if uri.path() != "/" || uri.query().is_some() || host.contains('*') {
         return None;
     }

@@ -1,7 +1,7 @@
 //! Asks the user before a write, or before a folder is opened. Anything but a yes is a no.
 //!
-//! Up to the protocol revision 2026-07-28, the server sends the client a request and waits. From that revision on,
-//! the call ends with the question, and the client makes it again with the answer.
+//! Before the protocol revision 2026-07-28, the server sends the client a request and waits. From that revision on, the
+//! call ends with the question, and the client makes it again with the answer.
 
 use std::collections::VecDeque;
 use std::time::Duration;

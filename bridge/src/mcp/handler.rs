@@ -170,6 +170,7 @@ fn describe(descriptor: &Descriptor) -> Tool {
     if !descriptor.is_read_only() {
         annotations.destructive_hint = Some(descriptor.writes());
         if !descriptor.writes() {
+            // Such a tool changes only symbridge's own state or settings, so repeating it does no harm.
             annotations.idempotent_hint = Some(true);
         }
     }

@@ -86,6 +86,7 @@ async fn respond(service: Service, access: Arc<Access>, request: Request<Incomin
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         response
     } else if matches!(request.uri().path().trim_end_matches('/'), PATH | "") {
+        // The bare address, with no path, is served as `/mcp` is.
         service.handle(request).await
     } else {
         plain(StatusCode::NOT_FOUND, "the server is at /mcp")

@@ -105,6 +105,7 @@ impl Note {
     /// written for. If not, it has moved or changed, or is another symbol with the same name.
     pub(crate) fn was_written_for(&self, document: &Document, id: SymbolId) -> bool {
         let symbol = &document.outline.symbols[id];
+        // A note's file need not give a signature, and then there is none to differ.
         let is_same_signature = self.signature.is_empty() || self.signature == *symbol.signature;
         symbol.is_partial || (self.path == document.path && is_same_signature)
     }

@@ -58,8 +58,8 @@ impl<'a> Memories<'a> {
         own.into_iter().chain(global).collect()
     }
 
-    /// Whether this memory shows that onboarding was done. Neither the user's global memories nor what a tool has
-    /// generated tell of this project.
+    /// Whether this memory shows that onboarding was done, which means that an agent has written down what it learnt of
+    /// this project. A global memory does not show that, nor does one in `generated/`, which a program has written.
     pub(crate) fn counts_as_onboarding(name: &str) -> bool {
         !name.starts_with(GLOBAL) && !name.starts_with("generated/")
     }

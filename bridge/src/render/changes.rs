@@ -38,6 +38,7 @@ fn findings(result: &WriteResult) -> Vec<String> {
     if let Some(verdict) = &result.verdict {
         let header = format!("{}: {}", what_happened(result), verdict_line(verdict));
         sections.push(diagnostic_list(&header, &verdict.errors));
+        // The line of a broken verdict only counts its errors. So what kept a compiler from finding more is added here.
         if verdict.status == Status::Broken && verdict.was_compiled {
             sections.extend(verdict.gaps.iter().map(|gap| format!("There may be more: {gap}")));
         }

@@ -48,6 +48,7 @@ impl Condition {
     }
 
     fn accepts(&self, id: &str) -> bool {
+        // The test's own name ends its id: `Shop.CartTests.Adds` in .NET, and `test_cart.py::test_adds` in pytest.
         let name = if self.is_about_last_name { id.rsplit(['.', ':']).next().unwrap_or_default() } else { id };
         if self.is_exact { name == self.value } else { name.contains(&self.value) }
     }

@@ -39,9 +39,10 @@ pub enum Cause {
         files: usize,
         /// How many of their declarations have changed.
         declarations: usize,
-        /// How many of them have changes that no declaration accounts for.
+        /// How many of the files have changes that no declaration accounts for.
         other_files: usize,
-        /// The git ref that they were compared with, if it is to be named.
+        /// The git ref that the files were compared with. It is `None` if the summary names none, as when the caller
+        /// has added a file in which git finds no change.
         base: Option<String>,
     },
 }
@@ -94,6 +95,7 @@ pub enum Untraceable {
     ForeignToProject,
     /// It is a template, such as a Razor file.
     Markup,
+    /// It is in no language whose uses can be traced, as a JSON file is.
     NoSource,
     /// It is part of an analyzer, a generator or a tool that a build runs.
     BuildTool,

@@ -87,6 +87,7 @@ impl NamePath {
             let (module_segments, rest) = self.outer.split_at(count);
             let mut names: Vec<&str> = module_segments.iter().map(|segment| segment.name.as_str()).collect();
             names.retain(|&name| Some(name) != language.navigation.root_module_keyword);
+            // The keyword alone leaves no name, and an empty list would fit the module of every file.
             if names.is_empty() || !module.ends_with(&names) {
                 continue;
             }

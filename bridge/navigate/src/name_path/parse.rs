@@ -81,6 +81,7 @@ impl Parser<'_> {
                 // `Repo<>` has no item, and stands for one type argument.
                 ('<', _) => segment.type_arguments = Some(items.len().max(1)),
                 ('[', [number]) if number.parse::<u32>().is_ok() => segment.overload = number.parse().ok(),
+                // Empty square brackets, as in `this[]`, say nothing about the parameters, and so fit any.
                 ('[', []) => {}
                 // An indexer has its parameters in square brackets: `this[int]`.
                 _ => segment.parameters = Some(items),

@@ -28,8 +28,9 @@ pub fn print_whole(outline: &Outline, id: SymbolId) -> String {
     format!("/{}", write_path(outline, &outline.path(id)))
 }
 
-/// Puts `name` in backticks if it would otherwise be read as more than one name.
+/// Puts `name` in backticks if it would otherwise not be read back as this one name.
 pub fn quoted_if_needed(name: &str) -> String {
+    // A name that is just `operator` could run into the separator after it: `operator/$id` begins with `operator/`.
     let is_plain =
         plain_length(name) == name.len() && !name.starts_with('`') && name.trim() == name && name != "operator";
     if is_plain || operator_length(name) == Some(name.len()) {
@@ -115,7 +116,7 @@ fn print_among(
 
 /// Whether a path that matches both would leave it unclear that `symbol` is meant.
 fn competes_with(rival: &Symbol, symbol: &Symbol) -> bool {
-    // An `impl` block goes by the short path of its type.
+    // `impl Order` is printed as `Order` although that path means the type, so the type is no rival of the block.
     let is_extension_of_rival = symbol.kind == Kind::Extension && gives_way(symbol, rival);
     rival.name == symbol.name && !gives_way(rival, symbol) && !is_extension_of_rival
 }

@@ -54,6 +54,7 @@ impl Segment {
 
     /// Whether `symbol` fits what the segment has in brackets. Its name is not looked at.
     pub(super) fn accepts(&self, language: &Language, symbol: &Symbol) -> bool {
+        // Type arguments count only where `Repo<T>` and `Repo<K, V>` can be two types, as in C#.
         if language.linking.overloads_types_by_arity && !self.accepts_type_parameters(symbol.type_parameters.len()) {
             return false;
         }

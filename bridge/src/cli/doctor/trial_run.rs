@@ -14,7 +14,7 @@ use crate::results::projects::LoadedProjects;
 
 const MAX_FILES_TRIED: usize = 50;
 
-/// Asks for a file's symbols, and then for the references to the first of them. Returns a sentence that says what
+/// Asks for a file's symbols, and then for the references to one of its declarations. Returns a sentence that says what
 /// worked, or what did not.
 pub(super) async fn ask(workspace: &Workspace, server: &Server) -> Result<String, String> {
     let failed = |error: ServerError| format!("it {error}");

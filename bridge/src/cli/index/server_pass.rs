@@ -16,7 +16,7 @@ use super::progress;
 use crate::cli::Failure;
 use crate::cli::process::{print, print_error};
 
-/// A server that times out or dies on this many files in a row is given up on.
+/// A server that times out or dies on more than this many files in a row is given up on.
 const MAX_FAILURES_IN_A_ROW: usize = 4;
 
 /// Runs the server of each language over `files`. A failure is only a warning, since the grammar's outlines remain.
@@ -138,7 +138,8 @@ impl Pass<'_> {
         Ok(summary)
     }
 
-    /// Whether this version of the server reads `file`, and has neither answered for its content nor refused it.
+    /// Whether this version of the server reads `file`, and has neither answered for its content nor refused it. A file
+    /// that the syntax pass has skipped, such as one that is nested too deeply, is not asked about either.
     fn needs_asking(&self, file: &IndexedFile) -> bool {
         let store = &self.workspace.machine.store;
         self.server.launch().is_source(&file.path)
@@ -165,6 +166,7 @@ impl Pass<'_> {
         if self.workspace.index.add_reported(&document, &self.producer, &symbols) {
             return Ok(());
         }
+        // The index keeps every answer except an empty one for a file that no grammar reads and that is not blank.
         Err(ServerError::Malformed { method: "textDocument/documentSymbol".into(), problem: "it is empty".into() })
     }
 }

@@ -98,6 +98,7 @@ impl Reports {
         let printed = ran.stdout.last(usize::MAX) + &ran.stderr.last(usize::MAX);
         // Microsoft.Testing.Platform writes a log of a hang. VSTest only says that its "inactivity time" has elapsed.
         let has_hung = self.has_hang_log || printed.contains("inactivity time");
+        // `Passed!` is in the runner's summary. `Tests succeeded` is what MSBuild prints for `Mode::Bridged`.
         let says_passed = printed.contains("Passed!") || printed.contains("Tests succeeded");
         let output = tail(ran);
         match ran.ending {
@@ -111,10 +112,12 @@ impl Reports {
                 outcome.uncounted = 1;
                 outcome.notes.push(RunNote::NoReport { suite });
             }
+            // VSTest may exit with 0 although it could not read the filter, and so has run nothing.
             Ending::Exited(0) if printed.contains("Incorrect format for TestCaseFilter") => {
                 outcome.troubles.push(Trouble::BadFilter { suite, output });
             }
             Ending::Exited(0 | NO_TESTS) => {}
+            // Failed tests do not explain a run that VSTest has aborted, since other tests may never have run.
             _ if outcome.failures.is_empty() || printed.contains("Test Run Aborted") => {
                 outcome.troubles.push(Trouble::Failed { suite, output });
             }
@@ -125,7 +128,8 @@ impl Reports {
     }
 }
 
-/// The files in `folder` and one folder down, sorted. Those further down are copies.
+/// The files in `folder` and one folder down, sorted. Those further down are left out, since they are the copies that
+/// VSTest's TRX logger makes of a run's attachments, such as the `Sequence` file.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in entries(folder) {

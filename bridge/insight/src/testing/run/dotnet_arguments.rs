@@ -12,7 +12,7 @@ use super::selection::Selection;
 use crate::testing::filter::NameFilter;
 use crate::testing::plan::{CaseNames, Framework, Mode, Platform, Suite, Test};
 
-/// How many characters go with each name in a filter.
+/// How many characters a filter adds to each name: the property before it, and the `|` that parts it from the next.
 pub(super) const NAME_OVERHEAD: usize = "FullyQualifiedName=|".len();
 
 /// All the arguments. `dotnet_options` are for `dotnet` itself, and `runner_options` for the test platform.
@@ -33,6 +33,7 @@ pub(super) fn arguments(
     }
     words.extend(dotnet_options);
     if platform.mode == Mode::Bridged {
+        // In this mode, only what follows `--` is passed on to the test program.
         words.push("--");
     }
 
@@ -119,6 +120,7 @@ fn expression_options(run: &Run<'_>, suite: &Suite, mode: Mode) -> Result<Vec<St
         return Ok(Vec::new());
     }
     let expression = conditions.join("&");
+    // For VSTest, `dotnet test` passes the filter on as an MSBuild property, so it needs MSBuild's escapes.
     Ok(vec!["--filter".to_owned(), if mode == Mode::VsTest { escaped(&expression) } else { expression }])
 }
 

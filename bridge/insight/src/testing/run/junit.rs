@@ -32,6 +32,7 @@ pub(super) fn reported_id(id: &str) -> String {
 
 fn failure(case: Node<'_, '_>, problem: Node<'_, '_>, root: &Path, folder: &RelPath) -> Failure {
     let class = case.attribute("classname").unwrap_or_default();
+    // If the report gives no class, the name stands alone, with no dot before it.
     let qualified = |name: &str| format!("{class}.{name}").trim_start_matches('.').to_owned();
     let name = case.attribute("name").unwrap_or_default();
     let name_without_arguments = name.split('[').next().unwrap_or_default();
@@ -54,7 +55,8 @@ fn frame(line: &str, root: &Path, folder: &RelPath) -> Option<Frame> {
     let (place, function) = line.split_once(": in ")?;
     let (file, line_number) = place.rsplit_once(':')?;
     let path = RelPath::between(root, &folder.under(root).join(file))?;
-    // A virtual environment may lie inside the project.
+    // A virtual environment may lie inside the project, but the libraries in its `site-packages` are not the project's
+    // code.
     if path.is_outside() || file.contains("site-packages") || !path.under(root).is_file() {
         return None;
     }

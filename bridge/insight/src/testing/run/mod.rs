@@ -70,7 +70,7 @@ impl Run<'_> {
     /// Builds the plan's .NET projects before any test runs, since a broken build makes every result moot.
     async fn first_broken_build(&self, plan: &Plan) -> Result<Option<(String, Built)>> {
         let options = Vec::from_iter(self.framework.map(|framework| format!("--framework={framework}")));
-        // Projects that share a dependency cannot be built at once.
+        // They are built one after another, since projects that share a dependency cannot be built at once.
         for suite in plan.suites.iter().filter(|suite| matches!(suite.runner, Runner::Dotnet(_))) {
             let dotnet = Dotnet::at(self.root, self.environment)?;
             let project = RelPath::parse(&suite.place);

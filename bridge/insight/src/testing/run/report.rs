@@ -7,7 +7,8 @@ use regex::Regex;
 
 const MAX_REPORT_BYTES: u64 = 256 << 20;
 
-/// Control characters, plain or escaped. Tests print what XML cannot hold, and not every writer leaves it out.
+/// The control characters that XML forbids, as they are or written like `&#x1B;`, and the byte order mark. They are
+/// removed before parsing, since tests print them and not every runner leaves them out of its report.
 static FORBIDDEN: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"[\x00-\x08\x0B\x0C\x0E-\x1F\u{FEFF}]|&#x0*(?i:[0-8BCEF]|1[0-9A-F]);").ok());
 

@@ -12,6 +12,7 @@ use super::outcome::{Failure, Frame, Outcome};
 /// Reads a TRX report. An error is a phrase that can follow "its report".
 pub(super) fn read(text: &str, root: &Path) -> Result<Outcome, String> {
     let document = xml::parse(text)?;
+    // A result does not name its class. Its `testId` is the key of a `UnitTest` element, which does.
     let mut ids_by_key = HashMap::new();
     for test in named(document.root(), "UnitTest") {
         if let Some(method) = named(test, "TestMethod").next() {
@@ -27,6 +28,7 @@ pub(super) fn read(text: &str, root: &Path) -> Result<Outcome, String> {
         if has_inner_results {
             continue;
         }
+        // Every outcome that is not listed here, such as `Failed` or `Timeout`, is a failure.
         match result.attribute("outcome").unwrap_or_default() {
             "Passed" | "Completed" | "Warning" | "PassedButRunAborted" => outcome.passed += 1,
             "NotExecuted" | "Inconclusive" | "NotRunnable" | "Pending" | "None" => outcome.skipped += 1,
