@@ -183,6 +183,7 @@ impl Entry {
 
     /// Lets a query find it by a name path such as `Cart/Add[1]`, by `Cart/Add`, and by each name in that.
     pub(super) fn found_by_path(&mut self, name_path: &str) -> &mut Self {
+        // This cuts off the `[1]` of an overload, or a remark after the name, as in `Chat (hub)`.
         let bare = name_path.split(['[', ' ']).next().unwrap_or_default();
         let names = [name_path, bare].into_iter().chain(bare.split('/'));
         self.found_by(names.map(str::to_owned))

@@ -106,7 +106,8 @@ fn with_subject<'w>(wiring: &Wiring, entries: &[&'w Entry], is_wanted: impl Fn(&
     entries.iter().copied().filter(is_found).collect()
 }
 
-/// The query as it was typed, without namespaces, as a name path, and as the open generic type that would serve it.
+/// The query as it was typed, without namespaces, as a name path (`Cart/Add` for `Cart.Add`), and as the open generic
+/// type that would serve it (`IRepo<>` for `IRepo<Order>`).
 fn spellings(query: &str) -> Vec<String> {
     let written = TypeName::parse(query);
     let mut spellings = vec![query.to_owned(), written.to_string(), query.replace('.', "/")];

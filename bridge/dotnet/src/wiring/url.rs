@@ -44,6 +44,7 @@ impl Request {
             return None;
         }
         let segments = segments(path).into_iter().map(str::to_lowercase).collect();
+        // Answers show a route that takes every verb as `ANY /cart`, and that may come back as a query.
         Some(Self { verb: verb.filter(|verb| verb != "ANY"), segments })
     }
 
@@ -66,6 +67,7 @@ impl Request {
             if let Some(mut fits) = fit_segments(known, &self.segments[start..])
                 && fits.contains(&Fit::Literal)
             {
+                // The unknown prefix counts as the loosest fit, so routes that are known in full come first.
                 fits.insert(0, Fit::CatchAll);
                 return Some(fits);
             }
@@ -138,6 +140,7 @@ fn fits_mixed(parts: &[Part<'_>], given: &str) -> bool {
         [before @ .., Part::Literal(text)] => given.strip_suffix(text).is_some_and(|rest| fits_mixed(before, rest)),
         [before @ .., Part::Literal(text), Part::Parameter(parameter)] => match given.rsplit_once(text) {
             Some((rest, value)) => !value.is_empty() && parameter.allows(value) && fits_mixed(before, rest),
+            // An optional parameter is left out together with its literal: `report` fits `{name}.{type?}`.
             None => parameter.is_optional() && fits_mixed(before, given),
         },
         _ => false,
@@ -212,6 +215,7 @@ fn meets(value: &str, constraint: &str) -> bool {
     match (name, &bounds[..]) {
         ("int", _) => value.parse::<i32>().is_ok(),
         ("long", _) => number.is_some(),
+        // The framework allows commas between thousands, as in `1,000.5`.
         ("double" | "float" | "decimal", _) => value.replace(',', "").parse::<f64>().is_ok(),
         ("bool", _) => matches!(value, "true" | "false"),
         ("guid", _) => {
@@ -219,6 +223,7 @@ fn meets(value: &str, constraint: &str) -> bool {
             digits.len() == 32 && digits.chars().all(|c| c.is_ascii_hexdigit())
         }
         ("alpha", _) => value.chars().all(|c| c.is_ascii_alphabetic()),
+        // `MapFallback` uses this to leave out files, such as `css/site.css`.
         ("nonfile", _) => !value.rsplit('/').next().is_some_and(|last| last.contains('.')),
         ("min", &[least]) => number.is_some_and(|number| number >= least),
         ("max", &[most]) => number.is_some_and(|number| number <= most),

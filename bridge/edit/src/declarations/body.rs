@@ -136,10 +136,12 @@ fn is_indented_already(
     target: &str,
     old_lines: &HashSet<&str>,
 ) -> bool {
+    // Lines that are all copied from the old declaration have the indentation of the file.
     if rest.iter().all(|line| old_lines.contains(line)) {
         return true;
     }
-    // A directive stands at the margin however deep its code is.
+    // A directive such as `#if` stands at the margin however deep its code is, so it says nothing of the indentation.
+    // `#[` begins an attribute, which is indented like code.
     let is_directive = |line: &str| line.starts_with('#') && !line.starts_with("#[");
     if rest.iter().any(|line| !line.starts_with(target) && !is_directive(line)) {
         return false;
@@ -165,14 +167,18 @@ fn has_line_at_own_level(layout: Layout<'_>, first: &str, rest: &[&str]) -> bool
     let starts_with = |line: &str, signs: &[char]| line.trim_start().starts_with(signs);
     let first_ends_with = |signs: &[char]| first.trim_end().ends_with(signs);
 
-    let is_whole_statement = first_ends_with(&[';', '}'])
-        || layout.rules.indentation_is_syntax() && !first.contains([':', '(', '[', '{', '\\']);
+    // After a whole statement, the next line begins another. Python has no sign for the end of one, so there a line is
+    // taken for whole if nothing in it could open a block or a bracket, or continue the line: `limit = 10`.
+    let may_go_on = first.contains([':', '(', '[', '{', '\\']);
+    let is_whole_statement = first_ends_with(&[';', '}']) || (layout.rules.indentation_is_syntax() && !may_go_on);
+    // The declaration itself follows `@cache`, `[Fact]`, `#[test]` or a comment, at the same level.
     let is_attribute_or_comment =
         first.starts_with(['@', '[', '#']) || first.starts_with("//") || first.starts_with("/*");
     let brace_follows = rest.first().is_some_and(|line| starts_with(line, &['{']));
     let closes_its_bracket =
         first_ends_with(&['(', '[', '{']) && rest.iter().any(|line| starts_with(line, &[')', ']', '}']));
-    // After `:` or `=`, a closer on the last line may belong to something inside the declaration.
+    // A `}` or `end` on the last line closes the declaration. But after a first line such as `def f():` or `Cart a =`,
+    // it may close something inside the declaration.
     let ends_with_closer =
         !first_ends_with(&[':', '=']) && rest.last().is_some_and(|line| ["}", "end"].contains(&line.trim()));
 
@@ -205,9 +211,10 @@ fn is_in_literal(layout: Layout<'_>, offset: u32) -> bool {
     !is_comment(prose.of(layout.text)) && !docs.any(|doc| doc.covers(prose))
 }
 
-/// Whether the line that begins at `line_start` is in a here-document, whose text begins after a line end and not
-/// before it.
+/// Whether the line that begins at `line_start` is in a here-document, such as the lines after `cat <<END`.
 fn begins_heredoc_line(layout: Layout<'_>, line_start: u32) -> bool {
+    // The line end before the first line of a here-document is not part of the string, so the start of the line is
+    // tested. A quote there is taken to open an ordinary string, whose line may be indented.
     layout.rules.has_heredocs
         && is_in_literal(layout, line_start)
         && !layout.line(line_start).of(layout.text).starts_with(['"', '\''])

@@ -18,7 +18,10 @@ pub(super) fn replace(layout: Layout<'_>, symbol: &Symbol, statement: Span, code
     let keeps_the_others = |edit: &Replacement| keeps_other_names(layout, symbol, statement, &parts, edit);
     let is_name_only = has_value_elsewhere(layout, symbol, statement);
 
-    // First the code is tried as the whole statement, and then as the symbol's part.
+    // First the code is tried as the whole statement, and then as the symbol's part. The first try is skipped where it
+    // could take a mere part for the whole: if the code is the old part itself, or if no other name would be missed, as
+    // for the `b` of `struct a { } b;`. A name such as the `a` of `const { a } = c` is tried all the same, since its
+    // value can change only with the whole statement.
     if (parts.len() > 1 || is_name_only) && code != symbol.extent.of(layout.text) {
         let edit = replace_with_separator(layout, statement, code);
         if keeps_the_others(&edit) {
@@ -80,8 +83,9 @@ fn has_value_elsewhere(layout: Layout<'_>, symbol: &Symbol, statement: Span) -> 
     }
     let rest = Span { start: symbol.extent.end, ..statement }.of(layout.text);
     let before_value = rest.split('=').next().unwrap_or_default();
-    layout.rules.values_follow_all_names && rest.contains('=')
-        || layout.rules.has_destructuring && before_value.contains(['}', ']'])
+    let is_before_values = layout.rules.values_follow_all_names && rest.contains('=');
+    let is_in_pattern = layout.rules.has_destructuring && before_value.contains(['}', ']']);
+    is_before_values || is_in_pattern
 }
 
 /// Whether `statement` still parses after `edit`, and still declares all of its `parts` other than `symbol`.

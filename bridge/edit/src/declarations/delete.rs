@@ -38,7 +38,8 @@ pub fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacement>> {
     if is_last_item {
         // A `;` after it ends the whole list, and stays.
         span.end = symbol.extent.end;
-        // Before a brace, the comma that is left over on the line above is allowed.
+        // The last item has no comma of its own, so the comma before it has to go. But a trailing comma is allowed
+        // before a `}`, so there an item that begins its line is deleted without touching the line above.
         let may_leave_comma = layout.code_after(span.end).starts_with('}') && layout.starts_line(span.start);
         if !may_leave_comma {
             return Ok(vec![Replacement::new(with_comma(layout, span), "")]);
@@ -91,7 +92,8 @@ fn with_lines(layout: Layout<'_>, span: Span) -> Span {
 
 /// Whether `span` is the only statement after a `:`.
 fn is_all_of_indented_block(layout: Layout<'_>, span: Span) -> bool {
-    // A block on its header's line is deeper than that line.
+    // In `class A: x = 1`, the block is on the line of its header. It counts as one deeper than that line, so that a
+    // next line at the level of `class` is not taken for part of it.
     let depth = layout.indentation(span.start).len() + usize::from(!layout.starts_line(span.start));
     let next = layout.next_code(span.end);
     let has_next_statement =

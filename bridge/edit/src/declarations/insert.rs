@@ -69,6 +69,7 @@ pub fn insert_after(document: &Document, id: SymbolId, body: &str) -> Result<Vec
     } else {
         " ".to_owned()
     };
+    // A comment at the end of the new code would swallow the rest of the line.
     let gap_after = if !has_own_lines && ends_in_comment(layout, at, &code) { "\n" } else { "" };
 
     let mut edits = Vec::new();
@@ -90,6 +91,7 @@ pub(super) fn is_function(layout: Layout<'_>, body: &str) -> bool {
     let mut lines = body.lines().map(str::trim);
     // Comments and attributes are passed over.
     let first_code = lines.find(|line| !line.is_empty() && !line.starts_with(['/', '#'])).unwrap_or_default();
+    // The keyword does not count in a type or a value, as in Rust's field `run: fn()`.
     let before_type_or_value = first_code.split([':', '=']).next().unwrap_or_default();
     words(before_type_or_value).take(most_words).any(|word| word == keyword)
 }
@@ -104,6 +106,7 @@ fn end_of_group(layout: Layout<'_>, id: SymbolId) -> Option<u32> {
     if !is_grouped {
         return None;
     }
+    // The group ends at the first `)` that stands at the margin.
     let to_line_end = layout.after(extent.end).find("\n)")?;
     Some(layout.line(extent.end + to_line_end as u32 + 1).end)
 }
@@ -140,6 +143,8 @@ fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
     let below = layout.blanks_below(whole.end).count;
 
     let neighbour_has_body = kind.is_callable() || kind.has_members();
+    // The new code is not parsed. It is taken to have a body if it has several lines or a parameter list. A `(` after
+    // `=`, as in `int a = Next();`, is only a call.
     let code_has_body = code.contains('\n') || code.split('=').next().is_some_and(|header| header.contains('('));
     let count = if layout.is_list_item(id) && !kind.is_callable() {
         // Items such as an enum's constants are set apart only if the neighbour is.
@@ -150,6 +155,7 @@ fn blank_lines(layout: Layout<'_>, id: SymbolId, code: &str) -> String {
     } else if above > 0 || below > 0 {
         above.max(below).min(MAX_BLANK_LINES)
     } else if neighbour_has_body && layout.indentation(whole.start).is_empty() {
+        // The neighbour has no blank lines to copy, so the custom of the language decides, such as two in Python.
         layout.rules.top_level_blank_lines
     } else {
         1

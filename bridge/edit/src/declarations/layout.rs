@@ -199,7 +199,8 @@ impl<'a> Layout<'a> {
         // are groups such as Go's `var ( a int )`, which look the same and have no commas.
         let is_last_in_brackets = self.code_before(whole.start).ends_with([',', '('])
             && self.code_after(whole.end).starts_with([')', '}', ']']);
-        is_last_in_brackets && !self.rules.has_declaration_groups || self.is_in_object_literal(id, whole)
+        let is_last_item = is_last_in_brackets && !self.rules.has_declaration_groups;
+        is_last_item || self.is_in_object_literal(id, whole)
     }
 
     /// Whether `id` is a member of an object, or of a type that is written like one.
@@ -209,9 +210,11 @@ impl<'a> Layout<'a> {
             return false;
         }
         match self.document.outline.parent(id).map(|owner| self.symbol(owner).kind) {
-            // A member with a qualifier, as in `cart.add = () => {}`, is assigned in a statement of its own.
+            // A method or property that is in no type is in an object, as in `const cart = { add() {} }`. The exception
+            // is one with a qualifier, as in `cart.add = () => {}`, which is assigned in a statement of its own.
             None | Some(Kind::Constant | Kind::Variable | Kind::Field) => symbol.qualifiers.is_empty(),
-            // A line end or a `;` separates the members of a type just as well.
+            // A line end or a `;` separates the members of a type as well as a comma does. So a comma is needed only
+            // for a member that has neither, as in `type Point = { x: number }`.
             Some(Kind::Type | Kind::Interface) => !self.starts_line(whole.start) && !whole.of(self.text).ends_with(';'),
             Some(_) => false,
         }
@@ -231,6 +234,7 @@ impl<'a> Layout<'a> {
             }
         }
 
+        // Otherwise the first indented line gives it, or else the custom of the language.
         let lines = self.text.lines().filter(|line| !line.trim().is_empty() && !continues_block_comment(line));
         lines.map(indentation).find(|unit| !unit.is_empty()).unwrap_or(self.rules.indentation)
     }
@@ -282,6 +286,11 @@ pub(super) fn continues_block_comment(line: &str) -> bool {
 pub(super) fn is_comment(prose: &str) -> bool {
     let is_comment_line = |line: &str| line.trim_start().starts_with("//") || line.trim_start().starts_with('#');
     // `@* … *@` is a comment in Razor.
-    let is_block = prose.starts_with("/*") && prose.ends_with("*/") || prose.starts_with("@*") && prose.ends_with("*@");
-    is_block || prose.starts_with(['/', '#']) && prose.lines().all(is_comment_line) && !prose.ends_with('\n')
+    let is_between = |opener: &str, closer: &str| prose.starts_with(opener) && prose.ends_with(closer);
+    if is_between("/*", "*/") || is_between("@*", "*@") {
+        return true;
+    }
+    // A part of a string can have lines that look like comments too. But a comment's span neither begins with a space
+    // nor takes in its last line end.
+    prose.starts_with(['/', '#']) && prose.lines().all(is_comment_line) && !prose.ends_with('\n')
 }

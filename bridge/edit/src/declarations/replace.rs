@@ -50,9 +50,9 @@ pub fn replace(document: &Document, id: SymbolId, body: &str) -> Result<Vec<Repl
 fn successor<'a>(old: &Symbol, edited: &'a Document, written: Span) -> Option<&'a Symbol> {
     let symbols = edited.outline.symbols.iter();
     let declared: Vec<&Symbol> = symbols.filter(|symbol| written.holds(symbol.name_span.start)).collect();
-    let can_stand_for_old = !has_body(old)
-        || declared.iter().any(|new| new.name == old.name)
-        || declared.iter().any(|new| has_body(new)) && !has_return_outside(edited, written, &declared);
+    let keeps_name = declared.iter().any(|new| new.name == old.name);
+    let is_renamed = || declared.iter().any(|new| has_body(new)) && !has_return_outside(edited, written, &declared);
+    let can_stand_for_old = !has_body(old) || keeps_name || is_renamed();
     if can_stand_for_old { declared.first().copied() } else { None }
 }
 
@@ -94,6 +94,7 @@ fn carry_over(layout: Layout<'_>, old: &Symbol, edited: Layout<'_>, new: &Symbol
         edit.text.replace_range(in_text.range(), &insertion.text);
     }
 
+    // Only attributes that lead the declaration count, and not one further in, as in `public @Nullable Cart find()`.
     let brings_attributes = new.attributes.iter().any(|attribute| attribute.start == new.extent.start);
     if !brings_attributes {
         let old_attributes = Span { end: end_of_attributes(layout, old), ..old.extent };

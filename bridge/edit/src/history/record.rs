@@ -10,7 +10,7 @@ use symbridge_verify::{Level, Rename};
 use crate::change::{Change, Content, FileChange};
 use crate::remarks::{Note, Objection, Wording};
 
-/// Version 1 lacks a file's `attributes`, and `began` in the pending write.
+/// Version 1 lacks the extended attributes in a file's `Access`, and the time `began` in the journal's `Pending`.
 pub(super) const FORMAT_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]

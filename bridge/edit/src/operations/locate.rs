@@ -59,6 +59,8 @@ pub(super) fn locate(
     keep_best(&mut candidates);
 
     match candidates.as_slice() {
+        // The place is a file that an earlier edit has made. The usual error looks in the index, which does not have
+        // it.
         [] if !place.path.under(query.workspace.root()).exists() => {
             Err(Code::NotFound.error(format!("no symbol {name_path} in the new file {}. Correct the name", place.path)))
         }
@@ -81,6 +83,7 @@ fn files_to_search(query: &Query, wanted: &Wanted<'_>, place: &Place, changed: &
         paths.push(place.path.clone());
     } else {
         let Found { matches, coverage } = find(query, &wanted.pattern, place, &KindFilter::default())?;
+        // A search that has left files out cannot show that a match is the only one, so the agent has to name the file.
         if coverage.is_partial()
             && let Some(first) = matches.first()
         {

@@ -84,6 +84,7 @@ impl Operation {
         body: &str,
     ) -> Result<RelPath> {
         let (document, id) = locate(query, draft, name_path, &self.relative_path)?;
+        // `destination` also fails for a file that no write may go to, such as one outside the project.
         draft.expect_hash(&query.workspace.destination(&document.path)?, self.expected_hash.as_deref())?;
         let edits = match how {
             SymbolAction::Replace => declarations::replace(&document, id, body)?,

@@ -117,6 +117,7 @@ impl<'a> Step<'a> {
     pub(super) fn is_torn(&self) -> bool {
         let (Some(before), Some(after)) = (&self.file.before, &self.file.after) else { return false };
         let Ok(Some(current)) = read_content(&self.target) else { return false };
+        // A file that is replaced by a rename is never half written, so a mix in it is taken for someone's own work.
         // Taking a write back can be cut short too, so either content may be the one at the start.
         !access::is_replaceable(&self.target)
             && (is_splice(&current, after, before) || is_splice(&current, before, after))

@@ -4,7 +4,8 @@
 //! the types of that name. If a thousand classes derive from `Base`, and a thousand namespaces each declare a `Base`,
 //! that takes two thousand edges in place of a million.
 //!
-//! The other parts of a type count as its bases. The parts so form a cycle, and get the same relatives.
+//! The other parts of a type count as its bases. The parts so form a cycle, and each gets the ancestors and the
+//! descendants of all the others.
 
 use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;

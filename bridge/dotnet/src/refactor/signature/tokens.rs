@@ -61,7 +61,8 @@ fn token_declared_by<'t>(file: &'t ParsedFile, statement: Node<'t>) -> Option<&'
     let written_type = declaration.field("type")?;
     let is_var = written_type.kind() == "implicit_type";
     for declarator in declaration.parts_of_kind("variable_declarator").into_iter().rev() {
-        // A variable without an initializer may have no value yet.
+        // The items of `token = Next()` are the name and the value. A variable without an initializer is skipped, since
+        // it may have no value yet.
         let Some(value) = declarator.items().get(1).copied() else { continue };
         if is_token_type(file, written_type) || (is_var && is_token_of_source(file.text(value))) {
             return Some(file.text(declarator.field("name")?));
@@ -86,6 +87,7 @@ fn parameter_of<'t>(file: &'t ParsedFile, function: Node<'t>) -> Option<&'t str>
     for parameter in parameters.into_iter().rev() {
         let name = file.text(parameter.field("name").unwrap_or(parameter));
         let is_token = match parameter.field("type") {
+            // An `out` parameter may have no value yet, so it cannot be passed on.
             Some(written_type) => is_token_type(file, written_type) && !file.has_modifier(parameter, "out"),
             None => USUAL_NAMES.contains(&name),
         };

@@ -67,6 +67,8 @@ pub(super) fn may_be_use(file: &ParsedFile, offset: u32, members: &Target, chang
 fn is_out_of_reach(file: &ParsedFile, offset: u32, members: &Target) -> bool {
     let method = members.symbol();
     let is_local_function = method.kind == Kind::Function;
+    // The rule holds only for a single private member of a type. Of several declarations, `method` is just the first,
+    // and the others may be in other types. A local function is no member.
     if members.declarations.len() != 1 || method.visibility != Visibility::Private || is_local_function {
         return false;
     }
@@ -74,6 +76,7 @@ fn is_out_of_reach(file: &ParsedFile, offset: u32, members: &Target) -> bool {
     !file.document.outline.symbols.iter().any(|symbol| &*symbol.name == owner && symbol.extent.holds(offset))
 }
 
+/// Whether a dot follows `name`, as one follows `Convert` in `Convert.ToInt32` and in `System.Convert.ToInt32`.
 fn is_before_dot(name: Node<'_>) -> bool {
     let whole = qualified(name);
     whole.parent().and_then(left_of_dot) == Some(whole) && whole.next_sibling().is_some_and(|next| next.kind() == ".")

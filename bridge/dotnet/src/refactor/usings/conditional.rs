@@ -43,6 +43,7 @@ fn holds_only_usings(file: &ParsedFile, block: Span) -> bool {
             continue;
         }
         let import = file.document.outline.import_at(line.start + file.indentation(line.start).len() as u32);
+        // Each other line has to be a whole `using` that is not global. A global one holds in every file already.
         if import.is_none_or(|import| import.is_global) || !text.ends_with(';') {
             return false;
         }
@@ -62,6 +63,7 @@ pub(crate) async fn add_conditional_blocks(
     let present = all(&document);
     let mut text = String::new();
     for block in blocks {
+        // A block is left out if the file has any of its directives, which would otherwise be there twice.
         let is_known = block.lines().any(|line| present.iter().any(|placed| placed.using.text == line.trim()));
         if !is_known {
             text += &block;
@@ -84,6 +86,8 @@ pub(crate) async fn add_conditional_blocks(
 async fn compiles(query: &Query, draft: &Draft, document: &Document) -> Result<bool> {
     let ask = |lease: ExclusiveLease| async move {
         draft.clone().open_in(&lease)?;
+        // Which directives are needless does not matter here. A report is `Ok` only for a file that was checked and has
+        // no errors.
         let reports = find_needless(query, &lease, std::slice::from_ref(document)).await?;
         Ok(reports.iter().all(Result::is_ok))
     };

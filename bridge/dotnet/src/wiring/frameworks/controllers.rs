@@ -17,6 +17,8 @@ use crate::wiring::program::{Declaration, LocatedAttribute, Program, Type};
 use crate::wiring::read::{Parameter, ParameterSource, TypeName, UNKNOWN};
 use crate::wiring::route::{Route, has_parameter, join, segments};
 
+/// The base classes that make a class a controller. The first two are MVC's, the third is OData's, and `ApiController`
+/// is that of the older ASP.NET Web API.
 const CONTROLLER_BASES: [&str; 4] = ["Controller", "ControllerBase", "ODataController", "ApiController"];
 /// The framework's own classes declare these public methods, so they are no actions.
 const FRAMEWORK_METHODS: [&str; 7] =
@@ -162,9 +164,9 @@ impl<'p> Controller<'p> {
             lineage[1..].iter().any(|base| base.is_one_of(&CONTROLLER_BASES) && !base.is_in_source());
         // MVC accepts any class named `…Controller`, but only in a web project. That cannot be told here, so a route
         // attribute is required too.
-        let is_controller = is_marked
-            || has_framework_base
-            || class.name.ends_with("Controller") && (!templates.is_empty() || has_routed_method(program, &class));
+        let has_route_attribute = || !templates.is_empty() || has_routed_method(program, &class);
+        let is_controller =
+            is_marked || has_framework_base || (class.name.ends_with("Controller") && has_route_attribute());
         if !is_controller || has("NonController") {
             return None;
         }

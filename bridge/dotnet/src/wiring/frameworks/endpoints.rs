@@ -13,11 +13,12 @@ use crate::wiring::route::{Route, has_parameter, join};
 const DEFAULT_CONVENTION: &str = "{controller=Home}/{action=Index}/{id?}";
 /// The pattern that `MapFallback` has if it is given none.
 const FALLBACK_PATTERN: &str = "{*path:nonfile}";
-/// These take a pattern, and a library answers.
+/// These take a pattern, and a library answers the requests. `MapForwarder` is from the reverse proxy YARP.
 const SERVED_BY_LIBRARY: [&str; 3] = ["MapHealthChecks", "MapForwarder", "MapConnectionHandler"];
-/// These add no route by themselves.
+/// These add no route by themselves. `MapToApiVersion`, from Asp.Versioning, only gives a route its version.
 const WITHOUT_ROUTES: [&str; 3] = ["MapGroup", "MapWhen", "MapToApiVersion"];
-/// These, and the calls named after a verb, are about routes on any receiver. Another `Map` may be a mapper's.
+/// These, and the calls named after a verb, are about routes on any receiver. Any other `Map…` counts only on a route
+/// builder, since it may be that of an object mapper, as in `mapper.Map(order)`.
 const ALWAYS_ROUTING: [&str; 4] = ["MapMethods", "MapHub", "MapControllers", "MapControllerRoute"];
 
 /// A call such as `MapControllers`, which makes the actions of controllers reachable.
@@ -41,6 +42,8 @@ pub(super) fn find(findings: &mut Findings<'_>) -> Vec<Mount> {
         if !name.starts_with("Map") || WITHOUT_ROUTES.contains(&name) {
             continue;
         }
+        // In `app.Map(settings.BasePath, branch => …)`, the routes of the branch are listed without that path. This
+        // entry says that there is one.
         if let Some(path) = unknown_base_path(program, call, site) {
             let connection = Arc::new(Connection::UnknownBasePath { code: path.code.clone() });
             findings.add(Kind::Route, Role::Undecided, site, &connection);
@@ -124,6 +127,8 @@ impl Mapping<'_, '_> {
         let name = call.name.as_str();
         let handler = call.arguments.named("handler").or(call.arguments.last());
         let pattern = self.text_argument(0, "pattern");
+        // The framework's `MapGet` takes a pattern and a handler. Any other overload is a library's, and is left to the
+        // last arm below.
         if let Some(verb) = verb_of(name)
             && call.arguments.count() == 2
         {
@@ -140,10 +145,12 @@ impl Mapping<'_, '_> {
             "MapFallback" if call.arguments.count() == 1 => self.add_handler(Vec::new(), FALLBACK_PATTERN, handler?),
             "Map" | "MapFallback" => self.add_handler(Vec::new(), &pattern?, handler?),
             "MapHub" => self.add_served_class(&pattern?, |class| RouteTarget::Hub { class }),
+            // The URLs of a gRPC service come from its `.proto` file, which is not read.
             "MapGrpcService" => self.add_served_class(UNKNOWN, |class| RouteTarget::Grpc { class }),
             _ if SERVED_BY_LIBRARY.contains(&name) => {
                 self.add_route(Vec::new(), &pattern?, RouteTarget::Library { method: name.to_owned() });
             }
+            // A call such as `MapRazorPages()` adds routes that the text does not show.
             _ => {
                 let connection = Arc::new(Connection::LibraryRoutes { method: name.to_owned() });
                 self.findings.add(Kind::Route, Role::Undecided, self.site, &connection).found_by([name.to_owned()]);

@@ -63,12 +63,14 @@ impl Tracer<'_, '_> {
         }
     }
 
-    /// The endpoints of a `pipeline` lie below a path if it is the branch in `app.Map(path, branch => …)`.
+    /// Returns the prefix of `routes` in `pipeline.UseEndpoints(routes => …)`. There is one only if `pipeline` is the
+    /// `branch` of `app.Map(path, branch => …)`, and then it is that path.
     fn base_path(&self, pipeline: &Expr, site: Site) -> Option<Vec<String>> {
         match &pipeline.form {
             Form::LambdaParameter { passed_to, .. } if passed_to.name == "Map" => {
                 let path = passed_to.arguments.get(0, "pathMatch")?;
-                // A base path that is a setting is no part of a template, and has an entry of its own.
+                // A path that the text does not give, such as a setting, is left out of the prefix. `endpoints.rs` adds
+                // an entry which says that there is one.
                 Some(vec![self.program.text(path, site).unwrap_or_default()])
             }
             _ => Some(no_prefix()),
@@ -109,6 +111,7 @@ impl Tracer<'_, '_> {
     fn follow_library_call(&mut self, call: &Call, site: Site, stack: &[Frame<'_>]) -> Option<Vec<String>> {
         let receiver = call.receiver.as_ref()?;
         match call.name.as_str() {
+            // `builder.Build()` and `WebApplication.Create()` return the application itself.
             "Build" => Some(no_prefix()),
             "Create" if receiver.code == WEB_APPLICATION => Some(no_prefix()),
             "MapGroup" => {

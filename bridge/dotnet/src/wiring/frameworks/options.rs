@@ -130,6 +130,7 @@ fn add_keys(findings: &mut Findings<'_>, file: &SettingsFile, bindings: &[Bindin
     for (key, line) in &file.keys {
         let mut classes = classes_by_section.get(&key.to_ascii_lowercase()).cloned().unwrap_or_default();
         classes.dedup();
+        // A key that no class is bound to wires nothing. As a use, it is listed only when a query asks for it.
         let role = if classes.is_empty() { Role::Uses } else { Role::Wires };
         let connection = Arc::new(Connection::Setting { key: key.clone(), classes: classes.clone() });
         let mut entry = Entry::new(Kind::Config, role, file.path.clone(), *line, connection);
@@ -150,6 +151,8 @@ impl Reader<'_> {
     fn binding(&self) -> Option<Binding> {
         let Self { program, call, site } = *self;
         let receiver = call.receiver.as_ref()?;
+        // Only `AddOptions<T>()` returns a builder for `T`. A plain `AddOptions()` returns the services, so a call
+        // after it is read like any other.
         if let Some(builder) = call.earlier_calls().find(|earlier| earlier.name.starts_with("AddOptions"))
             && !builder.types.is_empty()
         {
@@ -159,7 +162,7 @@ impl Reader<'_> {
             "Configure" | "PostConfigure" | "ConfigureAll" | "PostConfigureAll" if call.types.len() == 1 => {
                 self.configure_binding()
             }
-            // `section.Get<T>()`
+            // `section.Get<T>()`. A type that the project does not declare, such as `string[]`, is no options class.
             "Get" => {
                 let class = program.first_type_argument(call, site).filter(Type::is_in_source)?;
                 Some(Binding { class, section: Some(self.section(receiver)?), name: None, site })
@@ -234,9 +237,10 @@ impl Reader<'_> {
             return Some(key_below(&outer, &self.text(call.arguments.first()?)));
         }
         match (self.program.type_of(value, self.site), value.value()) {
+            // It is some section, such as one that is passed as a parameter, but its path is not known.
             (Some(declared), _) if declared.name == "IConfigurationSection" => Some(UNKNOWN.into()),
             (Some(declared), _) if declared.is_one_of(&ROOTS) => Some(String::new()),
-            // The type of a library's property, as in `builder.Configuration`, is not known.
+            // The type of a library's property is not known, so `builder.Configuration` is recognised by its name.
             (None, Form::Member(_, name) | Form::Name(name)) if name == "Configuration" => Some(String::new()),
             _ => None,
         }

@@ -41,6 +41,7 @@ fn add_providers(findings: &mut Findings<'_>, registrations: &[Registration]) ->
 fn add_routes(findings: &mut Findings<'_>, page: &RazorFile) {
     let component = page.path.stem();
     for (template, line) in &page.templates {
+        // The framework lets a component take `POST` too, for its forms.
         let route = Route::new(vec!["GET".into(), "POST".into()], template);
         let target = RouteTarget::Component { name: component.to_owned() };
         let connection = Arc::new(Connection::Route { route: route.address(), target, notes: Vec::new() });

@@ -37,11 +37,13 @@ impl Registration {
                 reader.unkeyed(Lifetime::Transient, &types, &[])?.with_note(RegistrationNote::TypedClient)
             }
             "AddDbContext" | "AddDbContextPool" => reader.unkeyed(lifetime_or(Lifetime::Scoped), &types, &[])?,
+            // `AddDbContextFactory<Shop>()` registers the service `IDbContextFactory<Shop>`.
             "AddDbContextFactory" | "AddPooledDbContextFactory" => {
                 let context = types.first_mut()?;
                 *context = Type::library("IDbContextFactory", vec![context.clone()]);
                 reader.unkeyed(lifetime_or(Lifetime::Singleton), &types, &[])?
             }
+            // These are from the library Scrutor, and wrap a service that is registered already.
             "Decorate" | "TryDecorate" => reader.unkeyed(Lifetime::Decorator, &types, &values)?,
             "Add" => descriptor()?,
             "Replace" => descriptor()?.with_note(RegistrationNote::ReplacesFirst),
@@ -180,16 +182,19 @@ impl Reader<'_> {
         let provider = rest.next();
 
         let (creation, provided) = match provider {
+            // The class is the last type that is named: `AddScoped<IMail, Smtp>()` or `AddScoped(typeof(Smtp))`.
             None => (Creation::Constructor, types.last().or(service.as_ref()).cloned()),
             Some(value) if passes_service && self.is_type_object(value) => {
                 (Creation::Constructor, program.typeof_operand(value, site))
             }
-            // A value that is no lambda could be a `Type` as well as an instance.
+            // In `AddSingleton(typeof(IMail), found)`, a `found` of unknown type could be a `Type` as well as an
+            // instance. So it is not called an instance, and the class stays unknown.
             Some(value) if passes_service && value.as_lambda().is_none() && program.type_of(value, site).is_none() => {
                 (Creation::Constructor, None)
             }
             Some(value) => self.provided_by(value),
         };
+        // `AddSingleton(new Mail())` names no service, so the compiler infers it from the value.
         if service.is_none()
             && !passes_service
             && let Some(value) = provider
@@ -216,6 +221,7 @@ impl Reader<'_> {
     /// The service that the compiler infers for `AddSingleton(value)`: the type of the value or a factory's result.
     fn inferred_service(&self, value: &Expr) -> Option<Type> {
         let result = value.as_lambda().and_then(|lambda| lambda.result.as_ref());
+        // A value of the type `Func` is a factory, and not itself the service.
         self.program.type_of(result.unwrap_or(value), self.site).filter(|declared| declared.name != "Func")
     }
 
@@ -239,6 +245,7 @@ impl Reader<'_> {
         let Self { program, site } = *self;
         match value.value() {
             Form::New(written, _) => Some(program.resolve(written, site)),
+            // `ActivatorUtilities.CreateInstance<Smtp>(provider)`
             Form::Call(call) if call.name == "CreateInstance" => program.first_type_argument(call, site),
             _ => program.type_of(value, site).filter(|declared| program.is_concrete_class(declared)),
         }

@@ -39,6 +39,7 @@ const STAGES: &[Interface<StageKind>] = &[
 /// The messages that need a handler. A notification may have none.
 const REQUESTS: [&str; 2] = ["IRequest", "IStreamRequest"];
 const NOTIFICATION: &str = "INotification";
+/// The methods that send a message. Early versions of MediatR had those that end in `Async`.
 const SENDERS: [&str; 5] = ["Send", "SendAsync", "CreateStream", "Publish", "PublishAsync"];
 
 /// A class that can have instances.
@@ -84,6 +85,7 @@ pub(super) fn find(findings: &mut Findings<'_>) {
         }
         let is_request = class.lineage[1..].iter().any(|base| base.is_one_of(&REQUESTS));
         let is_handled = |message: &Type| handled.contains(&without_arguments(message));
+        // A handler of one of its base types counts as a handler of the request too.
         if is_request && !class.lineage.iter().any(is_handled) {
             let connection = Arc::new(Connection::UnhandledRequest { request: class.own_type().to_string() });
             findings.add(Kind::Request, Role::Undecided, class.site, &connection).found_by_types([class.own_type()]);
@@ -152,6 +154,7 @@ fn add_stage(
 ) {
     let stage_kind = stage.interface.kind;
     let class = stage.class.own_type().unbound().to_string();
+    // A stage that names its request, as `IPipelineBehavior<PlaceOrder, Receipt>` does, runs for that one alone.
     if stage.message.origin != Origin::Parameter {
         let connection = Arc::new(Connection::Stage { stage_kind, class, request: Some(stage.message.to_string()) });
         add_implementation(findings, stage, &connection, &[]);

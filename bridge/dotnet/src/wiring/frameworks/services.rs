@@ -15,8 +15,8 @@ use crate::wiring::service_key::ServiceKey;
 
 /// How many generic helper methods a registration is followed through.
 const MAX_HELPERS: usize = 3;
-/// How the names of calls begin that register what reflection finds. `…Assembl` fits `…Assembly`, `…Assemblies` and
-/// `…AssemblyContaining`.
+/// How the names of calls begin that register what reflection finds. The first is FluentValidation's, and the second
+/// MediatR's. `…Assembl` fits `…Assembly`, `…Assemblies` and `…AssemblyContaining`.
 const ASSEMBLY_SCANNERS: [&str; 2] = ["AddValidatorsFromAssembl", "RegisterServicesFromAssembl"];
 /// How the names of calls begin that may create a class which they are handed.
 const CREATING_VERBS: [&str; 5] = ["Add", "TryAdd", "Use", "Configure", "Register"];
@@ -147,7 +147,8 @@ fn read_other_call(findings: &mut Findings<'_>, call: &Call, site: Site) {
 }
 
 fn scans_assemblies(call: &Call) -> bool {
-    // Much else is called `Scan`, so it counts only on something that is named like a service collection.
+    // Scrutor has `services.Scan(…)`. Much else is called `Scan`, so it counts only on something that is named like a
+    // service collection.
     if call.name == "Scan" {
         let is_service = |word: &str| word.eq_ignore_ascii_case("service") || word.eq_ignore_ascii_case("services");
         return call.receiver.as_ref().is_some_and(|receiver| pieces(&receiver.code).any(is_service));

@@ -77,8 +77,6 @@ impl Program {
     pub(super) fn members_called(&self, call: &Call, site: Site) -> Vec<Declaration> {
         match &call.receiver {
             Some(owner) => self.members_of(owner, &call.name, site),
-            // In a function, only local functions count. Each use of a local variable was replaced by its value when
-            // the file was read.
             None => self.members_in_scope(&call.name, site),
         }
     }
@@ -102,7 +100,8 @@ impl Program {
         for scope in self.around(site) {
             let members = match self.declared_by(scope) {
                 Some(owner) => self.members_named(&owner, name),
-                // Of what a function declares, only its local functions are left, since variables have been replaced.
+                // The scope is no type, but a function or the like. The name cannot mean one of its variables, since
+                // each use of those was replaced by its value when the file was read. That leaves its local functions.
                 None => self
                     .children_named(scope, name)
                     .filter(|&local| self.symbol(local).kind == Kind::Function)
@@ -144,6 +143,7 @@ impl Program {
         if kind.is_type() || is_uncalled_method || is_called_delegate {
             return None;
         }
+        // Type arguments are not filled in, so a type such as the `T` of `T Load<T>()` counts as unknown.
         self.type_of_member(member).filter(|declared| !declared.is_open())
     }
 

@@ -14,7 +14,8 @@ const MAX_SIZE: usize = 200;
 const MAX_CODE_BYTES: usize = 50;
 /// It is also cut after this many characters of the source, however much of that is white space.
 const MAX_SCANNED_CHARS: usize = 4 * MAX_CODE_BYTES - 1;
-/// How the calls that set up a pipeline begin, as in `branch.UseRouting()`.
+/// How the calls begin that set up a pipeline, which is the chain of middleware that an HTTP request passes through.
+/// `app.Map("/admin", branch => branch.UseRouting())` sets up a branch of it for the URLs below `/admin`.
 const PIPELINE_VERBS: [&str; 3] = ["Use", "Run", "Map"];
 
 /// What is known at one point of the pass over a tree.
@@ -213,13 +214,15 @@ impl<'t> ExpressionBuilder<'t> {
         let text = self.text_of(piece);
         let form = match piece.kind() {
             "string_literal_content" => Form::Text(text.to_owned()),
+            // This is the text of an interpolated string, in which a brace is written twice.
             "string_content" => Form::Text(text.replace("{{", "{").replace("}}", "}")),
             // Each of these escapes stands for its second character, as `{{` does for `{`.
             "escape_sequence" if matches!(text, "\\\\" | "\\\"" | "\\'" | "{{" | "}}" | "\"\"") => {
                 Form::Text(text[1..].to_owned())
             }
             "escape_sequence" => Form::Other,
-            // With a format or an alignment, there is more than the value between the braces.
+            // The items of `{id}` are the two braces and the value. With a format or an alignment, as in `{id:D4}`,
+            // there are more, and the text is not known.
             "interpolation" => match piece.items()[..] {
                 [_, value, _] => return Some(self.expression(value)),
                 _ => Form::Other,
@@ -258,6 +261,7 @@ impl<'t> ExpressionBuilder<'t> {
 
     fn argument(&self, node: Node<'t>) -> Argument {
         let mut name = node.field("name");
+        // The value comes last, as in `count: 1` or `out total`. An "extra" is a comment or the like.
         let mut value = node.parts().into_iter().rfind(|part| !part.is_extra()).unwrap_or(node);
         // An attribute sets a property with `Name = value`.
         if node.kind() == "attribute_argument"
@@ -272,6 +276,7 @@ impl<'t> ExpressionBuilder<'t> {
 
     /// If the current node is an argument, returns the call that it is passed to, with only the arguments before it.
     fn enclosing_call(&self) -> Option<Call> {
+        // For the lambda in `Run(x => x)`, these are the whole call, `(x => x)` and the argument that wraps the lambda.
         let [.., invocation, list, argument] = self.ancestors[..] else { return None };
         if invocation.kind() != "invocation_expression" || argument.kind() != "argument" {
             return None;
@@ -310,11 +315,13 @@ impl<'t> ExpressionBuilder<'t> {
     /// Says what is known of the value of a `parameter` of `function`.
     fn parameter_form(&self, function: Node<'t>, parameter: Node<'t>, position: usize) -> Form {
         let written = self.type_in(parameter, "type");
+        // The value of a named function's parameter can be looked for at the calls of that function.
         if let Some(name) = function.field("name")
             && let Some(written) = written
         {
             return Form::Parameter { owner: name.span().start, position, written };
         }
+        // For `routes` in `app.UseEndpoints(routes => …)`, the call that takes the lambda says what the value is.
         if position == 0
             && let Some(passed_to) = self.enclosing_call()
         {

@@ -57,7 +57,9 @@ impl Facts {
         for (id, symbol) in outline.symbols.iter().enumerate() {
             // A class has the parameters of its primary constructor.
             let is_constructor = matches!(symbol.kind, Kind::Class | Kind::Constructor);
-            let may_take_services = is_constructor || has_wiring && symbol.kind.is_callable();
+            // Any class may be created by a container. A method is given services only as a handler, such as an action,
+            // so its parameters are read only in a file with wiring.
+            let may_take_services = is_constructor || (has_wiring && symbol.kind.is_callable());
             if may_take_services && let Some(own) = parameters_of_symbol(symbol, &document.source) {
                 parameters.insert(id, own);
             }

@@ -9,10 +9,13 @@ use regex::Regex;
 use super::expression::{Call, Expr, Form};
 
 pub(crate) const WEB_APPLICATION: &str = "WebApplication";
+/// The types that routes are added to, as in `app.MapGet(…)`. The last is from the library Asp.Versioning.
 const ROUTE_BUILDERS: [&str; 4] =
     [WEB_APPLICATION, "IEndpointRouteBuilder", "RouteGroupBuilder", "IVersionedEndpointRouteBuilder"];
 
-/// Regular expressions for what follows the dot in a member access that may wire something.
+/// Regular expressions for what follows the dot in a member access that may wire something. `Decorate` is Scrutor's,
+/// `Entity` is Entity Framework's, and `Send`, `Publish` and `CreateStream` are MediatR's. `AddOpen` begins MediatR's
+/// `AddOpenBehavior`. `Add\w*<` and `Register\w*<` fit any library's call that is handed a class.
 const WIRING_MEMBERS: &[&str] = &[
     r"(?:Try)?Add(?:Keyed|Scoped|Singleton|Transient|Hosted|Options|Open|\w*<)",
     r"Decorate",
@@ -43,6 +46,7 @@ const WIRING_NAMES: &[&str] = &[
     r"\[(?:\w+\.)*(?:Http|Route|Inject)",
     r"From\w*Services",
 ];
+/// Matches any of the above. If the pattern did not compile, this would be `None` and every file would be read.
 static WIRING_TEXT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let pattern = format!(r"(?-u)\.\s*(?:{})|{}", WIRING_MEMBERS.join("|"), WIRING_NAMES.join("|"));
     Regex::new(&pattern).ok()
@@ -82,6 +86,7 @@ pub(super) fn may_have_constants(text: &str) -> bool {
 
 /// Whether `call` may wire something, or may lead to a helper method that does.
 pub(super) fn is_worth_keeping(call: &Call) -> bool {
+    // A generic call is kept whatever its name, since it may be the project's own helper that registers its `T`.
     !call.types.is_empty()
         || WIRING_VERBS.iter().any(|verb| call.name.starts_with(verb))
         || call.inputs().any(may_be_route_builder)
@@ -92,7 +97,9 @@ pub(crate) fn may_be_route_builder(expression: &Expr) -> bool {
     match &expression.form {
         Form::Typed(written, _) | Form::Parameter { written, .. } => ROUTE_BUILDERS.contains(&written.name.as_str()),
         Form::LambdaParameter { passed_to, .. } => passed_to.name == "UseEndpoints",
+        // `builder.Build()` returns the application.
         Form::Call(call) if matches!(call.name.as_str(), "MapGroup" | "Build") => true,
+        // This is `WebApplication.Create()`, or a call that may return its receiver, as `group.WithTags("a")` does.
         Form::Call(Call { receiver: Some(receiver), .. }) => {
             receiver.code == WEB_APPLICATION || may_be_route_builder(receiver)
         }

@@ -36,6 +36,7 @@ pub(super) fn parameters_of_symbol(symbol: &Symbol, source: &Source) -> Option<V
     let mut parameters = Vec::new();
     for written in symbol.parameters.as_ref()? {
         let text = rest.of(source.text());
+        // A space and the name follow a type. That tells it from the same word in an attribute, such as `typeof(Mail)`.
         let is_before_name = |at: &usize| text[at + written.len()..].starts_with(char::is_whitespace);
         let found = find_whole(text, written, &[]).find(is_before_name);
 

@@ -101,7 +101,8 @@ impl<'t> Walk<'t> {
         };
 
         // A method's result is stored only so that a route builder can be followed through it. No route builder is
-        // generic, so a method that returns a generic type is left out.
+        // generic, so a method that returns a generic type is left out. The grammar calls the return type `returns` in
+        // a method, and `type` in a local function.
         if let Some(name) = node.field("name")
             && let Some(return_type) = node.field("returns").or(node.field("type"))
             && !self.builder.text_of(return_type).contains('<')
@@ -129,8 +130,10 @@ impl<'t> Walk<'t> {
 
     /// Notes the `name = value` of a field or a local variable.
     fn note_declarator(&mut self, declarator: Node<'t>) {
+        // In `const int a = 1;`, the declarator is `a = 1`, the declaration `int a = 1`, and the statement all of it.
         let [.., statement, declaration] = self.builder.ancestors[..] else { return };
         let Some(name) = declarator.field("name") else { return };
+        // Without an initializer, the last item is the name itself.
         let value = match declarator.items().pop() {
             Some(last) if last != name => Some(self.builder.expression(last)),
             _ => None,
