@@ -40,7 +40,7 @@ impl Index {
     pub(super) fn index_file(&self, task: &Task, fresh_outline: FreshOutline) {
         let Ingested { hash, mut summary, outline } = self.ingest(task);
         if let Some(additions) = self.store.additions(hash) {
-            // The outline lacks these additions, so it must not be kept in memory as it is.
+            // The fresh outline is the grammar's alone and lacks these additions, so it is not kept in memory.
             summary.add_names(&additions.names);
         } else if fresh_outline == FreshOutline::KeepInMemory
             && let Some(outline) = outline
@@ -55,7 +55,7 @@ impl Index {
     pub(super) fn ingest(&self, task: &Task) -> Ingested {
         let ingested = match self.read_source(&task.path) {
             Ok(source) => self.ingest_text(task.grammar, &source),
-            // This is not stored, since the cause may pass.
+            // A file that cannot be opened now may be readable later, so this result is kept out of the store.
             Err(ReadError::Io(_)) => return skipped(task, Skip::Unreadable, WordFilter::everything()),
             Err(ReadError::Binary) => self.store_skipped(task, Skip::Binary, WordFilter::default()),
             Err(ReadError::TooLarge) => self.store_skipped(task, Skip::TooLarge, self.words_without_decoding(task)),
@@ -118,7 +118,8 @@ impl Index {
         let mut words = WordSet::default();
         let mut bytes = Vec::new();
         while file.by_ref().take(SCAN_CHUNK_BYTES).read_to_end(&mut bytes).ok()? > 0 {
-            // Dropping zero bytes recovers only the ASCII words of UTF-16, and the filter must not miss the others.
+            // Of UTF-16, dropping the zero bytes recovers only the ASCII words. A filter must never miss a word, so no
+            // filter is made for such a file.
             if Source::is_marked_utf16(&bytes) {
                 return None;
             }
@@ -152,7 +153,8 @@ impl Index {
     /// is gone is forgotten.
     pub(super) fn unchanged_task<'t>(&self, table: &'t Table, remembered: &Remembered<'_>) -> Option<&'t Task> {
         let Some(task) = table.task_for(remembered.path) else {
-            // A path outside the root is added to the table only after the first listing, so it may not be gone.
+            // Files outside the root join the table only after `Index::set_outside`, which may not have been called
+            // yet. So such a file may still exist, and it is not forgotten.
             if !remembered.path.starts_with("../") {
                 self.store.forget(self.project, &RelPath::root().child(remembered.path));
             }

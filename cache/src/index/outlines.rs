@@ -78,6 +78,8 @@ impl Index {
         let from_grammar = self.grammar_outline(*grammar, source);
         // If the server adds nothing, this is an empty outline, and so there are no added names.
         let merged = from_grammar.merged_with(reported, source).unwrap_or_default();
+        // The symbol for C#'s top-level statements has no name in the text. `declared_at` cannot find it, so it would
+        // always seem to have been added.
         let named = merged.symbols.iter().filter(|symbol| !symbol.name_span.is_empty());
         let added_names =
             syntax::distinct_names(named.filter(|symbol| from_grammar.declared_at(symbol.name_span.start).is_none()));

@@ -97,9 +97,11 @@ const GLOBAL_CONTEXTS: &[&str] = &[
     "elif_clause",
     "else_clause",
     "if_statement",
+    // Commands that are joined by `&&` or `||`.
     "list",
     "redirected_statement",
     "variable_assignments",
+    // Text that the grammar could not parse, which may still hold whole assignments.
     "ERROR",
 ];
 

@@ -42,7 +42,7 @@ pub(super) fn modifiers_among(cx: &Collector<'_>, nodes: &[Node<'_>], keywords: 
     for &node in nodes {
         let text = cx.text(node);
         let Some(&(_, modifier)) = keywords.iter().find(|(keyword, _)| *keyword == text) else { continue };
-        // Many keywords are allowed as names too, as in `static() {}`.
+        // Many keywords are allowed as names too, as in `static() {}`. PHP's grammar calls an identifier a `name`.
         let is_name = node.kind().ends_with("identifier") || node.kind() == "name";
         if !is_name {
             modifiers |= modifier;

@@ -158,14 +158,19 @@ fn named(cx: &Collector<'_>, kind: Kind, node: Node<'_>, name: Node<'_>) -> Decl
 
 fn add_type_or_enum_entry<'t>(cx: &mut Collector<'t>, node: Node<'t>, parts: &[Node<'t>], kind: Kind) -> Option<()> {
     let name = match node.field("name") {
+        // In `extension type Id<T>(int value)`, the name's node holds the type parameters too.
         Some(name) => name.part_of_kind("identifier").unwrap_or(name),
-        // An extension without a name goes by its keyword.
+        // `typedef Id = int;` and `class A = B with C;` have their name among their parts, in no field. An extension
+        // without a name goes by its keyword.
         None => first_of(parts, &["identifier", "type_identifier", "extension"])?,
     };
     let mut declaration = named(cx, kind, node, name)
         .attributes(all_of(parts, "annotation"))
         .modifiers(modifiers_among(cx, parts, TYPE_KEYWORDS))
+        // The `arguments` are those of an enum entry, as in `red(255, 0, 0)`.
         .body(node.field("body").or_else(|| if_long(cx, first_of(parts, &["arguments"]))));
+    // The types among the parts are those after `extends`, `with`, `implements` and `on`. A typedef has a type too, but
+    // that is no base.
     if matches!(kind, Kind::Class | Kind::Enum | Kind::Extension) {
         declaration = declaration.bases(cx.texts(all_of(parts, "type")));
     }

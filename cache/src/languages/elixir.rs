@@ -67,6 +67,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
     literals: &["char", "charlist", "sigil", "string"],
     interpolations: &["interpolation"],
+    // All but `call` are blocks of statements. `source` is the file, and a `body` is what follows a `->`.
     declarations: &["block", "body", "call", "do_block", "else_block", "source"],
     declare,
     ..SyntaxRules::DEFAULT
@@ -184,6 +185,7 @@ fn is_same_function(first: &Declaration, next: &Declaration) -> bool {
 /// Gives `declaration` the annotations above it. A leading `@doc` stays outside the extent, as a doc comment does.
 fn annotated(declaration: Declaration, annotations: &[Statement<'_>]) -> Declaration {
     let doc = annotations.iter().find(|annotation| annotation.is_doc()).map(|doc| doc.node.span());
+    // A module has its documentation already, from the `@moduledoc` inside it.
     let doc = doc.or(declaration.symbol.doc);
     let attributes = annotations.iter().skip_while(|annotation| annotation.is_doc());
     declaration.attributes(attributes.map(|annotation| annotation.node)).doc(doc)
@@ -272,6 +274,7 @@ fn module<'t>(cx: &Collector<'t>, statement: &Statement<'t>, kind: Kind) -> Opti
     // `defimpl Size, for: Cart` is named `Cart`, and has `Size` as its base. The grammar calls a module's name
     // an `alias`.
     let name = statement.option(cx, "for:").filter(|implementer| implementer.kind() == "alias").unwrap_or(first);
+    // These are `Shop.Cart`, `:cart` and `__MODULE__.Line`. Any other name is known only when it is compiled.
     if !matches!(name.kind(), "alias" | "atom" | "dot") {
         return None;
     }
@@ -303,7 +306,7 @@ fn struct_fields<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Vec<Decla
             None => continue,
         };
         let mut field = cx.declaration(Kind::Field, entry, name);
-        // A key's token takes in the space after it.
+        // The token of the key in `size: 0` takes in the space after the colon, which the name's span must not.
         field.symbol.name_span.end = name.span().start + field.symbol.name.len() as u32;
         fields.push(field.trim_name(":", "").trim_name("", ":").body(if_long(cx, entry.field("value"))));
     }
@@ -317,6 +320,7 @@ fn flatten<'t>(nodes: &[Node<'t>], kind: &str) -> Vec<Node<'t>> {
 
 /// Reads `alias`, `import`, `require` or `use`, with the new name that `as:` may give.
 fn read_import<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Import {
+    // `alias Shop.{Cart, Item}` names no single module, and so gets no target.
     let module = statement.arguments.first().copied().filter(|module| matches!(module.kind(), "alias" | "atom"));
     let mut import = import_of(cx, statement.node, module);
     if let (Some(module), Some(name)) = (module, statement.option(cx, "as:")) {

@@ -48,11 +48,13 @@ pub(super) fn descendants(node: Node<'_>) -> Vec<Node<'_>> {
 fn last_name(mut name: Node<'_>) -> Node<'_> {
     loop {
         let inner = match name.kind() {
+            // These are the grammars' words for a name with a qualifier before it. The first is C#'s `global::Shop`.
             "alias_qualified_name"
             | "dotted_name"
             | "qualified_identifier"
             | "qualified_name"
             | "scoped_identifier" => name.items().pop(),
+            // C#'s `List<int>`.
             "generic_name" => name.named_child(0),
             _ => None,
         };

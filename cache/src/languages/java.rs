@@ -132,6 +132,7 @@ pub(super) const LINKING: LinkingRules = LinkingRules {
 
 const TESTING: TestingRules = TestingRules {
     test_functions: TestFunctions::Marked(TestAttributes {
+        // `Property` marks a test of jqwik. The others are JUnit's.
         names: &["Test", "Property", "ParameterizedTest", "RepeatedTest", "TestFactory"],
         last_words: &["Theory"],
     }),
@@ -155,7 +156,8 @@ fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand
     TestCommand { whole_suite: Some(program), program, selections: vec![selection] }
 }
 
-/// A test that is a whole file, as a Kotlin spec is, is taken to be the class that the file is named after.
+/// The class to name to the runner. For a test that is a whole file, as a Kotlin spec is, `group` is a path. Its class
+/// is then taken to be the one that the file is named after.
 fn test_class(test: &TestName<'_>) -> String {
     if test.group.contains('/') { RelPath::parse(test.group).stem().to_owned() } else { test.group.to_owned() }
 }
@@ -206,7 +208,8 @@ const KEYWORDS: Keywords = &[
 const FIELD_KEYWORDS: Keywords = &[("final", Modifiers::READONLY), ("static", Modifiers::STATIC)];
 
 fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
-    // In an initializer block, an anonymous class's members would pass for those of the named one.
+    // The grandparent of an anonymous class's member is its `new`. An initializer block is no scope, so in
+    // `static { new Runnable() { void run() {} }; }`, `run` would pass for a member of the class around the block.
     if cx.ancestor_kind(1) == "object_creation_expression" && cx.is_in_type() {
         return None;
     }
@@ -235,6 +238,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 fn add_type_or_method<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
     let declaration = ModifierList::of(cx, node, KEYWORDS)
         .apply(cx, cx.declaration(kind, node, node.field("name")?))
+        // The `arguments` are those of an enum constant, as in `RED(255, 0, 0)`.
         .body(if_long(cx, node.field("arguments")).or(node.field("body")))
         .bases(cx.texts(bases(node)))
         .parameters(node.field("parameters").map(|list| parameters(cx, list)))
@@ -260,6 +264,7 @@ fn add_type_or_method<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) ->
 /// Adds each name of a statement such as `private int a, b;`.
 fn add_fields<'t>(cx: &mut Collector<'t>, statement: Node<'t>) -> Option<()> {
     let list = ModifierList::of(cx, statement, FIELD_KEYWORDS);
+    // A `constant_declaration` is a field of an interface, which is constant without saying so.
     let is_constant =
         list.modifiers.contains(Modifiers::STATIC | Modifiers::READONLY) || statement.kind() == "constant_declaration";
     let kind = if is_constant { Kind::Constant } else { Kind::Field };

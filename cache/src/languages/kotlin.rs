@@ -60,6 +60,8 @@ const REVIEW: ReviewRules = ReviewRules { move_scope: NameScope::Project, ..Revi
 
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["block_comment", "line_comment", "shebang"],
+    // Strings are not listed, since the grammar has no node for the code in `"$size kg"`. `declare` marks their pieces
+    // of text as prose instead.
     literals: &["character_literal", "escape_sequence"],
     imports: &["import"],
     read_import,
@@ -110,7 +112,8 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 }
 
 fn read_declaration<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaration> {
-    // Outside a function or property, an object literal's members would pass for the class's own.
+    // The grandparent of a member of `object : Runnable { ... }` is that literal. Outside a function or property, as in
+    // an `init` block, such a member would pass for one of the class around it.
     if cx.ancestor_kind(1) == "object_literal" && !cx.is_in_body() {
         return None;
     }
@@ -118,6 +121,7 @@ fn read_declaration<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaratio
     match node.kind() {
         "package_header" => Some(package(cx, node, node.part_of_kind("qualified_identifier")?)),
         "class_declaration" | "object_declaration" | "companion_object" => class(cx, node),
+        // The grammar keeps the new name of a `typealias` in the field `type`.
         "type_alias" => Some(named(cx, Kind::Type, node, node.field("type")?)),
         "enum_entry" => {
             let body = if_long(cx, node.part_of_kind("value_arguments")).or(node.part_of_kind("class_body"));
@@ -287,6 +291,7 @@ fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
     let items = statement.items();
     let mut import = import_of(cx, statement, items.first().copied());
     import.is_wildcard = statement.has_part("*");
+    // Only `import shop.Cart as Basket` has a second item.
     if let [original, name] = items[..] {
         import.aliases.push(alias(cx, name, original));
     }

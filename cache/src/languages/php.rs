@@ -31,6 +31,7 @@ pub(super) static LANGUAGE: Language = Language {
 
 const EDITING: EditingRules = EditingRules {
     has_heredocs: true,
+    // The cases of an enum each end with a `;`.
     comma_separated: &[],
     clash_scope: NameScope::Project,
     reserves_double_underscore: true,
@@ -61,7 +62,8 @@ const REVIEW: ReviewRules = ReviewRules {
     ..ReviewRules::DEFAULT
 };
 
-/// PHP finds functions whatever the case of their names.
+/// PHP finds functions whatever the case of their names, so `getsize()` calls `getSize`. Only the spelling in lower
+/// case is looked for, and only in the function's own file.
 fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
     if unused.symbol.kind.is_callable() && (unused.file_mentions)(&unused.symbol.name.to_lowercase()) {
         return Some(HiddenUse::NamedInOtherCase);
@@ -72,7 +74,8 @@ fn hidden_use(unused: &UnusedSymbol<'_>) -> Option<HiddenUse> {
 const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
     // In `"Total: $sum"` the code has no node that could be listed as an interpolation. So the pieces of text inside
-    // such a string are the literals, and not the string itself.
+    // such a string are the literals, and not the string itself. `string` is one in single quotes, and `text` is the
+    // HTML outside `<?php ... ?>`.
     literals: &["escape_sequence", "heredoc_end", "heredoc_start", "nowdoc_body", "string", "string_content", "text"],
     imports: &[
         "include_expression",
@@ -156,6 +159,7 @@ fn bases(node: Node<'_>) -> Vec<Node<'_>> {
     let mut bases = Vec::new();
     for clause in node.items().into_iter().chain(items_of(node.field("body"))) {
         if matches!(clause.kind(), "base_clause" | "class_interface_clause" | "use_declaration") {
+            // A `use_list` is the block in `use A, B { A::run insteadof B; }`, and is no trait.
             bases.extend(clause.items().into_iter().filter(|item| item.kind() != "use_list"));
         }
     }

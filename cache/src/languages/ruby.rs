@@ -89,6 +89,7 @@ fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand
     if folder.has("spec") {
         return TestCommand::with_files("bundle exec rspec", "bundle exec rspec", tests);
     }
+    // `shift` empties `ARGV`, so that the test framework does not take the files for arguments of its own.
     let load_files = "ruby -Ilib -Itest -e 'ARGV.shift(ARGV.size).each { |file| require file }'";
     TestCommand::with_files("bundle exec rake test", load_files, tests)
 }
@@ -102,6 +103,7 @@ const REVIEW: ReviewRules = ReviewRules {
 };
 
 const SYNTAX: SyntaxRules = SyntaxRules {
+    // `uninterpreted` is the text after `__END__`.
     comments: &["comment", "uninterpreted"],
     // Symbols are left as code, since they name methods.
     literals: &["character", "heredoc_body", "regex", "string", "string_array", "subshell"],
@@ -140,6 +142,7 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 /// Notes a bare `private` or the like. It begins a section, and gives its visibility to the methods after it.
 fn begin_section(cx: &mut Collector<'_>, word: Node<'_>) -> Option<()> {
     let visibility = visibility_set_by(cx.text(word))?;
+    // The word must be a statement of its own, in the body of a class or module and not of a method.
     if cx.ancestor_kind(0) == "body_statement" && !cx.is_in_body() {
         cx.members()?.section = visibility;
     }
@@ -168,6 +171,7 @@ fn called_method<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<&'t str> {
 /// Adds a class, a module or a `class << self` block.
 fn add_class<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let superclass = node.field("superclass").and_then(|clause| clause.named_child(0));
+    // `class << self` has no name, and goes by its `value`, which is the `self`.
     let name = node.field("name").or_else(|| node.field("value"))?;
     let declaration = match node.kind() {
         "singleton_class" => cx.declaration(Kind::Extension, node, name).transparent(),
@@ -187,9 +191,10 @@ fn add_with_body<'t>(cx: &mut Collector<'t>, mut class: Declaration, base: Optio
         let Some(method) = called_method(cx, statement) else { continue };
         let arguments = cx.texts(items_of(statement.field("arguments")));
         if matches!(method, "include" | "extend" | "prepend") {
+            // `extend self` mixes a module into itself, and so names no base.
             bases.extend(arguments.into_iter().filter(|mixin| *mixin != "self"));
         } else if let Some(visibility) = visibility_set_by(method) {
-            // A class method and an instance method may have the same name.
+            // A class method and an instance method may have the same name, so the former is noted as `self.name`.
             let owner = if method == "private_class_method" { "self." } else { "" };
             for name in arguments.into_iter().filter_map(|argument| argument.strip_prefix(':')) {
                 class.members.known.insert(format!("{owner}{name}").into(), visibility);
@@ -260,6 +265,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Option<Node<'t>>) -> Parameters {
                 parameters.add(cx.field_text(parameter, "name").unwrap_or(whole), takes);
             }
             "splat_parameter" | "hash_splat_parameter" | "forward_parameter" => parameters.add(whole, Takes::Many),
+            // These are `&block` and `**nil`.
             "block_parameter" | "hash_splat_nil" => parameters.add(whole, Takes::Nothing),
             _ => parameters.add(whole, Takes::One),
         }
@@ -276,6 +282,7 @@ fn add_from_call<'t>(cx: &mut Collector<'t>, call: Node<'t>) -> Option<()> {
             cx.add_import(import_of(cx, call, arguments.and_then(|list| list.part_of_kind("string"))));
             return Some(());
         }
+        // The last three are from Rails.
         "attr" | "attr_accessor" | "attr_reader" | "attr_writer" | "cattr_accessor" | "class_attribute"
         | "mattr_accessor" => Kind::Property,
         "alias_method" | "define_method" => Kind::Method,

@@ -92,7 +92,8 @@ impl Outline {
 /// Whether `inner` is declared inside `outer`, which comes before it.
 fn nests(outer: &Symbol, inner: &Symbol) -> bool {
     // `#if A`, `class Cart : X`, `#else`, `class Cart : Y`, `#endif`, `{ ... }` gives two symbols that end with the
-    // same body. The first covers the second, but they are siblings.
+    // same body. The first covers the second, but they are siblings. That holds too if one says `class` and the other
+    // `struct`.
     let are_alike = inner.kind == outer.kind || (inner.kind.is_type() && outer.kind.is_type());
     let is_rival_header =
         (inner.is_alternative || outer.is_alternative) && inner.extent.end == outer.extent.end && are_alike;

@@ -60,7 +60,7 @@ impl Outline {
         for namesakes in keyed.chunk_by(|(one, _), (other, _)| one == other) {
             let (NameKey(key), _) = namesakes[0];
             // A slice ends before the name that would overfill it. So a name with very many symbols gets a slice of its
-            // own, and does not slow down the lookup of others.
+            // own, and does not slow down the lookup of others. No range can end before the key 0.
             if key > 0 && members.len() + namesakes.len() > SYMBOLS_PER_SLICE {
                 slices.push(Slice { last_key: NameKey(key - 1), members: std::mem::take(&mut members) });
             }

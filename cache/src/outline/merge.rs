@@ -216,17 +216,20 @@ mod tests {
         ("const int Max = 1; }", Kind::Constant, [("Max : int", "Max"), ("Max", "Max")]),
     ];
 
+    /// The text of `ROWS`, and what a server reports for it. `server` is 0 for Roslyn and 1 for csharp-ls.
     fn sample(server: usize) -> (Source, Vec<ReportedSymbol>) {
         let text: String = ROWS.iter().map(|(line, ..)| format!("// A remark.\n{line}\n")).collect();
         let report = |(line, kind, spellings): &Row| {
             let (label, selected) = spellings[server];
             let start = text.find(line).unwrap();
+            // The namespace and the class last to the end of the text. The constant ends before the ` }` on its line.
             let end = if kind.has_members() {
                 text.len() - 1
             } else {
                 start + line.len() - usize::from(*kind == Kind::Constant) * 2
             };
             let at = start + line.find(selected).unwrap();
+            // csharp-ls, which is server 1, begins an extent with the comment above the declaration.
             let extent = Span::new(start - server * "// A remark.\n".len(), end);
             ReportedSymbol { label: label.into(), kind: *kind, extent, selection: Span::new(at, at + selected.len()) }
         };

@@ -3,7 +3,8 @@
 use super::declaration::Declaration;
 use crate::text::Span;
 
-/// Each name of a statement gets a copy of the text that they share, so a longer one could fill the memory.
+/// The limit of a shared header, which is the `private int` of `private int a, b;`. Each name gets a copy of it, so
+/// without a limit, a long one before very many names could fill the memory.
 const MAX_SHARED_BYTES: usize = 4096;
 
 /// The header of `declaration` as it is written, without its attributes and the `comments` in it.
@@ -28,6 +29,7 @@ fn code_within(part: Span, text: &str, comments: &[Span], attributes: &[Span]) -
     let mut kept_from = part.start;
     for cut in cuts_within(part, comments, attributes) {
         code.push_str(Span { start: kept_from, end: cut.start }.of(text));
+        // A comment can lie inside an attribute, and then ends before the text that has been cut already.
         kept_from = kept_from.max(cut.end);
     }
     code + Span { start: kept_from, end: part.end }.of(text)

@@ -44,14 +44,16 @@ const EDITING: EditingRules = EditingRules {
 };
 
 const CHECKING: CheckingRules = CheckingRules {
+    // These are clangd's codes.
     unknown_name_codes: &["no_member", "undeclared_var_use"],
     far_reaching_marks: &["#define", "#undef", "#include"],
     ..CheckingRules::DEFAULT
 };
 
 const LINKING: LinkingRules = LinkingRules {
-    // A struct's fields name the types that it is made of.
+    // Code that uses a struct depends on the types of all its fields, so the fields count as used together with it.
     is_used_with_owner: |declaration| declaration.is_data_member() || declaration.is_computed,
+    // A range `for` calls `begin` and `end`, `what` gives an exception's message, and `auto [a, b] = pair` calls `get`.
     implicit_members: &[ImplicitMembers::new(
         ImplicitCaller::Library,
         &["begin", "end", "what", "swap", "size", "get"],

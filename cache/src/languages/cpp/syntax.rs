@@ -172,7 +172,7 @@ fn macro_definition<'t>(cx: &Collector<'t>, node: Node<'t>) -> Option<Declaratio
     Some(declaration.modifiers(Modifiers::MACRO))
 }
 
-/// Where a macro's value ends. A comment after the value is in the value's token.
+/// Where a macro's value ends, without a comment after it. The grammar counts that comment as part of the value.
 fn end_of_code(cx: &Collector<'_>, value: Node<'_>) -> Option<u32> {
     let last = tokens(cx.text(value)).filter(|token| !token.is_comment()).last()?;
     Some(value.span().start + last.span.end)
@@ -182,6 +182,7 @@ fn end_of_code(cx: &Collector<'_>, value: Node<'_>) -> Option<u32> {
 fn record<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<Declaration> {
     let body = node.field("body")?;
     let alias = cx.parent_of_kind("type_definition").and_then(|typedef| own_alias(cx, typedef));
+    // A record's name can have scopes as a declarator's can: `class Cart::Line {...}`.
     let Declarator { name, scopes, .. } = Declarator::of(node.field("name").or(alias)?)?;
     let kind = match node.kind() {
         "class_specifier" => Kind::Class,
@@ -219,7 +220,8 @@ fn record_extent<'t>(cx: &Collector<'t>, record: Node<'t>, alias: Option<Node<'t
         let has_semicolon = cx.source().as_bytes().get(extent.end as usize) == Some(&b';');
         return Span { start: extent.start, end: extent.end + u32::from(has_semicolon) };
     };
-    // In `struct Cart {...} cart;`, the variable is a symbol of its own.
+    // The extent takes in the whole statement, unless that declares more than the record and its own alias. In
+    // `struct Cart {...} cart;` the variable is a symbol of its own, so the record's extent stops before it.
     let own_declarators = if alias.is_some() { 1 } else { 0 };
     let declares_more = statement.fields("declarator").len() != own_declarators;
     let last = if declares_more { alias.unwrap_or(record) } else { statement };
@@ -231,6 +233,7 @@ fn record_extent<'t>(cx: &Collector<'t>, record: Node<'t>, alias: Option<Node<'t
 fn own_alias<'t>(cx: &Collector<'t>, typedef: Node<'t>) -> Option<Node<'t>> {
     let record = record_in(typedef)?;
     let alias = typedef.field("declarator")?;
+    // `typedef struct {...} *CartPtr` and `typedef struct cart_s {...} Cart` each declare a type beside the struct.
     let is_bare_name = alias.named_child_count() == 0;
     let has_other_name = cx.field_text(record, "name").is_some_and(|name| name != cx.text(alias));
     if is_bare_name && !has_other_name { Some(alias) } else { None }
@@ -265,7 +268,7 @@ fn add_declarators<'t>(cx: &mut Collector<'t>, node: Node<'t>) {
         {
             if declarators.len() > 1 || record.field("name").is_some() {
                 // In `struct Cart {...} cart;`, `cart` is a symbol beside the type, with the signature
-                // `struct Cart cart`.
+                // `struct Cart cart`. In `struct {...} a, b;` too, each variable's extent is only its declarator.
                 declaration.shared_header = Span { start: statement.whole.span().start, end: body.span().start };
                 declaration = declaration.narrowed_to(declarator);
             } else {
@@ -282,9 +285,13 @@ fn add_declarators<'t>(cx: &mut Collector<'t>, node: Node<'t>) {
 fn is_listed(cx: &Collector<'_>, node: Node<'_>) -> bool {
     match node.kind() {
         "function_definition" => !is_in_function(cx),
+        // If the scope is the file or a namespace, the record around the field has no symbol to list it under. That is
+        // so in `static union { int a; };`.
         "field_declaration" => !is_in_function(cx) && cx.scope_kind().is_some_and(|kind| !kind.is_container()),
         "type_definition" => true,
         _ => {
+            // This is a variable or a prototype. It must stand directly in the file, in the braces of a namespace, an
+            // `extern "C"` or a record, or in text that the grammar could not parse.
             let holder = cx.ancestor_kind(wrapper_count(cx));
             let is_in_list =
                 matches!(holder, "translation_unit" | "declaration_list" | "field_declaration_list" | "ERROR");
@@ -339,6 +346,7 @@ impl<'t> Statement<'t> {
             visibility: if is_friend(cx) { Visibility::Public } else { visibility(cx, node) },
             modifiers,
             attributes: attributes(node),
+            // A constructor's signature ends before its initializers, such as `: size_(size)`.
             body: node.part_of_kind("field_initializer_list").or(node.field("body")).or(if_long(cx, value)),
         }
     }
@@ -488,6 +496,7 @@ fn parameter_type<'t>(cx: &Collector<'t>, parameter: Node<'t>) -> String {
 
 /// Reads an `#include` or a `using` declaration.
 fn read_import<'t>(cx: &Collector<'t>, node: Node<'t>) -> Import {
+    // An `#include` has a `path`. In `using std::vector;` the target is the last item.
     let mut import = import_of(cx, node, node.field("path").or_else(|| node.items().pop()));
     if let Some(header) = import.target.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
         import.target = header.into();

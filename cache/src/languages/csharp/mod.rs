@@ -89,6 +89,7 @@ const CHECKING: CheckingRules = CheckingRules {
         other_sources: &["razor", "cshtml", "vb"],
         project_files: &["csproj", "vbproj", "props", "targets"],
     },
+    // These codes, and those below, are the C# compiler's.
     unknown_name_codes: &["CS0103", "CS0117", "CS0234", "CS0246", "CS0426", "CS1061"],
     misfit_call_codes: &[
         "CS0121", "CS0305", "CS0411", "CS1501", "CS1503", "CS1615", "CS1620", "CS1729", "CS1739", "CS1929", "CS7036",
@@ -105,6 +106,8 @@ const CHECKING: CheckingRules = CheckingRules {
 
 const LINKING: LinkingRules = LinkingRules {
     bare_names: BareNames::OwnMembers,
+    // `this` is not listed, so `this.Run()` is linked as if its receiver could be of any type. That keeps its link to
+    // an extension method `Run`, which lies in an unrelated class. `base.Run()` can never mean one.
     self_receivers: &["base"],
     type_parts: TypeParts::Partial,
     has_nominal_types: true,
@@ -155,6 +158,8 @@ const LINKING: LinkingRules = LinkingRules {
                 "Reset",
                 "PrintMembers",
                 "GetObjectData",
+                // ASP.NET Core finds these by name: on middleware, on the types of handlers' parameters, and on a
+                // `Startup` class.
                 "Invoke",
                 "InvokeAsync",
                 "BindAsync",
@@ -162,6 +167,7 @@ const LINKING: LinkingRules = LinkingRules {
                 "Configure",
                 "ConfigureServices",
                 "ConfigureContainer",
+                // xUnit calls this through `IAsyncLifetime`.
                 "InitializeAsync",
             ],
         ),
@@ -193,6 +199,7 @@ const LINKING: LinkingRules = LinkingRules {
         "List",
         "Dictionary",
         "Collection",
+        // These three are xUnit's.
         "IClassFixture",
         "ICollectionFixture",
         "IAsyncLifetime",
@@ -239,6 +246,8 @@ const LINKING: LinkingRules = LinkingRules {
         "GetExportedTypes",
         "DefinedTypes",
         "ExportedTypes",
+        // From here on, these are calls with which a framework searches assemblies for its controllers, handlers,
+        // mappings and the like. `Scan` is Scrutor's.
         "Scan",
         "AddControllers",
         "AddControllersWithViews",
@@ -256,6 +265,7 @@ const LINKING: LinkingRules = LinkingRules {
         "AddMaps",
         "RegisterAssemblyTypes",
         "RegisterAssemblyModules",
+        // Entity Framework finds the classes of migrations in this way.
         "Migrate",
         "MigrateAsync",
     ],
@@ -282,17 +292,22 @@ const LINKING: LinkingRules = LinkingRules {
         "GetProperties",
         "GetFields",
         "GetMembers",
+        // Assertions that compare objects property by property, or with a snapshot.
         "BeEquivalentTo",
         "ShouldBeEquivalentTo",
         "Equivalent",
         "Verify",
+        // Configuration that is bound to an object's properties.
         "Bind",
         "BindConfiguration",
         "GetSection",
         "TryValidateObject",
         "ValidateObject",
+        // Mappers such as AutoMapper, which copy properties by their names.
         "Map",
         "ProjectTo",
+        // These are types, and any mention of one counts as a call does. Entity Framework reads and sets the properties
+        // of entities, and a web application those of its requests and responses.
         "DbContext",
         "WebApplication",
         "WebApplicationFactory",
@@ -300,7 +315,8 @@ const LINKING: LinkingRules = LinkingRules {
     ..LinkingRules::DEFAULT
 };
 
-/// A field's initializer runs when its type is used, and a record prints and compares all its data.
+/// A field's initializer runs when its type is used, and a record prints and compares all its data. A constant is
+/// worked out by the compiler, so its value runs nothing.
 fn is_used_with_owner(declaration: &OwnedDeclaration<'_>) -> bool {
     if declaration.is_computed && declaration.symbol.kind != Kind::Constant {
         return true;
@@ -310,6 +326,7 @@ fn is_used_with_owner(declaration: &OwnedDeclaration<'_>) -> bool {
 
 const TESTING: TestingRules = TestingRules {
     test_functions: TestFunctions::Marked(TestAttributes {
+        // `Property` marks a test of FsCheck. The others are NUnit's and MSTest's, and the last words are xUnit's.
         names: &["Test", "TestCase", "TestCaseSource", "TestMethod", "DataTestMethod", "Property"],
         last_words: &["Fact", "Theory"],
     }),
@@ -332,6 +349,7 @@ const TESTING: TestingRules = TestingRules {
 };
 
 const REVIEW: ReviewRules = ReviewRules {
+    // `#el` covers both `#elif` and `#else`.
     directives: &["#if", "#el", "#endif", "#define", "#undef"],
     has_only_declarations_in_outer_braces: true,
     move_scope: NameScope::Project,

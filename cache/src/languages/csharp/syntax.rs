@@ -172,6 +172,7 @@ impl<'t> Parts<'t> {
                 "explicit_interface_specifier" => parts.explicit_interface = Some(part),
                 "variable_declaration" => parts.variables = Some(part),
                 "this" | "operator" | "extension" => parts.name_keyword = parts.name_keyword.or(Some(part)),
+                // The signature ends at the first of these. A `constructor_initializer` is `: base(size)`.
                 "accessor_list"
                 | "arrow_expression_clause"
                 | "block"
@@ -231,8 +232,8 @@ fn add_namespace<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 /// Adds one symbol that holds all of a file's top-level statements.
 fn add_top_level_statements<'t>(cx: &mut Collector<'t>, file: Node<'t>) -> Option<()> {
     let statements = file.parts_of_kind("global_statement");
-    // Real top-level statements come before the first type. After a syntax error the grammar also reads stray members
-    // as statements, so those that follow a type are left out.
+    // Real top-level statements come before the first type or namespace. After a syntax error the grammar also reads
+    // stray members as statements. So those that follow a type are left out, and all are if the first has an error.
     let start = statements.first().filter(|first| !first.has_error())?.span().start;
     let first_type = file.items().into_iter().find(|item| item.kind().ends_with("_declaration"));
     let limit = first_type.map_or(u32::MAX, |first_type| first_type.span().start);
@@ -350,7 +351,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
             None => parameters.add(written, takes),
         }
     }
-    // The grammar gives a `params` parameter no node of its own.
+    // The grammar gives a `params` parameter no node of its own, and makes its type a field of the list.
     if let Some(written) = cx.field_text(list, "type") {
         parameters.add(written, Takes::Many);
     }

@@ -6,22 +6,25 @@
 pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
     let mut mask = Mask { text, bytes: text.as_bytes().to_vec() };
 
-    // Contextual keywords as names: `if (async)`, `System.nint`.
+    // Contextual keywords that are used as names get `_` as their first letter. `async` is a name if punctuation
+    // follows it, as in `if (async)`. `nint` is one in `System.nint`, and as a constructor: `nint(int value)`.
     mask.respell_if("async", "_", |_, after| after.trim_start().starts_with(|c| ")],;.:=!?&|^+-<>}".contains(c)));
     for native in ["nint", "nuint"] {
         mask.respell_if(native, "_", |before, after| before.ends_with('.') || after.trim_start().starts_with('('));
     }
 
-    // Pointer expressions: `*++p`, `*--p`, `*p++ = 0`, `*(int*)-1`.
+    // In the pointer expressions `*++p`, `*--p` and `*p++ = 0`, the `++` or `--` is blanked.
     mask.respell("*++", "*  ");
     mask.respell("*--", "*  ");
     for step in ["++", "--"] {
         mask.respell_if(step, "  ", |_, after| starts_with_assignment(after));
     }
+    // A number that is cast to a pointer becomes a name: `*(int*)-1` is shown as `*(int*)_1`.
     mask.respell_if("*)", "*)_", |_, after| starts_with_number(after));
     mask.respell_if("*) ", "*) _", |_, after| starts_with_number(after));
 
-    // Inside `#if`, the grammar's scanner takes this for the start of a verbatim string.
+    // Inside `#if`, the grammar's scanner takes the end of the string `"@"` for the start of a verbatim string. So it
+    // is shown `"_"`.
     mask.respell("\"@\"", "\"_");
     mask.bytes
 }

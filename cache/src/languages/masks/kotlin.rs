@@ -61,6 +61,7 @@ pub(in crate::languages) fn mask(text: &str) -> Vec<u8> {
 /// Outside a class, the grammar reads `@Service @Named("cart") class Cart {}` as an expression. Blanks would mend that
 /// too, but with a modifier in their place the annotations still lie inside the declaration's node.
 fn hide_annotations(text: &str, masked: &mut [u8]) {
+    // Where the last run of annotations ends. An `@` before that has been dealt with as part of the run.
     let mut end = 0;
     for (start, _) in text.match_indices('@') {
         // Only a declaration that is not indented is taken to be outside a class.
@@ -99,13 +100,16 @@ pub(in crate::languages) fn leading_annotations(text: &str, start: usize) -> Opt
     None
 }
 
-/// Blanks the line ends between a class's name and its `constructor`, which would end the class.
+/// Blanks the line ends between a class's name and its `constructor`, at which the grammar would end the class.
+///
+/// The three lines `class Store`, `@Inject` and `internal constructor(val name: String)` become one.
 fn join_constructors(text: &str, masked: &mut [u8]) {
     let mut line_start = 0;
     // The end of a line such as `class Cart`, while only annotations have followed it.
     let mut header_end: Option<usize> = None;
     for line in text.split_inclusive('\n') {
         let code = line.trim();
+        // In `class Cart constructor(`, the constructor belongs to its own line, and not to a class above.
         let is_constructor = code.split_once("constructor(").is_some_and(|(before, _)| !before.contains("class "));
         if is_constructor && let Some(header_end) = header_end {
             for byte in &mut masked[header_end..line_start] {
@@ -115,11 +119,13 @@ fn join_constructors(text: &str, masked: &mut [u8]) {
             }
         }
 
+        // A line with `/` or `*` may be or hold a comment, and a `//` would swallow the lines that are joined to it.
         let is_class_without_body_or_parameters =
             code.contains("class ") && !code.contains(['{', '/', '*']) && !code.ends_with([')', '(']);
+        let is_annotation_without_comment = code.starts_with('@') && !code.contains("//");
         if is_class_without_body_or_parameters {
             header_end = Some(line_start + line.trim_end().len());
-        } else if is_constructor || !code.starts_with('@') || code.contains("//") {
+        } else if is_constructor || !is_annotation_without_comment {
             header_end = None;
         }
         line_start += line.len();

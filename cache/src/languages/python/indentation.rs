@@ -31,6 +31,7 @@ pub(super) fn find_wrong_indentation(source: &Source, outline: &Outline) -> Opti
             // After a `:` the line must be indented further. Any other line must be level with an open block.
             if previous.last_character == ':' {
                 let outer = *blocks.last()?;
+                // It must also continue the outer indentation, which two spaces below one tab do not.
                 if indentation.len() <= outer.len() || !indentation.starts_with(outer) {
                     return Some(SyntaxError { span: line, message: BLOCK_EXPECTED });
                 }
@@ -68,6 +69,7 @@ fn scan_line(line: Span, text: &str, prose: &[Span], open_brackets: usize) -> Li
         }
         let offset = line.start + at as u32;
         let is_prose = any_holds(prose, offset);
+        // A `#` with prose just before it stands inside a string, as in `"a#b"`.
         let begins_comment = is_prose && character == '#' && !any_holds(prose, offset.wrapping_sub(1));
         if begins_comment {
             break;

@@ -84,6 +84,7 @@ fn makes_property(decorator: &str) -> bool {
 /// The name that a statement of a class body defines or assigns to.
 fn declared_name(statement: Node<'_>) -> Option<Node<'_>> {
     let inner = expression_of(statement)?;
+    // A decorated function or class is the `definition` inside its statement. An assignment has its name at the `left`.
     let undecorated = inner.field("definition").unwrap_or(inner);
     undecorated.field("name").or_else(|| inner.field("left"))
 }
@@ -106,6 +107,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
             continue;
         }
         let shown = cx.text(parameter.field("type").or_else(|| parameter.field("name")).unwrap_or(parameter));
+        // In `self: Cart` and `size=1` the name is the first child. A plain `self` has no children.
         let name = parameter.named_child(0).unwrap_or(parameter);
         let takes = if position == 0 && is_receiver(cx.text(name)) {
             Takes::Nothing
@@ -116,7 +118,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
         } else {
             Takes::One
         };
-        // A plain `self` or `cls` is not listed among the parameters.
+        // A plain `self` or `cls` is not listed among the parameters. `self: Cart` is, by its type.
         if is_receiver(shown) {
             parameters.count(takes);
         } else {
@@ -133,6 +135,7 @@ fn is_receiver(name: &str) -> bool {
 /// Adds `type Pair[T] = tuple[T, T]`.
 fn add_type_alias<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let mut name = node.field("left")?;
+    // The name is the first identifier in `Pair[T]`, which the grammar wraps in the nodes of a type.
     while name.kind() != "identifier" {
         name = name.named_child(0)?;
     }

@@ -63,6 +63,7 @@ impl Scanner<'_> {
         let rest = after[word.len()..].trim_start();
         match word {
             "code" | "functions" if rest.starts_with('{') => self.block(self.text.len() - rest.len() + 1),
+            // `@using Shop.Core` is an import, but `@using (resource) { ... }` is a statement.
             "using" if starts_line(before) && rest.starts_with(is_word_char) => self.import(at + 1),
             _ => at + 1,
         }
@@ -85,7 +86,7 @@ impl Scanner<'_> {
     /// Records the directive whose `using` is at `start`, and returns its end.
     fn import(&mut self, start: usize) -> usize {
         let line = &self.text[start..end_of_line(self.text.as_bytes(), start)];
-        // A comment may follow on the line.
+        // An `@* comment *@` may follow on the line, and is no part of the directive.
         let directive = line.split('@').next().unwrap_or_default().trim_end();
         let end = start + directive.len();
         self.found.imports.push(Span::new(start, end));
@@ -101,6 +102,7 @@ impl Scanner<'_> {
         let mut previous = b'{';
         let mut at = start;
         while at < text.len() && (depth > 0 || text[at] != b'}') {
+            // Statements stand only inside the braces of a member. The `:` is that of a label such as `case 1:`.
             let starts_statement = depth > 0 && b"{};:".contains(&previous);
             if let Some(end) = self.comment(at) {
                 push_blanks(&mut code, &text[at..end]);

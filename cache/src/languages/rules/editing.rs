@@ -54,12 +54,14 @@ pub struct EditingRules {
 
     /// The names of the functions that run without being called, such as `main`.
     pub entry_points: &'static [&'static str],
-    /// Whether every name that begins with `__` is the language's own. One that also ends so always counts as such.
+    /// Whether the language may use any name that begins with `__` without naming it, as PHP does with `__toString`. A
+    /// name that also ends with `__`, such as `__init__`, is taken for such a one in every language.
     pub reserves_double_underscore: bool,
     /// Which members may override or implement another without a keyword that says so.
     pub silent_overrides: SilentOverrides,
     /// The attributes that are certain to make nothing call a declaration, such as `Obsolete`. Any other raises an
-    /// objection to deleting it. The list is stricter than that of the linking rules, so `Override` is not in it.
+    /// objection to deleting it. This is stricter than the linking rules' `inert_attributes`: Java's `Override` is
+    /// among those, but not among these, since it marks a method that is called through its base.
     pub harmless_attributes: &'static [&'static str],
 }
 

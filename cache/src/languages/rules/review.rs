@@ -12,9 +12,11 @@ pub struct ReviewRules {
     pub layout: Layout,
     /// How the comments that the compiler acts on begin, such as `//go:`. They count as code.
     pub directives: &'static [&'static str],
-    /// Whether braces outside all declarations only group declarations, as those of a C# namespace do.
+    /// Whether braces outside all declarations only group declarations, as those of a C# namespace do. Adding or
+    /// removing such braces then does not count as a change to the file's own code.
     pub has_only_declarations_in_outer_braces: bool,
-    /// The characters with which a function's body can begin after its parameters. Give white space if no sign does.
+    /// The characters with which a function's body can begin after its parameters, such as `{`, or the `=` of `=>`. For
+    /// a language whose bodies begin with no sign, list the characters of white space.
     pub body_openers: &'static [char],
 
     /// How far a public declaration can move before other code has to name it differently.
@@ -29,8 +31,8 @@ pub struct ReviewRules {
     pub attributes_seen_by_callers: &'static [&'static str],
     /// The attribute that lists what a type implements, such as `derive`. Losing an entry breaks callers.
     pub derive_attribute: Option<&'static str>,
-    /// Where other code may list all of a type's variants or fields, the attribute that forbids it.
-    /// A type without that attribute cannot gain one and stay compatible.
+    /// The attribute that forbids other code to list all of a type's variants or fields, such as Rust's
+    /// `non_exhaustive`. In a language that has one, adding a variant or field to a type without it can break callers.
     pub non_exhaustive_attribute: Option<&'static str>,
     /// Whether a member of an interface can have a default implementation. Where it cannot, braces and arrows in a
     /// member belong to its type, as in TypeScript's `onClick: () => void`.
@@ -146,6 +148,10 @@ pub(in crate::languages) fn hidden_use_by_metaprogramming(unused: &UnusedSymbol<
 }
 
 /// What tree-sitter's grammars usually call a condition, a loop or an exception handler.
+///
+/// The list joins the names from all the grammars here. Ruby's has the bare words, such as `if` and `conditional`, and
+/// the `_modifier` of `run if ready`. Dart's `_element` and Python's `if_clause` and `for_in_clause` are the `if` and
+/// `for` inside a collection's brackets. `seh_except_clause` is the `__except` of Microsoft's C.
 const USUAL_BRANCH_KINDS: &[&str] = &[
     "c_style_for_statement",
     "catch_block",
@@ -189,6 +195,9 @@ const USUAL_BRANCH_KINDS: &[&str] = &[
 ];
 
 /// What tree-sitter's grammars usually call an arm of a `switch` or a `match`.
+///
+/// Go's `communication_case` is an arm of a `select`, Ruby's `in_clause` is one of `case ... in`, and Elixir's
+/// `stab_clause` is `pattern -> result`.
 const USUAL_ARM_KINDS: &[&str] = &[
     "case_clause",
     "case_item",

@@ -46,7 +46,7 @@ pub(super) fn hide_directives<'t>(text: &'t str, masked: &mut [u8]) -> Vec<Token
 /// The code that has been read so far.
 #[derive(Default)]
 struct Code<'t> {
-    /// The text of a token that has been blanked is empty, so that no position changes.
+    /// A token that has been blanked stays in the list with an empty text, so that the positions in `open` stay right.
     tokens: Vec<Token<'t>>,
     /// The conditionals around the next token, outermost first.
     open: Vec<OpenConditional>,
@@ -107,6 +107,8 @@ fn finished_length(branch: &[Token<'_>]) -> usize {
         if depth < 0 {
             break;
         }
+        // A branch such as `RED, GREEN,` in an enum is whole. A comma before the branch's end finishes nothing, since
+        // it may be that of `map<int, int> sizes`.
         let ends_list_item = token.text == "," && at + 1 == branch.len();
         if depth == 0 && (matches!(token.text, ";" | "}") || ends_list_item) {
             length = at + 1;

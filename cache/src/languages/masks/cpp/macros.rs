@@ -202,6 +202,8 @@ impl<'t> Use<'_, 't> {
     /// How to hide the macro, or `None` if it may well be a type, a name or a value.
     fn replacement(&self) -> Option<Replacement> {
         let [last, second_last, ..] = self.behind.recent;
+        // A declaration can also begin after `public:`, `template <...>`, `[[attribute]]` and `extern "C"`. At the
+        // start of the file, `last` is empty.
         let starts_statement = matches!(last, "" | ";" | "{" | "}" | ":" | ">" | "]") || last.starts_with('"');
         let is_hidden = if text_at(self.call, 0) == "__attribute__" {
             // The grammar is left to read an attribute that begins a statement. After `}` it trails a struct.
@@ -243,7 +245,10 @@ impl<'t> Use<'_, 't> {
 
     /// Whether it is the `API` in `class API Cart {`, rather than the type in `struct POINT origin;`.
     fn is_before_name_of_type(&self) -> bool {
+        // The other forms are `struct ALIGN(8) Cart`, `class API Cart : Base`, `class API Cart<int>` and
+        // `class API Cart final`. In `class CART final`, the capitals are the class's own name.
         let is_defined = self.has_arguments() || matches!(self.after_next(), "{" | ":" | "<" | "final");
+        // `class API Cart;` counts only with `class`, since with `struct` it has the shape of `struct POINT origin;`.
         let is_forward_declared = self.behind.last() == "class" && self.after_next() == ";";
         is_name(self.next()) && self.next() != "final" && (is_defined || is_forward_declared)
     }
@@ -252,6 +257,8 @@ impl<'t> Use<'_, 't> {
     /// `int size GUARDED_BY(lock);`, or stand between a type and the name, as in `int WINAPI run()`.
     fn replacement_inside_declaration(&self) -> Option<Replacement> {
         let [last, second_last, third_last, _] = self.behind.recent;
+        // `last` is the declared name if a type ends before it, as in `int size`, `Cart *cart`, `List<int> sizes` and
+        // `int const size`, or if `namespace` does. The `int` of `unsigned int WINAPI run()` only looks like one.
         let before_last = if second_last == "const" { third_last } else { second_last };
         let last_follows_type = is_name(before_last) || matches!(before_last, "*" | "&" | ">" | "namespace");
         let follows_name = is_name(last) && last_follows_type && !PRIMITIVES.contains(&last) && self.ends_declarator();
@@ -259,6 +266,7 @@ impl<'t> Use<'_, 't> {
         if follows_name && text_at(self.call, 2) == "(" {
             return Some(Replacement::Parameters);
         }
+        // In `ready & MASK and done`, the word after the macro is an operator, and no name.
         let precedes_name = is_word(self.next()) && !self.has_arguments() && !matches!(self.next(), "and" | "or");
         if follows_name || precedes_name { Some(Replacement::Nothing) } else { None }
     }
@@ -278,12 +286,14 @@ impl<'t> Use<'_, 't> {
     /// Whether the declaration after it has a type of its own, or needs none.
     fn precedes_whole_declaration(&self) -> bool {
         let next = self.next();
+        // A constructor, a destructor and a conversion such as `operator bool()` need no type.
         let is_constructor = self.after_next() == "(" && self.behind.classes.contains(next);
         let is_conversion = next == "operator" && is_name(self.after_next());
         is_constructor || next == "~" || is_conversion || PRIMITIVES.contains(&next) || starts_with_type(self.ahead)
     }
 
-    /// Whether it is a statement of its own, as `Q_OBJECT` is.
+    /// Whether it is a statement of its own, as `Q_OBJECT` is. `may_be_qualifier` says that the declaration after it is
+    /// whole without it.
     fn is_statement(&self, may_be_qualifier: bool) -> bool {
         let last = self.behind.last();
         let next = self.next();
@@ -296,11 +306,16 @@ impl<'t> Use<'_, 't> {
             "" | "class" | "enum" | "explicit" | "extern" | "friend" | "namespace" | "private" | "protected"
             | "public" | "struct" | "template" | "typedef" | "union" | "using" => true,
             _ if !is_alone => false,
+            // It ends a body only if a statement has ended before it. Just after `{`, it may be an enum's only member.
             "}" => matches!(last, ";" | "}"),
+            // `return`, `if` and the like begin a statement. But before `operator+`, the macro may be the return type.
             _ if OPERATORS.contains(&next) => next != "operator",
+            // A bare `API` just above `int run();` belongs to that declaration. `DISALLOW_COPY(Cart)` does not, nor
+            // does a macro above a blank line, or the `Q_OBJECT` that opens a class.
             _ if may_be_qualifier => self.has_arguments() || has_blank_line_after || last == "{",
             _ => {
-                // `API(int)` above `run(void)` is a return type, so one line end is not enough.
+                // `API(int)` above `run(void)` is a return type, so one line end is not enough. It takes a blank line,
+                // or another macro below. But below a bare `BOOL`, `RUN(void)` may be a function's name.
                 let precedes_macro = is_macro(next) && (self.has_arguments() || self.after_next() != "(");
                 is_word(next) && (has_blank_line_after || precedes_macro)
             }
