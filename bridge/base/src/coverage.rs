@@ -99,7 +99,8 @@ impl Coverage {
         let mut without_grammar = Vec::new();
         for file in &gaps.incomplete {
             // A template, such as a `.xaml` or `.vue` file, mostly uses names and seldom declares one. So it is
-            // reported only when no declaration was found elsewhere.
+            // reported only when no declaration was found elsewhere. A `PLAIN` file has no outline either, but it is
+            // source code in a language that we have no grammar for, and may well declare the name.
             let is_template = !file.grammar.has_outline() && file.grammar != Grammar::PLAIN;
             if is_template && has_matches {
                 continue;

@@ -104,6 +104,7 @@ impl FileChange<'_> {
         // How many lines the hunks so far have added, less those that they have removed.
         let mut growth = 0;
         for hunk in hunks {
+            // Since hunks have context, one has no old lines only if the old file is empty. It then starts at 0.
             let old_start =
                 hunk.iter().map(DiffOp::old_range).find(|range| !range.is_empty()).unwrap_or_default().start;
             let old_count: usize = hunk.iter().map(|step| step.old_range().len()).sum();

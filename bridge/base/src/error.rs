@@ -78,6 +78,7 @@ pub fn likely_meant<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
     let mut best_score = MIN_SIMILARITY;
     for name in known {
         let score = strsim::jaro_winkler(&typed, &name.to_lowercase());
+        // A name has to be above the minimum, but only level with the best so far: of equals, the last wins.
         if score > MIN_SIMILARITY && score >= best_score {
             best = Some(name);
             best_score = score;

@@ -23,7 +23,8 @@ pub struct Access {
 /// Whether a new file can be renamed over `file` with nothing lost. It cannot if `file` has other hard links, which
 /// would keep the old content.
 pub fn is_replaceable(file: &Path) -> bool {
-    // Only Linux keeps an access list in an extended attribute. Elsewhere it could not be copied to the new file.
+    // Only Linux keeps an access list in an extended attribute. Elsewhere it could not be copied to the new file, so
+    // there no file counts as replaceable.
     cfg!(target_os = "linux") && shared_identity(file).is_none()
 }
 
@@ -75,6 +76,7 @@ mod unix {
 
         /// Sets the attributes and the mode of `file`. Failing to set an attribute is an error only if it `is_needed`.
         fn give(&self, file: &File, is_needed: impl Fn(&str) -> bool) -> io::Result<()> {
+            // Without a mode, the old file could not be looked at, so there is no access to pass on.
             let Some(mode) = self.mode else { return Ok(()) };
             let present = |name: &str| file.get_xattr(name).ok().flatten();
             // A new file inherits its folder's default access list, which must go if the old file had no list.

@@ -39,21 +39,24 @@ const STAND_INS: &[&str] = &[
     "hidden", "masked",
 ];
 
-/// A name that may be a secret's, with the quote or bracket that closes it.
+/// A name that may be a secret's, with any quote and bracket that close it, as in `config["password"]`.
 const NAME: &str = r#"(?<name>[\w.-]*(?i:pass|pwd|secret|token|key)[\w.-]*)["'\]]{0,2}"#;
 
 /// Matches `Password { get; set; } = "x"`, `"api_key": "x"`, `key="Secret" value="x"`, `PASSWORD = getenv("PW", "x")`.
 static QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    // A type or a property's accessors may stand between the name and its value.
+    // A type or a property's accessors may stand between the name and its value: `: &str` or `{ get; set; }`.
     let declaration = r"(?:[ \t]*:[ \t]*[&\w?]+|[ \t]*\{[\w; ]*\})?";
     let operator = r"[ \t]*(?::=|=>|=|:| value=)[ \t]*";
-    // The value may be the default of a lookup.
+    // The value may be the default of a lookup. This is all that precedes `"x"` in `env.PW ?? "x"`, `env.PW || "x"`,
+    // `pw or "x"` and `getenv("PW", "x")`.
     let lookup = r#"(?:[\w.]+[\w.\[\]()"' ]{0,80}?(?:\?\?|\|\|| or |["'],)[ \t]*)?"#;
+    // A literal may have a prefix: C#'s `@`, or Python's `b`, `r` or `u`.
     let string = r#"[@bru]?(?:"(?<a>[^"\r\n]+)"|'(?<b>[^'\r\n]+)'|`(?<c>[^`\r\n]+)`)"#;
     Regex::new(&format!("(?-u:{NAME}{declaration}{operator}{lookup}){string}")).ok()
 });
 
-/// Matches `export DB_PASSWORD=x`, `password: x` and `password = x` at the end of a line, and `<Password>x<`.
+/// Matches `export DB_PASSWORD=x`, `password: x` and `password = x` at the end of a line or before a `#` comment, and
+/// `<Password>x</Password>`.
 static BARE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let operator = r"(?<operator>[ \t]*[:=][ \t]*|>)";
     Regex::new(&format!(r#"(?mR)(?-u:{NAME}{operator})(?<value>[^\s"'`=<]+)[ \t]*(?:$|</| #)"#)).ok()
@@ -113,11 +116,14 @@ fn bare_secrets(text: &str, text_kind: TextKind) -> Vec<Range<usize>> {
 /// Whether a bare value is literal text although it may stand in code: `DB_PASSWORD=sesame` is, but
 /// `password = input` names a variable.
 fn is_text_in_code(name: &str, operator: &str, value: &str) -> bool {
+    // Nobody calls a variable by a long run of random characters.
     if value.len() >= 16 && is_random(value) {
         return true;
     }
     // Code usually has a space before its `=`, or punctuation in the value, as in `password=read(file)`.
     let may_be_expression = operator.starts_with(' ') || value.contains([';', ',', '.', '(', ')', '[', ']']);
+    // What is left may still be code, such as the type in `token: AccessToken`. So it counts only under a name that is
+    // clearly a secret's, or an environment variable's, as in `DEPLOY_TOKEN=x`.
     !may_be_expression && (names_a_secret(name) || is_upper_case(name))
 }
 
@@ -171,8 +177,9 @@ fn words_of(name: &str) -> Vec<String> {
     words
 }
 
-/// Whether `value` only stands for a secret: a variable (`$TOKEN`), a path or URL, a template (`{password}`), or
-/// text such as `<yours>`, `****` and our own `[REDACTED:secret]`.
+/// Whether `value` only stands for a secret: a variable (`$TOKEN`, `%TOKEN%`, `$(token)`), a path or URL, a template
+/// (`{password}`), or text such as `<yours>`, `****` and our own `[REDACTED:secret]`. A value that begins with `^`, as
+/// a regular expression does, is treated like a path.
 fn is_placeholder(value: &str) -> bool {
     let is_variable = value.strip_prefix(['$', '%']).is_some_and(|rest| rest.starts_with('(') || is_upper_case(rest));
     let is_path = value.contains("://") || value.starts_with(['/', '~', '^']) || value.starts_with("./");

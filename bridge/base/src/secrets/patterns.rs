@@ -50,6 +50,8 @@ pub(super) fn kinds() -> impl Iterator<Item = &'static str> {
 fn compile_rules() -> Vec<Rule> {
     // In code, the lines of a key have quotes, commas, plus signs and escapes between them.
     let key_body = r#"([A-Za-z0-9+/]{40,}(?:[\s"'+,.\\]*[A-Za-z0-9+/=]+)*)"#;
+    // Up to 120 characters may lie between the `BEGIN` line and the body, such as `Proc-Type: 4,ENCRYPTED`. Only the
+    // body is hidden.
     let private_key = format!(r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[\s\w"'+,.:\\/*#-]{{0,120}}?{key_body}"#);
     // A connection string has both a server or user and a password, in either order: `Server=db;Password=x`.
     let server = r"(?:server|host|data source|database|user id|uid|user(?:name)?|accountname|endpoint)";
@@ -65,14 +67,17 @@ fn compile_rules() -> Vec<Rule> {
         rule("slack-token", r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})", |_| true),
         issued("stripe-key", r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}"),
         issued("jwt", r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
+        // These are the prefixes of npm, Hugging Face, NuGet, PyPI, OpenAI and SendGrid. Ordinary names can begin the
+        // same way, as `npm_config_...` does, so the text has to look random too.
         rule("api-token", r"\b(?:npm_|hf_|oy2|pypi-|sk-|SG\.)[\w.-]{32,}", is_random),
         rule("api-token", r"\b(?:Bearer|Basic) ([\w+/=.~-]{16,})", is_random),
-        // The password in a URL.
+        // The password in a URL, as in `postgres://admin:x@db`.
         rule("password", r#"://[\w.%-]*:((?u:[^\s/@"']{3,}))@[\w\[]"#, is_literal),
         rule("password", &format!(r"(?i)\b{server} ?=(?u:[^\r\n]*?); ?{password}"), is_literal),
         rule("password", &format!(r"(?i)\b{password}; ?{server} ?="), is_literal),
         // A line from the middle of a key, alone or in a diff.
         rule("private-key", r"(?mR)^[ +-]?([A-Za-z0-9+/]{64,76})$", is_key_material),
+        // A string literal that is nothing but random Base64, as in `Sign("...")`.
         rule("random-text", r#"["'`]([\w+/-]{32,128}={0,2})["'`]"#, is_key_material),
     ];
     rules.into_iter().flatten().collect()

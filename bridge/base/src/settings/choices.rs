@@ -44,6 +44,7 @@ pub fn save_solutions(
     may_edit: bool,
 ) -> io::Result<PathBuf> {
     let per_user = per_user_file(folders, root);
+    // The settings file serves if it lists these solutions already, or if they can be written into it now.
     if let Some(file) = &settings.file
         && (settings.solutions == solutions || (may_edit && write_to_settings(file, root, solutions)))
     {

@@ -28,7 +28,7 @@ const NEEDED: &[&str] = &[
     "CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "RUST_SRC_PATH",
     "GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOTOOLCHAIN", "GOTELEMETRY",
     "JAVA_HOME", "GRADLE_USER_HOME", "CC", "CXX", "GEM_HOME", "GEM_PATH", "PUB_CACHE", "MIX_HOME",
-    // Our own.
+    // Our own options, which are read under Serena's prefix too.
     "SYMBRIDGE_*", "SERENA_*",
 ];
 /// A name that holds one of these anywhere is left out, even if it fits a pattern above.

@@ -58,6 +58,7 @@ pub fn read_yaml(text: &str) -> Result<Value, String> {
 fn for_people(message: &str) -> String {
     let message = message.replacen("error: ", "", 1);
     let first_line = message.lines().next().unwrap_or_default();
+    // The advice is the end of `duplicate mapping key: a, set DuplicateKeyPolicy in Options if acceptable`.
     let fault = first_line.split(", set ").next().unwrap_or_default();
     // YAML takes `*.cs` for a reference to an anchor, and a backslash in double quotes for an escape.
     if fault.contains("anchor") || fault.contains("quoted scalar") {

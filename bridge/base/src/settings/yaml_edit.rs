@@ -131,6 +131,8 @@ impl Lines {
         let new_row = |item: &Value| format!("{:indent$}- {item}{}", "", self.newline);
 
         let mut rows = Vec::new();
+        // The lines that begin with `-` and `old_items` are in the same order, so the two are gone through in step. An
+        // old item stays if it is among the `items` that have no row yet.
         let mut old_items = old_items.iter();
         let mut unwritten = items;
         let mut is_in_kept_item = false;

@@ -24,6 +24,7 @@ pub(crate) fn parent_is(node: Node<'_>, kind: &str) -> bool {
 
 /// Whether `node` is neither a comment nor a directive. The grammar marks only comments as extra.
 pub(crate) fn is_code(node: &Node<'_>) -> bool {
+    // A directive such as `#if A` is two nodes in a row: its `#`, and a `preproc_if` for the rest.
     !node.is_extra() && !node.kind().starts_with("preproc") && node.kind() != "#"
 }
 

@@ -91,7 +91,8 @@ impl ParsedFile {
         let symbol = self.symbol(id);
         let name = self.token_at(symbol.name_span.start);
         match name.and_then(|name| ancestors(name).find(is_declaration)) {
-            // An error in a type or namespace may belong to any one of its members.
+            // A syntax error in a type or namespace may lie in any one of its members, and then says nothing about its
+            // own declaration. So only a symbol without members is refused for one.
             Some(node) if !node.has_error() || symbol.kind.has_members() => Ok(node),
             _ => Err(refusal(format!("{} in {} cannot be parsed", symbol.name, self.document.path))),
         }
@@ -214,7 +215,7 @@ pub(crate) fn under_conditions(code: &str, conditions: &[String]) -> String {
 
 fn is_declaration(node: &Node<'_>) -> bool {
     match node.kind() {
-        // This is only the `int count` of `private int count;`.
+        // This is only the `int count` of `private int count;`. The whole field is the node around it.
         "variable_declaration" => false,
         // A parameter declares a property in `record Point(int X)`.
         "local_function_statement" | "parameter" => true,

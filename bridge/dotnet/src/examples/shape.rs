@@ -145,6 +145,7 @@ fn key_of(node: Node<'_>) -> Option<Node<'_>> {
 /// The statement or the member's declaration that holds `node`, or else `node` itself.
 fn statement_around(node: Node<'_>) -> Node<'_> {
     for outer in ancestors(node) {
+        // The body of a type or namespace is a `declaration_list`, and an enum's an `enum_member_declaration_list`.
         let is_member = outer.parent().is_some_and(|parent| parent.kind().ends_with("declaration_list"));
         if outer.kind().ends_with("_statement") || is_member {
             return outer;
@@ -155,6 +156,8 @@ fn statement_around(node: Node<'_>) -> Node<'_> {
 
 /// The span of `node` up to its braces, in which a diagnostic would be about something else: `if (a) ` of `if (a) { }`.
 fn without_body(node: Node<'_>) -> Span {
+    // The grammar calls the body of an `if` its `consequence`. Braces make a `block` around statements, and a list,
+    // such as a `declaration_list`, around members. A body without braces, as in `=> a + b`, stays in the span.
     match node.field("body").or(node.field("consequence")) {
         Some(body) if body.kind().ends_with("list") || body.kind() == "block" => {
             Span { end: body.span().start, ..node.span() }

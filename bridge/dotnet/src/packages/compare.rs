@@ -32,6 +32,7 @@ pub(super) fn compare(old: &Surface, new: &Surface) -> Comparison {
     }
 
     for (name, after) in &new.types {
+        // A type that the old version forwarded to another assembly could be used already, so it is not new.
         if !old.types.contains_key(name) && !old.forwarded.contains(name) {
             let change = Change::Added { declaration: after.item.declaration.clone() };
             comparison.additive.push(difference(after, &after.item, change));
@@ -74,7 +75,8 @@ impl Comparison {
         new_ancestry: &[&Type],
     ) {
         let is_harmless = |property: &Property| match property {
-            // The base has only moved up or down the hierarchy.
+            // The base has only moved up or down the hierarchy. If `A : IList` becomes `A : B` with `B : IList`, an `A`
+            // is still an `IList`.
             Property::DerivedFrom { base } | Property::ImpliesInterface { base } => {
                 let derived = Property::DerivedFrom { base: base.clone() };
                 any_guarantees(old_ancestry, &derived) && any_guarantees(new_ancestry, &derived)
@@ -107,7 +109,8 @@ impl Comparison {
             }
         }
 
-        // An override that comes or goes changes nothing for callers, who have the base's member.
+        // Overrides are left out of `removed` and `added`. One that comes or goes changes nothing for callers, who have
+        // the base's member.
         let mut added = Vec::new();
         for (key, member) in &after.members {
             if !before.members.contains_key(key) && !member.is_override {
@@ -194,6 +197,8 @@ fn accepts_calls_of(new: &Item, old: &Item) -> bool {
 }
 
 fn replacement_of(old: &Item, new: &Item) -> Change {
+    // This is for `M(int a)` that becomes `M(int a, int b = 0)`. With no more parameters than before, the two differ in
+    // something else, as `M(int a)` and `M<T>(int a)` do, and calls may well break.
     let calls_still_compile = accepts_calls_of(new, old)
         && new.parameter_types.len() > old.parameter_types.len()
         && new.aspects.get(&Aspect::Type) == old.aspects.get(&Aspect::Type);

@@ -102,6 +102,7 @@ fn add_accessors(item: &mut Item, owner: &metadata::Type, member: &Member) {
         item.guarantee_if(getter.is_public || !owner.is_sealed(), Property::Readable);
     }
     if let Some(setter) = &member.setter {
+        // Any public `set` or `init` allows `new Cart { Total = 1 }`, but only `set` allows `cart.Total = 1`.
         item.guarantee_if(setter.is_public, Property::SettableInInitializer);
         item.guarantee_if(!setter.is_init && (setter.is_public || !owner.is_sealed()), Property::Writable);
     }

@@ -76,6 +76,7 @@ impl Surface {
 impl Type {
     fn of(definition: &metadata::Type) -> Self {
         let members = members_of(definition);
+        // A class that has no public or protected constructor cannot be derived from outside its package.
         let has_constructor = members.keys().any(MemberKey::is_constructor);
         let name = &definition.full_name.shown;
         let namespace = &definition.namespace;
@@ -98,6 +99,7 @@ fn type_item(definition: &metadata::Type) -> Item {
 
     item.set_aspect(Aspect::Kind, kind);
     item.guarantee_if(definition.has(Modifier::Public), Property::Public);
+    // Only a class has a choice in these. A struct, for one, is always sealed, and an interface always abstract.
     if kind == "class" {
         item.require_if(definition.has(Modifier::Sealed), Property::Sealed);
         item.require_if(definition.has(Modifier::Abstract), Property::Abstract);

@@ -105,7 +105,8 @@ fn classify(mentions: Vec<Mention>, meanings: Vec<Option<Endpoint>>, coverage: C
     uses
 }
 
-/// Whether `place` is in the decompiled source of one of `types`. Such a file is named after its outermost type.
+/// Whether `place` is in the decompiled source of one of `types`. Such a file is named after its outermost type, so a
+/// place in `Cart` or in `Cart.Line` reads like `…/Cart.cs:120`.
 fn is_in_any(place: &str, types: &BTreeSet<String>) -> bool {
     let file_name = place.rsplit(['/', '\\']).next().unwrap_or_default();
     words(file_name).any(|word| types.contains(word))

@@ -109,6 +109,8 @@ fn usings_of_unconditional_code(file: &ParsedFile) -> Vec<Using> {
     let outline = &file.document.outline;
     let Some(first) = outline.symbols.iter().find(|symbol| !symbol.kind.is_namespace()) else { return Vec::new() };
     let end_of_usings = outline.imports.last().map_or(0, |import| import.span.end);
+    // The last directive may stand below the first declaration, in a second `namespace B { using C; }`. So the code
+    // starts at whichever comes first.
     let code = Span { start: end_of_usings.min(first.extent.start), end: file.source().len() as u32 };
     if file.has_conditional_in(code) {
         return Vec::new();

@@ -97,11 +97,13 @@ async fn remove_needless(
     if spans.is_empty() {
         return Ok(None);
     }
+    // The compiler reads one branch of each `#if`, and another branch may need a directive that it calls needless.
     if ParsedFile::of(document.clone())?.has_conditional_in(Span::new(0, document.source.text().len())) {
         return Ok(Some(WhyUsingsStay::HasConditionalCode));
     }
 
-    // The server's own fix comes first, unless it might take a global directive too.
+    // The server's own fix comes first, unless it might take a global directive too. Its title is checked since the
+    // first fix that OmniSharp offers at a place may be for something else.
     let has_global = directives.iter().any(|placed| placed.using.is_global);
     if !has_global
         && let Some(first) = needless.first()

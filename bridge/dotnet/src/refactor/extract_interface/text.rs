@@ -74,7 +74,8 @@ fn header(parts: &[Part], name: &str, indent: &str) -> Result<String> {
     Ok(format!("{text}{indent}{access} interface {name}{type_parameters}{constraints}{gap}{{"))
 }
 
-/// Whether the type can be named outside its assembly. Only one of its parts has to say `public`.
+/// Whether the type can be named outside its assembly. Only one of its parts has to say `public`, but if it is nested,
+/// all the types around it have to be public too.
 fn is_public(parts: &[Part]) -> bool {
     let Part { file, id } = &parts[0];
     parts.iter().any(|part| part.symbol().visibility == Visibility::Public)

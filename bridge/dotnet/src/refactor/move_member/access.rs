@@ -20,7 +20,8 @@ pub(super) fn widen(
     let widened = WidenedMember { name: symbol.name.to_string(), access };
 
     // The edit may be there already: this is called for each use of a name, and `private static int a, b;` has one
-    // modifier for two names.
+    // modifier for two names. Modifiers precede the name, so an edit after it belongs to something else, such as a
+    // member of this type.
     let mut in_declaration = edits.as_slice().iter().filter(|edit| node.span().covers(edit.span));
     if in_declaration.any(|edit| edit.text.trim_end() == access && edit.span.start <= symbol.name_span.start) {
         return Ok(widened);

@@ -68,7 +68,7 @@ async fn compare_meanings(
 }
 
 fn is_same_declaration(draft: &Draft, before: &Location, after: &Location) -> bool {
-    // In a file that changes, the same declaration may be on another line.
+    // In a file that changes, the same declaration may be on another line, so there only the files are compared.
     let may_shift = matches!(&before.target, Target::File(path) if draft.changed().contains(path));
     before.target == after.target && (may_shift || before.line() == after.line())
 }
@@ -92,7 +92,8 @@ fn kept_names(old: &Document, new: &Document, member: &str) -> Result<Vec<KeptNa
     Ok(kept)
 }
 
-/// The names after a dot, other than `member` itself and those in it or in a `using` directive.
+/// The names after a dot, such as `Sum` in `items.Sum()`. Left out are the name `member`, the names inside a
+/// declaration of `member`, and those in a `using` directive.
 fn names_after_dots(document: &Document, member: &str) -> Result<Vec<Span>> {
     let file = ParsedFile::of(document.clone())?;
     let declarations = document.outline.symbols.iter().filter(|symbol| &*symbol.name == member);

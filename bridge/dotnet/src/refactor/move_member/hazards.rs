@@ -68,6 +68,7 @@ fn names_captured_by_destination(
     id: SymbolId,
 ) -> Vec<Site> {
     let members = part.document.outline.children(Some(id)).map(|child| part.symbol(child));
+    // A constructor has the name of its type, and captures nothing: that name goes on meaning the type.
     let declared: Vec<&str> =
         members.filter(|member| member.kind != Kind::Constructor).map(|member| &*member.name).collect();
 
@@ -88,7 +89,8 @@ fn can_be_captured(query: &Query, the_move: &Move, meaning: &Option<Endpoint>) -
         Some(Endpoint::At(site)) => {
             // A local or a parameter moves with the member, and still hides any member of the destination.
             let is_local = the_move.is_in_member(site);
-            // A member of one of the project's types gets that type's name in front.
+            // A member of one of the project's types gets that type's name in front, so it is safe too. That leaves
+            // declarations outside every type, such as a top-level class, whose names stay bare.
             site.is_declaration && !is_local && member_at(query, site).is_none()
         }
         Some(Endpoint::External(_)) => true,
@@ -107,6 +109,8 @@ fn names_captured_by_member(the_move: &Move, part: &ParsedFile, id: SymbolId) ->
         }
         let site = Site::at(document, span.start);
         let means_member = the_move.uses.iter().any(|known| known.key() == site.key());
+        // A declaration is not looked up, so it keeps its meaning. The member's own text is among these places if its
+        // old type is nested in the destination, and is checked with the member's other names.
         if !site.is_declaration && !the_move.is_in_member(&site) && !means_member {
             captured.push(site);
         }
@@ -128,10 +132,11 @@ fn members_left_behind(query: &Query, the_move: &Move, old_file: &ParsedFile) ->
     for Name { site, meaning } in &the_move.names {
         let Some(Endpoint::At(declaration)) = meaning else { continue };
         let Some(Member { owner, symbol }) = member_at(query, declaration) else { continue };
-        // An override has a declaration further up, which the base class may see.
+        // An override has a declaration further up, which the base class may see. So it does not count as left behind.
         let is_only_in_old_type = *owner == *owner_name(&the_move.member)
             && matches!(symbol.kind, Kind::Method | Kind::Property | Kind::Field | Kind::Event)
             && !symbol.modifiers.intersects(Modifiers::STATIC | Modifiers::OVERRIDE);
+        // `other.Total` works from anywhere, and what the member declares itself moves with it, as in a recursive call.
         if is_only_in_old_type && is_on_this(old_file, site.offset) && !the_move.is_in_member(declaration) {
             sites.push(site.clone());
         }

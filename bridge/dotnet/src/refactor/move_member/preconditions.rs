@@ -13,7 +13,8 @@ use crate::csharp::ParsedFile;
 use crate::refactor::planning::{declared_symbols, message_with_sites, owner_name};
 use crate::refusal::refusal;
 
-/// How many base classes are followed. Names alone may lead in a circle.
+/// How many base classes are followed. They are looked up by name alone, so `class Item : Other.Item` leads back to
+/// itself, and the search would never end.
 const MAX_BASES: usize = 20;
 
 /// Fails if `member` cannot go to `destination`. Blocks.
@@ -128,6 +129,7 @@ fn expect_no_overloads(query: &Query, member: &Target, owner: &Target) -> Result
 
 /// Whether `derived` has a base class called `base`. This goes by names alone, since the compiler checks the result.
 fn derives_from(query: &Query, derived: &Target, base: &str) -> Result<bool> {
+    // The list grows while it is gone through: each name adds the bases of all classes that are so called.
     let mut names = base_class_names(derived);
     for next in 0..MAX_BASES {
         let Some(name) = names.get(next).cloned() else { break };

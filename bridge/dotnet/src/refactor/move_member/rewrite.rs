@@ -94,8 +94,10 @@ fn new_access(the_move: &Move) -> Option<&'static str> {
     let mut in_code = the_move.uses.iter().filter(|site| !site.is_prose);
     let is_used_elsewhere = in_code.any(|site| !the_move.is_in_member(site) && !the_move.is_in_destination(site));
     match the_move.member.symbol().visibility {
+        // An instance member goes to a base class, where its old type has to reach it.
         Visibility::Private if !the_move.is_static() => Some("protected"),
         Visibility::Private if is_used_elsewhere => Some("internal"),
+        // After the move, `protected` would admit the types that derive from the destination, not from the old type.
         Visibility::Protected if the_move.is_static() => Some("internal"),
         _ => None,
     }
@@ -123,7 +125,8 @@ fn paste_member(draft: &mut Draft, path: &RelPath, the_move: &Move, cut: &Cut) -
     let id = find_again(old, old_id, &document, is_alike).ok_or_else(|| changed_meanwhile(path))?;
 
     let mut edits = declarations::add_member(&document, id, &cut.text)?;
-    // The directives are added last, so that they are not indented with the code.
+    // The last edit inserts the member, now indented. Only then is it wrapped in `#if` and `#endif`, so that those
+    // lines are not indented with the code.
     if !cut.conditions.is_empty()
         && let Some(insertion) = edits.last_mut()
     {
@@ -137,6 +140,7 @@ fn paste_member(draft: &mut Draft, path: &RelPath, the_move: &Move, cut: &Cut) -
 /// Adds `using namespace;` to the file `importer`, so that its calls of the moved extension method still compile.
 fn import_namespace(query: &Query, draft: &mut Draft, importer: &RelPath, namespace: &str) -> Result<Prunable> {
     let path = query.workspace.destination(importer)?;
+    // The new directive goes among those that are in force at the file's last declaration.
     let last_declaration = draft.document(&path)?.outline.symbols.last().map_or(0, |symbol| symbol.name_span.start);
     let added = usings::add(draft, &path, last_declaration, &[Using::of_namespace(namespace)])?;
     Ok(Prunable { path, usings: added })

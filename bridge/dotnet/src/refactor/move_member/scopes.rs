@@ -53,6 +53,9 @@ fn may_take_over(rival: &str, own: Option<&str>, old: &Scope, new: &Scope) -> bo
     if own == Some(rival) {
         return false;
     }
+    // The rival can win in two ways. The new place may see it better than the old one did. Or it is in a namespace
+    // around the new place, and used to lose to a nearer one: on a move from `Shop.Core` to `Shop`, `Shop.Core.Item`
+    // gives way to `Shop.Item`.
     let rival_comes_closer = new.nearness(rival) > old.nearness(rival);
     let own_recedes = own.is_some_and(|own| new.nearness(own) < old.nearness(own));
     rival_comes_closer || (own_recedes && new.nearness(rival) == Nearness::Enclosing)

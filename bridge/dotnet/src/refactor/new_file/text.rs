@@ -164,6 +164,8 @@ fn without_empty_sections(pieces: Vec<Piece>) -> Vec<Piece> {
 /// If `closer` ends a section that holds nothing, the index in `before` of the directive that opens it.
 fn start_of_empty_section(before: &[Piece], closer: &Piece) -> Option<usize> {
     use DirectiveKind::{Elif, Else, EndIf, EndRegion, If, Region};
+    // An empty `#region` stands directly before its `#endregion`. An empty `#if` may have `#elif` and `#else` lines
+    // before its `#endif`, which are stepped over.
     let (index, opener) = match closer.directive()? {
         EndIf => (before.iter().rposition(|piece| !matches!(piece.directive(), Some(Elif | Else)))?, If),
         EndRegion => (before.len().checked_sub(1)?, Region),

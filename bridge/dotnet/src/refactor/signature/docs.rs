@@ -104,6 +104,7 @@ fn remove_tag(file: &ParsedFile, tag: Span, edits: &mut Splices) {
     if fills_its_lines && let Some(next_line) = lines.start_of(lines.line_of(tag.end) + 1) {
         deleted = Span { start: file.line(tag.start).start, end: next_line };
     }
+    // Edits inside the tag, such as to a link in its text, would overlap the deletion.
     edits.discard(tag);
     edits.replace(deleted, "");
 }
@@ -134,6 +135,7 @@ pub(super) fn rewrite_link(file: &ParsedFile, offset: u32, change: &SignatureCha
     let added_type = match &change.added {
         // The file of the link may have no `using` for the token's type.
         Some(_) if change.adds_token => format!("{}.{}", tokens::NAMESPACE, tokens::TYPE),
+        // A link is XML, so it writes `List<T>` as `List{T}`.
         Some(new) => new.written_type.replace('<', "{").replace('>', "}"),
         None => String::new(),
     };
@@ -144,6 +146,7 @@ pub(super) fn rewrite_link(file: &ParsedFile, offset: u32, change: &SignatureCha
             Slot::New => &added_type,
         });
     }
+    // A link that is written `(int,string)` keeps that style.
     let separator = if written.contains(',') && !written.contains(", ") { "," } else { ", " };
     edits.replace(span, new_types.join(separator));
 }

@@ -173,6 +173,8 @@ async fn uncompiled_lookalikes(
     let scope = query.workspace.dotnet_scope();
     let mut uncompiled = Vec::new();
     for (site, meaning) in candidates.into_iter().zip(meanings) {
+        // A declaration that the server compiles would be a member by now if it belonged to the family. That leaves
+        // those in an inactive `#if` branch, whose names it cannot resolve, and those outside the loaded projects.
         if meaning.is_none() || !scope.loads(&site.file) {
             uncompiled.push(site);
         }

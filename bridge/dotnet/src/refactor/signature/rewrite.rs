@@ -77,6 +77,7 @@ fn group_by_file(members: &Target, uses: Vec<Site>) -> BTreeMap<RelPath, (Indexe
 
 /// Adds the `using` that the method `id` needs to name the token's type, and returns it if it is new.
 fn import_token_type(draft: &mut Draft, path: &RelPath, id: SymbolId) -> Result<Vec<Using>> {
+    // The file has been edited, but a new parameter is no symbol of the outline, so `id` is still the method's.
     let offset = draft.document(path)?.outline.symbols.get(id).map_or(0, |method| method.name_span.start);
     usings::add(draft, path, offset, &[Using::of_namespace(tokens::NAMESPACE)])
 }
@@ -205,6 +206,7 @@ impl<'a> FileRewriter<'a> {
         }
         // A member of the family that calls another hands its own new parameter on.
         if self.sees_new_parameter(call) {
+            // A call has to repeat the `ref` or `out` of a parameter, but not its `in`.
             let passing = ["ref ", "out "].into_iter().find(|word| new.written_type.starts_with(word));
             return Some(format!("{}{}", passing.unwrap_or_default(), new.name));
         }
@@ -217,6 +219,7 @@ impl<'a> FileRewriter<'a> {
             if tokens::hides_outer_locals(self.file, outer) {
                 return false;
             }
+            // `outer` is the declaration of a member if its name stands where that member's does.
             if let Some(name) = outer.field("name")
                 && self.declared.iter().any(|member| self.file.symbol(member.id).name_span == name.span())
             {
@@ -245,6 +248,7 @@ impl<'a> FileRewriter<'a> {
     /// Reports `obstacle` for each use of `name` in the body of the method `id`, unless it is in a dropped argument.
     fn forbid_in_body(&mut self, id: SymbolId, name: &str, obstacle: Obstacle) -> Result<()> {
         for offset in declarations::uses_in_body(self.file, id, name)? {
+            // When `depth` is removed, the recursive call `Walk(child, depth + 1)` loses that use with its argument.
             if !self.dropped.iter().any(|argument| argument.holds(offset)) {
                 self.add_obstacle(obstacle, Site::at(&self.file.document, offset));
             }
