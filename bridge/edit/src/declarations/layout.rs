@@ -152,6 +152,7 @@ impl<'a> Layout<'a> {
         if let Some(comment) = find_holding(&self.document.outline.comments, offset) {
             return Some(*comment);
         }
+        // A comment in text that the grammar has no nodes for is found by a lexer, which lists it only as prose.
         self.prose_at(offset).filter(|span| is_comment(span.of(self.text)))
     }
 
