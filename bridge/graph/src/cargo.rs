@@ -78,8 +78,9 @@ impl Package {
                 // `[patch]` can put any of the packages that it names in place of another's dependency.
                 "patch" | "replace" => add_keys_and_strings(item, used_by_all),
                 "workspace" => add_renamed_dependencies(item, used_by_all),
-                // A target's `path` can lead out of the package's folder.
+                // A `path` such as "../shared/lib.rs" leads out of the package's folder, perhaps into any other's.
                 "lib" | "bin" | "test" | "bench" | "example" => package.may_use_any |= item.to_string().contains(".."),
+                // `target` holds the dependencies for some platforms, as in `[target.'cfg(unix)'.dependencies]`.
                 _ if key == "target" || key.ends_with("dependencies") => {
                     add_keys_and_strings(item, &mut package.dependencies);
                 }

@@ -88,7 +88,8 @@ pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, de
         for (id, sites) in sites_by_use {
             let (user, _) = id;
             let of_use: Vec<Option<Binding>> = found.by_ref().take(sites.len()).collect();
-            // The server binds the names of a file that is outside its projects without knowing their references.
+            // The server binds the names of a file that is outside its projects without knowing their references, so
+            // such answers are dropped. `scope` knows which projects were chosen, and the server what it has loaded.
             let is_loaded = scope.loads(&graph.facts(user).file) && !answers.compiled_alone.contains(graph.path(user));
             if is_loaded && let Some(definitions) = all_definitions(of_use) {
                 confirmed.0.insert(id, targets_meant(&query.workspace.index, graph, id, &definitions));
@@ -121,7 +122,9 @@ fn sites_of(query: &Query, graph: &Graph, id: UseId) -> Vec<Site> {
     let position = user - graph.file_of(user).nodes.start;
     let mut sites = Vec::new();
     for Span { start, .. } in document.outline.occurrences_in(document.grammar, text, extent, name) {
-        // The extent also holds the code of the user's members, which make uses of their own.
+        // The place that the use records is always asked about, even if it declares the name, as `impl Cart` does.
+        // Any other place must be a use in the user's own code. The extent also holds the code of the user's members,
+        // which make uses of their own.
         let is_own_code = layout.at(start) == position && !any_holds(&document.outline.imports, start);
         if start != first_offset && !is_own_code {
             continue;
@@ -171,13 +174,13 @@ fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> 
     let Some(file) = graph.file(&site.file.path).filter(|file| file.facts.file.hash == site.file.hash) else {
         return true;
     };
-    // A place that declares no symbol is a local or a parameter.
+    // A place that declares no symbol is a local or a parameter, and a name that means one runs no target.
     let Some((id, kind)) = site.enclosing else { return false };
     if !site.is_declaration {
         return false;
     }
 
-    // `new Order()` is bound to a constructor, but is linked to the type.
+    // The server binds `new Order()` to a constructor, while the graph links it to the type, so the type is compared.
     let node = file.node_of(id);
     let declared = if kind == Kind::Constructor { graph.nodes[node].owner.unwrap_or(node) } else { node };
     is_same_symbol(graph, declared, target) || graph.is_counterpart(TypeRelation::Family, declared, target)
@@ -188,6 +191,7 @@ fn is_same_symbol(graph: &Graph, node: NodeId, other: NodeId) -> bool {
     if graph.name(node) != graph.name(other) {
         return false;
     }
+    // The hierarchy counts the other parts of a type, such as those of a partial class, among its ancestors.
     let is_part_of_type = graph.hierarchy.has(TypeRelation::Ancestors, node, other);
     // Other `#if` branches and partial methods declare one member twice.
     let parameters = |node| graph.symbol(node).map(|symbol| &symbol.parameters);

@@ -134,6 +134,7 @@ impl<'a> ImplicitUses<'a> {
     /// Whether a library may call the member `node` of the type `owner`, through a base type or an interface.
     fn library_may_call(&self, node: NodeId, symbol: &Symbol, owner: NodeId) -> bool {
         let graph = self.graph;
+        // A nested type implements and overrides nothing.
         if symbol.kind.has_members() {
             return false;
         }
@@ -152,7 +153,8 @@ impl<'a> ImplicitUses<'a> {
         if is_override && !self.is_declared_above[node] {
             return true;
         }
-        // Without a keyword for overriding, any member that a base type can see may be an override.
+        // A member can also override or implement without saying so, if the base type can see it. In C#, the language
+        // with strict lookup, only a public one can, by implementing an interface. Any other has to be marked.
         let is_exposed = match symbol.visibility {
             Visibility::Public => true,
             Visibility::Private => false,

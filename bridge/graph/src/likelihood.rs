@@ -121,7 +121,8 @@ impl<'a> Estimator<'a> {
         false
     }
 
-    /// Whether the use has few targets, and is unlikely to mean a library's member instead.
+    /// Whether the use has few targets, and is unlikely to mean a library's member instead. `items.Add(x)` may well
+    /// call a library's method even if the project has only one `Add`, so a member also needs a distinctive name.
     fn is_rare(&self, id: UseId, used: NodeId) -> bool {
         let links = &self.graph.links;
         links.few_targets(links.get(id), FEW_MEANINGS).is_some()

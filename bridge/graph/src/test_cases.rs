@@ -153,6 +153,9 @@ impl<'a> Finder<'a> {
             return if is_run { vec![None] } else { Vec::new() };
         };
 
+        // The heirs of a class inherit its tests. `Descendants` also has the other parts of a partial class, which are
+        // one class to the runner and must not count again. Python, whose tests are collected, has no such parts: what
+        // looks like one is a class whose base names form a cycle with this one's, and it may be a true heir.
         let heirs = if is_collected { TypeRelation::Descendants } else { TypeRelation::ProperDescendants };
         let mut classes = vec![owner];
         // Thousands of classes may declare a test of one name and have the same heirs, who are listed only once.
@@ -178,7 +181,7 @@ fn is_concrete(graph: &Graph, class: NodeId) -> bool {
     graph.symbol(class).is_some_and(|symbol| symbol.kind != Kind::Interface && !symbol.has(Modifiers::ABSTRACT))
 }
 
-/// The files and modules in which a macro declares tests.
+/// The files and modules in which a macro, such as `proptest!`, declares tests.
 fn modules_with_test_macros(graph: &Graph) -> Vec<NodeId> {
     let mut macros: FxHashSet<Word> = graph.language.testing.test_macros.iter().map(|name| Word::of(name)).collect();
     if macros.is_empty() {
@@ -195,6 +198,7 @@ fn modules_with_test_macros(graph: &Graph) -> Vec<NodeId> {
         }
     }
 
+    // A node without a kind is a file.
     let is_module = |node: NodeId| graph.kind(node).is_none_or(|kind| kind == Kind::Module);
     let uses_macro =
         |node: NodeId| graph.node_facts(node).mentions.iter().any(|(mention, _)| macros.contains(&mention.name));

@@ -37,6 +37,7 @@ impl TestPatterns {
 
     pub(crate) fn collects_file(&self, path: &RelPath) -> bool {
         let is_searched = self.folders.is_empty() || self.folders.iter().any(|folder| folder.holds(path));
+        // A pattern may be for the name alone, as `test_*.py` is, or have folders in it, as `checks/*.py` has.
         is_searched && (any_matches(&self.files, path.file_name()) || any_matches(&self.files, path.as_str()))
     }
 

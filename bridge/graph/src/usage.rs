@@ -115,6 +115,7 @@ impl UserCounter {
         })?;
         usages.retain(|usage| !usage.users.is_empty());
         usages.sort_by_key(|usage| usage.used);
+        // A declaration that `nodes` lists twice gets one usage.
         usages.dedup_by_key(|usage| usage.used);
         Ok(usages)
     }
@@ -292,6 +293,7 @@ struct Tally {
 impl Tally {
     fn of(mut uses: Vec<RatedUse>) -> Self {
         uses.sort_unstable();
+        // One use can come through several parts, and the test below would keep all its equal copies.
         uses.dedup();
         let mut by_user = FxHashMap::default();
         // The uses are sorted, so the first of each user is its best, and only that one stays.

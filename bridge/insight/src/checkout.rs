@@ -36,6 +36,7 @@ impl Checkout {
 
         let git = Git::at(&root, environment)?;
         // A symbolic link in the clone could lead to any file of the user's, so links are checked out as plain files.
+        // The empty `--template=` keeps git from copying hooks and settings into the clone.
         let mut command =
             git.command(&["clone", "--quiet", "--depth=1", "--no-tags", "--template=", "--config=core.symlinks=false"]);
         if !branch.is_empty() {

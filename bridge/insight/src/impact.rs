@@ -20,7 +20,7 @@ pub struct Impact {
     pub graph: Arc<Graph>,
     /// Whether code outside the project can use it.
     pub is_public: bool,
-    /// Its bases, overrides and derived types.
+    /// For a type, those that derive from it. For a member, those that it overrides or implements, and the reverse.
     pub relatives: Vec<NodeId>,
     pub wiring: Vec<Link>,
     /// One edge for each user, the most certain first.

@@ -108,7 +108,8 @@ fn code_only(document: &Document) -> String {
     for (original, line) in text.split('\n').zip(without(text, &removed).split('\n')) {
         let line_end = next_line + original.len() as u32;
         next_line = line_end + 1;
-        // White space that belongs to a string stays.
+        // White space inside a string of several lines stays. `prose` also holds comments, and the docstrings that have
+        // been removed, so both are ruled out.
         let ends_in_string = any_holds(&outline.prose, line_end)
             && !any_holds(&removed, line_end)
             && !any_holds(&outline.comments, line_end);
@@ -125,6 +126,7 @@ fn code_only(document: &Document) -> String {
 fn signatures(outline: &Outline, is_shown: impl Fn(SymbolId) -> bool) -> String {
     let shown: Vec<SymbolId> =
         (0..outline.symbols.len()).filter(|&id| !is_local(outline, id) && is_shown(id)).collect();
+    // A namespace with nothing to show in it is not worth a line.
     if shown.iter().all(|&id| outline.symbols[id].kind.is_namespace()) {
         return String::new();
     }
@@ -136,11 +138,14 @@ fn signatures(outline: &Outline, is_shown: impl Fn(SymbolId) -> bool) -> String 
     text
 }
 
+/// Whether `id` is declared inside a function or a value. C#'s top-level statements are outlined as a transparent
+/// function, and what they declare is not taken for local.
 fn is_local(outline: &Outline, id: SymbolId) -> bool {
     let mut owners = outline.ancestors(id).map(|owner| &outline.symbols[owner]);
     owners.any(|owner| !owner.kind.has_members() && !owner.is_transparent)
 }
 
+/// Whether `id` and all around it are public or protected. No other code can call C#'s top-level statements.
 fn is_public(outline: &Outline, id: SymbolId) -> bool {
     let mut symbols = std::iter::once(id).chain(outline.ancestors(id)).map(|id| &outline.symbols[id]);
     symbols.all(|symbol| is_exposed(symbol) && *symbol.name != *TOP_LEVEL_NAME)

@@ -1,8 +1,9 @@
 //! Computes each type's ancestors, descendants and family from the direct bases of all types.
 //!
-//! Cycles are merged first, which leaves components that can be ordered with bases before derived types. One pass in
-//! that order gives the ancestors, and one pass back gives the descendants and families. Each set is the union of its
-//! neighbours' sets, and so shares their large parts.
+//! Types that are all each other's ancestors, as the parts of a partial class are taken to be, are first merged into
+//! one *component*. Any other type is a component by itself. No cycles are left then, so the components can be ordered
+//! with bases before derived types. One pass in that order gives the ancestors, and one pass back gives the descendants
+//! and families. Each set is the union of its neighbours' sets, and so shares their large parts.
 
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
@@ -19,7 +20,8 @@ use crate::sets::{SetId, Sets};
 pub(super) fn hierarchy(graph: &Graph, aliases: &Aliases, cancelled: &CancellationToken) -> Result<Hierarchy> {
     let bases = Bases::of(graph, aliases, cancelled)?;
     let mut components = condense(&bases.edges);
-    // Turn vertices into nodes. The vertices of names are past the end of `types`, and drop out.
+    // `Bases` has a vertex for each type, and after those one for each name in a base list. The types' vertices are
+    // turned into nodes here. Those of names are past the end of `bases.types`, and so drop out.
     for component in &mut components {
         component.types = component.types.iter().filter_map(|&vertex| bases.types.get(vertex)).copied().collect();
     }
@@ -66,7 +68,8 @@ fn related_types(
 
 /// Records, for each name that can only mean a type, whose members `Name.member` can mean.
 fn add_families_by_name(graph: &Graph, hierarchy: &mut Hierarchy, cancelled: &CancellationToken) -> Result<()> {
-    // A type alias has the members of some other type, which is not known here.
+    // After `type Basket = Cart`, `Basket::new` means a member of `Cart`. What such an alias stands for is not known
+    // here, so its name gets no entry, and may then be followed by a member of any type.
     let has_own_members = |node: NodeId| graph.has_members(node) && graph.kind(node) != Some(Kind::Type);
     for (&name, nodes) in graph.names.iter() {
         if !nodes.iter().all(|&node| has_own_members(node)) {

@@ -48,7 +48,8 @@ pub(super) fn link(graph: &Graph, reuse: Option<&Reuse<'_>>, cancelled: &Cancell
     Ok(Links::new(uses, groups))
 }
 
-/// Within one file, the places that agree in this have the same targets.
+/// A mention, with all that [`Resolver::resolve`] reads about the code around it. Within one file, equal places have
+/// the same targets, so each is resolved only once.
 #[derive(PartialEq, Eq, Hash)]
 struct Place {
     mention: Mention,
@@ -178,5 +179,6 @@ fn container_of(graph: &Graph, node: NodeId) -> Option<NodeId> {
     let is_package_file = path.stem() == RelPath::parse(package_file).stem();
     let folder = if is_package_file { path.parent().parent() } else { path.parent() };
     let package = graph.file(&folder.child(package_file))?.nodes.start;
+    // The root has no folder above it, so an `__init__.py` there finds itself.
     if package == node { None } else { Some(package) }
 }

@@ -134,6 +134,7 @@ fn share_declarations(graph: &mut Graph, facts: Vec<Arc<FileFacts>>, earlier: &G
 
 /// Whether two graphs have the same .NET projects and Cargo packages.
 fn has_same_manifests(graph: &Graph, earlier: &Graph) -> bool {
+    // A language without .NET projects gets a new, empty `Projects` for each graph, so its pointers never agree.
     let has_no_projects = graph.projects.all.is_empty() && earlier.projects.all.is_empty();
     (has_no_projects || Arc::ptr_eq(&graph.projects, &earlier.projects)) && graph.packages == earlier.packages
 }

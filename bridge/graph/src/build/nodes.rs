@@ -32,6 +32,7 @@ pub(super) fn with_owners(graph: &Graph, opened_types: &FxHashSet<Word>) -> Vec<
     let mut nodes = graph.nodes.to_vec();
     for (id, node) in nodes.iter_mut().enumerate() {
         let Some(symbol) = graph.symbol(id) else { continue };
+        // A type or a module keeps the owner that it is declared in, and needs no object of that owner.
         if symbol.kind.has_members() {
             continue;
         }
@@ -45,7 +46,8 @@ pub(super) fn with_owners(graph: &Graph, opened_types: &FxHashSet<Word>) -> Vec<
         let Some(owner) = node.owner else { continue };
         let owner_name = Word::of(graph.name(owner));
         let is_type_or_block = graph.has_members(owner) && graph.kind(owner) != Some(Kind::Module);
-        // Such a member can run although no code names its owner.
+        // A member can run although no code names its owner: one of `impl Shout for String`, since a library makes the
+        // objects, `Abs(x)` after `using static Math`, and an extension method, which is called on another type.
         let runs_without_owner = || {
             let extends_library_type = !first_types.anywhere.contains_key(&owner_name);
             extends_library_type || opened_types.contains(&owner_name) || graph.node_facts(id).is_extension_method
@@ -87,7 +89,8 @@ fn add_foreign_extensions(graph: &Graph, names: &mut NameTable) {
     }
 }
 
-/// The first type of each name.
+/// The first type of each name. It gives `void Cart::add() {}` its owner, which has to be one type even if several are
+/// called `Cart`.
 #[derive(Default)]
 struct FirstTypes {
     by_folder: FxHashMap<(Word, usize), NodeId>,

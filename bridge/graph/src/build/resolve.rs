@@ -104,7 +104,8 @@ impl<'a> Resolver<'a> {
 
         let shared = lists.into_iter().map(|(required, targets)| (required, self.groups.share(targets)));
         let candidates: Rc<Candidates> = Rc::new(shared.collect());
-        // A few declarations are quick to go through again, and most names have few.
+        // Most names have few declarations, which are quick to go through again, so their result is not kept. That of
+        // an alias always is, since it also has the declarations of all the names that it stands for.
         if aliases.has(lookup.mention.name) || graph.named(lookup.mention.name).len() > SMALL {
             self.candidates.insert(*lookup, candidates.clone());
         }

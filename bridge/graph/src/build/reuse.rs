@@ -211,6 +211,7 @@ impl<'a> Comparison<'a> {
     /// Whether both are missing, or `old_node` has become `new_node`.
     fn is_same_node(&self, old_node: Option<NodeId>, new_node: Option<NodeId>) -> bool {
         match old_node {
+            // A deleted node has `None` in `new_ids`, which must not pass for equal to a missing `new_node`.
             Some(old_node) => new_node.is_some() && self.new_ids[old_node] == new_node,
             None => new_node.is_none(),
         }

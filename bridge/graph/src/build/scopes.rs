@@ -133,7 +133,9 @@ fn capitalised_receiver(graph: &Graph, user: NodeId, mention: &Mention, name: Wo
     if !graph.rules().has_nominal_types || tables.aliases.has(name) {
         return Receiver::Any;
     }
-    // A name that the project does not declare is a library's type, unless it may be an inherited property.
+    // A name that the project does not declare is a library's type, as in `Console.Write()`, and so has none of the
+    // project's members. But it may also be a value of any type: one that its file declares, which `OfStatic` rules
+    // out, or a property that is inherited from a library's base class, as `User` is in a controller.
     let is_library_type = graph.named(name).is_empty()
         && matches!(mention.kind, MentionKind::OfStatic(_))
         && !types_around(graph, user).any(|outer| tables.has_unknown_base[outer]);
@@ -182,10 +184,12 @@ fn as_member(
     owner: NodeId,
     conditions: Conditions,
 ) -> Option<Conditions> {
+    // Data can be set or matched by its bare name. A method can only where it is a value too, as in `{ run: f }`.
     let is_value = graph.rules().methods_are_values || !graph.kind(target).is_some_and(Kind::is_callable);
     // After `using static Math`, `Abs(x)` can mean `Math.Abs`.
     let is_imported = || graph.link_tables.opened_types.contains(&Word::of(graph.name(owner)));
-    // A block of extensions may add to a type that is in no family here.
+    // A block such as `impl<T> Describe for T` extends no type that the project declares, so its members have no
+    // required type. `Order::describe` may mean one of them, although the block is not in the family of `Order`.
     let extends_any_type = || graph.nodes[target].required_type.is_none() && graph.kind(owner) == Some(Kind::Extension);
     match (lookup.mention.kind, lookup.receiver) {
         (_, Receiver::Any) => Some(conditions),

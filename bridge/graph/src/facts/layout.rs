@@ -28,7 +28,7 @@ impl NodeLayout {
     pub fn of(document: &Document) -> Self {
         let outline = &document.outline;
         let mut layout = Self { symbols: vec![None], owners: vec![None], stretches: vec![(0, 0)] };
-        // A component such as `Cart.razor` is one node, which is used and changes as a whole. Its markup and its
+        // A Razor component such as `Cart.razor` is one node, which is used and changes as a whole. Its markup and its
         // framework use its members in ways that no rule here follows.
         let is_component = document.grammar.implied_type(&document.path).is_some();
         if is_component {

@@ -39,7 +39,9 @@ pub(super) fn runs_on_load(
         }
         // Python computes a field's value when it loads the class, and JavaScript only when an object is made.
         Kind::Field => rules.computes_defaults_on_load,
+        // The code of these runs only when they are used, as that of a getter does.
         Kind::Property | Kind::Operator => false,
+        // The rest runs at once, as in `limit = compute()` and `class Cart(make_base())`.
         _ => true,
     }
 }

@@ -32,7 +32,8 @@ pub struct Mention {
 pub enum MentionKind {
     /// It has no receiver: `Run()`.
     Bare,
-    /// It stands before `=` or `:`, as in an initializer or a pattern: `new Order { Id = 1 }`.
+    /// It stands before `=` or `:`, as in an initializer or a pattern: `new Order { Id = 1 }`. The names in
+    /// `const { run, stop } = task` count too. Each may mean a member although it has no receiver.
     Assigned,
     /// Its receiver is the current object: `self.run()` or `base.Run()`.
     Own,
@@ -156,6 +157,7 @@ fn kind_between(before: &str, after: &str, rules: &LinkingRules, possible_values
     let is_operator = ["==", "=>", "::"].iter().any(|operator| after.starts_with(operator));
     let is_assigned = after.starts_with(['=', ':']) && !is_operator;
     // `const { run, stop } = task` takes members out of an object, although no receiver stands before them.
+    // C#, the language with strict lookup, has no such syntax: its `{ a, b }` is only a list of values.
     let is_destructured = !rules.has_strict_lookup && before.ends_with(['{', ',']) && after.starts_with([',', '}']);
     if is_assigned || is_destructured { MentionKind::Assigned } else { MentionKind::Bare }
 }

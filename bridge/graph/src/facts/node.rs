@@ -67,6 +67,7 @@ impl NodeFacts {
             ..Self::default()
         };
 
+        // This is pytest's `@fixture`, whose options can give it another name or make it run unasked.
         if facts.has_attribute(&["fixture"]) {
             facts.read_fixture_options(symbol, text);
         }
@@ -93,7 +94,8 @@ impl NodeFacts {
 
     /// Whether the two agree in all that can decide how other code is linked to them.
     pub(super) fn has_same_interface(&self, other: &Self) -> bool {
-        // Every field is named here, so that a new one cannot be forgotten.
+        // Every field is named here, so that a new one cannot be forgotten. Those that are bound to `_` are positions
+        // in the file, or concern only the node's own uses, or are not read in linking.
         let Self {
             names,
             attributes,
@@ -213,6 +215,7 @@ fn is_computed(symbol: &Symbol, after_name: &str) -> bool {
             Some((_, value)) => value,
             None => return false,
         },
+        // Its value need not follow a `=`: Java writes `RED(255, 0, 0)`.
         Kind::EnumMember => after_name,
         // This is the shape of `{ get; } = value;`.
         Kind::Property if after_name.trim_start().starts_with('{') && after_name.ends_with(';') => after_name,
@@ -223,6 +226,8 @@ fn is_computed(symbol: &Symbol, after_name: &str) -> bool {
 
 /// Whether `body` has a lookup such as `getattr(self, "on_" + event)`.
 fn dispatches_by_name(body: &str) -> bool {
+    // These are Python's, JavaScript's `this[name]`, PHP's `$this->$name`, and two of Ruby's. The space before `send(`
+    // rules out `socket.send(` and `resend(`.
     const LOOKUPS: [&str; 5] = ["getattr(self,", "this[", "$this->$", "public_send(", " send("];
     LOOKUPS.iter().any(|lookup| body.split(lookup).skip(1).any(|arguments| !starts_with_literal_name(arguments)))
 }

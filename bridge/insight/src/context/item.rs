@@ -49,6 +49,8 @@ pub enum Relation {
     Uses,
     /// The neighbour is test code that uses the declaration.
     Tests,
+    /// The neighbour is a type that derives from the declaration.
     DerivesFrom,
+    /// The neighbour is a member that the declaration overrides or implements, or the other way round.
     BaseOrOverride,
 }

@@ -123,6 +123,7 @@ fn lift_neighbours(hits: &mut [Hit]) {
         let mut lift: f32 = 0.0;
         for other in 0..hits.len() {
             let is_linked = used[own].contains(&hits[other].file) || used[other].contains(&hits[own].file);
+            // Each language's graph numbers its own files, so the numbers show a link only within one graph.
             if other != own && is_linked && Arc::ptr_eq(&hits[own].graph, &hits[other].graph) {
                 lift = lift.max(scores[other].min(scores[own] * MAX_NEIGHBOUR_RATIO));
             }

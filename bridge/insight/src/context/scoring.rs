@@ -43,7 +43,8 @@ const FILE_HALF_WAY_COUNT: f32 = 2.0;
 const DECLARATION_HALF_WAY_COUNT: f32 = 1.2;
 /// The share of the score of its file's best declaration that another needs to be shown.
 const MIN_SHARE_OF_BEST: f32 = 0.6;
-/// A declaration counts as named if its share of the name is above this, as it is if one or two files declare it.
+/// A declaration counts as named if its [`Scorer::share_of_name`] is above this. That is so if the task writes its name
+/// as code would, and only one or two files declare that name.
 const MIN_SHARE_OF_NAME: f32 = 0.7;
 /// How much a declaration's length counts against it, from 0 to 1.
 const DECLARATION_LENGTH_BIAS: f32 = 0.5;
@@ -60,7 +61,7 @@ pub(super) struct Hit {
     pub(super) score: f32,
     /// How much of the task's weight its best declaration and its path have between them.
     pub(super) share_of_task: f32,
-    /// Whether the task names its best declaration as code would.
+    /// Whether the task names its best declaration as code would. Naming a field does not count.
     pub(super) is_named: bool,
     /// Whether it is test code, while the task is not about tests.
     pub(super) is_unwanted_test: bool,
@@ -164,7 +165,8 @@ impl Scorer<'_> {
 
         let mut nodes: Vec<NodeScore> = by_node.into_values().collect();
         for scored in &mut nodes {
-            // A field or a constructor's parameter such as `Cart cart` has the word, but only holds what it names.
+            // A field or a constructor's parameter such as `Cart cart` has the word "cart", but only holds a cart.
+            // It is marked down, so that the code which does something with carts comes first.
             if matches!(self.graph.kind(scored.node), Some(Kind::Field | Kind::Constructor)) {
                 scored.score *= HOLDER_PRIOR;
             }

@@ -6,7 +6,8 @@ use symbridge_graph::{Graph, NodeId};
 
 use super::terms::{pair, stem};
 
-/// These say what to do or join a sentence, and say nothing about where.
+/// These say what to do or join a sentence, and say nothing about where. An apostrophe ends a word, so "don't" and
+/// "it's" leave `don`, `t` and `s`. `feat`, `chore` and the last row are words of commit messages.
 #[rustfmt::skip]
 const STOP_WORDS: &[&str] = &[
     "a", "an", "the", "and", "or", "but", "not", "no", "of", "in", "on", "at", "to", "for", "from", "by", "with",
@@ -41,6 +42,7 @@ struct Piece<'a> {
 
 /// The task's words and then its pairs of neighbouring words, each once.
 pub(super) fn terms_of_task(task: &str) -> Vec<Term> {
+    // More pieces are read than terms are kept, since stop words and repeated words drop out below.
     let all_pieces = words(task).flat_map(pieces_of).take(4 * MAX_TERMS).collect::<Vec<_>>();
     let mut terms = Vec::new();
     for piece in all_pieces.iter().filter(|piece| !piece.is_stop_word) {

@@ -19,17 +19,20 @@ use symbridge_workspace::projects::Projects;
 use super::reason::PossibleUse;
 use crate::frameworks::link_target;
 
-/// The types of frameworks that call private methods by name.
+/// The base types whose frameworks call a derived type's methods by name, even private ones.
 const CALLING_BASES: &[&str] = &[
+    // Unity, which calls `Update` and the like.
     "MonoBehaviour",
     "ScriptableObject",
     "Editor",
     "EditorWindow",
     "NetworkBehaviour",
+    // ASP.NET Web Forms, which calls `Page_Load` and `Application_Start`.
     "Page",
     "UserControl",
     "MasterPage",
     "HttpApplication",
+    // Caliburn.Micro, which calls the method that has the name of a control.
     "Screen",
     "Conductor",
 ];
@@ -133,6 +136,7 @@ fn projects_with_outside_friends(query: &Query, graph: &Graph) -> Result<FxHashS
     let projects = &graph.projects;
     let mut paths = index.paths(&RelPath::root(), |path| path.has_extension(&["csproj", "props", "targets"]));
     let grant = Word::of("InternalsVisibleTo");
+    // `[assembly: InternalsVisibleTo("Shop.Tests")]` is outside all declarations, and so in the file's first node.
     for file in &graph.files {
         if graph.node_facts(file.nodes.start).mentions.iter().any(|(mention, _)| mention.name == grant) {
             paths.push(file.facts.file.path.clone());
@@ -159,7 +163,8 @@ fn projects_with_outside_friends(query: &Query, graph: &Graph) -> Result<FxHashS
 
 /// Whether `text` makes a friend of an assembly that none of `projects` is named after.
 fn has_outside_friend(projects: &Projects, text: &str) -> bool {
-    /// Captures the assembly's name from an attribute in C#, or from either form of MSBuild item.
+    /// Captures `Shop` from `InternalsVisibleTo("Shop")` in C#. MSBuild writes `<InternalsVisibleTo Include="Shop">`
+    /// or `<AssemblyAttribute Include="...InternalsVisibleTo"><_Parameter1>Shop</_Parameter1>`.
     static GRANT: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r#"InternalsVisibleTo(?:Attribute)?(?:\s*\(\s*"?|\s+Include="|">\s*<_Parameter1>)([^",<\n]*)"#).ok()
     });
@@ -172,7 +177,7 @@ fn is_own_assembly(projects: &Projects, name: &str) -> bool {
     if name == PROXY_ASSEMBLY {
         return true;
     }
-    // In `$(AssemblyName).Tests` a property stands for the start of the name.
+    // In `$(AssemblyName).Tests` only a build knows the start of the name, so any project that ends in `.Tests` fits.
     let known_end = name.rsplit_once(')').map_or(name, |(_, end)| end);
     let has_property = name.contains('$');
     projects.all.iter().any(|project| project.name() == name || has_property && project.name().ends_with(known_end))

@@ -2,6 +2,9 @@
 //!
 //! A name in code is linked to every declaration that it could mean. The graph stores those *targets* in *parts*:
 //! lists of nodes that many links share. Each part is gone through about once, however many links lead to it.
+//!
+//! A member is *free-standing* if it has no `required_type`, and so can run although no code names its owner. An
+//! extension method is, and so is a function in a module.
 
 use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
@@ -15,7 +18,7 @@ use super::reason::KeepReason;
 pub(super) struct Liveness {
     /// By node, whether it has to stay.
     pub(super) is_live: Vec<bool>,
-    /// By node, whether live code names it or one of its static members.
+    /// By node, whether live code names it or one of its free-standing members.
     pub(super) is_named: Vec<bool>,
 }
 
@@ -79,7 +82,7 @@ struct Walk<'a> {
 /// until the part has another user. All other targets are marked at the part's first use, and removed.
 struct Unmarked {
     targets: Vec<NodeId>,
-    /// The owners of the static targets that have been marked.
+    /// The owners of the free-standing targets that have been marked.
     owners: Vec<NodeId>,
 }
 
@@ -97,8 +100,8 @@ impl Walk<'_> {
         for target in targets.extract_if(.., |target| !is_around_user(*target)) {
             self.is_used[target] = true;
             self.liveness.is_named[target] = true;
-            // An instance member can run only once its type is alive. A static member is alive at once, and naming it
-            // counts as naming the types around it.
+            // An ordinary member can run only once its type is alive. A free-standing one is alive at once, and naming
+            // it counts as naming the types around it.
             match graph.nodes[target].required_type {
                 None => {
                     owners.extend(graph.self_and_owners(target).skip(1));

@@ -44,6 +44,7 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
     for (node, &keep_reason) in reasons.iter().enumerate() {
         query.cancelled.check()?;
         if liveness.is_live[node] {
+            // A type stands for its members, so a member is left out if a type around it is listed.
             if is_doubtful(node) && !graph.self_and_owners(node).skip(1).any(is_doubtful) {
                 found.push(Unused { node, keep_reason, dead_user: None });
             }
@@ -87,6 +88,7 @@ impl DeadCode<'_> {
             }
             users.extend(self.users_by_part[&part].iter().copied().find(|&(_, user)| user != node));
         }
+        // Groups are numbered in the order in which the files first need them, which gives "first" its meaning.
         users.into_iter().min_by_key(|&(group, _)| group).map(|(_, user)| user)
     }
 

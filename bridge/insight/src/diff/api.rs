@@ -77,6 +77,7 @@ fn of_signature_change(before: &Declaration, after: &Declaration) -> Option<ApiC
     let new = after.symbol();
     let old_shape = Shape::of(old, rules.modifiers_hidden_from_callers);
     let new_shape = Shape::of(new, rules.modifiers_hidden_from_callers);
+    // A shape leaves out a word such as `partial` even where it names a parameter, so the parameters are compared too.
     if old_shape == new_shape && old.parameters == new.parameters {
         let is_more_visible = is_less_visible(old, new);
         return if is_more_visible { Some(ApiChange::Additive) } else { None };
@@ -109,6 +110,7 @@ fn adds_to_api(declaration: &Declaration) -> bool {
 fn must_be_implemented(member: &Declaration) -> bool {
     let Some(owner) = member.owner() else { return false };
     let symbol = member.symbol();
+    // An implementer may leave out TypeScript's `size?: number`, and a static member belongs to the interface itself.
     let is_optional = symbol.has(Modifiers::OPTIONAL) || symbol.has(Modifiers::STATIC);
     let is_required_by_interface = owner.kind == Kind::Interface && !is_optional && !has_default_body(member);
     symbol.has(Modifiers::ABSTRACT) || is_required_by_interface
@@ -205,6 +207,7 @@ fn has_default_body(member: &Declaration) -> bool {
     if after_name.contains("=>") {
         return true;
     }
+    // A method has no accessors, so `int F(int set) { return set; }` has a body although `set;` stands in it.
     let has_only_accessor_list = symbol.kind != Kind::Method && is_bare_accessor_list(after_name);
     after_name.ends_with('}') && !has_only_accessor_list
 }
@@ -240,6 +243,7 @@ pub(super) fn reexported_names(document: &Document) -> BTreeSet<&str> {
         let exported = names_in_import(statement).into_iter();
         names.extend(exported.filter(|name| !name.starts_with('_') && !declared.contains(name)));
     }
+    // `export * from './cart'` lists no names, so its whole line stands for them.
     if let Some(start) = rules.reexport_all {
         names.extend(text.lines().filter(|line| line.starts_with(start)).map(|line| line.trim_end_matches(';')));
     }

@@ -252,6 +252,7 @@ fn digests(document: &Document, layout: &NodeLayout) -> Vec<u64> {
         let holds_members = layout.symbols[node].is_none_or(|id| outline.symbols[id].kind.has_members());
         let is_separator = match token {
             Token::Text("," | ";" | "\n") => true,
+            // Outside all declarations, braces may enclose statements, as in `if (a) { b(); }`, and then they matter.
             Token::Text("{" | "}") => node != FILE_NODE || rules.has_only_declarations_in_outer_braces,
             _ => false,
         };

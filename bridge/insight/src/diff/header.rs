@@ -42,6 +42,8 @@ pub(super) struct Shape<'a>(Vec<&'a str>);
 impl<'a> Shape<'a> {
     /// Leaves out a value, private accessors, and modifiers that callers cannot notice, among them `also_hidden`.
     pub(super) fn of(symbol: &'a Symbol, also_hidden: &[&str]) -> Self {
+        // Callers still compile if `const int Max = 1` gets another value. In a function's header, a ` = ` only gives a
+        // parameter its default, and the header goes on after it.
         let has_value = !symbol.kind.is_callable() && !symbol.kind.has_members() && symbol.kind != Kind::EnumMember;
         let header = match symbol.header().split_once(" = ") {
             Some((before_value, _)) if has_value => before_value,
@@ -50,13 +52,15 @@ impl<'a> Shape<'a> {
 
         let mut tokens: Vec<&str> = Vec::new();
         for token in words_and_marks(header) {
-            // `private set` is no accessor to a caller.
+            // To a caller, `{ get; private set; }` is `{ get; }`, so `private` is dropped with the word after it.
             let follows_private = tokens.pop_if(|last| *last == "private").is_some();
+            // A comma after the last parameter is only layout.
             if token == ")" && tokens.last() == Some(&",") {
                 tokens.pop();
             }
-            let is_hidden_modifier = MODIFIERS_HIDDEN_FROM_CALLERS.contains(&token) && *token != *symbol.name
-                || also_hidden.contains(&token);
+            // In Rust's `fn new()`, the word `new` is the name and no modifier.
+            let is_usual_modifier = MODIFIERS_HIDDEN_FROM_CALLERS.contains(&token) && *token != *symbol.name;
+            let is_hidden_modifier = is_usual_modifier || also_hidden.contains(&token);
             if !follows_private && !is_hidden_modifier && token != ";" {
                 tokens.push(token);
             }
@@ -76,11 +80,14 @@ impl<'a> Shape<'a> {
 
     /// Whether this is `old` with optional parameters after its last one.
     pub(super) fn only_adds_optional_parameters(&self, old: &Self) -> bool {
+        // From `f(a) -> T` to `f(a, b = 1) -> T`, the two must agree up to the old `)` and again from there on. What
+        // lies between, here `, b = 1`, is `added`.
         let shared = old.0.iter().zip(&self.0).take_while(|(old, new)| old == new).count();
         if old.0.get(shared) != Some(&")") {
             return false;
         }
         let Some(added) = self.0[shared..].strip_suffix(&old.0[shared..]) else { return false };
+        // Otherwise it only lengthens the old last parameter, as from `f(a)` to `f(a: int)`.
         let begins_parameter = added.first() == Some(&",") || old.0[..shared].last() == Some(&"(");
 
         let mut depth = 0;
@@ -96,7 +103,8 @@ impl<'a> Shape<'a> {
     }
 }
 
-/// Whether the tokens are those of `a = 1`, `a?: T`, `*rest` or `...rest`, or are none.
+/// Whether the tokens are those of `a = 1`, `a?: T`, `*rest` or `...rest`. No tokens at all pass too, since splitting
+/// `, b = 1` at its comma gives an empty first piece.
 fn is_optional(parameter: &[&str]) -> bool {
     matches!(parameter, [] | ["*" | ".", ..] | [_, "?", ..]) || parameter.contains(&"=")
 }

@@ -180,6 +180,7 @@ fn drop_implied_members(changes: &mut Vec<SymbolChange>) {
 #[derive(PartialEq, Eq, Hash)]
 struct Event {
     path: RelPath,
+    /// A removal has its id from the old outline and any other change from the new one, so the two must not be mixed.
     is_removal: bool,
     is_move: bool,
 }
@@ -197,5 +198,5 @@ fn covers_members(change: &SymbolChange) -> bool {
     // A block such as `impl Display for Cart` counts as a type. One part of a partial type does not.
     let is_whole_type = !symbol.is_partial && (symbol.kind.is_type() || !symbol.bases.is_empty());
     let is_added_or_removed = change.before.is_none();
-    change.is_moved || is_added_or_removed && is_whole_type
+    change.is_moved || (is_added_or_removed && is_whole_type)
 }

@@ -57,12 +57,14 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn add_space(&mut self, start: usize, space: char) {
         let end = start + space.len_utf8();
+        // A `\` at the end of a line joins the next line to it, as in Python and in a shell.
         let is_continued = matches!(self.tokens.last(), Some((_, Token::Text("\\"))));
         if space == '\n' && self.brackets == 0 && !is_continued {
             self.line_start = Some(end);
         }
 
-        // In a shell, `./a` and `. /a` differ. A run of spaces is one token, except at a line's start or end.
+        // In a shell, `./a` and `. /a` differ. A run of spaces is one token, except at a line's start, and at
+        // its end or before a `#` comment.
         if self.layout == Layout::LineEndsAndSpaces && space == ' ' {
             let follows_code = self.text[..start].ends_with(|c: char| !c.is_whitespace());
             if follows_code && !self.text[end..].trim_start_matches(' ').starts_with(['#', '\n', '\r']) {
@@ -105,7 +107,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A formatter adds a last comma when it puts the closing bracket on a line of its own.
-    /// On one line the comma stays, since `(a,)` is a tuple.
+    /// On one line the comma stays, since `(a,)` is a tuple. Braces make no tuple, so before `}` it always goes.
     fn drop_trailing_comma(&mut self, bracket_offset: usize, bracket: &str) {
         if let Some(&(comma, Token::Text(","))) = self.tokens.last()
             && (bracket == "}" || self.text[comma as usize..bracket_offset].contains('\n'))
