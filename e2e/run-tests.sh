@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-servers=(node typescript7 dotnet rust go clangd lua pytest mcp-tools tools)
+servers=(node typescript7 dotnet rust go clangd lua pytest python-checkers mcp-tools tools)
 while [[ $# -gt 0 ]]; do
   case $1 in
     --no-skips) export E2E_NO_SKIPS=1 ;;

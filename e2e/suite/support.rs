@@ -32,7 +32,10 @@ pub(crate) fn without_fixture() -> Sandbox {
 
 fn patient(sandbox: Sandbox) -> Sandbox {
     // A slow machine must not turn an answer into "still loading".
-    sandbox.with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").with_env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280")
+    sandbox
+        .with_env("SYMBRIDGE_CHECK_WAIT_SECONDS", "240")
+        .with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240")
+        .with_env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280")
 }
 
 /// What it prints. It must succeed.

@@ -23,7 +23,7 @@ impl Stamp {
     }
 }
 
-/// A file that a server has read, with what it held then.
+/// A file that a server has read, with what it held then. It can also be a folder, which holds the names in it.
 ///
 /// Tools often write such a file again with the same content, which does not count as a change.
 pub(crate) struct TrackedFile {
@@ -48,7 +48,8 @@ impl TrackedFile {
         }
         self.stamp = stamp;
 
-        let content = fs::read(&self.path).ok().map(|bytes| ContentHash::of(&bytes));
+        let content = if self.path.is_dir() { Ok(names_in(&self.path)) } else { fs::read(&self.path) };
+        let content = content.ok().map(|bytes| ContentHash::of(&bytes));
         let has_changed = content != self.content;
         self.content = content;
         has_changed
@@ -58,6 +59,14 @@ impl TrackedFile {
     pub(crate) fn is_missing(&self) -> bool {
         self.content.is_none()
     }
+}
+
+/// The sorted names in `folder`, without those of the caches that tools put among packages, such as `.vite`.
+fn names_in(folder: &Path) -> Vec<u8> {
+    let mut names: Vec<String> = entries(folder).filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| !name.starts_with('.') && name != "__pycache__");
+    names.sort_unstable();
+    names.join("/").into_bytes()
 }
 
 /// The entries of `folder`. A folder that cannot be read has none.

@@ -115,7 +115,7 @@ impl Environment {
     }
 
     /// Every program of this name on the search path, in order.
-    pub(crate) fn find_all(&self, name: &str) -> Vec<PathBuf> {
+    pub fn find_all(&self, name: &str) -> Vec<PathBuf> {
         match which::which_in_global(name, Some(&self.search_path)) {
             Ok(programs) => programs.collect(),
             Err(_) => Vec::new(),
@@ -125,6 +125,11 @@ impl Environment {
     /// The value of `variable`, as a path.
     pub fn folder(&self, variable: &str) -> Option<PathBuf> {
         self.variables.get(OsStr::new(variable)).map(PathBuf::from)
+    }
+
+    /// The user's home folder, as the variables give it.
+    pub(crate) fn home(&self) -> Option<PathBuf> {
+        self.folder("HOME").or_else(|| self.folder("USERPROFILE"))
     }
 
     /// The first `dotnet` that may have an SDK. An install with only a runtime is passed over, since it cannot build.

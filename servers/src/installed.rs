@@ -170,8 +170,7 @@ fn rustup_home(environment: &Environment) -> Option<PathBuf> {
     if let Some(chosen) = environment.folder("RUSTUP_HOME") {
         return Some(chosen);
     }
-    let home = environment.folder("HOME").or_else(|| environment.folder("USERPROFILE"))?;
-    Some(home.join(".rustup"))
+    Some(environment.home()?.join(".rustup"))
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ use crate::catalog::{Package, ServerSpec};
 use crate::dotnet::Sdk;
 use crate::environment::Environment;
 use crate::installed::Installed;
-use crate::process;
+use crate::{process, python};
 
 const INSTALL_TIMEOUT: Duration = Duration::from_secs(600);
 /// A failure stands for this long, so that each call of someone who is offline does not try again.
@@ -73,9 +73,9 @@ impl Installer {
     fn find_own(&self, spec: &ServerSpec, environment: &Environment) -> Option<Installed> {
         let folder = self.folder_of(spec, spec.package.as_ref()?);
         for name in &spec.programs {
-            // npm puts the executable in the first place, and a .NET tool has it in the second.
-            for candidate in [folder.join("node_modules/.bin").join(name), folder.join(name)] {
-                if let Some(program) = environment.find(candidate) {
+            // These are where npm, pip and `dotnet tool` put an executable.
+            for place in ["node_modules/.bin", "bin", ""] {
+                if let Some(program) = environment.find(folder.join(place).join(name)) {
                     return Some(Installed { spec: spec.clone(), program });
                 }
             }
@@ -106,6 +106,7 @@ impl Installer {
     fn folder_of(&self, spec: &ServerSpec, package: &Package) -> PathBuf {
         let pins = match package {
             Package::Npm(packages) => packages.join(" "),
+            Package::Pypi(package) => package.clone(),
             Package::DotnetTool { name, version, .. } => format!("{name}@{version}"),
         };
         self.folder.join(format!("{}-{}", spec.name, ContentHash::of(pins.as_bytes()).short()))
@@ -187,6 +188,15 @@ fn install_command(package: &Package, folder: &Path, environment: &Environment) 
             // Without retries, being offline shows at once.
             command.args(["--fetch-retries=0", "--fetch-timeout=60000"]);
             command.arg("--prefix").arg(folder).args(packages);
+            Ok(command)
+        }
+        Package::Pypi(package) => {
+            let interpreter = python::any_interpreter(environment).ok_or("Python is not on PATH")?;
+            let mut command = environment.command(&interpreter, folder, &BTreeMap::new());
+            // Taking only a wheel means that none of the package's code runs to install it.
+            command.args(["-m", "pip", "install", "--only-binary=:all:", "--no-deps", "--no-user", "--quiet"]);
+            command.args(["--disable-pip-version-check", "--no-input", "--retries=0"]);
+            command.arg("--target").arg(folder).arg(package);
             Ok(command)
         }
         Package::DotnetTool { name, version, .. } => {

@@ -2,6 +2,7 @@
 //!
 //! A *run* is one process of the server, from its start to its end. Each run has a temporary folder of its own.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,11 +12,14 @@ use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 
 use crate::catalog::{CatalogEntry, Dialect, ServerSpec};
-use crate::disk;
 use crate::dotnet::DotnetProjects;
 use crate::environment::Environment;
 use crate::installed::Installed;
 use crate::location::file_uri;
+use crate::{disk, python};
+
+/// A repository can have hundreds of Cargo workspaces as test data. Only this many of the outermost are loaded.
+const MAX_CARGO_WORKSPACES: usize = 16;
 
 /// A server, the project that it is to load, and the conditions under which it runs.
 #[derive(Clone)]
@@ -74,6 +78,10 @@ impl Launch {
         let spec = &mut launch.installed.spec;
         spec.fill_in("{state}", &run_folder.to_string_lossy());
         spec.fill_in("{first_source}", &first_source);
+        spec.fill_in_list("{cargo_workspaces}", || self.cargo_workspaces());
+        if self.uses_python() {
+            spec.fill_in("{python}", &self.python().unwrap_or_default().to_string_lossy());
+        }
         let uses_shared_folder = spec.fill_in("{cache}", &shared_folder.to_string_lossy());
 
         // Each start removes the folders beside its own that have not been written for long. Touching the shared folder
@@ -82,6 +90,54 @@ impl Launch {
             let _ = folder.set_modified(SystemTime::now());
         }
         Arc::new(launch)
+    }
+
+    /// The project's files that are called `name`.
+    pub(crate) fn files_named(&self, name: &str) -> Vec<RelPath> {
+        self.index.paths(&RelPath::root(), |path| path.file_name() == name)
+    }
+
+    /// The manifests that no other makes its member: those with none above them, and those that begin a workspace.
+    fn cargo_workspaces(&self) -> Vec<String> {
+        let manifests = self.files_named("Cargo.toml");
+        let mut tops = Vec::new();
+        for manifest in &manifests {
+            let is_outermost = !manifests.iter().any(|other| other != manifest && other.parent().holds(manifest));
+            if is_outermost || self.index.read_source(manifest).is_ok_and(|it| it.text().contains("[workspace")) {
+                tops.push(manifest);
+            }
+        }
+        tops.sort_by_key(|manifest| manifest.ancestors().count());
+        tops.truncate(MAX_CARGO_WORKSPACES);
+        tops.iter().map(|manifest| manifest.under(self.root()).to_string_lossy().into_owned()).collect()
+    }
+
+    /// Whether the language's servers are told of the project's Python environment.
+    fn uses_python(&self) -> bool {
+        self.language.servers.iter().any(|spec| spec.settings.to_string().contains("{python}"))
+    }
+
+    fn python(&self) -> Option<PathBuf> {
+        python::environment_interpreter(self.root(), &RelPath::root(), &self.environment)
+    }
+
+    /// The ignored files and folders that change when the project's packages do. They need not exist.
+    pub(crate) fn installed_packages(&self) -> Vec<PathBuf> {
+        let mut folders = BTreeSet::from([RelPath::root()]);
+        for name in &self.language.manifests {
+            folders.extend(self.files_named(name).iter().map(RelPath::parent));
+        }
+
+        let mut paths = Vec::new();
+        for folder in folders {
+            paths.extend(self.language.installed_packages.iter().map(|path| folder.resolve(path).under(self.root())));
+        }
+        if self.uses_python()
+            && let Some(interpreter) = self.python()
+        {
+            paths.extend(python::package_folders(&interpreter));
+        }
+        paths
     }
 
     /// The folder that all runs of this server on this project share. It lies beside `run_folder`.

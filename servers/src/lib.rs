@@ -9,7 +9,7 @@
 //! The modules form layers. Each uses only those that are named before it:
 //!
 //! 1. `error`, `disk`, `json`, `location`, `catalog`, `environment`, `process` and `rpc` are the foundations.
-//! 2. `dotnet`, `installed`, `installer` and `launch` find a server and describe how to start it.
+//! 2. `dotnet`, `python`, `installed`, `installer` and `launch` find a server and describe how to start it.
 //! 3. `load`, `link`, `restore`, `dialect` and `built_in` get a server to load its projects.
 //! 4. `session` asks one process questions, and `supervisor` starts and stops the processes.
 
@@ -28,6 +28,7 @@ mod link;
 mod load;
 mod location;
 pub mod process;
+pub mod python;
 mod restore;
 mod rpc;
 mod session;
@@ -44,7 +45,7 @@ pub use error::ServerError;
 pub use installed::Installed;
 pub use installer::Installer;
 pub use launch::{Launch, Limits};
-pub use location::{Location, Target};
+pub use location::{Location, Target, absolute_path};
 pub use session::{
     Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, ExclusiveLease, Extent, FileChange,
     FileEdit, FileName, Finding, Findings, Fix, LibrarySymbol, Relation, Relative, Session, Severity, Surveyed,

@@ -95,7 +95,7 @@ pub(crate) fn relative_path(uri: &str, root: &Path) -> Option<RelPath> {
 }
 
 /// The file on disk that `uri` names, if it names one.
-pub(crate) fn absolute_path(uri: &str) -> Option<PathBuf> {
+pub fn absolute_path(uri: &str) -> Option<PathBuf> {
     let url = Url::parse(uri).ok()?;
     if url.scheme() != "file" {
         return None;

@@ -7,12 +7,18 @@ use std::path::{Path, PathBuf};
 const KNOW_LANGUAGES: [&str; 2] = ["cache/src/languages", "bridge/dotnet"];
 
 /// Files with a string that is spelt like a language's name and is something else.
-const LOOKALIKES: [(&str, &str); 4] = [
+const LOOKALIKES: &[(&str, &str)] = &[
     // A key of the settings file.
     ("bridge/base/src/settings/choices.rs", "csharp"),
     ("bridge/base/src/settings/project.rs", "csharp"),
     // The interpreter's executable.
-    ("bridge/insight/src/testing/run/pytest.rs", "python"),
+    ("servers/src/python.rs", "python"),
+    // The compiler's executable, the extension of its sources, and a directive of `go.mod`.
+    ("bridge/toolchain/src/go/list.rs", "go"),
+    ("bridge/toolchain/src/go/mod.rs", "go"),
+    ("servers/src/dialect/gopls.rs", "go"),
+    // The compiler's npm package.
+    ("bridge/toolchain/src/typescript/program.rs", "typescript"),
     // The `source` of a diagnostic from tsserver.
     ("servers/src/dialect/formats.rs", "typescript"),
 ];

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use symbridge_base::gap::sentences;
-use symbridge_base::phrases::plural;
+use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::{Row, list};
 use symbridge_verify::Status;
 
@@ -28,6 +28,14 @@ pub(super) fn verdict_line(verdict: &VerdictReport) -> String {
         details.push(format!("{} from before", plural(verdict.preexisting_errors, "error")));
     }
     if details.is_empty() { outcome } else { format!("{outcome} ({})", details.join("; ")) }
+}
+
+/// Gives the verdict on changes that were written before it was known. `subjects` are what they are called.
+pub(crate) fn late_verdict(subjects: &[String], verdict: &VerdictReport) -> String {
+    let header = format!("the check of {} has ended: {}", listed(subjects, 5), verdict_line(verdict));
+    let mut sections = vec![diagnostic_list(&header, &verdict.errors)];
+    sections.extend(lesser_problems(verdict));
+    sections.join("\n")
 }
 
 /// Gives `header`, and below it the diagnostics, grouped by file.

@@ -3,10 +3,11 @@
 use symbridge_base::phrases::plural;
 use symbridge_verify::{Check, Hint, ReportNote};
 
-/// Says what did the checking: a language server, or a build.
+/// Says what did the checking: a language server, a compiler, or a build.
 fn check(check: &Check) -> String {
     match check {
         Check::Server { server, files } => format!("{server} checked {}", plural(*files, "file")),
+        Check::Compiler { program, files } => format!("{program} checked {}", plural(*files, "file")),
         Check::Build { reason } => {
             // The sentences after the first say what to do next, which the build has made needless.
             let reason = reason.to_string();

@@ -34,6 +34,8 @@ pub(super) struct Remarks {
     pub(super) change_id: OnceLock<String>,
     /// A sentence to add to the answer, such as that another language server stands in for the usual one.
     pub(super) notice: Arc<OnceLock<String>>,
+    /// The project that the call has opened, which may have verdicts on earlier changes to add to the answer.
+    pub(super) workspace: OnceLock<Arc<Workspace>>,
 }
 
 impl Call {
@@ -61,7 +63,9 @@ impl Call {
     }
 
     pub(super) fn workspace(&self) -> Result<Arc<Workspace>> {
-        self.client.workspace_at(self.root()?)
+        let workspace = self.client.workspace_at(self.root()?)?;
+        self.remarks.workspace.get_or_init(|| workspace.clone());
+        Ok(workspace)
     }
 
     pub(super) fn root(&self) -> Result<&Path> {

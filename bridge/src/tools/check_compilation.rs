@@ -5,7 +5,7 @@ use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::Draft;
-use symbridge_verify::{EditedFile, Level, Problem, Selection, Status, Verdict, baseline, check_edit};
+use symbridge_verify::{EditedFile, Level, Problem, Selection, Verdict, baseline, check_edit};
 use symbridge_workspace::Query;
 
 use super::checking::check_at_rest;
@@ -83,28 +83,28 @@ async fn check_saved(query: &Query, arguments: &Arguments) -> Result<Compilation
     // The baseline is loaded first, since the same call may replace it.
     let baseline_errors = if arguments.since_baseline { Some(baseline::load(workspace, &place.path)?) } else { None };
     let report = check_at_rest(query, &Selection::errors_in(place.clone())).await?;
-    let coverage = report.coverage;
+    let coverage = report.coverage.clone();
 
     if arguments.mark_baseline {
-        if coverage.is_partial() {
+        if !report.has_all_errors() {
             let message = format!("no baseline was marked, as the errors are not all known {coverage}");
             return Err(Code::Unavailable.error(message));
         }
         baseline::mark(workspace, &place.path, &report.problems)?;
     }
 
-    let mut errors = report.problems;
+    let mut errors = report.problems.clone();
     let mut since_baseline = None;
     if let Some(baseline_errors) = baseline_errors {
         let delta = baseline::delta(baseline_errors, errors);
         // An error that a partial check has not found may still be there.
-        let fixed = if coverage.is_partial() { None } else { Some(delta.fixed) };
+        let fixed = if report.has_all_errors() { Some(delta.fixed) } else { None };
         since_baseline = Some(SinceBaseline { fixed, remaining: delta.remaining });
         errors = delta.new;
     }
 
     let summary = SavedCheck {
-        verdict: SavedVerdict { status: Status::of(&errors, coverage.gaps()), gaps: coverage.gaps().to_vec() },
+        verdict: SavedVerdict { status: report.status_with(&errors), gaps: coverage.gaps().to_vec() },
         place: SearchedPlace::from(&place),
         error_count: errors.len(),
         since_baseline,
@@ -128,7 +128,7 @@ async fn check_unsaved(query: &Query, typed_path: String, text: String) -> Resul
     Ok(CandidateCheck {
         path,
         verdict: VerdictReport {
-            status: Status::of(&errors, &verdict.gaps),
+            status: verdict.status_with(&errors),
             errors: Diagnostics::of(&errors),
             ..VerdictReport::of(&verdict)
         },

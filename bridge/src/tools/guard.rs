@@ -5,13 +5,15 @@ use serde::{Deserialize, Serialize};
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Source;
-use symbridge_verify::{EditedFile, check_saved_file};
+use symbridge_verify::{EditedFile, check_saved_file, finish_later};
 use symbridge_workspace::Query;
 
 use super::{Call, Effect, Set, Tool};
 use crate::job::Job;
 use crate::results::checks::GuardResult;
 use crate::results::problems::VerdictReport;
+
+pub(super) const NAME: &str = "guard";
 
 pub(super) struct Guard;
 
@@ -30,7 +32,7 @@ pub(crate) fn job(file: &str, before: Option<String>, since: &str) -> Job {
 }
 
 impl Tool for Guard {
-    const NAME: &str = "guard";
+    const NAME: &str = NAME;
     const SET: Set = Set::Verify;
     const EFFECT: Effect = Effect::Read;
     const DESCRIPTION: &str = "Report the errors that an edit by another tool has introduced.";
@@ -41,7 +43,10 @@ impl Tool for Guard {
     async fn call(call: Call, Arguments { file, before, since }: Arguments) -> Result<GuardResult> {
         let query = call.query().await?;
         let edited = query.blocking(move |query| edited_file(query, &file, before)).await?;
-        let verdict = check_saved_file(&query, &edited).await;
+        let mut verdict = check_saved_file(&query, &edited).await;
+        if let Some(verdict) = &mut verdict {
+            finish_later(&query, format!("your edit of {}", edited.path), std::slice::from_ref(&edited), None, verdict);
+        }
         Ok(GuardResult { path: edited.path, since, verdict: verdict.as_ref().map(VerdictReport::of) })
     }
 }

@@ -65,7 +65,7 @@ pub(crate) async fn project_errors(query: &Query) -> Result<Result<Vec<Problem>,
 }
 
 /// Returns the languages that `dotnet build` compiles.
-pub(crate) fn languages() -> impl Iterator<Item = &'static Language> {
+fn languages() -> impl Iterator<Item = &'static Language> {
     Language::all().filter(|language| language.projects.uses_msbuild)
 }
 
@@ -143,6 +143,7 @@ impl ProjectCopy {
         }
         let errors_after = self.build(query).await?;
         let mut verdict = Verdict { checks: vec![Check::Build { reason }], was_compiled: true, ..Verdict::default() };
+        verdict.evidence.add_checked(files.iter().map(|file| file.path.clone()));
         if errors_after.is_empty() {
             return Ok(verdict);
         }

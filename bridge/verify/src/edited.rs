@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use symbridge_base::gap::TimeLimit;
 use symbridge_cache::index::Document;
 use symbridge_cache::text::{RelPath, Source};
 use symbridge_servers::ExclusiveLease;
@@ -17,7 +16,7 @@ pub struct EditedFile {
     pub before: Option<Document>,
     /// The file after the edit, or `None` if the edit deletes it.
     pub after: Option<Document>,
-    /// The bytes that would be written. Only `dotnet build` needs them.
+    /// The bytes that would be written, for a compiler that reads a copy of the project.
     pub bytes: Option<Arc<[u8]>>,
 }
 
@@ -33,10 +32,10 @@ pub struct Rename {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
-    // The grammar checks, and so does a compiler if one is running.
+    // A compiler is started if need be, and gets a few seconds once it has loaded.
     #[default]
     Auto,
-    // A compiler is started if need be, and gets as long as the call has.
+    // The compiler gets as long as the call has.
     Compile,
     // Nothing is checked.
     None,
@@ -46,13 +45,6 @@ impl EditedFile {
     /// Returns the edit that takes this one back.
     pub(crate) fn reversed(&self) -> Self {
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone(), bytes: None }
-    }
-}
-
-impl Level {
-    /// Returns the time limit that a check at this level has.
-    pub(crate) fn time_limit(self) -> TimeLimit {
-        if self == Self::Auto { TimeLimit::Brief } else { TimeLimit::Call }
     }
 }
 

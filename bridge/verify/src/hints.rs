@@ -1,13 +1,14 @@
 //! This module adds hints to errors: the nearest real names for an unknown name, and the overloads that exist for a
 //! call that fits none.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::{Outline, SymbolId};
+use symbridge_cache::text::any_holds;
 use symbridge_cache::text::words::word_spans;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::name_path::{NamePath, print_whole};
@@ -16,7 +17,7 @@ use symbridge_servers::{Alternatives, Session};
 use symbridge_workspace::{Place, Query};
 use tokio::time::{Instant, timeout_at};
 
-use crate::edited::{EditedFile, documents_after, is_edited};
+use crate::edited::{EditedFile, documents_after, is_edited, put_all};
 use crate::problem::{Hint, Problem};
 use crate::scan::Access;
 
@@ -38,8 +39,8 @@ pub(crate) fn deadline(query: &Query) -> Instant {
 
 /// Adds hints to the first few `problems` that can have any. A hint that fails is left out.
 ///
-/// The server must see `files` as they are after the edit.
-pub(crate) async fn add(query: &Query, server: Access<'_>, files: &[EditedFile], problems: &mut [Problem]) {
+/// The server must see `files` as they are after the edit. Without one, the hints come from the index and the text.
+pub(crate) async fn add(query: &Query, server: Option<Access<'_>>, files: &[EditedFile], problems: &mut [Problem]) {
     let deadline = deadline(query);
     let mut given_overloads = HashSet::new();
     for problem in problems.iter_mut().filter(|problem| can_be_given(problem)).take(MAX_HINTED_PROBLEMS) {
@@ -48,7 +49,8 @@ pub(crate) async fn add(query: &Query, server: Access<'_>, files: &[EditedFile],
 
         if is_misfit_call(problem) {
             // A changed signature breaks many calls in the same way, so each list is given once.
-            if let Ok(Some(hint)) = timeout_at(deadline, overloads(server.session(), &document, problem)).await
+            if let Some(server) = server
+                && let Ok(Some(hint)) = timeout_at(deadline, overloads(server.session(), &document, problem)).await
                 && given_overloads.insert(hint.clone())
             {
                 problem.hints.push(hint);
@@ -56,6 +58,23 @@ pub(crate) async fn add(query: &Query, server: Access<'_>, files: &[EditedFile],
         } else if let Ok(hints) = timeout_at(deadline, real_names(query, server, files, &document, problem)).await {
             problem.hints.extend(hints);
         }
+    }
+}
+
+/// Adds hints with the server of `language` if that is running and free, and else without. None is started for this.
+pub(crate) async fn add_with_any_server(query: &Query, language: &str, files: &[EditedFile], problems: &mut [Problem]) {
+    if !problems.iter().any(can_be_given) {
+        return;
+    }
+    if let Some(server) = query.workspace.supervisor.existing(language)
+        && server.is_warm()
+        && let Ok(lease) = server.exclusive_lease(deadline(query)).await
+    {
+        let read_files: Vec<EditedFile> = files.iter().filter(|file| lease.reads(&file.path)).cloned().collect();
+        put_all(&lease, &read_files);
+        add(query, Some(Access::Exclusive(&lease)), files, problems).await;
+    } else {
+        add(query, None, files, problems).await;
     }
 }
 
@@ -89,13 +108,16 @@ async fn overloads(session: &Session, document: &Document, problem: &Problem) ->
 /// Returns the hints for an unknown name: where it is declared, and what to import or to write instead.
 async fn real_names(
     query: &Query,
-    server: Access<'_>,
+    server: Option<Access<'_>>,
     files: &[EditedFile],
     document: &Document,
     problem: &Problem,
 ) -> Vec<Hint> {
     let Some((name, offset)) = marked_name(document, problem) else { return Vec::new() };
-    let alternatives = alternatives_at(server, document, offset).await;
+    let alternatives = match server {
+        Some(server) => alternatives_at(server, document, offset).await,
+        None => Alternatives { names: other_names_in(document, name), ..Alternatives::default() },
+    };
 
     let mut hints = Vec::new();
     // The name may be right, and only its import missing. That cannot be so after `.`, `->` or `::`.
@@ -116,6 +138,14 @@ pub(crate) fn marked_name<'a>(document: &'a Document, problem: &Problem) -> Opti
     let before_arguments = marked.split(['<', '(']).next()?;
     let word = word_spans(before_arguments).last()?;
     Some((word.of(marked), problem.span.start + word.start))
+}
+
+/// Returns the words of the code in `document` other than `name`. A misspelt name is mostly spelt right nearby.
+fn other_names_in(document: &Document, name: &str) -> Vec<String> {
+    let text = document.source.text();
+    let in_code = word_spans(text).filter(|word| !any_holds(&document.outline.prose, word.start));
+    let names: BTreeSet<&str> = in_code.map(|word| word.of(text)).filter(|word| *word != name).collect();
+    names.into_iter().map(str::to_owned).collect()
 }
 
 /// Asks the server what could stand at `offset`.

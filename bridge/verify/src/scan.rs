@@ -19,8 +19,8 @@ use crate::problem::Problem;
 pub struct FileDiagnostics {
     /// The files that have any diagnostic.
     pub found: Vec<(Document, Vec<Diagnostic>)>,
-    /// How many files were checked.
-    pub checked: usize,
+    /// The files that were checked.
+    pub checked: Vec<RelPath>,
     /// The files that the server does not check, by the reason.
     pub(crate) unchecked: BTreeMap<WhyUnchecked, Vec<RelPath>>,
     /// How many files the scan did not get to.
@@ -82,8 +82,10 @@ impl<'a> Scan<'a> {
         should_stop: impl Fn() -> bool,
     ) -> Result<FileDiagnostics, RequestError> {
         // A file that is known to have no diagnostic need not even be read.
-        let rest: Vec<&RelPath> = paths.iter().filter(|path| !self.known.is_clean(path, self.extent)).collect();
-        let mut result = FileDiagnostics { checked: paths.len() - rest.len(), ..FileDiagnostics::default() };
+        let (clean, rest): (Vec<&RelPath>, Vec<&RelPath>) =
+            paths.iter().partition(|path| self.known.is_clean(path, self.extent));
+        let mut result =
+            FileDiagnostics { checked: clean.into_iter().cloned().collect(), ..FileDiagnostics::default() };
         // Each file counts as not reached until its batch is done.
         result.out_of_time = rest.len();
 
@@ -92,7 +94,7 @@ impl<'a> Scan<'a> {
             let mut new_documents = documents.clone();
             new_documents.retain(|document| !self.known.has(&document.path, self.extent));
 
-            let progress = || format!("checked {} of {} files", result.checked, paths.len());
+            let progress = || format!("checked {} of {} files", result.checked.len(), paths.len());
             let asking = self.query.reporting(self.server.diagnose(&new_documents, self.extent), progress);
             let Ok(answer) = timeout_at(self.deadline, asking).await else { break };
             for (document, findings) in new_documents.iter().zip(answer?) {
@@ -174,7 +176,7 @@ impl FileDiagnostics {
     pub(crate) fn add(&mut self, document: Document, findings: Findings) {
         match findings {
             Ok(diagnostics) => {
-                self.checked += 1;
+                self.checked.push(document.path.clone());
                 if !diagnostics.is_empty() {
                     self.found.push((document, diagnostics));
                 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use symbridge_base::gap::Gap;
 
+use crate::evidence::Evidence;
 use crate::problem::Problem;
 
 /// What the check of an edit has found, and what it could not find out.
@@ -21,13 +22,15 @@ pub struct Verdict {
     pub checks: Vec<Check>,
     /// Whether a compiler took part, and not only a grammar.
     pub was_compiled: bool,
+    #[serde(skip)]
+    pub(crate) evidence: Evidence,
 }
 
 /// The three answers that a check can give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// There is no error, and nothing was left unchecked.
+    /// There is no error, and a compiler has checked all that could have one.
     Clean,
     /// There is at least one error.
     Broken,
@@ -41,6 +44,8 @@ pub enum Status {
 pub enum Check {
     /// A language server checked this many files.
     Server { server: String, files: usize },
+    /// The project's own compiler checked this many files, on a copy of the project.
+    Compiler { program: String, files: usize },
     /// `dotnet build` ran on a copy of the project. `reason` is what kept a server from checking.
     Build { reason: Gap },
 }
@@ -48,7 +53,12 @@ pub enum Check {
 impl Verdict {
     /// Says whether the edit is clean, broken or unknown. Errors that were there before it do not count.
     pub fn status(&self) -> Status {
-        Status::of(&self.introduced, &self.gaps)
+        self.status_with(&self.introduced)
+    }
+
+    /// As [`Self::status`], for a caller that counts other `errors` than the new ones.
+    pub fn status_with(&self, errors: &[Problem]) -> Status {
+        Status::of(errors, &self.gaps, &self.evidence)
     }
 
     /// Returns the verdict on an edit that could not be checked at all.
@@ -65,15 +75,16 @@ impl Verdict {
         self.gaps.extend(other.gaps);
         self.checks.extend(other.checks);
         self.was_compiled |= other.was_compiled;
+        self.evidence.extend(other.evidence);
     }
 }
 
 impl Status {
-    /// Returns the status of a check that found `errors`, and had `gaps`.
-    pub fn of(errors: &[Problem], gaps: &[Gap]) -> Self {
+    /// Returns the status of a check that found `errors`, and had `gaps`. This is the one place that says `Clean`.
+    pub(crate) fn of(errors: &[Problem], gaps: &[Gap], evidence: &Evidence) -> Self {
         if !errors.is_empty() {
             Self::Broken
-        } else if !gaps.is_empty() {
+        } else if !gaps.is_empty() || evidence.shortfall().is_some() {
             Self::Unknown
         } else {
             Self::Clean

@@ -15,5 +15,4 @@ pub use history::{Change, ChangeKind, Revision};
 pub(crate) use list::FileList;
 pub use list::Freshness;
 pub(crate) use scanner::Scanner;
-pub(crate) use stamp::Stamp;
-pub use stamp::identity;
+pub use stamp::{Stamp, identity};

@@ -246,7 +246,7 @@ impl Scanner {
     fn note_if_changed(&mut self, path: &RelPath, known: Option<&Stamp>, stamp: Stamp) -> bool {
         let kind = match known {
             None => ChangeKind::Created,
-            Some(known) if known.digest != stamp.digest || !known.is_reliable => ChangeKind::Modified,
+            Some(known) if !known.proves_unchanged(stamp) => ChangeKind::Modified,
             Some(_) => return false,
         };
         self.unreported.push(Change { path: path.clone(), kind });
@@ -261,14 +261,7 @@ impl Scanner {
 
 /// Whether one of the folders around `path` is in `paths`.
 fn has_ancestor_in(path: &RelPath, paths: &BTreeSet<RelPath>) -> bool {
-    let mut folder = path.clone();
-    while !folder.is_root() {
-        folder = folder.parent();
-        if paths.contains(&folder) {
-            return true;
-        }
-    }
-    false
+    path.ancestors().skip(1).any(|folder| paths.contains(&folder))
 }
 
 /// The keys of `map` that a listing of `scope` would find. A listing of the root does not reach

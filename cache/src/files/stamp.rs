@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// What the file system says about a file's version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub struct Stamp {
     pub(crate) size: u64,
     /// A hash of its size, its times and its inode number.
     pub(crate) digest: u64,
@@ -26,7 +26,7 @@ const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 impl Stamp {
     /// The stamp of a file with this `metadata`. `now` must have been read before `metadata` was.
-    pub(crate) fn of(metadata: &Metadata, now: SystemTime) -> Self {
+    pub fn of(metadata: &Metadata, now: SystemTime) -> Self {
         let modified = metadata.modified().map(since_epoch).unwrap_or_default();
         let (changed, inode) = change_time_and_inode(metadata).unwrap_or((modified, 0));
         let fields = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode];
@@ -41,6 +41,11 @@ impl Stamp {
             #[cfg(not(unix))]
             is_linked: false,
         }
+    }
+
+    /// Whether a file that has the stamp `later` now is sure to hold what it did when it had this one.
+    pub fn proves_unchanged(self, later: Stamp) -> bool {
+        self.is_reliable && self.digest == later.digest
     }
 }
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::common::{if_long, items_of};
 use super::imports::{descendants, implied_alias, import_of};
 use super::rules::NameScope;
-use super::rules::checking::CheckingRules;
+use super::rules::checking::{CheckingRules, Toolchain};
 use super::rules::editing::{EditingRules, MethodPlace, SilentOverrides};
 use super::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
 use super::rules::navigation::{Modules, NavigationRules};
@@ -50,6 +50,7 @@ const EDITING: EditingRules = EditingRules {
 };
 
 const CHECKING: CheckingRules = CheckingRules {
+    toolchain: Some(Toolchain::Go),
     unknown_name_codes: &["UndeclaredName", "UndeclaredImportedName", "MissingFieldOrMethod"],
     header_states_type: |_| true,
     ..CheckingRules::DEFAULT

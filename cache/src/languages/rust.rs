@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::common::{Keywords, if_long, items_of, modifiers_among};
 use super::imports::{alias_in_fields, descendants, import_of};
-use super::rules::checking::CheckingRules;
+use super::rules::checking::{CheckingRules, Toolchain};
 use super::rules::editing::{EditingRules, MethodPlace};
 use super::rules::linking::{BareNames, LinkingRules};
 use super::rules::navigation::{Modules, NavigationRules};
@@ -52,6 +52,7 @@ const EDITING: EditingRules = EditingRules {
 };
 
 const CHECKING: CheckingRules = CheckingRules {
+    toolchain: Some(Toolchain::Cargo),
     unknown_name_codes: &["E0425", "E0559", "E0599"],
     header_states_type,
     far_reaching_marks: &["::*"],

@@ -61,6 +61,24 @@ impl RelPath {
         Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
     }
 
+    /// This path, and then each folder around it up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |path| if path.is_root() { None } else { Some(path.parent()) })
+    }
+
+    /// The way from `folder` to this path, if it is at or below that folder.
+    pub fn below(&self, folder: &RelPath) -> Option<Self> {
+        if !folder.holds(self) {
+            return None;
+        }
+        Some(Self(self.0[folder.0.len()..].trim_start_matches('/').into()))
+    }
+
+    /// Whether the last parts of this path are those of `end`.
+    pub fn ends_with(&self, end: &RelPath) -> bool {
+        self.0.strip_suffix(&*end.0).is_some_and(|before| before.is_empty() || before.ends_with('/'))
+    }
+
     pub fn file_name(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()
     }

@@ -49,6 +49,11 @@ pub struct CatalogEntry {
     /// The files that a server reads once, at its start. No server says when it has taken in a change to one of them,
     /// so a change restarts it.
     pub restart_on: FilePatterns,
+    /// The names of the files that make their folder a project with packages of its own.
+    pub manifests: Vec<String>,
+    /// The files and folders beside such a manifest that change when packages are installed. They are ignored, so no
+    /// event tells the server, and a change restarts it.
+    pub installed_packages: Vec<String>,
     /// Whether the compiler also ends lines at U+2028 and U+2029, and for C# at U+0085.
     pub has_unicode_line_breaks: bool,
     /// The language's servers, best first.

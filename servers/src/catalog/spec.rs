@@ -7,11 +7,13 @@ use serde_json::Value;
 
 /// One `[[servers]]` table of the catalogue.
 ///
-/// Three placeholders may stand in `args`, `env`, `initialization_options` and `settings`:
+/// These placeholders may stand in `args`, `env`, `initialization_options` and `settings`:
 ///
 /// - `{state}` is a folder that is private to one run, which is one process of the server.
 /// - `{cache}` is a folder that all runs on the project share, which the server must lock.
 /// - `{first_source}` is the URI of one of the project's source files.
+/// - `{python}` is the interpreter of the project's Python environment, and is empty if there is none.
+/// - `{cargo_workspaces}`, as the one item of a list, stands for the manifests of all Cargo workspaces.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerSpec {
@@ -135,6 +137,8 @@ pub struct Barrier {
 pub enum Package {
     /// Packages such as `pyright@1.1.414`.
     Npm(Vec<String>),
+    /// A package such as `ty==1.5.0`, whose wheel holds a program that runs without Python.
+    Pypi(String),
     DotnetTool {
         name: String,
         version: String,
@@ -155,6 +159,7 @@ pub enum Dialect {
     CsharpLs,
     Omnisharp,
     Clangd,
+    Gopls,
 }
 
 /// A notification that says something about loading.
@@ -199,6 +204,15 @@ impl ServerSpec {
             }
         }
         was_found
+    }
+
+    /// Puts `values` into the option of `initialization_options` that is a list of nothing but `placeholder`.
+    pub(crate) fn fill_in_list(&mut self, placeholder: &str, values: impl Fn() -> Vec<String>) {
+        for option in self.initialization_options.as_object_mut().into_iter().flat_map(|options| options.values_mut()) {
+            if option.as_array().is_some_and(|items| *items == [placeholder]) {
+                *option = values().into();
+            }
+        }
     }
 }
 

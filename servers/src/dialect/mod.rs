@@ -5,6 +5,7 @@
 
 pub(crate) mod clangd;
 mod formats;
+mod gopls;
 mod omnisharp;
 pub(crate) mod roslyn;
 mod virtual_documents;
@@ -32,14 +33,23 @@ pub(crate) fn arguments(launch: &Launch, run_folder: &Path) -> io::Result<Vec<Os
     let flag = match launch.dialect() {
         Dialect::Omnisharp => "-s",
         Dialect::CsharpLs => "--solution",
-        Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn | Dialect::Clangd => return Ok(Vec::new()),
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Roslyn | Dialect::Clangd | Dialect::Gopls => {
+            return Ok(Vec::new());
+        }
     };
     let solution = launch.dotnet.classic_solution(run_folder)?;
     Ok(vec![flag.into(), solution.into()])
 }
 
-/// Sets the environment variables that the server's `command` needs on this machine.
-pub(crate) async fn adjust_environment(launch: &Launch, command: &mut Command) {
+/// Sets the environment variables that the server's `command` needs on this machine. Files that they name are
+/// written into `run_folder`.
+pub(crate) async fn adjust_environment(launch: &Launch, run_folder: &Path, command: &mut Command) -> io::Result<()> {
+    if launch.dialect() == Dialect::Gopls
+        && launch.environment.folder("GOWORK").is_none()
+        && let Some(workspace) = gopls::write_workspace(launch, run_folder)?
+    {
+        command.env("GOWORK", workspace);
+    }
     if launch.dialect() == Dialect::Roslyn {
         roslyn::resolve_temporary_folder(command);
     }
@@ -53,6 +63,7 @@ pub(crate) async fn adjust_environment(launch: &Launch, command: &mut Command) {
     {
         command.env("DOTNET_ROOT", sdk.root);
     }
+    Ok(())
 }
 
 /// Makes the server load its projects. This runs after `initialized`, and before any other request.
@@ -65,7 +76,7 @@ pub(crate) async fn start_loading(link: Link<'_>) -> Result<(), ServerError> {
             // request is the signal, and what is searched for does not matter.
             link.request_while_loading("workspace/symbol", json!({ "query": "symbridge" })).await?;
         }
-        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => {}
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd | Dialect::Gopls => {}
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ pub(crate) fn text_requests(dialect: Dialect, uri: &str) -> Vec<TextRequest> {
         Dialect::Standard if uri.starts_with("jdt:") => {
             vec![TextRequest { method: "java/classFileContents", params: json!({ "uri": uri }), text_pointer: "" }]
         }
-        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd => vec![standard],
+        Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd | Dialect::Gopls => vec![standard],
         Dialect::Roslyn => {
             let method = "sourceGeneratedDocument/_roslyn_getText";
             vec![standard, TextRequest { method, params: document, text_pointer: "/text" }]

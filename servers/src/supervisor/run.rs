@@ -20,6 +20,7 @@ use super::tracker::ChangeTracker;
 use crate::built_in::{Loader, PrepareError};
 use crate::catalog::Dialect;
 use crate::dialect::clangd::{self, SharedDatabase};
+use crate::disk::TrackedFile;
 use crate::launch::Launch;
 use crate::load::LoadState;
 use crate::process::{DRAIN_TIME, Pipes, ProcessTree, Tail};
@@ -79,7 +80,9 @@ async fn try_run(
     let index = launch.index.clone();
     let revision = spawn_blocking(move || index.refresh()).await?;
     let database = compilation_database(launch, run_folder.path()).await?;
-    let tracker = Arc::new(ChangeTracker::new(launch, database.inputs));
+    let mut inputs = database.inputs;
+    inputs.extend(launch.installed_packages().into_iter().map(TrackedFile::new));
+    let tracker = Arc::new(ChangeTracker::new(launch, inputs));
 
     tracing::info!("starting {}", launch.installed.program.display());
     let mut command = match &loader {
@@ -146,7 +149,7 @@ async fn external_command(launch: &Launch, run_folder: &Path) -> io::Result<Comm
     let mut command = launch.environment.command(&launch.installed.program, launch.root(), &spec.env);
     command.args(&spec.args);
     command.args(dialect::arguments(launch, run_folder)?);
-    dialect::adjust_environment(launch, &mut command).await;
+    dialect::adjust_environment(launch, run_folder, &mut command).await?;
     Ok(command)
 }
 

@@ -17,7 +17,7 @@ use symbridge_cache::syntax::Skip;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::{Shortfall, WhyUnchecked};
 
-use crate::error::Error;
+use crate::error::{Code, Error};
 
 /// One reason why an answer may lack something.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -125,8 +125,12 @@ pub enum Gap {
     Objections,
     /// These changed files are in no language that can be checked.
     NotSourceCode { paths: Vec<RelPath> },
-    /// No server of the language was ready, and the call did not ask to wait for one.
-    ServerNotReady { language: String, checked_syntax: bool },
+    /// The server cannot say which text its diagnostics are for, so it was not asked.
+    ServerCannotCheck { server: String },
+    /// The change is written and its check goes on. A later answer brings the verdict.
+    CheckGoesOn,
+    /// There was no file for a compiler to check.
+    NothingCompiled,
     /// The file could not be fully parsed before the change either.
     EarlierSyntaxErrors { path: RelPath },
     /// The file changes inside an `#if`, and only one configuration was compiled.
@@ -161,6 +165,18 @@ pub enum Gap {
     DependentsNotLoaded { paths: Vec<RelPath> },
     /// The built-in C# server does not compile these dependent files with its projects.
     DependentsNotCompiled { paths: Vec<RelPath> },
+
+    // A project's own compiler.
+    /// These files have to be checked, and no compiler is known to have done so.
+    NotCompiled { reason: WhyNotCompiled, paths: Vec<RelPath> },
+    /// The compiler did not run, or failed without reporting an error in a file.
+    CompilerFailed { program: String, message: String },
+    /// The project in this folder configures a checker that is not there.
+    CheckerNotInstalled { checker: String, folder: RelPath },
+    /// The project's copy could not be brought up to date. The message is the system's.
+    ProjectNotCopied { message: String },
+    /// The compiler has not finished with the files on disk. It goes on, and another call gets its result.
+    CompilerStillRunning,
 
     // .NET solutions and projects.
     /// A project or solution file cannot be read.
@@ -236,6 +252,35 @@ pub enum Gap {
     TypesForwarded { types: Vec<String> },
     /// The server cannot tell whether the name means the package in this many places.
     UnresolvedPackageUses { count: usize },
+}
+
+impl Gap {
+    /// Whether a check with this gap was only short of time, so that it is worth going on with.
+    pub fn is_lack_of_time(&self) -> bool {
+        match self {
+            Self::CheckUnfinished { .. } | Self::DependentsOutOfTime { .. } | Self::ErrorsNotCompared { .. } => true,
+            Self::NoServerAnswer { error } => error.code == Code::Loading,
+            _ => false,
+        }
+    }
+}
+
+/// Why a compiler's silence says nothing about a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WhyNotCompiled {
+    /// No compiler that is installed reads it.
+    NotRead,
+    /// All or part of it is for a platform or for options that cannot be compiled here.
+    OtherConfiguration,
+    /// The compiler stopped at other errors before it was done with the file.
+    EarlierErrors,
+    /// Some of its imports lead nowhere, so the compiler does not know what it uses.
+    UnresolvedImports,
+    /// It was compiled against an earlier build of the code that it imports.
+    BuiltCopy,
+    /// No project says how it is compiled, and it has errors with the options that were guessed.
+    GuessedOptions,
 }
 
 /// What a syntax error may hide.

@@ -5,7 +5,7 @@ use std::fmt;
 use symbridge_cache::text::{RelPath, UNKNOWN_ENCODING};
 use symbridge_servers::WhyUnchecked;
 
-use super::{FileLine, Gap, SkippedFile, Sought, TimeLimit, Unit, UnverifiedReason};
+use super::{FileLine, Gap, SkippedFile, Sought, TimeLimit, Unit, UnverifiedReason, WhyNotCompiled};
 use crate::phrases::{cut, listed, plural};
 
 /// How many items of a list most gaps name before they count the rest. A few pass a higher number to `listed`.
@@ -107,10 +107,11 @@ impl fmt::Display for Gap {
             Self::NotSourceCode { paths } => {
                 f.write_str(&describe_files(paths, "not source code that symbridge can check"))
             }
-            Self::ServerNotReady { language, checked_syntax } => {
-                let what = if *checked_syntax { "only syntax" } else { "nothing" };
-                write!(f, "{what} was checked, as no {language} server is ready. verify=compile waits for one")
+            Self::ServerCannotCheck { server } => {
+                write!(f, "only syntax was checked, as {server} cannot check a change")
             }
+            Self::CheckGoesOn => f.write_str("the check goes on, and a later answer will bring its verdict"),
+            Self::NothingCompiled => f.write_str("there was no file for a compiler to check"),
             Self::EarlierSyntaxErrors { path } => {
                 write!(f, "{path} could not be fully parsed before, which can hide a new syntax error")
             }
@@ -161,6 +162,20 @@ impl fmt::Display for Gap {
             Self::DependentsNotCompiled { paths } => {
                 f.write_str(&describe_files(paths, "not compiled with the loaded projects and may depend on it"))
             }
+
+            // A project's own compiler.
+            Self::NotCompiled { reason, paths } => f.write_str(&describe_files(paths, why_not_compiled(*reason))),
+            Self::CompilerFailed { program, message } => write!(f, "{program} failed: {message}"),
+            Self::CheckerNotInstalled { checker, folder } if folder.is_root() => {
+                write!(f, "the project configures {checker}, which is not installed")
+            }
+            Self::CheckerNotInstalled { checker, folder } => {
+                write!(f, "{folder} configures {checker}, which is not installed")
+            }
+            Self::ProjectNotCopied { message } => {
+                write!(f, "the project could not be copied for its compiler: {message}")
+            }
+            Self::CompilerStillRunning => f.write_str("the compiler is still running. Ask again for its result"),
 
             // .NET solutions and projects.
             Self::UnreadableProjectFile { path, problem } => write!(f, "{path} {problem}"),
@@ -268,6 +283,18 @@ pub fn why_unchecked(reason: WhyUnchecked) -> &'static str {
         WhyUnchecked::MayFeedGenerator => {
             "possible input to a source generator, whose errors this server does not report"
         }
+    }
+}
+
+/// Gives the phrase that continues "2 files are ...".
+fn why_not_compiled(reason: WhyNotCompiled) -> &'static str {
+    match reason {
+        WhyNotCompiled::NotRead => "read by no compiler here",
+        WhyNotCompiled::OtherConfiguration => "partly or wholly for a platform or options that were not compiled",
+        WhyNotCompiled::EarlierErrors => "not fully compiled, because errors stop the compiler",
+        WhyNotCompiled::UnresolvedImports => "compiled with imports that do not resolve",
+        WhyNotCompiled::BuiltCopy => "compiled against a built copy of this code, which may be out of date",
+        WhyNotCompiled::GuessedOptions => "checked by no project, and not without errors under guessed options",
     }
 }
 

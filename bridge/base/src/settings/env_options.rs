@@ -20,6 +20,8 @@ pub struct EnvOptions {
     pub tool_timeout: Duration,
     /// How long a call waits for a server to load before it answers from the index.
     pub load_wait: Duration,
+    /// How long a write waits for its check, once the compiler has loaded. The check goes on after that.
+    pub check_wait: Duration,
     /// How long the user has to agree to a write.
     pub confirm_timeout: Duration,
     pub server_limits: Limits,
@@ -31,7 +33,7 @@ pub struct EnvOptions {
     pub cache_limit_bytes: u64,
     /// Whether a missing language server may be installed.
     pub may_install: bool,
-    /// Whether the packages of .NET projects may be restored.
+    /// Whether the packages that a project lacks may be downloaded, as its build would.
     pub may_restore: bool,
     pub freshness: Freshness,
     /// Whether programs are also looked for where they usually install themselves, and not only on `PATH`.
@@ -51,6 +53,7 @@ impl EnvOptions {
         Ok(Self {
             tool_timeout: reader.seconds("TOOL_TIMEOUT_SECONDS", tool_seconds.unwrap_or(90))?,
             load_wait: reader.seconds("LOAD_WAIT_SECONDS", 45)?,
+            check_wait: reader.seconds("CHECK_WAIT_SECONDS", 10)?,
             confirm_timeout: reader.seconds("CONFIRM_TIMEOUT_SECONDS", 100)?,
             server_limits: Limits {
                 request: reader.seconds("LSP_REQUEST_TIMEOUT_SECONDS", 60)?,

@@ -110,7 +110,7 @@ impl Checker<'_> {
         let paths = std::slice::from_ref(path);
         let mut report =
             diagnose_saved_files(self.query, self.lease, paths, extent_for(self.code), self.deadline).await?;
-        if report.checked == 0 {
+        if report.checked.is_empty() {
             return Ok(None);
         }
         Ok(Some(report.found.pop().map(|(_, diagnostics)| diagnostics).unwrap_or_default()))

@@ -12,7 +12,7 @@ use serde::Serialize;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::text::RelPath;
-use symbridge_verify::{EditedFile, Level, Verdict, check_edit};
+use symbridge_verify::{EditedFile, Level, Verdict, check_edit, finish_later};
 use symbridge_workspace::{Query, Workspace};
 
 use self::lock::WriteLock;
@@ -89,7 +89,7 @@ pub async fn write_change(
     }
     let has_errors = has_blocking_errors(&change, &verdict, request.direction);
     // `apply_change` checks a change again, at the level that the history has for it. At `Level::Auto`, a change that a
-    // compiler has refused would pass once its server has stopped. So from here on the history demands a compiler.
+    // compiler has refused would pass if the next check ran out of time. So from here on it is given all there is.
     let must_raise_level = has_errors && verdict.was_compiled && change.check_level != Level::Compile;
 
     let needs_allow_errors = !change.objections.is_empty() || has_errors;
@@ -114,6 +114,11 @@ pub async fn write_change(
         }
         if status == WriteStatus::Written {
             journal::commit(&query.workspace, &lock, &change, request.direction)?;
+            let subject = match request.direction {
+                Direction::Apply => format!("change {}", change.id),
+                Direction::Undo => format!("the undoing of change {}", change.id),
+            };
+            finish_later(query, subject, &files, change.renamed.as_ref(), &mut verdict);
         }
         Ok(WriteOutcome { change, verdict, status, needs_allow_errors })
     };

@@ -5,14 +5,18 @@ use std::sync::Arc;
 
 use symbridge_base::error::{Code, Result};
 use symbridge_base::progress::Progress;
+use symbridge_verify::take_late_verdicts;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::client::Client;
 use crate::job::{Job, Output, Report};
+use crate::render::problems::late_verdict;
 use crate::results::consent::NotAgreed;
+use crate::results::problems::VerdictReport;
 use crate::tools::call::Call;
+use crate::tools::guard;
 use crate::tools::registry::{self, Descriptor};
 
 /// A read that meets a file changing under it is started again this many times.
@@ -81,6 +85,15 @@ fn report_of(call: &Call, mut result: Result<Output>) -> Report {
     let mut output = result.unwrap_or_else(Output::from);
     if let Some(notice) = remarks.notice.get() {
         output.add_notice(notice);
+    }
+    // The hook's answer goes to the agent only if its own check has found errors.
+    if let Some(workspace) = remarks.workspace.get()
+        && call.job.tool != guard::NAME
+    {
+        // Each notice goes above those before it.
+        for late in take_late_verdicts(workspace, &call.client.client_env).iter().rev() {
+            output.add_notice(&late_verdict(&late.subjects, &VerdictReport::of(&late.verdict)));
+        }
     }
     Report { output, question, change_id: remarks.change_id.get().cloned() }
 }

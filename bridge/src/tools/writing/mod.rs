@@ -31,7 +31,7 @@ pub(super) struct WriteOptions {
     /// Write despite new errors.
     #[serde(default)]
     allow_errors: bool,
-    /// auto: syntax, and a running compiler. compile starts one.
+    /// auto gives the compiler 10 s; compile waits longer.
     #[serde(default)]
     verify: Level,
     /// The hash= of what you read.
@@ -39,7 +39,7 @@ pub(super) struct WriteOptions {
 }
 
 impl WriteOptions {
-    /// Turns `verify=auto`, which uses a compiler only if one is running, into `compile`, which starts one.
+    /// Turns `verify=auto`, which waits only a little for the compiler, into `compile`, which waits as long as it can.
     pub(super) fn with_compiler_by_default(mut self) -> Self {
         if self.verify == Level::Auto {
             self.verify = Level::Compile;

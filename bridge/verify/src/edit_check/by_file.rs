@@ -4,7 +4,6 @@
 //! what the same files had before the edit.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
@@ -16,18 +15,11 @@ use tokio::time::Instant;
 
 use super::dependents::{Dependents, find_dependents};
 use super::request::{Compiled, CompilerVerdict, Request};
-use crate::edited::{EditedFile, Level, documents_after, documents_before, is_edited, put_all};
+use crate::edited::{EditedFile, documents_after, documents_before, is_edited, put_all};
 use crate::problem::Problem;
 use crate::scan::{Access, FileDiagnostics, KnownDiagnostics, Scan};
 use crate::verdict::{Check, Verdict};
 use crate::{hints, matching};
-
-/// How long [`Level::Auto`] spends on dependent files.
-const BRIEF_CHECK: Duration = Duration::from_secs(4);
-/// Up to this many, all files of a language are checked after any edit that other files can see.
-const FEW_FILES: usize = 50;
-/// The same limit for [`Level::Compile`], which has more time.
-const FEW_FILES_WHEN_COMPILING: usize = 300;
 
 pub(super) async fn check(
     query: &Query,
@@ -42,12 +34,15 @@ pub(super) async fn check(
         gaps.push(Gap::UnsavedFiles { server: lease.name().to_owned(), paths });
     }
 
+    // What is left of the time is for learning which of the errors were there before.
+    let deadline = Instant::now() + request.time_to_check(query, 0.6);
     put_all(lease, &files);
-    let (in_edited, dependents) = tokio::try_join!(
-        diagnose_now(query, lease, documents_after(&files)),
-        dependents_of(query, files.clone(), request.level)
-    )?;
-    let in_dependents = diagnose_dependents(query, lease, &dependents.paths, request.level).await?;
+    let (in_edited, dependents) =
+        tokio::try_join!(diagnose_now(query, lease, documents_after(&files)), dependents_of(query, files.clone()))?;
+    // Results that hold only while the server sees an unsaved edit must not be kept with those for the disk.
+    let known = if request.is_saved { KnownDiagnostics::of_disk(query, lease) } else { Arc::default() };
+    let scan = Scan { query, server: Access::Exclusive(lease), extent: Extent::Compiler, deadline, known };
+    let in_dependents = scan.run(&dependents.paths).await?;
     let mut errors = in_edited.errors();
     errors.extend(in_dependents.errors());
 
@@ -71,13 +66,16 @@ pub(super) async fn check(
     gaps.extend(in_dependents.unchecked_gaps());
     gaps.extend(files_without_type_checks(&files));
     if in_dependents.out_of_time > 0 {
-        let time_limit = request.level.time_limit();
+        let time_limit = request.time_limit(query);
         let total = dependents.paths.len();
         gaps.push(Gap::DependentsOutOfTime { count: in_dependents.out_of_time, total, time_limit });
     }
 
-    let check = Check::Server { server: lease.name().to_owned(), files: in_edited.checked + in_dependents.checked };
+    let checked = [in_edited.checked, in_dependents.checked].concat();
+    let check = Check::Server { server: lease.name().to_owned(), files: checked.len() };
     let mut verdict = Verdict { gaps, checks: vec![check], was_compiled: true, ..Verdict::default() };
+    verdict.evidence.require(dependents.paths);
+    verdict.evidence.add_checked(checked);
     if !errors.is_empty() {
         add_errors(query, lease, &files, errors, request, &mut verdict).await?;
     }
@@ -99,25 +97,8 @@ async fn diagnose_now(
     Ok(diagnostics)
 }
 
-async fn dependents_of(query: &Query, files: Vec<EditedFile>, level: Level) -> Result<Dependents, RequestError> {
-    let few_files = if level == Level::Auto { FEW_FILES } else { FEW_FILES_WHEN_COMPILING };
-    Ok(query.blocking(move |query| Ok(find_dependents(query, &files, few_files))).await?)
-}
-
-async fn diagnose_dependents(
-    query: &Query,
-    lease: &ExclusiveLease,
-    paths: &[RelPath],
-    level: Level,
-) -> Result<FileDiagnostics, RequestError> {
-    // What is left of the time is for learning which of the errors were there before.
-    let mut deadline = query.share_of_time(0.6);
-    if level == Level::Auto {
-        deadline = deadline.min(Instant::now() + BRIEF_CHECK);
-    }
-    // These results hold only while the server sees the edit, so they must not be kept with those for the disk.
-    let known = Arc::default();
-    Scan { query, server: Access::Exclusive(lease), extent: Extent::Compiler, deadline, known }.run(paths).await
+async fn dependents_of(query: &Query, files: Vec<EditedFile>) -> Result<Dependents, RequestError> {
+    Ok(query.blocking(move |query| Ok(find_dependents(query, &files))).await?)
 }
 
 /// Asks what the files that have `errors` had before the edit, and adds each error to `verdict` as new or old.
@@ -159,7 +140,7 @@ async fn add_errors(
     verdict.preexisting = compared.preexisting;
     if verdict.introduced.iter().any(hints::can_be_given) {
         put_all(lease, files);
-        hints::add(query, Access::Exclusive(lease), files, &mut verdict.introduced).await;
+        hints::add(query, Some(Access::Exclusive(lease)), files, &mut verdict.introduced).await;
     }
     Ok(())
 }

@@ -2,19 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::mem::discriminant;
-use std::time::Duration;
 
 use symbridge_base::coverage::Coverage;
-use symbridge_base::gap::Gap;
+use symbridge_base::gap::{Gap, TimeLimit};
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::occurrences::occurrences;
-use symbridge_servers::{CheckedChange, ExclusiveLease, FileChange, FileName, Session, Severity, Shortfall};
+use symbridge_servers::{CheckedChange, FileChange, FileName, Session, Severity, Shortfall};
 use symbridge_workspace::{Query, RequestError};
-use tokio::time::Instant;
 
 use super::request::{Compiled, CompilerVerdict, Request};
 use super::syntax;
-use crate::edited::{EditedFile, Level, Rename, documents_after, documents_before, is_edited, put_all};
+use crate::edited::{EditedFile, Rename, documents_after, documents_before, is_edited, put_all};
 use crate::findings::{self, Reported};
 use crate::hints;
 use crate::matching::{Comparison, compare_errors};
@@ -22,43 +20,42 @@ use crate::problem::Problem;
 use crate::scan::Access;
 use crate::verdict::{Check, Verdict};
 
-/// How long [`Level::Auto`] waits. The first check after a start also has the compiler to warm up.
-const BRIEF_CHECK: Duration = Duration::from_secs(15);
 /// What the compiler calls a type that it cannot infer, such as that of `x` in `var x = unknown.Total;`.
 const NAMELESS_TYPES: &[&str] = &["", "?", "var"];
 
 pub(super) async fn check(
     query: &Query,
-    lease: &ExclusiveLease,
+    server: Access<'_>,
     files: &[EditedFile],
     request: Request<'_>,
 ) -> Result<CompilerVerdict, RequestError> {
+    let session = server.session();
     // The server cannot be shown an edit to a file that it does not compile, such as a `.csproj`. The sources may compile
     // only with that edit, so checking them alone could report false errors.
-    let unread: Vec<RelPath> = files.iter().map(|file| file.path.clone()).filter(|path| !lease.reads(path)).collect();
+    let unread: Vec<RelPath> = files.iter().map(|file| file.path.clone()).filter(|path| !session.reads(path)).collect();
     if !unread.is_empty() {
         return Ok(CompilerVerdict::unknown(Gap::NeedsBuild { paths: unread }));
     }
 
     // The rest of the time is for reading the answer, and for hints.
-    let mut time_limit = query.share_of_time(0.8).saturating_duration_since(Instant::now());
-    if request.level == Level::Auto {
-        time_limit = time_limit.min(BRIEF_CHECK);
-    }
+    let duration = request.time_to_check(query, 0.8);
     let changes: Vec<FileChange> = files.iter().map(as_change).collect();
-    let checked = query.in_time(lease.check_change(&changes, time_limit)).await?;
+    let checked = query.in_time(session.check_change(&changes, duration)).await?;
 
-    let session = (*lease).clone();
+    let session = session.clone();
     let own_files = files.to_vec();
     let renamed = request.renamed.cloned();
-    let level = request.level;
-    let read = move |query: &Query| Ok(read_verdict(query, &session, &own_files, renamed.as_ref(), &checked, level));
+    let time_limit = request.time_limit(query);
+    let read =
+        move |query: &Query| Ok(read_verdict(query, &session, &own_files, renamed.as_ref(), &checked, time_limit));
     let mut verdict = query.blocking(read).await?;
 
     if verdict.introduced.iter().chain(&verdict.uncertain).any(hints::can_be_given) {
-        put_all(lease, files);
-        hints::add(query, Access::Exclusive(lease), files, &mut verdict.introduced).await;
-        hints::add(query, Access::Exclusive(lease), files, &mut verdict.uncertain).await;
+        if let Access::Exclusive(lease) = server {
+            put_all(lease, files);
+        }
+        hints::add(query, Some(server), files, &mut verdict.introduced).await;
+        hints::add(query, Some(server), files, &mut verdict.uncertain).await;
     }
     Ok(CompilerVerdict { verdict, compiled: Compiled::InAllConfigurations })
 }
@@ -78,7 +75,7 @@ fn read_verdict(
     files: &[EditedFile],
     renamed: Option<&Rename>,
     checked: &CheckedChange,
-    level: Level,
+    time_limit: TimeLimit,
 ) -> Verdict {
     let before = findings::locate(query, session, &checked.before, &documents_before(files));
     let after = findings::locate(query, session, &checked.after, &documents_after(files));
@@ -92,7 +89,14 @@ fn read_verdict(
     warnings.retain(|warning| !findings::is_analyzer_failure(&warning.code));
     let checks = vec![Check::Server { server: session.name().to_owned(), files: checked.checked_files }];
     let mut verdict =
-        Verdict { introduced, preexisting, uncertain, warnings, gaps: Vec::new(), checks, was_compiled: true };
+        Verdict { introduced, preexisting, uncertain, warnings, checks, was_compiled: true, ..Verdict::default() };
+    // The server finds the dependents itself, from the compiler's symbols. It has finished only if it has checked all.
+    if checked.is_finished {
+        let left_out = [paths_of(session, &checked.not_compiled), paths_of(session, &checked.inactive)].concat();
+        verdict
+            .evidence
+            .add_checked(files.iter().map(|file| file.path.clone()).filter(|path| !left_out.contains(path)));
+    }
 
     // The compiler has not read files in no project, nor code under an inactive `#if`. Only the grammar can check
     // those.
@@ -108,7 +112,7 @@ fn read_verdict(
     }
 
     if !checked.is_finished {
-        verdict.gaps.push(Gap::CheckUnfinished { time_limit: level.time_limit() });
+        verdict.gaps.push(Gap::CheckUnfinished { time_limit });
     } else if !checked.ran_analyzers && verdict.introduced.is_empty() && verdict.uncertain.is_empty() {
         // The server skips the analyzers once it has found new errors, so that is a gap only if there are none.
         verdict.gaps.push(Gap::AnalyzersSkipped);

@@ -1,6 +1,9 @@
-//! This module finds the files in which an edit can cause an error, by the index alone.
+//! This module finds how far an edit reaches, by the index alone.
 //!
-//! Code can depend on a declaration only by naming it, or by naming something whose own surface depends on it. So the
+//! An edit that leaves every file's surface as it was can break only the edited files. Any other can break any file, so
+//! a language server is asked about all. Names decide only the order, and stand in where no compiler reads a file.
+//!
+//! Code mostly depends on a declaration by naming it, or by naming something whose own surface depends on it. So the
 //! search starts from the names of the changed declarations, and follows names until it reaches no new one.
 //!
 //! A *surface* is what other files can see (see [`surface`]). If `Cart` changes and `load()` returns a `Cart`, the
@@ -24,6 +27,7 @@ use symbridge_navigate::aliases::alias_given;
 use symbridge_navigate::find::{KindFilter, find};
 use symbridge_navigate::name_path::{NamePath, print_whole};
 use symbridge_navigate::occurrences::{Site, occurrences};
+use symbridge_toolchain::Reach;
 use symbridge_workspace::{Place, Query};
 
 use super::surface;
@@ -80,24 +84,33 @@ struct Search<'a> {
 }
 
 /// Finds the files that an edit to `files`, which are of one language, can break. Blocks.
-///
-/// Names cannot show every rule of a language. So if the language has at most `few_files` files, a changed surface is
-/// taken to reach them all.
-pub(super) fn find_dependents(query: &Query, files: &[EditedFile], few_files: usize) -> Dependents {
+pub(super) fn find_dependents(query: &Query, files: &[EditedFile]) -> Dependents {
     let first = files.iter().find_map(|file| file.after.as_ref().or(file.before.as_ref()));
     let language = first.map_or(Language::plain(), |document| document.grammar.language());
+    let mut search = Search::starting_from(query, language, files);
+    search.follow_all_names();
+    search.into_dependents(files)
+}
 
-    let mut search = Search::new(query, language);
-    for file in files {
-        search.start_from(file);
+/// Says how much of an edit to `files` other code of `language` can notice. Blocks.
+pub(super) fn reach_of(query: &Query, language: &'static Language, files: &[EditedFile]) -> Reach {
+    let mut search = Search::starting_from(query, language, files);
+    if !search.reaches_all && !search.has_changed_surface {
+        return Reach::Bodies;
+    }
+    if search.reaches_all || !symbridge_toolchain::needs_changed_names(language) {
+        return Reach::Importers;
     }
     search.follow_all_names();
-    search.into_dependents(files, few_files)
+    if search.reaches_all || search.coverage.is_partial() {
+        return Reach::Importers;
+    }
+    Reach::Names(search.seen.into_iter().map(|(name, _)| name).collect())
 }
 
 impl<'a> Search<'a> {
-    fn new(query: &'a Query, language: &'static Language) -> Self {
-        Self {
+    fn starting_from(query: &'a Query, language: &'static Language, files: &[EditedFile]) -> Self {
+        let mut search = Self {
             query,
             language,
             rules: &language.checking,
@@ -107,7 +120,11 @@ impl<'a> Search<'a> {
             has_changed_surface: false,
             reaches_all: false,
             coverage: Coverage::complete(),
+        };
+        for file in files {
+            search.start_from(file);
         }
+        search
     }
 
     /// Adds the names that the edit to one file changes.
@@ -398,7 +415,7 @@ impl<'a> Search<'a> {
     }
 
     /// Ends the search. The files that no server can check become gaps.
-    fn into_dependents(mut self, edited: &[EditedFile], few_files: usize) -> Dependents {
+    fn into_dependents(mut self, edited: &[EditedFile]) -> Dependents {
         let index = &self.query.workspace.index;
         let scope = self.query.workspace.dotnet_scope();
         let has_projects = self.language.projects.uses_msbuild;
@@ -406,10 +423,8 @@ impl<'a> Search<'a> {
         let is_loaded = |path: &RelPath| !has_projects || scope.covers(path);
 
         if self.reaches_all || self.has_changed_surface {
-            let all_files = self.all_files();
-            if self.reaches_all || all_files.len() <= few_files {
-                self.paths.extend(all_files.into_iter().filter(|path| is_parsed(path) && is_loaded(path)));
-            }
+            // A template is no code that a compiler could be asked about, so it counts only if it holds a changed name.
+            self.paths.extend(self.all_files().into_iter().filter(|path| is_parsed(path) && is_loaded(path)));
         }
 
         let mut listed: HashSet<RelPath> = edited.iter().map(|file| file.path.clone()).collect();

@@ -1,7 +1,9 @@
 //! This module checks an edit: with a compiler if one may be asked, and with the grammar where no compiler has read it.
 
 mod by_file;
+mod by_server;
 mod by_solution;
+mod by_toolchain;
 mod dependents;
 mod request;
 mod surface;
@@ -14,12 +16,15 @@ use std::collections::BTreeMap;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
-use symbridge_servers::ExclusiveLease;
+use symbridge_cache::languages::Language;
+use symbridge_cache::text::RelPath;
+use symbridge_toolchain as toolchain;
+use symbridge_workspace::Query;
 use symbridge_workspace::projects::uses_msbuild;
-use symbridge_workspace::{Query, RequestError};
 
 use self::request::{Compiled, CompilerVerdict, Request};
 use crate::build;
+use crate::compiling::toolchain_for;
 use crate::edited::{EditedFile, Level, Rename};
 use crate::verdict::Verdict;
 
@@ -36,24 +41,25 @@ pub async fn check_edit(
     check_all_languages(query, files, Request { level, renamed, is_saved: false }).await
 }
 
-/// Checks an edit that is on disk already. It starts the servers that it needs, and waits for them.
+/// Checks an edit that is on disk already. It starts the compilers that it needs, and waits for them.
 pub async fn check_saved_edit(query: &Query, files: &[EditedFile]) -> Result<Verdict> {
-    check_all_languages(query, files, Request { level: Level::Compile, renamed: None, is_saved: true }).await
+    check_written(query, files, None).await
 }
 
-/// Checks an edit to one file that is on disk already. Returns `None` if no running server can tell.
+/// As [`check_saved_edit`], for an edit that may be a rename.
+pub(crate) async fn check_written(query: &Query, files: &[EditedFile], renamed: Option<&Rename>) -> Result<Verdict> {
+    check_all_languages(query, files, Request { level: Level::Compile, renamed, is_saved: true }).await
+}
+
+/// Checks an edit to one file that is on disk already. Returns `None` if that would take starting a language server.
 pub async fn check_saved_file(query: &Query, file: &EditedFile) -> Option<Verdict> {
-    let language = query.workspace.language_of(&file.path).unwrap_or_default();
-    let server = query.workspace.supervisor.existing(&language)?;
-    if !server.is_warm() {
+    let language = language_to_check(query, &file.path)?;
+    let is_running = query.workspace.supervisor.existing(&language).is_some_and(|server| server.is_warm());
+    if !is_running && toolchain_for(query, &language).await.ok()?.is_none() {
         return None;
     }
-
-    // At most half of the time is spent waiting for the server, so that the rest is left for the check.
-    let lease = server.exclusive_lease(query.share_of_time(0.5)).await.ok()?;
     let request = Request { level: Level::Auto, renamed: None, is_saved: true };
-    let checked = check_with_lease(query, &lease, std::slice::from_ref(file), request).await.ok()?;
-    Some(checked.verdict)
+    check_all_languages(query, std::slice::from_ref(file), request).await.ok()
 }
 
 async fn check_all_languages(query: &Query, files: &[EditedFile], request: Request<'_>) -> Result<Verdict> {
@@ -70,60 +76,59 @@ async fn check_all_languages(query: &Query, files: &[EditedFile], request: Reque
             verdict.gaps.push(Gap::NotSourceCode { paths });
             continue;
         };
-        let mut checked = check_by_server(query, &language, &own_files, request).await?;
-        if uses_msbuild(&language) {
-            // A build is given all the edited files and not only this language's, since it reads files of any kind.
-            checked = fall_back_to_build(query, files, request, checked).await?;
-        }
+        let checked = check_language(query, &language, &own_files, files, request).await?;
         verdict.extend(complete_by_grammar(checked, &own_files));
+    }
+
+    // Whatever else a compiler has to read, it has to read each edited source.
+    let sources = files.iter().filter(|file| file.after.is_some() && query.workspace.language_of(&file.path).is_some());
+    verdict.evidence.require(sources.map(|file| file.path.clone()));
+    if verdict.gaps.is_empty() && verdict.introduced.is_empty() {
+        verdict.gaps.extend(verdict.evidence.shortfall());
     }
     Ok(verdict)
 }
 
-/// Groups the files by the language whose server checks them. The key is `None` for those that have none.
+/// Groups the files by the language whose compiler checks them. The key is `None` for those that have none.
 fn group_by_language(query: &Query, files: &[EditedFile]) -> BTreeMap<Option<String>, Vec<EditedFile>> {
     let mut groups: BTreeMap<Option<String>, Vec<EditedFile>> = BTreeMap::new();
     for file in files {
-        let language = match build::language_of_project_file(&file.path) {
-            Some(language) => Some(language.name.to_owned()),
-            None => query.workspace.language_of(&file.path).filter(|name| !name.is_empty()),
-        };
-        groups.entry(language).or_default().push(file.clone());
+        groups.entry(language_to_check(query, &file.path)).or_default().push(file.clone());
     }
     groups
 }
 
-/// Checks `files` with the server of `language`. At [`Level::Auto`], a server that is not ready is not waited for.
-async fn check_by_server(
-    query: &Query,
-    language: &str,
-    files: &[EditedFile],
-    request: Request<'_>,
-) -> Result<CompilerVerdict> {
-    let is_ready = query.workspace.supervisor.existing(language).is_some_and(|server| server.is_warm());
-    if request.level == Level::Auto && !is_ready {
-        let checked_syntax = files.iter().flat_map(|file| &file.after).any(|document| document.grammar.can_parse());
-        return Ok(CompilerVerdict::unknown(Gap::ServerNotReady { language: language.to_owned(), checked_syntax }));
-    }
-
-    let check = |lease| async move { check_with_lease(query, &lease, files, request).await };
-    match query.with_exclusive_lease(language, check).await? {
-        Ok(checked) => Ok(checked),
-        Err(error) => Ok(CompilerVerdict::unknown(Gap::NoServerAnswer { error })),
+/// Returns the language that `path` is written in, or whose compiler it configures.
+fn language_to_check(query: &Query, path: &RelPath) -> Option<String> {
+    let is_read_by_toolchain = |language: &&'static Language| {
+        let is_other_source = path.has_extension(language.checking.build_inputs.other_sources);
+        (is_other_source || toolchain::is_project_file(language, path)) && toolchain::is_available(query, language)
+    };
+    match build::language_of_project_file(path).or_else(|| Language::all().find(is_read_by_toolchain)) {
+        Some(language) => Some(language.name.to_owned()),
+        None => query.workspace.language_of(path).filter(|name| !name.is_empty()),
     }
 }
 
-async fn check_with_lease(
+/// Checks `own_files`, which are those of `language` among `all_files`, in the best way that is at hand.
+async fn check_language(
     query: &Query,
-    lease: &ExclusiveLease,
-    files: &[EditedFile],
+    language: &str,
+    own_files: &[EditedFile],
+    all_files: &[EditedFile],
     request: Request<'_>,
-) -> Result<CompilerVerdict, RequestError> {
-    if lease.holds_whole_solution() {
-        by_solution::check(query, lease, files, request).await
-    } else {
-        by_file::check(query, lease, files, request).await
+) -> Result<CompilerVerdict> {
+    if let Some(known) = toolchain_for(query, language).await?
+        && let Some(checked) = by_toolchain::check(query, known, own_files, all_files, request).await?
+    {
+        return Ok(checked);
     }
+    let checked = by_server::check(query, language, own_files, request).await?;
+    if uses_msbuild(language) {
+        // A build is given all the edited files and not only this language's, since it reads files of any kind.
+        return fall_back_to_build(query, all_files, request, checked).await;
+    }
+    Ok(checked)
 }
 
 /// Runs `dotnet build` if [`Level::Compile`] was asked for and the server could not check all of the edit.

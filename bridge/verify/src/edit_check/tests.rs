@@ -24,11 +24,12 @@ fn check_syntax(path: &str, before: &str, after: &str, expected: &[&str]) {
     assert_eq!(verdict.status(), if expected.is_empty() { Status::Unknown } else { Status::Broken });
 }
 
-/// Replaces `old` by `new` in the file at `path`, and asserts which files are reached by names alone.
+/// Replaces `old` by `new` in the file at `path`, and asserts which files come first among the dependents,
+/// because names lead to them.
 #[track_caller]
 fn check_dependents(fixture: &Fixture, path: &str, old: &str, new: &str, expected: &[&str]) {
-    let dependents = find_dependents(&fixture.query(), &[replaced(fixture, path, old, new)], 0);
-    let mut paths: Vec<&str> = dependents.paths.iter().map(|path| path.as_str()).collect();
+    let dependents = find_dependents(&fixture.query(), &[replaced(fixture, path, old, new)]);
+    let mut paths: Vec<&str> = dependents.paths.iter().take(expected.len()).map(|path| path.as_str()).collect();
     paths.sort_unstable();
     assert_eq!(paths, expected);
 }
@@ -51,7 +52,7 @@ fn an_old_syntax_error_is_not_new_but_may_hide_one() {
     let before = "class A\n{\n    int x = ;\n}\n";
     let verdict = verdict_on("a.cs", before, &format!("using B;\n{before}"), Level::Auto);
     assert!(verdict.introduced.is_empty());
-    assert!(matches!(verdict.gaps[..], [Gap::ServerNotReady { .. }, Gap::EarlierSyntaxErrors { .. }]));
+    assert!(matches!(verdict.gaps[..], [Gap::NoServerAnswer { .. }, Gap::EarlierSyntaxErrors { .. }]));
 }
 
 #[test]
@@ -62,7 +63,7 @@ fn what_is_not_checked_is_unknown() {
 
     let prose = verdict_on("notes.txt", "a\n", "b\n", Level::Auto);
     assert!(matches!(prose.gaps[..], [Gap::NotSourceCode { .. }]));
-    assert_eq!(Verdict::default().status(), Status::Clean);
+    assert_eq!(Verdict::default().status(), Status::Unknown);
 }
 
 const CSHARP: &str = r#"
@@ -86,11 +87,6 @@ class User { void Use() { using var made = Maker.Make(); } }
 //- Marked.cs
 [Mark] class Marked {}
 "#;
-
-#[test]
-fn a_body_behind_a_stated_type_has_no_dependents() {
-    check_dependents(&Fixture::new(CSHARP), "Cart.cs", "return 1", "return 2", &[]);
-}
 
 #[test]
 fn a_member_reaches_its_uses_and_the_types_that_derive_from_its_own() {
@@ -120,11 +116,11 @@ fn a_global_using_reaches_every_file() {
 }
 
 #[test]
-fn in_a_small_project_a_changed_surface_reaches_every_file() {
-    let fixture = Fixture::new(CSHARP);
-    let count =
-        |old, new| find_dependents(&fixture.query(), &[replaced(&fixture, "Cart.cs", old, new)], 50).paths.len();
-    assert_eq!(count("int Total", "long Total"), 5);
+fn a_changed_surface_reaches_every_file_however_many_and_a_body_behind_a_stated_type_none() {
+    let fillers: String = (0..400).map(|number| format!("//- Filler{number}.cs\n")).collect();
+    let fixture = Fixture::new(&format!("{CSHARP}{fillers}"));
+    let count = |old, new| find_dependents(&fixture.query(), &[replaced(&fixture, "Cart.cs", old, new)]).paths.len();
+    assert_eq!(count("int Total", "long Total"), 405);
     assert_eq!(count("return 1", "return 2"), 0);
 }
 

@@ -11,9 +11,9 @@ use symbridge_workspace::{Query, ServerAnswer};
 use tokio::time::{Instant, timeout_at};
 
 use super::report::{ProjectReport, ReportNote, Selection};
-use super::sharing::diagnose_in_turns;
 use crate::problem::Problem;
-use crate::scan::{Access, FileDiagnostics};
+use crate::scan::FileDiagnostics;
+use crate::sharing::diagnose_in_turns;
 use crate::{build, findings, hints};
 
 /// Checks `paths` with the server of `language`, which `session` describes.
@@ -52,7 +52,7 @@ pub(super) async fn check(
     }
 
     match selection.extent {
-        Extent::Compiler => add_hints(query, language, &mut report.problems).await,
+        Extent::Compiler => hints::add_with_any_server(query, language, &[], &mut report.problems).await,
         Extent::WithAnalyzers => describe_analyzers(query, session, &paths, &scanned, &mut report),
     }
     Ok(Ok(report))
@@ -60,13 +60,13 @@ pub(super) async fn check(
 
 /// Says in `report` how many files were checked, and which were not.
 fn describe_scan(session: &Session, scanned: &FileDiagnostics, report: &mut ProjectReport) {
-    report.note_checked(session.name(), scanned.checked);
+    report.note_checked(session.name(), scanned.checked.clone());
 
     let has_load_warnings = !session.warnings().is_empty();
     for gap in scanned.unchecked_gaps() {
         // A file in no project is no gap, since a build would not compile it either. But after load warnings, or if
         // nothing was checked, the file may be in a project that only failed to load.
-        let is_stray = matches!(gap, Gap::InNoProject { .. }) && !has_load_warnings && scanned.checked > 0;
+        let is_stray = matches!(gap, Gap::InNoProject { .. }) && !has_load_warnings && !scanned.checked.is_empty();
         if is_stray {
             report.notes.push(ReportNote::StrayFiles { reason: gap });
         } else {
@@ -116,15 +116,4 @@ async fn has_fix(query: &Query, language: &str, document: &Document, diagnostic:
         query.with_exclusive_lease(language, |lease| async move { Ok(lease.has_fix(document, diagnostic).await?) });
     // The three results are those of the time limit, of the call and of the server.
     matches!(timeout_at(query.share_of_time(0.5), asking).await, Ok(Ok(Ok(true))))
-}
-
-/// Adds hints, which takes a few seconds at most. They are left out if the server cannot be had alone in that time.
-async fn add_hints(query: &Query, language: &str, problems: &mut [Problem]) {
-    if !problems.iter().any(hints::can_be_given) {
-        return;
-    }
-    let Some(server) = query.workspace.supervisor.existing(language) else { return };
-    if let Ok(lease) = server.exclusive_lease(hints::deadline(query)).await {
-        hints::add(query, Access::Exclusive(&lease), &[], problems).await;
-    }
 }

@@ -13,10 +13,10 @@ use symbridge_workspace::{Query, RequestError, ServerAnswer};
 use tokio::time::{Instant, timeout_at};
 
 use super::report::{ProjectReport, ReportNote, Selection};
-use super::sharing::with_shared_server;
 use crate::findings::{self, Reported};
 use crate::hints;
 use crate::scan::Access;
+use crate::sharing::with_shared_server;
 
 /// What one request asks about: a project, or the one selected file.
 struct Subject {
@@ -73,7 +73,7 @@ async fn check_in_session(
     }
 
     if selection.extent == Extent::Compiler {
-        hints::add(query, Access::Shared(&session), &[], &mut report.problems).await;
+        hints::add(query, Some(Access::Shared(&session)), &[], &mut report.problems).await;
     } else {
         report.fixable = fixable;
         gaps.extend(query.workspace.extra_analyzers(&query.client_env).problems);
@@ -144,7 +144,9 @@ async fn ask_about_each(
             Ok(Err(error)) => return Err(error.into()),
         }
     }
-    report.note_checked(session.name(), checked_files.len());
+    let root = query.workspace.root();
+    let checked = checked_files.into_iter().filter_map(|file| RelPath::between(root, file)).collect();
+    report.note_checked(session.name(), checked);
     Ok(answers)
 }
 

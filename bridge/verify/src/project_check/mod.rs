@@ -1,12 +1,12 @@
 //! This module checks the files as they are on disk.
 //!
-//! That can take a minute, so other calls use the server meanwhile (see [`sharing`]), and edits may land. A report is
+//! That can take a minute, so other calls use the server meanwhile (see [`crate::sharing`]), and edits may land. A report is
 //! complete only if no file that matters has changed while it was made.
 
 mod by_file;
 mod by_solution;
+mod by_toolchain;
 pub(crate) mod report;
-pub(crate) mod sharing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::gap::Gap;
 use symbridge_cache::files::Revision;
+use symbridge_cache::languages::Language;
 use symbridge_cache::text::RelPath;
 use symbridge_servers::{Extent, Session};
 use symbridge_workspace::projects::uses_msbuild;
@@ -22,8 +23,9 @@ use symbridge_workspace::{Place, Query, ServerAnswer};
 use tokio::time::Instant;
 
 use self::report::{ProjectReport, ReportNote, Selection};
-use crate::build;
+use crate::compiling::toolchain_for;
 use crate::verdict::Check;
+use crate::{build, sharing};
 
 /// How often a check is made before it admits that the files keep changing under it.
 const MAX_ATTEMPTS: usize = 3;
@@ -137,8 +139,19 @@ async fn check_all_languages(
         report.coverage.add_all(query.workspace.dotnet_scope().missing.iter().cloned());
     }
     for (language, paths) in &files.checked {
+        // Analyzers and quick fixes are a language server's, so a compiler is asked only for errors.
+        if selection.extent == Extent::Compiler
+            && let Some(known) = toolchain_for(query, language).await?
+            && let Some(found) = by_toolchain::check(query, known, selection, query.share_of_time(SHARE_OF_TIME)).await
+        {
+            report.extend(found);
+            continue;
+        }
         match check_by_server(query, language, selection, paths, sessions).await? {
-            Ok(found) => report.extend(found),
+            Ok(mut found) => {
+                found.require(paths);
+                report.extend(found);
+            }
             Err(error) if can_build_instead(language, selection, &error) => {
                 report.extend(check_by_build(query, selection, paths, error).await?);
             }
@@ -148,17 +161,23 @@ async fn check_all_languages(
     for (language, paths) in files.left_out {
         report.notes.push(ReportNote::MinorLanguage { language, files: paths.len() });
     }
+    if !report.coverage.is_partial() && report.problems.is_empty() {
+        report.coverage.add_all(report.evidence.shortfall());
+    }
     report.problems.sort_by(|a, b| (&a.path, a.span).cmp(&(&b.path, b.span)));
     Ok(report)
 }
 
-/// Adds the files that a .NET solution compiles besides its sources, such as Razor components.
+/// Adds the files of other forms that hold code of a language, such as Razor and Vue components.
 fn add_other_build_sources(query: &Query, place: &Place, files: &mut SourceFiles) {
-    if !query.workspace.dotnet_scope().is_dotnet {
-        return;
-    }
-    for language in build::languages() {
-        if files.left_out.contains_key(language.name) {
+    for language in Language::all() {
+        let is_in_use = if language.projects.uses_msbuild {
+            query.workspace.dotnet_scope().is_dotnet
+        } else {
+            // One notebook in a project of another language is not worth a compiler, unless it is all that is asked for.
+            files.checked.is_empty() || files.checked.contains_key(language.name)
+        };
+        if !is_in_use || files.left_out.contains_key(language.name) {
             continue;
         }
         let extensions = language.checking.build_inputs.other_sources;
@@ -229,7 +248,9 @@ async fn check_by_build(
     };
 
     let scope = query.workspace.dotnet_scope();
-    report.checked = paths.iter().filter(|path| scope.covers(path)).count();
+    let built: Vec<RelPath> = paths.iter().filter(|path| scope.covers(path)).cloned().collect();
+    report.checked = built.len();
+    report.evidence.add_checked(built);
     report.notes.push(ReportNote::Checked { check: Check::Build { reason } });
     if !errors.is_empty() {
         report.coverage.add(Gap::BuildSkipsDependents);

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use symbridge_base::coverage::Coverage;
-use symbridge_base::gap::Gap;
+use symbridge_base::gap::{Gap, WhyNotCompiled};
 use symbridge_cache::index::Document;
+use symbridge_cache::text::RelPath;
 use symbridge_servers::{Diagnostic, Extent, Severity};
 use symbridge_workspace::Place;
 
+use crate::evidence::Evidence;
 use crate::problem::Problem;
 use crate::verdict::{Check, Status};
 
@@ -33,6 +35,8 @@ pub struct ProjectReport {
     pub notes: Vec<ReportNote>,
     /// The codes that the server has a fix for.
     pub fixable: BTreeSet<String>,
+    #[serde(skip)]
+    pub(crate) evidence: Evidence,
 }
 
 /// Says what checked the files, or what was left out on purpose. Unlike a gap, it does not make a report partial.
@@ -97,7 +101,21 @@ fn names_code(id: &str, code: &str) -> bool {
 impl ProjectReport {
     /// Says whether the files are clean, broken or unknown. Every selected diagnostic counts as an error.
     pub fn status(&self) -> Status {
-        Status::of(&self.problems, self.coverage.gaps())
+        self.status_with(&self.problems)
+    }
+
+    /// As [`Self::status`], for a caller that counts only these `errors`.
+    pub fn status_with(&self, errors: &[Problem]) -> Status {
+        Status::of(errors, self.coverage.gaps(), &self.evidence)
+    }
+
+    /// Whether it has all the errors that the project's build would report. Code that no compiler reads has none.
+    pub fn has_all_errors(&self) -> bool {
+        let is_never_read = |gap: &Gap| match gap {
+            Gap::NotCompiled { reason, .. } => *reason != WhyNotCompiled::EarlierErrors,
+            _ => false,
+        };
+        self.coverage.gaps().iter().all(is_never_read)
     }
 
     pub(crate) fn empty() -> Self {
@@ -107,6 +125,7 @@ impl ProjectReport {
             coverage: Coverage::complete(),
             notes: Vec::new(),
             fixable: BTreeSet::new(),
+            evidence: Evidence::default(),
         }
     }
 
@@ -117,11 +136,27 @@ impl ProjectReport {
         self.coverage.extend(other.coverage);
         self.notes.extend(other.notes);
         self.fixable.extend(other.fixable);
+        self.evidence.extend(other.evidence);
     }
 
-    /// Records that `server` has checked this many files.
-    pub(crate) fn note_checked(&mut self, server: &str, files: usize) {
+    /// Records that `server` has checked the files at `paths`.
+    pub(crate) fn note_checked(&mut self, server: &str, paths: Vec<RelPath>) {
+        let files = paths.len();
         self.checked += files;
         self.notes.push(ReportNote::Checked { check: Check::Server { server: server.to_owned(), files } });
+        self.evidence.add_checked(paths);
+    }
+
+    /// Requires that each of `paths` has been checked, unless it is known to be in no project.
+    pub(crate) fn require(&mut self, paths: &[RelPath]) {
+        let mut required: BTreeSet<&RelPath> = paths.iter().collect();
+        for note in &self.notes {
+            if let ReportNote::StrayFiles { reason: Gap::InNoProject { paths: stray } } = note {
+                for path in stray {
+                    required.remove(path);
+                }
+            }
+        }
+        self.evidence.require(required.into_iter().cloned());
     }
 }

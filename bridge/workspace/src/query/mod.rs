@@ -100,6 +100,14 @@ impl Query {
         Self { deadline: self.share_of_time(share), ..self.clone() }
     }
 
+    /// Returns a query for work that goes on after the call has ended, for at most `time_limit`.
+    pub fn detached(&self, time_limit: Duration) -> Self {
+        let deadline = Instant::now() + time_limit;
+        let no_progress = Arc::new(|_| {});
+        let workspace = self.workspace.clone();
+        Self::new(workspace, self.client_env.clone(), deadline, CancellationToken::new(), no_progress, Arc::default())
+    }
+
     /// Returns the same call, which cross-checks places for as long as it has time. It is for a caller that has no use
     /// for a partial answer.
     pub fn thorough(&self) -> Self {

@@ -41,12 +41,11 @@ impl Workspace {
     /// Returns the server that symbridge could install for the language `name`, if that is all that is missing.
     pub fn installable(&self, name: &str, environment: &Environment) -> Option<ServerSpec> {
         let language = catalog::language(name)?;
-        let spec = language.servers.iter().find(|server| server.package.is_some())?;
         let configured = self.trusted_settings(name);
         // A server that is not its language's first choice is installed only for those who name it.
         let chosen = configured.server.as_deref().unwrap_or(&language.servers.first()?.name);
-        let wants_another_program = configured.server_path.is_some() || !chosen.eq_ignore_ascii_case(&spec.name);
-        if !self.settings().enables(name) || wants_another_program {
+        let spec = language.servers.iter().find(|server| chosen.eq_ignore_ascii_case(&server.name))?;
+        if !self.settings().enables(name) || configured.server_path.is_some() || spec.package.is_none() {
             return None;
         }
         // With no project to load, the server would not be started.

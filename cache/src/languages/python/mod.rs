@@ -5,7 +5,7 @@ mod syntax;
 
 use self::indentation::find_wrong_indentation;
 use self::syntax::SYNTAX;
-use crate::languages::rules::checking::{CheckingRules, has_written_type};
+use crate::languages::rules::checking::{BuildInputs, CheckingRules, Toolchain, has_written_type};
 use crate::languages::rules::editing::{Blocks, EditingRules};
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules, OwnedDeclaration};
 use crate::languages::rules::navigation::{Modules, NavigationRules};
@@ -60,8 +60,16 @@ const EDITING: EditingRules = EditingRules {
 };
 
 const CHECKING: CheckingRules = CheckingRules {
+    toolchain: Some(Toolchain::PythonCheckers),
+    build_inputs: BuildInputs { other_sources: &["ipynb"], ..BuildInputs::NONE },
     find_syntax_error: find_wrong_indentation,
-    unknown_name_codes: &["reportUndefinedVariable", "reportAttributeAccessIssue"],
+    unknown_name_codes: &[
+        "reportUndefinedVariable",
+        "reportAttributeAccessIssue",
+        "unresolved-reference",
+        "unknown-name",
+        "name-defined",
+    ],
     header_states_type: has_written_type,
     member_assignments: &["self.", "cls."],
     far_reaching_marks: &["import *", "__all__"],

@@ -8,6 +8,9 @@ use crate::text::{Source, Span};
 /// With the defaults, any change to a declaration counts as one that other files can see. That is safe, and only makes
 /// a check look at more files.
 pub struct CheckingRules {
+    /// The command-line compiler that gives verdicts, if there is one that is quick enough. Without it, or where it is
+    /// not installed, the language server gives them.
+    pub toolchain: Option<Toolchain>,
     /// Finds an error that the grammar accepts, such as wrong indentation in Python. It is given only files that parse.
     pub find_syntax_error: fn(&Source, &Outline) -> Option<SyntaxError>,
     /// Whether a project is built with several sets of `#if` symbols, of which a server may compile only one.
@@ -17,7 +20,7 @@ pub struct CheckingRules {
     pub program_entry_points: &'static [&'static str],
     /// The files whose types the server checks only if they ask for it.
     pub opt_in_checking: Option<OptInChecking>,
-    /// The files that MSBuild reads for this language, if it builds it.
+    /// The files that a build reads for this language, besides those that its grammars read.
     pub build_inputs: BuildInputs,
 
     /// The servers' codes for a name that does not exist, such as `CS0103`. Such an error gets the nearest real names
@@ -54,6 +57,16 @@ pub struct CheckingRules {
     pub path_imports: Option<PathImports>,
 }
 
+/// The compilers that symbridge can run on a copy of a project. Each has a module in `bridge/toolchain`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Toolchain {
+    Tsc,
+    /// ty, pyrefly, mypy and pyright.
+    PythonCheckers,
+    Go,
+    Cargo,
+}
+
 /// An error that [`CheckingRules::find_syntax_error`] has found.
 pub struct SyntaxError {
     pub span: Span,
@@ -70,11 +83,11 @@ pub struct OptInChecking {
 
 /// The extensions of the files that a build reads.
 pub struct BuildInputs {
-    /// The language's own sources, such as `cs`.
+    /// The language's own sources, such as `cs`. This is needed only where MSBuild compiles them.
     pub sources: &'static [&'static str],
-    /// What is compiled together with them, such as `razor`.
+    /// Files of another form that hold code of the language, such as `razor` and `vue`.
     pub other_sources: &'static [&'static str],
-    /// The files that describe the build, such as `csproj`.
+    /// The files that describe a build by MSBuild, such as `csproj`.
     pub project_files: &'static [&'static str],
 }
 
@@ -87,14 +100,19 @@ pub struct PathImports {
     pub chosen_names: fn(&str) -> Vec<&str>,
 }
 
+impl BuildInputs {
+    pub(crate) const NONE: Self = Self { sources: &[], other_sources: &[], project_files: &[] };
+}
+
 impl CheckingRules {
     /// The rules of a language that says nothing else.
     pub(crate) const DEFAULT: Self = Self {
+        toolchain: None,
         find_syntax_error: |_, _| None,
         has_build_configurations: false,
         program_entry_points: &[],
         opt_in_checking: None,
-        build_inputs: BuildInputs { sources: &[], other_sources: &[], project_files: &[] },
+        build_inputs: BuildInputs::NONE,
         unknown_name_codes: &[],
         misfit_call_codes: &[],
         header_states_type: |_| false,

@@ -3,7 +3,9 @@
 mod syntax;
 
 use self::syntax::SYNTAX;
-use crate::languages::rules::checking::{CheckingRules, OptInChecking, PathImports, has_written_type};
+use crate::languages::rules::checking::{
+    BuildInputs, CheckingRules, OptInChecking, PathImports, Toolchain, has_written_type,
+};
 use crate::languages::rules::editing::EditingRules;
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
 use crate::languages::rules::navigation::{BuiltForm, Modules, NavigationRules};
@@ -46,6 +48,8 @@ const EDITING: EditingRules = EditingRules {
 };
 
 const CHECKING: CheckingRules = CheckingRules {
+    toolchain: Some(Toolchain::Tsc),
+    build_inputs: BuildInputs { other_sources: &["vue", "svelte", "astro"], ..BuildInputs::NONE },
     opt_in_checking: Some(OptInChecking { file_type: "javascript", marker: "@ts-check" }),
     unknown_name_codes: &["2304", "2305", "2339", "2551", "2552", "2724"],
     header_states_type: has_written_type,

@@ -1,12 +1,13 @@
 //! Runs pytest, with the project's own Python where it has one.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::text::RelPath;
 use symbridge_dotnet::cli::{scratch_folder, tail};
 use symbridge_servers::process::{Captured, Command, Ending, capture};
+use symbridge_servers::python;
 
 use super::junit;
 use super::options::Run;
@@ -122,23 +123,17 @@ fn pytest_command(run: &Run<'_>, folder: &Path) -> Result<Command> {
         [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONUNBUFFERED", "1"), ("PYTHONPATH", &*folder.to_string_lossy())];
     let defaults = BTreeMap::from(defaults.map(|(name, value)| (name.into(), value.into())));
 
-    let own_python = virtual_environment_python(run, folder);
+    let project_folder = RelPath::between(run.root, folder).unwrap_or_default();
+    let own_python = python::environment_interpreter(run.root, &project_folder, environment);
     if own_python.is_none()
         && let Some(pytest) = environment.find("pytest")
     {
         return Ok(environment.command(&pytest, folder, &defaults));
     }
-    let python = own_python.or_else(|| environment.find("python3")).or_else(|| environment.find("python"));
-    let mut command = environment.command(&python.ok_or_else(not_installed)?, folder, &defaults);
+    let interpreter = python::interpreter(run.root, &project_folder, environment);
+    let mut command = environment.command(&interpreter.ok_or_else(not_installed)?, folder, &defaults);
     command.args(["-m", "pytest"]);
     Ok(command)
-}
-
-fn virtual_environment_python(run: &Run<'_>, folder: &Path) -> Option<PathBuf> {
-    let mut candidates = vec![folder.join(".venv"), folder.join("venv"), run.root.join(".venv"), run.root.join("venv")];
-    candidates.extend(run.environment.folder("VIRTUAL_ENV"));
-    let interpreter = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-    candidates.iter().map(|candidate| candidate.join(interpreter)).find(|python| python.is_file())
 }
 
 fn not_installed() -> Error {

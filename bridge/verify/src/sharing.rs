@@ -16,7 +16,7 @@ use crate::scan::{Access, FileDiagnostics, Scan};
 
 /// Runs `work` while sharing the server. Whenever another call wants it alone, `work` is dropped, and it is begun
 /// again after that call. So it should keep what it has learnt somewhere else, in order to go on quickly.
-pub(super) async fn with_shared_server<T, F>(
+pub(crate) async fn with_shared_server<T, F>(
     query: &Query,
     language: &str,
     work: impl Fn(Arc<Session>) -> F,
