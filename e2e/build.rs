@@ -15,7 +15,10 @@ fn main() {
         ("pyright", is_installed("pyright") && is_installed("pyright-langserver")),
         // rustup's proxy is on `PATH` even without the component.
         ("rust-analyzer", prints_version("rust-analyzer", "rust-analyzer ")),
+        ("cargo", is_installed("cargo")),
+        ("go", is_installed("go")),
         ("gopls", is_installed("gopls")),
+        ("python-checkers", ["python3", "ty", "pyrefly", "mypy"].into_iter().all(is_installed)),
         ("clangd", is_installed("clangd")),
         ("bash-language-server", is_installed("bash-language-server")),
         ("lua-language-server", is_installed("lua-language-server")),

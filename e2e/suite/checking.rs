@@ -78,7 +78,7 @@ fn a_new_module_and_its_first_use_are_not_refused() {
         { "op": "insert_before", "name_path": "TEA", "body": "from shop.tax import RATE" },
     ]);
     let mut mcp = sandbox.serve();
-    assert_holds(&mcp.call("apply_edits", json!({ "edits": edits, "verify": "compile" })), "shop/tax.py is new");
+    assert_holds(&mcp.call("apply_edits", json!({ "edits": edits })), ": clean");
     assert_holds(&mcp.call("check_compilation", json!({})), "clean: 0 errors");
 }
 

@@ -68,7 +68,7 @@ const RUST: Project = Project {
     callers: &["src/checkout.rs", "src/lib.rs"],
     misspelt: None,
     unused: "pub fn spare() {}",
-    at_best: "unverified",
+    at_best: "clean",
 };
 
 const GO: Project = Project {
@@ -211,7 +211,10 @@ fn outside_edits(sandbox: &Sandbox, mcp: &mut Mcp, project: &Project) {
     assert!(broken.starts_with("broken") && broken.contains(caller), "{broken}");
     let shifted =
         json!({ "op": "replace_text", "relative_path": caller, "needle": "\\A", "repl": "\n\n", "mode": "regex" });
-    assert_holds(&mcp.call("apply_edits", json!({ "edits": [shifted] })), "1 error from before");
+    let written = mcp.call("apply_edits", json!({ "edits": [shifted] }));
+    // A server is asked about the edited file alone, while a project's own compiler also reports the other callers.
+    let counts = ["1 error from before".to_owned(), format!("{} errors from before", project.callers.len())];
+    assert!(counts.iter().any(|count| written.contains(count)), "{written}");
     sandbox.write(project.file, original);
     assert_holds(&mcp.call("check_compilation", json!({})), ": 0 errors");
 }

@@ -45,3 +45,22 @@ pub(crate) fn dotnet(sandbox: &Sandbox, arguments: &[&str]) -> String {
     assert!(output.status.success(), "{printed}{}", String::from_utf8_lossy(&output.stderr));
     printed
 }
+
+/// A project from a text in which each line such as `//- src/a.ts` begins a file.
+pub(crate) fn project(files: &str) -> Sandbox {
+    let sandbox = without_fixture().with_env("GOPROXY", "off").with_env("CARGO_NET_OFFLINE", "true");
+    for file in files.split("\n//- ").skip(1) {
+        let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+        sandbox.write(path, format!("{}\n", text.trim_end()));
+    }
+    sandbox
+}
+
+/// A `tsconfig.json` for the scripts in the `src` folder beside it.
+pub(crate) const TSCONFIG: &str = r#"{ "include": ["src"], "compilerOptions":
+    { "strict": true, "noEmit": true, "target": "es2022", "module": "esnext", "moduleResolution": "bundler" } }"#;
+
+/// The `Cargo.toml` of a package called `name`.
+pub(crate) fn cargo_manifest(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+}

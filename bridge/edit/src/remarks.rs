@@ -58,6 +58,8 @@ pub enum Objection {
     UnknownUses { coverage: Coverage, unverified: SiteLines },
     /// The search for the uses of the deleted symbol was partial.
     MayStillBeUsed { name_path: String, coverage: Coverage, unverified: SiteLines },
+    /// These strings, settings or templates hold the name of the deleted symbol, and may mean it.
+    NamedOutsideCode { name_path: String, sites: SiteLines },
     /// No code names the deleted symbol, but it matters all the same.
     UsedImplicitly { name_path: String, reason: ImplicitUse },
     /// Something other than code may find the renamed symbol by its old name.
@@ -76,7 +78,7 @@ pub enum Objection {
     UsedByGeneratedCode { places: Vec<String> },
     /// These places cannot follow a change of parameters.
     CannotRewrite { obstacle: Obstacle, sites: SiteLines },
-    /// These declarations are not compiled here, and may have to change with the method.
+    /// These declarations are not compiled here, and may have to change with the symbol.
     UncompiledDeclarations { sites: SiteLines },
     /// With the new parameters, the compiler would choose another overload for calls in these `callers`.
     CallsRebound { callers: Vec<ReboundCaller> },

@@ -9,6 +9,7 @@ use symbridge_navigate::listing::site_list;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::references::{References, references};
 use symbridge_navigate::resolve::Target;
+use symbridge_navigate::strings;
 use symbridge_workspace::Query;
 
 use crate::draft::Draft;
@@ -20,6 +21,7 @@ const LISTED_GENERATED_USES: usize = 5;
 /// Plans to delete all declarations of `target`, such as the parts of a partial type, or a function's prototype and its
 /// body. It fails if the symbol has a use.
 pub async fn plan(query: &Query, target: Target) -> Result<Draft> {
+    declarations::check_editable(target.document())?;
     let (found, coverage) = references(query, &target).await?;
     query.blocking(move |query| plan_with_references(query, &target, &found, coverage)).await
 }
@@ -33,6 +35,12 @@ fn plan_with_references(query: &Query, target: &Target, found: &References, cove
         let sites: Vec<Site> = found.unverified.iter().map(|(site, _)| site.clone()).collect();
         let unverified = SiteLines::of(&query.workspace, &sites);
         draft.objections.push(Objection::MayStillBeUsed { name_path: name_path.clone(), coverage, unverified });
+    }
+    let mut in_strings = strings::naming(query, target)?;
+    in_strings.retain(|site| !is_within(target, site));
+    if !in_strings.is_empty() {
+        let sites = SiteLines::of(&query.workspace, &in_strings);
+        draft.objections.push(Objection::NamedOutsideCode { name_path: name_path.clone(), sites });
     }
     if let Some(reason) = implicit::any(target) {
         draft.objections.push(Objection::UsedImplicitly { name_path, reason });

@@ -1,5 +1,7 @@
 //! This module finds every word by which code can mean a symbol: its own names, and the aliases that imports give it.
 
+use std::collections::BTreeSet;
+
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
@@ -9,6 +11,7 @@ use symbridge_cache::syntax::{Alias, Kind};
 use symbridge_cache::text::{RelPath, words};
 use symbridge_workspace::{Query, Workspace};
 
+use crate::default_exports;
 use crate::occurrences::{Site, occurrences};
 use crate::resolve::Target;
 
@@ -16,48 +19,119 @@ use crate::resolve::Target;
 /// them are short.
 const MAX_NAMES: usize = 24;
 
-/// Lists every place in the target's language that holds its name or an alias of it, in order.
-pub(crate) async fn mentions(query: &Query, target: &Target) -> Result<(Vec<Site>, Coverage)> {
+/// The places that may mean a symbol.
+#[derive(Default)]
+pub(crate) struct Mentions {
+    /// The places that hold its name or an alias of it, in order.
+    pub(crate) sites: Vec<Site>,
+    /// The imports that may get it as a default export, and give it no name.
+    pub(crate) nameless_imports: Vec<Site>,
+}
+
+/// Lists every place in the target's language that may mean it.
+pub(crate) async fn mentions(query: &Query, target: &Target) -> Result<(Mentions, Coverage)> {
     let target = target.clone();
     query.blocking(move |query| Ok(find_mentions(query, &target))).await
 }
 
 /// Searches for each name of `target` in turn. An import that renames one adds another name to search for. Blocks.
-fn find_mentions(query: &Query, target: &Target) -> (Vec<Site>, Coverage) {
+fn find_mentions(query: &Query, target: &Target) -> (Mentions, Coverage) {
     let workspace = &query.workspace;
     let family = language_family(workspace, &target.document().path);
     let is_in_family = |path: &RelPath| language_family(workspace, path) == family;
 
-    let mut coverage = Coverage::complete();
-    let mut sites = Vec::new();
-    let mut names = own_names(target);
-    let own_name_count = names.len();
+    let mut search = MentionSearch {
+        query,
+        target,
+        names: own_names(target),
+        default_exporters: BTreeSet::new(),
+        found: Mentions::default(),
+        coverage: Coverage::complete(),
+    };
+    let own_name_count = search.names.len();
+    for (document, id) in &target.declarations {
+        search.follow_default_export(document, document.outline.symbols[*id].name_span.start);
+    }
+
     let mut next = 0;
     // The list grows as aliases are found.
-    while let Some(name) = names.get(next).cloned() {
+    while let Some(name) = search.names.get(next).cloned() {
         if next == MAX_NAMES {
-            coverage.add(Gap::TooManyAliases { limit: MAX_NAMES });
+            search.coverage.add(Gap::TooManyAliases { limit: MAX_NAMES });
             break;
         }
-        let is_alias = next >= own_name_count;
-        for site in occurrences(query, &name, is_in_family, &mut coverage) {
-            if site.is_import
-                && let Ok(document) = workspace.document(&site.file)
-                && let Some(alias) = alias_given(&document, site.offset, &name)
-                && !names.contains(&alias)
-            {
-                names.push(alias);
-            }
+        for site in occurrences(query, &name, is_in_family, &mut search.coverage) {
+            search.follow(&site, &name);
             // In `import Cart as Basket` the use is `Cart`, which is listed already. `Basket` is only declared there.
-            let is_alias_in_import = is_alias && site.is_import;
+            let is_alias_in_import = next >= own_name_count && site.is_import;
             if !is_alias_in_import {
-                sites.push(site);
+                search.found.sites.push(site);
             }
         }
         next += 1;
     }
-    sites.sort_by_cached_key(Site::key);
-    (sites, coverage)
+
+    let MentionSearch { mut found, coverage, .. } = search;
+    found.sites.sort_by_cached_key(Site::key);
+    found.sites.dedup_by_key(|site| site.key());
+    (found, coverage)
+}
+
+/// The state of a search for all the names of one symbol.
+struct MentionSearch<'a> {
+    query: &'a Query,
+    target: &'a Target,
+    /// The names to search the whole project for.
+    names: Vec<String>,
+    /// The files whose default export has been followed.
+    default_exporters: BTreeSet<RelPath>,
+    found: Mentions,
+    coverage: Coverage,
+}
+
+impl MentionSearch<'_> {
+    /// Takes up any other name that the `name` at `site` is given there.
+    fn follow(&mut self, site: &Site, name: &str) {
+        // A default export stands outside all declarations, and only a symbol outside all types can be one.
+        let may_be_default_export = site.enclosing.is_none()
+            && self.target.owner().is_none()
+            && self.target.language().linking.has_default_exports;
+        if !site.is_import && !may_be_default_export {
+            return;
+        }
+        let Ok(document) = self.query.workspace.document(&site.file) else { return };
+        if let Some(alias) = alias_given(&document, site.offset, name) {
+            self.add_name(alias);
+        }
+        self.follow_default_export(&document, site.offset);
+    }
+
+    /// Adds the importers' uses, if the name at `offset` is the default export of `document`.
+    fn follow_default_export(&mut self, document: &Document, offset: u32) {
+        if !default_exports::is_exported_at(document, offset) || !self.default_exporters.insert(document.path.clone()) {
+            return;
+        }
+        let uses = default_exports::find(self.query, self.target, &document.path, &mut self.coverage);
+        for name in uses.exported_names {
+            self.add_name(name);
+        }
+        self.found.nameless_imports.extend(uses.nameless);
+        for site in uses.named {
+            // An importer can export it as its own default in turn.
+            if site.enclosing.is_none()
+                && let Ok(importer) = self.query.workspace.document(&site.file)
+            {
+                self.follow_default_export(&importer, site.offset);
+            }
+            self.found.sites.push(site);
+        }
+    }
+
+    fn add_name(&mut self, name: String) {
+        if !self.names.contains(&name) {
+            self.names.push(name);
+        }
+    }
 }
 
 /// Names the language of `path`, with one name for languages that use each other's symbols.

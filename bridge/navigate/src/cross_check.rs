@@ -21,11 +21,13 @@ use crate::resolve::Target;
 pub(crate) struct CrossCheck {
     pub(crate) confirmed: Vec<Site>,
     pub(crate) unverified: Vec<(Site, UnverifiedReason)>,
+    /// The places that mean something else, with what they mean.
+    pub(crate) others: Vec<(Site, Binding)>,
     /// Whether the server had to be asked, because the answer for some place was not cached.
     pub(crate) has_asked: bool,
 }
 
-/// Sorts out which of `sites` mean `target`, and drops those that mean another symbol.
+/// Sorts out which of `sites` mean `target`, and which another symbol.
 ///
 /// The sites must be in file order. Without a session, all of them are unverified.
 pub(crate) async fn cross_check(
@@ -42,6 +44,7 @@ pub(crate) async fn cross_check(
 
     let mut confirmed = Vec::new();
     let mut unverified = Vec::new();
+    let mut others = Vec::new();
     for (site, binding) in sites.into_iter().zip(bindings) {
         let binding = match binding {
             Ok(binding) => binding,
@@ -57,9 +60,11 @@ pub(crate) async fn cross_check(
             unverified.push((site, UnverifiedReason::NotLoaded));
         } else if binding.iter().any(|definition| is_built_copy(index, definition, target)) {
             unverified.push((site, UnverifiedReason::BuiltCopy));
+        } else {
+            others.push((site, binding));
         }
     }
-    Ok(CrossCheck { confirmed, unverified, has_asked })
+    Ok(CrossCheck { confirmed, unverified, others, has_asked })
 }
 
 /// The result of [`checked_bindings`].

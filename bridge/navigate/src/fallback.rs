@@ -45,12 +45,12 @@ where
     }
 }
 
-/// Returns an error if `target` is in a template, such as a Razor file, that the server does not read. If it were
-/// asked anyway, the server would take the markup for code.
+/// Returns an error if `target` is in a file that is not all code, such as a Razor file or a notebook, and the server
+/// does not read that. If it were asked anyway, the server would take the markup for code.
 pub fn unread_by(session: &Session, target: &Target) -> Option<Error> {
     let document = target.document();
-    let is_template = document.grammar.implied_type(&document.path).is_some();
-    if !is_template || session.reads(&document.path) {
+    let is_among_other_text = document.grammar.has_outline() && !document.grammar.can_parse();
+    if !is_among_other_text || session.reads(&document.path) {
         return None;
     }
     Some(Code::Unavailable.error(format!("{} does not read {}", session.name(), document.path)))

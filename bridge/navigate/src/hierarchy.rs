@@ -43,7 +43,7 @@ pub(crate) async fn derived_types(
     let (mentions, index_coverage) = mentions(query, target).await?;
     coverage.extend(index_coverage);
     let base = target.clone();
-    let mut candidates = query.blocking(move |query| mentions_in_base_lists(query, mentions, &base)).await?;
+    let mut candidates = query.blocking(move |query| mentions_in_base_lists(query, mentions.sites, &base)).await?;
     let reported: HashSet<LinkKey> = links.iter().map(Link::key).collect();
     candidates.retain(|site| !reported.contains(&LinkKey::of_site(site)));
 

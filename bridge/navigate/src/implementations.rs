@@ -74,7 +74,7 @@ async fn find_implementations(
 }
 
 /// Asks the server for the implementations. Returns `None` without a server, or if it has no such request.
-async fn ask_server(
+pub(crate) async fn ask_server(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
@@ -147,7 +147,7 @@ fn overrides_in(query: &Query, target: &Target, derived: &[Link], has_server_ans
 }
 
 /// Whether a member of a derived type overrides a member of its base, as far as syntax shows.
-enum Overrides {
+pub(crate) enum Overrides {
     Yes,
     /// It may differ only by a type argument, or may hide rather than override.
     Possibly,
@@ -155,7 +155,7 @@ enum Overrides {
 }
 
 /// Judges by syntax whether `member` of a derived type overrides `target`.
-fn overrides(member: &Symbol, target: &Target) -> Overrides {
+pub(crate) fn overrides(member: &Symbol, target: &Target) -> Overrides {
     let base_member = target.symbol();
     if member.name != base_member.name || member.kind == Kind::Constructor {
         return Overrides::No;

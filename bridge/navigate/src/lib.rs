@@ -7,14 +7,16 @@
 //! - [`find`] lists the declarations that a path matches, [`resolve`] picks the one symbol that it means, and
 //!   [`suggestions`] offers others if there is none. [`listing`] makes the rows that name them, and [`tree`]
 //!   those of an outline.
-//! - [`occurrences`] and [`aliases`] find the places where code holds a symbol's name.
+//! - [`occurrences`], [`aliases`] and `default_exports` find the places where code holds a name of a symbol, and
+//!   [`strings`] those in strings and settings.
 //! - [`search`], [`folders`], [`areas`] and [`auxiliary`] look at files rather than symbols.
 //! - [`supertypes`] builds type hierarchies from the bases that declarations write down.
 //!
 //! These ask a language server:
 //! - [`binding`] asks what the name at a place means, and [`info`] describes that.
 //! - [`references`] and [`implementations`] find what uses or implements a symbol. `cross_check` holds the server's
-//!   answer against the index, and [`fallback`] answers by name alone if there is no server.
+//!   answer against the index, and [`fallback`] answers by name alone if there is no server. `unnamed` adds the uses
+//!   that hold no name, and [`dispatch`] sets apart those through a base.
 //! - [`traversal`] follows [`links`] from symbol to symbol, which come from `calls` and `hierarchy`.
 //! - [`library`] looks up what libraries declare, and [`server_outline`] outlines a file that no grammar can read.
 
@@ -24,6 +26,8 @@ pub mod auxiliary;
 pub mod binding;
 mod calls;
 mod cross_check;
+mod default_exports;
+pub mod dispatch;
 pub mod fallback;
 pub mod find;
 pub mod folders;
@@ -40,10 +44,12 @@ mod relatives;
 pub mod resolve;
 pub mod search;
 pub mod server_outline;
+pub mod strings;
 pub mod suggestions;
 pub mod supertypes;
 pub mod traversal;
 pub mod tree;
+mod unnamed;
 
 #[cfg(test)]
 #[path = "../../../tests/fuzzer.rs"]

@@ -10,17 +10,19 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::index::{Document, Index};
+use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::{RelPath, Span, words};
 use symbridge_servers::{Location, Relation, Session, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::aliases::{alias_given, mentions, original_of_alias, own_names};
-use crate::binding::external_path;
+use crate::aliases::{Mentions, alias_given, mentions, original_of_alias, own_names};
+use crate::binding::{Binding, external_path};
 use crate::cross_check::{checked_bindings, cross_check, note_unverified};
 use crate::fallback::by_server_or_name;
 use crate::links::Endpoint;
 use crate::occurrences::{Site, declares_name_at};
 use crate::resolve::Target;
+use crate::unnamed;
 
 /// The uses of a symbol, each list in file order.
 #[derive(Default)]
@@ -31,6 +33,8 @@ pub struct References {
     pub elsewhere: Vec<(String, u32)>,
     /// The places with the name that may or may not mean the symbol.
     pub unverified: Vec<(Site, UnverifiedReason)>,
+    /// The places with the name that the server has bound to something else.
+    pub(crate) others: Vec<(Site, Binding)>,
 }
 
 impl References {
@@ -94,8 +98,72 @@ impl Uses {
     }
 }
 
-/// Asks the server for the uses of `target`, and cross-checks each mention of its name that the server left out.
+/// Finds the `wanted` uses of `target`, both those by its name and those that do not hold it.
 pub(crate) async fn find_uses(
+    query: &Query,
+    session: Option<&Arc<Session>>,
+    target: &Target,
+    wanted: Uses,
+    coverage: &mut Coverage,
+) -> Result<References, RequestError> {
+    let mut found = find_named_uses(query, session, target, wanted, coverage).await?;
+    if let Some(session) = session {
+        let unnamed = unnamed::find(query, session, target, &found.others, coverage).await?;
+        found.confirmed.extend(unnamed.confirmed);
+        found.unverified.extend(unnamed.unverified);
+    }
+    if let Some(class) = initialized_class(target) {
+        let of_class = find_named_uses(query, session, &class, Uses::InCode, coverage).await?;
+        let keep_calls = move |query: &Query| Ok(constructions(query, of_class));
+        let constructions = query.blocking(keep_calls).await?;
+        found.confirmed.extend(constructions.confirmed);
+        found.unverified.extend(constructions.unverified);
+    }
+
+    found.confirmed.sort_by_cached_key(Site::key);
+    found.confirmed.dedup_by_key(|site| site.key());
+    found.unverified.sort_by_cached_key(|(site, _)| site.key());
+    Ok(found)
+}
+
+/// Returns the class that `target` initializes, in a language that runs it when the class is called.
+fn initialized_class(target: &Target) -> Option<Target> {
+    if target.language().navigation.initializer_name != Some(&*target.symbol().name) {
+        return None;
+    }
+    let class = target.document().outline.parent(target.id())?;
+    Some(Target { declarations: vec![(target.document().clone(), class)] })
+}
+
+/// Keeps those uses of a class that run its initializer, or may: `Cart(1)` does, and a class that derives from `Cart`
+/// may inherit it. Blocks.
+fn constructions(query: &Query, mut uses: References) -> References {
+    let is_called = |site: &Site| {
+        let Ok(source) = query.workspace.index.read_source(&site.file.path) else { return true };
+        let from_name = source.text().get(site.offset as usize..).unwrap_or_default();
+        from_name.trim_start_matches(words::is_word_char).starts_with(['(', '['])
+    };
+    let is_inherited = |site: &Site| {
+        let Ok(outline) = query.workspace.outline(&site.file) else { return true };
+        let Some((id, Kind::Class)) = site.enclosing else { return false };
+        let initializer = site.file.grammar.language().navigation.initializer_name;
+        let has_its_own = outline.children(Some(id)).any(|member| Some(&*outline.symbols[member].name) == initializer);
+        !has_its_own && outline.symbols.get(id).is_some_and(|class| !class.bases.is_empty())
+    };
+
+    uses.unverified.retain(|(site, _)| is_called(site) || is_inherited(site));
+    for site in std::mem::take(&mut uses.confirmed) {
+        if is_inherited(&site) {
+            uses.unverified.push((site, UnverifiedReason::ByShape));
+        } else if is_called(&site) {
+            uses.confirmed.push(site);
+        }
+    }
+    uses
+}
+
+/// Asks the server for the uses of `target`, and cross-checks each mention of its name that the server left out.
+async fn find_named_uses(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,
@@ -106,7 +174,7 @@ pub(crate) async fn find_uses(
     // The index is read while the server thinks.
     let ask_index = async { mentions(query, target).await.map_err(RequestError::from) };
     let (by_name, mut reported) = tokio::try_join!(ask_index, ask_server(query, session, target, wanted))?;
-    let (mut candidates, index_coverage) = by_name;
+    let (Mentions { sites: mut candidates, nameless_imports }, index_coverage) = by_name;
     coverage.extend(index_coverage);
     candidates.retain(|site| wanted.includes(site));
 
@@ -132,10 +200,13 @@ pub(crate) async fn find_uses(
         note_ignored_aliases(&query.workspace.index, target, &reported, coverage);
         note_blind_spots(query, session, target, &reported, coverage);
     }
+    let mut unverified = checked.unverified;
+    unverified.extend(nameless_imports.into_iter().map(|site| (site, UnverifiedReason::NamelessImport)));
     Ok(References {
         confirmed: reported.sites.into_values().filter(|site| wanted.includes(site)).collect(),
         elsewhere: reported.elsewhere.into_iter().collect(),
-        unverified: checked.unverified,
+        unverified,
+        others: checked.others,
     })
 }
 

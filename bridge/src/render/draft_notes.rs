@@ -76,6 +76,9 @@ pub(super) fn objection(objection: &Objection) -> String {
         Objection::MayStillBeUsed { name_path, coverage, unverified } => {
             partial_search(&format!("{name_path} may still be used"), coverage, unverified)
         }
+        Objection::NamedOutsideCode { name_path, sites } => {
+            site_lines(&format!("these strings or files may mean {name_path}"), sites)
+        }
         Objection::UsedImplicitly { name_path, reason } => {
             format!("no code names {name_path}, but {}", implicit_use(*reason))
         }

@@ -54,6 +54,9 @@ pub(crate) fn plan_note(note: &PlanNote) -> String {
             )
         }
         PlanNote::Untested { name_paths } => format!("no test is known to reach {}", listed(name_paths, MAX_NAMED)),
+        PlanNote::StartPrograms { count } => {
+            format!("{} chosen for starting a program, which may hold this code", plural(*count, "test"))
+        }
         PlanNote::RuledOut { count } => format!("the language server ruled out {} more", plural(*count, "test")),
         PlanNote::Inert { files } => format!("taken to affect no test: {}", listed(files, MAX_NAMED)),
         PlanNote::GraphTooLarge { message } => message.clone(),

@@ -15,9 +15,9 @@ pub(crate) enum ReferenceCounts {
         /// How many the server has confirmed, and in how many `files`.
         references: usize,
         files: usize,
+        /// How many more name a member that it overrides or implements, or one that overrides it.
+        indirect: usize,
         unverified: usize,
-        /// If the symbol is an initializer, the class whose references are the calls that run it.
-        constructed_class: Option<String>,
         coverage: Coverage,
     },
     /// The uses of a name, whatever it means there.
@@ -33,6 +33,8 @@ pub(crate) struct Reference {
     pub(crate) name_path: Option<String>,
     /// It is absent for a place that is in no file of the index.
     pub(crate) code: Option<String>,
+    /// Whether the line names a related member, such as an interface's, and so may run the symbol.
+    pub(crate) is_indirect: bool,
     /// Whether the line only has the name, and no server has confirmed that it means the symbol.
     pub(crate) is_unverified: bool,
     #[serde(flatten)]

@@ -6,11 +6,10 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::rows::excerpt;
 use symbridge_cache::index::Document;
+use symbridge_navigate::dispatch::{SortedReferences, sorted_references};
 use symbridge_navigate::find::KindFilter;
 use symbridge_navigate::name_path::{NamePath, print};
 use symbridge_navigate::occurrences::{Site, occurrences};
-use symbridge_navigate::references::references;
-use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
 use super::common::{Kinds, OneSymbol};
@@ -53,8 +52,8 @@ impl Tool for FindReferencingSymbols {
     const IS_CORE: bool = true;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
     const DESCRIPTION: &str = "Find every use of a symbol. Unlike grep it tells overloads and same-named symbols \
-        apart, follows aliases, and says whether it is complete. Calls through an interface or base may be listed \
-        under that member only. Kinds filter the enclosing symbol.";
+        apart, follows aliases, and says whether it is complete. Uses through a base or interface are \
+        listed apart. Kinds filter the enclosing symbol.";
 
     type Arguments = Arguments;
     type Output = Listing<ReferenceCounts, Reference>;
@@ -97,12 +96,15 @@ struct Found {
     confirmed: Vec<Site>,
     /// The places and lines of those confirmed uses that are in no file of the index.
     elsewhere: Vec<(String, u32)>,
+    /// The uses that name a base's or an interface's member, or an override.
+    indirect: Vec<Site>,
     unverified: Vec<Site>,
 }
 
 async fn references_to_symbol(query: &Query, symbol: &OneSymbol, kinds: &KindFilter) -> Result<Found> {
     let target = symbol.resolve(query).await?;
-    let (all, coverage) = references(query, &target).await?;
+    let (SortedReferences { references: all, indirect }, coverage) = sorted_references(query, &target).await?;
+    let indirect = of_kinds(indirect, kinds);
     let confirmed = of_kinds(all.confirmed, kinds);
     let unverified = of_kinds(all.unverified.into_iter().map(|(site, _)| site), kinds);
     let elsewhere = all.elsewhere;
@@ -112,19 +114,11 @@ async fn references_to_symbol(query: &Query, symbol: &OneSymbol, kinds: &KindFil
         name_path: target.name_path(),
         references: confirmed.len() + elsewhere.len(),
         files: count_files(&confirmed) + files_elsewhere,
+        indirect: indirect.len(),
         unverified: unverified.len(),
-        constructed_class: constructed_class(&target),
         coverage,
     };
-    Ok(Found { counts, confirmed, elsewhere, unverified })
-}
-
-/// The name of the class that `target` initializes, in a language that runs it when the class is called.
-fn constructed_class(target: &Target) -> Option<String> {
-    if target.language().navigation.initializer_name != Some(&*target.symbol().name) {
-        return None;
-    }
-    target.owner().map(|class| class.name.to_string())
+    Ok(Found { counts, confirmed, elsewhere, indirect, unverified })
 }
 
 /// Every place where the index has `name`. No server is asked, so all of them are unverified.
@@ -132,7 +126,7 @@ fn uses_of_name(query: &Query, name: String, kinds: &KindFilter) -> Found {
     let mut coverage = Coverage::syntax();
     let sites = of_kinds(occurrences(query, &name, |_| true, &mut coverage), kinds);
     let counts = ReferenceCounts::Syntax { name, uses: sites.len(), files: count_files(&sites), coverage };
-    Found { counts, confirmed: Vec::new(), elsewhere: Vec::new(), unverified: sites }
+    Found { counts, confirmed: Vec::new(), elsewhere: Vec::new(), indirect: Vec::new(), unverified: sites }
 }
 
 /// Keeps the sites whose enclosing declaration is of a wanted kind.
@@ -145,20 +139,25 @@ fn count_files(sites: &[Site]) -> usize {
     sites.chunk_by(|a, b| a.file.path == b.file.path).count()
 }
 
-/// Makes a page of the confirmed uses, then of those outside the index, and then of the unverified ones.
+/// Makes a page of the confirmed uses, then of those outside the index, the indirect ones and the unverified ones.
 fn list(query: &Query, found: Found, arguments: &Arguments) -> Result<Listing<ReferenceCounts, Reference>> {
     let confirmed = one_per_line(&found.confirmed);
     let unverified = one_per_line(&found.unverified);
-    let first_unverified = confirmed.len() + found.elsewhere.len();
+    let indirect = one_per_line(&found.indirect);
+    let first_indirect = confirmed.len() + found.elsewhere.len();
+    let first_unverified = first_indirect + indirect.len();
     let total_rows = first_unverified + unverified.len();
 
     let mut reader = RowReader { query, context: arguments.context, last_document: None };
     arguments.paging.request(LIST_BUDGET).list(found.counts, total_rows, |position| {
         if position < confirmed.len() {
             reader.row(&confirmed, position)
-        } else if position < first_unverified {
+        } else if position < first_indirect {
             let (place, line) = &found.elsewhere[position - confirmed.len()];
             Ok(row_without_code(place, *line))
+        } else if position < first_unverified {
+            let row = reader.row(&indirect, position - first_indirect)?;
+            Ok(Reference { is_indirect: true, ..row })
         } else {
             let row = reader.row(&unverified, position - first_unverified)?;
             Ok(Reference { is_unverified: true, ..row })
@@ -173,7 +172,15 @@ fn one_per_line(sites: &[Site]) -> Vec<&Site> {
 
 fn row_without_code(place: &str, line: u32) -> Reference {
     let context = Context::default();
-    Reference { path: place.to_owned(), line, name_path: None, code: None, is_unverified: false, context }
+    Reference {
+        path: place.to_owned(),
+        line,
+        name_path: None,
+        code: None,
+        is_indirect: false,
+        is_unverified: false,
+        context,
+    }
 }
 
 /// Makes the rows of sites, and reads a file once for all of its rows that follow each other.
@@ -205,6 +212,7 @@ impl RowReader<'_> {
             line: site.line + 1,
             name_path: enclosing.map(|id| print(document.grammar, &document.outline, id)),
             code: Some(excerpt(&document.source, site.line, site.offset)),
+            is_indirect: false,
             is_unverified: false,
             context: self.context.around(&document.path, &document.source, &position),
         })

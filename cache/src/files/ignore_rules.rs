@@ -1,14 +1,16 @@
 //! Decides which entries of a folder are not part of the project.
 //!
 //! Rules apply from the root down, so nothing above the root, and nothing in the root's own path,
-//! hides a file.
+//! hides a file. Git's patterns hide no file that git tracks, just as in git itself.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use parking_lot::RwLock;
 
+use super::tracked::TrackedFiles;
 use crate::text::{Encoding, RelPath, Source};
 
 /// The patterns that one clone of a repository adds to its `.gitignore` files, from the root.
@@ -17,8 +19,9 @@ pub(super) const GIT_EXCLUDES: &str = ".git/info/exclude";
 /// The folders that hold no source of the project's own, wherever they are.
 const NEVER_SOURCE: [&str; 9] =
     [".git", ".hg", ".svn", ".idea", ".serena", ".symbridge", ".vs", "__pycache__", "node_modules"];
+const GIT_PATTERN_FILE: &str = ".gitignore";
 /// The files that hold patterns. Later ones override earlier ones.
-const PATTERN_FILES: [&str; 3] = [".gitignore", ".ignore", ".serenaignore"];
+const PATTERN_FILES: [&str; 3] = [GIT_PATTERN_FILE, ".ignore", ".serenaignore"];
 /// A folder that holds one of these is a build cache or a Python environment.
 const GENERATED_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 const DOTNET_PROJECT_ENDINGS: [&str; 3] = [".csproj", ".fsproj", ".vbproj"];
@@ -32,6 +35,17 @@ pub(super) struct IgnoreRules {
     /// The patterns of the innermost folder that has any, which link to those further out.
     layers: Option<Arc<Layer>>,
     is_dotnet_project: bool,
+    tracked: Arc<RwLock<TrackedFiles>>,
+    /// Git ignores the folder, which has been entered only for the tracked files in it.
+    is_ignored_by_git: bool,
+}
+
+/// What the patterns say of a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ruling {
+    Kept,
+    Ignored,
+    IgnoredUnlessTracked,
 }
 
 /// The patterns of one folder's pattern files.
@@ -44,12 +58,13 @@ struct Layer {
 
 impl IgnoreRules {
     /// The rules around the root: `patterns` from the settings, and git's local excludes.
-    pub(super) fn outermost(root: &Path, patterns: &[String]) -> Self {
-        let excludes = compile(read(&root.join(GIT_EXCLUDES)).lines());
+    pub(super) fn outermost(root: &Path, patterns: &[String], tracked: Arc<RwLock<TrackedFiles>>) -> Self {
+        let excludes = compile(&[(GIT_PATTERN_FILE, read(&root.join(GIT_EXCLUDES)))]);
         Self {
-            from_settings: compile(patterns.iter().map(String::as_str)).map(Arc::new),
+            from_settings: compile(&[("settings", patterns.join("\n"))]).map(Arc::new),
             layers: excludes.map(|patterns| Arc::new(Layer { folder: RelPath::root(), patterns, outer: None })),
-            is_dotnet_project: false,
+            tracked,
+            ..Self::default()
         }
     }
 
@@ -68,13 +83,18 @@ impl IgnoreRules {
         }
 
         let pattern_files = rule_files.iter().filter(|name| PATTERN_FILES.contains(name));
-        let texts: Vec<String> = pattern_files.map(|name| read(&absolute.join(name))).collect();
-        let layers = match compile(texts.iter().flat_map(|text| text.split(['\n', '\r']))) {
+        let texts: Vec<(&str, String)> = pattern_files.map(|&name| (name, read(&absolute.join(name)))).collect();
+        let layers = match compile(&texts) {
             Some(patterns) => Some(Arc::new(Layer { folder: folder.clone(), patterns, outer: self.layers.clone() })),
             None => self.layers.clone(),
         };
-        let is_dotnet_project = rule_files.iter().any(|name| is_dotnet_project(name));
-        Some(Self { from_settings: self.from_settings.clone(), layers, is_dotnet_project })
+        Some(Self {
+            from_settings: self.from_settings.clone(),
+            layers,
+            is_dotnet_project: rule_files.iter().any(|name| is_dotnet_project(name)),
+            tracked: self.tracked.clone(),
+            is_ignored_by_git: !folder.is_root() && self.ruling(folder, true) == Ruling::IgnoredUnlessTracked,
+        })
     }
 
     /// Whether `path`, an entry of the folder that these rules are for, is ignored.
@@ -85,21 +105,32 @@ impl IgnoreRules {
             return true;
         }
 
-        // The first set of patterns that matches the path decides. The settings come first, and then each folder's
-        // patterns from the nearest folder outwards.
-        if let Some(patterns) = &self.from_settings
-            && let Some(is_ignored) = verdict(patterns, path.as_str(), is_folder)
-        {
-            return is_ignored;
+        match self.ruling(path, is_folder) {
+            Ruling::Kept => false,
+            Ruling::Ignored => true,
+            Ruling::IgnoredUnlessTracked => !self.tracked.read().has(path, is_folder),
         }
-        for layer in std::iter::successors(self.layers.as_deref(), |layer| layer.outer.as_deref()) {
+    }
+
+    /// The first set of patterns that matches the path decides. The settings come first, and then each folder's
+    /// patterns from the nearest folder outwards.
+    fn ruling(&self, path: &RelPath, is_folder: bool) -> Ruling {
+        if let Some(patterns) = &self.from_settings
+            && let Some(ruling) = ruling_of(patterns, path.as_str(), is_folder)
+        {
+            return ruling;
+        }
+        let mut layers = std::iter::successors(self.layers.as_deref(), |layer| layer.outer.as_deref());
+        let nearest = layers.find_map(|layer| {
             // A folder's patterns are relative to that folder.
             let within_layer = path.as_str().get(layer.folder.as_str().len()..).unwrap_or_default();
-            if let Some(is_ignored) = verdict(&layer.patterns, within_layer.trim_start_matches('/'), is_folder) {
-                return is_ignored;
-            }
+            ruling_of(&layer.patterns, within_layer.trim_start_matches('/'), is_folder)
+        });
+        match nearest.unwrap_or(Ruling::Kept) {
+            // No pattern brings back what is in an ignored folder.
+            Ruling::Kept if self.is_ignored_by_git => Ruling::IgnoredUnlessTracked,
+            ruling => ruling,
         }
-        false
     }
 
     /// Whether a folder of this name is ignored here, whatever the patterns say.
@@ -109,12 +140,15 @@ impl IgnoreRules {
     }
 }
 
-/// Whether `patterns` ignore the path or, with a `!`, keep it. It is `None` if no pattern matches.
-fn verdict(patterns: &Gitignore, relative_path: &str, is_folder: bool) -> Option<bool> {
+/// What `patterns` say of the path. It is `None` if no pattern matches.
+fn ruling_of(patterns: &Gitignore, relative_path: &str, is_folder: bool) -> Option<Ruling> {
     match patterns.matched(relative_path, is_folder) {
         Match::None => None,
-        Match::Ignore(_) => Some(true),
-        Match::Whitelist(_) => Some(false),
+        Match::Ignore(pattern) if pattern.from() == Some(Path::new(GIT_PATTERN_FILE)) => {
+            Some(Ruling::IgnoredUnlessTracked)
+        }
+        Match::Ignore(_) => Some(Ruling::Ignored),
+        Match::Whitelist(_) => Some(Ruling::Kept),
     }
 }
 
@@ -145,16 +179,19 @@ fn read(file: &Path) -> String {
     Source::read(file, Encoding::default()).map(|source| source.text().to_owned()).unwrap_or_default()
 }
 
-/// Compiles lines in `.gitignore` syntax. It gives `None` if they hold no pattern.
-fn compile<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Gitignore> {
-    let mut lines = lines.peekable();
+/// Compiles texts in `.gitignore` syntax, each with the name of its file. It gives `None` if they hold no pattern.
+fn compile(texts: &[(&str, String)]) -> Option<Gitignore> {
     // Most folders have no pattern file, and need no builder.
-    lines.peek()?;
+    if texts.iter().all(|(_, text)| text.is_empty()) {
+        return None;
+    }
     let mut builder = GitignoreBuilder::new(".");
-    for line in lines {
-        // Git skips a malformed pattern too.
-        if let Err(error) = builder.add_line(None, line) {
-            tracing::debug!("skipped an ignore pattern: {error}");
+    for (file_name, text) in texts {
+        for line in text.split(['\n', '\r']) {
+            // Git skips a malformed pattern too.
+            if let Err(error) = builder.add_line(Some(file_name.into()), line) {
+                tracing::debug!("skipped an ignore pattern: {error}");
+            }
         }
     }
     builder.build().ok().filter(|patterns| !patterns.is_empty())

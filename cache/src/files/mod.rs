@@ -8,6 +8,7 @@ mod ignore_rules;
 mod list;
 mod scanner;
 mod stamp;
+mod tracked;
 mod walk;
 mod watch;
 

@@ -11,6 +11,7 @@ use super::history::{Change, ChangeKind};
 use super::ignore_rules::{GIT_EXCLUDES, IgnoreRules, affects_rules};
 use super::list::{FileList, Freshness, at_or_below};
 use super::stamp::{Stamp, identity};
+use super::tracked::TrackedFiles;
 use super::walk::{Listing, walk};
 use super::watch::{Events, Watcher};
 use crate::text::RelPath;
@@ -25,6 +26,8 @@ pub(crate) struct Scanner {
     watcher: Result<Watcher, &'static str>,
     /// It is `None` until the first scan.
     unwatched: Option<UnwatchedState>,
+    /// The ignore rules of every folder share it.
+    tracked: Arc<RwLock<TrackedFiles>>,
 
     /// Its lock is never held while the disk is read, so that its readers do not wait for a scan.
     list: Arc<RwLock<FileList>>,
@@ -79,6 +82,7 @@ impl Scanner {
             outside: Vec::new(),
             watcher,
             unwatched: None,
+            tracked: Arc::default(),
             list: Arc::new(RwLock::new(FileList::new(freshness))),
             linked: BTreeSet::new(),
             unreported: Vec::new(),
@@ -96,6 +100,7 @@ impl Scanner {
         let events = self.take_events();
         let has_all_events = events.is_some();
         let previous = self.unwatched.replace(UnwatchedState::of(&self.root));
+        let retracked = self.tracked.write().update(&self.root);
 
         let mut touched = suspects;
         touched.extend(events.unwrap_or_default());
@@ -103,6 +108,7 @@ impl Scanner {
 
         let events_tell_everything = has_all_events && previous == self.unwatched;
         if events_tell_everything {
+            self.update_tracking(retracked);
             for path in self.linked.clone() {
                 self.update(&path);
             }
@@ -171,6 +177,20 @@ impl Scanner {
         }
     }
 
+    /// Takes in that git has begun or ceased to track the files at `paths`, which shows or hides those that it ignores.
+    fn update_tracking(&mut self, paths: Vec<RelPath>) {
+        for path in paths {
+            let list = self.list.read();
+            if list.files.contains_key(&path) == self.tracked.read().has(&path, false) {
+                continue;
+            }
+            // The file may lie deep in an ignored folder, which is then listed from its top.
+            let below_listed = path.ancestors().find(|ancestor| list.folders.contains_key(&ancestor.parent()));
+            drop(list);
+            self.update(&below_listed.unwrap_or(path));
+        }
+    }
+
     /// Brings `path`, and all below it, up to date.
     fn update(&mut self, path: &RelPath) {
         let now = SystemTime::now();
@@ -203,7 +223,7 @@ impl Scanner {
     /// The rules of the folder that holds `path`, or `None` if that folder is not part of the project.
     fn rules_around(&self, path: &RelPath) -> Option<IgnoreRules> {
         if path.is_root() {
-            Some(IgnoreRules::outermost(&self.root, &self.ignored_paths))
+            Some(IgnoreRules::outermost(&self.root, &self.ignored_paths, self.tracked.clone()))
         } else if self.outside.contains(path) {
             Some(IgnoreRules::default())
         } else {

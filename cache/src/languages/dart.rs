@@ -7,6 +7,7 @@ use super::imports::{descendants, implied_alias, import_of};
 use super::rules::checking::CheckingRules;
 use super::rules::editing::EditingRules;
 use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
+use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among};
 use super::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
 use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Alias, Import, Kind, Modifiers, Visibility};
@@ -16,11 +17,19 @@ pub(super) static LANGUAGE: Language = Language {
     name: "dart",
     file_types: &[FileType::parsed("dart", &["dart"], || tree_sitter_dart::LANGUAGE.into())],
     syntax: SYNTAX,
+    navigation: NAVIGATION,
     editing: EDITING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
     ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::Members(|member| {
+        is_member_among(member, &["call", "hashCode", "iterator", "noSuchMethod", "toJson", "toString"])
+    }),
+    ..NavigationRules::DEFAULT
 };
 
 const EDITING: EditingRules = EditingRules {
@@ -47,6 +56,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["Process.run", "Process.start", "TestProcess"],
     test_files: TestFiles::in_snake_case(&["dart"]),
     manifests: &["pubspec."],
     suite_markers: &["pubspec.yaml"],

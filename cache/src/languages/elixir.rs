@@ -47,6 +47,7 @@ const EDITING: EditingRules = EditingRules {
 const LINKING: LinkingRules = LinkingRules { inert_attributes: &["doc", "spec"], ..LinkingRules::DEFAULT };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["System.cmd", "System.shell", "Port.open"],
     test_files: TestFiles::in_snake_case(&["exs"]),
     manifests: &["mix.lock"],
     suite_markers: &["mix.exs"],

@@ -2,6 +2,7 @@
 
 use crate::outline::{Outline, Skip};
 use crate::outliner::Parser;
+use crate::text::Span;
 
 /// One kind of file of a language, such as TypeScript's `.tsx` files.
 pub(crate) struct FileType {
@@ -21,11 +22,21 @@ pub(crate) enum Reader {
     /// The file is a template that is compiled to a type named after it. The function outlines that
     /// type's members, given the parser of the language's first file type.
     Template(OutlineTemplate),
+    /// The file has code of the language among other text. The function finds it, for the language's first file type.
+    Embedded { find_code: fn(&str) -> EmbeddedCode, is_escaped: bool },
     /// The file can use the language's names, but no grammar here can read it. Only its words are known.
     Words,
 }
 
 type OutlineTemplate = fn(&Parser, &str) -> Result<Outline, Skip>;
+
+/// The code in a file of another form.
+pub(crate) struct EmbeddedCode {
+    /// The file's bytes with everything else blanked out, so that the code keeps its offsets.
+    pub(crate) code: Vec<u8>,
+    /// The parts of the file whose words cannot be names.
+    pub(crate) prose: Vec<Span>,
+}
 
 impl FileType {
     /// Files that a tree-sitter grammar parses.
@@ -44,6 +55,16 @@ impl FileType {
         outline: OutlineTemplate,
     ) -> Self {
         Self { name, extensions, file_names: &[], reader: Reader::Template(outline) }
+    }
+
+    /// Files that hold code among other text. It `is_escaped` if it is not written as it would be in a file of its own.
+    pub(super) const fn embedding(
+        name: &'static str,
+        extensions: &'static [&'static str],
+        find_code: fn(&str) -> EmbeddedCode,
+        is_escaped: bool,
+    ) -> Self {
+        Self { name, extensions, file_names: &[], reader: Reader::Embedded { find_code, is_escaped } }
     }
 
     /// Files that are only searched for words.

@@ -6,9 +6,9 @@ use super::common::{if_long, items_of};
 use super::imports::{descendants, implied_alias, import_of};
 use super::rules::NameScope;
 use super::rules::checking::{CheckingRules, Toolchain};
-use super::rules::editing::{EditingRules, MethodPlace, SilentOverrides};
+use super::rules::editing::{EditingRules, MethodPlace, SilentOverrides, TwinPlace};
 use super::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
-use super::rules::navigation::{Modules, NavigationRules};
+use super::rules::navigation::{Modules, NavigationRules, UnnamedCalls};
 use super::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
 use super::rules::testing::{
     Setup, SetupScope, SuiteFolder, TestCommand, TestFunctions, TestName, TestRunner, TestingRules, distinct,
@@ -35,9 +35,14 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
-const NAVIGATION: NavigationRules = NavigationRules { modules: Modules::Folders, ..NavigationRules::DEFAULT };
+const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::LibraryInterfaces,
+    modules: Modules::Folders,
+    ..NavigationRules::DEFAULT
+};
 
 const EDITING: EditingRules = EditingRules {
+    twins: TwinPlace::FilesOfPackage,
     indentation: "\t",
     comma_separated: &[],
     has_declaration_groups: true,
@@ -67,6 +72,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["os/exec", "testscript."],
     test_functions: TestFunctions::Named(is_test_function),
     setup: Setup { by_name: setup_scope, ..Setup::DEFAULT },
     manifests: &["go.mod", "go.sum", "go.work"],

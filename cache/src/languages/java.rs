@@ -8,7 +8,7 @@ use super::rules::NameScope;
 use super::rules::checking::CheckingRules;
 use super::rules::editing::EditingRules;
 use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
-use super::rules::navigation::NavigationRules;
+use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among};
 use super::rules::review::ReviewRules;
 use super::rules::testing::{
     ImportEffect, SuiteFolder, TestAttributes, TestCommand, TestFunctions, TestIds, TestName, TestRunner, TestingRules,
@@ -35,7 +35,14 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
-const NAVIGATION: NavigationRules = NavigationRules { has_inferred_type: |_| false, ..NavigationRules::OVERLOADING };
+const NAVIGATION: NavigationRules = NavigationRules {
+    // `try (...)` calls `close`, a loop `iterator`, `+` `toString`, and collections call the others.
+    unnamed_calls: UnnamedCalls::Members(|member| {
+        is_member_among(member, &["close", "equals", "hashCode", "iterator", "toString"])
+    }),
+    has_inferred_type: |_| false,
+    ..NavigationRules::OVERLOADING
+};
 
 const EDITING: EditingRules = EditingRules {
     semicolon_ends_constants: true,
@@ -131,6 +138,7 @@ pub(super) const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["ProcessBuilder", "getRuntime().exec"],
     test_functions: TestFunctions::Marked(TestAttributes {
         // `Property` marks a test of jqwik. The others are JUnit's.
         names: &["Test", "Property", "ParameterizedTest", "RepeatedTest", "TestFactory"],

@@ -13,7 +13,7 @@ use super::rules::NameScope;
 use super::rules::checking::{CheckingRules, has_written_type};
 use super::rules::editing::{EditingRules, SilentOverrides};
 use super::rules::linking::LinkingRules;
-use super::rules::navigation::NavigationRules;
+use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among};
 use super::rules::review::ReviewRules;
 use super::rules::testing::{TestFiles, TestingRules};
 use super::{FileType, Language, SyntaxRules};
@@ -35,7 +35,13 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
-const NAVIGATION: NavigationRules = NavigationRules::OVERLOADING;
+const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::Members(|member| {
+        let is_operator = member.header().split_whitespace().any(|word| word == "operator");
+        is_operator || is_member_among(member, &["equals", "hashCode", "toString"])
+    }),
+    ..NavigationRules::OVERLOADING
+};
 
 const EDITING: EditingRules = EditingRules {
     semicolon_ends_constants: true,
@@ -51,6 +57,7 @@ const CHECKING: CheckingRules = CheckingRules { header_states_type: has_written_
 const LINKING: LinkingRules = LinkingRules { shares_graph_with: Some(&super::java::LANGUAGE), ..super::java::LINKING };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["ProcessBuilder", "getRuntime().exec"],
     test_files: TestFiles { extensions: &["kt"], stem_endings: &["Test", "Tests", "Spec"], ..TestFiles::NONE },
     // Kotlin's files are in Java's graph, so Java's rules find and run its test functions.
     ..TestingRules::DEFAULT

@@ -11,7 +11,7 @@ use super::imports::{alias, implied_alias};
 use super::rules::checking::{CheckingRules, SyntaxError};
 use super::rules::editing::EditingRules;
 use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
-use super::rules::navigation::{Modules, NavigationRules};
+use super::rules::navigation::{Modules, NavigationRules, UnnamedCalls, has_special_name};
 use super::rules::review::{HiddenUse, ReviewRules, UnusedSymbol, hidden_use_by_metaprogramming};
 use super::rules::testing::{Setup, SetupScope, TestCommand, TestFiles, TestRunner, TestingRules};
 use super::{FileType, Language, SyntaxRules};
@@ -40,6 +40,7 @@ const KEYWORDS: &[&str] = &[
 ];
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::Members(has_special_name),
     modules: Modules::Files { folder_stems: &["init"] },
     // A string or a table can be passed without them: `log "done"`.
     has_calls_without_parentheses: true,
@@ -86,6 +87,7 @@ const LINKING: LinkingRules = LinkingRules {
 const TEST_FILES: TestFiles = TestFiles { extensions: &["lua"], stem_endings: &["_spec"], ..TestFiles::NONE };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["io.popen", "os.execute"],
     test_files: TEST_FILES,
     setup: Setup { by_name: setup_scope, ..Setup::DEFAULT },
     manifests: &[".busted"],

@@ -40,7 +40,7 @@ mod rust;
 mod tests;
 mod typescript;
 
-pub(crate) use file_type::{FileType, Reader};
+pub(crate) use file_type::{EmbeddedCode, FileType, Reader};
 pub use language::Language;
 pub use rules::checking::CheckingRules;
 pub use rules::editing::EditingRules;

@@ -8,6 +8,7 @@ use super::rules::NameScope;
 use super::rules::checking::{CheckingRules, has_written_type};
 use super::rules::editing::EditingRules;
 use super::rules::linking::{BareNames, LinkingRules};
+use super::rules::navigation::{NavigationRules, UnnamedCalls, has_special_name};
 use super::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
 use super::rules::testing::{TestCommand, TestFiles, TestRunner, TestingRules};
 use super::{FileType, Language, SyntaxRules};
@@ -21,12 +22,19 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::unparsed("php-template", &["twig", "latte"]),
     ],
     syntax: SYNTAX,
+    navigation: NAVIGATION,
     editing: EDITING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
     review: REVIEW,
     ..Language::DEFAULT
+};
+
+const NAVIGATION: NavigationRules = NavigationRules {
+    // `new Cart()` names the class, and servers report it for `__construct`.
+    unnamed_calls: UnnamedCalls::Members(|member| has_special_name(member) && member.kind != Kind::Constructor),
+    ..NavigationRules::DEFAULT
 };
 
 const EDITING: EditingRules = EditingRules {
@@ -48,6 +56,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["proc_open(", "shell_exec(", "Process\\Process"],
     test_files: TestFiles { extensions: &["php"], stem_endings: &["Test"], ..TestFiles::NONE },
     manifests: &["composer.", "phpunit.xml"],
     suite_markers: &["composer.json"],

@@ -7,7 +7,7 @@ use super::imports::import_of;
 use super::rules::NameScope;
 use super::rules::editing::{Blocks, EditingRules};
 use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules, TypeParts};
-use super::rules::navigation::NavigationRules;
+use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among};
 use super::rules::review::{Layout, ReviewRules, hidden_use_by_metaprogramming};
 use super::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
 use super::{FileType, Language, SyntaxRules};
@@ -30,8 +30,16 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
-const NAVIGATION: NavigationRules =
-    NavigationRules { allows_redeclaration: true, has_calls_without_parentheses: true, ..NavigationRules::DEFAULT };
+const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::Members(|member| {
+        const NAMES: &[&str] =
+            &["coerce", "each", "eql?", "hash", "inspect", "method_missing", "respond_to_missing?", "to_proc", "to_s"];
+        is_member_among(member, NAMES)
+    }),
+    allows_redeclaration: true,
+    has_calls_without_parentheses: true,
+    ..NavigationRules::DEFAULT
+};
 
 const EDITING: EditingRules = EditingRules {
     indentation: "  ",
@@ -77,6 +85,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["Open3", "IO.popen", "Process.spawn", "system("],
     test_files: TestFiles::in_snake_case(&["rb"]),
     manifests: &["Gemfile", ".rspec"],
     suite_markers: &["Gemfile"],

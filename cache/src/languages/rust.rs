@@ -5,9 +5,9 @@ use tree_sitter::Node;
 use super::common::{Keywords, if_long, items_of, modifiers_among};
 use super::imports::{alias_in_fields, descendants, import_of};
 use super::rules::checking::{CheckingRules, Toolchain};
-use super::rules::editing::{EditingRules, MethodPlace};
+use super::rules::editing::{EditingRules, MethodPlace, TwinPlace};
 use super::rules::linking::{BareNames, LinkingRules};
-use super::rules::navigation::{Modules, NavigationRules};
+use super::rules::navigation::{Modules, NavigationRules, UnnamedCalls};
 use super::rules::review::ReviewRules;
 use super::rules::testing::{
     ImportEffect, SuiteFolder, TestAttributes, TestCommand, TestFunctions, TestName, TestRunner, TestingRules, distinct,
@@ -32,6 +32,8 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::LibraryTraits,
+    attributes_name_code: true,
     // Two `impl` blocks of one type can each have a method of the same name.
     has_overloads: true,
     modules: Modules::Files { folder_stems: &["lib", "mod"] },
@@ -42,6 +44,7 @@ const NAVIGATION: NavigationRules = NavigationRules {
 };
 
 const EDITING: EditingRules = EditingRules {
+    twins: TwinPlace::ModulesOfFolder,
     comma_separated: &[Kind::EnumMember, Kind::Field],
     methods: MethodPlace::InImplBlock { keyword: "fn", types: &[Kind::Struct, Kind::Enum] },
     arguments_choose_overload: false,
@@ -93,6 +96,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["CARGO_BIN_EXE_", "cargo_bin", "current_exe", "process::Command", "trycmd"],
     test_functions: TestFunctions::Marked(TestAttributes { names: &["test", "rstest", "test_case"], last_words: &[] }),
     test_macros: &["proptest", "quickcheck"],
     import_effect: ImportEffect::ItsNamesAndMethods,

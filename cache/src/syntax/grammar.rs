@@ -2,10 +2,10 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use crate::languages::{FileType, LANGUAGES, Language, Reader};
+use crate::languages::{EmbeddedCode, FileType, LANGUAGES, Language, Reader};
 use crate::outline::{Outline, Skip};
 use crate::outliner::{self, Parser};
-use crate::text::RelPath;
+use crate::text::{RelPath, sort_and_drop_overlaps};
 
 /// A way of reading source files: one file type of one language.
 ///
@@ -65,8 +65,13 @@ impl Grammar {
     pub fn implied_type(self, path: &RelPath) -> Option<&str> {
         match self.file_type().reader {
             Reader::Template(_) => Some(path.stem()),
-            Reader::Grammar(_) | Reader::Words => None,
+            Reader::Grammar(_) | Reader::Embedded { .. } | Reader::Words => None,
         }
+    }
+
+    /// Whether its files have their code in another form than it is typed in, as a notebook has it in JSON strings.
+    pub fn has_escaped_code(self) -> bool {
+        matches!(self.file_type().reader, Reader::Embedded { is_escaped: true, .. })
     }
 
     /// What names may hold besides letters, digits and underscores.
@@ -76,14 +81,24 @@ impl Grammar {
 
     /// The outline of `text`. Its symbols have no order, parents or lines until [`Outline::arrange`] is called.
     pub(super) fn extract(self, text: &str) -> Result<Outline, Skip> {
-        if let Reader::Template(outline_template) = self.file_type().reader {
-            // The code in a template is parsed as the language's first file type: C# for Razor.
-            let code = Grammar { file_type: 0, ..self };
-            return outline_template(code.parser().ok_or(Skip::Unreadable)?, text);
-        }
-        match self.parser() {
-            Some(parser) => outliner::extract(parser, text),
-            None => Ok(Outline::default()),
+        // The code in another form of file is parsed as the language's first file type: C# for Razor.
+        let code_parser = || Grammar { file_type: 0, ..self }.parser().ok_or(Skip::Unreadable);
+        match self.file_type().reader {
+            Reader::Grammar(_) => outliner::extract(self.parser().ok_or(Skip::Unreadable)?, text),
+            Reader::Template(outline_template) => outline_template(code_parser()?, text),
+            Reader::Embedded { find_code, is_escaped } => {
+                let EmbeddedCode { code, prose } = find_code(text);
+                let mut outline =
+                    outliner::extract(code_parser()?, str::from_utf8(&code).map_err(|_| Skip::Unreadable)?)?;
+                outline.prose.extend(prose);
+                sort_and_drop_overlaps(&mut outline.prose);
+                // Escaped code is only roughly restored, so what the grammar cannot read need be no error.
+                if is_escaped {
+                    outline.unread = std::mem::take(&mut outline.damage);
+                }
+                Ok(outline)
+            }
+            Reader::Words => Ok(Outline::default()),
         }
     }
 

@@ -71,7 +71,7 @@ fn a_use_of_a_name_is_unverified() {
         "coverage": { "status": "syntax", "gaps": [] },
         "rows": [{
             "path": "Order.cs", "line": 6, "name_path": "Order/Twice", "code": "public int Twice() => Total() * 2;",
-            "is_unverified": true, "before": [], "after": [],
+            "is_indirect": false, "is_unverified": true, "before": [], "after": [],
         }],
         "skipped_rows": 0, "total_rows": 1, "next_cursor": null, "has_list_changed": false,
     });

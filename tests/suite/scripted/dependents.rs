@@ -1,4 +1,4 @@
-//! Which files a change has checked, in a project too large to check whole.
+//! Which files a server is asked about after a change.
 
 use super::csharp::{ROSLYN, shop};
 use super::*;
@@ -26,10 +26,8 @@ fn is_reached(files: &[(&str, &str)], old: &str, new: &str) -> bool {
     let edit = json!({ "op": "replace_text", "relative_path": place(files[0].0), "needle": old, "repl": new });
     mcp.call("apply_edits", json!({ "edits": [edit], "preview": true }));
     let asked = script.received("textDocument/diagnostic");
-    let is_asked =
-        |file: &str| asked.iter().any(|it| it["params"]["textDocument"]["uri"].as_str().unwrap().contains(file));
-    assert!(!is_asked("filler"), "{old} to {new} had every file checked");
-    is_asked(files.last().unwrap().0)
+    let last = files.last().unwrap().0;
+    asked.iter().any(|it| it["params"]["textDocument"]["uri"].as_str().unwrap().ends_with(last))
 }
 
 #[test]

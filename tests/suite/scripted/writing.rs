@@ -84,7 +84,8 @@ fn what_a_compiler_refused_stays_refused_after_a_restart() {
 
 #[test]
 fn a_preview_that_a_compiler_refused_later_stays_refused_after_a_restart() {
-    let (sandbox, _) = one_find(ROSLYN);
+    let (sandbox, script) = one_find(ROSLYN);
+    script.always(DIAGNOSTIC, Fault::Error);
     let before = sandbox.read("Core/Orders.cs");
     let preview = |body| json!({ "name_path": "First", "body": body, "preview": true });
     let mut mcp = sandbox.serve();
@@ -93,10 +94,11 @@ fn a_preview_that_a_compiler_refused_later_stays_refused_after_a_restart() {
     let id = &unchecked.split_once("apply_change id=").unwrap().1[..8];
     mcp.call("replace_symbol_body", preview("public int First() { return 7; }"));
 
-    mcp.call("check_compilation", json!({}));
+    script.clear_faults();
     assert_holds(&mcp.error("apply_change", json!({ "id": id })), "introduces 1 error");
 
-    // This call has a process of its own, in which no server is running.
+    // This call has a process of its own, whose server cannot check anything.
+    script.always(DIAGNOSTIC, Fault::Error);
     assert_holds(&sandbox.call("apply_change", json!({ "id": id })), "refused:");
     assert_eq!(sandbox.read("Core/Orders.cs"), before);
 
@@ -106,16 +108,28 @@ fn a_preview_that_a_compiler_refused_later_stays_refused_after_a_restart() {
 }
 
 #[test]
-fn auto_starts_no_server_and_uses_one_that_is_ready() {
+fn the_first_write_starts_the_server_and_is_checked() {
     let (sandbox, script) = one_find(ROSLYN);
-    let (mut mcp, edit) = (
-        sandbox.serve(),
-        json!({ "name_path": "First", "body": "public int First() { return Lost; }", "preview": true }),
-    );
-    assert_holds(&mcp.call("replace_symbol_body", edit.clone()), "unverified: only syntax was checked");
-    assert_eq!(script.starts(), 0);
-    mcp.call("check_compilation", json!({}));
-    assert_holds(&mcp.call("replace_symbol_body", edit), "introduces 1 error");
+    let edit = json!({ "name_path": "First", "body": "public int First() { return Lost; }" });
+    assert_holds(&sandbox.serve().error("replace_symbol_body", edit), "introduces 1 error");
+    assert_eq!(script.starts(), 1);
+}
+
+#[test]
+fn a_check_that_outlasts_its_wait_is_written_and_a_later_answer_brings_the_verdict_once() {
+    let (sandbox, script) = one_find(ROSLYN);
+    let sandbox = sandbox.with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "1");
+    script.hold_loading();
+    let mut mcp = sandbox.serve();
+    let edit = json!({ "name_path": "First", "body": "public int First() { return Lost; }" });
+    let written = mcp.call("replace_symbol_body", edit);
+    assert_holds(&written, "unverified");
+    assert_holds(&sandbox.read("Core/Orders.cs"), "Lost");
+
+    script.finish_loading();
+    let mut ask = || mcp.call("find_symbol", json!({ "name_path_pattern": "First" }));
+    symbridge_tests::eventually("the verdict comes", || ask().contains("introduces 1 error"));
+    assert_lacks(&ask(), "introduces");
 }
 
 #[test]

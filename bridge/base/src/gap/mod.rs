@@ -112,6 +112,8 @@ pub enum Gap {
     /// The symbol is used without being named, as an indexer or an operator is, so the index cannot cross-check the
     /// server's list of uses. The server loaded with warnings, so that list may lack some.
     NamelessUsesWithLoadWarnings,
+    /// The language or a library calls the symbol for code that does not name it, and no server reports that code.
+    CalledUnnamed,
     /// The symbol is used without being named, so the index cannot find its uses in the `count` projects that the
     /// solution leaves out.
     NamelessUsesWithProjectsLeftOut { count: usize },
@@ -327,6 +329,10 @@ pub enum UnverifiedReason {
     OutOfTime,
     /// It matches by name and shape, which the server cannot confirm.
     ByShape,
+    /// It is in a string that a macro or a framework reads as a name.
+    InString,
+    /// It imports the file whose default export the symbol is, and gives that no name to follow.
+    NamelessImport,
     /// No server answered at all.
     NoServer,
 }

@@ -66,6 +66,7 @@ pub(super) fn locate(
         }
         [] => Err(no_such_symbol(query, &wanted.pattern, name_path, &place)),
         [Candidate { document, id, .. }] => {
+            crate::declarations::check_editable(document)?;
             let has_overload_number = name_path.contains('[');
             if has_overload_number && changed.contains(&document.path) {
                 check_numbering(query, &wanted, document)?;

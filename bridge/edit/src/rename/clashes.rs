@@ -5,8 +5,8 @@ use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::NameScope;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
-use symbridge_cache::text::Span;
 use symbridge_cache::text::words::{is_word_char, words};
+use symbridge_cache::text::{Span, any_holds};
 use symbridge_navigate::binding::{Definition, bind};
 use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::listing::site_list;
@@ -65,10 +65,11 @@ fn would_clash(query: &Query, target: &Target, site: &Site) -> bool {
 }
 
 /// Whether two declarations are directly in the same type, namespace or module, which may span several files.
-fn is_same_scope(own: &Document, own_id: SymbolId, other: &Document, other_id: SymbolId) -> bool {
+pub(super) fn is_same_scope(own: &Document, own_id: SymbolId, other: &Document, other_id: SymbolId) -> bool {
     let is_same_folder = other.path.parent() == own.path.parent();
     if implied_type(own).is_some() || implied_type(other).is_some() {
-        // A component's namespace comes from its folder, which also holds the class's other part.
+        // A Razor component declares a class without writing it or its namespace, which comes from its folder. That
+        // folder also holds the class's other part, so the folders and the types are compared, and not the namespaces.
         return is_same_folder && types_around(other, other_id) == types_around(own, own_id);
     }
     let files_share_scopes = match own.grammar.language().editing.clash_scope {
@@ -116,6 +117,7 @@ pub(super) fn captures(query: &Query, target: &Target, renamed: &[Site], name: &
     for in_one_file in renamed.chunk_by(|a, b| a.file.path == b.file.path) {
         let Ok(document) = query.workspace.document(&in_one_file[0].file) else { continue };
         for site in in_one_file {
+            // `this.total` cannot be captured, nor can the name in a member's own declaration.
             if !is_unqualified(&document, site.offset) || is_member && site.is_declaration {
                 continue;
             }
@@ -164,7 +166,7 @@ fn unqualified_sites(document: &Document, scope: Span, name: &str) -> Vec<Site> 
     let mut sites = Vec::new();
     for occurrence in outline.occurrences_in(document.grammar, document.source.text(), scope, name) {
         let site = Site::at(document, occurrence.start);
-        // A member of some other type is reached through that type.
+        // The declaration of another type's member captures nothing, since that member is reached through its type.
         let owner = site.symbol().and_then(|id| outline.parent(id));
         let declares_member = site.is_declaration && owner.is_some_and(|owner| outline.symbols[owner].kind.is_type());
         if is_unqualified(document, site.offset) && !declares_member {
@@ -181,6 +183,11 @@ fn is_unqualified(document: &Document, offset: u32) -> bool {
         return false;
     }
     let before = Span { start: 0, end: offset }.of(text).trim_end();
+    // These only look like access operators: a comment's full stop, the `..` of a range, and the ` ->` of a lambda.
+    let follows_comment = !before.is_empty() && any_holds(&document.outline.comments, before.len() as u32 - 1);
+    if follows_comment || before.ends_with("..") || before.ends_with(" ->") {
+        return true;
+    }
     document.grammar.language().linking.strip_access_operator(before).is_none()
 }
 

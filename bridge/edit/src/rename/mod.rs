@@ -9,6 +9,8 @@ mod names;
 mod overrides;
 mod places;
 mod proposal;
+mod shorthands;
+mod twins;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
@@ -27,8 +29,8 @@ use crate::remarks::{Objection, SiteLines};
 /// What is known of a symbol apart from the server's proposal.
 struct Evidence {
     references: References,
-    /// The names and uses of the members that it overrides or that override it, where those have to be renamed too.
-    in_overrides: Vec<Site>,
+    /// The names and uses of the symbols that have to be renamed with it: its overrides and its twins.
+    in_related: Vec<Site>,
     coverage: Coverage,
     /// The objection to its becoming an overload, if it would.
     overload: Option<Objection>,
@@ -37,6 +39,7 @@ struct Evidence {
 /// Plans to give `target` the name `new_name`, in all of its declarations and uses.
 pub async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft> {
     let new_name = new_name.trim();
+    crate::declarations::check_editable(target.document())?;
     names::check_valid(&target, new_name)?;
     let overload = clashes::check_declarations(query, &target, new_name).await?;
 
@@ -44,17 +47,25 @@ pub async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft
     let language = query.workspace.language_of(&target.document().path).unwrap_or_default();
     let session = query.with_server(&language, |session| async { Ok(session) }).await??;
     // The references come before the rename, because finding them also opens the files that the server must see.
-    let (references, mut coverage) = references(query, &target).await?;
+    let (mut references, mut coverage) = references(query, &target).await?;
     let mut proposal =
         query.with_server(&language, |session| Proposal::ask(query, session, &target, new_name)).await??;
-    let in_overrides = overrides::left_behind(query, &target, new_name, &proposal.places, &mut coverage).await?;
-    let evidence = Evidence { references, in_overrides, coverage, overload };
+    let twins = twins::find(query, &target, &proposal.places).await?;
+    let mut in_related = overrides::left_behind(query, &target, new_name, &proposal.places, &mut coverage).await?;
+    // A twin's uses are the target's, or are not compiled here and so are unverified already.
+    in_related.extend(twins.certain);
+    shorthands::drop_uses_of_keys(query, &target, &mut references.confirmed, &proposal.places).await?;
+    let evidence = Evidence { references, in_related, coverage, overload };
 
     let rename = Rename { old: target.symbol().name.to_string(), new: new_name.to_owned() };
     let review = move |query: &Query| {
         let renamed = compare_with_evidence(query, &target, &rename, evidence, &mut proposal)?;
         let captured = clashes::captures(query, &target, &renamed, &rename.new);
         let Proposal { mut draft, places } = proposal;
+        if !twins.possible.is_empty() {
+            let sites = SiteLines::of(&query.workspace, &twins.possible);
+            draft.objections.push(Objection::UncompiledDeclarations { sites });
+        }
         draft.notes.extend(leftovers::find(query, &session, &target, &places)?);
         draft.renamed = Some(rename);
         Ok((draft, captured))
@@ -73,7 +84,7 @@ fn compare_with_evidence(
     evidence: Evidence,
     proposal: &mut Proposal,
 ) -> Result<Vec<Site>> {
-    let Evidence { references, in_overrides, coverage, overload } = evidence;
+    let Evidence { references, in_related, coverage, overload } = evidence;
     // A use under another name, such as an alias, stays as it is.
     let has_old_name = |site: &Site| has_name_at(query, site, &rename.old);
     let mut uses: Vec<Site> = references.confirmed.into_iter().filter(has_old_name).collect();
@@ -84,10 +95,11 @@ fn compare_with_evidence(
         implicit_use = implicit::by_outside_caller(target);
     }
 
-    uses.extend(in_overrides.into_iter().filter(has_old_name));
+    uses.extend(in_related.into_iter().filter(has_old_name));
     // A server's rename can miss uses that its references have: pyright passes over the files that reach a module
-    // through its package.
-    if proposal.places.only_swaps_names && !uses.iter().all(|site| proposal.places.has(site)) {
+    // through its package, and TypeScript stops at a re-export.
+    let is_incomplete = proposal.places.has_dropped_alias || !uses.iter().all(|site| proposal.places.has(site));
+    if proposal.places.only_swaps_names && is_incomplete {
         proposal.add_uses(query, target, &rename.new, &uses)?;
     }
     let Proposal { draft, places } = proposal;
@@ -116,9 +128,12 @@ fn compare_with_evidence(
 
 /// Fails if the server has renamed nothing, or none of the `uses`.
 fn check_not_empty(proposal: &Proposal, uses: &[Site], target: &Target, new_name: &str) -> Result<()> {
+    // No server knows that a framework passes a provider's value to the parameters that have its name.
+    let injection = target.language().navigation.injection.as_ref();
+    let is_provider = injection.is_some_and(|it| it.marks(target.document().source.text(), target.symbol()));
     let what_it_gave = if proposal.draft.changed().is_empty() {
         "no edits"
-    } else if !uses.is_empty() && !uses.iter().any(|site| proposal.places.has(site)) {
+    } else if !is_provider && !uses.is_empty() && !uses.iter().any(|site| proposal.places.has(site)) {
         "no edit for any of its uses"
     } else {
         return Ok(());

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use symbridge_base::error::Result;
+use symbridge_cache::syntax;
 use symbridge_cache::text::{ContentHash, RelPath, Replacement, Source, Span};
 use symbridge_navigate::occurrences::Site;
+use symbridge_navigate::resolve::Target;
 use symbridge_workspace::{Query, changed_meanwhile};
 
 use crate::draft::Draft;
@@ -14,15 +16,18 @@ pub(super) struct EditedPlaces {
     old_name: String,
     new_name: String,
     by_file: BTreeMap<RelPath, FilePlaces>,
-    /// Whether every edit only puts the new name in place of the old. Then none keeps the old name as an alias, and
-    /// further uses can be renamed in the same way.
+    /// Whether every edit only puts the new name in place of the old, at most spelling out a shorthand. Then further
+    /// uses can be renamed in the same way.
     pub(super) only_swaps_names: bool,
+    /// Whether the server would keep the old name in an export, as in `export { nice as pretty }`. The edit that is
+    /// recorded here does not, so those who import the name have to be renamed too.
+    pub(super) has_dropped_alias: bool,
 }
 
 struct FilePlaces {
-    /// The hash of the text that the spans are in.
+    /// The hash of the text that the edits are for.
     hash: ContentHash,
-    spans: Vec<Span>,
+    edits: Vec<Replacement>,
 }
 
 impl EditedPlaces {
@@ -32,28 +37,52 @@ impl EditedPlaces {
             new_name: new_name.to_owned(),
             by_file: BTreeMap::new(),
             only_swaps_names: true,
+            has_dropped_alias: false,
         }
     }
 
     /// Records the server's `edits` to the file at `path`, whose text is `source`.
     pub(super) fn add_edits(&mut self, path: &RelPath, source: &Source, edits: &[Replacement]) {
-        for edit in edits {
-            self.only_swaps_names &= edit.text == self.new_name && edit.span.of(source.text()) == self.old_name;
+        let old = self.old_name.clone();
+        let new = self.new_name.clone();
+        let swaps = [new.clone(), format!("{old}: {new}"), format!("{new}: {old}")];
+        for mut edit in edits.iter().cloned() {
+            if edit.text == format!("{new} as {old}") {
+                edit.text.clone_from(&new);
+                self.has_dropped_alias = true;
+            }
+            self.only_swaps_names &= swaps.contains(&edit.text) && edit.span.of(source.text()) == old;
+            self.file(path, source.hash()).edits.push(edit);
         }
-        self.file(path, source.hash()).spans.extend(edits.iter().map(|edit| edit.span));
     }
 
-    /// Records those of `sites` that are not edited yet. They must have the old name.
-    pub(super) fn add_sites(&mut self, sites: &[Site]) -> Result<()> {
-        for site in sites {
-            let span = self.old_name_at(site);
-            let is_new = !self.has(site);
-            let file = self.file(&site.file.path, site.file.hash);
-            if file.hash != site.file.hash {
-                return Err(changed_meanwhile(&site.file.path));
+    /// Records those of `sites` that are not edited yet, and that can be. They must have the old name. Blocks.
+    pub(super) fn add_sites(&mut self, query: &Query, target: &Target, sites: &[Site]) -> Result<()> {
+        for in_one_file in sites.chunk_by(|a, b| a.file.path == b.file.path) {
+            let document = query.workspace.document(&in_one_file[0].file)?;
+            if self.file(&document.path, document.source.hash()).hash != in_one_file[0].file.hash {
+                return Err(changed_meanwhile(&document.path));
             }
-            if is_new {
-                file.spans.push(span);
+            let shorthands = document.grammar.language().editing.shorthands;
+            let tree = shorthands.and_then(|_| syntax::tree(document.grammar, document.source.text()).ok());
+
+            for site in in_one_file {
+                let span = self.old_name_at(site);
+                let range = span.range();
+                let node =
+                    tree.as_ref().and_then(|it| it.root_node().descendant_for_byte_range(range.start, range.end));
+                let text = match shorthands.zip(node.map(|node| node.kind())) {
+                    // In `{ total }`, the key stays if it is the variable that is renamed.
+                    Some((kinds, kind)) if kind == kinds.in_object && target.owner().is_none() => {
+                        format!("{}: {}", self.old_name, self.new_name)
+                    }
+                    // Any other shorthand is left alone, and so is objected to as a use that is not renamed.
+                    Some((kinds, kind)) if kind == kinds.in_object || kind == kinds.in_pattern => continue,
+                    _ => self.new_name.clone(),
+                };
+                if !self.has(site) {
+                    self.file(&document.path, site.file.hash).edits.push(Replacement { span, text });
+                }
             }
         }
         Ok(())
@@ -61,14 +90,13 @@ impl EditedPlaces {
 
     /// Puts the new name at every place, in a `draft` that has no edits yet. Blocks.
     pub(super) fn rename_all(&mut self, query: &Query, draft: &mut Draft) -> Result<()> {
-        for (path, FilePlaces { hash, spans }) in &mut self.by_file {
+        for (path, FilePlaces { hash, edits }) in &mut self.by_file {
             let destination = query.workspace.destination(path)?;
             if draft.document(&destination)?.source.hash() != *hash {
                 return Err(changed_meanwhile(path));
             }
-            spans.sort_by_key(|span| span.start);
-            let edits: Vec<_> = spans.iter().map(|&span| Replacement { span, text: self.new_name.clone() }).collect();
-            draft.replace(&destination, &edits)?;
+            edits.sort_by_key(|edit| edit.span.start);
+            draft.replace(&destination, edits)?;
         }
         Ok(())
     }
@@ -82,11 +110,11 @@ impl EditedPlaces {
     /// insertion just before or after the name.
     pub(super) fn touches(&self, path: &RelPath, name: Span) -> bool {
         let Some(file) = self.by_file.get(path) else { return false };
-        file.spans.iter().any(|edited| edited.start <= name.end && name.start <= edited.end)
+        file.edits.iter().any(|edit| edit.span.start <= name.end && name.start <= edit.span.end)
     }
 
     fn file(&mut self, path: &RelPath, hash: ContentHash) -> &mut FilePlaces {
-        self.by_file.entry(path.clone()).or_insert(FilePlaces { hash, spans: Vec::new() })
+        self.by_file.entry(path.clone()).or_insert(FilePlaces { hash, edits: Vec::new() })
     }
 
     fn old_name_at(&self, site: &Site) -> Span {

@@ -42,7 +42,7 @@ impl Proposal {
 
     /// Renames `uses` too. The draft is made anew, since all places are offsets in the files on disk. Blocks.
     pub(super) fn add_uses(&mut self, query: &Query, target: &Target, new_name: &str, uses: &[Site]) -> Result<()> {
-        self.places.add_sites(uses)?;
+        self.places.add_sites(query, target, uses)?;
         self.draft = empty_draft(query, target, new_name);
         self.places.rename_all(query, &mut self.draft)
     }
@@ -70,7 +70,12 @@ async fn request_edits(
 
     if let Err(ServerError::Rejected { message, .. }) = &answer {
         let problem = format!("{} will not rename it: {message}", session.name());
-        return Err(Code::Refused.error(format!("{problem}. Choose another name, or use apply_edits")).into());
+        // A server that has not loaded the project refuses every name.
+        let advice = match session.warnings().first() {
+            Some(warning) => format!("It had trouble loading the project, which may be why: {warning}"),
+            None => "Choose another name, or use apply_edits".to_owned(),
+        };
+        return Err(Code::Refused.error(format!("{problem}. {advice}")).into());
     }
     Ok(answer?)
 }

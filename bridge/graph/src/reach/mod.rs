@@ -29,6 +29,7 @@ use crate::ids::NodeId;
 use crate::model::{BATCH_SIZE, Graph, Links, TestSet};
 
 /// The tests that can run some nodes, which are called the seeds.
+#[derive(Default)]
 pub struct Reach {
     /// The tests that can run any seed, in the order of [`Graph::tests`].
     pub tests: Vec<Reached>,

@@ -9,27 +9,10 @@ use symbridge_base::error::Result;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::{Word, words};
 use symbridge_graph::{Graph, MentionKind, NodeId, TypeRelation, UseKind};
+use symbridge_navigate::strings::NAMING_EXTENSIONS;
 use symbridge_workspace::Query;
 
 use super::reason::PossibleUse;
-
-/// The extensions of markup, settings and foreign code, in which a framework or another compiler may find a name.
-#[rustfmt::skip]
-const NAMING_EXTENSIONS: &[&str] = &[
-    // .NET's markup: XAML, Razor, ASP.NET's pages and services, and T4 templates.
-    "xaml", "axaml", "razor", "cshtml", "vbhtml", "aspx", "ascx", "asmx", "ashx", "asax", "master", "svc", "tt",
-    // .NET's other languages, and its project files.
-    "fs", "fsx", "vb", "csproj", "fsproj", "vbproj", "props", "targets", "manifest",
-    // Settings and build scripts.
-    "xml", "config", "json", "jsonc", "yml", "yaml", "toml", "ini", "cfg", "properties", "gradle",
-    // Web pages and templates.
-    "html", "htm", "vue", "svelte", "astro", "mdx", "erb", "haml", "slim", "heex", "eex", "twig", "jinja", "j2",
-    "tmpl", "gotmpl", "ftl", "jsp",
-    // The layouts of JavaFX and Qt, and the scenes of Unity and Godot.
-    "fxml", "ui", "qml", "unity", "prefab", "tscn",
-    // Assembly code, and the list of a Windows library's exports.
-    "s", "asm", "def",
-];
 
 /// Where the names of a graph's declarations stand, other than in code that is linked to them.
 pub(super) struct StrayNames<'a> {

@@ -75,6 +75,8 @@ pub enum PlanNote {
     NotNarrowed { reason: Untraceable, files: Vec<String>, suites: Vec<SuiteName> },
     /// No test is known to reach these changed functions.
     Untested { name_paths: Vec<String> },
+    /// This many tests are chosen only because they start a program, which may hold the changed code.
+    StartPrograms { count: usize },
     /// A language server showed that this many tests, which names alone would choose, are not affected.
     RuledOut { count: usize },
     /// These changed files, such as documents, are taken to affect no test.

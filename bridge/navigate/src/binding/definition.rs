@@ -22,6 +22,16 @@ pub enum Definition {
     NotCode,
 }
 
+impl Definition {
+    /// The place of its name, if it is a symbol of one of the project's outlines.
+    pub(crate) fn declaration(&self) -> Option<&Site> {
+        match self {
+            Self::Project(site) if site.is_declaration => Some(site),
+            _ => None,
+        }
+    }
+}
+
 /// Returns the name that answers give to a file or URI outside the project.
 pub fn external_path(index: &Index, target: &LocationTarget) -> String {
     match target {

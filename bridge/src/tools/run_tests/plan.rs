@@ -36,13 +36,8 @@ pub(crate) struct Choice {
     #[serde(default)]
     git_base: String,
     /// Most calls away.
-    #[serde(default = "default_max_depth")]
     #[schemars(range(min = 1))]
-    max_depth: usize,
-}
-
-fn default_max_depth() -> usize {
-    8
+    max_depth: Option<usize>,
 }
 
 impl Tool for PlanTests {
@@ -75,7 +70,8 @@ impl Tool for PlanTests {
             Basis::Everything
         };
 
-        let request = Request { basis, overlay: Overlay::default(), within, max_depth: choice.max_depth };
+        let request =
+            Request { basis, overlay: Overlay::default(), within, max_depth: choice.max_depth.unwrap_or(usize::MAX) };
         Ok(Internal(select(&query, request).await?))
     }
 }

@@ -6,7 +6,7 @@ use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_servers::catalog::Channel;
 use symbridge_servers::{ExclusiveLease, Extent, Session};
-use symbridge_workspace::{Query, ServerAnswer};
+use symbridge_workspace::{Query, RequestError, ServerAnswer};
 
 use super::dependents::find_dependents;
 use super::request::{CompilerVerdict, Request};
@@ -45,14 +45,34 @@ async fn check_alone(
     files: &[EditedFile],
     request: Request<'_>,
 ) -> Result<ServerAnswer<CompilerVerdict>> {
-    let check = |lease: ExclusiveLease| async move {
-        if lease.holds_whole_solution() {
-            by_solution::check(query, Access::Exclusive(&lease), files, request).await
-        } else {
-            by_file::check(query, &lease, files, request).await
-        }
-    };
+    let check = |lease: ExclusiveLease| async move { check_with_lease(query, &lease, files, request).await };
     query.with_exclusive_lease(language, check).await
+}
+
+/// Checks `files` with the server of `language` if that has loaded. It neither starts the server nor restarts it.
+pub(super) async fn check_if_running(
+    query: &Query,
+    language: &str,
+    files: &[EditedFile],
+    request: Request<'_>,
+) -> Option<CompilerVerdict> {
+    let server = query.workspace.supervisor.existing(language).filter(|server| server.is_warm())?;
+    // At most half of the time is spent waiting for the server, so that the rest is left for the check.
+    let lease = server.exclusive_lease(query.share_of_time(0.5)).await.ok()?;
+    check_with_lease(query, &lease, files, request).await.ok()
+}
+
+async fn check_with_lease(
+    query: &Query,
+    lease: &ExclusiveLease,
+    files: &[EditedFile],
+    request: Request<'_>,
+) -> Result<CompilerVerdict, RequestError> {
+    if lease.holds_whole_solution() {
+        by_solution::check(query, Access::Exclusive(lease), files, request).await
+    } else {
+        by_file::check(query, lease, files, request).await
+    }
 }
 
 /// Checks an edit that is on disk. That can take long, and most of it can be done while other calls use the server.

@@ -54,12 +54,12 @@ pub(crate) async fn check_written(query: &Query, files: &[EditedFile], renamed: 
 /// Checks an edit to one file that is on disk already. Returns `None` if that would take starting a language server.
 pub async fn check_saved_file(query: &Query, file: &EditedFile) -> Option<Verdict> {
     let language = language_to_check(query, &file.path)?;
-    let is_running = query.workspace.supervisor.existing(&language).is_some_and(|server| server.is_warm());
-    if !is_running && toolchain_for(query, &language).await.ok()?.is_none() {
-        return None;
-    }
+    let files = std::slice::from_ref(file);
     let request = Request { level: Level::Auto, renamed: None, is_saved: true };
-    check_all_languages(query, std::slice::from_ref(file), request).await.ok()
+    if toolchain_for(query, &language).await.ok()?.is_some() {
+        return check_all_languages(query, files, request).await.ok();
+    }
+    Some(by_server::check_if_running(query, &language, files, request).await?.verdict)
 }
 
 async fn check_all_languages(query: &Query, files: &[EditedFile], request: Request<'_>) -> Result<Verdict> {

@@ -7,7 +7,7 @@ use crate::languages::rules::NameScope;
 use crate::languages::rules::checking::CheckingRules;
 use crate::languages::rules::editing::EditingRules;
 use crate::languages::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
-use crate::languages::rules::navigation::NavigationRules;
+use crate::languages::rules::navigation::{NavigationRules, UnnamedCalls};
 use crate::languages::rules::review::{HiddenUse, ReviewRules};
 use crate::languages::rules::testing::{TestCommand, TestFiles, TestRunner, TestingRules};
 use crate::languages::{FileType, Language};
@@ -32,8 +32,12 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
-const NAVIGATION: NavigationRules =
-    NavigationRules { allows_redeclaration: true, has_inferred_type: |_| false, ..NavigationRules::OVERLOADING };
+const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::Reported,
+    allows_redeclaration: true,
+    has_inferred_type: |_| false,
+    ..NavigationRules::OVERLOADING
+};
 
 const EDITING: EditingRules = EditingRules {
     has_preprocessor: true,
@@ -62,6 +66,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["popen(", "system(", "posix_spawn"],
     test_files: TestFiles {
         extensions: &["c", "cc", "cpp", "cxx"],
         stem_beginnings: &["test_"],

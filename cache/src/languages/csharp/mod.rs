@@ -11,7 +11,7 @@ use crate::languages::rules::editing::{EditingRules, SilentOverrides};
 use crate::languages::rules::linking::{
     BareNames, ImplicitCaller, ImplicitMembers, LinkingRules, MemberImports, OwnedDeclaration, TypeParts,
 };
-use crate::languages::rules::navigation::{BuiltForm, NavigationRules};
+use crate::languages::rules::navigation::{BuiltForm, NavigationRules, UnnamedCalls};
 use crate::languages::rules::projects::ProjectRules;
 use crate::languages::rules::review::ReviewRules;
 use crate::languages::rules::testing::{
@@ -40,6 +40,7 @@ pub(super) static LANGUAGE: Language = Language {
 const PROJECTS: ProjectRules = ProjectRules { uses_msbuild: true, ..ProjectRules::DEFAULT };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    unnamed_calls: UnnamedCalls::Reported,
     placeholder_names: &["this", "extension"],
     optional_class_suffix: Some("Attribute"),
     has_inferred_type: |symbol| symbol.kind == Kind::Variable && symbol.written_type.is_none(),
@@ -325,6 +326,7 @@ fn is_used_with_owner(declaration: &OwnedDeclaration<'_>) -> bool {
 }
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["Process.Start", "ProcessStartInfo", "Cli.Wrap"],
     test_functions: TestFunctions::Marked(TestAttributes {
         // `Property` marks a test of FsCheck. The others are NUnit's and MSTest's, and the last words are xUnit's.
         names: &["Test", "TestCase", "TestCaseSource", "TestMethod", "DataTestMethod", "Property"],

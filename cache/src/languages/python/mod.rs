@@ -1,6 +1,7 @@
 //! The rules for Python. Those that read the syntax tree are in `syntax`.
 
 mod indentation;
+mod notebook;
 mod syntax;
 
 use self::indentation::find_wrong_indentation;
@@ -8,7 +9,7 @@ use self::syntax::SYNTAX;
 use crate::languages::rules::checking::{BuildInputs, CheckingRules, Toolchain, has_written_type};
 use crate::languages::rules::editing::{Blocks, EditingRules};
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules, OwnedDeclaration};
-use crate::languages::rules::navigation::{Modules, NavigationRules};
+use crate::languages::rules::navigation::{Injection, Modules, NavigationRules, UnnamedCalls, has_special_name};
 use crate::languages::rules::review::{Layout, ReviewRules, hidden_use_by_metaprogramming};
 use crate::languages::rules::testing::{
     Collection, PatternSetting, Setup, SetupScope, TestFunctions, TestIds, TestRunner, TestingRules,
@@ -19,7 +20,10 @@ use crate::text::RelPath;
 
 pub(super) static LANGUAGE: Language = Language {
     name: "python",
-    file_types: &[FileType::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into())],
+    file_types: &[
+        FileType::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into()),
+        FileType::embedding("notebook", &["ipynb"], notebook::code_cells, true),
+    ],
     syntax: SYNTAX,
     navigation: NAVIGATION,
     editing: EDITING,
@@ -35,6 +39,17 @@ const NAVIGATION: NavigationRules = NavigationRules {
     initializer_name: Some("__init__"),
     has_bases_in_parentheses: true,
     structural_base: Some("Protocol"),
+    // `__total` is only private, and `__init__` is called by the name of its class.
+    unnamed_calls: UnnamedCalls::Members(|member| {
+        has_special_name(member) && member.name.ends_with("__") && &*member.name != "__init__"
+    }),
+    injection: Some(Injection {
+        attribute: "fixture",
+        hiding_options: &["autouse", "name"],
+        caller_prefix: "test",
+        shared_file: "conftest.py",
+        requests: &["getfixturevalue", "lazy_fixture", "parametrize", "usefixtures"],
+    }),
     ..NavigationRules::DEFAULT
 };
 
@@ -190,6 +205,7 @@ fn is_used_with_owner(declaration: &OwnedDeclaration<'_>) -> bool {
 }
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["subprocess", "os.system", "os.exec", "pexpect", "runpy", "script_runner"],
     test_functions: TestFunctions::Collected(Collection {
         settings_files: PYTEST_SETTINGS,
         files: PatternSetting { key: "python_files", default: &["test_*.py", "*_test.py"] },

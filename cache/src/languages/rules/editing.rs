@@ -51,6 +51,10 @@ pub struct EditingRules {
     pub name_suffixes: &'static [char],
     /// Whether the server renames a method without those that it overrides or that override it.
     pub rename_leaves_overrides: bool,
+    /// The syntax in which one name is both a key and a variable, if the language has any.
+    pub shorthands: Option<Shorthands>,
+    /// Where the declarations lie that stand in for each other on different platforms.
+    pub twins: TwinPlace,
 
     /// The names of the functions that run without being called, such as `main`.
     pub entry_points: &'static [&'static str],
@@ -88,6 +92,26 @@ pub enum MethodPlace {
     InImplBlock { keyword: &'static str, types: &'static [Kind] },
 }
 
+/// The kinds of syntax nodes in which one name is both a key and a variable.
+#[derive(Clone, Copy)]
+pub struct Shorthands {
+    /// The kind of `total` in `return { total }`.
+    pub in_object: &'static str,
+    /// The kind of `total` in `const { total } = cart`.
+    pub in_pattern: &'static str,
+}
+
+/// The places in which one symbol is declared once for each platform or configuration.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TwinPlace {
+    /// In one file, under conditions such as `#if` and `#else`.
+    Branches,
+    /// In the files of one package, such as `open_linux.go` and `open_windows.go`.
+    FilesOfPackage,
+    /// Under conditions in one file, or in modules that lie side by side, such as `unix.rs` and `windows.rs`.
+    ModulesOfFolder,
+}
+
 /// The members that may override or implement another without a keyword that says so.
 #[derive(Clone, Copy)]
 pub enum SilentOverrides {
@@ -123,6 +147,8 @@ impl EditingRules {
         name_prefixes: &[],
         name_suffixes: &[],
         rename_leaves_overrides: false,
+        shorthands: None,
+        twins: TwinPlace::Branches,
         entry_points: &[],
         reserves_double_underscore: false,
         silent_overrides: SilentOverrides::InDerivedTypes,

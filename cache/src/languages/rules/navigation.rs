@@ -1,6 +1,7 @@
 //! These rules say how a language's symbols are named, found and followed.
 
-use crate::outline::Symbol;
+use crate::outline::{Kind, Symbol};
+use crate::text::words::words;
 
 /// What a language says about how symbols are named, found and followed.
 pub struct NavigationRules {
@@ -29,6 +30,13 @@ pub struct NavigationRules {
     /// Whether a function's or variable's type may be missing from its signature, as in `var total = 1`, so that a
     /// server is asked for it. By default any may be.
     pub has_inferred_type: fn(&Symbol) -> bool,
+
+    /// Which members are called by code that does not name them, without the server reporting that code.
+    pub unnamed_calls: UnnamedCalls,
+    /// How a framework passes a function's result to the parameters that have its name, if one does.
+    pub injection: Option<Injection>,
+    /// Whether a string in an attribute can name a function or a module, as in `#[serde(default = "default_port")]`.
+    pub attributes_name_code: bool,
 
     /// A name alone can be a call, as `save` is in Ruby.
     pub has_calls_without_parentheses: bool,
@@ -59,6 +67,9 @@ impl NavigationRules {
         optional_class_suffix: None,
         initializer_name: None,
         has_inferred_type: |_| true,
+        unnamed_calls: UnnamedCalls::Members(|_| false),
+        injection: None,
+        attributes_name_code: false,
         has_calls_without_parentheses: false,
         keywords_before_parentheses: COMMON_KEYWORDS,
         has_bases_in_parentheses: false,
@@ -69,6 +80,61 @@ impl NavigationRules {
 
     /// The rules to start from for a language in which parameters tell methods of one name apart.
     pub(crate) const OVERLOADING: Self = Self { has_overloads: true, overrides_by_parameters: true, ..Self::DEFAULT };
+}
+
+/// The members that code can call without naming them, and whose calls a server then does not report.
+#[derive(Clone, Copy)]
+pub enum UnnamedCalls {
+    /// There are none. The server reports the uses of operators and the like too.
+    Reported,
+    /// Operators, and the members that this function accepts, such as Python's `__getitem__`.
+    Members(fn(&Symbol) -> bool),
+    /// The members of a block that implements a library's trait, such as `impl Display for Order`.
+    LibraryTraits,
+    /// The methods that make a type fit a library's interface, such as Go's `String`.
+    LibraryInterfaces,
+}
+
+/// Serves for [`UnnamedCalls::Members`] where the special methods are those whose names begin with `__`.
+pub(in crate::languages) fn has_special_name(symbol: &Symbol) -> bool {
+    symbol.kind.is_callable() && symbol.name.starts_with("__")
+}
+
+/// Serves for [`UnnamedCalls::Members`] where the special members have these `names`.
+pub(in crate::languages) fn is_member_among(symbol: &Symbol, names: &[&str]) -> bool {
+    matches!(symbol.kind, Kind::Method | Kind::Property) && names.contains(&&*symbol.name)
+}
+
+/// Describes a framework that calls a *provider* for each parameter that has the provider's name, as pytest does with
+/// its fixtures.
+pub struct Injection {
+    /// The attribute that makes a function a provider.
+    pub attribute: &'static str,
+    /// The options of that attribute with which a provider is used under another name, or without being asked for.
+    pub hiding_options: &'static [&'static str],
+    /// How the names of the other functions begin whose parameters are provided.
+    pub caller_prefix: &'static str,
+    /// The name of the file whose providers serve all of its folder. Those of any other serve that file.
+    pub shared_file: &'static str,
+    /// The calls that ask for a provider by a string.
+    pub requests: &'static [&'static str],
+}
+
+impl Injection {
+    /// Whether `symbol`, which is in a file with this `text`, is a provider.
+    pub fn marks(&self, text: &str, symbol: &Symbol) -> bool {
+        self.attribute_of(text, symbol).is_some()
+    }
+
+    /// Whether the provider `symbol` has uses that do not hold its name.
+    pub fn hides_uses(&self, text: &str, symbol: &Symbol) -> bool {
+        words(self.attribute_of(text, symbol).unwrap_or_default()).any(|word| self.hiding_options.contains(&word))
+    }
+
+    fn attribute_of<'a>(&self, text: &'a str, symbol: &Symbol) -> Option<&'a str> {
+        let name_of = |attribute: &'a str| words(attribute.split('(').next()?).last();
+        symbol.attributes.iter().map(|span| span.of(text)).find(|attribute| name_of(attribute) == Some(self.attribute))
+    }
 }
 
 /// Where the names of a language's modules come from.

@@ -18,6 +18,9 @@ pub struct TestingRules {
     pub test_macros: &'static [&'static str],
     /// The names of files that only serve tests, wherever they lie, such as `conftest.py`.
     pub support_files: &'static [&'static str],
+    /// The pieces of text which show that test code starts a program, such as `subprocess`. That program may be the
+    /// project's own, whose code no call leads to.
+    pub process_starters: &'static [&'static str],
     /// The code that runs before tests which do not ask for it.
     pub setup: Setup,
     /// Which code may behave differently when an import is added or removed.
@@ -42,6 +45,7 @@ impl TestingRules {
         test_functions: TestFunctions::None,
         test_macros: &[],
         support_files: &[],
+        process_starters: &[],
         setup: Setup::DEFAULT,
         import_effect: ImportEffect::WholeFile,
         manifests: &[],

@@ -1,18 +1,22 @@
 //! The rules for TypeScript, TSX and JavaScript. Those that read the syntax tree are in `syntax`.
 
+mod components;
 mod syntax;
 
 use self::syntax::SYNTAX;
 use crate::languages::rules::checking::{
     BuildInputs, CheckingRules, OptInChecking, PathImports, Toolchain, has_written_type,
 };
-use crate::languages::rules::editing::EditingRules;
+use crate::languages::rules::editing::{EditingRules, Shorthands};
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
-use crate::languages::rules::navigation::{BuiltForm, Modules, NavigationRules};
+use crate::languages::rules::navigation::{BuiltForm, Modules, NavigationRules, UnnamedCalls, is_member_among};
 use crate::languages::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
 use crate::languages::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
 use crate::languages::{FileType, Language};
+use crate::outline::{Kind, Symbol};
 use crate::text::words::words;
+
+const COMPONENT_EXTENSIONS: &[&str] = &["vue", "svelte", "astro"];
 
 pub(super) static LANGUAGE: Language = Language {
     name: "typescript",
@@ -20,7 +24,7 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::parsed("typescript", &["ts", "mts", "cts"], || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
         FileType::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into()),
         FileType::parsed("javascript", &["js", "jsx", "mjs", "cjs"], || tree_sitter_javascript::LANGUAGE.into()),
-        FileType::unparsed("web-component", &["vue", "svelte", "astro"]),
+        FileType::embedding("web-component", COMPONENT_EXTENSIONS, components::scripts, false),
     ],
     syntax: SYNTAX,
     navigation: NAVIGATION,
@@ -35,21 +39,32 @@ pub(super) static LANGUAGE: Language = Language {
 const NAVIGATION: NavigationRules = NavigationRules {
     modules: Modules::Files { folder_stems: &["index"] },
     built_form: BuiltForm::DeclarationFiles { suffix: ".d.ts", packages_folder: "node_modules/" },
+    unnamed_calls: UnnamedCalls::Members(is_called_by_syntax),
     ..NavigationRules::DEFAULT
 };
+
+/// `await` calls `then`, a loop `[Symbol.iterator]` and `next`, and a template string `toString`.
+fn is_called_by_syntax(member: &Symbol) -> bool {
+    const NAMES: &[&str] = &["next", "return", "then", "throw", "toJSON", "toString", "valueOf"];
+    member.kind == Kind::Method && (is_member_among(member, NAMES) || member.header().contains("[Symbol."))
+}
 
 const EDITING: EditingRules = EditingRules {
     indentation: "  ",
     has_object_literals: true,
     has_destructuring: true,
     name_prefixes: &['#'],
+    shorthands: Some(Shorthands {
+        in_object: "shorthand_property_identifier",
+        in_pattern: "shorthand_property_identifier_pattern",
+    }),
     harmless_attributes: &["deprecated"],
     ..EditingRules::DEFAULT
 };
 
 const CHECKING: CheckingRules = CheckingRules {
     toolchain: Some(Toolchain::Tsc),
-    build_inputs: BuildInputs { other_sources: &["vue", "svelte", "astro"], ..BuildInputs::NONE },
+    build_inputs: BuildInputs { other_sources: COMPONENT_EXTENSIONS, ..BuildInputs::NONE },
     opt_in_checking: Some(OptInChecking { file_type: "javascript", marker: "@ts-check" }),
     unknown_name_codes: &["2304", "2305", "2339", "2551", "2552", "2724"],
     header_states_type: has_written_type,
@@ -105,6 +120,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    process_starters: &["child_process", "execa", "worker_threads", "Bun.spawn", "Deno.Command"],
     test_files: TestFiles {
         extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
         stem_endings: &[".test", ".spec", "_test", "-test", "-spec"],

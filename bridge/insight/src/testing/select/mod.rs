@@ -1,8 +1,8 @@
 //! Makes the plan: all tests of a place, or those that a change or a symbol can affect.
 //!
-//! It takes three steps. `scope` works out which nodes of each graph may behave differently (`affected`), and
-//! which changes cannot be traced (`fallback`). `trace` finds the tests that reach those nodes. `planner` sorts
-//! them into suites.
+//! It takes three steps. `scope` works out which nodes of each graph may behave differently (`affected`),
+//! which changes cannot be traced (`fallback`), and which test code starts a program (`starters`). `trace` finds the
+//! tests that reach those nodes. `planner` sorts them into suites.
 
 mod affected;
 mod command;
@@ -11,6 +11,7 @@ mod dotnet_platform;
 mod fallback;
 mod planner;
 mod scope;
+mod starters;
 mod suites;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ use super::plan::Plan;
 use crate::diff::versions::FileVersions;
 use planner::Planner;
 use scope::Scope;
+use trace::Trace;
 
 /// Which tests are wanted.
 pub struct Request {
@@ -73,6 +75,12 @@ pub async fn select(query: &Query, request: Request) -> Result<Plan> {
     for (&language, nodes) in &scope.affected {
         if let Some(graph) = scope.graph(language) {
             traces.insert(language, trace::trace(query, graph, nodes).await?);
+        }
+    }
+    for (&language, nodes) in &scope.starters {
+        if let Some(graph) = scope.graph(language) {
+            let starting = trace::trace(query, graph, nodes).await?;
+            traces.entry(language).or_insert_with(Trace::default).add_tests_that_start_programs(starting);
         }
     }
     query.blocking(move |query| Planner::new(query, &scope, within, max_depth).plan(&traces)).await

@@ -168,7 +168,9 @@ impl<'a> Planner<'a> {
     fn add_notes(&mut self, graph: &Graph, trace: &Trace) {
         let untested = trace.reach.unreached.iter().filter(|&&node| graph.kind(node).is_some_and(Kind::is_callable));
         let name_paths: Vec<String> = untested.map(|&node| graph.title(node)).collect();
-        if !name_paths.is_empty() {
+        if trace.starting_programs > 0 {
+            self.notes.push(PlanNote::StartPrograms { count: trace.starting_programs });
+        } else if !name_paths.is_empty() {
             self.notes.push(PlanNote::Untested { name_paths });
         }
         if trace.ruled_out > 0 {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::languages::Language;
+use symbridge_cache::languages::rules::testing::is_test_path;
 use symbridge_graph::{Graph, NodeId, Overlay, graph_language, graph_languages, locate};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::projects::Projects;
@@ -13,6 +14,7 @@ use symbridge_workspace::{Query, changed_meanwhile};
 
 use super::affected::{AffectedFinder, with_members};
 use super::fallback::{self, Fallback};
+use super::starters;
 use crate::diff::file_diff::{FileDiff, diff_files};
 use crate::diff::versions::FileVersions;
 use crate::testing::plan::{Cause, PlanNote};
@@ -24,6 +26,8 @@ pub(super) struct Scope {
     pub(super) graphs: BTreeMap<&'static Language, Option<Arc<Graph>>>,
     /// By language, the nodes that may behave differently. A test is chosen if it can reach one.
     pub(super) affected: BTreeMap<&'static Language, Vec<NodeId>>,
+    /// By language, the test code that starts a program, if the affected nodes can be in one.
+    pub(super) starters: BTreeMap<&'static Language, Vec<NodeId>>,
     pub(super) fallbacks: Vec<Fallback>,
     pub(super) cause: Cause,
     pub(super) notes: Vec<PlanNote>,
@@ -41,6 +45,7 @@ impl Scope {
         let mut scope = Self { cause: Cause::Symbol { name_path: target.name_path() }, ..Self::default() };
         scope.affected.insert(graph.language, with_members(&graph, &declarations));
         scope.graphs.insert(graph.language, Some(graph));
+        scope.add_starters(query, &Overlay::default())?;
         Ok(scope)
     }
 
@@ -69,6 +74,7 @@ impl Scope {
         // A fallback can run the suites of a language in which nothing has changed, and their tests have to be listed.
         let widened_languages = scope.widened_languages();
         scope.load_graphs(query, overlay, |language| widened_languages.contains(language))?;
+        scope.add_starters(query, overlay)?;
         if !inert.is_empty() {
             scope.notes.push(PlanNote::Inert { files: inert.iter().map(|file| file.path.to_string()).collect() });
         }
@@ -100,6 +106,24 @@ impl Scope {
                 Err(error) => return Err(error),
             };
             self.graphs.insert(language, graph);
+        }
+        Ok(())
+    }
+
+    /// Adds the test code that starts a program, unless all that is affected is test code itself.
+    fn add_starters(&mut self, query: &Query, overlay: &Overlay) -> Result<()> {
+        let affects_program = self.affected.iter().any(|(&language, nodes)| {
+            self.graph(language).is_some_and(|graph| nodes.iter().any(|&node| !is_test_path(graph.path(node))))
+        });
+        if !affects_program {
+            return Ok(());
+        }
+        let files = starters::find(query)?;
+        self.load_graphs(query, overlay, |language| files.contains_key(language))?;
+        for (language, paths) in files {
+            let Some(graph) = self.graph(language) else { continue };
+            let nodes = paths.iter().filter_map(|path| graph.file(path)).flat_map(|file| file.nodes.clone()).collect();
+            self.starters.insert(language, nodes);
         }
         Ok(())
     }

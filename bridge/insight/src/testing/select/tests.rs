@@ -99,6 +99,24 @@ fn a_change_that_no_test_reaches_is_named() {
 }
 
 #[test]
+fn a_test_that_starts_a_program_counts_for_the_code_of_any_language() {
+    let fixture = r#"
+//- src/main.rs
+fn greet() -> u8 { 1 }
+#[test] fn unrelated() {}
+//- tests/running.py
+import subprocess
+def run(): subprocess.run("app")
+//- tests/test_app.py
+from running import run
+def test_prints(): run()
+def test_nothing(): pass  # No subprocess here.
+"#;
+    let expected = ["tests/test_app.py::test_prints > run", "StartPrograms { count: 1 }", "untested: greet"];
+    check(fixture, "src/main.rs", ("{ 1 }", "{ 20 }"), &expected);
+}
+
+#[test]
 fn a_comment_chooses_nothing() {
     check(PYTHON, "shop.py", ("return 1", "return 1 # One."), &[]);
 }

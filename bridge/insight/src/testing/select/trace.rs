@@ -14,10 +14,25 @@ use tokio::time::Instant;
 const SHOWN_STEPS: usize = 6;
 
 /// The tests that reach some nodes.
+#[derive(Default)]
 pub(super) struct Trace {
     pub(super) reach: Reach,
     /// How many tests that names alone would choose a server has ruled out.
     pub(super) ruled_out: usize,
+    /// How many of the tests are there only because they start a program.
+    pub(super) starting_programs: usize,
+}
+
+impl Trace {
+    pub(super) fn add_tests_that_start_programs(&mut self, starting: Trace) {
+        let known: FxHashSet<usize> = self.reach.tests.iter().map(|reached| reached.test).collect();
+        for reached in starting.reach.tests {
+            if !known.contains(&reached.test) {
+                self.reach.tests.push(reached);
+                self.starting_programs += 1;
+            }
+        }
+    }
 }
 
 /// Finds the tests that can reach any of `nodes`. Where a server can rule links out, it is asked until time runs out.
@@ -39,7 +54,7 @@ pub(super) async fn trace(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId]) -
         confirmed.0.extend(answers.0);
         reach = follow_links(query, graph, nodes, &confirmed).await?;
     }
-    Ok(Trace { ruled_out: chosen_by_name - reach.tests.len(), reach })
+    Ok(Trace { ruled_out: chosen_by_name - reach.tests.len(), reach, starting_programs: 0 })
 }
 
 /// Finds the tests that reach `nodes`, without the links that a server's `confirmed` answers rule out.

@@ -1,0 +1,36 @@
+//! Finds the test code that starts a program.
+//!
+//! A test of a command-line program runs its code in another process, so no call leads from the test to that code.
+//! Which program a test starts is not known here, so it counts for all code that is not itself test code.
+
+use std::collections::BTreeMap;
+
+use symbridge_base::cancellation::Cancellation;
+use symbridge_base::error::Result;
+use symbridge_cache::languages::Language;
+use symbridge_cache::languages::rules::testing::is_test_path;
+use symbridge_cache::text::{RelPath, any_holds};
+use symbridge_graph::graph_language;
+use symbridge_workspace::Query;
+
+/// Returns the test files that start a program, by the language of their graph. Blocks.
+pub(super) fn find(query: &Query) -> Result<BTreeMap<&'static Language, Vec<RelPath>>> {
+    let index = &query.workspace.index;
+    let mut found: BTreeMap<_, Vec<RelPath>> = BTreeMap::new();
+    for path in index.paths(&RelPath::root(), is_test_path) {
+        query.cancelled.check()?;
+        let Some(grammar) = index.grammar_of(&path) else { continue };
+        let Some(language) = graph_language(grammar) else { continue };
+        let Ok(source) = index.read_source(&path) else { continue };
+
+        let starters = grammar.language().testing.process_starters.iter();
+        let mut offsets = starters.flat_map(|starter| source.text().match_indices(starter)).peekable();
+        if offsets.peek().is_some()
+            && let Ok(document) = index.read(&path)
+            && offsets.any(|(offset, _)| !any_holds(&document.outline.comments, offset as u32))
+        {
+            found.entry(language).or_default().push(path);
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,179 @@
+//! This module tells the direct uses of a member from those through a base, an interface or an override.
+//!
+//! A call of `shape.area()` may run `Square.area`, although it names `Shape.area`. Some servers report such a call as a
+//! reference to both members and others to one, so each place is bound to learn which member it names.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use symbridge_base::coverage::Coverage;
+use symbridge_base::error::Result;
+use symbridge_base::gap::UnverifiedReason;
+use symbridge_cache::syntax::Kind;
+use symbridge_cache::text::RelPath;
+use symbridge_servers::{Relation, Session};
+use symbridge_workspace::{Query, RequestError};
+
+use crate::binding::{Binding, Definition};
+use crate::cross_check::checked_bindings;
+use crate::fallback::by_server_or_name;
+use crate::find::declarations_named;
+use crate::implementations::{Overrides, overrides};
+use crate::links::Endpoint;
+use crate::occurrences::Site;
+use crate::references::{References, Uses, find_uses};
+use crate::resolve::Target;
+use crate::supertypes::base_name;
+use crate::traversal::explore;
+
+/// The uses of a symbol, with those that name a related member apart.
+pub struct SortedReferences {
+    /// Its `confirmed` places are those that name the symbol itself.
+    pub references: References,
+    /// The places that name a member which the symbol overrides or implements, or one that overrides it.
+    pub indirect: Vec<Site>,
+}
+
+/// Finds the uses of `target`, and also those through the members that it overrides or implements.
+pub async fn sorted_references(query: &Query, target: &Target) -> Result<(SortedReferences, Coverage)> {
+    let ask = |session: Option<Arc<Session>>| async move {
+        let mut coverage = Coverage::complete();
+        let mut references = find_uses(query, session.as_ref(), target, Uses::All, &mut coverage).await?;
+        let mut indirect = Vec::new();
+        if let Some(session) = &session
+            && may_have_related_members(query, target).await?
+        {
+            indirect = take_reported_indirect(query, session, target, &mut references).await?;
+            indirect.extend(find_unreported(query, session, target, &mut references, &mut coverage).await?);
+            indirect.sort_by_cached_key(Site::key);
+        }
+        Ok((SortedReferences { references, indirect }, coverage))
+    };
+    let (sorted, mut coverage) = by_server_or_name(query, target, ask).await?;
+    sorted.references.note_unverified(&mut coverage);
+    Ok((sorted, coverage))
+}
+
+/// Whether `target` is a member that could override another or be overridden. If not, no place needs to be bound.
+async fn may_have_related_members(query: &Query, target: &Target) -> Result<bool> {
+    let symbol = target.symbol();
+    let is_member = target.owner().is_some_and(|owner| !owner.kind.is_namespace()) || !symbol.qualifiers.is_empty();
+    if !is_member || symbol.kind.has_members() || matches!(symbol.kind, Kind::Constructor | Kind::EnumMember) {
+        return Ok(false);
+    }
+    // What it overrides may be a library's, and so be in no outline. A Go method can implement any library's interface.
+    if target.owner().is_none_or(|owner| !owner.bases.is_empty()) {
+        return Ok(true);
+    }
+    let name = symbol.name.clone();
+    let language = target.language();
+    let namesakes = query.blocking(move |query| declarations_named(query, &name, language, |_| true)).await?;
+    Ok(namesakes.iter().any(|site| !target.is_declared_at(site)))
+}
+
+/// Takes the places that name another member out of those that the server has reported.
+async fn take_reported_indirect(
+    query: &Query,
+    session: &Arc<Session>,
+    target: &Target,
+    references: &mut References,
+) -> Result<Vec<Site>, RequestError> {
+    let bindings = checked_bindings(query, Some(session), &references.confirmed).await?.bindings;
+    let mut indirect = Vec::new();
+    for (site, binding) in std::mem::take(&mut references.confirmed).into_iter().zip(bindings) {
+        // A place that cannot be bound stays as the server has reported it.
+        if binding.is_ok_and(|binding| !site.is_prose && names_other_member(query, &binding, target)) {
+            indirect.push(site);
+        } else {
+            references.confirmed.push(site);
+        }
+    }
+    Ok(indirect)
+}
+
+/// Whether all of `binding` is members of the target's name, and none is the target. A place may also be bound to a
+/// local, as `size` is in `const { size } = cart`, or to nothing that says which member it means.
+fn names_other_member(query: &Query, binding: &Binding, target: &Target) -> bool {
+    binding.iter().all(|definition| match definition {
+        Definition::Project(site) if site.is_declaration && !target.is_declared_at(site) => {
+            let outline = query.workspace.outline(&site.file).ok();
+            let symbol = outline.as_ref().zip(site.symbol()).and_then(|(outline, id)| outline.symbols.get(id));
+            symbol.is_some_and(|symbol| {
+                symbol.name == target.symbol().name && symbol.kind.is_callable() == target.symbol().kind.is_callable()
+            })
+        }
+        Definition::External(_) => true,
+        Definition::Project(_) | Definition::NotCode => false,
+    })
+}
+
+/// Returns the places that the server has left out, and has bound to a member that `target` overrides or implements.
+/// Those that name a member of a type which the target's may fit by its shape are added as unverified.
+async fn find_unreported(
+    query: &Query,
+    session: &Arc<Session>,
+    target: &Target,
+    references: &mut References,
+    coverage: &mut Coverage,
+) -> Result<Vec<Site>, RequestError> {
+    let others = std::mem::take(&mut references.others);
+    let Some(owner) = target.document().outline.parent(target.id()) else { return Ok(Vec::new()) };
+    if others.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let owner_site = Site::of_symbol(target.document(), owner);
+    let owner = query.blocking(move |query| Target::around(query, &owner_site)).await?;
+    let mut bases = Vec::new();
+    for step in explore(query, Some(session), &owner, Relation::Supertypes, usize::MAX, coverage).await? {
+        for link in step.links {
+            if let Endpoint::At(site) = link.end {
+                bases.push(site);
+            }
+        }
+    }
+
+    let target = target.clone();
+    let sort = move |query: &Query| {
+        let overridden = overridden_members(query, &target, &bases)?;
+        let mut through_base = Vec::new();
+        let mut by_shape = Vec::new();
+        for (site, binding) in others {
+            let mut members = binding.iter().filter_map(Definition::declaration);
+            if members.clone().any(|member| overridden.contains(&member.key())) {
+                through_base.push(site);
+            } else if members.any(|member| is_of_structural_type(query, member)) {
+                by_shape.push((site, UnverifiedReason::ByShape));
+            }
+        }
+        Ok((through_base, by_shape))
+    };
+    let (through_base, by_shape) = query.blocking(sort).await?;
+    references.unverified.extend(by_shape);
+    references.unverified.sort_by_cached_key(|(site, _)| site.key());
+    Ok(through_base)
+}
+
+/// Returns the places of the members of `bases` that `target` overrides or implements. Blocks.
+fn overridden_members(query: &Query, target: &Target, bases: &[Site]) -> Result<HashSet<(RelPath, u32)>> {
+    let mut places = HashSet::new();
+    for base in bases {
+        for (document, base_id) in Target::around(query, base)?.declarations {
+            for id in document.outline.children(Some(base_id)) {
+                let member = Target { declarations: vec![(document.clone(), id)] };
+                // Where syntax cannot tell, parameters choose among overloads, and such servers report these uses.
+                if matches!(overrides(target.symbol(), &member), Overrides::Yes) {
+                    places.insert(Site::of_symbol(&document, id).key());
+                }
+            }
+        }
+    }
+    Ok(places)
+}
+
+/// Whether `member` belongs to a type that others can fit without naming it, as Python's `Protocol`. Blocks.
+fn is_of_structural_type(query: &Query, member: &Site) -> bool {
+    let Some(marker) = member.file.grammar.language().navigation.structural_base else { return false };
+    let Ok(member) = Target::around(query, member) else { return false };
+    member.owner().is_some_and(|owner| owner.bases.iter().any(|written| base_name(written) == marker))
+}

@@ -1,0 +1,256 @@
+//! References that do not hold a symbol's name, and the renames and deletions that rest on them.
+
+use serde_json::json;
+use symbridge_tests::{Mcp, assert_holds, assert_lacks};
+
+use crate::support::{TSCONFIG, cargo_manifest, project};
+
+fn references(mcp: &mut Mcp, name_path: &str) -> String {
+    mcp.call("find_referencing_symbols", json!({ "name_path": name_path }))
+}
+
+fn refused_deletion(mcp: &mut Mcp, name_path: &str) -> String {
+    mcp.error("safe_delete_symbol", json!({ "name_path": name_path }))
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "pytest"), ignore = "needs pyright and pytest")]
+fn a_fixture_is_used_by_the_parameters_that_have_its_name() {
+    let sandbox = project(
+        "
+//- tests/conftest.py
+import pytest
+
+@pytest.fixture
+def store():
+    return [1]
+
+@pytest.fixture
+def first(store):
+    return store[0]
+//- tests/test_store.py
+def test_first(store, first):
+    assert store[0] == first
+
+def helper(store):
+    return store
+",
+    );
+    let mut mcp = sandbox.serve();
+    assert_holds(&references(&mut mcp, "store"), "4 references to store in 2 files (complete)");
+    mcp.call("rename_symbol", json!({ "name_path": "store", "new_name": "shelf" }));
+    assert_holds(&sandbox.read("tests/test_store.py"), "def helper(store)");
+    assert!(sandbox.other_command("pytest").output().unwrap().status.success());
+}
+
+#[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
+fn python_lists_constructions_and_calls_through_a_base_and_admits_special_methods() {
+    let sandbox = project(
+        "
+//- shapes.py
+class Shape:
+    def area(self) -> int: ...
+
+class Square(Shape):
+    def __init__(self, side: int) -> None: ...
+    def __len__(self) -> int: ...
+    def area(self) -> int: ...
+//- main.py
+from shapes import Shape, Square
+
+def show(shape: Shape, square: Square):
+    print(shape.area())
+    print(square.area(), len(Square(2)))
+",
+    );
+    let mut mcp = sandbox.serve();
+    let area = references(&mut mcp, "Square/area");
+    assert_holds(&area, "1 reference to Square/area in 1 file, 1 indirect (complete)");
+    assert_holds(area.split_once("\nindirect").unwrap().1, "shape.area()");
+    assert_holds(&references(&mut mcp, "Square/__init__"), "1 reference to Square/__init__ in 1 file (complete)");
+    assert_holds(&references(&mut mcp, "Square/__len__"), "(partial: code can call it without naming it");
+}
+
+#[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
+fn a_name_in_a_notebook_a_string_or_a_manifest_stops_a_deletion() {
+    let sandbox = project(
+        r#"
+//- jobs.py
+def nightly(): ...
+def weekly(): ...
+def plot(): ...
+def spare(): ...
+SCHEDULE = ["jobs.weekly"]
+NOTE = "keep a spare one"
+//- setup.cfg
+[options.entry_points]
+console_scripts = run = jobs:nightly
+//- look.ipynb
+{ "cells": [
+  { "cell_type": "markdown", "source": ["spare"] },
+  { "cell_type": "code", "source": ["%time\n", "import jobs\n", "def draw():\n", "    jobs.plot(\"a\")"] }
+] }
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    assert_holds(&refused_deletion(&mut mcp, "nightly"), "setup.cfg");
+    assert_holds(&refused_deletion(&mut mcp, "weekly"), "SCHEDULE");
+    assert_holds(&refused_deletion(&mut mcp, "plot"), "look.ipynb");
+    mcp.call("safe_delete_symbol", json!({ "name_path": "spare" }));
+
+    assert_holds(&mcp.call("find_symbol", json!({ "name_path_pattern": "draw" })), "look.ipynb");
+    let edit = json!({ "name_path": "draw", "body": "def draw():\n    pass" });
+    assert_holds(&mcp.error("replace_symbol_body", edit), "JSON strings");
+}
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn a_default_export_is_followed_under_the_names_that_importers_give_it() {
+    let sandbox = project(
+        r#"
+//- lib/round.js
+function round(n) { return n; }
+module.exports = round;
+//- bin/run.js
+const tidy = require("../lib/round");
+tidy(1);
+//- src/label.ts
+export default function makeLabel(): string { return ""; }
+//- src/Tag.svelte
+<script lang="ts">import text from "./label";</script>
+<b>{text()}</b>
+//- src/page.ts
+export default function showPage(): void {}
+//- src/routes.ts
+export const routes = [() => import("./page")];
+"#,
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    let mut mcp = sandbox.serve();
+    assert_holds(&references(&mut mcp, "round"), "tidy(1)");
+    assert_holds(&refused_deletion(&mut mcp, "makeLabel"), "src/Tag.svelte");
+    assert_holds(&refused_deletion(&mut mcp, "showPage"), "src/routes.ts");
+}
+
+#[test]
+#[cfg_attr(any(lacks = "typescript-language-server", lacks = "tsc"), ignore = "needs a server and tsc")]
+fn a_rename_goes_through_exports_and_keeps_the_keys_of_objects() {
+    let sandbox = project(
+        r#"
+//- src/math.ts
+export function twice(n: number): number { return 2 * n; }
+//- src/index.ts
+export { twice } from "./math";
+//- src/main.ts
+import { twice } from "./index";
+export const tools = { twice };
+tools.twice(twice(1));
+"#,
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    let rename = json!({ "name_path": "/twice", "relative_path": "src/math.ts", "new_name": "double" });
+    assert_holds(&sandbox.serve().call("rename_symbol", rename), ": clean");
+    assert_lacks(&sandbox.read("src/index.ts"), "twice");
+    assert_holds(&sandbox.read("src/main.ts"), "{ twice: double };\ntools.twice(double(1));");
+}
+
+#[test]
+#[cfg_attr(lacks = "gopls", ignore = "needs gopls")]
+fn go_sees_other_modules_twins_and_the_interfaces_of_libraries() {
+    let sandbox = project(
+        r#"
+//- api/go.mod
+module example.test/api
+go 1.21
+//- api/api.go
+package api
+type Store interface{ Load() int }
+func Open() int { return mode() }
+//- api/fast.go
+//go:build !safe
+
+package api
+func mode() int { return 1 }
+//- api/safe.go
+//go:build safe
+
+package api
+func mode() int { return 2 }
+//- disk/go.mod
+module example.test/disk
+go 1.21
+require example.test/api v0.0.0
+replace example.test/api => ../api
+//- disk/disk.go
+package disk
+import ("fmt"; "example.test/api")
+type file struct{}
+func (file) Load() int { return api.Open() }
+func (file) String() string { return "" }
+var shown = fmt.Sprint(file{})
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    assert_holds(&mcp.call("find_implementations", json!({ "name_path": "Store" })), "disk/disk.go");
+    assert_holds(&references(&mut mcp, "file/String"), "(partial: code can call it without naming it");
+    let rename = json!({ "name_path": "mode", "relative_path": "api/fast.go", "new_name": "level" });
+    assert_holds(&mcp.call("rename_symbol", rename), ": clean");
+    assert_holds(&sandbox.read("api/safe.go"), "func level()");
+}
+
+#[test]
+#[cfg_attr(lacks = "rust-analyzer", ignore = "needs rust-analyzer")]
+fn rust_is_found_at_any_depth_with_its_twins_and_the_names_in_attributes() {
+    let sandbox = project(
+        r#"
+//- services/edge/src/lib.rs
+#[cfg(not(feature = "wide"))]
+fn width() -> u8 { 1 }
+#[cfg(feature = "wide")]
+fn width() -> u8 { 2 }
+pub fn area() -> u8 { width() }
+
+pub fn usual_port() -> u16 { 80 }
+pub struct Settings {
+    #[cfg_attr(any(), serde(default = "usual_port"))]
+    pub port: u16,
+}
+impl Drop for Settings {
+    fn drop(&mut self) {}
+}
+"#,
+    );
+    sandbox.write("services/edge/Cargo.toml", cargo_manifest("edge") + "[features]\nwide = []\n");
+    let mut mcp = sandbox.serve();
+    assert_holds(&references(&mut mcp, "area"), "0 references to area (complete)");
+    assert_holds(&references(&mut mcp, "usual_port"), "1 place where a string names it");
+    assert_holds(&references(&mut mcp, "drop"), "(partial: code can call it without naming it");
+    mcp.call("rename_symbol", json!({ "name_path": "width[0]", "new_name": "breadth" }));
+    assert_lacks(&sandbox.read("services/edge/src/lib.rs"), "width");
+}
+
+#[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+fn a_csharp_call_through_an_interface_is_listed_apart() {
+    let sandbox = project(
+        r#"
+//- App.csproj
+<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>
+//- nuget.config
+<configuration><packageSources><clear/></packageSources></configuration>
+//- Text.cs
+interface IText { void Trim(); }
+struct Slice : IText { public void Trim() { } }
+class Reader
+{
+    void Direct(Slice slice) => slice.Trim();
+    void Generic<T>(T text) where T : IText => text.Trim();
+}
+"#,
+    );
+    let found = references(&mut sandbox.serve(), "Slice/Trim");
+    assert_holds(&found, "1 reference to Slice/Trim in 1 file, 1 indirect (complete)");
+    assert_holds(found.split_once("\nindirect").unwrap().1, "Reader/Generic");
+}
