@@ -29,6 +29,8 @@ enum Command {
     Oracle(oracle::Arguments),
     /// Hold the verdicts on seeded mutations against `dotnet build`, `tsc` or `pyright`, and time both
     Mutations(mutations::Arguments),
+    /// Hold the verdicts on seeded edits to a real repository, with default settings, against its own check
+    RealVerdicts(mutations::real::Arguments),
     /// Time two C# servers to their first complete references, and weigh them; needs Linux
     CsharpServers(csharp_servers::Arguments),
     /// Replace declarations with their own printed source, which must change nothing
@@ -59,6 +61,7 @@ fn main() -> anyhow::Result<()> {
         Command::Builds(arguments) => run::builds::run(&arguments),
         Command::Oracle(arguments) => oracle::run(&arguments),
         Command::Mutations(arguments) => mutations::run(&arguments),
+        Command::RealVerdicts(arguments) => mutations::real::run(&arguments),
         Command::CsharpServers(arguments) => csharp_servers::run(&arguments),
         Command::Rewrites(arguments) => rewrites::run(&arguments),
         Command::Selection(arguments) => selection::run(&arguments),

@@ -51,6 +51,16 @@ fn verdicts_agree_with_pyright() {
 }
 
 #[test]
+#[cfg_attr(lacks = "go", ignore = "needs go")]
+fn verdicts_with_default_settings_agree_with_go_build() {
+    let project = fixture("go");
+    let root = project.root.to_str().unwrap();
+    let table =
+        bench("real-verdicts", &["--language", "go", "--count", "8", root, "--", "go", "build", "-o", "/dev/null"]);
+    assert_holds(&table, "/dev/null` | 8 | ");
+}
+
+#[test]
 fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
     let table = bench("rewrites", &["--count", "300", "rust=../bridge/src", "csharp=fixtures", "python=fixtures"]);
     assert_holds(&table, "| rust | src | 300 | 0 |");

@@ -19,6 +19,7 @@ pub(crate) struct Compiler {
 
 impl Compiler {
     pub(crate) fn new(language: Language, root: &Path) -> Result<Self> {
+        ensure!(!matches!(language, Language::Go | Language::Rust), "for Go and Rust, use real-verdicts");
         if language == Language::Csharp {
             let restored =
                 Command::new("dotnet").args(["restore", "--disable-build-servers"]).current_dir(root).output()?;
@@ -31,7 +32,7 @@ impl Compiler {
         match self.language {
             Language::Csharp => "dotnet build",
             Language::Typescript => "tsc",
-            Language::Python => "pyright",
+            _ => "pyright",
         }
     }
 
@@ -50,7 +51,7 @@ impl Compiler {
         let (program, arguments): (_, &[&str]) = match self.language {
             Language::Csharp => ("dotnet", &["build", "--no-restore", "-v:q", "-m:1", "-nodeReuse:false", &shared]),
             Language::Typescript => ("tsc", &["--noEmit", "--pretty", "false"]),
-            Language::Python => ("pyright", &[]),
+            _ => ("pyright", &[]),
         };
         let output = Command::new(program).args(arguments).current_dir(&self.root).output();
         output.with_context(|| format!("cannot run {program}"))

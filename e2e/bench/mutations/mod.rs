@@ -5,6 +5,7 @@ pub(crate) mod compiler;
 mod dotnet;
 mod errors;
 mod operators;
+pub(crate) mod real;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -53,6 +54,8 @@ pub(crate) enum Language {
     Csharp,
     Typescript,
     Python,
+    Go,
+    Rust,
 }
 
 #[derive(Default)]
@@ -113,11 +116,7 @@ fn judge(
     mutation: &Mutation,
     tally: &mut Tally,
 ) -> Result<()> {
-    let edit = |(file, text): &(usize, String)| {
-        let (path, hash) = (documents[*file].path.as_str(), documents[*file].source.hash().short());
-        json!({ "op": "create_file", "relative_path": path, "content": text, "expected_hash": hash })
-    };
-    let edits: Vec<_> = mutation.texts.iter().map(edit).collect();
+    let edits = mutation.edits(documents);
     let answer = session.call("apply_edits", &json!({ "edits": edits, "verify": "compile", "allow_errors": true }))?;
     ensure!(!answer.is_error, "{}: {}", mutation.title, answer.text);
     let started = Instant::now();

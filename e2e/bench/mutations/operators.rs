@@ -1,6 +1,7 @@
 //! Ways to change code. None knows whether the result compiles.
 
 use fastrand::Rng;
+use serde_json::{Value, json};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_cache::text::words::{find_whole, word_spans};
@@ -13,6 +14,19 @@ pub(super) struct Mutation {
     pub(super) title: String,
     /// By their place among the documents, with the symbol's own file first.
     pub(super) texts: Vec<(usize, String)>,
+}
+
+impl Mutation {
+    /// Returns the edits with which `apply_edits` makes it.
+    pub(super) fn edits(&self, documents: &[Document]) -> Vec<Value> {
+        let mut edits = Vec::new();
+        for (file, text) in &self.texts {
+            let path = documents[*file].path.as_str();
+            let hash = documents[*file].source.hash().short();
+            edits.push(json!({ "op": "create_file", "relative_path": path, "content": text, "expected_hash": hash }));
+        }
+        edits
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -92,24 +106,28 @@ fn edit(
     let after_name = |mark: char| {
         Some(symbol.name_span.end as usize + Span { start: symbol.name_span.end, ..extent }.of(text).find(mark)?)
     };
-    let by_language = |texts: [&str; 3]| texts[language as usize].to_owned();
+    // The texts are in the order of `Language`: C#, TypeScript, Python, Go and Rust.
+    let by_language = |texts: [&str; 5]| texts[language as usize].to_owned();
     let at = |offset: usize| Span::new(offset, offset);
     Some(match operator {
         Hide => {
             let modifier = words
                 .iter()
-                .find(|it| ["public", "export"].contains(&it.of(text)) && it.start < symbol.name_span.start)?;
-            (*modifier, by_language(["internal", "", ""]))
+                .find(|it| ["public", "export", "pub"].contains(&it.of(text)) && it.start < symbol.name_span.start)?;
+            (*modifier, by_language(["internal", "", "", "", ""]))
         }
-        Delete => (extent, by_language(["", "", "pass"])),
+        Delete => (extent, by_language(["", "", "pass", "", ""])),
         AddParameter => {
             let end = after_name(')').filter(|_| symbol.parameters.is_some())?;
             let comma = if text[..end].trim_end().ends_with(['(', ',']) { "" } else { ", " };
-            (at(end), comma.to_owned() + &by_language(["int extra", "extra: number", "extra: int"]))
+            (
+                at(end),
+                comma.to_owned() + &by_language(["int extra", "extra: number", "extra: int", "extra int", "extra: u8"]),
+            )
         }
         AddAbstractMember => (
             at(after_name('{').filter(|_| symbol.kind == Kind::Interface)? + 1),
-            by_language([" void Extra();", " extra(): void;", ""]),
+            by_language([" void Extra();", " extra(): void;", "", "\nExtra()\n", " fn extra();"]),
         ),
         DropBases => {
             let last = symbol.bases.last().filter(|_| symbol.kind.is_type())?;
@@ -118,14 +136,15 @@ fn edit(
                 Language::Csharp => (Span::new(after_name(':')?, end), String::new()),
                 Language::Typescript => (Span::new(after_name(' ')?, end), String::new()),
                 Language::Python => (Span::new(after_name('(')? + 1, end), String::new()),
+                Language::Go | Language::Rust => return None,
             }
         }
         Retype => {
             let other = |word: &Span| match word.of(text) {
-                "int" | "decimal" | "bool" | "number" | "boolean" => {
-                    Some((*word, by_language(["string", "string", "str"])))
+                "int" | "decimal" | "bool" | "number" | "boolean" | "usize" => {
+                    Some((*word, by_language(["string", "string", "str", "string", "String"])))
                 }
-                "string" | "str" => Some((*word, by_language(["int", "number", "int"]))),
+                "string" | "str" | "String" => Some((*word, by_language(["int", "number", "int", "int", "usize"]))),
                 _ => None,
             };
             random.choice(words.iter().filter_map(other).collect::<Vec<_>>())?
@@ -134,10 +153,10 @@ fn edit(
         DropLine => {
             (document.source.lines().span_of(random.u32(symbol.lines.0 - 1..symbol.lines.1), text)?, String::new())
         }
-        Comment => (
-            at(document.source.lines().start_of(symbol.lines.0 - 1)? as usize),
-            by_language(["// a\n// b\n", "// a\n// b\n", "# a\n# b\n"]),
-        ),
+        Comment => {
+            let comment = if language == Language::Python { "# a\n# b\n" } else { "// a\n// b\n" };
+            (at(document.source.lines().start_of(symbol.lines.0 - 1)? as usize), comment.to_owned())
+        }
         ChangeNumber => {
             let numbers: Vec<&Span> = words.iter().filter(|it| it.of(text).parse::<u32>().is_ok()).collect();
             (*random.choice(numbers)?, random.u32(0..100).to_string())
