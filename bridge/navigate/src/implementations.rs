@@ -74,7 +74,7 @@ async fn find_implementations(
 }
 
 /// Asks the server for the implementations. Returns `None` without a server, or if it has no such request.
-pub(crate) async fn ask_server(
+async fn ask_server(
     query: &Query,
     session: Option<&Arc<Session>>,
     target: &Target,

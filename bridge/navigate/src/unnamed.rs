@@ -12,13 +12,11 @@ use symbridge_cache::languages::rules::navigation::{Injection, UnnamedCalls};
 use symbridge_cache::syntax::{Kind, Symbol};
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{Span, any_holds};
-use symbridge_servers::Session;
+use symbridge_servers::{Location, Session, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::{Binding, Definition};
 use crate::find::declarations_named;
-use crate::implementations;
-use crate::links::Endpoint;
 use crate::occurrences::Site;
 use crate::resolve::Target;
 use crate::strings::holders_of;
@@ -88,8 +86,10 @@ async fn is_called_unnamed(query: &Query, session: &Arc<Session>, target: &Targe
         }
         UnnamedCalls::LibraryInterfaces if symbol.kind == Kind::Method && !symbol.qualifiers.is_empty() => {
             // Asked about a type's method, the server answers with the interfaces' methods that it implements.
-            let links = implementations::ask_server(query, Some(session), target).await?.unwrap_or_default();
-            Ok(links.iter().any(|link| matches!(link.end, Endpoint::External(_))))
+            let (document, offset) = target.loaded_name(&query.workspace);
+            let implemented = query.in_time(session.implementations(document, offset)).await?.unwrap_or_default();
+            let is_in_project = |location: &Location| matches!(&location.target, LocationTarget::File(path) if query.workspace.index.contains(path));
+            Ok(!implemented.iter().all(is_in_project))
         }
         UnnamedCalls::LibraryInterfaces => Ok(false),
     }

@@ -90,15 +90,14 @@ fn a_preview_that_a_compiler_refused_later_stays_refused_after_a_restart() {
     let preview = |body| json!({ "name_path": "First", "body": body, "preview": true });
     let mut mcp = sandbox.serve();
     let unchecked = mcp.call("replace_symbol_body", preview("public int First() { return Lost; }"));
-    assert_holds(&unchecked, "only syntax was checked");
+    assert_holds(&unchecked, ": unverified");
     let id = &unchecked.split_once("apply_change id=").unwrap().1[..8];
     mcp.call("replace_symbol_body", preview("public int First() { return 7; }"));
 
     script.clear_faults();
     assert_holds(&mcp.error("apply_change", json!({ "id": id })), "introduces 1 error");
 
-    // This call has a process of its own, whose server cannot check anything.
-    script.always(DIAGNOSTIC, Fault::Error);
+    // This call has a process of its own, in which no server is running.
     assert_holds(&sandbox.call("apply_change", json!({ "id": id })), "refused:");
     assert_eq!(sandbox.read("Core/Orders.cs"), before);
 

@@ -87,6 +87,12 @@ impl<'a> Planner<'a> {
             }
         }
 
+        let starting_programs = traces.values().map(|trace| trace.starting_programs).sum();
+        if starting_programs > 0 {
+            // Those tests may well run the functions that no call leads to.
+            self.notes.retain(|note| !matches!(note, PlanNote::Untested { .. }));
+            self.notes.push(PlanNote::StartPrograms { count: starting_programs });
+        }
         for (reason, Widened { files, suites }) in self.widened {
             let files = files.iter().map(RelPath::to_string).collect();
             self.notes.push(PlanNote::NotNarrowed { reason, files, suites: suites.into_iter().collect() });
@@ -168,9 +174,7 @@ impl<'a> Planner<'a> {
     fn add_notes(&mut self, graph: &Graph, trace: &Trace) {
         let untested = trace.reach.unreached.iter().filter(|&&node| graph.kind(node).is_some_and(Kind::is_callable));
         let name_paths: Vec<String> = untested.map(|&node| graph.title(node)).collect();
-        if trace.starting_programs > 0 {
-            self.notes.push(PlanNote::StartPrograms { count: trace.starting_programs });
-        } else if !name_paths.is_empty() {
+        if !name_paths.is_empty() {
             self.notes.push(PlanNote::Untested { name_paths });
         }
         if trace.ruled_out > 0 {

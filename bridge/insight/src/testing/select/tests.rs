@@ -110,9 +110,10 @@ def run(): subprocess.run("app")
 //- tests/test_app.py
 from running import run
 def test_prints(): run()
+//- tests/test_other.py
 def test_nothing(): pass  # No subprocess here.
 "#;
-    let expected = ["tests/test_app.py::test_prints > run", "StartPrograms { count: 1 }", "untested: greet"];
+    let expected = ["tests/test_app.py::test_prints > run", "StartPrograms { count: 1 }"];
     check(fixture, "src/main.rs", ("{ 1 }", "{ 20 }"), &expected);
 }
 
