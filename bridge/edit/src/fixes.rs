@@ -100,7 +100,7 @@ impl Fixer<'_> {
         path: &RelPath,
         progress: &mut Progress,
     ) -> Result<(), RequestError> {
-        let mut remaining = self.selected_diagnostics(lease, &mut progress.draft, path).await?;
+        let mut remaining = self.selected_diagnostics(lease, &mut progress.draft, path).await?.unwrap_or_default();
         // The first `skipped` of the remaining diagnostics have no fix that works.
         let mut skipped = 0;
         while let Some(diagnostic) = remaining.get(skipped).cloned() {
@@ -113,7 +113,7 @@ impl Fixer<'_> {
             let mut fixed_draft = progress.draft.clone();
             fixed_draft.apply_server_edits(lease, &fix.edits)?;
             let left = self.selected_diagnostics(lease, &mut fixed_draft, path).await?;
-            if left.len() < remaining.len() {
+            if let Some(left) = left.filter(|left| left.len() < remaining.len()) {
                 *progress.fixed.entry((diagnostic.code, fix.title)).or_default() += remaining.len() - left.len();
                 progress.draft = fixed_draft;
                 remaining = left;
@@ -128,19 +128,20 @@ impl Fixer<'_> {
         Ok(())
     }
 
-    /// Shows the server `draft`, and returns the selected diagnostics of the file at `path`.
+    /// Shows the server `draft`, and returns the selected diagnostics of the file at `path`. It is `None` if the
+    /// server could not check the file, which must not be taken for their being gone.
     async fn selected_diagnostics(
         &self,
         lease: &ExclusiveLease,
         draft: &mut Draft,
         path: &RelPath,
-    ) -> Result<Vec<Diagnostic>, RequestError> {
+    ) -> Result<Option<Vec<Diagnostic>>, RequestError> {
         draft.open_in(lease)?;
         let document = draft.document(path)?;
         let mut findings = lease.diagnose(std::slice::from_ref(&document), Extent::WithAnalyzers).await?;
-        let Some(Ok(mut diagnostics)) = findings.pop() else { return Ok(Vec::new()) };
+        let Some(Ok(mut diagnostics)) = findings.pop() else { return Ok(None) };
         diagnostics.retain(|diagnostic| self.selection.keeps(&document, diagnostic));
-        Ok(diagnostics)
+        Ok(Some(diagnostics))
     }
 }
 

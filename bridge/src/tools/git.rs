@@ -132,13 +132,15 @@ async fn run(call: &Call, git: &Git, words: &[String], arguments: &Arguments) ->
 
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let command = words[0];
-    let running = capture(git.command(&words), Duration::from_secs(arguments.timeout_seconds), budget);
+    let running = capture(git.command(&words), Duration::from_secs(arguments.timeout_seconds), MAX_OUTPUT_BYTES);
     let captured = reporting(&call.progress, running, || format!("git {command} is running"))
         .await
         .map_err(|error| Code::Unavailable.error(format!("git cannot be started: {error}. Put that right")))?;
 
+    // Secrets are hidden before anything is cut, since only a file's heading shows that its lines hold any.
+    let stdout = if action == Action::Diff { captured.stdout.rewritten(redact_diff) } else { captured.stdout };
     // Git writes some of its ordinary messages to standard error, so that is shown even on success.
-    let printed = captured.stdout.ends(budget) + &captured.stderr.ends(budget / 4);
+    let printed = stdout.ends(budget) + &captured.stderr.ends(budget / 4);
     let printed = printed.trim_end();
     match captured.ending {
         Ending::Exited(0) => Ok(GitRun { command: command.to_owned(), output: git_output(action, printed) }),
@@ -155,8 +157,7 @@ fn git_output(action: Action, printed: &str) -> GitOutput {
     if printed.is_empty() {
         return if action.only_reads() { GitOutput::NothingToShow } else { GitOutput::Done };
     }
-    let output = if action == Action::Diff { redact_diff(printed) } else { printed.to_owned() };
-    GitOutput::Printed { output }
+    GitOutput::Printed { output: printed.to_owned() }
 }
 
 /// Fails if an argument is given that the action would ignore. `commit` with `paths`, say, would commit other files.
@@ -220,7 +221,8 @@ async fn diff_words(
     base: Option<String>,
     head: Option<String>,
 ) -> Result<Vec<String>> {
-    let mut words = owned(&["diff", "--no-ext-diff", "--relative"]);
+    // The user's settings could change the headings, by which secret files are recognized.
+    let mut words = owned(&["diff", "--no-ext-diff", "--relative", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"]);
     if arguments.staged {
         words.push("--cached".into());
     }

@@ -157,9 +157,18 @@ impl Output {
         format!(
             "{}\n… {} bytes left out; max_answer_chars shows more …\n{}",
             String::from_utf8_lossy(head),
-            self.length - bytes,
+            self.length - head.len() - tail.len(),
             String::from_utf8_lossy(&tail)
         )
+    }
+
+    /// Returns the output as `rewrite` makes it. If its middle was not kept, the end is dropped too, since `rewrite`
+    /// could not make sense of it.
+    pub fn rewritten(&self, rewrite: impl FnOnce(&str) -> String) -> Self {
+        let first = rewrite(&String::from_utf8_lossy(&self.first)).into_bytes();
+        let lost = self.length - self.first.len();
+        let last = if lost == 0 { first.clone().into() } else { VecDeque::new() };
+        Self { length: first.len() + lost, first, last }
     }
 
     /// The last whole lines that fit in `bytes`.
@@ -167,7 +176,11 @@ impl Output {
         let tail = self.last_bytes(bytes);
         let text = String::from_utf8_lossy(&tail);
         let is_cut = tail.len() < self.length;
-        if is_cut && let Some((_, whole_lines)) = text.split_once('\n') {
+        // If the last line alone is too long, its end is better than nothing.
+        if is_cut
+            && let Some((_, whole_lines)) = text.split_once('\n')
+            && !whole_lines.trim().is_empty()
+        {
             return whole_lines.to_owned();
         }
         text.into_owned()

@@ -33,6 +33,19 @@ fn a_diff_hides_the_values_of_a_secret_file() {
 }
 
 #[test]
+fn a_diff_hides_them_whatever_the_headings_look_like_and_wherever_it_is_cut() {
+    let sandbox = repository(&[(".env", "A=1\n"), ("café/.env", "A=1\n"), (".aaa", "")]);
+    sandbox.git(&["config", "diff.noprefix", "true"]);
+    sandbox.write(".aaa", "plain\n".repeat(500));
+    sandbox.write(".env", "COLOUR=blue\n".repeat(500));
+    sandbox.write("café/.env", "COLOUR=blue\n");
+    for max_answer_chars in [2000, 100_000] {
+        let diff = sandbox.call("git", json!({ "action": "diff", "max_answer_chars": max_answer_chars }));
+        assert!(diff.contains("+COLOUR=[REDACTED") && !diff.contains("blue"), "{diff}");
+    }
+}
+
+#[test]
 fn a_workflow_holds_the_result_of_each_step() {
     let steps = json!([
         { "name": "bad", "tool": "execute_shell_command", "arguments": { "command": "exit 3" } },

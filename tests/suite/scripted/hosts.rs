@@ -182,4 +182,8 @@ fn a_path_in_a_linked_worktree_goes_to_that_worktrees_host() {
     assert_holds(&mcp.call("replace_symbol_body", edit), "/branch");
     assert_holds(&sandbox.read("../branch/app.py"), "find(2)");
     assert_eq!((&*sandbox.read("app.py"), sandbox.hosts().len()), (PYTHON[0].1, 2));
+
+    let create = |path: Value| json!({ "op": "create_file", "relative_path": path, "content": "" });
+    let edits = [create(json!("here.py")), create(json!(sandbox.outside().join("branch/there.py")))];
+    assert_holds(&mcp.error("apply_edits", json!({ "edits": edits })), "different worktrees");
 }

@@ -63,9 +63,12 @@ pub fn redact_diff(diff: &str) -> String {
     let mut sections = Vec::new();
     for section in diff.split(NEXT_FILE_IN_DIFF) {
         let (heading, hunks) = section.split_at(section.find("\n@@ ").unwrap_or(section.len()));
-        // The heading's first line ends in the file's new path.
-        let path = heading.lines().next().and_then(|line| line.rsplit(" b/").next()).unwrap_or_default();
-        sections.push(format!("{heading}{}", redact_file(&RelPath::parse(path), hunks)));
+        // The heading's first line reads `a/OLD b/NEW`. Git puts a path with unusual characters in quotes.
+        let paths = heading.lines().next().unwrap_or_default().replace('"', "");
+        let (old, new) = paths.rsplit_once(" b/").unwrap_or_default();
+        let old = RelPath::parse(old);
+        let path = if is_secret_file(&old) { old } else { RelPath::parse(new) };
+        sections.push(format!("{heading}{}", redact_file(&path, hunks)));
     }
     sections.join(NEXT_FILE_IN_DIFF)
 }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::text::{Replacement, Span};
 
-use super::layout::{Layout, continues_block_comment, indentation, is_comment};
+use super::layout::{Layout, continues_block_comment, indentation};
 use crate::line_ends::to_lf;
 
 /// Indents `body` for the place `span`, whose lines are indented by `target`.
@@ -57,7 +57,7 @@ pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> R
 pub(super) fn split_comment<'a>(layout: Layout<'_>, span: Span, code: &'a str) -> (&'a str, &'a str) {
     // Parsing is not worth it for a line that can hold no comment.
     let last_line = code.rsplit('\n').next().unwrap_or_default();
-    if !last_line.contains(['/', '#']) {
+    if !last_line.contains(['/', '#', '-']) {
         return (code, "");
     }
 
@@ -208,7 +208,7 @@ fn lines_in_literals(layout: Layout<'_>, span: Span, code: &str) -> Vec<bool> {
 fn is_in_literal(layout: Layout<'_>, offset: u32) -> bool {
     let Some(prose) = layout.prose_at(offset) else { return false };
     let mut docs = layout.document.outline.symbols.iter().filter_map(|symbol| symbol.doc);
-    !is_comment(prose.of(layout.text)) && !docs.any(|doc| doc.covers(prose))
+    layout.comment_at(offset).is_none() && !docs.any(|doc| doc.covers(prose))
 }
 
 /// Whether the line that begins at `line_start` is in a here-document, such as the lines after `cat <<END`.

@@ -7,6 +7,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::editing::EditingRules;
 use symbridge_cache::syntax::preprocessor::unpaired_directives;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
+use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{Source, Span, find_holding};
 
 pub(super) const BLANKS: [char; 2] = [' ', '\t'];
@@ -153,7 +154,10 @@ impl<'a> Layout<'a> {
             return Some(*comment);
         }
         // A comment in text that the grammar has no nodes for is found by a lexer, which lists it only as prose.
-        self.prose_at(offset).filter(|span| is_comment(span.of(self.text)))
+        let prose = self.prose_at(offset)?;
+        // The part of a string after a value is prose of its own, and can look like a comment: `f"{page}#top"`.
+        let follows_value = self.text[..prose.start as usize].ends_with(|c: char| c == '}' || is_word_char(c));
+        if !follows_value && is_comment(prose.of(self.text)) { Some(prose) } else { None }
     }
 
     /// Returns the statement that declares `id`, with the `;` or `,` that ends it.
@@ -284,7 +288,7 @@ pub(super) fn continues_block_comment(line: &str) -> bool {
 }
 
 /// Tells a comment from the other kind of prose, which is a string or a part of one.
-pub(super) fn is_comment(prose: &str) -> bool {
+fn is_comment(prose: &str) -> bool {
     let is_comment_line = |line: &str| line.trim_start().starts_with("//") || line.trim_start().starts_with('#');
     // `@* … *@` is a comment in Razor.
     let is_between = |opener: &str, closer: &str| prose.starts_with(opener) && prose.ends_with(closer);

@@ -550,3 +550,21 @@ fn lua_is_edited_around_its_comments_and_commas() {
         ],
     );
 }
+
+#[test]
+fn only_a_real_comment_at_the_end_of_new_code_goes_after_the_separator() {
+    check(
+        replace,
+        &[
+            ["a.lua", "t = {\n  a = 1,\n  b = 2,\n}\n", "a", "a = 3 -- why", "t = {\n  a = 3, -- why\n  b = 2,\n}\n"],
+            ["a.ts", "enum E {\n  A = 1,\n  B,\n}\n", "A", "A = `${x}//y`", "enum E {\n  A = `${x}//y`,\n  B,\n}\n"],
+            [
+                "a.kt",
+                "enum class E {\n  A(1),\n  B\n}\n",
+                "A",
+                "A(\"$x#y\")",
+                "enum class E {\n  A(\"$x#y\"),\n  B\n}\n",
+            ],
+        ],
+    );
+}

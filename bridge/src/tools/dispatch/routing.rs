@@ -3,6 +3,7 @@
 //! Most calls are for the active project. A few tools name another, and an absolute path may lead into a linked
 //! git worktree, which is a project of its own.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -55,7 +56,7 @@ pub(super) fn route(client: &Client, call: &Job) -> Result<Route> {
         }
         _ => {
             if let Some(root) = &route.root
-                && let Some(worktree) = redirect_to_worktree(root, &mut route.job.arguments)
+                && let Some(worktree) = redirect_to_worktree(root, &mut route.job.arguments)?
             {
                 route.root = Some(worktree);
             }
@@ -105,26 +106,36 @@ fn find_change(client: &Client, id: &str) -> Option<OwnChange> {
 
 /// Returns the root of the linked worktree that the paths in `arguments` lead into, if they do. Those paths are
 /// made absolute, so that they mean the same from that root.
-fn redirect_to_worktree(root: &Path, arguments: &mut Value) -> Option<PathBuf> {
-    let mut worktree = None;
-    for (name, value) in arguments.as_object_mut()? {
-        let mut found = None;
+fn redirect_to_worktree(root: &Path, arguments: &mut Value) -> Result<Option<PathBuf>> {
+    let mut worktrees = BTreeSet::new();
+    collect_worktrees(root, arguments, &mut worktrees);
+    // A call has one project, in which a relative path would mean another file than was meant.
+    if worktrees.len() > 1 {
+        let message =
+            "these paths lead into different worktrees. Make one call for each, or give all as absolute paths";
+        return Err(Code::InvalidArgument.error(message));
+    }
+    Ok(worktrees.pop_first().flatten())
+}
+
+/// Adds the worktree that each path in `arguments` leads into, which is `None` for the project at `root` itself.
+fn collect_worktrees(root: &Path, arguments: &mut Value, worktrees: &mut BTreeSet<Option<PathBuf>>) {
+    for (name, value) in arguments.as_object_mut().into_iter().flatten() {
         match value {
-            Value::String(typed) if name == "relative_path" || name == "cwd" => {
-                if let Some((other_root, path)) = path_in_worktree(root, typed.trim()) {
+            Value::String(typed) if (name == "relative_path" || name == "cwd") && !typed.trim().is_empty() => {
+                let found = path_in_worktree(root, typed.trim());
+                if let Some((_, path)) = &found {
                     *typed = path.to_string_lossy().into_owned();
-                    found = Some(other_root);
                 }
+                worktrees.insert(found.map(|(worktree, _)| worktree));
             }
             // Each edit of `apply_edits` has a path of its own.
             Value::Array(items) => {
                 for item in items {
-                    found = redirect_to_worktree(root, item).or(found);
+                    collect_worktrees(root, item, worktrees);
                 }
             }
             _ => {}
         }
-        worktree = worktree.or(found);
     }
-    worktree
 }

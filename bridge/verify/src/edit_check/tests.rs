@@ -44,6 +44,7 @@ fn a_syntax_error_breaks_an_edit_that_no_compiler_has_read() {
 #[test]
 fn wrong_indentation_is_a_syntax_error_where_it_has_meaning() {
     check_syntax("a.py", "if a:\n    b\n", "if a:\nb\n", &["2: an indented block is expected"]);
+    check_syntax("a.py", "a = 1\n", "if f'{a}#b':\n    b\n", &[]);
     check_syntax("a.ts", "if (a)\n    b;\n", "if (a)\nb;\n", &[]);
 }
 

@@ -42,7 +42,7 @@ pub(super) fn find_wrong_indentation(source: &Source, outline: &Outline) -> Opti
                 return Some(SyntaxError { span: line, message: NO_SUCH_BLOCK });
             }
         }
-        previous = scan_line(line, text, &outline.prose, previous.open_brackets);
+        previous = scan_line(line, text, outline, previous.open_brackets);
     }
 
     // A file must not end with a header that has no block.
@@ -60,22 +60,19 @@ struct LineEnd {
     last_character: char,
 }
 
-/// Reads one line, which begins inside `open_brackets` brackets. `prose` is the file's comments and strings.
-fn scan_line(line: Span, text: &str, prose: &[Span], open_brackets: usize) -> LineEnd {
+/// Reads one line, which begins inside `open_brackets` brackets.
+fn scan_line(line: Span, text: &str, outline: &Outline, open_brackets: usize) -> LineEnd {
     let mut end = LineEnd { open_brackets, last_character: ' ' };
     for (at, character) in line.of(text).char_indices() {
         if character.is_whitespace() {
             continue;
         }
         let offset = line.start + at as u32;
-        let is_prose = any_holds(prose, offset);
-        // A `#` with prose just before it stands inside a string, as in `"a#b"`.
-        let begins_comment = is_prose && character == '#' && !any_holds(prose, offset.wrapping_sub(1));
-        if begins_comment {
+        if any_holds(&outline.comments, offset) {
             break;
         }
 
-        end.last_character = if is_prose { '"' } else { character };
+        end.last_character = if any_holds(&outline.prose, offset) { '"' } else { character };
         match end.last_character {
             '(' | '[' | '{' => end.open_brackets += 1,
             ')' | ']' | '}' => end.open_brackets = end.open_brackets.saturating_sub(1),

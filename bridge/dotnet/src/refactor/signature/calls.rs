@@ -159,7 +159,8 @@ fn callee(name: Node<'_>) -> Node<'_> {
     }
 }
 
-/// The argument list that follows `callee`, or else any in `call`.
+/// The arguments of `call`. They mostly follow `callee`. Where the grammar wraps the name in another node, as it can in
+/// a list of bases, they are a later child of `call`.
 fn arguments_in<'t>(call: Node<'t>, callee: Node<'t>) -> Arguments<'t> {
     let is_list = |node: &Node<'t>| node.kind().ends_with("argument_list");
     match callee.next_named_sibling().filter(is_list).or_else(|| call.items().into_iter().find(is_list)) {
