@@ -31,6 +31,8 @@ enum Command {
     Mutations(mutations::Arguments),
     /// Hold the verdicts on seeded edits to a real repository, with default settings, against its own check
     RealVerdicts(mutations::real::Arguments),
+    /// Rename seeded symbols of a real repository, to test the references that are called complete
+    RealReferences(mutations::real::Arguments),
     /// Time two C# servers to their first complete references, and weigh them; needs Linux
     CsharpServers(csharp_servers::Arguments),
     /// Replace declarations with their own printed source, which must change nothing
@@ -62,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Command::Oracle(arguments) => oracle::run(&arguments),
         Command::Mutations(arguments) => mutations::run(&arguments),
         Command::RealVerdicts(arguments) => mutations::real::run(&arguments),
+        Command::RealReferences(arguments) => mutations::renames::run(&arguments),
         Command::CsharpServers(arguments) => csharp_servers::run(&arguments),
         Command::Rewrites(arguments) => rewrites::run(&arguments),
         Command::Selection(arguments) => selection::run(&arguments),

@@ -26,19 +26,29 @@ impl TestPatterns {
         let sources: Vec<_> = paths.filter_map(|path| index.read_source(&path).ok()).collect();
         let texts: Vec<&str> = sources.iter().map(|source| source.text()).collect();
 
-        let folders = list_setting(&texts, collection.folders_key).unwrap_or_default();
+        let written = list_setting(&texts, collection.folders_key).unwrap_or_default();
+        // A pattern such as `packages/*/tests` stands here for all of the folder before its first wildcard.
+        let fixed_part = |folder: &str| match folder.split_once(['*', '?']) {
+            Some((start, _)) => RelPath::parse(start.rsplit_once('/').map_or("", |(parent, _)| parent)),
+            None => RelPath::parse(folder),
+        };
+        let mut folders: Vec<RelPath> = written.into_iter().map(fixed_part).collect();
+        // The runner passes over the folders that are not there, and searches everywhere if none is.
+        folders.retain(|folder| folder.is_root() || index.contains(folder));
         Self {
             files: patterns(&texts, collection, &collection.files),
             classes: patterns(&texts, collection, &collection.classes),
             functions: patterns(&texts, collection, &collection.functions),
-            folders: folders.into_iter().map(RelPath::parse).filter(|folder| index.contains(folder)).collect(),
+            folders,
         }
     }
 
     pub(crate) fn collects_file(&self, path: &RelPath) -> bool {
         let is_searched = self.folders.is_empty() || self.folders.iter().any(|folder| folder.holds(path));
-        // A pattern may be for the name alone, as `test_*.py` is, or have folders in it, as `checks/*.py` has.
-        is_searched && (any_matches(&self.files, path.file_name()) || any_matches(&self.files, path.as_str()))
+        // A pattern may be for the name alone, as `test_*.py` is, or for the last parts of the path, as `checks/*.py` is.
+        let after_slashes = path.as_str().match_indices('/').map(|(offset, _)| &path.as_str()[offset + 1..]);
+        let mut endings = std::iter::once(path.as_str()).chain(after_slashes);
+        is_searched && endings.any(|ending| any_matches(&self.files, ending))
     }
 
     pub(crate) fn collects_class(&self, name: &str) -> bool {
@@ -70,11 +80,11 @@ fn list_setting<'a>(texts: &[&'a str], key: &str) -> Option<Vec<&'a str>> {
     texts.iter().find_map(|text| list_in(text, key))
 }
 
-/// The items that follow `key =`, on its line and on the indented lines below it.
+/// The items that follow `key =`, on its line and on the lines below it, up to the next key or table.
 fn list_in<'a>(text: &'a str, key: &str) -> Option<Vec<&'a str>> {
     let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or_default());
     let first = lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix('='))?;
-    let continued = lines.take_while(|line| line.starts_with([' ', '\t']));
+    let continued = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '"', '\'']));
 
     let is_separator = |c: char| c.is_whitespace() || "[],\"'".contains(c);
     let items = std::iter::once(first).chain(continued).flat_map(|line| line.split(is_separator));
@@ -89,6 +99,7 @@ mod tests {
     fn a_list_is_read_from_ini_and_from_toml() {
         assert_eq!(list_in("paths = a b # c\n  d\nother = e\n", "paths"), Some(vec!["a", "b", "d"]));
         assert_eq!(list_in("paths = [\n  \"a\",\n  'b',\n]\n", "paths"), Some(vec!["a", "b"]));
+        assert_eq!(list_in("paths = [\n'a',\n\n# c\n  'b',\n]\nother = e", "paths"), Some(vec!["a", "b"]));
         assert_eq!(list_in("paths_too = a\n", "paths"), None);
     }
 }

@@ -28,8 +28,10 @@ impl Access {
     }
 
     /// Whether the web page that made the request, if one did, may use the server. Only browsers send an origin.
+    ///
+    /// The request's `Host` must have been found to be this machine. Then only a page that this server itself has
+    /// served can have it as its origin.
     pub(super) fn allows_origin(&self, headers: &HeaderMap) -> bool {
-        // The host has been checked, so no other page can have the server's own origin.
         let own_origin = header_text(headers, HOST).and_then(|host| parse_origin(&format!("http://{host}")).ok());
         for value in headers.get_all(ORIGIN) {
             let Ok(text) = value.to_str() else { return false };

@@ -72,6 +72,7 @@ pub(crate) enum ProjectReference {
 #[derive(Clone, Serialize)]
 pub(crate) struct PackageReference {
     pub(crate) id: String,
+    /// It is empty if none is given, and reads `1.0 or 2.0` if it depends on a condition.
     pub(crate) version: String,
     /// Whether the version is from `Directory.Packages.props`.
     pub(crate) is_central: bool,

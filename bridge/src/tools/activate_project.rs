@@ -15,7 +15,7 @@ pub(super) struct ActivateProject;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Arguments {
-    /// Its root's path, or its name.
+    /// The project's root path, or its name.
     #[expect(dead_code, reason = "routing has made it the call's root")]
     project: String,
     /// The C# solutions or projects to load; remembered.

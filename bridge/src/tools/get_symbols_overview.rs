@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Lookup;
@@ -21,7 +22,8 @@ use crate::results::overview::{FileOutline, FolderMap, FolderOutline, LanguageFi
 
 /// A folder with more source files gets a map, unless a depth is given.
 const MAX_OUTLINED_FILES: usize = 40;
-/// A map is split into as many folders as the budget has room for, at about this size for each row.
+/// A map has a row for each area, which is a folder with all below it. It is split into as many areas as the budget
+/// has room for, at about this size each.
 const CHARS_PER_AREA: usize = 160;
 const NAMED_FILES_PER_AREA: usize = 4;
 
@@ -34,7 +36,7 @@ pub(super) struct Arguments {
     relative_path: String,
     /// Levels of members. Default 1 for a file, 0 or a map for a folder.
     depth: Option<usize>,
-    /// Namespaces and modules are no level.
+    /// Namespaces and modules do not count towards depth.
     #[serde(default = "yes")]
     auto_descend_containers: bool,
     #[serde(flatten)]
@@ -101,9 +103,7 @@ fn outline_folder(query: &Query, place: &Place, arguments: &Arguments) -> Result
     let mut symbols = 0;
     let mut rows = Vec::new();
     for file in &files {
-        if query.cancelled.is_cancelled() {
-            break;
-        }
+        query.cancelled.check()?;
         let nodes = nodes_in_folder(&*workspace.outline(file)?, arguments);
         // A file that declares nothing is still named.
         if nodes.is_empty() {

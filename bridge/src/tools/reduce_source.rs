@@ -51,6 +51,7 @@ impl Tool for ReduceSource {
 
 fn answer(query: &Query, Arguments { relative_path, level, content, paging }: Arguments) -> Result<ReductionResult> {
     let scan = match content {
+        // Some clients send "" for every argument that they mean to leave out.
         Some(content) if !content.is_empty() => reduce_content(query, RelPath::parse(&relative_path), content, level)?,
         _ => reduce_files(query, &relative_path, level)?,
     };

@@ -8,7 +8,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `compiler` | Gives one caller at a time the copy and its toolchain |
+//! | `compiler` | Has [`Compiler`], the way in. One caller at a time opens it, puts an edit into its copy, and checks that |
 //! | `copy` | Keeps the copy equal to the project |
 //! | `context` | Runs commands in the copy, and places their errors in its files |
 //! | `scope`, `report` | Define what is asked, and what was found |

@@ -138,8 +138,8 @@ fn point_at(offset: u32, lines: &LineIndex) -> Point {
 /// Adds to `outline` what a round has `found` in the `revealed` spans.
 fn absorb(outline: &mut Outline, found: Outline, revealed: &[Span]) {
     let is_new = |span: &Span| any_holds(revealed, span.start);
-    // Headers in several branches above one body are all kept, since their parameters, bases or namespaces differ. The
-    // body's members become children of the last header, whose extent is the innermost around them.
+    // In `#if A class C : X #else class C : Y #endif { ... }` both headers are kept, since their bases differ.
+    // `Outline::arrange` later makes the body's members children of the last, whose extent is the innermost around them.
     for mut symbol in found.symbols {
         if is_new(&symbol.name_span) {
             symbol.is_alternative = true;

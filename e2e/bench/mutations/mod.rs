@@ -6,6 +6,7 @@ mod dotnet;
 mod errors;
 mod operators;
 pub(crate) mod real;
+pub(crate) mod renames;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};

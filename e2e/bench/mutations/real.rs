@@ -20,22 +20,22 @@ use crate::run::report::median;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[arg(long, value_name = "BIN")]
-    symbridge: PathBuf,
+    pub(super) symbridge: PathBuf,
     #[arg(long, value_enum)]
-    language: Language,
-    /// Half of them change a declaration that another file names
+    pub(super) language: Language,
+    /// How many edits to make
     #[arg(long, default_value_t = 100)]
-    count: usize,
+    pub(super) count: usize,
     #[arg(long, default_value_t = 1)]
-    seed: u64,
+    pub(super) seed: u64,
     /// Edit only the files in this folder
     #[arg(long, value_name = "FOLDER", default_value = "")]
-    within: String,
+    pub(super) within: String,
     /// A checkout with its dependencies installed. It is edited in place, and each edit is undone
-    project: PathBuf,
+    pub(super) project: PathBuf,
     /// The command that checks it, which must succeed to begin with
     #[arg(last = true, required = true)]
-    command: Vec<String>,
+    pub(super) command: Vec<String>,
 }
 
 #[derive(Default)]
@@ -66,6 +66,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         if seen.len() == arguments.count {
             break;
         }
+        // Half of the edits change a declaration that another file names.
         let is_for_elsewhere = seen.len() % 2 == 1;
         let drawn = operators::draw(&mut random, &sources, arguments.language, is_for_elsewhere, &RelPath::clone);
         let Some(mutation) = drawn else { continue };
@@ -116,13 +117,13 @@ fn judge(
     Ok(())
 }
 
-fn check(root: &Path, command: &[String]) -> Result<Output> {
+pub(super) fn check(root: &Path, command: &[String]) -> Result<Output> {
     let output = Command::new(&command[0]).args(&command[1..]).current_dir(root).output();
     output.with_context(|| format!("cannot run {}", command[0]))
 }
 
 /// Returns the first lines of what a command has printed.
-fn printed(output: &Output) -> String {
+pub(super) fn printed(output: &Output) -> String {
     let text = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     text.lines().take(10).collect::<Vec<_>>().join("\n")
 }

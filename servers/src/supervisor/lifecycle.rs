@@ -63,8 +63,10 @@ pub(super) enum Phase {
 pub(super) struct Failure {
     pub(super) cause: String,
     pub(super) retry_at: Instant,
+    /// The server had finished its first load.
     pub(super) had_loaded: bool,
-    /// The state of the files that the run started from, if it got that far.
+    /// The state of the files that the run started from, if it got that far. A later change to a project file may have
+    /// mended the cause, and so ends the wait.
     pub(super) revision: Option<Revision>,
 }
 
@@ -77,7 +79,7 @@ pub(super) struct RunOutcome {
     pub(super) had_loaded: bool,
     /// The server had answered at least one question.
     pub(super) had_answered: bool,
-    /// The built-in server could not be compiled or started, so another server should be tried.
+    /// The built-in server could not be compiled, started or loaded, so another server should be tried.
     pub(super) is_unusable: bool,
     /// The state of the files that the run started from, if it got that far.
     pub(super) revision: Option<Revision>,

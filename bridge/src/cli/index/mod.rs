@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     /// Index only this C# solution's projects and what they refer to; may be repeated, and is remembered
     #[arg(long, value_name = "FILE")]
     solution: Vec<PathBuf>,
-    /// Index only this file; may be repeated
+    /// Index only this file or folder; may be repeated
     #[arg(long, value_name = "F")]
     file: Vec<PathBuf>,
     /// Start no language server

@@ -9,6 +9,7 @@ use symbridge_navigate::resolve::Target;
 use crate::refactor::namespaces::namespace_at;
 use crate::refactor::planning::declared_symbols;
 
+/// A member that is to be moved, with all that the server has said about it.
 pub(super) struct Move {
     pub(super) member: Target,
     /// The type that gets the member. Its first declaration is the part that the code goes to.

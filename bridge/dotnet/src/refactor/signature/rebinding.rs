@@ -1,4 +1,4 @@
-//! Checks that new parameters send no call to another overload, and draw none from one. Either would compile.
+//! Checks that no call switches to or from another overload when parameters change. The compiler would not report that.
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -1,4 +1,4 @@
-//! Carries along the blocks in which an `#if` chooses between `using` directives:
+//! When code moves to another file, this copies the blocks of its old file in which an `#if` chooses between usings:
 //!
 //! ```text
 //! #if NET8_0
@@ -8,7 +8,8 @@
 //! #endif
 //! ```
 //!
-//! These cannot be pruned, since the compiler knows only one branch of each. So they are added only where needed.
+//! Ordinary usings are all copied, and the compiler then says which to remove. It cannot for these, since it sees only
+//! one branch of each. So they are added only if the destination does not compile without them.
 
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
@@ -23,7 +24,7 @@ use super::edit::start_of_code;
 use super::prune::find_needless;
 use crate::csharp::{LANGUAGE, ParsedFile};
 
-/// The text of each `#if` block above `offset` that holds only `using` directives.
+/// The text of each `#if` block that holds only usings, and is above `offset`, where the code that moves is in `file`.
 pub(crate) fn conditional_blocks(file: &ParsedFile, offset: u32) -> Vec<String> {
     let mut spans: Vec<Span> = file.document.outline.conditionals.iter().map(Conditional::span).collect();
     spans.retain(|span| span.end <= offset && holds_only_usings(file, *span));
@@ -44,7 +45,7 @@ fn holds_only_usings(file: &ParsedFile, block: Span) -> bool {
         }
         let import = file.document.outline.import_at(line.start + file.indentation(line.start).len() as u32);
         // Each other line has to be a whole `using` that is not global. A global one holds in every file already.
-        if import.is_none_or(|import| import.is_global) || !text.ends_with(';') {
+        if import.is_none_or(|import| import.is_global || import.span.end > line.end) {
             return false;
         }
         has_using = true;
@@ -52,7 +53,7 @@ fn holds_only_usings(file: &ParsedFile, block: Span) -> bool {
     has_using
 }
 
-/// Adds those of `blocks` that are new to `path`, if it does not compile without them.
+/// Adds those of `blocks` that are new to the destination file at `path`, if it does not compile without them.
 pub(crate) async fn add_conditional_blocks(
     query: &Query,
     mut draft: Draft,
@@ -63,7 +64,7 @@ pub(crate) async fn add_conditional_blocks(
     let present = all(&document);
     let mut text = String::new();
     for block in blocks {
-        // A block is left out if the file has any of its directives, which would otherwise be there twice.
+        // A block is left out if the file has any of its usings, which would otherwise be there twice.
         let is_known = block.lines().any(|line| present.iter().any(|placed| placed.using.text == line.trim()));
         if !is_known {
             text += &block;
@@ -86,7 +87,7 @@ pub(crate) async fn add_conditional_blocks(
 async fn compiles(query: &Query, draft: &Draft, document: &Document) -> Result<bool> {
     let ask = |lease: ExclusiveLease| async move {
         draft.clone().open_in(&lease)?;
-        // Which directives are needless does not matter here. A report is `Ok` only for a file that was checked and has
+        // Which usings are needless does not matter here. A report is `Ok` only for a file that was checked and has
         // no errors.
         let reports = find_needless(query, &lease, std::slice::from_ref(document)).await?;
         Ok(reports.iter().all(Result::is_ok))
@@ -94,7 +95,7 @@ async fn compiles(query: &Query, draft: &Draft, document: &Document) -> Result<b
     query.with_exclusive_lease(LANGUAGE, ask).await?
 }
 
-/// Puts the lines of `text` below the file's directives, or else above its code.
+/// Puts the lines of `text` below the file's usings, or else above its code.
 fn insertion(file: &ParsedFile, text: &str) -> Replacement {
     let start = start_of_code(file);
     match placed_in_force(file, start).last() {

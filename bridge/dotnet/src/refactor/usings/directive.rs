@@ -5,7 +5,6 @@ use symbridge_cache::syntax::Import;
 use symbridge_cache::text::Span;
 
 use crate::csharp::ParsedFile;
-use crate::refactor::namespaces::{is_within, namespace_at};
 
 /// A `using` directive, apart from any file.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +38,7 @@ pub(crate) struct SortKey {
     is_local: bool,
     kind: UsingKind,
     /// It is `false` only for a `System` namespace, and only if those are to come first.
-    follows_system: bool,
+    is_not_leading_system: bool,
     lowercase_segments: Vec<String>,
 }
 
@@ -70,7 +69,7 @@ impl Using {
         SortKey {
             is_local: !self.is_global,
             kind: self.kind,
-            follows_system: !(is_system_first && is_system),
+            is_not_leading_system: !(is_system_first && is_system),
             lowercase_segments: self.name.split('.').map(str::to_lowercase).collect(),
         }
     }
@@ -91,13 +90,17 @@ pub(crate) fn in_force(file: &ParsedFile, offset: u32) -> Vec<Using> {
 /// Like [`in_force`], with the place of each.
 pub(super) fn placed_in_force(file: &ParsedFile, offset: u32) -> Vec<Placed> {
     let conditions = file.conditions(offset);
-    let namespace = namespace_at(&file.document, offset);
+    // A directive holds in the block that it stands in, and not in another block of the same namespace.
+    let is_block_around_offset = |directive: u32| {
+        let namespaces = file.document.outline.symbols.iter().filter(|symbol| symbol.kind.is_namespace());
+        namespaces.filter(|block| block.extent.holds(directive)).all(|block| offset <= block.extent.end)
+    };
     let mut directives = all(&file.document);
     directives.retain(|Placed { span, using }| {
         !using.is_global
             && span.start < offset
             && file.conditions_beyond(span.start, &conditions).is_empty()
-            && is_within(&namespace, &namespace_at(&file.document, span.start))
+            && is_block_around_offset(span.start)
     });
     directives
 }
@@ -122,6 +125,8 @@ mod tests {
     #[test]
     fn a_directive_in_a_namespace_holds_only_there() {
         check("namespace Shop { using A; namespace Core { class Here { } } }", &["using A;"]);
+        check("namespace Shop { using A; } namespace Shop { class Here { } }", &[]);
+        check("namespace Shop;\nusing A;\nclass Here { }", &["using A;"]);
         check("namespace Shop { using A; } namespace Shopping { class Here { } }", &[]);
     }
 }

@@ -8,7 +8,7 @@ use symbridge_base::progress::Progress;
 use symbridge_servers::Environment;
 use tokio::time::Instant;
 
-/// One run of a plan.
+/// The options with which the tests of a plan are run.
 pub struct Run<'a> {
     pub root: &'a Path,
     pub environment: &'a Arc<Environment>,
