@@ -212,6 +212,13 @@ fn width() -> u8 { 1 }
 fn width() -> u8 { 2 }
 pub fn area() -> u8 { width() }
 
+mod start;
+pub use self::start::start;
+
+/// ```
+/// edge::shown();
+/// ```
+pub fn shown() {}
 pub fn usual_port() -> u16 { 80 }
 pub struct Settings {
     #[cfg_attr(any(), serde(default = "usual_port"))]
@@ -220,12 +227,19 @@ pub struct Settings {
 impl Drop for Settings {
     fn drop(&mut self) {}
 }
+//- services/edge/src/start.rs
+use crate::area;
+pub fn start() { area(); }
 "#,
     );
     sandbox.write("services/edge/Cargo.toml", cargo_manifest("edge") + "[features]\nwide = []\n");
     let mut mcp = sandbox.serve();
-    assert_holds(&references(&mut mcp, "area"), "0 references to area (complete)");
+    assert_holds(&references(&mut mcp, "area"), "2 references to area in 1 file (complete)");
+    // The module of the same name begins with an import, and is ruled out all the same.
+    let start = json!({ "name_path": "start", "relative_path": "services/edge/src/start.rs" });
+    assert_holds(&mcp.call("find_referencing_symbols", start), "1 reference to start in 1 file (complete)");
     assert_holds(&references(&mut mcp, "usual_port"), "1 place where a string names it");
+    assert_holds(&references(&mut mcp, "shown"), "1 place in examples that are compiled");
     assert_holds(&references(&mut mcp, "drop"), "(partial: code can call it without naming it");
     mcp.call("rename_symbol", json!({ "name_path": "width[0]", "new_name": "breadth" }));
     assert_lacks(&sandbox.read("services/edge/src/lib.rs"), "width");
@@ -253,4 +267,69 @@ class Reader
     let found = references(&mut sandbox.serve(), "Slice/Trim");
     assert_holds(&found, "1 reference to Slice/Trim in 1 file, 1 indirect (complete)");
     assert_holds(found.split_once("\nindirect").unwrap().1, "Reader/Generic");
+}
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn a_commonjs_program_still_runs_after_its_exports_are_renamed() {
+    let sandbox = project(
+        r#"
+//- package.json
+{}
+//- tax.js
+function rate() { return 20; }
+module.exports = { rate };
+//- fees.js
+exports.postage = function () { return 3; };
+//- main.js
+const { rate } = require("./tax");
+const { postage } = require("./fees");
+const tax = require("./tax");
+console.log(rate() + postage() + tax.rate());
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    for (path, name) in [("tax.js", "rate"), ("fees.js", "postage")] {
+        mcp.call("rename_symbol", json!({ "name_path": name, "relative_path": path, "new_name": format!("{name}2") }));
+        assert_eq!(sandbox.other_command("node").arg("main.js").output().unwrap().stdout, b"43\n");
+    }
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "typescript-language-server"), ignore = "needs two servers")]
+fn a_use_by_shape_through_a_stub_or_in_a_nameless_script_stops_a_deletion() {
+    let sandbox = project(
+        r#"
+//- pipes.py
+from typing import Protocol
+class Drain(Protocol):
+    def flush(self): ...
+class Pipe:
+    size = 1
+    def flush(self): ...
+def finish(drain: Drain): drain.flush()
+def connect(): ...
+//- bin/pump
+#!/usr/bin/python3
+from pipes import connect
+//- src/plugin.ts
+interface Hooks { stop?(): void }
+export class Timer { stop(): void {} }
+export function end(hooks: Hooks) { hooks.stop?.(); }
+//- src/old.js
+export function legacy() {}
+//- src/old.d.ts
+export function legacy(): void;
+//- src/main.ts
+import { legacy } from "./old";
+legacy();
+"#,
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    let mut mcp = sandbox.serve();
+    assert_holds(&refused_deletion(&mut mcp, "Pipe/flush"), "drain.flush()");
+    assert_holds(&refused_deletion(&mut mcp, "connect"), "bin/pump");
+    assert_holds(&refused_deletion(&mut mcp, "Timer/stop"), "hooks.stop");
+    let legacy = json!({ "name_path": "legacy", "relative_path": "src/old.js" });
+    assert_holds(&mcp.error("safe_delete_symbol", legacy), "src/main.ts");
 }

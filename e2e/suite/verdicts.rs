@@ -281,3 +281,49 @@ fn a_tracked_file_counts_whatever_gitignore_says() {
     sandbox.git(&["rm", "--quiet", "--cached", "build/steps/release.py"]);
     assert_lacks(&mcp.call("find_referencing_symbols", uses), "build/");
 }
+
+#[test]
+#[cfg_attr(lacks = "python-checkers", ignore = "needs ty, pyrefly and mypy")]
+fn python_scripts_import_their_neighbours_and_stubs_and_nameless_scripts_are_named() {
+    let sandbox = project(
+        "
+//- ops/steps.py
+def pack(): ...
+//- ops/release.py
+import steps
+steps.pack()
+//- speed.py
+def run(): ...
+//- speed.pyi
+def run() -> None: ...
+//- server.py
+def start(): ...
+//- bin/serve
+#!/usr/bin/env python3
+import server
+server.start()
+",
+    );
+    let mut mcp = sandbox.serve();
+    assert_clean(&preview(&mut mcp, "ops/release.py", "import steps", "import steps\nfrom steps import pack"));
+    assert_breaks(&preview(&mut mcp, "ops/steps.py", "pack()", "pack(to)"), "ops/release.py");
+    assert_unverified(&preview(&mut mcp, "speed.py", "run()", "walk()"), "speed.pyi");
+    assert_unverified(&preview(&mut mcp, "server.py", "start()", "start(port)"), "bin/serve");
+}
+
+#[test]
+#[cfg_attr(lacks = "tsc", ignore = "needs tsc")]
+fn a_body_is_checked_with_the_options_of_each_project_that_imports_it() {
+    let sandbox = project(
+        r#"
+//- web/src/name.ts
+export function appName(): string { return "shop"; }
+//- api/src/main.ts
+import { appName } from "../../web/src/name";
+appName();
+"#,
+    );
+    sandbox.write("web/tsconfig.json", TSCONFIG);
+    sandbox.write("api/tsconfig.json", TSCONFIG.replace(r#""strict""#, r#""lib": ["es2022"], "strict""#));
+    assert_breaks(&preview(&mut sandbox.serve(), "web/src/name.ts", "\"shop\"", "document.title"), "web/src/name.ts");
+}

@@ -36,6 +36,19 @@ pub fn by_attribute(target: &Target) -> Option<ImplicitUse> {
     None
 }
 
+/// Says whether the symbol is a field that generated code or a serializer may go through: one of a `@dataclass` or of a
+/// type with a `#[derive]`, or one with a tag such as Go's `json:"name"`.
+fn by_record(target: &Target) -> Option<ImplicitUse> {
+    let symbol = target.symbol();
+    if symbol.kind != Kind::Field {
+        return None;
+    }
+    let document = target.document();
+    let has_tag = symbol.extent.of(document.source.text()).ends_with("\"`");
+    let owner = Target { declarations: vec![(document.clone(), document.outline.parent(target.id())?)] };
+    if has_tag || by_attribute(&owner).is_some() { Some(ImplicitUse::RecordField) } else { None }
+}
+
 /// Says why a library or a test runner may call the symbol by its name, although it has no references.
 pub(crate) fn by_outside_caller(target: &Target) -> Option<ImplicitUse> {
     let symbol = target.symbol();
@@ -81,7 +94,9 @@ fn rules_of(target: &Target) -> &'static EditingRules {
 
 /// Returns the first reason why the symbol may matter although no code names it.
 pub(crate) fn any(target: &Target) -> Option<ImplicitUse> {
-    [by_language, by_outside_caller, by_attribute, by_position].iter().find_map(|reason_of| reason_of(target))
+    [by_language, by_outside_caller, by_attribute, by_position, by_record]
+        .iter()
+        .find_map(|reason_of| reason_of(target))
 }
 
 #[cfg(test)]
@@ -123,6 +138,13 @@ mod tests {
     fn only_a_harmless_attribute_raises_no_doubt() {
         check("a.cs", "class A { [System.ObsoleteAttribute(\"x\")] void F() {} }", "F", None);
         check("a.cs", "class A { [Obsolete] [HttpGet] void F() {} }", "F", Some(ImplicitUse::Attribute));
+    }
+
+    #[test]
+    fn a_field_may_be_read_by_what_its_type_or_its_tag_asks_for() {
+        check("a.py", "@dataclass\nclass A:\n    b: int\n", "b", Some(ImplicitUse::RecordField));
+        check("a.go", "package a\ntype A struct {\n\tB int `json:\"b\"`\n}\n", "B", Some(ImplicitUse::RecordField));
+        check("a.go", "package a\ntype A struct {\n\tB int\n}\n", "B", None);
     }
 
     #[test]

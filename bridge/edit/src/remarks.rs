@@ -98,6 +98,8 @@ pub enum Objection {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImplicitUse {
+    /// It is a field that generated code or a serializer may go through.
+    RecordField,
     /// The program starts there, as at `main`.
     EntryPoint,
     /// The language looks for this very name, as Python does for `__eq__`.

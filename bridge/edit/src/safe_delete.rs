@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::phrases::plural;
+use symbridge_navigate::dispatch::{SortedReferences, sorted_references};
 use symbridge_navigate::listing::site_list;
 use symbridge_navigate::occurrences::Site;
-use symbridge_navigate::references::{References, references};
+use symbridge_navigate::references::References;
 use symbridge_navigate::resolve::Target;
 use symbridge_navigate::strings;
 use symbridge_workspace::Query;
@@ -22,7 +23,10 @@ const LISTED_GENERATED_USES: usize = 5;
 /// body. It fails if the symbol has a use.
 pub async fn plan(query: &Query, target: Target) -> Result<Draft> {
     declarations::check_editable(target.document())?;
-    let (found, coverage) = references(query, &target).await?;
+    let (SortedReferences { references: mut found, indirect }, coverage) = sorted_references(query, &target).await?;
+    // A call through a base would run other code afterwards, or none.
+    found.confirmed.extend(indirect);
+    found.confirmed.sort_by_cached_key(Site::key);
     query.blocking(move |query| plan_with_references(query, &target, &found, coverage)).await
 }
 

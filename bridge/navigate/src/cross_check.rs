@@ -123,7 +123,14 @@ fn is_target(definition: &Definition, target: &Target) -> bool {
 /// Whether `definition` is in the project's own code as another project sees it: through an
 /// assembly, a declaration file or an installed package.
 fn is_built_copy(index: &Index, definition: &Definition, target: &Target) -> bool {
-    let Definition::External(location) = definition else { return false };
+    let location = match definition {
+        Definition::External(location) => location,
+        Definition::Project(site) => {
+            let stubs = target.language().navigation.stubs_of(&target.document().path);
+            return site.is_declaration && stubs.contains(&site.file.path);
+        }
+        Definition::NotCode => return false,
+    };
     let path = external_path(index, &location.target).replace('\\', "/");
     match target.language().navigation.built_form {
         BuiltForm::Sources => is_installed_copy(&path, target),

@@ -142,7 +142,7 @@ async fn find_unreported(
             let mut members = binding.iter().filter_map(Definition::declaration);
             if members.clone().any(|member| overridden.contains(&member.key())) {
                 through_base.push(site);
-            } else if members.any(|member| is_of_structural_type(query, member)) {
+            } else if members.any(|member| may_fit_by_shape(query, &target, member)) {
                 by_shape.push((site, UnverifiedReason::ByShape));
             }
         }
@@ -171,9 +171,14 @@ fn overridden_members(query: &Query, target: &Target, bases: &[Site]) -> Result<
     Ok(places)
 }
 
-/// Whether `member` belongs to a type that others can fit without naming it, as Python's `Protocol`. Blocks.
-fn is_of_structural_type(query: &Query, member: &Site) -> bool {
-    let Some(marker) = member.file.grammar.language().navigation.structural_base else { return false };
+/// Whether `target` can stand for `member` although its type does not name that member's. Blocks.
+fn may_fit_by_shape(query: &Query, target: &Target, member: &Site) -> bool {
     let Ok(member) = Target::around(query, member) else { return false };
-    member.owner().is_some_and(|owner| owner.bases.iter().any(|written| base_name(written) == marker))
+    let Some(owner) = member.owner() else { return false };
+    // Any class can fit a Python `Protocol`.
+    let marker = member.language().navigation.structural_base;
+    let is_of_protocol = owner.bases.iter().any(|written| Some(base_name(written)) == marker);
+    // An optional method, as TypeScript's `close?()`, is one whose loss no compiler would report.
+    let is_optional = member.symbol().header().starts_with(&format!("{}?", member.symbol().name));
+    is_of_protocol || (is_optional && owner.kind == Kind::Interface && target.symbol().kind.is_callable())
 }

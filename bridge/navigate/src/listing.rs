@@ -112,7 +112,7 @@ impl fmt::Display for LineRange {
     }
 }
 
-/// Writes `header`, and the lines of code that the first `sites` are on. Blocks.
+/// Writes `header`, and the lines of code that the first `sites` are on. They must be in file order. Blocks.
 pub fn site_list(workspace: &Workspace, header: &str, sites: &[Site]) -> String {
     let lines: Vec<&[Site]> = sites.chunk_by(|a, b| a.file.path == b.file.path && a.line == b.line).collect();
     let mut rows = Vec::new();

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Grammar;
-use symbridge_cache::text::words::find_whole;
+use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{RelPath, any_holds, find_holding};
 use symbridge_workspace::Query;
 
@@ -63,6 +64,26 @@ fn is_in_naming_string(document: &Document, offset: u32) -> bool {
     // An import's path names a file, as does any other string with a slash.
     let is_path = text.contains('/') || any_holds(&outline.imports, offset);
     !any_holds(&outline.comments, offset) && !is_path && !text.contains(char::is_whitespace)
+}
+
+/// Returns the scripts of `language` that hold `name` and have no extension, such as `bin/release`. No compiler or server
+/// reads those. Blocks.
+pub fn scripts_holding(query: &Query, language: &Language, name: &str) -> Result<Vec<Document>> {
+    let interpreters = language.navigation.interpreters;
+    if interpreters.is_empty() {
+        return Ok(Vec::new());
+    }
+    let index = &query.workspace.index;
+    let is_script = |document: &Document| {
+        let first_line = document.source.line(0).unwrap_or_default();
+        // A version can follow the program's name, as in `python3`.
+        let mut programs = words(first_line).map(|word| word.trim_end_matches(char::is_numeric));
+        first_line.starts_with("#!") && programs.any(|program| interpreters.contains(&program))
+    };
+    let mut scripts = holders_of(query, name, |path| path.extension().is_empty())?;
+    scripts.retain(|document| index.grammar_of(&document.path).is_none() && is_script(document));
+    scripts.retain(|document| find_whole(document.source.text(), name, &[]).next().is_some());
+    Ok(scripts)
 }
 
 /// Returns those of the project's files that `includes` accepts and that hold `name` anywhere, in order. The index

@@ -9,7 +9,7 @@ use symbridge_base::error::Result;
 use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::navigation::{Injection, UnnamedCalls};
-use symbridge_cache::syntax::{Kind, Symbol};
+use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{Span, any_holds};
 use symbridge_servers::{Location, Session, Target as LocationTarget};
@@ -19,7 +19,7 @@ use crate::binding::{Binding, Definition};
 use crate::find::declarations_named;
 use crate::occurrences::Site;
 use crate::resolve::Target;
-use crate::strings::holders_of;
+use crate::strings::{holders_of, scripts_holding};
 use crate::supertypes::base_name;
 
 /// The uses that have been found here.
@@ -52,7 +52,7 @@ pub(crate) async fn find(
     }
     let is_named_in_attributes =
         rules.attributes_name_code && (symbol.kind.is_callable() || symbol.kind.is_namespace());
-    if injection.is_none() && !is_named_in_attributes {
+    if injection.is_none() && !is_named_in_attributes && !rules.compiles_doc_examples && rules.interpreters.is_empty() {
         return Ok(UnnamedUses::default());
     }
 
@@ -65,6 +65,15 @@ pub(crate) async fn find(
         }
         if is_named_in_attributes {
             add_in_attributes(query, &target, &mut uses)?;
+        }
+        if rules.compiles_doc_examples {
+            add_in_examples(query, &target, &mut uses)?;
+        }
+        let name = &*target.symbol().name;
+        for script in scripts_holding(query, target.language(), name)? {
+            for offset in find_whole(script.source.text(), name, &[]) {
+                uses.unverified.push((Site::at(&script, offset as u32), UnverifiedReason::NotRead));
+            }
         }
         Ok(uses)
     };
@@ -194,4 +203,50 @@ fn is_path_in_attribute(text: &str, offset: usize, name: &str) -> bool {
     let Some(before_value) = before_string.trim_end().strip_suffix('=') else { return false };
     let key = before_value.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
     text[offset + name.len()..].starts_with('"') && !KEYS_OF_TEXT.contains(&key)
+}
+
+/// Adds the places where an example in a doc comment holds the name of `target`, and for a member also its type's.
+/// Blocks.
+fn add_in_examples(query: &Query, target: &Target, uses: &mut UnnamedUses) -> Result<()> {
+    // An example is compiled as a crate of its own, and so can use only what is public.
+    if target.symbol().visibility != Visibility::Public {
+        return Ok(());
+    }
+    let name = &*target.symbol().name;
+    let owner = target.owner().filter(|owner| !owner.kind.is_namespace());
+    let extension = target.document().path.extension();
+    for document in holders_of(query, name, |path| path.extension() == extension)? {
+        let text = document.source.text();
+        for example in doc_examples(text) {
+            if owner.is_none_or(|owner| words(example.of(text)).any(|word| word == &*owner.name)) {
+                for offset in find_whole(example.of(text), name, &[]) {
+                    let site = Site::at(&document, example.start + offset as u32);
+                    uses.unverified.push((site, UnverifiedReason::InExample));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Returns the fenced blocks in the `///` and `//!` comments of `text`, but for those marked as not to be compiled.
+fn doc_examples(text: &str) -> Vec<Span> {
+    const COMPILED_MARKS: &[&str] = &["rust", "no_run", "should_panic", "edition2018", "edition2021", "edition2024"];
+
+    let mut examples = Vec::new();
+    // The start of the block that is open, and whether it is compiled.
+    let mut open: Option<(usize, bool)> = None;
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        let doc = ["///", "//!"].iter().find_map(|prefix| line.trim_start().strip_prefix(prefix));
+        if let Some(marks) = doc.and_then(|doc| doc.trim_start().strip_prefix("```")) {
+            match open.take() {
+                Some((start, true)) => examples.push(Span::new(start, offset)),
+                Some((_, false)) => {}
+                None => open = Some((offset, words(marks).all(|mark| COMPILED_MARKS.contains(&mark)))),
+            }
+        }
+        offset += line.len();
+    }
+    examples
 }

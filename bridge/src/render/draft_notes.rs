@@ -155,6 +155,7 @@ fn why_usings_stay(reason: &WhyUsingsStay) -> &'static str {
 
 fn implicit_use(reason: ImplicitUse) -> &'static str {
     match reason {
+        ImplicitUse::RecordField => "a generated constructor or a serializer may use each field of its type",
         ImplicitUse::EntryPoint => "it is an entry point",
         ImplicitUse::SpecialName => "the language uses it by its name",
         ImplicitUse::Override => "it may override or implement a member that a library calls",

@@ -22,7 +22,7 @@ impl CodeLine {
         Self { path: path.clone(), line: line_index + 1, code: excerpt(source, line_index, offset) }
     }
 
-    /// The line that `site` is on. This may read the file.
+    /// The line that `site` is on. Blocks.
     pub(crate) fn at(workspace: &Workspace, site: &Site) -> Result<Self> {
         let document = workspace.document(&site.file)?;
         Ok(Self::new(&site.file.path, &document.source, site.line, site.offset))

@@ -40,6 +40,7 @@ const KEYWORDS: &[&str] = &[
 ];
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    interpreters: &["lua", "luajit"],
     unnamed_calls: UnnamedCalls::Members(has_special_name),
     modules: Modules::Files { folder_stems: &["init"] },
     // A string or a table can be passed without them: `log "done"`.

@@ -32,6 +32,7 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    interpreters: &["php"],
     // `new Cart()` names the class, and servers report it for `__construct`.
     unnamed_calls: UnnamedCalls::Members(|member| has_special_name(member) && member.kind != Kind::Constructor),
     ..NavigationRules::DEFAULT

@@ -31,6 +31,7 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    interpreters: &["ruby"],
     unnamed_calls: UnnamedCalls::Members(|member| {
         const NAMES: &[&str] =
             &["coerce", "each", "eql?", "hash", "inspect", "method_missing", "respond_to_missing?", "to_proc", "to_s"];

@@ -32,6 +32,7 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    compiles_doc_examples: true,
     unnamed_calls: UnnamedCalls::LibraryTraits,
     attributes_name_code: true,
     // Two `impl` blocks of one type can each have a method of the same name.

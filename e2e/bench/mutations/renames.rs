@@ -112,7 +112,8 @@ fn judge(
     let mut rename = json!({ "name_path": name_path, "relative_path": path, "new_name": new_name, "verify": "none" });
     let mut renamed = session.call("rename_symbol", &rename)?;
     // Other doubts, such as that a test runner finds it by its name, are for the repository's check to settle.
-    if renamed.is_error && !renamed.text.contains("it is an entry point") {
+    let is_for_language = renamed.text.contains("it is an entry point") || name.starts_with("__");
+    if renamed.is_error && !is_for_language {
         rename["allow_errors"] = true.into();
         renamed = session.call("rename_symbol", &rename)?;
     }

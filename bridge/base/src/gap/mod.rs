@@ -112,6 +112,8 @@ pub enum Gap {
     /// The symbol is used without being named, as an indexer or an operator is, so the index cannot cross-check the
     /// server's list of uses. The server loaded with warnings, so that list may lack some.
     NamelessUsesWithLoadWarnings,
+    /// Importers see the edited file through the stub at `path`, and no compiler compares the two.
+    HiddenByStub { path: RelPath },
     /// The language or a library calls the symbol for code that does not name it, and no server reports that code.
     CalledUnnamed,
     /// The symbol is used without being named, so the index cannot find its uses in the `count` projects that the
@@ -331,6 +333,8 @@ pub enum UnverifiedReason {
     ByShape,
     /// It is in a string that a macro or a framework reads as a name.
     InString,
+    /// It is in an example of a doc comment, which is compiled as a test.
+    InExample,
     /// It imports the file whose default export the symbol is, and gives that no name to follow.
     NamelessImport,
     /// No server answered at all.

@@ -89,6 +89,7 @@ impl fmt::Display for Gap {
             Self::UnconfirmedPlaces { count, reason } => write!(f, "{} {reason}", plural(*count, "place")),
             Self::AliasInIgnoredFile { path, alias } => write!(f, "{path} calls it {alias}, and is ignored"),
             Self::DeclarationNotLoaded { scope } => write!(f, "its file is outside the loaded projects, {scope}"),
+            Self::HiddenByStub { path } => write!(f, "its importers are checked against {path}, and not against it"),
             Self::CalledUnnamed => f.write_str("code can call it without naming it, and those calls are not listed"),
             Self::NamelessUsesWithLoadWarnings => {
                 f.write_str("its uses hold no name to check by, and the server loaded with warnings")
@@ -329,6 +330,7 @@ impl fmt::Display for UnverifiedReason {
             Self::OutOfTime => "not checked in time. Ask again to go on",
             Self::ByShape => "matched by name and shape, which the server cannot confirm",
             Self::InString => "where a string names it",
+            Self::InExample => "in examples that are compiled as tests",
             Self::NamelessImport => "where its file is imported, perhaps for its default export",
             Self::NoServer => "not checked by any server",
         })

@@ -22,6 +22,8 @@ pub(super) struct EditedPlaces {
     /// Whether the server would keep the old name in an export, as in `export { nice as pretty }`. The edit that is
     /// recorded here does not, so those who import the name have to be renamed too.
     pub(super) has_dropped_alias: bool,
+    /// Whether the server keeps the old name as a key, as in `module.exports = { pretty: nice }`.
+    pub(super) has_kept_key: bool,
 }
 
 struct FilePlaces {
@@ -38,6 +40,7 @@ impl EditedPlaces {
             by_file: BTreeMap::new(),
             only_swaps_names: true,
             has_dropped_alias: false,
+            has_kept_key: false,
         }
     }
 
@@ -51,6 +54,7 @@ impl EditedPlaces {
                 edit.text.clone_from(&new);
                 self.has_dropped_alias = true;
             }
+            self.has_kept_key |= edit.text == format!("{old}: {new}");
             self.only_swaps_names &= swaps.contains(&edit.text) && edit.span.of(source.text()) == old;
             self.file(path, source.hash()).edits.push(edit);
         }

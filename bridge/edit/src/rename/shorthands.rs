@@ -1,12 +1,17 @@
 //! This module keeps a rename from changing the keys that shorthands make.
 //!
 //! In `const tools = { twice }; tools.twice()`, a server counts `tools.twice` among the uses of the function. But when
-//! the function is renamed, the object keeps its key: `{ twice: double }`.
+//! the function is renamed, the object keeps its key: `{ twice: double }`. Likewise, the variable that
+//! `const { twice } = require("./math")` declares keeps its name.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use symbridge_base::error::Result;
+use symbridge_cache::index::Document;
+use symbridge_cache::languages::rules::editing::Shorthands;
+use symbridge_cache::syntax;
+use symbridge_cache::text::words::find_whole;
 use symbridge_navigate::binding::{Definition, bind};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
@@ -15,7 +20,8 @@ use symbridge_workspace::Query;
 
 use super::places::EditedPlaces;
 
-/// Takes out of `uses` those that the server has not `edited`, and that mean a key which another of them declares.
+/// Takes out of `uses` those that the server has not `edited`, and that mean a key or a variable which a shorthand
+/// declares.
 pub(super) async fn drop_uses_of_keys(
     query: &Query,
     target: &Target,
@@ -23,7 +29,8 @@ pub(super) async fn drop_uses_of_keys(
     edited: &EditedPlaces,
 ) -> Result<()> {
     let missed: Vec<Site> = uses.iter().filter(|site| !edited.has(site)).cloned().collect();
-    if target.language().editing.shorthands.is_none() || missed.is_empty() {
+    let Some(shorthands) = target.language().editing.shorthands else { return Ok(()) };
+    if missed.is_empty() {
         return Ok(());
     }
     let sites = &missed;
@@ -42,6 +49,35 @@ pub(super) async fn drop_uses_of_keys(
             }
         }
     }
+
+    let name = target.symbol().name.clone();
+    let has_kept_key = edited.has_kept_key;
+    let find_by_syntax = move |query: &Query| {
+        let mut kept = Vec::new();
+        for in_one_file in missed.chunk_by(|a, b| a.file.path == b.file.path) {
+            let document = query.workspace.document(&in_one_file[0].file)?;
+            let has_own_variable = destructures(&document, &name, shorthands);
+            for site in in_one_file {
+                let is_member_access = document.source.text()[..site.offset as usize].ends_with('.');
+                let keeps_its_name = if is_member_access { has_kept_key } else { has_own_variable };
+                if keeps_its_name {
+                    kept.push(site.key());
+                }
+            }
+        }
+        Ok(kept)
+    };
+    of_keys.extend(query.blocking(find_by_syntax).await?);
     uses.retain(|site| !of_keys.contains(&site.key()));
     Ok(())
+}
+
+/// Whether `document` declares a variable called `name` by a shorthand.
+fn destructures(document: &Document, name: &str, shorthands: Shorthands) -> bool {
+    let text = document.source.text();
+    let Ok(tree) = syntax::tree(document.grammar, text) else { return false };
+    find_whole(text, name, &[]).any(|offset| {
+        let node = tree.root_node().descendant_for_byte_range(offset, offset + name.len());
+        node.is_some_and(|node| node.kind() == shorthands.in_pattern)
+    })
 }

@@ -65,7 +65,7 @@ pub struct File {
     pub(crate) folder: usize,
 }
 
-/// Where a node stands in the whole project. What its own file says of it is in [`NodeFacts`].
+/// Where a node, which is a declaration or a whole file, stands in the project. What its own file says of it is in [`NodeFacts`].
 #[derive(Clone, Copy)]
 pub struct Node {
     /// The position of its file in [`Graph::files`].
@@ -151,7 +151,7 @@ impl Graph {
         Some(file.node_of(id))
     }
 
-    /// The .NET projects that compile the file of `node`.
+    /// The .NET projects that compile the file of `node`, by their positions in [`Graph::projects`].
     pub fn projects_of(&self, node: NodeId) -> &[usize] {
         &self.compilations.projects[self.compilation_of(node)]
     }

@@ -68,13 +68,24 @@ impl<'a> DefinitionReader<'a> {
         let name = word_at(asked, offset);
         let mut binding = Vec::new();
         for location in locations {
-            if let Some(definition) = self.definition(location)
+            if let Some(definition) = self.definition(location).or_else(|| self.whole_module(asked, location))
                 && !self.is_stale(&definition, name)
             {
                 binding.push(definition);
             }
         }
         binding
+    }
+
+    /// Reads a location at the very start of another file. That stands for the file as a module, although an import may
+    /// begin there.
+    fn whole_module(&self, asked: &Document, location: &Location) -> Option<Definition> {
+        let document = self.last_document.as_ref().filter(|document| document.path != asked.path)?;
+        let is_in_document = matches!(&location.target, LocationTarget::File(path) if *path == document.path);
+        if !is_in_document || offset_of(self.session, document, location)? != 0 {
+            return None;
+        }
+        Some(Definition::Project(Site::at(document, 0)))
     }
 
     /// Whether `definition` is for an older version of the text, and so rules nothing out. It must be the one that was

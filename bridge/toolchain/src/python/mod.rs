@@ -117,5 +117,14 @@ fn run_quickest(cx: &mut Context, project: Project, mut files: Vec<RelPath>, rep
     if !checker.reads_notebooks() {
         files.retain(|path| path.extension() != NOTEBOOK_EXTENSION);
     }
-    report.extend(cx.take(Check { checker, program, project, files: Files::Named(files) }));
+
+    let mut by_script_folder: BTreeMap<Option<RelPath>, Vec<RelPath>> = BTreeMap::new();
+    for path in files {
+        by_script_folder.entry(projects::script_folder(cx, &project, &path)).or_default().push(path);
+    }
+    for (script_folder, files) in by_script_folder {
+        let mut project = project.clone();
+        project.search_path.splice(..0, script_folder.map(|folder| cx.in_copy(&folder)));
+        report.extend(cx.take(Check { checker, program: program.clone(), project, files: Files::Named(files) }));
+    }
 }

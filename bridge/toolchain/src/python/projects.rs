@@ -65,6 +65,29 @@ impl Projects {
     }
 }
 
+/// Returns the folder that Python or pytest puts on the search path to run the file at `path`, if the file imports from
+/// there and `project` does not have that folder anyway. So `tests/test_cart.py` finds `tests/helpers.py`.
+pub(super) fn script_folder(cx: &Context, project: &Project, path: &RelPath) -> Option<RelPath> {
+    let folder = path.parent().ancestors().find(|folder| !cx.copy.has(&folder.child("__init__.py")))?;
+    if project.search_path.contains(&cx.in_copy(&folder)) {
+        return None;
+    }
+    for line in cx.read(path).text().lines().map(str::trim_start) {
+        let Some(imported) = line.strip_prefix("from ").or_else(|| line.strip_prefix("import ")) else { continue };
+        let module = imported.split(['.', ' ', ',']).next().unwrap_or_default();
+        let is_beside = |file: String| cx.copy.has(&folder.resolve(&file));
+        // In a package without an `__init__.py`, `shop/json.py` that imports `json` means the library's.
+        let is_itself = folder.child(&format!("{module}.py")) == *path;
+        if !module.is_empty()
+            && !is_itself
+            && [format!("{module}.py"), format!("{module}/__init__.py")].into_iter().any(is_beside)
+        {
+            return Some(folder);
+        }
+    }
+    None
+}
+
 /// Returns the folders from which the modules of the project in `folder` are named.
 fn import_roots(cx: &Context, folder: &RelPath) -> Vec<RelPath> {
     let sources = folder.child("src");

@@ -52,7 +52,9 @@ pub(super) fn keep_only_failures(findings: &mut [Finding]) {
             if is_guarded(finding) { Weight::Warning } else { finding.weight }
         } else if MISSING_MEMBER.contains(&code) {
             let is_assigned = missing_member(finding).is_some_and(|member| assigned_members.contains(member));
-            if is_assigned || is_guarded_import(finding) { Weight::Warning } else { Weight::NotFound }
+            // A mixin uses the members of the classes that it is mixed into.
+            let is_of_mixin = is_own_member_of_mixin(finding);
+            if is_assigned || is_of_mixin || is_guarded_import(finding) { Weight::Warning } else { Weight::NotFound }
         } else if FAILURES.contains(&code) && !is_guarded_import(finding) {
             finding.weight
         } else {
@@ -87,6 +89,14 @@ fn assigns_member(text: &str, member: &str) -> bool {
 fn lines_upwards(finding: &Finding) -> impl Iterator<Item = &str> {
     let source = &finding.document.source;
     (0..=source.lines().line_of(finding.span.start)).rev().filter_map(|number| source.line(number))
+}
+
+/// Whether the finding is about `self.member` in a class whose name has `Mixin`.
+fn is_own_member_of_mixin(finding: &Finding) -> bool {
+    let Some(member) = missing_member(finding) else { return false };
+    let is_own = lines_upwards(finding).next().is_some_and(|line| line.contains(&format!("self.{member}")));
+    let header = lines_upwards(finding).find(|line| line.starts_with("class ")).unwrap_or_default();
+    is_own && header.split('(').next().is_some_and(|name| name.contains("Mixin"))
 }
 
 fn indentation(line: &str) -> usize {
@@ -154,6 +164,8 @@ mod tests {
     fn a_member_that_is_assigned_from_outside_is_there() {
         let message = "Object of type `A` has no attribute `size`";
         check("a.size == 1", "missing-attribute", message, Weight::NotFound);
+        check("class LogMixin:\n    def f(self): self.size", "missing-attribute", message, Weight::Warning);
+        check("class Log(Mixin):\n    def f(self): self.size", "missing-attribute", message, Weight::NotFound);
         check("a.size = 1\nprint(a.size)", "missing-attribute", message, Weight::Warning);
         check("setattr(a, 'size', 1)\nprint(a.size)", "missing-attribute", message, Weight::Warning);
     }

@@ -60,7 +60,13 @@ pub(crate) fn check(cx: &mut Context, scope: &Scope) -> Report {
     let required = required_files(cx, scope, &sources, is_project_file, |edited| imports.with_dependents(cx, edited));
     let mut report = Report::requiring(required);
 
-    let (projects, failures) = projects::needed_for(cx, &packages, &imports, &report.required);
+    // A project compiles what it imports with its own options, under which even an edited body can be wrong.
+    let mut compiled_with = report.required.clone();
+    if let Scope::Edit { changes, .. } = scope {
+        let importers = imports.with_dependents(cx, changes.keys().cloned().collect());
+        compiled_with.extend(importers.into_iter().filter(|path| !cx.is_ignored(path)));
+    }
+    let (projects, failures) = projects::needed_for(cx, &packages, &imports, &compiled_with);
     report.gaps.extend(failures);
     for project in &projects {
         let is_built = projects::is_used_as_built(project, &projects, &packages);

@@ -2,19 +2,20 @@
 //!
 //! The copy is checked with the edit. Only if that finds errors is it checked without, to learn which of them are new.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use similar::DiffTag;
 use symbridge_base::diff::compare;
 use symbridge_base::error::Result;
-use symbridge_base::gap::Gap;
+use symbridge_base::gap::{Gap, WhyNotCompiled};
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::Language;
 use symbridge_cache::text::{RelPath, Span};
+use symbridge_navigate::strings::scripts_holding;
 use symbridge_servers::Severity;
-use symbridge_toolchain::{FileText, Report, Scope, State, Weight};
+use symbridge_toolchain::{FileText, Reach, Report, Scope, State, Weight};
 use symbridge_workspace::Query;
 use tokio::time::Instant;
 
@@ -57,9 +58,11 @@ pub(super) async fn check(
     let own = own_files.to_vec();
     let describe = move |query: &Query| {
         let changes: BTreeMap<_, _> = own.iter().map(|file| (file.path.clone(), changed_spans(file))).collect();
-        Ok((changes, reach_of(query, language, &own)))
+        let reach = reach_of(query, language, &own);
+        let unseen = if reach == Reach::Bodies { Vec::new() } else { unseen_users(query, language, &own)? };
+        Ok((changes, reach, unseen))
     };
-    let (changes, reach) = query.blocking(describe).await?;
+    let (changes, reach, unseen) = query.blocking(describe).await?;
 
     let edit = Edit {
         files: all_files.to_vec(),
@@ -91,6 +94,8 @@ pub(super) async fn check(
         None => Verdict::unknown(Gap::CheckUnfinished { time_limit: request.time_limit(query) }),
     };
 
+    verdict.gaps.extend(unseen);
+
     // The grammar is all that has read the files which the compiler has left out.
     if verdict.introduced.is_empty() && verdict.was_compiled {
         let unread = own_files.iter().filter(|file| !verdict.evidence.has_checked(&file.path));
@@ -99,6 +104,28 @@ pub(super) async fn check(
     hints::add_with_any_server(query, language.name, own_files, &mut verdict.introduced).await;
     let compiled = if verdict.was_compiled { Compiled::InAllConfigurations } else { Compiled::Partly };
     Ok(Some(CompilerVerdict { verdict, compiled }))
+}
+
+/// Returns a gap for each way in which code can use the edited `files` without the compiler seeing it. Blocks.
+fn unseen_users(query: &Query, language: &Language, files: &[EditedFile]) -> Result<Vec<Gap>> {
+    let mut gaps = Vec::new();
+    let mut scripts = BTreeSet::new();
+    for file in files {
+        for stub in language.navigation.stubs_of(&file.path) {
+            // Whoever edits both has had the stub checked, and has said what importers are to see.
+            if query.workspace.index.contains(&stub) && !files.iter().any(|other| other.path == stub) {
+                gaps.push(Gap::HiddenByStub { path: stub });
+            }
+        }
+        // A script has to name the module to import it, or the package that it is in.
+        for name in [file.path.stem(), file.path.parent().file_name()].into_iter().filter(|name| !name.is_empty()) {
+            scripts.extend(scripts_holding(query, language, name)?.into_iter().map(|script| script.path));
+        }
+    }
+    if !scripts.is_empty() {
+        gaps.push(Gap::NotCompiled { reason: WhyNotCompiled::NotRead, paths: scripts.into_iter().collect() });
+    }
+    Ok(gaps)
 }
 
 impl Edit {

@@ -40,7 +40,8 @@ pub struct Query {
     progress: Progress,
     /// When the call first cross-checked a server's answer against the index.
     cross_check_start: Arc<OnceLock<Instant>>,
-    /// A sentence that the answer is to mention, whatever the tool.
+    /// A sentence that the answer is to mention whatever the tool, such as that a fallback server was used. The first
+    /// that is set stays.
     notice: Arc<OnceLock<String>>,
 }
 
@@ -95,12 +96,16 @@ impl Query {
         Instant::now() + self.time_left().mul_f64(share)
     }
 
-    /// Returns the same call, with its deadline after `share` of the time left.
+    /// Returns the same call, with its deadline after `share` of the time left. Its `cancelled` still fires only with
+    /// the whole call's.
     pub fn shortened(&self, share: f64) -> Self {
         Self { deadline: self.share_of_time(share), ..self.clone() }
     }
 
-    /// Returns a query for work that goes on after the call has ended, for at most `time_limit`.
+    /// Returns a query for work that goes on after the call has ended.
+    ///
+    /// `time_limit` gives its deadline, which limits parsing and the waits for servers and compilers. Nothing fires its
+    /// `cancelled`, so other work runs to its end.
     pub fn detached(&self, time_limit: Duration) -> Self {
         let deadline = Instant::now() + time_limit;
         let no_progress = Arc::new(|_| {});
@@ -116,7 +121,8 @@ impl Query {
         Self { cross_check_start: Arc::new(self.deadline.into()), ..self.clone() }
     }
 
-    /// Returns when the call is to stop checking places and following links. The next call goes on from there.
+    /// Returns when the call is to stop cross-checking, and walking a call graph or a hierarchy. The first use starts
+    /// the clock. The server's answers are cached, so a call that is repeated gets further.
     pub fn cross_check_deadline(&self) -> Instant {
         let start = *self.cross_check_start.get_or_init(Instant::now);
         self.server_deadline().min(start + CROSS_CHECK_TIME)

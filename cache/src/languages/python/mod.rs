@@ -35,6 +35,8 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    stub_endings: &[".pyi"],
+    interpreters: &["python", "pypy", "uv"],
     modules: Modules::Files { folder_stems: &["__init__"] },
     initializer_name: Some("__init__"),
     has_bases_in_parentheses: true,

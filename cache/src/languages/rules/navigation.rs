@@ -1,6 +1,7 @@
 //! These rules say how a language's symbols are named, found and followed.
 
 use crate::outline::{Kind, Symbol};
+use crate::text::RelPath;
 use crate::text::words::words;
 
 /// What a language says about how symbols are named, found and followed.
@@ -37,6 +38,13 @@ pub struct NavigationRules {
     pub injection: Option<Injection>,
     /// Whether a string in an attribute can name a function or a module, as in `#[serde(default = "default_port")]`.
     pub attributes_name_code: bool,
+    /// Whether the examples in doc comments are compiled as tests.
+    pub compiles_doc_examples: bool,
+    /// How the name of a stub ends, such as `.pyi`. A stub declares what the source of the same name beside it has, and
+    /// importers see only the stub.
+    pub stub_endings: &'static [&'static str],
+    /// The programs that run a script of this language, one of which its `#!` line names.
+    pub interpreters: &'static [&'static str],
 
     /// A name alone can be a call, as `save` is in Ruby.
     pub has_calls_without_parentheses: bool,
@@ -70,6 +78,9 @@ impl NavigationRules {
         unnamed_calls: UnnamedCalls::Members(|_| false),
         injection: None,
         attributes_name_code: false,
+        compiles_doc_examples: false,
+        stub_endings: &[],
+        interpreters: &[],
         has_calls_without_parentheses: false,
         keywords_before_parentheses: COMMON_KEYWORDS,
         has_bases_in_parentheses: false,
@@ -80,6 +91,12 @@ impl NavigationRules {
 
     /// The rules to start from for a language in which parameters tell methods of one name apart.
     pub(crate) const OVERLOADING: Self = Self { has_overloads: true, overrides_by_parameters: true, ..Self::DEFAULT };
+
+    /// Returns the paths that a stub for the source at `path` can have.
+    pub fn stubs_of(&self, path: &RelPath) -> Vec<RelPath> {
+        let stubs = self.stub_endings.iter().map(|ending| path.parent().child(&format!("{}{ending}", path.stem())));
+        stubs.filter(|stub| stub != path).collect()
+    }
 }
 
 /// The members that code can call without naming them, and whose calls a server then does not report.

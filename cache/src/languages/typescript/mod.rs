@@ -37,6 +37,8 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    stub_endings: &[".d.ts", ".d.mts", ".d.cts"],
+    interpreters: &["node", "tsx", "bun", "deno"],
     modules: Modules::Files { folder_stems: &["index"] },
     built_form: BuiltForm::DeclarationFiles { suffix: ".d.ts", packages_folder: "node_modules/" },
     unnamed_calls: UnnamedCalls::Members(is_called_by_syntax),

@@ -172,7 +172,7 @@ impl Reader<'_> {
         let Self { program, site } = *self;
         let key_count = usize::from(method.is_keyed);
         // The first value is the service in `AddScoped(service, provider)` and in `AddScoped(typeof(Mail))`, but not in
-        // `AddSingleton(new Mail())`.
+        // `AddSingleton(new Mail())`. A call with neither types nor values registers nothing.
         let passes_service = types.is_empty() && (values.len() > 1 + key_count || self.is_type_object(values.first()?));
 
         let mut rest = values.iter().copied();
@@ -201,6 +201,7 @@ impl Reader<'_> {
         {
             service = self.inferred_service(value).or_else(|| provided.clone());
         }
+        // `AddScoped<IMail, Smtp>(factory)` names the implementation itself.
         let implementation = types.get(1).cloned().or(provided);
 
         let mut notes = Vec::new();
