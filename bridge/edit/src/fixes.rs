@@ -19,10 +19,11 @@ struct Progress {
     draft: Draft,
     /// The files of the current language that have yet to be fixed.
     pending: VecDeque<RelPath>,
-    /// How many files of the current language there was no time for.
+    /// How many files of the current language there was no time for, or the server could not check this time.
     out_of_time: usize,
     /// How many diagnostics each fix removed, by the diagnostics' code and the fix's title.
     fixed: BTreeMap<(String, String), usize>,
+    /// How many diagnostics have no fix that works.
     unfixable: usize,
 }
 
@@ -100,7 +101,11 @@ impl Fixer<'_> {
         path: &RelPath,
         progress: &mut Progress,
     ) -> Result<(), RequestError> {
-        let mut remaining = self.selected_diagnostics(lease, &mut progress.draft, path).await?.unwrap_or_default();
+        let Some(mut remaining) = self.selected_diagnostics(lease, &mut progress.draft, path).await? else {
+            // The server has checked this file a moment ago, so asking again may well succeed.
+            progress.out_of_time += 1;
+            return Ok(());
+        };
         // The first `skipped` of the remaining diagnostics have no fix that works.
         let mut skipped = 0;
         while let Some(diagnostic) = remaining.get(skipped).cloned() {
@@ -116,6 +121,8 @@ impl Fixer<'_> {
             if let Some(left) = left.filter(|left| left.len() < remaining.len()) {
                 *progress.fixed.entry((diagnostic.code, fix.title)).or_default() += remaining.len() - left.len();
                 progress.draft = fixed_draft;
+                // A fix can also remove diagnostics that were skipped. None that is left may be passed over untried.
+                skipped = skipped.saturating_sub(remaining.len() - left.len() - 1);
                 remaining = left;
             } else {
                 // The server has been shown the useless fix, and has to be taken back to the text without it.

@@ -43,10 +43,8 @@ fn by_record(target: &Target) -> Option<ImplicitUse> {
     if symbol.kind != Kind::Field {
         return None;
     }
-    let document = target.document();
-    let has_tag = symbol.extent.of(document.source.text()).ends_with("\"`");
-    let owner = Target { declarations: vec![(document.clone(), document.outline.parent(target.id())?)] };
-    if has_tag || by_attribute(&owner).is_some() { Some(ImplicitUse::RecordField) } else { None }
+    let has_tag = symbol.extent.of(target.document().source.text()).ends_with("\"`");
+    if has_tag || !target.owner()?.attributes.is_empty() { Some(ImplicitUse::RecordField) } else { None }
 }
 
 /// Says why a library or a test runner may call the symbol by its name, although it has no references.

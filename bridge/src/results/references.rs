@@ -17,6 +17,7 @@ pub(crate) enum ReferenceCounts {
         files: usize,
         /// How many more name a member that it overrides or implements, or one that overrides it.
         indirect: usize,
+        /// How many places have the name, and may or may not mean the symbol.
         unverified: usize,
         coverage: Coverage,
     },

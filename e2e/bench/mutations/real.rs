@@ -49,11 +49,19 @@ struct Tally {
     command_seconds: Vec<f64>,
 }
 
+impl Arguments {
+    /// Returns the project's root and its sources, once it has passed its check.
+    pub(super) fn sound_project(&self) -> Result<(PathBuf, Sources)> {
+        let root = self.project.canonicalize()?;
+        let first = check(&root, &self.command)?;
+        ensure!(first.status.success(), "the project fails its check to begin with:\n{}", printed(&first));
+        let sources = Sources::read(&root, self.language)?;
+        Ok((root, sources))
+    }
+}
+
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let root = arguments.project.canonicalize()?;
-    let first = check(&root, &arguments.command)?;
-    ensure!(first.status.success(), "the project fails its check to begin with:\n{}", printed(&first));
-    let sources = Sources::read(&root, arguments.language)?;
+    let (root, sources) = arguments.sound_project()?;
     let symbridge = Symbridge::new(&arguments.symbridge);
     let home = symbridge.empty_home(&root)?;
     let mut session = home.serve()?;

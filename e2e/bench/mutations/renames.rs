@@ -37,10 +37,7 @@ struct Drawn<'a> {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let root = arguments.project.canonicalize()?;
-    let first = check(&root, &arguments.command)?;
-    ensure!(first.status.success(), "the project fails its check to begin with:\n{}", printed(&first));
-    let sources = Sources::read(&root, arguments.language)?;
+    let (root, sources) = arguments.sound_project()?;
     let symbridge = Symbridge::new(&arguments.symbridge);
     let home = symbridge.empty_home(&root)?;
     let mut session = home.serve()?;

@@ -20,7 +20,8 @@ pub(super) enum Audience {
 
 /// Collects the patches of as many whole files as fit. Blocks.
 ///
-/// If any is left out or had to be decoded, the exact patch of the whole change is saved in a file too.
+/// If any is left out or had to be decoded, the exact patch of the whole change is saved in a file too. For an
+/// undo, `change` has been reversed already, and `direction` only goes into that file's name.
 pub(super) fn diff_of(workspace: &Workspace, change: &Change, direction: Direction, audience: Audience) -> Diff {
     let mut shown = Diff::default();
     for file in &change.files {

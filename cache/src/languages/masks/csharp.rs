@@ -43,7 +43,7 @@ struct Mask<'t> {
 }
 
 impl Mask<'_> {
-    /// Writes `new` over the start of each `old`.
+    /// Writes `new` where each `old` begins. It may be longer than `old` only if the text is sure to go on.
     fn respell(&mut self, old: &str, new: &str) {
         self.respell_if(old, new, |_, _| true);
     }
@@ -51,7 +51,8 @@ impl Mask<'_> {
     /// Like [`Self::respell`], but only where `is_meant` accepts the text before and after `old`.
     fn respell_if(&mut self, old: &str, new: &str, is_meant: impl Fn(&str, &str) -> bool) {
         for at in memchr::memmem::find_iter(self.text.as_bytes(), old) {
-            if is_meant(&self.text[..at], &self.text[at + old.len()..]) {
+            // After a backslash, the first letter is part of an escape in a string, as in "\nint(x)".
+            if !self.text[..at].ends_with('\\') && is_meant(&self.text[..at], &self.text[at + old.len()..]) {
                 self.bytes[at..at + new.len()].copy_from_slice(new.as_bytes());
             }
         }

@@ -86,6 +86,7 @@ impl Family {
         Ok(all)
     }
 
+    /// The places that the server has reported for the family, without its declarations.
     pub(super) fn uses(&self) -> impl Iterator<Item = Site> {
         self.places.values().map(|(_, site)| site.clone()).filter(|site| !site.is_declaration)
     }

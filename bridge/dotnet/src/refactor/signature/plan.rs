@@ -91,6 +91,8 @@ impl Job {
         draft.objections = unknown_uses(query, &found, coverage);
         self.report_unseen_callers(query, &mut draft)?;
 
+        // Finding the family can turn up uses too, which a server may not report again. A place that is in both lists is
+        // rewritten once.
         let mut uses = found.confirmed;
         uses.extend(self.family.uses());
         let prunable = rewrite::write(query, &self.declarations, uses, &self.change, &mut draft)?;
@@ -131,7 +133,7 @@ impl Job {
         if member.symbol().has(Modifiers::EXTERN) {
             return Some(ImplicitUse::External);
         }
-        // Frameworks that call a method by its attribute can pass a token.
+        // Frameworks that call a method by its attribute can pass a cancellation token.
         if self.change.adds_token { None } else { implicit::by_attribute(member) }
     }
 }

@@ -57,7 +57,9 @@ pub(super) fn may_be_use(file: &ParsedFile, offset: u32, members: &Target, chang
     }
     match Call::at(file, offset, members, change) {
         Ok(call) => call.is_some(),
-        // What cannot be a call with the method's parameters means something else of that name.
+        // What cannot be a call with the method's parameters means something else of that name. `ImplicitCall` is what
+        // a constructor's name gives where it is used as a type, as in `Order last`. Only a server could tell that from
+        // a call that the language makes.
         Err(Obstacle::ArgumentsDoNotMatch | Obstacle::ImplicitCall) => false,
         Err(_) => true,
     }
