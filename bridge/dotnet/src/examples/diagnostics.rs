@@ -73,7 +73,9 @@ fn not_found(session: &Session, wanted: &Wanted, other_lines: &[u32]) -> Error {
 
 /// What the server has to run to report `id`. The compiler's own diagnostics need no analyzers, which are slow.
 pub(super) fn extent_for(id: &str) -> Extent {
-    if id.to_uppercase().starts_with("CS") { Extent::Compiler } else { Extent::WithAnalyzers }
+    // An analyzer's id can begin with `CS` too, as `CSE001` does.
+    let is_compilers = id.to_uppercase().strip_prefix("CS").is_some_and(|rest| rest.starts_with(char::is_numeric));
+    if is_compilers { Extent::Compiler } else { Extent::WithAnalyzers }
 }
 
 /// The help page that the server names, or else the usual one for the diagnostic's id.

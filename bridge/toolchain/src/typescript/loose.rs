@@ -1,8 +1,10 @@
 //! This module checks the scripts that no `tsconfig.json` checks, such as a tool's settings or plain JavaScript.
 //!
-//! Their options have to be guessed. So only the errors that no option would take away count as certain.
+//! Their options have to be guessed, from the nearest project file if there is one. So an error that a wrong guess
+//! could well have caused counts only as doubtful.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde_json::{Value, json};
 use symbridge_base::gap::Gap;
@@ -20,6 +22,12 @@ const CONFIG: &str = "tsconfig.loose-files.json";
 /// The codes for an import of a name that the module does not export.
 const MISSING_EXPORT: &[u32] = &[2305, 2459, 2460, 2614, 2724];
 const UNKNOWN_NAME: &[u32] = &[2304, 2552, 2584];
+/// The codes of the common syntax errors. The later ones are mostly about what a target or a kind of module allows.
+const SYNTAX_ERRORS: Range<u32> = 1000..1200;
+/// This code lies among those, but the type checker reports it, and only under some options.
+const NO_DEFAULT_EXPORT: u32 = 1192;
+/// The codes of the common type errors. The later ones are mostly for options such as `noImplicitAny`.
+const TYPE_ERRORS: Range<u32> = 2000..3000;
 
 /// Checks some scripts together.
 pub(super) struct CompileLoose {
@@ -59,7 +67,8 @@ impl Step for CompileLoose {
 
         // Node's own modules are there at run time, whether or not their types are installed.
         outcome.findings.retain(|finding| !is_unresolved_import(finding) || !imports_from_node(finding));
-        let mut report = outcome.into_report(cx, true);
+        let checks_javascript = true;
+        let mut report = outcome.into_report(cx, checks_javascript);
         // The files that these import have options of their own, and their projects have the word on them.
         report.findings.retain(|finding| files.contains(&finding.document.path));
         report.doubts.retain(|path, _| files.contains(path));
@@ -74,7 +83,7 @@ impl Step for CompileLoose {
 }
 
 impl CompileLoose {
-    /// Returns a project file that lists `files`, and accepts as much as `tsc` can be made to.
+    /// Returns a project file that lists `files`, and allows every kind of import. It is no stricter than `base`.
     fn config(&self, cx: &Context, tsc: &Tsc, files: &BTreeSet<RelPath>) -> Value {
         let mut options = json!({
             "allowJs": true, "checkJs": true, "noEmit": true, "skipLibCheck": true, "resolveJsonModule": true,
@@ -115,9 +124,13 @@ fn imports_from_node(finding: &Finding) -> bool {
     finding.message.split('\'').nth(1).is_some_and(|specifier| is_built_into_node(package_name(specifier)))
 }
 
+/// Says how much `finding` counts, given that the options were guessed.
+///
+/// Syntax errors and missing exports are there under any options. A common type error in TypeScript counts too, since
+/// its types are written out, and are only as strict as those of the project around it.
 fn weight_of(finding: &Finding) -> Weight {
     let number = number_of(finding);
-    let is_syntax_error = (1000..1200).contains(&number) && number != 1192;
+    let is_syntax_error = SYNTAX_ERRORS.contains(&number) && number != NO_DEFAULT_EXPORT;
     if is_syntax_error || MISSING_EXPORT.contains(&number) {
         return Weight::Error;
     }
@@ -125,7 +138,7 @@ fn weight_of(finding: &Finding) -> Weight {
         return Weight::NotFound;
     }
     // The types of JavaScript are guesses too, and it may use globals that a browser or a test runner provides.
-    if finding.document.path.has_extension(JAVASCRIPT_EXTENSIONS) || !(2000..3000).contains(&number) {
+    if finding.document.path.has_extension(JAVASCRIPT_EXTENSIONS) || !TYPE_ERRORS.contains(&number) {
         return Weight::Doubtful;
     }
     if UNKNOWN_NAME.contains(&number) { Weight::NotFound } else { finding.weight }

@@ -66,7 +66,14 @@ async fn check_in_session(
     if uncertain > 0 {
         gaps.push(Gap::UncertainErrorsLeftOut { count: uncertain });
     }
-    let shortfalls: BTreeMap<_, _> = targets.iter().map(|target| (&target.project, target.shortfalls())).collect();
+    let mut shortfalls: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for target in &targets {
+        // A project has a target for each of its frameworks, and one that lacks nothing must not hide one that does.
+        let of_project = shortfalls.entry(&target.project).or_default();
+        if of_project.is_empty() {
+            *of_project = target.shortfalls();
+        }
+    }
     gaps.extend(findings::shortfall_gaps(shortfalls));
     if !selection.place.is_file {
         gaps.extend(findings::failed_projects(&session));

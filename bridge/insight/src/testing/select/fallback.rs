@@ -23,7 +23,7 @@ const DATA_FOLDERS: &[&str] =
 pub(super) struct Fallback {
     pub(super) path: RelPath,
     pub(super) reason: Untraceable,
-    /// The .NET projects that it concerns, with all that depend on them.
+    /// The .NET projects that it concerns, with all that depend on them, by their positions in [`Projects::all`].
     pub(super) projects: Vec<usize>,
     /// The other languages that it concerns.
     pub(super) languages: Vec<&'static Language>,
@@ -104,7 +104,7 @@ fn language_of_manifest(path: &RelPath) -> Option<&'static Language> {
 
 /// Whether a change to the file is taken to affect no test. That holds for notices, for the settings of
 /// editors, hosting and CI, and for documents that lie neither among tests nor in a project's folder.
-pub(super) fn is_inert(projects: &Projects, path: &RelPath) -> bool {
+pub(super) fn is_inert(index: &Index, projects: &Projects, path: &RelPath) -> bool {
     const NOTICES: &[&str] =
         &["readme", "changelog", "changes", "license", "licence", "contributing", "authors", "notice"];
     const DOCUMENT_EXTENSIONS: &[&str] = &["md", "mdx", "rst", "adoc", "png", "jpg", "svg", "gif", "ico"];
@@ -112,24 +112,30 @@ pub(super) fn is_inert(projects: &Projects, path: &RelPath) -> bool {
         &[".github", ".gitlab", ".vscode", ".idea", ".devcontainer", ".symbridge", ".serena", ".claude"];
     const REPOSITORY_FILES: &[&str] = &[".gitignore", ".gitattributes", ".mailmap", "CODEOWNERS", "LICENSE"];
 
+    if path.parent().as_str().split('/').any(may_hold_test_data) {
+        return false;
+    }
     let top_folder = path.as_str().split('/').next().unwrap_or_default();
     let is_document = path.has_extension(DOCUMENT_EXTENSIONS);
     let is_notice = is_one_of(path.stem(), NOTICES) && (is_document || path.has_extension(&["", "txt"]));
     if is_notice || is_one_of(top_folder, TOOL_FOLDERS) || REPOSITORY_FILES.contains(&path.file_name()) {
         return true;
     }
-    if !is_document && !is_one_of(top_folder, &["doc", "docs"]) {
+    // A folder `doc` can also hold a package, such as one that writes manual pages.
+    let is_source = index.grammar_of(path).is_some_and(|grammar| grammar.can_parse());
+    if is_source || (!is_document && !is_one_of(top_folder, &["doc", "docs"])) {
         return false;
     }
     // A project at the root holds every file, which says nothing about this one.
     let is_in_project = projects.holding(path).iter().any(|&project| !projects.all[project].path.parent().is_root());
-    !is_in_project && !path.parent().as_str().split('/').any(may_hold_test_data)
+    !is_in_project
 }
 
 /// Whether the name `folder` suggests tests or their data. This is wider than the rule for test code, since taking
 /// a test's data for a document would skip the test.
 fn may_hold_test_data(folder: &str) -> bool {
     is_test_folder(folder)
+        || DATA_FOLDERS.contains(&folder)
         || mentions_tests(folder)
         || pieces(folder).any(|word| is_one_of(word, &["spec", "specs", "fixture", "fixtures"]))
 }

@@ -57,7 +57,7 @@ impl Scope {
     ) -> Result<Self> {
         let projects = query.workspace.dotnet_projects();
         let (inert, files): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| fallback::is_inert(&projects, &file.path));
+            files.into_iter().partition(|file| fallback::is_inert(&query.workspace.index, &projects, &file.path));
         let changed_languages: BTreeSet<_> = files.iter().filter_map(|file| language_of(query, file)).collect();
         let mut scope = Self::default();
         scope.load_graphs(query, overlay, |language| changed_languages.contains(language))?;

@@ -118,6 +118,21 @@ def test_nothing(): pass  # No subprocess here.
 }
 
 #[test]
+fn code_among_the_docs_and_a_readme_among_test_data_are_not_inert() {
+    let fixture = "
+//- doc/pages.py
+def page(): return 1
+//- test_pages.py
+from doc.pages import page
+def test_page(): page()
+//- fixtures/README.md
+text
+";
+    check(fixture, "doc/pages.py", ("return 1", "return 20"), &["test_pages.py::test_page > page"]);
+    check(fixture, "fixtures/README.md", ("text", "longer"), &["test_pages.py::test_page", "not narrowed: NoSource"]);
+}
+
+#[test]
 fn a_comment_chooses_nothing() {
     check(PYTHON, "shop.py", ("return 1", "return 1 # One."), &[]);
 }
