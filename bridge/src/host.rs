@@ -179,6 +179,8 @@ impl Shared {
             client_env: ClientEnv::new(settings.variables, &machine.folders).map_err(io::Error::other)?,
             working_folder: root.clone(),
             root: Some(root.clone()),
+            // The client's own process has settled which project it may open. Trust in the project's settings does not
+            // come from this, but from `named_roots`.
             origin: Origin::Named,
             launcher: None,
         }))

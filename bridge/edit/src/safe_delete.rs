@@ -24,7 +24,7 @@ const LISTED_GENERATED_USES: usize = 5;
 pub async fn plan(query: &Query, target: Target) -> Result<Draft> {
     declarations::check_editable(target.document())?;
     let (SortedReferences { references: mut found, indirect }, coverage) = sorted_references(query, &target).await?;
-    // A call through a base would run other code afterwards, or none.
+    // Calls through a base count as uses. After the deletion they would run another implementation, or none.
     found.confirmed.extend(indirect);
     found.confirmed.sort_by_cached_key(Site::key);
     query.blocking(move |query| plan_with_references(query, &target, &found, coverage)).await

@@ -90,7 +90,8 @@ async fn add_server_outline(query: &Query, document: &Document) -> Result<()> {
 /// Returns the language whose server can outline `document`, if that server is running or is worth starting.
 fn server_to_ask(workspace: &Workspace, document: &Document) -> Option<String> {
     let language = workspace.language_of(&document.path)?;
-    // Markup such as a Razor page counts as a file of its language, but is not written in that language.
+    // Markup such as a Razor page counts as a file of its language, but is not written in that language. If the
+    // settings give its extension to another server, the names differ, and that server is asked.
     let is_markup = !document.grammar.can_parse() && document.grammar.language_name() == language;
     // The language of a plain file has an empty name.
     if language.is_empty() || is_markup {
@@ -108,5 +109,6 @@ fn is_mostly_unread(document: &Document) -> bool {
     }
     let outline = &document.outline;
     let widest_damage = outline.damage.iter().map(|span| span.range().len()).max().unwrap_or_default();
+    // A file that was skipped is binary, huge or very slow to parse, which is no reason to start a server.
     outline.skip.is_none() && widest_damage * 100 > document.source.text().len() * MAX_DAMAGED_PERCENT
 }

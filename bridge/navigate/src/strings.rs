@@ -5,7 +5,6 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::Language;
-use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{RelPath, any_holds, find_holding};
 use symbridge_workspace::Query;
@@ -36,7 +35,7 @@ const LOCK_FILES: &[&str] = &["package-lock.json", "npm-shrinkwrap.json", "pnpm-
 
 /// Finds the strings, settings and markup that may mean `target`, in order. Blocks.
 ///
-/// A string may if it has no spaces, like `"shop.cart.total"` and unlike a sentence. Files of the target's own language
+/// A string may if it has no spaces or slashes, like `"shop.cart.total"` and unlike a sentence. Files of the target's own language
 /// that no grammar parses are left out, since the search for references has those.
 pub fn naming(query: &Query, target: &Target) -> Result<Vec<Site>> {
     let name = &*target.symbol().name;
@@ -92,8 +91,9 @@ pub(crate) fn holders_of(query: &Query, name: &str, includes: impl Fn(&RelPath) 
     let index = &query.workspace.index;
     let read_if_holder = |path: &RelPath| {
         query.cancelled.check().ok()?;
-        let source = index.read_source(path).ok().filter(|source| source.text().contains(name))?;
-        index.read(path).ok().or_else(|| Some(Document::unsaved(path.clone(), Grammar::PLAIN, source.into())))
+        // Reading the text first spares parsing the files that do not hold the name.
+        let is_holder = index.read_source(path).ok()?.text().contains(name);
+        if is_holder { index.read(path).ok() } else { None }
     };
     let documents = index.paths(&RelPath::root(), includes).par_iter().filter_map(read_if_holder).collect();
     query.cancelled.check()?;

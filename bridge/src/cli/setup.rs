@@ -54,8 +54,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return if client_plans.is_empty() { print_plans(&[settings_plan]) } else { print_plans(&client_plans) };
     }
 
-    // A project's settings may choose servers only if the user has named the project or registered it. The entries in
-    // the clients' files do not name it, so it is registered.
+    // Running `setup` says that the user trusts this project, so that its settings may choose servers. Registering
+    // records that. `--project` in a client's entry would say it too, but several clients' entries do not have that.
     if !user_settings.projects.iter().any(|registered| is_same_project(&registered.root, &project.root)) {
         register_as(folders, &user_settings.free_name(&project.root), &project.root)?;
     }

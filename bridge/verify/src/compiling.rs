@@ -52,8 +52,9 @@ pub(crate) struct Job<F> {
     pub(crate) scope: Scope,
     /// What the copy is to have in place of the files on disk.
     pub(crate) texts: Vec<FileText>,
-    /// The texts of another state of the copy, which `conclude` wants to know.
-    pub(crate) other_texts: Vec<FileText>,
+    /// The edited files as they were before the edit, or none in a check of the project. They are only hashed here, so
+    /// that `conclude` can look up the errors that are remembered for that state.
+    pub(crate) texts_before: Vec<FileText>,
     /// Makes the result. It is still on the compiler's thread, and can run it again.
     pub(crate) conclude: F,
 }
@@ -64,8 +65,8 @@ pub(crate) struct Finished<'a> {
     pub(crate) checked: &'a Checked,
     /// The state that has been checked.
     pub(crate) state: State,
-    /// The state that the copy would be in with [`Job::other_texts`].
-    pub(crate) other_state: State,
+    /// The state that the copy would be in with [`Job::texts_before`].
+    pub(crate) state_before: State,
 }
 
 /// Runs `job`, and waits for it until `deadline`. It returns `None` if the time runs out first.
@@ -100,11 +101,11 @@ fn run_blocking<T, F>(query: &Query, job: Job<F>, is_wanted: impl Fn() -> bool) 
 where
     F: FnOnce(Finished<'_>) -> Result<T, Gap>,
 {
-    let Job { language, scope, texts, other_texts, conclude } = job;
+    let Job { language, scope, texts, texts_before, conclude } = job;
     let Some(mut compiler) = Compiler::open(query, language, &is_wanted)? else { return Ok(None) };
     compiler.put(&texts)?;
     let state = compiler.state_with(&[]);
-    let other_state = compiler.state_with(&other_texts);
+    let state_before = compiler.state_with(&texts_before);
 
     let runs = query.workspace.language_slot::<Runs>(language);
     let is_same_check =
@@ -114,7 +115,7 @@ where
     runs.is_warm.store(true, Ordering::Relaxed);
 
     if is_wanted() {
-        let result = conclude(Finished { compiler: &mut compiler, checked: &checked, state, other_state })?;
+        let result = conclude(Finished { compiler: &mut compiler, checked: &checked, state, state_before })?;
         if is_wanted() {
             return Ok(Some(result));
         }

@@ -23,6 +23,9 @@ pub(crate) enum Reader {
     /// type's members, given the parser of the language's first file type.
     Template(OutlineTemplate),
     /// The file has code of the language among other text. The function finds it, for the language's first file type.
+    ///
+    /// Code that `is_escaped` is encoded, as a notebook's is in JSON strings. It is only roughly restored, so what the
+    /// grammar cannot read is not taken for an error, and its declarations cannot be edited.
     Embedded { find_code: fn(&str) -> EmbeddedCode, is_escaped: bool },
     /// The file can use the language's names, but no grammar here can read it. Only its words are known.
     Words,
@@ -57,7 +60,7 @@ impl FileType {
         Self { name, extensions, file_names: &[], reader: Reader::Template(outline) }
     }
 
-    /// Files that hold code among other text. It `is_escaped` if it is not written as it would be in a file of its own.
+    /// Files that hold code among other text. See [`Reader::Embedded`].
     pub(super) const fn embedding(
         name: &'static str,
         extensions: &'static [&'static str],

@@ -39,7 +39,7 @@ pub struct Symbol {
     /// The whole declaration with its attributes, without the doc comment above it. Where one
     /// statement declares several names, it is only this name's part.
     pub extent: Span,
-    /// The whole statement, if it declares several names.
+    /// The whole statement, if the name is only a part of it: `int a, b;` or `const { a } = c`.
     pub statement: Option<Span>,
     pub name_span: Span,
     /// Its attributes, annotations or decorators, in order.

@@ -7,7 +7,7 @@ use symbridge_cache::syntax::Symbol;
 use symbridge_cache::text::words::is_word_char;
 use symbridge_cache::text::{Replacement, Span};
 
-use super::body::replace_with_separator;
+use super::body::{replace_with_separator, split_comment};
 use super::layout::Layout;
 use crate::line_ends::to_lf;
 
@@ -18,11 +18,12 @@ pub(super) fn replace(layout: Layout<'_>, symbol: &Symbol, statement: Span, code
     let keeps_the_others = |edit: &Replacement| keeps_other_names(layout, symbol, statement, &parts, edit);
     let is_name_only = has_value_elsewhere(layout, symbol, statement);
 
-    // First the code is tried as the whole statement, and then as the symbol's part. The first try is skipped where it
-    // could take a mere part for the whole: if the code is the old part itself, or if no other name would be missed, as
-    // for the `b` of `struct a { } b;`. A name such as the `a` of `const { a } = c` is tried all the same, since its
-    // value can change only with the whole statement.
-    if (parts.len() > 1 || is_name_only) && code != symbol.extent.of(layout.text) {
+    // The code is taken for the whole statement if the other names survive that. If there are no others, this proves
+    // nothing. So the `b` of `struct a { } b;`, whose type is no part, is never replaced whole. The `a` of
+    // `const { a } = c` may be, since its value can change in no other way, but not by a mere name.
+    let may_be_whole = parts.len() > 1 || (is_name_only && !code.chars().all(is_word_char));
+    let is_old_part = code == symbol.extent.of(layout.text);
+    if may_be_whole && !is_old_part {
         let edit = replace_with_separator(layout, statement, code);
         if keeps_the_others(&edit) {
             return Ok(edit);
@@ -36,7 +37,9 @@ pub(super) fn replace(layout: Layout<'_>, symbol: &Symbol, statement: Span, code
     if !is_name_only || own_part.chars().all(is_word_char) {
         let edit = Replacement::new(symbol.extent, own_part);
         let changes_nothing = to_lf(symbol.extent.of(layout.text)) == own_part;
-        if changes_nothing || keeps_the_others(&edit) {
+        // A comment at the end of the part would swallow the rest of its line.
+        let ends_in_comment = !split_comment(layout, symbol.extent, own_part).1.is_empty();
+        if changes_nothing || (!ends_in_comment && keeps_the_others(&edit)) {
             return Ok(edit);
         }
     }

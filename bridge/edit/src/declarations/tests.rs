@@ -568,3 +568,14 @@ fn only_a_real_comment_at_the_end_of_new_code_goes_after_the_separator() {
         ],
     );
 }
+
+#[test]
+fn one_part_of_a_statement_takes_nothing_else_with_it() {
+    check(
+        replace,
+        &[
+            ["a.js", "let a = 1, b = 2; f();\n", "b", "b = 3 // why", "refused:"],
+            ["a.js", "const { a } = c;\n", "a", "x", "const { x } = c;\n"],
+        ],
+    );
+}

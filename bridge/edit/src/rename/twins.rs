@@ -26,6 +26,7 @@ pub(super) struct Twins {
     pub(super) possible: Vec<Site>,
 }
 
+/// Returns the twins of `target` that the server has not `edited`. It is asked only about those that syntax cannot decide.
 pub(super) async fn find(query: &Query, target: &Target, edited: &EditedPlaces) -> Result<Twins> {
     let own = target.clone();
     let mut namesakes = query.blocking(move |query| namesakes_nearby(query, &own)).await?;
@@ -36,6 +37,8 @@ pub(super) async fn find(query: &Query, target: &Target, edited: &EditedPlaces) 
     for (site, is_certain) in namesakes {
         if is_certain { twins.certain.push(site) } else { others.push(site) }
     }
+    // Only modules that lie side by side can hold a twin in another scope. Elsewhere, a namesake that is not certain to
+    // be one is another symbol.
     if target.language().editing.twins != TwinPlace::ModulesOfFolder || others.is_empty() {
         return Ok(twins);
     }
@@ -59,17 +62,20 @@ fn namesakes_nearby(query: &Query, target: &Target) -> Result<Vec<(Site, bool)>>
     let symbol = target.symbol();
     let mut found = Vec::new();
     for site in declarations_named(query, &symbol.name, target.language(), |kind| kind == symbol.kind)? {
-        // `unix/mod.rs` and `windows/mod.rs` lie side by side as `unix.rs` and `windows.rs` do.
-        let is_nearby = site.file.path.parent() == own.path.parent()
-            || site.file.path.parent().parent() == own.path.parent().parent();
-        if !is_nearby {
+        // A module can be a file or a folder, so `unix.rs`, `wasm/mod.rs` and `windows/files.rs` all lie side by side.
+        let is_nearby = [own.path.parent(), own.path.parent().parent()]
+            .iter()
+            .any(|folder| site.file.path.parent() == *folder || site.file.path.parent().parent() == *folder);
+        // A Go package can have any number of functions called `init` or `_`.
+        let may_be_repeated = &*symbol.name == "_" || target.language().editing.entry_points.contains(&&*symbol.name);
+        if !is_nearby || may_be_repeated {
             continue;
         }
         let other = Target::around(query, &site)?;
         let are_in_one_scope = is_same_scope(own, target.id(), other.document(), other.id());
         let is_certain = match target.language().editing.twins {
             // Two declarations of one name in one package can only be for different platforms or tags.
-            TwinPlace::FilesOfPackage => are_in_one_scope && package_clause(&other) == package_clause(target),
+            TwinPlace::FilesOfPackage => are_in_one_scope && package_name(&other) == package_name(target),
             // The same holds in one module or block.
             TwinPlace::ModulesOfFolder => {
                 site.file.path == own.path && own.outline.parent(other.id()) == own.outline.parent(target.id())
@@ -77,8 +83,8 @@ fn namesakes_nearby(query: &Query, target: &Target) -> Result<Vec<(Site, bool)>>
             // With other parameters it is an overload.
             TwinPlace::Branches => {
                 let has_same_parameters = other.symbol().parameters == symbol.parameters;
-                let are_conditional = is_conditional(target) && is_conditional(&other);
-                are_in_one_scope && site.file.path == own.path && has_same_parameters && are_conditional
+                let are_apart = is_in_branch_without(target, &other) && is_in_branch_without(&other, target);
+                are_in_one_scope && site.file.path == own.path && has_same_parameters && are_apart
             }
         };
         found.push((site, is_certain));
@@ -86,13 +92,15 @@ fn namesakes_nearby(query: &Query, target: &Target) -> Result<Vec<(Site, bool)>>
     Ok(found)
 }
 
-fn is_conditional(target: &Target) -> bool {
-    let mut regions = target.document().outline.conditionals.iter();
-    regions.any(|region| region.span().holds(target.symbol().name_span.start))
+/// Whether `target` is in some branch of an `#if` that `other` is not in.
+fn is_in_branch_without(target: &Target, other: &Target) -> bool {
+    let regions = target.document().outline.conditionals.iter();
+    let mut branches = regions.filter_map(|region| region.branch_at(target.symbol().name_span.start));
+    branches.any(|branch| !branch.body.holds(other.symbol().name_span.start))
 }
 
-/// Returns the line that names the file's package. A folder can also hold a package of tests, and programs of their own.
-fn package_clause(target: &Target) -> Option<&str> {
+/// Returns the name of the file's package. A folder can also hold a package of tests, and programs of their own.
+fn package_name(target: &Target) -> Option<&str> {
     let line = target.document().source.text().lines().find(|line| line.starts_with("package "))?;
     line.split_whitespace().nth(1)
 }

@@ -84,12 +84,14 @@ pub async fn write_change(
 
     let check_query = query.shortened(SHARE_FOR_CHECK);
     let mut verdict = check_edit(&check_query, &files, change.check_level, change.renamed.as_ref()).await?;
+    // A change with objections is never `clean`.
     if !change.objections.is_empty() {
         verdict.gaps.push(Gap::Objections);
     }
     let has_errors = has_blocking_errors(&change, &verdict, request.direction);
     // `apply_change` checks a change again, at the level that the history has for it. At `Level::Auto`, a change that a
-    // compiler has refused would pass if the next check ran out of time. So from here on it is given all there is.
+    // compiler has refused would pass if the next check ran out of time. So its level is raised to `Compile`,
+    // which may use all of the call's time.
     let must_raise_level = has_errors && verdict.was_compiled && change.check_level != Level::Compile;
 
     let needs_allow_errors = !change.objections.is_empty() || has_errors;

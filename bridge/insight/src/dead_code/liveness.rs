@@ -56,6 +56,8 @@ impl Liveness {
                     walk.pending.push(member);
                 }
             }
+            // Only names in code are followed. What a string, reflection or an implied call may use has a `KeepReason`
+            // already.
             for link in graph.links.uses[node].iter().filter(|link| link.kind == UseKind::Named) {
                 for &part in graph.links.groups.parts_of(link.group()) {
                     walk.mark_used(part, node);
@@ -82,7 +84,7 @@ struct Walk<'a> {
 /// until the part has another user. All other targets are marked at the part's first use, and removed.
 struct Unmarked {
     targets: Vec<NodeId>,
-    /// The owners of the free-standing targets that have been marked.
+    /// The owners of marked free-standing targets, which still wait for a user outside them.
     owners: Vec<NodeId>,
 }
 
@@ -92,7 +94,7 @@ impl Walk<'_> {
         let graph = self.graph;
         let whole_part = || Unmarked { targets: graph.links.groups.part(part).to_vec(), owners: Vec::new() };
         let Unmarked { targets, owners } = self.unmarked.entry(part).or_insert_with(whole_part);
-        if targets.is_empty() {
+        if targets.is_empty() && owners.is_empty() {
             return;
         }
 

@@ -68,7 +68,8 @@ impl<'a> StrayNames<'a> {
         let graph = self.graph;
         match graph.nodes[node].owner {
             Some(owner) => self.is_type_near_reflection[owner],
-            // What belongs to no type is found only from its own file, as with Python's `globals()`.
+            // In a script, `globals()` or `eval` can reach a name that belongs to no type. Names are compared and not
+            // files, so a namesake in any file with such reflection counts too.
             None => graph.rules().is_script && self.near_reflection.contains(&Word::of(graph.name(node))),
         }
     }

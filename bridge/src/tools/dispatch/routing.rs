@@ -109,10 +109,11 @@ fn find_change(client: &Client, id: &str) -> Option<OwnChange> {
 fn redirect_to_worktree(root: &Path, arguments: &mut Value) -> Result<Option<PathBuf>> {
     let mut worktrees = BTreeSet::new();
     collect_worktrees(root, arguments, &mut worktrees);
-    // A call has one project, in which a relative path would mean another file than was meant.
+    // A call runs in one project, so all its paths must lead into the same checkout. A relative path counts for the
+    // active one. If it were sent along to a worktree, it would silently mean that worktree's file.
     if worktrees.len() > 1 {
-        let message =
-            "these paths lead into different worktrees. Make one call for each, or give all as absolute paths";
+        let message = "these paths lead into different worktrees. Make one call for each. If all are meant for one, \
+            give them all as absolute paths";
         return Err(Code::InvalidArgument.error(message));
     }
     Ok(worktrees.pop_first().flatten())

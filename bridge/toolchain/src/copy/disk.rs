@@ -1,4 +1,5 @@
-//! This module has the file operations that build a copy. None of them follows a link in the last part of its path.
+//! This module has the file operations that build a copy. None of them writes through a link at the last part of
+//! its path.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -27,7 +28,8 @@ pub(super) fn open_up(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Removes the entries of `folder` whose names `keep` does not accept.
+/// Removes the entries of `folder` whose names `keep` does not accept. It must have been through [`make_folder`], which
+/// makes sure that it is no link to the user's own files.
 pub(super) fn remove_all_but(folder: &Path, keep: impl Fn(&str) -> bool) -> io::Result<()> {
     for entry in folder.read_dir()? {
         let entry = entry?;
@@ -41,7 +43,7 @@ pub(super) fn remove_all_but(folder: &Path, keep: impl Fn(&str) -> bool) -> io::
 /// Removes a file, a link or a whole folder. It is no error if there is none.
 pub(super) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
-        Ok(metadata) if metadata.is_file() => fs::remove_file(path),
+        Ok(metadata) if !metadata.is_dir() && !metadata.is_symlink() => fs::remove_file(path),
         // Given a link, this removes the link and not what it leads to.
         Ok(_) => fs::remove_dir_all(path),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),

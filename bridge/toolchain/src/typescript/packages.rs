@@ -10,7 +10,7 @@ use crate::context::Context;
 pub(super) const MANIFEST: &str = "package.json";
 const DEPENDENCY_LISTS: &[&str] = &["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 #[rustfmt::skip]
-const NODE_MODULES: &[&str] = &[
+const NODE_BUILT_INS: &[&str] = &[
     "assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants", "crypto", "dgram",
     "diagnostics_channel", "dns", "domain", "events", "fs", "http", "http2", "https", "inspector", "module", "net", "os",
     "path", "perf_hooks", "process", "punycode", "querystring", "readline", "repl", "stream", "string_decoder", "timers",
@@ -63,6 +63,8 @@ impl Packages {
         let version = self.wanted_version(folder, name);
 
         // What is installed says best what the name means.
+        // In the private copy, an installed package is a link out to the user's `node_modules`, while a workspace's
+        // package is a link to its own folder (see `copy::listing`). So a real path that stays inside is the project's own.
         let mut places = folder.ancestors().map(|outer| cx.in_copy(&outer).join("node_modules").join(name));
         if let Some(installed) = places.find_map(|place| dunce::canonicalize(place).ok()) {
             if let Some(linked) = cx.path_of(&installed) {
@@ -98,5 +100,5 @@ pub(super) fn package_name(specifier: &str) -> &str {
 }
 
 pub(super) fn is_built_into_node(name: &str) -> bool {
-    name.starts_with("node:") || NODE_MODULES.contains(&name)
+    name.starts_with("node:") || NODE_BUILT_INS.contains(&name)
 }

@@ -74,7 +74,7 @@ pub(super) async fn check(
         language,
         scope: Scope::Edit { changes, reach },
         texts: if request.is_saved { Vec::new() } else { all_files.iter().map(text_after).collect() },
-        other_texts: all_files.iter().map(text_before).collect(),
+        texts_before: all_files.iter().map(text_before).collect(),
         conclude: move |finished: Finished<'_>| edit.conclude(finished),
     };
 
@@ -131,7 +131,7 @@ fn unseen_users(query: &Query, language: &Language, files: &[EditedFile]) -> Res
 impl Edit {
     /// Makes the verdict from the check of the copy with the edit. Blocks.
     fn conclude(self, finished: Finished<'_>) -> Result<Verdict, Gap> {
-        let Finished { compiler, checked, state, other_state: state_before } = finished;
+        let Finished { compiler, checked, state, state_before } = finished;
         let report = &checked.report;
         let errors = errors_of(report);
         self.known.remember(state, errors.clone());

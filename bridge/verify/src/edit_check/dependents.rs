@@ -1,7 +1,8 @@
 //! This module finds how far an edit reaches, by the index alone.
 //!
 //! An edit that leaves every file's surface as it was can break only the edited files. Any other can break any file, so
-//! a language server is asked about all. Names decide only the order, and stand in where no compiler reads a file.
+//! a language server is asked about all, and names decide only the order ([`find_dependents`]). For Cargo, they also
+//! decide which of the code that could not be compiled counts as affected ([`reach_of`]).
 //!
 //! Code mostly depends on a declaration by naming it, or by naming something whose own surface depends on it. So the
 //! search starts from the names of the changed declarations, and follows names until it reaches no new one.
@@ -98,6 +99,7 @@ pub(super) fn reach_of(query: &Query, language: &'static Language, files: &[Edit
     if !search.reaches_all && !search.has_changed_surface {
         return Reach::Bodies;
     }
+    // `Importers` is the widest reach. A toolchain counts a file that can use another's globals as its importer.
     if search.reaches_all || !symbridge_toolchain::needs_changed_names(language) {
         return Reach::Importers;
     }
@@ -232,6 +234,8 @@ impl<'a> Search<'a> {
         }
 
         let is_used_unnamed = is_never_named || self.is_used_by_syntax(symbol);
+        // A member of C#'s `extension(Cart cart) { ... }` has no `this` parameter. Its block, which has no name and so
+        // is transparent, shows what it is.
         let is_extension = symbol.has(Modifiers::EXTENSION) || parent.is_some_and(|parent| parent.is_transparent);
         if self.rules.members_are_used_by_name && is_used_unnamed && is_extension {
             // Its uses name neither it nor the type that declares it.

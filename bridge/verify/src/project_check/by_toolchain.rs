@@ -23,7 +23,7 @@ pub(super) async fn check(
         language,
         scope: Scope::Place(selection.place.path.clone()),
         texts: Vec::new(),
-        other_texts: Vec::new(),
+        texts_before: Vec::new(),
         conclude: |finished: Finished<'_>| Ok(finished.checked.report.clone()),
     };
     let mut report = ProjectReport::empty();

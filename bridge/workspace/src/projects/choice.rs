@@ -52,6 +52,7 @@ pub(super) fn default_choice(index: &Index, solutions: &[RelPath], projects: &[R
     } else if projects.len() > MAX_UNSCOPED_PROJECTS {
         ScopeSummary::TooManyProjects { projects: nearest_first(projects) }
     } else {
+        // Visual Basic projects can use the C# ones, and so are loaded with them. Alone, they are no reason to load any.
         let visual_basic = index.paths(&RelPath::root(), |path| is_visual_basic_project(path) && !path.is_outside());
         return Choice { files: [projects, &visual_basic].concat(), summary: ScopeSummary::AllProjects };
     };

@@ -345,8 +345,10 @@ fn is_in_named_object(cx: &Collector<'_>) -> bool {
     let is_wrapper = |kind: &str| matches!(kind, "as_expression" | "satisfies_expression" | "parenthesized_expression");
     // Ancestor 0 is the object. Up to two wrappers, as in `({ ... }) as const`, may lie between it and what names it.
     let holder = (1..4).map(|level| cx.ancestor_kind(level)).find(|kind| !is_wrapper(kind));
-    matches!(holder, Some("variable_declarator" | "export_statement" | "assignment_expression"))
-        && cx.scope_kind().is_none_or(|kind| matches!(kind, Kind::Constant | Kind::Variable))
+    let has_name = matches!(holder, Some("variable_declarator" | "export_statement" | "assignment_expression"));
+    // The object's variable must be in the outline itself, which a function's locals are not. There is no scope for an
+    // assignment at the top of a file, such as `module.exports = { ... }`.
+    has_name && cx.scope_kind().is_none_or(|kind| matches!(kind, Kind::Constant | Kind::Variable))
 }
 
 /// Adds a member of a class, an interface, or an object or object type that has a name.

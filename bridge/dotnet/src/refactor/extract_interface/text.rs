@@ -21,7 +21,10 @@ struct InnerName<'a> {
 
 /// The interface `name` with `members`.
 ///
-/// It will stand where the type `outermost` of the first part does, so its first line has no indentation.
+/// It goes in a new file, and is never nested.
+///
+/// `outermost` is the top-level type around the first part, or that type itself. It gives the indentation and the outer
+/// `#if`s. The first line has no indentation, since `new_file::create` puts it in place.
 pub(super) fn interface_text(
     parts: &[Part],
     members: &[Member<'_>],

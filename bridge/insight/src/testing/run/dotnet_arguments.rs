@@ -141,6 +141,9 @@ fn expression(selection: &Selection<'_>) -> Option<String> {
 }
 
 /// Chooses the classes of `tests`, in the path `/assembly/namespace/class/method`.
+///
+/// The filter is one such path, which cannot pair each class with its own methods. So whole classes run, also their
+/// tests that were not chosen.
 fn tunit_filter(tests: &[Test]) -> String {
     let mut classes = BTreeSet::new();
     for test in tests {

@@ -28,6 +28,7 @@ pub(super) fn hide_directives<'t>(text: &'t str, masked: &mut [u8]) -> Vec<Token
         let (comments, words): (Vec<_>, Vec<_>) = rest_of_line.partition(Token::is_comment);
         let end = words.last().unwrap_or(&token).span.end;
         match words.first().map_or("", |keyword| keyword.text) {
+            // It is kept, since the outline lists it as an import.
             "include" => {}
             // The grammar ends a macro at its first comment, so those before its last word must go.
             "define" => blank(&comments[..comments.partition_point(|comment| comment.span.end < end)], masked),
