@@ -217,7 +217,7 @@ fn add_in_examples(query: &Query, target: &Target, uses: &mut UnnamedUses) -> Re
     let extension = target.document().path.extension();
     for document in holders_of(query, name, |path| path.extension() == extension)? {
         let text = document.source.text();
-        for example in doc_examples(text) {
+        for example in doc_examples(text, target.language().name) {
             if owner.is_none_or(|owner| words(example.of(text)).any(|word| word == &*owner.name)) {
                 for offset in find_whole(example.of(text), name, &[]) {
                     let site = Site::at(&document, example.start + offset as u32);
@@ -230,8 +230,9 @@ fn add_in_examples(query: &Query, target: &Target, uses: &mut UnnamedUses) -> Re
 }
 
 /// Returns the fenced blocks in the `///` and `//!` comments of `text`, but for those marked as not to be compiled.
-fn doc_examples(text: &str) -> Vec<Span> {
-    const COMPILED_MARKS: &[&str] = &["rust", "no_run", "should_panic", "edition2018", "edition2021", "edition2024"];
+fn doc_examples(text: &str, language_name: &str) -> Vec<Span> {
+    const COMPILED_MARKS: &[&str] = &["no_run", "should_panic", "edition2018", "edition2021", "edition2024"];
+    let is_compiled = |mark: &str| mark == language_name || COMPILED_MARKS.contains(&mark);
 
     let mut examples = Vec::new();
     // The start of the block that is open, and whether it is compiled.
@@ -243,7 +244,7 @@ fn doc_examples(text: &str) -> Vec<Span> {
             match open.take() {
                 Some((start, true)) => examples.push(Span::new(start, offset)),
                 Some((_, false)) => {}
-                None => open = Some((offset, words(marks).all(|mark| COMPILED_MARKS.contains(&mark)))),
+                None => open = Some((offset, words(marks).all(is_compiled))),
             }
         }
         offset += line.len();
