@@ -35,8 +35,8 @@ const LOCK_FILES: &[&str] = &["package-lock.json", "npm-shrinkwrap.json", "pnpm-
 
 /// Finds the strings, settings and markup that may mean `target`, in order. Blocks.
 ///
-/// A string may if it has no spaces or slashes, like `"shop.cart.total"` and unlike a sentence. Files of the target's own language
-/// that no grammar parses are left out, since the search for references has those.
+/// A string may if it has no spaces or slashes, like `"shop.cart.total"` and unlike a sentence. Files of the
+/// target's own language that no grammar parses are left out, since the search for references has those.
 pub fn naming(query: &Query, target: &Target) -> Result<Vec<Site>> {
     let name = &*target.symbol().name;
     let index = &query.workspace.index;

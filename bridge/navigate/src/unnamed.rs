@@ -52,7 +52,9 @@ pub(crate) async fn find(
     }
     let is_named_in_attributes =
         rules.attributes_name_code && (symbol.kind.is_callable() || symbol.kind.is_namespace());
-    if injection.is_none() && !is_named_in_attributes && !rules.compiles_doc_examples && rules.interpreters.is_empty() {
+    // An example is compiled as a crate of its own, and so can use only what is public.
+    let is_named_in_examples = rules.compiles_doc_examples && symbol.visibility == Visibility::Public;
+    if injection.is_none() && !is_named_in_attributes && !is_named_in_examples && rules.interpreters.is_empty() {
         return Ok(UnnamedUses::default());
     }
 
@@ -63,13 +65,18 @@ pub(crate) async fn find(
         if let Some(injection) = injection {
             add_injected(query, &target, injection, others, &mut uses)?;
         }
-        if is_named_in_attributes {
-            add_in_attributes(query, &target, &mut uses)?;
-        }
-        if rules.compiles_doc_examples {
-            add_in_examples(query, &target, &mut uses)?;
-        }
         let name = &*target.symbol().name;
+        if is_named_in_attributes || is_named_in_examples {
+            let extension = target.document().path.extension();
+            for document in holders_of(query, name, |path| path.extension() == extension)? {
+                if is_named_in_attributes {
+                    add_in_attributes(&document, name, &mut uses);
+                }
+                if is_named_in_examples {
+                    add_in_examples(&document, &target, &mut uses);
+                }
+            }
+        }
         for script in scripts_holding(query, target.language(), name)? {
             for offset in find_whole(script.source.text(), name, &[]) {
                 uses.unverified.push((Site::at(&script, offset as u32), UnverifiedReason::NotRead));
@@ -97,7 +104,10 @@ async fn is_called_unnamed(query: &Query, session: &Arc<Session>, target: &Targe
             // Asked about a type's method, the server answers with the interfaces' methods that it implements.
             let (document, offset) = target.loaded_name(&query.workspace);
             let implemented = query.in_time(session.implementations(document, offset)).await?.unwrap_or_default();
-            let is_in_project = |location: &Location| matches!(&location.target, LocationTarget::File(path) if query.workspace.index.contains(path));
+            let is_in_project = |location: &Location| match &location.target {
+                LocationTarget::File(path) => query.workspace.index.contains(path),
+                LocationTarget::Virtual(_) => false,
+            };
             Ok(!implemented.iter().all(is_in_project))
         }
         UnnamedCalls::LibraryInterfaces => Ok(false),
@@ -176,21 +186,16 @@ fn header_span(document: &Document, function: &Symbol) -> Span {
     Span { start, end: start + end as u32 }
 }
 
-/// Adds the strings in attributes that name `target`, as in `#[serde(default = "default_port")]`. Blocks.
-fn add_in_attributes(query: &Query, target: &Target, uses: &mut UnnamedUses) -> Result<()> {
-    let name = &*target.symbol().name;
-    let extension = target.document().path.extension();
-    for document in holders_of(query, name, |path| path.extension() == extension)? {
-        let text = document.source.text();
-        for attribute in document.outline.symbols.iter().flat_map(|symbol| &symbol.attributes) {
-            for offset in find_whole(attribute.of(text), name, &[]).map(|at| attribute.start as usize + at) {
-                if is_path_in_attribute(text, offset, name) {
-                    uses.unverified.push((Site::at(&document, offset as u32), UnverifiedReason::InString));
-                }
+/// Adds the strings in the attributes of `document` that mean `name`, as in `#[serde(default = "default_port")]`.
+fn add_in_attributes(document: &Document, name: &str, uses: &mut UnnamedUses) {
+    let text = document.source.text();
+    for attribute in document.outline.symbols.iter().flat_map(|symbol| &symbol.attributes) {
+        for offset in find_whole(attribute.of(text), name, &[]).map(|at| attribute.start as usize + at) {
+            if is_path_in_attribute(text, offset, name) {
+                uses.unverified.push((Site::at(document, offset as u32), UnverifiedReason::InString));
             }
         }
     }
-    Ok(())
 }
 
 /// Whether the `name` at `offset` ends a string that is the value of a key which takes a path, unlike `rename = "a"`.
@@ -205,28 +210,19 @@ fn is_path_in_attribute(text: &str, offset: usize, name: &str) -> bool {
     text[offset + name.len()..].starts_with('"') && !KEYS_OF_TEXT.contains(&key)
 }
 
-/// Adds the places where an example in a doc comment holds the name of `target`, and for a member also its type's.
-/// Blocks.
-fn add_in_examples(query: &Query, target: &Target, uses: &mut UnnamedUses) -> Result<()> {
-    // An example is compiled as a crate of its own, and so can use only what is public.
-    if target.symbol().visibility != Visibility::Public {
-        return Ok(());
-    }
-    let name = &*target.symbol().name;
+/// Adds the places where an example in the docs of `document` holds the name of `target`, and for a member also its
+/// type's.
+fn add_in_examples(document: &Document, target: &Target, uses: &mut UnnamedUses) {
+    let text = document.source.text();
     let owner = target.owner().filter(|owner| !owner.kind.is_namespace());
-    let extension = target.document().path.extension();
-    for document in holders_of(query, name, |path| path.extension() == extension)? {
-        let text = document.source.text();
-        for example in doc_examples(text, target.language().name) {
-            if owner.is_none_or(|owner| words(example.of(text)).any(|word| word == &*owner.name)) {
-                for offset in find_whole(example.of(text), name, &[]) {
-                    let site = Site::at(&document, example.start + offset as u32);
-                    uses.unverified.push((site, UnverifiedReason::InExample));
-                }
+    for example in doc_examples(text, target.language().name) {
+        if owner.is_none_or(|owner| words(example.of(text)).any(|word| word == &*owner.name)) {
+            for offset in find_whole(example.of(text), &target.symbol().name, &[]) {
+                let site = Site::at(document, example.start + offset as u32);
+                uses.unverified.push((site, UnverifiedReason::InExample));
             }
         }
     }
-    Ok(())
 }
 
 /// Returns the fenced blocks in the `///` and `//!` comments of `text`, but for those marked as not to be compiled.

@@ -197,7 +197,9 @@ fn add_assigned<'t>(cx: &mut Collector<'t>, statement: Node<'t>, assignment: Nod
     let values = items_of(assignment.part_of_kind("expression_list"));
     let is_local = statement.has_part("local");
 
-    if let (&[target], &[value]) = (&targets[..], &values[..]) {
+    if targets.len() == 1 && values.len() == 1 {
+        let target = targets[0];
+        let value = values[0];
         if is_local && let Some(import) = named_import(cx, statement, target, value) {
             cx.add_import(import);
             return Some(());

@@ -28,8 +28,8 @@ pub(super) async fn drop_uses_of_keys(
     uses: &mut Vec<Site>,
     edited: &EditedPlaces,
 ) -> Result<()> {
-    let missed: Vec<Site> = uses.iter().filter(|site| !edited.has(site)).cloned().collect();
     let Some(shorthands) = target.language().editing.shorthands else { return Ok(()) };
+    let missed: Vec<Site> = uses.iter().filter(|site| !edited.has(site)).cloned().collect();
     if missed.is_empty() {
         return Ok(());
     }

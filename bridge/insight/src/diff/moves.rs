@@ -86,8 +86,8 @@ fn unique_pairs<K: Hash + Eq>(
 
     let mut pairs = Vec::new();
     for (removals, additions) in groups.values() {
-        if let (&[removal], &[addition]) = (&removals[..], &additions[..]) {
-            pairs.push((removal, addition));
+        if removals.len() == 1 && additions.len() == 1 {
+            pairs.push((removals[0], additions[0]));
         }
     }
     pairs
