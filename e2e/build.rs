@@ -23,6 +23,7 @@ fn main() {
         ("bash-language-server", is_installed("bash-language-server")),
         ("lua-language-server", is_installed("lua-language-server")),
         ("pytest", is_installed("pytest")),
+        ("project-tools", is_set("E2E_PROJECT_TOOLS")),
         ("npm", is_installed("npm")),
         ("pwsh", is_installed("pwsh")),
         ("mcp-sdk", is_installed("node") && is_set("E2E_NODE_PACKAGES")),
@@ -35,6 +36,8 @@ fn main() {
         ("jdtls", is_installed("jdtls")),
         ("kotlin-language-server", is_installed("kotlin-language-server")),
         ("dart", is_installed("dart")),
+        ("intelephense", is_installed("intelephense")),
+        ("maven-repository", is_set("E2E_MAVEN_REPOSITORY")),
         ("more-sdks", is_set("E2E_DOTNET_8")),
     ];
 

@@ -50,7 +50,7 @@ pub(crate) struct Client {
     /// Whether the agent has chosen the active project. From then on, MCP roots do not change it.
     has_agent_chosen: AtomicBool,
     folder_access: Mutex<FolderAccess>,
-    /// Every root that has been active.
+    /// Every root that has been active. The agent can name these by their folders' names, even if they are not registered.
     visited: Mutex<BTreeSet<PathBuf>>,
     /// The projects that it has worked on in this process. Holding them keeps their servers alive.
     open_projects: Mutex<HashMap<PathBuf, Arc<Project>>>,
@@ -90,7 +90,8 @@ impl Client {
         self.active_root.lock().clone()
     }
 
-    /// Opens the project in this process, and recovers from a write that a crash has interrupted there.
+    /// Opens the project in this process, and recovers from a write that a crash has interrupted there. If the client or the
+    /// project is read-only, that write is only reported.
     pub(crate) fn workspace_at(&self, root: &Path) -> Result<Arc<Workspace>> {
         let mut open_projects = self.open_projects.lock();
         let project = open_projects.entry(root.to_owned()).or_insert_with(|| self.app.project(root)).clone();

@@ -33,6 +33,8 @@ enum Command {
     RealVerdicts(mutations::real::Arguments),
     /// Rename seeded symbols of a real repository, to test the references that are called complete
     RealReferences(mutations::real::Arguments),
+    /// Make seeded refactorings in a real repository, each of which must build or be declined, and undo them
+    RealRefactorings(mutations::real::Arguments),
     /// Time two C# servers to their first complete references, and weigh them; needs Linux
     CsharpServers(csharp_servers::Arguments),
     /// Replace declarations with their own printed source, which must change nothing
@@ -65,6 +67,7 @@ fn main() -> anyhow::Result<()> {
         Command::Mutations(arguments) => mutations::run(&arguments),
         Command::RealVerdicts(arguments) => mutations::real::run(&arguments),
         Command::RealReferences(arguments) => mutations::renames::run(&arguments),
+        Command::RealRefactorings(arguments) => mutations::refactorings::run(&arguments),
         Command::CsharpServers(arguments) => csharp_servers::run(&arguments),
         Command::Rewrites(arguments) => rewrites::run(&arguments),
         Command::Selection(arguments) => selection::run(&arguments),

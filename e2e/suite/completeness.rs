@@ -5,7 +5,7 @@ use symbridge_tests::{Mcp, assert_holds, assert_lacks};
 
 use crate::support::{TSCONFIG, cargo_manifest, project};
 
-fn references(mcp: &mut Mcp, name_path: &str) -> String {
+pub(crate) fn references(mcp: &mut Mcp, name_path: &str) -> String {
     mcp.call("find_referencing_symbols", json!({ "name_path": name_path }))
 }
 
@@ -332,4 +332,151 @@ legacy();
     assert_holds(&refused_deletion(&mut mcp, "Timer/stop"), "hooks.stop");
     let legacy = json!({ "name_path": "legacy", "relative_path": "src/old.js" });
     assert_holds(&mcp.error("safe_delete_symbol", legacy), "src/main.ts");
+}
+
+fn refused_rename(mcp: &mut Mcp, name_path: &str) -> String {
+    mcp.error("rename_symbol", json!({ "name_path": name_path, "new_name": "Other" }))
+}
+
+#[test]
+#[cfg_attr(lacks = "gopls", ignore = "needs gopls")]
+fn a_go_example_is_tied_to_the_name_that_it_shows() {
+    let sandbox = project(
+        "
+//- go.mod
+module example.test/shop
+go 1.21
+//- cart.go
+package shop
+type Cart struct{}
+func (Cart) Total() {}
+func (Cart) Tot() {}
+//- cart_test.go
+package shop
+func ExampleCart_Total_empty() { Cart{}.Total() }
+",
+    );
+    let mut mcp = sandbox.serve();
+    assert_holds(&refused_rename(&mut mcp, "Cart/Total"), "ExampleCart_Total_empty");
+    assert_holds(&references(&mut mcp, "Cart/Tot"), "(complete)");
+}
+
+#[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
+fn strings_hold_the_field_of_a_typed_dictionary_and_the_name_of_a_type_variable() {
+    let sandbox = project(
+        "
+//- box.py
+from typing import TypedDict, TypeVar
+
+Item = TypeVar('Item')
+
+class Box(TypedDict):
+    size: int
+//- main.py
+def show(box):
+    print(box['size'], 'size matters')
+",
+    );
+    let mut mcp = sandbox.serve();
+    assert_holds(&references(&mut mcp, "Box/size"), "1 unverified");
+    assert_holds(&refused_rename(&mut mcp, "Box/size"), "main.py");
+    mcp.call("rename_symbol", json!({ "name_path": "Item", "new_name": "Content" }));
+    assert_holds(&sandbox.read("box.py"), "Content = TypeVar('Content')");
+}
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn an_object_without_a_type_may_fill_an_interface_and_what_is_not_exported_has_no_uses_elsewhere() {
+    let sandbox = project(
+        r#"
+//- src/fetch.ts
+export interface Options { url: string; retries?: number; delay?: number }
+const limit = 3;
+export const get = (options: Options) => (options.retries ?? limit) * (options.delay ?? 1);
+//- src/main.ts
+import { get } from "./fetch";
+const options = { url: "a", retries: 3 };
+get(options);
+get({ url: "b", delay: 1 });
+//- src/Page.astro
+<p>{limit}</p>
+"#,
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    let mut mcp = sandbox.serve();
+    assert_holds(&refused_rename(&mut mcp, "Options/retries"), "src/main.ts");
+    assert_holds(&references(&mut mcp, "Options/delay"), "2 references to Options/delay in 2 files (complete)");
+    assert_holds(&references(&mut mcp, "limit"), "1 reference to limit in 1 file (complete)");
+}
+
+#[test]
+#[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
+fn a_python_name_that_is_patched_or_looked_up_by_a_string_is_not_complete() {
+    let sandbox = project(
+        r#"
+//- shop.py
+def fetch(): return 1
+def store(): return 2
+def close(): return 3
+//- test_shop.py
+from unittest import mock
+import shop
+
+@mock.patch(
+    "shop.fetch",
+)
+def test_fetch(fake):
+    with mock.patch.object(type(shop), "store"):
+        print("close", shop.close())
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    assert_holds(&refused_rename(&mut mcp, "fetch"), "where a string names it");
+    assert_holds(&references(&mut mcp, "store"), "where a string names it");
+    assert_holds(&references(&mut mcp, "close"), "1 reference to close in 1 file (complete)");
+}
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn a_default_export_without_a_name_is_looked_for_only_in_its_importers() {
+    let sandbox = project(
+        r#"
+//- src/en.ts
+export default function () { return "en"; }
+//- src/main.ts
+import * as english from "./en";
+english.default();
+//- src/other.ts
+export const pick = (schema: any) => schema.default(1);
+"#,
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    assert_holds(&references(&mut sandbox.serve(), "default"), "1 reference to default in 1 file (complete)");
+}
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn the_languages_own_words_are_no_uses_and_a_value_is_renamed_with_its_type() {
+    let sandbox = project(
+        "
+//- src/kinds.ts
+export function bigint(): bigint { return 1n; }
+export function tr(): `tr` { return 'tr'; }
+export class Samples { get undefined() { return undefined; } }
+export const Size = { metres: 1 };
+export type Size = typeof Size;
+//- src/page.tsx
+import { Samples, Size, bigint, tr } from './kinds';
+export const size: Size = Size;
+export const row = <tr>{tr()}{bigint()}{new Samples().undefined}</tr>;
+",
+    );
+    sandbox.write("tsconfig.json", TSCONFIG.replace("\"strict\": true", "\"jsx\": \"preserve\""));
+    let mut mcp = sandbox.serve();
+    for name in ["bigint", "tr", "Samples/undefined"] {
+        assert_holds(&references(&mut mcp, name), " in 1 file (complete)");
+    }
+    assert_holds(&mcp.call("rename_symbol", json!({ "name_path": "Size", "new_name": "Length" })), ": clean");
+    assert_holds(&sandbox.read("src/kinds.ts"), "export type Length = typeof Length;");
 }

@@ -9,6 +9,7 @@ mod campaigns;
 mod checking;
 mod clients;
 mod completeness;
+mod components;
 mod crowd;
 mod csharp;
 mod editing;
@@ -20,10 +21,16 @@ mod languages;
 mod machine;
 mod main_job;
 mod navigation;
+mod other_projects;
 mod packages;
 mod refactoring;
 mod restoring;
+#[cfg(unix)]
+mod runners;
 mod servers;
 mod support;
+mod typescript_verdicts;
 mod verdicts;
+#[cfg(unix)]
+mod whole_changes;
 mod wiring;

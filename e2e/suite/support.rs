@@ -64,3 +64,23 @@ pub(crate) const TSCONFIG: &str = r#"{ "include": ["src"], "compilerOptions":
 pub(crate) fn cargo_manifest(name: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
 }
+
+/// Makes it look as if the project had installed the npm package `name`, which must be among those of the tests.
+#[cfg(unix)]
+pub(crate) fn link_npm_package(sandbox: &Sandbox, name: &str) {
+    let installed = Path::new(&std::env::var_os("E2E_NODE_PACKAGES").unwrap()).join("node_modules").join(name);
+    std::fs::create_dir_all(sandbox.root.join("node_modules")).unwrap();
+    std::os::unix::fs::symlink(installed, sandbox.root.join("node_modules").join(name)).unwrap();
+}
+
+/// Makes it look as if the project had installed the test runners and the formatter that come from npm.
+#[cfg(unix)]
+pub(crate) fn link_project_tools(sandbox: &Sandbox) {
+    let installed = Path::new(&std::env::var_os("E2E_PROJECT_TOOLS").unwrap()).join("node_modules");
+    std::fs::create_dir_all(sandbox.root.join("node_modules/.bin")).unwrap();
+    for name in ["vitest", "jest", "prettier"] {
+        for path in [name.to_owned(), format!(".bin/{name}")] {
+            std::os::unix::fs::symlink(installed.join(&path), sandbox.root.join("node_modules").join(&path)).unwrap();
+        }
+    }
+}

@@ -6,24 +6,24 @@ use symbridge_tests::{Mcp, Sandbox, assert_holds, assert_lacks};
 use crate::support::{TSCONFIG, cargo_manifest, project};
 
 /// Returns the answer to a preview of replacing `old` with `new` in the file at `path`, with default settings.
-fn preview(mcp: &mut Mcp, path: &str, old: &str, new: &str) -> String {
+pub(crate) fn preview(mcp: &mut Mcp, path: &str, old: &str, new: &str) -> String {
     let edit = json!({ "op": "replace_text", "relative_path": path, "needle": old, "repl": new });
     mcp.call("apply_edits", json!({ "edits": [edit], "preview": true }))
 }
 
 #[track_caller]
-fn assert_clean(answer: &str) {
+pub(crate) fn assert_clean(answer: &str) {
     assert!(answer.lines().next().unwrap().contains(": clean"), "{answer}");
 }
 
 #[track_caller]
-fn assert_breaks(answer: &str, path: &str) {
+pub(crate) fn assert_breaks(answer: &str, path: &str) {
     assert!(answer.lines().next().unwrap().contains(": introduces"), "{answer}");
     assert!(answer.lines().any(|line| line == path), "{answer}");
 }
 
 #[track_caller]
-fn assert_unverified(answer: &str, path: &str) {
+pub(crate) fn assert_unverified(answer: &str, path: &str) {
     let verdict = answer.lines().next().unwrap();
     assert!(verdict.contains(": unverified") && verdict.contains(path), "{answer}");
 }
@@ -326,4 +326,88 @@ appName();
     sandbox.write("web/tsconfig.json", TSCONFIG);
     sandbox.write("api/tsconfig.json", TSCONFIG.replace(r#""strict""#, r#""lib": ["es2022"], "strict""#));
     assert_breaks(&preview(&mut sandbox.serve(), "web/src/name.ts", "\"shop\"", "document.title"), "web/src/name.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "python-checkers", ignore = "needs ty, pyrefly and mypy")]
+fn python_is_not_clean_with_an_edit_that_is_likely_to_fail_when_run() {
+    let sandbox = project(
+        "
+//- cart.py
+import dataclasses
+import os
+
+class Cart:
+    def total(self) -> int: return 1
+
+async def load() -> int: return 1
+
+@dataclasses.dataclass(frozen=False)
+class Row:
+    size: int
+//- main.py
+import xml.dom
+from typing import TYPE_CHECKING
+from cart import Cart, Row, load
+
+async def run():
+    await load()
+    Row(1).size = xml.dom.Node.TEXT_NODE
+    return Cart().total()
+",
+    );
+    let mut mcp = sandbox.serve();
+    let edits = [
+        ("async def", "def"),
+        ("    def total", "    @property\n    def total"),
+        ("import os", "from main import run"),
+        ("frozen=False", "frozen=True"),
+    ];
+    for (old, new) in edits {
+        let answer = preview(&mut mcp, "cart.py", old, new);
+        assert_unverified(&answer, "below may be no fault");
+        assert_holds(&answer, "\nmain.py\n");
+    }
+    assert_unverified(&preview(&mut mcp, "main.py", "import xml.dom", "import xml"), "below may be no fault");
+    assert_breaks(&preview(&mut mcp, "main.py", "from cart", "if TYPE_CHECKING:\n    from cart"), "main.py");
+    assert_clean(&preview(&mut mcp, "cart.py", "import os", "import sys"));
+}
+
+#[test]
+#[cfg_attr(lacks = "cargo", ignore = "needs cargo")]
+fn rust_that_comes_to_need_a_feature_is_checked_without_it_and_cargo_lists_the_warnings() {
+    let sandbox = project(
+        r#"
+//- src/lib.rs
+#[cfg(feature = "fine")]
+pub fn fine() -> u8 { 1 }
+pub fn rough() -> u8 { let spare = 0; 2 }
+#[test]
+fn it_works() { assert_eq!(3, 3); }
+"#,
+    );
+    sandbox.write("Cargo.toml", cargo_manifest("meter") + "[features]\ndefault = ['fine']\nfine = []\n");
+    let mut mcp = sandbox.serve();
+    assert_breaks(&preview(&mut mcp, "src/lib.rs", "; 2", "; fine()"), "src/lib.rs");
+    assert_clean(&preview(&mut mcp, "src/lib.rs", "(3, 3)", "(1, fine())"));
+    let listed = mcp.call("list_diagnostics", json!({}));
+    assert_holds(&listed, "unused_variables");
+    assert_lacks(&listed, "partial");
+}
+
+#[test]
+#[cfg_attr(lacks = "cargo", ignore = "needs cargo")]
+fn the_integration_tests_of_a_program_cannot_depend_on_its_code() {
+    let sandbox = project(
+        r#"
+//- src/main.rs
+fn width() -> u8 { 1 }
+fn main() { width(); }
+//- tests/run.rs
+#[cfg(target_os = "redox")]
+fn width() {}
+"#,
+    );
+    sandbox.write("Cargo.toml", cargo_manifest("tool"));
+    assert_clean(&preview(&mut sandbox.serve(), "src/main.rs", "u8", "u16"));
 }

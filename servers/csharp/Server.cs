@@ -70,6 +70,9 @@ internal sealed class Server(Connection connection, WorkspaceState workspace, St
             case "textDocument/codeAction":
                 workspace.EnableFixes();
                 return From<CodeFixes.Params>(workspace.Current, fixes.List);
+            case "textDocument/formatting":
+                workspace.EnableFixes();
+                return From<DocumentParams>(workspace.Current, Refactorings.Format);
         }
         return message.Method switch
         {
@@ -103,6 +106,7 @@ internal sealed class Server(Connection connection, WorkspaceState workspace, St
         implementationProvider = true,
         renameProvider = true,
         documentSymbolProvider = true,
+        documentFormattingProvider = true,
         codeActionProvider = new { resolveProvider = true },
         diagnosticProvider = new { interFileDependencies = true, workspaceDiagnostics = false },
     };

@@ -8,7 +8,8 @@ use tokio::process::Command;
 
 use crate::disk;
 
-/// Where tools install themselves below the home folder. Some clients start us with a bare `PATH`.
+/// Where tools install themselves below the home folder. Some clients start us with a bare `PATH`. The last two hold the
+/// servers that Serena.DotNet has installed, for users who come from that program (see `docs/migrating.md`).
 const FOLDERS_IN_HOME: [&str; 9] = [
     ".dotnet/tools",
     ".dotnet",

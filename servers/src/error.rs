@@ -31,7 +31,7 @@ impl ServerError {
 
     /// Whether the server refused the request. Servers do that for kinds of symbol that they do not cover, and callers
     /// then have another way to the answer.
-    pub(crate) fn is_declined(&self) -> bool {
+    pub fn is_declined(&self) -> bool {
         matches!(self, Self::Unsupported(_) | Self::Rejected { .. })
     }
 }

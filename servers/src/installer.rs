@@ -121,6 +121,7 @@ impl Attempt {
             None => true,
             // A caller that asks again after a success has not found the server, which may have been removed since.
             Some(Ok(())) => false,
+            // Another client's environment may have what this attempt lacked, such as `npm` on its `PATH`.
             Some(Err(failure)) => failure.at.elapsed() < RETRY_AFTER && self.environment == *environment,
         }
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use serde_json::json;
 use symbridge_cache::index::Index;
 use symbridge_cache::text::RelPath;
 
@@ -82,6 +83,7 @@ impl Launch {
         if self.uses_python() {
             spec.fill_in("{python}", &self.python().unwrap_or_default().to_string_lossy());
         }
+        self.load_plugins(spec);
         let uses_shared_folder = spec.fill_in("{cache}", &shared_folder.to_string_lossy());
 
         // Each start removes the folders beside its own that have not been written for long. Touching the shared folder
@@ -90,6 +92,32 @@ impl Launch {
             let _ = folder.set_modified(SystemTime::now());
         }
         Arc::new(launch)
+    }
+
+    /// Has `spec` load those of its plugins that the project has files for, and that are installed.
+    fn load_plugins(&self, spec: &mut ServerSpec) {
+        let program = self.installed.program.canonicalize().unwrap_or_else(|_| self.installed.program.clone());
+        let mut loaded = Vec::new();
+        for plugin in &spec.plugins {
+            let files = self.index.paths(&RelPath::root(), |path| path.extension() == plugin.extension);
+            let Some(first_file) = files.first().map(|path| path.under(self.root())) else { continue };
+            // The project's own version comes before the one beside the server.
+            let mut folders = first_file.ancestors().chain(program.ancestors());
+            let Some(location) = folders.find(|it| it.join("node_modules").join(&plugin.package).is_dir()) else {
+                continue;
+            };
+
+            let location = location.to_string_lossy();
+            loaded.push(json!({ "name": plugin.package, "location": location, "languages": [plugin.extension] }));
+            if !plugin.reads_only_from_disk {
+                spec.also_reads.push(plugin.extension.clone());
+            }
+        }
+        if !loaded.is_empty()
+            && let Some(options) = spec.initialization_options.as_object_mut()
+        {
+            options.insert("plugins".to_owned(), loaded.into());
+        }
     }
 
     /// The project's files that are called `name`.
@@ -102,6 +130,7 @@ impl Launch {
         let manifests = self.files_named("Cargo.toml");
         let mut tops = Vec::new();
         for manifest in &manifests {
+            // The text `[workspace` has no closing bracket, so that it also finds a table such as `[workspace.dependencies]`.
             let is_outermost = !manifests.iter().any(|other| other != manifest && other.parent().holds(manifest));
             if is_outermost || self.index.read_source(manifest).is_ok_and(|it| it.text().contains("[workspace")) {
                 tops.push(manifest);

@@ -47,8 +47,8 @@ pub use installer::Installer;
 pub use launch::{Launch, Limits};
 pub use location::{Location, Target, absolute_path};
 pub use session::{
-    Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, ExclusiveLease, Extent, FileChange,
-    FileEdit, FileName, Finding, Findings, Fix, LibrarySymbol, Relation, Relative, Session, Severity, Surveyed,
-    TextEdits, Unresolved, WhyUnchecked,
+    Action, Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, ExclusiveLease, Extent,
+    FileChange, FileEdit, FileName, Finding, Findings, Fix, LibrarySymbol, Relation, Relative, Session, Severity,
+    Surveyed, TextEdits, Unresolved, WhyUnchecked,
 };
 pub use supervisor::{Lease, Server, State, Status, Supervisor};

@@ -1,6 +1,5 @@
 //! Converts between the protocol's URIs and UTF-16 positions and our paths and byte offsets.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use lsp_types::{Position, Range, Url};
@@ -111,19 +110,13 @@ pub fn absolute_path(uri: &str) -> Option<PathBuf> {
 /// Converts between byte offsets and the protocol's positions in one text.
 pub(crate) struct Positions<'a> {
     text: &'a str,
-    lines: Cow<'a, LineIndex>,
+    lines: &'a LineIndex,
 }
 
 impl<'a> Positions<'a> {
     pub(crate) fn new(source: &'a Source, has_unicode_line_breaks: bool) -> Self {
-        let text = source.text();
-        // The source's own index of lines does not break at characters such as U+2028, which ASCII text cannot hold.
-        let lines = if has_unicode_line_breaks && !text.is_ascii() {
-            Cow::Owned(LineIndex::with_unicode_breaks(text))
-        } else {
-            Cow::Borrowed(source.lines())
-        };
-        Self { text, lines }
+        let lines = if has_unicode_line_breaks { source.unicode_lines() } else { source.lines() };
+        Self { text: source.text(), lines }
     }
 
     /// The line of the byte at `offset`, and its column in UTF-16 units. Both count from 0.

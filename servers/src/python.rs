@@ -59,6 +59,8 @@ pub fn environment_interpreter(root: &Path, folder: &RelPath, environment: &Envi
 /// Returns the folders in which the packages of `interpreter`'s environment are installed.
 pub(crate) fn package_folders(interpreter: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
+    // The environment's folder is the interpreter's own, as for `python.exe`, or the one above it, as for `bin/python`.
+    // Below it, packages are in `Lib/site-packages` on Windows, and in a folder like `lib/python3.12/site-packages` elsewhere.
     for prefix in interpreter.ancestors().skip(1).take(2) {
         folders.push(prefix.join("Lib/site-packages"));
         folders.extend(subfolders(&prefix.join("lib")).iter().map(|version| version.join("site-packages")));

@@ -14,6 +14,7 @@ const LOOKALIKES: &[(&str, &str)] = &[
     // The interpreter's executable.
     ("servers/src/python.rs", "python"),
     // The compiler's executable, the extension of its sources, and a directive of `go.mod`.
+    ("bridge/insight/src/testing/run/go.rs", "go"),
     ("bridge/toolchain/src/go/list.rs", "go"),
     ("bridge/toolchain/src/go/mod.rs", "go"),
     ("servers/src/dialect/gopls.rs", "go"),

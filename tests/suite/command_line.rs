@@ -70,7 +70,7 @@ fn tool_sets_are_chosen_by_name_or_relative_to_the_default() {
     };
     assert_eq!(listed("workspace,find_symbol"), ["find_symbol", "activate_project", "get_language_server_status"]);
     assert_eq!(
-        listed("-navigate,-edit,-verify,-insight,+shell"),
+        listed("-navigate,-edit,-verify,-insight,-refactor,+shell"),
         ["activate_project", "get_language_server_status", "execute_shell_command"]
     );
     let unknown = sandbox.run(&["tools", "--tools", "navigat"]);

@@ -86,17 +86,41 @@ fn a_switch_of_thousands_of_files_is_seen_whole() {
 #[test]
 fn ignore_rules_take_effect_as_they_change() {
     both_ways(
-        &[("app/gen/a.py", "class Made: pass"), ("app/bin/B.cs", "class Built { }"), (".git/HEAD", "")],
+        &[("app/out/a.py", "class Made: pass"), ("app/bin/B.cs", "class Built { }"), (".git/HEAD", "")],
         |sandbox, mcp| {
-            sandbox.write(".gitignore", "gen/\n");
+            sandbox.write(".gitignore", "out/\n");
             assert_eq!(found(mcp, "Made"), [""; 0]);
-            sandbox.write("app/.gitignore", "!gen/\n");
-            assert_eq!(found(mcp, "Made"), ["app/gen/a.py:1"]);
+            sandbox.write("app/.gitignore", "!out/\n");
+            assert_eq!(found(mcp, "Made"), ["app/out/a.py:1"]);
             sandbox.write(".git/info/exclude", "a.py\n");
             sandbox.write("app/App.csproj", "<Project />");
             assert_eq!(found(mcp, "*"), [""; 0]);
         },
     );
+}
+
+#[test]
+fn what_a_project_compiles_is_indexed_although_git_ignores_it() {
+    let files = [
+        (".gitignore", "generated/\ndist/\nLogs/\nlocal*\n*_pb2.py\n"),
+        ("api/order_pb2.py", "class Order: pass"),
+        ("api/local_settings.py", "class Secret: pass"),
+        ("cli/local.go", "package main\nfunc flags() {}"),
+        ("web/generated/types/query.ts", "class Query {}"),
+        ("web/dist/generated/query.js", "class Built {}"),
+        ("App/App.csproj", "<Project Sdk=\"Microsoft.NET.Sdk\" />"),
+        ("Old/Old.csproj", "<Project />"),
+        ("Old/Logs/Unlisted.cs", "class Unlisted { }"),
+    ];
+    both_ways(&files, |sandbox, mcp| {
+        sandbox.write("App/Logs/Writer.cs", "class Writer { }");
+        let mut declared = found(mcp, "*");
+        declared.sort();
+        assert_eq!(
+            declared,
+            ["App/Logs/Writer.cs:1", "api/order_pb2.py:1", "cli/local.go:2", "web/generated/types/query.ts:1"]
+        );
+    });
 }
 
 #[test]

@@ -40,6 +40,27 @@ fn work_goes_from_a_branch_to_a_remote() {
 }
 
 #[test]
+fn a_pull_keeps_an_ignored_file_that_the_remote_has_begun_to_track() {
+    let sandbox = repository();
+    sandbox.git(&["init", "--bare", "../remote"]);
+    sandbox.git(&["remote", "add", "origin", "../remote"]);
+    sandbox.write("local.ini", "theirs\n");
+    sandbox.git(&["add", "local.ini"]);
+    sandbox.git(&["commit", "--message=Track it"]);
+    sandbox.git(&["push", "--set-upstream", "origin", "main"]);
+    sandbox.git(&["reset", "--hard", "HEAD~"]);
+    sandbox.write(".gitignore", "local.ini\n");
+    sandbox.write("local.ini", "ours\n");
+
+    let mut mcp = sandbox.serve();
+    assert_holds(&mcp.error("git", json!({ "action": "pull" })), "local.ini");
+    assert_eq!(sandbox.read("local.ini"), "ours\n");
+    std::fs::remove_file(sandbox.root.join("local.ini")).unwrap();
+    mcp.call("git", json!({ "action": "pull", "branch": "main" }));
+    assert_eq!(sandbox.read("local.ini"), "theirs\n");
+}
+
+#[test]
 fn no_argument_becomes_an_option_or_loses_work() {
     let sandbox = repository();
     sandbox.write("a.txt", "unsaved\n");

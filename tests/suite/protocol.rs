@@ -72,13 +72,13 @@ fn tools_are_described_as_every_client_accepts() {
     assert_eq!(core, ["get_symbols_overview", "find_symbol", "find_referencing_symbols", "replace_symbol_body"]);
 }
 
-/// The limit is 24,000 bytes for 24 tools.
+/// The limit is 25,000 bytes for 25 tools.
 #[test]
 fn the_default_list_of_tools_is_small() {
     let sandbox = sandbox(&[]);
     let listed = Mcp::connect(sandbox.command(&["serve"])).request("tools/list", json!({}));
     let (count, bytes) = (listed["result"]["tools"].as_array().unwrap().len(), listed["result"].to_string().len());
-    assert!(count <= 24 && bytes < 24_000 - 1000 * (24 - count), "{count} tools take {bytes} bytes");
+    assert!(count <= 25 && bytes < 1000 * count, "{count} tools take {bytes} bytes");
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn each_operation_takes_its_own_arguments() {
         (json!({ "operation": "reorder_parameters", "name_path": "Add" }), "new_order is missing"),
         (json!({ "operation": "move_type", "name_path": "Cart", "new_name": "Bag" }), "new_name does not apply"),
         (json!({ "operation": "organize_usings", "name_path": "Cart" }), "name_path does not apply"),
-        (json!({ "operation": "move_type", "name_path": "total" }), "refactor is for C#, and cart.py is not"),
+        (json!({ "operation": "move_type", "name_path": "total" }), "this operation is for C#, and cart.py is not"),
         (json!({ "operation": "inline" }), "extract_interface"),
     ];
     for (arguments, expected) in cases {

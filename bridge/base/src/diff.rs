@@ -43,6 +43,27 @@ pub fn patch(path: &str, before: Option<&[u8]>, after: Option<&[u8]>, mode: Opti
     FileChange { path, before, after, mode }.write(&hunks)
 }
 
+/// Returns the patch of a file that moves from `old_path` to `new_path`, or `None` if the two have too little in common.
+pub fn move_patch(old_path: &str, new_path: &str, before: &[u8], after: &[u8]) -> Option<Vec<u8>> {
+    let old_lines = lines(Some(before));
+    let steps = compare(&old_lines, &lines(Some(after)));
+    let kept: usize = steps.iter().filter(|step| step.tag() == DiffTag::Equal).map(|step| step.old_range().len()).sum();
+    if kept * 2 < old_lines.len() {
+        return None;
+    }
+
+    let old_name = quoted("a/", old_path);
+    let new_name = quoted("b/", new_path);
+    let mut header = format!("diff --git {old_name} {new_name}\n");
+    header += &format!("rename from {}\nrename to {}\n", quoted("", old_path), quoted("", new_path));
+    let hunks = similar::group_diff_ops(steps, MIN_CONTEXT_LINES);
+    if !hunks.is_empty() {
+        header += &format!("--- {old_name}\n+++ {new_name}\n");
+    }
+    let change = FileChange { path: new_path, before: Some(before), after: Some(after), mode: None };
+    Some(change.write_below(header, &hunks))
+}
+
 /// Says which differences between lines do not count.
 #[derive(Clone, Copy)]
 pub struct Leniency {
@@ -98,9 +119,13 @@ struct FileChange<'a> {
 impl FileChange<'_> {
     /// Returns the patch: git's header, and then each hunk with its `@@` line.
     fn write(&self, hunks: &[Vec<DiffOp>]) -> Vec<u8> {
+        self.write_below(self.header(hunks), hunks)
+    }
+
+    fn write_below(&self, header: String, hunks: &[Vec<DiffOp>]) -> Vec<u8> {
         let old_lines = lines(self.before);
         let new_lines = lines(self.after);
-        let mut patch = self.header(hunks).into_bytes();
+        let mut patch = header.into_bytes();
         // How many lines the hunks so far have added, less those that they have removed.
         let mut growth = 0;
         for hunk in hunks {

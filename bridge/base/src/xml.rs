@@ -24,7 +24,7 @@ impl From<XmlError> for String {
     }
 }
 
-/// Parses `text`, which may begin with white space.
+/// Parses `text`, which may begin with white space. That is cut off, since XML allows nothing before `<?xml`.
 pub fn parse(text: &str) -> Result<Document<'_>, XmlError> {
     let document =
         Document::parse(text.trim_start()).map_err(|error| XmlError::Invalid { message: error.to_string() })?;

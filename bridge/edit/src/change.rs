@@ -30,8 +30,10 @@ pub struct Change {
     pub notes: Vec<Note>,
     /// The old and the new name, if the change renames a symbol.
     pub(crate) renamed: Option<Rename>,
-    /// The folders that the change makes, outermost first.
-    pub(crate) new_folders: Vec<String>,
+    /// The folders that the change makes or may leave empty, outermost first. Writing or undoing it removes the empty ones.
+    pub(crate) passing_folders: Vec<String>,
+    /// See [`crate::Draft::has_guessed_imports`]. It matters only for the first check, and is not stored.
+    pub(crate) has_guessed_imports: bool,
 }
 
 /// One file of a change.

@@ -9,10 +9,10 @@ use symbridge_base::durable::access::Access;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Grammar;
-use symbridge_cache::text::{EditError, MAX_SOURCE_BYTES, ReadError, RelPath, Replacement, Saved};
+use symbridge_cache::text::{EditError, MAX_SOURCE_BYTES, ReadError, RelPath, Replacement, Saved, Source};
 use symbridge_servers::{ExclusiveLease, FileEdit, Session};
 use symbridge_verify::{Level, Rename};
-use symbridge_workspace::{Workspace, unreadable};
+use symbridge_workspace::{Workspace, changed_meanwhile, unreadable};
 
 use crate::change::{Change, Content, FileChange, read_content};
 use crate::line_ends;
@@ -29,21 +29,92 @@ pub struct Draft {
     pub objections: Vec<Objection>,
     pub notes: Vec<Note>,
     pub(crate) renamed: Option<Rename>,
+    /// Whether the plan has added imports that may be needless. Those that the compiler calls unused are then taken out.
+    pub has_guessed_imports: bool,
+    /// For new files, the file that their code has come from.
+    pub origins: BTreeMap<RelPath, RelPath>,
 }
 
-/// One path that the draft has looked at. Its texts are `None` where there is no file.
+/// One path that the draft has looked at. Its contents are `None` where there is no file.
 #[derive(Clone)]
 struct DraftFile {
-    original: Option<Saved>,
-    current: Option<Saved>,
+    original: Option<FileContent>,
+    current: Option<FileContent>,
     /// The current text with its outline, once that has been asked for.
     document: Option<Document>,
     access: Access,
 }
 
+#[derive(Clone)]
+enum FileContent {
+    Text(Saved),
+    /// Bytes that are no text, such as an image's. They can be moved and deleted, but not edited.
+    Other {
+        bytes: Arc<[u8]>,
+        why_no_text: Error,
+    },
+}
+
 impl Draft {
     pub fn new(workspace: Arc<Workspace>, title: String) -> Self {
-        Self { workspace, files: BTreeMap::new(), title, objections: Vec::new(), notes: Vec::new(), renamed: None }
+        Self {
+            workspace,
+            files: BTreeMap::new(),
+            title,
+            objections: Vec::new(),
+            notes: Vec::new(),
+            renamed: None,
+            has_guessed_imports: false,
+            origins: BTreeMap::new(),
+        }
+    }
+
+    /// Takes up a change that has not been written, so that more edits can be made on top of it.
+    pub fn continuing(workspace: Arc<Workspace>, change: &Change) -> Result<Self> {
+        let mut draft = Self::new(workspace, change.title.clone());
+        draft.objections.clone_from(&change.objections);
+        draft.notes.clone_from(&change.notes);
+        draft.renamed.clone_from(&change.renamed);
+        draft.has_guessed_imports = change.has_guessed_imports;
+        for changed in &change.files {
+            let after = changed.after.clone().map(|bytes| FileContent::of(&draft.workspace, &changed.path, bytes));
+            let file = draft.file(&changed.path)?;
+            if content_of(&file.original) != changed.before {
+                return Err(changed_meanwhile(&changed.path));
+            }
+            file.current = after;
+            file.access = changed.access.clone();
+        }
+        Ok(draft)
+    }
+
+    pub fn workspace(&self) -> &Arc<Workspace> {
+        &self.workspace
+    }
+
+    /// Returns the project's files that `includes` accepts, with those that the draft makes and without those that it
+    /// deletes.
+    pub fn paths(&self, includes: impl Fn(&RelPath) -> bool) -> BTreeSet<RelPath> {
+        let mut paths: BTreeSet<RelPath> =
+            self.workspace.index.paths(&RelPath::root(), &includes).into_iter().collect();
+        paths.retain(|path| !path.is_outside());
+        for (path, file) in &self.files {
+            if file.current.is_none() {
+                paths.remove(path);
+            } else if file.original.is_none() && includes(path) {
+                paths.insert(path.clone());
+            }
+        }
+        paths
+    }
+
+    /// Returns the text that a file has in the draft, if it has any. The draft does not keep it, so this suits a search.
+    pub fn peek(&self, path: &RelPath) -> Option<Arc<Source>> {
+        let Some(file) = self.files.get(path) else { return self.workspace.index.read_source(path).ok().map(Arc::new) };
+        match &file.current {
+            Some(FileContent::Text(saved)) => Some(saved.source.clone()),
+            _ => None,
+        }
     }
 
     /// Returns the file as it stands in the draft. Its outline is the grammar's own, without what a server has added.
@@ -67,11 +138,8 @@ impl Draft {
 
     /// Fails unless the file on disk has the text that a read printed `hash` for. An empty hash expects nothing.
     pub fn expect_hash(&mut self, path: &RelPath, hash: Option<&str>) -> Result<()> {
-        let expected = hash.unwrap_or_default().trim().trim_start_matches("hash=");
-        if expected.is_empty() {
-            return Ok(());
-        }
-        if let Some(original) = &self.file(path)?.original
+        let Some(expected) = given_hash(hash) else { return Ok(()) };
+        if let Some(FileContent::Text(original)) = &self.file(path)?.original
             && original.source.hash().short().eq_ignore_ascii_case(expected)
         {
             return Ok(());
@@ -83,7 +151,7 @@ impl Draft {
     /// Makes `edits` in a file. Their text gets the line ends of the place where it goes.
     pub fn replace(&mut self, path: &RelPath, edits: &[Replacement]) -> Result<()> {
         let edited = line_ends::apply_fitted(self.current(path)?, edits).map_err(|error| unchangeable(path, &error))?;
-        self.set(path, Some(edited))
+        self.set(path, Some(FileContent::Text(edited)))
     }
 
     /// Makes a file that is not there, with the line ends of `text`.
@@ -94,7 +162,13 @@ impl Draft {
         }
         let bytes = Saved::bytes_of_new(path.file_name(), text).map_err(|error| unchangeable(path, &error))?;
         let saved = Saved::decode(path.file_name(), bytes.into(), self.workspace.settings().encoding);
-        self.set(path, Some(saved.map_err(|error| unreadable(path, &error))?))
+        self.set(path, Some(FileContent::Text(saved.map_err(|error| unreadable(path, &error))?)))
+    }
+
+    /// Deletes a file, which has to exist.
+    pub fn delete(&mut self, path: &RelPath) -> Result<()> {
+        self.content(path)?;
+        self.set(path, None)
     }
 
     /// Moves a file to a path where there is none.
@@ -109,9 +183,10 @@ impl Draft {
     /// Copies a file to a path where there is none. The copy has the encoding and the permissions of `from`.
     pub fn copy(&mut self, from: &RelPath, to: &RelPath) -> Result<()> {
         self.expect_absent(to)?;
-        let saved = self.current(from)?.clone();
+        let content = self.content(from)?.clone();
+        self.origins.insert(to.clone(), from.clone());
         self.file(to)?.access = self.file(from)?.access.clone();
-        self.set(to, Some(saved))
+        self.set(to, Some(content))
     }
 
     /// Makes the edits that a server proposes.
@@ -152,7 +227,8 @@ impl Draft {
         self.into_change_of(changed)
     }
 
-    /// As [`Self::into_change`], but with exactly the files at `paths`, whether they differ or not.
+    /// As [`Self::into_change`], but with exactly the files at `paths`, whether they differ or not. That lets a caller
+    /// have a file checked although its text stays the same.
     pub fn into_change_of(mut self, paths: Vec<RelPath>) -> Change {
         let mut files = Vec::new();
         for path in paths {
@@ -163,12 +239,13 @@ impl Draft {
         Change {
             id: String::new(),
             title: self.title,
-            new_folders: missing_folders(self.workspace.root(), &files),
+            passing_folders: passing_folders(self.workspace.root(), &files),
             files,
             check_level: Level::default(),
             objections: self.objections,
             notes: self.notes,
             renamed: self.renamed,
+            has_guessed_imports: self.has_guessed_imports,
         }
     }
 
@@ -179,18 +256,25 @@ impl Draft {
         Ok(())
     }
 
-    /// Gives a file this text, or deletes it if there is none.
-    fn set(&mut self, path: &RelPath, saved: Option<Saved>) -> Result<()> {
+    /// Gives a file this content, or deletes it if there is none.
+    fn set(&mut self, path: &RelPath, content: Option<FileContent>) -> Result<()> {
         let file = self.file(path)?;
-        file.current = saved;
+        file.current = content;
         file.document = None;
         Ok(())
     }
 
     /// Returns the current text of a file that has to exist.
     fn current(&mut self, path: &RelPath) -> Result<&Saved> {
+        match self.content(path)? {
+            FileContent::Text(saved) => Ok(saved),
+            FileContent::Other { why_no_text, .. } => Err(why_no_text.clone()),
+        }
+    }
+
+    fn content(&mut self, path: &RelPath) -> Result<&FileContent> {
         match &self.file(path)?.current {
-            Some(saved) => Ok(saved),
+            Some(content) => Ok(content),
             None => Err(Code::NotFound.error(format!("{path} does not exist. Make it with create_file"))),
         }
     }
@@ -210,29 +294,38 @@ impl Draft {
 impl DraftFile {
     fn read(workspace: &Workspace, path: &RelPath) -> Result<Self, ReadError> {
         let absolute = path.under(workspace.root());
-        let original = match read_content(&absolute)? {
-            Some(bytes) => Some(Saved::decode(path.file_name(), bytes, workspace.settings().encoding)?),
-            None => None,
-        };
+        let original = read_content(&absolute)?.map(|bytes| FileContent::of(workspace, path, bytes));
         Ok(Self { current: original.clone(), original, document: None, access: Access::of(&absolute) })
     }
 }
 
-fn content_of(saved: &Option<Saved>) -> Content {
-    saved.as_ref().map(|saved| saved.bytes().clone())
+impl FileContent {
+    fn of(workspace: &Workspace, path: &RelPath, bytes: Arc<[u8]>) -> Self {
+        match Saved::decode(path.file_name(), bytes.clone(), workspace.settings().encoding) {
+            Ok(saved) => Self::Text(saved),
+            Err(error) => Self::Other { bytes, why_no_text: unreadable(path, &error) },
+        }
+    }
 }
 
-/// Returns the folders above `files` that do not exist yet, outermost first.
-fn missing_folders(root: &Path, files: &[FileChange]) -> Vec<String> {
-    let mut missing = BTreeSet::new();
+fn content_of(content: &Option<FileContent>) -> Content {
+    match content.as_ref()? {
+        FileContent::Text(saved) => Some(saved.bytes().clone()),
+        FileContent::Other { bytes, .. } => Some(bytes.clone()),
+    }
+}
+
+/// Returns the folders above `files` that do not exist yet or that lose a file, outermost first.
+fn passing_folders(root: &Path, files: &[FileChange]) -> Vec<String> {
+    let mut folders = BTreeSet::new();
     for file in files {
         let mut folder = file.path.parent();
-        while !folder.is_root() && !folder.under(root).exists() {
-            missing.insert(folder.clone());
+        while !folder.is_root() && (file.after.is_none() || !folder.under(root).exists()) {
+            folders.insert(folder.clone());
             folder = folder.parent();
         }
     }
-    missing.iter().map(RelPath::to_string).collect()
+    folders.iter().map(RelPath::to_string).collect()
 }
 
 fn unchangeable(path: &RelPath, error: &EditError) -> Error {
@@ -243,4 +336,9 @@ fn unchangeable(path: &RelPath, error: &EditError) -> Error {
         _ => (Code::Refused, "Write such characters as escapes, or convert the file to UTF-8 first"),
     };
     code.error(format!("{path} cannot be changed: {error}. {next}"))
+}
+
+/// Returns the hash in an `expected_hash`, which may be typed as answers print it, or be left empty.
+pub(crate) fn given_hash(typed: Option<&str>) -> Option<&str> {
+    Some(typed?.trim().trim_start_matches("hash=")).filter(|hash| !hash.is_empty())
 }

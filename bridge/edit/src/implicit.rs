@@ -36,19 +36,20 @@ pub fn by_attribute(target: &Target) -> Option<ImplicitUse> {
     None
 }
 
-/// Says whether the symbol is a field that generated code or a serializer may go through: one of a `@dataclass` or of a
-/// type with a `#[derive]`, or one with a tag such as Go's `json:"name"`.
+/// Says whether the symbol is a field that generated code or a serializer may use without naming it. That is taken to be
+/// so if its type has any attribute, such as `@dataclass` or `#[derive]`, or if it has a tag such as Go's `json:"name"`.
 fn by_record(target: &Target) -> Option<ImplicitUse> {
     let symbol = target.symbol();
     if symbol.kind != Kind::Field {
         return None;
     }
+    // Go writes a tag last and in backticks, so the field ends with the quote of the tag's value and a backtick.
     let has_tag = symbol.extent.of(target.document().source.text()).ends_with("\"`");
     if has_tag || !target.owner()?.attributes.is_empty() { Some(ImplicitUse::RecordField) } else { None }
 }
 
 /// Says why a library or a test runner may call the symbol by its name, although it has no references.
-pub(crate) fn by_outside_caller(target: &Target) -> Option<ImplicitUse> {
+pub fn by_outside_caller(target: &Target) -> Option<ImplicitUse> {
     let symbol = target.symbol();
     if symbol.has(Modifiers::OVERRIDE) || may_override_silently(target) {
         return Some(ImplicitUse::Override);

@@ -1,8 +1,11 @@
 //! This module defines what a planned change says about itself: notes, which inform, and objections, which block it.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::rows::{LISTED_IN_ERRORS, excerpt};
+use symbridge_cache::index::Document;
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::occurrences::Site;
 use symbridge_servers::WhyUnchecked;
@@ -46,6 +49,18 @@ pub enum Note {
     UsingsStay { reason: WhyUsingsStay, paths: Vec<RelPath> },
     /// There was no time to organize the `using` directives of this many files, from `first` on.
     UsingsOutOfTime { files: usize, first: RelPath },
+    /// The change left these imports unused, and they went with it.
+    UnusedImportsRemoved { names: Vec<String> },
+    /// These files have nothing but imports after the change.
+    OnlyImportsLeft { paths: Vec<RelPath> },
+    /// These ignored files and folders are in a folder that is moved or deleted, and are left where they are.
+    IgnoredFilesStay { paths: Vec<RelPath> },
+    /// The moved symbol is still exported from the file at `path`, since not all who get it there can be rewritten.
+    StillExported { path: RelPath },
+    /// The server offers these actions. None was asked for, so the change is empty.
+    ActionsOnOffer { server: String, titles: Vec<String> },
+    /// This program has formatted the files.
+    FormattedBy { program: String },
 }
 
 /// A reason why a change may be wrong although it compiles. The change is refused as if it introduced errors.
@@ -76,7 +91,7 @@ pub enum Objection {
     MayHaveToKeepParameters { name: String, reason: ImplicitUse },
     /// Code that a source generator makes, and that cannot be edited, uses the symbol. Each place is `file:line`.
     UsedByGeneratedCode { places: Vec<String> },
-    /// These places cannot follow a change of parameters.
+    /// These places cannot follow a refactoring.
     CannotRewrite { obstacle: Obstacle, sites: SiteLines },
     /// These declarations are not compiled here, and may have to change with the symbol.
     UncompiledDeclarations { sites: SiteLines },
@@ -116,7 +131,7 @@ pub enum ImplicitUse {
     External,
 }
 
-/// Why a place cannot follow a change of parameters. Objections are listed in the order of these variants.
+/// Why a place cannot follow a refactoring. Objections are listed in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
@@ -136,6 +151,52 @@ pub enum Obstacle {
     UnreadableArguments,
     /// The call would need named arguments, which `params` or the different names in overrides rule out.
     NeedsNamedArguments,
+    /// The function is named without being called, as in `items.map(price)`.
+    UsedAsValue,
+    /// An override or an overload has other parameters than the function that was named.
+    OtherParameters,
+    /// Arguments that may have side effects would be worked out in another order.
+    ReordersSideEffects,
+    /// A comment among the parameters or arguments would end up beside another one.
+    CommentAmongItems,
+    /// The file cannot be parsed, as a component or a notebook cannot.
+    UnreadableFile,
+    /// The moved symbol's name, or one that it needs, means something else there.
+    NameTaken,
+    /// The two modules would import each other, and this code runs while they load.
+    ImportCycle,
+    /// The name is private to its package, and would be used from another.
+    NotExported,
+    /// The code would be compiled or run under other conditions, as a test would not be outside a test file.
+    OtherConditions,
+    /// A string names the symbol by its old module.
+    NamedInString,
+    /// Code sets a variable of the module, which would be two variables after the move.
+    SetsGlobal,
+}
+
+/// Collects the places that a refactoring cannot rewrite.
+#[derive(Default)]
+pub struct Obstacles(BTreeMap<Obstacle, Vec<SiteLine>>);
+
+impl Obstacles {
+    pub fn add(&mut self, obstacle: Obstacle, document: &Document, offset: u32) {
+        let line = document.source.lines().line_of(offset);
+        let text = excerpt(&document.source, line, offset);
+        self.0.entry(obstacle).or_default().push(SiteLine { path: document.path.clone(), line: line + 1, text });
+    }
+
+    pub fn into_objections(self) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        for (obstacle, mut lines) in self.0 {
+            lines.sort_by_key(|line| (line.path.clone(), line.line));
+            lines.dedup_by_key(|line| (line.path.clone(), line.line));
+            let total = lines.len();
+            lines.truncate(LISTED_IN_ERRORS);
+            objections.push(Objection::CannotRewrite { obstacle, sites: SiteLines { first: lines, total } });
+        }
+        objections
+    }
 }
 
 /// A symbol that would call a method more or less often after a change of its parameters.

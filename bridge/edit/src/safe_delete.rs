@@ -56,6 +56,8 @@ fn plan_with_references(query: &Query, target: &Target, found: &References, cove
 
 /// Fails if any code uses the symbol, other than its own declarations.
 fn check_unused(query: &Query, target: &Target, found: &References) -> Result<()> {
+    // A name in a comment or a string does not forbid the deletion. For strings that may mean the symbol, the caller adds an
+    // objection, which `allow_errors` can overrule.
     let uses: Vec<Site> =
         found.confirmed.iter().filter(|site| !site.is_prose && !is_within(target, site)).cloned().collect();
     // `elsewhere` has the uses that are in no file of the project, such as those in generated code.

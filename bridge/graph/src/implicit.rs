@@ -31,7 +31,7 @@ pub struct ImplicitUses<'a> {
     graph: &'a Graph,
     /// The names of the members that the language calls by itself, such as `ToString`.
     implicit_names: FxHashSet<&'static str>,
-    /// The attributes that are *inert*: they make no framework call the declaration, as `Obsolete` does not.
+    /// The *inert* attributes, such as `Obsolete`. No framework calls a declaration because it has one of these.
     inert_attributes: FxHashSet<&'static str>,
     /// By node, whether a type in its family derives from a library's type that may call any of its members.
     pub has_unknown_base: Vec<bool>,

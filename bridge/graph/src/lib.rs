@@ -12,6 +12,11 @@
 //! - A *use* leads from a node, the *user*, to all the declarations that a mention can mean, which are its *targets*.
 //! - A *script* is a file whose top-level code runs when it is loaded, as in Python, JavaScript or Ruby.
 //! - *Markup* is a file that can use the language's names but is not parsed as code, such as a Razor page.
+//! - A *group* is the stored set of a use's targets. Uses with the same targets share one.
+//! - A type's *family* is the types that one object can have together with it, which are the ancestors of its descendants.
+//! - A *compilation* is the files that have the same .NET projects and the same Cargo package.
+//! - A language has *strict lookup* if its scopes are modelled closely enough to rule a target out by its visibility or by
+//!   the number of arguments. Only C# has.
 //!
 //! The modules, each of which uses only those above it:
 //!

@@ -79,8 +79,10 @@ impl Graph {
 
     /// Drops the `edges` that are only guesses.
     ///
-    /// An edge that is merely possible is always a guess. A likely edge is a guess if it leads out of `declarations`,
-    /// and either goes from ordinary code into a test, or goes to one of many namesakes outside the user's own type.
+    /// `declarations` are those whose edges were listed. An edge that is merely possible is always a guess, and a
+    /// likely edge into them never is. A likely edge out of them is a guess if it goes from ordinary code into a test,
+    /// which such code does not call, or to one of many namesakes outside the user's own type. The namesakes are
+    /// counted among `edges`, so it must hold all the edges of each use that a server has not ruled out.
     pub fn drop_guesses(&self, declarations: &FxHashSet<NodeId>, edges: &mut Vec<Edge>) {
         let mut target_counts = FxHashMap::<UseId, usize>::default();
         for edge in edges.iter() {

@@ -46,6 +46,7 @@ pub fn graph(query: &Query, language: &'static Language) -> Result<Arc<Graph>> {
     let store = workspace.language_slot::<Store>(language);
     let revision = workspace.index.revision();
     let list = || source_paths(&workspace.index, language);
+    // The `None` sets no deadline for reading the files.
     let facts = store.facts.update(query, None, list, |document| Ok(FileFacts::of(document, &language.linking)))?;
 
     let key = GraphKey { facts: ByIdentity(facts.clone()), revision };

@@ -84,6 +84,7 @@ fn list_setting<'a>(texts: &[&'a str], key: &str) -> Option<Vec<&'a str>> {
 fn list_in<'a>(text: &'a str, key: &str) -> Option<Vec<&'a str>> {
     let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or_default());
     let first = lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix('='))?;
+    // A line continues the list if it is indented, as in INI, or begins with a quoted item, as it may in TOML.
     let continued = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '"', '\'']));
 
     let is_separator = |c: char| c.is_whitespace() || "[],\"'".contains(c);

@@ -39,6 +39,8 @@ impl Checkout {
         // The empty `--template=` keeps git from copying hooks and settings into the clone.
         let mut command =
             git.command(&["clone", "--quiet", "--depth=1", "--no-tags", "--template=", "--config=core.symlinks=false"]);
+        // `plain` refuses text that git could take for an option. Its first argument, like that of `commit` below, is
+        // the name of the tool's parameter that an error blames.
         if !branch.is_empty() {
             command.arg(format!("--branch={}", plain("branch", branch)?));
         }

@@ -7,7 +7,7 @@ use symbridge_base::error::Result;
 use symbridge_base::gap::Gap;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::Language;
-use symbridge_cache::syntax::{Alias, Kind};
+use symbridge_cache::syntax::{Alias, Kind, Modifiers};
 use symbridge_cache::text::{RelPath, words};
 use symbridge_workspace::{Query, Workspace};
 
@@ -39,11 +39,17 @@ fn find_mentions(query: &Query, target: &Target) -> (Mentions, Coverage) {
     let workspace = &query.workspace;
     let family = language_family(workspace, &target.document().path);
     let is_in_family = |path: &RelPath| language_family(workspace, path) == family;
+    let visible_in = target.visible_in();
+    let can_see_target = |path: &RelPath| visible_in.includes(&target.document().path, path) && is_in_family(path);
+
+    // The outline calls an export without a name by its keyword. Only the file's importers can mean it by that word.
+    let symbol = target.symbol();
+    let is_anonymous = symbol.modifiers.contains(Modifiers::DEFAULT_EXPORT) && &*symbol.name == Alias::DEFAULT_EXPORT;
 
     let mut search = MentionSearch {
         query,
         target,
-        names: own_names(target),
+        names: if is_anonymous { Vec::new() } else { own_names(target) },
         default_exporters: BTreeSet::new(),
         found: Mentions::default(),
         coverage: Coverage::complete(),
@@ -60,7 +66,7 @@ fn find_mentions(query: &Query, target: &Target) -> (Mentions, Coverage) {
             search.coverage.add(Gap::TooManyAliases { limit: MAX_NAMES });
             break;
         }
-        for site in occurrences(query, &name, is_in_family, &mut search.coverage) {
+        for site in occurrences(query, &name, can_see_target, &mut search.coverage) {
             search.follow(&site, &name);
             // In `import Cart as Basket` the use is `Cart`, which is listed already. `Basket` is only declared there.
             let is_alias_in_import = next >= own_name_count && site.is_import;

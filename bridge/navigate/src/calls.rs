@@ -181,6 +181,7 @@ fn begins_arguments(text: &str) -> bool {
     let mut depth = 0;
     for (at, c) in text.char_indices().take_while(|(at, _)| *at < MAX_TYPE_ARGUMENT_BYTES) {
         match c {
+            // These hardly occur in type arguments, so the `<` is a comparison, as in `a <b; f(x)`.
             ';' | '{' | '=' | '\n' => return false,
             '<' => depth += 1,
             '>' => depth -= 1,

@@ -10,6 +10,7 @@ use symbridge_base::coverage::Coverage;
 use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::index::Index;
 use symbridge_cache::languages::rules::navigation::BuiltForm;
+use symbridge_cache::syntax;
 use symbridge_servers::{Location, Session, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
@@ -36,6 +37,7 @@ pub(crate) async fn cross_check(
     target: &Target,
     sites: Vec<Site>,
 ) -> Result<CrossCheck, RequestError> {
+    let sites = query.blocking(move |query| Ok(without_built_in_words(query, sites))).await?;
     let CheckedBindings { bindings, has_asked } = checked_bindings(query, session, &sites).await?;
     let index = &query.workspace.index;
     let scope = query.workspace.dotnet_scope();
@@ -65,6 +67,26 @@ pub(crate) async fn cross_check(
         }
     }
     Ok(CrossCheck { confirmed, unverified, others, has_asked })
+}
+
+/// Leaves out the places where the word is the language's own, which no server could resolve. Blocks.
+fn without_built_in_words(query: &Query, sites: Vec<Site>) -> Vec<Site> {
+    let mut kept = Vec::new();
+    for in_one_file in sites.chunk_by(|a, b| a.file.path == b.file.path) {
+        let file = &in_one_file[0].file;
+        let grammar = query.workspace.index.grammar_of(&file.path).filter(|grammar| grammar.can_parse());
+        let rule = grammar.and_then(|grammar| grammar.language().navigation.is_built_in_word);
+        let document = rule.and_then(|_| query.workspace.document(file).ok());
+        let tree = document.as_ref().and_then(|it| syntax::tree(it.grammar, it.source.text()).ok());
+
+        let is_built_in = |site: &Site| {
+            let offset = site.offset as usize;
+            let token = tree.as_ref()?.root_node().descendant_for_byte_range(offset, offset + 1)?;
+            Some(rule?(token, document.as_ref()?.source.text().get(token.byte_range())?))
+        };
+        kept.extend(in_one_file.iter().filter(|site| is_built_in(site) != Some(true)).cloned());
+    }
+    kept
 }
 
 /// The result of [`checked_bindings`].
@@ -153,7 +175,8 @@ fn is_installed_copy(path: &str, target: &Target) -> bool {
 /// Whether the decompiled file at `path` holds the outermost type around `target`.
 fn is_decompiled_copy(index: &Index, location: &Location, path: &str, extension: &str, target: &Target) -> bool {
     let Some((namespace, type_name)) = outermost_type(target) else { return false };
-    // Decompiled files are named after their outermost type, and some servers add its namespace.
+    // Decompiled files are named after their outermost type, and some servers add its namespace. A type without a
+    // namespace is never matched, since the test below could not tell it from a library's.
     let dotted_path = path.replace('/', ".");
     if namespace.is_empty() || !dotted_path.ends_with(&format!(".{type_name}.{extension}")) {
         return false;

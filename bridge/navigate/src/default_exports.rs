@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::index::Document;
+use symbridge_cache::syntax::Alias;
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{RelPath, Span, any_holds};
 use symbridge_workspace::{Place, Query};
@@ -34,6 +35,8 @@ static NAMED_IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 /// `require("./badge")(1)` and `export { default } from "./badge"`.
 static NAMELESS_IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:\b(?:import|require)\s*\(|[{,]\s*default\s*[,}][^"';]*\bfrom)\s*$"#));
+/// Matches `import * as badge from` and `export * as badge from`, after which the default export is `badge.default`.
+static WHOLE_MODULE_IMPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\*\s*as\s+[\w$]+\s+from\s*$"));
 /// How much of the code before a name or a path is looked at.
 const CONTEXT_BYTES: usize = 2000;
 
@@ -59,6 +62,8 @@ pub(crate) fn is_exported_at(document: &Document, offset: u32) -> bool {
     }
     let text = document.source.text();
     let from_name = text.get(offset as usize..).unwrap_or_default();
+    // The three words begin with the name itself, as in `export { cart as default }`. The outline calls an export
+    // without a name, such as `export default () => 1`, by its keyword `default`.
     let following: Vec<&str> = words(from_name).take(3).collect();
     let is_anonymous = following.first() == Some(&"default");
     let is_listed_as_default = any_holds(&document.outline.imports, offset) && following.ends_with(&["as", "default"]);
@@ -72,6 +77,8 @@ pub(crate) fn find(query: &Query, target: &Target, exporter: &RelPath, coverage:
     let alternatives: Vec<String> = endings.iter().map(|ending| regex::escape(ending)).collect();
     // This matches a whole path in quotes, which may have an extension.
     let path_pattern = format!(r#"["'`]([^"'`\s]*/)?({})(\.\w+|/)?["'`]"#, alternatives.join("|"));
+    // The arguments after the pattern say that no globs include or exclude files, and that only source code is
+    // searched.
     let searched = Search::new(&path_pattern, "", "", true).and_then(|search| search.run(query, &Place::everywhere()));
     let (Ok((files, search_coverage)), Ok(path_pattern)) = (searched, Regex::new(&path_pattern)) else { return uses };
     coverage.extend(search_coverage);
@@ -92,19 +99,30 @@ pub(crate) fn find(query: &Query, target: &Target, exporter: &RelPath, coverage:
     uses
 }
 
-/// Returns the words that a path to the file at `exporter` can end with: its name, that of its folder if it stands for
-/// that, and that of its package, whose entry point it may be.
+/// Returns the words that a path to the file at `exporter` can end with. Those are its name, and if it may be an entry
+/// point, the names of its folder and its package. `.` and `..` are then among them too, since `require("..")` names a
+/// folder without its name.
 fn path_endings(query: &Query, target: &Target, exporter: &RelPath) -> BTreeSet<String> {
-    let mut endings = BTreeSet::from([exporter.stem().to_owned(), ".".to_owned(), "..".to_owned()]);
-    if target.language().navigation.modules.stands_for_folder(exporter.stem()) {
+    let mut endings = BTreeSet::from([exporter.stem().to_owned()]);
+    let stands_for_folder = target.language().navigation.modules.stands_for_folder(exporter.stem());
+    if stands_for_folder {
         endings.insert(exporter.parent().file_name().to_owned());
     }
 
     let index = &query.workspace.index;
-    let manifest = exporter.ancestors().find_map(|folder| index.read_source(&folder.child("package.json")).ok());
-    let manifest: Option<serde_json::Value> = manifest.and_then(|source| serde_json::from_str(source.text()).ok());
-    if let Some(name) = manifest.as_ref().and_then(|manifest| manifest["name"].as_str()) {
-        endings.insert(name.to_owned());
+    let read_manifest = |folder: RelPath| Some((index.read_source(&folder.child("package.json")).ok()?, folder));
+    let mut may_be_entry_point = stands_for_folder;
+    if let Some((manifest, package)) = exporter.ancestors().find_map(read_manifest) {
+        // The manifest may name a built file, and a bundler can give that any name. Its source is then near the top.
+        let is_near_top = exporter.parent() == package || exporter.parent().parent() == package;
+        may_be_entry_point |= is_near_top || manifest.text().contains(&format!("/{}.", exporter.stem()));
+        let fields: serde_json::Value = serde_json::from_str(manifest.text()).unwrap_or_default();
+        if may_be_entry_point {
+            endings.extend(fields["name"].as_str().map(str::to_owned));
+        }
+    }
+    if may_be_entry_point {
+        endings.extend([".".to_owned(), "..".to_owned()]);
     }
     endings.retain(|ending| !ending.is_empty());
     endings
@@ -118,6 +136,8 @@ fn may_mean(importer: &RelPath, path: &str, exporter: &RelPath) -> bool {
     }
     let imported = importer.parent().resolve(path);
     let module = exporter.parent().child(exporter.stem());
+    // `./badge` and `./badge.js` can both mean `badge.ts`. A path to a folder may mean any file below it, since that
+    // file may be the folder's entry point.
     imported == module || imported.parent().child(imported.stem()) == module || imported.holds(exporter)
 }
 
@@ -125,8 +145,17 @@ fn may_mean(importer: &RelPath, path: &str, exporter: &RelPath) -> bool {
 fn add_import(document: &Document, quote: usize, uses: &mut DefaultUses) {
     let text = document.source.text();
     let before = code_before(text, quote);
+    let is_whole_module = WHOLE_MODULE_IMPORT.is_match(before);
+    // Any file can get at a whole module that is exported again, so that counts as an import without a name.
+    let is_passed_on = document.outline.import_at(quote as u32).is_some_and(|import| import.is_export);
+    if is_whole_module {
+        let places = document.outline.occurrences(document.grammar, text, Alias::DEFAULT_EXPORT);
+        let members = places.into_iter().filter(|place| text[..place.start as usize].ends_with('.'));
+        uses.named.extend(members.map(|place| Site::at(document, place.start)));
+    }
+
     let Some(found) = NAMED_IMPORT.captures(before) else {
-        if NAMELESS_IMPORT.is_match(before) {
+        if NAMELESS_IMPORT.is_match(before) || (is_whole_module && is_passed_on) {
             uses.nameless.push(Site::at(document, quote as u32));
         }
         return;

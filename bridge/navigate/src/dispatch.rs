@@ -57,6 +57,7 @@ pub async fn sorted_references(query: &Query, target: &Target) -> Result<(Sorted
 /// Whether `target` is a member that could override another or be overridden. If not, no place needs to be bound.
 async fn may_have_related_members(query: &Query, target: &Target) -> Result<bool> {
     let symbol = target.symbol();
+    // A member that is written outside its type, as a Go method is, has that type as a qualifier and not as its owner.
     let is_member = target.owner().is_some_and(|owner| !owner.kind.is_namespace()) || !symbol.qualifiers.is_empty();
     if !is_member || symbol.kind.has_members() || matches!(symbol.kind, Kind::Constructor | Kind::EnumMember) {
         return Ok(false);
@@ -102,13 +103,15 @@ fn names_other_member(query: &Query, binding: &Binding, target: &Target) -> bool
                 symbol.name == target.symbol().name && symbol.kind.is_callable() == target.symbol().kind.is_callable()
             })
         }
+        // A library's declaration is in no outline, so it is taken for such a member unchecked.
         Definition::External(_) => true,
         Definition::Project(_) | Definition::NotCode => false,
     })
 }
 
-/// Returns the places that the server has left out, and has bound to a member that `target` overrides or implements.
-/// Those that name a member of a type which the target's may fit by its shape are added as unverified.
+/// Returns the places that the server has left out, and has bound to a member that `target` overrides or implements. It
+/// takes them from `references.others`, which it empties. A place whose member `target` may implement without saying
+/// so, as any class may a Python `Protocol`, is added to `references.unverified`.
 async fn find_unreported(
     query: &Query,
     session: &Arc<Session>,
@@ -161,7 +164,8 @@ fn overridden_members(query: &Query, target: &Target, bases: &[Site]) -> Result<
         for (document, base_id) in Target::around(query, base)?.declarations {
             for id in document.outline.children(Some(base_id)) {
                 let member = Target { declarations: vec![(document.clone(), id)] };
-                // Where syntax cannot tell, parameters choose among overloads, and such servers report these uses.
+                // `Overrides::Possibly` is left out. It arises only in languages whose parameters choose among
+                // overloads, and their servers report the uses through a base themselves.
                 if matches!(overrides(target.symbol(), &member), Overrides::Yes) {
                     places.insert(Site::of_symbol(&document, id).key());
                 }

@@ -147,6 +147,7 @@ async fn extension_blocks(
     let candidates = query.blocking(find_blocks).await?;
 
     let checked = cross_check(query, session, target, candidates).await?;
+    // A block is left out only if the server shows that it is for another type of this name.
     let unverified = checked.unverified.into_iter().map(|(site, _)| site);
     let mut blocks = Vec::new();
     for site in checked.confirmed.into_iter().chain(unverified) {

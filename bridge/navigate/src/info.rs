@@ -238,7 +238,7 @@ fn is_resolved_hover(hover: &str) -> bool {
 }
 
 /// Reads the declaration at `location`. Text that only the server has, such as decompiled code, is read with `grammar`.
-async fn external_subject(
+pub(crate) async fn external_subject(
     query: &Query,
     session: &Arc<Session>,
     grammar: Grammar,

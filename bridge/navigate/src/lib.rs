@@ -9,6 +9,7 @@
 //!   those of an outline.
 //! - [`occurrences`], [`aliases`] and `default_exports` find the places where code holds a name of a symbol, and
 //!   [`strings`] those in strings and settings.
+//! - [`receivers`] tells which of those places are about another type's member.
 //! - [`search`], [`folders`], [`areas`] and [`auxiliary`] look at files rather than symbols.
 //! - [`supertypes`] builds type hierarchies from the bases that declarations write down.
 //!
@@ -16,9 +17,11 @@
 //! - [`binding`] asks what the name at a place means, and [`info`] describes that.
 //! - [`references`] and [`implementations`] find what uses or implements a symbol. `cross_check` holds the server's
 //!   answer against the index, and [`fallback`] answers by name alone if there is no server. `unnamed` adds the uses
-//!   that hold no name, and [`dispatch`] sets apart those through a base.
+//!   that hold no name, `loose_ties` the code that only has to keep the same name, and [`dispatch`] sets apart those through a base.
 //! - [`traversal`] follows [`links`] from symbol to symbol, which come from `calls` and `hierarchy`.
-//! - [`library`] looks up what libraries declare, and [`server_outline`] outlines a file that no grammar can read.
+//! - [`family`] finds all that a member overrides or is overridden by.
+//! - [`library`] and [`library_probe`] look up what libraries declare, and [`server_outline`] outlines a file that no
+//!   grammar can read.
 
 pub mod aliases;
 pub mod areas;
@@ -29,16 +32,20 @@ mod cross_check;
 mod default_exports;
 pub mod dispatch;
 pub mod fallback;
+pub mod family;
 pub mod find;
 pub mod folders;
 mod hierarchy;
 pub mod implementations;
 pub mod info;
 pub mod library;
+pub mod library_probe;
 pub mod links;
 pub mod listing;
+mod loose_ties;
 pub mod name_path;
 pub mod occurrences;
+pub mod receivers;
 pub mod references;
 mod relatives;
 pub mod resolve;

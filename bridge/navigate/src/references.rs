@@ -112,6 +112,7 @@ pub(crate) async fn find_uses(
         found.confirmed.extend(unnamed.confirmed);
         found.unverified.extend(unnamed.unverified);
     }
+    // A server counts `Cart(1)` as a use of the class alone, although it runs `Cart.__init__`.
     if let Some(class) = initialized_class(target) {
         let of_class = find_named_uses(query, session, &class, Uses::InCode, coverage).await?;
         let keep_calls = move |query: &Query| Ok(constructions(query, of_class));
@@ -135,8 +136,10 @@ fn initialized_class(target: &Target) -> Option<Target> {
     Some(Target { declarations: vec![(target.document().clone(), class)] })
 }
 
-/// Keeps those uses of a class that run its initializer, or may: `Cart(1)` does, and a class that derives from `Cart`
-/// may inherit it. Blocks.
+/// Keeps those uses of a class that run its initializer, or may. Blocks.
+///
+/// `Cart(1)` and `Cart[int](1)` run it. A class that has bases and no initializer of its own may inherit it, so a use in such a
+/// class is kept as unverified. A use whose file cannot be read is kept too, since nothing rules it out.
 fn constructions(query: &Query, mut uses: References) -> References {
     let is_called = |site: &Site| {
         let Ok(source) = query.workspace.index.read_source(&site.file.path) else { return true };
@@ -316,7 +319,8 @@ fn note_ignored_aliases(index: &Index, target: &Target, reported: &Reported, cov
     }
 }
 
-/// Notes where the server may have missed uses that hold no name, which the cross-check therefore cannot find.
+/// Adds the gaps that the cross-check cannot show: that the symbol's own file is outside the loaded projects, and that the server
+/// may have missed uses that hold no name.
 fn note_blind_spots(query: &Query, session: &Session, target: &Target, reported: &Reported, coverage: &mut Coverage) {
     let scope = query.workspace.dotnet_scope();
     if reported.sites.is_empty() && !target.declarations.iter().any(|(document, _)| scope.loads(&document.file())) {

@@ -6,6 +6,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::languages::Language;
+use symbridge_cache::languages::rules::navigation::VisibleIn;
 use symbridge_cache::syntax::{Kind, Outline, Symbol, SymbolId};
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::{Place, Query, Workspace, changed_meanwhile, in_place};
@@ -66,6 +67,7 @@ pub fn no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Pla
 fn explain_no_such_symbol(query: &Query, pattern: &NamePath, text: &str, place: &Place) -> Result<String> {
     let Found { matches, coverage } = find(query, pattern, place, &KindFilter::default())?;
     let header = format!("no symbol {text}{} {coverage}", in_place(place));
+    // There can be matches although the caller found none. An edit takes only an exact name, and so finds nothing for `Add*`.
     let suggestions = if matches.is_empty() { suggest(query, pattern, place)? } else { matches };
     if suggestions.is_empty() {
         return Ok(format!(
@@ -133,6 +135,21 @@ impl Target {
         let loaded = self.declarations.iter().find(|(document, _)| scope.loads(&document.file()));
         let (document, id) = loaded.unwrap_or(&self.declarations[0]);
         (document, document.outline.symbols[*id].name_span.start)
+    }
+
+    /// Says in which files the language lets code name this symbol.
+    pub(crate) fn visible_in(&self) -> VisibleIn {
+        let rules = &self.language().navigation;
+        let document = self.document();
+        // All that a stub declares is exported, and a template is one part of a type that has others.
+        let is_stub = rules.stub_endings.iter().any(|ending| document.path.as_str().ends_with(ending));
+        let is_in_one_file = self.declarations.iter().all(|(other, _)| other.path == document.path);
+        if is_stub || !document.grammar.can_parse() || !is_in_one_file {
+            return VisibleIn::Project;
+        }
+        let of_each =
+            self.declarations.iter().map(|(_, id)| (rules.visible_in)(document.source.text(), &document.outline, *id));
+        of_each.max().unwrap_or(VisibleIn::Project)
     }
 
     /// Whether `site` is its name in one of its declarations. A type's constructors count, since
@@ -231,6 +248,7 @@ impl Identity {
         {
             path.truncate(bracket);
         }
+        // A type's parameters are those of its primary constructor, which only one part of a partial class writes.
         let parameters = if rules.has_overloads && !symbol.kind.is_type() { symbol.parameters.clone() } else { None };
 
         // The path of a member of `Cart.razor` lacks `Cart`, so an equal path in another file may be of another type.

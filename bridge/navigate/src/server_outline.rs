@@ -25,7 +25,7 @@ pub async fn complete_outline(query: &Query, place: &Place) -> Result<()> {
     let path = place.path.clone();
     let document = query.blocking(move |query| query.workspace.read(&path)).await?;
     let has_own_outline = document.grammar.has_outline();
-    // Only `damage` counts here. What is `unread` is in a template, and no server is asked to outline those.
+    // An outline's `unread` spans do not count here. They occur only in templates, and no server is asked to outline those.
     let is_whole = has_own_outline && document.outline.damage.is_empty() && document.outline.skip.is_none();
     if is_whole || has_server_outline(&query.workspace.index, &document) {
         return Ok(());
@@ -102,7 +102,7 @@ fn server_to_ask(workspace: &Workspace, document: &Document) -> Option<String> {
     if is_running || is_mostly_unread(document) { Some(language) } else { None }
 }
 
-/// Whether no grammar reads `document`, or its damage is over [`MAX_DAMAGED_PERCENT`].
+/// Whether no grammar reads `document`, or one stretch of damage covers more than [`MAX_DAMAGED_PERCENT`] of it.
 fn is_mostly_unread(document: &Document) -> bool {
     if !document.grammar.can_parse() {
         return true;

@@ -56,7 +56,7 @@ pub fn naming(query: &Query, target: &Target) -> Result<Vec<Site>> {
     Ok(sites)
 }
 
-fn is_in_naming_string(document: &Document, offset: u32) -> bool {
+pub(crate) fn is_in_naming_string(document: &Document, offset: u32) -> bool {
     let outline = &document.outline;
     let Some(string) = find_holding(&outline.prose, offset) else { return false };
     let text = string.of(document.source.text());

@@ -1,6 +1,10 @@
 //! This module finds the uses of a symbol that a server does not report, because they do not refer to it by its name.
 //!
-//! Where they can be found they are listed. Where they cannot, the answer says that there may be some.
+//! Where they can be found they are listed. Where they cannot, the answer says that there may be some. Uses that hold the name in
+//! text which no server reads as code are found here too: in an attribute's string, a doc example or a script without an extension.
+//!
+//! A *provider* is a function whose result a framework passes to each parameter with its name. The pytest fixture `db` is one for
+//! `def test_save(db)`. [`Injection`] describes such a framework.
 
 use std::sync::Arc;
 
@@ -17,13 +21,13 @@ use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::{Binding, Definition};
 use crate::find::declarations_named;
+use crate::loose_ties;
 use crate::occurrences::Site;
 use crate::resolve::Target;
 use crate::strings::{holders_of, scripts_holding};
 use crate::supertypes::base_name;
 
 /// The uses that have been found here.
-#[derive(Default)]
 pub(crate) struct UnnamedUses {
     pub(crate) confirmed: Vec<Site>,
     pub(crate) unverified: Vec<(Site, UnverifiedReason)>,
@@ -54,14 +58,12 @@ pub(crate) async fn find(
         rules.attributes_name_code && (symbol.kind.is_callable() || symbol.kind.is_namespace());
     // An example is compiled as a crate of its own, and so can use only what is public.
     let is_named_in_examples = rules.compiles_doc_examples && symbol.visibility == Visibility::Public;
-    if injection.is_none() && !is_named_in_attributes && !is_named_in_examples && rules.interpreters.is_empty() {
-        return Ok(UnnamedUses::default());
-    }
 
     let target = target.clone();
     let others = others.to_vec();
     let search = move |query: &Query| {
-        let mut uses = UnnamedUses::default();
+        let mut uses = UnnamedUses { confirmed: Vec::new(), unverified: loose_ties::find(query, &target, &others)? };
+        uses.confirmed.extend(own_name_in_call(&target));
         if let Some(injection) = injection {
             add_injected(query, &target, injection, others, &mut uses)?;
         }
@@ -94,12 +96,19 @@ async fn is_called_unnamed(query: &Query, session: &Arc<Session>, target: &Targe
         UnnamedCalls::Reported => Ok(false),
         UnnamedCalls::Members(is_special) => Ok(symbol.kind == Kind::Operator || is_special(symbol)),
         UnnamedCalls::LibraryTraits => {
+            // The trait of `impl Display for Order` is the block's base. It counts as a library's if no trait of the project has its name.
             let traits = target.owner().filter(|owner| owner.kind == Kind::Extension).map(|block| block.bases.clone());
             let Some(written) = traits.unwrap_or_default().into_iter().next() else { return Ok(false) };
+            if ["std::", "core::", "alloc::"].iter().any(|library| written.trim_start_matches(':').starts_with(library))
+            {
+                return Ok(true);
+            }
             let language = target.language();
-            let find_own = move |query: &Query| declarations_named(query, base_name(&written), language, Kind::is_type);
+            let is_trait = |kind| kind == Kind::Interface;
+            let find_own = move |query: &Query| declarations_named(query, base_name(&written), language, is_trait);
             Ok(query.blocking(find_own).await?.is_empty())
         }
+        // In Go, a method's qualifier is the type of its receiver. A method that an interface declares has none.
         UnnamedCalls::LibraryInterfaces if symbol.kind == Kind::Method && !symbol.qualifiers.is_empty() => {
             // Asked about a type's method, the server answers with the interfaces' methods that it implements.
             let (document, offset) = target.loaded_name(&query.workspace);
@@ -112,6 +121,19 @@ async fn is_called_unnamed(query: &Query, session: &Arc<Session>, target: &Targe
         }
         UnnamedCalls::LibraryInterfaces => Ok(false),
     }
+}
+
+/// Returns the string in a declaration such as `T = TypeVar("T")`, which has to be renamed with it.
+fn own_name_in_call(target: &Target) -> Option<Site> {
+    let symbol = target.symbol();
+    let value = Span { start: symbol.name_span.end, end: symbol.extent.end }.of(target.document().source.text());
+    let (called, arguments) = value.trim_start().strip_prefix('=')?.split_once('(')?;
+    let from_name = arguments.trim_start().strip_prefix(['"', '\''])?;
+    let is_self_naming = target.language().navigation.self_naming_calls.contains(&words(called).last()?);
+    if is_self_naming && words(from_name).next() == Some(&*symbol.name) {
+        return Some(Site::at(target.document(), symbol.extent.end - from_name.len() as u32));
+    }
+    None
 }
 
 /// Adds the parameters through which a framework passes the value of `target`, with their uses. Blocks.
@@ -132,6 +154,7 @@ fn add_injected(
     }
 
     for (site, binding) in others {
+        // The server binds `db` in `def test_save(db)`, and in that function's body, to the parameter and not to the provider.
         let [Definition::Project(parameter)] = &binding[..] else { continue };
         let document = query.workspace.document(&parameter.file)?;
         if !is_injected_parameter(&document, parameter, injection) {
@@ -198,7 +221,9 @@ fn add_in_attributes(document: &Document, name: &str, uses: &mut UnnamedUses) {
     }
 }
 
-/// Whether the `name` at `offset` ends a string that is the value of a key which takes a path, unlike `rename = "a"`.
+/// Whether the `name` at `offset` is the end of a path in a string, as `port` is in `default = "defaults::port"`.
+///
+/// Any key is taken to name code, except those whose value is known to be plain text, as that of `rename = "port"` is.
 fn is_path_in_attribute(text: &str, offset: usize, name: &str) -> bool {
     const KEYS_OF_TEXT: &[&str] =
         &["alias", "doc", "env", "feature", "help", "id", "long", "name", "rename", "tag", "content", "value_name"];
@@ -210,8 +235,9 @@ fn is_path_in_attribute(text: &str, offset: usize, name: &str) -> bool {
     text[offset + name.len()..].starts_with('"') && !KEYS_OF_TEXT.contains(&key)
 }
 
-/// Adds the places where an example in the docs of `document` holds the name of `target`, and for a member also its
-/// type's.
+/// Adds the places where an example in the docs of `document` holds the name of `target`.
+///
+/// For a member, an example counts only if it names the member's type too: `new` can mean `Cart::new` only beside `Cart`.
 fn add_in_examples(document: &Document, target: &Target, uses: &mut UnnamedUses) {
     let text = document.source.text();
     let owner = target.owner().filter(|owner| !owner.kind.is_namespace());

@@ -51,6 +51,7 @@ pub(crate) struct Link {
 
 /// The connection ended before the job's report came.
 pub(crate) struct Disconnected {
+    /// Whether the host had sent [`Update::Starting`], after which the job must not be sent again.
     pub(super) may_have_changed_something: bool,
 }
 

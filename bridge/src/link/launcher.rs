@@ -49,6 +49,8 @@ impl Launcher {
     }
 
     /// This build's living host for the innermost project that holds `path`.
+    ///
+    /// Hosts with and without `--clean-env` both count, since `symbridge guard` does not know how the agent's server was started.
     pub(crate) fn host_around(&self, path: &Path) -> Option<Record> {
         for root in path.ancestors() {
             for has_clean_env in [false, true] {
@@ -132,6 +134,8 @@ pub(crate) fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
         // Descriptors other than the three standard ones are not passed on. If the host inherited a pipe of the
         // client's, whoever reads that pipe would wait for the host to end.
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
+        // This moves the calling process into a new session, which the host inherits. The caller is the short-lived
+        // `symbridge host --detach`, so the client's own process stays where it is.
         rustix::process::setsid()?;
     }
     #[cfg(windows)]

@@ -60,7 +60,8 @@ impl Links {
 
     /// Runs `job` in the host of `root`. Returns `None` if there is no host, so that it has to run in this process.
     ///
-    /// If the host dies, the job is sent to a new one, unless it may already have changed something.
+    /// If the host dies, the job is sent to a new one, unless it may already have changed something. The host says when that is so,
+    /// before it begins a write. `may_write` says whether the tool writes at all, and only chooses the advice in an error.
     pub(crate) async fn run(
         &self,
         root: &Path,

@@ -106,6 +106,7 @@ impl ServerHandler for Handler {
         if request.capabilities.roots.is_some() {
             self.roots.get_or_init(Arc::default);
         }
+        // The last two lines are rmcp's own `initialize`, which this method replaces.
         context.peer.set_peer_info(request.clone());
         self.negotiate_initialize(&request)
     }

@@ -63,6 +63,7 @@ impl HttpServer {
             let access = self.access.clone();
             let answer = hyper::service::service_fn(move |request| respond(service.clone(), access.clone(), request));
             let mut connections = hyper::server::conn::http1::Builder::new();
+            // Only with a timer does hyper close a connection that does not send its headers in time.
             tokio::spawn(connections.timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), answer));
         }
     }

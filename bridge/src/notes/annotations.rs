@@ -170,6 +170,7 @@ fn file_of(workspace: &Workspace, note_id: &str) -> Result<PathBuf> {
     Ok(folder(workspace)?.join(format!("{note_id}.md")))
 }
 
+/// The folder of the notes. It fails if a symbolic link leads out of the project, which guards reading as well as writing.
 fn folder(workspace: &Workspace) -> Result<PathBuf> {
     Ok(workspace.destination(&RelPath::parse(FOLDER))?.under(workspace.root()))
 }

@@ -187,6 +187,8 @@ impl<'a> Memories<'a> {
 impl Memory {
     fn read(&self) -> Result<Saved> {
         let bytes = Source::read_file(&self.file).map_err(|error| self.unreadable(&error))?;
+        // Only the name's extension matters here. It keeps a first line such as `# coding: latin-1` from choosing the encoding, as it
+        // would in a Python file.
         Saved::decode("memory.md", bytes.into(), self.encoding).map_err(|error| self.unreadable(&error))
     }
 

@@ -1,8 +1,9 @@
 //! Words the answer to a write. The diff comes last, so that `git apply` can read the whole answer.
 
 use symbridge_base::error::Code;
+use symbridge_base::gap::Gap;
 use symbridge_base::phrases::{listed, plural};
-use symbridge_edit::Direction;
+use symbridge_edit::{Direction, Note};
 use symbridge_verify::Status;
 
 use super::problems::{diagnostic_list, lesser_problems, verdict_line};
@@ -40,10 +41,14 @@ fn findings(result: &WriteResult) -> Vec<String> {
         sections.push(diagnostic_list(&header, &verdict.errors));
         // The line of a broken verdict only counts its errors. So what kept a compiler from finding more is added here.
         if verdict.status == Status::Broken && verdict.was_compiled {
-            sections.extend(verdict.gaps.iter().map(|gap| format!("There may be more: {gap}")));
+            let reasons = verdict.gaps.iter().filter(|gap| **gap != Gap::Objections);
+            let reasons: Vec<String> = reasons.map(ToString::to_string).collect();
+            if !reasons.is_empty() {
+                sections.push(format!("There may be more: {}", reasons.join("; ")));
+            }
         }
         sections.extend(lesser_problems(verdict));
-    } else {
+    } else if !matches!(result.notes[..], [Note::ActionsOnOffer { .. }]) {
         sections.push(what_happened(result));
     }
 
@@ -75,7 +80,8 @@ fn what_happened(result: &WriteResult) -> String {
 
 /// Tells an agent how to get a change written that has not been.
 fn next_step(result: &WriteResult) -> Option<String> {
-    let mut apply = format!("apply_change id={}", result.change_id.as_ref()?);
+    let id = result.change_id.as_ref()?;
+    let mut apply = format!("apply_change id={id}");
     if result.direction == Direction::Undo {
         apply += " undo=true";
     }
@@ -84,8 +90,11 @@ fn next_step(result: &WriteResult) -> Option<String> {
     }
     match result.status {
         ChangeStatus::Written | ChangeStatus::Unchanged => None,
+        ChangeStatus::Refused if result.direction == Direction::Undo => {
+            Some(format!("Put that right and ask again, or undo it all the same with {apply}"))
+        }
         ChangeStatus::Refused => {
-            Some(format!("Put that right and send the edit again, or write it as it is with {apply}"))
+            Some(format!("Put that right with more edits in apply_edits id={id}, or write it as it is with {apply}"))
         }
         ChangeStatus::Previewed if result.needs_consent => {
             Some(format!("The user has not agreed to it. To ask again: {apply}"))

@@ -37,6 +37,9 @@ pub(super) fn note(note: &Note) -> String {
             format!("Left as it is, for the later work in it: {}", listed(paths, NAMED_FILES))
         }
         Note::ChangesGeneratedFile { path } => format!("{path} is generated, so its generator needs the same change"),
+        Note::SignatureChanged { declarations, calls: 0 } => {
+            format!("it has {}, and no call has to change", plural(*declarations, "declaration"))
+        }
         Note::SignatureChanged { declarations, calls } => {
             format!("it has {} and {}", plural(*declarations, "declaration"), plural(*calls, "call"))
         }
@@ -64,6 +67,19 @@ pub(super) fn note(note: &Note) -> String {
         Note::UsingsOutOfTime { files, first } => {
             format!("{} from {first} on got no time. Name a smaller folder", plural(*files, "file"))
         }
+        Note::UnusedImportsRemoved { names } => {
+            format!("removed the unused import of {}", listed(names, NAMED_MEMBERS))
+        }
+        Note::OnlyImportsLeft { paths } => {
+            format!("nothing but imports is left in {}. apply_edits has delete_file", listed(paths, NAMED_FILES))
+        }
+        Note::IgnoredFilesStay { paths } => format!("ignored, and so left in place: {}", listed(paths, NAMED_FILES)),
+        Note::StillExported { path } => format!("{path} exports it too, for the importers that cannot be rewritten"),
+        Note::ActionsOnOffer { server, titles } if titles.is_empty() => {
+            format!("{server} offers no action there. Try whole statements or the line of a name, or use apply_edits")
+        }
+        Note::ActionsOnOffer { server, titles } => format!("{server} offers, for title:\n  {}", titles.join("\n  ")),
+        Note::FormattedBy { program } => format!("formatted by {program}"),
     }
 }
 
@@ -136,9 +152,21 @@ fn obstacle_heading(obstacle: Obstacle) -> &'static str {
         Obstacle::NeedsNamedArguments => {
             "these calls would need named arguments, which `params` or the overrides' different names rule out"
         }
+        Obstacle::UsedAsValue => "it is used without being called, so whatever calls it later is not known",
+        Obstacle::OtherParameters => "these overrides or overloads have other parameters",
+        Obstacle::ReordersSideEffects => "these calls would work out arguments with side effects in another order",
+        Obstacle::CommentAmongItems => "a comment would end up beside another parameter or argument",
+        Obstacle::UnreadableFile => "these files use it, and cannot be refactored",
+        Obstacle::NameTaken => "the name means something else here",
+        Obstacle::ImportCycle => "the two modules would import each other, and need these names while they load",
+        Obstacle::NotExported => "these names are not exported, and would be used from another package",
+        Obstacle::OtherConditions => "it would be built or run under other conditions in the other file",
+        Obstacle::SetsGlobal => "this sets a variable of the module, of which each file would have its own",
+        Obstacle::NamedInString => "these strings name it by its old module",
     }
 }
 
+/// Words one caller whose calls would go to another overload. `gained_calls` is negative if the changed method would lose them.
 fn rebound_row(ReboundCaller { path, name_path, line, gained_calls }: &ReboundCaller) -> Row {
     let what = if *gained_calls < 0 { "would no longer reach it" } else { "of another overload would reach it" };
     Row::under(path, format!("  {line} {name_path}: a call {what}"))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use symbridge_base::gap::sentences;
+use symbridge_base::gap::{Gap, sentences};
 use symbridge_base::phrases::{listed, plural};
 use symbridge_base::rows::{Row, list};
 use symbridge_verify::Status;
@@ -27,6 +27,9 @@ pub(super) fn verdict_line(verdict: &VerdictReport) -> String {
     if verdict.preexisting_errors > 0 {
         details.push(format!("{} from before", plural(verdict.preexisting_errors, "error")));
     }
+    if verdict.status == Status::Broken && verdict.gaps.contains(&Gap::StoppedAtErrors) {
+        details.push(Gap::StoppedAtErrors.to_string());
+    }
     if details.is_empty() { outcome } else { format!("{outcome} ({})", details.join("; ")) }
 }
 
@@ -44,12 +47,12 @@ pub(super) fn diagnostic_list(header: &str, diagnostics: &Diagnostics) -> String
     list(header, rows, diagnostics.total_rows)
 }
 
-/// Gives the sections for what does not make a change broken: its new warnings, and errors that may only be caused by
-/// what a project lacks on this machine.
+/// Gives the sections for what does not make a change broken: its new warnings, and errors that may not fail the
+/// project's own build.
 pub(super) fn lesser_problems(verdict: &VerdictReport) -> Vec<String> {
     let mut sections = Vec::new();
     if !verdict.uncertain_errors.rows.is_empty() {
-        sections.push(diagnostic_list("errors that may only be for what is missing:", &verdict.uncertain_errors));
+        sections.push(diagnostic_list("errors that may be no fault of the change:", &verdict.uncertain_errors));
     }
     if !verdict.warnings.rows.is_empty() {
         let header = format!("{}:", plural(verdict.warnings.total_rows, "new warning"));

@@ -13,7 +13,7 @@ const INDIRECT: &str = "indirect, through a base, an interface or an override:";
 impl Header for ReferenceCounts {
     fn header(&self) -> String {
         match self {
-            Self::Semantic { name_path, references, files, indirect, unverified, coverage } => {
+            Self::Semantic { name_path, references, files, indirect, unverified, of_other_types, coverage } => {
                 let mut header = match *references {
                     // With a gap there may be references that were not found, so the text must not claim that there are
                     // none.
@@ -27,6 +27,9 @@ impl Header for ReferenceCounts {
                 }
                 if *unverified > 0 {
                     header += &format!(", {unverified} unverified");
+                }
+                if *of_other_types > 0 {
+                    header += &format!(", of which {of_other_types} on other types are listed only by mode=syntax");
                 }
                 format!("{header} {coverage}")
             }

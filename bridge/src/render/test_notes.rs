@@ -20,6 +20,9 @@ pub(crate) fn summary(summary: &Summary) -> String {
         }
     };
     match summary.total {
+        Some(total) if total == summary.chosen && total > 1 => {
+            format!("all {total} tests{place} affected by {cause} {coverage}")
+        }
         Some(total) => format!("{} of {}{place} affected by {cause} {coverage}", summary.chosen, plural(total, "test")),
         // No language's tests had to be looked at, so none were chosen, and none were counted.
         None => format!("0 tests affected by {cause} {coverage}"),
@@ -116,6 +119,9 @@ pub(crate) fn run_note(note: &RunNote) -> String {
             )
         }
         RunNote::WidenedToGroups { suite } => format!("{suite}: {TOO_MANY}, so their whole classes or files run"),
+        RunNote::StoppedEarly => {
+            "the run stops at the first failures, so chosen tests may be left. run_all=true runs them all".to_owned()
+        }
         RunNote::WidenedToSuite { suite } => format!("{suite}: {TOO_MANY}, so all its tests run"),
     }
 }

@@ -50,7 +50,8 @@ impl Answer for TestsResult {
     }
 }
 
-/// Gives the listing of a run, and says how many failures did not fit in it.
+/// Gives the listing of a run, and says how many failures did not fit in it. The usual footer does not say that, because a run has
+/// no cursor: asking for a second page would run the tests again.
 fn run_text(listing: &Listing<TestRun, FailedTest>) -> String {
     let page = &listing.page;
     match page.total_rows.saturating_sub(page.skipped_rows + page.rows.len()) {
@@ -69,7 +70,7 @@ impl Header for TestList {
         header += match self.reason {
             NotRunReason::DryRun => "",
             NotRunReason::NoTests => "nothing to run: ",
-            NotRunReason::UnsupportedRunner => "not run, as symbridge runs only .NET and pytest: ",
+            NotRunReason::UnsupportedRunner => "not run, as symbridge does not know their runner: ",
         };
         header += &summary(&self.tests);
 
@@ -174,8 +175,12 @@ impl ToRow for FailedTest {
 /// Gives the test's name path with the arguments of the case that failed, or else the runner's name for it.
 fn failure_name(failure: &FailedTest) -> String {
     let Some(test) = &failure.test else { return failure.name.clone() };
-    // The runner's name for a case ends in its arguments: `Adds(a: 1)` in .NET, and `test_adds[1]` in pytest.
-    let arguments = failure.name.find(['(', '[']).map_or("", |start| &failure.name[start..]);
+    if title(test) == failure.name {
+        return failure.name.clone();
+    }
+    // The runner's name for a case ends in its arguments: `Adds(a: 1)` in .NET, `test_adds[1]` in pytest, and
+    // `TestAdds/one` in Go.
+    let arguments = failure.name.find(['(', '[', '/']).map_or("", |start| &failure.name[start..]);
     format!("{}{arguments}", title(test))
 }
 
@@ -184,7 +189,7 @@ fn failure_details(failure: &FailedTest) -> String {
     let lines: Vec<&str> = failure.message.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
     let mut text = lines.join("\n      ");
     for frame in &failure.frames {
-        text += &format!("\n    at {}:{} {}", frame.path, frame.line, frame.function);
+        text += format!("\n    at {}:{} {}", frame.path, frame.line, frame.function).trim_end();
     }
     if let Some(test) = &failure.test
         && !test.via.is_empty()

@@ -19,6 +19,8 @@ pub(crate) enum ReferenceCounts {
         indirect: usize,
         /// How many places have the name, and may or may not mean the symbol.
         unverified: usize,
+        /// How many of those are not listed, since the syntax shows a receiver of an unrelated type.
+        of_other_types: usize,
         coverage: Coverage,
     },
     /// The uses of a name, whatever it means there.

@@ -112,7 +112,9 @@ pub(crate) struct Limits {
     pub(crate) server_request_seconds: u64,
     /// How long an unused server is kept.
     pub(crate) server_idle_seconds: u64,
+    /// Whether a missing language server may be installed.
     pub(crate) may_install: bool,
+    /// Whether the packages that a project lacks may be downloaded, as `dotnet restore` does.
     pub(crate) may_restore: bool,
 }
 

@@ -81,6 +81,7 @@ impl Entry {
         let command = command.unwrap_or_default();
         let arguments = arguments.unwrap_or_default();
         let program_name = command.rsplit(['/', '\\']).next().unwrap_or_default();
+        // Only the start of the name is compared, so `symbridge.exe` counts too.
         if !program_name.starts_with(SERVER_NAME) || arguments.first() != Some(&"serve") {
             return Err(NOT_OURS_TO_EDIT.to_owned());
         }

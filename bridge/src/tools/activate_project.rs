@@ -49,6 +49,7 @@ fn activate(query: &Query, client: &Client, solution_paths: &[String]) -> Result
     };
 
     let mut memories = Vec::new();
+    // The names of the memories are of use only to a client that has the tool to read them.
     if client.tools.has("read_memory") {
         memories = Memories::new(&workspace.machine.folders, Some(workspace.clone())).names();
     }

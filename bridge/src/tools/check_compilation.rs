@@ -132,6 +132,7 @@ async fn check_unsaved(query: &Query, typed_path: String, text: String) -> Resul
             errors: Diagnostics::of(&errors),
             ..VerdictReport::of(&verdict)
         },
+        // The errors that the text has not introduced are those that the file on disk has too.
         errors_in_saved_file: errors.len() - verdict.introduced.len(),
     })
 }

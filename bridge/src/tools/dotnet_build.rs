@@ -169,7 +169,8 @@ pub(super) fn targets(query: &Query, typed_path: &str) -> Result<Vec<RelPath>> {
         }
         return Ok(scope.sources.clone());
     }
-    // A solution or a project file means itself. The second test adds F# and Visual Basic projects.
+    // A solution or a project file means itself. `is_choosable` accepts solutions and C# projects, and the extensions
+    // add F# and Visual Basic projects.
     if is_choosable(&path) || path.has_extension(&PROJECT_EXTENSIONS) {
         return Ok(vec![path]);
     }

@@ -73,6 +73,7 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<DeadCodeResult> {
             }
         }
     }
+    // The dead come first, then the unresolved, and the uncertain last.
     found.sort_by_key(|(_, unused)| UnusedStatus::of(unused.keep_reason));
 
     let count = |status| found.iter().filter(|(_, unused)| UnusedStatus::of(unused.keep_reason) == status).count();

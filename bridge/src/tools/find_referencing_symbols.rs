@@ -10,6 +10,7 @@ use symbridge_navigate::dispatch::{SortedReferences, sorted_references};
 use symbridge_navigate::find::KindFilter;
 use symbridge_navigate::name_path::{NamePath, print};
 use symbridge_navigate::occurrences::{Site, occurrences};
+use symbridge_navigate::receivers::remove_of_other_types;
 use symbridge_workspace::Query;
 
 use super::common::{Kinds, OneSymbol};
@@ -107,15 +108,25 @@ async fn references_to_symbol(query: &Query, symbol: &OneSymbol, kinds: &KindFil
     let indirect = of_kinds(indirect, kinds);
     let confirmed = of_kinds(all.confirmed, kinds);
     let unverified = of_kinds(all.unverified.into_iter().map(|(site, _)| site), kinds);
+    let name_path = target.name_path();
+    let unverified_count = unverified.len();
+    let fold = move |query: &Query| {
+        let mut listed = unverified;
+        let removed = remove_of_other_types(query, &target, &mut listed)?;
+        Ok((listed, removed))
+    };
+    let (unverified, of_other_types) = query.blocking(fold).await?;
+    // These are not filtered by kind, since the index does not know what declaration they are in.
     let elsewhere = all.elsewhere;
 
     let files_elsewhere = elsewhere.chunk_by(|(a, _), (b, _)| a == b).count();
     let counts = ReferenceCounts::Semantic {
-        name_path: target.name_path(),
+        name_path,
         references: confirmed.len() + elsewhere.len(),
         files: count_files(&confirmed) + files_elsewhere,
         indirect: indirect.len(),
-        unverified: unverified.len(),
+        unverified: unverified_count,
+        of_other_types,
         coverage,
     };
     Ok(Found { counts, confirmed, elsewhere, indirect, unverified })

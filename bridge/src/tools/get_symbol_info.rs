@@ -12,6 +12,7 @@ use symbridge_navigate::info::{
     self, NameInfo, describe_name, external_symbol, hover_if_ready, name_on_line, uses_of_name,
 };
 use symbridge_navigate::library::library_symbols;
+use symbridge_navigate::library_probe::find_by_probe;
 use symbridge_navigate::listing::Shortlist;
 use symbridge_navigate::name_path::{NamePath, quoted_if_needed};
 use symbridge_navigate::occurrences::Site;
@@ -98,7 +99,8 @@ async fn by_name(query: &Query, place: Place, arguments: &Arguments) -> Result<S
 async fn outside_project(query: &Query, place: Place, arguments: &Arguments, not_found: Error) -> Result<SymbolInfo> {
     let pattern = NamePath::read(&arguments.name_path)?;
     let wanted = pattern.clone();
-    let uses = query.blocking(move |query| Ok(uses_of_name(query, &wanted, &place))).await?;
+    let within = place.clone();
+    let uses = query.blocking(move |query| Ok(uses_of_name(query, &wanted, &within))).await?;
 
     if can_search_libraries(query, &uses) {
         match library_symbols(query, &pattern).await? {
@@ -117,14 +119,32 @@ async fn outside_project(query: &Query, place: Place, arguments: &Arguments, not
         }
     }
 
+    // Here and above, `?` passes on a failure of the call itself. The `Err` that is matched is for a server that gave
+    // no answer.
     match external_symbol(query, &pattern, uses).await? {
         Ok(Some((site, meaning))) => {
             let name = pattern.leaf_name().to_owned();
             let name_use = NameUse { name, path: site.file.path.clone(), line: site.line + 1, is_example: true };
             describe(query, &meaning, Some(name_use), arguments)
         }
-        Ok(None) => Err(not_found),
+        Ok(None) => in_installed_packages(query, &place, arguments, not_found).await,
         Err(why) => Err(needs_server(&pattern, arguments, &why)),
+    }
+}
+
+/// Looks for a name that the project neither declares nor uses.
+async fn in_installed_packages(
+    query: &Query,
+    place: &Place,
+    arguments: &Arguments,
+    not_found: Error,
+) -> Result<SymbolInfo> {
+    match find_by_probe(query, &arguments.name_path, place).await? {
+        Ok(Some(meaning)) => describe(query, &meaning, None, arguments),
+        Ok(None) => Err(not_found),
+        Err(why) => {
+            Err(not_found.code.error(format!("{}\nLibraries were not searched: {}", not_found.message, why.message)))
+        }
     }
 }
 
@@ -212,7 +232,12 @@ fn describe(query: &Query, meaning: &NameInfo, name_use: Option<NameUse>, argume
     };
 
     let mut definition = Definition {
-        coverage: if name_use.is_some() { Coverage::complete() } else { Coverage::syntax() },
+        // A declaration of the project that the call has named itself is found in the index. All else is a server's word.
+        coverage: if name_use.is_some() || !matches!(meaning.subject, info::Subject::Symbol(_)) {
+            Coverage::complete()
+        } else {
+            Coverage::syntax()
+        },
         name_use,
         subject: subject_of(query, &meaning.subject)?,
         declarations: parts.iter().map(Part::declaration).collect(),

@@ -98,6 +98,8 @@ fn outline_folder(query: &Query, place: &Place, arguments: &Arguments) -> Result
     let Lookup { files, gaps, .. } = query.with_parse_budget(|budget| workspace.index.sources(&place.path, budget));
     let mut coverage = Coverage::syntax();
     coverage.note_unseen(&gaps);
+    // `false` is for `has_matches`. With `true`, templates that have no outline would go unreported, but the outline of
+    // a folder lacks their declarations whatever else it has found.
     coverage.note_unread(&workspace.index, &gaps, false);
 
     let mut symbols = 0;

@@ -119,9 +119,18 @@ impl Tool for GitTool {
         }
         if !arguments.action.only_reads() {
             check_writable(&*ProjectSettings::load(root, None)?)?;
-            call.require_consent(|| format!("Run this in {}?\n\ngit {}", root.display(), words.join(" ")))?;
+            let mut shown = format!("git {}", words.join(" "));
+            if arguments.action == Action::Pull {
+                shown += &format!("\ngit {}", fast_forward_words(&arguments).join(" "));
+            }
+            call.require_consent(|| format!("Run this in {}?\n\n{shown}", root.display()))?;
         }
-        run(&call, &git, &words, &arguments).await
+        let ran = run(&call, &git, &words, &arguments).await?;
+        if arguments.action != Action::Pull {
+            return Ok(ran);
+        }
+        let merged = run(&call, &git, &fast_forward_words(&arguments), &arguments).await?;
+        Ok(GitRun { command: "pull".to_owned(), ..merged })
     }
 }
 
@@ -209,7 +218,7 @@ async fn command_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> 
             return Err(Code::InvalidArgument.error("message is missing. Give one"));
         }
         Action::Commit => owned(&["commit", &format!("--message={}", arguments.message)]),
-        Action::Pull => pull_words(git, arguments).await?,
+        Action::Pull => fetch_words(git, arguments).await?,
         Action::Push => push_words(git, arguments).await?,
     };
     Ok(words)
@@ -239,6 +248,8 @@ async fn diff_words(
 fn log_words(arguments: &Arguments, base: Option<String>, head: Option<String>) -> Vec<String> {
     let max_count = format!("--max-count={}", arguments.limit);
     let head = head.as_deref().unwrap_or("HEAD");
+    // The setting `log.showSignature` would add lines about each commit's signature. A commit is to take one line, such
+    // as `1a2b3c4 2024-05-01 Ann: Add the cart`.
     let mut words = owned(&["log", "--no-show-signature", &max_count, "--format=%h %as %an: %s", head]);
     if let Some(base) = base {
         // `^commit` leaves out the commits that it can reach.
@@ -247,10 +258,22 @@ fn log_words(arguments: &Arguments, base: Option<String>, head: Option<String>) 
     words
 }
 
-async fn pull_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
-    let mut words = owned(&["pull", "--ff-only", "--no-rebase"]);
+/// The second half of a pull. `git pull` itself cannot be kept from overwriting an ignored file, such as `.env`, that
+/// the remote has begun to track.
+fn fast_forward_words(arguments: &Arguments) -> Vec<String> {
+    let fetched = if names_remote_branch(arguments) { "FETCH_HEAD" } else { "@{upstream}" };
+    owned(&["merge", "--ff-only", "--no-overwrite-ignore", fetched])
+}
+
+fn names_remote_branch(arguments: &Arguments) -> bool {
+    !arguments.remote.is_empty() || !arguments.branch.is_empty()
+}
+
+/// The first half of a pull.
+async fn fetch_words(git: &Git, arguments: &Arguments) -> Result<Vec<String>> {
+    let mut words = owned(&["fetch"]);
     // Git takes a branch only after a remote, so if either is given, both are named.
-    if !arguments.remote.is_empty() || !arguments.branch.is_empty() {
+    if names_remote_branch(arguments) {
         let branch = given_or_current_branch(git, arguments).await?;
         let remote = remote_for(git, &branch, arguments.remote.trim()).await?;
         words.extend(["--".into(), remote, branch]);

@@ -43,6 +43,8 @@ impl Tool for Guard {
     async fn call(call: Call, Arguments { file, before, since }: Arguments) -> Result<GuardResult> {
         let query = call.query().await?;
         let edited = query.blocking(move |query| edited_file(query, &file, before)).await?;
+        // There is no verdict if the check would have to start a language server. If it is only short of time, it goes
+        // on after this call, and a later answer brings its verdict.
         let mut verdict = check_saved_file(&query, &edited).await;
         if let Some(verdict) = &mut verdict {
             finish_later(&query, format!("your edit of {}", edited.path), std::slice::from_ref(&edited), None, verdict);

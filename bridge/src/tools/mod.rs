@@ -50,6 +50,7 @@ mod read_file;
 mod reduce_source;
 mod refactor;
 mod registry;
+mod rename_symbol;
 mod review_changes;
 mod reviewing;
 mod run_tests;

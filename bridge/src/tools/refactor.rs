@@ -1,13 +1,14 @@
-//! Defines `refactor`, the one tool for all C# refactorings.
+//! Defines `refactor`, the one tool for all refactorings.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
-use symbridge_dotnet::refactor;
-use symbridge_dotnet::refactor::{Alteration, NewParameter};
+use symbridge_dotnet::refactor as csharp;
 use symbridge_edit::Draft;
 use symbridge_navigate::resolve::Target;
-use symbridge_workspace::Query;
+use symbridge_refactor::signature::{self, Alteration, NewParameter};
+use symbridge_refactor::{actions, attributes, format, move_symbol, organize, tidy};
+use symbridge_workspace::{Place, Query};
 
 use super::common::OneSymbol;
 use super::symbol_edits::resolve_for_edit;
@@ -21,10 +22,10 @@ pub(super) struct Refactor;
 pub(super) struct Arguments {
     /// What to do.
     operation: Operation,
-    /// The method, constructor, type or member.
+    /// The symbol.
     #[serde(default)]
     name_path: String,
-    /// Its file or folder, if needed. For organize_usings, the files.
+    /// Its file or folder. For action, format and organize_usings, where.
     #[serde(default)]
     relative_path: String,
     /// The parameter to add or remove.
@@ -45,7 +46,7 @@ pub(super) struct Arguments {
     /// reorder_parameters: all parameters' names.
     #[serde(default)]
     new_order: Vec<String>,
-    /// extract_interface: by default I and the type's name.
+    /// For what action or extract_interface makes.
     #[serde(default)]
     new_name: String,
     /// extract_interface: only the members with these names.
@@ -54,9 +55,21 @@ pub(super) struct Arguments {
     /// move_member: the name path of the type that gets it.
     #[serde(default)]
     target_type: String,
-    /// The new file, by default named after its type. For move_member, the file of target_type.
+    /// The file to move to or to make.
     #[serde(default)]
     target_path: String,
+    /// action: the first line.
+    #[schemars(range(min = 1))]
+    line: Option<u32>,
+    /// action: the last.
+    #[schemars(range(min = 1))]
+    end_line: Option<u32>,
+    /// action: which one. Omit to list them.
+    #[serde(default)]
+    title: String,
+    /// As written, such as @cache.
+    #[serde(default)]
+    attribute: String,
     #[serde(flatten)]
     options: WriteOptions,
 }
@@ -67,11 +80,16 @@ enum Operation {
     AddParameter,
     RemoveParameter,
     ReorderParameters,
+    MoveSymbol,
+    Action,
+    Format,
+    OrganizeUsings,
+    AddAttribute,
+    RemoveAttribute,
     AddCancellationToken,
     ExtractInterface,
     MoveType,
     MoveMember,
-    OrganizeUsings,
 }
 
 impl Tool for Refactor {
@@ -79,9 +97,10 @@ impl Tool for Refactor {
     const SET: Set = Set::Refactor;
     const EFFECT: Effect = Effect::Write;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Make a C# refactoring as one compiled change: a method's parameters, in all its \
-        overrides, implementations and calls; an interface from a class; a type to its own file; a member to another \
-        type; usings. Where it cannot be sure, it writes nothing and lists the places in the way.";
+    const IS_DEFAULT: bool = true;
+    const DESCRIPTION: &str = "Refactor as one compiled change: parameters with all overrides and calls, a declaration \
+        to another file with its imports, or a server's action such as extract function. The last four operations are \
+        for C#. Where it cannot be sure, it lists the places in the way.";
 
     type Arguments = Arguments;
     type Output = WriteResult;
@@ -95,54 +114,106 @@ impl Tool for Refactor {
         // A refactoring has to find every use. An ordinary query stops checking places early, and answers `partial`.
         let query = writer.query.thorough();
         // The future of `plan` holds the state of every refactoring, so it is kept on the heap.
-        let draft = Box::pin(plan(&query, arguments)).await?;
+        let mut draft = Box::pin(plan(&query, arguments)).await?;
+        tidy::keep_formatted(&query, &mut draft).await?;
         writer.finish(draft, &options).await
     }
 }
 
-/// Plans the operation as a draft, and writes nothing. The four that change parameters share one planner.
+/// Plans the operation as a draft, and writes nothing.
 async fn plan(query: &Query, arguments: Arguments) -> Result<Draft> {
     let alteration = match arguments.operation {
         Operation::AddParameter => Alteration::Add(arguments.new_parameter()),
         Operation::AddCancellationToken => Alteration::AddToken(arguments.new_parameter()),
         Operation::RemoveParameter => Alteration::Remove(arguments.parameter_name.trim().to_owned()),
         Operation::ReorderParameters => Alteration::Reorder(arguments.new_order.clone()),
+        Operation::MoveSymbol => return plan_move_symbol(query, arguments).await,
+        Operation::Action => return plan_action(query, arguments).await,
+        Operation::Format => return format::plan(query, arguments.place(query)?).await,
+        Operation::OrganizeUsings => return plan_organize_usings(query, arguments).await,
+        Operation::AddAttribute | Operation::RemoveAttribute => return plan_attribute(query, arguments).await,
         Operation::ExtractInterface => return plan_extract_interface(query, arguments).await,
         Operation::MoveType => return plan_move_type(query, arguments).await,
         Operation::MoveMember => return plan_move_member(query, arguments).await,
-        Operation::OrganizeUsings => return plan_organize_usings(query, arguments).await,
     };
-    let method = arguments.symbol_to_refactor(query).await?;
-    refactor::change_signature(query, method, alteration).await
+
+    let function = arguments.symbol(query).await?;
+    if !is_csharp(&function) {
+        return signature::plan(query, function, alteration).await;
+    }
+    if matches!(&alteration, Alteration::Add(new) if new.written_type.is_empty()) {
+        return Err(Code::InvalidArgument.error("parameter_type is missing. C# needs it"));
+    }
+    csharp::expect_compiled(query, &function).await?;
+    csharp::change_signature(query, function, alteration).await
+}
+
+fn is_csharp(target: &Target) -> bool {
+    target.language().projects.uses_msbuild
+}
+
+async fn plan_move_symbol(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let target = arguments.symbol(query).await?;
+    if is_csharp(&target) {
+        csharp::expect_compiled(query, &target).await?;
+        return csharp::move_symbol(query, target, arguments.target_path).await;
+    }
+    query.blocking(move |query| move_symbol::plan(query, &target, &arguments.target_path)).await
+}
+
+async fn plan_action(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let place = arguments.place(query)?;
+    if !place.is_file {
+        return Err(Code::InvalidArgument.error("action is for lines of a file. Give that file as relative_path"));
+    }
+    let request = actions::Request {
+        path: place.path,
+        line: arguments.line.unwrap_or(1),
+        end_line: arguments.end_line,
+        title: non_blank(&arguments.title),
+        new_name: non_blank(&arguments.new_name),
+    };
+    actions::plan(query, &request).await
+}
+
+async fn plan_attribute(query: &Query, arguments: Arguments) -> Result<Draft> {
+    let target = arguments.symbol(query).await?;
+    let edit =
+        if matches!(arguments.operation, Operation::AddAttribute) { attributes::add } else { attributes::remove };
+    query.blocking(move |query| edit(query, &target, &arguments.attribute)).await
 }
 
 async fn plan_extract_interface(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let class = arguments.symbol_to_refactor(query).await?;
+    let class = arguments.csharp_symbol(query).await?;
     let name = arguments.new_name.trim().to_owned();
-    refactor::extract_interface(query, class, name, arguments.members, arguments.target_path).await
+    csharp::extract_interface(query, class, name, arguments.members, arguments.target_path).await
 }
 
 async fn plan_move_type(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let moved_type = arguments.symbol_to_refactor(query).await?;
-    refactor::move_type(query, moved_type, arguments.target_path).await
+    let moved_type = arguments.csharp_symbol(query).await?;
+    csharp::move_type(query, moved_type, arguments.target_path).await
 }
 
 async fn plan_move_member(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let member = arguments.symbol_to_refactor(query).await?;
+    let member = arguments.csharp_symbol(query).await?;
     // The destination goes through the same checks as the member, except that `expected_hash` is not checked. That
     // argument is the hash of the member's file.
     let destination_name = OneSymbol { name_path: arguments.target_type, relative_path: arguments.target_path };
     let destination = destination_name.resolve(query).await?;
     destination.expect_exactly(&destination_name.name_path)?;
-    refactor::expect_compiled(query, &destination).await?;
-    refactor::move_member(query, member, destination).await
+    csharp::expect_compiled(query, &destination).await?;
+    csharp::move_member(query, member, destination).await
 }
 
+/// A folder that has any C# is taken for a C# project's, whose scripts are left alone.
 async fn plan_organize_usings(query: &Query, arguments: Arguments) -> Result<Draft> {
-    let place = query.workspace.place(&arguments.relative_path)?;
-    arguments.options.check_hash_is_for_file(&place)?;
-    arguments.options.check_hash(query, &place.path)?;
-    refactor::organize_usings(query, place).await
+    let place = arguments.place(query)?;
+    let index = &query.workspace.index;
+    let is_csharp_file = |path: &_| index.grammar_of(path).is_some_and(|it| it.language().projects.uses_msbuild);
+    if is_csharp_file(&place.path) || !index.paths(&place.path, is_csharp_file).is_empty() {
+        return csharp::organize_usings(query, place).await;
+    }
+    organize::plan(query, place).await
 }
 
 impl Arguments {
@@ -166,7 +237,7 @@ impl Arguments {
     }
 
     /// Lists the arguments that only some operations take, and says of each whether it is given.
-    fn presence(&self) -> [(&'static str, bool); 11] {
+    fn presence(&self) -> [(&'static str, bool); 15] {
         let has_text = |text: &str| !text.trim().is_empty();
         [
             ("name_path", has_text(&self.name_path)),
@@ -177,18 +248,36 @@ impl Arguments {
             ("new_name", has_text(&self.new_name)),
             ("target_type", has_text(&self.target_type)),
             ("target_path", has_text(&self.target_path)),
+            ("title", has_text(&self.title)),
+            ("attribute", has_text(&self.attribute)),
+            ("line", self.line.is_some()),
+            ("end_line", self.end_line.is_some()),
             ("position", self.position.is_some()),
             ("new_order", !self.new_order.is_empty()),
             ("members", !self.members.is_empty()),
         ]
     }
 
-    /// Resolves the symbol to refactor. It fails unless the symbol is C# in a project that the server has loaded.
-    async fn symbol_to_refactor(&self, query: &Query) -> Result<Target> {
+    async fn symbol(&self, query: &Query) -> Result<Target> {
         let symbol = OneSymbol { name_path: self.name_path.clone(), relative_path: self.relative_path.clone() };
-        let target = resolve_for_edit(query, &symbol, &self.options).await?;
-        refactor::expect_compiled(query, &target).await?;
+        resolve_for_edit(query, &symbol, &self.options).await
+    }
+
+    /// Resolves the symbol, and fails unless it is C# in a project that the server has loaded.
+    async fn csharp_symbol(&self, query: &Query) -> Result<Target> {
+        let target = self.symbol(query).await?;
+        csharp::expect_compiled(query, &target).await?;
         Ok(target)
+    }
+
+    /// Returns the file or folder to work on, and fails unless it has the expected hash.
+    fn place(&self, query: &Query) -> Result<Place> {
+        let place = query.workspace.place(&self.relative_path)?;
+        self.options.check_hash_is_for_file(&place)?;
+        if place.is_file {
+            self.options.check_hash(query, &place.path)?;
+        }
+        Ok(place)
     }
 
     fn new_parameter(&self) -> NewParameter {
@@ -206,22 +295,25 @@ impl Arguments {
 impl Operation {
     fn required_arguments(self) -> &'static [&'static str] {
         match self {
-            Self::AddParameter => &["name_path", "parameter_name", "parameter_type"],
-            Self::RemoveParameter => &["name_path", "parameter_name"],
+            Self::AddParameter | Self::RemoveParameter => &["name_path", "parameter_name"],
+            Self::MoveSymbol => &["name_path", "target_path"],
+            Self::Action => &["line"],
+            Self::AddAttribute | Self::RemoveAttribute => &["name_path", "attribute"],
             Self::ReorderParameters => &["name_path", "new_order"],
             Self::AddCancellationToken | Self::ExtractInterface | Self::MoveType => &["name_path"],
             Self::MoveMember => &["name_path", "target_type"],
-            Self::OrganizeUsings => &[],
+            Self::Format | Self::OrganizeUsings => &[],
         }
     }
 
     fn optional_arguments(self) -> &'static [&'static str] {
         match self {
-            Self::AddParameter => &["argument", "default_value", "position"],
+            Self::AddParameter => &["parameter_type", "argument", "default_value", "position"],
+            Self::Action => &["end_line", "title", "new_name"],
             Self::AddCancellationToken => &["parameter_name", "argument", "default_value", "position"],
             Self::ExtractInterface => &["new_name", "members", "target_path"],
             Self::MoveType | Self::MoveMember => &["target_path"],
-            Self::RemoveParameter | Self::ReorderParameters | Self::OrganizeUsings => &[],
+            _ => &[],
         }
     }
 }

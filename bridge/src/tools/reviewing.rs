@@ -197,11 +197,12 @@ fn declaration_change(change: &SymbolChange) -> DeclarationChange {
     row
 }
 
-/// Whether to show both signatures of a changed declaration. Otherwise the answer only says "attributes, parameters or
-/// visibility changed".
+/// Whether to show the old and the new signature of a declaration whose header has changed. Otherwise the answer only
+/// says "attributes, parameters or visibility changed".
 ///
-/// A signature is the header cut short, so two signatures can be equal although the headers differ past the cut. If it
-/// is the parameters that differ there, that phrase says so. For any other difference there, it would be untrue.
+/// Signatures that differ are always shown. But a signature is the header cut short, so two can be equal although the
+/// headers differ past the cut. If the parameters differ there, the phrase is true and is used. If something else does,
+/// such as a return type at the end, the phrase would be untrue, so the signatures are shown although they look alike.
 fn is_worth_showing(old: &Symbol, new: &Symbol) -> bool {
     if old.signature != new.signature {
         return true;
@@ -212,6 +213,8 @@ fn is_worth_showing(old: &Symbol, new: &Symbol) -> bool {
 
 /// Where a moved declaration came from. It has only what differs from `now`: the file, the name path, or both.
 fn origin(before: &Declaration, now: &Declaration) -> Origin {
+    // A move within one file is a move to another owner. That may be a namespace, which a short name path leaves out,
+    // so the path is given from the top of the file.
     if before.document.path == now.document.path {
         return Origin { path: None, name_path: Some(name_path::print_whole(&before.document.outline, before.id)) };
     }

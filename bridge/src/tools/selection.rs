@@ -126,7 +126,7 @@ fn tools_named(word: &str) -> Vec<&'static str> {
     for tool in all() {
         let is_meant = match word {
             "all" => true,
-            "default" => tool.set.is_default(),
+            "default" => tool.is_default,
             "serena" => SERENA_TOOLS.contains(&tool.name),
             _ => word == tool.name || word == tool.set.name(),
         };

@@ -129,7 +129,8 @@ fn main_language(workspace: &Workspace) -> Result<String> {
     }
 }
 
-/// Starts a language's server, or its installation, and does not wait for either.
+/// Starts a language's server, or its installation, and does not wait for either. That is why both deadlines here are
+/// the present moment.
 async fn start(query: &Query, language: &str) -> Result<StartedServer> {
     let server = match query.server(language, Instant::now()).await {
         Ok(server) => server,

@@ -1,10 +1,10 @@
-//! Defines the tools that replace, insert, rename or delete one declaration.
+//! Defines the tools that replace, insert or delete one declaration.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_edit::operations::{Action, SymbolAction};
-use symbridge_edit::{rename, safe_delete};
+use symbridge_edit::safe_delete;
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
@@ -81,37 +81,6 @@ async fn edit_symbol(call: Call, arguments: WithBody, how: SymbolAction, verb: &
     let WithBody { symbol: OneSymbol { name_path, relative_path }, body, options } = arguments;
     let title = format!("{verb} {name_path}");
     write_one(call, title, relative_path, Action::Symbol { name_path, how, body }, &options).await
-}
-
-pub(super) struct RenameSymbol;
-
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct RenameArguments {
-    #[serde(flatten)]
-    symbol: OneSymbol,
-    /// One identifier.
-    new_name: String,
-    #[serde(flatten)]
-    options: WriteOptions,
-}
-
-impl Tool for RenameSymbol {
-    const NAME: &str = "rename_symbol";
-    const SET: Set = Set::Edit;
-    const EFFECT: Effect = Effect::Write;
-    const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Rename a symbol and its uses by the compiler, leaving namesakes alone. Refuses a \
-        clash or unconfirmed uses, and lists where the old name remains.";
-
-    type Arguments = RenameArguments;
-    type Output = WriteResult;
-
-    async fn call(call: Call, RenameArguments { symbol, new_name, options }: RenameArguments) -> Result<WriteResult> {
-        let writer = Writer::begin(call).await?;
-        let target = resolve_for_edit(&writer.query, &symbol, &options).await?;
-        let draft = rename::plan(&writer.query, target, &new_name).await?;
-        writer.finish(draft, &options).await
-    }
 }
 
 pub(super) struct SafeDeleteSymbol;

@@ -15,7 +15,10 @@ pub(super) trait Tool {
     const DESCRIPTION: &str;
     /// Whether clients that load tools on demand should load this one up front.
     const IS_CORE: bool = false;
-    /// Whether it runs in the client's own process and not in the host. Such a tool opens no workspace.
+    /// Whether it is offered when `--tools` is not given.
+    const IS_DEFAULT: bool = Self::SET.is_default();
+    /// Whether it runs in the client's own process and not in the host. Such a tool does not open the project's
+    /// workspace, which the host holds. If it needs something from there, it calls another tool through `ask_host`.
     const IS_LOCAL: bool = false;
     /// Whether its answer is passed on as it is, without hiding secrets in it. That is for tools which are asked for an
     /// exact text, such as a file's, and by default for those that show what a program has printed.
@@ -69,8 +72,8 @@ impl Set {
         }
     }
 
-    /// Whether its tools are offered when `--tools` is not given.
-    pub(crate) fn is_default(self) -> bool {
+    /// Whether all of its tools are offered when `--tools` is not given.
+    const fn is_default(self) -> bool {
         matches!(self, Self::Navigate | Self::Edit | Self::Verify | Self::Insight | Self::Workspace)
     }
 }

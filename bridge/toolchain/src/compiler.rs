@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
@@ -63,7 +64,7 @@ fn driver_of(language: &Language) -> Option<Driver> {
 /// Whether `language` can be checked here. If not, that is left to its language server.
 pub fn is_available(query: &Query, language: &'static Language) -> bool {
     let settings = query.workspace.settings();
-    // Whoever names a server's program wants that program's word.
+    // A user who has set `server_path` for the language wants that server's verdicts, and not the toolchain's.
     let has_own_server = settings.servers.get(language.name).is_some_and(|server| server.server_path.is_some());
     if has_own_server || !settings.enables(language.name) {
         return false;
@@ -76,8 +77,15 @@ pub fn is_project_file(language: &Language, path: &RelPath) -> bool {
     driver_of(language).is_some_and(|driver| (driver.is_project_file)(path))
 }
 
-/// Whether a check can make use of [`crate::Reach::Names`], which takes time to work out.
+/// Whether a check can make use of [`crate::Reach::Names`], which takes time to work out. Only Cargo's does. It goes by
+/// the names to tell whether code that was not compiled, such as that under `#[cfg(windows)]`, can be broken by the
+/// edit.
 pub fn needs_changed_names(language: &Language) -> bool {
+    language.checking.toolchain == Some(Toolchain::Cargo)
+}
+
+/// Whether the toolchain also has the warnings, and knows more of them and of the errors than a language server does.
+pub fn lists_all_diagnostics(language: &Language) -> bool {
     language.checking.toolchain == Some(Toolchain::Cargo)
 }
 
@@ -89,6 +97,7 @@ impl Compiler {
         let failed = |error: io::Error| Gap::ProjectNotCopied { message: error.to_string() };
         let driver = driver_of(language).ok_or_else(|| failed(io::ErrorKind::Unsupported.into()))?;
         let folder = folder_of_copy(query, language).map_err(failed)?;
+        // Creating the file anew also sets its modification time, which marks the copy as used.
         let lock = File::create(folder.join(LOCK_FILE)).map_err(failed)?;
         lock.lock().map_err(failed)?;
         if !is_wanted() {
@@ -108,6 +117,11 @@ impl Compiler {
         Ok(Some(Self { cx, driver, _lock: lock }))
     }
 
+    /// Has `flag` set as soon as a run begins that has no caches yet, and so takes as long as a server's load.
+    pub fn report_loading_to(&mut self, flag: Arc<AtomicBool>) {
+        self.cx.has_loaded = flag;
+    }
+
     /// Writes `texts` into the copy.
     pub fn put(&mut self, texts: &[FileText]) -> Result<(), Gap> {
         for (path, content) in texts {
@@ -123,13 +137,15 @@ impl Compiler {
         self.cx.copy.state_with(texts)
     }
 
-    /// Checks the copy as it is.
-    pub fn check(&mut self, scope: &Scope) -> Checked {
+    /// Checks the copy as it is. If that holds an edit, `texts_before` has the edited files as they were.
+    pub fn check(&mut self, scope: &Scope, texts_before: &[FileText]) -> Checked {
+        self.cx.texts_before = texts_before.to_vec();
         let report = (self.driver.check)(&mut self.cx, scope);
         Checked { report, steps: std::mem::take(&mut self.cx.steps) }
     }
 
-    /// Repeats those runs of an earlier check that have found something, on the copy as it is now.
+    /// Repeats those runs of an earlier check that have found errors, or have built files that later runs read, on the
+    /// copy as it is now. With the edit taken back, this shows which errors were there before it.
     pub fn repeat(&mut self, earlier: &Checked) -> Report {
         let mut report = Report::default();
         for step in &earlier.steps {

@@ -1,8 +1,10 @@
 //! This module gives a toolchain what it works with: the copy, a way to run commands in it, and a folder for caches.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use symbridge_base::gap::Gap;
@@ -17,11 +19,11 @@ use symbridge_servers::process::{self, Command, Ending};
 use symbridge_workspace::Query;
 use tokio::runtime::Runtime;
 
-use crate::copy::ProjectCopy;
+use crate::copy::{FileText, ProjectCopy};
 use crate::report::{Finding, Report, Weight};
 
 /// One run of a compiler is stopped after this long.
-const RUN_LIMIT: Duration = Duration::from_secs(15 * 60);
+pub(crate) const RUN_LIMIT: Duration = Duration::from_secs(15 * 60);
 const MAX_OUTPUT_BYTES: usize = 128 << 20;
 const QUOTED_CHARS: usize = 300;
 
@@ -46,6 +48,10 @@ pub(crate) struct Context {
     pub(crate) steps: Vec<Arc<dyn Step>>,
     /// The files that steps have built from the sources as they are now, and put into the copy.
     pub(crate) outputs: BTreeSet<RelPath>,
+    /// The edited files of all languages, as they were before the edit.
+    pub(crate) texts_before: Vec<FileText>,
+    /// Whether a run has had to load. It is shared with the caller, who may be waiting for that run.
+    pub(crate) has_loaded: Arc<AtomicBool>,
     /// The texts that have been read since the last step began.
     documents: HashMap<PathBuf, Arc<Document>>,
     /// Child processes are run with async code, which needs this on a thread that is otherwise synchronous.
@@ -91,12 +97,15 @@ impl Context {
             caches,
             steps: Vec::new(),
             outputs: BTreeSet::new(),
+            texts_before: Vec::new(),
+            has_loaded: Arc::default(),
             documents: HashMap::new(),
             runtime,
         }
     }
 
-    /// Runs `step`, and keeps it for repeating if that could be of use.
+    /// Runs `step`. If it finds errors, it is kept in `steps`, to be repeated without the edit and show which of them
+    /// are old. A step that builds files for later steps is kept too, since they cannot be repeated without it.
     pub(crate) fn take(&mut self, step: impl Step + 'static) -> Report {
         let report = self.run_step(&step);
         if report.has_errors() || step.has_outputs() {
@@ -106,8 +115,23 @@ impl Context {
     }
 
     pub(crate) fn run_step(&mut self, step: &dyn Step) -> Report {
+        // The copy may have changed since the last step, as when the edit has been taken back.
         self.documents.clear();
         step.run(self).unwrap_or_else(Report::failed)
+    }
+
+    /// Says that the next run has no caches yet, as with a platform that was never compiled for. That is a compiler's
+    /// way of loading, and the caller waits for it as long as for a server's.
+    pub(crate) fn note_loading(&self) {
+        self.has_loaded.store(true, Ordering::Relaxed);
+    }
+
+    /// Calls [`Self::note_loading`] the first time that this copy is checked in `configuration`.
+    pub(crate) fn note_configuration(&self, configuration: &impl Debug) {
+        let marker = self.cache_for(&format!("{configuration:?}"));
+        if std::fs::File::create_new(marker).is_ok() {
+            self.note_loading();
+        }
     }
 
     pub(crate) fn environment(&self) -> &Environment {
@@ -158,6 +182,12 @@ impl Context {
     /// Reads a file of the copy. One that is missing or is no text is empty.
     pub(crate) fn read(&self, path: &RelPath) -> Source {
         self.read_file(&self.in_copy(path))
+    }
+
+    /// Returns what an edited file held before the edit. It returns `None` for a new file, and for one that is not edited.
+    pub(crate) fn text_before(&self, path: &RelPath) -> Option<String> {
+        let (_, content) = self.texts_before.iter().find(|(edited, _)| edited == path)?;
+        Some(String::from_utf8_lossy(content.as_deref()?).into_owned())
     }
 
     fn read_file(&self, file: &Path) -> Source {

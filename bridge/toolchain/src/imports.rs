@@ -40,6 +40,7 @@ pub(crate) fn scan_all(
 ) -> Vec<(RelPath, Arc<[String]>)> {
     let slot = cx.query.workspace.language_slot::<ScannedTexts>(cx.language);
     let mut known = slot.0.lock();
+    // The cache is filled anew, so that it forgets the texts that no file has any more.
     let earlier = std::mem::take(&mut *known);
 
     let mut scanned = Vec::new();

@@ -4,7 +4,8 @@
 //! user's files and build outputs are never touched. The copy and the compiler's caches stay from one check to the
 //! next, which makes the later ones quick.
 //!
-//! Its invariant is that a file counts as checked only if the compiler's own output says that it was.
+//! Its invariant is that a file counts as checked only if the compiler's own output says that it was, or shows
+//! that the edit cannot reach it.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -28,7 +29,7 @@ mod report;
 mod scope;
 mod typescript;
 
-pub use compiler::{Checked, Compiler, is_available, is_project_file, needs_changed_names};
+pub use compiler::{Checked, Compiler, is_available, is_project_file, lists_all_diagnostics, needs_changed_names};
 pub use copy::{FileText, State};
 pub use report::{Finding, Report, Weight};
 pub use scope::{Reach, Scope};

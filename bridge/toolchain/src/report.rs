@@ -14,13 +14,18 @@ pub struct Report {
     pub required: BTreeSet<RelPath>,
     /// The files that each program has checked, by the program's name.
     pub checked: BTreeMap<String, BTreeSet<RelPath>>,
-    /// The files whose check proves nothing, with the reason.
+    /// The files that a compiler has not checked because it has shown that the edit cannot break them.
+    pub(crate) unaffected: BTreeSet<RelPath>,
+    /// The files whose check proves nothing, with the reason. Unlike `skipped`, this holds even if a run has checked
+    /// them.
     pub(crate) doubts: BTreeMap<RelPath, WhyNotCompiled>,
     /// Why one run has not checked a file. That does not matter if another run has.
     pub(crate) skipped: BTreeMap<RelPath, WhyNotCompiled>,
     pub findings: Vec<Finding>,
     /// Whether this compiler reports some errors only once others are mended, as one that works in phases does.
     pub errors_hide_others: bool,
+    /// Whether the check was ended at what seemed a new error. If that does not count after all, nothing is proved.
+    pub has_stopped_at_error: bool,
     /// What has kept a compiler from running, or from finishing.
     pub gaps: Vec<Gap>,
 }
@@ -37,8 +42,8 @@ pub struct Finding {
     pub weight: Weight,
 }
 
-/// Says how much a finding counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Says how much a finding counts, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
     /// It fails the project's build.
     Error,
@@ -83,6 +88,8 @@ impl Report {
         for (program, paths) in other.checked {
             self.checked.entry(program).or_default().extend(paths);
         }
+        self.required.extend(other.required);
+        self.unaffected.extend(other.unaffected);
         self.doubts.extend(other.doubts);
         self.skipped.extend(other.skipped);
         self.gaps.extend(other.gaps);
@@ -95,8 +102,9 @@ impl Report {
         self.checked.entry(program.to_owned()).or_default().insert(path);
     }
 
+    /// Whether a compiler has checked the file at `path`, or has shown that there is no need to.
     pub(crate) fn has_checked(&self, path: &RelPath) -> bool {
-        self.checked.values().any(|paths| paths.contains(path))
+        self.unaffected.contains(path) || self.checked.values().any(|paths| paths.contains(path))
     }
 
     /// Returns the required files that no run has checked so far.
@@ -107,6 +115,8 @@ impl Report {
 
 /// Keeps each finding once. A file that is compiled in several configurations has its errors reported for each.
 fn remove_repeats(findings: &mut Vec<Finding>) {
+    // The sort is stable. It keeps a doubt that one run has from hiding the same error of another.
+    findings.sort_by_key(|finding| finding.weight);
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert((finding.document.path.clone(), finding.span, finding.message.clone())));
 }

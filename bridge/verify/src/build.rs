@@ -47,6 +47,7 @@ pub(crate) async fn check_edit(
     reason: Gap,
 ) -> Result<Result<Verdict, Gap>> {
     let scope = query.workspace.dotnet_scope();
+    // A build would succeed without reading a source that is in no chosen project, which would prove nothing about it.
     if let Some(stray) = files.iter().find(|file| is_source(&file.path) && !scope.covers(&file.path)) {
         return Ok(Err(Gap::ChangeOutsideBuild { path: stray.path.clone() }));
     }

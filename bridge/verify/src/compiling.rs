@@ -4,6 +4,8 @@
 //! is kept for whoever asks the same thing next.
 
 use std::collections::BTreeMap;
+use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -11,7 +13,8 @@ use parking_lot::Mutex;
 use symbridge_base::gap::{Gap, WhyNotCompiled};
 use symbridge_cache::languages::Language;
 use symbridge_cache::text::RelPath;
-use symbridge_toolchain::{Checked, Compiler, FileText, Finding, Report, Scope, State};
+use symbridge_servers::Severity;
+use symbridge_toolchain::{Checked, Compiler, FileText, Finding, Report, Scope, State, Weight};
 use symbridge_workspace::Query;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout_at};
@@ -36,14 +39,10 @@ struct Runs {
 /// The result of a check whose caller had stopped waiting.
 struct Unclaimed {
     state: State,
+    state_before: State,
     scope: Scope,
     checked: Checked,
     finished: Instant,
-}
-
-/// Whether the compiler of `language` has finished a check in this process.
-pub(crate) fn is_warm(query: &Query, language: &'static Language) -> bool {
-    query.workspace.language_slot::<Runs>(language).is_warm.load(Ordering::Relaxed)
 }
 
 /// A check that has been asked for.
@@ -52,8 +51,7 @@ pub(crate) struct Job<F> {
     pub(crate) scope: Scope,
     /// What the copy is to have in place of the files on disk.
     pub(crate) texts: Vec<FileText>,
-    /// The edited files as they were before the edit, or none in a check of the project. They are only hashed here, so
-    /// that `conclude` can look up the errors that are remembered for that state.
+    /// The edited files as they were before the edit, or none in a check of the project.
     pub(crate) texts_before: Vec<FileText>,
     /// Makes the result. It is still on the compiler's thread, and can run it again.
     pub(crate) conclude: F,
@@ -69,17 +67,26 @@ pub(crate) struct Finished<'a> {
     pub(crate) state_before: State,
 }
 
-/// Runs `job`, and waits for it until `deadline`. It returns `None` if the time runs out first.
-pub(crate) async fn run<T, F>(query: &Query, job: Job<F>, deadline: Instant) -> Option<Result<T, Gap>>
+/// Runs `job`, and waits for it until `deadline`, or until `deadline_with_load` if the compiler has no caches yet. It
+/// returns `None` if the time runs out first.
+pub(crate) async fn run<T, F>(
+    query: &Query,
+    job: Job<F>,
+    deadline: Instant,
+    deadline_with_load: Instant,
+) -> Option<Result<T, Gap>>
 where
     T: Send + 'static,
     F: FnOnce(Finished<'_>) -> Result<T, Gap> + Send + 'static,
 {
     let (sender, receiver) = oneshot::channel();
     let background = query.detached(BACKGROUND_TIME);
+    let is_warm = query.workspace.language_slot::<Runs>(job.language).is_warm.load(Ordering::Relaxed);
+    let has_loaded = Arc::new(AtomicBool::new(!is_warm));
+    let flag = has_loaded.clone();
     // The runtime waits for its own blocking threads when the program ends, and this one must not hold that up.
     let spawned = std::thread::Builder::new().name("compiler".into()).spawn(move || {
-        if let Some(result) = run_blocking(&background, job, || !sender.is_closed()).transpose() {
+        if let Some(result) = run_blocking(&background, job, flag, || !sender.is_closed()).transpose() {
             let _ = sender.send(result);
         }
     });
@@ -87,8 +94,12 @@ where
         return Some(Err(Gap::ProjectNotCopied { message: error.to_string() }));
     }
 
-    let waiting = query.reporting(receiver, || "waiting for the compiler".into());
-    let result = timeout_at(deadline, waiting).await.ok()?;
+    let mut waiting = pin!(query.reporting(receiver, || "waiting for the compiler".into()));
+    let result = match timeout_at(deadline, &mut waiting).await {
+        Ok(result) => result,
+        Err(_) if has_loaded.load(Ordering::Relaxed) => timeout_at(deadline_with_load, waiting).await.ok()?,
+        Err(_) => return None,
+    };
     // The thread sends nothing only if it has panicked.
     Some(
         result
@@ -97,21 +108,30 @@ where
 }
 
 /// Does the work of [`run`]. It returns `None` if `is_wanted` says that the caller has left.
-fn run_blocking<T, F>(query: &Query, job: Job<F>, is_wanted: impl Fn() -> bool) -> Result<Option<T>, Gap>
+fn run_blocking<T, F>(
+    query: &Query,
+    job: Job<F>,
+    has_loaded: Arc<AtomicBool>,
+    is_wanted: impl Fn() -> bool,
+) -> Result<Option<T>, Gap>
 where
     F: FnOnce(Finished<'_>) -> Result<T, Gap>,
 {
     let Job { language, scope, texts, texts_before, conclude } = job;
     let Some(mut compiler) = Compiler::open(query, language, &is_wanted)? else { return Ok(None) };
+    compiler.report_loading_to(has_loaded);
     compiler.put(&texts)?;
     let state = compiler.state_with(&[]);
     let state_before = compiler.state_with(&texts_before);
 
     let runs = query.workspace.language_slot::<Runs>(language);
-    let is_same_check =
-        |it: &mut Unclaimed| it.state == state && it.scope == scope && it.finished.elapsed() < UNCLAIMED_LIFETIME;
+    let is_same_check = |it: &mut Unclaimed| {
+        (it.state, it.state_before) == (state, state_before)
+            && it.scope == scope
+            && it.finished.elapsed() < UNCLAIMED_LIFETIME
+    };
     let unclaimed = runs.unclaimed.lock().take_if(is_same_check);
-    let checked = unclaimed.map_or_else(|| compiler.check(&scope), |it| it.checked);
+    let checked = unclaimed.map_or_else(|| compiler.check(&scope, &texts_before), |it| it.checked);
     runs.is_warm.store(true, Ordering::Relaxed);
 
     if is_wanted() {
@@ -120,12 +140,13 @@ where
             return Ok(Some(result));
         }
     }
-    *runs.unclaimed.lock() = Some(Unclaimed { state, scope, checked, finished: Instant::now() });
+    *runs.unclaimed.lock() = Some(Unclaimed { state, state_before, scope, checked, finished: Instant::now() });
     Ok(None)
 }
 
 pub(crate) fn problem_of(finding: &Finding) -> Problem {
-    Problem::error(&finding.document, finding.span, &finding.code, &finding.message)
+    let severity = if finding.weight == Weight::Warning { Severity::Warning } else { Severity::Error };
+    Problem { severity, ..Problem::error(&finding.document, finding.span, &finding.code, &finding.message) }
 }
 
 /// Says which programs have run, and how many files each has checked.
@@ -149,6 +170,7 @@ pub(crate) fn evidence_of(report: &Report) -> (Evidence, Vec<Gap>) {
     }
     let mut evidence = Evidence::default();
     evidence.require(report.required.iter().cloned());
+    // `add_checked` also records that a compiler has run, even with no paths, so it must not be called if none has.
     if !report.checked.is_empty() {
         evidence.add_checked(proved);
     }

@@ -27,7 +27,7 @@ const MAX_NAMES: usize = 3;
 const MAX_OVERLOADS: usize = 6;
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// Whether `problem` is of a kind that gets hints.
+/// Whether hints can be given for `problem`: it is about an unknown name, or about a call that fits no overload.
 pub(crate) fn can_be_given(problem: &Problem) -> bool {
     is_unknown_name(problem) || is_misfit_call(problem)
 }
@@ -154,6 +154,7 @@ async fn alternatives_at(server: Access<'_>, document: &Document, offset: u32) -
     if session.holds_whole_solution() {
         return session.alternatives(document, offset).await.unwrap_or_default();
     }
+    // Getting diagnostics may have left the server with extra code at the end of this text, which `offer` takes away.
     if let Access::Exclusive(lease) = server {
         lease.offer(document);
     }

@@ -97,7 +97,8 @@ pub fn finish_later(
     }
 }
 
-/// Returns the verdicts that `client` has not been told yet: those on its own changes, and any that nobody has.
+/// Returns the verdicts that `client` is to be told now: those on its own changes, and those that no client has been
+/// told yet. Each client gets a verdict once.
 pub fn take_late_verdicts(workspace: &Workspace, client: &Arc<ClientEnv>) -> Vec<Arc<LateVerdict>> {
     let checks = workspace.slot::<LateChecks>();
     let finished = &mut checks.0.lock().finished;
@@ -109,6 +110,8 @@ pub fn take_late_verdicts(workspace: &Workspace, client: &Arc<ClientEnv>) -> Vec
             verdicts.push(entry.late.clone());
         }
     }
+    // Every verdict has now been told to someone, so it is kept only for an author that is still connected and has not
+    // seen it.
     finished.retain(|entry| entry.authors.iter().any(|author| author.strong_count() > 0));
     verdicts
 }
@@ -147,7 +150,8 @@ impl Batch {
             let verdict = check_written(&query, &files, self.renamed.as_ref()).await?;
             attempts += 1;
 
-            // A server is shown the files' texts. If another write has replaced one meanwhile, it has seen a mixture.
+            // A server is shown the files' texts. If another write has replaced one meanwhile, it has seen a mixture of
+            // old and new files. That can give false errors, so a broken verdict is then checked again.
             let files_afterwards = self.files_now(&query).await?;
             let hash = |file: &EditedFile| file.after.as_ref().map(|document| document.source.hash());
             let has_changed = !files.iter().map(hash).eq(files_afterwards.iter().map(hash));

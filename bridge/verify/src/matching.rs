@@ -118,6 +118,8 @@ impl<'a> LineMaps<'a> {
     /// Returns the line of `error`, or `None` if it is past the end of its file.
     fn line_of(&self, error: &Problem, side: Side) -> Option<Line> {
         let number = error.line as usize;
+        // A file has no map if it is not edited, so that its lines keep their numbers, or if it had no error to pair
+        // with.
         let Some(map) = self.0.get(&error.path) else { return Some(Line::Kept(number)) };
         match side {
             Side::Before => map.before.get(number).copied(),

@@ -53,6 +53,7 @@ pub(crate) enum Access<'a> {
 pub(crate) struct Scan<'a> {
     pub(crate) query: &'a Query,
     pub(crate) server: Access<'a>,
+    /// Whether the analyzers' diagnostics are wanted, or only the compiler's.
     pub(crate) extent: Extent,
     pub(crate) deadline: Instant,
     /// The server is not asked about the files in here, and its answers about the others are added.

@@ -13,10 +13,13 @@ pub struct Verdict {
     pub introduced: Vec<Problem>,
     /// The errors in the checked files that were there before the edit.
     pub preexisting: Vec<Problem>,
-    /// New errors that may only be caused by what a project lacks on this machine. A gap says so.
+    /// New errors that may not fail the project's own build. A gap says so.
     pub uncertain: Vec<Problem>,
     /// The warnings that the edit brings. They block nothing.
     pub warnings: Vec<Problem>,
+    /// The warnings that a project's own compiler has in the edited files, whether or not they are new.
+    #[serde(skip)]
+    pub warnings_in_files: Vec<Problem>,
     pub gaps: Vec<Gap>,
     /// What did the checking, and how much it checked.
     pub checks: Vec<Check>,
@@ -72,6 +75,7 @@ impl Verdict {
         self.preexisting.extend(other.preexisting);
         self.uncertain.extend(other.uncertain);
         self.warnings.extend(other.warnings);
+        self.warnings_in_files.extend(other.warnings_in_files);
         self.gaps.extend(other.gaps);
         self.checks.extend(other.checks);
         self.was_compiled |= other.was_compiled;

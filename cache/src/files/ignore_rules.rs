@@ -1,7 +1,8 @@
 //! Decides which entries of a folder are not part of the project.
 //!
 //! Rules apply from the root down, so nothing above the root, and nothing in the root's own path,
-//! hides a file. Git's patterns hide no file that git tracks, just as in git itself.
+//! hides a file. Git's patterns hide no file that git tracks, just as in git itself, and none that
+//! the project compiles, as far as `compiled` can tell.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::RwLock;
 
+use super::compiled::Folder;
 use super::tracked::TrackedFiles;
 use crate::text::{Encoding, RelPath, Source};
 
@@ -36,8 +38,8 @@ pub(super) struct IgnoreRules {
     layers: Option<Arc<Layer>>,
     is_dotnet_project: bool,
     tracked: Arc<RwLock<TrackedFiles>>,
-    /// Git ignores the folder, which has been entered only for the tracked files in it.
-    is_ignored_by_git: bool,
+    /// A folder that git ignores is entered only for the tracked and the compiled files in it.
+    folder: Folder,
 }
 
 /// What the patterns say of a path.
@@ -59,6 +61,8 @@ struct Layer {
 impl IgnoreRules {
     /// The rules around the root: `patterns` from the settings, and git's local excludes.
     pub(super) fn outermost(root: &Path, patterns: &[String], tracked: Arc<RwLock<TrackedFiles>>) -> Self {
+        // The excludes are given the name `.gitignore`, by which `ruling_of` knows git's patterns, which spare tracked
+        // files.
         let excludes = compile(&[(GIT_PATTERN_FILE, read(&root.join(GIT_EXCLUDES)))]);
         Self {
             from_settings: compile(&[("settings", patterns.join("\n"))]).map(Arc::new),
@@ -88,12 +92,16 @@ impl IgnoreRules {
             Some(patterns) => Some(Arc::new(Layer { folder: folder.clone(), patterns, outer: self.layers.clone() })),
             None => self.layers.clone(),
         };
+        // `self` has the rules of the folder around this one, and the `true` says that the path is a folder.
+        let is_ignored_by_git = !folder.is_root() && self.ruling(folder, true) == Ruling::IgnoredUnlessTracked;
+        let project_file =
+            rule_files.iter().find(|name| is_dotnet_project(name)).map(|name| read(&absolute.join(name)));
         Some(Self {
             from_settings: self.from_settings.clone(),
             layers,
-            is_dotnet_project: rule_files.iter().any(|name| is_dotnet_project(name)),
+            is_dotnet_project: project_file.is_some(),
             tracked: self.tracked.clone(),
-            is_ignored_by_git: !folder.is_root() && self.ruling(folder, true) == Ruling::IgnoredUnlessTracked,
+            folder: self.folder.enter(folder, is_ignored_by_git, project_file.as_deref()),
         })
     }
 
@@ -108,7 +116,9 @@ impl IgnoreRules {
         match self.ruling(path, is_folder) {
             Ruling::Kept => false,
             Ruling::Ignored => true,
-            Ruling::IgnoredUnlessTracked => !self.tracked.read().has(path, is_folder),
+            Ruling::IgnoredUnlessTracked => {
+                !self.tracked.read().has(path, is_folder) && !self.folder.compiles(path, is_folder)
+            }
         }
     }
 
@@ -128,7 +138,7 @@ impl IgnoreRules {
         });
         match nearest.unwrap_or(Ruling::Kept) {
             // No pattern brings back what is in an ignored folder.
-            Ruling::Kept if self.is_ignored_by_git => Ruling::IgnoredUnlessTracked,
+            Ruling::Kept if self.folder.is_ignored => Ruling::IgnoredUnlessTracked,
             ruling => ruling,
         }
     }

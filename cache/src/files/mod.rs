@@ -3,6 +3,7 @@
 //! Changes are found in one of two ways. *Events* are what the system reports about watched folders. A *stamp* is a
 //! file's size, times and inode number, which are compared where there are no events to rely on.
 
+pub(crate) mod compiled;
 mod history;
 mod ignore_rules;
 mod list;

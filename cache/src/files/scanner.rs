@@ -60,6 +60,7 @@ impl UnwatchedState {
         let excludes = root.join(GIT_EXCLUDES).metadata().ok();
         Self {
             root_identity: identity(root),
+            // Only the digest is used, which does not depend on the time that is passed in.
             excludes_digest: excludes.map(|metadata| Stamp::of(&metadata, SystemTime::UNIX_EPOCH).digest),
         }
     }
@@ -181,6 +182,8 @@ impl Scanner {
     fn update_tracking(&mut self, paths: Vec<RelPath>) {
         for path in paths {
             let list = self.list.read();
+            // There is nothing to do if the file is now tracked and already listed, or is untracked and not listed. The
+            // `false` says that the path is no folder.
             if list.files.contains_key(&path) == self.tracked.read().has(&path, false) {
                 continue;
             }
@@ -225,6 +228,7 @@ impl Scanner {
         if path.is_root() {
             Some(IgnoreRules::outermost(&self.root, &self.ignored_paths, self.tracked.clone()))
         } else if self.outside.contains(path) {
+            // A path beyond the root starts without patterns, since those of the root do not reach there.
             Some(IgnoreRules::default())
         } else {
             self.list.read().folders.get(&path.parent())?.clone()

@@ -65,7 +65,8 @@ fn git_folder(checkout: &Path) -> PathBuf {
 
 /// Returns the files of the index that lie in `folder` of the checkout, by their paths from there.
 fn read_paths(index_file: &Path, folder: &RelPath) -> BTreeSet<RelPath> {
-    // The index does not say which hash its repository uses. Its checksum fits only the right one.
+    // The index does not say which hash its repository uses. Its checksum fits only the right one, so the checksum
+    // must be compared: the `false` is for `skip_hash`.
     let read = |hash| gix_index::File::at(index_file, hash, false, Default::default()).ok();
     // The library can panic on a file that is cut off.
     let index = std::panic::catch_unwind(|| read(HashKind::Sha1).or_else(|| read(HashKind::Sha256)));

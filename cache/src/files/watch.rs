@@ -59,6 +59,8 @@ mod platform {
         pub(in crate::files) fn watch(&self, folder: &RelPath, absolute: &Path) {
             let entries = WatchMask::CREATE | WatchMask::DELETE | WatchMask::MOVE;
             let contents = WatchMask::MODIFY | WatchMask::CLOSE_WRITE | WatchMask::ATTRIB;
+            // `DELETE_SELF` reports the deletion of the folder itself. `ONLYDIR` refuses the watch if a file has taken
+            // the folder's place, and `EXCL_UNLINK` leaves out writes to files that are deleted but still open.
             let mask = entries | contents | WatchMask::DELETE_SELF | WatchMask::ONLYDIR | WatchMask::EXCL_UNLINK;
             match self.inotify.watches().add(absolute, mask) {
                 Ok(watch) => {
@@ -76,6 +78,7 @@ mod platform {
 
         /// Takes all queued events, without waiting for more.
         pub(in crate::files) fn drain(&mut self) -> Events {
+            // A folder without a watch can change unnoticed, so the events of the others are not enough.
             if *self.is_exhausted.get_mut() {
                 return Events::Unavailable("fs.inotify.max_user_watches is used up");
             }

@@ -53,6 +53,8 @@ impl Index {
 
     /// Reads the file of `task` into the store, parsing it only if its content is new there.
     pub(super) fn ingest(&self, task: &Task) -> Ingested {
+        // A lookup names a skipped file as a gap if the file's word filter may hold the name. So an unreadable file is
+        // a gap for every name, and a binary file, whose filter is empty, for none.
         let ingested = match self.read_source(&task.path) {
             Ok(source) => self.ingest_text(task.grammar, &source),
             // A file that cannot be opened now may be readable later, so this result is kept out of the store.
@@ -160,6 +162,7 @@ impl Index {
             }
             return None;
         };
+        // What is stored of a file holds only for the grammar that read it, so that must be the same too.
         let is_unchanged = task.stamp.digest == remembered.digest && task.grammar.name() == remembered.grammar;
         if is_unchanged { Some(task) } else { None }
     }

@@ -15,7 +15,8 @@ impl Index {
     pub fn read(&self, path: &RelPath) -> Result<Document, ReadError> {
         let source = self.read_source(path)?;
         let mut state = self.state.lock();
-        // A write through a hard link elsewhere, or through a memory map, raises no event.
+        // A write through a hard link elsewhere, or through a memory map, raises no event. So a file that differs from
+        // the table is noted, and the next refresh looks at it.
         if state.table.hash_of(path).is_some_and(|known| known != source.hash()) {
             state.suspects.insert(path.clone());
         }
@@ -54,8 +55,8 @@ impl Index {
         if document.source.hash() == file.hash { Some(document.outline) } else { None }
     }
 
-    /// The part of a large outline that has the symbols called `name`. `None` means that
-    /// [`Index::outline`] is the quicker way to them.
+    /// The part of a large outline that has the symbols called `name`. With `None`, use [`Index::outline`]. That is
+    /// the answer for a small outline, and for one to which a server has added symbols, since excerpts lack those.
     pub fn excerpt(&self, file: &IndexedFile, name: NameKey) -> Option<Excerpt> {
         self.store.excerpt(file.key(), name)
     }

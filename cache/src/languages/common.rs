@@ -72,6 +72,7 @@ pub(super) fn package(cx: &Collector<'_>, node: Node<'_>, name: Node<'_>) -> Dec
 pub(super) fn claim_member(cx: &mut Collector<'_>, name: Node<'_>) -> bool {
     let name = cx.text(name).into();
     let Some(members) = cx.members() else { return false };
+    // Only the name matters here. The visibility that is stored with it is never read.
     members.known.insert(name, Visibility::Public).is_none()
 }
 

@@ -33,6 +33,7 @@ pub(super) static LANGUAGE: Language = Language {
     ..Language::DEFAULT
 };
 
+/// `run/1` and `run/2` are different functions, so they count as overloads.
 const NAVIGATION: NavigationRules = NavigationRules::OVERLOADING;
 
 const EDITING: EditingRules = EditingRules {
@@ -138,6 +139,7 @@ impl<'t> Statement<'t> {
     /// The value of a keyword argument, such as `for:`.
     fn option(&self, cx: &Collector<'t>, key: &str) -> Option<Node<'t>> {
         let pairs = self.arguments.last()?.parts_of_kind("pair");
+        // The token of a key takes in the space after its colon.
         let pair = pairs.into_iter().find(|pair| cx.field_text(*pair, "key").map(str::trim_end) == Some(key))?;
         pair.field("value")
     }
@@ -145,6 +147,7 @@ impl<'t> Statement<'t> {
 
 /// Adds what the statements directly inside `block` declare.
 fn add_block<'t>(cx: &mut Collector<'t>, block: Node<'t>) {
+    // The declarations are added only at the end, since a later clause of a function widens the extent of the first.
     let mut found: Vec<Declaration> = Vec::new();
     // The `@doc`, `@spec` and the like that wait for the declaration below them.
     let mut annotations = Vec::new();
@@ -309,6 +312,7 @@ fn struct_fields<'t>(cx: &Collector<'t>, statement: &Statement<'t>) -> Vec<Decla
         let mut field = cx.declaration(Kind::Field, entry, name);
         // The token of the key in `size: 0` takes in the space after the colon, which the name's span must not.
         field.symbol.name_span.end = name.span().start + field.symbol.name.len() as u32;
+        // The colon is before the name in `:name`, and after it in `size:`.
         fields.push(field.trim_name(":", "").trim_name("", ":").body(if_long(cx, entry.field("value"))));
     }
     fields

@@ -8,11 +8,11 @@ use super::rules::NameScope;
 use super::rules::checking::{CheckingRules, Toolchain};
 use super::rules::editing::{EditingRules, MethodPlace, SilentOverrides, TwinPlace};
 use super::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
-use super::rules::navigation::{Modules, NavigationRules, UnnamedCalls};
+use super::rules::navigation::{Modules, NavigationRules, UnnamedCalls, VisibleIn};
+use super::rules::projects::ProjectRules;
+use super::rules::refactoring::{Refactorer, RefactoringRules};
 use super::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
-use super::rules::testing::{
-    Setup, SetupScope, SuiteFolder, TestCommand, TestFunctions, TestName, TestRunner, TestingRules, distinct,
-};
+use super::rules::testing::{Setup, SetupScope, TestFunctions, TestRunner, TestingRules};
 use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Alias, Import, Kind, Modifiers, Visibility, one_line};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
@@ -28,22 +28,29 @@ pub(super) static LANGUAGE: Language = Language {
     syntax: SYNTAX,
     navigation: NAVIGATION,
     editing: EDITING,
+    refactoring: REFACTORING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
     review: REVIEW,
-    ..Language::DEFAULT
+    projects: ProjectRules { compiles_whole_folders: true, ..ProjectRules::DEFAULT },
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
     unnamed_calls: UnnamedCalls::LibraryInterfaces,
     modules: Modules::Folders,
+    example_prefix: Some("Example"),
+    visible_in: |_, outline, id| match outline.symbols[id].visibility {
+        Visibility::Public => VisibleIn::Project,
+        _ => VisibleIn::Folder,
+    },
     ..NavigationRules::DEFAULT
 };
 
 const EDITING: EditingRules = EditingRules {
     twins: TwinPlace::FilesOfPackage,
     indentation: "\t",
+    // Go has no enums. The constants of a group and the fields of a struct are separated by line ends.
     comma_separated: &[],
     has_declaration_groups: true,
     values_follow_all_names: true,
@@ -53,6 +60,23 @@ const EDITING: EditingRules = EditingRules {
     silent_overrides: SilentOverrides::PublicMethods,
     ..EditingRules::DEFAULT
 };
+
+const REFACTORING: RefactoringRules = RefactoringRules {
+    refactorer: Some(Refactorer::Go),
+    attribute_marks: Some(("//", "")),
+    unused_import_marks: &[" and not used"],
+    library_probes: Some(library_probes),
+    ..RefactoringRules::DEFAULT
+};
+
+fn library_probes(host: &str, module: &[&str], names: &[&str]) -> Vec<String> {
+    let clause = host.lines().find(|line| line.starts_with("package ")).unwrap_or_default();
+    let code = match names {
+        [owner, member] => format!("new(library.{owner}).{member}"),
+        _ => format!("library.{}", names.join(".")),
+    };
+    vec![format!("{clause}\nimport library {:?}\nvar _ = {code}\n", module.join("/"))]
+}
 
 const CHECKING: CheckingRules = CheckingRules {
     toolchain: Some(Toolchain::Go),
@@ -77,11 +101,11 @@ const TESTING: TestingRules = TestingRules {
     setup: Setup { by_name: setup_scope, ..Setup::DEFAULT },
     manifests: &["go.mod", "go.sum", "go.work"],
     suite_markers: &["go.mod"],
-    runner: TestRunner::Command(test_command),
+    runner: TestRunner::GoTest,
     ..TestingRules::DEFAULT
 };
 
-/// `go test` runs `TestAdd` and `Test_add`, but not `Testify`.
+/// `go test` runs `TestAdd` and `Test_add`, but not `Testify`. `TestMain` is no test, but the code that runs them.
 fn is_test_function(path: &RelPath, name: &str) -> bool {
     let rest = ["Test", "Fuzz", "Example"].iter().find_map(|word| name.strip_prefix(word));
     let has_test_name = rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase)) && name != "TestMain";
@@ -96,16 +120,6 @@ fn setup_scope(_: &RelPath, name: Option<&str>) -> Option<SetupScope> {
         Some("TestMain") | None => Some(SetupScope::Folder),
         Some(_) => None,
     }
-}
-
-/// Selects the tests by name with `-run`. If that makes too long a command, their whole packages are run.
-fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
-    let packages = distinct(tests, |test| format!("./{}", RelPath::parse(test.group).parent().as_str()));
-    let names = distinct(tests, |test| test.id.to_owned());
-    let mut by_name = packages.clone();
-    by_name.push("-run".to_owned());
-    by_name.push(format!("^({})$", names.join("|")));
-    TestCommand { whole_suite: Some("go test ./..."), program: "go test", selections: vec![by_name, packages] }
 }
 
 const REVIEW: ReviewRules = ReviewRules {
@@ -305,6 +319,7 @@ fn read_import<'t>(cx: &Collector<'t>, statement: Node<'t>) -> Import {
         match name.kind() {
             "dot" => import.is_wildcard = true,
             "package_identifier" => import.aliases.push(implied_alias(cx, name, Alias::WHOLE_MODULE)),
+            // `import _ "a/b"` gives no name.
             _ => {}
         }
     }

@@ -8,7 +8,8 @@ use super::rules::NameScope;
 use super::rules::checking::CheckingRules;
 use super::rules::editing::EditingRules;
 use super::rules::linking::{ImplicitCaller, ImplicitMembers, LinkingRules};
-use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among};
+use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among, private_is_of_file};
+use super::rules::projects::ProjectRules;
 use super::rules::review::ReviewRules;
 use super::rules::testing::{
     ImportEffect, SuiteFolder, TestAttributes, TestCommand, TestFunctions, TestIds, TestName, TestRunner, TestingRules,
@@ -32,10 +33,12 @@ pub(super) static LANGUAGE: Language = Language {
     linking: LINKING,
     testing: TESTING,
     review: REVIEW,
+    projects: ProjectRules { compiles_whole_folders: true, ..ProjectRules::DEFAULT },
     ..Language::DEFAULT
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    visible_in: private_is_of_file,
     // `try (...)` calls `close`, a loop `iterator`, `+` `toString`, and collections call the others.
     unnamed_calls: UnnamedCalls::Members(|member| {
         is_member_among(member, &["close", "equals", "hashCode", "iterator", "toString"])
@@ -199,6 +202,7 @@ const SYNTAX: SyntaxRules = SyntaxRules {
         "record_declaration",
     ],
     declare,
+    // `///` begins a doc comment in Markdown, which Java has since version 23.
     doc_prefixes: &["/**", "///"],
     name_characters: &['$'],
     ..SyntaxRules::DEFAULT

@@ -13,7 +13,8 @@ use super::rules::NameScope;
 use super::rules::checking::{CheckingRules, has_written_type};
 use super::rules::editing::{EditingRules, SilentOverrides};
 use super::rules::linking::LinkingRules;
-use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among};
+use super::rules::navigation::{NavigationRules, UnnamedCalls, is_member_among, private_is_of_file};
+use super::rules::projects::ProjectRules;
 use super::rules::review::ReviewRules;
 use super::rules::testing::{TestFiles, TestingRules};
 use super::{FileType, Language, SyntaxRules};
@@ -32,10 +33,12 @@ pub(super) static LANGUAGE: Language = Language {
     linking: LINKING,
     testing: TESTING,
     review: REVIEW,
+    projects: ProjectRules { compiles_whole_folders: true, ..ProjectRules::DEFAULT },
     ..Language::DEFAULT
 };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    visible_in: private_is_of_file,
     unnamed_calls: UnnamedCalls::Members(|member| {
         let is_operator = member.header().split_whitespace().any(|word| word == "operator");
         is_operator || is_member_among(member, &["equals", "hashCode", "toString"])

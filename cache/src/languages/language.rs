@@ -10,6 +10,7 @@ use super::rules::editing::EditingRules;
 use super::rules::linking::LinkingRules;
 use super::rules::navigation::NavigationRules;
 use super::rules::projects::ProjectRules;
+use super::rules::refactoring::RefactoringRules;
 use super::rules::review::ReviewRules;
 use super::rules::testing::TestingRules;
 use crate::outliner::SyntaxRules;
@@ -30,6 +31,8 @@ pub struct Language {
     pub navigation: NavigationRules,
     /// How declarations are laid out, edited and renamed.
     pub editing: EditingRules,
+    /// What refactorings can do, and with which programs.
+    pub refactoring: RefactoringRules,
     /// How an edit is checked for new errors.
     pub checking: CheckingRules,
     /// How the uses of names are linked to their declarations.
@@ -49,6 +52,7 @@ impl Language {
         projects: ProjectRules::DEFAULT,
         navigation: NavigationRules::DEFAULT,
         editing: EditingRules::DEFAULT,
+        refactoring: RefactoringRules::DEFAULT,
         checking: CheckingRules::DEFAULT,
         linking: LinkingRules::DEFAULT,
         testing: TestingRules::DEFAULT,

@@ -64,7 +64,8 @@ pub(super) fn add_prose_within(cx: &mut Collector<'_>, span: Span) {
     }
 }
 
-/// The length of the token that `text` begins with, or `None` if `text` is empty.
+/// The length of the token that `text` begins with, or `None` if `text` is empty. `before` is the text before it, which
+/// tells whether a quote opens a raw string.
 fn token_length(before: &str, text: &str) -> Option<usize> {
     let length = match text.chars().next()? {
         '/' if text.starts_with("//") => text.find('\n').unwrap_or(text.len()),

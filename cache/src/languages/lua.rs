@@ -234,6 +234,7 @@ fn add_assigned<'t>(cx: &mut Collector<'t>, statement: Node<'t>, assignment: Nod
 
 /// Whether the current statement is outside all functions and loops.
 fn is_at_top_level(cx: &Collector<'_>) -> bool {
+    // A statement inside these still runs once at most, when the file is loaded.
     const TRANSPARENT: &[&str] = &["block", "do_statement", "else_statement", "elseif_statement", "if_statement"];
 
     let mut level = 0;
@@ -333,6 +334,8 @@ fn post_process(text: &str, outline: &mut Outline) {
             // to `y` knows that the statement has another name.
             let is_needed =
                 symbols.peek().is_some_and(|next| symbol.extent.covers(next.extent)) || symbol.statement.is_some();
+            // At this point, only a declaration with `local` is private. It makes a new variable even if its name
+            // is taken, so it is never dropped.
             if symbol.visibility == Visibility::Private {
                 locals.insert(path);
             } else if is_reassignment && !is_needed {
@@ -344,6 +347,7 @@ fn post_process(text: &str, outline: &mut Outline) {
             }
         }
         if let Some(visibility) = symbol.doc.and_then(|doc| annotated_visibility(doc.of(text))) {
+            // The greater visibility is the narrower one, so a comment cannot widen that of a `local`.
             symbol.visibility = symbol.visibility.max(visibility);
         }
         outline.symbols.push(symbol);

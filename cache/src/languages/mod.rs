@@ -47,6 +47,7 @@ pub use rules::editing::EditingRules;
 pub use rules::linking::LinkingRules;
 pub use rules::navigation::NavigationRules;
 pub use rules::projects::ProjectRules;
+pub use rules::refactoring::RefactoringRules;
 pub use rules::review::ReviewRules;
 pub use rules::testing::TestingRules;
 

@@ -57,6 +57,7 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    // The last is the end of the name of Symfony's `Process` class.
     process_starters: &["proc_open(", "shell_exec(", "Process\\Process"],
     test_files: TestFiles { extensions: &["php"], stem_endings: &["Test"], ..TestFiles::NONE },
     manifests: &["composer.", "phpunit.xml"],

@@ -69,7 +69,7 @@ const LINKING: LinkingRules = LinkingRules {
             "as_json",
             "inspect",
             "hash",
-            "eql",
+            "eql?",
             "call",
             "coerce",
             "included",
@@ -77,7 +77,7 @@ const LINKING: LinkingRules = LinkingRules {
             "inherited",
             "prepended",
             "method_missing",
-            "respond_to_missing",
+            "respond_to_missing?",
             "initialize_copy",
         ],
     )],
@@ -163,8 +163,9 @@ fn begin_section(cx: &mut Collector<'_>, word: Node<'_>) -> Option<()> {
 fn visibility_set_by(method: &str) -> Option<Visibility> {
     match method {
         "private_class_method" | "private_constant" => Some(Visibility::Private),
+        // This makes the methods callable on the module itself, as in `Shop.load`, by any code.
         "module_function" => Some(Visibility::Public),
-        // `visibility_keyword` knows this word from other languages.
+        // `visibility_keyword` would accept this word, which is a keyword in other languages but not in Ruby.
         "internal" => None,
         _ => visibility_keyword(method),
     }

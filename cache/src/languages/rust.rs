@@ -8,10 +8,9 @@ use super::rules::checking::{CheckingRules, Toolchain};
 use super::rules::editing::{EditingRules, MethodPlace, TwinPlace};
 use super::rules::linking::{BareNames, LinkingRules};
 use super::rules::navigation::{Modules, NavigationRules, UnnamedCalls};
+use super::rules::refactoring::{Formatter, Refactorer, RefactoringRules};
 use super::rules::review::ReviewRules;
-use super::rules::testing::{
-    ImportEffect, SuiteFolder, TestAttributes, TestCommand, TestFunctions, TestName, TestRunner, TestingRules, distinct,
-};
+use super::rules::testing::{ImportEffect, TestAttributes, TestFunctions, TestRunner, TestingRules};
 use super::{FileType, Language, SyntaxRules};
 use crate::outline::{Import, Kind, Modifiers, Symbol, Visibility};
 use crate::outliner::{Collector, NodeExt, Parameters, Takes};
@@ -24,6 +23,7 @@ pub(super) static LANGUAGE: Language = Language {
     syntax: SYNTAX,
     navigation: NAVIGATION,
     editing: EDITING,
+    refactoring: REFACTORING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
@@ -55,6 +55,25 @@ const EDITING: EditingRules = EditingRules {
     ..EditingRules::DEFAULT
 };
 
+const REFACTORING: RefactoringRules = RefactoringRules {
+    refactorer: Some(Refactorer::Rust),
+    attribute_marks: Some(("#[", "]")),
+    unused_import_marks: &["unused_imports"],
+    formatters: &[Formatter {
+        program: "rustfmt",
+        arguments: &["--edition={edition}"],
+        import_arguments: None,
+        settings_files: &["rustfmt.toml", ".rustfmt.toml", "Cargo.toml"],
+        mentions: &[],
+    }],
+    server_formats: false,
+    // The host's own text stays, since its `mod` lines make other files part of the crate.
+    library_probes: Some(|host, module, names| {
+        let path = [module, names].concat().join("::").replace('-', "_");
+        vec![format!("{host}\nuse {path};\n"), format!("{host}\nfn probe() {{ {path}; }}\n")]
+    }),
+};
+
 const CHECKING: CheckingRules = CheckingRules {
     toolchain: Some(Toolchain::Cargo),
     unknown_name_codes: &["E0425", "E0559", "E0599"],
@@ -63,7 +82,8 @@ const CHECKING: CheckingRules = CheckingRules {
     ..CheckingRules::DEFAULT
 };
 
-/// A macro's body is compiled where it is used, and `impl Trait` lets the body decide a type.
+/// A function's header says all that its callers need, with two exceptions. A macro's body is compiled where it is
+/// used, and with `impl Trait` in the header the body can decide the type that is returned.
 fn header_states_type(function: &Symbol) -> bool {
     !function.has(Modifiers::MACRO) && !words(function.header()).any(|word| word == "impl")
 }
@@ -97,24 +117,17 @@ const LINKING: LinkingRules = LinkingRules {
 };
 
 const TESTING: TestingRules = TestingRules {
+    // Tests find their package's own program through Cargo's `CARGO_BIN_EXE_<name>`, or through `cargo_bin` of the
+    // crate assert_cmd. trycmd is a crate that runs such a program.
     process_starters: &["CARGO_BIN_EXE_", "cargo_bin", "current_exe", "process::Command", "trycmd"],
     test_functions: TestFunctions::Marked(TestAttributes { names: &["test", "rstest", "test_case"], last_words: &[] }),
     test_macros: &["proptest", "quickcheck"],
     import_effect: ImportEffect::ItsNamesAndMethods,
     manifests: &["Cargo.toml", "Cargo.lock", "rust-toolchain"],
     suite_markers: &["Cargo.toml"],
-    runner: TestRunner::Command(test_command),
+    runner: TestRunner::CargoTest,
     ..TestingRules::DEFAULT
 };
-
-fn test_command(_: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
-    // An id that is a file stands for the tests that a macro declares there. Their names are unknown, so all tests run.
-    if tests.iter().any(|test| test.id.ends_with(".rs")) {
-        return TestCommand::without_selection("cargo test");
-    }
-    let names = distinct(tests, |test| test.id.to_owned());
-    TestCommand { whole_suite: Some("cargo test"), program: "cargo test --", selections: vec![names] }
-}
 
 const REVIEW: ReviewRules = ReviewRules {
     is_reexport: |_, statement| statement.starts_with("pub use"),
@@ -242,7 +255,8 @@ fn bases(node: Node<'_>, kind: Kind) -> Vec<Node<'_>> {
 }
 
 fn visibility(cx: &Collector<'_>, node: Node<'_>, kind: Kind) -> Visibility {
-    // The members of a trait, of an enum and of a trait's `impl` cannot have `pub`. They are as visible as their owner.
+    // The members of a trait, of an enum and of a trait's `impl` cannot have `pub`. They are as visible as their owner,
+    // and count as public. So does an `impl` block itself, which cannot have `pub` either.
     let follows_owner = cx.scope().is_some_and(|owner| match owner.kind {
         Kind::Interface | Kind::Enum | Kind::EnumMember => true,
         Kind::Extension => !owner.bases.is_empty(),
@@ -300,6 +314,7 @@ fn add_string(cx: &mut Collector<'_>, string: Node<'_>) {
 /// Where a format string has a name between braces.
 fn captured_names(format: &str) -> Vec<Span> {
     let mut names = Vec::new();
+    // Whether the latest `{` may open a placeholder, which the second of `{{` does not.
     let mut is_open = false;
     for (brace, _) in format.match_indices('{') {
         let before = &format[..brace];

@@ -98,8 +98,8 @@ fn nests(outer: &Symbol, inner: &Symbol) -> bool {
     let is_rival_header =
         (inner.is_alternative || outer.is_alternative) && inner.extent.end == outer.extent.end && are_alike;
     // Symbols with one extent are siblings too, unless the outer one only groups, as C#'s top-level statements do.
-    let is_twin = outer.extent == inner.extent && !outer.is_transparent;
-    outer.extent.covers(inner.extent) && !is_twin && !is_rival_header
+    let is_sibling_with_same_extent = outer.extent == inner.extent && !outer.is_transparent;
+    outer.extent.covers(inner.extent) && !is_sibling_with_same_extent && !is_rival_header
 }
 
 type PathId = usize;

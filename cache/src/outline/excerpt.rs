@@ -5,7 +5,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Outline, SymbolId};
 
-/// The number of symbols from which an outline is sliced. A smaller one is read whole in about the time of one query.
+/// The number of symbols from which an outline is sliced. A smaller one is read whole in about the time that one query
+/// of the database takes anyway.
 const SLICED_FROM: usize = 256;
 const SYMBOLS_PER_SLICE: usize = 48;
 

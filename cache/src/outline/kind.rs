@@ -18,7 +18,8 @@ pub enum Kind {
     Function = 12,
     Variable = 13,
     Constant = 14,
-    /// A block that adds members to a type declared elsewhere: Rust's `impl`, C#'s `extension`.
+    /// A block that adds members to a type declared elsewhere: Rust's `impl`, C#'s `extension`. The protocol has no
+    /// such kind, and calls 19 `Object`.
     Extension = 19,
     EnumMember = 22,
     Struct = 23,
@@ -76,7 +77,8 @@ impl Kind {
         matches!(self, Kind::Module | Kind::Namespace | Kind::Package)
     }
 
-    /// Whether it is a container that files share, rather than one with an identity of its own.
+    /// Whether it is a container that any number of files can add to, as with `namespace Shop`. A module, such as
+    /// Rust's `mod shop`, does not count.
     pub fn is_namespace(self) -> bool {
         matches!(self, Kind::Namespace | Kind::Package)
     }

@@ -171,6 +171,8 @@ fn find_label(entry: &ReportedSymbol, text: &str) -> Option<Span> {
         return Some(entry.selection);
     }
 
+    // The selection is not just the name, as when a server selects the whole extent. So the name is taken from the
+    // label, without its parameters or type, and is searched for in the selection.
     let bare = entry.label.split(['(', '<', ':']).next()?.trim();
     if !is_name(bare) || entry.label.ends_with("callback") {
         return None;
@@ -179,6 +181,7 @@ fn find_label(entry: &ReportedSymbol, text: &str) -> Option<Span> {
     Some(Span::new(start, start + bare.len()))
 }
 
+/// Whether `text` can be one name. Some languages allow `$` in a name, as JavaScript does, or `-`, as Bash does.
 fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| words::is_word_char(c) || matches!(c, '$' | '-'))
 }

@@ -53,6 +53,7 @@ impl Parser {
             parser.set_language(&self.grammar).map_err(|_| Skip::Unreadable)?;
             let options = ParseOptions::new().progress_callback(&mut on_progress);
             let Some(tree) = parser.parse_with_options(&mut read, old, Some(options)) else {
+                // The old parser holds the half-built tree, and would keep that memory until this thread's next parse.
                 *parser = tree_sitter::Parser::new();
                 return Err(Skip::TooSlow);
             };

@@ -103,6 +103,7 @@ impl<'t> Walk<'t> {
     /// Records what `node` itself holds, before its children are visited.
     fn enter(&mut self, node: Node<'t>, role: Role) -> Result<(), Skip> {
         if self.has_errors && is_damaged(node) {
+            // A language's `mask` may add a line end after the text, so a node can end beyond it.
             self.collector.outline.damage.push(node.span().clamped_to(self.collector.source()));
         }
 

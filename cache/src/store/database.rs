@@ -149,6 +149,8 @@ impl Database {
         }
         let mut db = Connection::open(&self.path)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
+        // With `NORMAL` a commit does not wait for the disk. A power cut may lose the last ones, which only costs misses.
+        // The limit has SQLite cut its write-ahead log back to 8 MB, where it would otherwise stay at its largest size.
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8388608;")?;
 
         // Creating the schema changes the journal mode, and `busy_timeout` does not apply to the lock that this needs.
@@ -198,6 +200,8 @@ fn create_schema(db: &mut Connection) -> Result<()> {
     if !is_new(db)? {
         return Ok(());
     }
+    // Incremental vacuuming lets `Store::tidy` shrink the file, and has to be chosen before there is any table. With the
+    // write-ahead log (WAL), reads go on while another connection writes.
     db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Another process may have created the tables while this one waited for the lock.

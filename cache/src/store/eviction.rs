@@ -52,7 +52,8 @@ fn used_bytes(db: &Connection) -> Result<u64> {
     db.query_row(sql, [], |row| Ok(row.get::<_, i64>(0)? as u64))
 }
 
-/// Deletes the entries of other versions, and of content that no project holds, until the store is down to `target`.
+/// Deletes all servers' answers about content that no project holds. Then deletes the entries of such content and of
+/// other extractor versions, oldest first, until the store is down to `target` bytes.
 fn drop_unused_content(db: &Connection, target: u64) -> Result<()> {
     db.execute("DELETE FROM reported WHERE hash NOT IN (SELECT hash FROM files)", [])?;
     let sql = "SELECT id FROM entries WHERE version != ?1 OR hash NOT IN (SELECT hash FROM files) ORDER BY id";

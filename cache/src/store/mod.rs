@@ -127,7 +127,8 @@ impl Store {
         self.outlines.insert(key, outline);
     }
 
-    /// Visits the files that are remembered for `project`.
+    /// Visits the files that are remembered for `project`. A file is visited once for each grammar that has an entry for its
+    /// content, such as both `typescript` and `tsx`, so the caller has to check [`Remembered::grammar`].
     pub(crate) fn recall(&self, project: ProjectId, recall: Recall, mut visit: impl FnMut(Remembered<'_>)) {
         let summary = match recall {
             Recall::Hashes => "NULL",

@@ -85,6 +85,7 @@ impl Store {
 
         let export = connection.transaction()?;
         let entries_sql = format!("{} WHERE hash = ?1 AND version = {EXTRACTOR_VERSION}", EntryRow::SELECT);
+        // The order of the answers is kept, since `Store::additions` takes the one with the highest id for the latest.
         let reported_sql = format!("{} WHERE hash = ?1 ORDER BY id", ReportedRow::SELECT);
         let mut count = 0;
         for &hash in hashes {

@@ -22,6 +22,7 @@ pub struct Source {
     is_unicode: bool,
     hash: OnceLock<ContentHash>,
     lines: OnceLock<LineIndex>,
+    unicode_lines: OnceLock<LineIndex>,
 }
 
 /// Why a file has no text.
@@ -41,7 +42,14 @@ pub enum ReadError {
 impl Source {
     /// Wraps a text that is already decoded.
     pub fn new(text: String) -> Self {
-        Self { text, is_encoding_known: true, is_unicode: true, hash: OnceLock::new(), lines: OnceLock::new() }
+        Self {
+            text,
+            is_encoding_known: true,
+            is_unicode: true,
+            hash: OnceLock::new(),
+            lines: OnceLock::new(),
+            unicode_lines: OnceLock::new(),
+        }
     }
 
     /// Reads and decodes a file. `setting` is for one that declares no encoding and is not UTF-8.
@@ -132,6 +140,11 @@ impl Source {
 
     pub fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// The lines as JavaScript and C# count them, which also end at characters such as U+2028.
+    pub fn unicode_lines(&self) -> &LineIndex {
+        self.unicode_lines.get_or_init(|| LineIndex::with_unicode_breaks(&self.text))
     }
 
     /// The text of a line counted from 0, without its ending.

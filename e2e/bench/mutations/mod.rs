@@ -1,12 +1,15 @@
 //! Writes seeded mutations into a copy of a project, and holds each verdict against the compiler's.
 
+mod batches;
 mod bulk;
 pub(crate) mod compiler;
 mod dotnet;
 mod errors;
 mod operators;
 pub(crate) mod real;
+pub(crate) mod refactorings;
 pub(crate) mod renames;
+mod requests;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};

@@ -96,6 +96,11 @@ fn judge(
     mutation: &Mutation,
     tally: &mut Tally,
 ) -> Result<()> {
+    let mut originals = Vec::new();
+    for (position, _) in &mutation.texts {
+        let file = sources.documents[*position].path.under(root);
+        originals.push((file.clone(), std::fs::read(file)?));
+    }
     // The edit has to be written whatever its verdict, so that the command can see it.
     let edits = mutation.edits(&sources.documents);
     let answer = session.call("apply_edits", &json!({ "edits": edits, "allow_errors": true }))?;
@@ -104,8 +109,10 @@ fn judge(
     let started = Instant::now();
     let output = check(root, command)?;
     tally.command_seconds.push(started.elapsed().as_secs_f64());
-    let undone = session.call("apply_change", &json!({ "undo": true }))?;
-    ensure!(!undone.is_error, "{}: {}", mutation.title, undone.text);
+    // An undo would be checked too, which takes longer than the edit has.
+    for (file, bytes) in originals {
+        std::fs::write(file, bytes)?;
+    }
 
     let is_broken = !output.status.success();
     tally.broken += usize::from(is_broken);

@@ -67,7 +67,7 @@ fn edits(document: &Document) -> Vec<(Span, String)> {
             && first.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && code.ends_with([';', ')']);
         let at = start + line.len() - line.trim_start().len();
-        let nothing = if code.ends_with(';') { "{ }" } else { "pass" };
+        let nothing = if document.path.extension() == "py" { "pass" } else { "{ }" };
         edits.extend(
             (is_call && code.matches('(').count() == code.matches(')').count())
                 .then(|| (Span::new(at, at + code.len()), nothing.to_owned())),

@@ -21,6 +21,9 @@ fn every_target_language_generator_and_analyzer_counts() {
     assert_clean(&try_edit(server, "Devices/Scanner.cs", "COM3", "COM4"));
     let nowhere = try_edit(server, "Devices/Scanner.cs", "#endif", "#endif\n#if MACOS\n    int Wrong => \"\";\n#endif");
     assert_holds(&nowhere, "unverified: no new error was found, but Devices/Scanner.cs is changed in an #if branch");
+    let unparsed = try_edit(server, "Devices/Scanner.cs", "#endif", "#endif\n#if MACOS\n    int Wrong => ( ;\n#endif");
+    assert_holds(&unparsed, ": unverified");
+    assert_holds(&unparsed, "syntax: the code cannot be parsed here");
 
     assert_breaks(&try_edit(server, "Core/Labels.cs", "ForBadge", "ForPin"), "Web/Components/ItemRow.razor", "CS0117");
     assert_breaks(&try_edit(server, "Core/Labels.cs", "ForPage", "ForLeaf"), "Web/Pages/Deliveries.cshtml", "CS0117");
@@ -123,7 +126,7 @@ fn code_that_leans_on_a_missing_package_is_unverified() {
 
     // A name that the package may well have refuses nothing, and is shown.
     let more = try_edit(&mut mcp, "Lib/Book.cs", "public int Size", "public Cell? Corner => null; public int Size");
-    assert_holds(&more, "unverified: 1 error below may only be for what is missing");
+    assert_holds(&more, "unverified: 1 error below may be no fault of the change");
     assert_holds(&more, "CS0246");
 
     let derived = "class Wide : Acme.Sheets.Sheet { Book Open() => new Book(new Wide()); }";

@@ -15,12 +15,13 @@ using Symbridge.CSharp.Protocol;
 
 namespace Symbridge.CSharp.Fixing;
 
-/// <summary><c>textDocument/codeAction</c> for quick fixes, and the requests that turn one into edits.</summary>
+/// <summary><c>textDocument/codeAction</c> for quick fixes and refactorings, and the requests that turn one into edits.</summary>
 internal sealed class CodeFixes
 {
-    public sealed record Params(TextDocumentItem TextDocument, Context Context);
+    public sealed record Params(TextDocumentItem TextDocument, TextRange Range, Context Context);
 
-    public sealed record Context(Reported[] Diagnostics);
+    /// <param name="Only">The kinds of action that are wanted. Without it, refactorings are too.</param>
+    public sealed record Context(Reported[] Diagnostics, string[]? Only);
 
     public sealed record Reported(TextRange Range, string Code);
 
@@ -29,7 +30,8 @@ internal sealed class CodeFixes
     /// <param name="FixAllFlavors">Present on an action that fixes all of the file, as with Roslyn's own server.</param>
     public sealed record Data(int Number, [property: JsonPropertyName("FixAllFlavors")] string[]? FixAllFlavors);
 
-    private sealed record Offer(CodeAction Action, CodeFixProvider Provider, Document Document, string Id, List<Diagnostic> AllInFile);
+    /// <param name="Provider">Null for a refactoring.</param>
+    private sealed record Offer(CodeAction Action, CodeFixProvider? Provider, Document Document, string Id, List<Diagnostic> AllInFile);
 
     /// <summary>Public from SDK 9 on.</summary>
     private static readonly PropertyInfo NestedActions =
@@ -48,11 +50,19 @@ internal sealed class CodeFixes
             {
                 Reported[] diagnostics = [reported];
                 actions.Add(new { title = offer.Action.Title, kind = "quickfix", diagnostics, data = new Data(found.Count, null) });
-                if (offer.AllInFile.Count > 1 && offer.Provider.GetFixAllProvider()?.GetSupportedFixAllScopes().Contains(FixAllScope.Document) == true)
+                if (offer.AllInFile.Count > 1 && offer.Provider?.GetFixAllProvider()?.GetSupportedFixAllScopes().Contains(FixAllScope.Document) == true)
                 {
                     actions.Add(new { title = $"Fix all: {offer.Action.Title}", kind = "quickfix", diagnostics, data = new Data(found.Count, ["Document"]) });
                 }
                 found.Add(offer);
+            }
+        }
+        if (request.Context.Only is null && snapshot.Documents(request.TextDocument.Path).OfType<Document>().FirstOrDefault() is { } document)
+        {
+            foreach (CodeAction action in (await Refactorings.At(document, request.Range, cancel)).SelectMany(Leaves))
+            {
+                actions.Add(new { title = action.Title, kind = "refactor", data = new Data(found.Count, null) });
+                found.Add(new Offer(action, null, document, "", []));
             }
         }
         offers = found;
@@ -64,7 +74,7 @@ internal sealed class CodeFixes
     {
         Offer offer = offers.ElementAtOrDefault(request.Data.Number) ?? throw new RequestFailedException("that action is no longer on offer");
         CodeAction action = offer.Action;
-        if (request.Data.FixAllFlavors is not null)
+        if (request.Data.FixAllFlavors is not null && offer.Provider is not null)
         {
             var context = new FixAllContext(offer.Document, offer.Provider, FixAllScope.Document, action.EquivalenceKey, [offer.Id], new KnownDiagnostics(offer.AllInFile), cancel);
             action = await offer.Provider.GetFixAllProvider()!.GetFixAsync(context) ?? action;
@@ -131,7 +141,7 @@ internal sealed class CodeFixes
         {
             if (project.GetAddedDocuments().Any() || project.GetRemovedDocuments().Any())
             {
-                throw new RequestFailedException("the fix would add or remove a file");
+                throw new RequestFailedException("the action would add or remove a file");
             }
             foreach (DocumentId id in project.GetChangedDocuments(onlyGetDocumentsWithTextChanges: true))
             {

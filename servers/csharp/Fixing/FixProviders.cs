@@ -15,7 +15,7 @@ namespace Symbridge.CSharp.Fixing;
 /// <summary>Finds the fixes for a rule: Roslyn's own, and those that come with the project's analyzers.</summary>
 internal static class FixProviders
 {
-    private static readonly string[] RoslynAssemblies = ["Microsoft.CodeAnalysis.CSharp.Features", "Microsoft.CodeAnalysis.Features"];
+    public static readonly string[] RoslynAssemblies = ["Microsoft.CodeAnalysis.CSharp.Features", "Microsoft.CodeAnalysis.Features"];
     private static readonly ConditionalWeakTable<Assembly, CodeFixProvider[]> Known = [];
 
     /// <summary>Best first.</summary>

@@ -96,6 +96,7 @@ impl Loader {
     pub(crate) fn command(&self, launch: &Launch) -> Command {
         let mut command = self.program.command(&launch.environment, launch.root(), "serve");
         command.arg(&self.run_folder).args(&launch.dotnet.extra_analyzers);
+        // The server reads sources from disk by itself, and must decode them as we do for both to count the same columns.
         if let Some(encoding) = launch.index.encoding().name() {
             command.env("SYMBRIDGE_SOURCE_ENCODING", encoding);
         }

@@ -8,6 +8,8 @@ use crate::dotnet::DotnetProjects;
 
 /// The projects that a question about `file` needs: the one whose folder holds it, those that depend on that one, and
 /// all that any of them refer to. Returns `None` if no project's folder holds the file.
+///
+/// The dependents may use the file's symbols, and a project cannot be compiled without those that it refers to.
 pub(super) fn needed_for(file: &Path, dotnet: &DotnetProjects) -> Option<BTreeSet<PathBuf>> {
     let folders = dotnet.references.keys().filter_map(|project| project.parent());
     let nearest = folders.filter(|folder| file.starts_with(folder)).max_by_key(|folder| folder.components().count())?;

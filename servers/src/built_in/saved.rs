@@ -116,6 +116,7 @@ impl<'a> SavedDescriptions<'a> {
     /// Hashes all that `description` depends on: the program, the solution's folder, the content of the inputs, and the
     /// names of the shaping files below the project.
     fn fingerprint(&mut self, description: &Description) -> String {
+        // MSBuild is given this folder as `$(SolutionDir)`, so one project can come out differently in two solutions.
         let solution_folder = self.launch.dotnet.solution.as_deref().and_then(Path::parent);
         let mut text = format!("{}\n{solution_folder:?}\n", self.identity);
 
@@ -149,7 +150,8 @@ fn hash_of_content(file: &Path) -> String {
     }
 }
 
-/// Whether `file` was written between `start` and now. A time in the future does not count.
+/// Whether `file` was written between `start` and now. A time in the future does not count, or a file with such a wrong
+/// time would seem to be written during every run, and its project's description would never be saved.
 fn was_written_since(file: &Path, start: SystemTime) -> bool {
     disk::modified(file).is_some_and(|time| time > start && time <= SystemTime::now())
 }

@@ -7,7 +7,7 @@ mod patterns;
 mod spec;
 
 pub use patterns::FilePatterns;
-pub use spec::{Barrier, Channel, Diagnostics, Dialect, Meaning, Package, Requirement, ServerSpec, Signal};
+pub use spec::{Barrier, Channel, Diagnostics, Dialect, Meaning, Package, Plugin, Requirement, ServerSpec, Signal};
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -41,6 +41,8 @@ pub struct ServerSpec {
     pub dialect: Dialect,
     /// The extensions of the files that the server compiles besides the language's own sources.
     pub also_reads: Vec<String>,
+    /// The npm packages that let the server read more kinds of files. Each is loaded if the project has such files.
+    pub plugins: Vec<Plugin>,
     /// The server answers only about files that were opened, or skips some until then, such as large ones.
     pub needs_open: bool,
     /// The server takes a file's text from `didChange` only, and keeps it after `didClose`.
@@ -62,10 +64,29 @@ pub struct ServerSpec {
     pub barrier: Option<Barrier>,
     /// The server answers `initialize` only once it has loaded.
     pub loads_in_initialize: bool,
+    /// The commands that do nothing but propose an edit. A code action with any other command is not offered.
+    pub editing_commands: Vec<String>,
+    /// How the kinds of the code actions begin that are never offered, because the server would write a file itself.
+    pub excluded_actions: Vec<String>,
+    /// The kinds or the titles of the code actions that remove and sort imports, in the order in which to take them.
+    pub import_actions: Vec<String>,
     /// The notifications that tell how far the server has loaded. If none of them means `ready`, the server holds
     /// requests back by itself until it can answer them.
     pub signals: Vec<Signal>,
     pub diagnostics: Diagnostics,
+}
+
+/// A plugin of TypeScript's server.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plugin {
+    pub package: String,
+    /// The extension of the files that it reads, which is also their `languageId`.
+    pub extension: String,
+    /// It gives wrong places in a file that has been opened. So such a file is never opened, and cannot be asked about.
+    /// Its uses of other files' symbols are still found and renamed.
+    #[serde(default)]
+    pub reads_only_from_disk: bool,
 }
 
 /// How to get diagnostics that are known to be for one text, and how far they can be trusted.

@@ -23,6 +23,7 @@ pub(super) fn write_workspace(launch: &Launch, run_folder: &Path) -> io::Result<
     let manifests = launch.files_named("go.mod");
     let text_of =
         |manifest: &RelPath| launch.index.read_source(manifest).map(|it| it.text().to_owned()).unwrap_or_default();
+    // These are the manifests of the workspace's modules: both ends of each `replace` that leads to a module of the project.
     let mut joined = BTreeSet::new();
     for manifest in &manifests {
         for folder in replacement_folders(&text_of(manifest)) {
@@ -68,6 +69,8 @@ fn directive<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
     })
 }
 
+/// Returns `[1, 23]` for `1.23`, and for a prerelease such as `1.23rc1`.
 fn version_numbers(version: &str) -> Vec<u32> {
-    version.split('.').map_while(|number| number.parse().ok()).collect()
+    let release = version.split(char::is_alphabetic).next().unwrap_or_default();
+    release.split('.').map_while(|number| number.parse().ok()).collect()
 }

@@ -26,6 +26,7 @@ pub(crate) fn text_requests(dialect: Dialect, uri: &str) -> Vec<TextRequest> {
         }
         Dialect::Standard | Dialect::BuiltIn | Dialect::Clangd | Dialect::Gopls => vec![standard],
         Dialect::Roslyn => {
+            // Newer builds answer the standard request, and older ones only this one.
             let method = "sourceGeneratedDocument/_roslyn_getText";
             vec![standard, TextRequest { method, params: document, text_pointer: "/text" }]
         }

@@ -162,8 +162,8 @@ impl Output {
         )
     }
 
-    /// Returns the output as `rewrite` makes it. If its middle was not kept, the end is dropped too, since `rewrite`
-    /// could not make sense of it.
+    /// Returns the output as `rewrite` makes it. If it was longer than what is kept from its start, the end is dropped, since
+    /// `rewrite` needs all that comes before: in a diff, only a file's heading shows that the lines below it hold secrets.
     pub fn rewritten(&self, rewrite: impl FnOnce(&str) -> String) -> Self {
         let first = rewrite(&String::from_utf8_lossy(&self.first)).into_bytes();
         let lost = self.length - self.first.len();

@@ -1,16 +1,19 @@
 //! Runs child processes that never outlive us.
 //!
 //! There are three ways to run a command to its end. [`run`] keeps its last lines, for an error message. [`capture()`]
-//! keeps both ends of its output, to be shown. [`exchange()`] keeps all of it, to be parsed.
+//! keeps both ends of its output, to be shown. [`exchange()`] keeps all of it, to be parsed. A [`LineServer`] stays, and
+//! answers one question after another.
 
 mod capture;
 mod exchange;
+mod line_server;
 mod memory;
 mod tail;
 mod tree;
 
 pub use capture::{Captured, Ending, Output, capture, capture_sparing_servers, shell};
 pub use exchange::{Reply, exchange};
+pub use line_server::LineServer;
 pub use memory::{own_resident_bytes, resident_bytes};
 pub(crate) use tail::Tail;
 pub use tokio::process::Command;
@@ -41,6 +44,7 @@ pub async fn run(command: Command, limit: Duration) -> io::Result<Finished> {
     };
     let succeeded = status?.success();
 
+    // The command has exited, but a process that it has left behind would keep the pipes open.
     tree.kill().await;
     let _ = timeout(DRAIN_TIME, reading).await;
     Ok(Finished { succeeded, output: tail.lines().join("\n") })

@@ -290,6 +290,7 @@ impl PendingRequest {
 
     /// Turns an error reply into a [`ServerError`]. Once the connection has closed, any error means that it stopped.
     fn explain(&self, error: ResponseError) -> ServerError {
+        // When async-lsp's loop ends, it makes up an internal error for each open request, which is not the server's answer.
         if self.connection.0.closed.is_cancelled() {
             return ServerError::Stopped;
         }

@@ -24,7 +24,7 @@ use crate::json::list_of;
 /// OmniSharp queues a changed file a moment after it has taken the change. The delay doubles with each poll.
 const FIRST_POLL_DELAY: Duration = Duration::from_millis(2);
 const MAX_POLLS: u32 = 11;
-/// How often to ask about a file that other calls keep closing.
+/// How many times to ask about a file that other calls keep closing.
 const MAX_ATTEMPTS: usize = 3;
 const CODECHECK_BATCH_SIZE: usize = 16;
 /// How long to wait for a push before the text is sent again. The delay doubles each time.

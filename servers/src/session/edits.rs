@@ -96,7 +96,7 @@ fn read_step(step: &Value, root: &Path) -> Result<Option<FileEdit>, String> {
     Ok(Some(edit))
 }
 
-/// Reads the `changes` to one document. Those to a generated document are left out.
+/// Reads the `changes` to one document. They are left out if it is a [`Target::Virtual`], such as a generated one.
 fn read_change(uri: &str, changes: &Value, root: &Path) -> Result<Option<FileEdit>, String> {
     let edits = Vec::deserialize(changes).map_err(|error| error.to_string())?;
     let Some(path) = location::relative_path(uri, root) else { return Ok(None) };

@@ -75,6 +75,9 @@ impl ExclusiveLease {
     }
 
     /// Takes back the text that was put for one file, and closes that file.
+    ///
+    /// This is for a text that was put only to get its diagnostics, and so is the disk's but for a probe at its end. Any other
+    /// text is taken back by [`Self::reset`], which also sends the disk's.
     pub(super) fn withdraw(&self, path: &RelPath) {
         let mut documents = self.lock_documents();
         // A file that cannot be read has no text on disk to go back to, so the server has to forget it.

@@ -160,10 +160,14 @@ impl ExclusiveLease {
 /// Whether `action` is a quick fix that can be applied, and does more than hide its diagnostic.
 fn is_real_fix(action: &Value) -> bool {
     let is_quick_fix = action["kind"].as_str().is_some_and(|kind| kind.starts_with("quickfix"));
+    is_quick_fix && action["disabled"].is_null() && !only_suppresses(action)
+}
+
+/// Whether `action` hides a diagnostic and leaves its cause.
+pub(super) fn only_suppresses(action: &Value) -> bool {
     let title = action["title"].as_str().unwrap_or_default().to_lowercase();
-    let only_suppresses = SUPPRESSING_VERBS.iter().any(|verb| title.starts_with(verb))
-        || SUPPRESSING_DIRECTIVES.iter().any(|directive| title.contains(directive));
-    is_quick_fix && action["disabled"].is_null() && !only_suppresses
+    SUPPRESSING_VERBS.iter().any(|verb| title.starts_with(verb))
+        || SUPPRESSING_DIRECTIVES.iter().any(|directive| title.contains(directive))
 }
 
 /// Whether `action` is one with which Roslyn applies a fix to a whole file, project or solution.
@@ -177,7 +181,7 @@ fn is_fix_all_for(action: &Value, title: &str) -> bool {
 }
 
 /// The `WorkspaceEdit` of `action`. Older servers wrap it in a command for the client.
-fn edit_in(action: &Value) -> Option<&Value> {
+pub(super) fn edit_in(action: &Value) -> Option<&Value> {
     let candidates = [&action["edit"], &action["command"]["arguments"][0]];
     candidates.into_iter().find(|edit| edit["changes"].is_object() || edit["documentChanges"].is_array())
 }

@@ -70,6 +70,7 @@ fn client_capabilities() -> Value {
         "experimental": { "serverStatusNotification": true },
         "workspace": {
             "configuration": true,
+            "applyEdit": true,
             "workspaceFolders": true,
             "textDocumentContent": {},
             "workspaceEdit": { "documentChanges": true, "resourceOperations": ["create", "rename", "delete"] },
@@ -90,11 +91,12 @@ fn client_capabilities() -> Value {
             "typeHierarchy": {},
             "rename": {},
             "completion": {},
+            "formatting": {},
             "publishDiagnostics": { "versionSupport": true, "dataSupport": true },
             // Without this, pyright only pushes.
             "diagnostic": { "dynamicRegistration": true },
             "codeAction": {
-                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } },
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix", "refactor", "source"] } },
                 "isPreferredSupport": true,
                 "dataSupport": true,
                 "resolveSupport": { "properties": ["edit"] },

@@ -11,6 +11,7 @@
 //! The methods of `Session` and `ExclusiveLease` are spread over this module's files by topic. To *show* a document is
 //! to make sure that the server has its text before a request about it.
 
+mod actions;
 mod channels;
 mod diagnostics;
 mod documents;
@@ -28,6 +29,7 @@ mod symbols;
 mod sync;
 mod whole_solution;
 
+pub use actions::Action;
 pub use diagnostics::{Diagnostic, Extent, Findings, Severity, WhyUnchecked};
 pub use edits::{FileEdit, TextEdits};
 pub use exclusive::ExclusiveLease;
@@ -79,6 +81,8 @@ pub struct Session {
     capabilities: OnceLock<Value>,
     documents: Mutex<Documents>,
     pushes: Pushes,
+    /// The last edit that the server has asked us to apply.
+    proposed_edit: Arc<Mutex<Option<Value>>>,
     activity: Mutex<Activity>,
 }
 
@@ -102,7 +106,13 @@ impl Session {
     ) -> Self {
         let load = watch::Sender::new(load);
         let pushes = Pushes::default();
-        let responder = Responder { launch: launch.clone(), load: load.clone(), pushes: pushes.clone() };
+        let proposed_edit = Arc::<Mutex<Option<Value>>>::default();
+        let responder = Responder {
+            launch: launch.clone(),
+            load: load.clone(),
+            pushes: pushes.clone(),
+            proposed_edit: proposed_edit.clone(),
+        };
         Self {
             launch,
             connection: Connection::new(from_server, to_server, responder),
@@ -111,6 +121,7 @@ impl Session {
             capabilities: OnceLock::new(),
             documents: Mutex::new(Documents::new(revision)),
             pushes,
+            proposed_edit,
             activity: Mutex::new(Activity { last_used: Instant::now(), has_answered: false }),
         }
     }
@@ -128,6 +139,11 @@ impl Session {
     /// Whether `path` is a source file in this server's language, or of another kind that it compiles.
     pub fn reads(&self, path: &RelPath) -> bool {
         self.launch.is_source(path) || path.has_extension(&self.launch.spec().also_reads)
+    }
+
+    /// Whether the server may know the file at `path`, but only as it last saw it on disk.
+    pub fn reads_only_from_disk(&self, path: &RelPath) -> bool {
+        self.launch.spec().plugins.iter().any(|it| it.reads_only_from_disk && it.extension == path.extension())
     }
 
     /// The state of the files that the server has been told of.
@@ -175,12 +191,12 @@ impl Session {
     async fn request(&self, method: &str, params: Value) -> Result<Value, ServerError> {
         let mut delay = FIRST_RETRY_DELAY;
         for attempt in 1..=MAX_ATTEMPTS {
-            let generation = self.loaded().await?;
+            let loads_before = self.loaded().await?;
             self.touch();
             match self.connection.request(method, params.clone(), self.launch.limits.request).await {
                 Ok(answer) => {
                     // If another load has begun, the answer may be incomplete, and the loop asks again.
-                    if self.loads_begun() == generation {
+                    if self.loads_begun() == loads_before {
                         self.note_answer();
                         return Ok(answer);
                     }

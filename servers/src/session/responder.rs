@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
@@ -18,6 +19,7 @@ pub(super) struct Responder {
     pub(super) launch: Arc<Launch>,
     pub(super) load: watch::Sender<LoadState>,
     pub(super) pushes: Pushes,
+    pub(super) proposed_edit: Arc<Mutex<Option<Value>>>,
 }
 
 impl Handler for Responder {
@@ -46,7 +48,10 @@ impl Handler for Responder {
             }
             "workspace/workspaceFolders" => workspace_folders(&self.launch),
             // Servers never write. Only our own write path does.
-            "workspace/applyEdit" => json!({ "applied": false }),
+            "workspace/applyEdit" => {
+                *self.proposed_edit.lock() = Some(params["edit"].clone());
+                json!({ "applied": false })
+            }
             _ => Value::Null,
         }
     }

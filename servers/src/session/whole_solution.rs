@@ -234,6 +234,7 @@ impl Session {
             "uri": file_uri(file),
             "severity": severity.number(),
             "ids": ids,
+            // This also runs the analyzers that a build does not: the editor's style rules, and those that the settings add.
             "isBeyondBuild": extent == Extent::WithAnalyzers,
         });
         self.request_typed("symbridge/diagnostics", params).await

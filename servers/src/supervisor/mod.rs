@@ -32,6 +32,8 @@ pub struct Supervisor {
 impl Supervisor {
     /// The server for `launch`, which is not started yet if it is new. If the language has a server with another
     /// program, spec or set of projects, that one is retired.
+    ///
+    /// The environment is not compared, since a running server is shared whichever client started it.
     pub fn server(&self, launch: Launch) -> Arc<Server> {
         let mut servers = self.servers.lock();
         if let Some(existing) = servers.get(&launch.language.name) {

@@ -204,7 +204,8 @@ async fn exited_and_drained(tree: &mut ProcessTree) {
     sleep(DRAIN_TIME).await;
 }
 
-/// Goes through the protocol's `shutdown` and `exit`, for at most the shutdown limit.
+/// Goes through the protocol's `shutdown` and `exit`, for at most the shutdown limit. A server that has not finished its
+/// handshake is not asked, since the protocol allows no request before the answer to `initialize`. The caller kills it.
 async fn ask_to_exit(session: &Session, tree: &mut ProcessTree) {
     let is_initialized = session.load.borrow().is_initialized;
     if !is_initialized {

@@ -64,6 +64,7 @@ async fn explain(session: &Session, error: ServerError) -> String {
 
 /// Completes once the server has not been used for the idle limit.
 async fn until_idle(session: &Session) {
+    // The idle time counts from the end of loading, or a long load would use it up.
     session.touch();
     loop {
         let idle_at = session.activity().last_used + session.launch.limits.idle;

@@ -22,18 +22,18 @@ fn typescript_runs_the_files_that_import_a_change() {
         ("src/far.test.ts", "import { two } from './a';\ntest('two', () => two());"),
         ("package.json", r#"{ "devDependencies": { "vitest": "1" } }"#),
     ];
-    check(&files, "npx vitest run ./src/near.test.ts");
+    check(&files, "npx --no-install vitest run ./src/near.test.ts");
 }
 
 #[test]
 fn rust_go_and_java_name_their_tests() {
     let rust =
         "fn one() -> u8 { 41 }\n#[cfg(test)] mod tests { #[test] fn near() { super::one(); } #[test] fn far() {} }";
-    check(&[("src/lib.rs", rust), ("Cargo.toml", "")], "cargo test -- near");
+    check(&[("src/lib.rs", rust), ("Cargo.toml", "")], "cargo test --no-fail-fast -- '(line' near");
     let go = "package a\nfunc TestNear(t *testing.T) { one() }\nfunc TestFar(t *testing.T) {}\n";
     check(
         &[("a/a.go", "package a\nfunc one() int { return 41 }\n"), ("a/a_test.go", go), ("go.mod", "")],
-        "go test ./a -run '^(TestNear)$'",
+        "go test '-run=^(TestNear)$' ./a",
     );
     let java = [
         ("A.java", "package p; class A { int one() { return 41; } }"),
@@ -92,8 +92,8 @@ fn a_lua_module_that_declares_nothing_still_reaches_its_spec() {
 
 #[test]
 fn what_is_only_printed_is_never_said_to_have_run() {
-    let sandbox = repository(&[("src/lib.rs", "#[test] fn near() {}")]);
-    assert_holds(&sandbox.call("run_tests", json!({})), "not run, as symbridge runs only .NET and pytest: 1 test");
+    let sandbox = repository(&[("spec/near_spec.rb", "it { 1 }")]);
+    assert_holds(&sandbox.call("run_tests", json!({})), "not run, as symbridge does not know their runner: 1 test");
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn rust_tests_that_a_macro_declares_run_whole() {
             "macro_rules! case { ($n:ident, $e:expr) => { #[test] fn $n() { $e; } } }\ncase!(near, one());",
         ),
     ];
-    check(&files, "cargo test");
+    check(&files, "cargo test --no-fail-fast");
 }
 
 #[test]
@@ -160,8 +160,8 @@ fn importing_a_module_does_not_load_its_tests() {
         ("src/far.test.ts", "import { two } from './near';\ntest('two', () => two());"),
         ("package.json", r#"{ "devDependencies": { "vitest": "1" } }"#),
     ];
-    check(&files, "npx vitest run ./src/near.test.ts");
+    check(&files, "npx --no-install vitest run ./src/near.test.ts");
     let sandbox = repository(&files);
     sandbox.write("src/far.test.ts", "import './near.test';");
-    assert_holds(&affected_by(&sandbox, "src/a.ts", "41", "42"), "2 of 2 tests");
+    assert_holds(&affected_by(&sandbox, "src/a.ts", "41", "42"), "all 2 tests");
 }

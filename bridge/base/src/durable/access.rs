@@ -69,7 +69,7 @@ mod unix {
         }
 
         /// Gives this access to a moved file. An attribute that cannot be set is left out, unless it is the access
-        /// list.
+        /// list, which decides who may open the file.
         pub fn give_to(&self, file: &File) -> io::Result<()> {
             self.give(file, |name| name == ACCESS_LIST)
         }

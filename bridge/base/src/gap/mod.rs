@@ -1,4 +1,4 @@
-//! A gap is a reason why an answer is `partial` or a verdict is `unverified`.
+//! A gap is a reason why an answer is `partial` or a verdict is `unknown`, which a write's answer calls `unverified`.
 //!
 //! Gaps are data, and only `text` and `projects_text` turn them into prose. Their serialized names are public.
 //!
@@ -45,7 +45,8 @@ pub enum Gap {
     WiringUnread { places: Vec<FileLine> },
     /// These settings files could not be read as JSON.
     InvalidJson { paths: Vec<RelPath> },
-    /// The impact is that of a file which is one type, and not that of the member that was asked about.
+    /// A member of a file such as `Cart.razor` was asked about. The graph has one node for all of such a file, so the
+    /// impact that is shown is the whole file's.
     WholeFileImpact { path: RelPath },
     /// More files have changed than a review was allowed to read, so they are only listed.
     TooManyChangedFiles { count: usize },
@@ -112,7 +113,8 @@ pub enum Gap {
     /// The symbol is used without being named, as an indexer or an operator is, so the index cannot cross-check the
     /// server's list of uses. The server loaded with warnings, so that list may lack some.
     NamelessUsesWithLoadWarnings,
-    /// Importers see the edited file through the stub at `path`, and no compiler compares the two.
+    /// The edited file has a stub at `path`, as `cart.py` may have `cart.pyi`. Importers see only the stub, and no
+    /// compiler compares the two.
     HiddenByStub { path: RelPath },
     /// The language or a library calls the symbol for code that does not name it, and no server reports that code.
     CalledUnnamed,
@@ -153,8 +155,11 @@ pub enum Gap {
     UncheckedJavascript { paths: Vec<RelPath> },
     /// The change touches code in which the compiler does not know some types.
     UnknownTypes { types: Vec<String>, paths: Vec<RelPath> },
-    /// Some new errors, which the answer lists, may be caused only by something that a project lacks on this machine.
+    /// Some new errors, which the answer lists, may not fail the project's own build. They may come from something that
+    /// it lacks on this machine, from options that it does not use, or from types that it does not keep to.
     UncertainErrors { count: usize },
+    /// The check was ended soon after its first errors, to save time.
+    StoppedAtErrors,
     /// There was no time to learn whether some errors were there before the change.
     ErrorsNotCompared { count: usize },
 
@@ -207,7 +212,8 @@ pub enum Gap {
     AnalyzerMissing { path: RelPath },
     /// The projects loaded with warnings, so their analyzers may not have loaded.
     AnalyzersMayNotHaveLoaded,
-    /// No analyzer was run, because an earlier error shows in more places after the change.
+    /// No analyzer was run. The server skips them if a change raises the number of errors, and here it did so although
+    /// no error is new: an earlier one shows in more places.
     AnalyzersSkipped,
     /// The settings add analyzers, and the project is not trusted to choose what runs.
     ExtraAnalyzersUntrusted,
@@ -333,6 +339,8 @@ pub enum UnverifiedReason {
     ByShape,
     /// It is in a string that a macro or a framework reads as a name.
     InString,
+    /// It is in markup that spells the name with hyphens, or has one word for both a variable and an attribute.
+    InMarkup,
     /// It is in an example of a doc comment, which is compiled as a test.
     InExample,
     /// It imports the file whose default export the symbol is, and gives that no name to follow.

@@ -138,8 +138,9 @@ impl fmt::Display for Gap {
                 let which = if types.is_empty() { String::new() } else { format!(" ({})", listed(types, NAMED)) };
                 write!(f, "it touches code with unknown types{which} in {}", listed(paths, NAMED))
             }
+            Self::StoppedAtErrors => write!(f, "the check stopped after its first errors"),
             Self::UncertainErrors { count } => {
-                write!(f, "{} below may only be for what is missing", plural(*count, "error"))
+                write!(f, "{} below may be no fault of the change", plural(*count, "error"))
             }
             Self::ErrorsNotCompared { count } => {
                 write!(f, "there was no time to learn whether {} were there before", plural(*count, "error"))
@@ -330,6 +331,7 @@ impl fmt::Display for UnverifiedReason {
             Self::OutOfTime => "not checked in time. Ask again to go on",
             Self::ByShape => "matched by name and shape, which the server cannot confirm",
             Self::InString => "where a string names it",
+            Self::InMarkup => "where markup has it hyphenated or in a shorthand",
             Self::InExample => "in examples that are compiled as tests",
             Self::NamelessImport => "where its file is imported, perhaps for its default export",
             Self::NoServer => "not checked by any server",

@@ -67,6 +67,7 @@ pub fn redact_diff(diff: &str) -> String {
         let paths = heading.lines().next().unwrap_or_default().replace('"', "");
         let (old, new) = paths.rsplit_once(" b/").unwrap_or_default();
         let old = RelPath::parse(old);
+        // If `.env` is renamed to `notes.txt`, the hunks still show its old lines. So either name makes them secret.
         let path = if is_secret_file(&old) { old } else { RelPath::parse(new) };
         sections.push(format!("{heading}{}", redact_file(&path, hunks)));
     }

@@ -75,7 +75,7 @@ fn compile_rules() -> Vec<Rule> {
         rule("password", r#"://[\w.%-]*:((?u:[^\s/@"']{3,}))@[\w\[]"#, is_literal),
         rule("password", &format!(r"(?i)\b{server} ?=(?u:[^\r\n]*?); ?{password}"), is_literal),
         rule("password", &format!(r"(?i)\b{password}; ?{server} ?="), is_literal),
-        // A line from the middle of a key, alone or in a diff.
+        // A line from the middle of a key, alone or in a diff. Base64 is wrapped at 64 characters in PEM and at 76 in MIME.
         rule("private-key", r"(?mR)^[ +-]?([A-Za-z0-9+/]{64,76})$", is_key_material),
         // A string literal that is nothing but random Base64, as in `Sign("...")`.
         rule("random-text", r#"["'`]([\w+/-]{32,128}={0,2})["'`]"#, is_key_material),

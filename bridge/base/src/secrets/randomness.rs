@@ -9,8 +9,9 @@ const MIN_KEY_ENTROPY: f64 = 4.5;
 ///
 /// `x7Kq2mZp` does. Names, paths and alphabets have long runs of one class.
 pub(super) fn is_random(text: &str) -> bool {
-    // A digest such as a lock file's `sha512-...` is random, and no secret.
-    if text.starts_with("sha") {
+    // A digest such as a lock file's `sha512-...` is random, and no secret. OpenShift's `sha256~...` is a token.
+    let after_algorithm = text.strip_prefix("sha").map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    if after_algorithm.is_some_and(|rest| rest.starts_with(['-', ':', '=', '/'])) {
         return false;
     }
     let bytes: Vec<u8> = text.bytes().filter(u8::is_ascii_alphanumeric).collect();

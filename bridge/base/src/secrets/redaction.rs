@@ -11,6 +11,9 @@ const MARKER_START: &str = "[REDACTED:";
 pub const HIDDEN_LINE: &str = "[REDACTED:secret]";
 
 /// Returns `text` with a marker in place of each secret. It has as many lines as before.
+///
+/// This is for a text whose file is not known, such as a whole answer. It is read as code, so the `entered` of
+/// `password = entered` is taken for a variable, and stays.
 pub fn redact(text: &str) -> Cow<'_, str> {
     hide(text, find_secrets(text, TextKind::Code))
 }

@@ -36,6 +36,8 @@ pub fn chosen_solutions(folders: &Folders, root: &Path, settings: &ProjectSettin
 }
 
 /// Saves a choice, and returns the file that holds it. The settings file is changed only if `may_edit` says so.
+///
+/// That file belongs to the project, so `may_edit` is false unless the client may write there without asking.
 pub fn save_solutions(
     folders: &Folders,
     root: &Path,

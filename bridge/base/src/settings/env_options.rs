@@ -1,6 +1,7 @@
 //! This module reads the limits and switches that environment variables set.
 //!
-//! Each is read as `SYMBRIDGE_*`, and else as `SERENA_*`.
+//! Each is read as `SYMBRIDGE_*`, and else as `SERENA_*`. That is the prefix of Serena.DotNet, another MCP server, whose
+//! users can switch to symbridge and keep their settings.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -71,6 +72,7 @@ impl EnvOptions {
             may_install: reader.switch("AUTO_INSTALL")?.unwrap_or(true),
             may_restore: reader.switch("AUTO_RESTORE")?.unwrap_or(true),
             freshness: match reader.switch("WATCH")? {
+                // The text is what the status answer gives as the reason why files are not watched.
                 Some(false) => Freshness::Stamps("SYMBRIDGE_WATCH is 0"),
                 _ => Freshness::Events,
             },

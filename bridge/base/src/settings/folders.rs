@@ -12,13 +12,14 @@ pub struct Folders {
     /// Everything in here can be deleted.
     pub cache: PathBuf,
     pub logs: PathBuf,
-    /// It holds undo journals and baselines, in a folder for each project.
+    /// It holds undo journals and baselines, in a folder for each project. A baseline is the errors that a check has
+    /// saved, so that a later one can show only those that are new.
     pub state: PathBuf,
     /// It holds the language servers that symbridge has installed.
     pub servers: PathBuf,
     /// It holds the records and sockets of running hosts.
     pub hosts: PathBuf,
-    /// The folder of Serena.DotNet, with its settings and global memories.
+    /// The folder of Serena.DotNet, another MCP server, whose settings and global memories are used too.
     pub serena: Option<PathBuf>,
     pub user_home: Option<PathBuf>,
 }

@@ -13,7 +13,8 @@ use super::yaml::{self, Fault, Node};
 use crate::error::{Result, did_you_mean};
 
 const OWN_FILE: &str = ".symbridge/project.yml";
-/// The first of these that exists is read.
+/// The first of these that exists is read. The second is the file of Serena, another MCP server, so that a project
+/// which was set up for that works as it is.
 pub const SETTINGS_FILES: [&str; 2] = [OWN_FILE, ".serena/project.yml"];
 
 #[derive(Debug, Default)]
@@ -84,7 +85,8 @@ impl ProjectSettings {
         self.languages.is_empty() || self.languages.iter().any(|enabled| enabled == language)
     }
 
-    /// Returns the extensions that the settings give to servers, which the index has to treat as sources.
+    /// Returns the extensions that the settings give to servers, which the index has to treat as sources. It reads
+    /// such a file as `Grammar::PLAIN`, without an outline, unless it has a grammar for it.
     pub fn plain_extensions(&self) -> Vec<String> {
         self.servers.values().flat_map(|server| server.extensions.clone()).collect()
     }

@@ -1,6 +1,7 @@
 //! This module reads and edits the user's own settings: registered projects and defaults.
 //!
-//! Serena.DotNet's file is read after ours, so ours decides where both say something.
+//! Serena.DotNet is another MCP server, whose users can switch to symbridge and keep their settings. Its file is read
+//! after ours, so ours decides where both say something.
 
 use std::path::{Path, PathBuf};
 

@@ -51,6 +51,7 @@ pub(super) fn find(query: &Query, origin: &Document, span: Span, matching: Match
     let mut candidates: Vec<Candidate> = paths.par_iter().flat_map_iter(|path| in_file(query, path, &shape)).collect();
     // The diagnostic's own code is no example.
     candidates.retain(|candidate| candidate.document.path != origin.path || !overlap(candidate.matched.span, span));
+    // The sort is stable, so of equal scores the one in the nearer file stays first.
     candidates.sort_by_key(|candidate| Reverse(candidate.matched.score));
     Ok(Candidates { shape, candidates, coverage })
 }

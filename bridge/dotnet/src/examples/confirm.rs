@@ -20,7 +20,8 @@ use super::suppression::is_suppressed;
 use super::types::Example;
 use crate::csharp::ParsedFile;
 
-/// The share of a call's time that confirming candidates may take.
+/// The share of a call's remaining time that confirming candidates may take. If none is an example, a second search
+/// with looser matching may follow in the same call.
 const CONFIRMING_SHARE: f64 = 0.6;
 
 /// Keeps up to `limit` candidates that are compiled, and have neither the diagnostic `code` nor an error.
@@ -89,6 +90,8 @@ impl Checker<'_> {
             // candidate has to be outside every `#if`.
             return Ok(!self.has_key && ParsedFile::of(document.clone())?.conditions(matched.offset).is_empty());
         };
+        // There is no type to compare with if the diagnostic's code has no key, or if that does not resolve, as with a
+        // misspelled member. It is then enough that the candidate is compiled.
         let Some(key_meaning) = &self.key_meaning else { return Ok(true) };
         // The member itself may differ, since another overload is often the fix.
         Ok(DeclaringType::of(self.query, key_meaning) == DeclaringType::of(self.query, &meaning))

@@ -37,6 +37,7 @@ pub(super) async fn find_occurrence(
     };
 
     let mut other_lines = Vec::new();
+    // One occurrence is enough, so the files are checked a batch at a time, and those after it are never checked.
     for chunk in paths.chunks(session.files_at_once()) {
         let report = diagnose_in_turns(query, LANGUAGE, chunk, extent, deadline).await??;
         if report.out_of_time > 0 {

@@ -34,6 +34,8 @@ struct Mention {
 }
 
 /// Finds the uses of what `breaking` lists. A server is started only if some file has one of the names.
+///
+/// Without `asks_server`, which is for `mode=syntax`, every place that has one of the names is listed as unverified.
 pub async fn uses(query: &Query, breaking: &[Difference], asks_server: bool) -> Result<Uses> {
     let names = names_to_find(breaking);
     let mut coverage = if asks_server { Coverage::complete() } else { Coverage::syntax() };

@@ -78,7 +78,7 @@ fn move_out(query: &Query, target: &Target, target_path: &str) -> Result<Moved> 
 }
 
 /// Fails unless `target` is a type with one part.
-fn only_declaration(target: &Target) -> Result<(&Document, SymbolId)> {
+pub(super) fn only_declaration(target: &Target) -> Result<(&Document, SymbolId)> {
     let name = target.name_path();
     let kind = target.symbol().kind;
     if !kind.is_type() {
@@ -91,7 +91,7 @@ fn only_declaration(target: &Target) -> Result<(&Document, SymbolId)> {
     }
 }
 
-fn is_alone_in_file(document: &Document, id: SymbolId) -> bool {
+pub(super) fn is_alone_in_file(document: &Document, id: SymbolId) -> bool {
     let symbols = &document.outline.symbols;
     symbols.iter().all(|other| other.kind.is_namespace() || symbols[id].extent.covers(other.extent))
 }
@@ -105,7 +105,7 @@ async fn prunable_usings(query: &Query, draft: &Draft, path: &RelPath) -> Result
 }
 
 /// The directives that hold for the file's first declaration, or none if an `#if` follows them.
-fn usings_of_unconditional_code(file: &ParsedFile) -> Vec<Using> {
+pub(super) fn usings_of_unconditional_code(file: &ParsedFile) -> Vec<Using> {
     let outline = &file.document.outline;
     let Some(first) = outline.symbols.iter().find(|symbol| !symbol.kind.is_namespace()) else { return Vec::new() };
     let end_of_usings = outline.imports.last().map_or(0, |import| import.span.end);

@@ -153,6 +153,7 @@ fn own_line(document: &Document, Placed { span, using }: Placed) -> Option<Using
 }
 
 /// Whether `System` sorts before other namespaces. The nearest `.editorconfig` that has the setting decides.
+/// If none has it, `System` comes first, as it does by default in .NET.
 fn is_system_first(query: &Query, path: &RelPath) -> bool {
     let mut folder = path.parent();
     loop {

@@ -20,16 +20,21 @@ pub async fn expect_compiled(query: &Query, target: &Target) -> Result<()> {
     let document = target.document();
     let path = &document.path;
     if document.grammar.language_name() != LANGUAGE {
-        return Err(Code::InvalidArgument.error(format!("refactor is for C#, and {path} is not. Use apply_edits")));
+        return Err(Code::InvalidArgument
+            .error(format!("this operation is for C#, and {path} is not. Use move_symbol, action or apply_edits")));
     }
     let scope = query.workspace.dotnet_scope();
     if !scope.loads(&document.file()) {
         return Err(refusal(format!("{path} is outside the loaded projects, {}", scope.summary)));
     }
+    // Nothing is asked. This only starts the server if need be, and fails if it does not get ready.
     query.with_server(LANGUAGE, |_| async { Ok(()) }).await?
 }
 
 /// Makes `edits`, which were planned on `document`, and returns the file that they went to. Blocks.
+///
+/// That is the document's path with its links followed. It fails if `draft` has another text for that file than
+/// `document`, since the offsets of the edits would then be wrong.
 pub(super) fn apply(query: &Query, draft: &mut Draft, document: &Document, edits: &[Replacement]) -> Result<RelPath> {
     let path = query.workspace.destination(&document.path)?;
     if draft.document(&path)?.source.hash() != document.source.hash() {

@@ -66,7 +66,7 @@ impl<'p> Findings<'p> {
         }
     }
 
-    /// Sorts what was found, and drops the repeats.
+    /// Sorts what was found, and drops the repeats. `is_whole` says whether there was time to read every file.
     pub(super) fn into_wiring(self, coverage: Coverage, is_whole: bool) -> Wiring {
         let Self { mut entries, mut links, providers, .. } = self;
         entries.sort_by(|a, b| a.key().cmp(&b.key()));
@@ -150,7 +150,8 @@ impl<'p> Findings<'p> {
         self.note_handler_parameters(program.parameters(method), program.site(method), &consumer);
     }
 
-    /// Links `root`, and the types of its properties at every depth, whose members are read with it.
+    /// Links `root`, and the types of its properties at every depth. A framework that stores or binds an `Order` also
+    /// fills the `Address` in it by reflection, so that type is needed even if no code names its members.
     pub(super) fn keep_data_types_alive(&mut self, root: &Type, site: Site, connection: &Arc<Connection>) {
         self.keep_type_alive(root, site, connection);
         // Each type is followed once, however many roots lead to it.

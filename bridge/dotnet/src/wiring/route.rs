@@ -8,7 +8,8 @@ use super::read::UNKNOWN;
 pub(super) struct Route {
     /// They are in upper case. A route without any takes every verb.
     verbs: Vec<String>,
-    /// A literal segment that ends in `?` may be left out of a URL.
+    /// A literal segment that ends in `?` may be left out of a URL. That mark is ours and not the framework's: for the action
+    /// `Index`, the conventional route's `{action=Index}` becomes `Index?`.
     pub(super) template: String,
 }
 

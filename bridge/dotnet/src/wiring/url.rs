@@ -112,6 +112,7 @@ fn fit_segments(template: &[&str], url: &[String]) -> Option<Vec<Fit>> {
 /// Fits a segment of a template to the segment `given` of a URL.
 fn fit_given(parts: &[Part<'_>], given: &str) -> Option<Fit> {
     let (is_match, fit) = match parts {
+        // A `?` at the end marks a literal that may be left out, as `Route::template` describes.
         [Part::Literal(text)] => (text.trim_end_matches('?') == given, Fit::Literal),
         [Part::Parameter(parameter)] if parameter.is_constrained() => (parameter.allows(given), Fit::Constrained),
         [Part::Parameter(parameter)] => (parameter.allows(given), Fit::Parameter),

@@ -191,6 +191,7 @@ fn is_enum_constant(layout: Layout<'_>, owner: &Symbol, code: &str) -> bool {
         return false;
     };
     // With no `;` before them, an initializer block and a constructor can be read as constants that have a body.
+    // Such a block is `static { … }` in Java, and `init { … }` in Kotlin.
     let is_lookalike = matches!(&*constant.name, "static" | "init") || constant.name == owner.name;
     alone.outline.damage.is_empty() && !is_lookalike
 }

@@ -55,7 +55,7 @@ pub(super) fn fit(layout: Layout<'_>, span: Span, target: &str, body: &str) -> R
 
 /// Splits `code`, which is to go at `span`, before the comment at its end. The comment keeps the space before it.
 pub(super) fn split_comment<'a>(layout: Layout<'_>, span: Span, code: &'a str) -> (&'a str, &'a str) {
-    // Parsing is not worth it for a line that can hold no comment.
+    // Parsing is not worth it for a line that can hold no comment. The signs are those of `//`, `*/`, `#` and Lua's `--`.
     let last_line = code.rsplit('\n').next().unwrap_or_default();
     if !last_line.contains(['/', '#', '-']) {
         return (code, "");

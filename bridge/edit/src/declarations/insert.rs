@@ -47,6 +47,8 @@ pub fn insert_after(document: &Document, id: SymbolId, body: &str) -> Result<Vec
     }
 
     let mut whole = layout.whole(id);
+    // Nothing is removed here. This only refuses a neighbour that holds part of an `#if`, and so ends under another condition
+    // than it begins.
     layout.check_conditionals(whole, "")?;
     let is_list_item = layout.is_list_item(id);
     let is_last_item = is_list_item && !whole.of(layout.text).ends_with(',');
@@ -113,7 +115,17 @@ fn end_of_group(layout: Layout<'_>, id: SymbolId) -> Option<u32> {
 
 /// Returns where `id` begins with the comments just above it. They belong to it, unless they head the file.
 fn start_with_comments(layout: Layout<'_>, id: SymbolId) -> u32 {
-    let own_start = layout.start_with_doc(id);
+    start_with_comments_at(layout.document, layout.start_with_doc(id))
+}
+
+/// Returns the start of the comments right above the code that begins at `own_start`, unless they head the file and
+/// are no doc comment.
+pub fn start_with_comments_at(document: &Document, own_start: u32) -> u32 {
+    let layout = Layout::of(document);
+    let mut docs = document.outline.symbols.iter().filter_map(|symbol| symbol.doc);
+    let is_right_above =
+        |doc: &Span| doc.end <= own_start && Span { start: doc.end, end: own_start }.of(layout.text).trim().is_empty();
+    let own_start = docs.find(is_right_above).map_or(own_start, |doc| doc.start);
     let mut start = own_start;
     while let Some(comment) = comment_above(layout, start) {
         start = comment.start;

@@ -31,6 +31,7 @@ struct Details {
     notes: Vec<String>,
     /// The old name and the new.
     renamed: Option<(String, String)>,
+    /// See `Change::passing_folders`.
     new_folders: Vec<String>,
 }
 
@@ -52,7 +53,7 @@ pub(super) fn encode(change: &Change, wording: Wording) -> io::Result<Vec<u8>> {
         objections: change.objections.iter().map(wording.objection).collect(),
         notes: change.notes.iter().map(wording.note).collect(),
         renamed: change.renamed.clone().map(|rename| (rename.old, rename.new)),
-        new_folders: change.new_folders.clone(),
+        new_folders: change.passing_folders.clone(),
     };
     let header = Header { version: FORMAT_VERSION, details, files: change.files.iter().map(Entry::of).collect() };
 
@@ -94,7 +95,8 @@ pub(super) fn decode(id: &str, record: &[u8]) -> Option<Change> {
         objections: details.objections.into_iter().map(|text| Objection::Recorded { text }).collect(),
         notes: details.notes.into_iter().map(|text| Note::Recorded { text }).collect(),
         renamed: details.renamed.map(|(old, new)| Rename { old, new }),
-        new_folders: details.new_folders,
+        passing_folders: details.new_folders,
+        has_guessed_imports: false,
     })
 }
 

@@ -12,7 +12,7 @@ use symbridge_workspace::Query;
 use self::locate::locate;
 pub use self::text::TextReplacement;
 use crate::declarations;
-use crate::draft::Draft;
+use crate::draft::{Draft, given_hash};
 
 /// One edit, as an agent asks for it.
 pub struct Operation {
@@ -106,8 +106,7 @@ impl Operation {
             return Ok(path);
         }
 
-        let has_hash = hash.is_some_and(|hash| !hash.trim().is_empty());
-        if !overwrites && !has_hash {
+        if !overwrites && given_hash(hash).is_none() {
             let next = "Edit it, or give its expected_hash to replace all of it";
             return Err(Code::Conflict.error(format!("{path} exists already. {next}")));
         }

@@ -89,6 +89,7 @@ pub(super) fn derives_from(derived: &Symbol, base: &Symbol) -> bool {
 fn would_overload(query: &Query, target: &Target, site: &Site) -> bool {
     let language = target.document().grammar.language();
     let own = target.symbol();
+    // In Rust, methods share a name only if they belong to different traits, and a call's arguments do not choose among them.
     if !own.kind.is_callable() || !language.navigation.has_overloads || !language.editing.arguments_choose_overload {
         return false;
     }

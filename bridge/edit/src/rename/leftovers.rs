@@ -18,7 +18,8 @@ use crate::remarks::{Note, SiteLines};
 pub(super) fn find(query: &Query, session: &Session, target: &Target, edited: &EditedPlaces) -> Result<Option<Note>> {
     let name = &*target.symbol().name;
     let language = target.document().grammar.language();
-    // The index knows no words in strings and comments, so the text of every file is searched, with no filter.
+    // The index knows no words in strings and comments, so the text of every file is searched. The last three
+    // arguments say that no glob includes or excludes files, and that the search is not limited to code.
     let (files, _) = Search::new(&regex::escape(name), "", "", false)?.run(query, &Place::everywhere())?;
 
     let mut left = Vec::new();
@@ -55,6 +56,7 @@ fn declares_related_member(outline: &Outline, offset: u32, target: &Target) -> b
     let Some(own_type) = target.owner() else { return false };
     let Some(owner_id) = outline.declared_at(offset).and_then(|id| outline.parent(id)) else { return false };
     let other_type = &outline.symbols[owner_id];
+    // Any other type that has a base counts, since it may derive from the target's type through types that are not looked up here.
     let may_derive_from_own = other_type.name != own_type.name && !other_type.bases.is_empty();
     may_derive_from_own || derives_from(own_type, other_type)
 }

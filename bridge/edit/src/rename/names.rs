@@ -2,22 +2,22 @@
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::languages::rules::editing::EditingRules;
+use symbridge_cache::syntax::Grammar;
 use symbridge_cache::text::words::is_word_char;
 use symbridge_navigate::resolve::Target;
 
 use crate::draft::Draft;
 
-/// Fails unless `name` is one identifier, and another than the target has. A keyword passes here, and is refused later
+/// Fails unless `name` is one identifier, and another than `old_name`. A keyword passes here, and is refused later
 /// as a syntax error.
-pub(super) fn check_valid(target: &Target, name: &str) -> Result<()> {
-    let grammar = target.document().grammar;
+pub fn check_valid(grammar: Grammar, old_name: &str, name: &str) -> Result<()> {
     let bare = without_signs(name, &grammar.language().editing);
     let is_allowed = |character: char| is_word_char(character) || grammar.name_characters().contains(&character);
     if bare.is_empty() || bare.starts_with(char::is_numeric) || !bare.chars().all(is_allowed) {
         let next = "Give one identifier, without its type or namespace";
         return Err(Code::Refused.error(format!("{name:?} is not a valid name. {next}")));
     }
-    if name == &*target.symbol().name {
+    if name == old_name {
         return Err(Code::InvalidArgument.error(format!("it is called {name} already. Give another name")));
     }
     Ok(())
@@ -26,7 +26,8 @@ pub(super) fn check_valid(target: &Target, name: &str) -> Result<()> {
 /// Fails if the server has taken `name` for a keyword and escaped it, which is not the name that was asked for.
 pub(super) fn check_not_escaped(draft: &mut Draft, target: &Target, name: &str) -> Result<()> {
     let before = target.document();
-    if !draft.exists(&before.path)? {
+    // In a Razor file, `@count` is how markup uses any name.
+    if !draft.exists(&before.path)? || !before.grammar.can_parse() {
         return Ok(());
     }
     let Some(escape) = before.grammar.language().editing.keyword_escape else { return Ok(()) };

@@ -48,6 +48,7 @@ impl EditedPlaces {
     pub(super) fn add_edits(&mut self, path: &RelPath, source: &Source, edits: &[Replacement]) {
         let old = self.old_name.clone();
         let new = self.new_name.clone();
+        // The last two spell out the shorthand `{ old }`: the first keeps its key, and the second keeps its variable.
         let swaps = [new.clone(), format!("{old}: {new}"), format!("{new}: {old}")];
         for mut edit in edits.iter().cloned() {
             if edit.text == format!("{new} as {old}") {
@@ -76,11 +77,13 @@ impl EditedPlaces {
                 let node =
                     tree.as_ref().and_then(|it| it.root_node().descendant_for_byte_range(range.start, range.end));
                 let text = match shorthands.zip(node.map(|node| node.kind())) {
-                    // In `{ total }`, the key stays if it is the variable that is renamed.
+                    // In `{ total }`, the key stays if it is the variable that is renamed. A target without an owner is
+                    // surely that. One inside a type or an object may be the key.
                     Some((kinds, kind)) if kind == kinds.in_object && target.owner().is_none() => {
                         format!("{}: {}", self.old_name, self.new_name)
                     }
-                    // Any other shorthand is left alone, and so is objected to as a use that is not renamed.
+                    // For any other shorthand it is not known which half is meant. It is left alone, and so is objected
+                    // to as a use that is not renamed.
                     Some((kinds, kind)) if kind == kinds.in_object || kind == kinds.in_pattern => continue,
                     _ => self.new_name.clone(),
                 };

@@ -62,6 +62,7 @@ async fn request_edits(
         return Err(Code::Refused.error(format!("{}, so it cannot rename there. Use apply_edits", why.message)).into());
     }
     let (document, offset) = target.loaded_name(&query.workspace);
+    // csharp-ls renames a method's overloads along with it, and `rename_method` leaves those edits out.
     let answer = if target.symbol().kind == Kind::Method {
         query.in_time(session.rename_method(document, offset, new_name)).await
     } else {
@@ -103,6 +104,13 @@ fn record_places(
                     session.name()
                 )));
             }
+            // The server reads such a file from the disk by itself, and may not have noticed a change yet.
+            if session.reads_only_from_disk(path)
+                && !replacements.iter().all(|edit| word_around(&source, edit.span) == old_name)
+            {
+                let problem = format!("{} has not yet read {path} as it is now", session.name());
+                return Err(Code::Refused.error(format!("{problem}. Ask again, or use apply_edits")));
+            }
             places.add_edits(path, &source, &replacements);
         } else {
             // The server also makes, moves or deletes a file.
@@ -114,14 +122,17 @@ fn record_places(
 
 /// Whether `span` is within the word `name`, or is on a line where no encoding can have shifted it.
 fn lies_on(source: &Source, span: Span, name: &str) -> bool {
+    let before = &source.text()[..span.start as usize];
+    // Encodings agree on the column of a span that has only ASCII before it on its line.
+    before.rsplit(['\n', '\r']).next().is_some_and(str::is_ascii) || word_around(source, span) == name
+}
+
+/// Returns the text of `span`, with the rest of the words that it begins and ends in.
+fn word_around(source: &Source, span: Span) -> &str {
     let text = source.text();
     let before = &text[..span.start as usize];
     let after = &text[span.end as usize..];
-    // Encodings agree on the column of a span that has only ASCII before it on its line.
-    if before.rsplit(['\n', '\r']).next().is_some_and(str::is_ascii) {
-        return true;
-    }
     let start = before.trim_end_matches(is_word_char).len();
     let end = text.len() - after.trim_start_matches(is_word_char).len();
-    &text[start..end] == name
+    &text[start..end]
 }

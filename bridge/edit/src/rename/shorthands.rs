@@ -5,17 +5,15 @@
 //! `const { twice } = require("./math")` declares keeps its name.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::editing::Shorthands;
 use symbridge_cache::syntax;
 use symbridge_cache::text::words::find_whole;
-use symbridge_navigate::binding::{Definition, bind};
+use symbridge_navigate::binding::{Definition, bind_in};
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
-use symbridge_servers::Session;
 use symbridge_workspace::Query;
 
 use super::places::EditedPlaces;
@@ -33,10 +31,10 @@ pub(super) async fn drop_uses_of_keys(
     if missed.is_empty() {
         return Ok(());
     }
-    let sites = &missed;
-    let ask = |session: Arc<Session>| async move { bind(query, &session, sites, query.cross_check_deadline()).await };
-    let bindings = query.with_server(target.language().name, ask).await??.found;
+    let bindings = bind_in(query, target.language().name, &missed).await?;
 
+    // A use means a key if its definition is another of the uses: `tools.twice` leads to the `twice` in `{ twice }`. An import
+    // is among the uses too, but declares no key.
     let in_code: HashSet<_> = uses.iter().filter(|site| !site.is_import).map(Site::key).collect();
     let mut of_keys = HashSet::new();
     for (site, binding) in missed.iter().zip(bindings) {
@@ -50,6 +48,8 @@ pub(super) async fn drop_uses_of_keys(
         }
     }
 
+    // Syntax decides two more cases. `tools.twice` keeps its name if the server's edits have kept the key, and a bare `twice`
+    // does if its file has `const { twice } = …`.
     let name = target.symbol().name.clone();
     let has_kept_key = edited.has_kept_key;
     let find_by_syntax = move |query: &Query| {

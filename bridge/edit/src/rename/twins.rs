@@ -3,15 +3,12 @@
 //! A server compiles one configuration, and renames only that one's declaration. The code that is common to all would
 //! then no longer compile in the others.
 
-use std::sync::Arc;
-
 use symbridge_base::error::Result;
 use symbridge_cache::languages::rules::editing::TwinPlace;
-use symbridge_navigate::binding::bind;
+use symbridge_navigate::binding::bind_in;
 use symbridge_navigate::find::declarations_named;
 use symbridge_navigate::occurrences::Site;
 use symbridge_navigate::resolve::Target;
-use symbridge_servers::Session;
 use symbridge_workspace::Query;
 
 use super::clashes::is_same_scope;
@@ -44,9 +41,7 @@ pub(super) async fn find(query: &Query, target: &Target, edited: &EditedPlaces) 
     }
 
     // A server cannot even resolve the name of a declaration that it has not compiled.
-    let sites = &others;
-    let ask = |session: Arc<Session>| async move { bind(query, &session, sites, query.cross_check_deadline()).await };
-    let bindings = query.with_server(target.language().name, ask).await??.found;
+    let bindings = bind_in(query, target.language().name, &others).await?;
     for (site, binding) in others.into_iter().zip(bindings) {
         if binding.is_none_or(|binding| binding.is_empty()) {
             twins.possible.push(site);

@@ -42,7 +42,8 @@ pub(super) fn commit(workspace: &Workspace, _lock: &WriteLock, change: &Change, 
     if result.is_ok() {
         for (number, step) in steps.iter().enumerate() {
             if let Err(error) = step.apply(began) {
-                // If this fails too, the journal and the staged files stay as they are, for recovery.
+                // The failed step is taken back with the earlier ones, since an overwrite can fail half way. If that fails too, the
+                // journal and the staged files stay as they are, for recovery.
                 take_back(&steps, number + 1, began).map_err(|error| stuck_half_way(change, &error))?;
                 result = Err(not_written(change, step, &error));
                 break;
@@ -79,14 +80,14 @@ pub(super) fn take_back(steps: &[Step<'_>], begun: usize, time: SystemTime) -> i
     Ok(())
 }
 
-/// Removes what was staged, and the folders that were made for the change if they are empty. Then it flushes the
+/// Removes what was staged, and the folders that the change has made or left, if they are empty. Then it flushes the
 /// folders of the changed files, so that the renames survive a power failure.
 pub(super) fn clean_up(root: &Path, change: &Change, steps: &[Step<'_>]) {
     for step in steps {
         // The sources are right even if a staged file stays, so that is no reason to fail.
         let _ = step.remove_staged();
     }
-    for folder in change.new_folders.iter().rev() {
+    for folder in change.passing_folders.iter().rev() {
         let folder = RelPath::parse(folder);
         // The names may have been read from the history's file, so they are not trusted to be in the project.
         if !folder.is_outside() {

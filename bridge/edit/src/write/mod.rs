@@ -18,7 +18,8 @@ use symbridge_workspace::{Query, Workspace};
 use self::lock::WriteLock;
 use crate::change::{Change, Direction};
 use crate::history::History;
-use crate::remarks::Wording;
+use crate::imports::unused::{emptied_files, without_unused};
+use crate::remarks::{Note, Wording};
 
 /// The share of a call's time that it may spend waiting for another write. The rest is for planning and checking.
 const SHARE_FOR_LOCK: f64 = 0.5;
@@ -79,11 +80,17 @@ pub async fn write_change(
     request: WriteRequest,
     wording: Wording,
 ) -> Result<WriteOutcome> {
-    let (mut change, files) =
-        query.blocking(move |query| prepare(&query.workspace, &change, request.direction)).await?;
-
     let check_query = query.shortened(SHARE_FOR_CHECK);
-    let mut verdict = check_edit(&check_query, &files, change.check_level, change.renamed.as_ref()).await?;
+    let mut checked = prepare_and_check(&check_query, change, request.direction).await?;
+    if checked.change.is_new() {
+        checked = drop_unused_imports(&check_query, checked).await?;
+        let paths = emptied_files(&checked.files);
+        if !paths.is_empty() {
+            checked.change.notes.push(Note::OnlyImportsLeft { paths });
+        }
+    }
+
+    let Checked { mut change, files, mut verdict } = checked;
     // A change with objections is never `clean`.
     if !change.objections.is_empty() {
         verdict.gaps.push(Gap::Objections);
@@ -91,8 +98,10 @@ pub async fn write_change(
     let has_errors = has_blocking_errors(&change, &verdict, request.direction);
     // `apply_change` checks a change again, at the level that the history has for it. At `Level::Auto`, a change that a
     // compiler has refused would pass if the next check ran out of time. So its level is raised to `Compile`,
-    // which may use all of the call's time.
-    let must_raise_level = has_errors && verdict.was_compiled && change.check_level != Level::Compile;
+    // which may use all of the call's time. One that is written anyway keeps its level, so that its undo is quick.
+    let is_written_anyway = request.allows_errors && !request.is_preview;
+    let is_held_back = has_errors && verdict.was_compiled && !is_written_anyway;
+    let must_raise_level = is_held_back && change.check_level != Level::Compile;
 
     let needs_allow_errors = !change.objections.is_empty() || has_errors;
     let status = if request.is_preview {
@@ -125,6 +134,37 @@ pub async fn write_change(
         Ok(WriteOutcome { change, verdict, status, needs_allow_errors })
     };
     query.blocking(finish).await
+}
+
+/// A change as it would be written, with its files as documents and the verdict on them.
+struct Checked {
+    change: Change,
+    files: Vec<EditedFile>,
+    verdict: Verdict,
+}
+
+async fn prepare_and_check(query: &Query, change: Change, direction: Direction) -> Result<Checked> {
+    let (change, files) = query.blocking(move |query| prepare(&query.workspace, &change, direction)).await?;
+    let verdict = check_edit(query, &files, change.check_level, change.renamed.as_ref()).await?;
+    Ok(Checked { change, files, verdict })
+}
+
+/// Takes out the imports that the compiler has called unused, and checks the change again.
+async fn drop_unused_imports(query: &Query, first: Checked) -> Result<Checked> {
+    let tidy = move |query: &Query| {
+        Ok((without_unused(&query.workspace, &first.change, &first.files, &first.verdict)?, first))
+    };
+    let (tidied, first) = query.blocking(tidy).await?;
+    let Some(tidied) = tidied else { return Ok(first) };
+
+    // The first check's errors must not get lost because the second runs out of time.
+    let check_level = first.change.check_level;
+    let mut second =
+        prepare_and_check(query, Change { check_level: Level::Compile, ..tidied }, Direction::Apply).await?;
+    second.change.check_level = check_level;
+    // An import that seems unused can be needed in another configuration, which the second check then shows.
+    let is_no_worse = second.verdict.was_compiled && second.verdict.introduced.len() <= first.verdict.introduced.len();
+    Ok(if is_no_worse { second } else { first })
 }
 
 /// Returns the change to write, which for an undo is the reverse of `change`, and its files as documents for the check.

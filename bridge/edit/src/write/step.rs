@@ -14,7 +14,8 @@ use symbridge_base::durable::{self, access};
 
 use crate::change::{Change, DiskState, FileChange, read_content};
 
-/// A write into a file that is cut short ends at a multiple of this.
+/// The size of a page of memory. The system copies data into a file page by page, so an overwrite that is cut short has
+/// written a multiple of this.
 const PAGE_BYTES: usize = 4096;
 
 /// The write of one file.
@@ -52,7 +53,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Whether the file will be overwritten in place. That is known once it has been staged.
+    /// Whether the file will be overwritten in place. It goes by the staged file being absent, so it is right only after
+    /// [`Self::stage`] and before [`Self::apply`].
     pub(super) fn overwrites(&self) -> bool {
         self.file.after.is_some() && !self.staged.exists()
     }

@@ -147,6 +147,7 @@ impl UnwrittenUses {
 
     /// Adds the unwritten uses of `node` to the row that is being written.
     fn add_to(&self, uses: &mut Rows<Use>, graph: &Graph, node: NodeId) {
+        // These two uses are written nowhere, so their offset is 0.
         if let Some(group) = self.container[node] {
             uses.push(Use::new(group, UseKind::Within, 0));
         }

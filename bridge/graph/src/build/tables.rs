@@ -50,6 +50,8 @@ pub(super) fn link_tables(
     let callable_through = if graph.projects.all.is_empty() {
         vec![Vec::new(); graph.nodes.len()]
     } else {
+        // A counterpart is a member through which another can be called, such as the interface method that it implements.
+        // All of them count here.
         graph.counterpart_compilations(TypeRelation::Family, |_| true, cancelled)?
     };
 

@@ -49,8 +49,8 @@ pub(super) fn runs_on_load(
 /// Whether `span` is inside the parentheses of the parameter list of `function`. It goes by the text before `span`.
 fn is_among_parameters(text: &str, function: &Symbol, span: Span) -> bool {
     let before = Span { start: function.name_span.end, end: span.start }.of(text);
-    // The length is tested first, so that a long body is not searched again for each call in it.
-    // The header is shown on one line, and twice its length leaves room for the text's line breaks and indentation.
+    // The length is tested first, so that a long body is not searched again for each call in it. The outline has the header
+    // on one line, so twice its length is allowed, for the line breaks and indentation that it has in the file.
     // Any of `):`, `->` and `{` is taken to show that the parameter list has ended.
     before.len() < 2 * function.header().len()
         && before.matches('(').count() > before.matches(')').count()

@@ -129,7 +129,8 @@ impl NodeFacts {
             {
                 self.names.push(Word::of(name));
             }
-            self.is_autouse |= words(written).any(|word| word == "autouse");
+            let mut from_option = words(written).skip_while(|word| *word != "autouse");
+            self.is_autouse |= from_option.nth(1).is_some_and(|value| value != "False");
         }
     }
 }
@@ -142,7 +143,7 @@ fn declared_names(symbol: &Symbol) -> Vec<Word> {
     if matches!(symbol.kind, Kind::Constructor | Kind::Operator) || is_indexer || is_destructor {
         return Vec::new();
     }
-    // The compiler puts top-level statements in a class of this name.
+    // C#'s compiler puts top-level statements in a class called `Program`, by which other code can refer to them.
     if name == TOP_LEVEL_NAME {
         return vec![Word::of("Program")];
     }

@@ -145,6 +145,8 @@ impl<'a> Evidence<'a> {
             return Some(KeepReason::Runs);
         }
         let kind = self.graph.kind(node)?;
+        // These are the members that can be used without their type being named: a method that a framework finds by its
+        // attribute, a nested type, and an extension method.
         let is_found_by_attribute = kind.is_callable() && self.implicit_uses.has_framework_attribute(node);
         if is_found_by_attribute || kind.is_type() || self.graph.node_facts(node).is_extension_method {
             return Some(KeepReason::Uncertain(PossibleUse::Member));
@@ -167,6 +169,7 @@ impl<'a> Evidence<'a> {
     fn goes_with_its_owner(&self, node: NodeId, symbol: &Symbol, implicit: Option<Implicit>) -> bool {
         let graph = self.graph;
         let is_block = symbol.kind.is_container() || symbol.kind == Kind::Extension;
+        // C#'s top-level statements have no name that code could use, and `_` is a name that is meant to go unused.
         if is_block || matches!(&*symbol.name, TOP_LEVEL_NAME | "_") {
             return true;
         }
@@ -201,8 +204,9 @@ impl<'a> Evidence<'a> {
             owner.is_some_and(|owner| self.implicit_uses.has_framework_attribute(owner));
         let is_exposed_member = owner.is_some() && symbol.visibility != Visibility::Private;
         let may_run_code = symbol.kind != Kind::Constant || graph.language.review.constants_can_run_code;
-        // It must derive from a library's type itself. The second test rules out harmless ones such as `Exception`, but
-        // alone it would also hold for a type whose relative has such a base.
+        // A framework may find a type by a base that comes from a library. `has_unknown_base` rules out harmless bases
+        // such as `Exception`, but it also holds if only a relative has the base. `has_foreign_base` demands that the
+        // type itself derives from a library's.
         let may_be_found_by_base = self.has_foreign_base[node] && self.implicit_uses.has_unknown_base[node];
 
         if !symbol.kind.is_type() && self.has_counterpart[node] {

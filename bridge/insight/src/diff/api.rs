@@ -147,6 +147,7 @@ fn breaks_exhaustive_lists(added: &Declaration, owner_id: SymbolId) -> bool {
         Kind::Field => {
             // If the struct has another field that is not public, other code could not list its fields before either.
             let mut other_hidden_fields = count_hidden_members(added, owner_id);
+            // The count is from the new text, so it includes the added field if that is hidden.
             if symbol.visibility != Visibility::Public {
                 other_hidden_fields -= 1;
             }

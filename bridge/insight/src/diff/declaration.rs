@@ -56,6 +56,7 @@ impl<'a> Declarations<'a> {
         Self { document, digests, tables: Arc::new(tables) }
     }
 
+    /// It is `None` for a symbol that is not compared by itself and so has no digest, such as a function's local.
     pub(super) fn get(&self, id: SymbolId) -> Option<Declaration> {
         let digest = *self.digests.get(&id)?;
         Some(Declaration { document: self.document.clone(), id, digest, tables: self.tables.clone() })

@@ -4,7 +4,8 @@ use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, Symbol, SymbolId};
 use symbridge_cache::text::words::is_word_char;
 
-/// No caller can tell whether these are there. Visibility is compared by itself.
+/// The modifiers that a [`Shape`] leaves out. The first three give the visibility, which is compared separately, and no
+/// caller can tell whether the others are there.
 const MODIFIERS_HIDDEN_FROM_CALLERS: &[&str] =
     &["public", "protected", "internal", "partial", "extern", "new", "override"];
 
@@ -61,6 +62,7 @@ impl<'a> Shape<'a> {
             // In Rust's `fn new()`, the word `new` is the name and no modifier.
             let is_usual_modifier = MODIFIERS_HIDDEN_FROM_CALLERS.contains(&token) && *token != *symbol.name;
             let is_hidden_modifier = is_usual_modifier || also_hidden.contains(&token);
+            // Without its semicolons, `{ get; set; }` is `{ get; }` and the one word `set`, which `only_adds` can tell.
             if !follows_private && !is_hidden_modifier && token != ";" {
                 tokens.push(token);
             }

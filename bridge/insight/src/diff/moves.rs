@@ -25,6 +25,8 @@ const LIKENESSES: [fn(&Declaration) -> String; 4] = [
 pub(super) fn join_moves(changes: &mut Vec<SymbolChange>) {
     let mut joined_removals = HashSet::new();
     for likeness in LIKENESSES {
+        // A joined addition drops out of later rounds by having a `before`. A joined removal stays in `changes` until
+        // the end, so that positions hold, and has to be passed over here.
         let key = |position: usize, declaration: &Declaration| {
             if joined_removals.contains(&position) { None } else { Some(likeness(declaration)) }
         };

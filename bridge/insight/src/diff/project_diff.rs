@@ -77,6 +77,8 @@ pub(crate) fn diff_project(
         }
     }
 
+    // The order matters. Moves are joined first, so that a move is not judged as a removal and an addition, and so that
+    // the members of a moved type are known to have moved with it.
     join_moves(&mut diff.symbols);
     for change in &mut diff.symbols {
         cancelled.check()?;

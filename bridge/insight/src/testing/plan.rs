@@ -132,15 +132,45 @@ pub struct Suite {
 }
 
 /// What runs a suite.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Runner {
     Dotnet(Platform),
     Pytest,
+    Go,
+    Cargo {
+        uses_nextest: bool,
+    },
+    Node(NodeRunner),
     /// The agent has to run it, with this command if one is known.
     Manual {
         command: Option<String>,
     },
+}
+
+/// How the tests of an npm package are run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NodeRunner {
+    pub framework: NodeFramework,
+    /// The project's package manager, such as `pnpm`.
+    pub manager: String,
+    /// The variables that the package's `test` script sets, as `NODE_OPTIONS=--experimental-vm-modules jest` does.
+    pub variables: Vec<(String, String)>,
+    /// The program that the script starts, and the options that it gives to that.
+    pub program: String,
+    pub options: Vec<String>,
+    /// The folder above the package whose settings list it among their projects, if there is one. The runner has to be
+    /// started there.
+    pub workspace: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NodeFramework {
+    Vitest,
+    Jest,
+    /// `node --test`
+    BuiltIn,
 }
 
 /// How a .NET test project has to be run.
@@ -191,6 +221,8 @@ pub struct Test {
     pub case_names: CaseNames,
     /// The declarations on the way from it to what has changed. In a long way, `…` stands for the middle.
     pub via: Vec<String>,
+    /// How many calls lie between it and what has changed, if it has been traced there.
+    pub distance: Option<usize>,
 }
 
 /// How the names of a test's cases follow from its `id`.

@@ -77,8 +77,9 @@ impl<'a> DefinitionReader<'a> {
         binding
     }
 
-    /// Reads a location at the very start of another file. That stands for the file as a module, although an import may
-    /// begin there.
+    /// Reads a location at the very start of another file. That stands for the file as a module, but
+    /// [`Self::definition`] refuses it if an import begins there. That method must just have been called for
+    /// `location`, since it leaves the file's text in `last_document`.
     fn whole_module(&self, asked: &Document, location: &Location) -> Option<Definition> {
         let document = self.last_document.as_ref().filter(|document| document.path != asked.path)?;
         let is_in_document = matches!(&location.target, LocationTarget::File(path) if *path == document.path);

@@ -7,4 +7,4 @@ mod requests;
 
 pub use definition::{Binding, Definition, external_path};
 pub(crate) use definition::{DefinitionReader, offset_of};
-pub use requests::{Bindings, bind};
+pub use requests::{Bindings, bind, bind_in};

@@ -68,6 +68,12 @@ pub async fn bind(
     Ok(Bindings { found, compiled_alone, has_asked: !unknown.is_empty() })
 }
 
+/// As [`bind`], with the server of `language` and in the time that a cross-check has.
+pub async fn bind_in(query: &Query, language: &str, sites: &[Site]) -> Result<Vec<Option<Binding>>> {
+    let ask = |session: Arc<Session>| async move { bind(query, &session, sites, query.cross_check_deadline()).await };
+    Ok(query.with_server(language, ask).await??.found)
+}
+
 /// What one session has answered so far.
 #[derive(Default)]
 struct BindingCache {

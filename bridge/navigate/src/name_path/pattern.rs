@@ -59,12 +59,16 @@ impl NamePath {
         self.leaf.match_name(name).is_some()
     }
 
-    /// The longest text that every matching name holds: `Order` for `*Order?d`.
+    /// The longest part of the last name that has no wildcard: `Order` for `*Order?d`. Every matching name holds its words, in
+    /// some case, so the index need not parse a file that lacks them.
     pub(crate) fn leaf_fragment(&self) -> &str {
         self.leaf.name.split(['*', '?']).max_by_key(|part| part.len()).unwrap_or_default()
     }
 
-    /// The outer names without wildcards, which a file with a match must therefore hold: `Cart` for `Sh*/Cart/Add`.
+    /// The outer names that have no wildcards: `Cart` for `Sh*/Cart/Add`.
+    ///
+    /// A search tries the files that hold these words first. It cannot rule out the others, since an outer name may be that of
+    /// the file itself, as `lines` is in `lines/count` for `lines.rs`.
     pub fn context(&self) -> Vec<&str> {
         let spelt_out = self.outer.iter().filter(|segment| segment.wildcard.is_none());
         spelt_out.map(|segment| segment.name.as_str()).collect()

@@ -59,6 +59,7 @@ struct Doctor<'a> {
 impl Doctor<'_> {
     async fn examine(&self) -> Report {
         let machine = &self.start.app.machine;
+        // This rebuilds a damaged store, so `doctor` mends the cache as well as reporting on it.
         machine.store.check();
         let mut languages = catalog::languages().to_vec();
         let mut needed = Vec::new();

@@ -22,6 +22,7 @@ pub(super) struct Before {
 /// The file that the event's tool has written, if it has written one.
 pub(super) fn edited_file(event: &Value) -> Option<PathBuf> {
     let is_after_tool = event["hook_event_name"].as_str().is_none_or(|name| name == "PostToolUse");
+    // `Read` has a `file_path` as the tools that edit do, but writes nothing.
     if !is_after_tool || event["tool_name"] == "Read" {
         return None;
     }

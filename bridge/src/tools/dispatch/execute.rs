@@ -63,6 +63,7 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
 }
 
 async fn run_with_retries(tool: &'static Descriptor, call: &Call) -> Result<Output> {
+    // Only a tool that changes nothing is safe to start again.
     let mut retries_left = if tool.is_read_only() { READ_RETRIES } else { 0 };
     loop {
         // In a task of its own, a panic becomes an error.
@@ -86,11 +87,13 @@ fn report_of(call: &Call, mut result: Result<Output>) -> Report {
     if let Some(notice) = remarks.notice.get() {
         output.add_notice(notice);
     }
-    // The hook's answer goes to the agent only if its own check has found errors.
+    // Verdicts of checks that have ended after their write are added to this answer, and each is handed out only once.
+    // `guard`, which a client's hook calls after the client's own edits, takes none. Its answer has to stay empty
+    // unless the edit that it checks has introduced errors.
     if let Some(workspace) = remarks.workspace.get()
         && call.job.tool != guard::NAME
     {
-        // Each notice goes above those before it.
+        // Each notice goes above those before it, so they are added in reverse to be read in order.
         for late in take_late_verdicts(workspace, &call.client.client_env).iter().rev() {
             output.add_notice(&late_verdict(&late.subjects, &VerdictReport::of(&late.verdict)));
         }

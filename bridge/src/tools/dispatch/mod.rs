@@ -133,6 +133,8 @@ fn ask_to_open(client: &Client, folder: PathBuf, call: Job) -> Reply {
 async fn answer(client: &Arc<Client>, root: Option<&Path>, job: Job, progress: Progress) -> Result<Reply> {
     // An agent that asks for a declaration's code may be about to edit it, and so needs it as it is.
     let is_verbatim = registry::find(&job.tool)?.is_verbatim || job.arguments["include_body"] == true;
+    // This compiles the patterns for secrets on another thread while the job runs, so the answer need not wait for
+    // that.
     secrets::prepare();
 
     let mut reply = run_job(client, root, job, progress).await;

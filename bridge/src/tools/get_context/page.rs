@@ -88,7 +88,8 @@ enum Overflow {
     LeaveOut,
 }
 
-/// Whether `outer` is meant to be shown whole, and so with the code of its member `item`.
+/// Whether `item` is a member of `outer`, and `outer` is short and wants its body shown. That body holds the code of
+/// `item`, which then need not be shown again. It is not checked whether the body of `outer` did fit.
 fn shows_inside(outer: &Item, item: &Item) -> bool {
     let Some(symbol) = outer.graph.symbol(outer.node) else { return false };
     outer.wants_body
@@ -97,6 +98,7 @@ fn shows_inside(outer: &Item, item: &Item) -> bool {
         && item.graph.self_and_owners(item.node).skip(1).any(|owner| owner == outer.node)
 }
 
+/// Whether a type or a file has too many lines to be shown as its code.
 fn is_long(lines: LineRange) -> bool {
     lines.end_line.saturating_sub(lines.start_line) >= MAX_TYPE_LINES
 }

@@ -11,7 +11,7 @@ use symbridge_base::error::{Code, Result};
 use symbridge_base::settings::ProjectSettings;
 use symbridge_dotnet::cli::moniker;
 use symbridge_insight::testing::plan::{Plan, Runner};
-use symbridge_insight::testing::run::Run;
+use symbridge_insight::testing::run::{Run, reaches_most};
 use tokio::time::Instant;
 
 use super::common::{OneSymbol, ten_minutes};
@@ -30,12 +30,15 @@ pub(super) struct RunTests;
 pub(super) struct Arguments {
     #[serde(flatten)]
     choice: Choice,
-    /// For dotnet test --filter, or pytest -k.
+    /// The runner's own, such as pytest -k.
     #[serde(default)]
     filter: String,
     /// Only list them, and why.
     #[serde(default)]
     dry_run: bool,
+    /// Go on after failures, even if most tests are affected.
+    #[serde(default)]
+    run_all: bool,
     /// Skip the build.
     #[serde(default)]
     no_build: bool,
@@ -58,8 +61,8 @@ impl Tool for RunTests {
     // sandbox the client has put us in.
     const IS_LOCAL: bool = true;
     const ALIASES: &[(&str, &str)] = OneSymbol::ALIASES;
-    const DESCRIPTION: &str = "Run tests and get only the failures. After an edit use affected=true. Runs .NET and pytest; \
-        prints the command for the rest.";
+    const DESCRIPTION: &str = "Run tests and get only the failures. After an edit use affected=true. Runs .NET, pytest, \
+        go, cargo, vitest, jest and node.";
 
     type Arguments = Arguments;
     type Output = TestsResult;
@@ -67,7 +70,7 @@ impl Tool for RunTests {
     async fn call(call: Call, arguments: Arguments) -> Result<TestsResult> {
         let root = call.root()?;
         let started = Instant::now();
-        let run = Run {
+        let mut run = Run {
             root,
             environment: &call.client.client_env.environment,
             progress: &call.progress,
@@ -75,6 +78,7 @@ impl Tool for RunTests {
             filter: Some(arguments.filter.trim()).filter(|filter| !filter.is_empty()),
             framework: moniker("framework", &arguments.framework)?,
             builds: !arguments.no_build,
+            stops_at_failure: false,
         };
         // `dotnet test` is given `(chosen tests)&(filter)`. A filter such as `a)|(b` would break out of its brackets
         // and run tests that were not chosen. A zero byte cannot be in a program's argument at all.
@@ -97,6 +101,7 @@ impl Tool for RunTests {
         let question = || format!("Build and run {} in {}?", test_notes::summary(&plan.summary), root.display());
         call.require_consent(question)?;
         let _turn = call.turn_to_build().await?;
+        run.stops_at_failure = !arguments.run_all && reaches_most(&plan);
         let mut outcome = run.all(&plan).await?;
         match outcome.broken.take() {
             Some((project, built)) => report::build_failed(project, &built, run.deadline, &arguments.paging),

@@ -24,9 +24,21 @@ pub(super) enum Audience {
 /// undo, `change` has been reversed already, and `direction` only goes into that file's name.
 pub(super) fn diff_of(workspace: &Workspace, change: &Change, direction: Direction, audience: Audience) -> Diff {
     let mut shown = Diff::default();
+    let moves = moves_in(change);
     for file in &change.files {
-        let texts = FileTexts::of(workspace, file);
-        let patch = texts.patch(file);
+        if moves.iter().any(|moved| moved.old.path == file.path) {
+            continue;
+        }
+        let mut texts = FileTexts::of(workspace, file);
+        let patch = match moves.iter().find(|moved| moved.new.path == file.path) {
+            Some(moved) => {
+                // Both sides count in the search for secrets.
+                texts.moved_from = FileTexts::of(workspace, moved.old).before;
+                texts.is_utf8 = true;
+                moved.patch.clone()
+            }
+            None => texts.patch(file),
+        };
         if shown.patch.len() + patch.len() > LIST_BUDGET {
             shown.too_large_files += 1;
         } else if audience == Audience::Agent && may_show_secret(workspace, &file.path, &texts, &patch) {
@@ -47,10 +59,46 @@ pub(super) fn diff_of(workspace: &Workspace, change: &Change, direction: Directi
     shown
 }
 
+/// A file that a change deletes, and one that it makes with much the same content.
+struct Move<'a> {
+    old: &'a FileChange,
+    new: &'a FileChange,
+    patch: String,
+}
+
+/// Pairs each deleted file with the new one that has its content, or else its name, if their lines are mostly the same.
+fn moves_in(change: &Change) -> Vec<Move<'_>> {
+    let deleted: Vec<&FileChange> = change.files.iter().filter(|file| file.after.is_none()).collect();
+    let mut made: Vec<&FileChange> = change.files.iter().filter(|file| file.before.is_none()).collect();
+    let mut moves = Vec::new();
+    for &old in &deleted {
+        // The largest of several new files is the likeliest, since the others only declare it.
+        let likeness = |new: &FileChange| {
+            (
+                new.after == old.before,
+                new.path.file_name() == old.path.file_name(),
+                new.after.as_ref().map(|it| it.len()),
+            )
+        };
+        let Some(position) = (0..made.len()).max_by_key(|&position| likeness(made[position])) else { break };
+        let new = made[position];
+        let (Some(before), Some(after)) = (&old.before, &new.after) else { continue };
+        if (before == after || (is_utf8_text(before) && is_utf8_text(after)))
+            && let Some(patch) = diff::move_patch(old.path.as_str(), new.path.as_str(), before, after)
+        {
+            made.remove(position);
+            moves.push(Move { old, new, patch: String::from_utf8_lossy(&patch).into_owned() });
+        }
+    }
+    moves
+}
+
 /// The texts of a file before and after a change. A side on which the file does not exist has none.
 struct FileTexts {
     before: Option<String>,
     after: Option<String>,
+    /// The text that it had at another path.
+    moved_from: Option<String>,
     /// Whether the texts are the file's very bytes. An answer is UTF-8, so another encoding has to be decoded for it.
     is_utf8: bool,
 }
@@ -67,7 +115,7 @@ impl FileTexts {
             }
             String::from_utf8_lossy(bytes).into_owned()
         };
-        Self { before: before.map(text_of), after: after.map(text_of), is_utf8 }
+        Self { before: before.map(text_of), after: after.map(text_of), moved_from: None, is_utf8 }
     }
 
     fn patch(&self, file: &FileChange) -> String {
@@ -85,13 +133,12 @@ fn is_utf8_text(bytes: &[u8]) -> bool {
 
 fn may_show_secret(workspace: &Workspace, path: &RelPath, texts: &FileTexts, patch: &str) -> bool {
     // An ignored file, such as `.env`, is often ignored because of its secrets, so its patch is never shown. The index
-    // lacks ignored files, but may also lack one that the change creates or deletes. So being absent from it shows that
-    // a file is ignored only if the file exists on both sides.
-    let is_ignored = texts.before.is_some() && texts.after.is_some() && !workspace.index.contains(path);
+    // lacks ignored files, but also one that the change creates, and may have noticed that it deletes one.
+    let is_ignored = texts.before.is_some() && !workspace.index.contains(path) && !workspace.index.was_deleted(path);
     if is_ignored {
         return true;
     }
-    let sides = [texts.before.as_deref(), texts.after.as_deref()];
+    let sides = [texts.before.as_deref(), texts.after.as_deref(), texts.moved_from.as_deref()];
     let exposure = Exposure::of(path, sides.into_iter().flatten());
     // `exposure` knows the secrets of the whole file, and so finds even one line from the middle of a private key.
     // `redact` finds what looks like a secret in the patch itself.

@@ -8,7 +8,8 @@ use super::diff::{Audience, diff_of};
 use crate::results::changes::{ChangedFile, WriteResult};
 use crate::results::problems::VerdictReport;
 
-/// A change to more files than this is reported without their hashes.
+/// An answer gives each written file's new hash, on a line of its own, as the `expected_hash` for the next edit. A
+/// change to more files than this is reported without them.
 const MAX_HASHED_FILES: usize = 10;
 
 /// Describes `outcome`, with as much of its diff as `audience` may see. Blocks.

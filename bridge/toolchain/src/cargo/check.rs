@@ -39,6 +39,8 @@ pub(super) struct Configuration {
     pub(super) target: Option<String>,
     pub(super) features: BTreeSet<String>,
     pub(super) lacks_default_features: bool,
+    /// Whether tests, examples and benchmarks are left out.
+    pub(super) lacks_tests: bool,
 }
 
 /// The libraries, programs and tests that have been compiled without an error. Clones share one list.
@@ -115,6 +117,7 @@ struct Expansion {
 impl Step for Check {
     fn run(&self, cx: &mut Context) -> Result<Report, Gap> {
         let target_options = options_of_target(cx, &self.root, self.configuration.target.as_deref())?;
+        cx.note_configuration(&(&self.root, &self.configuration));
         let output = cx.run(NAME, self.command(cx))?;
 
         let mut report = Report::default();
@@ -127,6 +130,8 @@ impl Step for Check {
                 Event::BuildScriptExecuted { package_id, cfgs } => {
                     script_options.insert(package_id, cfgs.iter().filter_map(|option| option.parse().ok()).collect());
                 }
+                // Only the project's own code matters here, and not that of its dependencies. Cargo reports a package's
+                // build script before its code, so the options that the script sets are known by now.
                 Event::CompilerArtifact(artifact) if cx.path_of(&artifact.target.src_path).is_some() => {
                     let mut options = target_options.clone();
                     options.extend(script_options.get(&artifact.package_id).into_iter().flatten().cloned());
@@ -151,9 +156,9 @@ impl Step for Check {
 
 impl Check {
     fn command(&self, cx: &Context) -> Command {
-        let Configuration { package, target, features, lacks_default_features } = &self.configuration;
+        let Configuration { package, target, features, lacks_default_features, lacks_tests } = &self.configuration;
         let mut command = command(cx, PROGRAM, &self.root);
-        command.args(["check", "--all-targets", "--keep-going", "--message-format=json", "--quiet", "--color=never"]);
+        command.args(["check", "--keep-going", "--message-format=json", "--quiet", "--color=never"]);
         // These outrank the user's settings, which could otherwise send the output to the folder of their own builds.
         let target_folder = cx.caches.join("target");
         command.env("CARGO_TARGET_DIR", &target_folder).env("CARGO_BUILD_BUILD_DIR", &target_folder);
@@ -167,6 +172,9 @@ impl Check {
         }
         for feature in features {
             command.arg(format!("--features={feature}"));
+        }
+        if !lacks_tests {
+            command.arg("--all-targets");
         }
         if *lacks_default_features {
             command.arg("--no-default-features");
@@ -182,7 +190,8 @@ impl Check {
 
         let mut files = BTreeSet::new();
         for listing in dependency_listings(&artifact) {
-            // Besides its rules, such a file has a line `path:` for each file that the compiler has read.
+            // A listing is in Make's syntax. Besides its rules, it has a line `path:` for each file that the compiler
+            // has read, with a backslash before each space in the path.
             let text = std::fs::read_to_string(listing).unwrap_or_default();
             for path in text.lines().filter_map(|line| line.strip_suffix(':')) {
                 files.extend(cx.path_of(&self.root.join(path.replace("\\ ", " "))));
@@ -193,6 +202,8 @@ impl Check {
 
     fn finding_of(&self, cx: &mut Context, target: &Target, diagnostic: &Diagnostic) -> Option<Finding> {
         let primary = diagnostic.spans.iter().find(|span| span.is_primary);
+        // rustc ends with totals, such as "2 warnings emitted" and "aborting due to 1 previous error", which have no
+        // place and are left out. An error's level can be longer than the word, as in "error: internal compiler error".
         let weight = match diagnostic.level.as_str() {
             "warning" if primary.is_some() => Weight::Warning,
             level if level.starts_with("error") && !diagnostic.message.starts_with("aborting due to") => Weight::Error,
@@ -234,7 +245,8 @@ impl Units {
         units.iter().flat_map(|unit| &unit.files).filter(|path| path.extension() == "rs").cloned().collect()
     }
 
-    /// Returns the features with which the file at `path` was first compiled, which are the usual ones.
+    /// Returns the features with which the file at `path` was first compiled. The default configuration is checked
+    /// first, so these are the usual ones for a file that it compiles.
     pub(super) fn first_features_of(&self, path: &RelPath) -> Vec<String> {
         let units = self.0.lock();
         units.iter().find(|unit| unit.files.contains(path)).map(|unit| unit.features.clone()).unwrap_or_default()

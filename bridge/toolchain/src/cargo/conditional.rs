@@ -2,6 +2,7 @@
 
 use cargo_platform::{Cfg, CfgExpr};
 use symbridge_cache::syntax::{Grammar, Node, NodeExt, tree};
+use symbridge_cache::text::words::words;
 use symbridge_cache::text::{RelPath, Span};
 
 /// A longer condition is not read, which also limits how deep its parentheses can go.
@@ -18,6 +19,8 @@ pub(super) struct Region {
     pub(super) context: Span,
     /// The name of the module, if the region is a line such as `mod windows;`.
     pub(super) module: Option<String>,
+    /// The names by which other code can use what the region declares or imports.
+    pub(super) names: Vec<String>,
 }
 
 impl Region {
@@ -47,9 +50,10 @@ pub(super) fn regions(path: &RelPath, text: &str) -> Vec<Region> {
     if !text.contains("cfg") {
         return regions;
     }
+    // If the file cannot be parsed, any of it may be conditional. It is then one region that never counts as compiled.
     let Some(Ok(tree)) = Grammar::for_path(path).map(|grammar| tree(grammar, text)) else {
         let whole = Span::new(0, text.len());
-        return vec![Region { conditions: vec![None], span: whole, context: whole, module: None }];
+        return vec![Region { conditions: vec![None], span: whole, context: whole, module: None, names: Vec::new() }];
     };
 
     // These are the positions in `regions` of those that the search is inside of, outermost first.
@@ -79,7 +83,9 @@ fn region_at(word: Node<'_>, text: &str) -> Option<Region> {
 
     let attribute = word.parent()?;
     let (span, item) = if attribute.kind() == "token_tree" {
-        // In a macro's arguments there is no telling where the item ends, or whether it has an `else` as in `cfg_if!`.
+        // A macro's arguments are not parsed, so the region is taken to run to their end. If they hold an `else`, as in
+        // `cfg_if!`, no configuration compiles both branches. The unreadable condition keeps the region from ever
+        // counting as compiled.
         let arguments = attribute.parent()?;
         if arguments.span().of(text).contains("else") {
             conditions.push(None);
@@ -94,7 +100,21 @@ fn region_at(word: Node<'_>, text: &str) -> Option<Region> {
     let is_module_line = item.kind() == "mod_item" && item.field("body").is_none();
     let module = if is_module_line { item.field("name").map(|name| name.span().of(text).to_owned()) } else { None };
     let context = function_around(item).map_or(span, |function| function.span());
-    Some(Region { conditions, span, context, module })
+    Some(Region { conditions, span, context, module, names: names_given_by(item, text) })
+}
+
+fn names_given_by(item: Node<'_>, text: &str) -> Vec<String> {
+    if item.kind() == "use_declaration"
+        && let Some(imported) = item.field("argument")
+    {
+        return words(imported.span().of(text)).map(str::to_owned).collect();
+    }
+    let declarations = match item.field("body") {
+        Some(body) if item.kind() == "impl_item" => body.parts(),
+        _ => vec![item],
+    };
+    let names = declarations.into_iter().filter_map(|named| named.field("name"));
+    names.map(|name| name.span().of(text).to_owned()).collect()
 }
 
 /// Reads `(all(unix, feature = "a"))`.
@@ -102,7 +122,8 @@ fn parse_condition(arguments: &str) -> Option<CfgExpr> {
     if arguments.len() > MAX_CONDITION_BYTES {
         return None;
     }
-    // Cargo's parser takes spaces, but no line ends. `all` makes use of the parentheses.
+    // Cargo's parser takes spaces, but no line ends. Nor does it take the outer parentheses, so `(unix)` is read as
+    // `all(unix)`, which means the same.
     let on_one_line = arguments.split_whitespace().collect::<Vec<_>>().join(" ");
     format!("all{on_one_line}").parse().ok()
 }

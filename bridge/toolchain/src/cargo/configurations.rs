@@ -47,6 +47,8 @@ impl<'a> Choices<'a> {
         wanted.retain(|feature| package.features.contains_key(feature));
         let none = BTreeSet::new();
 
+        // The configuration that differs least from the usual one is tried first: the host before other targets, and
+        // the default features before doing without them.
         for (target, target_options) in &self.targets {
             for (has_defaults, features) in [(true, &none), (true, &wanted), (false, &none), (false, &wanted)] {
                 let mut options = target_options.clone();
@@ -54,7 +56,8 @@ impl<'a> Choices<'a> {
                 if has_defaults {
                     options.extend(usual_features.iter().filter_map(|feature| feature_option(feature)));
                 }
-                // Each target is compiled with its tests and without them.
+                // `cargo check --all-targets` compiles the code both with `cfg(test)` and without it, so either will
+                // do.
                 let is_compiled_without_tests = region.is_compiled_with(&options);
                 options.extend("test".parse().ok());
                 if is_compiled_without_tests || region.is_compiled_with(&options) {
@@ -63,6 +66,7 @@ impl<'a> Choices<'a> {
                         target: target.clone(),
                         features: features.clone(),
                         lacks_default_features: !has_defaults,
+                        lacks_tests: false,
                     });
                 }
             }

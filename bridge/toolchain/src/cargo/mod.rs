@@ -3,6 +3,7 @@
 mod check;
 mod conditional;
 mod configurations;
+mod optional;
 mod workspaces;
 
 use std::collections::BTreeSet;
@@ -44,8 +45,13 @@ pub(crate) fn is_project_file(path: &RelPath) -> bool {
 pub(crate) fn check(cx: &mut Context, scope: &Scope) -> Report {
     let workspaces = Workspaces::of(cx);
     let sources = cx.files_with(&["rs"]);
-    let dependents_of =
-        |edited: BTreeSet<RelPath>| workspaces.graph(sources.iter().chain(&edited)).with_dependents(edited);
+    let dependents_of = |edited: BTreeSet<RelPath>| {
+        let mut dependents = workspaces.graph(sources.iter().chain(&edited)).with_dependents(edited.clone());
+        if !dependents.iter().any(|path| takes_in_other_files(cx.read(path).text())) {
+            dependents.retain(|path| !workspaces.is_beside_program(path, &edited));
+        }
+        dependents
+    };
     let mut report = Report::requiring(required_files(cx, scope, &sources, is_project_file, dependents_of));
     report.errors_hide_others = true;
 
@@ -61,6 +67,11 @@ pub(crate) fn check(cx: &mut Context, scope: &Scope) -> Report {
         }
     }
     report
+}
+
+/// Whether the code `text` may compile a source from another folder, as a test that borrows a program's module does.
+fn takes_in_other_files(text: &str) -> bool {
+    text.contains("#[path") || text.contains("include!") || text.contains(", path = \"")
 }
 
 /// Checks `workspace` as Cargo does by default, and then with the features and targets that affected code needs.
@@ -89,13 +100,23 @@ fn check_workspace(cx: &mut Context, workspace: &CargoWorkspace, scope: &Scope, 
         uncompiled = uncompiled_regions(cx, scope, &files, &units, report);
     }
 
+    if !is_stuck {
+        for configuration in optional::configurations_for(cx, workspace, scope) {
+            let other = cx.take(check(configuration));
+            // A package may never have compiled in this way. Only its errors count, and only the new ones.
+            report.extend(Report { findings: other.findings, ..Report::default() });
+        }
+    }
+
     let reason = if is_stuck { WhyNotCompiled::EarlierErrors } else { WhyNotCompiled::OtherConfiguration };
     for (path, region) in uncompiled {
-        // A region that is there for its module's sake has that module's file named instead.
+        // A line such as `#[cfg(windows)] mod win;` may be listed only because it leads to a file that was not
+        // compiled. The answer then names that file, and no doubt falls on the file that has the line.
         if region.is_affected_by(scope, &path, cx.read(&path).text()) {
             report.doubts.insert(path, reason);
         }
     }
+    // The reason is noted for every file, but is used only for those that no run has checked.
     report.skipped.extend(files.into_iter().map(|path| (path, reason)));
 }
 
@@ -109,6 +130,8 @@ fn uncompiled_regions(
     report: &Report,
 ) -> Vec<(RelPath, Region)> {
     let (read, unread): (Vec<&RelPath>, Vec<&RelPath>) = files.iter().partition(|path| report.has_checked(path));
+    // These are the names of the modules that may lead to a file which no run has read. For `src/win/pipe.rs`, they
+    // include `pipe` and `win`, since either `mod` line may be the conditional one.
     let mut unread_modules = BTreeSet::new();
     for path in unread.into_iter().filter(|path| can_notice(scope, path, cx.read(path).text())) {
         unread_modules.extend(path.ancestors().map(|part| part.stem().to_owned()));
@@ -150,7 +173,8 @@ fn is_reached(reach: &Reach, code: &str) -> bool {
 impl Region {
     /// Whether this code, in the file at `path` with this `text`, is edited or can be broken by the edit.
     fn is_affected_by(&self, scope: &Scope, path: &RelPath, text: &str) -> bool {
-        // A check of the files as they are is about what this machine builds.
+        // Without an edit, the check is only about what this machine builds by default. Code for other platforms and
+        // features is then not asked for.
         let Scope::Edit { changes, reach } = scope else { return false };
         let mut changed_spans = changes.get(path).into_iter().flatten();
         let is_edited = changed_spans.any(|span| span.start < self.context.end && self.context.start < span.end);

@@ -44,11 +44,28 @@ pub(super) struct Package {
     manifest_path: PathBuf,
     name: String,
     dependencies: Vec<Dependency>,
+    targets: Vec<CargoTarget>,
+}
+
+#[derive(Deserialize)]
+struct CargoTarget {
+    kind: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct Dependency {
     name: String,
+    /// The name that the manifest gives it, if that is not its own.
+    rename: Option<String>,
+    optional: bool,
+}
+
+impl Package {
+    /// Returns the names by which code knows the dependencies that only a feature brings in.
+    pub(super) fn optional_dependencies(&self) -> impl Iterator<Item = String> {
+        let optional = self.dependencies.iter().filter(|dependency| dependency.optional);
+        optional.map(|dependency| dependency.rename.as_ref().unwrap_or(&dependency.name).replace('-', "_"))
+    }
 }
 
 impl Workspaces {
@@ -60,7 +77,8 @@ impl Workspaces {
             return workspaces;
         }
         let workspaces = Arc::new(Self::find(cx));
-        // A failure may be the machine's, such as a toolchain that is yet to be installed.
+        // If Cargo could read no workspace, the result is not kept. The cause may lie with the machine, such as a
+        // toolchain that is yet to be installed, and so may go away although no manifest changes.
         if !workspaces.workspaces.is_empty() {
             known.insert(key, workspaces.clone());
         }
@@ -74,6 +92,8 @@ impl Workspaces {
                 continue;
             }
             match CargoWorkspace::around(cx, folder) {
+                // A workspace's top manifest need not be a package, so the test above can miss that its workspace is
+                // known.
                 Ok(workspace) if found.workspaces.iter().any(|known| known.root == workspace.root) => {}
                 Ok(workspace) => found.workspaces.push(workspace),
                 Err(gap) => {
@@ -84,7 +104,8 @@ impl Workspaces {
         found
     }
 
-    /// Returns the graph in which each of `sources` imports all of its own package, and of those that that depends on.
+    /// Returns a graph in which each of `sources` imports every file of its own package, and of the packages that its
+    /// package depends on.
     ///
     /// `sources` must include those that the edit deletes.
     pub(super) fn graph<'a>(&self, sources: impl Iterator<Item = &'a RelPath>) -> ImportGraph {
@@ -112,6 +133,19 @@ impl Workspaces {
             }
         }
         graph
+    }
+
+    /// Whether `path` is an integration test, an example or a benchmark of a package that has no library, and only that
+    /// package's `src` folder is `edited`. Nothing can import a program.
+    pub(super) fn is_beside_program(&self, path: &RelPath, edited: &BTreeSet<RelPath>) -> bool {
+        let Some(folder) = self.folder_of(path) else { return false };
+        let Some(package) = self.workspaces.iter().find_map(|workspace| workspace.packages.get(folder)) else {
+            return false;
+        };
+        let mut kinds = package.targets.iter().flat_map(|target| &target.kind);
+        let has_library = kinds.any(|kind| kind.ends_with("lib") || kind == "proc-macro");
+        let is_beside = ["tests", "examples", "benches"].iter().any(|name| folder.child(name).holds(path));
+        !has_library && is_beside && edited.iter().all(|file| folder.child("src").holds(file))
     }
 
     /// Returns the folder of the manifest that `path` belongs to.

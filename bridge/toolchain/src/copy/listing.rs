@@ -25,7 +25,8 @@ const MAX_IGNORED_ENTRIES: usize = 3000;
 pub(crate) struct Contents {
     /// The extensions of the files that it reads. If there are none, it may read any file.
     pub(crate) extensions: &'static [&'static str],
-    /// The names of the files that it may write among the sources, such as `Cargo.lock`. They are never linked.
+    /// The names of the files that it may write among the sources, such as `Cargo.lock`. They are always copied, since
+    /// a write through a link would change the user's file.
     pub(crate) outputs: &'static [&'static str],
     /// Whether it looks into `node_modules`.
     pub(crate) uses_node_modules: bool,
@@ -155,6 +156,8 @@ impl<'a> Lister<'a> {
         if self.top_of_copy.starts_with(&folder) {
             return None;
         }
+        // However large it is, its entries are decided one by one, since some are links that have to lead into the
+        // copy.
         if path.file_name() == NODE_MODULES {
             return Some(Entry::Folder);
         }
@@ -165,7 +168,7 @@ impl<'a> Lister<'a> {
             return None;
         }
 
-        // A folder inside an ignored one has been counted with that.
+        // Only the outermost ignored folder is counted. If that is small enough to be copied, so is every folder in it.
         let is_outermost_ignored = !self.index.contains(path) && self.index.contains(&path.parent());
         if is_outermost_ignored && WalkDir::new(&folder).into_iter().nth(MAX_IGNORED_ENTRIES).is_some() {
             return Some(Entry::Link(folder));
@@ -181,7 +184,8 @@ impl<'a> Lister<'a> {
         if self.contents.outputs.contains(&path.file_name()) {
             return Some(Entry::File(entry.path()));
         }
-        // A file such as `.env` holds secrets, which are to stay in one place.
+        // An ignored file such as `.env` holds secrets, which are to stay in one place, so it is linked. So is a file
+        // that is too large to be source code.
         let is_secret = path.file_name().starts_with(".env") || path.has_extension(&["key", "pem"]);
         if (is_secret && !self.index.contains(path)) || entry.metadata().ok()?.len() > MAX_SOURCE_BYTES {
             return Some(Entry::Link(entry.path()));

@@ -60,6 +60,7 @@ impl ProjectCopy {
                 let _ = match entry {
                     Entry::Link(target) => disk::make_link(&copied_folder.join(name), &target),
                     Entry::File(original) => disk::copy_file(&original, &copied_folder.join(name)).map(drop),
+                    // This is the next folder on the way to the root, which is made when its own turn comes.
                     Entry::Folder => Ok(()),
                 };
             }
@@ -117,6 +118,7 @@ impl ProjectCopy {
         if path.is_outside() || path.is_root() {
             return Err(io::Error::other(format!("{path} is outside the project")));
         }
+        // A folder on the way may be a link to the user's own, so each is first made a real folder of the copy.
         let mut folder = self.root.clone();
         for name in path.parent().as_str().split('/').filter(|name| !name.is_empty()) {
             folder.push(name);

@@ -35,7 +35,8 @@ pub(super) struct Platform {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Configuration {
     pub(super) platform: Platform,
-    /// Whether C code may be called. If so, it is left to the user's settings whether it is.
+    /// Whether C code may be called through cgo. With `false`, cgo is switched off. With `true` it is not switched on,
+    /// but left as the user's settings have it.
     pub(super) allows_cgo: bool,
     /// The project's own tags that are set, such as `integration`.
     pub(super) tags: BTreeSet<String>,
@@ -67,6 +68,8 @@ impl Configuration {
             "linux" if os == "android" => true,
             "darwin" if os == "ios" => true,
             "solaris" if os == "illumos" => true,
+            // A tag such as `go1.21` is set by that release of Go and all later ones. The installed Go is taken to be
+            // new enough.
             _ => tag == os || tag == self.platform.arch || tag.starts_with("go1.") || self.tags.contains(tag),
         }
     }

@@ -29,6 +29,8 @@ pub(super) fn graph(cx: &Context, modules: &BTreeSet<RelPath>, sources: &[RelPat
         }
     }
 
+    // A file can be imported by the path of its folder. With the module `example.org/shop` in `lib`, an import of
+    // `example.org/shop/cart` leads to the files in `lib/cart`.
     let mut graph = ImportGraph::new(|path| vec![path.parent().as_str().to_owned()]);
     for (path, imports) in scan_all(cx, sources, scan) {
         for import in imports.iter() {
@@ -51,6 +53,8 @@ fn module_path(text: &str) -> Option<&str> {
     Some(rest.split_whitespace().next()?.trim_matches('"'))
 }
 
+/// Returns the paths that a file imports. The files of a package see each other's names without an import, so
+/// [`OWN_PACKAGE`] is added, unless the file is a program of its own and no part of the package beside it.
 fn scan(path: &RelPath, text: &str) -> Vec<String> {
     let mut imports = Vec::new();
     if !Constraint::of(path, text).is_program_of_its_own() {

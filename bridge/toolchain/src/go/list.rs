@@ -77,7 +77,8 @@ impl Step for Compile {
             return Ok(Report::default());
         }
         let mut output = self.list(cx, &patterns, true)?;
-        // A module that `go.work` does not list can be built only without that file.
+        // The first run uses `go.work`, if there is one. A module that it does not list can be built only without that
+        // file, so if Go's output names the file, the run is repeated without it.
         if output.stderr.contains("go.work") || output.stdout.contains("go.work") {
             output = self.list(cx, &patterns, false)?;
         }
@@ -146,7 +147,8 @@ impl Compile {
             && !NO_FILES.iter().any(|text| error.err.contains(text))
         {
             let mut findings = self.findings_of(cx, error);
-            // The compiler begins its output with `# package`. After a syntax error it checks no types.
+            // An error that begins with `# package` is the compiler's own output, so the compiler has run. It has then
+            // checked all of the package's files, unless it met a syntax error, after which it checks no types.
             has_only_type_errors = error.err.starts_with('#') && !error.err.contains("syntax error");
             // An error such as an import cycle is about the whole package.
             if findings.is_empty() {
@@ -178,7 +180,8 @@ impl Compile {
             };
             let message = &found[4];
             let mut finding = cx.error_at(&position, code_of(message), message);
-            // Only an import has its position apart from its message.
+            // Only an error about an import has its position apart from its message, and it counts as a package that is
+            // not found.
             if !error.pos.is_empty() {
                 finding.weight = Weight::NotFound;
             }
@@ -188,7 +191,8 @@ impl Compile {
     }
 }
 
-/// The compiler prints no codes. These are the ones that gopls has for the errors that get hints.
+/// Returns a code for `message`, since the compiler prints none. The errors about an unknown name or member get the
+/// codes that gopls has for them, by which an answer knows to suggest the nearest real names.
 fn code_of(message: &str) -> &'static str {
     if message.starts_with("undefined: ") {
         "UndeclaredName"

@@ -43,6 +43,7 @@ pub(crate) fn check(cx: &mut Context, scope: &Scope) -> Report {
     sources.retain(|path| innermost(&modules, path).is_none_or(|module| is_seen_by_go(module, path)));
     let dependents_of = |edited| imports::graph(cx, &modules, &sources).with_dependents(edited);
     let mut report = Report::requiring(required_files(cx, scope, &sources, is_project_file, dependents_of));
+    // After a syntax error, the compiler checks no types.
     report.errors_hide_others = true;
 
     // A package is compiled whole. The other platforms' files in it are tried too, even if they cannot notice the edit,
@@ -70,7 +71,8 @@ fn is_seen_by_go(module: &RelPath, path: &RelPath) -> bool {
         .any(|part| matches!(part.file_name(), "testdata" | "vendor") || part.file_name().starts_with(['_', '.']))
 }
 
-/// Compiles the packages of `files` as `go` does by default, and then in the configurations that those left out need.
+/// Compiles the packages of `files` as `go` does by default. Each file that this leaves out, such as `a_windows.go` on
+/// Linux, then has the packages compiled again in a configuration that takes it in.
 fn check_module(cx: &mut Context, module: &RelPath, files: &[RelPath], report: &mut Report) -> Result<(), Gap> {
     let program = cx.environment().find(PROGRAM).unwrap_or_else(|| PathBuf::from(PROGRAM));
     let host = host_platform(cx, &program, module)?;
@@ -106,6 +108,7 @@ fn check_module(cx: &mut Context, module: &RelPath, files: &[RelPath], report: &
         if report.has_checked(path) {
             continue;
         }
+        // A file with `//go:build ignore` is part of no package, so it is compiled alone, by its name.
         if constraint.is_program_of_its_own() {
             if report.required.contains(*path) {
                 report.extend(cx.take(compile(&usual, BTreeSet::from([(*path).clone()]))));
@@ -114,6 +117,7 @@ fn check_module(cx: &mut Context, module: &RelPath, files: &[RelPath], report: &
             && !tried.contains(&configuration)
             && tried.len() <= MAX_OTHER_CONFIGURATIONS
         {
+            cx.note_configuration(&configuration);
             let mut other = cx.take(compile(&configuration, packages.clone()));
             // If it fails, its files stay unchecked. That is a gap only where they are required.
             other.gaps.clear();

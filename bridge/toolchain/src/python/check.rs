@@ -99,11 +99,14 @@ impl Step for Check {
 }
 
 impl Check {
+    /// Whether the file at `path` has been asked for by name.
     fn names(&self, path: &RelPath) -> bool {
         matches!(&self.files, Files::Named(files) if files.contains(path))
     }
 
-    /// Returns the files and folders to name, in as many lists as it takes commands.
+    /// Returns the files and folders to put on the command line, as one list for each run of the checker. A long list
+    /// is split to fit [`MAX_ARGUMENT_BYTES`]. A single empty list leaves the choice of files to the checker's
+    /// settings.
     fn file_arguments(&self, cx: &Context) -> Vec<Vec<PathBuf>> {
         let folder = &self.project.folder;
         let paths = match &self.files {
@@ -154,6 +157,8 @@ impl Check {
         Ok(report)
     }
 
+    /// Makes the checker's command. The options `-vv`, `--verbose` and `--stats` have it log each file that it checks,
+    /// which [`Self::checked_files`] reads.
     fn command(&self, cx: &Context, arguments: &[PathBuf]) -> Command {
         let Project { folder, interpreter, search_path } = &self.project;
         let joined_search_path = std::env::join_paths(search_path).unwrap_or_default();
@@ -162,6 +167,7 @@ impl Check {
 
         let interpreter_option = match self.checker {
             Checker::Ty => {
+                // The user's `TY_LOG` would override the level of logging that `-vv` sets.
                 command.args(["check", "--output-format=concise", "--no-progress", "-vv"]).env_remove("TY_LOG");
                 for folder in search_path {
                     command.arg("--extra-search-path").arg(folder);
@@ -217,6 +223,7 @@ impl Check {
         for found in line_pattern.captures_iter(&printed) {
             let text = |group: &str| found.name(group).map_or("", |part| part.as_str());
             let file = cx.in_copy(&self.project.folder).join(text("path"));
+            // A line such as `mypy: error: unrecognized arguments` fits the pattern too, but is about no file.
             if !file.is_file() {
                 continue;
             }

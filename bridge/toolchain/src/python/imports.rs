@@ -35,6 +35,7 @@ pub(super) fn graph(cx: &Context, sources: &[RelPath]) -> ImportGraph {
     graph
 }
 
+/// Returns the names by which an import can reach the file: `cart`, `cart.*` and `shop.*` for `shop/cart.py`.
 fn module_names(path: &RelPath) -> Vec<String> {
     let folder = path.parent();
     let own_name = if path.stem() == "__init__" { folder.file_name() } else { path.stem() };
@@ -47,6 +48,10 @@ fn all_below(name: &str) -> String {
     format!("{name}.*")
 }
 
+/// Returns the names that a file imports. `from ..shop import cart` gives `..`, `shop` and `cart.*`.
+///
+/// The dots stay as they are written, since the result is cached by the text alone. [`graph`] turns them into a
+/// package.
 fn scan(path: &RelPath, text: &str) -> Vec<String> {
     let code = if path.extension() == NOTEBOOK_EXTENSION { code_of_notebook(text) } else { text.to_owned() };
     let mut imports = Vec::new();

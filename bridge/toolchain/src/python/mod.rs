@@ -5,9 +5,12 @@
 
 mod check;
 mod checkers;
+mod cycles;
 mod imports;
+mod loading;
 mod projects;
 mod run_time;
+mod typing_imports;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,6 +21,7 @@ use symbridge_workspace::Query;
 
 use self::check::{Check, Files};
 use self::checkers::Checker;
+use self::loading::CheckLoading;
 use self::projects::{Project, Projects};
 use crate::context::{Context, innermost};
 use crate::copy::Contents;
@@ -28,6 +32,7 @@ use crate::scope::Scope;
 const NOTEBOOK_EXTENSION: &str = "ipynb";
 const SOURCE_EXTENSIONS: &[&str] = &["py", "pyi", "pyw", NOTEBOOK_EXTENSION];
 
+/// Besides the sources, the checkers read settings files and `py.typed`, which marks a package as having types.
 pub(crate) const CONTENTS: Contents = Contents {
     extensions: &["py", "pyi", "pyw", NOTEBOOK_EXTENSION, "typed", "toml", "cfg", "ini", "json", "txt"],
     outputs: &[],
@@ -35,6 +40,7 @@ pub(crate) const CONTENTS: Contents = Contents {
 };
 
 pub(crate) fn is_available(query: &Query, language: &'static Language) -> bool {
+    // A missing checker is then installed when a check needs it.
     if query.client_env.options.may_install {
         return true;
     }
@@ -71,7 +77,12 @@ pub(crate) fn check(cx: &mut Context, scope: &Scope) -> Report {
         by_project.entry(projects.folder_of(&path)).or_default().push(path);
     }
     for (folder, files) in by_project {
-        run_quickest(cx, projects.at(cx, &folder), files, &mut report);
+        let project = projects.at(cx, &folder);
+        if let Scope::Edit { changes, .. } = scope {
+            let edited = files.iter().filter(|path| changes.contains_key(*path)).cloned().collect();
+            report.extend(cx.take(CheckLoading { project: project.clone(), edited }));
+        }
+        run_quickest(cx, project, files, &mut report);
     }
     report
 }
@@ -91,14 +102,18 @@ fn run_configured(cx: &mut Context, project: &Project, checker: Checker, report:
         report.extend(whole);
         return;
     }
-    // Two files such as `a/conftest.py` and `b/conftest.py` stop mypy, so a project with those runs it on parts.
+    // Two files such as `a/conftest.py` and `b/conftest.py` stop mypy, so a project with those runs it on parts. A part
+    // is a file or folder directly in the project's folder, such as `a`. A part that is a notebook is left out, since
+    // mypy reads none. The files of a part that still clashes stay unchecked here, and so go to `run_quickest`.
     let mut parts = BTreeSet::new();
     for path in &report.required {
         parts.extend(path.ancestors().find(|part| !part.is_root() && part.parent() == project.folder));
     }
     for part in parts.into_iter().filter(|part| part.extension() != NOTEBOOK_EXTENSION) {
         let found = cx.take(check(Files::ConfiguredPart(part)));
-        if !checkers::has_clashing_modules(&found) {
+        if checkers::has_clashing_modules(&found) {
+            report.gaps.push(cx.failure(checker.name(), &found.findings[0].message));
+        } else {
             report.extend(found);
         }
     }
@@ -118,6 +133,8 @@ fn run_quickest(cx: &mut Context, project: Project, mut files: Vec<RelPath>, rep
         files.retain(|path| path.extension() != NOTEBOOK_EXTENSION);
     }
 
+    // A script can import the modules beside it. So the files of each such folder get a run of their own, with that
+    // folder first on the search path, where Python puts it.
     let mut by_script_folder: BTreeMap<Option<RelPath>, Vec<RelPath>> = BTreeMap::new();
     for path in files {
         by_script_folder.entry(projects::script_folder(cx, &project, &path)).or_default().push(path);

@@ -52,6 +52,8 @@ impl Projects {
         // runs at import time.
         let manifests: String =
             PROJECT_FILES.iter().map(|name| cx.read(&folder.child(name)).text().to_owned()).collect();
+        // In reverse order, an inner folder comes before those around it. The name is sought with only its opening
+        // quote, since a version may follow, as in `"shop>=1.0"`.
         for other in self.0.iter().rev() {
             if other.holds(folder) || name_of(cx, other).is_some_and(|name| manifests.contains(&format!("\"{name}"))) {
                 folders.extend(import_roots(cx, other));

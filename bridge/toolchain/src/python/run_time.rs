@@ -1,6 +1,7 @@
 //! This module tells the errors that would make Python code fail when it is run from those that only break its types.
 //!
-//! The first are errors of syntax, of names, of imports, and of the number and names of a call's arguments.
+//! The first are errors of syntax, of names, of imports, and of the number and names of a call's arguments. Some
+//! others fail only if the types are right, and so leave an edit unverified without refusing it.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -21,6 +22,21 @@ const FAILURES: &[&str] = &[
     "bad-keyword-argument", "unexpected-positional-argument",
     // pyright, whose syntax errors have no code
     "", "reportUndefinedVariable", "reportUnboundVariable", "reportCallIssue",
+];
+/// The codes for doing something with a value that it does not support, such as calling or awaiting a number, and for
+/// a class that cannot be made. They rest on types, which a project without a checker may have written wrongly. A
+/// submodule that a file does not import is among them, since it is there if any other file has imported it.
+#[rustfmt::skip]
+const LIKELY_FAILURES: &[&str] = &[
+    // ty
+    "abstract-class-instantiation", "invalid-await", "invalid-base", "invalid-context-manager",
+    "invalid-dataclass-field-order", "not-callable", "call-non-callable", "not-iterable", "not-subscriptable",
+    "possibly-missing-submodule", "unsupported-operator",
+    // pyrefly, which also has some of those
+    "bad-class-definition", "bad-context-manager", "bad-instantiation", "bad-unpacking", "implicit-import",
+    "not-async", "read-only", "unsupported-operation",
+    // pyright
+    "reportAbstractUsage", "reportOperatorIssue",
 ];
 /// The codes for a member that an object or a module does not have.
 const MISSING_MEMBER: &[&str] = &["unresolved-attribute", "missing-attribute", "reportAttributeAccessIssue"];
@@ -46,7 +62,9 @@ pub(super) fn keep_only_failures(findings: &mut [Finding]) {
 
     for finding in findings {
         let code = finding.code.as_str();
-        finding.weight = if ABOUT_TYPES.iter().any(|words| finding.message.contains(words)) {
+        finding.weight = if is_likely_failure(finding) {
+            Weight::Doubtful
+        } else if ABOUT_TYPES.iter().any(|words| finding.message.contains(words)) {
             Weight::Warning
         } else if is_unresolved_import(finding) {
             if is_guarded(finding) { Weight::Warning } else { finding.weight }
@@ -61,6 +79,15 @@ pub(super) fn keep_only_failures(findings: &mut [Finding]) {
             Weight::Warning
         };
     }
+}
+
+fn is_likely_failure(finding: &Finding) -> bool {
+    let has_any = |texts: &[&str]| texts.iter().any(|text| finding.message.contains(text));
+    // These have a code that other errors have too.
+    let is_known_by_message = has_any(&["values to unpack", "is not callable", "is read-only"]);
+    // With a type such as `int | str` or `int | None`, the checker objects if any one of them would fail.
+    let is_about_union = has_any(&[" | ", "None"]);
+    (LIKELY_FAILURES.contains(&finding.code.as_str()) || is_known_by_message) && !is_about_union
 }
 
 fn missing_member(finding: &Finding) -> Option<&str> {
@@ -150,6 +177,12 @@ mod tests {
         check("half()", "missing-argument", "No argument provided", Weight::Error);
         check("half('a')", "invalid-argument-type", "Expected `int`", Weight::Warning);
         check("half('a')", "reportCallIssue", "No overloads for \"half\" match", Weight::Warning);
+    }
+
+    #[test]
+    fn an_unsupported_use_of_a_value_is_doubtful_unless_only_some_of_its_types_fail() {
+        check("await g()", "invalid-await", "`int` is not awaitable", Weight::Doubtful);
+        check("n + 1", "unsupported-operator", "between objects of type `int | str` and `int`", Weight::Warning);
     }
 
     #[test]

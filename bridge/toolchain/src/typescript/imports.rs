@@ -7,8 +7,8 @@ use regex::Regex;
 use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::words;
 
+use super::CONTENTS;
 use super::packages::{MANIFEST, Packages, Resolution, package_name};
-use super::{CONTENTS, is_declaration_file};
 use crate::context::Context;
 use crate::imports::{ImportGraph, Target, scan_all};
 
@@ -64,6 +64,8 @@ impl<'a> Imports<'a> {
         let is_built = is_script
             && imported.extension() != "json"
             && (!modules.contains(&module) || cx.is_ignored(&imported.parent()));
+        // An import of a folder with a `package.json` leads to whichever file that names, so it too may mean any in the
+        // package.
         if is_built || cx.copy.has(&imported.child(MANIFEST)) {
             let package = self.packages.folder_of(&imported).cloned().unwrap_or_default();
             self.targets.push((importer.clone(), Target::AnyIn(package)));
@@ -96,7 +98,9 @@ impl<'a> Imports<'a> {
 
         // What a file declares globally can be used in all of its package without an import.
         for path in edited.clone() {
-            if may_declare_globals(&path, cx.read(&path).text()) {
+            let has_or_had_globals = may_declare_globals(&path, cx.read(&path).text())
+                || cx.text_before(&path).is_some_and(|text| may_declare_globals(&path, &text));
+            if has_or_had_globals {
                 let package = self.packages.folder_of(&path).cloned().unwrap_or_default();
                 edited.extend(cx.copy.paths().filter(|other| package.holds(other)).cloned());
             }
@@ -150,6 +154,11 @@ fn without_extension(path: &RelPath) -> &str {
 fn may_declare_globals(path: &RelPath, text: &str) -> bool {
     let is_module = words(text).any(|word| matches!(word, "import" | "export" | "exports" | "require"));
     !is_module || is_declaration_file(path) || text.contains("declare global") || text.contains("declare module")
+}
+
+/// Whether the file is like `cart.d.ts`.
+pub(super) fn is_declaration_file(path: &RelPath) -> bool {
+    path.stem().ends_with(".d")
 }
 
 #[cfg(test)]

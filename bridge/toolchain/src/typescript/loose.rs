@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use symbridge_base::gap::Gap;
 use symbridge_cache::text::RelPath;
 
-use super::JAVASCRIPT_EXTENSIONS;
-use super::compile::{is_unresolved_import, number_of, run_tsc};
+use super::compile::run_tsc;
+use super::outcome::{Outcome, is_unresolved_import, number_of};
 use super::packages::{Packages, is_built_into_node, package_name};
 use super::program::Tsc;
+use super::{JAVASCRIPT_EXTENSIONS, worker};
 use crate::context::{Context, Step};
 use crate::report::{Finding, Report, Weight};
 
@@ -58,12 +59,7 @@ impl Step for CompileLoose {
         if files.is_empty() {
             return Ok(Report::default());
         }
-        let config = self.folder.child(CONFIG);
-        let cache = cx.cache_for(config.as_str());
-        let mut outcome = run_tsc(cx, &config, &cache, |cx, tsc, _| {
-            let written = cx.copy.put(&config, Some(self.config(cx, tsc, &files).to_string().as_bytes()));
-            written.map_err(|error| Gap::ProjectNotCopied { message: error.to_string() })
-        })?;
+        let mut outcome = self.compile(cx, &files)?;
 
         // Node's own modules are there at run time, whether or not their types are installed.
         outcome.findings.retain(|finding| !is_unresolved_import(finding) || !imports_from_node(finding));
@@ -83,6 +79,23 @@ impl Step for CompileLoose {
 }
 
 impl CompileLoose {
+    /// Checks `files`. The worker is tried first, since `tsc` would also check all that they import.
+    fn compile(&self, cx: &mut Context, files: &BTreeSet<RelPath>) -> Result<Outcome, Gap> {
+        let config = self.folder.child(CONFIG);
+        let write_config = |cx: &mut Context, tsc: &Tsc| {
+            let written = cx.copy.put(&config, Some(self.config(cx, tsc, files).to_string().as_bytes()));
+            written.map_err(|error| Gap::ProjectNotCopied { message: error.to_string() })
+        };
+        if let Some(tsc) = worker::compiler_for(cx, &config) {
+            write_config(cx, &tsc)?;
+            if let Some(outcome) = worker::check_files(cx, &tsc, &config, files) {
+                return Ok(outcome);
+            }
+        }
+        let cache = cx.cache_for(config.as_str());
+        run_tsc(cx, &config, &cache, |cx, tsc, _| write_config(cx, tsc))
+    }
+
     /// Returns a project file that lists `files`, and allows every kind of import. It is no stricter than `base`.
     fn config(&self, cx: &Context, tsc: &Tsc, files: &BTreeSet<RelPath>) -> Value {
         let mut options = json!({
@@ -111,6 +124,7 @@ impl CompileLoose {
         }
 
         let files: Vec<_> = files.iter().map(|path| cx.in_copy(path)).collect();
+        // Without the empty `include`, that of `base` would be inherited, and its files compiled too.
         let mut config = json!({ "compilerOptions": options, "files": files, "include": [] });
         if let Some(base) = &self.base {
             config["extends"] = json!(cx.in_copy(base));

@@ -1,25 +1,34 @@
 //! This module checks TypeScript and JavaScript with the project's own `tsc`, one `tsconfig.json` at a time.
+//!
+//! `compile` runs `tsc` on a whole project. Before version 7 that is slow, so for an edit `partial` has a `worker` check
+//! only the files that the edit can break.
 
 mod compile;
 mod imports;
 mod loose;
+mod outcome;
 mod packages;
+mod partial;
 mod program;
 mod projects;
+mod stale;
+mod worker;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use symbridge_base::gap::WhyNotCompiled;
 use symbridge_cache::languages::Language;
 use symbridge_cache::text::RelPath;
 use symbridge_workspace::Query;
 
-use self::compile::Compile;
+use self::compile::ProjectResult;
 use self::imports::Imports;
 use self::packages::Packages;
+use self::partial::PartialCheck;
 use self::program::Tsc;
-use self::projects::Project;
+pub(crate) use self::projects::is_project_file;
+use self::projects::{Needed, Project};
+use self::stale::Neighbours;
 use crate::context::Context;
 use crate::copy::Contents;
 use crate::imports::required_files;
@@ -44,112 +53,122 @@ pub(crate) fn is_available(query: &Query, language: &'static Language) -> bool {
         return false;
     }
     let mut manifests = index.paths(&RelPath::root(), |path| path.file_name() == packages::MANIFEST);
+    // The root is its own parent, so this has the root folder tried even if it has no manifest.
     manifests.push(RelPath::root());
     manifests.iter().any(|manifest| !Tsc::candidates(query, language, &manifest.parent()).is_empty())
-}
-
-pub(crate) fn is_project_file(path: &RelPath) -> bool {
-    let name = path.file_name();
-    (name.starts_with("tsconfig") || name.starts_with("jsconfig")) && path.extension() == "json"
 }
 
 pub(crate) fn check(cx: &mut Context, scope: &Scope) -> Report {
     let sources = cx.files_with(&[SCRIPT_EXTENSIONS, COMPONENT_EXTENSIONS].concat());
     let packages = Packages::of(cx);
     let imports = Imports::of(cx, &packages, &sources);
-    let required = required_files(cx, scope, &sources, is_project_file, |edited| imports.with_dependents(cx, edited));
-    let mut report = Report::requiring(required);
+    let dependents_of = |edited| imports.with_dependents(cx, projects::with_inheritors(cx, edited, &sources));
+    let mut report = Report::requiring(required_files(cx, scope, &sources, is_project_file, dependents_of));
+    let edited: BTreeSet<RelPath> = match scope {
+        Scope::Edit { changes, .. } => changes.keys().cloned().collect(),
+        Scope::Place(_) => BTreeSet::new(),
+    };
 
-    // A project compiles what it imports with its own options, under which even an edited body can be wrong.
+    // A project compiles what it imports with its own options, under which even an edited body can be wrong. So the
+    // projects of the importers are run even if the importers themselves are not required.
     let mut compiled_with = report.required.clone();
-    if let Scope::Edit { changes, .. } = scope {
-        let importers = imports.with_dependents(cx, changes.keys().cloned().collect());
-        compiled_with.extend(importers.into_iter().filter(|path| !cx.is_ignored(path)));
+    let importers = imports.with_dependents(cx, edited.clone());
+    compiled_with.extend(importers.into_iter().filter(|path| !cx.is_ignored(path)));
+    let needed = projects::needed_for(cx, &packages, &imports, &compiled_with);
+    report.gaps.extend(needed.failures.iter().cloned());
+
+    let mut partial = PartialCheck::of(cx, scope);
+    let mut results = check_projects(cx, &needed, partial.as_mut());
+    if is_seen_only_by_itself(&edited, &results) {
+        report.required.retain(|path| edited.contains(path));
+        results.retain(|(_, result)| edited.iter().any(|path| result.loaded.contains_key(path)));
     }
-    let (projects, failures) = projects::needed_for(cx, &packages, &imports, &compiled_with);
-    report.gaps.extend(failures);
-    for project in &projects {
-        let is_built = projects::is_used_as_built(project, &projects, &packages);
-        check_project(cx, project, is_built, &Neighbours { packages: &packages, projects: &projects }, &mut report);
+    let is_out_of_time = partial.is_some_and(|partial| partial.is_out_of_time());
+
+    let neighbours = Neighbours { packages: &packages, projects: &needed.projects };
+    for (project, mut result) in results {
+        stale::doubt_if_stale(cx, project, &mut result, &neighbours, &report.required);
+        if needed.perhaps_unused.contains(&project.config) {
+            report.extend(only_as_doubts(result.report));
+            continue;
+        }
+        result.unread_with_unresolved_imports.retain(|path| report.required.contains(path));
+        if !result.unread_with_unresolved_imports.is_empty() && !is_out_of_time {
+            for path in partial::with_reported_imports(cx, project, &result.unread_with_unresolved_imports) {
+                result.report.doubts.insert(path, WhyNotCompiled::UnresolvedImports);
+            }
+        }
+        report.extend(result.report);
     }
 
-    // What no project compiles is still code that an edit can break, such as a script or a tool's settings.
-    let mut unchecked = report.unchecked();
-    unchecked.retain(|path| path.has_extension(SCRIPT_EXTENSIONS) && !report.skipped.contains_key(path));
-    for step in loose::steps_for(cx, &packages, unchecked) {
-        report.extend(cx.take(step));
+    if is_out_of_time {
+        report.has_stopped_at_error = true;
+        let unchecked = report.unchecked();
+        report.skipped.extend(unchecked.into_iter().map(|path| (path, WhyNotCompiled::EarlierErrors)));
+    } else {
+        check_loose_files(cx, &packages, &mut report);
     }
-
     for path in imports.users_of_installed_copies(&report.required) {
         report.doubts.insert(path, WhyNotCompiled::BuiltCopy);
     }
     report
 }
 
-/// The packages and projects around the one that is checked.
-struct Neighbours<'a> {
-    packages: &'a Packages,
-    projects: &'a [Arc<Project>],
-}
-
-/// Checks one project. If it `is_built`, its declarations are put into the copy for the projects that follow.
-fn check_project(
+/// Checks the `needed` projects in order. With `partial`, each is checked only in part where that can be done.
+fn check_projects<'a>(
     cx: &mut Context,
-    project: &Arc<Project>,
-    is_built: bool,
-    neighbours: &Neighbours,
-    report: &mut Report,
-) {
-    let step = Compile::new(project.clone(), is_built);
-    let loaded = step.loaded_files();
-    let mut found = cx.take(step);
-
-    let loaded = loaded.lock();
-    if has_read_stale_copy(cx, project, &loaded, neighbours, &report.required) {
-        // With old declarations, the compiler can miss errors, and can report some that the edit has mended.
-        for finding in &mut found.findings {
-            finding.weight = Weight::Doubtful;
+    needed: &'a Needed,
+    mut partial: Option<&mut PartialCheck>,
+) -> Vec<(&'a Project, ProjectResult)> {
+    let mut results = Vec::new();
+    for project in &needed.projects {
+        if partial.as_ref().is_some_and(|partial| partial.is_out_of_time()) {
+            break;
         }
-        for path in project.files.intersection(&report.required) {
-            found.doubts.insert(path.clone(), WhyNotCompiled::BuiltCopy);
+        // Such a project can only raise doubts, which add nothing to an error. They come last.
+        if needed.perhaps_unused.contains(&project.config) && partial.as_ref().is_some_and(|it| it.has_found_error()) {
+            break;
         }
+        // Only `tsc` writes the declarations that the next projects need.
+        let is_built = needed.built.contains(&project.config);
+        let in_part = match &mut partial {
+            Some(partial) if !is_built => partial.check(cx, project),
+            _ => None,
+        };
+        results.push((&**project, in_part.unwrap_or_else(|| compile::check_whole(cx, project, is_built))));
     }
-    report.extend(found);
+    results
 }
 
-/// Whether the compiler has read something that was made from `required` files as they were earlier.
-///
-/// `loaded` has each file of the project that it has read, and says whether that was the copy's.
-fn has_read_stale_copy(
-    cx: &Context,
-    project: &Project,
-    loaded: &BTreeMap<RelPath, bool>,
-    neighbours: &Neighbours,
-    required: &BTreeSet<RelPath>,
-) -> bool {
-    let Neighbours { packages, projects } = neighbours;
-    let own_package = packages.folder_of(&project.config);
-    let affected_packages: BTreeSet<Option<&RelPath>> = required.iter().map(|path| packages.folder_of(path)).collect();
-
-    for (path, &is_in_copy) in loaded {
-        // An installed package can have a link back into the user's own folder, which lacks the edit.
-        if !is_in_copy && required.contains(path) {
-            return true;
-        }
-        let package = packages.folder_of(path);
-        if package == own_package || !affected_packages.contains(&package) || cx.outputs.contains(path) {
-            continue;
-        }
-        // A file of declarations is written by a build, unless it is among a project's own sources.
-        let is_source = projects.iter().any(|other| other.files.contains(path));
-        if !is_source && (is_declaration_file(path) || cx.is_ignored(path)) {
-            return true;
+/// Whether the compiler has shown that no other file can notice the edit to the `edited` ones. Each project that loads
+/// one must have found its declarations unchanged. That also clears the importers which no compiler can read.
+fn is_seen_only_by_itself(edited: &BTreeSet<RelPath>, results: &[(&Project, ProjectResult)]) -> bool {
+    for path in edited {
+        let is_checked = results.iter().any(|(_, result)| result.report.has_checked(path));
+        let is_changed = results.iter().any(|(_, it)| it.loaded.contains_key(path) && !it.keeps_declarations);
+        if !is_checked || is_changed {
+            return false;
         }
     }
-    false
+    !edited.is_empty()
 }
 
-/// Whether the file is like `cart.d.ts`.
-fn is_declaration_file(path: &RelPath) -> bool {
-    path.stem().ends_with(".d")
+/// Returns what counts of the `report` on a project that nothing is known to run. Its errors refuse no edit, and its
+/// failure to check says nothing.
+fn only_as_doubts(report: Report) -> Report {
+    let mut findings = report.findings;
+    for finding in &mut findings {
+        finding.weight = Weight::Doubtful;
+    }
+    Report { findings, ..Report::default() }
+}
+
+/// Checks the required files that no project compiles, such as a script or a tool's settings.
+fn check_loose_files(cx: &mut Context, packages: &Packages, report: &mut Report) {
+    let mut unchecked = report.unchecked();
+    // A skipped file is left out: it has a project, whose compiler has stopped at earlier errors.
+    unchecked.retain(|path| path.has_extension(SCRIPT_EXTENSIONS) && !report.skipped.contains_key(path));
+    for step in loose::steps_for(cx, packages, unchecked) {
+        report.extend(cx.take(step));
+    }
 }

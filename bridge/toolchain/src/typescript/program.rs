@@ -24,7 +24,9 @@ pub(super) struct Tsc {
     pub(super) name: String,
     /// The major and the minor version of TypeScript.
     pub(super) version: (u32, u32),
-    node: PathBuf,
+    pub(super) node: PathBuf,
+    /// The folder of its package, if the worker can load that as a library.
+    pub(super) library: Option<PathBuf>,
     script: PathBuf,
 }
 
@@ -65,13 +67,18 @@ impl Tsc {
         let mut numbers = manifest["version"].as_str()?.split('.').map(str::parse);
         let version = (numbers.next()?.ok()?, numbers.next()?.ok()?);
         let script = package.join(manifest["bin"]["tsc"].as_str()?);
-        Some(Self { name: format!("tsc {}.{}", version.0, version.1), version, node: node.to_owned(), script })
+        let name = format!("tsc {}.{}", version.0, version.1);
+        // Version 7 is a native program. It is no library, and is quick without the worker.
+        let library = if matches!(version.0, 5 | 6) { dunce::canonicalize(package).ok() } else { None };
+        Some(Self { name, version, node: node.to_owned(), library, script })
     }
 
     /// Returns `vue-tsc` in place of this compiler, if the project has installed that for `folder`.
     fn with_vue(self, folder: &Path) -> Self {
         match installed_package(folder, VUE_PACKAGE) {
-            Some(package) => Self { name: VUE_PACKAGE.to_owned(), script: package.join("bin/vue-tsc.js"), ..self },
+            Some(package) => {
+                Self { name: VUE_PACKAGE.to_owned(), script: package.join("bin/vue-tsc.js"), library: None, ..self }
+            }
             None => self,
         }
     }

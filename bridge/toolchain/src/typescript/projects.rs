@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde_json::Value;
 use symbridge_base::gap::Gap;
 use symbridge_cache::text::{ContentHash, RelPath};
 use symbridge_workspace::caches::Derived;
 
 use super::imports::Imports;
-use super::is_project_file;
 use super::packages::Packages;
 use super::program::Tsc;
 use crate::context::Context;
@@ -66,69 +66,140 @@ struct Search<'a> {
     failures: BTreeMap<RelPath, Gap>,
 }
 
-/// Returns the projects to run for the `required` files, each after those that it uses, and why any cannot be read.
-pub(super) fn needed_for(
-    cx: &Context,
-    packages: &Packages,
-    imports: &Imports,
-    required: &BTreeSet<RelPath>,
-) -> (Vec<Arc<Project>>, Vec<Gap>) {
+/// The projects that a check has to run.
+pub(super) struct Needed {
+    /// Each comes after those that it uses.
+    pub(super) projects: Vec<Arc<Project>>,
+    /// The project files among them that nothing is known to run, and whose files others compile too.
+    pub(super) perhaps_unused: BTreeSet<RelPath>,
+    /// The project files of those whose built declarations others read, in place of their sources.
+    pub(super) built: BTreeSet<RelPath>,
+    /// Why a project file cannot be read.
+    pub(super) failures: Vec<Gap>,
+}
+
+pub(crate) fn is_project_file(path: &RelPath) -> bool {
+    let name = path.file_name();
+    (name.starts_with("tsconfig") || name.starts_with("jsconfig")) && path.extension() == "json"
+}
+
+/// Returns the projects to run for the `required` files.
+pub(super) fn needed_for(cx: &Context, packages: &Packages, imports: &Imports, required: &BTreeSet<RelPath>) -> Needed {
     let mut search = Search::new(cx);
+    let configs = all_configs(cx);
     let folders: BTreeSet<RelPath> = required.iter().flat_map(RelPath::ancestors).collect();
-    let is_around = |config: &&RelPath| folders.contains(&config.parent());
+    let may_compile_any = |config: &&RelPath| folders.contains(&config.parent()) || lists_outer_files(cx, config);
     // A file such as `tsconfig.base.json` is often only there to be extended. One that a script names is really run.
     let is_run = |config: &&RelPath| {
         matches!(config.stem(), "tsconfig" | "jsconfig") || packages.mentions(config, &["scripts"], config.file_name())
     };
-    let configs: Vec<RelPath> =
-        cx.copy.paths().filter(|path| is_project_file(path) && !cx.is_ignored(path)).cloned().collect();
 
-    for config in configs.iter().filter(is_around).filter(is_run) {
+    for config in configs.iter().filter(may_compile_any).filter(is_run) {
         search.load_with_references(config);
     }
     let mut needed: Vec<Arc<Project>> = search.projects.values().cloned().collect();
     needed.retain(|project| !project.files.is_disjoint(required));
+    // The failures are taken here, so that a project file which is only tried below gives no gap if it cannot be read.
     let failures = std::mem::take(&mut search.failures).into_values().collect();
 
-    // The other project files count only where they compile something that is left over.
-    let is_covered =
-        |path: &RelPath, needed: &[Arc<Project>]| needed.iter().any(|project| project.files.contains(path));
-    for config in
-        configs.iter().filter(is_around).filter(|config| !is_run(config) && !is_extended(cx, config, &configs))
-    {
-        let left_over: Vec<&RelPath> = required.iter().filter(|path| !is_covered(path, &needed)).collect();
-        if left_over.iter().any(|path| config.parent().holds(path))
-            && let Some(project) = search.load_with_references(config)
-            && left_over.iter().any(|path| project.files.contains(*path))
-        {
-            needed.push(project);
+    // Any other project file may be run by a bundler or in CI. It surely is if nothing else compiles some of its files.
+    let mut perhaps_unused = BTreeSet::new();
+    for config in configs.iter().filter(may_compile_any) {
+        if search.projects.contains_key(config) || !configs_extending(cx, config, &configs).is_empty() {
+            continue;
         }
+        let Some(project) = search.load_with_references(config) else { continue };
+        let files: Vec<&RelPath> = project.files.intersection(required).collect();
+        if files.is_empty() {
+            continue;
+        }
+        if files.iter().all(|path| needed.iter().any(|other| other.files.contains(*path))) {
+            perhaps_unused.insert(config.clone());
+        }
+        needed.push(project);
     }
 
-    let mut ordered = Vec::new();
+    // Nothing uses the projects that are perhaps unused, so they can come last.
+    let (mut last, used): (Vec<_>, Vec<_>) = needed.into_iter().partition(|it| perhaps_unused.contains(&it.config));
+    let mut projects = Vec::new();
     let mut visited = BTreeSet::new();
-    for project in &needed {
-        search.add_in_order(project, &needed, packages, imports, &mut visited, &mut ordered);
+    for project in &used {
+        search.add_in_order(project, &used, packages, imports, &mut visited, &mut projects);
     }
-    (ordered, failures)
+    perhaps_unused.retain(|config| !visited.contains(config));
+    last.retain(|project| perhaps_unused.contains(&project.config));
+
+    let is_built = |project: &&Arc<Project>| is_used_as_built(project, &projects, packages, imports);
+    let built = projects.iter().filter(is_built).map(|project| project.config.clone()).collect();
+    projects.extend(last);
+    Needed { projects, perhaps_unused, built, failures }
 }
 
-/// Whether the name of `config` stands in any other of `configs`, as it does after `extends`.
-fn is_extended(cx: &Context, config: &RelPath, configs: &[RelPath]) -> bool {
-    configs.iter().any(|other| other != config && cx.read(other).text().contains(config.stem()))
+/// Adds to `edited` the `sources` of each project that inherits options from an edited project file.
+pub(super) fn with_inheritors(cx: &Context, mut edited: BTreeSet<RelPath>, sources: &[RelPath]) -> BTreeSet<RelPath> {
+    let configs = all_configs(cx);
+    let mut pending: Vec<RelPath> = edited.iter().filter(|path| is_project_file(path)).cloned().collect();
+    while let Some(config) = pending.pop() {
+        for other in configs_extending(cx, &config, &configs) {
+            if edited.insert(other.clone()) {
+                edited.extend(sources.iter().filter(|path| other.parent().holds(path)).cloned());
+                pending.push(other.clone());
+            }
+        }
+    }
+    edited
+}
+
+fn all_configs(cx: &Context) -> Vec<RelPath> {
+    cx.copy.paths().filter(|path| is_project_file(path) && !cx.is_ignored(path)).cloned().collect()
+}
+
+/// Returns those of `configs` that may extend `config`. A path that leads through a package is known by its last part.
+fn configs_extending<'a>(cx: &Context, config: &RelPath, configs: &'a [RelPath]) -> Vec<&'a RelPath> {
+    let mut extending = Vec::new();
+    for other in configs.iter().filter(|other| *other != config) {
+        for base in strings_under(cx, other, "extends") {
+            let base = format!("{}.json", base.trim_end_matches(".json"));
+            let is_config = if base.starts_with('.') {
+                other.parent().resolve(&base) == *config
+            } else {
+                RelPath::parse(&base).file_name() == config.file_name()
+            };
+            if is_config {
+                extending.push(other);
+            }
+        }
+    }
+    extending
+}
+
+/// Whether `config` names files outside its own folder, as with `"include": ["../src"]`.
+fn lists_outer_files(cx: &Context, config: &RelPath) -> bool {
+    ["include", "files"].iter().flat_map(|key| strings_under(cx, config, key)).any(|path| path.starts_with(".."))
+}
+
+/// Returns the string or the list of strings that `config` itself has under `key`.
+fn strings_under(cx: &Context, config: &RelPath, key: &str) -> Vec<String> {
+    let parsed = jsonc_parser::parse_to_serde_value(cx.read(config).text(), &Default::default());
+    let fields: Value = parsed.unwrap_or_default();
+    let values = fields[key].as_array().map_or(std::slice::from_ref(&fields[key]), Vec::as_slice);
+    values.iter().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 /// Whether other `projects` read the declarations that a build of `project` writes, and not its sources.
-pub(super) fn is_used_as_built(project: &Project, projects: &[Arc<Project>], packages: &Packages) -> bool {
+fn is_used_as_built(project: &Project, projects: &[Arc<Project>], packages: &Packages, imports: &Imports) -> bool {
     let Some(output) = &project.output else { return false };
     if projects.iter().any(|other| other.references.contains(&project.config)) {
         return true;
     }
 
     let Some(package) = packages.folder_of(&project.config) else { return false };
-    let has_other_package = projects.iter().any(|other| packages.folder_of(&other.config) != Some(package));
+    let is_imported_by_other_package = projects.iter().any(|other| {
+        packages.folder_of(&other.config) != Some(package)
+            && imports.packages_imported_by(&other.files).contains(package)
+    });
     let within_package = output.below(package).filter(|folder| !folder.is_root());
-    has_other_package
+    is_imported_by_other_package
         && within_package.is_some_and(|folder| packages.mentions(package, ENTRY_FIELDS, &format!("{folder}/")))
 }
 
@@ -184,6 +255,7 @@ impl<'a> Search<'a> {
         for other in used {
             self.add_in_order(other, needed, packages, imports, visited, ordered);
         }
+        // A project file that only lists references has nothing of its own to compile.
         if !project.files.is_empty() {
             ordered.push(project.clone());
         }
@@ -225,8 +297,8 @@ fn show_config(cx: &Context, config: &RelPath) -> Result<ShownConfig, Gap> {
         if let Ok(shown) = serde_json::from_str(&output.stdout) {
             return Ok(shown);
         }
-        // This error says that the project matches no file.
-        if output.stdout.contains("error TS18003") {
+        // This error says that the project matches no file, which is no fault in one that is there to be extended.
+        if output.stdout.contains("error TS18003") && !configs_extending(cx, config, &all_configs(cx)).is_empty() {
             return Ok(ShownConfig::default());
         }
         failure = cx.failure(&tsc.name, &format!("{config}: {}", output.complaint()));

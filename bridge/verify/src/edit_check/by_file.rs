@@ -102,6 +102,8 @@ async fn dependents_of(query: &Query, files: Vec<EditedFile>) -> Result<Dependen
 }
 
 /// Asks what the files that have `errors` had before the edit, and adds each error to `verdict` as new or old.
+///
+/// The server still sees the edit when this is called, so it is first taken back to the disk's text.
 async fn add_errors(
     query: &Query,
     lease: &ExclusiveLease,
@@ -138,6 +140,7 @@ async fn add_errors(
     let compared = matching::compare_errors(errors_before, errors, files, request.renamed);
     verdict.introduced = compared.introduced;
     verdict.preexisting = compared.preexisting;
+    // Hints are about the new text, so the server is shown the edit again.
     if verdict.introduced.iter().any(hints::can_be_given) {
         put_all(lease, files);
         hints::add(query, Some(Access::Exclusive(lease)), files, &mut verdict.introduced).await;

@@ -94,7 +94,8 @@ async fn check_saved(
         Err(error) => return Ok(Err(error)),
     }
 
-    // The server's answers about files on disk are kept, so the check below finds most of its work done.
+    // This server needs an exclusive lease for the check, so the dependents are first scanned in turns with other
+    // calls. Its answers about files on disk are kept, so the check below finds most of its work done.
     if request.level == Level::Compile {
         let own_files = files.to_vec();
         let dependents = query.blocking(move |query| Ok(find_dependents(query, &own_files))).await?;

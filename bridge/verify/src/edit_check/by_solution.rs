@@ -51,6 +51,8 @@ pub(super) async fn check(
     let mut verdict = query.blocking(read).await?;
 
     if verdict.introduced.iter().chain(&verdict.uncertain).any(hints::can_be_given) {
+        // `check_change` carried the texts in its request, but for hints the server itself has to see the edit. A
+        // shared server is used only for a saved edit, which it sees on disk.
         if let Access::Exclusive(lease) = server {
             put_all(lease, files);
         }
@@ -107,7 +109,10 @@ fn read_verdict(
     }
     let paths = paths_of(session, &checked.inactive);
     if !paths.is_empty() {
-        verdict.introduced.extend(syntax_errors_in(files, &paths));
+        // The project's build passes over such a branch, so an error in it is listed and refuses nothing.
+        if verdict.introduced.is_empty() {
+            verdict.uncertain.extend(syntax_errors_in(files, &paths));
+        }
         verdict.gaps.push(Gap::InactiveCode { paths });
     }
 

@@ -14,7 +14,6 @@ use symbridge_cache::index::Document;
 use symbridge_cache::languages::Language;
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_navigate::strings::scripts_holding;
-use symbridge_servers::Severity;
 use symbridge_toolchain::{FileText, Reach, Report, Scope, State, Weight};
 use symbridge_workspace::Query;
 use tokio::time::Instant;
@@ -78,13 +77,9 @@ pub(super) async fn check(
         conclude: move |finished: Finished<'_>| edit.conclude(finished),
     };
 
-    let mut wait = request.time_to_check(query, 0.9);
-    // A first check is this compiler's way of loading, and is waited for as long as a server's load is.
-    if !compiling::is_warm(query, language) {
-        wait += query.client_env.options.load_wait;
-    }
-    let deadline = query.share_of_time(0.9).min(Instant::now() + wait);
-    let mut verdict = match compiling::run(query, job, deadline).await {
+    let deadline = Instant::now() + request.time_to_check(query, 0.9);
+    let deadline_with_load = query.share_of_time(0.9).min(deadline + query.client_env.options.load_wait);
+    let mut verdict = match compiling::run(query, job, deadline, deadline_with_load).await {
         Some(Ok(verdict)) => verdict,
         Some(Err(Gap::ProjectNotCopied { message })) => {
             query.workspace.warn(Gap::ProjectNotCopied { message }.to_string());
@@ -159,31 +154,57 @@ impl Edit {
         };
         let uncertain: Vec<Problem> = introduced.extract_if(.., is_uncertain).collect();
 
-        let (evidence, mut gaps) = evidence_of(report);
+        let (mut evidence, mut gaps) = evidence_of(report);
+        // Files that nothing can depend on leave nothing to check when they are deleted.
+        let deletes_only = self.files.iter().all(|file| file.after.is_none());
+        let needs_no_check = deletes_only && report.required.is_empty();
+        if needs_no_check {
+            evidence.add_checked([]);
+        }
+        // A toolchain gives `BuildAlreadyFails` for any error that stops it. With new errors, the edit may be what has
+        // stopped it, so the gap would wrongly blame the code from before.
         if !introduced.is_empty() {
             gaps.retain(|gap| !matches!(gap, Gap::BuildAlreadyFails { .. }));
         } else if !uncertain.is_empty() {
             gaps.push(Gap::UncertainErrors { count: uncertain.len() });
         }
+        if report.has_stopped_at_error && (introduced.is_empty() || evidence.shortfall().is_some()) {
+            gaps.push(Gap::StoppedAtErrors);
+        }
         let checks = checks_of(report);
-        let was_compiled = !checks.is_empty() || !report.findings.is_empty();
-        let warnings = self.warnings_in_change(report);
-        Ok(Verdict { introduced, preexisting, uncertain, warnings, gaps, checks, was_compiled, evidence })
+        // A compiler that stops at a syntax error counts no file as checked, but its findings show that it has run.
+        let was_compiled = needs_no_check || !checks.is_empty() || !report.findings.is_empty();
+        let warnings_in_files = self.warnings_in_files(report);
+        // Only those on the changed lines count as new. Finding new ones elsewhere would take a second run for most edits.
+        let warnings = warnings_in_files.iter().filter(|warning| self.is_in_change(warning)).cloned().collect();
+        Ok(Verdict {
+            introduced,
+            preexisting,
+            uncertain,
+            warnings,
+            warnings_in_files,
+            gaps,
+            checks,
+            was_compiled,
+            evidence,
+        })
     }
 
     fn compare(&self, before: &[Problem], after: &[Problem]) -> Comparison {
         compare_errors(before.to_vec(), after.to_vec(), &self.files, self.renamed.as_ref())
     }
 
-    /// Returns the warnings on the changed lines. Finding new ones elsewhere would take a second run for most edits.
-    fn warnings_in_change(&self, report: &Report) -> Vec<Problem> {
+    fn warnings_in_files(&self, report: &Report) -> Vec<Problem> {
         let warnings = report.findings.iter().filter(|finding| finding.weight == Weight::Warning);
-        let problems = warnings.map(|finding| Problem { severity: Severity::Warning, ..problem_of(finding) });
-        problems.filter(|warning| self.is_in_change(warning)).collect()
+        warnings.filter(|warning| self.changes.contains_key(&warning.document.path)).map(problem_of).collect()
     }
 
     fn is_in_change(&self, problem: &Problem) -> bool {
-        self.changes.get(&problem.path).is_some_and(|spans| spans.iter().any(|span| span.holds(problem.span.start)))
+        let start = problem.span.start;
+        // A deletion is an empty span, which holds nothing.
+        self.changes
+            .get(&problem.path)
+            .is_some_and(|spans| spans.iter().any(|span| span.holds(start) || span.start == start))
     }
 }
 
@@ -199,7 +220,9 @@ fn has_let_compiler_go_on(errors_before: &[Problem], remaining: &[Problem], repo
     report.errors_hide_others && errors_before.len() > remaining.len()
 }
 
-/// Whether a new `error` of `report` may be no fault of the edit.
+/// Whether a new `error` of `report` may be no fault of the edit. That is so if its weight is [`Weight::Doubtful`], or
+/// if it misses something that the compiler missed before too, as with a second import of a package that is not
+/// installed.
 fn is_doubtful(error: &Problem, report: &Report, errors_before: &[Problem]) -> bool {
     let mut findings = report.findings.iter();
     let finding =
@@ -224,6 +247,7 @@ impl KnownErrors {
     }
 }
 
+/// Returns what the copy is to hold for the file: the very bytes that would be written, or else its new text as UTF-8.
 fn text_after(file: &EditedFile) -> FileText {
     (file.path.clone(), file.bytes.clone().or_else(|| file.after.as_ref().map(bytes_of)))
 }

@@ -199,6 +199,8 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Starts from one declaration. `tag` is `Equal` if its own text is unchanged, and it counts only because the file
+    /// has lost a loose line. A namespace counts only if the edit makes or removes it.
     fn start_from_declaration(&mut self, document: &Document, id: SymbolId, tag: DiffTag) {
         self.has_changed_surface = true;
         let symbol = &document.outline.symbols[id];
@@ -245,6 +247,7 @@ impl<'a> Search<'a> {
         if let Some(owner) = owner {
             // A struct's fields decide where the struct may be used, so a change to one is a change to the type.
             let is_struct_data = !symbol.kind.is_callable() && parent.is_some_and(|parent| parent.kind == Kind::Struct);
+            // So is a change to any member in a language where a value can fit a type by its shape, as in TypeScript.
             let changes_owner = cause == Cause::Edited && (is_struct_data || !self.rules.members_are_used_by_name);
             if is_used_unnamed || changes_owner {
                 self.add_with_short_form(owner, Breaks::Values);
@@ -253,6 +256,7 @@ impl<'a> Search<'a> {
             }
         }
 
+        // With `export default`, each importer chooses its own name, so the importers are found by the file's name.
         if let Some(imports) = &self.rules.path_imports
             && imports.nameless_export_marks.iter().any(|mark| document.source.text().contains(mark))
         {
@@ -326,6 +330,7 @@ impl<'a> Search<'a> {
         let sites = occurrences(query, name, is_in_language, &mut self.coverage);
         for in_one_file in sites.chunk_by(|a, b| a.file.path == b.file.path) {
             let file = &in_one_file[0].file;
+            // A file that cannot be read as it was indexed cannot be ruled out, so it counts.
             let Ok(document) = query.workspace.document(file) else {
                 self.paths.push(file.path.clone());
                 continue;
@@ -360,6 +365,8 @@ impl<'a> Search<'a> {
             }
             return derives;
         }
+        // The change goes further only if the declaration around the use shows it to other files: by naming it in its
+        // header, or by having a type that is inferred from its body.
         if breaks == Breaks::Values {
             let shows_only_header = surface::hides_body(document, symbol) || self.rules.all_headers_state_types;
             if !shows_only_header || holds_name(symbol.header()) {

@@ -106,6 +106,7 @@ fn language_to_check(query: &Query, path: &RelPath) -> Option<String> {
     };
     match build::language_of_project_file(path).or_else(|| Language::all().find(is_read_by_toolchain)) {
         Some(language) => Some(language.name.to_owned()),
+        // A plain text file has a language too, whose name is empty.
         None => query.workspace.language_of(path).filter(|name| !name.is_empty()),
     }
 }
@@ -178,6 +179,7 @@ fn complete_by_grammar(checked: CompilerVerdict, files: &[EditedFile]) -> Verdic
     if verdict.introduced.is_empty() {
         for file in files {
             let mut errors = syntax::new_errors(file);
+            // The compiler overrules the grammar, except in a half-written last line, which it may have missed.
             if compiler_read_all {
                 errors.retain(|error| syntax::is_in_unfinished_last_line(file, error));
             }

@@ -6,6 +6,7 @@ use symbridge_cache::syntax::{Outline, Symbol, SymbolId};
 use symbridge_cache::text::Span;
 use symbridge_navigate::name_path::print_whole;
 
+/// The space after `#` keeps a directive such as `#if` from counting as a comment.
 const COMMENT_OPENERS: &[&str] = &["//", "/*", "# "];
 
 /// One declaration of a surface.
@@ -73,6 +74,7 @@ fn visible_text(document: &Document, id: SymbolId) -> String {
     if symbol.kind.has_members() {
         holes.extend(outline.children(Some(id)).map(|member| outline.symbols[member].extent));
     }
+    // In `int a, b;`, the type of `b` is outside its extent, so the whole statement is taken.
     code_lines(document, symbol.statement.unwrap_or(symbol.extent), holes).concat()
 }
 

@@ -27,7 +27,7 @@ pub(super) async fn check(
         conclude: |finished: Finished<'_>| Ok(finished.checked.report.clone()),
     };
     let mut report = ProjectReport::empty();
-    match compiling::run(query, job, deadline).await {
+    match compiling::run(query, job, deadline, deadline).await {
         Some(Ok(found)) => add_findings(&found, selection, &mut report),
         Some(Err(gap @ Gap::ProjectNotCopied { .. })) => {
             query.workspace.warn(gap.to_string());
@@ -44,19 +44,21 @@ fn add_findings(found: &Report, selection: &Selection, report: &mut ProjectRepor
     let mut with_doubtful_errors = BTreeSet::new();
     for finding in found.findings.iter().filter(|finding| selection.place.path.holds(&finding.document.path)) {
         match finding.weight {
-            Weight::Error | Weight::NotFound => report.problems.push(problem_of(finding)),
+            Weight::Error | Weight::NotFound | Weight::Warning => report.problems.push(problem_of(finding)),
             Weight::Doubtful => {
                 with_doubtful_errors.insert(finding.document.path.clone());
             }
-            Weight::Warning => {}
         }
     }
+
+    report.problems.retain(|problem| selection.keeps_kind(&problem.code, problem.severity));
 
     let (evidence, gaps) = evidence_of(found);
     report.evidence = evidence;
     // An import that does not resolve is among the errors, which say it better.
     let is_among_errors = |gap: &Gap| matches!(gap, Gap::NotCompiled { reason: WhyNotCompiled::UnresolvedImports, .. });
     report.coverage.add_all(gaps.into_iter().filter(|gap| !is_among_errors(gap) || report.problems.is_empty()));
+    // A doubtful error is not listed, so its file gets a gap instead, unless it is already unproved for another reason.
     with_doubtful_errors.retain(|path| found.why_not_compiled(path).is_none());
     if !with_doubtful_errors.is_empty() {
         let paths = Vec::from_iter(with_doubtful_errors);

@@ -32,6 +32,14 @@ const MAX_ATTEMPTS: usize = 3;
 /// The share of a call's time in which one server is asked. The rest is for hints, other languages and the answer.
 const SHARE_OF_TIME: f64 = 0.7;
 
+/// Those who have made a check. They say whether a file that has changed meanwhile matters.
+#[derive(Default)]
+struct Checkers {
+    sessions: Vec<Arc<Session>>,
+    /// The languages that were checked by the project's own compiler.
+    compiled_languages: Vec<&'static Language>,
+}
+
 /// The source files of a place, by the name of their language.
 pub struct SourceFiles {
     pub checked: BTreeMap<String, Vec<RelPath>>,
@@ -53,11 +61,11 @@ pub async fn check_project(query: &Query, selection: &Selection) -> Result<Proje
     let mut attempts = 0;
     loop {
         let revision = query.workspace.index.revision();
-        let mut sessions = Vec::new();
-        let mut report = check_all_languages(query, selection, &mut sessions).await?;
+        let mut checkers = Checkers::default();
+        let mut report = check_all_languages(query, selection, &mut checkers).await?;
         attempts += 1;
 
-        let paths = query.blocking(move |query| Ok(changes_since(query, revision, &sessions))).await?;
+        let paths = query.blocking(move |query| Ok(changes_since(query, revision, &checkers))).await?;
         if paths.is_empty() {
             return Ok(report);
         }
@@ -120,12 +128,8 @@ pub async fn files_with_diagnostics(
     Ok(found)
 }
 
-/// Makes one attempt at the check, and adds the servers that it asks to `sessions`.
-async fn check_all_languages(
-    query: &Query,
-    selection: &Selection,
-    sessions: &mut Vec<Arc<Session>>,
-) -> Result<ProjectReport> {
+/// Makes one attempt at the check. It adds those that it asks to `checkers`.
+async fn check_all_languages(query: &Query, selection: &Selection, checkers: &mut Checkers) -> Result<ProjectReport> {
     let place = &selection.place;
     let mut files = source_files(query, place);
     add_other_build_sources(query, place, &mut files);
@@ -139,15 +143,16 @@ async fn check_all_languages(
         report.coverage.add_all(query.workspace.dotnet_scope().missing.iter().cloned());
     }
     for (language, paths) in &files.checked {
-        // Analyzers and quick fixes are a language server's, so a compiler is asked only for errors.
-        if selection.extent == Extent::Compiler
-            && let Some(known) = toolchain_for(query, language).await?
+        // Analyzers and quick fixes are a language server's, so most compilers are asked only for errors.
+        if let Some(known) = toolchain_for(query, language).await?
+            && (selection.extent == Extent::Compiler || symbridge_toolchain::lists_all_diagnostics(known))
             && let Some(found) = by_toolchain::check(query, known, selection, query.share_of_time(SHARE_OF_TIME)).await
         {
+            checkers.compiled_languages.push(known);
             report.extend(found);
             continue;
         }
-        match check_by_server(query, language, selection, paths, sessions).await? {
+        match check_by_server(query, language, selection, paths, &mut checkers.sessions).await? {
             Ok(mut found) => {
                 found.require(paths);
                 report.extend(found);
@@ -213,16 +218,17 @@ async fn loaded_session(query: &Query, language: &str) -> Result<ServerAnswer<Ar
     query.with_server(language, |session| async { Ok(session) }).await
 }
 
-/// Returns the files that have changed since `revision` and that matter to any of `sessions`. Blocks.
-fn changes_since(query: &Query, revision: Revision, sessions: &[Arc<Session>]) -> Vec<RelPath> {
-    if sessions.is_empty() {
-        return Vec::new();
-    }
+/// Returns the files that have changed since `revision` and that matter to any of `checkers`. Blocks.
+fn changes_since(query: &Query, revision: Revision, checkers: &Checkers) -> Vec<RelPath> {
     // A write does not tell the index. That happens only with the next refresh.
     query.workspace.refresh();
     let (_, changes) = query.workspace.index.changes_since(revision);
-    let paths = changes.into_iter().map(|change| change.path);
-    paths.filter(|path| sessions.iter().any(|session| session.depends_on(path))).collect()
+    let matters = |path: &RelPath| {
+        let grammar = query.workspace.index.grammar_of(path);
+        let is_compiled = grammar.is_some_and(|grammar| checkers.compiled_languages.contains(&grammar.language()));
+        is_compiled || checkers.sessions.iter().any(|session| session.depends_on(path))
+    };
+    changes.into_iter().map(|change| change.path).filter(matters).collect()
 }
 
 /// Whether `dotnet build` can stand in for a server that failed with `error`. One that is only loading will answer

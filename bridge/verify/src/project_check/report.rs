@@ -17,6 +17,7 @@ use crate::verdict::{Check, Status};
 /// Says which diagnostics are wanted, and of which files.
 pub struct Selection {
     pub place: Place,
+    /// Whether the analyzers' diagnostics are wanted, or only the compiler's.
     pub extent: Extent,
     /// The least severe diagnostic that counts. It is ignored if there are `ids`.
     pub severity: Severity,
@@ -109,7 +110,10 @@ impl ProjectReport {
         Status::of(errors, self.coverage.gaps(), &self.evidence)
     }
 
-    /// Whether it has all the errors that the project's build would report. Code that no compiler reads has none.
+    /// Whether it has all the errors that the project's build would report, as a baseline needs.
+    ///
+    /// A `NotCompiled` gap is allowed, since a file that no compiler reads, for example, gives a build no errors
+    /// either. The exception is a file that was left out because of earlier errors: its own show once those are mended.
     pub fn has_all_errors(&self) -> bool {
         let is_never_read = |gap: &Gap| match gap {
             Gap::NotCompiled { reason, .. } => *reason != WhyNotCompiled::EarlierErrors,
@@ -147,7 +151,8 @@ impl ProjectReport {
         self.evidence.add_checked(paths);
     }
 
-    /// Requires that each of `paths` has been checked, unless it is known to be in no project.
+    /// Requires that each of `paths` has been checked, unless it is known to be in no project. That is read from the
+    /// `StrayFiles` notes, so this has to be called after the check has added them.
     pub(crate) fn require(&mut self, paths: &[RelPath]) {
         let mut required: BTreeSet<&RelPath> = paths.iter().collect();
         for note in &self.notes {

@@ -33,6 +33,9 @@ impl Git {
     ///
     /// A diff against that commit leaves out what others have committed to `base` since. In a repository without
     /// commits, the id is that of the empty tree.
+    ///
+    /// `base` may be a client's text, from the argument `git_base`. `head` goes to git unchecked, so it must be `HEAD`
+    /// or an id.
     pub async fn fork_point(&self, base: &str, head: &str) -> Result<String> {
         match self.commit("git_base", base).await {
             // The merge base of a commit with itself is that commit, so git need not be asked.

@@ -123,7 +123,8 @@ impl Scope {
         outermost
     }
 
-    /// Describes the projects as a server is told of them, with absolute paths.
+    /// Describes the projects as a server is told of them, with absolute paths. `extra_analyzers` is left for the
+    /// caller to fill, since those come from the settings.
     pub(crate) fn for_server(&self, root: &Path, may_restore: bool) -> DotnetProjects {
         let absolute = |paths: &[RelPath]| paths.iter().map(|path| path.under(root)).collect();
         let all: Vec<RelPath> = self.references.keys().cloned().collect();

@@ -118,6 +118,8 @@ fn entries(folder: &Path) -> Vec<String> {
 }
 
 /// Orders versions by their numbers, with a release after its previews, and `-preview.10` after `-preview.2`.
+///
+/// The key holds the numbers, whether it is a release, and the parts of the label after the `-`.
 fn version_order(version: &str) -> (Vec<u64>, bool, Vec<Result<u64, String>>) {
     let (release, label) = version.split_once('-').unwrap_or((version, ""));
     let numbers = release.split('.').map_while(|part| part.parse().ok()).collect();

@@ -93,6 +93,17 @@ impl Workspace {
         Ok(path)
     }
 
+    /// Returns the file or folder that moving or deleting `typed` would concern. It need not exist.
+    pub fn typed_file_or_folder(&self, typed: &str) -> Result<RelPath> {
+        let written = absolute(self.root(), typed.trim());
+        let path = RelPath::between(self.root(), &written).ok_or_else(|| self.outside(typed))?;
+        // Following it would take what the link leads to in place of the link.
+        if !path.is_root() && path.under(self.root()).is_symlink() {
+            return Err(Code::Refused.error(format!("{path} is a link, which symbridge does not move or delete")));
+        }
+        self.destination(&path)
+    }
+
     /// Returns `path` with its links followed, if a write may go there. It need not exist.
     pub fn destination(&self, path: &RelPath) -> Result<RelPath> {
         // Only the part of the path that exists can hold links. So that part is resolved, and the rest is put after it.

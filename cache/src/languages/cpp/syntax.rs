@@ -288,6 +288,7 @@ fn is_listed(cx: &Collector<'_>, node: Node<'_>) -> bool {
         // If the scope is the file or a namespace, the record around the field has no symbol to list it under. That is
         // so in `static union { int a; };`.
         "field_declaration" => !is_in_function(cx) && cx.scope_kind().is_some_and(|kind| !kind.is_container()),
+        // A typedef is listed even inside a function, as a record is.
         "type_definition" => true,
         _ => {
             // This is a variable or a prototype. It must stand directly in the file, in the braces of a namespace, an
@@ -469,6 +470,7 @@ fn parameters<'t>(cx: &Collector<'t>, list: Node<'t>) -> Parameters {
     for part in list.parts() {
         let takes = match part.kind() {
             "..." | "variadic_parameter" | "variadic_parameter_declaration" => Takes::Many,
+            // These are the parentheses, the commas and any comments.
             _ if !part.is_named() || part.is_extra() => continue,
             "optional_parameter_declaration" => Takes::Optional,
             _ => Takes::One,

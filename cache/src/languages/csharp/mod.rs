@@ -11,8 +11,9 @@ use crate::languages::rules::editing::{EditingRules, SilentOverrides};
 use crate::languages::rules::linking::{
     BareNames, ImplicitCaller, ImplicitMembers, LinkingRules, MemberImports, OwnedDeclaration, TypeParts,
 };
-use crate::languages::rules::navigation::{BuiltForm, NavigationRules, UnnamedCalls};
+use crate::languages::rules::navigation::{BuiltForm, NavigationRules, UnnamedCalls, private_is_of_file};
 use crate::languages::rules::projects::ProjectRules;
+use crate::languages::rules::refactoring::RefactoringRules;
 use crate::languages::rules::review::ReviewRules;
 use crate::languages::rules::testing::{
     ImportEffect, Setup, TestAttributes, TestFunctions, TestIds, TestRunner, TestingRules,
@@ -31,6 +32,7 @@ pub(super) static LANGUAGE: Language = Language {
     projects: PROJECTS,
     navigation: NAVIGATION,
     editing: EDITING,
+    refactoring: REFACTORING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
@@ -40,6 +42,7 @@ pub(super) static LANGUAGE: Language = Language {
 const PROJECTS: ProjectRules = ProjectRules { uses_msbuild: true, ..ProjectRules::DEFAULT };
 
 const NAVIGATION: NavigationRules = NavigationRules {
+    visible_in: private_is_of_file,
     unnamed_calls: UnnamedCalls::Reported,
     placeholder_names: &["this", "extension"],
     optional_class_suffix: Some("Attribute"),
@@ -81,6 +84,9 @@ const EDITING: EditingRules = EditingRules {
     ],
     ..EditingRules::DEFAULT
 };
+
+const REFACTORING: RefactoringRules =
+    RefactoringRules { attribute_marks: Some(("[", "]")), ..RefactoringRules::DEFAULT };
 
 const CHECKING: CheckingRules = CheckingRules {
     has_build_configurations: true,

@@ -72,6 +72,7 @@ fn hide_annotations(text: &str, masked: &mut [u8]) {
         let Some(annotations) = leading_annotations(text, start) else { return };
         end = annotations.last().map_or(start, |last| last.end as usize);
         let next = tokens(&text[end..]).find(|token| !token.is_comment());
+        // No byte may move, so a run that is too short to hold the stand-in, such as `@A`, stays as it is.
         if end - start >= STAND_IN.len() && next.is_some_and(|next| OPENING_WORDS.contains(&next.text)) {
             masked[start..end].fill(b' ');
             masked[start..start + STAND_IN.len()].copy_from_slice(STAND_IN);

@@ -10,6 +10,7 @@ use crate::languages::rules::checking::{BuildInputs, CheckingRules, Toolchain, h
 use crate::languages::rules::editing::{Blocks, EditingRules};
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules, OwnedDeclaration};
 use crate::languages::rules::navigation::{Injection, Modules, NavigationRules, UnnamedCalls, has_special_name};
+use crate::languages::rules::refactoring::{Formatter, Refactorer, RefactoringRules};
 use crate::languages::rules::review::{Layout, ReviewRules, hidden_use_by_metaprogramming};
 use crate::languages::rules::testing::{
     Collection, PatternSetting, Setup, SetupScope, TestFunctions, TestIds, TestRunner, TestingRules,
@@ -22,11 +23,13 @@ pub(super) static LANGUAGE: Language = Language {
     name: "python",
     file_types: &[
         FileType::parsed("python", &["py", "pyi", "pyw"], || tree_sitter_python::LANGUAGE.into()),
+        // The `true` is for `is_escaped`: a notebook has its code in JSON strings.
         FileType::embedding("notebook", &["ipynb"], notebook::code_cells, true),
     ],
     syntax: SYNTAX,
     navigation: NAVIGATION,
     editing: EDITING,
+    refactoring: REFACTORING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
@@ -41,6 +44,18 @@ const NAVIGATION: NavigationRules = NavigationRules {
     initializer_name: Some("__init__"),
     has_bases_in_parentheses: true,
     structural_base: Some("Protocol"),
+    keyed_base: Some("TypedDict"),
+    calls_with_names: &["attrgetter", "delattr", "getattr", "hasattr", "methodcaller", "patch", "setattr", "spy"],
+    self_naming_calls: &[
+        "Enum",
+        "NamedTuple",
+        "NewType",
+        "ParamSpec",
+        "TypeVar",
+        "TypeVarTuple",
+        "TypedDict",
+        "namedtuple",
+    ],
     // `__total` is only private, and `__init__` is called by the name of its class.
     unnamed_calls: UnnamedCalls::Members(|member| {
         has_special_name(member) && member.name.ends_with("__") && &*member.name != "__init__"
@@ -59,9 +74,11 @@ const EDITING: EditingRules = EditingRules {
     blocks: Blocks::Indented { placeholder: "pass" },
     top_level_blank_lines: 2,
     has_docstrings: true,
+    // The members of an enum are assignments in a class body.
     comma_separated: &[],
     values_follow_all_names: true,
-    // pyright renames the member alone and no checker minds, but calls would no longer reach the others.
+    // pyright renames a method without its overrides. No type checker reports that, but a call of the renamed method
+    // would no longer reach them.
     rename_leaves_overrides: true,
     harmless_attributes: &[
         "cache",
@@ -74,6 +91,40 @@ const EDITING: EditingRules = EditingRules {
         "staticmethod",
     ],
     ..EditingRules::DEFAULT
+};
+
+const REFACTORING: RefactoringRules = RefactoringRules {
+    refactorer: Some(Refactorer::Python),
+    attribute_marks: Some(("@", "")),
+    // Black comes first, since many projects that format with it use Ruff only as a linter.
+    formatters: &[
+        Formatter {
+            program: "black",
+            arguments: &["--quiet", "--stdin-filename={path}", "-"],
+            import_arguments: None,
+            settings_files: &[],
+            mentions: &[("pyproject.toml", "[tool.black]"), (".pre-commit-config.yaml", "id: black")],
+        },
+        Formatter {
+            program: "ruff",
+            arguments: &["format", "--no-cache", "--force-exclude", "--stdin-filename={path}"],
+            import_arguments: Some(&[
+                "check",
+                "--select=I001,F401",
+                "--fix-only",
+                "--no-cache",
+                "--force-exclude",
+                "--stdin-filename={path}",
+            ]),
+            settings_files: &["ruff.toml", ".ruff.toml"],
+            mentions: &[("pyproject.toml", "[tool.ruff"), (".pre-commit-config.yaml", "id: ruff")],
+        },
+    ],
+    server_formats: false,
+    library_probes: Some(|_, module, names| {
+        vec![format!("import {} as library\nlibrary.{}\n", module.join("."), names.join("."))]
+    }),
+    ..RefactoringRules::DEFAULT
 };
 
 const CHECKING: CheckingRules = CheckingRules {
@@ -101,6 +152,7 @@ const LINKING: LinkingRules = LinkingRules {
     implicit_members: &[ImplicitMembers::new(
         ImplicitCaller::Library,
         &[
+            // Library code calls these on an object that is passed to it as a file, a mapping or a generator.
             "read",
             "readline",
             "readlines",
@@ -122,8 +174,10 @@ const LINKING: LinkingRules = LinkingRules {
             "items",
             "send",
             "throw",
+            // `Enum` calls these two.
             "_missing_",
             "_generate_next_value_",
+            // From here on, these are the names that unittest, Django's tests and pytest look for.
             "setUp",
             "tearDown",
             "setUpClass",
@@ -200,7 +254,8 @@ const LINKING: LinkingRules = LinkingRules {
     ..LinkingRules::SCRIPT
 };
 
-/// Decorators and metaclasses read a class's fields and inner classes.
+/// A class's fields and inner classes count as used together with it, since a decorator or a metaclass may read them
+/// without naming them, as `@dataclass` does.
 fn is_used_with_owner(declaration: &OwnedDeclaration<'_>) -> bool {
     let kind = declaration.symbol.kind;
     declaration.owner.is_some() && !kind.is_callable() && kind != Kind::Property
@@ -255,7 +310,8 @@ const REVIEW: ReviewRules = ReviewRules {
     ..ReviewRules::DEFAULT
 };
 
-/// A package passes on what its `__init__.py` imports by name.
+/// A package passes on what its `__init__.py` imports by name. `from __future__ import ...` only turns on a feature of
+/// the language.
 fn is_reexport(path: &RelPath, statement: &str) -> bool {
     path.stem() == "__init__" && statement.starts_with("from ") && !statement.contains("__future__")
 }

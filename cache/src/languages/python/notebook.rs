@@ -48,7 +48,7 @@ fn code_strings<'a>(notebook: &'a Value<'a>) -> Vec<&'a StringLit<'a>> {
 }
 
 /// Copies the content of a JSON string to `code`, which is as long, so that every name keeps its offset. An escape such
-/// as `\"` becomes a space and the character that it stands for.
+/// as `\"` becomes a space and the character that it stands for. `\t`, `\r` and the `\u` of `\u00e9` become two spaces.
 fn unescape_in_place(escaped: &[u8], code: &mut [u8]) {
     let mut offset = 0;
     while offset < escaped.len() {

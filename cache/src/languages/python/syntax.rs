@@ -159,6 +159,7 @@ fn add_assignment<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 
     // The scope is read first, since each name that is added becomes the innermost scope.
     let scope_kind = cx.scope_kind();
+    // A dataclass has its `__init__` written for it, and that calls `__post_init__`.
     let is_in_constructor = cx.scope().is_some_and(|scope| matches!(&*scope.name, "__init__" | "__post_init__"));
     for &target in &targets {
         let (name, kind) = match (target.kind(), scope_kind) {

@@ -43,7 +43,8 @@ struct Scanner<'t> {
 }
 
 impl Scanner<'_> {
-    /// Reads what the `@` at `at` begins in markup, and returns where to go on.
+    /// Reads what the `@` at `at` begins in markup, and returns where to go on. A *transition* is Razor's word for the
+    /// `@` that switches from markup to code.
     fn transition(&mut self, at: usize) -> usize {
         let before = &self.text[..at];
         let after = &self.text[at + 1..];

@@ -6,6 +6,7 @@ pub mod linking;
 mod name_scope;
 pub mod navigation;
 pub mod projects;
+pub mod refactoring;
 pub mod review;
 pub mod testing;
 

@@ -1,6 +1,8 @@
 //! These rules say how a language's symbols are named, found and followed.
 
-use crate::outline::{Kind, Symbol};
+use tree_sitter::Node;
+
+use crate::outline::{Kind, Outline, Symbol, SymbolId, Visibility};
 use crate::text::RelPath;
 use crate::text::words::words;
 
@@ -32,6 +34,10 @@ pub struct NavigationRules {
     /// server is asked for it. By default any may be.
     pub has_inferred_type: fn(&Symbol) -> bool,
 
+    /// Says where code can name a declaration, which is given by its file's text, its outline and its id. A place with
+    /// the name that lies elsewhere means something else.
+    pub visible_in: fn(&str, &Outline, SymbolId) -> VisibleIn,
+
     /// Which members are called by code that does not name them, without the server reporting that code.
     pub unnamed_calls: UnnamedCalls,
     /// How a framework passes a function's result to the parameters that have its name, if one does.
@@ -40,6 +46,21 @@ pub struct NavigationRules {
     pub attributes_name_code: bool,
     /// Whether the examples in doc comments are compiled as tests.
     pub compiles_doc_examples: bool,
+    /// How a test begins whose name must go on with that of a declaration, as Go's `ExampleCart_Total` does.
+    pub example_prefix: Option<&'static str>,
+    /// A base that makes a class's fields the keys of a dictionary, which code writes as strings: Python's `TypedDict`.
+    pub keyed_base: Option<&'static str>,
+    /// The calls that take the name of a member or a function as a string, as `getattr(cart, "total")` and
+    /// `patch("shop.cart.total")` do.
+    pub calls_with_names: &'static [&'static str],
+    /// Finds where the markup of a component is tied to a name without being a plain use of it.
+    pub tied_in_markup: Option<MarkupSearch>,
+    /// The calls that must be given their variable's name as a string, as in `T = TypeVar("T")`.
+    pub self_naming_calls: &'static [&'static str],
+    /// An object such as `{ size: 1 }` has an interface by its keys alone, even if it is made with no type in sight.
+    pub has_structural_objects: bool,
+    /// Whether a token with this text is the language's own word there, although elsewhere it can be a declared name.
+    pub is_built_in_word: Option<fn(Node<'_>, &str) -> bool>,
     /// How the name of a stub ends, such as `.pyi`. A stub declares what the source of the same name beside it has, and
     /// importers see only the stub.
     pub stub_endings: &'static [&'static str],
@@ -63,6 +84,9 @@ pub struct NavigationRules {
     pub built_form: BuiltForm,
 }
 
+/// Takes the text of a component and a name, and returns offsets in that text.
+pub type MarkupSearch = fn(&str, &str) -> Vec<usize>;
+
 impl NavigationRules {
     /// The rules of a language that says nothing else.
     pub(crate) const DEFAULT: Self = Self {
@@ -75,10 +99,18 @@ impl NavigationRules {
         optional_class_suffix: None,
         initializer_name: None,
         has_inferred_type: |_| true,
+        visible_in: |_, _, _| VisibleIn::Project,
         unnamed_calls: UnnamedCalls::Members(|_| false),
         injection: None,
         attributes_name_code: false,
         compiles_doc_examples: false,
+        example_prefix: None,
+        keyed_base: None,
+        calls_with_names: &[],
+        tied_in_markup: None,
+        self_naming_calls: &[],
+        has_structural_objects: false,
+        is_built_in_word: None,
         stub_endings: &[],
         interpreters: &[],
         has_calls_without_parentheses: false,
@@ -97,6 +129,35 @@ impl NavigationRules {
         let stubs = self.stub_endings.iter().map(|ending| path.parent().child(&format!("{}{ending}", path.stem())));
         stubs.filter(|stub| stub != path).collect()
     }
+}
+
+/// The files in which code can name a declaration, fewest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum VisibleIn {
+    File,
+    /// The files in the folder of its own.
+    Folder,
+    Project,
+}
+
+impl VisibleIn {
+    /// Whether a declaration in the file at `own` can be named in the file at `other`.
+    pub fn includes(self, own: &RelPath, other: &RelPath) -> bool {
+        match self {
+            Self::Project => true,
+            Self::Folder => own.parent() == other.parent(),
+            Self::File => own == other,
+        }
+    }
+}
+
+/// Serves for [`NavigationRules::visible_in`] where `private` keeps a declaration within its outermost type.
+pub(in crate::languages) fn private_is_of_file(_: &str, outline: &Outline, id: SymbolId) -> VisibleIn {
+    let symbol = &outline.symbols[id];
+    // A member such as C#'s `IDisposable.Dispose` counts as private, and is called through its interface.
+    let is_private = symbol.visibility == Visibility::Private && symbol.qualifiers.is_empty();
+    let has_other_parts = outline.path(id).into_iter().any(|outer| outline.symbols[outer].is_partial);
+    if is_private && !has_other_parts { VisibleIn::File } else { VisibleIn::Project }
 }
 
 /// The members that code can call without naming them, and whose calls a server then does not report.
@@ -129,9 +190,11 @@ pub struct Injection {
     pub attribute: &'static str,
     /// The options of that attribute with which a provider is used under another name, or without being asked for.
     pub hiding_options: &'static [&'static str],
-    /// How the names of the other functions begin whose parameters are provided.
+    /// The framework fills the parameters of providers, and of the functions whose names begin with this, such as
+    /// `test` for `test_total(cart)`.
     pub caller_prefix: &'static str,
-    /// The name of the file whose providers serve all of its folder. Those of any other serve that file.
+    /// The name of the file whose providers serve all of its folder, such as `conftest.py`. A provider in any other
+    /// file serves only that file.
     pub shared_file: &'static str,
     /// The calls that ask for a provider by a string.
     pub requests: &'static [&'static str],
@@ -148,6 +211,7 @@ impl Injection {
         words(self.attribute_of(text, symbol).unwrap_or_default()).any(|word| self.hiding_options.contains(&word))
     }
 
+    /// The whole text of the attribute that makes `symbol` a provider, such as `@pytest.fixture(autouse=True)`.
     fn attribute_of<'a>(&self, text: &'a str, symbol: &Symbol) -> Option<&'a str> {
         let name_of = |attribute: &'a str| words(attribute.split('(').next()?).last();
         symbol.attributes.iter().map(|span| span.of(text)).find(|attribute| name_of(attribute) == Some(self.attribute))

@@ -7,6 +7,8 @@ pub struct ProjectRules {
     /// Its server is then started with the chosen projects, and knows nothing of a file outside them. Leave this off
     /// for a language whose server finds the projects itself.
     pub uses_msbuild: bool,
+    /// Whether a build compiles every source in a folder, and not only those that others import.
+    pub compiles_whole_folders: bool,
     /// Whether text can be assigned without quotes, as in a shell script's `password=sesame`.
     ///
     /// The search for secrets then takes such a value for text, and not for the name of a variable.
@@ -15,5 +17,6 @@ pub struct ProjectRules {
 
 impl ProjectRules {
     /// The rules of a language that says nothing else.
-    pub(crate) const DEFAULT: Self = Self { uses_msbuild: false, assigns_unquoted_text: false };
+    pub(crate) const DEFAULT: Self =
+        Self { uses_msbuild: false, compiles_whole_folders: false, assigns_unquoted_text: false };
 }

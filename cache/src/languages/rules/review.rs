@@ -121,7 +121,7 @@ pub enum HiddenUse {
     NumbersOtherConstants,
     /// It may be embedded, or fulfil an interface that it does not name.
     EmbeddedOrStructural,
-    /// It may add to a type that is declared elsewhere.
+    /// It may add to a type, or in Lua to a table, that is declared elsewhere.
     MergedDeclaration,
     /// Code names it with other capitals.
     NamedInOtherCase,

@@ -217,9 +217,11 @@ pub struct Collection {
     pub functions: PatternSetting,
     /// The key of the setting that limits the search to some folders.
     pub folders_key: &'static str,
-    /// A pattern with this ending is a file's whole name. Any other without wildcards is the start of a name.
+    /// The ending of source files, such as `.py`. A pattern without wildcards is the start of a name, as `test` is,
+    /// unless it has this ending: `tests.py` is a file's whole name.
     pub file_ending: &'static str,
-    /// A class is looked in whatever its name if it derives from a library's class that ends with this.
+    /// If a class derives from a library's class whose name has this ending, such as `TestCase`, it is searched for
+    /// tests even if its own name fits no pattern.
     pub base_class_ending: &'static str,
     /// A function with one of these attributes is no test, whatever its name.
     pub excluding_attributes: &'static [&'static str],
@@ -302,6 +304,12 @@ pub enum TestRunner {
     DotnetTest,
     /// symbridge runs pytest.
     Pytest,
+    /// symbridge runs `go test`.
+    GoTest,
+    /// symbridge runs `cargo test`, or nextest where the project has settings for it.
+    CargoTest,
+    /// symbridge runs vitest, jest or `node --test`, whichever the package uses.
+    Node,
 }
 
 /// The folder from which a suite is run.

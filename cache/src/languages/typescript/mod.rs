@@ -9,12 +9,16 @@ use crate::languages::rules::checking::{
 };
 use crate::languages::rules::editing::{EditingRules, Shorthands};
 use crate::languages::rules::linking::{BareNames, ImplicitCaller, ImplicitMembers, LinkingRules};
-use crate::languages::rules::navigation::{BuiltForm, Modules, NavigationRules, UnnamedCalls, is_member_among};
+use crate::languages::rules::navigation::{
+    BuiltForm, Modules, NavigationRules, UnnamedCalls, VisibleIn, is_member_among,
+};
+use crate::languages::rules::refactoring::{Formatter, Refactorer, RefactoringRules};
 use crate::languages::rules::review::{HiddenUse, ReviewRules, UnusedSymbol};
-use crate::languages::rules::testing::{SuiteFolder, TestCommand, TestFiles, TestName, TestRunner, TestingRules};
+use crate::languages::rules::testing::{TestFiles, TestRunner, TestingRules};
 use crate::languages::{FileType, Language};
-use crate::outline::{Kind, Symbol};
-use crate::text::words::words;
+use crate::outline::{Kind, Outline, Symbol, SymbolId, Visibility};
+use crate::text::any_holds;
+use crate::text::words::{find_whole, words};
 
 const COMPONENT_EXTENSIONS: &[&str] = &["vue", "svelte", "astro"];
 
@@ -24,11 +28,13 @@ pub(super) static LANGUAGE: Language = Language {
         FileType::parsed("typescript", &["ts", "mts", "cts"], || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
         FileType::parsed("tsx", &["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into()),
         FileType::parsed("javascript", &["js", "jsx", "mjs", "cjs"], || tree_sitter_javascript::LANGUAGE.into()),
+        // The `false` is for `is_escaped`: a component has its scripts as they are typed.
         FileType::embedding("web-component", COMPONENT_EXTENSIONS, components::scripts, false),
     ],
     syntax: SYNTAX,
     navigation: NAVIGATION,
     editing: EDITING,
+    refactoring: REFACTORING,
     checking: CHECKING,
     linking: LINKING,
     testing: TESTING,
@@ -42,8 +48,50 @@ const NAVIGATION: NavigationRules = NavigationRules {
     modules: Modules::Files { folder_stems: &["index"] },
     built_form: BuiltForm::DeclarationFiles { suffix: ".d.ts", packages_folder: "node_modules/" },
     unnamed_calls: UnnamedCalls::Members(is_called_by_syntax),
+    has_structural_objects: true,
+    is_built_in_word: Some(is_built_in_word),
+    tied_in_markup: Some(components::places_tied_to),
+    visible_in,
     ..NavigationRules::DEFAULT
 };
+
+/// A function can be called `bigint` or `tr`, and a member `undefined`. The type, the HTML tag and the value are none of them.
+fn is_built_in_word(token: tree_sitter::Node<'_>, text: &str) -> bool {
+    match token.parent().map_or("", |parent| parent.kind()) {
+        "predefined_type" | "template_literal_type" => true,
+        "jsx_opening_element" | "jsx_closing_element" | "jsx_self_closing_element" => {
+            text.starts_with(|first: char| first.is_ascii_lowercase())
+        }
+        "nested_type_identifier" => false,
+        // The grammar takes the type `bigint` for a name.
+        _ => token.kind() == "undefined" || (token.kind() == "type_identifier" && text == "bigint"),
+    }
+}
+
+/// What a module does not export stays within it, and so does a member such as `#size`. A `private` one does not, since
+/// a cast to `any` gets at it.
+fn visible_in(text: &str, outline: &Outline, id: SymbolId) -> VisibleIn {
+    let symbol = &outline.symbols[id];
+    if symbol.name.starts_with('#') {
+        return VisibleIn::File;
+    }
+    // A member can be reached through a value of its type, whether or not that type is exported.
+    if symbol.visibility != Visibility::Internal || symbol.kind == Kind::EnumMember {
+        return VisibleIn::Project;
+    }
+    if let Some(parent) = outline.parent(id) {
+        // All that an ambient namespace declares is exported, with or without the word.
+        let is_local = outline.symbols[parent].kind.is_callable();
+        return if is_local { VisibleIn::File } else { VisibleIn::Project };
+    }
+
+    // Without an import or export, a file's declarations are global. So are those in `declare global`, and
+    // `exports.a = a` exports without the outline showing it.
+    let is_module = text.lines().any(|line| ["import ", "export "].iter().any(|start| line.starts_with(start)));
+    let is_in_code = |words: &str| find_whole(text, words, &[]).any(|at| !any_holds(&outline.prose, at as u32));
+    let may_share_otherwise = is_in_code("declare global") || is_in_code("exports");
+    if is_module && !may_share_otherwise { VisibleIn::File } else { VisibleIn::Project }
+}
 
 /// `await` calls `then`, a loop `[Symbol.iterator]` and `next`, and a template string `toString`.
 fn is_called_by_syntax(member: &Symbol) -> bool {
@@ -63,6 +111,46 @@ const EDITING: EditingRules = EditingRules {
     harmless_attributes: &["deprecated"],
     ..EditingRules::DEFAULT
 };
+
+const REFACTORING: RefactoringRules = RefactoringRules {
+    refactorer: Some(Refactorer::TypeScript),
+    attribute_marks: Some(("@", "")),
+    unused_import_marks: &["6133", "6192", "6196"],
+    formatters: &[
+        Formatter {
+            program: "biome",
+            arguments: &["format", "--stdin-file-path={path}"],
+            import_arguments: None,
+            settings_files: &["biome.json"],
+            mentions: &[],
+        },
+        Formatter {
+            program: "prettier",
+            arguments: &["--stdin-filepath={path}"],
+            import_arguments: None,
+            settings_files: &[".prettierrc", "prettier.config."],
+            mentions: &[("package.json", "\"prettier\"")],
+        },
+    ],
+    // The server has a style of its own, which no project's settings describe.
+    server_formats: false,
+    library_probes: Some(library_probes),
+};
+
+/// A name may be a value, a type, a member of a class or of an interface, or a member of the default export.
+fn library_probes(_: &str, module: &[&str], names: &[&str]) -> Vec<String> {
+    let import = format!("import probed, * as library from {:?};", module.join("/"));
+    let path = names.join(".");
+    let mut uses = vec![format!("library.{path}"), format!("type Probe = library.{path}"), format!("probed.{path}")];
+    if let [owners @ .., member] = names
+        && !owners.is_empty()
+    {
+        let owner = owners.join(".");
+        uses.push(format!("library.{owner}.prototype.{member}"));
+        uses.push(format!("declare const value: library.{owner};\nvalue.{member}"));
+    }
+    uses.iter().map(|code| format!("{import}\n{code};\n")).collect()
+}
 
 const CHECKING: CheckingRules = CheckingRules {
     toolchain: Some(Toolchain::Tsc),
@@ -100,6 +188,7 @@ const LINKING: LinkingRules = LinkingRules {
     implicit_members: &[ImplicitMembers::new(
         ImplicitCaller::Library,
         &[
+            // The outline gives this name to a default export that has none of its own.
             "default",
             "toString",
             "toJSON",
@@ -141,24 +230,9 @@ const TESTING: TestingRules = TestingRules {
         ".mocharc",
     ],
     suite_markers: &["package.json"],
-    runner: TestRunner::Command(test_command),
+    runner: TestRunner::Node,
     ..TestingRules::DEFAULT
 };
-
-/// Runs the test framework that `package.json` names, or else Node's own.
-fn test_command(folder: &dyn SuiteFolder, tests: &[TestName<'_>]) -> TestCommand {
-    let manifest = folder.read("package.json");
-    let program = if manifest.contains("\"vitest\"") {
-        "npx vitest run"
-    } else if manifest.contains("\"jest\"") {
-        "npx jest --runTestsByPath"
-    } else if manifest.contains("\"mocha\"") {
-        "npx mocha"
-    } else {
-        "node --test"
-    };
-    TestCommand::with_files("npm test", program, tests)
-}
 
 const REVIEW: ReviewRules = ReviewRules {
     // For `export { a } from './a'` the outline records only `{ a }` as the import. Other imports have a keyword first.

@@ -124,6 +124,7 @@ fn add_statement<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Opti
     if statement.whole != node {
         decorators.extend(node.parts_of_kind("decorator"));
     }
+    // The braces of `type Cart = { ... }` count as its body, since their members are listed on their own.
     let aliased_object = node.field("value").filter(|value| value.kind() == "object_type");
 
     let mut declaration = statement
@@ -133,6 +134,7 @@ fn add_statement<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Opti
         .bases(bases(cx, node))
         .parameters(parameters(cx, node))
         .written_type(annotation(cx, node, "return_type"));
+    // `namespace Shop.Core` has a qualifier, but the dot in `declare module 'chart.js'` is part of one name.
     if kind == Kind::Namespace && name.kind() != "string" {
         declaration = declaration.split_name(".");
     }
@@ -164,6 +166,7 @@ fn bases<'t>(cx: &Collector<'t>, node: Node<'t>) -> Vec<&'t str> {
             types.push(item);
         }
     }
+    // The grammar has the `<Item>` of `extends List<Item>` as a node beside the base.
     types.retain(|base| base.kind() != "type_arguments");
     cx.texts(types)
 }
@@ -237,6 +240,7 @@ fn has_methods(value: Node<'_>) -> bool {
 fn add_variables<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     let statement = Statement::around(cx, node);
     let is_exported_or_declared = statement.whole != node;
+    // In a namespace or in `declare global { ... }`, the parent is the block, and the grandparent is what owns it.
     let is_outermost = is_exported_or_declared
         || cx.ancestor_kind(0) == "program"
         || matches!(cx.ancestor_kind(1), "internal_module" | "module" | "ambient_declaration");
@@ -393,8 +397,10 @@ fn add_member<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 fn has_named_owner(cx: &Collector<'_>) -> bool {
     match (cx.ancestor_kind(0), cx.ancestor_kind(1)) {
         ("object", _) => is_in_named_object(cx),
+        // The braces in `type Cart = Base & { ... }` belong to the alias. Those in a parameter's type have no name.
         ("object_type", "intersection_type" | "union_type") => cx.scope_kind() == Some(Kind::Type),
         ("object_type", holder) => holder == "type_alias_declaration",
+        // What is left is the body of a class or an interface.
         _ => true,
     }
 }

@@ -9,8 +9,8 @@ use super::members::{Member, Part};
 use crate::csharp::{ParsedFile, descendants, under_conditions};
 use crate::refactor::names::is_unqualified;
 use crate::refactor::namespaces::{nested_name, type_path};
-use crate::refactor::splices::Splices;
 use crate::refusal::refusal;
+use symbridge_edit::Splices;
 
 /// A nested type or a constant. Inside `Cart` a signature can say `Line`, but the interface has to say `Cart.Line`.
 struct InnerName<'a> {

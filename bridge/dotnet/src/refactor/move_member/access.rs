@@ -6,7 +6,7 @@ use symbridge_cache::text::Span;
 use symbridge_edit::WidenedMember;
 
 use crate::csharp::{ParsedFile, after_attributes};
-use crate::refactor::splices::Splices;
+use symbridge_edit::Splices;
 
 /// Gives the symbol `id` the keyword `access` in place of those it has, and describes that for the draft's notes.
 pub(super) fn widen(

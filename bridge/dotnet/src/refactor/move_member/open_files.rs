@@ -11,7 +11,7 @@ use symbridge_workspace::Query;
 
 use crate::csharp::ParsedFile;
 use crate::refactor::planning::apply;
-use crate::refactor::splices::Splices;
+use symbridge_edit::Splices;
 
 pub(super) struct OpenFiles<'a> {
     query: &'a Query,

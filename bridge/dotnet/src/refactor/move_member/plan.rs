@@ -31,6 +31,7 @@ pub async fn plan(query: &Query, member: Target, mut destination: Target) -> Res
     };
     let Written { draft, prunable, conditional_usings } = query.blocking(write).await?;
 
+    // The draft knows a file by its path with links followed, which is what `Workspace::destination` gives.
     let path = query.workspace.destination(&destination_file.path)?;
     let draft = usings::add_conditional_blocks(query, draft, &path, conditional_usings).await?;
     let mut draft = usings::prune(query, draft, prunable).await?;

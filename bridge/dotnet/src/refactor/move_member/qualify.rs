@@ -20,8 +20,8 @@ use crate::csharp::ParsedFile;
 use crate::refactor::names::{is_unqualified, last_name, qualifier};
 use crate::refactor::namespaces::{is_within, namespace_at, nested_name};
 use crate::refactor::planning::owner_name;
-use crate::refactor::splices::Splices;
 use crate::refactor::usings::{self, Using};
+use symbridge_edit::Splices;
 
 /// Points the uses of a static member at its destination.
 ///

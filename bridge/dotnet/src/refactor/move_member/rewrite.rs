@@ -22,6 +22,7 @@ pub(super) fn write(query: &Query, the_move: &Move, draft: &mut Draft) -> Result
     let mut files = OpenFiles::new(query);
     let importers = if the_move.is_static() { qualify::redirect_uses(the_move, &mut files)? } else { Vec::new() };
     let mut widened = qualify::qualify_names(the_move, &new_file, &mut files)?;
+    // The cut comes after the two steps above, since it takes along the edits that they have planned inside the member.
     let cut = cut_member(the_move, &new_file, &mut files, &mut widened)?;
     // The destination's file may have no edit yet. Opening it has it checked against the draft's text like the others.
     files.open(&new_file.document.file())?;

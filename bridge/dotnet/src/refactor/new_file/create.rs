@@ -24,7 +24,8 @@ pub(crate) fn path_for(query: &Query, neighbour: &RelPath, stem: &str, typed: &s
 /// Adds the file `path` to `draft`. It is a copy of `model` in which `content` replaces the type `id`, and all other
 /// declarations are left out, except those around that type. Blocks.
 ///
-/// It has to be called before `draft` changes `model`.
+/// It has to be called before `draft` changes `model`. It copies the draft's text, and replaces as much of the copy as
+/// `model` is long.
 pub(crate) fn create(
     query: &Query,
     draft: &mut Draft,

@@ -6,8 +6,8 @@ use symbridge_cache::syntax::{Node, NodeExt, SymbolId};
 use symbridge_cache::text::{Replacement, Source, Span};
 
 use crate::csharp::{ParsedFile, after_attributes};
-use crate::refactor::splices::Splices;
 use crate::refactor::usings;
+use symbridge_edit::Splices;
 
 /// A part of the old file, and the text that stands for it in the new one.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

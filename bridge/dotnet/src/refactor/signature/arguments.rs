@@ -62,6 +62,7 @@ pub(super) fn rearranged(
 
 /// Whether `call` fits the new parameters as it stands.
 pub(super) fn can_stay(file: &ParsedFile, call: &Call<'_>, change: &SignatureChange) -> bool {
+    // Every call gets a new argument if the added parameter is required, and also if the client has said what to pass.
     let needs_argument = change.added.as_ref().is_some_and(|new| new.default_value.is_none() || new.argument.is_some());
     !needs_argument && rearranged(file, call, change, None).is_ok_and(|items| call.list.has_already(&items))
 }
@@ -169,7 +170,7 @@ fn is_constant(file: &ParsedFile, argument: Node<'_>) -> bool {
     let Some(value) = value_of(argument) else { return false };
     value.kind().ends_with("_literal")
         || matches!(value.kind(), "this" | "typeof_expression" | "default_expression" | "lambda_expression")
-        || file.text(value).starts_with("nameof(")
+        || value.field("function").is_some_and(|called| file.text(called) == "nameof")
 }
 
 /// The `total` of `amount: ref total`.

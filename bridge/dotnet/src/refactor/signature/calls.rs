@@ -46,9 +46,11 @@ impl<'t> Call<'t> {
             Arguments::Listed(node) => List::read(file, node).ok_or(Obstacle::UnreadableArguments)?,
             Arguments::Omitted => List::omitted(qualified(name).span().end),
             Arguments::NoCall if is_in_nameof(file, name) => return Ok(None),
+            // A method's name without arguments passes the method on, as in `Run(Save)`.
             Arguments::NoCall if name.kind() == "identifier" && !is_constructor => {
                 return Err(Obstacle::UsedAsDelegate);
             }
+            // What is left is taken for a call that the language makes, as a collection initializer calls `Add`.
             Arguments::NoCall => return Err(Obstacle::ImplicitCall),
         };
 

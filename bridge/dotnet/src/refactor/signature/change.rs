@@ -4,11 +4,11 @@ use symbridge_base::error::{Code, Error, Result, did_you_mean};
 use symbridge_cache::syntax::{Node, NodeExt};
 
 use super::parameters::Parameter;
-use super::request::{Alteration, NewParameter};
 use super::tokens;
 use crate::csharp::{ParsedFile, descendants};
 use crate::refactor::names::{expect_identifier, last_name};
 use crate::refusal::refusal;
+use symbridge_refactor::signature::{Alteration, NewParameter};
 
 /// What becomes of the parameters of a family of methods.
 pub(super) struct SignatureChange {
@@ -142,6 +142,7 @@ impl SignatureChange {
             return Err(refusal(format!("it has a token already, {}", token.name)));
         }
         self.adds_token = true;
+        // A token is always optional, so that a call with no token in scope still compiles, and is only listed.
         let default_value = new.default_value.or(Some("default".into()));
         self.add(NewParameter { written_type: tokens::TYPE.into(), default_value, ..new })
     }

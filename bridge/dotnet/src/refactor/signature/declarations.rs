@@ -7,10 +7,10 @@ use symbridge_cache::text::Span;
 use super::change::{SignatureChange, Slot};
 use super::lists::Item;
 use super::parameters::parameter_list;
-use super::request::NewParameter;
 use crate::csharp::ParsedFile;
 use crate::refactor::names::is_unqualified;
-use crate::refactor::splices::Splices;
+use symbridge_edit::Splices;
+use symbridge_refactor::signature::NewParameter;
 
 /// Gives the method `id` its new parameters.
 pub(super) fn rewrite(file: &ParsedFile, id: SymbolId, change: &SignatureChange, edits: &mut Splices) -> Result<()> {

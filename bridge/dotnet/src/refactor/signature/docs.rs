@@ -8,10 +8,10 @@ use symbridge_cache::text::words::is_word_char;
 
 use super::change::{SignatureChange, Slot};
 use super::parameters::Parameter;
-use super::request::NewParameter;
 use super::tokens;
 use crate::csharp::ParsedFile;
-use crate::refactor::splices::Splices;
+use symbridge_edit::Splices;
+use symbridge_refactor::signature::NewParameter;
 
 /// Matches `<param name="count">How many.</param>` and `<param name="count"/>`.
 static PARAM: LazyLock<Option<Regex>> =

@@ -5,7 +5,7 @@ use symbridge_cache::syntax::{Node, NodeExt};
 use symbridge_cache::text::Span;
 
 use crate::csharp::ParsedFile;
-use crate::refactor::splices::Splices;
+use symbridge_edit::Splices;
 
 /// A list of parameters or arguments, as it is written.
 pub(super) struct List<'t> {

@@ -21,7 +21,6 @@ mod lists;
 mod parameters;
 mod plan;
 mod rebinding;
-mod request;
 mod rewrite;
 #[cfg(test)]
 mod tests;
@@ -29,4 +28,3 @@ mod tokens;
 mod unresolved;
 
 pub use plan::plan;
-pub use request::{Alteration, NewParameter};

@@ -14,11 +14,11 @@ use super::change::SignatureChange;
 use super::family::{Family, expect_own_root};
 use super::parameters::Parameter;
 use super::rebinding::rebound_calls;
-use super::request::Alteration;
 use super::{rewrite, unresolved};
 use crate::csharp::{LANGUAGE, ParsedFile};
 use crate::refactor::planning::{lines_of, unknown_uses};
 use crate::refactor::usings::{self, Prunable};
+use symbridge_refactor::signature::Alteration;
 
 /// Plans `alteration` for the method, constructor or local function `target`.
 pub async fn plan(query: &Query, target: Target, alteration: Alteration) -> Result<Draft> {
@@ -117,6 +117,7 @@ impl Job {
         if let Some(sites) = lines_of(query, self.family.uncompiled.clone()) {
             draft.objections.push(Objection::UncompiledDeclarations { sites });
         }
+        // Reflection finds neither a constructor nor a local function by the name that it has in the source.
         if members.symbol().kind == Kind::Method
             && let Some(sites) = lines_of(query, uses_by_reflection(query, name)?)
         {
@@ -141,6 +142,7 @@ impl Job {
 /// The places that have `"Save"` or `GetMethod(nameof(Cart.Save))` for the method `name`. Blocks.
 fn uses_by_reflection(query: &Query, name: &str) -> Result<Vec<Site>> {
     let pattern = format!(r#""{0}"|\bGetMethod\(\s*nameof\([\w.]*\b{0}\)"#, regex::escape(name));
+    // No file is excluded, and `false` has strings searched as well as code, since `"Save"` is a string.
     let (files, _) = Search::new(&pattern, "**/*.cs", "", false)?.run(query, &Place::everywhere())?;
     let mut sites = Vec::new();
     for file in &files {

@@ -18,8 +18,8 @@ use super::parameters::Parameter;
 use super::{arguments, declarations, docs, tokens};
 use crate::csharp::{ParsedFile, ancestors};
 use crate::refactor::planning::{apply, lines_of, message_with_sites};
-use crate::refactor::splices::Splices;
 use crate::refactor::usings::{self, Prunable, Using};
+use symbridge_edit::Splices;
 
 /// What the rewriting has come across, in all files.
 #[derive(Default)]
@@ -229,7 +229,10 @@ impl<'a> FileRewriter<'a> {
         false
     }
 
-    /// Rewrites a member's parameters and doc comment, and checks its body. The calls must be rewritten first.
+    /// Rewrites a member's parameters and doc comment, and checks its body.
+    ///
+    /// The uses must be rewritten first. The check of the body needs the arguments that they put into `self.dropped`, and
+    /// a `<param>` tag that moves takes along the links that have been rewritten in it.
     fn rewrite_declaration(&mut self, member: &Declared<'_>) -> Result<()> {
         let change = self.change;
         declarations::rewrite(self.file, member.id, change, &mut self.edits)?;

@@ -7,10 +7,10 @@ use symbridge_navigate::resolve::Target;
 
 use super::change::SignatureChange;
 use super::parameters::Parameter;
-use super::request::{Alteration, NewParameter};
 use super::rewrite::{Findings, edits_in};
 use super::unresolved::may_be_use;
 use crate::csharp::ParsedFile;
+use symbridge_refactor::signature::{Alteration, NewParameter};
 
 /// Returns what becomes of the `members` of a class, or else the list of obstacles or the error's message.
 fn changed(members: &str, alteration: Alteration) -> String {

@@ -30,6 +30,9 @@ pub(crate) fn add(draft: &mut Draft, path: &RelPath, offset: u32, wanted: &[Usin
 }
 
 /// Puts `using` in its sorted place among the `present` directives.
+///
+/// If there are none, all new directives go to the same place, and only the one that `is_last_to_add` gets a blank line
+/// below it.
 fn insertion(file: &ParsedFile, present: &[Placed], using: &Using, is_last_to_add: bool) -> Replacement {
     let text = &using.text;
     let key = using.sort_key(SYSTEM_FIRST);

@@ -69,7 +69,8 @@ pub(crate) async fn find_needless(
     lease: &ExclusiveLease,
     documents: &[Document],
 ) -> Result<Vec<Result<Vec<Diagnostic>, WhyUsingsStay>>, RequestError> {
-    // The built-in server and OmniSharp pass on the compiler's hidden diagnostic. The others have an analyzer for it.
+    // The compiler's CS8019 is hidden, which means that no build shows it. The built-in server (which holds the whole
+    // solution) and OmniSharp (which answers `codecheck`) pass it on. The others report only an analyzer's IDE0005.
     let reports_hidden = lease.holds_whole_solution() || lease.diagnostics().by == Channel::Codecheck;
     let extent = if reports_hidden { Extent::Compiler } else { Extent::WithAnalyzers };
 

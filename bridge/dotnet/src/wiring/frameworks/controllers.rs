@@ -160,6 +160,7 @@ impl<'p> Controller<'p> {
         let has = |name: &str| attributes.iter().any(|attribute| attribute.is(name));
 
         let is_marked = has("ApiController") || has("Controller");
+        // The lineage begins with the class itself. A base that the project declares is not MVC's, whatever it is called.
         let has_framework_base =
             lineage[1..].iter().any(|base| base.is_one_of(&CONTROLLER_BASES) && !base.is_in_source());
         // MVC accepts any class named `…Controller`, but only in a web project. That cannot be told here, so a route

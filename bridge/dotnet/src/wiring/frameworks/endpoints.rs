@@ -139,6 +139,7 @@ impl Mapping<'_, '_> {
         match name {
             "MapMethods" => self.add_handler(self.listed_verbs()?, &pattern?, handler?),
             "Map" if is_pipeline_branch(handler?) => {
+                // A branch gets every URL below its path. `{**rest}` is how a template says that.
                 let below = join(&self.text_argument(0, "pathMatch")?, "{**rest}");
                 self.add_route(Vec::new(), &below, RouteTarget::PipelineBranch);
             }

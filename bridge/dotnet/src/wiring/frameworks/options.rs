@@ -63,7 +63,8 @@ fn add_binding(findings: &mut Findings<'_>, Binding { class, section, name, site
     let role = Role::of_wiring(!has_unknown_section && !class.is_open());
     let entry = findings.add(Kind::Config, role, *site, &connection).found_by_types([class]);
 
-    // The binder fills properties by reflection, whereas code that sets them names them.
+    // A section is bound by reflection, so the types of the class's properties are in use although no code may name them.
+    // Code that sets the options names what it uses, so there only the class has to be kept alive.
     if let Some(section) = section {
         entry.found_by([section.clone()]);
         findings.keep_data_types_alive(class, *site, &connection);

@@ -23,7 +23,8 @@ pub(super) fn find(findings: &mut Findings<'_>, pages: &FileSet<RazorFile>, regi
     }
 }
 
-/// Adds the providers of each service without a key, and returns their positions by the service's text.
+/// Records the implementations of each service that is registered without a key. Returns the value for `Entry::providers`
+/// by the service's name as it is printed, such as `IRepo<Order>`.
 fn add_providers(findings: &mut Findings<'_>, registrations: &[Registration]) -> FxHashMap<String, usize> {
     let mut by_service = FxHashMap::<String, Vec<Type>>::default();
     for registration in registrations {

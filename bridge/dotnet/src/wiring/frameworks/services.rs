@@ -104,6 +104,7 @@ fn add_registration(findings: &mut Findings<'_>, registration: &Registration, si
     for needed in named {
         findings.keep_type_alive(needed, site, &connection);
     }
+    // Only then does the container fill the constructor's parameters. With a factory or an instance, the project's own code does.
     if registration.creation == Creation::Constructor
         && let Some(class) = &registration.implementation
     {

@@ -253,6 +253,7 @@ impl Program {
 
     /// The name path of the function or member that `site` is in, or else the name of its file.
     pub(crate) fn name_around(&self, site: Site) -> String {
+        // A variable among top-level statements, such as `app` in `var app = builder.Build();`, is a symbol but no function or member.
         match self.around(site).find(|&outer| self.symbol(outer).kind != Kind::Variable) {
             Some(outer) => self.name_path(outer),
             None => self.path(site).file_name().to_owned(),

@@ -131,7 +131,8 @@ impl Program {
             .any(|using| strip_dotted_suffix(container, &using.target).is_some_and(|root| encloses(root, scope)))
     }
 
-    /// Lists every namespace or type that `qualifier` may mean at `site`.
+    /// Lists every namespace or type that `qualifier` may mean at `site`. For an empty `qualifier`, those are the ones in
+    /// which a bare name is looked up.
     pub(super) fn containers_in_sight(&self, site: Site, qualifier: &str) -> Vec<String> {
         let scope = self.scope_name(site);
         let mut roots = Vec::from(IMPLICIT_USINGS.map(str::to_owned));

@@ -275,6 +275,8 @@ impl<'t> ExpressionBuilder<'t> {
     }
 
     /// If the current node is an argument, returns the call that it is passed to, with only the arguments before it.
+    ///
+    /// The node itself must not be among `ancestors`. The walk adds it after `open_scope`, and removes it before `build`.
     fn enclosing_call(&self) -> Option<Call> {
         // For the lambda in `Run(x => x)`, these are the whole call, `(x => x)` and the argument that wraps the lambda.
         let [.., invocation, list, argument] = self.ancestors[..] else { return None };

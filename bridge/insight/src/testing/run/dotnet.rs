@@ -38,6 +38,7 @@ pub(super) async fn run(run: &Run<'_>, suite: &Suite, platform: Platform) -> Res
     runner_options.extend(filter);
     let mut command = dotnet.command(&project);
     command.args(arguments(run, &dotnet.path(&project).to_string_lossy(), platform, &["--no-build"], runner_options));
+    // MSBuild's terminal logger is turned off, so that the output is plain lines.
     command.envs([("TESTINGPLATFORM_TELEMETRY_OPTOUT", "1"), ("MSBUILDTERMINALLOGGER", "off")]);
     let ran = dotnet.run(command, run.deadline).await?;
 
@@ -101,6 +102,8 @@ impl Reports {
         // `Passed!` is in the runner's summary. `Tests succeeded` is what MSBuild prints for `Mode::Bridged`.
         let says_passed = printed.contains("Passed!") || printed.contains("Tests succeeded");
         let output = tail(ran);
+        // The first arm that fits explains the run. A hang comes first, since it also leaves tests unfinished and fails
+        // the process, as a crash does.
         match ran.ending {
             _ if has_hung && !unfinished.is_empty() => outcome.hung = unfinished,
             Ending::TimedOut => {

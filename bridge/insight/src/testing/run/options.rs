@@ -9,6 +9,7 @@ use symbridge_servers::Environment;
 use tokio::time::Instant;
 
 /// The options with which the tests of a plan are run.
+#[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub root: &'a Path,
     pub environment: &'a Arc<Environment>,
@@ -21,6 +22,8 @@ pub struct Run<'a> {
     pub framework: Option<&'a str>,
     /// Whether .NET projects are built first.
     pub builds: bool,
+    /// Whether the nearest tests run first, and the first failures end the run.
+    pub stops_at_failure: bool,
 }
 
 impl Run<'_> {

@@ -84,6 +84,8 @@ pub enum RunNote {
     WidenedToGroups { suite: String },
     /// Those do not fit either, so the whole suite ran.
     WidenedToSuite { suite: String },
+    /// The run ended at its first failures, and so has left tests out.
+    StoppedEarly,
 }
 
 impl Outcome {
@@ -115,9 +117,13 @@ impl Outcome {
 /// What troubles and notes call a suite that symbridge runs.
 pub(super) fn suite_name(suite: &Suite) -> String {
     let place = RelPath::parse(&suite.place);
-    match suite.runner {
-        Runner::Dotnet(_) => place.stem().to_owned(),
-        _ if place.is_root() => "pytest".to_owned(),
-        _ => format!("pytest in {place}"),
-    }
+    let program = match &suite.runner {
+        Runner::Dotnet(_) => return place.stem().to_owned(),
+        Runner::Pytest => "pytest",
+        Runner::Go => "go test",
+        Runner::Cargo { .. } => "cargo test",
+        Runner::Node(runner) => &runner.program,
+        Runner::Manual { .. } => "the tests",
+    };
+    if place.is_root() { program.to_owned() } else { format!("{program} in {place}") }
 }

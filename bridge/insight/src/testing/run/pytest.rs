@@ -57,10 +57,15 @@ async fn attempt(run: &Run<'_>, suite: &Suite, selection: &Selection<'_>) -> Res
     let scratch = scratch_folder()?;
     let report = scratch.path().join("report.xml");
     let mut command = pytest_command(run, &folder.under(run.root))?;
-    // At this verbosity it prints each test's name before it runs it.
+    // At this verbosity it prints each test's name before it runs it. `--rootdir=.` has the report name tests from the
+    // suite's folder, as the plan does, wherever pytest finds its settings file.
     command.args(["--verbosity=1", "--tb=short", "--color=no", "--rootdir=.", "--continue-on-collection-errors"]);
     command.arg(format!("--junitxml={}", report.display()));
     command.args(keyword_option(run));
+    if run.stops_at_failure {
+        command.arg("--maxfail=3");
+    }
+    // The tests' ids begin at the suite's folder, where pytest runs, so no folder is put before them.
     command.args(targets(selection, &RelPath::root()));
     let ran = capture(command, run.time_left(), KEPT_OUTPUT_BYTES)
         .await
@@ -94,12 +99,15 @@ fn outcome_of_killed(suite: String, ran: &Captured) -> Outcome {
     if was_in_test {
         outcome.hung.push(last_line.to_owned());
     }
+    // A hung test explains the kill. The output is shown only if there is none, or if tests have failed, since without
+    // a report nothing else tells of those.
     if !was_in_test || count(" FAILED") > 0 {
         outcome.troubles.push(Trouble::Killed { suite, output: tail(ran) });
     }
     outcome
 }
 
+/// The caller's filter as pytest's `-k`. They are one argument, so that a filter cannot read as another option.
 fn keyword_option(run: &Run<'_>) -> Option<String> {
     run.filter.map(|filter| format!("-k=({filter})"))
 }
@@ -117,8 +125,9 @@ fn targets(selection: &Selection<'_>, folder: &RelPath) -> Vec<String> {
 /// Starts pytest in `folder`: that of a virtual environment, or else the one on `PATH`, or else that of any Python.
 fn pytest_command(run: &Run<'_>, folder: &Path) -> Result<Command> {
     let environment = run.environment;
-    // No bytecode is written: Python would go on using it after an edit that keeps the file's size and comes within
-    // a second. Output is unbuffered, so that a run that is killed has printed the test that it was in.
+    // No bytecode is written: Python would go on using it after an edit that keeps the file's size and comes within a
+    // second. Output is unbuffered, so that a run that is killed has printed the test that it was in. `PYTHONPATH` lets
+    // tests import from `folder`, which `python -m pytest` allows by itself and a plain `pytest` does not.
     let defaults =
         [("PYTHONDONTWRITEBYTECODE", "1"), ("PYTHONUNBUFFERED", "1"), ("PYTHONPATH", &*folder.to_string_lossy())];
     let defaults = BTreeMap::from(defaults.map(|(name, value)| (name.into(), value.into())));

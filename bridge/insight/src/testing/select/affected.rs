@@ -50,7 +50,8 @@ enum NodeSet {
         name: Word,
         among: Range<NodeId>,
     },
-    /// The types called `name` that can see the code of these .NET projects.
+    /// The types called `name` that can see the code of these .NET projects, which are those of the changed file.
+    /// Listing goes by that file, so `projects` only tells the sets of different projects apart.
     TypesNamed {
         name: Word,
         projects: Vec<usize>,
@@ -131,6 +132,8 @@ impl AffectedFinder {
 
         let effect = self.graph.language.testing.import_effect;
         let is_swap = !diff.added_imports.is_empty() && !diff.removed_imports.is_empty();
+        // The file's own node is enough for all of it: each declaration is linked to the type or file that holds it, so
+        // a test that reaches any of them reaches that node too.
         if changed.iter().any(|statement| affects_whole_file(effect, &statement.import, is_swap)) {
             return vec![NodeSet::one(file.nodes.start)];
         }
@@ -179,7 +182,9 @@ impl AffectedFinder {
             }
             NodeSet::FilesOf { projects } => {
                 let file_nodes = graph.files.iter().map(|file| file.nodes.start);
-                file_nodes.filter(|&node| graph.projects_of(node) == projects).collect()
+                // A file that several projects compile is concerned by a change to any of them.
+                let is_concerned = |own: &[_]| own == *projects || own.iter().any(|project| projects.contains(project));
+                file_nodes.filter(|&node| is_concerned(graph.projects_of(node))).collect()
             }
         }
     }
@@ -204,7 +209,8 @@ fn by_edit(graph: &Graph, file: &File, old: Option<&Symbol>, id: SymbolId) -> Ve
     let mut sets = vec![NodeSet::one(node)];
 
     // A call with arguments that it no longer takes, or from where it is no longer visible, has lost its link to it.
-    // Such a caller still names its type, so the type counts as affected. So does the type of an enum's member.
+    // Such a caller still names its type, so the type counts as affected. So does the type of an enum's member, since
+    // code can come by the member's value without naming it, as in `(Color)2`.
     let refuses_calls = graph.rules().has_strict_lookup && old.is_some_and(|old| accepts_fewer_calls(old, symbol));
     let became_less_visible = old.is_some_and(|old| is_less_visible(symbol, old));
     if symbol.kind == Kind::EnumMember || refuses_calls || became_less_visible {
@@ -236,8 +242,8 @@ fn by_removal(graph: &Graph, file: &File, before: &Document, old: SymbolId) -> V
     let symbol = &outline.symbols[old];
     let owner = outline.parent(old).map(|owner| &outline.symbols[owner]).filter(|owner| !owner.kind.is_container());
     if let Some(owner) = owner {
-        // Only code in the same file can have called a plain private method.
-        // One with an attribute or an explicit interface may be called from elsewhere, by a framework or through that.
+        // Only code in the same file can have called a plain private method, unless its type is partial. One with an
+        // attribute may be called by a framework, and an explicit implementation through its interface.
         let is_plain_method = symbol.kind == Kind::Method && symbol.attributes.is_empty() && symbol.bases.is_empty();
         if is_plain_method && symbol.visibility == Visibility::Private && !owner.is_partial {
             return Vec::from_iter(NodeSet::mentioning(&symbol.name, file.nodes.clone()));

@@ -74,6 +74,8 @@ fn projects_under(index: &Index, projects: &Projects, path: &RelPath) -> Vec<usi
         let listed = projects_of(index, path).unwrap_or_default();
         return listed.iter().filter_map(|project| projects.position(project)).collect();
     }
+    // MSBuild applies a file such as `Directory.Build.props` to every project below its folder. Settings outside the
+    // root are taken to lie above it, and so to apply to all.
     if path.file_name().starts_with("Directory.") || is_inherited_setting(path) {
         return positions(projects, |project| path.is_outside() || path.parent().holds(&project.path));
     }
@@ -84,7 +86,9 @@ fn positions(projects: &Projects, is_wanted: impl Fn(&Project) -> bool) -> Vec<u
     (0..projects.all.len()).filter(|&position| is_wanted(&projects.all[position])).collect()
 }
 
-/// If only central package versions have changed in `file`, those of its `importers` that use such a package.
+/// If only central package versions have changed in `file`, those of its `importers` that use such a package. It is
+/// `None` if the importers cannot be narrowed down so, also when none of them names the package, and all of them then
+/// count.
 fn users_of_changed_packages(projects: &Projects, file: &FileVersions, importers: &[usize]) -> Option<Vec<usize>> {
     let changed = changed_package_versions(file.before.document()?, file.after.document()?)?;
     // With transitive pinning, a version also applies to projects that do not name its package.

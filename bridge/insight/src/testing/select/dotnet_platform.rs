@@ -23,6 +23,7 @@ pub(super) fn platform(index: &Index, project: &Project) -> Platform {
     } else {
         Framework::Other
     };
+    // TUnit runs only on Microsoft.Testing.Platform, so its projects are bridged without having to ask for it.
     let mode = if chooses_testing_platform(index, project) {
         Mode::Native
     } else if project.bridges_to_platform || framework == Framework::TUnit {
@@ -30,6 +31,7 @@ pub(super) fn platform(index: &Index, project: &Project) -> Platform {
     } else {
         Mode::VsTest
     };
+    // The package `MSTest` is a bundle that includes the extension for TRX reports.
     let has_trx = project.sdk_adds_trx
         || has_whole_tunit
         || has_package("MSTest")
@@ -63,6 +65,8 @@ fn is_xunit_v3_runner(package: &str) -> bool {
 /// NUnit puts the arguments of a case and of its fixture into the case's name, and lets a case choose any name.
 pub(super) fn case_names(graph: &Graph, test: &TestCase) -> CaseNames {
     let facts = graph.node_facts(test.node);
+    // A case chooses its name as in `[TestCase(1, TestName = "One")]`, and the cases of a `TestCaseSource` can do so in
+    // code that is not looked at here.
     let test_name = Word::of("TestName");
     let chooses_names =
         facts.has_attribute(&["TestCaseSource"]) || facts.mentions.iter().any(|(mention, _)| mention.name == test_name);

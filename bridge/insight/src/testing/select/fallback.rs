@@ -41,7 +41,8 @@ impl Fallback {
     }
 }
 
-/// The fallback for a file whose declarations are traced in `language`, if it also matters in a way they do not show.
+/// The fallback for a file whose declarations are traced in `language`, if tests can also depend on it in a way that no
+/// link shows. It may be part of an analyzer, for example, or be read as a test's data.
 pub(super) fn for_traced(
     index: &Index,
     projects: &Projects,

@@ -9,6 +9,7 @@ mod command;
 mod dotnet_changes;
 mod dotnet_platform;
 mod fallback;
+mod node;
 mod planner;
 mod scope;
 mod starters;

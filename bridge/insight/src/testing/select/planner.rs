@@ -21,6 +21,7 @@ use symbridge_workspace::projects::{Projects, is_choosable, is_csharp_project, p
 
 use super::command::{Folder, command_line};
 use super::dotnet_platform::platform;
+use super::node;
 use super::scope::Scope;
 use super::suites::{describe, test_projects, tests_by_suite};
 use super::trace::{Titles, Trace};
@@ -204,6 +205,13 @@ impl<'a> Planner<'a> {
         let runner = match (language.testing.runner, self.projects.position(place)) {
             (TestRunner::DotnetTest, Some(project)) => Runner::Dotnet(platform(index, &self.projects.all[project])),
             (TestRunner::Pytest, _) => Runner::Pytest,
+            (TestRunner::GoTest, _) => Runner::Go,
+            (TestRunner::CargoTest, _) => {
+                let has_settings =
+                    |folder: RelPath| folder.resolve(".config/nextest.toml").under(index.root()).is_file();
+                Runner::Cargo { uses_nextest: place.ancestors().any(has_settings) }
+            }
+            (TestRunner::Node, _) => node::runner(index, place, &tests),
             (TestRunner::Command(ways_to_run), _) => {
                 Runner::Manual { command: command_line(ways_to_run, &Folder { index, path: place }, &tests, is_whole) }
             }
@@ -218,6 +226,7 @@ impl<'a> Planner<'a> {
             return true;
         }
         let index = &self.query.workspace.index;
+        // `within` may also be a solution or a project file, which stands for the projects that it lists.
         is_choosable(&self.within) && projects_of(index, &self.within).is_ok_and(|listed| listed.contains(place))
     }
 
@@ -283,6 +292,7 @@ impl TracedGraph<'_> {
 
     fn describe(&mut self, test: usize, place: &RelPath) -> Test {
         let via = self.reached.get(&test).map(|reached| self.titles.way_from(reached)).unwrap_or_default();
-        describe(self.graph, &self.graph.tests[test], place, via)
+        let distance = self.reached.get(&test).map(|reached| reached.depth);
+        Test { distance, ..describe(self.graph, &self.graph.tests[test], place, via) }
     }
 }

@@ -19,7 +19,7 @@ use crate::diff::file_diff::{FileDiff, diff_files};
 use crate::diff::versions::FileVersions;
 use crate::testing::plan::{Cause, PlanNote};
 
-/// What is to be traced, and what cannot be.
+/// What is to be traced, and what cannot be. It has nothing to do with the scope of projects that the C# server loads.
 #[derive(Default)]
 pub(super) struct Scope {
     /// The graph of each language whose tests may be chosen. It is `None` where there is too much code for one.
@@ -178,7 +178,8 @@ impl ChangeTracer<'_> {
         }
         scope.affected.entry(graph.language).or_default().extend(affected.nodes);
 
-        // Compiled code that has changed only in layout behaves as before, whoever uses it.
+        // A .NET source that affects no node, as after a change of layout, compiles to the same program and needs no
+        // fallback. In other languages the fallback is for files that tests may read as text, so any change counts.
         if affected.has_any || !graph.language.projects.uses_msbuild {
             scope.fallbacks.extend(fallback::for_traced(index, self.projects, file, graph.language));
         }

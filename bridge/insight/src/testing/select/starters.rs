@@ -25,6 +25,7 @@ pub(super) fn find(query: &Query) -> Result<BTreeMap<&'static Language, Vec<RelP
 
         let starters = grammar.language().testing.process_starters.iter();
         let mut offsets = starters.flat_map(|starter| source.text().match_indices(starter)).peekable();
+        // Only a file that has such a word is worth outlining, to see whether the word stands outside a comment.
         if offsets.peek().is_some()
             && let Ok(document) = index.read(&path)
             && offsets.any(|(offset, _)| !any_holds(&document.outline.comments, offset as u32))

@@ -62,7 +62,16 @@ pub(super) fn describe(graph: &Graph, test: &TestCase, place: &RelPath, via: Vec
     // A test without a declaration is a whole file.
     let Some(function) = graph.symbol(test.node) else {
         let id = file_in_suite.clone();
-        return Test { file, line: 1, name_path: None, id, group: file_in_suite, case_names: CaseNames::Exact, via };
+        return Test {
+            file,
+            line: 1,
+            name_path: None,
+            id,
+            group: file_in_suite,
+            case_names: CaseNames::Exact,
+            via,
+            distance: None,
+        };
     };
 
     let classes = class_names(graph, test);
@@ -85,7 +94,7 @@ pub(super) fn describe(graph: &Graph, test: &TestCase, place: &RelPath, via: Vec
     let shown = if is_in_file { function } else { graph.symbol(test.home()).unwrap_or(function) };
     let case_names =
         if matches!(rules.runner, TestRunner::DotnetTest) { case_names(graph, test) } else { CaseNames::Exact };
-    Test { file, line: shown.lines.0, name_path: Some(names.join("/")), id, group, case_names, via }
+    Test { file, line: shown.lines.0, name_path: Some(names.join("/")), id, group, case_names, via, distance: None }
 }
 
 /// The names of the test's class and of the classes around that, outermost first.

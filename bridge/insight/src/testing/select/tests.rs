@@ -191,27 +191,24 @@ def should_not_run(): pass
 
 #[test]
 fn a_go_function_whose_first_word_only_begins_with_test_is_no_test() {
-    check_all(
-        "//- a_test.go\npackage a\nfunc TestAdd() {}\nfunc Testify() {}\nfunc TestMain() {}\n",
-        &["$ go test ./...", "TestAdd"],
-    );
+    check_all("//- a_test.go\npackage a\nfunc TestAdd() {}\nfunc Testify() {}\nfunc TestMain() {}\n", &["TestAdd"]);
 }
 
 #[test]
 fn a_command_names_the_chosen_tests_and_runs_in_their_suite() {
     check(
         "
-//- shop/Cargo.toml
-[package]
-name = 'shop'
-//- shop/src/lib.rs
-fn vat() -> u8 { 1 }
-#[test] fn has_vat() { vat(); }
-#[test] fn other() {}
+//- shop/pubspec.yaml
+//- shop/vat.dart
+int vat() => 1;
+//- shop/vat_test.dart
+void main() { vat(); }
+//- shop/other_test.dart
+void main() {}
 ",
-        "shop/src/lib.rs",
-        ("{ 1 }", "{ 20 }"),
-        &["$ (cd ./shop && cargo test -- has_vat)", "has_vat > vat"],
+        "shop/vat.dart",
+        ("=> 1", "=> 20"),
+        &["$ (cd ./shop && dart test ./vat_test.dart)", "vat_test.dart > vat"],
     );
 }
 

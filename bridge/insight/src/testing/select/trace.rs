@@ -44,6 +44,7 @@ pub(super) async fn trace(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId]) -
     // Only the links on the paths found are worth asking about. Cutting one may leave another path to ask about.
     let deadline = deadline(query);
     let mut asked = FxHashSet::default();
+    // Without nominal types a server only guesses at a receiver, so its answers could rule nothing out.
     while graph.rules().has_nominal_types && Instant::now() < deadline {
         let mut links = links_nearest_change_first(&reach);
         links.retain(|&link| asked.insert(link));
@@ -67,7 +68,8 @@ async fn follow_links(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId], confi
     query.blocking(follow).await
 }
 
-/// The links on all paths from a test to the change, by their distance from the change. A link may be repeated.
+/// The links on all paths from a test to the change, by their distance from the change. A link may be repeated. A
+/// server is asked in this order, and may not have time for all.
 fn links_nearest_change_first(reach: &Reach) -> Vec<UseId> {
     let mut by_distance: Vec<(usize, UseId)> = Vec::new();
     for test in &reach.tests {

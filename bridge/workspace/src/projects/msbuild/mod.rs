@@ -148,6 +148,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs the first pass over `file`, unless it has been imported already.
+    ///
+    /// `is_conditionally_imported` says whether an `Import` on the way to it has a condition that only a build can
+    /// decide. It is `false` for the project's own file and for the `Directory.*` files, which every build reads.
     fn import(&mut self, file: &RelPath, is_conditionally_imported: bool, pass: &mut FirstPass) {
         let Ok(elements) = self.elements(file) else { return };
         if pass.evaluated.imports.len() >= MAX_IMPORTS || !pass.evaluated.imports.insert(file.clone()) {
@@ -251,7 +254,8 @@ impl WrittenItem {
 /// Whether `condition` is true if the file at `path` exists. An `or` after the `Exists(…)` does no harm, but an `and` does.
 fn holds_if_file_exists(condition: &str, path: &RelPath) -> bool {
     let is_joined = condition.split_whitespace().any(|word| word.eq_ignore_ascii_case("and"));
-    // The file may also be named by a property alone, which is then taken to be the one that the import uses.
+    // The file may also be named by a property alone, which is then taken to be the one that the import uses. Such a
+    // condition is told by how it ends, as in `Exists('$(SharedProps)')`.
     let may_name_file = condition.contains(path.file_name()) || condition.contains(")')");
     condition.trim().starts_with("Exists") && may_name_file && !is_joined
 }

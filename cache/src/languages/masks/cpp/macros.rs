@@ -179,7 +179,7 @@ impl<'t> Behind<'t> {
         self.recent[0] = token;
     }
 
-    /// Whether the first of `tokens` may be a macro here.
+    /// Whether the first of `tokens` may be a macro here. GCC's `__attribute__((...))` is treated as one.
     fn takes_as_macro(&self, tokens: &[Token<'_>]) -> bool {
         let token = text_at(tokens, 0);
         // Old headers wrap their parameters in macros with short names, as in `run OF((int size))`.
@@ -211,7 +211,7 @@ impl<'t> Use<'_, 't> {
         } else if matches!(last, "class" | "struct" | "union" | "enum") {
             self.is_before_name_of_type()
         } else if self.behind.ends_parameters {
-            // `void run() NOEXCEPT;`, or `auto run() NOEXCEPT -> int`.
+            // `void run() NOEXCEPT;`, or `auto run() NOEXCEPT -> int`, whose arrow the lexer reads as `-` and `>`.
             self.ends_declarator() || self.next() == "-"
         } else if last == "]" && second_last != "]" {
             // `int sizes[2] ALIGNED;`, but not a macro after `[[attribute]]`.
@@ -297,6 +297,7 @@ impl<'t> Use<'_, 't> {
     fn is_statement(&self, may_be_qualifier: bool) -> bool {
         let last = self.behind.last();
         let next = self.next();
+        // The end of the file counts as a blank line.
         let breaks_after = self.ahead.first().map_or(usize::MAX, |next| next.breaks_before);
         let has_blank_line_after = breaks_after > 1;
         let is_alone = self.call[0].breaks_before > 0 && breaks_after > 0 && !SPECIFIERS.contains(&last);
@@ -335,6 +336,7 @@ fn starts_with_type(tokens: &[Token<'_>]) -> bool {
             ">" if open_angles > 0 => open_angles -= 1,
             _ if open_angles > 0 => {}
             "::" => {}
+            // In `bool operator==` a type comes before the name. In `Cart::operator==` none does.
             "operator" => return !expects_word,
             word if is_word(word) && expects_word => {}
             other => return !expects_word && (is_word(other) || matches!(other, "*" | "&")),

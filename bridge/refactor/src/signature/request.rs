@@ -1,9 +1,9 @@
-//! Defines what a client can ask to have done to a method's parameters.
+//! This file defines what a client can ask to have done to a function's parameters.
 
 #[derive(Clone)]
 pub enum Alteration {
     Add(NewParameter),
-    /// Adds a `CancellationToken`, whatever type is given. Each call passes the token that it has in scope.
+    /// Adds C#'s `CancellationToken`, whatever type is given. Each call passes the token that it has in scope.
     AddToken(NewParameter),
     /// Removes the parameter of this name.
     Remove(String),
@@ -14,7 +14,7 @@ pub enum Alteration {
 #[derive(Clone, Default)]
 pub struct NewParameter {
     pub name: String,
-    /// Its type, with any `ref`, `out` or `in`.
+    /// Its type, with any of C#'s `ref`, `out` and `in`. It is empty if none is to be written.
     pub written_type: String,
     pub default_value: Option<String>,
     /// The expression that calls pass for it.

@@ -4,33 +4,33 @@ use symbridge_cache::text::{Replacement, Span};
 
 /// Edits whose spans all refer to the original text.
 #[derive(Default)]
-pub(super) struct Splices {
+pub struct Splices {
     edits: Vec<Replacement>,
 }
 
 impl Splices {
-    pub(super) fn push(&mut self, edit: Replacement) {
+    pub fn push(&mut self, edit: Replacement) {
         self.edits.push(edit);
     }
 
-    pub(super) fn replace(&mut self, span: Span, text: impl Into<String>) {
+    pub fn replace(&mut self, span: Span, text: impl Into<String>) {
         self.push(Replacement::new(span, text));
     }
 
     /// Inserts `text` after whatever has been inserted at the same place.
-    pub(super) fn insert(&mut self, at: u32, text: impl Into<String>) {
+    pub fn insert(&mut self, at: u32, text: impl Into<String>) {
         self.push(Replacement::insertion(at, text));
     }
 
     /// Inserts `text` before whatever has been inserted at the same place.
-    pub(super) fn insert_first(&mut self, at: u32, text: impl Into<String>) {
+    pub fn insert_first(&mut self, at: u32, text: impl Into<String>) {
         self.edits.insert(0, Replacement::insertion(at, text));
     }
 
     /// Returns the text of `span` with the edits inside it made, and forgets those edits.
     ///
     /// This is how code is moved together with the edits that were planned for it.
-    pub(super) fn take(&mut self, span: Span, source: &str) -> String {
+    pub fn take(&mut self, span: Span, source: &str) -> String {
         let mut inner: Vec<Replacement> = self.edits.extract_if(.., |edit| span.covers(edit.span)).collect();
         inner.sort_by_key(|edit| edit.span);
 
@@ -45,11 +45,11 @@ impl Splices {
     }
 
     /// Forgets the edits inside `span`.
-    pub(super) fn discard(&mut self, span: Span) {
+    pub fn discard(&mut self, span: Span) {
         self.edits.retain(|edit| !span.covers(edit.span));
     }
 
-    pub(super) fn as_slice(&self) -> &[Replacement] {
+    pub fn as_slice(&self) -> &[Replacement] {
         &self.edits
     }
 }

@@ -1,0 +1,140 @@
+use symbridge_fixture::Fixture;
+
+use super::*;
+use crate::test_support::{assert_changes, assert_objects};
+
+fn moved(files: &str, from: &str, to: &str) -> (Fixture, Result<Draft>) {
+    let fixture = Fixture::new(files);
+    let query = fixture.query();
+    let mut draft = Draft::new(query.workspace.clone(), String::new());
+    let result = move_path(&query, &mut draft, from, to).map(|_| draft);
+    (fixture, result)
+}
+
+#[track_caller]
+fn check(files: &str, from: &str, to: &str, expected: &str) {
+    let (_fixture, draft) = moved(files, from, to);
+    assert_changes(draft.unwrap(), expected);
+}
+
+#[test]
+fn a_script_is_followed_by_aliases_mocks_and_its_manifest() {
+    check(
+        r#"
+//- package.json
+{ "exports": { "./cart": "./src/cart.ts" } }
+//- tsconfig.json
+{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } } // The aliases.
+//- src/cart.ts
+import rates from "./rates.json";
+//- src/rates.json
+{}
+//- src/main.ts
+import "@/cart";
+export * from './cart.js';
+vi.mock("./cart");
+"#,
+        "src/cart.ts",
+        "src/shop/index.ts",
+        r#"
+//- package.json
+{ "exports": { "./cart": "./src/shop/index.ts" } }
+//- src/main.ts
+import "@/shop";
+export * from './shop/index.js';
+vi.mock("./shop");
+//- src/shop/index.ts
+import rates from "../rates.json";
+"#,
+    );
+}
+
+#[test]
+fn a_python_module_is_followed_by_dotted_names_patches_and_entry_points() {
+    check(
+        r#"
+//- pyproject.toml
+scripts = { shop = "shop.cart:main" }
+//- src/shop/__init__.py
+from . import cart
+//- src/shop/cart.py
+from .tax import RATE
+//- src/shop/tax.py
+RATE = 1
+//- tests/test_cart.py
+import shop.cart
+patch("shop.cart.RATE", shop.cart.RATE)
+"#,
+        "src/shop/cart.py",
+        "src/shop/sales/basket.py",
+        r#"
+//- pyproject.toml
+scripts = { shop = "shop.sales.basket:main" }
+//- src/shop/__init__.py
+from .sales import basket as cart
+//- src/shop/sales/__init__.py
+//- src/shop/sales/basket.py
+from ..tax import RATE
+//- tests/test_cart.py
+import shop.sales.basket
+patch("shop.sales.basket.RATE", shop.sales.basket.RATE)
+"#,
+    );
+}
+
+#[test]
+fn a_go_file_cannot_leave_the_private_names_that_it_uses() {
+    let files = "//- go.mod\nmodule m\n//- a/a.go\npackage a\nvar A = b\n//- a/b.go\npackage a\nvar b = 1\n";
+    let (_fixture, draft) = moved(files, "a/a.go", "c/");
+    assert_objects(&draft.unwrap(), "NotExported");
+}
+
+#[test]
+fn a_rust_module_takes_its_submodules_and_its_condition_along() {
+    check(
+        r#"
+//- Cargo.toml
+[package]
+name = "shop-core"
+//- src/lib.rs
+#[cfg(unix)]
+pub mod cart;
+mod tax;
+//- src/cart.rs
+mod line;
+use super::tax::RATE;
+//- src/cart/line.rs
+pub struct Line;
+//- src/tax.rs
+use crate::{cart::Cart, other};
+//- tests/cart.rs
+use shop_core::cart::Cart;
+"#,
+        "src/cart.rs",
+        "src/basket.rs",
+        r#"
+//- src/basket.rs
+mod line;
+use super::tax::RATE;
+//- src/basket/line.rs
+pub struct Line;
+//- src/lib.rs
+#[cfg(unix)]
+pub mod basket;
+mod tax;
+//- src/tax.rs
+use crate::{basket::Cart, other};
+//- tests/cart.rs
+use shop_core::basket::Cart;
+"#,
+    );
+}
+
+#[test]
+fn nothing_moves_onto_a_file_into_itself_or_out_of_the_project() {
+    let code = |from, to| moved("//- a/x.py\n//- b.py\n", from, to).1.err().unwrap().code;
+    assert_eq!(code("a/x.py", "b.py"), Code::Conflict);
+    assert_eq!(code("a", "a/inner"), Code::InvalidArgument);
+    assert_eq!(code("a/y.py", "c.py"), Code::NotFound);
+    assert!(moved("//- b.py\n", "b.py", "../b.py").1.is_err());
+}

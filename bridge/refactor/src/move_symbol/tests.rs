@@ -1,0 +1,208 @@
+use symbridge_fixture::Fixture;
+
+use super::*;
+use crate::test_support::{assert_changes, assert_objects, target};
+
+/// Moves the declaration `total` from the file `from` to the file `to`.
+#[track_caller]
+fn check(files: &str, from: &str, to: &str, expected: &str) {
+    let fixture = Fixture::new(files);
+    assert_changes(plan(&fixture.query(), &target(&fixture, from, "total"), to).unwrap(), expected);
+}
+
+#[track_caller]
+fn check_objects(files: &str, from: &str, to: &str, obstacle: &str) {
+    let fixture = Fixture::new(files);
+    assert_objects(&plan(&fixture.query(), &target(&fixture, from, "total"), to).unwrap(), obstacle);
+}
+
+#[test]
+fn typescript_exports_what_the_moved_code_needs_and_keeps_a_barrel_whole() {
+    check(
+        r#"
+//- cart.ts
+const RATE = 2;
+
+export function total() { return RATE; }
+//- all.ts
+export * from "./cart";
+//- main.ts
+import * as cart from "./cart";
+cart.total();
+"#,
+        "cart.ts",
+        "sum.ts",
+        r#"
+//- all.ts
+export * from "./cart";
+export { total } from "./sum";
+//- cart.ts
+export const RATE = 2;
+//- main.ts
+import { total } from "./sum";
+total();
+//- sum.ts
+import { RATE } from "./cart";
+
+export function total() { return RATE; }
+"#,
+    );
+}
+
+#[test]
+fn typescript_objects_to_a_cycle_that_would_read_a_name_before_it_is_set() {
+    let files = "//- a.ts\nconst RATE = 2;\nconst total = RATE * 2;\nexport const half = total / 2;\n";
+    check_objects(files, "a.ts", "b.ts", "ImportCycle");
+}
+
+#[test]
+fn python_keeps_an_import_for_the_type_checker_under_its_condition() {
+    check(
+        r#"
+//- cart.py
+from __future__ import annotations
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lines import Line
+
+def total(line: Line): pass
+
+def other(line: Line): pass
+//- main.py
+import cart
+cart.total(1)
+"#,
+        "cart.py",
+        "sums.py",
+        r#"
+//- cart.py
+from __future__ import annotations
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lines import Line
+
+def other(line: Line): pass
+//- main.py
+from sums import total
+total(1)
+//- sums.py
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lines import Line
+
+
+def total(line: Line): pass
+"#,
+    );
+}
+
+#[test]
+fn python_objects_to_cycles_patches_globals_and_taken_names() {
+    check_objects("//- a.py\nR = 1\ndef total(): return R\ntotal()\n", "a.py", "b.py", "ImportCycle");
+    check_objects("//- a.py\ndef total(): pass\n//- t.py\npatch('a.total')\n", "a.py", "b.py", "NamedInString");
+    check_objects("//- a.py\ndef total():\n  global n\n  n = 1\n", "a.py", "b.py", "SetsGlobal");
+    check_objects("//- a.py\ndef total(): pass\n//- b.py\ntotal = 1\n", "a.py", "b.py", "NameTaken");
+}
+
+#[test]
+fn a_go_type_takes_its_methods_its_licence_and_its_build_constraint() {
+    check(
+        r#"
+//- go.mod
+module m
+//- a.go
+// Copyright.
+// All rights reserved.
+
+//go:build linux
+
+package a
+
+import "fmt"
+
+type total int
+
+func other() {}
+
+func (t total) String() string { return fmt.Sprint(1) }
+"#,
+        "a.go",
+        "b.go",
+        r#"
+//- a.go
+// Copyright.
+// All rights reserved.
+
+//go:build linux
+
+package a
+
+func other() {}
+//- b.go
+// Copyright.
+// All rights reserved.
+
+//go:build linux
+
+package a
+
+import "fmt"
+
+type total int
+
+func (t total) String() string { return fmt.Sprint(1) }
+"#,
+    );
+}
+
+#[test]
+fn a_go_constant_leaves_its_group_unless_the_group_counts() {
+    check(
+        "//- go.mod\nmodule m\n//- a.go\npackage a\n\nconst (\n\t// The sum.\n\ttotal = 1 // Cents.\n\tother = 2\n)\n",
+        "a.go",
+        "b.go",
+        "\n//- a.go\npackage a\n\nconst (\n\tother = 2\n)\n//- b.go\npackage a\n\n// The sum.\nconst total = 1 // Cents.\n",
+    );
+    let fixture = Fixture::new("//- go.mod\nmodule m\n//- a.go\npackage a\nconst (\n\ttotal = iota\n\tother\n)\n");
+    assert_eq!(plan(&fixture.query(), &target(&fixture, "a.go", "total"), "b.go").err().unwrap().code, Code::Refused);
+}
+
+#[test]
+fn rust_widens_what_is_now_used_from_another_module() {
+    check(
+        r#"
+//- Cargo.toml
+[package]
+//- src/main.rs
+mod cart;
+//- src/cart.rs
+const RATE: u8 = 2;
+
+fn total() -> u8 { RATE }
+
+pub fn show() { println!("{}", total()); }
+"#,
+        "src/cart.rs",
+        "src/sum.rs",
+        r#"
+//- src/cart.rs
+use crate::sum::total;
+
+pub(crate) const RATE: u8 = 2;
+
+pub fn show() { println!("{}", total()); }
+//- src/main.rs
+mod cart;
+mod sum;
+//- src/sum.rs
+use crate::cart::RATE;
+
+pub(crate) fn total() -> u8 { RATE }
+"#,
+    );
+}

@@ -1,0 +1,201 @@
+//! Verdicts in projects that have their own TypeScript, of which only the files that an edit can break are checked.
+#![cfg(unix)]
+
+use serde_json::json;
+use symbridge_tests::{Sandbox, assert_holds};
+
+use crate::support::{TSCONFIG, link_npm_package, project};
+use crate::verdicts::{assert_breaks, assert_clean, assert_unverified, preview};
+
+/// Returns a project that has installed TypeScript 6.
+fn with_own_compiler(files: &str) -> Sandbox {
+    let sandbox = project(files);
+    sandbox.write(".gitignore", "node_modules\n");
+    if !sandbox.root.join("tsconfig.json").exists() {
+        sandbox.write("tsconfig.json", TSCONFIG);
+    }
+    link_npm_package(&sandbox, "typescript");
+    sandbox
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn importers_are_checked_only_if_the_declarations_change() {
+    let sandbox = with_own_compiler(
+        r#"
+//- src/rate.ts
+const base = () => 20;
+export const rate = () => base();
+//- src/till.ts
+import { rate } from "./rate";
+export const tax = { rate: rate() };
+//- src/main.ts
+import { tax } from "./till";
+tax.rate.toFixed();
+//- src/other.ts
+export const other = 1;
+//- src/Box.svelte
+<script lang="ts">import { rate } from "./rate";</script>
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    let same_type = preview(&mut mcp, "src/rate.ts", "20", "21");
+    assert_clean(&same_type);
+    assert_holds(&same_type, "tsc 6.0 checked 1 file");
+    assert_breaks(&preview(&mut mcp, "src/rate.ts", "20", "'high'"), "src/main.ts");
+
+    let new_export = preview(&mut mcp, "src/rate.ts", "const base", "export const base");
+    assert_unverified(&new_export, "src/Box.svelte");
+    assert_holds(&new_export, "checked 3 files");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn what_declarations_do_not_show_is_checked_too() {
+    let sandbox = with_own_compiler(
+        r#"
+//- src/cart.ts
+export class Cart { private items = [1]; }
+//- src/cart.test.ts
+import { Cart } from "./cart";
+new Cart()["items"].length;
+//- src/setup.ts
+import type { Extra } from "../extra/globals";
+export {};
+//- extra/globals.ts
+export type Extra = 1;
+declare global { const REGION: string; }
+//- src/version.d.ts
+declare const VERSION: string;
+//- src/main.ts
+export const shown = REGION + VERSION;
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    assert_breaks(&preview(&mut mcp, "src/cart.ts", "[1]", "1"), "src/cart.test.ts");
+    assert_breaks(&preview(&mut mcp, "src/setup.ts", "import type", "// import type"), "src/main.ts");
+    assert_breaks(&preview(&mut mcp, "extra/globals.ts", "declare global", "declare namespace own"), "src/main.ts");
+    assert_breaks(&preview(&mut mcp, "src/version.d.ts", "VERSION", "RELEASE"), "src/main.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn importers_are_checked_if_they_can_notice_an_edit_that_leaves_the_declarations_alone() {
+    let sandbox = with_own_compiler(
+        r#"
+//- src/lib.ts
+declare function exit(): never;
+export function fail(): never { return exit(); }
+export const mode = Math.random() > 0.5 ? "a" : "b";
+export function row() { return { size: 1 }; }
+export class Cart { private items = [1]; }
+export const enum Level { Low = 1 }
+export default "on" as const;
+//- src/main.ts
+import state, { Cart, Level, fail, mode, row } from "./lib";
+export function first(names: string[]): string {
+    if (names[0]) { return names[0]; }
+    fail();
+}
+let chosen = mode;
+chosen = "c";
+export const counts: Record<string, number> = row();
+const key = "items";
+new Cart()[key].length;
+const settings = { state };
+export const switched: "on" = settings.state;
+export const level = Level.Low;
+"#,
+    );
+    let options = json!({ "strict": true, "noEmit": true, "module": "esnext", "isolatedModules": true });
+    sandbox.write("tsconfig.json", json!({ "compilerOptions": options }).to_string());
+    let mut mcp = sandbox.serve();
+    let edits = [
+        ("fail(): never", "fail()"),
+        (r#""a" : "b""#, r#""a" as const : "b" as const"#),
+        ("return { size: 1 };", "class Row { size = 1; } return new Row();"),
+        ("[1]", "1"),
+        ("export const enum", "export declare const enum"),
+        (r#""on" as const"#, r#""on""#),
+    ];
+    for (old, new) in edits {
+        assert_breaks(&preview(&mut mcp, "src/lib.ts", old, new), "src/main.ts");
+    }
+    assert_holds(&preview(&mut mcp, "src/lib.ts", "size: 1", "size: 2"), "checked 1 file");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn new_files_are_checked_and_earlier_errors_do_not_count() {
+    let sandbox = with_own_compiler(
+        r#"
+//- src/size/index.ts
+export const size = 1;
+//- src/main.ts
+import { size } from "./size";
+export const wrong: string = 1;
+size.toFixed();
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    assert_clean(&preview(&mut mcp, "src/size/index.ts", "1", "2"));
+
+    // The new file takes the place of the folder in the import.
+    let create = json!({ "op": "create_file", "relative_path": "src/size.ts", "content": "export const size = 'S';" });
+    assert_breaks(&mcp.error("apply_edits", json!({ "edits": [create] })), "src/main.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn a_linked_package_of_the_workspace_is_compared_by_its_declarations() {
+    let sandbox = with_own_compiler(
+        r#"
+//- units/package.json
+{ "name": "units", "exports": "./src/index.ts" }
+//- units/src/index.ts
+export const metres = (n: number) => n * 1;
+//- src/main.ts
+import { metres } from "units";
+metres(1).toFixed();
+//- src/Box.svelte
+<script lang="ts">import { metres } from "units";</script>
+"#,
+    );
+    sandbox.write("units/tsconfig.json", TSCONFIG);
+    std::os::unix::fs::symlink("../units", sandbox.root.join("node_modules/units")).unwrap();
+    let mut mcp = sandbox.serve();
+    assert_clean(&preview(&mut mcp, "units/src/index.ts", "* 1", "* 2"));
+    assert_breaks(&preview(&mut mcp, "units/src/index.ts", "* 1", "+ 'm'"), "src/main.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn every_project_file_that_compiles_a_file_counts() {
+    let sandbox = with_own_compiler(
+        r#"
+//- tsconfig.json
+{ "extends": "./settings/tsconfig.base.json", "include": ["src"] }
+//- settings/tsconfig.base.json
+{ "compilerOptions": { "noEmit": true, "module": "esnext", "target": "es2022", "noUnusedLocals": false } }
+//- settings/tsconfig.server.json
+{ "compilerOptions": { "noEmit": true, "lib": ["es2022"] }, "include": ["../src"] }
+//- src/main.ts
+const unused = 1;
+export const title = "shop";
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    assert_breaks(&preview(&mut mcp, "settings/tsconfig.base.json", "false", "true"), "src/main.ts");
+    // Nothing is known to run the server's project file, so its errors refuse no edit until a script names it.
+    assert_unverified(&preview(&mut mcp, "src/main.ts", "\"shop\"", "document.title"), "error");
+    sandbox.write("package.json", r#"{ "name": "shop", "scripts": { "b": "tsc -p settings/tsconfig.server.json" } }"#);
+    assert_breaks(&preview(&mut mcp, "src/main.ts", "\"shop\"", "document.title"), "src/main.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn a_project_that_matches_no_file_is_not_clean() {
+    let sandbox = with_own_compiler("\n//- lib/main.ts\nexport const a = 1;");
+    let answer = sandbox.serve().call("check_compilation", json!({}));
+    assert!(answer.starts_with("unknown") && answer.contains("TS18003"), "{answer}");
+}

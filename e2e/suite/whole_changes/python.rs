@@ -1,0 +1,156 @@
+use serde_json::json;
+use symbridge_tests::assert_holds;
+
+use super::Workbench;
+use crate::support::project;
+
+const SHOP: &str = r#"
+//- shop/__init__.py
+//- shop/money.py
+def rounded(amount: float) -> float:
+    return round(amount, 2)
+//- shop/cart.py
+from functools import cache
+
+from .money import rounded
+
+
+class Item:
+    def price(self, count: int, note: str = "") -> float:
+        base = count * 2.5
+        return base + 1
+
+    @cache
+    def name(self) -> str: return 'item'
+
+
+class Gift(Item):
+    def price(self, count: int, note: str = "") -> float:
+        return super().price(count) / 2
+
+
+def with_tax(amount: float, rate: float) -> float:
+    """Adds the tax."""
+    return rounded(amount * (1 + rate))
+//- shop/spare.py
+SPARE = 1
+//- main.py
+import sys
+import os
+from shop.cart import Gift, Item, with_tax
+from shop import money
+
+print(with_tax(Item().price(2, "a"), rate=0.2), money.rounded(Gift().price(count=3, note="b")), file=sys.stdout)
+"#;
+
+fn shop(settings: &str) -> Workbench {
+    let sandbox = project(SHOP);
+    sandbox.write("pyproject.toml", format!("[project]\nname = \"shop\"\nversion = \"1\"\n{settings}"));
+    Workbench::new(sandbox, "python3 -B main.py")
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and ty")]
+fn parameters_and_locals_change_with_overrides_and_keywords() {
+    let mut shop = shop("");
+    shop.refactor(
+        "add_parameter",
+        json!({ "name_path": "Item/price", "parameter_name": "size", "parameter_type": "int", "argument": "7" }),
+    );
+    shop.refactor("remove_parameter", json!({ "name_path": "Gift/price", "parameter_name": "note" }));
+    shop.refactor("reorder_parameters", json!({ "name_path": "with_tax", "new_order": ["rate", "amount"] }));
+    shop.assert_holds("shop/cart.py", "super().price(count, size)");
+
+    shop.change("rename_symbol", json!({ "name_path": "with_tax/rate", "new_name": "share" }));
+    shop.change("rename_symbol", json!({ "name_path": "Item/price/base", "new_name": "net" }));
+    shop.assert_holds("main.py", "with_tax(amount=Item().price(2, 7), share=0.2)");
+    shop.assert_holds("shop/cart.py", "return net + 1");
+    assert_holds(&shop.mcp.call("get_symbol_info", json!({ "name_path": "json.dumps" })), "sort_keys");
+    shop.undo_all();
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and ty")]
+fn declarations_files_and_folders_move_with_their_imports() {
+    let mut shop = shop("");
+    shop.refactor("move_symbol", json!({ "name_path": "with_tax", "target_path": "shop/tax/add.py" }));
+    shop.assert_holds("shop/tax/add.py", "from ..money import rounded\n\n\ndef with_tax(");
+    shop.assert_lacks("shop/cart.py", "rounded");
+    shop.move_file("shop/money.py", "shop/tax/");
+    shop.move_file("shop/tax", "shop/finance");
+    shop.assert_holds("main.py", "from shop.finance import money");
+    shop.delete_file("shop/spare.py");
+    shop.undo_all();
+}
+
+#[test]
+#[cfg_attr(any(lacks = "python-checkers", lacks = "project-tools"), ignore = "needs ty, ruff and black")]
+fn formatting_imports_and_decorators_follow_the_projects_tools() {
+    let mut with_ruff = shop("[tool.ruff.format]\nquote-style = \"single\"\n");
+    with_ruff.refactor("add_attribute", json!({ "name_path": "with_tax", "attribute": "@cache" }));
+    with_ruff.refactor("remove_attribute", json!({ "name_path": "Item/name", "attribute": "cache" }));
+    with_ruff.refactor("format", json!({ "relative_path": "shop/cart.py" }));
+    with_ruff.assert_holds("shop/cart.py", "\n\n    def name(self) -> str:\n        return 'item'\n");
+    with_ruff.assert_holds("shop/cart.py", "@cache\ndef with_tax(");
+    with_ruff.refactor("organize_usings", json!({ "relative_path": "main.py" }));
+    with_ruff.assert_holds("main.py", "import sys\n\nfrom shop import money\nfrom shop.cart");
+    with_ruff.undo_all();
+
+    let mut with_black = shop("[tool.black]\nline-length = 100\n");
+    with_black.refactor("format", json!({ "relative_path": "shop" }));
+    with_black.assert_holds("shop/cart.py", "        return \"item\"\n");
+    with_black.undo_all();
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and pyrefly")]
+fn an_action_of_pyrefly_extracts_a_variable() {
+    let sandbox = project(SHOP);
+    sandbox.write(".symbridge/project.yml", "ls_specific_settings:\n  python:\n    server: pyrefly\n");
+    let mut shop = Workbench::new(sandbox, "python3 -B main.py");
+    let line = shop.line_of("shop/cart.py", "return base + 1");
+    shop.refactor(
+        "action",
+        json!({ "relative_path": "shop/cart.py", "line": line, "title": "extract into variable", "new_name": "gross" }),
+    );
+    shop.assert_holds("shop/cart.py", "gross = base + 1\n        return gross\n");
+    shop.undo_all();
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and ty")]
+fn a_method_that_a_library_calls_keeps_its_name_and_its_parameters() {
+    let sandbox = project(
+        r#"
+//- jobs.py
+from threading import Thread
+
+class Job(Thread):
+    def report(self): print("done")
+
+class Backup(Job):
+    def run(self): self.report()
+
+Backup().run()
+Backup().start()
+"#,
+    );
+    let mut jobs = Workbench::new(sandbox, "python3 -B jobs.py");
+    let reason = "a member that a library calls";
+    assert_holds(&jobs.mcp.error("rename_symbol", json!({ "name_path": "Backup/run", "new_name": "work" })), reason);
+    let request =
+        json!({ "operation": "add_parameter", "name_path": "Backup/run", "parameter_name": "n", "argument": "1" });
+    assert_holds(&jobs.mcp.error("refactor", request), reason);
+    jobs.change("rename_symbol", json!({ "name_path": "Job/report", "new_name": "announce" }));
+}
+
+#[test]
+#[cfg_attr(any(lacks = "python-checkers", lacks = "project-tools"), ignore = "needs ty and ruff")]
+fn files_that_were_formatted_and_sorted_stay_so() {
+    let mut shop = shop("[tool.ruff]\nline-length = 60\n");
+    shop.refactor("organize_usings", json!({ "relative_path": "." }));
+    shop.refactor("format", json!({ "relative_path": "." }));
+    shop.refactor("move_symbol", json!({ "name_path": "with_tax", "target_path": "shop/add_tax.py" }));
+    shop.move_file("shop/cart.py", "shop/a_cart_with_a_name_that_is_very_long.py");
+    super::shell(&shop.sandbox, "ruff check --select I && ruff format --check");
+}
