@@ -1,5 +1,7 @@
 //! Projects that the fixtures of every server do not cover: PHP with intelephense, and Java with Maven.
 
+use std::path::Path;
+
 use serde_json::json;
 use symbridge_tests::{assert_holds, assert_lacks};
 
@@ -33,8 +35,33 @@ echo (new Bill())->total();
     sandbox.write("src/more.php", "<?php\necho (new \\Shop\\Cart())->total();\n");
     assert_holds(&references(&mut mcp, "Cart/total"), "2 references to Cart/total in 2 files (complete)");
     let before = sandbox.read("src/Cart.php");
-    assert_holds(&mcp.error("rename_symbol", json!({ "name_path": "Cart/total", "new_name": "sum" })), "intelephense");
+    let refusal = mcp.error("rename_symbol", json!({ "name_path": "Cart/total", "new_name": "sum" }));
+    assert_holds(&refusal, "intelephense does not support renaming");
     assert_eq!(sandbox.read("src/Cart.php"), before);
+}
+
+/// Returns the `pom.xml` above the modules. It pins the plugins, since `repository` lacks Maven's default versions.
+fn parent_pom(repository: &Path) -> String {
+    let mut plugins = String::new();
+    for plugin in ["maven-compiler-plugin", "maven-resources-plugin"] {
+        // The folders of other versions only point to the one that has the plugin itself.
+        let versions = std::fs::read_dir(repository.join("org/apache/maven/plugins").join(plugin)).unwrap();
+        for entry in versions.flatten() {
+            let version = entry.file_name().into_string().unwrap();
+            if entry.path().join(format!("{plugin}-{version}.jar")).exists() {
+                plugins += &format!("<plugin><artifactId>{plugin}</artifactId><version>{version}</version></plugin>");
+                break;
+            }
+        }
+    }
+    format!(
+        "<project><modelVersion>4.0.0</modelVersion>
+           <groupId>shop</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging>
+           <modules><module>core</module><module>app</module></modules>
+           <properties><maven.compiler.release>17</maven.compiler.release></properties>
+           <build><pluginManagement><plugins>{plugins}</plugins></pluginManagement></build>
+         </project>"
+    )
 }
 
 /// Returns the `pom.xml` of the module `name`, which depends on the library at `coordinates`.
@@ -57,12 +84,6 @@ fn module_pom(name: &str, [group, artifact, version]: [&str; 3]) -> String {
 fn a_maven_project_is_searched_and_checked_across_its_modules_with_its_libraries() {
     let sandbox = project(
         r#"
-//- pom.xml
-<project><modelVersion>4.0.0</modelVersion>
-  <groupId>shop</groupId><artifactId>all</artifactId><version>1</version><packaging>pom</packaging>
-  <modules><module>core</module><module>app</module></modules>
-  <properties><maven.compiler.release>17</maven.compiler.release></properties>
-</project>
 //- core/src/main/java/shop/Names.java
 package shop;
 import org.apache.commons.lang3.StringUtils;
@@ -76,9 +97,10 @@ public class Main {
 }
 "#,
     );
+    let repository = std::env::var("E2E_MAVEN_REPOSITORY").unwrap();
+    sandbox.write("pom.xml", parent_pom(Path::new(&repository)));
     sandbox.write("core/pom.xml", module_pom("core", ["org.apache.commons", "commons-lang3", "debian"]));
     sandbox.write("app/pom.xml", module_pom("app", ["shop", "core", "1"]));
-    let repository = std::env::var("E2E_MAVEN_REPOSITORY").unwrap();
     let offline =
         format!("<settings><offline>true</offline><localRepository>{repository}</localRepository></settings>");
     sandbox.write("settings.xml", offline);

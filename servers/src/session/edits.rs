@@ -28,6 +28,10 @@ pub struct TextEdits(Vec<TextEdit>);
 impl Session {
     /// The edits that give the symbol at `offset` the new `name`.
     pub async fn rename(&self, document: &Document, offset: u32, name: &str) -> Result<Vec<FileEdit>, ServerError> {
+        // Such a server answers with no edits, which would look as if the name were at fault.
+        if self.capabilities.get().is_some_and(|capabilities| capabilities["renameProvider"] == false) {
+            return Err(ServerError::Unsupported("renaming".into()));
+        }
         let method = "textDocument/rename";
         let mut params = self.show_position(document, offset);
         params["newName"] = name.into();

@@ -161,6 +161,7 @@ pub fn explain(server: &Server, error: &ServerError) -> Error {
         ServerError::Loading(_) => (Code::Loading, "Ask again soon"),
         ServerError::TimedOut { .. } => (Code::Timeout, "Ask again"),
         ServerError::Stopped => (Code::Unavailable, "Ask again"),
+        ServerError::Unsupported(_) => (Code::Unavailable, "Do it another way, or choose another server"),
         _ => (Code::Unavailable, "Run `symbridge doctor --project` to check it"),
     };
     let cause = match (error, server.last_failure()) {
