@@ -14,8 +14,11 @@ use crate::moves::{Moves, way_between};
 const EXTENSIONS: &[&str] = &["csproj", "fsproj", "vbproj", "projitems", "props", "targets", "sln", "slnx", "slnf"];
 const NAMES: &[&str] = &["package.json", "Cargo.toml", "pyproject.toml", "deno.json", "jsr.json", "go.work", "go.mod"];
 
-/// Matches what may be a path: a word in quotes or in a command, which can hold slashes and dots.
-static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w@.\\/*-]+").expect("the pattern is valid"));
+/// Matches a value in quotes, or the text of an XML element. As a whole, it can be a path with any characters.
+static VALUE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""([^"\n]*)"|>([^<>"\n]+)<"#).expect("the pattern is valid"));
+/// Matches what may be a path among other words, as in a command.
+static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w@.\\/*-]+").expect("the pattern is valid"));
 /// Matches an item of a project file that names one file and has nothing inside it.
 static ITEM: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"<(?:Compile|None|Content|EmbeddedResource)\s+(?:Include|Update)="([^"]+)"[^<>]*/>"#)
@@ -29,20 +32,20 @@ fn is_manifest(path: &RelPath) -> bool {
     path.has_extension(EXTENSIONS) || NAMES.contains(&name) || is_compiler_settings
 }
 
+/// Rewrites the paths in all project files for `moves`. The files must not have been moved yet.
 pub(crate) fn follow_files(draft: &mut Draft, moves: &Moves) -> Result<()> {
     let files = draft.paths(|_| true);
     let existing: BTreeSet<RelPath> = files.iter().flat_map(RelPath::ancestors).collect();
     for manifest in files.iter().filter(|path| is_manifest(path)) {
         let Some(source) = draft.peek(manifest) else { continue };
+        let text = source.text();
         let mut edits = Vec::new();
-        for found in PATH.find_iter(source.text()) {
-            let is_path = found.as_str().contains(['/', '\\', '.']) || expects_path(&source.text()[..found.start()]);
-            let is_key = source.text()[found.end()..].starts_with("\":");
-            if is_path
-                && !is_key
-                && let Some(new) = rewritten(found.as_str(), manifest, moves, &existing)
+        for span in possible_paths(text, manifest, &existing) {
+            let names_file = files.contains(&manifest.parent().resolve(span.of(text)));
+            if is_meant_as_path(text, span, names_file)
+                && let Some(new) = rewritten(span.of(text), manifest, moves, &existing)
             {
-                edits.push(Replacement::new(Span::new(found.start(), found.end()), new));
+                edits.push(Replacement::new(span, new));
             }
         }
         if !edits.is_empty() {
@@ -50,6 +53,44 @@ pub(crate) fn follow_files(draft: &mut Draft, moves: &Moves) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Returns the values in `text` that lead to something `existing`, and the single words of all the rest, in order.
+fn possible_paths(text: &str, manifest: &RelPath, existing: &BTreeSet<RelPath>) -> Vec<Span> {
+    let words_between = |start: usize, end: usize| {
+        WORD.find_iter(&text[start..end]).map(move |word| Span::new(start + word.start(), start + word.end()))
+    };
+    let mut spans = Vec::new();
+    let mut done = 0;
+    for value in VALUE.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2))) {
+        let mut start = value.start();
+        // MSBuild puts semicolons between the paths of a list.
+        for part in value.as_str().split(';') {
+            let (fixed, _) = split_off_pattern(part);
+            if !fixed.is_empty() && existing.contains(&manifest.parent().resolve(fixed)) {
+                spans.extend(words_between(done, start));
+                done = start + part.len();
+                spans.push(Span::new(start, done));
+            }
+            start += part.len() + 1;
+        }
+    }
+    spans.extend(words_between(done, text.len()));
+    spans
+}
+
+/// Whether the text at `span` is a path, and not a name that happens to be a file's or a folder's too. A project
+/// called `Shop.Api` usually lies in a folder of that name.
+fn is_meant_as_path(text: &str, span: Span, names_file: bool) -> bool {
+    let written = span.of(text);
+    let before = &text[..span.start as usize];
+    // A key, such as `"./cart"` in a package's `exports`, is the name by which others know something.
+    let is_key = text[span.end as usize..].starts_with("\":");
+    if is_key || before.ends_with("\"name\": \"") || before.ends_with("name = \"") {
+        return false;
+    }
+    let is_file_name = names_file && written.contains('.');
+    written.contains(['/', '\\']) || matches!(written, "." | "..") || is_file_name || expects_path(before)
 }
 
 /// Whether a path follows the text `before`. Elsewhere a word alone, such as `core`, is more often a name than a folder.
@@ -68,19 +109,15 @@ pub(super) fn rewritten(
     moves: &Moves,
     existing: &BTreeSet<RelPath>,
 ) -> Option<String> {
-    let fixed_length = match written.find('*') {
-        Some(star) => written[..star].rfind(['/', '\\'])?,
-        None => written.trim_end_matches(['/', '\\']).len(),
-    };
-    let (fixed, rest) = written.split_at(fixed_length);
+    let (fixed, rest) = split_off_pattern(written);
     let old = holder.parent().resolve(fixed);
+    if fixed.is_empty() || fixed.starts_with(['/', '\\']) || !existing.contains(&old) {
+        return None;
+    }
     let new = moves.after(&old);
     let new_folder = moves.after(holder).parent();
-    if fixed.is_empty()
-        || fixed.starts_with(['/', '\\'])
-        || !existing.contains(&old)
-        || new_folder.resolve(fixed) == new
-    {
+    // The path still holds if neither end has moved, or if both have moved together.
+    if new_folder.resolve(fixed) == new {
         return None;
     }
 
@@ -93,11 +130,21 @@ pub(super) fn rewritten(
     Some(if fixed.contains('\\') { way.replace('/', "\\") + rest } else { way + rest })
 }
 
+/// Splits `src/lib/*.ts` into `src/lib` and `/*.ts`. Without a pattern, the second part has only a trailing slash, if any.
+fn split_off_pattern(written: &str) -> (&str, &str) {
+    let fixed_length = match written.find('*') {
+        Some(star) => written[..star].rfind(['/', '\\']).unwrap_or(0),
+        None => written.trim_end_matches(['/', '\\']).len(),
+    };
+    written.split_at(fixed_length)
+}
+
 /// Takes the items for the `deleted` files out of .NET's project files, whose build would miss them.
 pub(crate) fn drop_files(draft: &mut Draft, deleted: &BTreeSet<RelPath>) -> Result<()> {
     for project in draft.paths(|path| path.has_extension(EXTENSIONS) && !deleted.contains(path)) {
         let Some(source) = draft.peek(&project) else { continue };
         let items: Vec<_> = ITEM.captures_iter(source.text()).collect();
+        // The last goes first, so that the offsets of the others still hold.
         for item in items.iter().rev().filter(|item| deleted.contains(&project.parent().resolve(&item[1]))) {
             let whole = item.get_match();
             let deletion = delete_span(&draft.document(&project)?, Span::new(whole.start(), whole.end()))?;
