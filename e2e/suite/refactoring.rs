@@ -60,6 +60,8 @@ fn abstentions(sandbox: &Sandbox, mcp: &mut Mcp) {
         (add_tries("Rope/Dispose"), "a library's member", "void IDisposable.Dispose()"),
         (remove("Labels/First", "unused"), "may have a side effect", "Next())"),
         (remove("Kind[0]", "unit"), "a call of another overload would reach it", "Program/Main"),
+        // One call is lost and another gained, so their number stays.
+        (remove("Size[0]", "unused"), "a call would no longer reach it", "Labels/Sizes"),
         (remove("ICarrier/Ship", "grams"), "the parameter is still used", "pigeon"),
         (remove("Bell/Peal", "times"), "the parameter is still used", "override int Peal"),
         (move_to("Town/Noon", "Village"), "would mean something else", "Noon() => Clock.Hour"),

@@ -28,7 +28,8 @@ pub struct OutdatedPackage {
 pub async fn outdated(dotnet: &Dotnet, target: &RelPath) -> Result<Outdated> {
     let mut command = dotnet.command(target);
     command.arg("list").arg(dotnet.path(target)).args(["package", "--outdated", "--format", "json"]);
-    let reply = exchange(command, &[], MAX_REPORT_BYTES).await.map_err(|error| failure(target, &error.to_string()))?;
+    let not_run = |error| Code::Unavailable.error(format!("`dotnet list package` did not run for {target}: {error}"));
+    let reply = exchange(command, &[], MAX_REPORT_BYTES).await.map_err(not_run)?;
 
     let printed = String::from_utf8_lossy(&reply.stdout);
     let Some(report) = report_in(&printed) else {

@@ -199,15 +199,15 @@ impl Obstacles {
     }
 }
 
-/// A symbol that would call a method more or less often after a change of its parameters.
+/// A call that would switch overloads after a change of a method's parameters, with the symbol that makes it.
 #[derive(Clone, Debug, Serialize)]
 pub struct ReboundCaller {
     pub path: RelPath,
     pub name_path: String,
-    /// The line of its first call, counted from 1.
+    /// The line of the call, counted from 1.
     pub line: u32,
-    /// How many calls would come from other overloads. It is negative if calls would go to them.
-    pub gained_calls: isize,
+    /// Whether the call would come to the changed method from another overload. If not, it would go to one.
+    pub is_gained: bool,
 }
 
 /// A member that was given wider access.

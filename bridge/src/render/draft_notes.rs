@@ -166,9 +166,9 @@ fn obstacle_heading(obstacle: Obstacle) -> &'static str {
     }
 }
 
-/// Words one caller whose calls would go to another overload. `gained_calls` is negative if the changed method would lose them.
-fn rebound_row(ReboundCaller { path, name_path, line, gained_calls }: &ReboundCaller) -> Row {
-    let what = if *gained_calls < 0 { "would no longer reach it" } else { "of another overload would reach it" };
+/// Words one call that would go to another overload.
+fn rebound_row(ReboundCaller { path, name_path, line, is_gained }: &ReboundCaller) -> Row {
+    let what = if *is_gained { "of another overload would reach it" } else { "would no longer reach it" };
     Row::under(path, format!("  {line} {name_path}: a call {what}"))
 }
 

@@ -40,13 +40,17 @@ pub(crate) enum Set {
     Edit,
     Verify,
     Insight,
+    /// The little that every agent needs to know and choose about the repository and its servers.
     Workspace,
     Files,
     Memory,
+    /// Controls servers and solutions, and works with other projects.
     Project,
     Refactor,
+    /// Looks at a whole repository at once.
     Audit,
     Dotnet,
+    /// Runs several calls as one, and shows what they have cost.
     Workflow,
     Git,
     Shell,

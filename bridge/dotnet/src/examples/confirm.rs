@@ -26,7 +26,7 @@ const CONFIRMING_SHARE: f64 = 0.6;
 
 /// Keeps up to `limit` candidates that are compiled, and have neither the diagnostic `code` nor an error.
 ///
-/// `key` is the name that the diagnostic's own code uses. A candidate's name must belong to the same type.
+/// `key` is the name that is used where the diagnostic is. A candidate's name must belong to the same type.
 pub(super) async fn confirm(
     query: &Query,
     lease: &ExclusiveLease,
@@ -61,6 +61,10 @@ pub(super) async fn confirm(
         if checker.is_comparable(candidate).await? && checker.is_clean(candidate).await? {
             shown_texts.insert(text);
             examples.push(example_of(candidate));
+        } else if Instant::now() >= deadline {
+            // This candidate may have been turned down only because its file could not be checked in time.
+            coverage.add(Gap::OutOfTime { count: candidates.len() - tried, unit: Unit::Place });
+            break;
         }
     }
     Ok(examples)
@@ -72,7 +76,7 @@ struct Checker<'a> {
     lease: &'a ExclusiveLease,
     code: &'a str,
     has_key: bool,
-    /// What the name in the diagnostic's own code refers to.
+    /// What the name at the diagnostic refers to.
     key_meaning: Option<Endpoint>,
     deadline: Instant,
     /// The diagnostics of each file that was asked about, or `None` if the server did not check it.
@@ -90,7 +94,7 @@ impl Checker<'_> {
             // candidate has to be outside every `#if`.
             return Ok(!self.has_key && ParsedFile::of(document.clone())?.conditions(matched.offset).is_empty());
         };
-        // There is no type to compare with if the diagnostic's code has no key, or if that does not resolve, as with a
+        // There is no type to compare with if the diagnostic has no key, or if that does not resolve, as with a
         // misspelled member. It is then enough that the candidate is compiled.
         let Some(key_meaning) = &self.key_meaning else { return Ok(true) };
         // The member itself may differ, since another overload is often the fix.

@@ -1,13 +1,41 @@
 //! Tells whether a diagnostic is switched off at a place, by a pragma or an attribute.
 
+use std::ops::RangeInclusive;
+
 use symbridge_cache::index::Document;
 use symbridge_cache::text::Span;
 use symbridge_cache::text::words::words;
 
+/// The numbers of the compiler's warnings about null, which `#nullable disable` switches off.
+const NULLABLE_WARNINGS: RangeInclusive<u32> = 8597..=8777;
+
 /// Whether the compiler has been told not to report `code` at `offset`.
 pub(super) fn is_suppressed(document: &Document, offset: u32, code: &str) -> bool {
     let above = Span { start: 0, end: offset }.of(document.source.text());
+    let number = code.strip_prefix("CS").and_then(|number| number.parse().ok());
+    if number.is_some_and(|number| NULLABLE_WARNINGS.contains(&number)) && is_nullable_disabled_after(above) {
+        return true;
+    }
     is_disabled_after(above, code) || has_suppressing_attribute(document, offset, code)
+}
+
+/// Whether the last `#nullable` in `text` that concerns warnings disables them.
+fn is_nullable_disabled_after(text: &str) -> bool {
+    for line in text.lines().rev() {
+        if let Some(rest) = after_directive(line, "nullable")
+            && !rest.contains("annotations")
+        {
+            return rest.starts_with("disable");
+        }
+    }
+    false
+}
+
+/// Returns what follows `#name` on `line`, without a comment, if the line is that directive.
+fn after_directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    let without_comment = line.split("//").next()?;
+    let rest = without_comment.trim().strip_prefix('#')?.trim_start().strip_prefix(name)?;
+    Some(rest.trim_start())
 }
 
 /// Whether the last `#pragma warning` in `text` that concerns `code` disables it.
@@ -24,8 +52,7 @@ fn is_disabled_after(text: &str, code: &str) -> bool {
 
 /// Splits `#pragma warning disable CS0168, CS0219 // why` into `disable` and the ids.
 fn warning_pragma(line: &str) -> Option<(&str, &str)> {
-    let without_comment = line.split("//").next()?;
-    let rest = without_comment.trim().strip_prefix("#pragma warning ")?;
+    let rest = after_directive(line, "pragma")?.strip_prefix("warning")?;
     // The only other action, `restore`, has seven letters too.
     rest.trim_start().split_at_checked("disable".len())
 }
@@ -69,6 +96,17 @@ mod tests {
         check("#pragma warning disable\n#pragma warning restore CS0219\nclass here { }", true);
         check("#pragma warning disable\n#pragma warning restore CS0168\nclass here { }", false);
         check("class here { }\n#pragma warning disable", false);
+        check("# pragma  warning\tdisable\nclass here { }", true);
+    }
+
+    #[test]
+    fn nullable_disable_hides_only_the_warnings_about_null() {
+        let text = "#nullable disable\n#nullable enable annotations\nclass A { }\n#nullable restore\nclass B { }";
+        let file = ParsedFile::of_text(text).unwrap();
+        let is_hidden = |name, code| is_suppressed(&file.document, text.find(name).unwrap() as u32, code);
+        assert!(is_hidden("A", "CS8602"));
+        assert!(!is_hidden("A", "CS0168"));
+        assert!(!is_hidden("B", "CS8602"));
     }
 
     #[test]

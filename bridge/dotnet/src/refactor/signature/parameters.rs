@@ -64,5 +64,6 @@ pub(super) fn parameter_list(file: &ParsedFile, id: SymbolId) -> Result<List<'_>
     {
         return Ok(list);
     }
-    Err(refusal(format!("the parameters of {} in {} have an #if among them", file.symbol(id).name, file.document.path)))
+    let name = &file.symbol(id).name;
+    Err(refusal(format!("the parameters of {name} in {} have an #if or a syntax error among them", file.document.path)))
 }

@@ -1,6 +1,7 @@
 //! These quick tests say which files and calls may wire anything, so that all others need not be parsed or kept.
 //!
-//! A framework's reader sees only what passes them. To teach it a new call, add that call here too.
+//! A framework's reader sees only what passes them. A new call has to be added in two places: to `WIRING_MEMBERS`, so
+//! that its file is parsed, and to `WIRING_VERBS`, so that the call is kept.
 
 use std::sync::LazyLock;
 
@@ -13,12 +14,14 @@ pub(crate) const WEB_APPLICATION: &str = "WebApplication";
 const ROUTE_BUILDERS: [&str; 4] =
     [WEB_APPLICATION, "IEndpointRouteBuilder", "RouteGroupBuilder", "IVersionedEndpointRouteBuilder"];
 
-/// Regular expressions for what follows the dot in a member access that may wire something. `Decorate` is Scrutor's,
-/// `Entity` is Entity Framework's, and `Send`, `Publish` and `CreateStream` are MediatR's. `AddOpen` begins MediatR's
+/// Regular expressions for what follows the dot in a member access that may wire something. `Decorate` and `Scan`
+/// are Scrutor's, `Entity` is Entity Framework's, and `Send`, `Publish` and `CreateStream` are MediatR's. `AddOpen` begins MediatR's
 /// `AddOpenBehavior`. `Add\w*<` and `Register\w*<` fit any library's call that is handed a class.
 const WIRING_MEMBERS: &[&str] = &[
     r"(?:Try)?Add(?:Keyed|Scoped|Singleton|Transient|Hosted|Options|Open|\w*<)",
-    r"Decorate",
+    r"(?:Try)?Decorate",
+    r"RemoveAll<",
+    r"Scan\s*\(",
     r"GetConnectionString",
     r"GetValue<",
     r"Bind",
@@ -29,7 +32,7 @@ const WIRING_MEMBERS: &[&str] = &[
     r"Entity<",
     r"Get\w*Services?[(<]",
     r"Get\w*Section",
-    r"Configure<",
+    r"(?:Post)?Configure(?:All)?<",
     r"Use(?:Middleware|Startup)",
     r"Services\b",
     r"Register\w*<",
@@ -104,5 +107,18 @@ pub(crate) fn may_be_route_builder(expression: &Expr) -> bool {
             receiver.code == WEB_APPLICATION || may_be_route_builder(receiver)
         }
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_read_for_one_call_on_a_value_whose_type_it_does_not_name() {
+        for call in ["RemoveAll<A>()", "TryDecorate<A, B>()", "PostConfigure<A>(f)", "ConfigureAll<A>(f)", "Scan(f)"] {
+            assert!(may_wire(&format!("host.ConfigureServices(s => s.{call});")), "{call}");
+        }
+        assert!(!may_wire("orders.RemoveAll(order => order.IsPaid);"));
     }
 }
