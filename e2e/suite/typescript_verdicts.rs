@@ -199,3 +199,62 @@ fn a_project_that_matches_no_file_is_not_clean() {
     let answer = sandbox.serve().call("check_compilation", json!({}));
     assert!(answer.starts_with("unknown") && answer.contains("TS18003"), "{answer}");
 }
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn a_comment_is_checked_in_every_project_only_if_the_compiler_may_read_it() {
+    let sandbox = with_own_compiler(
+        r#"
+//- tsconfig.json
+{ "include": ["src"], "compilerOptions": { "strict": false, "noEmit": true } }
+//- app/tsconfig.json
+{ "include": [".", "../src"], "compilerOptions": { "strict": true, "noEmit": true } }
+//- src/rate.ts
+// @ts-ignore
+export function rate(year) {}
+// The end.
+export const banner = `
+// one
+` as const;
+//- app/main.ts
+import { banner } from "../src/rate";
+export const same: "\n// one\n" = banner;
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    let path = "src/rate.ts";
+    assert_clean(&preview(&mut mcp, path, "// The end.", "// The very\n\n// end."));
+    assert_clean(&preview(&mut mcp, path, "// @ts-ignore", "// @ts-ignore\n// Why."));
+    assert_breaks(&preview(&mut mcp, path, "// @ts-ignore", "// ignore"), path);
+    assert_breaks(&preview(&mut mcp, path, "// @ts-ignore", "// @ts-ignore\n/* Why. */"), path);
+    assert_breaks(&preview(&mut mcp, path, "// one", "// two"), "app/main.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn the_same_edit_is_checked_afresh_once_a_library_or_an_option_has_changed() {
+    let sandbox = with_own_compiler(
+        r#"
+//- node_modules/rates/package.json
+{ "types": "old.d.ts" }
+//- node_modules/rates/old.d.ts
+export const vat: number;
+//- node_modules/rates/new.d.ts
+export const vat: string;
+//- src/till.ts
+import { vat } from "rates";
+import "rates/old";
+import "rates/new";
+export const tax = [vat].length;
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    let mut multiply = || preview(&mut mcp, "src/till.ts", ".length", ".map((rate) => 2 * rate)[0] + 1");
+    assert_clean(&multiply());
+    sandbox.replace("node_modules/rates/package.json", "old", "new");
+    assert_breaks(&multiply(), "src/till.ts");
+    sandbox.replace("node_modules/rates/new.d.ts", "string", "number");
+    assert_clean(&multiply());
+    sandbox.replace("tsconfig.json", r#""strict""#, r#""noUncheckedIndexedAccess": true, "strict""#);
+    assert_breaks(&multiply(), "src/till.ts");
+}

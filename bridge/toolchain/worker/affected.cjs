@@ -3,6 +3,8 @@
 // Importers see a file through its surface. If that is the same as before, the edit concerns that file alone. If not,
 // it concerns every file that imports it, however indirectly.
 
+const { ts } = require("./compiler.cjs");
+const { remembered } = require("./results.cjs");
 const { declaresGlobals, surfaceOf, wordsIn } = require("./surface.cjs");
 
 /** @import { Program, SourceFile, StringLiteralLike } from "typescript" */
@@ -11,6 +13,7 @@ const { declaresGlobals, surfaceOf, wordsIn } = require("./surface.cjs");
  * @typedef {object} Change What an edit changes for the files that it leaves alone.
  * @property {Set<string>} paths The files that look different to their importers, or that have come or gone.
  * @property {Set<string>} words The words on the lines in which their surfaces differ.
+ * @property {Set<string>} lostNames Those of the words that are names, and that no new line has.
  */
 
 /**
@@ -22,13 +25,13 @@ const { declaresGlobals, surfaceOf, wordsIn } = require("./surface.cjs");
  */
 function compare(before, after, edited) {
   /** @type {Change} */
-  const change = { paths: new Set(), words: new Set() };
+  const change = { paths: new Set(), words: new Set(), lostNames: new Set() };
   for (const path of edited) {
-    const oldText = surfaceOf(before, path);
-    const newText = surfaceOf(after, path);
+    const oldText = remembered(before, `surface of ${path}`, () => surfaceOf(before, path));
+    const newText = remembered(after, `surface of ${path}`, () => surfaceOf(after, path));
     if (oldText === undefined || oldText !== newText) {
       change.paths.add(path);
-      addDifferingWords(oldText ?? "", newText ?? "", change.words);
+      addDifferingWords(oldText ?? "", newText ?? "", change);
     }
   }
 
@@ -44,18 +47,30 @@ function compare(before, after, edited) {
 /**
  * @param {string} oldText
  * @param {string} newText
- * @param {Set<string>} words
+ * @param {Change} change
  */
-function addDifferingWords(oldText, newText, words) {
+function addDifferingWords(oldText, newText, change) {
   const oldLines = new Set(oldText.split("\n"));
   const newLines = new Set(newText.split("\n"));
-  for (const line of [...oldLines, ...newLines]) {
-    if (oldLines.has(line) !== newLines.has(line)) {
-      for (const word of wordsIn(line)) {
-        words.add(word);
-      }
+  const oldWords = new Set([...oldLines].filter((line) => !newLines.has(line)).flatMap(wordsIn));
+  const newWords = new Set([...newLines].filter((line) => !oldLines.has(line)).flatMap(wordsIn));
+  for (const word of [...oldWords, ...newWords]) {
+    change.words.add(word);
+    if (!newWords.has(word) && isName(word)) {
+      change.lostNames.add(word);
     }
   }
+}
+
+/**
+ * Whether `word` is no keyword and no number.
+ * @param {string} word
+ * @returns {boolean}
+ */
+function isName(word) {
+  const skipsTrivia = true;
+  const scanner = ts.createScanner(ts.ScriptTarget.Latest, skipsTrivia, ts.LanguageVariant.Standard, word);
+  return scanner.scan() === ts.SyntaxKind.Identifier;
 }
 
 /**

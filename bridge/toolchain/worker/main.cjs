@@ -6,8 +6,10 @@
 const readline = require("node:readline");
 
 const { compare, dependentsOf, hasUnresolvedImport } = require("./affected.cjs");
+const { differsOnlyInProse } = require("./comments.cjs");
 const { ts } = require("./compiler.cjs");
 const { loadProgram } = require("./programs.cjs");
+const { remembered } = require("./results.cjs");
 
 /** @import { Diagnostic, Program, SourceFile } from "typescript" */
 /** @import { Change } from "./affected.cjs" */
@@ -32,6 +34,7 @@ const { loadProgram } = require("./programs.cjs");
  * @property {string[]} skipped The files that the edit can break, and that were left because of other errors.
  * @property {string[]} withUnresolvedImports Those files outside installed packages that have such an import.
  * @property {boolean} keepsDeclarations Whether the edit changes nothing that importers can see.
+ * @property {boolean} keepsCode Whether the edit changes only comments, so that no other project can notice it.
  * @property {boolean} hasNewErrors Whether some file has more errors than it had.
  */
 
@@ -57,7 +60,7 @@ function answer(request) {
   const earlyErrors = errorsBeforeTypes(after);
   /** @type {Reply} */
   const reply = {
-    printed: print(earlyErrors),
+    printed: earlyErrors.map(print).join(""),
     printedBefore: "",
     loaded: after.getSourceFiles().map((file) => file.fileName),
     checked: [],
@@ -65,28 +68,32 @@ function answer(request) {
     skipped: [],
     withUnresolvedImports: [],
     keepsDeclarations: false,
+    keepsCode: false,
     hasNewErrors: false,
   };
   if (reply.hasStoppedEarly) {
     return reply;
   }
 
-  const { before, change, edited } = compareWithBefore(request, after);
+  reply.keepsCode =
+    request.before.length > 0 &&
+    request.before.every(([path, oldText]) => differsOnlyInProse(after.getSourceFile(path), oldText));
+  const { before, change, edited } = compareWithBefore(request, after, reply.keepsCode);
   reply.keepsDeclarations = change.paths.size === 0;
   const rebuilt = request.rebuilt.filter((path) => after.getSourceFile(path) !== undefined);
   const dependents = dependentsOf(before, after, [...change.paths, ...rebuilt]);
   const named = [...edited, ...request.files].flatMap((path) => after.getSourceFile(path) ?? []);
 
-  /** @type {Map<string, Diagnostic[]>} */
+  /** @type {Map<string, string[]>} */
   const compared = new Map();
   let deadline = request.isBroken ? started + request.millisAfterError : Infinity;
-  for (const file of new Set([...named, ...likeliestFirst(dependents, change.words)])) {
+  for (const file of new Set([...named, ...likeliestFirst(dependents, change)])) {
     if (Date.now() > deadline) {
       reply.skipped.push(file.fileName);
       continue;
     }
-    const errors = errorsIn(after, file);
-    reply.printed += print(errors);
+    const errors = errorsAt(after, file.fileName);
+    reply.printed += errors.join("");
     reply.checked.push(file.fileName);
     if (errors.length > 0) {
       const errorsBefore = errorsAt(before, file.fileName);
@@ -103,7 +110,7 @@ function answer(request) {
     for (const path of edited.filter((path) => !compared.has(path))) {
       compared.set(path, errorsAt(before, path));
     }
-    reply.printedBefore = print([...errorsBeforeTypes(before), ...[...compared.values()].flat()]);
+    reply.printedBefore = [...errorsBeforeTypes(before).map(print), ...[...compared.values()].flat()].join("");
   }
 
   for (const file of after.getSourceFiles()) {
@@ -118,13 +125,20 @@ function answer(request) {
  * Loads the project as it was before the edit, if that can differ from `after`, and compares the two.
  * @param {Request} request
  * @param {Program} after
+ * @param {boolean} keepsCode
  * @returns {{ before: Program, change: Change, edited: string[] }} `edited` has the edited files that are in either.
  */
-function compareWithBefore(request, after) {
+function compareWithBefore(request, after, keepsCode) {
   const paths = request.before.map(([path]) => path);
   // Only loading the project as it was shows whether a deleted file was part of it.
   if (!paths.some((path) => after.getSourceFile(path) !== undefined || !ts.sys.fileExists(path))) {
     return { before: after, change: compare(after, after, []), edited: [] };
+  }
+
+  if (keepsCode) {
+    // Its errors may still be needed, since they were on other lines.
+    const before = loadProgram(request.config, new Map(request.before));
+    return { before, change: compare(after, after, []), edited: paths };
   }
 
   // The compiler writes no declarations for a file that it has reached through `node_modules`, as it does a package of
@@ -168,33 +182,45 @@ function errorsIn(program, file) {
 }
 
 /**
+ * Returns the errors of the file at `path`, each as `tsc` prints it.
  * @param {Program} program
  * @param {string} path
- * @returns {Diagnostic[]}
+ * @returns {string[]}
  */
 function errorsAt(program, path) {
   const file = program.getSourceFile(path);
-  return file === undefined ? [] : errorsIn(program, file);
+  return file === undefined ? [] : remembered(program, `errors of ${path}`, () => errorsIn(program, file).map(print));
 }
 
 /**
- * Puts those `files` first that hold a rare one of the changed `words`, so that errors are found early.
+ * Orders `files` so that errors are found early. Those that hold a name which `change` has taken away come first, and
+ * then those that hold another of its words.
  * @param {SourceFile[]} files
- * @param {Set<string>} words
+ * @param {Change} change
  * @returns {SourceFile[]}
  */
-function likeliestFirst(files, words) {
-  const holdersOfEach = [...words].slice(0, MAX_WORDS).map((word) => files.filter((file) => file.text.includes(word)));
-  holdersOfEach.sort((some, others) => some.length - others.length);
-  return [...new Set([...holdersOfEach.flat(), ...files])];
+function likeliestFirst(files, change) {
+  return [...new Set([...holdersOf(change.lostNames, files), ...holdersOf(change.words, files), ...files])];
 }
 
 /**
- * @param {readonly Diagnostic[]} errors
+ * Returns those `files` that hold any of `words`, beginning with the holders of the rarest.
+ * @param {Set<string>} words
+ * @param {SourceFile[]} files
+ * @returns {SourceFile[]}
+ */
+function holdersOf(words, files) {
+  const holdersOfEach = [...words].slice(0, MAX_WORDS).map((word) => files.filter((file) => file.text.includes(word)));
+  holdersOfEach.sort((some, others) => some.length - others.length);
+  return holdersOfEach.flat();
+}
+
+/**
+ * @param {Diagnostic} error
  * @returns {string}
  */
-function print(errors) {
-  return ts.formatDiagnostics(errors, {
+function print(error) {
+  return ts.formatDiagnostic(error, {
     getCurrentDirectory: () => process.cwd(),
     getCanonicalFileName: (path) => path,
     getNewLine: () => "\n",

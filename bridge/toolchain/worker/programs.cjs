@@ -1,5 +1,7 @@
 // This file loads a project as `tsc` would, and keeps the parsed files from one load to the next.
 
+const { createHash } = require("node:crypto");
+
 const { ts } = require("./compiler.cjs");
 
 /** @import { CompilerHost, CompilerOptions, Diagnostic, Program, SourceFile } from "typescript" */
@@ -19,6 +21,10 @@ const SCRIPT_NAME = /\.[cm]?[jt]sx?$/;
  */
 const parsedFiles = new Map();
 const registry = ts.createDocumentRegistry();
+/** @type {WeakMap<SourceFile, string>} */
+const hashesOfFiles = new WeakMap();
+/** @type {WeakMap<Program, string>} */
+const states = new WeakMap();
 
 /**
  * Loads the project file at `config`. Imports are resolved afresh each time, since files and packages come and go.
@@ -59,28 +65,58 @@ function loadProgram(config, overlay, moreRoots = []) {
     }
   }
 
-  return ts.createProgram({
+  const inputs = [config, JSON.stringify([options, rootNames, parsed.projectReferences])];
+  const program = ts.createProgram({
     rootNames,
     options,
     projectReferences: parsed.projectReferences,
     configFileParsingDiagnostics: ts.getConfigFileParsingDiagnostics(parsed),
-    host: createHost(options, overlay),
+    host: createHost(options, overlay, inputs),
   });
+  states.set(program, hashOf(inputs.join("\0")));
+  return program;
+}
+
+/**
+ * Returns a hash of all that `program` was made from. Two programs with the same hash have the same errors.
+ * @param {Program} program
+ * @returns {string | undefined}
+ */
+function stateOf(program) {
+  return states.get(program);
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+function hashOf(text) {
+  return createHash("sha256").update(text).digest("base64");
 }
 
 /**
  * @param {CompilerOptions} options
  * @param {Overlay} overlay
+ * @param {string[]} inputs Gets each answer that the compiler is given about the disk.
  * @returns {CompilerHost}
  */
-function createHost(options, overlay) {
+function createHost(options, overlay, inputs) {
   const host = ts.createCompilerHost(options);
   const optionsKey = registry.getKeyForCompilationSettings(options);
 
-  host.fileExists = (path) => (overlay.has(path) ? overlay.get(path) !== null : ts.sys.fileExists(path));
-  host.readFile = (path) => (overlay.has(path) ? (overlay.get(path) ?? undefined) : ts.sys.readFile(path));
+  /** @type {<T>(path: string, answer: T) => T} */
+  const noted = (path, answer) => {
+    inputs.push(path, String(answer));
+    return answer;
+  };
+  /** @param {string} path */
+  const read = (path) => (overlay.has(path) ? (overlay.get(path) ?? undefined) : ts.sys.readFile(path));
+
+  host.fileExists = (path) => noted(path, overlay.has(path) ? overlay.get(path) !== null : ts.sys.fileExists(path));
+  host.realpath = (path) => noted(path, ts.sys.realpath?.(path) ?? path);
+  host.readFile = (path) => noted(path, read(path));
   host.getSourceFile = (path, how) => {
-    const text = host.readFile(path);
+    const text = read(path);
     if (text === undefined) {
       return undefined;
     }
@@ -90,9 +126,13 @@ function createHost(options, overlay) {
     const file = versions.find((version) => version.text === text) ?? ts.createSourceFile(path, text, how);
     const others = versions.filter((version) => version !== file);
     parsedFiles.set(key, [file, ...others].slice(0, VERSIONS_KEPT));
+
+    const hash = hashesOfFiles.get(file) ?? hashOf(text);
+    hashesOfFiles.set(file, hash);
+    noted(path, hash);
     return file;
   };
   return host;
 }
 
-module.exports = { loadProgram };
+module.exports = { loadProgram, stateOf };

@@ -122,7 +122,7 @@ fn check_projects<'a>(
 ) -> Vec<(&'a Project, ProjectResult)> {
     let mut results = Vec::new();
     for project in &needed.projects {
-        if partial.as_ref().is_some_and(|partial| partial.is_out_of_time()) {
+        if partial.as_ref().is_some_and(|partial| partial.is_over()) {
             break;
         }
         // Such a project can only raise doubts, which add nothing to an error. They come last.

@@ -25,6 +25,8 @@ const TIME_AFTER_ERROR: Duration = Duration::from_secs(2);
 pub(super) struct PartialCheck {
     /// When to stop. It is set by the first new error.
     deadline: Option<Instant>,
+    /// Whether a compiler has found that the edit changes only comments.
+    keeps_code: bool,
 }
 
 /// Finds the errors that some files of a project had before the edit.
@@ -43,11 +45,16 @@ impl PartialCheck {
         if matches!(scope, Scope::Place(_)) || cx.texts_before.iter().any(|(path, _)| holds_options(path)) {
             return None;
         }
-        Some(Self { deadline: None })
+        Some(Self { deadline: None, keeps_code: false })
     }
 
     pub(super) fn has_found_error(&self) -> bool {
         self.deadline.is_some()
+    }
+
+    /// Whether the projects that are left need no check, since they cannot notice the edit or there is no time for them.
+    pub(super) fn is_over(&self) -> bool {
+        self.keeps_code || self.is_out_of_time()
     }
 
     pub(super) fn is_out_of_time(&self) -> bool {
@@ -59,6 +66,7 @@ impl PartialCheck {
         let tsc = worker::compiler_for(cx, &project.config)?;
         let reply = worker::ask(cx, &tsc, &self.request(cx, project))?;
         let outcome = reply.outcome(cx, &tsc, &project.config)?;
+        self.keeps_code = reply.keeps_code;
         if reply.has_new_errors {
             // The worker has used up the time if it has had to skip anything. And if only the edited files can be
             // broken, other projects would mostly report the same errors again.

@@ -19,8 +19,10 @@ const MAIN_SCRIPT: &str = "main.cjs";
 const SCRIPTS: &[(&str, &str)] = &[
     (MAIN_SCRIPT, include_str!("../../worker/main.cjs")),
     ("affected.cjs", include_str!("../../worker/affected.cjs")),
+    ("comments.cjs", include_str!("../../worker/comments.cjs")),
     ("compiler.cjs", include_str!("../../worker/compiler.cjs")),
     ("programs.cjs", include_str!("../../worker/programs.cjs")),
+    ("results.cjs", include_str!("../../worker/results.cjs")),
     ("surface.cjs", include_str!("../../worker/surface.cjs")),
 ];
 
@@ -50,6 +52,7 @@ pub(super) struct Reply {
     pub(super) skipped: Vec<PathBuf>,
     pub(super) with_unresolved_imports: Vec<PathBuf>,
     pub(super) keeps_declarations: bool,
+    pub(super) keeps_code: bool,
     pub(super) has_new_errors: bool,
 }
 
