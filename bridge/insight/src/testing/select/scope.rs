@@ -122,7 +122,8 @@ impl Scope {
         self.load_graphs(query, overlay, |language| files.contains_key(language))?;
         for (language, paths) in files {
             let Some(graph) = self.graph(language) else { continue };
-            let nodes = paths.iter().filter_map(|path| graph.file(path)).flat_map(|file| file.nodes.clone()).collect();
+            let files = paths.iter().filter_map(|path| graph.file(path));
+            let nodes = files.flat_map(|file| starters::nodes_of(graph, file)).collect();
             self.starters.insert(language, nodes);
         }
         Ok(())

@@ -4,13 +4,14 @@
 //! Which program a test starts is not known here, so it counts for all code that is not itself test code.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::languages::Language;
 use symbridge_cache::languages::rules::testing::is_test_path;
 use symbridge_cache::text::{RelPath, any_holds};
-use symbridge_graph::graph_language;
+use symbridge_graph::{File, Graph, NodeId, graph_language};
 use symbridge_workspace::Query;
 
 /// Returns the test files that start a program, by the language of their graph. Blocks.
@@ -34,4 +35,12 @@ pub(super) fn find(query: &Query) -> Result<BTreeMap<&'static Language, Vec<RelP
         }
     }
     Ok(found)
+}
+
+/// Returns the nodes of `file` that may be the code which starts the program.
+pub(super) fn nodes_of(graph: &Graph, file: &File) -> Range<NodeId> {
+    let whole_file = file.nodes.start;
+    let has_code_of_its_own = graph.rules().is_script || graph.tests.iter().any(|test| test.bodies.has(whole_file));
+    // Otherwise the file's own node has only imports, and in Go every test of the package would reach it.
+    if has_code_of_its_own { file.nodes.clone() } else { whole_file + 1..file.nodes.end }
 }

@@ -118,6 +118,25 @@ def test_nothing(): pass  # No subprocess here.
 }
 
 #[test]
+fn a_go_test_that_starts_a_program_does_not_take_its_whole_package_along() {
+    let fixture = r#"
+//- go.mod
+module shop
+//- cmd/main.go
+package main
+func greet() int { return 1 }
+//- run_test.go
+package shop
+import "os/exec"
+func TestPrints(t *testing.T) { exec.Command("shop").Run() }
+//- other_test.go
+package shop
+func TestOther(t *testing.T) {}
+"#;
+    check(fixture, "cmd/main.go", ("return 1", "return 20"), &["TestPrints", "StartPrograms { count: 1 }"]);
+}
+
+#[test]
 fn code_among_the_docs_and_a_readme_among_test_data_are_not_inert() {
     let fixture = "
 //- doc/pages.py
