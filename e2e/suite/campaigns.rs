@@ -61,6 +61,16 @@ fn verdicts_with_default_settings_agree_with_go_build() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "go", lacks = "gopls"), ignore = "needs go and gopls")]
+fn seeded_refactorings_of_go_build_and_are_undone() {
+    let project = fixture("go");
+    project.commit_all();
+    let root = project.root.to_str().unwrap();
+    let arguments = ["--language", "go", "--count", "7", root, "--", "go", "build", "-o", "/dev/null"];
+    assert_holds(&bench("real-refactorings", &arguments), "| all | 7 | ");
+}
+
+#[test]
 fn a_declaration_replaced_with_its_own_source_changes_no_byte() {
     let table = bench("rewrites", &["--count", "300", "rust=../bridge/src", "csharp=fixtures", "python=fixtures"]);
     assert_holds(&table, "| rust | src | 300 | 0 |");

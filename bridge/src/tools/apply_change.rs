@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::Result;
 use symbridge_edit::{Direction, WriteRequest, load_change};
+use symbridge_verify::Level;
 
 use super::writing::{APPLY_CHANGE, Writer};
 use super::{Call, Effect, Set, Tool};
@@ -24,6 +25,8 @@ pub(super) struct Arguments {
     /// Only show diff and verdict.
     #[serde(default)]
     preview: bool,
+    /// By default as when it was made.
+    verify: Option<Level>,
 }
 
 impl Tool for ApplyChange {
@@ -43,8 +46,11 @@ impl Tool for ApplyChange {
 
         let writer = Writer::begin(call).await?;
         // For a change that a crash has left half written, this gives the rest of the work and its direction.
-        let (change, direction) =
+        let (mut change, direction) =
             writer.query.blocking(move |query| load_change(&query.workspace, id, direction)).await?;
+        if let Some(level) = arguments.verify {
+            change.check_level = level;
+        }
         let request = WriteRequest { direction, is_preview: arguments.preview, allows_errors: arguments.allow_errors };
         writer.write(change, request).await
     }

@@ -96,7 +96,8 @@ fn attempt(
     let mut record = answer.text.split("\ndiff --git").next().unwrap_or_default().to_owned();
     let ending = if is_written {
         let output = check(root, command)?;
-        let undone = session.call("apply_change", &json!({ "undo": true }))?;
+        // Only the bytes are judged, and a check of the undo would take as long as that of the change.
+        let undone = session.call("apply_change", &json!({ "undo": true, "verify": "none" }))?;
         ensure!(!undone.is_error, "{request}: {}", undone.text);
         record += &format!("\n--- {}\n{}", output.status, printed(&output));
         if output.status.success() { Ending::Builds } else { Ending::Fault }

@@ -115,6 +115,19 @@ fn the_first_write_starts_the_server_and_is_checked() {
 }
 
 #[test]
+fn a_kept_change_can_be_checked_at_another_level_than_it_was_made() {
+    let (sandbox, _script) = one_find(ROSLYN);
+    let mut mcp = sandbox.serve();
+    let body = "public int First() { return Lost; }";
+    mcp.call("replace_symbol_body", json!({ "name_path": "First", "body": body, "verify": "none", "preview": true }));
+    assert_holds(&mcp.error("apply_change", json!({ "verify": "compile" })), "introduces 1 error");
+
+    mcp.call("replace_symbol_body", json!({ "name_path": "First", "body": "public int First() { return 7; }" }));
+    assert_holds(&mcp.call("apply_change", json!({ "undo": true, "verify": "none" })), "unverified");
+    assert_lacks(&sandbox.read("Core/Orders.cs"), "return 7;");
+}
+
+#[test]
 fn a_check_that_outlasts_its_wait_is_written_and_a_later_answer_brings_the_verdict_once() {
     let (sandbox, script) = one_find(ROSLYN);
     let sandbox = sandbox.with_env("SYMBRIDGE_LOAD_WAIT_SECONDS", "1");
