@@ -19,6 +19,7 @@ fn main() {
         ("go", is_installed("go")),
         ("gopls", is_installed("gopls")),
         ("python-checkers", ["python3", "ty", "pyrefly", "mypy"].into_iter().all(is_installed)),
+        ("poetry", is_installed("poetry")),
         ("clangd", is_installed("clangd")),
         ("bash-language-server", is_installed("bash-language-server")),
         ("lua-language-server", is_installed("lua-language-server")),

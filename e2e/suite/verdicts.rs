@@ -181,6 +181,21 @@ print(vat(outside.year()))
 }
 
 #[test]
+#[cfg_attr(any(lacks = "python-checkers", lacks = "poetry"), ignore = "needs ty and Poetry")]
+fn the_environment_that_poetry_keeps_outside_the_project_is_used() {
+    let sandbox = project(&format!("{PYTHON}//- main.py\nimport outside\n\nprint(outside.year())"));
+    let cache = sandbox.outside().join("cache");
+    let sandbox = sandbox.with_env("POETRY_CACHE_DIR", cache);
+    let install = "import sysconfig; open(sysconfig.get_path('purelib') + '/outside.py', 'w').write('def year(): ...')";
+    let installed = sandbox.other_command("poetry").args(["run", "python", "-c", install]).output().unwrap();
+    assert!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr));
+
+    let mut mcp = sandbox.serve();
+    assert_holds(&mcp.call("check_compilation", json!({})), "clean: 0 errors");
+    assert_breaks(&preview(&mut mcp, "main.py", "year()", "year(1)"), "main.py");
+}
+
+#[test]
 #[cfg_attr(lacks = "python-checkers", ignore = "needs ty, pyrefly and mypy")]
 fn a_new_file_is_checked_and_excuses_no_error() {
     let sandbox = project(PYTHON);
