@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
+use symbridge_base::gap::Gap;
 use symbridge_base::phrases::listed;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::refactoring::Refactorer;
@@ -19,6 +21,13 @@ use crate::calls::{Call, Function};
 use crate::signature::{find_uses, uses_in_function};
 
 const MAX_LISTED_LINES: usize = 10;
+/// Python passes the arguments of these special methods by position, so it does not mind what they are called.
+#[rustfmt::skip]
+const CALLED_BY_POSITION: &[&str] = &[
+    "__add__", "__aexit__", "__and__", "__contains__", "__delattr__", "__delitem__", "__eq__", "__exit__", "__ge__",
+    "__get__", "__getattr__", "__getitem__", "__gt__", "__le__", "__lt__", "__mul__", "__ne__", "__or__", "__set__",
+    "__setattr__", "__setitem__", "__setstate__", "__sub__", "__truediv__",
+];
 
 /// Returns the place where the parameter or local `name` of `function` is declared, if it has one.
 pub async fn declared_in(query: &Query, function: &Target, name: &str) -> Result<Option<Site>> {
@@ -50,7 +59,9 @@ pub async fn declared_in(query: &Query, function: &Target, name: &str) -> Result
         let problem = format!("{} declares {name} on lines {}", function.name_path(), listed(&lines, MAX_LISTED_LINES));
         return Err(Code::Ambiguous.error(format!("{problem}. Give one as line, with its file as relative_path")));
     }
-    Ok(declarations.into_iter().next())
+    // A server resolves nothing in code for another platform, but a parameter is known by where it stands.
+    let parameter = sites.into_iter().find(|site| is_parameter_of(function, site));
+    Ok(declarations.into_iter().next().or(parameter))
 }
 
 /// Returns the places in `within` where `name` stands by itself, and is no member.
@@ -78,9 +89,14 @@ pub async fn plan(query: &Query, site: Site, new_name: &str) -> Result<Draft> {
     let mut draft = Draft::new(query.workspace.clone(), format!("rename {old_name} to {new_name}"));
     let function = site.symbol().map(|id| Target { declarations: vec![(document.clone(), id)] });
     let has_keywords = document.grammar.language().refactoring.refactorer == Some(Refactorer::Python);
-    match function {
-        Some(function) if has_keywords && is_parameter_of(&function, &site) => {
-            rename_keyword(query, &mut draft, &function, old_name, new_name).await?;
+    let owner = function.filter(|function| is_parameter_of(function, &site));
+    match owner {
+        Some(function) if has_keywords => rename_keyword(query, &mut draft, &function, old_name, new_name).await?,
+        Some(function) if is_unresolved(query, &function, &site).await? => {
+            note_captures(query, &mut draft, &document, &site, new_name);
+            let places = places_in_inactive_code(&function, old_name).unwrap_or_default();
+            let edits: Vec<Replacement> = places.into_iter().map(|place| Replacement::new(place, new_name)).collect();
+            draft.replace(&query.workspace.destination(&document.path)?, &edits)?;
         }
         _ => {
             note_captures(query, &mut draft, &document, &site, new_name);
@@ -89,7 +105,8 @@ pub async fn plan(query: &Query, site: Site, new_name: &str) -> Result<Draft> {
         }
     }
     if draft.changed().is_empty() {
-        return Err(Code::Refused.error(format!("the language server gave no edits for {old_name}. Use apply_edits")));
+        let problem = format!("the language server gave no edits for {old_name}, which may be in inactive code");
+        return Err(Code::Refused.error(format!("{problem}. Use apply_edits")));
     }
     Ok(draft)
 }
@@ -97,6 +114,33 @@ pub async fn plan(query: &Query, site: Site, new_name: &str) -> Result<Draft> {
 fn is_parameter_of(function: &Target, site: &Site) -> bool {
     let Ok(file) = Parsed::of(function.document().clone()) else { return false };
     Function::named_at(&file, function.symbol().name_span.start).is_some_and(|it| it.list.holds(site.offset))
+}
+
+/// Whether the server knows nothing of the Rust parameter at `site`, as in code for another platform.
+async fn is_unresolved(query: &Query, function: &Target, site: &Site) -> Result<bool> {
+    let language = function.language();
+    if language.refactoring.refactorer != Some(Refactorer::Rust) {
+        return Ok(false);
+    }
+    let bindings = bind_in(query, language.name, std::slice::from_ref(site)).await?;
+    Ok(bindings.into_iter().flatten().all(|definitions| definitions.is_empty()))
+}
+
+/// Returns the places in `function` at which its parameter `name` has to be renamed, going by the syntax. A local that
+/// hides the parameter is renamed with it, which changes nothing. It is `None` if some place may be no variable.
+fn places_in_inactive_code(function: &Target, name: &str) -> Option<Vec<Span>> {
+    let file = Parsed::of(function.document().clone()).ok()?;
+    let declaration = Function::named_at(&file, function.symbol().name_span.start)?;
+    let places = uses_in_function(&file, &declaration, name);
+    for &place in &places {
+        let parent = file.node_at(place)?.parent()?;
+        // In `Cart { total }` it is a field too, and a macro can make anything of a name.
+        let is_doubtful = matches!(parent.kind(), "shorthand_field_initializer" | "field_pattern" | "token_tree");
+        if is_doubtful || file.source()[place.end as usize..].starts_with("::") {
+            return None;
+        }
+    }
+    Some(places)
 }
 
 async fn ask_server(
@@ -181,7 +225,12 @@ async fn rename_keyword(
 
     let mut doubtful = uses.references;
     doubtful.unverified.retain(|(site, _)| keyword_at(query, site, old_name).is_some());
-    let mut coverage = uses.coverage;
+    let mut gaps = uses.coverage.into_gaps();
+    if CALLED_BY_POSITION.contains(&&*function.symbol().name) {
+        gaps.retain(|gap| !matches!(gap, Gap::CalledUnnamed));
+    }
+    let mut coverage = Coverage::complete();
+    coverage.add_all(gaps);
     doubtful.note_unverified(&mut coverage);
     if coverage.is_partial() {
         let sites: Vec<Site> = doubtful.unverified.into_iter().map(|(site, _)| site).collect();

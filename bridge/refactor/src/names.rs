@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::syntax::{Node, NodeExt};
-use symbridge_cache::text::words::word_spans;
+use symbridge_cache::text::words::{is_word_char, word_spans};
 use symbridge_cache::text::{Span, any_holds};
 use symbridge_edit::{Parsed, leads_to_member};
 
@@ -166,7 +166,8 @@ fn names_in_string(file: &Parsed, node: Node<'_>) -> Vec<Span> {
     }
     let text = file.text(node);
     let mut outer = std::iter::successors(Some(node), Node::parent);
-    let is_annotation = file.refactorer == Refactorer::Python && outer.any(|outer| outer.kind() == "type");
+    let is_annotation = file.refactorer == Refactorer::Python
+        && (outer.any(|outer| outer.kind() == "type") || is_type_argument(file, node));
 
     let mut names = Vec::new();
     for word in word_spans(text) {
@@ -177,6 +178,12 @@ fn names_in_string(file: &Parsed, node: Node<'_>) -> Vec<Span> {
         }
     }
     names
+}
+
+/// Whether the `content` of a Python string is a type, as in `cast("Cart", item)` and `TypeVar("T", bound="Cart")`.
+fn is_type_argument(file: &Parsed, content: Node<'_>) -> bool {
+    let before_quote = file.source()[..content.start_byte()].trim_end_matches(['"', '\'']).trim_end();
+    before_quote.ends_with("bound=") || before_quote.strip_suffix("cast(").is_some_and(|it| !it.ends_with(is_word_char))
 }
 
 /// Returns the node that declares the name `node`, if `node` is being declared.
@@ -245,6 +252,7 @@ mod tests {
             "B g d e",
         );
         check("a.py", "class A:\n  def f(self, a: 'B.x' = c):\n    d = g(k=a)\n    return d.y, f\n", "B c g f");
+        check("a.py", "f(bound='A', name='b')\ncast('C', broadcast('d'))\n", "f A cast C broadcast");
         check(
             "a.go",
             "package a\nfunc f(flag flag.Set) { size := size(); use(Row{Key: size, K: v}, flag) }",

@@ -102,6 +102,10 @@ impl Tool for ApplyEdits {
         }
         let id = id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
 
+        // A move rewrites code that the agent has not seen, so it waits for the compiler as a refactoring does.
+        let has_move = steps.iter().any(|step| matches!(step, Step::OfPath { target_path: Some(_), .. }));
+        let options = if has_move { options.with_compiler_by_default() } else { options };
+
         let writer = Writer::begin(call).await?;
         let plan_options = options.clone();
         // Text that the agent has sent is written as it is.

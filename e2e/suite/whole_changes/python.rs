@@ -28,6 +28,9 @@ class Gift(Item):
     def price(self, count: int, note: str = "") -> float:
         return super().price(count) / 2
 
+    def __contains__(self, thing: str) -> bool:
+        return thing == "card"
+
 
 def with_tax(amount: float, rate: float) -> float:
     """Adds the tax."""
@@ -63,6 +66,7 @@ fn parameters_and_locals_change_with_overrides_and_keywords() {
 
     shop.change("rename_symbol", json!({ "name_path": "with_tax/rate", "new_name": "share" }));
     shop.change("rename_symbol", json!({ "name_path": "Item/price/base", "new_name": "net" }));
+    shop.change("rename_symbol", json!({ "name_path": "Gift/__contains__/thing", "new_name": "part" }));
     shop.assert_holds("main.py", "with_tax(amount=Item().price(2, 7), share=0.2)");
     shop.assert_holds("shop/cart.py", "return net + 1");
     assert_holds(&shop.mcp.call("get_symbol_info", json!({ "name_path": "json.dumps" })), "sort_keys");

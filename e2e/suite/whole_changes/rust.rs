@@ -106,3 +106,23 @@ fn moves_attributes_and_formatting() {
     );
     shop.undo_all();
 }
+
+#[test]
+#[cfg_attr(lacks = "rust-analyzer", ignore = "needs rust-analyzer")]
+fn a_parameter_in_inactive_code_is_renamed_only_if_each_use_is_plainly_a_variable() {
+    let sandbox = project(
+        "
+//- src/lib.rs
+#[cfg(any())]
+fn halve(size: f64, other: Cart) -> f64 { size.abs() / other.size }
+#[cfg(any())]
+fn pack(size: f64) -> Cart { Cart { size } }
+",
+    );
+    sandbox.write("Cargo.toml", cargo_manifest("shop"));
+    let mut mcp = sandbox.serve();
+    let written = mcp.call("rename_symbol", json!({ "name_path": "halve/size", "new_name": "sum" }));
+    assert_holds(&written, "unverified");
+    assert_holds(&sandbox.read("src/lib.rs"), "fn halve(sum: f64, other: Cart) -> f64 { sum.abs() / other.size }");
+    assert_holds(&mcp.error("rename_symbol", json!({ "name_path": "pack/size", "new_name": "sum" })), "inactive code");
+}

@@ -50,6 +50,62 @@ import rates from "../rates.json";
 }
 
 #[test]
+fn a_project_keeps_the_name_that_its_folder_had() {
+    check(
+        r#"
+//- Shop.sln
+Project("{FAE0}") = "Shop.Api", "Shop.Api\Shop.Api.csproj", "{1234}"
+//- Directory.Build.props
+<InternalsVisibleTo Include="Shop.Api" />
+//- Shop.Api/Shop.Api.csproj
+<Project />
+"#,
+        "Shop.Api",
+        "src/Shop.Api",
+        r#"
+//- Shop.sln
+Project("{FAE0}") = "Shop.Api", "src\Shop.Api\Shop.Api.csproj", "{1234}"
+//- src/Shop.Api/Shop.Api.csproj
+<Project />
+"#,
+    );
+}
+
+#[test]
+fn a_package_keeps_the_name_that_its_file_had() {
+    check(
+        "//- package.json\n{ \"name\": \"chart.js\", \"main\": \"chart.js\", \"start\": \"node chart.js\" }\n//- chart.js\n",
+        "chart.js",
+        "lib/",
+        r#"
+//- lib/chart.js
+//- package.json
+{ "name": "chart.js", "main": "lib/chart.js", "start": "node lib/chart.js" }
+"#,
+    );
+}
+
+#[test]
+fn a_path_with_spaces_and_brackets_is_followed_whole() {
+    check(
+        r#"
+//- Shop.csproj
+<None Include="keys\b.snk;Old keys (2)\a.snk" /><Key>Old keys (2)/a.snk</Key><None Include="My keys\b.snk" />
+//- Old keys (2)/a.snk
+//- My keys/b.snk
+//- keys/b.snk
+"#,
+        "Old keys (2)/a.snk",
+        "New keys/",
+        r#"
+//- New keys/a.snk
+//- Shop.csproj
+<None Include="keys\b.snk;New keys\a.snk" /><Key>New keys/a.snk</Key><None Include="My keys\b.snk" />
+"#,
+    );
+}
+
+#[test]
 fn a_python_module_is_followed_by_dotted_names_patches_and_entry_points() {
     check(
         r#"
@@ -79,6 +135,18 @@ from ..tax import RATE
 import shop.sales.basket
 patch("shop.sales.basket.RATE", shop.sales.basket.RATE)
 "#,
+    );
+}
+
+#[test]
+fn the_file_of_a_python_package_moves_alone_only_if_it_is_alone() {
+    let refused = moved("//- shop/__init__.py\n//- shop/cart.py\n", "shop/__init__.py", "shop/core.py").1;
+    assert_eq!(refused.err().unwrap().code, Code::Refused);
+    check(
+        "//- shop/__init__.py\nRATE = 1\n//- main.py\nfrom shop import RATE\n",
+        "shop/__init__.py",
+        "store.py",
+        "\n//- main.py\nfrom store import RATE\n//- store.py\nRATE = 1\n",
     );
 }
 
@@ -126,6 +194,39 @@ mod tax;
 use crate::{basket::Cart, other};
 //- tests/cart.rs
 use shop_core::basket::Cart;
+"#,
+    );
+}
+
+#[test]
+fn a_rust_function_keeps_the_name_that_it_shared_with_its_module() {
+    check(
+        r#"
+//- Cargo.toml
+[package]
+name = "shop"
+//- src/lib.rs
+mod work;
+fn run() { work::job(); work::job::other(); }
+//- src/work/mod.rs
+pub mod job;
+
+pub use self::job::job;
+//- src/work/job.rs
+pub fn job() {}
+"#,
+        "src/work/job.rs",
+        "src/work/task.rs",
+        r#"
+//- src/lib.rs
+mod work;
+fn run() { work::job(); work::task::other(); }
+//- src/work/mod.rs
+pub mod task;
+
+pub use self::task::job;
+//- src/work/task.rs
+pub fn job() {}
 "#,
     );
 }

@@ -56,9 +56,13 @@ impl Change {
         (0..self.old.len()).find(|&old| !self.order.contains(&Some(old)) && self.old[old].1.role != Role::Marker)
     }
 
-    /// Whether any call may have to change. None does for an optional parameter that no positional one follows.
+    /// Whether any call may have to change. None does for an optional parameter that no positional one follows, or for
+    /// a new order of parameters that are passed only by keyword.
     pub(super) fn concerns_calls(&self) -> bool {
-        let Some(added) = &self.added else { return true };
+        let Some(added) = &self.added else {
+            let moves_positional = |old: usize| self.is_positional(old) && self.order[old] != Some(old);
+            return self.removed().is_some() || (0..self.old.len()).any(moves_positional);
+        };
         let mut later = self.order.iter().skip_while(|slot| slot.is_some()).flatten();
         added.argument.is_some() || added.default_value.is_none() || later.any(|&old| self.is_positional(old))
     }

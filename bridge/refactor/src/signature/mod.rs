@@ -5,6 +5,7 @@
 mod arrange;
 mod call_sites;
 mod change;
+mod closures;
 mod declarations;
 mod request;
 mod rewrite;

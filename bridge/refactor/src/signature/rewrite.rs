@@ -14,7 +14,7 @@ use symbridge_workspace::{Query, changed_meanwhile};
 use super::arrange::arrange;
 use super::change::Change;
 use super::uses::Uses;
-use super::{call_sites, declarations, is_constructor};
+use super::{call_sites, closures, declarations, is_constructor};
 use crate::calls::{Call, Function};
 
 struct Rewriter<'a> {
@@ -92,13 +92,25 @@ impl Rewriter<'_> {
 
         let mut functions = Vec::new();
         let mut calls = Vec::new();
+        let mut used_as_value = Vec::new();
         for site in sites {
             if let Some(call) = Call::of_name_at(&file, site.offset) {
                 calls.push((site.offset, call));
             } else if let Some(function) = Function::named_at(&file, site.offset) {
                 functions.push((site.offset, function));
             } else if !self.is_constructor && !file.token_at(site.offset).is_some_and(is_only_named) {
-                self.obstacles.add(Obstacle::UsedAsValue, &document, site.offset);
+                used_as_value.push(site.offset);
+            }
+        }
+
+        let is_inside = |offset| functions.iter().any(|(_, it)| it.body.is_some_and(|body| body.holds(offset)));
+        for offset in used_as_value {
+            let value = self.value(is_inside(offset)).unwrap_or_default();
+            if let Some(closure) = closures::wrap(&file, offset, self.change, value) {
+                splices.replace(closure.span, closure.text);
+                self.call_count += 1;
+            } else {
+                self.obstacles.add(Obstacle::UsedAsValue, &document, offset);
             }
         }
 
@@ -106,8 +118,7 @@ impl Rewriter<'_> {
         calls.sort_by_key(|(_, call)| call.list.end - call.list.start);
         let mut dropped = Vec::new();
         for (offset, call) in &calls {
-            let is_inside = functions.iter().any(|(_, function)| function.body.is_some_and(|body| body.holds(*offset)));
-            match call_sites::new_arguments(&file, call, self.change, self.value(is_inside)?) {
+            match call_sites::new_arguments(&file, call, self.change, self.value(is_inside(*offset))?) {
                 Ok(new) => {
                     let items: Vec<Span> = call.arguments.iter().map(|argument| argument.span).collect();
                     if !arrange(&file, &mut splices, call.list, &items, &new.slots) {

@@ -79,6 +79,15 @@ fn python_passes_by_keyword_what_it_no_longer_can_by_position() {
 }
 
 #[test]
+fn no_call_is_concerned_by_the_order_of_keyword_only_parameters() {
+    let fixture = Fixture::new("//- a.py\ndef f(a, b, *, c, d): pass\n");
+    let function = target(&fixture, "a.py", "f");
+    assert!(!checked_change(&function, reorder("a b d c")).unwrap().concerns_calls());
+    assert!(checked_change(&function, reorder("b a c d")).unwrap().concerns_calls());
+    assert!(checked_change(&function, remove("d")).unwrap().concerns_calls());
+}
+
+#[test]
 fn go_splits_parameters_that_share_a_type() {
     check(
         "a.go",
@@ -86,6 +95,22 @@ fn go_splits_parameters_that_share_a_type() {
         add(Some(2)),
         "package a\nfunc f(a int, n T, b int) {}\nvar _ = f(1, 7, 2)\n",
     );
+}
+
+#[test]
+fn rust_wraps_a_function_that_is_passed_as_a_value_in_a_closure() {
+    let passed = "fn f(a: A, b: B) {}\nfn g() { all.fold(f); }\n";
+    check("a.rs", passed, add(None), "fn f(a: A, b: B, n: T) {}\nfn g() { all.fold(|a, b| f(a, b, 7)); }\n");
+    check("a.rs", passed, remove("a"), "fn f(b: B) {}\nfn g() { all.fold(|_, b| f(b)); }\n");
+    check("a.rs", passed, reorder("b a"), "fn f(b: B, a: A) {}\nfn g() { all.fold(|a, b| f(b, a)); }\n");
+    check(
+        "a.rs",
+        "impl S { fn f(&self) {} }\nfn g() { all.any(S::f); }\n",
+        add(None),
+        "impl S { fn f(&self, n: T) {} }\nfn g() { all.any(|this| S::f(this, 7)); }\n",
+    );
+    check_objects("a.rs", "fn f((a, b): P) {}\nfn g() { all.map(f); }\n", add(None), "UsedAsValue");
+    check_objects("a.rs", "fn f() {}\nconst G: fn() = f;\n", add(None), "UsedAsValue");
 }
 
 #[test]

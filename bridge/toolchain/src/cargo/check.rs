@@ -211,7 +211,9 @@ impl Check {
         };
 
         let mut message = diagnostic.message.clone();
-        if let Some(label) = primary.and_then(|span| span.label.as_ref()) {
+        if let Some(label) = primary.and_then(|span| span.label.as_ref())
+            && !message.contains(label)
+        {
             message = format!("{message}: {label}");
         }
         if let Some(name) = similar_name(diagnostic) {

@@ -81,12 +81,16 @@ const EDITING: EditingRules = EditingRules {
     // would no longer reach them.
     rename_leaves_overrides: true,
     harmless_attributes: &[
+        "asynccontextmanager",
         "cache",
         "cached_property",
         "classmethod",
+        "contextmanager",
         "dataclass",
         "deprecated",
+        "final",
         "lru_cache",
+        "overload",
         "property",
         "staticmethod",
     ],

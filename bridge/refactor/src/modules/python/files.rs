@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use symbridge_base::error::Result;
+use symbridge_base::error::{Code, Result};
 use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::syntax::NodeExt;
 use symbridge_cache::text::words::find_whole;
@@ -10,7 +10,7 @@ use symbridge_cache::text::{RelPath, Replacement, Span, any_holds};
 use symbridge_edit::imports::{self, Imported, ImportedName};
 use symbridge_edit::{Draft, Obstacle, Obstacles, Parsed};
 
-use super::packages::{Packages, missing_package_files, module_of};
+use super::packages::{PACKAGE_FILE, Packages, missing_package_files, module_of};
 use crate::modules::shared::{holds_any, sources_of};
 use crate::moves::Moves;
 use crate::names::free_names;
@@ -33,6 +33,7 @@ pub(crate) fn follow_files(draft: &mut Draft, moves: &Moves, obstacles: &mut Obs
     if !sources.iter().any(|path| moves.includes(path)) {
         return Ok(());
     }
+    check_packages_stay_whole(moves, &sources)?;
     let mover = Mover::new(draft, moves, &sources)?;
     let old_names: Vec<&str> = mover.modules.0.iter().map(|(old, _)| old.file_name()).collect();
     for path in &sources {
@@ -53,6 +54,18 @@ pub(crate) fn follow_files(draft: &mut Draft, moves: &Moves, obstacles: &mut Obs
     for path in draft.paths(|path| SETTINGS_FILES.contains(&path.file_name())) {
         let Some(source) = draft.peek(&path) else { continue };
         draft.replace(&path, &mover.dotted_names_in_text(source.text(), |_| true))?;
+    }
+    Ok(())
+}
+
+/// Fails if an `__init__.py` would leave the other modules of its package behind. Its name is theirs too.
+fn check_packages_stay_whole(moves: &Moves, sources: &BTreeSet<RelPath>) -> Result<()> {
+    for (from, _) in moves.0.iter().filter(|(from, _)| from.file_name() == PACKAGE_FILE) {
+        let package = from.parent();
+        if sources.iter().any(|path| package.holds(path) && !moves.includes(path)) {
+            let problem = format!("{from} stands for its whole package");
+            return Err(Code::Refused.error(format!("{problem}. Move the folder, or use refactor with move_symbol")));
+        }
     }
     Ok(())
 }

@@ -54,7 +54,7 @@ pub(crate) fn follow_files(draft: &mut Draft, moves: &Moves) -> Result<Vec<Decla
     }
     check_destination(&old, &new, &to)?;
 
-    let relocation = Relocation { library_name: old.library_name(draft), old, new };
+    let relocation = Relocation { library_name: old.library_name(draft), is_module: true, old, new };
     let modules = modules_of_crate(draft, &sources, &relocation.old);
     let changes_parent = relocation.old.parent() != relocation.new.parent();
     for path in &sources {

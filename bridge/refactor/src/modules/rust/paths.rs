@@ -21,6 +21,8 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+(?:::\w+)*").exp
 pub(super) struct Relocation {
     pub(super) old: ItemPath,
     pub(super) new: ItemPath,
+    /// Whether it is the module of a file.
+    pub(super) is_module: bool,
     /// What other crates call the crate that it is in.
     pub(super) library_name: Option<String>,
 }
@@ -217,6 +219,11 @@ impl<'a> Scope<'a> {
         let offset = written.span.start;
         let all_names = [&written.outer[..], &written.names[..]].concat();
         let old = self.resolve(&all_names, offset)?;
+        // Outside a `use` and a `pub(in …)`, no path ends with a module. This one means a function of the same name.
+        let is_visibility = self.file.source()[..offset as usize].ends_with("(in ");
+        if self.relocation.is_module && old == self.relocation.old && written.item.is_none() && !is_visibility {
+            return None;
+        }
         let new = self.relocation.after(&old);
         let in_place = |text: String| {
             let is_same = text == written.span.of(self.file.source());

@@ -41,7 +41,12 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove) -> Result<Arr
     let library_name = old_module.library_name(draft);
     let mover = Mover {
         moved,
-        relocation: Relocation { old: old_module.child(&moved.name), new: new_module.child(&moved.name), library_name },
+        relocation: Relocation {
+            old: old_module.child(&moved.name),
+            new: new_module.child(&moved.name),
+            is_module: false,
+            library_name,
+        },
         modules: modules_of_crate(draft, &sources, &old_module),
         condition: if let [only] = own[..] { condition_of(&division.file, only) } else { String::new() },
         old_module,
