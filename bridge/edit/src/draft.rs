@@ -213,9 +213,12 @@ impl Draft {
 
     /// Shows the server the changed files as they stand in the draft.
     pub fn open_in(&mut self, lease: &ExclusiveLease) -> Result<()> {
-        for path in self.changed() {
-            if self.exists(&path)? && lease.reads(&path) {
+        for path in self.changed().into_iter().filter(|path| lease.reads(path)) {
+            if self.exists(&path)? {
                 lease.offer(&self.document(&path)?);
+            } else {
+                // A server cannot be told to overlook a file that is on disk, but it can be shown an empty one.
+                lease.offer(&Document::unsaved(path, Grammar::PLAIN, Source::new(String::new()).into()));
             }
         }
         Ok(())

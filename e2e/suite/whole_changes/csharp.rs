@@ -29,7 +29,7 @@ namespace Shop.Carts;
 public class Item
 {
     [Obsolete("Use Price")]
-    public double Cost() => 1;
+    public double Cost() => Fee.Flat;
 
     public double Price(int count)
     {
@@ -43,6 +43,10 @@ public static class Tax
 {
     public static double Add(double amount, double rate) => Math.Round(amount * (1 + rate), 2);
 }
+//- Carts/Fee.cs
+namespace Shop.Carts;
+
+static class Fee { public const double Flat = 1; }
 //- Carts/Spare.cs
 namespace Shop.Carts;
 
@@ -67,11 +71,16 @@ fn moves_actions_locals_attributes_and_formatting() {
     let offered =
         shop.mcp.call("refactor", json!({ "operation": "action", "relative_path": "Carts/Item.cs", "line": line }));
     assert_holds(&offered, "Inline temporary variable");
+    assert_holds(&offered, "Introduce parameter for 'count * 2.5' and update call sites directly");
     shop.refactor(
         "action",
         json!({ "relative_path": "Carts/Item.cs", "line": line, "title": "Extract method", "new_name": "NetOf" }),
     );
     shop.assert_holds("Carts/Item.cs", "NetOf(count)");
+
+    // Its old file goes, and its user has seen it without a `using`.
+    shop.refactor("move_symbol", json!({ "name_path": "Fee", "target_path": "Carts/Rules/Fee.cs" }));
+    shop.assert_holds("Carts/Item.cs", "using Shop.Carts.Rules;");
 
     shop.refactor("remove_attribute", json!({ "name_path": "Item/Cost", "attribute": "Obsolete" }));
     shop.refactor("add_attribute", json!({ "name_path": "Item", "attribute": "[Serializable]" }));

@@ -59,9 +59,10 @@ internal sealed class CodeFixes
         }
         if (request.Context.Only is null && snapshot.Documents(request.TextDocument.Path).OfType<Document>().FirstOrDefault() is { } document)
         {
-            foreach (CodeAction action in (await Refactorings.At(document, request.Range, cancel)).SelectMany(Leaves))
+            IEnumerable<CodeAction> refactorings = await Refactorings.At(document, request.Range, cancel);
+            foreach ((CodeAction action, string title) in refactorings.SelectMany(it => Leaves(it, "")))
             {
-                actions.Add(new { title = action.Title, kind = "refactor", data = new Data(found.Count, null) });
+                actions.Add(new { title, kind = "refactor", data = new Data(found.Count, null) });
                 found.Add(new Offer(action, null, document, "", []));
             }
         }
@@ -99,7 +100,7 @@ internal sealed class CodeFixes
             var offers = new List<Offer>();
             foreach (CodeFixProvider provider in FixProviders.For(reported.Code, document.Project, snapshot.Toolbox))
             {
-                IEnumerable<CodeAction> actions = (await ActionsOf(provider, document, diagnostic, cancel)).SelectMany(Leaves);
+                IEnumerable<CodeAction> actions = (await ActionsOf(provider, document, diagnostic, cancel)).SelectMany(it => Leaves(it, "")).Select(leaf => leaf.Action);
                 offers.AddRange(actions.Select(action => new Offer(action, provider, document, reported.Code, all)));
             }
             return offers;
@@ -122,16 +123,19 @@ internal sealed class CodeFixes
         return actions;
     }
 
-    /// <summary>Without those that would ask the user for options.</summary>
-    private static IEnumerable<CodeAction> Leaves(CodeAction action)
+    /// <summary>The actions in a menu and its submenus, without those that would ask the user for options.</summary>
+    private static IEnumerable<(CodeAction Action, string Title)> Leaves(CodeAction action, string menuTitle)
     {
+        // A title such as "and update call sites directly" goes on from that of its menu.
+        bool continuesMenu = menuTitle != "" && char.IsLower(action.Title.FirstOrDefault());
+        string title = continuesMenu ? $"{menuTitle} {action.Title}" : action.Title;
         var nested = (IReadOnlyList<CodeAction>)NestedActions.GetValue(action)!;
         if (nested.Count > 0)
         {
-            return nested.SelectMany(Leaves);
+            return nested.SelectMany(it => Leaves(it, title));
         }
         bool needsOptions = action is CodeActionWithOptions;
-        return needsOptions ? [] : [action];
+        return needsOptions ? [] : [(action, title)];
     }
 
     private static async Task<WorkspaceEdit> Edits(Solution before, Solution after, CancellationToken cancel)

@@ -233,7 +233,7 @@ fn has_namespace(draft: &Draft, namespace: &str) -> bool {
 }
 
 /// Returns the namespace for the file at `to`: its own, or that of the nearest folder which has sources, followed by the
-/// names of the folders below that one. A project without sources gives its own name.
+/// names of the folders below that one. The folder of `from` has `old_namespace`, and a project without sources its name.
 fn fitting_namespace(query: &Query, from: &RelPath, old_namespace: &str, to: &RelPath) -> String {
     let index = &query.workspace.index;
     let namespace_of = |path: &RelPath| {
@@ -253,7 +253,7 @@ fn fitting_namespace(query: &Query, from: &RelPath, old_namespace: &str, to: &Re
         }
         let commonest = counts.into_iter().max_by_key(|(_, count)| *count).map(|(namespace, _)| namespace);
         let project = files.iter().find(|path| path.extension() == "csproj").map(|path| path.stem().to_owned());
-        let start = if to.parent() == from.parent() { Some(old_namespace.to_owned()) } else { commonest.or(project) };
+        let start = if folder == from.parent() { Some(old_namespace.to_owned()) } else { commonest.or(project) };
         if let Some(start) = start {
             let below = to.parent().below(&folder).unwrap_or_default();
             let names = [start.as_str()].into_iter().chain(below.as_str().split('/')).filter(|name| !name.is_empty());

@@ -159,7 +159,7 @@ fn check_not_empty(proposal: &Proposal, uses: &[Site], target: &Target, new_name
     };
     Err(Code::Refused.error(format!(
         "the language server gave {what_it_gave}, so {} was not renamed. \
-         Check that {new_name} is a valid name there, or use apply_edits",
+         Check that it has a name of its own and that {new_name} is valid there, or use apply_edits",
         target.name_path()
     )))
 }
