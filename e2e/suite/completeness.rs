@@ -480,3 +480,56 @@ export const row = <tr>{tr()}{bigint()}{new Samples().undefined}</tr>;
     assert_holds(&mcp.call("rename_symbol", json!({ "name_path": "Size", "new_name": "Length" })), ": clean");
     assert_holds(&sandbox.read("src/kinds.ts"), "export type Length = typeof Length;");
 }
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn a_member_is_used_by_a_file_that_has_it_only_as_a_key_in_a_type() {
+    let sandbox = project(
+        r#"
+//- src/cart.ts
+export interface Base { total?: number; tax?: number }
+export interface Cart extends Base { total: 1 }
+export interface Bill { total: string }
+//- src/types.ts
+import type { Base, Bill } from "./cart";
+export type Total<T extends { base: Base }> = T["base"]["total"];
+export type Printed = Bill["total"];
+export type Net = Omit<Base, "tax">;
+"#,
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    let mut mcp = sandbox.serve();
+    assert_holds(&references(&mut mcp, "Base/total"), "1 reference to Base/total in 1 file (complete)");
+    assert_holds(&references(&mut mcp, "Cart/total"), r#"T["base"]["total"]"#);
+    mcp.call("rename_symbol", json!({ "name_path": "Cart/total", "new_name": "sum" }));
+    assert_holds(&sandbox.read("src/types.ts"), "T[\"base\"][\"sum\"];\nexport type Printed = Bill[\"total\"];");
+
+    // `Omit` takes any string, so no compiler would notice if this one were left behind.
+    assert_holds(&references(&mut mcp, "Base/tax"), "1 unverified");
+    assert_holds(&refused_rename(&mut mcp, "Base/tax"), "src/types.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "typescript-language-server", ignore = "needs typescript-language-server")]
+fn a_type_is_renamed_soundly_beside_a_value_of_its_name() {
+    let sandbox = project(
+        "
+//- src/cart.ts
+export const Cart = { size: 1 };
+export type Cart = typeof Cart;
+export const full: Cart = { size: Cart.size };
+[1].forEach(() => {
+  const bill = { sum: 1 };
+  type bill = typeof bill;
+  const copy: bill = { sum: bill.sum };
+});
+",
+    );
+    sandbox.write("tsconfig.json", TSCONFIG);
+    let mut mcp = sandbox.serve();
+    for (old, new) in [("Cart", "Basket"), ("bill", "invoice")] {
+        assert_holds(&mcp.call("rename_symbol", json!({ "name_path": old, "new_name": new })), ": clean");
+    }
+    assert_lacks(&sandbox.read("src/cart.ts"), "Cart");
+    assert_holds(&sandbox.read("src/cart.ts"), "type invoice = typeof");
+}

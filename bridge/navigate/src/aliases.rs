@@ -14,6 +14,7 @@ use symbridge_workspace::{Query, Workspace};
 use crate::default_exports;
 use crate::occurrences::{Site, occurrences};
 use crate::resolve::Target;
+use crate::string_keys;
 
 /// How many names of one symbol are searched for. An alias can be exported again under a new alias, but real chains of
 /// them are short.
@@ -31,11 +32,11 @@ pub(crate) struct Mentions {
 /// Lists every place in the target's language that may mean it.
 pub(crate) async fn mentions(query: &Query, target: &Target) -> Result<(Mentions, Coverage)> {
     let target = target.clone();
-    query.blocking(move |query| Ok(find_mentions(query, &target))).await
+    query.blocking(move |query| find_mentions(query, &target)).await
 }
 
 /// Searches for each name of `target` in turn. An import that renames one adds another name to search for. Blocks.
-fn find_mentions(query: &Query, target: &Target) -> (Mentions, Coverage) {
+fn find_mentions(query: &Query, target: &Target) -> Result<(Mentions, Coverage)> {
     let workspace = &query.workspace;
     let family = language_family(workspace, &target.document().path);
     let is_in_family = |path: &RelPath| language_family(workspace, path) == family;
@@ -78,9 +79,10 @@ fn find_mentions(query: &Query, target: &Target) -> (Mentions, Coverage) {
     }
 
     let MentionSearch { mut found, coverage, .. } = search;
+    found.sites.extend(string_keys::find(query, target)?.into_iter().filter(|site| can_see_target(&site.file.path)));
     found.sites.sort_by_cached_key(Site::key);
     found.sites.dedup_by_key(|site| site.key());
-    (found, coverage)
+    Ok((found, coverage))
 }
 
 /// The state of a search for all the names of one symbol.

@@ -51,6 +51,7 @@ mod relatives;
 pub mod resolve;
 pub mod search;
 pub mod server_outline;
+mod string_keys;
 pub mod strings;
 pub mod suggestions;
 pub mod supertypes;

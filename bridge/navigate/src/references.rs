@@ -16,7 +16,7 @@ use symbridge_servers::{Location, Relation, Session, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::{Mentions, alias_given, mentions, original_of_alias, own_names};
-use crate::binding::{Binding, external_path};
+use crate::binding::{Binding, Definition, external_path};
 use crate::cross_check::{checked_bindings, cross_check, note_unverified};
 use crate::fallback::by_server_or_name;
 use crate::links::Endpoint;
@@ -41,6 +41,17 @@ impl References {
     /// Adds gaps for the unverified places to `coverage`.
     pub fn note_unverified(&self, coverage: &mut Coverage) {
         note_unverified(self.unverified.iter().map(|(_, reason)| *reason), coverage);
+    }
+
+    /// Returns the places in strings and comments that mean another symbol, whose declaration `is_wanted` accepts.
+    pub fn others_in_text(&self, is_wanted: impl Fn(&Site) -> bool) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for (site, binding) in &self.others {
+            if site.is_prose && binding.iter().filter_map(Definition::declaration).any(&is_wanted) {
+                sites.push(site.clone());
+            }
+        }
+        sites
     }
 }
 

@@ -61,6 +61,9 @@ pub async fn plan(query: &Query, target: Target, new_name: &str) -> Result<Draft
     // A twin's uses are the target's, or are not compiled here and so are unverified already.
     in_related.extend(twins.certain);
     shorthands::drop_uses_of_keys(query, &target, &mut references.confirmed, &proposal.places).await?;
+    // A server renames a base's member too, but can miss a key such as that of `Base["total"]`.
+    let keys_of_bases = references.others_in_text(|declaration| proposal.places.has(declaration));
+    references.confirmed.extend(keys_of_bases);
     let evidence =
         Evidence { references, in_related, has_library_member: related.has_library_member, coverage, overload };
 

@@ -37,6 +37,7 @@ pub(super) async fn drop_uses_of_keys(
     // is among the uses too, but declares no key.
     let in_code: HashSet<_> = uses.iter().filter(|site| !site.is_import).map(Site::key).collect();
     let mut of_keys = HashSet::new();
+    let mut definitions = Vec::new();
     for (site, binding) in missed.iter().zip(bindings) {
         for definition in binding.unwrap_or_default() {
             if let Definition::Project(key) = definition
@@ -44,6 +45,7 @@ pub(super) async fn drop_uses_of_keys(
                 && in_code.contains(&key.key())
             {
                 of_keys.insert(site.key());
+                definitions.push(key);
             }
         }
     }
@@ -54,6 +56,15 @@ pub(super) async fn drop_uses_of_keys(
     let has_kept_key = edited.has_kept_key;
     let find_by_syntax = move |query: &Query| {
         let mut kept = Vec::new();
+        // In `const cart = …; type cart = typeof cart`, a server counts the variable among the uses of the type. Its
+        // own uses have been taken out above, so it keeps its name too.
+        for definition in definitions {
+            let source = query.workspace.document(&definition.file)?.source;
+            let before = source.text()[..definition.offset as usize].trim_end();
+            if ["const", "let", "var"].iter().any(|keyword| before.ends_with(keyword)) {
+                kept.push(definition.key());
+            }
+        }
         for in_one_file in missed.chunk_by(|a, b| a.file.path == b.file.path) {
             let document = query.workspace.document(&in_one_file[0].file)?;
             let has_own_variable = destructures(&document, &name, shorthands);

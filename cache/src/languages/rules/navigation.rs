@@ -59,6 +59,8 @@ pub struct NavigationRules {
     pub self_naming_calls: &'static [&'static str],
     /// An object such as `{ size: 1 }` has an interface by its keys alone, even if it is made with no type in sight.
     pub has_structural_objects: bool,
+    /// Whether a string literal stands where it names a member, as in `Cart["total"]`.
+    pub is_key_string: Option<fn(Node<'_>) -> bool>,
     /// Whether a token with this text is the language's own word there, although elsewhere it can be a declared name.
     pub is_built_in_word: Option<fn(Node<'_>, &str) -> bool>,
     /// How the name of a stub ends, such as `.pyi`. A stub declares what the source of the same name beside it has, and
@@ -110,6 +112,7 @@ impl NavigationRules {
         tied_in_markup: None,
         self_naming_calls: &[],
         has_structural_objects: false,
+        is_key_string: None,
         is_built_in_word: None,
         stub_endings: &[],
         interpreters: &[],

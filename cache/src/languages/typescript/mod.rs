@@ -49,11 +49,27 @@ const NAVIGATION: NavigationRules = NavigationRules {
     built_form: BuiltForm::DeclarationFiles { suffix: ".d.ts", packages_folder: "node_modules/" },
     unnamed_calls: UnnamedCalls::Members(is_called_by_syntax),
     has_structural_objects: true,
+    is_key_string: Some(is_key_string),
     is_built_in_word: Some(is_built_in_word),
     tied_in_markup: Some(components::places_tied_to),
     visible_in,
     ..NavigationRules::DEFAULT
 };
+
+/// The string is a key in `cart["total"]`, `"total" in cart`, `Cart["total"]` and `Omit<Cart, "total" | "tax">`.
+fn is_key_string(string: tree_sitter::Node<'_>) -> bool {
+    let mut whole = string;
+    while let Some(outer) = whole.parent().filter(|outer| matches!(outer.kind(), "literal_type" | "union_type")) {
+        whole = outer;
+    }
+    let Some(parent) = whole.parent() else { return false };
+    match parent.kind() {
+        // What has the key comes first.
+        "subscript_expression" | "lookup_type" | "type_arguments" => parent.named_child(0) != Some(whole),
+        "binary_expression" => whole.next_sibling().is_some_and(|operator| operator.kind() == "in"),
+        _ => false,
+    }
+}
 
 /// A function can be called `bigint` or `tr`, and a member `undefined`. The type, the HTML tag and the value are none of them.
 fn is_built_in_word(token: tree_sitter::Node<'_>, text: &str) -> bool {
