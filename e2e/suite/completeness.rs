@@ -487,26 +487,27 @@ fn a_member_is_used_by_a_file_that_has_it_only_as_a_key_in_a_type() {
     let sandbox = project(
         r#"
 //- src/cart.ts
-export interface Base { total?: number; tax?: number }
-export interface Cart extends Base { total: 1 }
+export interface $Base { total?: number; tax?: number }
+export interface Cart extends $Base { total: 1 }
 export interface Bill { total: string }
 //- src/types.ts
-import type { Base, Bill } from "./cart";
-export type Total<T extends { base: Base }> = T["base"]["total"];
+import type { $Base, Bill } from "./cart";
+export type Total<T extends { base: $Base }> = T["base"]["total"];
 export type Printed = Bill["total"];
-export type Net = Omit<Base, "tax">;
+export type Net = Omit<$Base, "tax">;
 "#,
     );
     sandbox.write("tsconfig.json", TSCONFIG);
     let mut mcp = sandbox.serve();
-    assert_holds(&references(&mut mcp, "Base/total"), "1 reference to Base/total in 1 file (complete)");
+    assert_holds(&references(&mut mcp, "$Base/total"), "1 reference to $Base/total in 1 file (complete)");
     assert_holds(&references(&mut mcp, "Cart/total"), r#"T["base"]["total"]"#);
+    assert_holds(&mcp.call("get_type_hierarchy", json!({ "name_path": "Cart" })), "1 base");
     mcp.call("rename_symbol", json!({ "name_path": "Cart/total", "new_name": "sum" }));
     assert_holds(&sandbox.read("src/types.ts"), "T[\"base\"][\"sum\"];\nexport type Printed = Bill[\"total\"];");
 
     // `Omit` takes any string, so no compiler would notice if this one were left behind.
-    assert_holds(&references(&mut mcp, "Base/tax"), "1 unverified");
-    assert_holds(&refused_rename(&mut mcp, "Base/tax"), "src/types.ts");
+    assert_holds(&references(&mut mcp, "$Base/tax"), "1 unverified");
+    assert_holds(&refused_rename(&mut mcp, "$Base/tax"), "src/types.ts");
 }
 
 #[test]

@@ -6,7 +6,7 @@
 
 use symbridge_cache::languages::Language;
 use symbridge_cache::syntax::Symbol;
-use symbridge_cache::text::words::{is_word_char, words};
+use symbridge_cache::text::words::is_word_char;
 
 /// A type as a base list writes it, such as `Shop.Repo<Order>`, `Generic[T]` or `Base(1)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl<'a> WrittenType<'a> {
         rest = rest.strip_prefix("global::").unwrap_or(rest);
         loop {
             let (path, bracketed) = rest.split_at(rest.find(is_opening).unwrap_or(rest.len()));
-            qualifiers.extend(words(last_path(path)));
+            qualifiers.extend(last_path(path).split(|c| !is_name_char(c)).filter(|name| !name.is_empty()));
             let (inside, after) = split_after_brackets(bracketed);
 
             // In `Outer<T>.Inner`, all that has been read so far only qualifies the name, which is still to come.
@@ -148,10 +148,15 @@ pub fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
 
 /// The last qualified name in `text`: `ns::Base` in `public ns::Base`.
 fn last_path(text: &str) -> &str {
-    let text = text.trim_end_matches(|c| !is_word_char(c));
+    let text = text.trim_end_matches(|c| !is_name_char(c));
     // `\` parts the names in PHP's `Shop\Base`, and `@` lets a keyword be a name in C#'s `Shop.@event`.
-    let before = text.trim_end_matches(|c| is_word_char(c) || matches!(c, '.' | ':' | '\\' | '@'));
+    let before = text.trim_end_matches(|c| is_name_char(c) || matches!(c, '.' | ':' | '\\' | '@'));
     &text[before.len()..]
+}
+
+/// JavaScript and Java allow `$` in a name, and no language has it elsewhere in a base list.
+fn is_name_char(character: char) -> bool {
+    is_word_char(character) || character == '$'
 }
 
 /// For a text that begins with a bracket, returns what is inside that bracket and what follows it.
