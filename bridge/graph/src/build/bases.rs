@@ -12,7 +12,7 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
 use symbridge_cache::languages::rules::linking::TypeParts;
 use symbridge_cache::syntax::{Kind, Symbol};
-use symbridge_cache::text::words::Word;
+use symbridge_cache::text::words::{Word, words};
 use symbridge_navigate::supertypes::{TypeArity, WrittenType};
 use tokio_util::sync::CancellationToken;
 
@@ -77,12 +77,12 @@ impl Builder<'_> {
         let node = self.bases.types[vertex];
         let Some(symbol) = graph.symbol(node) else { return };
         if let Some(wanted) = other_parts(symbol, graph.rules().type_parts) {
-            self.add_edge(vertex, Word::of(&symbol.name), wanted);
+            self.add_edge(vertex, last_word(&symbol.name), wanted);
         }
 
         for base in &symbol.bases {
             let written = WrittenType::parse(base);
-            let name = Word::of(written.name);
+            let name = last_word(written.name);
             // An alias stands for a type together with its type arguments, so those that are written say nothing.
             let arity = if self.aliases.has(name) { TypeArity::Any } else { TypeArity::of(&written, graph.language) };
             let is_declared_in_project = self.add_edge(vertex, name, Wanted::Types(arity));
@@ -147,4 +147,9 @@ fn can_mean(graph: &Graph, writer: NodeId, wanted: Wanted, other: NodeId) -> boo
         Wanted::PartialParts(count) => TypeArity::Exactly(count).admits(symbol) && graph.sees(other, writer),
     };
     is_wanted && graph.sees(writer, other)
+}
+
+/// The graph knows a declaration such as `$Cart` by its last word.
+fn last_word(name: &str) -> Word {
+    Word::of(words(name).last().unwrap_or(name))
 }

@@ -147,17 +147,12 @@ fn declared_names(symbol: &Symbol) -> Vec<Word> {
     if name == TOP_LEVEL_NAME {
         return vec![Word::of("Program")];
     }
-    if symbol.kind == Kind::Class {
-        return match name.strip_suffix("Attribute") {
-            // `[Audit]` means the class `AuditAttribute`.
-            Some(short) => vec![Word::of(name), Word::of(short)],
-            None => vec![Word::of(name)],
-        };
-    }
-    // Mentions are single words, and a name such as `#size` or `valid?` holds more than that.
-    match words(name).last() {
-        Some(word) => vec![Word::of(word)],
-        None => Vec::new(),
+    // Mentions are single words, and a name such as `#size`, `$Cart` or `valid?` holds more than that.
+    let Some(word) = words(name).last() else { return Vec::new() };
+    match word.strip_suffix("Attribute") {
+        // `[Audit]` means the class `AuditAttribute`.
+        Some(short) if symbol.kind == Kind::Class => vec![Word::of(word), Word::of(short)],
+        _ => vec![Word::of(word)],
     }
 }
 

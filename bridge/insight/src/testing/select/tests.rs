@@ -137,6 +137,21 @@ func TestOther(t *testing.T) {}
 }
 
 #[test]
+fn a_base_with_a_dollar_in_its_name_is_reached_through_its_subclass() {
+    let fixture = "
+//- base.ts
+export class $Base { run() { return 1; } }
+//- cart.ts
+import { $Base } from './base';
+export class Cart extends $Base {}
+//- cart.test.ts
+import { Cart } from './cart';
+test('runs', () => new Cart().run());
+";
+    check(fixture, "base.ts", ("return 1", "return 20"), &["cart.test.ts > $Base/run"]);
+}
+
+#[test]
 fn code_among_the_docs_and_a_readme_among_test_data_are_not_inert() {
     let fixture = "
 //- doc/pages.py
