@@ -524,6 +524,11 @@ export const full: Cart = { size: Cart.size };
   type bill = typeof bill;
   const copy: bill = { sum: bill.sum };
 });
+[2].forEach(() => {
+  const bill = 2;
+  type bill = typeof bill;
+  const copy: bill = bill;
+});
 ",
     );
     sandbox.write("tsconfig.json", TSCONFIG);
@@ -532,5 +537,5 @@ export const full: Cart = { size: Cart.size };
         assert_holds(&mcp.call("rename_symbol", json!({ "name_path": old, "new_name": new })), ": clean");
     }
     assert_lacks(&sandbox.read("src/cart.ts"), "Cart");
-    assert_holds(&sandbox.read("src/cart.ts"), "type invoice = typeof");
+    assert_lacks(&sandbox.read("src/cart.ts"), "bill");
 }

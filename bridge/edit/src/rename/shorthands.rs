@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::editing::Shorthands;
-use symbridge_cache::syntax;
+use symbridge_cache::syntax::{self, Kind};
 use symbridge_cache::text::words::find_whole;
 use symbridge_navigate::binding::{Definition, bind_in};
 use symbridge_navigate::occurrences::Site;
@@ -37,15 +37,18 @@ pub(super) async fn drop_uses_of_keys(
     // is among the uses too, but declares no key.
     let in_code: HashSet<_> = uses.iter().filter(|site| !site.is_import).map(Site::key).collect();
     let mut of_keys = HashSet::new();
-    let mut definitions = Vec::new();
     for (site, binding) in missed.iter().zip(bindings) {
-        for definition in binding.unwrap_or_default() {
+        let binding = binding.unwrap_or_default();
+        // A local `const cart` and its `type cart` are one symbol to a server, so each use leads to both. That is no key.
+        if binding.iter().any(|definition| declares_as_type(target, definition)) {
+            continue;
+        }
+        for definition in binding {
             if let Definition::Project(key) = definition
                 && key.key() != site.key()
                 && in_code.contains(&key.key())
             {
                 of_keys.insert(site.key());
-                definitions.push(key);
             }
         }
     }
@@ -56,15 +59,6 @@ pub(super) async fn drop_uses_of_keys(
     let has_kept_key = edited.has_kept_key;
     let find_by_syntax = move |query: &Query| {
         let mut kept = Vec::new();
-        // In `const cart = …; type cart = typeof cart`, a server counts the variable among the uses of the type. Its
-        // own uses have been taken out above, so it keeps its name too.
-        for definition in definitions {
-            let source = query.workspace.document(&definition.file)?.source;
-            let before = source.text()[..definition.offset as usize].trim_end();
-            if ["const", "let", "var"].iter().any(|keyword| before.ends_with(keyword)) {
-                kept.push(definition.key());
-            }
-        }
         for in_one_file in missed.chunk_by(|a, b| a.file.path == b.file.path) {
             let document = query.workspace.document(&in_one_file[0].file)?;
             let has_own_variable = destructures(&document, &name, shorthands);
@@ -81,6 +75,12 @@ pub(super) async fn drop_uses_of_keys(
     of_keys.extend(query.blocking(find_by_syntax).await?);
     uses.retain(|site| !of_keys.contains(&site.key()));
     Ok(())
+}
+
+/// Whether `definition` is a declaration of `target` that gives only a type.
+fn declares_as_type(target: &Target, definition: &Definition) -> bool {
+    let Definition::Project(site) = definition else { return false };
+    target.is_declared_at(site) && matches!(site.enclosing, Some((_, Kind::Type | Kind::Interface)))
 }
 
 /// Whether `document` declares a variable called `name` by a shorthand.
