@@ -62,14 +62,15 @@ mod tests {
     }
 
     #[test]
-    fn a_string_is_a_key_in_an_index_before_in_and_after_a_first_type_argument() {
+    fn a_string_is_a_key_in_an_index_before_in_and_as_a_type_argument() {
         check("type A<T extends Box> = T['cart']['total'];", 1);
         check("type A = Cart['tax' | 'total'] | Omit<Cart, 'total' | 'tax'>;", 2);
         check("if ('total' in cart) cart?.[`total`];", 2);
+        check("let a: Field<'total'> | Cart[('total')] = cart[b ? 'total' : 'tax'] + cart['total' as const];", 4);
     }
 
     #[test]
     fn other_strings_are_none() {
-        check("const a = ['total']; f('total'); type B = 'total' | Set<'total'>; 'total'[0]; // x['total']", 0);
+        check("const a = ['total']; f('total'); type B = 'total' | 'tax'; 'total'[0]; // x['total']", 0);
     }
 }

@@ -134,8 +134,9 @@ fn places_in_inactive_code(function: &Target, name: &str) -> Option<Vec<Span>> {
     let places = uses_in_function(&file, &declaration, name);
     for &place in &places {
         let parent = file.node_at(place)?.parent()?;
-        // In `Cart { total }` it is a field too, and a macro can make anything of a name.
-        let is_doubtful = matches!(parent.kind(), "shorthand_field_initializer" | "field_pattern" | "token_tree");
+        // In `Cart { total }` it is a field too, a macro can make anything of a name, and `"{total}"` may be plain text.
+        let is_doubtful = matches!(parent.kind(), "shorthand_field_initializer" | "field_pattern")
+            || matches!(parent.kind(), "macro_invocation" | "token_tree" | "string_literal" | "raw_string_literal");
         if is_doubtful || file.source()[place.end as usize..].starts_with("::") {
             return None;
         }

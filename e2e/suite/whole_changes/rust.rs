@@ -117,6 +117,8 @@ fn a_parameter_in_inactive_code_is_renamed_only_if_each_use_is_plainly_a_variabl
 fn halve(size: f64, other: Cart) -> f64 { size.abs() / other.size }
 #[cfg(any())]
 fn pack(size: f64) -> Cart { Cart { size } }
+#[cfg(any())]
+fn label(size: &str) -> String { LABEL.replace(\"{size}\", size) }
 ",
     );
     sandbox.write("Cargo.toml", cargo_manifest("shop"));
@@ -124,5 +126,7 @@ fn pack(size: f64) -> Cart { Cart { size } }
     let written = mcp.call("rename_symbol", json!({ "name_path": "halve/size", "new_name": "sum" }));
     assert_holds(&written, "unverified");
     assert_holds(&sandbox.read("src/lib.rs"), "fn halve(sum: f64, other: Cart) -> f64 { sum.abs() / other.size }");
-    assert_holds(&mcp.error("rename_symbol", json!({ "name_path": "pack/size", "new_name": "sum" })), "inactive code");
+    for doubtful in ["pack/size", "label/size"] {
+        assert_holds(&mcp.error("rename_symbol", json!({ "name_path": doubtful, "new_name": "sum" })), "inactive code");
+    }
 }

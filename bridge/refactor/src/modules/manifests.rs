@@ -66,8 +66,11 @@ fn possible_paths(text: &str, manifest: &RelPath, existing: &BTreeSet<RelPath>) 
         let mut start = value.start();
         // MSBuild puts semicolons between the paths of a list.
         for part in value.as_str().split(';') {
-            let (fixed, _) = split_off_pattern(part);
-            if !fixed.is_empty() && existing.contains(&manifest.parent().resolve(fixed)) {
+            let (fixed, pattern) = split_off_pattern(part);
+            // In `tsc -p ../../a.json` a `..` would cancel the command, and `src/*.ts test/*.ts` is two patterns.
+            let has_several_words =
+                fixed.split_once(' ').is_some_and(|(_, rest)| rest.contains("..")) || pattern.contains(' ');
+            if !fixed.is_empty() && !has_several_words && existing.contains(&manifest.parent().resolve(fixed)) {
                 spans.extend(words_between(done, start));
                 done = start + part.len();
                 spans.push(Span::new(start, done));

@@ -86,6 +86,26 @@ fn a_package_keeps_the_name_that_its_file_had() {
 }
 
 #[test]
+fn a_command_is_not_taken_for_one_path() {
+    check(
+        r#"
+//- apps/a/package.json
+{ "build": "tsc -p ../../tools/b.json", "lint": "src/*.ts ../../tools/*.json" }
+//- apps/a/src/main.ts
+//- apps/a/tools/b.json
+//- tools/b.json
+"#,
+        "tools",
+        "setup",
+        r#"
+//- apps/a/package.json
+{ "build": "tsc -p ../../setup/b.json", "lint": "src/*.ts ../../setup/*.json" }
+//- setup/b.json
+"#,
+    );
+}
+
+#[test]
 fn a_path_with_spaces_and_brackets_is_followed_whole() {
     check(
         r#"

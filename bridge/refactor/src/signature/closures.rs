@@ -1,7 +1,7 @@
 //! This file wraps a Rust function that is passed as a value in a closure, so that it still takes its old parameters.
 //!
-//! In Rust that is the same program whenever it compiles. In the other languages a function has an identity, by which a
-//! listener is removed for example, so there such a use is in the way of the change.
+//! That is done only for the library's methods that just call it. Other code may know a function by its identity, as when
+//! a listener is removed, so there such a use is in the way of the change.
 
 use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::syntax::NodeExt;
@@ -14,13 +14,24 @@ use super::change::Change;
 /// What the closure calls the parameter that stands for `self`.
 const RECEIVER: &str = "this";
 
+/// The methods of iterators, slices, `Option` and `Result` that do nothing with a function but call it.
+#[rustfmt::skip]
+const ONLY_CALLING: &[&str] = &[
+    "all", "and_then", "any", "filter", "filter_map", "find", "find_map", "flat_map", "fold", "for_each", "inspect",
+    "is_ok_and", "is_some_and", "map", "map_err", "map_or", "map_or_else", "max_by", "max_by_key", "min_by", "min_by_key",
+    "ok_or_else", "or_else", "partition", "position", "reduce", "retain", "skip_while", "sort_by", "sort_by_key",
+    "take_while", "then", "try_for_each", "unwrap_or_else",
+];
+
 /// Turns `map(total)` into `map(|cart| total(cart, 7))`, if the name at `offset` is all of a call's argument. `value` is
 /// what is passed for an added parameter.
 pub(super) fn wrap(file: &Parsed, offset: u32, change: &Change, value: Option<&str>) -> Option<Replacement> {
     let name = file.token_at(offset)?;
     let whole_path = name.parent().filter(|it| it.kind() == "scoped_identifier" && it.field("name") == Some(name));
     let path = whole_path.unwrap_or(name);
-    if file.refactorer != Refactorer::Rust || path.parent()?.kind() != "arguments" {
+    let list = path.parent().filter(|parent| parent.kind() == "arguments")?;
+    let method = list.parent()?.field("function")?.field("field")?;
+    if file.refactorer != Refactorer::Rust || !ONLY_CALLING.contains(&file.text(method)) {
         return None;
     }
 

@@ -110,6 +110,7 @@ fn rust_wraps_a_function_that_is_passed_as_a_value_in_a_closure() {
         "impl S { fn f(&self, n: T) {} }\nfn g() { all.any(|this| S::f(this, 7)); }\n",
     );
     check_objects("a.rs", "fn f((a, b): P) {}\nfn g() { all.map(f); }\n", add(None), "UsedAsValue");
+    check_objects("a.rs", "fn f() {}\nfn g() { hooks.remove(f); }\n", add(None), "UsedAsValue");
     check_objects("a.rs", "fn f() {}\nconst G: fn() = f;\n", add(None), "UsedAsValue");
 }
 

@@ -56,16 +56,22 @@ const NAVIGATION: NavigationRules = NavigationRules {
     ..NavigationRules::DEFAULT
 };
 
-/// The string is a key in `cart["total"]`, `"total" in cart`, `Cart["total"]` and `Omit<Cart, "total" | "tax">`.
+/// The string is a key in `cart["total"]`, `"total" in cart`, `Cart["total"]` and `Omit<Cart, "total" | "tax">`. Any type
+/// argument may be one.
 fn is_key_string(string: tree_sitter::Node<'_>) -> bool {
+    #[rustfmt::skip]
+    const WRAPPERS: &[&str] = &[
+        "as_expression", "literal_type", "parenthesized_expression", "parenthesized_type", "ternary_expression", "union_type",
+    ];
     let mut whole = string;
-    while let Some(outer) = whole.parent().filter(|outer| matches!(outer.kind(), "literal_type" | "union_type")) {
+    while let Some(outer) = whole.parent().filter(|outer| WRAPPERS.contains(&outer.kind())) {
         whole = outer;
     }
     let Some(parent) = whole.parent() else { return false };
     match parent.kind() {
+        "type_arguments" => true,
         // What has the key comes first.
-        "subscript_expression" | "lookup_type" | "type_arguments" => parent.named_child(0) != Some(whole),
+        "subscript_expression" | "lookup_type" => parent.named_child(0) != Some(whole),
         "binary_expression" => whole.next_sibling().is_some_and(|operator| operator.kind() == "in"),
         _ => false,
     }

@@ -40,7 +40,9 @@ pub(super) fn find(query: &Query) -> Result<BTreeMap<&'static Language, Vec<RelP
 /// Returns the nodes of `file` that may be the code which starts the program.
 pub(super) fn nodes_of(graph: &Graph, file: &File) -> Range<NodeId> {
     let whole_file = file.nodes.start;
-    let has_code_of_its_own = graph.rules().is_script || graph.tests.iter().any(|test| test.bodies.has(whole_file));
+    let calls_anything = graph.node_facts(whole_file).mentions.iter().any(|(mention, _)| mention.is_call());
+    let has_code_of_its_own =
+        calls_anything || graph.rules().is_script || graph.tests.iter().any(|test| test.bodies.has(whole_file));
     // Otherwise the file's own node has only imports, and in Go every test of the package would reach it.
     if has_code_of_its_own { file.nodes.clone() } else { whole_file + 1..file.nodes.end }
 }

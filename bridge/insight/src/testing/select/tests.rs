@@ -127,13 +127,21 @@ package main
 func greet() int { return 1 }
 //- run_test.go
 package shop
-import "os/exec"
+import (
+    "os/exec"
+)
 func TestPrints(t *testing.T) { exec.Command("shop").Run() }
 //- other_test.go
 package shop
 func TestOther(t *testing.T) {}
 "#;
     check(fixture, "cmd/main.go", ("return 1", "return 20"), &["TestPrints", "StartPrograms { count: 1 }"]);
+
+    // What a file registers while it loads can be run by any test of its package.
+    let registering =
+        fixture.replace("func TestPrints", "var _ = Describe(func() { exec.Command(\"shop\") })\nfunc TestPrints");
+    let expected = ["TestOther > run_test.go", "TestPrints", "StartPrograms { count: 2 }"];
+    check(&registering, "cmd/main.go", ("return 1", "return 20"), &expected);
 }
 
 #[test]
