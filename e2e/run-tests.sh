@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Runs every test, against real language servers where they can be installed.
 #   --no-skips   fail, rather than ignore, a test whose server is missing
-#   --slow       also test the servers of Java, Kotlin, Dart and PHP, more .NET SDKs, most tests on OmniSharp, and installing from git
+#   --slow       also test the servers of Java, Kotlin, Dart and PHP, more .NET SDKs, most tests on OmniSharp, the longer
+#                campaigns in C#, and installing from git
 # Anything else goes to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -29,7 +29,7 @@ fn verdicts_agree_with_dotnet_build(server: &str) {
 }
 
 #[test]
-#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+#[cfg_attr(any(lacks = "--slow", lacks = "dotnet"), ignore = "needs --slow and dotnet")]
 fn verdicts_on_razor_generators_and_two_targets_agree_with_dotnet_build() {
     let arguments = ["--language", "csharp", "--count", "10", "--bulk", "40", "fixtures/depot-csharp"];
     assert_holds(&bench("mutations", &arguments), "| `dotnet build` |");
@@ -92,7 +92,7 @@ fn selection(language: &str, runner: &str, count: &str) {
 }
 
 #[test]
-#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+#[cfg_attr(any(lacks = "--slow", lacks = "dotnet"), ignore = "needs --slow and dotnet")]
 fn the_chosen_csharp_tests_hold_all_that_fail() {
     selection("csharp", "dotnet", "4");
 }
@@ -104,7 +104,7 @@ fn the_chosen_python_tests_hold_all_that_fail() {
 }
 
 #[test]
-#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+#[cfg_attr(any(lacks = "--slow", lacks = "dotnet"), ignore = "needs --slow and dotnet")]
 fn the_ledger_builds_without_what_is_called_dead() {
     let project = fixture("ledger-csharp");
     project.write("Core/Spare.cs", "namespace Ledger.Core;\nclass Spare\n{\n    int Count() => Limits.Daily;\n}\n");
