@@ -18,7 +18,8 @@ macro_rules! on_every_server {
             typescript_7: "tsc" on TYPESCRIPT, ignored if (lacks = "tsc"), "needs tsc";
             pyright: "pyright" on PYTHON, ignored if (lacks = "pyright"), "needs pyright";
             ty: "ty" on PYTHON, ignored if (lacks = "python-checkers"), "needs ty";
-            pyrefly: "pyrefly" on PYTHON, ignored if (lacks = "python-checkers"), "needs pyrefly";
+            pyrefly: "pyrefly" on PYTHON,
+                ignored if (lacks = "--slow", lacks = "python-checkers"), "needs --slow and pyrefly";
             rust_analyzer: "rust-analyzer" on RUST, ignored if (lacks = "rust-analyzer"), "needs rust-analyzer";
             gopls: "gopls" on GO, ignored if (lacks = "gopls"), "needs gopls";
             clangd: "clangd" on CPP, ignored if (lacks = "clangd"), "needs clangd";
