@@ -46,7 +46,7 @@ export const other = 1;
 
     let new_export = preview(&mut mcp, "src/rate.ts", "const base", "export const base");
     assert_unverified(&new_export, "src/Box.svelte");
-    assert_holds(&new_export, "checked 3 files");
+    assert_holds(&new_export, "checked 1 file");
 }
 
 #[test]
@@ -257,4 +257,105 @@ export const tax = [vat].length;
     assert_clean(&multiply());
     sandbox.replace("tsconfig.json", r#""strict""#, r#""noUncheckedIndexedAccess": true, "strict""#);
     assert_breaks(&multiply(), "src/till.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn of_the_importers_of_an_index_only_those_that_use_a_changed_declaration_are_checked() {
+    let sandbox = with_own_compiler(
+        r#"
+//- src/price.ts
+export interface Price { cents: number }
+export function round(cents: number): number { return cents; }
+//- src/cart.ts
+import type { Price } from "./price";
+export function total(): Price { return { cents: 1 }; }
+//- src/index.ts
+export * from "./cart";
+export * as prices from "./price";
+//- src/till.ts
+import * as shop from "./index";
+export const due: number = shop.total().cents;
+//- src/report.ts
+import { prices } from "./index";
+export function shown(): number { return prices.round(1); }
+//- src/main.ts
+import { shown } from "./report";
+shown();
+"#,
+    );
+    let mut mcp = sandbox.serve();
+    let compatible = preview(&mut mcp, "src/price.ts", "(cents: number)", "(cents: number, step?: number)");
+    assert_clean(&compatible);
+    assert_holds(&compatible, "checked 3 files");
+    assert_breaks(&preview(&mut mcp, "src/price.ts", "(cents: number)", "(cents: number, step: 1)"), "src/report.ts");
+    assert_breaks(&preview(&mut mcp, "src/price.ts", "{ cents: number }", "{ cents: number | string }"), "src/till.ts");
+}
+
+#[test]
+#[cfg_attr(lacks = "mcp-sdk", ignore = "needs the packages from npm")]
+fn a_change_is_followed_where_it_reaches_a_file_without_its_name() {
+    // Each case has a file that is edited, the file that then breaks, and at times one between them.
+    let cases = [
+        (
+            "export type A = number;",
+            "export type { A as B } from './a';",
+            "import type { B } from './b'; const x: B = 1;",
+        ),
+        (
+            "export declare const a: number;",
+            "import * as all from './a'; export default { ...all };",
+            "import b from './b'; b.a * 2;",
+        ),
+        (
+            "export declare const a: number;",
+            "import { a } from './a'; const own: number | string = a; export const b = own;",
+            "import { b } from './b'; b * 2;",
+        ),
+        (
+            "export declare const a: number;",
+            "export const load = () => import('./a');",
+            "import { load } from './b'; load().then((it) => it.a * 2);",
+        ),
+        (
+            "export declare const a: number;",
+            "import { a } from './a'; export function f() {}; f.size = a;",
+            "import { f } from './b'; f.size * 2;",
+        ),
+        (
+            "export declare const a: number;",
+            "import { a } from './a'; export class B { size; constructor() { this.size = a; } }",
+            "import { B } from './b'; new B().size * 2;",
+        ),
+        (
+            "export declare const a: number;",
+            "import { a } from './a'; const box = Promise.resolve(a); export default box.then;",
+            "import then from './b'; then((it) => it * 2);",
+        ),
+        (
+            "export interface A { size: number }",
+            "export {};",
+            "export {}; declare module './a' { interface A { size: number } }",
+        ),
+        (
+            "export type A = number;",
+            "import type { A } from './a'; declare global { const SIZE: A }",
+            "export const x = SIZE * 2;",
+        ),
+    ];
+    let sandbox = with_own_compiler("//- src/main.ts\n");
+    let options = json!({ "strict": true, "noEmit": true, "module": "esnext", "moduleResolution": "bundler" });
+    sandbox.write("tsconfig.json", json!({ "compilerOptions": options }).to_string());
+    for (number, (edited, between, user)) in cases.iter().enumerate() {
+        for (name, text) in [("a", edited), ("b", between), ("user", user)] {
+            sandbox.write(&format!("src/{number}/{name}.ts"), text);
+        }
+    }
+    let mut mcp = sandbox.serve();
+    for number in 0..cases.len() {
+        assert_breaks(
+            &preview(&mut mcp, &format!("src/{number}/a.ts"), "number", "string"),
+            &format!("src/{number}/user.ts"),
+        );
+    }
 }

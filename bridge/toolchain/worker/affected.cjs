@@ -1,13 +1,15 @@
 // This file finds the files of a project in which an edit can have made an error.
 //
 // Importers see a file through its surface. If that is the same as before, the edit concerns that file alone. If not,
-// it concerns every file that imports it, however indirectly.
+// it concerns the files that import it, however indirectly, and among those the ones that use what has changed.
 
 const { ts } = require("./compiler.cjs");
 const { remembered } = require("./results.cjs");
+const { specifiersIn } = require("./statements.cjs");
 const { declaresGlobals, surfaceOf, wordsIn } = require("./surface.cjs");
+const { usersAmong } = require("./users.cjs");
 
-/** @import { Program, SourceFile, StringLiteralLike } from "typescript" */
+/** @import { Program, SourceFile } from "typescript" */
 
 /**
  * @typedef {object} Change What an edit changes for the files that it leaves alone.
@@ -83,37 +85,39 @@ function filesOnlyIn(program, other) {
 }
 
 /**
- * Returns the files of `after` that can depend on those at `paths`, nearest first.
+ * Returns the files of `after` that can notice the change to those at `paths`, nearest first.
  * @param {Program} before
  * @param {Program} after
- * @param {Iterable<string>} paths
+ * @param {string[]} paths
+ * @param {string[]} edited The files whose old text is in `before`.
  * @returns {SourceFile[]}
  */
-function dependentsOf(before, after, paths) {
-  const reached = new Set(paths);
-  if (reached.size === 0) {
+function dependentsOf(before, after, paths, edited) {
+  if (paths.length === 0) {
     return [];
   }
   // The importers of a deleted file are found only in the project as it was.
-  const importers = importersIn([before, after]);
-
+  const importersByPath = importersIn([before, after]);
+  const reached = new Set(paths);
   // A loop over a set also visits what is added meanwhile.
-  let reachesAll = false;
   for (const path of reached) {
-    for (const importer of importers.get(path) ?? []) {
+    for (const importer of importersByPath.get(path) ?? []) {
       reached.add(importer);
     }
-    const versions = [before.getSourceFile(path), after.getSourceFile(path)];
-    if (versions.some((file) => file !== undefined && declaresGlobals(file))) {
-      reachesAll = true;
-    }
   }
-  if (reachesAll) {
-    for (const file of after.getSourceFiles()) {
-      reached.add(file.fileName);
-    }
+  const importers = [...reached].flatMap((path) => after.getSourceFile(path) ?? []);
+
+  /** @param {string} path */
+  const hasGlobals = (path) => [before, after].some((program) => {
+    const file = program.getSourceFile(path);
+    return file !== undefined && declaresGlobals(file);
+  });
+  const canBeCompared = paths.every((path) => edited.includes(path) && !hasGlobals(path));
+  const users = canBeCompared ? usersAmong(before, after, edited, importers) : undefined;
+  if (users !== undefined) {
+    return users;
   }
-  return [...reached].flatMap((path) => after.getSourceFile(path) ?? []);
+  return [...reached].some(hasGlobals) ? [...new Set([...importers, ...after.getSourceFiles()])] : importers;
 }
 
 /**
@@ -127,7 +131,9 @@ function importersIn(programs) {
   for (const program of programs) {
     const checker = program.getTypeChecker();
     for (const file of program.getSourceFiles()) {
-      for (const specifier of specifiersIn(file)) {
+      // `declare module "./cart" {}` depends on that module too.
+      const extended = file.statements.filter(ts.isModuleDeclaration).map((it) => it.name).filter(ts.isStringLiteral);
+      for (const specifier of [...specifiersIn(file), ...extended]) {
         for (const declaration of checker.getSymbolAtLocation(specifier)?.declarations ?? []) {
           const imported = declaration.getSourceFile().fileName;
           importers.set(imported, (importers.get(imported) ?? new Set()).add(file.fileName));
@@ -147,15 +153,6 @@ function importersIn(programs) {
 function hasUnresolvedImport(program, file) {
   const checker = program.getTypeChecker();
   return specifiersIn(file).some((specifier) => checker.getSymbolAtLocation(specifier) === undefined);
-}
-
-/**
- * Returns the strings in `file` that name a module, in any form of import. The compiler collects them as it loads.
- * @param {SourceFile} file
- * @returns {StringLiteralLike[]}
- */
-function specifiersIn(file) {
-  return /** @type {SourceFile & { imports: StringLiteralLike[] }} */ (file).imports;
 }
 
 module.exports = { compare, dependentsOf, hasUnresolvedImport };

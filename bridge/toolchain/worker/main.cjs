@@ -81,7 +81,7 @@ function answer(request) {
   const { before, change, edited } = compareWithBefore(request, after, reply.keepsCode);
   reply.keepsDeclarations = change.paths.size === 0;
   const rebuilt = request.rebuilt.filter((path) => after.getSourceFile(path) !== undefined);
-  const dependents = dependentsOf(before, after, [...change.paths, ...rebuilt]);
+  const dependents = dependentsOf(before, after, [...change.paths, ...rebuilt], edited);
   const named = [...edited, ...request.files].flatMap((path) => after.getSourceFile(path) ?? []);
 
   /** @type {Map<string, string[]>} */

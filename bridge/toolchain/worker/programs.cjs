@@ -135,4 +135,4 @@ function createHost(options, overlay, inputs) {
   return host;
 }
 
-module.exports = { loadProgram, stateOf };
+module.exports = { hashOf, loadProgram, stateOf };

@@ -180,15 +180,18 @@ function declaresGlobals(file) {
   if (!ts.isExternalModule(file)) {
     return !isJson(file);
   }
-  for (const statement of file.statements) {
-    // These are `declare module "cart" {}`, `declare global {}` and `export as namespace Cart`.
-    const extendsModule = ts.isModuleDeclaration(statement) && ts.isStringLiteral(statement.name);
-    const extendsGlobals = (statement.flags & ts.NodeFlags.GlobalAugmentation) !== 0;
-    if (extendsModule || extendsGlobals || ts.isNamespaceExportDeclaration(statement)) {
-      return true;
-    }
-  }
-  return false;
+  return file.statements.some(isGlobal);
+}
+
+/**
+ * Whether `statement` is `declare module "cart" {}`, `declare global {}` or `export as namespace Cart`.
+ * @param {Statement} statement
+ * @returns {boolean}
+ */
+function isGlobal(statement) {
+  const extendsModule = ts.isModuleDeclaration(statement) && ts.isStringLiteral(statement.name);
+  const extendsGlobals = (statement.flags & ts.NodeFlags.GlobalAugmentation) !== 0;
+  return extendsModule || extendsGlobals || ts.isNamespaceExportDeclaration(statement);
 }
 
 /**
@@ -199,4 +202,4 @@ function isJson(file) {
   return file.fileName.endsWith(".json");
 }
 
-module.exports = { declaresGlobals, surfaceOf, wordsIn };
+module.exports = { declaresGlobals, isGlobal, namesDeclaredBy, surfaceOf, wordsIn };

@@ -120,7 +120,13 @@ pub(super) fn needed_for(cx: &Context, packages: &Packages, imports: &Imports, r
     }
 
     // Nothing uses the projects that are perhaps unused, so they can come last.
-    let (mut last, used): (Vec<_>, Vec<_>) = needed.into_iter().partition(|it| perhaps_unused.contains(&it.config));
+    let (mut last, mut used): (Vec<_>, Vec<_>) = needed.into_iter().partition(|it| perhaps_unused.contains(&it.config));
+    // An error is likeliest in the edited files' own package, and is to be found before the time is up.
+    let is_beside_edit = |project: &Project| {
+        let package = packages.folder_of(&project.config);
+        cx.texts_before.iter().any(|(path, _)| packages.folder_of(path) == package)
+    };
+    used.sort_by_key(|project| !is_beside_edit(project));
     let mut projects = Vec::new();
     let mut visited = BTreeSet::new();
     for project in &used {

@@ -21,9 +21,12 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("affected.cjs", include_str!("../../worker/affected.cjs")),
     ("comments.cjs", include_str!("../../worker/comments.cjs")),
     ("compiler.cjs", include_str!("../../worker/compiler.cjs")),
+    ("meanings.cjs", include_str!("../../worker/meanings.cjs")),
     ("programs.cjs", include_str!("../../worker/programs.cjs")),
     ("results.cjs", include_str!("../../worker/results.cjs")),
+    ("statements.cjs", include_str!("../../worker/statements.cjs")),
     ("surface.cjs", include_str!("../../worker/surface.cjs")),
+    ("users.cjs", include_str!("../../worker/users.cjs")),
 ];
 
 /// The running workers, by the folder and the version of the TypeScript that each has loaded.
