@@ -36,6 +36,11 @@ public class Item
         var net = count * 2.5;
         return net + 1;
     }
+
+    public override string ToString()
+    {
+        return Environment.NewLine + "item";
+    }
 }
 
 /// <summary>Adds the tax.</summary>
@@ -72,6 +77,15 @@ fn moves_actions_locals_attributes_and_formatting() {
         shop.mcp.call("refactor", json!({ "operation": "action", "relative_path": "Carts/Item.cs", "line": line }));
     assert_holds(&offered, "Inline temporary variable");
     assert_holds(&offered, "Introduce parameter for 'count * 2.5' and update call sites directly");
+    let line_in_override = shop.line_of("Carts/Item.cs", "ToString");
+    let offered_there = shop.mcp.call(
+        "refactor",
+        json!({ "operation": "action", "relative_path": "Carts/Item.cs", "line": line_in_override + 2 }),
+    );
+    assert!(
+        offered_there.contains("Extract method") && !offered_there.contains("Introduce parameter"),
+        "{offered_there}"
+    );
     shop.refactor(
         "action",
         json!({ "relative_path": "Carts/Item.cs", "line": line, "title": "Extract method", "new_name": "NetOf" }),

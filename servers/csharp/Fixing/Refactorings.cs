@@ -28,8 +28,14 @@ internal static class Refactorings
             return actions;
         }
         var context = new CodeRefactoringContext(document, TextSpan.FromBounds(start, end), actions.Add, cancel);
+        bool sharesSignature = await IsInMethodThatSharesItsSignature(document, start, cancel);
         foreach (CodeRefactoringProvider provider in Providers.Value)
         {
+            // This one changes a method without its overrides and interfaces, which cannot compile.
+            if (sharesSignature && provider.GetType().Name.Contains("IntroduceParameter", StringComparison.Ordinal))
+            {
+                continue;
+            }
             try
             {
                 await provider.ComputeRefactoringsAsync(context);
@@ -52,6 +58,18 @@ internal static class Refactorings
         Document formatted = await Formatter.FormatAsync(document, cancellationToken: cancel);
         IEnumerable<TextChange> changes = await formatted.GetTextChangesAsync(document, cancel);
         return changes.Select(change => new TextEdit(TextRange.Of(text, change.Span), change.NewText ?? "")).ToArray();
+    }
+
+    private static async Task<bool> IsInMethodThatSharesItsSignature(Document document, int offset, CancellationToken cancel)
+    {
+        SemanticModel? model = await document.GetSemanticModelAsync(cancel);
+        if (model?.GetEnclosingSymbol(offset, cancel) is not IMethodSymbol { ContainingType: { } type } method)
+        {
+            return false;
+        }
+        IEnumerable<ISymbol> required = type.AllInterfaces.SelectMany(contract => contract.GetMembers());
+        return method.IsOverride || method.IsVirtual || required.Any(
+            member => SymbolEqualityComparer.Default.Equals(type.FindImplementationForInterfaceMember(member), method));
     }
 
     private static CodeRefactoringProvider[] CreateProviders()
