@@ -92,6 +92,13 @@ const RUST: Locals = Locals {
     scopes: &["block", "closure_expression", "for_expression", "function_item", "impl_item", "struct_item"],
 };
 
+/// The library's generic types. A string in the brackets of anything else is taken for a key.
+#[rustfmt::skip]
+const PYTHON_GENERICS: &[&str] = &[
+    "AsyncIterator", "Awaitable", "Callable", "Dict", "FrozenSet", "Generator", "Iterable", "Iterator", "List", "Mapping",
+    "Optional", "Sequence", "Set", "Tuple", "Type", "Union", "dict", "frozenset", "list", "set", "tuple", "type",
+];
+
 /// Returns the free names of `file`, in order. The names in its imports and the names of its declarations are left out.
 pub(crate) fn free_names(file: &Parsed) -> Vec<Span> {
     let locals = match file.refactorer {
@@ -180,8 +187,15 @@ fn names_in_string(file: &Parsed, node: Node<'_>) -> Vec<Span> {
     names
 }
 
-/// Whether the `content` of a Python string is a type, as in `cast("Cart", item)` and `TypeVar("T", bound="Cart")`.
+/// Whether the `content` of a Python string is a type, as in `cast("Cart", item)`, `TypeVar("T", bound="Cart")` and
+/// `Optional["Cart"]`.
 fn is_type_argument(file: &Parsed, content: Node<'_>) -> bool {
+    let mut holders = std::iter::successors(content.parent(), Node::parent).skip(1);
+    let subscript =
+        holders.find(|holder| !matches!(holder.kind(), "list" | "tuple")).filter(|it| it.kind() == "subscript");
+    if let Some(generic) = subscript.and_then(|it| it.field("value")) {
+        return PYTHON_GENERICS.contains(&file.text(generic).rsplit('.').next().unwrap_or_default());
+    }
     let before_quote = file.source()[..content.start_byte()].trim_end_matches(['"', '\'']).trim_end();
     before_quote.ends_with("bound=") || before_quote.strip_suffix("cast(").is_some_and(|it| !it.ends_with(is_word_char))
 }
@@ -253,6 +267,7 @@ mod tests {
         );
         check("a.py", "class A:\n  def f(self, a: 'B.x' = c):\n    d = g(k=a)\n    return d.y, f\n", "B c g f");
         check("a.py", "f(bound='A', name='b')\ncast('C', broadcast('d'))\n", "f A cast C broadcast");
+        check("a.py", "print(t.Union[int, 'A'], Callable[['B'], 'C'], row['d'])\n", "print t int A Callable B C row");
         check(
             "a.go",
             "package a\nfunc f(flag flag.Set) { size := size(); use(Row{Key: size, K: v}, flag) }",

@@ -107,18 +107,47 @@ fn formatting_imports_and_decorators_follow_the_projects_tools() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and ty")]
+fn actions_extract_and_inline_with_the_types_that_the_server_infers() {
+    let mut shop = shop("");
+    let line = shop.line_of("shop/cart.py", "base = count * 2.5");
+    let at = |line, title: &str| json!({ "relative_path": "shop/cart.py", "line": line, "title": title });
+    let mut extraction = at(line, "extract function");
+    extraction["new_name"] = "base_of".into();
+    shop.refactor("action", extraction);
+    shop.assert_holds("shop/cart.py", "        base = self.base_of(count)\n");
+    shop.assert_holds("shop/cart.py", "    def base_of(self, count: int) -> float:\n        base = count * 2.5\n");
+
+    shop.refactor("action", at(line, "inline"));
+    shop.assert_holds("shop/cart.py", "        return self.base_of(count) + 1\n");
+    shop.refactor("action", at(line, "extract variable"));
+    shop.assert_holds("shop/cart.py", "extracted = self.base_of(count) + 1\n        return extracted\n");
+    shop.undo_all();
+}
+
+#[test]
+#[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and ty")]
+fn an_action_imports_a_name_that_the_server_does_not_know() {
+    let sandbox = project(SHOP);
+    sandbox.write("shop/spare.py", "def spare() -> float:\n    return rounded(1.5)\n");
+    let mut shop = Workbench::new(sandbox, "python3 -B main.py");
+    shop.refactor("action", json!({ "relative_path": "shop/spare.py", "line": 2, "title": "add import" }));
+    shop.assert_holds("shop/spare.py", "from shop.money import rounded\n");
+    shop.undo_all();
+}
+
+#[test]
 #[cfg_attr(any(lacks = "pyright", lacks = "python-checkers"), ignore = "needs pyright and pyrefly")]
-fn an_action_of_pyrefly_extracts_a_variable() {
+fn the_actions_of_pyrefly_are_offered_but_for_those_that_can_lose_a_result() {
     let sandbox = project(SHOP);
     sandbox.write(".symbridge/project.yml", "ls_specific_settings:\n  python:\n    server: pyrefly\n");
     let mut shop = Workbench::new(sandbox, "python3 -B main.py");
-    let line = shop.line_of("shop/cart.py", "return base + 1");
-    shop.refactor(
-        "action",
-        json!({ "relative_path": "shop/cart.py", "line": line, "title": "extract into variable", "new_name": "gross" }),
-    );
-    shop.assert_holds("shop/cart.py", "gross = base + 1\n        return gross\n");
-    shop.undo_all();
+    let line = shop.line_of("shop/cart.py", "base = count * 2.5");
+    let offer =
+        shop.mcp.call("refactor", json!({ "operation": "action", "relative_path": "shop/cart.py", "line": line }));
+    assert_holds(&offer, "  Extract function\n");
+    assert_holds(&offer, "  Insert inferred type");
+    assert!(!offer.contains("Extract into"), "{offer}");
 }
 
 #[test]

@@ -66,7 +66,7 @@ pub struct ServerSpec {
     pub loads_in_initialize: bool,
     /// The commands that do nothing but propose an edit. A code action with any other command is not offered.
     pub editing_commands: Vec<String>,
-    /// How the kinds of the code actions begin that are never offered, because the server would write a file itself.
+    /// How the kinds of the code actions begin that are never offered, as when the server would write a file itself.
     pub excluded_actions: Vec<String>,
     /// The kinds or the titles of the code actions that remove and sort imports, in the order in which to take them.
     pub import_actions: Vec<String>,

@@ -7,7 +7,7 @@ use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::{Replacement, Span};
 
 use super::declarator::{self, with_comma};
-use super::layout::{BLANKS, Layout};
+use super::layout::{BLANKS, Layout, has_own_lines};
 
 /// Removes the declaration `id`.
 pub fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacement>> {
@@ -52,8 +52,7 @@ pub fn delete(document: &Document, id: SymbolId) -> Result<Vec<Replacement>> {
 pub fn delete_span(document: &Document, span: Span) -> Result<Replacement> {
     let layout = Layout::of(document);
     layout.check_conditionals(span, "")?;
-    let has_own_lines = layout.starts_line(span.start) && layout.ends_line(span.end);
-    let span = if has_own_lines { with_lines(layout, span) } else { with_spaces(layout, span) };
+    let span = if has_own_lines(document, span) { with_lines(layout, span) } else { with_spaces(layout, span) };
     Ok(Replacement::new(span, ""))
 }
 

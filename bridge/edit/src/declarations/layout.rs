@@ -272,6 +272,17 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// Returns the indentation of the line at `offset`.
+pub fn indentation_at(document: &Document, offset: u32) -> &str {
+    Layout::of(document).indentation(offset)
+}
+
+/// Whether `span` shares its lines with no other code.
+pub fn has_own_lines(document: &Document, span: Span) -> bool {
+    let layout = Layout::of(document);
+    layout.starts_line(span.start) && layout.ends_line(span.end)
+}
+
 /// Returns the empty span at `offset`.
 pub(super) fn empty_at(offset: u32) -> Span {
     Span { start: offset, end: offset }

@@ -18,6 +18,7 @@ use symbridge_cache::index::Document;
 pub use add_member::add_member;
 pub use delete::{delete, delete_span};
 pub use insert::{insert_after, insert_before, start_with_comments_at};
+pub use layout::{has_own_lines, indentation_at};
 pub use replace::replace;
 
 /// Fails if `document` does not hold its code as it is typed. In a notebook, plain code would break the JSON around it.

@@ -127,7 +127,8 @@ pub fn is_preamble(file: &Parsed, node: Node<'_>) -> bool {
         || matches!(node.kind(), "package_clause" | "hash_bang_line" | "shebang" | "inner_attribute_item")
 }
 
-fn end_of_line(text: &str, offset: u32) -> u32 {
+/// Returns where the line at `offset` ends, before its line end.
+pub fn end_of_line(text: &str, offset: u32) -> u32 {
     let rest = &text[offset as usize..];
     offset + rest.find(['\r', '\n']).unwrap_or(rest.len()) as u32
 }

@@ -96,8 +96,8 @@ fn argument(node: Node<'_>) -> Argument {
     Argument { span: node.span(), keyword, spread, may_have_side_effect: may_have_side_effect(node) }
 }
 
-fn may_have_side_effect(argument: Node<'_>) -> bool {
-    let mut pending = vec![argument];
+pub(crate) fn may_have_side_effect(expression: Node<'_>) -> bool {
+    let mut pending = vec![expression];
     while let Some(node) = pending.pop() {
         if WITH_SIDE_EFFECTS.contains(&node.kind()) {
             return true;

@@ -4,5 +4,5 @@
 mod arguments;
 mod parameters;
 
-pub(crate) use arguments::{Argument, Call, Spread};
+pub(crate) use arguments::{Argument, Call, Spread, may_have_side_effect};
 pub(crate) use parameters::{Function, Parameter, Role};

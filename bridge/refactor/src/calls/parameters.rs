@@ -17,6 +17,8 @@ pub(crate) struct Function {
     pub(crate) has_receiver: bool,
     /// Whether a call on its class passes the receiver as an argument, as `Cart.total(cart)` does.
     pub(crate) takes_receiver_as_argument: bool,
+    /// Whether a type is written for its result or for any parameter.
+    pub(crate) has_types: bool,
     pub(crate) body: Option<Span>,
 }
 
@@ -78,6 +80,7 @@ impl Function {
             parameters,
             has_receiver,
             takes_receiver_as_argument: has_receiver && !has_decorator(file, function, "@classmethod"),
+            has_types: function.field("return_type").is_some() || nodes.iter().any(|it| it.field("type").is_some()),
             body: function.field("body").map(NodeExt::span),
         })
     }

@@ -102,8 +102,32 @@ def total(line: Line): pass
 }
 
 #[test]
+fn python_imports_inside_a_function_what_would_make_a_cycle() {
+    check(
+        "//- a.py\nR = 1\n\nclass total:\n  def a(self):\n    'Doc.'\n    return R\n  def b(self):\n    return R\n\ntotal()\n",
+        "a.py",
+        "b.py",
+        "\n//- a.py\nfrom b import total\n\nR = 1\n\ntotal()\n//- b.py\nclass total:\n  def a(self):\n    'Doc.'\n    \
+         from a import R\n    return R\n  def b(self):\n    from a import R\n\n    return R\n",
+    );
+}
+
+#[test]
+fn python_imports_for_the_checker_alone_a_type_that_would_make_a_cycle() {
+    check(
+        "//- a.py\ndef total(cart: 'Cart'): pass\n\nclass Cart:\n  size = total\n",
+        "a.py",
+        "b.py",
+        "\n//- a.py\nfrom b import total\n\n\nclass Cart:\n  size = total\n//- b.py\nfrom typing import TYPE_CHECKING\n\n\
+         if TYPE_CHECKING:\n    from a import Cart\n\n\ndef total(cart: 'Cart'): pass\n",
+    );
+}
+
+#[test]
 fn python_objects_to_cycles_patches_globals_and_taken_names() {
-    check_objects("//- a.py\nR = 1\ndef total(): return R\ntotal()\n", "a.py", "b.py", "ImportCycle");
+    check_objects("//- a.py\nR = 1\ndef total(r=R):\n  return r\ntotal()\n", "a.py", "b.py", "ImportCycle");
+    let script = "//- a.py\nR = []\ndef total():\n  return R\nif __name__ == '__main__':\n  total()\n";
+    check_objects(script, "a.py", "b.py", "ImportCycle");
     check_objects("//- a.py\ndef total(): pass\n//- t.py\npatch('a.total')\n", "a.py", "b.py", "NamedInString");
     check_objects("//- a.py\ndef total():\n  global n\n  n = 1\n", "a.py", "b.py", "SetsGlobal");
     check_objects("//- a.py\ndef total(): pass\n//- b.py\ntotal = 1\n", "a.py", "b.py", "NameTaken");

@@ -20,6 +20,8 @@ pub(super) struct Change {
     pub(super) order: Vec<Option<usize>>,
     pub(super) added: Option<NewParameter>,
     pub(super) takes_receiver_as_argument: bool,
+    /// Whether the function that was named has any type written.
+    pub(super) has_types: bool,
 }
 
 impl Change {
@@ -30,6 +32,7 @@ impl Change {
             old: function.parameters.iter().map(with_name).collect(),
             order: (0..function.parameters.len()).map(Some).collect(),
             added: None,
+            has_types: function.has_types,
             takes_receiver_as_argument: function.takes_receiver_as_argument
                 && file.refactorer != Refactorer::TypeScript,
         };

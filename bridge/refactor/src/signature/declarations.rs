@@ -98,7 +98,7 @@ fn slots(file: &Parsed, function: &Function, change: &Change) -> Vec<Slot> {
     let item_of = |slot: &Option<usize>| slot.map(|old| function.parameters[old].item);
     for run in change.order.chunk_by(|a, b| a.is_some() && item_of(a) == item_of(b)) {
         let Some(item) = item_of(&run[0]) else {
-            slots.extend(change.added.as_ref().map(|added| Slot::New(written(file, function, added))));
+            slots.extend(change.added.as_ref().map(|added| Slot::New(written(file, function, change, added))));
             continue;
         };
         let whole_item = (0..function.parameters.len()).filter(|&old| function.parameters[old].item == item);
@@ -114,7 +114,7 @@ fn slots(file: &Parsed, function: &Function, change: &Change) -> Vec<Slot> {
 }
 
 /// Writes the new parameter as `function` has to declare it.
-fn written(file: &Parsed, function: &Function, added: &NewParameter) -> String {
+fn written(file: &Parsed, function: &Function, change: &Change, added: &NewParameter) -> String {
     let NewParameter { name, written_type, default_value, .. } = added;
     if file.refactorer == Refactorer::Go {
         // Either all of a Go function's parameters have names, or none has.
@@ -122,8 +122,13 @@ fn written(file: &Parsed, function: &Function, added: &NewParameter) -> String {
         return if has_only_types { written_type.clone() } else { format!("{name} {written_type}") };
     }
 
-    let annotation =
-        if written_type.is_empty() || is_javascript(file) { String::new() } else { format!(": {written_type}") };
+    // An override that does without types stays so, since one annotation would make a checker ask for all of them.
+    let is_untyped_override = file.refactorer == Refactorer::Python && change.has_types && !function.has_types;
+    let annotation = if written_type.is_empty() || is_javascript(file) || is_untyped_override {
+        String::new()
+    } else {
+        format!(": {written_type}")
+    };
     match default_value {
         None => format!("{name}{annotation}"),
         // Only an implementation can have a default value.

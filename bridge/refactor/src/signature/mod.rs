@@ -7,6 +7,8 @@ mod call_sites;
 mod change;
 mod closures;
 mod declarations;
+mod forwarders;
+mod partials;
 mod request;
 mod rewrite;
 #[cfg(test)]

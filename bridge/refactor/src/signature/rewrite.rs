@@ -13,8 +13,9 @@ use symbridge_workspace::{Query, changed_meanwhile};
 
 use super::arrange::arrange;
 use super::change::Change;
+use super::forwarders::{hands_on, is_forwarder};
 use super::uses::Uses;
-use super::{call_sites, closures, declarations, is_constructor};
+use super::{call_sites, closures, declarations, is_constructor, partials};
 use crate::calls::{Call, Function};
 
 struct Rewriter<'a> {
@@ -103,11 +104,23 @@ impl Rewriter<'_> {
             }
         }
 
+        let all_calls: Vec<&Call> = calls.iter().map(|(_, call)| call).collect();
+        let forwarders =
+            functions.extract_if(.., |(_, function)| is_forwarder(&file, function, self.change, &all_calls));
+        let forwarders: Vec<Function> = forwarders.map(|(_, function)| function).collect();
+        calls.retain(|(_, call)| !forwarders.iter().any(|function| hands_on(&file, function, call)));
+
         let is_inside = |offset| functions.iter().any(|(_, it)| it.body.is_some_and(|body| body.holds(offset)));
         for offset in used_as_value {
-            let value = self.value(is_inside(offset)).unwrap_or_default();
+            let Ok(value) = self.value(is_inside(offset)) else {
+                self.obstacles.add(Obstacle::UsedAsValue, &document, offset);
+                continue;
+            };
             if let Some(closure) = closures::wrap(&file, offset, self.change, value) {
                 splices.replace(closure.span, closure.text);
+                self.call_count += 1;
+            } else if let Some(edits) = partials::extend(&file, offset, self.change, value) {
+                edits.into_iter().for_each(|edit| splices.push(edit));
                 self.call_count += 1;
             } else {
                 self.obstacles.add(Obstacle::UsedAsValue, &document, offset);

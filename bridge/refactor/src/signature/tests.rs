@@ -14,8 +14,10 @@ fn altered(path: &str, text: &str, alteration: Alteration) -> Result<(Fixture, D
     let change = checked_change(&function, alteration)?;
     let mut references = References::default();
     references.confirmed = occurrences(&query, "f", |_| true, &mut Coverage::syntax());
+    let document = function.document();
+    let namesakes = (0..document.outline.symbols.len()).filter(|&id| &*document.outline.symbols[id].name == "f");
     let uses = Uses {
-        declarations: vec![Site::of_symbol(function.document(), function.id())],
+        declarations: namesakes.map(|id| Site::of_symbol(document, id)).collect(),
         has_library_member: false,
         references,
         coverage: Coverage::complete(),
@@ -139,4 +141,40 @@ fn a_request_that_does_not_fit_the_function_is_an_error() {
     assert_eq!(code(reorder("a")), Code::InvalidArgument);
     assert_eq!(code(reorder("b a")), Code::InvalidArgument);
     assert_eq!(code(add(Some(9))), Code::InvalidArgument);
+}
+
+#[test]
+fn an_override_that_only_hands_its_arguments_on_needs_no_change() {
+    let forwarder = "class B(A):\n  def f(self, *args, **kwargs): super().f(*args, **kwargs)\n";
+    let before = format!("class A:\n  def f(self, a, b): pass\n{forwarder}");
+    check("a.py", &before, reorder("b a"), &format!("class A:\n  def f(self, b, a): pass\n{forwarder}"));
+    check_objects(
+        "a.py",
+        &before.replace("super().f(*args, **kwargs)", "print(args[0])"),
+        reorder("b a"),
+        "OtherParameters",
+    );
+    check_objects("a.py", &before.replace(".f(*args", ".f(*args[1:]"), reorder("b a"), "OtherParameters");
+}
+
+#[test]
+fn an_override_without_annotations_gets_none() {
+    check(
+        "a.py",
+        "class A:\n  def f(self) -> None: pass\nclass B(A):\n  def f(self): pass\n",
+        add(None),
+        "class A:\n  def f(self, n: T) -> None: pass\nclass B(A):\n  def f(self, n): pass\n",
+    );
+}
+
+#[test]
+fn a_partial_fixes_the_new_parameter_if_no_later_argument_can_reach_it() {
+    check(
+        "a.py",
+        "def f(a, b=1): pass\ng = functools.partial(f, b=2)\n",
+        add(None),
+        "def f(a, n: T, b=1): pass\ng = functools.partial(f, b=2, n=7)\n",
+    );
+    check_objects("a.py", "def f(a, b=1): pass\ng = partial(f, 1)\n", add(None), "UsedAsValue");
+    check_objects("a.py", "def f(a, b): pass\ng = partial(f, 1)\n", reorder("b a"), "UsedAsValue");
 }

@@ -11,6 +11,7 @@ use symbridge_edit::imports::{self, Imported, ImportedName, Placed};
 use symbridge_edit::lists::List;
 use symbridge_edit::{Draft, Obstacle, Obstacles, Parsed};
 
+use super::late_imports::{import_in_functions, is_only_for_checker};
 use super::packages::{Packages, missing_package_files, module_of};
 use crate::modules::shared::{Arrival, Division, SymbolMove, holds_any, sources_of, top_statement};
 use crate::names::{free_names, member_after};
@@ -54,12 +55,16 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &m
     let needed_from_old_file = mover.gather_needs(&division, &mut arrival);
     // A package's own file offers its names to the world, so it keeps offering this one.
     let is_package_api = moved.from.stem() == "__init__" && mover.is_public;
+    let mut edits = mover.rebased_inner_imports(&division);
+    let old_name = mover.packages.name(&moved.to, &mover.old_module, mover.prefers_relative, None);
     if division.rest_uses(&moved.name) || is_package_api {
         arrival.old_file_gains.push(mover.import_in(&moved.from));
+        edits.extend(import_around_cycle(&division, &needed_from_old_file, &old_name, &mut arrival, obstacles));
+    } else {
+        arrival.imports.extend(needed_from_old_file.iter().map(|name| ImportedName::named(&old_name, name)));
     }
-    note_obstacles(&division, &moved.name, &arrival, &needed_from_old_file, obstacles);
+    note_globals(&division, &moved.name, &needed_from_old_file, obstacles);
 
-    let mut edits = mover.rebased_inner_imports(&division);
     if let (Some(list), Some(position)) = (&listed, entry)
         && arrival.old_file_gains.is_empty()
     {
@@ -84,20 +89,40 @@ fn public_names(file: &Parsed) -> Option<List<'_>> {
     Some(List { text: file.source(), items, start: 0 })
 }
 
-fn note_obstacles(
+/// Gives the moved code the names that it `needs` from the old `module`, which imports the new one in turn. Returns the
+/// edits to that code.
+fn import_around_cycle(
     division: &Division,
-    moved_name: &str,
-    arrival: &Arrival,
-    needed_from_old_file: &[&str],
+    needs: &[&str],
+    module: &str,
+    arrival: &mut Arrival,
     obstacles: &mut Obstacles,
-) {
+) -> Vec<Replacement> {
     let file = &division.file;
-    // `from a import b` needs `b` at once, so two modules cannot take names from each other.
-    if !arrival.old_file_gains.is_empty() {
-        for used in division.moved_uses.iter().filter(|used| needed_from_old_file.contains(&used.of(file.source()))) {
-            obstacles.add(Obstacle::ImportCycle, &file.document, used.start);
+    let uses = division.moved_uses.iter().filter(|used| needs.contains(&used.of(file.source())));
+    let (for_checker, in_code): (Vec<Span>, Vec<Span>) = uses.partition(|&&used| is_only_for_checker(file, used));
+    let edits = match import_in_functions(file, &in_code, module) {
+        Ok(edits) => edits,
+        Err(early_uses) => {
+            early_uses.iter().for_each(|used| obstacles.add(Obstacle::ImportCycle, &file.document, used.start));
+            arrival.imports.extend(needs.iter().map(|name| ImportedName::named(module, name)));
+            return Vec::new();
         }
+    };
+
+    let types = BTreeSet::from_iter(for_checker.iter().map(|used| used.of(file.source())));
+    if !types.is_empty() {
+        if arrival.preface.is_empty() {
+            arrival.preface = "if TYPE_CHECKING:".to_owned();
+            arrival.imports.push(ImportedName::named("typing", "TYPE_CHECKING"));
+        }
+        arrival.preface += &format!("\n    from {module} import {}", Vec::from_iter(types).join(", "));
     }
+    edits
+}
+
+fn note_globals(division: &Division, moved_name: &str, needed_from_old_file: &[&str], obstacles: &mut Obstacles) {
+    let file = &division.file;
     // An import makes a second variable, which `global` would set without the first.
     for node in file.nodes().into_iter().filter(|node| node.kind() == "global_statement") {
         let is_shared = |name: &str| name == moved_name || needed_from_old_file.contains(&name);
@@ -108,7 +133,8 @@ fn note_obstacles(
 }
 
 impl Mover<'_> {
-    /// Gives `arrival` the imports that the moved code needs, and returns the names that come from the old file itself.
+    /// Gives `arrival` the imports that the moved code needs, but for the names that come from the old file itself, which
+    /// it returns.
     fn gather_needs<'d>(&self, division: &'d Division, arrival: &mut Arrival) -> Vec<&'d str> {
         let file = &division.file;
         let mut needs = division.needs(&self.moved.name);
@@ -152,11 +178,7 @@ impl Mover<'_> {
         // What is left is declared in the old file, is imported there under some condition, or is built in.
         let is_in_old_file =
             |name: &str| !division.staying(name).is_empty() || !division.imports_of(&BTreeSet::from([name])).is_empty();
-        let from_old_file: Vec<&str> =
-            needs.into_iter().filter(|name| !provided.contains(*name) && is_in_old_file(name)).collect();
-        let old_name = self.packages.name(&self.moved.to, &self.old_module, self.prefers_relative, None);
-        arrival.imports.extend(from_old_file.iter().map(|name| ImportedName::named(&old_name, name)));
-        from_old_file
+        needs.into_iter().filter(|name| !provided.contains(*name) && is_in_old_file(name)).collect()
     }
 
     /// Returns an import of the old file as the new file has to write it.

@@ -1,4 +1,7 @@
-//! This module lists the code actions that a server offers for some lines, and plans one of them.
+//! This module lists the code actions that a server offers for some lines, and plans one of them. For Python it adds
+//! some of its own.
+
+mod python;
 
 use std::collections::BTreeSet;
 
@@ -92,11 +95,24 @@ async fn take(
     let findings = query.in_time(lease.diagnose(std::slice::from_ref(document), Extent::Compiler)).await?;
     let diagnostics = findings.into_iter().flatten().flatten().collect::<Vec<_>>();
 
+    let faulty: Vec<Span> = diagnostics.iter().map(|diagnostic| diagnostic.span).collect();
+    let file = document.clone();
+    let code = spans[0];
+    let own_offers = query.blocking(move |query| Ok(python::offers(query, file, code, &faulty))).await?;
+    if let Some(offer) = own_offers.iter().find(|offer| is_named(&offer.title, request)) {
+        return offer.take(query, &lease, document).await;
+    }
+
     let mut titles: Vec<String> = Vec::new();
+    for offer in own_offers.iter().filter(|offer| offer.is_safe()) {
+        if !titles.contains(&offer.title) {
+            titles.push(offer.title.clone());
+        }
+    }
     let mut partial_matches: Vec<Span> = Vec::new();
     for &span in spans {
         for action in query.in_time(lease.actions(document, span, &diagnostics)).await? {
-            if request.title.as_ref().is_some_and(|wanted| action.title.eq_ignore_ascii_case(wanted)) {
+            if is_named(&action.title, request) {
                 return apply(query, &lease, &action).await;
             }
             if !titles.contains(&action.title) {
@@ -113,19 +129,27 @@ async fn take(
         draft.notes.push(Note::ActionsOnOffer { server: lease.name().to_owned(), titles });
         return Ok(draft);
     };
+    let own_matches: Vec<_> = own_offers.iter().filter(|offer| is_partly_named(&offer.title, request)).collect();
+    if let ([offer], []) = (&own_matches[..], &partial_matches[..]) {
+        return offer.take(query, &lease, document).await;
+    }
     // The actions are asked for again, since a server may know only those of its last answer.
-    if let [span] = partial_matches[..] {
-        let actions = query.in_time(lease.actions(document, span, &diagnostics)).await?;
+    if let ([], [span]) = (&own_matches[..], &partial_matches[..]) {
+        let actions = query.in_time(lease.actions(document, *span, &diagnostics)).await?;
         if let Some(action) = actions.iter().find(|action| is_partly_named(&action.title, request)) {
             return apply(query, &lease, action).await;
         }
     }
-    let (code, count) =
-        if partial_matches.is_empty() { (Code::NotFound, "no action") } else { (Code::Ambiguous, "several actions") };
+    let has_no_match = own_matches.is_empty() && partial_matches.is_empty();
+    let (code, count) = if has_no_match { (Code::NotFound, "no action") } else { (Code::Ambiguous, "several actions") };
     let on_offer = if titles.is_empty() { "none".to_owned() } else { titles.join("\n  ") };
     Err(code
         .error(format!("{} has {count} {wanted:?} there. It offers, for title:\n  {on_offer}", lease.name()))
         .into())
+}
+
+fn is_named(title: &str, request: &Request) -> bool {
+    request.title.as_ref().is_some_and(|wanted| title.eq_ignore_ascii_case(wanted))
 }
 
 fn is_partly_named(title: &str, request: &Request) -> bool {
