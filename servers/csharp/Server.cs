@@ -11,6 +11,7 @@ using Symbridge.CSharp.Fixing;
 using Symbridge.CSharp.Loading;
 using Symbridge.CSharp.Navigation;
 using Symbridge.CSharp.Protocol;
+using Symbridge.CSharp.Storing;
 
 namespace Symbridge.CSharp;
 
@@ -73,6 +74,9 @@ internal sealed class Server(Connection connection, WorkspaceState workspace, St
             case "textDocument/formatting":
                 workspace.EnableFixes();
                 return From<DocumentParams>(workspace.Current, Refactorings.Format);
+            case "symbridge/inputs":
+                ProjectDescription[] loaded = workspace.Projects;
+                return From<object?>(workspace.Disk, (disk, _, _) => Task.FromResult<object?>(ProjectInputs.List(disk, loaded)));
         }
         return message.Method switch
         {
@@ -89,6 +93,8 @@ internal sealed class Server(Connection connection, WorkspaceState workspace, St
             "workspace/textDocumentContent" => Task.FromResult<object?>(new { text = VirtualDocuments.Text(Read<TextDocumentItem>(message).Uri) }),
             "symbridge/projects" => From<object?>(workspace.Disk, TargetState.List),
             "symbridge/bind" => From<Definitions.BindParams>(workspace.Current, Definitions.Bind),
+            "symbridge/bindFiles" => From<BulkBinder.Params>(workspace.Disk, BulkBinder.Bind),
+            "symbridge/bindProject" => From<ProjectBinder.Params>(workspace.Disk, ProjectBinder.Bind),
             "symbridge/alternatives" => From<PositionParams>(workspace.Current, Alternatives.Find),
             "symbridge/librarySymbols" => From<LibrarySymbols.Params>(workspace.Disk, LibrarySymbols.Find),
             "symbridge/diagnostics" => From<Diagnostics.Params>(workspace.Current, Diagnostics.Find),

@@ -10,13 +10,13 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 use symbridge_cache::index::Index;
-use symbridge_cache::text::RelPath;
+use symbridge_cache::text::{RelPath, Source, Span};
 
 use crate::catalog::{CatalogEntry, Dialect, ServerSpec};
 use crate::dotnet::DotnetProjects;
 use crate::environment::Environment;
 use crate::installed::Installed;
-use crate::location::file_uri;
+use crate::location::{Location, Positions, file_uri};
 use crate::{disk, python};
 
 /// A repository can have hundreds of Cargo workspaces as test data. Only this many of the outermost are loaded.
@@ -57,6 +57,23 @@ impl Launch {
         let grammar = self.index.grammar_of(path);
         grammar.is_some_and(|grammar| grammar.can_parse() && grammar.language_name() == self.language.name)
             || path.has_extension(&self.extensions)
+    }
+
+    /// Whether `path` is a source file in the server's language, or of another kind that it compiles.
+    pub fn reads(&self, path: &RelPath) -> bool {
+        self.is_source(path) || path.has_extension(&self.spec().also_reads)
+    }
+
+    /// Whether the server is the built-in one for C#.
+    pub fn is_built_in(&self) -> bool {
+        self.dialect() == Dialect::BuiltIn
+    }
+
+    /// Where `locations` lie in `source`, the text of the file that they name. One that does not fit the text gives
+    /// `None`.
+    pub fn spans<'a>(&self, source: &Source, locations: impl IntoIterator<Item = &'a Location>) -> Vec<Option<Span>> {
+        let positions = Positions::new(source, self.language.has_unicode_line_breaks);
+        locations.into_iter().map(|location| positions.span(location.range)).collect()
     }
 
     /// Every source file of the project that is in the server's language.
@@ -175,7 +192,7 @@ impl Launch {
     }
 
     /// Where `dotnet` is to run, since the `global.json` that counts is found from there.
-    pub(crate) fn dotnet_folder(&self) -> &Path {
+    pub fn dotnet_folder(&self) -> &Path {
         self.dotnet.chosen.as_deref().and_then(Path::parent).unwrap_or(self.root())
     }
 

@@ -45,10 +45,11 @@ pub use error::ServerError;
 pub use installed::Installed;
 pub use installer::Installer;
 pub use launch::{Launch, Limits};
-pub use location::{Location, Target, absolute_path};
+pub use location::{Location, Target, Utf16Offsets, absolute_path};
 pub use session::{
-    Action, Alternatives, Binding, Bindings, CheckedChange, Diagnostic, Documentation, ExclusiveLease, Extent,
-    FileChange, FileEdit, FileName, Finding, Findings, Fix, LibrarySymbol, Relation, Relative, Session, Severity,
+    Action, Alternatives, Binding, Bindings, BoundFile, BoundFiles, BoundPlace, BoundProject, CheckedChange,
+    Diagnostic, Documentation, ExclusiveLease, Extent, FileChange, FileEdit, FileName, FilePattern, Finding, Findings,
+    Fix, LibrarySymbol, MeaningTable, Priority, ProjectInputs, Relation, Relative, Session, Severity, Siblings,
     Surveyed, TextEdits, Unresolved, WhyUnchecked,
 };
 pub use supervisor::{Lease, Server, State, Status, Supervisor};

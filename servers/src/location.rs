@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use lsp_types::{Position, Range, Url};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use symbridge_cache::text::{LineIndex, RelPath, Source, Span};
 
 /// A place that a server has named. [`Session::spans`](crate::Session::spans) turns it into byte offsets.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Location {
     pub target: Target,
     pub(crate) range: Range,
 }
 
 /// The document that a [`Location`] is in.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Target {
     /// A file on disk, which may lie outside the project.
     File(RelPath),
@@ -69,7 +69,7 @@ pub(crate) fn read(item: Value, root: &Path) -> serde_json::Result<Location> {
     Ok(Location { target: target(uri, root), range })
 }
 
-fn target(uri: String, root: &Path) -> Target {
+pub(crate) fn target(uri: String, root: &Path) -> Target {
     match relative_path(&uri, root) {
         Some(path) => Target::File(path),
         None => Target::Virtual(uri),
@@ -155,6 +155,35 @@ impl<'a> Positions<'a> {
     }
 }
 
+/// Converts many offsets in one text from UTF-16 units to bytes.
+pub struct Utf16Offsets {
+    /// The end of each character beyond ASCII, in units and in bytes. Between two of them, both grow alike.
+    ends: Vec<(u32, u32)>,
+}
+
+impl Utf16Offsets {
+    pub fn new(text: &str) -> Self {
+        let mut ends = Vec::new();
+        if !text.is_ascii() {
+            let mut units = 0;
+            for (offset, character) in text.char_indices() {
+                units += character.len_utf16() as u32;
+                if !character.is_ascii() {
+                    ends.push((units, (offset + character.len_utf8()) as u32));
+                }
+            }
+        }
+        Self { ends }
+    }
+
+    pub fn to_bytes(&self, units: u32) -> u32 {
+        match self.ends[..self.ends.partition_point(|&(end, _)| end <= units)].last() {
+            Some(&(end, bytes)) => bytes.saturating_add(units - end),
+            None => units,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -167,6 +196,7 @@ mod tests {
         let positions = Positions::new(&source, false);
         let offset = source.text().find("name").unwrap() as u32;
         assert_eq!(positions.position(offset), Position::new(1, 7));
+        assert_eq!([3, 10].map(|units| Utf16Offsets::new(source.text()).to_bytes(units)), [3, offset]);
         let span = positions.span(Range::new(Position::new(1, 7), Position::new(1, 11))).unwrap();
         assert_eq!(span.of(source.text()), "name");
         assert_eq!(positions.span(Range::new(Position::new(9, 0), Position::new(9, 1))), None);

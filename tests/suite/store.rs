@@ -10,7 +10,7 @@ use crate::sandbox;
 const FILES: [(&str, &str); 3] = [("a.cs", "class A { }"), ("b.py", "class B: pass"), ("c.ts", "class C { }")];
 
 fn store_file(sandbox: &Sandbox) -> PathBuf {
-    sandbox.home().join("cache/index-v1.sqlite")
+    sandbox.home().join("cache/index-v2.sqlite")
 }
 
 fn index(sandbox: &Sandbox, extra: &[&str]) -> String {
@@ -86,9 +86,9 @@ fn a_bad_export_or_import_is_refused_and_loses_nothing() {
     sandbox.write("cut", &bytes[..bytes.len() / 2]);
     assert_holds(&error("--import", "cut"), "Export it again");
     // The last byte of the header's user version.
-    bytes[63] = 2;
+    bytes[63] = 3;
     sandbox.write("newer", &bytes);
-    assert_holds(&error("--import", "newer"), "has format 2, and this symbridge reads up to 1. Upgrade symbridge");
+    assert_holds(&error("--import", "newer"), "has format 3, and this symbridge reads up to 2. Upgrade symbridge");
 }
 
 #[test]

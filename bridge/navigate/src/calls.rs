@@ -1,13 +1,12 @@
 //! This module finds who calls a symbol, and what the symbol calls.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::index::{Document, NameQuery};
 use symbridge_cache::syntax::SymbolId;
 use symbridge_cache::text::{RelPath, Span, any_holds, words};
-use symbridge_servers::{Relation, Session};
+use symbridge_servers::Relation;
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::{Binding, Definition};
@@ -17,6 +16,7 @@ use crate::occurrences::Site;
 use crate::references::{Uses, find_uses};
 use crate::relatives::relatives_from_server;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 
 /// A `<` that is not closed within this many bytes is taken for a comparison.
 const MAX_TYPE_ARGUMENT_BYTES: usize = 200;
@@ -24,11 +24,11 @@ const MAX_TYPE_ARGUMENT_BYTES: usize = 200;
 /// Returns a link for each place that calls `target`, or passes it as a value, as in `items.Select(Format)`.
 pub(crate) async fn callers(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
-    let found = find_uses(query, session, target, Uses::InCode, coverage).await?;
+    let found = find_uses(query, semantics, target, Uses::InCode, coverage).await?;
     let mut links = Vec::new();
     for site in found.confirmed {
         links.push(Link { call_lines: vec![site.line], ..Link::confirmed(Endpoint::At(site)) });
@@ -48,15 +48,15 @@ pub(crate) async fn callers(
 /// out, and the server is asked for the definition of each.
 pub(crate) async fn callees(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
 ) -> Result<Vec<Link>, RequestError> {
     let mut links = Vec::new();
     let (asked_document, _) = target.loaded_name(&query.workspace);
     // A server's range for a call may be `name` or all of `a.b.name`, so calls are told apart by where they end.
     let mut reported_ends = HashSet::new();
-    if let Some(server) = session {
-        for (endpoint, callee) in relatives_from_server(query, session, target, Relation::Callees).await? {
+    if let Some(server) = semantics.and_then(Semantics::session) {
+        for (endpoint, callee) in relatives_from_server(query, semantics, target, Relation::Callees).await? {
             let mut link = Link::confirmed(endpoint);
             for span in server.spans(&asked_document.source, &callee.calls).into_iter().flatten() {
                 link.call_lines.push(asked_document.source.lines().line_of(span.end));
@@ -73,7 +73,7 @@ pub(crate) async fn callees(
         if document.path == asked_document.path {
             names.retain(|name| !reported_ends.contains(&name.end));
         }
-        links.extend(bind_calls(query, session, document, &names).await?);
+        links.extend(bind_calls(query, semantics, document, &names).await?);
     }
     Ok(links)
 }
@@ -81,12 +81,12 @@ pub(crate) async fn callees(
 /// Returns a link to what each of the called `names` in `document` means.
 async fn bind_calls(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     document: &Document,
     names: &[Span],
 ) -> Result<Vec<Link>, RequestError> {
     let sites: Vec<Site> = names.iter().map(|name| Site::at(document, name.start)).collect();
-    let bindings = checked_bindings(query, session, &sites).await?.bindings;
+    let bindings = checked_bindings(query, semantics, &sites).await?.bindings;
 
     let mut links = Vec::new();
     for ((name, site), binding) in names.iter().zip(&sites).zip(bindings) {

@@ -4,19 +4,19 @@
 //! that has the name counts as ruled out only if the server resolves it to another symbol.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::index::Index;
 use symbridge_cache::languages::rules::navigation::BuiltForm;
 use symbridge_cache::syntax;
-use symbridge_servers::{Location, Session, Target as LocationTarget};
+use symbridge_servers::{Location, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::binding::{Binding, Definition, bind, external_path};
+use crate::binding::{Binding, Definition, bind, bind_stored, external_path};
 use crate::occurrences::Site;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 
 /// The places that mean the target, and those that may.
 pub(crate) struct CrossCheck {
@@ -30,19 +30,19 @@ pub(crate) struct CrossCheck {
 
 /// Sorts out which of `sites` mean `target`, and which another symbol.
 ///
-/// The sites must be in file order. Without a session, all of them are unverified.
+/// The sites must be in file order. Without `semantics`, all of them are unverified.
 pub(crate) async fn cross_check(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     sites: Vec<Site>,
 ) -> Result<CrossCheck, RequestError> {
     let sites = query.blocking(move |query| Ok(without_built_in_words(query, sites))).await?;
-    let CheckedBindings { bindings, has_asked } = checked_bindings(query, session, &sites).await?;
+    let CheckedBindings { bindings, has_asked } = checked_bindings(query, semantics, &sites).await?;
     let index = &query.workspace.index;
     let scope = query.workspace.dotnet_scope();
     // A server other than the built-in one may answer for a file outside its projects, by compiling that file alone.
-    let compiles_stray_files = session.is_some_and(|session| !session.holds_whole_solution());
+    let compiles_stray_files = semantics.is_some_and(|semantics| !semantics.launch().is_built_in());
 
     let mut confirmed = Vec::new();
     let mut unverified = Vec::new();
@@ -100,20 +100,23 @@ pub(crate) struct CheckedBindings {
 /// Binds the names at `sites`, and gives a reason in place of each binding that is missing or cannot be trusted.
 pub(crate) async fn checked_bindings(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     sites: &[Site],
 ) -> Result<CheckedBindings, RequestError> {
-    let Some(session) = session else {
+    let Some(semantics) = semantics else {
         return Ok(CheckedBindings { bindings: vec![Err(UnverifiedReason::NoServer); sites.len()], has_asked: false });
     };
-    let answers = bind(query, session, sites, query.cross_check_deadline()).await?;
+    let answers = match semantics {
+        Semantics::Server(session, _) => bind(query, session, sites, query.cross_check_deadline()).await?,
+        Semantics::Stored(stored) => bind_stored(query, stored, sites).await?,
+    };
     let scope = query.workspace.dotnet_scope();
 
     let mut bindings = Vec::with_capacity(sites.len());
     for (site, binding) in sites.iter().zip(answers.found) {
         // `None` means that no answer came, and an empty binding that the server could not resolve the name.
         bindings.push(match binding {
-            None if !session.reads(&site.file.path) => Err(UnverifiedReason::NotRead),
+            None if !semantics.launch().reads(&site.file.path) => Err(UnverifiedReason::NotRead),
             None => Err(UnverifiedReason::OutOfTime),
             Some(_) if answers.compiled_alone.contains(&site.file.path) => Err(UnverifiedReason::NotLoaded),
             Some(binding) if !binding.is_empty() => Ok(binding),

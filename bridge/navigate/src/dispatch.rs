@@ -4,25 +4,25 @@
 //! reference to both members and others to one, so each place is bound to learn which member it names.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::UnverifiedReason;
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::RelPath;
-use symbridge_servers::{Relation, Session};
+use symbridge_servers::Relation;
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::{Binding, Definition};
 use crate::cross_check::checked_bindings;
-use crate::fallback::by_server_or_name;
+use crate::fallback::by_store_server_or_name;
 use crate::find::declarations_named;
 use crate::implementations::{Overrides, overrides};
 use crate::links::Endpoint;
 use crate::occurrences::Site;
 use crate::references::{References, Uses, find_uses};
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 use crate::supertypes::base_name;
 use crate::traversal::explore;
 
@@ -36,20 +36,20 @@ pub struct SortedReferences {
 
 /// Finds the uses of `target`, and also those through the members that it overrides or implements.
 pub async fn sorted_references(query: &Query, target: &Target) -> Result<(SortedReferences, Coverage)> {
-    let ask = |session: Option<Arc<Session>>| async move {
+    let ask = |semantics: Option<Semantics>| async move {
         let mut coverage = Coverage::complete();
-        let mut references = find_uses(query, session.as_ref(), target, Uses::All, &mut coverage).await?;
+        let mut references = find_uses(query, semantics.as_ref(), target, Uses::All, &mut coverage).await?;
         let mut indirect = Vec::new();
-        if let Some(session) = &session
+        if let Some(semantics) = &semantics
             && may_have_related_members(query, target).await?
         {
-            indirect = take_reported_indirect(query, session, target, &mut references).await?;
-            indirect.extend(find_unreported(query, session, target, &mut references, &mut coverage).await?);
+            indirect = take_reported_indirect(query, semantics, target, &mut references).await?;
+            indirect.extend(find_unreported(query, semantics, target, &mut references, &mut coverage).await?);
             indirect.sort_by_cached_key(Site::key);
         }
         Ok((SortedReferences { references, indirect }, coverage))
     };
-    let (sorted, mut coverage) = by_server_or_name(query, target, ask).await?;
+    let (sorted, mut coverage) = by_store_server_or_name(query, target, ask).await?;
     sorted.references.note_unverified(&mut coverage);
     Ok((sorted, coverage))
 }
@@ -75,11 +75,11 @@ async fn may_have_related_members(query: &Query, target: &Target) -> Result<bool
 /// Takes the places that name another member out of those that the server has reported.
 async fn take_reported_indirect(
     query: &Query,
-    session: &Arc<Session>,
+    semantics: &Semantics,
     target: &Target,
     references: &mut References,
 ) -> Result<Vec<Site>, RequestError> {
-    let bindings = checked_bindings(query, Some(session), &references.confirmed).await?.bindings;
+    let bindings = checked_bindings(query, Some(semantics), &references.confirmed).await?.bindings;
     let mut indirect = Vec::new();
     for (site, binding) in std::mem::take(&mut references.confirmed).into_iter().zip(bindings) {
         // A place that cannot be bound stays as the server has reported it.
@@ -114,7 +114,7 @@ fn names_other_member(query: &Query, binding: &Binding, target: &Target) -> bool
 /// so, as any class may a Python `Protocol`, is added to `references.unverified`.
 async fn find_unreported(
     query: &Query,
-    session: &Arc<Session>,
+    semantics: &Semantics,
     target: &Target,
     references: &mut References,
     coverage: &mut Coverage,
@@ -128,7 +128,7 @@ async fn find_unreported(
     let owner_site = Site::of_symbol(target.document(), owner);
     let owner = query.blocking(move |query| Target::around(query, &owner_site)).await?;
     let mut bases = Vec::new();
-    for step in explore(query, Some(session), &owner, Relation::Supertypes, usize::MAX, coverage).await? {
+    for step in explore(query, Some(semantics), &owner, Relation::Supertypes, usize::MAX, coverage).await? {
         for link in step.links {
             if let Endpoint::At(site) = link.end {
                 bases.push(site);

@@ -1,48 +1,103 @@
-//! This module asks a language server about a symbol, and answers by name alone when no server can be asked.
+//! This module chooses who is asked about a symbol: the stored bindings, a language server, or the index by name alone.
 
 use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::gap::Gap;
-use symbridge_servers::Session;
+use symbridge_bindings::StoredBindings;
+use symbridge_servers::{Session, Siblings};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 
 /// Runs `ask` with the server for `target`. If the server gives no answer, it runs `ask` again with `None`, for an
 /// answer from the index, and adds a gap that says why.
+///
+/// This is for a change, which needs the server anyway, and has to take the target's siblings along.
 pub(crate) async fn by_server_or_name<T, F>(
     query: &Query,
     target: &Target,
-    ask: impl Fn(Option<Arc<Session>>) -> F,
+    ask: impl Fn(Option<Semantics>) -> F,
 ) -> Result<(T, Coverage)>
 where
     F: Future<Output = Result<(T, Coverage), RequestError>>,
 {
-    let path = &target.document().path;
-    let language = query.workspace.language_of(path).unwrap_or_default();
+    by_server_or_else(query, target, |session| ask(Some(Semantics::of_server(&session))), || ask(None)).await
+}
+
+/// As [`by_server_or_name`], for a question. No server is started if the stored bindings hold the whole answer.
+pub(crate) async fn by_store_server_or_name<T, F>(
+    query: &Query,
+    target: &Target,
+    ask: impl Fn(Option<Semantics>) -> F,
+) -> Result<(T, Coverage)>
+where
+    F: Future<Output = Result<(T, Coverage), RequestError>>,
+{
+    let stored = StoredBindings::open(query, &language_of(query, target)).await?;
+    if let Some(stored) = &stored {
+        match ask(Some(Semantics::Stored(stored.clone()))).await {
+            Ok(answer) => return Ok(answer),
+            Err(RequestError::Call(error)) => return Err(error),
+            Err(RequestError::NotStored | RequestError::Server(_)) => {}
+        }
+    }
+
     let ask = &ask;
+    let stored = &stored;
     let ask_server = |session: Arc<Session>| async move {
+        // After an edit of a few bodies, the server only has to bind those files again.
+        if let Some(stored) = stored
+            && let Some(stored) = stored.with_server(query, &session).await?
+        {
+            match ask(Some(Semantics::Stored(stored))).await {
+                Err(RequestError::NotStored) => {}
+                outcome => return outcome,
+            }
+        }
+        ask(Some(Semantics::Server(session, Siblings::Excluded))).await
+    };
+    by_server_or_else(query, target, ask_server, || ask(None)).await
+}
+
+async fn by_server_or_else<T, A, B>(
+    query: &Query,
+    target: &Target,
+    ask_server: impl Fn(Arc<Session>) -> A,
+    ask_index: impl FnOnce() -> B,
+) -> Result<(T, Coverage)>
+where
+    A: Future<Output = Result<(T, Coverage), RequestError>>,
+    B: Future<Output = Result<(T, Coverage), RequestError>>,
+{
+    let ask_server = &ask_server;
+    let ask_if_read = |session: Arc<Session>| async move {
         match unread_by(&session, target) {
             Some(error) => Ok(Err(error)),
-            None => ask(Some(session)).await.map(Ok),
+            None => ask_server(session).await.map(Ok),
         }
     };
-    let server_error = match query.with_server_for(&language, Some(path), ask_server).await? {
+    let path = &target.document().path;
+    let server_error = match query.with_server_for(&language_of(query, target), Some(path), ask_if_read).await? {
         Ok(Ok(answer)) => return Ok(answer),
         // Either the server does not read the file, or it did not answer.
         Ok(Err(error)) | Err(error) => error,
     };
 
-    match ask(None).await {
+    match ask_index().await {
         Ok((answer, mut coverage)) => {
             coverage.add(Gap::NoServerAnswer { error: server_error });
             Ok((answer, coverage))
         }
         Err(RequestError::Call(error)) => Err(error),
-        Err(RequestError::Server(_)) => Err(server_error),
+        Err(RequestError::Server(_) | RequestError::NotStored) => Err(server_error),
     }
+}
+
+fn language_of(query: &Query, target: &Target) -> String {
+    query.workspace.language_of(&target.document().path).unwrap_or_default()
 }
 
 /// Returns an error if `target` is in a file that is not all code, such as a Razor file or a notebook, and the server

@@ -14,6 +14,7 @@ use crate::library_probe::is_in_library_base;
 use crate::links::{Endpoint, Link};
 use crate::occurrences::Site;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 use crate::traversal::explore;
 
 pub struct Family {
@@ -77,8 +78,9 @@ async fn overridden(query: &Query, member: &Target, site: &Site, coverage: &mut 
     let class = &symbol_at(query, Site::at(member.document(), owner.name_span.start)).await?;
     let climb = |session: Arc<Session>| async move {
         let mut coverage = Coverage::complete();
+        let semantics = Semantics::of_server(&session);
         // The depth is unlimited, so that the bases of bases are found too.
-        let steps = explore(query, Some(&session), class, Relation::Supertypes, usize::MAX, &mut coverage).await?;
+        let steps = explore(query, Some(&semantics), class, Relation::Supertypes, usize::MAX, &mut coverage).await?;
         Ok((steps, coverage))
     };
     let (steps, its_coverage) = query.with_server(language.name, climb).await??;

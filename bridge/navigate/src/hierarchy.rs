@@ -4,7 +4,6 @@
 //! index, such as `Base, IOrder` in `class Order : Base, IOrder`. The server is asked what each name in them means.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
@@ -13,7 +12,7 @@ use symbridge_base::gap::UnverifiedReason;
 use symbridge_cache::index::Document;
 use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::Span;
-use symbridge_servers::{Relation, Session};
+use symbridge_servers::Relation;
 use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::mentions;
@@ -24,12 +23,13 @@ use crate::links::{Endpoint, Link, LinkKey};
 use crate::occurrences::Site;
 use crate::relatives::relatives_from_server;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 use crate::supertypes::{TypeArity, WrittenType};
 
 /// Returns a link to each type that has `target` as a direct base.
 pub(crate) async fn derived_types(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
@@ -37,7 +37,7 @@ pub(crate) async fn derived_types(
     if target.symbol().kind == Kind::Extension {
         return Ok(Vec::new());
     }
-    let mut links = links_from_server(query, session, target, Relation::Subtypes).await?;
+    let mut links = links_from_server(query, semantics, target, Relation::Subtypes).await?;
 
     // The server may have missed some, so each base list that has the name is checked too.
     let (mentions, index_coverage) = mentions(query, target).await?;
@@ -47,7 +47,7 @@ pub(crate) async fn derived_types(
     let reported: HashSet<LinkKey> = links.iter().map(Link::key).collect();
     candidates.retain(|site| !reported.contains(&LinkKey::of_site(site)));
 
-    let checked = cross_check(query, session, target, candidates).await?;
+    let checked = cross_check(query, semantics, target, candidates).await?;
     for site in checked.confirmed {
         links.push(Link::confirmed(Endpoint::At(site)));
     }
@@ -60,15 +60,15 @@ pub(crate) async fn derived_types(
 /// Returns a link to each type that `target` directly extends or implements.
 pub(crate) async fn base_types(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
 ) -> Result<Vec<Link>, RequestError> {
-    let mut links = links_from_server(query, session, target, Relation::Supertypes).await?;
-    let extensions = extension_blocks(query, session, target).await?;
+    let mut links = links_from_server(query, semantics, target, Relation::Supertypes).await?;
+    let extensions = extension_blocks(query, semantics, target).await?;
     for (document, id) in target.declarations.iter().chain(&extensions) {
         let bases = bases_of(document, *id);
         let sites: Vec<Site> = bases.iter().map(|base| Site::at(document, base.name_span.start)).collect();
-        let bindings = checked_bindings(query, session, &sites).await?.bindings;
+        let bindings = checked_bindings(query, semantics, &sites).await?.bindings;
         for (base, binding) in bases.iter().zip(bindings) {
             let name = base.name_span.of(document.source.text());
             match binding {
@@ -83,11 +83,11 @@ pub(crate) async fn base_types(
 /// Returns the links that the server's own type hierarchy has, if it has one.
 async fn links_from_server(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     relation: Relation,
 ) -> Result<Vec<Link>, RequestError> {
-    let relatives = relatives_from_server(query, session, target, relation).await?;
+    let relatives = relatives_from_server(query, semantics, target, relation).await?;
     Ok(relatives.into_iter().map(|(end, _)| Link::confirmed(end)).collect())
 }
 
@@ -135,7 +135,7 @@ async fn links_to_possible_bases(
 /// Finds the blocks apart from `target` that say what it implements, such as Rust's `impl Display for Order`.
 async fn extension_blocks(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
 ) -> Result<Vec<(Document, SymbolId)>, RequestError> {
     let language = target.language();
@@ -146,7 +146,7 @@ async fn extension_blocks(
     let find_blocks = move |query: &Query| declarations_named(query, &name, language, |kind| kind == Kind::Extension);
     let candidates = query.blocking(find_blocks).await?;
 
-    let checked = cross_check(query, session, target, candidates).await?;
+    let checked = cross_check(query, semantics, target, candidates).await?;
     // A block is left out only if the server shows that it is for another type of this name.
     let unverified = checked.unverified.into_iter().map(|(site, _)| site);
     let mut blocks = Vec::new();

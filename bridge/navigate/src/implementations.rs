@@ -1,33 +1,32 @@
 //! This module finds what implements, overrides or derives from a symbol.
 
-use std::sync::Arc;
-
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::{Gap, UnverifiedReason};
 use symbridge_cache::syntax::{Kind, Modifiers, Symbol, SymbolId, Visibility};
-use symbridge_servers::{Relation, Session};
+use symbridge_servers::Relation;
 use symbridge_workspace::{Query, RequestError};
 
-use crate::binding::DefinitionReader;
+use crate::binding::{Definition, DefinitionReader, definition_of};
 use crate::cross_check::note_unverified;
-use crate::fallback::by_server_or_name;
+use crate::fallback::by_store_server_or_name;
 use crate::find::declarations_named;
 use crate::links::{Endpoint, Link, merge_links};
 use crate::occurrences::Site;
 use crate::resolve::Target;
+use crate::semantics::{Semantics, sought};
 use crate::supertypes::base_name;
 use crate::traversal::explore;
 
 /// Finds the types that derive from a type at any level, or the members that implement or override a member.
 pub async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link>, Coverage)> {
-    let ask = |session: Option<Arc<Session>>| async move {
+    let ask = |semantics: Option<Semantics>| async move {
         let mut coverage = Coverage::complete();
-        let links = find_implementations(query, session.as_ref(), target, &mut coverage).await?;
+        let links = find_implementations(query, semantics.as_ref(), target, &mut coverage).await?;
         Ok((links, coverage))
     };
-    let (links, mut coverage) = by_server_or_name(query, target, ask).await?;
+    let (links, mut coverage) = by_store_server_or_name(query, target, ask).await?;
     note_unverified(links.iter().filter_map(|link| link.unverified), &mut coverage);
     Ok((links, coverage))
 }
@@ -38,18 +37,18 @@ pub async fn implementations(query: &Query, target: &Target) -> Result<(Vec<Link
 /// the implementations themselves, and for a member they are searched for overrides.
 async fn find_implementations(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
-    let reported = ask_server(query, session, target).await?;
+    let reported = ask_server(query, semantics, target).await?;
     let has_server_answer = reported.is_some();
     let mut links = reported.unwrap_or_default();
 
     let Some(type_id) = own_or_declaring_type(target) else { return Ok(merge_links(links)) };
     let type_site = Site::of_symbol(target.document(), type_id);
     let base = query.blocking(move |query| Target::around(query, &type_site)).await?;
-    let steps = explore(query, session, &base, Relation::Subtypes, usize::MAX, coverage).await?;
+    let steps = explore(query, semantics, &base, Relation::Subtypes, usize::MAX, coverage).await?;
     let derived: Vec<Link> = steps.into_iter().flat_map(|step| step.links).collect();
     // A structural type, such as a Go interface, is implemented by any type that has its members, so `derived` may lack
     // some. If the target is a type, a gap says so. If it is a member, every member of its name is offered.
@@ -64,7 +63,7 @@ async fn find_implementations(
         let member = target.clone();
         links.extend(query.blocking(move |query| overrides_in(query, &member, &derived, has_server_answer)).await?);
         if is_structural {
-            let reason = if session.is_some() { UnverifiedReason::ByShape } else { UnverifiedReason::NoServer };
+            let reason = if semantics.is_some() { UnverifiedReason::ByShape } else { UnverifiedReason::NoServer };
             links.extend(members_of_same_name(query, target, reason).await?);
         }
     }
@@ -76,20 +75,29 @@ async fn find_implementations(
 /// Asks the server for the implementations. Returns `None` without a server, or if it has no such request.
 async fn ask_server(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
 ) -> Result<Option<Vec<Link>>, RequestError> {
-    let Some(session) = session.cloned() else { return Ok(None) };
+    let session = match semantics {
+        None => return Ok(None),
+        Some(Semantics::Server(session, _)) => session.clone(),
+        Some(Semantics::Stored(stored)) => {
+            let found = stored.implementations(query, sought(target)).await?;
+            return Ok(Some(confirmed_links(query, found.into_iter().filter_map(definition_of))));
+        }
+    };
     let (document, offset) = target.loaded_name(&query.workspace);
     let Some(locations) = query.in_time(session.implementations(document, offset)).await? else { return Ok(None) };
 
     let locate = move |query: &Query| {
-        let index = &query.workspace.index;
-        let mut reader = DefinitionReader::new(index, &session);
-        let definitions = locations.iter().filter_map(|location| reader.definition(location));
-        Ok(definitions.map(|definition| Link::confirmed(Endpoint::by_location(index, definition))).collect())
+        let mut reader = DefinitionReader::new(&query.workspace.index, &session);
+        Ok(confirmed_links(query, locations.iter().filter_map(|location| reader.definition(location))))
     };
     Ok(Some(query.blocking(locate).await?))
+}
+
+fn confirmed_links(query: &Query, definitions: impl Iterator<Item = Definition>) -> Vec<Link> {
+    definitions.map(|definition| Link::confirmed(Endpoint::by_location(&query.workspace.index, definition))).collect()
 }
 
 /// The target itself if it is a type, or else the type that it is a member of.

@@ -19,6 +19,7 @@ use crate::cross_check::checked_bindings;
 use crate::name_path::{NamePath, print_whole};
 use crate::occurrences::{Site, occurrences};
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 
 /// How many uses of a library's name are tried before giving up.
 const MAX_TRIED_USES: usize = 12;
@@ -213,7 +214,7 @@ async fn ask_server(query: &Query, session: &Arc<Session>, site: &Site) -> Resul
         return Ok(None);
     }
     let document = query.workspace.document(&site.file)?;
-    let mut checked = checked_bindings(query, Some(session), std::slice::from_ref(site)).await?;
+    let mut checked = checked_bindings(query, Some(&Semantics::of_server(session)), std::slice::from_ref(site)).await?;
     let definition = match checked.bindings.pop() {
         Some(Ok(binding)) => binding.into_iter().next(),
         _ => None,

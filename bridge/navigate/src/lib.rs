@@ -13,7 +13,7 @@
 //! - [`search`], [`folders`], [`areas`] and [`auxiliary`] look at files rather than symbols.
 //! - [`supertypes`] builds type hierarchies from the bases that declarations write down.
 //!
-//! These ask a language server:
+//! These ask a language server, or the bindings that are stored. [`semantics`] stands for either.
 //! - [`binding`] asks what the name at a place means, and [`info`] describes that.
 //! - [`references`] and [`implementations`] find what uses or implements a symbol. `cross_check` holds the server's
 //!   answer against the index, and [`fallback`] answers by name alone if there is no server. `unnamed` adds the uses
@@ -50,6 +50,7 @@ pub mod references;
 mod relatives;
 pub mod resolve;
 pub mod search;
+pub mod semantics;
 pub mod server_outline;
 mod string_keys;
 pub mod strings;

@@ -9,10 +9,11 @@ use symbridge_base::cancellation::Cancellation;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::{Gap, UnverifiedReason};
+use symbridge_bindings::Located;
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::{RelPath, Span, words};
-use symbridge_servers::{Location, Relation, Session, Target as LocationTarget};
+use symbridge_servers::{Launch, Location, Relation, Session, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::{Mentions, alias_given, mentions, original_of_alias, own_names};
@@ -22,6 +23,7 @@ use crate::fallback::by_server_or_name;
 use crate::links::Endpoint;
 use crate::occurrences::{Site, declares_name_at};
 use crate::resolve::Target;
+use crate::semantics::{Semantics, sought};
 use crate::unnamed;
 
 /// The uses of a symbol, each list in file order.
@@ -66,9 +68,9 @@ pub async fn references(query: &Query, target: &Target) -> Result<(References, C
 ///
 /// It is for a caller that can rule out some of them, and then calls [`References::note_unverified`] for the rest.
 pub async fn raw_references(query: &Query, target: &Target) -> Result<(References, Coverage)> {
-    let ask = |session: Option<Arc<Session>>| async move {
+    let ask = |semantics: Option<Semantics>| async move {
         let mut coverage = Coverage::complete();
-        let found = find_uses(query, session.as_ref(), target, Uses::All, &mut coverage).await?;
+        let found = find_uses(query, semantics.as_ref(), target, Uses::All, &mut coverage).await?;
         Ok((found, coverage))
     };
     by_server_or_name(query, target, ask).await
@@ -81,7 +83,7 @@ pub async fn definitions(
     sites: &[Site],
 ) -> Result<Vec<Option<Endpoint>>, RequestError> {
     let mut endpoints = Vec::with_capacity(sites.len());
-    for binding in checked_bindings(query, Some(session), sites).await?.bindings {
+    for binding in checked_bindings(query, Some(&Semantics::of_server(session)), sites).await?.bindings {
         let definition = match binding {
             Ok(binding) => binding.into_iter().next(),
             Err(UnverifiedReason::OutOfTime) => {
@@ -112,20 +114,20 @@ impl Uses {
 /// Finds the `wanted` uses of `target`, both those by its name and those that do not hold it.
 pub(crate) async fn find_uses(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     wanted: Uses,
     coverage: &mut Coverage,
 ) -> Result<References, RequestError> {
-    let mut found = find_named_uses(query, session, target, wanted, coverage).await?;
-    if let Some(session) = session {
-        let unnamed = unnamed::find(query, session, target, &found.others, coverage).await?;
+    let mut found = find_named_uses(query, semantics, target, wanted, coverage).await?;
+    if let Some(semantics) = semantics {
+        let unnamed = unnamed::find(query, semantics, target, &found.others, coverage).await?;
         found.confirmed.extend(unnamed.confirmed);
         found.unverified.extend(unnamed.unverified);
     }
     // A server counts `Cart(1)` as a use of the class alone, although it runs `Cart.__init__`.
     if let Some(class) = initialized_class(target) {
-        let of_class = find_named_uses(query, session, &class, Uses::InCode, coverage).await?;
+        let of_class = find_named_uses(query, semantics, &class, Uses::InCode, coverage).await?;
         let keep_calls = move |query: &Query| Ok(constructions(query, of_class));
         let constructions = query.blocking(keep_calls).await?;
         found.confirmed.extend(constructions.confirmed);
@@ -179,40 +181,41 @@ fn constructions(query: &Query, mut uses: References) -> References {
 /// Asks the server for the uses of `target`, and cross-checks each mention of its name that the server left out.
 async fn find_named_uses(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     wanted: Uses,
     coverage: &mut Coverage,
 ) -> Result<References, RequestError> {
-    let loads_before = session.map(|session| session.loads_begun());
+    let loads_begun = || semantics.and_then(Semantics::session).map(|session| session.loads_begun());
+    let loads_before = loads_begun();
     // The index is read while the server thinks.
     let ask_index = async { mentions(query, target).await.map_err(RequestError::from) };
-    let (by_name, mut reported) = tokio::try_join!(ask_index, ask_server(query, session, target, wanted))?;
+    let (by_name, mut reported) = tokio::try_join!(ask_index, ask_server(query, semantics, target, wanted))?;
     let (Mentions { sites: mut candidates, nameless_imports }, index_coverage) = by_name;
     coverage.extend(index_coverage);
     candidates.retain(|site| wanted.includes(site));
 
-    let mut checked = cross_check(query, session, target, reported.missing(&candidates)).await?;
+    let mut checked = cross_check(query, semantics, target, reported.missing(&candidates)).await?;
     // Opening the files that the server had missed can show it more, such as uses without the name.
     let had_missed_uses = checked.has_asked && !checked.confirmed.is_empty();
     // If the server has begun to load more of the project since it was asked, its answer may be out of date too.
-    let has_loaded_more = session.map(|session| session.loads_begun()) != loads_before;
+    let has_loaded_more = loads_begun() != loads_before;
     if had_missed_uses || has_loaded_more {
-        reported = ask_server(query, session, target, wanted).await?;
-        checked = cross_check(query, session, target, reported.missing(&candidates)).await?;
+        reported = ask_server(query, semantics, target, wanted).await?;
+        checked = cross_check(query, semantics, target, reported.missing(&candidates)).await?;
     }
     for site in checked.confirmed {
         reported.add(site);
     }
 
-    if let Some(session) = session {
+    if let Some(semantics) = semantics {
         // A project that did not load properly may be why the server could not resolve a name.
         let has_unresolved = checked.unverified.iter().any(|(_, reason)| *reason == UnverifiedReason::Unresolved);
-        if has_unresolved && !session.warnings().is_empty() {
+        if has_unresolved && semantics.has_load_warnings() {
             coverage.add(Gap::LoadWarnings);
         }
         note_ignored_aliases(&query.workspace.index, target, &reported, coverage);
-        note_blind_spots(query, session, target, &reported, coverage);
+        note_blind_spots(query, semantics, target, &reported, coverage);
     }
     let mut unverified = checked.unverified;
     unverified.extend(nameless_imports.into_iter().map(|site| (site, UnverifiedReason::NamelessImport)));
@@ -247,11 +250,19 @@ impl Reported {
 /// Asks the server for the `wanted` uses of `target`. Without a server, nothing is reported.
 async fn ask_server(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     wanted: Uses,
 ) -> Result<Reported, RequestError> {
-    let Some(session) = session.cloned() else { return Ok(Reported::default()) };
+    let name = target.symbol().name.clone();
+    let (session, siblings) = match semantics.cloned() {
+        None => return Ok(Reported::default()),
+        Some(Semantics::Server(session, siblings)) => (session, siblings),
+        Some(Semantics::Stored(stored)) => {
+            let uses = stored.uses(query, sought(target)).await?;
+            return Ok(query.blocking(move |query| locate_stored(query, stored.launch(), &name, uses)).await?);
+        }
+    };
     let (document, offset) = target.loaded_name(&query.workspace);
     let callers = match wanted {
         Uses::InCode => query.in_time(session.relatives(Relation::Callers, document, offset)).await?,
@@ -260,14 +271,32 @@ async fn ask_server(
     // A server without a call hierarchy is asked for all references.
     let locations = match callers {
         Some(callers) => callers.into_iter().flat_map(|caller| caller.calls).collect(),
-        None => query.in_time(session.references(document, offset)).await?,
+        None => query.in_time(session.references(document, offset, siblings)).await?,
     };
-    let name = target.symbol().name.clone();
-    Ok(query.blocking(move |query| locate(query, &session, &name, locations)).await?)
+    Ok(query.blocking(move |query| locate(query, session.launch(), &name, locations)).await?)
+}
+
+/// Turns the stored `uses` of `name` into sites. Blocks.
+fn locate_stored(query: &Query, launch: &Launch, name: &str, uses: Vec<Located>) -> Result<Reported> {
+    let mut sites = Vec::new();
+    let mut locations = Vec::new();
+    for located in uses {
+        match located {
+            Located::InSource(document, start) => {
+                sites.extend(use_in_span(&document, Span { start, end: start }, name))
+            }
+            Located::Elsewhere(location) => locations.push(location),
+        }
+    }
+    let mut reported = locate(query, launch, name, locations)?;
+    for site in sites {
+        reported.add(site);
+    }
+    Ok(reported)
 }
 
 /// Turns the server's `locations` of uses of `name` into sites. Blocks.
-fn locate(query: &Query, session: &Session, name: &str, mut locations: Vec<Location>) -> Result<Reported> {
+fn locate(query: &Query, launch: &Launch, name: &str, mut locations: Vec<Location>) -> Result<Reported> {
     let index = &query.workspace.index;
     let mut reported = Reported::default();
     locations.sort_by(|a, b| a.target.cmp(&b.target));
@@ -285,7 +314,7 @@ fn locate(query: &Query, session: &Session, name: &str, mut locations: Vec<Locat
             }
             continue;
         };
-        for span in session.spans(&document.source, in_file).into_iter().flatten() {
+        for span in launch.spans(&document.source, in_file).into_iter().flatten() {
             if let Some(site) = use_in_span(&document, span, name) {
                 reported.add(site);
             }
@@ -332,7 +361,13 @@ fn note_ignored_aliases(index: &Index, target: &Target, reported: &Reported, cov
 
 /// Adds the gaps that the cross-check cannot show: that the symbol's own file is outside the loaded projects, and that the server
 /// may have missed uses that hold no name.
-fn note_blind_spots(query: &Query, session: &Session, target: &Target, reported: &Reported, coverage: &mut Coverage) {
+fn note_blind_spots(
+    query: &Query,
+    semantics: &Semantics,
+    target: &Target,
+    reported: &Reported,
+    coverage: &mut Coverage,
+) {
     let scope = query.workspace.dotnet_scope();
     if reported.sites.is_empty() && !target.declarations.iter().any(|(document, _)| scope.loads(&document.file())) {
         coverage.add(Gap::DeclarationNotLoaded { scope: scope.summary.clone() });
@@ -342,7 +377,7 @@ fn note_blind_spots(query: &Query, session: &Session, target: &Target, reported:
     if !own_names(target).is_empty() {
         return;
     }
-    if !session.warnings().is_empty() {
+    if semantics.has_load_warnings() {
         coverage.add(Gap::NamelessUsesWithLoadWarnings);
     } else if target.language().projects.uses_msbuild && scope.left_out > 0 {
         coverage.add(Gap::NamelessUsesWithProjectsLeftOut { count: scope.left_out });

@@ -2,24 +2,23 @@
 //!
 //! The *relatives* are its direct callers, callees, base types or derived types, as the [`Relation`] says.
 
-use std::sync::Arc;
-
-use symbridge_servers::{Relation, Relative, Session};
+use symbridge_servers::{Relation, Relative};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::DefinitionReader;
 use crate::links::Endpoint;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 use crate::supertypes::base_name;
 
 /// Returns each relative with where it is declared. There are none without a server, or if it has no such request.
 pub(crate) async fn relatives_from_server(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     relation: Relation,
 ) -> Result<Vec<(Endpoint, Relative)>, RequestError> {
-    let Some(session) = session.cloned() else { return Ok(Vec::new()) };
+    let Some(session) = semantics.and_then(Semantics::session).cloned() else { return Ok(Vec::new()) };
     let (document, offset) = target.loaded_name(&query.workspace);
     let relatives = query.in_time(session.relatives(relation, document, offset)).await?.unwrap_or_default();
 

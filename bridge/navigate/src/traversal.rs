@@ -1,20 +1,20 @@
 //! This module follows a relation from a symbol, level by level. Call graphs and type hierarchies are made this way.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::{Gap, UnverifiedReason};
-use symbridge_servers::{Relation, Session};
+use symbridge_servers::Relation;
 use symbridge_workspace::{Query, RequestError};
 use tokio::time::Instant;
 
 use crate::cross_check::note_unverified;
-use crate::fallback::by_server_or_name;
+use crate::fallback::by_store_server_or_name;
 use crate::links::{Endpoint, Link, LinkKey, merge_links};
 use crate::occurrences::Site;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 use crate::{calls, hierarchy};
 
 /// The most symbols whose links are followed. Each costs a search of the project, and nobody reads a longer answer.
@@ -35,15 +35,15 @@ pub async fn traverse(
     relations: &[Relation],
     depth: usize,
 ) -> Result<(Vec<Step>, Coverage)> {
-    let explore_all = |session: Option<Arc<Session>>| async move {
+    let explore_all = |semantics: Option<Semantics>| async move {
         let mut steps = Vec::new();
         let mut coverage = Coverage::complete();
         for &relation in relations {
-            steps.extend(explore(query, session.as_ref(), target, relation, depth, &mut coverage).await?);
+            steps.extend(explore(query, semantics.as_ref(), target, relation, depth, &mut coverage).await?);
         }
         Ok((steps, coverage))
     };
-    let (steps, mut coverage) = by_server_or_name(query, target, explore_all).await?;
+    let (steps, mut coverage) = by_store_server_or_name(query, target, explore_all).await?;
     let links = steps.iter().flat_map(|step| &step.links);
     note_unverified(links.filter_map(|link| link.unverified), &mut coverage);
     Ok((steps, coverage))
@@ -54,7 +54,7 @@ pub async fn traverse(
 /// Unverified links are followed only in a type hierarchy, where they are few. What lies beyond one stays unverified.
 pub async fn explore(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     target: &Target,
     relation: Relation,
     depth: usize,
@@ -77,7 +77,7 @@ pub async fn explore(
             None => target.clone(),
         };
 
-        let mut links = direct_links(query, session, &symbol, relation, coverage).await?;
+        let mut links = direct_links(query, semantics, &symbol, relation, coverage).await?;
         for link in &mut links {
             let key = link.key();
             link.unverified = link.unverified.or(current.unverified);
@@ -124,16 +124,16 @@ impl Reached {
 /// Returns the links one level from `symbol`, with one for each endpoint.
 async fn direct_links(
     query: &Query,
-    session: Option<&Arc<Session>>,
+    semantics: Option<&Semantics>,
     symbol: &Target,
     relation: Relation,
     coverage: &mut Coverage,
 ) -> Result<Vec<Link>, RequestError> {
     let links = match relation {
-        Relation::Callers => calls::callers(query, session, symbol, coverage).await?,
-        Relation::Callees => calls::callees(query, session, symbol).await?,
-        Relation::Supertypes => hierarchy::base_types(query, session, symbol).await?,
-        Relation::Subtypes => hierarchy::derived_types(query, session, symbol, coverage).await?,
+        Relation::Callers => calls::callers(query, semantics, symbol, coverage).await?,
+        Relation::Callees => calls::callees(query, semantics, symbol).await?,
+        Relation::Supertypes => hierarchy::base_types(query, semantics, symbol).await?,
+        Relation::Subtypes => hierarchy::derived_types(query, semantics, symbol, coverage).await?,
     };
     Ok(merge_links(links))
 }

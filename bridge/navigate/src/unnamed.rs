@@ -6,8 +6,6 @@
 //! A *provider* is a function whose result a framework passes to each parameter with its name. The pytest fixture `db` is one for
 //! `def test_save(db)`. [`Injection`] describes such a framework.
 
-use std::sync::Arc;
-
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
 use symbridge_base::gap::{Gap, UnverifiedReason};
@@ -16,7 +14,7 @@ use symbridge_cache::languages::rules::navigation::{Injection, UnnamedCalls};
 use symbridge_cache::syntax::{Kind, Symbol, Visibility};
 use symbridge_cache::text::words::{find_whole, words};
 use symbridge_cache::text::{Span, any_holds};
-use symbridge_servers::{Location, Session, Target as LocationTarget};
+use symbridge_servers::{Location, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
 use crate::binding::{Binding, Definition};
@@ -24,6 +22,7 @@ use crate::find::declarations_named;
 use crate::loose_ties;
 use crate::occurrences::Site;
 use crate::resolve::Target;
+use crate::semantics::Semantics;
 use crate::strings::{holders_of, scripts_holding};
 use crate::supertypes::base_name;
 
@@ -38,12 +37,12 @@ pub(crate) struct UnnamedUses {
 /// `others` are the places with its name that the server has bound to something else.
 pub(crate) async fn find(
     query: &Query,
-    session: &Arc<Session>,
+    semantics: &Semantics,
     target: &Target,
     others: &[(Site, Binding)],
     coverage: &mut Coverage,
 ) -> Result<UnnamedUses, RequestError> {
-    if is_called_unnamed(query, session, target).await? {
+    if is_called_unnamed(query, semantics, target).await? {
         coverage.add(Gap::CalledUnnamed);
     }
 
@@ -90,7 +89,7 @@ pub(crate) async fn find(
 }
 
 /// Whether the language or its library calls `target` for code that does not name it, as `print(a)` calls `__str__`.
-async fn is_called_unnamed(query: &Query, session: &Arc<Session>, target: &Target) -> Result<bool, RequestError> {
+async fn is_called_unnamed(query: &Query, semantics: &Semantics, target: &Target) -> Result<bool, RequestError> {
     let symbol = target.symbol();
     match target.language().navigation.unnamed_calls {
         UnnamedCalls::Reported => Ok(false),
@@ -110,6 +109,7 @@ async fn is_called_unnamed(query: &Query, session: &Arc<Session>, target: &Targe
         }
         // In Go, a method's qualifier is the type of its receiver. A method that an interface declares has none.
         UnnamedCalls::LibraryInterfaces if symbol.kind == Kind::Method && !symbol.qualifiers.is_empty() => {
+            let session = semantics.session().ok_or(RequestError::NotStored)?;
             // Asked about a type's method, the server answers with the interfaces' methods that it implements.
             let (document, offset) = target.loaded_name(&query.workspace);
             let implemented = query.in_time(session.implementations(document, offset)).await?.unwrap_or_default();

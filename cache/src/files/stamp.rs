@@ -43,6 +43,11 @@ impl Stamp {
         }
     }
 
+    /// A number that is the same for as long as the file's content is, unless the file has only just been written.
+    pub fn reliable_digest(self) -> Option<u64> {
+        if self.is_reliable { Some(self.digest) } else { None }
+    }
+
     /// Whether a file that has the stamp `later` now is sure to hold what it did when it had this one.
     pub fn proves_unchanged(self, later: Stamp) -> bool {
         self.is_reliable && self.digest == later.digest

@@ -6,6 +6,7 @@ use memchr::memmem::Finder;
 use parking_lot::MutexGuard;
 use rayon::prelude::*;
 
+use super::document::FileVersion;
 use super::ingest::FreshOutline;
 use super::table::Task;
 use super::{Index, State};
@@ -34,6 +35,18 @@ impl Index {
     pub fn warm_up(&self, scope: &RelPath, budget: ParseBudget<'_>) {
         // Without needles, every pending file matches.
         self.catch_up(scope, &[], budget);
+    }
+
+    /// The version of each of these source files, which are indexed if need be. It is `None` if one of them is not a
+    /// source of the project, or if there was no time to index it.
+    pub fn versions(&self, paths: &[RelPath], budget: ParseBudget<'_>) -> Option<Vec<FileVersion>> {
+        let mut state = self.recalled_state();
+        let unread = paths.iter().filter(|path| state.table.version_of(path).is_none());
+        let pending: Vec<Task> = unread.filter_map(|path| state.table.task_for(path.as_str())).cloned().collect();
+        if !pending.is_empty() {
+            MutexGuard::unlocked(&mut state, || self.index_matching(pending, &[], budget));
+        }
+        paths.iter().map(|path| state.table.version_of(path)).collect()
     }
 
     /// Indexes the pending files in `scope` that hold all `needles`.

@@ -25,6 +25,21 @@ impl IndexedFile {
     }
 }
 
+/// Tells the versions of a source file apart.
+#[derive(Clone, Copy, Debug)]
+pub struct FileVersion {
+    pub content: ContentHash,
+    /// A hash of its [`Skeleton`](syntax::Skeleton), which is all that other files can depend on.
+    pub skeleton: u64,
+}
+
+impl FileVersion {
+    /// Without a hash of its own, the skeleton is the whole text.
+    pub(super) fn new(content: ContentHash, skeleton: Option<u64>) -> Self {
+        Self { content, skeleton: skeleton.unwrap_or(u128::from_le_bytes(content.0) as u64) }
+    }
+}
+
 /// A text together with the outline of that very text.
 #[derive(Clone, Debug)]
 pub struct Document {

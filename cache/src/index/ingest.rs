@@ -94,7 +94,7 @@ impl Index {
         if is_large {
             release_freed_memory();
         }
-        let summary = syntax::summarize(&outline, source);
+        let summary = syntax::summarize(grammar, &outline, source);
         self.store.add(Key::of(source, grammar), &summary, &outline);
         (summary, outline)
     }

@@ -31,7 +31,7 @@ use std::sync::Arc;
 pub use background::Pause;
 pub use build::{BuildProgress, Built};
 pub use catch_up::ParseBudget;
-pub use document::{Document, IndexedFile};
+pub use document::{Document, FileVersion, IndexedFile};
 pub use lookup::{Lookup, LookupGaps, NameQuery};
 use parking_lot::{Mutex, RwLock};
 use table::Table;

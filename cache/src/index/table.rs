@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::document::IndexedFile;
+use super::document::{FileVersion, IndexedFile};
 use super::names::{FileId, NameIndex};
 use crate::files::Stamp;
 use crate::syntax::{Grammar, Skip, Summary};
@@ -54,7 +54,7 @@ struct Entry {
 }
 
 struct Content {
-    hash: ContentHash,
+    version: FileVersion,
     words: WordFilter,
 }
 
@@ -110,7 +110,7 @@ impl Table {
         }
         // Without a grammar, the whole file counts as unread.
         let unread_words = if task.grammar.has_outline() { summary.damaged_words } else { Some(summary.words.clone()) };
-        entry.content = Some(Content { hash, words: summary.words });
+        entry.content = Some(Content { version: FileVersion::new(hash, summary.skeleton), words: summary.words });
 
         self.clear_state(id);
         if let Some(skip) = summary.skip {
@@ -129,7 +129,7 @@ impl Table {
     /// Lists every file that has this content under `names`, which holds one name a line.
     pub(super) fn add_names_to_content(&mut self, hash: ContentHash, names: &str) {
         for entry in self.entries.iter().flatten() {
-            if entry.content.as_ref().is_some_and(|content| content.hash == hash) {
+            if entry.content.as_ref().is_some_and(|content| content.version.content == hash) {
                 self.names.add(entry.task.id, names);
             }
         }
@@ -201,7 +201,12 @@ impl Table {
         if self.skipped.contains_key(&id) {
             return None;
         }
-        Some(self.entry(id)?.content.as_ref()?.hash)
+        Some(self.entry(id)?.content.as_ref()?.version.content)
+    }
+
+    /// What the file holds, if it has been read.
+    pub(super) fn version_of(&self, path: &RelPath) -> Option<FileVersion> {
+        Some(self.entry(*self.ids.get(path)?)?.content.as_ref()?.version)
     }
 
     pub(super) fn count_by_grammar(&self) -> BTreeMap<Grammar, usize> {
@@ -254,7 +259,7 @@ impl Table {
         for id in ids {
             let Some(Entry { task, content: Some(content) }) = self.entry(id) else { continue };
             if keep(&content.words) && scope.holds(&task.path) && !self.skipped.contains_key(&id) {
-                files.push(task.with_hash(content.hash));
+                files.push(task.with_hash(content.version.content));
             }
         }
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));

@@ -43,6 +43,9 @@ pub struct Outline {
     pub comments: Vec<Span>,
     /// The statements that only bring names in from other files, sorted and disjoint.
     pub imports: Vec<Import>,
+    /// The code of members that no other file can depend on, sorted and disjoint. Only a language with
+    /// `has_opaque_bodies` has any.
+    pub(crate) bodies: Vec<Span>,
     /// Each `#if` that has its `#endif`, ordered by start. It is empty in languages without a preprocessor.
     pub conditionals: Vec<Conditional>,
     /// Where the grammar could not make sense of the text.
@@ -149,6 +152,6 @@ impl Outline {
         let symbols: usize = self.symbols.iter().map(Symbol::weight).sum();
         let imports: usize = self.imports.iter().map(Import::weight).sum();
         // Twice the prose allows for `comments`, which repeats part of it.
-        size_of::<Self>() + symbols + imports + 2 * size_of_val(&*self.prose)
+        size_of::<Self>() + symbols + imports + 2 * size_of_val(&*self.prose) + size_of_val(&*self.bodies)
     }
 }

@@ -138,6 +138,11 @@ impl Collector<'_> {
         self.outline.prose.push(span.clamped_to(self.text));
     }
 
+    /// Marks `node` as one of the outline's `bodies`. They must come in file order.
+    pub(crate) fn add_body(&mut self, node: Node<'_>) {
+        self.outline.bodies.push(node.span().clamped_to(self.text));
+    }
+
     /// What rules have noted about the innermost type or module around the current node.
     pub(crate) fn members(&mut self) -> Option<&mut Members> {
         let owner = *self.scopes.iter().rfind(|&&scope| self.declarations[scope].symbol.kind.has_members())?;

@@ -9,7 +9,7 @@ use rusqlite::{Connection, Error, ErrorCode, Result, TransactionBehavior, ffi};
 
 /// The version of the tables below. It is in the file's name, so that releases with different
 /// schemas can run side by side, and in the header of every export.
-pub(super) const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 2;
 
 /// The tables of what is known about content. An export holds these and no others.
 pub(super) const CONTENT_TABLES: &str = "
@@ -17,11 +17,16 @@ pub(super) const CONTENT_TABLES: &str = "
         grammar TEXT NOT NULL, summary BLOB NOT NULL, UNIQUE (hash, version, grammar));
     CREATE TABLE outlines (id INTEGER PRIMARY KEY, outline BLOB NOT NULL);
     CREATE TABLE reported (id INTEGER PRIMARY KEY, hash BLOB NOT NULL, producer TEXT NOT NULL,
-        names TEXT NOT NULL, symbols BLOB NOT NULL, UNIQUE (hash, producer));";
+        names TEXT NOT NULL, symbols BLOB NOT NULL, UNIQUE (hash, producer));
+    CREATE TABLE contexts (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, subject TEXT NOT NULL,
+        last_written INTEGER NOT NULL);
+    CREATE TABLE parts (context INTEGER NOT NULL, key BLOB NOT NULL, label BLOB NOT NULL, value BLOB NOT NULL,
+        UNIQUE (context, key, label));";
 
 /// The tables that are about this machine, or can be derived from the content tables.
 const LOCAL_TABLES: &str = "
     CREATE INDEX additions ON reported (hash) WHERE names != '';
+    CREATE INDEX subjects ON contexts (subject, last_written);
     CREATE TABLE excerpts (entry INTEGER, last_key INTEGER, excerpt BLOB NOT NULL, PRIMARY KEY (entry, last_key));
     CREATE TABLE files (project INTEGER, path TEXT, stamp INTEGER NOT NULL, hash BLOB NOT NULL,
         PRIMARY KEY (project, path)) WITHOUT ROWID;

@@ -5,6 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::Store;
+use super::parts::delete_oldest_context;
 use super::rows::ProjectId;
 use crate::syntax::EXTRACTOR_VERSION;
 
@@ -24,8 +25,8 @@ impl Store {
     }
 
     /// Marks `project` as just used. Then, if the store is too large, drops content that no project
-    /// holds any more, oldest first, and after that the projects unused for longest. What `project`
-    /// itself holds always stays.
+    /// holds any more, oldest first, after that the projects unused for longest, and then the oldest
+    /// contexts. The outlines of `project` itself always stay.
     pub(crate) fn tidy(&self, project: ProjectId) {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
         self.database.write(|db| {
@@ -41,6 +42,8 @@ impl Store {
                     break;
                 }
             }
+            // Bindings take longest to make again, so they go last.
+            while used_bytes(db)? > target && delete_oldest_context(db)? {}
             // Each step of this statement gives one page back to the file system.
             db.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.collect()
         });

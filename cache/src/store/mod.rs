@@ -1,4 +1,4 @@
-//! Keeps outlines and `documentSymbol` answers in SQLite, keyed by content and shared by all projects.
+//! Keeps outlines, `documentSymbol` answers and a compiler's bindings in SQLite, keyed by content and shared by all projects.
 //!
 //! The store is disposable. A failure in it is never an error to the caller, only a miss.
 //!
@@ -11,6 +11,7 @@ mod blob;
 mod database;
 mod eviction;
 mod memory;
+mod parts;
 mod reported;
 mod rows;
 mod transfer;
@@ -22,6 +23,7 @@ use batch::Batch;
 use database::Database;
 use memory::Outlines;
 use parking_lot::Mutex;
+pub use parts::{Part, PartKey};
 pub(crate) use rows::{Key, ProjectId, StampedContent};
 use rusqlite::{OptionalExtension, ToSql, params};
 use serde::de::DeserializeOwned;

@@ -140,7 +140,7 @@ impl ReportedRow {
 }
 
 /// Reads an encoded value without decoding it. It fails if the checksum is wrong.
-fn read_blob(row: &Row<'_>, column: usize) -> Result<Vec<u8>> {
+pub(super) fn read_blob(row: &Row<'_>, column: usize) -> Result<Vec<u8>> {
     let bytes: Vec<u8> = row.get(column)?;
     if blob::checked(&bytes).is_none() {
         return Err(Error::FromSqlConversionFailure(column, Type::Blob, "wrong checksum".into()));

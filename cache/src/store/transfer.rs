@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Error, ErrorCode, OpenFlags, Result, Row};
+use rusqlite::{Connection, Error, ErrorCode, OpenFlags, Result, Row, params_from_iter};
 
 use super::Store;
 use super::database::{CONTENT_TABLES, FORMAT_VERSION};
+use super::parts::{Part, PartKey};
 use super::rows::{EntryRow, ReportedRow};
 use crate::syntax::EXTRACTOR_VERSION;
 use crate::text::ContentHash;
 
 /// "SYMB", in the header field that SQLite keeps for telling applications' files apart.
 const APPLICATION_ID: i32 = 0x5359_4D42;
+const FIRST_VERSION_WITH_PARTS: u32 = 2;
 const ROWS_PER_TRANSACTION: usize = 500;
 
 /// Why an export or an import failed.
@@ -32,9 +34,14 @@ pub enum TransferError {
 }
 
 impl Store {
-    /// Writes what is stored for `hashes` to `file`, whole or not at all. Returns how many
-    /// outlines that was.
-    pub fn export(&self, file: &Path, hashes: impl IntoIterator<Item = ContentHash>) -> Result<usize, TransferError> {
+    /// Writes what is stored for `hashes`, and those of `parts` that are stored, to `file`, whole or not at all. Returns
+    /// how many outlines that was.
+    pub fn export(
+        &self,
+        file: &Path,
+        hashes: impl IntoIterator<Item = ContentHash>,
+        parts: &[PartKey],
+    ) -> Result<usize, TransferError> {
         let is_occupied = file.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file());
         // Only an empty file or an earlier export may be overwritten.
         if is_occupied && Export::open(file).is_err() {
@@ -47,7 +54,7 @@ impl Store {
 
         let mut draft = file.as_os_str().to_owned();
         draft.push(format!(".{}.part", std::process::id()));
-        let result = match self.write_export(Path::new(&draft), &hashes) {
+        let result = match self.write_export(Path::new(&draft), &hashes, parts) {
             Ok(count) => std::fs::rename(&draft, file).map(|()| count).map_err(|error| error.to_string()),
             Err(error) => Err(error.to_string()),
         };
@@ -71,11 +78,14 @@ impl Store {
         };
         self.import_rows(&export, EntryRow::SELECT, read_entry, EntryRow::insert)?;
         self.import_rows(&export, ReportedRow::SELECT, ReportedRow::read, ReportedRow::insert)?;
+        if export.version >= FIRST_VERSION_WITH_PARTS {
+            self.import_rows(&export, Part::SELECT, Part::read, Part::insert)?;
+        }
         Ok(usable)
     }
 
     /// Makes an export at `draft`, and returns how many outlines it holds.
-    fn write_export(&self, draft: &Path, hashes: &[ContentHash]) -> Result<usize> {
+    fn write_export(&self, draft: &Path, hashes: &[ContentHash], parts: &[PartKey]) -> Result<usize> {
         let mut connection = Connection::open(draft)?;
         // A draft that fails is thrown away, so it needs no journal.
         connection.execute_batch(&format!(
@@ -89,21 +99,29 @@ impl Store {
         let reported_sql = format!("{} WHERE hash = ?1 ORDER BY id", ReportedRow::SELECT);
         let mut count = 0;
         for &hash in hashes {
-            for entry in self.intact_rows(&entries_sql, hash, EntryRow::read) {
+            for entry in self.intact_rows(&entries_sql, &[hash], EntryRow::read) {
                 entry.insert(&export)?;
                 count += 1;
             }
-            for reported in self.intact_rows(&reported_sql, hash, ReportedRow::read) {
+            for reported in self.intact_rows(&reported_sql, &[hash], ReportedRow::read) {
                 reported.insert(&export)?;
+            }
+        }
+        let parts_sql = format!("{} WHERE hash = ?1 AND key = ?2", Part::SELECT);
+        for place in parts {
+            for part in self.intact_rows(&parts_sql, &[place.context, place.key], Part::read) {
+                part.insert(&export)?;
             }
         }
         export.commit()?;
         Ok(count)
     }
 
-    /// The rows of the store that `sql` selects for `hash`, without those that are damaged.
-    fn intact_rows<T>(&self, sql: &str, hash: ContentHash, read: fn(&Row<'_>) -> Result<T>) -> Vec<T> {
-        let rows = self.database.read(|db| Ok(db.prepare_cached(sql)?.query_map([hash.0], read)?.flatten().collect()));
+    /// The rows of the store that `sql` selects for `hashes`, without those that are damaged.
+    fn intact_rows<T>(&self, sql: &str, hashes: &[ContentHash], read: fn(&Row<'_>) -> Result<T>) -> Vec<T> {
+        let parameters = || params_from_iter(hashes.iter().map(|hash| hash.0));
+        let rows =
+            self.database.read(|db| Ok(db.prepare_cached(sql)?.query_map(parameters(), read)?.flatten().collect()));
         rows.unwrap_or_default()
     }
 

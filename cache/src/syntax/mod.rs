@@ -3,9 +3,11 @@
 //! This module also publishes the outline's types.
 
 mod grammar;
+mod skeleton;
 mod summary;
 
 pub use grammar::Grammar;
+pub use skeleton::Skeleton;
 pub(crate) use summary::{Summary, distinct_names, summarize};
 pub use tree_sitter::{Node, Tree};
 
@@ -18,7 +20,7 @@ use crate::text::{Source, Span, any_holds, words};
 
 /// Raise this with any change to a grammar, to a language's syntax rules, or to the stored types
 /// ([`Outline`] and [`Summary`]). Entries of other versions are never read.
-pub(crate) const EXTRACTOR_VERSION: u32 = 9;
+pub(crate) const EXTRACTOR_VERSION: u32 = 10;
 
 /// Outlines a text. One that has to be skipped has no symbols, but its words are still known.
 pub fn outline(grammar: Grammar, source: &Source) -> Outline {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Grammar, skeleton};
 use crate::outline::{Outline, Skip, Symbol};
 use crate::text::{Source, WordFilter, WordSet};
 
@@ -19,6 +20,8 @@ pub(crate) struct Summary {
     pub(crate) has_replacement_character: bool,
     /// See [`Source::may_be_misread`].
     pub(crate) may_be_misread: bool,
+    /// The hash of its [`Skeleton`](super::Skeleton), unless that is the whole text.
+    pub(crate) skeleton: Option<u64>,
 }
 
 impl Summary {
@@ -30,7 +33,7 @@ impl Summary {
 }
 
 /// Makes the summary of `outline`, which must be that of `source`.
-pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
+pub(crate) fn summarize(grammar: Grammar, outline: &Outline, source: &Source) -> Summary {
     let text = source.text();
     let may_be_misread = source.may_be_misread();
     // In a text that may have been decoded wrongly, what seems to be a string may be code.
@@ -54,6 +57,7 @@ pub(crate) fn summarize(outline: &Outline, source: &Source) -> Summary {
         skip: outline.skip,
         damaged_words: damaged_words(outline, source),
         may_be_misread,
+        skeleton: skeleton::hash(grammar, source, outline),
         has_replacement_character: text.contains(char::REPLACEMENT_CHARACTER),
     }
 }

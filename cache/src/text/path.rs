@@ -156,6 +156,12 @@ impl serde::Serialize for RelPath {
     }
 }
 
+impl<'de> serde::Deserialize<'de> for RelPath {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Arc::deserialize(deserializer)?))
+    }
+}
+
 /// Shows the root as `.`.
 impl fmt::Display for RelPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

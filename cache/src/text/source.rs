@@ -168,7 +168,7 @@ pub fn without_zeros(bytes: &[u8]) -> String {
 }
 
 /// The first 128 bits of the BLAKE3 hash of a decoded text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct ContentHash(pub [u8; 16]);
 
 impl ContentHash {
@@ -176,6 +176,11 @@ impl ContentHash {
         let mut hash = [0; 16];
         hash.copy_from_slice(&blake3::hash(bytes).as_bytes()[..16]);
         Self(hash)
+    }
+
+    /// Hashes several things as one. Different values of one type have different hashes.
+    pub fn of_value(value: &impl serde::Serialize) -> Self {
+        Self::of(&postcard::to_stdvec(value).unwrap_or_default())
     }
 
     /// The first twelve hex digits, which are enough to tell the versions of one thing apart.

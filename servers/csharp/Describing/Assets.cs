@@ -22,6 +22,10 @@ internal static class Assets
         return [.. referenced.Concat(failed).Except(restored, StringComparer.OrdinalIgnoreCase)];
     }
 
+    /// <summary>The folders that its packages are unpacked in.</summary>
+    public static IEnumerable<string> PackageFolders(string assetsFile) =>
+        (Read(assetsFile)?["packageFolders"] as JsonObject ?? []).Select(it => it.Key);
+
     private static JsonObject? Read(string file)
     {
         try

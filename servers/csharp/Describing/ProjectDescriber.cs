@@ -38,6 +38,7 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
             (ProjectInstance built, string[] buildErrors) = build.Run(project);
             targets.Add(DescribeTarget(project, built, buildErrors));
             inputs.UnionWith(InputsOf(project));
+            inputs.UnionWith(OwnAssemblies(built));
             references.UnionWith(built.GetItems("ProjectReference").Select(FullPath));
         }
         // What another project's file says decides the path and the framework of its assembly.
@@ -155,6 +156,18 @@ internal sealed class ProjectDescriber(DesignTimeBuild build, string sdkFolder)
         return imports.Concat(turnedIntoCode.Where(file => !file.StartsWith(intermediate, StringComparison.Ordinal)))
             .Append(project.GetPropertyValue("ProjectAssetsFile"))
             .Where(file => file != "" && !file.StartsWith(dotnetRoot, StringComparison.Ordinal));
+    }
+
+    /// <summary>The assemblies that the project names by their paths, and those of its F# projects. They can change at any time.</summary>
+    private static IEnumerable<string> OwnAssemblies(ProjectInstance built)
+    {
+        IEnumerable<string> hinted = built.GetItems("Reference")
+            .Where(item => !item.HasMetadata("NuGetPackageId") && !item.HasMetadata("FrameworkReferenceName"))
+            .Select(item => item.GetMetadataValue("HintPath"));
+        IEnumerable<string> ofOtherLanguages = built.GetItems("ReferencePath")
+            .Where(item => item.GetMetadataValue("MSBuildSourceProjectFile").EndsWith(".fsproj", StringComparison.OrdinalIgnoreCase))
+            .Select(item => item.EvaluatedInclude);
+        return hinted.Concat(ofOtherLanguages).Where(file => file != "").Select(file => FullPath(built, file));
     }
 
     private static IEnumerable<string> Includes(ProjectInstance built, string kind) =>

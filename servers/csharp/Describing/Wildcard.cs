@@ -25,10 +25,13 @@ internal sealed record Wildcard(bool IsSource, string Include, string[] Excludes
         return Matches(include, parts) && !excludes.Any(exclude => Matches(exclude, parts));
     }
 
+    /// <summary>The folder that holds all that it can match.</summary>
+    public string? Folder() => Path.GetDirectoryName(Include[..(Include.IndexOfAny(['*', '?']) + 1)]);
+
     /// <summary>The files on disk that match.</summary>
     public IEnumerable<string> Expand()
     {
-        string? folder = Path.GetDirectoryName(Include[..(Include.IndexOfAny(['*', '?']) + 1)]);
+        string? folder = Folder();
         if (!Directory.Exists(folder))
         {
             return [];

@@ -1,9 +1,11 @@
 using System.Collections.Generic;
 using System.Collections.Immutable;
+using System.IO;
 using System.Linq;
 using System.Threading.Tasks;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.Text;
+using Symbridge.CSharp.Protocol;
 
 namespace Symbridge.CSharp.Loading;
 
@@ -44,6 +46,18 @@ internal sealed record Snapshot(Solution Solution, ImmutableDictionary<ProjectId
             solution = text is null ? ProjectFiles.Remove(solution, path) : ProjectFiles.Put(solution, Targets.Values, path, text);
         }
         return solution == Solution ? this : this with { Solution = await Toolbox.Builder.Refresh(solution, Targets.Values) };
+    }
+
+    /// <summary>Fails if a generator of the solution does not compile. Its last build then stands in, which no file accounts for.</summary>
+    public async Task ExpectPresentTools()
+    {
+        foreach (Target target in Targets.Values)
+        {
+            if (await Toolbox.Builder.Unbuilt(Solution, target) is [var tool, ..])
+            {
+                throw new RequestFailedException($"{Path.GetFileName(tool)} does not compile");
+            }
+        }
     }
 
     private async Task<bool> Has(string path, SourceText? text)

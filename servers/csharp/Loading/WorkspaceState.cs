@@ -40,6 +40,9 @@ internal sealed class WorkspaceState
 
     public Task<Snapshot> Disk => disk;
 
+    /// <summary>The projects of <see cref="Disk"/>, with those that have no target because they failed to load.</summary>
+    public ProjectDescription[] Projects => [.. projects];
+
     /// <summary>The disk's snapshot with the open texts in it.</summary>
     public Task<Snapshot> Current => current ??= WithOpenTexts(disk, open);
 

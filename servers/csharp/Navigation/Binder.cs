@@ -30,6 +30,17 @@ internal sealed record CodeToken(Project Project, SemanticModel Model, SyntaxTok
         return [.. found.Where(it => it.Kind != SymbolKind.ErrorType).Select(Definition)];
     }
 
+    /// <summary>Its <see cref="Symbols"/>, and the <see cref="Constructor"/> if that is declared anywhere.</summary>
+    public List<ISymbol> SymbolsAndConstructor(CancellationToken cancel)
+    {
+        List<ISymbol> symbols = Symbols(cancel);
+        if (Constructor(cancel) is { IsImplicitlyDeclared: false } constructor)
+        {
+            symbols.Add(constructor);
+        }
+        return symbols;
+    }
+
     /// <summary>For the type's name in <c>new Order(1)</c>, the constructor that is called.</summary>
     public ISymbol? Constructor(CancellationToken cancel)
     {
@@ -41,7 +52,8 @@ internal sealed record CodeToken(Project Project, SemanticModel Model, SyntaxTok
         return node?.Parent is ObjectCreationExpressionSyntax creation ? Model.GetSymbolInfo(creation, cancel).Symbol?.OriginalDefinition : null;
     }
 
-    private static ISymbol Definition(ISymbol symbol) => ((symbol as IMethodSymbol)?.ReducedFrom ?? symbol).OriginalDefinition;
+    /// <summary>The symbol as it is declared: without type arguments, and an extension method with its receiver.</summary>
+    public static ISymbol Definition(ISymbol symbol) => ((symbol as IMethodSymbol)?.ReducedFrom ?? symbol).OriginalDefinition;
 }
 
 /// <summary>Finds the compiler's tokens for a position in a file: one for each target that compiles it.</summary>
@@ -49,6 +61,8 @@ internal sealed class Binder(Snapshot snapshot, CancellationToken cancel)
 {
     // A semantic model keeps the method bodies that it has bound, which makes further names in them cheap.
     private readonly Dictionary<DocumentId, SemanticModel> models = [];
+    private readonly Dictionary<string, List<Document>> generatedFrom = [];
+    private readonly Dictionary<SyntaxTree, string> inactiveTexts = [];
 
     /// <summary>What the name at a position stands for, in all targets.</summary>
     public async Task<List<(Project Project, ISymbol Symbol)>> SymbolsAt(string path, Position position)
@@ -96,7 +110,10 @@ internal sealed class Binder(Snapshot snapshot, CancellationToken cancel)
     {
         TextSpan word = WordAt(text, offset);
         string name = text.ToString(word);
-        List<Document> generated = await RazorMap.GeneratedFrom(snapshot, path, cancel);
+        if (!generatedFrom.TryGetValue(path, out List<Document>? generated))
+        {
+            generated = generatedFrom[path] = await RazorMap.GeneratedFrom(snapshot, path, cancel);
+        }
         var mapped = new List<CodeToken>();
         var unmapped = new List<CodeToken>();
         foreach (Document document in generated)
@@ -162,9 +179,15 @@ internal sealed class Binder(Snapshot snapshot, CancellationToken cancel)
             && literal.Parent.Parent?.Parent is InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax call }
             && call.Name.Identifier.ValueText is "AddComponentParameter" or "AddAttribute");
 
-    private static bool IsInactiveIn(SyntaxTree tree, string name) => tree.GetRoot()
-        .DescendantTrivia()
-        .Any(trivia => trivia.IsKind(SyntaxKind.DisabledTextTrivia) && trivia.ToString().Contains(name, StringComparison.Ordinal));
+    private bool IsInactiveIn(SyntaxTree tree, string name)
+    {
+        if (!inactiveTexts.TryGetValue(tree, out string? inactive))
+        {
+            IEnumerable<SyntaxTrivia> parts = tree.GetRoot().DescendantTrivia().Where(trivia => trivia.IsKind(SyntaxKind.DisabledTextTrivia));
+            inactive = inactiveTexts[tree] = string.Join('\n', parts);
+        }
+        return inactive.Contains(name, StringComparison.Ordinal);
+    }
 
     private static TextSpan WordAt(SourceText text, int offset)
     {

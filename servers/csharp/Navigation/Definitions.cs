@@ -58,17 +58,9 @@ internal static class Definitions
             return tokens is null ? null : [];
         }
         var places = new List<Place>();
-        foreach (CodeToken token in tokens)
+        foreach (ISymbol symbol in tokens.SelectMany(token => token.SymbolsAndConstructor(cancel)))
         {
-            List<ISymbol> symbols = token.Symbols(cancel);
-            if (token.Constructor(cancel) is { IsImplicitlyDeclared: false } constructor)
-            {
-                symbols.Add(constructor);
-            }
-            foreach (ISymbol symbol in symbols)
-            {
-                places.AddRange(await Places.OfDeclarations(snapshot, symbol));
-            }
+            places.AddRange(await Places.OfDeclarations(snapshot, symbol));
         }
         return places.Count == 0 ? null : [.. places.Distinct()];
     }

@@ -3,7 +3,6 @@ using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
 using Microsoft.CodeAnalysis;
-using Microsoft.CodeAnalysis.FindSymbols;
 using Symbridge.CSharp.Loading;
 using Symbridge.CSharp.Protocol;
 
@@ -17,7 +16,7 @@ internal static class Implementations
         var places = new HashSet<Place>();
         foreach ((_, ISymbol symbol) in await new Binder(snapshot, cancel).SymbolsAt(at.TextDocument.Path, at.Position))
         {
-            foreach (ISymbol found in await Of(symbol, snapshot.Solution, cancel))
+            foreach (ISymbol found in await Inheritance.Below(symbol, snapshot.Solution, cancel))
             {
                 if (found.Locations.Any(location => location.IsInSource) && !found.IsImplicitlyDeclared)
                 {
@@ -26,22 +25,5 @@ internal static class Implementations
             }
         }
         return places;
-    }
-
-    private static async Task<IEnumerable<ISymbol>> Of(ISymbol symbol, Solution solution, CancellationToken cancel)
-    {
-        if (symbol is INamedTypeSymbol type)
-        {
-            return type.TypeKind == TypeKind.Interface
-                ? await SymbolFinder.FindImplementationsAsync(type, solution, transitive: true, cancellationToken: cancel)
-                : await SymbolFinder.FindDerivedClassesAsync(type, solution, transitive: true, cancellationToken: cancel);
-        }
-        List<ISymbol> implementing = [.. await SymbolFinder.FindImplementationsAsync(symbol, solution, cancellationToken: cancel)];
-        List<ISymbol> all = [.. implementing];
-        foreach (ISymbol member in implementing.Append(symbol))
-        {
-            all.AddRange(await SymbolFinder.FindOverridesAsync(member, solution, cancellationToken: cancel));
-        }
-        return all;
     }
 }

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Text.RegularExpressions;
 using System.Threading.Tasks;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.Text;
@@ -36,6 +37,20 @@ internal static class Places
 
     public static async Task<Place> Of(Snapshot snapshot, Location location) =>
         await InFile(snapshot, location) ?? VirtualDocuments.PlaceOf(location);
+
+    /// <summary>Null for Razor's scaffolding where it repeats a name from the markup, without saying from where.</summary>
+    public static async Task<Place?> OfUse(Snapshot snapshot, Location location)
+    {
+        if (await InFile(snapshot, location) is { } place)
+        {
+            return place;
+        }
+        SourceText? razor = RazorMap.SourceOf(location.SourceTree!) is { } path ? await snapshot.Text(path) : null;
+        string name = (await location.SourceTree!.GetTextAsync()).ToString(location.SourceSpan);
+        // The names that the file never spells out are uses of their own.
+        bool isSpeltOut = razor is not null && Regex.IsMatch(razor.ToString(), $@"(?<!\w){Regex.Escape(name)}(?!\w)");
+        return isSpeltOut ? null : VirtualDocuments.PlaceOf(location);
+    }
 
     /// <summary>Null for generated code that no Razor file spells out.</summary>
     public static async Task<Place?> InFile(Snapshot snapshot, Location location)

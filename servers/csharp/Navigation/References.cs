@@ -1,6 +1,5 @@
 using System.Collections.Generic;
 using System.Linq;
-using System.Text.RegularExpressions;
 using System.Threading;
 using System.Threading.Tasks;
 using Microsoft.CodeAnalysis;
@@ -16,7 +15,8 @@ internal sealed class References(Snapshot snapshot, CancellationToken cancel)
 {
     public sealed record Params(TextDocumentItem TextDocument, Position Position, Context Context);
 
-    public sealed record Context(bool IncludeDeclaration);
+    /// <param name="ExcludeSiblings">Whether to leave out the members that only share a base with the one asked about.</param>
+    public sealed record Context(bool IncludeDeclaration, bool ExcludeSiblings);
 
     /// <summary>Those asked about, and the members that they override or implement, or that do so to them.</summary>
     public HashSet<ISymbol> Symbols { get; } = new(SymbolEqualityComparer.Default);
@@ -32,20 +32,28 @@ internal sealed class References(Snapshot snapshot, CancellationToken cancel)
         var references = new References(snapshot, cancel);
         foreach ((_, ISymbol symbol) in await new Binder(snapshot, cancel).SymbolsAt(request.TextDocument.Path, request.Position))
         {
-            await references.Add(symbol);
+            await references.Add(symbol, request.Context.ExcludeSiblings);
         }
         return request.Context.IncludeDeclaration ? references.Uses.Union(references.Declarations).ToList() : references.Uses;
     }
 
     /// <summary>Searches for <paramref name="symbol"/>, unless an earlier search has covered it.</summary>
-    public async Task Add(ISymbol symbol)
+    public async Task Add(ISymbol symbol, bool excludeSiblings = false)
     {
         if (Symbols.Contains(symbol) || (symbol.Locations.Length > 0 && await IsDeclaredAtKnownPlace(symbol)))
         {
             return;
         }
         Symbols.Add(symbol);
-        foreach (ReferencedSymbol found in await SymbolFinder.FindReferencesAsync(symbol, snapshot.Solution, cancel))
+        List<ReferencedSymbol> all = [.. await SymbolFinder.FindReferencesAsync(symbol, snapshot.Solution, cancel)];
+        if (excludeSiblings && symbol is not ITypeSymbol && all.Any(found => OwnerOf(found.Definition) != OwnerOf(symbol)))
+        {
+            IEnumerable<ISymbol> above = await Inheritance.Above(symbol, snapshot.Solution, cancel);
+            IEnumerable<ISymbol> below = await Inheritance.Below(symbol, snapshot.Solution, cancel);
+            HashSet<string?> owners = [OwnerOf(symbol), .. above.Concat(below).Select(OwnerOf)];
+            all.RemoveAll(found => !owners.Contains(OwnerOf(found.Definition)));
+        }
+        foreach (ReferencedSymbol found in all)
         {
             Symbols.Add(found.Definition);
             if (found.Definition.Locations.Any(location => location.IsInSource) && !found.Definition.IsImplicitlyDeclared)
@@ -59,26 +67,22 @@ internal sealed class References(Snapshot snapshot, CancellationToken cancel)
         }
     }
 
+    /// <summary>The full name of a member's type, which is the same in all targets.</summary>
+    private static string? OwnerOf(ISymbol member) => member.ContainingType?.OriginalDefinition.GetDocumentationCommentId();
+
     /// <summary>Roslyn's search takes in the same declaration in other targets by itself.</summary>
     private async Task<bool> IsDeclaredAtKnownPlace(ISymbol symbol) =>
         symbol.Locations[0].IsInSource && Declarations.Contains(await Places.Of(snapshot, symbol.Locations[0]));
 
     private async Task<IEnumerable<Place>> PlacesOfUse(Location location, ISymbol symbol)
     {
-        if (await Places.InFile(snapshot, location) is { } place)
+        if (await Places.OfUse(snapshot, location) is { } place)
         {
             return [place];
         }
-        if (RazorMap.SourceOf(location.SourceTree!) is not { } path || await snapshot.Text(path) is not { } razor)
-        {
-            return [VirtualDocuments.PlaceOf(location)];
-        }
-        // Razor's scaffolding repeats names from the markup. Those that the file never spells out are uses of their own.
+        string path = RazorMap.SourceOf(location.SourceTree!)!;
+        SourceText razor = (await snapshot.Text(path))!;
         string name = location.SourceTree!.GetText(cancel).ToString(location.SourceSpan);
-        if (!Regex.IsMatch(razor.ToString(), $@"(?<!\w){Regex.Escape(name)}(?!\w)"))
-        {
-            return [VirtualDocuments.PlaceOf(location)];
-        }
         var binder = new Binder(snapshot, cancel);
         var places = new List<Place>();
         foreach (TextSpan span in RazorMap.MarkupUses(razor, name, isTag: symbol is ITypeSymbol))

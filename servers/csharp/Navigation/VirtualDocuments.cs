@@ -4,6 +4,7 @@ using System.IO;
 using System.Runtime.CompilerServices;
 using System.Text;
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.Text;
 using Symbridge.CSharp.Protocol;
 
 namespace Symbridge.CSharp.Navigation;
@@ -11,13 +12,13 @@ namespace Symbridge.CSharp.Navigation;
 /// <summary>Text that is in no file: what generators wrote, and the declarations of library types.</summary>
 internal static class VirtualDocuments
 {
-    private sealed record Listing(string Text, Dictionary<ISymbol, TextRange> Names);
+    private sealed record Listing(SourceText Text, Dictionary<ISymbol, TextRange> Names);
 
-    private static readonly ConcurrentDictionary<string, string> Texts = new();
+    private static readonly ConcurrentDictionary<string, SourceText> Texts = new();
     private static readonly ConditionalWeakTable<INamedTypeSymbol, Listing> Listings = [];
 
     /// <summary>The text behind a place that was handed out earlier.</summary>
-    public static string? Text(string uri) => Texts.GetValueOrDefault(uri);
+    public static string? Text(string uri) => Texts.GetValueOrDefault(uri)?.ToString();
 
     /// <summary>For a location in generated code.</summary>
     public static Place PlaceOf(Location location)
@@ -25,30 +26,45 @@ internal static class VirtualDocuments
         SyntaxTree tree = location.SourceTree!;
         string generator = Path.GetFileName(Path.GetDirectoryName(tree.FilePath)) ?? "";
         string uri = "generated:" + FileUri.Escape($"{generator}/{Path.GetFileName(tree.FilePath)}");
-        Texts[uri] = tree.GetText().ToString();
+        Texts[uri] = tree.GetText();
         return new Place(uri, TextRange.Of(location.GetLineSpan().Span));
     }
 
-    /// <summary>For a symbol of a library. Its document is named after the outermost type around it.</summary>
+    /// <summary>For a symbol of a library.</summary>
     public static Place PlaceOf(ISymbol symbol)
+    {
+        string uri = UriOf(symbol);
+        if (OutermostType(symbol) is not { } type)
+        {
+            return new Place(uri, TextRange.Empty);
+        }
+        Listing listing = Listings.GetValue(type.OriginalDefinition, List);
+        Texts[uri] = listing.Text;
+        ISymbol declared = symbol is IParameterSymbol or ITypeParameterSymbol ? symbol.ContainingSymbol : symbol;
+        return new Place(uri, listing.Names.GetValueOrDefault(declared.OriginalDefinition) ?? listing.Names[type.OriginalDefinition]);
+    }
+
+    /// <summary>The document of a library's symbol, which is named after the outermost type around it.</summary>
+    public static string UriOf(ISymbol symbol)
+    {
+        if (OutermostType(symbol) is not { } type)
+        {
+            return "metadata:" + FileUri.Escape(symbol.ToDisplayString());
+        }
+        string prefix = type.ContainingNamespace.IsGlobalNamespace ? "" : $"{type.ContainingNamespace}.";
+        string uri = "metadata:" + FileUri.Escape($"{type.ContainingAssembly?.Name}/{prefix}{type.Name}.cs");
+        // Types of one name and different arity must not share a document.
+        return type.Arity == 0 ? uri : $"{uri}?arity={type.Arity}";
+    }
+
+    private static INamedTypeSymbol? OutermostType(ISymbol symbol)
     {
         INamedTypeSymbol? type = symbol as INamedTypeSymbol ?? symbol.ContainingType;
         while (type?.ContainingType is not null)
         {
             type = type.ContainingType;
         }
-        if (type is null)
-        {
-            return new Place("metadata:" + FileUri.Escape(symbol.ToDisplayString()), TextRange.Empty);
-        }
-        Listing listing = Listings.GetValue(type.OriginalDefinition, List);
-        string prefix = type.ContainingNamespace.IsGlobalNamespace ? "" : $"{type.ContainingNamespace}.";
-        string uri = "metadata:" + FileUri.Escape($"{type.ContainingAssembly?.Name}/{prefix}{type.Name}.cs");
-        // Types of one name and different arity must not share a document.
-        uri += type.Arity == 0 ? "" : $"?arity={type.Arity}";
-        Texts[uri] = listing.Text;
-        ISymbol declared = symbol is IParameterSymbol or ITypeParameterSymbol ? symbol.ContainingSymbol : symbol;
-        return new Place(uri, listing.Names.GetValueOrDefault(declared.OriginalDefinition) ?? listing.Names[type.OriginalDefinition]);
+        return type;
     }
 
     private static Listing List(INamedTypeSymbol outermost)
@@ -87,6 +103,6 @@ internal static class VirtualDocuments
             AddLine($"namespace {outermost.ContainingNamespace};");
         }
         Add(outermost, "");
-        return new Listing(text.ToString(), names);
+        return new Listing(SourceText.From(text.ToString()), names);
     }
 }

@@ -60,6 +60,10 @@ const COMPILER_VARIABLES: [(&str, &str); 2] = [("DOTNET_gcServer", "0"), ("DOTNE
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 
+pub(super) fn hash_of_source() -> ContentHash {
+    ContentHash::of_value(&SOURCE)
+}
+
 /// A hash of all that decides what [`compile`] writes, but for the SDK's own files.
 pub(super) fn hash_of_inputs(sdk: &Sdk) -> String {
     let inputs = json!([SOURCE, SDK_REFERENCES, options(sdk), runtime_properties()]);

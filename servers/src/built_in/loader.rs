@@ -134,6 +134,10 @@ impl Loader {
         Ok(())
     }
 
+    pub(crate) fn sdk(&self) -> &Sdk {
+        self.program.sdk()
+    }
+
     /// Whether `file` is the one whose projects are loaded first.
     pub(crate) fn is_focus(&self, file: &RelPath) -> bool {
         self.focus.as_ref() == Some(file)

@@ -19,5 +19,5 @@ mod watched;
 
 pub(crate) use loader::{Loader, PrepareError};
 pub use program::Program;
-pub(crate) use saved::shapes_projects;
+pub(crate) use saved::{SHAPING_EXTENSIONS, shapes_projects};
 pub use targets::{LoadedTarget, Shortfall, TargetState};

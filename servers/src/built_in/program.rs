@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use symbridge_cache::text::ContentHash;
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -70,6 +71,12 @@ impl Program {
     /// The [`Self::identity`] that the program will have once `sdk` has compiled it.
     pub(super) fn identity_for(sdk: &Sdk) -> String {
         format!("{}-{}", sdk.version, compiler::hash_of_inputs(sdk))
+    }
+
+    /// A hash of the program's source, which is the same for every SDK.
+    pub fn hash_of_source() -> ContentHash {
+        static HASH: LazyLock<ContentHash> = LazyLock::new(compiler::hash_of_source);
+        *HASH
     }
 
     /// The folder that holds the assembly.

@@ -21,7 +21,7 @@ const ERRORS_KEPT_FOR: Duration = Duration::from_secs(60 * 60);
 /// How long a description without errors is used.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-const SHAPING_EXTENSIONS: [&str; 9] =
+pub(crate) const SHAPING_EXTENSIONS: [&str; 9] =
     ["props", "targets", "editorconfig", "globalconfig", "resx", "proto", "xaml", "axaml", "ruleset"];
 
 /// Whether a new file like `path` can change a project, although no file that the project had before has changed.

@@ -38,6 +38,10 @@ impl WatchedFiles {
         self.inputs.lock().iter().any(|(file, known)| Stamp::of(file) != *known)
     }
 
+    pub(crate) fn has_any_changed(&self) -> bool {
+        self.has_input_changed() || self.sources.lock().iter().any(|(file, known)| Stamp::of(file) != *known)
+    }
+
     /// The sources that have changed since the last call.
     pub(crate) fn take_changed_sources(&self) -> Vec<PathBuf> {
         let mut changed = Vec::new();

@@ -12,6 +12,7 @@
 //! to make sure that the server has its text before a request about it.
 
 mod actions;
+mod bulk;
 mod channels;
 mod diagnostics;
 mod documents;
@@ -30,11 +31,13 @@ mod sync;
 mod whole_solution;
 
 pub use actions::Action;
+pub use bulk::{BoundFile, BoundFiles, BoundPlace, BoundProject, FilePattern, MeaningTable, Priority, ProjectInputs};
 pub use diagnostics::{Diagnostic, Extent, Findings, Severity, WhyUnchecked};
 pub use edits::{FileEdit, TextEdits};
 pub use exclusive::ExclusiveLease;
 pub use fixes::Fix;
 pub use hierarchies::{Relation, Relative};
+pub use questions::Siblings;
 pub use whole_solution::{
     Alternatives, Binding, Bindings, CheckedChange, Documentation, FileChange, FileName, Finding, LibrarySymbol,
     Surveyed, Unresolved,
@@ -136,9 +139,14 @@ impl Session {
         &self.launch.spec().diagnostics
     }
 
-    /// Whether `path` is a source file in this server's language, or of another kind that it compiles.
+    /// What the server was started with.
+    pub fn launch(&self) -> &Launch {
+        &self.launch
+    }
+
+    /// See [`Launch::reads`].
     pub fn reads(&self, path: &RelPath) -> bool {
-        self.launch.is_source(path) || path.has_extension(&self.launch.spec().also_reads)
+        self.launch.reads(path)
     }
 
     /// Whether the server may know the file at `path`, but only as it last saw it on disk.
@@ -161,11 +169,9 @@ impl Session {
         self.load.borrow().warnings.clone()
     }
 
-    /// Where `locations` lie in `source`, the text of the file that they name. One that does not fit the text gives
-    /// `None`.
+    /// See [`Launch::spans`].
     pub fn spans<'a>(&self, source: &Source, locations: impl IntoIterator<Item = &'a Location>) -> Vec<Option<Span>> {
-        let positions = self.positions(source);
-        locations.into_iter().map(|location| positions.span(location.range)).collect()
+        self.launch.spans(source, locations)
     }
 
     pub(crate) fn link(&self) -> Link<'_> {

@@ -15,10 +15,25 @@ use crate::location::{self, Location};
 /// The protocol's kinds of completion for plain text, keywords and snippets.
 const KINDS_THAT_ARE_NO_NAMES: [u8; 3] = [1, 14, 15];
 
+/// Whether the references of a member include those of its *siblings*: the members that share a base with it, and that
+/// neither override it nor are overridden by it. Only the built-in C# server can leave them out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Siblings {
+    /// A sibling has to keep the member's name and parameters.
+    Included,
+    /// A call of a sibling cannot run the member.
+    Excluded,
+}
+
 impl Session {
     /// The uses of the symbol at `offset`, without its declarations. The list is empty for a server that
     /// cannot tell them from other uses of the name.
-    pub async fn references(&self, document: &Document, offset: u32) -> Result<Vec<Location>, ServerError> {
+    pub async fn references(
+        &self,
+        document: &Document,
+        offset: u32,
+        siblings: Siblings,
+    ) -> Result<Vec<Location>, ServerError> {
         if self.launch.spec().matches_references_by_name {
             // The caller asks for definitions instead, which can lead only to a file that the server has read.
             self.show(document);
@@ -26,6 +41,9 @@ impl Session {
         }
         let mut params = self.show_position(document, offset);
         params["context"] = json!({ "includeDeclaration": false });
+        if siblings == Siblings::Excluded && self.holds_whole_solution() {
+            params["context"]["excludeSiblings"] = true.into();
+        }
         self.request_locations("textDocument/references", params).await
     }
 

@@ -256,7 +256,11 @@ impl Session {
         self.request_typed("symbridge/alternatives", self.show_position(document, offset)).await
     }
 
-    async fn request_typed<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, ServerError> {
+    pub(super) async fn request_typed<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> Result<T, ServerError> {
         let answer = self.request(method, params).await?;
         serde_json::from_value(answer).map_err(|error| ServerError::malformed(method, error))
     }

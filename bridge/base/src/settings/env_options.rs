@@ -36,6 +36,8 @@ pub struct EnvOptions {
     pub may_install: bool,
     /// Whether the packages that a project lacks may be downloaded, as its build would.
     pub may_restore: bool,
+    /// Whether what the compiler has said of each name is stored, and answered from.
+    pub stores_bindings: bool,
     pub freshness: Freshness,
     /// Whether programs are also looked for where they usually install themselves, and not only on `PATH`.
     pub searches_known_folders: bool,
@@ -71,6 +73,7 @@ impl EnvOptions {
             },
             may_install: reader.switch("AUTO_INSTALL")?.unwrap_or(true),
             may_restore: reader.switch("AUTO_RESTORE")?.unwrap_or(true),
+            stores_bindings: reader.switch("STORE_BINDINGS")?.unwrap_or(true),
             freshness: match reader.switch("WATCH")? {
                 // The text is what the status answer gives as the reason why files are not watched.
                 Some(false) => Freshness::Stamps("SYMBRIDGE_WATCH is 0"),

@@ -91,12 +91,8 @@ impl<'a> DefinitionReader<'a> {
 
     /// Whether `definition` is for an older version of the text, and so rules nothing out. It must be the one that was
     /// read last, since its text is taken from `last_document`.
-    ///
-    /// A true definition declares a symbol, or is a local called `name`, or is a whole module and so at offset 0.
     fn is_stale(&self, definition: &Definition, name: &str) -> bool {
-        let Definition::Project(site) = definition else { return false };
-        let Some(document) = &self.last_document else { return false };
-        !site.is_declaration && site.offset != 0 && word_at(document, site.offset) != name
+        self.last_document.as_ref().is_some_and(|document| is_misplaced(definition, document, name))
     }
 
     /// Reads one location. Returns `None` if it is no real definition: a server that cannot follow an import points at
@@ -113,13 +109,24 @@ impl<'a> DefinitionReader<'a> {
         };
         let document = self.last_document.insert(document);
 
-        let reported = offset_of(self.session, document, location)?;
-        let offset = name_offset(&document.outline, reported);
-        if any_holds(&document.outline.imports, offset) {
-            return None;
-        }
-        Some(Definition::Project(Site::at(document, offset)))
+        definition_at(document, offset_of(self.session, document, location)?)
     }
+}
+
+/// The definition that a server has `reported` at an offset in `document`. It is `None` for an import.
+pub(super) fn definition_at(document: &Document, reported: u32) -> Option<Definition> {
+    let offset = name_offset(&document.outline, reported);
+    if any_holds(&document.outline.imports, offset) {
+        return None;
+    }
+    Some(Definition::Project(Site::at(document, offset)))
+}
+
+/// Whether `definition`, which is in `document`, cannot be that of `name`. A true definition declares a symbol, or is a
+/// local called `name`, or is a whole module and so at offset 0.
+pub(super) fn is_misplaced(definition: &Definition, document: &Document, name: &str) -> bool {
+    let Definition::Project(site) = definition else { return false };
+    !site.is_declaration && site.offset != 0 && word_at(document, site.offset) != name
 }
 
 /// The offset at which `location` begins in `document`, or `None` if the text has no such position.
@@ -144,7 +151,7 @@ fn begins_at(symbol: &Symbol, offset: u32) -> bool {
 }
 
 /// The word that begins at `offset`. Quotes, and sigils such as `$` and `@`, are not part of it.
-fn word_at(document: &Document, offset: u32) -> &str {
+pub(super) fn word_at(document: &Document, offset: u32) -> &str {
     let rest = document.source.text().get(offset as usize..).unwrap_or_default();
     let rest = rest.trim_start_matches(['$', '@', '#', '"', '\'']);
     rest.split(|c| !is_word_char(c)).next().unwrap_or_default()

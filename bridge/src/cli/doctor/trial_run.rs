@@ -6,6 +6,7 @@ use symbridge_base::phrases::plural;
 use symbridge_cache::syntax::Symbol;
 use symbridge_cache::text::RelPath;
 use symbridge_navigate::auxiliary::is_auxiliary;
+use symbridge_servers::Siblings;
 use symbridge_servers::{Server, ServerError};
 use symbridge_workspace::Workspace;
 use symbridge_workspace::projects::uses_msbuild;
@@ -57,7 +58,7 @@ pub(super) async fn ask(workspace: &Workspace, server: &Server) -> Result<String
             Some(symbol) => (&*symbol.name, symbol.name_span.start),
             None => (first.label.as_str(), first.selection.start),
         };
-        let references = session.references(&document, offset).await.map_err(failed)?;
+        let references = session.references(&document, offset, Siblings::Included).await.map_err(failed)?;
         return Ok(format!("{loaded}; outlined {path} and found {} to {name}", plural(references.len(), "reference")));
     }
 

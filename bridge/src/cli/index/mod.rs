@@ -1,11 +1,12 @@
 //! `symbridge index`, which fills the cache ahead of time: first by parsing, and then from the language servers.
 
+mod bindings_pass;
 mod progress;
 mod server_pass;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use symbridge_base::error::Error;
 use symbridge_base::phrases::plural;
@@ -13,8 +14,8 @@ use symbridge_base::policy::Policy;
 use symbridge_cache::index::Built;
 use symbridge_cache::store::TransferError;
 use symbridge_cache::text::RelPath;
-use symbridge_workspace::Workspace;
 use symbridge_workspace::roots::repository_around;
+use symbridge_workspace::{Query, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use super::process::{Options, Start, print};
@@ -24,6 +25,8 @@ use progress::Bar;
 
 /// How many of the skipped files are named.
 const NAMED_SKIPS: usize = 10;
+/// Each request to a server has a limit of its own, so this one is never meant to be reached.
+const TIME_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Default, clap::Args)]
 pub(super) struct Arguments {
@@ -108,13 +111,15 @@ async fn index(
     }
     report(workspace, &built, started)?;
 
+    let query = Query::without_call(workspace.clone(), start.client_env.clone(), TIME_LIMIT);
     if !arguments.syntax_only {
-        let pass = server_pass::run(workspace, &start.client_env, &built.files);
+        let pass = server_pass::run(&query, &built.files);
         let Some(result) = interrupted.run_until_cancelled(pass).await else { return Err(Failure::Interrupted) };
         result?;
     }
     if let Some(file) = &arguments.export {
-        let count = store.export(&start.working_folder.join(file), built.files.iter().map(|file| file.hash))?;
+        let parts = bindings_pass::stored_parts(&query).await?;
+        let count = store.export(&start.working_folder.join(file), built.files.iter().map(|file| file.hash), &parts)?;
         print(&format!("Exported {} to {}", plural(count, "outline"), file.display()))?;
     }
     // Filling the store is all that this command is for, so an unusable one is a failure. Its cause has been logged.

@@ -10,9 +10,9 @@ use symbridge_base::settings::ClientEnv;
 use symbridge_cache::index::IndexedFile;
 use symbridge_servers::{Server, ServerError};
 use symbridge_workspace::projects::uses_msbuild;
-use symbridge_workspace::{Workspace, explain};
+use symbridge_workspace::{Query, Workspace, explain};
 
-use super::progress;
+use super::{bindings_pass, progress};
 use crate::cli::Failure;
 use crate::cli::process::{print, print_error};
 
@@ -20,14 +20,14 @@ use crate::cli::process::{print, print_error};
 const MAX_FAILURES_IN_A_ROW: usize = 4;
 
 /// Runs the server of each language over `files`. A failure is only a warning, since the grammar's outlines remain.
-pub(super) async fn run(
-    workspace: &Workspace,
-    client_env: &Arc<ClientEnv>,
-    files: &[IndexedFile],
-) -> Result<(), Failure> {
+pub(super) async fn run(query: &Query, files: &[IndexedFile]) -> Result<(), Failure> {
+    let workspace = &query.workspace;
     for (language, files) in files_by_language(workspace, files) {
-        match index_language(workspace, client_env, &language, &files).await {
-            Ok(summary) => print(&format!("{language}: {summary}"))?,
+        match index_language(workspace, &query.client_env, &language, &files).await {
+            Ok(summary) => {
+                print(&format!("{language}: {summary}"))?;
+                bindings_pass::run(query, &language, &files).await?;
+            }
             Err(problem) => print_error(&format!("warning: {language} is indexed by syntax only: {problem}")),
         }
         if let Some(server) = workspace.supervisor.existing(&language) {

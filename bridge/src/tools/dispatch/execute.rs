@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use symbridge_base::error::{Code, Result};
 use symbridge_base::progress::Progress;
+use symbridge_bindings::fill_in_background;
 use symbridge_verify::take_late_verdicts;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -54,6 +55,9 @@ pub(crate) async fn execute(client: &Arc<Client>, root: Option<&Path>, job: Job,
         ))),
     };
 
+    if let Some(workspace) = call.remarks.workspace.get() {
+        fill_in_background(workspace, &client.client_env);
+    }
     let report = report_of(&call, result);
     match &report.output.text {
         Ok(_) => tracing::info!("{}: ok in {:.1?}", tool.name, started.elapsed()),

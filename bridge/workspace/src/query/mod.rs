@@ -107,10 +107,14 @@ impl Query {
     /// `time_limit` gives its deadline, which limits parsing and the waits for servers and compilers. Nothing fires its
     /// `cancelled`, so other work runs to its end.
     pub fn detached(&self, time_limit: Duration) -> Self {
+        Self::without_call(self.workspace.clone(), self.client_env.clone(), time_limit)
+    }
+
+    /// As [`Self::detached`], for work that no call has begun.
+    pub fn without_call(workspace: Arc<Workspace>, client_env: Arc<ClientEnv>, time_limit: Duration) -> Self {
         let deadline = Instant::now() + time_limit;
         let no_progress = Arc::new(|_| {});
-        let workspace = self.workspace.clone();
-        Self::new(workspace, self.client_env.clone(), deadline, CancellationToken::new(), no_progress, Arc::default())
+        Self::new(workspace, client_env, deadline, CancellationToken::new(), no_progress, Arc::default())
     }
 
     /// Returns the same call, which cross-checks places for as long as it has time. It is for a caller that has no use

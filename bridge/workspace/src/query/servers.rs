@@ -24,6 +24,8 @@ pub enum RequestError {
     Server(ServerError),
     /// The whole call fails.
     Call(Error),
+    /// The question was put to the stored bindings, which lack a part of the answer. A server has to be asked.
+    NotStored,
 }
 
 impl From<ServerError> for RequestError {
@@ -145,6 +147,9 @@ impl Query {
             match attempt.await {
                 Ok(answer) => return Ok(Ok(answer)),
                 Err(RequestError::Call(error)) => return Err(error),
+                Err(RequestError::NotStored) => {
+                    return Ok(Err(Code::Unavailable.error("that is not stored. Ask again")));
+                }
                 // The next round gets the server started again.
                 Err(RequestError::Server(ServerError::Stopped)) if attempts < MAX_ATTEMPTS => {}
                 // The next round gets the server that stands in for this one.

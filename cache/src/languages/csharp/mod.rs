@@ -19,7 +19,8 @@ use crate::languages::rules::testing::{
     ImportEffect, Setup, TestAttributes, TestFunctions, TestIds, TestRunner, TestingRules,
 };
 use crate::languages::{FileType, Language};
-use crate::outline::{Kind, Modifiers, TOP_LEVEL_NAME};
+use crate::outline::{Kind, Modifiers, Symbol, TOP_LEVEL_NAME};
+use crate::text::words::find_whole;
 
 pub(super) static LANGUAGE: Language = Language {
     name: "csharp",
@@ -44,12 +45,31 @@ const PROJECTS: ProjectRules = ProjectRules { uses_msbuild: true, ..ProjectRules
 const NAVIGATION: NavigationRules = NavigationRules {
     visible_in: private_is_of_file,
     unnamed_calls: UnnamedCalls::Reported,
+    has_opaque_bodies: true,
+    may_use_unnamed,
     placeholder_names: &["this", "extension"],
     optional_class_suffix: Some("Attribute"),
     has_inferred_type: |symbol| symbol.kind == Kind::Variable && symbol.written_type.is_none(),
     built_form: BuiltForm::Decompiled { extension: "cs" },
     ..NavigationRules::OVERLOADING
 };
+
+fn may_use_unnamed(symbol: &Symbol, text: &str) -> bool {
+    // A comment can stand between a keyword and its parenthesis.
+    let is_called = |keyword: &str| {
+        find_whole(text, keyword, &[]).any(|at| text[at + keyword.len()..].trim_start().starts_with(['(', '/']))
+    };
+    match symbol.kind {
+        Kind::Interface => false,
+        kind if kind.is_type() || kind == Kind::Constructor => ["new", "base", "this"].into_iter().any(is_called),
+        Kind::Operator => true,
+        Kind::Property if &*symbol.name == "this" => text.contains('['),
+        _ => {
+            let mut by_syntax = LINKING.implicit_members.iter().filter(|it| it.caller != ImplicitCaller::Library);
+            by_syntax.any(|members| members.names.contains(&&*symbol.name))
+        }
+    }
+}
 
 const EDITING: EditingRules = EditingRules {
     brace_has_own_line: true,

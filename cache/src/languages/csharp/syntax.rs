@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use crate::languages::common::{Keywords, items_of, modifiers_among};
 use crate::languages::imports::alias;
 use crate::languages::{SyntaxRules, masks};
+use crate::outline::preprocessor::directives;
 use crate::outline::{Import, Kind, Modifiers, TOP_LEVEL_NAME, Visibility, one_line};
 use crate::outliner::{Collector, Declaration, NodeExt, Parameters, Takes};
 use crate::text::Span;
@@ -136,12 +137,29 @@ fn add_type_or_member<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) ->
         _ => {}
     }
 
+    if !kind.has_members() && !cx.is_in_body() {
+        add_bodies(cx, node);
+    }
     let is_record = declaration.symbol.has(Modifiers::RECORD);
     cx.add(declaration);
     if is_record {
         add_positional_properties(cx, parts.parameters?);
     }
     Some(())
+}
+
+/// Marks the code of a member, or of its accessors.
+fn add_bodies<'t>(cx: &mut Collector<'t>, node: Node<'t>) {
+    for part in node.parts() {
+        match part.kind() {
+            // Another branch of an `#if` may close the body and declare more.
+            "block" | "arrow_expression_clause" if !directives(cx.text(part)).any(|it| it.kind.is_conditional()) => {
+                cx.add_body(part);
+            }
+            "accessor_list" | "accessor_declaration" => add_bodies(cx, part),
+            _ => {}
+        }
+    }
 }
 
 /// A declaration's children, sorted out in one pass.
