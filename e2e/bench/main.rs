@@ -35,6 +35,8 @@ enum Command {
     RealReferences(mutations::real::Arguments),
     /// Make seeded refactorings in a real repository, each of which must build or be declined, and undo them
     RealRefactorings(mutations::real::Arguments),
+    /// Hold the answers from stored C# bindings against a server's, and time filling and reading the store
+    Bindings(mutations::bindings::Arguments),
     /// Time two C# servers to their first complete references, and weigh them; needs Linux
     CsharpServers(csharp_servers::Arguments),
     /// Replace declarations with their own printed source, which must change nothing
@@ -68,6 +70,7 @@ fn main() -> anyhow::Result<()> {
         Command::RealVerdicts(arguments) => mutations::real::run(&arguments),
         Command::RealReferences(arguments) => mutations::renames::run(&arguments),
         Command::RealRefactorings(arguments) => mutations::refactorings::run(&arguments),
+        Command::Bindings(arguments) => mutations::bindings::run(&arguments),
         Command::CsharpServers(arguments) => csharp_servers::run(&arguments),
         Command::Rewrites(arguments) => rewrites::run(&arguments),
         Command::Selection(arguments) => selection::run(&arguments),

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::index::{Document, IndexedFile};
 use symbridge_cache::store::Store;
-use symbridge_cache::text::RelPath;
+use symbridge_cache::text::{ContentHash, RelPath};
 use symbridge_servers::{Launch, Priority, Server, Session};
 use symbridge_workspace::projects::uses_msbuild;
 use symbridge_workspace::{Query, RequestError};
 
 use crate::fill::{Job, run};
 use crate::model::{FilePart, Place, ProjectPart};
-use crate::snapshot::{FileId, Snapshot};
+use crate::snapshot::{FileId, Project, Snapshot};
 use crate::texts::{Located, Texts};
 
 /// If more files than this are missing, the server's own search is quicker than binding all of each.
@@ -80,6 +80,12 @@ impl StoredBindings {
     /// Whether every project had all that it needs. If not, a name that was unknown then may be known to a new server.
     pub fn is_whole(&self) -> bool {
         self.snapshot().is_whole()
+    }
+
+    /// A hash of all files and settings. Two views with the same one give the same answers, as far as both have any.
+    pub fn state(&self) -> ContentHash {
+        let of_projects: Vec<_> = self.snapshot().projects.iter().map(Project::state).collect();
+        ContentHash::of_value(&of_projects)
     }
 
     /// Makes sure that the bindings of `files` are stored.

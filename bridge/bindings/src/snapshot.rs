@@ -168,6 +168,11 @@ impl Project {
         &self.record.inputs.sources
     }
 
+    /// All that the keys of its parts are made of.
+    pub(crate) fn state(&self) -> (ContentHash, ContentHash) {
+        (self.context, self.content)
+    }
+
     /// What its contexts are filed under in the store.
     pub(crate) fn subject(&self) -> String {
         format!("bindings of {}", self.path())

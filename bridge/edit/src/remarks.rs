@@ -57,6 +57,8 @@ pub enum Note {
     IgnoredFilesStay { paths: Vec<RelPath> },
     /// The moved symbol is still exported from the file at `path`, since not all who get it there can be rewritten.
     StillExported { path: RelPath },
+    /// These declarations have moved along with the symbol, so that the two files need not import each other.
+    HelpersMoved { names: Vec<String> },
     /// The server offers these actions. None was asked for, so the change is empty.
     ActionsOnOffer { server: String, titles: Vec<String> },
     /// This program has formatted the files.
@@ -184,6 +186,10 @@ impl Obstacles {
         let line = document.source.lines().line_of(offset);
         let text = excerpt(&document.source, line, offset);
         self.0.entry(obstacle).or_default().push(SiteLine { path: document.path.clone(), line: line + 1, text });
+    }
+
+    pub fn has(&self, obstacle: Obstacle) -> bool {
+        self.0.contains_key(&obstacle)
     }
 
     pub fn into_objections(self) -> Vec<Objection> {

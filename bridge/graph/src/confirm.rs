@@ -1,24 +1,26 @@
-//! Asks a server what the names behind some uses mean. Only a server that is ready is asked, and none is started.
+//! Finds out what the names behind some uses mean: from the stored bindings, and else from a server that is ready.
+//! No server is started.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use symbridge_base::error::Result;
-use symbridge_cache::index::Index;
-use symbridge_cache::syntax::Kind;
-use symbridge_cache::text::words::word_spans;
-use symbridge_cache::text::{Span, any_holds};
-use symbridge_navigate::binding::{Binding, Definition, bind, external_path};
+use symbridge_bindings::StoredBindings;
+use symbridge_cache::text::ContentHash;
+use symbridge_navigate::binding::{Binding, bind};
 use symbridge_navigate::occurrences::Site;
 use symbridge_servers::Session;
 use symbridge_workspace::Query;
+use symbridge_workspace::caches::{ByIdentity, Derived};
 use tokio::time::Instant;
 
 use crate::facts::NodeLayout;
 use crate::ids::NodeId;
 pub use crate::ids::UseId;
-use crate::model::{Graph, Links, TypeRelation, UseKind};
+use crate::meant::{all_definitions, sites_of, targets_meant};
+use crate::model::{Graph, Links, UseKind};
+use crate::proved::{self, Proved};
 
 /// The longest time that one call spends on asking.
 const MAX_TIME: Duration = Duration::from_secs(3);
@@ -29,9 +31,18 @@ const MAX_USES: usize = 2000;
 /// How many uses are sent together. The deadline is tested between batches.
 const USES_PER_BATCH: usize = 40;
 
-/// For each use that the server could answer in full, those of its targets that it can mean, sorted.
+/// For each use that the compiler could answer in full, those of its targets that it can mean, sorted.
 #[derive(Clone, Default)]
 pub struct Confirmed(pub FxHashMap<UseId, Vec<NodeId>>);
+
+/// The result of [`confirm_all_stored`].
+pub struct AllStored {
+    pub confirmed: Confirmed,
+    /// How many files that use anything have no bindings stored for their present text.
+    pub missing_files: usize,
+    /// Whether every project had all its packages and frameworks. If not, the real build may bind a name otherwise.
+    pub is_whole: bool,
+}
 
 impl Confirmed {
     /// Whether any use is left with fewer targets than it has in `links`.
@@ -60,18 +71,53 @@ pub fn deadline(query: &Query) -> Instant {
     query.share_of_time(SHARE_OF_TIME).min(Instant::now() + MAX_TIME)
 }
 
-/// Asks about `uses` in their order, until the `deadline`. Without a server that is ready, nothing is confirmed.
+/// What the stored bindings say of every use of `graph`. It is `None` if none are stored.
+pub async fn confirm_all_stored(query: &Query, graph: &Arc<Graph>) -> Result<Option<Arc<AllStored>>> {
+    let Some(stored) = stored_bindings(query, graph).await? else { return Ok(None) };
+    let kept = query.workspace.language_slot::<Derived<(ByIdentity<Graph>, ContentHash), AllStored>>(graph.language);
+    let key = (ByIdentity(graph.clone()), stored.state());
+    // While some files are missing, they may be added at any time.
+    if let Some(known) = kept.get(&key).filter(|known| known.missing_files == 0) {
+        return Ok(Some(known));
+    }
+
+    let graph = graph.clone();
+    let read = move |query: &Query| {
+        let mut uses = Vec::new();
+        for (node, links) in graph.links.uses.iter().enumerate() {
+            uses.extend((0..links.len()).filter(|&at| links[at].kind == UseKind::Named).map(|at| (node, at)));
+        }
+        let Proved { meant, missing_files, .. } = proved::read(query, &graph, &stored, uses)?;
+        Ok(AllStored { confirmed: Confirmed(meant), missing_files, is_whole: stored.is_whole() })
+    };
+    let all = Arc::new(query.blocking(read).await?);
+    kept.insert(key, all.clone());
+    Ok(Some(all))
+}
+
+async fn stored_bindings(query: &Query, graph: &Graph) -> Result<Option<Arc<StoredBindings>>> {
+    if graph.is_of_disk { StoredBindings::open(query, graph.language.name).await } else { Ok(None) }
+}
+
+/// Finds out about as many of `uses` as it can. Where nothing is stored, a server is asked in their order until the `deadline`.
 pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, deadline: Instant) -> Result<Confirmed> {
+    // Only a name in code is something that a compiler binds.
+    uses.retain(|&id| graph.links.get(id).kind == UseKind::Named);
     let mut confirmed = Confirmed::default();
+    if let Some(stored) = stored_bindings(query, graph).await? {
+        let asked = graph.clone();
+        let proved = query.blocking(move |query| proved::read(query, &asked, &stored, uses)).await?;
+        confirmed.0 = proved.meant;
+        uses = proved.not_stored;
+    }
+
     let Some(server) = query.workspace.supervisor.existing(graph.language.name) else { return Ok(confirmed) };
-    if !graph.is_of_disk || !server.is_warm() {
+    if uses.is_empty() || !graph.is_of_disk || !server.is_warm() {
         return Ok(confirmed);
     }
     let Ok(lease) = server.ready(deadline).await else { return Ok(confirmed) };
     let session: Arc<Session> = lease.clone();
 
-    // Only a name in code is something that a server can bind.
-    uses.retain(|&id| graph.links.get(id).kind == UseKind::Named);
     uses.truncate(MAX_USES);
     for batch in uses.chunks(USES_PER_BATCH) {
         if Instant::now() >= deadline {
@@ -105,96 +151,14 @@ async fn find_sites(query: &Query, graph: &Arc<Graph>, batch: &[UseId]) -> Resul
     // Sorting puts the uses of one file together, which `bind` needs.
     let mut batch = batch.to_vec();
     batch.sort_unstable();
-    query.blocking(move |query| Ok(batch.iter().map(|&id| (id, sites_of(query, &graph, id))).collect())).await
-}
-
-/// Finds every place in the user's own code that has the name of the use `id`. The use records only the first. Blocks.
-fn sites_of(query: &Query, graph: &Graph, id: UseId) -> Vec<Site> {
-    let (user, _) = id;
-    let Ok(document) = query.workspace.document(&graph.facts(user).file) else { return Vec::new() };
-    let text = document.source.text();
-    let first_offset = graph.links.get(id).offset;
-    let rest = text.get(first_offset as usize..).unwrap_or_default();
-    let name = word_spans(rest).next().map_or("", |span| span.of(rest));
-
-    let extent = graph.symbol(user).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
-    let layout = NodeLayout::of(&document);
-    let position = user - graph.file_of(user).nodes.start;
-    let mut sites = Vec::new();
-    for Span { start, .. } in document.outline.occurrences_in(document.grammar, text, extent, name) {
-        // The place that the use records is always asked about, even if it declares the name, as `impl Cart` does.
-        // Any other place must be a use in the user's own code. The extent also holds the code of the user's members,
-        // which make uses of their own.
-        let is_own_code = layout.at(start) == position && !any_holds(&document.outline.imports, start);
-        if start != first_offset && !is_own_code {
-            continue;
+    let find = move |query: &Query| {
+        let mut found = Vec::new();
+        for in_file in batch.chunk_by(|a, b| graph.nodes[a.0].file == graph.nodes[b.0].file) {
+            let Ok(document) = query.workspace.document(&graph.facts(in_file[0].0).file) else { continue };
+            let layout = NodeLayout::of(&document);
+            found.extend(in_file.iter().map(|&id| (id, sites_of(&graph, &document, &layout, id))));
         }
-        let site = Site::at(&document, start);
-        if start == first_offset || !site.is_declaration {
-            sites.push(site);
-        }
-    }
-    sites
-}
-
-/// Joins the bindings of all the places of one use. It is `None` unless the server resolved every one of them.
-fn all_definitions(bindings: Vec<Option<Binding>>) -> Option<Vec<Definition>> {
-    let mut definitions = Vec::new();
-    for binding in bindings {
-        let binding = binding?;
-        if binding.is_empty() {
-            return None;
-        }
-        definitions.extend(binding);
-    }
-    if definitions.is_empty() { None } else { Some(definitions) }
-}
-
-/// The targets of the use `id` that can run if its name means one of `definitions`.
-fn targets_meant(index: &Index, graph: &Graph, id: UseId, definitions: &[Definition]) -> Vec<NodeId> {
-    let mut targets = graph.links.targets(graph.links.get(id)).into_owned();
-    targets.retain(|&target| definitions.iter().any(|meant| can_run(index, graph, meant, target)));
-    targets
-}
-
-/// Whether a name that is bound to `meant` can run `target`.
-fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> bool {
-    let site = match meant {
-        Definition::Project(site) => site,
-        // The name is in a string or in markup. The graph links those by its own rules, which the server cannot refute.
-        Definition::NotCode => return true,
-        // The server may know another project of the repository only by its assembly. A decompiled file is named after
-        // its outermost type, so the target stays if that type's name is in the path.
-        Definition::External(location) => {
-            let outermost = graph.self_and_owners(target).last().unwrap_or(target);
-            return external_path(index, &location.target).contains(graph.name(outermost));
-        }
+        Ok(found)
     };
-    // An answer about a text that the graph does not have rules nothing out.
-    let Some(file) = graph.file(&site.file.path).filter(|file| file.facts.file.hash == site.file.hash) else {
-        return true;
-    };
-    // A place that declares no symbol is a local or a parameter, and a name that means one runs no target.
-    let Some((id, kind)) = site.enclosing else { return false };
-    if !site.is_declaration {
-        return false;
-    }
-
-    // The server binds `new Order()` to a constructor, while the graph links it to the type, so the type is compared.
-    let node = file.node_of(id);
-    let declared = if kind == Kind::Constructor { graph.nodes[node].owner.unwrap_or(node) } else { node };
-    is_same_symbol(graph, declared, target) || graph.is_counterpart(TypeRelation::Family, declared, target)
-}
-
-/// Whether two nodes may be declarations of one symbol.
-fn is_same_symbol(graph: &Graph, node: NodeId, other: NodeId) -> bool {
-    if graph.name(node) != graph.name(other) {
-        return false;
-    }
-    // The hierarchy counts the other parts of a type, such as those of a partial class, among its ancestors.
-    let is_part_of_type = graph.hierarchy.has(TypeRelation::Ancestors, node, other);
-    // Other `#if` branches and partial methods declare one member twice.
-    let parameters = |node| graph.symbol(node).map(|symbol| &symbol.parameters);
-    let is_same_member = graph.nodes[node].owner == graph.nodes[other].owner && parameters(node) == parameters(other);
-    is_part_of_type || is_same_member
+    query.blocking(find).await
 }

@@ -1,7 +1,7 @@
 //! One graph of what may use what for each language, built from the index alone.
 //!
-//! The graph errs in one direction only: a name is linked to every declaration that it could mean. A server that is
-//! ready can take links away, and nothing adds any. A graph never changes. After an edit, a new one is derived from
+//! The graph errs in one direction only: a name is linked to every declaration that it could mean. The compiler's
+//! word can take links away, and nothing adds any. A graph never changes. After an edit, a new one is derived from
 //! it, and only the files that the edit can affect are linked again.
 //!
 //! These words are used throughout:
@@ -29,7 +29,7 @@
 //! | [`implicit`], [`test_cases`] | What runs although no code names it, and which declarations are tests |
 //! | `build` | Makes a graph from the facts of all files, or from an earlier graph |
 //! | `store`, `overlay` | The graphs of the files on disk, and of another state such as a commit |
-//! | [`confirm`] | Asks a server which of a use's targets is meant |
+//! | `meant`, `proved`, [`confirm`] | Which of a use's targets the compiler has meant, by the stored bindings or a server |
 //! | `likelihood`, [`neighbours`], [`usage`] | The users of a declaration, and how sure each one is |
 //! | [`reach`] | The tests that can run a declaration |
 
@@ -41,9 +41,11 @@ mod ids;
 pub mod implicit;
 mod languages;
 mod likelihood;
+mod meant;
 mod model;
 pub mod neighbours;
 mod overlay;
+mod proved;
 pub mod reach;
 mod rows;
 mod sets;

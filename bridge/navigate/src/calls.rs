@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use symbridge_base::coverage::Coverage;
 use symbridge_cache::index::{Document, NameQuery};
-use symbridge_cache::syntax::SymbolId;
+use symbridge_cache::syntax::{Kind, SymbolId};
 use symbridge_cache::text::{RelPath, Span, any_holds, words};
 use symbridge_servers::Relation;
 use symbridge_workspace::{Query, RequestError};
@@ -120,7 +120,11 @@ fn is_callable(definition: &Definition) -> bool {
 fn called_names(query: &Query, document: &Document, id: SymbolId) -> Vec<Span> {
     let outline = &document.outline;
     let symbol = &outline.symbols[id];
-    let body = Span { start: symbol.name_span.end, end: symbol.extent.end };
+    let mut body = Span { start: symbol.name_span.end, end: symbol.extent.end };
+    // The type in `operator Money(long cents)` is no call.
+    if symbol.kind == Kind::Operator {
+        body.start += body.of(document.source.text()).find('(').unwrap_or(0) as u32;
+    }
 
     let mut names = Vec::new();
     for word in words::word_spans(body.of(document.source.text())) {

@@ -80,16 +80,32 @@ async fn take_reported_indirect(
     references: &mut References,
 ) -> Result<Vec<Site>, RequestError> {
     let bindings = checked_bindings(query, Some(semantics), &references.confirmed).await?.bindings;
-    let mut indirect = Vec::new();
-    for (site, binding) in std::mem::take(&mut references.confirmed).into_iter().zip(bindings) {
-        // A place that cannot be bound stays as the server has reported it.
-        if binding.is_ok_and(|binding| !site.is_prose && names_other_member(query, &binding, target)) {
-            indirect.push(site);
-        } else {
-            references.confirmed.push(site);
+    let sites = std::mem::take(&mut references.confirmed);
+    let target = target.clone();
+    let sort = move |query: &Query| {
+        let mut direct = Vec::new();
+        let mut indirect = Vec::new();
+        for (site, binding) in sites.into_iter().zip(bindings) {
+            // A place that cannot be bound stays as the server has reported it.
+            let is_other = binding.is_ok_and(|binding| !site.is_prose && names_other_member(query, &binding, &target));
+            if is_other && holds_name(query, &site, &target.symbol().name) {
+                indirect.push(site);
+            } else {
+                direct.push(site);
+            }
         }
-    }
+        Ok((direct, indirect))
+    };
+    let (direct, indirect) = query.blocking(sort).await?;
+    references.confirmed = direct;
     Ok(indirect)
+}
+
+/// Whether `name` stands at `site`. At a use without a name, as in `var (x, y) = point`, the word there means
+/// something else. Blocks.
+fn holds_name(query: &Query, site: &Site, name: &str) -> bool {
+    let Ok(source) = query.workspace.index.read_source(&site.file.path) else { return true };
+    source.text().get(site.offset as usize..).is_some_and(|rest| rest.starts_with(name))
 }
 
 /// Whether all of `binding` is members of the target's name, and none is the target. A place may also be bound to a

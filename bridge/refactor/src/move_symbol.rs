@@ -7,7 +7,7 @@ use symbridge_cache::syntax::Kind;
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::declarations::{delete_span, start_with_comments_at};
 use symbridge_edit::imports::{Imported, ImportedName};
-use symbridge_edit::{Draft, Obstacle, Obstacles, Parsed, implicit, imports};
+use symbridge_edit::{Draft, Note, Obstacle, Obstacles, Parsed, implicit, imports};
 use symbridge_navigate::resolve::Target;
 use symbridge_workspace::Query;
 
@@ -23,28 +23,66 @@ pub fn plan(query: &Query, target: &Target, typed_to: &str) -> Result<Draft> {
         from: query.workspace.destination(&target.document().path)?,
         to: query.workspace.typed_destination(typed_to)?,
     };
-    let mut draft = Draft::new(query.workspace.clone(), format!("move {} to {}", moved.name, moved.to));
+    let mut draft = new_draft(query, &moved);
     if refactorer == Refactorer::Go && target.owner().is_none() {
         go::take_out_of_group(&mut draft, &moved.from, symbol.name_span.start)?;
     }
     check_movable(query, &mut draft, target, &moved)?;
 
     let mut obstacles = Obstacles::default();
+    move_one(&mut draft, refactorer, &moved, &mut obstacles)?;
+    if obstacles.has(Obstacle::ImportCycle)
+        && let Some(with_helpers) = move_with_helpers(query, refactorer, &moved)?
+    {
+        draft = with_helpers;
+        obstacles = Obstacles::default();
+    }
     let leaves_tests = is_test_path(&moved.from) && !is_test_path(&moved.to);
     if leaves_tests && implicit::by_outside_caller(target).is_some() {
         obstacles.add(Obstacle::OtherConditions, target.document(), symbol.name_span.start);
     }
-    let arrival = match refactorer {
-        Refactorer::TypeScript => typescript::follow_symbol(&mut draft, &moved, &mut obstacles)?,
-        Refactorer::Python => python::follow_symbol(&mut draft, &moved, &mut obstacles)?,
-        Refactorer::Go => go::follow_symbol(&mut draft, &moved, &mut obstacles)?,
-        Refactorer::Rust => rust::follow_symbol(&mut draft, &moved)?,
-    };
-    carry_over(&mut draft, &moved, &arrival, &mut obstacles)?;
 
     draft.has_guessed_imports = true;
     draft.objections.extend(obstacles.into_objections());
     Ok(draft)
+}
+
+fn new_draft(query: &Query, moved: &SymbolMove) -> Draft {
+    Draft::new(query.workspace.clone(), format!("move {} to {}", moved.name, moved.to))
+}
+
+fn move_one(draft: &mut Draft, refactorer: Refactorer, moved: &SymbolMove, obstacles: &mut Obstacles) -> Result<()> {
+    let arrival = match refactorer {
+        Refactorer::TypeScript => typescript::follow_symbol(draft, moved, obstacles)?,
+        Refactorer::Python => python::follow_symbol(draft, moved, obstacles)?,
+        Refactorer::Go => go::follow_symbol(draft, moved, obstacles)?,
+        Refactorer::Rust => rust::follow_symbol(draft, moved)?,
+    };
+    carry_over(draft, moved, &arrival, obstacles)
+}
+
+/// Plans the move again, together with the declarations that only the moved code uses, so that the new file need not
+/// import the old one. Returns `None` if anything is in the way of that.
+fn move_with_helpers(query: &Query, refactorer: Refactorer, moved: &SymbolMove) -> Result<Option<Draft>> {
+    let mut draft = new_draft(query, moved);
+    let helpers = moved.divide(&mut draft)?.own_helpers(&moved.name);
+    if helpers.is_empty() {
+        return Ok(None);
+    }
+    let mut obstacles = Obstacles::default();
+    // A script declares a name before it uses it, so in this order no helper needs one that has not moved yet.
+    for name in helpers.iter().chain([&moved.name]) {
+        let step = SymbolMove { name: name.clone(), from: moved.from.clone(), to: moved.to.clone() };
+        if check_has_own_statement(&mut draft, &step).is_err() {
+            return Ok(None);
+        }
+        move_one(&mut draft, refactorer, &step, &mut obstacles)?;
+    }
+    if !obstacles.into_objections().is_empty() {
+        return Ok(None);
+    }
+    draft.notes.push(Note::HelpersMoved { names: helpers });
+    Ok(Some(draft))
 }
 
 fn check_movable(query: &Query, draft: &mut Draft, target: &Target, moved: &SymbolMove) -> Result<()> {
@@ -65,8 +103,12 @@ fn check_movable(query: &Query, draft: &mut Draft, target: &Target, moved: &Symb
             Code::InvalidArgument.error(format!("{to} is not in the language of {from}. Give another target_path"))
         );
     }
+    check_has_own_statement(draft, moved)
+}
 
-    // The statement would take other declarations along, or the condition under which it stands.
+/// Fails if the statement would take other declarations along, or the condition under which it stands.
+fn check_has_own_statement(draft: &mut Draft, moved: &SymbolMove) -> Result<()> {
+    let SymbolMove { name, from, .. } = moved;
     let division = moved.divide(draft)?;
     let outline = &division.file.document.outline;
     for id in outline.children(None) {

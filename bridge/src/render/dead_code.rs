@@ -11,9 +11,12 @@ use crate::results::dead_code::{DeadCodeSummary, UnusedDeclaration, UnusedStatus
 
 impl Header for DeadCodeSummary {
     fn header(&self) -> String {
-        let Self { place, dead, unresolved, uncertain, unlisted_public, coverage } = self;
+        let Self { place, dead, unresolved, uncertain, unlisted_public, proved_uses, coverage } = self;
         let mut header =
             format!("{dead} dead, {unresolved} unresolved, {uncertain} uncertain{} {coverage}", within(place));
+        if *proved_uses > 0 {
+            header += &format!("\nthe compiler has bound {}; any others go by name", plural(*proved_uses, "use"));
+        }
         if *unlisted_public > 0 {
             let public = plural(*unlisted_public, "public declaration");
             header += &format!("\nand {public} that nothing here uses; include_public=true lists them");

@@ -74,6 +74,9 @@ pub(super) fn note(note: &Note) -> String {
             format!("nothing but imports is left in {}. apply_edits has delete_file", listed(paths, NAMED_FILES))
         }
         Note::IgnoredFilesStay { paths } => format!("ignored, and so left in place: {}", listed(paths, NAMED_FILES)),
+        Note::HelpersMoved { names } => {
+            format!("moved with it, so that the two files need not import each other: {}", names.join(", "))
+        }
         Note::StillExported { path } => format!("{path} exports it too, for the importers that cannot be rewritten"),
         Note::ActionsOnOffer { server, titles } if titles.is_empty() => {
             format!("{server} offers no action there. Try whole statements or the line of a name, or use apply_edits")

@@ -20,6 +20,8 @@ pub(crate) struct DeadCodeSummary {
     pub(crate) uncertain: usize,
     /// How many declarations of the public API are unused here, and not listed.
     pub(crate) unlisted_public: usize,
+    /// How many uses the compiler has bound. All others count for every declaration that their name could mean.
+    pub(crate) proved_uses: usize,
     pub(crate) coverage: Coverage,
 }
 

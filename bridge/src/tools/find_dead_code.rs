@@ -1,8 +1,12 @@
 //! `find_dead_code` lists the declarations that no code uses.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
+use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
+use symbridge_graph::confirm::{AllStored, Confirmed, confirm_all_stored};
 use symbridge_graph::{Graph, all_graphs};
 use symbridge_insight::dead_code::{KeepReason, Unused, unused};
 use symbridge_workspace::Query;
@@ -46,22 +50,38 @@ impl Tool for FindDeadCode {
     type Output = DeadCodeResult;
 
     async fn call(call: Call, arguments: Arguments) -> Result<DeadCodeResult> {
-        call.query().await?.blocking(move |query| answer(query, &arguments)).await
+        let query = call.query().await?;
+        let (graphs, coverage) = query.blocking(all_graphs).await?;
+        let mut bound = Vec::new();
+        for graph in graphs {
+            // With a package or a framework missing, a name may be bound to another overload than in the real build.
+            let stored = confirm_all_stored(&query, &graph).await?.filter(|stored| stored.is_whole);
+            bound.push((graph, stored));
+        }
+        query.blocking(move |query| answer(query, &arguments, &bound, coverage)).await
     }
 }
 
-fn answer(query: &Query, arguments: &Arguments) -> Result<DeadCodeResult> {
+fn answer(
+    query: &Query,
+    arguments: &Arguments,
+    graphs: &[(Arc<Graph>, Option<Arc<AllStored>>)],
+    coverage: Coverage,
+) -> Result<DeadCodeResult> {
     let place = query.workspace.place(&arguments.relative_path)?;
     let kinds = arguments.kinds.filter()?;
-    let (graphs, coverage) = all_graphs(query)?;
 
     let mut found: Vec<(&Graph, Unused)> = Vec::new();
     let mut unlisted_public = 0;
-    for graph in &graphs {
+    let mut proved_uses = 0;
+    let by_name_alone = Confirmed::default();
+    for (graph, stored) in graphs {
         if !graph.files.iter().any(|file| place.path.holds(&file.facts.file.path)) {
             continue;
         }
-        for declaration in unused(query, graph)? {
+        let confirmed = stored.as_ref().map_or(&by_name_alone, |stored| &stored.confirmed);
+        proved_uses += confirmed.0.len();
+        for declaration in unused(query, graph, confirmed)? {
             if !place.path.holds(graph.path(declaration.node)) || !kinds.accepts(graph.kind(declaration.node)) {
                 continue;
             }
@@ -83,6 +103,7 @@ fn answer(query: &Query, arguments: &Arguments) -> Result<DeadCodeResult> {
         unresolved: count(UnusedStatus::Unresolved),
         uncertain: count(UnusedStatus::Uncertain),
         unlisted_public,
+        proved_uses,
         coverage,
     };
     arguments.paging.request(LIST_BUDGET).list(summary, found.len(), |position| {

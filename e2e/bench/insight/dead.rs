@@ -15,6 +15,9 @@ use crate::run::product::Symbridge;
 pub(crate) struct Arguments {
     #[arg(long, value_name = "BIN")]
     symbridge: PathBuf,
+    /// Store the compiler's bindings first
+    #[arg(long)]
+    with_bindings: bool,
     /// It is copied, and never changed
     project: PathBuf,
     /// The command that builds it
@@ -34,6 +37,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     build().context("it does not build to begin with")?;
     let symbridge = Symbridge::new(&arguments.symbridge);
     let home = symbridge.empty_home(&root)?;
+    if arguments.with_bindings {
+        home.index_fully(true)?;
+    }
     let call = |tool: &str, arguments: serde_json::Value| {
         let mut command = home.command();
         command.env("SYMBRIDGE_STANDALONE", "1").args(["call", tool, "--args", &arguments.to_string(), "--project"]);

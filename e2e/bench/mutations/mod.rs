@@ -1,6 +1,7 @@
 //! Writes seeded mutations into a copy of a project, and holds each verdict against the compiler's.
 
 mod batches;
+pub(crate) mod bindings;
 mod bulk;
 pub(crate) mod compiler;
 mod dotnet;

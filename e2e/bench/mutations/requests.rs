@@ -103,7 +103,7 @@ fn is_top_level(document: &Document, id: SymbolId) -> bool {
     is_outermost && symbol.qualifiers.is_empty() && !is_container
 }
 
-fn name_path(document: &Document, id: SymbolId) -> String {
+pub(super) fn name_path(document: &Document, id: SymbolId) -> String {
     let symbols = &document.outline.symbols;
     let mut path = String::new();
     for symbol in document.outline.path(id).into_iter().map(|outer| &symbols[outer]) {

@@ -44,7 +44,11 @@ impl Home<'_> {
     /// Without a shared host, so that the language servers are the session's own descendants. A call
     /// waits for them nearly as long as the session waits for its reply.
     pub(crate) fn serve_alone_and_patiently(&self) -> Result<Session> {
-        let mut command = self.command();
+        self.serve_patiently_by(self.command())
+    }
+
+    /// As [`Self::serve_alone_and_patiently`], with a `command` that has more variables set.
+    pub(crate) fn serve_patiently_by(&self, mut command: Command) -> Result<Session> {
         command.env("SYMBRIDGE_STANDALONE", "1").env("DOTNET_CLI_TELEMETRY_OPTOUT", "1");
         command.env("SYMBRIDGE_LOAD_WAIT_SECONDS", "240").env("SYMBRIDGE_TOOL_TIMEOUT_SECONDS", "280");
         self.start(&mut command, &["--tools", "all"])
@@ -71,7 +75,14 @@ impl Home<'_> {
         Ok(process::timed(self.command().arg("index").arg(self.project).arg("--syntax-only"))?.0)
     }
 
-    pub(super) fn megabytes(&self) -> f64 {
+    /// Indexes with the language servers too. Returns the seconds that it took.
+    pub(crate) fn index_fully(&self, stores_bindings: bool) -> Result<f64> {
+        let mut command = self.command();
+        command.env("SYMBRIDGE_STORE_BINDINGS", stores_bindings.to_string());
+        Ok(process::timed(command.arg("index").arg(self.project))?.0)
+    }
+
+    pub(crate) fn megabytes(&self) -> f64 {
         let entries = ignore::WalkBuilder::new(self.folder.path()).standard_filters(false).build().flatten();
         entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum::<u64>() as f64 / 1e6
     }

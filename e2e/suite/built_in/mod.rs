@@ -10,6 +10,8 @@ mod navigation;
 mod program;
 mod reach;
 mod sdks;
+mod stored;
+mod stored_edits;
 mod verdicts;
 
 use serde_json::json;

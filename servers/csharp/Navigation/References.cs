@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Threading;
@@ -34,6 +35,7 @@ internal sealed class References(Snapshot snapshot, CancellationToken cancel)
         {
             await references.Add(symbol, request.Context.ExcludeSiblings);
         }
+        await references.AddOverlookedUses(request.TextDocument.Path);
         return request.Context.IncludeDeclaration ? references.Uses.Union(references.Declarations).ToList() : references.Uses;
     }
 
@@ -63,6 +65,40 @@ internal sealed class References(Snapshot snapshot, CancellationToken cancel)
             foreach (ReferenceLocation use in found.Locations.Where(it => it.Location.IsInSource))
             {
                 Uses.UnionWith(await PlacesOfUse(use.Location, found.Definition));
+            }
+        }
+    }
+
+    /// <summary>Adds the uses that Roslyn's search does not find, such as implicit conversions and the clauses of a query.</summary>
+    private async Task AddOverlookedUses(string declaringFile)
+    {
+        if (Symbols.Select(UnnamedUses.OverlookedAt).OfType<Func<SyntaxNode, bool>>().FirstOrDefault() is not { } isCandidate)
+        {
+            return;
+        }
+        HashSet<string?> sought = [.. Symbols.Select(symbol => symbol.OriginalDefinition.GetDocumentationCommentId())];
+        ProjectDependencyGraph graph = snapshot.Solution.GetProjectDependencyGraph();
+        List<ProjectId> owners = [.. snapshot.Documents(declaringFile).Select(document => document.Project.Id)];
+        // A use of a member that it overrides or implements can be anywhere.
+        bool hasRelatives = Symbols.Select(OwnerOf).Distinct().Count() > 1;
+        IEnumerable<ProjectId> users = hasRelatives ? snapshot.Solution.ProjectIds : owners.Union(owners.SelectMany(graph.GetProjectsThatTransitivelyDependOnThisProject));
+
+        foreach (Project project in users.Select(id => snapshot.Solution.GetProject(id)!).Where(it => it.Language == LanguageNames.CSharp))
+        {
+            foreach (Document document in project.Documents.Concat(await project.GetSourceGeneratedDocumentsAsync(cancel)))
+            {
+                SemanticModel? model = null;
+                foreach (SyntaxNode node in (await document.GetSyntaxRootAsync(cancel))!.DescendantNodes().Where(isCandidate))
+                {
+                    model ??= (await document.GetSemanticModelAsync(cancel))!;
+                    foreach ((SyntaxToken token, ISymbol used) in UnnamedUses.At(node, model, cancel))
+                    {
+                        if (sought.Contains(used.GetDocumentationCommentId()) && await Places.OfUse(snapshot, token.GetLocation()) is { } place)
+                        {
+                            Uses.Add(place);
+                        }
+                    }
+                }
             }
         }
     }

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Threading.Tasks;
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Text;
 using Symbridge.CSharp.Loading;
 using Symbridge.CSharp.Navigation;
@@ -64,6 +65,12 @@ internal sealed class Meanings(Snapshot snapshot)
     {
         bool isOfLibrary = symbol.Locations.FirstOrDefault() is { IsInSource: false };
         List<Place> places = isOfLibrary ? [InLibrary(symbol)] : await Places.OfDeclarations(snapshot, symbol);
+        // An outline has the keyword for the name of a conversion, where Roslyn has the type after it.
+        if (symbol is IMethodSymbol { MethodKind: MethodKind.Conversion, DeclaringSyntaxReferences: [var reference] }
+            && await reference.GetSyntaxAsync() is ConversionOperatorDeclarationSyntax conversion)
+        {
+            places.Add(await Places.Of(snapshot, conversion.OperatorKeyword.GetLocation()));
+        }
         var numbers = new List<int>();
         foreach (Place place in places)
         {

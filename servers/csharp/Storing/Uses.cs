@@ -48,6 +48,8 @@ internal static class Uses
     /// <summary>Whether a search for references can be about it: it is the solution's own, or one of those can override it.</summary>
     public static bool CanBeSought(ISymbol symbol) =>
         symbol is (INamedTypeSymbol or IMethodSymbol or IPropertySymbol or IFieldSymbol or IEventSymbol or IParameterSymbol)
+        // What the compiler adds to a record or a delegate has the place of that type.
+        && (!symbol.IsImplicitlyDeclared || symbol is IMethodSymbol { MethodKind: MethodKind.Constructor })
         && (symbol.Locations.Any(location => location.IsInSource) || (symbol is not ITypeSymbol && (symbol.IsVirtual || symbol.IsAbstract || symbol.IsOverride)));
 
     /// <summary>A call graph asks about every word before a parenthesis, such as the keyword in <c>new string(' ', 4)</c>.</summary>

@@ -9,7 +9,7 @@
 use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
-use symbridge_graph::{Graph, NodeId, PartId, UseKind};
+use symbridge_graph::{Graph, Links, NodeId, PartId, UseKind};
 use tokio_util::sync::CancellationToken;
 
 use super::reason::KeepReason;
@@ -24,7 +24,12 @@ pub(super) struct Liveness {
 
 impl Liveness {
     /// `reasons` are by node. A member's reason counts only once its owner is alive.
-    pub(super) fn of(graph: &Graph, reasons: &[Option<KeepReason>], cancelled: &CancellationToken) -> Result<Self> {
+    pub(super) fn of(
+        graph: &Graph,
+        links: &Links,
+        reasons: &[Option<KeepReason>],
+        cancelled: &CancellationToken,
+    ) -> Result<Self> {
         let count = graph.nodes.len();
         let mut members = vec![Vec::new(); count];
         let mut pending = Vec::new();
@@ -38,6 +43,7 @@ impl Liveness {
 
         let mut walk = Walk {
             graph,
+            links,
             liveness: Self { is_live: vec![false; count], is_named: vec![false; count] },
             is_used: vec![false; count],
             pending,
@@ -58,8 +64,8 @@ impl Liveness {
             }
             // Only names in code are followed. What a string, reflection or an implied call may use has a `KeepReason`
             // already.
-            for link in graph.links.uses[node].iter().filter(|link| link.kind == UseKind::Named) {
-                for &part in graph.links.groups.parts_of(link.group()) {
+            for link in links.uses[node].iter().filter(|link| link.kind == UseKind::Named) {
+                for &part in links.groups.parts_of(link.group()) {
                     walk.mark_used(part, node);
                 }
             }
@@ -70,6 +76,7 @@ impl Liveness {
 
 struct Walk<'a> {
     graph: &'a Graph,
+    links: &'a Links,
     liveness: Liveness,
     /// By node, whether live code uses it. A member that needs an object comes alive only when its type does.
     is_used: Vec<bool>,
@@ -92,7 +99,7 @@ impl Walk<'_> {
     /// Marks the nodes of `part` as used by the live node `user`.
     fn mark_used(&mut self, part: PartId, user: NodeId) {
         let graph = self.graph;
-        let whole_part = || Unmarked { targets: graph.links.groups.part(part).to_vec(), owners: Vec::new() };
+        let whole_part = || Unmarked { targets: self.links.groups.part(part).to_vec(), owners: Vec::new() };
         let Unmarked { targets, owners } = self.unmarked.entry(part).or_insert_with(whole_part);
         if targets.is_empty() && owners.is_empty() {
             return;

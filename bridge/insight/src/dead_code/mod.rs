@@ -16,7 +16,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use symbridge_base::cancellation::Cancellation;
 use symbridge_base::error::Result;
-use symbridge_graph::{Graph, NodeId, PartId, SetId, UseKind};
+use symbridge_graph::confirm::Confirmed;
+use symbridge_graph::{Graph, Links, NodeId, PartId, SetId, UseKind};
 use symbridge_workspace::Query;
 
 use liveness::Liveness;
@@ -32,14 +33,18 @@ pub struct Unused {
 }
 
 /// The unused declarations of `graph`, in the order of the files. A type stands for its members. This blocks.
-pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
+///
+/// A use that is `confirmed` keeps only what the compiler has bound it to.
+pub fn unused(query: &Query, graph: &Arc<Graph>, confirmed: &Confirmed) -> Result<Vec<Unused>> {
+    let narrowed = confirmed.narrow(&graph.links);
+    let links = narrowed.as_ref().unwrap_or(&graph.links);
     let reasons = keeping::reasons(query, graph)?;
-    let liveness = Liveness::of(graph, &reasons, &query.cancelled)?;
+    let liveness = Liveness::of(graph, links, &reasons, &query.cancelled)?;
     // A live declaration is listed too if no code names it, and it is only kept because it may be needed.
     let is_doubtful =
         |node: NodeId| !liveness.is_named[node] && reasons[node].is_some_and(|reason| reason != KeepReason::Runs);
 
-    let mut dead_code = DeadCode { graph, liveness: &liveness, users_by_part: FxHashMap::default() };
+    let mut dead_code = DeadCode { graph, links, liveness: &liveness, users_by_part: FxHashMap::default() };
     let mut found = Vec::new();
     for (node, &keep_reason) in reasons.iter().enumerate() {
         query.cancelled.check()?;
@@ -60,6 +65,7 @@ pub fn unused(query: &Query, graph: &Arc<Graph>) -> Result<Vec<Unused>> {
 /// A *group* is the set of declarations that one use of a name could mean. Groups are made of shared *parts*.
 struct DeadCode<'a> {
     graph: &'a Graph,
+    links: &'a Links,
     liveness: &'a Liveness,
     /// What [`DeadCode::first_two_users`] gave for each part. Thousands of declarations may share a part.
     users_by_part: FxHashMap<PartId, Vec<(SetId, NodeId)>>,
@@ -82,7 +88,7 @@ impl DeadCode<'_> {
     /// The first other dead declaration that uses `node`.
     fn first_user_of(&mut self, node: NodeId) -> Option<NodeId> {
         let mut users = Vec::new();
-        for &part in self.graph.links.parts_with(node) {
+        for &part in self.links.parts_with(node) {
             if !self.users_by_part.contains_key(&part) {
                 self.users_by_part.insert(part, self.first_two_users(part));
             }
@@ -95,7 +101,7 @@ impl DeadCode<'_> {
     /// The first two dead declarations that use the nodes of `part`, each with the group through which it does.
     /// Two are needed, since one may be the very node that is asked about.
     fn first_two_users(&self, part: PartId) -> Vec<(SetId, NodeId)> {
-        let links = &self.graph.links;
+        let links = self.links;
         let mut found = Vec::new();
         for group in links.groups_with(&[part]) {
             for &(user, position) in links.users_of_group(group) {

@@ -14,7 +14,7 @@ fn check(fixture: &str, expected: &[&str]) {
     let query = fixture.query();
     let mut lines = Vec::new();
     for graph in all_graphs(&query).unwrap().0 {
-        for found in unused(&query, &graph).unwrap() {
+        for found in unused(&query, &graph, &Default::default()).unwrap() {
             let status = match (found.keep_reason, found.dead_user) {
                 (Some(KeepReason::Uncertain(reason)), _) => format!("{reason:?}"),
                 (Some(reason), _) => format!("{reason:?}"),

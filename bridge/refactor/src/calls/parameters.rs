@@ -57,7 +57,9 @@ impl Function {
         let name = file.token_at(offset)?;
         let declaration = name.parent()?;
         let is_its_name = ["name", "key", "property"].iter().any(|field| declaration.field(field) == Some(name));
-        if !is_its_name {
+        // In `export default function () {}`, the keyword stands for the name.
+        let is_default_export = name.kind() == "default" && declaration.kind() == "export_statement";
+        if !is_its_name && !is_default_export {
             return None;
         }
         // In `const total = () => 1` and `total: () => number`, the function is the value or the type.

@@ -102,6 +102,32 @@ impl Division {
         outline.children(None).filter(is_wanted).collect()
     }
 
+    /// Returns, in file order, the names of the declarations that the moved code needs, directly or through each other.
+    /// There are none if the code that stays uses any of them too.
+    pub(crate) fn own_helpers(&self, moved_name: &str) -> Vec<String> {
+        let text = self.file.source();
+        let mut helpers = BTreeSet::new();
+        let mut pieces = Vec::new();
+        let mut pending = Vec::from_iter(self.needs(moved_name));
+        while let Some(name) = pending.pop() {
+            for id in self.staying(name) {
+                if helpers.insert(id)
+                    && let Some(piece) = piece_of(&self.file, id)
+                {
+                    pending
+                        .extend(self.other_uses.iter().filter(|used| piece.covers(**used)).map(|used| used.of(text)));
+                    pieces.push(piece);
+                }
+            }
+        }
+
+        let symbols = &self.file.document.outline.symbols;
+        let mut names: Vec<String> = helpers.into_iter().map(|id| symbols[id].name.to_string()).collect();
+        names.dedup();
+        let mut staying_uses = self.other_uses.iter().filter(|used| !pieces.iter().any(|piece| piece.covers(**used)));
+        if staying_uses.any(|used| names.iter().any(|name| name == used.of(text))) { Vec::new() } else { names }
+    }
+
     /// Returns the file's imports that give it one of `names`, but for those inside the moved code.
     pub(super) fn imports_of(&self, names: &BTreeSet<&str>) -> Vec<Placed> {
         let mut found = imports::all(&self.file);

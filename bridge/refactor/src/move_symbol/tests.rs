@@ -51,8 +51,51 @@ export function total() { return RATE; }
 
 #[test]
 fn typescript_objects_to_a_cycle_that_would_read_a_name_before_it_is_set() {
-    let files = "//- a.ts\nconst RATE = 2;\nconst total = RATE * 2;\nexport const half = total / 2;\n";
+    let files = "//- a.ts\nconst RATE = 2;\nconst total = RATE * 2;\nexport const half = total / RATE;\n";
     check_objects(files, "a.ts", "b.ts", "ImportCycle");
+}
+
+#[test]
+fn the_helpers_that_only_the_moved_code_uses_go_with_it_where_they_would_make_a_cycle() {
+    check(
+        "//- a.py\nclass Unset: pass\n\nUNSET = Unset()\n\ndef total(size=UNSET): pass\n\nDEFAULT = total()\n",
+        "a.py",
+        "b.py",
+        "\n//- a.py\nfrom b import total\n\nDEFAULT = total()\n\
+         //- b.py\nclass Unset: pass\n\n\nUNSET = Unset()\n\n\ndef total(size=UNSET): pass\n",
+    );
+    check(
+        "//- a.ts\nconst RATE = 2;\nconst total = RATE * 2;\nexport const half = total / 2;\n",
+        "a.ts",
+        "b.ts",
+        "\n//- a.ts\nimport { total } from \"./b.js\";\n\nexport const half = total / 2;\n\
+         //- b.ts\nexport const RATE = 2;\n\nexport const total = RATE * 2;\n",
+    );
+}
+
+#[test]
+fn a_default_export_stays_one_in_its_new_file() {
+    check(
+        "//- a.ts\nexport default function total() {}\nexport const twice = () => total();\n\
+         //- all.ts\nexport * from \"./a\";\nexport { default as sum } from \"./a\";\n\
+         //- main.ts\nimport sum, { twice } from \"./a\";\n",
+        "a.ts",
+        "b.ts",
+        "\n//- a.ts\nimport total from \"./b\";\n\nexport const twice = () => total();\n\
+         //- all.ts\nexport * from \"./a\";\nexport { default as sum } from \"./b\";\n\
+         //- b.ts\nexport default function total() {}\n\
+         //- main.ts\nimport { twice } from \"./a\";\nimport sum from \"./b\";\n",
+    );
+}
+
+#[test]
+fn a_file_that_nothing_imports_goes_on_offering_its_default_export() {
+    check(
+        "//- page.ts\nexport default function total() {}\n",
+        "page.ts",
+        "b.ts",
+        "\n//- b.ts\nexport default function total() {}\n//- page.ts\nexport { default } from \"./b.js\";\n",
+    );
 }
 
 #[test]
@@ -125,8 +168,8 @@ fn python_imports_for_the_checker_alone_a_type_that_would_make_a_cycle() {
 
 #[test]
 fn python_objects_to_cycles_patches_globals_and_taken_names() {
-    check_objects("//- a.py\nR = 1\ndef total(r=R):\n  return r\ntotal()\n", "a.py", "b.py", "ImportCycle");
-    let script = "//- a.py\nR = []\ndef total():\n  return R\nif __name__ == '__main__':\n  total()\n";
+    check_objects("//- a.py\nR = 1\ndef total(r=R):\n  return r\ntotal(R)\n", "a.py", "b.py", "ImportCycle");
+    let script = "//- a.py\nR = []\ndef total():\n  return R\nif __name__ == '__main__':\n  print(total(), R)\n";
     check_objects(script, "a.py", "b.py", "ImportCycle");
     check_objects("//- a.py\ndef total(): pass\n//- t.py\npatch('a.total')\n", "a.py", "b.py", "NamedInString");
     check_objects("//- a.py\ndef total():\n  global n\n  n = 1\n", "a.py", "b.py", "SetsGlobal");

@@ -70,6 +70,15 @@ impl Change {
         added.argument.is_some() || added.default_value.is_none() || later.any(|&old| self.is_positional(old))
     }
 
+    /// Whether the parameter `old` will have a required one after it.
+    pub(super) fn precedes_required(&self, old: usize) -> bool {
+        let mut later = self.order.iter().skip_while(|slot| **slot != Some(old)).skip(1);
+        later.any(|slot| match slot {
+            Some(other) => self.old[*other].1.role == Role::Positional && !self.old[*other].1.is_optional,
+            None => self.added.as_ref().is_some_and(|added| added.default_value.is_none()),
+        })
+    }
+
     fn is_positional(&self, old: usize) -> bool {
         matches!(self.old[old].1.role, Role::Positional | Role::Rest)
     }
@@ -178,7 +187,8 @@ impl Change {
                     "a required parameter cannot follow an optional one. Give another position or order",
                 ));
             }
-            has_optional |= is_optional;
+            // In TypeScript and JavaScript, a call can pass `undefined` for one that it has left out so far.
+            has_optional |= is_optional && (self.refactorer != Refactorer::TypeScript || slot.is_none());
         }
         Ok(())
     }

@@ -52,6 +52,11 @@ pub(super) fn rewrite(
         remove_from_docs(file, offset, removed.name.of(file.source()), splices);
     }
 
+    for (old, parameter) in function.parameters.iter().enumerate() {
+        if file.refactorer == Refactorer::TypeScript && change.precedes_required(old) {
+            require(file, parameter.name, function.items[parameter.item], splices);
+        }
+    }
     let slots = slots(file, function, change);
     if !function.list.of(file.source()).starts_with('(') {
         // The one parameter of `item => 1` gets parentheses.
@@ -62,6 +67,24 @@ pub(super) fn rewrite(
     } else if !arrange(file, splices, function.list, &function.items, &slots) {
         obstacles.add(Obstacle::CommentAmongItems, document, offset);
     }
+}
+
+/// Turns `size?: number` into `size: number | undefined`, since only the last parameters can have a `?`.
+fn require(file: &Parsed, name: Span, item: Span, splices: &mut Splices) {
+    let after_name = Span { start: name.end, end: item.end };
+    let Some(rest) = after_name.of(file.source()).trim_start().strip_prefix('?') else { return };
+    let new = match rest.trim_start().strip_prefix(':').map(str::trim) {
+        None => String::new(),
+        Some(written) if matches!(written, "any" | "unknown") || written.ends_with("| undefined") => {
+            format!(": {written}")
+        }
+        // The union would otherwise be the function's result, or the last branch of a condition.
+        Some(written) if written.contains("=>") || written.contains(" extends ") => {
+            format!(": ({written}) | undefined")
+        }
+        Some(written) => format!(": {written} | undefined"),
+    };
+    splices.replace(after_name, new);
 }
 
 /// Returns the places in the parameter list and the body where `name` is a variable, and not a member or a keyword.

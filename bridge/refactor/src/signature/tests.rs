@@ -178,3 +178,13 @@ fn a_partial_fixes_the_new_parameter_if_no_later_argument_can_reach_it() {
     check_objects("a.py", "def f(a, b=1): pass\ng = partial(f, 1)\n", add(None), "UsedAsValue");
     check_objects("a.py", "def f(a, b): pass\ng = partial(f, 1)\n", reorder("b a"), "UsedAsValue");
 }
+
+#[test]
+fn typescript_passes_undefined_for_an_optional_parameter_that_is_no_longer_last() {
+    check(
+        "a.ts",
+        "function f(a: A, b?: () => B, c = 1, d?: D) {}\nf(1);\n",
+        reorder("b c a d"),
+        "function f(b: (() => B) | undefined, c = 1, a: A, d?: D) {}\nf(undefined, undefined, 1);\n",
+    );
+}

@@ -1,10 +1,10 @@
-//! Finds the tests that reach some nodes: first by the index, and then with a ready server's corrections.
+//! Finds the tests that reach some nodes: first by the index, and then with the compiler's corrections.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_base::error::Result;
-use symbridge_graph::confirm::{Confirmed, UseId, confirm, deadline};
+use symbridge_graph::confirm::{Confirmed, UseId, confirm, confirm_all_stored, deadline};
 use symbridge_graph::reach::{Reach, Reached, tests_reaching};
 use symbridge_graph::{Graph, NodeId};
 use symbridge_workspace::Query;
@@ -17,7 +17,7 @@ const SHOWN_STEPS: usize = 6;
 #[derive(Default)]
 pub(super) struct Trace {
     pub(super) reach: Reach,
-    /// How many tests that names alone would choose a server has ruled out.
+    /// How many tests that names alone would choose the compiler has ruled out.
     pub(super) ruled_out: usize,
     /// How many of the tests are there only because they start a program.
     pub(super) starting_programs: usize,
@@ -41,9 +41,14 @@ pub(super) async fn trace(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId]) -
     let mut reach = follow_links(query, graph, nodes, &confirmed).await?;
     let chosen_by_name = reach.tests.len();
 
+    if let Some(stored) = confirm_all_stored(query, graph).await? {
+        confirmed = stored.confirmed.clone();
+        reach = follow_links(query, graph, nodes, &confirmed).await?;
+    }
+
     // Only the links on the paths found are worth asking about. Cutting one may leave another path to ask about.
     let deadline = deadline(query);
-    let mut asked = FxHashSet::default();
+    let mut asked: FxHashSet<UseId> = confirmed.0.keys().copied().collect();
     // Without nominal types a server only guesses at a receiver, so its answers could rule nothing out.
     while graph.rules().has_nominal_types && Instant::now() < deadline {
         let mut links = links_nearest_change_first(&reach);

@@ -2,7 +2,7 @@
 
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::languages::rules::refactoring::Refactorer;
-use symbridge_cache::syntax::{Kind, Modifiers, Node, SymbolId};
+use symbridge_cache::syntax::{Alias, Kind, Modifiers, Node, NodeExt, SymbolId};
 use symbridge_cache::text::words::find_whole;
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::imports::{self, Imported, ImportedName};
@@ -14,11 +14,15 @@ use crate::modules::shared::{Arrival, Division, SymbolMove, sources_of, top_stat
 use crate::moves::Moves;
 use crate::names::{free_names, member_after};
 
+const DEFAULT: &str = Alias::DEFAULT_EXPORT;
+
 struct Mover<'a> {
     moved: &'a SymbolMove,
     resolver: Resolver,
     /// Whether the symbol is only a type, which leaves nothing to import at run time.
     is_type: bool,
+    /// Whether it is the default export, which it then is of the new file too.
+    is_default: bool,
 }
 
 pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &mut Obstacles) -> Result<Arrival> {
@@ -26,23 +30,32 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &m
     let outline = &division.file.document.outline;
     let own: Vec<SymbolId> =
         outline.children(None).filter(|&id| division.is_moved(outline.symbols[id].name_span.start)).collect();
-    check_is_named_in_module(&division, &own, moved)?;
-    let mover = Mover { moved, resolver: Resolver::new(draft), is_type: are_types(&division, &own) };
-    let is_exported = own.iter().any(|&id| outline.symbols[id].has(Modifiers::EXPORT));
+    check_is_in_module(&division, moved)?;
+    let is_default = own.iter().any(|&id| is_default_export(&division, id));
+    if is_default && draft.exists(&moved.to)? {
+        check_takes_default(draft, moved)?;
+    }
+    let mover = Mover { moved, resolver: Resolver::new(draft), is_type: are_types(&division, &own), is_default };
+    let is_exported = is_default || own.iter().any(|&id| outline.symbols[id].has(Modifiers::EXPORT));
 
     let mut arrival = Arrival::default();
     let needed_from_old_file = mover.gather_needs(&division, &mut arrival);
     let mut must_export_again = is_exported && mover.resolver.is_entry_point(&moved.from);
     if is_exported {
+        let mut has_importer = false;
         for path in sources_of(draft, Refactorer::TypeScript).into_iter().filter(|path| *path != moved.from) {
+            has_importer = has_importer || !mover.specifiers_of_old_file(draft, &path).is_empty();
             must_export_again |= !mover.redirect(draft, &path)?;
         }
+        // A framework finds the default export of a page, a route or a configuration by its file's path.
+        must_export_again |= is_default && !has_importer;
     }
 
     let import = mover.import_in(&moved.from);
     let is_used_by_old_file = division.rest_uses(&moved.name);
     if is_used_by_old_file {
-        arrival.old_file_gains.push(import.clone());
+        let alias = if is_default { Some(moved.name.clone()) } else { None };
+        arrival.old_file_gains.push(ImportedName { alias, ..import.clone() });
     }
     if must_export_again {
         arrival.old_file_gains.push(ImportedName { visibility: "export".to_owned(), ..import });
@@ -61,17 +74,38 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &m
     Ok(arrival)
 }
 
-fn check_is_named_in_module(division: &Division, own: &[SymbolId], moved: &SymbolMove) -> Result<()> {
-    let SymbolMove { name, from, .. } = moved;
+fn check_is_in_module(division: &Division, moved: &SymbolMove) -> Result<()> {
+    let from = &moved.from;
     let file = &division.file;
     let mut cursor = file.root().walk();
     if !file.root().children(&mut cursor).any(|node| matches!(node.kind(), "import_statement" | "export_statement")) {
         let problem = format!("{from} has neither import nor export, and move_symbol writes ES modules only");
         return Err(Code::Refused.error(format!("{problem}. Use apply_edits")));
     }
-    if own.iter().any(|&id| file.document.outline.symbols[id].has(Modifiers::DEFAULT_EXPORT)) {
-        let problem = format!("{name} is the default export of {from}");
-        return Err(Code::Refused.error(format!("{problem}. Move the whole file, with move_file in apply_edits")));
+    Ok(())
+}
+
+/// Whether the statement that declares `id` begins with `export default`. A later `export default total` is only a use
+/// of the symbol, and stays where it is.
+fn is_default_export(division: &Division, id: SymbolId) -> bool {
+    let name = division.file.document.outline.symbols[id].name_span;
+    top_statement(&division.file, name.start).is_some_and(|statement| statement.has_part(DEFAULT))
+}
+
+/// Fails if the new file has a default export, or imports the one that is to move there.
+fn check_takes_default(draft: &mut Draft, moved: &SymbolMove) -> Result<()> {
+    let SymbolMove { from, to, .. } = moved;
+    let file = Parsed::of(draft.document(to)?)?;
+    let resolver = Resolver::new(draft);
+    let has_default = file.root().items().iter().any(|statement| statement.has_part(DEFAULT));
+    let is_in_the_way = |import: &ImportedName| {
+        let is_of_old_file = resolver.resolve(to, &import.module).is_some_and(|it| it.file == *from);
+        let exported_as = import.alias.as_deref().or(if import.takes(DEFAULT) { Some(DEFAULT) } else { None });
+        (import.is_export() && exported_as == Some(DEFAULT)) || (import.takes(DEFAULT) && is_of_old_file)
+    };
+    if has_default || imports::all(&file).iter().any(|placed| is_in_the_way(&placed.name)) {
+        let problem = format!("{to} has a default export of its own, or imports that of {from}");
+        return Err(Code::Refused.error(format!("{problem}. Give another target_path")));
     }
     Ok(())
 }
@@ -123,7 +157,7 @@ impl Mover<'_> {
             let mut import = ImportedName::named(self.resolver.usual_specifier(to, from, from), need);
             import.is_type_only = are_types(division, &ids);
             if division.file.document.outline.symbols[first].has(Modifiers::DEFAULT_EXPORT) {
-                import.what = Imported::Name("default".to_owned());
+                import.what = Imported::Name(DEFAULT.to_owned());
                 import.alias = Some(need.to_owned());
             }
             arrival.imports.push(import);
@@ -147,20 +181,34 @@ impl Mover<'_> {
     /// Returns the import of the moved symbol for the file at `importer`.
     fn import_in(&self, importer: &RelPath) -> ImportedName {
         let specifier = self.resolver.usual_specifier(importer, &self.moved.from, &self.moved.to);
-        ImportedName { is_type_only: self.is_type, ..ImportedName::named(specifier, &self.moved.name) }
+        ImportedName { is_type_only: self.is_type, ..ImportedName::named(specifier, self.exported_name()) }
+    }
+
+    /// The name by which other files import it.
+    fn exported_name(&self) -> &str {
+        if self.is_default { DEFAULT } else { &self.moved.name }
+    }
+
+    /// Returns the specifiers in the file at `path` that mean the old file.
+    fn specifiers_of_old_file(&self, draft: &Draft, path: &RelPath) -> Vec<Span> {
+        let Some(source) = draft.peek(path) else { return Vec::new() };
+        let is_old_file =
+            |specifier: &str| self.resolver.resolve(path, specifier).is_some_and(|it| it.file == self.moved.from);
+        specifiers(source.text()).filter(|(_, specifier)| is_old_file(specifier)).map(|(span, _)| span).collect()
     }
 
     /// Has the file at `path` take the symbol from its new file. Returns `false` if it may still take it from the old.
     fn redirect(&self, draft: &mut Draft, path: &RelPath) -> Result<bool> {
-        let SymbolMove { name, from, to } = self.moved;
+        let SymbolMove { from, to, .. } = self.moved;
+        let name = self.exported_name();
         let Some(source) = draft.peek(path) else { return Ok(true) };
         let means_old_file = |specifier: &str| self.resolver.resolve(path, specifier).filter(|it| it.file == *from);
-        let places: Vec<Span> =
-            specifiers(source.text()).filter(|(_, it)| means_old_file(it).is_some()).map(|(span, _)| span).collect();
+        let places = self.specifiers_of_old_file(draft, path);
         if places.is_empty() {
             return Ok(true);
         }
-        let has_name = find_whole(source.text(), name, &['$']).next().is_some();
+        // `lazy(() => import("./page"))` takes the default export without that word.
+        let has_name = self.is_default || find_whole(source.text(), name, &['$']).next().is_some();
         let Ok(file) = Parsed::of(draft.document(path)?) else { return Ok(!has_name) };
 
         let present = imports::all(&file);
@@ -176,9 +224,12 @@ impl Mover<'_> {
                     drop(imports::remove(draft, path, |it| it.name == *old)?)
                 }
                 Imported::Name(_) => imports::replace(draft, path, old, &new)?,
+                // `export *` leaves the default export out, and `cart.default` has no name of its own to be given.
+                Imported::Wildcard if self.is_default => {}
+                Imported::Module if self.is_default => is_done = false,
                 Imported::Wildcard if path != to => {
                     let is_type_only = self.is_type || old.is_type_only;
-                    let export = ImportedName { what: Imported::Name(name.clone()), is_type_only, ..new };
+                    let export = ImportedName { what: Imported::Name(name.to_owned()), is_type_only, ..new };
                     let text = imports::statement(Refactorer::TypeScript, &export, file.source());
                     let current = Parsed::of(draft.document(path)?)?;
                     let above = imports::all(&current).into_iter().find(|it| it.name == *old);
