@@ -68,6 +68,21 @@ fn an_export_fills_another_machines_store_and_names_no_path() {
 }
 
 #[test]
+fn an_export_of_format_1_is_imported() {
+    let sandbox = sandbox(&FILES);
+    index(&sandbox, &["--export", "old"]);
+    // That format has the same tables, but for two. They get other names, and the header's user version is set.
+    let mut bytes = fs::read(sandbox.root.join("old")).unwrap();
+    for table in [&b"contexts"[..], b"parts"] {
+        let places: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(table)).collect();
+        places.into_iter().for_each(|at| bytes[at] = b'x');
+    }
+    bytes[63] = 1;
+    sandbox.write("old", &bytes);
+    assert_holds(&index(&sandbox, &["--import", "old"]), "Imported 3 outlines");
+}
+
+#[test]
 fn a_bad_export_or_import_is_refused_and_loses_nothing() {
     let sandbox = sandbox(&FILES);
     let error = |flag: &str, file: &str| {

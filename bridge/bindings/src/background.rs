@@ -24,6 +24,14 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 #[derive(Default)]
 struct IsFilling(AtomicBool);
 
+#[derive(PartialEq)]
+enum Outcome {
+    /// A call has come in between, so there may be more to do.
+    Interrupted,
+    /// All is stored that can be, or the server is gone.
+    Ended,
+}
+
 /// Has the missing bindings stored once calls have paused. It does nothing unless the built-in server is running.
 pub fn fill_in_background(workspace: &Arc<Workspace>, client_env: &Arc<ClientEnv>) {
     if !workspace.machine.is_long_lived || !client_env.options.stores_bindings || running_server(workspace).is_none() {
@@ -38,7 +46,7 @@ pub fn fill_in_background(workspace: &Arc<Workspace>, client_env: &Arc<ClientEnv
     let workspace = Arc::downgrade(workspace);
     let client_env = client_env.clone();
     tokio::spawn(async move {
-        while is_interrupted(&machine, &workspace, &client_env).await {}
+        while fill_in_next_pause(&machine, &workspace, &client_env).await == Outcome::Interrupted {}
         is_filling.0.store(false, Ordering::Release);
     });
 }
@@ -47,17 +55,17 @@ fn running_server(workspace: &Workspace) -> Option<Arc<Server>> {
     workspace.supervisor.all().into_iter().find(|server| server.launch().is_built_in() && server.is_running())
 }
 
-/// Waits for a pause in the calls, and fills until the next one. Returns whether there may be more to do.
-async fn is_interrupted(machine: &Machine, workspace: &Weak<Workspace>, client_env: &Arc<ClientEnv>) -> bool {
+/// Waits for a pause in the calls, and fills until the next one.
+async fn fill_in_next_pause(machine: &Machine, workspace: &Weak<Workspace>, client_env: &Arc<ClientEnv>) -> Outcome {
     let calls_begun = || machine.usage.calls_begun.load(Ordering::Relaxed);
     let calls = calls_begun();
     let is_idle = machine.usage.calls_ended.load(Ordering::Relaxed) == calls;
     sleep(QUIET_TIME).await;
 
-    let Some(workspace) = workspace.upgrade() else { return false };
-    let Some(server) = running_server(&workspace) else { return false };
+    let Some(workspace) = workspace.upgrade() else { return Outcome::Ended };
+    let Some(server) = running_server(&workspace) else { return Outcome::Ended };
     if !is_idle || calls_begun() != calls || !server.is_ready() {
-        return true;
+        return Outcome::Interrupted;
     }
     let next_call = async {
         while calls_begun() == calls {
@@ -67,13 +75,13 @@ async fn is_interrupted(machine: &Machine, workspace: &Weak<Workspace>, client_e
     let query = Query::without_call(workspace, client_env.clone(), TIME_LIMIT);
     // Dropping the work gives up its lease, and cancels its request.
     tokio::select! {
-        () = next_call => true,
-        () = server.exclusive_lease_wanted() => true,
+        () = next_call => Outcome::Interrupted,
+        () = server.exclusive_lease_wanted() => Outcome::Interrupted,
         outcome = fill_all(&query, &server) => {
             if let Err(RequestError::Server(error)) = outcome {
                 tracing::debug!("bindings are not stored, because the server {error}");
             }
-            calls_begun() != calls
+            if calls_begun() == calls { Outcome::Ended } else { Outcome::Interrupted }
         }
     }
 }

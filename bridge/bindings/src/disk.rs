@@ -17,6 +17,10 @@ use symbridge_workspace::Workspace;
 const SMALL_FILE_BYTES: u64 = 64 << 10;
 /// A project file that holds one of these may compile differently on each operating system.
 const TESTS_OF_THE_SYSTEM: [&str; 2] = ["$(OS)", "OSPlatform"];
+/// These can hide a compiled source from the index, which a `.gitignore` does not.
+const HIDING_FILES: [&str; 2] = [".ignore", ".serenaignore"];
+/// A wildcard whose folder has more files than this is not followed.
+const MAX_LISTED_FILES: usize = 500_000;
 /// No source in a folder of such a name joins a project by a wildcard.
 const FOLDERS_WITHOUT_SOURCES: [&str; 3] = ["bin", "obj", "node_modules"];
 
@@ -34,7 +38,7 @@ pub(crate) struct Disk<'a> {
     stamps: FxHashMap<PathBuf, Option<Stamp>>,
     hashes: FxHashMap<PathBuf, Option<ContentHash>>,
     listings: FxHashMap<RelPath, Arc<Vec<RelPath>>>,
-    /// The folders that have an `.ignore` file.
+    /// The folders that have one of the [`HIDING_FILES`].
     hiding_folders: Vec<RelPath>,
 }
 
@@ -53,7 +57,7 @@ impl Stamps {
 
 impl<'a> Disk<'a> {
     pub(crate) fn new(workspace: &'a Workspace) -> Self {
-        let ignore_files = workspace.index.paths(&RelPath::root(), |path| path.file_name() == ".ignore");
+        let ignore_files = workspace.index.paths(&RelPath::root(), |path| HIDING_FILES.contains(&path.file_name()));
         Self {
             workspace,
             stamps: FxHashMap::default(),
@@ -96,10 +100,10 @@ impl<'a> Disk<'a> {
         })
     }
 
-    /// The files at any depth below `folder` that could join a project, in order.
-    pub(crate) fn listing(&mut self, folder: &RelPath) -> Arc<Vec<RelPath>> {
+    /// The files at any depth below `folder` that could join a project, in order. It is `None` if they are too many.
+    pub(crate) fn listing(&mut self, folder: &RelPath) -> Option<Arc<Vec<RelPath>>> {
         if let Some(known) = self.listings.get(folder) {
-            return known.clone();
+            return Some(known.clone());
         }
         let mut paths = self.workspace.index.paths(folder, |_| true);
         // The build compiles a file even if the user has hidden it from the index.
@@ -107,11 +111,11 @@ impl<'a> Disk<'a> {
             || !self.workspace.settings().ignored_paths.is_empty()
             || self.hiding_folders.iter().any(|hiding| hiding.holds(folder) || folder.holds(hiding));
         if may_be_hidden {
-            add_files_on_disk(self.root(), folder, &mut paths);
+            add_files_on_disk(self.root(), folder, &mut paths)?;
             paths.sort_unstable();
             paths.dedup();
         }
-        self.listings.entry(folder.clone()).or_insert(Arc::new(paths)).clone()
+        Some(self.listings.entry(folder.clone()).or_insert(Arc::new(paths)).clone())
     }
 
     /// Makes a value of the content of `file`. For a large file, the value is remembered until the file changes.
@@ -145,13 +149,15 @@ fn stamp_and_size(file: &Path) -> Option<(Stamp, u64)> {
     Some((Stamp::of(&metadata, now), metadata.len()))
 }
 
-fn add_files_on_disk(root: &Path, folder: &RelPath, paths: &mut Vec<RelPath>) {
+/// Gives `None` as soon as there are too many `paths`.
+fn add_files_on_disk(root: &Path, folder: &RelPath, paths: &mut Vec<RelPath>) -> Option<()> {
     for entry in folder.under(root).read_dir().into_iter().flatten().flatten() {
         let Ok(name) = entry.file_name().into_string() else { continue };
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             paths.push(folder.child(&name));
         } else if !name.starts_with('.') && !FOLDERS_WITHOUT_SOURCES.contains(&name.as_str()) {
-            add_files_on_disk(root, &folder.child(&name), paths);
+            add_files_on_disk(root, &folder.child(&name), paths)?;
         }
     }
+    if paths.len() > MAX_LISTED_FILES { None } else { Some(()) }
 }

@@ -3,14 +3,15 @@
 //! An entry outlives the process and is shared, so a wrong one would mislead for long. The server reads the disk by
 //! itself, at any moment. So an answer is stored only if no file has changed from before the question until after it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use futures::{StreamExt, TryStreamExt};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use symbridge_base::error::{Code, Result};
 use symbridge_cache::files::{ChangeKind, Revision};
 use symbridge_cache::store::{Part, PartKey, Store};
-use symbridge_cache::text::RelPath;
+use symbridge_cache::text::{ContentHash, RelPath};
 use symbridge_servers::{BoundFile, BoundProject, MeaningTable, Priority, Server, Session};
 use symbridge_workspace::{Query, RequestError};
 
@@ -85,25 +86,38 @@ pub async fn current_parts(query: &Query, server: &Arc<Server>) -> Result<Vec<Pa
     let Some(snapshot) = Snapshot::current(query, server).await? else { return Ok(Vec::new()) };
     let mut places = Vec::new();
     for project in &snapshot.projects {
-        places.extend([project.record.place(), project.place_of_own_part(false), project.place_of_own_part(true)]);
+        places.extend([project.record.place(), project.place_by_declarations(), project.place_by_content()]);
         places.extend((0..project.sources().len()).map(|source| project.place_of_file(source)));
     }
     Ok(places)
 }
 
-/// The current snapshot. If a project has no record that holds, the server is first asked what they are all made of.
+/// The run of the server that has last said what its projects are made of, and the hash of the records from that.
+#[derive(Default)]
+struct Agreed(Mutex<Option<(Weak<Session>, ContentHash)>>);
+
+/// The current snapshot, with the records that this very `session` gives.
+///
+/// A record can hold and yet differ from those, as when it was made where a workload was installed. What the server says
+/// must not be stored under it.
 pub(crate) async fn snapshot_by_server(
     query: &Query,
     server: &Arc<Server>,
     session: &Arc<Session>,
 ) -> Result<Arc<Snapshot>, RequestError> {
-    if let Some(snapshot) = Snapshot::current(query, server).await? {
+    let agreed = query.workspace.slot::<Agreed>();
+    if let Some(snapshot) = Snapshot::current(query, server).await?
+        && let Some((agreeing, records)) = agreed.0.lock().clone()
+        && agreeing.as_ptr() == Arc::as_ptr(session)
+        && records == snapshot.hash_of_records()
+    {
         return Ok(snapshot);
     }
     let compiler = compiler::of(query, server.launch()).await?.ok_or(RequestError::NotStored)?;
     let revision = session.revision();
     let projects = session.project_inputs().await?;
 
+    let asked = Arc::downgrade(session);
     let session = session.clone();
     let save = move |query: &Query| {
         let setting = Setting::of(&compiler, session.launch());
@@ -112,12 +126,16 @@ pub(crate) async fn snapshot_by_server(
         for inputs in projects {
             parts.push(Record::new(inputs, setting, &query.workspace.index, &mut disk).to_part());
         }
-        // A record has only the names of the sources, so it takes no harm from an edit to one.
-        expect_unchanged(query, &session, &compiler, revision, |_| false)?;
-        write(query.workspace.index.store(), &parts)
+        expect_unchanged(query, &session, &compiler, revision)?;
+        // The newest record that holds is the one that is found.
+        write(query.workspace.index.store(), &parts)?;
+        Snapshot::forget(query);
+        Ok(())
     };
     query.blocking(save).await?;
-    Snapshot::current(query, server).await?.ok_or(RequestError::NotStored)
+    let snapshot = Snapshot::current(query, server).await?.ok_or(RequestError::NotStored)?;
+    *agreed.0.lock() = Some((asked, snapshot.hash_of_records()));
+    Ok(snapshot)
 }
 
 /// The requests that would store all that is missing of the sources that `include` accepts. Blocks.
@@ -184,25 +202,21 @@ pub(crate) async fn run(
 
     let session = session.clone();
     let save = move |query: &Query| {
-        expect_unchanged(query, &session, &snapshot.compiler, revision, |path| !snapshot.ids_of(path).is_empty())?;
+        expect_unchanged(query, &session, &snapshot.compiler, revision)?;
         write(query.workspace.index.store(), &parts)
     };
     Ok(query.blocking(save).await?)
 }
 
 /// Fails unless the server is `compiler`, and no file that it could have read has changed since `revision`. Blocks.
-fn expect_unchanged(
-    query: &Query,
-    session: &Session,
-    compiler: &Compiler,
-    revision: Revision,
-    is_source: impl Fn(&RelPath) -> bool,
-) -> Result<()> {
+fn expect_unchanged(query: &Query, session: &Session, compiler: &Compiler, revision: Revision) -> Result<()> {
     query.workspace.refresh();
-    let (_, changes) = query.workspace.index.changes_since(revision);
-    let has_changed = changes.iter().any(|change| {
-        change.kind != ChangeKind::Modified || is_source(&change.path) || session.depends_on(&change.path)
-    });
+    let index = &query.workspace.index;
+    let (_, changes) = index.changes_since(revision);
+    let is_read = |path: &RelPath| {
+        session.depends_on(path) || index.grammar_of(path).is_some_and(|it| it.language().projects.uses_msbuild)
+    };
+    let has_changed = changes.iter().any(|change| change.kind != ChangeKind::Modified || is_read(&change.path));
     if has_changed || session.has_missed_changes() || session.sdk_version() != Some(&compiler.sdk_version) {
         return Err(Code::Conflict.error("the files have changed while the compiler was reading them. Try again"));
     }
@@ -243,7 +257,8 @@ fn project_part(query: &Query, texts: &Texts, position: usize, answer: &BoundPro
         }
     }
     let project = &texts.snapshot.projects[position];
-    Part::new(&project.subject(), project.place_of_own_part(answer.depends_on_bodies), &(), &part)
+    let place = if answer.depends_on_bodies { project.place_by_content() } else { project.place_by_declarations() };
+    Part::new(&project.subject(), place, &(), &part)
 }
 
 fn file_parts(

@@ -12,9 +12,9 @@ use symbridge_servers::{Launch, Priority, Server, Session};
 use symbridge_workspace::projects::uses_msbuild;
 use symbridge_workspace::{Query, RequestError};
 
-use crate::fill::{Job, run};
+use crate::fill::{Job, run, snapshot_by_server};
 use crate::model::{FilePart, Place, ProjectPart};
-use crate::snapshot::{FileId, Project, Snapshot};
+use crate::snapshot::{FileId, Snapshot};
 use crate::texts::{Located, Texts};
 
 /// If more files than this are missing, the server's own search is quicker than binding all of each.
@@ -31,6 +31,7 @@ pub struct StoredBindings {
 }
 
 /// What is stored for the word at one place.
+#[derive(PartialEq, Eq, Hash)]
 pub enum Meaning {
     /// It stands for the symbols that are declared at these places.
     Symbols(Vec<Place>),
@@ -59,13 +60,13 @@ impl StoredBindings {
     }
 
     /// The same bindings, to which `session` adds a few if need be. The caller must hold a lease on it.
-    pub async fn with_server(&self, query: &Query, session: &Arc<Session>) -> Result<Option<Arc<Self>>> {
+    pub async fn with_server(&self, query: &Query, session: &Arc<Session>) -> Result<Arc<Self>, RequestError> {
         if !session.holds_whole_solution() {
-            return Ok(None);
+            return Err(RequestError::NotStored);
         }
-        // The server may have restored packages as it started.
-        let snapshot = Snapshot::current(query, &self.snapshot().server).await?;
-        Ok(snapshot.map(|snapshot| Self::new(snapshot, Some(session.clone()))))
+        let asking = async { Ok(snapshot_by_server(query, &self.snapshot().server, session).await) };
+        let snapshot = or_not_stored(query.in_time(asking).await?)?;
+        Ok(Self::new(snapshot, Some(session.clone())))
     }
 
     fn new(snapshot: Arc<Snapshot>, session: Option<Arc<Session>>) -> Arc<Self> {
@@ -82,9 +83,18 @@ impl StoredBindings {
         self.snapshot().is_whole()
     }
 
-    /// A hash of all files and settings. Two views with the same one give the same answers, as far as both have any.
-    pub fn state(&self) -> ContentHash {
-        let of_projects: Vec<_> = self.snapshot().projects.iter().map(Project::state).collect();
+    /// Whether any project compiles the file at `path`.
+    pub fn compiles(&self, path: &RelPath) -> bool {
+        !self.snapshot().ids_of(path).is_empty()
+    }
+
+    /// A hash of all files and settings, and of how many files have their bindings stored. Blocks.
+    pub fn state(&self, query: &Query) -> ContentHash {
+        let mut of_projects = Vec::new();
+        for project in &self.snapshot().projects {
+            let stored = project.labels(query.workspace.index.store()).iter().flatten().count();
+            of_projects.push((project.context, project.content, stored));
+        }
         ContentHash::of_value(&of_projects)
     }
 
@@ -206,13 +216,17 @@ impl StoredBindings {
             return Err(RequestError::NotStored);
         }
         let running = async { Ok(run(query, session, &self.texts, &job, Priority::Foreground).await) };
-        match query.in_time(running).await? {
-            // The server can still search by itself.
-            Err(RequestError::Server(error)) if error.is_declined() => Err(RequestError::NotStored),
-            Err(RequestError::Call(error)) if matches!(error.code, Code::Conflict | Code::Unavailable) => {
-                Err(RequestError::NotStored)
-            }
-            outcome => outcome,
+        or_not_stored(query.in_time(running).await?)
+    }
+}
+
+/// Turns a failure to store something into `NotStored`, since the server can still search by itself.
+fn or_not_stored<T>(outcome: Result<T, RequestError>) -> Result<T, RequestError> {
+    match outcome {
+        Err(RequestError::Server(error)) if error.is_declined() => Err(RequestError::NotStored),
+        Err(RequestError::Call(error)) if matches!(error.code, Code::Conflict | Code::Unavailable) => {
+            Err(RequestError::NotStored)
         }
+        outcome => outcome,
     }
 }

@@ -20,8 +20,8 @@ pub(crate) struct Record {
     /// The names of the files that count in any folder above the root, such as `Directory.Build.props`. They are kept
     /// apart, since two checkouts need not lie equally deep.
     inherited: Vec<String>,
-    /// A hash of all the files that it has followed from, and of the [`Setting`].
-    fingerprint: ContentHash,
+    /// A hash of all the files that it has followed from, and of the [`Setting`]. Without one, it never holds.
+    fingerprint: Option<ContentHash>,
     packages: Option<Packages>,
 }
 
@@ -86,7 +86,7 @@ impl Record {
     }
 
     fn holds(&self, setting: Setting, disk: &mut Disk<'_>) -> bool {
-        if self.fingerprint != fingerprint(&self.inputs, &self.inherited, setting, disk) {
+        if self.fingerprint.is_none() || self.fingerprint != fingerprint(&self.inputs, &self.inherited, setting, disk) {
             return false;
         }
         match (self.inputs.assets.as_ref().and_then(|assets| disk.packages(assets)), self.packages) {
@@ -101,7 +101,12 @@ fn subject(project: &RelPath) -> String {
     format!("record of {project}")
 }
 
-fn fingerprint(inputs: &ProjectInputs, inherited: &[String], setting: Setting, disk: &mut Disk<'_>) -> ContentHash {
+fn fingerprint(
+    inputs: &ProjectInputs,
+    inherited: &[String],
+    setting: Setting,
+    disk: &mut Disk<'_>,
+) -> Option<ContentHash> {
     let root = disk.root();
     let own: Vec<Option<ContentHash>> = inputs.files.iter().map(|path| disk.hash(path.under(root))).collect();
 
@@ -114,10 +119,10 @@ fn fingerprint(inputs: &ProjectInputs, inherited: &[String], setting: Setting, d
 
     let mut matching = Vec::new();
     for patterns in inputs.patterns.chunk_by(|a, b| a.folder == b.folder) {
-        let listing = disk.listing(&patterns[0].folder);
+        let listing = disk.listing(&patterns[0].folder)?;
         matching.extend(listing.iter().filter(|path| patterns.iter().any(|pattern| matches(pattern, path))).cloned());
     }
-    ContentHash::of_value(&(setting, own, above_root, matching))
+    Some(ContentHash::of_value(&(setting, own, above_root, matching)))
 }
 
 fn matches(pattern: &FilePattern, path: &RelPath) -> bool {

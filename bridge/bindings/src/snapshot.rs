@@ -42,9 +42,9 @@ pub(crate) struct Project {
     versions: Vec<FileVersion>,
     /// The projects whose declarations it may use, itself included, sorted.
     pub(crate) sees: Vec<usize>,
-    context: ContentHash,
+    pub(crate) context: ContentHash,
     /// A hash of the whole text of its sources.
-    content: ContentHash,
+    pub(crate) content: ContentHash,
     stored: Mutex<Stored>,
 }
 
@@ -92,6 +92,16 @@ impl Snapshot {
         query.blocking(find).await
     }
 
+    /// Has the next call of [`Self::current`] look for the records again.
+    pub(crate) fn forget(query: &Query) {
+        *query.workspace.slot::<Latest>().0.lock() = None;
+    }
+
+    /// A hash of all its projects' records.
+    pub(crate) fn hash_of_records(&self) -> ContentHash {
+        ContentHash::of_value(&Vec::from_iter(self.projects.iter().map(|project| &project.record)))
+    }
+
     fn build(query: &Query, server: Arc<Server>, compiler: Compiler, roots: Vec<RelPath>) -> Option<Self> {
         let index = &query.workspace.index;
         let revision = index.revision();
@@ -103,13 +113,19 @@ impl Snapshot {
         let references: Vec<Vec<usize>> = records.iter().map(|record| numbered(&record.inputs.references)).collect();
         let tools: Vec<Vec<usize>> = records.iter().map(|record| numbered(&record.inputs.tools)).collect();
 
-        let mut projects = Vec::new();
-        for (position, record) in records.into_iter().enumerate() {
-            let versions = query.with_parse_budget(|budget| index.versions(&record.inputs.sources, budget))?;
-            projects.push(Project::new(record, versions, reachable(position, &references)));
+        let mut versions = Vec::new();
+        for record in &records {
+            versions.push(query.with_parse_budget(|budget| index.versions(&record.inputs.sources, budget))?);
         }
-        add_dependencies_to_contexts(&mut projects, &tools);
+        let sees: Vec<Vec<usize>> = (0..records.len()).map(|position| reachable(position, &references)).collect();
+        let hashes = hashes_of(&records, &versions, &sees, &tools);
 
+        let mut projects = Vec::new();
+        for (((record, versions), sees), Hashes { context, content }) in
+            records.into_iter().zip(versions).zip(sees).zip(hashes)
+        {
+            projects.push(Project { record, versions, sees, context, content, stored: Mutex::default() });
+        }
         let mut owners = FxHashMap::<RelPath, Vec<FileId>>::default();
         for (position, project) in projects.iter().enumerate() {
             for (source, path) in project.sources().iter().enumerate() {
@@ -150,27 +166,12 @@ impl Snapshot {
 }
 
 impl Project {
-    /// Its `context` has only its own declarations in it so far.
-    fn new(record: Record, versions: Vec<FileVersion>, sees: Vec<usize>) -> Self {
-        let contents: Vec<ContentHash> = versions.iter().map(|version| version.content).collect();
-        let skeletons: Vec<u64> = versions.iter().map(|version| version.skeleton).collect();
-        let content = ContentHash::of_value(&contents);
-        let declarations = if record.inputs.reads_bodies { content } else { ContentHash::of_value(&skeletons) };
-        let context = ContentHash::of_value(&(record.hash(), declarations));
-        Self { record, versions, sees, context, content, stored: Mutex::default() }
-    }
-
     pub(crate) fn path(&self) -> &RelPath {
         &self.record.inputs.path
     }
 
     pub(crate) fn sources(&self) -> &[RelPath] {
         &self.record.inputs.sources
-    }
-
-    /// All that the keys of its parts are made of.
-    pub(crate) fn state(&self) -> (ContentHash, ContentHash) {
-        (self.context, self.content)
     }
 
     /// What its contexts are filed under in the store.
@@ -183,9 +184,14 @@ impl Project {
         PartKey { context: self.context, key }
     }
 
-    /// Where its own part is stored. One that depends on bodies has the content of all sources in its key.
-    pub(crate) fn place_of_own_part(&self, depends_on_bodies: bool) -> PartKey {
-        PartKey { context: self.context, key: if depends_on_bodies { self.content } else { self.context } }
+    /// Where its own part is stored, if that follows from declarations alone.
+    pub(crate) fn place_by_declarations(&self) -> PartKey {
+        PartKey { context: self.context, key: self.context }
+    }
+
+    /// Where its own part is stored, if code is generated for calls in its bodies.
+    pub(crate) fn place_by_content(&self) -> PartKey {
+        PartKey { context: self.context, key: self.content }
     }
 
     /// Blocks.
@@ -207,7 +213,7 @@ impl Project {
     pub(crate) fn own_part(&self, store: &Store) -> Option<Arc<ProjectPart>> {
         let mut stored = self.stored.lock();
         if stored.part.is_none() {
-            let found = store.part(self.place_of_own_part(false)).or_else(|| store.part(self.place_of_own_part(true)));
+            let found = store.part(self.place_by_declarations()).or_else(|| store.part(self.place_by_content()));
             stored.part = found.map(Arc::new);
         }
         stored.part.clone()
@@ -250,17 +256,37 @@ fn reachable(start: usize, edges: &[Vec<usize>]) -> Vec<usize> {
     (0..edges.len()).filter(|&position| is_reached[position]).collect()
 }
 
-/// Makes each context depend on the declarations of all projects that it sees, and on all the code that generates any
-/// of them. `tools` has, for each project, those that it runs as generators.
-fn add_dependencies_to_contexts(projects: &mut [Project], tools: &[Vec<usize>]) {
-    let mut own = Vec::new();
-    for (project, its_tools) in projects.iter().zip(tools) {
-        let generating = its_tools.iter().flat_map(|&tool| &projects[tool].sees);
-        let code: Vec<ContentHash> = generating.map(|&other| projects[other].content).collect();
-        own.push(ContentHash::of_value(&(project.context, code)));
+/// The fields of the same names in [`Project`].
+struct Hashes {
+    context: ContentHash,
+    content: ContentHash,
+}
+
+/// Each argument has one item for each project. `tools` has the projects that it runs as generators.
+fn hashes_of(
+    records: &[Record],
+    versions: &[Vec<FileVersion>],
+    sees: &[Vec<usize>],
+    tools: &[Vec<usize>],
+) -> Vec<Hashes> {
+    let content_of =
+        |files: &Vec<FileVersion>| ContentHash::of_value(&Vec::from_iter(files.iter().map(|it| it.content)));
+    let contents: Vec<ContentHash> = versions.iter().map(content_of).collect();
+
+    // What each project declares follows from its sources, and from all the code of its generators.
+    let mut declarations = Vec::new();
+    for (position, record) in records.iter().enumerate() {
+        let skeletons = ContentHash::of_value(&Vec::from_iter(versions[position].iter().map(|it| it.skeleton)));
+        let sources = if record.inputs.reads_bodies { contents[position] } else { skeletons };
+        let generators = Vec::from_iter(tools[position].iter().flat_map(|&tool| &sees[tool]).map(|&it| contents[it]));
+        declarations.push(ContentHash::of_value(&(record.hash(), sources, generators)));
     }
-    for (position, project) in projects.iter_mut().enumerate() {
-        let seen: Vec<ContentHash> = project.sees.iter().map(|&other| own[other]).collect();
-        project.context = ContentHash::of_value(&(own[position], seen));
+
+    let mut hashes = Vec::new();
+    for (position, seen) in sees.iter().enumerate() {
+        let visible = Vec::from_iter(seen.iter().map(|&other| declarations[other]));
+        let context = ContentHash::of_value(&(declarations[position], visible));
+        hashes.push(Hashes { context, content: contents[position] });
     }
+    hashes
 }

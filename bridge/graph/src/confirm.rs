@@ -18,9 +18,10 @@ use tokio::time::Instant;
 use crate::facts::NodeLayout;
 use crate::ids::NodeId;
 pub use crate::ids::UseId;
-use crate::meant::{all_definitions, sites_of, targets_meant};
+pub use crate::meant::Meant;
+use crate::meant::{all_definitions, name_of, sites_of, targets_meant};
 use crate::model::{Graph, Links, UseKind};
-use crate::proved::{self, Proved};
+use crate::proved;
 
 /// The longest time that one call spends on asking.
 const MAX_TIME: Duration = Duration::from_secs(3);
@@ -31,18 +32,9 @@ const MAX_USES: usize = 2000;
 /// How many uses are sent together. The deadline is tested between batches.
 const USES_PER_BATCH: usize = 40;
 
-/// For each use that the compiler could answer in full, those of its targets that it can mean, sorted.
+/// For each use that the compiler could answer in full, which of its targets it can mean.
 #[derive(Clone, Default)]
-pub struct Confirmed(pub FxHashMap<UseId, Vec<NodeId>>);
-
-/// The result of [`confirm_all_stored`].
-pub struct AllStored {
-    pub confirmed: Confirmed,
-    /// How many files that use anything have no bindings stored for their present text.
-    pub missing_files: usize,
-    /// Whether every project had all its packages and frameworks. If not, the real build may bind a name otherwise.
-    pub is_whole: bool,
-}
+pub struct Confirmed(pub FxHashMap<UseId, Arc<Meant>>);
 
 impl Confirmed {
     /// Whether any use is left with fewer targets than it has in `links`.
@@ -60,7 +52,7 @@ impl Confirmed {
 
     /// The uses that are left with fewer targets than they have in `links`, each with the targets that are left.
     fn narrowed_uses(&self, links: &Links) -> impl Iterator<Item = (UseId, &[NodeId])> {
-        let answers = self.0.iter().map(|(&id, meant)| (id, meant.as_slice()));
+        let answers = self.0.iter().map(|(&id, meant)| (id, meant.possible.as_slice()));
         let has_more_targets_than = move |id: UseId, count: usize| links.few_targets(links.get(id), count).is_none();
         answers.filter(move |&(id, meant)| has_more_targets_than(id, meant.len()))
     }
@@ -71,28 +63,26 @@ pub fn deadline(query: &Query) -> Instant {
     query.share_of_time(SHARE_OF_TIME).min(Instant::now() + MAX_TIME)
 }
 
-/// What the stored bindings say of every use of `graph`. It is `None` if none are stored.
-pub async fn confirm_all_stored(query: &Query, graph: &Arc<Graph>) -> Result<Option<Arc<AllStored>>> {
-    let Some(stored) = stored_bindings(query, graph).await? else { return Ok(None) };
-    let kept = query.workspace.language_slot::<Derived<(ByIdentity<Graph>, ContentHash), AllStored>>(graph.language);
-    let key = (ByIdentity(graph.clone()), stored.state());
-    // While some files are missing, they may be added at any time.
-    if let Some(known) = kept.get(&key).filter(|known| known.missing_files == 0) {
-        return Ok(Some(known));
-    }
-
+/// What the stored bindings say of every use of `graph`.
+///
+/// They say nothing while a project lacks a package or a framework, since the real build may then choose another overload.
+pub async fn confirm_all_stored(query: &Query, graph: &Arc<Graph>) -> Result<Arc<Confirmed>> {
+    let Some(stored) = stored_bindings(query, graph).await?.filter(|stored| stored.is_whole()) else {
+        return Ok(Arc::default());
+    };
     let graph = graph.clone();
     let read = move |query: &Query| {
-        let mut uses = Vec::new();
-        for (node, links) in graph.links.uses.iter().enumerate() {
-            uses.extend((0..links.len()).filter(|&at| links[at].kind == UseKind::Named).map(|at| (node, at)));
-        }
-        let Proved { meant, missing_files, .. } = proved::read(query, &graph, &stored, uses)?;
-        Ok(AllStored { confirmed: Confirmed(meant), missing_files, is_whole: stored.is_whole() })
+        let kept =
+            query.workspace.language_slot::<Derived<(ByIdentity<Graph>, ContentHash), Confirmed>>(graph.language);
+        kept.get_or_build((ByIdentity(graph.clone()), stored.state(query)), |_| {
+            let mut uses = Vec::new();
+            for (node, links) in graph.links.uses.iter().enumerate() {
+                uses.extend((0..links.len()).filter(|&at| links[at].kind == UseKind::Named).map(|at| (node, at)));
+            }
+            Ok(Confirmed(proved::read(query, &graph, &stored, uses)?.meant))
+        })
     };
-    let all = Arc::new(query.blocking(read).await?);
-    kept.insert(key, all.clone());
-    Ok(Some(all))
+    query.blocking(read).await
 }
 
 async fn stored_bindings(query: &Query, graph: &Graph) -> Result<Option<Arc<StoredBindings>>> {
@@ -124,29 +114,37 @@ pub async fn confirm(query: &Query, graph: &Arc<Graph>, mut uses: Vec<UseId>, de
             break;
         }
         let sites_by_use = find_sites(query, graph, batch).await?;
-        let sites: Vec<Site> = sites_by_use.iter().flat_map(|(_, sites)| sites).cloned().collect();
+        let sites: Vec<Site> = sites_by_use.iter().flat_map(|asked| &asked.sites).cloned().collect();
         // If the server fails, the remaining uses just keep all their targets.
         let Ok(answers) = bind(query, &session, &sites, deadline).await else { break };
 
         let scope = query.workspace.dotnet_scope();
         // The answers come in one list, in the order of the sites, and each use takes as many as it has sites.
         let mut found = answers.found.into_iter();
-        for (id, sites) in sites_by_use {
+        for AskedUse { id, name, sites } in sites_by_use {
             let (user, _) = id;
             let of_use: Vec<Option<Binding>> = found.by_ref().take(sites.len()).collect();
             // The server binds the names of a file that is outside its projects without knowing their references, so
             // such answers are dropped. `scope` knows which projects were chosen, and the server what it has loaded.
             let is_loaded = scope.loads(&graph.facts(user).file) && !answers.compiled_alone.contains(graph.path(user));
             if is_loaded && let Some(definitions) = all_definitions(of_use) {
-                confirmed.0.insert(id, targets_meant(&query.workspace.index, graph, id, &definitions));
+                let targets = graph.links.targets(graph.links.get(id));
+                let meant = targets_meant(&query.workspace.index, graph, &targets, &name, &definitions, |_| true);
+                confirmed.0.insert(id, Arc::new(meant));
             }
         }
     }
     Ok(confirmed)
 }
 
-/// Returns each use of `batch` with the places to ask about for it.
-async fn find_sites(query: &Query, graph: &Arc<Graph>, batch: &[UseId]) -> Result<Vec<(UseId, Vec<Site>)>> {
+/// A use with the word that it is written with, and the places to ask about for it.
+struct AskedUse {
+    id: UseId,
+    name: String,
+    sites: Vec<Site>,
+}
+
+async fn find_sites(query: &Query, graph: &Arc<Graph>, batch: &[UseId]) -> Result<Vec<AskedUse>> {
     let graph = graph.clone();
     // Sorting puts the uses of one file together, which `bind` needs.
     let mut batch = batch.to_vec();
@@ -156,7 +154,10 @@ async fn find_sites(query: &Query, graph: &Arc<Graph>, batch: &[UseId]) -> Resul
         for in_file in batch.chunk_by(|a, b| graph.nodes[a.0].file == graph.nodes[b.0].file) {
             let Ok(document) = query.workspace.document(&graph.facts(in_file[0].0).file) else { continue };
             let layout = NodeLayout::of(&document);
-            found.extend(in_file.iter().map(|&id| (id, sites_of(&graph, &document, &layout, id))));
+            for &id in in_file {
+                let name = name_of(&graph, &document, id).to_owned();
+                found.push(AskedUse { id, name, sites: sites_of(&graph, &document, &layout, id) });
+            }
         }
         Ok(found)
     };

@@ -41,12 +41,13 @@ impl Edge {
     pub(crate) fn certainty_after(&self, graph: &Graph, answers: &Confirmed) -> Option<Certainty> {
         let Some(meant) = answers.0.get(&self.id) else { return Some(self.certainty) };
         let named = graph.named_as(self.used);
-        if meant.binary_search(&named).is_err() {
+        if meant.possible.binary_search(&named).is_err() {
             // Without nominal types a server guesses at the receiver, so its "no" is not sure.
             return if graph.rules().has_nominal_types { None } else { Some(self.certainty) };
         }
         // That a type is used does not show that its constructor or operator is.
-        Some(if named == self.used { Certainty::Confirmed } else { self.certainty })
+        let is_proved = named == self.used && meant.proved.binary_search(&named).is_ok();
+        Some(if is_proved { Certainty::Confirmed } else { self.certainty })
     }
 }
 

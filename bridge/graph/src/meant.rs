@@ -3,7 +3,7 @@
 use symbridge_cache::index::{Document, Index};
 use symbridge_cache::syntax::{Kind, Modifiers};
 use symbridge_cache::text::words::word_spans;
-use symbridge_cache::text::{Span, any_holds};
+use symbridge_cache::text::{RelPath, Span, any_holds};
 use symbridge_navigate::binding::{Binding, Definition, external_path};
 use symbridge_navigate::occurrences::Site;
 
@@ -17,8 +17,7 @@ pub(crate) fn sites_of(graph: &Graph, document: &Document, layout: &NodeLayout, 
     let (user, _) = id;
     let text = document.source.text();
     let first_offset = graph.links.get(id).offset;
-    let rest = text.get(first_offset as usize..).unwrap_or_default();
-    let name = word_spans(rest).next().map_or("", |span| span.of(rest));
+    let name = name_of(graph, document, id);
 
     let extent = graph.symbol(user).map_or(Span::new(0, text.len()), |symbol| symbol.extent);
     let position = user - graph.file_of(user).nodes.start;
@@ -39,6 +38,12 @@ pub(crate) fn sites_of(graph: &Graph, document: &Document, layout: &NodeLayout, 
     sites
 }
 
+/// The word that the use `id` is written with. `document` is that of the user's file.
+pub(crate) fn name_of<'a>(graph: &Graph, document: &'a Document, id: UseId) -> &'a str {
+    let rest = document.source.text().get(graph.links.get(id).offset as usize..).unwrap_or_default();
+    word_spans(rest).next().map_or("", |span| span.of(rest))
+}
+
 /// Joins the bindings of all the places of one use. It is `None` unless the server resolved every one of them.
 pub(crate) fn all_definitions(bindings: Vec<Option<Binding>>) -> Option<Vec<Definition>> {
     let mut definitions = Vec::new();
@@ -52,19 +57,48 @@ pub(crate) fn all_definitions(bindings: Vec<Option<Binding>>) -> Option<Vec<Defi
     if definitions.is_empty() { None } else { Some(definitions) }
 }
 
-/// The targets of the use `id` that can run if its name means one of `definitions`.
-pub(crate) fn targets_meant(index: &Index, graph: &Graph, id: UseId, definitions: &[Definition]) -> Vec<NodeId> {
-    let mut targets = graph.links.targets(graph.links.get(id)).into_owned();
-    targets.retain(|&target| definitions.iter().any(|meant| can_run(index, graph, meant, target)));
-    targets
+/// What the compiler's answer leaves of one use's targets. Both lists are sorted.
+#[derive(Default)]
+pub struct Meant {
+    /// Those that are not ruled out.
+    pub possible: Vec<NodeId>,
+    /// Those of them that the name is bound to, or that override or implement such a one.
+    pub proved: Vec<NodeId>,
+}
+
+/// Sorts `targets` by a use whose `name` means one of `definitions`. `is_compiled` tells the files that the compiler has read.
+pub(crate) fn targets_meant(
+    index: &Index,
+    graph: &Graph,
+    targets: &[NodeId],
+    name: &str,
+    definitions: &[Definition],
+    is_compiled: impl Fn(&RelPath) -> bool,
+) -> Meant {
+    let mut meant = Meant::default();
+    for &target in targets {
+        if definitions.iter().any(|definition| can_run(index, graph, definition, target)) {
+            meant.proved.push(target);
+            meant.possible.push(target);
+        } else if !can_be_ruled_out(graph, target, name) || !is_compiled(graph.path(target)) {
+            meant.possible.push(target);
+        }
+    }
+    meant
+}
+
+/// Whether the graph has linked `name` to `target` only because that is what `target` is called.
+///
+/// It has other reasons to link `Counter` to `Counter.razor`, `Program` to top-level statements, an alias to its type
+/// arguments, and xUnit's `Collection` to the collection's definition. A binding says nothing of those.
+fn can_be_ruled_out(graph: &Graph, target: NodeId, name: &str) -> bool {
+    let Some(symbol) = graph.symbol(target) else { return false };
+    // In another configuration, the name may mean a declaration that is switched off in this one.
+    &*symbol.name == name && !graph.facts(target).outline.is_conditional(symbol.name_span.start)
 }
 
 /// Whether a name that is bound to `meant` can run `target`.
 fn can_run(index: &Index, graph: &Graph, meant: &Definition, target: NodeId) -> bool {
-    // In another configuration, the name may mean a declaration that is switched off in this one.
-    if graph.symbol(target).is_some_and(|symbol| graph.facts(target).outline.is_conditional(symbol.name_span.start)) {
-        return true;
-    }
     let site = match meant {
         Definition::Project(site) => site,
         // The name is in a string or in markup. The graph links those by its own rules, which the server cannot refute.
@@ -100,18 +134,20 @@ fn is_other_overload(graph: &Graph, first: NodeId, second: NodeId) -> bool {
     if !graph.rules().has_strict_lookup || parameters(first) == parameters(second) {
         return false;
     }
-    let can_be_related = |node: NodeId| {
+    let takes_part_in_dispatch = |node: NodeId| {
         let is_in_interface = graph.nodes[node].owner.is_some_and(|owner| graph.kind(owner) == Some(Kind::Interface));
         is_in_interface || graph.symbol(node).is_some_and(|symbol| symbol.has(Modifiers::OVERRIDE))
     };
+    if !takes_part_in_dispatch(first) && !takes_part_in_dispatch(second) {
+        return true;
+    }
     // The type of `member` has another overload, which has the very parameters of `other`.
     let has_better_match = |member: NodeId, other: NodeId| {
-        let mut overloads = graph.counterparts(TypeRelation::Family, other);
-        overloads.any(|it| graph.nodes[it].owner == graph.nodes[member].owner && parameters(it) == parameters(other))
+        let mut beside =
+            graph.file_of(member).nodes.clone().filter(|&it| graph.nodes[it].owner == graph.nodes[member].owner);
+        beside.any(|it| graph.name(it) == graph.name(other) && parameters(it) == parameters(other))
     };
-    !(can_be_related(first) || can_be_related(second))
-        || has_better_match(first, second)
-        || has_better_match(second, first)
+    has_better_match(first, second) || has_better_match(second, first)
 }
 
 /// Whether two nodes may be declarations of one symbol.

@@ -241,8 +241,8 @@ struct ClassKey {
     near_files: Vec<usize>,
     /// The declaration itself, if any of the users is inside it.
     encloses_user: Option<NodeId>,
-    /// The uses that a server has found to mean the declaration.
-    confirmed_by: Vec<UseId>,
+    /// As in [`SharedUses`].
+    confirmed_by: Vec<(UseId, bool)>,
 }
 
 /// What has to be known of some shared uses to give each declaration its [`ClassKey`].
@@ -252,19 +252,19 @@ struct SharedUses<'a> {
     files: Vec<usize>,
     /// The users, and all that they are members of.
     users_and_owners: FxHashSet<NodeId>,
-    /// For each declaration, the uses that a server has found to mean it.
-    confirmed_by: FxHashMap<NodeId, Vec<UseId>>,
+    /// For each declaration, the uses for which the compiler has not ruled it out, each with whether it has proved it.
+    confirmed_by: FxHashMap<NodeId, Vec<(UseId, bool)>>,
 }
 
 impl<'a> SharedUses<'a> {
     fn of(graph: &'a Graph, answers: &Confirmed, uses: &[UseId]) -> Self {
         let files: FxHashSet<usize> = uses.iter().map(|&(user, _)| graph.nodes[user].file).collect();
         let users_and_owners = uses.iter().flat_map(|&(user, _)| graph.self_and_owners(user)).collect();
-        let mut confirmed_by = FxHashMap::<NodeId, Vec<UseId>>::default();
+        let mut confirmed_by = FxHashMap::<NodeId, Vec<_>>::default();
         for id in uses {
             let Some(meant) = answers.0.get(id) else { continue };
-            for &node in meant {
-                confirmed_by.entry(node).or_default().push(*id);
+            for &node in &meant.possible {
+                confirmed_by.entry(node).or_default().push((*id, meant.proved.binary_search(&node).is_ok()));
             }
         }
         Self { graph, files: Vec::from_iter(files), users_and_owners, confirmed_by }

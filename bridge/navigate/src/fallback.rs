@@ -49,10 +49,10 @@ where
     let stored = &stored;
     let ask_server = |session: Arc<Session>| async move {
         // After an edit of a few bodies, the server only has to bind those files again.
-        if let Some(stored) = stored
-            && let Some(stored) = stored.with_server(query, &session).await?
-        {
-            match ask(Some(Semantics::Stored(stored))).await {
+        if let Some(stored) = stored {
+            let with_additions =
+                async { ask(Some(Semantics::Stored(stored.with_server(query, &session).await?))).await };
+            match with_additions.await {
                 Err(RequestError::NotStored) => {}
                 outcome => return outcome,
             }

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::Result;
-use symbridge_graph::confirm::{AllStored, Confirmed, confirm_all_stored};
+use symbridge_graph::confirm::Confirmed;
 use symbridge_graph::{Graph, all_graphs};
-use symbridge_insight::dead_code::{KeepReason, Unused, unused};
+use symbridge_insight::dead_code::{KeepReason, Unused, bound_in_every_build, unused};
 use symbridge_workspace::Query;
 
 use super::common::Kinds;
@@ -54,9 +54,8 @@ impl Tool for FindDeadCode {
         let (graphs, coverage) = query.blocking(all_graphs).await?;
         let mut bound = Vec::new();
         for graph in graphs {
-            // With a package or a framework missing, a name may be bound to another overload than in the real build.
-            let stored = confirm_all_stored(&query, &graph).await?.filter(|stored| stored.is_whole);
-            bound.push((graph, stored));
+            let confirmed = bound_in_every_build(&query, &graph).await?;
+            bound.push((graph, confirmed));
         }
         query.blocking(move |query| answer(query, &arguments, &bound, coverage)).await
     }
@@ -65,7 +64,7 @@ impl Tool for FindDeadCode {
 fn answer(
     query: &Query,
     arguments: &Arguments,
-    graphs: &[(Arc<Graph>, Option<Arc<AllStored>>)],
+    graphs: &[(Arc<Graph>, Confirmed)],
     coverage: Coverage,
 ) -> Result<DeadCodeResult> {
     let place = query.workspace.place(&arguments.relative_path)?;
@@ -74,12 +73,10 @@ fn answer(
     let mut found: Vec<(&Graph, Unused)> = Vec::new();
     let mut unlisted_public = 0;
     let mut proved_uses = 0;
-    let by_name_alone = Confirmed::default();
-    for (graph, stored) in graphs {
+    for (graph, confirmed) in graphs {
         if !graph.files.iter().any(|file| place.path.holds(&file.facts.file.path)) {
             continue;
         }
-        let confirmed = stored.as_ref().map_or(&by_name_alone, |stored| &stored.confirmed);
         proved_uses += confirmed.0.len();
         for declaration in unused(query, graph, confirmed)? {
             if !place.path.holds(graph.path(declaration.node)) || !kinds.accepts(graph.kind(declaration.node)) {

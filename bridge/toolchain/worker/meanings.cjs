@@ -74,7 +74,8 @@ class Meanings {
 
   /**
    * @param {Node} link A name in an import or an export, or the string that names a module.
-   * @param {string[] | undefined} members Those that follow a use of the name. Without a use, a module's exports do not count.
+   * @param {string[] | undefined} members Those that follow a use of the name. Without a use, a module's exports do
+   *   not count.
    * @returns {Meaning}
    */
   ofLink(link, members) {
@@ -130,7 +131,8 @@ class Meanings {
         return { ...meaning, id: `${this.isValue(target, name)} ${meaning.id}` };
       }
     }
-    const meaning = this.ofSymbols.get(target) ?? (file === undefined ? this.ofDeclared(target) : this.ofModule(target));
+    const meaning =
+      this.ofSymbols.get(target) ?? (file === undefined ? this.ofDeclared(target) : this.ofModule(target));
     this.ofSymbols.set(target, meaning);
     return meaning;
   }
@@ -176,7 +178,9 @@ class Meanings {
         if (isModule && !modules.includes(target)) {
           modules.push(target);
         }
-        const meaning = isModule ? { id: `module ${modules.indexOf(target)}`, statements: [] } : this.ofSymbol(member, []);
+        const meaning = isModule
+          ? { id: `module ${modules.indexOf(target)}`, statements: [] }
+          : this.ofSymbol(member, []);
         const label = `${modules.indexOf(module)}.${member.name} ${this.isValue(module, member.name)}`;
         meanings.push({ ...meaning, id: `${label} ${meaning.id}` });
       }
@@ -217,7 +221,8 @@ class Meanings {
 }
 
 /**
- * Whether `symbol` is both a declaration and the name of something else, as an imported value beside a type of its name is.
+ * Whether `symbol` is both a declaration and the name of something else, as an imported value beside a type of its
+ * name is.
  * @param {Symbol} symbol
  * @returns {boolean}
  */

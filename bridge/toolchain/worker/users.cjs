@@ -33,7 +33,9 @@ function usersAmong(before, after, edited, importers) {
     search.compare(file);
   }
   const changed = search.spread();
-  const changesGlobal = [...changed].some(({ file, node }) => declaresGlobals(file) && (!ts.isExternalModule(file) || isGlobal(node)));
+  const changesGlobal = [...changed].some(
+    ({ file, node }) => declaresGlobals(file) && (!ts.isExternalModule(file) || isGlobal(node)),
+  );
   // After `export as namespace Shop`, any file can use the module's exports without an import.
   const hasGlobalName = importers.some((file) => file.statements.some(ts.isNamespaceExportDeclaration));
   if (changesGlobal || hasGlobalName || search.old.isIncomplete || search.new.isIncomplete) {
@@ -45,7 +47,9 @@ function usersAmong(before, after, edited, importers) {
   const mayLackNames = (options.declaration || options.composite) && edited.some((path) => search.hasLostExport(path));
   const hasExports = (/** @type {SourceFile} */ file) => search.new.homesOfExports(file).length > 0;
   // What a file adds to a module's declarations can clash with them without naming any.
-  return importers.filter((file) => search.users.has(file) || declaresGlobals(file) || (mayLackNames && hasExports(file)));
+  return importers.filter(
+    (file) => search.users.has(file) || declaresGlobals(file) || (mayLackNames && hasExports(file)),
+  );
 }
 
 class Search {
@@ -176,7 +180,9 @@ class Search {
   declaresUnion({ node }) {
     const variables = ts.isVariableStatement(node) ? node.declarationList.declarations : [];
     const { checker } = this.new;
-    return variables.some((it) => it.type !== undefined && (!ts.isIdentifier(it.name) || checker.getTypeFromTypeNode(it.type).isUnion()));
+    return variables.some(
+      (it) => it.type !== undefined && (!ts.isIdentifier(it.name) || checker.getTypeFromTypeNode(it.type).isUnion()),
+    );
   }
 
   /**

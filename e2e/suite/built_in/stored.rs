@@ -285,3 +285,24 @@ fn the_graph_takes_the_compilers_word_where_it_is_stored() {
     assert_no_server(&mut mcp);
     stop(mcp);
 }
+
+#[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+fn a_binding_rules_out_nothing_that_another_build_or_the_framework_may_run() {
+    let program = "using Chosen = Maker<Policy>;\n\
+        class Policy { public Policy() { } }\nclass Maker<T> where T : new() { public T Make() => new T(); }\n\
+        class Program { static void Main() { new Chosen().Make(); Start.Go(); } }\n";
+    let start = "class Win { public void Run() { } }\nclass Unix { public void Run() { } }\n\
+        static class Start\n{\n  public static void Go()\n  {\n#if WINDOWS\n    var system = new Win();\n#else\n    \
+        var system = new Unix();\n#endif\n    system.Run();\n  }\n}\n";
+    let sandbox = repository(&[
+        ("App.csproj", &project("<OutputType>Exe</OutputType>", "")),
+        ("Program.cs", program),
+        ("Start.cs", start),
+    ]);
+    index(&sandbox, &[]);
+    let answer = sandbox.call("find_dead_code", json!({}));
+    assert_holds(&answer, "the compiler has bound");
+    assert_holds(&answer, "0 dead");
+    assert_holds(&sandbox.call("get_impact", json!({ "name_path": "Policy" })), "Program/Main");
+}

@@ -61,6 +61,8 @@ internal sealed class ProjectBinder(Snapshot snapshot, CancellationToken cancel)
             }
         }
 
+        // These are there only if the project has turned them on, and any edit can give them their first call.
+        hasInterceptors |= target.AnalyzerReferences.Any(it => it.Display is "Microsoft.Extensions.Configuration.Binder.SourceGeneration" or "Microsoft.AspNetCore.Http.RequestDelegateGenerator");
         foreach (Document document in target.Documents.Where(it => !indexed.Contains(it.FilePath!)))
         {
             await AddUses(document);

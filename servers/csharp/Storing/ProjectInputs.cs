@@ -5,6 +5,7 @@ using System.Linq;
 using Microsoft.CodeAnalysis;
 using Symbridge.CSharp.Describing;
 using Symbridge.CSharp.Loading;
+using Symbridge.CSharp.Protocol;
 
 namespace Symbridge.CSharp.Storing;
 
@@ -50,6 +51,12 @@ internal sealed record ProjectInputs(
 
         IEnumerable<string> configs = targets.SelectMany(target => target.Arguments.AnalyzerConfigPaths.Select(target.FullPath));
         IEnumerable<string> sources = projects.SelectMany(it => it.Documents.Concat(it.AdditionalDocuments)).Select(it => it.FilePath!);
+        // Nothing tells this process of a new file that symbridge's index does not see.
+        IEnumerable<string> matching = targets.SelectMany(it => it.Description.Wildcards.SelectMany(wildcard => wildcard.Expand()).Except(it.Description.LeftOut));
+        if (matching.Except(sources).FirstOrDefault() is { } unseen)
+        {
+            throw new RequestFailedException($"{unseen} is newer than the server");
+        }
         // A file that is named one by one joins the project as soon as it exists.
         IEnumerable<string> absent = targets.SelectMany(target => target.SavedSources.Where(file => target.WildcardFor(file) is null && !File.Exists(file)));
         return new ProjectInputs(

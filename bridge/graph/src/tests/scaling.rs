@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{facts_of, inputs_of, node};
 use crate::build::{Manifests, build};
-use crate::confirm::Confirmed;
+use crate::confirm::{Confirmed, Meant};
 use crate::model::{Graph, TypeRelation, UseKind};
 use crate::neighbours::apply_answers;
 use crate::reach::tests_reaching;
@@ -119,10 +119,10 @@ fn users_that_are_counted_together_are_those_of_the_edges() {
         for (user, uses) in graph.links.uses.iter().enumerate() {
             for (position, link) in uses.iter().enumerate() {
                 if link.kind == UseKind::Named && random.u8(..8) == 0 {
-                    answers.0.insert(
-                        (user, position),
-                        graph.links.targets(link).iter().copied().filter(|_| random.bool()).collect(),
-                    );
+                    let possible: Vec<_> =
+                        graph.links.targets(link).iter().copied().filter(|_| random.bool()).collect();
+                    let proved = possible.iter().copied().filter(|_| random.bool()).collect();
+                    answers.0.insert((user, position), Arc::new(Meant { possible, proved }));
                 }
             }
         }

@@ -3,6 +3,7 @@
 //! `keeping` finds each declaration that has a reason to stay although no code may name it. `liveness` follows
 //! the uses from those. What is not reached is dead, so any doubt keeps a declaration and all that it uses.
 
+mod configurations;
 mod dotnet;
 mod keeping;
 mod liveness;
@@ -20,6 +21,7 @@ use symbridge_graph::confirm::Confirmed;
 use symbridge_graph::{Graph, Links, NodeId, PartId, SetId, UseKind};
 use symbridge_workspace::Query;
 
+pub use configurations::bound_in_every_build;
 use liveness::Liveness;
 pub use reason::{KeepReason, PossibleUse, Unresolved};
 

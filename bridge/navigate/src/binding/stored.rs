@@ -35,7 +35,7 @@ pub(crate) async fn bind_stored(
             if matches!(meaning, Meaning::NotCompiled) {
                 bindings.compiled_alone.insert(site.file.path.clone());
             }
-            let binding = binding_of(query, &stored, site, meaning)?;
+            let binding = binding_of(query, &stored, site, &meaning)?;
             // What a project lacked may be why. A server would try to get it again, and could say what it is.
             if binding.is_empty() && !stored.is_whole() {
                 return Ok(None);
@@ -48,7 +48,7 @@ pub(crate) async fn bind_stored(
 }
 
 /// Turns the stored `meaning` of the name at `site` into definitions. Blocks.
-pub fn binding_of(query: &Query, stored: &StoredBindings, site: &Site, meaning: Meaning) -> Result<Binding> {
+pub fn binding_of(query: &Query, stored: &StoredBindings, site: &Site, meaning: &Meaning) -> Result<Binding> {
     let places = match meaning {
         Meaning::Symbols(places) => places,
         Meaning::NotCode => return Ok(vec![Definition::NotCode]),
@@ -56,7 +56,7 @@ pub fn binding_of(query: &Query, stored: &StoredBindings, site: &Site, meaning: 
     };
     let asked = stored.document(query, &site.file.path)?;
     let mut binding = Binding::new();
-    for place in &places {
+    for place in places {
         match stored.locate(query, place)? {
             Located::InSource(document, offset) => {
                 let definition = definition_at(&document, offset);

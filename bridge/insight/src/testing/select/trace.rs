@@ -41,8 +41,9 @@ pub(super) async fn trace(query: &Query, graph: &Arc<Graph>, nodes: &[NodeId]) -
     let mut reach = follow_links(query, graph, nodes, &confirmed).await?;
     let chosen_by_name = reach.tests.len();
 
-    if let Some(stored) = confirm_all_stored(query, graph).await? {
-        confirmed = stored.confirmed.clone();
+    let stored = confirm_all_stored(query, graph).await?;
+    if !stored.0.is_empty() {
+        confirmed = Confirmed::clone(&stored);
         reach = follow_links(query, graph, nodes, &confirmed).await?;
     }
 
