@@ -7,7 +7,7 @@ fn offers_for(fixture: &Fixture, text: &str) -> (Vec<Offer>, Document) {
     let start = text[..text.find(" #|").unwrap()].rfind('\n').map_or(0, |end| end + 1);
     let start = text.len() - text[start..].trim_start().len();
     let end = text[..text.rfind(" #|").unwrap()].replace(" #|", "").len();
-    fixture.write("shop/cart.py", &text.replace(" #|", ""));
+    fixture.write("shop/cart.py", text.replace(" #|", ""));
     let document = fixture.document("shop/cart.py");
     let faulty = free_names(&Parsed::of(document.clone()).unwrap());
     (offers(&fixture.query(), document.clone(), Span::new(start, end), &faulty), document)
