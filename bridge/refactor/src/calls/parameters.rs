@@ -65,9 +65,18 @@ impl Function {
         // In `const total = () => 1` and `total: () => number`, the function is the value or the type.
         let written_type = declaration.field("type").and_then(|annotation| annotation.named_child(0));
         let candidates = [Some(declaration), declaration.field("value"), written_type];
-        let function =
-            candidates.into_iter().flatten().find(|it| it.field("parameters").or(it.field("parameter")).is_some())?;
+        candidates.into_iter().flatten().find_map(|function| Self::of(file, function))
+    }
 
+    /// Reads the type in `const total: (cart: Cart) => number = (cart) => 1`, which repeats the parameters of the value.
+    pub(crate) fn type_of_value_at(file: &Parsed, offset: u32) -> Option<Self> {
+        let declaration = file.token_at(offset)?.parent()?;
+        Self::of(file, declaration.field("value")?)?;
+        Self::of(file, declaration.field("type")?.named_child(0)?)
+    }
+
+    /// Gives `None` unless the node has parameters.
+    fn of(file: &Parsed, function: Node<'_>) -> Option<Self> {
         let list = function.field("parameters").or(function.field("parameter"))?;
         let mut nodes = if function.field("parameters").is_some() { list.items() } else { vec![list] };
         nodes.retain(|node| node.kind() != "attribute_item");

@@ -99,6 +99,7 @@ impl Rewriter<'_> {
                 calls.push((site.offset, call));
             } else if let Some(function) = Function::named_at(&file, site.offset) {
                 functions.push((site.offset, function));
+                functions.extend(Function::type_of_value_at(&file, site.offset).map(|it| (it.list.start, it)));
             } else if !self.is_constructor && !file.token_at(site.offset).is_some_and(is_only_named) {
                 used_as_value.push(site.offset);
             }

@@ -188,3 +188,13 @@ fn typescript_passes_undefined_for_an_optional_parameter_that_is_no_longer_last(
         "function f(b: (() => B) | undefined, c = 1, a: A, d?: D) {}\nf(undefined, undefined, 1);\n",
     );
 }
+
+#[test]
+fn a_functions_written_type_changes_with_it() {
+    check(
+        "a.ts",
+        "const f: (a: A) => B = (a) => g(a);\nf(1);\n",
+        add(None),
+        "const f: (a: A, n: T) => B = (a, n: T) => g(a);\nf(1, 7);\n",
+    );
+}
