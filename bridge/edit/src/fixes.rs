@@ -163,7 +163,10 @@ fn nothing_fixed(ids: &str, unfixable: usize, first_note: Option<&Note>) -> Erro
             "no {ids} was fixed: {} could not be gone through in time. Ask again to go on",
             plural(*files, "file")
         ),
-        _ => format!("there is no {ids} there. list_diagnostics shows the ids, and which have a fix"),
+        _ => format!(
+            "the language server reports no {ids} there, so it has no fix. list_diagnostics shows which ids have one. \
+             Unused imports go with refactor organize_usings"
+        ),
     };
     Code::NotFound.error(message)
 }

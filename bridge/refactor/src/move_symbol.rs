@@ -18,8 +18,10 @@ use crate::names::free_names;
 pub fn plan(query: &Query, target: &Target, typed_to: &str) -> Result<Draft> {
     let refactorer = Parsed::of(target.document().clone())?.refactorer;
     let symbol = target.symbol();
+    let receiver = if refactorer == Refactorer::Go { symbol.qualifiers.first() } else { None };
     let moved = SymbolMove {
         name: symbol.name.to_string(),
+        receiver: receiver.map(|receiver| receiver.to_string()),
         from: query.workspace.destination(&target.document().path)?,
         to: query.workspace.typed_destination(typed_to)?,
     };
@@ -72,7 +74,7 @@ fn move_with_helpers(query: &Query, refactorer: Refactorer, moved: &SymbolMove) 
     let mut obstacles = Obstacles::default();
     // A script declares a name before it uses it, so in this order no helper needs one that has not moved yet.
     for name in helpers.iter().chain([&moved.name]) {
-        let step = SymbolMove { name: name.clone(), from: moved.from.clone(), to: moved.to.clone() };
+        let step = SymbolMove { name: name.clone(), receiver: None, from: moved.from.clone(), to: moved.to.clone() };
         if check_has_own_statement(&mut draft, &step).is_err() {
             return Ok(None);
         }
@@ -86,9 +88,9 @@ fn move_with_helpers(query: &Query, refactorer: Refactorer, moved: &SymbolMove) 
 }
 
 fn check_movable(query: &Query, draft: &mut Draft, target: &Target, moved: &SymbolMove) -> Result<()> {
-    let SymbolMove { name, from, to } = moved;
+    let SymbolMove { name, receiver, from, to } = moved;
     let symbol = target.symbol();
-    if target.owner().is_some() || !symbol.qualifiers.is_empty() {
+    if receiver.is_none() && (target.owner().is_some() || !symbol.qualifiers.is_empty()) {
         let problem = format!("{} is not a top-level declaration", target.name_path());
         return Err(Code::InvalidArgument.error(format!("{problem}. Move what it belongs to, or use apply_edits")));
     }
@@ -113,7 +115,6 @@ fn check_has_own_statement(draft: &mut Draft, moved: &SymbolMove) -> Result<()> 
     let outline = &division.file.document.outline;
     for id in outline.children(None) {
         let other = &outline.symbols[id];
-        let is_own = **other.qualifiers.first().unwrap_or(&other.name) == **name;
         let is_nested = top_statement(&division.file, other.name_span.start).is_some_and(|statement| {
             // An assignment is an expression in Python. In JavaScript, a declaration in an expression is in a callback.
             let is_expression =
@@ -121,7 +122,7 @@ fn check_has_own_statement(draft: &mut Draft, moved: &SymbolMove) -> Result<()> 
             is_expression
                 || matches!(statement.kind(), "if_statement" | "try_statement" | "for_statement" | "with_statement")
         });
-        if division.is_moved(other.name_span.start) && (is_nested || !is_own) {
+        if division.is_moved(other.name_span.start) && (is_nested || !moved.takes(other)) {
             let problem = format!("{name} is declared inside a larger statement, on line {} of {from}", other.lines.0);
             return Err(Code::Refused.error(format!("{problem}. Give it a statement of its own first")));
         }
@@ -202,7 +203,9 @@ fn licence_of(file: &Parsed) -> &str {
 fn note_clashes(draft: &mut Draft, moved: &SymbolMove, arrival: &Arrival, obstacles: &mut Obstacles) -> Result<()> {
     let file = Parsed::of(draft.document(&moved.to)?)?;
     let mut arriving: Vec<&str> = arrival.imports.iter().filter_map(|name| name.local_name(file.refactorer)).collect();
-    arriving.push(&moved.name);
+    if moved.receiver.is_none() {
+        arriving.push(&moved.name);
+    }
 
     let outline = &file.document.outline;
     for id in outline.children(None) {

@@ -6,7 +6,7 @@ use similar::DiffTag;
 use symbridge_base::diff::compare;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
-use symbridge_cache::text::{RelPath, Replacement, Span};
+use symbridge_cache::text::{RelPath, Replacement, Span, any_holds};
 use symbridge_edit::Draft;
 use symbridge_workspace::Query;
 
@@ -74,25 +74,50 @@ async fn tidied(
     if was_tidy { Some(text) } else { None }
 }
 
-/// Gives back their old text to the lines that differ from it only by spaces at their ends. A server formats more than it
-/// has changed.
-pub(crate) fn restore_trailing_spaces(draft: &mut Draft, before: &Document) -> Result<()> {
+/// Gives back their old text to the lines that differ from it only by spaces, since a server formats more than it has
+/// changed. In the `selection`, where other spaces may be the point of an action, only those at the ends come back.
+pub(crate) fn restore_spaces(draft: &mut Draft, before: &Document, selection: Span) -> Result<()> {
     let Ok(after) = draft.document(&before.path) else { return Ok(()) };
-    let old_lines: Vec<&str> = before.source.text().lines().collect();
-    let new_lines: Vec<&str> = after.source.text().lines().collect();
-    let old_trimmed: Vec<&str> = old_lines.iter().map(|line| line.trim_end()).collect();
-    let new_trimmed: Vec<&str> = new_lines.iter().map(|line| line.trim_end()).collect();
+    let (old_spans, old_squeezed) = squeezed_lines(before);
+    let (new_spans, new_squeezed) = squeezed_lines(&after);
+    let old_squeezed: Vec<&str> = old_squeezed.iter().map(String::as_str).collect();
+    let new_squeezed: Vec<&str> = new_squeezed.iter().map(String::as_str).collect();
 
     let mut edits = Vec::new();
-    for step in compare(&old_trimmed, &new_trimmed) {
+    for step in compare(&old_squeezed, &new_squeezed) {
         let (DiffTag::Equal, old_range, new_range) = step.as_tag_tuple() else { continue };
-        for (old, new) in old_range.zip(new_range).filter(|&(old, new)| old_lines[old] != new_lines[new]) {
-            let span = after.source.lines().span_of(new as u32, after.source.text());
-            let span = span.filter(|span| span.of(after.source.text()) == new_lines[new]);
-            edits.extend(span.map(|span| Replacement::new(span, old_lines[old])));
+        for (old_span, new_span) in old_spans[old_range].iter().zip(&new_spans[new_range]) {
+            let old = old_span.of(before.source.text());
+            let new = new_span.of(after.source.text());
+            let is_selected = old_span.start <= selection.end && selection.start <= old_span.end;
+            if old != new && (!is_selected || old.trim_end() == new.trim_end()) {
+                edits.push(Replacement::new(*new_span, old));
+            }
         }
     }
     draft.replace(&before.path, &edits)
+}
+
+/// Returns the span of each line, and its text with no spaces but those of its indentation, strings and comments.
+fn squeezed_lines(document: &Document) -> (Vec<Span>, Vec<String>) {
+    let text = document.source.text();
+    let mut spans = Vec::new();
+    let mut lines = Vec::new();
+    for number in 0..document.outline.line_count {
+        let Some(span) = document.source.lines().span_of(number, text) else { break };
+        let line = span.of(text).trim_end();
+        let indentation = line.len() - line.trim_start().len();
+        let mut squeezed = String::new();
+        for (column, character) in line.char_indices() {
+            let is_prose = || any_holds(&document.outline.prose, span.start + column as u32);
+            if character != ' ' || column < indentation || is_prose() {
+                squeezed.push(character);
+            }
+        }
+        spans.push(span);
+        lines.push(squeezed);
+    }
+    (spans, lines)
 }
 
 #[cfg(test)]
@@ -103,13 +128,15 @@ mod tests {
     use crate::test_support::assert_changes;
 
     #[test]
-    fn a_line_that_has_only_lost_its_trailing_spaces_gets_them_back() {
+    fn a_line_gets_its_spaces_back_unless_it_was_selected_or_they_are_in_a_string() {
         let fixture = Fixture::new("//- a.py\n");
-        fixture.write("a.py", "a = 1  \nb = 2 \n");
+        let old = "s=1\na = 1  \nb = 2 \nd = {'/':1}\ne = ' '\n";
+        let new = "s = 1\nc = 0\na = 1\nb = 3\nd = { '/': 1 }\ne = ''\n";
+        fixture.write("a.py", old);
         let before = fixture.document("a.py");
         let mut draft = Draft::new(fixture.workspace.clone(), String::new());
-        draft.replace(&before.path, &[Replacement::new(Span::new(0, 15), "c = 0\na = 1\nb = 3\n")]).unwrap();
-        restore_trailing_spaces(&mut draft, &before).unwrap();
-        assert_changes(draft, "\n//- a.py\nc = 0\na = 1  \nb = 3\n");
+        draft.replace(&before.path, &[Replacement::new(Span::new(0, old.len()), new)]).unwrap();
+        restore_spaces(&mut draft, &before, Span::new(0, 9)).unwrap();
+        assert_changes(draft, "\n//- a.py\ns = 1\nc = 0\na = 1  \nb = 3\nd = {'/':1}\ne = ''\n");
     }
 }

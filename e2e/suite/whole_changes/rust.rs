@@ -85,6 +85,19 @@ fn parameters_locals_actions_and_imports() {
 }
 
 #[test]
+#[cfg_attr(lacks = "rust-analyzer", ignore = "needs rust-analyzer")]
+fn unused_imports_go_but_for_those_that_another_platform_needs() {
+    let sandbox = project(
+        "\n//- src/main.rs\nuse std::fmt::Result;\nuse std::io;\nuse std::path::Path;\n\n\
+         #[cfg(windows)]\nfn drive() -> &'static Path { Path::new(\"C:\") }\n\nfn main() -> io::Result<()> { Ok(()) }",
+    );
+    sandbox.write("Cargo.toml", cargo_manifest("shop"));
+    let arguments = json!({ "operation": "organize_usings", "relative_path": "src/main.rs" });
+    sandbox.serve().call("refactor", arguments);
+    assert!(sandbox.read("src/main.rs").starts_with("use std::io;\nuse std::path::Path;\n"));
+}
+
+#[test]
 #[cfg_attr(lacks = "cargo", ignore = "needs cargo")]
 fn moves_attributes_and_formatting() {
     let mut shop = shop();

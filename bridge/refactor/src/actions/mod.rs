@@ -14,7 +14,7 @@ use symbridge_edit::{Draft, Note, rename};
 use symbridge_servers::{Action, ExclusiveLease, Extent};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::tidy::restore_trailing_spaces;
+use crate::tidy::restore_spaces;
 
 /// Many actions are offered only on a name. So the names of a single line are asked about too, up to this many.
 const MAX_NAMES_ASKED: usize = 12;
@@ -41,7 +41,7 @@ pub async fn plan(query: &Query, request: &Request) -> Result<Draft> {
     };
     let mut draft =
         query.with_exclusive_lease(&language, |lease| take(query, lease, &document, &spans, request)).await??;
-    restore_trailing_spaces(&mut draft, &document)?;
+    restore_spaces(&mut draft, &document, spans[0])?;
     if let Some(new_name) = &request.new_name
         && !draft.changed().is_empty()
     {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use symbridge_base::error::Result;
 use symbridge_cache::languages::rules::refactoring::Refactorer;
-use symbridge_cache::syntax::{Node, NodeExt, SymbolId};
+use symbridge_cache::syntax::{Node, NodeExt, Symbol, SymbolId};
 use symbridge_cache::text::{RelPath, Span};
 use symbridge_edit::declarations::start_with_comments_at;
 use symbridge_edit::imports::{self, ImportedName, Placed};
@@ -27,6 +27,8 @@ pub(super) fn holds_any(draft: &Draft, path: &RelPath, texts: &[impl AsRef<str>]
 /// The move of the top-level declarations of one name.
 pub(crate) struct SymbolMove {
     pub(crate) name: String,
+    /// The type whose method it is, if a Go method moves by itself.
+    pub(crate) receiver: Option<String>,
     pub(crate) from: RelPath,
     pub(crate) to: RelPath,
 }
@@ -42,14 +44,22 @@ pub(crate) struct Division {
 }
 
 impl SymbolMove {
+    /// Whether the top-level `symbol` is among those that move.
+    pub(crate) fn takes(&self, symbol: &Symbol) -> bool {
+        // A Go method is written at the top level, with its type as a qualifier.
+        let qualifier = symbol.qualifiers.first();
+        match &self.receiver {
+            Some(receiver) => *symbol.name == *self.name && qualifier.is_some_and(|it| **it == **receiver),
+            None => **qualifier.unwrap_or(&symbol.name) == *self.name,
+        }
+    }
+
     pub(crate) fn divide(&self, draft: &mut Draft) -> Result<Division> {
         let file = Parsed::of(draft.document(&self.from)?)?;
         let outline = &file.document.outline;
         let mut pieces = Vec::new();
         for id in outline.children(None) {
-            // A Go method is written at the top level, with its type as a qualifier.
-            let symbol = &outline.symbols[id];
-            if **symbol.qualifiers.first().unwrap_or(&symbol.name) == *self.name {
+            if self.takes(&outline.symbols[id]) {
                 pieces.extend(piece_of(&file, id));
             }
         }

@@ -228,12 +228,28 @@ func (t total) String() string { return fmt.Sprint(1) }
 }
 
 #[test]
+fn a_go_method_moves_by_itself_but_only_within_its_package() {
+    let fixture = Fixture::new(
+        "//- go.mod\nmodule m\n//- a.go\npackage a\n\nimport \"fmt\"\n\ntype Cart int\n\nfunc (c Cart) size() {}\n\n\
+         func (c *Cart) total() { fmt.Println() }\n//- b.go\npackage a\n\nfunc total() {}\n",
+    );
+    let method = target(&fixture, "a.go", "total");
+    assert_changes(
+        plan(&fixture.query(), &method, "b.go").unwrap(),
+        "\n//- a.go\npackage a\n\ntype Cart int\n\nfunc (c Cart) size() {}\n\
+         //- b.go\npackage a\n\nimport \"fmt\"\n\nfunc total() {}\n\nfunc (c *Cart) total() { fmt.Println() }\n",
+    );
+    let error = plan(&fixture.query(), &method, "other/c.go").err().unwrap();
+    assert!(error.message.contains("Move Cart"), "{error:?}");
+}
+
+#[test]
 fn a_go_constant_leaves_its_group_unless_the_group_counts() {
     check(
-        "//- go.mod\nmodule m\n//- a.go\npackage a\n\nconst (\n\t// The sum.\n\ttotal = 1 // Cents.\n\tother = 2\n)\n",
+        "//- go.mod\nmodule m\n//- a.go\npackage a\n\nconst (\n\t// The sum.\n\ttotal   = 1  // Cents.\n\tanother = 20\n)\n",
         "a.go",
         "b.go",
-        "\n//- a.go\npackage a\n\nconst (\n\tother = 2\n)\n//- b.go\npackage a\n\n// The sum.\nconst total = 1 // Cents.\n",
+        "\n//- a.go\npackage a\n\nconst (\n\tanother = 20\n)\n//- b.go\npackage a\n\n// The sum.\nconst total = 1 // Cents.\n",
     );
     let fixture = Fixture::new("//- go.mod\nmodule m\n//- a.go\npackage a\nconst (\n\ttotal = iota\n\tother\n)\n");
     assert_eq!(plan(&fixture.query(), &target(&fixture, "a.go", "total"), "b.go").err().unwrap().code, Code::Refused);

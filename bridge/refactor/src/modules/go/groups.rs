@@ -30,11 +30,27 @@ pub(crate) fn take_out_of_group(draft: &mut Draft, path: &RelPath, offset: u32) 
     let comments = Span { start, end: own.span().start }.of(text);
     let rest_of_line = text[own.end_byte()..].lines().next().unwrap_or_default();
     let keyword = words(file.text(group)).next().unwrap_or_default();
-    let mut statement = format!("{comments}{keyword} {}{rest_of_line}", file.text(own));
+    let mut statement = format!("{comments}{keyword} {}", without_padding(&file, own));
+    if !rest_of_line.trim().is_empty() {
+        statement += &format!(" {}", rest_of_line.trim_start());
+    }
     // The lines of a raw string have to keep their tabs.
     if !file.text(own).contains('`') {
         statement = statement.replace("\n\t", "\n");
     }
     let deletion = delete_span(&file.document, Span::new(start as usize, own.end_byte() + rest_of_line.len()))?;
     draft.replace(path, &[deletion, Replacement::insertion(group.span().end, format!("\n\n{statement}"))])
+}
+
+/// Returns the text of `member` without the spaces that line it up with the rest of its group.
+fn without_padding(file: &Parsed, member: Node<'_>) -> String {
+    let mut text = String::new();
+    let mut end = member.start_byte();
+    for part in member.children(&mut member.walk()) {
+        let gap = &file.source()[end..part.start_byte()];
+        text += if gap.starts_with(' ') && !gap.contains('\n') { " " } else { gap };
+        text += file.text(part);
+        end = part.end_byte();
+    }
+    text
 }

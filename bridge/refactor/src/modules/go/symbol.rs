@@ -1,6 +1,6 @@
 //! This file prepares the move of a Go declaration to another file, of its own package or of another.
 
-use symbridge_base::error::Result;
+use symbridge_base::error::{Code, Result};
 use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::text::RelPath;
 use symbridge_edit::imports::{self, Imported};
@@ -19,6 +19,12 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &m
     let is_new_file = !draft.exists(&moved.to)?;
     let is_new_neighbour = is_new_file && moved.to.parent() == old.folder;
     let new = if is_new_neighbour { old.clone() } else { Package::of_file(draft, &sources, &moved.to)? };
+    if let Some(receiver) = &moved.receiver
+        && old != new
+    {
+        let problem = format!("a method has to stay in the package of its type, and {} is in another", moved.to);
+        return Err(Code::InvalidArgument.error(format!("{problem}. Move {receiver}, which takes its methods along")));
+    }
 
     let division = moved.divide(draft)?;
     let constraint = build_line(draft, &moved.from);

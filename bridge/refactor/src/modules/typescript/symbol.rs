@@ -135,7 +135,7 @@ fn export_keyword(division: &Division, id: SymbolId) -> Option<Replacement> {
 impl Mover<'_> {
     /// Gives `arrival` the imports that the moved code needs, and returns the old file's declarations among them.
     fn gather_needs(&self, division: &Division, arrival: &mut Arrival) -> Vec<SymbolId> {
-        let SymbolMove { name, from, to } = self.moved;
+        let SymbolMove { name, from, to, .. } = self.moved;
         let needs = division.needs(name);
         for placed in division.imports_of(&needs) {
             let mut import = placed.name.clone();
