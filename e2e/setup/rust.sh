@@ -5,6 +5,9 @@ dir=${1:?usage: rust.sh DIR}
 
 micromamba create -q -y -p "$dir/conda" -c conda-forge --no-deps rust=1.95.0 rust-src=1.95.0
 
+# The tests run offline, and the server warns if it cannot read the standard library's own dependencies.
+RUSTC_BOOTSTRAP=1 cargo fetch --quiet --locked --manifest-path "$dir/conda/lib/rustlib/src/rust/library/Cargo.toml"
+
 # Only the server goes on PATH: the package's cargo and rustc must not replace the machine's.
 mkdir -p "$dir/bin"
 cat >"$dir/bin/rust-analyzer" <<LAUNCHER

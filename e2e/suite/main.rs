@@ -4,6 +4,8 @@
 #![allow(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 #[cfg(unix)]
+mod answers;
+#[cfg(unix)]
 mod built_in;
 mod campaigns;
 mod checking;
@@ -17,6 +19,8 @@ mod inner_loop;
 mod insight;
 mod installers;
 mod installing;
+#[cfg(unix)]
+mod kept;
 mod languages;
 mod machine;
 mod main_job;

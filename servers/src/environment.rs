@@ -128,6 +128,12 @@ impl Environment {
         self.variables.get(OsStr::new(variable)).map(PathBuf::from)
     }
 
+    /// The variables whose names begin with one of `prefixes`, in order.
+    pub(crate) fn variables_beginning(&self, prefixes: &[String]) -> Vec<(&OsString, &OsString)> {
+        let is_wanted = |name: &OsStr| prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix));
+        self.variables.iter().filter(|(name, _)| is_wanted(name)).collect()
+    }
+
     /// The user's home folder, as the variables give it.
     pub(crate) fn home(&self) -> Option<PathBuf> {
         self.folder("HOME").or_else(|| self.folder("USERPROFILE"))

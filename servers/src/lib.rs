@@ -9,7 +9,8 @@
 //! The modules form layers. Each uses only those that are named before it:
 //!
 //! 1. `error`, `disk`, `json`, `location`, `catalog`, `environment`, `process` and `rpc` are the foundations.
-//! 2. `dotnet`, `python`, `installed`, `installer` and `launch` find a server and describe how to start it.
+//! 2. `dotnet`, `python`, `installed`, `installer`, `launch` and `surroundings` find a server, and describe how to start
+//!    it and what it reads.
 //! 3. `load`, `link`, `restore`, `dialect` and `built_in` get a server to load its projects.
 //! 4. `session` asks one process questions, and `supervisor` starts and stops the processes.
 
@@ -33,6 +34,7 @@ mod restore;
 mod rpc;
 mod session;
 mod supervisor;
+mod surroundings;
 
 #[cfg(test)]
 #[path = "../../tests/fuzzer.rs"]

@@ -285,7 +285,7 @@ fn file_parts(
 /// Gives the file its own table of the `meanings` that it needs.
 fn file_part(text: &Text, answer: &BoundFile, meanings: &[Option<Vec<Place>>]) -> FilePart {
     // An edit to another file's body would move such a place without changing this part's key.
-    let can_move = |place: &Place| matches!(place, Place::InBody { path, .. } if *path != text.document.path);
+    let can_move = |place: &Place| matches!(place, Place::AtOffset { path, .. } if *path != text.document.path);
 
     let mut own_meanings = Vec::new();
     let mut own_numbers = FxHashMap::default();

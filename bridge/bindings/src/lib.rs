@@ -15,11 +15,13 @@
 //! | `texts` | Leads between places in files and the [`Place`]s that are stored |
 //! | [`fill`], `background` | Ask the server for parts, and store them |
 //! | `reader`, `search` | Answer one call's questions |
+//! | `kept` | Keeps other languages' answers one question at a time, since their servers cannot bind whole files |
 
 mod background;
 mod compiler;
 mod disk;
 pub mod fill;
+mod kept;
 mod model;
 mod reader;
 mod records;
@@ -28,6 +30,7 @@ mod snapshot;
 mod texts;
 
 pub use background::fill_in_background;
+pub use kept::KeptAnswers;
 pub use model::Place;
 pub use reader::{Meaning, StoredBindings};
 pub use search::Sought;

@@ -13,8 +13,9 @@ pub(crate) const VERSION: u32 = 1;
 pub enum Place {
     /// It is at this position of a source's skeleton.
     InSkeleton { path: RelPath, position: u32 },
-    /// It is in a body or a comment, so only the part of that very file can hold it.
-    InBody { path: RelPath, offset: u32 },
+    /// It is at this offset, which holds only for the file's present text. That is all there is for a place in a body or
+    /// a comment.
+    AtOffset { path: RelPath, offset: u32 },
     /// It is in a library, in generated code, or in a file that is not indexed.
     Elsewhere(Location),
 }
@@ -23,7 +24,7 @@ impl Place {
     /// The indexed source that it is in.
     pub(crate) fn source(&self) -> Option<&RelPath> {
         match self {
-            Self::InSkeleton { path, .. } | Self::InBody { path, .. } => Some(path),
+            Self::InSkeleton { path, .. } | Self::AtOffset { path, .. } => Some(path),
             Self::Elsewhere(_) => None,
         }
     }

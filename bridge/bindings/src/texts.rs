@@ -78,7 +78,7 @@ impl Texts {
                 let offset = text.skeleton.offset_of(*position).ok_or_else(|| changed_meanwhile(path))?;
                 Ok(Located::InSource(text.document.clone(), offset))
             }
-            Place::InBody { path, offset } => {
+            Place::AtOffset { path, offset } => {
                 Ok(Located::InSource(self.get(workspace, path)?.document.clone(), *offset))
             }
             Place::Elsewhere(location) => Ok(Located::Elsewhere(location.clone())),
@@ -91,7 +91,7 @@ impl Text {
         let path = self.document.path.clone();
         match self.skeleton.position_of(offset) {
             Some(position) => Place::InSkeleton { path, position },
-            None => Place::InBody { path, offset },
+            None => Place::AtOffset { path, offset },
         }
     }
 

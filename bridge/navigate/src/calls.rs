@@ -55,10 +55,10 @@ pub(crate) async fn callees(
     let (asked_document, _) = target.loaded_name(&query.workspace);
     // A server's range for a call may be `name` or all of `a.b.name`, so calls are told apart by where they end.
     let mut reported_ends = HashSet::new();
-    if let Some(server) = semantics.and_then(Semantics::session) {
+    if let Some(launch) = semantics.map(Semantics::launch) {
         for (endpoint, callee) in relatives_from_server(query, semantics, target, Relation::Callees).await? {
             let mut link = Link::confirmed(endpoint);
-            for span in server.spans(&asked_document.source, &callee.calls).into_iter().flatten() {
+            for span in launch.spans(&asked_document.source, &callee.calls).into_iter().flatten() {
                 link.call_lines.push(asked_document.source.lines().line_of(span.end));
                 reported_ends.insert(span.end);
             }

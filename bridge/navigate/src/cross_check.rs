@@ -13,7 +13,7 @@ use symbridge_cache::syntax;
 use symbridge_servers::{Location, Target as LocationTarget};
 use symbridge_workspace::{Query, RequestError};
 
-use crate::binding::{Binding, Definition, bind, bind_stored, external_path};
+use crate::binding::{Binding, Definition, bind, bind_kept, bind_stored, external_path};
 use crate::occurrences::Site;
 use crate::resolve::Target;
 use crate::semantics::Semantics;
@@ -109,6 +109,7 @@ pub(crate) async fn checked_bindings(
     let answers = match semantics {
         Semantics::Server(session, _) => bind(query, session, sites, query.cross_check_deadline()).await?,
         Semantics::Stored(stored) => bind_stored(query, stored, sites).await?,
+        Semantics::Kept(kept) => bind_kept(query, kept, sites).await?,
     };
     let scope = query.workspace.dotnet_scope();
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Error, Result};
 use symbridge_base::gap::Gap;
-use symbridge_bindings::StoredBindings;
+use symbridge_bindings::{KeptAnswers, StoredBindings};
 use symbridge_servers::{Session, Siblings};
 use symbridge_workspace::{Query, RequestError};
 
@@ -27,7 +27,7 @@ where
     by_server_or_else(query, target, |session| ask(Some(Semantics::of_server(&session))), || ask(None)).await
 }
 
-/// As [`by_server_or_name`], for a question. No server is started if the stored bindings hold the whole answer.
+/// As [`by_server_or_name`], for a question. No server is started if the store holds the whole answer.
 pub(crate) async fn by_store_server_or_name<T, F>(
     query: &Query,
     target: &Target,
@@ -36,9 +36,16 @@ pub(crate) async fn by_store_server_or_name<T, F>(
 where
     F: Future<Output = Result<(T, Coverage), RequestError>>,
 {
-    let stored = StoredBindings::open(query, &language_of(query, target)).await?;
-    if let Some(stored) = &stored {
-        match ask(Some(Semantics::Stored(stored.clone()))).await {
+    let language = language_of(query, target);
+    let path = &target.document().path;
+    let offset = target.symbol().name_span.start;
+    let stored = StoredBindings::open(query, &language).await?;
+    let without_server = match &stored {
+        Some(stored) => Some(Semantics::Stored(stored.clone())),
+        None => KeptAnswers::open(query, &language, path, offset).await?.map(Semantics::Kept),
+    };
+    if without_server.is_some() {
+        match ask(without_server).await {
             Ok(answer) => return Ok(answer),
             Err(RequestError::Call(error)) => return Err(error),
             Err(RequestError::NotStored | RequestError::Server(_)) => {}
@@ -57,7 +64,12 @@ where
                 outcome => return outcome,
             }
         }
-        ask(Some(Semantics::Server(session, Siblings::Excluded))).await
+        let Some(kept) = KeptAnswers::begin(query, &session, path, offset) else {
+            return ask(Some(Semantics::Server(session, Siblings::Excluded))).await;
+        };
+        let answer = ask(Some(Semantics::Kept(kept.clone()))).await?;
+        kept.keep(query).await;
+        Ok(answer)
     };
     by_server_or_else(query, target, ask_server, || ask(None)).await
 }

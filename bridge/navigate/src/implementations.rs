@@ -78,19 +78,16 @@ async fn ask_server(
     semantics: Option<&Semantics>,
     target: &Target,
 ) -> Result<Option<Vec<Link>>, RequestError> {
-    let session = match semantics {
-        None => return Ok(None),
-        Some(Semantics::Server(session, _)) => session.clone(),
-        Some(Semantics::Stored(stored)) => {
-            let found = stored.implementations(query, sought(target)).await?;
-            return Ok(Some(confirmed_links(query, found.into_iter().filter_map(definition_of))));
-        }
-    };
+    let Some(semantics) = semantics.cloned() else { return Ok(None) };
+    if let Semantics::Stored(stored) = semantics {
+        let found = stored.implementations(query, sought(target)).await?;
+        return Ok(Some(confirmed_links(query, found.into_iter().filter_map(definition_of))));
+    }
     let (document, offset) = target.loaded_name(&query.workspace);
-    let Some(locations) = query.in_time(session.implementations(document, offset)).await? else { return Ok(None) };
+    let Some(locations) = semantics.implementations(query, document, offset).await? else { return Ok(None) };
 
     let locate = move |query: &Query| {
-        let mut reader = DefinitionReader::new(&query.workspace.index, &session);
+        let mut reader = DefinitionReader::new(&query.workspace.index, semantics.launch());
         Ok(confirmed_links(query, locations.iter().filter_map(|location| reader.definition(location))))
     };
     Ok(Some(query.blocking(locate).await?))

@@ -271,7 +271,7 @@ fn virtual_document(grammar: Grammar, text: String) -> Document {
 
 /// Finds the symbol whose name or whole declaration begins at `location`.
 fn declaration_at(session: &Session, document: Document, location: &Location) -> Option<(Document, SymbolId)> {
-    let offset = offset_of(session, &document, location)?;
+    let offset = offset_of(session.launch(), &document, location)?;
     let outline = &document.outline;
     let id = match outline.declared_at(offset) {
         Some(id) => id,

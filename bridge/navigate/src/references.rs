@@ -255,25 +255,22 @@ async fn ask_server(
     wanted: Uses,
 ) -> Result<Reported, RequestError> {
     let name = target.symbol().name.clone();
-    let (session, siblings) = match semantics.cloned() {
-        None => return Ok(Reported::default()),
-        Some(Semantics::Server(session, siblings)) => (session, siblings),
-        Some(Semantics::Stored(stored)) => {
-            let uses = stored.uses(query, sought(target)).await?;
-            return Ok(query.blocking(move |query| locate_stored(query, stored.launch(), &name, uses)).await?);
-        }
-    };
+    let Some(semantics) = semantics.cloned() else { return Ok(Reported::default()) };
+    if let Semantics::Stored(stored) = semantics {
+        let uses = stored.uses(query, sought(target)).await?;
+        return Ok(query.blocking(move |query| locate_stored(query, stored.launch(), &name, uses)).await?);
+    }
     let (document, offset) = target.loaded_name(&query.workspace);
     let callers = match wanted {
-        Uses::InCode => query.in_time(session.relatives(Relation::Callers, document, offset)).await?,
+        Uses::InCode => semantics.relatives(query, Relation::Callers, document, offset).await?,
         Uses::All => None,
     };
     // A server without a call hierarchy is asked for all references.
     let locations = match callers {
         Some(callers) => callers.into_iter().flat_map(|caller| caller.calls).collect(),
-        None => query.in_time(session.references(document, offset, siblings)).await?,
+        None => semantics.references(query, document, offset).await?,
     };
-    Ok(query.blocking(move |query| locate(query, session.launch(), &name, locations)).await?)
+    Ok(query.blocking(move |query| locate(query, semantics.launch(), &name, locations)).await?)
 }
 
 /// Turns the stored `uses` of `name` into sites. Blocks.

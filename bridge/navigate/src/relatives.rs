@@ -18,12 +18,12 @@ pub(crate) async fn relatives_from_server(
     target: &Target,
     relation: Relation,
 ) -> Result<Vec<(Endpoint, Relative)>, RequestError> {
-    let Some(session) = semantics.and_then(Semantics::session).cloned() else { return Ok(Vec::new()) };
+    let Some(semantics) = semantics.cloned() else { return Ok(Vec::new()) };
     let (document, offset) = target.loaded_name(&query.workspace);
-    let relatives = query.in_time(session.relatives(relation, document, offset)).await?.unwrap_or_default();
+    let relatives = semantics.relatives(query, relation, document, offset).await?.unwrap_or_default();
 
     let locate = move |query: &Query| {
-        let mut reader = DefinitionReader::new(&query.workspace.index, &session);
+        let mut reader = DefinitionReader::new(&query.workspace.index, semantics.launch());
         let mut located = Vec::new();
         for relative in relatives {
             // A server's label may hold more than the name, as `Shop.Repo<T>` does. `base_name` takes `Repo` from it.

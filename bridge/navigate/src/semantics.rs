@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
-use symbridge_bindings::{Sought, StoredBindings};
+use symbridge_bindings::{KeptAnswers, Sought, StoredBindings};
+use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Kind;
-use symbridge_servers::{Launch, Session, Siblings};
+use symbridge_servers::{Launch, Location, Relation, Relative, Session, Siblings};
+use symbridge_workspace::{Query, RequestError};
 
 use crate::aliases::own_names;
 use crate::resolve::Target;
 
-/// A source of the compiler's answers. Both kinds give the same ones.
+/// A source of the compiler's answers. All kinds give the same ones.
 #[derive(Clone)]
 pub enum Semantics {
     Server(Arc<Session>, Siblings),
     /// A question that these cannot answer in full fails with `RequestError::NotStored`. They leave siblings out.
     Stored(Arc<StoredBindings>),
+    /// A server whose answers are written down, or the answers that were. Those can fail in the same way.
+    Kept(Arc<KeptAnswers>),
 }
 
 impl Semantics {
@@ -28,6 +32,7 @@ impl Semantics {
         match self {
             Self::Server(session, _) => Some(session),
             Self::Stored(_) => None,
+            Self::Kept(kept) => kept.session(),
         }
     }
 
@@ -35,6 +40,52 @@ impl Semantics {
         match self {
             Self::Server(session, _) => session.launch(),
             Self::Stored(stored) => stored.launch(),
+            Self::Kept(kept) => kept.launch(),
+        }
+    }
+
+    /// As [`Session::references`]. Stored bindings have a search of their own.
+    pub(crate) async fn references(
+        &self,
+        query: &Query,
+        document: &Document,
+        offset: u32,
+    ) -> Result<Vec<Location>, RequestError> {
+        match self {
+            Self::Server(session, siblings) => {
+                Ok(query.in_time(session.references(document, offset, *siblings)).await?)
+            }
+            Self::Stored(_) => Err(RequestError::NotStored),
+            Self::Kept(kept) => query.in_time(async { Ok(kept.references(document, offset).await) }).await?,
+        }
+    }
+
+    /// As [`Session::implementations`]. Stored bindings have a search of their own.
+    pub(crate) async fn implementations(
+        &self,
+        query: &Query,
+        document: &Document,
+        offset: u32,
+    ) -> Result<Option<Vec<Location>>, RequestError> {
+        match self {
+            Self::Server(session, _) => Ok(query.in_time(session.implementations(document, offset)).await?),
+            Self::Stored(_) => Err(RequestError::NotStored),
+            Self::Kept(kept) => query.in_time(async { Ok(kept.implementations(document, offset).await) }).await?,
+        }
+    }
+
+    /// As [`Session::relatives`]. Stored bindings have no hierarchies, like the server that has made them.
+    pub(crate) async fn relatives(
+        &self,
+        query: &Query,
+        relation: Relation,
+        document: &Document,
+        offset: u32,
+    ) -> Result<Option<Vec<Relative>>, RequestError> {
+        match self {
+            Self::Server(session, _) => Ok(query.in_time(session.relatives(relation, document, offset)).await?),
+            Self::Stored(_) => Ok(None),
+            Self::Kept(kept) => query.in_time(async { Ok(kept.relatives(relation, document, offset).await) }).await?,
         }
     }
 

@@ -109,10 +109,9 @@ async fn is_called_unnamed(query: &Query, semantics: &Semantics, target: &Target
         }
         // In Go, a method's qualifier is the type of its receiver. A method that an interface declares has none.
         UnnamedCalls::LibraryInterfaces if symbol.kind == Kind::Method && !symbol.qualifiers.is_empty() => {
-            let session = semantics.session().ok_or(RequestError::NotStored)?;
             // Asked about a type's method, the server answers with the interfaces' methods that it implements.
             let (document, offset) = target.loaded_name(&query.workspace);
-            let implemented = query.in_time(session.implementations(document, offset)).await?.unwrap_or_default();
+            let implemented = semantics.implementations(query, document, offset).await?.unwrap_or_default();
             let is_in_project = |location: &Location| match &location.target {
                 LocationTarget::File(path) => query.workspace.index.contains(path),
                 LocationTarget::Virtual(_) => false,

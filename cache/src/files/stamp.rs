@@ -48,6 +48,13 @@ impl Stamp {
         if self.is_reliable { Some(self.digest) } else { None }
     }
 
+    /// As [`Self::reliable_digest`], for a file with this `metadata`. It is also `None` if the file has changed after `moment`.
+    pub fn digest_since(metadata: &Metadata, moment: SystemTime) -> Option<u64> {
+        let modified = metadata.modified().map(since_epoch).unwrap_or_default();
+        let changed = change_time_and_inode(metadata).map_or(modified, |(changed, _)| changed);
+        if changed < since_epoch(moment) { Self::of(metadata, moment).reliable_digest() } else { None }
+    }
+
     /// Whether a file that has the stamp `later` now is sure to hold what it did when it had this one.
     pub fn proves_unchanged(self, later: Stamp) -> bool {
         self.is_reliable && self.digest == later.digest

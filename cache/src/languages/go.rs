@@ -273,6 +273,10 @@ fn add_values<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<
 
 /// Adds a function or a method. A method is qualified by the type of its receiver.
 fn add_function<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()> {
+    if let Some(body) = node.field("body") {
+        // A type that a body declares can implement any package's interface.
+        cx.add_body_without(body, &["interface", "struct", "type"]);
+    }
     let receivers = items_of(node.field("receiver"));
     let owner = receivers.first().and_then(|receiver| type_name(receiver.field("type")?));
     let declaration = named(cx, kind, node, node.field("name")?)

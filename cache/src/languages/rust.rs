@@ -225,7 +225,22 @@ fn add_item<'t>(cx: &mut Collector<'t>, node: Node<'t>, kind: Kind) -> Option<()
     if node.kind() == "macro_definition" {
         declaration = declaration.header_through(name);
     }
+    if node.kind() == "function_item" {
+        add_body(cx, node);
+    }
     cx.add(declaration);
+    Some(())
+}
+
+/// Marks the body of a function, unless it can matter to other files.
+fn add_body(cx: &mut Collector<'_>, function: Node<'_>) -> Option<()> {
+    let body = function.field("body")?;
+    // A `const fn` can compute a type's length, and `async` or `impl` hides a type whose traits show through.
+    let header = cx.source().get(function.start_byte()..body.start_byte())?;
+    if !words(header).any(|word| matches!(word, "async" | "const" | "impl")) {
+        // Items in a body can implement traits or load files, and `Self` uses a type without its name.
+        cx.add_body_without(body, &["Self", "derive", "impl", "include", "macro_rules", "mod"]);
+    }
     Some(())
 }
 

@@ -43,8 +43,7 @@ pub struct Outline {
     pub comments: Vec<Span>,
     /// The statements that only bring names in from other files, sorted and disjoint.
     pub imports: Vec<Import>,
-    /// The code of members that no other file can depend on, sorted and disjoint. Only a language with
-    /// `has_opaque_bodies` has any.
+    /// The bodies of functions that no other file can depend on, sorted and disjoint.
     pub(crate) bodies: Vec<Span>,
     /// Each `#if` that has its `#endif`, ordered by start. It is empty in languages without a preprocessor.
     pub conditionals: Vec<Conditional>,

@@ -7,6 +7,7 @@ use super::header;
 use super::node::NodeExt;
 use crate::outline::{Import, Kind, Outline, Symbol};
 use crate::text::Span;
+use crate::text::words::words;
 
 /// What a language's rules see of the pass, and where they put what they find.
 pub(crate) struct Collector<'t> {
@@ -138,9 +139,19 @@ impl Collector<'_> {
         self.outline.prose.push(span.clamped_to(self.text));
     }
 
-    /// Marks `node` as one of the outline's `bodies`. They must come in file order.
+    /// Marks `node` as one of the outline's `bodies`, unless it lies in or before the last one.
     pub(crate) fn add_body(&mut self, node: Node<'_>) {
-        self.outline.bodies.push(node.span().clamped_to(self.text));
+        let span = node.span().clamped_to(self.text);
+        if self.outline.bodies.last().is_none_or(|last| last.end <= span.start) {
+            self.outline.bodies.push(span);
+        }
+    }
+
+    /// As [`Self::add_body`], unless it holds one of the words by which a body can reach beyond its file.
+    pub(crate) fn add_body_without(&mut self, node: Node<'_>, reaching_words: &[&str]) {
+        if !words(self.text(node)).any(|word| reaching_words.contains(&word)) {
+            self.add_body(node);
+        }
     }
 
     /// What rules have noted about the innermost type or module around the current node.

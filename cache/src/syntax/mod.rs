@@ -20,7 +20,7 @@ use crate::text::{Source, Span, any_holds, words};
 
 /// Raise this with any change to a grammar, to a language's syntax rules, or to the stored types
 /// ([`Outline`] and [`Summary`]). Entries of other versions are never read.
-pub(crate) const EXTRACTOR_VERSION: u32 = 10;
+pub(crate) const EXTRACTOR_VERSION: u32 = 11;
 
 /// Outlines a text. One that has to be skipped has no symbols, but its words are still known.
 pub fn outline(grammar: Grammar, source: &Source) -> Outline {

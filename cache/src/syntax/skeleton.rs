@@ -1,8 +1,8 @@
 //! Reduces a file to what other files can depend on.
 //!
-//! A file's *skeleton* is its text without bodies, comments and layout. An edit that leaves it the same changes the
-//! meaning of no name in any other file. A *position* counts the skeleton's bytes, so it stays the same through such an
-//! edit, where an offset would move.
+//! A file's *skeleton* is its text without the bodies that its language's rules have marked, and without comments and
+//! layout where those mean nothing. An edit that leaves it the same changes the meaning of no name in any other file.
+//! A *position* counts the skeleton's bytes, so it stays the same through such an edit, where an offset would move.
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -53,15 +53,32 @@ pub(super) fn hash(grammar: Grammar, source: &Source, outline: &Outline) -> Opti
     Some(hasher.digest())
 }
 
-/// The pieces of the skeleton, which have no white space in them. It is `None` if all of the text has to be kept.
+/// The pieces of the skeleton. It is `None` if all of the text has to be kept.
 fn kept_spans(grammar: Grammar, source: &Source, outline: &Outline) -> Option<Vec<Span>> {
     // With a syntax error, the compiler may see a body end elsewhere than the grammar does.
     let is_well_read = grammar.can_parse() && outline.skip.is_none() && outline.damage.is_empty();
-    if !is_well_read || !grammar.language().navigation.has_opaque_bodies {
+    if !is_well_read {
+        return None;
+    }
+    if grammar.language().navigation.ignores_layout {
+        return Some(words_around_bodies(source.text(), outline));
+    }
+    if outline.bodies.is_empty() {
         return None;
     }
 
-    let text = source.text();
+    let mut kept = Vec::new();
+    let mut start = 0;
+    for body in &outline.bodies {
+        kept.push(Span { start, end: body.start });
+        start = body.end;
+    }
+    kept.push(Span::new(start as usize, source.text().len()));
+    Some(kept)
+}
+
+/// The pieces of code outside bodies, which have no white space in them.
+fn words_around_bodies(text: &str, outline: &Outline) -> Vec<Span> {
     let mut left_out = outline.bodies.clone();
     // An outline counts directives such as `#if` among its comments.
     left_out.extend(outline.comments.iter().filter(|comment| !comment.of(text).starts_with('#')));
@@ -78,7 +95,7 @@ fn kept_spans(grammar: Grammar, source: &Source, outline: &Outline) -> Option<Ve
         start = gap.end;
     }
     add_pieces(text, Span::new(start as usize, text.len()), &mut kept);
-    Some(kept)
+    kept
 }
 
 /// Adds the parts of `span` that white space divides it into.
@@ -137,6 +154,50 @@ mod tests {
         }
         assert_eq!(skeleton_of(CART).position_of(CART.find("Inner").unwrap() as u32), None);
         assert_eq!(skeleton_of(CART).offset_of(u32::MAX), None);
+    }
+
+    /// Whether other files could see that `BODY` in `template` has become `body`.
+    fn is_seen_elsewhere(file: &str, template: &str, body: &str) -> bool {
+        let grammar = Grammar::for_path(&RelPath::parse(file)).unwrap();
+        let [before, after] = ["run()", body].map(|body| {
+            let source = Source::new(template.replace("BODY", body));
+            let outline = outline(grammar, &source);
+            assert!(outline.damage.is_empty(), "{template} with {body}");
+            hash(grammar, &source, &outline)
+        });
+        before.is_none() || before != after
+    }
+
+    #[test]
+    fn a_body_counts_only_if_something_can_be_inferred_from_it() {
+        let unseen = [
+            ("a.go", "package a\nfunc (c Cart) Fill() { BODY }\n", "size := 1\n\t_ = size"),
+            ("a.rs", "impl Cart { fn fill(&self) -> u8 { BODY } }\n", "self.size() + 1"),
+            ("a.ts", "export function fill(): number { BODY }\n", "return 1"),
+            ("a.ts", "class Cart { fill(): void { BODY } }\n", "this.size = 1"),
+            ("a.ts", "export const fill = (): void => { BODY };\n", "run(1)"),
+            ("a.py", "def fill() -> int:\n    BODY\n", "return 1"),
+        ];
+        for (file, template, body) in unseen {
+            assert!(!is_seen_elsewhere(file, template, body), "{template} with {body}");
+        }
+
+        let seen = [
+            ("a.go", "package a\nfunc Fill() { BODY }\n", "type local struct{ Cart }"),
+            ("a.go", "package a\nfunc Fill() { BODY }\n", "}\nfunc More() {"),
+            ("a.rs", "fn fill() { BODY }\n", "impl Cart { fn more() {} }"),
+            ("a.rs", "const fn size() -> usize { BODY }\n", "2"),
+            ("a.rs", "fn items() -> impl Sized { BODY }\n", "2"),
+            ("a.ts", "export function fill() { BODY }\n", "return new Cart()"),
+            ("a.ts", "class Cart { size; constructor() { BODY } }\n", "this.size = 1"),
+            ("a.ts", "function fill(): void { BODY }\n", "import('./more')"),
+            ("a.py", "def fill():\n    BODY\n", "return Cart()"),
+            ("a.py", "class Cart:\n    def fill(me) -> None:\n        BODY\n", "me.size = 1"),
+            ("a.py", "def fill() -> None:\n    BODY\n", "global cart; cart = Cart()"),
+        ];
+        for (file, template, body) in seen {
+            assert!(is_seen_elsewhere(file, template, body), "{template} with {body}");
+        }
     }
 
     #[test]

@@ -5,8 +5,9 @@
 use fastrand::Rng;
 use symbridge_tests::Sandbox;
 
-use super::stored::{LIBRARY, all_answers, assert_no_server, assert_same, index, without_store};
+use super::stored::{LIBRARY, index};
 use super::{project, repository};
+use crate::answers::{all_answers, assert_no_server, assert_same, without_store};
 use crate::servers::stop;
 
 const CART: &str = "namespace Shop;\npublic class Cart\n{\n    public const int None = 0;\n    \

@@ -56,8 +56,28 @@ pub struct CatalogEntry {
     pub installed_packages: Vec<String>,
     /// Whether the compiler also ends lines at U+2028 and U+2029, and for C# at U+0085.
     pub has_unicode_line_breaks: bool,
+    /// What a server's answers depend on besides the sources. Without this, none of them is kept.
+    pub dependencies: Option<Dependencies>,
     /// The language's servers, best first.
     pub servers: Vec<ServerSpec>,
+}
+
+/// What a language's servers can read besides its sources and the files that restart them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dependencies {
+    /// The other files that count, in the project and in its packages.
+    pub files: FilePatterns,
+    /// The paths that count in each folder above the root.
+    pub above_root: Vec<String>,
+    /// How the names of the environment variables begin that count.
+    pub variables: Vec<String>,
+    /// A command that prints which toolchain is used. Each folder that it prints on a line holds packages.
+    pub toolchain: Vec<String>,
+    /// If a project file holds one of these, white space aside, the server runs some of the project's code.
+    pub build_code_marks: Vec<String>,
+    /// So it does if a file has this name.
+    pub build_script: Option<String>,
 }
 
 /// Every built-in language.

@@ -15,7 +15,7 @@ pub struct FilePatterns {
 }
 
 impl FilePatterns {
-    pub(super) fn matches(&self, file_name: &str) -> bool {
+    pub(crate) fn matches(&self, file_name: &str) -> bool {
         let compiled = self.compiled.get_or_init(|| self.compile());
         compiled.is_match(file_name.to_ascii_lowercase())
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use symbridge_cache::index::Document;
 
@@ -11,7 +12,7 @@ use crate::json::list_of;
 use crate::location::{self, Location};
 
 /// The direction of a step in a hierarchy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Relation {
     Callers,
     Callees,
@@ -20,7 +21,7 @@ pub enum Relation {
 }
 
 /// A symbol that a hierarchy request led to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Relative {
     /// Its name, as the server spells it.
     pub label: String,

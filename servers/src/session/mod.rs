@@ -50,7 +50,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use symbridge_cache::files::Revision;
 use symbridge_cache::index::Document;
-use symbridge_cache::text::{RelPath, Source, Span};
+use symbridge_cache::text::{ContentHash, RelPath, Source, Span};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -80,6 +80,8 @@ pub struct Session {
     pub(crate) load: watch::Sender<LoadState>,
     /// Present for the built-in C# server.
     pub(crate) loader: Option<Loader>,
+    /// What [`Launch::surroundings`] has given for the start of this process, once that is known.
+    pub(crate) surroundings: watch::Sender<Option<Option<ContentHash>>>,
     /// The server's capabilities as raw JSON, since lsp-types drops those that it does not know.
     capabilities: OnceLock<Value>,
     documents: Mutex<Documents>,
@@ -121,6 +123,7 @@ impl Session {
             connection: Connection::new(from_server, to_server, responder),
             load,
             loader,
+            surroundings: watch::Sender::new(None),
             capabilities: OnceLock::new(),
             documents: Mutex::new(Documents::new(revision)),
             pushes,
@@ -162,6 +165,13 @@ impl Session {
     /// How many times the server has begun to load. Its answers may change with each, though no source has.
     pub fn loads_begun(&self) -> u64 {
         self.load.borrow().loads_begun
+    }
+
+    /// The [surroundings](Launch::surroundings) in which the process has started. They are summed up while it loads.
+    pub async fn surroundings(&self) -> Option<ContentHash> {
+        let mut updates = self.surroundings.subscribe();
+        let known = updates.wait_for(Option::is_some).await.ok()?;
+        known.flatten()
     }
 
     /// What went wrong while loading.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use symbridge_cache::text::RelPath;
@@ -59,6 +59,7 @@ async fn try_run(
 ) -> io::Result<RunOutcome> {
     // Each run gets a folder of its own, so that no two share one that allows only a single writer.
     let run_folder = make_run_folder(&launch.cache.join("runs"))?;
+    let general_launch = launch;
     let launch = &launch.for_run(run_folder.path());
 
     let announce = |step| lifecycle.send_modify(|lifecycle| lifecycle.phase = Phase::Preparing(step));
@@ -92,6 +93,7 @@ async fn try_run(
     if let Some(argument) = database.argument {
         command.arg(argument);
     }
+    let started = SystemTime::now();
     let (tree, Pipes { stdin, stdout, stderr }) = ProcessTree::spawn(command)?;
     let stderr_tail = Tail::default();
     let stderr_reader = stderr_tail.follow(stderr);
@@ -100,7 +102,15 @@ async fn try_run(
     let running = Phase::Running { session: session.clone(), tracker, process: tree.id() };
     lifecycle.send_modify(|lifecycle| lifecycle.phase = running);
 
-    let outcome = supervise(&session, ServerProcess { tree, stderr_tail, stderr_reader }, stop).await;
+    // This goes on while the server loads, and ends with the run.
+    let look_around = async {
+        session.surroundings.send_replace(Some(general_launch.surroundings(started).await));
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        outcome = supervise(&session, ServerProcess { tree, stderr_tail, stderr_reader }, stop) => outcome,
+        never = look_around => never,
+    };
     Ok(RunOutcome { revision: Some(revision), ..outcome })
 }
 

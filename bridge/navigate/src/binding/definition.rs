@@ -4,7 +4,7 @@ use symbridge_cache::index::{Document, Index};
 use symbridge_cache::syntax::{Outline, Symbol};
 use symbridge_cache::text::any_holds;
 use symbridge_cache::text::words::is_word_char;
-use symbridge_servers::{Location, Session, Target as LocationTarget};
+use symbridge_servers::{Launch, Location, Target as LocationTarget};
 
 use crate::occurrences::Site;
 
@@ -48,19 +48,19 @@ pub fn external_path(index: &Index, target: &LocationTarget) -> String {
 /// Turns a server's locations into definitions. Its methods block.
 pub(crate) struct DefinitionReader<'a> {
     index: &'a Index,
-    session: &'a Session,
+    launch: &'a Launch,
     /// The document of the last location in the project, which the next one is often in too.
     last_document: Option<Document>,
 }
 
 impl<'a> DefinitionReader<'a> {
-    pub(crate) fn new(index: &'a Index, session: &'a Session) -> Self {
-        Self { index, session, last_document: None }
+    pub(crate) fn new(index: &'a Index, launch: &'a Launch) -> Self {
+        Self { index, launch, last_document: None }
     }
 
     /// Makes a reader that has `document` at hand already.
-    pub(super) fn starting_in(document: Document, index: &'a Index, session: &'a Session) -> Self {
-        Self { index, session, last_document: Some(document) }
+    pub(super) fn starting_in(document: Document, index: &'a Index, launch: &'a Launch) -> Self {
+        Self { index, launch, last_document: Some(document) }
     }
 
     /// Reads the `locations` that the server gave for the name at `offset` in `asked`.
@@ -83,7 +83,7 @@ impl<'a> DefinitionReader<'a> {
     fn whole_module(&self, asked: &Document, location: &Location) -> Option<Definition> {
         let document = self.last_document.as_ref().filter(|document| document.path != asked.path)?;
         let is_in_document = matches!(&location.target, LocationTarget::File(path) if *path == document.path);
-        if !is_in_document || offset_of(self.session, document, location)? != 0 {
+        if !is_in_document || offset_of(self.launch, document, location)? != 0 {
             return None;
         }
         Some(Definition::Project(Site::at(document, 0)))
@@ -109,7 +109,7 @@ impl<'a> DefinitionReader<'a> {
         };
         let document = self.last_document.insert(document);
 
-        definition_at(document, offset_of(self.session, document, location)?)
+        definition_at(document, offset_of(self.launch, document, location)?)
     }
 }
 
@@ -130,8 +130,8 @@ pub(super) fn is_misplaced(definition: &Definition, document: &Document, name: &
 }
 
 /// The offset at which `location` begins in `document`, or `None` if the text has no such position.
-pub(crate) fn offset_of(session: &Session, document: &Document, location: &Location) -> Option<u32> {
-    let span = session.spans(&document.source, [location]).pop().flatten()?;
+pub(crate) fn offset_of(launch: &Launch, document: &Document, location: &Location) -> Option<u32> {
+    let span = launch.spans(&document.source, [location]).pop().flatten()?;
     Some(span.start)
 }
 

@@ -107,7 +107,7 @@ impl Binder<'_> {
             let session = self.session.clone();
             let cache = self.cache.clone();
             let remember = move |query: &Query| {
-                let mut reader = DefinitionReader::new(&query.workspace.index, &session);
+                let mut reader = DefinitionReader::new(&query.workspace.index, session.launch());
                 for ((document, offsets), answer) in documents.iter().zip(answers) {
                     if !answer.is_compiled {
                         cache.compiled_alone.lock().insert(document.path.clone());
@@ -150,7 +150,8 @@ impl Binder<'_> {
             let session = self.session.clone();
             let cache = self.cache.clone();
             let remember = move |query: &Query| {
-                let mut reader = DefinitionReader::starting_in(document.clone(), &query.workspace.index, &session);
+                let mut reader =
+                    DefinitionReader::starting_in(document.clone(), &query.workspace.index, session.launch());
                 for (offset, locations) in answers {
                     let binding = reader.binding(&document, offset, &locations);
                     cache.bindings.lock().insert((document.path.clone(), offset), binding);
@@ -211,7 +212,7 @@ async fn definition_through_alias(
     let locations = session.definition(document, offset).await?;
     if let Some(first) = locations.first()
         && matches!(&first.target, LocationTarget::File(path) if *path == document.path)
-        && let Some(found_at) = offset_of(session, document, first)
+        && let Some(found_at) = offset_of(session.launch(), document, first)
         && let Some(original) = original_of_alias(document, found_at)
     {
         return session.definition(document, original).await;

@@ -45,7 +45,7 @@ const PROJECTS: ProjectRules = ProjectRules { uses_msbuild: true, ..ProjectRules
 const NAVIGATION: NavigationRules = NavigationRules {
     visible_in: private_is_of_file,
     unnamed_calls: UnnamedCalls::Reported,
-    has_opaque_bodies: true,
+    ignores_layout: true,
     may_use_unnamed,
     placeholder_names: &["this", "extension"],
     optional_class_suffix: Some("Attribute"),

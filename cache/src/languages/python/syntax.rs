@@ -8,6 +8,7 @@ use crate::languages::imports::{alias_in_fields, import_of};
 use crate::outline::{Import, Kind, Modifiers, Visibility};
 use crate::outliner::{Collector, NodeExt, Parameters, Takes};
 use crate::text::Span;
+use crate::text::words::words;
 
 pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     comments: &["comment"],
@@ -67,8 +68,23 @@ fn add_definition<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
         for member in items_of(body).into_iter().filter_map(declared_name) {
             declaration.members.known.insert(cx.text(member).into(), Visibility::Public);
         }
+    } else {
+        add_body(cx, node);
     }
     cx.add(declaration);
+    Some(())
+}
+
+/// Marks the body of a function, unless its result or anything else is inferred from it.
+fn add_body(cx: &mut Collector<'_>, function: Node<'_>) -> Option<()> {
+    function.field("return_type")?;
+    let mut reaching_words = vec!["class", "global", "import", "yield"];
+    // A method declares the attributes that it sets through its first parameter.
+    if cx.is_in_type() {
+        let first = function.field("parameters")?.items().into_iter().next()?;
+        reaching_words.extend(words(cx.text(first)).next());
+    }
+    cx.add_body_without(function.field("body")?, &reaching_words);
     Some(())
 }
 

@@ -40,8 +40,8 @@ pub struct NavigationRules {
 
     /// Which members are called by code that does not name them, without the server reporting that code.
     pub unnamed_calls: UnnamedCalls,
-    /// What a function's body holds cannot change the meaning of a name outside it. It can where a type is inferred from it.
-    pub has_opaque_bodies: bool,
+    /// Neither comments nor line ends nor indentation can change the meaning of a name.
+    pub ignores_layout: bool,
     /// Whether a file with this text can use the symbol somewhere without naming it. It may err towards `true`.
     pub may_use_unnamed: fn(&Symbol, &str) -> bool,
     /// How a framework passes a function's result to the parameters that have its name, if one does.
@@ -107,7 +107,7 @@ impl NavigationRules {
         has_inferred_type: |_| true,
         visible_in: |_, _, _| VisibleIn::Project,
         unnamed_calls: UnnamedCalls::Members(|_| false),
-        has_opaque_bodies: false,
+        ignores_layout: false,
         may_use_unnamed: |_, _| true,
         injection: None,
         attributes_name_code: false,

@@ -61,6 +61,9 @@ const KEYWORDS: Keywords = &[
 ];
 
 fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
+    if matches!(node.kind(), "function_declaration" | "method_definition") {
+        add_body(cx, node);
+    }
     match node.kind() {
         "class_declaration" | "abstract_class_declaration" => add_statement(cx, node, Kind::Class),
         "interface_declaration" => add_statement(cx, node, Kind::Interface),
@@ -75,6 +78,16 @@ fn declare<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
         "assignment_expression" => add_assignment(cx, node),
         "pair" => add_object_function(cx, node),
         _ => add_member(cx, node),
+    }
+}
+
+/// Marks the body of a function, unless its result is inferred from it.
+fn add_body(cx: &mut Collector<'_>, function: Node<'_>) {
+    if function.field("return_type").is_some()
+        && let Some(body) = function.field("body")
+    {
+        // A module that is loaded anywhere joins the program, and a local class can implement any interface.
+        cx.add_body_without(body, &["class", "import", "interface", "require"]);
     }
 }
 
@@ -250,6 +263,9 @@ fn add_variables<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
     for &declarator in &declarators {
         let name = declarator.field("name")?;
         let value = declarator.field("value");
+        if let Some(function) = value.filter(|&value| is_function(value)) {
+            add_body(cx, function);
+        }
         if let Some(call) = value.filter(|value| cx.text(*value).starts_with("require(")) {
             cx.add_import(read_require(cx, declarator, name, call));
         } else if name.kind() != "identifier" {
