@@ -2,6 +2,7 @@
 
 mod components;
 mod syntax;
+mod variance;
 
 use self::syntax::SYNTAX;
 use crate::languages::rules::checking::{

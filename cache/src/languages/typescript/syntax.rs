@@ -44,6 +44,7 @@ pub(super) const SYNTAX: SyntaxRules = SyntaxRules {
     declare,
     doc_prefixes: &["/**"],
     name_characters: &['$'],
+    mask: Some(super::variance::mask),
     post_process: publish_exported_names,
     ..SyntaxRules::DEFAULT
 };
