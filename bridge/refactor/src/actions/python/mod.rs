@@ -16,7 +16,7 @@ use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::text::words::words;
 use symbridge_cache::text::{Replacement, Span};
-use symbridge_edit::imports::{self, ImportedName};
+use symbridge_edit::imports::{self, Imported, ImportedName};
 use symbridge_edit::{Draft, Parsed};
 use symbridge_servers::ExclusiveLease;
 use symbridge_workspace::{Query, RequestError, changed_meanwhile};
@@ -67,7 +67,12 @@ fn missing_imports(query: &Query, file: &Parsed, code: Span, faulty: &[Span]) ->
         if is_declared || is_imported {
             continue;
         }
-        for import in ways_to_import(&draft, file, name) {
+        let mut ways = ways_to_import(&draft, file, name);
+        // The `uuid` of `uuid.uuid4()` is likely a module. The check of the change shows whether there is one.
+        if ways.is_empty() && file.source()[place.end as usize..].starts_with('.') {
+            ways.push(ImportedName::new(name, Imported::Module));
+        }
+        for import in ways {
             let title = format!("Add import: {}", imports::statement(file.refactorer, &import, ""));
             offers.push(Offer { title, plan: Ok(Plan::Import(import)) });
         }

@@ -165,5 +165,6 @@ fn a_variable_is_inlined_where_its_value_cannot_change() {
 #[test]
 fn a_missing_name_is_imported_from_the_project_or_as_other_files_import_it() {
     check("Add import", "x = with_tax() #|\n", "from shop.tax import with_tax\n\nx = with_tax()\n");
+    check("Add import", "x = uuid.uuid4() #|\n", "import uuid\n\nx = uuid.uuid4()\n");
     check("Add import", "import os\n\nx = Path() #|\n", "import os\nfrom pathlib import Path\n\nx = Path()\n");
 }

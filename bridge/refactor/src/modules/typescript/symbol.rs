@@ -6,7 +6,7 @@ use symbridge_cache::syntax::{Alias, Kind, Modifiers, Node, NodeExt, SymbolId};
 use symbridge_cache::text::words::find_whole;
 use symbridge_cache::text::{RelPath, Replacement, Span};
 use symbridge_edit::imports::{self, Imported, ImportedName};
-use symbridge_edit::{Draft, Note, Obstacle, Obstacles, Parsed};
+use symbridge_edit::{Draft, Note, Obstacle, Obstacles, Parsed, WidenedMember};
 
 use super::files::{specifier_after, specifiers};
 use super::resolver::Resolver;
@@ -63,6 +63,15 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &m
     }
     if !mover.is_type && !arrival.old_file_gains.is_empty() {
         note_cycle(&division, moved, &needed_from_old_file, obstacles);
+    }
+
+    let mut members = Vec::new();
+    for &id in needed_from_old_file.iter().filter(|&&id| export_keyword(&division, id).is_some()) {
+        members.push(WidenedMember { name: outline.symbols[id].name.to_string(), access: "export" });
+    }
+    if !members.is_empty() {
+        members.dedup_by(|one, other| one.name == other.name);
+        draft.notes.push(Note::MadeMoreVisible { members });
     }
 
     // The new file has to be a module, so the symbol is exported even if nothing uses it.
