@@ -5,10 +5,11 @@ mod memory;
 mod report;
 mod start;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 
 use crate::run::product::Symbridge;
 use copy::ProjectCopy;
@@ -62,6 +63,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let faults = faults(&sides, &arguments.name_paths);
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())
+}
+
+/// The seconds from a start of symbridge to `server`'s first answer to a question for references, in a copy of `project`
+/// that has been restored.
+pub(crate) fn cold_seconds(symbridge: &Symbridge, project: &Path, server: &str, question: &Value) -> Result<f64> {
+    let copy = ProjectCopy::new(project, server)?;
+    let home = symbridge.empty_home(&copy.root)?;
+    let ask = || home.serve_alone_and_patiently()?.call("find_referencing_symbols", question);
+    ask()?;
+    let answer = ask()?;
+    ensure!(answer.text.contains("(complete)"), "{server} has answered: {}", answer.text);
+    Ok(answer.seconds_since_spawn)
 }
 
 /// The answers that never became complete, and the complete ones that disagree.

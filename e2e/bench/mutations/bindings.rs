@@ -1,17 +1,21 @@
 //! Fills the store for a C# checkout, and holds its answers about seeded symbols against those of a server.
 
 use std::collections::HashSet;
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
+use symbridge_cache::index::Document;
 use symbridge_cache::syntax::Kind;
 
 use super::requests::name_path;
 use super::sources::Sources;
 use super::{DRAWS, Language};
+use crate::csharp_servers;
 use crate::mcp::Session;
 use crate::process::timed;
 use crate::run::product::{Home, Symbridge};
@@ -29,14 +33,21 @@ pub(crate) struct Arguments {
     count: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// A checkout. One file gets a comment, which is taken out again
+    /// Also time a cold start of this server, such as OmniSharp
+    #[arg(long, value_name = "NAME")]
+    against: Option<String>,
+    /// A checkout. One file gets comments, which are taken out again
     project: PathBuf,
+    /// The command for a clean build, to set beside the time to fill
+    #[arg(last = true)]
+    build: Vec<String>,
 }
 
 struct Question {
     tool: &'static str,
     arguments: Value,
     name: String,
+    is_used_by_name: bool,
 }
 
 #[derive(Default)]
@@ -44,8 +55,17 @@ struct Tally {
     asked: usize,
     different: usize,
     needed_server: usize,
-    /// The references that were `complete` without a server, each with its seconds from the store and from a warm server.
-    complete: Vec<(Question, f64, f64)>,
+    /// The references that were `complete` without a server, each with a warm server's seconds.
+    complete: Vec<(Question, f64)>,
+}
+
+/// Median seconds, for references that are `complete` without a server.
+struct Latency {
+    /// From the start of a process to its first answer.
+    first: f64,
+    later: f64,
+    /// `rg -w` for the same names.
+    scan: f64,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
@@ -57,35 +77,84 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     home.index_fully(false)?;
     let megabytes_before = home.megabytes();
     let fill_seconds = home.index_fully(true)?;
-    let megabytes = home.megabytes() - megabytes_before;
+    println!("| Measure | {} |\n|---|---|", root.file_name().unwrap_or_default().display());
+    println!("| Files | {} |", sources.documents.len());
+    println!("| Added to the cache | {:.1} MB |", home.megabytes() - megabytes_before);
+    println!("| Fill | {fill_seconds:.1} s |");
+    if let Some((program, build_arguments)) = arguments.build.split_first() {
+        println!("| Build | {:.1} s |", timed(Command::new(program).args(build_arguments).current_dir(&root))?.0);
+    }
 
     let tally = compare(&home, draw(&sources, arguments))?;
-    let mut first_seconds = Vec::new();
-    let mut scan_seconds = Vec::new();
-    for (question, ..) in tally.complete.iter().take(STARTS) {
-        first_seconds.push(home.serve()?.call(question.tool, &question.arguments)?.seconds_since_spawn);
-        scan_seconds.push(timed(Command::new("rg").args(["--no-config", "-wF", "--", &question.name]).arg(&root))?.0);
+    println!("| Questions | {} |", tally.asked);
+    println!("| Answers that differ | {} |", tally.different);
+    println!("| Questions that needed a server | {} |", tally.needed_server);
+    let by_server: Vec<f64> = tally.complete.iter().map(|&(_, seconds)| seconds).collect();
+    println!("| References from a warm server | {:.1} ms |", median(&by_server) * 1e3);
+    let questions: Vec<&Question> = tally.complete.iter().map(|(question, _)| question).collect();
+    print_latency("", &latency(&home, &root, &questions)?);
+    if let Some(server) = &arguments.against {
+        let question = &questions.first().context("no answer was complete")?.arguments;
+        println!("| A cold {server} | {:.1} s |", csharp_servers::cold_seconds(&symbridge, &root, server, question)?);
     }
-    let refill_seconds = refill(&home, &root, &sources)?;
 
-    let later: Vec<f64> = tally.complete.iter().map(|&(_, seconds, _)| seconds).collect();
-    let by_server: Vec<f64> = tally.complete.iter().map(|&(.., seconds)| seconds).collect();
-    let milliseconds = [&first_seconds, &later, &by_server, &scan_seconds].map(|seconds| median(seconds) * 1e3);
-    let [first, later, by_server, scan] = milliseconds;
-    println!(
-        "\n| Project | Files | Fill | After one edit | Store | Questions | Differ | Needed a server | First answer \
-         | Later | A warm server | `rg -w` |\n|---|---|---|---|---|---|---|---|---|---|---|---|"
-    );
-    println!(
-        "| {} | {} | {fill_seconds:.1} s | {refill_seconds:.1} s | {megabytes:.1} MB | {} | {} | {} | {first:.0} ms \
-         | {later:.1} ms | {by_server:.1} ms | {scan:.0} ms |",
-        root.file_name().unwrap_or_default().display(),
-        sources.documents.len(),
-        tally.asked,
-        tally.different,
-        tally.needed_server,
-    );
+    let mut parsed = sources.documents.iter().filter(|document| document.grammar.can_parse());
+    let edited = parsed.nth(sources.documents.len() / 2).context("too few sources")?;
+    let file = edited.path.under(&root);
+    let before = std::fs::read(&file)?;
+    let measured = measure_edits(&home, &root, edited, &questions);
+    std::fs::write(&file, before)?;
+    measured?;
     ensure!(tally.different == 0, "some answers differ; they are printed above");
+    Ok(())
+}
+
+/// Times `questions` in new processes, and then all of them in one.
+fn latency(home: &Home<'_>, root: &Path, questions: &[&Question]) -> Result<Latency> {
+    let mut first = Vec::new();
+    let mut scans = Vec::new();
+    for question in questions.iter().take(STARTS) {
+        first.push(home.serve()?.call(question.tool, &question.arguments)?.seconds_since_spawn);
+        scans.push(timed(Command::new("rg").args(["--no-config", "-wF", "--", &question.name]).arg(root))?.0);
+    }
+
+    let mut session = home.serve()?;
+    let mut later = Vec::new();
+    for question in questions {
+        later.push(session.call(question.tool, &question.arguments)?.seconds);
+        ensure!(!has_server(&mut session)?, "{} has started a server", question.arguments);
+    }
+    Ok(Latency { first: median(&first), later: median(&later), scan: median(&scans) })
+}
+
+fn print_latency(when: &str, latency: &Latency) {
+    println!("| A new process's first references{when} | {:.0} ms |", latency.first * 1e3);
+    println!("| Later ones{when} | {:.1} ms |", latency.later * 1e3);
+    println!("| `rg -w`{when} | {:.0} ms |", latency.scan * 1e3);
+}
+
+/// Adds comments to `document`, which is to the store what an edit to a body is, and times what follows.
+fn measure_edits(home: &Home<'_>, root: &Path, document: &Document, questions: &[&Question]) -> Result<()> {
+    let file = document.path.under(root);
+    let edit = || OpenOptions::new().append(true).open(&file)?.write_all(b"\n// Edited.\n");
+    edit()?;
+    // Any file can use a constructor, an operator or the like without its name.
+    let mut unrelated = questions.to_vec();
+    unrelated.retain(|question| question.is_used_by_name && !document.source.text().contains(&question.name));
+    print_latency(", after an edit", &latency(home, root, &unrelated)?);
+    println!("| Fill after an edit, starting a server | {:.1} s |", home.index_fully(true)?);
+
+    // A question about a type of the edited file has the server bind that file again.
+    let symbols = &document.outline.symbols;
+    let id = symbols.iter().position(|symbol| symbol.kind.is_type()).context("the edited file has no type")?;
+    let about_type = json!({ "name_path": name_path(document, id), "relative_path": document.path });
+    let mut session = home.serve_alone_and_patiently()?;
+    let mut seconds = Vec::new();
+    for _ in 0..STARTS {
+        edit()?;
+        seconds.push(session.call("find_referencing_symbols", &about_type)?.seconds);
+    }
+    println!("| Fill after an edit, by a running server | {:.0} ms |", median(&seconds) * 1e3);
     Ok(())
 }
 
@@ -103,13 +172,14 @@ fn draw(sources: &Sources, arguments: &Arguments) -> Vec<Question> {
             continue;
         }
 
+        let is_used_by_name = symbol.kind.is_type() || symbol.kind == Kind::Field;
         let mut add = |tool: &'static str, direction: Option<&str>| {
             let mut arguments = json!({ "name_path": name_path(document, id), "relative_path": document.path });
             arguments["max_answer_chars"] = 10_000_000.into();
             if let Some(direction) = direction {
                 arguments["direction"] = direction.into();
             }
-            questions.push(Question { tool, arguments, name: symbol.name.to_string() });
+            questions.push(Question { tool, arguments, name: symbol.name.to_string(), is_used_by_name });
         };
         add("find_referencing_symbols", None);
         if symbol.kind.is_type() {
@@ -144,7 +214,7 @@ fn compare(home: &Home<'_>, questions: Vec<Question>) -> Result<Tally> {
             tally.needed_server += 1;
             store = home.serve_alone_and_patiently()?;
         } else if question.tool == "find_referencing_symbols" && answer.text.contains("(complete)") {
-            tally.complete.push((question, answer.seconds, expected.seconds));
+            tally.complete.push((question, expected.seconds));
         }
     }
     Ok(tally)
@@ -162,15 +232,4 @@ fn difference(of_server: &str, of_store: &str) -> String {
         own.take(8).map(|line| format!("{label}: {line}\n")).collect::<String>()
     };
     only_in("server", of_server, of_store) + &only_in("store", of_store, of_server)
-}
-
-/// The seconds that `index` takes after an edit to one file, which changes no declaration.
-fn refill(home: &Home<'_>, root: &Path, sources: &Sources) -> Result<f64> {
-    let mut parsed = sources.documents.iter().filter(|document| document.grammar.can_parse());
-    let file = parsed.nth(sources.documents.len() / 2).context("too few sources")?.path.under(root);
-    let before = std::fs::read(&file)?;
-    std::fs::write(&file, [&before[..], b"\n// Edited.\n"].concat())?;
-    let seconds = home.index_fully(true);
-    std::fs::write(&file, before)?;
-    seconds
 }

@@ -39,6 +39,9 @@ pub(crate) struct Arguments {
     /// Work in the checkout itself, whose installed dependencies a copy would lack. Each fault is undone
     #[arg(long)]
     in_place: bool,
+    /// Store the compiler's bindings first
+    #[arg(long)]
+    with_bindings: bool,
     /// It is copied, and never changed
     project: PathBuf,
 }
@@ -80,6 +83,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 
     let symbridge = Symbridge::new(&arguments.symbridge);
     let home = symbridge.empty_home(&root)?;
+    if arguments.with_bindings {
+        home.index_fully(true)?;
+    }
     let mut subject = Subject { root: &root, runner, session: home.serve()?, failing_anyway, flaky: BTreeSet::new() };
     let mut trials = Vec::new();
     for fault in faults.iter().take(arguments.count * DRAWS) {
