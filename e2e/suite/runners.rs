@@ -180,3 +180,34 @@ test("halves", () => expect(4 / 2).toBe(2));
     let command = "\ncommand: npx --no-install vitest run ./packages/sums/add.test.js";
     assert_holds(&break_and_run(&sandbox, "packages/sums/add.js", command), "packages/sums/add.test.js\n  3 adds");
 }
+
+#[test]
+#[cfg_attr(lacks = "pytest", ignore = "needs pytest")]
+fn a_handoff_lists_the_runs_since_the_last_change_and_what_they_left_out() {
+    let sandbox = project(
+        "\n//- .gitignore\n__pycache__\n.pytest_cache\n//- README.md\nA shop.\n//- tax.py\ndef rate():\n    return 1\n\
+         //- test_low.py\nfrom tax import rate\ndef test_low():\n    assert rate() < 5\n\
+         //- test_high.py\nfrom tax import rate\ndef test_high():\n    assert rate() > 0",
+    );
+    sandbox.commit_all();
+    let handoff = || sandbox.call("review_changes", json!({ "handoff": true }));
+    sandbox.replace("tax.py", "1", "2");
+    assert_holds(&handoff(), "- Not run since the last change: all 2 tests affected");
+
+    sandbox.call("run_tests", json!({ "filter": "high" }));
+    sandbox.call("run_tests", json!({ "relative_path": "test_low.py" }));
+    let body = handoff();
+    assert_holds(&body, "- Run since the last change: 0 failed, 1 passed, 0 skipped, of 1 test in test_low.py");
+    assert_holds(&body, "with the filter \"high\"");
+    assert_holds(&body, "- Not known to have run since the last change: 1, among all 2 tests");
+
+    sandbox.call("run_tests", json!({ "affected": true }));
+    sandbox.write("README.md", "A small shop.\n");
+    assert_holds(&handoff(), "- Those runs include all 2 tests");
+
+    let review = || sandbox.call("review_changes", json!({}));
+    assert_holds(&review(), "run since the last change:\n");
+    sandbox.replace("test_low.py", "5", "6");
+    sandbox.replace("test_low.py", "6", "5");
+    assert_lacks(&review(), "run since");
+}

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::Gap;
+use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
@@ -18,6 +19,7 @@ use crate::diff::project_diff::{ProjectDiff, diff_project};
 use crate::diff::symbol_change::{ChangeKind, SymbolChange};
 use crate::diff::versions::FileVersions;
 use crate::frameworks::wiring_of;
+use crate::testing::history::{Checked, checked_since_change};
 use crate::testing::plan::Plan;
 use crate::testing::{Basis, Request, select};
 
@@ -28,6 +30,7 @@ pub struct Review {
     pub reaches: Vec<Reach>,
     /// The tests that the change can affect.
     pub tests: Plan,
+    pub checked: Checked,
     pub coverage: Coverage,
 }
 
@@ -71,8 +74,19 @@ pub async fn review(query: &Query, files: Vec<FileVersions>, overlay: Overlay) -
         reaches.push(reach);
     }
 
+    let is_of_disk = overlay.is_of_disk();
+    let paths: Vec<RelPath> = files.iter().map(|file| file.path.clone()).collect();
     let tests = select(query, Request::unlimited(Basis::Changes { files, base: None }, overlay)).await?;
-    Ok(Review { diff: comparison.diff, reaches, tests, coverage })
+    let finish = move |query: &Query| {
+        // Tests run on the files on disk, and say nothing about another commit.
+        let checked = if is_of_disk {
+            checked_since_change(&query.workspace, &paths, &tests)
+        } else {
+            Checked { runs: Vec::new(), tests_not_run: tests.summary.chosen }
+        };
+        Ok(Review { diff: comparison.diff, reaches, tests, checked, coverage })
+    };
+    query.blocking(finish).await
 }
 
 /// Compares the two versions of `files`, and finds in each language's graph what the changes touch. This blocks.

@@ -100,6 +100,8 @@ fn reason(reason: &Reason) -> String {
             let relation = match relation {
                 Relation::UsedBy => "used by",
                 Relation::Uses => "uses",
+                Relation::HandlesMessageOf => "handles a message from",
+                Relation::SendsMessageTo => "sends a message to",
                 Relation::Tests => "tests",
                 Relation::DerivesFrom => "derives from",
                 Relation::BaseOrOverride => "base or override of",

@@ -7,6 +7,7 @@ use symbridge_graph::usage::NAMED_USERS;
 use symbridge_insight::diff::api::ApiChange;
 use symbridge_insight::diff::project_diff::FileChange;
 use symbridge_insight::diff::symbol_change::ChangeKind;
+use symbridge_insight::testing::history::PastRun;
 use symbridge_insight::testing::plan::Summary;
 
 use super::listing::{Header, ToRow};
@@ -92,6 +93,7 @@ impl ToRow for ReviewRow {
             }
             Self::Usage(usage) => ("used by code that has not changed:".to_owned(), usage_row(usage)),
             Self::Wiring(line) => ("wiring:".to_owned(), line.to_row()),
+            Self::TestRun(run) => ("run since the last change:".to_owned(), Row::plain(format!("  {}", past_run(run)))),
             // This row has only a heading, so that the summary is printed even if no test follows.
             Self::TestSummary(summary) => (tests_section(summary), Row::plain(String::new())),
             Self::TestNote { summary, note } => (tests_section(summary), Row::plain(test_notes::plan_note(note))),
@@ -219,10 +221,15 @@ fn user_group(group: &UserGroup) -> String {
 /// Writes the body of a pull request in Markdown.
 fn pull_request(handoff: &Handoff) -> String {
     let changes = |api| handoff.changes.iter().filter(|change| change.api() == api).map(change_bullet).collect();
-    let checks = vec![
-        format!("Compiler: {}", compilation(&handoff.compilation)),
-        format!("Tests, not run for this summary: {}", test_notes::summary(&handoff.tests)),
-    ];
+    let mut checks = vec![format!("Compiler: {}", compilation(&handoff.compilation))];
+    checks.extend(handoff.test_runs.iter().map(|run| format!("Run since the last change: {}", past_run(run))));
+    let affected = test_notes::summary(&handoff.tests);
+    checks.push(match handoff.tests_not_run {
+        _ if handoff.test_runs.is_empty() => format!("Not run since the last change: {affected}"),
+        0 => format!("Those runs include {affected}"),
+        count => format!("Not known to have run since the last change: {count}, among {affected}"),
+    });
+    let usages = handoff.usages.iter().map(usage_bullet).collect();
     let mut risks = Vec::new();
     for removed in &handoff.still_named {
         risks.push(format!("Removed, and still named: {}", still_named(removed)));
@@ -233,6 +240,7 @@ fn pull_request(handoff: &Handoff) -> String {
         markdown_section("Breaking changes", changes(Some(ApiChange::Breaking))),
         markdown_section("Additions to the public API", changes(Some(ApiChange::Additive))),
         markdown_section("Other changes", changes(None)),
+        markdown_section("Used by code that has not changed", usages),
         markdown_section("Checks", checks),
         markdown_section("Risks", risks),
     ];
@@ -245,6 +253,20 @@ fn change_bullet(change: &Change) -> String {
         // Two backticks, and a space before the closing ones, let a signature hold a backtick of its own.
         _ => format!("`{}`: ``{} ``", change.path(), describe(change)),
     }
+}
+
+fn usage_bullet(usage: &Usage) -> String {
+    let groups: Vec<String> = usage.users.iter().map(user_group).collect();
+    format!("`{}`: ``{}, {} ``", usage.location.path, usage.location.title(), groups.join("; "))
+}
+
+/// Gives a phrase such as `0 failed, 12 passed, 0 skipped, of 12 tests (syntax)`.
+fn past_run(run: &PastRun) -> String {
+    let PastRun { passed, failed, skipped, .. } = run;
+    let unfinished = if run.is_finished { "" } else { "not finished: " };
+    let filter = run.filter.as_ref().map(|filter| format!(", with the filter {filter:?}")).unwrap_or_default();
+    let tests = test_notes::summary(&run.tests);
+    format!("{unfinished}{failed} failed, {passed} passed, {skipped} skipped, of {tests}{filter}")
 }
 
 fn compilation(compilation: &Compilation) -> String {

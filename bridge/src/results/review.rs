@@ -6,6 +6,7 @@ use symbridge_cache::text::RelPath;
 use symbridge_insight::diff::api::ApiChange;
 use symbridge_insight::diff::project_diff::FileChange;
 use symbridge_insight::diff::symbol_change::ChangeKind;
+use symbridge_insight::testing::history::PastRun;
 use symbridge_insight::testing::plan::{PlanNote, Summary};
 
 use super::code::LineRange;
@@ -77,6 +78,8 @@ pub(crate) enum ReviewRow {
     StillNamed(StillNamed),
     Usage(Usage),
     Wiring(WiringLine),
+    /// A run that began after the last change.
+    TestRun(PastRun),
     TestSummary(Summary),
     TestNote {
         #[serde(skip)]
@@ -191,8 +194,12 @@ pub(crate) struct Handoff {
     pub(crate) changes: Vec<Change>,
     pub(crate) compilation: Compilation,
     pub(crate) still_named: Vec<StillNamed>,
-    /// The tests that the change can affect. They were not run.
+    pub(crate) usages: Vec<Usage>,
+    /// The tests that the change can affect.
     pub(crate) tests: Summary,
+    /// The runs that began after the last change, and how many of `tests` were in none of them.
+    pub(crate) test_runs: Vec<PastRun>,
+    pub(crate) tests_not_run: usize,
     pub(crate) notes: Vec<PlanNote>,
 }
 

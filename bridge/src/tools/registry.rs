@@ -114,6 +114,7 @@ fn internal() -> &'static [Descriptor] {
         vec![
             describe::<super::guard::Guard>(),
             describe::<super::run_tests::PlanTests>(),
+            describe::<super::run_tests::RememberTestRun>(),
             describe::<super::dotnet_build::FindTargets>(),
         ]
     });

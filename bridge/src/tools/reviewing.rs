@@ -96,6 +96,9 @@ pub(super) async fn hand_off(
         changes,
         compilation,
         still_named: still_named(&review),
+        usages: usages(&review),
+        test_runs: review.checked.runs,
+        tests_not_run: review.checked.tests_not_run,
         tests: review.tests.summary,
         notes: review.tests.notes,
     })))
@@ -131,12 +134,11 @@ fn rows(review: &Review, changes: Vec<Change>) -> Vec<ReviewRow> {
     rows.extend(of_api.into_iter().map(ReviewRow::Change));
     rows.extend(still_named(review).into_iter().map(ReviewRow::StillNamed));
     rows.extend(other.into_iter().map(ReviewRow::Change));
-    for reach in &review.reaches {
-        rows.extend(reach.usages.iter().map(|found| ReviewRow::Usage(usage(&reach.graph, found))));
-    }
+    rows.extend(usages(review).into_iter().map(ReviewRow::Usage));
     for reach in &review.reaches {
         rows.extend(wiring_lines(&reach.wiring).into_iter().map(ReviewRow::Wiring));
     }
+    rows.extend(review.checked.runs.iter().cloned().map(ReviewRow::TestRun));
 
     let summary = &review.tests.summary;
     rows.push(ReviewRow::TestSummary(summary.clone()));
@@ -232,6 +234,14 @@ fn still_named(review: &Review) -> Vec<StillNamed> {
         }
     }
     names
+}
+
+fn usages(review: &Review) -> Vec<Usage> {
+    let mut usages = Vec::new();
+    for reach in &review.reaches {
+        usages.extend(reach.usages.iter().map(|found| usage(&reach.graph, found)));
+    }
+    usages
 }
 
 fn usage(graph: &Graph, found: &usage::Usage) -> Usage {

@@ -50,9 +50,13 @@ impl Stamp {
 
     /// As [`Self::reliable_digest`], for a file with this `metadata`. It is also `None` if the file has changed after `moment`.
     pub fn digest_since(metadata: &Metadata, moment: SystemTime) -> Option<u64> {
+        if Self::last_change(metadata) < moment { Self::of(metadata, moment).reliable_digest() } else { None }
+    }
+
+    /// When the file with this `metadata` was last written, or put in its place.
+    pub fn last_change(metadata: &Metadata) -> SystemTime {
         let modified = metadata.modified().map(since_epoch).unwrap_or_default();
-        let changed = change_time_and_inode(metadata).map_or(modified, |(changed, _)| changed);
-        if changed < since_epoch(moment) { Self::of(metadata, moment).reliable_digest() } else { None }
+        UNIX_EPOCH + change_time_and_inode(metadata).map_or(modified, |(changed, _)| changed)
     }
 
     /// Whether a file that has the stamp `later` now is sure to hold what it did when it had this one.

@@ -102,3 +102,27 @@ fn a_name_with_many_meanings_brings_only_the_one_of_the_own_type() {
     assert_holds(&answer, "Own/path (used by show");
     assert_lacks(&answer, "Other");
 }
+
+#[test]
+fn a_message_leads_from_its_sender_to_the_overload_that_handles_it_and_back() {
+    let sandbox = crate::repository(&[
+        ("Messages.cs", "record Pay : IRequest;\nrecord Refund : IRequest;\n"),
+        (
+            "Payer.cs",
+            "class Payer : IRequestHandler<Pay>, IRequestHandler<Refund>\n{\n    \
+             public void Handle(Pay pay) { }\n    public void Handle(Refund refund) { }\n}\n",
+        ),
+        (
+            "Till.cs",
+            "class Till\n{\n    void Ring(IMediator mediator)\n    {\n        mediator.Send(new Pay());\n    }\n}\n",
+        ),
+    ]);
+    let context = |name_path: &str| sandbox.call("get_context", json!({ "name_paths": [name_path] }));
+    let of_sender = context("Till/Ring");
+    assert_holds(&of_sender, "handles a message from Ring");
+    assert_holds(&of_sender, "Handle(Pay pay)");
+    assert_lacks(&of_sender, "Refund");
+    assert_holds(&context("Payer/Handle[0]"), "sends a message to Handle");
+    assert_lacks(&context("Payer/Handle[1]"), "Ring");
+    assert_holds(&sandbox.call("get_impact", json!({ "name_path": "Payer/Handle[0]" })), "Pay sent in Till/Ring");
+}

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use symbridge_base::coverage::Coverage;
 
 use super::connection::{Connection, Consumer, RouteNote, RouteTarget};
-use super::model::{Entry, Kind, Link, Providers, Role, Wiring};
+use super::model::{Entry, Kind, Link, Providers, Role, WiredCall, Wiring};
 use super::program::{Callers, Declaration, Origin, Program, Site, Type};
 use super::read::{Parameter, ParameterSource};
 use super::route::Route;
@@ -22,6 +22,7 @@ pub(super) struct Findings<'p> {
     pub(super) callers: Callers<'p>,
     pub(super) entries: Vec<Entry>,
     pub(super) links: Vec<Link>,
+    calls: Vec<WiredCall>,
     providers: Vec<Providers>,
     /// The types whose constructors a container fills.
     pub(super) created: FxHashSet<Origin>,
@@ -59,6 +60,7 @@ impl<'p> Findings<'p> {
             callers: Callers::new(program),
             entries: Vec::new(),
             links: Vec::new(),
+            calls: Vec::new(),
             providers: Vec::new(),
             created: FxHashSet::default(),
             injections: Vec::new(),
@@ -68,12 +70,12 @@ impl<'p> Findings<'p> {
 
     /// Sorts what was found, and drops the repeats. `is_whole` says whether there was time to read every file.
     pub(super) fn into_wiring(self, coverage: Coverage, is_whole: bool) -> Wiring {
-        let Self { mut entries, mut links, providers, .. } = self;
+        let Self { mut entries, mut links, calls, providers, .. } = self;
         entries.sort_by(|a, b| a.key().cmp(&b.key()));
         entries.dedup_by(|a, b| a.key() == b.key());
         links.sort();
         links.dedup();
-        Wiring { entries, links, providers, coverage, is_whole }
+        Wiring { entries, links, calls, providers, coverage, is_whole }
     }
 
     /// Adds an entry, and returns it so that the caller can say which names find it.
@@ -121,6 +123,17 @@ impl<'p> Findings<'p> {
         if can_be_linked(used) {
             self.links.push(Link { keeps_alive: false, ..self.keeping_link(&used.name, site, connection) });
         }
+    }
+
+    /// Notes that the code at `site` has a framework call `method`.
+    pub(super) fn add_wired_call(&mut self, site: Site, method: Declaration, connection: &Arc<Connection>) {
+        let program = self.program;
+        let place = |site: Site| (program.path(site).clone(), site.line);
+        self.calls.push(WiredCall { from: place(site), to: place(program.site(method)) });
+
+        let owner = program.declaring_type(method).map(|owner| owner.name);
+        let link = self.keeping_link(&program.symbol(method).name, site, connection);
+        self.links.push(Link { owner, keeps_alive: false, ..link });
     }
 
     /// Links a type that a framework needs.

@@ -31,6 +31,7 @@ pub use connection::{
     Address, Connection, Consumer, Creation, Delivery, EntityMapping, Key, Lifetime, MessageKind, OptionsSource,
     RegistrationNote, RouteNote, RouteTarget, ServiceRegistration, StageKind,
 };
-pub use model::{Entry, Kind, Link, Role, Wiring};
+pub use frameworks::may_pass_messages;
+pub use model::{Entry, Kind, Link, Role, WiredCall, Wiring};
 pub use select::{Basis, Selection, select};
 pub use store::{whole, wiring};

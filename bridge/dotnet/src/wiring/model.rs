@@ -17,6 +17,7 @@ pub struct Wiring {
     /// They are in file order.
     pub(super) entries: Vec<Entry>,
     pub(super) links: Vec<Link>,
+    pub calls: Vec<WiredCall>,
     pub(super) providers: Vec<Providers>,
     pub coverage: Coverage,
     /// Whether there was time to read every file.
@@ -75,6 +76,13 @@ pub struct Link {
     pub connection: Arc<Connection>,
     /// A framework creates or calls it, or reads its members, so it is not dead code.
     pub keeps_alive: bool,
+}
+
+/// A call that a framework makes for some code, as MediatR calls a handler for the code that sends its request.
+/// Each end is a file and a line, counted from 1.
+pub struct WiredCall {
+    pub from: (RelPath, u32),
+    pub to: (RelPath, u32),
 }
 
 /// The implementations of a service. They are kept apart from the entries of its consumers, since

@@ -47,6 +47,10 @@ pub enum Relation {
     UsedBy,
     /// The neighbour uses the declaration.
     Uses,
+    /// The neighbour handles a message that the declaration sends through a framework.
+    HandlesMessageOf,
+    /// The neighbour sends a message that the declaration handles.
+    SendsMessageTo,
     /// The neighbour is test code that uses the declaration.
     Tests,
     /// The neighbour is a type that derives from the declaration.

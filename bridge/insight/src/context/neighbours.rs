@@ -12,6 +12,7 @@ use symbridge_graph::neighbours::{Certainty, Edge, confirm_edges};
 use symbridge_workspace::Query;
 
 use super::item::{Item, Reason, Relation, SHOWN_BODIES};
+use crate::frameworks::wired_calls;
 
 /// Of a task's matches, this many have their neighbours shown.
 const MATCHES_WITH_NEIGHBOURS: usize = 2;
@@ -63,13 +64,15 @@ pub async fn with_neighbours(
         let nodes: Vec<NodeId> = centre.iter().map(|item| item.node).collect();
         let own_nodes: FxHashSet<NodeId> = nodes.iter().copied().collect();
         let graph = first.graph.clone();
-        let edges_by_name = move |query: &Query| {
-            Ok([graph.edges_out_of(&nodes, &query.cancelled)?, graph.edges_into(&nodes, &query.cancelled)?].concat())
+        let by_name = move |query: &Query| {
+            let mut edges = graph.edges_out_of(&nodes, &query.cancelled)?;
+            edges.extend(graph.edges_into(&nodes, &query.cancelled)?);
+            Ok((edges, wired_calls(query, &graph, &nodes)?))
         };
-        let edges = query.blocking(edges_by_name).await?;
+        let (edges, wired) = query.blocking(by_name).await?;
         let mut edges = confirm_edges(query, &first.graph, edges, deadline).await?;
         first.graph.drop_guesses(&own_nodes, &mut edges);
-        neighbours.extend(in_turns(neighbours_by_category(first, &own_nodes, &edges, intent)));
+        neighbours.extend(in_turns(neighbours_by_category(first, &own_nodes, &edges, &wired, intent)));
     }
     neighbours.sort_by_key(|&(turn, _)| turn);
 
@@ -87,6 +90,7 @@ fn neighbours_by_category(
     centre: &Item,
     own_nodes: &FxHashSet<NodeId>,
     edges: &[Edge],
+    wired_calls: &[(NodeId, NodeId)],
     intent: Intent,
 ) -> [Vec<Item>; 4] {
     let graph = &centre.graph;
@@ -100,6 +104,14 @@ fn neighbours_by_category(
     let mut used = Vec::new();
     let mut users = Vec::new();
     let mut tests = Vec::new();
+    // These come first, since no search for a name would find them.
+    for &(caller, callee) in wired_calls {
+        if own_nodes.contains(&caller) {
+            used.push(neighbour(callee, Relation::HandlesMessageOf, false, intent != Intent::Modify));
+        } else {
+            users.push(neighbour(caller, Relation::SendsMessageTo, false, intent == Intent::Modify));
+        }
+    }
     for edge in edges {
         let is_confirmed = edge.certainty == Certainty::Confirmed;
         if own_nodes.contains(&edge.user) {

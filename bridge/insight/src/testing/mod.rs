@@ -4,6 +4,7 @@
 //! the plan's notes. [`run`] needs only the plan, so tests run in the client's own process.
 
 pub mod filter;
+pub mod history;
 pub mod plan;
 pub mod run;
 mod select;

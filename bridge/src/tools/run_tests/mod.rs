@@ -1,15 +1,17 @@
 //! `run_tests` has the host choose tests, runs them in the client's own process, and reports the failures.
 
 mod plan;
+mod remember;
 mod report;
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::settings::ProjectSettings;
 use symbridge_dotnet::cli::moniker;
+use symbridge_insight::testing::history::Record;
 use symbridge_insight::testing::plan::{Plan, Runner};
 use symbridge_insight::testing::run::{Run, reaches_most};
 use tokio::time::Instant;
@@ -23,6 +25,7 @@ use crate::render::test_notes;
 use crate::results::test_runs::{NotRunReason, TestsResult};
 use plan::Choice;
 pub(super) use plan::PlanTests;
+pub(super) use remember::RememberTestRun;
 
 pub(super) struct RunTests;
 
@@ -102,11 +105,16 @@ impl Tool for RunTests {
         call.require_consent(question)?;
         let _turn = call.turn_to_build().await?;
         run.stops_at_failure = !arguments.run_all && reaches_most(&plan);
+        let began_to_run = SystemTime::now();
         let mut outcome = run.all(&plan).await?;
-        match outcome.broken.take() {
-            Some((project, built)) => report::build_failed(project, &built, run.deadline, &arguments.paging),
-            None => report::ran(plan, outcome, started.elapsed(), &arguments.paging),
+        if let Some((project, built)) = outcome.broken.take() {
+            return report::build_failed(project, &built, run.deadline, &arguments.paging);
         }
+        if let Some(record) = Record::of(&run, began_to_run, &plan, &outcome) {
+            // The results matter more. If this fails, a review says that the tests have not been run.
+            let _ = ask_host::<RememberTestRun>(&call, &remember::Arguments { record }).await;
+        }
+        report::ran(plan, outcome, started.elapsed(), &arguments.paging)
     }
 }
 

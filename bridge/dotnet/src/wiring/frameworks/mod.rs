@@ -15,6 +15,8 @@ mod requests;
 mod route_attributes;
 mod services;
 
+pub use requests::may_pass_messages;
+
 use symbridge_workspace::caches::FileSet;
 
 use super::findings::Findings;

@@ -6,12 +6,13 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use symbridge_cache::text::words::words;
 
 use crate::wiring::connection::{Connection, MessageKind, StageKind};
 use crate::wiring::findings::Findings;
 use crate::wiring::model::{Kind, Role};
 use crate::wiring::program::{Declaration, LocatedCall, Origin, Site, Type};
-use crate::wiring::read::Call;
+use crate::wiring::read::{Call, TypeName};
 
 /// An interface of MediatR whose first type argument is a message.
 struct Interface<K> {
@@ -22,10 +23,11 @@ struct Interface<K> {
     method: &'static str,
 }
 
+const HANDLE: &str = "Handle";
 const HANDLERS: &[Interface<MessageKind>] = &[
-    Interface { name: "IRequestHandler", kind: MessageKind::Request, method: "Handle" },
-    Interface { name: "IStreamRequestHandler", kind: MessageKind::Stream, method: "Handle" },
-    Interface { name: "INotificationHandler", kind: MessageKind::Notification, method: "Handle" },
+    Interface { name: "IRequestHandler", kind: MessageKind::Request, method: HANDLE },
+    Interface { name: "IStreamRequestHandler", kind: MessageKind::Stream, method: HANDLE },
+    Interface { name: "INotificationHandler", kind: MessageKind::Notification, method: HANDLE },
 ];
 /// The stages of the pipeline that a request passes through.
 const STAGES: &[Interface<StageKind>] = &[
@@ -55,6 +57,11 @@ struct Implementation<'c, K: 'static> {
     class: &'c Class,
     interface: &'static Interface<K>,
     message: &'c Type,
+}
+
+/// Whether `code` could send or handle a message. That is far quicker to tell than to read a project's wiring.
+pub fn may_pass_messages(code: &str) -> bool {
+    words(code).any(|word| word == HANDLE || SENDERS.contains(&word))
 }
 
 /// Adds the entries for handlers, stages, requests without a handler, and the calls that send a message.
@@ -195,17 +202,29 @@ fn add_sender(findings: &mut Findings<'_>, call: &Call, site: Site, handlers: &F
         return;
     }
 
-    let mut named: Vec<Type> = message.flattened().into_iter().cloned().collect();
-    named.extend(own_handlers.iter().filter_map(|&handler| program.declared_by(handler)));
-    let message = message.to_string();
+    let classes: Vec<Type> = own_handlers.iter().filter_map(|&handler| program.declared_by(handler)).collect();
+    let named: Vec<Type> = message.flattened().into_iter().chain(&classes).cloned().collect();
+    let sent = message.to_string();
     let sender = program.name_around(site);
     let connection = Arc::new(if call.name.starts_with("Publish") {
-        Connection::Publish { message, sender }
+        Connection::Publish { message: sent, sender }
     } else {
-        Connection::Send { message, sender }
+        Connection::Send { message: sent, sender }
     });
     findings.add(Kind::Request, Role::Uses, site, &connection).found_by_types(&named);
     for used in &named {
         findings.link_use(used, site, &connection);
+    }
+    for class in &classes {
+        for method in program.members_named(class, HANDLE) {
+            // One class can handle several messages, each with an overload. A base class takes its own type parameter.
+            let takes_another = program.symbol(method).parameters.iter().flatten().next().is_some_and(|written| {
+                let taken = program.resolve(&TypeName::parse(written), program.site(method));
+                taken != message && handlers.contains_key(&taken)
+            });
+            if !takes_another {
+                findings.add_wired_call(site, method, &connection);
+            }
+        }
     }
 }
