@@ -199,15 +199,21 @@ fn a_handoff_lists_the_runs_since_the_last_change_and_what_they_left_out() {
     let body = handoff();
     assert_holds(&body, "- Run since the last change: 0 failed, 1 passed, 0 skipped, of 1 test in test_low.py");
     assert_holds(&body, "with the filter \"high\"");
-    assert_holds(&body, "- Not known to have run since the last change: 1, among all 2 tests");
+    assert_holds(&body, "- Not known to have passed since the last change: 1, among all 2 tests");
 
     sandbox.call("run_tests", json!({ "affected": true }));
     sandbox.write("README.md", "A small shop.\n");
-    assert_holds(&handoff(), "- Those runs include all 2 tests");
+    assert_holds(&handoff(), "- Runs without a failure include all 2 tests");
 
     let review = || sandbox.call("review_changes", json!({}));
     assert_holds(&review(), "run since the last change:\n");
     sandbox.replace("test_low.py", "5", "6");
     sandbox.replace("test_low.py", "6", "5");
+    assert_lacks(&review(), "run since");
+
+    sandbox.write("conftest.py", "");
+    sandbox.call("run_tests", json!({}));
+    assert_holds(&review(), "run since");
+    std::fs::remove_file(sandbox.root.join("conftest.py")).unwrap();
     assert_lacks(&review(), "run since");
 }

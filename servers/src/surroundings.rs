@@ -109,7 +109,8 @@ fn stamps(
     Some(walk.stamps)
 }
 
-/// One look at the disk. Each of its methods gives `None` if the surroundings cannot be summed up.
+/// One look at the disk. Each of its methods gives `None` if the surroundings cannot be summed up, and `Some` if it has
+/// counted all that matters of what it was given.
 struct Walk<'a> {
     launch: &'a Launch,
     dependencies: &'a Dependencies,
@@ -179,7 +180,8 @@ impl Walk<'_> {
 
     fn visit_file(&mut self, file: &Path) -> Option<()> {
         let launch = self.launch;
-        let Some(path) = RelPath::between(launch.root(), file) else { return Some(()) };
+        // A file on another drive has no path from the root.
+        let Some(path) = RelPath::between(launch.root(), file) else { return self.stamp(file) };
         let name = path.file_name();
         let grammar = launch.index.grammar_of(&path);
         let is_source = grammar.is_some_and(|grammar| grammar.language_name() == launch.language.name);
@@ -200,6 +202,9 @@ impl Walk<'_> {
             self.follow_paths(file.parent()?, source.text(), is_project_file)?;
             if is_project_file {
                 let squeezed: String = source.text().split_whitespace().collect();
+                if self.dependencies.untraceable_marks.iter().any(|mark| squeezed.contains(mark)) {
+                    return None;
+                }
                 self.runs_project_code |= self.dependencies.build_code_marks.iter().any(|mark| squeezed.contains(mark));
             }
         }
@@ -222,7 +227,11 @@ impl Walk<'_> {
             }
             let path = folder.join(written);
             // An import may leave out the file's extension, or give that of the compiled file.
-            let holder = if path.is_dir() { &path } else { path.parent()? };
+            let mut holder = if path.is_dir() { &path } else { path.parent()? };
+            // A project file's path can have wildcards, or start from another folder. All that it could mean counts.
+            if is_project_file {
+                holder = holder.ancestors().find(|folder| folder.is_dir())?;
+            }
             let Ok(real_holder) = dunce::canonicalize(holder) else { continue };
             // A script's `/dev/null` or `/tmp` is no project.
             let is_meant = !Path::new(written).is_absolute() || self.has_project_file(&real_holder);

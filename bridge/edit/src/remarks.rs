@@ -232,7 +232,7 @@ pub enum WhyUsingsStay {
     HasErrors,
     /// The server did not check the file.
     NotChecked { why: WhyUnchecked },
-    /// Part of the file is under an `#if`, where another configuration may need a directive.
+    /// Part of the file is under an `#if` or a `cfg`, where another configuration may need a directive.
     HasConditionalCode,
 }
 

@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use symbridge_base::coverage::Coverage;
 use symbridge_base::error::{Code, Result};
 use symbridge_base::gap::Gap;
-use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::Word;
 use symbridge_dotnet::wiring::Link;
 use symbridge_graph::confirm::deadline;
@@ -75,14 +74,13 @@ pub async fn review(query: &Query, files: Vec<FileVersions>, overlay: Overlay) -
     }
 
     let is_of_disk = overlay.is_of_disk();
-    let paths: Vec<RelPath> = files.iter().map(|file| file.path.clone()).collect();
     let tests = select(query, Request::unlimited(Basis::Changes { files, base: None }, overlay)).await?;
     let finish = move |query: &Query| {
         // Tests run on the files on disk, and say nothing about another commit.
         let checked = if is_of_disk {
-            checked_since_change(&query.workspace, &paths, &tests)
+            checked_since_change(&query.workspace, &tests)
         } else {
-            Checked { runs: Vec::new(), tests_not_run: tests.summary.chosen }
+            Checked { runs: Vec::new(), tests_not_run: None }
         };
         Ok(Review { diff: comparison.diff, reaches, tests, checked, coverage })
     };

@@ -5,8 +5,8 @@ use symbridge_cache::index::Document;
 use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::text::words::find_whole;
 use symbridge_cache::text::{RelPath, Replacement, Span, any_holds};
-use symbridge_edit::imports::{self, Imported, ImportedName, Placed};
-use symbridge_edit::{Draft, Parsed};
+use symbridge_edit::imports::{self, Imported, Placed};
+use symbridge_edit::{Draft, Note, Parsed, WhyUsingsStay};
 use symbridge_servers::ExclusiveLease;
 use symbridge_workspace::{Place, Query, RequestError};
 
@@ -63,31 +63,25 @@ async fn by_server(
         let mut edited = draft.clone();
         edited.apply_server_edits(&lease, &query.in_time(lease.edits_for(&action)).await?)?;
         let result = edited.document(&document.path)?;
-        match imports_that_may_go(&current, &result) {
-            None => draft = edited,
-            Some(unused) => {
-                let path = query.workspace.destination(&document.path)?;
-                imports::remove(&mut draft, &path, |placed| unused.contains(&placed.name))?;
-            }
+        if loses_named_import(&current, &result) {
+            let paths = vec![document.path.clone()];
+            draft.notes.push(Note::UsingsStay { reason: WhyUsingsStay::HasConditionalCode, paths });
+        } else {
+            draft = edited;
+            current = result;
         }
-        current = draft.document(&document.path)?;
     }
     Ok(draft)
 }
 
-/// Returns those of the imports that `after` has lost whose names its code does not have, unless that is all of them.
-/// rust-analyzer takes an import for unused if only code for another platform needs it.
-fn imports_that_may_go(before: &Document, after: &Document) -> Option<Vec<ImportedName>> {
-    let before = Parsed::of(before.clone()).ok()?;
-    let after = Parsed::of(after.clone()).ok()?;
-    if !after.source().contains("#[cfg(") && !after.source().contains("#[cfg_attr(") {
-        return None;
-    }
+/// Whether `after` lacks an import whose name its code has. rust-analyzer takes an import for unused if only code for
+/// another platform needs it.
+fn loses_named_import(before: &Document, after: &Document) -> bool {
+    let (Ok(before), Ok(after)) = (Parsed::of(before.clone()), Parsed::of(after.clone())) else { return false };
     let kept = imports::all(&after);
-    let mut lost = imports::all(&before);
-    lost.retain(|old| kept.iter().all(|new| new.name != old.name));
-    let (named, unnamed): (Vec<Placed>, Vec<Placed>) = lost.into_iter().partition(|old| is_named(&after, old));
-    if named.is_empty() { None } else { Some(unnamed.into_iter().map(|placed| placed.name).collect()) }
+    let mut lost = imports::all(&before).into_iter().filter(|old| kept.iter().all(|new| new.name != old.name));
+    let has_conditions = after.source().contains("#[cfg(") || after.source().contains("#[cfg_attr(");
+    has_conditions && lost.any(|old| is_named(&after, &old))
 }
 
 /// Whether the name of `placed` stands anywhere outside the imports and the comments. A string can be an annotation, or
@@ -97,9 +91,11 @@ fn is_named(file: &Parsed, placed: &Placed) -> bool {
     let Some(name) = placed.name.local_name(file.refactorer) else { return true };
     let mut places = find_whole(file.source(), name, &[]).map(|offset| offset as u32);
     places.any(|offset| {
-        // The `Result` of `io::Result` is not the imported one.
-        let is_qualified = file.refactorer == Refactorer::Rust && file.source()[..offset as usize].ends_with("::");
-        !is_qualified && !any_holds(&outline.imports, offset) && !any_holds(&outline.comments, offset)
+        // The `Result` of `io::Result` is not the imported one, but that of `super::Result` can be.
+        let qualifier = file.source()[..offset as usize].strip_suffix("::");
+        let is_another = file.refactorer == Refactorer::Rust
+            && qualifier.is_some_and(|path| !["crate", "self", "super"].iter().any(|own| path.ends_with(own)));
+        !is_another && !any_holds(&outline.imports, offset) && !any_holds(&outline.comments, offset)
     })
 }
 

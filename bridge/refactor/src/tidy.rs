@@ -6,6 +6,7 @@ use similar::DiffTag;
 use symbridge_base::diff::compare;
 use symbridge_base::error::Result;
 use symbridge_cache::index::Document;
+use symbridge_cache::languages::rules::refactoring::Refactorer;
 use symbridge_cache::text::{RelPath, Replacement, Span, any_holds};
 use symbridge_edit::Draft;
 use symbridge_workspace::Query;
@@ -83,6 +84,9 @@ pub(crate) fn restore_spaces(draft: &mut Draft, before: &Document, selection: Sp
     let old_squeezed: Vec<&str> = old_squeezed.iter().map(String::as_str).collect();
     let new_squeezed: Vec<&str> = new_squeezed.iter().map(String::as_str).collect();
 
+    // gofmt pads a line to fit its neighbours, so a change to one rightly respaces others.
+    let lines_up_columns = before.grammar.language().refactoring.refactorer == Some(Refactorer::Go);
+
     let mut edits = Vec::new();
     for step in compare(&old_squeezed, &new_squeezed) {
         let (DiffTag::Equal, old_range, new_range) = step.as_tag_tuple() else { continue };
@@ -90,7 +94,7 @@ pub(crate) fn restore_spaces(draft: &mut Draft, before: &Document, selection: Sp
             let old = old_span.of(before.source.text());
             let new = new_span.of(after.source.text());
             let is_selected = old_span.start <= selection.end && selection.start <= old_span.end;
-            if old != new && (!is_selected || old.trim_end() == new.trim_end()) {
+            if old != new && ((!is_selected && !lines_up_columns) || old.trim_end() == new.trim_end()) {
                 edits.push(Replacement::new(*new_span, old));
             }
         }

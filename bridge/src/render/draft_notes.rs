@@ -180,7 +180,7 @@ fn why_usings_stay(reason: &WhyUsingsStay) -> &'static str {
     match reason {
         WhyUsingsStay::HasErrors => "in error",
         WhyUsingsStay::NotChecked { why } => why_unchecked(*why),
-        WhyUsingsStay::HasConditionalCode => "partly under an #if, where another configuration may need it",
+        WhyUsingsStay::HasConditionalCode => "partly under an #if or a cfg, where another configuration may need it",
     }
 }
 

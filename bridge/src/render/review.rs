@@ -226,8 +226,9 @@ fn pull_request(handoff: &Handoff) -> String {
     let affected = test_notes::summary(&handoff.tests);
     checks.push(match handoff.tests_not_run {
         _ if handoff.test_runs.is_empty() => format!("Not run since the last change: {affected}"),
-        0 => format!("Those runs include {affected}"),
-        count => format!("Not known to have run since the last change: {count}, among {affected}"),
+        None => format!("Not known whether those runs include {affected}"),
+        Some(0) => format!("Runs without a failure include {affected}"),
+        Some(count) => format!("Not known to have passed since the last change: {count}, among {affected}"),
     });
     let usages = handoff.usages.iter().map(usage_bullet).collect();
     let mut risks = Vec::new();

@@ -197,9 +197,9 @@ pub(crate) struct Handoff {
     pub(crate) usages: Vec<Usage>,
     /// The tests that the change can affect.
     pub(crate) tests: Summary,
-    /// The runs that began after the last change, and how many of `tests` were in none of them.
+    /// The runs that began after the last change, and how many of `tests` have passed in none of them, if that is known.
     pub(crate) test_runs: Vec<PastRun>,
-    pub(crate) tests_not_run: usize,
+    pub(crate) tests_not_run: Option<usize>,
     pub(crate) notes: Vec<PlanNote>,
 }
 

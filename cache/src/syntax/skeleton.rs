@@ -193,6 +193,7 @@ mod tests {
             ("a.ts", "function fill(): void { BODY }\n", "import('./more')"),
             ("a.py", "def fill():\n    BODY\n", "return Cart()"),
             ("a.py", "class Cart:\n    def fill(me) -> None:\n        BODY\n", "me.size = 1"),
+            ("a.py", "class Cart:\n    def fill(self) -> None:\n        BODY\n", "Cart.size = 1"),
             ("a.py", "def fill() -> None:\n    BODY\n", "global cart; cart = Cart()"),
         ];
         for (file, template, body) in seen {

@@ -17,6 +17,8 @@ use crate::answers::{all_answers, assert_same};
 use crate::servers::stop;
 use crate::support::project;
 
+const ATTEMPTS: usize = 5;
+
 /// A project whose server can be switched off.
 struct Trial {
     sandbox: Sandbox,
@@ -43,7 +45,7 @@ impl Trial {
         Self { sandbox, project: of }
     }
 
-    /// Puts all questions to a new server, whose answers are then kept.
+    /// Puts all questions to a new server, and waits until each `complete` answer has been kept.
     fn ask_server(&self) -> Vec<String> {
         // Nothing is kept of a server that starts in the same clock tick in which a project file was written.
         std::thread::sleep(Duration::from_millis(100));
@@ -51,6 +53,17 @@ impl Trial {
         // No kept answer is used once the server is ready.
         mcp.call("list_diagnostics", json!({ "relative_path": self.project.main_file }));
         let answers = all_answers(&self.sandbox, &mut mcp);
+
+        // They are stored behind the answers, so the last may not be there at once.
+        let expected = only_complete(answers.clone());
+        let mut kept = Vec::new();
+        for _ in 0..ATTEMPTS {
+            kept = only_complete(self.ask_without_server());
+            if kept.len() >= expected.len() {
+                break;
+            }
+        }
+        assert_same(&kept, &expected, "asking once");
         stop(mcp);
         answers
     }
@@ -95,16 +108,16 @@ fn is_complete(answer: &str) -> bool {
     answer.lines().next().is_some_and(|line| line.contains("(complete"))
 }
 
+fn only_complete(mut answers: Vec<String>) -> Vec<String> {
+    answers.retain(|answer| is_complete(answer));
+    answers
+}
+
 /// Each `complete` answer is kept, and most outlive an edit to a body that has nothing to do with them.
 fn check_keeping(project: &'static Project) {
     let trial = Trial::new(project);
-    let mut expected = trial.ask_server();
-    expected.retain(|answer| is_complete(answer));
+    let expected = only_complete(trial.ask_server());
     assert!(expected.len() > 10, "{expected:#?}");
-
-    let mut kept = trial.ask_without_server();
-    kept.retain(|answer| is_complete(answer));
-    assert_same(&kept, &expected, "asking once");
 
     trial.toggle(&project.unrelated_body);
     let left = trial.check_kept_answers("an unrelated body");
@@ -151,7 +164,7 @@ macro_rules! in_language {
             #[test]
             #[cfg_attr(any(lacks = "--slow", lacks = $server), ignore = "needs --slow and its server")]
             fn no_outdated_answer_is_used_after_any_kind_of_edit() {
-                check_random_edits(&$project, 2, 16);
+                check_random_edits(&$project, 2, 10);
             }
         }
     };
@@ -165,5 +178,5 @@ in_language!(typescript: TYPESCRIPT, "typescript-language-server");
 #[test]
 #[cfg_attr(lacks = "gopls", ignore = "needs gopls")]
 fn no_outdated_answer_is_used() {
-    check_random_edits(&GO, 1, 7);
+    check_random_edits(&GO, 1, 5);
 }

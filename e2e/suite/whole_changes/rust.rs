@@ -86,15 +86,19 @@ fn parameters_locals_actions_and_imports() {
 
 #[test]
 #[cfg_attr(lacks = "rust-analyzer", ignore = "needs rust-analyzer")]
-fn unused_imports_go_but_for_those_that_another_platform_needs() {
+fn unused_imports_go_unless_another_platform_may_need_one() {
     let sandbox = project(
-        "\n//- src/main.rs\nuse std::fmt::Result;\nuse std::io;\nuse std::path::Path;\n\n\
-         #[cfg(windows)]\nfn drive() -> &'static Path { Path::new(\"C:\") }\n\nfn main() -> io::Result<()> { Ok(()) }",
+        "\n//- src/main.rs\nuse std::fmt::Result;\nuse std::io;\n\n#[cfg(test)]\nmod tests {}\nmod drive;\n\n\
+         fn main() -> io::Result<()> { Ok(()) }\n\
+         //- src/drive.rs\nuse std::fs::File;\nuse std::io::Write;\n\n\
+         #[cfg(windows)]\nfn mark() { File::create(\"C:/a\").unwrap().flush().unwrap() }",
     );
     sandbox.write("Cargo.toml", cargo_manifest("shop"));
-    let arguments = json!({ "operation": "organize_usings", "relative_path": "src/main.rs" });
-    sandbox.serve().call("refactor", arguments);
-    assert!(sandbox.read("src/main.rs").starts_with("use std::io;\nuse std::path::Path;\n"));
+    let drive = sandbox.read("src/drive.rs");
+    let answer = sandbox.serve().call("refactor", json!({ "operation": "organize_usings", "relative_path": "src" }));
+    assert!(sandbox.read("src/main.rs").starts_with("use std::io;\n"), "{answer}");
+    assert_eq!(sandbox.read("src/drive.rs"), drive);
+    assert_holds(&answer, "another configuration may need it: src/drive.rs");
 }
 
 #[test]

@@ -74,6 +74,8 @@ pub struct Dependencies {
     pub variables: Vec<String>,
     /// A command that prints which toolchain is used. Each folder that it prints on a line holds packages.
     pub toolchain: Vec<String>,
+    /// If a project file holds one of these, the server reads packages of which the toolchain does not know.
+    pub untraceable_marks: Vec<String>,
     /// If a project file holds one of these, white space aside, the server runs some of the project's code.
     pub build_code_marks: Vec<String>,
     /// So it does if a file has this name.

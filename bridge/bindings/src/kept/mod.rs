@@ -8,16 +8,18 @@
 //! changed in a file that it names or that holds the symbol's name.
 
 mod sources;
+mod storing;
 mod transcript;
 
 use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use sources::Sources;
+use storing::Answered;
 use symbridge_base::error::Result;
 use symbridge_cache::files::Revision;
 use symbridge_cache::index::Document;
@@ -25,15 +27,9 @@ use symbridge_cache::text::RelPath;
 use symbridge_cache::text::words::words;
 use symbridge_servers::{Launch, Location, Relation, Relative, Server, ServerError, Session, Siblings};
 use symbridge_workspace::{Query, RequestError};
-use tokio::time::timeout;
 use transcript::{Spot, Transcript};
 
 use crate::model::Place;
-
-/// How long an answer waits to be stored, and how long that may take in all. The first ones can come before the server's
-/// surroundings have been summed up.
-const KEEPING_WAIT: Duration = Duration::from_millis(300);
-const KEEPING_TIME: Duration = Duration::from_secs(60);
 
 /// One question's transcript, which is being either written or read.
 pub struct KeptAnswers {
@@ -97,7 +93,7 @@ impl KeptAnswers {
     }
 
     /// Stores what has been written down, unless the server may have been wrong or the files have changed meanwhile.
-    pub async fn keep(self: Arc<Self>, query: &Query) {
+    pub async fn keep(&self, query: &Query) {
         let Origin::Session { session, revision, loads_begun, is_doubtful } = &self.origin else { return };
         if is_doubtful.load(Ordering::Relaxed)
             || session.loads_begun() != *loads_begun
@@ -105,24 +101,14 @@ impl KeptAnswers {
         {
             return;
         }
-        let session = session.clone();
-        let revision = *revision;
-        let query = query.detached(KEEPING_TIME);
-        let keeping = async move {
-            let surroundings = session.surroundings().await?;
-            let store = move |query: &Query| {
-                query.workspace.refresh();
-                if let Some(sources) = Sources::current(query, &self.launch().language.name)
-                    && sources.revision == revision
-                {
-                    sources.keep(query, &self.spot, surroundings, std::mem::take(&mut self.transcript.lock()));
-                }
-                Ok(())
-            };
-            query.blocking(store).await.ok()
+        let answered = Answered {
+            session: session.clone(),
+            revision: *revision,
+            at: Instant::now(),
+            spot: self.spot.clone(),
+            transcript: std::mem::take(&mut self.transcript.lock()),
         };
-        // The process may end right after the answer, so that waits a moment. The rest goes on behind it.
-        let _ = timeout(KEEPING_WAIT, tokio::spawn(timeout(KEEPING_TIME, keeping))).await;
+        answered.store(query).await;
     }
 
     /// The server whose answers are being written down.

@@ -34,10 +34,6 @@ pub(super) struct Sources {
 #[derive(Default)]
 struct Latest(Mutex<FxHashMap<String, Arc<Sources>>>);
 
-/// Is held while a transcript is joined with the stored one, so that no two overwrite each other.
-#[derive(Default)]
-struct Joining(Mutex<()>);
-
 impl Sources {
     /// Whether any transcript of `language` is stored for this checkout. Blocks.
     pub(super) fn have_transcripts(query: &Query, language: &str) -> bool {
@@ -104,8 +100,6 @@ impl Sources {
 
     /// Stores `transcript` for the symbol at `spot`, together with what still holds of an earlier one. Blocks.
     pub(super) fn keep(&self, query: &Query, spot: &Spot, surroundings: ContentHash, transcript: Transcript) {
-        let joining = query.workspace.slot::<Joining>();
-        let _turn = joining.0.lock();
         let earlier = self.entry(query, spot).filter(|earlier| earlier.surroundings == surroundings);
         let mut joined = earlier.map(|earlier| earlier.transcript).unwrap_or_default();
         joined.extend(transcript);

@@ -8,8 +8,9 @@ use symbridge_cache::files::Stamp;
 use symbridge_cache::text::{ContentHash, RelPath};
 use symbridge_workspace::Workspace;
 
-use super::plan::{Plan, PlanNote, Runner, Summary, Test};
+use super::plan::{Plan, Runner, Summary, Test};
 use super::run::{Outcome, Run, RunNote};
+use super::select::is_inert;
 
 const MAX_RUNS: usize = 10;
 
@@ -17,8 +18,10 @@ const MAX_RUNS: usize = 10;
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     started: SystemTime,
+    /// A hash of the paths of the files that there were. It shows if one has been deleted since.
+    paths: Option<ContentHash>,
     run: PastRun,
-    /// A key for each test that has surely been run.
+    /// A key for each test that is known to have passed or been skipped.
     tests: Vec<String>,
 }
 
@@ -38,8 +41,9 @@ pub struct PastRun {
 pub struct Checked {
     /// The oldest comes first.
     pub runs: Vec<PastRun>,
-    /// How many of the tests that the change can affect were in none of them.
-    pub tests_not_run: usize,
+    /// How many of the tests that the change can affect have passed in none of them. It is `None` unless those
+    /// tests are all known by name.
+    pub tests_not_run: Option<usize>,
 }
 
 impl Record {
@@ -53,8 +57,8 @@ impl Record {
             outcome.troubles.is_empty() && outcome.hung.is_empty() && !outcome.notes.iter().any(leaves_tests_out);
 
         let mut tests = Vec::new();
-        // Only the runner knows which tests a filter has let through.
-        if is_finished && run.filter.is_none() && run.framework.is_none() {
+        // Only the runner knows which tests a filter has let through, and a failure can end it before the rest.
+        if is_finished && outcome.failures.is_empty() && run.filter.is_none() && run.framework.is_none() {
             for suite in plan.suites.iter().filter(|suite| !matches!(suite.runner, Runner::Manual { .. })) {
                 tests.extend(suite.tests.iter().map(key));
             }
@@ -67,11 +71,12 @@ impl Record {
             skipped: outcome.skipped,
             is_finished,
         };
-        Some(Self { started, run, tests })
+        Some(Self { started, paths: None, run, tests })
     }
 
     /// Adds it to the runs of `workspace`, which are kept in the cache. This blocks.
-    pub fn remember(self, workspace: &Workspace) {
+    pub fn remember(mut self, workspace: &Workspace) {
+        self.paths = Some(ContentHash::of_value(&files_that_count(workspace)));
         let mut records = recall(workspace);
         records.push(self);
         let latest = &records[records.len().saturating_sub(MAX_RUNS)..];
@@ -79,35 +84,38 @@ impl Record {
     }
 }
 
-/// The runs that began after the last change to the files at `changed` and to any source. `affected` has the tests for
-/// that change. This blocks.
-pub(crate) fn checked_since_change(workspace: &Workspace, changed: &[RelPath], affected: &Plan) -> Checked {
+/// The runs that began after the last change to any file. `affected` has the tests for a change. This blocks.
+pub(crate) fn checked_since_change(workspace: &Workspace, affected: &Plan) -> Checked {
     let mut records = recall(workspace);
     if !records.is_empty() {
-        let last_change = last_change(workspace, changed, affected);
-        records.retain(|record| last_change < record.started);
+        let files = files_that_count(workspace);
+        let paths = Some(ContentHash::of_value(&files));
+        let last_change = last_change(workspace, &files);
+        records.retain(|record| record.paths == paths && last_change < record.started);
     }
-    let run: FxHashSet<&String> = records.iter().flat_map(|record| &record.tests).collect();
+
+    let passed: FxHashSet<&String> = records.iter().flat_map(|record| &record.tests).collect();
     let tests = affected.suites.iter().flat_map(|suite| &suite.tests);
-    let tests_not_run = tests.filter(|test| !run.contains(&key(test))).count();
-    Checked { runs: records.into_iter().map(|record| record.run).collect(), tests_not_run }
+    let not_run = tests.filter(|test| !passed.contains(&key(test))).count();
+    let are_known = !affected.suites.is_empty() && affected.suites.iter().all(|suite| !suite.tests.is_empty());
+    let runs = records.into_iter().map(|record| record.run).collect();
+    Checked { runs, tests_not_run: if are_known { Some(not_run) } else { None } }
 }
 
-fn last_change(workspace: &Workspace, changed: &[RelPath], affected: &Plan) -> SystemTime {
-    let mut paths = changed.to_vec();
-    for note in &affected.notes {
-        if let PlanNote::Inert { files } = note {
-            paths.retain(|path| !files.iter().any(|file| file == path.as_str()));
-        }
-    }
-    // A source that has been changed back since a run is not among the changed files.
-    paths.extend(workspace.index.paths(&RelPath::root(), |path| workspace.index.grammar_of(path).is_some()));
+/// All files that could affect a test, in order. One that has been changed back since a run counts too, although a
+/// review does not list it.
+fn files_that_count(workspace: &Workspace) -> Vec<RelPath> {
+    let projects = workspace.dotnet_projects();
+    let mut paths = workspace.index.paths(&RelPath::root(), |_| true);
+    paths.retain(|path| !is_inert(&workspace.index, &projects, path));
+    paths
+}
 
+fn last_change(workspace: &Workspace, files: &[RelPath]) -> SystemTime {
     let mut latest = SystemTime::UNIX_EPOCH;
-    for path in paths {
-        // Deleting a file changes its folder.
-        let metadata = path.under(workspace.root()).ancestors().find_map(|existing| existing.metadata().ok());
-        latest = latest.max(metadata.map_or_else(SystemTime::now, |metadata| Stamp::last_change(&metadata)));
+    for path in files {
+        let metadata = path.under(workspace.root()).metadata();
+        latest = latest.max(metadata.map_or_else(|_| SystemTime::now(), |metadata| Stamp::last_change(&metadata)));
     }
     latest
 }

@@ -230,14 +230,14 @@ func (t total) String() string { return fmt.Sprint(1) }
 #[test]
 fn a_go_method_moves_by_itself_but_only_within_its_package() {
     let fixture = Fixture::new(
-        "//- go.mod\nmodule m\n//- a.go\npackage a\n\nimport \"fmt\"\n\ntype Cart int\n\nfunc (c Cart) size() {}\n\n\
-         func (c *Cart) total() { fmt.Println() }\n//- b.go\npackage a\n\nfunc total() {}\n",
+        "//- go.mod\nmodule m\n//- a.go\npackage a\n\nimport \"m/total\"\n\ntype Cart int\n\nfunc (c Cart) size() {}\n\n\
+         func (c *Cart) total() { total.Add() }\n//- b.go\npackage a\n\nfunc other() {}\n",
     );
     let method = target(&fixture, "a.go", "total");
     assert_changes(
         plan(&fixture.query(), &method, "b.go").unwrap(),
         "\n//- a.go\npackage a\n\ntype Cart int\n\nfunc (c Cart) size() {}\n\
-         //- b.go\npackage a\n\nimport \"fmt\"\n\nfunc total() {}\n\nfunc (c *Cart) total() { fmt.Println() }\n",
+         //- b.go\npackage a\n\nimport \"m/total\"\n\nfunc other() {}\n\nfunc (c *Cart) total() { total.Add() }\n",
     );
     let error = plan(&fixture.query(), &method, "other/c.go").err().unwrap();
     assert!(error.message.contains("Move Cart"), "{error:?}");

@@ -79,10 +79,13 @@ fn add_definition<'t>(cx: &mut Collector<'t>, node: Node<'t>) -> Option<()> {
 fn add_body(cx: &mut Collector<'_>, function: Node<'_>) -> Option<()> {
     function.field("return_type")?;
     let mut reaching_words = vec!["class", "global", "import", "yield"];
-    // A method declares the attributes that it sets through its first parameter.
+    // A method declares the attributes that it sets through its first parameter, or through its class's name.
     if cx.is_in_type() {
         let first = function.field("parameters")?.items().into_iter().next()?;
         reaching_words.extend(words(cx.text(first)).next());
+        let class =
+            std::iter::successors(function.parent(), Node::parent).find(|it| it.kind() == "class_definition")?;
+        reaching_words.push(cx.text(class.field("name")?));
     }
     cx.add_body_without(function.field("body")?, &reaching_words);
     Some(())

@@ -105,7 +105,7 @@ fn language_of_manifest(path: &RelPath) -> Option<&'static Language> {
 
 /// Whether a change to the file is taken to affect no test. That holds for notices, for the settings of
 /// editors, hosting and CI, and for documents that lie neither among tests nor in a project's folder.
-pub(super) fn is_inert(index: &Index, projects: &Projects, path: &RelPath) -> bool {
+pub(crate) fn is_inert(index: &Index, projects: &Projects, path: &RelPath) -> bool {
     const NOTICES: &[&str] =
         &["readme", "changelog", "changes", "license", "licence", "contributing", "authors", "notice"];
     const DOCUMENT_EXTENSIONS: &[&str] = &["md", "mdx", "rst", "adoc", "png", "jpg", "svg", "gif", "ico"];

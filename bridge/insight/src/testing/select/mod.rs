@@ -20,6 +20,7 @@ mod trace;
 
 use std::collections::BTreeMap;
 
+pub(super) use fallback::is_inert;
 use symbridge_base::error::Result;
 use symbridge_cache::text::RelPath;
 use symbridge_graph::Overlay;

@@ -44,7 +44,8 @@ pub(crate) fn follow_symbol(draft: &mut Draft, moved: &SymbolMove, obstacles: &m
     let constraint = constraint.map(|line| line + "\n\n").unwrap_or_default();
     let mut arrival = Arrival { heading: format!("{constraint}package {}\n\n", new.name), ..Arrival::default() };
     let division = moved.divide(draft)?;
-    let needs = division.needs(&moved.name);
+    // A method's name hides no package, so `log` can call `log.Println`.
+    let needs = division.needs(if moved.receiver.is_some() { "" } else { &moved.name });
     for placed in imports::all(&division.file) {
         let local = placed.name.local_name(Refactorer::Go);
         let is_needed = local.is_some_and(|local| needs.contains(local));
