@@ -63,7 +63,7 @@ async fn by_server(
         let mut edited = draft.clone();
         edited.apply_server_edits(&lease, &query.in_time(lease.edits_for(&action)).await?)?;
         let result = edited.document(&document.path)?;
-        if loses_named_import(&current, &result) {
+        if loses_needed_import(&current, &result) {
             let paths = vec![document.path.clone()];
             draft.notes.push(Note::UsingsStay { reason: WhyUsingsStay::HasConditionalCode, paths });
         } else {
@@ -74,14 +74,18 @@ async fn by_server(
     Ok(draft)
 }
 
-/// Whether `after` lacks an import whose name its code has. rust-analyzer takes an import for unused if only code for
-/// another platform needs it.
-fn loses_named_import(before: &Document, after: &Document) -> bool {
+/// Whether `after` lacks an import that code for another platform or feature may need. rust-analyzer does not see that
+/// code, though it does see the tests.
+fn loses_needed_import(before: &Document, after: &Document) -> bool {
     let (Ok(before), Ok(after)) = (Parsed::of(before.clone()), Parsed::of(after.clone())) else { return false };
     let kept = imports::all(&after);
     let mut lost = imports::all(&before).into_iter().filter(|old| kept.iter().all(|new| new.name != old.name));
-    let has_conditions = after.source().contains("#[cfg(") || after.source().contains("#[cfg_attr(");
-    has_conditions && lost.any(|old| is_named(&after, &old))
+    let code = after.source().replace("#[cfg(test)]", "");
+    let has_conditions = code.contains("#[cfg(") || code.contains("#[cfg_attr(");
+    // A trait is used without being named.
+    let may_be_trait =
+        |old: &Placed| old.name.local_name(after.refactorer).is_none_or(|name| !name.starts_with(char::is_lowercase));
+    has_conditions && lost.any(|old| may_be_trait(&old) || is_named(&after, &old))
 }
 
 /// Whether the name of `placed` stands anywhere outside the imports and the comments. A string can be an annotation, or
@@ -90,13 +94,7 @@ fn is_named(file: &Parsed, placed: &Placed) -> bool {
     let outline = &file.document.outline;
     let Some(name) = placed.name.local_name(file.refactorer) else { return true };
     let mut places = find_whole(file.source(), name, &[]).map(|offset| offset as u32);
-    places.any(|offset| {
-        // The `Result` of `io::Result` is not the imported one, but that of `super::Result` can be.
-        let qualifier = file.source()[..offset as usize].strip_suffix("::");
-        let is_another = file.refactorer == Refactorer::Rust
-            && qualifier.is_some_and(|path| !["crate", "self", "super"].iter().any(|own| path.ends_with(own)));
-        !is_another && !any_holds(&outline.imports, offset) && !any_holds(&outline.comments, offset)
-    })
+    places.any(|offset| !any_holds(&outline.imports, offset) && !any_holds(&outline.comments, offset))
 }
 
 /// Removes the top-level imports of a Python file that it has no use for, unless they may be there for other files.
