@@ -137,7 +137,9 @@ async fn find_unreported(
 ) -> Result<Vec<Site>, RequestError> {
     let others = std::mem::take(&mut references.others);
     let Some(owner) = target.document().outline.parent(target.id()) else { return Ok(Vec::new()) };
-    if others.is_empty() {
+    // The built-in server leaves none out. Walking the bases would also need the bindings of their files, and so a
+    // server after any edit to one.
+    if others.is_empty() || semantics.launch().is_built_in() {
         return Ok(Vec::new());
     }
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use serde_json::{Value, json};
 use symbridge_cache::index::Document;
-use symbridge_cache::syntax::Kind;
+use symbridge_cache::syntax::{Kind, Symbol};
 
 use super::requests::name_path;
 use super::sources::Sources;
@@ -46,8 +46,7 @@ pub(crate) struct Arguments {
 struct Question {
     tool: &'static str,
     arguments: Value,
-    name: String,
-    is_used_by_name: bool,
+    symbol: Symbol,
 }
 
 #[derive(Default)]
@@ -115,7 +114,7 @@ fn latency(home: &Home<'_>, root: &Path, questions: &[&Question]) -> Result<Late
     let mut scans = Vec::new();
     for question in questions.iter().take(STARTS) {
         first.push(home.serve()?.call(question.tool, &question.arguments)?.seconds_since_spawn);
-        scans.push(timed(Command::new("rg").args(["--no-config", "-wF", "--", &question.name]).arg(root))?.0);
+        scans.push(timed(Command::new("rg").args(["--no-config", "-wF", "--", &question.symbol.name]).arg(root))?.0);
     }
 
     let mut session = home.serve()?;
@@ -138,9 +137,10 @@ fn measure_edits(home: &Home<'_>, root: &Path, document: &Document, questions: &
     let file = document.path.under(root);
     let edit = || OpenOptions::new().append(true).open(&file)?.write_all(b"\n// Edited.\n");
     edit()?;
-    // Any file can use a constructor, an operator or the like without its name.
+    let text = document.source.text();
+    let may_use_unnamed = document.grammar.language().navigation.may_use_unnamed;
     let mut unrelated = questions.to_vec();
-    unrelated.retain(|question| question.is_used_by_name && !document.source.text().contains(&question.name));
+    unrelated.retain(|question| !text.contains(&*question.symbol.name) && !may_use_unnamed(&question.symbol, text));
     print_latency(", after an edit", &latency(home, root, &unrelated)?);
     println!("| Fill after an edit, starting a server | {:.1} s |", home.index_fully(true)?);
 
@@ -172,14 +172,13 @@ fn draw(sources: &Sources, arguments: &Arguments) -> Vec<Question> {
             continue;
         }
 
-        let is_used_by_name = symbol.kind.is_type() || symbol.kind == Kind::Field;
         let mut add = |tool: &'static str, direction: Option<&str>| {
             let mut arguments = json!({ "name_path": name_path(document, id), "relative_path": document.path });
             arguments["max_answer_chars"] = 10_000_000.into();
             if let Some(direction) = direction {
                 arguments["direction"] = direction.into();
             }
-            questions.push(Question { tool, arguments, name: symbol.name.to_string(), is_used_by_name });
+            questions.push(Question { tool, arguments, symbol: symbol.clone() });
         };
         add("find_referencing_symbols", None);
         if symbol.kind.is_type() {

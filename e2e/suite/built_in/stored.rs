@@ -157,6 +157,25 @@ fn after_an_edit_of_a_body_only_a_file_that_could_use_the_symbol_needs_a_server(
 
 #[test]
 #[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+fn neither_an_analyzer_that_never_compiled_nor_an_edit_to_a_base_class_needs_a_server() {
+    let analyzer = r#"<ProjectReference Include="../Rules/Rules.csproj" OutputItemType="Analyzer" />"#;
+    let sandbox = repository(&[
+        ("Rules/Rules.csproj", &project("", "")),
+        ("Rules/Rule.cs", "class Rule : Missing { }\n"),
+        ("App/App.csproj", &project("", analyzer)),
+        ("App/Shape.cs", "interface IShape { }\nclass Shape : IShape { int Sides() => 1; }\n"),
+        ("App/Square.cs", "class Square : Shape { public int Size; int Area() => Size; }\n"),
+        ("App/Bag.cs", "class Bag { int Size; int Count() => Size; }\n"),
+    ]);
+    assert_holds(&index(&sandbox, &[]), "stored the bindings of 4 files");
+    sandbox.replace("App/Shape.cs", "=> 1", "=> 4");
+    let mut mcp = sandbox.serve();
+    assert_uses(&mut mcp, "Square/Size", &["App/Square.cs:1"]);
+    assert_no_server(&mut mcp);
+}
+
+#[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn a_running_server_fills_the_store_between_calls() {
     let sandbox = shop();
     let log = sandbox.outside().join("log");

@@ -48,12 +48,12 @@ internal sealed record Snapshot(Solution Solution, ImmutableDictionary<ProjectId
         return solution == Solution ? this : this with { Solution = await Toolbox.Builder.Refresh(solution, Targets.Values) };
     }
 
-    /// <summary>Fails if a generator of the solution does not compile. Its last build then stands in, which no file accounts for.</summary>
+    /// <summary>Fails if the last build of a generator stands in for one that does not compile, since no file accounts for that.</summary>
     public async Task ExpectPresentTools()
     {
         foreach (Target target in Targets.Values)
         {
-            if (await Toolbox.Builder.Unbuilt(Solution, target) is [var tool, ..])
+            if (await Toolbox.Builder.Outdated(Solution, target) is { } tool)
             {
                 throw new RequestFailedException($"{Path.GetFileName(tool)} does not compile");
             }

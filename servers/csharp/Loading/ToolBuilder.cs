@@ -58,6 +58,20 @@ internal sealed class ToolBuilder(AnalyzerLoader analyzers, string folder)
         return [.. unbuilt];
     }
 
+    /// <summary>The project of a tool that no longer compiles, and whose last build the target still runs.</summary>
+    public async Task<string?> Outdated(Solution solution, Target target)
+    {
+        IReadOnlyList<AnalyzerReference> references = solution.GetProject(target.Id)!.AnalyzerReferences;
+        foreach (Target tool in target.Tools)
+        {
+            if (references.Any(it => IsBuildOf(tool, it)) && await Build(solution, tool) is null)
+            {
+                return tool.ProjectPath;
+            }
+        }
+        return null;
+    }
+
     private bool IsBuildOf(Target tool, AnalyzerReference reference) =>
         reference.FullPath?.StartsWith(Path.Combine(folder, tool.Id.Id.ToString()), StringComparison.Ordinal) == true;
 
