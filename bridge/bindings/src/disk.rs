@@ -13,8 +13,8 @@ use symbridge_cache::files::Stamp;
 use symbridge_cache::text::{ContentHash, RelPath};
 use symbridge_workspace::Workspace;
 
-/// The hash of a larger file is remembered by its stamp.
-const SMALL_FILE_BYTES: u64 = 64 << 10;
+/// What follows from a larger file is remembered by its stamp. Parsing the assets of each project would delay every start.
+const SMALL_FILE_BYTES: u64 = 4 << 10;
 /// A project file that holds one of these may compile differently on each operating system.
 const TESTS_OF_THE_SYSTEM: [&str; 2] = ["$(OS)", "OSPlatform"];
 /// These can hide a compiled source from the index, which a `.gitignore` does not.

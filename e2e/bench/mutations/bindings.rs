@@ -135,8 +135,8 @@ fn print_latency(when: &str, latency: &Latency) {
 /// Adds comments to `document`, which is to the store what an edit to a body is, and times what follows.
 fn measure_edits(home: &Home<'_>, root: &Path, document: &Document, questions: &[&Question]) -> Result<()> {
     let file = document.path.under(root);
-    let edit = || OpenOptions::new().append(true).open(&file)?.write_all(b"\n// Edited.\n");
-    edit()?;
+    let add_comment = |comment: &str| writeln!(OpenOptions::new().append(true).open(&file)?, "\n// {comment}");
+    add_comment("Edited.")?;
     let text = document.source.text();
     let may_use_unnamed = document.grammar.language().navigation.may_use_unnamed;
     let mut unrelated = questions.to_vec();
@@ -144,14 +144,14 @@ fn measure_edits(home: &Home<'_>, root: &Path, document: &Document, questions: &
     print_latency(", after an edit", &latency(home, root, &unrelated)?);
     println!("| Fill after an edit, starting a server | {:.1} s |", home.index_fully(true)?);
 
-    // A question about a type of the edited file has the server bind that file again.
+    // A question about a type that the edited file names has the server bind that file again.
     let symbols = &document.outline.symbols;
     let id = symbols.iter().position(|symbol| symbol.kind.is_type()).context("the edited file has no type")?;
     let about_type = json!({ "name_path": name_path(document, id), "relative_path": document.path });
     let mut session = home.serve_alone_and_patiently()?;
     let mut seconds = Vec::new();
     for _ in 0..STARTS {
-        edit()?;
+        add_comment(&symbols[id].name)?;
         seconds.push(session.call("find_referencing_symbols", &about_type)?.seconds);
     }
     println!("| Fill after an edit, by a running server | {:.0} ms |", median(&seconds) * 1e3);
