@@ -235,7 +235,8 @@ impl Walk<'_> {
             let Ok(real_holder) = dunce::canonicalize(holder) else { continue };
             // A script's `/dev/null` or `/tmp` is no project.
             let is_meant = !Path::new(written).is_absolute() || self.has_project_file(&real_holder);
-            if is_meant && !self.is_below_a_start(&real_holder) {
+            // Many a string in a source only looks like a path, as a part of a URL does.
+            if is_meant && !self.is_below_a_start(&real_holder) && (is_project_file || may_name_a_file(&path)) {
                 self.also_visit(&real_holder)?;
             }
         }
@@ -255,4 +256,10 @@ impl Walk<'_> {
         self.stamps.insert(file.to_owned(), Stamp::digest_since(&metadata, self.since)?);
         Some(())
     }
+}
+
+/// Whether `path` exists, perhaps with another extension.
+fn may_name_a_file(path: &Path) -> bool {
+    let Some(folder) = path.parent() else { return false };
+    disk::entries(folder).any(|entry| entry.path().file_prefix() == path.file_prefix())
 }

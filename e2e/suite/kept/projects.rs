@@ -153,6 +153,8 @@ def ring() -> None:
 //- desk.py
 import picks
 
+LINK = "../../no-such-page"
+
 def tidy() -> int:
     return 7
 "#,
