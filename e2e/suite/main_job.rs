@@ -22,6 +22,8 @@ impl SdkClient {
     fn start(sandbox: &Sandbox, program: &str, revision: &str, flags: &[&str]) -> Self {
         let mut node = sandbox.other_command("node");
         node.arg(folder("client/sdk-client.mjs")).args([revision, program, "serve", "--project", "."]).args(flags);
+        // A question that is asked again has to reach a server, or its restart would go untested.
+        node.env("SYMBRIDGE_STORE_BINDINGS", "0");
         let mut node = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { lines: BufReader::new(node.stdout.take().unwrap()).lines(), node }
     }

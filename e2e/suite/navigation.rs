@@ -159,7 +159,8 @@ fn a_typescript_monorepo_without_references_is_searched_package_by_package() {
 #[test]
 #[cfg_attr(lacks = "pyright", ignore = "needs pyright")]
 fn a_server_can_be_warmed_restarted_and_killed() {
-    let sandbox = fixture("python");
+    // A kept answer would not wait for the restarted server.
+    let sandbox = fixture("python").with_env("SYMBRIDGE_STORE_BINDINGS", "0");
     let mut mcp = sandbox.serve();
     assert_holds(&mcp.call("restart_language_server", json!({})), "No server was running");
     assert_holds(&mcp.call("warm_language_server", json!({})), "python: Loading, pyright");

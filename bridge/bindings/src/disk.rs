@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use symbridge_cache::files::Stamp;
+use symbridge_cache::files::{Stamp, compiles_all_below};
 use symbridge_cache::text::{ContentHash, RelPath};
 use symbridge_workspace::Workspace;
 
@@ -17,7 +17,7 @@ use symbridge_workspace::Workspace;
 const SMALL_FILE_BYTES: u64 = 4 << 10;
 /// A project file that holds one of these may compile differently on each operating system.
 const TESTS_OF_THE_SYSTEM: [&str; 2] = ["$(OS)", "OSPlatform"];
-/// These can hide a compiled source from the index, which a `.gitignore` does not.
+/// These can hide any compiled source from the index.
 const HIDING_FILES: [&str; 2] = [".ignore", ".serenaignore"];
 /// A wildcard whose folder has more files than this is not followed.
 const MAX_LISTED_FILES: usize = 500_000;
@@ -37,7 +37,8 @@ pub(crate) struct Disk<'a> {
     workspace: &'a Workspace,
     stamps: FxHashMap<PathBuf, Option<Stamp>>,
     hashes: FxHashMap<PathBuf, Option<ContentHash>>,
-    listings: FxHashMap<RelPath, Arc<Vec<RelPath>>>,
+    /// By project and folder.
+    listings: FxHashMap<(RelPath, RelPath), Arc<Vec<RelPath>>>,
     /// The folders that have one of the [`HIDING_FILES`].
     hiding_folders: Vec<RelPath>,
 }
@@ -100,14 +101,19 @@ impl<'a> Disk<'a> {
         })
     }
 
-    /// The files at any depth below `folder` that could join a project, in order. It is `None` if they are too many.
-    pub(crate) fn listing(&mut self, folder: &RelPath) -> Option<Arc<Vec<RelPath>>> {
-        if let Some(known) = self.listings.get(folder) {
+    /// The files at any depth below `folder` that could join `project`, in order. It is `None` if they are too many.
+    pub(crate) fn listing(&mut self, project: &RelPath, folder: &RelPath) -> Option<Arc<Vec<RelPath>>> {
+        let key = (project.clone(), folder.clone());
+        if let Some(known) = self.listings.get(&key) {
             return Some(known.clone());
         }
         let mut paths = self.workspace.index.paths(folder, |_| true);
+        // The index has the sources that git ignores only where it can tell that they are compiled.
+        let project_file = self.workspace.index.read_source(project);
+        let has_ignored = project.parent().holds(folder) && project_file.is_ok_and(|it| compiles_all_below(it.text()));
         // The build compiles a file even if the user has hidden it from the index.
-        let may_be_hidden = folder.is_outside()
+        let may_be_hidden = !has_ignored
+            || folder.is_outside()
             || !self.workspace.settings().ignored_paths.is_empty()
             || self.hiding_folders.iter().any(|hiding| hiding.holds(folder) || folder.holds(hiding));
         if may_be_hidden {
@@ -115,7 +121,7 @@ impl<'a> Disk<'a> {
             paths.sort_unstable();
             paths.dedup();
         }
-        Some(self.listings.entry(folder.clone()).or_insert(Arc::new(paths)).clone())
+        Some(self.listings.entry(key).or_insert(Arc::new(paths)).clone())
     }
 
     /// Makes a value of the content of `file`. For a large file, the value is remembered until the file changes.

@@ -119,7 +119,7 @@ fn fingerprint(
 
     let mut matching = Vec::new();
     for patterns in inputs.patterns.chunk_by(|a, b| a.folder == b.folder) {
-        let listing = disk.listing(&patterns[0].folder)?;
+        let listing = disk.listing(&inputs.path, &patterns[0].folder)?;
         matching.extend(listing.iter().filter(|path| patterns.iter().any(|pattern| matches(pattern, path))).cloned());
     }
     Some(ContentHash::of_value(&(setting, own, above_root, matching)))

@@ -14,6 +14,12 @@ const GENERATED_FOLDERS: &[&str] = &["__generated__", "_generated", "gen", "gene
 /// The folders that .NET builds write to. `artifacts` has those of all projects, if a solution asks for that.
 const BUILD_FOLDERS: &[&str] = &["artifacts", "bin", "obj"];
 
+/// Whether the .NET project with this text surely compiles every C# file below its folder. One of the old kind, or one
+/// that turns default items off, may list its files.
+pub fn compiles_all_below(project_file: &str) -> bool {
+    project_file.contains("Sdk=") && !project_file.contains("EnableDefault")
+}
+
 /// What is known of the folder that an ignored entry is in.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Folder {
@@ -28,12 +34,10 @@ pub(super) struct Folder {
 impl Folder {
     /// Describes the folder at `path`, which lies in this one. `project_file` is the text of its .NET project, if any.
     pub(super) fn enter(self, path: &RelPath, is_ignored: bool, project_file: Option<&str>) -> Self {
-        // A project of the old kind, or one that turns the default items off, lists its files.
-        let compiles_all = |text: &str| text.contains("Sdk=") && !text.contains("EnableDefault");
         Self {
             is_ignored,
             is_generated: self.is_generated || (is_ignored && self.has_generated_folder(path)),
-            is_in_dotnet_project: project_file.map_or(self.is_in_dotnet_project, compiles_all),
+            is_in_dotnet_project: project_file.map_or(self.is_in_dotnet_project, compiles_all_below),
         }
     }
 

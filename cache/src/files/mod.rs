@@ -13,6 +13,7 @@ mod tracked;
 mod walk;
 mod watch;
 
+pub use compiled::compiles_all_below;
 pub use history::{Change, ChangeKind, Revision};
 pub(crate) use list::FileList;
 pub use list::Freshness;

@@ -176,6 +176,19 @@ fn neither_an_analyzer_that_never_compiled_nor_an_edit_to_a_base_class_needs_a_s
 
 #[test]
 #[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
+fn a_new_source_counts_although_the_index_does_not_see_it() {
+    let sandbox = repository(&[
+        (".gitignore", "bin/\nobj/\nLocal.cs\n"),
+        ("App/App.csproj", &project("<EnableDefaultContentItems>false</EnableDefaultContentItems>", "")),
+        ("App/Cart.cs", "class Cart { public static int Size() => 1; }\n"),
+    ]);
+    index(&sandbox, &[]);
+    sandbox.write("App/Local.cs", "class Local { int size = Cart.Size(); }\n");
+    assert_holds(&references(&mut sandbox.serve(), "Cart/Size"), "App/Local.cs");
+}
+
+#[test]
+#[cfg_attr(lacks = "dotnet", ignore = "needs dotnet")]
 fn a_running_server_fills_the_store_between_calls() {
     let sandbox = shop();
     let log = sandbox.outside().join("log");

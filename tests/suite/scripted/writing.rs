@@ -318,7 +318,7 @@ fn a_fix_is_found_in_its_group_and_made_for_the_whole_file() {
     sandbox.write("Core/Orders.cs", good.replace("return First(First())", "return Frist(Fisrt())"));
     let mut mcp = sandbox.serve();
     assert_holds(&mcp.call("list_diagnostics", json!({ "project": "core" })), "CS0103 error ×2 (fixable)");
-    assert_holds(&mcp.error("apply_fixes", json!({ "ids": "CS9999" })), "there is no CS9999");
+    assert_holds(&mcp.error("apply_fixes", json!({ "ids": "CS9999" })), "reports no CS9999 there");
     assert_holds(&mcp.call("apply_fixes", json!({ "ids": "cs0103" })), "fixed 2 CS0103 by \"Change to 'First'\"");
     assert_eq!(sandbox.read("Core/Orders.cs"), good);
     assert_eq!(script.violations(), [""; 0]);

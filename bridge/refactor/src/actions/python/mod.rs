@@ -59,7 +59,7 @@ fn missing_imports(query: &Query, file: &Parsed, code: Span, faulty: &[Span]) ->
     let outline = &file.document.outline;
     let present = imports::all(file);
     let draft = Draft::new(query.workspace.clone(), String::new());
-    let mut offers = Vec::new();
+    let mut offers: Vec<Offer> = Vec::new();
     for place in free_names(file).into_iter().filter(|place| code.covers(*place) && faulty.contains(place)) {
         let name = place.of(file.source());
         let is_declared = outline.children(None).any(|id| &*outline.symbols[id].name == name);
@@ -74,7 +74,9 @@ fn missing_imports(query: &Query, file: &Parsed, code: Span, faulty: &[Span]) ->
         }
         for import in ways {
             let title = format!("Add import: {}", imports::statement(file.refactorer, &import, ""));
-            offers.push(Offer { title, plan: Ok(Plan::Import(import)) });
+            if offers.iter().all(|offer| offer.title != title) {
+                offers.push(Offer { title, plan: Ok(Plan::Import(import)) });
+            }
         }
     }
     offers

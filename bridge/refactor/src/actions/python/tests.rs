@@ -143,8 +143,8 @@ fn a_value_or_an_argument_becomes_a_variable() {
     check("Extract variable", "def f(a):\n  return a + 1 #|\n", "def f(a):\n  extracted = a + 1\n  return extracted\n");
     check("Extract argument 2", "g(a, k=a #|\n  + 1)\n", "extracted = (a\n  + 1)\ng(a, k=extracted)\n");
     check_refused("Extract argument 2", "g(a.size, a.pop()) #|\n", "argument 1");
-    check_refused("Extract argument 1", "a.all[-1].add(a.all.pop()) #|\n", "[]");
-    check_refused("Extract variable", "while a.b: #|\n  pass\n", "[]");
+    check_refused("Extract argument 1", "import a\na.all[-1].add(a.all.pop()) #|\n", "[]");
+    check_refused("Extract variable", "import a\nwhile a.b: #|\n  pass\n", "[]");
 }
 
 #[test]
@@ -166,5 +166,6 @@ fn a_variable_is_inlined_where_its_value_cannot_change() {
 fn a_missing_name_is_imported_from_the_project_or_as_other_files_import_it() {
     check("Add import", "x = with_tax() #|\n", "from shop.tax import with_tax\n\nx = with_tax()\n");
     check("Add import", "x = uuid.uuid4() #|\n", "import uuid\n\nx = uuid.uuid4()\n");
+    check_refused("No such action", "while uuid.a or uuid.b: #|\n  pass\n", r#"["Add import: import uuid"]"#);
     check("Add import", "import os\n\nx = Path() #|\n", "import os\nfrom pathlib import Path\n\nx = Path()\n");
 }
