@@ -11,8 +11,7 @@ use symbridge_workspace::Query;
 
 /// The places that register, route to or configure any of `nodes`. This blocks.
 pub(crate) fn wiring_of(query: &Query, graph: &Graph, nodes: &[NodeId]) -> Result<Vec<Link>> {
-    // Wiring is read from the files on disk, so it says nothing about the graph of another commit.
-    if !graph.language.projects.uses_msbuild || !graph.is_of_disk || nodes.is_empty() {
+    if !has_wiring(graph) || nodes.is_empty() {
         return Ok(Vec::new());
     }
     let targets = nodes.iter().map(|&node| link_target(graph, node)).collect();
@@ -25,8 +24,7 @@ pub(crate) fn wired_calls(query: &Query, graph: &Graph, nodes: &[NodeId]) -> Res
         let source = query.workspace.index.read_source(graph.path(node)).ok()?;
         Some(wiring::may_pass_messages(source.text().get(graph.symbol(node)?.extent.range())?))
     };
-    let has_wiring = graph.language.projects.uses_msbuild && graph.is_of_disk;
-    if !has_wiring || !nodes.iter().any(|node| may_pass_messages(node) == Some(true)) {
+    if !has_wiring(graph) || !nodes.iter().any(|node| may_pass_messages(node) == Some(true)) {
         return Ok(Vec::new());
     }
 
@@ -42,6 +40,11 @@ pub(crate) fn wired_calls(query: &Query, graph: &Graph, nodes: &[NodeId]) -> Res
         }
     }
     Ok(calls)
+}
+
+/// Wiring is read from the files on disk, so it says nothing about the graph of another commit.
+fn has_wiring(graph: &Graph) -> bool {
+    graph.language.projects.uses_msbuild && graph.is_of_disk
 }
 
 /// The innermost declaration that holds a line.

@@ -200,8 +200,12 @@ fn user_with_place(user: &Location) -> String {
 fn usage_row(usage: &Usage) -> Row {
     let used = &usage.location;
     let lines = used.lines.map(|lines| lines.to_string()).unwrap_or_default();
+    Row::under(&used.path, format!("  {lines} {}", name_and_users(usage)))
+}
+
+fn name_and_users(usage: &Usage) -> String {
     let groups: Vec<String> = usage.users.iter().map(user_group).collect();
-    Row::under(&used.path, format!("  {lines} {}, {}", used.title(), groups.join("; ")))
+    format!("{}, {}", usage.location.title(), groups.join("; "))
 }
 
 /// Gives a phrase such as `7 by name: Checkout/Run, Cart/Add, …`.
@@ -257,8 +261,7 @@ fn change_bullet(change: &Change) -> String {
 }
 
 fn usage_bullet(usage: &Usage) -> String {
-    let groups: Vec<String> = usage.users.iter().map(user_group).collect();
-    format!("`{}`: ``{}, {} ``", usage.location.path, usage.location.title(), groups.join("; "))
+    format!("`{}`: ``{} ``", usage.location.path, name_and_users(usage))
 }
 
 /// Gives a phrase such as `0 failed, 12 passed, 0 skipped, of 12 tests (syntax)`.

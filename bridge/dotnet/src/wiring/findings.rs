@@ -130,10 +130,7 @@ impl<'p> Findings<'p> {
         let program = self.program;
         let place = |site: Site| (program.path(site).clone(), site.line);
         self.calls.push(WiredCall { from: place(site), to: place(program.site(method)) });
-
-        let owner = program.declaring_type(method).map(|owner| owner.name);
-        let link = self.keeping_link(&program.symbol(method).name, site, connection);
-        self.links.push(Link { owner, keeps_alive: false, ..link });
+        self.links.push(Link { keeps_alive: false, ..self.keeping_member_link(method, site, connection) });
     }
 
     /// Links a type that a framework needs.
@@ -151,8 +148,7 @@ impl<'p> Findings<'p> {
 
     /// Links a member that a framework calls, such as an action.
     pub(super) fn keep_member_alive(&mut self, member: Declaration, site: Site, connection: &Arc<Connection>) {
-        let owner = self.program.declaring_type(member).map(|owner| owner.name);
-        self.links.push(Link { owner, ..self.keeping_link(&self.program.symbol(member).name, site, connection) });
+        self.links.push(self.keeping_member_link(member, site, connection));
     }
 
     /// Links a method that a framework calls with services for arguments.
@@ -211,6 +207,11 @@ impl<'p> Findings<'p> {
                 kind,
             });
         }
+    }
+
+    fn keeping_member_link(&self, member: Declaration, site: Site, connection: &Arc<Connection>) -> Link {
+        let owner = self.program.declaring_type(member).map(|owner| owner.name);
+        Link { owner, ..self.keeping_link(&self.program.symbol(member).name, site, connection) }
     }
 
     fn keeping_link(&self, name: &str, site: Site, connection: &Arc<Connection>) -> Link {
